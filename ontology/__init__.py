@@ -1,0 +1,1 @@
+"""The ontology, shipped as `ppl_rdf.ontology`."""

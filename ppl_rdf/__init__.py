@@ -1,0 +1,1 @@
+"""Process models as one knowledge graph."""

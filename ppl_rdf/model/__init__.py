@@ -1,0 +1,1 @@
+"""Immutable values that every other package shares: charts, conditions, sources, positions."""

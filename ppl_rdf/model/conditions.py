@@ -1,0 +1,151 @@
+"""Conditions and effects, as trees that keep their source text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ppl_rdf.model.terms import Parameter, Term, term_text, term_variables
+
+
+@dataclass(frozen=True, slots=True)
+class _Worded:
+    text: str = field(default="", compare=False, kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Atom(_Worded):
+    """A predicate on terms. Every language spells its comparisons as in `COMPARISONS`.
+
+    In an effect an atom is made true, unless it changes a number: `(increase (cost) 1)`.
+    """
+
+    predicate: str
+    arguments: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class And(_Worded):
+    operands: tuple["Condition", ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Or(_Worded):
+    operands: tuple["Condition", ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Not(_Worded):
+    operand: "Condition"
+
+
+@dataclass(frozen=True, slots=True)
+class Exists(_Worded):
+    variables: tuple[Parameter, ...]
+    operand: "Condition"
+
+
+@dataclass(frozen=True, slots=True)
+class ForAll(_Worded):
+    variables: tuple[Parameter, ...]
+    operand: "Condition"
+
+
+@dataclass(frozen=True, slots=True)
+class When(_Worded):
+    """An effect that takes place only if `test` held beforehand."""
+
+    test: "Condition"
+    effect: "Condition"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer(_Worded):
+    """A flow's label ("yes") under a gateway's question ("Approved?"), which may be empty."""
+
+    question: str
+    answer: str
+
+
+@dataclass(frozen=True, slots=True)
+class OpaqueCondition(_Worded):
+    """A condition that could not be parsed. It can go either way."""
+
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class Chosen(_Worded):
+    """That a branch or handler with no test of its own is taken. Derived, never read."""
+
+    key: str
+
+
+Condition = Atom | And | Or | Not | Exists | ForAll | When | Answer | OpaqueCondition | Chosen
+
+TRUE = And()
+FALSE = Or()
+COMPARISONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
+
+
+def operands(condition: Condition) -> tuple[Condition, ...]:
+    """The conditions directly inside this one."""
+    match condition:
+        case And(parts) | Or(parts):
+            return parts
+        case Not(operand) | Exists(_, operand) | ForAll(_, operand):
+            return (operand,)
+        case When(test, effect):
+            return (test, effect)
+        case _:
+            return ()
+
+
+def truth(condition: Condition) -> bool | None:
+    """The value of a condition that `(True)` and `(False)` settle, else None."""
+    match condition:
+        case And(parts) | Or(parts):
+            deciding = isinstance(condition, Or)
+            values = {truth(part) for part in parts}
+            return deciding if deciding in values else None if None in values else not deciding
+        case Not(operand):
+            value = truth(operand)
+            return None if value is None else not value
+        case _:
+            return None
+
+
+def condition_variables(condition: Condition) -> Iterator[str]:
+    """The names of the variables that no quantifier binds, left to right, with repeats."""
+    match condition:
+        case Atom(_, arguments):
+            for argument in arguments:
+                yield from term_variables(argument)
+        case Exists(bound, operand) | ForAll(bound, operand):
+            local = {variable.name for variable in bound}
+            yield from (name for name in condition_variables(operand) if name not in local)
+        case _:
+            for operand in operands(condition):
+                yield from condition_variables(operand)
+
+
+def condition_text(condition: Condition) -> str:
+    """The source's wording, or else the condition in the notation of the paper's examples."""
+    if condition.text:
+        return condition.text
+    parts = [condition_text(operand) for operand in operands(condition)]
+    match condition:
+        case Atom(predicate, arguments):
+            parts = [predicate, *map(term_text, arguments)]
+        case Answer(question, answer):
+            return f"{question} = {answer}" if question else answer
+        case OpaqueCondition(text) | Chosen(text):
+            return text
+        case And(()):
+            parts = ["True"]
+        case Or(()):
+            parts = ["False"]
+        case Exists(bound) | ForAll(bound):
+            names = " ".join(f"${variable.name}" for variable in bound)
+            parts = [type(condition).__name__.lower(), f"[{names}]", *parts]
+        case _:
+            parts = [type(condition).__name__.lower(), *parts]
+    return f"({' '.join(parts)})"

@@ -1,0 +1,51 @@
+"""Which handlers a failure, an escalation or a cancellation reaches."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.steps import Handler, Scope, Start, Step, Trigger, TriggerKind
+from ppl_rdf.model.terms import Variable
+
+
+class Catchers(NamedTuple):
+    """The handlers that may catch something, nearest first, and whether it may pass them all."""
+
+    handlers: tuple[Handler | Start, ...]
+    escapes: bool
+
+
+def catchers(chart: Chart, step: Step, kind: TriggerKind, name: str | None = None) -> Catchers:
+    """What may catch something that `step` throws. A `name` of None could be any name.
+
+    On one host, a handler that names what is thrown goes before one that catches all.
+    """
+    found: list[Handler | Start] = []
+    for handlers in _levels(chart, step):
+        offers = [(h, trigger) for h in handlers for trigger in h.triggers if trigger.kind is kind]
+        for handler, trigger in sorted(offers, key=lambda offer: not offer[1].name):
+            certain = _catches(trigger, name)
+            if certain is not False and handler not in found:
+                found.append(handler)
+            if certain:
+                return Catchers(tuple(found), escapes=False)
+    return Catchers(tuple(found), escapes=True)
+
+
+def _levels(chart: Chart, step: Step) -> Iterator[list[Handler | Start]]:
+    """The handlers around a step, in groups that are equally near."""
+    inner = step
+    for host in (step.id, *chart.enclosing(step)):
+        handlers = chart.handlers.get(host, ())
+        # What a triggered scope throws passes its siblings by, and itself.
+        if not (isinstance(inner, Scope) and inner.triggered):
+            yield [handler for handler in handlers if isinstance(handler, Start)]
+        yield [handler for handler in handlers if isinstance(handler, Handler)]
+        if host:
+            inner = chart[host]
+
+
+def _catches(trigger: Trigger, name: str | None) -> bool | None:
+    if trigger.name:
+        return None if name is None else trigger.name == name
+    return True if trigger.pattern is None or isinstance(trigger.pattern, Variable) else None

@@ -1,0 +1,64 @@
+"""The IRIs of sources, procedures, steps and shared names. The same input gives the same IRIs."""
+
+import re
+from enum import StrEnum
+from functools import lru_cache
+
+from ppl_rdf.model.names import Name
+from ppl_rdf.model.steps import ProcedureRef
+
+DEFAULT_BASE = "http://example.org/ppl/"
+
+# What both an IRI and a Turtle local name allow as it is: letters of any script, mostly.
+_LETTERS = (
+    "A-Za-z0-9_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u0370-\u037d\u037f-\u1fff\u3001-\ud7ff"
+)
+_UNSAFE = re.compile(f"[^{_LETTERS}.-]|^[.-]|[.]\\Z")
+
+
+class Space(StrEnum):
+    """The folders below the base that hold shared names, so that no two kinds collide."""
+
+    EVENT_TYPE = "event-type"
+    STEP_TYPE = "step-type"
+    OBJECT_TYPE = "object-type"
+    PARAMETER_TYPE = "parameter-type"
+    ROLE = "role"
+    AGENT = "agent"
+
+
+def _percent(match: re.Match[str]) -> str:
+    return "".join(f"%{byte:02X}" for byte in match[0].encode(errors="surrogatepass"))
+
+
+@lru_cache(maxsize=4096)
+def escape(text: str) -> str:
+    """Text as one segment of an IRI, and a Turtle local name. `urllib.parse.unquote` undoes it."""
+    return _UNSAFE.sub(_percent, text)
+
+
+def source_iri(base: str, path: str) -> str:
+    return base + "/".join(map(escape, path.split("/")))
+
+
+def procedure_iri(base: str, ref: ProcedureRef) -> str:
+    return f"{source_iri(base, ref.source)}/{escape(ref.id)}"
+
+
+def parts_prefix(procedure: str) -> str:
+    """What the IRIs of a procedure's steps, arcs and parameters begin with."""
+    return f"{procedure}/" if "#" in procedure else f"{procedure}#"
+
+
+def name_iri(base: str, space: Space, name: Name) -> str:
+    """The IRI of a shared name. A space in its key becomes `+`, which is escaped elsewhere."""
+    if name.iri:
+        return name.iri
+    folder = source_iri("", name.space) + "/" if name.space else ""
+    return f"{base}{space}/{folder}{escape(name.key).replace('%20', '+')}"
+
+
+def role_iri(base: str, role: str) -> str:
+    """A role is a property, so its IRI must end in an XML name for RDF/XML to hold it."""
+    name = escape(role)
+    return f"{base}{Space.ROLE}/{name}{'_' if '%' in name or not name[:1].isalpha() else ''}"

@@ -1,0 +1,130 @@
+"""Procedures, and everything else that one source file holds."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.conditions import Atom, Condition
+from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, Position
+from ppl_rdf.model.names import Name
+from ppl_rdf.model.steps import Annotation, CueKind, ProcedureRef, Step
+from ppl_rdf.model.terms import Argument, Parameter, Term
+
+
+@dataclass(frozen=True)
+class Cue:
+    """The event that a procedure is a way of responding to."""
+
+    kind: CueKind
+    event_type: Name
+    arguments: tuple[Argument, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Procedure:
+    """A flow chart with a name. One with no cue is called by reference, or not at all."""
+
+    source: str  # the path of its source
+    id: str  # unique in that source: the source's id, else its name
+    name: str
+    kind: str = ""  # the source's word for it: "defprocedure", "process", "method"
+    source_id: str = ""
+    cue: Cue | None = None
+    precondition: Condition | None = None
+    parameters: tuple[Parameter, ...] = ()  # every variable that it mentions
+    chart: Chart = field(default_factory=Chart)
+    pool: Name | None = None
+    comment: str = ""
+    annotations: tuple[Annotation, ...] = ()
+    iri: str = ""
+    position: Position = field(default=NOWHERE, compare=False)
+
+    @property
+    def ref(self) -> ProcedureRef:
+        return ProcedureRef(self.source, self.id)
+
+    def agents(self, step: Step) -> tuple[Name, ...]:
+        """Who does a step: its performers and its lane, else the pool. Empty if unknown."""
+        named = (*step.performers, step.lane) if step.lane else step.performers
+        return tuple(dict.fromkeys(named)) or ((self.pool,) if self.pool else ())
+
+
+class Declares(StrEnum):
+    ACTION = "action"
+    PREDICATE = "predicate"
+    FUNCTION = "function"
+    CONSTANT = "constant"
+    OBJECT_TYPE = "object type"
+    AGENT = "agent"
+    OTHER = "other"  # all in its annotations, as for `defadvice`
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration:
+    """What a source says about a name.
+
+    `parents` are a type's supertypes, a constant's types, or what an agent is part of.
+    """
+
+    declares: Declares
+    name: Name
+    kind: str = ""  # the source's word for it: "defaction", "task", "lane"
+    parameters: tuple[Parameter, ...] = ()
+    parents: tuple[Name, ...] = ()
+    precondition: Condition | None = None
+    effect: Condition | None = None
+    comment: str = ""
+    annotations: tuple[Annotation, ...] = ()
+    position: Position = field(default=NOWHERE, compare=False)
+
+
+class Endpoint(NamedTuple):
+    """A step of a procedure in the same source, or with no step the procedure as a whole."""
+
+    procedure: str
+    step: str = ""
+
+
+@dataclass(frozen=True)
+class MessageFlow:
+    id: str  # unique in its source
+    sender: Endpoint
+    receiver: Endpoint
+    label: str = ""
+    position: Position = field(default=NOWHERE, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """What a planning problem adds to the objects and facts of its source."""
+
+    name: str
+    domain: str
+    goal: Condition | None = None
+    metric: Term | None = None  # `(minimize (total-cost))`, as a compound
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """One file, as read. `path` is below the root and names things; `file` is for messages."""
+
+    path: str
+    language: str
+    package: str = ""  # the space of the names that it declares
+    procedures: tuple[Procedure, ...] = ()
+    declarations: tuple[Declaration, ...] = ()
+    facts: tuple[Atom, ...] = ()
+    messages: tuple[MessageFlow, ...] = ()
+    problem: Problem | None = None
+    comment: str = ""
+    annotations: tuple[Annotation, ...] = ()  # imports and exports too
+    base: str = ""  # set where a graph has fixed the base of its IRIs
+    triples: str = ""  # N-Triples that the model has no place for, passed on as they are
+    file: str = field(default="", compare=False)
+    diagnostics: tuple[Diagnostic, ...] = field(default=(), compare=False)
+
+    def outline(self) -> "Source":
+        """The small part of this source that linking other sources needs."""
+        heads = tuple(replace(procedure, chart=Chart()) for procedure in self.procedures)
+        return replace(self, procedures=heads, facts=(), messages=(), triples="", diagnostics=())

@@ -1,0 +1,200 @@
+"""The steps of a flow chart."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from ppl_rdf.model.conditions import Condition
+from ppl_rdf.model.diagnostics import NOWHERE, Position
+from ppl_rdf.model.names import Name
+from ppl_rdf.model.terms import Argument, Term
+
+
+class Annotation(NamedTuple):
+    """Something that only the source's language gives a meaning, kept as text: `imp:`, say."""
+
+    key: str
+    text: str
+
+
+class ProcedureRef(NamedTuple):
+    """A procedure, by the path of its source and its id there."""
+
+    source: str
+    id: str
+
+
+class CueKind(StrEnum):
+    DO = "do"
+    ACHIEVE = "achieve"
+    NEW_FACT = "newfact"
+    SYNCHRONOUS = "synchronous"
+
+
+class TriggerKind(StrEnum):
+    CONDITION = "condition"
+    MESSAGE = "message"
+    TIMER = "timer"
+    SIGNAL = "signal"
+    FAILURE = "failure"
+    ESCALATION = "escalation"
+    CANCEL = "cancel"
+    COMPENSATION = "compensation"
+    LINK = "link"
+
+
+class Outcome(StrEnum):
+    SUCCESS = "success"
+    FAILURE = "failure"
+    TERMINATE = "terminate"
+
+
+class Operation(StrEnum):
+    SET = "set"  # arguments: the pattern, then the value
+    CONTEXT = "context"  # arguments: the message to fail with
+    CONCLUDE = "conclude"
+    RETRACT = "retract"
+    RETRACT_ALL = "retractall"
+
+
+class Mode(StrEnum):
+    EXCLUSIVE = "exclusive"
+    PARALLEL = "parallel"
+    INCLUSIVE = "inclusive"
+    DEFERRED = "deferred"
+
+
+class Repetition(StrEnum):
+    WHILE = "while"  # tests first, so there may be no round
+    DO_WHILE = "do-while"  # tests after each round
+    EACH = "each"  # a round for each item or solution, in turn; there may be none
+    EACH_AT_ONCE = "each-at-once"
+
+
+@dataclass(frozen=True, slots=True)
+class Trigger:
+    """What an event catches or throws.
+
+    `name` is that of the message, signal, error or link, or a timer's expression. A handler
+    with no name and no `pattern` catches everything of its kind.
+    """
+
+    kind: TriggerKind
+    name: str = ""
+    condition: Condition | None = None
+    pattern: Term | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Repeat:
+    """How a task or scope repeats, and the condition that keeps it going or gives its items."""
+
+    repetition: Repetition
+    condition: Condition | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Step:
+    """What all steps have. Equality ignores positions."""
+
+    id: str = ""  # unique in the procedure; `build_chart` gives one to a step that has none
+    label: str = ""
+    kind: str = ""  # the source's word for it: "do", "userTask", "select"
+    source_id: str = ""
+    scope: str = ""  # the id of the scope that holds it, or "" at the top
+    arguments: tuple[Argument, ...] = ()
+    fresh: tuple[str, ...] = ()  # variables that are local to this loop or update
+    lane: Name | None = None
+    performers: tuple[Name, ...] = ()
+    comment: str = ""
+    inexact: str = ""  # why the token rules only approximate this step, if they do
+    annotations: tuple[Annotation, ...] = ()
+    iri: str = ""
+    position: Position = field(default=NOWHERE, compare=False)
+
+    def __str__(self) -> str:
+        return self.label or self.id
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(_Step):
+    """Work to do. It calls `callee`, or with a `goal` the procedures cued by its event type."""
+
+    event_type: Name
+    goal: CueKind | None = None
+    called_element: str = ""  # the call as written; linking finds the callee
+    callee: ProcedureRef | None = None
+    repeat: Repeat | None = None
+    compensates: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Update(_Step):
+    """A change to variables or beliefs. `set` and `context` can fail."""
+
+    operation: Operation
+    condition: Condition | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Start(_Step):
+    triggers: tuple[Trigger, ...] = ()
+    interrupting: bool = True  # matters only in a triggered scope
+
+
+@dataclass(frozen=True, kw_only=True)
+class End(_Step):
+    """The end of a path. It throws its triggers; a failure's reason is its argument."""
+
+    outcome: Outcome = Outcome.SUCCESS
+    triggers: tuple[Trigger, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wait(_Step):
+    """Waits for any one of its triggers."""
+
+    triggers: tuple[Trigger, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Send(_Step):
+    """Throws its triggers and goes on. With none it is a milestone."""
+
+    triggers: tuple[Trigger, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Handler(_Step):
+    """Catches a trigger while its host, a task or scope beside it, is active."""
+
+    host: str = ""
+    triggers: tuple[Trigger, ...] = ()
+    interrupting: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gateway(_Step):
+    """The paper's null task. It joins the arcs that come in and splits among those that leave."""
+
+    mode: Mode = Mode.EXCLUSIVE
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope(_Step):
+    """A nested chart. A `triggered` one has no arcs: its starts are handlers on its parent."""
+
+    repeat: Repeat | None = None
+    triggered: bool = False
+    compensates: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpaqueStep(_Step):
+    """A construct that the reader does not know, kept as text."""
+
+    text: str
+
+
+Event = Start | End | Wait | Send | Handler
+Step = Task | Update | Event | Gateway | Scope | OpaqueStep

@@ -1,0 +1,104 @@
+"""Values, and the parameters and arguments that carry them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ppl_rdf.model.names import Name
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    """A use of a parameter. The name has no `$` or `?`."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    """A constant that is a name, such as an HDDL object."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Constant:
+    """A string, a number or a truth value."""
+
+    value: str | int | float | bool
+
+
+@dataclass(frozen=True, slots=True)
+class Compound:
+    """A function applied to terms, or a list of them where `functor` is `LIST`."""
+
+    functor: str
+    arguments: tuple["Term", ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Verbatim:
+    """A term that is kept only as text, such as a closure. It is never evaluated."""
+
+    text: str
+
+
+Term = Variable | Symbol | Constant | Compound | Verbatim
+
+LIST = "[]"
+
+
+class Direction(StrEnum):
+    IN = "in"
+    OUT = "out"
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """A variable of a procedure or a quantifier, or a formal parameter of a declaration."""
+
+    name: str
+    object_type: Name | None = None
+    direction: Direction | None = None
+    role: str = ""  # the role that a declaration gives to arguments in this place
+    rest: bool = False  # takes all further arguments
+    kind: str = ""  # the source's word for it, such as "dataStore"
+    iri: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Argument:
+    """A term that fills a role of a step. Linking settles the roles that a reader leaves empty."""
+
+    value: Term
+    role: str = ""
+    direction: Direction | None = None
+
+
+def term_variables(term: Term) -> Iterator[str]:
+    """The names of the variables in a term, left to right, with repeats."""
+    match term:
+        case Variable(name):
+            yield name
+        case Compound(_, arguments):
+            for argument in arguments:
+                yield from term_variables(argument)
+
+
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+
+
+def term_text(term: Term) -> str:
+    """A term in the notation of the paper's examples: `$x`, `"text"`, `[1 2]`, `(+ $x 1)`."""
+    match term:
+        case Variable(name):
+            return f"${name}"
+        case Symbol(text) | Verbatim(text):
+            return text
+        case Constant(str(text)):
+            return f'"{text.translate(_ESCAPES)}"'
+        case Constant(value):
+            return repr(value).lower()
+        case Compound(functor, arguments):
+            parts = [term_text(argument) for argument in arguments]
+            return f"[{' '.join(parts)}]" if functor == LIST else f"({' '.join([functor, *parts])})"

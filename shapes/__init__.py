@@ -1,0 +1,1 @@
+"""The SHACL shapes, shipped as `ppl_rdf.shapes`."""
