@@ -1,0 +1,64 @@
+"""Measuring and reporting, the same way for every benchmark."""
+
+import argparse
+import gc
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+PPL = str(Path(sys.executable).with_name("ppl"))
+
+
+class Process(NamedTuple):
+    cpu: float
+    wall: float
+    peak_mb: float
+
+
+def options(description):
+    """The parser of the options that all benchmarks take."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--checkouts", type=Path, help="a folder of public repositories")
+    return parser
+
+
+def cpu_seconds(*jobs, rounds=5):
+    """The least CPU time of each job. The jobs take turns, so that load falls on all alike."""
+    best = [float("inf")] * len(jobs)
+    for _ in range(rounds):
+        for index, job in enumerate(jobs):
+            gc.collect()
+            started = time.process_time()
+            job()
+            best[index] = min(best[index], time.process_time() - started)
+    return best
+
+
+def processes(*commands, rounds=5, allowed=(0,)):
+    """The least CPU time, wall time and peak memory of each command, taking turns."""
+    runs = [[_run(command, allowed) for command in commands] for _ in range(rounds)]
+    return [Process(*map(min, zip(*each, strict=True))) for each in zip(*runs, strict=True)]
+
+
+def _run(command, allowed):
+    started = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode not in allowed:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    wall = time.perf_counter() - started
+    return Process(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
+
+
+def table(title, header, rows):
+    """Prints a Markdown table, with floats to three significant digits."""
+    print(f"\n### {title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        cells = (f"{float(f'{c:.3g}'):,g}" if isinstance(c, float) else str(c) for c in row)
+        print(f"| {' | '.join(cells)} |", flush=True)
