@@ -3,6 +3,7 @@
 A block holds the steps that stand for it. To build, give them without ids or scopes.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ppl_rdf.model.conditions import Condition
@@ -79,3 +80,25 @@ class Try:
 
 
 Block = Step | Series | Choice | Parallel | Loop | Nested | Try
+
+
+@dataclass(frozen=True, slots=True)
+class Unstructured:
+    """Why a chart has no block structure, and the steps at fault."""
+
+    reason: str
+    steps: tuple[Step, ...]
+
+    def __str__(self) -> str:
+        return f"{self.reason}: {', '.join(repr(str(step)) for step in self.steps)}"
+
+
+def items_of(block: Block) -> tuple[Block, ...]:
+    """The blocks of a series, or else the block alone."""
+    return block.items if isinstance(block, Series) else (block,)
+
+
+def series(blocks: Iterable[Block]) -> Block:
+    """The blocks one after another, with no series inside a series or around a single block."""
+    items = tuple(item for block in blocks for item in items_of(block))
+    return items[0] if len(items) == 1 else Series(items)

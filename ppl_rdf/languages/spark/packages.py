@@ -1,0 +1,168 @@
+"""Packages and imports: which package a name in a file belongs to."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import PurePosixPath
+
+from ppl_rdf.languages.spark.syntax import is_token, name_of, parse
+from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.names import Name
+from ppl_rdf.model.signatures import apply_declarations
+from ppl_rdf.model.sources import Declaration, Declares, Procedure, Source
+from ppl_rdf.model.steps import Task
+
+LANGUAGE = "spark"
+PACKAGE_TAGS = ("package", "module", "_module")
+FILE_TAGS = (
+    *PACKAGE_TAGS,
+    *("special", "requires", "include", "importall", "importfrom", "import"),
+    *("exportall", "export", "main"),
+)
+_BUILTIN = "spark.lang.builtin"
+
+
+def default_package(path: str) -> str:
+    """Package `a.b.x` lives in `a/b/x.spark`, or in `a/b/x/_module.spark`."""
+    file = PurePosixPath(path)
+    folders = file.parts[:-1]
+    return ".".join(folders if folders and file.stem == "_module" else (*folders, file.stem))
+
+
+def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
+    """Puts each event type in the package that declares it, and settles roles and types."""
+    return Packages(outlines).link
+
+
+@dataclass
+class _Package:
+    """What the files of one package say about names."""
+
+    declared: dict[str, Declaration] = field(default_factory=dict)
+    cued: set[str] = field(default_factory=set)
+    exported: set[str] = field(default_factory=set)
+    exports_all: bool = False
+    imported: dict[str, str] = field(default_factory=dict)  # the module that each name is from
+    opened: list[str] = field(default_factory=list)  # modules imported whole
+
+    def add(self, source: Source) -> None:
+        for declaration in source.declarations:
+            if declaration.declares is not Declares.OTHER:
+                self.declared.setdefault(declaration.name.key, declaration)
+        self.cued.update(p.cue.event_type.key for p in source.procedures if p.cue)
+        for tag, text in source.annotations:
+            if tag in FILE_TAGS:
+                names = [name_of(form) for form in parse(text) if is_token(form, "name", "barred")]
+                self.add_statement(tag, names)
+
+    def add_statement(self, tag: str, names: list[str]) -> None:
+        match tag, names:
+            case ("importall", _) | ("importfrom", [_]):
+                self.opened += names
+            case "importfrom", [module, *wanted]:
+                self.imported.update(dict.fromkeys(wanted, module))
+            case "import", _:
+                self.imported.update({n: m for m, _, n in (q.rpartition(".") for q in names) if m})
+            case "export", _:
+                self.exported.update(names)
+            case "exportall", _:
+                self.exports_all = True
+
+    def offers(self, name: str) -> bool:
+        public = name in self.declared and not name.startswith("_")
+        return name in self.exported or (self.exports_all and public)
+
+
+class Packages:
+    """An index of the SPARK-L sources among some outlines."""
+
+    def __init__(self, outlines: Sequence[Source]) -> None:
+        self._packages: dict[str, _Package] = {}
+        self._by_ending: defaultdict[str, set[str]] = defaultdict(set)
+        self._by_path: set[str] = set()  # packages that only their file's path names
+        for source in sorted(outlines, key=lambda source: source.path):
+            if source.language == LANGUAGE:
+                self._packages.setdefault(source.package, _Package()).add(source)
+                for ending in _endings(default_package(source.path)):
+                    self._by_ending[ending].add(source.package)
+                if not any(note.key in PACKAGE_TAGS for note in source.annotations):
+                    self._by_path.add(source.package)
+        self.resolve = cache(self._resolve)
+
+    def link(self, source: Source) -> Source:
+        procedures = (self._link_procedure(p, source.package) for p in source.procedures)
+        return replace(source, procedures=tuple(procedures))
+
+    def _link_procedure(self, procedure: Procedure, package: str) -> Procedure:
+        cue, chart = procedure.cue, procedure.chart
+        if cue:
+            cue = replace(cue, event_type=self.resolve(cue.event_type.key, package))
+        steps = tuple(
+            replace(step, event_type=self.resolve(step.event_type.key, package))
+            if isinstance(step, Task)
+            else step
+            for step in chart.steps
+        )
+        resolved = replace(procedure, cue=cue, chart=Chart(steps, chart.arcs))
+        return apply_declarations(resolved, self.declaration)
+
+    def declaration(self, name: Name) -> Declaration | None:
+        package = self._packages.get(name.space)
+        return package.declared.get(name.key) if package else None
+
+    def _resolve(self, written: str, package: str) -> Name:
+        """What a name means in a package, following imports to where it is declared."""
+        name = written
+        module, _, last = written.rpartition(".")
+        if last and (qualifier := self._find(module, package)):
+            package, name = qualifier, last
+        trail: list[str] = []
+        while package not in trail:
+            trail.append(package)
+            package = self._origin(name, package)
+        home = min(trail[trail.index(package) :])  # packages may import from each other
+        declaration = self.declaration(Name(name, home))
+        return declaration.name if declaration else Name(name, home, name)
+
+    def _origin(self, name: str, package: str) -> str:
+        """The package from which this one has a name, which may be itself."""
+        own = self._packages.get(package)
+        if own is None or name in own.declared:
+            return package
+        if module := own.imported.get(name):
+            return self._find(module, package) or module
+        opened = [found for module in own.opened if (found := self._find(module, package))]
+        for other in opened:
+            if self._packages[other].offers(name):
+                return other
+        builtin = self._find(_BUILTIN, package)
+        if builtin and name in self._packages[builtin].declared:
+            return builtin
+        # Files in the paper's style declare nothing, so a cue is all there is to export.
+        for other in opened:
+            if self._packages[other].exports_all and name in self._packages[other].cued:
+                return other
+        return package
+
+    def _find(self, module: str, importer: str) -> str | None:
+        """The package that an import names, wherever the root of the paths was put.
+
+        Of several files whose paths end so, it is the one nearest to the importer.
+        """
+        if module in self._packages:
+            return module
+        if module in self._by_ending:
+            return max(sorted(self._by_ending[module]), key=lambda p: _nearness(p, importer))
+        return next((ending for ending in _endings(module) if ending in self._by_path), None)
+
+
+def _endings(dotted: str) -> Iterator[str]:
+    while dotted:
+        yield dotted
+        dotted = dotted.partition(".")[2]
+
+
+def _nearness(package: str, other: str) -> int:
+    pairs = list(zip(package.split("."), other.split("."), strict=False))
+    return next((n for n, (mine, theirs) in enumerate(pairs) if mine != theirs), len(pairs))

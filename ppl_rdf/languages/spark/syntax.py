@@ -1,0 +1,133 @@
+"""The tokens and brackets of SPARK-L, and how names and strings are spelt."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple, TypeGuard
+
+from ppl_rdf.languages.sexpr import Form, Group, Token, read_forms
+from ppl_rdf.model.diagnostics import InputError, Position
+from ppl_rdf.model.exchange import MAX_NESTING
+
+# SPARK itself takes ASCII letters only. We read any, and write the others between bars.
+SYMBOL_CHARACTERS = r"\w*/%&@!?<>="
+_NAME = rf"(?!\d)[{SYMBOL_CHARACTERS}^.][{SYMBOL_CHARACTERS}.+-]*+"
+_TOKENS = re.compile(
+    rf"""(?P<skip>(?:\s+|\#.*)++)
+    |(?P<open>[(\[{{])
+    |(?P<close>[)\]}}])
+    |(?P<variable>\$[{SYMBOL_CHARACTERS}$]*)
+    |(?P<tag>{_NAME}:)
+    |(?P<name>{_NAME}|[+-](?![^\s)\]}}\#]))
+    |(?P<string>"(?:[^"\\]++|\\(?s:.))*+")
+    |(?P<barred>\|(?:[^|\\]++|\\(?s:.))*+\|)
+    |(?P<number>[+-]?[0-9]++(?:\.[0-9]++)?+(?:[eE][+-]?[0-9]++)?+(?![{SYMBOL_CHARACTERS}.+-]))
+    |(?P<prefix>[`,]|[+-](?![0-9]))""",
+    re.VERBOSE,
+)
+_PLAIN_NAME = re.compile(rf"{_NAME}|[+-]", re.ASCII)
+_ESCAPE = re.compile(r'\\([\\"|nrt\n])')
+_UNESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\n": ""}
+_BAR_ESCAPES = str.maketrans({"\\": "\\\\", "|": "\\|", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+
+CLOSING = {"(": ")", "[": "]", "{": "}"}
+
+
+class Clause(NamedTuple):
+    """A tag, without its colon, and the terms that follow it."""
+
+    tag: str
+    terms: list[Form]
+    position: Position
+
+
+def parse(text: str) -> list[Form]:
+    """The forms of a text. A prefix operator and its term are a group with it as the bracket."""
+    forms = read_forms(text, _TOKENS)
+    _attach_prefixes(forms, 0)
+    return forms
+
+
+def parse_one(text: str) -> Form:
+    forms = parse(text)
+    if len(forms) != 1:
+        raise InputError.at(f"expected one expression, not {len(forms)}, in {text!r}")
+    return forms[0]
+
+
+def _attach_prefixes(forms: list[Form], depth: int) -> None:
+    attached: list[Form] = []
+    prefixes: list[Token] = []
+    for form in forms:
+        if isinstance(form, Token) and form.kind == "prefix":
+            prefixes.append(form)
+            continue
+        if isinstance(form, Token) and form.kind == "tag" and prefixes:
+            break
+        inner = depth + len(prefixes)
+        if inner > MAX_NESTING:
+            raise InputError.at(f"terms nest more than {MAX_NESTING} deep", form.position)
+        if isinstance(form, Group):
+            _attach_prefixes(form.items, inner + 1)
+        while prefixes:
+            prefix = prefixes.pop()
+            form = Group(prefix.text, [form], prefix.position, prefix.start, form.end)
+        attached.append(form)
+    if prefixes:
+        raise InputError.at(f"'{prefixes[-1].text}' needs a term after it", prefixes[-1].position)
+    forms[:] = attached
+
+
+def is_token(form: Form, *kinds: str) -> TypeGuard[Token]:
+    return isinstance(form, Token) and form.kind in kinds
+
+
+def is_group(form: Form, *brackets: str) -> TypeGuard[Group]:
+    return isinstance(form, Group) and form.bracket in brackets
+
+
+def split_clauses(forms: Sequence[Form]) -> tuple[list[Form], list[Clause]]:
+    """The terms before the first tag, and each tag with the terms up to the next."""
+    leading: list[Form] = []
+    clauses: list[Clause] = []
+    terms = leading
+    for form in forms:
+        if is_token(form, "tag"):
+            terms = []
+            clauses.append(Clause(form.text[:-1], terms, form.position))
+        else:
+            terms.append(form)
+    return leading, clauses
+
+
+def expected(what: str, form: Form) -> InputError:
+    found = text_of(form).partition("\n")[0]
+    found = found if len(found) <= 40 else f"{found[:37]}..."
+    return InputError.at(f"expected {what}, not {found}", form.position)
+
+
+def text_of(*forms: Form) -> str:
+    """Forms as written, with no comments, and one space between terms."""
+    return " ".join([form.text if isinstance(form, Token) else _group_text(form) for form in forms])
+
+
+def _group_text(group: Group) -> str:
+    return f"{group.bracket}{text_of(*group.items)}{CLOSING.get(group.bracket, '')}"
+
+
+def unquote(token: Token) -> str:
+    """What a string or a symbol in bars stands for. An unknown escape keeps its backslash."""
+    return _ESCAPE.sub(lambda match: _UNESCAPED.get(match[1], match[1]), token.text[1:-1])
+
+
+def name_of(form: Form, what: str = "a name") -> str:
+    if not is_token(form, "name", "barred"):
+        raise expected(what, form)
+    name = form.text if form.kind == "name" else unquote(form)
+    if not name:
+        raise expected(what, form)
+    return name
+
+
+def symbol(name: str) -> str:
+    """A name as SPARK-L spells it: between bars, unless it is plain."""
+    return name if _PLAIN_NAME.fullmatch(name) else f"|{name.translate(_BAR_ESCAPES)}|"
