@@ -1,0 +1,125 @@
+"""Terms, conditions, effects and parameters, with every name in lower case."""
+
+import math
+from collections.abc import Sequence
+
+from ppl_rdf.languages.hddl.syntax import expected, head, items, typed_list, word, written
+from ppl_rdf.languages.sexpr import Form, Group, Token
+from ppl_rdf.model.conditions import (
+    And,
+    Atom,
+    Condition,
+    Exists,
+    ForAll,
+    Not,
+    OpaqueCondition,
+    Or,
+    When,
+)
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, warning
+from ppl_rdf.model.names import Name
+from ppl_rdf.model.terms import Compound, Constant, Parameter, Symbol, Term, Variable
+
+NUMERIC_EFFECTS = frozenset({"assign", "increase", "decrease", "scale-up", "scale-down"})
+COMPARISONS = frozenset({"=", "<", "<=", ">", ">="})
+
+_OPERAND_COUNTS = {"not": 1, "imply": 2, "when": 2, "forall": 2, "exists": 2} | dict.fromkeys(
+    NUMERIC_EFFECTS | COMPARISONS, 2
+)
+
+
+class Vocabulary:
+    """Reads the formulas of one file, and remembers the types and spellings that it meets."""
+
+    def __init__(self, space: str) -> None:
+        self.space = space
+        self.diagnostics: list[Diagnostic] = []
+        self.supertypes: dict[Name, dict[Name, None]] = {}
+        self.type_positions: dict[Name, Position] = {}
+        self._names: dict[tuple[str, str], Name] = {}
+
+    def name(self, category: str, spelling: str) -> Name:
+        """A name with the first spelling met in its category: a type may also be a predicate."""
+        key = spelling.lower()
+        return self._names.setdefault((category, key), Name(key, self.space, spelling))
+
+    def object_type(self, form: Form | None) -> Name | None:
+        """The type that a form names. `object` says nothing of a thing, so it is no type.
+
+        `(either a b)` is a type of its own, above `a` and `b`.
+        """
+        if form is None:
+            return None
+        if isinstance(form, Group) and head(form) == "either" and form.items[1:]:
+            members = [self.object_type(member) for member in form.items[1:]]
+            if None in members:
+                return None
+            union = self.name("type", written(form))
+            for member in filter(None, members):
+                self.supertypes.setdefault(member, {})[union] = None
+            self.supertypes.setdefault(union, {})
+            self.type_positions.setdefault(union, form.position)
+            return union
+        name = self.name("type", word(form, "a type").text)
+        if name.key == "object":
+            return None
+        self.type_positions.setdefault(name, form.position)
+        return name
+
+    def parameters(self, forms: Sequence[Form]) -> tuple[Parameter, ...]:
+        found = []
+        for variable, declared in typed_list(forms):
+            if not isinstance(variable, Token) or variable.kind != "variable":
+                raise expected("a variable such as ?x", variable)
+            found.append(Parameter(variable.text[1:].lower(), self.object_type(declared)))
+        return tuple(found)
+
+    def condition(self, form: Form) -> Condition:
+        """A condition or an effect. One that is neither PDDL 2.1 nor HDDL is kept as text."""
+        inside = items(form, "a condition or effect in brackets")
+        text, operator, rest = written(form), head(form), inside[1:]
+        count = _OPERAND_COUNTS.get(operator, len(rest))
+        if len(rest) != count:
+            message = f"{operator} takes {count} operand{'s' * (count > 1)}, not {len(rest)}"
+            raise InputError.at(message, form.position)
+        match operator:
+            case _ if not inside or operator == "and":
+                return And(tuple(map(self.condition, rest)), text=text)
+            case "or":
+                return Or(tuple(map(self.condition, rest)), text=text)
+            case "not":
+                return Not(self.condition(rest[0]), text=text)
+            case "imply":
+                return Or((Not(self.condition(rest[0])), self.condition(rest[1])), text=text)
+            case "when":
+                return When(self.condition(rest[0]), self.condition(rest[1]), text=text)
+            case "forall" | "exists":
+                variables = self.parameters(items(rest[0], "a list of variables"))
+                quantifier = ForAll if operator == "forall" else Exists
+                return quantifier(variables, self.condition(rest[1]), text=text)
+            case "sortof":
+                rest = [item for item in rest if written(item) != "-"]
+        word(inside[0], "a predicate")
+        if operator not in _OPERAND_COUNTS and any(isinstance(item, Group) for item in rest):
+            self.keep_as_text(f"({operator} ...) around a formula", form)
+            return OpaqueCondition(text)
+        return Atom(operator, tuple(map(term, rest)), text=text)
+
+    def keep_as_text(self, what: str, form: Form) -> None:
+        message = f"{what} is not understood, and is kept only as text"
+        self.diagnostics.append(warning(message, form.position))
+
+
+def term(form: Form) -> Term:
+    if isinstance(form, Group):
+        if not head(form):
+            raise expected("a function and its arguments", form)
+        return Compound(head(form), tuple(map(term, form.items[1:])))
+    match form.kind:
+        case "name":
+            return Symbol(form.text.lower())
+        case "variable":
+            return Variable(form.text[1:].lower())
+        case "number" if math.isfinite(value := float(form.text)):
+            return Constant(int(form.text) if form.text.lstrip("+-").isdigit() else value)
+    raise expected("a name, a variable or a number", form)
