@@ -1,0 +1,66 @@
+"""BPMN's words for the parts of a flow chart, for reading and writing alike."""
+
+from ppl_rdf.model.steps import Mode, TriggerKind
+
+LANGUAGE = "bpmn"
+MODEL = "http://www.omg.org/spec/BPMN/20100524/MODEL"
+
+SCOPES = frozenset({"subProcess", "transaction", "adHocSubProcess"})
+TASKS = frozenset(
+    {"task", "userTask", "manualTask", "serviceTask", "scriptTask", "businessRuleTask"}
+    | {"sendTask", "receiveTask", "callActivity"}
+)
+GLOBAL_TASKS = frozenset(
+    {"globalTask", "globalUserTask", "globalManualTask"}
+    | {"globalScriptTask", "globalBusinessRuleTask"}
+)
+EVENTS = frozenset(
+    {"startEvent", "endEvent", "intermediateCatchEvent", "intermediateThrowEvent", "boundaryEvent"}
+)
+GATEWAYS = {
+    "exclusiveGateway": Mode.EXCLUSIVE,
+    "parallelGateway": Mode.PARALLEL,
+    "inclusiveGateway": Mode.INCLUSIVE,
+    "eventBasedGateway": Mode.DEFERRED,
+    "complexGateway": Mode.INCLUSIVE,
+}
+ACTIVITIES = SCOPES | TASKS
+NODES = ACTIVITIES | EVENTS | GATEWAYS.keys()
+
+TRIGGERS = {
+    "messageEventDefinition": TriggerKind.MESSAGE,
+    "signalEventDefinition": TriggerKind.SIGNAL,
+    "errorEventDefinition": TriggerKind.FAILURE,
+    "escalationEventDefinition": TriggerKind.ESCALATION,
+    "timerEventDefinition": TriggerKind.TIMER,
+    "conditionalEventDefinition": TriggerKind.CONDITION,
+    "cancelEventDefinition": TriggerKind.CANCEL,
+    "compensateEventDefinition": TriggerKind.COMPENSATION,
+    "linkEventDefinition": TriggerKind.LINK,
+}
+# The triggers that refer to an element at the top of the file, and that element's tag.
+NAMED_TRIGGERS = {
+    TriggerKind.MESSAGE: "message",
+    TriggerKind.SIGNAL: "signal",
+    TriggerKind.FAILURE: "error",
+    TriggerKind.ESCALATION: "escalation",
+}
+
+# What bears on execution and has no place in the model becomes an annotation of the same name:
+# attributes where they differ from these defaults, and the texts of these elements.
+KEPT_ATTRIBUTES = {
+    "instantiate": "false",
+    "eventGatewayType": "Exclusive",
+    "parallelMultiple": "false",
+    "startQuantity": "1",
+    "completionQuantity": "1",
+    "ordering": "Parallel",
+    "scriptFormat": "",
+}
+KEPT_TEXTS = ("script", "activationCondition", "completionCondition")
+KEPT_LOOP_TEXTS = {"loopCardinality": "loopCardinality", "completionCondition": "loopCompletion"}
+
+
+def timer_tag(expression: str) -> str:
+    """The element that a timer's expression belongs in, going by ISO 8601."""
+    return {"P": "timeDuration", "R": "timeCycle"}.get(expression[:1], "timeDate")

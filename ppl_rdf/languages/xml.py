@@ -1,0 +1,91 @@
+"""XML with line numbers, for every language that is written in it.
+
+Parsing opens no file and no connection. libxml2 bounds what entities may expand to, and how
+deep elements may nest.
+"""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from xml.parsers import expat
+
+from lxml import etree
+
+from ppl_rdf.model.diagnostics import InputError, Position
+
+Element = etree._Element
+
+_LAST_COUNTED_LINE = 65_535  # libxml2 keeps an element's line in 16 bits
+_HARMLESS = frozenset({"WAR_NS_URI", "WAR_NS_URI_RELATIVE"})  # real tools put spaces in namespaces
+_EXPLANATIONS = (
+    ("amplification|entity reference loop|entity nesting", "entities expand to too much text"),
+    ("excessive depth", "elements are nested more than 256 deep"),
+    ("too long|too big|huge text|buffer size limit", "a name, value or text is too long to read"),
+    ("^entity '.*' not defined", "{}; external entities are never loaded"),
+    (
+        "invalid bytes|not proper utf-8",
+        "invalid bytes: the file is not in the encoding that it declares (UTF-8 if it names none);"
+        " save it as UTF-8, or correct its XML declaration",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A tree with no comments or processing instructions. Tags are `{namespace}name`."""
+
+    root: Element
+    _lines: Mapping[Element, int] | None = None
+
+    def position(self, element: Element) -> Position:
+        """A line of the element's start tag."""
+        line: int = self._lines[element] if self._lines else element.sourceline  # type: ignore[assignment]
+        return Position(line or 0)
+
+
+def parse_xml(data: bytes) -> Document:
+    """Parses a file in the encoding that it declares. Raises InputError at its first fault."""
+    parser = etree.XMLParser(
+        recover=True,  # only to get past `_HARMLESS`: any other error is raised below
+        resolve_entities="internal",  # type: ignore[arg-type]
+        no_network=True,
+        collect_ids=False,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    root = None
+    with suppress(etree.XMLSyntaxError):
+        root = etree.fromstring(data, parser)
+    for fault in parser.error_log.filter_from_errors():  # type: ignore[attr-defined]
+        if fault.type_name not in _HARMLESS:
+            raise InputError.at(_explain(fault.message), Position(fault.line, fault.column))
+    if root is None:
+        raise InputError.at("the file holds no XML element", Position(1))
+    is_long = len(data) > _LAST_COUNTED_LINE and data.count(b"\n") >= _LAST_COUNTED_LINE - 1
+    return Document(root, _count_lines(data, root) if is_long else None)
+
+
+def local_name(element: Element) -> str:
+    """An element's tag without its namespace."""
+    return element.tag.rpartition("}")[2]
+
+
+def _explain(message: str) -> str:
+    message = " ".join(message.split())
+    for pattern, explanation in _EXPLANATIONS:
+        if re.search(pattern, message, re.IGNORECASE):
+            return explanation.format(message)
+    return f"not well-formed XML: {message}"
+
+
+def _count_lines(data: bytes, root: Element) -> dict[Element, int] | None:
+    """Each element's line by expat, or None where expat does not know the encoding."""
+    lines: list[int] = []
+    counter = expat.ParserCreate()
+    counter.StartElementHandler = lambda *_: lines.append(counter.CurrentLineNumber)
+    try:
+        counter.Parse(data, True)
+        return dict(zip(root.iter(), lines, strict=True))
+    except (expat.ExpatError, ValueError, LookupError):
+        return None
