@@ -84,7 +84,7 @@ class _Builder:
                 for catch in catches:
                     handler = self.add(replace(catch.handler, host=host.id), scope)
                     tails.append(self.build(catch.body, scope, _Tail(handler.id)))
-                return self.close(host, Mode.EXCLUSIVE, tails, suffix="merge")
+                return self.close(host, Mode.EXCLUSIVE, tails, "merge") if catches else tails[0]
             case _:
                 return _Tail(self.add(block, scope, tail).id)
 
