@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from ppl_rdf.languages.hddl.reading import domain_name
+from ppl_rdf.languages.hddl.reading import domain_name, other_domain
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import And, Condition, Exists, ForAll, Not, Or
 from ppl_rdf.model.diagnostics import Diagnostic, warning
@@ -58,10 +58,7 @@ class Domain:
 
     def link(self, source: Source) -> Source:
         """This domain's own source, or one of its problems, with roles and shared names."""
-        remarks = []
-        if source.problem and _wanted(source).lower() != self.name:
-            message = f"this problem is for {_wanted(source)}, but is taken with {self.path}"
-            remarks.append(warning(f"{message}, which defines {domain_name(self.source)}"))
+        remarks = other_domain(source, self.source)
         if not domain_name(source):
             source = self._adopt(source)
         remarks += [remark for p in source.procedures for remark in self._undeclared(p)]

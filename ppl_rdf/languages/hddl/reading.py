@@ -45,6 +45,14 @@ def domain_name(source: Source) -> str:
     return next((text for key, text in source.annotations if key == "domain"), "")
 
 
+def other_domain(source: Source, domain: Source) -> list[Diagnostic]:
+    """A warning if a problem asks for a domain of another name than the one that it is given."""
+    if not source.problem or source.problem.domain.lower() == domain_name(domain).lower():
+        return []
+    message = f"this problem is for {source.problem.domain}, but is taken with {domain.path}"
+    return [warning(f"{message}, which defines {domain_name(domain)}")]
+
+
 class _Reader:
     def __init__(self, path: str) -> None:
         self.path = path

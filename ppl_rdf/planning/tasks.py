@@ -1,0 +1,193 @@
+"""Ground planning tasks, and what an action does to a state.
+
+A set of atoms is a number with one bit for each. Arithmetic is exact. A function with no value,
+like a division by zero, is None: no comparison holds of it, and an action that would use it in
+an effect cannot be taken.
+"""
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from ppl_rdf.languages.hddl.instances import Fact
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+Number: TypeAlias = "int | Fraction"
+Expression: TypeAlias = "Number | Slot | Operation | None"
+
+
+class Slot(NamedTuple):
+    """One of the numbers that a state holds."""
+
+    place: int
+
+
+class Operation(NamedTuple):
+    """Arithmetic or a comparison."""
+
+    symbol: str
+    left: Expression
+    right: Expression
+
+
+class Test(NamedTuple):
+    """Atoms that must be true and false, comparisons, and choices with one option to hold."""
+
+    true: int = 0
+    false: int = 0
+    comparisons: tuple[Operation, ...] = ()
+    choices: tuple[tuple["Test", ...], ...] = ()
+
+
+class Change(NamedTuple):
+    """A slot gets `amount` added if `additive`, else as its new value."""
+
+    place: int
+    amount: Expression
+    additive: bool
+
+
+class Effect(NamedTuple):
+    test: Test = Test()
+    add: int = 0
+    delete: int = 0
+    changes: tuple[Change, ...] = ()
+    cost: Expression = 0
+
+
+class Action(NamedTuple):
+    """The first effect has no test."""
+
+    name: Fact
+    precondition: Test
+    effects: tuple[Effect, ...]
+
+
+class State(NamedTuple):
+    atoms: int
+    values: tuple["Number | None", ...] = ()
+
+
+class Task(NamedTuple):
+    """The cost of a plan, to be minimised, is that of its steps plus `remainder` at its end.
+
+    A task is `plain` if it is STRIPS with negation and fixed costs, and `rising` if nothing can
+    lower the cost of a plan as it grows.
+    """
+
+    atoms: Sequence[Fact]
+    actions: Sequence[Action]
+    start: State
+    goal: Test
+    remainder: Expression
+    plain: bool
+    rising: bool
+
+
+ALWAYS = Test()
+NEVER = Test(choices=((),))
+
+
+def exact(value: float) -> Number:
+    """The number that a decimal stands for."""
+    if isinstance(value, int):
+        return value
+    from fractions import Fraction
+
+    fraction = Fraction(repr(value))
+    return fraction.numerator if fraction.denominator == 1 else fraction
+
+
+def _divide(dividend: Number, divisor: Number) -> "Number | None":
+    from fractions import Fraction
+
+    return Fraction(dividend, divisor) if divisor else None
+
+
+_OPERATORS: Mapping[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": _divide,
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+def operate(symbol: str, left: Expression, right: Expression) -> Expression:
+    """The value of an operation if its operands have values, else the operation."""
+    if left is None or right is None:
+        return None
+    if isinstance(left, tuple) or isinstance(right, tuple):
+        return Operation(symbol, left, right)
+    value: Expression = _OPERATORS[symbol](left, right)
+    return value
+
+
+def evaluate(expression: Expression, state: State) -> "Number | None":
+    if isinstance(expression, Slot):
+        return state.values[expression.place]
+    if isinstance(expression, Operation):
+        left, right = evaluate(expression.left, state), evaluate(expression.right, state)
+        return None if left is None or right is None else _OPERATORS[expression.symbol](left, right)
+    return expression
+
+
+def holds(test: Test, state: State) -> bool:
+    true, false, comparisons, choices = test
+    if state.atoms & true != true or state.atoms & false:
+        return False
+    for comparison in comparisons:
+        if not evaluate(comparison, state):
+            return False
+    return not choices or all(any(holds(option, state) for option in each) for each in choices)
+
+
+def apply(action: Action, state: State) -> "tuple[State, Number] | None":
+    """The next state and the step's cost, or None if the action cannot be taken.
+
+    Effects are simultaneous. An atom both added and deleted is added. Several changes to one
+    number must all be additive.
+    """
+    if not holds(action.precondition, state):
+        return None
+    add = delete = 0
+    cost: Number = 0
+    changes: list[Change] = []
+    for effect in action.effects:
+        if effect.test is ALWAYS or holds(effect.test, state):
+            if (price := evaluate(effect.cost, state)) is None:
+                return None
+            add, delete, cost = add | effect.add, delete | effect.delete, cost + price
+            changes += effect.changes
+    values = _changed(state, changes) if changes else state.values
+    return None if values is None else (State(state.atoms & ~delete | add, values), cost)
+
+
+def _changed(state: State, changes: Sequence[Change]) -> "tuple[Number | None, ...] | None":
+    values = list(state.values)
+    added_to: dict[int, bool] = {}
+    for place, expression, additive in changes:
+        amount, before = evaluate(expression, state), values[place] if additive else 0
+        if amount is None or before is None:
+            return None
+        if place in added_to and not (additive and added_to[place]):
+            return None
+        values[place], added_to[place] = before + amount, additive
+    return tuple(values)
+
+
+def is_simple(test: Test) -> bool:
+    """Whether a test is only about single atoms."""
+    return not test.comparisons and not test.choices
+
+
+def fixed(expression: Expression) -> "Number | None":
+    """The value of an expression that is the same in every state."""
+    return None if isinstance(expression, tuple) else expression
