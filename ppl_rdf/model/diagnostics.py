@@ -1,7 +1,8 @@
 """Positions in a source, what we tell its author, and the errors that callers can catch."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -61,6 +62,20 @@ class InputError(PplError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
+
+
+def in_file(diagnostics: Iterable[Diagnostic], file: str) -> tuple[Diagnostic, ...]:
+    """The diagnostics, with this file on those that name none."""
+    return tuple(each if each.file else replace(each, file=file) for each in diagnostics)
+
+
+@contextmanager
+def errors_in(file: str) -> Iterator[None]:
+    """Puts this file on any input error that names none."""
+    try:
+        yield
+    except InputError as fault:
+        raise InputError(*in_file(fault.diagnostics, file)) from None
 
 
 class UnknownNameError(PplError, LookupError):

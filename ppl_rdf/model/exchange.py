@@ -1,11 +1,19 @@
 """What a reader is given and a writer returns."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position
 
 MAX_FILE_BYTES = 1 << 30
 MAX_NESTING = 100
+
+# Told what a long job is doing, how many of its parts are done, and how many there are.
+Progress = Callable[[str, int, int], None]
+
+
+def unwatched(stage: str, done: int, total: int) -> None:
+    """The progress of a job that nobody is watching."""
 
 
 class Input(NamedTuple):
@@ -14,6 +22,7 @@ class Input(NamedTuple):
     path: str
     data: bytes
     extensions: bool = False  # keep vendors' extensions, which can hold credentials
+    language: str = ""  # for a reader of several syntaxes, the name of this one
 
     def text(self) -> str:
         """The file as UTF-8, without its byte order mark, and with `\\n` for each line end."""

@@ -25,6 +25,7 @@ class Space(StrEnum):
     PARAMETER_TYPE = "parameter-type"
     ROLE = "role"
     AGENT = "agent"
+    SYMBOL = "symbol"
 
 
 def _percent(match: re.Match[str]) -> str:
@@ -53,7 +54,9 @@ def parts_prefix(procedure: str) -> str:
 def name_iri(base: str, space: Space, name: Name) -> str:
     """The IRI of a shared name. A space in its key becomes `+`, which is escaped elsewhere."""
     if name.iri:
-        return name.iri
+        # We mint nothing in another's namespace, even for the class that stands for its term.
+        ours = space in (Space.STEP_TYPE, Space.PARAMETER_TYPE)
+        return f"{base}{space}/{escape(name.iri)}" if ours else name.iri
     folder = source_iri("", name.space) + "/" if name.space else ""
     return f"{base}{space}/{folder}{escape(name.key).replace('%20', '+')}"
 

@@ -107,7 +107,10 @@ class Problem:
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    """One file, as read. `path` is below the root and names things; `file` is for messages."""
+    """One file, as read. `path` is below the root and names things; `file` is for messages.
+
+    A source with no language holds nothing but `triples`.
+    """
 
     path: str
     language: str

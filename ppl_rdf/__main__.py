@@ -1,0 +1,3 @@
+from ppl_rdf.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,82 @@
+"""The `ppl` command. Each subcommand is a module with `configure(parser)` and `run(arguments)`.
+
+Exit 0 is success, 1 a finding, and 2 unusable input.
+"""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ppl_rdf import __version__
+from ppl_rdf.model.diagnostics import InputError, PplError
+
+COMMANDS = {
+    "convert": "write models as RDF, or in another language",
+    "validate": "validate models against the SHACL shapes",
+    "query": "run a SPARQL query, or a named one",
+    "diff": "say what changed between two versions",
+    "check": "find deadlocks and other faults, and enforce rules",
+    "relations": "say what may, must and cannot happen",
+    "map": "start a table that ties labels to your ontology",
+    "reason": "check consistency and classify, with HermiT",
+    "draw": "draw a procedure or the call graph",
+    "publish": "write a static linked-data site",
+    "serve": "serve the site and a SPARQL endpoint",
+    "push": "load the graph into a store",
+    "ask": "answer a question in plain words",
+    "find": "search for procedures",
+    "run": "execute a procedure",
+    "replay": "replay an event log against a model",
+    "learn": "propose revised procedures from traces",
+    "plan": "find an optimal plan for a PDDL problem",
+    "mcp": "offer the models to an assistant, as MCP tools",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        _own_the_process()
+    arguments = _parse(sys.argv[1:] if argv is None else argv)
+    try:
+        status = int(arguments.run(arguments))
+        sys.stdout.flush()
+    except PplError as fault:
+        print(fault if isinstance(fault, InputError) else f"ppl: error: {fault}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except OSError as fault:
+        # Python flushes standard output again as it exits, and must not complain twice.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(fault, BrokenPipeError):
+            return 141
+        print(f"{fault.filename or 'ppl'}: error: {fault.strerror or fault}", file=sys.stderr)
+        return 2
+    return status
+
+
+def _own_the_process() -> None:
+    # The model is a great many small objects without cycles, which the collector only slows.
+    gc.set_threshold(200_000, 20, 20)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    """Parses with only the chosen command's module imported."""
+    if argv and argv[0] in COMMANDS:
+        command = import_module(f"{__name__}.{argv[0]}")
+        parser = argparse.ArgumentParser(f"ppl {argv[0]}", description=command.__doc__)
+        command.configure(parser)
+        parser.set_defaults(run=command.run)
+        return parser.parse_intermixed_args(argv[1:])
+    parser = argparse.ArgumentParser("ppl", description="Process models as one knowledge graph.")
+    parser.add_argument("--version", action="version", version=f"ppl-rdf {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, purpose in COMMANDS.items():
+        commands.add_parser(name, help=purpose)
+    return parser.parse_args(argv or ["--help"])

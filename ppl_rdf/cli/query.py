@@ -1,0 +1,74 @@
+"""Run a SPARQL 1.1 query, or a named one, over process models or exported RDF."""
+
+import argparse
+import json
+
+from ppl_rdf.cli import options
+from ppl_rdf.graph.named import find_query, named_queries
+from ppl_rdf.graph.results import Constructed, Result, Table
+from ppl_rdf.graph.syntaxes import json_ld
+from ppl_rdf.languages.files import read_text
+from ppl_rdf.model.diagnostics import InputError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_sources(parser)
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("-q", "--query", metavar="SPARQL", help="ppl: and rdfs: are predefined")
+    what.add_argument("-f", "--file", help="a file that holds the query")
+    what.add_argument("--name", help="a named query")
+    what.add_argument("--list", action="store_true", help="describe the named queries")
+    what.add_argument("--show", metavar="NAME", help="print a named query")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        type=options.setting,
+        metavar="VAR=VALUE",
+        help="give a variable of a named query a name or an IRI",
+    )
+    parser.add_argument(
+        "--format",
+        choices=("table", "csv", "raw-csv", "json"),
+        default="table",
+        help="csv keeps text from becoming a spreadsheet formula; raw-csv is exactly W3C's",
+    )
+    parser.add_argument("--allow-service", action="store_true", help="let SERVICE use the network")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.list:
+        for query in named_queries().values():
+            print(f"{query.name:<18}{query.question}")
+            if query.variables:
+                print(f"{'':<18}  --set {', '.join(query.variables)}")
+        return 0
+    if arguments.show:
+        print(find_query(arguments.show).text, end="")
+        return 0
+    if arguments.set and not arguments.name:
+        raise InputError.at("--set is for named queries; in your own, use VALUES")
+    library = options.load(arguments)
+    if arguments.name:
+        result = library.named_query(arguments.name, **dict(arguments.set))
+    else:
+        text = read_text(arguments.file) if arguments.file else arguments.query
+        result = library.query(text, allow_service=arguments.allow_service)
+    print(_formatted(result, arguments.format), end="")
+    return 1 if library.skipped else 0
+
+
+def _formatted(result: Result, form: str) -> str:
+    match result, form:
+        case bool(), "json":
+            return json.dumps({"head": {}, "boolean": result}) + "\n"
+        case bool(), _:
+            return f"{result}\n".lower()
+        case Constructed(triples), "json":
+            return json.dumps(json_ld(triples), ensure_ascii=False) + "\n"
+        case Table() as table, "json":
+            return table.json() + "\n"
+        case Table() as table, "csv" | "raw-csv":
+            return table.csv(raw=form == "raw-csv")
+        case _:
+            return f"{result}\n"

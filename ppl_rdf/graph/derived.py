@@ -1,0 +1,113 @@
+"""The derived layer of a procedure, written out so that a store needs no reasoner."""
+
+from collections import defaultdict
+
+from ppl_rdf.graph.stated import ProcedurePage
+from ppl_rdf.model.cycles import loops
+from ppl_rdf.model.dataflow import data_flow
+from ppl_rdf.model.identity import Space, escape
+from ppl_rdf.model.links import Link, Ways, links
+from ppl_rdf.model.steps import Gateway, Scope, Task
+from ppl_rdf.model.ways import ways
+
+# The properties of a procedure or step that are derived, apart from its roles.
+DERIVED_PROPERTIES = frozenset(
+    {
+        *("possibleTask", "mandatoryTask", "dead", "verdict", "exact", "calls", "mayCall"),
+        *("mayBeFollowedBy", "followedBy", "conditionalFollowedBy", "mayStartWith", "mayEnd"),
+        *("agent", "produces", "uses", "feeds", "inLoop", "body", "unstructured"),
+    }
+)
+# What the local names of derived nodes begin with.
+DERIVED_NODES = ("link:", "when:", "block:")
+
+
+def derive_procedure(on: ProcedurePage) -> None:
+    chart = on.procedure.chart
+    on.page.derive(on.node, "ppl:possibleTask", *(on.nodes[task.id] for task in chart.tasks))
+    _derive_types(on)
+    graph = ways(chart)
+    _derive_order(on, graph)
+    for step in chart.steps:
+        if isinstance(step, Task | Scope):
+            agents = on.procedure.agents(step)
+            references = (on.page.shared(Space.AGENT, agent) for agent in agents)
+            on.page.derive(on.nodes[step.id], "ppl:agent", *references)
+    called: dict[str, None] = {}
+    for task in chart.tasks:
+        callees = [on.page.reference(on.catalog.iri(each)) for each in on.catalog.callees(task)]
+        on.page.derive(on.nodes[task.id], "ppl:calls", *callees)
+        called |= dict.fromkeys(callees)
+    on.page.derive(on.node, "ppl:mayCall", *called)
+    for step_id, heads in loops(chart).items():
+        if isinstance(chart[step_id], Task | Gateway):
+            on.page.derive(on.nodes[step_id], "ppl:inLoop", *(on.nodes[head] for head in heads))
+    if on.procedure.parameters:
+        _derive_data_flow(on, graph)
+
+
+def _derive_types(on: ProcedurePage) -> None:
+    """Each procedure is a subtype of its action, as the paper has alternative procedures."""
+    page, procedure = on.page, on.procedure
+    own, own_step = ":own:event-type", ":own:step-type"
+    page.link(own, "a", "owl:Class, ppl:EventType")
+    page.describe(own, f"doing {procedure.name}")
+    page.link(own_step, "a", "owl:Class, ppl:StepType")
+    page.describe(own_step, f"{procedure.name} step")
+    page.link(own_step, "ppl:eventTypeFor", own)
+    if procedure.cue:
+        action = page.shared(Space.EVENT_TYPE, procedure.cue.event_type)
+        page.link(own, "rdfs:subClassOf", action)
+        action_step = page.shared(Space.STEP_TYPE, procedure.cue.event_type)
+        page.link(own_step, "rdfs:subClassOf", action_step)
+        page.link(on.node, "ppl:eventType", action)
+    else:
+        page.link(own_step, "rdfs:subClassOf", "ppl:Step")
+        page.link(on.node, "ppl:eventType", own)
+
+
+def _derive_order(on: ProcedurePage, graph: Ways) -> None:
+    page = on.page
+    by_origin: defaultdict[str, list[Link]] = defaultdict(list)
+    for link in links(on.procedure.chart, graph):
+        by_origin[link.before].append(link)
+    for origin, leaving in by_origin.items():
+        node = on.nodes[origin] if origin else on.node
+        onward = [(on.nodes[link.after], link.condition is None) for link in leaving if link.after]
+        if origin:
+            page.derive(node, "ppl:mayBeFollowedBy", *(task for task, _ in onward))
+            page.derive(node, "ppl:followedBy", *(task for task, plain in onward if plain))
+            tested = (task for task, plain in onward if not plain)
+            page.derive(node, "ppl:conditionalFollowedBy", *tested)
+        else:
+            page.derive(node, "ppl:mayStartWith", *(task for task, _ in onward))
+        page.derive(node, "ppl:mayEnd", *(f'"{link.outcome}"' for link in leaving if link.outcome))
+        for link in leaving:
+            _derive_link(on, node, link)
+
+
+def _derive_link(on: ProcedurePage, origin: str, link: Link) -> None:
+    if link.condition is None:
+        return
+    page = on.page
+    target = escape(link.after) if link.after else f"end:{link.outcome}"
+    node = f":link:{escape(link.before)}:{target}"
+    page.derive(node, "a", "ppl:Link")
+    page.derive(node, "ppl:before", origin)
+    if link.after:
+        page.derive(node, "ppl:after", on.nodes[link.after])
+    else:
+        page.derive(node, "ppl:outcome", f'"{link.outcome}"')
+    page.derive(node, "ppl:condition", on.formulas.derived_condition(link.condition))
+
+
+def _derive_data_flow(on: ProcedurePage, graph: Ways) -> None:
+    variable = on.formulas.variable
+    fed: defaultdict[str, list[str]] = defaultdict(list)
+    for step, data in data_flow(on.procedure, graph).items():
+        on.page.derive(on.nodes[step], "ppl:produces", *map(variable, data.produces))
+        on.page.derive(on.nodes[step], "ppl:uses", *map(variable, data.uses))
+        for producer in data.fed_by:
+            fed[producer].append(on.nodes[step])
+    for producer, users in fed.items():
+        on.page.derive(on.nodes[producer], "ppl:feeds", *users)

@@ -1,0 +1,60 @@
+"""The SHACL engines, behind one signature."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+
+from ppl_rdf.model.diagnostics import InputError, UnknownNameError
+
+# From data in Turtle to the report in Turtle, or "" if there is nothing to report.
+Validator = Callable[[str], str]
+
+ENGINES = ("shacl", "pyshacl")
+
+
+@cache
+def validator(shapes: str, engine: str | None = None) -> Validator:
+    """Compiles shapes in Turtle. The default engine is `shacl`, wherever that is installed."""
+    installed = [name for name in ENGINES if find_spec(name)]
+    engine = engine or installed[0]
+    if engine not in installed:
+        raise UnknownNameError("installed SHACL engine", engine, installed)
+    return _compile_shacl(shapes) if engine == "shacl" else _compile_pyshacl(shapes)
+
+
+def _compile_shacl(shapes: str) -> Validator:
+    import shacl
+
+    try:
+        compiled = shacl.Shapes.from_turtle(shapes)
+    except ValueError as fault:
+        raise InputError.at(f"these shapes cannot be used: {fault}") from None
+
+    def validate(data: str) -> str:
+        try:
+            report = compiled.validate_text(data)
+        except ValueError as fault:
+            raise InputError.at(f"these shapes cannot be used: {fault}") from None
+        return str(report.turtle) if len(report) else ""
+
+    return validate
+
+
+def _compile_pyshacl(shapes: str) -> Validator:
+    import pyshacl
+    import rdflib
+    from pyshacl.errors import ReportableRuntimeError
+
+    graph = rdflib.Graph().parse(data=shapes, format="turtle")
+
+    def validate(data: str) -> str:
+        parsed = rdflib.Graph().parse(data=data, format="turtle")
+        try:
+            conforms, report, _ = pyshacl.validate(parsed, shacl_graph=graph, advanced=True)
+        except ReportableRuntimeError as fault:
+            raise InputError.at(f"these shapes cannot be used: {fault.message}") from None
+        if not isinstance(report, rdflib.Graph):
+            raise InputError.at(f"these shapes cannot be used: {report}")
+        return "" if conforms else report.serialize(format="nt")
+
+    return validate

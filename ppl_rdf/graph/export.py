@@ -1,0 +1,88 @@
+"""A whole library as facts."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ppl_rdf.graph.declared import state_shared, state_source
+from ppl_rdf.graph.derived import derive_procedure
+from ppl_rdf.graph.pages import Mention, Page, Section, digest, relative_base
+from ppl_rdf.graph.stated import ProcedurePage, state_procedure
+from ppl_rdf.graph.vocabulary import PREFIXES
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.exchange import Progress, unwatched
+from ppl_rdf.model.identity import parts_prefix, source_iri
+from ppl_rdf.model.sources import Source
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Sections of Turtle: each source's, then its procedures', and last the shared types'."""
+
+    base: str
+    sections: Sequence[Section]
+
+    def turtle(self) -> str:
+        return "".join(self.chunks())
+
+    def chunks(self, *, graphs: bool = False) -> Iterator[str]:
+        """The text in pieces, as Turtle or with `graphs` as TriG."""
+        if relative_base(self.base):
+            yield f"@base <{self.base}> .\n"
+        yield "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items())
+        for graph, title, prefix, text in self.sections:
+            yield f"\n# {title if title.isprintable() else ascii(title)}\n"
+            yield f"@prefix : <{prefix}> .\n\n" if prefix else "\n"
+            yield f"<{graph}> {{\n\n{text}}}\n" if graphs else text
+
+    def batches(self, size: int) -> Iterator["Facts"]:
+        """Parts of about `size` characters that keep each source whole."""
+        batch: list[Section] = []
+        length = 0
+        for section in self.sections:
+            if length > size and section.graph != batch[-1].graph:
+                yield Facts(self.base, batch)
+                batch, length = [], 0
+            batch.append(section)
+            length += len(section.text)
+        yield Facts(self.base, batch)
+
+    def plus(self, sections: Iterable[Section]) -> "Facts":
+        return Facts(self.base, [*self.sections, *sections])
+
+
+def export(catalog: Catalog, progress: Progress = unwatched) -> Facts:
+    """Both layers of facts about every source."""
+    mentions: dict[Mention, str] = {}
+    sections: list[Section] = []
+    for done, source in enumerate(catalog.sources):
+        progress("describing", done, len(catalog.sources))
+        sections += _source_sections(source, catalog, mentions)
+    page = Page(catalog.base, catalog.base, "", mentions)
+    state_shared(page, mentions, catalog)
+    sections.append(page.section(shared_graph(catalog.base), "Shared types, roles and agents"))
+    return Facts(catalog.base, sections)
+
+
+def shared_graph(base: str) -> str:
+    """The name of the graph that describes shared types."""
+    return f"{base}types"
+
+
+def _source_sections(
+    source: Source, catalog: Catalog, mentions: dict[Mention, str]
+) -> Iterator[Section]:
+    base = catalog.base_of(source.path)
+    graph = source_iri(base, source.path)
+    if source.language:
+        page = Page(catalog.base, base, parts_prefix(graph), mentions)
+        state_source(page, source, catalog)
+        yield page.section(graph, source.path)
+    for index, procedure in enumerate(source.procedures):
+        page = Page(catalog.base, base, parts_prefix(catalog.iri(procedure)), mentions)
+        on = ProcedurePage(page, procedure, catalog)
+        state_procedure(on, index)
+        derive_procedure(on)
+        page.state(on.node, digest=digest(page.derived))
+        yield page.section(graph, f"Procedure {procedure.name}")
+    if source.triples:
+        yield Section(graph, f"Further triples of {source.path}", "", source.triples)

@@ -1,0 +1,77 @@
+"""Running SPARQL over facts, with no way out to the network unless the caller asks for one."""
+
+import re
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.export import Facts
+from ppl_rdf.graph.vocabulary import PREFIXES
+from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
+
+Results = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
+
+_SERVICE = re.compile(r"service(\s+silent)?", re.IGNORECASE)
+_NAMED_GRAPHS = re.compile(r"\b(graph|from)", re.IGNORECASE)
+_UPDATE = re.compile(r"\b(insert|delete|load|clear|drop|create|copy|move|add)\b", re.IGNORECASE)
+
+
+class Dataset:
+    """Facts in a store. The default graph is their union, without duplicates."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self.store = ox.Store()
+        self._has_graphs = False
+        self.load(facts)
+
+    def load(self, facts: Facts, *, graphs: bool = False) -> None:
+        text = "".join(facts.chunks(graphs=graphs))  # in one piece, as blank nodes are local to it
+        self.store.load(text, ox.RdfFormat.TRIG, lenient=True)
+
+    def load_graphs(self) -> None:
+        """Adds the graph of each source. Few queries need them, and they double the store."""
+        if not self._has_graphs:
+            self.load(self.facts, graphs=True)
+            self._has_graphs = True
+
+    def run(self, query: str, *, allow_service: bool = False) -> Results:
+        """Runs a query, in which `ppl:`, `rdf:`, `rdfs:`, `owl:` and `xsd:` are predefined."""
+        if not allow_service:
+            refuse_service(query)
+        if _NAMED_GRAPHS.search(re.sub(r"\w*:\w+|[?$]\w+|(?<!\S)#.*", "", query)):
+            self.load_graphs()
+        return _query(self.store, query, self.facts.base)
+
+
+def refuse_service(query: str) -> None:
+    """Raises an error if a query calls another endpoint, or cannot be parsed.
+
+    pyoxigraph has no switch for this and cannot parse without running. So we run a copy in which
+    the word is misspelt: that still parses if the word is only in names, strings and comments.
+    """
+    if not _SERVICE.search(query):
+        return
+    try:
+        _query(ox.Store(), re.sub("(?i)(?<=servic)e", "x", query))
+    except InputError:
+        _query(ox.Store(), _SERVICE.sub(lambda word: "GRAPH".ljust(len(word[0])), query))
+        message = "SERVICE sends data to another host, so it is refused unless you allow it"
+        raise InputError.at(message) from None
+
+
+def _query(store: ox.Store, query: str, base: str = "http://example.org/") -> Results:
+    try:
+        return store.query(query, prefixes=PREFIXES, base_iri=base)
+    except SyntaxError as fault:
+        place = re.match(r"error at (\d+):(\d+): ", str(fault))
+        position = Position(int(place[1]), int(place[2])) if place else NOWHERE
+        cause = str(fault)[place.end() if place else 0 :]
+        if "CONSTRUCT" in cause and _UPDATE.search(query):
+            cause = "updates are not run; use SELECT, ASK, CONSTRUCT or DESCRIBE"
+        elif len(cause) > 160:
+            line = query.split("\n")[position.line - 1][max(position.column - 20, 0) :][:50]
+            unknown = "Prefix not found" in cause
+            cause = f"{'an undeclared prefix' if unknown else 'a syntax error'} near {line!r}"
+        raise InputError.at(f"not a SPARQL query: {cause}", position, "query") from None
+    except (OSError, RuntimeError) as fault:
+        raise InputError.at(f"the query failed: {fault}", file="query") from None

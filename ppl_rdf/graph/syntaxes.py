@@ -1,0 +1,136 @@
+"""The RDF syntaxes."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from ppl_rdf.graph.export import Facts
+from ppl_rdf.graph.vocabulary import PREFIXES, RDF, XSD
+from ppl_rdf.model.diagnostics import InputError
+
+if TYPE_CHECKING:
+    import pyoxigraph as ox
+    import rdflib
+
+_BATCH = 1 << 20
+
+
+def quads(facts: Facts, *, graphs: bool = False) -> Iterator[ox.Quad]:
+    """The facts as terms, in the default graph or with `graphs` in that of their source."""
+    import pyoxigraph as ox
+
+    for batch in facts.batches(_BATCH):
+        yield from ox.parse("".join(batch.chunks(graphs=graphs)), ox.RdfFormat.TRIG, lenient=True)
+
+
+def serialize(facts: Facts, syntax: str) -> Iterator[str]:
+    """The facts in pieces of text: `turtle`, `trig`, `nt`, `nquads`, `rdfxml` or `jsonld`."""
+    if syntax in ("turtle", "trig"):
+        yield from facts.chunks(graphs=syntax == "trig")
+    elif syntax in ("nt", "nquads"):
+        for batch in facts.batches(_BATCH):
+            yield lines(quads(batch, graphs=syntax == "nquads"))
+    elif syntax == "rdfxml":
+        yield rdf_xml(quads(facts))
+    else:
+        yield json.dumps(json_ld(quads(facts)), ensure_ascii=False, indent=1) + "\n"
+
+
+def lines(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> str:
+    """N-Quads, which for triples and the default graph is N-Triples."""
+    import pyoxigraph as ox
+
+    return (ox.serialize(statements, format=ox.RdfFormat.N_QUADS) or b"").decode()
+
+
+def rdf_xml(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> str:
+    import re
+
+    import pyoxigraph as ox
+
+    data = ox.serialize(statements, format=ox.RdfFormat.RDF_XML, prefixes=PREFIXES) or b""
+    text = data.decode()
+    if illegal := re.search("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", text):
+        around = text[max(illegal.start() - 30, 0) : illegal.end() + 30]
+        raise InputError.at(f"XML cannot hold the control character in {around!r}; use Turtle")
+    return text.replace("\r", "&#13;") + "\n"  # a bare one would be read back as a line feed
+
+
+def json_ld(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> dict[str, Any]:
+    """Compact JSON-LD, with its context inline so that reading it needs no network."""
+    import pyoxigraph as ox
+
+    def compact(iri: str) -> str:
+        namespace, mark, name = iri.partition("#")
+        prefix = prefixes.get(namespace + mark)
+        return f"{prefix}:{name}" if prefix and not name.startswith("//") else iri
+
+    def identifier(term: object) -> str:
+        return compact(term.value) if isinstance(term, ox.NamedNode) else str(term)
+
+    prefixes = {iri: prefix for prefix, iri in PREFIXES.items()}
+    nodes: dict[object, dict[str, list[object]]] = {}
+    for statement in statements:
+        predicate, term = statement.predicate.value, statement.object
+        value: object
+        if isinstance(term, ox.Literal):
+            key, value = compact(predicate), _json_literal(term, compact(term.datatype.value))
+        elif predicate == f"{RDF}type":
+            key, value = "@type", identifier(term)
+        else:
+            key, value = compact(predicate), {"@id": identifier(term)}
+        nodes.setdefault(statement.subject, {}).setdefault(key, []).append(value)
+    graph = [
+        {"@id": identifier(subject)} | {k: v[0] if len(v) == 1 else v for k, v in about.items()}
+        for subject, about in nodes.items()
+    ]
+    return {"@context": PREFIXES, "@graph": graph}
+
+
+def _json_literal(term: ox.Literal, datatype: str) -> object:
+    """A native JSON value only where it reads back as the very same literal."""
+    text = term.value
+    if term.language:
+        return {"@value": text, "@language": term.language}
+    match term.datatype.value.removeprefix(XSD):
+        case "string":
+            return text
+        case "boolean" if text in ("true", "false"):
+            return text == "true"
+        case "integer" if text.isdecimal() and len(text) < 16 and str(int(text)) == text:
+            return int(text)
+        case _:
+            return {"@value": text, "@type": datatype}
+
+
+def to_rdflib(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> rdflib.Graph:
+    import pyoxigraph as ox
+    import rdflib
+
+    terms: dict[object, rdflib.term.Node] = {}
+
+    def convert(term: object) -> rdflib.term.Node:
+        if term not in terms:
+            match term:
+                case ox.NamedNode():
+                    terms[term] = rdflib.URIRef(term.value)
+                case ox.BlankNode():
+                    terms[term] = rdflib.BNode(term.value)
+                case ox.Literal():
+                    plain = term.language or term.datatype.value == f"{XSD}string"
+                    datatype = None if plain else term.datatype.value
+                    terms[term] = rdflib.Literal(term.value, term.language, datatype, False)
+                case _:
+                    raise InputError.at(f"rdflib cannot hold the RDF 1.2 triple term {term}")
+        return terms[term]
+
+    graph = rdflib.Graph()
+    for prefix, iri in PREFIXES.items():
+        graph.bind(prefix, iri)
+    for statement in statements:
+        graph.add(
+            (convert(statement.subject), convert(statement.predicate), convert(statement.object))
+        )
+    return graph

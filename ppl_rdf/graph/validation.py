@@ -1,0 +1,90 @@
+"""Validating facts against the shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ppl_rdf.graph.engines import validator
+from ppl_rdf.graph.export import Facts
+from ppl_rdf.graph.vocabulary import shipped
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import Severity
+from ppl_rdf.model.exchange import Progress, unwatched
+
+if TYPE_CHECKING:
+    import rdflib
+
+    from ppl_rdf.graph.findings import Finding
+
+# No core shape looks beyond one source, and the engines are fastest on parts of about this size.
+_BATCH = 1 << 18
+
+
+class Report:
+    """What validation found. Warnings are looked for only when they are asked for."""
+
+    def __init__(
+        self,
+        facts: Facts,
+        catalog: Catalog,
+        shapes: Sequence[str] = (),
+        engine: str | None = None,
+        progress: Progress = unwatched,
+    ) -> None:
+        """Validates against the core shapes, and each of `shapes`, which are Turtle."""
+        self._facts, self._catalog, self._engine = facts, catalog, engine
+        core = validator(shipped("shapes", "core.ttl"), engine)
+        batches = list(facts.batches(_BATCH))
+        self._found: list[Finding] = []
+        for done, batch in enumerate(batches):
+            progress("validating", done, len(batches))
+            self._found += self._read(core(batch.turtle()), batch)
+        for text in shapes:
+            self._found += self._read(validator(text, engine)(facts.turtle()), facts)
+
+    def _read(self, report: str, facts: Facts) -> Iterable[Finding]:
+        if not report:
+            return ()
+        from ppl_rdf.graph.findings import read_findings
+
+        return read_findings(report, facts, self._catalog)
+
+    @property
+    def conforms(self) -> bool:
+        """Whether there is no violation. Warnings do not count."""
+        return not self.violations
+
+    @cached_property
+    def violations(self) -> tuple[Finding, ...]:
+        return tuple(sorted(f for f in self._found if f.severity is Severity.ERROR))
+
+    @cached_property
+    def warnings(self) -> tuple[Finding, ...]:
+        lint = validator(shipped("shapes", "lint.ttl"), self._engine)(self._facts.turtle())
+        advice = [finding for finding in self._found if finding.severity is not Severity.ERROR]
+        return tuple(sorted([*advice, *self._read(lint, self._facts)]))
+
+    def turtle(self, *, strict: bool = False) -> str:
+        """The standard report graph. In it any result means `sh:conforms false`, so warnings
+        are there only if `strict`."""
+        from ppl_rdf.graph.findings import report_turtle
+
+        return report_turtle([*self.violations, *(self.warnings if strict else ())])
+
+    def to_rdflib(self, *, strict: bool = False) -> rdflib.Graph:
+        import rdflib
+
+        return rdflib.Graph().parse(data=self.turtle(strict=strict), format="turtle")
+
+    def __str__(self) -> str:
+        return "\n".join([*map(str, (*self.violations, *self.warnings)), self.summary()])
+
+    def summary(self) -> str:
+        violations, warnings = len(self.violations), len(self.warnings)
+        return (
+            f"{'Conforms' if self.conforms else 'Does not conform'}: "
+            f"{violations} violation{'s' * (violations != 1)}, "
+            f"{warnings} warning{'s' * (warnings != 1)}."
+        )

@@ -1,0 +1,22 @@
+"""The namespaces that we write, and the files that define ours."""
+
+import os.path
+
+FORMAT_VERSION = 1
+
+PPL = "https://w3id.org/ppl-rdf/ontology#"
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+SH = "http://www.w3.org/ns/shacl#"
+
+PREFIXES = {"ppl": PPL, "rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
+
+
+def shipped(folder: str, name: str) -> str:
+    """The text of a file in a folder of the package, such as `shapes` or `graph.queries`."""
+    # Not importlib.resources: importing it would be a tenth of a small conversion.
+    package = __import__(f"ppl_rdf.{folder}", fromlist=["_"])
+    with open(os.path.join(package.__path__[0], name), encoding="utf-8") as file:
+        return file.read()

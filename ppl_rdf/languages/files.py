@@ -1,0 +1,80 @@
+"""Finding the files that some arguments stand for, and the path that names each."""
+
+import os
+import sys
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ppl_rdf.languages.table import READABLE, by_extension
+from ppl_rdf.model.diagnostics import InputError, error, errors_in
+from ppl_rdf.model.exchange import MAX_FILE_BYTES, Input
+
+STANDARD_INPUT = "-"
+
+
+class File(NamedTuple):
+    name: str  # as the user would write it
+    path: str  # below the root
+    in_folder: bool = False  # found by looking, so it may be passed over
+
+    def read(self) -> bytes:
+        try:
+            if self.name == STANDARD_INPUT:
+                data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+            elif os.path.getsize(self.name) > MAX_FILE_BYTES:
+                raise _too_large()
+            else:
+                with open(self.name, "rb") as file:
+                    data = file.read() if file.seekable() else file.read(MAX_FILE_BYTES + 1)
+        except OSError as fault:
+            raise InputError.at(f"cannot read this file: {fault.strerror}") from None
+        if len(data) > MAX_FILE_BYTES:
+            raise _too_large()
+        return data
+
+
+def read_text(name: str) -> str:
+    """The text of a file that is not a model, such as a query or a rule file."""
+    with errors_in(name):
+        return Input(name, File(name, name).read()).text()
+
+
+def _too_large() -> InputError:
+    return InputError.at(f"this file is over the limit of {MAX_FILE_BYTES >> 20} MiB; split it")
+
+
+def find_files(arguments: Sequence[str], root: str | None = None) -> list[File]:
+    """The files in the order of their paths, each once.
+
+    The root is by default the nearest folder that is or holds each of the arguments.
+    """
+    named = [argument for argument in arguments if argument != STANDARD_INPUT]
+    if missing := [name for name in named if not os.path.exists(name)]:
+        raise InputError(*(error("no such file or folder", file=name) for name in missing))
+    folders = [os.path.abspath(n if os.path.isdir(n) else os.path.dirname(n)) for n in named]
+    top = os.path.abspath(root) if root else os.path.commonpath(folders or [os.getcwd()])
+    files = {"": File(STANDARD_INPUT, "stdin")} if len(named) < len(arguments) else {}
+    for argument in sorted(named, key=os.path.isfile):  # a file that is named outright wins
+        in_folder = os.path.isdir(argument)
+        for name in _walk(argument) if in_folder else [argument]:
+            path = os.path.relpath(name, top).replace(os.sep, "/")
+            if path.startswith("../"):
+                raise InputError.at(f"this is not below the root {root}", file=name)
+            printable = path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+            files[path] = File(name, unicodedata.normalize("NFC", printable), in_folder)
+    return sorted(files.values(), key=lambda file: file.path)
+
+
+def _walk(folder: str) -> Iterator[str]:
+    """The files that may be models, passing over hidden ones."""
+
+    def refuse(fault: OSError) -> None:
+        raise InputError.at(f"cannot list this folder: {fault.strerror}", file=fault.filename)
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for name in names:
+            is_model = name.lower().endswith(".xml") or by_extension(name, READABLE)
+            if is_model and not name.startswith("."):
+                yield os.path.normpath(os.path.join(parent, name))

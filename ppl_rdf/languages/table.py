@@ -1,0 +1,79 @@
+"""The languages that we read and write, and how to tell which one a file is in."""
+
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple
+
+from ppl_rdf.model.diagnostics import UnknownNameError
+
+
+class Language(NamedTuple):
+    """`name` is what `--from` and `--to` take; `roots` are the root elements of its XML files."""
+
+    name: str
+    module: str
+    extensions: tuple[str, ...]
+    roots: tuple[str, ...] = ()
+    reads: bool = True
+    writes: bool = True
+
+    @property
+    def is_rdf(self) -> bool:
+        return self.module == "rdf"
+
+    def load(self) -> ModuleType:
+        return import_module(f"ppl_rdf.languages.{self.module}")
+
+
+LANGUAGES = (
+    Language("turtle", "rdf", (".ttl",)),
+    Language("nt", "rdf", (".nt",)),
+    Language("rdfxml", "rdf", (".rdf", ".owl"), roots=("RDF",)),
+    Language("jsonld", "rdf", (".jsonld",)),
+    Language("trig", "rdf", (".trig",)),
+    Language("nquads", "rdf", (".nq",)),
+    Language("kif", "kif", (".kif",)),
+    Language("spark", "spark", (".spark",)),
+    Language("bpmn", "bpmn", (".bpmn", ".bpmn2", ".bpmn20.xml"), roots=("definitions",)),
+    Language("hddl", "hddl", (".hddl",), writes=False),
+    Language("pddl", "hddl", (".pddl",), writes=False),
+    Language("owl-s", "owls", (".owls",)),
+    Language("pnml", "pnml", (".pnml",), roots=("pnml",)),
+    Language("psl", "psl", (".clif",), reads=False),
+    Language("csp", "csp", (".csp",), reads=False),
+    Language("promela", "promela", (".pml",), reads=False),
+)
+READABLE = {language.name: language for language in LANGUAGES if language.reads}
+WRITABLE = {language.name: language for language in LANGUAGES if language.writes}
+
+_ROOT_NAMESPACES = {"definitions": "BPMN/", "RDF": "22-rdf-syntax-ns"}  # WSDL and DMN share one
+
+
+def by_name(name: str, among: dict[str, Language]) -> Language:
+    if name.lower() not in among:
+        raise UnknownNameError("format", name, among)
+    return among[name.lower()]
+
+
+def by_extension(file: str, among: dict[str, Language]) -> Language | None:
+    return next((each for each in among.values() if file.lower().endswith(each.extensions)), None)
+
+
+def by_root(data: bytes) -> Language | None:
+    """The language of an XML file, by its root element. Raises ExpatError if it has none."""
+    from xml.parsers import expat
+
+    tags: list[str] = []
+    parser = expat.ParserCreate(namespace_separator="\n")
+    parser.StartElementHandler = lambda tag, _: tags.append(tag)
+    for offset in range(0, len(data) + 1, 256):
+        try:
+            parser.Parse(data[offset : offset + 256], offset + 256 > len(data))
+        except expat.ExpatError:
+            if not tags:
+                raise
+        if tags:
+            break
+    namespace, _, root = tags[0].rpartition("\n")
+    fits = not namespace or _ROOT_NAMESPACES.get(root, "") in namespace
+    return next((language for language in LANGUAGES if fits and root in language.roots), None)

@@ -1,0 +1,43 @@
+"""Writing a catalog in any format, to text or to disk."""
+
+import os
+
+from ppl_rdf.languages.table import WRITABLE, Language, by_extension, by_name
+from ppl_rdf.model.diagnostics import InputError, error
+from ppl_rdf.model.exchange import Output
+from ppl_rdf.saving import StrPath, save_file, save_folder
+
+
+def output_language(name: str | None, target: StrPath | None) -> Language:
+    """The format that is named, else the one that the target's extension implies, else Turtle."""
+    if name:
+        return by_name(name, WRITABLE)
+    file = os.fspath(target or "")
+    language = by_extension(file, WRITABLE)
+    if language is None and os.path.splitext(file)[1]:
+        message = f"cannot tell the format from this name; give --to one of: {', '.join(WRITABLE)}"
+        raise InputError.at(message, file=file)
+    return language or WRITABLE["turtle"]
+
+
+def single_text(output: Output, language: Language) -> str:
+    """The text of an output that is one file."""
+    if not output.files:
+        raise InputError(
+            *output.diagnostics, error(f"nothing here can be written as {language.name}")
+        )
+    if len(output.files) > 1:
+        count = len(output.files)
+        raise InputError.at(f"this is {count} files in {language.name}; write them to a folder")
+    return next(iter(output.files.values()))
+
+
+def save_output(output: Output, language: Language, target: StrPath) -> None:
+    """Writes a folder if the target is or looks like one, or if one file cannot hold it all."""
+    name = os.fspath(target)
+    named_as_file = name.lower().endswith(language.extensions) or os.path.isfile(name)
+    is_folder = os.path.isdir(name) or name.endswith(("/", os.sep))
+    if output.files and (is_folder or (len(output.files) > 1 and not named_as_file)):
+        save_folder(target, output.files)
+    else:
+        save_file(target, [single_text(output, language)])

@@ -1,0 +1,177 @@
+"""`Library`, the one object that users hold. It only delegates, and imports a feature on use."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ppl_rdf.languages.files import File, find_files
+from ppl_rdf.languages.loading import Loaded, Parsed, Reading, assemble, parse_data, parse_files
+from ppl_rdf.languages.writing import output_language, save_output, single_text
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity
+from ppl_rdf.model.exchange import Progress, unwatched
+from ppl_rdf.model.sources import Source
+from ppl_rdf.saving import StrPath, save_file
+
+if TYPE_CHECKING:
+    import rdflib
+
+    from ppl_rdf.graph.export import Facts
+    from ppl_rdf.graph.named import Namer
+    from ppl_rdf.graph.results import Result
+    from ppl_rdf.graph.sparql import Dataset
+    from ppl_rdf.graph.validation import Report
+    from ppl_rdf.view import ProcedureView
+
+
+def load(
+    *sources: StrPath | Source | rdflib.Graph | Iterable[StrPath | Source],
+    base: str | None = None,
+    root: StrPath | None = None,
+    language: str | None = None,
+    extensions: bool = False,
+    keep_going: bool = False,
+    progress: Progress = unwatched,
+) -> Library:
+    """Reads files, folders, built sources and rdflib graphs, in any mix of languages.
+
+    IRIs are made of `base` and each file's path below `root`. `language` overrides what a file's
+    name says. If any file is unreadable, raises an `InputError` that names all such files; with
+    `keep_going` they are left out, and listed in `Library.skipped`.
+    """
+    reading = Reading(language, extensions, keep_going)
+    names: list[str] = []
+    parsed: list[Parsed] = []
+    pending = list(reversed(sources))
+    while pending:
+        match source := pending.pop():
+            case str() | os.PathLike():
+                names.append(os.fspath(source))
+            case Source():
+                parsed.append(Parsed([source]))
+            case _ if hasattr(source, "serialize"):
+                syntax = "nquads" if getattr(source, "context_aware", False) else "nt"
+                file = File("<graph>", f"graph-{len(parsed) + 1}")
+                data = source.serialize(format=syntax, encoding="utf-8")
+                parsed.append(parse_data(file, data, Reading(syntax)))
+            case _:
+                pending += reversed(list(source))
+    files = find_files(names, os.fspath(root) if root else None)
+    parsed += parse_files(files, reading, progress)
+    if not any(each.sources or each.errors for each in parsed):
+        raise InputError.at("there is no process model here", file=" ".join(names))
+    return Library(assemble(parsed, base, reading), progress)
+
+
+class Library:
+    """Procedures, and the graph that describes them. Get one from `load`."""
+
+    def __init__(self, loaded: Loaded, progress: Progress = unwatched) -> None:
+        self._catalog, self.skipped = loaded
+        self._progress = progress
+
+    def __repr__(self) -> str:
+        sources, procedures = len(self._catalog.sources), len(self._catalog.procedures)
+        return f"<Library of {procedures} procedures from {sources} sources>"
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """What the readers had to say about the files that they did read."""
+        return tuple(each for source in self._catalog.sources for each in source.diagnostics)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """The model. A malformed graph has none: it can only be validated and queried."""
+        if errors := [each for each in self.diagnostics if each.severity is Severity.ERROR]:
+            raise InputError(*errors)
+        return self._catalog
+
+    def __getitem__(self, name: str) -> ProcedureView:
+        from ppl_rdf.view import ProcedureView
+
+        return ProcedureView(self, self.catalog.find(name))
+
+    def __iter__(self) -> Iterator[ProcedureView]:
+        from ppl_rdf.view import ProcedureView
+
+        return (ProcedureView(self, procedure) for procedure in self.catalog.procedures.values())
+
+    def __len__(self) -> int:
+        return len(self.catalog.procedures)
+
+    # The graph
+
+    @cached_property
+    def facts(self) -> Facts:
+        from ppl_rdf.graph.export import export
+
+        return export(self._catalog, self._progress)
+
+    def validate(self, *shapes: StrPath, engine: str | None = None) -> Report:
+        """Validates against the core shapes, and the user's own files of `shapes`."""
+        from ppl_rdf.graph.validation import Report
+
+        own = []
+        if shapes:
+            from ppl_rdf.languages.rdf import read_as_turtle
+
+            own = [read_as_turtle(os.fspath(file)) for file in shapes]
+        return Report(self.facts, self._catalog, own, engine, self._progress)
+
+    def to_rdflib(self) -> rdflib.Graph:
+        from ppl_rdf.graph.syntaxes import quads, to_rdflib
+
+        return to_rdflib(quads(self.facts))
+
+    def serialize(self, to: str = "turtle") -> str:
+        """The library as one text, in any format that `ppl convert --to` takes."""
+        return "".join(self.convert(to)[0])
+
+    def convert(self, to: str = "turtle") -> tuple[Iterable[str], tuple[Diagnostic, ...]]:
+        """The text of `serialize` in pieces, and what the format could not carry."""
+        language, catalog = output_language(to, None), self.catalog
+        if language.is_rdf:
+            from ppl_rdf.graph.syntaxes import serialize
+
+            return serialize(self.facts, language.name), ()
+        output = language.load().write(catalog)
+        return [single_text(output, language)], output.diagnostics
+
+    def save(self, target: StrPath, to: str | None = None) -> tuple[Diagnostic, ...]:
+        """Writes a file or folder, and returns what the format could not carry."""
+        language = output_language(to, target)
+        if language.is_rdf:
+            save_file(target, self.convert(language.name)[0])
+            return ()
+        output = language.load().write(self.catalog)
+        save_output(output, language, target)
+        return tuple(output.diagnostics)
+
+    # Queries
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        from ppl_rdf.graph.sparql import Dataset
+
+        return Dataset(self.facts)
+
+    def query(self, sparql: str, *, allow_service: bool = False) -> Result:
+        """A `Table` for SELECT, a bool for ASK, and `Constructed` triples for the others."""
+        from ppl_rdf.graph.results import collect
+
+        return collect(self.dataset.run(sparql, allow_service=allow_service))
+
+    def named_query(self, name: str, /, **values: str) -> Result:
+        """Runs one of the queries that `ppl query --list` describes."""
+        from ppl_rdf.graph.named import run_named
+
+        return run_named(name, values, self.query, self._namer)
+
+    @cached_property
+    def _namer(self) -> Namer:
+        from ppl_rdf.graph.named import Namer
+
+        return Namer(self.query)

@@ -1,0 +1,183 @@
+"""Which step gives a parameter its value, and which steps use that value."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ppl_rdf.model.conditions import COMPARISONS, And, Atom, Condition, Or, condition_variables
+from ppl_rdf.model.links import Ways
+from ppl_rdf.model.signatures import step_conditions, step_variables
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import Gateway, Mode, Operation, Step, Task, Update
+from ppl_rdf.model.terms import Direction, term_variables
+from ppl_rdf.model.ways import ARRIVING, BEGINNING, LEAVING, Point
+
+
+class StepData(NamedTuple):
+    """The parameters that a step sets and reads, and the steps whose values can reach it."""
+
+    produces: tuple[str, ...]
+    uses: tuple[str, ...]
+    fed_by: tuple[str, ...]
+
+
+class _Mentions(NamedTuple):
+    everything: tuple[str, ...]
+    written: set[str]  # by a declared output
+    bindable: set[str]  # set here if nothing has set them yet
+    read: set[str]  # by a declared input
+
+
+def data_flow(procedure: Procedure, graph: Ways) -> dict[str, StepData]:
+    """The data of each step that mentions a parameter. `graph` is the chart's `ways`.
+
+    Where no direction is declared, the first step on a path to mention a variable binds it.
+    """
+    mentions = {step.id: _mentions(procedure, step) for step in procedure.chart.steps}
+    mentions = {step: each for step, each in mentions.items() if each.everything}
+    if not mentions:
+        return {}
+    unbound = _unbound(procedure, graph, mentions)
+    produced = {
+        step: [
+            n for n in each.everything if n in each.written or n in each.bindable & unbound(step)
+        ]
+        for step, each in mentions.items()
+    }
+    sources = _reaching(graph, produced)
+    found = {}
+    for step, each in mentions.items():
+        uses = tuple(n for n in each.everything if n in each.read or n not in produced[step])
+        feeders = dict.fromkeys(source for name in uses for source in sources(step, name))
+        found[step] = StepData(tuple(produced[step]), uses, tuple(feeders))
+    return found
+
+
+def _mentions(procedure: Procedure, step: Step) -> _Mentions:
+    exits = procedure.chart.outgoing[step.id]
+    tests = [arc.condition for arc in exits if arc.condition is not None]
+    everything = [*step_variables(step), *(n for t in tests for n in condition_variables(t))]
+    by_direction: defaultdict[Direction | None, set[str]] = defaultdict(set)
+    for argument in step.arguments:
+        by_direction[argument.direction].update(term_variables(argument.value))
+    bindable = set(step.fresh)
+    if isinstance(step, Task):
+        bindable |= by_direction[None]
+    elif isinstance(step, Update) and step.operation is Operation.SET and step.arguments:
+        by_direction[Direction.OUT].update(_unless_read(step))
+    if not isinstance(step, Update) or step.operation is Operation.CONTEXT:
+        tests += step_conditions(step)
+    bindable.update(name for test in tests for name in _matched(test))
+    return _Mentions(
+        tuple(dict.fromkeys(everything)),
+        by_direction[Direction.OUT],
+        bindable,
+        by_direction[Direction.IN],
+    )
+
+
+def _unless_read(update: Update) -> set[str]:
+    pattern, *values = (set(term_variables(argument.value)) for argument in update.arguments)
+    return pattern.difference(*values)
+
+
+def _matched(condition: Condition) -> Iterator[str]:
+    """The variables that a test binds by matching facts."""
+    match condition:
+        case Atom(predicate) if predicate not in COMPARISONS:
+            yield from condition_variables(condition)
+        case And(parts) | Or(parts):
+            for part in parts:
+                yield from _matched(part)
+
+
+def _unbound(
+    procedure: Procedure, graph: Ways, mentions: dict[str, _Mentions]
+) -> Callable[[str], set[str]]:
+    """Tells which of a step's variables can still lack a value when it is reached."""
+    names = dict.fromkeys(name for each in mentions.values() for name in each.everything)
+    bit = {name: 1 << n for n, name in enumerate(names)}
+    given = {p.name for p in procedure.parameters if p.direction is Direction.IN}
+    for argument in procedure.cue.arguments if procedure.cue else ():
+        if argument.direction is not Direction.OUT:
+            given.update(term_variables(argument.value))
+    if procedure.precondition is not None:
+        given.update(condition_variables(procedure.precondition))
+    cleared = {step: sum(bit[name] for name in each.everything) for step, each in mentions.items()}
+    joins = {
+        (ARRIVING, step.id)
+        for step in procedure.chart.steps
+        if isinstance(step, Gateway) and step.mode is Mode.PARALLEL
+    }
+    state = _propagate(
+        graph,
+        sum(bit[name] for name in names if name not in given),
+        lambda step, bits: bits & ~cleared.get(step, 0),
+        joins,
+    )
+    return lambda step: {
+        name
+        for name in mentions[step].everything
+        if name in procedure.chart[step].fresh or _before(state, step) & bit[name]
+    }
+
+
+def _reaching(graph: Ways, produced: dict[str, list[str]]) -> Callable[[str, str], list[str]]:
+    """Tells which steps' values of a variable can reach a step."""
+    made: defaultdict[str, int] = defaultdict(int)
+    of_name: defaultdict[str, int] = defaultdict(int)
+    pairs = [(step, name) for step, names in produced.items() for name in names]
+    for n, (step, name) in enumerate(pairs):
+        made[step] |= 1 << n
+        of_name[name] |= 1 << n
+
+    def transfer(step: str, bits: int) -> int:
+        for name in produced.get(step, ()):
+            bits &= ~of_name[name]
+        return bits | made[step]
+
+    state = _propagate(graph, 0, transfer, set())
+
+    def sources(step: str, name: str) -> list[str]:
+        bits = _before(state, step) & of_name[name]
+        found = []
+        while bits:
+            found.append(pairs[(bits & -bits).bit_length() - 1][0])
+            bits &= bits - 1
+        return found
+
+    return sources
+
+
+def _before(state: dict[Point, int], step: str) -> int:
+    # A handler is left without arriving, and a failure arrives without leaving.
+    return state.get((LEAVING, step), state.get((ARRIVING, step), 0))
+
+
+def _propagate(
+    graph: Ways, initial: int, transfer: Callable[[str, int], int], joins: set[Point]
+) -> dict[Point, int]:
+    """The bits that reach each point on some way, or at one of `joins` on every way."""
+    state = {BEGINNING: initial}
+    offered: defaultdict[Point, dict[Point, int]] = defaultdict(dict)
+    expected: defaultdict[Point, set[Point]] = defaultdict(set)
+    for point, onward in graph.items() if joins else ():
+        for way in onward:
+            expected[way.target].add(point)
+    queue = deque([BEGINNING])
+    while queue:
+        point = queue.popleft()
+        bits = transfer(point[1], state[point]) if point[0] == LEAVING else state[point]
+        for target, _, _ in graph.get(point, ()):
+            merged = bits
+            if target in joins:
+                offered[target][point] = bits
+                if len(offered[target]) < len(expected[target]):
+                    continue
+                for other in offered[target].values():
+                    merged &= other
+            merged |= state.get(target, 0)
+            if state.get(target) != merged:
+                state[target] = merged
+                queue.append(target)
+    return state
