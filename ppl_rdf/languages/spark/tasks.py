@@ -1,6 +1,6 @@
 """Reading task expressions, such as `[seq: [do: (enter $car)] ...]`, into blocks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ppl_rdf.languages.sexpr import Form
@@ -122,7 +122,9 @@ class _Reader:
             case ("conclude" | "retract", [condition]) | ("context", [condition, *_]):
                 return _update(clause, condition, terms[1:])
             case "retractall", [variables, condition]:
-                return replace(_update(clause, condition, []), fresh=read_variables(variables))
+                return replace(
+                    _update(clause, condition, []), fresh=_fresh(read_variables(variables))
+                )
             case "succeed" | "noop", []:
                 return Series()
             case "fail", [] | [_]:
@@ -168,19 +170,19 @@ class _Reader:
             case "contiguous", _:
                 return Nested(scope, series([self.task(term) for term in terms]))
             case "while", [*variables, test, body] if len(variables) < 2:
-                fresh = read_variables(variables[0]) if variables else ()
+                fresh = _fresh(read_variables(variables[0])) if variables else ()
                 gateway = Gateway(kind=tag, fresh=fresh, position=position)
                 return Loop(gateway, read_condition(test), self.task(body))
             case "forall" | "forallp", [local, test, body]:
                 repetition = Repetition.EACH if tag == "forall" else Repetition.EACH_AT_ONCE
                 repeat = Repeat(repetition, read_condition(test))
-                scope = replace(scope, fresh=read_variables(local), repeat=repeat)
+                scope = replace(scope, fresh=_fresh(read_variables(local)), repeat=repeat)
                 return Nested(scope, self.task(body))
             case "forin", [pattern, items, body, *collected] if len(collected) % 2 == 0:
                 member = Atom(MEMBER, (read_term(pattern), read_term(items)))
                 scope = replace(
                     scope,
-                    fresh=tuple(dict.fromkeys(term_variables(member.arguments[0]))),
+                    fresh=_fresh(term_variables(member.arguments[0])),
                     repeat=Repeat(Repetition.EACH, member),
                     arguments=_arguments(collected),
                 )
@@ -190,6 +192,11 @@ class _Reader:
 
 def _pairs(terms: Sequence[Form]) -> Iterator[tuple[Form, Form]]:
     return zip(terms[::2], terms[1::2], strict=True)
+
+
+def _fresh(names: Iterable[str]) -> tuple[str, ...]:
+    """Local variables are a set, so their order in the file makes no difference."""
+    return tuple(sorted(set(names)))
 
 
 def _arguments(terms: Sequence[Form]) -> tuple[Argument, ...]:
