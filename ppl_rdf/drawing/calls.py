@@ -1,0 +1,79 @@
+"""The call graph of a library: which procedure can call which."""
+
+from collections.abc import Iterator, Mapping
+
+from ppl_rdf.drawing.dot import PREAMBLE, digraph, quoted
+from ppl_rdf.drawing.geometry import Box, Point, Text, wrap
+from ppl_rdf.drawing.svg import arrow_head, framed, lines, rectangle, stylesheet, xml_text
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import MissingExtraError
+from ppl_rdf.model.steps import ProcedureRef
+
+_MARGIN = 16
+_POINTS_PER_INCH = 72
+
+
+def _calls(catalog: Catalog) -> Iterator[tuple[ProcedureRef, ProcedureRef]]:
+    for caller in catalog.procedures.values():
+        callees = (callee.ref for task in caller.chart.tasks for callee in catalog.callees(task))
+        yield from ((caller.ref, callee) for callee in dict.fromkeys(callees))
+
+
+def call_graph_dot(catalog: Catalog) -> str:
+    """Each procedure as a node named `path/id`, with an edge to each one that it can call."""
+    names = {ref: quoted("/".join(ref)) for ref in catalog.procedures}
+    nodes = [f"{names[ref]} [label={quoted(p.name)}];" for ref, p in catalog.procedures.items()]
+    edges = [f"{names[caller]} -> {names[callee]};" for caller, callee in _calls(catalog)]
+    return digraph("Calls", [*PREAMBLE, *nodes, *edges])
+
+
+def call_graph_svg(
+    catalog: Catalog, links: Mapping[ProcedureRef, str] | None = None, *, styled: bool = True
+) -> str:
+    """The call graph as one `<svg>` element. Graphviz places it, and sees none of its text."""
+    try:
+        import pygraphviz
+    except ImportError:
+        raise MissingExtraError("Drawing a call graph", "draw") from None
+
+    graph = pygraphviz.AGraph(directed=True, strict=False, rankdir="LR", nodesep=0.2, ranksep=0.7)
+    graph.graph_attr.update(pack=24, packmode="array_t", nslimit=4, mclimit=0.5)
+    graph.node_attr.update(shape="box", fixedsize=True, label="")
+    numbers = {ref: str(number) for number, ref in enumerate(catalog.procedures)}
+    texts = {ref: wrap(procedure.name, 220, 3) for ref, procedure in catalog.procedures.items()}
+    sizes = {ref: Point(text.box.width + 28, text.box.height + 20) for ref, text in texts.items()}
+    for ref, (width, height) in sizes.items():
+        graph.add_node(
+            numbers[ref], width=width / _POINTS_PER_INCH, height=height / _POINTS_PER_INCH
+        )
+    graph.add_edges_from([(numbers[a], numbers[b]) for a, b in _calls(catalog)])
+    graph.layout("dot")
+    left, low, right, high = map(float, graph.graph_attr["bb"].split(","))
+
+    def point(text: str) -> Point:
+        x, y = map(float, text.split(",")[-2:])
+        return Point(round(x - left) + _MARGIN, round(high - y) + _MARGIN)
+
+    width, height = round(right - left) + 2 * _MARGIN, round(high - low) + 2 * _MARGIN
+    parts = [f"<style>{stylesheet()}</style>"] * styled
+    parts.append(f'<rect class="paper" width="{width}" height="{height}"/>')
+    parts += (_curve([*map(point, edge.attr["pos"].split())]) for edge in graph.edges())
+    for ref, number in numbers.items():
+        centre, size = point(graph.get_node(number).attr["pos"]), sizes[ref]
+        node = _node(ref, texts[ref], Box(centre.x - size.x // 2, centre.y - size.y // 2, *size))
+        href = links and links.get(ref)
+        parts.append(f'<a href="{xml_text(href)}">{node}</a>' if href else node)
+    return framed("\n".join(parts), width, height, "Call graph")
+
+
+def _curve(points: list[Point]) -> str:
+    """An edge from Graphviz's spline, which begins with the tip of its arrow."""
+    tip, start, *controls = points
+    path = f"M{start.x} {start.y}C{' '.join(f'{x} {y}' for x, y in controls)}"
+    return f'<g class="arc"><path class="line" d="{path}"/>{arrow_head(controls[-1], tip)}</g>'
+
+
+def _node(ref: ProcedureRef, text: Text, box: Box) -> str:
+    label = lines(text.moved(Point(box.x + 14, box.y + 9)))
+    title = xml_text("/".join(ref))
+    return f'<g class="procedure task"><title>{title}</title>{rectangle(box, 8)}{label}</g>'

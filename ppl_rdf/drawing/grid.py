@@ -1,0 +1,172 @@
+"""Giving each step of a scope a column and a row, and each arc a row to run along.
+
+Columns follow the longest path. Rows are filled depth first, a chain of steps at a time, each chain
+just below all that is already beside it. So the longest way is a straight line, inner blocks lie
+inside outer ones, and nothing shares a row with an arc. Positions along a row count in halves:
+column c is at 2c, and the gap after it at 2c + 1.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from ppl_rdf.model.charts import Arc
+from ppl_rdf.model.steps import Gateway, Start, Step
+
+
+@dataclass(frozen=True, eq=False)
+class Edge:
+    """An arc as it is laid out: one that leaves a handler is taken to leave its host."""
+
+    arc: Arc
+    source: str
+    target: str
+
+    @property
+    def from_handler(self) -> bool:
+        return self.source != self.arc.source
+
+
+class Row(NamedTuple):
+    """A row of a lane. Those of loops that pass above the steps have negative indexes."""
+
+    lane: int
+    place: int
+
+
+class Track(NamedTuple):
+    """The stretch of a row, in halves, that is kept for a chain or an edge."""
+
+    row: Row
+    start: int
+    end: int
+
+
+class Grid:
+    def __init__(
+        self, steps: Sequence[Step], edges: Sequence[Edge], lanes: Mapping[str, int]
+    ) -> None:
+        self.lanes = lanes
+        self.columns = dict.fromkeys((step.id for step in steps), 0)
+        self.rows: dict[str, Row] = {}
+        self.tracks: dict[Edge, Track] = {}
+        self._exits: dict[str, list[Edge]] = {step.id: [] for step in steps}
+        self._loops: defaultdict[str, list[Edge]] = defaultdict(list)  # by the step they return to
+        self._below: defaultdict[tuple[int, int], int] = defaultdict(int)
+        self._above: defaultdict[tuple[int, int], int] = defaultdict(int)
+        for edge in edges:
+            self._exits[edge.source].append(edge)
+        self._forks = {s.id for s in steps if isinstance(s, Gateway) and len(self._exits[s.id]) > 1}
+        entered = {edge.target for edge in edges}
+        roots = sorted(steps, key=lambda step: (not isinstance(step, Start), step.id in entered))
+        self._rank(self._break_cycles([root.id for root in roots]), entered)
+        for root in roots:
+            if root.id not in self.rows:
+                self._fill(root.id)
+
+    def _break_cycles(self, roots: Sequence[str]) -> list[str]:
+        """Sets aside the edges that lead back. Gives the steps, each after all it leads to."""
+        finished: dict[str, None] = {}
+        path: set[str] = set()
+        for root in roots:
+            stack = [] if root in finished else [(root, iter(tuple(self._exits[root])))]
+            while stack:
+                step, exits = stack[-1]
+                path.add(step)
+                edge = next(exits, None)
+                if edge is None:
+                    finished[stack.pop()[0]] = None
+                    path.remove(step)
+                elif edge.target in path:
+                    self._exits[step].remove(edge)
+                    self._loops[edge.target].append(edge)
+                elif edge.target not in finished:
+                    stack.append((edge.target, iter(tuple(self._exits[edge.target]))))
+        return list(finished)
+
+    def _rank(self, last_first: Sequence[str], entered: set[str]) -> None:
+        for step in reversed(last_first):
+            for edge in self._exits[step]:
+                self.columns[edge.target] = max(self.columns[edge.target], self.columns[step] + 1)
+        last = max(self.columns.values())
+        heights: dict[str, int] = {}
+        for step in last_first:
+            exits = self._exits[step]
+            heights[step] = 1 + max((heights[edge.target] for edge in exits), default=0)
+            if step not in entered:  # one with no arcs at all goes last, where it stretches nothing
+                self.columns[step] = (
+                    min((self.columns[e.target] for e in exits), default=last + 2) - 1
+                )
+            if len(exits) > 1:
+                main = max(
+                    exits,
+                    key=lambda edge: (
+                        not edge.from_handler,
+                        self.lanes[edge.source] == self.lanes[edge.target],
+                        heights[edge.target],
+                    ),
+                )
+                exits.sort(key=lambda edge: (edge is not main, self.columns[edge.target]))
+
+    def _fill(self, root: str) -> None:
+        pending = self._lay_chain(root, None)
+        while pending:
+            edge = pending.pop()
+            if self.columns[edge.target] <= self.columns[edge.source]:
+                self._lay_loop(edge)
+                continue
+            changes_lane = self.lanes[edge.source] != self.lanes[edge.target]
+            if edge.target in self.rows or (edge.from_handler and changes_lane):
+                end = 2 * self.columns[edge.target] - (edge.target not in self.rows)
+                start = 2 * self.columns[edge.source]
+                self.tracks[edge] = self._reserve(self.lanes[edge.source], start, end)
+            if edge.target not in self.rows:
+                pending += self._lay_chain(edge.target, None if edge in self.tracks else edge)
+
+    def _lay_chain(self, first: str, entry: Edge | None) -> list[Edge]:
+        """Places the steps that follow `first` in a line. Gives their other edges, next last."""
+        chain = [first]
+        onward: dict[str, Edge] = {}
+        while (exits := self._exits[chain[-1]]) and not exits[0].from_handler:
+            onward[chain[-1]] = exits[0]
+            if exits[0].target in self.rows:
+                break
+            chain.append(exits[0].target)
+        for lane, group in groupby(chain, self.lanes.__getitem__):
+            stretch = list(group)
+            edges = [onward[step] for step, _ in pairwise(stretch)]
+            start, end = 2 * self.columns[stretch[0]] - 1, 2 * self.columns[stretch[-1]] + 1
+            if entry:
+                edges.append(entry)
+                drops = entry.source in self._forks or self.lanes[entry.source] == lane
+                start = 2 * self.columns[entry.source] + (not drops)
+            entry = onward.get(stretch[-1])
+            # A fork's edge to another lane turns at once, so it runs along its target's row.
+            if entry and (entry.target in self.rows or entry.source not in self._forks):
+                edges.append(entry)
+                end = 2 * self.columns[entry.target] - (entry.target not in self.rows)
+                entry = None
+            track = self._reserve(lane, start, end)
+            self.rows.update(dict.fromkeys(stretch, track.row))
+            self.tracks.update(dict.fromkeys(edges, track))
+        return [
+            edge
+            for step in chain
+            for edge in (*self._loops.get(step, ()), *reversed(self._exits[step]))
+            if edge not in self.tracks
+        ]
+
+    def _lay_loop(self, edge: Edge) -> None:
+        lane = self.lanes[edge.source]
+        start, end = 2 * self.columns[edge.target] - 1, 2 * self.columns[edge.source] + 1
+        on_top = self.rows.get(edge.source) == Row(lane, 0) >= self.rows[edge.target]
+        self.tracks[edge] = self._reserve(lane, start, end, on_top and not edge.from_handler)
+
+    def _reserve(self, lane: int, start: int, end: int, above: bool = False) -> Track:
+        skyline = self._above if above else self._below
+        stretch = [(lane, half) for half in range(start, end + 1)]
+        depth = max(map(skyline.__getitem__, stretch))
+        skyline.update(dict.fromkeys(stretch, depth + 1))
+        return Track(Row(lane, -1 - depth if above else depth), start, end)
