@@ -113,7 +113,9 @@ def _promise(task: Task, projection: _Projection, costs: Sequence[Number]) -> fl
     """How much a projection tells, on average, for the cost that it would take from others."""
     distances = _distances(task, projection, costs)
     finite = [distance for distance in distances.values() if distance != inf]
-    return float(sum(finite) / (len(finite) or 1))
+    shares = zip(projection.groups, _shares(projection, distances), strict=True)
+    taken = sum(len(group) * share for group, share in shares)
+    return float(sum(finite) / (len(finite) * taken)) if taken else inf
 
 
 def _charge(

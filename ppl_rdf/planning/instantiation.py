@@ -12,11 +12,12 @@ from ppl_rdf.languages.hddl.instances import (
     Fact,
     Instance,
     fluents,
+    ground,
 )
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Exists, ForAll, Not, Or, When
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Declaration
-from ppl_rdf.model.terms import Compound, Constant, Parameter, Term, Variable, term_text
+from ppl_rdf.model.terms import Compound, Constant, Parameter, Term
 from ppl_rdf.planning.tasks import (
     ALWAYS,
     NEVER,
@@ -51,20 +52,11 @@ class Effort:
             raise InputError.at(message)
 
 
-def ground(symbol: str, arguments: Sequence[Term], binding: Binding) -> Fact:
-    objects = [binding[t.name] if isinstance(t, Variable) else term_text(t) for t in arguments]
-    return Fact(symbol, tuple(objects))
-
-
 def tallies(instance: Instance) -> frozenset[str]:
-    """The functions that are only added to and never read. States need not hold their values."""
-    formulas = [f for action in instance.actions for f in (action.precondition, action.effect) if f]
-    read = {name for f in (instance.goal, *formulas) for name in instance.functions_read(f)}
-    for _, term in _summands(instance, instance.metric):
-        if not isinstance(term, Compound) or term.functor in ARITHMETIC:
-            read.update(fluent.functor for fluent in fluents(term))
-    additive = instance.changing_functions
-    return frozenset(name for name in additive if additive[name] and name not in read)
+    """The counters in which the metric is linear. States need not hold their values."""
+    terms = (term for _, term in _summands(instance, instance.metric))
+    tangled = (t for t in terms if isinstance(t, Compound) and t.functor in ARITHMETIC)
+    return instance.counters - {fluent.functor for term in tangled for fluent in fluents(term)}
 
 
 def _summands(instance: Instance, term: Term) -> list[tuple[Term, Term]]:

@@ -10,7 +10,7 @@ from ppl_rdf.languages.hddl.reading import other_domain
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, When, operands
 from ppl_rdf.model.diagnostics import Diagnostic, in_file
 from ppl_rdf.model.sources import Declaration, Declares, Problem, Source
-from ppl_rdf.model.terms import Compound, Constant, Parameter, Symbol, Term, term_text
+from ppl_rdf.model.terms import Compound, Constant, Parameter, Symbol, Term, Variable, term_text
 
 ARITHMETIC = frozenset("+-*/")
 ADDITIVE_EFFECTS = {"increase": 1, "decrease": -1}
@@ -155,6 +155,14 @@ class Instance:
                         additive[fluent.functor] = so_far and atom.predicate in ADDITIVE_EFFECTS
         return additive
 
+    @cached_property
+    def counters(self) -> frozenset[str]:
+        """The functions that actions only add to, and that nothing but the metric reads."""
+        formulas = [f for action in self.actions for f in (action.precondition, action.effect) if f]
+        read = {name for formula in (self.goal, *formulas) for name in self.functions_read(formula)}
+        additive = self.changing_functions
+        return frozenset(name for name in additive if additive[name] and name not in read)
+
     def functions_read(self, formula: Condition) -> Iterator[str]:
         """The functions on whose values a condition or an effect depends."""
         if not isinstance(formula, Atom):
@@ -163,6 +171,12 @@ class Instance:
         elif formula.predicate not in self.predicates:
             for side in formula.arguments[formula.predicate in (*ADDITIVE_EFFECTS, "assign") :]:
                 yield from (fluent.functor for fluent in fluents(self.numeric(side)))
+
+
+def ground(symbol: str, arguments: Sequence[Term], binding: Mapping[str, str]) -> Fact:
+    """A predicate or function on terms, with an object for each variable."""
+    objects = [binding[t.name] if isinstance(t, Variable) else term_text(t) for t in arguments]
+    return Fact(symbol, tuple(objects))
 
 
 def fluents(term: Term) -> Iterator[Compound]:
