@@ -7,7 +7,9 @@ from ppl_rdf.model.cycles import loops
 from ppl_rdf.model.dataflow import data_flow
 from ppl_rdf.model.identity import Space, escape
 from ppl_rdf.model.links import Link, Ways, links
+from ppl_rdf.model.signatures import formal_at
 from ppl_rdf.model.steps import Gateway, Scope, Task
+from ppl_rdf.model.terms import Variable
 from ppl_rdf.model.ways import ways
 
 # The properties of a procedure or step that are derived, apart from its roles.
@@ -16,6 +18,7 @@ DERIVED_PROPERTIES = frozenset(
         *("possibleTask", "mandatoryTask", "dead", "verdict", "exact", "calls", "mayCall"),
         *("mayBeFollowedBy", "followedBy", "conditionalFollowedBy", "mayStartWith", "mayEnd"),
         *("agent", "produces", "uses", "feeds", "inLoop", "body", "unstructured"),
+        *("arity", "declaredArity", "expects"),
     }
 )
 # What the local names of derived nodes begin with.
@@ -42,6 +45,7 @@ def derive_procedure(on: ProcedurePage) -> None:
     for step_id, heads in loops(chart).items():
         if isinstance(chart[step_id], Task | Gateway):
             on.page.derive(on.nodes[step_id], "ppl:inLoop", *(on.nodes[head] for head in heads))
+    _derive_signatures(on)
     if on.procedure.parameters:
         _derive_data_flow(on, graph)
 
@@ -64,6 +68,37 @@ def _derive_types(on: ProcedurePage) -> None:
     else:
         page.link(own_step, "rdfs:subClassOf", "ppl:Step")
         page.link(on.node, "ppl:eventType", own)
+
+
+def _derive_signatures(on: ProcedurePage) -> None:
+    """What each call gives and what its declaration takes, for the lint shapes to compare."""
+    page, cue = on.page, on.procedure.cue
+    typed = {parameter.name for parameter in on.procedure.parameters if parameter.object_type}
+    calls = [
+        (on.nodes[task.id], f":step:{escape(task.id)}", task.event_type, task.arguments)
+        for task in on.procedure.chart.tasks
+        if task.goal
+    ]
+    if cue:
+        calls.append((":own:cue", ":own:cue", cue.event_type, cue.arguments))
+    for node, stem, event_type, arguments in calls:
+        # The digest covers a procedure's steps, but not its cue or their arguments.
+        write = page.link if node == stem else page.derive
+        write(node, "ppl:arity", str(len(arguments)))
+        if declaration := on.catalog.signatures.get(event_type):
+            fixed = sum(not formal.rest for formal in declaration.parameters)
+            open_ended = fixed < len(declaration.parameters)
+            write(node, "ppl:declaredArity", str(max(fixed, len(arguments) * open_ended)))
+        for index, argument in enumerate(arguments):
+            formal, value = formal_at(declaration, index), argument.value
+            if (
+                formal
+                and formal.object_type
+                and isinstance(value, Variable)
+                and value.name in typed
+            ):
+                expected = page.shared(Space.OBJECT_TYPE, formal.object_type)
+                page.link(f"{stem}:arg{index}", "ppl:expects", expected)
 
 
 def _derive_order(on: ProcedurePage, graph: Ways) -> None:

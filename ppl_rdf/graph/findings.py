@@ -61,7 +61,7 @@ def read_findings(report: str, facts: Facts, catalog: Catalog) -> Iterator[Findi
             yield Finding(
                 file=files.get(path, path) or (graphs[0] if len(graphs) == 1 else ""),
                 line=int(line) if line.isdecimal() else 0,
-                about=_describe(data, owner, procedure),
+                about=_describe(data, owner, procedure) + _particulars(data, focus),
                 message=_message(results, result),
                 severity=_SEVERITIES.get(
                     results.text(result, f"{SH}resultSeverity"), Severity.ERROR
@@ -96,6 +96,20 @@ def _describe(data: Triples, node: Node | None, procedure: Node | None) -> str:
         ends = [data.object(node, PPL + end) for end in ("from", "to")]
         words = "arc from {} to {}".format(*(name(end) or "nowhere" for end in ends))
     return words if procedure == node else f"{words} in {name(procedure)}"
+
+
+def _particulars(data: Triples, focus: Node | None) -> str:
+    """What a call was given and should have been, which a shape's fixed message cannot say."""
+
+    def label(node: Node | None) -> str:
+        return data.text(node, f"{RDFS}label")
+
+    if expected := data.object(focus, f"{PPL}expects"):
+        value = data.object(focus, f"{PPL}value")
+        given = label(data.object(value, f"{PPL}objectType"))
+        return f" ({label(value)} is of type {given}, not {label(expected)})"
+    arity, declared = (data.text(focus, PPL + name) for name in ("arity", "declaredArity"))
+    return f" ({arity} given, {declared} declared)" if declared and declared != arity else ""
 
 
 def _message(results: Triples, result: Node) -> str:
