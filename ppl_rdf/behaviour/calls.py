@@ -1,0 +1,219 @@
+"""How each procedure can end, given how those that it calls can: a least fixpoint.
+
+Calls are never inlined. A caller sees only the `Endings` of its callees.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.assuming import Assumed, assume, bears, follow, idle_assumption, tested
+from ppl_rdf.behaviour.deciding import decide
+from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.moves import PRIMITIVE, Endings, Setting
+from ppl_rdf.behaviour.reduction import Reducer, conceivable
+from ppl_rdf.behaviour.space import BUDGET, Space
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.conditions import Condition, truth
+from ppl_rdf.model.cycles import components
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import CueKind, ProcedureRef, Task
+
+_NEVER = Endings(succeeds=False)
+_PATIENCE = 100  # a search goes on for a hundredth of its budget once two tokens have met
+
+
+class Context(NamedTuple):
+    """A procedure, with what is assumed about its own variables."""
+
+    ref: ProcedureRef
+    assumed: Assumed = frozenset()
+
+
+class Call(NamedTuple):
+    """The procedures of which a task runs one. With none, no precondition holds and it fails."""
+
+    options: tuple[Context, ...]
+    needless: bool  # whether the task can also succeed at once, as `achieve:` can
+
+
+class Calls:
+    """Works out endings on demand, and remembers them.
+
+    `known` gives the endings of procedures whose charts are not to be looked at, so that a
+    catalog may hold only the outlines of other sources.
+    """
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        budget: int = BUDGET,
+        known: Mapping[ProcedureRef, Endings] | None = None,
+    ) -> None:
+        self.catalog = catalog
+        self.budget = budget
+        self.recursive: set[Context | Call] = set()
+        self._endings: dict[Context | Call, Endings] = {
+            Context(ref): endings for ref, endings in (known or {}).items()
+        }
+        self._calls: dict[Context, dict[str, Call]] = {}
+        self._shared: dict[object, Call | None] = {}
+
+    def contexts(
+        self, procedures: Iterable[Procedure], assumptions: Iterable[Condition] = ()
+    ) -> Sequence[Context]:
+        """The procedures under some assumptions.
+
+        Raises `InputError` for one that bears on no condition in them or in what they call.
+        """
+        chosen = list(procedures)
+        assumed = assume(assumptions)
+        for assumption in sorted(assumed, key=repr):
+            tests: list[Condition] = []
+            roots = [Context(procedure.ref, frozenset({assumption})) for procedure in chosen]
+            for context in self._considered(roots):
+                own = list(tested(self.catalog.procedures[context.ref]))
+                if any(bears(each, own) for each in context.assumed):
+                    break
+                tests += own
+            else:
+                raise idle_assumption(assumption, tests)
+        return [Context(procedure.ref, assumed) for procedure in chosen]
+
+    def of(self, context: Context) -> Mapping[str, Call]:
+        """The calls that a procedure makes, by the id of the task."""
+        if context not in self._calls:
+            procedure = self.catalog.procedures[context.ref]
+            self._calls[context] = {
+                task.id: call
+                for task in procedure.chart.tasks
+                if (task.goal or task.callee) and (call := self._call(context, task))
+            }
+        return self._calls[context]
+
+    def endings(self, node: Context | Call) -> Endings:
+        if node not in self._endings:
+            for _ in self.solve([node]):
+                pass
+        return self._endings[node]
+
+    def setting(self, *contexts: Context) -> Setting:
+        """The setting for a game of these procedures, which share their assumptions."""
+        endings = {
+            id(self.catalog.procedures[context.ref].chart[task]): self.endings(call)
+            for context in contexts
+            for task, call in self.of(context).items()
+        }
+        assumed = tuple(contexts[0].assumed)
+        decision = cache(partial(decide, assumed)) if assumed else truth
+        return Setting(decision, lambda task: endings.get(id(task), PRIMITIVE))
+
+    def game(self, context: Context) -> Game:
+        """The game of one procedure alone, whose messages always arrive."""
+        return Game([self.catalog.procedures[context.ref]], setting=self.setting(context))
+
+    def search(self, game: Game) -> Space:
+        """A search that shows what can happen in a game, and how its runs end."""
+        reducer = Reducer(game, lenient=True)
+        return Space(game, reducer, self.budget, patience=self.budget // _PATIENCE)
+
+    def solve(self, roots: Iterable[Context | Call]) -> Iterator[tuple[Context, Space]]:
+        """Each unsolved procedure that the roots lead to, with its search; callees first."""
+        for group in self.groups(roots, skipped=self._endings):
+            self._endings.update(dict.fromkeys(group, _NEVER))
+            self.recursive.update(group if len(group) > 1 else ())
+            spaces: dict[Context, Space] = {}
+            self.settle(group, partial(self._improve, spaces))
+            yield from spaces.items()
+
+    def settle(
+        self, group: Sequence[Context | Call], improve: Callable[[Context | Call], bool]
+    ) -> None:
+        """Improves each of a group, and again whenever that changes one of its callees."""
+        callers: dict[Context | Call, list[Context | Call]] = {node: [] for node in group}
+        for node in group if len(group) > 1 else ():
+            for callee in self._callees(node):
+                callers.get(callee, []).append(node)
+        pending = OrderedDict.fromkeys(reversed(group))
+        while pending:
+            node, _ = pending.popitem(last=False)
+            if improve(node):
+                pending.update(dict.fromkeys(callers[node]))
+
+    def _improve(self, spaces: dict[Context, Space], node: Context | Call) -> bool:
+        old = self._endings[node]
+        if isinstance(node, Context):
+            spaces[node] = self.search(self.game(node))
+            found = [_endings_of(spaces[node])]
+        else:
+            found = self._ways_to_end(node)
+        self._endings[node] = _any_of([old, *found])
+        return self._endings[node] != old
+
+    def groups(
+        self, roots: Iterable[Context | Call], skipped: Container[Context | Call] = ()
+    ) -> Sequence[Sequence[Context | Call]]:
+        """What the roots lead to, in sets that call each other, callees first."""
+
+        def among(nodes: Iterable[Context | Call]) -> Iterator[Context | Call]:
+            return (node for node in nodes if node not in skipped)
+
+        return list(components(among(roots), lambda node: among(self._callees(node))))
+
+    def _callees(self, node: Context | Call) -> Iterable[Context | Call]:
+        return node.options if isinstance(node, Call) else dict.fromkeys(self.of(node).values())
+
+    def _ways_to_end(self, call: Call) -> list[Endings]:
+        found = [self._endings[option] for option in call.options]
+        found = found or [Endings(False, frozenset({""}))]
+        return [*found, PRIMITIVE] if call.needless else found
+
+    def _call(self, context: Context, task: Task) -> Call | None:
+        key = (task.callee or (task.goal, task.event_type), context.assumed and (context, task.id))
+        if key not in self._shared:
+            options = list(self._alternatives(context, task))
+            applicable = tuple(filter(self.applies, options))
+            self._shared[key] = Call(applicable, task.goal is CueKind.ACHIEVE) if options else None
+        return self._shared[key]
+
+    def _alternatives(self, context: Context, task: Task) -> Iterator[Context]:
+        caller = self.catalog.procedures[context.ref]
+        for callee in self.catalog.callees(task):
+            yield Context(callee.ref, follow(context.assumed, caller, task, callee))
+
+    def applies(self, context: Context) -> bool:
+        """Whether a procedure's precondition might hold."""
+        test = self.catalog.procedures[context.ref].precondition
+        if test is None:
+            return True
+        return (
+            decide(tuple(context.assumed), test) if context.assumed else truth(test)
+        ) is not False
+
+    def _considered(self, roots: Sequence[Context]) -> Iterator[Context]:
+        """All that the roots might call, whether or not its precondition holds."""
+        pending = list(roots)
+        seen = set(roots)
+        for context in pending:
+            yield context
+            for task in self.catalog.procedures[context.ref].chart.tasks:
+                fresh = [each for each in self._alternatives(context, task) if each not in seen]
+                seen.update(fresh)
+                pending += fresh
+
+
+def _endings_of(space: Space) -> Endings:
+    moves = space.fired if space.complete else conceivable(space.game)
+    failures = frozenset(move.failure for move in moves if move.fatal)
+    tasks = space.game.procedures[0].chart.tasks
+    exact = space.complete and all(space.game.setting.endings(task).exact for task in tasks)
+    return Endings(bool(space.successes) or not space.complete, failures, exact)
+
+
+def _any_of(alternatives: Sequence[Endings]) -> Endings:
+    return Endings(
+        any(each.succeeds for each in alternatives),
+        frozenset().union(*(each.failures for each in alternatives)),
+        all(each.exact for each in alternatives),
+    )

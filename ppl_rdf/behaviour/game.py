@@ -1,0 +1,205 @@
+"""The token game of a procedure, or of several pools that exchange messages.
+
+    game = Game([procedure])
+    state = game.start
+    while moves := game.enabled(state):
+        state = fire(state, choose(moves))
+    game.ending(state)
+
+A call is one task here. `Setting.endings` says how it can end, and `Calls` works that out.
+"""
+
+from bisect import insort
+from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Set as AbstractSet
+from enum import StrEnum
+from functools import cached_property
+
+from ppl_rdf.behaviour.board import Board, Mail
+from ppl_rdf.behaviour.moves import Move, Place, Role, Setting, State
+from ppl_rdf.behaviour.splits import MAX_OPEN_BRANCHES, too_wide
+from ppl_rdf.behaviour.stepping import Stepper
+from ppl_rdf.behaviour.throwing import MAX_LISTENERS, listens, thrown, with_effects
+from ppl_rdf.model.sources import MessageFlow, Procedure, Source
+from ppl_rdf.model.steps import Handler, OpaqueStep, Scope, Start, Step, Task, TriggerKind, Wait
+
+_NOTHING_GIVEN = Setting()
+
+
+class Ending(StrEnum):
+    """How a run has come out, once no move is enabled."""
+
+    SUCCESS = "success"
+    FAILURE = "failure"
+    STUCK = "stuck"
+
+
+class Game:
+    """The places and moves of some procedures of one source, and the state that they start in.
+
+    A message from a procedure that is not in the game, or from a pool as a whole, arrives
+    whenever it is wanted. So does a signal that no step in the game throws.
+    """
+
+    def __init__(
+        self,
+        procedures: Sequence[Procedure],
+        messages: Iterable[MessageFlow] = (),
+        setting: Setting = _NOTHING_GIVEN,
+    ) -> None:
+        self.procedures = procedures
+        self.setting = setting
+        self.places: list[Place] = []
+        self.moves: list[Move] = []
+        mail = _sort_mail(procedures, messages)
+        boards = [Board(procedure, mail[procedure.id], self.places) for procedure in procedures]
+        self.first_idle = len(self.places)
+        """The places from this number on hold messages and failures, not running work."""
+        pools = {board.procedure.id: _stepper(board, setting) for board in boards}
+        for pool in pools.values():
+            for step in pool.chart.steps:
+                moves = pool.moves(step)
+                if thrown(step) or step.id in pool.board.mail.sends:
+                    moves = (each for move in moves for each in with_effects(move, pool, pools))
+                self.moves.extend(moves)
+        self.start: State = tuple(sorted(p for board in boards for p in _first_tokens(board)))
+        self._by_first: list[list[Move]] = [[] for _ in self.places]
+        for move in self.moves:
+            for place in move.takes[: 1 if move.upstream is None else None]:
+                self._by_first[place].append(move)
+
+    def enabled(self, state: State) -> list[Move]:
+        """The moves that can be made in a state, always in the same order."""
+        if len(state) == 1:
+            return [
+                m for m in self._by_first[state[0]] if m.takes == state or m.upstream is not None
+            ]
+        held = set(state)
+        offered = dict.fromkeys(move for place in state for move in self._by_first[place])
+        return [move for move in offered if allows(held, move)]
+
+    def ending(self, state: State) -> Ending:
+        """How a run comes out that can go no further than this state."""
+        if state and state[0] < self.first_idle:
+            return Ending.STUCK
+        failed = any(self.places[place].role is Role.FAILED for place in state)
+        return Ending.FAILURE if failed else Ending.SUCCESS
+
+    @cached_property
+    def takers(self) -> Sequence[Sequence[Move]]:
+        """For each place, the moves that take a token from it."""
+        takers: list[list[Move]] = [[] for _ in self.places]
+        for move in self.moves:
+            for place in move.takes:
+                takers[place].append(move)
+        return takers
+
+    @cached_property
+    def approximations(self) -> Sequence[str]:
+        """A sentence for each step that the token rules only approximate."""
+        return [
+            f"{step}: {reason}"
+            for procedure in self.procedures
+            for step in procedure.chart.steps
+            if (reason := self._approximation(procedure, step))
+        ]
+
+    def _approximation(self, procedure: Procedure, step: Step) -> str:
+        if step.inexact:
+            return step.inexact
+        if isinstance(step, Task) and not self.setting.endings(step).exact:
+            return "how the call can end is not known exactly"
+        if isinstance(step, OpaqueStep):
+            return "an unknown construct is taken as one plain step"
+        if too_wide(procedure.chart, step):
+            return f"an inclusive split of over {MAX_OPEN_BRANCHES} branches is only sampled"
+        for trigger in thrown(step):
+            if trigger.kind is TriggerKind.SIGNAL and _crowded(self.procedures, trigger.name):
+                return f"a signal with over {MAX_LISTENERS} listeners may reach them at any time"
+        return "compensation is not run" if undoes(step) else ""
+
+
+def undoes(step: Step) -> bool:
+    """Whether this is a handler for compensation."""
+    triggers = step.triggers if isinstance(step, Handler | Start) else ()
+    return any(trigger.kind is TriggerKind.COMPENSATION for trigger in triggers)
+
+
+def allows(held: AbstractSet[int], move: Move) -> bool:
+    """Whether a move is enabled when just these places hold tokens."""
+    if move.upstream is None:
+        return all(map(held.__contains__, move.takes)) and move.forbids.isdisjoint(held)
+    upstream = move.upstream
+    return not held.isdisjoint(move.takes) and not any(
+        held.isdisjoint(upstream[place]) for place in held if place in upstream
+    )
+
+
+def fire(state: State, move: Move) -> State:
+    """The state after an enabled move."""
+    if state == move.takes:
+        return move.puts
+    tokens = list(state)
+    for place in move.takes:
+        if move.upstream is None or place in tokens:
+            tokens.remove(place)
+    if move.clears:
+        tokens = [place for place in tokens if place not in move.clears]
+    for place in move.puts:
+        insort(tokens, place)
+    return tuple(tokens)
+
+
+def collaborations(source: Source) -> Sequence[Sequence[Procedure]]:
+    """A source's procedures, in groups that messages between their steps hold together."""
+    groups = {procedure.id: [procedure] for procedure in source.procedures}
+    for flow in source.messages:
+        one, other = groups.get(flow.sender.procedure), groups.get(flow.receiver.procedure)
+        if flow.sender.step and flow.receiver.step and one and other and one is not other:
+            one += other
+            groups.update((procedure.id, one) for procedure in other)
+    ordered: dict[int, list[Procedure]] = {}
+    for procedure in source.procedures:
+        ordered.setdefault(id(groups[procedure.id]), []).append(procedure)
+    return list(ordered.values())
+
+
+def _sort_mail(procedures: Sequence[Procedure], messages: Iterable[MessageFlow]) -> dict[str, Mail]:
+    mail = {procedure.id: Mail() for procedure in procedures}
+    steps = {procedure.id: procedure.chart.by_id for procedure in procedures}
+    for flow in messages:
+        sender, receiver = flow.sender, flow.receiver
+        target = steps.get(receiver.procedure, {}).get(receiver.step)
+        if not isinstance(target, Task | Scope | Wait | Start | Handler):
+            continue
+        if sender.step in steps.get(sender.procedure, ()):
+            mail[sender.procedure].sends[sender.step].append(receiver)
+            mail[receiver.procedure].receivers.add(receiver.step)
+        else:
+            mail[receiver.procedure].served.add(receiver.step)
+    signals = {
+        trigger.name
+        for procedure in procedures
+        for step in procedure.chart.steps
+        for trigger in thrown(step)
+        if trigger.kind is TriggerKind.SIGNAL and not _crowded(procedures, trigger.name)
+    }
+    for each in mail.values():
+        each.signals = signals
+    return mail
+
+
+def _crowded(procedures: Sequence[Procedure], signal: str) -> bool:
+    steps = (step for procedure in procedures for step in procedure.chart.steps)
+    return sum(listens(step, signal) for step in steps) > MAX_LISTENERS
+
+
+def _stepper(board: Board, setting: Setting) -> Stepper:
+    receivers = sorted(board.mail.receivers)
+    queues = {step: board.place(Role.QUEUE, board.chart[step]) for step in receivers}
+    return Stepper(board, setting, queues, board.place(Role.FAILED, None))
+
+
+def _first_tokens(board: Board) -> Iterator[int]:
+    if opening := board.opening(""):
+        yield from (*opening, *board.arms(""))

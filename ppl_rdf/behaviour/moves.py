@@ -1,0 +1,102 @@
+"""The pieces of the token game: places, states, moves, and what a game is told of the world."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ppl_rdf.model.charts import Arc
+from ppl_rdf.model.conditions import Condition, truth
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import Handler, Start, Step, Task
+
+State = tuple[int, ...]
+"""The numbers of the places that hold a token, in order, each as often as it has tokens."""
+
+NO_PLACES: frozenset[int] = frozenset()
+
+
+class Role(Enum):
+    """What a token on a place means."""
+
+    BEFORE = auto()  # it has arrived at the step, or at one arc of a join
+    ACTIVE = auto()  # the task or scope has begun and not finished
+    ROUND = auto()  # the repeating step is in a round, or between two
+    ARMED = auto()  # the handler may still fire
+    QUEUE = auto()  # a message for the step has been sent and not taken
+    FAILED = auto()  # the procedure has failed; this place has no step
+
+
+class Place(NamedTuple):
+    role: Role
+    procedure: Procedure
+    step: Step | None
+
+
+class Phase(Enum):
+    """Which part of its step a move performs."""
+
+    PASS = auto()  # all of it
+    BEGIN = auto()  # the beginning of a scope, or of a task that repeats, waits or has handlers
+    ROUND = auto()  # one round of a repeating task, or the beginning of one of a scope
+    ROUND_END = auto()  # the end of a round of a scope
+    FINISH = auto()  # the end of what BEGIN began
+    FAIL = auto()  # its failure, which reaches `handler`, or with none ends the procedure
+    TRIGGER = auto()  # a handler or a message start fires; a PASS of that step follows
+    LAPSE = auto()  # the procedure is over, so its handlers can no longer fire
+    COMMIT = auto()  # a deferred choice takes an arc to a step that cannot compete for the token
+
+
+@dataclass(slots=True, eq=False)  # Never changed, but freezing would double the cost of a game.
+class Move:
+    """One indivisible change of state. Moves are equal only if they are the same object.
+
+    It is enabled when each of `takes` holds a token and none of `forbids` does. It removes a
+    token from each of `takes` and all from `clears`, and then adds one to each of `puts`.
+
+    An inclusive join has `upstream`: for each place, which of `takes` a token there can reach.
+    It needs only one of `takes`, and waits for each token that can reach only empty ones.
+    """
+
+    procedure: Procedure
+    step: Step
+    phase: Phase
+    takes: State
+    puts: State
+    arcs: tuple[Arc, ...] = ()  # those taken: out of the step, and into it from a deferred choice
+    occurs: bool = True  # whether this move counts as an occurrence of the step
+    clears: frozenset[int] = NO_PLACES
+    forbids: frozenset[int] = NO_PLACES
+    upstream: Mapping[int, frozenset[int]] | None = None
+    handler: Handler | Start | None = None  # what catches its failure or escalation
+    failure: str | None = None  # in a FAIL, the error's name; None if it could have any
+
+    def __repr__(self) -> str:
+        return f"<{self.phase.name} {self.step.id} {self.takes} -> {self.puts}>"
+
+    @property
+    def fatal(self) -> bool:
+        """Whether its procedure fails with this move."""
+        return self.phase is Phase.FAIL and self.handler is None
+
+
+class Endings(NamedTuple):
+    """How a procedure or a task can end: all that a caller needs to know of it.
+
+    `failures` holds the names of the errors that come out of it; None stands for any name.
+    Whatever it holds, a task can also fail wherever a handler would catch that.
+    """
+
+    succeeds: bool = True
+    failures: frozenset[str | None] = frozenset()
+    exact: bool = True  # if not, some of these endings may be impossible
+
+
+PRIMITIVE = Endings()
+
+
+class Setting(NamedTuple):
+    """What a game takes as given. A condition that `decide` leaves open can go either way."""
+
+    decide: Callable[[Condition], bool | None] = truth
+    endings: Callable[[Task], Endings] = lambda _: PRIMITIVE

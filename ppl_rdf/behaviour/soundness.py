@@ -1,0 +1,178 @@
+"""Checking procedures for deadlocks, loops with no way out, and their kin."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf.behaviour.faults import (
+    Fault,
+    Kind,
+    Verdict,
+    dead_steps,
+    faults,
+    repeated_ends,
+    verdict,
+)
+from ppl_rdf.behaviour.runs import Json, Mention, Run, indent, mention, written
+from ppl_rdf.behaviour.space import BUDGET, Space
+from ppl_rdf.behaviour.summary import joint_searches
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import ProcedureRef
+
+_WORDING = {
+    Kind.DEADLOCK: "deadlock: nothing more can happen, with a token waiting at {}",
+    Kind.LIVELOCK: "a loop with no way out, through {}",
+    Kind.LACK_OF_SYNCHRONISATION: "lack of synchronisation: two tokens can arrive at {}",
+    Kind.ENDLESS_RECURSION: "recursion that can never end, through {}",
+    Kind.ENDLESS_CALL: "a call that can never end: {}",
+    Kind.DEAD_STEP: "dead step: no run has {}",
+    Kind.END_REACHED_TWICE: "two tokens can reach the end {}; BPMN allows it, but is it meant?",
+}
+_MOST_NAMED = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Something wrong at `steps`, with a run that leads to it. A dead step's run is empty."""
+
+    kind: Kind
+    steps: tuple[Mention, ...]
+    witness: Run
+
+    @property
+    def message(self) -> str:
+        names = [repr(str(each.step)) for each in self.steps[:_MOST_NAMED]]
+        more = len(self.steps) - len(names)
+        return _WORDING[self.kind].format(", ".join(names) + (f" and {more} more" if more else ""))
+
+    def __str__(self) -> str:
+        headline = f"{self.steps[0].place}: {self.message}"
+        if self.kind is Kind.DEAD_STEP:
+            return headline
+        title = "a shortest run to it:" if self.witness.shortest else "a run to it:"
+        return f"{headline}\n  {title}\n{indent([self.witness], 2)}"
+
+    def to_json(self) -> Json:
+        return {
+            "kind": self.kind.value,
+            "message": self.message,
+            "steps": [each.to_json() for each in self.steps],
+            "witness": self.witness.labels,
+            "run": [each.to_json() for each in self.witness.steps],
+            "shortest": self.witness.shortest,
+        }
+
+
+@dataclass(frozen=True)
+class Result:
+    """One procedure's verdict. Pools that are checked `together` share it, and its problems."""
+
+    procedure: Procedure = field(repr=False)
+    file: str
+    iri: str
+    verdict: Verdict
+    problems: tuple[Problem, ...]
+    notes: tuple[str, ...]  # each says where a budget ran out, or a rule approximates
+    together: tuple[ProcedureRef, ...] = ()
+
+    @property
+    def exact(self) -> bool:
+        return not self.notes
+
+    def __str__(self) -> str:
+        details = indent([*self.problems, *(f"note: {note}" for note in self.notes)])
+        return f"{self.file}: {self.procedure.name}: {self.verdict}\n{details}".rstrip()
+
+    def to_json(self) -> Json:
+        return {
+            "source": self.procedure.source,
+            "iri": self.iri,
+            "label": self.procedure.name,
+            "verdict": self.verdict.value,
+            "exact": self.exact,
+            "notes": list(self.notes),
+            "problems": [problem.to_json() for problem in self.problems],
+        }
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    results: tuple[Result, ...]
+
+    @property
+    def sound(self) -> bool:
+        """Whether every procedure is known to be sound."""
+        return all(result.verdict is Verdict.SOUND for result in self.results)
+
+    def __str__(self) -> str:
+        """The results that have something to say, and a count of all."""
+        lines = []
+        told: dict[Problem, str] = {}
+        for result in self.results:
+            if result.problems or result.notes:
+                lines.append(f"{result.file}: {result.procedure.name}: {result.verdict}")
+                lines += [indent([line]) for line in _details(result, told)]
+        verdicts = [result.verdict for result in self.results]
+        counts = ", ".join(f"{verdicts.count(v)} {v}" for v in Verdict if v in verdicts)
+        total = f"{len(verdicts)} procedure{'' if len(verdicts) == 1 else 's'}"
+        return "\n".join([*lines, f"{total}: {counts}" if counts else total])
+
+    def to_json(self) -> Json:
+        return {"results": [result.to_json() for result in self.results]}
+
+
+def _details(result: Result, told: dict[Problem, str]) -> Iterator[str]:
+    for problem in result.problems:
+        yield f"{problem.kind}, as for {told[problem]}" if problem in told else str(problem)
+        told.setdefault(problem, result.procedure.name)
+    yield from (f"note: {note}" for note in result.notes)
+
+
+def check(
+    catalog: Catalog, procedures: Iterable[Procedure] | None = None, budget: int = BUDGET
+) -> CheckReport:
+    """The verdict on each procedure of the catalog, or on those given.
+
+    `budget` is how many states each search may visit beyond one for each move.
+    """
+    chosen = catalog.procedures.values() if procedures is None else procedures
+    wanted = dict.fromkeys(procedure.ref for procedure in chosen)
+    calls = Calls(catalog, budget)
+    found: dict[ProcedureRef, Result] = {}
+    for context, space in calls.solve(map(Context, wanted)):
+        if context.ref in wanted:
+            found.update(_results(calls, space))
+    sources = (catalog.by_path[path] for path in dict.fromkeys(ref.source for ref in wanted))
+    for _, space in joint_searches(calls, sources):
+        found.update(_results(calls, space))
+    return CheckReport(tuple(found[ref] for ref in wanted))
+
+
+def _results(calls: Calls, space: Space) -> Iterator[tuple[ProcedureRef, Result]]:
+    catalog, pools = calls.catalog, space.game.procedures
+    shared = [_problem(calls, fault) for fault in faults(space)]
+    judged = Verdict.UNSOUND if shared else verdict(space)
+    notes = tuple(dict.fromkeys([*space.limits, *space.game.approximations]))
+    for pool in pools:
+        dead = [
+            Problem(Kind.DEAD_STEP, (mention(catalog, pool, step),), Run(catalog, (), True))
+            for step in dead_steps(space, pool)
+        ]
+        twice = [_problem(calls, fault) for fault in repeated_ends(space, pool)]
+        others = tuple(other.ref for other in pools if other is not pool)
+        place = catalog.file(pool), catalog.iri(pool)
+        yield pool.ref, Result(pool, *place, judged, (*shared, *twice, *dead), notes, others)
+
+
+def _problem(calls: Calls, fault: Fault) -> Problem:
+    kind, steps = fault.kind, fault.steps
+    for procedure, step in steps if kind is Kind.DEADLOCK else ():
+        call = calls.of(Context(procedure.ref)).get(step.id)
+        if call and not any(calls.endings(call)[:2]):
+            kind = Kind.ENDLESS_RECURSION if call in calls.recursive else Kind.ENDLESS_CALL
+            steps = [(procedure, step)]
+            break
+    named: Sequence[Mention] = [mention(calls.catalog, *each) for each in steps]
+    named = [each for each in named if written(each.step)] or named
+    return Problem(kind, tuple(named), Run(calls.catalog, fault.moves, fault.shortest))

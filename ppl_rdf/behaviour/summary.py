@@ -1,0 +1,82 @@
+"""What every conversion writes of a procedure's behaviour."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf.behaviour.faults import Verdict, dead_steps, verdict
+from ppl_rdf.behaviour.flow import Marks, bits, unavoidable
+from ppl_rdf.behaviour.game import Game, collaborations
+from ppl_rdf.behaviour.moves import Endings
+from ppl_rdf.behaviour.space import Space
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.sources import Procedure, Source
+from ppl_rdf.model.steps import ProcedureRef, Task
+
+
+class Summary(NamedTuple):
+    """If it is not `exact`, steps may be missing from both lists, or the rules approximate."""
+
+    verdict: Verdict  # with the pools that it exchanges messages with
+    mandatory: tuple[str, ...]  # the ids of its own tasks that occur in every successful run
+    dead: tuple[str, ...]  # the ids of its steps that occur in no run
+    exact: bool
+    endings: Endings  # all that summarising a caller needs
+
+
+def summarise(
+    catalog: Catalog,
+    sources: Iterable[Source] | None = None,
+    known: Mapping[ProcedureRef, Endings] | None = None,
+) -> Mapping[ProcedureRef, Summary]:
+    """A summary of each procedure in the catalog, or in some of its sources.
+
+    The charts of the procedures in `known` are not looked at. So to work on one source at a
+    time, give a catalog in which the others are outlines, and the endings of what it calls.
+    """
+    chosen = catalog.sources if sources is None else tuple(sources)
+    wanted = dict.fromkeys(procedure.ref for source in chosen for procedure in source.procedures)
+    calls = Calls(catalog, known={r: e for r, e in (known or {}).items() if r not in wanted})
+    found = {
+        context.ref: _summary(space, calls.endings(context))
+        for context, space in calls.solve(map(Context, wanted))
+        if context.ref in wanted
+    }
+    for pools, space in joint_searches(calls, chosen):
+        together = verdict(space)
+        for pool in pools:
+            alone = found[pool.ref]
+            found[pool.ref] = alone._replace(verdict=together, exact=alone.exact and space.complete)
+    return {ref: found[ref] for ref in wanted}
+
+
+def joint_searches(
+    calls: Calls, sources: Iterable[Source]
+) -> Iterator[tuple[Sequence[Procedure], Space]]:
+    """A search for each group of pools that exchange messages."""
+    for source in sources:
+        for pools in collaborations(source) if source.messages else ():
+            if len(pools) > 1:
+                setting = calls.setting(*(Context(pool.ref) for pool in pools))
+                yield pools, calls.search(Game(pools, source.messages, setting))
+
+
+def task_marks(tasks: Sequence[Task]) -> Marks:
+    """Marks each occurrence of a task with the bit of its position."""
+    positions = {id(task): position for position, task in enumerate(tasks)}
+    return lambda move: (
+        1 << positions[id(move.step)] if move.occurs and id(move.step) in positions else 0
+    )
+
+
+def _summary(space: Space, endings: Endings) -> Summary:
+    (procedure,) = space.game.procedures
+    tasks = procedure.chart.tasks
+    mandatory, exact = unavoidable(space, task_marks(tasks))
+    return Summary(
+        verdict(space),
+        tuple(tasks[position].id for position in bits(mandatory)),
+        tuple(step.id for step in dead_steps(space, procedure)),
+        exact and not space.game.approximations,
+        endings,
+    )
