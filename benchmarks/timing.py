@@ -1,6 +1,7 @@
 """Measuring and reporting, the same way for every benchmark."""
 
 import argparse
+import compileall
 import gc
 import os
 import subprocess
@@ -8,6 +9,8 @@ import sys
 import time
 from pathlib import Path
 from typing import NamedTuple
+
+import ppl_rdf
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -41,6 +44,7 @@ def cpu_seconds(*jobs, rounds=5):
 
 def processes(*commands, rounds=5, allowed=(0,)):
     """The least CPU time, wall time and peak memory of each command, taking turns."""
+    compileall.compile_dir(Path(ppl_rdf.__file__).parent, quiet=1)  # as installing would
     runs = [[_run(command, allowed) for command in commands] for _ in range(rounds)]
     return [Process(*map(min, zip(*each, strict=True))) for each in zip(*runs, strict=True)]
 

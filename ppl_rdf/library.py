@@ -19,6 +19,7 @@ from ppl_rdf.saving import StrPath, save_file
 if TYPE_CHECKING:
     import rdflib
 
+    from ppl_rdf.behaviour.diff import Change
     from ppl_rdf.graph.export import Facts
     from ppl_rdf.graph.named import Namer
     from ppl_rdf.graph.results import Result
@@ -175,3 +176,11 @@ class Library:
         from ppl_rdf.graph.named import Namer
 
         return Namer(self.query)
+
+    # Behaviour
+
+    def diff(self, newer: Library) -> list[Change]:
+        """What changed from this version to a newer one, which may be in another language."""
+        from ppl_rdf.behaviour.diff import compare
+
+        return compare(self.catalog, newer.catalog)

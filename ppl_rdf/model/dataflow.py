@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.conditions import COMPARISONS, And, Atom, Condition, Or, condition_variables
 from ppl_rdf.model.links import Ways
 from ppl_rdf.model.signatures import step_conditions, step_variables
@@ -139,12 +140,7 @@ def _reaching(graph: Ways, produced: dict[str, list[str]]) -> Callable[[str, str
     state = _propagate(graph, 0, transfer, set())
 
     def sources(step: str, name: str) -> list[str]:
-        bits = _before(state, step) & of_name[name]
-        found = []
-        while bits:
-            found.append(pairs[(bits & -bits).bit_length() - 1][0])
-            bits &= bits - 1
-        return found
+        return [pairs[n][0] for n in members(_before(state, step) & of_name[name])]
 
     return sources
 

@@ -103,6 +103,8 @@ class Problem:
     domain: str
     goal: Condition | None = None
     metric: Term | None = None  # `(minimize (total-cost))`, as a compound
+    # Where each of its sections begins, by keyword.
+    positions: tuple[tuple[str, Position], ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

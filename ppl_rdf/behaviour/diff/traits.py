@@ -1,0 +1,212 @@
+"""The things about a step, procedure or declaration that a modeller can change."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ppl_rdf.model.conditions import (
+    And,
+    Answer,
+    Atom,
+    Chosen,
+    Condition,
+    Exists,
+    ForAll,
+    Not,
+    OpaqueCondition,
+    Or,
+    condition_text,
+    operands,
+)
+from ppl_rdf.model.names import Name, fold
+from ppl_rdf.model.sources import Declaration, Procedure, Source
+from ppl_rdf.model.steps import (
+    Annotation,
+    End,
+    Event,
+    Gateway,
+    Handler,
+    OpaqueStep,
+    Scope,
+    Start,
+    Step,
+    Task,
+    Update,
+)
+from ppl_rdf.model.terms import Argument, Parameter, term_text
+
+
+@dataclass(frozen=True)
+class Trait:
+    """Two traits are the same if their meanings are, however they are worded."""
+
+    meaning: Hashable
+    words: str = field(compare=False)
+
+
+Traits = dict[str, Trait]
+
+
+class Meanings:
+    """Numbers conditions, so that those which differ only in wording or grouping are equal."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Hashable, int] = {}
+        self._seen: dict[int, tuple[Condition, frozenset[int]]] = {}
+
+    def trait(self, condition: Condition | None) -> Trait:
+        if condition is None:
+            return Trait(frozenset(), "")
+        pending = [condition]
+        while pending:  # derived conditions can be deeper than the stack
+            unseen = [part for part in operands(pending[-1]) if id(part) not in self._seen]
+            if unseen:
+                pending += unseen
+            else:
+                part = pending.pop()
+                self._seen[id(part)] = (part, self._conjuncts(part))
+        return Trait(self._seen[id(condition)][1], condition_text(condition))
+
+    def _conjuncts(self, condition: Condition) -> frozenset[int]:
+        parts = [self._seen[id(part)][1] for part in operands(condition)]
+        key: Hashable
+        match condition:
+            case And():
+                return frozenset().union(*parts)
+            case Atom(predicate, arguments):
+                key = (predicate, *map(term_text, arguments))
+            case Answer(question, answer):
+                key = (fold(question), fold(answer))
+            case OpaqueCondition(source):
+                key = source
+            case Chosen() | Not(Chosen()):
+                key = None
+            case Exists(variables) | ForAll(variables):
+                key = (*map(_parameter, variables), *parts)
+            case _:
+                key = frozenset(parts) if isinstance(condition, Or) else tuple(parts)
+        return frozenset([self._numbers.setdefault((type(condition), key), len(self._numbers))])
+
+
+def _said(**words: object) -> Traits:
+    return {name.replace("_", " "): Trait(str(w), str(w)) for name, w in words.items() if w}
+
+
+def _names(names: Iterable[Name | None]) -> str:
+    return ", ".join(sorted(str(name) for name in names if name))
+
+
+def _parameter(parameter: Parameter) -> str:
+    marks = (parameter.object_type, parameter.direction, parameter.role, parameter.rest and "rest")
+    details = ", ".join(str(mark) for mark in marks if mark)
+    return f"${parameter.name} ({details})" if details else f"${parameter.name}"
+
+
+def _arguments(arguments: Sequence[Argument]) -> str:
+    return ", ".join(
+        " ".join(filter(None, (a.role and f"{a.role}:", a.direction, term_text(a.value))))
+        for a in arguments
+    )
+
+
+def _annotations(annotations: Sequence[Annotation]) -> Traits:
+    texts: dict[str, list[str]] = {}
+    for key, text in annotations:
+        texts.setdefault(key, []).append(text or "yes")
+    return {key: Trait(tuple(each), "; ".join(each)) for key, each in texts.items()}
+
+
+def step_traits(step: Step, procedure: Procedure, meanings: Meanings, *, native: bool) -> Traits:
+    """`native` adds what can be compared only within one language."""
+    traits = _said(
+        arguments=_arguments(step.arguments),
+        documentation=step.comment,
+        local_variables=" ".join(sorted(step.fresh)),
+    )
+    agents = procedure.agents(step) if isinstance(step, Task | Scope) else (step.lane,)
+    traits["agent"] = Trait(fold(_names(agents)), _names(agents))
+    if native:
+        traits |= _said(kind=step.kind) | _annotations(step.annotations)
+    return traits | dict(_particulars(step, meanings, native=native))
+
+
+def _particulars(step: Step, meanings: Meanings, *, native: bool) -> Iterator[tuple[str, Trait]]:
+    if isinstance(step, Task | Scope):
+        yield from _said(compensation=step.compensates and "yes").items()
+        yield from _said(repetition=step.repeat and step.repeat.repetition).items()
+        yield "loop condition", meanings.trait(step.repeat and step.repeat.condition)
+    if isinstance(step, Event):
+        for n, trigger in enumerate(step.triggers):
+            pattern = term_text(trigger.pattern) if trigger.pattern else ""
+            words = " ".join(filter(None, (trigger.kind, trigger.name, pattern)))
+            suffix = f" {n + 1}" if n else ""
+            yield f"trigger{suffix}", Trait(words, words)
+            yield f"awaited condition{suffix}", meanings.trait(trigger.condition)
+    match step:
+        case Task() if native:
+            action = str(step.event_type) if step.label else ""
+            renamed = fold(action) != fold(step.label)
+            yield from _said(action=renamed and action, call=step.called_element).items()
+        case Update():
+            yield from _said(operation=step.operation).items()
+            yield "condition", meanings.trait(step.condition)
+        case End():
+            yield from _said(outcome=step.outcome).items()
+        case Start() | Handler():
+            yield from _said(interrupting="yes" if step.interrupting else "no").items()
+        case Gateway():
+            yield from _said(mode=step.mode).items()
+        case Scope():
+            yield from _said(triggered=step.triggered and "yes").items()
+        case OpaqueStep():
+            yield from _said(text=step.text).items()
+
+
+def procedure_traits(procedure: Procedure, meanings: Meanings, *, native: bool) -> Traits:
+    cue = procedure.cue
+    traits = _said(
+        cue=cue and f"{cue.kind} {cue.event_type}({_arguments(cue.arguments)})",
+        pool=procedure.pool,
+        documentation=procedure.comment,
+    )
+    traits["precondition"] = meanings.trait(procedure.precondition)
+    for parameter in procedure.parameters:
+        words = _parameter(parameter)
+        traits[f"parameter ${parameter.name}"] = Trait((words, native and parameter.kind), words)
+    if native:
+        traits |= _said(kind=procedure.kind) | _annotations(procedure.annotations)
+    return traits
+
+
+def declaration_traits(declaration: Declaration, meanings: Meanings) -> Traits:
+    traits = _said(
+        kind=declaration.kind,
+        parameters=" ".join(map(_parameter, declaration.parameters)),
+        parents=_names(declaration.parents),
+        documentation=declaration.comment,
+    )
+    traits["precondition"] = meanings.trait(declaration.precondition)
+    traits["effect"] = meanings.trait(declaration.effect)
+    return traits | _annotations(declaration.annotations)
+
+
+def source_traits(source: Source, meanings: Meanings) -> Traits:
+    traits = _said(documentation=source.comment) | _annotations(source.annotations)
+    if problem := source.problem:
+        metric = problem.metric and term_text(problem.metric)
+        traits |= _said(problem=problem.name, domain=problem.domain, metric=metric)
+        traits["goal"] = meanings.trait(problem.goal)
+    return traits
+
+
+def differences(old: Traits, new: Traits) -> Iterator[tuple[str, str]]:
+    """The name of each trait that changed, and words for how."""
+    for name in old | new:
+        before, after = (t[name] if name in t and t[name].words else None for t in (old, new))
+        if before == after or not ((before and before.meaning) or (after and after.meaning)):
+            continue
+        if before and after:
+            yield name, f"{name} changed from {before.words} to {after.words}"
+        elif after:
+            yield name, f"{name} added: {after.words}"
+        elif before:
+            yield name, f"{name} removed: {before.words}"
