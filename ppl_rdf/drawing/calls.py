@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from ppl_rdf.drawing.dot import PREAMBLE, digraph, quoted
 from ppl_rdf.drawing.geometry import Box, Point, Text, wrap
-from ppl_rdf.drawing.svg import arrow_head, framed, lines, rectangle, stylesheet, xml_text
+from ppl_rdf.drawing.markup import xml_text
+from ppl_rdf.drawing.svg import arrow_head, framed, lines, rectangle, stylesheet
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import MissingExtraError
 from ppl_rdf.model.steps import ProcedureRef
@@ -32,7 +33,7 @@ def call_graph_svg(
 ) -> str:
     """The call graph as one `<svg>` element. Graphviz places it, and sees none of its text."""
     try:
-        import pygraphviz
+        import pygraphviz  # type: ignore[import-untyped]
     except ImportError:
         raise MissingExtraError("Drawing a call graph", "draw") from None
 

@@ -74,7 +74,9 @@ class _Area:
         self.procedure, self.captions = procedure, captions
         self.insides: dict[str, _Area] = {}
         chart = procedure.chart
-        steps = [step for step in chart.children[scope] if not isinstance(step, Handler)]
+        steps: list[Step] = [
+            step for step in chart.children[scope] if not isinstance(step, Handler)
+        ]
         edges = [
             Edge(arc, step.id, arc.target)
             for step in steps
@@ -88,7 +90,7 @@ class _Area:
             figure.show_data(parameters)
         bands = {s.id: lanes.index(s.lane) if len(lanes) > 1 else 0 for s in steps}
         parts = [(steps, edges)] if len(lanes) > 1 else _connected(steps, edges)
-        self.sheets = [_Sheet(self, *part, bands, max(1, len(lanes))) for part in parts]
+        self.sheets = [_Sheet(self, part, ties, bands, len(lanes) or 1) for part, ties in parts]
         self.width = max((sheet.width for sheet in self.sheets), default=_LEAST_LANE)
         self.tops = [0, *accumulate(sheet.limits[-1] - _MARGIN for sheet in self.sheets)]
         self.height = self.tops[-1] + _MARGIN if self.sheets else _LEAST_LANE
@@ -139,7 +141,7 @@ def _connected(steps: list[Step], edges: list[Edge]) -> list[tuple[list[Step], l
 
 
 class _Sheet:
-    """One grid in pixels. A gap holds the arcs that turn out, then labels, then those turning in."""
+    """One grid in pixels. A gap holds arcs that turn out, then labels, then arcs turning in."""
 
     def __init__(
         self,

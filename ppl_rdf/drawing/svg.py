@@ -1,9 +1,7 @@
 """A procedure as SVG, to stand alone or inside a page."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from html import escape
 from importlib.resources import files
 from itertools import pairwise
 
@@ -13,6 +11,7 @@ from ppl_rdf.drawing.figures import Captions, Datum
 from ppl_rdf.drawing.geometry import LINE_HEIGHT, Box, Point, Text, text_width, wrap
 from ppl_rdf.drawing.layout import Band, Layout, Route, lay_out
 from ppl_rdf.drawing.marks import Marks
+from ppl_rdf.drawing.markup import xml_text
 from ppl_rdf.drawing.stubs import without_stubs
 from ppl_rdf.model import identity
 from ppl_rdf.model.charts import Chart
@@ -37,18 +36,12 @@ from ppl_rdf.model.terms import Direction
 _HEADING = 36  # the width of the strip that names a lane
 _CORNER = 7
 _LABEL_WIDTH = 130
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @cache
 def stylesheet() -> str:
     """The CSS of every picture, light and dark."""
     return files(__package__).joinpath("chart.css").read_text(encoding="utf-8")
-
-
-def xml_text(text: str) -> str:
-    """Text that stays text in XML. A character that XML cannot hold becomes U+FFFD."""
-    return escape(_NOT_XML.sub("\ufffd", text))
 
 
 def procedure_svg(

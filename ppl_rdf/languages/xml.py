@@ -57,7 +57,7 @@ def parse_xml(data: bytes) -> Document:
     root = None
     with suppress(etree.XMLSyntaxError):
         root = etree.fromstring(data, parser)
-    for fault in parser.error_log.filter_from_errors():  # type: ignore[attr-defined]
+    for fault in parser.error_log.filter_from_errors():
         if fault.type_name not in _HARMLESS:
             raise InputError.at(_explain(fault.message), Position(fault.line, fault.column))
     if root is None:

@@ -83,7 +83,7 @@ class Definitions:
         self.diagnostics.append(warning(message, self.position(element)))
 
     def children(self, element: Element, *tags: str) -> Iterator[Element]:
-        return element.iterchildren(*[self.prefix + tag for tag in tags])  # type: ignore[arg-type]
+        return element.iterchildren(*[self.prefix + tag for tag in tags])
 
     def texts(self, element: Element, *tags: str) -> list[str]:
         """The texts of an element's children with these tags, but for empty ones."""

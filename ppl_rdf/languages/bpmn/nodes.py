@@ -117,6 +117,7 @@ class NodeReader:
     def step(self, node: Node) -> Step:
         element, kind = node.element, node.kind
         details = self.details(node)
+        details.annotations.sort()
         reasons = [kind, *(annotation.key for annotation in details.annotations)]
         details.arguments.sort(key=lambda argument: argument.role)
         common: _Common = {
@@ -131,7 +132,7 @@ class NodeReader:
             "performers": tuple(dict.fromkeys(details.performers)),
             "comment": "\n\n".join(details.comments),
             "inexact": "; ".join([_APPROXIMATED[key] for key in reasons if key in _APPROXIMATED]),
-            "annotations": tuple(sorted(details.annotations)),
+            "annotations": tuple(details.annotations),
         }
         if kind in GATEWAYS:
             return Gateway(mode=GATEWAYS[kind], **common)
@@ -269,7 +270,7 @@ class NodeReader:
 
 def _read_extensions(holder: Element, details: _Details) -> None:
     """Takes the two things that Zeebe says only in extensions: who is assigned, what is called."""
-    for extension in holder.iterchildren("{*}assignmentDefinition", "{*}calledElement"):  # type: ignore[arg-type]
+    for extension in holder.iterchildren("{*}assignmentDefinition", "{*}calledElement"):
         for name in ASSIGNMENTS:
             details.performers += assigned(extension.get(name, ""))
         details.called_element = details.called_element or collapse(extension.get("processId", ""))

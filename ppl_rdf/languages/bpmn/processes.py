@@ -117,7 +117,9 @@ class ProcessReader:
         for flow, scope in self.flows:
             source = self.find(flow.get("sourceRef"), scope)
             target = self.find(flow.get("targetRef"), scope)
-            fault = _fault(source and self.steps[source.id], target and self.steps[target.id])
+            fault = _fault(
+                self.steps[source.id] if source else None, self.steps[target.id] if target else None
+            )
             if fault:
                 name = label_of(flow) or flow.get("id", "")
                 self.definitions.warn(f"sequence flow {name!r} {fault}; left out", flow)

@@ -41,11 +41,11 @@ class _Reader:
             process: [] for process in definitions.children(root, "process")
         }
         pools: dict[Element, Name | None] = {}
-        closed = []
+        closed: list[Element] = []
         for participant in self.in_collaborations("participant"):
             pools[participant] = self.agents.declare(participant)
             process = look_up(definitions.by_id, participant.get("processRef"))
-            (processes[process] if process in processes else closed).append(participant)
+            (closed if process is None else processes.get(process, closed)).append(participant)
         endpoints: dict[str, Endpoint] = {}
         for element, participants in [*processes.items(), *((pool, [pool]) for pool in closed)]:
             pool = next(filter(None, map(pools.get, participants)), None)

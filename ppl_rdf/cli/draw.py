@@ -1,0 +1,82 @@
+"""Draw a procedure's chart, or the call graph of many, as SVG, PNG or DOT."""
+
+import argparse
+import os
+import sys
+
+from ppl_rdf.cli import options
+from ppl_rdf.drawing.marks import Marks
+from ppl_rdf.drawing.pictures import FORMATS, draw, step_ids, witness
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.saving import save_file
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_sources(parser)
+    parser.add_argument("-o", "--output", metavar="FILE", help="its extension implies the format")
+    parser.add_argument("--to", choices=FORMATS, help="the format; svg if nothing implies one")
+    subject = parser.add_mutually_exclusive_group()
+    subject.add_argument("--procedure", metavar="P", help="needed where there are several")
+    subject.add_argument("--calls", action="store_true", help="draw which procedure calls which")
+    marks = parser.add_mutually_exclusive_group()
+    marks.add_argument(
+        "--highlight",
+        action="append",
+        default=[],
+        metavar="STEP",
+        help="a step's label or id; repeat it for each step of a run, in order",
+    )
+    marks.add_argument(
+        "--witness", action="store_true", help="highlight the run to the first problem"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    target = None if arguments.output == "-" else arguments.output
+    to = arguments.to or _implied_format(target)
+    library = options.load(arguments)
+    catalog = library.catalog
+    procedure, highlight = _subject(catalog, arguments), []
+    if procedure and arguments.witness:
+        if not (highlight := witness(catalog, procedure)):
+            _note(f"no problem was found in {procedure.name!r}, so nothing is highlighted")
+    elif procedure:
+        highlight = step_ids(procedure, arguments.highlight)
+    picture = draw(catalog, procedure, to, Marks(highlight))
+    if target:
+        save_file(target, [picture])
+    elif to == "png" and sys.stdout.isatty():
+        raise InputError.at("a terminal cannot show PNG; give -o FILE")
+    else:
+        sys.stdout.buffer.write(picture)
+    return 1 if library.skipped else 0
+
+
+def _implied_format(target: str | None) -> str:
+    extension = os.path.splitext(target or "")[1][1:].lower() or "svg"
+    if extension not in (*FORMATS, "gv"):
+        message = f"cannot tell the format from this name; give --to one of: {', '.join(FORMATS)}"
+        raise InputError.at(message, file=target or "")
+    return "dot" if extension == "gv" else extension
+
+
+def _subject(catalog: Catalog, arguments: argparse.Namespace) -> Procedure | None:
+    """The procedure to draw, or None for the call graph."""
+    if arguments.procedure:
+        return catalog.find(arguments.procedure)
+    charted = [procedure for procedure in catalog.procedures.values() if procedure.chart.steps]
+    if len(charted) == 1 and not arguments.calls:
+        return charted[0]
+    if arguments.highlight or arguments.witness:
+        raise InputError.at("give --procedure to say whose steps to highlight")
+    if not arguments.calls:
+        _note(
+            f"drawing the call graph of {len(catalog.procedures)} procedures; --procedure draws one"
+        )
+    return None
+
+
+def _note(message: str) -> None:
+    options.report([Diagnostic(Severity.NOTE, message)])

@@ -1,0 +1,54 @@
+"""Choosing what to draw, and in which format."""
+
+from collections.abc import Iterable
+
+from ppl_rdf.behaviour.soundness import check
+from ppl_rdf.drawing.calls import call_graph_dot, call_graph_svg
+from ppl_rdf.drawing.dot import procedure_dot
+from ppl_rdf.drawing.marks import Marks
+from ppl_rdf.drawing.raster import png
+from ppl_rdf.drawing.svg import procedure_svg
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
+from ppl_rdf.model.names import fold
+from ppl_rdf.model.sources import Procedure
+
+FORMATS = ("svg", "png", "dot")
+
+
+def draw(
+    catalog: Catalog, procedure: Procedure | None, to: str = "svg", marks: Marks | None = None
+) -> bytes:
+    """The chart of a procedure, or with None the call graph, as a file in one of `FORMATS`."""
+    if to not in FORMATS:
+        raise UnknownNameError("picture format", to, FORMATS)
+    if to == "dot":
+        return (procedure_dot(procedure, marks) if procedure else call_graph_dot(catalog)).encode()
+    svg = procedure_svg(procedure, marks) if procedure else call_graph_svg(catalog)
+    return png(svg) if to == "png" else svg.encode()
+
+
+def step_ids(procedure: Procedure, names: Iterable[str]) -> list[str]:
+    """The steps with these ids or, failing that, these labels in any letter case."""
+    chart = procedure.chart
+
+    def find(name: str) -> str:
+        fitting = [step.id for step in chart.steps if step.label and fold(step.label) == fold(name)]
+        if len(fitting) > 1:
+            raise AmbiguousNameError("step", name, fitting)
+        if not fitting:
+            raise UnknownNameError("step", name, map(str, chart.steps))
+        return fitting[0]
+
+    return [name if name in chart.by_id else find(name) for name in names]
+
+
+def witness(catalog: Catalog, procedure: Procedure) -> list[str]:
+    """A procedure's steps in the run to its first problem, and those at fault. Empty if none."""
+    (result,) = check(catalog, [procedure]).results
+    for problem in result.problems:
+        run = [each.step.id for each in problem.witness.steps if each.procedure is procedure]
+        at_fault = [each.step.id for each in problem.steps if each.procedure is procedure]
+        if run or at_fault:
+            return run + [step for step in at_fault if step not in run]
+    return []

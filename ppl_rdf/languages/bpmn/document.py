@@ -1,0 +1,106 @@
+"""A BPMN file that is being written: its elements, its ids and its shared definitions."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+
+from lxml import etree
+
+from ppl_rdf.drawing.markup import xml_characters
+from ppl_rdf.languages.bpmn.vocabulary import MODEL
+from ppl_rdf.languages.xml import Element, parse_xml
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.steps import Annotation
+
+NAMESPACES = {
+    "bpmn": MODEL,
+    "bpmndi": "http://www.omg.org/spec/BPMN/20100524/DI",
+    "dc": "http://www.omg.org/spec/DD/20100524/DC",
+    "di": "http://www.omg.org/spec/DD/20100524/DI",
+    "xsi": "http://www.w3.org/2001/XMLSchema-instance",
+}
+
+
+def xml_id(name: str) -> str:
+    """The nearest thing to a name that every tool takes as an id: an NCName in ASCII."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    plain = re.sub(r"[^\w.-]+", "_", letters)
+    return plain if re.match("[A-Za-z_]", plain) else f"_{plain}"
+
+
+class Ids:
+    """Hands out ids, each once."""
+
+    def __init__(self, reserved: Iterable[str] = ()) -> None:
+        self.taken = set(reserved)
+        self.asked: Counter[str] = Counter()
+
+    def new(self, name: str) -> str:
+        candidate = stem = xml_id(name)
+        while candidate in self.taken:
+            self.asked[stem] += 1
+            candidate = f"{stem}-{self.asked[stem] + 1}"
+        self.taken.add(candidate)
+        return candidate
+
+
+def add(parent: Element, tag: str, text: str = "", /, **attributes: str | int) -> Element:
+    """Appends an element, by default one of BPMN's, leaving out the attributes that are ""."""
+    prefix, _, name = tag.rpartition(":")
+    given = {key: xml_characters(str(value)) for key, value in attributes.items() if value != ""}
+    element = etree.SubElement(parent, f"{{{NAMESPACES[prefix or 'bpmn']}}}{name}", given)
+    element.text = xml_characters(text) or None
+    return element
+
+
+def add_expression(parent: Element, tag: str, text: str) -> None:
+    add(parent, tag, text).set(f"{{{NAMESPACES['xsi']}}}type", "bpmn:tFormalExpression")
+
+
+def describe(element: Element, comment: str, annotations: Iterable[Annotation] = ()) -> None:
+    """Gives an element its documentation, and its vendor's attributes and elements."""
+    if comment:
+        add(element, "documentation", comment)
+    holder = None
+    for key, text in annotations:
+        with suppress(InputError, ValueError):  # what is not XML was not a vendor's
+            if key.startswith("{"):
+                element.set(key, text)
+            elif key == "extensionElements":
+                extension = parse_xml(text.encode()).root
+                holder = add(element, key) if holder is None else holder
+                holder.append(extension)
+
+
+class Document:
+    def __init__(self, namespace: str, reserved: Iterable[str]) -> None:
+        self.ids = Ids(reserved)
+        self.root = etree.Element(f"{{{MODEL}}}definitions", nsmap=NAMESPACES)
+        self.root.attrib.update({"targetNamespace": namespace, "exporter": "ppl-rdf"})
+        self._shared: dict[tuple[str, ...], str] = {}
+
+    def shared(self, tag: str, wanted_id: str = "", /, **attributes: str) -> str:
+        """The id of a message, resource or the like at the top of the file, added on first use."""
+        key = (tag, wanted_id, *attributes.values())
+        if key not in self._shared:
+            stem = f"{tag}_{next(iter(attributes.values()), '')[:40]}"
+            self._shared[key] = self.ids.new(wanted_id or stem)
+            add(self.root, tag, id=self._shared[key], **attributes)
+        return self._shared[key]
+
+    def text(self) -> str:
+        """The file, indented everywhere but inside a vendor's elements."""
+        pending = [(self.root, "\n")]
+        while pending:
+            element, margin = pending.pop()
+            if len(element):
+                element.text = inner = f"{margin}  "
+                for child in element:
+                    child.tail = inner
+                element[-1].tail = margin
+                if not element.tag.endswith("}extensionElements"):
+                    pending += ((child, inner) for child in element)
+        body = etree.tostring(self.root, encoding="unicode")
+        return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
