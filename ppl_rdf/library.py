@@ -13,13 +13,15 @@ from ppl_rdf.languages.writing import output_language, save_output, single_text
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity
 from ppl_rdf.model.exchange import Progress, unwatched
-from ppl_rdf.model.sources import Source
+from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.saving import StrPath, save_file
 
 if TYPE_CHECKING:
     import rdflib
 
     from ppl_rdf.behaviour.diff import Change
+    from ppl_rdf.behaviour.soundness import CheckReport
+    from ppl_rdf.behaviour.tables import RelationsReport
     from ppl_rdf.graph.export import Facts
     from ppl_rdf.graph.named import Namer
     from ppl_rdf.graph.results import Result
@@ -111,6 +113,17 @@ class Library:
 
         return export(self._catalog, self._progress)
 
+    def with_pairs(self) -> Library:
+        """This library with the pair relations in its graph. Queries get them by themselves."""
+        from ppl_rdf.graph.pairs import pair_sections
+
+        return self._with(self.facts.plus(pair_sections(self.catalog)))
+
+    def _with(self, facts: Facts) -> Library:
+        library = Library(Loaded(self._catalog, self.skipped), self._progress)
+        library.facts = facts
+        return library
+
     def validate(self, *shapes: StrPath, engine: str | None = None) -> Report:
         """Validates against the core shapes, and the user's own files of `shapes`."""
         from ppl_rdf.graph.validation import Report
@@ -157,7 +170,7 @@ class Library:
     def dataset(self) -> Dataset:
         from ppl_rdf.graph.sparql import Dataset
 
-        return Dataset(self.facts)
+        return Dataset(self.facts, lambda: self.with_pairs().facts)
 
     def query(self, sparql: str, *, allow_service: bool = False) -> Result:
         """A `Table` for SELECT, a bool for ASK, and `Constructed` triples for the others."""
@@ -178,6 +191,26 @@ class Library:
         return Namer(self.query)
 
     # Behaviour
+
+    def check(self, *procedures: str, budget: int | None = None) -> CheckReport:
+        """Deadlocks and other faults, with witnesses, in the named procedures or in all."""
+        from ppl_rdf.behaviour import soundness, space
+
+        return soundness.check(self.catalog, self._named(procedures), budget or space.BUDGET)
+
+    def relations(
+        self, *procedures: str, assume: str | Iterable[str] = (), budget: int | None = None
+    ) -> RelationsReport:
+        """What may, must and cannot happen in the named procedures or in all."""
+        from ppl_rdf.behaviour import space, tables
+        from ppl_rdf.languages.assumptions import parse_assumptions
+
+        assumptions = parse_assumptions(assume, self.catalog)
+        chosen = self._named(procedures)
+        return tables.relations(self.catalog, chosen, assumptions, budget or space.BUDGET)
+
+    def _named(self, names: Iterable[str]) -> list[Procedure] | None:
+        return [self.catalog.find(name) for name in names] or None
 
     def diff(self, newer: Library) -> list[Change]:
         """What changed from this version to a newer one, which may be in another language."""

@@ -13,6 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
     parser.add_argument("-o", "--output", metavar="FILE", help="its extension implies the format")
     parser.add_argument("--to", metavar="FORMAT", help=f"one of: {', '.join(WRITABLE)}")
+    parser.add_argument("--pairs", action="store_true", help="add relations between all tasks")
     parser.add_argument("--strict", action="store_true", help="write nothing if there is a warning")
 
 
@@ -27,6 +28,8 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.strict and (report.warnings or library.diagnostics):
             options.report(report.warnings)
             return 1
+    if arguments.pairs:
+        library = library.with_pairs()
     if target:
         options.report(library.save(target, language.name))
     else:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from ppl_rdf.behaviour.summary import Summary
 from ppl_rdf.graph.stated import ProcedurePage
 from ppl_rdf.model.cycles import loops
 from ppl_rdf.model.dataflow import data_flow
@@ -25,7 +26,7 @@ DERIVED_PROPERTIES = frozenset(
 DERIVED_NODES = ("link:", "when:", "block:")
 
 
-def derive_procedure(on: ProcedurePage) -> None:
+def derive_procedure(on: ProcedurePage, summary: Summary) -> None:
     chart = on.procedure.chart
     on.page.derive(on.node, "ppl:possibleTask", *(on.nodes[task.id] for task in chart.tasks))
     _derive_types(on)
@@ -36,18 +37,29 @@ def derive_procedure(on: ProcedurePage) -> None:
             agents = on.procedure.agents(step)
             references = (on.page.shared(Space.AGENT, agent) for agent in agents)
             on.page.derive(on.nodes[step.id], "ppl:agent", *references)
-    called: dict[str, None] = {}
-    for task in chart.tasks:
-        callees = [on.page.reference(on.catalog.iri(each)) for each in on.catalog.callees(task)]
-        on.page.derive(on.nodes[task.id], "ppl:calls", *callees)
-        called |= dict.fromkeys(callees)
-    on.page.derive(on.node, "ppl:mayCall", *called)
+    _derive_behaviour(on, summary)
     for step_id, heads in loops(chart).items():
         if isinstance(chart[step_id], Task | Gateway):
             on.page.derive(on.nodes[step_id], "ppl:inLoop", *(on.nodes[head] for head in heads))
     _derive_signatures(on)
     if on.procedure.parameters:
         _derive_data_flow(on, graph)
+
+
+def _derive_behaviour(on: ProcedurePage, summary: Summary) -> None:
+    page, dead = on.page, set(summary.dead)
+    page.derive(on.node, "ppl:mandatoryTask", *(on.nodes[task] for task in summary.mandatory))
+    page.derive(on.node, "ppl:verdict", f'"{summary.verdict}"')
+    if not summary.exact:
+        page.derive(on.node, "ppl:exact", "false")
+    for step in summary.dead:
+        page.derive(on.nodes[step], "ppl:dead", "true")
+    called: dict[str, None] = {}
+    for task in on.procedure.chart.tasks:
+        if callees := [page.reference(on.catalog.iri(each)) for each in on.catalog.callees(task)]:
+            page.derive(on.nodes[task.id], "ppl:calls", *callees)
+            called |= {} if task.id in dead else dict.fromkeys(callees)
+    page.derive(on.node, "ppl:mayCall", *called)
 
 
 def _derive_types(on: ProcedurePage) -> None:

@@ -1,8 +1,8 @@
 """A whole library as facts."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from ppl_rdf.behaviour.summary import Summary, summarise
 from ppl_rdf.graph.declared import state_shared, state_source
 from ppl_rdf.graph.derived import derive_procedure
 from ppl_rdf.graph.pages import Mention, Page, Section, digest, relative_base
@@ -12,9 +12,11 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.exchange import Progress, unwatched
 from ppl_rdf.model.identity import parts_prefix, source_iri
 from ppl_rdf.model.sources import Source
+from ppl_rdf.model.steps import ProcedureRef
+from ppl_rdf.model.values import value
 
 
-@dataclass(frozen=True)
+@value()
 class Facts:
     """Sections of Turtle: each source's, then its procedures', and last the shared types'."""
 
@@ -54,9 +56,10 @@ def export(catalog: Catalog, progress: Progress = unwatched) -> Facts:
     """Both layers of facts about every source."""
     mentions: dict[Mention, str] = {}
     sections: list[Section] = []
+    summaries = summarise(catalog)
     for done, source in enumerate(catalog.sources):
         progress("describing", done, len(catalog.sources))
-        sections += _source_sections(source, catalog, mentions)
+        sections += _source_sections(source, catalog, summaries, mentions)
     page = Page(catalog.base, catalog.base, "", mentions)
     state_shared(page, mentions, catalog)
     sections.append(page.section(shared_graph(catalog.base), "Shared types, roles and agents"))
@@ -69,7 +72,10 @@ def shared_graph(base: str) -> str:
 
 
 def _source_sections(
-    source: Source, catalog: Catalog, mentions: dict[Mention, str]
+    source: Source,
+    catalog: Catalog,
+    summaries: Mapping[ProcedureRef, Summary],
+    mentions: dict[Mention, str],
 ) -> Iterator[Section]:
     base = catalog.base_of(source.path)
     graph = source_iri(base, source.path)
@@ -81,7 +87,7 @@ def _source_sections(
         page = Page(catalog.base, base, parts_prefix(catalog.iri(procedure)), mentions)
         on = ProcedurePage(page, procedure, catalog)
         state_procedure(on, index)
-        derive_procedure(on)
+        derive_procedure(on, summaries[procedure.ref])
         page.state(on.node, digest=digest(page.derived))
         yield page.section(graph, f"Procedure {procedure.name}")
     if source.triples:

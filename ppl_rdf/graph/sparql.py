@@ -1,10 +1,13 @@
 """Running SPARQL over facts, with no way out to the network unless the caller asks for one."""
 
 import re
+from collections.abc import Callable
+from functools import cached_property
 
 import pyoxigraph as ox
 
 from ppl_rdf.graph.export import Facts
+from ppl_rdf.graph.pairs import mentions_pairs
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
 
@@ -18,29 +21,38 @@ _UPDATE = re.compile(r"\b(insert|delete|load|clear|drop|create|copy|move|add)\b"
 class Dataset:
     """Facts in a store. The default graph is their union, without duplicates."""
 
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts, with_pairs: Callable[[], Facts] | None = None) -> None:
+        """`with_pairs` gives these facts and the pair relations, for queries that mention those."""
         self.facts = facts
-        self.store = ox.Store()
+        self._with_pairs = with_pairs
         self._has_graphs = False
-        self.load(facts)
 
-    def load(self, facts: Facts, *, graphs: bool = False) -> None:
-        text = "".join(facts.chunks(graphs=graphs))  # in one piece, as blank nodes are local to it
-        self.store.load(text, ox.RdfFormat.TRIG, lenient=True)
+    @cached_property
+    def store(self) -> ox.Store:
+        store = ox.Store()
+        store.load(self.facts.turtle(), ox.RdfFormat.TURTLE, lenient=True)
+        return store
 
-    def load_graphs(self) -> None:
+    @cached_property
+    def _paired(self) -> "Dataset":
+        # A store of its own, so that no answer depends on which queries came before.
+        return Dataset(self._with_pairs()) if self._with_pairs else self
+
+    def _load_graphs(self) -> None:
         """Adds the graph of each source. Few queries need them, and they double the store."""
         if not self._has_graphs:
-            self.load(self.facts, graphs=True)
+            trig = "".join(self.facts.chunks(graphs=True))
+            self.store.load(trig, ox.RdfFormat.TRIG, lenient=True)
             self._has_graphs = True
 
     def run(self, query: str, *, allow_service: bool = False) -> Results:
         """Runs a query, in which `ppl:`, `rdf:`, `rdfs:`, `owl:` and `xsd:` are predefined."""
         if not allow_service:
             refuse_service(query)
+        dataset = self._paired if mentions_pairs(query) else self
         if _NAMED_GRAPHS.search(re.sub(r"\w*:\w+|[?$]\w+|(?<!\S)#.*", "", query)):
-            self.load_graphs()
-        return _query(self.store, query, self.facts.base)
+            dataset._load_graphs()
+        return _query(dataset.store, query, self.facts.base)
 
 
 def refuse_service(query: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 from ppl_rdf.model.conditions import Condition
@@ -19,9 +19,10 @@ from ppl_rdf.model.steps import (
     TriggerKind,
     Wait,
 )
+from ppl_rdf.model.values import value
 
 
-@dataclass(frozen=True)
+@value()
 class Arc:
     """A way from one step to another in the same scope.
 
@@ -42,7 +43,7 @@ class Arc:
     position: Position = field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True)
+@value()
 class Chart:
     """All the steps of a procedure, those in scopes too, and all its arcs."""
 

@@ -1,17 +1,18 @@
 """Conditions and effects, as trees that keep their source text."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ppl_rdf.model.terms import Parameter, Term, term_text, term_variables
+from ppl_rdf.model.values import value
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class _Worded:
     text: str = field(default="", compare=False, kw_only=True)
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Atom(_Worded):
     """A predicate on terms. Every language spells its comparisons as in `COMPARISONS`.
 
@@ -22,34 +23,34 @@ class Atom(_Worded):
     arguments: tuple[Term, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class And(_Worded):
     operands: tuple["Condition", ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Or(_Worded):
     operands: tuple["Condition", ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Not(_Worded):
     operand: "Condition"
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Exists(_Worded):
     variables: tuple[Parameter, ...]
     operand: "Condition"
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class ForAll(_Worded):
     variables: tuple[Parameter, ...]
     operand: "Condition"
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class When(_Worded):
     """An effect that takes place only if `test` held beforehand."""
 
@@ -57,7 +58,7 @@ class When(_Worded):
     effect: "Condition"
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Answer(_Worded):
     """A flow's label ("yes") under a gateway's question ("Approved?"), which may be empty."""
 
@@ -65,14 +66,14 @@ class Answer(_Worded):
     answer: str
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class OpaqueCondition(_Worded):
     """A condition that could not be parsed. It can go either way."""
 
     source: str
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Chosen(_Worded):
     """That a branch or handler with no test of its own is taken. Derived, never read."""
 
@@ -107,8 +108,8 @@ def truth(condition: Condition) -> bool | None:
             values = {truth(part) for part in parts}
             return deciding if deciding in values else None if None in values else not deciding
         case Not(operand):
-            value = truth(operand)
-            return None if value is None else not value
+            inner = truth(operand)
+            return None if inner is None else not inner
         case _:
             return None
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
+
+from ppl_rdf.model.values import value
 
 
 class Position(NamedTuple):
@@ -23,7 +25,7 @@ class Severity(StrEnum):
     NOTE = "note"
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Diagnostic:
     """One remark on a source. A reader leaves `file` empty; loading fills it in."""
 

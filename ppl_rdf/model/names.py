@@ -1,10 +1,12 @@
 """Names that procedures share: event types, object types, predicates and agents."""
 
 from collections.abc import Container
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from ppl_rdf.model.values import value
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Name:
     """Two names denote one thing when their key, space and IRI are equal.
 

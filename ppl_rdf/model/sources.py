@@ -1,6 +1,6 @@
 """Procedures, and everything else that one source file holds."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -10,9 +10,10 @@ from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, Position
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Annotation, CueKind, ProcedureRef, Step
 from ppl_rdf.model.terms import Argument, Parameter, Term
+from ppl_rdf.model.values import value
 
 
-@dataclass(frozen=True)
+@value()
 class Cue:
     """The event that a procedure is a way of responding to."""
 
@@ -21,7 +22,7 @@ class Cue:
     arguments: tuple[Argument, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class Procedure:
     """A flow chart with a name. One with no cue is called by reference, or not at all."""
 
@@ -60,7 +61,7 @@ class Declares(StrEnum):
     OTHER = "other"  # all in its annotations, as for `defadvice`
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class Declaration:
     """What a source says about a name.
 
@@ -86,7 +87,7 @@ class Endpoint(NamedTuple):
     step: str = ""
 
 
-@dataclass(frozen=True)
+@value()
 class MessageFlow:
     id: str  # unique in its source
     sender: Endpoint
@@ -95,7 +96,7 @@ class MessageFlow:
     position: Position = field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class Problem:
     """What a planning problem adds to the objects and facts of its source."""
 
@@ -107,7 +108,7 @@ class Problem:
     positions: tuple[tuple[str, Position], ...] = field(default=(), compare=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class Source:
     """One file, as read. `path` is below the root and names things; `file` is for messages.
 

@@ -1,6 +1,6 @@
 """The steps of a flow chart."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import NOWHERE, Position
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.terms import Argument, Term
+from ppl_rdf.model.values import value
 
 
 class Annotation(NamedTuple):
@@ -71,7 +72,7 @@ class Repetition(StrEnum):
     EACH_AT_ONCE = "each-at-once"
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Trigger:
     """What an event catches or throws.
 
@@ -85,7 +86,7 @@ class Trigger:
     pattern: Term | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Repeat:
     """How a task or scope repeats, and the condition that keeps it going or gives its items."""
 
@@ -93,7 +94,7 @@ class Repeat:
     condition: Condition | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class _Step:
     """What all steps have. Equality ignores positions."""
 
@@ -116,7 +117,7 @@ class _Step:
         return self.label or self.id
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class Task(_Step):
     """Work to do. It calls `callee`, or with a `goal` the procedures cued by its event type."""
 
@@ -128,7 +129,7 @@ class Task(_Step):
     compensates: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class Update(_Step):
     """A change to variables or beliefs. `set` and `context` can fail."""
 
@@ -136,13 +137,13 @@ class Update(_Step):
     condition: Condition | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class Start(_Step):
     triggers: tuple[Trigger, ...] = ()
     interrupting: bool = True  # matters only in a triggered scope
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class End(_Step):
     """The end of a path. It throws its triggers; a failure's reason is its argument."""
 
@@ -150,21 +151,21 @@ class End(_Step):
     triggers: tuple[Trigger, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class Wait(_Step):
     """Waits for any one of its triggers."""
 
     triggers: tuple[Trigger, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class Send(_Step):
     """Throws its triggers and goes on. With none it is a milestone."""
 
     triggers: tuple[Trigger, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class Handler(_Step):
     """Catches a trigger while its host, a task or scope beside it, is active."""
 
@@ -173,14 +174,14 @@ class Handler(_Step):
     interrupting: bool = True
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class Gateway(_Step):
     """The paper's null task. It joins the arcs that come in and splits among those that leave."""
 
     mode: Mode = Mode.EXCLUSIVE
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class Scope(_Step):
     """A nested chart. A `triggered` one has no arcs: its starts are handlers on its parent."""
 
@@ -189,7 +190,7 @@ class Scope(_Step):
     compensates: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@value(kw_only=True)
 class OpaqueStep(_Step):
     """A construct that the reader does not know, kept as text."""
 

@@ -1,34 +1,34 @@
 """Values, and the parameters and arguments that carry them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 
 from ppl_rdf.model.names import Name
+from ppl_rdf.model.values import value
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Variable:
     """A use of a parameter. The name has no `$` or `?`."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Symbol:
     """A constant that is a name, such as an HDDL object."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Constant:
     """A string, a number or a truth value."""
 
     value: str | int | float | bool
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Compound:
     """A function applied to terms, or a list of them where `functor` is `LIST`."""
 
@@ -36,7 +36,7 @@ class Compound:
     arguments: tuple["Term", ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Verbatim:
     """A term that is kept only as text, such as a closure. It is never evaluated."""
 
@@ -53,7 +53,7 @@ class Direction(StrEnum):
     OUT = "out"
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Parameter:
     """A variable of a procedure or a quantifier, or a formal parameter of a declaration."""
 
@@ -66,7 +66,7 @@ class Parameter:
     iri: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Argument:
     """A term that fills a role of a step. Linking settles the roles that a reader leaves empty."""
 
@@ -97,8 +97,8 @@ def term_text(term: Term) -> str:
             return text
         case Constant(str(text)):
             return f'"{text.translate(_ESCAPES)}"'
-        case Constant(value):
-            return repr(value).lower()
+        case Constant(other):
+            return repr(other).lower()
         case Compound(functor, arguments):
             parts = [term_text(argument) for argument in arguments]
             return f"[{' '.join(parts)}]" if functor == LIST else f"({' '.join([functor, *parts])})"

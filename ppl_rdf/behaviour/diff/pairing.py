@@ -1,7 +1,7 @@
 """Which procedure or step of one version is which in the other."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import Generic, TypeVar
 
@@ -24,9 +24,9 @@ class Pairing(Generic[_T]):
         self.removed, self.added = list(old), list(new)
         self.pairs: list[tuple[_T, _T]] = []
 
-    def by(self, key: Callable[[_T], Hashable], *, unique: bool = True) -> "Pairing[_T]":
+    def by(self, key: Callable[[_T], object], *, unique: bool = True) -> "Pairing[_T]":
         """Pairs things with the same key, unless it is empty. Unless `unique`, in their order."""
-        groups: defaultdict[Hashable, tuple[list[_T], list[_T]]] = defaultdict(lambda: ([], []))
+        groups: defaultdict[object, tuple[list[_T], list[_T]]] = defaultdict(lambda: ([], []))
         for side, things in enumerate((self.removed, self.added)):
             for thing in things:
                 groups[key(thing)][side].append(thing)
@@ -69,7 +69,7 @@ def pair_steps(old: Chart, new: Chart) -> Pairing[Step]:
         return pairing.by(lambda step: step.id)
     pairing.by(_content)
     keys = [[_content(step) for step in steps] for steps in (before, after)]
-    edits = SequenceMatcher(None, *keys, autojunk=len(before) > 2000).get_opcodes()
+    edits = SequenceMatcher(None, keys[0], keys[1], autojunk=len(before) > 2000).get_opcodes()
     stretches = [(tag, before[a:b], after[c:d]) for tag, a, b, c, d in edits]
     pairing.take(p for tag, a, b in stretches if tag == "equal" for p in zip(a, b, strict=True))
     pairing.by(_content, unique=False).by(lambda s: s.label and (type(s), fold(s.label)))
@@ -77,6 +77,7 @@ def pair_steps(old: Chart, new: Chart) -> Pairing[Step]:
         if tag == "replace":
             free = {id(step) for step in (*pairing.removed, *pairing.added)}
             in_place = Pairing((s for s in a if id(s) in free), (s for s in b if id(s) in free))
+            in_place.by(lambda step: step.arguments and _content(step)[3:])
             alike = in_place.by(type, unique=False).pairs
             pairing.take((x, y) for x, y in alike if not (x.source_id and y.source_id))
     return pairing

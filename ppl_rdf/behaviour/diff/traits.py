@@ -32,7 +32,7 @@ from ppl_rdf.model.steps import (
     Task,
     Update,
 )
-from ppl_rdf.model.terms import Argument, Parameter, term_text
+from ppl_rdf.model.terms import Argument, Direction, Parameter, term_text
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Meanings:
     """Numbers conditions, so that those which differ only in wording or grouping are equal."""
 
     def __init__(self) -> None:
-        self._numbers: dict[Hashable, int] = {}
+        self._numbers: dict[object, int] = {}
         self._seen: dict[int, tuple[Condition, frozenset[int]]] = {}
 
     def trait(self, condition: Condition | None) -> Trait:
@@ -68,7 +68,7 @@ class Meanings:
 
     def _conjuncts(self, condition: Condition) -> frozenset[int]:
         parts = [self._seen[id(part)][1] for part in operands(condition)]
-        key: Hashable
+        key: object
         match condition:
             case And():
                 return frozenset().union(*parts)
@@ -103,7 +103,8 @@ def _parameter(parameter: Parameter) -> str:
 
 def _arguments(arguments: Sequence[Argument]) -> str:
     return ", ".join(
-        " ".join(filter(None, (a.role and f"{a.role}:", a.direction, term_text(a.value))))
+        f"{a.role}={term_text(a.value)}".removeprefix("=")
+        + " (out)" * (a.direction is Direction.OUT)
         for a in arguments
     )
 
@@ -133,7 +134,7 @@ def _particulars(step: Step, meanings: Meanings, *, native: bool) -> Iterator[tu
     if isinstance(step, Task | Scope):
         yield from _said(compensation=step.compensates and "yes").items()
         yield from _said(repetition=step.repeat and step.repeat.repetition).items()
-        yield "loop condition", meanings.trait(step.repeat and step.repeat.condition)
+        yield "loop condition", meanings.trait(step.repeat.condition if step.repeat else None)
     if isinstance(step, Event):
         for n, trigger in enumerate(step.triggers):
             pattern = term_text(trigger.pattern) if trigger.pattern else ""
