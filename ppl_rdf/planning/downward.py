@@ -81,6 +81,7 @@ def _lines(task: Task, costs: Sequence[int]) -> Iterator[object]:
     operators = [
         _operator(str(number), way, action.effects, costs[number])
         for number, action in enumerate(task.actions)
+        if any(effect.add or effect.delete for effect in action.effects)
         for way in _ways(action.precondition)
     ]
     operators += [_operator("goal", way, [Effect(add=1 << done)], 0) for way in _ways(task.goal)]

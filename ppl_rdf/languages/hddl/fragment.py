@@ -21,6 +21,7 @@ from ppl_rdf.model.conditions import (
     condition_text,
 )
 from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, InputError, Position, error
+from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Declaration, Declares, Source
 from ppl_rdf.model.terms import Compound, Constant, Parameter, Symbol, Term, Variable, term_text
 
@@ -100,19 +101,17 @@ def _faults(instance: Instance) -> Iterator[Diagnostic]:
     for action in actions:
         scope = _Scope(instance, ()).within(action.parameters)
         faults = [
+            *scope.types(each.object_type for each in action.parameters),
             *scope.condition(action.precondition or TRUE),
             *scope.effect(action.effect or TRUE),
         ]
         if repeats[action.name] > 1:
             faults.append("another action has this name")
         yield from _at(domain, action.position, (f"in {action.name}: {f}" for f in faults))
-    types = instance.declared(Declares.OBJECT_TYPE)
-    for declaration in source.declarations:
-        unknown = (
-            f"the type {t} is not declared" for t in declaration.parents if t.key not in types
-        )
-        yield from _at(source, declaration.position, unknown)
     scope = _Scope(instance, ())
+    for owner in (domain, source):
+        for declaration in owner.declarations:
+            yield from _at(owner, declaration.position, scope.types(declaration.parents))
     goal = scope.condition(instance.goal)
     if source.problem and source.problem.goal is None:
         goal = iter(["the problem has none"])
@@ -132,6 +131,11 @@ class _Scope(NamedTuple):
 
     def within(self, parameters: Sequence[Parameter]) -> "_Scope":
         return _Scope(self.instance, {*self.variables, *(p.name for p in parameters)})
+
+    def types(self, names: Iterable[Name | None]) -> Iterator[str]:
+        for name in names:
+            if name and name.key not in self.instance.types:
+                yield f"the type {name} is not declared"
 
     def initial_state(self) -> Iterator[str]:
         for atom in self.instance.source.facts:
@@ -155,6 +159,7 @@ class _Scope(NamedTuple):
             case Not(operand):
                 yield from self.condition(operand)
             case Exists(variables, operand) | ForAll(variables, operand):
+                yield from self.types(each.object_type for each in variables)
                 yield from self.within(variables).condition(operand)
             case Atom("=", sides) if not self.instance.compares_numbers(condition):
                 yield from self.objects(sides)
@@ -172,6 +177,7 @@ class _Scope(NamedTuple):
                 for part in parts:
                     yield from self.effect(part)
             case ForAll(variables, operand):
+                yield from self.types(each.object_type for each in variables)
                 yield from self.within(variables).effect(operand)
             case When(test, consequence):
                 yield from self.condition(test)

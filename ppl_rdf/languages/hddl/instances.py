@@ -43,6 +43,7 @@ class Instance:
         self.declarations = domain.declarations
         if source is not domain:
             self.declarations += source.declarations
+        self.types = self.declared(Declares.OBJECT_TYPE)
         self.predicates = self.declared(Declares.PREDICATE)
         self.functions = self.declared(Declares.FUNCTION)
         self.objects = self.declared(Declares.CONSTANT)

@@ -23,7 +23,7 @@ from ppl_rdf.model.exchange import Input
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.sources import Cue, Declaration, Declares, Problem, Procedure, Source
 from ppl_rdf.model.steps import Annotation, CueKind
-from ppl_rdf.model.terms import Compound, Parameter
+from ppl_rdf.model.terms import Compound, Direction, Parameter
 
 _DEFINITION = "(define (domain NAME) ...) or (define (problem NAME) ...)"
 _NAMED_SECTIONS = (":durative-action", ":process", ":event")
@@ -230,7 +230,8 @@ class _Reader:
             if ":task" not in fields:
                 raise InputError.at(f"the method {name} has no :task", position)
             cue = Cue(CueKind.DO, *call(fields.pop(":task"), self.vocabulary))
-        parameters = self.take_parameters(fields)
+        # A planner binds them all before any subtask starts.
+        parameters = tuple(replace(p, direction=Direction.IN) for p in self.take_parameters(fields))
         precondition = self.take_condition(fields, ":precondition")
         if constraints := self.take_condition(fields, ":constraints"):
             precondition = And((precondition, constraints)) if precondition else constraints

@@ -1,0 +1,4 @@
+(define (problem breakfast) (:domain kitchen)
+  (:objects tea - drink rye - bread)
+  (:init)
+  (:goal (served)))

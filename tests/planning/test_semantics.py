@@ -1,0 +1,106 @@
+"""The corners of PDDL, and what is refused."""
+
+import re
+
+import pytest
+
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.planning import Planner, Verdict, instantiation
+from tests.planning.problems import example, instance
+
+
+def solve(actions, goal, start="", more="", **options):
+    domain = f"""(define (domain d) (:types cat dog fish) (:predicates (p) (q) (fed ?x))
+        (:functions (x) (y) (total-cost))\n{actions})"""
+    problem = f"""(define (problem p) (:domain d) (:objects tom - cat rex - dog nemo - fish)
+        (:init {start}) (:goal {goal}) {more})"""
+    return Planner().solve(instance(domain, problem), **options)
+
+
+def test_effects_are_simultaneous():
+    swap = "(:action swap :effect (and (assign (x) (y)) (assign (y) (x))))"
+    assert solve(swap, "(and (= (x) 2) (= (y) 1))", "(= (x) 1) (= (y) 2)").steps == ["(swap)"]
+
+
+def test_decimals_are_exact():
+    action = "(:action add :precondition (< x 1) :effect (increase x 0.1))"
+    assert solve(action, "(= (x) 0.3)", "(= x 0)", "(:metric minimize (/ (x) 2))").cost == 0.15
+
+
+def test_scaling():
+    actions = """(:action up :precondition (< (x) 99) :effect (scale-up (x) 3))
+        (:action down :precondition (> (x) 1) :effect (scale-down (x) 2))"""
+    assert sorted(solve(actions, "(= (x) 4.5)", "(= (x) 1)").steps) == ["(down)", "(up)", "(up)"]
+
+
+def test_either_takes_the_objects_of_both_types():
+    feed = "(:action feed :parameters (?a - (either cat dog)) :effect (fed ?a))"
+    assert solve(feed, "(forall (?a - (either dog cat)) (fed ?a))").cost == 2
+    assert solve(feed, "(fed nemo)").verdict is Verdict.IMPOSSIBLE
+
+
+def test_a_refund_after_a_dear_step_is_found():
+    actions = """(:action cheap :effect (and (q) (increase (total-cost) 1)))
+        (:action dear :effect (and (p) (increase (total-cost) 5)))
+        (:action refund :precondition (and (p) (not (fed tom)))
+            :effect (and (fed tom) (q) (decrease (total-cost) 7)))"""
+    actions = actions.replace("(:action cheap", "(:constants tom - cat) (:action cheap")
+    plan = solve(actions, "(q)", more="(:metric minimize (total-cost))")
+    assert (plan.steps, plan.cost, plan.optimal) == (["(dear)", "(refund)"], -2, True)
+
+
+def test_a_metric_with_no_best_value_is_not_called_optimal():
+    action = "(:action earn :effect (increase (x) 1))"
+    plan = solve(action, "(and)", "(= (x) 0)", "(:metric maximize (x))", budget=50)
+    assert (plan.verdict, plan.optimal) == (Verdict.SOLVED, False)
+    assert plan.cost == len(plan.steps) > 0
+
+
+def test_a_metric_may_be_any_expression():
+    action = "(:action add :precondition (< (x) 9) :effect (increase (x) 1))"
+    metric = "(:metric minimize (+ (total-time) (* (- (x) 5) (- (x) 5) 2)))"
+    assert solve(action, "(and)", "(= (x) 0)", metric).cost == 5
+
+
+@pytest.mark.parametrize(("minutes", "verdict"), [(60, "solved"), (59, "impossible")])
+def test_a_limit_in_the_goal_makes_the_search_finite(minutes, verdict):
+    domain, problem = (file.read_text() for file in example("bridge-seed-4"))
+    problem = problem.replace("(:metric minimize (time-cost))", "")
+    problem = problem.replace("(:goal (and", f"(:goal (and (<= (time-cost) {minutes})")
+    assert Planner().solve(instance(domain, problem)).verdict == verdict
+
+
+def test_grounding_has_a_limit(monkeypatch):
+    monkeypatch.setattr(instantiation, "MAX_BINDINGS", 20)
+    with pytest.raises(InputError, match="more than 20 bindings"):
+        solve("(:action a :parameters (?a ?b ?c) :effect (fed ?a))", "(p)")
+
+
+@pytest.mark.parametrize(
+    ("parts", "message"),
+    [
+        ({"actions": "(:durative-action a :duration (= ?duration 1))"}, "durative actions"),
+        ({"actions": "(:derived (p) (q))"}, "domain.pddl:3:1: error: planning does not support"),
+        ({"actions": "(:functions (owner ?x) - cat)"}, "functions whose values are objects"),
+        ({"actions": "(:action a :effect (oneof (p) (q)))"}, "non-deterministic effects"),
+        ({"actions": "(:action a :effect (probabilistic 0.5 (p)))"}, "probabilistic effects"),
+        ({"actions": "(:action a :observe (p))"}, ":observe in an action"),
+        ({"goal": "(preference nice (p))"}, "does not support preferences"),
+        ({"more": "(:metric minimize (is-violated nice))"}, "does not support preferences"),
+        ({"more": "(:constraints (always (p)))"}, "trajectory constraints"),
+        ({"more": "(:htn :subtasks ())"}, "task networks"),
+        ({"start": "(at 5 (p))"}, "timed initial literals"),
+        ({"actions": "(:action a :effect (fed ?who))"}, "in a: ?who is not a parameter"),
+        ({"actions": "(:action a :effect (or (p) (q)))"}, "(or (p) (q)) cannot be an effect"),
+        ({"actions": "(:action a) (:action A)"}, "another action has this name"),
+        ({"actions": "(:action a :parameters (?x - caat))"}, "the type caat is not declared"),
+        ({"goal": "(fed felix)"}, "in :goal: the object felix is not declared"),
+        ({"goal": "(fed)"}, "fed takes 1 argument, not 0"),
+        ({"start": "(feed tom)"}, "the predicate feed is not declared"),
+        ({"start": "(= (x) 1) (= (x) 2)"}, "(x) has two values"),
+        ({"more": "(:metric minimize (x))"}, "the metric has no value"),
+    ],
+)
+def test_what_cannot_be_planned_is_refused_by_name(parts, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        solve(**{"actions": "", "goal": "(p)"} | parts)
