@@ -1,0 +1,1 @@
+"""Procedures in words: outlines, questions, explanations and search."""

@@ -1,0 +1,26 @@
+"""Pages, the static site and the server. All three need the extra `web`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from ppl_rdf.model.diagnostics import MissingExtraError
+
+
+class Presentation(NamedTuple):
+    """What the publisher says of a site."""
+
+    title: str = "Procedures"
+    license: str = ""  # an IRI
+    sources: bool = False  # whether the source files themselves are offered
+
+
+@contextmanager
+def needs_extra(feature: str) -> Iterator[None]:
+    """Turns a failed import of what the extra brings into the line that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as fault:
+        if fault.name not in ("jinja2", "markupsafe", "starlette", "uvicorn"):
+            raise
+        raise MissingExtraError(feature, "web") from None

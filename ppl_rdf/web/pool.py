@@ -1,0 +1,177 @@
+"""The server's side of its workers: who runs which job, and what a death means."""
+
+import asyncio
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.web.messages import Limits, Reply, Request, refusal
+from ppl_rdf.web.workers import LENGTH, ORDER, Jobs, framed
+
+QUICK_SECONDS = 0.5
+_PARENT = "from ppl_rdf.web.workers import run_parent; run_parent()"
+_BUSY = refusal(503, "the server is busy with other long requests", ("Retry-After", "10"))
+
+
+class _Worker(NamedTuple):
+    process_id: int
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+
+
+class _CrowdedOutError(Exception):
+    """A job has turned out to be long, and there is no room for another long one."""
+
+
+class Pool:
+    """Workers for one loading of the library, forked as they are needed.
+
+    At most half of them run long jobs, so that quick ones are always answered. A job that turns
+    out to be long when that half is full is stopped, and begins again when there is room.
+    """
+
+    def __init__(self, prepare: Callable[[], Jobs], limits: Limits) -> None:
+        """Starts the workers' parent, which calls `prepare`. That must be picklable."""
+        self._limits = limits
+        self._idle: list[_Worker] = []
+        self._places = asyncio.Semaphore(limits.workers)
+        self._long_places = asyncio.Semaphore(max(1, limits.workers // 2))
+        self._running = 0
+        self._ordering = threading.Lock()
+        self._control, theirs = socket.socketpair()
+        with theirs:
+            self._parent = subprocess.Popen(
+                [sys.executable, "-P", "-c", _PARENT, str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # Ctrl-C is for the server, which then ends the rest
+            )
+        self._control.sendall(framed((prepare, limits)))
+
+    @property
+    def alive(self) -> bool:
+        return self._parent.poll() is None
+
+    async def loaded(self) -> None:
+        """Waits until jobs can run. If they never will, raises an `InputError` that says why."""
+        reader, writer = await asyncio.open_unix_connection(sock=self._control.dup())
+        try:
+            failure = pickle.loads(await _read(reader))
+        except (EOFError, ConnectionError):
+            failure = InputError.at("the process that loads the models has died")
+        except asyncio.CancelledError:
+            self._parent.kill()
+            raise
+        finally:
+            writer.close()
+        self._control.setblocking(True)
+        if failure:
+            self.close()
+            raise failure
+
+    async def drain(self) -> None:
+        """Waits for the jobs under way."""
+        while self._running:
+            await asyncio.sleep(0.05)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        self._parent.wait()
+        self._control.close()
+        while self._idle:
+            self._idle.pop().writer.close()
+
+    async def run(self, job: str, request: Request) -> Reply:
+        """The whole reply of a job, or a refusal that says why it was stopped."""
+        message = framed((job, request))
+        self._running += 1
+        try:
+            try:
+                return await self._persist(message, has_room=False)
+            except _CrowdedOutError:
+                await asyncio.wait_for(self._long_places.acquire(), self._limits.seconds)
+            try:
+                return await self._persist(message, has_room=True)
+            finally:
+                self._long_places.release()
+        except TimeoutError:
+            return _BUSY
+        except (OSError, EOFError):
+            return refusal(503, "the server is starting new workers", ("Retry-After", "2"))
+        finally:
+            self._running -= 1
+
+    async def _persist(self, message: bytes, *, has_room: bool) -> Reply:
+        """Runs a job, and again if its worker dies through no fault of the job's."""
+        async with self._places:
+            for _ in range(len(self._idle) + 2):  # every idle one may be dead
+                # The last one used, since its caches are warm.
+                worker = self._idle.pop() if self._idle else await self._fork()
+                try:
+                    reply = await self._ask(worker, message, has_room)
+                except (EOFError, ConnectionError):
+                    cause = await self._end(worker)
+                    if cause not in (signal.SIGKILL, signal.SIGTERM):
+                        break
+                except (_CrowdedOutError, asyncio.CancelledError):
+                    await self._end(worker)
+                    raise
+                else:
+                    self._idle.append(worker)
+                    return reply
+        return self._stopped(cause)
+
+    async def _ask(self, worker: _Worker, message: bytes, has_room: bool) -> Reply:
+        if worker.writer.is_closing():
+            raise EOFError
+        worker.writer.write(message)
+        try:
+            async with asyncio.timeout(None if has_room else QUICK_SECONDS):
+                header = await worker.reader.readexactly(LENGTH.size)
+        except TimeoutError:
+            if self._long_places.locked():
+                raise _CrowdedOutError from None
+            async with self._long_places:
+                header = await worker.reader.readexactly(LENGTH.size)
+        reply: Reply = pickle.loads(await worker.reader.readexactly(*LENGTH.unpack(header)))
+        return reply
+
+    def _stopped(self, cause: int) -> Reply:
+        match cause:
+            case signal.SIGALRM:
+                why = f"it ran past the deadline of {self._limits.seconds:g} s"
+            case signal.SIGABRT:
+                why = f"it needed more than {self._limits.memory_mb} MB of memory"
+            case signal.SIGSEGV | signal.SIGBUS:
+                return refusal(400, "the request was stopped: it is nested too deeply")
+            case _:
+                why = "its worker died"
+        return refusal(503, f"the request was stopped, and has no result: {why}")
+
+    async def _fork(self) -> _Worker:
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            process_id = await asyncio.to_thread(self._order, 0, theirs.fileno())
+            return _Worker(process_id, *await asyncio.open_unix_connection(sock=ours.dup()))
+
+    async def _end(self, worker: _Worker) -> int:
+        worker.writer.close()
+        return await asyncio.to_thread(self._order, worker.process_id)
+
+    def _order(self, number: int, *channels: int) -> int:
+        with self._ordering:
+            socket.send_fds(self._control, [ORDER.pack(number)], channels)
+            if not (answer := self._control.recv(ORDER.size, socket.MSG_WAITALL)):
+                raise EOFError
+        return int(ORDER.unpack(answer)[0])
+
+
+async def _read(reader: asyncio.StreamReader) -> bytes:
+    return await reader.readexactly(*LENGTH.unpack(await reader.readexactly(LENGTH.size)))

@@ -1,0 +1,96 @@
+"""The query operation of the SPARQL 1.1 Protocol. There is no update operation."""
+
+import io
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qs
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.sparql import Results
+from ppl_rdf.graph.vocabulary import PREFIXES
+from ppl_rdf.library import Library
+from ppl_rdf.web.messages import RefusedError, Reply, Request, negotiate
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+FORM = "application/x-www-form-urlencoded"
+SOLUTION_FORMATS = {
+    "application/sparql-results+json": ox.QueryResultsFormat.JSON,
+    "application/sparql-results+xml": ox.QueryResultsFormat.XML,
+    "text/csv": ox.QueryResultsFormat.CSV,
+    "text/tab-separated-values": ox.QueryResultsFormat.TSV,
+    "application/json": ox.QueryResultsFormat.JSON,
+    "application/xml": ox.QueryResultsFormat.XML,
+}
+GRAPH_FORMATS = {
+    "text/turtle": ox.RdfFormat.TURTLE,
+    "application/n-triples": ox.RdfFormat.N_TRIPLES,
+    "application/rdf+xml": ox.RdfFormat.RDF_XML,
+    "application/ld+json": ox.RdfFormat.JSON_LD,
+    "application/json": ox.RdfFormat.JSON_LD,
+}
+_READ_ONLY = "this endpoint is read-only: updates are refused"
+
+
+class _CappedBuffer(io.BytesIO):
+    """Holds a result until it is whole, so that a part is never sent as if it were."""
+
+    def __init__(self, megabytes: float) -> None:
+        super().__init__()
+        self._megabytes = megabytes
+
+    def write(self, data: "ReadableBuffer", /) -> int:
+        written = super().write(data)
+        if self.tell() > self._megabytes * (1 << 20):
+            raise oversized(self._megabytes)
+        return written
+
+
+def oversized(megabytes: float) -> RefusedError:
+    why = f"its result is over the limit of {megabytes:g} MB"
+    return RefusedError(503, f"the request was stopped, and has no result: {why}")
+
+
+def answer_query(library: Library, request: Request, result_mb: float) -> Reply:
+    fields = _fields(request)
+    if "update" in fields:
+        raise RefusedError(403, _READ_ONLY)
+    if len(fields.get("query", ())) != 1:
+        raise RefusedError(400, "give exactly one query")
+    graphs = {"default_graphs": "default-graph-uri", "named_graphs": "named-graph-uri"}
+    chosen = {name: fields[field] for name, field in graphs.items() if field in fields}
+    results = library.dataset.run(fields["query"][0], **chosen)
+    buffer = _CappedBuffer(result_mb)
+    try:
+        media_type = _write(results, request.accept, buffer)
+    except (OSError, RuntimeError) as fault:
+        raise RefusedError(500, f"the query failed: {fault}") from None
+    return Reply(buffer.getvalue(), media_type)
+
+
+def _fields(request: Request) -> Mapping[str, list[str]]:
+    """The parameters, from wherever section 2.1 lets a client put them."""
+    if request.method == "POST" and request.content_type not in (FORM, "application/sparql-query"):
+        if request.content_type == "application/sparql-update":
+            raise RefusedError(403, _READ_ONLY)
+        raise RefusedError(415, f"send a query as application/sparql-query or {FORM}")
+    form = request.body if request.content_type == FORM else b""
+    try:
+        fields = parse_qs(b"&".join((request.query, form)).decode(), errors="strict")
+        if request.method == "POST" and request.content_type != FORM:
+            fields.setdefault("query", []).append(request.body.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise RefusedError(400, "the request is not valid UTF-8") from None
+    return fields
+
+
+def _write(results: Results, accept: str, buffer: _CappedBuffer) -> str:
+    if isinstance(results, ox.QueryTriples):
+        media_type = negotiate(accept, list(GRAPH_FORMATS))
+        ox.serialize(results, buffer, GRAPH_FORMATS[media_type], prefixes=PREFIXES)
+    else:
+        media_type = negotiate(accept, list(SOLUTION_FORMATS))
+        results.serialize(buffer, SOLUTION_FORMATS[media_type])
+    return media_type

@@ -1,0 +1,178 @@
+"""The HTTP server. It holds no library: it guards the door, and hands each request to a worker."""
+
+import asyncio
+import os
+import socket
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+import uvicorn
+from starlette import requests, responses
+from starlette.types import Receive, Scope, Send
+
+from ppl_rdf.languages.files import find_files
+from ppl_rdf.library import Library
+from ppl_rdf.model.diagnostics import InputError, PplError
+from ppl_rdf.web import Presentation
+from ppl_rdf.web.jobs import PAGES, SPARQL, prepare_jobs
+from ppl_rdf.web.messages import Limits, Reply, Request, refusal
+from ppl_rdf.web.origins import Access
+from ppl_rdf.web.pool import Pool
+from ppl_rdf.web.services import Service
+
+MAX_REQUEST_BYTES = 8 << 20
+_POLL_SECONDS = 0.5
+_READING = ("GET", "HEAD")
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: str = "127.0.0.1"
+    port: int = 8000  # 0 takes any free one
+    limits: Limits = field(default_factory=Limits)
+    access: Access = field(default_factory=Access)
+    presentation: Presentation = field(default_factory=Presentation)
+    services: Sequence[Service] = ()
+    watched: Sequence[str] = ()  # files and folders; a change in one loads the library again
+
+
+def serve(load: Callable[[], Library], settings: Settings) -> None:
+    """Serves the library that `load` gives, until interrupted, and prints its address.
+
+    `load` runs in another process, so it must be picklable, as `partial(ppl_rdf.load, "models")`
+    is. If it fails at first, so does this; if it fails later, the last library stays.
+    """
+    application = _Application(load, settings)
+    config = uvicorn.Config(
+        application,
+        interface="asgi3",
+        lifespan="off",
+        ws="none",
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=1,
+    )
+    with (
+        _listen(settings.host, settings.port) as listener,
+        asyncio.Runner(loop_factory=config.get_loop_factory()) as runner,
+    ):
+        runner.run(application.run(uvicorn.Server(config), listener))
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as fault:
+        cause = str(fault).partition("] ")[2].partition(" (")[0] or fault
+        raise InputError.at(f"cannot listen on {host}, port {port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listener
+
+
+class _Application:
+    _pool: Pool
+
+    def __init__(self, load: Callable[[], Library], settings: Settings) -> None:
+        self._settings = settings
+        self._prepare = partial(
+            prepare_jobs, load, settings.presentation, settings.services, settings.limits
+        )
+        self._methods = {service.name: service.methods for service in settings.services}
+        self._methods[SPARQL] = (*_READING, "POST")
+
+    async def run(self, server: uvicorn.Server, listener: socket.socket) -> None:
+        seen = _fingerprint(self._settings.watched)
+        self._pool = await self._load()
+        host, port = listener.getsockname()[:2]
+        address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        print(f"Serving {address} and {address}{SPARQL}", flush=True)
+        watching = asyncio.create_task(self._watch(seen))
+        try:
+            await server.serve([listener])
+        finally:
+            watching.cancel()
+            self._pool.close()
+
+    async def _load(self) -> Pool:
+        pool = Pool(self._prepare, self._settings.limits)
+        await pool.loaded()
+        return pool
+
+    async def _watch(self, seen: object) -> None:
+        """Loads again after a change. Until that is done, the old workers go on answering."""
+        loop = asyncio.get_running_loop()
+        async with asyncio.TaskGroup() as retiring:
+            while True:
+                started = loop.time()
+                now = await asyncio.to_thread(_fingerprint, self._settings.watched)
+                pause = max(_POLL_SECONDS, 10 * (loop.time() - started))
+                if now != seen or not self._pool.alive:
+                    seen = now
+                    try:
+                        fresh = await self._load()
+                    except PplError as fault:
+                        print(f"{fault}\nStill serving the models as they were", file=sys.stderr)
+                    else:
+                        retiring.create_task(_retire(self._pool))
+                        self._pool = fresh
+                        print("Loaded the models again", file=sys.stderr)
+                await asyncio.sleep(pause)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = requests.Request(scope, receive)
+        headers = {name.decode(): value.decode("latin-1") for name, value in scope["headers"]}
+        access = self._settings.access
+        with suppress(requests.ClientDisconnect):
+            reply = access.refuse(headers) or await self._answer(request, headers)
+            told = access.headers(headers.get("origin"), reply.media_type) | dict(reply.headers)
+            told["Cache-Control"] = "no-cache"
+            response = responses.Response(reply.body, reply.status, told, reply.media_type)
+            await response(scope, receive, send)
+
+    async def _answer(self, request: requests.Request, headers: dict[str, str]) -> Reply:
+        scope, method = request.scope, request.method
+        name = scope["path"].strip("/")
+        job = name if name in self._methods else PAGES
+        methods = self._methods.get(job, _READING)
+        if method not in methods:
+            allowed = ("Allow", ", ".join(methods))
+            if method == "OPTIONS":
+                return Reply(b"", status=204, headers=(allowed,))
+            return refusal(405, f"this takes only {allowed[1]}", allowed)
+        body = bytearray()
+        if method not in _READING:
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_REQUEST_BYTES:
+                    return refusal(413, f"a request may be at most {MAX_REQUEST_BYTES >> 20} MB")
+        asked = Request(
+            method,
+            f"{scope['scheme']}://{headers.get('host', 'localhost')}",
+            scope["raw_path"].decode(errors="replace"),
+            scope["query_string"],
+            headers.get("accept", ""),
+            headers.get("content-type", "").partition(";")[0].strip().lower(),
+            bytes(body),
+        )
+        return await self._pool.run(job, asked)
+
+
+async def _retire(pool: Pool) -> None:
+    try:
+        await pool.drain()
+    finally:
+        pool.close()
+
+
+def _fingerprint(watched: Sequence[str]) -> object:
+    """Something that differs once a file has been changed, added or removed."""
+    try:
+        states = ((file.name, os.stat(file.name)) for file in find_files(watched))
+        return [(name, state.st_ctime_ns, state.st_size, state.st_ino) for name, state in states]
+    except (OSError, InputError) as fault:
+        return str(fault)

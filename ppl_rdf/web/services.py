@@ -1,0 +1,29 @@
+"""What the server can offer beside its pages and queries. Adding a service is one row here."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ppl_rdf.library import Library
+from ppl_rdf.web.messages import Reply, Request
+
+
+class Service(NamedTuple):
+    """A job at `/name`. It runs in a worker, under the deadline and the caps.
+
+    What it keeps in memory lasts as long as that worker does, and it may be run twice for one
+    request. A `PplError` becomes a 400 with its message.
+    """
+
+    name: str
+    job: Callable[[Library, Request], Reply]
+    methods: tuple[str, ...] = ("POST",)
+    option: str = ""  # if set, it is off without `--name`, and this is that option's help
+
+
+def _plan(_: Library, request: Request) -> Reply:
+    from ppl_rdf.planning.service import answer
+
+    return Reply(answer(request.body), "application/json")
+
+
+SERVICES = (Service("plan", _plan, option="also find plans for PDDL problems, at POST /plan"),)
