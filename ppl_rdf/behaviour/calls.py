@@ -11,9 +11,10 @@ from typing import NamedTuple
 from ppl_rdf.behaviour.assuming import Assumed, assume, bears, follow, idle_assumption, tested
 from ppl_rdf.behaviour.deciding import decide
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.behaviour.moves import PRIMITIVE, Endings, Setting
+from ppl_rdf.behaviour.moves import FAILING, PRIMITIVE, Endings, Setting
 from ppl_rdf.behaviour.reduction import Reducer, conceivable
 from ppl_rdf.behaviour.space import BUDGET, Space
+from ppl_rdf.behaviour.walking import Walk, walk
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition, truth
 from ppl_rdf.model.cycles import components
@@ -106,6 +107,8 @@ class Calls:
             for task, call in self.of(context).items()
         }
         assumed = tuple(contexts[0].assumed)
+        if not (endings or assumed):
+            return Setting()
         decision = cache(partial(decide, assumed)) if assumed else truth
         return Setting(decision, lambda task: endings.get(id(task), PRIMITIVE))
 
@@ -113,19 +116,26 @@ class Calls:
         """The game of one procedure alone, whose messages always arrive."""
         return Game([self.catalog.procedures[context.ref]], setting=self.setting(context))
 
-    def search(self, game: Game) -> Space:
+    def search(self, game: Game, verdict_only: bool = False) -> Space:
         """A search that shows what can happen in a game, and how its runs end."""
-        reducer = Reducer(game, lenient=True)
-        return Space(game, reducer, self.budget, patience=self.budget // _PATIENCE)
+        patience = 0 if verdict_only else self.budget // _PATIENCE + len(game.moves)
+        return Space(
+            game, Reducer(game, lenient=True), self.budget, patience=patience, hasty=verdict_only
+        )
 
-    def solve(self, roots: Iterable[Context | Call]) -> Iterator[tuple[Context, Space]]:
-        """Each unsolved procedure that the roots lead to, with its search; callees first."""
+    def solve(self, roots: Iterable[Context | Call]) -> Iterator[tuple[Context, Space | Walk]]:
+        """Each unsolved procedure that the roots lead to, callees first.
+
+        With each comes its search, or just its walk if that is flawless.
+        """
         for group in self.groups(roots, skipped=self._endings):
             self._endings.update(dict.fromkeys(group, _NEVER))
             self.recursive.update(group if len(group) > 1 else ())
-            spaces: dict[Context, Space] = {}
-            self.settle(group, partial(self._improve, spaces))
-            yield from spaces.items()
+            latest: dict[Context, Space | Walk] = {}
+            self.settle(group, partial(self._improve, latest))
+            for context, found in latest.items():
+                flawed = isinstance(found, Walk) and not found.flawless
+                yield context, self.search(self.game(context)) if flawed else found
 
     def settle(
         self, group: Sequence[Context | Call], improve: Callable[[Context | Call], bool]
@@ -141,13 +151,15 @@ class Calls:
             if improve(node):
                 pending.update(dict.fromkeys(callers[node]))
 
-    def _improve(self, spaces: dict[Context, Space], node: Context | Call) -> bool:
+    def _improve(self, latest: dict[Context, Space | Walk], node: Context | Call) -> bool:
         old = self._endings[node]
-        if isinstance(node, Context):
-            spaces[node] = self.search(self.game(node))
-            found = [_endings_of(spaces[node])]
-        else:
+        if isinstance(node, Call):
             found = self._ways_to_end(node)
+        elif walked := walk(self.catalog.procedures[node.ref].chart, self.setting(node)):
+            latest[node], found = walked, [walked.endings]
+        else:
+            latest[node] = space = self.search(self.game(node))
+            found = [_endings_of(space)]
         self._endings[node] = _any_of([old, *found])
         return self._endings[node] != old
 
@@ -166,7 +178,7 @@ class Calls:
 
     def _ways_to_end(self, call: Call) -> list[Endings]:
         found = [self._endings[option] for option in call.options]
-        found = found or [Endings(False, frozenset({""}))]
+        found = found or [FAILING]
         return [*found, PRIMITIVE] if call.needless else found
 
     def _call(self, context: Context, task: Task) -> Call | None:

@@ -8,10 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ppl_rdf.behaviour.flow import Marks, bits
+from ppl_rdf.behaviour.flow import Marks
 from ppl_rdf.behaviour.game import allows, fire
 from ppl_rdf.behaviour.moves import Move, Phase, State
 from ppl_rdf.behaviour.space import Space
+from ppl_rdf.model.bitsets import members
 
 
 def concurrency(space: Space, marks: Marks, count: int) -> tuple[list[int], bool]:
@@ -32,7 +33,7 @@ def concurrency(space: Space, marks: Marks, count: int) -> tuple[list[int], bool
             others = _beside(search, range(len(search.states)), held, marks)
         else:
             others = _beside(space, starts, held, marks)
-        for other in {leaders[each] for each in bits(others)}:
+        for other in {leaders[each] for each in members(others)}:
             found[position] |= sequences[other]
             found[other] |= sequences[position]
     return [found[leader] for leader in leaders], complete

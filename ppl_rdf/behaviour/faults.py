@@ -188,7 +188,7 @@ def dead_steps(space: Space, procedure: Procedure) -> Sequence[Step]:
     Where the search is not complete, these are only the steps that no arcs could supply.
     """
     game = space.game
-    moves = space.fired if space.complete else list(conceivable(game))
+    moves = space.fired if space.complete else conceivable(game)
     live = {id(move.step) for move in moves if move.occurs}
     dead = [step for step in procedure.chart.steps if id(step) not in live and written(step)]
     if not dead:

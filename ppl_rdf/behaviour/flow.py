@@ -3,22 +3,18 @@
 A `Marks` function gives each move its bits: one for its task, say.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import and_, or_
 
 from ppl_rdf.behaviour.moves import Move
 from ppl_rdf.behaviour.space import Space
+from ppl_rdf.model.bitsets import members
 
 Marks = Callable[[Move], int]
 
 EVERYTHING = -1
 """What all runs have, where there are no runs."""
-
-
-def bits(mask: int) -> Iterator[int]:
-    """The positions of the ones in a mask, lowest first."""
-    return (position for position, digit in enumerate(reversed(f"{mask:b}")) if digit == "1")
 
 
 def before(space: Space, marks: Marks, *, always: bool) -> Sequence[int]:
@@ -73,7 +69,7 @@ def unavoidable(space: Space, marks: Marks) -> tuple[int, bool]:
     cancellable = space.reducer.recoveries
     doubtful = (marks(move) for move in space.fired if cancellable.issuperset(move.takes))
     exact = True
-    for position in bits(found & reduce(or_, doubtful, 0)):
+    for position in members(found & reduce(or_, doubtful, 0)):
         without = avoiding(space, marks, 1 << position)
         if without.successes or not without.complete:
             found ^= 1 << position

@@ -6,11 +6,12 @@ from operator import and_, or_
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
-from ppl_rdf.behaviour.flow import Marks, bits, unavoidable
+from ppl_rdf.behaviour.flow import Marks, unavoidable
 from ppl_rdf.behaviour.moves import Move, Phase
 from ppl_rdf.behaviour.reduction import conceivable
 from ppl_rdf.behaviour.runs import Json
 from ppl_rdf.behaviour.space import Space
+from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Task
 
@@ -70,7 +71,7 @@ class _Solver:
     def involvement(self, node: Context | Call) -> Involvement:
         may, must, exact = self.masks[node]
         must = must if self.calls.endings(node).succeeds else 0
-        found = (tuple(self.names[position] for position in bits(mask)) for mask in (may, must))
+        found = (tuple(self.names[position] for position in members(mask)) for mask in (may, must))
         return Involvement(next(found), next(found), exact)
 
     def solve(self, group: Sequence[Context | Call]) -> None:

@@ -93,6 +93,7 @@ class Endings(NamedTuple):
 
 
 PRIMITIVE = Endings()
+FAILING = Endings(False, frozenset({""}))
 
 
 class Setting(NamedTuple):

@@ -12,14 +12,14 @@ allowed for a failure that ends the run. A `lenient` search allows it for any ca
 keeps what can happen and how runs end, but not which steps a run can do without.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Set as AbstractSet
 from enum import Enum, auto
 from functools import cached_property
 from itertools import accumulate
 
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.behaviour.moves import Move, Role, State
+from ppl_rdf.behaviour.moves import NO_PLACES, Move, Phase, Role, State
 
 Permit = Callable[[State, Move], bool]
 
@@ -34,18 +34,16 @@ class Reducer:
     def __init__(self, game: Game, lenient: bool) -> None:
         self.game = game
         self.lenient = lenient
-        self._leading: dict[int, Sequence[Move]] = {}
+        self._plain: dict[int, Sequence[Move]] = {}
 
     def choose(self, state: State, permit: Permit | None) -> tuple[Sequence[Move], bool]:
         """Enough of the permitted moves, and whether those are known to be all of them."""
-        if len(state) > 1 and (moves := self._first_in_line(state)):
-            if permit:
-                moves = [move for move in moves if permit(state, move)]
-            if moves:
+        for plain in self._plainly_enough(state):
+            if moves := [move for move in plain if permit(state, move)] if permit else plain:
                 return moves, len(state) == len(moves[0].takes)
         enabled = self.game.enabled(state)
         permitted = [move for move in enabled if permit(state, move)] if permit else enabled
-        if len(state) < 2 or len(permitted) < 2:
+        if len(permitted) < 2:
             return permitted, True
         tried: set[Move] = set()
         for seed in permitted:
@@ -67,26 +65,50 @@ class Reducer:
     def _relaxed(self, move: Move) -> bool:
         return self.lenient or self._ends_run(move)
 
-    def _first_in_line(self, state: State) -> Sequence[Move]:
-        """The moves of the lowest tokens, if it is plain without a search that they are enough."""
-        moves = self._leading.get(state[0])
-        if moves is None:
-            moves = self._leading[state[0]] = self._plain_moves(state[0])
-        return moves if moves and state[: len(moves[0].takes)] == moves[0].takes else ()
+    def _plainly_enough(self, state: State) -> Iterator[Sequence[Move]]:
+        """Sets of moves that are enough for a reason that takes no search."""
+        for index, place in enumerate(state):
+            moves = self._plain.get(place)
+            if moves is None:
+                moves = self._plain[place] = self._plain_moves(place)
+            if not moves:
+                continue
+            takes = moves[0].takes
+            if state[index : index + len(takes)] == takes and (
+                (index == 0 and not self._refilled[takes[-1]]) or self._inlets.isdisjoint(takes)
+            ):
+                yield moves
 
     def _plain_moves(self, place: int) -> Sequence[Move]:
-        game = self.game
-        moves = game.takers[place]
-        if not moves or self._refilled[moves[0].takes[-1]]:
+        """The moves that take from a place, if only a second token there could interfere."""
+        takers, sensitive = self.game.takers, self._sensitive
+        moves = takers[place]
+        takes = moves[0].takes if moves else ()
+        if takes[:1] != (place,) or not sensitive.isdisjoint(takes):
             return ()
-        takes, sensitive = moves[0].takes, self._sensitive
         for move in moves:
             if move.takes != takes or move.clears or move.forbids:
                 return ()
-            if not (sensitive.isdisjoint(takes) and sensitive.isdisjoint(move.puts)):
+            if not sensitive.isdisjoint(move.puts):
                 return ()
-        alone = all(len(game.takers[other]) == len(moves) for other in takes)
-        return moves if alone else ()
+        return moves if all(len(takers[other]) == len(moves) for other in takes[1:]) else ()
+
+    @cached_property
+    def _inlets(self) -> set[int]:
+        """The places where two tokens can first meet.
+
+        Any other place is filled by one move, which does nothing else. Before two tokens meet
+        there, two could have waited for that move.
+        """
+        inlets = set(self.game.start)
+        filled: set[int] = set()
+        for move in self.game.moves:
+            if len(move.puts) > 1 or move.clears or not self._sensitive.isdisjoint(move.takes):
+                inlets.update(move.puts)
+            elif move.puts and move.puts[0] in filled:
+                inlets.add(move.puts[0])
+            filled.update(move.puts)
+        return inlets
 
     @cached_property
     def _refilled(self) -> Sequence[int]:
@@ -103,12 +125,15 @@ class Reducer:
     def _sensitive(self) -> frozenset[int]:
         """The places whose tokens matter to moves that do not take them."""
         game = self.game
-        places = {n for n, place in enumerate(game.places) if place.role is not Role.BEFORE}
+        plain = Role.BEFORE
+        places = {n for n, place in enumerate(game.places) if place.role is not plain}
         for move in game.moves:
             if move.upstream is not None:
                 places.update(move.upstream, move.takes)
             elif move.forbids and move.occurs:
                 places.update(move.forbids)
+            elif move.forbids and move.phase is Phase.TRIGGER:
+                places.update(move.clears)
         return frozenset(places) if self.lenient else self.recoveries.union(places)
 
     def _grow(
@@ -134,38 +159,27 @@ class Reducer:
 
     def _rival(self, chosen: "_Chosen", state: State, barred: set[Move]) -> Move | None:
         """A move that interferes, among all that could fire if tokens were never used up."""
-        takers = self.game.takers
-        reached = set(state)
-        frozen = chosen.takes & reached
-        supplied: dict[Move, int] = {}
-        pending = list(dict.fromkeys(state))
-        for place in pending:
-            for move in takers[place]:
-                if move.upstream is not None:
-                    upstream = move.upstream
-                    if any(reached.isdisjoint(upstream[p]) for p in frozen if p in upstream):
-                        continue
-                elif len(move.takes) > 1:
-                    supplied[move] = count = supplied.get(move, 0) + 1
-                    if count < len(move.takes):
-                        continue
-                if move in chosen.moves or not frozen.isdisjoint(move.forbids):
+        takes, guarded = chosen.takes, chosen.guarded
+        intricate = bool(chosen.cancelling or chosen.watched)
+        reach = _Reach(self.game, state, frozen=takes.intersection(state))
+        for move in reach:
+            if not takes.isdisjoint(move.takes):
+                if move in chosen.moves or (move in barred and takes.issuperset(move.takes)):
                     continue
-                if move in barred and chosen.takes.issuperset(move.takes):
-                    continue
+                return move
+            if not guarded.isdisjoint(move.puts):
+                return move
+            if intricate or move.clears or move.forbids or move.upstream is not None:
                 meeting = self._meet(chosen, move)
                 if meeting is _Meeting.INTERFERES:
                     return move
-                if meeting is _Meeting.APART:
-                    for put in move.puts:
-                        if put not in reached:
-                            reached.add(put)
-                            pending.append(put)
+                if meeting is _Meeting.CANCELS:
+                    continue
+            reach.pending += move.puts
         return None
 
     def _meet(self, chosen: "_Chosen", move: Move) -> _Meeting:
-        if not (chosen.takes.isdisjoint(move.takes) and chosen.guarded.isdisjoint(move.puts)):
-            return _Meeting.INTERFERES
+        """How a move bears on the set through what either forbids, watches or clears."""
         if chosen.watched and _touches(move, chosen.watched):
             return _Meeting.INTERFERES
         if move.forbids and not move.forbids.isdisjoint(chosen.puts):
@@ -175,8 +189,8 @@ class Reducer:
             if any(_touches(each, watched) for each in chosen.moves):
                 return _Meeting.INTERFERES
         if move.clears and not move.clears.isdisjoint(chosen.takes | chosen.puts):
-            harmless = self._relaxed(move) and move.clears >= chosen.takes
-            if harmless and any(_undoes(move, each) for each in chosen.gentle):
+            harmless = self._relaxed(move) and chosen.gentle and move.clears >= chosen.takes
+            if harmless and all(_undoes(move, each) for each in chosen.gentle):
                 return _Meeting.CANCELS
             return _Meeting.INTERFERES
         for cancelling in chosen.cancelling:
@@ -206,23 +220,53 @@ class _Chosen:
 
 
 def _touches(move: Move, places: set[int] | frozenset[int]) -> bool:
-    return not all(map(places.isdisjoint, (move.takes, move.puts, move.clears)))
+    return not (places.isdisjoint(move.takes + move.puts) and places.isdisjoint(move.clears))
 
 
 def _undoes(cancelling: Move, move: Move) -> bool:
-    return all(map(cancelling.clears.issuperset, (move.takes, move.puts, move.clears)))
+    region = cancelling.clears
+    return region.issuperset(move.takes + move.puts) and (
+        move.clears is region or move.clears <= region
+    )
 
 
-def conceivable(game: Game) -> Iterable[Move]:
-    """The moves that could fire if tokens were never used up: all that can, and maybe more."""
-    pending = list(dict.fromkeys(game.start))
-    reached = set(pending)
-    supplied: Counter[Move] = Counter()
-    for place in pending:
-        for move in game.takers[place]:
-            supplied[move] += 1
-            if supplied[move] == (len(move.takes) if move.upstream is None else 1):
-                yield move
-                fresh = [put for put in dict.fromkeys(move.puts) if put not in reached]
-                reached.update(fresh)
-                pending += fresh
+class _Reach:
+    """The moves that could fire if tokens were never used up, while the `frozen` ones stay put.
+
+    To let a move fire, add the places that it fills to `pending`.
+    """
+
+    def __init__(self, game: Game, state: State, frozen: AbstractSet[int] = NO_PLACES) -> None:
+        self.takers = game.takers
+        self.frozen = frozen
+        self.pending = list(state)
+
+    def __iter__(self) -> Iterator[Move]:
+        frozen, marked = self.frozen, set(self.pending)
+        visited: set[int] = set()
+        supplied: dict[Move, int] = {}
+        for place in self.pending:
+            if place in visited:
+                continue
+            visited.add(place)
+            marked.add(place)
+            for move in self.takers[place]:
+                if (upstream := move.upstream) is not None:
+                    if any(marked.isdisjoint(upstream[p]) for p in frozen if p in upstream):
+                        continue
+                elif len(move.takes) > 1:
+                    supplied[move] = count = supplied.get(move, 0) + 1
+                    if count < len(move.takes):
+                        continue
+                if not move.forbids or move.forbids.isdisjoint(frozen):
+                    yield move
+
+
+def conceivable(game: Game) -> Sequence[Move]:
+    """All the moves that can fire, and maybe more."""
+    reach = _Reach(game, game.start)
+    found: dict[Move, None] = {}
+    for move in reach:
+        found[move] = None
+        reach.pending += move.puts
+    return list(found)

@@ -10,12 +10,13 @@ from functools import cached_property
 
 from ppl_rdf.behaviour.calls import Calls, Context
 from ppl_rdf.behaviour.concurrency import concurrency, side_by_side
-from ppl_rdf.behaviour.flow import EVERYTHING, after, avoiding, before, bits, unavoidable
+from ppl_rdf.behaviour.flow import EVERYTHING, after, avoiding, before, unavoidable
 from ppl_rdf.behaviour.moves import Move
 from ppl_rdf.behaviour.reduction import Reducer, conceivable
 from ppl_rdf.behaviour.runs import Run
 from ppl_rdf.behaviour.space import Space
 from ppl_rdf.behaviour.summary import task_marks
+from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.steps import Repetition, Scope, Task
@@ -85,7 +86,7 @@ class Relations:
         """The tasks to which this one is known to have a relation."""
         if not self._complete and relation not in (Relation.MAY_PRECEDE, Relation.CONCURRENT):
             return []
-        return [self.tasks[other] for other in bits(self._row(relation, self._position(task)))]
+        return [self.tasks[other] for other in members(self._row(relation, self._position(task)))]
 
     def run_with(self, task: TaskName) -> Run | None:
         """A run as far as the task, if it can occur."""
@@ -209,7 +210,7 @@ class Relations:
         for scope in self._simultaneous:
             inside = [t for t in self.tasks if scope.id in chart.enclosing(t)]
             mask = sum(map(self._mark, inside)) & self._live
-            for position in bits(mask):
+            for position in members(mask):
                 found[position] |= mask
         return found, complete
 

@@ -1,7 +1,7 @@
 """Runs as people read them: steps by name, with file and line."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from ppl_rdf.behaviour.moves import Move, Phase
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, Gateway, Start, Step
+from ppl_rdf.model.values import value
 
 Json = dict[str, object]
 
@@ -47,7 +48,7 @@ def written(step: Step) -> bool:
     return bool(step.kind or step.label) or not isinstance(step, Gateway | Start | End)
 
 
-@dataclass(frozen=True)
+@value()
 class Run:
     """Moves that can be made one after another from the start of a game."""
 

@@ -15,7 +15,8 @@ from ppl_rdf.behaviour.faults import (
 )
 from ppl_rdf.behaviour.runs import Json, Mention, Run, indent, mention, written
 from ppl_rdf.behaviour.space import BUDGET, Space
-from ppl_rdf.behaviour.summary import joint_searches
+from ppl_rdf.behaviour.summary import joint_games
+from ppl_rdf.behaviour.walking import Walk
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef
@@ -141,11 +142,15 @@ def check(
     calls = Calls(catalog, budget)
     found: dict[ProcedureRef, Result] = {}
     for context, space in calls.solve(map(Context, wanted)):
-        if context.ref in wanted:
+        if isinstance(space, Walk):
+            procedure = catalog.procedures[context.ref]
+            place = catalog.file(procedure), catalog.iri(procedure)
+            found[context.ref] = Result(procedure, *place, Verdict.SOUND, (), ())
+        elif context.ref in wanted:
             found.update(_results(calls, space))
     sources = (catalog.by_path[path] for path in dict.fromkeys(ref.source for ref in wanted))
-    for _, space in joint_searches(calls, sources):
-        found.update(_results(calls, space))
+    for game in joint_games(calls, sources):
+        found.update(_results(calls, calls.search(game)))
     return CheckReport(tuple(found[ref] for ref in wanted))
 
 

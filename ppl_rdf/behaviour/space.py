@@ -23,7 +23,8 @@ class Space:
     """A graph of states, numbered from 0, with `moves[n][i]` leading to `targets[n][i]`.
 
     With a `reducer`, most orders of independent moves are left out. With a `permit`, only the
-    moves that it accepts are made. Once two tokens have met, `patience` replaces the budget.
+    moves that it accepts are made. Once two tokens have met, it visits `patience` more states.
+    A `hasty` search stops at the first state that is stuck.
     """
 
     def __init__(
@@ -35,6 +36,7 @@ class Space:
         starts: Iterable[State] | None = None,
         permit: Permit | None = None,
         patience: int | None = None,
+        hasty: bool = False,
     ) -> None:
         self.game = game
         self.reducer = reducer
@@ -49,8 +51,9 @@ class Space:
         self._partial: set[int] = set()
         self._numbers = {state: number for number, state in enumerate(self.states)}
         self._permit = permit
+        self._hasty = hasty
         self._limit = budget + len(game.moves)
-        self._patience = self._limit if patience is None else patience + len(game.moves)
+        self._patience = self._limit if patience is None else patience
         self._search()
 
     @property
@@ -64,7 +67,7 @@ class Space:
     @cached_property
     def components(self) -> Sequence[Sequence[int]]:
         """Sets of states that lead to each other, each after all those that it leads to."""
-        return list(components(range(len(self.states)), self.targets.__getitem__))
+        return _components(self.targets)
 
     @cached_property
     def fired(self) -> Sequence[Move]:
@@ -96,13 +99,7 @@ class Space:
 
     def traps(self) -> Iterator[Sequence[int]]:
         """The components that a run can go round for ever, and never leave."""
-        for component in self.components:
-            first = self.targets[component[0]]
-            if first and (len(component) > 1 or first[0] == component[0]):
-                members = set(component)
-                closed = all(members.issuperset(self.targets[number]) for number in component)
-                if closed and self.cut.isdisjoint(members):
-                    yield component
+        return self._closed(self.components, self.targets)
 
     def path(self, goal: Callable[[int], bool]) -> tuple[Move, ...] | None:
         """A shortest run in this graph to a state whose number meets the goal."""
@@ -140,13 +137,38 @@ class Space:
                 self._expand(len(self.moves) - 1, self.reducer)
             if not self._partial or self.exhausted:
                 return
-            # A reduced search could go round a loop for ever and neglect the other tokens.
-            neglectful = [min(trap) for trap in self.traps() if self._partial.issuperset(trap)]
+            neglectful = self._neglectful()
             if not neglectful:
                 return
-            del self.components
+            vars(self).pop("components", None)
             for number in neglectful:
                 self._expand(number, None)
+
+    def _neglectful(self) -> Sequence[int]:
+        """A state of each loop that the search could go round for ever, ignoring other tokens.
+
+        Leaving the loop by cancelling does not count, since that may remove those tokens.
+        """
+        targets = list(self.targets)
+        for number in self._partial:
+            if any(move.clears for move in self.moves[number]):
+                gentle = [target for move, target in self.edges(number) if not move.clears]
+                targets[number] = gentle or targets[number]
+        found = self.components if targets == self.targets else _components(targets)
+        return [
+            min(loop) for loop in self._closed(found, targets) if self._partial.issuperset(loop)
+        ]
+
+    def _closed(
+        self, found: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]
+    ) -> Iterator[Sequence[int]]:
+        for component in found:
+            first = targets[component[0]]
+            if first and (len(component) > 1 or first[0] == component[0]):
+                members = set(component)
+                closed = all(members.issuperset(targets[number]) for number in component)
+                if closed and self.cut.isdisjoint(members):
+                    yield component
 
     def _expand(self, number: int, reducer: Reducer | None) -> None:
         state = self.states[number]
@@ -160,6 +182,8 @@ class Space:
             moves, whole = self.game.enabled(state), True
             if self._permit:
                 moves = [move for move in moves if self._permit(state, move)]
+        if self._hasty and not moves and self.game.ending(state) is Ending.STUCK:
+            self._limit = 0
         targets = [self._number(fire(state, move), move) for move in moves]
         if -1 in targets:
             self.cut.add(number)
@@ -191,3 +215,9 @@ class Space:
                     self._limit = min(self._limit, self._patience + fresh)
         self.states.append(state)
         return number
+
+
+def _components(targets: Sequence[Sequence[int]]) -> Sequence[Sequence[int]]:
+    if all(source < target for source, row in enumerate(targets) for target in row):
+        return [(number,) for number in reversed(range(len(targets)))]
+    return list(components(range(len(targets)), targets.__getitem__))

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Answer, Condition
-from ppl_rdf.model.steps import Gateway, Mode, Step, Wait
+from ppl_rdf.model.steps import Gateway, Mode, Operation, Step, Update, Wait
 
 MAX_OPEN_BRANCHES = 10
 """An inclusive split with more open tests than this is not tried in every combination."""
@@ -28,9 +28,16 @@ def ways_out(chart: Chart, step: Step, decide: Decide) -> Sequence[tuple[Arc, ..
     return [(arc,) for arc in answered or _exclusive(tests)]
 
 
+def update_succeeds(step: Update, decide: Decide) -> bool | None:
+    """Whether an update passes its token on or fails; None if it can do either."""
+    if step.operation is Operation.CONTEXT and step.condition is not None:
+        return decide(step.condition)
+    return None if step.operation in (Operation.SET, Operation.CONTEXT) else True
+
+
 def too_wide(chart: Chart, step: Step) -> bool:
     """Whether `ways_out` may leave out some combinations of the step's arcs."""
-    return len(chart.exits(step)) > MAX_OPEN_BRANCHES and chart.split(step) is Mode.INCLUSIVE
+    return len(chart.outgoing[step.id]) > MAX_OPEN_BRANCHES and chart.split(step) is Mode.INCLUSIVE
 
 
 def arc_tests(chart: Chart, step: Step, arc: Arc) -> Iterator[Condition]:

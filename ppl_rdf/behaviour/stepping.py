@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ppl_rdf.behaviour.board import Board, joins
-from ppl_rdf.behaviour.moves import NO_PLACES, Move, Phase, Setting, State
-from ppl_rdf.behaviour.splits import ways_out
+from ppl_rdf.behaviour.moves import NO_PLACES, PRIMITIVE, Endings, Move, Phase, Setting, State
+from ppl_rdf.behaviour.splits import update_succeeds, ways_out
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.handling import catchers
 from ppl_rdf.model.steps import (
@@ -14,7 +14,6 @@ from ppl_rdf.model.steps import (
     Handler,
     Mode,
     OpaqueStep,
-    Operation,
     Outcome,
     Repetition,
     Scope,
@@ -119,8 +118,9 @@ class Stepper:
             puts, clears = (
                 self.caught(handler, True) if handler else ((self.failed,), self._everything)
             )
-            move = self._move(step, Phase.FAIL, way, *puts, occurs=occurs)
-            yield replace(move, clears=clears, handler=handler, failure=name)
+            takes, arcs = way
+            facts = (self.procedure, step, Phase.FAIL, takes, puts, arcs, occurs, clears)
+            yield Move(*facts, handler=handler, failure=name)
 
     def _gateway(self, step: Gateway) -> Iterator[Move]:
         board = self.board
@@ -152,7 +152,7 @@ class Stepper:
                 for supplied in self._supplied(step, way, step.triggers):
                     yield from self._leave(step, supplied)
                 continue
-            holds = self._succeeds(step) if isinstance(step, Update) else True
+            holds = update_succeeds(step, self.setting.decide) if isinstance(step, Update) else True
             if holds is not False:
                 yield from self._leave(step, way)
             if holds is not True:
@@ -161,11 +161,6 @@ class Stepper:
                 yield from self._fail(step, way, None, escapes=False)
         if step.id in self.board.heard:
             yield from self._leave(step, ((self.board.heard[step.id],), ()))
-
-    def _succeeds(self, step: Update) -> bool | None:
-        if step.operation is Operation.CONTEXT and step.condition is not None:
-            return self.setting.decide(step.condition)
-        return None if step.operation in (Operation.SET, Operation.CONTEXT) else True
 
     def _supplied(self, step: Step, way: Way, triggers: Sequence[Trigger] = ()) -> Sequence[Way]:
         """The way with the message that the step waits for, and without if it need not wait."""
@@ -242,13 +237,18 @@ class Stepper:
         return replace(move, forbids=busy, clears=move.clears.union(disarmed))
 
     def _activity(self, step: Task | Scope) -> Iterator[Move]:
-        if isinstance(step, Task) and self._atomic(step):
+        endings = self.setting.endings(step) if isinstance(step, Task) else PRIMITIVE
+        if isinstance(step, Task) and self._atomic(step, endings):
             for way in self.ways_in(step):
                 for supplied in self._supplied(step, way) if self.queues else (way,):
-                    if self.setting.endings(step).succeeds:
+                    if endings.succeeds:
                         yield from self._leave(step, supplied)
-                    yield from self._task_failures(step, supplied, occurs=True)
-            return
+                    if endings.failures or self.chart.handlers:
+                        yield from self._task_failures(step, supplied, occurs=True)
+        else:
+            yield from self._lasting(step, endings)
+
+    def _lasting(self, step: Task | Scope, endings: Endings) -> Iterator[Move]:
         board = self.board
         active = board.active[step.id]
         if step.repeat:
@@ -258,7 +258,7 @@ class Stepper:
             done: State = (board.between[step.id], active)
         else:
             puts, done = self._body(step), (active,)
-            finishes = isinstance(step, Scope) or self.setting.endings(step).succeeds
+            finishes = endings.succeeds
             if isinstance(step, Task):
                 yield from self._task_failures(step, (done, ()), occurs=False)
         occurs = isinstance(step, Scope) or not step.repeat
@@ -270,9 +270,8 @@ class Stepper:
             for move in self._leave(step, way, Phase.FINISH):
                 yield self._closing(move, step.id, board.arms(step.id))
 
-    def _atomic(self, task: Task) -> bool:
+    def _atomic(self, task: Task, endings: Endings) -> bool:
         """Whether nothing can come between a task's beginning and its end."""
-        endings = self.setting.endings(task)
         converses = task.id in self.queues and task.id in self.board.mail.sends
         ends = endings.succeeds or bool(endings.failures)
         return ends and not (task.repeat or task.id in self.chart.handlers or converses)

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from ppl_rdf.behaviour.calls import Calls, Context
 from ppl_rdf.behaviour.faults import Verdict, dead_steps, verdict
-from ppl_rdf.behaviour.flow import Marks, bits, unavoidable
+from ppl_rdf.behaviour.flow import Marks, unavoidable
 from ppl_rdf.behaviour.game import Game, collaborations
 from ppl_rdf.behaviour.moves import Endings
 from ppl_rdf.behaviour.space import Space
+from ppl_rdf.behaviour.walking import Walk
+from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import ProcedureRef, Task
@@ -38,27 +40,27 @@ def summarise(
     wanted = dict.fromkeys(procedure.ref for source in chosen for procedure in source.procedures)
     calls = Calls(catalog, known={r: e for r, e in (known or {}).items() if r not in wanted})
     found = {
-        context.ref: _summary(space, calls.endings(context))
-        for context, space in calls.solve(map(Context, wanted))
+        context.ref: _summary(catalog.procedures[context.ref], search, calls.endings(context))
+        for context, search in calls.solve(map(Context, wanted))
         if context.ref in wanted
     }
-    for pools, space in joint_searches(calls, chosen):
+    for game in joint_games(calls, chosen):
+        space = calls.search(game, verdict_only=True)
         together = verdict(space)
-        for pool in pools:
+        certain = space.complete or together is Verdict.UNSOUND
+        for pool in game.procedures:
             alone = found[pool.ref]
-            found[pool.ref] = alone._replace(verdict=together, exact=alone.exact and space.complete)
+            found[pool.ref] = alone._replace(verdict=together, exact=alone.exact and certain)
     return {ref: found[ref] for ref in wanted}
 
 
-def joint_searches(
-    calls: Calls, sources: Iterable[Source]
-) -> Iterator[tuple[Sequence[Procedure], Space]]:
-    """A search for each group of pools that exchange messages."""
+def joint_games(calls: Calls, sources: Iterable[Source]) -> Iterator[Game]:
+    """A game for each group of pools that exchange messages."""
     for source in sources:
         for pools in collaborations(source) if source.messages else ():
             if len(pools) > 1:
                 setting = calls.setting(*(Context(pool.ref) for pool in pools))
-                yield pools, calls.search(Game(pools, source.messages, setting))
+                yield Game(pools, source.messages, setting)
 
 
 def task_marks(tasks: Sequence[Task]) -> Marks:
@@ -69,13 +71,17 @@ def task_marks(tasks: Sequence[Task]) -> Marks:
     )
 
 
-def _summary(space: Space, endings: Endings) -> Summary:
-    (procedure,) = space.game.procedures
+def _summary(procedure: Procedure, space: Space | Walk, endings: Endings) -> Summary:
     tasks = procedure.chart.tasks
+    if isinstance(space, Walk):
+        passed = set(space.mandatory)
+        return Summary(
+            Verdict.SOUND, tuple(t.id for t in tasks if t.id in passed), (), True, endings
+        )
     mandatory, exact = unavoidable(space, task_marks(tasks))
     return Summary(
         verdict(space),
-        tuple(tasks[position].id for position in bits(mandatory)),
+        tuple(tasks[position].id for position in members(mandatory)),
         tuple(step.id for step in dead_steps(space, procedure)),
         exact and not space.game.approximations,
         endings,

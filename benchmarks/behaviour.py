@@ -1,0 +1,170 @@
+"""Checking and relations: against Woflan, against bare parsing, and as charts grow."""
+
+import signal
+import tempfile
+import time
+import warnings
+from itertools import pairwise
+from pathlib import Path
+from xml.etree import ElementTree
+
+import ppl_rdf
+from benchmarks.timing import PPL, SHARED, cpu_seconds, options, processes, table
+from ppl_rdf.behaviour.summary import summarise
+
+IBM = "FastForward/artifact/benchmark/IBM_SAP_bench/ibm"
+WOFLAN_SECONDS = 5  # it is stopped here, which only understates our lead
+WOFLAN_NETS = 25
+
+
+def diagram(branches, tasks=3, around=""):
+    """BPMN for parallel branches of tasks, `around` which may be a loop or a timed sub-process."""
+    nodes = ['<startEvent id="s"/><parallelGateway id="f"/><parallelGateway id="j"/>']
+    nodes.append('<endEvent id="e"/>')
+    paths = [["s", "f"], ["j", "e"]]
+    if around == "loop":
+        nodes.append('<exclusiveGateway id="m"/><exclusiveGateway id="x"/>')
+        paths = [["s", "m", "f"], ["j", "x", "e"], ["x", "m"]]
+    for branch in range(branches):
+        names = [f"t{branch}_{number}" for number in range(tasks)]
+        nodes += [f'<task id="{name}" name="{name}"/>' for name in names]
+        paths.append(["f", *names, "j"])
+    body = "".join(nodes) + flows(paths)
+    if around == "timer":
+        body = (
+            f'<startEvent id="a"/><subProcess id="p">{body}</subProcess><endEvent id="z"/>'
+            '<boundaryEvent id="b" attachedToRef="p"><timerEventDefinition/></boundaryEvent>'
+        ) + flows([["a", "p", "z"], ["b", "z"]])
+    return (
+        '<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL">'
+        f'<process id="process">{body}</process></definitions>'
+    )
+
+
+def flows(paths):
+    return "".join(
+        f'<sequenceFlow id="{source}-{target}" sourceRef="{source}" targetRef="{target}"/>'
+        for path in paths
+        for source, target in pairwise(path)
+    )
+
+
+def saved(folder, name, text):
+    path = folder / f"{name}.bpmn"
+    path.write_text(text)
+    return str(path)
+
+
+def growth(folder):
+    rows = []
+    for around in ("", "loop", "timer"):
+        file = saved(folder, "wide", diagram(100, around=around))
+        commands = [[PPL, "check", file], [PPL, "relations", file, "--json"]]
+        checking, relating = processes(*commands, rounds=2)
+        exact = next(iter(ppl_rdf.load(file).relations())).exact
+        rows.append([around or "nothing", checking.cpu, relating.cpu, exact, "under 1"])
+    header = ["around them", "ppl check", "ppl relations", "exact", "target"]
+    table("100 parallel branches, whole command (CPU seconds)", header, rows)
+    rows = []
+    for name, small, large in [
+        ("100 to 1,000 branches", diagram(100), diagram(1000)),
+        ("branches ten times as long", diagram(100), diagram(100, 30)),
+        ("100 to 1,000 branches in a loop", diagram(100, 3, "loop"), diagram(1000, 3, "loop")),
+        ("a chain of 1,000 to 10,000", diagram(1, 1000), diagram(1, 10_000)),
+    ]:
+        libraries = [ppl_rdf.load(saved(folder, "sized", text)) for text in (small, large)]
+        before, after = cpu_seconds(*(library.check for library in libraries), rounds=5)
+        rows.append([name, before, after, after / before, "at most 15"])
+    table("check on ten times the steps", ["chart", "small", "large", "ratio", "target"], rows)
+
+
+def corpus():
+    library = ppl_rdf.load(SHARED / "corpora/bpmn", keep_going=True)
+    files = [source.file for source in library.catalog.sources]
+    parsing, summarising, checking = cpu_seconds(
+        lambda: parse(files), lambda: summarise(library.catalog), library.check, rounds=3
+    )
+    slowest = max(cpu_seconds(ppl_rdf.load(file).check, rounds=1)[0] for file in files)
+    rows = [
+        ["summaries, as every conversion writes", summarising, summarising / parsing, ""],
+        ["check", checking, checking / parsing, ""],
+        ["check of the slowest file", slowest, "", "under 1 s"],
+    ]
+    table("The BPMN corpus", ["job", "CPU seconds", "times a bare parse", "target"], rows)
+
+
+def parse(files):
+    for file in files:
+        ElementTree.parse(file)
+
+
+def ibm(files):
+    parsing, ours = cpu_seconds(lambda: parse(files), lambda: ppl_rdf.load(files).check(), rounds=2)
+    header = ["nets", "ElementTree", "read and check", "ratio", "target"]
+    table("The IBM nets", header, [[len(files), parsing, ours, ours / parsing, "at most 10"]])
+
+
+def woflan_seconds(net):
+    """Woflan's CPU time on a net, or None if it does not find the net sound."""
+    from pm4py.algo.analysis.woflan import algorithm as woflan
+
+    signal.signal(signal.SIGPROF, signal.default_int_handler)
+    started = time.process_time()
+    try:
+        signal.setitimer(signal.ITIMER_PROF, WOFLAN_SECONDS)
+        sound = woflan.apply(*net, parameters={"print_diagnostics": False})
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    except KeyboardInterrupt:
+        sound = True
+    return time.process_time() - started if sound else None
+
+
+def against_woflan(files):
+    import pm4py
+
+    warnings.simplefilter("ignore")
+    times = [
+        (cpu_seconds(ppl_rdf.load(file).check)[0], theirs)
+        for file in files
+        if (theirs := woflan_seconds(pm4py.read_pnml(file)))
+    ]
+    hard = [(ours, theirs) for ours, theirs in times if theirs > 0.1]
+    total = sum(theirs for _, theirs in hard) / sum(ours for ours, _ in hard)
+    rows = [
+        ["the least, on any net", len(times), min(t / o for o, t in times), "at least 1"],
+        ["in total, where Woflan takes over 0.1 s", len(hard), total, "at least 100"],
+    ]
+    table("Sound nets, against pm4py's Woflan", ["speed-up", "nets", "ratio", "target"], rows)
+
+
+def sound_nets(folder, ibm_files):
+    """Workflow nets, which are all that Woflan takes: parallel branches, and real models."""
+    nets = [saved(folder, f"branches{count}", diagram(count)) for count in (1, 2, 3, 4, 5)]
+    models = sorted((SHARED / "corpora/bpmn/miwg/reference").glob("[AC]*.bpmn"))
+    written = []
+    for number, file in enumerate([*nets, *models]):
+        library = ppl_rdf.load(file)
+        if len(library) == 1 and library.check().sound:
+            written.append(folder / f"net{number}.pnml")
+            written[-1].write_text(library.serialize("pnml"))
+    spread = ibm_files[:: len(ibm_files) // WOFLAN_NETS // 2 or 1]
+    for number, file in enumerate(spread):
+        if ppl_rdf.load(file).check().sound:
+            written.append(folder / f"ibm{number}.pnml")
+            written[-1].write_text(ppl_rdf.load(file).serialize("pnml"))
+    return [str(file) for file in written]
+
+
+def main():
+    checkouts = options(__doc__).parse_args().checkouts
+    files = sorted(map(str, (checkouts / IBM).glob("lib_*/pnml/*.pnml"))) if checkouts else []
+    with tempfile.TemporaryDirectory() as folder:
+        growth(Path(folder))
+        corpus()
+        if files:
+            ibm(files)
+        against_woflan(sound_nets(Path(folder), files))
+
+
+if __name__ == "__main__":
+    main()

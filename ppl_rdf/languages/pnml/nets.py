@@ -1,0 +1,111 @@
+"""A place/transition net with exactly the runs of a token game.
+
+Such a net can neither test a place for emptiness nor clear it, as scopes, cancelling and
+inclusive joins do. So the places that those moves look at are gathered into regions, and each
+marking that a region can have becomes one place.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.moves import Move, State
+from ppl_rdf.behaviour.reduction import Reducer, conceivable
+from ppl_rdf.behaviour.space import Space
+
+SINK = "end"
+Marking = tuple[Hashable, ...]
+
+
+class Transition(NamedTuple):
+    move: Move
+    inputs: Marking
+    outputs: Marking
+
+
+class Net(NamedTuple):
+    """Runs end with one token on `SINK` if any transition puts one there, else with none."""
+
+    start: Marking
+    transitions: Sequence[Transition]
+    interleaved: bool = False  # whether moves that were side by side now come in every order
+
+
+def net_of(game: Game) -> Net | None:
+    """The net, or None if it needs all the game's states and those are beyond the budget."""
+    moves = conceivable(game)
+    if not any(map(_looked_at, moves)):
+        return _plain(game, moves)
+    space = Space(game)
+    if not space.complete:
+        return None
+    regions = _regions(space.fired)
+    everything = dict.fromkeys(range(len(game.places)), 0)
+    return _folded(space, regions) or _folded(space, everything)
+
+
+def _looked_at(move: Move) -> set[int]:
+    return {*move.clears, *move.forbids, *(move.upstream or ())}
+
+
+def _plain(game: Game, moves: Sequence[Move]) -> Net:
+    space = Space(game, Reducer(game, lenient=True))
+    ends_once = space.complete and all(
+        move.puts or state == move.takes
+        for state, made in zip(space.states, space.moves, strict=True)
+        for move in made
+    )
+    last = (SINK,) if ends_once else ()
+    return Net(game.start, [Transition(move, move.takes, move.puts or last) for move in moves])
+
+
+def _regions(moves: Iterable[Move]) -> Mapping[int, int]:
+    """For each place that a move looks at, the lowest of those that must be seen with it."""
+    region_of: dict[int, int] = {}
+    for places in dict.fromkeys(
+        frozenset((*_looked_at(m), *m.takes)) for m in moves if _looked_at(m)
+    ):
+        touched = {region_of[place] for place in places if place in region_of}
+        members = places.union(p for p, region in region_of.items() if region in touched)
+        region_of.update(dict.fromkeys(members, min(members)))
+    return region_of
+
+
+def _folded(space: Space, region_of: Mapping[int, int]) -> Net | None:
+    """The net with these regions, or None if it would allow more than the game does."""
+    idle = space.game.first_idle
+    markings = [_marking(state, region_of, idle) for state in space.states]
+    transitions: dict[Transition, None] = {}
+    for number, marking in enumerate(markings):
+        for move, target in space.edges(number):
+            touched = {region_of[p] for p in (*move.takes, *move.puts) if p in region_of}
+            own = (p for p in move.takes if p not in region_of)
+            inputs = (
+                *own,
+                *(p for p in marking if isinstance(p, tuple) and region_of[p[0]] in touched),
+            )
+            outputs = Counter(markings[target]) - (Counter(marking) - Counter(inputs))
+            transitions[Transition(move, inputs, tuple(outputs.elements()))] = None
+    by_first = defaultdict(list)
+    for transition in transitions:
+        by_first[transition.inputs[0]].append(transition)
+    for marking, moves in zip(markings, space.moves, strict=True):
+        held = set(marking)
+        if sum(held.issuperset(t.inputs) for place in held for t in by_first[place]) != len(moves):
+            return None
+    interleaved = any(
+        len({place for move in moves for place in move.takes[:1] if place in region_of}) > 1
+        for moves in space.moves
+    )
+    return Net(markings[0], list(transitions), interleaved)
+
+
+def _marking(state: State, region_of: Mapping[int, int], first_idle: int) -> Marking:
+    if not state or state[0] >= first_idle:
+        return (SINK,)
+    local = defaultdict(list)
+    for place in state:
+        if place in region_of:
+            local[region_of[place]].append(place)
+    return (*(place for place in state if place not in region_of), *map(tuple, local.values()))

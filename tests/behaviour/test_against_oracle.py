@@ -1,0 +1,173 @@
+"""Every verdict and relation equals brute force, and every witness replays there.
+
+Set PPL_SEEDS to a number to try more charts.
+"""
+
+import os
+from collections import Counter
+from itertools import product
+
+import pytest
+
+from ppl_rdf.behaviour.relations import Relation
+from ppl_rdf.behaviour.soundness import check
+from ppl_rdf.behaviour.summary import summarise
+from ppl_rdf.behaviour.tables import relations
+from ppl_rdf.model.steps import Gateway, Mode, Scope
+from tests.behaviour.generators import random_chart, random_collaboration, random_library
+from tests.behaviour.oracle import TooBigError, World
+
+SEEDS = int(os.environ.get("PPL_SEEDS", "0"))
+LIMIT = 1500 if SEEDS else 150
+AMPLE = 2_000_000
+UNSOUND = {"deadlock", "livelock", "lack-of-synchronisation"}
+
+
+def events(run):
+    return [(move.procedure.id, move.step.id) if move.occurs else None for move in run.moves]
+
+
+def compare_check(results, world):
+    expected = world.problems()
+    live = world.occurring(world.edges)
+    for result in results:
+        assert result.verdict == ("unsound" if expected else "sound")
+        kinds = {"deadlock" if p.kind.startswith("endless") else p.kind for p in result.problems}
+        assert kinds & UNSOUND == expected
+        for problem in result.problems:
+            reached = world.replay(events(problem.witness))
+            assert reached
+            if problem.kind in UNSOUND:
+                assert reached & world.shows(problem.kind)
+            if problem.witness.shortest and problem.kind in UNSOUND - {"livelock"}:
+                assert len(problem.witness.moves) == world.distance(world.shows(problem.kind))
+        dead = {p.steps[0].step.id for p in result.problems if p.kind == "dead-step"}
+        for step in result.procedure.chart.steps:
+            passive = isinstance(step, Gateway) and step.mode is Mode.DEFERRED
+            if not passive and not (isinstance(step, Scope) and step.triggered):
+                assert (step.id in dead) == ((result.procedure.id, step.id) not in live), step.id
+
+
+def compare_relations(found, summary, world):
+    keys = {task.id: (found.procedure.id, task.id) for task in found.tasks}
+    occurs = {task: world.occurs(key) for task, key in keys.items()}
+    assert {task.id: found.occurs(task) for task in found.tasks} == occurs
+    if summary.exact:
+        assert set(summary.mandatory) == {task for task in keys if occurs[task] == "always"}
+        assert set(summary.dead) & set(keys) == {task for task in keys if occurs[task] == "never"}
+    later = {key: world.later(key) for key in keys.values()}
+    concurrent = world.concurrent()
+    for first, second in product(found.tasks, found.tasks):
+        a, b = keys[first.id], keys[second.id]
+        both_occur = a != b and "never" not in (occurs[first.id], occurs[second.id])
+        expected = {
+            Relation.MAY_PRECEDE: b in later[a],
+            Relation.ALWAYS_PRECEDES: b in later[a] and a not in later[b],
+            Relation.REQUIRES: world.requires(a, b),
+            Relation.EXCLUDES: both_occur and b not in later[a] and a not in later[b],
+            Relation.CONCURRENT: (a, b) in concurrent,
+        }
+        assert {r: found.holds(first, r, second) for r in Relation} == expected, (a, b)
+    if len(found.tasks) > 1:
+        compare_evidence(found, world, found.tasks[0], found.tasks[-1], later, concurrent)
+
+
+def compare_evidence(found, world, first, second, later, concurrent):
+    a, b = (found.procedure.id, first.id), (found.procedure.id, second.id)
+    runs = {relation: found.evidence(first, relation, second) for relation in Relation}
+    assert all(world.replay(events(run)) for run in runs.values() if run)
+    assert bool(runs[Relation.CONCURRENT]) == ((a, b) in concurrent)
+    assert bool(runs[Relation.MAY_PRECEDE]) == (b in later[a])
+    if run := runs[Relation.MAY_PRECEDE]:
+        assert a in events(run) and events(run)[-1] == b
+    if run := runs[Relation.REQUIRES]:
+        assert a in events(run) and b not in events(run)
+        assert world.succeeds(world.replay(events(run)))
+    if run := found.run_without(first):
+        assert a not in events(run) and world.succeeds(world.replay(events(run)))
+    assert bool(run) == world.succeeds(world.reach([world.start], {a}))
+
+
+def compare_chart(seed):
+    catalog = random_chart(seed)
+    world = World(catalog.procedures.values(), limit=LIMIT)
+    compare_check(check(catalog, budget=AMPLE).results, world)
+    (summary,) = summarise(catalog).values()
+    assert summary.verdict == ("unsound" if world.problems() else "sound")
+    compare_relations(relations(catalog)["p"], summary, world)
+    return world.problems()
+
+
+def compare_collaboration(seed):
+    catalog = random_collaboration(seed)
+    world = World(catalog.procedures.values(), catalog.sources[0].messages, limit=LIMIT)
+    compare_check(check(catalog, budget=AMPLE).results, world)
+    return world.problems()
+
+
+def endings_by_iteration(catalog, banned=None):
+    """Each procedure's world, once no call gains a new way to end. A banned action never ends."""
+    endings = dict.fromkeys(catalog.procedures, (False, False))
+
+    def calls(task):
+        ways = [
+            endings[p.ref]
+            for p in catalog.procedures.values()
+            if p.cue.event_type == task.event_type
+        ]
+        return (any(w[0] for w in ways), any(w[1] for w in ways)) if ways else (True, False)
+
+    while True:
+        worlds = {r: World([p], calls=calls, limit=LIMIT) for r, p in catalog.procedures.items()}
+        improved = {}
+        for ref, world in worlds.items():
+            tasks = catalog.procedures[ref].chart.tasks
+            avoided = {(ref.id, task.id) for task in tasks if task.event_type == banned}
+            ends = {world.ending(state) for state in world.reach([world.start], avoided)}
+            fails = "failure" in ends if banned is None else True
+            improved[ref] = ("success" in ends, fails)
+        if improved == endings:
+            return worlds, endings
+        endings = improved
+
+
+def compare_library(seed):
+    catalog = random_library(seed)
+    worlds, endings = endings_by_iteration(catalog)
+    summaries, report = summarise(catalog), relations(catalog)
+    for result in check(catalog, budget=AMPLE).results:
+        compare_check([result], worlds[result.procedure.ref])
+    direct = {
+        ref: [t for t in p.chart.tasks if worlds[ref].occurs((p.id, t.id)) != "never"]
+        for ref, p in catalog.procedures.items()
+    }
+    actions = {task.event_type for p in catalog.procedures.values() for task in p.chart.tasks}
+    without = {action: endings_by_iteration(catalog, action)[1] for action in actions}
+    for found in report:
+        ref = found.procedure.ref
+        compare_relations(found, summaries[ref], worlds[ref])
+        may = list(direct[ref])
+        for task in may:
+            may += [t for p in catalog.callees(task) for t in direct[p.ref] if t not in may]
+        involvement = report.involvement(found)
+        assert set(involvement.may) == {task.event_type for task in may}
+        must = {action for action in actions if endings[ref][0] and not without[action][ref][0]}
+        assert set(involvement.must) == must
+    return set().union(*(world.problems() for world in worlds.values()))
+
+
+@pytest.mark.parametrize(
+    ("compare", "count", "kinds"),
+    [(compare_chart, 600, 4), (compare_collaboration, 150, 3), (compare_library, 80, 2)],
+)
+def test_equals_brute_force(compare, count, kinds):
+    seen = Counter()
+    for seed in range(SEEDS or count):
+        try:
+            seen.update(compare(seed) or ["sound"])
+        except TooBigError:
+            continue
+        except AssertionError as difference:
+            difference.add_note(f"seed {seed}")
+            raise
+    assert len(seen) >= kinds and seen["sound"] > count / 10, seen

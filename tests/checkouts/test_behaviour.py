@@ -1,0 +1,52 @@
+"""May and must on SRI's SPARK examples and on the IPC 2020 domains."""
+
+from collections import defaultdict
+
+import ppl_rdf
+from ppl_rdf.behaviour.calls import Call, Calls, Context
+from ppl_rdf.behaviour.involvement import involvements
+
+
+def test_steps_on_the_way_to_a_failure_can_occur(checkout):
+    library = ppl_rdf.load(next(checkout("spark").glob("src/**/purchase_example.spark")))
+    doomed = []
+    for found in library.relations():
+        chart = found.procedure.chart
+        for task in found.tasks:
+            if any(chart[arc.target].kind == "fail" for arc in chart.outgoing[task.id]):
+                doomed.append(found.occurs(task))
+    assert doomed and set(doomed) == {"sometimes"}
+
+
+def decomposable(methods, primitive):
+    """The tasks that have a finite decomposition into these actions."""
+    done = set(primitive)
+    while more := {
+        task
+        for task, ways in methods.items()
+        if task not in done and any(done >= way for way in ways)
+    }:
+        done |= more
+    return done
+
+
+def test_mandatory_actions_are_those_that_no_decomposition_can_spare(checkout):
+    domains = {}
+    for file in sorted(checkout("ipc2020-domains").glob("*-order/*/*domain*.hddl")):
+        domains.setdefault(file.parent, file)
+    assert len(domains) == 33
+    for file in domains.values():
+        catalog = ppl_rdf.load(file).catalog
+        methods, options = defaultdict(list), defaultdict(list)
+        for method in catalog.procedures.values():
+            methods[method.cue.event_type].append({task.event_type for task in method.chart.tasks})
+            options[method.cue.event_type].append(Context(method.ref))
+        actions = {name for name, each in catalog.signatures.items() if each.kind == "action"}
+        possible = decomposable(methods, actions)
+        without = {action: decomposable(methods, actions - {action}) for action in actions}
+        asked = {task: Call(tuple(ways), needless=False) for task, ways in options.items()}
+        found = involvements(Calls(catalog), asked.values())
+        for task, call in asked.items():
+            needed = {each for each in actions if task in possible and task not in without[each]}
+            assert actions.intersection(found[call].must) == needed, (file, task)
+            assert found[call].exact
