@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ppl_rdf.drawing.geometry import LINE_HEIGHT, Box, Point, Text, text_width, wrap
+from ppl_rdf.drawing.geometry import Box, Point, Text, text_width, wrap
 from ppl_rdf.drawing.turns import Side
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import Event, Gateway, Handler, Step
@@ -13,6 +13,7 @@ from ppl_rdf.model.terms import Argument, Parameter, Variable
 EVENT_SIZE = 36
 GATEWAY_SIZE = 50
 _TASK_WIDTH, _TASK_HEIGHT, _WIDEST_TASK = 110, 70, 230
+_TASK_PADDING = 48  # room for a sign above the text, and for markers and handlers below it
 _DATA_KINDS = {"dataObject": (30, 40), "dataStore": (40, 40)}
 _DATA_REACH = 26  # from a step up to its data
 
@@ -91,7 +92,7 @@ class Figure:
 
     def show_data(self, parameters: Mapping[str, Parameter]) -> None:
         shown = [
-            (argument, parameter, wrap(str((parameter.object_type and parameter.name) or ""), 90))
+            (argument, parameter, wrap(parameter.name if parameter.object_type else "", 90))
             for argument in self.step.arguments
             if isinstance(argument.value, Variable)
             and (parameter := parameters.get(argument.value.name))
@@ -108,7 +109,7 @@ class Figure:
             left += stride
 
 
-def plain_figure(step: Step, captions: Captions, has_handlers: bool) -> Figure:
+def plain_figure(step: Step, captions: Captions) -> Figure:
     """The figure of any step but a scope."""
     if isinstance(step, Gateway | Event):
         size = GATEWAY_SIZE if isinstance(step, Gateway) else EVENT_SIZE
@@ -119,7 +120,7 @@ def plain_figure(step: Step, captions: Captions, has_handlers: bool) -> Figure:
     width = min(max(_TASK_WIDTH, wanted + wanted % 2), _WIDEST_TASK)
     text, small = wrap(caption, width - 16), wrap(detail, width - 8, 3)
     filled = text.box.height + small.box.height
-    height = max(_TASK_HEIGHT, filled + filled % 2 + 2 * LINE_HEIGHT + 10 + 4 * has_handlers)
+    height = max(_TASK_HEIGHT, filled + filled % 2 + _TASK_PADDING)
     figure = Figure(step, Box(-width // 2, -height // 2, width, height))
     figure.labels[step.id] = text.moved(Point(-text.box.width // 2, -filled // 2))
     if small.lines:

@@ -44,11 +44,23 @@ class Track(NamedTuple):
     end: int
 
 
+def arrange(steps: Sequence[Step], edges: Sequence[Edge], lanes: Mapping[str, int]) -> "Grid":
+    """The grid of some steps, given the index of each one's lane."""
+    grid = Grid(steps, edges, lanes, {})
+    delays = grid.delays()
+    return Grid(steps, edges, lanes, delays) if delays else grid
+
+
 class Grid:
     def __init__(
-        self, steps: Sequence[Step], edges: Sequence[Edge], lanes: Mapping[str, int]
+        self,
+        steps: Sequence[Step],
+        edges: Sequence[Edge],
+        lanes: Mapping[str, int],
+        delays: Mapping[str, int],
     ) -> None:
         self.lanes = lanes
+        self._delays = delays
         self.columns = dict.fromkeys((step.id for step in steps), 0)
         self.rows: dict[str, Row] = {}
         self.tracks: dict[Edge, Track] = {}
@@ -65,6 +77,26 @@ class Grid:
         for root in roots:
             if root.id not in self.rows:
                 self._fill(root.id)
+
+    def delays(self) -> dict[str, int]:
+        """How far to move a step right, so that its edges pass a branch just after that ends."""
+        endings: defaultdict[int, dict[str, Track]] = defaultdict(dict)
+        for edge, track in self.tracks.items():
+            if not self._exits[edge.target] and track.row == self.rows[edge.target]:
+                endings[self.columns[edge.target]][edge.target] = track
+        reach: dict[str, tuple[Row, Row]] = {}
+        for edge, track in self.tracks.items():
+            for step in (edge.target,) if edge.from_handler else (edge.source, edge.target):
+                rows = (track.row, *reach.get(step, (self.rows[step],)))
+                reach[step] = (min(rows), max(rows))
+        return {
+            step: 1 + further
+            for step, (low, high) in reach.items()
+            if low != high
+            for further in (0, 1)
+            for ending, track in endings[self.columns[step] + further].items()
+            if ending != step and low < track.row < high and track.start < 2 * self.columns[step]
+        }
 
     def _break_cycles(self, roots: Sequence[str]) -> list[str]:
         """Sets aside the edges that lead back. Gives the steps, each after all it leads to."""
@@ -88,6 +120,7 @@ class Grid:
 
     def _rank(self, last_first: Sequence[str], entered: set[str]) -> None:
         for step in reversed(last_first):
+            self.columns[step] += self._delays.get(step, 0)
             for edge in self._exits[step]:
                 self.columns[edge.target] = max(self.columns[edge.target], self.columns[step] + 1)
         last = max(self.columns.values())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ppl_rdf.drawing.figures import Captions, Datum, Figure, plain_figure
 from ppl_rdf.drawing.geometry import Box, Point, Text, text_width, wrap
-from ppl_rdf.drawing.grid import Edge, Grid, Row
+from ppl_rdf.drawing.grid import Edge, Row, arrange
 from ppl_rdf.drawing.turns import Side, Turn, Turns
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.names import Name
@@ -110,7 +110,7 @@ class _Area:
             figure = Figure(step, Box(-width // 2, -top, width, height))
             figure.labels[step.id] = title.moved(Point(-width // 2 + 12, 8 - top))
         else:
-            figure = plain_figure(step, self.captions, bool(handlers))
+            figure = plain_figure(step, self.captions)
         if handlers:
             figure.attach(handlers, self.captions)
         return figure
@@ -153,7 +153,7 @@ class _Sheet:
     ) -> None:
         self.area = area
         self.figures = {step.id: area.figures[step.id] for step in steps}
-        self.grid = Grid(steps, edges, bands)
+        self.grid = arrange(steps, edges, bands)
         # An arc that leaves an end is not drawn, but keeps what follows to the right of that end.
         self.edges = edges = [e for e in edges if not isinstance(self.figures[e.source].step, End)]
         self.turns = Turns(self.grid, edges, self.allows)

@@ -1,8 +1,8 @@
 """Stacking the pools of a collaboration, and routing the messages between them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count, pairwise
+from itertools import count, pairwise, permutations
 from typing import NamedTuple
 
 from ppl_rdf.drawing.figures import GATEWAY_SIZE
@@ -14,6 +14,7 @@ _CLEARANCE = 6
 _JOG = 10  # how far a message leaves its step before it may turn
 _FARTHEST_JOG = 600
 _POOL_GAP = 30
+_MOST_REORDERED = 6
 
 
 class MessageRoute(NamedTuple):
@@ -30,8 +31,32 @@ class _End(NamedTuple):
     gap: int  # 0 is below the first pool
 
 
+class _Plan(NamedTuple):
+    """A message's way, but for how high it runs in each gap that it goes along."""
+
+    message: MessageFlow
+    ends: tuple[_End, _End]
+    crossings: list[tuple[int, tuple[int, int]]]  # a gap, and from where to where
+    label: Text
+
+    def precedence(self) -> int:
+        """Two messages that slant the same way do not cross if the one ahead runs higher."""
+        upper, lower = (end.points[-1] for end in sorted(self.ends, key=lambda e: -e.points[-1].y))
+        return -upper.x if upper.x < lower.x else upper.x
+
+
 def leaves_downward(order: Mapping[str, int], end: Endpoint, other: Endpoint) -> bool:
     return order[end.procedure] <= order[other.procedure]
+
+
+def pool_order(pools: Sequence[str], messages: Sequence[MessageFlow]) -> Sequence[str]:
+    """The pools from top to bottom: where they are few, so that messages pass the fewest."""
+    pairs = Counter((each.sender.procedure, each.receiver.procedure) for each in messages)
+
+    def passed(order: Sequence[str]) -> int:
+        return sum(n * abs(order.index(a) - order.index(b)) for (a, b), n in pairs.items())
+
+    return min(permutations(pools), key=passed) if len(pools) <= _MOST_REORDERED else pools
 
 
 def stack(
@@ -41,6 +66,36 @@ def stack(
 
     A message that passes other pools goes round them, to the left of `left`.
     """
+    plans = list(_plans(pools, messages, left))
+    channels: defaultdict[int, list[list[range]]] = defaultdict(list)
+    levels = {}
+    for plan in sorted(plans, key=_Plan.precedence):
+        for gap, pair in plan.crossings:
+            stretch = range(min(pair), max(pair) + plan.label.box.width + _JOG)
+            levels[plan.message, gap] = _level(channels[gap], stretch)
+    pitch = 2 * _CLEARANCE + max((plan.label.box.height for plan in plans), default=0)
+    tops, floors = {}, []
+    for index, (pool, layout) in enumerate(pools.items()):
+        tops[pool] = top
+        floors.append(top + layout.box.height)
+        top = floors[-1] + _POOL_GAP + pitch * len(channels[index])
+    routes = []
+    for message, ends, crossings, label in plans:
+        middle = [
+            Point(x, floors[gap] + _CLEARANCE + pitch * (levels[message, gap] + 1))
+            for gap, pair in crossings
+            for x in pair
+        ]
+        way, back = ([Point(x, y + tops[end.pool]) for x, y in end.points] for end in ends)
+        points = _straightened(way + middle + back[::-1])
+        corner = Point(max(middle[:2]).x + _CLEARANCE, middle[0].y - label.box.height - 2)
+        routes.append(MessageRoute(message, points, label.moved(corner)))
+    return tops, routes
+
+
+def _plans(
+    pools: Mapping[str, Layout], messages: Sequence[MessageFlow], left: int
+) -> Iterator[_Plan]:
     order = {pool: index for index, pool in enumerate(pools)}
     obstacles = {pool: list(_obstacles(layout)) for pool, layout in pools.items() if messages}
 
@@ -52,8 +107,7 @@ def stack(
             points = _way_out(layout.shapes[own.step], border, obstacles[own.procedure])
         return _End(own.procedure, points, order[own.procedure] - (not downward))
 
-    levels: defaultdict[int, list[list[range]]] = defaultdict(list)
-    planned, detours = [], count(1)
+    detours = count(left - 2 * _CLEARANCE, -2 * _CLEARANCE)
     for index, message in enumerate(messages):
         sender, receiver = message.sender, message.receiver
         first = end(sender, receiver, left + 80 + 40 * index)
@@ -62,30 +116,9 @@ def stack(
             first = end(sender, receiver, last.points[-1].x)
         xs = [first.points[-1].x, last.points[-1].x]
         if first.gap != last.gap:
-            xs.insert(1, left - 2 * _CLEARANCE * next(detours))
-        label = wrap(message.label, 90)
-        channels = [
-            (gap, _level(levels[gap], range(min(pair), max(pair) + label.box.width + _JOG)))
-            for gap, pair in zip((first.gap, last.gap), pairwise(xs), strict=False)
-        ]
-        planned.append((message, first, last, xs, channels, label))
-
-    pitch = _JOG + max((label.box.height for *_, label in planned), default=0)
-    tops, floors = {}, []
-    for index, (pool, layout) in enumerate(pools.items()):
-        tops[pool] = top
-        floors.append(top + layout.box.height)
-        top = floors[-1] + _POOL_GAP + pitch * len(levels[index])
-    routes = []
-    for message, first, last, xs, channels, label in planned:
-        ys = [floors[gap] + _CLEARANCE + pitch * (level + 1) for gap, level in channels]
-        middle = [Point(x, y) for pair, y in zip(pairwise(xs), ys, strict=True) for x in pair]
-        way, back = ([Point(x, y + tops[e.pool]) for x, y in e.points] for e in (first, last))
-        corner = Point(max(xs[:2]) + _CLEARANCE, ys[0] - label.box.height - 2)
-        routes.append(
-            MessageRoute(message, _straightened(way + middle + back[::-1]), label.moved(corner))
-        )
-    return tops, routes
+            xs.insert(1, next(detours))
+        crossings = list(zip((first.gap, last.gap), pairwise(xs), strict=False))
+        yield _Plan(message, (first, last), crossings, wrap(message.label, 90))
 
 
 def _level(levels: list[list[range]], wanted: range) -> int:
@@ -103,7 +136,7 @@ def _obstacles(layout: Layout) -> Iterator[Box]:
     yield from (text.box for text in layout.labels.values())
     yield from (box for datum in layout.data for box in (datum.box, datum.label.box))
     for route in layout.routes:
-        yield from (Box.between(a, b) for a, b in pairwise(route.points) if a.x == b.x)
+        yield from (_upright(a, b) for a, b in pairwise(route.points) if a.x == b.x)
         if route.label:
             yield route.label.box
 
@@ -130,8 +163,13 @@ def _way_out(box: Box, border: int, obstacles: list[Box]) -> list[Point]:
     offset = next(clear, 0)
     x, start = box.centre.x + offset, box.centre.x + max(-reach, min(reach, offset))
     points = [Point(start, y), Point(start, turn), Point(x, turn), Point(x, border)]
-    obstacles.append(Box.between(*points[2:]))
+    obstacles.append(_upright(points[2], points[3]))
     return points
+
+
+def _upright(one: Point, other: Point) -> Box:
+    """A line with the room that its arrow needs."""
+    return Box.between(Point(one.x - _JOG, one.y), Point(other.x + _JOG, other.y))
 
 
 def _holds(outer: Box, inner: Box) -> bool:

@@ -7,7 +7,7 @@ deep elements may nest.
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 from xml.parsers import expat
 
 from lxml import etree
@@ -31,16 +31,15 @@ _EXPLANATIONS = (
 )
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     """A tree with no comments or processing instructions. Tags are `{namespace}name`."""
 
     root: Element
-    _lines: Mapping[Element, int] | None = None
+    lines: Mapping[Element, int] | None = None  # only where libxml2 has lost count
 
     def position(self, element: Element) -> Position:
         """A line of the element's start tag."""
-        line: int = self._lines[element] if self._lines else element.sourceline  # type: ignore[assignment]
+        line: int = self.lines[element] if self.lines else element.sourceline  # type: ignore[assignment]
         return Position(line or 0)
 
 

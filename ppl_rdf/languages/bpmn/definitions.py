@@ -73,7 +73,9 @@ class Definitions:
         self.by_id: dict[str, Element] = {}
         self._scattered: defaultdict[tuple[Element, str], list[Element]] = defaultdict(list)
         for top in self.root:
-            self.by_id.setdefault(top.get("id", ""), top)
+            # Some tools give a process's id to a global task too, as a stand-in for calls to it.
+            if top.get("id") not in self.by_id or self.tags[top.tag] == "process":
+                self.by_id[top.get("id", "")] = top
             if self.tags[top.tag] in ("process", "collaboration"):
                 for element in top.iter(*[self.prefix + tag for tag in _SCATTERED]):
                     self.by_id.setdefault(element.get("id", ""), element)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ppl_rdf.drawing.figures import Captions
 from ppl_rdf.drawing.geometry import Box, Point, Text
 from ppl_rdf.drawing.layout import Band, Layout, lay_out
-from ppl_rdf.drawing.pools import leaves_downward, stack
+from ppl_rdf.drawing.pools import leaves_downward, pool_order, stack
 from ppl_rdf.languages.bpmn.document import Document, add
 from ppl_rdf.languages.bpmn.elements import ProcessWriter
 from ppl_rdf.languages.bpmn.lanes import Lane
@@ -33,7 +33,8 @@ def add_diagram(
     document: Document, subject: str, pools: Sequence[Pool], messages: Mapping[MessageFlow, str]
 ) -> None:
     """Draws the collaboration or lone process whose id is `subject`."""
-    order = {pool.process.procedure.id: index for index, pool in enumerate(pools)}
+    named = {pool.process.procedure.id: pool for pool in pools}
+    order = {name: index for index, name in enumerate(pool_order([*named], [*messages]))}
     downward = [
         end
         for message in messages
@@ -41,17 +42,17 @@ def add_diagram(
         if leaves_downward(order, end, other)
     ]
     layouts = {
-        name: _lay_out(pool, {end.step for end in downward if end.procedure == name})
-        for name, pool in zip(order, pools, strict=True)
+        name: _lay_out(named[name], {end.step for end in downward if end.procedure == name})
+        for name in order
     }
     tops, routes = stack(layouts, list(messages), _LEFT, _TOP)
     diagram = add(document.root, "bpmndi:BPMNDiagram", id=document.ids.new("diagram"))
     plane = add(diagram, "bpmndi:BPMNPlane", id=document.ids.new("plane"), bpmnElement=subject)
     widest = max([_LEFT + _LEAST_POOL, *(layout.box.right for layout in layouts.values())])
     widest = max([widest, *(point.x + _HEADING for route in routes for point in route.points)])
-    for (name, layout), pool in zip(layouts.items(), pools, strict=True):
+    for name, layout in layouts.items():
         right = widest if messages else max(layout.box.right, _LEFT + _LEAST_POOL)
-        _Plane(document, plane, Point(0, tops[name])).pool(pool, layout, right)
+        _Plane(document, plane, Point(0, tops[name])).pool(named[name], layout, right)
     for route in routes:
         _Plane(document, plane, Point(0, 0)).edge(
             messages[route.message], route.points, route.label

@@ -215,11 +215,9 @@ class ProcessWriter:
         return found
 
     def called(self, task: Task, global_task: str) -> str:
-        written = task.called_element
         if global_task in GLOBAL_TASKS:
-            self.document.shared(global_task, written.rpartition(":")[2])
-        callee = self.processes.get(task.callee) if task.callee else None
-        return written if callee in (None, written.rpartition(":")[2]) else str(callee)
+            return self.document.shared(global_task, task.called_element.rpartition(":")[2])
+        return self.processes.get(task.callee, "") if task.callee else task.called_element
 
     def add_arguments(self, container: Element, element: Element, step: Step) -> None:
         new, target = self.document.ids.new, ""

@@ -147,7 +147,7 @@ def _spell_out_updates(chart: Chart, draft: _Draft) -> None:
             exits = [Arc("", draft.add(Gateway(), step, "test", ways).id)]
         script = Task(
             id=step.id,
-            label=words,
+            label=step.label,
             kind="scriptTask",
             event_type=shared_by_label(words),
             scope=step.scope,

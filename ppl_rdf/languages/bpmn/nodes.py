@@ -1,7 +1,6 @@
 """Reading one flow node as a step."""
 
-from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from ppl_rdf.languages.bpmn.agents import ASSIGNMENTS, PERFORMERS, assigned, performers
 from ppl_rdf.languages.bpmn.artifacts import Artifacts, Data
@@ -60,18 +59,15 @@ _ASSOCIATIONS = {
 _IGNORED = frozenset({"incoming", "outgoing", "sequenceFlow", "ioSpecification", ""})
 
 
-@dataclass(slots=True)
 class Node:
-    """A flow node's place in its process."""
+    """A flow node's place in its process, which is settled before any step is made."""
 
-    element: Element
-    kind: str
-    id: str
-    source_id: str
-    scope: str
-    lane: Name | None
-    host: str = ""
-    has_steps: bool = False
+    def __init__(self, element: Element, kind: str, scope: str) -> None:
+        self.element, self.kind, self.scope = element, kind, scope
+        self.id = self.source_id = element.get("id", "")
+        self.lane: Name | None = None
+        self.host = ""
+        self.has_steps = False
 
 
 class _Common(TypedDict):
@@ -91,22 +87,21 @@ class _Common(TypedDict):
     annotations: tuple[Annotation, ...]
 
 
-@dataclass(slots=True)
 class _Details:
     """What a node's attributes and children say."""
 
-    arguments: list[Argument] = field(default_factory=list)
-    performers: list[Name] = field(default_factory=list)
-    comments: list[str] = field(default_factory=list)
-    annotations: list[Annotation] = field(default_factory=list)
-    triggers: list[Trigger] = field(default_factory=list)
-    repeat: Repeat | None = None
-    called_element: str = ""
-    terminates: bool = False
+    def __init__(self) -> None:
+        self.arguments: list[Argument] = []
+        self.performers: list[Name] = []
+        self.comments: list[str] = []
+        self.annotations: list[Annotation] = []
+        self.triggers: list[Trigger] = []
+        self.repeat: Repeat | None = None
+        self.called_element = ""
+        self.terminates = False
 
 
-@dataclass(frozen=True)
-class NodeReader:
+class NodeReader(NamedTuple):
     """Reads the nodes of one process. `space` is where its unlabelled tasks have their types."""
 
     definitions: Definitions

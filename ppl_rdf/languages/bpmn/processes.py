@@ -67,9 +67,8 @@ class ProcessReader:
             if kind == "sequenceFlow":
                 self.flows.append((element, scope))
             elif kind in NODES:
-                source_id = element.get("id", "")
-                own_lane = self.lanes.get(source_id, lane)
-                node = Node(element, kind, source_id, source_id, scope, own_lane)
+                node = Node(element, kind, scope)
+                node.lane = self.lanes.get(node.source_id, lane)
                 self.add(node)
                 if around:
                     around.has_steps = around.has_steps or kind != "boundaryEvent"

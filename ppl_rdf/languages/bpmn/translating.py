@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ppl_rdf.drawing.captions import arc_caption, repeat_caption, step_caption, step_detail
+from ppl_rdf.drawing.geometry import ELLIPSIS
 from ppl_rdf.languages.bpmn.lowering import lower
 from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE
 from ppl_rdf.model.blocks import Block, Branch, Choice, Series
@@ -29,6 +30,7 @@ from ppl_rdf.model.steps import (
 )
 from ppl_rdf.model.wording import conjunction
 
+_LONGEST_LABEL = 60
 _Goal = tuple[CueKind, Name]
 
 
@@ -108,8 +110,8 @@ class Translation:
     def labelled(self, step: Step, procedure: Procedure) -> Step:
         """A step with the words that a diagram needs, and its arguments as documentation."""
         is_start = isinstance(step, Start) and not step.scope
-        label = step.label or (procedure.name if is_start else step_caption(step))
-        notes = [step.comment]
+        label = step.label or (procedure.name if is_start else _short(step_caption(step)))
+        notes = [step.comment, step_caption(step) if label.endswith(ELLIPSIS) else ""]
         if isinstance(step, Task) and step.arguments:
             notes.append(f"({step.event_type} {step_detail(step)})")
         if isinstance(step, Task | Scope):
@@ -134,8 +136,13 @@ def _call(callee: Procedure) -> Block:
     return Task(label=callee.name, event_type=Name(callee.id), callee=callee.ref)
 
 
+def _short(text: str) -> str:
+    """A label that a modeller can show in full."""
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + ELLIPSIS
+
+
 def _labelled_arc(arc: Arc) -> Arc:
-    return arc if arc.otherwise else replace(arc, label=arc_caption(arc))
+    return arc if arc.otherwise else replace(arc, label=arc.label or _short(arc_caption(arc)))
 
 
 def _comment(procedure: Procedure) -> str:
