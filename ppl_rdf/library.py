@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ppl_rdf.languages.files import File, find_files
 from ppl_rdf.languages.loading import Loaded, Parsed, Reading, assemble, parse_data, parse_files
+from ppl_rdf.languages.project import Project, settle
 from ppl_rdf.languages.writing import output_language, save_output, single_text
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity
@@ -23,17 +25,25 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.soundness import CheckReport
     from ppl_rdf.behaviour.tables import RelationsReport
     from ppl_rdf.graph.export import Facts
+    from ppl_rdf.graph.mapping.joining import Knowledge
+    from ppl_rdf.graph.mapping.starter import Starter
     from ppl_rdf.graph.named import Namer
+    from ppl_rdf.graph.reasoning.verdicts import Reasoning
+    from ppl_rdf.graph.reasoning.worlds import World
     from ppl_rdf.graph.results import Result
     from ppl_rdf.graph.sparql import Dataset
     from ppl_rdf.graph.validation import Report
     from ppl_rdf.view import ProcedureView
+
+Paths = StrPath | Iterable[StrPath]
 
 
 def load(
     *sources: StrPath | Source | rdflib.Graph | Iterable[StrPath | Source],
     base: str | None = None,
     root: StrPath | None = None,
+    ontology: Paths = (),
+    map: Paths = (),
     language: str | None = None,
     extensions: bool = False,
     keep_going: bool = False,
@@ -41,9 +51,10 @@ def load(
 ) -> Library:
     """Reads files, folders, built sources and rdflib graphs, in any mix of languages.
 
-    IRIs are made of `base` and each file's path below `root`. `language` overrides what a file's
-    name says. If any file is unreadable, raises an `InputError` that names all such files; with
-    `keep_going` they are left out, and listed in `Library.skipped`.
+    IRIs are made of `base` and each file's path below `root`. A `map` ties names to the classes
+    of an `ontology`. A `ppl.toml` in or above the sources supplies what is not given. `language`
+    overrides what a file's name says. If any file is unreadable, raises an `InputError` that names
+    all such files; with `keep_going` they are left out, and listed in `Library.skipped`.
     """
     reading = Reading(language, extensions, keep_going)
     names: list[str] = []
@@ -62,19 +73,33 @@ def load(
                 parsed.append(parse_data(file, data, Reading(syntax)))
             case _:
                 pending += reversed(list(source))
-    files = find_files(names, os.fspath(root) if root else None)
-    parsed += parse_files(files, reading, progress)
+    project = Project(names, os.fspath(root) if root else None, base, _names(ontology), _names(map))
+    if names or not parsed:
+        project = settle(project)
+    if not project.sources and not parsed:
+        raise InputError.at("name the files or folders to read, or list them in a ppl.toml")
+    parsed += parse_files(find_files(project.sources, project.root), reading, progress)
     if not any(each.sources or each.errors for each in parsed):
-        raise InputError.at("there is no process model here", file=" ".join(names))
-    return Library(assemble(parsed, base, reading), progress)
+        raise InputError.at("there is no process model here", file=" ".join(project.sources))
+    return Library(assemble(parsed, project.base, reading), project, progress)
+
+
+def _names(paths: Paths) -> list[str]:
+    several = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return [os.fspath(path) for path in several]
 
 
 class Library:
     """Procedures, and the graph that describes them. Get one from `load`."""
 
-    def __init__(self, loaded: Loaded, progress: Progress = unwatched) -> None:
-        self._catalog, self.skipped = loaded
+    def __init__(self, loaded: Loaded, project: Project, progress: Progress = unwatched) -> None:
+        self._catalog, self.skipped = self._loaded = loaded
+        self.project = project
         self._progress = progress
+        if project.ontology or project.map:
+            from ppl_rdf.graph.mapping.joining import join
+
+            self._catalog = join(loaded.catalog, self.knowledge)
 
     def __repr__(self) -> str:
         sources, procedures = len(self._catalog.sources), len(self._catalog.procedures)
@@ -120,19 +145,22 @@ class Library:
         return self._with(self.facts.plus(pair_sections(self.catalog)))
 
     def _with(self, facts: Facts) -> Library:
-        library = Library(Loaded(self._catalog, self.skipped), self._progress)
+        library = copy(self)
         library.facts = facts
+        for stale in ("dataset", "_namer"):
+            vars(library).pop(stale, None)
         return library
 
-    def validate(self, *shapes: StrPath, engine: str | None = None) -> Report:
-        """Validates against the core shapes, and the user's own files of `shapes`."""
-        from ppl_rdf.graph.validation import Report
+    def validate(self, shapes: Paths | None = None, engine: str | None = None) -> Report:
+        """Validates against the core shapes, and files of `shapes`: by default the project's."""
+        from ppl_rdf.graph.validation import OwnShapes, Report
 
         own = []
-        if shapes:
+        for file in _names(self.project.shapes if shapes is None else shapes):
             from ppl_rdf.languages.rdf import read_as_turtle
 
-            own = [read_as_turtle(os.fspath(file)) for file in shapes]
+            turtle = read_as_turtle(file)
+            own.append(OwnShapes(file, turtle, self.dataset.serving(turtle)))
         return Report(self.facts, self._catalog, own, engine, self._progress)
 
     def to_rdflib(self) -> rdflib.Graph:
@@ -189,6 +217,44 @@ class Library:
         from ppl_rdf.graph.named import Namer
 
         return Namer(self.query)
+
+    # The user's ontology
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        from ppl_rdf.languages.knowledge import read_knowledge
+
+        return read_knowledge(self.project.ontology, self.project.map)
+
+    def starter_map(self) -> Starter:
+        """A map with a row, and suggestions, for each name that is still unmapped."""
+        from ppl_rdf.graph.mapping.starter import starter
+
+        return starter(self._loaded.catalog, self.knowledge)
+
+    def reason(self) -> Reasoning:
+        """Consistency and classification, by HermiT."""
+        from ppl_rdf.graph.reasoning.verdicts import reason
+
+        return reason(self.dataset, self.catalog, self.knowledge.ontologies)
+
+    def to_owlready(self) -> World:
+        """The `owlready2.World` that `reason` works on."""
+        from ppl_rdf.graph.reasoning.worlds import whole_world
+
+        return whole_world(self.dataset, self.knowledge.ontologies)
+
+    # Pictures
+
+    def draw(
+        self, procedure: str | None = None, to: str = "svg", highlight: Iterable[str] = ()
+    ) -> bytes:
+        """A procedure's chart, or with none the call graph, as `svg`, `png` or `dot`."""
+        from ppl_rdf.drawing import Marks, pictures
+
+        drawn = self.catalog.find(procedure) if procedure else None
+        marks = Marks(pictures.step_ids(drawn, highlight)) if drawn else Marks()
+        return pictures.draw(self.catalog, drawn, to, marks)
 
     # Behaviour
 

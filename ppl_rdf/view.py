@@ -22,6 +22,10 @@ class ProcedureView:
     def __repr__(self) -> str:
         return f"<Procedure {self.name} in {self.model.source}>"
 
+    def _repr_svg_(self) -> str:
+        """Notebooks show a procedure as its chart."""
+        return self.library.draw(self.iri).decode()
+
     @property
     def name(self) -> str:
         return self.model.name

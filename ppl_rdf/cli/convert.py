@@ -6,7 +6,6 @@ import sys
 from ppl_rdf.cli import options
 from ppl_rdf.languages.table import WRITABLE
 from ppl_rdf.languages.writing import output_language
-from ppl_rdf.model.diagnostics import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,11 +21,10 @@ def run(arguments: argparse.Namespace) -> int:
     language = output_language(arguments.to, target)
     library = options.load(arguments)
     if language.is_rdf or arguments.strict:
-        report = library.validate()
-        if not report.conforms:
-            raise InputError(*(violation.diagnostic for violation in report.violations))
-        if arguments.strict and (report.warnings or library.diagnostics):
-            options.report(report.warnings)
+        report = library.validate(None if arguments.strict else ())
+        warned = arguments.strict and (report.warnings or library.diagnostics)
+        if warned or not report.conforms:
+            options.report((*report.violations, *(report.warnings if warned else ())))
             return 1
     if arguments.pairs:
         library = library.with_pairs()

@@ -6,9 +6,10 @@ import time
 from collections.abc import Iterable, Sequence
 
 from ppl_rdf import library as libraries
+from ppl_rdf.languages.project import Project, settle
 from ppl_rdf.languages.table import READABLE
 from ppl_rdf.library import Library
-from ppl_rdf.model.diagnostics import InputError, Severity
+from ppl_rdf.model.diagnostics import Severity
 from ppl_rdf.model.exchange import Progress, unwatched
 
 _CLEAR_LINE = "\r\x1b[K"
@@ -16,7 +17,9 @@ _CLEAR_LINE = "\r\x1b[K"
 
 def add_sources(parser: argparse.ArgumentParser) -> None:
     """Adds `SRC...`, and the options that say how to read it."""
-    parser.add_argument("sources", nargs="*", metavar="SRC", help="files, folders, or - for stdin")
+    parser.add_argument(
+        "sources", nargs="*", metavar="SRC", help="files, folders, or - (default: as in ppl.toml)"
+    )
     add_reading(parser)
 
 
@@ -30,6 +33,12 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--base", metavar="IRI", help="what every minted IRI begins with")
     group.add_argument("--root", metavar="DIR", help="IRIs hold each file's path below this")
+    group.add_argument(
+        "--ontology", action="append", default=[], metavar="FILE", help="your own classes, in RDF"
+    )
+    group.add_argument(
+        "--map", action="append", default=[], metavar="FILE", help="a table that ties names to them"
+    )
     group.add_argument("--keep-going", action="store_true", help="leave out unreadable files")
     group.add_argument(
         "--extensions", action="store_true", help="keep vendors' extensions, credentials and all"
@@ -38,12 +47,12 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 def load(arguments: argparse.Namespace, sources: Sequence[str] | None = None) -> Library:
     """Loads the sources, and reports what the readers said. See `Library.skipped` for exit 1."""
-    if not (sources := sources or arguments.sources):
-        raise InputError.at("name the files or folders to read")
     library = libraries.load(
-        sources,
+        sources or arguments.sources,
         base=arguments.base,
         root=arguments.root,
+        ontology=arguments.ontology,
+        map=arguments.map,
         language=arguments.language,
         extensions=arguments.extensions,
         keep_going=arguments.keep_going,
@@ -52,6 +61,12 @@ def load(arguments: argparse.Namespace, sources: Sequence[str] | None = None) ->
     report(library.skipped)
     report(each for each in library.diagnostics if each.severity is not Severity.ERROR)
     return library
+
+
+def inputs(arguments: argparse.Namespace) -> list[str]:
+    """Every file and folder that `load` reads."""
+    given = Project(arguments.sources, ontology=arguments.ontology, map=arguments.map)
+    return settle(given).inputs
 
 
 def report(diagnostics: Iterable[object]) -> None:

@@ -8,9 +8,7 @@ from ppl_rdf.graph.engines import ENGINES
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
-    parser.add_argument(
-        "--shapes", action="append", default=[], metavar="FILE", help="your own shapes as well"
-    )
+    parser.add_argument("--shapes", action="append", metavar="FILE", help="your own shapes as well")
     parser.add_argument("--engine", choices=ENGINES, help="the SHACL engine")
     parser.add_argument("--strict", action="store_true", help="count warnings as failures")
     parser.add_argument(
@@ -20,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
-    report = library.validate(*arguments.shapes, engine=arguments.engine)
+    report = library.validate(arguments.shapes, arguments.engine)
     if arguments.format == "turtle":
         options.report(() if arguments.strict else report.warnings)
         print(report.turtle(strict=arguments.strict), end="")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from ppl_rdf.behaviour.summary import Summary
+from ppl_rdf.graph.blocks import derive_blocks
 from ppl_rdf.graph.stated import ProcedurePage
 from ppl_rdf.model.cycles import loops
 from ppl_rdf.model.dataflow import data_flow
@@ -42,6 +43,7 @@ def derive_procedure(on: ProcedurePage, summary: Summary) -> None:
         if isinstance(chart[step_id], Task | Gateway):
             on.page.derive(on.nodes[step_id], "ppl:inLoop", *(on.nodes[head] for head in heads))
     _derive_signatures(on)
+    derive_blocks(on)
     if on.procedure.parameters:
         _derive_data_flow(on, graph)
 

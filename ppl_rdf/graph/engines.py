@@ -50,7 +50,7 @@ def _compile_pyshacl(shapes: str) -> Validator:
     def validate(data: str) -> str:
         parsed = rdflib.Graph().parse(data=data, format="turtle")
         try:
-            conforms, report, _ = pyshacl.validate(parsed, shacl_graph=graph, advanced=True)
+            conforms, report, _ = pyshacl.validate(parsed, shacl_graph=graph)
         except ReportableRuntimeError as fault:
             raise InputError.at(f"these shapes cannot be used: {fault.message}") from None
         if not isinstance(report, rdflib.Graph):

@@ -73,6 +73,13 @@ def read_findings(report: str, facts: Facts, catalog: Catalog) -> Iterator[Findi
             )
 
 
+def idle_shape(shape: str, file: str) -> Finding:
+    """The warning that a shape checked nothing, which no engine reports."""
+    message = "has no focus node, so it checks nothing. Correct its target, or remove it."
+    about = f"shape {re.split('[#/]', shape)[-1]}".strip()
+    return Finding(file, 0, about, message, Severity.WARNING, "", shape, "", turtle="")
+
+
 def _owner(data: Triples, node: Node | None) -> Node | None:
     """The step, arc, procedure or declaration that a node is, or is a part of."""
     seen = set()
@@ -141,6 +148,6 @@ def _is_shape(predicate: str, node: Node) -> bool:
 
 def report_turtle(findings: Iterable[Finding]) -> str:
     """The report graph that SHACL specifies."""
-    results = [f" ;\n    sh:result {finding.turtle}" for finding in findings]
+    results = [f" ;\n    sh:result {each.turtle}" for each in findings if each.turtle]
     conforms = f"[] a sh:ValidationReport ;\n    sh:conforms {literal(not results)}"
     return f"@prefix sh: <{SH}> .\n\n{conforms}{''.join(results)} .\n"

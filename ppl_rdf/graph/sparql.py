@@ -1,8 +1,9 @@
 """Running SPARQL over facts, with no way out to the network unless the caller asks for one."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any
 
 import pyoxigraph as ox
 
@@ -10,6 +11,7 @@ from ppl_rdf.graph.export import Facts
 from ppl_rdf.graph.pairs import mentions_pairs
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
+from ppl_rdf.model.identity import DEFAULT_BASE
 
 Results = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
@@ -45,14 +47,29 @@ class Dataset:
             self.store.load(trig, ox.RdfFormat.TRIG, lenient=True)
             self._has_graphs = True
 
-    def run(self, query: str, *, allow_service: bool = False) -> Results:
-        """Runs a query, in which `ppl:`, `rdf:`, `rdfs:`, `owl:` and `xsd:` are predefined."""
+    def serving(self, text: str) -> "Dataset":
+        """This dataset, or the one with pair relations if a query or shapes mention those."""
+        return self._paired if mentions_pairs(text) else self
+
+    def run(
+        self,
+        query: str,
+        *,
+        allow_service: bool = False,
+        default_graphs: Sequence[str] = (),
+        named_graphs: Sequence[str] = (),
+    ) -> Results:
+        """Runs a query, in which `ppl:`, `rdf:`, `rdfs:`, `owl:` and `xsd:` are predefined.
+
+        Graphs that are given override the query's FROM clauses, as in the SPARQL Protocol.
+        """
         if not allow_service:
             refuse_service(query)
-        dataset = self._paired if mentions_pairs(query) else self
-        if _NAMED_GRAPHS.search(re.sub(r"\w*:\w+|[?$]\w+|(?<!\S)#.*", "", query)):
+        dataset = self.serving(query)
+        graphs = (default_graphs, named_graphs) if default_graphs or named_graphs else None
+        if graphs or _NAMED_GRAPHS.search(re.sub(r"\w*:\w+|[?$]\w+|(?<!\S)#.*", "", query)):
             dataset._load_graphs()
-        return _query(dataset.store, query, self.facts.base)
+        return _query(dataset.store, query, self.facts.base, graphs)
 
 
 def refuse_service(query: str) -> None:
@@ -71,9 +88,18 @@ def refuse_service(query: str) -> None:
         raise InputError.at(message) from None
 
 
-def _query(store: ox.Store, query: str, base: str = "http://example.org/") -> Results:
+def _query(
+    store: ox.Store,
+    query: str,
+    base: str = DEFAULT_BASE,
+    graphs: tuple[Sequence[str], Sequence[str]] | None = None,
+) -> Results:
     try:
-        return store.query(query, prefixes=PREFIXES, base_iri=base)
+        keys = ("default_graph", "named_graphs")
+        chosen: dict[str, Any] = {
+            key: [*map(ox.NamedNode, iris)] for key, iris in zip(keys, graphs or (), strict=False)
+        }
+        return store.query(query, prefixes=PREFIXES, base_iri=base, **chosen)
     except SyntaxError as fault:
         place = re.match(r"error at (\d+):(\d+): ", str(fault))
         position = Position(int(place[1]), int(place[2])) if place else NOWHERE
@@ -85,5 +111,5 @@ def _query(store: ox.Store, query: str, base: str = "http://example.org/") -> Re
             unknown = "Prefix not found" in cause
             cause = f"{'an undeclared prefix' if unknown else 'a syntax error'} near {line!r}"
         raise InputError.at(f"not a SPARQL query: {cause}", position, "query") from None
-    except (OSError, RuntimeError) as fault:
+    except (OSError, RuntimeError, ValueError) as fault:
         raise InputError.at(f"the query failed: {fault}", file="query") from None

@@ -4,22 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.graph.engines import validator
 from ppl_rdf.graph.export import Facts
 from ppl_rdf.graph.vocabulary import shipped
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import Severity
+from ppl_rdf.model.diagnostics import Severity, errors_in
 from ppl_rdf.model.exchange import Progress, unwatched
 
 if TYPE_CHECKING:
     import rdflib
 
     from ppl_rdf.graph.findings import Finding
+    from ppl_rdf.graph.sparql import Dataset
 
 # No core shape looks beyond one source, and the engines are fastest on parts of about this size.
 _BATCH = 1 << 18
+
+
+class OwnShapes(NamedTuple):
+    """A user's file of shapes as Turtle, and the data that it is to see."""
+
+    file: str
+    turtle: str
+    dataset: Dataset
 
 
 class Report:
@@ -29,11 +38,11 @@ class Report:
         self,
         facts: Facts,
         catalog: Catalog,
-        shapes: Sequence[str] = (),
+        shapes: Sequence[OwnShapes] = (),
         engine: str | None = None,
         progress: Progress = unwatched,
     ) -> None:
-        """Validates against the core shapes, and each of `shapes`, which are Turtle."""
+        """Validates against the core shapes, and then the user's own, which see the whole graph."""
         self._facts, self._catalog, self._engine = facts, catalog, engine
         core = validator(shipped("shapes", "core.ttl"), engine)
         batches = list(facts.batches(_BATCH))
@@ -41,8 +50,17 @@ class Report:
         for done, batch in enumerate(batches):
             progress("validating", done, len(batches))
             self._found += self._read(core(batch.turtle()), batch)
-        for text in shapes:
-            self._found += self._read(validator(text, engine)(facts.turtle()), facts)
+        for own in shapes:
+            with errors_in(own.file):
+                self._found += self._apply(own)
+
+    def _apply(self, own: OwnShapes) -> list[Finding]:
+        from ppl_rdf.graph.findings import idle_shape
+        from ppl_rdf.graph.targets import aim
+
+        turtle, idle = aim(own.turtle, own.dataset)
+        report = validator(turtle, self._engine)(own.dataset.facts.turtle())
+        return [*self._read(report, own.dataset.facts), *(idle_shape(s, own.file) for s in idle)]
 
     def _read(self, report: str, facts: Facts) -> Iterable[Finding]:
         if not report:

@@ -11,6 +11,7 @@ from ppl_rdf.model.diagnostics import InputError, error, errors_in
 from ppl_rdf.model.exchange import MAX_FILE_BYTES, Input
 
 STANDARD_INPUT = "-"
+SITE_MANIFEST = ".ppl-site.json"
 
 
 class File(NamedTuple):
@@ -73,6 +74,9 @@ def _walk(folder: str) -> Iterator[str]:
         raise InputError.at(f"cannot list this folder: {fault.strerror}", file=fault.filename)
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
+        if SITE_MANIFEST in names and parent != folder:  # its downloads are not sources
+            folders.clear()
+            continue
         folders[:] = [name for name in folders if not name.startswith(".")]
         for name in names:
             is_model = name.lower().endswith(".xml") or by_extension(name, READABLE)

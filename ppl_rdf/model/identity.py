@@ -14,6 +14,7 @@ _LETTERS = (
     "A-Za-z0-9_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u0370-\u037d\u037f-\u1fff\u3001-\ud7ff"
 )
 _UNSAFE = re.compile(f"[^{_LETTERS}.-]|^[.-]|[.]\\Z")
+_LONGEST = 200  # bytes of a name, which file systems limit to 255
 
 
 class Space(StrEnum):
@@ -52,13 +53,24 @@ def parts_prefix(procedure: str) -> str:
 
 
 def name_iri(base: str, space: Space, name: Name) -> str:
-    """The IRI of a shared name. A space in its key becomes `+`, which is escaped elsewhere."""
+    """The IRI of a shared name. In its key a space becomes `+` and a slash `~`."""
     if name.iri:
         # We mint nothing in another's namespace, even for the class that stands for its term.
         ours = space in (Space.STEP_TYPE, Space.PARAMETER_TYPE)
         return f"{base}{space}/{escape(name.iri)}" if ours else name.iri
     folder = source_iri("", name.space) + "/" if name.space else ""
-    return f"{base}{space}/{folder}{escape(name.key).replace('%20', '+')}"
+    return f"{base}{space}/{folder}{_segment(name.key)}"
+
+
+def _segment(key: str) -> str:
+    """A key as something that a static host can keep a file for: short, and with no `%2F`."""
+    encoded = key.encode(errors="surrogatepass")
+    if len(encoded) > _LONGEST:
+        from hashlib import blake2b
+
+        start = encoded[: _LONGEST - 20].decode(errors="ignore")
+        key = f"{start}-{blake2b(encoded, digest_size=8).hexdigest()}"
+    return escape(key).replace("%20", "+").replace("%2F", "~")
 
 
 def role_iri(base: str, role: str) -> str:

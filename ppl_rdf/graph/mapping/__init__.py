@@ -1,0 +1,1 @@
+"""Tying the names in models to the classes of a user's ontology."""

@@ -1,0 +1,1 @@
+"""The graph as an OWL world, and what HermiT finds in it."""

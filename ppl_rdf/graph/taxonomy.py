@@ -1,0 +1,136 @@
+"""The classes of a user's ontology: what each is called, and what it is a kind of."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.triples import Node, Triples
+from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
+from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
+from ppl_rdf.model.names import fold
+
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+LABELS = (f"{RDFS}label", f"{SKOS}prefLabel", f"{SKOS}altLabel")
+
+
+def local_name(iri: str) -> str:
+    return re.split("[#/:]", iri.rstrip("/#"))[-1]
+
+
+def spaced(name: str) -> str:
+    """`BankTransfer`, `bank_transfer` and `Bank transfer` all as `bank transfer`."""
+    return fold(re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_-]", " ", name))
+
+
+class Taxonomy:
+    """What follows from subclasses, equivalences, intersections and unions, with no reasoner.
+
+    Things are IRIs. An individual is "a kind of" each class that it is in.
+    """
+
+    def __init__(self, triples: Triples) -> None:
+        self.triples = triples
+        self._ancestors: dict[str, list[str]] = {}
+
+    @cached_property
+    def _parents(self) -> Mapping[Node, list[Node]]:
+        parents: defaultdict[Node, list[Node]] = defaultdict(list)
+        for node, about in self.triples.about.items():
+            parents[node] += about.get(f"{RDFS}subClassOf", ())
+            for same in (*about.get(f"{OWL}equivalentClass", ()), *about.get(f"{OWL}sameAs", ())):
+                parents[node].append(same)
+                parents[same].append(node)
+            parents[node] += self._members(node, f"{OWL}intersectionOf")
+            for member in self._members(node, f"{OWL}unionOf"):
+                parents[member].append(node)
+            if node not in self._classes:
+                parents[node] += about.get(f"{RDF}type", ())
+        return dict(parents)
+
+    def _members(self, node: Node, predicate: str) -> Iterator[Node]:
+        cell, seen = self.triples.object(node, predicate), set()
+        while cell is not None and cell not in seen:
+            seen.add(cell)
+            yield from self.triples.objects(cell, f"{RDF}first")
+            cell = self.triples.object(cell, f"{RDF}rest")
+
+    @cached_property
+    def _classes(self) -> set[Node]:
+        found: set[Node] = set()
+        for node, about in self.triples.about.items():
+            types = about.get(f"{RDF}type", {})
+            above = [*about.get(f"{RDFS}subClassOf", ()), *about.get(f"{OWL}equivalentClass", ())]
+            declared = any(ox.NamedNode(name) in types for name in (f"{OWL}Class", f"{RDFS}Class"))
+            found.update([node, *above] if declared or above else types)
+        return found
+
+    def is_class(self, iri: str) -> bool:
+        return ox.NamedNode(iri) in self._classes
+
+    def ancestors(self, iri: str) -> list[str]:
+        """Everything that a thing is a kind of or the same as, nearest first, but not itself."""
+        if iri not in self._ancestors:
+            reached: list[Node] = [ox.NamedNode(iri)]
+            seen = set(reached)
+            for node in reached:
+                fresh = [p for p in dict.fromkeys(self._parents.get(node, ())) if p not in seen]
+                seen.update(fresh)
+                reached += fresh
+            self._ancestors[iri] = _users(reached[1:])
+        return self._ancestors[iri]
+
+    @cached_property
+    def things(self) -> Collection[str]:
+        """The classes, and the individuals that are in one."""
+        typed = (
+            node
+            for node, about in self.triples.about.items()
+            if _users(about.get(f"{RDF}type", ()))
+            or ox.NamedNode(f"{OWL}NamedIndividual") in about.get(f"{RDF}type", ())
+        )
+        return dict.fromkeys(sorted(_users((*self._classes, *typed))))
+
+    def labels(self, iri: str) -> list[str]:
+        """What a thing is called, best first, ending with its IRI's last part."""
+        found = (o for p in LABELS for o in self.triples.objects(ox.NamedNode(iri), p))
+        return [*(each.value for each in found if isinstance(each, ox.Literal)), local_name(iri)]
+
+    @cached_property
+    def by_name(self) -> Mapping[str, list[str]]:
+        """The things that have each label or local name, as `spaced` spells it."""
+        found: defaultdict[str, list[str]] = defaultdict(list)
+        for iri in self.things:
+            for name in dict.fromkeys(map(spaced, self.labels(iri))):
+                found[name].append(iri)
+        return dict(found)
+
+    def find(self, name: str) -> str:
+        """The one thing with this IRI, local name or label. The prefix of `ex:Name` is not used."""
+        name = name.strip().removeprefix("<").removesuffix(">")
+        if name in self.things:
+            return name
+        bare = re.sub(r"^[\w.-]*:(?!//)", "", name)
+        fitting = self.by_name.get(spaced(name)) or self.by_name.get(spaced(bare), [])
+        fitting = [iri for iri in fitting if local_name(iri) == bare] or fitting
+        if len(fitting) > 1:
+            raise AmbiguousNameError("class", name, fitting)
+        if not fitting:
+            raise UnknownNameError("class", local_name(name), map(local_name, self.things))
+        return fitting[0]
+
+
+def _users(nodes: Iterable[Node]) -> list[str]:
+    """The IRIs among these that are the user's, and not those of RDF, OWL or PPL."""
+    iris = (node.value for node in nodes if isinstance(node, ox.NamedNode))
+    return [iri for iri in iris if not iri.startswith((OWL, RDF, RDFS, PPL))]
+
+
+def parse_taxonomy(*texts: str) -> Taxonomy:
+    """The taxonomy of some Turtle, such as the `triples` of a catalog's sources."""
+    parsed = (
+        ox.parse(t, ox.RdfFormat.TURTLE, rename_blank_nodes=True, lenient=True) for t in texts
+    )
+    return Taxonomy(Triples(quad for each in parsed for quad in each))

@@ -1,0 +1,82 @@
+"""`ppl.toml`: a folder's sources and settings, so that commands need no flags."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ppl_rdf.languages.files import STANDARD_INPUT, read_text
+from ppl_rdf.model.diagnostics import InputError, Position, UnknownNameError
+
+PROJECT_FILE = "ppl.toml"
+
+
+class Project(NamedTuple):
+    """What to read, and with what. Paths are as the current folder sees them."""
+
+    sources: Sequence[str] = ()
+    root: str | None = None
+    base: str | None = None
+    ontology: Sequence[str] = ()
+    map: Sequence[str] = ()
+    shapes: Sequence[str] = ()
+    rules: Sequence[str] = ()
+    file: str = ""
+
+    @property
+    def inputs(self) -> list[str]:
+        """Every file and folder that loading reads."""
+        return [*self.sources, *self.ontology, *self.map, *filter(None, [self.file])]
+
+
+def settle(given: Project) -> Project:
+    """What is given, completed by the nearest `ppl.toml` in or above the sources' folder."""
+    named = [os.path.abspath(name) for name in given.sources if name != STANDARD_INPUT]
+    folder = os.path.commonpath(named or [os.getcwd()])
+    while not os.path.isfile(os.path.join(folder, PROJECT_FILE)):
+        if folder == (folder := os.path.dirname(folder)):
+            return given
+    project = _read(os.path.relpath(os.path.join(folder, PROJECT_FILE)))
+    if named == [folder] and len(given.sources) == 1:  # the project's folder stands for its sources
+        given = given._replace(sources=())
+    return project._replace(**{key: held for key, held in given._asdict().items() if held})
+
+
+def _read(file: str) -> Project:
+    import tomllib
+
+    text = read_text(file)
+    try:
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as fault:
+        place = re.search(r" \(at line (\d+), column (\d+)\)", str(fault))
+        position = Position(int(place[1]), int(place[2])) if place else Position()
+        raise InputError.at(str(fault).partition(" (at ")[0], position, file) from None
+    settings: dict[str, list[str]] = {}
+    for key, held in table.items():
+        line = next(
+            (n for n, s in enumerate(text.split("\n"), 1) if s.lstrip("[ ").startswith(key)), 0
+        )
+        if key.lower() not in (known := Project._fields[:-1]):
+            raise InputError.at(str(UnknownNameError("setting", key, known)), Position(line), file)
+        several = key.lower() not in ("root", "base")
+        values = held if several and isinstance(held, list) else [held]
+        if not all(isinstance(each, str) for each in values):
+            wanted = "a string in quotes" + ", or a list of them" * several
+            raise InputError.at(f"{key} must be {wanted}", Position(line), file)
+        settings[key.lower()] = values
+
+    def paths(key: str, *default: str) -> list[str]:
+        names = (name.replace("\\", "/") for name in settings.get(key, default))
+        return [os.path.normpath(os.path.join(os.path.dirname(file), name)) for name in names]
+
+    return Project(
+        paths("sources", "."),
+        paths("root", ".")[0],
+        next(iter(settings.get("base", ())), None),
+        paths("ontology"),
+        paths("map"),
+        paths("shapes"),
+        paths("rules"),
+        file,
+    )
