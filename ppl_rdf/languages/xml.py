@@ -49,7 +49,7 @@ def parse_xml(data: bytes) -> Document:
         recover=True,  # only to get past `_HARMLESS`: any other error is raised below
         resolve_entities="internal",  # type: ignore[arg-type]
         no_network=True,
-        collect_ids=False,
+        collect_ids=True,  # False is faster, but has libxml2 load the DTD that a file names
         remove_comments=True,
         remove_pis=True,
     )
