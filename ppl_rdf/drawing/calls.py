@@ -33,7 +33,7 @@ def call_graph_svg(
 ) -> str:
     """The call graph as one `<svg>` element. Graphviz places it, and sees none of its text."""
     try:
-        import pygraphviz  # type: ignore[import-untyped]
+        import pygraphviz
     except ImportError:
         raise MissingExtraError("Drawing a call graph", "draw") from None
 

@@ -37,7 +37,7 @@ def step_caption(step: Step) -> str:
         case OpaqueStep():
             return step.text
         case Scope():
-            return repeat_caption(step) or ("" if step.source_id else step.kind)
+            return _repeat_caption(step) or ("" if step.source_id else step.kind)
         case End(outcome=Outcome.FAILURE) if step.arguments:
             return _arguments(step)
         case Gateway():
@@ -53,7 +53,7 @@ def step_detail(step: Step) -> str:
     return _arguments(step) or ", ".join(str(who) for who in step.performers if who != step.lane)
 
 
-def repeat_caption(step: Task | Scope) -> str:
+def _repeat_caption(step: Task | Scope) -> str:
     if step.repeat is None or step.repeat.condition is None:
         return ""
     return f"{_REPEATS[step.repeat.repetition]} {condition_text(step.repeat.condition)}"

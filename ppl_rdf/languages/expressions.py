@@ -142,13 +142,17 @@ class _Parser:
 
     def quantified(self) -> Condition:
         universal = self.take() == "every"
-        name = self.name()
-        self.expect("in")
-        member = Atom("in", (Variable(name), self.term()))
+        variables: list[Parameter] = []
+        members: list[Condition] = []
+        while not variables or self.accept(","):
+            variables.append(Parameter(self.name()))
+            if self.accept("in"):
+                members.append(Atom("in", (Variable(variables[-1].name), self.term())))
         self.expect("satisfies")
+        body = self.condition()
         if universal:
-            return ForAll((Parameter(name),), Or((Not(member), self.condition())))
-        return Exists((Parameter(name),), And((member, self.condition())))
+            return ForAll(tuple(variables), Or((*map(Not, members), body)) if members else body)
+        return Exists(tuple(variables), And((*members, body)) if members else body)
 
     def comparison(self, negated: bool) -> Condition:
         first = self.index
@@ -161,9 +165,9 @@ class _Parser:
             case Constant(bool(value)):
                 return TRUE if value else FALSE
             # Several words that are compared with nothing are prose, not a name.
-            case Variable(name) if " " not in name or self.index > first + name.count(" ") + 1:
-                return Atom("=", (left, _YES))
-            case Variable() if self.index == first + 1:
+            case Variable(name) if (
+                self.tokens[first : self.index] != name.split() or " " not in name
+            ):
                 return Atom("=", (left, _YES))
             case Compound(functor, arguments) if self.tokens[first].strip("`") == functor:
                 return Atom(functor, arguments)
@@ -268,6 +272,8 @@ def _infix(condition: Condition) -> str:
             return f"{_term(left)} {predicate} {_term(right)}"
         case Atom(predicate, arguments):
             return _term(Compound(predicate, arguments))
+        case Exists((), operand) | ForAll((), operand):
+            return _infix(operand)
         case Exists(bound, operand) | ForAll(bound, operand):
             word = "some" if isinstance(condition, Exists) else "every"
             names = ", ".join(_quoted(variable.name) for variable in bound)

@@ -22,6 +22,7 @@ from ppl_rdf.model.terms import Compound, Constant, Variable
         ("${order.isLate(3)}", "(order.isLate 3)"),
         ("${empty items}", "(empty $items)"),
         ("${x != null}", "(!= $x null)"),
+        ("every x, y satisfies x < y", "(forall [$x $y] (< $x $y))"),
         ("false", "(False)"),
         (
             '= some r in risks satisfies r = "red"',

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from lxml import etree
 
+from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, MODEL
 from ppl_rdf.languages.xml import Element, local_name, parse_xml
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, warning
 from ppl_rdf.model.exchange import Input
@@ -72,6 +73,7 @@ class Definitions:
         self.diagnostics: list[Diagnostic] = []
         self.by_id: dict[str, Element] = {}
         self._scattered: defaultdict[tuple[Element, str], list[Element]] = defaultdict(list)
+        self._move_strays()
         for top in self.root:
             # Some tools give a process's id to a global task too, as a stand-in for calls to it.
             if top.get("id") not in self.by_id or self.tags[top.tag] == "process":
@@ -80,6 +82,20 @@ class Definitions:
                 for element in top.iter(*[self.prefix + tag for tag in _SCATTERED]):
                     self.by_id.setdefault(element.get("id", ""), element)
                     self._scattered[top, self.tags[element.tag]].append(element)
+
+    def _move_strays(self) -> None:
+        """Moves each boundary event into its host's process: some tools write it into another."""
+        processes = list(self.children(self.root, "process"))
+        tag = f"{self.prefix}boundaryEvent"
+        events = [(each, event) for each in processes if processes[1:] for event in each.iter(tag)]
+        homes = defaultdict(list)
+        for process in processes if events else ():
+            for activity in process.iter(*[self.prefix + tag for tag in ACTIVITIES]):
+                homes[activity.get("id", "")].append(process)
+        for process, event in events:
+            found = look_up(homes, event.get("attachedToRef")) or []
+            if len(found) == 1 and found[0] is not process:
+                found[0].append(event)
 
     def warn(self, message: str, element: Element) -> None:
         self.diagnostics.append(warning(message, self.position(element)))
@@ -112,7 +128,12 @@ class Definitions:
             if str(name).startswith("{") and not str(name).startswith("{http://www.w3.org/")
         ]
         for holder in self.children(element, "extensionElements"):
-            for extension in map(deepcopy, holder):  # a copy declares only what it uses
-                text = etree.tostring(extension, encoding="unicode", with_tail=False)
-                found.append(Annotation("extensionElements", text))
+            found += (Annotation("extensionElements", _standalone(each)) for each in holder)
         return found
+
+
+def _standalone(element: Element) -> str:
+    """An element as XML that declares what it uses, whatever prefix its file gives BPMN."""
+    frame = etree.Element("frame", nsmap={"bpmn": MODEL})
+    frame.append(deepcopy(element))
+    return etree.tostring(deepcopy(frame[0]), encoding="unicode", with_tail=False)

@@ -1,5 +1,6 @@
 """A BPMN file that is being written: its elements, its ids and its shared definitions."""
 
+import html
 import re
 import unicodedata
 from collections import Counter
@@ -21,6 +22,7 @@ NAMESPACES = {
     "di": "http://www.omg.org/spec/DD/20100524/DI",
     "xsi": "http://www.w3.org/2001/XMLSchema-instance",
 }
+_EXTENSIONS = re.compile("<bpmn:extensionElements>[^<]*")
 
 
 def xml_id(name: str) -> str:
@@ -63,15 +65,16 @@ def describe(element: Element, comment: str, annotations: Iterable[Annotation] =
     """Gives an element its documentation, and its vendor's attributes and elements."""
     if comment:
         add(element, "documentation", comment)
-    holder = None
+    extensions = []
     for key, text in annotations:
         with suppress(InputError, ValueError):  # what is not XML was not a vendor's
             if key.startswith("{"):
                 element.set(key, text)
             elif key == "extensionElements":
-                extension = parse_xml(text.encode()).root
-                holder = add(element, key) if holder is None else holder
-                holder.append(extension)
+                extensions.append(etree.tostring(parse_xml(text.encode()).root, encoding="unicode"))
+    if extensions:
+        # As text until the file is written: as elements, lxml would change their prefixes.
+        add(element, "extensionElements", "".join(extensions))
 
 
 class Document:
@@ -91,16 +94,7 @@ class Document:
         return self._shared[key]
 
     def text(self) -> str:
-        """The file, indented everywhere but inside a vendor's elements."""
-        pending = [(self.root, "\n")]
-        while pending:
-            element, margin = pending.pop()
-            if len(element):
-                element.text = inner = f"{margin}  "
-                for child in element:
-                    child.tail = inner
-                element[-1].tail = margin
-                if not element.tag.endswith("}extensionElements"):
-                    pending += ((child, inner) for child in element)
+        etree.indent(self.root)
         body = etree.tostring(self.root, encoding="unicode")
+        body = _EXTENSIONS.sub(lambda escaped: html.unescape(escaped[0]), body)
         return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'

@@ -15,6 +15,7 @@ from ppl_rdf.languages.bpmn.vocabulary import (
     KEPT_TEXTS,
     NODES,
     SCOPES,
+    SOLUTIONS,
 )
 from ppl_rdf.languages.expressions import expression_text
 from ppl_rdf.languages.xml import Element
@@ -272,6 +273,8 @@ def _add_loop(activity: Element, repeat: Repeat, notes: Mapping[str, str]) -> No
         return
     in_turn = str(repeat.repetition is Repetition.EACH).lower()
     loop = add(activity, "multiInstanceLoopCharacteristics", isSequential=in_turn)
+    if repeat.condition is not None:
+        notes = {**notes, "loopCardinality": expression_text(repeat.condition).join(SOLUTIONS)}
     for tag, key in KEPT_LOOP_TEXTS.items():
         if key in notes:
             add_expression(loop, tag, notes[key])

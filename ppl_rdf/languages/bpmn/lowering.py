@@ -4,8 +4,9 @@ BPMN has no updates, no failure patterns, no order among tests and no arcs out o
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 from typing import TypeVar
 
 from ppl_rdf.drawing.captions import step_caption, step_detail
@@ -37,7 +38,7 @@ _S = TypeVar("_S", bound=Step)
 
 def lower(chart: Chart) -> Chart:
     """A chart of BPMN's own constructs. One that was read from BPMN comes back as it is."""
-    for rewrite in (_end_at_ends, _spell_out_updates, _merge_catches, _order_tests):
+    for rewrite in (_drop_unreachable, _spell_out_updates, _merge_catches, _order_tests):
         draft = _Draft(chart)
         rewrite(chart, draft)
         chart = draft.chart() if draft.changed else chart
@@ -81,31 +82,43 @@ class _Draft:
         return Arc("", self.add(End(outcome=Outcome.FAILURE), step, "failed").id, otherwise=True)
 
 
-def _end_at_ends(chart: Chart, draft: _Draft) -> None:
-    """Removes what follows only an end: in BPMN an activity with no way in starts by itself."""
-    cut = [arc for arc in chart.arcs if isinstance(chart[arc.source], End) and not arc.id]
-    doubtful = _reached(chart, [arc.target for arc in cut])
-    live = {step.id for step in chart.steps} - doubtful
-    pending = list(live) if cut else []
+def _drop_unreachable(chart: Chart, draft: _Draft) -> None:
+    """Removes what follows only an end, or a handler that an earlier one always beats.
+
+    In BPMN an activity with no way in would start by itself.
+    """
+    cut = [arc.target for arc in chart.arcs if isinstance(chart[arc.source], End) and not arc.id]
+    beaten = {
+        handler.id
+        for catches in map(_catches, chart.handlers.values())
+        for handler, _ in list(dropwhile(lambda catch: catch[1] is not None, catches))[1:]
+        if not handler.source_id
+    }
+    if not (cut or beaten):
+        return
+    live = chart.by_id.keys() - _reached(chart, [*cut, *beaten])
+    pending = list(live)
     while pending:
-        for successor in _successors(chart, pending.pop()):
-            step, arcs = chart[successor], chart.incoming[successor]
-            waits = isinstance(step, Gateway) and step.mode is Mode.PARALLEL
-            if successor not in live and not (
-                waits
-                and any(a.source not in live or isinstance(chart[a.source], End) for a in arcs)
-            ):
-                live.add(successor)
-                pending.append(successor)
-    for step in chart.steps if cut else ():
-        if step.id not in live:
-            draft.remove(step)
+        for step in _successors(chart, pending.pop()):
+            if step not in live and step not in beaten and not _starves(chart, step, live):
+                live.add(step)
+                pending.append(step)
+    for each in chart.steps:
+        if each.id not in live:
+            draft.remove(each)
             continue
         exits = [
-            arc if arc.target in live else replace(arc, target=draft.add(End(), step, "done").id)
-            for arc in chart.exits(step)
+            arc if arc.target in live else replace(arc, target=draft.add(End(), each, "done").id)
+            for arc in chart.exits(each)
         ]
-        draft.put(step, exits)
+        draft.put(each, exits)
+
+
+def _starves(chart: Chart, step: str, live: Container[str]) -> bool:
+    """Whether a step is a parallel join that one of its branches does not reach."""
+    join, sources = chart[step], (chart[arc.source] for arc in chart.incoming[step])
+    waits = isinstance(join, Gateway) and join.mode is Mode.PARALLEL
+    return waits and any(source.id not in live or isinstance(source, End) for source in sources)
 
 
 def _successors(chart: Chart, step: str) -> list[str]:
@@ -127,76 +140,68 @@ def _reached(chart: Chart, pending: list[str]) -> set[str]:
 
 
 def _spell_out_updates(chart: Chart, draft: _Draft) -> None:
-    """A test becomes a gateway with a way to an error end, and any other update a script."""
+    """What can fail gets a gateway with a way to an error end. What cannot is a milestone."""
     for step in chart.steps:
         if not isinstance(step, Update | OpaqueStep):
             continue
         exits, words = chart.outgoing[step.id], f"{step_caption(step)} {step_detail(step)}".strip()
-        operation = step.operation if isinstance(step, Update) else None
-        if isinstance(step, Update) and operation is Operation.CONTEXT:
-            passed = draft.guarded(step, exits, step.condition or OpaqueCondition(words))
-            gateway = Gateway(id=step.id, label=step.label, scope=step.scope, lane=step.lane)
-            draft.put(replace(gateway, comment=step.comment), [passed, draft.or_fail(step)])
-            continue
-        if operation is Operation.SET:
-            matches = Atom("=", tuple(argument.value for argument in step.arguments))
-            ways = [
-                replace(draft.guarded(step, exits, matches), label="matches"),
-                draft.or_fail(step),
-            ]
-            exits = [Arc("", draft.add(Gateway(), step, "test", ways).id)]
-        script = Task(
-            id=step.id,
-            label=step.label,
+        stand_in: Step = Task(
             kind="scriptTask",
             event_type=shared_by_label(words),
-            scope=step.scope,
-            lane=step.lane,
-            performers=step.performers,
-            comment=step.comment,
             annotations=(Annotation("script", words),),
         )
-        draft.put(script, exits)
+        match step:
+            case Update(operation=Operation.CONTEXT, condition=test):
+                stand_in = Gateway()
+                passed = draft.guarded(step, exits, test or OpaqueCondition(words))
+                exits = [passed, draft.or_fail(step)]
+            case Update(operation=Operation.SET):
+                matches = Atom("=", tuple(argument.value for argument in step.arguments))
+                passed = replace(draft.guarded(step, exits, matches), label="matches")
+                exits = [
+                    Arc("", draft.add(Gateway(), step, "test", [passed, draft.or_fail(step)]).id)
+                ]
+            case Update():
+                stand_in = Send(label=words)
+        stand_in = replace(stand_in, id=step.id, scope=step.scope, lane=step.lane)
+        draft.put(
+            replace(stand_in, label=step.label or stand_in.label, comment=step.comment), exits
+        )
+
+
+def _catches(handlers: Sequence[Step]) -> list[tuple[Handler, Condition | None]]:
+    """The handlers of failures with no name, each with the test that its pattern makes."""
+    found: list[tuple[Handler, Condition | None]] = []
+    for handler in handlers:
+        match handler:
+            case Handler(triggers=(Trigger(TriggerKind.FAILURE, "", _, None | Variable()),)):
+                found.append((handler, None))
+            case Handler(triggers=(Trigger(TriggerKind.FAILURE, "", _, pattern),)) if pattern:
+                found.append((handler, Atom("=", (Variable("failure"), pattern))))
+    return found
 
 
 def _merge_catches(chart: Chart, draft: _Draft) -> None:
     """Catches every failure of a host once, and tests the handlers' patterns in turn."""
     for host, handlers in chart.handlers.items():
-        catches = [
-            (handler, trigger.pattern)
-            for handler in handlers
-            for trigger in handler.triggers[:1]
-            if isinstance(handler, Handler)
-            and trigger.kind is TriggerKind.FAILURE
-            and not trigger.name
-        ]
-        if all(pattern is None for _, pattern in catches):
+        catches = _catches(handlers)
+        if all(test is None for _, test in catches):
             continue
-        first, ways = catches[0][0], []
-        for rank, (handler, pattern) in enumerate(catches):
-            certain = pattern is None or isinstance(pattern, Variable)
-            test = None if pattern is None or certain else Atom("=", (Variable("failure"), pattern))
-            way = draft.guarded(handler, chart.outgoing[handler.id], test)
-            ways.append(replace(way, rank=rank, otherwise=certain and rank > 0))
-            if certain:
-                break
-        else:
+        first = catches[0][0]
+        ways = [
+            replace(
+                draft.guarded(handler, chart.outgoing[handler.id], test),
+                rank=rank,
+                otherwise=test is None,
+            )
+            for rank, (handler, test) in enumerate(catches)
+        ]
+        if not ways[-1].otherwise:
             ways.append(draft.or_fail(first))
-        if len(ways) > 1:
-            ways = [Arc("", draft.add(Gateway(), chart[host], "caught", ways).id)]
         for handler, _ in catches[1:]:
             draft.remove(handler)
-        draft.put(replace(first, triggers=(Trigger(TriggerKind.FAILURE),)), ways)
-        _remove_orphans(chart, draft, [handler for handler, _ in catches[rank + 1 :]])
-
-
-def _remove_orphans(chart: Chart, draft: _Draft, handlers: Sequence[Step]) -> None:
-    """Removes the bodies of handlers that come after one which catches everything."""
-    if handlers:
-        orphans = _reached(chart, [handler.id for handler in handlers])
-        entries = [a.target for a in chart.arcs if a.source not in orphans and a.target in orphans]
-        for orphan in (orphans - _reached(chart, entries)) & draft.steps.keys():
-            draft.remove(chart[orphan])
+        caught = Arc("", draft.add(Gateway(), chart[host], "caught", ways).id)
+        draft.put(replace(first, triggers=(Trigger(TriggerKind.FAILURE),)), [caught])
 
 
 def _order_tests(chart: Chart, draft: _Draft) -> None:

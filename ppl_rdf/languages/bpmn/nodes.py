@@ -14,6 +14,7 @@ from ppl_rdf.languages.bpmn.vocabulary import (
     KEPT_TEXTS,
     NAMED_TRIGGERS,
     SCOPES,
+    SOLUTIONS,
     TRIGGERS,
     timer_tag,
 )
@@ -216,10 +217,15 @@ class NodeReader(NamedTuple):
             before = is_true(loop.get("testBefore"))
             repetition = Repetition.WHILE if before else Repetition.DO_WHILE
             return Repeat(repetition, self.condition(loop, "loopCondition"))
+        items, (opening, closing) = None, SOLUTIONS
         for part, key in KEPT_LOOP_TEXTS.items():
-            annotations += (Annotation(key, text) for text in self.definitions.texts(loop, part))
+            for text in self.definitions.texts(loop, part):
+                if text.startswith(opening):
+                    items = parse_expression(text.removeprefix(opening).removesuffix(closing))
+                else:
+                    annotations.append(Annotation(key, text))
         in_turn = is_true(loop.get("isSequential"))
-        return Repeat(Repetition.EACH if in_turn else Repetition.EACH_AT_ONCE)
+        return Repeat(Repetition.EACH if in_turn else Repetition.EACH_AT_ONCE, items)
 
     def condition(self, holder: Element, tag: str) -> Condition | None:
         return next(map(parse_expression, self.definitions.texts(holder, tag)), None)

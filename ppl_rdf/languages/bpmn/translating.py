@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ppl_rdf.drawing.captions import arc_caption, repeat_caption, step_caption, step_detail
+from ppl_rdf.drawing.captions import arc_caption, step_caption, step_detail
 from ppl_rdf.drawing.geometry import ELLIPSIS
 from ppl_rdf.languages.bpmn.lowering import lower
 from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE
@@ -51,7 +51,7 @@ class Translation:
                 if task.goal and not task.callee and (callees := catalog.callees(task)):
                     goal = (task.goal, task.event_type)
                     self.callees[goal] = self.callees.get(goal) or self.callee(goal, callees)
-        self.sources = [self.source(source) for source in catalog.sources]
+        self.sources = [self.source(source) for source in catalog.sources if source.language]
 
     def callee(self, goal: _Goal, callees: Sequence[Procedure]) -> ProcedureRef:
         kind, action = goal
@@ -110,12 +110,11 @@ class Translation:
     def labelled(self, step: Step, procedure: Procedure) -> Step:
         """A step with the words that a diagram needs, and its arguments as documentation."""
         is_start = isinstance(step, Start) and not step.scope
-        label = step.label or (procedure.name if is_start else _short(step_caption(step)))
-        notes = [step.comment, step_caption(step) if label.endswith(ELLIPSIS) else ""]
+        words = step.label or (procedure.name if is_start else step_caption(step))
+        label = words if isinstance(step, Task) and step.label else _short(words)
+        notes = [step.comment, words if label != words else ""]
         if isinstance(step, Task) and step.arguments:
             notes.append(f"({step.event_type} {step_detail(step)})")
-        if isinstance(step, Task | Scope):
-            notes.append(repeat_caption(step))
         if isinstance(step, Task) and step.goal:
             step = replace(
                 step, callee=step.callee or self.callees.get((step.goal, step.event_type))

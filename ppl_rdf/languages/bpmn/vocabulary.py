@@ -60,6 +60,9 @@ KEPT_ATTRIBUTES = {
 KEPT_TEXTS = ("script", "activationCondition", "completionCondition")
 KEPT_LOOP_TEXTS = {"loopCardinality": "loopCardinality", "completionCondition": "loopCompletion"}
 
+# How a cardinality says that there is an instance for each solution of a condition.
+SOLUTIONS = ("count(solutions(", "))")
+
 
 def timer_tag(expression: str) -> str:
     """The element that a timer's expression belongs in, going by ISO 8601."""

@@ -1,4 +1,6 @@
+import re
 from collections import Counter
+from xml.etree import ElementTree
 
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.names import collapse
@@ -8,6 +10,24 @@ from tests.languages.bpmn.diagrams import corpus, moddle
 
 def readable():
     return {path: read for path, read in corpus().items() if not isinstance(read, InputError)}
+
+
+def by_element_tree(path):
+    elements = [
+        (e.tag.rpartition("}")[2], e) for e in ElementTree.parse(path).findall(".//{*}process//*")
+    ]
+    ids = {element.get("id") for _, element in elements}
+    activity = re.compile(r"task|\w+Task|subProcess|callActivity")
+    return {
+        "activities": [
+            (e.get("id"), e.get("name", "")) for tag, e in elements if activity.fullmatch(tag)
+        ],
+        "flows": [
+            [e.get(end) if e.get(end) in ids else None for end in ("sourceRef", "targetRef")]
+            for tag, e in elements
+            if tag == "sequenceFlow"
+        ],
+    }
 
 
 def test_only_the_files_with_invalid_bytes_are_refused():
@@ -22,6 +42,8 @@ def test_only_the_files_with_invalid_bytes_are_refused():
 
 def test_tasks_and_flows_match_bpmn_moddle_and_each_loose_flow_is_reported():
     for path, expected in moddle(readable()).items():
+        if any("duplicate ID" in warning for warning in expected["warnings"]):
+            expected = by_element_tree(path)  # bpmn-moddle drops an element whose id is taken
         read = corpus()[path]
         charts = [procedure.chart for procedure in read.procedures]
         steps = [step for chart in charts for step in chart.steps]

@@ -73,7 +73,8 @@ def test_repeated_ids_are_made_unique_and_flows_stay_in_their_scope():
 
 def test_scopes_and_loops():
     read = chart(
-        '<subProcess id="empty"><multiInstanceLoopCharacteristics isSequential="true"/></subProcess>'
+        '<subProcess id="empty"><multiInstanceLoopCharacteristics isSequential="true"/>'
+        "</subProcess>"
         '<subProcess id="event" triggeredByEvent="true"><startEvent id="s" isInterrupting="false"/>'
         '</subProcess><adHocSubProcess id="free"><task id="t">'
         '<standardLoopCharacteristics testBefore="true"><loopCondition>again</loopCondition>'
@@ -98,6 +99,12 @@ def test_errors_are_matched_by_code_and_a_handler_stands_beside_its_host():
     assert read["e"].outcome is Outcome.FAILURE
     assert read["e"].triggers == read["h"].triggers == (Trigger(TriggerKind.FAILURE, "E1"),)
     assert (read["h"].host, read["h"].scope, read["h"].interrupting) == ("s", "", True)
+
+
+def test_a_boundary_event_in_the_wrong_process_joins_its_host():
+    stray = '<process id="q"><boundaryEvent id="h" attachedToRef="a"/></process>'
+    read = source(TASKS + flow("h", "b"), stray)
+    assert (read.procedures[1].chart["h"].host, read.diagnostics) == ("a", ())
 
 
 def test_links_and_compensation_are_arcs_of_their_own_kinds():
@@ -185,7 +192,8 @@ def test_documentation_and_notes_are_comments():
 
 
 def test_extensions_are_kept_only_on_request():
-    task = '<task id="t" v:key="secret"><extensionElements><v:key>secret</v:key></extensionElements></task>'
+    task = '<task id="t" v:key="secret"><extensionElements>'
+    task += "<v:key>secret</v:key></extensionElements></task>"
     assert "secret" not in repr(source(task))
     assert repr(source(task, extensions=True)).count("secret") == 2
 
