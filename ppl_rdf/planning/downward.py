@@ -13,7 +13,7 @@ from itertools import product
 from math import floor, lcm
 from pathlib import Path
 
-from ppl_rdf.languages.hddl.orders import members
+from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError, PplError
 from ppl_rdf.planning.search import Found
 from ppl_rdf.planning.tasks import Effect, Number, Task, Test, fixed

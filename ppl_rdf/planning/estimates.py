@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from math import inf
 from typing import NamedTuple
 
-from ppl_rdf.languages.hddl.orders import members
+from ppl_rdf.model.bitsets import members
 from ppl_rdf.planning.tasks import Number, Task, fixed
 
 _MAX_TRIALS = 30_000  # of an action on a state, in one projection

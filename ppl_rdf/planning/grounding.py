@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.languages.hddl.instances import Fact, Instance, required
-from ppl_rdf.languages.hddl.orders import members
+from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.conditions import Atom
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagnostics import NOWHERE, InputError
 from ppl_rdf.model.sources import Declaration, Declares
 from ppl_rdf.model.terms import Variable, term_text
 from ppl_rdf.planning.instantiation import Binding, Effort, Instantiator, tallies
@@ -80,11 +80,11 @@ class Grounding:
         for fluent, weight in instantiator.weights.items():
             if fluent not in instance.values:
                 message = f"the metric uses {fluent}, which has no value in :init"
-                raise InputError.at(message, file=instance.source.file)
+                raise _metric_error(instance, message)
             remainder = operate("+", remainder, weight * exact(instance.values[fluent]))
         if remainder is None:
             message = "the metric has no value: it divides by 0, or :init lacks one of its numbers"
-            raise InputError.at(message, file=instance.source.file)
+            raise _metric_error(instance, message)
         plain = self._plain and not start.values
         rising = self._rising and fixed(remainder) is not None
         return Task(list(instantiator.bits), self._actions, start, goal, remainder, plain, rising)
@@ -172,6 +172,10 @@ class Grounding:
         costs = [fixed(effect.cost) for effect in action.effects if effect.cost is not None]
         self._rising &= all(cost is not None and cost >= 0 for cost in costs)
         self._plain &= len(action.effects) == 1 and is_simple(action.precondition)
+
+
+def _metric_error(instance: Instance, message: str) -> InputError:
+    return InputError.at(message, instance.positions.get(":metric", NOWHERE), instance.source.file)
 
 
 def _match(need: Atom, objects: Sequence[str], binding: Binding) -> Binding | None:

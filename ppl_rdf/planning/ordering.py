@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
-from ppl_rdf.languages.hddl.orders import members
+from ppl_rdf.model.bitsets import members
 from ppl_rdf.planning.tasks import (
     Action,
     Expression,

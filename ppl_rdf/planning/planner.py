@@ -43,8 +43,8 @@ def read_instance(domain: str | os.PathLike[str], problem: str | os.PathLike[str
     if folder := next(filter(os.path.isdir, names), None):
         raise InputError.at("expected a file, found a folder", file=folder)
     sources = {file.name: _read_file(file) for file in find_files(names, None)}
-    first = sources[names[0]]
-    return checked(first, sources.get(names[1], first))
+    either = next(iter(sources.values()))  # one file under two names is listed under only one
+    return checked(sources.get(names[0], either), sources.get(names[1], either))
 
 
 def _read_file(file: File) -> Source:

@@ -80,7 +80,7 @@ def test_spin_needs_no_bound_and_takes_any_names(tmp_path):
 
 
 def test_spin_agrees_on_numbers_and_conditional_effects(tmp_path):
-    texts = random_problem(2, "numeric")
+    texts = random_problem(24, "numeric")
     optimum = Planner().solve(instance(*texts)).cost
     assert World(*texts).cost(spin(translate(texts, "promela"), tmp_path, optimum)) == optimum
 

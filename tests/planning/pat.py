@@ -47,7 +47,9 @@ class Model:
     def __init__(self, text):
         self._text = re.sub(r"//.*", "", text)
         self._text = re.sub(
-            rf"\b({'|'.join(set(keyword.kwlist) - {'if'})})\b", r"\1_py", self._text
+            rf"\b({'|'.join(set(keyword.kwlist) - {'if', 'assert', 'with'})})\b",
+            r"\1_py",
+            self._text,
         )
         self.constants = {"true": True, "false": False}
         self.variables, self.processes, declared = {}, {}, []

@@ -94,7 +94,10 @@ def test_grounding_has_a_limit(monkeypatch):
         ({"actions": "(:action a :effect (or (p) (q)))"}, "(or (p) (q)) cannot be an effect"),
         ({"actions": "(:action a) (:action A)"}, "another action has this name"),
         ({"actions": "(:action a :parameters (?x - caat))"}, "the type caat is not declared"),
-        ({"goal": "(fed felix)"}, "in :goal: the object felix is not declared"),
+        (
+            {"goal": "(fed felix)"},
+            "problem.pddl:2:18: error: in :goal: the object felix is not declared",
+        ),
         ({"goal": "(fed)"}, "fed takes 1 argument, not 0"),
         ({"start": "(feed tom)"}, "the predicate feed is not declared"),
         ({"start": "(= (x) 1) (= (x) 2)"}, "(x) has two values"),

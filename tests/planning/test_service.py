@@ -9,6 +9,7 @@ from examples.transit import trip
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.planning import Planner, service
 from tests.planning.problems import example
+from tests.web.serving import serving
 
 NETWORK = trip.read_network(trip.HERE / "network.txt")
 
@@ -76,3 +77,12 @@ def test_trips_match_dijkstra_and_ground_once(model):
         least = dijkstra(NETWORK, origin, *prices)[destination]
         assert (found.cost if model == "cost" else len(found.moves)) == least
     assert service.PLANNER.groundings_made == 1
+
+
+def test_the_client_plans_trips_with_the_real_server(capsys):
+    with serving("examples/models/delivery.hddl", "--plan") as server:
+        trip.main(["Stop 5", "Stop 53", "--server", server.url])
+        least = dijkstra(NETWORK, "Stop 5", 10, 2, 5)["Stop 53"]
+        assert capsys.readouterr().out.endswith(f"cost {least}\n")
+        with pytest.raises(trip.TripError, match=r"answered 400: .*'domain' must be PDDL text"):
+            trip.service(server.url)(b"{}")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ppl_rdf.languages.hddl.syntax import expected, head, items, typed_list, word, written
 from ppl_rdf.languages.sexpr import Form, Group, Token
@@ -18,11 +19,12 @@ from ppl_rdf.model.conditions import (
 )
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, warning
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.terms import Compound, Constant, Parameter, Symbol, Term, Variable
+from ppl_rdf.model.terms import Compound, Constant, Direction, Parameter, Symbol, Term, Variable
 
 NUMERIC_EFFECTS = frozenset({"assign", "increase", "decrease", "scale-up", "scale-down"})
 COMPARISONS = frozenset({"=", "<", "<=", ">", ">="})
 
+_MAX_DIGITS = 400
 _OPERAND_COUNTS = {"not": 1, "imply": 2, "when": 2, "forall": 2, "exists": 2} | dict.fromkeys(
     NUMERIC_EFFECTS | COMPARISONS, 2
 )
@@ -41,7 +43,9 @@ class Vocabulary:
     def name(self, category: str, spelling: str) -> Name:
         """A name with the first spelling met in its category: a type may also be a predicate."""
         key = spelling.lower()
-        return self._names.setdefault((category, key), Name(key, self.space, spelling))
+        if (category, key) not in self._names:
+            self._names[category, key] = Name(key, self.space, spelling)
+        return self._names[category, key]
 
     def object_type(self, form: Form | None) -> Name | None:
         """The type that a form names. `object` says nothing of a thing, so it is no type.
@@ -66,12 +70,15 @@ class Vocabulary:
         self.type_positions.setdefault(name, form.position)
         return name
 
-    def parameters(self, forms: Sequence[Form]) -> tuple[Parameter, ...]:
+    def parameters(
+        self, forms: Sequence[Form], direction: Direction | None = None
+    ) -> tuple[Parameter, ...]:
         found = []
         for variable, declared in typed_list(forms):
             if not isinstance(variable, Token) or variable.kind != "variable":
                 raise expected("a variable such as ?x", variable)
-            found.append(Parameter(variable.text[1:].lower(), self.object_type(declared)))
+            name = variable.text[1:].lower()
+            found.append(Parameter(name, self.object_type(declared), direction))
         return tuple(found)
 
     def condition(self, form: Form) -> Condition:
@@ -115,11 +122,18 @@ def term(form: Form) -> Term:
         if not head(form):
             raise expected("a function and its arguments", form)
         return Compound(head(form), tuple(map(term, form.items[1:])))
-    match form.kind:
+    if (simple := _simple_term(form.kind, form.text)) is None:
+        raise expected("a name, a variable or a number", form)
+    return simple
+
+
+@lru_cache(maxsize=4096)
+def _simple_term(kind: str, text: str) -> Term | None:
+    match kind:
         case "name":
-            return Symbol(form.text.lower())
+            return Symbol(text.lower())
         case "variable":
-            return Variable(form.text[1:].lower())
-        case "number" if math.isfinite(value := float(form.text)):
-            return Constant(int(form.text) if form.text.lstrip("+-").isdigit() else value)
-    raise expected("a name, a variable or a number", form)
+            return Variable(text[1:].lower())
+        case "number" if len(text) <= _MAX_DIGITS and math.isfinite(value := float(text)):
+            return Constant(int(text) if text.lstrip("+-").isdigit() else value)
+    return None

@@ -120,7 +120,11 @@ def _faults(instance: Instance) -> Iterator[Diagnostic]:
         (":goal", goal),
         (":metric", scope.number(instance.metric)),
     ):
-        yield from _at(source, NOWHERE, (f"in {section}: {fault}" for fault in found))
+        yield from _at(
+            source,
+            instance.positions.get(section, NOWHERE),
+            (f"in {section}: {fault}" for fault in found),
+        )
 
 
 class _Scope(NamedTuple):

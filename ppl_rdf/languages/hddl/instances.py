@@ -39,6 +39,7 @@ class Instance:
         self.domain = domain
         self.source = source
         self.name = problem.name
+        self.positions = dict(problem.positions)
         self.goal = problem.goal or TRUE
         self.declarations = domain.declarations
         if source is not domain:

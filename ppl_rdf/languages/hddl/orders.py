@@ -2,9 +2,10 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.blocks import Block, Parallel, Series
 from ppl_rdf.model.building import build_chart
 from ppl_rdf.model.charts import Arc, Chart
@@ -14,14 +15,6 @@ from ppl_rdf.model.steps import Gateway, Mode, Step, Task
 
 # Blocks are walked by recursion, so an order that nests deeper becomes a plain graph.
 _MAX_BLOCK_DEPTH = 30
-
-
-def members(bits: int) -> Iterator[int]:
-    """The members of a set that is held as the bits of a number, least first."""
-    while bits:
-        lowest = bits & -bits
-        yield lowest.bit_length() - 1
-        bits ^= lowest
 
 
 def order_chart(

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ppl_rdf.languages.hddl.formulas import Vocabulary, term
-from ppl_rdf.languages.hddl.networks import call, take_network
 from ppl_rdf.languages.hddl.syntax import (
     conjuncts,
     expected,
@@ -115,7 +114,10 @@ class _Reader:
             if not head(section).startswith(":"):
                 raise expected("a section such as (:action ...)", section)
             if kind == "problem" and self.problem:
-                self.problem = self.problem_section(section, self.problem)
+                positions = (*self.problem.positions, (head(section), section.position))
+                self.problem = self.problem_section(
+                    section, replace(self.problem, positions=positions)
+                )
             else:
                 self.section(section)
 
@@ -224,6 +226,8 @@ class _Reader:
         self.declarations.append(declaration)
 
     def procedure(self, kind: str, name: str, body: Sequence[Form], position: Position) -> None:
+        from ppl_rdf.languages.hddl.networks import call, take_network  # plain PDDL needs none
+
         fields = keyword_pairs(body)
         cue = None
         if kind == "method":
@@ -231,7 +235,7 @@ class _Reader:
                 raise InputError.at(f"the method {name} has no :task", position)
             cue = Cue(CueKind.DO, *call(fields.pop(":task"), self.vocabulary))
         # A planner binds them all before any subtask starts.
-        parameters = tuple(replace(p, direction=Direction.IN) for p in self.take_parameters(fields))
+        parameters = self.take_parameters(fields, Direction.IN)
         precondition = self.take_condition(fields, ":precondition")
         if constraints := self.take_condition(fields, ":constraints"):
             precondition = And((precondition, constraints)) if precondition else constraints
@@ -281,10 +285,12 @@ class _Reader:
         )
         self.declarations.append(declaration)
 
-    def take_parameters(self, fields: dict[str, Form]) -> tuple[Parameter, ...]:
+    def take_parameters(
+        self, fields: dict[str, Form], direction: Direction | None = None
+    ) -> tuple[Parameter, ...]:
         if (form := fields.pop(":parameters", None)) is None:
             return ()
-        parameters = self.vocabulary.parameters(items(form, "a list of parameters"))
+        parameters = self.vocabulary.parameters(items(form, "a list of parameters"), direction)
         if len({parameter.name for parameter in parameters}) < len(parameters):
             raise expected("parameters with different names", form)
         return parameters
