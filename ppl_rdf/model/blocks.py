@@ -4,20 +4,20 @@ A block holds the steps that stand for it. To build, give them without ids or sc
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.steps import Gateway, Handler, Scope, Step, Task
+from ppl_rdf.model.values import value
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Series:
     """Blocks one after another. With none it succeeds at once."""
 
     items: tuple["Block", ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Branch:
     """One way through a choice. In a deferred choice its body begins with a wait."""
 
@@ -26,7 +26,7 @@ class Branch:
     otherwise: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Choice:
     """Branches under an exclusive, inclusive or deferred gateway, tested in order if `ranked`."""
 
@@ -35,7 +35,7 @@ class Choice:
     ranked: bool = True
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Parallel:
     """Branches that run side by side, and are all waited for."""
 
@@ -43,7 +43,7 @@ class Parallel:
     branches: tuple["Block", ...]
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Loop:
     """Runs `before`; then, for as long as `condition` holds, `body` and `before` again.
 
@@ -56,7 +56,7 @@ class Loop:
     before: "Block" = Series()
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Nested:
     """A scope with what is inside it."""
 
@@ -64,13 +64,13 @@ class Nested:
     body: "Block"
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Catch:
     handler: Handler
     body: "Block"
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Try:
     """Runs `guard` and, if it succeeds, `then`. The catches cover only the guard."""
 
@@ -82,7 +82,7 @@ class Try:
 Block = Step | Series | Choice | Parallel | Loop | Nested | Try
 
 
-@dataclass(frozen=True, slots=True)
+@value()
 class Unstructured:
     """Why a chart has no block structure, and the steps at fault."""
 

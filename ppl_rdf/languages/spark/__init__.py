@@ -3,6 +3,14 @@
 from ppl_rdf.languages.spark.expressions import parse_condition, parse_term
 from ppl_rdf.languages.spark.packages import linker
 from ppl_rdf.languages.spark.reading import read
-from ppl_rdf.languages.spark.writing import write
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.exchange import Output
 
 __all__ = ["linker", "parse_condition", "parse_term", "read", "write"]
+
+
+def write(catalog: Catalog) -> Output:
+    """Each source as a SPARK-L file. Reading does not pay for importing the writer."""
+    from ppl_rdf.languages.spark import writing
+
+    return writing.write(catalog)

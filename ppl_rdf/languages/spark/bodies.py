@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ppl_rdf.languages.spark.endings import early_end, without_early_ends
 from ppl_rdf.languages.spark.layout import Layout, box, hanging, remarked
 from ppl_rdf.languages.spark.spelling import StandIn, string
 from ppl_rdf.languages.spark.statements import StepWriter, refusal, task_expression
@@ -27,7 +28,6 @@ from ppl_rdf.model.steps import (
     End,
     Gateway,
     Mode,
-    Outcome,
     Repeat,
     Repetition,
     Scope,
@@ -47,7 +47,7 @@ def write_body(chart: Chart, steps: StepWriter) -> Layout:
     block = recover(chart)
     if isinstance(block, Unstructured):
         raise refusal(block.reason, *block.steps)
-    return _BlockWriter(steps).task(block, last=True)
+    return _BlockWriter(steps).body(block)
 
 
 def _sequence(tasks: Sequence[Layout]) -> Layout:
@@ -69,16 +69,26 @@ def _catches_all(block: Try) -> bool:
 
 
 class _BlockWriter:
-    """Wherever `last` is set, nothing else in the scope runs after or beside the block."""
-
     def __init__(self, steps: StepWriter) -> None:
         self.steps, self.spell = steps, steps.spell
         self.copies = 1
 
-    def task(self, block: Block, last: bool) -> Layout:
-        return _sequence(self.series(items_of(block), last))
+    def body(self, block: Block) -> Layout:
+        """The whole of a procedure or a scope."""
+        return self.task(self.settled(block))
 
-    def series(self, items: Sequence[Block], last: bool) -> list[Layout]:
+    def settled(self, block: Block) -> Block:
+        end = early_end(block)
+        if end and (moved := without_early_ends(block)) != block:
+            message = f"what {str(end)!r} skips is written in each branch that does not end there"
+            self.steps.warn(f"SPARK-L cannot end early, so {message}", end)
+            return moved
+        return block
+
+    def task(self, block: Block) -> Layout:
+        return _sequence(self.series(items_of(block)))
+
+    def series(self, items: Sequence[Block]) -> list[Layout]:
         tasks: list[Layout] = []
         index = 0
         while index < len(items):
@@ -87,47 +97,47 @@ class _BlockWriter:
                 body = self.steps.after_wait(item)
                 if not body and index < len(items) and not isinstance(items[index], Wait):
                     index += 1
-                    body = self.block(items[index - 1], last and index == len(items))
+                    body = self.block(items[index - 1])
                 tasks.append(self.steps.described(_cases("wait", [(test, _sequence(body))]), item))
             else:
-                tasks += self.block(item, last and index == len(items))
+                tasks += self.block(item)
         return tasks
 
-    def block(self, block: Block, last: bool) -> list[Layout]:
+    def block(self, block: Block) -> list[Layout]:
         match block:
             case Series(items):
-                return self.series(items, last)
+                return self.series(items)
             case Choice(Gateway(mode=Mode.DEFERRED)):
-                return [self.deferred(block, last)]
+                return [self.deferred(block)]
             case Choice(Gateway(mode=Mode.INCLUSIVE), (_, _, *_)):
                 return self.inclusive(block)
             case Choice():
-                return [self.steps.described(self.exclusive(block, last), block.gateway)]
+                return [self.steps.described(self.exclusive(block), block.gateway)]
             case Parallel(gateway, branches):
-                tasks = [self.task(branch, last=False) for branch in branches]
+                tasks = [self.task(branch) for branch in branches]
                 forked = task_expression("parallel", *tasks, stacked=True)
                 return [self.steps.described(forked, gateway)]
             case Loop():
                 return self.loop(block)
             case Try():
-                return [self.attempt(block, last)]
+                return [self.attempt(block)]
             case Task(repeat=Repeat() as repeat):
                 return self.repeated(block, repeat, replace(block, repeat=None))
             case Nested(Scope(repeat=Repeat() as repeat) as scope, body):
                 return self.repeated(scope, repeat, Nested(replace(scope, repeat=None), body))
             case Nested(scope, body):
                 return [self.steps.described(self.scope(scope, body), scope)]
-            case End(outcome=Outcome.TERMINATE) if not last:
-                raise refusal("SPARK-L cannot stop early and still succeed", block)
             case _:
                 return self.steps.write(block)
 
     def scope(self, scope: Scope, body: Block) -> Layout:
         if scope.kind == "contiguous":
-            return task_expression(scope.kind, *self.series(items_of(body), True), stacked=True)
+            return task_expression(
+                scope.kind, *self.series(items_of(self.settled(body))), stacked=True
+            )
         if scope.kind in ("try", "tryexcept"):
-            return _cases(scope.kind, [(self.task(body, last=True), "[]")])
-        return self.task(body, last=True)
+            return _cases(scope.kind, [(self.body(body), "[]")])
+        return self.body(body)
 
     def test(self, condition: Condition | None, step: Step, branch: str) -> Layout:
         if condition is None:
@@ -141,10 +151,10 @@ class _BlockWriter:
             branch.condition, choice.gateway, f"{number}: {named}" if named else str(number)
         )
 
-    def exclusive(self, choice: Choice, last: bool) -> Layout:
+    def exclusive(self, choice: Choice) -> Layout:
         branches = list(choice.branches)
         if choice.gateway.kind == "or" and not any(branch.condition for branch in branches):
-            return task_expression("or", *(self.task(b.body, last) for b in branches), stacked=True)
+            return task_expression("or", *(self.task(b.body) for b in branches), stacked=True)
         if not choice.ranked:
             branches.sort(key=lambda branch: (branch.otherwise, branch.condition is None))
         final = branches[-1]
@@ -153,12 +163,12 @@ class _BlockWriter:
             final.otherwise or final.condition is None or isinstance(final.condition, Answer)
         )
         cases = [
-            (self.branch_test(choice, branch, number), self.task(branch.body, last))
+            (self.branch_test(choice, branch, number), self.task(branch.body))
             for number, branch in enumerate(branches[:-1] if exhaustive else branches, 1)
         ]
         if exhaustive and not (isinstance(final.body, End) and final.body.kind == "select"):
             remark = condition_text(final.condition) if final.condition else ""
-            cases.append((remarked("(True)", remark), self.task(final.body, last)))
+            cases.append((remarked("(True)", remark), self.task(final.body)))
         return _cases("select", cases)
 
     def inclusive(self, choice: Choice) -> list[Layout]:
@@ -166,7 +176,7 @@ class _BlockWriter:
         tests, taken, tasks = [], [], []
         default: list[tuple[Layout, Layout]] = []
         for number, branch in enumerate(choice.branches, 1):
-            body = self.task(branch.body, last=False)
+            body = self.task(branch.body)
             if branch.otherwise:
                 default = [("(True)", body)]
             elif branch.condition == TRUE and not choice.gateway.id:
@@ -185,18 +195,18 @@ class _BlockWriter:
         together = task_expression("parallel", *tasks, stacked=True)
         return [*tests, _cases("select", [(box("(or", *taken, closing=")"), together), *default])]
 
-    def deferred(self, choice: Choice, last: bool) -> Layout:
+    def deferred(self, choice: Choice) -> Layout:
         cases = []
         for branch in choice.branches:
             first, *rest = items = items_of(branch.body)
             if isinstance(first, Wait) and (test := self.steps.awaited(first)):
-                tasks = self.steps.after_wait(first) + self.series(rest, last)
+                tasks = self.steps.after_wait(first) + self.series(rest)
             else:
                 step = first.guard if isinstance(first, Try) else first
                 if not isinstance(step, Task):
                     raise refusal("a branch does not begin with what it waits for", choice.gateway)
                 test = self.steps.event(StandIn.OCCURRED, TriggerKind.MESSAGE, str(step))
-                tasks = [task_expression("retract", test), *self.series(items, last)]
+                tasks = [task_expression("retract", test), *self.series(items)]
             if branch.condition:
                 test = box("(and", self.spell.condition(branch.condition), test, closing=")")
             cases.append((test, _sequence(tasks)))
@@ -205,7 +215,7 @@ class _BlockWriter:
     def loop(self, loop: Loop) -> list[Layout]:
         gateway = loop.gateway
         before = self.twice(loop.before, gateway) if loop.before != Series() else []
-        body = _sequence(self.series(items_of(loop.body), last=False) + before)
+        body = _sequence(self.series(items_of(loop.body)) + before)
         repeated = self.round("while", gateway, self.test(loop.condition, gateway, "again"), body)
         return [*before, self.steps.described(repeated, gateway)]
 
@@ -215,7 +225,7 @@ class _BlockWriter:
             raise refusal("too many loops that test last are nested here", loop)
         message = f"the steps before the test of {str(loop)!r} are written twice"
         self.steps.warn(f"SPARK-L's loops test first, so {message}", loop)
-        tasks = self.series(items_of(block), last=False)
+        tasks = self.series(items_of(block))
         self.copies //= 2
         return tasks
 
@@ -230,7 +240,7 @@ class _BlockWriter:
             return self.loop(Loop(gateway, condition, body=once))
         if repetition is Repetition.DO_WHILE:
             return self.loop(Loop(gateway, condition, before=once))
-        body = self.task(once, last=False)
+        body = self.task(once)
         tag = "forall" if repetition is Repetition.EACH else "forallp"
         match condition:
             case Atom(name, (pattern, items)) if (name, step.kind, tag) == (
@@ -250,35 +260,33 @@ class _BlockWriter:
 
     def guard(self, guard: Task | Nested) -> Layout:
         if isinstance(guard, Nested) and (_is_guard(guard, "try") or _is_guard(guard, "tryexcept")):
-            return self.task(guard.body, last=True)
-        return self.task(guard, last=False)
+            return self.body(guard.body)
+        return self.task(guard)
 
-    def attempt(self, block: Try, last: bool) -> Layout:
+    def attempt(self, block: Try) -> Layout:
         if not _catches_all(block):
-            first = (self.guard(block.guard), self.task(block.then, last))
+            first = (self.guard(block.guard), self.task(block.then))
             catches = sorted(
                 block.catches, key=lambda c: not any(t.name for t in c.handler.triggers)
             )
-            return _cases(
-                "tryexcept", [first, *(case for c in catches for case in self.caught(c, last))]
-            )
+            return _cases("tryexcept", [first, *(case for c in catches for case in self.caught(c))])
         cases = []
         rest: Block = block
         while isinstance(rest, Try) and _catches_all(rest):
-            cases.append((self.guard(rest.guard), self.task(rest.then, last)))
+            cases.append((self.guard(rest.guard), self.task(rest.then)))
             rest = rest.catches[0].body
         match items_of(rest):
             case (Nested() as guard, *then) if _is_guard(guard, "try"):
-                cases.append((self.guard(guard), _sequence(self.series(then, last))))
+                cases.append((self.guard(guard), _sequence(self.series(then))))
             case _:
-                cases.append(("[]", self.task(rest, last)))
+                cases.append(("[]", self.task(rest)))
         return _cases("try", cases)
 
-    def caught(self, catch: Catch, last: bool) -> list[tuple[Layout, Layout]]:
+    def caught(self, catch: Catch) -> list[tuple[Layout, Layout]]:
         triggers = catch.handler.triggers
         if not triggers or any(trigger.kind is not TriggerKind.FAILURE for trigger in triggers):
             raise refusal("only a failure can interrupt a task in SPARK-L", catch.handler)
-        body = self.task(catch.body, last)
+        body = self.task(catch.body)
         return [(self.pattern(trigger), body) for trigger in triggers]
 
     def pattern(self, trigger: Trigger) -> Layout:

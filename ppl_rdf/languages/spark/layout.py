@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import NamedTuple
 
 from ppl_rdf.languages.sexpr import Form, Token
@@ -96,7 +97,9 @@ def one_line(layout: Layout) -> str:
 def render(layout: Layout, column: int = 0, after: int = 0) -> str:
     """The text of a layout that starts at `column`, and has `after` characters behind it."""
     if isinstance(layout, Remark):
-        comments = [f"# {line}".rstrip() for line in layout.text.splitlines()]
+        room = max(WIDTH - column - 2, _DEEPEST_ALIGNMENT)
+        paragraphs = layout.text.splitlines()
+        comments = [f"# {line}" for paragraph in paragraphs for line in wrap(paragraph, room)]
         return _line_break(column).join([*comments, render(layout.subject, column, after)])
     if isinstance(layout, str) or column + layout.width + after <= WIDTH:
         return one_line(layout)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
 
@@ -35,16 +35,16 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
     return Packages(outlines).link
 
 
-@dataclass
 class _Package:
     """What the files of one package say about names."""
 
-    declared: dict[str, Declaration] = field(default_factory=dict)
-    cued: set[str] = field(default_factory=set)
-    exported: set[str] = field(default_factory=set)
-    exports_all: bool = False
-    imported: dict[str, str] = field(default_factory=dict)  # the module that each name is from
-    opened: list[str] = field(default_factory=list)  # modules imported whole
+    def __init__(self) -> None:
+        self.declared: dict[str, Declaration] = {}
+        self.cued: set[str] = set()
+        self.exported: set[str] = set()
+        self.exports_all = False
+        self.imported: dict[str, str] = {}  # the module that each name is from
+        self.opened: list[str] = []  # modules imported whole
 
     def add(self, source: Source) -> None:
         for declaration in source.declarations:

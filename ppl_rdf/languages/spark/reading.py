@@ -1,7 +1,7 @@
 """Reading one SPARK-L file: its imports, declarations, facts and procedures."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from ppl_rdf.languages.sexpr import Form, Group
 from ppl_rdf.languages.spark.expressions import (
@@ -88,16 +88,15 @@ def _package(statements: Sequence[Clause | Form]) -> str:
     return package
 
 
-@dataclass
 class _Reader:
-    path: str
-    package: str
-    procedures: list[Procedure] = field(default_factory=list)
-    implementations: list[Procedure] = field(default_factory=list)
-    declarations: list[Declaration] = field(default_factory=list)
-    facts: list[Atom] = field(default_factory=list)
-    annotations: list[Annotation] = field(default_factory=list)
-    diagnostics: list[Diagnostic] = field(default_factory=list)
+    def __init__(self, path: str, package: str) -> None:
+        self.path, self.package = path, package
+        self.procedures: list[Procedure] = []
+        self.implementations: list[Procedure] = []
+        self.declarations: list[Declaration] = []
+        self.facts: list[Atom] = []
+        self.annotations: list[Annotation] = []
+        self.diagnostics: list[Diagnostic] = []
 
     def source(self) -> Source:
         procedures: dict[str, Procedure] = {}

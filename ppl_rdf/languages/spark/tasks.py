@@ -1,7 +1,7 @@
 """Reading task expressions, such as `[seq: [do: (enter $car)] ...]`, into blocks."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ppl_rdf.languages.sexpr import Form
 from ppl_rdf.languages.spark import constructs
@@ -43,6 +43,7 @@ from ppl_rdf.model.steps import (
     Update,
 )
 from ppl_rdf.model.terms import Argument, term_variables
+from ppl_rdf.model.values import value
 
 MEMBER = "Member"  # the predicate whose solutions are the rounds of a `forin:`
 
@@ -73,7 +74,7 @@ def read_task(form: Form, package: str, diagnostics: list[Diagnostic]) -> Block:
     return _Reader(package, diagnostics).task(form)
 
 
-@dataclass(frozen=True)
+@value()
 class _Reader:
     package: str
     diagnostics: list[Diagnostic]

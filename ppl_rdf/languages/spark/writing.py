@@ -47,6 +47,8 @@ def _left_out(source: Source, native: bool) -> list[str]:
     present = {
         "who does each step": any(p.pool for p in source.procedures)
         or any(step.lane or step.performers for step in steps),
+        "the types of procedures' variables": not native
+        and any(parameter.object_type for p in source.procedures for parameter in p.parameters),
         "message flows": source.messages,
         "actions' preconditions and effects, but as comments": any(
             declaration.precondition or declaration.effect for declaration in source.declarations

@@ -8,10 +8,10 @@ untangling redraws the net without changing its behaviour, and folding goes on.
 from ppl_rdf.model.blocks import Block, Unstructured
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.recovery.folding import fold
-from ppl_rdf.model.recovery.net import NoStructureError, Path
+from ppl_rdf.model.recovery.net import Net, NoStructureError, Path
 from ppl_rdf.model.recovery.tracing import trace
 from ppl_rdf.model.recovery.untangling import untangle
-from ppl_rdf.model.steps import End, Outcome, Scope
+from ppl_rdf.model.steps import End, Scope
 
 __all__ = ["Unstructured", "recover"]
 
@@ -21,7 +21,10 @@ def recover(chart: Chart) -> Block | Unstructured:
 
     Each task, update, wait, send and scope is in the block once, as it is in the chart. Gateways
     that only merge are left out, and so are starts and successful ends, but one with triggers
-    stands as a `Wait` or a `Send` with its id. A split with no gateway gets one with no id.
+    stands as a `Wait` or a `Send` with its id. A successful end that leaves from the middle of a
+    loop or of nested choices stands as a terminating one. A split with no gateway gets one with
+    no id.
+
     For a chart that `build_chart` made, `build_chart(recover(chart))` has the same steps and arcs.
     """
     scopes = [""]
@@ -37,22 +40,23 @@ def recover(chart: Chart) -> Block | Unstructured:
 
 
 def _recover_scope(chart: Chart, scope: str, bodies: dict[str, Path]) -> Path:
-    """Terminating ends come last in the block if they can, since few languages can leave early."""
-    try:
-        return _reduce(chart, scope, bodies, leave_early=False)
-    except NoStructureError:
-        ends = (step for step in chart.children[scope] if isinstance(step, End))
-        if not any(end.outcome is Outcome.TERMINATE for end in ends):
-            raise
-    return _reduce(chart, scope, bodies, leave_early=True)
+    """Ends come last in the block if they can, since few languages can leave early."""
+    net = _reduce(trace(chart, scope, bodies, leave_early=False))
+    if not net.junctions:
+        return net.entry.paths_out()[0]
+    retry = _reduce(trace(chart, scope, bodies, leave_early=True))
+    if retry.junctions:
+        left = min(net.junctions, retry.junctions, key=len)
+        steps = [junction.step for junction in left if junction.step]
+        raise NoStructureError("these splits and merges do not pair up into blocks", steps)
+    [body] = retry.entry.paths_out()
+    if isinstance(last := body.items[-1], End) and last != chart[last.id]:
+        body.items.pop()
+    return body
 
 
-def _reduce(chart: Chart, scope: str, bodies: dict[str, Path], leave_early: bool) -> Path:
-    net = trace(chart, scope, bodies, leave_early)
+def _reduce(net: Net) -> Net:
     fold(net)
-    while net.junctions:
-        if not untangle(net):
-            steps = [junction.step for junction in net.junctions if junction.step]
-            raise NoStructureError("these splits and merges do not pair up into blocks", steps)
+    while net.junctions and untangle(net):
         fold(net)
-    return net.entry.paths_out()[0]
+    return net

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from ppl_rdf.model.blocks import Block, Branch, Catch, Choice, Loop, Parallel, Series, Try
 from ppl_rdf.model.conditions import TRUE, And, Condition, Not, truth
-from ppl_rdf.model.exchange import MAX_NESTING
 from ppl_rdf.model.recovery.net import (
     Junction,
     Merge,
@@ -52,7 +51,7 @@ def _fold_merge(net: Net, merge: Merge) -> None:
     if onward.target is merge:
         if merge.mode is not Mode.PARALLEL:
             endless = Path(merge, net.nowhere)
-            endless.append(Loop(Gateway(), TRUE, onward.block()), _depth(merge, [onward]))
+            endless.append(Loop(Gateway(), TRUE, onward.block()), merge, [onward])
             net.detach(merge, merge)
             net.attach(endless, merge, net.nowhere)
     elif not merge.awaited and (path := only(merge.incoming)):
@@ -76,10 +75,8 @@ def _fold_split(net: Net, split: Split) -> None:
         return
     [target] = targets
     live = split.outgoing[target]
-    if len(live) > 1 and not closes(target, split):
-        return
     paths = split.paths_out()
-    if split.mode is Mode.DEFERRED and not all(path.items for path in paths):
+    if (len(live) > 1 and not closes(target, split)) or not form_a_block(split, paths, target):
         return
     after = Path(split, target)
     if len(live) == 1 and split.mode is Mode.EXCLUSIVE and not split.closer:
@@ -89,9 +86,20 @@ def _fold_split(net: Net, split: Split) -> None:
     if split.closer:
         split.closer.awaited = False
     [path] = net.remove(split)
-    path.append(_block(split, paths), _depth(split, paths))
+    path.append(_block(split, paths), split, paths)
     path.extend(after)
     net.attach(path, path.source, target)
+
+
+def form_a_block(split: Split, paths: Sequence[Path], target: Junction) -> bool:
+    """Whether a block of these paths would behave as they do, when the target closes them."""
+    if split.mode is Mode.DEFERRED:
+        return all(path.items for path in paths)  # each must begin with what it waits for
+    if split.mode is Mode.EXCLUSIVE:
+        return True
+    # A block waits for all its branches, but an inclusive join does not wait for a stray token.
+    early = target.mode is Mode.INCLUSIVE and any(path.strays for path in paths)
+    return not (early or any(path.quits for path in paths))
 
 
 def _block(split: Split, paths: Sequence[Path]) -> Block:
@@ -119,7 +127,7 @@ def _fold_loop(net: Net, head: Merge, split: Split) -> None:
     [before] = net.remove(split)
     loop = Loop(split.gateway, condition, back.block(), before.block())
     path = Path(head, out.target)
-    path.append(loop, _depth(split, [back, before]))
+    path.append(loop, split, [back, before])
     path.extend(out)
     net.attach(path, head, out.target)
 
@@ -140,11 +148,3 @@ def _repeat_condition(split: Split, back: Test, out: Test) -> Condition | None:
     if split.ranked and out.order < back.order and out.condition:
         return And((Not(out.condition), back.condition))
     return back.condition
-
-
-def _depth(junction: Junction, paths: Sequence[Path]) -> int:
-    depth = 1 + max(path.depth for path in paths)
-    if depth > MAX_NESTING:
-        steps = [junction.step] if junction.step else []
-        raise NoStructureError(f"blocks nest more than {MAX_NESTING} deep here", steps)
-    return depth

@@ -1,18 +1,24 @@
 """The splits and merges of one scope, joined by paths that hold the blocks found so far."""
 
 from collections import deque
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.model.blocks import Block, Nested, Series, Unstructured, items_of
 from ppl_rdf.model.conditions import Condition
+from ppl_rdf.model.exchange import MAX_NESTING
 from ppl_rdf.model.steps import Gateway, Handler, Mode, Step, Task
 
 
 class NoStructureError(Exception):
     def __init__(self, reason: str, steps: Iterable[Step]) -> None:
         self.unstructured = Unstructured(reason, tuple({step.id: step for step in steps}.values()))
+
+
+def too_deep(step: Step | None) -> NoStructureError:
+    return NoStructureError(
+        f"blocks nest more than {MAX_NESTING} deep here", [step] if step else []
+    )
 
 
 class Test(NamedTuple):
@@ -24,14 +30,16 @@ class Test(NamedTuple):
     handler: Handler | None = None
 
 
-@dataclass(eq=False, slots=True)
+UNTESTED = Test()
+
+
 class Junction:
     """A place where paths meet. `step` is the one to name if it fits into no block."""
 
-    mode: Mode | None = None
-    step: Step | None = None
-    incoming: dict["Junction", list["Path"]] = field(default_factory=dict)
-    outgoing: dict["Junction", list["Path"]] = field(default_factory=dict)
+    def __init__(self, mode: Mode | None = None, step: Step | None = None) -> None:
+        self.mode, self.step = mode, step
+        self.incoming: dict[Junction, list[Path]] = {}
+        self.outgoing: dict[Junction, list[Path]] = {}
 
     def paths_in(self) -> list["Path"]:
         return [path for paths in self.incoming.values() for path in paths]
@@ -41,37 +49,47 @@ class Junction:
         return sorted(paths, key=lambda path: path.test.order)
 
 
-@dataclass(eq=False, slots=True)
 class Merge(Junction):
     """It has one path out. While `awaited`, it is kept to close a split with a single branch."""
 
-    awaited: bool = False
+    awaited = False
 
 
-@dataclass(eq=False, slots=True, kw_only=True)
 class Split(Junction):
     """It has one path in. A split with a `guard` divides success from what handlers catch."""
 
-    gateway: Gateway
-    ranked: bool = False
-    guard: Task | Nested | None = None
-    closer: Merge | None = None
+    def __init__(
+        self,
+        gateway: Gateway,
+        step: Step | None,
+        *,
+        ranked: bool = False,
+        guard: Task | Nested | None = None,
+        closer: Merge | None = None,
+    ) -> None:
+        super().__init__(gateway.mode, step)
+        self.gateway, self.ranked, self.guard, self.closer = gateway, ranked, guard, closer
 
 
-@dataclass(eq=False, slots=True)
 class Path:
-    source: Junction
-    target: Junction
-    test: Test = field(default_factory=Test)
-    items: deque[Block] = field(default_factory=deque)
-    depth: int = 0  # how deeply its blocks nest
+    depth = 0  # how deeply its blocks nest
+    strays = False  # a token can turn off it, for nowhere
+    quits = False  # a successful end on it stands as a terminating one
+
+    def __init__(self, source: Junction, target: Junction, test: Test = UNTESTED) -> None:
+        self.source, self.target, self.test = source, target, test
+        self.items: deque[Block] = deque()
 
     def block(self) -> Block:
         return self.items[0] if len(self.items) == 1 else Series(tuple(self.items))
 
-    def append(self, block: Block, depth: int) -> None:
+    def append(self, block: Block, junction: Junction, parts: Sequence["Path"]) -> None:
+        """Adds the block that a junction and some paths have been folded into."""
         self.items.extend(items_of(block))
-        self.depth = max(self.depth, depth)
+        for part in parts:
+            self._inherit(part, deeper=1)
+        if self.depth > MAX_NESTING:
+            raise too_deep(junction.step)
 
     def extend(self, other: "Path") -> None:
         """Takes over the blocks of the next path. Only the shorter list is copied."""
@@ -80,7 +98,12 @@ class Path:
         else:
             other.items.extendleft(reversed(self.items))
             self.items = other.items
-        self.depth = max(self.depth, other.depth)
+        self._inherit(other, deeper=0)
+
+    def _inherit(self, other: "Path", deeper: int) -> None:
+        self.depth = max(self.depth, other.depth + deeper)
+        self.strays |= other.strays
+        self.quits |= other.quits
 
 
 class Net:
@@ -93,14 +116,15 @@ class Net:
 
     def attach(self, path: Path, source: Junction, target: Junction) -> None:
         path.source, path.target = source, target
+        path.strays |= target is self.nowhere
         if target in source.outgoing:
             source.outgoing[target].append(path)
         else:
             source.outgoing[target] = target.incoming[source] = [path]
         self.changed[source] = self.changed[target] = None
 
-    def connect(self, source: Junction, target: Junction, test: Test | None = None) -> None:
-        self.attach(Path(source, target, test or Test()), source, target)
+    def connect(self, source: Junction, target: Junction, test: Test = UNTESTED) -> None:
+        self.attach(Path(source, target, test), source, target)
 
     def detach(self, source: Junction, target: Junction) -> list[Path]:
         """Removes all the paths from one junction to another."""

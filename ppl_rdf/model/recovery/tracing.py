@@ -1,7 +1,7 @@
 """Following the arcs of one scope, to make its net."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import TypeVar
 
 from ppl_rdf.model.blocks import Nested
@@ -9,7 +9,16 @@ from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import TRUE
 from ppl_rdf.model.diagnostics import Position
 from ppl_rdf.model.exchange import MAX_NESTING
-from ppl_rdf.model.recovery.net import Junction, Merge, Net, NoStructureError, Path, Split, Test
+from ppl_rdf.model.recovery.net import (
+    Junction,
+    Merge,
+    Net,
+    NoStructureError,
+    Path,
+    Split,
+    Test,
+    too_deep,
+)
 from ppl_rdf.model.steps import (
     End,
     Gateway,
@@ -31,7 +40,8 @@ _StandIn = TypeVar("_StandIn", Wait, Send)
 def trace(chart: Chart, scope: str, bodies: Mapping[str, Path], leave_early: bool) -> Net:
     """The net of a scope, given the bodies of the scopes inside it.
 
-    With `leave_early`, a terminating end may be anywhere in a block, as a failure may.
+    With `leave_early`, any end may come anywhere in a block, as a failure may. A successful one
+    then stands as a terminating one, which is the same as long as nothing runs beside it.
     """
     return _Tracer(chart, scope, bodies, leave_early).trace()
 
@@ -57,6 +67,8 @@ class _Tracer:
                 following = self.visit(path, following)
         if len(self.reached) < len(self.steps):
             missed = [step for step in self.steps if step.id not in self.reached]
+            if triggered := [step for step in missed if isinstance(step, Scope) and step.triggered]:
+                raise NoStructureError("no block has a scope that an event starts", triggered)
             raise NoStructureError("no arc leads from the start to these steps", missed)
         return self.net
 
@@ -70,7 +82,7 @@ class _Tracer:
             starts = [step for step in self.entries if isinstance(step, Start)]
             triggered = all(start.triggers for start in starts)
             mode = (Mode.DEFERRED if triggered else Mode.EXCLUSIVE) if starts else Mode.PARALLEL
-            split = self.split(path, Split(mode, self.entries[0], gateway=Gateway(mode=mode)))
+            split = self.split(path, Split(Gateway(mode=mode), self.entries[0]))
             for order, step in enumerate(self.entries):
                 self.branch(split, Test(order), step)
 
@@ -139,14 +151,14 @@ class _Tracer:
         else:
             body = self.bodies[step.id]
             if body.depth >= MAX_NESTING:
-                raise NoStructureError(f"blocks nest more than {MAX_NESTING} deep here", [step])
+                raise too_deep(step)
             activity = Nested(step, body.block())
             path.depth = max(path.depth, body.depth + 1)
         handlers = [h for h in self.chart.handlers.get(step.id, ()) if isinstance(h, Handler)]
         if not handlers:
             path.items.append(activity)
             return self.leave(path, step)
-        split = self.split(path, Split(Mode.EXCLUSIVE, step, gateway=Gateway(), guard=activity))
+        split = self.split(path, Split(Gateway(), step, guard=activity))
         self.go_on(Path(split, self.net.exit), step)
         for order, handler in enumerate(sorted(handlers, key=_source_order), 1):
             compensates = any(t.kind is TriggerKind.COMPENSATION for t in handler.triggers)
@@ -163,7 +175,10 @@ class _Tracer:
     def end(self, path: Path, end: End) -> Step | None:
         if end.outcome is Outcome.SUCCESS:
             path.items.extend([_stand_in(Send, end)] if end.triggers else [])
-            self.finish(path, self.net.exit)
+            if self.leave_early:
+                path.items.append(replace(end, outcome=Outcome.TERMINATE, triggers=()))
+                path.quits = True
+            self.finish(path, self.net.nowhere if self.leave_early else self.net.exit)
             return None
         path.items.append(end)
         if self.chart.outgoing[end.id]:  # never taken, but it shows where the block goes on
@@ -197,9 +212,7 @@ class _Tracer:
             step if isinstance(step, Gateway) else Gateway(mode=self.implicit_mode(step, arcs))
         )
         ranked = any(arc.rank is not None for arc in arcs)
-        split = self.split(
-            path, Split(gateway.mode, step, gateway=gateway, ranked=ranked, closer=closer)
-        )
+        split = self.split(path, Split(gateway, step, ranked=ranked, closer=closer))
         targets = self.chart.by_id
         if not ranked:
             arcs = sorted(arcs, key=lambda arc: (arc.otherwise, _source_order(targets[arc.target])))

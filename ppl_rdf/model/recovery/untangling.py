@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from ppl_rdf.model.conditions import Condition, Not, Or, truth
-from ppl_rdf.model.recovery.folding import closes, loop_head
+from ppl_rdf.model.recovery.folding import closes, form_a_block, loop_head
 from ppl_rdf.model.recovery.net import Junction, Merge, Net, Path, Split, Test
-from ppl_rdf.model.steps import Gateway, Mode
+from ppl_rdf.model.steps import End, Gateway, Mode
 
 
 def untangle(net: Net) -> bool:
     """Applies the first rule that fits, wherever it fits. Rules that add blocks come last."""
     rules: Sequence[Callable[[Net], Iterator[bool]]] = (
         _fuse_merges,
+        _copy_shared_ends,
         _fuse_forks,
         _drop_implied_orderings,
         _share_joins,
@@ -46,6 +47,19 @@ def _fuse_merges(net: Net) -> Iterator[bool]:
         ):
             for path in net.remove(merge):
                 net.attach(path, path.source, target)
+            yield True
+
+
+def _copy_shared_ends(net: Net) -> Iterator[bool]:
+    """Paths that merge only to stop the scope can each stop it themselves."""
+    for merge in _merges(net):
+        [[onward]] = merge.outgoing.values()
+        stops = onward.target is net.nowhere and isinstance(onward.block(), End)
+        if stops and merge.mode is Mode.EXCLUSIVE:
+            for path in net.remove(merge):
+                path.items.extend(onward.items)
+                path.quits |= onward.quits
+                net.attach(path, path.source, net.nowhere)
             yield True
 
 
@@ -97,7 +111,7 @@ def _share_joins(net: Net) -> Iterator[bool]:
     for joins in twins.values():
         if len(joins) > 1:
             shared = Merge(Mode.PARALLEL, joins[0].step)
-            fork = Split(Mode.PARALLEL, joins[0].step, gateway=Gateway(mode=Mode.PARALLEL))
+            fork = Split(Gateway(mode=Mode.PARALLEL), joins[0].step)
             net.junctions[shared] = net.junctions[fork] = None
             net.connect(shared, fork)
             for source in list(joins[0].incoming):
@@ -141,6 +155,8 @@ def _group(net: Net, split: Split, targets: Sequence[Junction]) -> bool:
     siblings, chosen = split.paths_out(), set(targets)
     places = [n for n, path in enumerate(siblings) if path.target in chosen]
     paths = [siblings[place] for place in places]
+    if not form_a_block(split, paths, targets[0]):
+        return False
     test = Test(paths[0].test.order)
     if split.mode is Mode.EXCLUSIVE:
         tests = [path.test.condition for path in siblings]
@@ -151,8 +167,7 @@ def _group(net: Net, split: Split, targets: Sequence[Junction]) -> bool:
         test = test._replace(condition=_any_taken(paths, others))
         if split.ranked:  # one of the tests has held, so the last need not be repeated
             paths[-1].test = Test(paths[-1].test.order, otherwise=True)
-    mode, ranked = split.gateway.mode, split.ranked
-    inner = Split(mode, split.step, gateway=Gateway(mode=mode), ranked=ranked)
+    inner = Split(Gateway(mode=split.gateway.mode), split.step, ranked=split.ranked)
     net.junctions[inner] = None
     for target in targets:
         for path in net.detach(split, target):
