@@ -189,7 +189,7 @@ class Library:
             save_file(target, self.convert(language.name)[0])
             return ()
         output = language.load().write(self.catalog)
-        save_output(output, language, target)
+        save_output(output, language, target, self.catalog)
         return tuple(output.diagnostics)
 
     # Queries

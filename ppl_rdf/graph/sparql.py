@@ -101,15 +101,24 @@ def _query(
         }
         return store.query(query, prefixes=PREFIXES, base_iri=base, **chosen)
     except SyntaxError as fault:
-        place = re.match(r"error at (\d+):(\d+): ", str(fault))
-        position = Position(int(place[1]), int(place[2])) if place else NOWHERE
-        cause = str(fault)[place.end() if place else 0 :]
-        if "CONSTRUCT" in cause and _UPDATE.search(query):
-            cause = "updates are not run; use SELECT, ASK, CONSTRUCT or DESCRIBE"
-        elif len(cause) > 160:
-            line = query.split("\n")[position.line - 1][max(position.column - 20, 0) :][:50]
-            unknown = "Prefix not found" in cause
-            cause = f"{'an undeclared prefix' if unknown else 'a syntax error'} near {line!r}"
-        raise InputError.at(f"not a SPARQL query: {cause}", position, "query") from None
+        raise _explained(fault, query) from None
     except (OSError, RuntimeError, ValueError) as fault:
         raise InputError.at(f"the query failed: {fault}", file="query") from None
+
+
+def _explained(fault: SyntaxError, query: str) -> InputError:
+    """The parser lists every token that it would accept, which seldom names the mistake."""
+    place = re.match(r"error at (\d+):(\d+): ", str(fault))
+    position = Position(int(place[1]), int(place[2])) if place else NOWHERE
+    cause = str(fault)[place.end() if place else 0 :]
+    code = re.sub(r"""<[^\s<>]*>|"[^"\n]*"|'[^'\n]*'|#.*""", " ", query)
+    declared = {"_", *PREFIXES, *re.findall(r"(?i)prefix\s+([\w-]*):", code)}
+    used = re.findall(r"(?<![\w:?$-])([\w-]*):", code)
+    if unknown := [prefix for prefix in used if prefix not in declared]:
+        cause = f"undeclared prefix '{unknown[0]}:'; add a PREFIX line for it"
+    elif _UPDATE.search(code) and "CONSTRUCT" in cause:
+        cause = "updates are not run; use SELECT, ASK, CONSTRUCT or DESCRIBE"
+    elif place and len(cause) > 100:
+        line = query.split("\n")[position.line - 1]
+        cause = f"a syntax error near {line[max(position.column - 20, 0) :][:50]!r}"
+    return InputError.at(f"not a SPARQL query: {cause}", position, "query")

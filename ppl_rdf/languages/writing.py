@@ -3,6 +3,7 @@
 import os
 
 from ppl_rdf.languages.table import WRITABLE, Language, by_extension, by_name
+from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, error
 from ppl_rdf.model.exchange import Output
 from ppl_rdf.saving import StrPath, save_file, save_folder
@@ -32,12 +33,20 @@ def single_text(output: Output, language: Language) -> str:
     return next(iter(output.files.values()))
 
 
-def save_output(output: Output, language: Language, target: StrPath) -> None:
-    """Writes a folder if the target is or looks like one, or if one file cannot hold it all."""
+def save_output(output: Output, language: Language, target: StrPath, catalog: Catalog) -> None:
+    """Writes a folder if the target is or looks like one, or if one file cannot hold it all.
+
+    Never replaces one of the catalog's sources, whose comments and layout we do not keep.
+    """
     name = os.fspath(target)
     named_as_file = name.lower().endswith(language.extensions) or os.path.isfile(name)
     is_folder = os.path.isdir(name) or name.endswith(("/", os.sep))
-    if output.files and (is_folder or (len(output.files) > 1 and not named_as_file)):
+    as_folder = output.files and (is_folder or (len(output.files) > 1 and not named_as_file))
+    read = {os.path.realpath(source.file) for source in catalog.sources if source.file}
+    for file in [os.path.join(name, path) for path in output.files] if as_folder else [name]:
+        if os.path.realpath(file) in read:
+            raise InputError.at("this is one of the sources; write somewhere else", file=file)
+    if as_folder:
         save_folder(target, output.files)
     else:
         save_file(target, [single_text(output, language)])

@@ -1,0 +1,107 @@
+"""Reading, validating and writing, beside a bare XML parse and beside rdflib with pyshacl."""
+
+import contextlib
+import gc
+import math
+import sys
+from xml.etree import ElementTree
+
+import pyshacl
+import rdflib
+
+import ppl_rdf
+from benchmarks.timing import PPL, ROOT, SHARED, cpu_seconds, options, processes, table
+from ppl_rdf.graph.named import Namer, bind, named_queries
+
+CORPUS = SHARED / "corpora" / "bpmn"
+MODELS = ROOT / "examples" / "models"
+
+
+def corpus():
+    files = [path for path in CORPUS.rglob("*") if path.suffix in (".bpmn", ".xml")]
+
+    def bare():
+        for file in files:
+            with contextlib.suppress(ElementTree.ParseError):
+                ElementTree.parse(file)
+
+    def ours():
+        library = ppl_rdf.load(CORPUS, keep_going=True)
+        assert library.validate().conforms
+        return library.serialize()
+
+    def theirs():
+        graph = rdflib.Graph().parse(data=turtle, format="turtle")
+        assert pyshacl.validate(graph, shacl_graph=str(ROOT / "shapes" / "core.ttl"))[0]
+        graph.serialize(format="turtle")
+
+    turtle = ours()
+    parsing, converting = cpu_seconds(bare, ours)
+    (peer,) = cpu_seconds(theirs, rounds=1)
+    (command,) = processes([PPL, "convert", CORPUS, "--keep-going"], allowed=(1,), rounds=3)
+    table(
+        f"Converting {len(files)} BPMN files, validation included",
+        ["Job", "CPU s", "Ratio", "Target"],
+        [
+            ["ElementTree parse alone", parsing, "", ""],
+            ["ppl-rdf in Python", converting, f"{converting / parsing:.1f} parses", "at most 8"],
+            [
+                f"`ppl convert` ({command.peak_mb:.0f} MB)",
+                command.cpu,
+                f"{command.cpu / parsing:.1f} parses",
+                "at most 8",
+            ],
+            [
+                "rdflib and pyshacl, from our Turtle",
+                peer,
+                f"{peer / converting:.0f} times ours",
+                "",
+            ],
+        ],
+    )
+
+
+def small_files():
+    files = [MODELS / name for name in ("purchase.spark", "invoice.bpmn", "delivery.hddl")]
+    commands = [[PPL, "convert", file] for file in files]
+    peer, *ours = processes([sys.executable, "-c", "import rdflib"], *commands, rounds=15)
+    rows = [["`import rdflib`", peer.cpu * 1000, "", ""]]
+    for file, run in zip(files, ours, strict=True):
+        rows.append([f"`ppl convert {file.name}`", run.cpu * 1000, run.cpu / peer.cpu, "under 1"])
+    table("One small file, as a whole process", ["Command", "CPU ms", "Ratio", "Target"], rows)
+
+
+def queries():
+    library = ppl_rdf.load(CORPUS / "miwg" / "reference", MODELS).with_pairs()
+    graph = library.to_rdflib()
+    rows = []
+    for query in named_queries().values():
+        values = (
+            {"procedure": "Purchase_Laptop", "task": "ask_deputy"} if query.is_yes_or_no else {}
+        )
+        text = bind(query, values, Namer(library.query))
+        found = library.query(text)
+        (ours,) = cpu_seconds(lambda text=text: library.query(text), rounds=3)
+        answers = []
+        (theirs,) = cpu_seconds(lambda text=text, a=answers: a.extend(graph.query(text)), rounds=1)
+        assert answers == [found] if query.is_yes_or_no else len(answers) == len(found)
+        rows.append([query.name, len(answers), ours * 1000, theirs * 1000, theirs / ours])
+    mean = math.exp(sum(math.log(row[-1]) for row in rows) / len(rows))
+    rows.sort(key=lambda row: row[-1])
+    table(
+        f"The {len(rows)} named queries on {len(graph):,} triples",
+        ["Query", "Rows", "CPU ms", "rdflib, CPU ms", "Times faster"],
+        [*rows[:2], rows[-1], ["geometric mean of all (target: 15)", "", "", "", mean]],
+    )
+
+
+def main():
+    options(__doc__).parse_args()
+    small_files()
+    corpus()
+    gc.collect()
+    queries()
+
+
+if __name__ == "__main__":
+    main()
