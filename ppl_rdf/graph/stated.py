@@ -87,13 +87,13 @@ def state_procedure(on: ProcedurePage, index: int) -> None:
         _state_cue(on, cue)
     on.formulas.attach(node, "ppl:precondition", ":own:precondition", procedure.precondition)
     state_annotations(page, node, ":own", procedure.annotations)
-    for step in procedure.chart.steps:
-        _state_step(on, step)
+    for place, step in enumerate(procedure.chart.steps):
+        _state_step(on, step, place)
     named: set[str] = set()
-    for arc in procedure.chart.arcs:
+    for place, arc in enumerate(procedure.chart.arcs):
         name = escape(arc.id) if arc.id else f"{escape(arc.source)}:{escape(arc.target)}"
         named.add(name := unused(name, named))
-        _state_arc(on, arc, f":arc:{name}")
+        _state_arc(on, arc, f":arc:{name}", place)
 
 
 def _state_cue(on: ProcedurePage, cue: Cue) -> None:
@@ -113,12 +113,12 @@ def _fill_roles(page: Page, node: str, arguments: Sequence[Argument], values: li
             page.derive(node, page.shared(Space.ROLE, Name(role)), value)
 
 
-def _state_step(on: ProcedurePage, step: Step) -> None:
+def _state_step(on: ProcedurePage, step: Step, index: int) -> None:
     page, node = on.page, on.nodes[step.id]
     about = page.about[node]
     about.append(_TYPINGS[type(step)])
     page.describe(node, step.label, step.comment)
-    about.append(f"ppl:inProcedure {on.node}")
+    about.append(f"ppl:inProcedure {on.node} ; ppl:index {index}")
     # Spelled out, not through `Page.state`: these lines are most of any graph.
     if step.scope:
         about.append(f"ppl:inScope {on.nodes[step.scope]}")
@@ -202,13 +202,13 @@ def _state_trigger(on: ProcedurePage, trigger: Trigger, node: str, index: int) -
         on.page.link(node, "ppl:pattern", on.formulas.term(f"{node}:pattern", trigger.pattern))
 
 
-def _state_arc(on: ProcedurePage, arc: Arc, stem: str) -> None:
+def _state_arc(on: ProcedurePage, arc: Arc, stem: str, index: int) -> None:
     page = on.page
     node = page.reference(arc.iri) if arc.iri else stem
     about = page.about[node]
     about.append(f"a ppl:Arc ; ppl:from {on.nodes[arc.source]} ; ppl:to {on.nodes[arc.target]}")
-    if arc.position.line:
-        about[0] += f" ; ppl:line {arc.position.line}"
+    line = f" ; ppl:line {arc.position.line}" if arc.position.line else ""
+    about[0] += f" ; ppl:index {index}{line}"
     if arc.label or arc.rank is not None or arc.otherwise or arc.kind:
         page.describe(node, arc.label)
         page.state(node, rank=arc.rank, otherwise=arc.otherwise, kind=arc.kind)

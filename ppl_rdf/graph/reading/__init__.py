@@ -1,0 +1,139 @@
+"""From facts back to the model. The stated layer is read, and the rest is derived again."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.export import Facts
+from ppl_rdf.graph.pages import Section
+from ppl_rdf.graph.reading.descriptions import LOCAL, TYPE, shown
+from ppl_rdf.graph.reading.edits import UNDIGESTED, DerivedFacts, derived_nodes
+from ppl_rdf.graph.reading.foreign import (
+    Statement,
+    all_statements,
+    n_triples,
+    ontology,
+    unread_statements,
+)
+from ppl_rdf.graph.reading.formulas import Notation
+from ppl_rdf.graph.reading.implied import complete
+from ppl_rdf.graph.reading.sources import Rebuilding
+from ppl_rdf.graph.triples import Triples
+from ppl_rdf.graph.validation import Report
+from ppl_rdf.graph.vocabulary import FORMAT_VERSION, PPL
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, error, warning
+from ppl_rdf.model.identity import DEFAULT_BASE
+from ppl_rdf.model.sources import Source
+
+__all__ = ["Notation", "read_graph"]
+
+_UNPARSED = Notation()
+
+
+def read_graph(triples: Triples, path: str, notation: Notation = _UNPARSED) -> Sequence[Source]:
+    """The sources that a graph describes. Procedures that name no source are given `path`.
+
+    Triples in other vocabularies go with the first source. A graph that breaks the core shapes
+    gives one source with all its triples and an error for each violation. Raises `InputError`
+    for a later format, and for an edit that would be lost.
+    """
+    _check_version(triples)
+    # An export that still bears its digests is well formed, and need not be completed or validated.
+    with suppress(InputError):
+        rebuilding = Rebuilding(triples, path, notation)
+        if not DerivedFacts(rebuilding).unverified:
+            unread = unread_statements(rebuilding)
+            if not any(map(_is_ours, unread)):
+                return _with_unread(rebuilding.sources, unread, path, ())
+    return _read_edited(triples, path, notation)
+
+
+def _read_edited(triples: Triples, path: str, notation: Notation) -> Sequence[Source]:
+    _check_terms(triples)
+    triples, diagnostics = complete(triples)
+    if violations := _violations(triples, path):
+        text = n_triples(all_statements(triples), path)
+        return [Source(path=path, language="", triples=text, diagnostics=violations)]
+    rebuilding = Rebuilding(triples, path, notation)
+    derived = DerivedFacts(rebuilding)
+    unread = unread_statements(rebuilding)
+    diagnostics += derived.diagnostics(path)
+    if errors := [each for each in diagnostics if each.severity is Severity.ERROR]:
+        raise InputError(*errors)
+    diagnostics += _unused(unread)
+    kept = [each for each in unread if not _is_local(each)]
+    return _with_unread(rebuilding.sources, kept, path, tuple(diagnostics))
+
+
+def _with_unread(
+    sources: Sequence[Source], unread: list[Statement], path: str, notes: tuple[Diagnostic, ...]
+) -> list[Source]:
+    first, *others = sources or [Source(path=path, language="")]
+    return [replace(first, triples=n_triples(unread, first.path), diagnostics=notes), *others]
+
+
+def _check_version(triples: Triples) -> None:
+    predicate = f"{PPL}formatVersion"
+    for about in triples.about.values():
+        for version in about.get(predicate, ()):
+            text = str(getattr(version, "value", ""))
+            if text not in map(str, range(FORMAT_VERSION + 1)):
+                raise InputError.at(
+                    f"this graph has the ppl:formatVersion {text}, and this ppl-rdf reads up to "
+                    f"{FORMAT_VERSION}; upgrade ppl-rdf"
+                )
+
+
+def _check_terms(triples: Triples) -> None:
+    """A misspelt `ppl:followedBy` would otherwise give another chart."""
+    import difflib
+
+    used = {predicate for about in triples.about.values() for predicate in about}
+    kinds = {kind for about in triples.about.values() for kind in about.get(TYPE, ())}
+    used |= {kind.value for kind in kinds if isinstance(kind, ox.NamedNode)}
+    known = {str(getattr(term, "value", "")).removeprefix(PPL) for term in ontology().about}
+    errors = []
+    for name in sorted(
+        {iri[len(PPL) :] for iri in used if iri.startswith(PPL)} - known - UNDIGESTED
+    ):
+        near = difflib.get_close_matches(name, sorted(known), n=1)
+        hint = f"; did you mean ppl:{near[0]}?" if near else ""
+        errors.append(error(f"the ontology has no term ppl:{name}{hint}"))
+    if errors:
+        raise InputError(*errors)
+
+
+def _violations(triples: Triples, path: str) -> tuple[Diagnostic, ...]:
+    """Derived nodes are left out, since deleting a step leaves its links dangling."""
+    derived = {node for nodes in derived_nodes(triples).values() for node in nodes}
+    stated = (each for each in all_statements(triples) if each[0] not in derived)
+    facts = Facts(DEFAULT_BASE, [Section(DEFAULT_BASE, path, "", n_triples(stated, path))])
+    # A finding's line is in the source that was exported, which is not the file at fault.
+    return tuple(error(f"{f.about}: {f.message}") for f in Report(facts, Catalog()).violations)
+
+
+def _is_local(statement: Statement) -> bool:
+    return any(str(part).lstrip("<").startswith(LOCAL) for part in statement)
+
+
+def _is_ours(statement: Statement) -> bool:
+    """Whether a statement is about a chart, and not about someone's types or other things."""
+    _, predicate, node = statement
+    if predicate == TYPE and str(node).startswith(f"<{PPL}") and not str(node).endswith("Type>"):
+        return True
+    return _is_local(statement) or (predicate.startswith(PPL) and not predicate.endswith("TypeFor"))
+
+
+def _unused(unread: list[Statement]) -> Iterator[Diagnostic]:
+    """One warning for each node with facts in our terms that no procedure takes."""
+    first = {statement[0]: statement for statement in reversed(unread) if _is_ours(statement)}
+    for statement in reversed(first.values()):
+        subject, predicate, node = statement
+        verb = "a" if predicate == TYPE else shown(ox.NamedNode(predicate))
+        fate = "left out" if _is_local(statement) else "passed on as it is"
+        yield warning(
+            f"`{shown(subject)} {verb} {shown(node)}` is no part of a chart; it is {fate}"
+        )

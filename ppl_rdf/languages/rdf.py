@@ -1,0 +1,138 @@
+"""RDF in any of its six syntaxes. Reading opens no other file and no connection."""
+
+import codecs
+import re
+from collections.abc import Iterator, Sequence
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.reading import read_graph
+from ppl_rdf.graph.reading.foreign import all_statements, n_triples
+from ppl_rdf.graph.triples import Triples
+from ppl_rdf.graph.vocabulary import PPL, RDF
+from ppl_rdf.languages.files import File
+from ppl_rdf.languages.notations import NOTATION
+from ppl_rdf.languages.table import READABLE, by_extension
+from ppl_rdf.model.diagnostics import InputError, Position, errors_in
+from ppl_rdf.model.exchange import MAX_NESTING, Input
+from ppl_rdf.model.identity import DEFAULT_BASE, source_iri
+from ppl_rdf.model.sources import Source
+
+_FORMATS = {
+    "turtle": ox.RdfFormat.TURTLE,
+    "nt": ox.RdfFormat.N_TRIPLES,
+    "rdfxml": ox.RdfFormat.RDF_XML,
+    "jsonld": ox.RdfFormat.JSON_LD,
+    "trig": ox.RdfFormat.TRIG,
+    "nquads": ox.RdfFormat.N_QUADS,
+}
+_SAVE_AS = "which is not RDF; save it as Turtle or RDF/XML"
+_XML = re.compile(rb"\xff\xfe|\xfe\xff|\s*<(?:[?!]|[\w.:-]+(?:\s+[\w.:-]+\s*=|\s*/?>\s*<))")
+_OTHER_OWL = re.compile(r"^(?:(Prefix|Ontology)\(|(?:Prefix|Ontology):)", re.MULTILINE)
+_PLAIN_XML = re.compile(rb"""<\?xml version="1.0"(?: encoding="UTF-8")?\?>\s*<rdf:RDF\s""")
+_OWL_S_PROCESS = re.compile(r"Process\.owl#(?:Atomic|Simple|Composite)Process>")
+
+
+def read(file: Input) -> Sequence[Source]:
+    """The sources that a graph describes, in our terms or else as OWL-S services."""
+    triples = Triples(parse(file))
+    if _holds_services(triples):
+        from ppl_rdf.languages.owls import read_services
+
+        return read_services(triples, file)
+    return read_triples(triples, file)
+
+
+def read_triples(triples: Triples, file: Input) -> Sequence[Source]:
+    """The sources that triples in our terms describe."""
+    return read_graph(triples, file.path, NOTATION)
+
+
+def _holds_services(triples: Triples) -> bool:
+    if any(
+        f"{PPL}possibleTask" in about or f"{PPL}from" in about for about in triples.about.values()
+    ):
+        return False
+    kinds = {kind for about in triples.about.values() for kind in about.get(f"{RDF}type", ())}
+    return any(_OWL_S_PROCESS.search(str(kind)) for kind in kinds)
+
+
+def read_as_turtle(name: str) -> str:
+    """A file in any RDF syntax, such as someone's shapes or ontology, as Turtle."""
+    language = by_extension(name, READABLE)
+    with errors_in(name):
+        path = name.replace("\\", "/").rpartition("/")[2]
+        file = Input(path, File(name, path).read(), language=language.name if language else "")
+        return n_triples(all_statements(Triples(parse(file))), name)
+
+
+def parse(file: Input) -> Iterator[ox.Quad]:
+    """The statements of a file. Raises `InputError` at its first fault.
+
+    Editors save every syntax as `.owl`, so XML is told from Turtle by how the file begins.
+    """
+    data = file.data.removeprefix(codecs.BOM_UTF8)
+    syntax = file.language if file.language in _FORMATS else "rdfxml"
+    if syntax == "rdfxml" and _XML.match(data):
+        data = _plain_xml(data)
+    else:
+        text = file.text()
+        if syntax == "rdfxml":
+            syntax = "jsonld" if re.match(r'\s*(?:\[\s*)?\{\s*"', text) else "turtle"
+        if syntax == "jsonld":
+            _check_json_ld(text)
+        data = text.encode()
+    try:
+        yield from ox.parse(data, _FORMATS[syntax], base_iri=source_iri(DEFAULT_BASE, file.path))
+    except SyntaxError as fault:
+        raise _explain(fault, syntax, file) from None
+    except (MemoryError, ValueError) as fault:
+        raise InputError.at(f"cannot read this as {_FORMATS[syntax].name}: {fault}") from None
+
+
+def _explain(fault: SyntaxError, syntax: str, file: Input) -> InputError:
+    if syntax == "turtle" and (other := _OTHER_OWL.search(file.text())):
+        name = "functional" if other[1] else "Manchester"
+        return InputError.at(f"this is OWL in {name} syntax, {_SAVE_AS}")
+    cause = re.sub(r"^Parser error [^:]*: ", "", " ".join(str(fault.msg).split()))
+    position = Position(fault.lineno or 0, fault.offset or 0)
+    return InputError.at(f"not valid {_FORMATS[syntax].name}: {cause}", position)
+
+
+def _plain_xml(data: bytes) -> bytes:
+    """The document in UTF-8 with its entities expanded, within libxml2's limits.
+
+    The RDF parser knows no other encoding and no single-quoted entity, and bounds no expansion.
+    """
+    if (
+        _PLAIN_XML.match(data)
+        and b"<!" not in data
+        and b"\r" not in data
+        and data.count(b"</rdf:RDF>")
+    ):
+        return data
+    from lxml import etree
+
+    from ppl_rdf.languages.xml import local_name, parse_xml
+
+    root = parse_xml(data).root
+    if root.tag == "{http://www.w3.org/2002/07/owl#}Ontology":
+        raise InputError.at(f"this is OWL/XML, {_SAVE_AS}", Position(1))
+    if not root.tag.startswith("{") or RDF not in root.nsmap.values():
+        raise InputError.at(f"this is XML with the root <{local_name(root)}>, and not RDF/XML")
+    return etree.tostring(root, encoding="utf-8")
+
+
+def _check_json_ld(text: str) -> None:
+    """Refuses a context that is not in the file, and nesting that would overflow the parser."""
+    if remote := re.search(r'"@(?:context|import)"\s*:\s*\[?\s*"([^"]*)"', text):
+        raise InputError.at(
+            f"the JSON-LD context {remote[1]} is not in this file, and nothing is fetched; "
+            "put the context itself in its place",
+            Position(text.count("\n", 0, remote.start()) + 1),
+        )
+    depth = 0
+    for bracket in re.sub(r'"[^"\\]*(?:\\.[^"\\]*)*"|[^"{}\[\]]+', "", text):
+        depth += 1 if bracket in "{[" else -1
+        if depth > MAX_NESTING:
+            raise InputError.at(f"brackets nest more than {MAX_NESTING} deep")
