@@ -161,13 +161,15 @@ def test_a_bad_project_file_names_the_cause(project, text, cause):
 
 
 def test_the_starter_fills_in_exact_names_and_only_hints_at_others(tmp_path):
-    model = "{defprocedure P cue: [do: (p)] body: [do: (bank_transfer) do: (approve_order) do: (|=1+1|)]}"
+    model = """{defprocedure P cue: [do: (p)]
+    body: [do: (bank_transfer) do: (approve_order) do: (|=1+1|)]}"""
     (tmp_path / "p.spark").write_text(model)
     (tmp_path / "company.ttl").write_text(ONTOLOGY)
     given = (tmp_path / "p.spark", "--ontology", tmp_path / "company.ttl")
     ran = ppl("map", *given, "-o", tmp_path / "map.tsv")
     assert "'approve_order': used 1 time; perhaps Approval" in ran.err
-    assert "\t'=1+1\t" in (text := (tmp_path / "map.tsv").read_text())
+    text = (tmp_path / "map.tsv").read_text()
+    assert "\t'=1+1\t" in text
     assert ppl("map", *given, "-o", tmp_path / "map.tsv").status == 2
     (tmp_path / "map.tsv").write_text(text.replace("broadMatch\t\t", "broadMatch\tex:Secret\t", 1))
     library = ppl_rdf.load(given[0], ontology=given[2], map=tmp_path / "map.tsv")
