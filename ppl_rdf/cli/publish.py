@@ -2,7 +2,29 @@
 
 import argparse
 
-from ppl_rdf.web import Presentation
+from ppl_rdf.cli import options
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.identity import DEFAULT_BASE
+from ppl_rdf.web import Presentation, needs_extra
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_sources(parser)
+    parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the site's folder")
+    add_presentation(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with needs_extra("Publishing"):
+        from ppl_rdf.web.publishing import publish
+
+    library = options.load(arguments)
+    if not arguments.base and library.catalog.base == DEFAULT_BASE:
+        raise InputError.at("give --base, the address at which the site will be")
+    done = publish(library, arguments.output, presentation(arguments), options._progress())
+    options.report(done.warnings)
+    print(f"{done.pages} pages: {done.written} files written, {done.removed} removed")
+    return 1 if library.skipped else 0
 
 
 def add_presentation(parser: argparse.ArgumentParser) -> None:

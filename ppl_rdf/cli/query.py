@@ -1,4 +1,4 @@
-"""Run a SPARQL 1.1 query, or a named one, over process models or exported RDF."""
+"""Run a SPARQL 1.1 query, or a named one, over process models, exported RDF or a store."""
 
 import argparse
 import json
@@ -33,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="table",
         help="csv keeps text from becoming a spreadsheet formula; raw-csv is exactly W3C's",
     )
+    parser.add_argument("--endpoint", metavar="URL", help="ask this SPARQL endpoint, not SRC")
     parser.add_argument("--allow-service", action="store_true", help="let SERVICE use the network")
 
 
@@ -48,14 +49,28 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     if arguments.set and not arguments.name:
         raise InputError.at("--set is for named queries; in your own, use VALUES")
+    text = read_text(arguments.file) if arguments.file else arguments.query
+    if arguments.endpoint:
+        print(_formatted(_remote(arguments, text), arguments.format), end="")
+        return 0
     library = options.load(arguments)
     if arguments.name:
         result = library.named_query(arguments.name, **dict(arguments.set))
     else:
-        text = read_text(arguments.file) if arguments.file else arguments.query
         result = library.query(text, allow_service=arguments.allow_service)
     print(_formatted(result, arguments.format), end="")
     return 1 if library.skipped else 0
+
+
+def _remote(arguments: argparse.Namespace, text: str) -> Result:
+    from ppl_rdf.graph.remote import Endpoint
+
+    if arguments.sources:
+        raise InputError.at("give either sources or --endpoint")
+    endpoint = Endpoint(arguments.endpoint)
+    if arguments.name:
+        return endpoint.named_query(arguments.name, **dict(arguments.set))
+    return endpoint.query(text)
 
 
 def _formatted(result: Result, form: str) -> str:

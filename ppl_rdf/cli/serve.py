@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
         Access(tuple(map(web_origin, arguments.allow_origin)), tuple(map(str.lower, hosts))),
         presentation(arguments),
         [each for each in SERVICES if not each.option or getattr(arguments, each.name)],
-        () if fixed else arguments.sources,
+        () if fixed else options.inputs(arguments),
     )
     serve(partial(options.load, arguments), settings)
     return 0

@@ -1,6 +1,7 @@
 """A procedure in words, as a nested list."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ppl_rdf.drawing.captions import step_caption, step_detail
@@ -16,7 +17,18 @@ from ppl_rdf.model.blocks import (
     Unstructured,
 )
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.conditions import Answer, Condition, condition_text, truth
+from ppl_rdf.model.conditions import (
+    COMPARISONS,
+    And,
+    Answer,
+    Atom,
+    Condition,
+    Not,
+    Or,
+    condition_text,
+    truth,
+)
+from ppl_rdf.model.names import collapse
 from ppl_rdf.model.recovery import recover
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import (
@@ -48,9 +60,10 @@ class Line(NamedTuple):
     depth: int
     text: str
     step: str = ""  # the id of the step that it tells of, if there is one
+    number: int = 0  # where lines refer to each other, the number by which they do
 
     def __str__(self) -> str:
-        return f"{'  ' * self.depth}- {self.text}"
+        return f"{'  ' * self.depth}{f'{self.number}.' if self.number else '-'} {self.text}"
 
 
 _SPLITS = {
@@ -168,18 +181,34 @@ def _is_untested(branch: Branch) -> bool:
 
 
 def _test(condition: Condition | None, later: bool = False) -> str:
-    words = f"“{condition.answer}”" if isinstance(condition, Answer) else _words(condition)
+    words = f"“{condition.answer}”" if isinstance(condition, Answer) else wording(condition)
     return f"{'Otherwise, if' if later else 'If'} {words}"
 
 
-def _words(condition: Condition | None) -> str:
+def wording(condition: Condition | None, *, nested: bool = False) -> str:
+    """A condition as people say it: `$price > 2000 and not (Open $shop)`. Infix stays as it is."""
+    if condition is None:
+        return ""
     if isinstance(condition, Answer) and condition.question:
         return f"the answer to “{condition.question}” is “{condition.answer}”"
-    return "" if condition is None else " ".join(condition_text(condition).split())
+    text = collapse(condition_text(condition))
+    match condition if text.startswith("(") else None:
+        case And(parts) | Or(parts) if parts:
+            word = " and " if isinstance(condition, And) else " or "
+            text = word.join(wording(part, nested=True) for part in parts)
+        case Not(operand):
+            return f"not {wording(operand, nested=True)}"
+        case Atom(sign, (left, right)) if sign in COMPARISONS:
+            text = f"{term_text(left)} {sign} {term_text(right)}"
+        case None:
+            text = text.removeprefix("= ")  # with which FEEL may begin
+        case _:
+            return text
+    return f"({text})" if nested else text
 
 
 def _loop(depth: int, loop: Loop) -> Iterator[_Part]:
-    test, step = _words(loop.condition), loop.gateway.id
+    test, step = wording(loop.condition), loop.gateway.id
     if loop.before == Series():
         heading = f"While {test}" if test else "As often as needed"
         yield from _headed(depth, heading, loop.body, step)
@@ -197,7 +226,8 @@ def sentence(step: Step) -> str:
     """One step in words, without what is inside it or after it."""
     match step:
         case Task():
-            words = f"{step_caption(step) or 'An unnamed task'} {_arguments(step)}".rstrip()
+            arguments = step_detail(replace(step, performers=()))
+            words = f"{step_caption(step) or 'An unnamed task'} {arguments}".rstrip()
             achieving = "Achieve " if step.goal is CueKind.ACHIEVE else ""
             return f"{achieving}{words}{_manner(step)}"
         case Scope():
@@ -206,7 +236,7 @@ def sentence(step: Step) -> str:
         case Update(operation=Operation.SET):
             return f"Set {' to '.join(term_text(each.value) for each in step.arguments)}"
         case Update():
-            return f"{_UPDATES[step.operation]} {step_detail(step)}"
+            return f"{_UPDATES[step.operation]} {wording(step.condition)}"
         case Gateway():
             return f"Decide “{step.label}”" if _asks(step) else _SPLITS[step.mode]
         case OpaqueStep():
@@ -219,15 +249,11 @@ def _asks(gateway: Gateway) -> bool:
     return bool(gateway.label) and gateway.mode is Mode.EXCLUSIVE
 
 
-def _arguments(task: Task) -> str:
-    return step_detail(task) if task.arguments and not task.source_id else ""
-
-
 def _manner(step: Task | Scope) -> str:
     manner = ", only to undo other work" if step.compensates else ""
     if step.repeat:
         tested, plain = _REPEATS[step.repeat.repetition]
-        test = _words(step.repeat.condition)
+        test = wording(step.repeat.condition)
         manner += f", {tested.format(test) if test else plain}"
     return manner
 
@@ -244,7 +270,7 @@ def _event(event: Start | End | Wait | Send | Handler) -> str:
             cause = " and ".join(filter(None, (reason, *thrown)))
             return f"{_ENDINGS[event.outcome]}{' with ' if cause else ''}{cause}{label}"
         case Wait(triggers=[Trigger(TriggerKind.CONDITION, condition=test)]) if test is not None:
-            return f"Wait until {_words(test)}{label}"
+            return f"Wait until {wording(test)}{label}"
         case Wait():
             return f"Wait{' for ' if triggers else ''}{triggers}{label}"
         case Send():
@@ -260,14 +286,14 @@ def _is_failure(trigger: Trigger) -> bool:
 
 def _trigger(trigger: Trigger) -> str:
     if trigger.condition is not None:
-        return f"the condition {_words(trigger.condition)}"
+        return f"the condition {wording(trigger.condition)}"
     name = trigger.name or (term_text(trigger.pattern) if trigger.pattern is not None else "")
     kind = "cancellation" if trigger.kind is TriggerKind.CANCEL else trigger.kind
     return f"the {kind} “{name}”" if name else f"{'an' if kind[0] == 'e' else 'a'} {kind}"
 
 
 def _handling(handler: Handler, host: str) -> str:
-    meanwhile = "" if handler.interrupting else ", which goes on"
+    meanwhile = "" if handler.interrupting else " (which goes on)"
     return f"{sentence(handler)} during {host}{meanwhile}"
 
 
@@ -294,7 +320,7 @@ def _step_by_step(chart: Chart) -> Iterator[Line]:
         elif not exits and not isinstance(step, End):
             words += ", and end this path"
         colon = ":" if exits or (isinstance(step, Scope) and chart.children[step.id]) else ""
-        yield Line(depth, f"{numbers[step.id]}. {words}{colon}", step.id)
+        yield Line(depth, words + colon, step.id, numbers[step.id])
         yield from (Line(depth + 1, f"{_going(arc)} step {numbers[arc.target]}") for arc in exits)
 
 

@@ -10,7 +10,7 @@ from ppl_rdf.model.diagnostics import MissingExtraError
 class Presentation(NamedTuple):
     """What the publisher says of a site."""
 
-    title: str = "Procedures"
+    title: str = "Process library"
     license: str = ""  # an IRI
     sources: bool = False  # whether the source files themselves are offered
 

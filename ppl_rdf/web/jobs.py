@@ -5,9 +5,12 @@ from functools import partial
 
 from ppl_rdf.library import Library
 from ppl_rdf.web import Presentation
+from ppl_rdf.web.browsing import Browser
 from ppl_rdf.web.messages import Limits, Reply, Request
 from ppl_rdf.web.protocol import answer_query, oversized
+from ppl_rdf.web.rendering import templates
 from ppl_rdf.web.services import Service
+from ppl_rdf.web.site import Site
 from ppl_rdf.web.workers import Jobs
 
 PAGES = ""
@@ -23,9 +26,18 @@ def prepare_jobs(
     """Loads the library, and does once what each worker would otherwise do under a deadline."""
     library = load()
     library.query("ASK { GRAPH ?g {} }")  # fills the store, named graphs and all
+    browser = Browser(Site(library, presentation, served=True))
+    for name in templates().list_templates():
+        templates().get_template(name)
+
+    def endpoint(request: Request) -> Reply:
+        if request.method != "POST" and not request.query:
+            return browser.describe_service(request)
+        return answer_query(library, request, limits.result_mb)
+
     return {
-        PAGES: lambda _: Reply(b"no such page\n", status=404),
-        SPARQL: partial(answer_query, library, result_mb=limits.result_mb),
+        PAGES: browser.answer,
+        SPARQL: endpoint,
         **{each.name: partial(_service, each, library, limits) for each in services},
     }
 

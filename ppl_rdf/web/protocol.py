@@ -59,9 +59,11 @@ def answer_query(library: Library, request: Request, result_mb: float) -> Reply:
         raise RefusedError(403, _READ_ONLY)
     if len(fields.get("query", ())) != 1:
         raise RefusedError(400, "give exactly one query")
-    graphs = {"default_graphs": "default-graph-uri", "named_graphs": "named-graph-uri"}
-    chosen = {name: fields[field] for name, field in graphs.items() if field in fields}
-    results = library.dataset.run(fields["query"][0], **chosen)
+    results = library.dataset.run(
+        fields["query"][0],
+        default_graphs=fields.get("default-graph-uri", ()),
+        named_graphs=fields.get("named-graph-uri", ()),
+    )
     buffer = _CappedBuffer(result_mb)
     try:
         media_type = _write(results, request.accept, buffer)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import NamedTuple
+from urllib.parse import parse_qsl
 
 from ppl_rdf.library import Library
 from ppl_rdf.web.messages import Reply, Request
@@ -26,4 +27,16 @@ def _plan(_: Library, request: Request) -> Reply:
     return Reply(answer(request.body), "application/json")
 
 
-SERVICES = (Service("plan", _plan, option="also find plans for PDDL problems, at POST /plan"),)
+def _bind(library: Library, request: Request) -> Reply:
+    """The text of the query in `name`, with the other parameters bound as `--set` binds them."""
+    from ppl_rdf.graph.named import Namer, bind, find_query
+
+    values = dict(parse_qsl(request.query.decode(errors="replace")))
+    query = find_query(values.pop("name", ""))
+    return Reply(bind(query, values, Namer(library.query)).encode())
+
+
+SERVICES = (
+    Service("named-query", _bind, ("GET",)),
+    Service("plan", _plan, option="also find plans for PDDL problems, at POST /plan"),
+)

@@ -1,0 +1,241 @@
+"""Other people's stores: pushing graphs to one, and running queries there."""
+
+import base64
+import http.client
+import ipaddress
+import os
+import re
+import urllib.error
+import urllib.request
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import urlencode, urlsplit
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.export import Facts, shared_graph
+from ppl_rdf.graph.named import Namer, run_named
+from ppl_rdf.graph.pages import Section
+from ppl_rdf.graph.pairs import mentions_pairs
+from ppl_rdf.graph.results import Constructed, Result, collect
+from ppl_rdf.graph.syntaxes import lines, quads
+from ppl_rdf.graph.vocabulary import PREFIXES
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.exchange import Progress, unwatched
+from ppl_rdf.model.names import collapse
+
+TIMEOUT_SECONDS = 300
+_HAS_PART = ox.NamedNode("http://purl.org/dc/terms/hasPart")
+_TRIPLES = "application/n-triples, text/turtle;q=0.9"
+_LACKS_PAIRS = "ASK { ?p a ppl:Procedure FILTER NOT EXISTS { ?p ppl:pairsExact ?exact } }"
+
+
+class Pushed(NamedTuple):
+    """The names of the graphs that were written and removed, and of those left from before."""
+
+    written: Sequence[str]
+    pruned: Sequence[str]
+    left: Sequence[str]
+
+
+class _Answer(NamedTuple):
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+
+class _StayHere(urllib.request.HTTPRedirectHandler):
+    """A redirect would take the credentials along, and turn a PUT into a GET."""
+
+    def redirect_request(self, *_: object, **__: object) -> None:
+        return None
+
+
+class _Connection:
+    def __init__(self, url: str) -> None:
+        try:
+            parts = urlsplit(url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if "@" in url.partition("?")[0].partition("//")[2].partition("/")[0]:
+            raise InputError.at("give credentials in PPL_STORE_USER and PPL_STORE_PASSWORD")
+        if not usable or not re.fullmatch("[!-~]+", url):
+            raise InputError.at(
+                f"{url!r} is not a web address, such as http://localhost:7878/store"
+            )
+        self.url = url.partition("#")[0]
+        self.name = self.url.partition("?")[0]  # the rest may hold a key
+        self._is_safe = parts.scheme == "https" or _is_loopback(parts.hostname or "")
+        direct = [urllib.request.ProxyHandler({})] if _is_loopback(parts.hostname or "") else []
+        self._opener = urllib.request.build_opener(_StayHere, *direct)
+
+    def credentials(self) -> dict[str, str]:
+        token, user = os.environ.get("PPL_STORE_TOKEN"), os.environ.get("PPL_STORE_USER")
+        if not token and not user:
+            return {}
+        if not self._is_safe and os.environ.get("PPL_STORE_ALLOW_HTTP") != "1":
+            advice = "use https, or on a network that you trust set PPL_STORE_ALLOW_HTTP=1"
+            raise self.error(f"credentials would travel unencrypted; {advice}")
+        if token and not re.fullmatch("[!-~]+", token.strip()):
+            raise InputError.at("PPL_STORE_TOKEN holds characters that no token has")
+        pair = os.fsencode(f"{user}:{os.environ.get('PPL_STORE_PASSWORD', '')}")
+        basic = base64.b64encode(pair).decode()
+        return {"Authorization": f"Bearer {token.strip()}" if token else f"Basic {basic}"}
+
+    def send(
+        self, method: str, headers: Mapping[str, str], body: bytes | None = None, graph: str = ""
+    ) -> _Answer:
+        url = self.url
+        if graph:
+            url += ("&" if "?" in url else "?") + urlencode({"graph": graph})
+        request = urllib.request.Request(url, body, dict(headers), method=method)
+        try:
+            try:
+                response = self._opener.open(request, timeout=TIMEOUT_SECONDS)
+            except urllib.error.HTTPError as refusal:
+                response = refusal
+            with response:
+                return _Answer(response.status, response.headers, response.read())
+        except (OSError, http.client.HTTPException) as fault:
+            raise self.error(f"no whole answer came: {getattr(fault, 'reason', fault)}") from None
+
+    def accepted(self, answer: _Answer) -> _Answer:
+        if answer.status < 300:
+            return answer
+        if answer.status < 400:
+            said = f"it has moved to {answer.headers.get('Location')}; give that address"
+        elif answer.status == 401:
+            said = "check PPL_STORE_TOKEN, or PPL_STORE_USER and PPL_STORE_PASSWORD"
+        else:
+            said = answer.body[:400].decode(errors="replace")
+        printable = "".join(filter(str.isprintable, collapse(said)))
+        raise self.error(f"the store answered {answer.status}: {printable}".rstrip(": "))
+
+    def parsed(self, answer: _Answer) -> Result:
+        """Reads all of a result, so that one that breaks off is an error."""
+        media_type = self.accepted(answer).headers.get_content_type()
+        if "X-SQL-State" in answer.headers or "X-SPARQL-MaxRows" in answer.headers:
+            raise self.error("the store cut the result short")  # as Virtuoso says so
+        try:
+            if "sparql-results" in media_type or media_type == "application/json":
+                syntax = ox.QueryResultsFormat.from_media_type(media_type)
+                return collect(ox.parse_query_results(answer.body, syntax))
+            if rdf := ox.RdfFormat.from_media_type(media_type):
+                triples = {quad.triple for quad in ox.parse(answer.body, rdf)}
+                return Constructed(sorted(triples, key=str))
+        except (SyntaxError, ValueError) as fault:
+            raise self.error(f"the answer breaks off or is malformed: {fault}") from None
+        raise self.error(f"the answer is {media_type}; is this the address of the protocol?")
+
+    def error(self, message: str) -> InputError:
+        return InputError.at(message, file=self.name)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+class Endpoint:
+    """A SPARQL endpoint, with the query methods of a `Library`.
+
+    It gets the environment's credentials only once it has asked for some.
+    """
+
+    def __init__(self, url: str) -> None:
+        self._connection = _Connection(url)
+        self._credentials: dict[str, str] = {}
+        self._namer = Namer(self.query)
+
+    def query(self, sparql: str) -> Result:
+        if mentions_pairs(sparql) and self._run(_LACKS_PAIRS):
+            message = "this query needs the pair relations, and the store lacks them; use ppl push"
+            raise self._connection.error(message)
+        return self._run(sparql)
+
+    def named_query(self, name: str, /, **values: str) -> Result:
+        return run_named(name, values, self.query, self._namer)
+
+    def _run(self, sparql: str) -> Result:
+        # On the first line, so that the store's line numbers are the user's.
+        declared = re.findall(r"(?im)^[^#\n]*?prefix\s+(\w+):", sparql)
+        prologue = "".join(f"PREFIX {p}: <{i}> " for p, i in PREFIXES.items() if p not in declared)
+        body = urlencode({"query": prologue + sparql}).encode()
+        headers = {
+            "Accept": f"application/sparql-results+json, {_TRIPLES}",
+            "Content-Type": "application/x-www-form-urlencoded",
+        }
+        answer = self._connection.send("POST", headers | self._credentials, body)
+        if answer.status in (401, 403) and not self._credentials:
+            self._credentials = self._connection.credentials()
+            if self._credentials:
+                return self._run(sparql)
+        return self._connection.parsed(answer)
+
+
+class _GraphStore:
+    """The SPARQL 1.1 Graph Store HTTP Protocol, with graphs named indirectly (section 4.2)."""
+
+    def __init__(self, url: str) -> None:
+        self._connection = _Connection(url)
+        self._credentials = self._connection.credentials()
+
+    def get(self, graph: str) -> Sequence[ox.Triple]:
+        answer = self._connection.send("GET", {"Accept": _TRIPLES} | self._credentials, None, graph)
+        if answer.status in (204, 404):
+            return ()
+        found = self._connection.parsed(answer)
+        if not isinstance(found, Constructed):
+            raise self._connection.error("this is a query endpoint, not a graph store")
+        return found.triples
+
+    def put(self, graph: str, turtle: str) -> None:
+        headers = {"Content-Type": "text/turtle; charset=utf-8"} | self._credentials
+        self._connection.accepted(self._connection.send("PUT", headers, turtle.encode(), graph))
+
+    def delete(self, graph: str) -> None:
+        answer = self._connection.send("DELETE", self._credentials, None, graph)
+        if answer.status != 404:
+            self._connection.accepted(answer)
+
+
+def push(facts: Facts, url: str, *, prune: bool = False, progress: Progress = unwatched) -> Pushed:
+    """Replaces the graph of each source in the store at `url`, and that of the shared types.
+
+    The graph named by the base lists all that were pushed under that base. With `prune`, those
+    on that list that are no longer among the facts are removed; no other graph ever is.
+    """
+    store, base, shared = _GraphStore(url), facts.base, shared_graph(facts.base)
+    graphs: defaultdict[str, list[Section]] = defaultdict(list)
+    for section in facts.sections:
+        graphs[section.graph].append(section)
+    listed, others = set[str](), []
+    for triple in store.get(base):
+        if triple.predicate == _HAS_PART and triple.subject == ox.NamedNode(f"{base}#pushed"):
+            listed.add(str(triple.object)[1:-1])
+        else:
+            others.append(triple)
+    gone = sorted(listed - graphs.keys())
+    if gone and not prune:  # the sources that stay still need their types
+        described = {quad.subject for quad in quads(Facts(base, graphs[shared]))}
+        kept = lines(triple for triple in store.get(shared) if triple.subject not in described)
+        graphs[shared].append(Section(shared, "Types of earlier sources", "", kept))
+
+    def record(names: set[str]) -> None:
+        parts = (f"<{base}#pushed> {_HAS_PART} <{name}> .\n" for name in sorted(names))
+        store.put(base, lines(others) + "".join(parts))
+
+    record(listed | graphs.keys())  # first, so that a push that is cut short can still be pruned
+    for done, (graph, sections) in enumerate(graphs.items()):
+        progress("pushing", done, len(graphs))
+        store.put(graph, Facts(base, sections).turtle())
+    if not prune:
+        return Pushed(list(graphs), (), gone)
+    for graph in gone:
+        store.delete(graph)
+    record(set(graphs))
+    return Pushed(list(graphs), gone, ())

@@ -1,0 +1,197 @@
+"""Writing a site into a folder that may hold other people's files, and an earlier site.
+
+The site is made aside and moved in when it is complete. A manifest holds a digest of each file
+that we wrote, and only a file that still has its digest is ever replaced or removed.
+"""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from hashlib import blake2b
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ppl_rdf.languages.files import SITE_MANIFEST
+from ppl_rdf.library import Library
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, error, warning
+from ppl_rdf.model.exchange import Progress, unwatched
+from ppl_rdf.saving import StrPath, save_file
+from ppl_rdf.web import Presentation
+from ppl_rdf.web.contents import Page
+from ppl_rdf.web.rendering import render
+from ppl_rdf.web.site import HTML, RDF_FILES, Site
+
+_OPTIONAL = (".htaccess", ".nojekyll")  # the site works without, so the user's own can stay
+_MOST_LISTED = 10
+
+
+class Publication(NamedTuple):
+    pages: int
+    written: int  # files that are new or changed
+    removed: int
+    warnings: Sequence[Diagnostic]
+
+
+def publish(
+    library: Library,
+    target: StrPath,
+    presentation: Presentation = Presentation(),  # noqa: B008 (it is immutable)
+    progress: Progress = unwatched,
+) -> Publication:
+    """Writes the site, for the library's base as its address.
+
+    If a file that we did not write is in the way, raises an `InputError` and changes nothing.
+    """
+    base, target = library.catalog.base, os.fspath(target)
+    if not re.fullmatch(r"https?://[^?#]+/", base):
+        raise InputError.at(f"a site's base is its web address, ending in /, which {base} is not")
+    earlier = _read_manifest(target)
+    site = Site(library, presentation)
+    try:
+        os.makedirs(target, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".ppl-", dir=target) as aside:
+            draft = _Draft(aside, target)
+            _make(site, draft, progress)
+            written, removed = draft.move_in(earlier)
+    except OSError as fault:
+        raise InputError.at(f"cannot write the site: {fault.strerror}", file=target) from None
+    return Publication(len(site.contents.by_folder), written, removed, draft.warnings)
+
+
+def _make(site: Site, draft: "_Draft", progress: Progress) -> None:
+    base, pages = site.contents.base, site.contents.by_folder
+    variants = [("text/html", HTML), *RDF_FILES.items()]
+    draft.add("", {".htaccess": render("htaccess", variants=variants), ".nojekyll": b""})
+    for path, make in site.loose_files(base).items():
+        folder, slash, name = path.rpartition("/")
+        draft.add(folder + slash, {name: make()})
+    for done, page in enumerate(pages.values()):
+        progress("publishing", done, len(pages))
+        draft.add(page.folder, site.files(page, base))
+    for page in site.contents.displaced:
+        if not _forward(site, page, draft):
+            message = f"no file can be named for <{page.iri}>; its page is {page.href}"
+            draft.warnings.append(warning(message))
+
+
+def _forward(site: Site, page: Page, draft: "_Draft") -> bool:
+    """Puts a page's RDF and a redirect where its IRI points, if this file system lets us."""
+    path = page.iri.removeprefix(site.contents.base)
+    folder = f"{unquote(path)}/"
+    unsafe = r"(\A|/)(\.{0,2}|\.ht.*|\.git|\.ppl-.*)/|\0" + (r"|[\\:]" if os.sep != "/" else "")
+    if re.search(unsafe, folder, re.IGNORECASE) or draft.has(folder + HTML):
+        return False
+    made = site.files(page, site.contents.base)
+    files = {name: made[name] for name in RDF_FILES.values() if name in made}
+    address = "../" * (path.count("/") + 1) + page.href
+    try:
+        draft.add(folder, files | {HTML: render("moved.html", page=page, address=address)})
+    except OSError:
+        return False
+    return True
+
+
+class _Draft:
+    """A site that is being made in the folder `aside`."""
+
+    def __init__(self, aside: str, target: str) -> None:
+        self._aside, self._target = aside, target
+        self._digests: dict[str, str] = {}
+        self.warnings: list[Diagnostic] = []
+
+    def has(self, path: str) -> bool:
+        return os.path.exists(os.path.join(self._aside, path))
+
+    def add(self, folder: str, files: Mapping[str, bytes]) -> None:
+        os.makedirs(os.path.join(self._aside, folder), exist_ok=True)
+        for name, content in files.items():
+            with open(os.path.join(self._aside, folder, name), "wb") as file:
+                file.write(content)
+            self._digests[folder + name] = _digest(content)
+
+    def move_in(self, earlier: Mapping[str, Sequence[str]]) -> tuple[int, int]:
+        """Brings the target up to date, and says how many files were written and removed."""
+        found = {path: self._found(path) for path in {*earlier, *self._digests}}
+        ours = {path for path, digests in earlier.items() if found[path] in digests}
+        foreign = [p for p, digest in self._digests.items() if found[p] not in (None, digest)]
+        self._refuse([path for path in foreign if path not in ours])
+        for path in self._digests.keys() - ours:
+            if found[path] is not None:  # the user's own, though it may be the same as ours
+                del self._digests[path]
+        changed = [path for path, digest in self._digests.items() if found[path] != digest]
+        stale = sorted(ours - self._digests.keys())
+        # If this is cut short, the next run must know both versions of each file as ours.
+        either = {path: [found[path]] for path in ours}
+        for path in changed:
+            either.setdefault(path, []).append(self._digests[path])
+        self._record(either)
+        for path in stale:
+            self._remove(path)
+        for path in changed:
+            destination = os.path.join(self._target, path)
+            os.makedirs(os.path.dirname(destination), exist_ok=True)
+            os.replace(os.path.join(self._aside, path), destination)
+        self._record({path: [digest] for path, digest in self._digests.items()})
+        return len(changed), len(stale)
+
+    def _refuse(self, paths: Sequence[str]) -> None:
+        errors = []
+        for path in paths:
+            file = os.path.join(self._target, path)
+            if path in _OPTIONAL:
+                self.warnings.append(warning("this is not ours, so it is left as it is", file=file))
+            else:
+                why = "this is in the way, and is not as ppl publish wrote it; move it away"
+                errors.append(error(why, file=file))
+        if more := errors[_MOST_LISTED:]:
+            errors[_MOST_LISTED:] = [error(f"and so are {len(more)} more", file=self._target)]
+        if errors:
+            raise InputError(*errors)
+
+    def _found(self, path: str) -> str | None:
+        """The digest of what the target has at a path: None for nothing, "" for no plain file."""
+        file = os.path.join(self._target, path)
+        for part in _down_to(path):
+            if not os.path.lexists(place := os.path.join(self._target, part)):
+                return None
+            if os.path.islink(place) or not (os.path.isfile if part == path else os.path.isdir)(
+                place
+            ):
+                return ""
+        with open(file, "rb") as stream:
+            return _digest(stream.read())
+
+    def _remove(self, path: str) -> None:
+        os.unlink(os.path.join(self._target, path))
+        with suppress(OSError):  # a folder that still holds something
+            for folder in list(_down_to(path))[-2::-1]:
+                os.rmdir(os.path.join(self._target, folder))
+
+    def _record(self, files: Mapping[str, object]) -> None:
+        text = json.dumps({"files": files}, indent=0, sort_keys=True)
+        save_file(os.path.join(self._target, SITE_MANIFEST), [text, "\n"])
+
+
+def _down_to(path: str) -> Iterator[str]:
+    """`a`, `a/b` and `a/b/c`, for the last of those."""
+    return (path[: match.start()] for match in re.finditer(r"/|\Z", path))
+
+
+def _digest(content: bytes) -> str:
+    return blake2b(content, digest_size=12).hexdigest()
+
+
+def _read_manifest(target: str) -> dict[str, Sequence[str]]:
+    file = os.path.join(target, SITE_MANIFEST)
+    if not os.path.exists(file):
+        return {}
+    try:
+        with open(file, "rb") as stream:
+            files = {path: [*map(str, each)] for path, each in json.load(stream)["files"].items()}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        raise InputError.at("this list of the site's files is damaged", file=file) from None
+    outside = re.compile(r"(\A|[/\\])\.\.([/\\]|\Z)")
+    return {p: each for p, each in files.items() if not os.path.isabs(p) and not outside.search(p)}

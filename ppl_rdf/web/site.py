@@ -1,0 +1,239 @@
+"""A library as files. `ppl publish` writes them all, and `ppl serve` makes each on request."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from importlib.resources import files
+from importlib.util import find_spec
+from urllib.parse import unquote
+
+import pyoxigraph as ox
+
+from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf.behaviour.relations import Relations
+from ppl_rdf.behaviour.soundness import Result
+from ppl_rdf.drawing import call_graph_svg, procedure_svg, stylesheet
+from ppl_rdf.graph.export import Facts
+from ppl_rdf.graph.named import named_queries
+from ppl_rdf.graph.syntaxes import json_ld, lines, quads, rdf_xml
+from ppl_rdf.graph.vocabulary import OWL, PPL
+from ppl_rdf.languages.files import STANDARD_INPUT, File
+from ppl_rdf.library import Library
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.identity import Space, source_iri
+from ppl_rdf.model.sources import Procedure, Source
+from ppl_rdf.model.steps import ProcedureRef
+from ppl_rdf.web import Presentation
+from ppl_rdf.web.contents import ASSETS, ONTOLOGY, Contents, Listing, Page, SharedName, Special
+from ppl_rdf.web.downloads import Downloads
+from ppl_rdf.web.glossary import glossary, ontology_statements, ontology_turtle
+from ppl_rdf.web.portrait import Portrait
+from ppl_rdf.web.references import References
+from ppl_rdf.web.rendering import caption, language_name, render, script_json
+
+HTML = "index.html"
+EDITOR = "query"
+RDF_FILES = {
+    "text/turtle": "index.ttl",
+    "application/ld+json": "index.jsonld",
+    "application/rdf+xml": "index.rdf",
+}
+_CALLS = "calls"
+_SEARCHED = (Space.EVENT_TYPE, Space.OBJECT_TYPE, Space.AGENT)
+_LARGEST_CALL_GRAPH = 400  # calls; with more, a picture tells nothing
+
+Files = dict[str, bytes]
+
+
+class Site:
+    """`served` adds what only a server can offer: the query editor and the endpoint."""
+
+    def __init__(self, library: Library, presentation: Presentation, served: bool = False) -> None:
+        if presentation.license and not re.fullmatch(
+            r'https?://[^\s<>"{}|\\^`]+', presentation.license
+        ):
+            raise InputError.at("give the licence as an IRI that begins with https://")
+        self.catalog, self.facts = library.catalog, library.facts
+        self.presentation, self.served = presentation, served
+        self.references = References(self.catalog)
+        self.results: Mapping[ProcedureRef, Result] = {
+            result.procedure.ref: result for result in library.check().results
+        }
+        self._calls = Calls(self.catalog)
+        self._downloads = Downloads(self.catalog)
+        self._linked = self._call_graph()
+        specials = [(ONTOLOGY, "Ontology")]
+        specials += [(_CALLS, "Call graph")] * bool(self._linked) + [(EDITOR, "Query")] * served
+        self.contents = Contents(self.catalog, self.facts, specials)
+        self.triples = sum(1 for _ in quads(self.facts))
+
+    def loose_files(self, home: str) -> Mapping[str, Callable[[], bytes]]:
+        """What makes each file that belongs to no page. `home` is the address of the site."""
+        static = {each.name: each for each in files(__package__).joinpath("static").iterdir()}
+        if not self.served:
+            del static["query.js"]
+        return {
+            **{f"{ASSETS}/{name}": static[name].read_bytes for name in sorted(static)},
+            f"{ASSETS}/chart.css": lambda: stylesheet().encode(),
+            f"{ASSETS}/entries.js": self._search_entries,
+            ".well-known/void": partial(self._dataset, home),
+            "dump.ttl": lambda: self.facts.turtle().encode(),
+            "dump.trig": lambda: "".join(self.facts.chunks(graphs=True)).encode(),
+            "with-ontology.ttl": self._with_ontology,
+        }
+
+    def turtle(self, page: Page, home: str) -> bytes:
+        """The RDF of a page. Lists have none, but for the first, which describes the dataset."""
+        if not page.folder:
+            return self._dataset(home)
+        if page.topic == Special(ONTOLOGY):
+            return ontology_turtle().encode()
+        return Facts(self.facts.base, page.sections).turtle().encode() if page.sections else b""
+
+    def statements(self, page: Page, home: str) -> Sequence[ox.Quad]:
+        if page.topic == Special(ONTOLOGY):
+            return ontology_statements()
+        return list(ox.parse(self.turtle(page, home), ox.RdfFormat.TURTLE, lenient=True))
+
+    def files(self, page: Page, home: str) -> Files:
+        """The files in a page's folder, by name."""
+        made: Files = {}
+        linked_data = ""
+        if statements := self.statements(page, home):
+            linked_data = script_json(json_ld(statements))
+            made = {"index.ttl": self.turtle(page, home), "index.jsonld": linked_data.encode()}
+            with suppress(InputError):  # XML cannot hold some control characters
+                made["index.rdf"] = rdf_xml(statements).encode()
+        top = "../" * page.folder.count("/")
+
+        def href(iri: str) -> str:
+            found = self.contents.href(iri)
+            return found and top + found
+
+        template, values = self._particulars(page, statements, href, made)
+        made[HTML] = render(
+            f"{template}.html",
+            site=self,
+            page=page,
+            top=top,
+            href=href,
+            offered=made,
+            syntaxes=RDF_FILES,
+            linked_data=linked_data,
+            **values,
+        )
+        return made
+
+    def _particulars(
+        self, page: Page, statements: Sequence[ox.Quad], href: Callable[[str], str], made: Files
+    ) -> tuple[str, dict[str, object]]:
+        """The template of a page and its values. Adds the downloads that it offers to `made`."""
+        match topic := page.topic:
+            case Procedure():
+                relations = Relations(self._calls, Context(topic.ref))
+                result = self.results[topic.ref]
+                portrait = Portrait(self.catalog, self.references, result, relations, href)
+                downloads = list(self._downloads.of(topic))
+                made |= {f"index{d.extension}": d.text.encode() for d in downloads if d.text}
+                made["index.svg"] = procedure_svg(topic).encode()
+                return "procedure", {"portrait": portrait, "downloads": downloads}
+            case Source():
+                if self.offers(topic):  # as text, so that no browser runs what is in it
+                    made["index.txt"] = File(topic.file, topic.path).read()
+                return "source", {}
+            case SharedName():
+                return "name", {"statements": statements}
+            case Listing():
+                return "list" if topic.folder else "index", {}
+            case Special("ontology"):
+                return ONTOLOGY, {"glossary": glossary(), "namespace": PPL}
+            case Special("calls") if self._linked:
+                links = {r: href(self.catalog.iri(p)) for r, p in self._linked.procedures.items()}
+                return _CALLS, {"svg": call_graph_svg(self._linked, links, styled=False)}
+            case Special(name):
+                return name, {"queries": named_queries()}
+
+    def offers(self, source: Source) -> bool:
+        """Whether the file itself is part of the site."""
+        return self.presentation.sources and source.file not in ("", STANDARD_INPUT, "<graph>")
+
+    @cached_property
+    def task_count(self) -> int:
+        return sum(len(procedure.chart.tasks) for procedure in self.catalog.procedures.values())
+
+    def _call_graph(self) -> Catalog | None:
+        """The procedures that call or are called, if they can be drawn to any purpose."""
+        catalog = self.catalog
+        calls = [
+            (use.procedure.ref, ref)
+            for ref, procedure in catalog.procedures.items()
+            for use in self.references.uses(catalog.iri(procedure))
+        ]
+        if not 0 < len(calls) <= _LARGEST_CALL_GRAPH or not find_spec("pygraphviz"):
+            return None
+        linked = {ref for call in calls for ref in call}
+        sources = (
+            replace(source, procedures=tuple(p for p in source.procedures if p.ref in linked))
+            for source in catalog.sources
+        )
+        return Catalog(tuple(sources), catalog.base)
+
+    def _dataset(self, home: str) -> bytes:
+        return render(
+            "dataset.ttl",
+            base=self.facts.base,
+            home=home,
+            presentation=self.presentation,
+            served=self.served,
+            procedures=self.contents.procedures,
+            triples=self.triples,
+        )
+
+    def _with_ontology(self) -> bytes:
+        """One ontology that declares all its terms, which is what an OWL editor needs."""
+        header = ox.NamedNode(PPL.rstrip("#"))
+        axioms = lines(quad for quad in ontology_statements() if quad.subject != header)
+        own = f"<{self.facts.base}with-ontology.ttl> a <{OWL}Ontology> ."
+        return f"{self.facts.turtle()}\n{own}\n\n{axioms}".encode()
+
+    def _search_entries(self) -> bytes:
+        """A script, not JSON, so that search also works on a site opened from a disk."""
+        return f"window.searchEntries = {script_json(list(self._entries()))};\n".encode()
+
+    def _entries(self) -> Iterator[tuple[str, ...]]:
+        """Title, address, kind, place, verdict, and further words by which to find it."""
+        for page in self.contents.procedures:
+            if isinstance(procedure := page.topic, Procedure):
+                tasks = procedure.chart.tasks
+                words = [self.comment(procedure)[:300], *map(caption, tasks)]
+                words += (str(agent) for task in tasks for agent in procedure.agents(task))
+                words += [str(procedure.cue.event_type)] if procedure.cue else []
+                language = language_name(self.catalog.by_path[procedure.source].language)
+                place = language, procedure.source, self.results[procedure.ref].verdict
+                yield page.title, page.href, *place, "\n".join(filter(None, dict.fromkeys(words)))
+        for page in self.contents.names:
+            if isinstance(page.topic, SharedName) and page.topic.space in _SEARCHED:
+                declared = self.references.declared.get(page.iri, ())
+                comment = next((each.comment[:300] for _, each in declared if each.comment), "")
+                kind = str(page.topic.space).replace("-", " ")
+                yield page.title, page.href, kind, self.place(page), "", comment
+
+    def place(self, page: Page) -> str:
+        """The package or domain that tells a shared name from others of the same spelling."""
+        path = (
+            page.iri.removeprefix(self.contents.base)
+            if page.iri.startswith(self.contents.base)
+            else ""
+        )
+        return unquote("/".join(path.split("/")[1:-1]))
+
+    def comment(self, procedure: Procedure) -> str:
+        """What the source says of a procedure, or else of the action that it is a way to do."""
+        action = procedure.cue and self.catalog.signatures.get(procedure.cue.event_type)
+        return procedure.comment or (action.comment if action else "")
+
+    def source_iri(self, source: Source) -> str:
+        return source_iri(self.catalog.base_of(source.path), source.path)
