@@ -56,7 +56,7 @@ def load(arguments: argparse.Namespace, sources: Sequence[str] | None = None) ->
         language=arguments.language,
         extensions=arguments.extensions,
         keep_going=arguments.keep_going,
-        progress=_progress(),
+        progress=progress(),
     )
     report(library.skipped)
     report(each for each in library.diagnostics if each.severity is not Severity.ERROR)
@@ -82,7 +82,7 @@ def setting(text: str) -> tuple[str, str]:
     return name.strip().lstrip("?$"), value
 
 
-def _progress() -> Progress:
+def progress() -> Progress:
     """On a terminal, a line that appears once a job has taken half a second."""
     if not sys.stderr.isatty():
         return unwatched
