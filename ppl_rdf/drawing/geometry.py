@@ -73,6 +73,7 @@ class Text(NamedTuple):
         return Text(self.lines, self.box.moved(by))
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str) -> int:
     return round(sum([_WIDTHS.get(letter) or _other_width(letter) for letter in text]))
 

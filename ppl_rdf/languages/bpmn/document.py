@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 
 from lxml import etree
 
@@ -22,14 +23,17 @@ NAMESPACES = {
     "di": "http://www.omg.org/spec/DD/20100524/DI",
     "xsi": "http://www.w3.org/2001/XMLSchema-instance",
 }
+_ID = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 _EXTENSIONS = re.compile("<bpmn:extensionElements>[^<]*")
 
 
 def xml_id(name: str) -> str:
     """The nearest thing to a name that every tool takes as an id: an NCName in ASCII."""
+    if _ID.fullmatch(name):
+        return name
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     plain = re.sub(r"[^\w.-]+", "_", letters)
-    return plain if re.match("[A-Za-z_]", plain) else f"_{plain}"
+    return plain if _ID.match(plain) else f"_{plain}"
 
 
 class Ids:
@@ -50,11 +54,19 @@ class Ids:
 
 def add(parent: Element, tag: str, text: str = "", /, **attributes: str | int) -> Element:
     """Appends an element, by default one of BPMN's, leaving out the attributes that are ""."""
-    prefix, _, name = tag.rpartition(":")
-    given = {key: xml_characters(str(value)) for key, value in attributes.items() if value != ""}
-    element = etree.SubElement(parent, f"{{{NAMESPACES[prefix or 'bpmn']}}}{name}", given)
-    element.text = xml_characters(text) or None
+    element = etree.SubElement(parent, _qualified(tag))
+    for name, value in attributes.items():
+        if value != "":
+            element.set(name, xml_characters(value) if isinstance(value, str) else str(value))
+    if text:
+        element.text = xml_characters(text)
     return element
+
+
+@cache
+def _qualified(tag: str) -> str:
+    prefix, _, name = tag.rpartition(":")
+    return f"{{{NAMESPACES[prefix or 'bpmn']}}}{name}"
 
 
 def add_expression(parent: Element, tag: str, text: str) -> None:

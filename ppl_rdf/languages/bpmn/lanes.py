@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.exchange import MAX_NESTING
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Declares, Procedure, Source
 
@@ -35,10 +37,13 @@ def lane_tree(source: Source, procedure: Procedure, reached: Sequence[Name | Non
             parts[parent].append(agent.name)
     grown = {procedure.pool}
 
-    def grow(name: Name) -> Lane:
+    def grow(name: Name, depth: int = 0) -> Lane:
+        if depth > MAX_NESTING:
+            message = f"lanes are nested more than {MAX_NESTING} deep"
+            raise InputError.at(message, procedure.position, source.file)
         inner = [] if name in grown else parts[name]
         grown.add(name)
-        return Lane(name, sorted(map(grow, inner), key=rank))
+        return Lane(name, sorted([grow(part, depth + 1) for part in inner], key=rank))
 
     def rank(lane: Lane) -> int:
         places = (reached.index(each.name) for each in lane.walk() if each.name in reached)

@@ -10,7 +10,6 @@ from itertools import dropwhile
 from typing import TypeVar
 
 from ppl_rdf.drawing.captions import step_caption, step_detail
-from ppl_rdf.languages.bpmn.vocabulary import GATEWAYS
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import And, Atom, Condition, Not, OpaqueCondition, truth
 from ppl_rdf.model.names import shared_by_label, unused
@@ -208,11 +207,7 @@ def _order_tests(chart: Chart, draft: _Draft) -> None:
     """Tests in order become a gateway each, whose default flow leads to the next test."""
     for step in chart.steps:
         arcs = chart.outgoing[step.id]
-        if (
-            not isinstance(step, Gateway)
-            or step.kind in GATEWAYS
-            or all(a.rank is None for a in arcs)
-        ):
+        if not isinstance(step, Gateway) or all(a.rank is None for a in arcs):
             continue
         if step.mode is Mode.DEFERRED:
             _order_waits([chart[arc.target] for arc in arcs], draft)

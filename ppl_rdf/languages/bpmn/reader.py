@@ -1,7 +1,7 @@
 """Reading a BPMN file: its processes, its pools and the messages between them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from ppl_rdf.languages.bpmn.agents import Agents
 from ppl_rdf.languages.bpmn.artifacts import Artifacts, Data
@@ -79,7 +79,7 @@ class _Reader:
     def procedure(self, element: Element, pool: Name | None) -> Procedure:
         definitions = self.definitions
         kind, source_id = definitions.tags[element.tag], element.get("id", "")
-        procedure_id = unused(source_id or kind, self.procedures)
+        procedure_id = _unique(source_id or kind, self.procedures)
         data = Data(definitions, element)
         nodes = NodeReader(definitions, self.artifacts, data, f"{self.path}/{procedure_id}")
         chart = ProcessReader(nodes, self.agents.lanes(element, pool)).chart(element)
@@ -105,7 +105,7 @@ class _Reader:
                 endpoints.setdefault(step.source_id, Endpoint(procedure.id, step.id))
         ids: set[str] = set()
         for flow in flows:
-            flow_id = unused(flow.get("id") or f"messageFlow-{len(ids) + 1}", ids)
+            flow_id = _unique(flow.get("id") or "messageFlow", ids)
             ids.add(flow_id)
             message = look_up(self.definitions.by_id, flow.get("messageRef"))
             label = label_of(flow) or ("" if message is None else label_of(message))
@@ -118,6 +118,11 @@ class _Reader:
                 self.definitions.warn(
                     f"message flow {label or flow_id!r} has no {lacking}; left out", flow
                 )
+
+
+def _unique(name: str, taken: Collection[str]) -> str:
+    """The name if it is free, else the name with its place among its kind."""
+    return unused(f"{name}-{len(taken) + 1}", taken) if name in taken else name
 
 
 def _conditions(chart: Chart) -> Iterator[Condition]:

@@ -7,18 +7,19 @@ from dataclasses import replace
 from ppl_rdf.drawing.captions import arc_caption, step_caption, step_detail
 from ppl_rdf.drawing.geometry import ELLIPSIS
 from ppl_rdf.languages.bpmn.lowering import lower
-from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE
+from ppl_rdf.languages.bpmn.vocabulary import GATEWAYS, LANGUAGE
 from ppl_rdf.model.blocks import Block, Branch, Choice, Series
 from ppl_rdf.model.building import build_chart
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Atom, Condition, condition_text, truth
-from ppl_rdf.model.diagnostics import Diagnostic, warning
+from ppl_rdf.model.diagnostics import Diagnostic, Severity, warning
 from ppl_rdf.model.names import Name, unused
 from ppl_rdf.model.sources import Cue, Declares, Procedure, Source
 from ppl_rdf.model.steps import (
     CueKind,
     Gateway,
+    Mode,
     OpaqueStep,
     ProcedureRef,
     Scope,
@@ -27,9 +28,14 @@ from ppl_rdf.model.steps import (
     Task,
     Trigger,
     TriggerKind,
+    Wait,
 )
 from ppl_rdf.model.wording import conjunction
 
+_NOT_KEPT = (
+    "diagrams are laid out anew, and what an engine needs (vendors' extensions, data mappings,"
+    " operations) is not written, but for the extensions that --extensions keeps"
+)
 _LONGEST_LABEL = 60
 _Goal = tuple[CueKind, Name]
 
@@ -52,6 +58,8 @@ class Translation:
                     goal = (task.goal, task.event_type)
                     self.callees[goal] = self.callees.get(goal) or self.callee(goal, callees)
         self.sources = [self.source(source) for source in catalog.sources if source.language]
+        if any(source.language == LANGUAGE for source in self.sources):
+            self.diagnostics.append(Diagnostic(Severity.NOTE, _NOT_KEPT))
 
     def callee(self, goal: _Goal, callees: Sequence[Procedure]) -> ProcedureRef:
         kind, action = goal
@@ -141,7 +149,11 @@ def _short(text: str) -> str:
 
 
 def _labelled_arc(arc: Arc) -> Arc:
-    return arc if arc.otherwise else replace(arc, label=arc.label or _short(arc_caption(arc)))
+    return (
+        arc
+        if arc.otherwise
+        else replace(arc, label=arc.label or _short(arc_caption(replace(arc, rank=None))))
+    )
 
 
 def _comment(procedure: Procedure) -> str:
@@ -160,11 +172,23 @@ def _step_losses(procedure: Procedure, written: Chart, file: str) -> Iterator[Di
         elif isinstance(step, OpaqueStep):
             message = f"{step.text!r} has no known meaning; it is written as a script task"
             yield warning(message, step.position, file)
+        elif _defers_to_work(procedure.chart, step):
+            message = (
+                f"{str(step)!r} waits for whichever step begins first; it is written as an"
+                " event-based gateway, after which BPMN engines accept only events"
+            )
+            yield warning(message, step.position, file)
         elif step.performers and not isinstance(written.by_id.get(step.id), Task | Scope):
             message = (
                 f"only an activity has performers in BPMN; those of {str(step)!r} are left out"
             )
             yield warning(message, step.position, file)
+
+
+def _defers_to_work(chart: Chart, step: Step) -> bool:
+    if not isinstance(step, Gateway) or step.mode is not Mode.DEFERRED or step.kind in GATEWAYS:
+        return False
+    return not all(isinstance(chart[arc.target], Wait) for arc in chart.exits(step))
 
 
 def _source_losses(source: Source) -> Iterator[str]:

@@ -45,8 +45,15 @@ def jumbled(read, rng):
 def test_the_reference_models_come_back_equal(reference, seed):
     sources = [jumbled(each, random.Random(seed)) if seed else each for each in reference.sources]
     output = bpmn.write(Catalog(tuple(sources)))
-    assert (len(output.files), output.diagnostics) == (21, ())
+    assert (len(output.files), [each.severity for each in output.diagnostics]) == (21, ["note"])
     assert [*map(in_order, linked(output.files))] == [*map(in_order, reference.sources)]
+
+
+def test_the_reference_models_come_back_equal_through_rdf(reference, tmp_path):
+    ppl_rdf.load(reference.sources).save(tmp_path / "models.ttl")
+    ppl_rdf.load(tmp_path / "models.ttl").save(tmp_path / "again", "bpmn")
+    again = ppl_rdf.load(tmp_path / "again").catalog
+    assert [*map(in_order, again.sources)] == [*map(in_order, reference.sources)]
 
 
 def test_extensions_come_back_equal():
