@@ -143,7 +143,7 @@ def _explore(
         for action, after, price in successors(state):
             transitions += 1
             cost = so_far + price
-            if after in cheapest and cheapest[after] <= cost:
+            if cheapest.get(after, inf) <= cost:
                 continue
             cheapest[after] = cost
             states += 1
