@@ -33,6 +33,12 @@ def test_the_graph_conforms(library):
     assert library.validate().conforms
 
 
+def test_every_source_survives_the_graph(library, tmp_path):
+    library.save(tmp_path / "all.ttl")
+    output = spark.write(ppl_rdf.load(tmp_path / "all.ttl").catalog)
+    assert read_all(output.files) == library.catalog.sources
+
+
 def test_every_source_survives_writing(library):
     output = spark.write(library.catalog)
     assert output.diagnostics == ()

@@ -73,7 +73,8 @@ def shape(block):
             bodies = sorted(test + shape(b.body) for test, b in zip(tests, branches, strict=True))
             return f"({(' | ' if gateway.mode is not Mode.INCLUSIVE else ' / ').join(bodies)})"
         case Loop(_, condition, body, before):
-            return f"<{shape(before)}; {condition_text(condition) if condition else ''}; {shape(body)}>"
+            test = condition_text(condition) if condition else ""
+            return f"<{shape(before)}; {test}; {shape(body)}>"
         case Try(guard, then, catches):
             return (
                 f"[{shape(guard)}: {' ! '.join([shape(then), *(shape(c.body) for c in catches)])}]"

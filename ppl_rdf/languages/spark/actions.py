@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from ppl_rdf.languages.spark.packages import LANGUAGE, Packages, default_package
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import Name, unused
-from ppl_rdf.model.sources import Cue, Declares, Procedure, Source
+from ppl_rdf.model.sources import Cue, Declaration, Declares, Procedure, Source
 from ppl_rdf.model.steps import CueKind, ProcedureRef
 from ppl_rdf.model.terms import Argument, Parameter, Variable
 
@@ -21,7 +21,7 @@ class Naming:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.packages = Packages(catalog.sources)
-        self.paths = _paths(catalog.sources)
+        self.paths = _paths([source for source in catalog.sources if source.language])
         self.cues: dict[ProcedureRef, Cue] = {}
         self._supertypes = {
             declaration.name: declaration.parents
@@ -74,11 +74,16 @@ class Actions:
         self.imports: defaultdict[str, set[str]] = defaultdict(set)
         self.undeclared: dict[str, tuple[Parameter, ...]] = {}
         self._spellings: dict[Name, str] = {
-            declaration.name: str(declaration.name)
+            declaration.name: self.declared_name(declaration)
             for declaration in source.declarations
             if declaration.declares in (Declares.ACTION, Declares.PREDICATE)
         }
         self._declared = set(self._spellings)
+
+    def declared_name(self, declaration: Declaration) -> str:
+        """Formulas use a name's key, so only another language's action keeps its own spelling."""
+        spelt = declaration.declares is Declares.ACTION and not self.native
+        return str(declaration.name) if spelt else declaration.name.key
 
     def denotes(self, text: str, event_type: Name) -> bool:
         """Whether SPARK-L's own rules give the text this meaning in this file."""
@@ -91,10 +96,10 @@ class Actions:
                 return text
         catalog = self.naming.catalog
         declaration = catalog.signatures.get(event_type)
-        spelling = str(declaration.name if declaration else event_type)
+        spelling = self.declared_name(declaration) if declaration else str(event_type)
         spelling = self._spellings.setdefault(event_type, spelling)
         home = catalog.by_path.get(event_type.space)
-        if home and home is not self.source:
+        if home and home.language and home is not self.source:
             self.imports[self.naming.package(home)].add(spelling)
         elif not self.native and event_type not in self._declared:
             self._declare(spelling, arguments)

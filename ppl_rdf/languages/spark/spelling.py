@@ -91,11 +91,13 @@ class Speller:
             case Variable(name):
                 return self.variable(name, direction)
             case Constant(bool()):
-                return f"`{term_text(term)}"
+                spelt: Layout = f"`{term_text(term)}"
+            case Constant(str(text)):
+                spelt = string(text)
             case Constant():
-                return term_text(term)
+                return term_text(term)  # a mode would read as its sign
             case Symbol(name):
-                return symbol(name)
+                spelt = symbol(name)
             case Verbatim(text):
                 spelt = text_layout(text)[0] if _reads_as(parse_term, text, term) else string(text)
             case Compound(functor, arguments):

@@ -28,10 +28,10 @@ def write(catalog: Catalog) -> Output:
     files: dict[str, str] = {}
     warnings: list[Diagnostic] = []
     errors: list[Diagnostic] = []
-    for source in catalog.sources:
+    for path, written in naming.paths.items():
+        source = catalog.by_path[path]
         writer = _FileWriter(naming, source)
-        if source.language:
-            files[naming.paths[source.path]] = writer.text()
+        files[written] = writer.text()
         if lost := _left_out(source, writer.actions.native):
             writer.warnings.append(warning(f"SPARK-L has no place for {', '.join(lost)}"))
         warnings += in_file(writer.warnings, source.file or source.path)
@@ -112,7 +112,8 @@ class _FileWriter:
             if not named and package != default_package(self.naming.paths[source.path]):
                 yield f"package: {symbol(package)}"
             for key, text in source.annotations:
-                yield box(f"{key}:", *text_layout(symbol(package) if key in PACKAGE_TAGS else text))
+                moved = key in PACKAGE_TAGS and text.strip("|") != package
+                yield box(f"{key}:", *text_layout(symbol(package) if moved else text))
         for package, names in sorted(self.actions.imports.items()):
             yield box("importfrom:", symbol(package), *map(symbol, sorted(names)))
         if not self.actions.native and len(self.naming.paths) > 1:
@@ -198,13 +199,13 @@ class _FileWriter:
             texts = [text for key, text in declaration.annotations if key == DEFINITION]
             return text_layout(f"{{{symbol(declaration.kind)} {' '.join(texts)}}}")[0]
         spell = Speller(declaration.parameters, self.stand_ins)
-        name: Layout = symbol(declaration.name.key)
+        name: Layout = symbol(self.actions.declared_name(declaration))
         if declaration.declares is not Declares.CONSTANT:
             formals = [
                 ("rest: " if p.rest else "") + spell.variable(p.name, p.direction)
                 for p in declaration.parameters
             ]
-            name = box(f"({symbol(str(declaration.name))}", *formals, closing=")")
+            name = box(f"({name}", *formals, closing=")")
         keys = [
             *_documentation(declaration.comment),
             *_signature(declaration, spell),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ppl_rdf.model.blocks import Block, Branch, Catch, Choice, Loop, Parallel, Series, Try
-from ppl_rdf.model.conditions import TRUE, And, Condition, Not, truth
+from ppl_rdf.model.conditions import TRUE, Condition, truth
 from ppl_rdf.model.recovery.net import (
     Junction,
     Merge,
@@ -15,6 +15,7 @@ from ppl_rdf.model.recovery.net import (
     only,
 )
 from ppl_rdf.model.steps import Gateway, Mode
+from ppl_rdf.model.wording import conjunction, negation
 
 _ONE_TOKEN = (Mode.EXCLUSIVE, Mode.DEFERRED)
 
@@ -137,14 +138,14 @@ def _repeat_condition(split: Split, back: Test, out: Test) -> Condition | None:
     if out.otherwise:
         return back.condition
     if back.otherwise:
-        return out.condition and Not(out.condition)
+        return out.condition and negation(out.condition)
     if split.ranked and back.order < out.order and out.condition == TRUE:
         return back.condition
     if any(test.condition and truth(test.condition) is not None for test in (back, out)):
         reason = "a loop has a constant test, and no default way out"
         raise NoStructureError(reason, [split.step or split.gateway])
     if back.condition is None:
-        return out.condition and Not(out.condition)
+        return out.condition and negation(out.condition)
     if split.ranked and out.order < back.order and out.condition:
-        return And((Not(out.condition), back.condition))
+        return conjunction([negation(out.condition), back.condition])
     return back.condition

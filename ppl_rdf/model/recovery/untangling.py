@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from ppl_rdf.model.conditions import Condition, Not, Or, truth
+from ppl_rdf.model.conditions import Condition, truth
 from ppl_rdf.model.recovery.folding import closes, form_a_block, loop_head
 from ppl_rdf.model.recovery.net import Junction, Merge, Net, Path, Split, Test
 from ppl_rdf.model.steps import End, Gateway, Mode
+from ppl_rdf.model.wording import disjunction, negation
 
 
 def untangle(net: Net) -> bool:
@@ -148,25 +149,20 @@ def _group_any_branches(net: Net) -> Iterator[bool]:
 
 def _group(net: Net, split: Split, targets: Sequence[Junction]) -> bool:
     """Gives the paths to some targets a split of their own, if they can have one."""
-    count = sum(len(split.outgoing[target]) for target in targets)
-    divisible = split.mode in (Mode.PARALLEL, Mode.EXCLUSIVE) and split.guard is None
-    if count < 2 or len(targets) == len(split.outgoing) or not divisible:
+    paths = [path for target in targets for path in split.outgoing[target]]
+    paths.sort(key=lambda path: path.test.order)
+    if len(paths) < 2 or len(targets) == len(split.outgoing) or split.guard:
         return False
-    siblings, chosen = split.paths_out(), set(targets)
-    places = [n for n, path in enumerate(siblings) if path.target in chosen]
-    paths = [siblings[place] for place in places]
-    if not form_a_block(split, paths, targets[0]):
-        return False
-    test = Test(paths[0].test.order)
-    if split.mode is Mode.EXCLUSIVE:
-        tests = [path.test.condition for path in siblings]
-        constant = any(test and truth(test) is not None for test in tests)
-        if constant or (split.ranked and places[-1] - places[0] >= count):
-            return False
-        others = [path for path in siblings if path.target not in chosen]
-        test = test._replace(condition=_any_taken(paths, others))
+    if split.mode is Mode.PARALLEL and form_a_block(split, paths, targets[0]):
+        test = paths[0].test
+    elif split.mode is Mode.EXCLUSIVE and _can_be_tested_together(split, paths):
+        grouped = set(paths)
+        others = [path for path in split.paths_out() if path not in grouped]
+        test = Test(paths[0].test.order, _any_taken(paths, others))
         if split.ranked:  # one of the tests has held, so the last need not be repeated
             paths[-1].test = Test(paths[-1].test.order, otherwise=True)
+    else:
+        return False
     inner = Split(Gateway(mode=split.gateway.mode), split.step, ranked=split.ranked)
     net.junctions[inner] = None
     for target in targets:
@@ -176,17 +172,23 @@ def _group(net: Net, split: Split, targets: Sequence[Junction]) -> bool:
     return True
 
 
+def _can_be_tested_together(split: Split, paths: Sequence[Path]) -> bool:
+    """Not if a constant test overrules others, or another test is ranked among these."""
+    siblings = split.paths_out()
+    if any(path.test.condition and truth(path.test.condition) is not None for path in siblings):
+        return False
+    return not split.ranked or siblings.index(paths[-1]) - siblings.index(paths[0]) < len(paths)
+
+
 def _any_taken(paths: Sequence[Path], others: Sequence[Path]) -> Condition | None:
     """When one of some exclusive paths is taken, if their tests tell."""
     tests = [path.test.condition for path in paths if not path.test.otherwise]
     if len(tests) < len(paths):
         rest = _either([path.test.condition for path in others])
-        tests.append(rest and Not(rest))
+        tests.append(rest and negation(rest))
     return _either(tests)
 
 
 def _either(tests: Sequence[Condition | None]) -> Condition | None:
-    known = tuple(test for test in tests if test is not None)
-    if len(known) < len(tests):
-        return None
-    return known[0] if len(known) == 1 else Or(known)
+    known = [test for test in tests if test is not None]
+    return disjunction(known) if len(known) == len(tests) else None

@@ -9,7 +9,7 @@ from ppl_rdf.model.conditions import Answer, Atom, ForAll, OpaqueCondition
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
 from ppl_rdf.model.names import Name, shared_by_label
 from ppl_rdf.model.recovery import recover
-from ppl_rdf.model.sources import Procedure, Source
+from ppl_rdf.model.sources import Declaration, Declares, Procedure, Source
 from ppl_rdf.model.steps import Gateway, Handler, Mode, ProcedureRef, Task
 from ppl_rdf.model.terms import Parameter, Variable
 from tests.external import shared
@@ -52,7 +52,7 @@ def test_random_programs_survive_in_any_order_and_without_positions():
         'package: p importall: q export: a main: a odd: [1] {odd a b: 1} (P 1.50 "a\nb")',
         '{defaction (a +$x rest: -$y) doc: "a\n\\"b" imp: {task [$x rest: $y] [do: (a -$x)]}}',
         "{defaction (a $x) roles: [(r $x) (s $x)] argtypes: [a b] doc: 1} {defconstant c imp: 1}",
-        '{defprocedure "old style" cue: [newfact: (P +[$x] -$y 1 $y)] body: [] features: [1]}',
+        '{defprocedure "old style" cue: [newfact: (P +[$x] -$y 1 $y +c -"s")] body: []}',
         "{defprocedure || cue: [do: (a)] body: []} {defprocedure || cue: [do: (a)] body: []}",
         with_body('[label: "Say it" do: (|a  b|)]'),
         with_body("[comment: 1 properties: [] newtry: [] $x or: try: select: wait: parallel:]"),
@@ -188,6 +188,29 @@ def test_what_cannot_be_said_is_refused_by_name():
     ]:
         with pytest.raises(InputError, match=message):
             write(foreign(flow))
+
+
+def test_a_source_with_no_language_is_passed_over():
+    assert list(write(read(""), Source(path="~extra", language="")).files) == ["m.spark"]
+
+
+def test_a_predicate_is_declared_as_conditions_spell_it():
+    declaration = Declaration(declares=Declares.PREDICATE, name=Name("on", "d.hddl", "On"))
+    source = Source(
+        path="d.hddl", language="hddl", declarations=(declaration,), facts=(Atom("on"),)
+    )
+    assert flat(source) == "{defpredicate (on)} (on)"
+
+
+@pytest.mark.parametrize("link", ["n{0} X{0} n{1}, X{0} E", "n{0} X{0} n{1}, X{0} a{0} X{0}"])
+@pytest.mark.parametrize("length", [45, 99])
+def test_deep_charts_are_written_or_refused(link, length):
+    flow = chart(",".join(link.format(n, n + 1) for n in range(length)))
+    if length > 50 and link.endswith("E"):
+        with pytest.raises(InputError, match="nest more than 100"):
+            write(foreign(flow))
+    else:
+        assert len(read(text_of(foreign(flow))).procedures[0].chart.tasks) == len(flow.tasks)
 
 
 def test_what_is_left_out_is_reported():
