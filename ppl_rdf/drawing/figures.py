@@ -28,6 +28,11 @@ class Captions:
     width: int = 90  # of a label outside its shape
     raised: Container[str] = ()  # the events and gateways that must keep their undersides clear
 
+    def label(self, text: str) -> Text:
+        """A label outside its shape, which grows wider to keep a long word whole."""
+        widest = max(map(text_width, text.split()), default=0)
+        return wrap(text, min(max(self.width, widest), _WIDEST_TASK))
+
 
 class Datum(NamedTuple):
     """A data object or store, drawn above the step that reads or writes it."""
@@ -63,7 +68,7 @@ class Figure:
 
     def label_outside(self, captions: Captions, taken: Container[Side]) -> None:
         """Labels an event below and a gateway above, unless something else is there."""
-        text = wrap(captions.step(self.step), captions.width)
+        text = captions.label(captions.step(self.step))
         if not text.lines:
             return
         _, _, width, height = text.box
@@ -78,7 +83,7 @@ class Figure:
 
     def attach(self, handlers: Sequence[Handler], captions: Captions) -> None:
         """Lines handlers up on the lower edge, from the right, so that their arcs do not cross."""
-        texts = [wrap(captions.step(handler), captions.width) for handler in handlers]
+        texts = [captions.label(captions.step(handler)) for handler in handlers]
         strides = [max(EVENT_SIZE + 8, text.box.width + 16) for text in texts[1:]]
         width = max(self.box.width, sum(strides) + 56)
         self.box = self.box._replace(x=-width // 2, width=width)

@@ -19,7 +19,7 @@ _WIDTHS = {
     **dict.fromkeys("mM%", 10.3),
     **dict.fromkeys("W@…", 12.0),
 }
-_PIECES = re.compile(r"[^ _]*_+ ?|[^ ]+ ?")
+_PARTS = re.compile(r"[^ _]*_+ ?|[^ ]+ ?")
 
 
 class Point(NamedTuple):
@@ -84,17 +84,24 @@ def _other_width(letter: str) -> float:
 
 @lru_cache(maxsize=4096)
 def wrap(text: str, width: int, most_lines: int = 8) -> Text:
-    """Text broken at spaces and underscores, and inside a word only if that alone is too wide."""
+    """Text broken at spaces. A word that is too wide breaks at underscores, else anywhere."""
     lines: list[str] = []
     line = ""
-    for piece in _PIECES.findall(" ".join(text[: most_lines * width].split())):
-        for part in piece if text_width(piece.rstrip()) > width else (piece,):
-            if line and text_width((line + part).rstrip()) > width:
+    for word in text[: most_lines * width].split():
+        for piece in _pieces(f"{word} ", width):
+            if line and text_width((line + piece).rstrip()) > width:
                 lines.append(line.rstrip())
                 line = ""
-            line += part
+            line += piece
     lines += filter(None, [line.rstrip()])
     if len(lines) > most_lines:
         lines[most_lines - 1 :] = [lines[most_lines - 1][:-2] + ELLIPSIS]
     widest = max(map(text_width, lines), default=0)
     return Text(tuple(lines), Box(0, 0, widest + widest % 2, LINE_HEIGHT * len(lines)))
+
+
+def _pieces(word: str, width: int) -> list[str]:
+    if text_width(word.rstrip()) <= width:
+        return [word]
+    parts = _PARTS.findall(word)
+    return [p for part in parts for p in (part if text_width(part.rstrip()) > width else [part])]

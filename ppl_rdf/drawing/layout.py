@@ -158,7 +158,7 @@ class _Sheet:
         self.edges = edges = [e for e in edges if not isinstance(self.figures[e.source].step, End)]
         self.turns = Turns(self.grid, edges, self.allows)
         captions = area.captions
-        self.labels = {edge: wrap(captions.arc(edge.arc), captions.width) for edge in edges}
+        self.labels = {edge: captions.label(captions.arc(edge.arc)) for edge in edges}
         for figure in self.figures.values():
             if isinstance(figure.step, Gateway | Event):
                 figure.label_outside(captions, self.turns.sides[figure.step.id])
