@@ -69,9 +69,7 @@ def _first_chances(space: Space, marks: Marks) -> dict[Move, list[int]]:
 
 
 def _holding(space: Space, held: Move, starts: Sequence[int]) -> Space:
-    states = (space.states[number] for number in starts)
-    permit = partial(_spares, held, frozenset(held.takes))
-    return Space(space.game, space.reducer, space.budget, starts=states, permit=permit)
+    return space.again(partial(_spares, held, frozenset(held.takes)), starts)
 
 
 def _spares(held: Move, needed: frozenset[int], state: State, move: Move) -> bool:

@@ -8,6 +8,8 @@ atoms and answers. All else can go either way.
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
+from math import inf
+from numbers import Real
 from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
 
@@ -28,7 +30,7 @@ class Claim(NamedTuple):
     value: Hashable
 
     def holds_of(self, value: Hashable) -> bool:
-        if isinstance(value, int | float) and isinstance(self.value, int | float):
+        if isinstance(value, Real) and isinstance(self.value, Real):
             return bool(_ORDERS[self.comparison](value, self.value))
         return (self.comparison == "=") == (value == self.value) and self.comparison in ("=", "!=")
 
@@ -130,7 +132,9 @@ def _consistent(made: Sequence[tuple[Claim, bool]]) -> bool:
 
 def _samples(about: Sequence[Claim]) -> Iterator[Hashable]:
     """A value from each range that the claims tell apart."""
-    numbers = sorted({each.value for each in about if isinstance(each.value, int | float)})
-    yield from (float("-inf"), *numbers, float("inf"))
-    yield from (low / 2 + high / 2 for low, high in pairwise(numbers))
-    yield from (each.value for each in about if not isinstance(each.value, int | float))
+    from fractions import Fraction
+
+    given = (each.value for each in about if isinstance(each.value, int | float))
+    numbers = sorted({Fraction(number) for number in given if abs(number) < inf})
+    yield from (each.value for each in about)
+    yield from (-inf, inf, *((low + high) / 2 for low, high in pairwise(numbers)))

@@ -57,19 +57,14 @@ def after(space: Space, marks: Marks, *, always: bool) -> Sequence[int]:
 def unavoidable(space: Space, marks: Marks) -> tuple[int, bool]:
     """The marks on every successful run, and whether that is known to be all of them.
 
-    It holds of nothing if no run succeeds. The space may be a lenient one.
+    It holds of nothing if no run succeeds.
     """
     if not (space.complete and space.successes):
         return 0, space.complete
     reached = before(space, marks, always=True)
     found = reduce(and_, (reached[number] for number in space.successes))
-    if not (space.reduced and space.reducer and space.reducer.lenient):
-        return found, True
-    # A lenient search lets moves happen that a cancelling could have forestalled.
-    cancellable = space.reducer.recoveries
-    doubtful = (marks(move) for move in space.fired if cancellable.issuperset(move.takes))
     exact = True
-    for position in members(found & reduce(or_, doubtful, 0)):
+    for position in members(found & doubtful(space, marks)):
         without = avoiding(space, marks, 1 << position)
         if without.successes or not without.complete:
             found ^= 1 << position
@@ -77,6 +72,21 @@ def unavoidable(space: Space, marks: Marks) -> tuple[int, bool]:
     return found, exact
 
 
+def doubtful(space: Space, marks: Marks) -> int:
+    """The marks that a search may have added to runs in which a cancelling forestalls them."""
+    if not (space.reduced and space.reducer and space.reducer.generous):
+        return 0
+    cancellable = space.reducer.recoveries
+    return reduce(or_, (marks(m) for m in space.fired if cancellable.issuperset(m.takes)), 0)
+
+
+def on_the_way(space: Space, marks: Marks) -> int:
+    """The marks on some successful run."""
+    succeeds = after(space, lambda _: 0, always=True)
+    edges = (edge for number in range(len(space.states)) for edge in space.edges(number))
+    return reduce(or_, (marks(move) for move, target in edges if not succeeds[target]), 0)
+
+
 def avoiding(space: Space, marks: Marks, mask: int) -> Space:
     """The same search, over the runs that have none of these marks."""
-    return Space(space.game, space.reducer, space.budget, permit=lambda _, m: not marks(m) & mask)
+    return space.again(lambda _, move: not marks(move) & mask)

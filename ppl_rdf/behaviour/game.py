@@ -55,7 +55,8 @@ class Game:
         boards = [Board(procedure, mail[procedure.id], self.places) for procedure in procedures]
         self.first_idle = len(self.places)
         """The places from this number on hold messages and failures, not running work."""
-        pools = {board.procedure.id: _stepper(board, setting) for board in boards}
+        self.pools = pools = {board.procedure.id: _stepper(board, setting) for board in boards}
+        """The stepper of each procedure, by its id."""
         for pool in pools.values():
             for step in pool.chart.steps:
                 moves = pool.moves(step)

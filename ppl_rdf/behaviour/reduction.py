@@ -8,8 +8,11 @@ synchronisation is lost.
 
 Cancelling interferes with all that it cancels. But a move whose every effect is cancelled
 changes nothing that comes afterwards, so a search may add it to a run or drop it. That is always
-allowed for a failure that ends the run. A `lenient` search allows it for any cancelling, and so
-keeps what can happen and how runs end, but not which steps a run can do without.
+done for a failure that ends the run, and for other cancelling on request:
+
+- `generous` adds such moves. It keeps all that can happen together, and in what order, but not
+  which steps a run can do without: `flow.avoiding` settles that.
+- `lenient` also drops them. It keeps only which steps can happen, and how runs end.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -23,6 +26,8 @@ from ppl_rdf.behaviour.moves import NO_PLACES, Move, Phase, Role, State
 
 Permit = Callable[[State, Move], bool]
 
+_MOST_SEEDS = 8  # after so many failed tries in one state, all its moves are followed
+
 
 class _Meeting(Enum):
     APART = auto()
@@ -31,9 +36,13 @@ class _Meeting(Enum):
 
 
 class Reducer:
-    def __init__(self, game: Game, lenient: bool) -> None:
+    def __init__(
+        self, game: Game, lenient: bool = False, generous: bool = False, safe: bool = False
+    ) -> None:
         self.game = game
         self.lenient = lenient
+        self.generous = generous or lenient
+        self.safe = safe  # whether it is known that no two tokens ever meet, which saves looking
         self._plain: dict[int, Sequence[Move]] = {}
 
     def choose(self, state: State, permit: Permit | None) -> tuple[Sequence[Move], bool]:
@@ -45,12 +54,11 @@ class Reducer:
         permitted = [move for move in enabled if permit(state, move)] if permit else enabled
         if len(permitted) < 2:
             return permitted, True
-        tried: set[Move] = set()
-        for seed in permitted:
-            if seed not in tried:
-                chosen = self._grow(seed, state, enabled, permitted, tried)
-                if chosen and len(chosen) < len(permitted):
-                    return chosen, False
+        barred = set(enabled).difference(permitted)
+        for takes in list(dict.fromkeys(move.takes for move in permitted))[:_MOST_SEEDS]:
+            chosen = self._grow({takes}, state, permitted, barred)
+            if len(chosen) < len(permitted):
+                return chosen, False
         return permitted, True
 
     @cached_property
@@ -62,9 +70,6 @@ class Reducer:
     def _ends_run(self, move: Move) -> bool:
         return move.fatal and len(self.game.procedures) == 1
 
-    def _relaxed(self, move: Move) -> bool:
-        return self.lenient or self._ends_run(move)
-
     def _plainly_enough(self, state: State) -> Iterator[Sequence[Move]]:
         """Sets of moves that are enough for a reason that takes no search."""
         for index, place in enumerate(state):
@@ -75,7 +80,9 @@ class Reducer:
                 continue
             takes = moves[0].takes
             if state[index : index + len(takes)] == takes and (
-                (index == 0 and not self._refilled[takes[-1]]) or self._inlets.isdisjoint(takes)
+                self.safe
+                or (index == 0 and not self._refilled[takes[-1]])
+                or self._inlets.isdisjoint(takes)
             ):
                 yield moves
 
@@ -87,9 +94,12 @@ class Reducer:
         if takes[:1] != (place,) or not sensitive.isdisjoint(takes):
             return ()
         for move in moves:
-            if move.takes != takes or move.clears or move.forbids:
+            if move.takes != takes or move.forbids:
                 return ()
-            if not sensitive.isdisjoint(move.puts):
+            if self._ends_run(move):
+                if not any(other.step is move.step and not other.clears for other in moves):
+                    return ()
+            elif move.clears or not sensitive.isdisjoint(move.puts):
                 return ()
         return moves if all(len(takers[other]) == len(moves) for other in takes[1:]) else ()
 
@@ -134,49 +144,44 @@ class Reducer:
                 places.update(move.forbids)
             elif move.forbids and move.phase is Phase.TRIGGER:
                 places.update(move.clears)
-        return frozenset(places) if self.lenient else self.recoveries.union(places)
+        return frozenset(places) if self.generous else self.recoveries.union(places)
 
     def _grow(
-        self,
-        seed: Move,
-        state: State,
-        enabled: Sequence[Move],
-        permitted: Sequence[Move],
-        tried: set[Move],
+        self, seeds: set[State], state: State, permitted: Sequence[Move], barred: set[Move]
     ) -> Sequence[Move]:
-        """The seed with the enabled moves that interfere; nothing if a later move could."""
-        chosen = [move for move in permitted if move.takes == seed.takes]
-        tried.update(chosen)
-        barred = set(enabled).difference(permitted)
-        while len(chosen) < len(permitted):
-            rival = self._rival(_Chosen(chosen, self.game.first_idle), state, barred)
-            if rival is None:
-                break
-            if rival not in permitted:
-                return ()
-            chosen += [m for m in permitted if m.takes == rival.takes and m not in chosen]
-        return chosen
+        """The moves that take the seeds, and those that interfere; all, if a later move could."""
+        while True:
+            chosen = [move for move in permitted if move.takes in seeds]
+            size = len(seeds)
+            if len(chosen) == len(permitted):
+                return chosen
+            for rival in self._rivals(
+                _Chosen(chosen, 0 if self.safe else self.game.first_idle), state, barred
+            ):
+                if rival not in permitted:
+                    return permitted
+                seeds.add(rival.takes)
+            if len(seeds) == size:
+                return chosen
 
-    def _rival(self, chosen: "_Chosen", state: State, barred: set[Move]) -> Move | None:
-        """A move that interferes, among all that could fire if tokens were never used up."""
-        takes, guarded = chosen.takes, chosen.guarded
+    def _rivals(self, chosen: "_Chosen", state: State, barred: set[Move]) -> Iterator[Move]:
+        """The moves that interfere, among all that could fire if tokens were never used up."""
+        takes, guarded, apart = chosen.takes, chosen.guarded, _Meeting.APART
         intricate = bool(chosen.cancelling or chosen.watched)
         reach = _Reach(self.game, state, frozen=takes.intersection(state))
         for move in reach:
             if not takes.isdisjoint(move.takes):
-                if move in chosen.moves or (move in barred and takes.issuperset(move.takes)):
-                    continue
-                return move
-            if not guarded.isdisjoint(move.puts):
-                return move
-            if intricate or move.clears or move.forbids or move.upstream is not None:
-                meeting = self._meet(chosen, move)
-                if meeting is _Meeting.INTERFERES:
-                    return move
-                if meeting is _Meeting.CANCELS:
-                    continue
-            reach.pending += move.puts
-        return None
+                if not (move in chosen.moves or (move in barred and takes.issuperset(move.takes))):
+                    yield move
+            elif not guarded.isdisjoint(move.puts):
+                yield move
+            else:
+                plain = not (intricate or move.clears or move.forbids or move.upstream is not None)
+                meeting = apart if plain else self._meet(chosen, move)
+                if meeting is apart:
+                    reach.pending += move.puts
+                elif meeting is _Meeting.INTERFERES:
+                    yield move
 
     def _meet(self, chosen: "_Chosen", move: Move) -> _Meeting:
         """How a move bears on the set through what either forbids, watches or clears."""
@@ -189,13 +194,14 @@ class Reducer:
             if any(_touches(each, watched) for each in chosen.moves):
                 return _Meeting.INTERFERES
         if move.clears and not move.clears.isdisjoint(chosen.takes | chosen.puts):
-            harmless = self._relaxed(move) and chosen.gentle and move.clears >= chosen.takes
+            allowed = self.generous or self._ends_run(move)
+            harmless = allowed and chosen.gentle and move.clears >= chosen.takes
             if harmless and all(_undoes(move, each) for each in chosen.gentle):
                 return _Meeting.CANCELS
             return _Meeting.INTERFERES
         for cancelling in chosen.cancelling:
             if _touches(move, cancelling.clears) and not (
-                self._relaxed(cancelling)
+                (self.lenient or self._ends_run(cancelling))
                 and _undoes(cancelling, move)
                 and any(each.step is cancelling.step for each in chosen.gentle)
             ):
@@ -206,13 +212,13 @@ class Reducer:
 class _Chosen:
     """A set of moves, with the places through which others can interfere with them."""
 
-    def __init__(self, moves: Sequence[Move], first_idle: int) -> None:
+    def __init__(self, moves: Sequence[Move], guarded_below: int) -> None:
         self.moves = set(moves)
         self.gentle = [move for move in moves if not move.clears]
         self.cancelling = [move for move in moves if move.clears]
         self.takes = {place for move in moves for place in move.takes}
         self.puts = {place for move in moves for place in move.puts}
-        self.guarded = {place for place in self.takes if place < first_idle}
+        self.guarded = {place for place in self.takes if place < guarded_below}
         self.watched: set[int] = set()
         for move in moves:
             self.guarded.update(move.forbids)

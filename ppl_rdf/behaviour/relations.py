@@ -10,7 +10,15 @@ from functools import cached_property
 
 from ppl_rdf.behaviour.calls import Calls, Context
 from ppl_rdf.behaviour.concurrency import concurrency, side_by_side
-from ppl_rdf.behaviour.flow import EVERYTHING, after, avoiding, before, unavoidable
+from ppl_rdf.behaviour.flow import (
+    EVERYTHING,
+    after,
+    avoiding,
+    before,
+    doubtful,
+    on_the_way,
+    unavoidable,
+)
 from ppl_rdf.behaviour.moves import Move
 from ppl_rdf.behaviour.reduction import Reducer, conceivable
 from ppl_rdf.behaviour.runs import Run
@@ -77,16 +85,14 @@ class Relations:
     def holds(self, first: TaskName, relation: Relation, second: TaskName) -> bool | None:
         """Of the relations, only `MAY_PRECEDE` can hold between a task and itself."""
         row, column = self._position(first), self._position(second)
-        seen = bool(self._row(Relation(relation), row) >> column & 1)
-        if self._complete or (seen and relation in (Relation.MAY_PRECEDE, Relation.CONCURRENT)):
-            return seen
-        return None
+        if self._known(Relation(relation), row) >> column & 1:
+            return True
+        return False if self._complete else None
 
     def related(self, task: TaskName, relation: Relation) -> Sequence[Task]:
         """The tasks to which this one is known to have a relation."""
-        if not self._complete and relation not in (Relation.MAY_PRECEDE, Relation.CONCURRENT):
-            return []
-        return [self.tasks[other] for other in members(self._row(relation, self._position(task)))]
+        known = self._known(Relation(relation), self._position(task))
+        return [self.tasks[other] for other in members(known)]
 
     def run_with(self, task: TaskName) -> Run | None:
         """A run as far as the task, if it can occur."""
@@ -112,11 +118,9 @@ class Relations:
                 both = one | other
                 return self._run(self._watch(self._space, both, lambda _, seen: seen == both))
             case Relation.REQUIRES:
-                ends = set(self._space.successes)
-                moves = self._watch(
-                    self._space, one | other, lambda n, seen: seen == one and n in ends
-                )
-                return self._run(moves)
+                space = avoiding(self._space, self._marks, other)
+                ends = set(space.successes)
+                return self._run(self._watch(space, one, lambda n, seen: seen == one and n in ends))
 
     @cached_property
     def notes(self) -> Sequence[str]:
@@ -124,7 +128,7 @@ class Relations:
         space = self._space
         notes = [*space.limits, *space.game.approximations]
         if space.complete and not self._complete:
-            notes.append("the search for concurrent tasks ran out of budget")
+            notes.append("a search for pairs of tasks ran out of budget")
         notes += [
             f"{scope}: rounds that run at once are searched in turn" for scope in self._simultaneous
         ]
@@ -160,7 +164,7 @@ class Relations:
     @cached_property
     def _space(self) -> Space:
         game = self.calls.game(self.context)
-        return Space(game, Reducer(game, lenient=False), self.calls.budget)
+        return Space(game, Reducer(game, generous=True), self.calls.budget)
 
     @cached_property
     def _broad(self) -> Space:
@@ -172,7 +176,7 @@ class Relations:
 
     @property
     def _complete(self) -> bool:
-        return self._concurrency[1]
+        return self._concurrency[1] and self._required[1]
 
     @cached_property
     def _occurrences(self) -> Sequence[Occurs]:
@@ -237,15 +241,27 @@ class Relations:
         return list(zip(preceding, following, strict=True))
 
     @cached_property
-    def _required(self) -> Sequence[int]:
+    def _required(self) -> tuple[Sequence[int], bool]:
+        """For each task those that it requires, and whether that is certain."""
+        if not self._space.complete:
+            return [], False
         earlier = before(self._space, self._marks, always=True)
         later = after(self._space, self._marks, always=True)
         required = [EVERYTHING] * len(self.tasks)
         for position, source, target in self._edges():
             required[position] &= earlier[source] | later[target]
-        return [0 if mask == EVERYTHING else mask for mask in required]
+        required = [0 if mask == EVERYTHING else mask for mask in required]
+        for position in members(doubtful(self._space, self._marks)):
+            without = avoiding(self._space, self._marks, 1 << position)
+            if not without.complete:
+                return [], False
+            for other in members(on_the_way(without, self._marks)):
+                required[other] &= ~(1 << position)
+        return required, True
 
-    def _row(self, relation: Relation, position: int) -> int:
+    def _known(self, relation: Relation, position: int) -> int:
+        if not (self._complete or relation in (Relation.MAY_PRECEDE, Relation.CONCURRENT)):
+            return 0
         own = 1 << position
         preceding, following = self._order[position]
         match relation:
@@ -254,7 +270,7 @@ class Relations:
             case Relation.ALWAYS_PRECEDES:
                 return following & ~preceding
             case Relation.REQUIRES:
-                return self._required[position] & ~own
+                return self._required[0][position] & ~own
             case Relation.EXCLUDES:
                 return self._live & ~(preceding | following | own) if self._live & own else 0
             case Relation.CONCURRENT:

@@ -94,6 +94,17 @@ class Space:
         bound = f"runs with over {MAX_TOKENS} tokens or messages at one step were not followed"
         return [bound] if self.cut else []
 
+    def again(self, permit: Permit, starts: Iterable[int] = (0,)) -> "Space":
+        """A search of the same kind, from some of these states, with only the permitted moves."""
+        states = (self.states[number] for number in starts)
+        return Space(self.game, self._wiser, self.budget, starts=states, permit=permit)
+
+    @cached_property
+    def _wiser(self) -> Reducer | None:
+        if not self.reducer or not self.complete or self.crowded:
+            return self.reducer
+        return Reducer(self.game, self.reducer.lenient, self.reducer.generous, safe=True)
+
     def edges(self, number: int) -> Iterator[tuple[Move, int]]:
         return zip(self.moves[number], self.targets[number], strict=True)
 
@@ -135,7 +146,7 @@ class Space:
                 self.moves.append(())
                 self.targets.append(())
                 self._expand(len(self.moves) - 1, self.reducer)
-            if not self._partial or self.exhausted:
+            if not self._partial or self.exhausted or _ascending(self.targets):
                 return
             neglectful = self._neglectful()
             if not neglectful:
@@ -217,7 +228,11 @@ class Space:
         return number
 
 
+def _ascending(targets: Sequence[Sequence[int]]) -> bool:
+    return all(source < target for source, row in enumerate(targets) for target in row)
+
+
 def _components(targets: Sequence[Sequence[int]]) -> Sequence[Sequence[int]]:
-    if all(source < target for source, row in enumerate(targets) for target in row):
+    if _ascending(targets):
         return [(number,) for number in reversed(range(len(targets)))]
     return list(components(range(len(targets)), targets.__getitem__))

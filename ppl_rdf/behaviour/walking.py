@@ -1,14 +1,15 @@
 """A shortcut for the commonest charts: those that one token walks through alone.
 
-There the steps themselves are the states, so no game is needed.
+There the steps themselves are the states, so no game is needed. That also serves for branches
+that share no step and all meet at one join: if they are flawless in turn, they are side by side.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.moves import FAILING, PRIMITIVE, Endings, Setting
-from ppl_rdf.behaviour.splits import update_succeeds, ways_out
-from ppl_rdf.model.charts import Chart
+from ppl_rdf.behaviour.splits import too_wide, update_succeeds, ways_out
+from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.steps import (
     End,
     Gateway,
@@ -23,6 +24,7 @@ from ppl_rdf.model.steps import (
     Wait,
 )
 
+_START = ""  # a step before all starts
 _SUCCESS = "\0"  # a step after all successful ends
 _ALWAYS_COME = (TriggerKind.MESSAGE, TriggerKind.TIMER, TriggerKind.LINK)
 _BY_TEST = {True: PRIMITIVE, None: FAILING._replace(succeeds=True), False: FAILING}
@@ -36,46 +38,112 @@ class Walk(NamedTuple):
 
 def walk(chart: Chart, setting: Setting) -> Walk | None:
     """What one token can do in a chart, or None if it takes the token game to tell."""
-    entries = [step.id for step in chart.entries()]
-    if (
-        chart.handlers
-        or not entries
-        or not (len(entries) == 1 or isinstance(chart[entries[0]], Start))
-    ):
+    entries = chart.entries()
+    if chart.handlers or not entries or not (len(entries) == 1 or isinstance(entries[0], Start)):
         return None
-    successors: dict[str, Sequence[str]] = {"": entries, _SUCCESS: ()}
-    failures: set[str | None] = set()
-    stops = [_SUCCESS]
-    exact, approximated = True, False
-    pending = list(entries)
-    for step_id in pending:
-        if step_id in successors:
-            continue
-        step = chart.by_id[step_id]
-        own = _endings(step, setting)
-        ways = ways_out(chart, step, setting.decide) if own and own.succeeds else ()
-        if own is None or any(len(way) > 1 for way in ways):
-            return None
-        if thrown := own.failures if ways or not own.succeeds else {"", *own.failures}:
-            failures.update(thrown)
-            stops.append(step_id)
-        exact, approximated = exact and own.exact, approximated or bool(step.inexact)
-        successors[step_id] = onward = [way[0].target if way else _SUCCESS for way in ways]
-        pending += onward
+    walker = _Walker(chart, setting)
+    try:
+        walker.explore(entries)
+    except _TangleError:
+        return None
+    successors = walker.successors
     toward = _toward(successors, [_SUCCESS])
-    can_stop = _toward(successors, stops) if len(stops) > 1 else toward
-    flawless = len(can_stop) == len(chart.steps) + 2 and exact and not approximated
-    endings = Endings("" in toward, frozenset(failures), exact)
+    can_stop = _toward(successors, [_SUCCESS, *walker.failing]) if walker.failing else toward
+    covered = len(walker.branch_of) == len(chart.steps) and len(can_stop) == len(successors)
+    if walker.forked and not covered:
+        return None
+    exact = all(each.exact for each in walker.special)
+    failures = frozenset().union(*(each.failures for each in walker.special))
+    endings = Endings(_START in toward, failures, exact)
+    flawless = covered and exact and not any(step.inexact for step in chart.steps)
     return Walk(endings, flawless, _unavoidable(successors, toward) if endings.succeeds else ())
 
 
+class _TangleError(Exception):
+    """The chart is not one that a single token can walk."""
+
+
+class _Branch(NamedTuple):
+    fork: str
+    arcs: tuple[Arc, ...]  # all of the fork's
+    number: int
+    outer: "_Branch | None"
+
+
+class _Walker:
+    """Finds each step's successors, with the branches of each fork put one after another."""
+
+    def __init__(self, chart: Chart, setting: Setting) -> None:
+        self.chart = chart
+        self.setting = setting
+        self.successors: dict[str, Sequence[str]] = {_SUCCESS: ()}
+        self.branch_of: dict[str, _Branch | None] = {}
+        self.failing: list[str] = []
+        self.special: list[Endings] = []
+        self.forked: dict[str, str] = {}  # for each fork, its join once that is known
+        self._closed: set[tuple[str, int]] = set()
+        self._pending: list[Step] = []
+
+    def explore(self, entries: Sequence[Step]) -> None:
+        self.successors[_START] = [self._enter(step, None) for step in entries]
+        chart, decide = self.chart, self.setting.decide
+        for step in self._pending:
+            own = _endings(step, self.setting)
+            if own is None or too_wide(chart, step):
+                raise _TangleError
+            ways = ways_out(chart, step, decide) if own.succeeds else ()
+            if own.succeeds and not ways:
+                own = own._replace(failures=own.failures | FAILING.failures)
+            if own is not PRIMITIVE:
+                self.special.append(own)
+                self.failing += [step.id] if own.failures else []
+            branch = self.branch_of[step.id]
+            self.successors[step.id] = [self._leave(step, way, branch) for way in ways]
+
+    def _leave(self, step: Step, way: tuple[Arc, ...], branch: _Branch | None) -> str:
+        if len(way) > 1 and self.chart.split(step) is Mode.PARALLEL:
+            self.forked[step.id] = ""
+            return self._follow(way[0], _Branch(step.id, way, 0, branch))
+        if len(way) == 1:
+            return self._follow(way[0], branch)
+        if way or branch:
+            raise _TangleError
+        return _SUCCESS
+
+    def _follow(self, arc: Arc, branch: _Branch | None) -> str:
+        """Where an arc leads. One into a join leads to the next branch, or after the last to it."""
+        while True:
+            target = self.chart.by_id[arc.target]
+            inputs = len(self.chart.incoming[arc.target])
+            if inputs < 2 or getattr(target, "mode", None) is not Mode.PARALLEL:
+                return self._enter(target, branch)
+            if branch is None or inputs != len(branch.arcs):
+                raise _TangleError
+            fork, arcs, number, outer = branch
+            if (fork, number) in self._closed or self.forked[fork] not in ("", target.id):
+                raise _TangleError
+            self._closed.add((fork, number))
+            self.forked[fork] = target.id
+            if number + 1 == len(arcs):
+                return self._enter(target, outer)
+            arc, branch = arcs[number + 1], _Branch(fork, arcs, number + 1, outer)
+
+    def _enter(self, step: Step, branch: _Branch | None) -> str:
+        if step.id not in self.branch_of:
+            self.branch_of[step.id] = branch
+            self._pending.append(step)
+        elif self.branch_of[step.id] is not branch:
+            raise _TangleError
+        return step.id
+
+
 def _endings(step: Step, setting: Setting) -> Endings | None:
-    """How a step can end, or None if it does more than pass one token on or fail."""
+    """How a step can end, or None if it does more than pass tokens on or fail."""
     match step:
         case Task():
             return None if step.repeat else setting.endings(step)
         case Gateway():
-            return PRIMITIVE if step.mode is Mode.EXCLUSIVE else None
+            return PRIMITIVE if step.mode in (Mode.EXCLUSIVE, Mode.PARALLEL) else None
         case End() if step.outcome is Outcome.FAILURE:
             return None if step.triggers else FAILING
         case Start() | End() | Send():
@@ -111,7 +179,7 @@ def _toward(successors: Mapping[str, Sequence[str]], goals: Iterable[str]) -> Ma
 
 def _unavoidable(successors: Mapping[str, Sequence[str]], toward: Mapping[str, str]) -> list[str]:
     """Those steps of one successful path that no detour jumps over."""
-    path = [""]
+    path = [_START]
     while path[-1] != _SUCCESS:
         path.append(toward[path[-1]])
     rank = {step: index for index, step in enumerate(path)}

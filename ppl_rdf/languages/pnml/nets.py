@@ -25,18 +25,16 @@ class Transition(NamedTuple):
 
 
 class Net(NamedTuple):
-    """Runs end with one token on `SINK` if any transition puts one there, else with none."""
-
     start: Marking
     transitions: Sequence[Transition]
+    final: Marking = (SINK,)  # empty where branches come to their ends side by side
     interleaved: bool = False  # whether moves that were side by side now come in every order
 
 
 def net_of(game: Game) -> Net | None:
     """The net, or None if it needs all the game's states and those are beyond the budget."""
-    moves = conceivable(game)
-    if not any(map(_looked_at, moves)):
-        return _plain(game, moves)
+    if not any(map(_looked_at, conceivable(game))):
+        return _plain(game, [move for move in game.moves if not _looked_at(move)])
     space = Space(game)
     if not space.complete:
         return None
@@ -57,7 +55,9 @@ def _plain(game: Game, moves: Sequence[Move]) -> Net:
         for move in made
     )
     last = (SINK,) if ends_once else ()
-    return Net(game.start, [Transition(move, move.takes, move.puts or last) for move in moves])
+    return Net(
+        game.start, [Transition(move, move.takes, move.puts or last) for move in moves], last
+    )
 
 
 def _regions(moves: Iterable[Move]) -> Mapping[int, int]:
@@ -98,7 +98,7 @@ def _folded(space: Space, region_of: Mapping[int, int]) -> Net | None:
         len({place for move in moves for place in move.takes[:1] if place in region_of}) > 1
         for moves in space.moves
     )
-    return Net(markings[0], list(transitions), interleaved)
+    return Net(markings[0], list(transitions), interleaved=interleaved)
 
 
 def _marking(state: State, region_of: Mapping[int, int], first_idle: int) -> Marking:

@@ -81,7 +81,10 @@ def _document(procedure: Procedure, net: Net) -> str:
     _label(element, "name", procedure.name)
     page = _child(element, "page", id="page")
     used = [*net.start, *(p for each in net.transitions for p in (*each.inputs, *each.outputs))]
-    ids = {p: SINK if p == SINK else f"p{n}" for n, p in enumerate(dict.fromkeys(used), 1)}
+    ids = {
+        p: SINK if p == SINK else f"p{n}"
+        for n, p in enumerate(dict.fromkeys([*used, *net.final]), 1)
+    }
     tokens = Counter(net.start)
     for place, place_id in ids.items():
         node = _child(page, "place", id=place_id)
@@ -90,7 +93,7 @@ def _document(procedure: Procedure, net: Net) -> str:
     for number, transition in enumerate(net.transitions, 1):
         _transition(page, f"t{number}", transition, ids)
     marking = _child(_child(element, "finalmarkings"), "marking")
-    if SINK in ids:
+    if net.final:
         _child(_child(marking, "place", idref=SINK), "text").text = "1"
     body = etree.tostring(root, encoding="unicode", pretty_print=True)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}'

@@ -1,0 +1,36 @@
+import json
+
+import pytest
+
+from ppl_rdf.cli import main
+from tests.external import ROOT
+
+MODEL = str(ROOT / "examples/behaviour/shipping.bpmn")
+
+
+def test_json(capsys):
+    assert main(["relations", MODEL, "--json", "--assume", "Urgent? = yes"]) == 0
+    (procedure,) = json.loads(capsys.readouterr().out)["procedures"]
+    pack, courier, post = procedure["tasks"]
+    assert procedure["exact"] and (courier["occurs"], post["occurs"]) == ("sometimes", "never")
+    assert (pack["mayPrecede"], pack["requires"], pack["repeats"]) == ([courier["iri"]], [], False)
+
+
+def test_a_pair_with_its_runs(capsys):
+    assert main(["relations", MODEL, "--pair", "pack goods", "Call courier", "--json"]) == 0
+    answers = json.loads(capsys.readouterr().out)["answers"]
+    assert [each["answer"] for each in answers] == ["yes", "yes", "no", "no", "no"]
+    assert answers[0]["run"][-1] == "Call courier"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        (["--assume", "Urgent? = maybe"], "Urgent? = yes"),
+        (["--task", "Pack good"], "did you mean 'Pack goods'"),
+        (["--action", "ship"], "no action with procedures"),
+    ],
+)
+def test_slips(capsys, arguments, hint):
+    assert main(["relations", MODEL, *arguments]) == 2
+    assert hint in capsys.readouterr().err
