@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.soundness import CheckReport
     from ppl_rdf.behaviour.tables import RelationsReport
     from ppl_rdf.graph.export import Facts
-    from ppl_rdf.graph.mapping.joining import Knowledge
     from ppl_rdf.graph.mapping.starter import Starter
+    from ppl_rdf.graph.mapping.ties import Knowledge
     from ppl_rdf.graph.named import Namer
     from ppl_rdf.graph.reasoning.verdicts import Reasoning
     from ppl_rdf.graph.reasoning.worlds import World

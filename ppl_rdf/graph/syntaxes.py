@@ -45,12 +45,14 @@ def lines(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> str:
     return (ox.serialize(statements, format=ox.RdfFormat.N_QUADS) or b"").decode()
 
 
-def rdf_xml(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> str:
+def rdf_xml(
+    statements: Iterable[ox.Quad] | Iterable[ox.Triple], prefixes: dict[str, str] = PREFIXES
+) -> str:
     import re
 
     import pyoxigraph as ox
 
-    data = ox.serialize(statements, format=ox.RdfFormat.RDF_XML, prefixes=PREFIXES) or b""
+    data = ox.serialize(statements, format=ox.RdfFormat.RDF_XML, prefixes=prefixes) or b""
     text = data.decode()
     if illegal := re.search("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", text):
         around = text[max(illegal.start() - 30, 0) : illegal.end() + 30]

@@ -106,7 +106,8 @@ def assemble(parsed: Iterable[Parsed], base: str | None, reading: Reading) -> Lo
         raise InputError(*errors)
     ordered = [sources[path] for path in sorted(sources)]
     link = linker([source.outline() for source in ordered])
-    ordered = [source if source.path in linked else link(source) for source in ordered]
+    # OWL-S is a graph too, but binds by name: only a declaration elsewhere gives the order.
+    ordered = [s if s.path in linked and s.language != "owl-s" else link(s) for s in ordered]
     fixed = next((source.base for source in ordered if source.base), DEFAULT_BASE)
     return Loaded(Catalog(tuple(ordered), check_base(base) if base else fixed), tuple(errors))
 

@@ -32,7 +32,7 @@ SHOP = """{defaction (buy $who $what) argtypes: [person laptop]}
 {defaction (repair $what) argtypes: [computer]} {defaction (greet $who) argtypes: [person]}
 {defprocedure Shop cue: [do: (shop)] body: [seq: [do: (greet $p)] [do: (buy $p $l)]
   [do: (repair $l)]]}"""
-SHOP_MAP = f"{HEADER}laptop\t\t\tex:Laptop\ncomputer\t\t\tex:Computer\nperson\t\t\tex:Person\n"
+SHOP_MAP = f"{HEADER}laptop\t\t\tex:Laptop\ncomputer\t\texactMatch\tex:Computer\nperson\t\t\tex:Person\n"
 
 
 @pytest.fixture

@@ -180,7 +180,7 @@ OWN = """@prefix sh: <http://www.w3.org/ns/shacl#> . @prefix : <urn:own#> .
 :Asked a sh:NodeShape ; sh:message "must be mandatory" ;
     sh:target [ a sh:SPARQLTarget ; sh:select '''SELECT ?this {
         ?this ppl:eventType/rdfs:label ?name ; a ppl:Task FILTER STRSTARTS(?name, "ask_") }''' ] ;
-    sh:node [ sh:path [ sh:inversePath ppl:mandatoryTask ] ; sh:minCount 1 ] .
+    sh:not [ sh:path [ sh:inversePath ppl:mandatoryTask ] ; sh:maxCount 0 ] .
 :Alone a sh:NodeShape ; sh:targetSubjectsOf ppl:concurrent ; sh:class :Nothing ;
     sh:message "has company" .
 :Idle a sh:NodeShape ; sh:targetClass :Payment ; sh:nodeKind sh:IRI .

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ppl_rdf.graph.mapping.joining import Knowledge
 from ppl_rdf.graph.mapping.sssom import Category, Row, write_map
 from ppl_rdf.graph.mapping.subjects import Subjects
+from ppl_rdf.graph.mapping.ties import Knowledge
 from ppl_rdf.graph.taxonomy import Taxonomy, local_name, spaced
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import fold

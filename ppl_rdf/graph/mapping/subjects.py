@@ -42,6 +42,8 @@ class Subjects:
                 if declaration.declares in (Declares.ACTION, Declares.OBJECT_TYPE, Declares.AGENT):
                     space = DECLARED_SPACES[declaration.declares][0]
                     self._note(self._shared(source.path, space, declaration.name), uses=0)
+                for kind in filter(None, (each.object_type for each in declaration.parameters)):
+                    self._note(self._shared(source.path, Space.OBJECT_TYPE, kind), uses=0)
             for procedure in source.procedures:
                 for subject in self._within(procedure):
                     self._note(subject, uses=1)
