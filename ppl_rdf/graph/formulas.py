@@ -1,6 +1,7 @@
 """Terms, arguments and conditions as facts."""
 
 from collections.abc import Mapping, Sequence
+from itertools import count
 
 from ppl_rdf.graph.pages import Page, literal
 from ppl_rdf.model.conditions import (
@@ -58,6 +59,8 @@ class Formulas:
         self._owner = owner
         # By identity, since derived conditions share deep trees. Holding each keeps its id its own.
         self._written: dict[int, tuple[Condition, str]] = {}
+        self._stated: dict[tuple[str, Condition], str] = {}
+        self._ordinals = count(1)
 
     def parameter(self, node: str, parameter: Parameter, index: int, classes: str) -> str:
         page = self.page
@@ -118,7 +121,9 @@ class Formulas:
         if condition is not None:
             self.page.link(subject, predicate, node)
             self.condition(node, condition)
-            self._written.setdefault(id(condition), (condition, node))
+            # Whether equal conditions are one object is up to a reader, and must not show.
+            first = self._stated.setdefault((condition.text, condition), node)
+            self._written[id(condition)] = (condition, first)
 
     def condition(self, node: str, condition: Condition, index: int | None = None) -> None:
         page = self.page
@@ -153,7 +158,7 @@ class Formulas:
 
         def node_of(part: Condition) -> str:
             if id(part) not in self._written:
-                self._written[id(part)] = (part, f":when:{len(self._written)}")
+                self._written[id(part)] = (part, f":when:{next(self._ordinals)}")
                 pending.append(part)
             return self._written[id(part)][1]
 

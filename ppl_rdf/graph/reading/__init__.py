@@ -9,7 +9,7 @@ import pyoxigraph as ox
 from ppl_rdf.graph.export import Facts
 from ppl_rdf.graph.pages import Section
 from ppl_rdf.graph.reading.descriptions import LOCAL, TYPE, shown
-from ppl_rdf.graph.reading.edits import UNDIGESTED, DerivedFacts, derived_nodes
+from ppl_rdf.graph.reading.edits import DerivedFacts, derived_nodes
 from ppl_rdf.graph.reading.foreign import (
     Statement,
     all_statements,
@@ -96,9 +96,7 @@ def _check_terms(triples: Triples) -> None:
     used |= {kind.value for kind in kinds if isinstance(kind, ox.NamedNode)}
     known = {str(getattr(term, "value", "")).removeprefix(PPL) for term in ontology().about}
     errors = []
-    for name in sorted(
-        {iri[len(PPL) :] for iri in used if iri.startswith(PPL)} - known - UNDIGESTED
-    ):
+    for name in sorted({iri[len(PPL) :] for iri in used if iri.startswith(PPL)} - known):
         near = difflib.get_close_matches(name, sorted(known), n=1)
         hint = f"; did you mean ppl:{near[0]}?" if near else ""
         errors.append(error(f"the ontology has no term ppl:{name}{hint}"))

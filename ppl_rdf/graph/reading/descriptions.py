@@ -55,10 +55,10 @@ class Description:
     Methods take the local name of one of our properties, and raise where it does not fit.
     """
 
-    __slots__ = ("_label", "classes", "index", "node", "unread")
+    __slots__ = ("_about", "_label", "classes", "index", "node", "unread")
 
     def __init__(self, node: Node, about: dict[str, dict[Node, None]]) -> None:
-        self.node = node
+        self.node, self._about = node, about
         self.unread = unread = about.copy()
         self.classes: list[str] = []
         for kind in unread.pop(TYPE, ()):
@@ -80,12 +80,14 @@ class Description:
         return InputError.at(f"{shown(self.node)} {message}")
 
     def all(self, name: str) -> Collection[Node]:
-        return self.unread.pop(PPL + name, ())
+        if found := self._about.get(predicate := PPL + name):
+            self.unread.pop(predicate, None)
+        return found or ()
 
     def optional(self, name: str) -> Node | None:
-        found = self.unread.pop(PPL + name, None)
-        if not found:
+        if not (found := self._about.get(predicate := PPL + name)):
             return None
+        self.unread.pop(predicate, None)
         if len(found) > 1:
             raise self.fault(f"has more than one ppl:{name}; keep one")
         (node,) = found
@@ -97,9 +99,9 @@ class Description:
         return node
 
     def text(self, name: str) -> str:
-        if PPL + name not in self.unread:
+        if (node := self.optional(name)) is None:
             return ""
-        if not isinstance(node := self.optional(name), ox.Literal):
+        if not isinstance(node, ox.Literal):
             raise self.fault(f"needs a literal as its ppl:{name}")
         return node.value
 
@@ -161,6 +163,7 @@ class Descriptions(dict[Node, Description]):
 
     def __init__(self, triples: Triples) -> None:
         self.triples = triples
+        self.owners: dict[Node, object] = {}  # what first read each variable, and so has its IRI
         self._typed: defaultdict[Node, list[Node]] = defaultdict(list)
         self._members: defaultdict[tuple[str, Node], list[Node]] = defaultdict(list)
         membership = (f"{PPL}inProcedure", f"{PPL}from", f"{PPL}source", f"{PPL}before")

@@ -9,6 +9,7 @@ import pyoxigraph as ox
 from ppl_rdf.graph.derived import DERIVED_NODES, DERIVED_PROPERTIES
 from ppl_rdf.graph.export import export
 from ppl_rdf.graph.pages import Page, digest, literal
+from ppl_rdf.graph.pairs import PAIR_PROPERTIES
 from ppl_rdf.graph.reading.descriptions import LABEL, TYPE, Description
 from ppl_rdf.graph.reading.formulas import Notation
 from ppl_rdf.graph.reading.sources import Rebuilding, Rebuilt
@@ -20,14 +21,14 @@ from ppl_rdf.model.diagnostics import Diagnostic, Severity, error, warning
 from ppl_rdf.model.identity import DEFAULT_BASE, Space, escape
 
 # What is derived on request, or by a reasoner, and so is in no digest.
-UNDIGESTED = frozenset({"mayPrecede", "requires", "repeats", "occurs", "precedes", "involves"})
+UNDIGESTED = frozenset({*PAIR_PROPERTIES, "precedes", "involves"})
 # The derived facts that a person might take for stated ones, apart from roles.
 _INVITING = frozenset(
     f"ppl:{name}"
     for name in ("followedBy", "conditionalFollowedBy", "mayBeFollowedBy", "mayStartWith", "agent")
 )
 _DERIVED = {PPL + name: f"ppl:{name}" for name in DERIVED_PROPERTIES}
-_PASSED_OVER = frozenset(PPL + name for name in UNDIGESTED - DERIVED_PROPERTIES)
+_PASSED_OVER = frozenset(PPL + name for name in UNDIGESTED)
 _DERIVED_NODE = re.compile(f"(?<=[#/])(?:{'|'.join(DERIVED_NODES)})[^#/]*\\Z")
 _STRING = ox.NamedNode(f"{XSD}string")
 

@@ -84,6 +84,7 @@ class Formulas:
         if not name:
             raise about.fault("needs an rdfs:label")
         self._terms[about.node] = Variable(name)
+        is_first = self.graph.owners.setdefault(about.node, self) is self
         return Parameter(
             name,
             self.names.optional(Space.OBJECT_TYPE, about.optional("objectType")),
@@ -91,7 +92,7 @@ class Formulas:
             about.text("role"),
             about.flag("takesRest"),
             about.text("kind"),
-            "" if self._is_minted(iri) else iri,
+            "" if self._is_minted(iri) or not is_first else iri,
         )
 
     def parameters(self, about: Description, name: str) -> tuple[Parameter, ...]:
@@ -128,7 +129,7 @@ class Formulas:
             return term
         parameter = self.parameter(about)
         if not self._is_minted(iri_of(about.node)):
-            self.undeclared.setdefault(parameter.name, parameter)
+            self.undeclared[parameter.name] = parameter
         return Variable(parameter.name)
 
     def arguments(self, about: Description) -> tuple[Argument, ...]:

@@ -43,6 +43,8 @@ def complete(triples: Triples) -> tuple[Triples, list[Diagnostic]]:
     """A copy of the triples with all that they imply, and warnings of what was mended."""
     graph = _Draft(triples)
     _imply_classes(graph)
+    _imply_tasks(graph)
+    _imply_superclasses(graph)
     _imply_procedures(graph)
     for node in graph.typed("Procedure") + graph.typed("Variable"):
         if not graph.objects(node, LABEL) and local_name(node):
@@ -51,7 +53,7 @@ def complete(triples: Triples) -> tuple[Triples, list[Diagnostic]]:
         _imply_cue(graph, node)
     for node in graph.typed("Task"):
         if not graph.values(node, "index"):
-            _imply_task(graph, node)
+            _complete_task(graph, node)
     for node in graph.typed("End"):
         if not graph.values(node, "index") and not graph.values(node, "outcome"):
             graph.add(node, f"{PPL}outcome", ox.Literal("success"))
@@ -109,6 +111,9 @@ def _imply_classes(graph: _Draft) -> None:
                     del objects[node]
                     objects[graph.new("Condition", text=node)] = None
                 graph.add(node, TYPE, ours(_RANGES[name]))
+
+
+def _imply_tasks(graph: _Draft) -> None:
     tasks = [task for _, task in graph.pairs(*_LISTING)]
     tasks += [node for pair in graph.pairs(*ORDER) for node in pair]
     joined = [step for _, step in graph.pairs("from", "to")]
@@ -118,6 +123,9 @@ def _imply_classes(graph: _Draft) -> None:
     for node in tasks:
         if graph.classes(node) <= {"Step"} and not graph.values(node, "index"):
             graph.add(node, TYPE, ours("Task"))
+
+
+def _imply_superclasses(graph: _Draft) -> None:
     for node in list(graph.about):
         if types := graph.through_types(node, "objectTypeFor"):
             graph.add(node, TYPE, ours("Variable"))
@@ -173,7 +181,7 @@ def _imply_cue(graph: _Draft, procedure: Node) -> None:
         graph.about[cue] |= {f"{PPL}eventType": dict.fromkeys(types), f"{PPL}argument": arguments}
 
 
-def _imply_task(graph: _Draft, task: Node) -> None:
+def _complete_task(graph: _Draft, task: Node) -> None:
     about = graph.about[task]
     for kind in (
         () if graph.values(task, "eventType") else graph.through_types(task, "eventTypeFor")
@@ -212,9 +220,9 @@ def _arguments(graph: _Draft, step: Node) -> dict[Node, None]:
     arguments: dict[Node, None] = {}
     for index, (name, node, is_known) in enumerate(filled):
         if isinstance(node, ox.Literal):
-            node = graph.new("Constant", literal=node)  # noqa: PLW2901
+            node = graph.new("Constant", literal=node)
         elif not is_known:
-            node = graph.new("Symbol", text=ox.Literal(local_name(node)))  # noqa: PLW2901
+            node = graph.new("Symbol", text=ox.Literal(local_name(node)))
         place, role_name = ox.Literal(index), ox.Literal(name)
         arguments[graph.new("Argument", index=place, role=role_name, value=node)] = None
     return arguments

@@ -6,7 +6,7 @@ from ppl_rdf.graph.reading.descriptions import Descriptions, iri_of, local_name,
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.identity import Space, escape, name_iri
-from ppl_rdf.model.names import Name
+from ppl_rdf.model.names import Name, fold
 
 
 def minted_id(iri: str, prefix: str) -> str:
@@ -40,8 +40,11 @@ class Names:
         label, iri, prefix = self._graph[node].label, iri_of(node), f"{self.base}{space}/"
         if iri.startswith(prefix):
             folder, _, key = iri[len(prefix) :].rpartition("/")
-            name = Name(unquote(key.replace("+", " ")), unquote(folder), label)
-            if name_iri(self.base, space, name) == iri:
-                return name
+            # A long key is cut short in its IRI, and only the label still has all of it.
+            spelled = unquote(key.replace("+", " ").replace("~", "/"))
+            for candidate in (label, label.lower(), fold(label), spelled):
+                name = Name(candidate, unquote(folder), label)
+                if name_iri(self.base, space, name) == iri:
+                    return name
         label = label or local_name(node)
         return Name(label, label=label, iri=iri)

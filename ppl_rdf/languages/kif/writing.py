@@ -167,9 +167,11 @@ class _Listing:
         for node, about in self.triples.about.items():
             if procedure_class in about.get(TYPE, ()):
                 owner = node
+            elif f"{PPL}path" in about:
+                owner = None
             further.append("\n")
             for place, line in self._facts(node):
-                if place is None or "own:" in str(node):
+                if place is None or (place < _EVENT_TYPES and not owner) or "own:" in str(node):
                     further.append(line)
                 else:
                     paper[owner if place < _EVENT_TYPES else None].append((place, line))
