@@ -240,7 +240,7 @@ def _signature(declaration: Declaration, spell: Speller) -> Iterator[Layout]:
     kept, parameters = {note.key for note in declaration.annotations}, declaration.parameters
     roles = [f"({symbol(p.role)} {spell.variable(p.name)})" for p in parameters if p.role]
     if roles and "roles" not in kept:
-        yield box("roles:", box("[", *roles, closing="]"))
+        yield box("roles:", box("[", *dict.fromkeys(roles), closing="]"))
     if any(p.object_type for p in parameters) and "argtypes" not in kept:
         types = [symbol(str(p.object_type or UNTYPED)) for p in parameters]
         yield box("argtypes:", box("[", *types, closing="]"))

@@ -54,6 +54,7 @@ def test_random_programs_survive_in_any_order_and_without_positions():
         "{defaction (a $x) roles: [(r $x) (s $x)] argtypes: [a b] doc: 1} {defconstant c imp: 1}",
         '{defprocedure "old style" cue: [newfact: (P +[$x] -$y 1 $y +c -"s")] body: []}',
         "{defprocedure || cue: [do: (a)] body: []} {defprocedure || cue: [do: (a)] body: []}",
+        "{defaction (a $x $x) roles: [(r $x)]}",
         with_body('[label: "Say it" do: (|a  b|)]'),
         with_body("[comment: 1 properties: [] newtry: [] $x or: try: select: wait: parallel:]"),
         with_body("[tryexcept: [] [] " + " ".join(f"{n} [do: (a)]" for n in range(12)) + "]"),
