@@ -1,0 +1,60 @@
+"""The triples that follow from the alignments, written out for a store with no reasoner."""
+
+from collections.abc import Iterable, Iterator
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.export import Facts
+from ppl_rdf.graph.pages import Section
+from ppl_rdf.graph.sparql import Dataset
+from ppl_rdf.graph.syntaxes import lines
+from ppl_rdf.graph.vocabulary import OWL, RDFS, SH, shipped
+from ppl_rdf.model.diagnostics import UnknownNameError
+
+ALIGNMENTS = ("owl-s", "p-plan", "pko", "prov-o", "schema-org")
+
+# Run on an alignment, with our ontology as the graph <ontology>. Each row is one rule.
+_RULES = f"""
+    SELECT ?narrow ?class ?property ?inverse ?query WHERE {{
+        {{ ?term <{RDFS}subClassOf> ?class
+           GRAPH <urn:ontology> {{ ?term a <{OWL}Class> . ?narrow <{RDFS}subClassOf>* ?term }} }}
+        UNION
+        {{ ?term <{RDFS}subPropertyOf> ?property OPTIONAL {{ ?property <{OWL}inverseOf> ?inverse }}
+           GRAPH <urn:ontology> {{ ?term a ?kind . ?narrow <{RDFS}subPropertyOf>* ?term }} }}
+        UNION
+        {{ ?rule <{SH}construct> ?query }}
+    }}
+"""
+
+
+def aligned(facts: Facts, names: Iterable[str] = ALIGNMENTS) -> Facts:
+    """The facts, and in a graph for each named alignment the triples that it gives."""
+    names = list(dict.fromkeys(name.lower() for name in names))
+    if unknown := [name for name in names if name not in ALIGNMENTS]:
+        raise UnknownNameError("alignment", unknown[0], ALIGNMENTS)
+    store = Dataset(facts).store
+    sections = []
+    for name in names:
+        results = map(store.query, _queries(name))
+        made = "".join(lines(each) for each in results if isinstance(each, ox.QueryTriples))
+        text = "".join(f"{line}\n" for line in sorted(set(made.split("\n")) - {""}))
+        sections.append(Section(f"{facts.base}alignment/{name}", f"Aligned to {name}", "", text))
+    return facts.plus(sections)
+
+
+def _queries(name: str) -> Iterator[str]:
+    """A CONSTRUCT query for each axiom and rule of an alignment."""
+    axioms = ox.Store()
+    axioms.load(shipped("ontology", f"alignments/{name}.ttl"), ox.RdfFormat.TURTLE)
+    ontology = ox.NamedNode("urn:ontology")
+    axioms.load(shipped("ontology", "ppl.ttl"), ox.RdfFormat.TURTLE, to_graph=ontology)
+    rules = axioms.query(_RULES)
+    assert isinstance(rules, ox.QuerySolutions)
+    for narrow, broad_class, broad_property, inverse, query in set(map(tuple, rules)):
+        if query:
+            yield query.value
+        elif broad_class:
+            yield f"CONSTRUCT {{ ?x a {broad_class} }} WHERE {{ ?x a {narrow} }}"
+        else:
+            conclusion = f"?y {inverse} ?x" if inverse else f"?x {broad_property} ?y"
+            yield f"CONSTRUCT {{ {conclusion} }} WHERE {{ ?x {narrow} ?y }}"

@@ -1,0 +1,121 @@
+"""Conditions and values: SWRL as triples or as XML, KIF, and the notations that we write."""
+
+import math
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.blocks import CHOSEN, OTHERWISE
+from ppl_rdf.graph.triples import Node, Triples
+from ppl_rdf.graph.vocabulary import RDF, XSD
+from ppl_rdf.languages.expressions import parse_expression
+from ppl_rdf.languages.owls.terms import OWN, SWRL, Description, iri_of, local_name, short
+from ppl_rdf.languages.spark import parse_condition
+from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Not, OpaqueCondition
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.names import collapse
+from ppl_rdf.model.terms import Constant, Symbol, Term, Verbatim
+
+_COMPARISONS = {
+    "equal": "=",
+    "notEqual": "!=",
+    "lessThan": "<",
+    "lessThanOrEqual": "<=",
+    "greaterThan": ">",
+    "greaterThanOrEqual": ">=",
+    "swrl:SameIndividualAtom": "=",
+    "swrl:DifferentIndividualsAtom": "!=",
+}
+_PREDICATES = ("swrl:builtin", "swrl:propertyPredicate", "swrl:classPredicate", "swrl:dataRange")
+_BEYOND_SPARK = re.compile(r"\(\s*(forall|<?=>|<=\s*\(|implies)")
+_WHOLE = re.compile(r"(int|integer|long|short|byte)\Z", re.IGNORECASE)
+
+
+class Expressions:
+    """Reads the expressions of one process, given the variable that each node is, if any."""
+
+    def __init__(self, graph: Description, base: str, variable: Callable[[Node], Term | None]):
+        self.graph, self.base, self.variable = graph, base, variable
+        self.known: dict[str, Condition] = {each.key: each for each in (CHOSEN, OTHERWISE)}
+        self.opaque: list[str] = []
+
+    def condition(self, node: Node, *, negated: bool = False) -> Condition:
+        graph = self.graph
+        body = graph.text(node, "expressionBody")
+        language = iri_of(graph.one(node, "expressionLanguage"))
+        if language == f"{OWN}Notation":
+            if negated and body.startswith("(not ") and body[5:-1] in self.known:
+                return self.known[body[5:-1]]
+            found = self.known.get(body) or _notation(body)
+        elif short(iri_of(node)) == "AlwaysTrue":
+            found = TRUE
+        else:
+            found = self._foreign(node, body, short(language))
+        if negated:
+            return found.operand if isinstance(found, Not) else Not(found)
+        return found
+
+    def _foreign(self, node: Node, body: str, language: str) -> Condition:
+        graph = self.graph
+        languages = {language, *(name.partition("-")[0] for name in graph.classes(node))}
+        with suppress(InputError, SyntaxError):
+            if atoms := graph.one(node, "expressionObject"):
+                return self._swrl(graph, atoms)
+            if "AtomList" in body and "<!DOCTYPE" not in body:
+                return self._swrl(*self._parse_xml(body))
+            if "KIF" in languages and not _BEYOND_SPARK.search(body):
+                return parse_condition(re.sub(r'("[^"]*")|(?<![^\s(])\?', _dollar, body.strip()))
+        text = collapse(body) or graph.text(node, "rdfs:label") or local_name(iri_of(node))
+        self.opaque.append(text or "(unstated)")
+        return OpaqueCondition(self.opaque[-1])
+
+    def _parse_xml(self, body: str) -> tuple[Description, Node | None]:
+        """The triples of an XML literal, and the head of the list of atoms among them."""
+        document = f'<rdf:RDF xmlns:rdf="{RDF}" xmlns:swrl="{SWRL}">{body}</rdf:RDF>'
+        graph = Description(Triples(ox.parse(document, ox.RdfFormat.RDF_XML, base_iri=self.base)))
+        heads = (node for node in graph.triples.about if node not in graph.triples.pointing_to)
+        return graph, next(heads, None)
+
+    def _swrl(self, graph: Description, cell: Node | None) -> Condition:
+        atoms = tuple(self._atom(graph, atom) for atom in graph.members(cell))
+        return atoms[0] if len(atoms) == 1 else And(atoms)
+
+    def _atom(self, graph: Description, atom: Node) -> Atom:
+        named = [local_name(graph.text(atom, name)) for name in _PREDICATES]
+        predicate = max(named) or min(graph.classes(atom) & _COMPARISONS.keys(), default="")
+        if not predicate:
+            raise InputError.at("this is no SWRL atom")
+        nodes = [*graph.all(atom, "swrl:argument1"), *graph.all(atom, "swrl:argument2")]
+        nodes += graph.members(graph.one(atom, "swrl:arguments"))
+        compares = not any(named[1:])
+        terms = tuple(map(self.term, nodes))
+        return Atom(_COMPARISONS.get(predicate, predicate) if compares else predicate, terms)
+
+    def term(self, node: Node) -> Term:
+        if isinstance(node, ox.Literal):
+            return _constant(node)
+        return self.variable(node) or Symbol(local_name(iri_of(node)) or "something")
+
+
+def _dollar(match: re.Match[str]) -> str:
+    return match[1] or "$"
+
+
+def _notation(text: str) -> Condition:
+    with suppress(InputError):
+        return parse_condition(text)
+    return parse_expression(text)
+
+
+def _constant(literal: ox.Literal) -> Term:
+    text, datatype = literal.value, literal.datatype.value.removeprefix(XSD)
+    with suppress(ValueError):
+        if _WHOLE.search(datatype):
+            return Constant(int(text))
+        if datatype in ("decimal", "float", "double") and math.isfinite(float(text)):
+            return Constant(float(text))
+    if datatype == "boolean":
+        return Constant(text.strip() in ("true", "1"))
+    return Verbatim(collapse(text)) if datatype == f"{RDF}XMLLiteral" else Constant(text)

@@ -1,0 +1,218 @@
+"""Reading OWL-S: each process is an action, and each composite process a procedure for it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.triples import Node, Triples
+from ppl_rdf.graph.vocabulary import PPL, RDF
+from ppl_rdf.languages.owls.constructs import Constructs, chart_of
+from ppl_rdf.languages.owls.marks import MarkedConstructs, Originals
+from ppl_rdf.languages.owls.names import Index, Variables, action_name
+from ppl_rdf.languages.owls.terms import PROCESS_CLASSES, Description, iri_of, is_ours, local_name
+from ppl_rdf.languages.rdf import read_triples
+from ppl_rdf.model.blocks import Block, series
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.conditions import TRUE, And, Condition, When
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, warning
+from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.names import collapse, unused
+from ppl_rdf.model.signatures import apply_declarations
+from ppl_rdf.model.sources import Cue, Declaration, Declares, Procedure, Source
+from ppl_rdf.model.steps import Annotation, CueKind
+from ppl_rdf.model.terms import Argument, Variable
+
+# What says nothing about how a process runs, or only repeats what is said elsewhere.
+_PASSED_OVER = re.compile(r"(rdf|rdfs|owl|ppl):.*|expressionLanguage|parameterType|hasResultVar")
+_WRITTEN_AGAIN = frozenset({"hasInput", "hasOutput", "hasLocal", "hasResult", "describes"})
+_LISTED = 12
+
+
+def read_services(triples: Triples, file: Input) -> Sequence[Source]:
+    """The sources of a graph that holds OWL-S: any that it states in our terms, and its own."""
+    stated, rest = _split(triples)
+    sources = list(read_triples(stated, file)) if stated.about else []
+    index = Index(Description(rest), file.path)
+    marked = {index.graph.text(node, "ppl:standsFor"): node for node in index.processes}
+    catalog = Catalog(tuple(sources))
+    originals = Originals(catalog)
+    sources = [_with_edits(source, index, marked, originals) for source in sources]
+    read = {marked.get(catalog.iri(procedure)) for procedure in catalog.procedures.values()}
+    plain = [node for node in index.processes if not sources or not (node in read or is_ours(node))]
+    if plain:
+        source = _read_plain(index, plain)
+        sources.append(replace(source, path=unused(source.path, catalog.by_path)))
+    if not sources:
+        raise InputError.at("this has no atomic, simple or composite process of OWL-S 1.1 or 1.2")
+    first = sources[0]
+    return [replace(first, diagnostics=(*first.diagnostics, *_unread(index.graph))), *sources[1:]]
+
+
+def _split(triples: Triples) -> tuple[Triples, Triples]:
+    """What is said of the nodes that have a class of ours, and of all others."""
+    stated, rest = Triples(()), Triples(())
+    for node, about in triples.about.items():
+        typed = any(iri_of(each).startswith(PPL) for each in about.get(f"{RDF}type", ()))
+        (stated if typed else rest).about[node] = about
+    return stated, rest
+
+
+def _with_edits(
+    source: Source, index: Index, marked: dict[str, Node], originals: Originals
+) -> Source:
+    procedures, notes = [], list(source.diagnostics)
+    for stated in source.procedures:
+        procedure = stated
+        if process := marked.get(originals.catalog.iri(stated)):
+            constructs = MarkedConstructs(index, process, stated, originals)
+            procedure = constructs.edited()
+            notes += _remarks(stated.name, constructs)
+        if procedure is not stated:
+            procedure = apply_declarations(procedure, originals.catalog.signatures.get)
+            message = f"{stated.name} was edited; where its OWL-S and PPL differ, the OWL-S is read"
+            notes.append(Diagnostic(Severity.NOTE, message))
+        procedures.append(procedure)
+    return replace(source, procedures=tuple(procedures), diagnostics=tuple(notes))
+
+
+def _read_plain(index: Index, processes: Sequence[Node]) -> Source:
+    graph = index.graph
+    descriptions = _profile_texts(graph)
+    refinements = _refinements(graph)
+    declarations, notes = [], list[Diagnostic]()
+    procedures: dict[str, Procedure] = {}
+    for process in processes:
+        constructs = Constructs(Variables(index, process))
+        declaration = _declaration(constructs.variables, process, descriptions[process])
+        declarations.append(declaration)
+        for name, body in _bodies(constructs, process, refinements[process]):
+            key = unused(name, procedures)
+            procedures[key] = _procedure(constructs.variables, declaration, key, body)
+        notes += _remarks(str(declaration.name), constructs)
+    declared = {declaration.name: declaration for declaration in declarations}
+    return Source(
+        path=index.path,
+        language="owl-s",
+        procedures=tuple(apply_declarations(each, declared.get) for each in procedures.values()),
+        declarations=tuple(declarations),
+        diagnostics=tuple(notes),
+    )
+
+
+def _declaration(variables: Variables, process: Node, profile: list[Annotation]) -> Declaration:
+    graph = variables.graph
+    names = (Annotation(key, collapse(graph.text(process, key))) for key in ("name", "rdfs:label"))
+    return Declaration(
+        declares=Declares.ACTION,
+        name=action_name(variables.index, process),
+        kind=min(graph.classes(process) & PROCESS_CLASSES, default="CompositeProcess"),
+        parameters=variables.signature,
+        precondition=variables.all_of(process, "hasPrecondition"),
+        effect=_effect(variables, process),
+        comment=collapse(graph.text(process, "rdfs:comment")),
+        annotations=tuple(each for each in (*names, *sorted(set(profile))) if each.text),
+    )
+
+
+def _effect(variables: Variables, process: Node) -> Condition | None:
+    effects = []
+    for result in variables.index.in_order(variables.graph.all(process, "hasResult")):
+        test = variables.all_of(result, "inCondition")
+        if (effect := variables.all_of(result, "hasEffect")) is not None:
+            effects.append(effect if test is None or test == TRUE else When(test, effect))
+    return And(tuple(effects)) if len(effects) > 1 else next(iter(effects), None)
+
+
+def _bodies(
+    constructs: Constructs, process: Node, refinements: Sequence[Node]
+) -> Iterator[tuple[str, Block]]:
+    """The ways of doing a process: its own constructs, and each process that refines it."""
+    graph, index = constructs.graph, constructs.variables.index
+    name = action_name(index, process).key
+    if construct := graph.one(process, "composedOf"):
+        yield name, series([constructs.block(construct), constructs.results(process)])
+    elif "CompositeProcess" in graph.classes(process):
+        constructs.remarks.append("it has no composedOf, so it is read as an action with no steps")
+    for refinement in index.in_order(set(refinements)):
+        task = constructs.perform(None, refinement)
+        yield f"{name}_by_{task.event_type.key}", task
+
+
+def _procedure(variables: Variables, action: Declaration, name: str, body: Block) -> Procedure:
+    arguments = tuple(Argument(Variable(formal.name)) for formal in action.parameters)
+    return Procedure(
+        source=variables.index.path,
+        id=name,
+        name=name,
+        kind=action.kind,
+        cue=Cue(CueKind.DO, action.name, arguments),
+        precondition=action.precondition,
+        parameters=tuple(variables.parameters.values()),
+        chart=chart_of(body),
+        comment=action.comment,
+    )
+
+
+def _related(graph: Description, forward: str, backward: str) -> defaultdict[Node, list[Node]]:
+    """A relation that may be stated by a property or by its inverse."""
+    found: defaultdict[Node, list[Node]] = defaultdict(list)
+    for node in graph.triples.about:
+        found[node] += graph.all(node, forward)
+        for other in graph.all(node, backward):
+            found[other].append(node)
+    return found
+
+
+def _refinements(graph: Description) -> defaultdict[Node, list[Node]]:
+    found = _related(graph, "expandsTo", "collapsesTo")
+    for simple, atomic in _related(graph, "realizedBy", "realizes").items():
+        found[simple] += atomic
+    return found
+
+
+def _profile_texts(graph: Description) -> defaultdict[Node, list[Annotation]]:
+    """The name and the description that profiles give each process."""
+    profiles = _related(graph, "presents", "presentedBy")
+    of_process = _related(graph, "", "has_process")
+    for service, models in _related(graph, "describedBy", "describes").items():
+        # Some files have all their atomic processes describe the service of the composite one.
+        for model in [each for each in models if "composedOf" in graph.about(each)] or models:
+            of_process[model] += profiles[service]
+    found: defaultdict[Node, list[Annotation]] = defaultdict(list)
+    for process, presenting in of_process.items():
+        for key in ("serviceName", "textDescription"):
+            found[process] += (Annotation(key, collapse(graph.text(p, key))) for p in presenting)
+    return found
+
+
+def _remarks(name: str, constructs: Constructs) -> Iterator[Diagnostic]:
+    for remark in dict.fromkeys(constructs.remarks):
+        yield warning(f"in {name}: {remark}")
+    for text in dict.fromkeys(constructs.expressions.opaque):
+        yield warning(f"in {name}: the expression {text[:60]!r} is kept as text")
+
+
+def _unread(graph: Description) -> Iterator[Diagnostic]:
+    """Names the properties that nothing asked for. What we wrote and never reached is derived."""
+    names = set()
+    for node in graph.triples.about:
+        asked, ours = graph.asked.get(node, set()), is_ours(node)
+        if ours and asked <= {"ppl:standsFor"}:
+            continue
+        if isinstance(node, ox.BlankNode) and not asked:
+            continue  # whatever leads to it is named
+        unasked = graph.about(node).keys() - asked - (_WRITTEN_AGAIN if ours else set())
+        if graph.classes(node) & {"Profile"} or "presentedBy" in graph.about(node):
+            unasked -= {"hasInput", "hasOutput", "hasPrecondition", "hasResult"}
+        names |= {name for name in unasked if not _PASSED_OVER.fullmatch(name)}
+    listed = sorted({"groundings" if _is_grounding(name) else local_name(name) for name in names})
+    if listed:
+        more = f" and {len(listed) - _LISTED} more" if len(listed) > _LISTED else ""
+        yield Diagnostic(Severity.NOTE, f"not carried over: {', '.join(listed[:_LISTED])}{more}")
+
+
+def _is_grounding(name: str) -> bool:
+    return "Grounding" in name or name in ("supports", "supportedBy")

@@ -1,0 +1,5 @@
+"""Axioms in the Process Specification Language, written in Common Logic's CLIF."""
+
+from ppl_rdf.languages.psl.writing import write
+
+__all__ = ["write"]
