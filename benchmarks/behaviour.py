@@ -13,7 +13,7 @@ from benchmarks.timing import PPL, SHARED, cpu_seconds, options, processes, tabl
 from ppl_rdf.behaviour.summary import summarise
 
 IBM = "FastForward/artifact/benchmark/IBM_SAP_bench/ibm"
-WOFLAN_SECONDS = 5  # it is stopped here, which only understates our lead
+WOFLAN_SECONDS = 1.5  # it is stopped here, which only understates our lead
 WOFLAN_NETS = 25
 
 

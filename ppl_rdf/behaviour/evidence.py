@@ -35,9 +35,10 @@ class Explanation:
         unknown = occurs is Occurs.UNKNOWN
         can = True if example else None if unknown else False
         must = False if without else None if unknown else occurs is Occurs.ALWAYS
+        vacuous = " (no run succeeds)" if relations.succeeds is False else ""
         self.answers = [
             (f"'{one}' can occur", WORDS[can], example),
-            (f"'{one}' occurs in every successful run", WORDS[must], without),
+            (f"'{one}' occurs in every successful run{vacuous}", WORDS[must], without),
             _answer(relations, f"'{one}' repeats", one, Relation.MAY_PRECEDE, one),
         ]
 

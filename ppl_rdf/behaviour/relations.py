@@ -75,6 +75,11 @@ class Relations:
             raise UnknownNameError("task", name, map(str, self.tasks))
         return fitting[0]
 
+    @property
+    def succeeds(self) -> bool | None:
+        """Whether any run succeeds. If none does, no task occurs always or requires another."""
+        return bool(self._broad.successes) or (False if self._broad.complete else None)
+
     def occurs(self, task: TaskName) -> Occurs:
         return self._occurrences[self._position(task)]
 

@@ -74,6 +74,8 @@ class RelationsReport:
         procedure = relations.procedure
         yield f"{self._calls.catalog.file(procedure)}: {procedure.name}"
         yield indent(_matrix(relations) if relations.tasks else ["no tasks"])
+        if relations.succeeds is False:
+            yield "  no run succeeds, so no task occurs always or requires another"
         if self._calls.of(relations.context):
             yield "  through calls:"
             yield indent([self.involvement(relations)], 2)
@@ -99,6 +101,7 @@ class RelationsReport:
             "iri": catalog.iri(procedure),
             "label": procedure.name,
             "exact": relations.exact,
+            "succeeds": relations.succeeds,
             "notes": list(relations.notes),
             "tasks": tasks,
             "throughCalls": self.involvement(relations).to_json(),

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.moves import FAILING, PRIMITIVE, Endings, Setting
-from ppl_rdf.behaviour.splits import too_wide, update_succeeds, ways_out
+from ppl_rdf.behaviour.splits import update_succeeds, ways_out
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.steps import (
     End,
@@ -65,7 +65,8 @@ class _TangleError(Exception):
 
 class _Branch(NamedTuple):
     fork: str
-    arcs: tuple[Arc, ...]  # all of the fork's
+    mode: Mode
+    arcs: Sequence[Arc]  # all of the fork's
     number: int
     outer: "_Branch | None"
 
@@ -89,7 +90,7 @@ class _Walker:
         chart, decide = self.chart, self.setting.decide
         for step in self._pending:
             own = _endings(step, self.setting)
-            if own is None or too_wide(chart, step):
+            if own is None:
                 raise _TangleError
             ways = ways_out(chart, step, decide) if own.succeeds else ()
             if own.succeeds and not ways:
@@ -98,35 +99,42 @@ class _Walker:
                 self.special.append(own)
                 self.failing += [step.id] if own.failures else []
             branch = self.branch_of[step.id]
-            self.successors[step.id] = [self._leave(step, way, branch) for way in ways]
+            self.successors[step.id] = self._leave(step, ways, branch)
 
-    def _leave(self, step: Step, way: tuple[Arc, ...], branch: _Branch | None) -> str:
-        if len(way) > 1 and self.chart.split(step) is Mode.PARALLEL:
-            self.forked[step.id] = ""
-            return self._follow(way[0], _Branch(step.id, way, 0, branch))
-        if len(way) == 1:
-            return self._follow(way[0], branch)
-        if way or branch:
+    def _leave(
+        self, step: Step, ways: Sequence[tuple[Arc, ...]], branch: _Branch | None
+    ) -> Sequence[str]:
+        if all(len(way) == 1 for way in ways):
+            return [self._follow(way[0], branch) for way in ways]
+        mode, arcs = self.chart.split(step), self.chart.exits(step)
+        if not arcs and branch is None:
+            return (_SUCCESS,)
+        self.forked[step.id] = ""
+        if arcs and mode is Mode.PARALLEL:
+            return (self._follow(arcs[0], _Branch(step.id, mode, arcs, 0, branch)),)
+        if not arcs or sum(len(way) == 1 for way in ways) < len(arcs):
             raise _TangleError
-        return _SUCCESS
+        # Each inclusive branch can be taken alone, and taking several shows nothing new.
+        inner = (_Branch(step.id, mode, arcs, number, branch) for number in range(len(arcs)))
+        return list(map(self._follow, arcs, inner))
 
     def _follow(self, arc: Arc, branch: _Branch | None) -> str:
-        """Where an arc leads. One into a join leads to the next branch, or after the last to it."""
+        """Where an arc leads. One into a parallel join leads to the next branch, if any."""
         while True:
             target = self.chart.by_id[arc.target]
             inputs = len(self.chart.incoming[arc.target])
-            if inputs < 2 or getattr(target, "mode", None) is not Mode.PARALLEL:
+            if inputs < 2 or not isinstance(target, Gateway) or target.mode is Mode.EXCLUSIVE:
                 return self._enter(target, branch)
-            if branch is None or inputs != len(branch.arcs):
+            if branch is None or inputs != len(branch.arcs) or target.mode is not branch.mode:
                 raise _TangleError
-            fork, arcs, number, outer = branch
+            fork, mode, arcs, number, outer = branch
             if (fork, number) in self._closed or self.forked[fork] not in ("", target.id):
                 raise _TangleError
             self._closed.add((fork, number))
             self.forked[fork] = target.id
-            if number + 1 == len(arcs):
+            if mode is Mode.INCLUSIVE or number + 1 == len(arcs):
                 return self._enter(target, outer)
-            arc, branch = arcs[number + 1], _Branch(fork, arcs, number + 1, outer)
+            arc, branch = arcs[number + 1], branch._replace(number=number + 1)
 
     def _enter(self, step: Step, branch: _Branch | None) -> str:
         if step.id not in self.branch_of:
@@ -143,7 +151,7 @@ def _endings(step: Step, setting: Setting) -> Endings | None:
         case Task():
             return None if step.repeat else setting.endings(step)
         case Gateway():
-            return PRIMITIVE if step.mode in (Mode.EXCLUSIVE, Mode.PARALLEL) else None
+            return None if step.mode is Mode.DEFERRED else PRIMITIVE
         case End() if step.outcome is Outcome.FAILURE:
             return None if step.triggers else FAILING
         case Start() | End() | Send():

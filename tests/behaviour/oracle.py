@@ -280,7 +280,8 @@ class Pool:
 
     def instant(self, step, taken, state):
         if isinstance(step, Wait):
-            for letter in [] if self.world.signalled(step) else self.needs(step, state):
+            never = any(trigger.condition == FALSE for trigger in step.triggers)
+            for letter in [] if never or self.world.signalled(step) else self.needs(step, state):
                 yield from self.leave(step, taken + letter)
         elif isinstance(step, End) and step.outcome == Outcome.FAILURE:
             yield from self.fail(step, taken, step.triggers[0].name if step.triggers else "")

@@ -115,7 +115,7 @@ def test_a_full_queue_is_said(tmp_path):
 
 
 def test_a_spent_budget_gives_unknown(tmp_path):
-    library = bpmn(tmp_path, process(branches(8, "or")))
+    library = bpmn(tmp_path, process(f"{branches(8, 'or')}; or1 end9"))
     (result,) = library.check(budget=10).results
     assert (result.verdict, result.problems, result.exact) == ("unknown", (), False)
     assert library.check().sound
@@ -134,9 +134,14 @@ def test_branches_that_can_be_cancelled_do_not_multiply(tmp_path, event):
     assert all(each.mandatory == () and each.exact for each in summarise(catalog).values())
 
 
+def test_a_wide_inclusive_block_is_decided_exactly(tmp_path):
+    (result,) = bpmn(tmp_path, process(branches(40, "or"))).check().results
+    assert result.verdict == "sound" and result.exact
+
+
 def test_long_charts_need_no_recursion(tmp_path):
     chain = " ".join(f"t{number}" for number in range(3000))
-    (summary,) = summarise(bpmn(tmp_path, process(f"start {chain} or end")).catalog).values()
+    (summary,) = summarise(bpmn(tmp_path, process(f"start {chain} end; dead end")).catalog).values()
     assert len(summary.mandatory) == 3000
 
 

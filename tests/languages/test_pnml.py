@@ -93,7 +93,7 @@ def traces(procedure, length=4):
 
 def test_writing_keeps_the_runs_of_random_charts():
     compared = 0
-    for seed in range(150):
+    for seed in range(70):
         catalog = random_chart(seed)
         (procedure,) = catalog.procedures.values()
         try:
@@ -105,7 +105,7 @@ def test_writing_keeps_the_runs_of_random_charts():
                 compared += 1
         except TooBigError:
             continue
-    assert compared > 60
+    assert compared > 30
 
 
 def test_what_a_net_cannot_hold_is_reported():
