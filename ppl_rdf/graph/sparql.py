@@ -16,7 +16,6 @@ from ppl_rdf.model.identity import DEFAULT_BASE
 Results = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
 _SERVICE = re.compile(r"service(\s+silent)?", re.IGNORECASE)
-_NAMED_GRAPHS = re.compile(r"\b(graph|from)", re.IGNORECASE)
 _UPDATE = re.compile(r"\b(insert|delete|load|clear|drop|create|copy|move|add)\b", re.IGNORECASE)
 
 
@@ -67,9 +66,17 @@ class Dataset:
             refuse_service(query)
         dataset = self.serving(query)
         graphs = (default_graphs, named_graphs) if default_graphs or named_graphs else None
-        if graphs or _NAMED_GRAPHS.search(re.sub(r"\w*:\w+|[?$]\w+|(?<!\S)#.*", "", query)):
+        if graphs or _names_graphs(query):
             dataset._load_graphs()
         return _query(dataset.store, query, self.facts.base, graphs)
+
+
+def _names_graphs(query: str) -> bool:
+    """Whether a query may have a GRAPH or FROM clause. A false alarm costs only time."""
+    lower = query.lower()
+    if "graph" not in lower and "from" not in lower:
+        return False
+    return bool(re.search(r"\b(graph|from)", re.sub(r"[?$]\w+|ppl:from", "", lower)))
 
 
 def refuse_service(query: str) -> None:
@@ -78,7 +85,7 @@ def refuse_service(query: str) -> None:
     pyoxigraph has no switch for this and cannot parse without running. So we run a copy in which
     the word is misspelt: that still parses if the word is only in names, strings and comments.
     """
-    if not _SERVICE.search(query):
+    if "service" not in query.lower():
         return
     try:
         _query(ox.Store(), re.sub("(?i)(?<=servic)e", "x", query))
