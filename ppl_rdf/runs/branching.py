@@ -1,0 +1,137 @@
+"""Leaving a step: testing its arcs, and taking the move of the game that follows them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from types import MappingProxyType
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.moves import Move
+from ppl_rdf.behaviour.splits import too_wide, ways_out
+from ppl_rdf.model.charts import Arc
+from ppl_rdf.model.conditions import Answer, Condition, condition_text
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.steps import Mode, Step
+from ppl_rdf.model.terms import Constant
+from ppl_rdf.runs.frames import BlockedError, Frame
+from ppl_rdf.runs.outside import key
+from ppl_rdf.runs.solving import Values
+from ppl_rdf.runs.state import Run
+from ppl_rdf.runs.trace import Need, Status, Test
+
+TOGETHER = " + "
+"""Joins the branches in a choice of several."""
+
+
+class Exit(NamedTuple):
+    """The arcs to take, or None if no condition holds, and what settled that."""
+
+    arcs: tuple[Arc, ...] | None
+    tests: tuple[Test, ...] = ()
+    values: Values = MappingProxyType({})
+    chosen: bool = False
+
+
+def find_exit(run: Run, frame: Frame, step: Step, number: int) -> Exit:
+    """Changes nothing. Raises `BlockedError` where neither tests nor a choice settle the way."""
+    chart = frame.chart
+    arcs, mode = chart.exits(step), chart.split(step)
+    if mode is Mode.PARALLEL or (len(arcs) < 2 and not any(arc.condition for arc in arcs)):
+        return Exit(tuple(arcs))
+    verdicts: dict[Condition, bool | None] = {}
+    tests: list[Test] = []
+    values: Values = {}
+    for arc in arcs:
+        if arc.condition is not None and not (arc.otherwise or isinstance(arc.condition, Answer)):
+            test, found = frame.test(arc.condition, step.fresh)
+            verdicts[arc.condition], values = test.holds, {**values, **found}
+            tests.append(test._replace(target=arc.target))
+            if test.holds and mode is Mode.EXCLUSIVE:
+                if arc.rank is None or None not in verdicts.values():
+                    return Exit((arc,), tuple(tests), values)
+                break
+    ways = ways_out(chart, step, verdicts.get)
+    if len(ways) < 2 and None not in verdicts.values():
+        return Exit(ways[0] if ways else None, tuple(tests), values)
+    choice = run.choice(step, number)
+    if choice is not None:
+        taken = _named(run, frame, step, ways, choice)
+        bound = any(arc.condition is not None and verdicts.get(arc.condition) for arc in taken)
+        return Exit(taken, tuple(tests), values if bound else {}, chosen=True)
+    if arcs[0].rank is not None and not any(arc.condition for arc in arcs):
+        return Exit(ways[0])  # as SPARK runs `or:`
+    raise BlockedError(Need.CHOICE, str(step), tests, _options(frame, step, ways))
+
+
+def _names(frame: Frame, arc: Arc) -> list[str]:
+    """What a choice can call an arc, the plainest first."""
+    target = frame.chart[arc.target]
+    condition = condition_text(arc.condition) if arc.condition is not None else ""
+    names = (arc.label, target.label, condition, "otherwise" * arc.otherwise, target.id, arc.id)
+    return [name for name in names if name]
+
+
+def _open_arcs(frame: Frame, step: Step, ways: Sequence[Sequence[Arc]]) -> list[Arc]:
+    offered = {id(arc) for way in ways for arc in way}
+    return [arc for arc in frame.chart.exits(step) if id(arc) in offered]
+
+
+def _meant(frame: Frame, arcs: Sequence[Arc], name: str) -> list[Arc]:
+    """The arcs that a name fits. An arc's own label goes before any other name."""
+    labelled = [arc for arc in arcs if arc.label and key(arc.label) == key(name)]
+    return labelled or [arc for arc in arcs if key(name) in map(key, _names(frame, arc))]
+
+
+def _options(frame: Frame, step: Step, ways: Sequence[Sequence[Arc]]) -> list[str]:
+    arcs = _open_arcs(frame, step, ways)
+    return [
+        next(
+            (name for name in _names(frame, arc) if _meant(frame, arcs, name) == [arc]), arc.target
+        )
+        for arc in arcs
+    ]
+
+
+def _named(
+    run: Run, frame: Frame, step: Step, ways: Sequence[tuple[Arc, ...]], choice: str
+) -> tuple[Arc, ...]:
+    """The smallest way out that has the branches of a choice."""
+    arcs = _open_arcs(frame, step, ways)
+    names = [choice] if _meant(frame, arcs, choice) else choice.split(TOGETHER)
+    meant = [_meant(frame, arcs, name) for name in names]
+    if all(len({arc.target for arc in each}) == 1 for each in meant):
+        wanted = [each[0] for each in meant]
+        if too_wide(frame.chart, step):
+            return tuple(a for a in arcs if a in wanted or all(a in way for way in ways))
+        if fitting := [way for way in ways if all(arc in way for arc in wanted)]:
+            return min(fitting, key=len)
+    listing = ", ".join(map(repr, _options(frame, step, ways)))
+    message = f"{choice!r} is not a way on from {str(step)!r}; it can take {listing}"
+    raise InputError.at(message, step.position, run.catalog.file(frame.procedure))
+
+
+def leave(run: Run, frame: Frame, moves: Sequence[Move], number: int, way: Exit) -> None:
+    """Ends an occurrence by the exit that was found for it."""
+    step = moves[0].step
+    if way.tests:
+        run.extend(number, tests=way.tests)
+    if way.arcs is None:
+        run.fail(frame, number, Constant("no condition on its outgoing flows holds"))
+        return
+    frame.work.pop(step.id, None)
+    run.bind(frame, way.values, number)
+    skipped = run.occurrences[number].status is Status.SKIPPED
+    status = Status.SKIPPED if skipped else Status.SUCCEEDED
+    run.amend(
+        number,
+        status=status,
+        took=tuple(sorted({arc.target for arc in way.arcs})),
+        chosen=way.chosen,
+    )
+    wanted = set(map(id, way.arcs))
+    for move in moves:
+        if {id(arc) for arc in move.arcs if arc.source == step.id} == wanted:
+            run.fire(frame, move)
+            return
+    # The game lists only some of the ways through a wide inclusive split.
+    puts = tuple(sorted(map(frame.program.board.after, way.arcs)))
+    run.fire(frame, replace(moves[0], puts=puts))

@@ -1,0 +1,72 @@
+"""Bringing a saved trace together with a library again, and changing what it will do."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import InputError, UnknownNameError
+from ppl_rdf.model.steps import ProcedureRef
+from ppl_rdf.runs.trace import Instruction, Trace
+
+
+def locate(trace: Trace, catalog: Catalog) -> Trace:
+    """The trace with its procedures as this catalog names them, whatever root it was read from.
+
+    Raises `InputError` if the catalog lacks one of its procedures or steps.
+    """
+
+    @cache
+    def find(ref: ProcedureRef) -> ProcedureRef:
+        if ref in catalog.procedures:
+            return ref
+        fitting = [
+            other
+            for other in catalog.procedures
+            if other.id == ref.id and _one_ends_the_other(other.source, ref.source)
+        ]
+        if len(fitting) != 1:
+            fault = "several of the files read could be" if fitting else "none of the files read is"
+            raise InputError.at(f"the trace is of {ref.id} in {ref.source}, and {fault} that")
+        return fitting[0]
+
+    located: Trace = _renamed(trace, find)
+    for each in (*located.occurrences, *located.waiting, *located.instructions):
+        if each.step and each.step not in catalog.procedures[each.procedure].chart.by_id:
+            raise changed(each.procedure, f"it no longer has the step {each.step}")
+    return located
+
+
+def _one_ends_the_other(one: str, other: str) -> bool:
+    return f"/{one}".endswith(f"/{other}") or f"/{other}".endswith(f"/{one}")
+
+
+def _renamed(part: Any, find: Callable[[ProcedureRef], ProcedureRef]) -> Any:
+    if isinstance(part, ProcedureRef):
+        return find(part)
+    if not isinstance(part, tuple):
+        return part
+    parts = [_renamed(each, find) for each in part]
+    return part._make(parts) if hasattr(part, "_make") else tuple(parts)
+
+
+def changed(ref: ProcedureRef, how: str) -> InputError:
+    return InputError.at(f"{ref.id} in {ref.source} has changed since the trace was saved: {how}")
+
+
+def instruct(trace: Trace, catalog: Catalog, instruction: Instruction) -> Trace:
+    """The paused run with a new value for an argument of a step that is still to begin."""
+    check_instruction(catalog, instruction)
+    if not trace.activations:
+        raise InputError.at("this run is over, so no step of it can be changed")
+    return trace._replace(instructions=(*trace.instructions, instruction))
+
+
+def check_instruction(catalog: Catalog, instruction: Instruction) -> None:
+    chart = catalog.procedures[instruction.procedure].chart
+    if instruction.step not in chart.by_id:
+        raise UnknownNameError("step", instruction.step, chart.by_id)
+    step = chart[instruction.step]
+    roles = [argument.role for argument in step.arguments]
+    if instruction.role not in roles:
+        raise UnknownNameError(f"role of {step}", instruction.role, roles)

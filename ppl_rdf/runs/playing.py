@@ -1,0 +1,143 @@
+"""Playing a scenario: checking its names against a library, and feeding it to an executor."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.conditions import Atom, Condition, operands
+from ppl_rdf.model.diagnostics import InputError, UnknownNameError
+from ppl_rdf.model.signatures import step_conditions
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import ProcedureRef
+from ppl_rdf.runs.executor import MAX_STEPS, Executor
+from ppl_rdf.runs.outside import Action, Result, event_names, key, step_names
+from ppl_rdf.runs.scenario import News, Scenario, scripted
+from ppl_rdf.runs.trace import Trace
+
+
+def play(
+    catalog: Catalog,
+    scenario: Scenario,
+    actions: Mapping[str, Action] | None = None,
+    *,
+    functions: Mapping[str, Callable[..., Any]] | None = None,
+    name: str = "run",
+    resume: Trace | None = None,
+    limit: int = MAX_STEPS,
+) -> Trace:
+    """Runs a scenario as far as it goes. A run that is resumed starts nothing new.
+
+    Raises `UnknownNameError` for a name that fits nothing, which would else be lost unseen.
+    """
+    _check_names(catalog, scenario, actions or {})
+    executor = Executor(catalog, functions=functions, name=name, resume=resume)
+    for action, results in scenario.actions.items():
+        executor.register(action, partial(scripted, results))
+    for action, function in (actions or {}).items():
+        executor.register(action, function)
+    for step, choice in scenario.choices.items():
+        executor.choose(step, choice)
+    for step, rounds in scenario.rounds.items():
+        executor.repeat(step, rounds)
+    procedures = [] if resume else [catalog.find(each) for each in scenario.procedures]
+    goals = () if resume else scenario.goals
+    if not (resume or goals or procedures):
+        procedures = _obvious(catalog)
+    for procedure in procedures:
+        executor.prepare(procedure)
+    _announce(executor, scenario.now)
+    for procedure in procedures:
+        executor.start(procedure)
+    for goal in goals:
+        executor.do(goal)
+    later = iter(scenario.later)
+    for _ in range(limit):
+        if not executor.step():
+            if (news := next(later, None)) is None:
+                break
+            _announce(executor, news)
+    return executor.trace
+
+
+def _announce(executor: Executor, news: News) -> None:
+    executor.retract(*news.retracts)
+    executor.tell(*news.facts)
+    executor.assign(news.variables)
+    for event in news.events:
+        executor.deliver(event)
+
+
+def uncalled(catalog: Catalog) -> list[Procedure]:
+    """The procedures with steps that no other procedure calls."""
+    procedures = catalog.procedures.values()
+    called: set[ProcedureRef] = {
+        callee.ref
+        for procedure in procedures
+        for task in procedure.chart.tasks
+        for callee in catalog.callees(task)
+        if callee is not procedure
+    }
+    return [each for each in procedures if each.ref not in called and each.chart.steps]
+
+
+def _obvious(catalog: Catalog) -> list[Procedure]:
+    """What to run when nothing says: the pools of one diagram, or a problem's network."""
+    roots = uncalled(catalog)
+    plain = [procedure for procedure in roots if procedure.cue is None]
+    if len({procedure.source for procedure in plain}) == 1:
+        return plain
+    listing = "".join(f"\n  {'/'.join(each.ref)}" for each in (plain or roots)[:10])
+    raise InputError.at(f"say what to run: a goal with --do, or a --procedure such as:{listing}")
+
+
+def _check_names(catalog: Catalog, scenario: Scenario, actions: Iterable[str]) -> None:
+    procedures = catalog.procedures.values()
+    steps = [step for procedure in procedures for step in procedure.chart.steps]
+    news = (scenario.now, *scenario.later)
+    named = [*scenario.actions, *actions, *scenario.choices, *scenario.rounds]
+    if named:
+        _require("step", named, {name for step in steps for name in step_names(step)}, key)
+    if events := [event for each in news for event in each.events]:
+        known = {name for step in steps for name in event_names(step)}
+        known |= {key(flow.label) for source in catalog.sources for flow in source.messages}
+        _require("event", events, known, key)
+    variables = {parameter.name for each in procedures for parameter in each.parameters}
+    _require("variable", (name for each in news for name in each.variables), variables)
+    results = (
+        r for rs in scenario.actions.values() for r in ([rs] if isinstance(rs, Result) else rs)
+    )
+    facts = [fact for each in (*news, *results) for fact in (*each.facts, *each.retracts)]
+    heads = [text.split()[0] for f in facts if isinstance(f, str) and (text := f.strip("() \n"))]
+    if heads:
+        known = set(_predicates(catalog))
+        planned = any(source.problem for source in catalog.sources)
+        _require("predicate", (h for h in heads if not (planned and h.lower() in known)), known)
+
+
+def _require(
+    what: str, names: Iterable[str], known: set[str], spell: Callable[[str], str] = str
+) -> None:
+    for name in names:
+        if spell(name) not in known:
+            raise UnknownNameError(what, name, known)
+
+
+def _predicates(catalog: Catalog) -> Iterator[str]:
+    yield "="
+    yield from (name.key for name in catalog.signatures)
+    yield from (name.key for _, name in catalog.cued)
+    yield from (fact.predicate for source in catalog.sources for fact in source.facts)
+    for procedure in catalog.procedures.values():
+        chart = procedure.chart
+        yield from (task.event_type.key for task in chart.tasks)
+        tests: Sequence[Condition | None] = [
+            procedure.precondition,
+            *(arc.condition for arc in chart.arcs),
+            *(condition for step in chart.steps for condition in step_conditions(step)),
+        ]
+        pending = [test for test in tests if test is not None]
+        for condition in pending:
+            pending += operands(condition)
+            if isinstance(condition, Atom):
+                yield condition.predicate

@@ -1,0 +1,103 @@
+"""The rounds of a task or scope that repeats."""
+
+from collections.abc import Sequence
+
+from ppl_rdf.behaviour.moves import Move, Phase
+from ppl_rdf.model.conditions import condition_text
+from ppl_rdf.model.steps import Repetition, Scope, Task
+from ppl_rdf.model.terms import LIST, Compound, Constant
+from ppl_rdf.runs.branching import find_exit, leave
+from ppl_rdf.runs.frames import BlockedError, Frame
+from ppl_rdf.runs.solving import without
+from ppl_rdf.runs.state import Run
+from ppl_rdf.runs.trace import Binding, Loop, Need, Round, Status, Test
+from ppl_rdf.runs.working import begin_task
+
+_TESTED = (Repetition.WHILE, Repetition.DO_WHILE)
+
+
+def begin_loop(run: Run, frame: Frame, step: Task | Scope) -> int:
+    """Begins the step. One with a round for each solution finds them all first."""
+    assert step.repeat
+    condition, number = step.repeat.condition, run.next
+    rounds, tests = [], []
+    if condition is not None and step.repeat.repetition not in _TESTED:
+        values = without(frame.values, step.fresh)
+        for solution in frame.solver().solve(condition, values):
+            found = without(solution, values).items()
+            rounds.append(Round(tuple(Binding(name, value, number) for name, value in found)))
+        tests = [Test(condition_text(condition), bool(rounds), frame.saw(condition, step.fresh))]
+    run.begin(frame, step, tests=tuple(tests))
+    frame.loops[step.id] = Loop(number, rounds=tuple(reversed(rounds)))
+    return number
+
+
+def between_rounds(run: Run, frame: Frame, step: Task | Scope, moves: Sequence[Move]) -> None:
+    """Begins the next round, or leaves the step."""
+    loop = frame.loops[step.id]
+    finishes = [move for move in moves if move.phase is Phase.FINISH]
+    again, tests = _again(run, frame, step, loop) if finishes else (True, [])
+    if again:
+        _begin_round(run, frame, step, next(m for m in moves if m.phase is Phase.ROUND))
+        run.extend(loop.occurrence, tests=tests)
+        return
+    way = find_exit(run, frame, step, loop.occurrence)
+    patterns = [each.value for each in step.arguments[1::2]] if step.kind == "forin" else []
+    rows = [each.arguments for each in loop.collected if isinstance(each, Compound)]
+    lists = [Compound(LIST, tuple(row[n] for row in rows)) for n in range(len(patterns))]
+    matched = frame.solver().match_all(patterns, lists, frame.values)
+    run.extend(loop.occurrence, tests=tests)
+    if matched is None:
+        run.fail(frame, loop.occurrence, Constant("what it collected does not match"))
+        return
+    run.bind(frame, without(matched, frame.values), loop.occurrence)
+    if isinstance(step, Task) and not loop.done:
+        run.amend(loop.occurrence, status=Status.SKIPPED)
+    del frame.loops[step.id]
+    leave(run, frame, finishes, loop.occurrence, way)
+
+
+def _again(run: Run, frame: Frame, step: Task | Scope, loop: Loop) -> tuple[bool, list[Test]]:
+    assert step.repeat
+    condition, notes = step.repeat.condition, dict(step.annotations)
+    if condition is not None and step.repeat.repetition not in _TESTED:
+        return bool(loop.rounds), []
+    most = notes.get("loopMaximum", "")
+    if most.isdecimal() and loop.done >= float(most):
+        return False, []
+    tests = [] if condition is None else [frame.test(condition, step.fresh)[0]]
+    if tests and tests[0].holds is not None:
+        return tests[0].holds, tests
+    count, _ = run.given(run.rounds, step, loop.occurrence)
+    if count is not None:
+        return loop.done < count, tests
+    if (stated := notes.get("loopCardinality", "").strip("$#{}= ")).isdecimal():
+        return loop.done < float(stated), tests
+    raise BlockedError(Need.VALUE, f"the number of rounds of {step}", tests)
+
+
+def _begin_round(run: Run, frame: Frame, step: Task | Scope, move: Move) -> None:
+    loop = frame.loops[step.id]
+    if loop.rounds:
+        frame.variables += loop.rounds[-1].bindings
+        run.extend(loop.occurrence, bindings=loop.rounds[-1].bindings)
+    number = loop.occurrence
+    if isinstance(step, Scope):
+        run.fire(frame, move)
+    else:
+        begin_task(run, frame, move, move.takes[0], None if loop.done else number)
+        number = frame.work[step.id].occurrence
+    frame.loops[step.id] = Loop(number, loop.done + 1, loop.rounds[:-1], loop.collected)
+
+
+def end_round(run: Run, frame: Frame, step: Task | Scope, move: Move) -> None:
+    """Collects a round's values, and forgets its variables."""
+    if step.kind == "forin" and step.arguments:
+        terms = Compound(LIST, tuple(each.value for each in step.arguments[::2]))
+        loop = frame.loops[step.id]
+        collected = (*loop.collected, frame.solver().evaluate(terms, frame.values))
+        frame.loops[step.id] = loop._replace(collected=collected)
+    if isinstance(step, Task):
+        del frame.work[step.id]
+    run.unbind(frame, [step.id])
+    run.fire(frame, move)

@@ -1,0 +1,156 @@
+"""Scenario files: what to run, and all that the world says and does meanwhile, in TOML."""
+
+import datetime
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+from ppl_rdf.languages.files import read_text
+from ppl_rdf.model.diagnostics import InputError, Position, UnknownNameError, errors_in
+from ppl_rdf.runs.outside import Call, Result
+from ppl_rdf.saving import StrPath
+
+_T = TypeVar("_T")
+_KINDS = {str: "a string", bool: "true or false", int: "a whole number", dict: "a table"}
+
+
+@dataclass(frozen=True)
+class News:
+    """What the world tells a run at one moment. Events are messages, timers and signals."""
+
+    facts: Sequence[str] = ()
+    retracts: Sequence[str] = ()
+    variables: Mapping[str, object] = field(default_factory=dict)
+    events: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """`now` comes first, and each of `later` when the run can go no further without it.
+
+    One result or choice stands for every time. A list has one for each time in turn.
+    """
+
+    goals: Sequence[str] = ()
+    procedures: Sequence[str] = ()
+    now: News = field(default_factory=News)
+    later: Sequence[News] = ()
+    actions: Mapping[str, Result | Sequence[Result]] = field(default_factory=dict)
+    choices: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    rounds: Mapping[str, int] = field(default_factory=dict)
+
+
+def scripted(results: Result | Sequence[Result], call: Call) -> Result:
+    """The result for a call. Once a list is used up, the action is pending."""
+    if isinstance(results, Result):
+        return results
+    return results[call.turn] if call.turn < len(results) else Result(pending=True)
+
+
+def read_scenario(file: StrPath) -> Scenario:
+    name = os.fspath(file)
+    with errors_in(name):
+        text = read_text(name)
+        try:
+            return _scenario(tomllib.loads(text))
+        except tomllib.TOMLDecodeError as fault:
+            cause, *place = re.split(r" \(at line (\d+), column (\d+)\)", str(fault))
+            position = Position(*map(int, place[:2]))
+            raise InputError.at(f"not valid TOML: {cause}", position) from None
+        except (RecursionError, ValueError):
+            raise InputError.at("a value is too long or nests too deep") from None
+        except _MisfitError as fault:
+            raise InputError.at(fault.message, _line_of(fault.key, text)) from None
+
+
+def misnamed(fault: UnknownNameError, file: str | None) -> InputError:
+    """The error, at its line if the name is in this scenario file."""
+    position = _line_of(fault.name, read_text(file)) if file else Position()
+    return InputError.at(str(fault), position, file if file and position.line else "")
+
+
+def _line_of(word: str, text: str) -> Position:
+    """The first line that has a word outside a comment, since TOML's parser keeps no places."""
+    found = re.search(rf"^[^#\n]*(?<!\w){re.escape(word)}(?!\w)", text, re.MULTILINE)
+    return Position(text.count("\n", 0, found.start()) + 1 if found else 0)
+
+
+class _MisfitError(Exception):
+    def __init__(self, key: str, message: str) -> None:
+        self.key, self.message = key, message
+
+
+def _one(key: str, value: object, kind: type[_T]) -> _T:
+    if type(value) is not kind:
+        raise _MisfitError(key, f"{key!r} takes {_KINDS[kind]}")
+    return value
+
+
+def _some(table: Mapping[str, Any], key: str, kind: type[_T]) -> list[_T]:
+    """A list, which may be written as its only item."""
+    value = table.get(key, [])
+    return [_one(key, each, kind) for each in (value if isinstance(value, list) else [value])]
+
+
+def _only(table: Mapping[str, Any], *keys: str) -> None:
+    for key in table:
+        if key not in keys:
+            fault = UnknownNameError("key here", key, keys)
+            hint = "" if fault.suggestions else f"; the keys are {', '.join(keys)}"
+            raise _MisfitError(key, f"{fault}{hint}")
+
+
+def _table(table: Mapping[str, Any], key: str) -> dict[str, Any]:
+    return _one(key, table.get(key, {}), dict)
+
+
+def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    """Values by their dotted names, as conditions spell them: `order.amount`."""
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            dated = isinstance(value, datetime.date | datetime.time)
+            yield prefix + key.removeprefix("$"), value.isoformat() if dated else value
+
+
+def _news(table: Mapping[str, Any], *others: str) -> News:
+    _only(table, "facts", "retracts", "variables", "events", *others)
+    strings = partial(_some, table, kind=str)
+    variables = dict(_flat(_table(table, "variables")))
+    return News(strings("facts"), strings("retracts"), variables, strings("events"))
+
+
+def _result(table: Mapping[str, Any]) -> Result:
+    _only(table, "gives", "facts", "retracts", "fails", "pending")
+    return Result(
+        dict(_flat(_table(table, "gives"))),
+        _some(table, "facts", str),
+        _some(table, "retracts", str),
+        _one("fails", table["fails"], str) if "fails" in table else None,
+        _one("pending", table.get("pending", False), bool),
+    )
+
+
+def _scenario(table: Mapping[str, Any]) -> Scenario:
+    now = _news(table, "do", "procedure", "later", "actions", "choices", "rounds")
+    actions, choices = _table(table, "actions"), _table(table, "choices")
+    return Scenario(
+        _some(table, "do", str),
+        _some(table, "procedure", str),
+        now,
+        [_news(each) for each in _some(table, "later", dict)],
+        {
+            name: _result(v) if isinstance(v, dict) else [*map(_result, _some(actions, name, dict))]
+            for name, v in actions.items()
+        },
+        {
+            name: v if isinstance(v, str) else _some(choices, name, str)
+            for name, v in choices.items()
+        },
+        {name: _one(name, count, int) for name, count in _table(table, "rounds").items()},
+    )
