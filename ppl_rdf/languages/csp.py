@@ -11,11 +11,11 @@ from ppl_rdf.languages.guarded.commands import (
     command,
     goal,
     initial_state,
-    only_worsens,
     within_bound,
 )
 from ppl_rdf.languages.guarded.expressions import Expressions, joined
 from ppl_rdf.languages.hddl.instances import Instance
+from ppl_rdf.languages.hddl.metrics import only_worsens
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, Severity
 from ppl_rdf.model.exchange import Output

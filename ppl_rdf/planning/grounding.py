@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.languages.hddl.instances import Fact, Instance, required
+from ppl_rdf.languages.hddl.metrics import only_worsens
 from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
@@ -12,7 +13,7 @@ from ppl_rdf.model.sources import Declaration, Declares
 from ppl_rdf.model.terms import Variable, term_text
 from ppl_rdf.planning.instantiation import Binding, Effort, Instantiator, tallies
 from ppl_rdf.planning.successors import Index
-from ppl_rdf.planning.tasks import Action, State, Task, exact, fixed, is_simple, operate
+from ppl_rdf.planning.tasks import Action, Number, State, Task, exact, fixed, is_simple, operate
 
 # Each action holds several sets of atoms, so memory grows as the product of the two.
 MAX_ACTIONS_BY_ATOMS = 2_000_000_000
@@ -76,17 +77,18 @@ class Grounding:
         atoms = sum(map(instantiator.bit, changing))
         given = [instance.values.get(fluent) for fluent in instantiator.slots]
         start = State(atoms, tuple(None if value is None else exact(value) for value in given))
-        remainder = instantiator.remainder
+        paid: Number = 0
         for fluent, weight in instantiator.weights.items():
             if fluent not in instance.values:
                 message = f"the metric uses {fluent}, which has no value in :init"
                 raise _metric_error(instance, message)
-            remainder = operate("+", remainder, weight * exact(instance.values[fluent]))
+            paid += weight * exact(instance.values[fluent])
+        remainder = operate("+", instantiator.remainder, paid)
         if remainder is None:
             message = "the metric has no value: it divides by 0, or :init lacks one of its numbers"
             raise _metric_error(instance, message)
         plain = self._plain and not start.values
-        rising = self._rising and fixed(remainder) is not None
+        rising = fixed(remainder) is not None and (self._rising or only_worsens(instance))
         return Task(list(instantiator.bits), self._actions, start, goal, remainder, plain, rising)
 
     def _sort(self) -> None:

@@ -1,7 +1,6 @@
 """Filling a formula's variables with objects, and settling all that no action can change."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import reduce
 from itertools import product
 
 from ppl_rdf.languages.hddl.formulas import COMPARISONS, NUMERIC_EFFECTS
@@ -29,6 +28,7 @@ from ppl_rdf.planning.tasks import (
     Operation,
     Slot,
     Test,
+    combine,
     exact,
     fixed,
     operate,
@@ -93,7 +93,7 @@ class Instantiator:
         self.bits: dict[Fact, int] = {}
         self.slots: dict[Fact, Slot] = {}
         self.weights: dict[Fact, Number] = {}
-        self.remainder: Expression = 0
+        shares: list[Expression] = [0]
         for factor, term in _summands(instance, instance.metric):
             weight = operate("*", self.number(factor, {}), -1 if instance.maximises else 1)
             additive = isinstance(term, Compound) and instance.changing_functions.get(term.functor)
@@ -101,8 +101,8 @@ class Instantiator:
                 fluent = ground(term.functor, term.arguments, {})
                 self.weights[fluent] = self.weights.get(fluent, 0) + amount
             else:
-                share = operate("*", weight, self.number(term, {}))
-                self.remainder = operate("+", self.remainder, share)
+                shares.append(operate("*", weight, self.number(term, {})))
+        self.remainder = combine("+", shares)
 
     def bit(self, atom: Fact) -> int:
         return self.bits.get(atom) or self.bits.setdefault(atom, 1 << len(self.bits))
@@ -112,17 +112,14 @@ class Instantiator:
         precondition = self.test(schema.precondition or TRUE, binding)
         if precondition is NEVER:
             return None
-        effects = {ALWAYS: Effect(ALWAYS)}
+        parts: dict[Test, list[Effect]] = {ALWAYS: []}
         for part in self.effects(schema.effect or TRUE, binding, ALWAYS):
-            test, add, delete, changes, cost = effects.get(part.test) or Effect(part.test)
-            cost = operate("+", cost, part.cost) if part.cost != 0 else cost
-            effects[test] = Effect(
-                test, add | part.add, delete | part.delete, changes + part.changes, cost
-            )
-        if effects[ALWAYS].cost is None:
+            parts.setdefault(part.test, []).append(part)
+        effects = tuple(_merged(test, each) for test, each in parts.items())
+        if effects[0].cost is None:
             return None
         name = Fact(schema.name.key, tuple(binding[p.name] for p in schema.parameters))
-        return Action(name, precondition, tuple(effects.values()))
+        return Action(name, precondition, effects)
 
     def test(self, condition: Condition, binding: Binding, wanted: bool = True) -> Test:
         """The test that a condition has the `wanted` truth value."""
@@ -155,8 +152,8 @@ class Instantiator:
 
     def effects(self, effect: Condition, binding: Binding, test: Test) -> Iterator[Effect]:
         match effect:
-            case Atom(operation, (target, amount)) if operation in NUMERIC_EFFECTS:
-                yield self.change(operation, target, amount, binding)._replace(test=test)
+            case Atom(operation) if operation in NUMERIC_EFFECTS:
+                yield self.change(effect, binding)._replace(test=test)
             case Atom(predicate, arguments):
                 yield Effect(test, self.bit(ground(predicate, arguments, binding)))
             case Not(Atom(predicate, arguments)):
@@ -171,10 +168,10 @@ class Instantiator:
                 if (both := _all((test, self.test(condition, binding)))) is not NEVER:
                     yield from self.effects(consequence, binding, both)
 
-    def change(self, operation: str, target: Term, by: Term, binding: Binding) -> Effect:
-        (function,) = fluents(self.instance.numeric(target))
+    def change(self, effect: Atom, binding: Binding) -> Effect:
+        operation, function = effect.predicate, self.instance.target(effect)
         fluent = ground(function.functor, function.arguments, binding)
-        amount = self.number(self.instance.numeric(by), binding)
+        amount = self.number(self.instance.numeric(effect.arguments[1]), binding)
         if operation not in ADDITIVE_EFFECTS:
             slot = self.slot(fluent)
             if operation != "assign":
@@ -195,8 +192,7 @@ class Instantiator:
             case Compound("-", (part,)):
                 return operate("-", 0, self.number(part, binding))
             case Compound(symbol, parts) if symbol in ARITHMETIC:
-                numbers = [self.number(part, binding) for part in parts]
-                return reduce(lambda left, right: operate(symbol, left, right), numbers)
+                return combine(symbol, [self.number(part, binding) for part in parts])
             case Compound(function, arguments):
                 fluent = ground(function, arguments, binding)
                 if function in self.instance.changing_functions:
@@ -215,6 +211,15 @@ class Instantiator:
         for objects in product(*map(self.instance.candidates, variables)):
             self.effort.spend(1)
             yield {**binding, **dict(zip(names, objects, strict=True))}
+
+
+def _merged(test: Test, parts: Sequence[Effect]) -> Effect:
+    add = delete = 0
+    for part in parts:
+        add, delete = add | part.add, delete | part.delete
+    changes = tuple(change for part in parts for change in part.changes)
+    cost = combine("+", [part.cost for part in parts if part.cost != 0] or [0])
+    return Effect(test, add, delete, changes, cost)
 
 
 def _all(tests: Iterable[Test]) -> Test:

@@ -130,6 +130,14 @@ def operate(symbol: str, left: Expression, right: Expression) -> Expression:
     return value
 
 
+def combine(symbol: str, operands: Sequence[Expression]) -> Expression:
+    """An operation on any number of operands, as a balanced tree, which is never deep."""
+    if len(operands) == 1:
+        return operands[0]
+    half = len(operands) // 2
+    return operate(symbol, combine(symbol, operands[:half]), combine(symbol, operands[half:]))
+
+
 def evaluate(expression: Expression, state: State) -> "Number | None":
     if isinstance(expression, Slot):
         return state.values[expression.place]

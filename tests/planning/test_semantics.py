@@ -107,3 +107,17 @@ def test_grounding_has_a_limit(monkeypatch):
 def test_what_cannot_be_planned_is_refused_by_name(parts, message):
     with pytest.raises(InputError, match=re.escape(message)):
         solve(**{"actions": "", "goal": "(p)"} | parts)
+
+
+def test_costs_computed_from_numbers_that_are_never_negative_need_no_full_search():
+    actions = """(:action load :effect (and (increase (x) 1) (increase (total-cost) (* 2 (x)))))"""
+    plan = solve(actions, "(>= (x) 3)", "(= (x) 1)", "(:metric minimize (total-cost))", budget=50)
+    assert (plan.cost, plan.optimal) == (6, True)
+    plan = solve(actions, "(>= (x) -5)", "(= (x) -2)", "(:metric minimize (total-cost))", budget=50)
+    assert (plan.cost, plan.optimal) == (-6, False)
+
+
+def test_a_long_sum_needs_no_deep_recursion():
+    action = f"(:action a :effect (and (increase (x) 1) {'(increase (total-cost) (x))' * 2000}))"
+    goal = f"(> (+ {'(x)' * 2000}) 2000)"
+    assert solve(action, goal, "(= (x) 1)", "(:metric minimize (total-cost))").cost == 2000

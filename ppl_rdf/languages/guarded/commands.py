@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from ppl_rdf.languages.guarded.expressions import Binding, Expressions, joined, whole
 from ppl_rdf.languages.hddl.formulas import NUMERIC_EFFECTS
-from ppl_rdf.languages.hddl.instances import ADDITIVE_EFFECTS, Fact, Instance, changes, fluents
+from ppl_rdf.languages.hddl.instances import ADDITIVE_EFFECTS, Fact, changes, fluents
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, ForAll, Not, When, operands
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Declaration
-from ppl_rdf.model.terms import Compound, Constant, Symbol, Term
+from ppl_rdf.model.terms import Symbol
 
 _OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*"}
 
@@ -95,37 +95,12 @@ def within_bound(expressions: Expressions) -> str:
     return f"{expressions.number(instance.metric, {})} {'>=' if instance.maximises else '<='} BOUND"
 
 
-def only_worsens(instance: Instance) -> bool:
-    """Whether a plan that has passed the bound is sure to stay past it."""
-    negative = {fluent.symbol for fluent, value in instance.values.items() if value < 0}
-    atoms = [atom for action in instance.actions for atom in changes(action.effect or TRUE)]
-
-    def grows(term: Term, seen: frozenset[str]) -> bool:
-        """Whether an expression is never negative and never falls."""
-        match term:
-            case Constant(int(value) | float(value)):
-                return value >= 0
-            case Compound("+" | "*", parts):
-                return all(grows(part, seen) for part in parts)
-            case Compound(function) if function not in {"-", "/", *negative, *seen}:
-                return all(
-                    atom.predicate == "increase"
-                    and grows(instance.numeric(atom.arguments[1]), seen | {function})
-                    for atom in atoms
-                    if atom.predicate in NUMERIC_EFFECTS
-                    and _target(instance, atom).functor == function
-                )
-        return False
-
-    return not instance.maximises and grows(instance.metric, frozenset())
-
-
 def command(expressions: Expressions, action: Declaration) -> Command:
     """Whatever is read after it may have changed is saved first. Deleting comes before adding."""
     instance = expressions.instance
     binding = {each.name: expressions.name("variable", each.name) for each in action.parameters}
     changed = {
-        _target(instance, atom).functor if atom.predicate in NUMERIC_EFFECTS else atom.predicate
+        instance.target(atom).functor if atom.predicate in NUMERIC_EFFECTS else atom.predicate
         for atom in changes(action.effect or TRUE)
     }
     effects = list(_effects(expressions, action.effect or TRUE, binding, changed))
@@ -163,12 +138,8 @@ def command(expressions: Expressions, action: Declaration) -> Command:
     )
 
 
-def _target(instance: Instance, change: Atom) -> Compound:
-    return next(fluents(instance.numeric(change.arguments[0])))
-
-
 def _change(expressions: Expressions, effect: _Effect, value: str) -> Iterator[Assignment]:
-    operation, target = effect.atom.predicate, _target(expressions.instance, effect.atom)
+    operation, target = effect.atom.predicate, expressions.instance.target(effect.atom)
     cell = expressions.number(target, effect.binding)
     if operation == "assign":
         yield Assignment(cell, value)
@@ -219,10 +190,10 @@ def _well_defined(expressions: Expressions, effects: Sequence[_Effect]) -> Itera
             known = expressions.known(instance.numeric(term), binding)
             yield known if test == "true" else joined("||", (f"!({test})", known))
     contested = [
-        e for e in effects if not instance.changing_functions[_target(instance, e.atom).functor]
+        e for e in effects if not instance.changing_functions[instance.target(e.atom).functor]
     ]
     for one, other in combinations(contested, 2):
-        first, second = _target(instance, one.atom), _target(instance, other.atom)
+        first, second = instance.target(one.atom), instance.target(other.atom)
         additive = {one.atom.predicate, other.atom.predicate} <= ADDITIVE_EFFECTS.keys()
         if first.functor == second.functor and not additive:
             left = expressions.objects(first.arguments, one.binding)

@@ -75,6 +75,10 @@ class Instance:
             case _:
                 return term
 
+    def target(self, change: Atom) -> Compound:
+        """The number that a numeric effect changes."""
+        return next(fluents(self.numeric(change.arguments[0])))
+
     def compares_numbers(self, atom: Atom) -> bool:
         """Whether an `=` is between numbers, and not objects."""
         return any(
@@ -152,9 +156,9 @@ class Instance:
         for action in self.actions:
             for atom in changes(action.effect or TRUE):
                 if atom.predicate in NUMERIC_EFFECTS:
-                    for fluent in fluents(self.numeric(atom.arguments[0])):
-                        so_far = additive.get(fluent.functor, True)
-                        additive[fluent.functor] = so_far and atom.predicate in ADDITIVE_EFFECTS
+                    function = self.target(atom).functor
+                    so_far = additive.get(function, True)
+                    additive[function] = so_far and atom.predicate in ADDITIVE_EFFECTS
         return additive
 
     @cached_property

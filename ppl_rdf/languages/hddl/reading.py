@@ -254,10 +254,6 @@ class _Reader:
         self.procedures[procedure.id] = procedure
 
     def fact(self, form: Form) -> None:
-        inside = items(form, "a fact")
-        if all(isinstance(item, Token) and item.kind == "name" for item in inside):
-            self.facts.append(Atom(head(form), tuple(map(term, inside[1:]))))  # the common case
-            return
         match self.vocabulary.condition(form):
             case Atom() as atom:
                 self.facts.append(atom)

@@ -12,13 +12,14 @@ from ppl_rdf.model.sources import Declares
 from ppl_rdf.model.terms import Variable
 from tests.external import ROOT, shared
 from tests.planning.orders import closure, precedence
+from tests.round_trips import sources
 
 DELIVERY = sorted((ROOT / "examples" / "models").glob("delivery*.hddl"))
 
 
 def linked(files):
-    sources = [hddl.read(Input(path, text.encode()))[0] for path, text in files.items()]
-    return {source.path: source for source in map(hddl.linker(sources), sources)}
+    read = [hddl.read(Input(path, text.encode()))[0] for path, text in files.items()]
+    return {source.path: source for source in map(hddl.linker(read), read)}
 
 
 def domain(body):
@@ -135,4 +136,4 @@ def test_real_files_conform_and_survive_the_graph(folder, tmp_path):
     library = ppl_rdf.load(sorted(root.rglob("*.[hp]ddl")))
     assert library.validate().conforms
     library.save(tmp_path / "all.ttl")
-    assert ppl_rdf.load(tmp_path / "all.ttl").catalog.sources == library.catalog.sources
+    assert sources(ppl_rdf.load(tmp_path / "all.ttl")) == sources(library)
