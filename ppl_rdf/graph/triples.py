@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
+from sys import intern
 
 import pyoxigraph as ox
 
@@ -14,9 +17,13 @@ class Triples:
 
     def __init__(self, statements: Iterable[ox.Quad | ox.Triple]) -> None:
         self.about: dict[Node, dict[str, dict[Node, None]]] = {}
-        for statement in statements:
-            about = self.about.setdefault(statement.subject, {})
-            about.setdefault(statement.predicate.value, {})[statement.object] = None
+        for subject, run in groupby(statements, attrgetter("subject")):
+            about = self.about.setdefault(subject, {})
+            for statement in run:
+                if (predicate := statement.predicate.value) in about:
+                    about[predicate][statement.object] = None
+                else:
+                    about[intern(predicate)] = {statement.object: None}
 
     def objects(self, subject: Node | None, predicate: str) -> list[Node]:
         about = self.about.get(subject) if subject is not None else None

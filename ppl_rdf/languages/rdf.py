@@ -9,7 +9,7 @@ import pyoxigraph as ox
 from ppl_rdf.graph.reading import read_graph
 from ppl_rdf.graph.reading.foreign import all_statements, n_triples
 from ppl_rdf.graph.triples import Triples
-from ppl_rdf.graph.vocabulary import PPL, RDF
+from ppl_rdf.graph.vocabulary import RDF
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.notations import NOTATION
 from ppl_rdf.languages.table import READABLE, by_extension
@@ -30,15 +30,14 @@ _SAVE_AS = "which is not RDF; save it as Turtle or RDF/XML"
 _XML = re.compile(rb"\xff\xfe|\xfe\xff|\s*<(?:[?!]|[\w.:-]+(?:\s+[\w.:-]+\s*=|\s*/?>\s*<))")
 _OTHER_OWL = re.compile(r"^(?:(Prefix|Ontology)\(|(?:Prefix|Ontology):)", re.MULTILINE)
 _PLAIN_XML = re.compile(rb"""<\?xml version="1.0"(?: encoding="UTF-8")?\?>\s*<rdf:RDF\s""")
-_OWL_S_PROCESS = re.compile(r"Process\.owl#(?:Atomic|Simple|Composite)Process>")
 
 
 def read(file: Input) -> Sequence[Source]:
     """The sources that a graph describes, in our terms or else as OWL-S services."""
-    triples = Triples(parse(file))
-    if _holds_services(triples):
-        from ppl_rdf.languages.owls import read_services
+    from ppl_rdf.languages.owls import holds_services, read_services  # which imports this module
 
+    triples = Triples(parse(file))
+    if holds_services(triples):
         return read_services(triples, file)
     return read_triples(triples, file)
 
@@ -46,15 +45,6 @@ def read(file: Input) -> Sequence[Source]:
 def read_triples(triples: Triples, file: Input) -> Sequence[Source]:
     """The sources that triples in our terms describe."""
     return read_graph(triples, file.path, NOTATION)
-
-
-def _holds_services(triples: Triples) -> bool:
-    if any(
-        f"{PPL}possibleTask" in about or f"{PPL}from" in about for about in triples.about.values()
-    ):
-        return False
-    kinds = {kind for about in triples.about.values() for kind in about.get(f"{RDF}type", ())}
-    return any(_OWL_S_PROCESS.search(str(kind)) for kind in kinds)
 
 
 def read_as_turtle(name: str) -> str:
@@ -80,7 +70,9 @@ def parse(file: Input) -> Iterator[ox.Quad]:
         if syntax == "rdfxml":
             syntax = "jsonld" if re.match(r'\s*(?:\[\s*)?\{\s*"', text) else "turtle"
         if syntax == "jsonld":
-            _check_json_ld(text)
+            _check_nesting(text, r"([{\[])|[}\]]")
+        elif text.count("<<") > MAX_NESTING:
+            _check_nesting(text, "(<<)|>>")
         data = text.encode()
     try:
         yield from ox.parse(data, _FORMATS[syntax], base_iri=source_iri(DEFAULT_BASE, file.path))
@@ -94,6 +86,11 @@ def _explain(fault: SyntaxError, syntax: str, file: Input) -> InputError:
     if syntax == "turtle" and (other := _OTHER_OWL.search(file.text())):
         name = "functional" if other[1] else "Manchester"
         return InputError.at(f"this is OWL in {name} syntax, {_SAVE_AS}")
+    if "remote context" in str(fault.msg):
+        return InputError.at(
+            "a JSON-LD context is not in this file, and nothing is fetched; "
+            "put the context itself in place of its address"
+        )
     cause = re.sub(r"^Parser error [^:]*: ", "", " ".join(str(fault.msg).split()))
     position = Position(fault.lineno or 0, fault.offset or 0)
     return InputError.at(f"not valid {_FORMATS[syntax].name}: {cause}", position)
@@ -123,16 +120,10 @@ def _plain_xml(data: bytes) -> bytes:
     return etree.tostring(root, encoding="utf-8")
 
 
-def _check_json_ld(text: str) -> None:
-    """Refuses a context that is not in the file, and nesting that would overflow the parser."""
-    if remote := re.search(r'"@(?:context|import)"\s*:\s*\[?\s*"([^"]*)"', text):
-        raise InputError.at(
-            f"the JSON-LD context {remote[1]} is not in this file, and nothing is fetched; "
-            "put the context itself in its place",
-            Position(text.count("\n", 0, remote.start()) + 1),
-        )
+def _check_nesting(text: str, brackets: str) -> None:
+    """Refuses what would overflow the parser. `brackets` has a group for the opening ones."""
     depth = 0
-    for bracket in re.sub(r'"[^"\\]*(?:\\.[^"\\]*)*"|[^"{}\[\]]+', "", text):
-        depth += 1 if bracket in "{[" else -1
+    for opening in re.findall(brackets, re.sub(r'"[^"\\]*(?:\\.[^"\\]*)*"', "", text)):
+        depth += 1 if opening else -1
         if depth > MAX_NESTING:
             raise InputError.at(f"brackets nest more than {MAX_NESTING} deep")

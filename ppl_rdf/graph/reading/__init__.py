@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 
 import pyoxigraph as ox
 
 from ppl_rdf.graph.export import Facts
 from ppl_rdf.graph.pages import Section
 from ppl_rdf.graph.reading.descriptions import LOCAL, TYPE, shown
-from ppl_rdf.graph.reading.edits import DerivedFacts, derived_nodes
+from ppl_rdf.graph.reading.edits import DerivedFacts, derived_nodes, mistyped_tasks
 from ppl_rdf.graph.reading.foreign import (
     Statement,
     all_statements,
@@ -47,7 +49,7 @@ def read_graph(triples: Triples, path: str, notation: Notation = _UNPARSED) -> S
         if not DerivedFacts(rebuilding).unverified:
             unread = unread_statements(rebuilding)
             if not any(map(_is_ours, unread)):
-                return _with_unread(rebuilding.sources, unread, path, ())
+                return _with_unread(rebuilding, unread, path, [])
     return _read_edited(triples, path, notation)
 
 
@@ -63,15 +65,18 @@ def _read_edited(triples: Triples, path: str, notation: Notation) -> Sequence[So
     diagnostics += derived.diagnostics(path)
     if errors := [each for each in diagnostics if each.severity is Severity.ERROR]:
         raise InputError(*errors)
-    diagnostics += _unused(unread)
-    kept = [each for each in unread if not _is_local(each)]
-    return _with_unread(rebuilding.sources, kept, path, tuple(diagnostics))
+    # Passed on, these would contradict the export, or be about nothing.
+    dropped = {s for s in unread if _is_local(s) or (_is_ours(s) and rebuilding.describes(s[0]))}
+    diagnostics += _unused(unread, dropped)
+    kept = [each for each in unread if each not in dropped]
+    return _with_unread(rebuilding, kept, path, diagnostics)
 
 
 def _with_unread(
-    sources: Sequence[Source], unread: list[Statement], path: str, notes: tuple[Diagnostic, ...]
+    rebuilding: Rebuilding, unread: list[Statement], path: str, diagnostics: list[Diagnostic]
 ) -> list[Source]:
-    first, *others = sources or [Source(path=path, language="")]
+    notes = (*diagnostics, *mistyped_tasks(rebuilding))
+    first, *others = rebuilding.sources or [Source(path=path, language="")]
     return [replace(first, triples=n_triples(unread, first.path), diagnostics=notes), *others]
 
 
@@ -125,13 +130,12 @@ def _is_ours(statement: Statement) -> bool:
     return _is_local(statement) or (predicate.startswith(PPL) and not predicate.endswith("TypeFor"))
 
 
-def _unused(unread: list[Statement]) -> Iterator[Diagnostic]:
+def _unused(unread: list[Statement], dropped: set[Statement]) -> Iterator[Diagnostic]:
     """One warning for each node with facts in our terms that no procedure takes."""
-    first = {statement[0]: statement for statement in reversed(unread) if _is_ours(statement)}
-    for statement in reversed(first.values()):
-        subject, predicate, node = statement
+    for _, statements in groupby(filter(_is_ours, unread), key=itemgetter(0)):
+        (subject, predicate, node), *others = group = list(statements)
         verb = "a" if predicate == TYPE else shown(ox.NamedNode(predicate))
-        fate = "left out" if _is_local(statement) else "passed on as it is"
-        yield warning(
-            f"`{shown(subject)} {verb} {shown(node)}` is no part of a chart; it is {fate}"
-        )
+        more = f" (with {len(others)} more)" if others else ""
+        fate = "passed on as it is" if dropped.isdisjoint(group) else "left out"
+        fact = f"`{shown(subject)} {verb} {shown(node)}`{more}"
+        yield warning(f"{fact} is no part of a chart; it is {fate}")

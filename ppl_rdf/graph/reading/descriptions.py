@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from enum import StrEnum
+from functools import cache
+from sys import intern
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -20,6 +22,12 @@ LOCAL = "urn:ppl-rdf:local:"
 _SAYING_NOTHING = frozenset({f"{OWL}NamedIndividual", f"{OWL}Thing"})
 _LAST = 1 << 62
 _E = TypeVar("_E", bound=StrEnum)
+
+
+@cache
+def _property(name: str) -> str:
+    """The very string that `Triples` has as a key, which is then found with no hashing."""
+    return intern(PPL + name)
 
 
 def ours(name: str) -> ox.NamedNode:
@@ -80,12 +88,12 @@ class Description:
         return InputError.at(f"{shown(self.node)} {message}")
 
     def all(self, name: str) -> Collection[Node]:
-        if found := self._about.get(predicate := PPL + name):
+        if found := self._about.get(predicate := _property(name)):
             self.unread.pop(predicate, None)
         return found or ()
 
     def optional(self, name: str) -> Node | None:
-        if not (found := self._about.get(predicate := PPL + name)):
+        if not (found := self._about.get(predicate := _property(name))):
             return None
         self.unread.pop(predicate, None)
         if len(found) > 1:
@@ -99,9 +107,9 @@ class Description:
         return node
 
     def text(self, name: str) -> str:
-        if (node := self.optional(name)) is None:
+        if not self._about.get(_property(name)):
             return ""
-        if not isinstance(node, ox.Literal):
+        if not isinstance(node := self.optional(name), ox.Literal):
             raise self.fault(f"needs a literal as its ppl:{name}")
         return node.value
 

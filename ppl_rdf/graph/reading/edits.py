@@ -10,7 +10,7 @@ from ppl_rdf.graph.derived import DERIVED_NODES, DERIVED_PROPERTIES
 from ppl_rdf.graph.export import export
 from ppl_rdf.graph.pages import Page, digest, literal
 from ppl_rdf.graph.pairs import PAIR_PROPERTIES
-from ppl_rdf.graph.reading.descriptions import LABEL, TYPE, Description
+from ppl_rdf.graph.reading.descriptions import LABEL, TYPE, Description, shown
 from ppl_rdf.graph.reading.formulas import Notation
 from ppl_rdf.graph.reading.sources import Rebuilding, Rebuilt
 from ppl_rdf.graph.syntaxes import quads
@@ -27,9 +27,10 @@ _INVITING = frozenset(
     f"ppl:{name}"
     for name in ("followedBy", "conditionalFollowedBy", "mayBeFollowedBy", "mayStartWith", "agent")
 )
-_DERIVED = {PPL + name: f"ppl:{name}" for name in DERIVED_PROPERTIES}
+_DERIVED = frozenset(PPL + name for name in DERIVED_PROPERTIES)
 _PASSED_OVER = frozenset(PPL + name for name in UNDIGESTED)
 _DERIVED_NODE = re.compile(f"(?<=[#/])(?:{'|'.join(DERIVED_NODES)})[^#/]*\\Z")
+_EVENT_TYPE, _STANDS_FOR = f"{PPL}eventType", f"{PPL}eventTypeFor"
 _STRING = ox.NamedNode(f"{XSD}string")
 
 Fact = tuple[Node, str, Node]
@@ -102,6 +103,18 @@ class DerivedFacts:
             yield from _compare(each, spelled, fresh[each.procedure.ref])
 
 
+def mistyped_tasks(rebuilding: Rebuilding) -> Iterator[Diagnostic]:
+    """A task's step type follows from its event type, so a change to only one of them shows."""
+    about = rebuilding.graph.triples.about
+    for each in rebuilding.procedures:
+        for task in each.steps:
+            stated = about[task].get(_EVENT_TYPE, {}).keys()
+            for kind in about[task][TYPE] if stated else ():
+                if (implied := about.get(kind, {}).get(_STANDS_FOR)) and stated.isdisjoint(implied):
+                    message = f"{shown(task)} is a {shown(kind)}, but has another ppl:eventType"
+                    yield warning(f"{message}, which is what counts")
+
+
 def _facts(about: Description, predicate: str) -> list[Fact]:
     return [(about.node, predicate, each) for each in about.unread.pop(predicate)]
 
@@ -111,8 +124,7 @@ class _Spelling(dict[Node | str, str]):
 
     def __init__(self, rebuilt: Rebuilt, base: str) -> None:
         self._prefix, self._reference = rebuilt.prefix, Page(base, base, "", {}).reference
-        self |= _DERIVED
-        self |= {TYPE: "a", LABEL: "rdfs:label"}
+        self[TYPE], self[LABEL] = "a", "rdfs:label"
         self[rebuilt.about.node] = self._reference(rebuilt.prefix[:-1])
         for node, (step, iri) in rebuilt.steps.items():
             self[node] = self._reference(iri) if iri else f":{escape(step)}"

@@ -1,5 +1,6 @@
 """The triples that the model has no place for, less what an export or an editor makes again."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -12,7 +13,7 @@ from ppl_rdf.graph.reading.sources import Rebuilding
 from ppl_rdf.graph.syntaxes import lines
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS, shipped
-from ppl_rdf.model.identity import Space, name_iri, parts_prefix, source_iri
+from ppl_rdf.model.identity import Space, name_iri
 
 Statement = tuple[Node, str, Node]
 About = dict[str, dict[Node, None]]
@@ -31,6 +32,8 @@ _OF_SHARED_NAMES = {
     _SUBCLASS: {ours("Step"), ours("Variable")},
     f"{RDFS}subPropertyOf": {ours("involves")},
 }
+# A procedure's own types, and the parts of what has been deleted.
+_PART = re.compile(r"[#/](?:own:|step:|free:|[^#/]*:condition)[^#/]*\Z")
 _OF_MINTED_NAMES = (LABEL, f"{PPL}eventTypeFor", f"{PPL}objectTypeFor")
 
 
@@ -46,9 +49,6 @@ def unread_statements(rebuilding: Rebuilding) -> list[Statement]:
     shared = tuple(f"{base}{space}/" for base in bases for space in Space)
     classes = (Space.STEP_TYPE, Space.PARAMETER_TYPE)
     typing = (LOCAL, *(f"{base}{space}/" for base in bases for space in classes))
-    named = {node for names in rebuilding.names.values() for _, node in names.read}
-    owners = {each.prefix for each in rebuilding.procedures}
-    owners |= {parts_prefix(source_iri(s.base, s.path)) for s in rebuilding.sources}
     ancestors = _ancestors(rebuilding)
     left: dict[Node, About] = {}
     for node, whole in graph.triples.about.items():
@@ -59,17 +59,25 @@ def unread_statements(rebuilding: Rebuilding) -> list[Statement]:
         kinds = about.get(TYPE, ())
         _remove(about, TYPE, [k for k in kinds if k in _NOISE or str(k)[1:].startswith(typing)])
         is_minted = iri.startswith((LOCAL, *shared))
-        if is_minted or node in named:
+        if is_minted or node in rebuilding.named:
             for predicate, objects in _OF_SHARED_NAMES.items():
                 _remove(about, predicate, objects)
             for predicate in (_SUBCLASS, f"{PPL}partOf"):
                 _remove(about, predicate, ancestors.get(iri, ()))
         if is_minted and not read:
             about = {p: objects for p, objects in about.items() if p not in _OF_MINTED_NAMES}
-        if not read and _is_minted_part(iri, owners):
+        if not read and rebuilding.mints(node) and _PART.search(iri):
             about = _without_our_words(about)
         left[node] = about
-    return list(_statements(_without_ontology(_without_headers(left))))
+    return sorted(_statements(_without_ontology(_without_headers(left))), key=_place)
+
+
+def _place(statement: Statement) -> tuple[str, ...]:
+    """In the order of their text. Blank nodes have none, so they stay in the file's order."""
+    subject, predicate, node = statement
+    if isinstance(subject, ox.BlankNode):
+        return ("_",)
+    return (str(subject), predicate, "_" if isinstance(node, ox.BlankNode) else str(node))
 
 
 def all_statements(triples: Triples) -> list[Statement]:
@@ -86,14 +94,6 @@ def _remove(about: About, predicate: str, nodes: Iterable[Node]) -> None:
     if predicate in about:
         gone = set(nodes)
         about[predicate] = {node: None for node in about[predicate] if node not in gone}
-
-
-def _is_minted_part(iri: str, owners: set[str]) -> bool:
-    """Whether this is a procedure's own type, or a part of something that has been deleted."""
-    cut = max(iri.rfind("#"), iri.rfind("/")) + 1
-    name = iri[cut:]
-    is_part = name.startswith(("own:", "step:", "free:")) or ":condition" in name
-    return is_part and iri[:cut] in owners
 
 
 def _without_our_words(about: About) -> About:
@@ -151,7 +151,7 @@ def _without_ontology(left: dict[Node, About]) -> dict[Node, About]:
 
 
 def _is_our_disjointness(left: dict[Node, About], about: About) -> bool:
-    cells, members, seen = list(about.get(f"{OWL}members", ())), [], set()
+    cells, members, seen = list(about.get(f"{OWL}members", ())), list[Node](), set[Node]()
     while cells and (cell := cells.pop()) not in seen:
         seen.add(cell)
         members += left.get(cell, {}).get(f"{RDF}first", ())

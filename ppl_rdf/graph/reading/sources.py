@@ -82,6 +82,18 @@ class Rebuilding:
             for node, (name, _) in head.procedures.items()
         }
         self.sources = [self._source(head) for head in self._heads]
+        self.named = {node for names in self.names.values() for _, node in names.read}
+        self._prefixes = {each.prefix for each in self.procedures}
+        self._prefixes |= {parts_prefix(source_iri(s.base, s.path)) for s in self.sources}
+
+    def mints(self, node: Node) -> bool:
+        """Whether an IRI is among those that an export gives to the parts of these sources."""
+        iri = iri_of(node)
+        return iri[: max(iri.rfind("#"), iri.rfind("/")) + 1] in self._prefixes
+
+    def describes(self, node: Node) -> bool:
+        """Whether an export says, or might say, all that there is to say of a node in our terms."""
+        return self.mints(node) or (node in self.graph and node not in self.named)
 
     def _read_heads(self, path: str) -> list[_Head]:
         graph = self.graph

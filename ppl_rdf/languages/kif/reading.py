@@ -155,7 +155,7 @@ class _Nodes(dict[str, Node]):
 
 def _parse_term(text: str) -> Node:
     try:
-        (quad,) = ox.parse(f"<a:> <a:> {text} .", ox.RdfFormat.N_TRIPLES)
+        (quad,) = list[ox.Quad](ox.parse(f"<a:> <a:> {text} .", ox.RdfFormat.N_TRIPLES))
     except (SyntaxError, ValueError):
         raise InputError.at(f"{text!r} is not a term of N-Triples") from None
     return quad.object

@@ -42,6 +42,7 @@ def link_finder(triples: Triples) -> Callable[[Node, Node], list[str] | None]:
         kinds = map(str, triples.objects(condition, f"{RDF}type"))
         is_joined = f"<{PPL}Conjunction>" in kinds and "when:" in str(condition)
         parts = triples.objects(condition, f"{PPL}operand") if is_joined else []
-        return [triples.text(part, f"{PPL}text") for part in parts or [condition]]
+        texts = [triples.text(part, f"{PPL}text") for part in parts]
+        return texts or [triples.text(condition, f"{PPL}text")]
 
     return conditions

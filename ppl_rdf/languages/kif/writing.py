@@ -67,6 +67,7 @@ class _Words(dict[Node, str]):
         self._triples = triples
         self._taken = {"true", "false"}
         self._ordinals: Counter[str] = Counter()
+        self._clashes: Counter[str] = Counter()
 
     def __missing__(self, node: Node) -> str:
         if isinstance(node, ox.NamedNode):
@@ -81,10 +82,11 @@ class _Words(dict[Node, str]):
         return word
 
     def mint(self, node: Node, wish: str, suffix: str = "") -> str:
-        stem, ordinal = wish, 1
-        while stem + suffix in self._taken:
-            stem, ordinal = f"{wish}-{ordinal + 1}", ordinal + 1
-        self._taken.add(word := stem + suffix)
+        word = wish + suffix
+        while word in self._taken:
+            self._clashes[wish] += 1
+            word = f"{wish}-{self._clashes[wish] + 1}{suffix}"
+        self._taken.add(word)
         self.minted.add(node)
         self[node] = word
         return word
