@@ -1,0 +1,100 @@
+"""English words as the matcher sees them: stems, phrasal verbs, and everyday synonyms."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import Stemmer
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_EMPTY = word_set(
+    """a an the this that these those some any all each every another i me my we us our you your
+    he him his she her it its they them their someone somebody anyone something anything one ones
+    am is are was were be been being do does did done doing have has had having will would shall
+    should can could may might must of to in on at by for with from into onto as about and or
+    not no if then than so there here what which who whom whose when where why how s t up out off
+    please just also ever really actually still yet already now exactly again always never first
+    appropriate suitable proper relevant good step steps task tasks activity"""
+)
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in word_set(
+        """ate:eat eaten:eat began:begin begun:begin bought:buy brought:bring built:build came:come
+        chose:choose chosen:choose dealt:deal drawn:draw drew:draw driven:drive drove:drive fed:feed
+        found:find gave:give given:give gone:go goes:go went:go got:get gotten:get held:hold
+        kept:keep laid:lay lent:lend lost:lose made:make met:meet paid:pay ran:run said:say
+        shown:show sold:sell sought:seek spent:spend struck:strike taken:take took:take taught:teach
+        thrown:throw told:tell withdrawn:withdraw withdrew:withdraw written:write wrote:write
+        people:person children:child men:man women:woman mice:mouse sent:send"""
+    )
+)
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_TOKEN = re.compile(r"[^\W\d_]+|\d+")
+_BRITISH = re.compile(r"(?<=\w{3}[iy])s(?=(e[dsr]?|ing|ations?)$)")
+_DERIVING = re.compile(r"(?<=\w{3})(ment|ion|er|or|ic|al|anc|enc|at|i|e)$")
+
+
+class Word(NamedTuple):
+    """A word or phrasal verb that carries meaning. Inflections of it have the same `term`."""
+
+    text: str
+    term: str
+
+
+def tokens(text: str) -> list[str]:
+    """The words of a sentence or of a name such as `sendE-Mail_2`, in lower case, unaccented."""
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text)
+        text = "".join(each for each in letters if not unicodedata.combining(each))
+    return _TOKEN.findall(re.sub(r"\be-(?=mail)", "e", _CAMEL.sub(" ", text).casefold()))
+
+
+@lru_cache(maxsize=65536)
+def stem(token: str) -> str:
+    # A stemmer keeps state, so threads must not share one.
+    plain = _BRITISH.sub("z", _IRREGULAR.get(token, token))
+    return str(Stemmer.Stemmer("english", 0).stemWord(plain))
+
+
+def root(term: str) -> str:
+    """What a stem shares with those derived from it: `ship` for `shipment`."""
+    return _DERIVING.sub("", term)
+
+
+@lru_cache(maxsize=65536)
+def words(text: str) -> Sequence[Word]:
+    """The words of a text that carry meaning, each once. A text of only empty ones has none."""
+    return tuple({word.term: word for word in _words(tokens(text))}.values())
+
+
+def _words(found: Sequence[str]) -> Iterator[Word]:
+    position = 0
+    while position < len(found):
+        token, pair = found[position], found[position : position + 2]
+        if len(pair) == 2 and (phrase := " ".join(map(stem, pair))) in synonyms():
+            yield Word(" ".join(pair), phrase)
+            position += 1
+        elif token not in _EMPTY:
+            yield Word(token, stem(token))
+        position += 1
+
+
+@cache
+def synonyms() -> Mapping[str, Sequence[str]]:
+    """For each term in `synonyms.txt`, the others that can stand for it."""
+    found: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    text = files(__package__).joinpath("synonyms.txt").read_text(encoding="utf-8")
+    for line in text.splitlines():
+        if line and not line.startswith("#"):
+            terms = [" ".join(map(stem, entry.split())) for entry in line.split(",")]
+            for term in terms:
+                found[term].update(dict.fromkeys(other for other in terms if other != term))
+    return {term: tuple(others) for term, others in found.items()}
