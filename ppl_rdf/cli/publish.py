@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
     if not arguments.base and library.catalog.base == DEFAULT_BASE:
         raise InputError.at("give --base, the address at which the site will be")
-    done = publish(library, arguments.output, presentation(arguments), options._progress())
+    done = publish(library, arguments.output, presentation(arguments), options.progress())
     options.report(done.warnings)
     print(f"{done.pages} pages: {done.written} files written, {done.removed} removed")
     return 1 if library.skipped else 0

@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
             "--prune would take the unreadable files for deleted; nothing is pushed"
         )
     facts = (library.with_pairs() if arguments.pairs else library).facts
-    pushed = push(facts, arguments.store, prune=arguments.prune, progress=options._progress())
+    pushed = push(facts, arguments.store, prune=arguments.prune, progress=options.progress())
     for graph in pushed.pruned:
         print(f"removed {graph}")
     left = f"; {len(pushed.left)} more from earlier pushes, see --prune" if pushed.left else ""

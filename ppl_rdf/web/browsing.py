@@ -49,13 +49,13 @@ class Browser:
         for named in (path, path.removeprefix(self._base_path)):
             if page := self._by_path.get(named.rstrip("/")):
                 offered = _VARIANTS if self._site.turtle(page, home) else {"text/html": HTML}
-                file = offered[negotiate(request.accept, list(offered))]
+                file = offered[negotiate(request.accept, tuple(offered))]
                 return _see_other(request, page.href.removesuffix(HTML) + file)
         raise RefusedError(404, "there is nothing at this address")
 
     def describe_service(self, request: Request) -> Reply:
         """The service description of the endpoint, or for a browser the way to the editor."""
-        name = _VARIANTS[media_type := negotiate(request.accept, list(_VARIANTS))]
+        name = _VARIANTS[media_type := negotiate(request.accept, tuple(_VARIANTS))]
         if name == HTML:
             return _see_other(request, f"{EDITOR}/{HTML}")
         facts = self._site.facts

@@ -24,7 +24,7 @@ LANGUAGE_NAMES = {
     "hddl": "HDDL",
     "pddl": "PDDL",
 }
-OFFERED = ("bpmn", "spark", "owl-s", "pnml")
+OFFERED = ("bpmn", "spark", "owl-s", "kif", "pnml", "psl")
 
 
 class Download(NamedTuple):

@@ -1,6 +1,5 @@
 """Requests and replies as they travel to a worker and back, and content negotiation."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -47,7 +46,8 @@ class RefusedError(PplError):
         self.status = status
 
 
-def negotiate(accept: str, offered: Sequence[str]) -> str:
+@lru_cache(maxsize=256)
+def negotiate(accept: str, offered: tuple[str, ...]) -> str:
     """The media type that the client likes best (RFC 9110, 12.5.1), the earliest among equals."""
     qualities = _qualities(accept.strip() or "*/*")
 
@@ -62,7 +62,6 @@ def negotiate(accept: str, offered: Sequence[str]) -> str:
     return best
 
 
-@lru_cache(maxsize=64)
 def _qualities(accept: str) -> dict[str, float]:
     qualities: dict[str, float] = {}
     for entry in accept.lower().split(","):

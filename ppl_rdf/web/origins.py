@@ -10,7 +10,11 @@ from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.web.messages import Reply, refusal
 
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
-_ALWAYS = {"X-Content-Type-Options": "nosniff", "Vary": "Accept, Origin"}
+_ALWAYS = {
+    "X-Content-Type-Options": "nosniff",
+    "Vary": "Accept, Origin",
+    "Cache-Control": "no-cache",
+}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The server's side of its workers: who runs which job, and what a death means."""
 
 import asyncio
+import marshal
 import pickle
 import signal
 import socket
@@ -9,7 +10,6 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
 
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.web.messages import Limits, Reply, Request, refusal
@@ -20,10 +20,49 @@ _PARENT = "from ppl_rdf.web.workers import run_parent; run_parent()"
 _BUSY = refusal(503, "the server is busy with other long requests", ("Retry-After", "10"))
 
 
-class _Worker(NamedTuple):
-    process_id: int
-    reader: asyncio.StreamReader
-    writer: asyncio.StreamWriter
+class _Channel(asyncio.Protocol):
+    """The line to one process, which sends one message for each that it gets."""
+
+    transport: asyncio.WriteTransport
+
+    def __init__(self, process_id: int) -> None:
+        self.process_id = process_id
+        self._message: bytes | None = None
+        self._received = bytearray()
+        self._waiting: asyncio.Future[None] | None = None
+
+    async def open(self, end: socket.socket) -> "_Channel":
+        loop = asyncio.get_running_loop()
+        self.transport, _ = await loop.create_unix_connection(lambda: self, sock=end.dup())
+        return self
+
+    def data_received(self, data: bytes) -> None:
+        self._received += data
+        size = len(self._received) - LENGTH.size
+        if size >= 0 and size == LENGTH.unpack_from(self._received)[0]:
+            self._message, self._received = bytes(self._received[LENGTH.size :]), bytearray()
+            self._wake()
+
+    def connection_lost(self, _: Exception | None) -> None:
+        self._wake()
+
+    def _wake(self) -> None:
+        if self._waiting and not self._waiting.done():
+            self._waiting.set_result(None)
+
+    async def receive(self, seconds: float | None = None) -> bytes | None:
+        """The next message, or None once the time is up. Raises `EOFError` if none can come."""
+        if self._message is None and not self.transport.is_closing():
+            loop = asyncio.get_running_loop()
+            self._waiting = loop.create_future()
+            timer = loop.call_later(seconds, self._wake) if seconds else None
+            await self._waiting
+            if timer:
+                timer.cancel()
+        message, self._message = self._message, None
+        if message is None and self.transport.is_closing():
+            raise EOFError
+        return message
 
 
 class _CrowdedOutError(Exception):
@@ -40,7 +79,7 @@ class Pool:
     def __init__(self, prepare: Callable[[], Jobs], limits: Limits) -> None:
         """Starts the workers' parent, which calls `prepare`. That must be picklable."""
         self._limits = limits
-        self._idle: list[_Worker] = []
+        self._idle: list[_Channel] = []
         self._places = asyncio.Semaphore(limits.workers)
         self._long_places = asyncio.Semaphore(max(1, limits.workers // 2))
         self._running = 0
@@ -52,7 +91,7 @@ class Pool:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for the server, which then ends the rest
             )
-        self._control.sendall(framed((prepare, limits)))
+        self._control.sendall(framed(pickle.dumps((prepare, limits))))
 
     @property
     def alive(self) -> bool:
@@ -60,16 +99,16 @@ class Pool:
 
     async def loaded(self) -> None:
         """Waits until jobs can run. If they never will, raises an `InputError` that says why."""
-        reader, writer = await asyncio.open_unix_connection(sock=self._control.dup())
+        channel = await _Channel(self._parent.pid).open(self._control)
         try:
-            failure = pickle.loads(await _read(reader))
-        except (EOFError, ConnectionError):
+            failure = pickle.loads(await channel.receive() or b"")
+        except EOFError:
             failure = InputError.at("the process that loads the models has died")
         except asyncio.CancelledError:
             self._parent.kill()
             raise
         finally:
-            writer.close()
+            channel.transport.close()
         self._control.setblocking(True)
         if failure:
             self.close()
@@ -86,11 +125,11 @@ class Pool:
         self._parent.wait()
         self._control.close()
         while self._idle:
-            self._idle.pop().writer.close()
+            self._idle.pop().transport.close()
 
     async def run(self, job: str, request: Request) -> Reply:
         """The whole reply of a job, or a refusal that says why it was stopped."""
-        message = framed((job, request))
+        message = framed(marshal.dumps((job, *request)))
         self._running += 1
         try:
             try:
@@ -116,7 +155,7 @@ class Pool:
                 worker = self._idle.pop() if self._idle else await self._fork()
                 try:
                     reply = await self._ask(worker, message, has_room)
-                except (EOFError, ConnectionError):
+                except EOFError:
                     cause = await self._end(worker)
                     if cause not in (signal.SIGKILL, signal.SIGTERM):
                         break
@@ -128,20 +167,16 @@ class Pool:
                     return reply
         return self._stopped(cause)
 
-    async def _ask(self, worker: _Worker, message: bytes, has_room: bool) -> Reply:
-        if worker.writer.is_closing():
-            raise EOFError
-        worker.writer.write(message)
-        try:
-            async with asyncio.timeout(None if has_room else QUICK_SECONDS):
-                header = await worker.reader.readexactly(LENGTH.size)
-        except TimeoutError:
+    async def _ask(self, worker: _Channel, message: bytes, has_room: bool) -> Reply:
+        if not worker.transport.is_closing():
+            worker.transport.write(message)
+        answer = await worker.receive(None if has_room else QUICK_SECONDS)
+        if answer is None:
             if self._long_places.locked():
-                raise _CrowdedOutError from None
+                raise _CrowdedOutError
             async with self._long_places:
-                header = await worker.reader.readexactly(LENGTH.size)
-        reply: Reply = pickle.loads(await worker.reader.readexactly(*LENGTH.unpack(header)))
-        return reply
+                answer = await worker.receive()
+        return Reply(*marshal.loads(answer or b""))
 
     def _stopped(self, cause: int) -> Reply:
         match cause:
@@ -155,14 +190,14 @@ class Pool:
                 why = "its worker died"
         return refusal(503, f"the request was stopped, and has no result: {why}")
 
-    async def _fork(self) -> _Worker:
+    async def _fork(self) -> _Channel:
         ours, theirs = socket.socketpair()
         with ours, theirs:
             process_id = await asyncio.to_thread(self._order, 0, theirs.fileno())
-            return _Worker(process_id, *await asyncio.open_unix_connection(sock=ours.dup()))
+            return await _Channel(process_id).open(ours)
 
-    async def _end(self, worker: _Worker) -> int:
-        worker.writer.close()
+    async def _end(self, worker: _Channel) -> int:
+        worker.transport.close()
         return await asyncio.to_thread(self._order, worker.process_id)
 
     def _order(self, number: int, *channels: int) -> int:
@@ -171,7 +206,3 @@ class Pool:
             if not (answer := self._control.recv(ORDER.size, socket.MSG_WAITALL)):
                 raise EOFError
         return int(ORDER.unpack(answer)[0])
-
-
-async def _read(reader: asyncio.StreamReader) -> bytes:
-    return await reader.readexactly(*LENGTH.unpack(await reader.readexactly(LENGTH.size)))

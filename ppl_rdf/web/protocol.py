@@ -31,6 +31,7 @@ GRAPH_FORMATS = {
     "application/ld+json": ox.RdfFormat.JSON_LD,
     "application/json": ox.RdfFormat.JSON_LD,
 }
+_RDFLIB_DEFAULT = "urn:x-rdflib:default"  # what its client sends for the default graph
 _READ_ONLY = "this endpoint is read-only: updates are refused"
 
 
@@ -61,7 +62,7 @@ def answer_query(library: Library, request: Request, result_mb: float) -> Reply:
         raise RefusedError(400, "give exactly one query")
     results = library.dataset.run(
         fields["query"][0],
-        default_graphs=fields.get("default-graph-uri", ()),
+        default_graphs=[g for g in fields.get("default-graph-uri", ()) if g != _RDFLIB_DEFAULT],
         named_graphs=fields.get("named-graph-uri", ()),
     )
     buffer = _CappedBuffer(result_mb)
@@ -90,9 +91,9 @@ def _fields(request: Request) -> Mapping[str, list[str]]:
 
 def _write(results: Results, accept: str, buffer: _CappedBuffer) -> str:
     if isinstance(results, ox.QueryTriples):
-        media_type = negotiate(accept, list(GRAPH_FORMATS))
+        media_type = negotiate(accept, tuple(GRAPH_FORMATS))
         ox.serialize(results, buffer, GRAPH_FORMATS[media_type], prefixes=PREFIXES)
     else:
-        media_type = negotiate(accept, list(SOLUTION_FORMATS))
+        media_type = negotiate(accept, tuple(SOLUTION_FORMATS))
         results.serialize(buffer, SOLUTION_FORMATS[media_type])
     return media_type

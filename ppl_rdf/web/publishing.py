@@ -21,11 +21,13 @@ from ppl_rdf.model.exchange import Progress, unwatched
 from ppl_rdf.saving import StrPath, save_file
 from ppl_rdf.web import Presentation
 from ppl_rdf.web.contents import Page
+from ppl_rdf.web.forking import forked_map
 from ppl_rdf.web.rendering import render
 from ppl_rdf.web.site import HTML, RDF_FILES, Site
 
 _OPTIONAL = (".htaccess", ".nojekyll")  # the site works without, so the user's own can stay
 _MOST_LISTED = 10
+_FEW_PAGES = 300
 
 
 class Publication(NamedTuple):
@@ -68,13 +70,33 @@ def _make(site: Site, draft: "_Draft", progress: Progress) -> None:
     for path, make in site.loose_files(base).items():
         folder, slash, name = path.rpartition("/")
         draft.add(folder + slash, {name: make()})
-    for done, page in enumerate(pages.values()):
+    for done, digests in enumerate(_write_pages(site, draft.aside)):
         progress("publishing", done, len(pages))
-        draft.add(page.folder, site.files(page, base))
+        draft.digests |= digests
     for page in site.contents.displaced:
         if not _forward(site, page, draft):
             message = f"no file can be named for <{page.iri}>; its page is {page.href}"
             draft.warnings.append(warning(message))
+
+
+def _write_pages(site: Site, aside: str) -> Iterator[dict[str, str]]:
+    """Writes each page's files and gives their digests. A large site gets all the cores."""
+
+    def write(folder: str) -> dict[str, str]:
+        return _write(
+            aside, folder, site.files(site.contents.by_folder[folder], site.contents.base)
+        )
+
+    folders = list(site.contents.by_folder)
+    yield from forked_map(write, folders) if len(folders) > _FEW_PAGES else map(write, folders)
+
+
+def _write(top: str, folder: str, files: Mapping[str, bytes]) -> dict[str, str]:
+    os.makedirs(os.path.join(top, folder), exist_ok=True)
+    for name, content in files.items():
+        with open(os.path.join(top, folder, name), "wb") as file:
+            file.write(content)
+    return {folder + name: _digest(content) for name, content in files.items()}
 
 
 def _forward(site: Site, page: Page, draft: "_Draft") -> bool:
@@ -98,43 +120,40 @@ class _Draft:
     """A site that is being made in the folder `aside`."""
 
     def __init__(self, aside: str, target: str) -> None:
-        self._aside, self._target = aside, target
-        self._digests: dict[str, str] = {}
+        self.aside, self._target = aside, target
+        self.digests: dict[str, str] = {}
         self.warnings: list[Diagnostic] = []
 
     def has(self, path: str) -> bool:
-        return os.path.exists(os.path.join(self._aside, path))
+        return os.path.exists(os.path.join(self.aside, path))
 
     def add(self, folder: str, files: Mapping[str, bytes]) -> None:
-        os.makedirs(os.path.join(self._aside, folder), exist_ok=True)
-        for name, content in files.items():
-            with open(os.path.join(self._aside, folder, name), "wb") as file:
-                file.write(content)
-            self._digests[folder + name] = _digest(content)
+        self.digests |= _write(self.aside, folder, files)
 
     def move_in(self, earlier: Mapping[str, Sequence[str]]) -> tuple[int, int]:
         """Brings the target up to date, and says how many files were written and removed."""
-        found = {path: self._found(path) for path in {*earlier, *self._digests}}
+        found = {path: self._found(path) for path in {*earlier, *self.digests}}
         ours = {path for path, digests in earlier.items() if found[path] in digests}
-        foreign = [p for p, digest in self._digests.items() if found[p] not in (None, digest)]
+        foreign = [p for p, digest in self.digests.items() if found[p] not in (None, digest)]
         self._refuse([path for path in foreign if path not in ours])
-        for path in self._digests.keys() - ours:
+        for path in self.digests.keys() - ours:
             if found[path] is not None:  # the user's own, though it may be the same as ours
-                del self._digests[path]
-        changed = [path for path, digest in self._digests.items() if found[path] != digest]
-        stale = sorted(ours - self._digests.keys())
+                del self.digests[path]
+        changed = [path for path, digest in self.digests.items() if found[path] != digest]
+        stale = sorted(ours - self.digests.keys())
         # If this is cut short, the next run must know both versions of each file as ours.
         either = {path: [found[path]] for path in ours}
         for path in changed:
-            either.setdefault(path, []).append(self._digests[path])
+            either.setdefault(path, []).append(self.digests[path])
         self._record(either)
         for path in stale:
             self._remove(path)
-        for path in changed:
-            destination = os.path.join(self._target, path)
-            os.makedirs(os.path.dirname(destination), exist_ok=True)
-            os.replace(os.path.join(self._aside, path), destination)
-        self._record({path: [digest] for path, digest in self._digests.items()})
+        for path in filter(self.has, changed):
+            # A new folder moves as a whole, with all that is in it.
+            new = (p for p in _down_to(path) if not os.path.exists(os.path.join(self._target, p)))
+            moved = next(new, path)
+            os.replace(os.path.join(self.aside, moved), os.path.join(self._target, moved))
+        self._record({path: [digest] for path, digest in self.digests.items()})
         return len(changed), len(stale)
 
     def _refuse(self, paths: Sequence[str]) -> None:

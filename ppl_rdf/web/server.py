@@ -130,7 +130,6 @@ class _Application:
         with suppress(requests.ClientDisconnect):
             reply = access.refuse(headers) or await self._answer(request, headers)
             told = access.headers(headers.get("origin"), reply.media_type) | dict(reply.headers)
-            told["Cache-Control"] = "no-cache"
             response = responses.Response(reply.body, reply.status, told, reply.media_type)
             await response(scope, receive, send)
 

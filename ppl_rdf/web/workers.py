@@ -5,6 +5,7 @@ deadline or its memory. The parent then forks another, which shares the loaded l
 """
 
 import gc
+import marshal
 import os
 import pickle
 import resource
@@ -15,26 +16,25 @@ import sys
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, BinaryIO, NoReturn
+from typing import BinaryIO, NoReturn
 
 from ppl_rdf.model.diagnostics import InputError, PplError
 from ppl_rdf.web.messages import Limits, RefusedError, Reply, Request, refusal
 
 Jobs = Mapping[str, Callable[[Request], Reply]]
 
-LENGTH = struct.Struct("!Q")  # precedes each pickle
+LENGTH = struct.Struct("!Q")  # precedes each message
 ORDER = struct.Struct("!i")  # to the parent: 0 and a socket to fork, or the id of a worker to end
 
 
-def framed(message: object) -> bytes:
-    data = pickle.dumps(message)
-    return LENGTH.pack(len(data)) + data
+def framed(message: bytes) -> bytes:
+    return LENGTH.pack(len(message)) + message
 
 
-def receive(stream: BinaryIO) -> Any:
-    """The next message. Raises `EOFError` once the other end has gone."""
-    header = stream.read(LENGTH.size)
-    return pickle.loads(header and stream.read(*LENGTH.unpack(header)))
+def _receive(stream: BinaryIO) -> bytes:
+    if not (header := stream.read(LENGTH.size)):
+        raise EOFError
+    return stream.read(*LENGTH.unpack(header))
 
 
 def run_parent() -> None:
@@ -42,17 +42,17 @@ def run_parent() -> None:
     server = socket.socket(fileno=int(sys.argv[1]))
     workers: set[int] = set()
     with suppress(EOFError, ConnectionError), server.makefile("rb") as stream:
-        prepare, limits = receive(stream)
+        prepare, limits = pickle.loads(_receive(stream))
         gc.disable()
         try:
             jobs = prepare()
         except PplError as fault:
             failure = fault if isinstance(fault, InputError) else InputError.at(str(fault))
-            server.sendall(framed(failure))
+            server.sendall(framed(pickle.dumps(failure)))
             return
         gc.freeze()  # or each worker's collector would copy the pages that all share
         gc.enable()
-        server.sendall(framed(None))
+        server.sendall(framed(pickle.dumps(None)))
         while (order := socket.recv_fds(server, ORDER.size, 1))[0]:
             if channels := order[1]:
                 if (answer := os.fork()) == 0:
@@ -83,11 +83,11 @@ def _work(server: socket.socket, jobs: Jobs, limits: Limits) -> NoReturn:
         _cap_memory(limits.memory_mb << 20)
         stream = server.makefile("rb")
         while True:
-            name, request = receive(stream)
+            name, *request = marshal.loads(_receive(stream))
             signal.setitimer(signal.ITIMER_REAL, limits.seconds)
-            reply = _answer(jobs[name], request)
+            reply = _answer(jobs[name], Request(*request))
             signal.setitimer(signal.ITIMER_REAL, 0)
-            server.sendall(framed(reply))
+            server.sendall(framed(marshal.dumps(tuple(reply))))
     except MemoryError:
         os.abort()  # as the query engine does, so that the server sees one cause
     finally:

@@ -8,9 +8,11 @@ import http.client
 import json
 import re
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -86,3 +88,26 @@ def serving(*arguments):
             yield Server(int(address[1]), process, Path(log.name))
         finally:
             process.send_signal(signal.SIGTERM)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def running(command, port):
+    """Runs another server, which the command tells to listen on this loopback port."""
+    with subprocess.Popen(command, start_new_session=True) as process:
+        try:
+            while not _is_listening(port):
+                assert process.poll() is None
+                time.sleep(0.05)
+            yield process
+        finally:
+            process.terminate()
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -1,0 +1,134 @@
+"""The server against rdflib-endpoint, publishing at scale, and a minute under a crowd."""
+
+import http.client
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import closing, contextmanager
+from pathlib import Path
+from urllib.parse import urlencode
+
+import ppl_rdf
+from benchmarks.timing import PPL, ROOT, options, processes, table
+from ppl_rdf.graph.named import find_query
+from ppl_rdf.graph.vocabulary import PREFIXES
+from tests.random_spark import random_program
+from tests.web.chromium import chromium
+from tests.web.crowd import crowd
+from tests.web.serving import free_port, running, serving
+
+MODELS = ROOT / "examples/models"
+PROLOGUE = "".join(f"PREFIX {name}: <{PREFIXES[name]}> " for name in ("ppl", "rdfs"))
+QUERIES = {
+    "20 rows": PROLOGUE + "SELECT ?t ?l { ?t a ppl:Task ; rdfs:label ?l } LIMIT 20",
+    "ASK": PROLOGUE + "ASK { ?p a ppl:Procedure }",
+    "named query tasks": find_query("tasks").text,
+}
+SEARCH = """
+    const [text, done] = arguments, input = document.getElementById("search");
+    const started = performance.now();
+    new MutationObserver(() => done(performance.now() - started))
+      .observe(document.getElementById("found"), { childList: true });
+    input.value = text;
+    input.dispatchEvent(new Event("input"));
+"""
+
+
+@contextmanager
+def rdflib_endpoint(turtle):
+    port = free_port()
+    program = (
+        "import rdflib, rdflib_endpoint, sys, uvicorn;"
+        "app = rdflib_endpoint.SparqlEndpoint(graph=rdflib.Graph().parse(sys.argv[1]));"
+        "uvicorn.run(app, host='127.0.0.1', port=int(sys.argv[2]), log_level='error')"
+    )
+    with running([sys.executable, "-c", program, turtle, str(port)], port) as process:
+        yield port, process.pid
+
+
+def cpu_of(family):
+    """The CPU seconds that some processes have used so far, in all their threads (Linux)."""
+    threads = (file for each in family for file in Path(f"/proc/{each}/task").glob("*/schedstat"))
+    return sum(int(file.read_text().split()[0]) for file in threads) / 1e9
+
+
+def rates(port, path, query, family, seconds=0.5):
+    """Requests a second for one client, and for each second of the server's CPU."""
+    with closing(http.client.HTTPConnection("127.0.0.1", port)) as link:
+        address, count = f"{path}?{urlencode({'query': query})}", 0
+        used, started = cpu_of(family()), time.perf_counter()
+        while (elapsed := time.perf_counter() - started) < seconds:
+            link.request("GET", address, headers={"Accept": "application/sparql-results+json"})
+            response = link.getresponse()
+            assert response.read() and response.status == 200
+            count += 1
+    return count / elapsed, count / (cpu_of(family()) - used)
+
+
+def throughput(scratch):
+    ppl_rdf.load(MODELS).save(scratch / "models.ttl")
+    rows = []
+    with serving(MODELS) as ours, rdflib_endpoint(scratch / "models.ttl") as (port, peer):
+
+        def family():
+            return [ours.process.pid, *ours.workers()]
+
+        for name, query in QUERIES.items():
+            rounds = [
+                (
+                    *rates(ours.port, "/sparql", query, family),
+                    *rates(port, "/", query, lambda: [peer]),
+                )
+                for _ in range(6)
+            ]
+            wall, cpu, their_wall, their_cpu = map(max, zip(*rounds, strict=True))
+            rows.append([name, wall, their_wall, wall / their_wall, cpu / their_cpu, "2"])
+    header = ["Query", "ppl serve", "rdflib-endpoint", "Ratio", "Ratio by server CPU", "Target"]
+    table("Requests a second, one client, deadlines on", header, rows)
+
+
+def publishing(scratch, sizes):
+    rows = []
+    for size in sizes:
+        models, site = scratch / f"models-{size}", scratch / f"site-{size}"
+        models.mkdir()
+        for seed in range(size // 50):
+            text = random_program(seed, procedures=50, size=6, calls=True, actions=20)
+            (models / f"part{seed}.spark").write_text(text)
+        command = [PPL, "publish", models, "--base", "https://example.org/", "-o", site]
+        [run] = processes(command, rounds=1)
+        with chromium() as browser:
+            browser.get((site / "index.html").as_uri())
+            opened = browser.execute_script("return performance.now()")
+            first, *later = (
+                browser.execute_async_script(SEARCH, q) for q in ("p", "a1", "p4 a", "go")
+            )
+        rows.append([size, run.cpu, 1000 * run.cpu / size, run.peak_mb, opened, first, max(later)])
+    header = ["Procedures", "CPU s", "CPU ms each (target: level)", "Peak MB"]
+    table("Publishing", [*header, "Index opens, ms", "First search, ms", "Next, ms"], rows)
+
+
+def endurance():
+    with serving(MODELS, "--timeout", "2", "--max-memory", "100", "--max-result", "8") as server:
+        counts, slowest, megabytes = crowd(server, ppl_rdf.load(MODELS), seconds=60)
+    third = len(megabytes) // 3
+    levels = [statistics.median(megabytes[n * third :][:third]) for n in range(3)]
+    kinds = ["right", "wrong", "stopped", "killed"]
+    header = [*map(str.title, kinds), "Slowest, s", "Median MB: first third", "Second", "Last"]
+    table("32 clients for a minute", header, [[*(counts[k] for k in kinds), slowest, *levels]])
+
+
+def main():
+    parser = options(__doc__)
+    parser.add_argument("--full", action="store_true", help="10,000 procedures, and the crowd")
+    full = parser.parse_args().full
+    with tempfile.TemporaryDirectory() as scratch:
+        throughput(Path(scratch))
+        publishing(Path(scratch), (1000, 10_000) if full else (100, 1000))
+    if full:
+        endurance()
+
+
+if __name__ == "__main__":
+    main()
