@@ -107,7 +107,8 @@ def _check_names(catalog: Catalog, scenario: Scenario, actions: Iterable[str]) -
     results = (
         r for rs in scenario.actions.values() for r in ([rs] if isinstance(rs, Result) else rs)
     )
-    facts = [fact for each in (*news, *results) for fact in (*each.facts, *each.retracts)]
+    telling: list[News | Result] = [*news, *results]
+    facts = [fact for each in telling for fact in (*each.facts, *each.retracts)]
     heads = [text.split()[0] for f in facts if isinstance(f, str) and (text := f.strip("() \n"))]
     if heads:
         known = set(_predicates(catalog))

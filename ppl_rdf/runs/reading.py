@@ -1,8 +1,8 @@
 """Saved traces, read back whole."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import MISSING
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from typing import Any
 
@@ -24,7 +24,11 @@ from ppl_rdf.runs.trace import Occurrence, Test, Trace
 from ppl_rdf.saving import StrPath
 
 _NAMESPACES = {"run": RUN, "prov": PROV, "rdfs": RDFS}
-_NAMED_TERMS = {"symbol": Symbol, "variable": Variable, "verbatim": Verbatim}
+_NAMED_TERMS: Mapping[str, Callable[[str], Term]] = {
+    "symbol": Symbol,
+    "variable": Variable,
+    "verbatim": Verbatim,
+}
 
 
 def read_traces(file: StrPath, catalog: Catalog | None = None) -> list[Trace]:
@@ -55,11 +59,10 @@ def read_trace(file: StrPath, catalog: Catalog | None = None, name: str | None =
 
 
 @cache
-def _required(kind: type) -> frozenset[str]:
-    fields = getattr(kind, "__dataclass_fields__", None)
-    if fields:
-        return frozenset(name for name, field in fields.items() if field.default is MISSING)
-    return frozenset(kind._fields) - kind._field_defaults.keys()  # type: ignore[attr-defined]
+def _required(kind: Any) -> frozenset[str]:
+    if is_dataclass(kind):
+        return frozenset(each.name for each in fields(kind) if each.default is MISSING)
+    return frozenset(kind._fields - kind._field_defaults.keys())
 
 
 class _Reader:
@@ -93,7 +96,7 @@ class _Reader:
             raise _fault(node, "is a part of two things")
         self._seen.add(node)
 
-    def _record(self, node: Node, kind: type) -> Any:
+    def _record(self, node: Node, kind: Any) -> Any:
         self._claim(node)
         found: dict[str, Any] = {"number": self._numbers[node]} if kind is Occurrence else {}
         for field in SCHEMA[kind][1]:
@@ -141,7 +144,7 @@ class _Reader:
             return Constant(self._object(value, kinds.get(value.datatype.value[len(XSD) :], str)))
         for name, kind in _NAMED_TERMS.items():
             if graph.object(node, RUN + name) is not None:
-                return kind(graph.text(node, RUN + name))  # type: ignore[no-any-return]
+                return kind(graph.text(node, RUN + name))
         if graph.object(node, f"{RUN}functor") is None or depth > 2 * MAX_NESTING:
             raise ValueError
         items = self._ordered(graph.objects(node, f"{RUN}item"))
@@ -167,6 +170,7 @@ def _check(trace: Trace) -> None:
         if not fits or (above and above.number >= each.number):
             raise InputError.at(f"this trace is damaged: occurrence {each.number} is misplaced")
     for active in trace.activations:
-        parts = (occurrences[part.occurrence] for part in (*active.work, *active.loops))
+        parts = [occurrences[work.occurrence] for work in active.work]
+        parts += [occurrences[loop.occurrence] for loop in active.loops]
         if occurrences[active.occurrence].step or any(p.parent != active.occurrence for p in parts):
             raise InputError.at("this trace is damaged: an activation is not of its procedure")

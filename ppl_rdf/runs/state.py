@@ -245,4 +245,5 @@ class Run:
 
 
 def _under_way(frame: Frame) -> list[int]:
-    return [each.occurrence for each in (*frame.work.values(), *frame.loops.values())]
+    working = [work.occurrence for work in frame.work.values()]
+    return working + [loop.occurrence for loop in frame.loops.values()]

@@ -160,9 +160,8 @@ def _catch(run: Run, frame: Frame, step: Start | Wait, moves: Sequence[Move]) ->
     message: Message | None = None
     tests: list[Test] = []
     values: Values = {}
-    triggered = isinstance(step, Start) and getattr(
-        frame.chart.by_id.get(step.scope), "triggered", 0
-    )
+    scope = frame.chart.by_id.get(step.scope)
+    triggered = isinstance(step, Start) and isinstance(scope, Scope) and scope.triggered
     if not (heard or triggered):
         if _waits(run, frame, step, moves[0]):
             message, tests, values = _trigger(run, frame, step)

@@ -176,7 +176,7 @@ class Trace(NamedTuple):
     inbox: tuple[Message, ...] = ()
     instructions: tuple[Instruction, ...] = ()
     departure: Departure | None = None
-    logged: bool = False
+    logged: bool = False  # a case of a log, and not an execution
 
     def of(self, procedure: ProcedureRef, step: str = "") -> Sequence[Occurrence]:
         """The occurrences of a step, or of the procedure itself."""

@@ -20,13 +20,13 @@ from ppl_rdf.saving import StrPath, save_file
 _PREFIXES = {"run": RUN, "prov": PROV, "rdfs": RDFS, "xsd": XSD}
 
 
-def save_traces(traces: Iterable[Trace], catalog: Catalog, target: StrPath) -> None:
+def save_traces(traces: Iterable[Trace], catalog: Catalog, target: StrPath, log: str = "") -> None:
     """Writes Turtle, or the RDF syntax that the file's extension stands for."""
     file = os.fspath(target)
     language = by_extension(file, READABLE)
     if language and not language.is_rdf:
         raise InputError.at("a trace is RDF; give it a name that ends in .ttl", file=file)
-    chunks: Iterable[str] = turtle(traces, catalog)
+    chunks: Iterable[str] = turtle(traces, catalog, log)
     if language and language.name not in ("turtle", "trig"):
         chunks = [_converted("".join(chunks), language.name)]
     save_file(target, chunks)
@@ -45,11 +45,12 @@ def _converted(text: str, syntax: str) -> str:
     return rdf_xml(quads) if syntax == "rdfxml" else lines(quads)
 
 
-def turtle(traces: Iterable[Trace], catalog: Catalog) -> Iterator[str]:
-    """The text in pieces. A trace's IRI is the base, `run/` and its name."""
+def turtle(traces: Iterable[Trace], catalog: Catalog, log: str = "") -> Iterator[str]:
+    """The text in pieces. A trace's IRI is the base, `run/`, its log's name if any, and its own."""
+    folder = f"{catalog.base}run/{escape(log)}/" if log else f"{catalog.base}run/"
     yield "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in _PREFIXES.items())
     for trace in traces:
-        yield f"\n@prefix : <{catalog.base}run/{escape(trace.name)}#> .\n\n"
+        yield f"\n@prefix : <{folder}{escape(trace.name)}#> .\n\n"
         writer = _Writer(catalog)
         writer.record(":trace", trace)
         yield "".join(writer.paragraphs)

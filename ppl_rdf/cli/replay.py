@@ -1,0 +1,72 @@
+"""Replay an event log against a model, and say where each case departs from it."""
+
+import argparse
+import json
+
+from ppl_rdf.cli import options
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.runs.logs import Columns, Log, read_log
+from ppl_rdf.runs.logs.times import ORDERS
+from ppl_rdf.runs.replay import replay
+from ppl_rdf.runs.replay.following import BUDGET
+from ppl_rdf.runs.replay.report import report, to_json
+
+_LOG_ENDINGS = (".csv", ".tsv", ".xes", ".gz")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_sources(parser)
+    parser.add_argument("--procedure", metavar="P", help="by default, the one that the log suits")
+    parser.add_argument("-o", "--output", metavar="TRACES", help="save each case's trace, as RDF")
+    parser.add_argument("--case", action="append", default=[], metavar="ID", help="only this case")
+    parser.add_argument("--json", action="store_true", help="print JSON, with a count for each arc")
+    parser.add_argument(
+        "--budget",
+        type=int,
+        default=BUDGET,
+        metavar="STATES",
+        help=f"how many states the search for one event may visit (default {BUDGET})",
+    )
+    add_log(parser)
+
+
+def add_log(parser: argparse.ArgumentParser) -> None:
+    """Adds `--log`, and the options that say how to read it."""
+    group = parser.add_argument_group("the log")
+    group.add_argument("--log", metavar="FILE", help="CSV or XES, gzipped or not")
+    group.add_argument("--case-column", metavar="NAME", help="where its name does not tell")
+    group.add_argument("--activity-column", metavar="NAME", help="likewise")
+    group.add_argument(
+        "--time-column", metavar="NAME", help="likewise; none keeps the file's order"
+    )
+    group.add_argument("--dates", choices=ORDERS, help="the order of day, month and year")
+
+
+def load_log(arguments: argparse.Namespace) -> Log:
+    named = (arguments.case_column, arguments.activity_column, arguments.time_column)
+    log = read_log(arguments.log, Columns(*named, dates=arguments.dates))
+    options.report(log.diagnostics)
+    return log
+
+
+def run(arguments: argparse.Namespace) -> int:
+    sources = arguments.sources
+    if not arguments.log:
+        logs = [name for name in sources if name.lower().endswith(_LOG_ENDINGS)]
+        if len(logs) != 1:
+            raise InputError.at("name one event log, with --log FILE")
+        arguments.log = logs[0]
+        sources.remove(logs[0])
+    library = options.load(arguments)
+    catalog, log = library.catalog, load_log(arguments)
+    procedure = catalog.find(arguments.procedure) if arguments.procedure else None
+    result = replay(catalog, log.only(arguments.case), procedure, arguments.budget)
+    if arguments.output:
+        from ppl_rdf.runs.writing import save_traces
+
+        save_traces(result.traces(), catalog, arguments.output, result.log.name)
+    if arguments.json:
+        print(json.dumps(to_json(result), indent=2, ensure_ascii=False))
+    else:
+        print("\n".join(report(result)))
+    return 0 if result.fits and not library.skipped else 1

@@ -1,0 +1,54 @@
+"""Event logs in CSV and XES, gzipped or not."""
+
+import gzip
+import io
+import os
+import zlib
+
+from ppl_rdf.languages.files import File
+from ppl_rdf.model.diagnostics import InputError, errors_in, in_file
+from ppl_rdf.model.exchange import MAX_FILE_BYTES, Input
+from ppl_rdf.runs.logs.events import Case, Columns, Event, Log
+from ppl_rdf.saving import StrPath
+
+__all__ = ["Case", "Columns", "Event", "Log", "read_log"]
+
+_PIECE = 1 << 22
+
+
+def read_log(file: StrPath, columns: Columns | None = None) -> Log:
+    """Reads a log, whose content tells its format. Raises `InputError` rather than guess."""
+    name, columns = os.fspath(file), columns or Columns()
+    with errors_in(name):
+        data = File(name, name).read()
+        if data.startswith(b"\x1f\x8b"):
+            data = _unzipped(data)
+        if data.startswith(b"PK\x03\x04"):
+            raise InputError.at("this is a zip archive or a workbook; save the log as CSV or XES")
+        if data[:200].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
+            from ppl_rdf.runs.logs.xes import read_xes
+
+            log = read_xes(data, columns)
+        else:
+            from ppl_rdf.runs.logs.tables import read_table
+
+            log = read_table(Input(name, data).text(), columns)
+        if not any(case.events for case in log.cases):
+            raise InputError.at("this log has no completed event")
+    return Log(log.cases, in_file(log.diagnostics, name), name)
+
+
+def _unzipped(data: bytes) -> bytes:
+    """Measures first, so that a small file that unpacks to a huge one costs no memory."""
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+            whole = stream.read(_PIECE)
+            if len(whole) < _PIECE:
+                return whole
+            while stream.read(_PIECE):
+                if stream.tell() > MAX_FILE_BYTES:
+                    limit = f"{MAX_FILE_BYTES >> 20} MiB"
+                    raise InputError.at(f"unpacked, this is over the limit of {limit}; split it")
+        return gzip.decompress(data)
+    except (OSError, EOFError, zlib.error) as fault:
+        raise InputError.at(f"cannot unpack this: {fault}") from None

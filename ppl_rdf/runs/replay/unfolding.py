@@ -1,0 +1,107 @@
+"""A procedure as a log sees it: one chart, with what it calls unfolded into scopes.
+
+A log may record a call as one event, as the events of its callee, or as both. It records a task
+with handlers at any time while they can fire. So each of these tasks becomes a scope that holds
+the task itself, and beside it each callee.
+"""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.charts import Arc, Chart
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import CueKind, End, Gateway, Handler, Scope, Send, Step, Task
+
+MAX_DEPTH = 12
+MAX_STEPS = 3_000
+
+
+class Part(Enum):
+    STEP = auto()  # it stands for the source's step
+    CALLEE = auto()  # it holds the source's procedure
+    EVENT = auto()  # it is where a log records the source's step, which is a scope here
+
+
+class Origin(NamedTuple):
+    """What a step of the unfolded chart stands for.
+
+    `owner` is the step here that stands for its procedure ("" at the top); for a callee or an
+    event, that for its task.
+    """
+
+    part: Part
+    procedure: Procedure
+    step: Step | None
+    owner: str
+
+
+class Unfolded(NamedTuple):
+    procedure: Procedure
+    origins: Mapping[str, Origin]  # gateways that only hold alternatives together have none
+    cut: frozenset[str]  # the tasks whose callees are past the limits
+
+
+def unfold(catalog: Catalog, root: Procedure) -> Unfolded:
+    steps: list[Step] = []
+    arcs: list[Arc] = []
+    origins: dict[str, Origin] = {}
+    cut = set()
+    pending = deque([(root, "", 0)])
+    room = MAX_STEPS
+    while pending:
+        procedure, owner, depth = pending.popleft()
+        chart, prefix = procedure.chart, f"{owner}\n" if owner else ""  # no id has a line break
+        arcs += [replace(a, source=prefix + a.source, target=prefix + a.target) for a in chart.arcs]
+        for step in chart.steps:
+            moved = _moved(step, prefix, owner)
+            origins[moved.id] = Origin(Part.STEP, procedure, step, owner)
+            callees = catalog.callees(step) if isinstance(step, Task) else ()
+            if not isinstance(moved, Task) or not (callees or step.id in chart.handlers):
+                steps.append(moved)
+                continue
+            size = sum(len(callee.chart.steps) + 4 for callee in callees)
+            if callees and (depth == MAX_DEPTH or size > room):
+                cut.add(f"{moved.id}\nitself")
+                callees, size = (), 0
+            room -= size
+            parts = _opened(moved, len(callees))
+            steps += parts.steps
+            arcs += parts.arcs
+            for name in ("itself", "over"):
+                origins[f"{moved.id}\n{name}"] = Origin(Part.EVENT, procedure, step, moved.id)
+            for index, callee in enumerate(callees):
+                origins[f"{moved.id}\n{index}"] = Origin(Part.CALLEE, callee, None, moved.id)
+                pending.append((callee, f"{moved.id}\n{index}", depth + 1))
+    return Unfolded(replace(root, chart=Chart(tuple(steps), tuple(arcs))), origins, frozenset(cut))
+
+
+def _moved(step: Step, prefix: str, owner: str) -> Step:
+    if not prefix:
+        return step
+    if isinstance(step, Handler):
+        step = replace(step, host=prefix + step.host if step.host else owner)
+    return replace(step, id=prefix + step.id, scope=prefix + step.scope if step.scope else owner)
+
+
+def _opened(task: Task, callees: int) -> Chart:
+    """The scope that stands for a task, and what is directly inside it."""
+    host, inner = task.id, f"{task.id}\n"
+    steps: list[Step] = [
+        Scope(id=host, scope=task.scope, repeat=task.repeat, compensates=task.compensates),
+        Gateway(id=f"{inner}how", scope=host),
+        replace(task, id=f"{inner}itself", scope=host, repeat=None, compensates=False),
+    ]
+    ways: list[tuple[str, str]] = [("how", "itself")]
+    for index in map(str, range(callees)):
+        steps.append(Scope(id=inner + index, scope=host))
+        ways += [("how", index), (index, "over")]
+    if callees:
+        steps.append(Send(id=f"{inner}over", scope=host))
+    if task.goal is CueKind.ACHIEVE:
+        steps.append(End(id=f"{inner}needless", scope=host))
+        ways.append(("how", "needless"))
+    return Chart(tuple(steps), tuple(Arc(inner + one, inner + other) for one, other in ways))
