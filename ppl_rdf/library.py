@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from ppl_rdf.languages.files import File, find_files
 from ppl_rdf.languages.loading import Loaded, Parsed, Reading, assemble, parse_data, parse_files
 from ppl_rdf.languages.project import Project, settle
-from ppl_rdf.languages.writing import output_language, save_output, single_text
+from ppl_rdf.languages.writing import output_language, save_output, save_rdf, single_text
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity
 from ppl_rdf.model.exchange import Progress, unwatched
 from ppl_rdf.model.sources import Procedure, Source
-from ppl_rdf.saving import StrPath, save_file
+from ppl_rdf.saving import StrPath, save_folder
 
 if TYPE_CHECKING:
     import rdflib
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.diff import Change
     from ppl_rdf.behaviour.soundness import CheckReport
     from ppl_rdf.behaviour.tables import RelationsReport
+    from ppl_rdf.dialog.answers import Answer
+    from ppl_rdf.dialog.asking import Adviser
     from ppl_rdf.graph.export import Facts
     from ppl_rdf.graph.mapping.starter import Starter
     from ppl_rdf.graph.mapping.ties import Knowledge
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from ppl_rdf.graph.results import Result
     from ppl_rdf.graph.sparql import Dataset
     from ppl_rdf.graph.validation import Report
+    from ppl_rdf.runs.trace import Trace
     from ppl_rdf.view import ProcedureView
 
 Paths = StrPath | Iterable[StrPath]
@@ -76,9 +79,14 @@ def load(
     project = Project(names, os.fspath(root) if root else None, base, _names(ontology), _names(map))
     if names or not parsed:
         project = settle(project)
-    if not project.sources and not parsed:
-        raise InputError.at("name the files or folders to read, or list them in a ppl.toml")
-    parsed += parse_files(find_files(project.sources, project.root), reading, progress)
+    return read_library(project, reading, parsed, progress)
+
+
+def read_library(
+    project: Project, reading: Reading, given: Iterable[Parsed] = (), progress: Progress = unwatched
+) -> Library:
+    """The library of a settled project, and of any sources that were `given` in memory."""
+    parsed = [*given, *parse_files(find_files(project.sources, project.root), reading, progress)]
     if not any(each.sources or each.errors for each in parsed):
         raise InputError.at("there is no process model here", file=" ".join(project.sources))
     return Library(assemble(parsed, project.base, reading), project, progress)
@@ -140,9 +148,17 @@ class Library:
 
     def with_pairs(self) -> Library:
         """This library with the pair relations in its graph. Queries get them by themselves."""
+        from ppl_rdf.behaviour.calls import Calls
         from ppl_rdf.graph.pairs import pair_sections
 
-        return self._with(self.facts.plus(pair_sections(self.catalog)))
+        sections = pair_sections(Calls(self.catalog), self.catalog.procedures.values())
+        return self._with(self.facts.plus(sections))
+
+    def aligned(self, *vocabularies: str) -> Library:
+        """This library with its graph also in the terms of other vocabularies: by default, all."""
+        from ppl_rdf.graph.alignments import ALIGNMENTS, aligned
+
+        return self._with(aligned(self.facts, vocabularies or ALIGNMENTS))
 
     def _with(self, facts: Facts) -> Library:
         library = copy(self)
@@ -153,7 +169,7 @@ class Library:
 
     def validate(self, shapes: Paths | None = None, engine: str | None = None) -> Report:
         """Validates against the core shapes, and files of `shapes`: by default the project's."""
-        from ppl_rdf.graph.validation import OwnShapes, Report
+        from ppl_rdf.graph.validation import OwnShapes, validate
 
         own = []
         for file in _names(self.project.shapes if shapes is None else shapes):
@@ -161,7 +177,7 @@ class Library:
 
             turtle = read_as_turtle(file)
             own.append(OwnShapes(file, turtle, self.dataset.serving(turtle)))
-        return Report(self.facts, self._catalog, own, engine, self._progress)
+        return validate(self.facts, self._catalog, own, engine, self._progress)
 
     def to_rdflib(self) -> rdflib.Graph:
         from ppl_rdf.graph.syntaxes import quads, to_rdflib
@@ -186,11 +202,17 @@ class Library:
         """Writes a file or folder, and returns what the format could not carry."""
         language = output_language(to, target)
         if language.is_rdf:
-            save_file(target, self.convert(language.name)[0])
+            save_rdf(self.convert(language.name)[0], language, target)
             return ()
         output = language.load().write(self.catalog)
         save_output(output, language, target, self.catalog)
         return tuple(output.diagnostics)
+
+    def save_for_editor(self, folder: StrPath) -> None:
+        """Writes a folder that opens in Protégé with no network."""
+        from ppl_rdf.graph.editors import editor_files
+
+        save_folder(folder, editor_files(self.facts))
 
     # Queries
 
@@ -243,6 +265,18 @@ class Library:
         from ppl_rdf.graph.reasoning.worlds import whole_world
 
         return whole_world(self.dataset, self.knowledge.ontologies)
+
+    # Plain words
+
+    @cached_property
+    def adviser(self) -> Adviser:
+        from ppl_rdf.dialog.asking import Adviser
+
+        return Adviser(self.catalog)
+
+    def ask(self, question: str, run: Trace | None = None) -> Answer:
+        """Answers a question in English, about the procedures or about a run of them."""
+        return self.adviser.ask(question, run)
 
     # Pictures
 

@@ -1,11 +1,20 @@
 """Writing files so that a target is replaced only by a complete result."""
 
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 
 from ppl_rdf.model.diagnostics import InputError
 
 StrPath = str | os.PathLike[str]
+
+SHARD_BYTES = 1 << 28
+
+
+def is_folder(target: StrPath) -> bool:
+    """Whether a target is a folder, or is written as one."""
+    return os.path.isdir(target) or os.fspath(target).endswith(("/", os.sep))
 
 
 def save_file(target: StrPath, chunks: Iterable[str | bytes]) -> None:
@@ -19,6 +28,37 @@ def save_folder(target: StrPath, files: Mapping[str, str | bytes]) -> None:
         if os.path.isabs(path) or ".." in path.replace("\\", "/").split("/"):
             raise InputError.at(f"the path {path!r} would lie outside {target}")
     _save({os.path.join(target, path): [content] for path, content in files.items()})
+
+
+def save_shards(folder: StrPath, extension: str, pieces: Iterable[str | bytes]) -> None:
+    """Writes whole lines as files for a store's bulk loader, in place of any earlier shards."""
+    import shutil
+
+    folder = os.path.realpath(folder)
+    if os.path.exists(folder) and not all(
+        map(re.compile(r"part-\d+\.n[tq]").fullmatch, os.listdir(folder))
+    ):
+        raise InputError.at("this holds files other than shards; name a new folder", file=folder)
+    parent, name = os.path.split(folder)
+    draft, old = (os.path.join(parent, f".{name}.{os.getpid()}.{end}") for end in ("part", "old"))
+    pieces = iter(pieces)
+
+    def shard(piece: str | bytes) -> Iterator[str | bytes]:
+        size = len(piece)
+        yield piece
+        while size < SHARD_BYTES and (more := next(pieces, None)) is not None:
+            size += len(more)
+            yield more
+
+    try:
+        for number, first in zip(count(1), pieces):
+            save_file(os.path.join(draft, f"part-{number:05}{extension}"), shard(first))
+        if os.path.exists(folder):
+            os.rename(folder, old)
+        os.rename(draft, folder)
+    finally:
+        for leftover in (draft, old):
+            shutil.rmtree(leftover, ignore_errors=True)
 
 
 def _save(files: Mapping[str, Iterable[str | bytes]]) -> None:

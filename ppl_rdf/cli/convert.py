@@ -4,8 +4,10 @@ import argparse
 import sys
 
 from ppl_rdf.cli import options
-from ppl_rdf.languages.table import WRITABLE
-from ppl_rdf.languages.writing import output_language
+from ppl_rdf.languages.table import WRITABLE, Language
+from ppl_rdf.languages.writing import output_language, save_rdf
+from ppl_rdf.library import Library
+from ppl_rdf.model.diagnostics import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,25 +15,60 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="its extension implies the format")
     parser.add_argument("--to", metavar="FORMAT", help=f"one of: {', '.join(WRITABLE)}")
     parser.add_argument("--pairs", action="store_true", help="add relations between all tasks")
+    parser.add_argument(
+        "--align",
+        nargs="?",
+        const="",
+        metavar="NAMES",
+        help="add the triples of owl-s, p-plan, pko, prov-o, schema-org (default: all)",
+    )
+    parser.add_argument("--editor", action="store_true", help="write a folder for Protégé")
     parser.add_argument("--strict", action="store_true", help="write nothing if there is a warning")
+    options.add_workers(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     target = None if arguments.output == "-" else arguments.output
-    language = output_language(arguments.to, target)
+    if arguments.editor and not target:
+        raise InputError.at("--editor writes a folder; name it with -o")
+    language = output_language(arguments.to, None if arguments.editor else target)
+    if not language.is_rdf and (arguments.pairs or arguments.editor or arguments.align is not None):
+        raise InputError.at(f"--pairs, --align and --editor are for RDF, not {language.name}")
+    needs_whole = arguments.strict or arguments.editor or arguments.align is not None
+    if language.streams and not needs_whole and (corpus := options.corpus(arguments)):
+        with corpus:
+            pieces = corpus.convert(language.name, pairs=arguments.pairs)
+            if target:
+                save_rdf(pieces, language, target)
+            else:
+                sys.stdout.writelines(map(bytes.decode, pieces))
+        return 1 if corpus.skipped else 0
     library = options.load(arguments)
-    if language.is_rdf or arguments.strict:
-        report = library.validate(None if arguments.strict else ())
-        warned = arguments.strict and (report.warnings or library.diagnostics)
-        if warned or not report.conforms:
-            options.report((*report.violations, *(report.warnings if warned else ())))
-            return 1
+    if (language.is_rdf or arguments.strict) and not _passes(library, strict=arguments.strict):
+        return 1
+    _write(library, language, target, arguments)
+    return 1 if library.skipped else 0
+
+
+def _passes(library: Library, *, strict: bool) -> bool:
+    report = library.validate(None if strict else ())
+    warned = strict and (report.warnings or library.diagnostics)
+    options.report((*report.violations, *(report.warnings if warned else ())))
+    return report.conforms and not warned
+
+
+def _write(
+    library: Library, language: Language, target: str | None, arguments: argparse.Namespace
+) -> None:
     if arguments.pairs:
         library = library.with_pairs()
-    if target:
+    if arguments.align is not None:
+        library = library.aligned(*filter(None, arguments.align.split(",")))
+    if arguments.editor and target:
+        library.save_for_editor(target)
+    elif target:
         options.report(library.save(target, language.name))
     else:
         pieces, losses = library.convert(language.name)
         options.report(losses)
         sys.stdout.writelines(pieces)
-    return 1 if library.skipped else 0

@@ -1,16 +1,24 @@
 """What the commands share: the options that name sources, and talking to the terminal."""
 
+from __future__ import annotations
+
 import argparse
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from ppl_rdf import library as libraries
+from ppl_rdf.languages.files import STANDARD_INPUT, is_large
+from ppl_rdf.languages.loading import Reading
 from ppl_rdf.languages.project import Project, settle
 from ppl_rdf.languages.table import READABLE
-from ppl_rdf.library import Library
-from ppl_rdf.model.diagnostics import Severity
+from ppl_rdf.library import Library, read_library
+from ppl_rdf.model.diagnostics import Severity, warning
 from ppl_rdf.model.exchange import Progress, unwatched
+
+if TYPE_CHECKING:
+    from ppl_rdf.bulk.corpus import Corpus
+    from ppl_rdf.bulk.store import Store
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -47,26 +55,65 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 def load(arguments: argparse.Namespace, sources: Sequence[str] | None = None) -> Library:
     """Loads the sources, and reports what the readers said. See `Library.skipped` for exit 1."""
-    library = libraries.load(
-        sources or arguments.sources,
-        base=arguments.base,
-        root=arguments.root,
-        ontology=arguments.ontology,
-        map=arguments.map,
-        language=arguments.language,
-        extensions=arguments.extensions,
-        keep_going=arguments.keep_going,
-        progress=progress(),
-    )
-    report(library.skipped)
-    report(each for each in library.diagnostics if each.severity is not Severity.ERROR)
+    library = read_library(project(arguments, sources), reading(arguments), progress=progress())
+    report_reading(library)
     return library
+
+
+def project(arguments: argparse.Namespace, sources: Sequence[str] | None = None) -> Project:
+    named = sources or arguments.sources
+    return settle(Project(named, arguments.root, arguments.base, arguments.ontology, arguments.map))
+
+
+def reading(arguments: argparse.Namespace) -> Reading:
+    return Reading(arguments.language, arguments.extensions, arguments.keep_going)
 
 
 def inputs(arguments: argparse.Namespace) -> list[str]:
     """Every file and folder that `load` reads."""
-    given = Project(arguments.sources, ontology=arguments.ontology, map=arguments.map)
-    return settle(given).inputs
+    return project(arguments).inputs
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("large libraries")
+    group.add_argument(
+        "--jobs", type=count, metavar="N", help="processes to use (default: all cores)"
+    )
+    group.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask cluster")
+
+
+def corpus(arguments: argparse.Namespace) -> Corpus | None:
+    """The sources as a corpus, if they are large or workers were asked for, and it can be done."""
+    settled = project(arguments)
+    asked = arguments.jobs or arguments.scheduler
+    if STANDARD_INPUT in settled.sources or not (asked or is_large(settled.sources)):
+        return None
+    from ppl_rdf.bulk.corpus import Corpus
+    from ppl_rdf.bulk.tasks import NeedsWholeLibraryError
+
+    try:
+        opened = Corpus(
+            settled, reading(arguments), arguments.jobs, arguments.scheduler, progress=progress()
+        )
+    except NeedsWholeLibraryError as cause:
+        report(
+            [warning(f"{cause} bears on all files, so one process holds them all")] * bool(asked)
+        )
+        return None
+    report_reading(opened)
+    return opened
+
+
+def report_reading(read: Library | Corpus | Store) -> None:
+    report(read.skipped)
+    report(each for each in read.diagnostics if each.severity is not Severity.ERROR)
+
+
+def count(text: str) -> int:
+    """The argparse type of a whole number from 1."""
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
+    return int(text)
 
 
 def report(diagnostics: Iterable[object]) -> None:

@@ -2,6 +2,8 @@
 
 import argparse
 import json
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 from ppl_rdf.cli import options
 from ppl_rdf.graph.named import find_query, named_queries
@@ -9,6 +11,9 @@ from ppl_rdf.graph.results import Constructed, Result, Table
 from ppl_rdf.graph.syntaxes import json_ld
 from ppl_rdf.languages.files import read_text
 from ppl_rdf.model.diagnostics import InputError
+
+if TYPE_CHECKING:
+    from ppl_rdf.bulk.store import Store
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +39,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="csv keeps text from becoming a spreadsheet formula; raw-csv is exactly W3C's",
     )
     parser.add_argument("--endpoint", metavar="URL", help="ask this SPARQL endpoint, not SRC")
+    parser.add_argument(
+        "--store", metavar="DIR", help="keep the graph here, and redo only what changed"
+    )
+    options.add_workers(parser)
     parser.add_argument("--allow-service", action="store_true", help="let SERVICE use the network")
 
 
@@ -53,13 +62,27 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.endpoint:
         print(_formatted(_remote(arguments, text), arguments.format), end="")
         return 0
-    library = options.load(arguments)
-    if arguments.name:
-        result = library.named_query(arguments.name, **dict(arguments.set))
-    else:
-        result = library.query(text, allow_service=arguments.allow_service)
+    with ExitStack() as stack:
+        asked = (
+            stack.enter_context(_store(arguments)) if arguments.store else options.load(arguments)
+        )
+        if arguments.name:
+            result = asked.named_query(arguments.name, **dict(arguments.set))
+        else:
+            result = asked.query(text, allow_service=arguments.allow_service)
+    if arguments.store:
+        options.report_reading(asked)
     print(_formatted(result, arguments.format), end="")
-    return 1 if library.skipped else 0
+    return 1 if asked.skipped else 0
+
+
+def _store(arguments: argparse.Namespace) -> "Store":
+    from ppl_rdf.bulk.store import Store
+
+    what = options.project(arguments), options.reading(arguments)
+    return Store(
+        arguments.store, *what, arguments.jobs, arguments.scheduler, progress=options.progress()
+    )
 
 
 def _remote(arguments: argparse.Namespace, text: str) -> Result:

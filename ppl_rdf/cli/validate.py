@@ -14,15 +14,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format", choices=("text", "turtle"), default="text", help="turtle is the report graph"
     )
+    options.add_workers(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    library = options.load(arguments)
-    report = library.validate(arguments.shapes, arguments.engine)
+    has_own_shapes = arguments.shapes or options.project(arguments).shapes  # they see everything
+    if corpus := None if has_own_shapes else options.corpus(arguments):
+        with corpus:
+            report = corpus.validate(arguments.engine)
+        skipped, diagnostics = corpus.skipped, corpus.diagnostics
+    else:
+        library = options.load(arguments)
+        report = library.validate(arguments.shapes, arguments.engine)
+        skipped, diagnostics = library.skipped, library.diagnostics
     if arguments.format == "turtle":
         options.report(() if arguments.strict else report.warnings)
         print(report.turtle(strict=arguments.strict), end="")
     else:
         print(report)
-    warned = arguments.strict and (report.warnings or library.diagnostics)
-    return 1 if warned or library.skipped or not report.conforms else 0
+    warned = arguments.strict and (report.warnings or diagnostics)
+    return 1 if warned or skipped or not report.conforms else 0

@@ -1,6 +1,6 @@
 """The facts about a source that lie outside its procedures, and about the names that all share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ppl_rdf.graph.formulas import Formulas, state_annotations
 from ppl_rdf.graph.pages import Mention, Page
@@ -113,7 +113,7 @@ _CLASSES = {
 }
 
 
-def state_shared(page: Page, mentions: Mapping[Mention, str], catalog: Catalog) -> None:
+def state_shared(page: Page, mentions: Mapping[Mention, str]) -> None:
     """Describes every shared name that was mentioned. The first spelling is its label."""
     for (base, space, name), node in sorted(mentions.items(), key=lambda item: item[1]):
         if node in page.about:
@@ -134,13 +134,14 @@ def state_shared(page: Page, mentions: Mapping[Mention, str], catalog: Catalog) 
                 page.link(node, "rdfs:subPropertyOf", "ppl:involves")
             case _:
                 page.describe(node, str(name))
-    _state_hierarchies(page, mentions, catalog)
 
 
-def _state_hierarchies(page: Page, mentions: Mapping[Mention, str], catalog: Catalog) -> None:
+def hierarchies(
+    mentions: Mapping[Mention, str], sources: Iterable[Source], catalog: Catalog
+) -> Iterator[tuple[str, str, str]]:
     """What each type is a kind of, and each agent a part of, however far up."""
     parents: dict[tuple[str, str], dict[str, None]] = {}
-    for source in catalog.sources:
+    for source in sources:
         base = catalog.base_of(source.path)
         for declaration in source.declarations:
             space, parent_space = DECLARED_SPACES[declaration.declares]
@@ -154,4 +155,4 @@ def _state_hierarchies(page: Page, mentions: Mapping[Mention, str], catalog: Cat
         # Two diagrams may nest one lane's name differently, so only types are closed upwards.
         for ancestor in ancestors if predicate == "rdfs:subClassOf" else ():
             ancestors += [a for a in parents.get((ancestor, predicate), ()) if a not in ancestors]
-        page.link(child, predicate, *(ancestor for ancestor in ancestors if ancestor != child))
+        yield from ((child, predicate, ancestor) for ancestor in ancestors if ancestor != child)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ppl_rdf.behaviour.summary import Summary, summarise
-from ppl_rdf.graph.declared import state_shared, state_source
+from ppl_rdf.graph.declared import hierarchies, state_shared, state_source
 from ppl_rdf.graph.derived import derive_procedure
 from ppl_rdf.graph.pages import Mention, Page, Section, digest, relative_base
 from ppl_rdf.graph.stated import ProcedurePage, state_procedure
@@ -26,11 +26,12 @@ class Facts:
     def turtle(self) -> str:
         return "".join(self.chunks())
 
-    def chunks(self, *, graphs: bool = False) -> Iterator[str]:
+    def chunks(self, *, graphs: bool = False, header: bool = True) -> Iterator[str]:
         """The text in pieces, as Turtle or with `graphs` as TriG."""
-        if relative_base(self.base):
+        if header and relative_base(self.base):
             yield f"@base <{self.base}> .\n"
-        yield "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items())
+        if header:
+            yield "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items())
         for graph, title, prefix, text in self.sections:
             yield f"\n# {title if title.isprintable() else ascii(title)}\n"
             yield f"@prefix : <{prefix}> .\n\n" if prefix else "\n"
@@ -52,18 +53,27 @@ class Facts:
         return Facts(self.base, [*self.sections, *sections])
 
 
-def export(catalog: Catalog, progress: Progress = unwatched) -> Facts:
+def export(
+    catalog: Catalog,
+    progress: Progress = unwatched,
+    summaries: Mapping[ProcedureRef, Summary] | None = None,
+) -> Facts:
     """Both layers of facts about every source."""
     mentions: dict[Mention, str] = {}
     sections: list[Section] = []
-    summaries = summarise(catalog)
+    summaries = summaries or summarise(catalog)
     for done, source in enumerate(catalog.sources):
         progress("describing", done, len(catalog.sources))
-        sections += _source_sections(source, catalog, summaries, mentions)
+        sections += source_sections(source, catalog, summaries, mentions)
     page = Page(catalog.base, catalog.base, "", mentions)
-    state_shared(page, mentions, catalog)
-    sections.append(page.section(shared_graph(catalog.base), "Shared types, roles and agents"))
-    return Facts(catalog.base, sections)
+    state_shared(page, mentions)
+    for triple in hierarchies(mentions, catalog.sources, catalog):
+        page.link(*triple)
+    return Facts(catalog.base, [*sections, shared_section(catalog.base, page.text())])
+
+
+def shared_section(base: str, text: str) -> Section:
+    return Section(shared_graph(base), "Shared types, roles and agents", "", text)
 
 
 def shared_graph(base: str) -> str:
@@ -71,12 +81,13 @@ def shared_graph(base: str) -> str:
     return f"{base}types"
 
 
-def _source_sections(
+def source_sections(
     source: Source,
     catalog: Catalog,
     summaries: Mapping[ProcedureRef, Summary],
     mentions: dict[Mention, str],
 ) -> Iterator[Section]:
+    """The facts about one source. The shared names that they use are added to `mentions`."""
     base = catalog.base_of(source.path)
     graph = source_iri(base, source.path)
     if source.language:

@@ -108,10 +108,16 @@ class Page:
         self.link(subject, predicate, *objects)
         self.derived += [f"{subject} {predicate} {value}" for value in objects]
 
-    def section(self, graph: str, title: str) -> Section:
+    def paragraphs(self) -> list[tuple[str, str]]:
+        """Each subject, and the Turtle about it."""
         lines = " ;\n    ".join
-        text = "".join([f"{subject} {lines(about)} .\n\n" for subject, about in self.about.items()])
-        return Section(graph, title, self.prefix, text)
+        return [(node, f"{node} {lines(about)} .\n\n") for node, about in self.about.items()]
+
+    def text(self) -> str:
+        return "".join([text for _, text in self.paragraphs()])
+
+    def section(self, graph: str, title: str) -> Section:
+        return Section(graph, title, self.prefix, self.text())
 
 
 def relative_base(base: str) -> str:

@@ -1,12 +1,13 @@
 """The relations between pairs of tasks. They grow with the square, so are written on request."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from ppl_rdf.behaviour.calls import Calls, Context
 from ppl_rdf.graph.pages import Page, Section
 from ppl_rdf.graph.stated import ProcedurePage
-from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.identity import parts_prefix, source_iri
+from ppl_rdf.model.sources import Procedure
 
 PAIR_PROPERTIES = (
     "mayPrecede",
@@ -25,12 +26,12 @@ def mentions_pairs(text: str) -> bool:
     return bool(_MENTION.search(text))
 
 
-def pair_sections(catalog: Catalog) -> Iterator[Section]:
-    from ppl_rdf.behaviour.relations import Relation
-    from ppl_rdf.behaviour.tables import relations
+def pair_sections(calls: Calls, procedures: Iterable[Procedure]) -> Iterator[Section]:
+    from ppl_rdf.behaviour.relations import Relation, Relations
 
-    for found in relations(catalog):
-        procedure, base = found.procedure, catalog.base_of(found.procedure.source)
+    catalog = calls.catalog
+    for procedure in procedures:
+        found, base = Relations(calls, Context(procedure.ref)), catalog.base_of(procedure.source)
         page = Page(catalog.base, base, parts_prefix(catalog.iri(procedure)), {})
         on = ProcedurePage(page, procedure, catalog)
         for task in found.tasks:

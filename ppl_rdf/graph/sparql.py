@@ -68,7 +68,7 @@ class Dataset:
         graphs = (default_graphs, named_graphs) if default_graphs or named_graphs else None
         if graphs or _names_graphs(query):
             dataset._load_graphs()
-        return _query(dataset.store, query, self.facts.base, graphs)
+        return run_query(dataset.store, query, self.facts.base, graphs)
 
 
 def _names_graphs(query: str) -> bool:
@@ -88,24 +88,29 @@ def refuse_service(query: str) -> None:
     if "service" not in query.lower():
         return
     try:
-        _query(ox.Store(), re.sub("(?i)(?<=servic)e", "x", query))
+        run_query(ox.Store(), re.sub("(?i)(?<=servic)e", "x", query))
     except InputError:
-        _query(ox.Store(), _SERVICE.sub(lambda word: "GRAPH".ljust(len(word[0])), query))
+        run_query(ox.Store(), _SERVICE.sub(lambda word: "GRAPH".ljust(len(word[0])), query))
         message = "SERVICE sends data to another host, so it is refused unless you allow it"
         raise InputError.at(message) from None
 
 
-def _query(
+def run_query(
     store: ox.Store,
     query: str,
     base: str = DEFAULT_BASE,
     graphs: tuple[Sequence[str], Sequence[str]] | None = None,
+    *,
+    union: bool = False,
 ) -> Results:
+    """Runs a query unguarded. With `union`, a query with no FROM sees all the named graphs."""
     try:
         keys = ("default_graph", "named_graphs")
         chosen: dict[str, Any] = {
             key: [*map(ox.NamedNode, iris)] for key, iris in zip(keys, graphs or (), strict=False)
         }
+        if union and not re.search(r"(?i)\bfrom\b(?<![:?$]from)", _code(query)):
+            chosen["use_default_graph_as_union"] = True
         return store.query(query, prefixes=PREFIXES, base_iri=base, **chosen)
     except SyntaxError as fault:
         raise _explained(fault, query) from None
@@ -118,7 +123,7 @@ def _explained(fault: SyntaxError, query: str) -> InputError:
     place = re.match(r"error at (\d+):(\d+): ", str(fault))
     position = Position(int(place[1]), int(place[2])) if place else NOWHERE
     cause = str(fault)[place.end() if place else 0 :]
-    code = re.sub(r"""<[^\s<>]*>|"[^"\n]*"|'[^'\n]*'|#.*""", " ", query)
+    code = _code(query)
     declared = {"_", *PREFIXES, *re.findall(r"(?i)prefix\s+([\w-]*):", code)}
     used = re.findall(r"(?<![\w:?$-])([\w-]*):", code)
     if unknown := [prefix for prefix in used if prefix not in declared]:
@@ -129,3 +134,8 @@ def _explained(fault: SyntaxError, query: str) -> InputError:
         line = query.split("\n")[position.line - 1]
         cause = f"a syntax error near {line[max(position.column - 20, 0) :][:50]!r}"
     return InputError.at(f"not a SPARQL query: {cause}", position, "query")
+
+
+def _code(query: str) -> str:
+    """A query without its IRIs, strings and comments."""
+    return re.sub(r"""<[^\s<>]*>|"[^"\n]*"|'[^'\n]*'|#.*""", " ", query)

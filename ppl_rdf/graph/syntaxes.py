@@ -25,17 +25,22 @@ def quads(facts: Facts, *, graphs: bool = False) -> Iterator[ox.Quad]:
         yield from ox.parse("".join(batch.chunks(graphs=graphs)), ox.RdfFormat.TRIG, lenient=True)
 
 
-def serialize(facts: Facts, syntax: str) -> Iterator[str]:
-    """The facts in pieces of text: `turtle`, `trig`, `nt`, `nquads`, `rdfxml` or `jsonld`."""
+def serialize(facts: Facts, syntax: str, *, header: bool = True) -> Iterator[str]:
+    """The facts in pieces of text: `turtle`, `trig`, `nt`, `nquads`, `rdfxml` or `jsonld`.
+
+    Without a `header`, the first four can be appended to others that have the same base.
+    """
     if syntax in ("turtle", "trig"):
-        yield from facts.chunks(graphs=syntax == "trig")
+        yield from facts.chunks(graphs=syntax == "trig", header=header)
     elif syntax in ("nt", "nquads"):
         for batch in facts.batches(_BATCH):
             yield lines(quads(batch, graphs=syntax == "nquads"))
     elif syntax == "rdfxml":
         yield rdf_xml(quads(facts))
     else:
-        yield json.dumps(json_ld(quads(facts)), ensure_ascii=False, indent=1) + "\n"
+        document, dump = json_ld(quads(facts)), json.JSONEncoder(ensure_ascii=False).encode
+        nodes = ",\n  ".join(map(dump, document["@graph"]))  # `indent` would forgo the C encoder
+        yield f'{{\n "@context": {dump(document["@context"])},\n "@graph": [\n  {nodes}\n ]\n}}\n'
 
 
 def lines(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -31,43 +31,45 @@ class OwnShapes(NamedTuple):
     dataset: Dataset
 
 
-class Report:
-    """What validation found. Warnings are looked for only when they are asked for."""
+def validate(
+    facts: Facts,
+    catalog: Catalog,
+    shapes: Sequence[OwnShapes] = (),
+    engine: str | None = None,
+    progress: Progress = unwatched,
+) -> Report:
+    """Validates against the core shapes, and then the user's own, which see the whole graph."""
 
-    def __init__(
-        self,
-        facts: Facts,
-        catalog: Catalog,
-        shapes: Sequence[OwnShapes] = (),
-        engine: str | None = None,
-        progress: Progress = unwatched,
-    ) -> None:
-        """Validates against the core shapes, and then the user's own, which see the whole graph."""
-        self._facts, self._catalog, self._engine = facts, catalog, engine
-        core = validator(shipped("shapes", "core.ttl"), engine)
-        batches = list(facts.batches(_BATCH))
-        self._found: list[Finding] = []
-        for done, batch in enumerate(batches):
-            progress("validating", done, len(batches))
-            self._found += self._read(core(batch.turtle()), batch)
-        for own in shapes:
-            with errors_in(own.file):
-                self._found += self._apply(own)
-
-    def _apply(self, own: OwnShapes) -> list[Finding]:
-        from ppl_rdf.graph.findings import idle_shape
-        from ppl_rdf.graph.targets import aim
-
-        turtle, idle = aim(own.turtle, own.dataset)
-        report = validator(turtle, self._engine)(own.dataset.facts.turtle())
-        return [*self._read(report, own.dataset.facts), *(idle_shape(s, own.file) for s in idle)]
-
-    def _read(self, report: str, facts: Facts) -> Iterable[Finding]:
-        if not report:
+    def apply(turtle: str, data: Facts) -> Iterable[Finding]:
+        if not (report := validator(turtle, engine)(data.turtle())):
             return ()
         from ppl_rdf.graph.findings import read_findings
 
-        return read_findings(report, facts, self._catalog)
+        return read_findings(report, data, catalog)
+
+    core, batches = shipped("shapes", "core.ttl"), list(facts.batches(_BATCH))
+    found: list[Finding] = []
+    for done, batch in enumerate(batches):
+        progress("validating", done, len(batches))
+        found += apply(core, batch)
+    for own in shapes:
+        from ppl_rdf.graph.findings import idle_shape
+        from ppl_rdf.graph.targets import aim
+
+        with errors_in(own.file):
+            turtle, idle = aim(own.turtle, own.dataset)
+            found += apply(turtle, own.dataset.facts)
+            found += (idle_shape(shape, own.file) for shape in idle)
+    return Report(found, lambda: apply(shipped("shapes", "lint.ttl"), facts))
+
+
+class Report:
+    """What validation found. The `lint` shapes run only when warnings are asked for."""
+
+    def __init__(
+        self, found: Sequence[Finding], lint: Callable[[], Iterable[Finding]] = tuple
+    ) -> None:
+        self._found, self._lint = found, lint
 
     @property
     def conforms(self) -> bool:
@@ -80,9 +82,8 @@ class Report:
 
     @cached_property
     def warnings(self) -> tuple[Finding, ...]:
-        lint = validator(shipped("shapes", "lint.ttl"), self._engine)(self._facts.turtle())
         advice = [finding for finding in self._found if finding.severity is not Severity.ERROR]
-        return tuple(sorted([*advice, *self._read(lint, self._facts)]))
+        return tuple(sorted([*advice, *self._lint()]))
 
     def turtle(self, *, strict: bool = False) -> str:
         """The standard report graph. In it any result means `sh:conforms false`, so warnings

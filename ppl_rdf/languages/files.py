@@ -12,6 +12,10 @@ from ppl_rdf.model.exchange import MAX_FILE_BYTES, Input
 
 STANDARD_INPUT = "-"
 SITE_MANIFEST = ".ppl-site.json"
+STORE_LOCK = ".ppl-store"
+
+_LARGE = 2_000_000  # bytes of SPARK-L
+_XML_BULK = 10  # how many bytes of XML are as much work as one of those
 
 
 class File(NamedTuple):
@@ -67,6 +71,18 @@ def find_files(arguments: Sequence[str], root: str | None = None) -> list[File]:
     return sorted(files.values(), key=lambda file: file.path)
 
 
+def is_large(arguments: Sequence[str]) -> bool:
+    """Whether there are seconds of work in these files and folders, enough to be worth sharing."""
+    work = 0
+    for argument in arguments:
+        for name in _walk(argument) if os.path.isdir(argument) else [argument]:
+            size = os.path.getsize(name) if os.path.isfile(name) else 0
+            work += 500 + size // (1 if name.lower().endswith((".spark", "ddl")) else _XML_BULK)
+            if work > _LARGE:
+                return True
+    return False
+
+
 def _walk(folder: str) -> Iterator[str]:
     """The files that may be models, passing over hidden ones."""
 
@@ -74,7 +90,7 @@ def _walk(folder: str) -> Iterator[str]:
         raise InputError.at(f"cannot list this folder: {fault.strerror}", file=fault.filename)
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        if SITE_MANIFEST in names and parent != folder:  # its downloads are not sources
+        if parent != folder and {SITE_MANIFEST, STORE_LOCK}.intersection(names):  # our own output
             folders.clear()
             continue
         folders[:] = [name for name in folders if not name.startswith(".")]

@@ -35,6 +35,8 @@ def settle(given: Project) -> Project:
     folder = os.path.commonpath(named or [os.getcwd()])
     while not os.path.isfile(os.path.join(folder, PROJECT_FILE)):
         if folder == (folder := os.path.dirname(folder)):
+            if not given.sources:
+                raise InputError.at("name the files or folders to read, or list them in a ppl.toml")
             return given
     project = _read(os.path.relpath(os.path.join(folder, PROJECT_FILE)))
     if named == [folder] and len(given.sources) == 1:  # the project's folder stands for its sources

@@ -21,6 +21,11 @@ class Language(NamedTuple):
     def is_rdf(self) -> bool:
         return self.module == "rdf"
 
+    @property
+    def streams(self) -> bool:
+        """Whether its text can be written source by source."""
+        return self.name in ("turtle", "trig", "nt", "nquads")
+
     def load(self) -> ModuleType:
         return import_module(f"ppl_rdf.languages.{self.module}")
 

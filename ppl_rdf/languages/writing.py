@@ -1,12 +1,13 @@
 """Writing a catalog in any format, to text or to disk."""
 
 import os
+from collections.abc import Iterable
 
 from ppl_rdf.languages.table import WRITABLE, Language, by_extension, by_name
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, error
 from ppl_rdf.model.exchange import Output
-from ppl_rdf.saving import StrPath, save_file, save_folder
+from ppl_rdf.saving import StrPath, is_folder, save_file, save_folder, save_shards
 
 
 def output_language(name: str | None, target: StrPath | None) -> Language:
@@ -33,6 +34,17 @@ def single_text(output: Output, language: Language) -> str:
     return next(iter(output.files.values()))
 
 
+def save_rdf(pieces: Iterable[str | bytes], language: Language, target: StrPath) -> None:
+    """Writes one file, or shards if the target is a folder."""
+    if not is_folder(target):
+        save_file(target, pieces)
+    elif language.name in ("nt", "nquads"):
+        save_shards(target, language.extensions[0], pieces)
+    else:
+        message = "this is a folder; name a file, or give --to nt or nquads for shards"
+        raise InputError.at(message, file=os.fspath(target))
+
+
 def save_output(output: Output, language: Language, target: StrPath, catalog: Catalog) -> None:
     """Writes a folder if the target is or looks like one, or if one file cannot hold it all.
 
@@ -40,8 +52,7 @@ def save_output(output: Output, language: Language, target: StrPath, catalog: Ca
     """
     name = os.fspath(target)
     named_as_file = name.lower().endswith(language.extensions) or os.path.isfile(name)
-    is_folder = os.path.isdir(name) or name.endswith(("/", os.sep))
-    as_folder = output.files and (is_folder or (len(output.files) > 1 and not named_as_file))
+    as_folder = output.files and (is_folder(name) or (len(output.files) > 1 and not named_as_file))
     read = {os.path.realpath(source.file) for source in catalog.sources if source.file}
     for file in [os.path.join(name, path) for path in output.files] if as_folder else [name]:
         if os.path.realpath(file) in read:

@@ -10,7 +10,7 @@ from rdflib.namespace import SH
 import ppl_rdf
 from ppl_rdf.graph.export import Facts
 from ppl_rdf.graph.pages import Section
-from ppl_rdf.graph.validation import Report
+from ppl_rdf.graph.validation import validate
 from ppl_rdf.model.catalog import Catalog
 from tests.command import MODELS, PURCHASE, load_text, ppl
 from tests.external import ROOT, module, shared
@@ -90,7 +90,7 @@ DAMAGE = {
 def findings(turtle, engine):
     module(engine)
     facts = Facts("urn:test:", [Section("urn:test:", "test", "urn:test:", turtle)])
-    report = Report(facts, Catalog(), engine=engine)
+    report = validate(facts, Catalog(), engine=engine)
     return sorted(
         (f.shape.split("#")[1], f.focus, f.value) for f in report.violations + report.warnings
     )

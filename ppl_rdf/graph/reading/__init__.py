@@ -23,7 +23,7 @@ from ppl_rdf.graph.reading.formulas import Notation
 from ppl_rdf.graph.reading.implied import complete
 from ppl_rdf.graph.reading.sources import Rebuilding
 from ppl_rdf.graph.triples import Triples
-from ppl_rdf.graph.validation import Report
+from ppl_rdf.graph.validation import validate
 from ppl_rdf.graph.vocabulary import FORMAT_VERSION, PPL
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, error, warning
@@ -115,7 +115,7 @@ def _violations(triples: Triples, path: str) -> tuple[Diagnostic, ...]:
     stated = (each for each in all_statements(triples) if each[0] not in derived)
     facts = Facts(DEFAULT_BASE, [Section(DEFAULT_BASE, path, "", n_triples(stated, path))])
     # A finding's line is in the source that was exported, which is not the file at fault.
-    return tuple(error(f"{f.about}: {f.message}") for f in Report(facts, Catalog()).violations)
+    return tuple(error(f"{f.about}: {f.message}") for f in validate(facts, Catalog()).violations)
 
 
 def _is_local(statement: Statement) -> bool:

@@ -1,11 +1,11 @@
 """BPMN 2.0: read as any vendor writes it, and written with a diagram."""
 
-from ppl_rdf.languages.bpmn.linking import linker
+from ppl_rdf.languages.bpmn.linking import linker, offers, wanting
 from ppl_rdf.languages.bpmn.reader import read
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.exchange import Output
 
-__all__ = ["linker", "read", "write"]
+__all__ = ["linker", "offers", "read", "wanting", "write"]
 
 
 def write(catalog: Catalog) -> Output:

@@ -1,7 +1,7 @@
 """Following each call activity to the process that it calls."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ppl_rdf.languages.bpmn.definitions import look_up
@@ -38,6 +38,20 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
         return replace(source, procedures=procedures, diagnostics=tuple(diagnostics))
 
     return link
+
+
+def offers(source: Source) -> Iterable[str]:
+    return (f"process {name}" for name in _index([source]))
+
+
+def wanting(_: Sequence[Source]) -> Callable[[Source], set[str]]:
+    return lambda source: {
+        f"process {name}"
+        for procedure in source.procedures
+        for task in filter(_is_call, procedure.chart.tasks)
+        if not look_up(_index([source]), task.called_element)
+        for name in (task.called_element, task.called_element.strip().rpartition(":")[2])
+    }
 
 
 def _index(sources: Sequence[Source]) -> _Index:

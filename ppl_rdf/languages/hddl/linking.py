@@ -41,6 +41,19 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
     return link
 
 
+def offers(source: Source) -> set[str]:
+    return _keys(source, domain_name(source)) if domain_name(source) else set()
+
+
+def wanting(_: Sequence[Source]) -> Callable[[Source], set[str]]:
+    return lambda source: set() if domain_name(source) else _keys(source, _wanted(source))
+
+
+def _keys(source: Source, domain: str) -> set[str]:
+    """A problem's domain is one with the name that it gives, or one beside it."""
+    return {f"domain {domain.lower()}", f"domain in {posixpath.dirname(source.path)}"}
+
+
 class Domain:
     """What linking needs to know of a domain."""
 

@@ -1,12 +1,12 @@
 """SPARK-L, the procedure language of SRI's SPARK agents."""
 
 from ppl_rdf.languages.spark.expressions import parse_condition, parse_term
-from ppl_rdf.languages.spark.packages import linker
+from ppl_rdf.languages.spark.packages import linker, offers, wanting
 from ppl_rdf.languages.spark.reading import read
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.exchange import Output
 
-__all__ = ["linker", "parse_condition", "parse_term", "read", "write"]
+__all__ = ["linker", "offers", "parse_condition", "parse_term", "read", "wanting", "write"]
 
 
 def write(catalog: Catalog) -> Output:

@@ -35,6 +35,15 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
     return Packages(outlines).link
 
 
+def offers(source: Source) -> set[str]:
+    endings = _endings(default_package(source.path))
+    return {f"package {source.package}", *(f"module {ending}" for ending in endings)}
+
+
+def wanting(outlines: Sequence[Source]) -> Callable[[Source], set[str]]:
+    return Packages(outlines).wants
+
+
 class _Package:
     """What the files of one package say about names."""
 
@@ -89,6 +98,20 @@ class Packages:
                 if not any(note.key in PACKAGE_TAGS for note in source.annotations):
                     self._by_path.add(source.package)
         self.resolve = cache(self._resolve)
+        self._consulted: set[str] = set()
+
+    def wants(self, source: Source) -> set[str]:
+        """The keys of all the packages and modules that linking a source looks for."""
+        self._consulted = set()
+        cues = (p.cue.event_type for p in source.procedures if p.cue)
+        tasks = (task.event_type for p in source.procedures for task in p.chart.tasks)
+        for name in {each.key for each in (*cues, *tasks)}:
+            self._resolve(name, source.package)
+        return self._consulted
+
+    def _package(self, name: str) -> _Package | None:
+        self._consulted.add(f"package {name}")
+        return self._packages.get(name)
 
     def link(self, source: Source) -> Source:
         procedures = (self._link_procedure(p, source.package) for p in source.procedures)
@@ -127,7 +150,7 @@ class Packages:
 
     def _origin(self, name: str, package: str) -> str:
         """The package from which this one has a name, which may be itself."""
-        own = self._packages.get(package)
+        own = self._package(package)
         if own is None or name in own.declared:
             return package
         if module := own.imported.get(name):
@@ -150,11 +173,13 @@ class Packages:
 
         Of several files whose paths end so, it is the one nearest to the importer.
         """
-        if module in self._packages:
+        self._consulted.add(f"module {module}")
+        if self._package(module):
             return module
         if module in self._by_ending:
-            return max(sorted(self._by_ending[module]), key=lambda p: _nearness(p, importer))
-        return next((ending for ending in _endings(module) if ending in self._by_path), None)
+            found = max(sorted(self._by_ending[module]), key=lambda p: _nearness(p, importer))
+            return found if self._package(found) else None
+        return next((e for e in _endings(module) if self._package(e) and e in self._by_path), None)
 
 
 def _endings(dotted: str) -> Iterator[str]:

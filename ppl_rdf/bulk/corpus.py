@@ -1,0 +1,100 @@
+"""A library that stays on disk, and is worked on file by file."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ppl_rdf.bulk.jobs import check, convert, validate
+from ppl_rdf.bulk.ledger import Ledger, Stage, unpack
+from ppl_rdf.bulk.pipeline import Pipeline
+from ppl_rdf.bulk.tasks import Job, NeedsWholeLibraryError
+from ppl_rdf.bulk.workers import Workers
+from ppl_rdf.graph.export import Facts, shared_section
+from ppl_rdf.graph.syntaxes import serialize
+from ppl_rdf.graph.validation import Report
+from ppl_rdf.languages.files import find_files
+from ppl_rdf.languages.loading import Reading, check_base
+from ppl_rdf.languages.project import Project, settle
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.exchange import Progress, unwatched
+from ppl_rdf.model.identity import DEFAULT_BASE
+
+
+class Checked(NamedTuple):
+    """The lines that `ppl check` prints for some procedures, and its JSON for each."""
+
+    details: list[str]
+    results: list[dict[str, object]]
+
+
+class Corpus(ExitStack):
+    """Use it in a `with` block, for one job. Loading errors are as for `ppl_rdf.load`.
+
+    Raises `NeedsWholeLibraryError` where the project has a map or an ontology, or a graph among its
+    sources, since those bear on all files at once.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        reading: Reading = Reading(),  # noqa: B008  (it is immutable)
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        *,
+        ledger: Ledger | None = None,
+        progress: Progress = unwatched,
+    ) -> None:
+        super().__init__()
+        project = settle(project)
+        if project.map or project.ontology:
+            raise NeedsWholeLibraryError([*project.map, *project.ontology][0])
+        self.base = check_base(project.base or DEFAULT_BASE)
+        files = find_files(project.sources, project.root)
+        with ExitStack() as stack:
+            ledger = ledger or stack.enter_context(closing(Ledger()))
+            self._pipeline = Pipeline(
+                ledger, stack.enter_context(Workers(jobs, scheduler)), progress
+            )
+            self._pipeline.parse(files, reading)
+            self.skipped = self._pipeline.notes(Stage.PARSED, files)
+            if self.skipped and not reading.keep_going:
+                raise InputError(*self.skipped)
+            if not self.skipped and not ledger.paths(Stage.PARSED, "head"):
+                raise InputError.at(
+                    "there is no process model here", file=" ".join(project.sources)
+                )
+            self._pipeline.link()
+            self.diagnostics = self._pipeline.notes(Stage.LINKED, files)
+            self.push(stack.pop_all())
+
+    def convert(self, syntax: str, *, pairs: bool = False) -> Iterator[bytes]:
+        """The validated graph in `turtle`, `trig`, `nt` or `nquads`, callees before callers."""
+        yield "".join(serialize(Facts(self.base, ()), syntax)).encode()
+        yield from (output for _, output in self.changes(syntax, pairs=pairs))
+        yield from self.shared(syntax)
+
+    def changes(self, syntax: str, *, pairs: bool = False) -> Iterator[tuple[str, bytes]]:
+        """The path and facts, with no header, of each source that the ledger had out of date."""
+        return self._pipeline.work(partial(convert, syntax, pairs), self.base)
+
+    def shared(self, syntax: str) -> Iterator[bytes]:
+        """The facts about shared names, once `changes` has run."""
+        statements = self._pipeline.ledger.shared()
+        while text := "".join(islice(statements, 10_000)):
+            facts = Facts(self.base, [shared_section(self.base, text)])
+            yield "".join(serialize(facts, syntax, header=False)).encode()
+
+    def validate(self, engine: str | None = None) -> Report:
+        """The violations and warnings of the core and lint shapes."""
+        return Report([f for found in self._results(partial(validate, engine)) for f in found])
+
+    def check(self, budget: int) -> Checked:
+        parts = self._results(partial(check, budget))
+        return Checked(*([item for part in parts for item in part[n]] for n in (0, 1)))
+
+    def _results(self, job: Job) -> Sequence[Any]:
+        for _ in self._pipeline.work(job, self.base):
+            pass
+        return [unpack(body) for _, body in self._pipeline.ledger.each(Stage.DONE, "body")]

@@ -1,0 +1,84 @@
+"""Converting, validating and checking, each as a job on some sources of a library."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf.behaviour.moves import Endings
+from ppl_rdf.behaviour.summary import summarise
+from ppl_rdf.bulk.tasks import Outcome
+from ppl_rdf.graph import validation
+from ppl_rdf.graph.declared import hierarchies, state_shared
+from ppl_rdf.graph.export import Facts, export, source_sections
+from ppl_rdf.graph.pages import Mention, Page
+from ppl_rdf.graph.pairs import pair_sections
+from ppl_rdf.graph.syntaxes import serialize
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.sources import Source
+from ppl_rdf.model.steps import ProcedureRef
+
+Known = Mapping[ProcedureRef, Endings]
+
+
+def convert(
+    syntax: str, pairs: bool, catalog: Catalog, own: Sequence[Source], known: Known
+) -> Iterator[Outcome]:
+    """Each source's facts, validated, with no header; and its statements about shared names."""
+    summaries = summarise(catalog, own, known)
+    calls = Calls(
+        catalog, known={ref: each.endings for ref, each in summaries.items()} | dict(known)
+    )
+    described = []
+    for source in own:
+        mentions: dict[Mention, str] = {}
+        sections = [*source_sections(source, catalog, summaries, mentions)]
+        sections += pair_sections(calls, source.procedures) if pairs else ()
+        described.append((source, Facts(catalog.base, sections), mentions))
+    whole = Facts(catalog.base, [s for _, facts, _ in described for s in facts.sections])
+    if violations := validation.validate(whole, catalog).violations:
+        raise InputError(*(violation.diagnostic for violation in violations))
+    for source, facts, mentions in described:
+        page = Page(catalog.base, catalog.base, "", mentions)
+        state_shared(page, mentions)
+        shared = list(page.paragraphs())
+        lines = (f"{' '.join(triple)} .\n" for triple in hierarchies(mentions, [source], catalog))
+        yield Outcome(
+            {p.ref: summaries[p.ref].endings for p in source.procedures},
+            "".join(serialize(facts, syntax, header=False)).encode(),
+            shared=[*shared, *((line, line) for line in lines)],
+        )
+
+
+def validate(
+    engine: str | None, catalog: Catalog, own: Sequence[Source], known: Known
+) -> Iterator[Outcome]:
+    """Each source's findings. The outlines of the others are described too, for calls to fit."""
+    files = {source.file for source in own}
+    summaries = summarise(catalog, known=known, sources=own)
+    others = [source for source in catalog.sources if source.file not in files]
+    summaries = {**summarise(Catalog(tuple(others))), **summaries}
+    report = validation.validate(export(catalog, summaries=summaries), catalog, engine=engine)
+    for source in own:
+        found = [
+            each for each in (*report.violations, *report.warnings) if each.file == source.file
+        ]
+        yield Outcome(
+            {p.ref: summaries[p.ref].endings for p in source.procedures}, result=found or None
+        )
+
+
+def check(budget: int, catalog: Catalog, own: Sequence[Source], known: Known) -> Iterator[Outcome]:
+    """Each source's report, as text and as JSON."""
+    from ppl_rdf.behaviour.soundness import CheckReport, check_with
+
+    refs = {procedure.ref for source in own for procedure in source.procedures}
+    calls = Calls(catalog, budget, {ref: each for ref, each in known.items() if ref not in refs})
+    results = check_with(calls, [p for source in own for p in source.procedures]).results
+    for source in own:
+        report = CheckReport(
+            tuple(each for each in results if each.procedure.source == source.path)
+        )
+        endings = {p.ref: calls.endings(Context(p.ref)) for p in source.procedures}
+        yield Outcome(
+            endings, result=(report.details(), [each.to_json() for each in report.results])
+        )

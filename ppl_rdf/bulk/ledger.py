@@ -1,0 +1,124 @@
+"""What each stage made of each file, in SQLite, so that memory does not grow with the library."""
+
+import io
+import pickle
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS entries (stage, path, stamp, head, notes, body, UNIQUE (stage, path));
+CREATE TABLE IF NOT EXISTS offers (stage, key, path, PRIMARY KEY (stage, key, path)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS wants (stage, path, key, PRIMARY KEY (stage, path, key)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS shared (path, key, text, PRIMARY KEY (path, key)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS offers_by_path ON offers (stage, path);
+"""
+
+
+class Stage(IntEnum):
+    PARSED = 1  # the body is the source, and the head its outline
+    LINKED = 2  # likewise
+    DONE = 3  # the body is the job's result, and the head how its procedures can end
+
+
+class Entry(NamedTuple):
+    """One file at one stage. Other files see only its head, which they find by a key it offers.
+
+    The stamp changes whenever anything that the entry was made from does.
+    """
+
+    path: str
+    stamp: bytes
+    head: bytes = b""
+    notes: bytes = b""
+    body: bytes = b""
+    offers: Collection[str] = ()
+    wants: Collection[str] = ()
+    shared: Collection[tuple[str, str]] = ()  # Turtle about shared names, each under a key
+
+
+def pack(thing: object) -> bytes:
+    return pickle.dumps(thing, pickle.HIGHEST_PROTOCOL)
+
+
+class _Unpickler(pickle.Unpickler):
+    """A ledger may have been kept on disk, so it can build our values and run nothing else."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.startswith("ppl_rdf.") and name.isidentifier():
+            found = super().find_class(module, name)
+            is_ours = isinstance(found, type) and found.__module__ == module
+            if is_ours and (issubclass(found, tuple | str) or hasattr(found, "__match_args__")):
+                return found
+        raise pickle.UnpicklingError(f"{module}.{name} is not a value of the model")
+
+
+def unpack(data: bytes) -> Any:
+    return _Unpickler(io.BytesIO(data)).load()
+
+
+class Ledger:
+    """With no file name it is temporary, and gone even if the process is killed."""
+
+    def __init__(self, file: str = "") -> None:
+        self._database = sqlite3.connect(file)
+        self._database.executescript(_SCHEMA)
+
+    def close(self) -> None:
+        """Discards all that was not committed."""
+        self._database.close()
+
+    def commit(self) -> None:
+        self._database.commit()
+
+    def put(self, stage: Stage, entry: Entry) -> None:
+        path, many = entry.path, self._database.executemany
+        if self.get(stage, path, "stamp"):
+            self.forget(stage, path)
+        many("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", [(stage, *entry[:5])])
+        many("INSERT INTO offers VALUES (?, ?, ?)", [(stage, key, path) for key in entry.offers])
+        many("INSERT INTO shared VALUES (?, ?, ?)", [(path, *each) for each in entry.shared])
+        self.want(stage, path, entry.wants)
+
+    def want(self, stage: Stage, path: str, keys: Iterable[str]) -> None:
+        rows = [(stage, path, key) for key in keys]
+        self._database.executemany("INSERT OR IGNORE INTO wants VALUES (?, ?, ?)", rows)
+
+    def forget(self, stage: Stage, path: str) -> None:
+        for table in ("entries", "offers", "wants"):
+            self._database.execute(
+                f"DELETE FROM {table} WHERE stage = ? AND path = ?", (stage, path)
+            )
+        if stage is Stage.DONE:
+            self._database.execute("DELETE FROM shared WHERE path = ?", (path,))
+
+    def get(self, stage: Stage, path: str, column: str) -> bytes:
+        """One column of an entry, or nothing if there is no such entry."""
+        query = f"SELECT {column} FROM entries WHERE stage = ? AND path = ?"
+        return next(iter(self._column(query, stage, path)), b"")
+
+    def each(self, stage: Stage, column: str) -> Iterator[tuple[str, bytes]]:
+        """The paths, in order, that have something in a column, each with that."""
+        query = (
+            f"SELECT path, {column} FROM entries WHERE stage = ? AND length({column}) ORDER BY path"
+        )
+        return self._database.execute(query, (stage,))
+
+    def paths(self, stage: Stage, column: str = "stamp") -> list[str]:
+        query = f"SELECT path FROM entries WHERE stage = ? AND length({column}) ORDER BY path"
+        return self._column(query, stage)
+
+    def wanted_by(self, stage: Stage, path: str) -> list[str]:
+        return self._column("SELECT key FROM wants WHERE stage = ? AND path = ?", stage, path)
+
+    def offering(self, stage: Stage, key: str) -> list[str]:
+        return self._column("SELECT path FROM offers WHERE stage = ? AND key = ?", stage, key)
+
+    def shared(self) -> Iterator[str]:
+        """Each statement about a shared name once, as the first file that has it put it."""
+        query = "SELECT text, min(path) FROM shared GROUP BY key ORDER BY key"
+        return (text for text, _ in self._database.execute(query))
+
+    def _column(self, query: str, *values: object) -> list[Any]:
+        return [row[0] for row in self._database.execute(query, values)]

@@ -1,0 +1,125 @@
+"""What a worker does with a batch of files. It is handed all that it needs, and keeps nothing."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.moves import Endings
+from ppl_rdf.bulk.ledger import Entry, pack, unpack
+from ppl_rdf.languages.files import File
+from ppl_rdf.languages.loading import Reading, linker, parse_data
+from ppl_rdf.languages.table import READABLE
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import InputError, PplError
+from ppl_rdf.model.sources import Declares, Source
+from ppl_rdf.model.steps import ProcedureRef
+
+CALL = "call "  # begins each key whose source has to be done before those that want it
+
+
+class NeedsWholeLibraryError(PplError):
+    """A graph is among the sources. It may hold any of the others, so none can be read alone."""
+
+
+class Batch(NamedTuple):
+    """Some files, the heads of those that they want, and the endings of those that they call."""
+
+    entries: Sequence[Entry]
+    heads: Sequence[bytes]
+    endings: Sequence[bytes] = ()
+
+    def sources(self) -> tuple[list[Source], list[Source]]:
+        """Its own sources, and those with the others' outlines, each in the order of paths."""
+        own = sorted((unpack(entry.body) for entry in self.entries), key=lambda s: s.path)
+        return own, sorted([*own, *map(unpack, self.heads)], key=lambda source: source.path)
+
+
+class Outcome(NamedTuple):
+    """What a job made of one source. The `output` is passed on, and the `result` kept."""
+
+    endings: Mapping[ProcedureRef, Endings]
+    output: bytes = b""
+    result: object = None
+    shared: Sequence[tuple[str, str]] = ()
+
+
+Job = Callable[[Catalog, Sequence[Source], Mapping[ProcedureRef, Endings]], Iterator[Outcome]]
+
+
+def parse(reading: Reading, files: Sequence[tuple[File, bytes, bytes]]) -> list[Entry]:
+    """Reads each file, given with its stamp and data. One that holds no model has no body."""
+    entries = []
+    for file, stamp, data in files:
+        try:
+            parsed = parse_data(file, data, reading)
+        except InputError as fault:
+            entries.append(Entry(file.path, stamp, notes=pack(fault.diagnostics)))
+            continue
+        if parsed.linked:
+            raise NeedsWholeLibraryError(file.name)
+        entries.append(
+            _parsed(parsed.sources[0], stamp) if parsed.sources else Entry(file.path, stamp)
+        )
+    return entries
+
+
+def _parsed(source: Source, stamp: bytes) -> Entry:
+    module = READABLE[source.language].load()
+    keyed = hasattr(module, "linker")
+    offers = set(module.offers(source)) if keyed else ()
+    wants = module.wanting([source])(source) if keyed else ()
+    return Entry(source.path, stamp, pack(source.outline()), b"", pack(source), offers, wants)
+
+
+def link(batch: Batch) -> list[Entry]:
+    """Links each source. One that turns out to want more comes back with only its `wants`."""
+    own, everything = batch.sources()
+    linked = linker(everything)
+    modules = {READABLE[source.language].load() for source in own}
+    wanting = {m: m.wanting(everything) for m in modules if hasattr(m, "linker")}
+    given = {entry.path: entry for entry in batch.entries}
+    entries = []
+    for source in own:
+        entry, wants = given[source.path], wanting.get(READABLE[source.language].load())
+        if wants and (more := wants(source).difference(entry.wants)):
+            entries.append(Entry(source.path, b"", wants=more))
+            continue
+        source = linked(source)
+        notes = pack(source.diagnostics) if source.diagnostics else b""
+        head, body = pack(source.outline()), pack(replace(source, diagnostics=()))
+        entries.append(Entry(source.path, entry.stamp, head, notes, body, *_call_keys(source)))
+    return entries
+
+
+def _call_keys(source: Source) -> tuple[set[str], set[str]]:
+    """The keys by which a linked source is found, and by which it finds callees and signatures."""
+    offers, wants = {f"{CALL}{source.path}"}, set()
+    for declaration in source.declarations:
+        if declaration.declares in (Declares.ACTION, Declares.PREDICATE):
+            offers.add(f"signature {declaration.name.space} {declaration.name.key}")
+    for procedure in source.procedures:
+        if cue := procedure.cue:
+            offers.add(f"{CALL}{cue.kind} {cue.event_type.space} {cue.event_type.key}")
+            wants.add(f"signature {cue.event_type.space} {cue.event_type.key}")
+        for task in procedure.chart.tasks:
+            name = f"{task.event_type.space} {task.event_type.key}"
+            if task.callee:
+                wants.add(f"{CALL}{task.callee.source}")
+            elif task.goal:
+                wants.update((f"{CALL}{task.goal} {name}", f"signature {name}"))
+    return offers, wants
+
+
+def work(job: Job, base: str, batch: Batch) -> list[tuple[Entry, bytes]]:
+    """Does a job on each source, and gives its entry and its output."""
+    own, everything = batch.sources()
+    known = {ref: each for data in batch.endings for ref, each in unpack(data).items()}
+    stamps = {entry.path: entry.stamp for entry in batch.entries}
+    done = []
+    for source, made in zip(own, job(Catalog(tuple(everything), base), own, known), strict=True):
+        body = b"" if made.result is None else pack(made.result)
+        entry = Entry(
+            source.path, stamps[source.path], pack(made.endings), b"", body, shared=made.shared
+        )
+        done.append((entry, made.output))
+    return done
