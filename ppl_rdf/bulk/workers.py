@@ -55,7 +55,7 @@ class Workers(ExitStack):
     @cached_property
     def _executor(self) -> Executor:
         if not self._scheduler:
-            return self.enter_context(ProcessPoolExecutor(self._jobs, initializer=_become_worker))
+            return self.enter_context(ProcessPoolExecutor(self._jobs, initializer=become_worker))
         try:
             from distributed import Client
         except ImportError:
@@ -71,7 +71,7 @@ class Workers(ExitStack):
         return executor
 
 
-def _become_worker() -> None:
+def become_worker() -> None:
     """A worker leaves Ctrl-C to its parent, and does not outlive it."""
 
     def follow_parent() -> None:

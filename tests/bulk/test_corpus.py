@@ -91,8 +91,12 @@ def test_the_bytes_do_not_depend_on_the_number_of_processes(folder, syntax):
 
 
 def test_a_small_library_starts_no_pool():
-    script = f"from ppl_rdf.cli import main; import sys; main(['check', {str(MODELS)!r}]); print(*sys.modules)"
-    imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    script = (
+        "import sys, ppl_rdf.cli; ppl_rdf.cli.main(['check', sys.argv[1]]); print(*sys.modules)"
+    )
+    imported = subprocess.run(
+        [sys.executable, "-c", script, MODELS], capture_output=True, text=True
+    ).stdout
     assert "ppl_rdf.behaviour.soundness" in imported
     assert "multiprocessing" not in imported
 
