@@ -1,6 +1,8 @@
 """Checking and relations: against Woflan, against bare parsing, and as charts grow."""
 
+import random
 import signal
+import sys
 import tempfile
 import time
 import warnings
@@ -13,8 +15,8 @@ from benchmarks.timing import PPL, SHARED, cpu_seconds, options, processes, tabl
 from ppl_rdf.behaviour.summary import summarise
 
 IBM = "FastForward/artifact/benchmark/IBM_SAP_bench/ibm"
-WOFLAN_SECONDS = 1.5  # it is stopped here, which only understates our lead
-WOFLAN_NETS = 25
+WOFLAN_SECONDS = 3  # it is stopped here, which only understates our lead
+RANDOM_TREES = 8
 
 
 def diagram(branches, tasks=3, around=""):
@@ -99,21 +101,28 @@ def parse(files):
 
 
 def ibm(files):
-    parsing, ours = cpu_seconds(lambda: parse(files), lambda: ppl_rdf.load(files).check(), rounds=2)
-    header = ["nets", "ElementTree", "read and check", "ratio", "target"]
-    table("The IBM nets", header, [[len(files), parsing, ours, ours / parsing, "at most 10"]])
+    inside = cpu_seconds(lambda: parse(files), lambda: ppl_rdf.load(files).check(), rounds=2)
+    bare = "import sys, xml.etree.ElementTree as tree\nfor file in sys.argv[1:]: tree.parse(file)"
+    commands = [sys.executable, "-c", bare, *files], [PPL, "check", *files]
+    whole = [each.cpu for each in processes(*commands, rounds=1, allowed=(0, 1))]
+    rows = [
+        [name, parsing, ours, ours / parsing, "at most 10"]
+        for name, (parsing, ours) in (("in Python", inside), ("whole command", whole))
+    ]
+    header = ["how", "ElementTree", "read and check", "ratio", "target"]
+    table(f"{len(files):,} IBM nets", header, rows)
 
 
 def woflan_seconds(net):
     """Woflan's CPU time on a net, or None if it does not find the net sound."""
     from pm4py.algo.analysis.woflan import algorithm as woflan
 
-    signal.signal(signal.SIGPROF, signal.default_int_handler)
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
     started = time.process_time()
     try:
-        signal.setitimer(signal.ITIMER_PROF, WOFLAN_SECONDS)
+        signal.setitimer(signal.ITIMER_REAL, WOFLAN_SECONDS)
         sound = woflan.apply(*net, parameters={"print_diagnostics": False})
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
     except KeyboardInterrupt:
         sound = True
     return time.process_time() - started if sound else None
@@ -137,22 +146,26 @@ def against_woflan(files):
     table("Sound nets, against pm4py's Woflan", ["speed-up", "nets", "ratio", "target"], rows)
 
 
-def sound_nets(folder, ibm_files):
-    """Workflow nets, which are all that Woflan takes: parallel branches, and real models."""
-    nets = [saved(folder, f"branches{count}", diagram(count)) for count in (1, 2, 3, 4, 5)]
-    models = sorted((SHARED / "corpora/bpmn/miwg/reference").glob("[AC]*.bpmn"))
-    written = []
-    for number, file in enumerate([*nets, *models]):
-        library = ppl_rdf.load(file)
+def sound_nets(folder):
+    """Workflow nets, which are all that Woflan takes: parallel branches, real models, and
+    process trees from pm4py's generator. Nets that spell out every order are left out."""
+    import numpy
+    import pm4py
+
+    models = [saved(folder, f"branches{count}", diagram(count)) for count in (1, 2, 3, 4, 5)]
+    models += sorted((SHARED / "corpora/bpmn/miwg/reference").glob("*.bpmn"))
+    for number, library in enumerate(map(ppl_rdf.load, models)):
         if len(library) == 1 and library.check().sound:
-            written.append(folder / f"net{number}.pnml")
-            written[-1].write_text(library.serialize("pnml"))
-    spread = ibm_files[:: len(ibm_files) // WOFLAN_NETS // 2 or 1]
-    for number, file in enumerate(spread):
-        if ppl_rdf.load(file).check().sound:
-            written.append(folder / f"ibm{number}.pnml")
-            written[-1].write_text(ppl_rdf.load(file).serialize("pnml"))
-    return [str(file) for file in written]
+            pieces, losses = library.convert("pnml")
+            if not any("every order" in loss.message for loss in losses):
+                (file := folder / f"model{number}.pnml").write_text("".join(pieces))
+                yield str(file)
+    random.seed(0)
+    numpy.random.seed(0)
+    for number in range(RANDOM_TREES):
+        file = str(folder / f"tree{number}.pnml")
+        pm4py.write_pnml(*pm4py.convert_to_petri_net(pm4py.generate_process_tree()), file)
+        yield file
 
 
 def main():
@@ -163,7 +176,7 @@ def main():
         corpus()
         if files:
             ibm(files)
-        against_woflan(sound_nets(Path(folder), files))
+        against_woflan(sound_nets(Path(folder)))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Task
 
 _NEVER = Endings(succeeds=False)
-_PATIENCE = 100  # a search goes on for a hundredth of its budget once two tokens have met
+_PATIENCE = 200  # once two tokens have met, a search goes on for this fraction of its budget
 
 
 class Context(NamedTuple):

@@ -50,12 +50,12 @@ def verdict(space: Space) -> Verdict:
 
 def faults(space: Space) -> Iterator[Fault]:
     """The nearest fault of each kind. A call that never ends shows here as a deadlock."""
-    whole: Space | None = None
     for kind, find in _FINDERS.items():
         if (fault := _nearest(space, kind, find)) is None:
             continue
         if not fault.shortest:
-            whole = whole or Space(space.game, None, space.budget // _PROOF)
+            patience = 0 if kind is Kind.LACK_OF_SYNCHRONISATION else None
+            whole = Space(space.game, None, space.budget // _PROOF, patience=patience)
             proved = _nearest(whole, kind, find)
             fault = proved if proved and proved.shortest else fault
         yield fault
@@ -95,8 +95,10 @@ def _nearest(space: Space, kind: Kind, find: Callable[[Space], Iterator[int]]) -
         loop = _loop(space, space.states.index(state))
         return Fault(kind, loop, moves, space.complete and not space.reduced)
     # Reordering does not change the length of a run that goes on until it is stuck.
-    reordered = space.complete and not (space.reducer and space.reducer.recoveries)
-    return Fault(kind, _steps(game, state), moves, reordered or not space.reduced)
+    reordered = not (space.reduced and space.reducer and space.reducer.recoveries)
+    # States are numbered breadth first, so no shorter run was cut if no earlier state was.
+    uncut = min(goals) < min(space.cut, default=len(space.states))
+    return Fault(kind, _steps(game, state), moves, uncut and reordered)
 
 
 def _steps(game: Game, places: Sequence[int]) -> Sequence[tuple[Procedure, Step]]:

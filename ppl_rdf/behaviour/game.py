@@ -21,7 +21,17 @@ from ppl_rdf.behaviour.splits import MAX_OPEN_BRANCHES, too_wide
 from ppl_rdf.behaviour.stepping import Stepper
 from ppl_rdf.behaviour.throwing import MAX_LISTENERS, listens, thrown, with_effects
 from ppl_rdf.model.sources import MessageFlow, Procedure, Source
-from ppl_rdf.model.steps import Handler, OpaqueStep, Scope, Start, Step, Task, TriggerKind, Wait
+from ppl_rdf.model.steps import (
+    Gateway,
+    Handler,
+    OpaqueStep,
+    Scope,
+    Start,
+    Step,
+    Task,
+    TriggerKind,
+    Wait,
+)
 
 _NOTHING_GIVEN = Setting()
 
@@ -96,6 +106,14 @@ class Game:
         return takers
 
     @cached_property
+    def runs_out(self) -> bool:
+        """Whether tokens only ever move to higher places, so that no state can come again."""
+        return all(
+            not move.puts or move.puts[0] > move.takes[0 if move.upstream is None else -1]
+            for move in self.moves
+        )
+
+    @cached_property
     def approximations(self) -> Sequence[str]:
         """A sentence for each step that the token rules only approximate."""
         return [
@@ -108,12 +126,16 @@ class Game:
     def _approximation(self, procedure: Procedure, step: Step) -> str:
         if step.inexact:
             return step.inexact
-        if isinstance(step, Task) and not self.setting.endings(step).exact:
-            return "how the call can end is not known exactly"
-        if isinstance(step, OpaqueStep):
-            return "an unknown construct is taken as one plain step"
         if too_wide(procedure.chart, step):
             return f"an inclusive split of over {MAX_OPEN_BRANCHES} branches is only sampled"
+        match step:
+            case Task():
+                exact = self.setting.endings(step).exact
+                return "" if exact else "how the call can end is not known exactly"
+            case Gateway():
+                return ""
+            case OpaqueStep():
+                return "an unknown construct is taken as one plain step"
         for trigger in thrown(step):
             if trigger.kind is TriggerKind.SIGNAL and _crowded(self.procedures, trigger.name):
                 return f"a signal with over {MAX_LISTENERS} listeners may reach them at any time"

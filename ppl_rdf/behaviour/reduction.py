@@ -48,7 +48,9 @@ class Reducer:
     def choose(self, state: State, permit: Permit | None) -> tuple[Sequence[Move], bool]:
         """Enough of the permitted moves, and whether those are known to be all of them."""
         for plain in self._plainly_enough(state):
-            if moves := [move for move in plain if permit(state, move)] if permit else plain:
+            moves = [move for move in plain if permit(state, move)] if permit else plain
+            # A failure is enough only beside the move by which its step goes on.
+            if moves and (len(moves) == len(plain) or not any(move.clears for move in moves)):
                 return moves, len(state) == len(moves[0].takes)
         enabled = self.game.enabled(state)
         permitted = [move for move in enabled if permit(state, move)] if permit else enabled

@@ -110,7 +110,7 @@ class Space:
 
     def traps(self) -> Iterator[Sequence[int]]:
         """The components that a run can go round for ever, and never leave."""
-        return self._closed(self.components, self.targets)
+        return iter(()) if self.game.runs_out else self._closed(self.components, self.targets)
 
     def path(self, goal: Callable[[int], bool]) -> tuple[Move, ...] | None:
         """A shortest run in this graph to a state whose number meets the goal."""
@@ -146,7 +146,7 @@ class Space:
                 self.moves.append(())
                 self.targets.append(())
                 self._expand(len(self.moves) - 1, self.reducer)
-            if not self._partial or self.exhausted or _ascending(self.targets):
+            if not self._partial or self.exhausted or self.game.runs_out:
                 return
             neglectful = self._neglectful()
             if not neglectful:
@@ -228,11 +228,7 @@ class Space:
         return number
 
 
-def _ascending(targets: Sequence[Sequence[int]]) -> bool:
-    return all(source < target for source, row in enumerate(targets) for target in row)
-
-
 def _components(targets: Sequence[Sequence[int]]) -> Sequence[Sequence[int]]:
-    if _ascending(targets):
+    if all(source < target for source, row in enumerate(targets) for target in row):
         return [(number,) for number in reversed(range(len(targets)))]
     return list(components(range(len(targets)), targets.__getitem__))

@@ -15,7 +15,7 @@ MAX_LISTENERS = 8
 
 
 def thrown(step: Step) -> Sequence[Trigger]:
-    return step.triggers if isinstance(step, Send | End) else ()
+    return step.triggers if isinstance(step, (Send, End)) else ()
 
 
 def listens(step: Step, signal: str) -> bool:

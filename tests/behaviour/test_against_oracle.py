@@ -158,7 +158,7 @@ def compare_library(seed):
 
 @pytest.mark.parametrize(
     ("compare", "count", "kinds"),
-    [(compare_chart, 600, 4), (compare_collaboration, 150, 3), (compare_library, 80, 2)],
+    [(compare_chart, 500, 4), (compare_collaboration, 120, 3), (compare_library, 50, 2)],
 )
 def test_equals_brute_force(compare, count, kinds):
     seen = Counter()

@@ -4,7 +4,6 @@ A transition is a task, or a parallel gateway if it is silent. A place is a defe
 since its token stays until one of its transitions can fire; one that offers no choice is an arc.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from posixpath import basename, splitext
@@ -75,16 +74,15 @@ class _Net:
         self.places: dict[str, _Node] = {}
         self.transitions: dict[str, _Node] = {}
         self.references: dict[str, str] = {}
-        parts = _parts(element)
-        for place in parts["place"]:
+        for place in _parts(element, "place"):
             self._add(place, self.places)
-        for transition in parts["transition"]:
+        for transition in _parts(element, "transition"):
             self._add(transition, self.transitions)
-        for reference in (*parts["referencePlace"], *parts["referenceTransition"]):
+        for reference in _parts(element, "referencePlace", "referenceTransition"):
             self.references[reference.get("id", "")] = reference.get("ref", "")
-        for arc in parts["arc"]:
+        for arc in _parts(element, "arc"):
             self._connect(arc)
-        holders = parts["finalmarkings"] or element.itersiblings("{*}finalmarkings")
+        holders = [*_parts(element, "finalmarkings")] or element.itersiblings("{*}finalmarkings")
         markings = (self._marking(each) for holder in holders for each in holder.iter("{*}marking"))
         self.final_markings = [marking for marking in markings if marking]
 
@@ -97,7 +95,7 @@ class _Net:
             fault = f"the id {node_id!r} is used twice" if node_id else "a node has no id"
             raise self._refusal(fault, element)
         node = nodes[node_id] = _Node(node_id, "", self.document.position(element))
-        for child in element:
+        for child in element if len(element) else ():
             match self._annotation(child):
                 case "name":
                     node.name = _text(element, "name")
@@ -126,7 +124,9 @@ class _Net:
         return node_id
 
     def _connect(self, arc: Element) -> None:
-        source, target = self._follow(arc.get("source", "")), self._follow(arc.get("target", ""))
+        source, target = arc.get("source", ""), arc.get("target", "")
+        if self.references:
+            source, target = self._follow(source), self._follow(target)
         if source in self.places and target in self.transitions:
             tail, head = self.places[source], self.transitions[target]
         elif source in self.transitions and target in self.places:
@@ -139,8 +139,8 @@ class _Net:
         weight = self._weight(arc) if len(arc) else 1
         if tail.id in self.places and (weight > 1 or source in head.inputs):
             raise self._refusal("an arc that takes several tokens has no flow chart", arc)
-        tail.outputs += [target] * weight
-        head.inputs += [source] * weight
+        tail.outputs += [head.id] * weight
+        head.inputs += [tail.id] * weight
 
     def _weight(self, arc: Element) -> int:
         weight = 1
@@ -164,15 +164,12 @@ class _Net:
         return marked
 
 
-def _parts(net: Element) -> defaultdict[str, list[Element]]:
-    """The children of a net and of its pages, by name."""
-    parts: defaultdict[str, list[Element]] = defaultdict(list)
+def _parts(net: Element, *names: str) -> Iterator[Element]:
+    """The children of a net and of its pages that have one of these names."""
     holders = [net]
     for holder in holders:
-        for child in holder:
-            name = local_name(child)
-            (holders if name == "page" else parts[name]).append(child)
-    return parts
+        holders += holder.iterchildren("{*}page")
+        yield from holder.iterchildren(*(f"{{*}}{name}" for name in names))
 
 
 def _text(element: Element, name: str) -> str:
