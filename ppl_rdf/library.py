@@ -15,6 +15,7 @@ from ppl_rdf.languages.writing import output_language, save_output, save_rdf, si
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity
 from ppl_rdf.model.exchange import Progress, unwatched
+from ppl_rdf.model.memory import collecting_seldom
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.saving import StrPath, save_folder
 
@@ -82,6 +83,7 @@ def load(
     return read_library(project, reading, parsed, progress)
 
 
+@collecting_seldom()
 def read_library(
     project: Project, reading: Reading, given: Iterable[Parsed] = (), progress: Progress = unwatched
 ) -> Library:
@@ -141,6 +143,7 @@ class Library:
     # The graph
 
     @cached_property
+    @collecting_seldom()
     def facts(self) -> Facts:
         from ppl_rdf.graph.export import export
 
@@ -292,6 +295,7 @@ class Library:
 
     # Behaviour
 
+    @collecting_seldom()
     def check(self, *procedures: str, budget: int | None = None) -> CheckReport:
         """Deadlocks and other faults, with witnesses, in the named procedures or in all."""
         from ppl_rdf.behaviour import soundness, space

@@ -1,6 +1,5 @@
 """Where tasks run: in this process, in a pool of them, or on a Dask cluster."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -14,6 +13,7 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError
+from ppl_rdf.model.memory import collect_seldom
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
@@ -80,5 +80,5 @@ def become_worker() -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(200_000, 20, 20)
+    collect_seldom()
     threading.Thread(target=follow_parent, daemon=True).start()

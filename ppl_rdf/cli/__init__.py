@@ -4,7 +4,6 @@ Exit 0 is success, 1 a finding, and 2 unusable input.
 """
 
 import argparse
-import gc
 import io
 import os
 import sys
@@ -13,6 +12,7 @@ from importlib import import_module
 
 from ppl_rdf import __version__
 from ppl_rdf.model.diagnostics import InputError, PplError
+from ppl_rdf.model.memory import collect_seldom
 
 COMMANDS = {
     "convert": "write models as RDF, or in another language",
@@ -60,8 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _own_the_process() -> None:
-    # The model is a great many small objects without cycles, which the collector only slows.
-    gc.set_threshold(200_000, 20, 20)
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 

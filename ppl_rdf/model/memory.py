@@ -1,0 +1,27 @@
+"""Keeping Python's garbage collector out of the way while the model is built and searched.
+
+The model is a great many small objects without cycles, which the collector only visits in vain.
+"""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_SELDOM = (200_000, 20, 20)
+
+
+def collect_seldom() -> None:
+    """For a process of our own."""
+    gc.set_threshold(*_SELDOM)
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """For a job in the caller's process, whose own setting comes back afterwards."""
+    before = gc.get_threshold()
+    collect_seldom()
+    try:
+        yield
+    finally:
+        if before != _SELDOM:  # else another thread's job is under way, and will put it back
+            gc.set_threshold(*before)
