@@ -53,6 +53,8 @@ def parse_xml(data: bytes) -> Document:
         remove_comments=True,
         remove_pis=True,
     )
+    if b"\n" not in data and b"\0" not in data:  # libxml2 counts no line that ends in CR alone
+        data = data.replace(b"\r", b"\n")
     root = None
     with suppress(etree.XMLSyntaxError):
         root = etree.fromstring(data, parser)

@@ -57,3 +57,8 @@ def test_lines_are_right_in_a_long_file():
         70_002,
         70_002,
     ]
+
+
+def test_lines_that_end_in_a_carriage_return_alone_are_counted():
+    document = parse_xml(b"<a>\r\r<b/></a>")
+    assert document.position(document.root[0]).line == 3
