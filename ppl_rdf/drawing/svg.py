@@ -71,7 +71,7 @@ def procedure_svg(
     for step, href in marks.links.items():
         if step in drawn:
             name = xml_text(description(chart[step]))
-            drawn[step] = f'<a href="{xml_text(href)}" aria-label="{name}">{drawn[step]}</a>'
+            drawn[step] = f'<a href="{xml_text(href)}"><title>{name}</title>{drawn[step]}</a>'
     parts += [drawn.pop(step) for step in layout.shapes if isinstance(chart[step], Scope)]
     routes = sorted(layout.routes, key=lambda route: route.arc in arcs)
     parts += (_arc(route, route.arc in arcs) for route in routes)
@@ -120,7 +120,7 @@ def lines(text: Text | None, kind: str = "", centred: bool = True) -> str:
         return ""
     x = text.box.centre.x if centred else text.box.x
     opening = f'<text class="{kind}"' if kind else "<text"
-    return "".join(
+    return "\n".join(
         f'{opening} x="{x}" y="{text.box.y + 12 + LINE_HEIGHT * index}">{xml_text(line)}</text>'
         for index, line in enumerate(text.lines)
     )

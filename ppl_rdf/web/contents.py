@@ -107,6 +107,9 @@ class Contents:
                 self.lists[space] = self._list(space, title, sorted(named, key=_alphabetical))
         for page in (*self.sources, *self.procedures, *self.names):
             self._add(page)
+        for page in self.sources:
+            if isinstance(page.topic, Source) and not page.topic.language:
+                self._pass_on(page)
 
     def href(self, iri: str) -> str:
         """Where an IRI is described, from the top of the site, or "" if it is not."""
@@ -138,6 +141,18 @@ class Contents:
                 names.append(page := Page(iri, _label(iri, statements), _kind(statements)))
             page.sections.append(Section(graph, page.title, "", lines(statements)))
         return names
+
+    def _pass_on(self, loose: Page) -> None:
+        """Moves a mapping, or any such fact about something with a page, onto that page."""
+        by_page: defaultdict[Page, list[ox.Quad]] = defaultdict(list)
+        for quad in quads(Facts(self.base, loose.sections)):
+            subject = quad.subject.value if isinstance(quad.subject, ox.NamedNode) else ""
+            page = self.by_iri.get(subject, loose)
+            movable = page.sections and not isinstance(quad.object, ox.BlankNode)
+            by_page[page if movable else loose].append(quad)
+        loose.sections = []
+        for page, statements in by_page.items():
+            page.sections.append(Section(loose.iri, loose.title, "", lines(statements)))
 
     def _list(self, name: str, title: str, entries: Sequence[Page]) -> Page:
         starts = range(0, len(entries) or 1, ROWS_PER_PAGE)

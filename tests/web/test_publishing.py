@@ -87,6 +87,15 @@ def test_the_same_holds_with_lists_of_several_pages(small, tmp_path, monkeypatch
     assert_whole(tmp_path / "site")
 
 
+def test_a_fact_from_another_file_is_on_the_page_of_its_subject(small, tmp_path):
+    fact = f"<{BASE}event-type/wash> <{rdflib.RDFS.subClassOf}> <urn:company:Cleaning> ."
+    (tmp_path / "more.ttl").write_text(f"{fact} <urn:company:Cleaning> <urn:p> 1 .")
+    site = tmp_path / "site"
+    publish(small, site, tmp_path / "more.ttl")
+    assert triples(fact) < triples((site / "event-type/wash/index.ttl").read_bytes())
+    assert_whole(site)
+
+
 def test_markup_in_a_label_stays_text(site, models):
     for path in ("", "markup.bpmn/p", "event-type"):
         shown = page(site, path)
