@@ -82,7 +82,7 @@ class Result:
         return not self.notes
 
     def __str__(self) -> str:
-        details = indent([*self.problems, *(f"note: {note}" for note in self.notes)])
+        details = indent(_details(self, {}))
         return f"{self.file}: {self.procedure.name}: {self.verdict}\n{details}".rstrip()
 
     def to_json(self) -> Json:
@@ -106,21 +106,28 @@ class CheckReport:
         """Whether every procedure is known to be sound."""
         return all(result.verdict is Verdict.SOUND for result in self.results)
 
-    def __str__(self) -> str:
-        """The results that have something to say, and a count of all."""
+    def details(self) -> list[str]:
+        """The text of the results that have something to say."""
         lines = []
         told: dict[Problem, str] = {}
         for result in self.results:
             if result.problems or result.notes:
                 lines.append(f"{result.file}: {result.procedure.name}: {result.verdict}")
                 lines += [indent([line]) for line in _details(result, told)]
-        verdicts = [result.verdict for result in self.results]
-        counts = ", ".join(f"{verdicts.count(v)} {v}" for v in Verdict if v in verdicts)
-        total = f"{len(verdicts)} procedure{'' if len(verdicts) == 1 else 's'}"
-        return "\n".join([*lines, f"{total}: {counts}" if counts else total])
+        return lines
+
+    def __str__(self) -> str:
+        return "\n".join([*self.details(), tally([result.verdict for result in self.results])])
 
     def to_json(self) -> Json:
         return {"results": [result.to_json() for result in self.results]}
+
+
+def tally(verdicts: Sequence[str]) -> str:
+    """How many procedures there are, and how many have each verdict."""
+    counts = ", ".join(f"{verdicts.count(each)} {each}" for each in Verdict if each in verdicts)
+    total = f"{len(verdicts)} procedure{'' if len(verdicts) == 1 else 's'}"
+    return f"{total}: {counts}" if counts else total
 
 
 def _details(result: Result, told: dict[Problem, str]) -> Iterator[str]:
@@ -138,8 +145,13 @@ def check(
     `budget` is how many states each search may visit beyond one for each move.
     """
     chosen = catalog.procedures.values() if procedures is None else procedures
-    wanted = dict.fromkeys(procedure.ref for procedure in chosen)
-    calls = Calls(catalog, budget)
+    return check_with(Calls(catalog, budget), chosen)
+
+
+def check_with(calls: Calls, procedures: Iterable[Procedure]) -> CheckReport:
+    """The verdict on some procedures, using whatever `calls` already knows of their callees."""
+    catalog = calls.catalog
+    wanted = dict.fromkeys(procedure.ref for procedure in procedures)
     found: dict[ProcedureRef, Result] = {}
     for context, space in calls.solve(map(Context, wanted)):
         if isinstance(space, Walk):
@@ -148,6 +160,8 @@ def check(
             found[context.ref] = Result(procedure, *place, Verdict.SOUND, (), ())
         elif context.ref in wanted:
             found.update(_results(calls, space))
+    for ref in [ref for ref in wanted if ref not in found]:  # its endings were known already
+        found.update(_results(calls, calls.search(calls.game(Context(ref)))))
     sources = (catalog.by_path[path] for path in dict.fromkeys(ref.source for ref in wanted))
     for game in joint_games(calls, sources):
         found.update(_results(calls, calls.search(game)))

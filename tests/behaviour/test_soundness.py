@@ -2,6 +2,7 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf.behaviour.soundness import check_with
 from ppl_rdf.behaviour.summary import summarise
 from tests.behaviour.drawn import bpmn, branches, process, spark
 from tests.external import shared
@@ -89,6 +90,13 @@ def test_recursion_that_never_ends_and_its_caller(tmp_path):
 def test_a_call_of_what_never_ends(tmp_path):
     library = spark(tmp_path, ("top", "[do: (spin)]"), ("spin", "[while: [] (True) [do: (a)]]"))
     assert [kinds(result) for result in library.check().results] == [{"endless-call"}, {"livelock"}]
+
+
+def test_checking_in_batches_with_what_is_known(tmp_path):
+    library = spark(tmp_path, ("top", "[do: (spin)]"), ("spin", "[while: [] (True) [do: (a)]]"))
+    calls = Calls(library.catalog)
+    batches = [check_with(calls, [each]) for each in library.catalog.procedures.values()]
+    assert [line for batch in batches for line in batch.details()] == library.check().details()
 
 
 def test_recursion_with_a_way_out(tmp_path):
