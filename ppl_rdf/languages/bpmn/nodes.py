@@ -125,7 +125,9 @@ class NodeReader(NamedTuple):
             "lane": node.lane,
             "position": self.definitions.position(element),
             "arguments": tuple(dict.fromkeys(details.arguments)),
-            "performers": tuple(dict.fromkeys(details.performers)),
+            "performers": tuple(
+                sorted(dict.fromkeys(details.performers), key=lambda name: name.key)
+            ),
             "comment": "\n\n".join(details.comments),
             "inexact": "; ".join([_APPROXIMATED[key] for key in reasons if key in _APPROXIMATED]),
             "annotations": tuple(details.annotations),
