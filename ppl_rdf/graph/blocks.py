@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ppl_rdf.graph.pages import literal
 from ppl_rdf.graph.stated import ProcedurePage
 from ppl_rdf.model.blocks import Block, Branch, Choice, Loop, Nested, Parallel, Series, Try
-from ppl_rdf.model.conditions import Chosen, Condition
+from ppl_rdf.model.conditions import TRUE, Chosen, Condition
 from ppl_rdf.model.recovery import Unstructured, recover
 from ppl_rdf.model.steps import End, Gateway, Mode, Repetition, Scope, Send, Step, Task
 
@@ -55,9 +55,9 @@ class Tree:
                 return self._series(items)
             case Choice(gateway, branches):
                 node = self._open("Choice", gateway)
-                choosing = _choosing(block)
+                choosing, bodies = _choosing(block), tuple(branch.body for branch in branches)
                 self._fact(node, "ppl:choosing", f'"{choosing}"')
-                return self._chain(node, [_Part(b.body, _test(b, choosing)) for b in branches])
+                return self._chain(node, [*map(_Part, bodies, _tests(branches, choosing))])
             case Parallel(gateway, bodies):
                 return self._chain(self._open("Parallel", gateway), [*map(_Part, bodies)])
             case Loop(gateway, condition, body, before):
@@ -127,7 +127,10 @@ def _choosing(choice: Choice) -> str:
     return "tested" if by_tests else "free"
 
 
-def _test(branch: Branch, choosing: str) -> Condition | None:
-    if branch.otherwise:
-        return None if choosing == "tested" else OTHERWISE
-    return branch.condition or (CHOSEN if choosing == "inclusive" else None)
+def _tests(branches: Sequence[Branch], choosing: str) -> list[Condition | None]:
+    """The last branch of a tested choice has none if it is the default."""
+    unstated = CHOSEN if choosing == "inclusive" else None
+    tests = [OTHERWISE if each.otherwise else each.condition or unstated for each in branches]
+    if choosing == "tested" and len(tests) > 1 and tests[-1] in (OTHERWISE, TRUE):
+        tests[-1] = None
+    return tests

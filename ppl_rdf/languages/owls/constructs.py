@@ -38,7 +38,7 @@ _TELLTALES: Mapping[str, str] = {
     "Produce": "producedBinding",
     "Set": "setBinding",
 }
-_KINDS = frozenset({*_TELLTALES, "Sequence", "Split", "Split-Join", "Any-Order", "Choice"})
+KINDS = frozenset({*_TELLTALES, "Sequence", "Split", "Split-Join", "Any-Order", "Choice"})
 _DEEPEST = 2 * MAX_NESTING  # a try that we wrote takes a few levels
 _REUSE = 10  # how often constructs may be used on average, since sharing them can be exponential
 _OVERLAP = "the components of an Any-Order are read as parallel, though they may not overlap"
@@ -63,6 +63,7 @@ class Constructs:
         return block
 
     def visit(self, node: Node) -> None:
+        self.graph.all(node, "rdf:type")  # so that it counts as reached
         self._allowance -= 1
         if self._depth > _DEEPEST or self._allowance < 0:
             limits = f"is nested over {_DEEPEST} deep, or is used over and over"
@@ -72,7 +73,7 @@ class Constructs:
         classes = self.graph.classes(node)
         if classes & PROCESS_CLASSES:
             return "Process"
-        kinds = classes & _KINDS or {
+        kinds = classes & KINDS or {
             kind for kind, telltale in _TELLTALES.items() if telltale in self.graph.about(node)
         }
         if len(kinds) > 1:

@@ -14,7 +14,7 @@ from ppl_rdf.model.terms import Argument, Variable
 
 
 def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
-    """A parameter that no binding mentions gets a variable of its own. Linking twice is harmless."""
+    """A parameter with no binding gets a variable of its own. Linking twice is harmless."""
     declared = Catalog(tuple(outlines)).signatures.get
 
     def link_procedure(procedure: Procedure) -> Procedure:

@@ -4,7 +4,9 @@ The constructs decide the order, so an edit to them counts. The marks supply all
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 
 import pyoxigraph as ox
 
@@ -27,12 +29,14 @@ from ppl_rdf.model.blocks import (
 )
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition, condition_text
+from ppl_rdf.model.dataflow import StepData, data_flow
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.identity import Space, name_iri, procedure_iri
 from ppl_rdf.model.recovery import recover
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Gateway, Handler, Mode, Scope, Step, Task
 from ppl_rdf.model.terms import Argument, Direction, Term, Variable, Verbatim, term_text
+from ppl_rdf.model.ways import ways
 
 _BLOCK = re.compile(rf"block:\d+{SUFFIX}\Z")
 _PART = re.compile(rf"block:\d+:\d+{SUFFIX}\Z")
@@ -55,7 +59,9 @@ class Originals:
         base = self.catalog.base_of(procedure.source)
         if task.callee:
             callee = self.catalog.procedures.get(task.callee)
-            return (self.catalog.iri(callee) if callee else procedure_iri(base, task.callee)) + SUFFIX
+            return (
+                self.catalog.iri(callee) if callee else procedure_iri(base, task.callee)
+            ) + SUFFIX
         return f"{name_iri(base, Space.EVENT_TYPE, task.event_type)}{SUFFIX}-{task.goal or 'task'}"
 
 
@@ -65,7 +71,9 @@ class MarkedConstructs(Constructs):
     def __init__(self, index: Index, process: Node, procedure: Procedure, originals: Originals):
         super().__init__(Variables(index, process))
         self.process, self.procedure, self.originals = process, procedure, originals
-        self.ids = {originals.catalog.iri(procedure, step): step.id for step in procedure.chart.steps}
+        self.ids = {
+            originals.catalog.iri(procedure, step): step.id for step in procedure.chart.steps
+        }
         self.steps: dict[str, dict[type, Step]] = {}  # as they stand in blocks, by their ids
         self.retouched = False
 
@@ -128,7 +136,11 @@ class MarkedConstructs(Constructs):
                 branches = tuple(map(self.branch, self.components(node)))
                 return Choice(self.gateway(node, Mode(mode)), branches, ranked=False)
             case _:
-                return super().read(node, kind)
+                block = super().read(node, kind)
+                arcs = self.procedure.chart.outgoing[step.id] if isinstance(step, Gateway) else ()
+                if arcs and isinstance(block, Choice):
+                    return replace(block, ranked=any(arc.rank is not None for arc in arcs))
+                return block
 
     def gateway(self, node: Node, mode: Mode = Mode.EXCLUSIVE) -> Gateway:
         iri = iri_of(node).replace(f"{SUFFIX}-while", SUFFIX)
@@ -164,14 +176,20 @@ class MarkedConstructs(Constructs):
         if not isinstance(stated, Task | Scope) or stated.repeat is None:
             return loop
         step = replace(step, repeat=replace(stated.repeat, condition=loop.condition))
-        return Nested(step, inner.body) if isinstance(step, Scope) and isinstance(inner, Nested) else step
+        return (
+            Nested(step, inner.body)
+            if isinstance(step, Scope) and isinstance(inner, Nested)
+            else step
+        )
 
     def perform(self, node: Node | None, process: Node) -> Task:
         """A Perform that was added, or pointed elsewhere, may perform a process of ours."""
         task = super().perform(node, process)
         if (like := self.originals.actions.get(iri_of(process))) is None:
             return task
-        bindings = sorted(self.graph.all(node, "hasDataFrom"), key=lambda b: self._place(b, "toParam"))
+        bindings = sorted(
+            self.graph.all(node, "hasDataFrom"), key=lambda b: self._place(b, "toParam")
+        )
         arguments = tuple(Argument(self._value(each), direction=Direction.IN) for each in bindings)
         return replace(
             task,
@@ -189,16 +207,30 @@ class MarkedConstructs(Constructs):
             self.retouched = True
             return self.perform(node, process)
         arguments = list(task.arguments)
+        unbound = {n for n, each in enumerate(arguments) if each.direction is not Direction.OUT}
         for binding in self.graph.all(node, "hasDataFrom"):
             place, value = self._place(binding, "toParam"), self._value(binding)
-            if not 0 <= place < len(arguments):
+            unbound.discard(place)
+            if not 0 <= place < len(task.arguments):
                 arguments.append(Argument(value, self.variables.target(binding), Direction.IN))
             elif not _same(value, arguments[place].value):
                 arguments[place] = replace(arguments[place], value=value)
+        for place in sorted(unbound):
+            if not self._is_produced(task, arguments[place].value):
+                self.remarks.append(
+                    f"{task} has lost the binding of its argument {place}, which stays"
+                )
         if tuple(arguments) == task.arguments:
             return task
         self.retouched = True
         return replace(task, arguments=tuple(arguments))
+
+    def _is_produced(self, task: Task, value: Term) -> bool:
+        return isinstance(value, Variable) and value.name in self._flow[task.id].produces
+
+    @cached_property
+    def _flow(self) -> Mapping[str, StepData]:
+        return data_flow(self.procedure, ways(self.procedure.chart))
 
     def _place(self, node: Node | None, name: str) -> int:
         formal = _FORMAL.search(self.graph.text(node, name))
@@ -215,7 +247,9 @@ class MarkedConstructs(Constructs):
     def _try(self, node: Node) -> Block:
         members = self.components(node)
         guard = self.block(members[0]) if len(members) == 2 else None
-        outcomes = [items_of(self.block(each)) for each in self.components(members[-1])] if guard else []
+        outcomes = (
+            [items_of(self.block(each)) for each in self.components(members[-1])] if guard else []
+        )
         catches = [
             Catch(items[0], series(items[1:]))
             for items in outcomes
@@ -224,7 +258,9 @@ class MarkedConstructs(Constructs):
         others = [items for items in outcomes if not items or not isinstance(items[0], Handler)]
         if not isinstance(guard, Task | Nested) or len(others) != 1:
             shape = "one step and a Choice, in which all components but one begin with a handler"
-            raise InputError.at(f"{self.graph.title(node)} stands in for a try, so it needs {shape}")
+            raise InputError.at(
+                f"{self.graph.title(node)} stands in for a try, so it needs {shape}"
+            )
         return Try(guard, series(others[0]), tuple(catches))
 
 

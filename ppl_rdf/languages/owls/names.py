@@ -103,7 +103,9 @@ class Variables:
 
     def all_of(self, node: Node, name: str) -> Condition | None:
         """The conjunction of the conditions that are a node's values for a property."""
-        found = sorted(map(self.expressions.condition, self.graph.all(node, name)), key=condition_text)
+        found = sorted(
+            map(self.expressions.condition, self.graph.all(node, name)), key=condition_text
+        )
         return And(tuple(found)) if len(found) > 1 else next(iter(found), None)
 
     def _mentioned(self, node: Node) -> Term | None:

@@ -9,7 +9,7 @@ import pyoxigraph as ox
 
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, RDF
-from ppl_rdf.languages.owls.constructs import Constructs, chart_of
+from ppl_rdf.languages.owls.constructs import KINDS, Constructs, chart_of
 from ppl_rdf.languages.owls.marks import MarkedConstructs, Originals
 from ppl_rdf.languages.owls.names import Index, Variables, action_name
 from ppl_rdf.languages.owls.terms import PROCESS_CLASSES, Description, iri_of, is_ours, local_name
@@ -21,7 +21,7 @@ from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, warning
 from ppl_rdf.model.exchange import Input
 from ppl_rdf.model.names import collapse, unused
 from ppl_rdf.model.signatures import apply_declarations
-from ppl_rdf.model.sources import Cue, Declaration, Declares, Procedure, Source
+from ppl_rdf.model.sources import Cue, Declaration, Declares, Endpoint, Procedure, Source
 from ppl_rdf.model.steps import Annotation, CueKind
 from ppl_rdf.model.terms import Argument, Variable
 
@@ -32,7 +32,6 @@ _LISTED = 12
 
 
 def read_services(triples: Triples, file: Input) -> Sequence[Source]:
-    """The sources of a graph that holds OWL-S: any that it states in our terms, and its own."""
     stated, rest = _split(triples)
     sources = list(read_triples(stated, file)) if stated.about else []
     index = Index(Description(rest), file.path)
@@ -75,7 +74,13 @@ def _with_edits(
             message = f"{stated.name} was edited; where its OWL-S and PPL differ, the OWL-S is read"
             notes.append(Diagnostic(Severity.NOTE, message))
         procedures.append(procedure)
-    return replace(source, procedures=tuple(procedures), diagnostics=tuple(notes))
+    present = {Endpoint(each.id, step) for each in procedures for step in ("", *each.chart.by_id)}
+    messages = tuple(each for each in source.messages if {each.sender, each.receiver} <= present)
+    if lost := len(source.messages) - len(messages):
+        notes.append(warning(f"left out {lost} of the message flows, whose steps are gone"))
+    return replace(
+        source, procedures=tuple(procedures), messages=messages, diagnostics=tuple(notes)
+    )
 
 
 def _read_plain(index: Index, processes: Sequence[Node]) -> Source:
@@ -204,6 +209,9 @@ def _unread(graph: Description) -> Iterator[Diagnostic]:
             continue
         if isinstance(node, ox.BlankNode) and not asked:
             continue  # whatever leads to it is named
+        if not asked and graph.classes(node) & KINDS:
+            yield warning(f"no process uses {graph.title(node)}, so it is left out")
+            continue
         unasked = graph.about(node).keys() - asked - (_WRITTEN_AGAIN if ours else set())
         if graph.classes(node) & {"Profile"} or "presentedBy" in graph.about(node):
             unasked -= {"hasInput", "hasOutput", "hasPrecondition", "hasResult"}

@@ -1,16 +1,15 @@
 """Writing OWL-S 1.1. The queries in `queries/` make every triple; this only runs them."""
 
-import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 import pyoxigraph as ox
 
 from ppl_rdf.graph.export import export
 from ppl_rdf.graph.sparql import Dataset
 from ppl_rdf.graph.syntaxes import lines, rdf_xml
-from ppl_rdf.graph.vocabulary import PPL, shipped
+from ppl_rdf.graph.vocabulary import PPL, RDF
 from ppl_rdf.languages.owls.terms import PREFIXES, SUFFIX
 from ppl_rdf.model.blocks import Unstructured
 from ppl_rdf.model.catalog import Catalog
@@ -21,19 +20,14 @@ from ppl_rdf.model.recovery import recover
 from ppl_rdf.model.steps import ProcedureRef
 
 _STAND_IN = re.compile(rf'^<(\S+){SUFFIX}\S*> <{re.escape(PPL)}standIn> "(\S+)"', re.MULTILINE)
+_TYPE = f"> <{RDF}type> <"
+_FIRST = "> \t <"  # N-Triples has no bare tab
 _PART_NAME = re.compile(r"(?<=[#/])(block|var):.*")
 
 
-def queries() -> Mapping[str, str]:
-    """The text of each CONSTRUCT query, by its file's name. They can be run in any order."""
-    names = sorted(os.listdir(os.path.join(os.path.dirname(__file__), "queries")))
-    return {name: shipped("languages.owls", f"queries/{name}") for name in names}
-
-
-def write(catalog: Catalog) -> Output:
-    """One RDF/XML file with a service for each procedure."""
+def write(catalog: Catalog, queries: Iterable[str]) -> Output:
     store = Dataset(export(catalog)).store
-    results = (store.query(query) for query in queries().values())
+    results = map(store.query, queries)
     made = "".join(lines(each) for each in results if isinstance(each, ox.QueryTriples))
     # Sorting gives the same bytes each time, and puts each subject's type first.
     ordered = sorted(set(made.replace(_TYPE, _FIRST).split("\n")))
@@ -41,10 +35,6 @@ def write(catalog: Catalog) -> Output:
     document = rdf_xml(ox.parse(text, ox.RdfFormat.N_TRIPLES, lenient=True), PREFIXES)
     reports = (*_stand_ins(catalog, _STAND_IN.findall(text)), *_left_out(catalog))
     return Output({"services.owls": document}, reports)
-
-
-_TYPE = "> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <"
-_FIRST = "> \t <"  # N-Triples has no bare tab
 
 
 def _stand_ins(catalog: Catalog, marks: Iterable[tuple[str, str]]) -> Iterator[Diagnostic]:
@@ -60,7 +50,9 @@ def _stand_ins(catalog: Catalog, marks: Iterable[tuple[str, str]]) -> Iterator[D
         if owner := owners.get(origin) or owners.get(_PART_NAME.sub("", origin)):
             kinds[owner].add(kind)
     for ref, procedure in catalog.procedures.items():
-        if "unstructured" in kinds[ref] and isinstance(why := recover(procedure.chart), Unstructured):
+        if "unstructured" in kinds[ref] and isinstance(
+            why := recover(procedure.chart), Unstructured
+        ):
             message = f"{procedure.name} is written as a SimpleProcess, since {why}"
         elif kinds[ref]:
             listing = ", ".join(sorted(kinds[ref]))

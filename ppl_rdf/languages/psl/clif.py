@@ -55,7 +55,9 @@ def any_of(sentences: Iterable[Form]) -> Form:
 
 def _join(neutral: Form, deciding: Form, sentences: Iterable[Form]) -> Form:
     word = neutral[0]
-    parts = dict.fromkeys(p for each in sentences for p in (each[1:] if each[0] == word else [each]))
+    parts = dict.fromkeys(
+        p for each in sentences for p in (each[1:] if each[0] == word else [each])
+    )
     if deciding in parts:
         return deciding
     return next(iter(parts)) if len(parts) == 1 else (word, *parts)

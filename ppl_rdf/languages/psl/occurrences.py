@@ -20,7 +20,17 @@ from ppl_rdf.languages.psl.clif import (
     exists,
     forall,
 )
-from ppl_rdf.model.blocks import Block, Choice, Loop, Nested, Parallel, Series, Try, items_of, series
+from ppl_rdf.model.blocks import (
+    Block,
+    Choice,
+    Loop,
+    Nested,
+    Parallel,
+    Series,
+    Try,
+    items_of,
+    series,
+)
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, Outcome, Repetition, Scope, Task
 from ppl_rdf.model.terms import Term, Variable

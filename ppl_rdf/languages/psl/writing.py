@@ -37,7 +37,9 @@ def write(catalog: Catalog) -> Output:
         axioms += own.subactivities()
         if isinstance(body := bodies[ref], Unstructured):
             axioms += own.of_order(*_certain_order(analysed[ref]))
-            report(procedure, f"only the tasks that {procedure.name} always has are ordered: {body}")
+            report(
+                procedure, f"only the tasks that {procedure.name} always has are ordered: {body}"
+            )
         else:
             axioms += own.of_blocks(body)
         if activities.is_recursive(ref):
@@ -90,6 +92,8 @@ def _alternatives(
         occurs = ("occurrence_of", "?way", activities.procedure(procedure, values))
         ways.append(exists((each for each in values if each not in given), occurs))
     spans: list[Form] = [("=", (end, "?way"), (end, WHOLE)) for end in ("beginof", "endof")]
-    done = exists(["?way"], all_of([any_of(ways), ("subactivity_occurrence", "?way", WHOLE), *spans]))
+    done = exists(
+        ["?way"], all_of([any_of(ways), ("subactivity_occurrence", "?way", WHOLE), *spans])
+    )
     asked = ("occurrence_of", WHOLE, activities.action(CueKind.DO, action, given))
     yield f"The ways to {action}.", forall([WHOLE, *given], ("if", asked, done))

@@ -1,0 +1,216 @@
+import re
+from dataclasses import replace
+
+import pytest
+
+import ppl_rdf
+from ppl_rdf.graph.derived import DERIVED_PROPERTIES
+from ppl_rdf.graph.pages import digest
+from ppl_rdf.graph.pairs import PAIR_PROPERTIES
+from ppl_rdf.graph.vocabulary import RDF
+from ppl_rdf.languages.owls import queries
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.terms import term_text
+from tests.behaviour.drawn import bpmn, process, spark
+from tests.behaviour.generators import random_chart
+from tests.command import MODELS, PURCHASE, load_text
+from tests.external import ROOT, shared
+from tests.languages.owls.services import (
+    assert_reads_back,
+    by_rdflib,
+    n_triples,
+    order,
+    unmarked,
+    written,
+)
+from tests.random_spark import random_program
+from tests.round_trips import PREFIXES, read
+
+PLAIN = ("do", "seq", "parallel", "while")
+PROCESS = "http://www.daml.org/services/owl-s/1.1/Process.owl#"
+
+
+def test_the_examples_read_back_exactly():
+    assert_reads_back(ppl_rdf.load(MODELS))
+
+
+def test_the_reference_models_read_back_exactly():
+    library = ppl_rdf.load(shared("corpora/bpmn/miwg/reference"))
+    assert len(library.catalog.sources) == 21
+    assert_reads_back(library)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_programs_read_back_exactly(tmp_path, seed):
+    assert_reads_back(load_text(tmp_path, random_program(seed, procedures=6, calls=True)))
+
+
+def random_charts(seeds):
+    [source] = random_chart(0).sources
+    procedures = [replace(random_chart(n).find("p"), id=f"p{n}", name=f"p{n}") for n in seeds]
+    return ppl_rdf.load(replace(source, procedures=tuple(procedures)))
+
+
+def test_random_charts_read_back_exactly():
+    library = read(random_charts(range(30)).serialize())
+    assert_reads_back(library)
+
+
+def test_rdflib_makes_the_same_triples(tmp_path):
+    load_text(tmp_path, random_program(1, procedures=2, size=5, calls=True))
+    [charts] = random_charts(range(2)).catalog.sources
+    library = ppl_rdf.load(tmp_path / "model.spark", charts)
+    assert by_rdflib(library) == written(library)
+
+
+def action(task):
+    return re.sub(r"~owl-s.*", "", task.event_type.key)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_order_needs_none_of_our_terms(tmp_path, seed):
+    library = load_text(tmp_path, random_program(seed, size=9, tags=PLAIN))
+    assert order(unmarked(library), action)["P0~owl-s"] == order(library, action)["P0"]
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        "start a xor1 b xor2 d end; xor1 c xor2",
+        "start xor1 a xor2 c end; xor2 b xor1",
+        "start xor1 a b xor2 c end; xor2 xor1",
+        "start or1 a or2 c end; or1 b or2",
+    ],
+)
+def test_nor_does_that_of_a_diagram(tmp_path, paths):
+    library = bpmn(tmp_path, process(paths))
+    assert order(unmarked(library), action)["p~owl-s"] == order(library, action)["p"]
+
+
+def test_values_flow_from_the_task_that_produces_them(tmp_path):
+    body = '[seq: [do: (find $name $book)] [do: (price $book "EUR" -$sum)]]'
+    plain = unmarked(spark(tmp_path, ("buy $name -$sum", body))).catalog.find("P0~owl-s")
+    find, price, result = (
+        [term_text(each.value) for each in step.arguments]
+        for step in plain.chart.steps
+        if step.arguments
+    )
+    assert find[0] == "$name~owl-s"
+    assert price[:2] == [find[1], '"EUR"']
+    assert result == ["$sum~owl-s", price[2]]
+
+
+def test_alternative_procedures_are_a_choice(tmp_path):
+    library = spark(tmp_path, *[("go $x", f"[do: ({way} $x)]") for way in ("walk", "ride", "fly")])
+    [found] = unmarked(library).relations("go~owl-s-do")
+    assert [task.label for task in found.tasks] == ["P0~owl-s", "P1~owl-s", "P2~owl-s"]
+    assert {found.occurs(task) for task in found.tasks} == {"sometimes"}
+    assert {term_text(task.arguments[0].value) for task in found.tasks} == {"$go~owl-s-do-in0"}
+
+
+def test_stand_ins_and_simple_processes_are_reported(tmp_path):
+    library = spark(tmp_path, ("goal", "[try: [set: $x 1] [fail: no] [] [wait: (P) []]]"))
+    [report] = library.convert("owl-s")[1]
+    assert report.message.endswith("failure, handler, scope, try, update, wait")
+    tangled = bpmn(tmp_path, process("start and1 b and2 d and4 end; and1 c and3 e and4; and2 and3"))
+    (text,), (report,) = tangled.convert("owl-s")
+    assert "p is written as a SimpleProcess, since these splits" in report.message
+    assert "<process:SimpleProcess " in text
+
+
+def test_every_stand_in_is_in_the_manual():
+    table = (ROOT / "docs/owl-s.md").read_text()
+    marks = "".join(text for name, text in queries().items() if name.startswith("stand-in"))
+    names = re.findall(r'"([a-z-]+)" AS \?standIn', marks)
+    names += ["end", "failure", "terminate", "no-branch", "inclusive", "deferred", "each-at-once"]
+    assert [name for name in names if f"`{name}`" not in table] == []
+
+
+def test_the_stated_layer_is_copied_without_anything_derived():
+    query = queries()["stated.rq"]
+    left_out = set(re.findall(r"ppl:(\w+)", query.partition("MINUS")[2]))
+    assert left_out == {*DERIVED_PROPERTIES, *PAIR_PROPERTIES, "digest"}
+    assert f'"{digest([])}"' in query
+
+
+def test_a_procedure_typed_by_hand_exports():
+    library = read(f"""{PREFIXES}
+        :commute a ppl:Procedure ; rdfs:label "Commute" ; ppl:possibleTask :enter, :drive .
+        :enter a ppl:Task ; rdfs:label "enter" ; ppl:eventType :Entering ; ppl:followedBy :drive .
+        :drive a ppl:Task ; rdfs:label "drive" ; ppl:eventType :Driving .""")
+    assert order(unmarked(library), action)["commute~owl-s"] == {("Entering", "Driving")}
+    assert order(read(library.serialize("owl-s"), "owl-s")) == order(library)
+
+
+def edited(library, *changes):
+    text = n_triples(library)
+    for old, new in changes:
+        text, count = re.subn(old, new, text)
+        assert count, old
+    return read(text, "owl-s")
+
+
+def test_an_edit_to_the_order_counts_and_keeps_the_stand_ins():
+    library = ppl_rdf.load(PURCHASE)
+    swap = {"find_quotes": "email_quotes", "email_quotes": "find_quotes"}
+    change = (r"(#first> <\S+Laptop#)(find_quotes|email_quotes)", lambda m: m[1] + swap[m[2]])
+    back = edited(library, change)
+    assert "Purchase_Laptop was edited" in str(back.diagnostics[0])
+    before, after = (order(each)["Purchase_Laptop"] for each in (library, back))
+    assert before ^ after == set(swap.items())
+    old, new = (sorted(each.serialize("spark").split()) for each in (library, back))
+    assert [word.strip("[]") for word in new] == [word.strip("[]") for word in old]
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ((r'(#expressionBody> )"\(P \$x\)"', r'\1"(Q $x)"'), "(Q $x)"),
+        ((r'(#valueData> )"old"', r'\1"new"'), '(a "new" $x)'),
+        ((r"(#b-1~owl-s> \S+#process> \S+/)b~", r"\1c~"), "[do: (c)] [do: (c)]"),
+        ((r'(/P0~owl-s> \S+#name> )"P0"', r'\1"Renamed"'), "defprocedure Renamed"),
+    ],
+)
+def test_other_edits_count_too(tmp_path, change, expected):
+    body = '[while: [] (P $x) [seq: [do: (a "old" $x)] [do: (b)] [do: (c)]]]'
+    back = edited(spark(tmp_path, ("goal $x", body)), change)
+    assert expected in " ".join(back.serialize("spark").split())
+
+
+def test_edits_that_cannot_count_are_reported(tmp_path):
+    library = spark(tmp_path, ("goal $x", "[try: [do: (a $x)] [do: (b)] [] [do: (c)]]"))
+    back = edited(library, (r".*#a-1~owl-s> \S+#hasDataFrom.*", ""))
+    assert "lost the binding" in str(back.diagnostics[0])
+    with pytest.raises(InputError, match="stands in for a try"):
+        edited(library, (r"(block:\d+~owl-s-first> \S+#rest> ).*", rf"\1<{RDF}nil> ."))
+
+
+def check_rebuilt_charts(library):
+    """Adds a Perform at the end of each procedure, and returns how many were read as edited."""
+    text = n_triples(library)
+    sequence = f"<{PROCESS}Sequence>"
+    wrapping = (
+        rf"\1 <{PROCESS}composedOf> _:s{{n}} .\n_:s{{n}} <{RDF}type> {sequence} .\n"
+        rf"_:s{{n}} <{PROCESS}components> _:l{{n}} .\n_:l{{n}} <{RDF}first> \2 .\n"
+        rf"_:l{{n}} <{RDF}rest> _:m{{n}} .\n_:m{{n}} <{RDF}first> _:p{{n}} .\n"
+        rf"_:p{{n}} <{PROCESS}process> <urn:added> ."
+    )
+    text = re.sub(
+        rf"(\S+~owl-s>) <{PROCESS}composedOf> (\S+) \.",
+        lambda found: found.expand(wrapping.format(n=found.start())),
+        text,
+    )
+    back = read(text, "owl-s")
+    assert back.validate().conforms
+    before, after = (order(each, lambda task: task.id) for each in (library, back))
+    kept = {
+        name: {pair for pair in pairs if "added-1" not in pair} for name, pairs in after.items()
+    }
+    assert [name for name in before if before[name] != kept[name]] == []
+    return sum("was edited" in each.message for each in back.diagnostics)
+
+
+def test_a_chart_that_is_rebuilt_around_an_added_step_keeps_its_order(tmp_path):
+    assert check_rebuilt_charts(random_charts(range(30))) > 10
+    assert check_rebuilt_charts(load_text(tmp_path, random_program(7, procedures=6))) == 6
+    assert check_rebuilt_charts(ppl_rdf.load(MODELS / "order.bpmn")) == 2
