@@ -97,7 +97,8 @@ class Vocabulary:
             case "not":
                 return Not(self.condition(rest[0]), text=text)
             case "imply":
-                return Or((Not(self.condition(rest[0])), self.condition(rest[1])), text=text)
+                denial = Not(self.condition(rest[0]), text=f"(not {written(rest[0])})")
+                return Or((denial, self.condition(rest[1])), text=text)
             case "when":
                 return When(self.condition(rest[0]), self.condition(rest[1]), text=text)
             case "forall" | "exists":
