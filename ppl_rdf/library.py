@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import rdflib
 
     from ppl_rdf.behaviour.diff import Change
+    from ppl_rdf.behaviour.rules.report import RulesReport
     from ppl_rdf.behaviour.soundness import CheckReport
     from ppl_rdf.behaviour.tables import RelationsReport
     from ppl_rdf.dialog.answers import Answer
@@ -97,6 +98,12 @@ def read_library(
 def _names(paths: Paths) -> list[str]:
     several = [paths] if isinstance(paths, str | os.PathLike) else paths
     return [os.fspath(path) for path in several]
+
+
+def _states(budget: int | None) -> int:
+    from ppl_rdf.behaviour.space import BUDGET
+
+    return BUDGET if budget is None else budget
 
 
 class Library:
@@ -298,20 +305,29 @@ class Library:
     @collecting_seldom()
     def check(self, *procedures: str, budget: int | None = None) -> CheckReport:
         """Deadlocks and other faults, with witnesses, in the named procedures or in all."""
-        from ppl_rdf.behaviour import soundness, space
+        from ppl_rdf.behaviour import soundness
 
-        return soundness.check(self.catalog, self._named(procedures), budget or space.BUDGET)
+        return soundness.check(self.catalog, self._named(procedures), _states(budget))
+
+    def check_rules(
+        self, files: Paths | None = None, *procedures: str, budget: int | None = None
+    ) -> RulesReport:
+        """The verdict on each rule in these files, by default the project's, with witnesses."""
+        from ppl_rdf.languages.rules import check_rules
+
+        names = _names(self.project.rules if files is None else files)
+        return check_rules(self.catalog, names, self.knowledge, self._named(procedures), budget)
 
     def relations(
         self, *procedures: str, assume: str | Iterable[str] = (), budget: int | None = None
     ) -> RelationsReport:
         """What may, must and cannot happen in the named procedures or in all."""
-        from ppl_rdf.behaviour import space, tables
+        from ppl_rdf.behaviour import tables
         from ppl_rdf.languages.assumptions import parse_assumptions
 
         assumptions = parse_assumptions(assume, self.catalog)
         chosen = self._named(procedures)
-        return tables.relations(self.catalog, chosen, assumptions, budget or space.BUDGET)
+        return tables.relations(self.catalog, chosen, assumptions, _states(budget))
 
     def _named(self, names: Iterable[str]) -> list[Procedure] | None:
         return [self.catalog.find(name) for name in names] or None

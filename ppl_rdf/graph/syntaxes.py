@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ppl_rdf.graph.export import Facts
@@ -57,8 +58,19 @@ def rdf_xml(
 
     import pyoxigraph as ox
 
-    data = ox.serialize(statements, format=ox.RdfFormat.RDF_XML, prefixes=prefixes) or b""
-    text = data.decode()
+    # pyoxigraph makes an element's name of any class, even one that does not end in an XML name.
+    is_a, disguise = ox.NamedNode(f"{RDF}type"), ox.NamedNode(f"{RDF}type-")
+    nameable = cache(lambda term: bool(re.search(r"[#/][A-Za-z_][\w.-]*>$", str(term), re.ASCII)))
+    triples = (
+        ox.Triple(each.subject, disguise, each.object)
+        if each.predicate == is_a and not nameable(each.object)
+        else each
+        for each in statements
+    )
+    data = ox.serialize(triples, format=ox.RdfFormat.RDF_XML, prefixes=prefixes)  # type: ignore[arg-type]
+    text = (data or b"").decode().replace("<rdf:type- ", "<rdf:type ")
+    if unnamed := re.search('<oxprefix: xmlns:oxprefix="(.*?)"', text):
+        raise InputError.at(f"XML has no name for the property <{unnamed[1]}>; use Turtle")
     if illegal := re.search("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", text):
         around = text[max(illegal.start() - 30, 0) : illegal.end() + 30]
         raise InputError.at(f"XML cannot hold the control character in {around!r}; use Turtle")

@@ -103,3 +103,12 @@ def test_editing_one_procedure_changes_no_triple_of_another(tmp_path):
         for each in (text, edited)
     )
     assert before == after != set()
+
+
+def test_xml_holds_any_class_and_refuses_a_property_that_it_cannot_name(tmp_path):
+    library = load_text(tmp_path, "<urn:a> a <urn:x/Done%3F> . <urn:b> a <urn:x/1> .", "a.ttl")
+    assert set(rdflib.Graph().parse(data=library.serialize("rdfxml"), format="xml")) == set(
+        library.to_rdflib()
+    )
+    with pytest.raises(ppl_rdf.InputError, match="no name for the property"):
+        load_text(tmp_path, "<urn:a> <urn:x/1> 2 .", "a.ttl").serialize("rdfxml")

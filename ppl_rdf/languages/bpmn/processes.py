@@ -54,7 +54,9 @@ class ProcessReader:
                 self.attach(node)
         self.steps = {node.id: self.reader.step(node) for node in self.nodes.values()}
         arcs = (*self.sequence_flows(), *self.links(), *self.compensations())
-        return Chart(tuple(self.steps.values()), arcs)
+        chart = Chart(tuple(self.steps.values()), arcs)
+        # Step by step, as the writer has them, so that a model's order of flows does not count.
+        return Chart(chart.steps, tuple(a for s in chart.steps for a in chart.outgoing[s.id]))
 
     def collect(self, container: Element, around: Node | None, depth: int) -> None:
         if depth > MAX_NESTING:
