@@ -1,0 +1,1 @@
+"""Checking rules over classes of tasks, through calls, recursion and messages between pools."""

@@ -1,0 +1,54 @@
+"""Rules, once their names are resolved: what each demands, of which tasks, and where."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from ppl_rdf.model.conditions import Condition
+from ppl_rdf.model.diagnostics import NOWHERE, Position
+from ppl_rdf.model.steps import ProcedureRef
+
+
+class TaskRef(NamedTuple):
+    procedure: ProcedureRef
+    id: str
+
+
+class TaskClass(NamedTuple):
+    """The tasks that are in a class for `certain`, and with those all that `possibly` are."""
+
+    text: str
+    certain: frozenset[TaskRef]
+    possible: frozenset[TaskRef]
+
+
+class Pattern(StrEnum):
+    """What a rule demands of its subject, and of the other class where it has one."""
+
+    MUST = "must-occur"
+    NEVER = "must-not-occur"
+    ONCE = "at-most-once"
+    PRECEDED = "preceded"
+    FOLLOWED = "followed"
+    APART = "never-together"  # with an `Agency`, together only if their agents are so
+
+
+class Agency(StrEnum):
+    """How the agents of two tasks must compare."""
+
+    DIFFERENT = "a different agent"
+    SAME = "the same agent"
+
+
+class Rule(NamedTuple):
+    """Runs are followed from each procedure of `starts`, under the assumptions."""
+
+    name: str
+    text: str
+    pattern: Pattern
+    starts: tuple[ProcedureRef, ...]
+    subject: TaskClass
+    other: TaskClass | None = None
+    agency: Agency | None = None
+    assumptions: tuple[Condition, ...] = ()
+    file: str = ""
+    position: Position = NOWHERE

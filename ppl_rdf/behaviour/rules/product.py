@@ -1,0 +1,213 @@
+"""The product of one game and a monitor, in which a call goes by its callee's summary."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.game import Ending, fire
+from ppl_rdf.behaviour.moves import Move, Phase, State
+from ppl_rdf.behaviour.rules.arena import Arena
+from ppl_rdf.behaviour.rules.monitors import BROKEN, CLEAN, Monitor
+from ppl_rdf.behaviour.rules.policy import TaskRef
+from ppl_rdf.behaviour.rules.trails import Descent, Trail
+from ppl_rdf.behaviour.space import MAX_TOKENS
+from ppl_rdf.behaviour.splits import ways_out
+from ppl_rdf.model.steps import Task
+
+
+class Exit(NamedTuple):
+    """How far a run has come. With no ending it is under way, and may be cut short there."""
+
+    ending: Ending | None = None
+    failure: str | None = None
+
+
+UNDER_WAY, SUCCESS = Exit(), Exit(Ending.SUCCESS)
+
+Reached = tuple[int, Exit]
+Summary = dict[Reached, Trail]
+"""Each memory and exit that a callee can reach, with a way to it."""
+
+
+class _Calling(NamedTuple):
+    """A call that goes on, with the token that stays put meanwhile, and how it will come out."""
+
+    place: int
+    task: TaskRef
+    exit: Exit
+
+
+class _Node(NamedTuple):
+    state: State
+    memory: int
+    calling: tuple[_Calling, ...] = ()
+
+
+class Product:
+    """The product of a game and a monitor, breadth first. It stops once the rule is broken."""
+
+    def __init__(
+        self,
+        arena: Arena,
+        monitor: Monitor,
+        memory: int,
+        marks: Mapping[TaskRef, int],
+        summaries: Mapping[TaskRef, Mapping[int, Summary]],
+        budget: int,
+    ) -> None:
+        """A call that has no `summaries`, one for each memory, is one task as in the game."""
+        self.arena, self.game, self.monitor = arena, arena.game, monitor
+        self.limits: dict[str, None] = {}
+        self._summaries = summaries
+        self._budget = budget + len(self.game.moves)
+        self._start = _Node(self.game.start, memory)
+        self._came: dict[_Node, tuple[_Node, Move | Descent] | None] = {self._start: None}
+        self._marks = {move: marks[task] for task in marks for move in arena.moves_of[task]}
+        self._returns = {  # the moves that come at the end of a call, or that make it whole
+            move: task
+            for task in summaries
+            for move in arena.moves_of.get(task, ())
+            if move.phase is not Phase.BEGIN and (move.occurs or task in arena.busy)
+        }
+        self._busy = {arena.busy[task]: task for task in summaries if task in arena.busy}
+
+    def __iter__(self) -> Iterator[tuple[Reached, Trail]]:
+        """Each memory and exit that a run can reach, with the first run found."""
+        came, game = self._came, self.game
+        pending = [self._start]
+        told = {(self._start.memory, UNDER_WAY)}
+        yield (self._start.memory, UNDER_WAY), Trail()
+        for node in pending:
+            if len(pending) > self._budget:
+                self._limit(f"the search stopped after {len(pending):,} states")
+                return
+            state = node.state
+            over = not state or state[0] >= game.first_idle
+            succeeded = over and game.ending(state) is Ending.SUCCESS and not game.enabled(state)
+            if succeeded and (node.memory, SUCCESS) not in told:
+                told.add((node.memory, SUCCESS))
+                yield (node.memory, SUCCESS), self._trail(node)
+            for part, target in self._successors(node):
+                reached = (target.memory, _exit_by(part))
+                if reached not in told:
+                    told.add(reached)
+                    yield reached, self._trail(node, part)
+                if target.memory == BROKEN:
+                    return
+                if target not in came and self._bounded(target.state):
+                    came[target] = (node, part)
+                    pending.append(target)
+
+    def _bounded(self, state: State) -> bool:
+        if len(state) > MAX_TOKENS and any(map(int.__eq__, state, state[MAX_TOKENS:])):
+            self._limit(f"runs with over {MAX_TOKENS} tokens or messages at one step were left out")
+            return False
+        return True
+
+    def _limit(self, reason: str) -> None:
+        self.limits[f"{self.game.procedures[0].name}: {reason}"] = None
+
+    def _successors(self, node: _Node) -> Iterator[tuple[Move | Descent, _Node]]:
+        state, _, calling = node
+        hurried = self._hurried(node) if len(state) > 1 else ()
+        moves = hurried or self.game.enabled(state)
+        free = list(state)
+        for each in calling:
+            free.remove(each.place)
+        entries = {} if hurried else {(p, self._busy[p]): False for p in free if p in self._busy}
+        for move in moves:
+            task = self._returns.get(move)
+            for each in calling:
+                if (each.place, each.task) == (move.takes[0], task) and self._fits(move, each.exit):
+                    yield from self._after(node, move, each)
+            if calling and not all(p in free for p in move.takes if p in state):
+                continue
+            if task and move.occurs:
+                entries[move.takes[0], task] = True
+            if not task or self._fits(move, UNDER_WAY):
+                yield from self._after(node, move)
+        for (place, task), begins in entries.items():
+            yield from self._descents(node, place, task, begins)
+
+    def _hurried(self, node: _Node) -> Sequence[Move]:
+        """Moves with which any run may as well go on, so that branches do not multiply."""
+        state, memory, _ = node
+        for index, place in enumerate(state):
+            moves = self.arena.onward(place)
+            if moves and state[index : index + len(moves[0].takes)] == moves[0].takes:
+                marks = (self._marks.get(move, 0) for move in moves)
+                calls = any(move in self._returns for move in moves)
+                if not calls and all(self.monitor.may_hurry(memory, each) for each in marks):
+                    return moves
+        return ()
+
+    def _fits(self, move: Move, exit: Exit) -> bool:
+        """Whether a task can make this move once its call has come so far."""
+        if move.phase is not Phase.FAIL:
+            return exit == SUCCESS
+        if not move.fatal:
+            return exit != SUCCESS  # a task can fail at any time where that is handled
+        if exit == SUCCESS:  # and then there is no arc that it can take
+            stranded = not ways_out(move.procedure.chart, move.step, self.game.setting.decide)
+            return stranded and move.failure == ""
+        return exit == Exit(Ending.FAILURE, move.failure)
+
+    def _after(
+        self, node: _Node, move: Move, ended: _Calling | None = None
+    ) -> Iterator[tuple[Move, _Node]]:
+        state, memory, calling = node
+        if marks := self._marks.get(move, 0):
+            memory = self.monitor.begun(memory, marks) if move.occurs and not ended else memory
+            if memory != BROKEN and _finishes(move):
+                if (later := self.monitor.finished(memory, marks)) is None:
+                    return
+                memory = later
+        if calling:
+            left = list(calling)
+            if ended:
+                left.remove(ended)
+            calling = tuple(each for each in left if each.place not in move.clears)
+        yield move, _Node(fire(state, move), memory, calling)
+
+    def _descents(
+        self, node: _Node, place: int, task: TaskRef, begins: bool
+    ) -> Iterator[tuple[Descent, _Node]]:
+        first = self.arena.moves_of[task][0]
+        assert isinstance(first.step, Task)
+        memory = self.monitor.begun(node.memory, self._marks.get(first, 0) if begins else 0)
+        summaries = self._summaries[task]
+        summary = {(BROKEN, UNDER_WAY): Trail()} if memory == BROKEN else summaries[memory]
+        for (later, exit), trail in summary.items():
+            if later != node.memory or exit != UNDER_WAY:
+                calling = tuple(sorted((*node.calling, _Calling(place, task, exit)), key=repr))
+                descent = Descent(first.procedure, first.step, trail, begins, later != memory)
+                yield descent, _Node(node.state, later, calling)
+
+    def _trail(self, node: _Node, *last: Move | Descent) -> Trail:
+        parts = list(last)
+        while step := self._came[node]:
+            node, part = step
+            parts.append(part)
+        return Trail(parts[::-1], next(filter(None, map(self._culprit, parts)), None))
+
+    def _culprit(self, part: Move | Descent) -> TaskRef | None:
+        if isinstance(part, Descent):
+            if part.trail.culprit or not part.begins:
+                return part.trail.culprit
+            part = self.arena.moves_of[TaskRef(part.procedure.ref, part.task.id)][0]
+        elif not part.occurs:
+            return None
+        counts = self.monitor.begun(CLEAN, self._marks.get(part, 0)) != CLEAN
+        return TaskRef(part.procedure.ref, part.step.id) if counts else None
+
+
+def _exit_by(part: Move | Descent) -> Exit:
+    if isinstance(part, Move) and part.fatal:
+        return Exit(Ending.FAILURE, part.failure)
+    return UNDER_WAY
+
+
+def _finishes(move: Move) -> bool:
+    """Whether a task's work is done by this move. One that repeats does it in each round."""
+    if isinstance(move.step, Task) and move.step.repeat:
+        return move.phase is Phase.ROUND and bool(move.puts)
+    return move.phase in (Phase.PASS, Phase.FINISH)

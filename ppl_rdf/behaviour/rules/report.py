@@ -1,0 +1,143 @@
+"""The verdicts on rules, as values, as text and as JSON."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from ppl_rdf.behaviour.rules.policy import Rule
+from ppl_rdf.behaviour.rules.trails import Line
+from ppl_rdf.behaviour.runs import Json, Mention, indent
+from ppl_rdf.model.sources import Procedure
+
+
+class Verdict(StrEnum):
+    """From best to worst. A rule is `skipped` only if just some procedures were asked for."""
+
+    SKIPPED = "skipped"
+    HOLDS = "holds"
+    UNKNOWN = "unknown"
+    BROKEN = "broken"
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return max(verdicts, key=list(Verdict).index, default=Verdict.SKIPPED)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A rule's verdict on the runs of one procedure, or of pools that exchange messages.
+
+    `step` is the task at fault, if one is. An unknown verdict has a witness if some run would
+    break the rule, but for what the models leave open.
+    """
+
+    procedures: Sequence[Procedure] = field(repr=False)
+    file: str
+    iri: str
+    verdict: Verdict
+    message: str = ""
+    step: Mention | None = None
+    witness: Sequence[Line] = ()
+    notes: Sequence[str] = ()  # where a budget ran out, or the token rules approximate
+
+    @property
+    def label(self) -> str:
+        return " and ".join(procedure.name for procedure in self.procedures)
+
+    @property
+    def place(self) -> tuple[str, int]:
+        if self.step:
+            return self.step.file, self.step.step.position.line
+        return self.file, self.procedures[0].position.line
+
+    @property
+    def labels(self) -> list[str]:
+        return [str(line.step.step) for line in self.witness]
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in self.place if part)
+        lines = [f"{place}: {self.verdict} in {self.label}: {self.message}".removesuffix(": ")]
+        if self.witness:
+            lines.append(
+                "  a run that " + ("does so:" if self.verdict is Verdict.BROKEN else "may:")
+            )
+            lines += [indent([line.step], 2 + line.depth) for line in self.witness]
+        return "\n".join([*lines, *(f"  note: {note}" for note in self.notes)])
+
+    def to_json(self) -> Json:
+        return {
+            "source": self.procedures[0].source,
+            "iri": self.iri,
+            "label": self.label,
+            "verdict": self.verdict.value,
+            "message": self.message,
+            "step": self.step.to_json() if self.step else None,
+            "witness": self.labels,
+            "run": [line.step.to_json() | {"depth": line.depth} for line in self.witness],
+            "notes": list(self.notes),
+        }
+
+
+@dataclass(frozen=True)
+class Result:
+    """A finding for each start that a rule bears on. `idle` says why it tests nothing, if so."""
+
+    rule: Rule
+    findings: Sequence[Finding]
+    idle: str = ""
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.UNKNOWN if self.idle else worst(each.verdict for each in self.findings)
+
+    @property
+    def matched(self) -> dict[str, int]:
+        """How many tasks of the library are in each of the rule's classes."""
+        classes = filter(None, (self.rule.subject, self.rule.other))
+        return {each.text: len(each.possible) for each in classes}
+
+    def __str__(self) -> str:
+        rule = self.rule
+        title = rule.text if rule.name == rule.text else f"{rule.name}: {rule.text}"
+        counts = ", ".join(f"{text}: {_count(n, 'task')}" for text, n in self.matched.items())
+        followed = _count(sum(len(each.procedures) for each in self.findings), "procedure")
+        said = [each for each in self.findings if each.verdict is not Verdict.HOLDS or each.notes]
+        details = [f"followed from {followed}; {counts}", self.idle, *said]
+        return f"{self.verdict}: {title}\n{indent(details)}"
+
+    def to_json(self) -> Json:
+        rule = self.rule
+        return {
+            **{"name": rule.name, "rule": rule.text, "file": rule.file, "line": rule.position.line},
+            "verdict": self.verdict.value,
+            "message": self.idle,
+            "matched": self.matched,
+            "findings": [each.to_json() for each in self.findings],
+        }
+
+
+@dataclass(frozen=True)
+class RulesReport:
+    results: Sequence[Result]
+
+    @property
+    def holds(self) -> bool:
+        """Whether every rule is known to hold."""
+        return worst(each.verdict for each in self.results) in (Verdict.HOLDS, Verdict.SKIPPED)
+
+    def __getitem__(self, name: str) -> Result:
+        return {each.rule.name: each for each in self.results}[name]
+
+    def __str__(self) -> str:
+        verdicts = [each.verdict for each in self.results]
+        counts = (f"{verdicts.count(each)} {each}" for each in Verdict if each in verdicts)
+        total = f"{_count(len(verdicts), 'rule')}: {', '.join(counts)}"
+        plural = total if verdicts.count(Verdict.HOLDS) == 1 else total.replace("holds", "hold")
+        return "\n".join([*map(str, self.results), plural])
+
+    def to_json(self) -> Json:
+        return {"rules": [each.to_json() for each in self.results]}
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,47 @@
+"""Rule files: reading them, checking a library against them, and reports for other tools."""
+
+from collections.abc import Iterable, Sequence
+
+from ppl_rdf.behaviour.calls import Calls
+from ppl_rdf.behaviour.rules import checking
+from ppl_rdf.behaviour.rules.policy import Rule
+from ppl_rdf.behaviour.rules.report import RulesReport
+from ppl_rdf.behaviour.space import BUDGET
+from ppl_rdf.graph.mapping.ties import Knowledge
+from ppl_rdf.languages.files import read_text
+from ppl_rdf.languages.rules.reading import read_rules
+from ppl_rdf.languages.rules.resolving import Resolver
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, errors_in, in_file
+from ppl_rdf.model.sources import Procedure
+
+
+def check_rules(
+    catalog: Catalog,
+    files: Sequence[str],
+    knowledge: Knowledge,
+    procedures: Iterable[Procedure] | None = None,
+    budget: int | None = None,
+) -> RulesReport:
+    """The verdict on each rule in the files, from all its starts or from those that are given.
+
+    Raises one `InputError` for all the rules that cannot be read, or that name nothing.
+    """
+    if not files:
+        raise InputError.at("name a file of rules, or list one in a ppl.toml")
+    calls = Calls(catalog, BUDGET if budget is None else budget)
+    resolver = Resolver(calls, knowledge.taxonomy, knowledge.prefixes)
+    rules: list[Rule] = []
+    errors: list[Diagnostic] = []
+    for file in dict.fromkeys(files):
+        with errors_in(file):
+            statements = read_rules(read_text(file))
+        for statement in statements:
+            try:
+                rules.append(resolver.rule(statement, file))
+            except InputError as fault:
+                errors += in_file(fault.diagnostics, file)
+    if errors:
+        raise InputError(*errors)
+    only = [procedure.ref for procedure in procedures or ()]
+    return checking.check_rules(calls, rules, resolver.people.agent, only)

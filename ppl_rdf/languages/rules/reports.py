@@ -1,0 +1,114 @@
+"""What `ppl check` finds, as JUnit XML and as a SHACL report graph."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ppl_rdf.behaviour import faults
+from ppl_rdf.behaviour.rules.report import Result, RulesReport, Verdict
+from ppl_rdf.behaviour.soundness import CheckReport
+from ppl_rdf.drawing.markup import xml_text
+from ppl_rdf.graph.pages import literal
+from ppl_rdf.graph.vocabulary import PPL, RDFS, SH
+from ppl_rdf.model.identity import escape
+
+_SOUNDNESS = "Soundness"
+_AS_FOR_RULES = {
+    faults.Verdict.SOUND: Verdict.HOLDS,
+    faults.Verdict.UNSOUND: Verdict.BROKEN,
+    faults.Verdict.UNKNOWN: Verdict.UNKNOWN,
+}
+_JUNIT = {Verdict.BROKEN: "failure", Verdict.UNKNOWN: "error", Verdict.SKIPPED: "skipped"}
+_SEVERITIES = {Verdict.BROKEN: "sh:Violation", Verdict.UNKNOWN: "sh:Warning"}
+
+
+class _Test(NamedTuple):
+    """One check of one thing. With no `focus`, it is of the rule itself."""
+
+    name: str
+    verdict: Verdict
+    message: str
+    details: str
+    file: str
+    line: int
+    focus: str = ""
+
+
+def _suites(rules: RulesReport | None, soundness: CheckReport | None) -> dict[str, list[_Test]]:
+    suites: dict[str, list[_Test]] = {}
+    for each in soundness.results if soundness else ():
+        name, line = f"{each.procedure.source}: {each.procedure.name}", each.procedure.position.line
+        message = next(iter([*(p.message for p in each.problems), *each.notes]), "")
+        test = _Test(
+            name, _AS_FOR_RULES[each.verdict], message, str(each), each.file, line, each.iri
+        )
+        suites.setdefault(_SOUNDNESS, []).append(test)
+    for result in rules.results if rules else ():
+        suites.setdefault(result.rule.name, []).extend(_tests(result))
+    return suites
+
+
+def _tests(result: Result) -> Iterator[_Test]:
+    rule = result.rule
+    if result.idle or not result.findings:
+        yield _Test(
+            rule.text, result.verdict, result.idle, str(result), rule.file, rule.position[0]
+        )
+        return
+    for each in result.findings:
+        name = f"{each.procedures[0].source}: {each.label}"
+        focus = each.step.iri if each.step else each.iri
+        yield _Test(name, each.verdict, each.message, f"{rule.text}\n{each}", *each.place, focus)
+
+
+def junit(rules: RulesReport | None, soundness: CheckReport | None = None) -> str:
+    """A suite for each rule, and a case for each start. An unknown verdict is an error."""
+    suites = _suites(rules, soundness)
+    everything = [test for tests in suites.values() for test in tests]
+    lines = ['<?xml version="1.0" encoding="UTF-8"?>']
+    lines.append(f'<testsuites name="ppl check" {_counts(everything)}>')
+    for name, tests in suites.items():
+        suite = xml_text(name)
+        lines.append(f'  <testsuite name="{suite}" {_counts(tests)}>')
+        for test in tests:
+            place = f'file="{xml_text(test.file)}" line="{test.line}"'
+            case = f'    <testcase classname="{suite}" name="{xml_text(test.name)}" {place}'
+            if tag := _JUNIT.get(test.verdict):
+                inner = (
+                    f'<{tag} message="{xml_text(test.message)}">{xml_text(test.details)}</{tag}>'
+                )
+                lines += [f"{case}>", f"      {inner}", "    </testcase>"]
+            else:
+                lines.append(f"{case}/>")
+        lines.append("  </testsuite>")
+    return "\n".join([*lines, "</testsuites>\n"])
+
+
+def _counts(tests: list[_Test]) -> str:
+    count = Counter(test.verdict for test in tests)
+    return (
+        f'tests="{len(tests)}" failures="{count[Verdict.BROKEN]}" '
+        f'errors="{count[Verdict.UNKNOWN]}" skipped="{count[Verdict.SKIPPED]}"'
+    )
+
+
+def shacl(base: str, rules: RulesReport | None, soundness: CheckReport | None = None) -> str:
+    """A validation report (SHACL, section 3.6), in Turtle. Each rule is a shape below `base`."""
+    results, shapes = [], []
+    for name, tests in _suites(rules, soundness).items():
+        shape = f"{base}rule/{escape(name)}"
+        shapes.append(f"<{shape}> a sh:NodeShape ; rdfs:label {literal(name)} .\n")
+        for test in (test for test in tests if test.verdict in _SEVERITIES):
+            facts = (
+                "a sh:ValidationResult",
+                f"sh:focusNode <{test.focus or shape}>",
+                f"sh:resultSeverity {_SEVERITIES[test.verdict]}",
+                f"sh:sourceShape <{shape}>",
+                "sh:sourceConstraintComponent ppl:RunsConstraintComponent",
+                f"sh:resultMessage {literal(test.message)}",
+                f"rdfs:comment {literal(test.details)}",
+            )
+            results.append(" ;\n    sh:result [\n        " + " ;\n        ".join(facts) + "\n    ]")
+    prefixes = f"@prefix ppl: <{PPL}> .\n@prefix rdfs: <{RDFS}> .\n@prefix sh: <{SH}> .\n"
+    report = f"[] a sh:ValidationReport ;\n    sh:conforms {literal(not results)}"
+    return f"{prefixes}\n{report}{''.join(results)} .\n\n{''.join(shapes)}"
