@@ -6,6 +6,9 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
+from ppl_rdf.behaviour.faults import Verdict
+from ppl_rdf.behaviour.soundness import tally
+from ppl_rdf.behaviour.space import BUDGET
 from ppl_rdf.bulk.jobs import check, convert, validate
 from ppl_rdf.bulk.ledger import Ledger, Stage, unpack
 from ppl_rdf.bulk.pipeline import Pipeline
@@ -27,6 +30,16 @@ class Checked(NamedTuple):
 
     details: list[str]
     results: list[dict[str, object]]
+
+    @property
+    def sound(self) -> bool:
+        return all(result["verdict"] == Verdict.SOUND for result in self.results)
+
+    def __str__(self) -> str:
+        return "\n".join([*self.details, tally([str(each["verdict"]) for each in self.results])])
+
+    def to_json(self) -> dict[str, object]:
+        return {"results": self.results}
 
 
 class Corpus(ExitStack):
@@ -90,7 +103,7 @@ class Corpus(ExitStack):
         """The violations and warnings of the core and lint shapes."""
         return Report([f for found in self._results(partial(validate, engine)) for f in found])
 
-    def check(self, budget: int) -> Checked:
+    def check(self, budget: int = BUDGET) -> Checked:
         parts = self._results(partial(check, budget))
         return Checked(*([item for part in parts for item in part[n]] for n in (0, 1)))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ppl_rdf.behaviour.calls import Calls, Context
 from ppl_rdf.behaviour.moves import Endings
+from ppl_rdf.behaviour.soundness import CheckReport, check_with
 from ppl_rdf.behaviour.summary import summarise
 from ppl_rdf.bulk.tasks import Outcome
 from ppl_rdf.graph import validation
@@ -69,8 +70,6 @@ def validate(
 
 def check(budget: int, catalog: Catalog, own: Sequence[Source], known: Known) -> Iterator[Outcome]:
     """Each source's report, as text and as JSON."""
-    from ppl_rdf.behaviour.soundness import CheckReport, check_with
-
     refs = {procedure.ref for source in own for procedure in source.procedures}
     calls = Calls(catalog, budget, {ref: each for ref, each in known.items() if ref not in refs})
     results = check_with(calls, [p for source in own for p in source.procedures]).results

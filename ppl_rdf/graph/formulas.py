@@ -59,7 +59,7 @@ class Formulas:
         self._owner = owner
         # By identity, since derived conditions share deep trees. Holding each keeps its id its own.
         self._written: dict[int, tuple[Condition, str]] = {}
-        self._stated: dict[tuple[str, Condition], str] = {}
+        self._stated: dict[tuple[str, type], str] = {}
         self._ordinals = count(1)
 
     def parameter(self, node: str, parameter: Parameter, index: int, classes: str) -> str:
@@ -67,18 +67,14 @@ class Formulas:
         node = page.reference(parameter.iri) if parameter.iri else node
         if parameter.object_type:
             classes += f", {page.shared(Space.PARAMETER_TYPE, parameter.object_type)}"
-        page.link(node, "a", classes)
-        page.describe(node, parameter.name)
+        about = page.about[node]
+        about += (f"a {classes}", f"rdfs:label {literal(parameter.name)}", f"ppl:index {index}")
         if parameter.object_type:
-            page.link(node, "ppl:objectType", page.shared(Space.OBJECT_TYPE, parameter.object_type))
-        page.state(
-            node,
-            index=index,
-            direction=parameter.direction,
-            role=parameter.role,
-            takesRest=parameter.rest,
-            kind=parameter.kind,
-        )
+            about.append(f"ppl:objectType {page.shared(Space.OBJECT_TYPE, parameter.object_type)}")
+        if parameter.direction:
+            about.append(f'ppl:direction "{parameter.direction}"')
+        if parameter.role or parameter.rest or parameter.kind:
+            page.state(node, role=parameter.role, takesRest=parameter.rest, kind=parameter.kind)
         self.variables[parameter.name] = node
         return node
 
@@ -101,19 +97,29 @@ class Formulas:
             case Compound(functor, arguments):
                 page.about[node] += ["a ppl:Compound", f"ppl:functor {literal(functor)}"]
                 page.state(node, text=term_text(term))
-                self.arguments(node, node, [Argument(value) for value in arguments])
+                self._places(node, node, arguments)
         return node
 
     def arguments(self, subject: str, stem: str, arguments: Sequence[Argument]) -> list[str]:
         """States the arguments of a subject, and returns the nodes of their values."""
-        nodes = [f"{stem}:arg{index}" for index in range(len(arguments))]
+        values = self._places(subject, stem, [argument.value for argument in arguments])
+        for index, argument in enumerate(arguments):
+            about = self.page.about[f"{stem}:arg{index}"]
+            if argument.role:
+                about[0] += f" ; ppl:role {literal(argument.role)}"
+            if argument.direction:
+                about[0] += f' ; ppl:direction "{argument.direction}"'
+        return values
+
+    def _places(self, subject: str, stem: str, terms: Sequence[Term]) -> list[str]:
+        about, nodes, values = self.page.about, [], []
+        for index, term in enumerate(terms):
+            nodes.append(node := f"{stem}:arg{index}")
+            line = about[node]  # before its value's, in the text
+            known = self.variables.get(term.name) if type(term) is Variable else None
+            values.append(value := known or self.term(f"{node}:value", term))
+            line.append(f"a ppl:Argument ; ppl:index {index} ; ppl:value {value}")
         self.page.link(subject, "ppl:argument", *nodes)
-        values = []
-        for index, (node, argument) in enumerate(zip(nodes, arguments, strict=True)):
-            self.page.link(node, "a", "ppl:Argument")
-            self.page.state(node, index=index, role=argument.role, direction=argument.direction)
-            values.append(self.term(f"{node}:value", argument.value))
-            self.page.link(node, "ppl:value", values[-1])
         return values
 
     def attach(self, subject: str, predicate: str, node: str, condition: Condition | None) -> None:
@@ -122,19 +128,22 @@ class Formulas:
             self.page.link(subject, predicate, node)
             self.condition(node, condition)
             # Whether equal conditions are one object is up to a reader, and must not show.
-            first = self._stated.setdefault((condition.text, condition), node)
+            first = self._stated.setdefault((condition_text(condition), type(condition)), node)
             self._written[id(condition)] = (condition, first)
 
     def condition(self, node: str, condition: Condition, index: int | None = None) -> None:
         page = self.page
-        page.link(node, "a", "ppl:Condition", f"ppl:{CONDITION_CLASSES[type(condition)]}")
-        page.link(node, "ppl:text", literal(condition_text(condition)))
-        page.state(node, index=index)
+        about = page.about[node]
+        about.append(f"a ppl:Condition, ppl:{CONDITION_CLASSES[type(condition)]}")
+        about.append(f"ppl:text {literal(condition_text(condition))}")
+        if index is not None:
+            about.append(f"ppl:index {index}")
         outer = self.variables
         match condition:
             case Atom(predicate, arguments):
-                page.link(node, "ppl:predicate", literal(predicate))
-                self.arguments(node, node, [Argument(value) for value in arguments])
+                about.append(f"ppl:predicate {literal(predicate)}")
+                self._places(node, node, arguments)
+                return
             case Answer(question, answer):
                 page.state(node, question=question, answer=answer)
             case OpaqueCondition(source) if source != condition_text(condition):

@@ -8,6 +8,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -64,6 +65,7 @@ class Page:
         self.derived: list[str] = []
         self._relative_to = relative_base(document_base)
         self._mentions = mentions
+        self._roles: dict[str, str] = {}
 
     def reference(self, iri: str) -> str:
         """An IRI in Turtle, relative to the base where it is safely so."""
@@ -75,13 +77,18 @@ class Page:
 
     def shared(self, space: Space, name: Name) -> str:
         """The reference to a shared name, which the graph of shared types will then describe."""
-        mention = Mention(self.base, space, name)
-        reference = self._mentions.get(mention)
+        reference = self._mentions.get(mention := Mention(self.base, space, name))
         if reference is None:
             is_role = space is Space.ROLE
             iri = role_iri(self.base, name.key) if is_role else name_iri(self.base, space, name)
             reference = self._mentions[mention] = self.reference(iri)
         return reference
+
+    def role(self, name: str) -> str:
+        """Like `shared`, for the property of a role."""
+        if name not in self._roles:
+            self._roles[name] = self.shared(Space.ROLE, Name(name))
+        return self._roles[name]
 
     def state(self, subject: str, **values: str | int | float | bool | None) -> None:
         """States literal values of our properties, passing over "", False and None."""
@@ -105,8 +112,12 @@ class Page:
 
     def derive(self, subject: str, predicate: str, *objects: str) -> None:
         """Like `link`, for facts of the derived layer."""
-        self.link(subject, predicate, *objects)
-        self.derived += [f"{subject} {predicate} {value}" for value in objects]
+        if len(objects) == 1:
+            self.about[subject].append(fact := f"{predicate} {objects[0]}")
+            self.derived.append(f"{subject} {fact}")
+        elif objects:
+            self.link(subject, predicate, *objects)
+            self.derived += [f"{subject} {predicate} {value}" for value in objects]
 
     def paragraphs(self) -> list[tuple[str, str]]:
         """Each subject, and the Turtle about it."""
@@ -120,6 +131,7 @@ class Page:
         return Section(graph, title, self.prefix, self.text())
 
 
+@lru_cache
 def relative_base(base: str) -> str:
     """The base, if every parser resolves references against it by appending them; else ""."""
     return base if _HIERARCHICAL.fullmatch(base) else ""

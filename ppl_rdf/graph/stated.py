@@ -7,7 +7,7 @@ from ppl_rdf.graph.pages import Page, literal
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.identity import Space, escape, procedure_iri, source_iri
-from ppl_rdf.model.names import Name, unused
+from ppl_rdf.model.names import unused
 from ppl_rdf.model.sources import Cue, Procedure
 from ppl_rdf.model.steps import (
     End,
@@ -110,7 +110,7 @@ def _fill_roles(page: Page, node: str, arguments: Sequence[Argument], values: li
     filled = zip((argument.role for argument in arguments), values, strict=True)
     for role, value in dict.fromkeys(filled):
         if role:
-            page.derive(node, page.shared(Space.ROLE, Name(role)), value)
+            page.derive(node, page.role(role), value)
 
 
 def _state_step(on: ProcedurePage, step: Step, index: int) -> None:

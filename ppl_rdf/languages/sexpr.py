@@ -29,6 +29,7 @@ class Group(NamedTuple):
 
 Form = Token | Group
 
+_Opening = tuple[str, list[Form], Position, int]  # a bracket, what is around it, and where
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -39,35 +40,50 @@ def read_forms(text: str, tokens: re.Pattern[str]) -> list[Form]:
     no group matches is an error.
     """
     items: list[Form] = []
-    unclosed: list[tuple[str, list[Form], Position, int]] = []
+    unclosed: list[_Opening] = []
     line, line_start, offset = 1, -1, 0
-    while match := tokens.match(text, offset):
-        kind, word, start, offset = match.lastgroup or "", match[0], offset, match.end()
-        if kind != "skip":
-            position = Position(line, start - line_start)
-            if kind == "open":
-                if len(unclosed) == MAX_NESTING:
-                    raise InputError.at(f"brackets nest more than {MAX_NESTING} deep", position)
-                unclosed.append((word, items, position, start))
-                items = []
-            elif kind == "close":
-                if not unclosed:
-                    raise InputError.at(f"this '{word}' closes nothing", position)
-                bracket, outer, opened, opened_at = unclosed.pop()
-                if word != _CLOSING[bracket]:
-                    message = f"this '{word}' does not match the '{bracket}' on line {opened.line}"
-                    raise InputError.at(message, position)
-                outer.append(Group(bracket, items, opened, opened_at, offset))
-                items = outer
-            else:
-                items.append(Token(kind, word, position, start, offset))
-        if "\n" in word:
-            line, line_start = line + word.count("\n"), start + word.rindex("\n")
+    # `make` is a NamedTuple's constructor without its argument handling, a third of all the time.
+    make, line_end = tuple.__new__, _line_end(text, 0)
+    for match in iter(tokens.scanner(text).match, None):  # type: ignore[attr-defined]
+        kind, start, offset = match.lastgroup, offset, match.end()
+        if kind == "skip":
+            continue
+        while line_end < start:
+            line, line_start, line_end = line + 1, line_end, _line_end(text, line_end + 1)
+        if kind == "close":
+            if not unclosed or match[0] != _CLOSING[unclosed[-1][0]]:
+                raise _mismatch(match[0], Position(line, start - line_start), unclosed)
+            bracket, outer, opened, opened_at = unclosed.pop()
+            outer.append(make(Group, (bracket, items, opened, opened_at, offset)))
+            items = outer
+            continue
+        position = make(Position, (line, start - line_start))
+        if kind != "open":
+            items.append(make(Token, (kind, match[0], position, start, offset)))
+        elif len(unclosed) < MAX_NESTING:
+            unclosed.append((match[0], items, position, start))
+            items = []
+        else:
+            raise InputError.at(f"brackets nest more than {MAX_NESTING} deep", position)
     if offset < len(text):
+        position = Position(text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
         rest = text[offset : offset + 20].partition("\n")[0]
         message = "this string is never closed" if rest[:1] == '"' else f"cannot read {rest!r}"
-        raise InputError.at(message, Position(line, offset - line_start))
+        raise InputError.at(message, position)
     if unclosed:
         bracket, _, opened, _ = unclosed[-1]
         raise InputError.at(f"this '{bracket}' is never closed", opened)
     return items
+
+
+def _line_end(text: str, start: int) -> int:
+    end = text.find("\n", start)
+    return len(text) if end < 0 else end
+
+
+def _mismatch(closing: str, position: Position, unclosed: list[_Opening]) -> InputError:
+    if not unclosed:
+        return InputError.at(f"this '{closing}' closes nothing", position)
+    bracket, _, opened, _ = unclosed[-1]
+    message = f"this '{closing}' does not match the '{bracket}' on line {opened.line}"
+    return InputError.at(message, position)

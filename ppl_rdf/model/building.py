@@ -11,6 +11,7 @@ from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import NOWHERE, Position
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.steps import End, Gateway, Mode, Start, Step, Task
+from ppl_rdf.model.values import changed
 
 _S = TypeVar("_S", bound=Step)
 
@@ -113,7 +114,7 @@ class _Builder:
         return f"{stem}-{self.ordinals[stem]}"
 
     def add(self, step: _S, scope: str, *tails: _Tail) -> _S:
-        step = replace(step, id=unused(self.name(step), self.steps), scope=scope)
+        step = changed(step, id=unused(self.name(step), self.steps), scope=scope)
         self.steps[step.id] = step
         for tail in tails:
             self.connect(tail, step)

@@ -34,11 +34,12 @@ def data_flow(procedure: Procedure, graph: Ways) -> dict[str, StepData]:
 
     Where no direction is declared, the first step on a path to mention a variable binds it.
     """
-    mentions = {step.id: _mentions(procedure, step) for step in procedure.chart.steps}
-    mentions = {step: each for step, each in mentions.items() if each.everything}
-    if not mentions:
-        return {}
-    unbound = _unbound(procedure, graph, mentions)
+    mentioning = [(s, names) for s in procedure.chart.steps if (names := _names(procedure, s))]
+    given = _given(procedure)
+    if all(given.issuperset(names) and not _may_overwrite(s) for s, names in mentioning):
+        return {step.id: StepData((), names, ()) for step, names in mentioning}
+    mentions = {step.id: _mentions(procedure, step, names) for step, names in mentioning}
+    unbound = _unbound(procedure, graph, mentions, given)
     produced = {
         step: [
             n for n in each.everything if n in each.written or n in each.bindable & unbound(step)
@@ -54,10 +55,33 @@ def data_flow(procedure: Procedure, graph: Ways) -> dict[str, StepData]:
     return found
 
 
-def _mentions(procedure: Procedure, step: Step) -> _Mentions:
-    exits = procedure.chart.outgoing[step.id]
-    tests = [arc.condition for arc in exits if arc.condition is not None]
-    everything = [*step_variables(step), *(n for t in tests for n in condition_variables(t))]
+def _tests(procedure: Procedure, step: Step) -> list[Condition]:
+    return [arc.condition for arc in procedure.chart.outgoing[step.id] if arc.condition]
+
+
+def _names(procedure: Procedure, step: Step) -> tuple[str, ...]:
+    tested = (name for test in _tests(procedure, step) for name in condition_variables(test))
+    return tuple(dict.fromkeys([*step_variables(step), *tested]))
+
+
+def _given(procedure: Procedure) -> set[str]:
+    """The variables that have a value from the start."""
+    given = {p.name for p in procedure.parameters if p.direction is Direction.IN}
+    for argument in procedure.cue.arguments if procedure.cue else ():
+        if argument.direction is not Direction.OUT:
+            given.update(term_variables(argument.value))
+    if procedure.precondition is not None and len(given) < len(procedure.parameters):
+        given.update(condition_variables(procedure.precondition))
+    return given
+
+
+def _may_overwrite(step: Step) -> bool:
+    outputs = any(argument.direction is Direction.OUT for argument in step.arguments)
+    return outputs or bool(step.fresh) or isinstance(step, Update)
+
+
+def _mentions(procedure: Procedure, step: Step, names: tuple[str, ...]) -> _Mentions:
+    tests = _tests(procedure, step)
     by_direction: defaultdict[Direction | None, set[str]] = defaultdict(set)
     for argument in step.arguments:
         by_direction[argument.direction].update(term_variables(argument.value))
@@ -70,7 +94,7 @@ def _mentions(procedure: Procedure, step: Step) -> _Mentions:
         tests += step_conditions(step)
     bindable.update(name for test in tests for name in _matched(test))
     return _Mentions(
-        tuple(dict.fromkeys(everything)),
+        names,
         by_direction[Direction.OUT],
         bindable,
         by_direction[Direction.IN],
@@ -93,17 +117,11 @@ def _matched(condition: Condition) -> Iterator[str]:
 
 
 def _unbound(
-    procedure: Procedure, graph: Ways, mentions: dict[str, _Mentions]
+    procedure: Procedure, graph: Ways, mentions: dict[str, _Mentions], given: set[str]
 ) -> Callable[[str], set[str]]:
     """Tells which of a step's variables can still lack a value when it is reached."""
     names = dict.fromkeys(name for each in mentions.values() for name in each.everything)
     bit = {name: 1 << n for n, name in enumerate(names)}
-    given = {p.name for p in procedure.parameters if p.direction is Direction.IN}
-    for argument in procedure.cue.arguments if procedure.cue else ():
-        if argument.direction is not Direction.OUT:
-            given.update(term_variables(argument.value))
-    if procedure.precondition is not None:
-        given.update(condition_variables(procedure.precondition))
     cleared = {step: sum(bit[name] for name in each.everything) for step, each in mentions.items()}
     joins = {
         (ARRIVING, step.id)

@@ -1,7 +1,6 @@
 """Giving arguments their roles, and variables their types, from what is declared."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Condition, condition_variables
@@ -9,6 +8,7 @@ from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Declaration, Procedure
 from ppl_rdf.model.steps import Event, Scope, Step, Task, Update
 from ppl_rdf.model.terms import Argument, Parameter, Variable, term_variables
+from ppl_rdf.model.values import changed
 
 
 def formal_at(declaration: Declaration | None, index: int) -> Parameter | None:
@@ -42,21 +42,24 @@ def apply_declarations(
 
     cue = procedure.cue
     if cue:
-        cue = replace(cue, arguments=bind(cue.event_type, cue.arguments))
+        cue = changed(cue, arguments=bind(cue.event_type, cue.arguments))
     steps = tuple(
-        replace(step, arguments=bind(step.event_type, step.arguments))
+        changed(step, arguments=bind(step.event_type, step.arguments))
         if isinstance(step, Task) and step.arguments
         else step
         for step in procedure.chart.steps
     )
     parameters = {parameter.name: parameter for parameter in procedure.parameters}
     for name in procedure_variables(procedure):
-        parameters.setdefault(name, Parameter(name))
+        if name not in parameters:
+            parameters[name] = Parameter(name)
     typed = tuple(
-        replace(parameter, object_type=parameter.object_type or types.get(name))
+        changed(parameter, object_type=types[name])
+        if name in types and not parameter.object_type
+        else parameter
         for name, parameter in parameters.items()
     )
-    return replace(procedure, cue=cue, parameters=typed, chart=Chart(steps, procedure.chart.arcs))
+    return changed(procedure, cue=cue, parameters=typed, chart=Chart(steps, procedure.chart.arcs))
 
 
 def procedure_variables(procedure: Procedure) -> Iterator[str]:

@@ -30,6 +30,13 @@ def value(*, kw_only: bool = False) -> Callable[[type[_T]], type[_T]]:
     return decorate
 
 
+def changed(old: _T, **new: Any) -> _T:
+    """`dataclasses.replace` at a tenth of the cost, for a value that caches nothing."""
+    other = object.__new__(type(old))
+    vars(other).update(vars(old), **new)
+    return other
+
+
 def _first_init(self: Any, *arguments: Any, **keywords: Any) -> None:
     cls = type(self)
     specified = [(each.name, each.type, copy(each)) for each in fields(cls)]

@@ -12,6 +12,7 @@ from ppl_rdf.model.names import Name
 from ppl_rdf.model.signatures import apply_declarations
 from ppl_rdf.model.sources import Declaration, Declares, Procedure, Source
 from ppl_rdf.model.steps import Task
+from ppl_rdf.model.values import changed
 
 LANGUAGE = "spark"
 PACKAGE_TAGS = ("package", "module", "_module")
@@ -120,14 +121,14 @@ class Packages:
     def _link_procedure(self, procedure: Procedure, package: str) -> Procedure:
         cue, chart = procedure.cue, procedure.chart
         if cue:
-            cue = replace(cue, event_type=self.resolve(cue.event_type.key, package))
+            cue = changed(cue, event_type=self.resolve(cue.event_type.key, package))
         steps = tuple(
-            replace(step, event_type=self.resolve(step.event_type.key, package))
+            changed(step, event_type=self.resolve(step.event_type.key, package))
             if isinstance(step, Task)
             else step
             for step in chart.steps
         )
-        resolved = replace(procedure, cue=cue, chart=Chart(steps, chart.arcs))
+        resolved = changed(procedure, cue=cue, chart=Chart(steps, chart.arcs))
         return apply_declarations(resolved, self.declaration)
 
     def declaration(self, name: Name) -> Declaration | None:
