@@ -54,7 +54,7 @@ class Calls:
     ) -> None:
         self.catalog = catalog
         self.budget = budget
-        self.recursive: set[Context | Call] = set()
+        self._cycles: dict[Context | Call, Context | Call] = {}  # each to one member of its own
         self._endings: dict[Context | Call, Endings] = {
             Context(ref): endings for ref, endings in (known or {}).items()
         }
@@ -93,6 +93,10 @@ class Calls:
             }
         return self._calls[context]
 
+    def recurs(self, context: Context, call: Call) -> bool:
+        """Whether a solved procedure's call can lead back to it."""
+        return call in self._cycles and self._cycles[call] == self._cycles.get(context)
+
     def endings(self, node: Context | Call) -> Endings:
         if node not in self._endings:
             for _ in self.solve([node]):
@@ -130,7 +134,7 @@ class Calls:
         """
         for group in self.groups(roots, skipped=self._endings):
             self._endings.update(dict.fromkeys(group, _NEVER))
-            self.recursive.update(group if len(group) > 1 else ())
+            self._cycles.update(dict.fromkeys(group if len(group) > 1 else (), group[0]))
             latest: dict[Context, Space | Walk] = {}
             self.settle(group, partial(self._improve, latest))
             for context, found in latest.items():

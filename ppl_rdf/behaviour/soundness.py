@@ -189,7 +189,8 @@ def _problem(calls: Calls, fault: Fault) -> Problem:
     for procedure, step in steps if kind is Kind.DEADLOCK else ():
         call = calls.of(Context(procedure.ref)).get(step.id)
         if call and not any(calls.endings(call)[:2]):
-            kind = Kind.ENDLESS_RECURSION if call in calls.recursive else Kind.ENDLESS_CALL
+            recurs = calls.recurs(Context(procedure.ref), call)
+            kind = Kind.ENDLESS_RECURSION if recurs else Kind.ENDLESS_CALL
             steps = [(procedure, step)]
             break
     named: Sequence[Mention] = [mention(calls.catalog, *each) for each in steps]
