@@ -33,7 +33,11 @@ def test_spark_to_graph_to_spark_to_graph(folder, spark, language, tmp_path):
     assert ppl("diff", folder, tmp_path / "written")[0] == 0
 
 
+@pytest.fixture(scope="module", params=["bpmn", "hddl", "pddl"])
+def corpus(request):
+    return ppl_rdf.load(shared(f"corpora/{request.param}"), keep_going=True)
+
+
 @pytest.mark.parametrize("language", FORMATS)
-@pytest.mark.parametrize("corpus", ["bpmn", "hddl", "pddl"])
 def test_the_corpora_read_back(corpus, language):
-    assert_survives(ppl_rdf.load(shared(f"corpora/{corpus}"), keep_going=True), language)
+    assert_survives(corpus, language)

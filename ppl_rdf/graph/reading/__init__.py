@@ -1,6 +1,6 @@
 """From facts back to the model. The stated layer is read, and the rest is derived again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -56,8 +56,13 @@ def read_graph(triples: Triples, path: str, notation: Notation = _UNPARSED) -> S
 def _read_edited(triples: Triples, path: str, notation: Notation) -> Sequence[Source]:
     _check_terms(triples)
     triples, diagnostics = complete(triples)
-    if violations := _violations(triples, path):
-        text = n_triples(all_statements(triples), path)
+    # Derived nodes are not judged, since deleting a step leaves its links dangling.
+    statements = all_statements(triples)
+    remade = {node for nodes in derived_nodes(triples).values() for node in nodes}
+    if violations := _violations((each for each in statements if each[0] not in remade), path):
+        if not _violations(statements, path):
+            raise InputError(error("a stated fact refers to a derived node"), *violations)
+        text = n_triples(statements, path)
         return [Source(path=path, language="", triples=text, diagnostics=violations)]
     rebuilding = Rebuilding(triples, path, notation)
     derived = DerivedFacts(rebuilding)
@@ -109,11 +114,8 @@ def _check_terms(triples: Triples) -> None:
         raise InputError(*errors)
 
 
-def _violations(triples: Triples, path: str) -> tuple[Diagnostic, ...]:
-    """Derived nodes are left out, since deleting a step leaves its links dangling."""
-    derived = {node for nodes in derived_nodes(triples).values() for node in nodes}
-    stated = (each for each in all_statements(triples) if each[0] not in derived)
-    facts = Facts(DEFAULT_BASE, [Section(DEFAULT_BASE, path, "", n_triples(stated, path))])
+def _violations(statements: Iterable[Statement], path: str) -> tuple[Diagnostic, ...]:
+    facts = Facts(DEFAULT_BASE, [Section(DEFAULT_BASE, path, "", n_triples(statements, path))])
     # A finding's line is in the source that was exported, which is not the file at fault.
     return tuple(error(f"{f.about}: {f.message}") for f in validate(facts, Catalog()).violations)
 
@@ -127,7 +129,8 @@ def _is_ours(statement: Statement) -> bool:
     _, predicate, node = statement
     if predicate == TYPE and str(node).startswith(f"<{PPL}") and not str(node).endswith("Type>"):
         return True
-    return _is_local(statement) or (predicate.startswith(PPL) and not predicate.endswith("TypeFor"))
+    is_of_charts = predicate.startswith(PPL) and not predicate.endswith(("TypeFor", "#partOf"))
+    return is_of_charts or _is_local(statement)
 
 
 def _unused(unread: list[Statement], dropped: set[Statement]) -> Iterator[Diagnostic]:

@@ -122,7 +122,8 @@ class ChartReader:
         if bound := about.all("binds"):
             common["fresh"] = tuple(v for n in bound for v in term_variables(formulas.term(n)))
         if performers := about.all("performer"):
-            common["performers"] = tuple(names.name(Space.AGENT, node) for node in performers)
+            agents = (names.name(Space.AGENT, node) for node in performers)
+            common["performers"] = tuple(sorted(agents, key=lambda agent: agent.key))
         return self._particular(about, min(kinds), common)
 
     def _particular(self, about: Description, kind: str, common: dict[str, Any]) -> Step:

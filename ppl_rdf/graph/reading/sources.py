@@ -93,7 +93,7 @@ class Rebuilding:
 
     def describes(self, node: Node) -> bool:
         """Whether an export says, or might say, all that there is to say of a node in our terms."""
-        return self.mints(node) or (node in self.graph and node not in self.named)
+        return self.mints(node) or node in self.graph
 
     def _read_heads(self, path: str) -> list[_Head]:
         graph = self.graph

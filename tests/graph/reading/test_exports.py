@@ -205,6 +205,11 @@ def test_a_property_that_a_step_cannot_have_is_reported_and_left_out(day):
     assert sources(library) == sources(day)
 
 
+def test_a_stated_fact_cannot_rest_on_a_derived_node(day):
+    with pytest.raises(InputError, match="refers to a derived node"):
+        read(edited(day, "#digest>", ":arc:wake-1:dress-1 ppl:condition :when:1 ."))
+
+
 def test_a_misspelt_term_is_refused(day):
     with pytest.raises(InputError, match="did you mean ppl:performer"):
         read(edited(day, add=":wake-1 ppl:preformer ex:me ."))
