@@ -94,7 +94,7 @@ def publishing(scratch, sizes):
         models, site = scratch / f"models-{size}", scratch / f"site-{size}"
         models.mkdir()
         for seed in range(size // 50):
-            text = random_program(seed, procedures=50, size=4, calls=True, actions=20)
+            text = random_program(seed, procedures=50, size=3, calls=True, actions=20)
             (models / f"part{seed}.spark").write_text(text)
         command = [PPL, "publish", models, "--base", "https://example.org/", "-o", site]
         [run] = processes(command, rounds=1)

@@ -1,12 +1,12 @@
 """Spreading work over the cores, with nothing to copy to them but the items."""
 
 import multiprocessing
-import os
-import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any, TypeVar
+
+from ppl_rdf.bulk.workers import become_worker, usable_cores
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -16,7 +16,7 @@ _job: Callable[[Any], Any]
 
 def forked_map(job: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
     """Like `map`, in forks of this process where that is safe. `job` need not be picklable."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    cores = usable_cores() if sys.platform == "linux" else 1
     if cores == 1:
         yield from map(job, items)
         return
@@ -28,7 +28,7 @@ def forked_map(job: Callable[[_Item], _Result], items: Sequence[_Item]) -> Itera
 def _adopt(job: Callable[[Any], Any]) -> None:
     global _job
     _job = job
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us, without a traceback each
+    become_worker()
 
 
 def _run(item: object) -> Any:
