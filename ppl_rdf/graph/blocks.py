@@ -4,7 +4,7 @@ Parts are chained, and each is tied to its block, so that no query needs a prope
 """
 
 from collections.abc import Callable, Sequence
-from itertools import groupby
+from itertools import pairwise
 from typing import NamedTuple
 
 from ppl_rdf.graph.pages import literal
@@ -89,8 +89,11 @@ class Tree:
 
     def _series(self, items: Sequence[Block]) -> str:
         # An end that throws and then leaves early is recovered as two blocks, but is one step.
-        runs = groupby(items, lambda item: item.id if isinstance(item, Send | End) else object())
-        parts = [_Part(next(run)) for _, run in runs]
+        parts = [_Part(item) for item in items[:1]]
+        for before, item in pairwise(items):
+            is_half = isinstance(before, Send) and isinstance(item, End)
+            if not (is_half and self.node(before) == self.node(item)):
+                parts.append(_Part(item))
         if len(parts) == 1:
             return self.node(parts[0].content)
         return self._chain(self._open("Series"), parts)

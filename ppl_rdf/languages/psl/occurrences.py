@@ -89,7 +89,9 @@ class Axioms:
         if (sentence := self._contains(body)) != TRUE:
             yield f"What each occurrence of {name} contains.", self._implies(sentence)
         for ordinal, (kind, block) in enumerate(self._pieces, 1):  # this grows as we go
-            symbol = self.activities.names.of((self.procedure.ref, ordinal), f"{name}-{kind}")
+            symbol = self.activities.names.of(
+                (self.procedure.ref, ordinal), f"{name}-{kind}{ordinal}"
+            )
             self._activity = applied(symbol, self._steady.values())
             if (sentence := self._contains(block)) not in (TRUE, FALSE):
                 part = forall(self._steady.values(), ("subactivity", self._activity, self._whole))

@@ -1,13 +1,14 @@
 """OWL-S written in a few lines of Turtle, and what tests ask of an export."""
 
 import re
+from xml.parsers import expat
 
 import pyoxigraph as ox
 import rdflib
 
 from ppl_rdf.behaviour.relations import Relation
 from ppl_rdf.languages.owls import queries
-from tests.round_trips import read, through
+from tests.round_trips import read
 
 HOME = "http://www.daml.org/services/owl-s"
 BASE = "http://example.com/shop#"
@@ -48,7 +49,9 @@ def n_triples(library):
 
 def assert_reads_back(library):
     """No note says that a procedure was edited, so the constructs gave its very blocks."""
-    back = through(library, "owl-s")
+    text = library.serialize("owl-s")
+    expat.ParserCreate(namespace_separator=" ").Parse(text, True)  # stricter than our RDF parser
+    back = read(text, "owl-s")
     assert back.diagnostics == ()
     assert set(back.serialize("nt").split("\n")) == set(library.serialize("nt").split("\n"))
 

@@ -214,3 +214,5 @@ def test_a_chart_that_is_rebuilt_around_an_added_step_keeps_its_order(tmp_path):
     assert check_rebuilt_charts(random_charts(range(30))) > 10
     assert check_rebuilt_charts(load_text(tmp_path, random_program(7, procedures=6))) == 6
     assert check_rebuilt_charts(ppl_rdf.load(MODELS / "order.bpmn")) == 2
+    leaving_early = shared("corpora/bpmn/miwg/reference/C.5.0.bpmn")
+    assert check_rebuilt_charts(ppl_rdf.load(leaving_early)) == 2

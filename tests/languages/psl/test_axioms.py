@@ -147,7 +147,7 @@ def test_each_kind_of_block_allows_its_runs_and_no_others(tmp_path, body, allowe
 def test_the_round_of_a_loop_has_its_own_order(tmp_path):
     text = spark(tmp_path, ("goal", "[while: [] (P) [seq: [do: (a)] [do: (b)]]]")).serialize("psl")
     assert claim(text, "P0") == ["and"]
-    assert [holds_of_run(claim(text, "P0-round"), run) for run in ("ab", "ba")] == [True, False]
+    assert [holds_of_run(claim(text, "P0-round1"), run) for run in ("ab", "ba")] == [True, False]
 
 
 def test_a_chart_with_no_blocks_keeps_the_order_of_its_mandatory_tasks(tmp_path):
