@@ -24,8 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--budget",
         type=int,
         default=BUDGET,
-        metavar="STATES",
-        help=f"how many states the search for one event may visit (default {BUDGET})",
+        metavar="MOVES",
+        help=f"how many moves the search for one event may consider (default {BUDGET})",
     )
     add_log(parser)
 

@@ -29,7 +29,6 @@ from ppl_rdf.runs.solving import Solver
 from ppl_rdf.runs.state import Run
 from ppl_rdf.runs.stepping import attempt, awaited
 from ppl_rdf.runs.trace import (
-    Binding,
     Instruction,
     Message,
     Need,
@@ -118,7 +117,7 @@ class Executor:
         self._given |= given
         for frame in self._run.frames.values():
             if self._run.caller(frame) is None:
-                _give(frame, given)
+                frame.give(given)
         self._run.stir()
 
     def deliver(self, message: Message | str) -> None:
@@ -129,6 +128,10 @@ class Executor:
         heard = not message.step and mail.broadcast(self._run, signal)
         if not heard and message.kind is not TriggerKind.SIGNAL:
             mail.post(self._run, message._replace(sender=None))
+
+    def expect(self, partner: Procedure) -> None:
+        """Says that a pool runs elsewhere, so every step that it sends to waits for `deliver`."""
+        self._run.partners.add(partner.ref)
 
     def instruct(self, instruction: Instruction) -> None:
         """Gives a new value to an argument of a step, for each time that it begins from now on."""
@@ -169,12 +172,11 @@ class Executor:
         run = self._run
         try:
             actuals = [Actual(Solver(self._world).settle(term, self._given)) for term in terms]
-            chosen, passed_over = select(run, procedures, actuals)
+            chosen, passed_over = select(run, procedures, actuals, given=self._given)
         except UndecidedError as fault:
             raise InputError.at(f"{text} cannot start: {fault}") from None
         if chosen:
-            frame = adopt(run, chosen, next(chosen.solutions), passed_over=passed_over)
-            _give(frame, self._given)
+            adopt(run, chosen, next(chosen.solutions), passed_over=passed_over)
             return
         reason = Constant(f"no procedure for {text} applies")
         refused = Occurrence(run.next, procedures[0].ref, status=Status.SKIPPED, reason=reason)
@@ -286,11 +288,3 @@ class Executor:
             tuple(run.inbox),
             tuple(run.instructions),
         )
-
-
-def _give(frame: Frame, given: Mapping[str, Term]) -> None:
-    if frame.program.on_data:
-        frame.assign([Binding(*each) for each in given.items()])
-    else:
-        wanted = frame.program.types.keys() - frame.values.keys()
-        frame.variables += [Binding(*each) for each in given.items() if each[0] in wanted]

@@ -118,6 +118,14 @@ class Frame:
         names = {binding.variable for binding in bindings}
         self.variables[:] = [b for b in self.variables if b.variable not in names] + [*bindings]
 
+    def give(self, given: Values) -> None:
+        """Takes values from outside: any data, or those of its variables that are unbound."""
+        if self.program.on_data:
+            self.assign([Binding(*each) for each in given.items()])
+        elif given:
+            wanted = self.program.types.keys() - self.values.keys()
+            self.variables += [Binding(*each) for each in given.items() if each[0] in wanted]
+
     def saw(self, condition: Condition, hidden: Sequence[str] = ()) -> tuple[Binding, ...]:
         latest = {binding.variable: binding for binding in self.variables}
         names = dict.fromkeys(condition_variables(condition))

@@ -40,11 +40,14 @@ def packed(procedure: Procedure, actuals: Sequence[Actual]) -> Sequence[Actual]:
     return [*actuals[:fixed], Actual(Compound(LIST, tuple(a.term for a in actuals[fixed:])))]
 
 
-def consider(run: Run, procedure: Procedure, actuals: Sequence[Actual]) -> Candidate | PassedOver:
+def consider(
+    run: Run, procedure: Procedure, actuals: Sequence[Actual], given: Values | None = None
+) -> Candidate | PassedOver:
     """Changes nothing. Raises `UndecidedError` if the precondition cannot be evaluated."""
     frame = run.frame(procedure)
     if mismatch := _match_cue(frame, packed(procedure, actuals)):
         return PassedOver(procedure.ref, mismatch)
+    frame.give(given or {})
     precondition, test = procedure.precondition, None
     if precondition is not None:
         test, _ = frame.test(precondition)

@@ -28,9 +28,10 @@ def out_of(run: Run, frame: Frame, step: Step) -> list[MessageFlow]:
 
 
 def is_served(run: Run, frame: Frame, step: Step) -> bool:
-    """Whether a step of some pool in this run sends to this one."""
+    """Whether a step of some pool in this run, or of a partner, sends to this one."""
     senders = (flow.sender for flow in _into(run, frame, step) if flow.sender.step)
-    return any((frame.procedure.source, each.procedure) in run.intended for each in senders)
+    pools = [ProcedureRef(frame.procedure.source, each.procedure) for each in senders]
+    return any(pool in run.intended or pool in run.partners for pool in pools)
 
 
 def find(run: Run, frame: Frame, step: Step) -> Message | None:

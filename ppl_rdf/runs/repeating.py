@@ -28,7 +28,7 @@ def begin_loop(run: Run, frame: Frame, step: Task | Scope) -> int:
             rounds.append(Round(tuple(Binding(name, value, number) for name, value in found)))
         tests = [Test(condition_text(condition), bool(rounds), frame.saw(condition, step.fresh))]
     run.begin(frame, step, tests=tuple(tests))
-    frame.loops[step.id] = Loop(number, rounds=tuple(reversed(rounds)))
+    frame.loops[step.id] = Loop(number, rounds=tuple(rounds))
     return number
 
 
@@ -61,7 +61,7 @@ def _again(run: Run, frame: Frame, step: Task | Scope, loop: Loop) -> tuple[bool
     assert step.repeat
     condition, notes = step.repeat.condition, dict(step.annotations)
     if condition is not None and step.repeat.repetition not in _TESTED:
-        return bool(loop.rounds), []
+        return loop.done < len(loop.rounds), []
     most = notes.get("loopMaximum", "")
     if most.isdecimal() and loop.done >= float(most):
         return False, []
@@ -79,15 +79,15 @@ def _again(run: Run, frame: Frame, step: Task | Scope, loop: Loop) -> tuple[bool
 def _begin_round(run: Run, frame: Frame, step: Task | Scope, move: Move) -> None:
     loop = frame.loops[step.id]
     if loop.rounds:
-        frame.variables += loop.rounds[-1].bindings
-        run.extend(loop.occurrence, bindings=loop.rounds[-1].bindings)
+        frame.variables += loop.rounds[loop.done].bindings
+        run.extend(loop.occurrence, bindings=loop.rounds[loop.done].bindings)
     number = loop.occurrence
     if isinstance(step, Scope):
         run.fire(frame, move)
     else:
         begin_task(run, frame, move, move.takes[0], None if loop.done else number)
         number = frame.work[step.id].occurrence
-    frame.loops[step.id] = Loop(number, loop.done + 1, loop.rounds[:-1], loop.collected)
+    frame.loops[step.id] = loop._replace(occurrence=number, done=loop.done + 1)
 
 
 def end_round(run: Run, frame: Frame, step: Task | Scope, move: Move) -> None:

@@ -33,6 +33,7 @@ class Run:
         self.watching: set[int] = set()  # frames that any change may let move
         self.callees: dict[int, int] = {}  # for the occurrence of a task, the frame that it runs
         self.intended: set[ProcedureRef] = set()
+        self.partners: set[ProcedureRef] = set()  # pools that run elsewhere
         self.sent: list[Message] = []
         self.inbox: list[Message] = []
         self.instructions: list[Instruction] = []

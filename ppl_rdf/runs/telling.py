@@ -31,6 +31,8 @@ def tell(trace: Trace, catalog: Catalog) -> Iterator[str]:
         for line in _lines(occurrence, catalog):
             yield "  " * min(depth, _DEEPEST) + line
         pending += [(each, depth + 1) for each in reversed(children[occurrence.number])]
+    if trace.inbox:
+        yield f"No step has taken {', '.join(repr(message.name) for message in trace.inbox)}."
     for wait in trace.waiting:
         yield wait_text(wait, catalog)
     yield status_text(trace, catalog)

@@ -138,8 +138,8 @@ class Loop(NamedTuple):
     """A repeating step that has begun. `occurrence` is its latest."""
 
     occurrence: int
-    done: int = 0
-    rounds: tuple[Round, ...] = ()  # those to come, last first, if it has one for each solution
+    done: int = 0  # how many rounds have begun
+    rounds: tuple[Round, ...] = ()  # all of them, if it has one for each solution
     collected: tuple[Term, ...] = ()  # for each round, a list of the values that it gave
 
 

@@ -111,7 +111,11 @@ def _succeed(run: Run, frame: Frame, number: int, values: Values) -> None:
 
 
 def select(
-    run: Run, procedures: Sequence[Procedure], actuals: Sequence[Actual], choice: str | None = None
+    run: Run,
+    procedures: Sequence[Procedure],
+    actuals: Sequence[Actual],
+    choice: str | None = None,
+    given: Values | None = None,
 ) -> tuple[Candidate | None, list[PassedOver]]:
     """The first applicable procedure, and why each other one is not used."""
     chosen: Candidate | None = None
@@ -121,7 +125,7 @@ def select(
             passed_over.append(PassedOver(procedure.ref, f"{choice} was asked for"))
         elif chosen:
             passed_over.append(PassedOver(procedure.ref, f"{chosen.procedure.name} applied first"))
-        elif isinstance(found := consider(run, procedure, actuals), Candidate):
+        elif isinstance(found := consider(run, procedure, actuals, given), Candidate):
             chosen = found
         else:
             passed_over.append(found)

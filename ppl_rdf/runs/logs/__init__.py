@@ -8,7 +8,7 @@ import zlib
 from ppl_rdf.languages.files import File
 from ppl_rdf.model.diagnostics import InputError, errors_in, in_file
 from ppl_rdf.model.exchange import MAX_FILE_BYTES, Input
-from ppl_rdf.runs.logs.events import Case, Columns, Event, Log
+from ppl_rdf.runs.logs.events import Case, Columns, Event, Log, uncollected
 from ppl_rdf.saving import StrPath
 
 __all__ = ["Case", "Columns", "Event", "Log", "read_log"]
@@ -19,7 +19,7 @@ _PIECE = 1 << 22
 def read_log(file: StrPath, columns: Columns | None = None) -> Log:
     """Reads a log, whose content tells its format. Raises `InputError` rather than guess."""
     name, columns = os.fspath(file), columns or Columns()
-    with errors_in(name):
+    with errors_in(name), uncollected():
         data = File(name, name).read()
         if data.startswith(b"\x1f\x8b"):
             data = _unzipped(data)
@@ -32,7 +32,9 @@ def read_log(file: StrPath, columns: Columns | None = None) -> Log:
         else:
             from ppl_rdf.runs.logs.tables import read_table
 
-            log = read_table(Input(name, data).text(), columns)
+            if not data.isascii():
+                Input(name, data).text()  # for its message, if this is not UTF-8
+            log = read_table(data, columns)
         if not any(case.events for case in log.cases):
             raise InputError.at("this log has no completed event")
     return Log(log.cases, in_file(log.diagnostics, name), name)

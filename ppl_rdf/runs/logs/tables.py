@@ -1,14 +1,15 @@
 """Logs as CSV, with commas, semicolons, tabs or bars."""
 
-import _csv
 import csv
 import io
 import re
+import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import compress, islice, repeat
-from operator import attrgetter, itemgetter
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import accumulate, compress, islice, repeat
+from operator import attrgetter, lt
+from typing import Any, NamedTuple
 
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, Severity
 from ppl_rdf.runs.logs.events import (
@@ -23,6 +24,9 @@ from ppl_rdf.runs.logs.events import (
 from ppl_rdf.runs.logs.times import is_dated, read_times
 
 _SEPARATORS = ",;\t|"
+_BATCH = 512
+_HEADER_BYTES = 1 << 16
+_NAMES = ("case", "activity", "agent", "lifecycle")  # columns whose few values repeat
 _HEADER_ROWS = 50  # a title and notes may come before the header
 
 # For each column, its usual names. A name in an earlier group wins; two in one are ambiguous.
@@ -78,89 +82,113 @@ def _plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def read_table(text: str, columns: Columns) -> Log:
-    header = _header(text, columns)
+def read_table(data: bytes, columns: Columns) -> Log:
+    header = _header(data, columns)
     places = {name: header.find(name, getattr(columns, name, None)) for name in _USUAL}
     if columns.time == FILE_ORDER:
         places["time"] = None
     elif columns.time and places["time"] is None:
         raise header.lacks("time", columns.time)
     used = {name: place for name, place in places.items() if place is not None}
-    cells, lines = _columns(text, header, used)
+    cells, lines = _columns(data, header, used)
     left_out = len(lines)
     if "lifecycle" in cells:
-        kept = [stage.strip().lower() in COMPLETE for stage in cells["lifecycle"]]
+        kept = [stage.lower() in COMPLETE for stage in cells["lifecycle"]]
         cells = {name: list(compress(column, kept)) for name, column in cells.items()}
         lines = list(compress(lines, kept))
     notes = lifecycle_notes(left_out - len(lines))
     for name in ("case", "activity"):
-        cells[name] = list(map(str.strip, cells[name]))
         if "" in cells[name]:
             raise InputError.at(f"this row has no {name}", Position(lines[cells[name].index("")]))
     if "time" not in cells and columns.time != FILE_ORDER:
-        _refuse_unnamed_times(text, header)
+        _refuse_unnamed_times(data, header)
         notes += (Diagnostic(Severity.NOTE, "no column has times, so the file gives the order"),)
     if {"time", "clock"} <= cells.keys() and _plain(header.names[used["time"]]) == "date":
         cells["time"] = list(map(" ".join, zip(cells["time"], cells["clock"], strict=True)))
     return Log(_cases(cells, lines, columns), notes)
 
 
-def _rows(text: str, separator: str) -> _csv.Reader:
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def _rows(
+    data: bytes, separator: str, *, strict: bool
+) -> Iterator[tuple[list[list[str]], Sequence[int]]]:
+    """The rows, with the line that each begins on, many at a time."""
+    text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")
+    first = 1
+    if b'"' not in data:  # with no quotes a row is a line, and splitting is thrice as fast
+        while rows := [line.split(separator) for line in islice(text, _BATCH)]:
+            yield rows, range(first, first := first + len(rows))
+        return
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
+    try:
+        while rows := list(islice(reader, _BATCH)):
+            lines: Sequence[int] = range(first, reader.line_num + 1)
+            if len(lines) != len(rows):
+                heights = (1 + "".join(row).count("\n") for row in rows[:-1])
+                lines = list(accumulate(heights, initial=first))
+            first = reader.line_num + 1
+            yield rows, lines
+    except csv.Error as fault:
+        message = f"not valid CSV: {fault}; look for a stray quote between line {first} and here"
+        raise InputError.at(message, Position(reader.line_num)) from None
 
 
-def _header(text: str, columns: Columns) -> _Header:
+def _header(data: bytes, columns: Columns) -> _Header:
     """The first row that names a case and an activity, under any separator."""
-    beginning = text[: 1 << 17]
+    beginning = data[:_HEADER_BYTES].rpartition(b"\n")[0] or data
     candidates = []
     for separator in _SEPARATORS:
-        reader = _rows(beginning, separator)
-        for row in islice(reader, _HEADER_ROWS):
-            candidates.append(_Header([name.strip() for name in row], separator, reader.line_num))
+        with suppress(InputError):  # under the wrong separator a quote may never close
+            rows, lines = next(_rows(beginning, separator, strict=False), ([], []))
+            for row, line in zip(rows[:_HEADER_ROWS], lines, strict=False):
+                candidates.append(_Header([name.strip() for name in row], separator, line))
     for header in sorted(candidates, key=attrgetter("line")):
         found = header.find("case", columns.case), header.find("activity", columns.activity)
         if None not in found:
             return header
     if not candidates:
-        raise InputError.at("this file is empty")
+        raise InputError.at("this file has no row that can be read")
     widest = max(candidates, key=lambda header: sum(map(bool, header.names)))
     missing = "case" if widest.find("case", columns.case) is None else "activity"
     raise widest.lacks(missing, getattr(columns, missing))
 
 
-def _body(text: str, header: _Header) -> Iterator[tuple[list[str], int]]:
-    """The rows below the header that are neither empty nor the header again, with their lines."""
-    reader = _rows(text, header.separator)
-    width = len(header.names)
-    needed = max(place for place, name in enumerate(header.names, 1) if name)
-    try:
-        written = next(row for row in reader if reader.line_num == header.line)
-        for row in reader:
-            if len(row) != width or not row[0].strip() or row == written:
-                if row == written or not "".join(row).strip():
-                    continue
-                if len(row) < needed or "".join(row[width:]).strip():
-                    message = f"this row has {len(row)} cells, and the header has {width}"
-                    raise InputError.at(message, Position(reader.line_num))
-            yield row, reader.line_num
-    except csv.Error as fault:
-        raise InputError.at(f"not valid CSV: {fault}", Position(reader.line_num)) from None
+def _batches(data: bytes, header: _Header) -> Iterator[tuple[list[list[str]], Sequence[int]]]:
+    """The rows of events, with their lines. Only a batch with something odd is gone through."""
+    for rows, lines in _rows(data, header.separator, strict=True):
+        regular = lines[0] > header.line and set(map(len, rows)) == {len(header.names)}
+        if regular and {"", header.names[0]}.isdisjoint([row[0].strip() for row in rows]):
+            yield rows, lines
+        else:
+            kept = [_is_event(row, line, header) for row, line in zip(rows, lines, strict=True)]
+            yield list(compress(rows, kept)), list(compress(lines, kept))
+
+
+def _is_event(row: list[str], line: int, header: _Header) -> bool:
+    """Whether a row is below the header, and neither empty nor the header again."""
+    cells, names = [cell.strip() for cell in row], header.names
+    if line <= header.line or cells == names or not any(cells):
+        return False
+    if any(names[len(cells) :]) or any(cells[len(names) :]):
+        message = f"this row has {len(cells)} cells, and the header has {len(names)}"
+        raise InputError.at(message, Position(line))
+    return True
 
 
 def _columns(
-    text: str, header: _Header, places: dict[str, int]
+    data: bytes, header: _Header, places: Mapping[str, int]
 ) -> tuple[dict[str, list[str]], list[int]]:
-    pick = itemgetter(*places.values())
-    cells: list[str] = []
-    lines = []
-    for row, line in _body(text, header):
-        cells += pick(row)
-        lines.append(line)
-    return {name: cells[n :: len(places)] for n, name in enumerate(places)}, lines
+    cells: dict[str, list[str]] = {name: [] for name in places}
+    lines: list[int] = []
+    for rows, numbers in _batches(data, header):
+        lines += numbers
+        for name, place in places.items():
+            column = [row[place].strip() for row in rows]
+            cells[name] += map(sys.intern, column) if name in _NAMES else column
+    return cells, lines
 
 
-def _refuse_unnamed_times(text: str, header: _Header) -> None:
-    for row, _ in islice(_body(text, header), 1):
+def _refuse_unnamed_times(data: bytes, header: _Header) -> None:
+    for row in islice((row for rows, _ in _batches(data, header) for row in rows), 1):
         if dated := [name for name, cell in zip(header.names, row, strict=False) if is_dated(cell)]:
             message = (
                 f"there are times in {' and '.join(map(repr, dated))}; give --time-column "
@@ -172,25 +200,30 @@ def _refuse_unnamed_times(text: str, header: _Header) -> None:
 def _cases(cells: dict[str, list[str]], lines: list[int], columns: Columns) -> list[Case]:
     """Events are in order of their ends, then of their starts, and then as the file has them."""
     times = read_times(cells["time"], lines, columns.dates) if "time" in cells else None
-    agents = map(str.strip, cells["agent"]) if "agent" in cells else repeat("")
+    agents = cells.get("agent") or repeat("")
     fields = zip(cells["activity"], times or repeat(None), agents, lines, strict=False)
     cases: defaultdict[str, list[Event]] = defaultdict(list)
     for name, event in zip(cells["case"], map(tuple.__new__, repeat(Event), fields), strict=True):
         cases[name].append(event)
     if times:
         time = attrgetter("time")
-        tied = [each for each in cases.values() if len(set(map(time, each))) < len(each)]
+        unordered = [each for each in cases.values() if not _ascends(list(map(time, each)))]
+        tied = [each for each in unordered if len(set(map(time, each))) < len(each)]
         if tied and "start" in cells:
             _order_by_start(tied, cells["start"], lines, columns)
-        for events in cases.values():
+        for events in unordered:
             events.sort(key=time)
     return [Case(name, events) for name, events in cases.items()]
+
+
+def _ascends(times: Sequence[Any]) -> bool:
+    return all(map(lt, times, times[1:]))
 
 
 def _order_by_start(
     cases: Sequence[list[Event]], texts: Sequence[str], lines: Sequence[int], columns: Columns
 ) -> None:
-    given = [bool(text.strip()) for text in texts]
+    given = [bool(text) for text in texts]
     lines = list(compress(lines, given))
     times = read_times(list(compress(texts, given)), lines, columns.dates)
     starts = dict(zip(lines, times, strict=True))

@@ -4,20 +4,22 @@ result = replay(library.catalog, read_log("cases.csv"))
 [each.case.name for each in result.cases if not each.fits]
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
+from ppl_rdf.behaviour.moves import Move
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.runs.logs import Case, Log
+from ppl_rdf.runs.logs.events import uncollected
 from ppl_rdf.runs.outside import key, step_names
 from ppl_rdf.runs.replay.following import BUDGET
-from ppl_rdf.runs.replay.variants import Replayer, Variant
+from ppl_rdf.runs.replay.variants import Replayer, Replayers, Variant
 from ppl_rdf.runs.trace import Departure, Status, Trace
 
 
@@ -74,13 +76,17 @@ class Replay:
         """
         procedure = procedure or self.procedure
         counts = {(arc.source, arc.target): 0 for arc in procedure.chart.arcs}
+        made: Counter[tuple[Replayer, Move]] = Counter()
         for variant, cases in self.variants.items():
-            run = Trace("", variant.status, tuple(variant.occurrences))
-            for arc, times in run.counts(procedure.ref).items():
-                counts[arc] += times * cases
+            for move, _ in variant.moves_backwards():
+                made[variant.replayer, move] += cases
+        for (replayer, move), times in made.items():
+            for arc in replayer.unfolded.arcs_of(procedure, move.arcs):
+                counts[arc] += times
         return counts
 
 
+@uncollected()
 def replay(
     catalog: Catalog, log: Log, procedure: Procedure | None = None, budget: int = BUDGET
 ) -> Replay:
@@ -90,7 +96,7 @@ def replay(
     frequencies = Counter(sequences)
     activities = dict.fromkeys(name for sequence in frequencies for name in sequence)
     procedure = procedure or _likeliest(catalog, {key(name) for name in activities}, log.file)
-    replayer = Replayer(catalog, procedure, budget)
+    replayer = Replayers(catalog, procedure, budget)
     variants = {sequence: replayer.replay(sequence) for sequence in frequencies}
     return Replay(
         log,
@@ -103,22 +109,20 @@ def replay(
 
 def _likeliest(catalog: Catalog, activities: set[str], file: str) -> Procedure:
     """The procedure that has most of the activities, in it or in what it calls."""
-    own = {
-        procedure.ref: activities.intersection(
-            name for task in procedure.chart.tasks for name in step_names(task)
-        )
-        for procedure in catalog.procedures.values()
-    }
-    scores = {}
+    own, callers = {}, defaultdict(list)
     for ref, procedure in catalog.procedures.items():
-        below = {ref: procedure}
-        pending = [procedure]
-        for each in pending:
-            callees = (callee for task in each.chart.tasks for callee in catalog.callees(task))
-            fresh = {callee.ref: callee for callee in callees if callee.ref not in below}
-            below |= fresh
-            pending += fresh.values()
-        scores[ref] = (len(set().union(*(own[each] for each in below))), bool(own[ref]))
+        tasks = procedure.chart.tasks
+        own[ref] = activities.intersection(name for task in tasks for name in step_names(task))
+        for callee in (callee for task in tasks for callee in catalog.callees(task)):
+            callers[callee.ref].append(ref)
+    reached = dict(own)
+    pending = [ref for ref, names in own.items() if names]
+    for ref in pending:
+        for caller in callers[ref]:
+            if not reached[ref] <= reached[caller]:
+                reached[caller] = reached[caller] | reached[ref]
+                pending.append(caller)
+    scores = {ref: (len(names), bool(own[ref])) for ref, names in reached.items()}
     best = max(scores.values(), default=(0, False))
     fitting = [ref for ref, score in scores.items() if score == best]
     if len(fitting) == 1 and (best[0] or len(scores) == 1):

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from ppl_rdf.behaviour.game import Ending, Game, allows, fire
 from ppl_rdf.behaviour.moves import Move, State
 
-BUDGET = 100_000
-"""How many states the search for one event may visit."""
+BUDGET = 200_000
+"""How many moves the search for one event may consider, over all the states that it visits."""
 MAX_TOKENS = 16
 """How many tokens unrecorded moves may add to a state, beyond one for each place."""
 
@@ -54,6 +54,7 @@ class Follower:
         self.start = Point([game.start])
         self._points: dict[frozenset[State], Point] = {}
         self._rivals: dict[Move, Sequence[Move]] = {}
+        self._removers: dict[int, Sequence[Move]] = {}
         self._putting = _by_place(silent, lambda move: move.puts)
         self._taking = _by_place(silent, lambda move: move.takes)
         self._special = [m for m in silent if m.clears or m.forbids or m.upstream is not None]
@@ -95,7 +96,7 @@ class Follower:
 
     def _toward_end(self, held: set[int]) -> tuple[Sequence[Move], Iterable[Move]]:
         """Every token has to go, so the first one has to."""
-        return (), self._removing([min(held)]) if held else ()
+        return (), self._removing(min(held)) if held else ()
 
     def _search(
         self, point: Point, seeds: Callable[[set[int]], tuple[Sequence[Move], Iterable[Move]]]
@@ -112,32 +113,39 @@ class Follower:
                 moves.append(step[1])
             return Stride(at, tuple(reversed(moves)))
 
+        room = self.budget
         while pending:
             state = pending.popleft()
             yield state, stride
             held = set(state)
-            for move in self._stubborn(held, *seeds(held)):
+            moves, considered = self._stubborn(held, *seeds(held))
+            room -= considered
+            for move in moves:
                 if (reached := fire(state, move)) not in came:
                     came[reached] = (state, move)
                     pending.append(reached)
-            if len(came) > self.budget or len(state) > most:
+            if room < 0 or len(state) > most:
                 raise BudgetError
 
     def _stubborn(
         self, held: set[int], targets: Sequence[Move], seeds: Iterable[Move]
-    ) -> Iterator[Move]:
-        """Enabled silent moves, of which one can come first on any way to a target or seed."""
+    ) -> tuple[list[Move], int]:
+        """Enabled silent moves, of which one can come first on any way to a target or seed.
+
+        With them comes the number of moves that were considered.
+        """
         needed = (each for target in targets for each in self._before(held, target))
         pending = list(dict.fromkeys((*needed, *seeds)))
-        seen = set(pending)
+        seen, considered = set(pending), len(targets)
         for move in pending:
-            if allows(held, move):
-                yield move
-            fresh = [each for each in self._before(held, move) if each not in seen]
+            before = self._before(held, move)
+            fresh = [each for each in before if each not in seen]
             seen.update(fresh)
             pending += fresh
+            considered += 1 + len(before) // 8  # passing over one that is seen costs far less
+        return [move for move in pending if allows(held, move)], considered
 
-    def _before(self, held: set[int], move: Move) -> Iterable[Move]:
+    def _before(self, held: set[int], move: Move) -> Sequence[Move]:
         """The silent moves that could enable a move or, if it is enabled, might not wait for it."""
         if allows(held, move):
             if move not in self._rivals:
@@ -147,18 +155,20 @@ class Follower:
             for place in move.takes:
                 if place not in held:
                     return self._putting[place]
-            return self._removing([min(move.forbids & held)])
+            return self._removing(min(move.forbids & held))
         arriving = [each for place in move.takes for each in self._putting[place]]
         if held.isdisjoint(move.takes):
             return arriving
         awaited = (
             p for p in sorted(held) if p in move.upstream and held.isdisjoint(move.upstream[p])
         )
-        return [*self._removing([next(awaited)]), *arriving]
+        return [*self._removing(next(awaited)), *arriving]
 
-    def _removing(self, places: Sequence[int]) -> list[Move]:
-        taking = [move for place in places for move in self._taking[place]]
-        return taking + [move for move in self._special if not move.clears.isdisjoint(places)]
+    def _removing(self, place: int) -> Sequence[Move]:
+        if place not in self._removers:
+            clearing = [move for move in self._special if place in move.clears]
+            self._removers[place] = self._taking[place] + clearing
+        return self._removers[place]
 
     def _conflicting(self, move: Move) -> Iterator[Move]:
         """The silent moves whose order with this one can matter."""

@@ -8,7 +8,7 @@ from ppl_rdf.behaviour.moves import Move, Phase
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import condition_text
 from ppl_rdf.model.steps import Scope, Start, Step, Task
-from ppl_rdf.runs.replay.unfolding import Part, Unfolded
+from ppl_rdf.runs.replay.unfolding import Part, Unfolded, source_id
 from ppl_rdf.runs.trace import Occurrence, Status, Test
 
 UNRECORDED = "this branch was taken; a log does not record why"
@@ -105,7 +105,7 @@ class _Tracer:
                 self.begin(scope.id, Status.ACTIVE)
 
     def took(self, step: str, arcs: Iterable[Arc]) -> None:
-        targets = [(arc, arc.target.rpartition("\n")[2]) for arc in arcs]
+        targets = [(arc, source_id(arc.target)) for arc in arcs]
         tests = [
             Test(condition_text(arc.condition), None, target=target, remark=UNRECORDED)
             for arc, target in targets

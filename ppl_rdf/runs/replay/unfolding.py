@@ -6,7 +6,7 @@ the task itself, and beside it each callee.
 """
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -14,10 +14,22 @@ from typing import NamedTuple
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import CueKind, End, Gateway, Handler, Scope, Send, Step, Task
+from ppl_rdf.model.steps import (
+    CueKind,
+    End,
+    Gateway,
+    Handler,
+    Scope,
+    Send,
+    Start,
+    Step,
+    Task,
+    TriggerKind,
+)
 
-MAX_DEPTH = 12
+MAX_DEPTH = 24
 MAX_STEPS = 3_000
+_WITHIN = "\0"  # joins the id of a call to those of the steps in it
 
 
 class Part(Enum):
@@ -44,17 +56,32 @@ class Unfolded(NamedTuple):
     origins: Mapping[str, Origin]  # gateways that only hold alternatives together have none
     cut: frozenset[str]  # the tasks whose callees are past the limits
 
+    def arcs_of(self, procedure: Procedure, arcs: Iterable[Arc]) -> set[tuple[str, str]]:
+        """The ends, in a procedure of the source, of those of the arcs that stand for its own."""
+        origins = ((self.origins.get(arc.source), arc) for arc in arcs)
+        return {
+            (source_id(arc.source), source_id(arc.target))
+            for origin, arc in origins
+            if origin and origin.part is Part.STEP and origin.procedure.ref == procedure.ref
+        }
 
-def unfold(catalog: Catalog, root: Procedure) -> Unfolded:
+
+def source_id(step: str) -> str:
+    """The id that a step of an unfolded chart has in its own procedure."""
+    return step.rpartition(_WITHIN)[2]
+
+
+def unfold(catalog: Catalog, root: Procedure, recursion: int) -> Unfolded:
+    """No procedure is unfolded inside more than `recursion` copies of itself."""
     steps: list[Step] = []
     arcs: list[Arc] = []
     origins: dict[str, Origin] = {}
     cut = set()
-    pending = deque([(root, "", 0)])
+    pending = deque([(root, "", [root.ref])])
     room = MAX_STEPS
     while pending:
-        procedure, owner, depth = pending.popleft()
-        chart, prefix = procedure.chart, f"{owner}\n" if owner else ""  # no id has a line break
+        procedure, owner, callers = pending.popleft()
+        chart, prefix = procedure.chart, f"{owner}{_WITHIN}" if owner else ""
         arcs += [replace(a, source=prefix + a.source, target=prefix + a.target) for a in chart.arcs]
         for step in chart.steps:
             moved = _moved(step, prefix, owner)
@@ -64,18 +91,23 @@ def unfold(catalog: Catalog, root: Procedure) -> Unfolded:
                 steps.append(moved)
                 continue
             size = sum(len(callee.chart.steps) + 4 for callee in callees)
-            if callees and (depth == MAX_DEPTH or size > room):
-                cut.add(f"{moved.id}\nitself")
+            deep = len(callers) > MAX_DEPTH or any(
+                callers.count(c.ref) > recursion for c in callees
+            )
+            if callees and (deep or size > room):
+                cut.add(f"{moved.id}{_WITHIN}itself")
                 callees, size = (), 0
             room -= size
-            parts = _opened(moved, len(callees))
+            parts = _opened(_throwing(moved, chart.handlers.get(step.id, ())), len(callees))
             steps += parts.steps
             arcs += parts.arcs
             for name in ("itself", "over"):
-                origins[f"{moved.id}\n{name}"] = Origin(Part.EVENT, procedure, step, moved.id)
+                origins[f"{moved.id}{_WITHIN}{name}"] = Origin(
+                    Part.EVENT, procedure, step, moved.id
+                )
             for index, callee in enumerate(callees):
-                origins[f"{moved.id}\n{index}"] = Origin(Part.CALLEE, callee, None, moved.id)
-                pending.append((callee, f"{moved.id}\n{index}", depth + 1))
+                origins[f"{moved.id}{_WITHIN}{index}"] = Origin(Part.CALLEE, callee, None, moved.id)
+                pending.append((callee, f"{moved.id}{_WITHIN}{index}", [*callers, callee.ref]))
     return Unfolded(replace(root, chart=Chart(tuple(steps), tuple(arcs))), origins, frozenset(cut))
 
 
@@ -87,9 +119,17 @@ def _moved(step: Step, prefix: str, owner: str) -> Step:
     return replace(step, id=prefix + step.id, scope=prefix + step.scope if step.scope else owner)
 
 
+def _throwing(task: Task, handlers: Sequence[Handler | Start]) -> Task:
+    """The game lets only a call escalate out of a scope, so a task that may do so becomes one."""
+    kinds = {trigger.kind for handler in handlers for trigger in handler.triggers}
+    if kinds.isdisjoint((TriggerKind.ESCALATION, TriggerKind.CANCEL)):
+        return task
+    return replace(task, called_element=task.id)
+
+
 def _opened(task: Task, callees: int) -> Chart:
     """The scope that stands for a task, and what is directly inside it."""
-    host, inner = task.id, f"{task.id}\n"
+    host, inner = task.id, f"{task.id}{_WITHIN}"
     steps: list[Step] = [
         Scope(id=host, scope=task.scope, repeat=task.repeat, compensates=task.compensates),
         Gateway(id=f"{inner}how", scope=host),

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from ppl_rdf.behaviour.game import Ending, Game
 from ppl_rdf.behaviour.moves import Move, Phase, State
@@ -12,8 +12,27 @@ from ppl_rdf.model.steps import Scope, Step, Task
 from ppl_rdf.runs.outside import key, step_names
 from ppl_rdf.runs.replay.following import BudgetError, Follower, Point, Stride
 from ppl_rdf.runs.replay.tracing import occurrences
-from ppl_rdf.runs.replay.unfolding import unfold
+from ppl_rdf.runs.replay.unfolding import Unfolded, unfold
 from ppl_rdf.runs.trace import Departure, Occurrence, Status
+
+_RECURSIONS = (0, 2, 6, 20)
+
+
+class Replayers:
+    """Unfolds recursion only as deep as each sequence of activities turns out to need."""
+
+    def __init__(self, catalog: Catalog, procedure: Procedure, budget: int) -> None:
+        self._at = cache(lambda depth: Replayer(unfold(catalog, procedure, depth), budget))
+
+    def knows(self, activity: str) -> bool:
+        return self._at(0).knows(activity)
+
+    def replay(self, activities: Sequence[str]) -> "Variant":
+        for depth in _RECURSIONS:
+            variant = self._at(depth).replay(activities)
+            if not variant.met_cut:
+                break
+        return variant
 
 
 class Replayer:
@@ -22,24 +41,25 @@ class Replayer:
     A task with a label must be in the log each time that it is done. Any other step may be.
     """
 
-    def __init__(self, catalog: Catalog, procedure: Procedure, budget: int) -> None:
-        self.unfolded = unfold(catalog, procedure)
+    def __init__(self, unfolded: Unfolded, budget: int) -> None:
+        self.unfolded = unfolded
         self.game = Game([self.unfolded.procedure])
         by_label: defaultdict[str, list[Move]] = defaultdict(list)
         by_other_name: defaultdict[str, list[Move]] = defaultdict(list)
-        self.required: dict[Move, str] = {}
+        self.required: defaultdict[str, list[Move]] = defaultdict(list)
         silent = []
         for move in self.game.moves:
             step = self._logged_as(move)
             for name in step_names(step) if step else ():
                 (by_label if step and name == key(step.label) else by_other_name)[name].append(move)
             if step and step.label and isinstance(move.step, Task) and move.phase is not Phase.FAIL:
-                self.required[move] = step.label
+                self.required[step.label].append(move)
             else:
                 silent.append(move)
         self.follower = Follower(self.game, by_other_name | by_label, silent, budget)
         self._keys: dict[str, str] = {}
-        self._possible: dict[Point, Sequence[Move]] = {}
+        self._cut = [move for move in self.game.moves if move.step.id in unfolded.cut]
+        self._expected, self._meets_cut = cache(self._find_expected), cache(self._find_cut)
 
     def _logged_as(self, move: Move) -> Step | None:
         """The source's step that an event names, if this move can be an event."""
@@ -75,27 +95,23 @@ class Replayer:
         status = Status.SUCCEEDED if end[0] is Ending.SUCCESS else Status.FAILED
         return Variant(self, status, passed, end[1])
 
-    def _expected(self, point: Point) -> Sequence[Move]:
-        if point not in self._possible:
-            self._possible[point] = [m for m in self.required if self.follower.reach(point, [m])]
-        return self._possible[point]
+    def _find_expected(self, point: Point) -> tuple[str, ...]:
+        reach = self.follower.reach
+        return tuple(sorted(label for label, moves in self.required.items() if reach(point, moves)))
+
+    def _find_cut(self, point: Point) -> bool:
+        """Whether a call that is not unfolded could begin here, and take the events that follow."""
+        return bool(self._cut and self.follower.reach(point, self._cut))
 
     def _departed(
         self, points: Sequence[Point], passed: Sequence[Mapping[State, Stride]], activity: str
     ) -> "Variant":
         point = points[-1]
         last = Stride(point.states[0], ())
-        cut = self.unfolded.cut
-        # A call that is not unfolded could have taken some events, at any point so far.
-        if (
-            cut
-            and (not activity or self.knows(activity))
-            and any(move.step.id in cut for each in points for move in self._expected(each))
-        ):
-            return Variant(self, Status.UNKNOWN, passed, last)
-        labels = tuple(sorted({self.required[move] for move in self._expected(point)}))
+        if (not activity or self.knows(activity)) and any(map(self._meets_cut, points)):
+            return Variant(self, Status.UNKNOWN, passed, last, met_cut=True)
         could_end = self.follower.ending(point) is not None
-        departure = Departure(len(passed) + 1, activity, labels, could_end)
+        departure = Departure(len(passed) + 1, activity, self._expected(point), could_end)
         return Variant(self, Status.DEPARTED, passed, last, departure)
 
 
@@ -109,9 +125,10 @@ class Variant:
         passed: Sequence[Mapping[State, Stride]],
         last: Stride,
         departure: Departure | None = None,
+        met_cut: bool = False,
     ) -> None:
-        self.status, self.departure = status, departure
-        self._replayer, self._passed, self._last = replayer, passed, last
+        self.status, self.departure, self.met_cut = status, departure, met_cut
+        self.replayer, self._passed, self._last = replayer, passed, last
 
     @property
     def fits(self) -> bool:
@@ -120,11 +137,12 @@ class Variant:
     @cached_property
     def occurrences(self) -> Sequence[Occurrence]:
         """A run with these events, as far as they fit; where several have them, a short one."""
-        replayer, status = self._replayer, self.status if self.fits else Status.ACTIVE
-        moves = reversed(list(self._moves_backwards()))
+        replayer, status = self.replayer, self.status if self.fits else Status.ACTIVE
+        moves = reversed(list(self.moves_backwards()))
         return occurrences(replayer.unfolded, replayer.game, moves, status)
 
-    def _moves_backwards(self) -> Iterator[tuple[Move, int | None]]:
+    def moves_backwards(self) -> Iterator[tuple[Move, int | None]]:
+        """The moves of that run, last first, each with the number of its event if it has one."""
         state, moves = self._last
         yield from ((move, None) for move in reversed(moves))
         for event in range(len(self._passed), 0, -1):

@@ -1,0 +1,64 @@
+"""`ppl run` and `ppl replay`, as a user meets them."""
+
+import json
+
+import pytest
+
+from tests.command import MODELS, PURCHASE, ppl
+
+RUNS, INVOICE = MODELS.parent / "runs", MODELS / "invoice.bpmn"
+
+
+def test_a_run_in_two_sittings_saves_the_same_bytes_as_in_one(tmp_path):
+    saved, whole = tmp_path / "run.ttl", tmp_path / "whole.ttl"
+    first = ppl("run", PURCHASE, "--scenario", RUNS / "laptop-waiting.toml", "-o", saved)
+    assert (first.status, first.out.splitlines()[-1]) == (0, "The run is waiting.")
+    bought = ("run", PURCHASE, "--scenario", RUNS / "laptop-bought.toml")
+    assert ppl(*bought, "--resume", saved, "-o", saved) == ppl(
+        *bought, "-o", whole, "--name", "run"
+    )
+    assert saved.read_bytes() == whole.read_bytes()
+
+
+def test_options_stand_in_for_a_scenario():
+    status, out, _ = ppl("run", INVOICE, "--choose", "invoice approved=No", "--json")
+    assert (status, json.loads(out)["sent"]) == (0, ["Return invoice to supplier"])
+    status, out, _ = ppl("run", PURCHASE, "--do", '(find_quotes "light" $quotes)')
+    assert status == 1
+    assert 'not Find_Quotes_Online: (Online "Web") is false' in out
+    assert ppl("run", INVOICE, "--max-steps", "2").status == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\ndo = ", "s.toml:2:6: error: not valid TOML"),
+        ("\n\nfact = []", "s.toml:3: error: no key here is named 'fact'; did you mean 'facts'"),
+        ("facts = [1]", "s.toml:1: error: 'facts' takes a string"),
+        ("\nfacts = ['(Onlin 1)']", "s.toml:2: error: no predicate is named 'Onlin'"),
+        ("[actions]\nchoose_quot = {}", "s.toml:2: error: no step is named 'choose_quot'"),
+        ("do = '(buy)'", "s.toml:1: error: no action with a procedure is named 'buy'"),
+        ("do = '(find_quotes 1 $q)'\nfacts = ['(Online $x)']", "(Online $x) is not a fact"),
+        ("do = '(find_quotes'", "is never closed"),
+        ("x = " + "[" * 5000, "nests too deep"),
+        ("", "say what to run"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_faulty_scenario_is_explained(tmp_path, text, message):
+    (tmp_path / "s.toml").write_text(text + "\n")
+    status, out, err = ppl("run", PURCHASE, "--scenario", tmp_path / "s.toml")
+    assert (status, out) == (2, "")
+    assert message in err
+
+
+def test_replay_reports_departures_and_counts():
+    status, out, _ = ppl("replay", MODELS, "--log", RUNS / "invoices.csv", "--json")
+    found = json.loads(out)
+    assert (status, found["procedure"], found["fitting"]) == (1, "Handle invoice", 3)
+    assert [(c["case"], c["departure"]["line"]) for c in found["cases"] if not c["fits"]] == [
+        ("INV-3", 10),
+        ("INV-5", 20),
+    ]
+    assert ppl("replay", INVOICE, RUNS / "invoices.csv", "--case", "INV-2").status == 0
+    assert ppl("replay", INVOICE).status == 2
