@@ -1,14 +1,14 @@
 """The named queries in `queries/`, and binding their variables to things that users name.
 
 A query's first comment is its question. Each line `VALUES ?x { UNDEF }` is a variable that can
-be set, so the file runs unchanged on any store. What a user types never enters a query: it is
-looked up, and the IRIs found are bound.
+be set, so the file runs unchanged on any store. What a user types is only ever an RDF term: it
+is looked up as a literal, and the IRIs found are bound.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -60,7 +60,6 @@ class Namer:
 
     def __init__(self, run: Runner) -> None:
         self._run = run
-        self._names: dict[str, dict[str, list[Row]]] = {}
 
     def iris(self, kind: str, name: str) -> list[str]:
         """The IRIs of the things of one kind (a file of `queries/names/`) that have a name.
@@ -68,11 +67,15 @@ class Namer:
         Case and spacing count only where they tell procedures apart. One name may fit many tasks,
         but only one procedure.
         """
-        names = self._listing(kind)
-        rows = names.get(fold(name), [])
-        if not rows:
-            known = (str(row["name"]) for each in names.values() for row in each if row["rank"])
-            raise UnknownNameError(kind.replace("-", " "), name, known)
+        query = shipped("graph", f"queries/names/{kind}.rq")
+        spellings = {name, *(() if kind == "procedure" else self._spellings.get(fold(name), ()))}
+        rows = self._rows(_bound(query, {"name": map(ox.Literal, sorted(spellings))}))
+        if not rows:  # only now is it worth listing every name
+            listing = self._rows(_bound(query, {}))
+            rows = [row for row in listing if fold(str(row["name"])) == fold(name)]
+            if not rows:
+                known = (str(row["name"]) for row in listing if row["rank"])
+                raise UnknownNameError(kind.replace("-", " "), name, known)
         if kind == "procedure":
             ranks = [(row["rank"] or 0, row["name"] != name) for row in rows]
             rows = [row for row, rank in zip(rows, ranks, strict=True) if rank == min(ranks)]
@@ -81,13 +84,24 @@ class Namer:
             raise AmbiguousNameError(kind, name, iris)
         return iris
 
-    def _listing(self, kind: str) -> dict[str, list[Row]]:
-        if kind not in self._names:
-            table = self._run(shipped("graph", f"queries/names/{kind}.rq"))
-            names = self._names[kind] = {}
-            for row in table if isinstance(table, Table) else ():
-                names.setdefault(fold(str(row["name"])), []).append(row)
-        return self._names[kind]
+    @cached_property
+    def _spellings(self) -> Mapping[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for row in self._rows(shipped("graph", "queries/names/spellings.rq")):
+            found.setdefault(fold(str(row["name"])), []).append(str(row["name"]))
+        return found
+
+    def _rows(self, query: str) -> list[Row]:
+        table = self._run(query)
+        return list(table) if isinstance(table, Table) else []
+
+
+def _bound(query: str, values: Mapping[str, Iterable[ox.NamedNode | ox.Literal]]) -> str:
+    """A query with these variables bound to terms, and its other settable ones left free."""
+    terms = {variable: " ".join(map(str, each)) for variable, each in values.items()}
+    return _SETTABLE.sub(
+        lambda line: line[0].replace("UNDEF", terms[line[1]]) if line[1] in terms else "", query
+    )
 
 
 def bind(query: NamedQuery, values: Mapping[str, str], namer: Namer) -> str:
@@ -98,12 +112,7 @@ def bind(query: NamedQuery, values: Mapping[str, str], namer: Namer) -> str:
     if query.is_yes_or_no and missing:
         raise InputError.at(f"the query {query.name} needs a value for {' and '.join(missing)}")
     found = {v: namer.iris(_KINDS.get(v, v), name) for v, name in values.items()}
-
-    def clause(line: re.Match[str]) -> str:
-        terms = " ".join(str(ox.NamedNode(iri)) for iri in found.get(line[1], ()))
-        return line[0].replace("UNDEF", terms) if terms else ""
-
-    return _SETTABLE.sub(clause, query.text)
+    return _bound(query.text, {v: map(ox.NamedNode, iris) for v, iris in found.items()})
 
 
 def run_named(name: str, values: Mapping[str, str], run: Runner, namer: Namer) -> Result:

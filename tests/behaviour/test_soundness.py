@@ -84,7 +84,7 @@ def test_recursion_that_never_ends_and_its_caller(tmp_path):
         ("pong", "[do: (ping)]"),
     )
     found = [(r.verdict, *kinds(r)) for r in library.check().results]
-    assert found == [("unsound", "endless-recursion")] * 3
+    assert found == [("unsound", "endless-call"), *[("unsound", "endless-recursion")] * 2]
 
 
 def test_a_call_of_what_never_ends(tmp_path):

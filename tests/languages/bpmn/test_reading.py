@@ -160,7 +160,7 @@ def test_pools_lanes_and_messages():
 def test_performers(attributes, children, names):
     task = f'<userTask id="t" {attributes}>{children}</userTask>'
     read = chart(task, '<resource id="r" name="Clerk"/>')
-    assert [*map(str, read["t"].performers)] == names
+    assert [*map(str, read["t"].performers)] == sorted(names, key=str.casefold)
 
 
 def test_data_is_parameters_and_associations_are_arguments():
