@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from ppl_rdf.languages.files import File, find_files
 from ppl_rdf.languages.loading import Loaded, Parsed, Reading, assemble, parse_data, parse_files
@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.tables import RelationsReport
     from ppl_rdf.dialog.answers import Answer
     from ppl_rdf.dialog.asking import Adviser
+    from ppl_rdf.dialog.search.finding import Finder
+    from ppl_rdf.dialog.search.results import Found
+    from ppl_rdf.dialog.search.searches import Options
     from ppl_rdf.graph.export import Facts
     from ppl_rdf.graph.mapping.starter import Starter
     from ppl_rdf.graph.mapping.ties import Knowledge
@@ -287,6 +290,16 @@ class Library:
     def ask(self, question: str, run: Trace | None = None) -> Answer:
         """Answers a question in English, about the procedures or about a run of them."""
         return self.adviser.ask(question, run)
+
+    @cached_property
+    def finder(self) -> Finder:
+        from ppl_rdf.dialog.search.finding import Finder
+
+        return Finder(self.catalog)
+
+    def find(self, topic: str = "", **options: Unpack[Options]) -> Found:
+        """The procedures on a topic, best first. The options are those of `ppl find`."""
+        return self.finder.find(topic, **options)
 
     # Pictures
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.languages.files import STANDARD_INPUT, read_text
@@ -44,7 +44,8 @@ def settle(given: Project) -> Project:
     return project._replace(**{key: held for key, held in given._asdict().items() if held})
 
 
-def _read(file: str) -> Project:
+def read_settings(file: str, known: Sequence[str]) -> Iterator[tuple[str, object, Position]]:
+    """Each setting of a TOML file: its key as `known` spells it, its value, and its line."""
     import tomllib
 
     text = read_text(file)
@@ -54,19 +55,24 @@ def _read(file: str) -> Project:
         place = re.search(r" \(at line (\d+), column (\d+)\)", str(fault))
         position = Position(int(place[1]), int(place[2])) if place else Position()
         raise InputError.at(str(fault).partition(" (at ")[0], position, file) from None
-    settings: dict[str, list[str]] = {}
     for key, held in table.items():
         line = next(
             (n for n, s in enumerate(text.split("\n"), 1) if s.lstrip("[ ").startswith(key)), 0
         )
-        if key.lower() not in (known := Project._fields[:-1]):
+        if (name := key.lower().replace("_", "-")) not in known:
             raise InputError.at(str(UnknownNameError("setting", key, known)), Position(line), file)
-        several = key.lower() not in ("root", "base")
+        yield name, held, Position(line)
+
+
+def _read(file: str) -> Project:
+    settings: dict[str, list[str]] = {}
+    for key, held, position in read_settings(file, Project._fields[:-1]):
+        several = key not in ("root", "base")
         values = held if several and isinstance(held, list) else [held]
         if not all(isinstance(each, str) for each in values):
             wanted = "a string in quotes" + ", or a list of them" * several
-            raise InputError.at(f"{key} must be {wanted}", Position(line), file)
-        settings[key.lower()] = values
+            raise InputError.at(f"{key} must be {wanted}", position, file)
+        settings[key] = values
 
     def paths(key: str, *default: str) -> list[str]:
         names = (name.replace("\\", "/") for name in settings.get(key, default))

@@ -62,11 +62,12 @@ def read(file: Input) -> Sequence[Source]:
             case Token("facts", text):
                 facts += _PLAIN_FACTS.findall(text)
             case Group(_, [Token("word", word), Token("string", text)]) if word.lower() == BASE:
-                base = _unquoted(text)
+                base = unquoted(text)
             case Group(_, [Token("word", word), first, second]):
-                facts.append((word, _term(first), _term(second)))
+                facts.append((word, written_term(first), written_term(second)))
             case Group(_, [Token("word", word), first, tests, second]) if _is_conditional(word):
-                link = _Conditional(_term(first), _tests(tests), _term(second), form.position)
+                before, after = written_term(first), written_term(second)
+                link = _Conditional(before, _tests(tests), after, form.position)
                 conditionals.append(link)
                 facts.append((word, link.before, link.after))
             case _:
@@ -78,20 +79,20 @@ def read(file: Input) -> Sequence[Source]:
     return read_triples(triples, file)
 
 
-def _plain(word: str) -> str:
+def plain(word: str) -> str:
     """`followedBy`, `FOLLOWEDBY` and `followed-by` are one relation."""
     return word.lower().replace("-", "").replace("_", "")
 
 
 def _is_conditional(word: str) -> bool:
-    return _plain(word) == "conditionalfollowedby"
+    return plain(word) == "conditionalfollowedby"
 
 
-def _unquoted(text: str) -> str:
+def unquoted(text: str) -> str:
     return re.sub(r"\\([\s\S])", r"\1", text[1:-1]) if "\\" in text else text[1:-1]
 
 
-def _term(form: Form) -> str:
+def written_term(form: Form) -> str:
     match form:
         case Token("word" | "string", text):
             return text
@@ -103,9 +104,9 @@ def _term(form: Form) -> str:
 def _tests(form: Form) -> list[str]:
     match form:
         case Group(_, [Token("word", word), *parts]) if word.lower() == "and":
-            tests = [_term(part) if _is_text(part) else "" for part in parts]
+            tests = [written_term(part) if _is_text(part) else "" for part in parts]
         case _:
-            tests = [_term(form) if _is_text(form) else ""]
+            tests = [written_term(form) if _is_text(form) else ""]
     if not all(tests):
         message = 'expected conditions in quotes, such as (and "(> $price 2000)")'
         raise InputError.at(message, form.position)
@@ -126,7 +127,7 @@ class _Nodes(dict[str, Node]):
         self.named: dict[str, Node] = {}
         for relation, name, value in facts:
             if relation == IRI or (len(relation) == len(IRI) and relation.lower() == IRI):
-                iri = _unquoted(value) if value.startswith('"') else " "
+                iri = unquoted(value) if value.startswith('"') else " "
                 try:
                     node = ox.NamedNode(iri if SCHEME.match(iri) else base + iri)
                 except ValueError as fault:
@@ -139,18 +140,25 @@ class _Nodes(dict[str, Node]):
         return node
 
     def _node(self, term: str) -> Node:
-        if term.startswith('"'):
-            return ox.Literal(_unquoted(term))
-        if term.startswith(_RAW):
-            return _parse_term(_unquoted(term[1:]))
-        if number := _NUMBER.fullmatch(term):
-            datatype = "double" if number[1] else "integer"
-            return ox.Literal(term, datatype=ox.NamedNode(XSD + datatype))
-        if term.lower() in ("true", "false"):
-            return ox.Literal(term.lower() == "true")
-        if prefixed := _PREFIXED.fullmatch(term):
-            return ox.NamedNode(PREFIXES[prefixed[1].lower()] + prefixed[2])
+        if (node := constant(term)) is not None:
+            return node
         return self.named.setdefault(term.casefold(), ox.NamedNode(LOCAL + escape(term)))
+
+
+def constant(term: str) -> Node | None:
+    """The node of a term that means the same in every file. A plain name does not."""
+    if term.startswith('"'):
+        return ox.Literal(unquoted(term))
+    if term.startswith(_RAW):
+        return _parse_term(unquoted(term[1:]))
+    if number := _NUMBER.fullmatch(term):
+        datatype = "double" if number[1] else "integer"
+        return ox.Literal(term, datatype=ox.NamedNode(XSD + datatype))
+    if term.lower() in ("true", "false"):
+        return ox.Literal(term.lower() == "true")
+    if prefixed := _PREFIXED.fullmatch(term):
+        return ox.NamedNode(PREFIXES[prefixed[1].lower()] + prefixed[2])
+    return None
 
 
 def _parse_term(text: str) -> Node:
@@ -166,13 +174,18 @@ def _our_terms() -> Iterator[str]:
     return (iri[len(PPL) :] for iri in iris if iri.startswith(PPL))
 
 
+def our_relations() -> dict[str, str]:
+    """The IRI of each of our properties, by the `plain` form of its name."""
+    properties = {plain(name): PPL + name for name in _our_terms() if name[:1].islower()}
+    return properties | {plain(word): iri for word, iri in RELATIONS.items()}
+
+
 def _triples(facts: list[_Fact], nodes: _Nodes) -> Triples:
-    properties = {_plain(name): PPL + name for name in _our_terms() if name[:1].islower()}
-    properties |= {_plain(word): iri for word, iri in RELATIONS.items()}
+    properties = our_relations()
     predicates: dict[str, str] = {}
     for word in dict.fromkeys(relation for relation, _, _ in facts):
         declared = nodes.named.get(f"{word}{RELATION_SUFFIX}".casefold())
-        known = None if declared else properties.get(_plain(word))
+        known = None if declared else properties.get(plain(word))
         predicates[word] = "" if word.lower() == IRI else known or _relation(word, declared, nodes)
     triples = Triples(())
     about = triples.about

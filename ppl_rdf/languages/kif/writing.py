@@ -49,6 +49,27 @@ def write(catalog: Catalog) -> Output:
     return Output({"library.kif": "".join(_Listing(triples, catalog.base).lines())})
 
 
+def spellings(triples: Triples, base: str) -> tuple[dict[Node, str], dict[str, str]]:
+    """What `write` calls each node of a graph, and each of its properties."""
+    listing = _Listing(triples, base)
+    for _ in listing.lines():  # names are numbered as they are first written
+        pass
+    return {node: listing.words[node] for node in listing.words.minted}, listing.relations
+
+
+def spelt(node: Node) -> str:
+    """A node as any file can write it, with no short name."""
+    if isinstance(node, ox.Literal):
+        return _literal(node)
+    return (isinstance(node, ox.NamedNode) and _prefixed(node)) or _as_term(node)
+
+
+def _prefixed(node: ox.NamedNode) -> str:
+    namespace, mark, name = node.value.partition("#")
+    prefix = _PREFIXES.get(namespace + mark) if name.isalnum() else None
+    return f"{prefix}.{name}" if prefix else ""
+
+
 def quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
@@ -71,13 +92,9 @@ class _Words(dict[Node, str]):
 
     def __missing__(self, node: Node) -> str:
         if isinstance(node, ox.NamedNode):
-            namespace, mark, name = node.value.partition("#")
-            prefix = _PREFIXES.get(namespace + mark) if name.isalnum() else None
-            word = f"{prefix}.{name}" if prefix else self.mint(node, self._wish(node))
-        elif isinstance(node, ox.Literal):
-            word = _literal(node)
+            word = _prefixed(node) or self.mint(node, self._wish(node))
         else:
-            word = _as_term(node)
+            word = spelt(node)
         self[node] = word
         return word
 
