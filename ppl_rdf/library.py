@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
@@ -40,6 +40,11 @@ if TYPE_CHECKING:
     from ppl_rdf.graph.results import Result
     from ppl_rdf.graph.sparql import Dataset
     from ppl_rdf.graph.validation import Report
+    from ppl_rdf.runs.executor import Executor
+    from ppl_rdf.runs.logs import Log
+    from ppl_rdf.runs.outside import Action
+    from ppl_rdf.runs.replay import Replay
+    from ppl_rdf.runs.scenario import Scenario
     from ppl_rdf.runs.trace import Trace
     from ppl_rdf.view import ProcedureView
 
@@ -278,6 +283,37 @@ class Library:
         from ppl_rdf.graph.reasoning.worlds import whole_world
 
         return whole_world(self.dataset, self.knowledge.ontologies)
+
+    # Runs
+
+    def executor(
+        self, actions: Mapping[str, Action] | None = None, resume: Trace | None = None
+    ) -> Executor:
+        """An agent that executes these procedures, with Python functions as its actions."""
+        from ppl_rdf.runs.executor import Executor
+
+        return Executor(self.catalog, actions, resume=resume)
+
+    def run(
+        self,
+        scenario: StrPath | Scenario,
+        actions: Mapping[str, Action] | None = None,
+        resume: Trace | None = None,
+    ) -> Trace:
+        """Plays a scenario, from the start or from where a saved run stopped."""
+        from ppl_rdf.runs.playing import play
+        from ppl_rdf.runs.scenario import Scenario, read_scenario
+
+        given = scenario if isinstance(scenario, Scenario) else read_scenario(scenario)
+        return play(self.catalog, given, actions, resume=resume)
+
+    def replay(self, log: StrPath | Log, procedure: str | None = None) -> Replay:
+        """How each case of an event log fits a procedure."""
+        from ppl_rdf.runs.logs import Log, read_log
+        from ppl_rdf.runs.replay import replay
+
+        followed = self.catalog.find(procedure) if procedure else None
+        return replay(self.catalog, log if isinstance(log, Log) else read_log(log), followed)
 
     # Plain words
 

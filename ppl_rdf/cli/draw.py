@@ -5,11 +5,16 @@ import os
 import sys
 
 from ppl_rdf.cli import options
+from ppl_rdf.cli.replay import add_log, load_log
 from ppl_rdf.drawing.marks import Marks
 from ppl_rdf.drawing.pictures import FORMATS, draw, step_ids, witness
+from ppl_rdf.library import Library
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity
 from ppl_rdf.model.sources import Procedure
+from ppl_rdf.runs.playing import uncalled
+from ppl_rdf.runs.reading import read_trace
+from ppl_rdf.runs.replay import replay
 from ppl_rdf.saving import save_file
 
 
@@ -31,20 +36,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     marks.add_argument(
         "--witness", action="store_true", help="highlight the run to the first problem"
     )
+    marks.add_argument("--run", dest="trace", metavar="TRACE", help="highlight a saved run")
+    parser.add_argument("--case", metavar="ID", help="just this case of the log or the traces")
+    add_log(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     target = None if arguments.output == "-" else arguments.output
     to = arguments.to or _implied_format(target)
     library = options.load(arguments)
-    catalog = library.catalog
-    procedure, highlight = _subject(catalog, arguments), []
-    if procedure and arguments.witness:
-        if not (highlight := witness(catalog, procedure)):
-            _note(f"no problem was found in {procedure.name!r}, so nothing is highlighted")
-    elif procedure:
-        highlight = step_ids(procedure, arguments.highlight)
-    picture = draw(catalog, procedure, to, Marks(highlight))
+    procedure, marks = _marked(library, arguments)
+    picture = draw(library.catalog, procedure, to, marks)
     if target:
         save_file(target, [picture])
     elif to == "png" and sys.stdout.isatty():
@@ -52,6 +54,30 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         sys.stdout.buffer.write(picture)
     return 1 if library.skipped else 0
+
+
+def _marked(library: Library, arguments: argparse.Namespace) -> tuple[Procedure | None, Marks]:
+    """What to draw, and what to mark on it."""
+    catalog = library.catalog
+    named = catalog.find(arguments.procedure) if arguments.procedure else None
+    if arguments.log:
+        log = load_log(arguments).only([arguments.case] if arguments.case else [])
+        replayed = replay(catalog, log, named if named in uncalled(catalog) else None)
+        return named or replayed.procedure, Marks(
+            counts=replayed.counts(named or replayed.procedure)
+        )
+    if arguments.trace:
+        trace = read_trace(arguments.trace, catalog, arguments.case)
+        if not (named or trace.occurrences):
+            raise InputError.at("nothing happened in this run", file=arguments.trace)
+        ran = named or catalog.procedures[trace.occurrences[0].procedure]
+        return ran, Marks(trace.steps(ran.ref))
+    procedure = _subject(catalog, arguments)
+    if procedure and arguments.witness:
+        if not (highlight := witness(catalog, procedure)):
+            _note(f"no problem was found in {procedure.name!r}, so nothing is highlighted")
+        return procedure, Marks(highlight)
+    return procedure, Marks(step_ids(procedure, arguments.highlight) if procedure else ())
 
 
 def _implied_format(target: str | None) -> str:
