@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import rdflib
-from rdflib.namespace import RDF, RDFS, SH, SKOS
+from rdflib.namespace import OWL, RDF, RDFS, SH, SKOS
 
 import ppl_rdf
 from ppl_rdf.graph.engines import validator
@@ -120,6 +120,7 @@ def test_traces_with_their_models_are_in_owl_2_dl_and_linked():
     steps = set(traces.objects(None, rdflib.URIRef(f"{RUN}occurrenceOf")))
     assert steps and steps <= set(model.subjects())
     merged = ONTOLOGY + rdflib.Graph().parse(ROOT / "ontology" / "ppl.ttl") + model + traces
+    merged.remove((None, OWL.versionIRI, None))  # the checker expects the header of one ontology
     ontology = horned.open_ontology_from_string(merged.serialize(format="xml"), "rdf")
     report = profile.check_profile(ontology, "DL")
     assert report.conformant, report

@@ -8,7 +8,8 @@ import zlib
 from ppl_rdf.languages.files import File
 from ppl_rdf.model.diagnostics import InputError, errors_in, in_file
 from ppl_rdf.model.exchange import MAX_FILE_BYTES, Input
-from ppl_rdf.runs.logs.events import Case, Columns, Event, Log, uncollected
+from ppl_rdf.model.memory import collecting_seldom
+from ppl_rdf.runs.logs.events import Case, Columns, Event, Log
 from ppl_rdf.saving import StrPath
 
 __all__ = ["Case", "Columns", "Event", "Log", "read_log"]
@@ -19,7 +20,7 @@ _PIECE = 1 << 22
 def read_log(file: StrPath, columns: Columns | None = None) -> Log:
     """Reads a log, whose content tells its format. Raises `InputError` rather than guess."""
     name, columns = os.fspath(file), columns or Columns()
-    with errors_in(name), uncollected():
+    with errors_in(name), collecting_seldom():
         data = File(name, name).read()
         if data.startswith(b"\x1f\x8b"):
             data = _unzipped(data)

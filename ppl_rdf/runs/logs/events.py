@@ -1,9 +1,7 @@
 """A log as plain values."""
 
-import gc
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
@@ -54,18 +52,6 @@ class Columns(NamedTuple):
     activity: str | None = None
     time: str | None = None
     dates: str | None = None  # "dmy", "mdy" or "ymd", where the dates themselves do not tell
-
-
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """Pauses the cycle collector, which would else take half the time of making many events."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def lifecycle_notes(left_out: int) -> tuple[Diagnostic, ...]:

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from ppl_rdf.behaviour.moves import Move
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.memory import collecting_seldom
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.runs.logs import Case, Log
-from ppl_rdf.runs.logs.events import uncollected
 from ppl_rdf.runs.outside import key, step_names
 from ppl_rdf.runs.replay.following import BUDGET
 from ppl_rdf.runs.replay.variants import Replayer, Replayers, Variant
@@ -86,7 +86,7 @@ class Replay:
         return counts
 
 
-@uncollected()
+@collecting_seldom()
 def replay(
     catalog: Catalog, log: Log, procedure: Procedure | None = None, budget: int = BUDGET
 ) -> Replay:
