@@ -122,12 +122,11 @@ class Executor:
 
     def deliver(self, message: Message | str) -> None:
         """Brings a message, timer or signal, by its own name or that of the step that waits."""
-        if isinstance(message, str):
-            message = Message(message)
+        message = Message(message) if isinstance(message, str) else message._replace(sender=None)
         signal = message._replace(kind=TriggerKind.SIGNAL)
         heard = not message.step and mail.broadcast(self._run, signal)
         if not heard and message.kind is not TriggerKind.SIGNAL:
-            mail.post(self._run, message._replace(sender=None))
+            mail.post(self._run, message)
 
     def expect(self, partner: Procedure) -> None:
         """Says that a pool runs elsewhere, so every step that it sends to waits for `deliver`."""
