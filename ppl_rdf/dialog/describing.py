@@ -24,7 +24,7 @@ class Description(NamedTuple):
     context: Sequence[str] = ()  # the names of the procedure and scopes around it
 
 
-class _Labels(NamedTuple):
+class Labels(NamedTuple):
     own: Sequence[str] = ()
     above: Sequence[str] = ()
 
@@ -50,12 +50,12 @@ class Describer:
         documentation = [procedure.comment]
         details: list[str] = []
         if cue := procedure.cue:
-            action = self._name(procedure, Space.EVENT_TYPE, cue.event_type)
+            action = self.labels(procedure, Space.EVENT_TYPE, cue.event_type)
             names, kinds = [*names, *action.own], [*kinds, *action.above]
             documentation.append(self._comment(cue.event_type))
             details += self._arguments(procedure, cue.arguments, _types(procedure))
         if procedure.pool:
-            kinds += self._name(procedure, Space.AGENT, procedure.pool).own
+            kinds += self.labels(procedure, Space.AGENT, procedure.pool).own
         file = PurePosixPath(procedure.source).name.partition(".")[0]
         return Description(names, kinds, documentation, [*details, file])
 
@@ -66,7 +66,7 @@ class Describer:
             own = self._own(procedure, step)
             names, kinds, documentation = [step.label, *own.own], [*own.above], [step.comment]
             if isinstance(step, Task) and step.label:
-                action = self._name(procedure, Space.EVENT_TYPE, step.event_type)
+                action = self.labels(procedure, Space.EVENT_TYPE, step.event_type)
                 names, kinds = [*names, *action.own], [*kinds, *action.above]
                 documentation.append(self._comment(step.event_type))
             elif isinstance(step, Event) and not step.label:
@@ -75,7 +75,7 @@ class Describer:
                 continue
             details = list(self._arguments(procedure, step.arguments, types))
             for agent in procedure.agents(step):
-                for labels in self._name(procedure, Space.AGENT, agent):
+                for labels in self.labels(procedure, Space.AGENT, agent):
                     details += labels
             around = [chart[scope].label for scope in chart.enclosing(step) if scope]
             yield step, Description(names, kinds, documentation, details, [procedure.name, *around])
@@ -101,31 +101,32 @@ class Describer:
                 case Variable(name):
                     yield name
                     if name in types:
-                        for labels in self._name(procedure, Space.OBJECT_TYPE, types[name]):
+                        for labels in self.labels(procedure, Space.OBJECT_TYPE, types[name]):
                             yield from labels
                 case Symbol(text) | Constant(str(text)):
                     yield text
 
-    def _own(self, procedure: Procedure, step: Step | None = None) -> _Labels:
+    def _own(self, procedure: Procedure, step: Step | None = None) -> Labels:
         if self._taxonomy is None:
-            return _Labels()
+            return Labels()
         own, above = self._labels_at(self._catalog.iri(procedure, step))
-        return _Labels(own[:-1], above)
+        return Labels(own[:-1], above)
 
-    def _name(self, procedure: Procedure, space: Space, name: Name) -> _Labels:
+    def labels(self, procedure: Procedure, space: Space, name: Name) -> Labels:
+        """What a name in a procedure is called, and what the classes above it are."""
         return self._labelled(self._catalog.base_of(procedure.source), space, name)
 
-    def _labels_of(self, base: str, space: Space, name: Name) -> _Labels:
+    def _labels_of(self, base: str, space: Space, name: Name) -> Labels:
         declared = self._supertypes(name) if space is Space.OBJECT_TYPE else []
         own, above = self._labels_at(name_iri(base, space, name))
-        return _Labels([str(name), *own[:-1]], [*map(str, declared), *above])
+        return Labels([str(name), *own[:-1]], [*map(str, declared), *above])
 
-    def _labels_at(self, iri: str) -> _Labels:
+    def _labels_at(self, iri: str) -> Labels:
         """The last of its own labels is only the end of the IRI."""
         if (taxonomy := self._taxonomy) is None:
-            return _Labels()
+            return Labels()
         above = [label for each in taxonomy.ancestors(iri) for label in taxonomy.labels(each)]
-        return _Labels(taxonomy.labels(iri), above)
+        return Labels(taxonomy.labels(iri), above)
 
     def _supertypes(self, kind: Name) -> list[Name]:
         reached = [kind]

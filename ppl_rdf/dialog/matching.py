@@ -4,7 +4,7 @@
     index.match("sign off the invoices")     # best first; `Match.fits` says which to trust
     for word in index.vocabulary.read("lorry repairs"):
         for sense in index.vocabulary.senses(word):
-            index.mentions(sense.term)       # each procedure that has the term anywhere
+            index.mentions(sense.term)       # each procedure and step that has the term
 
 A match is judged on two sides: how many of the user's words the step accounts for, and how much
 of the step's name those words cover.
@@ -12,7 +12,7 @@ of the step's name those words cover.
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence, Set
 from math import log
 from typing import NamedTuple
 
@@ -53,129 +53,152 @@ class _Sought(NamedTuple):
     word: Word
     senses: Sequence[Sense]
     weight: float
+    optional: bool
 
 
 class Index:
-    """Built once for a catalog. It is never changed afterwards, so threads can share it."""
+    """Threads can share it, but not while one of them extends it."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, procedures: Iterable[Procedure] | None = None) -> None:
+        """Indexes some of a catalog's procedures: by default, all."""
+        self.describer = Describer(catalog)
+        self.spans: dict[ProcedureRef, range] = {}  # the entry of each, then those of its steps
         self._entries: list[_Entry] = []
-        self._spans: dict[ProcedureRef, range] = {}
-        self._postings: defaultdict[str, dict[int, float]] = defaultdict(dict)
-        describer = Describer(catalog)
-        texts: dict[str, Sequence[Word]] = {}
-        for ref, procedure in catalog.procedures.items():
-            first = len(self._entries)
-            self._add(procedure, None, describer.procedure(procedure), texts)
-            for step, description in describer.steps(procedure):
-                self._add(procedure, step, description, texts)
-            self._spans[ref] = range(first, len(self._entries))
-        self._wholes = frozenset(span.start for span in self._spans.values())
-        used = (part for found in texts.values() for word in found for part in _parts(word))
-        self.vocabulary = Vocabulary(used, describer.broader())
+        self._stated: defaultdict[str, dict[int, float]] = defaultdict(dict)
+        self._texts: dict[str, Sequence[Word]] = {}
+        self._used: dict[Word, None] = {}
+        self._broader = list(self.describer.broader())
+        self.extend(catalog.procedures.values() if procedures is None else procedures)
 
-    def _add(
-        self,
-        procedure: Procedure,
-        step: Step | None,
-        description: Description,
-        texts: dict[str, Sequence[Word]],
-    ) -> None:
-        number = len(self._entries)
+    def extend(self, procedures: Iterable[Procedure]) -> None:
+        """Indexes more procedures. The result is as if all had been given at once."""
+        for procedure in procedures:
+            first = len(self._entries)
+            self._add(procedure, None, self.describer.procedure(procedure))
+            for step, description in self.describer.steps(procedure):
+                self._add(procedure, step, description)
+            self.spans[procedure.ref] = range(first, len(self._entries))
+        self._wholes = frozenset(span.start for span in self.spans.values())
+        self.vocabulary = Vocabulary(self._used, self._broader)
+        self._compounds = dict(self.vocabulary.compounds())
+        self._postings = self._stated.copy()
+        for part in {part for parts in self._compounds.values() for part in parts}:
+            self._postings[part] = self._stated[part].copy()
+        for term, parts in self._compounds.items():
+            for part in parts:
+                for number, credit in self._postings[term].items():
+                    self._postings[part][number] = max(credit, self._postings[part].get(number, 0))
+
+    def _add(self, procedure: Procedure, step: Step | None, description: Description) -> None:
+        number, texts = len(self._entries), self._texts
         for credit, part in zip(_CREDITS, description, strict=True):
             for text in part:
                 if text not in texts:
                     texts[text] = words(text)
+                    self._used |= {each: None for word in texts[text] for each in _parts(word)}
                 for word in texts[text]:
-                    self._postings[word.term].setdefault(number, credit)
+                    self._stated[word.term].setdefault(number, credit)
                     if " " in word.term:
                         for each in _parts(word):
-                            self._postings[each.term].setdefault(number, credit)
+                            self._stated[each.term].setdefault(number, credit)
         names = dict.fromkeys((*description.names, *description.kinds))
         self._entries.append(_Entry(procedure, step, [texts[n] for n in names if texts[n]]))
 
-    def mentions(self, term: str) -> Mapping[ProcedureRef, float]:
-        """The procedures that have a term, in themselves or in a step, with its best credit.
+    def mentions(self, term: str) -> Mapping[int, float]:
+        """The entries that have a term, each with its credit, from `NAME` down to `CONTEXT`."""
+        return self._postings.get(term, {})
 
-        That is from `NAME` down to `CONTEXT`.
-        """
-        found: dict[ProcedureRef, float] = {}
-        for number, credit in self._postings.get(term, {}).items():
-            ref = self._entries[number].procedure.ref
-            found[ref] = max(credit, found.get(ref, 0))
-        return found
+    def step(self, entry: int) -> Step | None:
+        """The step of an entry, or None if it is that of a procedure."""
+        return self._entries[entry].step
 
     def match(
-        self, text: str, within: Collection[ProcedureRef] | None = None, *, steps: bool = True
+        self,
+        text: str,
+        within: Collection[ProcedureRef] | None = None,
+        *,
+        steps: bool = True,
+        optional: Container[str] = (),
     ) -> Sequence[Match]:
         """The likeliest steps and procedures, best first, and in source order where equal.
 
-        Without `steps`, only procedures. `within` names the procedures to look in.
+        Without `steps`, only procedures. `within` names the procedures to look in. The terms
+        that are `optional` count where a name has them, and are otherwise passed over.
         """
-        sought = [self._sought(word) for word in self.vocabulary.read(text)]
+        sought = [self._sought(word, optional) for word in self.vocabulary.read(text)]
         if within is None:
-            numbers = self._shortlist(
-                sought, (lambda _: True) if steps else self._wholes.__contains__
-            )
+            numbers = self._shortlist(sought, None if steps else self._wholes)
         else:
-            spans = (self._spans[ref] for ref in within)
+            spans = (self.spans[ref] for ref in within)
             numbers = [number for span in spans for number in (span if steps else span[:1])]
         judged = (self._judge(number, sought) for number in sorted(numbers))
         return sorted(filter(None, judged), key=lambda match: -match.score)
 
-    def _sought(self, word: Word) -> _Sought:
+    def knows(self, word: Word, within: Iterable[ProcedureRef]) -> bool:
+        """Whether some procedures, or their steps, have a word or one like it."""
+        postings = [self._postings[sense.term] for sense in self.vocabulary.senses(word)]
+        return any(n in each for ref in within for n in self.spans[ref] for each in postings)
+
+    def _sought(self, word: Word, optional: Container[str]) -> _Sought:
         """A rare word weighs up to twice as much as one that is everywhere."""
         senses = self.vocabulary.senses(word)
+        if word.term in optional:
+            return _Sought(word, [each for each in senses if each.term == word.term], 1, True)
         count = len(self._postings[senses[0].term]) if senses else 1
-        return _Sought(word, senses, 2 - log(count) / log(len(self._entries) + 2))
+        return _Sought(word, senses, 2 - log(count) / log(len(self._entries) + 2), False)
 
-    def _shortlist(self, sought: Sequence[_Sought], wanted: Callable[[int], bool]) -> list[int]:
+    def _shortlist(self, sought: Sequence[_Sought], among: Set[int] | None) -> list[int]:
         totals: defaultdict[int, float] = defaultdict(float)
         for each in sought:
             best: dict[int, float] = {}
             for term, likeness in reversed(each.senses):
-                weight = each.weight * likeness.value
-                best |= {n: credit * weight for n, credit in self._postings[term].items()}
+                weight, credits = each.weight * likeness.value, self._postings[term]
+                if among is None:
+                    best |= {n: credit * weight for n, credit in credits.items()}
+                else:
+                    best |= {n: credits[n] * weight for n in filter(among.__contains__, credits)}
             for number, gain in best.items():
                 totals[number] += gain
-        leading = heapq.nlargest(10 * _SHORTLIST, filter(wanted, totals), key=totals.__getitem__)
+        leading = heapq.nlargest(10 * _SHORTLIST, totals, key=totals.__getitem__)
         # Among equals, the shorter name has more of itself covered.
         leading.sort(key=lambda n: (-totals[n], min(map(len, self._entries[n].names), default=0)))
         return leading[:_SHORTLIST]
 
     def _judge(self, number: int, sought: Sequence[_Sought]) -> Match | None:
         procedure, step, names = self._entries[number]
-        gained, surest = 0.0, 0.0
+        gained = weighed = surest = 0.0
         missed, hit, borrowed = [], set(), False
         for each in sought:
-            offers = [
+            offers = (
                 (likeness.value * credit, credit, term)
                 for term, likeness in each.senses
                 if (credit := self._postings[term].get(number))
-            ]
-            if not offers:
-                missed.append(each.word.text)
+            )
+            gain, credit, term = max(offers, default=(0, 0, ""))
+            if each.optional and credit < NAME:
                 continue
-            gain, credit, term = max(offers)
-            gained, surest = gained + gain * each.weight, max(surest, credit)
-            borrowed = borrowed or credit < DOCUMENTATION
+            gained, weighed = gained + gain * each.weight, weighed + each.weight
+            surest, borrowed = max(surest, credit), borrowed or 0 < credit < DOCUMENTATION
+            missed += [] if term else [each.word.text]
             hit.add(term)
         if surest <= CONTEXT:
             return None
-        covered, headed = max((_coverage(name, hit) for name in names), default=(0, False))
-        score = gained / sum(each.weight for each in sought) * (0.7 + 0.3 * covered)
+        covered, headed = max((self._coverage(name, hit) for name in names), default=(0, False))
+        score = gained / weighed * (0.7 + 0.3 * covered)
         # "Send the rejection letter" is no looser way to say "Send approval letter".
         if (missed and covered < 1) or (borrowed and not headed):
             score *= 0.75
         return Match(procedure, step, round(score, 6), tuple(missed))
 
+    def _coverage(self, name: Sequence[Word], hit: Collection[str]) -> tuple[float, bool]:
+        """The share of a name that was hit, and whether its first word was, which counts double."""
+        found: list[bool] = []
+        for _, term in name:
+            whole = term in hit or term.partition(" ")[0] in hit
+            found += [whole or part in hit for part in self._compounds.get(term, (term,))]
+        return (sum(found) + found[0]) / (len(found) + 1), found[0]
+
 
 def _parts(word: Word) -> Iterable[Word]:
     """A word, and for a phrasal verb its verb too."""
     return dict.fromkeys((word, Word(word.text.split()[0], word.term.split()[0])))
-
-
-def _coverage(name: Sequence[Word], hit: Collection[str]) -> tuple[float, bool]:
-    """The share of a name that was hit, and whether its first word was, which counts double."""
-    found = [word.term in hit or word.term.partition(" ")[0] in hit for word in name]
-    return (sum(found) + found[0]) / (len(found) + 1), found[0]

@@ -46,6 +46,22 @@ class Vocabulary:
         """A word of the texts that has this term."""
         return self._terms[term]
 
+    def compounds(self) -> Iterator[tuple[str, Sequence[str]]]:
+        """The terms that are two or three of the others run together, with those."""
+        for term, text in self._terms.items():
+            if len(text) > 6 and term not in synonyms() and (parts := self._split(text, 3)):
+                yield term, parts
+
+    def _split(self, text: str, most: int) -> Sequence[str]:
+        for cut in range(3, len(text) - 2):
+            if head := self._spellings.get(text[:cut]):
+                rest = self._split(text[cut:], most - 1) if most > 2 else ()
+                if last := self._spellings.get(text[cut:]):
+                    rest = rest or [last]
+                if rest:
+                    return [head, *rest]
+        return ()
+
     def read(self, text: str) -> Sequence[Word]:
         """The words of a text, with two as one where the vocabulary has them so: `buildwall`."""
         found: list[Word] = []

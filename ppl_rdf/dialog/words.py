@@ -36,6 +36,19 @@ _IRREGULAR = dict(
         people:person children:child men:man women:woman mice:mouse sent:send"""
     )
 )
+_OPPOSITES = (
+    ("approve", "reject"),
+    ("accept", "reject"),
+    ("succeed", "fail"),
+    ("available", "absent"),
+    ("available", "busy"),
+    ("correct", "wrong"),
+    ("online", "offline"),
+    ("online", "down"),
+    ("open", "closed"),
+    ("empty", "full"),
+)
+_DENYING = ("un", "in", "im", "dis", "non")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _BRITISH = re.compile(r"(?<=\w{3}[iy])s(?=(e[dsr]?|ing|ations?)$)")
@@ -98,3 +111,15 @@ def synonyms() -> Mapping[str, Sequence[str]]:
             for term in terms:
                 found[term].update(dict.fromkeys(other for other in terms if other != term))
     return {term: tuple(others) for term, others in found.items()}
+
+
+def opposites(word: Word) -> Iterator[Word]:
+    """Words that may deny this one, among them some that do not exist."""
+    for pair in _OPPOSITES:
+        for one, other in (pair, pair[::-1]):
+            if word.term == stem(one) or word.term in synonyms().get(stem(one), ()):
+                yield Word(other, stem(other))
+    for prefix in _DENYING:
+        if word.text.startswith(prefix) and len(plain := word.text.removeprefix(prefix)) > 3:
+            yield Word(plain, stem(plain))
+    yield from (Word("", stem(prefix + word.text)) for prefix in _DENYING)

@@ -1,0 +1,166 @@
+"""How well, and how fast, questions in plain words are answered.
+
+The questions are model-labelled. A seeded shuffle splits them; only one half may be tuned on.
+"""
+
+import random
+import statistics
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import ppl_rdf
+from benchmarks.libraries import generate
+from benchmarks.timing import SHARED, options, table
+from ppl_rdf.dialog.words import tokens, words
+from ppl_rdf.model.names import fold
+from ppl_rdf.model.steps import Gateway
+
+QUESTIONS = Path(__file__).with_name("questions.txt")
+SEED = 7
+
+
+class Case(NamedTuple):
+    model: str
+    question: str
+    answer: str
+    about: list
+    steps: list
+    facts: list
+
+
+def read_cases(file=QUESTIONS):
+    cases = []
+    for line in file.read_text(encoding="utf-8").splitlines():
+        if line.startswith("== "):
+            model = line[3:]
+        elif line and not line.startswith("#"):
+            question, answer, *lists = [cell.strip() for cell in f"{line}|||".split("|")[:5]]
+            lists = [[fold(each) for each in cell.split(";") if each] for cell in lists]
+            cases.append(Case(model, question, answer, *lists))
+    return cases
+
+
+def halves():
+    """The half for tuning, and the half that is held out."""
+    cases = read_cases()
+    random.Random(SEED).shuffle(cases)
+    return cases[: len(cases) // 2], cases[len(cases) // 2 :]
+
+
+def found_step(case, answer):
+    return bool(answer.subject) and fold(answer.subject[0].label) in case.about
+
+
+def grade(case, answer):
+    """ "right"; "declined" if it says that it cannot tell, or offers several; else "wrong"."""
+    if answer.readings:
+        return "declined"
+    if answer.verdict == "unknown" or case.answer == "unknown":
+        agreed = answer.verdict == case.answer
+        return "right" if agreed else "declined" if answer.verdict == "unknown" else "wrong"
+    checks = (
+        (answer.verdict or "-") == case.answer,
+        not case.about or found_step(case, answer),
+        not case.steps or {fold(step.label) for step in answer.steps} == set(case.steps),
+        all(fact in fold(answer.text) for fact in case.facts),
+    )
+    return "right" if all(checks) else "wrong"
+
+
+def labels(library):
+    found = []
+    for procedure in library.catalog.procedures.values():
+        steps = (step for step in procedure.chart.steps if not isinstance(step, Gateway))
+        found += [procedure.name, *(step.label for step in steps if step.label)]
+    return list(dict.fromkeys(found))
+
+
+def bm25(library, question, analyse):
+    """The label that BM25 ranks first for a whole question."""
+    from rank_bm25 import BM25Okapi
+
+    names = labels(library)
+    ranker = BM25Okapi([analyse(name) or [""] for name in names])
+    return fold(ranker.get_top_n(analyse(question), names, n=1)[0])
+
+
+def stems(text):
+    return [word.term for word in words(text)]
+
+
+def measure(name, cases, folder, verbose):
+    libraries = {model: ppl_rdf.load(folder / model) for model in {case.model for case in cases}}
+    answers = [libraries[case.model].ask(case.question) for case in cases]
+    grades = list(map(grade, cases, answers))
+    for case, answer, mark in zip(cases, answers, grades, strict=True):
+        if verbose and mark != "right":
+            print(f"\n{mark}: {case.question}\n{answer}")
+    naming = [(case, answer) for case, answer in zip(cases, answers, strict=True) if case.about]
+    errors = [sum(not found_step(case, answer) for case, answer in naming)]
+    for analyse in (tokens, stems):
+        firsts = (bm25(libraries[case.model], case.question, analyse) for case, _ in naming)
+        errors.append(sum(f not in case.about for f, (case, _) in zip(firsts, naming, strict=True)))
+    marks = ("right", "declined", "wrong")
+    shares = (f"{grades.count(mark)} ({grades.count(mark) / len(cases):.1%})" for mark in marks)
+    return [name, len(cases), *shares, len(naming), *errors]
+
+
+def speed(size):
+    """Each kind of question in turn, about procedures picked at random."""
+    with tempfile.TemporaryDirectory() as folder:
+        made = generate(folder, size)
+        library = ppl_rdf.load(folder)
+    started = time.process_time()
+    library.ask("What if it is overdue?")  # builds both indexes
+    print(f"\nThe first question took {time.process_time() - started:.1f} s, to build the indexes.")
+    forms = (
+        "How do you {name}?",
+        "What is involved in the {name} process?",
+        "What comes after {task} in {name}?",
+        "Who has to {task}?",
+        "Must we {task} to {name}?",
+        "Might we {task}?",
+        "What if the {thing} is overdue?",
+        "What does {task} need?",
+    )
+    chance, rows, everything = random.Random(SEED), [], []
+    for form in forms:
+        times = []
+        for each in chance.sample(made, 25):
+            task = " the ".join(chance.choice(each.tasks).words)
+            started = time.process_time()
+            library.ask(form.format(name=each.name, task=task, thing=each.words[2]))
+            times.append(1000 * (time.process_time() - started))
+        rows.append([form, statistics.median(times), max(times)])
+        everything += times
+    rows.append(
+        ["all (target: a median under 100)", statistics.median(everything), max(everything)]
+    )
+    table(f"A question to {size:,} procedures", ["question", "median ms", "most ms"], rows)
+
+
+def main():
+    parser = options(__doc__)
+    parser.add_argument("--only", choices=["tuning", "held-out", "speed"])
+    parser.add_argument(
+        "--verbose", action="store_true", help="print each answer that is not right"
+    )
+    arguments = parser.parse_args()
+    sets = zip(("tuning", "held-out"), halves(), strict=True)
+    rows = [
+        measure(name, cases, SHARED / "corpora", arguments.verbose)
+        for name, cases in sets
+        if arguments.only in (None, name)
+    ]
+    if rows:
+        header = ["half", "questions", "right (target 90%)", "declined", "wrong (target 2%)"]
+        header += ["name a step", "our errors (target: half of BM25's)", "BM25's", "with our stems"]
+        table("Model-labelled questions on real models", header, rows)
+    if arguments.only in (None, "speed"):
+        speed(10_000)
+
+
+if __name__ == "__main__":
+    main()

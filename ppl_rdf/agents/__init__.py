@@ -1,0 +1,1 @@
+"""How other programs and agents talk to a library, and through it to each other."""

@@ -1,0 +1,343 @@
+"""Answering a question: reading it, finding what it names, and passing that to who knows."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import islice
+
+from ppl_rdf.dialog import instructing, ordering, recalling, telling
+from ppl_rdf.dialog.answers import (
+    Answer,
+    UnanswerableError,
+    Verdict,
+    either,
+    listing,
+)
+from ppl_rdf.dialog.atlas import Atlas, job_name
+from ppl_rdf.dialog.foreseeing import what_if
+from ppl_rdf.dialog.grammar import NEGATION, SUPPOSING, Kind, Question, parse
+from ppl_rdf.dialog.occurring import fails, goals_of, jobs_for, occurs
+from ppl_rdf.dialog.quantities import MARKED_QUANTITY
+from ppl_rdf.dialog.standing import Standing
+from ppl_rdf.dialog.supposing import Supposer, Supposition
+from ppl_rdf.dialog.topics import (
+    Preference,
+    Reading,
+    Topic,
+    Within,
+    has_content,
+    nothing_fits,
+    prefer_procedures,
+    prefer_tasks,
+    readings,
+    topics,
+)
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.steps import Task
+from ppl_rdf.runs.trace import Trace
+
+MAX_LENGTH = 500
+"""The most characters in a question."""
+
+_ABOUT_ONE: dict[Kind, tuple[Callable[[Atlas, Topic], Answer], str]] = {
+    Kind.HOW: (telling.how, "How is {} done?"),
+    Kind.INVOLVED: (telling.involved, "What is involved in {}?"),
+    Kind.FIRST: (ordering.first, "What comes first in {}?"),
+    Kind.LAST: (ordering.last, "What comes last in {}?"),
+    Kind.FAILS: (fails, "Can {} fail?"),
+    Kind.AFTER: (ordering.after, "What comes directly after {}?"),
+    Kind.BEFORE: (ordering.before, "What comes directly before {}?"),
+    Kind.BESIDE: (ordering.beside, "What can run side by side with {}?"),
+    Kind.REPEATS: (ordering.repeats, "Can {} occur more than once?"),
+    Kind.WHO: (telling.who, "Who does {}?"),
+    Kind.NEEDS: (telling.needs, "What does {} need?"),
+    Kind.GIVES: (telling.gives, "What does {} give?"),
+    Kind.WHEN: (telling.when, "Under what conditions does {} occur?"),
+}
+_OF_PROCEDURES = (Kind.HOW, Kind.INVOLVED, Kind.FIRST, Kind.LAST, Kind.FAILS)
+_ABOUT_TWO: dict[Kind, tuple[Callable[[Atlas, Topic, Topic], Answer], str]] = {
+    Kind.PRECEDES: (ordering.precedes, "Does {} come before {}?"),
+    Kind.CAN_PRECEDE: (partial(ordering.precedes, possibly=True), "Can {} come before {}?"),
+    Kind.CONCURRENT: (ordering.concurrent, "Can {} run side by side with {}?"),
+}
+_OCCURRING = {
+    Kind.MIGHT: "Might {} occur in {}",
+    Kind.MUST: "Is {} required in {}",
+    Kind.ALWAYS: "Does {} always occur in {}",
+    Kind.OPTIONAL: "Can {} be left out of {}",
+}
+_ABOUT_A_RUN: dict[Kind, tuple[Callable[[Standing, Topic, str], Answer], str]] = {
+    Kind.DID: (recalling.did, "Did {} occur in this run?"),
+    Kind.WHY: (recalling.why, "Why did {} occur as it did?"),
+    Kind.WHY_NOT: (recalling.why_not, "Why has {} not occurred?"),
+}
+_CLAUSE = re.compile(rf" (?P<word>{SUPPOSING}|for|with|on) ", re.I)
+_DETAIL = re.compile(r" (?:to|from|by|with|for|at|as|when|while|during|in) ", re.I)
+_NEEDING = re.compile(r"\b(?:need|requir|necessar|depend|rely|us(?:e|ing)\b|have to)", re.I)
+_HELP = (
+    "That is not a kind of question that I can answer. Ask how something is done, what comes"
+    " after or before it, whether it might or must occur, what happens if…, who does it or what"
+    " it needs; and of a run, whether, why or why not."
+)
+
+
+class Adviser:
+    """Answers questions about one library. What it looks things up in is built on first use."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.atlas = Atlas(catalog)
+        self.index = self.atlas.index
+
+    @cached_property
+    def _supposer(self) -> Supposer:
+        return Supposer(self.atlas)
+
+    def ask(self, text: str, run: Trace | None = None) -> Answer:
+        """What cannot be understood or is not in the models gets the verdict `UNKNOWN`."""
+        return self.answer(read(text, run), run)
+
+    def answer(self, question: Question, run: Trace | None = None) -> Answer:
+        standing = Standing(self.atlas, run) if run else None
+        muddled = question.negated and question.kind not in (Kind.WHY_NOT, Kind.WHAT_IF)
+        try:
+            found = self._answers(question, standing)
+            return either(map(_without_verdict, found) if muddled else found)
+        except UnanswerableError as refusal:
+            return refusal.answer
+
+    def _answers(self, question: Question, run: Standing | None) -> Iterator[Answer]:
+        """One for each reading, best first. There is at least one."""
+        kind, subject = question.kind, question.subject
+        if run and kind in _ABOUT_A_RUN:
+            return self._recalled(question, run)
+        if run and kind is Kind.PROGRESS:
+            return iter([replace(recalling.progress(run), understood="How does the run stand?")])
+        if run and kind is Kind.INSTRUCTION:
+            return self._instructed(subject, run)
+        if kind is Kind.DUTIES and (found := telling.duties(self.atlas, subject)):
+            return iter([found])
+        if kind is Kind.WHAT_IF:
+            return self._foreseen(question.condition, run)
+        if kind in _ABOUT_TWO:
+            return self._compared(question, run)
+        if kind in _OCCURRING:
+            return self._occurring(question, run)
+        if kind in (Kind.DID, Kind.PROGRESS):
+            raise UnanswerableError("That is a question about a run, and none was given.")
+        if kind is Kind.UNKNOWN:
+            raise UnanswerableError(_HELP)
+        general = {Kind.WHY: Kind.WHEN, Kind.WHY_NOT: Kind.WHEN}.get(kind, kind)
+        return self._told(general if general in _ABOUT_ONE else Kind.HOW, subject, run)
+
+    def _readings(
+        self, phrase: str, run: Standing | None, find: Callable[[str, Within], Sequence[Topic]]
+    ) -> Sequence[Reading]:
+        """The procedures of a run are looked in first."""
+        near = readings(self.atlas, phrase, find, run.within) if run else ()
+        return near or readings(self.atlas, phrase, find)
+
+    def _finder(self, prefer: Preference) -> Callable[[str, Within], Sequence[Topic]]:
+        return lambda phrase, within: topics(self.atlas, phrase, within, prefer)
+
+    def _exactly(self, phrase: str, within: Within) -> Sequence[Topic]:
+        """A yes or a no must answer for every word of the question."""
+        return [topic for topic in topics(self.atlas, phrase, within) if not topic.missed]
+
+    def _told(self, kind: Kind, phrase: str, run: Standing | None) -> Iterator[Answer]:
+        tell, template = _ABOUT_ONE[kind]
+        prefer = run.prefer_future if run else prefer_tasks
+        find = self._finder(prefer_procedures if kind in _OF_PROCEDURES else prefer)
+        found = self._readings(phrase, run, self._exactly if kind is Kind.REPEATS else find)
+        if not found and kind in _OF_PROCEDURES and not has_content(phrase):
+            found = self._only_job()
+        if not found:
+            raise nothing_fits(self.atlas, phrase)
+        for topic, scope in found:
+            if scope and not set(self.atlas.below(scope.procedures)) & {s.ref for s in topic.spots}:
+                raise UnanswerableError(f"{topic} is no part of {scope}.")
+            recalled = recalling.who_did(run, topic) if run and kind is Kind.WHO else None
+            yield _understood(recalled or tell(self.atlas, topic), template, topic)
+
+    def _only_job(self) -> Sequence[Reading]:
+        """What "the process" can mean: any job that nothing calls."""
+        wholes = (
+            self.atlas.spot(p) for p in self.atlas.catalog.procedures.values() if p.chart.tasks
+        )
+        jobs = self.atlas.tops(islice(wholes, 100))
+        return [Reading(Topic(job_name(job), (), job, 1)) for job in jobs]
+
+    def _compared(self, question: Question, run: Standing | None) -> Iterator[Answer]:
+        compare, template = _ABOUT_TWO[question.kind]
+        sides = [
+            self._side(question, question.subject, run),
+            self._side(question, question.other, run),
+        ]
+        pairs = [(one, other) for one in sides[0] for other in sides[1] if one != other]
+        together = [pair for pair in pairs if self._meet(*pair)] or pairs[:1]
+        if not together:
+            raise UnanswerableError(f"Both halves of that seem to name {sides[0][0]}.")
+        for one, other in together:
+            yield _understood(compare(self.atlas, one, other), template, one, other)
+
+    def _side(self, question: Question, phrase: str, run: Standing | None) -> Sequence[Topic]:
+        found = [each.topic for each in self._readings(phrase, run, self._exactly)]
+        if len(found) != 1 and question.kind is Kind.CONCURRENT:
+            # In "the van and the lorry are loaded", both sides have the last word.
+            shared = self._exactly(f"{phrase} {question.other.rpartition(' ')[2]}", None)
+            found = list(shared) if len(shared) == 1 else found
+        if not found:
+            raise nothing_fits(self.atlas, phrase)
+        return found
+
+    def _meet(self, one: Topic, other: Topic) -> bool:
+        ones, others = (self.atlas.above(s.whole for s in each.spots) for each in (one, other))
+        return not set(ones).isdisjoint(others)
+
+    def _foreseen(self, clause: str, run: Standing | None) -> Iterator[Answer]:
+        found = self._supposer.suppose(clause, run.within) if run else ()
+        found = found or self._supposer.suppose(clause) or self._supposed_in(clause)
+        if not found:
+            raise _untested(clause)
+        for supposed in found:
+            understood = f"What follows in {supposed.spots[0].whole} if {supposed}?"
+            yield replace(what_if(self.atlas, supposed), understood=understood)
+
+    def _supposed_in(self, clause: str) -> Sequence[Supposition]:
+        """For "it is overdue, in the refund process"."""
+        for cut in re.finditer(r" (?:in|during|when|while) ", clause, re.I):
+            for scope in topics(
+                self.atlas, clause[cut.end() :], None, prefer_procedures, steps=False
+            ):
+                within = self.atlas.below(scope.procedures)
+                if not scope.missed and (
+                    found := self._supposer.suppose(clause[: cut.start()], within)
+                ):
+                    return found
+        return ()
+
+    def _occurring(self, question: Question, run: Standing | None) -> Iterator[Answer]:
+        def find(phrase: str, within: Within) -> Sequence[Topic]:
+            steps = self._exactly(phrase, within)
+            wanted = _NEEDING.search(question.subject) and not (steps and steps[0].score >= 0.75)
+            return (wanted and self._supposer.requirements(phrase, within)) or steps
+
+        refusal = None
+        for phrase, clause in _clauses(question):
+            found = self._readings(phrase, run, find)
+            cases = [(each, supposed) for each in found for supposed in self._given(each, clause)]
+            if cases:
+                return self._occurrences(question.kind, cases, run)
+            refusal = _untested(clause) if found else refusal
+        if not refusal and (denied := self._by_another(question.subject)):
+            return iter([denied])
+        raise refusal or nothing_fits(self.atlas, question.subject)
+
+    def _by_another(self, phrase: str) -> Answer | None:
+        """The answer to "does the clerk archive it?", where someone else does."""
+        rest, by, doer = phrase.rpartition(" by ")
+        said = phrase.split()
+        cuts = [(" ".join(said[:n]), " ".join(said[n:])) for n in range(1, min(len(said), 5))]
+        for agent, action in [(doer, rest)] if by else cuts:
+            found, duties = self._exactly(action, None), telling.duties(self.atlas, agent)
+            if (
+                duties
+                and len(found) == 1
+                and found[0].steps
+                and set(duties.steps).isdisjoint(found[0].spots)
+            ):
+                known = telling.who(self.atlas, found[0])
+                if not known.verdict and isinstance(found[0].spots[0].step, Task):
+                    denied = replace(known, sentence=f"No: {known.sentence}", verdict=Verdict.NO)
+                    return _understood(denied, "Is {} done by that agent?", found[0])
+        return None
+
+    def _given(self, reading: Reading, clause: str) -> Sequence[Supposition | None]:
+        if not clause:
+            return [None]
+        jobs = jobs_for(self.atlas, reading, None)
+        found = self._supposer.suppose(clause, self.atlas.below(w for job in jobs for w in job))
+        return [each for each in found if not each.absent]
+
+    def _occurrences(
+        self, kind: Kind, cases: Iterable[tuple[Reading, Supposition | None]], run: Standing | None
+    ) -> Iterator[Answer]:
+        for reading, supposed in cases:
+            for job in jobs_for(self.atlas, reading, supposed):
+                asked = _OCCURRING[kind].format("{}", _literal(job_name(job)))
+                asked += f", if {_literal(str(supposed))}?" if supposed else "?"
+                found = occurs(self.atlas, kind, reading.topic, job, supposed)
+                if run and not reading.topic.is_condition:
+                    now = recalling.outlook(run, reading.topic)
+                    found = replace(found, evidence=[*found.evidence, now])
+                yield _understood(found, asked, reading.topic)
+
+    def _recalled(self, question: Question, run: Standing) -> Iterator[Answer]:
+        recall, template = _ABOUT_A_RUN[question.kind]
+        prefer = {Kind.WHY_NOT: run.prefer_future, Kind.WHY: run.prefer_past}
+        find = self._finder(prefer.get(question.kind, prefer_tasks))
+        subject = question.subject
+        cuts = [(subject[: m.start()], subject[m.start() + 1 :]) for m in _DETAIL.finditer(subject)]
+        for phrase, detail in ((subject, ""), *reversed(cuts)):
+            found = [r.topic for r in readings(self.atlas, phrase, find, run.within)]
+            if found and not found[0].missed:
+                return (_understood(recall(run, t, detail), template, t) for t in found)
+        if question.kind is Kind.DID and not question.negated:
+            for supposed in self._supposer.suppose(subject, run.within)[:1]:
+                if found_so := recalling.was_so(run, supposed):
+                    return iter([found_so])
+        raise nothing_fits(self.atlas, subject, run.within)
+
+    def _instructed(self, text: str, run: Standing) -> Iterator[Answer]:
+        if re.match(rf"(?:\w+ )?{NEGATION}|(?:skip|stop|omit) ", text, re.I):
+            raise UnanswerableError("An instruction can change an argument, but not drop a step.")
+        for order in instructing.orders(text):
+            found = topics(self.atlas, order.subject, run.within, run.prefer_future)
+            if found and not found[0].missed:
+                return iter([instructing.instruct(run, found, order)])
+        raise nothing_fits(self.atlas, text, run.within)
+
+
+def read(text: str, run: Trace | None, previous: Question | None = None) -> Question:
+    if not text.strip():
+        raise InputError.at("the question is empty")
+    if len(text) > MAX_LENGTH:
+        raise InputError.at(f"a question can have at most {MAX_LENGTH} characters")
+    return parse(text, previous, paused=bool(run and run.activations))
+
+
+def _clauses(question: Question) -> Iterator[tuple[str, str]]:
+    """The ways to cut a question into what it asks about and what it supposes."""
+    subject = question.subject
+    if question.condition:
+        yield subject, question.condition
+        return
+    yield subject, ""
+    for cut in _CLAUSE.finditer(subject):
+        denial = "not " if cut["word"].lower() == "unless" else ""
+        yield subject[: cut.start()], denial + subject[cut.end() :]
+    if amount := MARKED_QUANTITY.search(subject):
+        yield MARKED_QUANTITY.sub("", subject, count=1), amount[0]
+
+
+def _untested(clause: str) -> UnanswerableError:
+    return UnanswerableError(f"No test or event in the models fits “{clause.strip()}”.")
+
+
+def _literal(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _understood(answer: Answer, template: str, *about: Topic) -> Answer:
+    understood = template.format(*about)
+    if missed := [f"“{word}”" for topic in about for word in topic.missed]:
+        understood += f" (passing over {listing(missed)})"
+    return replace(answer, understood=understood, subject=goals_of(about[0]))
+
+
+def _without_verdict(answer: Answer) -> Answer:
+    """To "is it not required?", yes and no are each taken both ways; the facts are not."""
+    if answer.verdict not in (Verdict.YES, Verdict.NO):
+        return answer
+    return replace(answer, verdict=None, sentence=answer.sentence.partition(": ")[2])

@@ -1,0 +1,159 @@
+"""Everything that a library tests or waits for, with the words in which people would say it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.splits import arc_tests
+from ppl_rdf.dialog.answers import Spot
+from ppl_rdf.dialog.grammar import NEGATION
+from ppl_rdf.dialog.telling import declaration_of
+from ppl_rdf.dialog.words import Word, tokens, word_set, words
+from ppl_rdf.model.conditions import (
+    COMPARISONS,
+    And,
+    Answer,
+    Atom,
+    Condition,
+    OpaqueCondition,
+    condition_variables,
+    operands,
+)
+from ppl_rdf.model.names import Name
+from ppl_rdf.model.signatures import step_conditions
+from ppl_rdf.model.steps import Handler, Operation, Start, Step, TriggerKind, Update, Wait
+from ppl_rdf.model.terms import LIST, Compound, Constant, Symbol, Term, Variable, term_variables
+
+_YES, _NO = word_set("yes y true ja oui"), word_set("no n false nein non")
+_CALLED = {
+    TriggerKind.FAILURE: ("failure",),
+    TriggerKind.TIMER: ("late", "timeout", "expires", "too long"),
+    TriggerKind.CANCEL: ("cancelled",),
+    TriggerKind.ESCALATION: ("escalated",),
+}
+
+
+class Circumstance(NamedTuple):
+    """A test or, with no `condition`, an event. Its `core` words say that it holds or happens."""
+
+    spot: Spot
+    condition: Condition | None
+    core: frozenset[Word]
+    extra: frozenset[Word] = frozenset()  # its variables, their types, its documentation
+    near: frozenset[Word] = frozenset()  # the names of its procedure and of the step before
+    negative: bool = False  # its core words say the opposite: the answer "no" to "Approved?"
+    required: bool = False  # the step or procedure cannot go on unless it holds
+    amount: Term | None = None  # what it compares with a number
+    generic: bool = False  # its core would fit any event of its kind, so the host must be named
+
+
+def _words(*texts: str) -> frozenset[Word]:
+    return frozenset(word for text in texts for word in words(text))
+
+
+def _denies(text: str) -> bool:
+    return bool(re.search(NEGATION, " ".join(tokens(text))))
+
+
+def circumstances(whole: Spot) -> Iterator[Circumstance]:
+    procedure = whole.procedure
+    chart = procedure.chart
+    if procedure.precondition is not None:
+        yield from _tested(whole, [procedure.precondition], _words(procedure.name), needed=True)
+    for step in chart.steps:
+        chosen = [test for arc in chart.exits(step) for test in arc_tests(chart, step, arc)]
+        spot = whole.beside(step.id)
+        asserting = isinstance(step, Update) and step.operation is not Operation.CONTEXT
+        own = [] if asserting else step_conditions(step)
+        declared = declaration_of(spot)
+        own += [declared.precondition] if declared and declared.precondition is not None else []
+        if chosen or own or isinstance(step, Handler | Wait | Start):
+            earlier = (chart[arc.source].label for arc in chart.incoming[step.id])
+            near = _words(procedure.name, *earlier)
+            needed = getattr(step, "repeat", None) is None and not isinstance(step, Handler)
+            yield from _tested(spot, chosen, near | _words(step.label), needed=False)
+            yield from _tested(spot, own, near, needed=needed)
+            yield from _events(spot, near)
+
+
+def _tested(
+    spot: Spot, tests: Iterable[Condition], near: frozenset[Word], *, needed: bool
+) -> Iterator[Circumstance]:
+    pending = [(test, needed) for test in dict.fromkeys(tests)][::-1]
+    while pending:
+        condition, required = pending.pop()
+        match condition:
+            case Answer():
+                yield _answer(spot, condition)._replace(near=near)
+            case Atom():
+                yield _atom(spot, condition)._replace(near=near, required=required)
+            case OpaqueCondition(text):
+                yield Circumstance(spot, condition, _words(text), near=near, negative=_denies(text))
+            case _:
+                still = required and isinstance(condition, And)
+                pending += [(part, still) for part in reversed(operands(condition))]
+
+
+def _answer(spot: Spot, test: Answer) -> Circumstance:
+    answer = " ".join(tokens(test.answer))
+    if answer in _YES | _NO:
+        negative = (answer in _NO) != _denies(test.question)
+        return Circumstance(spot, test, _words(test.question), negative=negative)
+    return Circumstance(spot, test, _words(answer), _words(test.question), negative=_denies(answer))
+
+
+def _atom(spot: Spot, atom: Atom) -> Circumstance:
+    names = list(condition_variables(atom))
+    types = (
+        str(p.object_type) for p in spot.procedure.parameters if p.name in names and p.object_type
+    )
+    extra = _words(*names, *types)
+    constants = [text for term in atom.arguments if (text := _text(term))]
+    if atom.predicate not in COMPARISONS or len(atom.arguments) != 2:
+        package = spot.catalog.by_path[spot.ref.source].package
+        declared = spot.catalog.signatures.get(Name(atom.predicate, package))
+        extra |= _words(declared.comment if declared else "")
+        return Circumstance(spot, atom, _words(atom.predicate, *constants), extra)
+    subject, value = sorted(atom.arguments, key=lambda term: not any(term_variables(term)))
+    unequal = atom.predicate == "!="
+    match value:
+        case Constant(bool(holds)):
+            return Circumstance(spot, atom, _words(*names), extra, negative=holds == unequal)
+        case Constant(int() | float()):
+            core = _words(*names, subject.functor if isinstance(subject, Compound) else "")
+            return Circumstance(spot, atom, core, extra, amount=subject)
+        case Compound(functor, ()) if functor == LIST:
+            return Circumstance(spot, atom, _words(*names), extra, negative=not unequal)
+        case _ if (text := _text(value).lower()) in _YES | _NO:
+            return Circumstance(
+                spot, atom, _words(*names), extra, negative=(text in _NO) != unequal
+            )
+        case Variable() if atom.predicate in ("=", "!="):
+            return Circumstance(spot, atom, _words("equal", "same"), extra, negative=unequal)
+    ordered = atom.predicate not in ("=", "!=")
+    return Circumstance(spot, atom, _words(*constants * (not ordered)), extra, negative=unequal)
+
+
+def _text(term: Term) -> str:
+    match term:
+        case Symbol(text) | Constant(str(text)):
+            return text
+    return ""
+
+
+def _events(spot: Spot, near: frozenset[Word]) -> Iterator[Circumstance]:
+    step, chart = spot.step, spot.procedure.chart
+    if not isinstance(step, Handler | Wait | Start) or not (step.triggers or step.label):
+        return
+    kinds = [trigger.kind for trigger in step.triggers]
+    if TriggerKind.COMPENSATION in kinds or TriggerKind.LINK in kinds:
+        return
+    host = step.host if isinstance(step, Handler) else ""
+    inside: list[Step] = (
+        [s for s in chart.steps if host in (s.id, *chart.enclosing(s))] if host else []
+    )
+    hosts = _words(*(each.label for each in inside))
+    for name in filter(None, (step.label, *(trigger.name for trigger in step.triggers))):
+        yield Circumstance(spot, None, _words(name), hosts, near, _denies(name))
+    for name in (name for kind in kinds for name in _CALLED.get(kind, ())):
+        yield Circumstance(spot, None, _words(name), hosts or near, near, generic=True)

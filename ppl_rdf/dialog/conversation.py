@@ -1,0 +1,42 @@
+"""A series of questions, in which "it" is the last subject and instructions change the run."""
+
+from ppl_rdf.dialog.answers import Answer
+from ppl_rdf.dialog.asking import Adviser, read
+from ppl_rdf.dialog.grammar import Question
+from ppl_rdf.dialog.topics import has_content
+from ppl_rdf.runs.locating import instruct, locate
+from ppl_rdf.runs.trace import Trace
+
+
+class Conversation:
+    """`run` is the run as the instructions so far have left it. The one given is not changed."""
+
+    def __init__(self, adviser: Adviser, run: Trace | None = None) -> None:
+        self._adviser = adviser
+        self.run = run and locate(run, adviser.atlas.catalog)
+        self._question: Question | None = None
+        self._answer: Answer | None = None
+
+    def say(self, text: str) -> Answer:
+        """A number picks one of the readings that the last answer offered."""
+        offered = self._answer.readings if self._answer else ()
+        picks = {str(number): each for number, each in enumerate(offered, 1)}
+        answer = picks.get(text.strip(" .")) or self._ask(text)
+        if answer.subject or answer.readings:
+            self._answer = answer
+        if self.run and answer.instruction:
+            self.run = instruct(self.run, self._adviser.atlas.catalog, answer.instruction)
+        return answer
+
+    def _ask(self, text: str) -> Answer:
+        question = read(text, self.run, self._question)
+        if self._answer and self._answer.subject and _is_pronoun(question.subject):
+            spot = self._answer.subject[0]
+            question = question._replace(subject=f"{spot.label} {question.subject}")
+        self._question = question
+        return self._adviser.answer(question, self.run)
+
+
+def _is_pronoun(subject: str) -> bool:
+    head = subject.partition(" if ")[0]
+    return bool({"it", "that", "this"} & {*head.lower().split()}) and not has_content(head)

@@ -1,0 +1,250 @@
+"""What kind of question a sentence is, and which of its words name steps or conditions.
+
+The first form that fits decides. Nothing here knows any model.
+"""
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ppl_rdf.dialog.quantities import MARKED_QUANTITY
+from ppl_rdf.dialog.words import stem, word_set
+from ppl_rdf.model.names import collapse
+
+
+class Kind(Enum):
+    HOW = auto()
+    INVOLVED = auto()
+    FIRST = auto()
+    LAST = auto()
+    AFTER = auto()
+    BEFORE = auto()
+    BESIDE = auto()
+    WHO = auto()
+    DUTIES = auto()
+    NEEDS = auto()
+    GIVES = auto()
+    WHEN = auto()
+    WHAT_IF = auto()
+    MIGHT = auto()
+    MUST = auto()
+    ALWAYS = auto()
+    OPTIONAL = auto()
+    REPEATS = auto()
+    FAILS = auto()
+    PRECEDES = auto()
+    CAN_PRECEDE = auto()
+    CONCURRENT = auto()
+    DID = auto()
+    WHY = auto()
+    WHY_NOT = auto()
+    PROGRESS = auto()
+    INSTRUCTION = auto()
+    UNKNOWN = auto()
+
+
+class Question(NamedTuple):
+    kind: Kind
+    subject: str = ""
+    other: str = ""  # the second step of a question about two
+    condition: str = ""  # what is supposed, where that stands apart from the subject
+    negated: bool = False  # so that a bare yes or no would mislead
+
+
+LIGHT = frozenset(
+    map(
+        stem,
+        word_set(
+            """happen occur need require necessary mandatory compulsory obligatory essential
+            optional possible possibly able likely allowed get perform execute handle process
+            procedure workflow method action thing stuff point sometimes usually normally
+            typically eventually finally definitely guaranteed supposed going go successfully"""
+        ),
+    )
+)
+"""Terms that frame a question. They name a step only where its name has them."""
+
+ROLES = {
+    "to": word_set("destination recipient receiver target addressee to goal"),
+    "from": word_set("source origin from sender provider supplier approver giver donor"),
+    "by": word_set("agent actor performer approver by deadline"),
+    "for": word_set("beneficiary recipient for"),
+    "as": word_set("as"),
+    **dict.fromkeys(("with", "using", "via"), word_set("instrument tool means with constraint")),
+    **dict.fromkeys(("at", "in"), word_set("location place at time")),
+}
+"""The roles that each preposition can introduce."""
+
+NEGATION = r"\b(?:not|no|never|without|nobody|nothing|none)\b"
+SUPPOSING = (
+    r"(?:if|unless|provided(?: that)?|given that|assuming(?: that)?|suppos(?:e|ing)(?: that)?"
+    r"|in case(?: of)?|in the (?:event|case) (?:of|that)|whenever|when|where)"
+)
+
+_BE = r"(?:is|are|was|were|am)"
+_MODAL = r"(?:can|could|may|might|will|would|must|shall|should)"
+_AUXILIARY = rf"(?:{_BE}|{_MODAL}|do|does|did|has|have|had|need)"
+_WHAT = r"(?:what|which)"
+_STEPS = r"(?:steps?|tasks?|activit(?:y|ies)|actions?|stages?|things?|subtasks?)"
+_ROLES = r"(?:role|department|team|person|people|lane|pool|agent|actor|party|participant|unit)s?"
+# Words between "what" and "after" that add nothing: "what has to be done right after".
+_COMING = (
+    rf"(?: (?:{_AUXILIARY}|{_STEPS}|the|to|be|been|you|we|i|they|one|he|she|it|that|comes?|came"
+    r"|happens?|happened|occurs?|goes|done|gets?|needs|needed|required|performed|executed|runs?"
+    r"|follows?|right|just|directly|immediately|straight|next|previous|else|possibly|usually))*"
+)
+_AFTER = r"(?:after|once|following|as soon as|subsequent to|later than)"
+_BEFORE = r"(?:before|prior to|ahead of|earlier than)"
+_TOGETHER = r"(?:in parallel|at the same time|simultaneous(?:ly)?|concurrent(?:ly)?|side by side)"
+_INPUTS = r"(?:inputs?|pre-?conditions?|pre-?requisites?|requirements?|arguments?|parameters?)"
+_OUTPUTS = r"(?:outputs?|results?|effects?|outcomes?)"
+_DATA = r"(?: (?:data|information|documents?|resources?|conditions?|inputs?|outputs?|else))?"
+_OF = r"(?:of|for|to|in|from|during|when|while)"
+_S, _O = r"(?P<subject>.+?)", r"(?P<other>.+?)"
+
+_FORMS = (
+    (Kind.PROGRESS, r"what (?:are|is) (?:you|we|it|the \w+) (?:waiting (?:for|on)|doing)(?: now)?"),
+    (
+        Kind.PROGRESS,
+        r"what (?:did|have|has) (?:you |we |it |been )?(?:do|done|happened)(?: so far)?",
+    ),
+    (Kind.PROGRESS, rf"what{_COMING} (?:next|now|left|remains|happened|status)(?: to do)?"),
+    (Kind.PROGRESS, r"where are (?:we|you)(?: now)?|status|why (?:are|is) \w+ (?:waiting|stuck)"),
+    (Kind.PROGRESS, r"why (?:did|has|have) (?:it|you|the run) (?:fail|stop)\w*"),
+    (Kind.PROGRESS, r"why is (?:it|this) taking so long"),
+    (Kind.INSTRUCTION, r"(?P<subject>do not (?!you|we|they|i\b).+)"),
+    (Kind.WHY_NOT, rf"(?:why|how come) (?=.*{NEGATION}){_S}"),
+    (Kind.WHY, rf"(?:why|how come) {_S}"),
+    (Kind.WHAT_IF, rf"(?:and )?what{_COMING} (?!where){SUPPOSING} (?P<condition>.+)"),
+    (Kind.WHAT_IF, rf"(?:what|how) {_AUXILIARY} [\w ]+ (?:do|react|respond) if (?P<condition>.+)"),
+    (Kind.BESIDE, rf"{_WHAT}{_COMING} (?:{_TOGETHER} (?:with|to|as)|alongside) {_S}"),
+    (Kind.AFTER, rf"{_WHAT}{_COMING} (?:{_AFTER}|follows?|succeeds?|successors? of) {_S}"),
+    (Kind.AFTER, rf"{_WHAT}{_COMING} {_S} (?:followed by|lead to)"),
+    (Kind.BEFORE, rf"{_WHAT}{_COMING} (?:{_BEFORE}|prece+de?s?|leads? (?:up )?to) {_S}"),
+    (Kind.BEFORE, rf"{_WHAT}{_COMING} (?:predecessors? of {_S})"),
+    (Kind.BEFORE, rf"{_WHAT}{_COMING} {_S} (?:preceded by|come after|follow)"),
+    (Kind.FIRST, rf"{_WHAT}{_COMING} (?:first|initial){_COMING}(?: {_OF} {_S})?"),
+    (Kind.LAST, rf"{_WHAT}{_COMING} (?:last|final){_COMING}(?: {_OF} {_S})?"),
+    (Kind.FIRST, rf"(?:how|where) {_AUXILIARY} {_S} (?:start|begin)"),
+    (Kind.LAST, rf"(?:how|where) {_AUXILIARY} {_S} (?:end|finish)"),
+    (Kind.WHO, rf"(?:who|by whom|{_WHAT} {_ROLES}|whose \w+ is it) {_S}"),
+    (Kind.WHO, rf"{_S} by whom?"),
+    (Kind.NEEDS, rf"{_WHAT} {_BE} (?:the )?{_INPUTS} (?:needed |required )?{_OF} {_S}"),
+    (Kind.GIVES, rf"{_WHAT} {_BE} (?:the )?{_OUTPUTS} {_OF} {_S}"),
+    (Kind.NEEDS, rf"{_WHAT}{_DATA}{_COMING} (?:need|needed|required|necessary|true|hold) \w+ {_S}"),
+    (Kind.NEEDS, rf"{_WHAT}{_DATA} (?:do|does|will) {_S} (?:need|require|use|take|depend on)"),
+    (Kind.GIVES, rf"{_WHAT}{_DATA} (?:do|does|will) {_S} (?:produce|yield|give|output|change)"),
+    (Kind.GIVES, rf"{_WHAT}{_DATA} (?:{_BE} produced (?:by|in|when)|comes out of) {_S}"),
+    (Kind.INVOLVED, rf"{_WHAT}{_COMING} (?:involved|included) {_OF} {_S}"),
+    (Kind.INVOLVED, rf"{_WHAT}{_COMING} {_S} (?:involve|include|entail|consist of|contain|have)"),
+    (Kind.HOW, rf"{_WHAT} {_BE} (?:all )?(?:the )?(?:\w+ )?(?:{_STEPS}|ways?|methods?) {_OF} {_S}"),
+    (Kind.HOW, rf"what (?:{_BE} the (?:procedure|process)|happens) {_OF} {_S}"),
+    (Kind.HOW, rf"{_WHAT} {_STEPS} (?:make up|{_BE} (?:there |needed |required )?{_OF}) {_S}"),
+    (Kind.DUTIES, rf"{_WHAT}(?: {_STEPS})? {_AUXILIARY} {_S} (?:have to )?(?:do|perform|handle)"),
+    (Kind.DUTIES, rf"{_WHAT}(?: {_STEPS})? {_BE} (?:done|performed|handled) by {_S}"),
+    (Kind.DUTIES, rf"{_WHAT} {_BE} {_S}(?: responsible for| in charge of| (?:job|duties|tasks))"),
+    (Kind.WHEN, rf"(?:when|(?:under|in|on) {_WHAT} (?:condition|circumstance|case)s?) {_S}"),
+    (Kind.REPEATS, rf"how (?:often|many times) {_S}"),
+    (Kind.UNKNOWN, r"how (?:long|much|many|soon|far|old|fast|big|well)\b.*"),
+    (Kind.HOW, rf"how (?:to )?{_S}(?: works?)?"),
+    (Kind.HOW, rf"(?:describe|explain|outline|(?:walk|take) me through|tell me about) {_S}"),
+    (Kind.HOW, rf"(?:list|show(?: me)?|give me) (?:all )?(?:the )?{_STEPS} {_OF} {_S}"),
+    (Kind.HOW, rf"what {_BE} {_S}"),
+    (Kind.UNKNOWN, r"(?:what|which|where|whom|whose)\b.*"),
+    (Kind.CONCURRENT, rf"{_AUXILIARY} {_S} (?:run )?(?:{_TOGETHER} (?:with|to|as)|alongside) {_O}"),
+    (Kind.CONCURRENT, rf"{_AUXILIARY} {_S} and {_O} (?:run )?{_TOGETHER}"),
+    (Kind.PRECEDES, rf"{_AUXILIARY} {_S} (?:comes? )?(?:{_BEFORE}|precede|followed by) {_O}"),
+    (Kind.PRECEDES, rf"{_AUXILIARY} {_O} (?:comes? )?(?:after|follow|preceded by) {_S}"),
+    (Kind.FAILS, rf"(?:can|could|may|might) {_S} (?:ever )?(?:fail|go wrong)"),
+    (Kind.MUST, rf"{_AUXILIARY} {_S}"),
+    (Kind.INSTRUCTION, _S),
+)
+
+_POSSIBLY = r"^(?:can|could|may|might)\b|\b(?:possible|possibly|ever|able to|sometimes)\b"
+_MANNERS = (
+    (Kind.OPTIONAL, r"\b(?:optional|(?:skip|omit|avoid|bypass)\w*|le(?:ft|ave) out|do without)\b"),
+    (
+        Kind.REPEATS,
+        r"\b(?:more than once|twice|(?:several|multiple|many) times|again|repeat\w*|in a loop)\b",
+    ),
+    (Kind.ALWAYS, r"\b(?:always|(?:in |for )?(?:every|each|all) (?:time|case|run)s?)\b"),
+)
+_REWORDINGS = (
+    (r"[’‘]", "'"),
+    (r"[“”\"`]|[?!.\s]+$", ""),
+    (r"\bwon't\b", "will not"),
+    (r"\bcan(?:'t|not)\b", "can not"),
+    (r"\b(did|does|do|is|are|was|were|has|have|had|could|would|should|must)n'?t\b", r"\1 not"),
+    (r"\b(what|who|how|where|when|there|it|that)'?s\b", r"\1 is"),
+    (r"'(?:s|ve|ll|re|d|m)\b", ""),
+    (r"^(?:(?:please|so|ok|okay|hi|hey|and|but|then|now)\b,? )+|,? please\b", ""),
+    (
+        r"^(?:(?:can|could|would) you (?:please )?)?(?:tell me|explain|show me|remind me"
+        r"|do you know|i (?:want|need|would like) to know|i wonder) (?=wh|how|if)",
+        "",
+    ),
+    (r"^(?:can|could|would) you (?:please )?(?=describe|explain|list|show|walk|tell me about)", ""),
+    (r"^whether\b", "is"),
+    (r"\b(?:takes?|taken|took) place\b", "happens"),
+    (r"\b(?:carry|carries|carried) out\b", "done"),
+    (r"\b(?:in order|so as) to\b", "to"),
+    (r"\bas part of\b|\bin the course of\b", "during"),
+    (r"\b(?:is|are) (?:responsible for|in charge of|accountable for) |\btakes? care of ", "does "),
+    (r"\b(?:start|beg[iau]n|finish)(?:s|ed)? (?=to |\w+ing\b)", ""),
+    # A leading clause goes to the end: "Once it is signed, what happens".
+    (rf"^((?:{SUPPOSING}|{_AFTER}|{_BEFORE}|in|during|for|to|while) (?!{_AUXILIARY}\b).+?),"
+     rf"(?: then)? ((?:wh|how|{_AUXILIARY} ).*)", r"\2 \1"),
+    (rf"^((?:if|{_AFTER}|{_BEFORE}) .+?)(?: then)? ((?:what|who|which) .*)", r"\2 \1"),
+)  # fmt: skip
+_ELLIPSIS = re.compile(r"(?:(?:what|how) about |(?=for |if |with |when ))(.+)", re.I)
+_REQUEST = re.compile(r"(?:(?:can|could|would) you|i (?:want|would like) you to) (.+)", re.I)
+_PAST = re.compile(r"(?:did|was|were|has|have|had) ", re.I)
+
+
+def parse(text: str, previous: Question | None = None, *, paused: bool = False) -> Question:
+    """Reads a sentence. After a `previous` question, "and for $900?" asks that one again.
+
+    To a run that is `paused`, "could you…" is an instruction.
+    """
+    text = collapse(text)
+    for pattern, replacement in _REWORDINGS:
+        text = re.sub(pattern, replacement, text, flags=re.I)
+    if previous and (rest := _ELLIPSIS.fullmatch(text)):
+        return _varied(previous, rest[1])
+    if paused and (request := _REQUEST.fullmatch(text)):
+        return Question(Kind.INSTRUCTION, request[1])
+    for kind, pattern in _FORMS:
+        if found := re.fullmatch(pattern, text, re.I):
+            parts = found.groupdict("")
+            subject, other, condition = (parts.get(name, "") for name in Question._fields[1:4])
+            return _refined(Question(kind, subject, other, condition, _has(NEGATION, text)), text)
+    return Question(Kind.UNKNOWN)
+
+
+def _has(pattern: str, text: str) -> bool:
+    return bool(re.search(pattern, text, re.I))
+
+
+def _varied(previous: Question, rest: str) -> Question:
+    supposed = re.match(rf"(?:for|with|{SUPPOSING}) ", rest, re.I)
+    if supposed or MARKED_QUANTITY.search(rest) or previous.kind is Kind.WHAT_IF:
+        subject = re.split(rf" {SUPPOSING} ", previous.subject, flags=re.I)[0]
+        kept = previous._replace(subject=MARKED_QUANTITY.sub("", subject))
+        return kept._replace(condition=rest[supposed.end() :] if supposed else rest)
+    return previous._replace(subject=rest)
+
+
+def _refined(question: Question, text: str) -> Question:
+    """Tells apart the questions that want a yes or a no."""
+    possibly = _has(_POSSIBLY, text)
+    if question.kind is Kind.PRECEDES and possibly:
+        return question._replace(kind=Kind.CAN_PRECEDE)
+    if question.kind is not Kind.MUST:
+        return question
+    asked, *supposed = re.split(rf"(?= {SUPPOSING} )", question.subject, maxsplit=1, flags=re.I)
+    kind = Kind.DID if _PAST.match(text) else Kind.MIGHT if possibly else Kind.MUST
+    for manner, pattern in _MANNERS if kind is not Kind.DID else ():
+        if _has(pattern, asked):
+            kind, asked = manner, re.sub(pattern, "", asked, flags=re.I)
+            break
+    return Question(kind, asked + "".join(supposed), negated=_has(NEGATION, asked))

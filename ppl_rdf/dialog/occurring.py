@@ -1,0 +1,168 @@
+"""Answers to "might", "must" and "is it required if", each with the conditions on the way."""
+
+from collections.abc import Iterator, Sequence
+
+from ppl_rdf.behaviour.calls import Call, Calls, Context
+from ppl_rdf.behaviour.deciding import decide
+from ppl_rdf.dialog.answers import Answer, Evidence, Spot, Verdict, listing
+from ppl_rdf.dialog.atlas import Atlas, job_name
+from ppl_rdf.dialog.grammar import Kind
+from ppl_rdf.dialog.outline import sentence
+from ppl_rdf.dialog.paths import guard, worded
+from ppl_rdf.dialog.prospects import Prospect, prospect
+from ppl_rdf.dialog.supposing import Supposition
+from ppl_rdf.dialog.telling import is_open
+from ppl_rdf.dialog.topics import Reading, Topic
+from ppl_rdf.model.conditions import And, Condition
+from ppl_rdf.model.steps import End, Outcome
+from ppl_rdf.model.wording import conjunction
+
+_YES, _NO = Verdict.YES, Verdict.NO
+# The verdict where a step occurs always, sometimes, and never.
+_VERDICTS = {
+    Kind.MIGHT: (_YES, _YES, _NO),
+    Kind.MUST: (_YES, Verdict.SOMETIMES, _NO),
+    Kind.ALWAYS: (_YES, _NO, _NO),
+    Kind.OPTIONAL: (_NO, _YES, _YES),
+}
+_MOST_JOBS = 3
+
+
+def goals_of(topic: Topic) -> Sequence[Spot]:
+    return [*topic.steps, *topic.procedures] if topic.is_condition else topic.spots
+
+
+def jobs_for(
+    atlas: Atlas, reading: Reading, supposed: Supposition | None
+) -> Sequence[Sequence[Spot]]:
+    """The procedures whose runs a question speaks of, as the alternatives for each job."""
+    if reading.scope:
+        return [reading.scope.procedures]
+    homes = list(dict.fromkeys(spot.whole for spot in goals_of(reading.topic)))
+    site = supposed.spots[0] if supposed and not supposed.of_data else None
+    if site and site.id and site.whole in atlas.above(homes):
+        return [[site.whole]]
+    tops = atlas.tops(homes)
+    own = dict.fromkeys(tuple(atlas.alternatives(whole)) for whole in homes)
+    return tops if 0 < len(tops) <= _MOST_JOBS else list(own)
+
+
+def occurs(
+    atlas: Atlas, kind: Kind, topic: Topic, job: Sequence[Spot], supposed: Supposition | None
+) -> Answer:
+    goals = goals_of(topic)
+    found = prospect(atlas, job, goals, supposed)
+    routes = list(_routes(atlas, job, goals))
+    evidence = list(dict.fromkeys(each for route in routes for each in _cited(atlas, route)))
+    evidence += (Evidence(f"note: {note}") for note in found.notes)
+    steps = [s for route in routes for s in reversed(route) if s.id and topic.is_condition] or goals
+    if not (found.complete or (found.may and kind is Kind.MIGHT)):
+        text = f"The search of {job_name(job)} ran out of budget before it could tell."
+        return Answer(text, Verdict.UNKNOWN, steps, evidence)
+    always = found.may and found.must and found.succeeds and found.complete
+    verdict = _VERDICTS[kind][0 if always else 1 if found.may else 2]
+    facts = _facts(topic, job_name(job), found, always)
+    facts += _grounds(atlas, routes, found, always, supposed)
+    if always and topic.is_condition and steps[0].id:
+        facts += f", for {listing(dict.fromkeys(_needer(route) for route in routes))}"
+    return Answer(f"{verdict.title()}: {facts}.", verdict, steps, evidence)
+
+
+def _needer(route: Sequence[Spot]) -> Spot:
+    return next((spot for spot in reversed(route) if spot.id), route[-1])
+
+
+def _facts(topic: Topic, job: str, found: Prospect, always: bool) -> str:
+    verb, modal = ("is needed", "be needed") if topic.is_condition else ("occurs", "occur")
+    if always:
+        return f"{topic} {verb} in every successful run of {job}"
+    if not found.may:
+        return f"{topic} {verb} in no run of {job}"
+    if not found.succeeds:
+        return f"{topic} can {modal} in {job}, though no such run succeeds"
+    return f"{topic} {verb} in some runs of {job}"
+
+
+def _grounds(
+    atlas: Atlas,
+    routes: Sequence[Sequence[Spot]],
+    found: Prospect,
+    always: bool,
+    supposed: Supposition | None,
+) -> str:
+    """The condition that settles it, where there is just one way to get there."""
+    below = atlas.below(atlas.alternatives(routes[0][0])) if len(routes) == 1 else {}
+    called = [spot for spot in routes[0][1:] if not spot.id] if below else []
+    only = below and all(sum(c.ref in below for c in atlas.callers(w)) == 1 for w in called)
+    whole = (test for spot in (routes[0] if only else ()) if (test := _test(atlas, spot)))
+    tests = [part for test in whole for part in _conjuncts(test)]
+    assumed = supposed.assumed if supposed else ()
+    given = f", given {supposed}" if supposed else ""
+    if always:
+        met = [test for test in tests if assumed and decide(assumed, test)]
+        left = [test for test in tests if assumed and test not in met]
+        given = "" if met == list(assumed) != [] else given
+        given += f", because {worded(conjunction(met))}" if met else ""
+        return given + (f"; it is reached only if {worded(conjunction(left))}" if left else "")
+    if not found.may:
+        tests = [test for test in tests if decide(assumed, test) is False]
+        return f"{given}, because it needs {worded(conjunction(tests))}" if tests else given
+    tests = [test for test in tests if not decide(assumed, test)]
+    return f"{given}: only if {worded(conjunction(tests))}" if tests else given
+
+
+def _conjuncts(test: Condition) -> Sequence[Condition]:
+    return test.operands if isinstance(test, And) else [test]
+
+
+def _test(atlas: Atlas, spot: Spot) -> Condition | None:
+    """What decides whether a step is reached, or a procedure picked from among several."""
+    if spot.id:
+        return guard(spot)
+    test = spot.procedure.precondition
+    return test if is_open(test) and len(atlas.alternatives(spot)) > 1 else None
+
+
+def _routes(atlas: Atlas, job: Sequence[Spot], goals: Sequence[Spot]) -> Iterator[Sequence[Spot]]:
+    """For each goal that the job leads to, the shortest chain of procedures and calls."""
+    below = atlas.below(job)
+    for goal in goals:
+        if goal.ref in below:
+            route = [goal, goal.whole] if goal.id else [goal]
+            while call := below[route[-1].ref]:
+                route += [call, call.whole]
+            yield route[::-1]
+
+
+def _cited(atlas: Atlas, route: Sequence[Spot]) -> Iterator[Evidence]:
+    for spot in route:
+        test = spot.procedure.precondition if not spot.id else _test(atlas, spot)
+        if spot.id:
+            under = f", if {worded(test)}" if test else ""
+            yield Evidence(f"{spot.label}, in {spot.whole.label}{under}", spot)
+        elif test is not None and is_open(test):
+            only = spot.procedure.cue and len(atlas.alternatives(spot)) == 1 and spot != route[0]
+            name = f"its only procedure, {spot.label}," if only else spot.label
+            yield Evidence(f"{name} requires {worded(test)}", spot)
+
+
+def fails(atlas: Atlas, topic: Topic) -> Answer:
+    """Whether the model gives some procedures a way to fail. Their preconditions are apart."""
+    call = Call(tuple(Context(whole.ref) for whole in topic.procedures), needless=False)
+    endings = Calls(atlas.catalog).endings(call)
+    ends = [
+        atlas.spot(ref, step.id)
+        for ref in atlas.below(topic.procedures)
+        for step in atlas.catalog.procedures[ref].chart.steps
+        if isinstance(step, End) and step.outcome is Outcome.FAILURE
+    ]
+    evidence = [
+        Evidence(
+            f"{sentence(end.step)}{f', if {worded(test)}' if (test := guard(end)) else ''}", end
+        )
+        for end in ends
+    ]
+    if endings.failures and endings.exact:
+        return Answer(f"Yes: {topic} can fail.", _YES, ends or topic.procedures, evidence)
+    text = f"The model shows no run in which {topic} fails, and does not say that none can."
+    return Answer(text, Verdict.UNKNOWN, topic.procedures)

@@ -1,0 +1,80 @@
+"""Where control can go from a step, and under what conditions it gets to one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
+
+from ppl_rdf.dialog.answers import Spot
+from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.conditions import Condition, condition_text
+from ppl_rdf.model.links import Link, Ways, links
+from ppl_rdf.model.names import collapse
+from ppl_rdf.model.steps import Task, Wait
+from ppl_rdf.model.ways import ARRIVING, BEGINNING, LEAVING, WORKING, Point, Way, ways
+
+
+def worded(condition: Condition) -> str:
+    return collapse(condition_text(condition)).removeprefix("= ")  # with which FEEL may begin
+
+
+def onward(chart: Chart, graph: Ways, starts: Sequence[Way]) -> Sequence[Link]:
+    """The tasks and ends that some ways lead to, with no task between."""
+    return list(takewhile(lambda link: not link.before, links(chart, {**graph, BEGINNING: starts})))
+
+
+def unwaiting(chart: Chart) -> dict[Point, list[Way]]:
+    """A chart's ways, in which a wait is no test, since it decides when and not whether."""
+    graph = ways(chart)
+    for step in chart.steps:
+        if isinstance(step, Wait):
+            passing = (LEAVING, step.id)
+            here = graph[ARRIVING, step.id]
+            graph[ARRIVING, step.id] = [Way(passing) if w.target == passing else w for w in here]
+    return graph
+
+
+def stopping_at(graph: dict[Point, list[Way]], spot: Spot) -> dict[Point, list[Way]]:
+    """The graph in which a step of any kind is arrived at as a task is."""
+    if not isinstance(spot.step, Task):
+        stop = [Way((WORKING, spot.id))]
+        graph |= {(ARRIVING, spot.id): stop, (LEAVING, spot.id): stop, (WORKING, spot.id): []}
+    return graph
+
+
+def guard(spot: Spot) -> Condition | None:
+    """What must be so for control to get to a step from the start of its procedure."""
+    chart = spot.procedure.chart
+    graph = stopping_at(unwaiting(chart), spot)
+    for task in chart.tasks:
+        if task.id != spot.id:
+            graph[ARRIVING, task.id] = graph[WORKING, task.id]
+    arrivals = onward(chart, graph, graph[BEGINNING])
+    return next((link.condition for link in arrivals if link.after == spot.id), None)
+
+
+def reach(graph: Ways, starts: Iterable[Point], *, through_tasks: bool = True) -> Sequence[Point]:
+    """The points that some lead to, and themselves, nearest first."""
+    found = list(dict.fromkeys(starts))
+    seen = set(found)
+    for point in found:
+        if through_tasks or point[0] != WORKING:
+            fresh = dict.fromkeys(w.target for w in graph.get(point, ()) if w.target not in seen)
+            seen.update(fresh)
+            found += fresh
+    return found
+
+
+def steps_at(points: Iterable[Point]) -> Sequence[str]:
+    """The steps that are arrived at or left at some points."""
+    return list(dict.fromkeys(step for stage, step in points if stage in (ARRIVING, LEAVING)))
+
+
+def leading_to(graph: Ways, step: str, avoiding: str = "") -> Mapping[Point, int]:
+    """The points from which control can get to a step, ranked from the nearest."""
+    backward: defaultdict[Point, list[Way]] = defaultdict(list)
+    for point, leaving in graph.items():
+        if not avoiding or point[1] != avoiding:
+            for way in leaving:
+                backward[way.target].append(Way(point))
+    points = reach(backward, [(ARRIVING, step), (LEAVING, step)])
+    return {point: rank for rank, point in enumerate(points)}

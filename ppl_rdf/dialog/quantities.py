@@ -1,0 +1,42 @@
+"""Amounts in a question: "over $2,000", "a 900 euro laptop", "3.5k or more"."""
+
+import re
+from typing import NamedTuple
+
+_SIGNS = {
+    ">=": r"at least|no less than|not less than|>=|≥",
+    "<=": r"at most|up to|no more than|not more than|<=|≤",
+    ">": r"over|above|exceed\w*|(?:more|greater|higher|larger|bigger|longer|dearer) than|beyond|>",
+    "<": r"under|below|(?:less|fewer|lower|smaller|cheaper|shorter) than|<",
+}
+_SIGN = "|".join(_SIGNS.values())
+_MONEY = r"(?:dollars?|euros?|pounds|bucks|usd|eur|gbp)\b"
+_AMOUNT = (
+    rf"(?<![\w.-])(?:(?P<sign>{_SIGN}) ?)?(?P<symbol>[$€£¥] ?)?"
+    r"(?P<number>-?(?:\d{1,3}(?:,\d{3})+|\d{1,18})(?:\.\d+)?)(?P<thousands>k)?(?![\d,.]?\d)"
+    rf"(?: ?(?P<money>{_MONEY}|[$€£¥]))?(?: or (?P<bound>more|over|above|less|fewer|under))?"
+)
+QUANTITY = re.compile(_AMOUNT, re.I)
+MARKED_QUANTITY = re.compile(
+    rf"(?:(?:that |which )?(?:cost\w*|worth|priced(?: at)?) "
+    rf"|(?={_SIGN}|[$€£¥]|[\d,.]+k? ?{_MONEY})){_AMOUNT}",
+    re.I,
+)
+"""A number that is plainly an amount, and not part of a name such as "Level 2 support"."""
+
+
+class Quantity(NamedTuple):
+    comparison: str
+    number: float
+    is_money: bool
+
+
+def quantity(found: re.Match[str]) -> Quantity:
+    """What a match of either pattern says."""
+    said = found["sign"] or ""
+    comparison = next((s for s, words in _SIGNS.items() if re.fullmatch(words, said, re.I)), "=")
+    if found["bound"]:
+        comparison = ">=" if found["bound"].lower() in ("more", "over", "above") else "<="
+    number = float(found["number"].replace(",", "")) * (1000 if found["thousands"] else 1)
+    is_money = bool(found["symbol"] or found["money"])
+    return Quantity(comparison, int(number) if number.is_integer() else number, is_money)

@@ -1,0 +1,268 @@
+"""From the words after "if" to the tests and events of a library that they speak of."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.deciding import decide, satisfiable
+from ppl_rdf.behaviour.splits import ways_out
+from ppl_rdf.dialog.answers import Spot
+from ppl_rdf.dialog.atlas import Atlas
+from ppl_rdf.dialog.circumstances import Circumstance, circumstances
+from ppl_rdf.dialog.grammar import LIGHT, NEGATION
+from ppl_rdf.dialog.paths import worded
+from ppl_rdf.dialog.quantities import QUANTITY, quantity
+from ppl_rdf.dialog.senses import Vocabulary
+from ppl_rdf.dialog.topics import CLOSE, Topic, Within
+from ppl_rdf.dialog.words import Word, opposites, stem, word_set, words
+from ppl_rdf.model.charts import Arc
+from ppl_rdf.model.conditions import Atom, Condition
+from ppl_rdf.model.terms import Constant, Symbol
+from ppl_rdf.model.wording import negation
+
+_FILLING = LIGHT | frozenset(
+    map(stem, word_set("takes turns becomes comes more longer after too case person never"))
+)
+_ACCESS = frozenset(map(stem, word_set("access connection use depend rely available working")))
+_MONEY = frozenset(
+    map(
+        stem,
+        word_set(
+            """price cost amount total sum value worth money fee charge budget expense balance
+            salary spend payment"""
+        ),
+    )
+)
+_CORE, _EXTRA, _NEAR, _CONTEXT = 1.0, 0.85, 0.7, 0.5
+_REQUIREMENT = (
+    0.75  # below a step that has the words in its name, above one that only mentions them
+)
+_CANDIDATES = 40
+
+
+class Supposition(NamedTuple):
+    """That some conditions hold where they are tested or, with none, that an event comes."""
+
+    spots: Sequence[Spot]
+    assumed: tuple[Condition, ...] = ()
+    absent: bool = False  # the event does not come
+    of_data: bool = False  # it is so of the data, whether or not a run gets to the test
+
+    def __str__(self) -> str:
+        event = f"{self.spots[0]} {'does not come' if self.absent else 'comes'}"
+        return " and ".join(map(worded, self.assumed)) or event
+
+    def ways(self, spot: Spot) -> Sequence[tuple[Arc, ...]]:
+        """The sets of arcs that it leaves open at a step."""
+        return ways_out(spot.procedure.chart, spot.step, partial(decide, self.assumed))
+
+
+class _Said(NamedTuple):
+    word: Word
+    like: Mapping[str, float]
+    unlike: frozenset[str]  # the terms that say the opposite
+
+
+class _Fit(NamedTuple):
+    circumstance: Circumstance
+    gained: float
+    covered: float  # the share of its core that was said
+    flipped: bool
+    nearby: bool  # whether a word fits only what is around it
+    rest: Sequence[Word]  # the words that it does not account for
+
+
+class Supposer:
+    def __init__(self, atlas: Atlas) -> None:
+        self._atlas = atlas
+        wholes = map(atlas.spot, atlas.catalog.procedures)
+        self._all = [each for whole in wholes for each in circumstances(whole)]
+        self._by_term: defaultdict[str, list[int]] = defaultdict(list)
+        for number, each in enumerate(self._all):
+            for word in each.core:
+                self._by_term[word.term].append(number)
+        self._amounts = [each for each in self._all if each.amount is not None]
+        used = {word for each in self._all for word in (*each.core, *each.extra, *each.near)}
+        self._vocabulary = Vocabulary(sorted(used))
+
+    def suppose(self, text: str, within: Within = None) -> Sequence[Supposition]:
+        """The best readings of a clause. None if it speaks of nothing that is tested."""
+        clauses = re.split(r",? (?:and|but) ", text, flags=re.I)
+        found = self._clause(clauses[0], within)
+        for clause in clauses[1:]:
+            found = [
+                one._replace(assumed=(*one.assumed, *further[0].assumed))
+                for one in found[:_CANDIDATES]
+                if len(further := self._clause(clause, [spot.ref for spot in one.spots])) == 1
+                and one.assumed
+                and further[0].assumed
+                and satisfiable([*one.assumed, *further[0].assumed])
+            ]
+        if found or not re.search(" (?:and|but|or) ", text):
+            return found
+        return self._stated(text, within, verbatim=True)  # as in "Terms and conditions accepted?"
+
+    def _clause(self, text: str, within: Within) -> Sequence[Supposition]:
+        if " or " in QUANTITY.sub("", text):
+            return ()
+        return self._stated(text, within) or self._measured(text, within)
+
+    def requirements(self, phrase: str, within: Within) -> Sequence[Topic]:
+        """The conditions that a phrase names, each with all that needs it to hold."""
+        said = self._read(phrase, _FILLING | _ACCESS)
+        found: dict[Hashable, list[Circumstance]] = {}
+        for fit in self._fits(said, within):
+            each = fit.circumstance
+            plain = not (fit.rest or fit.flipped or fit.nearby or each.negative)
+            if each.required and plain and isinstance(each.condition, Atom):
+                fixed = (t for t in each.condition.arguments if isinstance(t, Constant | Symbol))
+                found.setdefault((each.condition.predicate, *fixed), []).append(each)
+        return [
+            Topic(
+                worded(group[0].condition or Atom("")),
+                [each.spot for each in group if each.spot.id],
+                [each.spot for each in group if not each.spot.id],
+                _REQUIREMENT,
+                is_condition=True,
+            )
+            for group in found.values()
+        ]
+
+    def _read(self, text: str, filling: frozenset[str]) -> Sequence[_Said]:
+        def like(word: Word) -> dict[str, float]:
+            return {term: likeness.value for term, likeness in self._vocabulary.senses(word)}
+
+        return [
+            _Said(word, like(word), frozenset(t for other in opposites(word) for t in like(other)))
+            for word in self._vocabulary.read(text)
+            if word.term not in filling or word.term in self._by_term
+        ]
+
+    def _fits(self, said: Sequence[_Said], within: Within) -> list[_Fit]:
+        terms = (term for each in said for term in (*each.like, *each.unlike))
+        numbers = sorted({number for term in terms for number in self._by_term.get(term, ())})
+        candidates = (self._all[number] for number in numbers)
+        return [_fit(c, said) for c in candidates if within is None or c.spot.ref in within]
+
+    def _accounted(self, fits: Iterable[_Fit]) -> Iterator[_Fit]:
+        """The likeliest fits whose other words are at least those of their procedure or callers."""
+
+        @cache
+        def known(word: Word, whole: Spot) -> bool:
+            around = (each.ref for each in self._atlas.above([whole]))
+            return word.term in _FILLING or self._atlas.index.knows(word, around)
+
+        for fit in sorted(fits, key=lambda fit: -fit.gained - fit.covered)[:_CANDIDATES]:
+            if all(known(word, fit.circumstance.spot.whole) for word in fit.rest):
+                yield fit
+
+    def _stated(self, text: str, within: Within, verbatim: bool = False) -> Sequence[Supposition]:
+        """With `verbatim`, each word must be one of the test's own."""
+        text = re.sub(r"\b(?:is|are) empty\b", "not", text, flags=re.I)
+        said = self._read(text, _FILLING)
+        denials = [words(after)[:1] for after in re.split(NEGATION, text, flags=re.I)[1:]]
+        denied = len(denials) % 2 == 1
+        scored = []
+        for fit in self._accounted(filter(_is_plain, self._fits(said, within))):
+            each = fit.circumstance
+            # In "a manager with no deputy is available", the "no" is about something else.
+            astray = any(word in fit.rest for denial in denials for word in denial)
+            if astray or (verbatim and (fit.rest or fit.nearby)):
+                continue
+            absent = (denied != fit.flipped) != each.negative
+            if each.condition is None:
+                found = Supposition([each.spot], absent=absent)
+            else:
+                found = Supposition(
+                    [each.spot], (negation(each.condition) if absent else each.condition,)
+                )
+            # Of two ways to say one thing, the one that needs no "not" reads better.
+            score = (fit.gained + _CONTEXT * len(fit.rest)) * (
+                0.7 + 0.3 * fit.covered
+            ) - absent / 100
+            scored.append((score, found))
+        return _best(scored, self._sameness)
+
+    def _sameness(self, found: Supposition) -> Hashable:
+        (spot,) = found.spots
+        if not spot.id:
+            return self._atlas.alternatives(spot)[0]
+        choosing = found.assumed and len(spot.procedure.chart.exits(spot.step)) > 1
+        return spot, tuple(found.ways(spot)) if choosing else found.assumed
+
+    def _measured(self, text: str, within: Within) -> Sequence[Supposition]:
+        numbers = list(QUANTITY.finditer(text))
+        if len(numbers) != 1:
+            return ()
+        amount, others = quantity(numbers[0]), QUANTITY.sub(" ", text)
+        priced = amount.is_money or any(word.term in _MONEY for word in words(others))
+        said = [each for each in self._read(others, _FILLING) if each.word.term not in _MONEY]
+        named = {word.term for word in words(others)}
+        fits = []
+        for each in self._amounts:
+            if within is None or each.spot.ref in within:
+                fit = _fit(each, said)
+                own = {word.term for word in (*each.core, *each.extra)}
+                surety = 2 * (bool(fit.covered) or bool(own & named)) + (
+                    priced and bool(own & _MONEY)
+                )
+                bare = not priced and not text[numbers[0].end() :].strip()
+                fits += [fit._replace(gained=fit.gained + surety + 1)] if surety or bare else []
+        spots: defaultdict[tuple[str, Condition], list[Spot]] = defaultdict(list)
+        scored = []
+        for fit in self._accounted(fits):
+            each = fit.circumstance
+            stated: Condition = Atom(
+                amount.comparison, (each.amount or Symbol(""), Constant(amount.number))
+            )
+            stated = negation(stated) if re.search(NEGATION, others, re.I) else stated
+            testing = spots[each.spot.ref.source, stated]
+            testing += [] if each.spot in testing else [each.spot]
+            scored.append((fit.gained, Supposition(testing, (stated,), of_data=True)))
+        return _best(scored, lambda found: (found.spots[0], found.assumed))
+
+
+def _fit(circumstance: Circumstance, said: Sequence[_Said]) -> _Fit:
+    core = {word.term for word in circumstance.core}
+    parts = (
+        (_CORE, core),
+        (_EXTRA, {word.term for word in circumstance.extra}),
+        (_NEAR, {word.term for word in circumstance.near}),
+    )
+    hit: set[str] = set()
+    gained, rest, flipped, nearby = 0.0, [], False, False
+    for word, like, unlike in said:
+        offers = (
+            (credit * like[t], credit, t) for credit, terms in parts for t in terms & like.keys()
+        )
+        gain, credit, term = max(offers, default=(0, 0, ""))
+        if credit < _CORE and (opposed := core & unlike) and not opposed <= hit:
+            gain, credit, term, flipped = _CORE, _CORE, min(opposed), not flipped
+        gained, nearby = gained + gain, nearby or credit == _NEAR
+        hit.add(term)
+        rest += [] if term else [word]
+    covered = len(core & hit) / len(core) if core else 0
+    if circumstance.generic and not hit & parts[1][1]:
+        covered = 0
+    return _Fit(circumstance, gained, covered, flipped, nearby, rest)
+
+
+def _is_plain(fit: _Fit) -> bool:
+    """ "The invoice is archived" shares a word with "Invoice approved?", and says another thing."""
+    each = fit.circumstance
+    if each.amount is not None or (each.generic and fit.rest):
+        return False
+    return fit.covered == 1 or (fit.covered >= 0.5 and not fit.rest and not fit.nearby)
+
+
+def _best(
+    scored: Sequence[tuple[float, Supposition]], sameness: Callable[[Supposition], Hashable]
+) -> Sequence[Supposition]:
+    ranked = sorted(scored, key=lambda pair: -pair[0])
+    found: dict[Hashable, Supposition] = {}
+    for score, each in ranked:
+        if score >= CLOSE * ranked[0][0]:
+            found.setdefault(sameness(each), each)
+    return list(found.values())

@@ -1,0 +1,218 @@
+"""Answers that tell what a model says: how a thing is done, by whom, with what, and when."""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from ppl_rdf.behaviour.calls import Call, Calls, Context
+from ppl_rdf.behaviour.involvement import involvements
+from ppl_rdf.dialog.answers import Answer, Evidence, Spot, Verdict, listing
+from ppl_rdf.dialog.atlas import Atlas, job_name
+from ppl_rdf.dialog.grammar import LIGHT
+from ppl_rdf.dialog.outline import Line, outline, sentence
+from ppl_rdf.dialog.paths import guard, worded
+from ppl_rdf.dialog.topics import Topic
+from ppl_rdf.dialog.words import words
+from ppl_rdf.model.conditions import Condition, truth
+from ppl_rdf.model.names import collapse
+from ppl_rdf.model.sources import Declaration
+from ppl_rdf.model.steps import Scope, Task
+from ppl_rdf.model.terms import Argument, Direction, Variable, term_text
+
+_MOST_CITED = 30
+
+
+def is_open(condition: Condition | None) -> bool:
+    """Whether there is a condition, and it is not just `(True)`."""
+    return condition is not None and truth(condition) is not True
+
+
+def declaration_of(spot: Spot) -> Declaration | None:
+    """That of a task's action, or of the action that a procedure is for."""
+    source = spot.step if spot.id else spot.procedure.cue
+    action = getattr(source, "event_type", None)
+    return spot.catalog.signatures.get(action) if action else None
+
+
+def how(atlas: Atlas, topic: Topic) -> Answer:
+    if not topic.procedures:
+        return _one_step(atlas, topic)
+    steps, evidence = [], []
+    for whole in topic.procedures:
+        needed = whole.procedure.precondition
+        test = f", if {worded(needed)}" if needed is not None and is_open(needed) else ""
+        lines = outline(whole.procedure)
+        evidence.append(Evidence(f"{whole.label}{test}:{'' if lines else ' do nothing'}", whole))
+        evidence += _cited(whole, lines, 0)
+        steps += _tasks_in(whole, lines)
+    ways = len(topic.procedures)
+    text = f"{topic} can be done in {ways} ways." if ways > 1 else f"{topic} is done like this."
+    return Answer(text, None, steps or topic.procedures, evidence)
+
+
+def _cited(spot: Spot, lines: Sequence[Line], depth: int) -> Iterator[Evidence]:
+    for line in lines:
+        known = line.step in spot.procedure.chart.by_id
+        text = str(line._replace(depth=line.depth - depth))
+        yield Evidence(text, spot.beside(line.step) if known else None)
+
+
+def _tasks_in(spot: Spot, lines: Sequence[Line]) -> list[Spot]:
+    by_id = spot.procedure.chart.by_id
+    return [spot.beside(line.step) for line in lines if isinstance(by_id.get(line.step), Task)]
+
+
+def _one_step(atlas: Atlas, topic: Topic) -> Answer:
+    spot = topic.steps[0]
+    if isinstance(spot.step, Scope):
+        lines = outline(spot.procedure)
+        start = next((n for n, line in enumerate(lines) if line.step == spot.id), len(lines))
+        if inner := list(takewhile(lambda k: k.depth > lines[start].depth, lines[start + 1 :])):
+            evidence = list(_cited(spot, inner, inner[0].depth))
+            text = f"{spot}, in {spot.whole}, is done like this."
+            return Answer(text, None, _tasks_in(spot, inner), evidence)
+    declared = declaration_of(spot)
+    comment = collapse(spot.step.comment or (declared.comment if declared else ""))
+    text = f"{topic} is a single step of {listing(each.whole for each in topic.steps)}"
+    agents = listing(spot.procedure.agents(spot.step))
+    text += f", done by {agents}." if agents else "."
+    evidence = [Evidence(sentence(each.step), each) for each in topic.steps]
+    return Answer(f"{text} {comment}".strip(), None, topic.steps, evidence)
+
+
+def involved(atlas: Atlas, topic: Topic) -> Answer:
+    """All the tasks, through calls."""
+    if not topic.procedures:
+        return _one_step(atlas, topic)
+    call = Call(tuple(Context(whole.ref) for whole in topic.procedures), needless=False)
+    found = involvements(Calls(atlas.catalog), [call])[call]
+    spots: dict[object, Spot] = {}
+    for ref in atlas.below(topic.procedures):
+        for task in atlas.catalog.procedures[ref].chart.tasks:
+            spots.setdefault(task.event_type, atlas.spot(ref, task.id))
+    always = [spots[name] for name in spots if name in found.must]
+    sometimes = [spots[name] for name in spots if name in found.may and name not in found.must]
+    parts = [f"involves {listing(always)} in every successful run"] if always else []
+    parts += [f"may involve {listing(sometimes)}"] if sometimes else []
+    evidence = [Evidence(f"{each.label}, always", each) for each in always]
+    evidence += [Evidence(f"{each.label}, sometimes", each) for each in sometimes]
+    evidence += [] if found.exact else [Evidence("Some of this is only approximate.")]
+    text = f"{job_name(topic.procedures)} {', and '.join(parts) or 'involves no task'}."
+    return Answer(text, None, [*always, *sometimes], evidence)
+
+
+def _arguments(spot: Spot) -> Sequence[Argument]:
+    source = spot.step if spot.id else spot.procedure.cue
+    return source.arguments if source else ()
+
+
+def _agents(spot: Spot) -> list[str]:
+    procedure = spot.procedure
+    steps = [spot.step] if spot.id else procedure.chart.tasks
+    named = [str(agent) for step in steps for agent in procedure.agents(step)]
+    acting = (each for each in _arguments(spot) if each.role in ("agent", "actor", "performer"))
+    return named or [_named(spot, each, with_role=False) for each in acting]
+
+
+def who(_: Atlas, topic: Topic) -> Answer:
+    known = [(spot, agents) for spot in topic.spots if (agents := _agents(spot))]
+    if not known:
+        evidence = [Evidence(spot.label, spot) for spot in topic.spots]
+        text = f"The model does not say who does {topic}."
+        return Answer(text, Verdict.UNKNOWN, topic.spots, evidence)
+    evidence = [Evidence(f"{listing(agents)}, in {spot.whole}", spot) for spot, agents in known]
+    everyone = listing(agent for _, agents in known for agent in agents)
+    return Answer(f"{topic} is done by {everyone}.", None, topic.spots, evidence)
+
+
+def duties(atlas: Atlas, phrase: str) -> Answer | None:
+    """The tasks of the agents that a phrase names. None if it names none."""
+    said = [word for word in words(phrase) if word.term not in LIGHT]
+    senses = [{sense.term for sense in atlas.index.vocabulary.senses(word)} for word in said]
+    fits = {}
+    for agent in atlas.duties if said else ():
+        terms = {word.term for word in words(str(agent))}
+        if all(terms & each for each in senses):
+            fits[agent] = (sum(word.term in terms for word in said), -len(terms))
+    agents = [agent for agent, fit in fits.items() if fit == max(fits.values())]
+    steps = list(dict.fromkeys(spot for agent in agents for spot in atlas.duties[agent]))
+    if not steps:
+        return None
+    evidence = [Evidence(f"{spot.label}, in {spot.whole}", spot) for spot in steps[:_MOST_CITED]]
+    name = listing(agents, "or")
+    return Answer(f"{name} does {listing(steps)}.", None, steps, evidence, f"What does {name} do?")
+
+
+def _named(spot: Spot, argument: Argument, with_role: bool = True) -> str:
+    """As in `$address, of type email_address, as destination`; data in a diagram by its name."""
+    value = argument.value
+    if not isinstance(value, Variable):
+        return term_text(value)
+    parameter = next((p for p in spot.procedure.parameters if p.name == value.name), None)
+    if parameter and parameter.kind:
+        return f"“{value.name}”"
+    kind = str(parameter.object_type) if parameter and parameter.object_type else ""
+    role = argument.role if with_role and not argument.role.startswith("arg") else ""
+    notes = dict.fromkeys(note for note in (role, kind) if note and note != value.name)
+    return f"${value.name} ({', '.join(notes)})" if notes else f"${value.name}"
+
+
+def needs(_: Atlas, topic: Topic) -> Answer:
+    spot = topic.spots[0]
+    inputs = [
+        _named(each, argument)
+        for each in topic.steps[:1] or topic.procedures[:1]
+        for argument in _arguments(each)
+        if argument.direction is not Direction.OUT
+    ]
+    parts = [f"takes {listing(inputs)}"] if inputs else []
+    evidence = [Evidence(sentence(spot.step) if spot.id else spot.label, spot)]
+    declared = declaration_of(spot)
+    if declared and declared.precondition is not None and is_open(declared.precondition):
+        parts.append(f"needs {worded(declared.precondition)} to hold")
+    tests = [(whole, whole.procedure.precondition) for whole in topic.procedures]
+    for whole, test in tests:
+        if test is not None and is_open(test):
+            parts.append(f"needs {worded(test)} to hold{f' for {whole}' * (len(tests) > 1)}")
+            evidence.append(Evidence(f"the precondition of {whole.label}", whole))
+    if not parts:
+        text = f"The model gives {topic} no input and no precondition."
+        return Answer(text, Verdict.UNKNOWN, topic.spots, evidence)
+    return Answer(f"{topic} {', and '.join(parts)}.", None, topic.spots, evidence)
+
+
+def gives(_: Atlas, topic: Topic) -> Answer:
+    spot = topic.spots[0]
+    outputs = [_named(spot, a) for a in _arguments(spot) if a.direction is Direction.OUT]
+    parts = [f"gives {listing(outputs)}"] if outputs else []
+    declared = declaration_of(spot)
+    if declared and declared.effect is not None and is_open(declared.effect):
+        parts.append(f"has the effect {worded(declared.effect)}")
+    evidence = [Evidence(sentence(spot.step) if spot.id else spot.label, spot)]
+    if not parts:
+        text = f"The model gives {topic} no output and no effect."
+        return Answer(text, Verdict.UNKNOWN, topic.spots, evidence)
+    return Answer(f"{topic} {', and '.join(parts)}.", None, topic.spots, evidence)
+
+
+def when(atlas: Atlas, topic: Topic) -> Answer:
+    """The conditions in its own procedure, with those on the calls to that as evidence."""
+    sentences, evidence = [], []
+    for spot in topic.spots:
+        sentences.append(f"{spot} {_occasion(spot)}.")
+        evidence.append(Evidence(spot.label, spot))
+        for caller in atlas.callers(spot.whole) if spot.id else ():
+            evidence.append(Evidence(f"under {caller}, which {_occasion(caller)}", caller))
+    text = " ".join(dict.fromkeys(sentences))
+    return Answer(text, None, topic.spots, list(dict.fromkeys(evidence))[:_MOST_CITED])
+
+
+def _occasion(spot: Spot) -> str:
+    test = guard(spot) if spot.id else spot.procedure.precondition
+    if not spot.id:
+        return f"applies if {worded(test)}" if test and is_open(test) else "has no precondition"
+    if test is not None:
+        return f"is reached in {spot.whole} if {worded(test)}"
+    chart = spot.procedure.chart
+    earlier = [spot.beside(a.source) for a in chart.incoming[spot.id] if chart[a.source].label]
+    after = f", after {listing(earlier, 'or')}" if earlier else ""
+    return f"depends on no test in {spot.whole}{after}"

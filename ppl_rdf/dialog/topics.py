@@ -1,0 +1,207 @@
+"""What a phrase of a question refers to: an action with all its uses, a step, or a procedure."""
+
+import re
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from ppl_rdf.dialog.answers import Evidence, Spot, UnanswerableError
+from ppl_rdf.dialog.atlas import Atlas, job_name
+from ppl_rdf.dialog.grammar import LIGHT
+from ppl_rdf.dialog.matching import Match
+from ppl_rdf.dialog.words import tokens, words
+from ppl_rdf.model.names import collapse, fold
+from ppl_rdf.model.steps import Gateway, ProcedureRef, Scope, Task
+
+CLOSE = 0.95
+"""A reading that scores this share of the best is offered beside it."""
+
+_NEAR = 0.2
+_SECOND_CHOICE = 0.85
+_WITHIN = re.compile(r" (?:to|during|while|when|in|within|for|of) ", re.I)
+_HOLDING = re.compile(r" (?:involves?|includes?|contains?|requires?|needs?|uses?) (?!to )", re.I)
+
+
+class Topic(NamedTuple):
+    name: str
+    steps: Sequence[Spot]  # where it is done
+    procedures: Sequence[Spot]  # the ways of doing it
+    score: float
+    missed: Sequence[str] = ()  # the user's words that it does not account for
+    is_condition: bool = False  # if so, its steps and procedures are those that need it to hold
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def spots(self) -> Sequence[Spot]:
+        return self.steps or self.procedures
+
+
+class Reading(NamedTuple):
+    """A topic, and the procedure that the question sets it in, if it does."""
+
+    topic: Topic
+    scope: Topic | None = None
+
+    @property
+    def score(self) -> float:
+        return (self.topic.score + self.scope.score) / 2 if self.scope else self.topic.score
+
+
+Within = Collection[ProcedureRef] | None
+Finder = Callable[[str, Within], Sequence[Topic]]
+Preference = Callable[[Topic], float]
+
+
+def prefer_tasks(topic: Topic) -> float:
+    """An event is often named after the task before it: "Invoice paid"."""
+    active = topic.steps and isinstance(topic.steps[0].step, Task | Scope)
+    return 1 if active else _SECOND_CHOICE
+
+
+def prefer_procedures(topic: Topic) -> float:
+    if topic.procedures or isinstance(topic.steps[0].step, Scope):
+        return 1
+    return _SECOND_CHOICE * prefer_tasks(topic)
+
+
+def topics(
+    atlas: Atlas,
+    phrase: str,
+    within: Within = None,
+    prefer: Preference = prefer_tasks,
+    *,
+    steps: bool = True,
+) -> Sequence[Topic]:
+    """The topic that fits best, and any that come close. None if nothing fits."""
+    found: dict[Hashable, Topic] = {}
+    for match in atlas.index.match(phrase, within, steps=steps, optional=LIGHT):
+        if match.fits and not isinstance(match.step, Gateway):
+            key = _key(match, phrase)
+            if key not in found:
+                found[key] = _topic(atlas, match, phrase, within)
+    spelled = [t for t in found.values() if _is_spelled(t.spots[0].label, phrase) and not t.missed]
+    if len(spelled) == 1:
+        return spelled
+    said = set(tokens(phrase))
+    # A name that is there to the letter, empty words and numbers too, goes before its likes.
+    weighed = [
+        (topic.score * prefer(topic) * (1 if said >= set(tokens(topic.name)) else 0.94), topic)
+        for topic in found.values()
+    ]
+    weighed.sort(key=lambda pair: -pair[0])
+    return _lifted(atlas, [t for w, t in weighed if w >= CLOSE * weighed[0][0]], phrase, within)
+
+
+def _is_spelled(name: str, phrase: str) -> bool:
+    """Whether a phrase has an identifier such as `drive-on`, as it is written."""
+    return len(tokens(name)) > 1 and fold(name) in fold(phrase).split()
+
+
+def _names_method(match: Match, phrase: str) -> bool:
+    """Whether a phrase spells out one procedure for an action, rather than the action."""
+    name, cue = match.procedure.name, match.procedure.cue
+    if match.step or cue is None or tokens(name) == tokens(str(cue.event_type)):
+        return False
+    return _is_spelled(name, phrase)
+
+
+def _key(match: Match, phrase: str) -> Hashable:
+    procedure, step = match.procedure, match.step
+    if isinstance(step, Task) and (step.callee or step.goal):
+        return step.callee or step.event_type
+    if step:
+        return procedure.source, isinstance(step, Task), fold(str(step))
+    if procedure.cue and not _names_method(match, phrase):
+        return procedure.cue.event_type
+    return procedure.ref
+
+
+def _topic(atlas: Atlas, match: Match, phrase: str, within: Within) -> Topic:
+    procedure, step = match.procedure, match.step
+    spot = atlas.spot(procedure, step.id if step else "")
+    steps: Sequence[Spot]
+    if _names_method(match, phrase):
+        return Topic(str(spot), (), [spot], 1, match.missed)
+    if step is None:
+        steps, procedures = atlas.callers(spot), atlas.alternatives(spot)
+    elif procedures := atlas.callees(spot):
+        steps = atlas.callers(procedures[0])
+    elif isinstance(step, Task) and step.goal:
+        steps = atlas.uses(step.event_type)
+    else:
+        namesakes = (
+            atlas.spot(other, each.id)
+            for other in atlas.catalog.by_path[procedure.source].procedures
+            for each in other.chart.steps
+            if fold(str(each)) == fold(str(step))
+            and isinstance(each, Task) == isinstance(step, Task)
+        )
+        steps = list(dict.fromkeys((spot, *namesakes)))
+    steps = [each for each in steps if within is None or each.ref in within]
+    name = str(spot if step else steps[0] if steps else job_name(procedures))
+    return Topic(name, steps, procedures, match.score, match.missed)
+
+
+def _lifted(atlas: Atlas, close: list[Topic], phrase: str, within: Within) -> Sequence[Topic]:
+    """Words that fit several steps of one called procedure, and partly its name, mean the call."""
+    homes = {spot.ref for topic in close for spot in topic.spots}
+    if len(close) > 1 and len(homes) == 1 and all(topic.steps for topic in close):
+        for match in atlas.index.match(phrase, homes, steps=False, optional=LIGHT):
+            call = _topic(atlas, match, phrase, within)
+            if call.steps:
+                return [call._replace(score=close[0].score, missed=close[0].missed)]
+    return close
+
+
+def readings(atlas: Atlas, phrase: str, find: Finder, within: Within = None) -> Sequence[Reading]:
+    """The best ways to take a phrase, whole or as "this, during that". None if nothing fits."""
+    best: Sequence[Reading] = [Reading(topic) for topic in find(phrase, within)]
+    if best and best[0].score == 1:
+        return best
+    for inner, outer in _splits(phrase):
+        scopes = topics(atlas, outer, within, prefer_procedures, steps=False)
+        scopes = [scope for scope in scopes if not scope.missed]
+        inside = [
+            Reading(topic, scope)
+            for scope in scopes
+            for topic in find(inner, atlas.below(scope.procedures))
+            if topic.procedures != scope.procedures
+        ]
+        # That a procedure lacks a step is worth saying only if the step is plainly named.
+        found = inside or [
+            Reading(topic, scopes[0])
+            for topic in (find(inner, within) if len(scopes) == 1 else ())
+            if not topic.missed and topic.procedures != scopes[0].procedures
+        ]
+        surer = len(found) <= len(best) and found and found[0].score > best[0].score
+        if found and (surer or not best or best[0].topic.missed):
+            best = found
+    return best
+
+
+def _splits(phrase: str) -> Iterator[tuple[str, str]]:
+    """Each way to cut a phrase into a step and a procedure that both have a word of their own."""
+    cuts = [(phrase[: m.start()], phrase[m.end() :]) for m in _WITHIN.finditer(phrase)]
+    cuts += [(phrase[m.end() :], phrase[: m.start()]) for m in _HOLDING.finditer(phrase)]
+    return ((one, other) for one, other in cuts if has_content(one) and has_content(other))
+
+
+def has_content(phrase: str) -> bool:
+    return any(word.term not in LIGHT for word in words(phrase))
+
+
+def nothing_fits(atlas: Atlas, phrase: str, within: Within = None) -> UnanswerableError:
+    """Says so, and names what comes nearest."""
+    if not has_content(phrase):
+        return UnanswerableError("Name the step or the procedure that you mean.")
+    matches = atlas.index.match(phrase, within, optional=LIGHT)
+    spots = (
+        atlas.spot(m.procedure, m.step.id if m.step else "") for m in matches if m.score > _NEAR
+    )
+    nearest = list({spot.label: spot for spot in spots}.values())[:3]
+    place = "the models" if within is None else "this run's procedures"
+    sought = collapse(" ".join(word.text for word in words(phrase) if word.term not in LIGHT))
+    hint = " The nearest are:" if nearest else ""
+    evidence = (Evidence(spot.label, spot) for spot in nearest)
+    return UnanswerableError(f"Nothing in {place} fits “{sought}”.{hint}", evidence)
