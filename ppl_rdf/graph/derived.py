@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from ppl_rdf.behaviour.summary import Summary
+from ppl_rdf.behaviour.waits import wait_kinds
 from ppl_rdf.graph.blocks import derive_blocks
 from ppl_rdf.graph.stated import ProcedurePage
 from ppl_rdf.model.cycles import loops
@@ -20,7 +21,7 @@ DERIVED_PROPERTIES = frozenset(
         *("possibleTask", "mandatoryTask", "dead", "verdict", "exact", "calls", "mayCall"),
         *("mayBeFollowedBy", "followedBy", "conditionalFollowedBy", "mayStartWith", "mayEnd"),
         *("agent", "produces", "uses", "feeds", "inLoop", "body", "unstructured"),
-        *("arity", "declaredArity", "expects"),
+        *("arity", "declaredArity", "expects", "waitKind"),
     }
 )
 # What the local names of derived nodes begin with.
@@ -42,6 +43,8 @@ def derive_procedure(on: ProcedurePage, summary: Summary) -> None:
     for step_id, heads in loops(chart).items():
         if isinstance(chart[step_id], Task | Gateway):
             on.page.derive(on.nodes[step_id], "ppl:inLoop", *(on.nodes[head] for head in heads))
+    for step_id, kind in wait_kinds(on.catalog, on.procedure).items():
+        on.page.derive(on.nodes[step_id], "ppl:waitKind", f'"{kind}"')
     _derive_signatures(on)
     derive_blocks(on)
     if on.procedure.parameters:

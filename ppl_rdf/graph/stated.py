@@ -134,6 +134,8 @@ def _state_step(on: ProcedurePage, step: Step, index: int) -> None:
         page.link(node, "ppl:performer", *(page.shared(Space.AGENT, p) for p in step.performers))
     if step.inexact:
         page.state(node, approximation=step.inexact)
+    if step.wait_kind:
+        page.state(node, declaredWait=step.wait_kind)
     stem = f":step:{escape(step.id)}"
     _state_particulars(on, step, node, stem)
     if step.arguments:

@@ -72,6 +72,14 @@ class Repetition(StrEnum):
     EACH_AT_ONCE = "each-at-once"
 
 
+class WaitKind(StrEnum):
+    """Why one actor waits for another."""
+
+    AGREED = "wait"  # for a request of its own to be met
+    FOR_REQUEST = "wait-for-request"  # for a request that it expects
+    IMPLICIT = "wait-implicit"  # for a service that it never asked for
+
+
 @value()
 class Trigger:
     """What an event catches or throws.
@@ -109,6 +117,7 @@ class _Step:
     performers: tuple[Name, ...] = ()
     comment: str = ""
     inexact: str = ""  # why the token rules only approximate this step, if they do
+    wait_kind: WaitKind | None = None  # only if the source declares it of this very step
     annotations: tuple[Annotation, ...] = ()
     iri: str = ""
     position: Position = field(default=NOWHERE, compare=False)

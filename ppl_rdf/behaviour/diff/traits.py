@@ -121,6 +121,7 @@ def step_traits(step: Step, procedure: Procedure, meanings: Meanings, *, native:
     traits = _said(
         arguments=_arguments(step.arguments),
         documentation=step.comment,
+        kind_of_wait=step.wait_kind,
         local_variables=" ".join(sorted(step.fresh)),
     )
     agents = procedure.agents(step) if isinstance(step, Task | Scope) else (step.lane,)

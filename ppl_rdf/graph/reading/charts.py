@@ -41,6 +41,7 @@ from ppl_rdf.model.steps import (
     TriggerKind,
     Update,
     Wait,
+    WaitKind,
 )
 from ppl_rdf.model.terms import term_variables
 
@@ -116,6 +117,7 @@ class ChartReader:
             "arguments": formulas.arguments(about),
             "lane": names.optional(Space.AGENT, about.optional("lane")),
             "inexact": about.text("approximation"),
+            "wait_kind": about.choice("declaredWait", WaitKind),
             "annotations": read_annotations(formulas.graph, about),
             "position": about.position(),
         }

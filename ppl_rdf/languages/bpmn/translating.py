@@ -204,6 +204,7 @@ def _source_losses(source: Source) -> Iterator[str]:
     counts = {
         "declarations": sum(each.declares is not Declares.AGENT for each in source.declarations),
         "facts": len(source.facts),
+        "declared kinds of wait": sum(bool(step.wait_kind) for step in steps),
         "triples in other vocabularies": source.triples.count("\n"),
     }
     yield from (f"{what} ({count})" for what, count in counts.items() if count)

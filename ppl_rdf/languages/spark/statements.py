@@ -55,6 +55,9 @@ class StepWriter:
         """A task with the label and comment of its step, for which SPARK-L has only comments."""
         if step.inexact:
             self.warn(f"{str(step)!r} is only approximated: {step.inexact}", step)
+        if step.wait_kind:
+            declared = f'properties: ["ppl:{step.wait_kind}"]'
+            task = box("[", declared, box("seq:", task), closing="]")
         return remarked(task, "" if isinstance(step, Task) else step.label, step.comment)
 
     def write(self, step: Step) -> list[Layout]:

@@ -21,7 +21,7 @@ from ppl_rdf.languages.spark.syntax import (
     text_of,
     unquote,
 )
-from ppl_rdf.model.blocks import Block, Loop, Nested, Parallel, Series, series
+from ppl_rdf.model.blocks import Block, Choice, Loop, Nested, Parallel, Series, items_of, series
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, warning
 from ppl_rdf.model.exchange import MAX_NESTING
@@ -41,6 +41,8 @@ from ppl_rdf.model.steps import (
     Send,
     Task,
     Update,
+    Wait,
+    WaitKind,
 )
 from ppl_rdf.model.terms import Argument, term_variables
 from ppl_rdf.model.values import value
@@ -91,6 +93,8 @@ class _Reader:
         tasks = [block for block in blocks if isinstance(block, Task)]
         if len(clauses) == 2 and tasks and labels and (label := _label(labels[0])):
             return replace(tasks[0], label=label)
+        if len(clauses) == 2 and (kind := _wait_kind(clauses[0])):
+            return _declared(blocks[1], kind) or series(blocks)
         return series(blocks)
 
     def clause(self, clause: Clause) -> Block:
@@ -219,3 +223,19 @@ def _label(clause: Clause) -> str:
         case [text] if is_token(text, "string"):
             return collapse(unquote(text))
     return ""
+
+
+def _wait_kind(clause: Clause) -> WaitKind | None:
+    """The kind that `properties: ["ppl:wait-implicit"]` declares."""
+    said = "".join(text_of(*clause.terms).split()) if clause.tag == "properties" else ""
+    return next((kind for kind in WaitKind if said == f'["ppl:{kind}"]'), None)
+
+
+def _declared(block: Block, kind: WaitKind) -> Block | None:
+    """The block with this kind on its first step, if that can wait."""
+    match items_of(block):
+        case [Task() | Wait() as step, *rest]:
+            return series([replace(step, wait_kind=kind), *rest])
+        case [Choice(Gateway(mode=Mode.DEFERRED) as gateway) as choice, *rest]:
+            return series([replace(choice, gateway=replace(gateway, wait_kind=kind)), *rest])
+    return None
