@@ -42,6 +42,11 @@ def test_a_callee_that_is_begun_must_be_finished():
     assert case.departure == Departure(4, "Archive invoice", ("Remind approver", "Transfer money"))
 
 
+def test_a_logged_task_is_over_even_if_its_case_goes_no_further():
+    trace = replayed(INVOICE, ["Record invoice", "Review invoice"]).trace
+    assert [each.status for each in trace.occurrences] == ["active", *["succeeded"] * 3]
+
+
 def test_a_trace_names_the_condition_of_a_branch_and_claims_no_more():
     result = replay(INVOICE, read_log(MODELS.parent / "runs" / "invoices.csv"))
     trace = result.cases[0].trace

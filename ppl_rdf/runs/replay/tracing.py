@@ -21,6 +21,9 @@ def occurrences(
     tracer = _Tracer(unfolded, game)
     for move, event in moves:
         tracer.follow(move, event)
+    for step in list(tracer.open):  # a case that departs may stop just after a task's event
+        if tracer.found[tracer.latest[step]].event:
+            tracer.end(step, Status.SUCCEEDED)
     tracer.amend("", status=status)
     return tracer.found
 
