@@ -25,6 +25,11 @@ def spaced(name: str) -> str:
     return fold(re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_-]", " ", name))
 
 
+def letters(name: str) -> str:
+    """What is left of a name however its words are joined, so that `BANKTRANSFER` fits too."""
+    return fold(re.sub(r"[\s_-]", "", name))
+
+
 class Taxonomy:
     """What follows from subclasses, equivalences, intersections and unions, with no reasoner.
 
@@ -73,25 +78,47 @@ class Taxonomy:
     def ancestors(self, iri: str) -> list[str]:
         """Everything that a thing is a kind of or the same as, nearest first, but not itself."""
         if iri not in self._ancestors:
-            reached: list[Node] = [ox.NamedNode(iri)]
-            seen = set(reached)
-            for node in reached:
-                fresh = [p for p in dict.fromkeys(self._parents.get(node, ())) if p not in seen]
-                seen.update(fresh)
-                reached += fresh
-            self._ancestors[iri] = _users(reached[1:])
+            self._ancestors[iri] = self.above([iri])
         return self._ancestors[iri]
+
+    def above(self, iris: Iterable[str]) -> list[str]:
+        """What else a thing is that is a kind of all these, and so of their intersections."""
+        reached: list[Node] = [ox.NamedNode(iri) for iri in iris]
+        given, seen = len(reached), set(reached)
+        for node in reached:
+            met = (whole for whole, parts in self._intersections.get(node, ()) if parts <= seen)
+            wider = dict.fromkeys((*self._parents.get(node, ()), *met))
+            fresh = [each for each in wider if each not in seen]
+            seen.update(fresh)
+            reached += fresh
+        return _users(reached[given:])
+
+    @cached_property
+    def _intersections(self) -> Mapping[Node, list[tuple[Node, set[Node]]]]:
+        """For each class, the intersections that it is part of, with all their parts."""
+        found = defaultdict(list)
+        for node in self.triples.about:
+            parts = set(self._members(node, f"{OWL}intersectionOf"))
+            for part in parts:
+                found[part].append((node, parts))
+        return dict(found)
 
     @cached_property
     def things(self) -> Collection[str]:
-        """The classes, and the individuals that are in one."""
+        """The classes, and the individuals that are in one or have another name."""
         typed = (
             node
             for node, about in self.triples.about.items()
             if _users(about.get(f"{RDF}type", ()))
             or ox.NamedNode(f"{OWL}NamedIndividual") in about.get(f"{RDF}type", ())
         )
-        return dict.fromkeys(sorted(_users((*self._classes, *typed))))
+        aliases = (
+            each
+            for node, about in self.triples.about.items()
+            for same in about.get(f"{OWL}sameAs", ())
+            for each in (node, same)
+        )
+        return dict.fromkeys(sorted(_users((*self._classes, *typed, *aliases))))
 
     def labels(self, iri: str) -> list[str]:
         """What a thing is called, best first, ending with its IRI's last part."""
@@ -107,13 +134,20 @@ class Taxonomy:
                 found[name].append(iri)
         return dict(found)
 
+    @cached_property
+    def _by_letters(self) -> Mapping[str, list[str]]:
+        found: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        for name, iris in self.by_name.items():
+            found[letters(name)] |= dict.fromkeys(iris)
+        return {name: list(iris) for name, iris in found.items()}
+
     def find(self, name: str) -> str:
         """The one thing with this IRI, local name or label. The prefix of `ex:Name` is not used."""
         name = name.strip().removeprefix("<").removesuffix(">")
         if name in self.things:
             return name
         bare = re.sub(r"^[\w.-]*:(?!//)", "", name)
-        fitting = self.by_name.get(spaced(name)) or self.by_name.get(spaced(bare), [])
+        fitting = self._by_letters.get(letters(name)) or self._by_letters.get(letters(bare), [])
         fitting = [iri for iri in fitting if local_name(iri) == bare] or fitting
         if len(fitting) > 1:
             raise AmbiguousNameError("class", name, fitting)

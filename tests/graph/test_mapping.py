@@ -32,7 +32,9 @@ SHOP = """{defaction (buy $who $what) argtypes: [person laptop]}
 {defaction (repair $what) argtypes: [computer]} {defaction (greet $who) argtypes: [person]}
 {defprocedure Shop cue: [do: (shop)] body: [seq: [do: (greet $p)] [do: (buy $p $l)]
   [do: (repair $l)]]}"""
-SHOP_MAP = f"{HEADER}laptop\t\t\tex:Laptop\ncomputer\t\texactMatch\tex:Computer\nperson\t\t\tex:Person\n"
+SHOP_MAP = (
+    f"{HEADER}laptop\t\t\tex:Laptop\ncomputer\t\texactMatch\tex:Computer\nperson\t\t\tex:Person\n"
+)
 
 
 @pytest.fixture
@@ -243,3 +245,17 @@ def test_any_other_contradiction_is_traced_to_its_procedure(tmp_path, hermit):
 
 def test_reasoning_needs_no_ontology(hermit):
     assert ppl("reason", PURCHASE) == (0, "Consistent.\n", "")
+
+
+def test_what_is_of_two_kinds_is_of_their_intersection(project):
+    both = "ex:Both owl:equivalentClass [ owl:intersectionOf (ex:Payment ex:Secret) ] ."
+    (project / "company.ttl").write_text(ONTOLOGY + both)
+    assert of_kind(ppl_rdf.load(project), "Both") == []
+    (project / "map.tsv").write_text(f"{MAP}Pay invoice\ttask\t\tco:Secret\n")
+    assert of_kind(ppl_rdf.load(project), "Both") == ["Pay invoice"]
+
+
+def test_an_agent_can_be_an_individual_with_no_ontology(tmp_path):
+    (tmp_path / "map.tsv").write_text(f"{HEADER}Approver\tlane\towl:sameAs\t{EX}kim\n")
+    library = ppl_rdf.load(MODELS / "invoice.bpmn", map=tmp_path / "map.tsv")
+    assert library.query(f'ASK {{ [ owl:sameAs <{EX}kim> ; rdfs:label "Approver" ] }}')

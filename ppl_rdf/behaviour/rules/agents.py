@@ -32,4 +32,6 @@ def same(one: Agent, other: Agent) -> bool | None:
 
 def satisfies(agency: Agency, one: Agent, other: Agent) -> bool | None:
     found = same(one, other)
-    return None if found is None else found is (agency is Agency.SAME)
+    if found is None or (found and agency is Agency.SAME and len(one.names) > 1):
+        return None  # equal lists of candidates allow one agent to do both, but do not ensure it
+    return found is (agency is Agency.SAME)

@@ -1,14 +1,16 @@
 """A game, with what searching it for any rule needs to know of its moves."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from functools import cached_property
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.behaviour.moves import Move, Phase, Role
+from ppl_rdf.behaviour.moves import Move, Phase, Role, State
 from ppl_rdf.behaviour.reduction import Reducer
 from ppl_rdf.behaviour.rules.policy import TaskRef
+from ppl_rdf.behaviour.space import Space
 from ppl_rdf.model.steps import Task
 
 Pools = tuple[Context, ...]
@@ -23,6 +25,8 @@ class Arena(Reducer):
         procedures = [catalog.procedures[pool.ref] for pool in pools]
         messages = catalog.by_path[pools[0].ref.source].messages if pools[1:] else ()
         super().__init__(Game(procedures, messages, calls.setting(*pools)), generous=True)
+        self._calls = calls
+        self._grown: dict[tuple[State, State], Sequence[Move]] = {}
         self.calls: Mapping[TaskRef, Call] = {
             TaskRef(pool.ref, task): call for pool in pools for task, call in calls.of(pool).items()
         }
@@ -46,13 +50,54 @@ class Arena(Reducer):
             if self.game.places[place].role is Role.ACTIVE
         }
 
-    def onward(self, place: int) -> Sequence[Move]:
-        """All the moves from a place, if no other move can tell when they are made.
+    @cached_property
+    def overview(self) -> Space:
+        """A search that shows how runs can end, and nothing of their order."""
+        return self._calls.search(self.game)
 
-        They lead to higher places, so making them first cannot put other moves off for ever.
+    def leading_to(self, places: Iterable[int]) -> set[int]:
+        """These places, and all from which a token can help to put one on them."""
+        pending = list(places)
+        found = set(pending)
+        for place in pending:
+            fresh = self._feeders[place] - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    @cached_property
+    def _feeders(self) -> Sequence[set[int]]:
+        feeders: list[set[int]] = [set() for _ in self.game.places]
+        for move in self.game.moves:
+            for place in move.puts:
+                feeders[place].update(move.takes)
+        return feeders
+
+    def sufficient(self, state: State, barred: AbstractSet[Move]) -> Sequence[Move]:
+        """Some moves, none barred, such that any run can be reordered to begin with one of them.
+
+        None ends the run or leads back, so making them first cannot put others off for ever.
+        There may be no such set.
         """
-        if place not in self._plain:
-            moves = self._plain_moves(place)
-            back = any(move.clears or (move.puts and move.puts[0] <= place) for move in moves)
-            self._plain[place] = () if back else moves
-        return self._plain[place]
+        for index, place in enumerate(state):
+            if (moves := self._plain.get(place)) is None:
+                moves = self._plain_moves(place)
+                moves = self._plain[place] = moves if all(map(self._onward, moves)) else ()
+            ready = moves and state[index : index + len(moves[0].takes)] == moves[0].takes
+            if ready and barred.isdisjoint(moves):
+                return moves
+        enabled = self.game.enabled(state)
+        unfit = {move.takes[0] for move in enabled if move in barred or not self._onward(move)}
+        seeds = dict.fromkeys(move.takes for move in enabled)
+        for takes in (each for each in seeds if len(seeds) > 1 and each[0] not in unfit):
+            if (moves := self._grown.get((state, takes))) is None:
+                moves = self._grown[state, takes] = self._grow({takes}, state, enabled, set())
+            if len(moves) < len(enabled) and unfit.isdisjoint(move.takes[0] for move in moves):
+                return moves
+        return ()
+
+    def _onward(self, move: Move) -> bool:
+        """Whether no cycle of states can consist of such moves. A handler fires once at most."""
+        first = move.takes[0 if move.upstream is None else -1]
+        rises = not move.puts or move.puts[0] > first
+        return not move.fatal and (rises or self.game.places[first].role is Role.ARMED)

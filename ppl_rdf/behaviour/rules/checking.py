@@ -44,7 +44,7 @@ class _Checker:
     def __init__(self, calls: Calls, agent: Callable[[TaskRef], Agent]) -> None:
         self.calls, self.catalog, self.agent = calls, calls.catalog, agent
         self.extent = cache(partial(Extent, calls))
-        arena = cache(partial(Arena, calls))
+        self.arena = arena = cache(partial(Arena, calls))
         self._watcher = cache(lambda case: Watcher(calls, arena, Monitor(case.pattern), case.marks))
         self.watch = cache(self._watch)
         groups = (group for source in self.catalog.sources for group in collaborations(source))
@@ -110,8 +110,12 @@ class _Checker:
     ) -> Finding:
         extent = self.extent(pools)
         finding = replace(self._blank(pools), notes=extent.unread)
-        spared = (extent.tasks & rule.subject.possible) - subjects
         limits: list[str] = []
+        if rule.pattern in _OF_SUCCESSFUL_RUNS and not self.arena(pools).overview.successes:
+            limits += self.arena(pools).overview.limits
+            if not limits:
+                return replace(finding, verdict=Verdict.UNKNOWN, message="no run succeeds")
+        spared = (extent.tasks & rule.subject.possible) - subjects
         suspect: Finding | None = None
         for bounds in cases.among(subjects):
             if spared and rule.pattern is not Pattern.MUST:
@@ -130,7 +134,7 @@ class _Checker:
                 return replace(shown, verdict=Verdict.BROKEN)
             message = f"it may be that {shown.message}: {reason}"
             suspect = suspect or replace(shown, verdict=Verdict.UNKNOWN, message=message)
-        reasons = dict.fromkeys([*limits, *self._gaps(rule, extent)])
+        reasons = list(dict.fromkeys([*limits, *self._gaps(rule, extent)]))
         if suspect or not reasons:
             return suspect or finding
         return replace(finding, verdict=Verdict.UNKNOWN, message="; ".join(reasons))
@@ -165,7 +169,3 @@ class _Checker:
             yield "compensation, which is not run, has a task that the rule is about"
         if rule.pattern in _COUNTING and not extent.beyond(self.partners).tasks.isdisjoint(counted):
             yield "a callee exchanges messages with a pool that has a task that the rule is about"
-        if rule.pattern in _OF_SUCCESSFUL_RUNS:
-            success = self.watch(Case(Pattern.MUST), extent.pools)
-            if success.trail is None:
-                yield from success.limits or ["no run succeeds"]

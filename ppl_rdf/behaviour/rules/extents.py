@@ -36,7 +36,7 @@ class Extent:
     @cached_property
     def compensating(self) -> frozenset[TaskRef]:
         """The tasks that compensation could run, with all that they call."""
-        own = [(p, task) for p in self.procedures.values() for task in _compensating(p)]
+        own = [(p, task) for p in self.procedures.values() for task in compensating(p)]
         callees = (Context(c.ref) for _, task in own for c in self.calls.catalog.callees(task))
         called = Extent(self.calls, tuple(callees)).tasks
         return called.union(TaskRef(procedure.ref, task.id) for procedure, task in own)
@@ -67,7 +67,8 @@ class Extent:
         ]
 
 
-def _compensating(procedure: Procedure) -> Iterator[Task]:
+def compensating(procedure: Procedure) -> Iterator[Task]:
+    """The tasks of a procedure that only compensation runs."""
     chart = procedure.chart
     hosts = {
         step.scope if isinstance(step, Start) else step.id

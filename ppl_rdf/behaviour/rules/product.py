@@ -1,6 +1,8 @@
 """The product of one game and a monitor, in which a call goes by its callee's summary."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.game import Ending, fire
@@ -12,6 +14,8 @@ from ppl_rdf.behaviour.rules.trails import Descent, Trail
 from ppl_rdf.behaviour.space import MAX_TOKENS
 from ppl_rdf.behaviour.splits import ways_out
 from ppl_rdf.model.steps import Task
+
+_BROAD = 200  # states to search breadth first, for a short witness; depth finds one sooner
 
 
 class Exit(NamedTuple):
@@ -43,7 +47,7 @@ class _Node(NamedTuple):
 
 
 class Product:
-    """The product of a game and a monitor, breadth first. It stops once the rule is broken."""
+    """The product of a game and a monitor. A search of it stops once the rule is broken."""
 
     def __init__(
         self,
@@ -69,17 +73,34 @@ class Product:
             if move.phase is not Phase.BEGIN and (move.occurs or task in arena.busy)
         }
         self._busy = {arena.busy[task]: task for task in summaries if task in arena.busy}
+        self._barred = cache(self._patient)
 
-    def __iter__(self) -> Iterator[tuple[Reached, Trail]]:
+    def breach(self) -> Trail | None:
+        """A run that breaks the rule. No run is followed once it is past all that could."""
+        counting = (m for m, marks in self._marks.items() if self.monitor.begun(CLEAN, marks))
+        takes = (place for move in (*counting, *self._returns) for place in move.takes)
+        risky = self.arena.leading_to([*takes, *self._busy])
+        owes = self.monitor.owes
+        for (memory, exit), trail in self.reached(
+            lambda node: owes(node.memory) or not risky.isdisjoint(node.state)
+        ):
+            if memory == BROKEN or (exit == SUCCESS and owes(memory)):
+                return trail
+        return None
+
+    def reached(
+        self, worthwhile: Callable[[_Node], bool] = lambda _: True
+    ) -> Iterator[tuple[Reached, Trail]]:
         """Each memory and exit that a run can reach, with the first run found."""
         came, game = self._came, self.game
-        pending = [self._start]
+        pending = deque([self._start])
         told = {(self._start.memory, UNDER_WAY)}
         yield (self._start.memory, UNDER_WAY), Trail()
-        for node in pending:
-            if len(pending) > self._budget:
-                self._limit(f"the search stopped after {len(pending):,} states")
+        while pending:
+            if len(came) > self._budget:
+                self._limit(f"the search stopped after {len(came):,} states")
                 return
+            node = pending.popleft() if len(came) < _BROAD else pending.pop()
             state = node.state
             over = not state or state[0] >= game.first_idle
             succeeded = over and game.ending(state) is Ending.SUCCESS and not game.enabled(state)
@@ -93,7 +114,7 @@ class Product:
                     yield reached, self._trail(node, part)
                 if target.memory == BROKEN:
                     return
-                if target not in came and self._bounded(target.state):
+                if target not in came and worthwhile(target) and self._bounded(target.state):
                     came[target] = (node, part)
                     pending.append(target)
 
@@ -107,8 +128,8 @@ class Product:
         self.limits[f"{self.game.procedures[0].name}: {reason}"] = None
 
     def _successors(self, node: _Node) -> Iterator[tuple[Move | Descent, _Node]]:
-        state, _, calling = node
-        hurried = self._hurried(node) if len(state) > 1 else ()
+        state, memory, calling = node
+        hurried = self.arena.sufficient(state, self._barred(memory)) if len(state) > 1 else ()
         moves = hurried or self.game.enabled(state)
         free = list(state)
         for each in calling:
@@ -128,17 +149,15 @@ class Product:
         for (place, task), begins in entries.items():
             yield from self._descents(node, place, task, begins)
 
-    def _hurried(self, node: _Node) -> Sequence[Move]:
-        """Moves with which any run may as well go on, so that branches do not multiply."""
-        state, memory, _ = node
-        for index, place in enumerate(state):
-            moves = self.arena.onward(place)
-            if moves and state[index : index + len(moves[0].takes)] == moves[0].takes:
-                marks = (self._marks.get(move, 0) for move in moves)
-                calls = any(move in self._returns for move in moves)
-                if not calls and all(self.monitor.may_hurry(memory, each) for each in marks):
-                    return moves
-        return ()
+    def _patient(self, memory: int) -> set[Move]:
+        """The moves that a run which breaks the rule may have to put off."""
+        calling = {*self._busy, *(move.takes[0] for move in self._returns)}
+        moves = self.game.moves if calling else ()
+        return {
+            *self._returns,
+            *(move for move in moves if not calling.isdisjoint(move.clears)),
+            *(m for m, marks in self._marks.items() if not self.monitor.may_hurry(memory, marks)),
+        }
 
     def _fits(self, move: Move, exit: Exit) -> bool:
         """Whether a task can make this move once its call has come so far."""

@@ -1,8 +1,12 @@
 """Where runs begin: the procedures that can start without being called."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
+from ppl_rdf.behaviour.reduction import conceivable
+from ppl_rdf.behaviour.rules.extents import compensating
+from ppl_rdf.model.cycles import components
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Start
 
@@ -11,17 +15,29 @@ def entry_points(calls: Calls, among: Iterable[ProcedureRef]) -> list[ProcedureR
     """Those procedures that none of the others calls, or that an event can start as well.
 
     Of procedures that only call each other, any could be the first, so all are entry points.
+    A call that no token can reach is no call.
     """
     chosen = list(among)
-    groups = calls.groups(map(Context, chosen))
-    group_of = {node: number for number, group in enumerate(groups) for node in group}
+    procedures = calls.catalog.procedures
+
+    @cache
+    def callees(node: Context | Call) -> Sequence[Context | Call]:
+        if isinstance(node, Call):
+            return node.options
+        if not (made := calls.of(node)):
+            return ()
+        live = {move.step.id for move in conceivable(calls.game(node))}
+        live.update(task.id for task in compensating(procedures[node.ref]))
+        return [call for task, call in made.items() if task in live]
+
+    roots: list[Context | Call] = [Context(ref) for ref in chosen]
+    group_of = {node: n for n, group in enumerate(components(roots, callees)) for node in group}
     called = {
         group_of[callee]
         for node, number in group_of.items()
-        for callee in (node.options if isinstance(node, Call) else calls.of(node).values())
+        for callee in callees(node)
         if group_of[callee] != number
     }
-    procedures = calls.catalog.procedures
     return [r for r in chosen if group_of[Context(r)] not in called or _triggered(procedures[r])]
 
 

@@ -15,7 +15,7 @@ from ppl_rdf.behaviour.calls import Call, Calls, Context
 from ppl_rdf.behaviour.game import Ending
 from ppl_rdf.behaviour.moves import FAILING, PRIMITIVE
 from ppl_rdf.behaviour.rules.arena import Arena, Pools
-from ppl_rdf.behaviour.rules.monitors import BROKEN, CLEAN, Monitor
+from ppl_rdf.behaviour.rules.monitors import CLEAN, Monitor
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.rules.product import SUCCESS, UNDER_WAY, Exit, Product, Reached, Summary
 from ppl_rdf.behaviour.rules.trails import Trail
@@ -48,9 +48,8 @@ class Watcher:
         for group in self.calls.groups(callees, skipped=self._limits):
             self._solve(group)
         search = self._product(pools, CLEAN)
-        for (memory, exit), trail in search:
-            if memory == BROKEN or (exit == SUCCESS and self.monitor.owes(memory)):
-                return Sighting(trail, ())
+        if trail := search.breach():
+            return Sighting(trail, ())
         deeper = (limit for call in callees for limit in self._limits[call])
         return Sighting(None, list(dict.fromkeys([*search.limits, *deeper])))
 
@@ -90,7 +89,7 @@ class Watcher:
                 found = list(self._alternatives(node, memory))
             else:
                 search = self._product((node,), memory)
-                found = list(search)
+                found = list(search.reached())
                 limits.update(dict.fromkeys(search.limits))
             for reached, trail in found:
                 summary.setdefault(reached, trail)

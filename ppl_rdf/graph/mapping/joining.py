@@ -11,9 +11,7 @@ from ppl_rdf.graph.mapping.ties import Knowledge, Ties, tie
 from ppl_rdf.graph.taxonomy import LABELS, Taxonomy
 from ppl_rdf.graph.vocabulary import OWL, RDF, RDFS
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import (
-    InputError,
-)
+from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.identity import Space, name_iri
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Declares, Procedure, Source
@@ -48,6 +46,7 @@ class _Kinds:
             (s.owner, s.category, s.part): each for s, each in ties.kinds.items() if s.owner
         }
         self._own: list[str] = []
+        self._individuals = ties.individuals
         self._above = {s.iri: list(each) for s, each in ties.kinds.items() if not s.owner}
         self._above |= ties.equivalents
         for source in catalog.sources:
@@ -97,6 +96,8 @@ class _Kinds:
         for each in reached:
             above = (*self._above.get(each, ()), *self._taxonomy.ancestors(each))
             reached += [other for other in dict.fromkeys(above) if other not in reached]
+            if each == reached[-1]:  # what follows only from several of them together
+                reached += self._taxonomy.above(reached)
         return reached[1:]
 
     def triples(self, shared: Iterable[Subject]) -> Iterator[str]:
@@ -127,4 +128,5 @@ class _Kinds:
                         yield f"<{predicate}> <{RDF}type> <{OWL}AnnotationProperty> .\n"
 
     def _is_individual(self, iri: str) -> bool:
-        return iri in self._taxonomy.things and not self._taxonomy.is_class(iri)
+        known = iri in self._taxonomy.things or iri in self._individuals
+        return known and not self._taxonomy.is_class(iri)

@@ -44,6 +44,7 @@ class Ties:
 
     kinds: dict[Subject, list[str]] = field(default_factory=dict)
     equivalents: dict[str, list[str]] = field(default_factory=dict)
+    individuals: set[str] = field(default_factory=set)  # what an agent is the same as
     pins: dict[Subject, Row] = field(default_factory=dict)
     warnings: list[Diagnostic] = field(default_factory=list)
 
@@ -79,6 +80,8 @@ def _apply(row: Row, found: Sequence[Subject], ties: Ties, knowledge: Knowledge)
         target = _target(row, found, knowledge)
         for subject in found:
             ties.kinds.setdefault(subject, []).append(target)
+            if subject.category is Category.AGENT and predicate == "sameas":
+                ties.individuals.add(target)
             if subject.category is Category.OBJECT and subject.iri and predicate in _SAME:
                 ties.equivalents.setdefault(target, []).append(subject.iri)
 

@@ -37,6 +37,12 @@ _COUNTS = {
 }
 _APART = ("never occur together", "must not occur together")
 _DONE = ("are done by", "must be done by")
+# Accepted, but left out of a list of what was expected.
+_SYNONYMS = (
+    *("must be preceded by", "must be followed by", "must be done by", "must not occur together"),
+    *("must occur at most once", "never occurs", "may occur"),
+    *("a different role", "different roles", "the same role"),
+)
 
 
 class Word(NamedTuple):
@@ -246,13 +252,14 @@ class _Parser:
             return difflib.SequenceMatcher(None, phrase, written).ratio()
 
         nearest = max(phrases, key=likeness)
-        likely = [nearest] if likeness(nearest) > 0.75 else phrases
+        plain = [phrase for phrase in phrases if phrase not in _SYNONYMS]
+        likely = [nearest] if likeness(nearest) > 0.8 else plain
         raise self._refusal(" or ".join(map(repr, likely)))
 
     def _refusal(self, wanted: str) -> InputError:
         rest = self.words[self.at : self.at + 3]
         found = repr(" ".join(map(str, rest))) if rest else "the end of the rule"
         message = f"expected {wanted}, not {found}"
-        if rest and self._ahead("in", "and", "or", "by", "of") and "'" in wanted:
+        if self._ahead("in", "of"):
             message += f"; a name with the word {rest[0].text!r} needs quotes"
         return InputError.at(message, rest[0].position if rest else self.end)

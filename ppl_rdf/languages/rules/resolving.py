@@ -2,15 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from fnmatch import translate
 from functools import cached_property
 
 from ppl_rdf.behaviour.calls import Calls
 from ppl_rdf.behaviour.rules.agents import Agent
-from ppl_rdf.behaviour.rules.policy import Rule, TaskClass, TaskRef
+from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef
 from ppl_rdf.behaviour.rules.starts import entry_points
-from ppl_rdf.graph.taxonomy import Taxonomy, local_name, parse_taxonomy, spaced
+from ppl_rdf.graph.taxonomy import Taxonomy, letters, local_name, parse_taxonomy
 from ppl_rdf.languages.assumptions import parse_assumptions
 from ppl_rdf.languages.rules.people import People
 from ppl_rdf.languages.rules.reading import Selector, Statement, Word
@@ -21,6 +21,8 @@ from ppl_rdf.model.steps import ProcedureRef, Task
 
 _Index = Mapping[str, Sequence[TaskRef]]
 
+_MINTED = re.compile(f"/({'|'.join(Space)})/")
+
 
 class Resolver:
     """`ontology` is the user's whole one; the catalog holds only the classes that a map reaches."""
@@ -29,6 +31,7 @@ class Resolver:
         self._calls, self._catalog = calls, calls.catalog
         self._ontology, self._prefixes = ontology, prefixes
         self._mapped = parse_taxonomy(*(source.triples for source in self._catalog.sources))
+        self._known = ontology if ontology.things else self._mapped
         self.people = People(self._catalog, self._mapped)
         self._tasks = {
             TaskRef(ref, task.id): task
@@ -37,13 +40,17 @@ class Resolver:
         }
 
     def rule(self, statement: Statement, file: str) -> Rule:
+        pattern = statement.pattern
+        exempt = {ref for w in statement.excepted for ref in self._named(w) or self._filed(w)}
+        subject = self._class(statement.subject, () if pattern is Pattern.MUST else exempt)
+        other = self._class(statement.other, exempt if pattern is Pattern.APART else ())
         return Rule(
             statement.name,
             statement.text,
-            statement.pattern,
-            self._starts(statement.within, statement.excepted),
-            self._class(statement.subject),
-            self._class(statement.other) if statement.other else None,
+            pattern,
+            tuple(ref for ref in self._starts(statement.within) if ref not in exempt),
+            subject,
+            other if statement.other else None,
             statement.agency,
             tuple(parse_assumptions([w.text for w in statement.assumptions], self._catalog)),
             file,
@@ -52,13 +59,13 @@ class Resolver:
 
     # Procedures
 
-    def _starts(self, within: Sequence[Word], excepted: Sequence[Word]) -> tuple[ProcedureRef, ...]:
+    def _starts(self, within: Sequence[Word]) -> Iterable[ProcedureRef]:
         """Procedures that are named start runs even if called. Of a file's, only entry points."""
+        if not within:
+            return self._entry_points
         named = [ref for word in within for ref in self._named(word)]
         filed = [ref for word in within if not self._named(word) for ref in self._filed(word)]
-        left_out = {ref for word in excepted for ref in self._named(word) or self._filed(word)}
-        entries = entry_points(self._calls, [*filed, *named]) if within else self._entry_points
-        return tuple(ref for ref in dict.fromkeys([*named, *entries]) if ref not in left_out)
+        return dict.fromkeys([*named, *entry_points(self._calls, [*filed, *named])])
 
     @cached_property
     def _entry_points(self) -> list[ProcedureRef]:
@@ -88,12 +95,17 @@ class Resolver:
 
     # Tasks
 
-    def _class(self, selectors: Sequence[Selector]) -> TaskClass:
-        fits = [self._selected(selector) for selector in selectors]
+    def _class(self, selectors: Sequence[Selector], exempt: Container[ProcedureRef]) -> TaskClass:
+        fits = [
+            (task, certain)
+            for selector in selectors
+            for task, certain in self._selected(selector).items()
+            if task.procedure not in exempt
+        ]
         return TaskClass(
             " or ".join(map(str, selectors)),
-            frozenset(task for each in fits for task, certain in each.items() if certain),
-            frozenset(task for each in fits for task in each),
+            frozenset(task for task, certain in fits if certain),
+            frozenset(task for task, _ in fits),
         )
 
     def _selected(self, selector: Selector) -> dict[TaskRef, bool]:
@@ -101,7 +113,7 @@ class Resolver:
         name, kind, agent, position = selector
         tasks = set(self._called(name) if name else self._tasks)
         if kind:
-            if not (fitting := self._by_kind.get(spaced(kind.text))):
+            if not (fitting := self._by_kind.get(letters(kind.text))):
                 raise _unknown("kind of task", kind, (task.kind for task in self._tasks.values()))
             tasks.intersection_update(fitting)
         does = self._doer(agent) if agent else lambda _: True
@@ -119,14 +131,15 @@ class Resolver:
             ]
         else:
             thing = self._thing(name)
-            found = [*self._by_type.get(thing, ()), *self._by_action.get(spaced(name.text), ())]
-            if not found and (thing in self._ontology.things or thing in self._mapped.things):
+            found = [*self._by_type.get(thing, ()), *self._by_action.get(letters(name.text), ())]
+            if not found and thing in self._known.things:
                 raise self._unmapped(name)
         if found:
             return found
-        classes = (iri for iri in (*self._ontology.things, *self._mapped.things))
-        known = (*(task.label for task in self._tasks.values()), *map(local_name, classes))
-        raise _unknown("task" if name.quoted else "class or task", name, known)
+        labels = [task.label for task in self._tasks.values()]
+        if name.quoted:
+            raise _unknown("task", name, labels)
+        raise _unknown("class or task", name, [*labels, *_theirs(self._known.things)])
 
     def _thing(self, word: Word) -> str:
         """The IRI of the class or individual that a word names, or "" if there is none."""
@@ -136,7 +149,7 @@ class Resolver:
         if word.text.startswith("<") or local.startswith("//"):
             return word.text.strip("<>")
         try:
-            return (self._ontology if self._ontology.things else self._mapped).find(word.text)
+            return self._known.find(word.text)
         except UnknownNameError:
             return ""
         except AmbiguousNameError as fault:
@@ -144,7 +157,7 @@ class Resolver:
 
     def _unmapped(self, word: Word) -> InputError:
         labels = (task.label for task in self._tasks.values())
-        near = UnknownNameError("task", spaced(local_name(word.text))[:5], labels).suggestions
+        near = UnknownNameError("task", letters(local_name(word.text))[:5], labels).suggestions
         hint = f"; perhaps map {' or '.join(map(repr, near))} to it" if near else "; see ppl map"
         message = f"no task is a kind of {word}, so this would test nothing{hint}"
         return InputError.at(message, word.position)
@@ -153,23 +166,13 @@ class Resolver:
         """Whether a task is by the agent that a word names, one of that class, or a part of one."""
         people = self.people
         agents = {people.agent(task) for task in self._tasks}
-        thing = "" if word.quoted else self._thing(word)
-        fits = _pattern(word.text)
-        meant = {
-            i for i, n in people.labels.items() if fits(fold(n)) or spaced(n) == spaced(str(word))
-        }
-        meant.add(thing)
-        named = {
-            iri
-            for iri in people.labels
-            if not meant.isdisjoint([iri, *self._mapped.ancestors(iri)])
-        }
+        fits, spelling = _pattern(word.text), letters(str(word))
+        meant = {i for i, n in people.labels.items() if fits(fold(n)) or letters(n) == spelling}
+        meant.add("" if word.quoted else self._thing(word))
+        named = people.identities(i for i in people.labels if not meant.isdisjoint(self._kinds(i)))
         if not named:
-            classes = (
-                local_name(iri) for each in people.labels for iri in self._mapped.ancestors(each)
-            )
-            raise _unknown("agent", word, (*people.labels.values(), *classes))
-        named = set(people.identities(named))
+            classes = _theirs(iri for each in people.labels for iri in self._kinds(each))
+            raise _unknown("agent", word, (*classes, *people.labels.values()))
         wider = {iri for agent in agents if agent.names & named for iri in agent.within}
 
         def answer(agent: Agent) -> bool | None:
@@ -180,6 +183,11 @@ class Resolver:
             return None if agent.names & (named | wider) else False
 
         return lambda task: answer(people.agent(task))
+
+    def _kinds(self, iri: str) -> list[str]:
+        """A thing and all that it is a kind of. An export's classes may be older than ours."""
+        mapped = [iri, *self._mapped.ancestors(iri)]
+        return [*mapped, *self._ontology.above(mapped)] if self._ontology.things else mapped
 
     def _index(self, keys: Callable[[TaskRef, Task], Iterable[str]]) -> _Index:
         found = defaultdict(list)
@@ -196,12 +204,12 @@ class Resolver:
     def _by_action(self) -> _Index:
         found: dict[str, list[TaskRef]] = defaultdict(list)
         for label, tasks in self._index(lambda _, task: [task.label]).items():
-            found[spaced(label)] += tasks
+            found[letters(label)] += tasks
         return found
 
     @cached_property
     def _by_kind(self) -> _Index:
-        spellings = {kind: spaced(kind) for kind in {task.kind for task in self._tasks.values()}}
+        spellings = {kind: letters(kind) for kind in {task.kind for task in self._tasks.values()}}
         return self._index(lambda _, task: [spellings[task.kind]])
 
     @cached_property
@@ -209,7 +217,7 @@ class Resolver:
         def types(ref: TaskRef, task: Task) -> list[str]:
             base = self._catalog.base_of(ref.procedure.source)
             iri = name_iri(base, Space.EVENT_TYPE, task.event_type)
-            return [iri, *self._mapped.ancestors(iri)]
+            return self._kinds(iri)
 
         return self._index(types)
 
@@ -217,6 +225,11 @@ class Resolver:
 def _pattern(text: str) -> Callable[[str], object]:
     """A test of folded names, in which only `*` is special."""
     return re.compile(translate(re.sub(r"[\[?]", r"[\g<0>]", fold(text)))).match
+
+
+def _theirs(iris: Iterable[str]) -> list[str]:
+    """The names of those things that are the user's, and not minted for the models."""
+    return [local_name(iri) for iri in iris if not _MINTED.search(iri)]
 
 
 def _unknown(what: str, word: Word, known: Iterable[str]) -> InputError:
