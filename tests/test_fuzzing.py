@@ -1,0 +1,10 @@
+from itertools import islice
+
+import pytest
+
+from tests.fuzzing import TARGETS, attempts
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_no_mutation_of_an_example_gives_a_traceback(target, tmp_path):
+    assert [each for each in islice(attempts(target, tmp_path), 25) if each[1]] == []
