@@ -18,6 +18,7 @@ from ppl_rdf.model.names import fold
 from ppl_rdf.model.steps import Gateway
 
 QUESTIONS = Path(__file__).with_name("questions.txt")
+LATER = QUESTIONS.with_name("questions-later.txt")
 SEED = 7
 
 
@@ -90,8 +91,11 @@ def stems(text):
     return [word.term for word in words(text)]
 
 
-def measure(name, cases, folder, verbose):
-    libraries = {model: ppl_rdf.load(folder / model) for model in {case.model for case in cases}}
+def measure(name, cases, folders, verbose):
+    """Leaves out the questions on models that none of the folders has."""
+    files = {c.model: f / c.model for c in cases for f in folders if (f / c.model).exists()}
+    libraries = {model: ppl_rdf.load(file) for model, file in files.items()}
+    cases = [case for case in cases if case.model in libraries]
     answers = [libraries[case.model].ask(case.question) for case in cases]
     grades = list(map(grade, cases, answers))
     for case, answer, mark in zip(cases, answers, grades, strict=True):
@@ -143,19 +147,20 @@ def speed(size):
 
 def main():
     parser = options(__doc__)
-    parser.add_argument("--only", choices=["tuning", "held-out", "speed"])
+    parser.add_argument("--only", choices=["tuning", "held-out", "later", "speed"])
     parser.add_argument(
         "--verbose", action="store_true", help="print each answer that is not right"
     )
     arguments = parser.parse_args()
-    sets = zip(("tuning", "held-out"), halves(), strict=True)
+    sets = zip(("tuning", "held-out", "later"), (*halves(), read_cases(LATER)), strict=True)
+    folders = [SHARED / "corpora", *filter(None, [arguments.checkouts])]
     rows = [
-        measure(name, cases, SHARED / "corpora", arguments.verbose)
+        measure(name, cases, folders, arguments.verbose)
         for name, cases in sets
         if arguments.only in (None, name)
     ]
     if rows:
-        header = ["half", "questions", "right (target 90%)", "declined", "wrong (target 2%)"]
+        header = ["set", "questions", "right (target 90%)", "declined", "wrong (target 2%)"]
         header += ["name a step", "our errors (target: half of BM25's)", "BM25's", "with our stems"]
         table("Model-labelled questions on real models", header, rows)
     if arguments.only in (None, "speed"):

@@ -1,7 +1,7 @@
 """An answer: a sentence, the steps that it is about, and its evidence with source lines."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
@@ -143,6 +143,14 @@ def either(readings: Iterable[Answer]) -> Answer:
     advice = " Here are the first; name the step or the procedure to be sure." * more
     steps = [spot for each in answers for spot in each.steps]
     return Answer(f"That can be read in {count} ways.{advice}", agreed, steps, readings=answers)
+
+
+def without_verdict(answer: Answer) -> Answer:
+    """The facts of an answer, without the yes or no that it begins with."""
+    if answer.verdict not in (Verdict.YES, Verdict.NO):
+        return answer
+    facts = answer.sentence.partition(": ")[2]
+    return replace(answer, verdict=None, sentence=facts[:1].upper() + facts[1:])
 
 
 def listing(things: Iterable[object], word: str = "and") -> str:

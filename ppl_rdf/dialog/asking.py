@@ -13,6 +13,7 @@ from ppl_rdf.dialog.answers import (
     Verdict,
     either,
     listing,
+    without_verdict,
 )
 from ppl_rdf.dialog.atlas import Atlas, job_name
 from ppl_rdf.dialog.foreseeing import what_if
@@ -20,7 +21,7 @@ from ppl_rdf.dialog.grammar import NEGATION, SUPPOSING, Kind, Question, parse
 from ppl_rdf.dialog.occurring import fails, goals_of, jobs_for, occurs
 from ppl_rdf.dialog.quantities import MARKED_QUANTITY
 from ppl_rdf.dialog.standing import Standing
-from ppl_rdf.dialog.supposing import Supposer, Supposition
+from ppl_rdf.dialog.supposing import REQUIREMENT, Supposer, Supposition
 from ppl_rdf.dialog.topics import (
     Preference,
     Reading,
@@ -60,6 +61,7 @@ _OF_PROCEDURES = (Kind.HOW, Kind.INVOLVED, Kind.FIRST, Kind.LAST, Kind.FAILS)
 _ABOUT_TWO: dict[Kind, tuple[Callable[[Atlas, Topic, Topic], Answer], str]] = {
     Kind.PRECEDES: (ordering.precedes, "Does {} come before {}?"),
     Kind.CAN_PRECEDE: (partial(ordering.precedes, possibly=True), "Can {} come before {}?"),
+    Kind.EARLIER: (ordering.earlier, "Which comes first, {} or {}?"),
     Kind.CONCURRENT: (ordering.concurrent, "Can {} run side by side with {}?"),
 }
 _OCCURRING = {
@@ -103,7 +105,8 @@ class Adviser:
         muddled = question.negated and question.kind not in (Kind.WHY_NOT, Kind.WHAT_IF)
         try:
             found = self._answers(question, standing)
-            return either(map(_without_verdict, found) if muddled else found)
+            # To "is it not required?", a yes or a no could be taken both ways.
+            return either(map(without_verdict, found) if muddled else found)
         except UnanswerableError as refusal:
             return refusal.answer
 
@@ -162,10 +165,8 @@ class Adviser:
 
     def _only_job(self) -> Sequence[Reading]:
         """What "the process" can mean: any job that nothing calls."""
-        wholes = (
-            self.atlas.spot(p) for p in self.atlas.catalog.procedures.values() if p.chart.tasks
-        )
-        jobs = self.atlas.tops(islice(wholes, 100))
+        busy = (each for each in self.atlas.catalog.procedures.values() if each.chart.tasks)
+        jobs = self.atlas.tops(map(self.atlas.spot, islice(busy, 100)))
         return [Reading(Topic(job_name(job), (), job, 1)) for job in jobs]
 
     def _compared(self, question: Question, run: Standing | None) -> Iterator[Answer]:
@@ -183,7 +184,7 @@ class Adviser:
 
     def _side(self, question: Question, phrase: str, run: Standing | None) -> Sequence[Topic]:
         found = [each.topic for each in self._readings(phrase, run, self._exactly)]
-        if len(found) != 1 and question.kind is Kind.CONCURRENT:
+        if question.kind is Kind.CONCURRENT and (len(found) != 1 or prefer_tasks(found[0]) < 1):
             # In "the van and the lorry are loaded", both sides have the last word.
             shared = self._exactly(f"{phrase} {question.other.rpartition(' ')[2]}", None)
             found = list(shared) if len(shared) == 1 else found
@@ -207,20 +208,19 @@ class Adviser:
     def _supposed_in(self, clause: str) -> Sequence[Supposition]:
         """For "it is overdue, in the refund process"."""
         for cut in re.finditer(r" (?:in|during|when|while) ", clause, re.I):
-            for scope in topics(
-                self.atlas, clause[cut.end() :], None, prefer_procedures, steps=False
-            ):
-                within = self.atlas.below(scope.procedures)
-                if not scope.missed and (
-                    found := self._supposer.suppose(clause[: cut.start()], within)
-                ):
+            inner, outer = clause[: cut.start()], clause[cut.end() :]
+            for scope in topics(self.atlas, outer, None, prefer_procedures, steps=False):
+                found = self._supposer.suppose(inner, self.atlas.below(scope.procedures))
+                if found and not scope.missed:
                     return found
         return ()
 
     def _occurring(self, question: Question, run: Standing | None) -> Iterator[Answer]:
         def find(phrase: str, within: Within) -> Sequence[Topic]:
             steps = self._exactly(phrase, within)
-            wanted = _NEEDING.search(question.subject) and not (steps and steps[0].score >= 0.75)
+            wanted = _NEEDING.search(question.subject) and not (
+                steps and steps[0].score >= REQUIREMENT
+            )
             return (wanted and self._supposer.requirements(phrase, within)) or steps
 
         refusal = None
@@ -229,7 +229,7 @@ class Adviser:
             cases = [(each, supposed) for each in found for supposed in self._given(each, clause)]
             if cases:
                 return self._occurrences(question.kind, cases, run)
-            refusal = _untested(clause) if found else refusal
+            refusal = _untested(clause) if found and clause else refusal
         if not refusal and (denied := self._by_another(question.subject)):
             return iter([denied])
         raise refusal or nothing_fits(self.atlas, question.subject)
@@ -240,15 +240,11 @@ class Adviser:
         said = phrase.split()
         cuts = [(" ".join(said[:n]), " ".join(said[n:])) for n in range(1, min(len(said), 5))]
         for agent, action in [(doer, rest)] if by else cuts:
-            found, duties = self._exactly(action, None), telling.duties(self.atlas, agent)
-            if (
-                duties
-                and len(found) == 1
-                and found[0].steps
-                and set(duties.steps).isdisjoint(found[0].spots)
-            ):
+            duties = telling.duties(self.atlas, agent)
+            found = self._exactly(action, None) if duties else ()
+            if duties and len(found) == 1 and set(duties.steps).isdisjoint(found[0].spots):
                 known = telling.who(self.atlas, found[0])
-                if not known.verdict and isinstance(found[0].spots[0].step, Task):
+                if not known.verdict and any(isinstance(s.step, Task) for s in found[0].steps):
                     denied = replace(known, sentence=f"No: {known.sentence}", verdict=Verdict.NO)
                     return _understood(denied, "Is {} done by that agent?", found[0])
         return None
@@ -279,10 +275,18 @@ class Adviser:
         find = self._finder(prefer.get(question.kind, prefer_tasks))
         subject = question.subject
         cuts = [(subject[: m.start()], subject[m.start() + 1 :]) for m in _DETAIL.finditer(subject)]
-        for phrase, detail in ((subject, ""), *reversed(cuts)):
+        best: Sequence[Topic] = ()
+        for phrase, rest in ((subject, ""), *reversed(cuts)):
             found = [r.topic for r in readings(self.atlas, phrase, find, run.within)]
             if found and not found[0].missed:
-                return (_understood(recall(run, t, detail), template, t) for t in found)
+                # "To my office" is a value, even where the step has an $office.
+                valued = (
+                    rest.startswith(("to ", "from ")) and best and found[0].score > best[0].score
+                )
+                if valued or not best:
+                    best, detail = found, rest
+        if best:
+            return (_understood(recall(run, topic, detail), template, topic) for topic in best)
         if question.kind is Kind.DID and not question.negated:
             for supposed in self._supposer.suppose(subject, run.within)[:1]:
                 if found_so := recalling.was_so(run, supposed):
@@ -334,10 +338,3 @@ def _understood(answer: Answer, template: str, *about: Topic) -> Answer:
     if missed := [f"“{word}”" for topic in about for word in topic.missed]:
         understood += f" (passing over {listing(missed)})"
     return replace(answer, understood=understood, subject=goals_of(about[0]))
-
-
-def _without_verdict(answer: Answer) -> Answer:
-    """To "is it not required?", yes and no are each taken both ways; the facts are not."""
-    if answer.verdict not in (Verdict.YES, Verdict.NO):
-        return answer
-    return replace(answer, verdict=None, sentence=answer.sentence.partition(": ")[2])

@@ -1,12 +1,11 @@
 """Everything that a library tests or waits for, with the words in which people would say it."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.splits import arc_tests
 from ppl_rdf.dialog.answers import Spot
-from ppl_rdf.dialog.grammar import NEGATION
+from ppl_rdf.dialog.grammar import denies
 from ppl_rdf.dialog.telling import declaration_of
 from ppl_rdf.dialog.words import Word, tokens, word_set, words
 from ppl_rdf.model.conditions import (
@@ -51,10 +50,6 @@ def _words(*texts: str) -> frozenset[Word]:
     return frozenset(word for text in texts for word in words(text))
 
 
-def _denies(text: str) -> bool:
-    return bool(re.search(NEGATION, " ".join(tokens(text))))
-
-
 def circumstances(whole: Spot) -> Iterator[Circumstance]:
     procedure = whole.procedure
     chart = procedure.chart
@@ -88,7 +83,7 @@ def _tested(
             case Atom():
                 yield _atom(spot, condition)._replace(near=near, required=required)
             case OpaqueCondition(text):
-                yield Circumstance(spot, condition, _words(text), near=near, negative=_denies(text))
+                yield Circumstance(spot, condition, _words(text), near=near, negative=denies(text))
             case _:
                 still = required and isinstance(condition, And)
                 pending += [(part, still) for part in reversed(operands(condition))]
@@ -97,9 +92,9 @@ def _tested(
 def _answer(spot: Spot, test: Answer) -> Circumstance:
     answer = " ".join(tokens(test.answer))
     if answer in _YES | _NO:
-        negative = (answer in _NO) != _denies(test.question)
+        negative = (answer in _NO) != denies(test.question)
         return Circumstance(spot, test, _words(test.question), negative=negative)
-    return Circumstance(spot, test, _words(answer), _words(test.question), negative=_denies(answer))
+    return Circumstance(spot, test, _words(answer), _words(test.question), negative=denies(answer))
 
 
 def _atom(spot: Spot, atom: Atom) -> Circumstance:
@@ -113,7 +108,8 @@ def _atom(spot: Spot, atom: Atom) -> Circumstance:
         package = spot.catalog.by_path[spot.ref.source].package
         declared = spot.catalog.signatures.get(Name(atom.predicate, package))
         extra |= _words(declared.comment if declared else "")
-        return Circumstance(spot, atom, _words(atom.predicate, *constants), extra)
+        core = _words(atom.predicate, *constants)
+        return Circumstance(spot, atom, core, extra, negative=denies(atom.predicate))
     subject, value = sorted(atom.arguments, key=lambda term: not any(term_variables(term)))
     unequal = atom.predicate == "!="
     match value:
@@ -154,6 +150,6 @@ def _events(spot: Spot, near: frozenset[Word]) -> Iterator[Circumstance]:
     )
     hosts = _words(*(each.label for each in inside))
     for name in filter(None, (step.label, *(trigger.name for trigger in step.triggers))):
-        yield Circumstance(spot, None, _words(name), hosts, near, _denies(name))
+        yield Circumstance(spot, None, _words(name), hosts, near, denies(name))
     for name in (name for kind in kinds for name in _CALLED.get(kind, ())):
         yield Circumstance(spot, None, _words(name), hosts or near, near, generic=True)

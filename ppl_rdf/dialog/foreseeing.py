@@ -84,7 +84,9 @@ def _leading(atlas: Atlas, spot: Spot, graph: Ways, starts: Sequence[Way]) -> An
     text += f", with the reason {reasons}." if reasons else "."
     if isinstance(spot.step, Handler | Start) and not spot.step.interrupting:
         text += " The work in hand goes on as well."
-    evidence = [Evidence(sentence(each.step), each) for each in dict.fromkeys((spot, *told))]
+    test = f"the choice {spot}" if spot.step.label else "the choice"
+    evidence = [Evidence(test if isinstance(spot.step, Gateway) else sentence(spot.step), spot)]
+    evidence += [Evidence(sentence(each.step), each) for each in told if each != spot]
     if any(link.outcome is Outcome.FAILURE for link in found):
         evidence += _spreading(atlas, spot.whole)
     return Answer(text, None, targets(spot, found) or told or [spot], evidence)

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ppl_rdf.dialog.quantities import MARKED_QUANTITY
-from ppl_rdf.dialog.words import stem, word_set
+from ppl_rdf.dialog.words import stem, tokens, word_set
 from ppl_rdf.model.names import collapse
 
 
@@ -34,6 +34,7 @@ class Kind(Enum):
     FAILS = auto()
     PRECEDES = auto()
     CAN_PRECEDE = auto()
+    EARLIER = auto()
     CONCURRENT = auto()
     DID = auto()
     WHY = auto()
@@ -58,7 +59,8 @@ LIGHT = frozenset(
             """happen occur need require necessary mandatory compulsory obligatory essential
             optional possible possibly able likely allowed get perform execute handle process
             procedure workflow method action thing stuff point sometimes usually normally
-            typically eventually finally definitely guaranteed supposed going go successfully"""
+            typically eventually finally definitely guaranteed supposed going go
+            successfully chance"""
         ),
     )
 )
@@ -91,7 +93,7 @@ _ROLES = r"(?:role|department|team|person|people|lane|pool|agent|actor|party|par
 _COMING = (
     rf"(?: (?:{_AUXILIARY}|{_STEPS}|the|to|be|been|you|we|i|they|one|he|she|it|that|comes?|came"
     r"|happens?|happened|occurs?|goes|done|gets?|needs|needed|required|performed|executed|runs?"
-    r"|follows?|right|just|directly|immediately|straight|next|previous|else|possibly|usually))*"
+    r"|follows?|right|just|directly|immediately|straight|next|previous|else|possibly|usually|then))*"
 )
 _AFTER = r"(?:after|once|following|as soon as|subsequent to|later than)"
 _BEFORE = r"(?:before|prior to|ahead of|earlier than)"
@@ -99,6 +101,7 @@ _TOGETHER = r"(?:in parallel|at the same time|simultaneous(?:ly)?|concurrent(?:l
 _INPUTS = r"(?:inputs?|pre-?conditions?|pre-?requisites?|requirements?|arguments?|parameters?)"
 _OUTPUTS = r"(?:outputs?|results?|effects?|outcomes?)"
 _DATA = r"(?: (?:data|information|documents?|resources?|conditions?|inputs?|outputs?|else))?"
+_CASES = r"(?:condition|circumstance|case|situation|scenario)s?"
 _OF = r"(?:of|for|to|in|from|during|when|while)"
 _S, _O = r"(?P<subject>.+?)", r"(?P<other>.+?)"
 
@@ -123,6 +126,8 @@ _FORMS = (
     (Kind.BEFORE, rf"{_WHAT}{_COMING} (?:{_BEFORE}|prece+de?s?|leads? (?:up )?to) {_S}"),
     (Kind.BEFORE, rf"{_WHAT}{_COMING} (?:predecessors? of {_S})"),
     (Kind.BEFORE, rf"{_WHAT}{_COMING} {_S} (?:preceded by|come after|follow)"),
+    (Kind.EARLIER, rf"{_WHAT}{_COMING} (?:first|earlier)[,:]? {_S},? or {_O}"),
+    (Kind.AFTER, rf"(?:having )?{_S}[.,;]? (?:so |then |and )?what{_COMING}(?: now| then)?"),
     (Kind.FIRST, rf"{_WHAT}{_COMING} (?:first|initial){_COMING}(?: {_OF} {_S})?"),
     (Kind.LAST, rf"{_WHAT}{_COMING} (?:last|final){_COMING}(?: {_OF} {_S})?"),
     (Kind.FIRST, rf"(?:how|where) {_AUXILIARY} {_S} (?:start|begin)"),
@@ -135,6 +140,7 @@ _FORMS = (
     (Kind.NEEDS, rf"{_WHAT}{_DATA} (?:do|does|will) {_S} (?:need|require|use|take|depend on)"),
     (Kind.GIVES, rf"{_WHAT}{_DATA} (?:do|does|will) {_S} (?:produce|yield|give|output|change)"),
     (Kind.GIVES, rf"{_WHAT}{_DATA} (?:{_BE} produced (?:by|in|when)|comes out of) {_S}"),
+    (Kind.GIVES, rf"what{_COMING} (?:out of|changes (?:when|by|with)) {_S}"),
     (Kind.INVOLVED, rf"{_WHAT}{_COMING} (?:involved|included) {_OF} {_S}"),
     (Kind.INVOLVED, rf"{_WHAT}{_COMING} {_S} (?:involve|include|entail|consist of|contain|have)"),
     (Kind.HOW, rf"{_WHAT} {_BE} (?:all )?(?:the )?(?:\w+ )?(?:{_STEPS}|ways?|methods?) {_OF} {_S}"),
@@ -143,11 +149,15 @@ _FORMS = (
     (Kind.DUTIES, rf"{_WHAT}(?: {_STEPS})? {_AUXILIARY} {_S} (?:have to )?(?:do|perform|handle)"),
     (Kind.DUTIES, rf"{_WHAT}(?: {_STEPS})? {_BE} (?:done|performed|handled) by {_S}"),
     (Kind.DUTIES, rf"{_WHAT} {_BE} {_S}(?: responsible for| in charge of| (?:job|duties|tasks))"),
-    (Kind.WHEN, rf"(?:when|(?:under|in|on) {_WHAT} (?:condition|circumstance|case)s?) {_S}"),
+    (Kind.WHEN, rf"(?:when|(?:under|in|on) {_WHAT} {_CASES}) {_S}"),
     (Kind.REPEATS, rf"how (?:often|many times) {_S}"),
     (Kind.UNKNOWN, r"how (?:long|much|many|soon|far|old|fast|big|well)\b.*"),
     (Kind.HOW, rf"how (?:to )?{_S}(?: works?)?"),
-    (Kind.HOW, rf"(?:describe|explain|outline|(?:walk|take) me through|tell me about) {_S}"),
+    (Kind.HOW, rf"(?:describe|explain|outline|summari[sz]e) {_S}"),
+    (
+        Kind.HOW,
+        rf"(?:(?:walk|take) me through|tell me about) {_S}",
+    ),
     (Kind.HOW, rf"(?:list|show(?: me)?|give me) (?:all )?(?:the )?{_STEPS} {_OF} {_S}"),
     (Kind.HOW, rf"what {_BE} {_S}"),
     (Kind.UNKNOWN, r"(?:what|which|where|whom|whose)\b.*"),
@@ -157,10 +167,14 @@ _FORMS = (
     (Kind.PRECEDES, rf"{_AUXILIARY} {_O} (?:comes? )?(?:after|follow|preceded by) {_S}"),
     (Kind.FAILS, rf"(?:can|could|may|might) {_S} (?:ever )?(?:fail|go wrong)"),
     (Kind.MUST, rf"{_AUXILIARY} {_S}"),
+    (Kind.UNKNOWN, r"(?:\w+ |.*[,.;:] )(?:what|which|who|whom|where|why|how)\b.*"),
     (Kind.INSTRUCTION, _S),
 )
 
-_POSSIBLY = r"^(?:can|could|may|might)\b|\b(?:possible|possibly|ever|able to|sometimes)\b"
+_POSSIBLY = (
+    r"^(?:can|could|may|might|(?:is|are) there (?:\w+ ){0,3}(?:step|task|way)s?)\b"
+    r"|\b(?:possible|possibly|chance|ever|able to|sometimes)\b"
+)
 _MANNERS = (
     (Kind.OPTIONAL, r"\b(?:optional|(?:skip|omit|avoid|bypass)\w*|le(?:ft|ave) out|do without)\b"),
     (
@@ -188,7 +202,7 @@ _REWORDINGS = (
     (r"\b(?:takes?|taken|took) place\b", "happens"),
     (r"\b(?:carry|carries|carried) out\b", "done"),
     (r"\b(?:in order|so as) to\b", "to"),
-    (r"\bas part of\b|\bin the course of\b", "during"),
+    (r"\b(?:as|be|a) part of\b|\bin the course of\b", "during"),
     (r"\b(?:is|are) (?:responsible for|in charge of|accountable for) |\btakes? care of ", "does "),
     (r"\b(?:start|beg[iau]n|finish)(?:s|ed)? (?=to |\w+ing\b)", ""),
     # A leading clause goes to the end: "Once it is signed, what happens".
@@ -219,6 +233,11 @@ def parse(text: str, previous: Question | None = None, *, paused: bool = False) 
             subject, other, condition = (parts.get(name, "") for name in Question._fields[1:4])
             return _refined(Question(kind, subject, other, condition, _has(NEGATION, text)), text)
     return Question(Kind.UNKNOWN)
+
+
+def denies(text: str) -> bool:
+    """Whether a sentence, or a name such as `not_ready`, has a negation."""
+    return _has(NEGATION, " ".join(tokens(text)))
 
 
 def _has(pattern: str, text: str) -> bool:

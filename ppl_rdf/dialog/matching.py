@@ -21,7 +21,7 @@ from ppl_rdf.dialog.senses import Sense, Vocabulary
 from ppl_rdf.dialog.words import Word, words
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import ProcedureRef, Step
+from ppl_rdf.model.steps import ProcedureRef, Step, Task
 
 # What a word counts for in each part of a `Description`.
 _CREDITS = NAME, KIND, DOCUMENTATION, DETAIL, CONTEXT = 1.0, 0.85, 0.8, 0.7, 0.6
@@ -179,16 +179,29 @@ class Index:
                 continue
             gained, weighed = gained + gain * each.weight, weighed + each.weight
             surest, borrowed = max(surest, credit), borrowed or 0 < credit < DOCUMENTATION
-            missed += [] if term else [each.word.text]
+            missed += [] if term else [each]
             hit.add(term)
         if surest <= CONTEXT:
             return None
         covered, headed = max((self._coverage(name, hit) for name in names), default=(0, False))
+        if covered == 1 and len(hit - {""}) > 1:
+            # Beside a whole name, one more word is a detail, or what the procedure works on.
+            usual = [each for each in missed if self._recurs(each, procedure)]
+            gained += sum(CONTEXT * each.weight for each in usual)
+            missed = [each for each in missed if each not in usual]
+            weighed -= missed[0].weight / 2 if len(missed) == 1 else 0
         score = gained / weighed * (0.7 + 0.3 * covered)
         # "Send the rejection letter" is no looser way to say "Send approval letter".
         if (missed and covered < 1) or (borrowed and not headed):
             score *= 0.75
-        return Match(procedure, step, round(score, 6), tuple(missed))
+        return Match(procedure, step, round(score, 6), tuple(each.word.text for each in missed))
+
+    def _recurs(self, sought: _Sought, procedure: Procedure) -> bool:
+        """Whether several tasks of a procedure have a word, and none begins with it as a verb."""
+        credits = self._postings.get(sought.word.term, {})
+        having = [self._entries[n] for n in self.spans[procedure.ref] if credits.get(n) == NAME]
+        tasks = [each.names for each in having if isinstance(each.step, Task)]
+        return len(tasks) > 1 and all(n[0].term != sought.word.term for ns in tasks for n in ns)
 
     def _coverage(self, name: Sequence[Word], hit: Collection[str]) -> tuple[float, bool]:
         """The share of a name that was hit, and whether its first word was, which counts double."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
 from ppl_rdf.behaviour.deciding import decide
+from ppl_rdf.behaviour.runs import Run
 from ppl_rdf.dialog.answers import Answer, Evidence, Spot, Verdict, listing
 from ppl_rdf.dialog.atlas import Atlas, job_name
 from ppl_rdf.dialog.grammar import Kind
@@ -63,6 +64,14 @@ def occurs(
     verdict = _VERDICTS[kind][0 if always else 1 if found.may else 2]
     facts = _facts(topic, job_name(job), found, always)
     facts += _grounds(atlas, routes, found, always, supposed)
+    if found.may and found.avoiding:
+        example = Run(atlas.catalog, found.avoiding)
+        passed = (each.step.label for each in example.steps if each.step.label)
+        evidence.append(
+            Evidence(
+                f"a successful run can do without it: {listing(passed, 'and then') or 'no step'}"
+            )
+        )
     if always and topic.is_condition and steps[0].id:
         facts += f", for {listing(dict.fromkeys(_needer(route) for route in routes))}"
     return Answer(f"{verdict.title()}: {facts}.", verdict, steps, evidence)
@@ -136,6 +145,8 @@ def _routes(atlas: Atlas, job: Sequence[Spot], goals: Sequence[Spot]) -> Iterato
 
 def _cited(atlas: Atlas, route: Sequence[Spot]) -> Iterator[Evidence]:
     for spot in route:
+        if spot.id == "" and spot == route[0] and len(atlas.alternatives(spot)) == 1 < len(route):
+            continue  # the question takes the job itself as under way
         test = spot.procedure.precondition if not spot.id else _test(atlas, spot)
         if spot.id:
             under = f", if {worded(test)}" if test else ""

@@ -9,7 +9,15 @@ from ppl_rdf.behaviour.moves import Move
 from ppl_rdf.behaviour.reduction import Reducer
 from ppl_rdf.behaviour.relations import Relation, Relations
 from ppl_rdf.behaviour.space import Space
-from ppl_rdf.dialog.answers import Answer, Evidence, Spot, UnanswerableError, Verdict, listing
+from ppl_rdf.dialog.answers import (
+    Answer,
+    Evidence,
+    Spot,
+    UnanswerableError,
+    Verdict,
+    listing,
+    without_verdict,
+)
 from ppl_rdf.dialog.atlas import Atlas
 from ppl_rdf.dialog.paths import onward, stopping_at, unwaiting, worded
 from ppl_rdf.dialog.topics import Topic
@@ -73,14 +81,14 @@ def before(_: Atlas, topic: Topic) -> Answer:
     for spot in _steps_of(topic):
         chart = spot.procedure.chart
         found = [k for k in links(chart, stopping_at(ways(chart), spot)) if k.after == spot.id]
-        earlier = [spot.beside(link.before) for link in found if link.before]
+        previous = [spot.beside(link.before) for link in found if link.before]
         texts = (
             f"{spot.beside(k.before) if k.before else f'the start of {spot.whole}'}{_under(k)}"
             for k in found
         )
         sentences.append((spot, f"Directly before {spot}: {'; '.join(texts) or 'nothing'}."))
-        steps += earlier
-        evidence += [Evidence(each.label, each) for each in (*earlier, spot)]
+        steps += previous
+        evidence += [Evidence(each.label, each) for each in (*previous, spot)]
     return Answer(_placed(sentences), None, steps or topic.steps, list(dict.fromkeys(evidence)))
 
 
@@ -220,6 +228,10 @@ def precedes(atlas: Atlas, one: Topic, other: Topic, *, possibly: bool = False) 
                     pairs, verdict, f"{early} comes first, though it can recur after {late}"
                 )
     return _about(pairs, Verdict.SOMETIMES, f"{one} and {other} can come in either order")
+
+
+def earlier(atlas: Atlas, one: Topic, other: Topic) -> Answer:
+    return without_verdict(precedes(atlas, one, other))
 
 
 def _can_lead(relations: Relations, early: set[str], late: set[str]) -> bool:

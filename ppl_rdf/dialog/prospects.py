@@ -23,6 +23,7 @@ class Prospect(NamedTuple):
     must: bool = True  # in every successful run, if there is one
     complete: bool = True  # whether no search was cut short
     succeeds: bool = True
+    avoiding: tuple[Move, ...] | None = None  # a successful run of the job that does without
     notes: Sequence[str] = ()  # where the token rules only approximate the source
 
 
@@ -41,7 +42,11 @@ def prospect(
     if supposed and site and root.options:
         found = search.body(root.options[0], _meeting(supposed, site))
     else:
-        found = search.found[root]._replace(succeeds=search.calls.endings(root).succeeds)
+        examples = (search.body(option).avoiding for option in root.options)
+        found = search.found[root]._replace(
+            succeeds=search.calls.endings(root).succeeds,
+            avoiding=next(filter(None, examples), None),
+        )
     return found._replace(notes=list(dict.fromkeys(search.notes)))
 
 
@@ -110,18 +115,20 @@ class _Search:
         def must(move: Move) -> bool:
             return own(move) or (move.step.id in inner and inner[move.step.id].must and _ends(move))
 
-        def run(marked: Marked, goal: Callable[[int, bool], bool]) -> bool:
+        def run(marked: Marked, goal: Callable[[int, bool], bool]) -> tuple[Move, ...] | None:
             def advance(seen: tuple[bool, bool], move: Move) -> tuple[bool, bool]:
                 return seen[0] or bool(given and given(move)), seen[1] or marked(move)
 
             start = (given is None, False)
-            return space.watch(start, advance, lambda n, s: s[0] and goal(n, s[1])) is not None
+            return space.watch(start, advance, lambda n, s: s[0] and goal(n, s[1]))
 
+        avoiding = run(must, lambda state, seen: state in successes and not seen)
         return Prospect(
-            run(may, lambda _, seen: seen),
-            not run(must, lambda state, seen: state in successes and not seen),
+            run(may, lambda _, seen: seen) is not None,
+            avoiding is None,
             space.complete and all(each.complete for each in inner.values()),
-            run(own, lambda state, _: state in successes),
+            run(own, lambda state, _: state in successes) is not None,
+            avoiding,
         )
 
 

@@ -19,8 +19,12 @@ from ppl_rdf.dialog.topics import CLOSE, Topic, Within
 from ppl_rdf.dialog.words import Word, opposites, stem, word_set, words
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import Atom, Condition
+from ppl_rdf.model.steps import Task, TriggerKind
 from ppl_rdf.model.terms import Constant, Symbol
 from ppl_rdf.model.wording import negation
+
+REQUIREMENT = 0.75
+"""A condition scores less than a step with the words in its name, and more than any other."""
 
 _FILLING = LIGHT | frozenset(
     map(stem, word_set("takes turns becomes comes more longer after too case person never"))
@@ -36,9 +40,6 @@ _MONEY = frozenset(
     )
 )
 _CORE, _EXTRA, _NEAR, _CONTEXT = 1.0, 0.85, 0.7, 0.5
-_REQUIREMENT = (
-    0.75  # below a step that has the words in its name, above one that only mentions them
-)
 _CANDIDATES = 40
 
 
@@ -124,7 +125,7 @@ class Supposer:
                 worded(group[0].condition or Atom("")),
                 [each.spot for each in group if each.spot.id],
                 [each.spot for each in group if not each.spot.id],
-                _REQUIREMENT,
+                REQUIREMENT,
                 is_condition=True,
             )
             for group in found.values()
@@ -163,7 +164,6 @@ class Supposer:
         text = re.sub(r"\b(?:is|are) empty\b", "not", text, flags=re.I)
         said = self._read(text, _FILLING)
         denials = [words(after)[:1] for after in re.split(NEGATION, text, flags=re.I)[1:]]
-        denied = len(denials) % 2 == 1
         scored = []
         for fit in self._accounted(filter(_is_plain, self._fits(said, within))):
             each = fit.circumstance
@@ -171,6 +171,8 @@ class Supposer:
             astray = any(word in fit.rest for denial in denials for word in denial)
             if astray or (verbatim and (fit.rest or fit.nearby)):
                 continue
+            # A timer is how a model says "no answer in a week".
+            denied = len(denials) % 2 == 1 and not _is_timer(each)
             absent = (denied != fit.flipped) != each.negative
             if each.condition is None:
                 found = Supposition([each.spot], absent=absent)
@@ -182,7 +184,11 @@ class Supposer:
             score = (fit.gained + _CONTEXT * len(fit.rest)) * (
                 0.7 + 0.3 * fit.covered
             ) - absent / 100
-            scored.append((score, found))
+            # That an action's precondition holds is seldom what anyone wonders about.
+            idle = (
+                each.required and each.spot.id and isinstance(each.spot.step, Task) and not absent
+            )
+            scored.append((score * (_EXTRA if idle else 1), found))
         return _best(scored, self._sameness)
 
     def _sameness(self, found: Supposition) -> Hashable:
@@ -249,6 +255,11 @@ def _fit(circumstance: Circumstance, said: Sequence[_Said]) -> _Fit:
     return _Fit(circumstance, gained, covered, flipped, nearby, rest)
 
 
+def _is_timer(each: Circumstance) -> bool:
+    triggers = getattr(each.spot.step, "triggers", ()) if each.condition is None else ()
+    return any(trigger.kind is TriggerKind.TIMER for trigger in triggers)
+
+
 def _is_plain(fit: _Fit) -> bool:
     """ "The invoice is archived" shares a word with "Invoice approved?", and says another thing."""
     each = fit.circumstance
@@ -264,5 +275,10 @@ def _best(
     found: dict[Hashable, Supposition] = {}
     for score, each in ranked:
         if score >= CLOSE * ranked[0][0]:
-            found.setdefault(sameness(each), each)
+            key = sameness(each)
+            kept = found.setdefault(key, each)
+            # The procedures for one action may each word a precondition in their own way.
+            both = tuple(dict.fromkeys((*kept.assumed, *each.assumed)))
+            if not each.spots[0].id and each.spots != kept.spots and satisfiable(both):
+                found[key] = kept._replace(assumed=both)
     return list(found.values())

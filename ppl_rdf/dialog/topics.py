@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ppl_rdf.dialog.answers import Evidence, Spot, UnanswerableError
 from ppl_rdf.dialog.atlas import Atlas, job_name
-from ppl_rdf.dialog.grammar import LIGHT
+from ppl_rdf.dialog.grammar import LIGHT, SUPPOSING, denies
 from ppl_rdf.dialog.matching import Match
 from ppl_rdf.dialog.words import tokens, words
 from ppl_rdf.model.names import collapse, fold
@@ -17,6 +17,8 @@ CLOSE = 0.95
 
 _NEAR = 0.2
 _SECOND_CHOICE = 0.85
+_NAMED = 0.75  # what a procedure scores when its name, and not its description, was said
+_CLAUSE = re.compile(rf"(?<= ){SUPPOSING}(?= )", re.I)
 _WITHIN = re.compile(r" (?:to|during|while|when|in|within|for|of) ", re.I)
 _HOLDING = re.compile(r" (?:involves?|includes?|contains?|requires?|needs?|uses?) (?!to )", re.I)
 
@@ -75,11 +77,14 @@ def topics(
 ) -> Sequence[Topic]:
     """The topic that fits best, and any that come close. None if nothing fits."""
     found: dict[Hashable, Topic] = {}
+    denying = denies(phrase) or "free" in tokens(phrase)
     for match in atlas.index.match(phrase, within, steps=steps, optional=LIGHT):
-        if match.fits and not isinstance(match.step, Gateway):
+        # "Order not shipped" has the words of "is the order shipped", and says the opposite.
+        opposed = match.step and denies(match.step.label) and not denying
+        if match.fits and not (opposed or isinstance(match.step, Gateway)):
             key = _key(match, phrase)
             if key not in found:
-                found[key] = _topic(atlas, match, phrase, within)
+                found[key] = _topic(atlas, _with_clauses(match, phrase), phrase, within)
     spelled = [t for t in found.values() if _is_spelled(t.spots[0].label, phrase) and not t.missed]
     if len(spelled) == 1:
         return spelled
@@ -91,6 +96,13 @@ def topics(
     ]
     weighed.sort(key=lambda pair: -pair[0])
     return _lifted(atlas, [t for w, t in weighed if w >= CLOSE * weighed[0][0]], phrase, within)
+
+
+def _with_clauses(match: Match, phrase: str) -> Match:
+    """A step does not account for "if…" just by having the words that follow."""
+    name = str(match.step or match.procedure.name)
+    clauses = (found[0].lower() for found in _CLAUSE.finditer(phrase))
+    return match._replace(missed=(*match.missed, *(c for c in clauses if c not in tokens(name))))
 
 
 def _is_spelled(name: str, phrase: str) -> bool:
@@ -161,7 +173,7 @@ def readings(atlas: Atlas, phrase: str, find: Finder, within: Within = None) -> 
         return best
     for inner, outer in _splits(phrase):
         scopes = topics(atlas, outer, within, prefer_procedures, steps=False)
-        scopes = [scope for scope in scopes if not scope.missed]
+        scopes = [scope for scope in scopes if not scope.missed and scope.score >= _NAMED]
         inside = [
             Reading(topic, scope)
             for scope in scopes

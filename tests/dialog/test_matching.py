@@ -71,8 +71,8 @@ def test_a_word_says_how_it_is_like_each_term(index):
     assert likeness("truck") == {"lorry": Likeness.SYNONYM}
 
 
-def test_mentions_give_the_best_credit_in_each_procedure(index):
-    assert list(index.mentions("claim").values()) == [NAME] != [CONTEXT]
+def test_mentions_give_the_credit_of_each_entry(index):
+    assert set(index.mentions("claim").values()) == {NAME, CONTEXT}
     assert list(index.mentions("parcel").values()) == [DOCUMENTATION]
     assert not index.mentions("zebra")
 
