@@ -29,6 +29,9 @@ def prepare_jobs(
     browser = Browser(Site(library, presentation, served=True))
     for name in templates().list_templates():
         templates().get_template(name)
+    for service in services:
+        if service.prepare:
+            service.prepare(library)
 
     def endpoint(request: Request) -> Reply:
         if request.method != "POST" and not request.query:

@@ -16,6 +16,7 @@ class Request(NamedTuple):
     accept: str = ""
     content_type: str = ""  # in lower case, without parameters
     body: bytes = b""
+    received: float = 0  # when it reached the server, by `time.monotonic`
 
 
 class Reply(NamedTuple):

@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 import sys
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -134,7 +135,7 @@ class _Application:
             await response(scope, receive, send)
 
     async def _answer(self, request: requests.Request, headers: dict[str, str]) -> Reply:
-        scope, method = request.scope, request.method
+        scope, method, received = request.scope, request.method, time.monotonic()
         name = scope["path"].strip("/")
         job = name if name in self._methods else PAGES
         methods = self._methods.get(job, _READING)
@@ -157,6 +158,7 @@ class _Application:
             headers.get("accept", ""),
             headers.get("content-type", "").partition(";")[0].strip().lower(),
             bytes(body),
+            received,
         )
         return await self._pool.run(job, asked)
 

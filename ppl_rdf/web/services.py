@@ -1,11 +1,16 @@
 """What the server can offer beside its pages and queries. Adding a service is one row here."""
 
+import json
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import parse_qsl
 
 from ppl_rdf.library import Library
 from ppl_rdf.web.messages import Reply, Request
+
+if TYPE_CHECKING:
+    from ppl_rdf.agents.kqml.answering import Agent
 
 
 class Service(NamedTuple):
@@ -19,6 +24,7 @@ class Service(NamedTuple):
     job: Callable[[Library, Request], Reply]
     methods: tuple[str, ...] = ("POST",)
     option: str = ""  # if set, it is off without `--name`, and this is that option's help
+    prepare: Callable[[Library], object] | None = None  # runs once, before there are workers
 
 
 def _plan(_: Library, request: Request) -> Reply:
@@ -36,7 +42,33 @@ def _bind(library: Library, request: Request) -> Reply:
     return Reply(bind(query, values, Namer(library.query)).encode())
 
 
+def _find(library: Library, request: Request) -> Reply:
+    from ppl_rdf.dialog.search.searches import search_in_form
+
+    search = search_in_form(parse_qsl(request.query.decode(errors="replace")))
+    found = library.finder.run(search, request.received)
+    return Reply(json.dumps(found.to_json()).encode(), "application/json")
+
+
+def _prepare_finding(library: Library) -> None:
+    library.finder.prepare()
+
+
+@lru_cache(maxsize=1)
+def _agent(library: Library) -> "Agent":
+    from ppl_rdf.agents.kqml.answering import Agent
+
+    return Agent(library)
+
+
+def _kqml(library: Library, request: Request) -> Reply:
+    answer = _agent(library).answer(request.body, request.received)
+    return Reply(f"{answer}\n".encode(errors="replace"))
+
+
 SERVICES = (
+    Service("find", _find, ("GET",), prepare=_prepare_finding),
+    Service("kqml", _kqml, prepare=_agent),
     Service("named-query", _bind, ("GET",)),
     Service("plan", _plan, option="also find plans for PDDL problems, at POST /plan"),
 )

@@ -204,7 +204,7 @@ class Site:
         return f"window.searchEntries = {script_json(list(self._entries()))};\n".encode()
 
     def _entries(self) -> Iterator[tuple[str, ...]]:
-        """Title, address, kind, place, verdict, and further words by which to find it."""
+        """Title, address, kind, place, verdict, further words by which to find it, and IRI."""
         for page in self.contents.procedures:
             if isinstance(procedure := page.topic, Procedure):
                 tasks = procedure.chart.tasks
@@ -213,7 +213,8 @@ class Site:
                 words += [str(procedure.cue.event_type)] if procedure.cue else []
                 language = language_name(self.catalog.by_path[procedure.source].language)
                 place = language, procedure.source, self.results[procedure.ref].verdict
-                yield page.title, page.href, *place, "\n".join(filter(None, dict.fromkeys(words)))
+                further = "\n".join(filter(None, dict.fromkeys(words)))
+                yield page.title, page.href, *place, further, *[page.iri] * self.served
         for page in self.contents.names:
             if isinstance(page.topic, SharedName) and page.topic.space in _SEARCHED:
                 declared = self.references.declared.get(page.iri, ())

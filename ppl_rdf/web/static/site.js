@@ -2,6 +2,7 @@
 "use strict";
 
 const MOST_SHOWN = 60;
+const MOST_ASKED = 200;
 const siteTop = document.body.dataset.top;
 
 // Text always enters a page through this, and so never as markup.
@@ -28,8 +29,8 @@ function loadEntries() {
   return new Promise((onload, onerror) => {
     document.head.append(element("script", { src: `${siteTop}assets/entries.js`, onload, onerror }));
   }).then(() =>
-    window.searchEntries.map(([title, href, kind, place, verdict, further]) => ({
-      ...{ title, href, kind, place, verdict, further },
+    window.searchEntries.map(([title, href, kind, place, verdict, further, iri]) => ({
+      ...{ title, href, kind, place, verdict, further, iri },
       name: searchable(title),
       all: searchable(`${title} ${kind} ${place} ${verdict} ${further}`),
     })),
@@ -47,6 +48,24 @@ function matches(entries, words) {
     ranks[entry.verdict ? closeness : 3 + closeness].push(entry);
   }
   return [0, 1, 3, 2, 4, 5].flatMap((rank) => ranks[rank]);
+}
+
+// A server also knows inflections, synonyms, kinds and annotations, and says what it changed.
+// Its hits come first. It widens a search only if no word so much as begins one of an entry.
+async function withServer(finder, typed, entries, hits, signal) {
+  const limits = { "min-hits": hits.length ? 0 : 1, "max-hits": MOST_ASKED, "max-delay": 0.4 };
+  const response = await fetch(`${finder}?${new URLSearchParams({ q: typed, ...limits })}`, { signal });
+  if (!response.ok) return [hits, [(await response.text()).replace(/^ppl: error: /, "")]];
+  const answer = await response.json();
+  const byIri = new Map(entries.map((entry) => [entry.iri, entry]));
+  const theirs = answer.hits.map((hit) => byIri.get(hit.iri)).filter(Boolean);
+  const advice = answer.narrowings.map(({ field, value, left }) => `${field}:"${value}" (${left})`);
+  const remarks = [
+    ...(answer.partial ? [`Partial result: ${answer.reason}.`] : []),
+    ...(theirs.length || !hits.length ? answer.changes : []),
+    ...(advice.length ? [`To narrow it, add ${advice.join(" or ")}.`] : []),
+  ];
+  return [[...new Set([...theirs, ...hits])], remarks];
 }
 
 function resultRow(entry, words) {
@@ -84,16 +103,24 @@ function addSearch(input) {
     };
     list.append(element("li", {}, element("button", { onclick }, "Show more")));
   };
+  let latest = new AbortController();
   const search = async () => {
+    latest.abort();
+    const { signal } = (latest = new AbortController());
     const known = await entries();
     const words = folded(input.value).match(/ \S+/g) ?? [];
-    const hits = words.length ? matches(known, words) : [];
+    let [hits, remarks] = [words.length ? matches(known, words) : [], []];
+    if (words.length && input.dataset.finder) {
+      const asked = withServer(input.dataset.finder, input.value, known, hits, signal);
+      [hits, remarks] = await asked.catch(() => [hits, ["The server did not answer."]]);
+    }
+    if (signal.aborted) return;
     results.firstElementChild.replaceChildren();
     more(hits, words);
     results.hidden = !hits.length;
     browse.hidden = words.length > 0;
     const count = hits.length === 1 ? "1 match" : `${hits.length.toLocaleString()} matches`;
-    found.textContent = words.length ? count : "";
+    found.textContent = words.length ? [count, remarks.join(" ")].filter(Boolean).join(". ") : "";
   };
   const remember = () => {
     const query = input.value && new URLSearchParams({ q: input.value });

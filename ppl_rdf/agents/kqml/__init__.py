@@ -1,0 +1,1 @@
+"""Answering other agents in KQML, by the draft specification of 1993."""

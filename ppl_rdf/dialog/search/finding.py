@@ -1,0 +1,149 @@
+"""Running a search: select, widen, rank and show, each for as long as the deadline allows."""
+
+import heapq
+import threading
+import time
+from collections.abc import Sequence, Set
+from functools import cached_property
+from typing import NamedTuple, Unpack
+
+from ppl_rdf.dialog.search.deadlines import Deadline
+from ppl_rdf.dialog.search.hits import Judge, detailed
+from ppl_rdf.dialog.search.narrowing import narrowings
+from ppl_rdf.dialog.search.profiles import Detail, Profile
+from ppl_rdf.dialog.search.results import Found, Hit
+from ppl_rdf.dialog.search.searches import Options, Search, search_for
+from ppl_rdf.dialog.search.shelves import Shelves, Term
+from ppl_rdf.dialog.search.widening import in_quotes, meeting_all, widenings
+from ppl_rdf.languages.table import WRITABLE
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.excerpts import Excerpts
+from ppl_rdf.model.memory import collecting_seldom
+
+MAX_TERMS = 32
+MAX_CHARACTERS = 2000
+# What is done however short the time is, so that a partial result has something in it.
+_ALWAYS_RANKED, _ALWAYS_NAMED = 100, 10
+
+
+class _Selection(NamedTuple):
+    asked: Sequence[Term]
+    reached: Sequence[Term]
+    tiers: Sequence[Set[int]]  # those found as asked, then those that each widening added
+    changes: Sequence[str]
+    stopped: str  # how far it had come, if the time ran out
+
+
+class Finder:
+    """Searches one catalog. The first search indexes it, or under a deadline the first few do."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._excerpts = Excerpts(catalog)
+        self._turn = threading.Lock()
+
+    @cached_property
+    def _shelves(self) -> Shelves:
+        return Shelves(self._catalog)
+
+    def prepare(self) -> None:
+        """Does now what would otherwise count against the deadlines of the first searches."""
+        self.find("unheardof words", min_hits=1, detail=Detail.STEPS)
+        self.find(max_hits=1, detail=Detail.STEPS)
+
+    def find(self, topic: str = "", **options: Unpack[Options]) -> Found:
+        started = time.monotonic()
+        return self.run(search_for(topic, options), started)
+
+    @collecting_seldom()
+    def run(self, search: Search, started: float) -> Found:
+        """`started` is when the search was asked for, by `time.monotonic`."""
+        _check(search)
+        deadline = Deadline(started, search.profile.max_delay)
+        if not self._turn.acquire(timeout=min(deadline.left, threading.TIMEOUT_MAX)):
+            return Found(partial=deadline.missed("while another search was running"))
+        try:
+            self._fill(deadline.share(0.7))
+            return self._present(self._select(search, deadline), search.profile, deadline)
+        finally:
+            self._turn.release()
+
+    def _fill(self, deadline: Deadline) -> None:
+        shelves = self._shelves
+        del self._shelves  # or an interrupt would leave a half-made index for the next search
+        shelves.fill(deadline)
+        self._shelves = shelves
+
+    def _select(self, search: Search, deadline: Deadline) -> _Selection:
+        shelves, least = self._shelves, search.profile.min_hits
+        criteria = shelves.separate(search.criteria)
+        if sum(len(each.value.split()) or 1 for each in criteria) > MAX_TERMS:
+            raise InputError.at(f"a search may have at most {MAX_TERMS} words")
+        reached = asked = [shelves.term(criterion) for criterion in criteria]
+        changes = [term.remark for term in asked if term.remark]
+        changes += [f"Read “{t.criterion.value}” as {in_quotes(t.also)}." for t in asked if t.also]
+        found = set(meeting_all(asked) if asked else range(len(shelves.procedures)))
+        tiers, stopped = [set(found)], ""
+        if not shelves.is_whole:
+            indexed, size = len(shelves.procedures), len(self._catalog.procedures)
+            stopped = f"with {indexed:,} of {size:,} procedures searched"
+        elif len(found) < least:
+            changes.append(f"Found {len(found):,} as asked, and the minimum is {least:,}.")
+            for widening in widenings(shelves, asked):
+                tiers.append(set(widening.procedures) - found)
+                found |= tiers[-1]
+                changes, reached = [*changes, *widening.changes], list(widening.terms)
+                if len(found) >= least:
+                    break
+                if not deadline.left:
+                    stopped = "while the search was being widened"
+                    break
+            else:
+                changes.append("The search cannot be widened further.")
+        return _Selection(asked, reached, tiers, changes, stopped)
+
+    def _present(self, selection: _Selection, profile: Profile, deadline: Deadline) -> Found:
+        judge = Judge(self._shelves, selection.asked, selection.reached)
+        found = set[int]().union(*selection.tiers)
+        stops, changes = [selection.stopped], list(selection.changes)
+        best: list[tuple[float, int, int]] = []
+        for tier in selection.tiers:
+            if (room := profile.most - len(best)) > 0:
+                ranks = [*map(judge.rank, deadline.share(0.9).cut(sorted(tier), _ALWAYS_RANKED))]
+                best += heapq.nsmallest(room, ranks)
+                if len(ranks) < len(tier):
+                    stops.append(f"with {len(ranks):,} of {len(tier):,} hits ranked")
+                    break
+        hits = self._hits(judge, best, profile, deadline)
+        if len(hits) < len(best):
+            stops.append(f"with {len(hits):,} of {len(best):,} hits written out")
+        stopped = next(filter(None, stops), "")
+        advice = []
+        if not stopped and len(hits) < len(found):
+            order = "best" if any(term.credits for term in selection.reached) else "first"
+            changes.append(f"Kept the {order} {len(hits):,} of {len(found):,}.")
+            advice = list(deadline.cut(narrowings(self._shelves, found), 0))
+        partial = stopped and deadline.missed(stopped)
+        return Found(hits, len(found), changes, advice, partial, len(found) >= profile.min_hits)
+
+    def _hits(
+        self,
+        judge: Judge,
+        best: Sequence[tuple[float, int, int]],
+        profile: Profile,
+        deadline: Deadline,
+    ) -> list[Hit]:
+        is_plain = profile.detail is Detail.NAMES and profile.format not in WRITABLE
+        # Whoever asked has yet to print or send them, which takes about half as long again.
+        timely = deadline.share(0.7).cut(best, _ALWAYS_NAMED if is_plain else 1)
+        hits = (judge.hit(number, abs(score)) for score, _, number in timely)
+        return [detailed(hit, profile, self._excerpts) for hit in hits]
+
+
+def _check(search: Search) -> None:
+    criteria, profile = search
+    if profile.min_hits > profile.most:
+        raise InputError.at(f"min-hits ({profile.min_hits}) is above max-hits ({profile.most})")
+    if sum(1 + len(each.key) + len(each.value) for each in criteria) > MAX_CHARACTERS:
+        raise InputError.at(f"a search may have at most {MAX_CHARACTERS:,} characters")

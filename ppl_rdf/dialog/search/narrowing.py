@@ -1,0 +1,34 @@
+"""What would narrow a search that has too many hits."""
+
+from collections import Counter
+from collections.abc import Iterator, Set
+
+from ppl_rdf.dialog.search.results import Narrowing
+from ppl_rdf.dialog.search.searches import Criterion, Field
+from ppl_rdf.dialog.search.shelves import Shelves
+from ppl_rdf.dialog.words import words
+
+_SAMPLE = 300  # names from which words are taken
+_TRIED = 3  # values of each field
+_LARGEST_SHARE = 0.7  # a criterion that keeps more of the hits is not worth adding
+
+
+def narrowings(shelves: Shelves, found: Set[int]) -> Iterator[Narrowing]:
+    """For each field, its commonest value among the hits that still rules out a good part."""
+    most = _LARGEST_SHARE * len(found)
+    for field, counts in _counts(shelves, found):
+        likely = [value for value in counts if value and 0 < counts[value] <= most]
+        for value in sorted(likely, key=lambda value: -counts[value])[:_TRIED]:
+            criterion = Criterion(field, value)
+            if 0 < (left := len(shelves.term(criterion).procedures & found)) <= most:
+                yield Narrowing(criterion, left)
+                break
+
+
+def _counts(shelves: Shelves, found: Set[int]) -> Iterator[tuple[Field, dict[str, int]]]:
+    stride = len(found) // _SAMPLE + 1
+    names = (shelves.procedures[number].name for number in sorted(found)[::stride])
+    used = Counter(word.text for name in names for word in words(name) if word.text.isalpha())
+    yield Field.KEYWORD, {word: count * stride for word, count in used.items()}
+    for field, facet in shelves.facets.items():
+        yield field, {name: len(members & found) for name, members in facet.members.items()}
