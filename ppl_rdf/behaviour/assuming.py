@@ -51,7 +51,7 @@ def follow(assumed: Assumed, caller: Procedure, task: Task, callee: Procedure) -
     one that is not passed is dropped. Other variables keep their names, and so do all where the
     callee has no cue, since such a procedure works on its caller's data.
     """
-    if not assumed or callee.cue is None:
+    if callee.cue is None:
         return assumed
     passed: dict[str, list[str]] = {name: [] for name in procedure_variables(caller)}
     for actual, formal in zip(task.arguments, callee.cue.arguments, strict=False):

@@ -1,25 +1,28 @@
 """How each procedure can end, given how those that it calls can: a least fixpoint.
 
-Calls are never inlined. A caller sees only the `Endings` of its callees.
+Calls are never inlined. A caller sees only the `Endings` of its callees. Every conversion
+comes here, so assumptions and searches are imported only when they are needed.
 """
+
+from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ppl_rdf.behaviour.assuming import Assumed, assume, bears, follow, idle_assumption, tested
-from ppl_rdf.behaviour.deciding import decide
-from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.moves import FAILING, PRIMITIVE, Endings, Setting
-from ppl_rdf.behaviour.reduction import Reducer, conceivable
-from ppl_rdf.behaviour.space import BUDGET, Space
+from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.behaviour.walking import Walk, walk
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition, truth
 from ppl_rdf.model.cycles import components
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Task
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.game import Game
+    from ppl_rdf.behaviour.space import Space
 
 _NEVER = Endings(succeeds=False)
 _PATIENCE = 200  # once two tokens have met, a search goes on for this fraction of its budget
@@ -29,7 +32,7 @@ class Context(NamedTuple):
     """A procedure, with what is assumed about its own variables."""
 
     ref: ProcedureRef
-    assumed: Assumed = frozenset()
+    assumed: frozenset[Condition] = frozenset()
 
 
 class Call(NamedTuple):
@@ -68,6 +71,8 @@ class Calls:
 
         Raises `InputError` for one that bears on no condition in them or in what they call.
         """
+        from ppl_rdf.behaviour.assuming import assume, bears, idle_assumption, tested
+
         chosen = list(procedures)
         assumed = assume(assumptions)
         for assumption in sorted(assumed, key=repr):
@@ -99,8 +104,8 @@ class Calls:
 
     def endings(self, node: Context | Call) -> Endings:
         if node not in self._endings:
-            for _ in self.solve([node]):
-                pass
+            for group in self.groups([node], skipped=self._endings):
+                self._solve(group)
         return self._endings[node]
 
     def setting(self, *contexts: Context) -> Setting:
@@ -110,36 +115,44 @@ class Calls:
             for context in contexts
             for task, call in self.of(context).items()
         }
-        assumed = tuple(contexts[0].assumed)
-        if not (endings or assumed):
-            return Setting()
-        decision = cache(partial(decide, assumed)) if assumed else truth
-        return Setting(decision, lambda task: endings.get(id(task), PRIMITIVE))
+        return Setting(_decider(contexts[0]), lambda task: endings.get(id(task), PRIMITIVE))
 
     def game(self, context: Context) -> Game:
         """The game of one procedure alone, whose messages always arrive."""
+        from ppl_rdf.behaviour.game import Game
+
         return Game([self.catalog.procedures[context.ref]], setting=self.setting(context))
+
+    def walk(self, context: Context) -> Walk | None:
+        """The walk of one procedure, if that shows it to be sound."""
+        found = walk(self.catalog.procedures[context.ref].chart, self.setting(context))
+        return found if found and found.sound else None
 
     def search(self, game: Game, verdict_only: bool = False) -> Space:
         """A search that shows what can happen in a game, and how its runs end."""
+        from ppl_rdf.behaviour.reduction import Reducer
+        from ppl_rdf.behaviour.space import Space
+
         patience = 0 if verdict_only else self.budget // _PATIENCE + len(game.moves)
         return Space(
             game, Reducer(game, lenient=True), self.budget, patience=patience, hasty=verdict_only
         )
 
-    def solve(self, roots: Iterable[Context | Call]) -> Iterator[tuple[Context, Space | Walk]]:
+    def solve(
+        self, roots: Iterable[Context | Call], verdicts_only: bool = False
+    ) -> Iterator[tuple[Context, Space | Walk]]:
         """Each unsolved procedure that the roots lead to, callees first.
 
-        With each comes its search, or just its walk if that is flawless.
+        With each comes its search, or just its walk if that shows it to be sound. Unless only
+        verdicts are wanted, an end that two branches share takes a search, to show how.
         """
         for group in self.groups(roots, skipped=self._endings):
-            self._endings.update(dict.fromkeys(group, _NEVER))
-            self._cycles.update(dict.fromkeys(group if len(group) > 1 else (), group[0]))
-            latest: dict[Context, Space | Walk] = {}
-            self.settle(group, partial(self._improve, latest))
-            for context, found in latest.items():
-                flawed = isinstance(found, Walk) and not found.flawless
-                yield context, self.search(self.game(context)) if flawed else found
+            for context, found in self._solve(group).items():
+                if isinstance(found, Walk) and not (
+                    found.sound and (verdicts_only or not (found.nest.shares_ends or found.dead))
+                ):
+                    found = self.search(self.game(context))
+                yield context, found
 
     def settle(
         self, group: Sequence[Context | Call], improve: Callable[[Context | Call], bool]
@@ -155,6 +168,13 @@ class Calls:
             if improve(node):
                 pending.update(dict.fromkeys(callers[node]))
 
+    def _solve(self, group: Sequence[Context | Call]) -> Mapping[Context, Space | Walk]:
+        self._endings.update(dict.fromkeys(group, _NEVER))
+        self._cycles.update(dict.fromkeys(group if len(group) > 1 else (), group[0]))
+        latest: dict[Context, Space | Walk] = {}
+        self.settle(group, partial(self._improve, latest))
+        return latest
+
     def _improve(self, latest: dict[Context, Space | Walk], node: Context | Call) -> bool:
         old = self._endings[node]
         if isinstance(node, Call):
@@ -162,8 +182,10 @@ class Calls:
         elif walked := walk(self.catalog.procedures[node.ref].chart, self.setting(node)):
             latest[node], found = walked, [walked.endings]
         else:
+            from ppl_rdf.behaviour.flow import endings_of
+
             latest[node] = space = self.search(self.game(node))
-            found = [_endings_of(space)]
+            found = [endings_of(space)]
         self._endings[node] = _any_of([old, *found])
         return self._endings[node] != old
 
@@ -194,18 +216,18 @@ class Calls:
         return self._shared[key]
 
     def _alternatives(self, context: Context, task: Task) -> Iterator[Context]:
+        callees = self.catalog.callees(task)
+        if not context.assumed:
+            return (Context(callee.ref) for callee in callees)
+        from ppl_rdf.behaviour.assuming import follow
+
         caller = self.catalog.procedures[context.ref]
-        for callee in self.catalog.callees(task):
-            yield Context(callee.ref, follow(context.assumed, caller, task, callee))
+        return (Context(each.ref, follow(context.assumed, caller, task, each)) for each in callees)
 
     def applies(self, context: Context) -> bool:
         """Whether a procedure's precondition might hold."""
         test = self.catalog.procedures[context.ref].precondition
-        if test is None:
-            return True
-        return (
-            decide(tuple(context.assumed), test) if context.assumed else truth(test)
-        ) is not False
+        return test is None or _decider(context)(test) is not False
 
     def _considered(self, roots: Sequence[Context]) -> Iterator[Context]:
         """All that the roots might call, whether or not its precondition holds."""
@@ -219,12 +241,12 @@ class Calls:
                 pending += fresh
 
 
-def _endings_of(space: Space) -> Endings:
-    moves = space.fired if space.complete else conceivable(space.game)
-    failures = frozenset(move.failure for move in moves if move.fatal)
-    tasks = space.game.procedures[0].chart.tasks
-    exact = space.complete and all(space.game.setting.endings(task).exact for task in tasks)
-    return Endings(bool(space.successes) or not space.complete, failures, exact)
+def _decider(context: Context) -> Callable[[Condition], bool | None]:
+    if not context.assumed:
+        return truth
+    from ppl_rdf.behaviour.deciding import decide
+
+    return cache(partial(decide, tuple(context.assumed)))
 
 
 def _any_of(alternatives: Sequence[Endings]) -> Endings:

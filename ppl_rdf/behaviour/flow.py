@@ -3,18 +3,25 @@
 A `Marks` function gives each move its bits: one for its task, say.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from operator import and_, or_
 
-from ppl_rdf.behaviour.moves import Move
+from ppl_rdf.behaviour.moves import EVERYTHING, Endings, Move
+from ppl_rdf.behaviour.reduction import conceivable
 from ppl_rdf.behaviour.space import Space
 from ppl_rdf.model.bitsets import members
+from ppl_rdf.model.steps import Task
 
 Marks = Callable[[Move], int]
 
-EVERYTHING = -1
-"""What all runs have, where there are no runs."""
+
+def task_marks(tasks: Sequence[Task]) -> Marks:
+    """Marks each occurrence of a task with the bit of its position."""
+    positions = {id(task): position for position, task in enumerate(tasks)}
+    return lambda move: (
+        1 << positions[id(move.step)] if move.occurs and id(move.step) in positions else 0
+    )
 
 
 def before(space: Space, marks: Marks, *, always: bool) -> Sequence[int]:
@@ -90,3 +97,50 @@ def on_the_way(space: Space, marks: Marks) -> int:
 def avoiding(space: Space, marks: Marks, mask: int) -> Space:
     """The same search, over the runs that have none of these marks."""
     return space.again(lambda _, move: not marks(move) & mask)
+
+
+def causes(space: Space, marks: Marks) -> Mapping[int, int]:
+    """For each mark, the marks that a move with it can have had to wait for.
+
+    Each token carries the marks that led to it. One that has ended leaves them on its place, for
+    the move that closes or cancels its scope. No two tokens may meet.
+    """
+    carried: list[dict[int, int]] = [{} for _ in space.states]
+    found: dict[int, int] = {}
+    for component in reversed(space.components):
+        pending = dict.fromkeys(component)
+        inside = set(component)
+        while pending:
+            number = next(iter(pending))
+            del pending[number]
+            for move, target in space.edges(number):
+                waited, tokens = _carry(carried[number], move, marks(move))
+                found[marks(move)] = found.get(marks(move), 0) | waited
+                for place, mask in tokens.items():
+                    if mask & ~(old := carried[target].get(place, 0)):
+                        carried[target][place] = old | mask
+                        pending.update({target: None} if target in inside else {})
+    return found
+
+
+def _carry(tokens: Mapping[int, int], move: Move, mark: int) -> tuple[int, dict[int, int]]:
+    """The marks that a move waits for, and those that each place has after it."""
+    waited = cancelled = 0
+    kept = {}
+    for place, mask in tokens.items():
+        if place in move.takes or place in move.forbids:
+            waited |= mask
+        elif place in move.clears:
+            cancelled |= mask
+        else:
+            kept[place] = mask
+    return waited, kept | dict.fromkeys(move.puts or move.takes[:1], waited | cancelled | mark)
+
+
+def endings_of(space: Space) -> Endings:
+    """How the game of one procedure can end."""
+    moves = space.fired if space.complete else conceivable(space.game)
+    failures = frozenset(move.failure for move in moves if move.fatal)
+    tasks = space.game.procedures[0].chart.tasks
+    exact = space.complete and all(space.game.setting.endings(task).exact for task in tasks)
+    return Endings(bool(space.successes) or not space.complete, failures, exact)

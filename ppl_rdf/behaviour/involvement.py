@@ -6,14 +6,15 @@ from operator import and_, or_
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
-from ppl_rdf.behaviour.flow import Marks, unavoidable
+from ppl_rdf.behaviour.flow import unavoidable
 from ppl_rdf.behaviour.moves import Move, Phase
 from ppl_rdf.behaviour.reduction import conceivable
 from ppl_rdf.behaviour.runs import Json
 from ppl_rdf.behaviour.space import Space
+from ppl_rdf.behaviour.walking import Walk
 from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.steps import Task
+from ppl_rdf.model.steps import Step, Task
 
 
 class Involvement(NamedTuple):
@@ -76,7 +77,11 @@ class _Solver:
 
     def solve(self, group: Sequence[Context | Call]) -> None:
         calls = self.calls
-        spaces = {n: calls.search(calls.game(n)) for n in group if isinstance(n, Context)}
+        spaces = {
+            node: calls.walk(node) or calls.search(calls.game(node))
+            for node in group
+            if isinstance(node, Context)
+        }
         self.masks.update(dict.fromkeys(group, _Masks(0, self.everything, True)))
 
         def improve(node: Context | Call) -> bool:
@@ -96,29 +101,39 @@ class _Solver:
             all(option.exact for option in options),
         )
 
-    def _body(self, context: Context, space: Space) -> _Masks:
+    def _body(self, context: Context, space: Space | Walk) -> _Masks:
         inner = {task: self.masks[call] for task, call in self.calls.of(context).items()}
-        may, exact = 0, not space.game.approximations
-        for move in space.fired if space.complete else conceivable(space.game):
-            may |= self._own(move)
-            if move.occurs and move.step.id in inner:
-                may |= inner[move.step.id].may
-                exact = exact and inner[move.step.id].exact
-        must, proved = unavoidable(space, self._marks(inner))
-        succeeds = space.successes or not space.complete
-        return _Masks(may, must if succeeds else self.everything, exact and proved)
 
-    def _own(self, move: Move) -> int:
-        step = move.step
-        return 1 << self.positions[step.event_type] if move.occurs and isinstance(step, Task) else 0
+        def marks(begun: Step | None, finished: Step | None) -> int:
+            within = inner[finished.id].must if finished and finished.id in inner else 0
+            return self._own(begun) | within
 
-    def _marks(self, inner: Mapping[str, _Masks]) -> Marks:
-        def marks(move: Move) -> int:
-            step = move.step
-            if not isinstance(step, Task) or step.id not in inner:
-                return self._own(move)
-            completing = (Phase.ROUND,) if step.repeat else (Phase.PASS, Phase.FINISH)
-            done = move.phase in completing and (move.phase is not Phase.ROUND or bool(move.puts))
-            return self._own(move) | (inner[step.id].must if done else 0)
+        if isinstance(space, Walk):
+            steps = [node.step for node in space.live if node.step]
+            must = space.unavoidable(lambda node: marks(node.step, node.finished))
+            succeeds, exact = space.endings.succeeds, True
+        else:
+            moves = space.fired if space.complete else conceivable(space.game)
+            steps = [move.step for move in moves if move.occurs]
+            must, exact = unavoidable(space, lambda move: marks(*_begun_and_finished(move)))
+            succeeds = bool(space.successes) or not space.complete
+            exact = exact and not space.game.approximations
+        called = [inner[step.id] for step in steps if step.id in inner]
+        return _Masks(
+            reduce(or_, (*map(self._own, steps), *(each.may for each in called)), 0),
+            must if succeeds else self.everything,
+            exact and all(each.exact for each in called),
+        )
 
-        return marks
+    def _own(self, step: Step | None) -> int:
+        return 1 << self.positions[step.event_type] if isinstance(step, Task) else 0
+
+
+def _begun_and_finished(move: Move) -> tuple[Step | None, Step | None]:
+    """The step that occurs with a move, and the task whose call has succeeded with it."""
+    step = move.step
+    if isinstance(step, Task) and step.repeat:
+        done = move.phase is Phase.ROUND and bool(move.puts)
+    else:
+        done = move.phase in (Phase.PASS, Phase.FINISH)
+    return step if move.occurs else None, step if done else None

@@ -15,6 +15,9 @@ State = tuple[int, ...]
 
 NO_PLACES: frozenset[int] = frozenset()
 
+EVERYTHING = -1
+"""As a set of bits, what all runs have where there are no runs."""
+
 
 class Role(Enum):
     """What a token on a place means."""

@@ -4,26 +4,19 @@ What can happen ranges over all runs, and what must happen over the successful o
 is None where a search that ran out of budget leaves it open.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from functools import cached_property
 
 from ppl_rdf.behaviour.calls import Calls, Context
-from ppl_rdf.behaviour.concurrency import concurrency, side_by_side
-from ppl_rdf.behaviour.flow import (
-    EVERYTHING,
-    after,
-    avoiding,
-    before,
-    doubtful,
-    on_the_way,
-    unavoidable,
-)
+from ppl_rdf.behaviour.concurrency import side_by_side
+from ppl_rdf.behaviour.findings import Findings
+from ppl_rdf.behaviour.flow import avoiding, task_marks
 from ppl_rdf.behaviour.moves import Move
-from ppl_rdf.behaviour.reduction import Reducer, conceivable
 from ppl_rdf.behaviour.runs import Run
+from ppl_rdf.behaviour.searched import Searched
 from ppl_rdf.behaviour.space import Space
-from ppl_rdf.behaviour.summary import task_marks
+from ppl_rdf.behaviour.walked import Walked
 from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.names import fold
@@ -78,10 +71,12 @@ class Relations:
     @property
     def succeeds(self) -> bool | None:
         """Whether any run succeeds. If none does, no task occurs always or requires another."""
-        return bool(self._broad.successes) or (False if self._broad.complete else None)
+        return self._found.succeeds
 
     def occurs(self, task: TaskName) -> Occurs:
-        return self._occurrences[self._position(task)]
+        mark = self._mark(task)
+        answers = zip(Occurs, self._found.occurrence, strict=False)
+        return next((answer for answer, tasks in answers if tasks & mark), Occurs.UNKNOWN)
 
     def repeats(self, task: TaskName) -> bool | None:
         """Whether some run has the task twice."""
@@ -92,7 +87,17 @@ class Relations:
         row, column = self._position(first), self._position(second)
         if self._known(Relation(relation), row) >> column & 1:
             return True
-        return False if self._complete else None
+        return False if self._found.complete else None
+
+    def unordered(self, first: TaskName, second: TaskName) -> bool | None:
+        """Whether in every run with both, no occurrence of one has to wait for one of the other.
+
+        That is TotalConcurrent in the Process Query Language. It holds if no run has both.
+        """
+        causes, one, other = self._found.causes, self._position(first), self._position(second)
+        if causes is None:
+            return None
+        return not (causes[one] >> other & 1 or causes[other] >> one & 1)
 
     def related(self, task: TaskName, relation: Relation) -> Sequence[Task]:
         """The tasks to which this one is known to have a relation."""
@@ -102,11 +107,11 @@ class Relations:
     def run_with(self, task: TaskName) -> Run | None:
         """A run as far as the task, if it can occur."""
         mark = self._mark(task)
-        return self._run(self._watch(self._broad, mark, lambda _, seen: seen == mark))
+        return self._run(self._watch(self._searched.broad, mark, lambda _, seen: seen == mark))
 
     def run_without(self, task: TaskName) -> Run | None:
         """A successful run that does not have the task, if there is one."""
-        space = avoiding(self._broad, self._marks, self._mark(task))
+        space = avoiding(self._searched.broad, self._marks, self._mark(task))
         return self._run(space.path(set(space.successes).__contains__))
 
     def evidence(self, first: TaskName, relation: Relation, second: TaskName) -> Run | None:
@@ -130,16 +135,8 @@ class Relations:
     @cached_property
     def notes(self) -> Sequence[str]:
         """A sentence for each budget that ran out, and each rule that only approximates."""
-        space = self._space
-        notes = [*space.limits, *space.game.approximations]
-        if space.complete and not self._complete:
-            notes.append("a search for pairs of tasks ran out of budget")
-        notes += [
-            f"{scope}: rounds that run at once are searched in turn" for scope in self._simultaneous
-        ]
-        if any(move.forbids and move.occurs for move in space.fired) and space.crowded:
-            notes.append("a token that reaches an active step is taken to wait for it to finish")
-        return notes
+        at_once = "rounds that run at once are searched in turn"
+        return [*self._found.notes, *(f"{scope}: {at_once}" for scope in self._simultaneous)]
 
     @property
     def exact(self) -> bool:
@@ -167,40 +164,17 @@ class Relations:
         return moves or side_by_side(self._space, self._marks, one, other)
 
     @cached_property
-    def _space(self) -> Space:
-        game = self.calls.game(self.context)
-        return Space(game, Reducer(game, generous=True), self.calls.budget)
-
-    @cached_property
-    def _broad(self) -> Space:
-        """A search that is enough to say what occurs, even where pairs are beyond the budget."""
-        if self._space.complete:
-            return self._space
-        game = self._space.game
-        return Space(game, Reducer(game, lenient=True), self.calls.budget)
+    def _searched(self) -> Searched:
+        return Searched(self.calls.game(self.context), self.calls.budget)
 
     @property
-    def _complete(self) -> bool:
-        return self._concurrency[1] and self._required[1]
+    def _space(self) -> Space:
+        return self._searched.space
 
     @cached_property
-    def _occurrences(self) -> Sequence[Occurs]:
-        space = self._broad
-        seen = set(map(self._marks, space.fired))
-        possible = seen if space.complete else set(map(self._marks, conceivable(space.game)))
-        must, exact = unavoidable(space, self._marks)
-        # Even a search that was cut short shows that some tasks can be done without.
-        unskipped = EVERYTHING if exact else after(space, self._marks, always=True)[0]
-
-        def occurs(mark: int) -> Occurs:
-            if mark & must:
-                return Occurs.ALWAYS
-            if mark not in possible:
-                return Occurs.NEVER
-            known = mark in seen and (exact or not mark & unskipped)
-            return Occurs.SOMETIMES if known else Occurs.UNKNOWN
-
-        return [occurs(1 << position) for position in range(len(self.tasks))]
+    def _found(self) -> Findings:
+        walked = self.calls.walk(self.context)
+        return Walked(walked) if walked else self._searched
 
     @cached_property
     def _simultaneous(self) -> Sequence[Scope]:
@@ -213,70 +187,30 @@ class Relations:
         ]
 
     @cached_property
-    def _concurrency(self) -> tuple[list[int], bool]:
-        found, complete = concurrency(self._space, self._marks, len(self.tasks))
+    def _other_rounds(self) -> Sequence[int]:
+        """For each task, those that run beside it in other rounds of a scope."""
+        found = [0] * len(self.tasks)
         chart = self.procedure.chart
         for scope in self._simultaneous:
-            inside = [t for t in self.tasks if scope.id in chart.enclosing(t)]
-            mask = sum(map(self._mark, inside)) & self._live
+            inside = [task for task in self.tasks if scope.id in chart.enclosing(task)]
+            mask = sum(map(self._mark, inside)) & self._found.live
             for position in members(mask):
                 found[position] |= mask
-        return found, complete
-
-    @cached_property
-    def _live(self) -> int:
-        return sum(set(map(self._marks, self._space.fired)))
-
-    def _edges(self) -> Iterator[tuple[int, int, int]]:
-        """Each occurrence of a task in the search: its position, and the states around it."""
-        for source in range(len(self._space.states)):
-            for move, target in self._space.edges(source):
-                if mark := self._marks(move):
-                    yield mark.bit_length() - 1, source, target
-
-    @cached_property
-    def _order(self) -> Sequence[tuple[int, int]]:
-        """For each task, those that may precede it and those that may follow it."""
-        earlier = before(self._space, self._marks, always=False)
-        later = after(self._space, self._marks, always=False)
-        preceding, following = list(self._concurrency[0]), list(self._concurrency[0])
-        for position, source, target in self._edges():
-            preceding[position] |= earlier[source]
-            following[position] |= later[target]
-        return list(zip(preceding, following, strict=True))
-
-    @cached_property
-    def _required(self) -> tuple[Sequence[int], bool]:
-        """For each task those that it requires, and whether that is certain."""
-        if not self._space.complete:
-            return [], False
-        earlier = before(self._space, self._marks, always=True)
-        later = after(self._space, self._marks, always=True)
-        required = [EVERYTHING] * len(self.tasks)
-        for position, source, target in self._edges():
-            required[position] &= earlier[source] | later[target]
-        required = [0 if mask == EVERYTHING else mask for mask in required]
-        for position in members(doubtful(self._space, self._marks)):
-            without = avoiding(self._space, self._marks, 1 << position)
-            if not without.complete:
-                return [], False
-            for other in members(on_the_way(without, self._marks)):
-                required[other] &= ~(1 << position)
-        return required, True
+        return found
 
     def _known(self, relation: Relation, position: int) -> int:
-        if not (self._complete or relation in (Relation.MAY_PRECEDE, Relation.CONCURRENT)):
+        found, own, rounds = self._found, 1 << position, self._other_rounds[position]
+        if not (found.complete or relation in (Relation.MAY_PRECEDE, Relation.CONCURRENT)):
             return 0
-        own = 1 << position
-        preceding, following = self._order[position]
         match relation:
             case Relation.MAY_PRECEDE:
-                return following
+                return found.following[position] | rounds
             case Relation.ALWAYS_PRECEDES:
-                return following & ~preceding
+                return found.following[position] & ~(found.preceding[position] | rounds)
             case Relation.REQUIRES:
-                return self._required[0][position] & ~own
+                return found.required[position] & ~own
             case Relation.EXCLUDES:
-                return self._live & ~(preceding | following | own) if self._live & own else 0
+                together = found.preceding[position] | found.following[position] | rounds | own
+                return found.live & ~together if found.live & own else 0
             case Relation.CONCURRENT:
-                return self._concurrency[0][position] & ~own
+                return (found.concurrent[position] | rounds) & ~own

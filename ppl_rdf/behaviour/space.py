@@ -8,10 +8,8 @@ from typing import TypeVar
 from ppl_rdf.behaviour.game import Ending, Game, fire
 from ppl_rdf.behaviour.moves import Move, State
 from ppl_rdf.behaviour.reduction import Permit, Reducer
+from ppl_rdf.behaviour.verdicts import BUDGET as BUDGET
 from ppl_rdf.model.cycles import components
-
-BUDGET = 20_000
-"""How many states a search may visit, beyond one for each move of its game."""
 
 MAX_TOKENS = 4
 """A run is not followed further once it has more tokens on one place, or messages in one queue."""

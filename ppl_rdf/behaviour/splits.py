@@ -1,11 +1,24 @@
-"""Which arcs a token can take out of a step."""
+"""Which arcs a token can take out of a step, and whether it fails or repeats first."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Answer, Condition
-from ppl_rdf.model.steps import Gateway, Mode, Operation, Step, Update, Wait
+from ppl_rdf.model.steps import (
+    End,
+    Gateway,
+    Mode,
+    Operation,
+    Repetition,
+    Scope,
+    Step,
+    Task,
+    Trigger,
+    TriggerKind,
+    Update,
+    Wait,
+)
 
 MAX_OPEN_BRANCHES = 10
 """An inclusive split with more open tests than this is not tried in every combination."""
@@ -13,8 +26,13 @@ MAX_OPEN_BRANCHES = 10
 Decide = Callable[[Condition], bool | None]
 
 
-def ways_out(chart: Chart, step: Step, decide: Decide) -> Sequence[tuple[Arc, ...]]:
-    """Each set of arcs that the step can take at once. If there is none, the step fails."""
+def ways_out(
+    chart: Chart, step: Step, decide: Decide, smallest: bool = False
+) -> Sequence[tuple[Arc, ...]]:
+    """Each set of arcs that the step can take at once. If there is none, the step fails.
+
+    With `smallest`, at most one of the tests that can go either way holds in each.
+    """
     arcs = chart.exits(step)
     if not arcs or (len(arcs) == 1 and arcs[0].condition is None):
         return (tuple(arcs),)
@@ -23,7 +41,7 @@ def ways_out(chart: Chart, step: Step, decide: Decide) -> Sequence[tuple[Arc, ..
         return (tuple(arcs),)
     tests = [(arc, _holds(chart, step, arc, decide)) for arc in arcs]
     if mode is Mode.INCLUSIVE:
-        return list(_inclusive(step, tests))
+        return list(_inclusive(step, tests, smallest))
     answered = [arc for arc in arcs if arc.label and decide(Answer(step.label, arc.label))]
     return [(arc,) for arc in answered or _exclusive(tests)]
 
@@ -33,6 +51,21 @@ def update_succeeds(step: Update, decide: Decide) -> bool | None:
     if step.operation is Operation.CONTEXT and step.condition is not None:
         return decide(step.condition)
     return None if step.operation in (Operation.SET, Operation.CONTEXT) else True
+
+
+def failure_of(end: End) -> Trigger:
+    """What a failing end throws."""
+    kinds = (TriggerKind.FAILURE, TriggerKind.CANCEL, TriggerKind.ESCALATION)
+    return next((each for each in end.triggers if each.kind in kinds), None) or Trigger(kinds[0])
+
+
+def rounds(step: Task | Scope, decide: Decide) -> tuple[bool, bool, bool]:
+    """Whether a repeating step must have a first round, can have another, and can stop."""
+    repeat = step.repeat
+    repetition = repeat and repeat.repetition
+    holds = None if repeat is None or repeat.condition is None else decide(repeat.condition)
+    endless = holds and repetition in (Repetition.WHILE, Repetition.DO_WHILE)
+    return holds or repetition is Repetition.DO_WHILE, holds is not False, not endless
 
 
 def too_wide(chart: Chart, step: Step) -> bool:
@@ -74,7 +107,9 @@ def _exclusive(tests: Sequence[tuple[Arc, bool | None]]) -> Iterator[Arc]:
             yield arc
 
 
-def _inclusive(step: Step, tests: Sequence[tuple[Arc, bool | None]]) -> Iterator[tuple[Arc, ...]]:
+def _inclusive(
+    step: Step, tests: Sequence[tuple[Arc, bool | None]], smallest: bool
+) -> Iterator[tuple[Arc, ...]]:
     """BPMN 2.0, sections 13.2.1 and 13.3.3. Only a gateway chooses among arcs with no test."""
     always: list[Arc] = []
     defaults: list[Arc] = []
@@ -90,7 +125,8 @@ def _inclusive(step: Step, tests: Sequence[tuple[Arc, bool | None]]) -> Iterator
         else:
             (holding if value else open_arcs).append(arc)
     count = len(open_arcs)
-    for size in range(count + 1) if count <= MAX_OPEN_BRANCHES else (0, 1, 2, count):
+    sizes = range(count + 1) if count <= MAX_OPEN_BRANCHES else (0, 1, 2, count)
+    for size in sizes[:2] if smallest else sizes:
         for chosen in combinations(open_arcs, size):
             if taken := (*always, *((*holding, *chosen) or defaults)):
                 yield taken

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ppl_rdf.behaviour.board import Board, joins
 from ppl_rdf.behaviour.moves import NO_PLACES, PRIMITIVE, Endings, Move, Phase, Setting, State
-from ppl_rdf.behaviour.splits import update_succeeds, ways_out
+from ppl_rdf.behaviour.splits import failure_of, rounds, update_succeeds, ways_out
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.handling import catchers
 from ppl_rdf.model.steps import (
@@ -15,7 +15,6 @@ from ppl_rdf.model.steps import (
     Mode,
     OpaqueStep,
     Outcome,
-    Repetition,
     Scope,
     Start,
     Step,
@@ -199,8 +198,7 @@ class Stepper:
     def _end(self, step: End) -> Iterator[Move]:
         for way in self.ways_in(step):
             if step.outcome is Outcome.FAILURE:
-                kinds = (TriggerKind.FAILURE, TriggerKind.CANCEL, TriggerKind.ESCALATION)
-                thrown = next((t for t in step.triggers if t.kind in kinds), Trigger(kinds[0]))
+                thrown = failure_of(step)
                 yield from self._fail(step, way, thrown.name, thrown.kind)
             else:
                 move = self._move(step, Phase.PASS, way, occurs=True)
@@ -252,8 +250,8 @@ class Stepper:
         board = self.board
         active = board.active[step.id]
         if step.repeat:
-            yield from self._rounds(step)
-            first, finishes = self._round_rules(step)
+            first, again, finishes = rounds(step, self.setting.decide)
+            yield from self._rounds(step, again)
             puts: State = ((board.due if first else board.between)[step.id],)
             done: State = (board.between[step.id], active)
         else:
@@ -287,22 +285,10 @@ class Stepper:
         for name in sorted(self.setting.endings(task).failures, key=repr):
             yield from (m for m in self._fail(task, way, name, occurs=occurs) if m.fatal)
 
-    def _repeats(self, step: Task | Scope) -> bool | None:
-        condition = step.repeat.condition if step.repeat else None
-        return None if condition is None else self.setting.decide(condition)
-
-    def _round_rules(self, step: Task | Scope) -> tuple[bool, bool]:
-        """Whether a repeating step must have a first round, and whether it can stop."""
-        repetition = step.repeat and step.repeat.repetition
-        holds = self._repeats(step) is True
-        endless = holds and repetition in (Repetition.WHILE, Repetition.DO_WHILE)
-        return holds or repetition is Repetition.DO_WHILE, not endless
-
-    def _rounds(self, step: Task | Scope) -> Iterator[Move]:
+    def _rounds(self, step: Task | Scope, again: bool) -> Iterator[Move]:
         board = self.board
         between = board.between[step.id]
-        again = () if self._repeats(step) is False else (between,)
-        for place in (board.due[step.id], *again):
+        for place in (board.due[step.id], between) if again else (board.due[step.id],):
             way: Way = ((place,), ())
             if isinstance(step, Scope):
                 yield self._move(step, Phase.ROUND, way, board.in_round[step.id], *self._body(step))

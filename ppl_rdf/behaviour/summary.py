@@ -1,19 +1,25 @@
-"""What every conversion writes of a procedure's behaviour."""
+"""What every conversion writes of a procedure's behaviour.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+Most charts are settled by a walk, so the search is imported only when one is not.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.behaviour.calls import Calls, Context
-from ppl_rdf.behaviour.faults import Verdict, dead_steps, verdict
-from ppl_rdf.behaviour.flow import Marks, unavoidable
-from ppl_rdf.behaviour.game import Game, collaborations
 from ppl_rdf.behaviour.moves import Endings
-from ppl_rdf.behaviour.space import Space
-from ppl_rdf.behaviour.walking import Walk
+from ppl_rdf.behaviour.verdicts import Verdict
+from ppl_rdf.behaviour.walking import Walk, node_marks
 from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure, Source
-from ppl_rdf.model.steps import ProcedureRef, Task
+from ppl_rdf.model.steps import ProcedureRef
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.game import Game
+    from ppl_rdf.behaviour.space import Space
 
 
 class Summary(NamedTuple):
@@ -41,13 +47,15 @@ def summarise(
     calls = Calls(catalog, known={r: e for r, e in (known or {}).items() if r not in wanted})
     found = {
         context.ref: _summary(catalog.procedures[context.ref], search, calls.endings(context))
-        for context, search in calls.solve(map(Context, wanted))
+        for context, search in calls.solve(map(Context, wanted), verdicts_only=True)
         if context.ref in wanted
     }
     for game in joint_games(calls, chosen):
+        from ppl_rdf.behaviour.faults import verdict
+
         space = calls.search(game, verdict_only=True)
         together = verdict(space)
-        certain = space.complete or together is Verdict.UNSOUND
+        certain = space.complete or together == Verdict.UNSOUND
         for pool in game.procedures:
             alone = found[pool.ref]
             found[pool.ref] = alone._replace(verdict=together, exact=alone.exact and certain)
@@ -56,28 +64,24 @@ def summarise(
 
 def joint_games(calls: Calls, sources: Iterable[Source]) -> Iterator[Game]:
     """A game for each group of pools that exchange messages."""
-    for source in sources:
-        for pools in collaborations(source) if source.messages else ():
+    for source in (source for source in sources if source.messages):
+        from ppl_rdf.behaviour.game import Game, collaborations
+
+        for pools in collaborations(source):
             if len(pools) > 1:
                 setting = calls.setting(*(Context(pool.ref) for pool in pools))
                 yield Game(pools, source.messages, setting)
 
 
-def task_marks(tasks: Sequence[Task]) -> Marks:
-    """Marks each occurrence of a task with the bit of its position."""
-    positions = {id(task): position for position, task in enumerate(tasks)}
-    return lambda move: (
-        1 << positions[id(move.step)] if move.occurs and id(move.step) in positions else 0
-    )
-
-
 def _summary(procedure: Procedure, space: Space | Walk, endings: Endings) -> Summary:
     tasks = procedure.chart.tasks
     if isinstance(space, Walk):
-        passed = set(space.mandatory)
-        return Summary(
-            Verdict.SOUND, tuple(t.id for t in tasks if t.id in passed), (), True, endings
-        )
+        always = (tasks[position].id for position in members(space.unavoidable(node_marks(tasks))))
+        dead = tuple(step.id for step in space.dead)
+        return Summary(Verdict.SOUND, tuple(always), dead, True, endings)
+    from ppl_rdf.behaviour.faults import dead_steps, verdict
+    from ppl_rdf.behaviour.flow import task_marks, unavoidable
+
     mandatory, exact = unavoidable(space, task_marks(tasks))
     return Summary(
         verdict(space),

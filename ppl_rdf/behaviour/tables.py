@@ -8,7 +8,7 @@ from ppl_rdf.behaviour.evidence import WORDS, Explanation
 from ppl_rdf.behaviour.involvement import Involvement, involvements
 from ppl_rdf.behaviour.relations import Relation, Relations
 from ppl_rdf.behaviour.runs import Json, indent
-from ppl_rdf.behaviour.space import BUDGET
+from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError

@@ -1,206 +1,115 @@
-"""A shortcut for the commonest charts: those that one token walks through alone.
+"""A shortcut for the commonest charts: those whose forks are properly nested.
 
-There the steps themselves are the states, so no game is needed. That also serves for branches
-that share no step and all meet at one join: if they are flawless in turn, they are side by side.
+There no two tokens can meet, and a branch bears on another only by cancelling it. So each can be
+walked by itself, in time that grows with the chart and not with its states.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, reduce
+from operator import or_
 
-from ppl_rdf.behaviour.moves import FAILING, PRIMITIVE, Endings, Setting
-from ppl_rdf.behaviour.splits import update_succeeds, ways_out
-from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.steps import (
-    End,
-    Gateway,
-    Mode,
-    Outcome,
-    Send,
-    Start,
-    Step,
-    Task,
-    TriggerKind,
-    Update,
-    Wait,
-)
-
-_START = ""  # a step before all starts
-_SUCCESS = "\0"  # a step after all successful ends
-_ALWAYS_COME = (TriggerKind.MESSAGE, TriggerKind.TIMER, TriggerKind.LINK)
-_BY_TEST = {True: PRIMITIVE, None: FAILING._replace(succeeds=True), False: FAILING}
+from ppl_rdf.behaviour.moves import EVERYTHING, Endings, Setting
+from ppl_rdf.behaviour.nesting import Nest
+from ppl_rdf.behaviour.regions import Node, TangleError, reachable
+from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.steps import Step, Task
 
 
-class Walk(NamedTuple):
-    endings: Endings
-    flawless: bool  # sound, with no dead step, and nothing is approximated
-    mandatory: Sequence[str]  # the ids of the steps of every successful run
+class Walk:
+    """What tokens can do in a nest. `live` numbers the nodes that they reach, causes first."""
+
+    def __init__(self, nest: Nest) -> None:
+        self.nest = nest
+        self.live = live = _live(nest.top.start)
+        failures = frozenset(name for node, name in nest.failures if node in live)
+        self.endings = Endings(nest.top.end in live, failures, nest.exact)
+
+    @cached_property
+    def sound(self) -> bool:
+        """Whether every token can still come to a proper end, and nothing is approximated.
+
+        If not, the chart may yet be sound: a stuck token may always be cancelled.
+        """
+        nest, live = self.nest, self.live
+        if not nest.exact or any(map(_set_aside, nest.chart.steps)):
+            return False
+        earlier: defaultdict[Node, list[Node]] = defaultdict(list)
+        for node in live:
+            for target in node.onward:
+                if target not in live and target not in earlier:
+                    # To wait for a branch that never comes is to wait for it to cancel the rest.
+                    for branch in target.awaits:
+                        earlier[branch.start] += [] if branch.end in live else [target]
+                earlier[target].append(node)
+        ends = [nest.top.end, *(node for node, _ in nest.failures)]
+        return reachable(ends, earlier.__getitem__).issuperset(live)
+
+    @cached_property
+    def dead(self) -> Sequence[Step]:
+        """The steps of the source that occur in no run."""
+        occurring = {node.step.id for node in self.live if node.step}
+        dead = [step for step in self.nest.chart.steps if step.id not in occurring]
+        if not dead:
+            return dead
+        from ppl_rdf.behaviour.runs import written
+
+        return list(filter(written, dead))
+
+    def passed(self, marks: Callable[[Node], int]) -> Mapping[Node, int]:
+        """For each live node, the marks that every run has which comes that far."""
+        live = self.live
+        found = dict.fromkeys(live, EVERYTHING)
+        found[self.nest.top.start] = 0
+        changed = True
+        while changed:
+            changed = False
+            for node, number in live.items():
+                if node.awaits:
+                    found[node] = reduce(or_, (found[branch.end] for branch in node.awaits))
+                value = found[node]
+                for target in node.onward:
+                    if not target.awaits:
+                        old = found[target]
+                        found[target] = new = old & (value | marks(target))
+                        changed = changed or (live[target] <= number and new != old)
+        return found
+
+    def unavoidable(self, marks: Callable[[Node], int]) -> int:
+        """The marks on every successful run. That holds of nothing if no run succeeds."""
+        return self.passed(marks)[self.nest.top.end] if self.endings.succeeds else 0
 
 
 def walk(chart: Chart, setting: Setting) -> Walk | None:
-    """What one token can do in a chart, or None if it takes the token game to tell."""
-    entries = chart.entries()
-    if chart.handlers or not entries or not (len(entries) == 1 or isinstance(entries[0], Start)):
-        return None
-    walker = _Walker(chart, setting)
+    """What tokens can do in a chart, or None if it takes the token game to tell."""
     try:
-        walker.explore(entries)
-    except _TangleError:
+        return Walk(Nest(chart, setting))
+    except TangleError:
         return None
-    successors = walker.successors
-    toward = _toward(successors, [_SUCCESS])
-    can_stop = _toward(successors, [_SUCCESS, *walker.failing]) if walker.failing else toward
-    covered = len(walker.branch_of) == len(chart.steps) and len(can_stop) == len(successors)
-    if walker.forked and not covered:
-        return None
-    exact = all(each.exact for each in walker.special)
-    failures = frozenset().union(*(each.failures for each in walker.special))
-    endings = Endings(_START in toward, failures, exact)
-    flawless = covered and exact and not any(step.inexact for step in chart.steps)
-    return Walk(endings, flawless, _unavoidable(successors, toward) if endings.succeeds else ())
 
 
-class _TangleError(Exception):
-    """The chart is not one that a single token can walk."""
+def node_marks(tasks: Sequence[Task]) -> Callable[[Node], int]:
+    """Marks each occurrence of a task with the bit of its position."""
+    bits = {id(task): 1 << position for position, task in enumerate(tasks)}
+    return lambda node: bits.get(id(node.step), 0)
 
 
-class _Branch(NamedTuple):
-    fork: str
-    mode: Mode
-    arcs: Sequence[Arc]  # all of the fork's
-    number: int
-    outer: "_Branch | None"
+def _live(start: Node) -> dict[Node, int]:
+    live = {start: 0}
+    pending = [start]
+    arrived: dict[Node, int] = {}
+    for node in pending:
+        for target in node.onward:
+            if target.awaits:
+                arrived[target] = arrived.get(target, 0) + 1
+                if arrived[target] < len(target.awaits):
+                    continue
+            if target not in live:
+                live[target] = len(pending)
+                pending.append(target)
+    return live
 
 
-class _Walker:
-    """Finds each step's successors, with the branches of each fork put one after another."""
-
-    def __init__(self, chart: Chart, setting: Setting) -> None:
-        self.chart = chart
-        self.setting = setting
-        self.successors: dict[str, Sequence[str]] = {_SUCCESS: ()}
-        self.branch_of: dict[str, _Branch | None] = {}
-        self.failing: list[str] = []
-        self.special: list[Endings] = []
-        self.forked: dict[str, str] = {}  # for each fork, its join once that is known
-        self._closed: set[tuple[str, int]] = set()
-        self._pending: list[Step] = []
-
-    def explore(self, entries: Sequence[Step]) -> None:
-        self.successors[_START] = [self._enter(step, None) for step in entries]
-        chart, decide = self.chart, self.setting.decide
-        for step in self._pending:
-            own = _endings(step, self.setting)
-            if own is None:
-                raise _TangleError
-            ways = ways_out(chart, step, decide) if own.succeeds else ()
-            if own.succeeds and not ways:
-                own = own._replace(failures=own.failures | FAILING.failures)
-            if own is not PRIMITIVE:
-                self.special.append(own)
-                self.failing += [step.id] if own.failures else []
-            branch = self.branch_of[step.id]
-            self.successors[step.id] = self._leave(step, ways, branch)
-
-    def _leave(
-        self, step: Step, ways: Sequence[tuple[Arc, ...]], branch: _Branch | None
-    ) -> Sequence[str]:
-        if all(len(way) == 1 for way in ways):
-            return [self._follow(way[0], branch) for way in ways]
-        mode, arcs = self.chart.split(step), self.chart.exits(step)
-        if not arcs and branch is None:
-            return (_SUCCESS,)
-        self.forked[step.id] = ""
-        if arcs and mode is Mode.PARALLEL:
-            return (self._follow(arcs[0], _Branch(step.id, mode, arcs, 0, branch)),)
-        if not arcs or sum(len(way) == 1 for way in ways) < len(arcs):
-            raise _TangleError
-        # Each inclusive branch can be taken alone, and taking several shows nothing new.
-        inner = (_Branch(step.id, mode, arcs, number, branch) for number in range(len(arcs)))
-        return list(map(self._follow, arcs, inner))
-
-    def _follow(self, arc: Arc, branch: _Branch | None) -> str:
-        """Where an arc leads. One into a parallel join leads to the next branch, if any."""
-        while True:
-            target = self.chart.by_id[arc.target]
-            inputs = len(self.chart.incoming[arc.target])
-            if inputs < 2 or not isinstance(target, Gateway) or target.mode is Mode.EXCLUSIVE:
-                return self._enter(target, branch)
-            if branch is None or inputs != len(branch.arcs) or target.mode is not branch.mode:
-                raise _TangleError
-            fork, mode, arcs, number, outer = branch
-            if (fork, number) in self._closed or self.forked[fork] not in ("", target.id):
-                raise _TangleError
-            self._closed.add((fork, number))
-            self.forked[fork] = target.id
-            if mode is Mode.INCLUSIVE or number + 1 == len(arcs):
-                return self._enter(target, outer)
-            arc, branch = arcs[number + 1], branch._replace(number=number + 1)
-
-    def _enter(self, step: Step, branch: _Branch | None) -> str:
-        if step.id not in self.branch_of:
-            self.branch_of[step.id] = branch
-            self._pending.append(step)
-        elif self.branch_of[step.id] is not branch:
-            raise _TangleError
-        return step.id
-
-
-def _endings(step: Step, setting: Setting) -> Endings | None:
-    """How a step can end, or None if it does more than pass tokens on or fail."""
-    match step:
-        case Task():
-            return None if step.repeat else setting.endings(step)
-        case Gateway():
-            return None if step.mode is Mode.DEFERRED else PRIMITIVE
-        case End() if step.outcome is Outcome.FAILURE:
-            return None if step.triggers else FAILING
-        case Start() | End() | Send():
-            plain = all(trigger.kind is not TriggerKind.COMPENSATION for trigger in step.triggers)
-            return PRIMITIVE if plain else None
-        case Update():
-            return _BY_TEST[update_succeeds(step, setting.decide)]
-        case Wait():
-            comes = (
-                t.kind in _ALWAYS_COME or (t.condition and setting.decide(t.condition) is not False)
-                for t in step.triggers
-            )
-            return PRIMITIVE if any(comes) else None
-        case _:
-            return None
-
-
-def _toward(successors: Mapping[str, Sequence[str]], goals: Iterable[str]) -> Mapping[str, str]:
-    """For each step that leads to a goal, the next step on the way."""
-    predecessors: dict[str, list[str]] = {step: [] for step in successors}
-    for step, targets in successors.items():
-        for target in targets:
-            predecessors[target].append(step)
-    toward = {goal: goal for goal in goals}
-    pending = list(toward)
-    for step in pending:
-        for earlier in predecessors[step]:
-            if earlier not in toward:
-                toward[earlier] = step
-                pending.append(earlier)
-    return toward
-
-
-def _unavoidable(successors: Mapping[str, Sequence[str]], toward: Mapping[str, str]) -> list[str]:
-    """Those steps of one successful path that no detour jumps over."""
-    path = [_START]
-    while path[-1] != _SUCCESS:
-        path.append(toward[path[-1]])
-    rank = {step: index for index, step in enumerate(path)}
-    found, furthest = [], 0
-    for index, step in enumerate(path[:-1]):
-        if index and index >= furthest:
-            found.append(step)
-        detour = [step]
-        for each in detour:
-            for target in successors[each]:
-                if target in rank:
-                    furthest = max(furthest, rank[target])
-                else:
-                    rank[target] = 0
-                    detour.append(target)
-    return found
+def _set_aside(step: Step) -> bool:
+    """Whether the token rules only approximate a step, or do not run it."""
+    return bool(step.inexact or getattr(step, "compensates", False))

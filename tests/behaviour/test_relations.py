@@ -107,7 +107,7 @@ def test_many_branches(tmp_path):
 
 
 def test_a_spent_budget_leaves_answers_open(tmp_path):
-    found = bpmn(tmp_path, process(branches(8, "or"))).relations(budget=10)["p"]
+    found = bpmn(tmp_path, process(f"{branches(8, 'or')}; or1 end9")).relations(budget=10)["p"]
     assert not found.exact and found.holds("a1", Relation.EXCLUDES, "b2") is None
     assert {found.occurs(task) for task in found.tasks} <= {"unknown", "sometimes"}
     assert not any(found.related(task, Relation.REQUIRES) for task in found.tasks)

@@ -1,0 +1,290 @@
+"""Taking a chart apart into regions, by the same rules as the token game's moves."""
+
+from collections.abc import Iterable, Sequence
+
+from ppl_rdf.behaviour.moves import PRIMITIVE, Endings, Setting
+from ppl_rdf.behaviour.regions import Fork, Node, Region, TangleError, reachable
+from ppl_rdf.behaviour.splits import failure_of, rounds, update_succeeds, ways_out
+from ppl_rdf.model.charts import Arc, Chart
+from ppl_rdf.model.handling import catchers
+from ppl_rdf.model.steps import (
+    End,
+    Gateway,
+    Handler,
+    Mode,
+    OpaqueStep,
+    Outcome,
+    Scope,
+    Start,
+    Step,
+    Task,
+    Trigger,
+    TriggerKind,
+    Update,
+    Wait,
+)
+
+_ALWAYS_COME = (TriggerKind.MESSAGE, TriggerKind.TIMER, TriggerKind.LINK)
+_JOINING = (Mode.PARALLEL, Mode.INCLUSIVE)
+
+
+class Nest:
+    """The regions of a chart, all inside `top`. Raises `TangleError` if it has no such form.
+
+    Arcs that are never taken are followed too, but not linked, since joins still count them.
+    """
+
+    def __init__(self, chart: Chart, setting: Setting) -> None:
+        self.chart = chart
+        self.setting = setting
+        self.top = Region()
+        self.failures: list[tuple[Node, str | None]] = []  # where the run can fail, and with what
+        self.exact = True  # whether it is known exactly how each call can end
+        self.shares_ends = False  # whether tokens of two branches can come to the same end
+        self._scopes = {"": self.top}
+        self._nodes: dict[str, Node] = {}
+        self._pending: list[tuple[Step, Node]] = []
+        self._firsts: dict[Fork, Sequence[Step]] = {}
+        if "" in chart.handlers:
+            raise TangleError
+        self._open("", self.top.start, self.top)
+        for step, node in self._pending:
+            self._trace(step, node)
+        for fork in self._firsts:
+            self._check(fork)
+
+    def _trace(self, step: Step, node: Node) -> None:
+        passes = True
+        match step:
+            case Task() | Scope():
+                self._activity(step, node)
+                return
+            case End():
+                self._end(step, node)
+                passes = False
+            case Start() | Handler() if self.chart.incoming[step.id]:
+                raise TangleError
+            case Update():
+                holds = update_succeeds(step, self.setting.decide)
+                if holds is not True:
+                    self._fail(step, node, "")
+                passes = holds is not False
+            case Wait() if step.triggers and not self._comes(step.triggers):
+                raise TangleError
+            case OpaqueStep():
+                raise TangleError
+        self._leave(step, node, node.region, passes)
+
+    def _comes(self, triggers: Iterable[Trigger]) -> bool:
+        """Whether one of the triggers can come at any time. If not, none comes but a failure."""
+        tangled = False
+        for trigger in triggers:
+            test = trigger.condition
+            if trigger.kind is TriggerKind.CONDITION:
+                if test is None or self.setting.decide(test) is not False:
+                    return True
+            elif trigger.kind in _ALWAYS_COME:
+                return True
+            tangled = tangled or trigger.kind not in (TriggerKind.CONDITION, TriggerKind.FAILURE)
+        if tangled:
+            raise TangleError
+        return False
+
+    def _end(self, step: End, node: Node) -> None:
+        if step.outcome is Outcome.FAILURE:
+            thrown = failure_of(step)
+            self._fail(step, node, thrown.name, thrown.kind)
+        elif step.outcome is Outcome.TERMINATE:
+            node.region.throw(node, self._scopes[step.scope].end)
+        else:
+            self._finish(node, node.region)
+
+    def _activity(self, step: Task | Scope, node: Node) -> None:
+        endings = self.setting.endings(step) if isinstance(step, Task) else PRIMITIVE
+        ends = endings.succeeds or endings.failures
+        if isinstance(step, Task) and ends and not (step.repeat or step.id in self.chart.handlers):
+            if endings is not PRIMITIVE or self.chart.handlers:
+                self._work(step, node, endings)
+            self._leave(step, node, node.region, endings.succeeds)
+        else:
+            self._lasting(step, node, endings)
+
+    def _lasting(self, step: Task | Scope, node: Node, endings: Endings) -> None:
+        outer, inside = self._begin(step, node)
+        work, done, finishes = inside.start, inside.end, endings.succeeds
+        if step.repeat:
+            first, again, finishes = rounds(step, self.setting.decide)
+            work, done = Node(inside), Node(inside)
+            inside.start.then(work if first else done)
+            inside.end.then(done)
+            done.onward += [work] if again else []
+        if isinstance(step, Scope):
+            self._scopes[step.id] = inside
+            self._open(step.id, work, inside)
+        else:
+            if step.repeat:  # it is each round that counts as an occurrence
+                node.step, work.step, inside.end.finished = None, step, step
+            self._work(step, work, endings)
+            if endings.succeeds or not endings.failures:
+                work.then(inside.end if endings.succeeds else Node(inside))
+        self._leave(step, done, outer, finishes)
+
+    def _begin(self, step: Task | Scope, node: Node) -> tuple[Region, Region]:
+        """The region in which a lasting step goes on, and the one inside it.
+
+        A handler that does not interrupt is a branch beside the step, which need not be taken.
+        """
+        handlers = self.chart.handlers.get(step.id, ())
+        if any(isinstance(handler, Start) for handler in handlers):
+            raise TangleError
+        free = {handler.id for handler in handlers if self._comes(handler.triggers)}
+        beside = [h for h in handlers if h.id in free and not h.interrupting]
+        outer = node.region
+        if beside:
+            ways = [(0,), *((0, number + 1) for number in range(len(beside)))]
+            fork = Fork(node, outer, len(ways), ways)
+            self._firsts[fork] = ()  # no join fits: it would not wait for the step itself
+            outer, *others = fork.branches
+            node = outer.start
+            for handler, branch in zip(beside, others, strict=True):
+                branch.start.then(self._enter(handler, branch))
+        inside = Region(outer)
+        for handler in handlers:
+            if handler.id not in self._nodes:
+                firing = self._enter(handler, outer)
+                inside.interruptions += [firing] if handler.id in free else []
+        node.then(inside.start).onward += inside.interruptions
+        return outer, inside
+
+    def _work(self, task: Task, node: Node, endings: Endings) -> None:
+        """Adds the ways in which a task can fail."""
+        self.exact = self.exact and endings.exact
+        for handler in catchers(self.chart, task, TriggerKind.FAILURE).handlers:
+            node.region.throw(node, self._nodes[handler.id])
+        for name in endings.failures:
+            if catchers(self.chart, task, TriggerKind.FAILURE, name).escapes:
+                self.failures.append((node, name))
+
+    def _fail(
+        self, step: Step, node: Node, name: str, kind: TriggerKind = TriggerKind.FAILURE
+    ) -> None:
+        found = catchers(self.chart, step, kind, name)
+        for handler in found.handlers:
+            node.region.throw(node, self._nodes[handler.id])
+        if found.escapes:
+            self.failures.append((node, name))
+
+    def _open(self, scope: str, node: Node, region: Region) -> None:
+        entries = self.chart.entries(scope)
+        if not entries:
+            node.then(region.end)
+        elif len(entries) == 1 or isinstance(entries[0], Start):
+            node.onward += [self._enter(step, region) for step in entries]
+        else:
+            self._branch(Fork(node, region, len(entries), [range(len(entries))]), entries)
+
+    def _leave(self, step: Step, node: Node, region: Region, passes: bool) -> None:
+        chart = self.chart
+        arcs = chart.outgoing[step.id]
+        ways = ways_out(chart, step, self.setting.decide, smallest=True) if passes else ()
+        if not ways:
+            if passes and getattr(step, "mode", None) is Mode.DEFERRED:
+                raise TangleError
+            if passes:
+                self._fail(step, node, "")
+            node = Node(region)  # which nothing leads to
+        elif isinstance(step, Task) and not step.repeat:
+            node = node.then(Node(region)) if chart.handlers else node
+            node.finished = step
+        if not arcs:
+            if not isinstance(step, End):
+                self._finish(node, region)
+        elif len(arcs) == 1:
+            node.onward.append(self._enter(chart.by_id[arcs[0].target], region))
+        else:
+            self._split(step, node, region, ways)
+
+    def _split(self, step: Step, node: Node, region: Region, ways: Sequence[Sequence[Arc]]) -> None:
+        arcs, mode = self.chart.outgoing[step.id], self.chart.split(step)
+        numbers = {id(arc): number for number, arc in enumerate(arcs)}
+        taken = [[numbers[id(arc)] for arc in way] for way in ways]
+        targets = [self.chart.by_id[arc.target] for arc in arcs]
+        defaults = [n for n, arc in enumerate(arcs) if arc.otherwise and mode is Mode.INCLUSIVE]
+        either_or = len(arcs) == 2 and len(defaults) == 1 and all(len(way) == 1 for way in ways)
+        if mode in _JOINING and (isinstance(step, Gateway) or not either_or):
+            self._branch(Fork(node, region, len(arcs), taken, defaults), targets)
+        else:
+            entered = [self._enter(target, region) for target in targets]
+            node.onward += [entered[number] for (number,) in taken]
+
+    def _branch(self, fork: Fork, firsts: Sequence[Step]) -> None:
+        self._firsts[fork] = firsts
+        for step, branch in zip(firsts, fork.branches, strict=True):
+            branch.start.then(self._enter(step, branch))
+
+    def _finish(self, node: Node, region: Region) -> None:
+        """Lets a token end. Its scope then waits for all other branches, as a join would."""
+        node.then(region.end)
+        while region.fork and not region.fork.loose:
+            region.fork.loose = True
+            node, region = region.fork.over, region.fork.outer
+            node.then(region.end)
+
+    def _enter(self, step: Step, region: Region) -> Node:
+        """Where a token lands that comes to a step."""
+        joining = isinstance(step, Gateway) and step.mode in _JOINING
+        if joining and len(self.chart.incoming[step.id]) > 1:
+            return self._arrive(step, region)
+        node = self._nodes.get(step.id)
+        if node is None or node.region is not region:
+            if node and not isinstance(step, End):
+                raise TangleError
+            if node and isinstance(step, End) and step.outcome is Outcome.SUCCESS:
+                self.shares_ends = True
+            node = self._nodes[step.id] = Node(region, step)
+            self._pending.append((step, node))
+        return node
+
+    def _arrive(self, join: Step, branch: Region) -> Node:
+        fork = branch.fork
+        if fork is None or (fork.join is not None and fork.join is not join):
+            raise TangleError
+        if fork.join is None:
+            fork.join = join
+            if join.id in self._nodes:
+                raise TangleError
+            node = self._nodes[join.id] = fork.over.then(Node(fork.outer, join))
+            self._pending.append((join, node))
+        fork.arrivals.append(branch)
+        return branch.end
+
+    def _check(self, fork: Fork) -> None:
+        """Makes sure that a join waits for just the branches that were taken."""
+        join = fork.join
+        if join is None:
+            return
+        if fork.loose or len(fork.arrivals) != len(self.chart.incoming[join.id]):
+            raise TangleError
+        if self.chart.split(join) is Mode.INCLUSIVE:
+            fits = _all_lead_to(self.chart, self._firsts[fork], join)
+        else:
+            fits = fork.whole and len(fork.arrivals) == len(set(fork.arrivals)) == len(
+                fork.branches
+            )
+        if not fits:
+            raise TangleError
+
+
+def _all_lead_to(chart: Chart, firsts: Sequence[Step], join: Step) -> bool:
+    """Whether arcs lead to a join from all that follows some steps: it waits for no other token."""
+    earlier: dict[str, list[str]] = {}
+
+    def later(source: str) -> list[str]:
+        targets = [arc.target for arc in chart.exits(chart[source])] if source != join.id else []
+        targets += [handler.id for handler in chart.handlers.get(source, ())]
+        for target in targets:
+            earlier.setdefault(target, []).append(source)
+        return targets
+
+    inside = reachable((step.id for step in firsts), later)
+    return inside == reachable([join.id], lambda step: earlier.get(step, ()))
