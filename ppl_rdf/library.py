@@ -8,6 +8,7 @@ from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
+from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.languages.files import File, find_files
 from ppl_rdf.languages.loading import Loaded, Parsed, Reading, assemble, parse_data, parse_files
 from ppl_rdf.languages.project import Project, settle
@@ -106,12 +107,6 @@ def read_library(
 def _names(paths: Paths) -> list[str]:
     several = [paths] if isinstance(paths, str | os.PathLike) else paths
     return [os.fspath(path) for path in several]
-
-
-def _states(budget: int | None) -> int:
-    from ppl_rdf.behaviour.space import BUDGET
-
-    return BUDGET if budget is None else budget
 
 
 class Library:
@@ -352,14 +347,14 @@ class Library:
     # Behaviour
 
     @collecting_seldom()
-    def check(self, *procedures: str, budget: int | None = None) -> CheckReport:
+    def check(self, *procedures: str, budget: int = BUDGET) -> CheckReport:
         """Deadlocks and other faults, with witnesses, in the named procedures or in all."""
         from ppl_rdf.behaviour import soundness
 
-        return soundness.check(self.catalog, self._named(procedures), _states(budget))
+        return soundness.check(self.catalog, self._named(procedures), budget)
 
     def check_rules(
-        self, files: Paths | None = None, *procedures: str, budget: int | None = None
+        self, files: Paths | None = None, *procedures: str, budget: int = BUDGET
     ) -> RulesReport:
         """The verdict on each rule in these files, by default the project's, with witnesses."""
         from ppl_rdf.languages.rules import check_rules
@@ -368,7 +363,7 @@ class Library:
         return check_rules(self.catalog, names, self.knowledge, self._named(procedures), budget)
 
     def relations(
-        self, *procedures: str, assume: str | Iterable[str] = (), budget: int | None = None
+        self, *procedures: str, assume: str | Iterable[str] = (), budget: int = BUDGET
     ) -> RelationsReport:
         """What may, must and cannot happen in the named procedures or in all."""
         from ppl_rdf.behaviour import tables
@@ -376,7 +371,7 @@ class Library:
 
         assumptions = parse_assumptions(assume, self.catalog)
         chosen = self._named(procedures)
-        return tables.relations(self.catalog, chosen, assumptions, _states(budget))
+        return tables.relations(self.catalog, chosen, assumptions, budget)
 
     def _named(self, names: Iterable[str]) -> list[Procedure] | None:
         return [self.catalog.find(name) for name in names] or None

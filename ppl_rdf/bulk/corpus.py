@@ -6,9 +6,8 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ppl_rdf.behaviour.faults import Verdict
 from ppl_rdf.behaviour.soundness import tally
-from ppl_rdf.behaviour.space import BUDGET
+from ppl_rdf.behaviour.verdicts import BUDGET, Verdict
 from ppl_rdf.bulk.jobs import check, convert, validate
 from ppl_rdf.bulk.ledger import Ledger, Stage, unpack
 from ppl_rdf.bulk.pipeline import Pipeline

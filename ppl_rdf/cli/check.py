@@ -4,7 +4,7 @@ import argparse
 import json
 from typing import Protocol
 
-from ppl_rdf.behaviour.space import BUDGET
+from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.cli import options
 
 
