@@ -1,6 +1,7 @@
 """The classes of a user's ontology: what each is called, and what it is a kind of."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -15,6 +16,8 @@ from ppl_rdf.model.names import fold
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 LABELS = (f"{RDFS}label", f"{SKOS}prefLabel", f"{SKOS}altLabel")
 
+_PLAIN = str.maketrans("‘’“”„–—", '\'\'"""--')
+
 
 def local_name(iri: str) -> str:
     return re.split("[#/:]", iri.rstrip("/#"))[-1]
@@ -25,9 +28,14 @@ def spaced(name: str) -> str:
     return fold(re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_-]", " ", name))
 
 
+def typed(name: str) -> str:
+    """A name in lower case, and without the curly quotes and dashes that editors put in."""
+    return fold(name if name.isascii() else unicodedata.normalize("NFKC", name).translate(_PLAIN))
+
+
 def letters(name: str) -> str:
     """What is left of a name however its words are joined, so that `BANKTRANSFER` fits too."""
-    return fold(re.sub(r"[\s_-]", "", name))
+    return re.sub("[ _-]", "", typed(name))
 
 
 class Taxonomy:

@@ -5,7 +5,7 @@ import pytest
 
 import ppl_rdf
 from tests.command import MODELS, PURCHASE, ppl
-from tests.external import module, program
+from tests.external import ROOT, module, program
 
 EX = "https://company.example/ns#"
 ONTOLOGY = f"""@prefix ex: <{EX}> . @prefix ppl: <https://w3id.org/ppl-rdf/ontology#> .
@@ -259,3 +259,11 @@ def test_an_agent_can_be_an_individual_with_no_ontology(tmp_path):
     (tmp_path / "map.tsv").write_text(f"{HEADER}Approver\tlane\towl:sameAs\t{EX}kim\n")
     library = ppl_rdf.load(MODELS / "invoice.bpmn", map=tmp_path / "map.tsv")
     assert library.query(f'ASK {{ [ owl:sameAs <{EX}kim> ; rdfs:label "Approver" ] }}')
+
+
+def test_curly_quotes_name_the_same_task(tmp_path):
+    refunds = ROOT / "examples" / "compliance" / "models" / "refunds.bpmn"
+    row = f"Credit Customer’s Card\t\t\t{EX}Payment\n"
+    (tmp_path / "map.tsv").write_text(HEADER + row, encoding="utf-8")
+    library = ppl_rdf.load(refunds, map=tmp_path / "map.tsv")
+    assert of_kind(library, "Payment") == ["Credit Customer's Card"]

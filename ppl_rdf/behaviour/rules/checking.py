@@ -143,6 +143,10 @@ class _Checker:
         witness = lines(self.catalog, trail, case.awaited.__contains__)
         inexact = (line.step.step for line in witness if line.step.step.inexact)
         notes = [*finding.notes, *dict.fromkeys(f"{step}: {step.inexact}" for step in inexact)]
+        contexts = map(Context, dict.fromkeys(line.step.procedure.ref for line in witness))
+        made = (call for context in contexts for call in self.calls.of(context).values())
+        if not all(self.calls.endings(call).exact for call in made):
+            notes.append("how a call can end is not known exactly, so this run may be impossible")
         step = None
         if trail.culprit:
             procedure = self.catalog.procedures[trail.culprit.procedure]

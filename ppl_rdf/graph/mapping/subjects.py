@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ppl_rdf.graph.declared import DECLARED_SPACES
 from ppl_rdf.graph.mapping.sssom import Category, Row
+from ppl_rdf.graph.taxonomy import typed
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.identity import Space, name_iri
 from ppl_rdf.model.names import Name, fold
@@ -61,7 +62,7 @@ class Subjects:
         for task in procedure.chart.tasks:
             if task.label:
                 yield (action := self._shared(path, Space.EVENT_TYPE, task.event_type))
-                self._by_label[fold(task.label)][action] = None
+                self._by_label[typed(task.label)][action] = None
             yield from (self._shared(path, Space.AGENT, agent) for agent in procedure.agents(task))
             step = Subject(Category.ID, task.source_id, iri(procedure, task), ref, task.id)
             for name in filter(None, (task.source_id, step.iri, f"{'/'.join(ref)}#{task.id}")):
@@ -77,7 +78,7 @@ class Subjects:
 
     def _note(self, subject: Subject, uses: int) -> None:
         self.uses[subject] += uses
-        self._by_label[fold(subject.label)][subject] = None
+        self._by_label[typed(subject.label)][subject] = None
         self._by_id[subject.iri][subject] = None
 
     def named_by(self, row: Row) -> list[Subject]:
@@ -89,6 +90,6 @@ class Subjects:
             return found
         if row.subject_id and row.subject_label:
             return []  # the label only describes the one thing that the id names
-        labelled = self._by_label.get(fold(row.subject), {})
+        labelled = self._by_label.get(typed(row.subject), {})
         found = [s for s in labelled if not row.category or s.category in wanted]
         return [s for s in found if s.category is not Category.PROCEDURE] or found

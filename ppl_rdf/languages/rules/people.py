@@ -1,18 +1,19 @@
 """The agent of each task, and which names a map and an ontology make one agent."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 
 from ppl_rdf.behaviour.rules.agents import Agent
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.graph.taxonomy import Taxonomy
+from ppl_rdf.languages.rules.origins import Origin, Slot, given, origins
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.identity import Space, name_iri
 from ppl_rdf.model.names import Name, shared_by_label
 from ppl_rdf.model.sources import Declares, Procedure
 from ppl_rdf.model.steps import ProcedureRef, Task
-from ppl_rdf.model.terms import Constant, Symbol, Term, Variable, term_text
+from ppl_rdf.model.terms import Term, term_text
 
 AGENT_ROLE = "agent"
 
@@ -20,8 +21,10 @@ AGENT_ROLE = "agent"
 class People:
     """Agents are named by IRI here. `labels` has every one that some task has met so far."""
 
-    def __init__(self, catalog: Catalog, taxonomy: Taxonomy) -> None:
-        self._catalog, self._taxonomy = catalog, taxonomy
+    def __init__(
+        self, catalog: Catalog, taxonomy: Taxonomy, entries: Callable[[], Iterable[ProcedureRef]]
+    ) -> None:
+        self._catalog, self._taxonomy, self._entries = catalog, taxonomy, entries
         self.labels: dict[str, str] = {}
         self.agent = cache(self._agent)
 
@@ -32,9 +35,12 @@ class People:
         assert isinstance(task, Task)
         around = [name for name in (task.lane, procedure.pool) if name]
         fillers = [each.value for each in task.arguments if each.role.lower() == AGENT_ROLE]
-        if fillers and not task.performers and not all(map(_constant, fillers)):
-            return self._held(procedure, fillers)
-        named = task.performers or [shared_by_label(_constant(t)) for t in fillers] or around[:1]
+        held = [] if task.performers else [self._origin(procedure, term) for term in fillers]
+        names = [shared_by_label(each) for each in held if isinstance(each, str)]
+        if len(names) < len(held):
+            one = frozenset(map(repr, held) if held[0] and not held[1:] else ())
+            return Agent(one, unnamed=True, label=" or ".join(map(term_text, fillers)))
+        named = task.performers or names or around[:1]
         iris = [self._iri(procedure.source, name) for name in named]
         outer = [self._iri(procedure.source, name) for name in around]
         for iri in outer:
@@ -47,17 +53,9 @@ class People:
             label=" or ".join(map(str, named)),
         )
 
-    def _held(self, procedure: Procedure, fillers: list[Term]) -> Agent:
-        """A variable is one agent only where a run cannot bind it twice."""
-        label = " or ".join(map(term_text, fillers))
-        match fillers:
-            case [Variable(name)] if procedure.ref not in self._called and not any(
-                name in step.fresh for step in procedure.chart.steps
-            ):
-                identity = f"{self._catalog.iri(procedure)} ${name}"
-                return Agent(frozenset({identity}), unnamed=True, label=label)
-            case _:
-                return Agent(label=label)
+    def _origin(self, procedure: Procedure, term: Term) -> Origin:
+        origin = given(procedure, term)
+        return self._origins.get(origin) if isinstance(origin, Slot) else origin
 
     def _iri(self, path: str, name: Name) -> str:
         iri = name_iri(self._catalog.base_of(path), Space.AGENT, name)
@@ -82,18 +80,5 @@ class People:
         return found
 
     @cached_property
-    def _called(self) -> set[ProcedureRef]:
-        tasks = (
-            t for procedure in self._catalog.procedures.values() for t in procedure.chart.tasks
-        )
-        calls = {task.callee or (task.goal, task.event_type): task for task in tasks}
-        return {callee.ref for task in calls.values() for callee in self._catalog.callees(task)}
-
-
-def _constant(term: Term) -> str:
-    """The name that a term is, or "" if it must be evaluated."""
-    match term:
-        case Symbol(name) | Constant(str(name)):
-            return name
-        case _:
-            return ""
+    def _origins(self) -> Mapping[Slot, Origin]:
+        return origins(self._catalog, set(self._entries()))

@@ -10,13 +10,12 @@ from ppl_rdf.behaviour.calls import Calls
 from ppl_rdf.behaviour.rules.agents import Agent
 from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef
 from ppl_rdf.behaviour.rules.starts import entry_points
-from ppl_rdf.graph.taxonomy import Taxonomy, letters, local_name, parse_taxonomy
+from ppl_rdf.graph.taxonomy import Taxonomy, letters, local_name, parse_taxonomy, typed
 from ppl_rdf.languages.assumptions import parse_assumptions
 from ppl_rdf.languages.rules.people import People
 from ppl_rdf.languages.rules.reading import Selector, Statement, Word
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
 from ppl_rdf.model.identity import Space, name_iri
-from ppl_rdf.model.names import fold
 from ppl_rdf.model.steps import ProcedureRef, Task
 
 _Index = Mapping[str, Sequence[TaskRef]]
@@ -32,7 +31,7 @@ class Resolver:
         self._ontology, self._prefixes = ontology, prefixes
         self._mapped = parse_taxonomy(*(source.triples for source in self._catalog.sources))
         self._known = ontology if ontology.things else self._mapped
-        self.people = People(self._catalog, self._mapped)
+        self.people = People(self._catalog, self._mapped, lambda: self._entry_points)
         self._tasks = {
             TaskRef(ref, task.id): task
             for ref, procedure in self._catalog.procedures.items()
@@ -72,11 +71,11 @@ class Resolver:
         return entry_points(self._calls, self._catalog.procedures)
 
     def _named(self, word: Word) -> list[ProcedureRef]:
-        name = fold(word.text)
+        name = typed(word.text)
         return [
             ref
             for ref, each in self._catalog.procedures.items()
-            if name in map(fold, (each.name, each.id, "/".join(ref), self._catalog.iri(each)))
+            if name in map(typed, (each.name, each.id, "/".join(ref), self._catalog.iri(each)))
         ]
 
     def _filed(self, word: Word) -> list[ProcedureRef]:
@@ -87,7 +86,7 @@ class Resolver:
         if found := [
             ref
             for ref, each in procedures.items()
-            if fits[0](fold(each.name)) or any(fit(fold(ref.source)) for fit in fits)
+            if fits[0](typed(each.name)) or any(fit(typed(ref.source)) for fit in fits)
         ]:
             return found
         known = (name for each in procedures.values() for name in (each.name, each.source))
@@ -167,7 +166,7 @@ class Resolver:
         people = self.people
         agents = {people.agent(task) for task in self._tasks}
         fits, spelling = _pattern(word.text), letters(str(word))
-        meant = {i for i, n in people.labels.items() if fits(fold(n)) or letters(n) == spelling}
+        meant = {i for i, n in people.labels.items() if fits(typed(n)) or letters(n) == spelling}
         meant.add("" if word.quoted else self._thing(word))
         named = people.identities(i for i in people.labels if not meant.isdisjoint(self._kinds(i)))
         if not named:
@@ -198,7 +197,7 @@ class Resolver:
 
     @cached_property
     def _by_label(self) -> _Index:
-        return self._index(lambda _, task: [fold(task.label)] if task.label else [])
+        return self._index(lambda _, task: [typed(task.label)] if task.label else [])
 
     @cached_property
     def _by_action(self) -> _Index:
@@ -223,8 +222,8 @@ class Resolver:
 
 
 def _pattern(text: str) -> Callable[[str], object]:
-    """A test of folded names, in which only `*` is special."""
-    return re.compile(translate(re.sub(r"[\[?]", r"[\g<0>]", fold(text)))).match
+    """A test of names as `typed` spells them, in which only `*` is special."""
+    return re.compile(translate(re.sub(r"[\[?]", r"[\g<0>]", typed(text)))).match
 
 
 def _theirs(iris: Iterable[str]) -> list[str]:

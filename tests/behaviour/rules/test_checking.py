@@ -137,6 +137,23 @@ def test_the_role_agent(approver, payer, expected, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("calls", "expected"),
+    [
+        ("[do: (settle $p $p)]", "broken"),
+        ('[do: (settle "kim" "lee")]', "holds"),
+        ("[do: (settle $p $q)]", "unknown"),
+        ('[do: (settle "kim" "lee")] [do: (settle "lee" "lee")]', "unknown"),
+    ],
+)
+def test_an_agent_is_followed_into_calls(calls, expected, tmp_path):
+    declared = "".join(f"{{defaction ({a} $x) roles: [(agent $x)]}}" for a in ("approve", "pay"))
+    declared += """{defprocedure Settle cue: [do: (settle $a $b)] body: [select:
+        (late) [do: (settle $a $b)] (True) [seq: [do: (approve $a)] [do: (pay $b)]]]}"""
+    model = spark(tmp_path, f"[seq: {calls}]", declared=declared)
+    assert verdicts(tmp_path, model, f"{PRECEDED} by a different agent") == [expected]
+
+
+@pytest.mark.parametrize(
     ("rows", "ontology", "expected"),
     [
         ("A\tex:one\nB\tex:one", "ex:one a ex:Role .", "broken"),

@@ -1,0 +1,72 @@
+"""Where the value of a variable comes from, followed up through every call that can pass it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import ProcedureRef
+from ppl_rdf.model.terms import Constant, Symbol, Term, Variable
+
+
+class Slot(NamedTuple):
+    """A variable of a procedure."""
+
+    procedure: ProcedureRef
+    name: str
+
+
+Origin = Slot | str | None
+"""A variable of an entry point, which a run binds once; a name; or None if it can vary."""
+
+
+def given(procedure: Procedure, term: Term) -> Origin:
+    """What an argument is in its own procedure: a variable, a name, or something to evaluate."""
+    match term:
+        case Variable(name):
+            return Slot(procedure.ref, name)
+        case Symbol(name) | Constant(str(name)):
+            return name or None
+        case _:
+            return None
+
+
+def origins(catalog: Catalog, entries: Collection[ProcedureRef]) -> Mapping[Slot, Origin]:
+    """The origin of each variable. One that callers give different things has None."""
+    tasks = (task for procedure in catalog.procedures.values() for task in procedure.chart.tasks)
+    called = {callee.ref for task in tasks for callee in catalog.callees(task)}
+    pending: list[tuple[Origin, Slot]] = []
+    for ref, procedure in catalog.procedures.items():
+        formals = {each.value for each in procedure.cue.arguments} if procedure.cue else set()
+        fresh = {name for step in procedure.chart.steps for name in step.fresh}
+        for slot in (Slot(ref, parameter.name) for parameter in procedure.parameters):
+            if slot.name in fresh or (ref in called and Variable(slot.name) not in formals):
+                pending.append((None, slot))
+            elif ref in entries:
+                pending.append((slot, slot))
+    onward = defaultdict(list)
+    for actual, formal in _passed(catalog):
+        if isinstance(actual, Slot):
+            onward[actual].append(formal)
+        else:
+            pending.append((actual, formal))
+    found: dict[Slot, Origin] = {}
+    for origin, slot in pending:
+        if slot in found and found[slot] in (origin, None):
+            continue
+        found[slot] = None if slot in found else origin
+        pending += ((found[slot], formal) for formal in onward[slot])
+    return found
+
+
+def _passed(catalog: Catalog) -> Iterator[tuple[Origin, Slot]]:
+    """What each call gives to each variable of its callees' cues."""
+    for caller in catalog.procedures.values():
+        for task in caller.chart.tasks:
+            actuals = [given(caller, argument.value) for argument in task.arguments]
+            for callee in catalog.callees(task):
+                for index, formal in enumerate(callee.cue.arguments if callee.cue else ()):
+                    if isinstance(formal.value, Variable):
+                        actual = actuals[index] if index < len(actuals) else None
+                        yield actual, Slot(callee.ref, formal.value.name)
