@@ -1,6 +1,7 @@
 """Answer questions in plain English about procedures and their runs; without -q, as a prompt."""
 
 import argparse
+import io
 import json
 import sys
 from collections.abc import Iterator
@@ -27,6 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.trace and (arguments.output or arguments.case):
         raise InputError.at("-o and --case are about a run; name one with --run")
+    if arguments.output and arguments.case:
+        raise InputError.at("-o saves one run, and would lose the others of a file with --case")
     if not arguments.question and "-" in arguments.sources:
         raise InputError.at("the model is on standard input, so give the question with -q")
     library = options.load(arguments)
@@ -56,12 +59,14 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _prompt() -> Iterator[str]:
-    """The lines of standard input, up to its end or to "quit"."""
+    """The lines of standard input, up to its end, an interrupt, or "quit"."""
     talking = sys.stdin.isatty()
     if talking:
         with suppress(ImportError):
             import readline  # noqa: F401  (gives `input` its history and editing)
-    with suppress(EOFError):
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    with suppress(EOFError, KeyboardInterrupt):
         while (line := input("? " if talking else "").strip()).lower() not in ("quit", "exit"):
             if line:
                 yield line

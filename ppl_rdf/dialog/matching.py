@@ -25,8 +25,9 @@ from ppl_rdf.model.steps import ProcedureRef, Step, Task
 
 # What a word counts for in each part of a `Description`.
 _CREDITS = NAME, KIND, DOCUMENTATION, DETAIL, CONTEXT = 1.0, 0.85, 0.8, 0.7, 0.6
-_FITTING = 0.55
+_FITTING = 0.53
 _SHORTLIST = 100
+_BRIEF = 8  # words
 
 
 class Match(NamedTuple):
@@ -101,7 +102,9 @@ class Index:
                     if " " in word.term:
                         for each in _parts(word):
                             self._stated[each.term].setdefault(number, credit)
-        names = dict.fromkeys((*description.names, *description.kinds))
+        # A line of documentation may be all that says what a name like `zq_7` stands for.
+        brief = (text for text in description.documentation if len(texts[text]) <= _BRIEF)
+        names = dict.fromkeys((*description.names, *description.kinds, *brief))
         self._entries.append(_Entry(procedure, step, [texts[n] for n in names if texts[n]]))
 
     def mentions(self, term: str) -> Mapping[int, float]:

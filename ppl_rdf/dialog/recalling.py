@@ -255,7 +255,7 @@ def why_not(run: Standing, topic: Topic, detail: str = "") -> Answer:
         if causes
         else f". {status_text(run.trace, run.atlas.catalog)}"
     )
-    evidence = [*causes, *(Evidence(spot.label, spot) for spot in topic.spots)]
+    evidence = [*causes, *(Evidence(f"{spot.label}, not reached", spot) for spot in topic.spots)]
     return Answer(f"{topic} did not occur{because}", None, topic.spots, evidence)
 
 

@@ -12,13 +12,14 @@ from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.dialog.atlas import Atlas
 from ppl_rdf.dialog.circumstances import Circumstance, circumstances
 from ppl_rdf.dialog.grammar import LIGHT, NEGATION
+from ppl_rdf.dialog.outline import wording
 from ppl_rdf.dialog.paths import worded
 from ppl_rdf.dialog.quantities import QUANTITY, quantity
 from ppl_rdf.dialog.senses import Vocabulary
 from ppl_rdf.dialog.topics import CLOSE, Topic, Within
 from ppl_rdf.dialog.words import Word, opposites, stem, word_set, words
 from ppl_rdf.model.charts import Arc
-from ppl_rdf.model.conditions import Atom, Condition
+from ppl_rdf.model.conditions import Answer, Atom, Condition
 from ppl_rdf.model.steps import Task, TriggerKind
 from ppl_rdf.model.terms import Constant, Symbol
 from ppl_rdf.model.wording import negation
@@ -53,7 +54,8 @@ class Supposition(NamedTuple):
 
     def __str__(self) -> str:
         event = f"{self.spots[0]} {'does not come' if self.absent else 'comes'}"
-        return " and ".join(map(worded, self.assumed)) or event
+        said = (wording(c) if isinstance(c, Answer) else worded(c) for c in self.assumed)
+        return " and ".join(said) or event
 
     def ways(self, spot: Spot) -> Sequence[tuple[Arc, ...]]:
         """The sets of arcs that it leaves open at a step."""

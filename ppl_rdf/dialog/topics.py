@@ -17,7 +17,6 @@ CLOSE = 0.95
 
 _NEAR = 0.2
 _SECOND_CHOICE = 0.85
-_NAMED = 0.75  # what a procedure scores when its name, and not its description, was said
 _CLAUSE = re.compile(rf"(?<= ){SUPPOSING}(?= )", re.I)
 _WITHIN = re.compile(r" (?:to|during|while|when|in|within|for|of) ", re.I)
 _HOLDING = re.compile(r" (?:involves?|includes?|contains?|requires?|needs?|uses?) (?!to )", re.I)
@@ -173,7 +172,7 @@ def readings(atlas: Atlas, phrase: str, find: Finder, within: Within = None) -> 
         return best
     for inner, outer in _splits(phrase):
         scopes = topics(atlas, outer, within, prefer_procedures, steps=False)
-        scopes = [scope for scope in scopes if not scope.missed and scope.score >= _NAMED]
+        scopes = [scope for scope in scopes if not scope.missed]
         inside = [
             Reading(topic, scope)
             for scope in scopes

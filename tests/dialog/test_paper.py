@@ -54,6 +54,8 @@ SUBJECT = {
     "Steve": "Mira",
 }
 
+CODES = {name: f"x{number}" for number, name in enumerate(NAMES) if "_" in name}
+
 
 class World:
     def __init__(self, folder, changes):
@@ -77,7 +79,9 @@ class World:
         return answer
 
 
-@pytest.fixture(scope="module", params=[{}, NAMES, SUBJECT], ids=["paper", "names", "subject"])
+@pytest.fixture(
+    scope="module", params=[{}, NAMES, SUBJECT, CODES], ids=["paper", "names", "subject", "codes"]
+)
 def world(request, tmp_path_factory):
     return World(tmp_path_factory.mktemp("paper"), request.param)
 
@@ -148,6 +152,6 @@ def test_instructions_change_what_the_run_goes_on_to_do(world):
     (world.folder / "on.toml").write_text(world.said(text))
     scenario = read_scenario(world.folder / "on.toml")
     done = play(world.library.catalog, scenario, resume=talk.run)
-    world.check("Did you ask the manager?", "yes", "ask_manager", 'approver = "Joe"', run=done)
-    question = "Why did you ask the manager for authorization from Joe?"
+    world.check("Was ask_manager done?", "yes", "ask_manager", 'approver = "Joe"', run=done)
+    question = "Why did you do ask_manager with Joe?"
     world.check(question, None, "ask_manager", "instruction set the approver", run=done)
