@@ -30,7 +30,10 @@ class Kind(StrEnum):
     LACK_OF_SYNCHRONISATION = "lack-of-synchronisation"
     ENDLESS_RECURSION = "endless-recursion"
     ENDLESS_CALL = "endless-call"
-    DEAD_STEP = "dead-step"  # this and the next do not make a procedure unsound
+    UNANSWERED_WAIT = "unanswered-wait"
+    MUTUAL_WAIT = "mutual-wait"
+    UNTAKEN_MESSAGE = "untaken-message"  # this and the rest do not make a procedure unsound
+    DEAD_STEP = "dead-step"
     END_REACHED_TWICE = "end-reached-twice"
 
 
@@ -43,9 +46,17 @@ class Fault(NamedTuple):
 
 def verdict(space: Space) -> Verdict:
     """Sound if no two tokens ever meet and every run can still come to a proper end."""
-    if any(next(find(space), None) is not None for find in _FINDERS.values()):
+    found = (next(find(space), None) is not None for find in _FINDERS.values())
+    if any(found) or never_begins(space.game):
         return Verdict.UNSOUND
     return Verdict.UNKNOWN if space.exhausted or not space.ends else Verdict.SOUND
+
+
+def never_begins(game: Game) -> bool:
+    """Whether each of several pools can be started only by a message from another."""
+    return not game.start and all(
+        any(map(pool.board.summoned, pool.chart.entries())) for pool in game.pools.values()
+    )
 
 
 def faults(space: Space) -> Iterator[Fault]:
@@ -94,11 +105,15 @@ def _nearest(space: Space, kind: Kind, find: Callable[[Space], Iterator[int]]) -
     if kind is Kind.LIVELOCK:
         loop = _loop(space, space.states.index(state))
         return Fault(kind, loop, moves, space.complete and not space.reduced)
-    # Reordering does not change the length of a run that goes on until it is stuck.
+    return Fault(kind, _steps(game, state), moves, is_shortest(space, goals))
+
+
+def is_shortest(space: Space, ends: set[int]) -> bool:
+    """Whether the search holds a shortest run to one of these states, in which runs are over."""
+    # Reordering does not change the length of a run that goes on until it is over.
     reordered = not (space.reduced and space.reducer and space.reducer.recoveries)
     # States are numbered breadth first, so no shorter run was cut if no earlier state was.
-    uncut = min(goals) < min(space.cut, default=len(space.states))
-    return Fault(kind, _steps(game, state), moves, uncut and reordered)
+    return reordered and min(ends) < min(space.cut, default=len(space.states))
 
 
 def _steps(game: Game, places: Sequence[int]) -> Sequence[tuple[Procedure, Step]]:

@@ -1,9 +1,12 @@
 """Checking procedures for deadlocks, loops with no way out, and their kin."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf.behaviour.coordination import coordination_faults, untimed_waits
 from ppl_rdf.behaviour.faults import (
     Fault,
     Kind,
@@ -13,6 +16,7 @@ from ppl_rdf.behaviour.faults import (
     repeated_ends,
     verdict,
 )
+from ppl_rdf.behaviour.moves import Move
 from ppl_rdf.behaviour.runs import Json, Mention, Run, indent, mention, written
 from ppl_rdf.behaviour.space import BUDGET, Space
 from ppl_rdf.behaviour.summary import joint_games
@@ -27,6 +31,9 @@ _WORDING = {
     Kind.LACK_OF_SYNCHRONISATION: "lack of synchronisation: two tokens can arrive at {}",
     Kind.ENDLESS_RECURSION: "recursion that can never end, through {}",
     Kind.ENDLESS_CALL: "a call that can never end: {}",
+    Kind.UNANSWERED_WAIT: "an unanswered wait: no message comes for {}",
+    Kind.MUTUAL_WAIT: "actors wait for each other, at {}",
+    Kind.UNTAKEN_MESSAGE: "a message that nobody takes is left for {}",
     Kind.DEAD_STEP: "dead step: no run has {}",
     Kind.END_REACHED_TWICE: "two tokens can reach the end {}; BPMN allows it, but is it meant?",
 }
@@ -40,29 +47,53 @@ class Problem:
     kind: Kind
     steps: tuple[Mention, ...]
     witness: Run
+    joint: bool = False  # whether several actors take part, so that each step names its own
 
     @property
     def message(self) -> str:
-        names = [repr(str(each.step)) for each in self.steps[:_MOST_NAMED]]
-        more = len(self.steps) - len(names)
-        return _WORDING[self.kind].format(", ".join(names) + (f" and {more} more" if more else ""))
+        return _WORDING[self.kind].format(_listing(self.steps, self.joint))
+
+    @property
+    def headline(self) -> str:
+        return f"{self.steps[0].place}: {self.message}"
 
     def __str__(self) -> str:
-        headline = f"{self.steps[0].place}: {self.message}"
         if self.kind is Kind.DEAD_STEP:
-            return headline
+            return self.headline
         title = "a shortest run to it:" if self.witness.shortest else "a run to it:"
-        return f"{headline}\n  {title}\n{indent([self.witness], 2)}"
+        named = [_with_actor(each) for each in self.witness.steps if self.joint]
+        return f"{self.headline}\n  {title}\n{indent(named or [self.witness], 2)}"
 
     def to_json(self) -> Json:
         return {
             "kind": self.kind.value,
             "message": self.message,
-            "steps": [each.to_json() for each in self.steps],
+            "steps": [self._step_json(each) for each in self.steps],
             "witness": self.witness.labels,
-            "run": [each.to_json() for each in self.witness.steps],
+            "run": [self._step_json(each) for each in self.witness.steps],
             "shortest": self.witness.shortest,
         }
+
+    def _step_json(self, step: Mention) -> Json:
+        return step.to_json() | ({"actor": _actor(step)} if self.joint else {})
+
+
+def _actor(step: Mention) -> str:
+    return str(step.procedure.pool or step.procedure.name)
+
+
+def _with_actor(step: Mention) -> str:
+    return f"{step.place}: {_actor(step)}: {step.step} {step.remark}".rstrip()
+
+
+def _listing(steps: Sequence[Mention], joint: bool) -> str:
+    names = [f"{str(s.step)!r}{f' ({_actor(s)})' if joint else ''}" for s in steps[:_MOST_NAMED]]
+    more = len(steps) - len(names)
+    return ", ".join(names) + (f" and {more} more" if more else "")
+
+
+def _advice(untimed: Sequence[Mention]) -> str:
+    return f"no time limit on waiting at {_listing(untimed, joint=False)}"
 
 
 @dataclass(frozen=True)
@@ -76,6 +107,7 @@ class Result:
     problems: tuple[Problem, ...]
     notes: tuple[str, ...]  # each says where a budget ran out, or a rule approximates
     together: tuple[ProcedureRef, ...] = ()
+    untimed: tuple[Mention, ...] = ()  # its waits with no time limit: advice, and no problem
 
     @property
     def exact(self) -> bool:
@@ -94,6 +126,10 @@ class Result:
             "exact": self.exact,
             "notes": list(self.notes),
             "problems": [problem.to_json() for problem in self.problems],
+            "advice": [
+                {"kind": "no-time-limit", "message": _advice([each]), "steps": [each.to_json()]}
+                for each in self.untimed
+            ],
         }
 
 
@@ -107,13 +143,21 @@ class CheckReport:
         return all(result.verdict is Verdict.SOUND for result in self.results)
 
     def details(self) -> list[str]:
-        """The text of the results that have something to say."""
+        """The text of the results that have something to say.
+
+        A file's advice takes one line, and is kept back until nothing in the file is unsound.
+        """
         lines = []
         told: dict[Problem, str] = {}
-        for result in self.results:
-            if result.problems or result.notes:
-                lines.append(f"{result.file}: {result.procedure.name}: {result.verdict}")
-                lines += [indent([line]) for line in _details(result, told)]
+        for _, group in groupby(self.results, lambda result: result.procedure.source):
+            results = list(group)
+            for result in results:
+                if result.problems or result.notes:
+                    lines.append(f"{result.file}: {result.procedure.name}: {result.verdict}")
+                    lines += [indent([line]) for line in _details(result, told)]
+            untimed = [step for result in results for step in result.untimed]
+            if untimed and all(result.verdict is not Verdict.UNSOUND for result in results):
+                lines.append(f"{untimed[0].place}: advice: {_advice(untimed)}")
         return lines
 
     def __str__(self) -> str:
@@ -131,9 +175,16 @@ def tally(verdicts: Sequence[str]) -> str:
 
 
 def _details(result: Result, told: dict[Problem, str]) -> Iterator[str]:
-    for problem in result.problems:
-        yield f"{problem.kind}, as for {told[problem]}" if problem in told else str(problem)
-        told.setdefault(problem, result.procedure.name)
+    shared = [problem for problem in result.problems if problem in told]
+    if shared:
+        kinds = ", ".join(dict.fromkeys(problem.kind for problem in shared))
+        yield f"{kinds}, as for {told[shared[0]]}"
+    last: Counter[Move] = Counter()
+    for problem in (each for each in result.problems if each not in shared):
+        moves = Counter(problem.witness.moves)  # their order makes no difference to the outcome
+        same = problem.joint and moves and moves == last
+        yield f"{problem.headline}, by the same run" if same else str(problem)
+        told[problem], last = result.procedure.name, moves
     yield from (f"note: {note}" for note in result.notes)
 
 
@@ -165,26 +216,38 @@ def check_with(calls: Calls, procedures: Iterable[Procedure]) -> CheckReport:
     sources = (catalog.by_path[path] for path in dict.fromkeys(ref.source for ref in wanted))
     for game in joint_games(calls, sources):
         found.update(_results(calls, calls.search(game)))
-    return CheckReport(tuple(found[ref] for ref in wanted))
+    return CheckReport(tuple(_advised(catalog, found[ref]) for ref in wanted))
+
+
+def _advised(catalog: Catalog, result: Result) -> Result:
+    procedure = result.procedure
+    source = catalog.by_path[procedure.source]
+    if not source.messages:
+        return result
+    waits = untimed_waits(source, procedure)
+    return replace(result, untimed=tuple(mention(catalog, procedure, step) for step in waits))
 
 
 def _results(calls: Calls, space: Space) -> Iterator[tuple[ProcedureRef, Result]]:
     catalog, pools = calls.catalog, space.game.procedures
-    shared = [_problem(calls, fault) for fault in faults(space)]
-    judged = Verdict.UNSOUND if shared else verdict(space)
+    joint = len(pools) > 1
+    found = list(faults(space))
+    judged = Verdict.UNSOUND if found else verdict(space)
+    found += coordination_faults(space) if joint else ()
+    shared = [_problem(calls, fault, joint) for fault in found]
     notes = tuple(dict.fromkeys([*space.limits, *space.game.approximations]))
     for pool in pools:
         dead = [
             Problem(Kind.DEAD_STEP, (mention(catalog, pool, step),), Run(catalog, (), True))
             for step in dead_steps(space, pool)
         ]
-        twice = [_problem(calls, fault) for fault in repeated_ends(space, pool)]
+        twice = [_problem(calls, fault, joint) for fault in repeated_ends(space, pool)]
         others = tuple(other.ref for other in pools if other is not pool)
         place = catalog.file(pool), catalog.iri(pool)
         yield pool.ref, Result(pool, *place, judged, (*shared, *twice, *dead), notes, others)
 
 
-def _problem(calls: Calls, fault: Fault) -> Problem:
+def _problem(calls: Calls, fault: Fault, joint: bool) -> Problem:
     kind, steps = fault.kind, fault.steps
     for procedure, step in steps if kind is Kind.DEADLOCK else ():
         call = calls.of(Context(procedure.ref)).get(step.id)
@@ -195,4 +258,4 @@ def _problem(calls: Calls, fault: Fault) -> Problem:
             break
     named: Sequence[Mention] = [mention(calls.catalog, *each) for each in steps]
     named = [each for each in named if written(each.step)] or named
-    return Problem(kind, tuple(named), Run(calls.catalog, fault.moves, fault.shortest))
+    return Problem(kind, tuple(named), Run(calls.catalog, fault.moves, fault.shortest), joint)

@@ -51,9 +51,14 @@ def onward(chart: Chart, step: Step) -> list[str]:
     following = [handler.id for handler in chart.handlers.get(step.id, ())]
     if isinstance(step, Scope):
         following += [entry.id for entry in chart.entries(step.id)]
+    return following + past(chart, step)
+
+
+def past(chart: Chart, step: Step) -> list[str]:
+    """The steps that can come next once a step is over."""
     while not (arcs := chart.exits(step)) and step.scope:
         step = chart[step.scope]
-    return following + [arc.target for arc in arcs]
+    return [arc.target for arc in arcs]
 
 
 def _kinds_by_flows(source: Source, procedure: Procedure) -> dict[str, WaitKind]:
