@@ -8,14 +8,14 @@
 Each procedure's instance plays the token game, whose open choices its tests settle.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Atom, condition_text
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
 from ppl_rdf.model.sources import Procedure, Source
-from ppl_rdf.model.steps import CueKind, TriggerKind, Wait
+from ppl_rdf.model.steps import CueKind, Task, TriggerKind, Wait
 from ppl_rdf.model.terms import Constant, Term
 from ppl_rdf.runs import mail
 from ppl_rdf.runs.effects import Change
@@ -132,6 +132,14 @@ class Executor:
         """Says that a pool runs elsewhere, so every step that it sends to waits for `deliver`."""
         self._run.partners.add(partner.ref)
 
+    def pace(self, may_begin: Callable[[Task, int], bool]) -> None:
+        """From now on a primitive task begins only if this says so, given its occurrence's number.
+
+        Whatever waits looks again.
+        """
+        self._run.may_begin = may_begin
+        self._run.stir()
+
     def instruct(self, instruction: Instruction) -> None:
         """Gives a new value to an argument of a step, for each time that it begins from now on."""
         check_instruction(self.catalog, instruction)
@@ -142,6 +150,17 @@ class Executor:
     def do(self, goal: Atom | str) -> None:
         """Intends an action or goal, such as `(purchase "Ann" $order)`, by its first procedure."""
         atom = read_atom(self._world, goal)
+        self._intend(self._ways_to(atom), atom.arguments, condition_text(atom))
+
+    def applies(self, goal: Atom) -> bool:
+        """Whether it has a procedure that it could begin just now, for a goal with no variables."""
+        try:
+            chosen, _ = select(self._run, self._ways_to(goal), [*map(Actual, goal.arguments)])
+        except (UnknownNameError, UndecidedError):
+            return False
+        return chosen is not None
+
+    def _ways_to(self, atom: Atom) -> Sequence[Procedure]:
         cues = [cue for cue in self.catalog.cued if cue[0] in (CueKind.DO, CueKind.ACHIEVE)]
         spelt = {cue: (cue[1].key, str(cue[1]), f"{cue[1].space}.{cue[1].key}") for cue in cues}
         fitting = [cue for cue in cues if atom.predicate in spelt[cue]]
@@ -151,7 +170,7 @@ class Executor:
             )
         if len(fitting) > 1:
             raise AmbiguousNameError("action", atom.predicate, (spelt[cue][2] for cue in fitting))
-        self._intend(self.catalog.cued[fitting[0]], atom.arguments, condition_text(atom))
+        return self.catalog.cued[fitting[0]]
 
     def start(self, procedure: Procedure | str) -> None:
         """Intends a procedure. Its cue takes its values from `assign`."""
@@ -250,6 +269,10 @@ class Executor:
     def occurrences(self) -> Sequence[Occurrence]:
         """The run's own list, which grows. Looking at it costs nothing, unlike `trace`."""
         return self._run.occurrences
+
+    @property
+    def beliefs(self) -> Iterable[Atom]:
+        return self._world.beliefs
 
     @property
     def sent(self) -> Sequence[Message]:

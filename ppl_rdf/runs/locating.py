@@ -7,7 +7,7 @@ from typing import Any
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError
 from ppl_rdf.model.steps import ProcedureRef
-from ppl_rdf.runs.trace import Instruction, Occurrence, Trace, Waiting
+from ppl_rdf.runs.trace import Instruction, Occurrence, Service, Trace, Waiting
 
 
 def locate(trace: Trace, catalog: Catalog) -> Trace:
@@ -31,8 +31,8 @@ def locate(trace: Trace, catalog: Catalog) -> Trace:
         return fitting[0]
 
     located: Trace = _renamed(trace, find)
-    parts: list[Occurrence | Waiting | Instruction]
-    parts = [*located.occurrences, *located.waiting, *located.instructions]
+    parts: list[Occurrence | Waiting | Instruction | Service]
+    parts = [*located.occurrences, *located.waiting, *located.instructions, *located.services]
     for each in parts:
         if each.step and each.step not in catalog.procedures[each.procedure].chart.by_id:
             raise changed(each.procedure, f"it no longer has the step {each.step}")

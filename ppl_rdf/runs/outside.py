@@ -16,6 +16,7 @@ class Call(NamedTuple):
     arguments: Mapping[str, Any]  # those with values, by role and by declared name
     variables: Mapping[str, Any]  # of the procedure that calls it
     turn: int  # how often a step of its name has begun before, in this run
+    occurrence: int = 0  # its number in the trace
 
 
 @dataclass(frozen=True)

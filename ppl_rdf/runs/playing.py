@@ -1,6 +1,7 @@
 """Playing a scenario: checking its names against a library, and feeding it to an executor."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -30,6 +31,30 @@ def play(
 
     Raises `UnknownNameError` for a name that fits nothing, which would else be lost unseen.
     """
+    if scenario.actors:
+        raise InputError.at("this scenario has several actors; `play_together` runs those")
+    if not (resume or scenario.goals or scenario.procedures):
+        scenario = replace(scenario, procedures=["/".join(each.ref) for each in obvious(catalog)])
+    executor = launch(catalog, scenario, actions, functions=functions, name=name, resume=resume)
+    later = iter(scenario.later)
+    for _ in range(limit):
+        if not executor.step():
+            if (news := next(later, None)) is None:
+                break
+            announce(executor, news)
+    return executor.trace
+
+
+def launch(
+    catalog: Catalog,
+    scenario: Scenario,
+    actions: Mapping[str, Action] | None = None,
+    *,
+    functions: Mapping[str, Callable[..., Any]] | None = None,
+    name: str = "run",
+    resume: Trace | None = None,
+) -> Executor:
+    """An executor that knows all of a scenario but what comes later, and has taken no step."""
     _check_names(catalog, scenario, actions or {})
     executor = Executor(catalog, functions=functions, name=name, resume=resume)
     for action, results in scenario.actions.items():
@@ -42,25 +67,17 @@ def play(
         executor.repeat(step, rounds)
     procedures = [] if resume else [catalog.find(each) for each in scenario.procedures]
     goals = () if resume else scenario.goals
-    if not (resume or goals or procedures):
-        procedures = _obvious(catalog)
     for procedure in procedures:
         executor.prepare(procedure)
-    _announce(executor, scenario.now)
+    announce(executor, scenario.now)
     for procedure in procedures:
         executor.start(procedure)
     for goal in goals:
         executor.do(goal)
-    later = iter(scenario.later)
-    for _ in range(limit):
-        if not executor.step():
-            if (news := next(later, None)) is None:
-                break
-            _announce(executor, news)
-    return executor.trace
+    return executor
 
 
-def _announce(executor: Executor, news: News) -> None:
+def announce(executor: Executor, news: News) -> None:
     executor.retract(*news.retracts)
     executor.tell(*news.facts)
     executor.assign(news.variables)
@@ -81,7 +98,7 @@ def uncalled(catalog: Catalog) -> list[Procedure]:
     return [each for each in procedures if each.ref not in called and each.chart.steps]
 
 
-def _obvious(catalog: Catalog) -> list[Procedure]:
+def obvious(catalog: Catalog) -> list[Procedure]:
     """What to run when nothing says: the pools of one diagram, or a problem's network."""
     roots = uncalled(catalog)
     plain = [procedure for procedure in roots if procedure.cue is None]
@@ -110,7 +127,7 @@ def _check_names(catalog: Catalog, scenario: Scenario, actions: Iterable[str]) -
     telling: list[News | Result] = [*news, *results]
     facts = [fact for each in telling for fact in (*each.facts, *each.retracts)]
     heads = [text.split()[0] for f in facts if isinstance(f, str) and (text := f.strip("() \n"))]
-    if heads:
+    if heads := [*heads, *scenario.shared]:
         known = set(_predicates(catalog))
         planned = any(source.problem for source in catalog.sources)
         _require("predicate", (h for h in heads if not (planned and h.lower() in known)), known)

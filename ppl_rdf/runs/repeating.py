@@ -11,7 +11,7 @@ from ppl_rdf.runs.frames import BlockedError, Frame
 from ppl_rdf.runs.solving import without
 from ppl_rdf.runs.state import Run
 from ppl_rdf.runs.trace import Binding, Loop, Need, Round, Status, Test
-from ppl_rdf.runs.working import begin_task
+from ppl_rdf.runs.working import await_turn, begin_task
 
 _TESTED = (Repetition.WHILE, Repetition.DO_WHILE)
 
@@ -38,6 +38,7 @@ def between_rounds(run: Run, frame: Frame, step: Task | Scope, moves: Sequence[M
     finishes = [move for move in moves if move.phase is Phase.FINISH]
     again, tests = _again(run, frame, step, loop) if finishes else (True, [])
     if again:
+        await_turn(run, frame, step, run.next if loop.done else loop.occurrence)
         _begin_round(run, frame, step, next(m for m in moves if m.phase is Phase.ROUND))
         run.extend(loop.occurrence, tests=tests)
         return

@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -13,6 +13,9 @@ from ppl_rdf.languages.files import read_text
 from ppl_rdf.model.diagnostics import InputError, Position, UnknownNameError, errors_in
 from ppl_rdf.runs.outside import Call, Result
 from ppl_rdf.saving import StrPath
+
+PATIENCE = 3
+"""How many rounds an actor idles before it asks about its request."""
 
 _T = TypeVar("_T")
 _KINDS = {str: "a string", bool: "true or false", int: "a whole number", dict: "a table"}
@@ -42,6 +45,9 @@ class Scenario:
     actions: Mapping[str, Result | Sequence[Result]] = field(default_factory=dict)
     choices: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     rounds: Mapping[str, int] = field(default_factory=dict)
+    actors: Mapping[str, "Scenario"] = field(default_factory=dict)  # each adds to the rest
+    patience: int = PATIENCE
+    shared: Sequence[str] = ()  # the predicates whose facts all actors see
 
 
 def scripted(results: Result | Sequence[Result], call: Call) -> Result:
@@ -56,7 +62,7 @@ def read_scenario(file: StrPath) -> Scenario:
     with errors_in(name):
         text = read_text(name)
         try:
-            return _scenario(tomllib.loads(text))
+            return _whole(tomllib.loads(text))
         except tomllib.TOMLDecodeError as fault:
             cause, *place = re.split(r" \(at line (\d+), column (\d+)\)", str(fault))
             position = Position(*map(int, place[:2]))
@@ -136,8 +142,21 @@ def _result(table: Mapping[str, Any]) -> Result:
     )
 
 
-def _scenario(table: Mapping[str, Any]) -> Scenario:
-    now = _news(table, "do", "procedure", "later", "actions", "choices", "rounds")
+def _whole(table: Mapping[str, Any]) -> Scenario:
+    actors = _table(table, "actors")
+    patience = _one("patience", table.get("patience", PATIENCE), int)
+    if patience < 0:
+        raise _MisfitError("patience", "'patience' is a number of rounds, from 0")
+    return replace(
+        _scenario(table, "actors", "patience", "shared"),
+        actors={name: _scenario(_table(actors, name)) for name in actors},
+        patience=patience,
+        shared=_some(table, "shared", str),
+    )
+
+
+def _scenario(table: Mapping[str, Any], *others: str) -> Scenario:
+    now = _news(table, "do", "procedure", "later", "actions", "choices", "rounds", *others)
     actions, choices = _table(table, "actions"), _table(table, "choices")
     return Scenario(
         _some(table, "do", str),

@@ -55,6 +55,8 @@ SCHEMA: Mapping[type, tuple[str, Sequence[Field]]] = {
             Field("name", "rdfs:label"),
             _STATUS,
             Field("logged", "run:logged", bool),
+            Field("actor", "run:actorName"),
+            Field("services", "run:service", trace.Service, many=True),
             Field("departure", "run:departure", trace.Departure),
             Field("waiting", "run:waiting", trace.Waiting, many=True),
             Field("instructions", "run:instruction", trace.Instruction, many=True),
@@ -147,6 +149,18 @@ SCHEMA: Mapping[type, tuple[str, Sequence[Field]]] = {
             Field("activity", "run:activity"),
             Field("expected", "run:expected", many=True),
             Field("could_end", "run:couldEnd", bool),
+        ],
+    ),
+    trace.Service: (
+        "run:Service",
+        [
+            Field("asker", "run:askerName"),
+            Field("service", "run:value", Special.TERM),
+            _PROCEDURE,
+            _STEP,
+            Field("occurrence", "run:servedBy", Special.OCCURRENCE),
+            Field("during", "run:takenUpAt", Special.OCCURRENCE),
+            Field("expected", "run:wasExpected", bool),
         ],
     ),
     trace.Activation: (

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from ppl_rdf.behaviour.moves import Move, Phase
@@ -34,6 +34,7 @@ class Run:
         self.callees: dict[int, int] = {}  # for the occurrence of a task, the frame that it runs
         self.intended: set[ProcedureRef] = set()
         self.partners: set[ProcedureRef] = set()  # pools that run elsewhere
+        self.may_begin: Callable[[Task, int], bool] | None = None
         self.sent: list[Message] = []
         self.inbox: list[Message] = []
         self.instructions: list[Instruction] = []

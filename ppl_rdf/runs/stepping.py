@@ -32,7 +32,7 @@ from ppl_rdf.runs.solving import Values, is_ground, without
 from ppl_rdf.runs.state import Run
 from ppl_rdf.runs.trace import Message, Need, Status, Test
 from ppl_rdf.runs.values import UndecidedError, to_python
-from ppl_rdf.runs.working import arguments_of, await_message, begin_task, proceed
+from ppl_rdf.runs.working import arguments_of, await_message, await_turn, begin_task, proceed
 
 _FAILURES = (TriggerKind.FAILURE, TriggerKind.CANCEL, TriggerKind.ESCALATION)
 
@@ -110,6 +110,8 @@ def _activity(
 
 def _begin(run: Run, frame: Frame, step: Task | Scope | OpaqueStep, move: Move) -> None:
     await_message(run, frame, move)
+    if isinstance(step, Task) and not step.repeat:
+        await_turn(run, frame, step, run.next)
     if move.phase is Phase.PASS:
         begin_task(run, frame, move, move.takes[0])
         return

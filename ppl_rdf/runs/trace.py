@@ -163,6 +163,18 @@ class Departure(NamedTuple):
     could_end: bool = False
 
 
+class Service(NamedTuple):
+    """What an actor took on for another, whose request or implicit wait is `step`."""
+
+    asker: str
+    service: Term
+    procedure: ProcedureRef
+    step: str
+    occurrence: int  # the intention that carried it out
+    during: int | None = None  # the wait, or the end of its own plan, at which that began
+    expected: bool = False  # it began at a wait for this very request
+
+
 class Trace(NamedTuple):
     """A run so far, or a logged case. `occurrences[n].number` is `n`, in order of beginning."""
 
@@ -177,6 +189,8 @@ class Trace(NamedTuple):
     instructions: tuple[Instruction, ...] = ()
     departure: Departure | None = None
     logged: bool = False  # a case of a log, and not an execution
+    actor: str = ""  # whose run it is, where several ran together
+    services: tuple[Service, ...] = ()
 
     def of(self, procedure: ProcedureRef, step: str = "") -> Sequence[Occurrence]:
         """The occurrences of a step, or of the procedure itself."""

@@ -50,6 +50,16 @@ def await_message(run: Run, frame: Frame, move: Move) -> None:
         raise BlockedError(Need.EVENT, str(step))
 
 
+def await_turn(run: Run, frame: Frame, step: Step, number: int) -> None:
+    """Holds back this occurrence of a primitive task until whoever paces the run allows it."""
+    if run.may_begin and isinstance(step, Task):
+        arguments_of(run, frame, step)  # raises if it cannot begin anyway, which uses up no turn
+        action, _ = run.given(run.actions, step, number)
+        calls = run.catalog.callees(step) or step.goal is CueKind.ACHIEVE
+        if (action or not calls) and not run.may_begin(step, number):
+            raise BlockedError(Need.EVENT, "its turn")
+
+
 def begin_task(run: Run, frame: Frame, move: Move, place: int, number: int | None = None) -> None:
     """Begins an occurrence, or takes up the one that a repeating task has for its first round."""
     step = move.step
@@ -253,7 +263,7 @@ def _ask(
         for name in _argument_names(step, declaration, index)
     }
     variables = {name: to_python(value) for name, value in frame.values.items()}
-    answer = action(Call(step, arguments, variables, turn))
+    answer = action(Call(step, arguments, variables, turn, number))
     if not (answer is None or isinstance(answer, Result | Mapping)):
         raise _misuse(run, frame, step, "must return a Result, a mapping of its outputs, or None")
     result = answer if isinstance(answer, Result) else Result(answer or {})

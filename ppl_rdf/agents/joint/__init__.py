@@ -1,0 +1,10 @@
+"""Joint activity: actors that ask and wait for one another, and learn to ask less.
+
+| Module | For |
+|---|---|
+| `rounds` | Playing a scenario with several actors |
+| `actors`, `talking` | One actor's turn; requests, waits and inquiries |
+| `operators` | The actions that stand for a request and for each kind of wait |
+| `chronicle` | What happened, as values, text and JSON |
+| `learning`, `revising` | Proposals from traces, and making them in a chart |
+"""

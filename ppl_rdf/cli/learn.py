@@ -1,0 +1,51 @@
+"""Propose revised procedures from the traces of several actors. The sources are left alone."""
+
+import argparse
+import os
+
+from ppl_rdf.agents.joint.learning import learn
+from ppl_rdf.cli import options
+from ppl_rdf.cli.check import show
+from ppl_rdf.languages.loading import Loaded
+from ppl_rdf.languages.project import Project
+from ppl_rdf.library import Library
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import InputError, UnknownNameError
+from ppl_rdf.runs.reading import read_traces
+from ppl_rdf.runs.scenario import misnamed, read_scenario
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_sources(parser)
+    parser.add_argument(
+        "--run", dest="traces", action="append", required=True, metavar="TRACE", help="may repeat"
+    )
+    parser.add_argument("--scenario", metavar="FILE", help="try this job before and after")
+    parser.add_argument("-o", "--output", metavar="TARGET", help="write the revised library there")
+    parser.add_argument(
+        "--to", metavar="FORMAT", help="its format (default: as its name says, or spark)"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    library = options.load(arguments)
+    traces = [trace for file in arguments.traces for trace in read_traces(file, library.catalog)]
+    job = read_scenario(arguments.scenario) if arguments.scenario else None
+    try:
+        proposal = learn(library.catalog, traces, job)
+    except UnknownNameError as fault:
+        raise misnamed(fault, arguments.scenario) from None
+    if arguments.output:
+        _save(proposal.catalog, arguments)
+    show(proposal, arguments)
+    return 0 if proposal.check.sound and not (proposal.worse or library.skipped) else 1
+
+
+def _save(catalog: Catalog, arguments: argparse.Namespace) -> None:
+    target = arguments.output
+    read = (*(source.file for source in catalog.sources), *arguments.traces)
+    if os.path.realpath(target) in map(os.path.realpath, filter(None, read)):
+        raise InputError.at("this is one of the inputs; write somewhere else", file=target)
+    to = arguments.to or (None if os.path.splitext(target)[1] else "spark")
+    options.report(Library(Loaded(catalog, ()), Project()).save(target, to))
