@@ -53,7 +53,16 @@ class _Checker:
         }
 
     def _watch(self, case: Case, pools: Pools) -> Sighting:
-        return self._watcher(case).watch(pools)
+        whole = self._watcher(case).watch(pools)
+        if not whole.limits or case.pattern is not Pattern.FOLLOWED:
+            return whole
+        # Any subject may be the last, so their orders multiply. One at a time, they do not.
+        followers = case.other - case.subject
+        for task in sorted(case.subject & self.extent(pools).tasks):
+            one = self._watcher(Case(case.pattern, frozenset({task}), followers)).watch(pools)
+            if one.trail or one.limits:
+                return one
+        return Sighting(None, ())
 
     def result(self, rule: Rule, only: Sequence[ProcedureRef]) -> Result:
         starts = self._starts(rule)

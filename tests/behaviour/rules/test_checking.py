@@ -91,10 +91,18 @@ def test_procedures_that_only_call_each_other_are_all_entry_points(tmp_path):
     assert {each.label: each.verdict for each in findings} == {"P0": "holds", "P1": "broken"}
 
 
+def test_parallel_subjects_do_not_multiply(tmp_path):
+    model = tmp_path / "wide.spark"
+    early = branches(30).replace("[parallel: ", f"[parallel: {BOOK} ").replace(f"] {BOOK}]", "]]")
+    for text, expected in ((branches(30), "holds"), (early, "broken")):
+        model.write_text(text)
+        assert judge(tmp_path, model, FOLLOWED, budget=500).results[0].verdict == expected
+
+
 def test_a_budget_that_runs_out_is_never_a_pass(tmp_path):
-    (tmp_path / "wide.spark").write_text(branches(8))
-    assert verdicts(tmp_path, tmp_path / "wide.spark", FOLLOWED) == ["holds"]
-    report = judge(tmp_path, tmp_path / "wide.spark", FOLLOWED, budget=5)
+    model = spark(tmp_path, f"[seq: [parallel: {'[do: (p1)] ' * 4}] {BOOK}]", PAY)
+    assert verdicts(tmp_path, model, FOLLOWED) == ["holds"]
+    report = judge(tmp_path, model, FOLLOWED, budget=5)
     assert not report.holds
     assert "the search stopped" in str(report)
 
