@@ -1,14 +1,13 @@
 """Running a search: select, widen, rank and show, each for as long as the deadline allows."""
 
-import heapq
 import threading
 import time
 from collections.abc import Sequence, Set
 from functools import cached_property
 from typing import NamedTuple, Unpack
 
-from ppl_rdf.dialog.search.deadlines import Deadline
-from ppl_rdf.dialog.search.hits import Judge, detailed
+from ppl_rdf.dialog.search.deadlines import Deadline, uninterrupted
+from ppl_rdf.dialog.search.hits import Judge, Rank, detailed
 from ppl_rdf.dialog.search.narrowing import narrowings
 from ppl_rdf.dialog.search.profiles import Detail, Profile
 from ppl_rdf.dialog.search.results import Found, Hit
@@ -19,12 +18,10 @@ from ppl_rdf.languages.table import WRITABLE
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.excerpts import Excerpts
-from ppl_rdf.model.memory import collecting_seldom
 
 MAX_TERMS = 32
 MAX_CHARACTERS = 2000
-# What is done however short the time is, so that a partial result has something in it.
-_ALWAYS_RANKED, _ALWAYS_NAMED = 100, 10
+_ALWAYS_NAMED = 10  # however short the time is, so that a partial result has something in it
 
 
 class _Selection(NamedTuple):
@@ -52,11 +49,12 @@ class Finder:
         self.find("unheardof words", min_hits=1, detail=Detail.STEPS)
         self.find(max_hits=1, detail=Detail.STEPS)
 
+    @uninterrupted()
     def find(self, topic: str = "", **options: Unpack[Options]) -> Found:
         started = time.monotonic()
         return self.run(search_for(topic, options), started)
 
-    @collecting_seldom()
+    @uninterrupted()
     def run(self, search: Search, started: float) -> Found:
         """`started` is when the search was asked for, by `time.monotonic`."""
         _check(search)
@@ -107,13 +105,13 @@ class Finder:
         judge = Judge(self._shelves, selection.asked, selection.reached)
         found = set[int]().union(*selection.tiers)
         stops, changes = [selection.stopped], list(selection.changes)
-        best: list[tuple[float, int, int]] = []
+        best: list[Rank] = []
         for tier in selection.tiers:
             if (room := profile.most - len(best)) > 0:
-                ranks = [*map(judge.rank, deadline.share(0.9).cut(sorted(tier), _ALWAYS_RANKED))]
-                best += heapq.nsmallest(room, ranks)
-                if len(ranks) < len(tier):
-                    stops.append(f"with {len(ranks):,} of {len(tier):,} hits ranked")
+                ranks, is_sure = judge.best(tier, room, deadline.share(0.5))
+                best += ranks
+                if not is_sure:
+                    stops.append(f"before all {len(found):,} hits were ranked")
                     break
         hits = self._hits(judge, best, profile, deadline)
         if len(hits) < len(best):
@@ -130,15 +128,14 @@ class Finder:
     def _hits(
         self,
         judge: Judge,
-        best: Sequence[tuple[float, int, int]],
+        best: Sequence[Rank],
         profile: Profile,
         deadline: Deadline,
     ) -> list[Hit]:
         is_plain = profile.detail is Detail.NAMES and profile.format not in WRITABLE
         # Whoever asked has yet to print or send them, which takes about half as long again.
         timely = deadline.share(0.7).cut(best, _ALWAYS_NAMED if is_plain else 1)
-        hits = (judge.hit(number, abs(score)) for score, _, number in timely)
-        return [detailed(hit, profile, self._excerpts) for hit in hits]
+        return [detailed(judge.hit(rank), profile, self._excerpts) for rank in timely]
 
 
 def _check(search: Search) -> None:

@@ -1,14 +1,17 @@
 """Ranking the procedures that were found, and showing each as a profile asks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import insort
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import repeat
+from operator import neg
+from typing import NamedTuple
 
 from ppl_rdf.dialog.matching import CONTEXT
+from ppl_rdf.dialog.search.deadlines import Deadline
 from ppl_rdf.dialog.search.facets import doers
 from ppl_rdf.dialog.search.profiles import Detail, Profile
 from ppl_rdf.dialog.search.results import Hit
 from ppl_rdf.dialog.search.shelves import Shelves, Term
-from ppl_rdf.dialog.words import words
 from ppl_rdf.languages.table import WRITABLE, Language
 from ppl_rdf.languages.writing import single_text
 from ppl_rdf.model.catalog import Catalog
@@ -17,6 +20,15 @@ from ppl_rdf.model.excerpts import Excerpts
 from ppl_rdf.model.sources import Procedure
 
 _OWN = 0.6  # the share of a score that is for the procedure's own name and documentation
+_ALWAYS_RANKED = 100  # however short the time is
+
+
+class Rank(NamedTuple):
+    """Least is best: by score, then the shorter name, which the words cover more of."""
+
+    minus_score: float
+    name_length: int
+    number: int
 
 
 class Judge:
@@ -26,17 +38,39 @@ class Judge:
         self._shelves, self._asked = shelves, asked
         self._credits: list[Mapping[int, float]] = [t.credits for t in reached if t.credits]
 
-    def rank(self, number: int) -> tuple[float, int, int]:
-        """Least is best: by score, then the shorter name, which the words cover more of."""
-        if not self._credits:
-            return -1, 0, number
-        span = self._shelves.spans[number]
-        sums = [*map(sum, zip(*[map(c.get, span, repeat(0)) for c in self._credits], strict=True))]
-        score = (_OWN * sums[0] + (1 - _OWN) * max(sums)) / len(self._credits)
-        return -round(score, 3), len(words(self._shelves.procedures[number].name)), number
+    def best(self, numbers: Set[int], most: int, deadline: Deadline) -> tuple[list[Rank], bool]:
+        """The best few, and whether there was time to make sure of that.
 
-    def hit(self, number: int, score: float) -> Hit:
-        shelves = self._shelves
+        A procedure's own words put a ceiling on its score, so most need no look at their steps.
+        """
+        if not self._credits:
+            return [Rank(-1, 0, number) for number in sorted(numbers)[:most]], True
+        shelves, order = self._shelves, list(numbers)
+        own = self._sums([*map(shelves.own_entries.__getitem__, order)])
+        lengths = map(shelves.name_lengths.__getitem__, order)
+        hopefuls = sorted(zip(map(neg, own), lengths, order, strict=True))
+        best: list[Rank] = []
+        for looked, (minus_own, length, number) in enumerate(hopefuls):
+            ceiling = self._score(-minus_own, len(self._credits))
+            if len(best) == most and best[-1] < (-ceiling, length, number):
+                break
+            if looked >= _ALWAYS_RANKED and not deadline.left:
+                return best, False
+            score = self._score(-minus_own, max(self._sums(shelves.spans[number])))
+            insort(best, Rank(-score, length, number))
+            del best[most:]
+        return best, True
+
+    def _sums(self, entries: Sequence[int]) -> Iterator[float]:
+        """For each entry, the credits of all the words together."""
+        columns = [map(credits.get, entries, repeat(0)) for credits in self._credits]
+        return map(sum, zip(*columns, strict=True))
+
+    def _score(self, own: float, best: float) -> float:
+        return (_OWN * own + (1 - _OWN) * best) / len(self._credits)
+
+    def hit(self, rank: Rank) -> Hit:
+        shelves, number = self._shelves, rank.number
         procedure, (own, *entries) = shelves.procedures[number], shelves.spans[number]
         credits = {n: [c.get(n, 0) for c in self._credits] for n in entries}
         # Every step has the name of its procedure as context, which tells nothing about it.
@@ -50,7 +84,7 @@ class Judge:
             procedure,
             shelves.catalog.iri(procedure),
             shelves.catalog.by_path[procedure.source].language,
-            score,
+            round(abs(rank.minus_score), 3),
             steps,
             list(dict.fromkeys(str(agent) for each in doing for agent in doers(procedure, each))),
             [term.criterion for term in self._asked if number not in term.procedures],

@@ -8,7 +8,7 @@ from ppl_rdf.dialog.search.searches import Criterion, Field
 from ppl_rdf.dialog.search.shelves import Shelves
 from ppl_rdf.dialog.words import words
 
-_SAMPLE = 300  # names from which words are taken
+_SAMPLE = 100  # names from which words are taken
 _TRIED = 3  # values of each field
 _LARGEST_SHARE = 0.7  # a criterion that keeps more of the hits is not worth adding
 
@@ -29,6 +29,6 @@ def _counts(shelves: Shelves, found: Set[int]) -> Iterator[tuple[Field, dict[str
     stride = len(found) // _SAMPLE + 1
     names = (shelves.procedures[number].name for number in sorted(found)[::stride])
     used = Counter(word.text for name in names for word in words(name) if word.text.isalpha())
-    yield Field.KEYWORD, {word: count * stride for word, count in used.items()}
+    yield Field.TOPIC, {word: count * stride for word, count in used.items()}
     for field, facet in shelves.facets.items():
         yield field, {name: len(members & found) for name, members in facet.members.items()}

@@ -28,7 +28,7 @@ class Read(NamedTuple):
 def read_until(project: Project, reading: Reading, deadline: Deadline) -> Read:
     """As many of a project's files as leave time to search them."""
     files = find_files(project.sources, project.root)
-    timely, parsed, useful = deadline.share(_READING_SHARE), [], 0
+    timely, parsed, useful = deadline.share(_READING_SHARE), list[Parsed](), 0
     for file in files:
         if useful >= _ALWAYS_READ and not timely.left:
             return Read(

@@ -12,7 +12,7 @@ from ppl_rdf.dialog.search.facets import Facet, agent_variables, classes_above, 
 from ppl_rdf.dialog.search.profiles import usual_name
 from ppl_rdf.dialog.search.searches import Criterion, Field
 from ppl_rdf.dialog.senses import Likeness, Sense
-from ppl_rdf.dialog.words import Word
+from ppl_rdf.dialog.words import Word, words
 from ppl_rdf.languages.table import READABLE, by_name
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.identity import Space
@@ -45,6 +45,8 @@ class Shelves:
         self.index = Index(catalog, ())
         self.procedures: list[Procedure] = []
         self.spans: list[range] = []
+        self.own_entries: list[int] = []
+        self.name_lengths: list[int] = []
         self.facets = {field: Facet() for field in (Field.AGENT, Field.OBJECT_TYPE, Field.LANGUAGE)}
         self._annotator = Annotator(catalog)
         self._annotations: defaultdict[str, Facet] = defaultdict(Facet)
@@ -68,6 +70,8 @@ class Shelves:
             number, span = len(self.procedures), self.index.spans[procedure.ref]
             self.procedures.append(procedure)
             self.spans.append(span)
+            self.own_entries.append(span.start)
+            self.name_lengths.append(len(words(procedure.name)))
             self._owners += [number] * len(span)
             self.facets[Field.AGENT].add(number, self._agents(procedure))
             self.facets[Field.OBJECT_TYPE].add(number, self._object_types(procedure))
