@@ -113,6 +113,8 @@ class Pool:
         if failure:
             self.close()
             raise failure
+        with suppress(OSError, EOFError):  # a fork takes time that the first request may not have
+            self._idle.append(await self._fork())
 
     async def drain(self) -> None:
         """Waits for the jobs under way."""
