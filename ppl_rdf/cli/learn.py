@@ -20,7 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--run", dest="traces", action="append", required=True, metavar="TRACE", help="may repeat"
     )
-    parser.add_argument("--scenario", metavar="FILE", help="try this job before and after")
+    parser.add_argument(
+        "--scenario", metavar="FILE", help="keep only what does not make this job go worse"
+    )
     parser.add_argument("-o", "--output", metavar="TARGET", help="write the revised library there")
     parser.add_argument(
         "--to", metavar="FORMAT", help="its format (default: as its name says, or spark)"
@@ -39,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output:
         _save(proposal.catalog, arguments)
     show(proposal, arguments)
-    return 0 if proposal.check.sound and not (proposal.worse or library.skipped) else 1
+    return 0 if proposal.check.sound and not library.skipped else 1
 
 
 def _save(catalog: Catalog, arguments: argparse.Namespace) -> None:

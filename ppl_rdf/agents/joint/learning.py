@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ppl_rdf.agents.joint.chronicle import JointRun
+from ppl_rdf.agents.joint.chronicle import Act, JointRun
 from ppl_rdf.agents.joint.operators import REQUEST, operator_of, operators, service_text
 from ppl_rdf.agents.joint.revising import Revision, revised
 from ppl_rdf.agents.joint.rounds import play_together
@@ -31,16 +31,6 @@ class Proposal:
     notes: Sequence[str]  # what was agreed to, and gave no revision
     trial: tuple[JointRun, JointRun] | None = None  # one job, before and after
 
-    @property
-    def worse(self) -> bool:
-        """Whether the job has stopped succeeding, or takes more rounds or messages."""
-        if self.trial is None:
-            return False
-        before, after = self.trial
-        if (before.status is Status.SUCCEEDED) != (after.status is Status.SUCCEEDED):
-            return before.status is Status.SUCCEEDED
-        return after.rounds > before.rounds or after.messages > before.messages
-
     def __str__(self) -> str:
         lines = []
         for each in self.revisions:
@@ -51,8 +41,8 @@ class Proposal:
         lines.append(f"Revised: {self.check}" if self.revisions else "There is nothing to revise.")
         if self.trial:
             lines += [f"Before: {self.trial[0].summary}", f"After: {self.trial[1].summary}"]
-        if self.worse:
-            lines.append("The proposal makes this job go worse.")
+        elif self.revisions:
+            lines.append("No job was tried with these revisions, so their cost is not known.")
         return "\n".join(lines)
 
     def to_json(self) -> dict[str, object]:
@@ -75,19 +65,46 @@ class Proposal:
 
 
 def learn(catalog: Catalog, traces: Iterable[Trace], job: Scenario | None = None) -> Proposal:
-    """What held every time in the traces, as revisions. A `job` is run before and after."""
+    """What held every time in the traces, as revisions. None of them makes a `job` go worse."""
     actors = [trace for trace in traces if trace.actor]
     if not actors:
         raise InputError.at("none of these traces is of a run with several actors")
     evidence = _Evidence(catalog, actors)
-    found = [*evidence.expectations()]
-    found += evidence.implicit_waits({(each.procedure.ref, each.at.id) for each in found})
-    found.sort(key=lambda each: (each.procedure.source, each.at.position, bool(each.removed)))
-    after = revised(catalog, found)
-    changed = dict.fromkeys(each.procedure.ref for each in found)
+    found = [*evidence.expectations(), *evidence.implicit_waits()]
+    before = play_together(catalog, job) if job else None
+    kept = _harmless(found, job, before) if job and before else found
+    notes = [*evidence.notes()]
+    notes += [
+        f"{each.procedure.name} gets no {each.call}, with which the job would go worse"
+        for each in found
+        if each not in kept
+    ]
+    kept.sort(key=lambda each: (each.procedure.source, each.at.position))
+    after = revised(catalog, kept)
+    changed = dict.fromkeys(each.procedure.ref for each in kept)
     report = check(after, [after.procedures[ref] for ref in changed])
-    trial = (play_together(catalog, job), play_together(after, job)) if job else None
-    return Proposal(after, found, report, list(dict.fromkeys(evidence.notes())), trial)
+    trial = (before, play_together(after, job)) if job and before else None
+    return Proposal(after, kept, report, list(dict.fromkeys(notes)), trial)
+
+
+def _harmless(revisions: list[Revision], job: Scenario, before: JointRun) -> list[Revision]:
+    """All the revisions if the job goes as well with them; else each that it can take in turn."""
+
+    def deeds(run: JointRun) -> Counter[str]:
+        return Counter(deed.subject for deed in run.deeds if deed.act is Act.DO)
+
+    def goes_as_well(some: Sequence[Revision]) -> bool:
+        after = play_together(revised(before.catalog, some), job)
+        same = after.status is before.status and deeds(after) == deeds(before)
+        return same and after.rounds <= before.rounds and after.messages <= before.messages
+
+    if goes_as_well(revisions):
+        return revisions
+    kept: list[Revision] = []
+    for revision in revisions:
+        if goes_as_well([*kept, revision]):
+            kept.append(revision)
+    return kept
 
 
 class _Visit(NamedTuple):
@@ -113,7 +130,10 @@ class _Evidence:
                 self._visits[each.procedure, each.step].append(visit)
 
     def expectations(self) -> Iterator[Revision]:
-        """A wait for a request wherever one was taken up each time that a plan got there."""
+        """A wait for a request wherever one was taken up each time that a plan got there.
+
+        It goes beside a wait for a service, which must begin when it did before.
+        """
         for (ref, step_id), visits in self._visits.items():
             procedure = self._catalog.procedures[ref]
             if not isinstance(step := procedure.chart.by_id.get(step_id), Task | End):
@@ -126,13 +146,12 @@ class _Evidence:
                     break
                 self._foreseen.update(map(id, services))
                 reason = f"a request was taken up here {_always(visits)}"
-                yield self._revision(procedure, step, WaitKind.FOR_REQUEST, (asker, what), reason)
+                new = self._revision(procedure, step, WaitKind.FOR_REQUEST, (asker, what), reason)
+                own_wait = operator_of(self._operators, step) not in (None, WaitKind.FOR_REQUEST)
+                yield new._replace(beside=own_wait)
 
-    def implicit_waits(self, interrupted: set[_Place]) -> list[Revision]:
-        """An implicit wait for each request that was always met, by an actor that will expect it.
-
-        An actor that is `interrupted` between its request and its wait must go on asking.
-        """
+    def implicit_waits(self) -> Iterator[Revision]:
+        """One for each request that was always met, by an actor that will expect it."""
         met = Counter(
             (each.procedure, each.step)
             for trace in self._traces
@@ -141,16 +160,14 @@ class _Evidence:
             and trace.occurrences[each.occurrence].status is Status.SUCCEEDED
             and (each.expected or id(each) in self._foreseen)
         )
-        found = []
         for (ref, step_id), count in met.items():
             procedure, visits = self._catalog.procedures[ref], self._visits[ref, step_id]
             pair = self._request_and_wait(procedure, step_id) if count == len(visits) else None
-            if pair and (ref, pair[1].id) not in interrupted:
+            if pair:
                 terms = tuple(each.value for each in pair[0].arguments)
                 reason = f"this request was met {_always(visits)}"
                 revision = self._revision(procedure, pair[0], WaitKind.IMPLICIT, terms, reason)
-                found.append(revision._replace(removed=pair))
-        return found
+                yield revision._replace(removed=pair)
 
     def _request_and_wait(self, procedure: Procedure, step_id: str) -> tuple[Task, Task] | None:
         """A request, and the wait for it, if that follows at once and nothing else leads there."""
