@@ -36,7 +36,7 @@ class Context(NamedTuple):
 
 
 class Call(NamedTuple):
-    """The procedures of which a task runs one. With none, no precondition holds and it fails."""
+    """The procedures of which a task runs one. With none that applies, it fails."""
 
     options: tuple[Context, ...]
     needless: bool  # whether the task can also succeed at once, as `achieve:` can
@@ -212,7 +212,9 @@ class Calls:
         if key not in self._shared:
             options = list(self._alternatives(context, task))
             applicable = tuple(filter(self.applies, options))
-            self._shared[key] = Call(applicable, task.goal is CueKind.ACHIEVE) if options else None
+            declared = self.catalog.signatures.get(task.event_type)
+            calls = options or (declared and declared.compound)
+            self._shared[key] = Call(applicable, task.goal is CueKind.ACHIEVE) if calls else None
         return self._shared[key]
 
     def _alternatives(self, context: Context, task: Task) -> Iterator[Context]:

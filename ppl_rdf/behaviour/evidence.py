@@ -25,15 +25,17 @@ class Explanation:
         self.answers: Sequence[tuple[str, str, Run | None]]
         if second is not None:
             other = relations.task(second)
-            self.answers = [
+            answers = [
                 _answer(relations, f"'{one}' {phrase} '{other}'", one, relation, other)
                 for relation, phrase in _PHRASES.items()
             ]
+            question = f"'{one}' and '{other}' are unordered in every run with both"
+            self.answers = [*answers, (question, WORDS[relations.unordered(one, other)], None)]
             return
         occurs = relations.occurs(one)
         example, without = relations.run_with(one), relations.run_without(one)
         unknown = occurs is Occurs.UNKNOWN
-        can = True if example else None if unknown else False
+        can = True if example else None if unknown else occurs is not Occurs.NEVER
         must = False if without else None if unknown else occurs is Occurs.ALWAYS
         vacuous = " (no run succeeds)" if relations.succeeds is False else ""
         self.answers = [

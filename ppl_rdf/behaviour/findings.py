@@ -43,7 +43,7 @@ class Findings(Protocol):
 
     @property
     def required(self) -> Sequence[int]:
-        """Those in every successful run that has it, if there is one."""
+        """Those in every successful run that has it, itself too, if there is one."""
 
     @property
     def causes(self) -> Sequence[int] | None:

@@ -10,8 +10,9 @@ A call is one task here. `Setting.endings` says how it can end, and `Calls` work
 """
 
 from bisect import insort
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
+from copy import copy
 from enum import StrEnum
 from functools import cached_property
 
@@ -19,7 +20,9 @@ from ppl_rdf.behaviour.board import Board, Mail
 from ppl_rdf.behaviour.moves import Move, Place, Role, Setting, State
 from ppl_rdf.behaviour.splits import MAX_OPEN_BRANCHES, too_wide
 from ppl_rdf.behaviour.stepping import Stepper
-from ppl_rdf.behaviour.throwing import MAX_LISTENERS, listens, thrown, with_effects
+from ppl_rdf.behaviour.throwing import MAX_LISTENERS, with_effects
+from ppl_rdf.behaviour.triggers import listens, thrown
+from ppl_rdf.behaviour.triggers import undoes as undoes
 from ppl_rdf.model.sources import MessageFlow, Procedure, Source
 from ppl_rdf.model.steps import (
     Gateway,
@@ -74,10 +77,14 @@ class Game:
                     moves = (each for move in moves for each in with_effects(move, pool, pools))
                 self.moves.extend(moves)
         self.start: State = tuple(sorted(p for board in boards for p in _first_tokens(board)))
-        self._by_first: list[list[Move]] = [[] for _ in self.places]
-        for move in self.moves:
-            for place in move.takes[: 1 if move.upstream is None else None]:
-                self._by_first[place].append(move)
+
+    def only(self, kept: Callable[[Move], bool]) -> "Game":
+        """This game with just some of its moves, so that its runs are runs of this one."""
+        other = copy(self)
+        other.moves = list(filter(kept, self.moves))
+        for cached in ("_by_first", "takers"):
+            vars(other).pop(cached, None)
+        return other
 
     def enabled(self, state: State) -> list[Move]:
         """The moves that can be made in a state, always in the same order."""
@@ -95,6 +102,14 @@ class Game:
             return Ending.STUCK
         failed = any(self.places[place].role is Role.FAILED for place in state)
         return Ending.FAILURE if failed else Ending.SUCCESS
+
+    @cached_property
+    def _by_first(self) -> Sequence[Sequence[Move]]:
+        offered: list[list[Move]] = [[] for _ in self.places]
+        for move in self.moves:
+            for place in move.takes[: 1 if move.upstream is None else None]:
+                offered[place].append(move)
+        return offered
 
     @cached_property
     def takers(self) -> Sequence[Sequence[Move]]:
@@ -140,12 +155,6 @@ class Game:
             if trigger.kind is TriggerKind.SIGNAL and _crowded(self.procedures, trigger.name):
                 return f"a signal with over {MAX_LISTENERS} listeners may reach them at any time"
         return "compensation is not run" if undoes(step) else ""
-
-
-def undoes(step: Step) -> bool:
-    """Whether this is a handler for compensation."""
-    triggers = step.triggers if isinstance(step, Handler | Start) else ()
-    return any(trigger.kind is TriggerKind.COMPENSATION for trigger in triggers)
 
 
 def allows(held: AbstractSet[int], move: Move) -> bool:

@@ -1,10 +1,11 @@
 """Taking a chart apart into regions, by the same rules as the token game's moves."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from ppl_rdf.behaviour.moves import PRIMITIVE, Endings, Setting
 from ppl_rdf.behaviour.regions import Fork, Node, Region, TangleError, reachable
-from ppl_rdf.behaviour.splits import failure_of, rounds, update_succeeds, ways_out
+from ppl_rdf.behaviour.splits import rounds, update_succeeds, ways_out
+from ppl_rdf.behaviour.triggers import comes_freely, failure_of, thrown
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.handling import catchers
 from ppl_rdf.model.steps import (
@@ -18,13 +19,11 @@ from ppl_rdf.model.steps import (
     Start,
     Step,
     Task,
-    Trigger,
     TriggerKind,
     Update,
     Wait,
 )
 
-_ALWAYS_COME = (TriggerKind.MESSAGE, TriggerKind.TIMER, TriggerKind.LINK)
 _JOINING = (Mode.PARALLEL, Mode.INCLUSIVE)
 
 
@@ -41,14 +40,14 @@ class Nest:
         self.failures: list[tuple[Node, str | None]] = []  # where the run can fail, and with what
         self.exact = True  # whether it is known exactly how each call can end
         self.shares_ends = False  # whether tokens of two branches can come to the same end
+        self.arrivals: list[tuple[Step, Node]] = []  # where a token comes to each step
         self._scopes = {"": self.top}
         self._nodes: dict[str, Node] = {}
-        self._pending: list[tuple[Step, Node]] = []
         self._firsts: dict[Fork, Sequence[Step]] = {}
-        if "" in chart.handlers:
+        if any(isinstance(handler, Handler) for handler in chart.handlers.get("", ())):
             raise TangleError
-        self._open("", self.top.start, self.top)
-        for step, node in self._pending:
+        self._open("", self.top.start)
+        for step, node in self.arrivals:
             self._trace(step, node)
         for fork in self._firsts:
             self._check(fork)
@@ -69,31 +68,28 @@ class Nest:
                 if holds is not True:
                     self._fail(step, node, "")
                 passes = holds is not False
-            case Wait() if step.triggers and not self._comes(step.triggers):
+            case Wait() if not self._comes(step):
                 raise TangleError
             case OpaqueStep():
                 raise TangleError
         self._leave(step, node, node.region, passes)
 
-    def _comes(self, triggers: Iterable[Trigger]) -> bool:
-        """Whether one of the triggers can come at any time. If not, none comes but a failure."""
-        tangled = False
-        for trigger in triggers:
-            test = trigger.condition
-            if trigger.kind is TriggerKind.CONDITION:
-                if test is None or self.setting.decide(test) is not False:
-                    return True
-            elif trigger.kind in _ALWAYS_COME:
-                return True
-            tangled = tangled or trigger.kind not in (TriggerKind.CONDITION, TriggerKind.FAILURE)
-        if tangled:
-            raise TangleError
-        return False
+    def _comes(self, step: Wait | Handler | Start) -> bool:
+        """Whether a step that catches can fire at any time. If not, it takes a failure."""
+        chart, decide = self.chart, self.setting.decide
+        for trigger in step.triggers:
+            if trigger.kind in (TriggerKind.SIGNAL, TriggerKind.ESCALATION) and any(
+                each.kind is trigger.kind for other in chart.steps for each in thrown(other)
+            ):
+                raise TangleError
+        return not step.triggers or any(
+            comes_freely(chart, step, trigger, decide, ()) for trigger in step.triggers
+        )
 
     def _end(self, step: End, node: Node) -> None:
         if step.outcome is Outcome.FAILURE:
-            thrown = failure_of(step)
-            self._fail(step, node, thrown.name, thrown.kind)
+            failure = failure_of(step)
+            self._fail(step, node, failure.name, failure.kind)
         elif step.outcome is Outcome.TERMINATE:
             node.region.throw(node, self._scopes[step.scope].end)
         else:
@@ -110,7 +106,12 @@ class Nest:
             self._lasting(step, node, endings)
 
     def _lasting(self, step: Task | Scope, node: Node, endings: Endings) -> None:
-        outer, inside = self._begin(step, node)
+        if isinstance(step, Scope) and step.triggered:
+            raise TangleError  # an arc leads to it
+        handlers = [h for h in self.chart.handlers.get(step.id, ()) if isinstance(h, Handler)]
+        beside = [h for h in handlers if not h.interrupting and self._comes(h)]
+        begun = self._spawn(node, beside)
+        inside = self._guard(begun, [h for h in handlers if h.id not in self._nodes])
         work, done, finishes = inside.start, inside.end, endings.succeeds
         if step.repeat:
             first, again, finishes = rounds(step, self.setting.decide)
@@ -120,41 +121,50 @@ class Nest:
             done.onward += [work] if again else []
         if isinstance(step, Scope):
             self._scopes[step.id] = inside
-            self._open(step.id, work, inside)
+            self._open(step.id, work)
         else:
             if step.repeat:  # it is each round that counts as an occurrence
                 node.step, work.step, inside.end.finished = None, step, step
             self._work(step, work, endings)
             if endings.succeeds or not endings.failures:
                 work.then(inside.end if endings.succeeds else Node(inside))
-        self._leave(step, done, outer, finishes)
+        self._leave(step, done, begun.region, finishes)
 
-    def _begin(self, step: Task | Scope, node: Node) -> tuple[Region, Region]:
-        """The region in which a lasting step goes on, and the one inside it.
+    def _spawn(self, node: Node, handlers: Sequence[Handler | Start]) -> Node:
+        """Where a token goes on beside handlers that do not interrupt, each an optional branch."""
+        if not handlers:
+            return node
+        ways = [(0,), *((0, number + 1) for number in range(len(handlers)))]
+        fork = Fork(node, node.region, len(ways), ways)
+        self._firsts[fork] = ()  # no join fits: it would not wait for the host itself
+        for handler, branch in zip(handlers, fork.branches[1:], strict=True):
+            branch.start.then(self._fire(handler, branch))
+        return fork.branches[0].start
 
-        A handler that does not interrupt is a branch beside the step, which need not be taken.
-        """
-        handlers = self.chart.handlers.get(step.id, ())
-        if any(isinstance(handler, Start) for handler in handlers):
-            raise TangleError
-        free = {handler.id for handler in handlers if self._comes(handler.triggers)}
-        beside = [h for h in handlers if h.id in free and not h.interrupting]
-        outer = node.region
-        if beside:
-            ways = [(0,), *((0, number + 1) for number in range(len(beside)))]
-            fork = Fork(node, outer, len(ways), ways)
-            self._firsts[fork] = ()  # no join fits: it would not wait for the step itself
-            outer, *others = fork.branches
-            node = outer.start
-            for handler, branch in zip(beside, others, strict=True):
-                branch.start.then(self._enter(handler, branch))
-        inside = Region(outer)
+    def _guard(self, node: Node, handlers: Sequence[Handler | Start]) -> Region:
+        """The region that a token enters next, and that these handlers cancel."""
+        inside = Region(node.region)
         for handler in handlers:
-            if handler.id not in self._nodes:
-                firing = self._enter(handler, outer)
-                inside.interruptions += [firing] if handler.id in free else []
+            firing = self._fire(handler, node.region)
+            inside.interruptions += [firing] if self._comes(handler) else []
         node.then(inside.start).onward += inside.interruptions
-        return outer, inside
+        return inside
+
+    def _fire(self, handler: Handler | Start, region: Region) -> Node:
+        """Where the token of a handler appears. That of a start opens its triggered scope."""
+        if isinstance(handler, Handler):
+            return self._enter(handler, region)
+        chart, scope = self.chart, self.chart[handler.scope]
+        plain = not (chart.outgoing[scope.id] or getattr(scope, "repeat", None))
+        if not plain or scope.id in chart.handlers or len(chart.entries(scope.id)) > 1:
+            raise TangleError
+        self._scopes[scope.id] = self._scopes[scope.scope]
+        node = Node(region, scope)
+        inside = self._guard(node, ())
+        self._open(scope.id, inside.start)
+        self._finish(inside.end, region)
+        self._nodes[handler.id] = node
+        return node
 
     def _work(self, task: Task, node: Node, endings: Endings) -> None:
         """Adds the ways in which a task can fail."""
@@ -174,8 +184,17 @@ class Nest:
         if found.escapes:
             self.failures.append((node, name))
 
-    def _open(self, scope: str, node: Node, region: Region) -> None:
+    def _open(self, scope: str, node: Node) -> None:
+        region = node.region
         entries = self.chart.entries(scope)
+        if starts := [h for h in self.chart.handlers.get(scope, ()) if isinstance(h, Start)]:
+            if not entries:
+                raise TangleError
+            beside = [each for each in starts if not each.interrupting and self._comes(each)]
+            guarded = self._guard(node, [each for each in starts if each not in beside])
+            guarded.end.then(region.end)
+            node = self._spawn(guarded.start, beside)
+            region = node.region
         if not entries:
             node.then(region.end)
         elif len(entries) == 1 or isinstance(entries[0], Start):
@@ -188,7 +207,8 @@ class Nest:
         arcs = chart.outgoing[step.id]
         ways = ways_out(chart, step, self.setting.decide, smallest=True) if passes else ()
         if not ways:
-            if passes and getattr(step, "mode", None) is Mode.DEFERRED:
+            deferred = isinstance(step, Gateway) and step.mode is Mode.DEFERRED
+            if passes and (deferred or (isinstance(step, Scope) and step.id in chart.handlers)):
                 raise TangleError
             if passes:
                 self._fail(step, node, "")
@@ -242,7 +262,7 @@ class Nest:
             if node and isinstance(step, End) and step.outcome is Outcome.SUCCESS:
                 self.shares_ends = True
             node = self._nodes[step.id] = Node(region, step)
-            self._pending.append((step, node))
+            self.arrivals.append((step, node))
         return node
 
     def _arrive(self, join: Step, branch: Region) -> Node:
@@ -254,7 +274,7 @@ class Nest:
             if join.id in self._nodes:
                 raise TangleError
             node = self._nodes[join.id] = fork.over.then(Node(fork.outer, join))
-            self._pending.append((join, node))
+            self.arrivals.append((join, node))
         fork.arrivals.append(branch)
         return branch.end
 

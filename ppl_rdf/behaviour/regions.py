@@ -87,8 +87,8 @@ class Fork:
         self.join: Step | None = None
         self.arrivals: list[Region] = []  # a branch for each arc into the join
         self.loose = False  # whether a branch can end without a join
-        for way in ways:
-            meeting = Node(outer)
+        self.ways = [Node(outer) for _ in ways]  # where the branches of each have all ended
+        for meeting, way in zip(self.ways, ways, strict=True):
             meeting.awaits = [branches[number] for number in way]
             meeting.then(self.over)
             for branch in meeting.awaits:

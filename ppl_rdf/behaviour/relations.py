@@ -12,11 +12,14 @@ from ppl_rdf.behaviour.calls import Calls, Context
 from ppl_rdf.behaviour.concurrency import side_by_side
 from ppl_rdf.behaviour.findings import Findings
 from ppl_rdf.behaviour.flow import avoiding, task_marks
+from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.moves import Move
+from ppl_rdf.behaviour.narrowing import Narrowing
 from ppl_rdf.behaviour.runs import Run
 from ppl_rdf.behaviour.searched import Searched
 from ppl_rdf.behaviour.space import Space
 from ppl_rdf.behaviour.walked import Walked
+from ppl_rdf.behaviour.walking import Walk
 from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.names import fold
@@ -51,6 +54,7 @@ class Relations:
         self.tasks = self.procedure.chart.tasks
         self._positions = {task.id: position for position, task in enumerate(self.tasks)}
         self._marks = task_marks(self.tasks)
+        self._narrowed: dict[frozenset[str], Searched] = {}  # for the tasks last asked about
 
     def named(self, name: str) -> Sequence[Task]:
         """The task with this id or IRI, else those with this label in any case and spacing."""
@@ -77,6 +81,11 @@ class Relations:
         mark = self._mark(task)
         answers = zip(Occurs, self._found.occurrence, strict=False)
         return next((answer for answer, tasks in answers if tasks & mark), Occurs.UNKNOWN)
+
+    def can_succeed_with(self, task: TaskName) -> bool | None:
+        """Whether some successful run has the task."""
+        found, position = self._found, self._position(task)
+        return bool(found.required[position]) if found.complete else None
 
     def repeats(self, task: TaskName) -> bool | None:
         """Whether some run has the task twice."""
@@ -107,28 +116,29 @@ class Relations:
     def run_with(self, task: TaskName) -> Run | None:
         """A run as far as the task, if it can occur."""
         mark = self._mark(task)
-        return self._run(self._watch(self._searched.broad, mark, lambda _, seen: seen == mark))
+        return self._run(self._watch(self._showing(task).broad, mark, lambda _, seen: seen == mark))
 
     def run_without(self, task: TaskName) -> Run | None:
         """A successful run that does not have the task, if there is one."""
-        space = avoiding(self._searched.broad, self._marks, self._mark(task))
+        space = avoiding(self._showing(task).broad, self._marks, self._mark(task))
         return self._run(space.path(set(space.successes).__contains__))
 
     def evidence(self, first: TaskName, relation: Relation, second: TaskName) -> Run | None:
         """An example of a relation about some run, or a counter-example to one about all runs."""
         one, other = self._mark(first), self._mark(second)
+        space = self._showing(first, second).space
         match Relation(relation):
             case Relation.MAY_PRECEDE:
-                return self._run(self._in_order(one, other))
+                return self._run(self._in_order(space, one, other))
             case Relation.ALWAYS_PRECEDES:
-                return self._run(self._in_order(other, one))
+                return self._run(self._in_order(space, other, one))
             case Relation.CONCURRENT:
-                return self._run(side_by_side(self._space, self._marks, one, other))
+                return self._run(side_by_side(space, self._marks, one, other))
             case Relation.EXCLUDES:
                 both = one | other
-                return self._run(self._watch(self._space, both, lambda _, seen: seen == both))
+                return self._run(self._watch(space, both, lambda _, seen: seen == both))
             case Relation.REQUIRES:
-                space = avoiding(self._space, self._marks, other)
+                space = avoiding(space, self._marks, other)
                 ends = set(space.successes)
                 return self._run(self._watch(space, one, lambda n, seen: seen == one and n in ends))
 
@@ -156,25 +166,38 @@ class Relations:
     ) -> tuple[Move, ...] | None:
         return space.watch(0, lambda seen, move: seen | self._marks(move) & mask, goal)
 
-    def _in_order(self, one: int, other: int) -> tuple[Move, ...] | None:
+    def _in_order(self, space: Space, one: int, other: int) -> tuple[Move, ...] | None:
         def advance(count: int, move: Move) -> int:
             return count + (self._marks(move) == (other if count else one))
 
-        moves = self._space.watch(0, advance, lambda _, count: count == 2)
-        return moves or side_by_side(self._space, self._marks, one, other)
+        moves = space.watch(0, advance, lambda _, count: count == 2)
+        return moves or side_by_side(space, self._marks, one, other)
+
+    @cached_property
+    def _walk(self) -> Walk | None:
+        return self.calls.walk(self.context)
+
+    @cached_property
+    def _game(self) -> Game:
+        return self.calls.game(self.context)
 
     @cached_property
     def _searched(self) -> Searched:
-        return Searched(self.calls.game(self.context), self.calls.budget)
-
-    @property
-    def _space(self) -> Space:
-        return self._searched.space
+        return Searched(self._game, self.calls.budget)
 
     @cached_property
     def _found(self) -> Findings:
-        walked = self.calls.walk(self.context)
-        return Walked(walked) if walked else self._searched
+        return Walked(self._walk) if self._walk else self._searched
+
+    def _showing(self, *tasks: TaskName) -> Searched:
+        """A search that has a run for each answer about these tasks."""
+        if not self._walk:
+            return self._searched
+        ids = frozenset(self.task(task).id for task in tasks)
+        if ids not in self._narrowed:
+            game = self._game.only(Narrowing(self._walk, ids).keeps)
+            self._narrowed = {ids: Searched(game, self.calls.budget, safe=True)}
+        return self._narrowed[ids]
 
     @cached_property
     def _simultaneous(self) -> Sequence[Scope]:

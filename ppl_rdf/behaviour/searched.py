@@ -25,11 +25,11 @@ from ppl_rdf.model.bitsets import members
 class Searched(Findings):
     """The findings for the game of one procedure, each worked out when it is first asked for."""
 
-    def __init__(self, game: Game, budget: int) -> None:
+    def __init__(self, game: Game, budget: int, safe: bool = False) -> None:
         tasks = game.procedures[0].chart.tasks
         self._count = len(tasks)
         self._marks = task_marks(tasks)
-        self.space = Space(game, Reducer(game, generous=True), budget)
+        self.space = Space(game, Reducer(game, generous=True, safe=safe), budget)
 
     @cached_property
     def broad(self) -> Space:
@@ -120,7 +120,7 @@ class Searched(Findings):
         later = after(self.space, self._marks, always=True)
         required = [EVERYTHING] * self._count
         for position, source, target in self._edges():
-            required[position] &= earlier[source] | later[target]
+            required[position] &= earlier[source] | 1 << position | later[target]
         required = [0 if mask == EVERYTHING else mask for mask in required]
         for position in members(doubtful(self.space, self._marks)):
             without = avoiding(self.space, self._marks, 1 << position)

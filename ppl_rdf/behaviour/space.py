@@ -226,6 +226,23 @@ class Space:
         return number
 
 
+def stumbles(game: Game) -> bool:
+    """Whether one run, tried before any search, gets stuck or has two tokens meet."""
+    state = game.start
+    made = dict.fromkeys(game.moves, 0)
+    for _ in game.moves:
+        moves = game.enabled(state)
+        if not moves:
+            return game.ending(state) is Ending.STUCK
+        move = min(moves, key=made.__getitem__)  # so that it leaves loops
+        made[move] += 1
+        state = fire(state, move)
+        for place in move.puts:
+            if state.count(place) > 1:
+                return place < game.first_idle
+    return False
+
+
 def _components(targets: Sequence[Sequence[int]]) -> Sequence[Sequence[int]]:
     if all(source < target for source, row in enumerate(targets) for target in row):
         return [(number,) for number in reversed(range(len(targets)))]

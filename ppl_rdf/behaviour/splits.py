@@ -6,7 +6,6 @@ from itertools import combinations
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Answer, Condition
 from ppl_rdf.model.steps import (
-    End,
     Gateway,
     Mode,
     Operation,
@@ -14,8 +13,6 @@ from ppl_rdf.model.steps import (
     Scope,
     Step,
     Task,
-    Trigger,
-    TriggerKind,
     Update,
     Wait,
 )
@@ -51,12 +48,6 @@ def update_succeeds(step: Update, decide: Decide) -> bool | None:
     if step.operation is Operation.CONTEXT and step.condition is not None:
         return decide(step.condition)
     return None if step.operation in (Operation.SET, Operation.CONTEXT) else True
-
-
-def failure_of(end: End) -> Trigger:
-    """What a failing end throws."""
-    kinds = (TriggerKind.FAILURE, TriggerKind.CANCEL, TriggerKind.ESCALATION)
-    return next((each for each in end.triggers if each.kind in kinds), None) or Trigger(kinds[0])
 
 
 def rounds(step: Task | Scope, decide: Decide) -> tuple[bool, bool, bool]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from ppl_rdf.behaviour.board import Board, joins
 from ppl_rdf.behaviour.moves import NO_PLACES, PRIMITIVE, Endings, Move, Phase, Setting, State
-from ppl_rdf.behaviour.splits import failure_of, rounds, update_succeeds, ways_out
+from ppl_rdf.behaviour.splits import rounds, update_succeeds, ways_out
+from ppl_rdf.behaviour.triggers import comes_freely, failure_of
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.handling import catchers
 from ppl_rdf.model.steps import (
@@ -172,28 +173,7 @@ class Stepper:
         return (fed, way) if free else (fed,)
 
     def _free(self, step: Step, trigger: Trigger) -> bool:
-        """Whether a trigger can come from outside the game at any time."""
-        match trigger.kind:
-            case TriggerKind.SIGNAL:
-                return trigger.name not in self.board.mail.signals
-            case TriggerKind.CONDITION if trigger.condition is not None:
-                return self.setting.decide(trigger.condition) is not False
-            case TriggerKind.ESCALATION | TriggerKind.CANCEL if isinstance(step, Handler | Start):
-                return self._hides_work(step)
-            case TriggerKind.FAILURE | TriggerKind.COMPENSATION:
-                return isinstance(step, Wait)
-            case _:
-                return True
-
-    def _hides_work(self, handler: Handler | Start) -> bool:
-        """Whether a handler's host is a task or holds a call, whose insides could throw."""
-        chart = self.chart
-        host = handler.host if isinstance(handler, Handler) else chart[handler.scope].scope
-        return any(
-            task.id == host
-            or ((task.callee or task.called_element) and host in chart.enclosing(task))
-            for task in chart.tasks
-        )
+        return comes_freely(self.chart, step, trigger, self.setting.decide, self.board.mail.signals)
 
     def _end(self, step: End) -> Iterator[Move]:
         for way in self.ways_in(step):

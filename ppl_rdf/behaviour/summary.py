@@ -51,11 +51,7 @@ def summarise(
         if context.ref in wanted
     }
     for game in joint_games(calls, chosen):
-        from ppl_rdf.behaviour.faults import verdict
-
-        space = calls.search(game, verdict_only=True)
-        together = verdict(space)
-        certain = space.complete or together == Verdict.UNSOUND
+        together, certain = _joint_verdict(calls, game)
         for pool in game.procedures:
             alone = found[pool.ref]
             found[pool.ref] = alone._replace(verdict=together, exact=alone.exact and certain)
@@ -71,6 +67,18 @@ def joint_games(calls: Calls, sources: Iterable[Source]) -> Iterator[Game]:
             if len(pools) > 1:
                 setting = calls.setting(*(Context(pool.ref) for pool in pools))
                 yield Game(pools, source.messages, setting)
+
+
+def _joint_verdict(calls: Calls, game: Game) -> tuple[Verdict, bool]:
+    """The verdict on some pools, and whether it is certain."""
+    from ppl_rdf.behaviour.faults import verdict
+    from ppl_rdf.behaviour.space import stumbles
+
+    if stumbles(game):
+        return Verdict.UNSOUND, True
+    space = calls.search(game, verdict_only=True)
+    found = verdict(space)
+    return found, space.complete or found == Verdict.UNSOUND
 
 
 def _summary(procedure: Procedure, space: Space | Walk, endings: Endings) -> Summary:

@@ -7,22 +7,13 @@ from itertools import product
 
 from ppl_rdf.behaviour.moves import Move, Phase
 from ppl_rdf.behaviour.stepping import Stepper
+from ppl_rdf.behaviour.triggers import listens as listens
+from ppl_rdf.behaviour.triggers import thrown as thrown
 from ppl_rdf.model.handling import catchers
-from ppl_rdf.model.steps import End, Handler, Send, Start, Step, Trigger, TriggerKind, Wait
+from ppl_rdf.model.steps import End, Handler, Start, Step, TriggerKind, Wait
 
 MAX_LISTENERS = 8
 """A signal with more listeners than this is taken to reach each of them at any time."""
-
-
-def thrown(step: Step) -> Sequence[Trigger]:
-    return step.triggers if isinstance(step, (Send, End)) else ()
-
-
-def listens(step: Step, signal: str) -> bool:
-    """Whether a step catches this signal in a running procedure."""
-    catches = isinstance(step, Wait | Handler) or (isinstance(step, Start) and bool(step.scope))
-    triggers: Sequence[Trigger] = getattr(step, "triggers", ()) if catches else ()
-    return any(t.kind is TriggerKind.SIGNAL and t.name == signal for t in triggers)
 
 
 def with_effects(move: Move, own: Stepper, pools: Mapping[str, Stepper]) -> Sequence[Move]:

@@ -78,11 +78,6 @@ class Walked(Findings):
         return self._walk.passed(self._marks)
 
     @cached_property
-    def _regions(self) -> Sequence[Region]:
-        """Each after the one that holds it."""
-        return [node.region for node in self._walk.live if node is node.region.start]
-
-    @cached_property
     def _next(self) -> Mapping[_Event, Sequence[_Event]]:
         """What can come next: the token goes on, or its region is cancelled before it does."""
         live = self._walk.live
@@ -90,7 +85,7 @@ class Walked(Findings):
         for node in live:
             targets = [target for target in node.onward if target in live]
             found[node] = [*targets, *{target.region for target in targets}]
-        for region in self._regions:
+        for region in self._walk.regions:
             throws = (t for other in region.siblings() for t in other.throws if t in live)
             outer = [region.outer] if region.outer else []
             found[region] = [*outer, *region.interruptions, *throws]
@@ -126,10 +121,10 @@ class Walked(Findings):
         within: defaultdict[Region | None, int] = defaultdict(int)
         for position, node in self._nodes.items():
             within[node.region] |= 1 << position
-        for region in reversed(self._regions):
+        for region in reversed(self._walk.regions):
             within[region.outer] |= within[region]
         beside: dict[Region | None, int] = {None: 0}
-        for region in self._regions:
+        for region in self._walk.regions:
             others = (within[other] for other in region.siblings())
             beside[region] = reduce(or_, others, beside[region.outer])
         spared, sparing = [0] * self._count, [0] * self._count

@@ -11,7 +11,8 @@ from operator import or_
 
 from ppl_rdf.behaviour.moves import EVERYTHING, Endings, Setting
 from ppl_rdf.behaviour.nesting import Nest
-from ppl_rdf.behaviour.regions import Node, TangleError, reachable
+from ppl_rdf.behaviour.regions import Node, Region, TangleError, reachable
+from ppl_rdf.behaviour.triggers import undoes
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.steps import Step, Task
 
@@ -55,6 +56,11 @@ class Walk:
         from ppl_rdf.behaviour.runs import written
 
         return list(filter(written, dead))
+
+    @cached_property
+    def regions(self) -> Sequence[Region]:
+        """Those that tokens enter, each after the one that holds it."""
+        return [node.region for node in self.live if node is node.region.start]
 
     def passed(self, marks: Callable[[Node], int]) -> Mapping[Node, int]:
         """For each live node, the marks that every run has which comes that far."""
@@ -112,4 +118,4 @@ def _live(start: Node) -> dict[Node, int]:
 
 def _set_aside(step: Step) -> bool:
     """Whether the token rules only approximate a step, or do not run it."""
-    return bool(step.inexact or getattr(step, "compensates", False))
+    return bool(step.inexact or undoes(step) or getattr(step, "compensates", False))

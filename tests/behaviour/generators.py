@@ -197,6 +197,13 @@ def random_chart(seed):
     return catalog_of(sketch(chance, size, rich, chance.choice([0, 0, 1, 2, 3])).procedure("p"))
 
 
+def nested_chart(seed):
+    """A catalog of one procedure that is mostly made of blocks, with many ways to cancel them."""
+    chance = random.Random(seed)
+    size, rich = chance.randint(2, 9), chance.choice([0.3, 0.45, 0.6])
+    return catalog_of(sketch(chance, size, rich, chance.choice([0, 0, 1])).procedure("p"))
+
+
 def random_collaboration(seed):
     """A catalog of two or three pools, all joined by messages."""
     chance = random.Random(seed)

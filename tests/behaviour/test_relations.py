@@ -120,3 +120,16 @@ def test_names_of_tasks(tmp_path):
         found.occurs("look")
     with pytest.raises(UnknownNameError, match="did you mean 'look'"):
         found.occurs("lok")
+
+
+def test_a_compound_task_with_no_method_cannot_be_done(tmp_path):
+    (tmp_path / "domain.hddl").write_text(
+        """(define (domain d) (:task go :parameters ()) (:task fly :parameters ())
+          (:method by-air :parameters () :task (go) :ordered-subtasks (and (fly) (land)))
+          (:method on-foot :parameters () :task (go) :ordered-subtasks (walk))
+          (:action walk :parameters ()) (:action land :parameters ()))"""
+    )
+    library = ppl_rdf.load(tmp_path)
+    assert library.relations()["by-air"].succeeds is False
+    involvement = action_involvement(library.catalog, "go").to_json()
+    assert (involvement["always"], involvement["sometimes"]) == (["walk"], ["fly"])
