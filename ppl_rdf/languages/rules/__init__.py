@@ -6,7 +6,7 @@ from ppl_rdf.behaviour.calls import Calls
 from ppl_rdf.behaviour.rules import checking
 from ppl_rdf.behaviour.rules.policy import Rule
 from ppl_rdf.behaviour.rules.report import RulesReport
-from ppl_rdf.behaviour.space import BUDGET
+from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.graph.mapping.ties import Knowledge
 from ppl_rdf.languages.files import read_text
 from ppl_rdf.languages.rules.reading import read_rules
