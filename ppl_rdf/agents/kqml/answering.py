@@ -26,6 +26,7 @@ from ppl_rdf.dialog.search.widening import in_quotes
 from ppl_rdf.languages.kif.writing import quoted
 from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import InputError, PplError
+from ppl_rdf.model.names import shared_by_label
 
 NAME = "ppl"
 PERFORMATIVES = ("ask-one", "ask-all", "ask-about", "recommend-one", "recommend-all")
@@ -119,12 +120,11 @@ class Agent:
 
     def _recommended(self, search: Search, received: float) -> _Outcome:
         found = self._library.finder.run(search, received)
-        agents = {agent.casefold(): agent for hit in reversed(found.hits) for agent in hit.agents}
-        ranked = dict.fromkeys(agents[agent.casefold()] for hit in found for agent in hit.agents)
+        agents = dict.fromkeys(shared_by_label(agent) for hit in found for agent in hit.agents)
         remarks = found.remarks
-        if nameless := [hit.name for hit in found if not hit.agents]:
+        if nameless := list(dict.fromkeys(hit.name for hit in found if not hit.agents)):
             remarks.append(f"It can be done by {in_quotes(nameless)}, where no agent is named.")
-        return _Outcome([quoted(agent) for agent in ranked], remarks, bool(found.partial))
+        return _Outcome([quoted(str(agent)) for agent in agents], remarks, bool(found.partial))
 
 
 def _addressing(expression: Expression) -> dict[str, str]:
@@ -137,7 +137,7 @@ def _addressing(expression: Expression) -> dict[str, str]:
         (":reply-with", "in-reply-to"),
     ):
         if theirs in given and given[theirs].word != "nil":
-            header[ours] = given[theirs].written
+            header[ours] = str(given[theirs])
     return header
 
 

@@ -55,6 +55,10 @@ class Expression(NamedTuple):
             return self.written[1:-1]
         return self.written if self.word else unquoted(self.written)
 
+    def __str__(self) -> str:
+        """The expression written anew, with single spaces and no quotation marks."""
+        return listed(map(str, self.items)) if isinstance(self.form, Group) else self.written
+
     def opened(self) -> "Expression":
         """The list inside a string that holds one, as agents often send content; else itself."""
         is_wrapped = isinstance(self.form, Token) and self.text.lstrip().startswith("(")

@@ -10,7 +10,6 @@ from ppl_rdf.model.diagnostics import InputError
 COLUMNS = ("name", "iri", "source", "language", "score", "steps", "agents")
 _TOKENS = re.compile(r"""'(?:[^']|'')*+'|"[^"]*"|<=|>=|<>|!=|[^\s'"(),;=<>!]+|\S""")
 _COMPARISONS = {"=": "=", "!=": "!=", "<>": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
-_CONTAINING = ("like", "contains")
 
 
 class Query(NamedTuple):
@@ -72,6 +71,12 @@ def _column(name: str) -> str:
     return column
 
 
+def _contained(pattern: str) -> str:
+    if not re.fullmatch("%[^%]+%", pattern):
+        raise InputError.at(f"LIKE takes only the form '%text%', not {pattern!r}")
+    return pattern[1:-1]
+
+
 def _condition(tokens: _Tokens) -> Iterator[Criterion]:
     """A name that is no field is the key of an annotation."""
     name = tokens.value()
@@ -81,15 +86,15 @@ def _condition(tokens: _Tokens) -> Iterator[Criterion]:
         yield from (criterion(field, value) for value in tokens.values())
         tokens.expect(")")
     elif field:
-        if not tokens.take("=", *_CONTAINING):
+        if not (sign := tokens.take("=", "like")):
             raise tokens.fault(f"= or LIKE after {name}")
-        yield criterion(field, tokens.value().strip("%"))
+        yield criterion(field, tokens.value() if sign == "=" else _contained(tokens.value()))
     elif tokens.take("between"):
         yield Criterion(Field.ANNOTATION, tokens.value(), name, ">=")
         tokens.expect("and")
         yield Criterion(Field.ANNOTATION, tokens.value(), name, "<=")
-    elif tokens.take(*_CONTAINING):
-        yield Criterion(Field.ANNOTATION, tokens.value().strip("%"), name, "~")
+    elif tokens.take("like"):
+        yield Criterion(Field.ANNOTATION, _contained(tokens.value()), name, "~")
     elif sign := tokens.take(*_COMPARISONS):
         yield Criterion(Field.ANNOTATION, tokens.value(), name, _COMPARISONS[sign])
     else:

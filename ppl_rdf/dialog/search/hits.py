@@ -11,7 +11,7 @@ from ppl_rdf.dialog.search.deadlines import Deadline
 from ppl_rdf.dialog.search.facets import doers
 from ppl_rdf.dialog.search.profiles import Detail, Profile
 from ppl_rdf.dialog.search.results import Hit
-from ppl_rdf.dialog.search.shelves import Shelves, Term
+from ppl_rdf.dialog.search.shelves import Shelves, Term, terms_of
 from ppl_rdf.languages.table import WRITABLE, Language
 from ppl_rdf.languages.writing import single_text
 from ppl_rdf.model.catalog import Catalog
@@ -24,7 +24,7 @@ _ALWAYS_RANKED = 100  # however short the time is
 
 
 class Rank(NamedTuple):
-    """Least is best: by score, then the shorter name, which the words cover more of."""
+    """Least is best: by score, then the shorter name. One that is just the words has length 0."""
 
     minus_score: float
     name_length: int
@@ -47,7 +47,9 @@ class Judge:
             return [Rank(-1, 0, number) for number in sorted(numbers)[:most]], True
         shelves, order = self._shelves, list(numbers)
         own = self._sums([*map(shelves.own_entries.__getitem__, order)])
-        lengths = map(shelves.name_lengths.__getitem__, order)
+        sought = " ".join(t.criterion.value for t in self._asked if t.credits is not None)
+        exact = dict.fromkeys(shelves.by_name.get(terms_of(sought), ()), 0)
+        lengths = map(exact.get, order, map(shelves.name_lengths.__getitem__, order))
         hopefuls = sorted(zip(map(neg, own), lengths, order, strict=True))
         best: list[Rank] = []
         for looked, (minus_own, length, number) in enumerate(hopefuls):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from difflib import get_close_matches
 from types import NoneType
 from typing import NamedTuple
 
@@ -47,6 +48,7 @@ class Shelves:
         self.spans: list[range] = []
         self.own_entries: list[int] = []
         self.name_lengths: list[int] = []
+        self.by_name: defaultdict[frozenset[str], list[int]] = defaultdict(list)  # by `terms_of`
         self.facets = {field: Facet() for field in (Field.AGENT, Field.OBJECT_TYPE, Field.LANGUAGE)}
         self._annotator = Annotator(catalog)
         self._annotations: defaultdict[str, Facet] = defaultdict(Facet)
@@ -71,7 +73,8 @@ class Shelves:
             self.procedures.append(procedure)
             self.spans.append(span)
             self.own_entries.append(span.start)
-            self.name_lengths.append(len(words(procedure.name)))
+            self.name_lengths.append(1 + len(words(procedure.name)))
+            self.by_name[terms_of(procedure.name)].append(number)
             self._owners += [number] * len(span)
             self.facets[Field.AGENT].add(number, self._agents(procedure))
             self.facets[Field.OBJECT_TYPE].add(number, self._object_types(procedure))
@@ -179,8 +182,9 @@ class Shelves:
         _, bound, key, sign = criterion
         check_bound(sign, bound)
         if (facet := self._annotations.get(plain_key(key))) is None:
-            keys = ", ".join(sorted(self._annotations)[:20]) or "none"
-            remark = f"No procedure has the annotation “{key}”. The library has: {keys}."
+            near = get_close_matches(plain_key(key), self._annotations, n=8, cutoff=0)
+            remark = f"No procedure has the annotation “{key}”."
+            remark += f" The nearest are: {', '.join(near)}." if near else ""
             return Term(criterion, set(), remark=remark if self.is_whole else "")
         verdicts = {value: holds(value, sign, bound) for value in facet.members}
         passing = _members(facet, (value for value in verdicts if verdicts[value]))
@@ -189,6 +193,10 @@ class Shelves:
             remark = f"Left out {len(left_out):,} whose “{key}” cannot be compared with {bound}"
             return Term(criterion, passing, remark=f"{remark}, such as “{odd[0]}”.")
         return Term(criterion, passing)
+
+
+def terms_of(text: str) -> frozenset[str]:
+    return frozenset(word.term for word in words(text))
 
 
 def _usual_likeness(field: Field) -> Likeness:

@@ -25,9 +25,18 @@ def in_quotes(texts: Sequence[str], most: int = 6) -> str:
 
 def widenings(shelves: Shelves, terms: Sequence[Term]) -> Iterator[Widening]:
     """Synonyms, then broader types one level at a time, then one term fewer at a time."""
-    criteria = [term.criterion for term in terms]
-    for reach in range(SYNONYMS, BROADER + max(shelves.heights(criteria), 1)):
-        wider = [shelves.term(criterion, reach) for criterion in criteria]
+    reaches = range(SYNONYMS, BROADER + max(shelves.heights(t.criterion for t in terms), 1))
+    # While a term stands that nothing can ever meet, loosening the others is in vain.
+    hopeful = [
+        t for t in terms if t.procedures or shelves.term(t.criterion, reaches[-1]).procedures
+    ]
+    if 0 < len(hopeful) < len(terms):
+        staying = {term.criterion for term in hopeful}
+        changes = [f"Dropped the {t.criterion}." for t in terms if t.criterion not in staying]
+        terms = hopeful
+        yield Widening(changes, meeting_all(terms), terms)
+    for reach in reaches:
+        wider = [shelves.term(term.criterion, reach) for term in terms]
         kind = "synonyms" if reach == SYNONYMS else "broader types"
         changes = [
             f"Added {kind} for the {new.criterion}: {in_quotes(added)}."
@@ -38,7 +47,7 @@ def widenings(shelves: Shelves, terms: Sequence[Term]) -> Iterator[Widening]:
             terms = wider
             yield Widening(changes, meeting_all(terms), terms)
     kept = sorted(terms, key=_strength)
-    while len(kept) > 1:
+    while hopeful and len(kept) > 1:
         dropped = kept.pop(_weakest(kept))
         yield Widening([f"Dropped the {dropped.criterion}."], meeting_all(kept), terms)
     anywhere = set[int]().union(*(term.procedures for term in terms))
@@ -46,10 +55,9 @@ def widenings(shelves: Shelves, terms: Sequence[Term]) -> Iterator[Widening]:
         yield Widening(["Took procedures that meet any one of the terms."], anywhere, terms)
 
 
-def _strength(term: Term) -> tuple[bool, bool, int]:
-    """A term that nothing meets is weakest. Of the rest, the commonest says least."""
-    insisted = term.criterion.field in (Field.KEYWORD, Field.TASK)
-    return bool(term.procedures), insisted, -len(term.procedures)
+def _strength(term: Term) -> tuple[bool, int]:
+    """The commonest term says least. The very words that the user asked for go last."""
+    return term.criterion.field in (Field.KEYWORD, Field.TASK), -len(term.procedures)
 
 
 def _weakest(terms: Sequence[Term]) -> int:

@@ -188,6 +188,7 @@ def test_recommend(send):
             "updates are not run",
         ),
         ("ask-one", "(:profile /etc/ppl.toml)", {}, "3", "a profile is a list"),
+        ("ask-one", "(SELECT * FROM procedures WHERE owner LIKE a%)", {}, "3", "only the form"),
         ("ask-one", "(:max-dealy 2)", {}, "3", ":max-dealy is none of"),
         ("ask-one", "(SELECT * FROM procedures WHERE task = a OR task = b)", {}, "3", "at 'OR'"),
     ],

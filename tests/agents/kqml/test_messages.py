@@ -54,6 +54,10 @@ def test_any_mutant_of_a_message_gets_an_answer_that_pykqml_reads(agent):
     assert heads == {"reply", "sorry", "error"}
 
 
+def test_what_is_echoed_is_well_formed(agent):
+    assert " :in-reply-to (b () c) " in answer(agent, "(ask-one :reply-with (b ()c '))")
+
+
 def test_strings_and_case():
     text = '(ASK-One :A #5"a"b)\\ :b "#2\\"\\n" :c `(x ,y) :d #0")'
     performative, slots = read_message(read_expression(text))

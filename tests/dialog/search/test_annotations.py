@@ -44,7 +44,7 @@ def test_what_cannot_be_compared_is_told(library):
     assert library.find(annotation="created<2030").changes == [
         "Left out 1 whose “created” cannot be compared with 2030, such as “01/02/2024”."
     ]
-    assert "has: cost, created, owner" in library.find(annotation="craeted").changes[0]
+    assert "The nearest are: created, " in library.find(annotation="craeted").changes[0]
 
 
 @pytest.mark.parametrize("value", ["2024-02-30", "2024", "soon"])

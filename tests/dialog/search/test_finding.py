@@ -97,6 +97,12 @@ def test_criteria(models, options, expected):
     assert names(models.find(**options)) == expected
 
 
+def test_a_name_counts_before_the_action_that_it_is_a_way_to_do(tmp_path):
+    ways = (f"{{defprocedure {n} cue: [do: (brew_tea)] body: []}}" for n in ("Pot", "Brew_Tea"))
+    library = load_text(tmp_path, "\n".join(["{defaction (brew_tea)}", *ways]))
+    assert names(library.find("brewing tea")) == ["Brew_Tea", "Pot"]
+
+
 def test_classes_of_an_ontology_are_found(mapped):
     assert names(mapped.find(agent="manager")) == ["Handle invoice", "Take return"]
     (hit,) = mapped.find(task="refund", agent="employee", keyword="card")
