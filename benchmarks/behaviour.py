@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 import warnings
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
@@ -13,15 +14,19 @@ from xml.etree import ElementTree
 import ppl_rdf
 from benchmarks.timing import PPL, SHARED, cpu_seconds, options, processes, table
 from ppl_rdf.behaviour.summary import summarise
+from ppl_rdf.model.memory import collecting_seldom
 
 IBM = "FastForward/artifact/benchmark/IBM_SAP_bench/ibm"
 WOFLAN_SECONDS = 3  # it is stopped here, which only understates our lead
 RANDOM_TREES = 8
 
 
-def diagram(branches, tasks=3, around=""):
-    """BPMN for parallel branches of tasks, `around` which may be a loop or a timed sub-process."""
-    nodes = ['<startEvent id="s"/><parallelGateway id="f"/><parallelGateway id="j"/>']
+def diagram(branches, tasks=3, around="", gateway="parallelGateway", errors=False):
+    """BPMN for branches of tasks, `around` which may be a loop or a timed sub-process.
+
+    With `errors`, each branch can go to an error end of its own in place of the join.
+    """
+    nodes = [f'<startEvent id="s"/><{gateway} id="f"/><{gateway} id="j"/>']
     nodes.append('<endEvent id="e"/>')
     paths = [["s", "f"], ["j", "e"]]
     if around == "loop":
@@ -30,6 +35,11 @@ def diagram(branches, tasks=3, around=""):
     for branch in range(branches):
         names = [f"t{branch}_{number}" for number in range(tasks)]
         nodes += [f'<task id="{name}" name="{name}"/>' for name in names]
+        if errors:
+            names.append(f"x{branch}")
+            nodes.append(f'<exclusiveGateway id="x{branch}"/>')
+            nodes.append(f'<endEvent id="e{branch}"><errorEventDefinition/></endEvent>')
+            paths.append([f"x{branch}", f"e{branch}"])
         paths.append(["f", *names, "j"])
     body = "".join(nodes) + flows(paths)
     if around == "timer":
@@ -43,6 +53,26 @@ def diagram(branches, tasks=3, around=""):
     )
 
 
+def procedure(branches, branch, around="{}"):
+    """SPARK-L for a `parallel:`, with the number of each branch in place of N."""
+    body = " ".join(branch.replace("N", str(number)) for number in range(branches))
+    return f"{{defprocedure P cue: [do: (go $x)] body: {around.format(f'[parallel: {body}]')}}}"
+
+
+SHAPES = {
+    "plain": diagram,
+    "in a loop": partial(diagram, around="loop"),
+    "under a boundary timer": partial(diagram, around="timer"),
+    "inclusive": partial(diagram, gateway="inclusiveGateway"),
+    "each with an error end": partial(diagram, errors=True),
+    "each with a select:": partial(procedure, branch="[select: (P $x N) [do: (aN)]]"),
+    "each with a try:": partial(procedure, branch="[try: [do: (aN)] [do: (bN)] [] [do: (cN)]]"),
+    "all in one try:": partial(
+        procedure, branch="[do: (aN) do: (bN)]", around="[try: {} [] [] [do: (mend)]]"
+    ),
+}
+
+
 def flows(paths):
     return "".join(
         f'<sequenceFlow id="{source}-{target}" sourceRef="{source}" targetRef="{target}"/>'
@@ -52,26 +82,25 @@ def flows(paths):
 
 
 def saved(folder, name, text):
-    path = folder / f"{name}.bpmn"
+    path = folder / f"{name}.{'bpmn' if text.startswith('<') else 'spark'}"
     path.write_text(text)
     return str(path)
 
 
 def growth(folder):
     rows = []
-    for around in ("", "loop", "timer"):
-        file = saved(folder, "wide", diagram(100, around=around))
+    for name, shape in SHAPES.items():
+        file = saved(folder, "wide", shape(100))
         commands = [[PPL, "check", file], [PPL, "relations", file, "--json"]]
         checking, relating = processes(*commands, rounds=2)
         exact = next(iter(ppl_rdf.load(file).relations())).exact
-        rows.append([around or "nothing", checking.cpu, relating.cpu, exact, "under 1"])
-    header = ["around them", "ppl check", "ppl relations", "exact", "target"]
-    table("100 parallel branches, whole command (CPU seconds)", header, rows)
+        rows.append([name, checking.cpu, relating.cpu, exact, "under 1"])
+    header = ["branches", "ppl check", "ppl relations", "exact", "target"]
+    table("100 branches, whole command (CPU seconds)", header, rows)
     rows = []
     for name, small, large in [
-        ("100 to 1,000 branches", diagram(100), diagram(1000)),
+        *((f"100 to 1,000 branches, {name}", s(100), s(1000)) for name, s in SHAPES.items()),
         ("branches ten times as long", diagram(100), diagram(100, 30)),
-        ("100 to 1,000 branches in a loop", diagram(100, 3, "loop"), diagram(1000, 3, "loop")),
         ("a chain of 1,000 to 10,000", diagram(1, 1000), diagram(1, 10_000)),
     ]:
         libraries = [ppl_rdf.load(saved(folder, "sized", text)) for text in (small, large)]
@@ -81,14 +110,15 @@ def growth(folder):
 
 
 def corpus():
+    summaries = collecting_seldom()(summarise)  # as in a conversion
     library = ppl_rdf.load(SHARED / "corpora/bpmn", keep_going=True)
     files = [source.file for source in library.catalog.sources]
     parsing, summarising, checking = cpu_seconds(
-        lambda: parse(files), lambda: summarise(library.catalog), library.check, rounds=3
+        lambda: parse(files), lambda: summaries(library.catalog), library.check, rounds=3
     )
     slowest = max(cpu_seconds(ppl_rdf.load(file).check, rounds=1)[0] for file in files)
     rows = [
-        ["summaries, as every conversion writes", summarising, summarising / parsing, ""],
+        ["summaries, as every conversion writes", summarising, summarising / parsing, "at most 1"],
         ["check", checking, checking / parsing, ""],
         ["check of the slowest file", slowest, "", "under 1 s"],
     ]

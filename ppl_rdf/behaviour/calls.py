@@ -4,11 +4,9 @@ Calls are never inlined. A caller sees only the `Endings` of its callees. Every 
 comes here, so assumptions and searches are imported only when they are needed.
 """
 
-from __future__ import annotations
-
 from collections import OrderedDict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, partial, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.behaviour.moves import FAILING, PRIMITIVE, Endings, Setting
@@ -111,13 +109,13 @@ class Calls:
     def setting(self, *contexts: Context) -> Setting:
         """The setting for a game of these procedures, which share their assumptions."""
         endings = {
-            id(self.catalog.procedures[context.ref].chart[task]): self.endings(call)
+            id(self.catalog.procedures[context.ref].chart.by_id[task]): self.endings(call)
             for context in contexts
             for task, call in self.of(context).items()
         }
         return Setting(_decider(contexts[0]), lambda task: endings.get(id(task), PRIMITIVE))
 
-    def game(self, context: Context) -> Game:
+    def game(self, context: Context) -> "Game":
         """The game of one procedure alone, whose messages always arrive."""
         from ppl_rdf.behaviour.game import Game
 
@@ -128,7 +126,7 @@ class Calls:
         found = walk(self.catalog.procedures[context.ref].chart, self.setting(context))
         return found if found and found.sound else None
 
-    def search(self, game: Game, verdict_only: bool = False) -> Space:
+    def search(self, game: "Game", verdict_only: bool = False) -> "Space":
         """A search that shows what can happen in a game, and how its runs end."""
         from ppl_rdf.behaviour.reduction import Reducer
         from ppl_rdf.behaviour.space import Space
@@ -140,7 +138,7 @@ class Calls:
 
     def solve(
         self, roots: Iterable[Context | Call], verdicts_only: bool = False
-    ) -> Iterator[tuple[Context, Space | Walk]]:
+    ) -> Iterator[tuple[Context, "Space | Walk"]]:
         """Each unsolved procedure that the roots lead to, callees first.
 
         With each comes its search, or just its walk if that shows it to be sound. Unless only
@@ -158,8 +156,11 @@ class Calls:
         self, group: Sequence[Context | Call], improve: Callable[[Context | Call], bool]
     ) -> None:
         """Improves each of a group, and again whenever that changes one of its callees."""
+        if len(group) == 1:
+            improve(group[0])
+            return
         callers: dict[Context | Call, list[Context | Call]] = {node: [] for node in group}
-        for node in group if len(group) > 1 else ():
+        for node in group:
             for callee in self._callees(node):
                 callers.get(callee, []).append(node)
         pending = OrderedDict.fromkeys(reversed(group))
@@ -168,14 +169,14 @@ class Calls:
             if improve(node):
                 pending.update(dict.fromkeys(callers[node]))
 
-    def _solve(self, group: Sequence[Context | Call]) -> Mapping[Context, Space | Walk]:
+    def _solve(self, group: Sequence[Context | Call]) -> Mapping[Context, "Space | Walk"]:
         self._endings.update(dict.fromkeys(group, _NEVER))
         self._cycles.update(dict.fromkeys(group if len(group) > 1 else (), group[0]))
         latest: dict[Context, Space | Walk] = {}
         self.settle(group, partial(self._improve, latest))
         return latest
 
-    def _improve(self, latest: dict[Context, Space | Walk], node: Context | Call) -> bool:
+    def _improve(self, latest: dict[Context, "Space | Walk"], node: Context | Call) -> bool:
         old = self._endings[node]
         if isinstance(node, Call):
             found = self._ways_to_end(node)
@@ -186,7 +187,7 @@ class Calls:
 
             latest[node] = space = self.search(self.game(node))
             found = [endings_of(space)]
-        self._endings[node] = _any_of([old, *found])
+        self._endings[node] = reduce(_either, found, old)
         return self._endings[node] != old
 
     def groups(
@@ -251,9 +252,8 @@ def _decider(context: Context) -> Callable[[Condition], bool | None]:
     return cache(partial(decide, tuple(context.assumed)))
 
 
-def _any_of(alternatives: Sequence[Endings]) -> Endings:
-    return Endings(
-        any(each.succeeds for each in alternatives),
-        frozenset().union(*(each.failures for each in alternatives)),
-        all(each.exact for each in alternatives),
-    )
+def _either(one: Endings, other: Endings) -> Endings:
+    if one == other:
+        return one
+    succeeds, exact = one.succeeds or other.succeeds, one.exact and other.exact
+    return Endings(succeeds, one.failures | other.failures, exact)

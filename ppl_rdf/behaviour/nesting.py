@@ -7,7 +7,7 @@ from ppl_rdf.behaviour.regions import Fork, Node, Region, TangleError, reachable
 from ppl_rdf.behaviour.splits import rounds, update_succeeds, ways_out
 from ppl_rdf.behaviour.triggers import comes_freely, failure_of, thrown
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.handling import catchers
+from ppl_rdf.model.handling import Catchers, catchers
 from ppl_rdf.model.steps import (
     End,
     Gateway,
@@ -24,6 +24,7 @@ from ppl_rdf.model.steps import (
     Wait,
 )
 
+_UNCAUGHT = Catchers((), escapes=True)
 _JOINING = (Mode.PARALLEL, Mode.INCLUSIVE)
 
 
@@ -99,7 +100,7 @@ class Nest:
         endings = self.setting.endings(step) if isinstance(step, Task) else PRIMITIVE
         ends = endings.succeeds or endings.failures
         if isinstance(step, Task) and ends and not (step.repeat or step.id in self.chart.handlers):
-            if endings is not PRIMITIVE or self.chart.handlers:
+            if endings != PRIMITIVE or self.chart.handlers:
                 self._work(step, node, endings)
             self._leave(step, node, node.region, endings.succeeds)
         else:
@@ -169,16 +170,21 @@ class Nest:
     def _work(self, task: Task, node: Node, endings: Endings) -> None:
         """Adds the ways in which a task can fail."""
         self.exact = self.exact and endings.exact
-        for handler in catchers(self.chart, task, TriggerKind.FAILURE).handlers:
+        for handler in self._catchers(task, None).handlers:
             node.region.throw(node, self._nodes[handler.id])
         for name in endings.failures:
-            if catchers(self.chart, task, TriggerKind.FAILURE, name).escapes:
+            if self._catchers(task, name).escapes:
                 self.failures.append((node, name))
+
+    def _catchers(
+        self, step: Step, name: str | None, kind: TriggerKind = TriggerKind.FAILURE
+    ) -> Catchers:
+        return catchers(self.chart, step, kind, name) if self.chart.handlers else _UNCAUGHT
 
     def _fail(
         self, step: Step, node: Node, name: str, kind: TriggerKind = TriggerKind.FAILURE
     ) -> None:
-        found = catchers(self.chart, step, kind, name)
+        found = self._catchers(step, name, kind)
         for handler in found.handlers:
             node.region.throw(node, self._nodes[handler.id])
         if found.escapes:

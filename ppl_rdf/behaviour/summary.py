@@ -3,8 +3,6 @@
 Most charts are settled by a walk, so the search is imported only when one is not.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -58,7 +56,7 @@ def summarise(
     return {ref: found[ref] for ref in wanted}
 
 
-def joint_games(calls: Calls, sources: Iterable[Source]) -> Iterator[Game]:
+def joint_games(calls: Calls, sources: Iterable[Source]) -> Iterator["Game"]:
     """A game for each group of pools that exchange messages."""
     for source in (source for source in sources if source.messages):
         from ppl_rdf.behaviour.game import Game, collaborations
@@ -69,7 +67,7 @@ def joint_games(calls: Calls, sources: Iterable[Source]) -> Iterator[Game]:
                 yield Game(pools, source.messages, setting)
 
 
-def _joint_verdict(calls: Calls, game: Game) -> tuple[Verdict, bool]:
+def _joint_verdict(calls: Calls, game: "Game") -> tuple[Verdict, bool]:
     """The verdict on some pools, and whether it is certain."""
     from ppl_rdf.behaviour.faults import verdict
     from ppl_rdf.behaviour.space import stumbles
@@ -81,7 +79,7 @@ def _joint_verdict(calls: Calls, game: Game) -> tuple[Verdict, bool]:
     return found, space.complete or found == Verdict.UNSOUND
 
 
-def _summary(procedure: Procedure, space: Space | Walk, endings: Endings) -> Summary:
+def _summary(procedure: Procedure, space: "Space | Walk", endings: Endings) -> Summary:
     tasks = procedure.chart.tasks
     if isinstance(space, Walk):
         always = (tasks[position].id for position in members(space.unavoidable(node_marks(tasks))))

@@ -35,6 +35,12 @@ class Walk:
         nest, live = self.nest, self.live
         if not nest.exact or any(map(_set_aside, nest.chart.steps)):
             return False
+        ends = {nest.top.end, *(node for node, _ in nest.failures)}
+        for node in reversed(live):  # which is enough where no run has to go back
+            if not ends.isdisjoint(node.onward):
+                ends.add(node)
+        if ends.issuperset(live):
+            return True
         earlier: defaultdict[Node, list[Node]] = defaultdict(list)
         for node in live:
             for target in node.onward:
@@ -43,7 +49,6 @@ class Walk:
                     for branch in target.awaits:
                         earlier[branch.start] += [] if branch.end in live else [target]
                 earlier[target].append(node)
-        ends = [nest.top.end, *(node for node, _ in nest.failures)]
         return reachable(ends, earlier.__getitem__).issuperset(live)
 
     @cached_property
