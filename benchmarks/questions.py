@@ -1,6 +1,8 @@
 """How well, and how fast, questions in plain words are answered.
 
-The questions are model-labelled. A seeded shuffle splits them; only one half may be tuned on.
+The questions are model-labelled. A seeded shuffle splits those of questions.txt into a half for
+tuning and a half that was held out until the first measurement. Their author also wrote the
+grammar, so other people's wordings will be declined more often than these.
 """
 
 import random

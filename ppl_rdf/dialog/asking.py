@@ -76,6 +76,7 @@ _ABOUT_A_RUN: dict[Kind, tuple[Callable[[Standing, Topic, str], Answer], str]] =
     Kind.WHY_NOT: (recalling.why_not, "Why has {} not occurred?"),
 }
 _CLAUSE = re.compile(rf" (?P<word>{SUPPOSING}|for|with|on) ", re.I)
+_WANTING = re.compile(r" (?:needs?|requires?|gets?) ", re.I)
 _DETAIL = re.compile(r" (?:to|from|by|with|for|at|as|when|while|during|in) ", re.I)
 _NEEDING = re.compile(r"\b(?:need|requir|necessar|depend|rely|us(?:e|ing)\b|have to)", re.I)
 _HELP = (
@@ -224,12 +225,15 @@ class Adviser:
             return (wanted and self._supposer.requirements(phrase, within)) or steps
 
         refusal = None
+        best: Sequence[tuple[Reading, Supposition | None]] = ()
         for phrase, clause in _clauses(question):
             found = self._readings(phrase, run, find)
             cases = [(each, supposed) for each in found for supposed in self._given(each, clause)]
-            if cases:
-                return self._occurrences(question.kind, cases, run)
+            if cases and (not best or cases[0][0].score > best[0][0].score):
+                best = cases
             refusal = _untested(clause) if found and clause else refusal
+        if best:
+            return self._occurrences(question.kind, best, run)
         if not refusal and (denied := self._by_another(question.subject)):
             return iter([denied])
         raise refusal or nothing_fits(self.atlas, question.subject)
@@ -321,6 +325,8 @@ def _clauses(question: Question) -> Iterator[tuple[str, str]]:
     for cut in _CLAUSE.finditer(subject):
         denial = "not " if cut["word"].lower() == "unless" else ""
         yield subject[: cut.start()], denial + subject[cut.end() :]
+    for cut in _WANTING.finditer(subject):  # "Do large orders need a check?"
+        yield subject[cut.end() :], subject[: cut.start()]
     if amount := MARKED_QUANTITY.search(subject):
         yield MARKED_QUANTITY.sub("", subject, count=1), amount[0]
 

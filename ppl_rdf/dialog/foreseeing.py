@@ -30,12 +30,19 @@ from ppl_rdf.model.steps import (
 from ppl_rdf.model.ways import ARRIVING, LEAVING, Way
 from ppl_rdf.runs.telling import reason_text
 
+_MOST_TESTS = 5
+
 
 def what_if(atlas: Atlas, supposed: Supposition) -> Answer:
-    parts = [_at(atlas, spot, supposed) for spot in supposed.spots]
+    parts = [_at(atlas, spot, supposed) for spot in supposed.spots[:_MOST_TESTS]]
     steps = [step for part in parts for step in part.steps]
     evidence = [each for part in parts for each in part.evidence]
-    return Answer(" ".join(dict.fromkeys(part.sentence for part in parts)), None, steps, evidence)
+    if len(parts) == 1:
+        return Answer(parts[0].sentence, None, steps, evidence)
+    pairs = zip(supposed.spots, parts, strict=False)
+    texts = [f"At {spot.place}: {part.sentence}" for spot, part in pairs]
+    texts += ["It is tested in other places too."] * (len(supposed.spots) > _MOST_TESTS)
+    return Answer(" ".join(texts), None, steps, evidence)
 
 
 def _at(atlas: Atlas, spot: Spot, supposed: Supposition) -> Answer:

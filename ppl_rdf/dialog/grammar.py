@@ -97,11 +97,15 @@ _COMING = (
 )
 _AFTER = r"(?:after|once|following|as soon as|subsequent to|later than)"
 _BEFORE = r"(?:before|prior to|ahead of|earlier than)"
-_TOGETHER = r"(?:in parallel|at the same time|simultaneous(?:ly)?|concurrent(?:ly)?|side by side)"
+_TOGETHER = (
+    r"(?:in parallel|at the same time|simultaneous(?:ly)?|concurrent(?:ly)?|side by side"
+    r"|in (?:any|either) order)"
+)
 _INPUTS = r"(?:inputs?|pre-?conditions?|pre-?requisites?|requirements?|arguments?|parameters?)"
 _OUTPUTS = r"(?:outputs?|results?|effects?|outcomes?)"
 _DATA = r"(?: (?:data|information|documents?|resources?|conditions?|inputs?|outputs?|else))?"
 _CASES = r"(?:condition|circumstance|case|situation|scenario)s?"
+_DUTIES = r"(?:job|role|duties|tasks|responsibilit(?:y|ies))"
 _OF = r"(?:of|for|to|in|from|during|when|while)"
 _S, _O = r"(?P<subject>.+?)", r"(?P<other>.+?)"
 
@@ -119,7 +123,7 @@ _FORMS = (
     (Kind.WHY_NOT, rf"(?:why|how come) (?=.*{NEGATION}){_S}"),
     (Kind.WHY, rf"(?:why|how come) {_S}"),
     (Kind.WHAT_IF, rf"(?:and )?what{_COMING} (?!where){SUPPOSING} (?P<condition>.+)"),
-    (Kind.WHAT_IF, rf"(?:what|how) {_AUXILIARY} [\w ]+ (?:do|react|respond) if (?P<condition>.+)"),
+    (Kind.WHAT_IF, rf"(?:what|how) [\w ]+ (?:do|react|respond) {SUPPOSING} (?P<condition>.+)"),
     (Kind.BESIDE, rf"{_WHAT}{_COMING} (?:{_TOGETHER} (?:with|to|as)|alongside) {_S}"),
     (Kind.AFTER, rf"{_WHAT}{_COMING} (?:{_AFTER}|follows?|succeeds?|successors? of) {_S}"),
     (Kind.AFTER, rf"{_WHAT}{_COMING} {_S} (?:followed by|lead to)"),
@@ -132,6 +136,7 @@ _FORMS = (
     (Kind.LAST, rf"{_WHAT}{_COMING} (?:last|final){_COMING}(?: {_OF} {_S})?"),
     (Kind.FIRST, rf"(?:how|where) {_AUXILIARY} {_S} (?:start|begin)"),
     (Kind.LAST, rf"(?:how|where) {_AUXILIARY} {_S} (?:end|finish)"),
+    (Kind.WHO, rf"whom? (?:do|should|can) \w+ (?:go|turn|talk|speak) to {_S}"),
     (Kind.WHO, rf"(?:who|by whom|{_WHAT} {_ROLES}|whose \w+ is it) {_S}"),
     (Kind.WHO, rf"{_S} by whom?"),
     (Kind.NEEDS, rf"{_WHAT} {_BE} (?:the )?{_INPUTS} (?:needed |required )?{_OF} {_S}"),
@@ -148,8 +153,9 @@ _FORMS = (
     (Kind.HOW, rf"{_WHAT} {_STEPS} (?:make up|{_BE} (?:there |needed |required )?{_OF}) {_S}"),
     (Kind.DUTIES, rf"{_WHAT}(?: {_STEPS})? {_AUXILIARY} {_S} (?:have to )?(?:do|perform|handle)"),
     (Kind.DUTIES, rf"{_WHAT}(?: {_STEPS})? {_BE} (?:done|performed|handled) by {_S}"),
-    (Kind.DUTIES, rf"{_WHAT} {_BE} {_S}(?: responsible for| in charge of| (?:job|duties|tasks))"),
+    (Kind.DUTIES, rf"{_WHAT} {_BE} {_S}(?: responsible for| in charge of)"),
     (Kind.WHEN, rf"(?:when|(?:under|in|on) {_WHAT} {_CASES}) {_S}"),
+    (Kind.HOW, rf"(?:in )?(?:how many|{_WHAT}) ways {_S}"),
     (Kind.REPEATS, rf"how (?:often|many times) {_S}"),
     (Kind.UNKNOWN, r"how (?:long|much|many|soon|far|old|fast|big|well)\b.*"),
     (Kind.HOW, rf"how (?:to )?{_S}(?: works?)?"),
@@ -159,6 +165,14 @@ _FORMS = (
         rf"(?:(?:walk|take) me through|tell me about) {_S}",
     ),
     (Kind.HOW, rf"(?:list|show(?: me)?|give me) (?:all )?(?:the )?{_STEPS} {_OF} {_S}"),
+    # Looser forms, which go by one telling word.
+    (Kind.NEEDS, rf"{_WHAT} .*?\b(?:used|needed|required|(?:go|goes|fed) into|{_INPUTS}) {_S}"),
+    (Kind.GIVES, rf"{_WHAT} .*?\b(?:produced|generated|{_OUTPUTS}) {_S}"),
+    (Kind.WHEN, rf"{_WHAT} .*?\b(?:triggers?|causes?|reasons?|(?:decides|determines) \w+) {_S}"),
+    (Kind.DUTIES, rf"{_WHAT} .*?\b(?:(?:belongs?|assigned|falls?) to|{_DUTIES} of) {_S}"),
+    (Kind.DUTIES, rf"{_WHAT} {_BE} {_S} {_DUTIES}"),
+    (Kind.HOW, rf"{_WHAT} .*?\b(?:makes? up|{_STEPS} {_OF}) {_S}"),
+    (Kind.HOW, rf"(?:\w+ ){{0,2}}an? (?:overview|outline|summary) of {_S}"),
     (Kind.HOW, rf"what {_BE} {_S}"),
     (Kind.UNKNOWN, r"(?:what|which|where|whom|whose)\b.*"),
     (Kind.CONCURRENT, rf"{_AUXILIARY} {_S} (?:run )?(?:{_TOGETHER} (?:with|to|as)|alongside) {_O}"),
@@ -181,7 +195,11 @@ _MANNERS = (
         Kind.REPEATS,
         r"\b(?:more than once|twice|(?:several|multiple|many) times|again|repeat\w*|in a loop)\b",
     ),
-    (Kind.ALWAYS, r"\b(?:always|(?:in |for )?(?:every|each|all) (?:time|case|run)s?)\b"),
+    (
+        Kind.ALWAYS,
+        r"\b(?:always|guaranteed|certain|(?:in |for )?(?:every|each|all) (?:time|case|run)s?"
+        r"|every)\b",
+    ),
 )
 _REWORDINGS = (
     (r"[’‘]", "'"),
@@ -203,7 +221,8 @@ _REWORDINGS = (
     (r"\b(?:carry|carries|carried) out\b", "done"),
     (r"\b(?:in order|so as) to\b", "to"),
     (r"\b(?:as|be|a) part of\b|\bin the course of\b", "during"),
-    (r"\b(?:is|are) (?:responsible for|in charge of|accountable for) |\btakes? care of ", "does "),
+    (r"\b(?:is|are) (?:responsible for|in charge of|accountable for) ", "does "),
+    (r"\b(?:takes? care of|looks? after|sees? to) ", "does "),
     (r"\b(?:start|beg[iau]n|finish)(?:s|ed)? (?=to |\w+ing\b)", ""),
     # A leading clause goes to the end: "Once it is signed, what happens".
     (rf"^((?:{SUPPOSING}|{_AFTER}|{_BEFORE}|in|during|for|to|while) (?!{_AUXILIARY}\b).+?),"

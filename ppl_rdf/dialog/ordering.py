@@ -19,11 +19,13 @@ from ppl_rdf.dialog.answers import (
     without_verdict,
 )
 from ppl_rdf.dialog.atlas import Atlas
-from ppl_rdf.dialog.paths import onward, stopping_at, unwaiting, worded
+from ppl_rdf.dialog.paths import backward, onward, reach, stopping_at, unwaiting, worded
 from ppl_rdf.dialog.topics import Topic
 from ppl_rdf.model.links import Link, links
 from ppl_rdf.model.steps import Outcome, Task
-from ppl_rdf.model.ways import LEAVING, WORKING, Way, ways
+from ppl_rdf.model.ways import ARRIVING, BEGINNING, LEAVING, WORKING, Way, ways
+
+_MOST_BEFORE = 20
 
 
 def _under(link: Link) -> str:
@@ -79,17 +81,33 @@ def _following(spot: Spot) -> Sequence[Link]:
 def before(_: Atlas, topic: Topic) -> Answer:
     sentences, steps, evidence = [], [], []
     for spot in _steps_of(topic):
-        chart = spot.procedure.chart
-        found = [k for k in links(chart, stopping_at(ways(chart), spot)) if k.after == spot.id]
+        found, further = _preceding(spot)
         previous = [spot.beside(link.before) for link in found if link.before]
         texts = (
             f"{spot.beside(k.before) if k.before else f'the start of {spot.whole}'}{_under(k)}"
             for k in found
         )
-        sentences.append((spot, f"Directly before {spot}: {'; '.join(texts) or 'nothing'}."))
+        listed = "; ".join([*texts, *[f"or {further} more"] * bool(further)]) or "nothing"
+        sentences.append((spot, f"Directly before {spot}: {listed}."))
         steps += previous
         evidence += [Evidence(each.label, each) for each in (*previous, spot)]
     return Answer(_placed(sentences), None, steps or topic.steps, list(dict.fromkeys(evidence)))
+
+
+def _preceding(spot: Spot) -> tuple[Sequence[Link], int]:
+    """The links into a step from the nearest tasks, and how many more there are."""
+    chart = spot.procedure.chart
+    graph = stopping_at(ways(chart), spot)
+    goals = [(ARRIVING, spot.id), (LEAVING, spot.id)][: 1 if isinstance(spot.step, Task) else 2]
+    points = reach(backward(graph), goals, through_tasks=False)
+    origins = [point for point in points if point[0] == WORKING or point == BEGINNING]
+    found = [
+        link._replace(before=origin[1])
+        for origin in origins[:_MOST_BEFORE]
+        for link in onward(chart, graph, graph[origin])
+        if link.after == spot.id
+    ]
+    return found, len(origins[_MOST_BEFORE:])
 
 
 def _procedures_of(topic: Topic) -> Sequence[Spot]:

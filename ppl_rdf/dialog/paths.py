@@ -69,12 +69,17 @@ def steps_at(points: Iterable[Point]) -> Sequence[str]:
     return list(dict.fromkeys(step for stage, step in points if stage in (ARRIVING, LEAVING)))
 
 
-def leading_to(graph: Ways, step: str, avoiding: str = "") -> Mapping[Point, int]:
-    """The points from which control can get to a step, ranked from the nearest."""
-    backward: defaultdict[Point, list[Way]] = defaultdict(list)
+def backward(graph: Ways, avoiding: str = "") -> Ways:
+    """The graph with each way turned round, but for those that leave one step."""
+    turned: defaultdict[Point, list[Way]] = defaultdict(list)
     for point, leaving in graph.items():
         if not avoiding or point[1] != avoiding:
             for way in leaving:
-                backward[way.target].append(Way(point))
-    points = reach(backward, [(ARRIVING, step), (LEAVING, step)])
+                turned[way.target].append(Way(point))
+    return turned
+
+
+def leading_to(graph: Ways, step: str, avoiding: str = "") -> Mapping[Point, int]:
+    """The points from which control can get to a step, ranked from the nearest."""
+    points = reach(backward(graph, avoiding), [(ARRIVING, step), (LEAVING, step)])
     return {point: rank for rank, point in enumerate(points)}

@@ -190,7 +190,8 @@ class Supposer:
             idle = (
                 each.required and each.spot.id and isinstance(each.spot.step, Task) and not absent
             )
-            scored.append((score * (_EXTRA if idle else 1), found))
+            # Nor should an event named like a question hide that question's answers.
+            scored.append((score * (_EXTRA if idle else 1 if found.assumed else CLOSE), found))
         return _best(scored, self._sameness)
 
     def _sameness(self, found: Supposition) -> Hashable:
