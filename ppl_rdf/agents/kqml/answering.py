@@ -17,7 +17,7 @@ from ppl_rdf.agents.kqml.messages import (
     slotted,
 )
 from ppl_rdf.agents.kqml.naming import Names, NoSuchThingError
-from ppl_rdf.agents.kqml.racing import collect_until
+from ppl_rdf.agents.kqml.racing import collect_steadily, collect_until
 from ppl_rdf.agents.kqml.tasks import hit_text, is_task, read_task, with_settings
 from ppl_rdf.dialog.search.deadlines import Deadline
 from ppl_rdf.dialog.search.profiles import SETTINGS, Detail, Profile
@@ -87,7 +87,9 @@ class Agent:
         # One more than is wanted tells whether there are more.
         sought = 1 if message.performative == "ask-one" else min(most + 1, sys.maxsize)
         deadline = Deadline(received, profile.max_delay)
-        answers, reason = collect_until(deadline, islice(self._produce(message, language), sought))
+        is_steady = language == "KIF" and sentences.is_look_up(_content(message), self._names)
+        collect = collect_steadily if is_steady else collect_until
+        answers, reason = collect(deadline, islice(self._produce(message, language), sought))
         remarks = [f"Partial result: {reason}."] * bool(reason)
         remarks += [f"Kept the first {most:,}. There are more."] * (len(answers) > most)
         answers = sorted(answers[:most]) if language == "KIF" else answers[:most]

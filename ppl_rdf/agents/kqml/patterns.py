@@ -13,6 +13,7 @@ from ppl_rdf.languages.kif.vocabulary import CONDITIONAL
 
 MAX_SENTENCES = 64  # in a pattern, once each `or` is multiplied out
 _COMPARISONS = {"=": "=", "/=": "!=", "<": "<", ">": ">", "=<": "<=", "<=": "<=", ">=": ">="}
+CONNECTIVES = ("and", "or", "not", "exists", "forall", *_COMPARISONS)
 
 
 class _Branch(NamedTuple):
@@ -62,7 +63,7 @@ class Pattern:
                 return [_Branch(tests=tests, needed=needed, size=sum(b.size for b in denied))]
             case sign if sign in _COMPARISONS and len(parts) == 2:
                 return [self._comparison(sign, parts)]
-            case _ if len(parts) in (2, 3) and sentence.head not in ("not", "exists", "forall"):
+            case _ if len(parts) in (2, 3) and sentence.head not in CONNECTIVES:
                 return [self._fact(sentence)]
         wanted = "a fact such as (followedBy ?a ?b), a comparison, or and, or, not"
         raise sentence.fault(f"expected {wanted}, not {sentence.written[:60]}")

@@ -3,6 +3,7 @@
 import math
 import os
 import signal
+import threading
 from collections.abc import Iterator
 from multiprocessing.connection import Connection, Pipe
 from typing import NamedTuple, NoReturn
@@ -10,12 +11,23 @@ from typing import NamedTuple, NoReturn
 from ppl_rdf.dialog.search.deadlines import Deadline
 from ppl_rdf.model.diagnostics import PplError
 
+_UNFINISHED = "before the query had ended"
 _LONGEST_WAIT = 3600.0  # seconds at a time, since the system cannot wait for just any number
 
 
 class Collected(NamedTuple):
     answers: list[str]
     partial: str = ""  # why there may be more
+
+
+def collect_steadily(deadline: Deadline, coming: Iterator[str]) -> Collected:
+    """For answers that never take long, so that a look at the clock between them is enough."""
+    answers = []
+    for answer in coming:
+        answers.append(answer)
+        if not deadline.left:
+            return Collected(answers, deadline.missed(_UNFINISHED))
+    return Collected(answers)
 
 
 def collect_until(deadline: Deadline, coming: Iterator[str]) -> Collected:
@@ -37,13 +49,14 @@ def collect_until(deadline: Deadline, coming: Iterator[str]) -> Collected:
                         raise fault
                     case _:
                         return Collected(answers)
-        return Collected(answers, deadline.missed("before the query had ended"))
+        return Collected(answers, deadline.missed(_UNFINISHED))
     except EOFError:
         return Collected(answers, "the query needed too much memory, or is nested too deeply")
     finally:
         receiving.close()
         os.kill(child, signal.SIGKILL)
-        os.waitpid(child, 0)
+        # Its memory takes a while to free, and the answer should not wait for that.
+        threading.Thread(target=os.waitpid, args=(child, 0), daemon=True).start()
 
 
 def _send_all(coming: Iterator[str], sending: Connection) -> NoReturn:

@@ -6,7 +6,8 @@ import pyoxigraph as ox
 
 from ppl_rdf.agents.kqml.messages import Expression, listed, slotted
 from ppl_rdf.agents.kqml.naming import Names
-from ppl_rdf.agents.kqml.patterns import Pattern, facts_about, is_variable
+from ppl_rdf.agents.kqml.patterns import CONNECTIVES, Pattern, facts_about, is_variable
+from ppl_rdf.graph.pairs import mentions_pairs
 from ppl_rdf.graph.sparql import Dataset
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.languages.kif.vocabulary import TERM
@@ -40,6 +41,14 @@ def about(dataset: Dataset, names: Names, content: Expression) -> Iterator[str]:
     else:
         for subject, predicate, value, _ in facts_about(dataset.store, names.nodes(term)):
             yield listed((names.relation(predicate), names.word(subject), names.word(value)))
+
+
+def is_look_up(content: Expression, names: Names) -> bool:
+    """Whether this is a name or one plain fact, whose answers are read straight from the store."""
+    items = content.opened().items
+    if len(items) != 3 or not items[0].word:
+        return len(items) < 2
+    return items[0].word not in CONNECTIVES and not mentions_pairs(str(names.predicates(items[0])))
 
 
 def rows(dataset: Dataset, query: str, aspect: Expression | None) -> Iterator[str]:

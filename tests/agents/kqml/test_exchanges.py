@@ -123,6 +123,11 @@ def test_sparql(send):
     assert (len(content(cut)), cut.gets("comment")) == (2, "Kept the first 2. There are more.")
 
 
+def test_a_pattern_that_misses_its_deadline_gives_what_it_has(send, listing):
+    (fact,) = content(send("ask-all", "(followedBy ?a ?b)", max_delay="0"), "sorry")
+    assert fact.to_string() in listing
+
+
 def test_a_query_that_would_never_end_is_stopped_at_its_deadline(send):
     query = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
     answer = send("ask-one", query, language="SPARQL", max_delay="0.05")
@@ -176,7 +181,13 @@ def test_recommend(send):
     [
         ("tell", "(a b c)", {}, "2", "tell is none of ask-one"),
         ("ask-one", "(a b c)", {"language": "Prolog"}, "3", "must be KIF, SPARQL or TDL"),
-        ("ask-one", "(folowedBy ?a ?b)", {"max_delay": "60"}, "3", "did you mean 'followedBy'"),
+        (
+            "ask-one",
+            "(or (folowedBy ?a ?b))",
+            {"max_delay": "60"},
+            "3",
+            "did you mean 'followedBy'",
+        ),
         ("ask-one", "(followedBy ?a ?b)", {"aspect": "?c"}, "3", "no value to ?c"),
         ("ask-one", "(and (line ?a ?b) (> ?c 2))", {}, "3", "?c is compared"),
         ("ask-one", f"(and {'(or (line ?a ?b) (kind ?a ?b))' * 30})", {}, "3", "at most 64"),
