@@ -11,17 +11,12 @@ from ppl_rdf.behaviour.moves import Move, Role
 from ppl_rdf.behaviour.reduction import conceivable
 from ppl_rdf.behaviour.runs import written
 from ppl_rdf.behaviour.space import Space
+from ppl_rdf.behaviour.verdicts import Verdict as Verdict
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, Handler, Scope, Start, Step, Task
 
 _PROOF = 200  # proving a witness shortest may take this fraction of the budget
-
-
-class Verdict(StrEnum):
-    SOUND = "sound"
-    UNSOUND = "unsound"
-    UNKNOWN = "unknown"
 
 
 class Kind(StrEnum):

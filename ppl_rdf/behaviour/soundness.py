@@ -10,7 +10,6 @@ from ppl_rdf.behaviour.coordination import coordination_faults, untimed_waits
 from ppl_rdf.behaviour.faults import (
     Fault,
     Kind,
-    Verdict,
     dead_steps,
     faults,
     repeated_ends,
@@ -18,12 +17,13 @@ from ppl_rdf.behaviour.faults import (
 )
 from ppl_rdf.behaviour.moves import Move
 from ppl_rdf.behaviour.runs import Json, Mention, Run, indent, mention, written
-from ppl_rdf.behaviour.space import BUDGET, Space
+from ppl_rdf.behaviour.space import Space
 from ppl_rdf.behaviour.summary import joint_games
+from ppl_rdf.behaviour.verdicts import BUDGET, Verdict
 from ppl_rdf.behaviour.walking import Walk
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import ProcedureRef
+from ppl_rdf.model.steps import ProcedureRef, Step
 
 _WORDING = {
     Kind.DEADLOCK: "deadlock: nothing more can happen, with a token waiting at {}",
@@ -208,7 +208,8 @@ def check_with(calls: Calls, procedures: Iterable[Procedure]) -> CheckReport:
         if isinstance(space, Walk):
             procedure = catalog.procedures[context.ref]
             place = catalog.file(procedure), catalog.iri(procedure)
-            found[context.ref] = Result(procedure, *place, Verdict.SOUND, (), ())
+            dead = _dead(catalog, procedure, space.dead)
+            found[context.ref] = Result(procedure, *place, Verdict.SOUND, dead, ())
         elif context.ref in wanted:
             found.update(_results(calls, space))
     for ref in [ref for ref in wanted if ref not in found]:  # its endings were known already
@@ -237,14 +238,16 @@ def _results(calls: Calls, space: Space) -> Iterator[tuple[ProcedureRef, Result]
     shared = [_problem(calls, fault, joint) for fault in found]
     notes = tuple(dict.fromkeys([*space.limits, *space.game.approximations]))
     for pool in pools:
-        dead = [
-            Problem(Kind.DEAD_STEP, (mention(catalog, pool, step),), Run(catalog, (), True))
-            for step in dead_steps(space, pool)
-        ]
+        dead = _dead(catalog, pool, dead_steps(space, pool))
         twice = [_problem(calls, fault, joint) for fault in repeated_ends(space, pool)]
         others = tuple(other.ref for other in pools if other is not pool)
         place = catalog.file(pool), catalog.iri(pool)
         yield pool.ref, Result(pool, *place, judged, (*shared, *twice, *dead), notes, others)
+
+
+def _dead(catalog: Catalog, procedure: Procedure, steps: Iterable[Step]) -> tuple[Problem, ...]:
+    mentions = (mention(catalog, procedure, step) for step in steps)
+    return tuple(Problem(Kind.DEAD_STEP, (each,), Run(catalog, (), True)) for each in mentions)
 
 
 def _problem(calls: Calls, fault: Fault, joint: bool) -> Problem:

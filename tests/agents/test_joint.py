@@ -227,7 +227,18 @@ def test_only_what_held_in_every_trace_is_learnt(tmp_path):
     assert kinds(*met, *met) == ["wait-implicit", "wait-for-request"]
     assert kinds(*met, *unmet) == ["wait-for-request"]
     assert kinds(*met, *unasked) == kinds(met[0]) == []
-    assert "not every time" in str(learn(catalog, [*met, *unasked]))
+    assert "not just once every time" in str(learn(catalog, [*met, *unasked]))
+
+
+def test_requests_from_a_loop_are_not_unrolled_into_the_helper(tmp_path):
+    asking = "[forin: $n [1 2 3] [seq: {}]]".format(ask("B", '["quick" $n]'))
+    catalog, job = team(tmp_path, A=asking, B="[do: (go)]")
+    proposal = learn(catalog, play_together(catalog, job).traces)
+    assert (proposal.revisions, len(proposal.notes)) == ([], 1)
+    serving = '[forin: $n [1 2 3] [do: (await_request "A" ["quick" $n])]]'
+    catalog, job = team(tmp_path, A=asking, B=serving)
+    trial = learn(catalog, play_together(catalog, job).traces, job).trial
+    assert [run.messages for run in trial] == [6, 0]
 
 
 def random_plans(chance):

@@ -117,9 +117,12 @@ def test_faults_are_named(tmp_path, text, message):
         read_log(tmp_path / "log")
 
 
-def test_what_gzip_unpacks_to_is_limited(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "tail", [b"", gzip.compress(b"a small last member hides the size", mtime=0)]
+)
+def test_what_gzip_unpacks_to_is_limited(tmp_path, monkeypatch, tail):
     monkeypatch.setattr("ppl_rdf.runs.logs.MAX_FILE_BYTES", 1 << 23)
-    (tmp_path / "log.gz").write_bytes(gzip.compress(bytes(1 << 24), 1))
+    (tmp_path / "log.gz").write_bytes(gzip.compress(bytes(1 << 24), 1) + tail)
     with pytest.raises(InputError, match="over the limit"):
         read_log(tmp_path / "log.gz")
 

@@ -138,7 +138,7 @@ class _Evidence:
             procedure = self._catalog.procedures[ref]
             if not isinstance(step := procedure.chart.by_id.get(step_id), Task | End):
                 continue
-            for services in zip(*(visit.services for visit in visits), strict=False):
+            for services in zip(*(_singular(visit.services) for visit in visits), strict=False):
                 values = [_variables(procedure, step, visit) for visit in visits]
                 asker = _general([Constant(each.asker) for each in services], values)
                 what = _general([each.service for each in services], values)
@@ -195,12 +195,20 @@ class _Evidence:
         return Revision(procedure, at, kind, action, terms, reason)
 
     def notes(self) -> Iterator[str]:
+        """A line for each step whose requests an actor served, and will still not expect."""
         for trace in self._traces:
-            for each in trace.services:
-                if not (each.expected or id(each) in self._foreseen):
-                    why = "at no place of its own plan" if each.during is None else "not every time"
-                    what = service_text(each.service)
-                    yield f"{trace.actor} took up {what} for {each.asker}, but {why}"
+            left = (s for s in trace.services if not (s.expected or id(s) in self._foreseen))
+            for each in {(s.asker, s.procedure, s.step): s for s in left}.values():
+                nowhere = each.during is None
+                why = "at no place of its own plan" if nowhere else "not just once every time"
+                what = service_text(each.service)
+                yield f"{trace.actor} took up {what} for {each.asker}, but {why}"
+
+
+def _singular(services: Sequence[Service]) -> list[Service]:
+    """Those that their step asked for just once. How often a loop asks is no part of a plan."""
+    asked = Counter((each.asker, each.procedure, each.step) for each in services)
+    return [each for each in services if asked[each.asker, each.procedure, each.step] == 1]
 
 
 def _always(visits: Sequence[_Visit]) -> str:

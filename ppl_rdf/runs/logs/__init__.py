@@ -48,10 +48,12 @@ def _unzipped(data: bytes) -> bytes:
             whole = stream.read(_PIECE)
             if len(whole) < _PIECE:
                 return whole
+            too_large = f"unpacked, this is over the limit of {MAX_FILE_BYTES >> 20} MiB"
+            if int.from_bytes(data[-4:], "little") > MAX_FILE_BYTES:  # its size, modulo 2^32
+                raise InputError.at(f"{too_large}, or else it is damaged; split it")
             while stream.read(_PIECE):
                 if stream.tell() > MAX_FILE_BYTES:
-                    limit = f"{MAX_FILE_BYTES >> 20} MiB"
-                    raise InputError.at(f"unpacked, this is over the limit of {limit}; split it")
+                    raise InputError.at(f"{too_large}; split it")
         return gzip.decompress(data)
     except (OSError, EOFError, zlib.error) as fault:
         raise InputError.at(f"cannot unpack this: {fault}") from None
