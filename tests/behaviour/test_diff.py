@@ -7,6 +7,7 @@ import pytest
 import ppl_rdf
 from tests.command import MODELS, PURCHASE, load_text, ppl
 from tests.random_spark import random_program
+from tests.written import EVENTS, bpmn, spark, tasks
 
 EMAIL = "[do: (email_quotes $address $quotes)]"
 CHOOSE = "[do: (choose_quote $buyer $quotes $quote $price)]"
@@ -114,3 +115,72 @@ def test_the_command_exits_1_on_a_difference_in_any_two_formats(tmp_path):
     ran = ppl("diff", tmp_path / "old.ttl", tmp_path / "new.spark", "--json")
     assert ran.status == 1
     assert "removed" in [change["kind"] for change in json.loads(ran.out)["changes"]]
+
+
+def between(tmp_path, old, new):
+    name = "m.bpmn" if old.startswith("<") else "m.spark"
+    before, after = (load_text(tmp_path, text, name) for text in (old, new))
+    return [change.text for change in before.diff(after)]
+
+
+WAIT = '<intermediateCatchEvent id="w" name="Hour"><timerEventDefinition/></intermediateCatchEvent>'
+FORK = '<parallelGateway id="g"/>'
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (
+            bpmn(EVENTS + WAIT + tasks("A"), "s>w w>A A>e"),
+            bpmn(EVENTS + WAIT + tasks("A", "N"), "s>A A>w w>N N>e"),
+            'wait "Hour" now comes after "A", not at the start',
+        ),
+        (
+            spark("[seq: [conclude: (X)] [do: (a)] [do: (b)]]"),
+            spark("[seq: [do: (a)] [conclude: (X)] [do: (b)] [do: (n)]]"),
+            'conclude: (X) now comes after "a", not at the start',
+        ),
+        (
+            spark("[select: (X) [seq: [do: (n)] [do: (a)]] (True) []]"),
+            spark("[select: (Y) [do: (a)] (True) []]"),
+            'the start leads to "a" if (Y), not if (X)',
+        ),
+        (
+            bpmn(EVENTS + tasks("A", "B"), "s>A A>B B>e"),
+            bpmn(EVENTS + tasks("A", "B", "N"), "s>A A>B B>e B>N N>A"),
+            'added task "N", after "B", leading to "A"',
+        ),
+        (
+            bpmn(FORK + '<parallelGateway id="j"/>' + tasks("A", "B", "C"), "g>A g>B A>j B>j j>C"),
+            bpmn(FORK + tasks("A", "B", "C", "N"), "g>A g>B A>C B>C C>N"),
+            'the join after "A" and "B" is now exclusive, not parallel',
+        ),
+        (
+            bpmn(f'<subProcess id="S" name="S">{tasks("A")}</subProcess>{tasks("B")}'),
+            bpmn(f'<subProcess id="S" name="S">{tasks("A", "B")}</subProcess>{tasks("N")}'),
+            'added: "B" inside scope "S"',
+        ),
+    ],
+)
+def test_a_new_or_missing_task_hides_no_other_change(tmp_path, old, new, expected):
+    assert expected in between(tmp_path, old, new)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_task_put_after_another_is_the_only_change(tmp_path, seed):
+    text = random_program(seed, size=10, actions=4)
+    for task in list(re.finditer(r"\[do: \([^()]*\)\]", text))[1:3]:
+        if not text[: task.start()].rstrip().endswith("cue:"):
+            new = f"{text[: task.start()]}[seq: {task[0]} [do: (new)]]{text[task.end() :]}"
+            [change] = between(tmp_path, text, new)
+            assert change.startswith('added task "new"')
+
+
+def test_new_ids_are_no_change_to_a_message(tmp_path):
+    def sending(step):
+        pools = '<participant id="u" name="Us" processRef="P"/><participant id="t" name="Them"/>'
+        flow = f'<messageFlow id="m" sourceRef="{step}" targetRef="t"/>'
+        beside = f"<collaboration>{pools}{flow}</collaboration>"
+        return bpmn(f'<task id="{step}" name="Ask"/>', beside=beside)
+
+    assert between(tmp_path, sending("a1"), sending("a2")) == []

@@ -10,7 +10,9 @@ from ppl_rdf.behaviour.diff.order import (
     Version,
     arc_changes,
     gateway_changes,
+    moves,
     neighbours,
+    nesting_changes,
     order_changes,
 )
 from ppl_rdf.behaviour.diff.pairing import Pairing, pair_procedures, pair_steps
@@ -29,6 +31,9 @@ from ppl_rdf.model.signatures import step_conditions
 from ppl_rdf.model.sources import Endpoint, Procedure, Source
 from ppl_rdf.model.steps import End, Gateway, Outcome, Start, Step, Task, Update
 from ppl_rdf.model.terms import term_text
+
+# What each step and procedure of an old source, by that source's path, is in the new version.
+_Endpoints = dict[tuple[str, Endpoint], Endpoint]
 
 
 @dataclass(frozen=True)
@@ -62,8 +67,12 @@ def compare(old: Catalog, new: Catalog) -> list[Change]:
         for each in some
     ]
     place = {ref: n for n, ref in enumerate(new.procedures)}
+    same: _Endpoints = {}
     for before, after in sorted(procedures.pairs, key=lambda pair: place[pair[1].ref]):
-        changes += _Comparison(old, before, new, after, meanings).changes()
+        comparison = _Comparison(old, before, new, after, meanings)
+        changes += comparison.changes()
+        for step, partner in (("", ""), *comparison.old.same.items()):
+            same[before.source, Endpoint(before.id, step)] = Endpoint(after.id, partner)
     partners = {before.ref: after for before, after in procedures.pairs}
     for alternatives in old.cued.values():
         kept = [partners[each.ref] for each in alternatives if each.ref in partners]
@@ -78,7 +87,7 @@ def compare(old: Catalog, new: Catalog) -> list[Change]:
     sources.by(lambda source: source.language)
     for first, second in sources.pairs:
         if first.language == second.language:
-            changes += _source_changes(first, second, procedures, meanings)
+            changes += _source_changes(first, second, same, meanings)
     for kind, some in (("removed", sources.removed), ("added", sources.added)):
         changes += [Change(kind, f"{kind} file", file=s.file) for s in some if not s.procedures]
     return changes
@@ -94,8 +103,8 @@ class _Comparison:
         self.old_file, self.new_file = old.file(before), new.file(after)
         self.native = old.by_path[before.source].language == new.by_path[after.source].language
         self.steps = pair_steps(before.chart, after.chart)
-        self.old = Version(before.chart, {a.id: b.id for a, b in self.steps.pairs})
-        self.new = Version(after.chart, {step.id: step.id for step in after.chart.steps})
+        self.old = Version(before.chart, {a.id: b.id for a, b in self.steps.pairs}, meanings)
+        self.new = Version(after.chart, {b.id: b.id for _, b in self.steps.pairs}, meanings, True)
         self.by_key = {self.old.key(s.id): s for s in before.chart.steps} | dict(after.chart.by_id)
 
     def changes(self) -> list[Change]:
@@ -106,11 +115,13 @@ class _Comparison:
         traits = [procedure_traits(p, self.meanings, native=self.native) for p in (before, after)]
         remarks += [Remark(name.split()[0], text, "") for name, text in differences(*traits)]
         comings = [*self._unpaired("removed", self.old), *self._unpaired("added", self.new)]
-        order = list(order_changes(self.old, self.new, self.name, self.meanings))
-        if not order and not comings:  # else these would say the same again, less plainly
-            order = list(gateway_changes(self.old, self.new, self.name))
-        if self.native and not order and not comings:
-            order = list(arc_changes(self.old, self.new, self.name, self.meanings))
+        versions = self.old, self.new, self.name
+        order = [*order_changes(*versions), *moves(*versions)]
+        order += gateway_changes(*versions, alone=not order and not comings)
+        if self.native:
+            order += nesting_changes(*versions)
+        if self.native and not order and not comings:  # else these would say it again, less plainly
+            order = list(arc_changes(*versions))
             order += self._unpaired("removed", self.old, plumbing=True)
             order += self._unpaired("added", self.new, plumbing=True)
         for first, second in self.steps.pairs:
@@ -133,7 +144,8 @@ class _Comparison:
     def _unpaired(self, kind: str, version: Version, *, plumbing: bool = False) -> Iterator[Remark]:
         unpaired = self.steps.added if version is self.new else self.steps.removed
         steps = [step for step in unpaired if _is_plumbing(step) is plumbing]
-        places = neighbours(version, self.name, self.meanings) if steps else {}
+        other = self.old if version is self.new else self.new
+        places = neighbours(version, other, self.name) if steps else {}
         for step in steps:
             key = version.key(step.id)
             noun = "task " * (isinstance(step, Task) and bool(step.label))
@@ -165,7 +177,7 @@ def _is_plumbing(step: Step) -> bool:
 
 
 def _source_changes(
-    old: Source, new: Source, procedures: Pairing[Procedure], meanings: Meanings
+    old: Source, new: Source, same: _Endpoints, meanings: Meanings
 ) -> Iterator[Change]:
     for name, text in differences(source_traits(old, meanings), source_traits(new, meanings)):
         yield Change(name, text, file=new.file)
@@ -182,8 +194,7 @@ def _source_changes(
         for name, text in differences(*(declaration_traits(each, meanings) for each in pair)):
             subject = f"{pair[1].kind or pair[1].declares} {pair[1].name}"
             yield Change(name, f"{subject}: {text}", "", new.file, pair[1].position.line)
-    renamed = {a.id: b for a, b in procedures.pairs if a.source == old.path}
-    before, after = _listed(old, renamed, meanings), _listed(new, {}, meanings)
+    before, after = _listed(old, same, meanings), _listed(new, {}, meanings)
     for kind, file, some_of in (
         ("removed", old.file, before - after),
         ("added", new.file, after - before),
@@ -193,15 +204,15 @@ def _source_changes(
         yield Change("order", "facts are now found in another order", file=new.file)
 
 
-def _listed(source: Source, renamed: dict[str, Procedure], meanings: Meanings) -> Counter[Trait]:
-    """The facts and messages of a source, whose procedures may since have been renamed."""
+def _listed(source: Source, same: _Endpoints, meanings: Meanings) -> Counter[Trait]:
+    """The facts and messages of a source, whose steps may since have got other ids."""
     procedures = {procedure.id: procedure for procedure in source.procedures}
 
-    def end(endpoint: Endpoint) -> tuple[str, str]:
+    def end(endpoint: Endpoint) -> tuple[Endpoint, str]:
         procedure = procedures[endpoint.procedure]
         step = procedure.chart[endpoint.step] if endpoint.step else None
         words = f'"{step}" of "{procedure.name}"' if step else f'"{procedure.name}"'
-        return endpoint.step or renamed.get(procedure.id, procedure).id, words
+        return same.get((source.path, endpoint), endpoint), words
 
     facts = (meanings.trait(fact) for fact in source.facts)
     found = Counter(Trait(fact.meaning, f"fact {fact.words}") for fact in facts)

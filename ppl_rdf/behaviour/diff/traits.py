@@ -1,5 +1,6 @@
 """The things about a step, procedure or declaration that a modeller can change."""
 
+import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -147,7 +148,8 @@ def _particulars(step: Step, meanings: Meanings, *, native: bool) -> Iterator[tu
         case Task() if native:
             action = str(step.event_type) if step.label else ""
             renamed = fold(action) != fold(step.label)
-            yield from _said(action=renamed and action, call=step.called_element).items()
+            called = re.sub(r"^[\w.-]+:", "", step.called_element)  # a prefix is only spelling
+            yield from _said(action=renamed and action, call=called).items()
         case Update():
             yield from _said(operation=step.operation).items()
             yield "condition", meanings.trait(step.condition)
