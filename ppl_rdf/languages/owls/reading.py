@@ -12,7 +12,14 @@ from ppl_rdf.graph.vocabulary import PPL, RDF
 from ppl_rdf.languages.owls.constructs import KINDS, Constructs, chart_of
 from ppl_rdf.languages.owls.marks import MarkedConstructs, Originals
 from ppl_rdf.languages.owls.names import Index, Variables, action_name
-from ppl_rdf.languages.owls.terms import PROCESS_CLASSES, Description, iri_of, is_ours, local_name
+from ppl_rdf.languages.owls.terms import (
+    PROCESS_CLASSES,
+    Description,
+    iri_of,
+    is_ours,
+    is_sealed,
+    local_name,
+)
 from ppl_rdf.languages.rdf import read_triples
 from ppl_rdf.model.blocks import Block, series
 from ppl_rdf.model.catalog import Catalog
@@ -39,6 +46,11 @@ def read_services(triples: Triples, file: Input) -> Sequence[Source]:
     catalog = Catalog(tuple(sources))
     originals = Originals(catalog)
     sources = [_with_edits(source, index, marked, originals) for source in sources]
+    lost = []
+    if catalog.procedures and any(map(is_ours, index.processes)) and not is_sealed(file.data):
+        from ppl_rdf.languages.owls.losses import lost_edits
+
+        lost = list(lost_edits(index.graph, catalog.sources, sources))
     read = {marked.get(catalog.iri(procedure)) for procedure in catalog.procedures.values()}
     plain = [node for node in index.processes if not sources or not (node in read or is_ours(node))]
     if plain:
@@ -47,7 +59,8 @@ def read_services(triples: Triples, file: Input) -> Sequence[Source]:
     if not sources:
         raise InputError.at("this has no atomic, simple or composite process of OWL-S 1.1 or 1.2")
     first = sources[0]
-    return [replace(first, diagnostics=(*first.diagnostics, *_unread(index.graph))), *sources[1:]]
+    notes = (*first.diagnostics, *lost, *_unread(index.graph))
+    return [replace(first, diagnostics=notes), *sources[1:]]
 
 
 def _split(triples: Triples) -> tuple[Triples, Triples]:

@@ -1,6 +1,7 @@
 """The terms of OWL-S, and a view of a graph in which their version and host do not matter."""
 
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
@@ -70,6 +71,16 @@ def is_ours(node: Node) -> bool:
     """Whether we wrote this node."""
     iri = iri_of(node)
     return SUFFIX in iri or iri.startswith(OWN)
+
+
+def seal(document: bytes) -> str:
+    """The last line of a file of ours. While it fits, there is no edit to look for."""
+    return f"<!-- {zlib.crc32(document):08x} -->\n"
+
+
+def is_sealed(data: bytes) -> bool:
+    length = len(seal(b""))
+    return data[-length:] == seal(data[:-length]).encode()
 
 
 def holds_services(triples: Triples) -> bool:

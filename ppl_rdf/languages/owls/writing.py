@@ -10,7 +10,7 @@ from ppl_rdf.graph.export import export
 from ppl_rdf.graph.sparql import Dataset
 from ppl_rdf.graph.syntaxes import lines, rdf_xml
 from ppl_rdf.graph.vocabulary import PPL, RDF
-from ppl_rdf.languages.owls.terms import PREFIXES, SUFFIX
+from ppl_rdf.languages.owls.terms import PREFIXES, SUFFIX, seal
 from ppl_rdf.model.blocks import Unstructured
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, warning
@@ -26,15 +26,19 @@ _PART_NAME = re.compile(r"(?<=[#/])(block|var):.*")
 
 
 def write(catalog: Catalog, queries: Iterable[str]) -> Output:
-    store = Dataset(export(catalog)).store
-    results = map(store.query, queries)
-    made = "".join(lines(each) for each in results if isinstance(each, ox.QueryTriples))
+    made = "".join(map(lines, constructed(catalog, queries)))
     # Sorting gives the same bytes each time, and puts each subject's type first.
     ordered = sorted(set(made.replace(_TYPE, _FIRST).split("\n")))
     text = "\n".join(ordered).replace(_FIRST, _TYPE)
     document = rdf_xml(ox.parse(text, ox.RdfFormat.N_TRIPLES, lenient=True), PREFIXES)
     reports = (*_stand_ins(catalog, _STAND_IN.findall(text)), *_left_out(catalog))
-    return Output({"services.owls": document}, reports)
+    return Output({"services.owls": document + seal(document.encode())}, reports)
+
+
+def constructed(catalog: Catalog, queries: Iterable[str]) -> Iterator[ox.QueryTriples]:
+    """The triples that each query makes from a catalog's graph."""
+    results = map(Dataset(export(catalog)).store.query, queries)
+    return (each for each in results if isinstance(each, ox.QueryTriples))
 
 
 def _stand_ins(catalog: Catalog, marks: Iterable[tuple[str, str]]) -> Iterator[Diagnostic]:
