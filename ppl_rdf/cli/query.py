@@ -10,7 +10,7 @@ from ppl_rdf.graph.named import find_query, named_queries
 from ppl_rdf.graph.results import Constructed, Result, Table
 from ppl_rdf.graph.syntaxes import json_ld
 from ppl_rdf.languages.files import read_text
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagnostics import InputError, Severity, warning
 
 if TYPE_CHECKING:
     from ppl_rdf.bulk.store import Store
@@ -58,6 +58,8 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     if arguments.set and not arguments.name:
         raise InputError.at("--set is for named queries; in your own, use VALUES")
+    if len(dict(arguments.set)) < len(arguments.set):
+        raise InputError.at("--set gives one variable two values; ask once for each")
     text = read_text(arguments.file) if arguments.file else arguments.query
     if arguments.endpoint:
         print(_formatted(_remote(arguments, text), arguments.format), end="")
@@ -72,6 +74,9 @@ def run(arguments: argparse.Namespace) -> int:
             result = asked.query(text, allow_service=arguments.allow_service)
     if arguments.store:
         options.report_reading(asked)
+    for fault in [each for each in asked.diagnostics if each.severity is Severity.ERROR][:1]:
+        message = "this graph is malformed, so nothing is derived from it and rows may be missing"
+        options.report([warning(f"{message}; `ppl validate` says why", file=fault.file)])
     print(_formatted(result, arguments.format), end="")
     return 1 if asked.skipped else 0
 

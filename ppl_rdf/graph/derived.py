@@ -25,7 +25,7 @@ DERIVED_PROPERTIES = frozenset(
     }
 )
 # What the local names of derived nodes begin with.
-DERIVED_NODES = ("link:", "when:", "block:")
+DERIVED_NODES = ("link:", "when:", "block:", "feed:")
 
 
 def derive_procedure(on: ProcedurePage, summary: Summary) -> None:
@@ -156,10 +156,18 @@ def _derive_link(on: ProcedurePage, origin: str, link: Link) -> None:
 def _derive_data_flow(on: ProcedurePage, graph: Ways) -> None:
     variable = on.formulas.variable
     fed: defaultdict[str, list[str]] = defaultdict(list)
-    for step, data in data_flow(on.procedure, graph).items():
+    flow = data_flow(on.procedure, graph)
+    for step, data in flow.items():
         on.page.derive(on.nodes[step], "ppl:produces", *map(variable, data.produces))
         on.page.derive(on.nodes[step], "ppl:uses", *map(variable, data.uses))
-        for producer in data.fed_by:
+        for producer, carried in data.fed_by.items():
             fed[producer].append(on.nodes[step])
+            produced = flow[producer].produces
+            if len(produced) > len(carried) < len(set(produced).intersection(data.uses)):
+                feed = f":feed:{escape(producer)}:{escape(step)}"
+                on.page.derive(feed, "a", "ppl:Feed")
+                on.page.derive(feed, "ppl:producer", on.nodes[producer])
+                on.page.derive(feed, "ppl:consumer", on.nodes[step])
+                on.page.derive(feed, "ppl:carries", *map(variable, carried))
     for producer, users in fed.items():
         on.page.derive(on.nodes[producer], "ppl:feeds", *users)

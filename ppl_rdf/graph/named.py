@@ -14,7 +14,7 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from ppl_rdf.graph.results import Result, Row, Table
-from ppl_rdf.graph.vocabulary import shipped
+from ppl_rdf.graph.vocabulary import PPL, shipped
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
 from ppl_rdf.model.names import fold
 
@@ -74,6 +74,7 @@ class Namer:
             listing = self._rows(_bound(query, {}))
             rows = [row for row in listing if fold(str(row["name"])) == fold(name)]
             if not rows:
+                self._refuse_other_step(kind, name)
                 known = (str(row["name"]) for row in listing if row["rank"])
                 raise UnknownNameError(kind.replace("-", " "), name, known)
         if kind == "procedure":
@@ -83,6 +84,14 @@ class Namer:
         if kind == "procedure" and len(iris) > 1:
             raise AmbiguousNameError(kind, name, iris)
         return iris
+
+    def _refuse_other_step(self, kind: str, name: str) -> None:
+        query = _bound(
+            shipped("graph", "queries/names/other-step.rq"), {"name": [ox.Literal(name)]}
+        )
+        for row in self._rows(query) if kind == "task" else ():
+            what = f"a ppl:{str(row['class']).removeprefix(PPL)}"
+            raise InputError.at(f"{name!r} is {what}, and this query takes a task: see `tasks`")
 
     @cached_property
     def _spellings(self) -> Mapping[str, list[str]]:
@@ -119,6 +128,16 @@ def run_named(name: str, values: Mapping[str, str], run: Runner, namer: Namer) -
     """Runs a named query. As text, its table shows `?xLabel` in place of the IRI `?x`."""
     result = run(bind(find_query(name), values, namer))
     if isinstance(result, Table):
+        if not result.rows and {"task", "procedure"} <= values.keys():
+            _require_task(values["procedure"], values["task"], run, namer)
         labelled = (v for v in result.variables if f"{v}Label" in result.variables)
         return replace(result, hidden=frozenset(labelled))
     return result
+
+
+def _require_task(procedure: str, task: str, run: Runner, namer: Namer) -> None:
+    """No rows would pass for "nothing follows it", where the task is in some other procedure."""
+    held = run(bind(find_query("tasks"), {"procedure": procedure}, namer))
+    if isinstance(held, Table) and set(namer.iris("task", task)).isdisjoint(held.column("task")):
+        labels = (str(label) for label in held.column("taskLabel") if label)
+        raise UnknownNameError(f"task in {procedure}", task, labels)

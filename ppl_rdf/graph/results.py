@@ -5,9 +5,12 @@ from __future__ import annotations
 import csv
 import io
 import json
+import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 import pyoxigraph as ox
 
@@ -86,10 +89,15 @@ class Table:
         header = [self.variables[n] for n in shown]
         if self.hidden:
             header = [name.removesuffix("Label") for name in header]
-        body = [[_cell(row.terms[n]) for n in shown] for row in self.rows]
+        body = list(zip(*map(self._cells, shown), strict=True))
         widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
         lines = [header, ["-" * width for width in widths], *body]
         return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+    def _cells(self, column: int) -> list[str]:
+        cells = [_cell(row.terms[column]) for row in self.rows]
+        thing = self.variables[column].removesuffix("Label")
+        return _told_apart(cells, self.column(thing)) if thing in self.hidden else cells
 
     def csv(self, *, raw: bool = False) -> str:
         """W3C CSV. Unless `raw`, text that a spreadsheet would run gets an apostrophe before it."""
@@ -190,11 +198,37 @@ def _cell(term: Node | None) -> str:
     if isinstance(term, ox.NamedNode):
         for prefix, namespace in PREFIXES.items():
             text = text.replace(namespace, f"{prefix}:")
+    return _printable(text)
+
+
+def _printable(text: str) -> str:
     return (
         text
         if text.isprintable()
         else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
     )
+
+
+def _told_apart(labels: list[str], things: list[Value]) -> list[str]:
+    """Labels, with the end of the IRI where there is none, or where namesakes stand together.
+
+    Steps of different procedures need none, and nor do the parts of a step, such as its values.
+    """
+    named = [(label, str(thing or "")) for label, thing in zip(labels, things, strict=True)]
+    namesakes: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for label, iri in named:
+        owner, _, part = iri.partition("#")
+        if iri and ":" not in part:
+            namesakes[label, owner if part else ""].add(iri)
+    marked: dict[str, str] = {}
+    for (label, _), iris in namesakes.items():
+        if len(iris) > 1 or not label:
+            shared = os.path.commonprefix(list(iris))  # noqa: RUF071
+            start = max(shared.rfind("/"), shared.rfind("#")) + 1
+            marked |= {
+                iri: f"{label} ({_printable(unquote(iri[start:]))})".lstrip() for iri in iris
+            }
+    return [marked.get(iri, label) for label, iri in named]
 
 
 def _json_term(term: Node) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """Which step gives a parameter its value, and which steps use that value."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.model.bitsets import members
@@ -19,7 +19,7 @@ class StepData(NamedTuple):
 
     produces: tuple[str, ...]
     uses: tuple[str, ...]
-    fed_by: tuple[str, ...]
+    fed_by: Mapping[str, Sequence[str]]  # for each such step, the parameters that it supplies
 
 
 class _Mentions(NamedTuple):
@@ -37,7 +37,7 @@ def data_flow(procedure: Procedure, graph: Ways) -> dict[str, StepData]:
     mentioning = [(s, names) for s in procedure.chart.steps if (names := _names(procedure, s))]
     given = _given(procedure)
     if all(given.issuperset(names) and not _may_overwrite(s) for s, names in mentioning):
-        return {step.id: StepData((), names, ()) for step, names in mentioning}
+        return {step.id: StepData((), names, {}) for step, names in mentioning}
     mentions = {step.id: _mentions(procedure, step, names) for step, names in mentioning}
     unbound = _unbound(procedure, graph, mentions, given)
     produced = {
@@ -50,8 +50,11 @@ def data_flow(procedure: Procedure, graph: Ways) -> dict[str, StepData]:
     found = {}
     for step, each in mentions.items():
         uses = tuple(n for n in each.everything if n in each.read or n not in produced[step])
-        feeders = dict.fromkeys(source for name in uses for source in sources(step, name))
-        found[step] = StepData(tuple(produced[step]), uses, tuple(feeders))
+        feeders: dict[str, list[str]] = {}
+        for name in uses:
+            for source in sources(step, name):
+                feeders.setdefault(source, []).append(name)
+        found[step] = StepData(tuple(produced[step]), uses, feeders)
     return found
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from dataclasses import field
+from unicodedata import normalize
 
 from ppl_rdf.model.values import value
 
@@ -30,8 +31,9 @@ def collapse(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """What is left of a name when letter case and spacing do not count."""
-    return collapse(text).casefold()
+    """What is left of a name when letter case, spacing and how accents are encoded do not count."""
+    folded = collapse(text).casefold()
+    return folded if folded.isascii() else normalize("NFC", folded)
 
 
 def shared_by_label(label: str) -> Name:

@@ -79,6 +79,11 @@ class Declaration:
     annotations: tuple[Annotation, ...] = ()
     position: Position = field(default=NOWHERE, compare=False)
 
+    @property
+    def compound(self) -> bool:
+        """Whether this is an action that only a procedure can do, so that with none it fails."""
+        return self.declares is Declares.ACTION and self.kind == "task"
+
 
 class Endpoint(NamedTuple):
     """A step of a procedure in the same source, or with no step the procedure as a whole."""
