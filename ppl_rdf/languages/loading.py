@@ -8,7 +8,15 @@ from typing import NamedTuple
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.table import READABLE, Language, by_extension, by_name, by_root
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, error, in_file, warning
+from ppl_rdf.model.diagnostics import (
+    Diagnostic,
+    InputError,
+    Position,
+    Severity,
+    error,
+    in_file,
+    warning,
+)
 from ppl_rdf.model.exchange import Input, Progress, unwatched
 from ppl_rdf.model.identity import DEFAULT_BASE
 from ppl_rdf.model.sources import Source
@@ -101,15 +109,31 @@ def assemble(parsed: Iterable[Parsed], base: str | None, reading: Reading) -> Lo
                 sources[source.path] = replace(first, diagnostics=(*first.diagnostics, note))
             elif first != source:
                 clash = f"{first.file} holds another version of {source.path}; load only one"
+                clash += ", or export them again with one --root" * each.linked
                 errors.append(error(clash, file=source.file))
     if errors and not reading.keep_going:
         raise InputError(*errors)
     ordered = [sources[path] for path in sorted(sources)]
     link = linker([source.outline() for source in ordered])
     # OWL-S is a graph too, but binds by name: only a declaration elsewhere gives the order.
-    ordered = [s if s.path in linked and s.language != "owl-s" else link(s) for s in ordered]
+    # And a call that an export of BPMN left open may be to a process in another file.
+    open_ended = ("owl-s", "bpmn") if len({s.file for s in ordered}) > 1 else ("owl-s",)
+    ordered = [s if s.path in linked and s.language not in open_ended else link(s) for s in ordered]
     fixed = next((source.base for source in ordered if source.base), DEFAULT_BASE)
-    return Loaded(Catalog(tuple(ordered), check_base(base) if base else fixed), tuple(errors))
+    base = check_base(base) if base else None
+    return Loaded(Catalog(_with_base_notes(ordered, base), base or fixed), tuple(errors))
+
+
+def _with_base_notes(sources: list[Source], base: str | None) -> tuple[Source, ...]:
+    """Says once for each graph that it does not take the base that was asked for."""
+    noted = set()
+    for n, source in enumerate(sources):
+        if base and source.base not in ("", base) and source.file not in noted:
+            noted.add(source.file)
+            message = f"a graph keeps its IRIs, so these stay under {source.base}"
+            note = Diagnostic(Severity.NOTE, message, file=source.file)
+            sources[n] = replace(source, diagnostics=(*source.diagnostics, note))
+    return tuple(sources)
 
 
 def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:

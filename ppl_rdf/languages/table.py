@@ -4,7 +4,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
 
-from ppl_rdf.model.diagnostics import UnknownNameError
+from ppl_rdf.model.diagnostics import InputError, UnknownNameError
 
 
 class Language(NamedTuple):
@@ -55,9 +55,13 @@ _ROOT_NAMESPACES = {"definitions": "BPMN/", "RDF": "22-rdf-syntax-ns"}  # WSDL a
 
 
 def by_name(name: str, among: dict[str, Language]) -> Language:
-    if name.lower() not in among:
-        raise UnknownNameError("format", name, among)
-    return among[name.lower()]
+    """The language with this name, or with this extension."""
+    if language := among.get(name.lower()) or by_extension(f".{name}", among):
+        return language
+    if other := READABLE.get(name.lower()) or WRITABLE.get(name.lower()):
+        only = "read, but not written" if other.reads else "written, but not read"
+        raise InputError.at(f"{other.name} is {only}; give one of: {', '.join(among)}")
+    raise UnknownNameError("format", name, among)
 
 
 def by_extension(file: str, among: dict[str, Language]) -> Language | None:

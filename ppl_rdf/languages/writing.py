@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 
-from ppl_rdf.languages.table import WRITABLE, Language, by_extension, by_name
+from ppl_rdf.languages.table import READABLE, WRITABLE, Language, by_extension, by_name, by_root
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, error
 from ppl_rdf.model.exchange import Output
@@ -37,12 +38,27 @@ def single_text(output: Output, language: Language) -> str:
 def save_rdf(pieces: Iterable[str | bytes], language: Language, target: StrPath) -> None:
     """Writes one file, or shards if the target is a folder."""
     if not is_folder(target):
+        _spare_model(os.fspath(target))
         save_file(target, pieces)
     elif language.name in ("nt", "nquads"):
         save_shards(target, language.extensions[0], pieces)
     else:
         message = "this is a folder; name a file, or give --to nt or nquads for shards"
         raise InputError.at(message, file=os.fspath(target))
+
+
+def _spare_model(file: str) -> None:
+    """Refuses to put RDF in place of a model in another language, such as one of the sources."""
+    if not os.path.isfile(file):
+        return
+    held = by_extension(file, READABLE)
+    if held is None:
+        from xml.parsers.expat import ExpatError
+
+        with suppress(OSError, ExpatError, LookupError, ValueError), open(file, "rb") as stream:
+            held = by_root(stream.read(1 << 16))
+    if held and not held.is_rdf:
+        raise InputError.at(f"this is a model in {held.name}; write somewhere else", file=file)
 
 
 def save_output(output: Output, language: Language, target: StrPath, catalog: Catalog) -> None:

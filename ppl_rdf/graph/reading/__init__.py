@@ -80,9 +80,16 @@ def _read_edited(triples: Triples, path: str, notation: Notation) -> Sequence[So
 def _with_unread(
     rebuilding: Rebuilding, unread: list[Statement], path: str, diagnostics: list[Diagnostic]
 ) -> list[Source]:
-    notes = (*diagnostics, *mistyped_tasks(rebuilding))
+    notes = (*diagnostics, *mistyped_tasks(rebuilding), *_other_namespaces(unread))
     first, *others = rebuilding.sources or [Source(path=path, language="")]
     return [replace(first, triples=n_triples(unread, first.path), diagnostics=notes), *others]
+
+
+def _other_namespaces(unread: list[Statement]) -> Iterator[Diagnostic]:
+    """With a mistyped prefix a graph has no procedure at all, and so conforms."""
+    for iri in sorted({predicate for _, predicate, _ in unread}):
+        if iri.endswith("possibleTask") and not iri.startswith(PPL):
+            yield warning(f"<{iri}> is not ppl:possibleTask; the prefix ppl: stands for <{PPL}>")
 
 
 def _check_version(triples: Triples) -> None:

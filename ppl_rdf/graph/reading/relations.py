@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ppl_rdf.graph.reading.charts import ChartReader
-from ppl_rdf.graph.reading.descriptions import Description
+from ppl_rdf.graph.reading.descriptions import Description, shown
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.vocabulary import PPL
 from ppl_rdf.model.charts import Arc, Chart
@@ -44,7 +44,24 @@ def chart_from_relations(
             )
     for step, each in {builder.start: beginning, **onward}.items():
         builder.split(step, each)
-    return builder.joined()
+    chart = builder.joined()
+    for about in reader.step_nodes:
+        _check_precedes(reader, about, chart)
+    return chart
+
+
+def _check_precedes(reader: ChartReader, about: Description, chart: Chart) -> None:
+    """`precedes` follows from the order and does not give it, so on its own it would be lost."""
+    if later := reader.formulas.graph.triples.objects(about.node, f"{PPL}precedes"):
+        onward = components(
+            [reader.ids[about.node][0]], lambda step: [arc.target for arc in chart.outgoing[step]]
+        )
+        reached = {step for component in onward for step in component}
+        for other in later:
+            if reader.id_of(about, other) not in reached:
+                raise about.fault(
+                    f"ppl:precedes {shown(other)}, but nothing leads there: add ppl:followedBy"
+                )
 
 
 class _Builder:

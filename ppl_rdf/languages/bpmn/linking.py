@@ -64,7 +64,9 @@ def _index(sources: Sequence[Source]) -> _Index:
 
 
 def _is_call(task: Task) -> bool:
-    return bool(task.called_element) and all(note.key != "globalTask" for note in task.annotations)
+    """Whether this is a call that has yet to be followed."""
+    is_open = bool(task.called_element) and task.callee is None
+    return is_open and all(note.key != "globalTask" for note in task.annotations)
 
 
 def _follow(task: Task, nearby: _Index, everywhere: _Index, diagnostics: list[Diagnostic]) -> Step:
