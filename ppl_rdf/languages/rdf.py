@@ -1,6 +1,7 @@
 """RDF in any of its six syntaxes. Reading opens no other file and no connection."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +14,7 @@ from ppl_rdf.graph.vocabulary import RDF
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.notations import NOTATION
 from ppl_rdf.languages.table import READABLE, by_extension
+from ppl_rdf.model.cycles import components
 from ppl_rdf.model.diagnostics import InputError, Position, errors_in
 from ppl_rdf.model.exchange import MAX_NESTING, Input
 from ppl_rdf.model.identity import DEFAULT_BASE, source_iri
@@ -71,6 +73,7 @@ def parse(file: Input) -> Iterator[ox.Quad]:
             syntax = "jsonld" if re.match(r'\s*(?:\[\s*)?\{\s*"', text) else "turtle"
         if syntax == "jsonld":
             _check_nesting(text, r"([{\[])|[}\]]")
+            _check_contexts(text)
         elif text.count("<<") > MAX_NESTING:
             _check_nesting(text, "(<<)|>>")
         data = text.encode()
@@ -79,6 +82,8 @@ def parse(file: Input) -> Iterator[ox.Quad]:
     except SyntaxError as fault:
         raise _explain(fault, syntax, file) from None
     except (MemoryError, ValueError) as fault:
+        if "buffer maximal size" in str(fault):
+            raise InputError.at("a name or text is over the limit of 16 MiB") from None
         raise InputError.at(f"cannot read this as {_FORMATS[syntax].name}: {fault}") from None
 
 
@@ -99,15 +104,9 @@ def _explain(fault: SyntaxError, syntax: str, file: Input) -> InputError:
 def _plain_xml(data: bytes) -> bytes:
     """The document in UTF-8 with its entities expanded, within libxml2's limits.
 
-    The RDF parser knows no other encoding and no single-quoted entity, and bounds no expansion.
+    The RDF parser knows no other encoding and no single-quoted entity, and bounds neither
+    expansion nor depth.
     """
-    if (
-        _PLAIN_XML.match(data)
-        and b"<!" not in data
-        and b"\r" not in data
-        and data.count(b"</rdf:RDF>")
-    ):
-        return data
     from lxml import etree
 
     from ppl_rdf.languages.xml import local_name, parse_xml
@@ -117,7 +116,8 @@ def _plain_xml(data: bytes) -> bytes:
         raise InputError.at(f"this is OWL/XML, {_SAVE_AS}", Position(1))
     if not root.tag.startswith("{") or RDF not in root.nsmap.values():
         raise InputError.at(f"this is XML with the root <{local_name(root)}>, and not RDF/XML")
-    return etree.tostring(root, encoding="utf-8")
+    is_plain = _PLAIN_XML.match(data) and b"<!" not in data and b"\r" not in data
+    return data if is_plain else etree.tostring(root, encoding="utf-8")
 
 
 def _check_nesting(text: str, brackets: str) -> None:
@@ -127,3 +127,29 @@ def _check_nesting(text: str, brackets: str) -> None:
         depth += 1 if opening else -1
         if depth > MAX_NESTING:
             raise InputError.at(f"brackets nest more than {MAX_NESTING} deep")
+
+
+def _check_contexts(text: str) -> None:
+    """Refuses a long chain of JSON-LD terms, each defined by the next: the parser recurses."""
+    for key in re.finditer(r'"@context"\s*:\s*(?=[{\[])', text):
+        try:
+            value = json.JSONDecoder().raw_decode(text, key.end())[0]
+        except ValueError:
+            return  # the parser says where
+        for context in value if isinstance(value, list) else [value]:
+            if isinstance(context, dict) and _longest_chain(context) > MAX_NESTING:
+                raise InputError.at(f"a context's terms are defined more than {MAX_NESTING} deep")
+
+
+def _longest_chain(context: dict[str, object]) -> int:
+    def needs(term: str) -> list[str]:
+        meaning = context[term]
+        words = [term, *(meaning.values() if isinstance(meaning, dict) else [meaning])]
+        names = (n for word in words if isinstance(word, str) for n in (word, word.split(":")[0]))
+        return [name for name in names if name in context]
+
+    lengths: dict[str, int] = {}
+    for cycle in components(context, needs):
+        below = max(lengths.get(name, 0) for term in cycle for name in needs(term))
+        lengths |= dict.fromkeys(cycle, len(cycle) + below)
+    return max(lengths.values(), default=0)
