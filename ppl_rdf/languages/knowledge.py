@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ppl_rdf.graph.mapping.ties import Knowledge
 from ppl_rdf.graph.mapping.sssom import read_map
+from ppl_rdf.graph.mapping.ties import Knowledge
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.languages.files import File, read_text
 from ppl_rdf.languages.rdf import read_as_turtle
