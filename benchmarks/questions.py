@@ -21,6 +21,7 @@ from ppl_rdf.model.steps import Gateway
 
 QUESTIONS = Path(__file__).with_name("questions.txt")
 LATER = QUESTIONS.with_name("questions-later.txt")
+VARIED = QUESTIONS.with_name("questions-varied.txt")
 SEED = 7
 
 
@@ -45,9 +46,9 @@ def read_cases(file=QUESTIONS):
     return cases
 
 
-def halves():
+def halves(file=QUESTIONS):
     """The half for tuning, and the half that is held out."""
-    cases = read_cases()
+    cases = read_cases(file)
     random.Random(SEED).shuffle(cases)
     return cases[: len(cases) // 2], cases[len(cases) // 2 :]
 
@@ -64,7 +65,7 @@ def grade(case, answer):
         agreed = answer.verdict == case.answer
         return "right" if agreed else "declined" if answer.verdict == "unknown" else "wrong"
     checks = (
-        (answer.verdict or "-") == case.answer,
+        (answer.verdict or "-") in case.answer.split("/"),
         not case.about or found_step(case, answer),
         not case.steps or {fold(step.label) for step in answer.steps} == set(case.steps),
         all(fact in fold(answer.text) for fact in case.facts),
@@ -149,12 +150,16 @@ def speed(size):
 
 def main():
     parser = options(__doc__)
-    parser.add_argument("--only", choices=["tuning", "held-out", "later", "speed"])
+    parser.add_argument("--only", choices=["earlier", "open", "sealed", "speed"])
     parser.add_argument(
         "--verbose", action="store_true", help="print each answer that is not right"
     )
     arguments = parser.parse_args()
-    sets = zip(("tuning", "held-out", "later"), (*halves(), read_cases(LATER)), strict=True)
+    sets = zip(
+        ("earlier", "open", "sealed"),
+        (read_cases() + read_cases(LATER), *halves(VARIED)),
+        strict=True,
+    )
     folders = [SHARED / "corpora", *filter(None, [arguments.checkouts])]
     rows = [
         measure(name, cases, folders, arguments.verbose)
