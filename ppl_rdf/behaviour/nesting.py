@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from ppl_rdf.behaviour.joining import strays
 from ppl_rdf.behaviour.moves import PRIMITIVE, Endings, Setting
-from ppl_rdf.behaviour.regions import Fork, Node, Region, TangleError, reachable
+from ppl_rdf.behaviour.regions import Fork, Node, Region, TangleError
 from ppl_rdf.behaviour.splits import rounds, update_succeeds, ways_out
 from ppl_rdf.behaviour.triggers import comes_freely, failure_of, thrown
 from ppl_rdf.model.charts import Arc, Chart
@@ -50,8 +51,8 @@ class Nest:
         self._open("", self.top.start)
         for step, node in self.arrivals:
             self._trace(step, node)
-        for fork in self._firsts:
-            self._check(fork)
+        self.straying = [fork for fork in self._firsts if strays(chart, fork, self._firsts[fork])]
+        """The forks with a token that can be on its way to a failure beside what follows them."""
 
     def _trace(self, step: Step, node: Node) -> None:
         passes = True
@@ -283,34 +284,3 @@ class Nest:
             self.arrivals.append((join, node))
         fork.arrivals.append(branch)
         return branch.end
-
-    def _check(self, fork: Fork) -> None:
-        """Makes sure that a join waits for just the branches that were taken."""
-        join = fork.join
-        if join is None:
-            return
-        if fork.loose or len(fork.arrivals) != len(self.chart.incoming[join.id]):
-            raise TangleError
-        if self.chart.split(join) is Mode.INCLUSIVE:
-            fits = _all_lead_to(self.chart, self._firsts[fork], join)
-        else:
-            fits = fork.whole and len(fork.arrivals) == len(set(fork.arrivals)) == len(
-                fork.branches
-            )
-        if not fits:
-            raise TangleError
-
-
-def _all_lead_to(chart: Chart, firsts: Sequence[Step], join: Step) -> bool:
-    """Whether arcs lead to a join from all that follows some steps: it waits for no other token."""
-    earlier: dict[str, list[str]] = {}
-
-    def later(source: str) -> list[str]:
-        targets = [arc.target for arc in chart.exits(chart[source])] if source != join.id else []
-        targets += [handler.id for handler in chart.handlers.get(source, ())]
-        for target in targets:
-            earlier.setdefault(target, []).append(source)
-        return targets
-
-    inside = reachable((step.id for step in firsts), later)
-    return inside == reachable([join.id], lambda step: earlier.get(step, ()))

@@ -104,7 +104,7 @@ class Relations:
         That is TotalConcurrent in the Process Query Language. It holds if no run has both.
         """
         causes, one, other = self._found.causes, self._position(first), self._position(second)
-        if causes is None:
+        if causes is None or self._other_rounds[one] >> other & 1:
             return None
         return not (causes[one] >> other & 1 or causes[other] >> one & 1)
 
@@ -175,7 +175,8 @@ class Relations:
 
     @cached_property
     def _walk(self) -> Walk | None:
-        return self.calls.walk(self.context)
+        walk = self.calls.walk(self.context)
+        return walk if walk and not walk.nest.straying else None
 
     @cached_property
     def _game(self) -> Game:

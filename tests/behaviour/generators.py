@@ -171,6 +171,19 @@ class Sketch:
         else:
             self.arcs.append(replace(arc, target=target.id, rank=arc.rank and 3 + len(self.arcs)))
 
+    def bail_out(self):
+        """Puts on some arc a choice that can lead to a failing or terminating end."""
+        index = self.chance.randrange(len(self.arcs))
+        arc = self.arcs[index]
+        scope = next(step.scope for step in self.steps if step.id == arc.source)
+        last = self.add(Gateway, scope)
+        self.arcs[index] = replace(arc, target=last)
+        self.link(last, arc.target)
+        if self.chance.random() < 0.5:
+            self.link(last, last := self.add(Task, scope))
+        outcome = self.chance.choice([Outcome.FAILURE, Outcome.TERMINATE])
+        self.link(last, self.add(End, scope, outcome=outcome))
+
     def procedure(self, name, **fields):
         ranks = (replace(a, rank=n) if a.rank is not None else a for n, a in enumerate(self.arcs))
         chart = Chart(tuple(self.steps), tuple(ranks))
@@ -198,10 +211,12 @@ def random_chart(seed):
 
 
 def nested_chart(seed):
-    """A catalog of one procedure that is mostly made of blocks, with many ways to cancel them."""
+    """A catalog of one procedure that is made of blocks, with many ways to cancel them."""
     chance = random.Random(seed)
-    size, rich = chance.randint(2, 9), chance.choice([0.3, 0.45, 0.6])
-    return catalog_of(sketch(chance, size, rich, chance.choice([0, 0, 1])).procedure("p"))
+    drawn = sketch(chance, chance.randint(2, 8), chance.choice([0, 0.3, 0.45, 0.6]), 0)
+    for _ in range(chance.randint(0, 3)):
+        drawn.bail_out()
+    return catalog_of(drawn.procedure("p"))
 
 
 def random_collaboration(seed):

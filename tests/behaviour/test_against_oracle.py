@@ -14,7 +14,12 @@ from ppl_rdf.behaviour.soundness import check
 from ppl_rdf.behaviour.summary import summarise
 from ppl_rdf.behaviour.tables import relations
 from ppl_rdf.model.steps import Gateway, Mode, Scope
-from tests.behaviour.generators import random_chart, random_collaboration, random_library
+from tests.behaviour.generators import (
+    nested_chart,
+    random_chart,
+    random_collaboration,
+    random_library,
+)
 from tests.behaviour.oracle import TooBigError, World
 
 SEEDS = int(os.environ.get("PPL_SEEDS", "0"))
@@ -89,7 +94,7 @@ def compare_evidence(found, world, first, second, later, concurrent):
 
 
 def compare_chart(seed):
-    catalog = random_chart(seed)
+    catalog = random_chart(seed) if seed % 4 else nested_chart(seed)
     world = World(catalog.procedures.values(), limit=LIMIT)
     compare_check(check(catalog, budget=AMPLE).results, world)
     (summary,) = summarise(catalog).values()

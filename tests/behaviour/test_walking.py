@@ -23,7 +23,7 @@ def of_others(masks):
 
 
 def compare_findings(walked, searched):
-    for name in ("succeeds", "live", "occurrence", "preceding", "following", "required", "causes"):
+    for name in ("succeeds", "live", "preceding", "following", "required", "causes"):
         assert getattr(walked, name) == getattr(searched, name), name
     assert of_others(walked.concurrent) == of_others(searched.concurrent)
 
@@ -52,6 +52,9 @@ def test_equals_a_search():
             compared += 1
             assert verdict(searched.space) == "sound", seed
             assert list(walk.dead) == dead_steps(searched.space, procedure), seed
+            assert Walked(walk).occurrence == searched.occurrence, seed
+            if walk.nest.straying:
+                continue
             compare_findings(Walked(walk), searched)
             if len(tasks := procedure.chart.tasks) > 1:
                 compare_runs(Relations(calls, context), *random.Random(seed).sample(tasks, 2))
@@ -100,6 +103,14 @@ def test_wide_branches_with_error_ends_in_a_guarded_scope(tmp_path):
     assert found.holds("z", Relation.REQUIRES, "b9")
     assert not found.holds("b9", Relation.REQUIRES, "z")
     compare_runs(found, "c3", "b20")
+
+
+def test_wide_inclusive_branches_with_error_ends(tmp_path):
+    paths = (f"or1 a{n} xor{n} or2; xor{n} c{n} oops" for n in range(WIDTH))
+    error = '<endEvent id="oops"><errorEventDefinition/></endEvent>'
+    library = bpmn(tmp_path, process("; ".join(["start or1", *paths, "or2 z end"]), error))
+    (summary,) = summarise(library.catalog).values()
+    assert library.check().sound and summary.exact and summary.mandatory == ("z",)
 
 
 def test_a_wide_inclusive_block(tmp_path):
