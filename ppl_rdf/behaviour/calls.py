@@ -146,8 +146,8 @@ class Calls:
         """
         for group in self.groups(roots, skipped=self._endings):
             for context, found in self._solve(group).items():
-                if isinstance(found, Walk) and not (
-                    found.sound and (verdicts_only or not (found.nest.shares_ends or found.dead))
+                if isinstance(found, Walk) and (
+                    not found.sound or (found.nest.shares_ends and not verdicts_only)
                 ):
                     found = self.search(self.game(context))
                 yield context, found

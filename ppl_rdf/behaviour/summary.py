@@ -76,7 +76,7 @@ def _joint_verdict(calls: Calls, game: "Game") -> tuple[Verdict, bool]:
         return Verdict.UNSOUND, True
     space = calls.search(game, verdict_only=True)
     found = verdict(space)
-    return found, space.complete or found == Verdict.UNSOUND
+    return found, space.complete or found is Verdict.UNSOUND
 
 
 def _summary(procedure: Procedure, space: "Space | Walk", endings: Endings) -> Summary:
