@@ -328,6 +328,7 @@ class Library:
 
         return Finder(self.catalog)
 
+    @collecting_seldom()
     def find(self, topic: str = "", **options: Unpack[Options]) -> Found:
         """The procedures on a topic, best first. The options are those of `ppl find`."""
         return self.finder.find(topic, **options)
