@@ -1,6 +1,7 @@
 """Taking a chart apart into regions, by the same rules as the token game's moves."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from ppl_rdf.behaviour.joining import strays
 from ppl_rdf.behaviour.moves import PRIMITIVE, Endings, Setting
@@ -26,6 +27,7 @@ from ppl_rdf.model.steps import (
 )
 
 _UNCAUGHT = Catchers((), escapes=True)
+_HEARD_INSIDE = (TriggerKind.SIGNAL, TriggerKind.ESCALATION)
 _JOINING = (Mode.PARALLEL, Mode.INCLUSIVE)
 
 
@@ -76,14 +78,15 @@ class Nest:
                 raise TangleError
         self._leave(step, node, node.region, passes)
 
+    @cached_property
+    def _thrown(self) -> set[TriggerKind]:
+        return {trigger.kind for step in self.chart.steps for trigger in thrown(step)}
+
     def _comes(self, step: Wait | Handler | Start) -> bool:
         """Whether a step that catches can fire at any time. If not, it takes a failure."""
         chart, decide = self.chart, self.setting.decide
-        for trigger in step.triggers:
-            if trigger.kind in (TriggerKind.SIGNAL, TriggerKind.ESCALATION) and any(
-                each.kind is trigger.kind for other in chart.steps for each in thrown(other)
-            ):
-                raise TangleError
+        if any(t.kind in _HEARD_INSIDE and t.kind in self._thrown for t in step.triggers):
+            raise TangleError
         return not step.triggers or any(
             comes_freely(chart, step, trigger, decide, ()) for trigger in step.triggers
         )
@@ -264,7 +267,7 @@ class Nest:
             return self._arrive(step, region)
         node = self._nodes.get(step.id)
         if node is None or node.region is not region:
-            if node and not isinstance(step, End):
+            if node and (self.chart.outgoing[step.id] or not isinstance(step, End)):
                 raise TangleError
             if node and isinstance(step, End) and step.outcome is Outcome.SUCCESS:
                 self.shares_ends = True

@@ -8,7 +8,7 @@ from typing import TypeVar
 from ppl_rdf.behaviour.game import Ending, Game, fire
 from ppl_rdf.behaviour.moves import Move, State
 from ppl_rdf.behaviour.reduction import Permit, Reducer
-from ppl_rdf.behaviour.verdicts import BUDGET as BUDGET
+from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.cycles import components
 
 MAX_TOKENS = 4

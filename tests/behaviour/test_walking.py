@@ -61,6 +61,13 @@ def test_equals_a_search():
     assert compared > SEEDS / 2
 
 
+def test_a_wide_chart_with_a_dead_step(tmp_path):
+    library = bpmn(tmp_path, process(f"{branches(WIDTH, 'or')}; lost end"))
+    (result,) = library.check().results
+    assert result.verdict == "sound" and result.exact
+    assert [str(problem.steps[0].step) for problem in result.problems] == ["lost"]
+
+
 def wide_spark(folder, branch, around="{}"):
     body = " ".join(branch.replace("N", str(number)) for number in range(WIDTH))
     return spark(folder, ("go $x", around.format(f"[parallel: {body}]")))
