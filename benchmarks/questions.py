@@ -1,8 +1,8 @@
 """How well, and how fast, questions in plain words are answered.
 
-The questions are model-labelled. A seeded shuffle splits those of questions.txt into a half for
-tuning and a half that was held out until the first measurement. Their author also wrote the
-grammar, so other people's wordings will be declined more often than these.
+The questions are model-labelled. A seeded shuffle splits those of questions-varied.txt into an open
+half and a sealed one. The answering code was tuned on the open half and on the two earlier files,
+so only the sealed half says how other wordings fare.
 """
 
 import random
@@ -46,9 +46,9 @@ def read_cases(file=QUESTIONS):
     return cases
 
 
-def halves(file=QUESTIONS):
-    """The half for tuning, and the half that is held out."""
-    cases = read_cases(file)
+def halves():
+    """The open half of the varied questions, and the sealed half."""
+    cases = read_cases(VARIED)
     random.Random(SEED).shuffle(cases)
     return cases[: len(cases) // 2], cases[len(cases) // 2 :]
 
@@ -157,7 +157,7 @@ def main():
     arguments = parser.parse_args()
     sets = zip(
         ("earlier", "open", "sealed"),
-        (read_cases() + read_cases(LATER), *halves(VARIED)),
+        (read_cases() + read_cases(LATER), *halves()),
         strict=True,
     )
     folders = [SHARED / "corpora", *filter(None, [arguments.checkouts])]

@@ -131,6 +131,10 @@ class UnanswerableError(Exception):
         self.answer = Answer(why, Verdict.UNKNOWN, evidence=tuple(evidence))
 
 
+class MisreadError(UnanswerableError):
+    """The words fit nothing as they were read. Another reading of the sentence may do better."""
+
+
 def either(readings: Iterable[Answer]) -> Answer:
     """The only answer, or one that offers the first few. It has a verdict only if all agree."""
     answers = list(islice(readings, _MOST_READINGS + 1))

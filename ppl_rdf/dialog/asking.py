@@ -9,20 +9,23 @@ from itertools import islice
 from ppl_rdf.dialog import instructing, ordering, recalling, telling
 from ppl_rdf.dialog.answers import (
     Answer,
+    MisreadError,
     UnanswerableError,
     Verdict,
     either,
-    listing,
     without_verdict,
 )
 from ppl_rdf.dialog.atlas import Atlas, job_name
+from ppl_rdf.dialog.cues import by_cues, respelled
 from ppl_rdf.dialog.foreseeing import what_if
-from ppl_rdf.dialog.grammar import NEGATION, SUPPOSING, Kind, Question, parse
+from ppl_rdf.dialog.grammar import OBLIGED, Kind, Question, denies, parse
 from ppl_rdf.dialog.occurring import fails, goals_of, jobs_for, occurs
 from ppl_rdf.dialog.quantities import MARKED_QUANTITY
+from ppl_rdf.dialog.rewording import NEGATION, SUPPOSING
 from ppl_rdf.dialog.standing import Standing
 from ppl_rdf.dialog.supposing import REQUIREMENT, Supposer, Supposition
 from ppl_rdf.dialog.topics import (
+    Finder,
     Preference,
     Reading,
     Topic,
@@ -34,9 +37,10 @@ from ppl_rdf.dialog.topics import (
     readings,
     topics,
 )
+from ppl_rdf.dialog.words import synonyms, tokens, words
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.steps import Task
+from ppl_rdf.model.steps import End
 from ppl_rdf.runs.trace import Trace
 
 MAX_LENGTH = 500
@@ -61,6 +65,9 @@ _OF_PROCEDURES = (Kind.HOW, Kind.INVOLVED, Kind.FIRST, Kind.LAST, Kind.FAILS)
 _ABOUT_TWO: dict[Kind, tuple[Callable[[Atlas, Topic, Topic], Answer], str]] = {
     Kind.PRECEDES: (ordering.precedes, "Does {} come before {}?"),
     Kind.CAN_PRECEDE: (partial(ordering.precedes, possibly=True), "Can {} come before {}?"),
+    Kind.MUST_PRECEDE: (ordering.must_precede, "Must {} be done before {}?"),
+    Kind.BOTH: (ordering.both, "Can one run have both {} and {}?"),
+    Kind.WITHOUT: (ordering.without, "Can {} occur without {}?"),
     Kind.EARLIER: (ordering.earlier, "Which comes first, {} or {}?"),
     Kind.CONCURRENT: (ordering.concurrent, "Can {} run side by side with {}?"),
 }
@@ -79,6 +86,7 @@ _CLAUSE = re.compile(rf" (?P<word>{SUPPOSING}|for|with|on) ", re.I)
 _WANTING = re.compile(r" (?:needs?|requires?|gets?) ", re.I)
 _DETAIL = re.compile(r" (?:to|from|by|with|for|at|as|when|while|during|in) ", re.I)
 _NEEDING = re.compile(r"\b(?:need|requir|necessar|depend|rely|us(?:e|ing)\b|have to)", re.I)
+_UNDERGOING = re.compile(r"(?:\w+ly |always |ever )?(?:be|being|gets?|\w+ed)\b", re.I)
 _HELP = (
     "That is not a kind of question that I can answer. Ask how something is done, what comes"
     " after or before it, whether it might or must occur, what happens if…, who does it or what"
@@ -103,13 +111,32 @@ class Adviser:
 
     def answer(self, question: Question, run: Trace | None = None) -> Answer:
         standing = Standing(self.atlas, run) if run else None
-        muddled = question.negated and question.kind not in (Kind.WHY_NOT, Kind.WHAT_IF)
-        try:
-            found = self._answers(question, standing)
-            # To "is it not required?", a yes or a no could be taken both ways.
-            return either(map(without_verdict, found) if muddled else found)
-        except UnanswerableError as refusal:
-            return refusal.answer
+        refusals = []
+        for reading in self._attempts(question):
+            muddled = reading.negated and reading.kind not in (Kind.WHY_NOT, Kind.WHAT_IF)
+            try:
+                found = self._answers(reading, standing)
+                # To "is it not required?", a yes or a no could be taken both ways.
+                return either(map(without_verdict, found) if muddled else found)
+            except MisreadError as refusal:
+                refusals.append(refusal.answer)
+            except UnanswerableError as refusal:
+                return refusal.answer
+        return refusals[0]
+
+    def _attempts(self, question: Question) -> Iterator[Question]:
+        """The ways to read a sentence: by its form, then without typing errors, then by cues."""
+        if question.kind is Kind.INSTRUCTION:  # the form that fits anything
+            yield from by_cues(question.text)
+        yield question
+        if (text := respelled(question.text, self._is_known)) != question.text:
+            yield parse(text)
+        yield from by_cues(text)
+
+    def _is_known(self, token: str) -> bool:
+        return all(
+            word.term in synonyms() or self.index.mentions(word.term) for word in words(token)
+        )
 
     def _answers(self, question: Question, run: Standing | None) -> Iterator[Answer]:
         """One for each reading, best first. There is at least one."""
@@ -130,34 +157,45 @@ class Adviser:
             return self._occurring(question, run)
         if kind in (Kind.DID, Kind.PROGRESS):
             raise UnanswerableError("That is a question about a run, and none was given.")
-        if kind is Kind.UNKNOWN:
-            raise UnanswerableError(_HELP)
+        if kind in (Kind.UNKNOWN, Kind.BEYOND):
+            raise (MisreadError if kind is Kind.UNKNOWN else UnanswerableError)(_HELP)
         general = {Kind.WHY: Kind.WHEN, Kind.WHY_NOT: Kind.WHEN}.get(kind, kind)
         return self._told(general if general in _ABOUT_ONE else Kind.HOW, subject, run)
 
-    def _readings(
-        self, phrase: str, run: Standing | None, find: Callable[[str, Within], Sequence[Topic]]
-    ) -> Sequence[Reading]:
+    def _readings(self, phrase: str, run: Standing | None, find: Finder) -> Sequence[Reading]:
         """The procedures of a run are looked in first."""
         near = readings(self.atlas, phrase, find, run.within) if run else ()
         return near or readings(self.atlas, phrase, find)
 
-    def _finder(self, prefer: Preference) -> Callable[[str, Within], Sequence[Topic]]:
-        return lambda phrase, within: topics(self.atlas, phrase, within, prefer)
+    def _finder(self, prefer: Preference) -> Finder:
+        """An answer must account for every word of the question."""
+        return lambda phrase, within: [
+            topic for topic in topics(self.atlas, phrase, within, prefer) if not topic.missed
+        ]
 
     def _exactly(self, phrase: str, within: Within) -> Sequence[Topic]:
-        """A yes or a no must answer for every word of the question."""
-        return [topic for topic in topics(self.atlas, phrase, within) if not topic.missed]
+        return self._finder(prefer_tasks)(phrase, within)
 
     def _told(self, kind: Kind, phrase: str, run: Standing | None) -> Iterator[Answer]:
         tell, template = _ABOUT_ONE[kind]
         prefer = run.prefer_future if run else prefer_tasks
         find = self._finder(prefer_procedures if kind in _OF_PROCEDURES else prefer)
-        found = self._readings(phrase, run, self._exactly if kind is Kind.REPEATS else find)
-        if not found and kind in _OF_PROCEDURES and not has_content(phrase):
-            found = self._only_job()
+        found = self._readings(phrase, run, find)
+        if kind in _OF_PROCEDURES and not has_content(phrase):
+            found = [each for each in found if each.topic.procedures] or self._only_job()
+        if denies(phrase) and kind not in (Kind.WHEN, Kind.REPEATS):
+            # What follows when a bill is not paid is not what follows paying it.
+            found = [each for each in found if denies(each.topic.name)]
         if not found:
             raise nothing_fits(self.atlas, phrase)
+        if (
+            kind in (Kind.HOW, Kind.AFTER)
+            and _is_end(found[0].topic)
+            and self._supposer.suppose(phrase)
+        ):
+            # "After the invoice is rejected" is about that answer, not the end named for it.
+            yield from self._foreseen(phrase, run)
+            return
         for topic, scope in found:
             if scope and not set(self.atlas.below(scope.procedures)) & {s.ref for s in topic.spots}:
                 raise UnanswerableError(f"{topic} is no part of {scope}.")
@@ -218,12 +256,17 @@ class Adviser:
 
     def _occurring(self, question: Question, run: Standing | None) -> Iterator[Answer]:
         def find(phrase: str, within: Within) -> Sequence[Topic]:
-            steps = self._exactly(phrase, within)
+            steps = [each for each in self._exactly(phrase, within) if _may_occur(each, phrase)]
             wanted = _NEEDING.search(question.subject) and not (
                 steps and steps[0].score >= REQUIREMENT
             )
             return (wanted and self._supposer.requirements(phrase, within)) or steps
 
+        # That the agent is the right one does not settle whether it must, or always does.
+        plain = question.kind is Kind.MUST and not re.search(OBLIGED, question.text, re.I)
+        done = self._done_by(question.subject)
+        if done and (plain or done.verdict is Verdict.NO):
+            return iter([done])
         refusal = None
         best: Sequence[tuple[Reading, Supposition | None]] = ()
         for phrase, clause in _clauses(question):
@@ -234,23 +277,21 @@ class Adviser:
             refusal = _untested(clause) if found and clause else refusal
         if best:
             return self._occurrences(question.kind, best, run)
-        if not refusal and (denied := self._by_another(question.subject)):
-            return iter([denied])
         raise refusal or nothing_fits(self.atlas, question.subject)
 
-    def _by_another(self, phrase: str) -> Answer | None:
-        """The answer to "does the clerk archive it?", where someone else does."""
+    def _done_by(self, phrase: str) -> Answer | None:
+        """The answer to "does the clerk archive it?", if the phrase has a doer and a task."""
         rest, by, doer = phrase.rpartition(" by ")
         said = phrase.split()
         cuts = [(" ".join(said[:n]), " ".join(said[n:])) for n in range(1, min(len(said), 5))]
-        for agent, action in [(doer, rest)] if by else cuts:
-            duties = telling.duties(self.atlas, agent)
-            found = self._exactly(action, None) if duties else ()
-            if duties and len(found) == 1 and set(duties.steps).isdisjoint(found[0].spots):
-                known = telling.who(self.atlas, found[0])
-                if not known.verdict and any(isinstance(s.step, Task) for s in found[0].steps):
-                    denied = replace(known, sentence=f"No: {known.sentence}", verdict=Verdict.NO)
-                    return _understood(denied, "Is {} done by that agent?", found[0])
+        for agent, action in [(doer, rest)] if by else reversed(cuts):
+            if not telling.duties(self.atlas, agent) or (not by and _UNDERGOING.match(action)):
+                continue
+            found = self._exactly(action, None)
+            # In "does the customer form need signing?", the customer is part of the task's name.
+            if len(found) == 1 and (by or set(words(agent)).isdisjoint(words(found[0].name))):
+                done = telling.done_by(self.atlas, found[0], agent)
+                return done and _understood(done, "Is {} done by that agent?", found[0])
         return None
 
     def _given(self, reading: Reading, clause: str) -> Sequence[Supposition | None]:
@@ -282,7 +323,7 @@ class Adviser:
         best: Sequence[Topic] = ()
         for phrase, rest in ((subject, ""), *reversed(cuts)):
             found = [r.topic for r in readings(self.atlas, phrase, find, run.within)]
-            if found and not found[0].missed:
+            if found:
                 # "To my office" is a value, even where the step has an $office.
                 valued = (
                     rest.startswith(("to ", "from ")) and best and found[0].score > best[0].score
@@ -331,8 +372,19 @@ def _clauses(question: Question) -> Iterator[tuple[str, str]]:
         yield MARKED_QUANTITY.sub("", subject, count=1), amount[0]
 
 
-def _untested(clause: str) -> UnanswerableError:
-    return UnanswerableError(f"No test or event in the models fits “{clause.strip()}”.")
+def _is_end(topic: Topic) -> bool:
+    return bool(topic.steps) and all(isinstance(spot.step, End) for spot in topic.steps)
+
+
+def _may_occur(topic: Topic, phrase: str) -> bool:
+    """Whether it is a step at all, and the question is not whether it comes first."""
+    return bool(topic.steps or topic.procedures[0].procedure.cue) and (
+        "first" not in tokens(phrase) or "first" in tokens(topic.name)
+    )
+
+
+def _untested(clause: str) -> MisreadError:
+    return MisreadError(f"No test or event in the models fits “{clause.strip()}”.")
 
 
 def _literal(text: str) -> str:
@@ -340,7 +392,4 @@ def _literal(text: str) -> str:
 
 
 def _understood(answer: Answer, template: str, *about: Topic) -> Answer:
-    understood = template.format(*about)
-    if missed := [f"“{word}”" for topic in about for word in topic.missed]:
-        understood += f" (passing over {listing(missed)})"
-    return replace(answer, understood=understood, subject=goals_of(about[0]))
+    return replace(answer, understood=template.format(*about), subject=goals_of(about[0]))

@@ -1,6 +1,6 @@
 """What kind of question a sentence is, and which of its words name steps or conditions.
 
-The first form that fits decides. Nothing here knows any model.
+The first form that fits decides; `cues` has the second try. Nothing here knows any model.
 """
 
 import re
@@ -8,8 +8,17 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ppl_rdf.dialog.quantities import MARKED_QUANTITY
+from ppl_rdf.dialog.rewording import (
+    AFTER,
+    AUXILIARY,
+    BE,
+    BEFORE,
+    NEGATION,
+    SUPPOSING,
+    as_command,
+    reworded,
+)
 from ppl_rdf.dialog.words import stem, tokens, word_set
-from ppl_rdf.model.names import collapse
 
 
 class Kind(Enum):
@@ -34,6 +43,9 @@ class Kind(Enum):
     FAILS = auto()
     PRECEDES = auto()
     CAN_PRECEDE = auto()
+    MUST_PRECEDE = auto()
+    BOTH = auto()
+    WITHOUT = auto()
     EARLIER = auto()
     CONCURRENT = auto()
     DID = auto()
@@ -41,6 +53,7 @@ class Kind(Enum):
     WHY_NOT = auto()
     PROGRESS = auto()
     INSTRUCTION = auto()
+    BEYOND = auto()  # plain enough, but of a kind that is not answered
     UNKNOWN = auto()
 
 
@@ -50,6 +63,7 @@ class Question(NamedTuple):
     other: str = ""  # the second step of a question about two
     condition: str = ""  # what is supposed, where that stands apart from the subject
     negated: bool = False  # so that a bare yes or no would mislead
+    text: str = ""  # the whole sentence, if it may be read in another way
 
 
 LIGHT = frozenset(
@@ -60,7 +74,7 @@ LIGHT = frozenset(
             optional possible possibly able likely allowed get perform execute handle process
             procedure workflow method action thing stuff point sometimes usually normally
             typically eventually finally definitely guaranteed supposed going go
-            successfully chance"""
+            successfully chance both very whole entire overall new nobody"""
         ),
     )
 )
@@ -77,35 +91,37 @@ ROLES = {
 }
 """The roles that each preposition can introduce."""
 
-NEGATION = r"\b(?:not|no|never|without|nobody|nothing|none)\b"
-SUPPOSING = (
-    r"(?:if|unless|provided(?: that)?|given that|assuming(?: that)?|suppos(?:e|ing)(?: that)?"
-    r"|in case(?: of)?|in the (?:event|case) (?:of|that)|whenever|when|where)"
-)
+OBLIGED = r"\b(?:must|ha(?:s|ve) to|need(?:s|ed)?|required|necessary|mandatory|compulsory)\b"
 
-_BE = r"(?:is|are|was|were|am)"
-_MODAL = r"(?:can|could|may|might|will|would|must|shall|should)"
-_AUXILIARY = rf"(?:{_BE}|{_MODAL}|do|does|did|has|have|had|need)"
 _WHAT = r"(?:what|which)"
 _STEPS = r"(?:steps?|tasks?|activit(?:y|ies)|actions?|stages?|things?|subtasks?)"
-_ROLES = r"(?:role|department|team|person|people|lane|pool|agent|actor|party|participant|unit)s?"
+_ROLES = (
+    r"(?:role|department|team|group|person|people|user|lane|pool|agent|actor|party|participant"
+    r"|unit)s?"
+)
 # Words between "what" and "after" that add nothing: "what has to be done right after".
 _COMING = (
-    rf"(?: (?:{_AUXILIARY}|{_STEPS}|the|to|be|been|you|we|i|they|one|he|she|it|that|comes?|came"
+    rf"(?: (?:{AUXILIARY}|{_STEPS}|the|to|be|been|you|we|i|they|one|he|she|it|that|comes?|came"
     r"|happens?|happened|occurs?|goes|done|gets?|needs|needed|required|performed|executed|runs?"
-    r"|follows?|right|just|directly|immediately|straight|next|previous|else|possibly|usually|then))*"
+    r"|follows?|right|just|directly|immediately|straight|next|previous|else"
+    r"|possibly|usually|then))*"
 )
-_AFTER = r"(?:after|once|following|as soon as|subsequent to|later than)"
-_BEFORE = r"(?:before|prior to|ahead of|earlier than)"
 _TOGETHER = (
     r"(?:in parallel|at the same time|simultaneous(?:ly)?|concurrent(?:ly)?|side by side"
-    r"|in (?:any|either) order)"
+    r"|in (?:any|either) order|overlap)"
 )
+_BESIDE = rf"(?:{_TOGETHER} (?:with|to|as)|alongside)"
+_CAN = r"(?:can|could|may|might|is (?:it )?possible)"
 _INPUTS = r"(?:inputs?|pre-?conditions?|pre-?requisites?|requirements?|arguments?|parameters?)"
 _OUTPUTS = r"(?:outputs?|results?|effects?|outcomes?)"
 _DATA = r"(?: (?:data|information|documents?|resources?|conditions?|inputs?|outputs?|else))?"
+_WHAT_DATA = _WHAT + _DATA + _COMING
 _CASES = r"(?:condition|circumstance|case|situation|scenario)s?"
 _DUTIES = r"(?:job|role|duties|tasks|responsibilit(?:y|ies))"
+_ENTITLED = (
+    r"(?:allowed|supposed|required|needed|tasked with|involved in"
+    r"|(?:assigned|authori[sz]ed|entitled|permitted) to)"
+)
 _OF = r"(?:of|for|to|in|from|during|when|while)"
 _S, _O = r"(?P<subject>.+?)", r"(?P<other>.+?)"
 
@@ -118,69 +134,88 @@ _FORMS = (
     (Kind.PROGRESS, rf"what{_COMING} (?:next|now|left|remains|happened|status)(?: to do)?"),
     (Kind.PROGRESS, r"where are (?:we|you)(?: now)?|status|why (?:are|is) \w+ (?:waiting|stuck)"),
     (Kind.PROGRESS, r"why (?:did|has|have) (?:it|you|the run) (?:fail|stop)\w*"),
+    (Kind.PROGRESS, r"any (?:progress|news|update)|how far along .*|what is the hold-?up"),
     (Kind.PROGRESS, r"why is (?:it|this) taking so long"),
     (Kind.INSTRUCTION, r"(?P<subject>do not (?!you|we|they|i\b).+)"),
-    (Kind.WHY_NOT, rf"(?:why|how come) (?=.*{NEGATION}){_S}"),
+    (Kind.WHY_NOT, rf"(?:why|how come) (?=.*{NEGATION}){_S}(?: begun| started)?(?: yet)?"),
     (Kind.WHY, rf"(?:why|how come) {_S}"),
     (Kind.WHAT_IF, rf"(?:and )?what{_COMING} (?!where){SUPPOSING} (?P<condition>.+)"),
     (Kind.WHAT_IF, rf"(?:what|how) [\w ]+ (?:do|react|respond) {SUPPOSING} (?P<condition>.+)"),
-    (Kind.BESIDE, rf"{_WHAT}{_COMING} (?:{_TOGETHER} (?:with|to|as)|alongside) {_S}"),
-    (Kind.AFTER, rf"{_WHAT}{_COMING} (?:{_AFTER}|follows?|succeeds?|successors? of) {_S}"),
+    (Kind.BESIDE, rf"{_WHAT}{_COMING} {_BESIDE} {_S}"),
+    (Kind.AFTER, rf"{_WHAT}{_COMING} (?:{AFTER}|follows?|succeeds?|successors? of) {_S}"),
     (Kind.AFTER, rf"{_WHAT}{_COMING} {_S} (?:followed by|lead to)"),
-    (Kind.BEFORE, rf"{_WHAT}{_COMING} (?:{_BEFORE}|prece+de?s?|leads? (?:up )?to) {_S}"),
+    (Kind.BEFORE, rf"{_WHAT}{_COMING} (?:{BEFORE}|prece+de?s?|leads? (?:up )?to) {_S}"),
     (Kind.BEFORE, rf"{_WHAT}{_COMING} (?:predecessors? of {_S})"),
     (Kind.BEFORE, rf"{_WHAT}{_COMING} {_S} (?:preceded by|come after|follow)"),
+    (Kind.AFTER, rf"{_WHAT} {AUXILIARY} {_S} (?:come before|precede)"),
+    (Kind.AFTER, rf"{_S} (?:(?:comes|is) before|precedes|is followed by|leads to) what"),
+    (Kind.BEFORE, rf"{_S} (?:(?:comes|is) after|follows|is preceded by) what"),
+    (Kind.FAILS, rf"what (?:can|could|might) go wrong (?:{_OF}|with) {_S}"),
     (Kind.EARLIER, rf"{_WHAT}{_COMING} (?:first|earlier)[,:]? {_S},? or {_O}"),
     (Kind.AFTER, rf"(?:having )?{_S}[.,;]? (?:so |then |and )?what{_COMING}(?: now| then)?"),
     (Kind.FIRST, rf"{_WHAT}{_COMING} (?:first|initial){_COMING}(?: {_OF} {_S})?"),
     (Kind.LAST, rf"{_WHAT}{_COMING} (?:last|final){_COMING}(?: {_OF} {_S})?"),
-    (Kind.FIRST, rf"(?:how|where) {_AUXILIARY} {_S} (?:start|begin)"),
-    (Kind.LAST, rf"(?:how|where) {_AUXILIARY} {_S} (?:end|finish)"),
+    (Kind.FIRST, rf"(?:how|where) {AUXILIARY} {_S} (?:start|begin)"),
+    (Kind.LAST, rf"(?:how|where) {AUXILIARY} {_S} (?:end|finish)"),
+    # These ask to whom a thing is done, not by whom.
+    (Kind.BEYOND, rf"who (?:{BE}|gets?|will be) (?!{_ENTITLED})\w+ed\b.*(?<! by)"),
+    (Kind.BEYOND, rf"(?:whom? {AUXILIARY} .+ (?:to|for|with|from)|(?:to|for|with|from) whom .+)"),
+    (Kind.WHO, rf"who {BE} {_ENTITLED} {_S}"),
+    (Kind.WHO, rf"who has (?:the )?(?:authority|right|permission|job|responsibility) {_S}"),
     (Kind.WHO, rf"whom? (?:do|should|can) \w+ (?:go|turn|talk|speak) to {_S}"),
     (Kind.WHO, rf"(?:who|by whom|{_WHAT} {_ROLES}|whose \w+ is it) {_S}"),
     (Kind.WHO, rf"{_S} by whom?"),
-    (Kind.NEEDS, rf"{_WHAT} {_BE} (?:the )?{_INPUTS} (?:needed |required )?{_OF} {_S}"),
-    (Kind.GIVES, rf"{_WHAT} {_BE} (?:the )?{_OUTPUTS} {_OF} {_S}"),
-    (Kind.NEEDS, rf"{_WHAT}{_DATA}{_COMING} (?:need|needed|required|necessary|true|hold) \w+ {_S}"),
+    (Kind.NEEDS, rf"{_WHAT} {BE} (?:the )?{_INPUTS} (?:needed |required )?{_OF} {_S}"),
+    (Kind.GIVES, rf"{_WHAT} {BE} (?:the )?{_OUTPUTS} {_OF} {_S}"),
+    (Kind.NEEDS, rf"{_WHAT_DATA} (?:need|needed|required|necessary|true|hold) \w+ {_S}"),
     (Kind.NEEDS, rf"{_WHAT}{_DATA} (?:do|does|will) {_S} (?:need|require|use|take|depend on)"),
-    (Kind.GIVES, rf"{_WHAT}{_DATA} (?:do|does|will) {_S} (?:produce|yield|give|output|change)"),
-    (Kind.GIVES, rf"{_WHAT}{_DATA} (?:{_BE} produced (?:by|in|when)|comes out of) {_S}"),
+    (
+        Kind.GIVES,
+        rf"{_WHAT}{_DATA} (?:do|does|will) {_S} (?:produce|return|yield|give|output|change)",
+    ),
+    (Kind.GIVES, rf"{_WHAT}{_DATA} (?:{BE} produced (?:by|in|when)|comes out of) {_S}"),
     (Kind.GIVES, rf"what{_COMING} (?:out of|changes (?:when|by|with)) {_S}"),
     (Kind.INVOLVED, rf"{_WHAT}{_COMING} (?:involved|included) {_OF} {_S}"),
     (Kind.INVOLVED, rf"{_WHAT}{_COMING} {_S} (?:involve|include|entail|consist of|contain|have)"),
-    (Kind.HOW, rf"{_WHAT} {_BE} (?:all )?(?:the )?(?:\w+ )?(?:{_STEPS}|ways?|methods?) {_OF} {_S}"),
-    (Kind.HOW, rf"what (?:{_BE} the (?:procedure|process)|happens) {_OF} {_S}"),
-    (Kind.HOW, rf"{_WHAT} {_STEPS} (?:make up|{_BE} (?:there |needed |required )?{_OF}) {_S}"),
-    (Kind.DUTIES, rf"{_WHAT}(?: {_STEPS})? {_AUXILIARY} {_S} (?:have to )?(?:do|perform|handle)"),
-    (Kind.DUTIES, rf"{_WHAT}(?: {_STEPS})? {_BE} (?:done|performed|handled) by {_S}"),
-    (Kind.DUTIES, rf"{_WHAT} {_BE} {_S}(?: responsible for| in charge of)"),
+    (Kind.HOW, rf"{_WHAT} {BE} (?:all )?(?:the )?(?:\w+ )?(?:{_STEPS}|ways?|methods?) {_OF} {_S}"),
+    (Kind.HOW, rf"what (?:{BE} the (?:procedure|process)|happens) {_OF} {_S}"),
+    (Kind.HOW, rf"{_WHAT} {_STEPS} (?:make up|{BE} (?:there |needed |required )?{_OF}) {_S}"),
+    (
+        Kind.DUTIES,
+        rf"{_WHAT}(?: {_STEPS})? {AUXILIARY} {_S} (?:have to )?(?:do|perform|handle|own)",
+    ),
+    (Kind.DUTIES, r"what (?P<subject>the .+) (?:does|do|performs|handles)"),
+    (Kind.DUTIES, rf"{_WHAT}(?: {_STEPS})? {BE} (?:done|performed|handled) by {_S}"),
+    (Kind.DUTIES, rf"{_WHAT} {BE} {_S}(?: responsible for| in charge of)"),
+    (Kind.WHEN, rf"how is it decided (?:whether|if|when) {_S}"),
     (Kind.WHEN, rf"(?:when|(?:under|in|on) {_WHAT} {_CASES}) {_S}"),
     (Kind.HOW, rf"(?:in )?(?:how many|{_WHAT}) ways {_S}"),
     (Kind.REPEATS, rf"how (?:often|many times) {_S}"),
-    (Kind.UNKNOWN, r"how (?:long|much|many|soon|far|old|fast|big|well)\b.*"),
+    (Kind.BEYOND, r"how (?:long|much|many|soon|far|old|fast|big|well)\b.*"),
+    (Kind.BEYOND, rf"how (?!exactly|{AUXILIARY} )\w+ {BE} (?:the|an?|it|this|that|\w+ing)\b.*"),
     (Kind.HOW, rf"how (?:to )?{_S}(?: works?)?"),
     (Kind.HOW, rf"(?:describe|explain|outline|summari[sz]e) {_S}"),
-    (
-        Kind.HOW,
-        rf"(?:(?:walk|take) me through|tell me about) {_S}",
-    ),
+    (Kind.HOW, rf"(?:(?:walk|take|run|talk|guide) (?:me|us) through|tell me about) {_S}"),
     (Kind.HOW, rf"(?:list|show(?: me)?|give me) (?:all )?(?:the )?{_STEPS} {_OF} {_S}"),
     # Looser forms, which go by one telling word.
-    (Kind.NEEDS, rf"{_WHAT} .*?\b(?:used|needed|required|(?:go|goes|fed) into|{_INPUTS}) {_S}"),
-    (Kind.GIVES, rf"{_WHAT} .*?\b(?:produced|generated|{_OUTPUTS}) {_S}"),
-    (Kind.WHEN, rf"{_WHAT} .*?\b(?:triggers?|causes?|reasons?|(?:decides|determines) \w+) {_S}"),
-    (Kind.DUTIES, rf"{_WHAT} .*?\b(?:(?:belongs?|assigned|falls?) to|{_DUTIES} of) {_S}"),
-    (Kind.DUTIES, rf"{_WHAT} {_BE} {_S} {_DUTIES}"),
-    (Kind.HOW, rf"{_WHAT} .*?\b(?:makes? up|{_STEPS} {_OF}) {_S}"),
+    (Kind.NEEDS, rf"{_WHAT_DATA} (?:used|needed|required|(?:go|goes|fed) into|{_INPUTS}) {_S}"),
+    (Kind.GIVES, rf"{_WHAT_DATA} (?:produced|generated|{_OUTPUTS}) {_S}"),
+    (Kind.WHEN, rf"{_WHAT_DATA} (?:triggers?|causes?|reasons?|(?:decides|determines) \w+) {_S}"),
+    (Kind.DUTIES, rf"{_WHAT_DATA} (?:(?:belongs?|assigned|falls?) to|{_DUTIES} of) {_S}"),
+    (Kind.DUTIES, rf"{_WHAT} {BE} {_S} {_DUTIES}"),
+    (Kind.HOW, rf"{_WHAT_DATA} (?:makes? up|{_STEPS} {_OF}) {_S}"),
     (Kind.HOW, rf"(?:\w+ ){{0,2}}an? (?:overview|outline|summary) of {_S}"),
-    (Kind.HOW, rf"what {_BE} {_S}"),
+    (Kind.HOW, rf"what {BE} {_S}"),
     (Kind.UNKNOWN, r"(?:what|which|where|whom|whose)\b.*"),
-    (Kind.CONCURRENT, rf"{_AUXILIARY} {_S} (?:run )?(?:{_TOGETHER} (?:with|to|as)|alongside) {_O}"),
-    (Kind.CONCURRENT, rf"{_AUXILIARY} {_S} and {_O} (?:run )?{_TOGETHER}"),
-    (Kind.PRECEDES, rf"{_AUXILIARY} {_S} (?:comes? )?(?:{_BEFORE}|precede|followed by) {_O}"),
-    (Kind.PRECEDES, rf"{_AUXILIARY} {_O} (?:comes? )?(?:after|follow|preceded by) {_S}"),
-    (Kind.FAILS, rf"(?:can|could|may|might) {_S} (?:ever )?(?:fail|go wrong)"),
-    (Kind.MUST, rf"{_AUXILIARY} {_S}"),
+    (Kind.CONCURRENT, rf"{AUXILIARY} {_S} (?:run )?{_BESIDE} {_O}"),
+    (Kind.CONCURRENT, rf"{AUXILIARY} {_S} and {_O} (?:run )?{_TOGETHER}"),
+    (Kind.PRECEDES, rf"{AUXILIARY} {_S} (?:comes? )?(?:{BEFORE}|precede|followed by) {_O}"),
+    (Kind.PRECEDES, rf"{AUXILIARY} {_O} (?:comes? )?(?:after|follow|preceded by) {_S}"),
+    (Kind.BOTH, rf"{_CAN} (?P<subject>.*?\bboth .+?) and {_O}"),
+    (Kind.BOTH, rf"{_CAN} {_S} and {_O} (?:both(?: happen| occur| be done)?|in the same \w+)"),
+    (Kind.WITHOUT, rf"{_CAN} {_S} without {_O}"),
+    (Kind.FAILS, rf"{_CAN} {_S} (?:ever )?(?:fail|go wrong)"),
+    (Kind.MUST, rf"{AUXILIARY} {_S}"),
     (Kind.UNKNOWN, r"(?:\w+ |.*[,.;:] )(?:what|which|who|whom|where|why|how)\b.*"),
     (Kind.INSTRUCTION, _S),
 )
@@ -193,45 +228,18 @@ _MANNERS = (
     (Kind.OPTIONAL, r"\b(?:optional|(?:skip|omit|avoid|bypass)\w*|le(?:ft|ave) out|do without)\b"),
     (
         Kind.REPEATS,
-        r"\b(?:more than once|twice|(?:several|multiple|many) times|again|repeat\w*|in a loop)\b",
+        r"\b(?:more than once|twice|(?:several|multiple|many) times|again|repeat\w*|(?:in a )?loop"
+        r"|a second time)\b",
     ),
     (
         Kind.ALWAYS,
         r"\b(?:always|guaranteed|certain|(?:in |for )?(?:every|each|all) (?:time|case|run)s?"
-        r"|every)\b",
+        r"|(?:for|in|on|with) (?:every|each|all)(?= \w+$)|every"
+        r"|no matter what|without exception)\b",
     ),
 )
-_REWORDINGS = (
-    (r"[’‘]", "'"),
-    (r"[“”\"`]|[?!.\s]+$", ""),
-    (r"\bwon't\b", "will not"),
-    (r"\bcan(?:'t|not)\b", "can not"),
-    (r"\b(did|does|do|is|are|was|were|has|have|had|could|would|should|must)n'?t\b", r"\1 not"),
-    (r"\b(what|who|how|where|when|there|it|that)'?s\b", r"\1 is"),
-    (r"'(?:s|ve|ll|re|d|m)\b", ""),
-    (r"^(?:(?:please|so|ok|okay|hi|hey|and|but|then|now)\b,? )+|,? please\b", ""),
-    (
-        r"^(?:(?:can|could|would) you (?:please )?)?(?:tell me|explain|show me|remind me"
-        r"|do you know|i (?:want|need|would like) to know|i wonder) (?=wh|how|if)",
-        "",
-    ),
-    (r"^(?:can|could|would) you (?:please )?(?=describe|explain|list|show|walk|tell me about)", ""),
-    (r"^whether\b", "is"),
-    (r"\b(?:takes?|taken|took) place\b", "happens"),
-    (r"\b(?:carry|carries|carried) out\b", "done"),
-    (r"\b(?:in order|so as) to\b", "to"),
-    (r"\b(?:as|be|a) part of\b|\bin the course of\b", "during"),
-    (r"\b(?:is|are) (?:responsible for|in charge of|accountable for) ", "does "),
-    (r"\b(?:takes? care of|looks? after|sees? to) ", "does "),
-    (r"\b(?:start|beg[iau]n|finish)(?:s|ed)? (?=to |\w+ing\b)", ""),
-    # A leading clause goes to the end: "Once it is signed, what happens".
-    (rf"^((?:{SUPPOSING}|{_AFTER}|{_BEFORE}|in|during|for|to|while) (?!{_AUXILIARY}\b).+?),"
-     rf"(?: then)? ((?:wh|how|{_AUXILIARY} ).*)", r"\2 \1"),
-    (rf"^((?:if|{_AFTER}|{_BEFORE}) .+?)(?: then)? ((?:what|who|which) .*)", r"\2 \1"),
-)  # fmt: skip
 _ELLIPSIS = re.compile(r"(?:(?:what|how) about |(?=for |if |with |when ))(.+)", re.I)
-_REQUEST = re.compile(r"(?:(?:can|could|would) you|i (?:want|would like) you to) (.+)", re.I)
-_PAST = re.compile(r"(?:did|was|were|has|have|had) ", re.I)
+_PAST = r"^(?:did|was|were|has|have|had) |\b(?:yet|already|so far)$"
 
 
 def parse(text: str, previous: Question | None = None, *, paused: bool = False) -> Question:
@@ -239,18 +247,19 @@ def parse(text: str, previous: Question | None = None, *, paused: bool = False) 
 
     To a run that is `paused`, "could you…" is an instruction.
     """
-    text = collapse(text)
-    for pattern, replacement in _REWORDINGS:
-        text = re.sub(pattern, replacement, text, flags=re.I)
+    text = reworded(text)
     if previous and (rest := _ELLIPSIS.fullmatch(text)):
-        return _varied(previous, rest[1])
-    if paused and (request := _REQUEST.fullmatch(text)):
-        return Question(Kind.INSTRUCTION, request[1])
+        return _varied(previous._replace(text=""), rest[1])
+    if paused and (command := as_command(text)) != text:
+        return Question(Kind.INSTRUCTION, command)
     for kind, pattern in _FORMS:
         if found := re.fullmatch(pattern, text, re.I):
             parts = found.groupdict("")
             subject, other, condition = (parts.get(name, "") for name in Question._fields[1:4])
-            return _refined(Question(kind, subject, other, condition, _has(NEGATION, text)), text)
+            question = _refined(
+                Question(kind, subject, other, condition, _has(NEGATION, text)), text
+            )
+            return question if paused and kind is Kind.INSTRUCTION else question._replace(text=text)
     return Question(Kind.UNKNOWN)
 
 
@@ -275,12 +284,18 @@ def _varied(previous: Question, rest: str) -> Question:
 def _refined(question: Question, text: str) -> Question:
     """Tells apart the questions that want a yes or a no."""
     possibly = _has(_POSSIBLY, text)
+    if question.other and _has(r"^(?:did|was|were) ", text):  # the order in one run
+        return Question(Kind.BEYOND)
     if question.kind is Kind.PRECEDES and possibly:
         return question._replace(kind=Kind.CAN_PRECEDE)
+    if question.kind is Kind.PRECEDES and _has(rf"{OBLIGED}.* {BEFORE} ", text):
+        return question._replace(kind=Kind.MUST_PRECEDE)
+    if question.kind is Kind.WITHOUT:
+        return question._replace(negated=denies(f"{question.subject} {question.other}"))
     if question.kind is not Kind.MUST:
         return question
     asked, *supposed = re.split(rf"(?= {SUPPOSING} )", question.subject, maxsplit=1, flags=re.I)
-    kind = Kind.DID if _PAST.match(text) else Kind.MIGHT if possibly else Kind.MUST
+    kind = Kind.DID if _has(_PAST, text) else Kind.MIGHT if possibly else Kind.MUST
     for manner, pattern in _MANNERS if kind is not Kind.DID else ():
         if _has(pattern, asked):
             kind, asked = manner, re.sub(pattern, "", asked, flags=re.I)

@@ -138,9 +138,10 @@ class Index:
         return sorted(filter(None, judged), key=lambda match: -match.score)
 
     def knows(self, word: Word, within: Iterable[ProcedureRef]) -> bool:
-        """Whether some procedures, or their steps, have a word or one like it."""
+        """Whether some procedures speak of a word, or one like it, in more than one place."""
         postings = [self._postings[sense.term] for sense in self.vocabulary.senses(word)]
-        return any(n in each for ref in within for n in self.spans[ref] for each in postings)
+        entries = (number for ref in within for number in self.spans[ref])
+        return sum(any(number in each for each in postings) for number in entries) > 1
 
     def _sought(self, word: Word, optional: Container[str]) -> _Sought:
         """A rare word weighs up to twice as much as one that is everywhere."""

@@ -248,6 +248,36 @@ def precedes(atlas: Atlas, one: Topic, other: Topic, *, possibly: bool = False) 
     return _about(pairs, Verdict.SOMETIMES, f"{one} and {other} can come in either order")
 
 
+def must_precede(atlas: Atlas, one: Topic, other: Topic) -> Answer:
+    """A yes also takes that no successful run has the second without the first."""
+    order = precedes(atlas, one, other)
+    if order.verdict is not Verdict.YES or without(atlas, other, one).verdict is Verdict.NO:
+        return order
+    text = f"{one} comes before {other} where it occurs, but {other} can do without it"
+    return _about(list(_pairs(atlas, one, other)), Verdict.SOMETIMES, text)
+
+
+def both(atlas: Atlas, one: Topic, other: Topic) -> Answer:
+    pairs = list(_pairs(atlas, one, other))
+    orders = [*pairs, *((r, b, a) for r, a, b in pairs)]
+    if not _any(r.holds(a.id, Relation.MAY_PRECEDE, b.id) for r, a, b in orders):
+        return _about(pairs, Verdict.NO, f"no run has both {one} and {other}")
+    return _about(pairs, Verdict.YES, f"a run can have both {one} and {other}")
+
+
+def without(atlas: Atlas, one: Topic, other: Topic) -> Answer:
+    """Only for two steps of one procedure: that a call occurs says little of what is in it."""
+    pairs = list(_pairs(atlas, one, other))
+    (relations, a, b), *further = pairs
+    if further or a not in one.steps or b not in other.steps:
+        raise UnanswerableError(f"I cannot tell whether every run with {one} has {other}.")
+    if _any([relations.holds(a.id, Relation.REQUIRES, b.id)]):
+        return _about(pairs, Verdict.NO, f"every successful run with {one} has {other}")
+    if relations.evidence(a.id, Relation.REQUIRES, b.id) is None:
+        raise UnanswerableError(f"No successful run has {one}, with or without {other}.")
+    return _about(pairs, Verdict.YES, f"a successful run can have {one} without {other}")
+
+
 def earlier(atlas: Atlas, one: Topic, other: Topic) -> Answer:
     return without_verdict(precedes(atlas, one, other))
 

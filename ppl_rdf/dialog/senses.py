@@ -112,11 +112,11 @@ class Vocabulary:
             for spelling, *_ in near:
                 term = self._spellings[spelling]
                 both_known = word.term in synonyms() and term in synonyms()
-                if _is_slip(typed, spelling, slips) and not both_known:
+                if is_slip(typed, spelling, slips) and not both_known:
                     yield term
 
 
-def _is_slip(typed: str, spelling: str, slips: int) -> bool:
+def is_slip(typed: str, spelling: str, slips: int) -> bool:
     """A word that begins otherwise, or a short one with another letter, is another word."""
     long_enough = len(typed) > 4 + 2 * slips
     rearranged = set(typed) == set(spelling)

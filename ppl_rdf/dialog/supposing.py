@@ -11,10 +11,11 @@ from ppl_rdf.behaviour.splits import ways_out
 from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.dialog.atlas import Atlas
 from ppl_rdf.dialog.circumstances import Circumstance, circumstances
-from ppl_rdf.dialog.grammar import LIGHT, NEGATION
+from ppl_rdf.dialog.grammar import LIGHT
 from ppl_rdf.dialog.outline import wording
 from ppl_rdf.dialog.paths import worded
 from ppl_rdf.dialog.quantities import QUANTITY, quantity
+from ppl_rdf.dialog.rewording import NEGATION
 from ppl_rdf.dialog.senses import Vocabulary
 from ppl_rdf.dialog.topics import CLOSE, Topic, Within
 from ppl_rdf.dialog.words import Word, opposites, stem, word_set, words

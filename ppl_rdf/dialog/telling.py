@@ -1,6 +1,7 @@
 """Answers that tell what a model says: how a thing is done, by whom, with what, and when."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
@@ -140,6 +141,15 @@ def duties(atlas: Atlas, phrase: str) -> Answer | None:
     evidence = [Evidence(f"{spot.label}, in {spot.whole}", spot) for spot in steps[:_MOST_CITED]]
     name = listing(agents, "or")
     return Answer(f"{name} does {listing(steps)}.", None, steps, evidence, f"What does {name} do?")
+
+
+def done_by(atlas: Atlas, topic: Topic, agent: str) -> Answer | None:
+    """Whether a phrase names who does a task. None if it is no agent, or the task has none."""
+    theirs, known = duties(atlas, agent), who(atlas, topic)
+    if not theirs or known.verdict or not any(isinstance(s.step, Task) for s in topic.steps):
+        return None
+    verdict = Verdict.NO if set(theirs.steps).isdisjoint(topic.spots) else Verdict.YES
+    return replace(known, sentence=f"{verdict.title()}: {known.sentence}", verdict=verdict)
 
 
 def _named(spot: Spot, argument: Argument, with_role: bool = True) -> str:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.dialog.answers import Evidence, Spot, UnanswerableError
+from ppl_rdf.dialog.answers import Evidence, MisreadError, Spot
 from ppl_rdf.dialog.atlas import Atlas, job_name
-from ppl_rdf.dialog.grammar import LIGHT, SUPPOSING, denies
+from ppl_rdf.dialog.grammar import LIGHT, denies
 from ppl_rdf.dialog.matching import Match
+from ppl_rdf.dialog.rewording import SUPPOSING
 from ppl_rdf.dialog.words import tokens, words
 from ppl_rdf.model.names import collapse, fold
 from ppl_rdf.model.steps import Gateway, ProcedureRef, Scope, Task
@@ -18,8 +19,14 @@ CLOSE = 0.95
 _NEAR = 0.2
 _SECOND_CHOICE = 0.85
 _CLAUSE = re.compile(rf"(?<= ){SUPPOSING}(?= )", re.I)
-_WITHIN = re.compile(r" (?:to|during|while|when|in|within|for|of) ", re.I)
-_HOLDING = re.compile(r" (?:involves?|includes?|contains?|requires?|needs?|uses?) (?!to )", re.I)
+_WITHIN = re.compile(
+    r" (?:(?:used|called|included|involved|part|subtask) )?"
+    r"(?:to|during|while|when|in|within|for|of) ",
+    re.I,
+)
+_HOLDING = re.compile(
+    r" (?:involves?|includes?|contains?|requires?|needs?|uses?|calls?) (?!to )", re.I
+)
 
 
 class Topic(NamedTuple):
@@ -202,10 +209,10 @@ def has_content(phrase: str) -> bool:
     return any(word.term not in LIGHT for word in words(phrase))
 
 
-def nothing_fits(atlas: Atlas, phrase: str, within: Within = None) -> UnanswerableError:
+def nothing_fits(atlas: Atlas, phrase: str, within: Within = None) -> MisreadError:
     """Says so, and names what comes nearest."""
     if not has_content(phrase):
-        return UnanswerableError("Name the step or the procedure that you mean.")
+        return MisreadError("Name the step or the procedure that you mean.")
     matches = atlas.index.match(phrase, within, optional=LIGHT)
     spots = (
         atlas.spot(m.procedure, m.step.id if m.step else "") for m in matches if m.score > _NEAR
@@ -215,4 +222,4 @@ def nothing_fits(atlas: Atlas, phrase: str, within: Within = None) -> Unanswerab
     sought = collapse(" ".join(word.text for word in words(phrase) if word.term not in LIGHT))
     hint = " The nearest are:" if nearest else ""
     evidence = (Evidence(spot.label, spot) for spot in nearest)
-    return UnanswerableError(f"Nothing in {place} fits “{sought}”.{hint}", evidence)
+    return MisreadError(f"Nothing in {place} fits “{sought}”.{hint}", evidence)

@@ -64,6 +64,15 @@ def runs(library):
         ("Can goods be picked in parallel with sending the bill?", "yes", "side by side"),
         ("Can vendors be searched twice?", "yes", "repeat"),
         ("Can the laptop purchase fail?", "yes", "nobody can authorize"),
+        ("Must the credit be checked before goods are shipped?", "sometimes", "do without"),
+        ("Do I have to pick the goods before I pack them?", "yes", "comes before"),
+        ("Can goods be shipped without a credit check?", "yes", "without “Check credit”"),
+        ("Can we ship without packing?", "no", "every successful run"),
+        ("Can the invoice be both archived and returned to the supplier?", "no", "no run"),
+        ("Can we both check the credit and ship the goods?", "yes", "can have both"),
+        ("Is it the clerk who archives the invoice?", "no", "Accountant"),
+        ("Is the clerk responsible for recording the invoice?", "yes", "done by Clerk"),
+        ("Is the approver reminded?", "sometimes", "some runs"),
         ("What if the invoice is rejected?", None, "“Return invoice to supplier”"),
         ("What if there is no review after 3 days?", None, "“Remind approver”"),
         ("What if no quotes are found?", None, "“relax_criteria”"),
@@ -79,6 +88,50 @@ def test_general_questions(library, question, verdict, fact):
 
 
 @pytest.mark.parametrize(
+    ("plain", "wordings"),
+    [
+        (
+            "What comes after packing the goods?",
+            "after pack goods? | Goods are packed. And then? | waht comes afer packing goods"
+            " | Packing the goods comes before what? | Does anything follow packing the goods?"
+            " | I'm done with packing the goods. What's my next task?",
+        ),
+        (
+            "What comes before shipping the goods?",
+            "wich step is befor shipping | Shipping the goods comes after what?"
+            " | Is there anything I need to do before shipping the goods?",
+        ),
+        (
+            "Who archives the invoice?",
+            "archive invoice: who? | owner of archive invoice | Who is the invoice archived by?"
+            " | Hi, I'd like to know which team archives the invoice, thanks",
+        ),
+        (
+            "Must the credit be checked?",
+            "credit check mandatory? | is the credit check requried"
+            " | I was wondering whether the credit must be checked",
+        ),
+        (
+            "What if the invoice is rejected?",
+            "invoice not approved, what now | What happens after the invoice is rejected?"
+            " | Let's say the invoice gets rejected, what do we do?"
+            " | What happens should the invoice not be approved?",
+        ),
+        (
+            "When is the invoice archived?",
+            "For which reasons do you archive the invoice?"
+            " | At what point is the invoice archived?",
+        ),
+    ],
+)
+def test_other_wordings_get_the_same_answer(library, plain, wordings):
+    expected = library.ask(plain)
+    assert expected.understood
+    for wording in wordings.split(" | "):
+        assert str(library.ask(wording)) == str(expected), wording
+
+
+@pytest.mark.parametrize(
     "question",
     [
         "How do you purchase a car?",
@@ -90,7 +143,18 @@ def test_general_questions(library, question, verdict, fact):
         "What if a manager with no deputy is available?",
         "What if the manager is available or the Web is down?",
         "How long does it take to pay the invoice?",
-        "For which reasons do you archive the invoice?",
+        "Is the order large?",
+        "Is the bill paid first?",
+        "Who is the remittance advice sent to?",
+        "Who gets reminded?",
+        "Who doesn't archive the invoice?",
+        "Who sends the bill to the tax office?",
+        "What is the deadline for archiving the invoice?",
+        "What system is used to archive the invoice?",
+        "How important is the credit check?",
+        "What happens after the bank details are approved?",
+        "Where is the invoice archived?",
+        "Who is next after packing the goods?",
         "Is the invoice paid if it is archived?",
         "Did you pay the invoice?",
         "?",
@@ -117,6 +181,20 @@ def test_what_the_models_do_not_say_gets_no_answer(library, question):
         ("laptop-waiting", "Don't email the quotes", "unknown", "not drop a step"),
         ("laptop-waiting", "Ask Joe instead of Steve", None, "“ask_manager”: its approver"),
         ("laptop-waiting", "Could you set the office to Boston?", None, 'becomes "Boston"'),
+        ("laptop-waiting", "Don't ask Steve, ask Joe", None, 'becomes "Joe"'),
+        ("laptop-waiting", "Have Joe authorize it instead of Steve", None, 'becomes "Joe"'),
+        ("laptop-waiting", "I'd rather have the quotes emailed to Bob", None, 'becomes "Bob"'),
+        ("laptop-waiting", "What's keeping you from searching?", None, "CriteriaConfirmed"),
+        ("laptop-waiting", "Are the quotes emailed yet?", "no", "CriteriaConfirmed"),
+        ("laptop-bought", "Why was authorization skipped?", None, "(> $price 2000) was false"),
+        ("laptop-bought", "You asked for authorization, right?", "no", "get_authorization"),
+        ("laptop-bought", "What made you send the request to Dallas?", None, "south"),
+        (
+            "laptop-bought",
+            "Did you ask the manager before reserving the budget?",
+            "unknown",
+            "kind",
+        ),
         ("open", "Why hasn't the invoice been paid yet?", None, "a choice at 'Invoice approved?'"),
         ("rejected", "Was the invoice approved?", "no", "“no” was chosen"),
         ("rejected", "Why didn't you transfer the money?", None, "“no” was chosen"),
@@ -196,7 +274,7 @@ def test_any_jumble_of_words_gets_an_answer(library, runs):
 
 def test_the_questions_on_real_models_keep_their_answers():
     folder = shared("corpora")
-    cases = [*halves()[0], *halves()[1], *read_cases(LATER)]
+    cases = [*read_cases(), *read_cases(LATER), *halves()[0]]
     cases = [case for case in cases if (folder / case.model).exists()]
     libraries = {model: ppl_rdf.load(folder / model) for model in {case.model for case in cases}}
     grades = [grade(case, libraries[case.model].ask(case.question)) for case in cases]
