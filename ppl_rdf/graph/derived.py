@@ -6,6 +6,7 @@ from ppl_rdf.behaviour.summary import Summary
 from ppl_rdf.behaviour.waits import wait_kinds
 from ppl_rdf.graph.blocks import derive_blocks
 from ppl_rdf.graph.stated import ProcedurePage
+from ppl_rdf.model.conditions import truth
 from ppl_rdf.model.cycles import loops
 from ppl_rdf.model.dataflow import data_flow
 from ppl_rdf.model.identity import Space, escape
@@ -61,9 +62,13 @@ def _derive_behaviour(on: ProcedurePage, summary: Summary) -> None:
         page.derive(on.nodes[step], "ppl:dead", "true")
     called: dict[str, None] = {}
     for task in on.procedure.chart.tasks:
-        if callees := [page.reference(on.catalog.iri(each)) for each in on.catalog.callees(task)]:
-            page.derive(on.nodes[task.id], "ppl:calls", *callees)
-            called |= {} if task.id in dead else dict.fromkeys(callees)
+        if callees := on.catalog.callees(task):
+            references = [page.reference(on.catalog.iri(each)) for each in callees]
+            page.derive(on.nodes[task.id], "ppl:calls", *references)
+            for callee, reference in zip(callees, references, strict=True):
+                applies = callee.precondition is None or truth(callee.precondition) is not False
+                if applies and task.id not in dead:
+                    called[reference] = None
     page.derive(on.node, "ppl:mayCall", *called)
 
 

@@ -108,7 +108,8 @@ def assemble(parsed: Iterable[Parsed], base: str | None, reading: Reading) -> Lo
                 note = warning(f"passed over this export of {first.file}", file=source.file)
                 sources[source.path] = replace(first, diagnostics=(*first.diagnostics, note))
             elif first != source:
-                clash = f"{first.file} holds another version of {source.path}; load only one"
+                holder = first.file or "the library"
+                clash = f"{holder} holds another version of {source.path}; load only one"
                 clash += ", or export them again with one --root" * each.linked
                 errors.append(error(clash, file=source.file))
     if errors and not reading.keep_going:

@@ -77,3 +77,10 @@ def test_named_objects_are_uses_of_their_type(tmp_path):
     library = ppl_rdf.load(tmp_path)
     assert library.named_query("object-uses", type="van").column("procedureLabel") == ["one"]
     assert len(library.named_query("object-uses", type="vehicle")) == 2
+
+
+def test_nothing_occurs_in_a_procedure_that_never_applies(tmp_path):
+    never = "{defprocedure C cue: [do: (c)] precondition: (False) body: [do: (y)]}"
+    library = load_text(tmp_path, spark("[do: (c)]") + never)
+    assert library["P"].might_occur("c")
+    assert not library["P"].might_occur("y")

@@ -82,7 +82,8 @@ def test_the_bytes_depend_on_neither_hash_seed_nor_folder(tmp_path, syntax):
     shutil.copytree(MODELS, tmp_path / "elsewhere")
 
     def convert(seed, folder, source):
-        command = [sys.executable, "-m", "ppl_rdf", "convert", source, "--to", syntax, "--pairs"]
+        command = [sys.executable, "-m", "ppl_rdf", "convert", source, "--to", syntax]
+        command += ["--pairs"] * (syntax != "kif")
         environment = os.environ | {"PYTHONHASHSEED": seed}
         return subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
 
