@@ -19,7 +19,7 @@ def test_json(capsys):
 def test_a_pair_with_its_runs(capsys):
     assert main(["relations", MODEL, "--pair", "pack goods", "Call courier", "--json"]) == 0
     answers = json.loads(capsys.readouterr().out)["answers"]
-    assert [each["answer"] for each in answers] == ["yes", "yes", "no", "no", "no"]
+    assert [each["answer"] for each in answers] == ["yes", "yes", "no", "no", "no", "no"]
     assert answers[0]["run"][-1] == "Call courier"
 
 
