@@ -2,7 +2,7 @@
 
 The questions are model-labelled. A seeded shuffle splits those of questions-varied.txt into an open
 half and a sealed one. The answering code was tuned on the open half and on the two earlier files,
-so only the sealed half says how other wordings fare.
+so only the sealed half says how other wordings fare. docs/asking.md gives its figure.
 """
 
 import random

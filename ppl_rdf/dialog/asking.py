@@ -186,6 +186,10 @@ class Adviser:
         if denies(phrase) and kind not in (Kind.WHEN, Kind.REPEATS):
             # What follows when a bill is not paid is not what follows paying it.
             found = [each for each in found if denies(each.topic.name)]
+        named = any(each.topic.procedures or _shares_a_word(each.topic, phrase) for each in found)
+        if kind is Kind.HOW and not named and (theirs := telling.duties(self.atlas, phrase)):
+            yield theirs  # "the tasks of the clerk" are not those whose notes speak of a clerk
+            return
         if not found:
             raise nothing_fits(self.atlas, phrase)
         if (
@@ -289,7 +293,7 @@ class Adviser:
                 continue
             found = self._exactly(action, None)
             # In "does the customer form need signing?", the customer is part of the task's name.
-            if len(found) == 1 and (by or set(words(agent)).isdisjoint(words(found[0].name))):
+            if len(found) == 1 and (by or not _shares_a_word(found[0], agent)):
                 done = telling.done_by(self.atlas, found[0], agent)
                 return done and _understood(done, "Is {} done by that agent?", found[0])
         return None
@@ -370,6 +374,10 @@ def _clauses(question: Question) -> Iterator[tuple[str, str]]:
         yield subject[cut.end() :], subject[: cut.start()]
     if amount := MARKED_QUANTITY.search(subject):
         yield MARKED_QUANTITY.sub("", subject, count=1), amount[0]
+
+
+def _shares_a_word(topic: Topic, phrase: str) -> bool:
+    return not {word.term for word in words(topic.name)}.isdisjoint(w.term for w in words(phrase))
 
 
 def _is_end(topic: Topic) -> bool:

@@ -48,6 +48,7 @@ def runs(library):
         ("Who archives the invoice?", None, "Accountant"),
         ("Who registers the asset?", "unknown", "does not say"),
         ("Does the clerk archive the invoice?", "no", "Accountant"),
+        ("List the tasks of the clerk", None, "Clerk does “Record invoice”"),
         ("What does the treasury do?", None, "Transfer money"),
         ("What does find_quotes need?", None, '(Online "Web")'),
         ("When do you ask the deputy?", None, "(not (Available $manager))"),
