@@ -14,9 +14,15 @@ from ppl_rdf.languages.loading import Loaded, Parsed, Reading, assemble, parse_d
 from ppl_rdf.languages.project import Project, settle
 from ppl_rdf.languages.writing import output_language, save_output, save_rdf, single_text
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity
+from ppl_rdf.model.diagnostics import (
+    AmbiguousNameError,
+    Diagnostic,
+    InputError,
+    Severity,
+    UnknownNameError,
+)
 from ppl_rdf.model.exchange import Progress, unwatched
-from ppl_rdf.model.memory import collecting_seldom
+from ppl_rdf.model.memory import collecting_seldom, grow_old
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.saving import StrPath, save_folder
 
@@ -85,8 +91,11 @@ def load(
                 file = File("<graph>", f"graph-{len(parsed) + 1}")
                 data = source.serialize(format=syntax, encoding="utf-8")
                 parsed.append(parse_data(file, data, Reading(syntax)))
-            case _:
+            case Iterable() if not isinstance(source, bytes):
                 pending += reversed(list(source))
+            case _:
+                kind = type(source).__name__
+                raise TypeError(f"load takes paths, rdflib graphs and sources, not a {kind}")
     project = Project(names, os.fspath(root) if root else None, base, _names(ontology), _names(map))
     if names or not parsed:
         project = settle(project)
@@ -101,7 +110,9 @@ def read_library(
     parsed = [*given, *parse_files(find_files(project.sources, project.root), reading, progress)]
     if not any(each.sources or each.errors for each in parsed):
         raise InputError.at("there is no process model here", file=" ".join(project.sources))
-    return Library(assemble(parsed, project.base, reading), project, progress)
+    library = Library(assemble(parsed, project.base, reading), project, progress)
+    grow_old()
+    return library
 
 
 def _names(paths: Paths) -> list[str]:
@@ -141,6 +152,13 @@ class Library:
         from ppl_rdf.view import ProcedureView
 
         return ProcedureView(self, self.catalog.find(name))
+
+    def __contains__(self, name: str) -> bool:
+        """Whether a name fits any procedure, or several."""
+        try:
+            return bool(self.catalog.find(name))
+        except (AmbiguousNameError, UnknownNameError) as fault:
+            return isinstance(fault, AmbiguousNameError)
 
     def __iter__(self) -> Iterator[ProcedureView]:
         from ppl_rdf.view import ProcedureView
@@ -328,7 +346,6 @@ class Library:
 
         return Finder(self.catalog)
 
-    @collecting_seldom()
     def find(self, topic: str = "", **options: Unpack[Options]) -> Found:
         """The procedures on a topic, best first. The options are those of `ppl find`."""
         return self.finder.find(topic, **options)

@@ -6,12 +6,13 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.game import Ending, Game, allows, fire, undoes
+from ppl_rdf.behaviour.game import Ending, Game, allows, fire
 from ppl_rdf.behaviour.moves import Move, Role
 from ppl_rdf.behaviour.reduction import conceivable
 from ppl_rdf.behaviour.runs import written
 from ppl_rdf.behaviour.space import Space
-from ppl_rdf.behaviour.verdicts import Verdict as Verdict
+from ppl_rdf.behaviour.triggers import undoes
+from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, Handler, Scope, Start, Step, Task

@@ -21,8 +21,7 @@ from ppl_rdf.behaviour.moves import Move, Place, Role, Setting, State
 from ppl_rdf.behaviour.splits import MAX_OPEN_BRANCHES, too_wide
 from ppl_rdf.behaviour.stepping import Stepper
 from ppl_rdf.behaviour.throwing import MAX_LISTENERS, with_effects
-from ppl_rdf.behaviour.triggers import listens, thrown
-from ppl_rdf.behaviour.triggers import undoes as undoes
+from ppl_rdf.behaviour.triggers import listens, thrown, undoes
 from ppl_rdf.model.sources import MessageFlow, Procedure, Source
 from ppl_rdf.model.steps import (
     Gateway,

@@ -7,8 +7,7 @@ from itertools import product
 
 from ppl_rdf.behaviour.moves import Move, Phase
 from ppl_rdf.behaviour.stepping import Stepper
-from ppl_rdf.behaviour.triggers import listens as listens
-from ppl_rdf.behaviour.triggers import thrown as thrown
+from ppl_rdf.behaviour.triggers import listens, thrown
 from ppl_rdf.model.handling import catchers
 from ppl_rdf.model.steps import End, Handler, Start, Step, TriggerKind, Wait
 

@@ -47,6 +47,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except PplError as fault:
         print(fault if isinstance(fault, InputError) else f"ppl: error: {fault}", file=sys.stderr)
         return 2
+    except MemoryError:
+        print("ppl: error: out of memory; see docs/scale.md for large libraries", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     except OSError as fault:

@@ -15,7 +15,7 @@ SITE_MANIFEST = ".ppl-site.json"
 STORE_LOCK = ".ppl-store"
 
 _LARGE = 2_000_000  # bytes of SPARK-L
-_XML_BULK = 10  # how many bytes of XML are as much work as one of those
+_WORDINESS = {".spark": 1, ".hddl": 1, ".pddl": 1, ".pnml": 40}  # bytes for one of those; else 10
 
 
 class File(NamedTuple):
@@ -77,7 +77,7 @@ def is_large(arguments: Sequence[str]) -> bool:
     for argument in arguments:
         for name in _walk(argument) if os.path.isdir(argument) else [argument]:
             size = os.path.getsize(name) if os.path.isfile(name) else 0
-            work += 500 + size // (1 if name.lower().endswith((".spark", "ddl")) else _XML_BULK)
+            work += 500 + size // _WORDINESS.get(os.path.splitext(name)[1].lower(), 10)
             if work > _LARGE:
                 return True
     return False

@@ -72,7 +72,7 @@ def _read(file: str) -> Project:
         if not all(isinstance(each, str) for each in values):
             wanted = "a string in quotes" + ", or a list of them" * several
             raise InputError.at(f"{key} must be {wanted}", position, file)
-        settings[key] = values
+        settings[key] = [str(each) for each in values]
 
     def paths(key: str, *default: str) -> list[str]:
         names = (name.replace("\\", "/") for name in settings.get(key, default))

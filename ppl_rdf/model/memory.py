@@ -15,6 +15,13 @@ def collect_seldom() -> None:
     gc.set_threshold(*_SELDOM)
 
 
+def grow_old() -> None:
+    """Counts all that exists as long-lived, so that the next young collection does not visit it."""
+    if not gc.get_freeze_count():  # else the process has frozen objects of its own
+        gc.freeze()
+        gc.unfreeze()
+
+
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
     """For a job in the caller's process, whose own setting comes back afterwards."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ppl_rdf.behaviour.moves import Phase
-from ppl_rdf.behaviour.throwing import listens, thrown
+from ppl_rdf.behaviour.triggers import listens, thrown
 from ppl_rdf.model.handling import catchers
 from ppl_rdf.model.sources import Endpoint, MessageFlow
 from ppl_rdf.model.steps import ProcedureRef, Step, TriggerKind, Wait

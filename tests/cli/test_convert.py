@@ -117,3 +117,10 @@ def test_the_bpmn_corpus_conforms_but_for_the_files_with_invalid_bytes():
     assert len(library.catalog.sources) == 400
     assert ["UTF-8" in each.message for each in library.skipped] == [True] * 4
     assert library.validate().conforms
+
+
+def test_a_library_is_a_collection_of_named_procedures():
+    library = ppl_rdf.load(PURCHASE)
+    assert ("purchase_laptop" in library, "Sell" in library, len(library)) == (True, False, 3)
+    with pytest.raises(TypeError, match="not a bytes"):
+        ppl_rdf.load(b"purchase.spark")

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from ppl_rdf.behaviour.calls import Calls, Context
-from ppl_rdf.behaviour.game import undoes
 from ppl_rdf.behaviour.rules.arena import Pools
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.splits import too_wide
+from ppl_rdf.behaviour.triggers import undoes
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import OpaqueStep, ProcedureRef, Scope, Start, Task
 

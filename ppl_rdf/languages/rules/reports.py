@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ppl_rdf.behaviour import faults
+from ppl_rdf.behaviour import verdicts
 from ppl_rdf.behaviour.rules.report import Result, RulesReport, Verdict
 from ppl_rdf.behaviour.soundness import CheckReport
 from ppl_rdf.drawing.markup import xml_text
@@ -14,9 +14,9 @@ from ppl_rdf.model.identity import escape
 
 _SOUNDNESS = "Soundness"
 _AS_FOR_RULES = {
-    faults.Verdict.SOUND: Verdict.HOLDS,
-    faults.Verdict.UNSOUND: Verdict.BROKEN,
-    faults.Verdict.UNKNOWN: Verdict.UNKNOWN,
+    verdicts.Verdict.SOUND: Verdict.HOLDS,
+    verdicts.Verdict.UNSOUND: Verdict.BROKEN,
+    verdicts.Verdict.UNKNOWN: Verdict.UNKNOWN,
 }
 _JUNIT = {Verdict.BROKEN: "failure", Verdict.UNKNOWN: "error", Verdict.SKIPPED: "skipped"}
 _SEVERITIES = {Verdict.BROKEN: "sh:Violation", Verdict.UNKNOWN: "sh:Warning"}
