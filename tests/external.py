@@ -2,6 +2,7 @@
 
 import importlib
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,8 +19,9 @@ def shared(path):
 
 
 def program(name):
-    """The path of an installed program."""
-    return shutil.which(name) or pytest.skip(f"needs the program {name}")
+    """The path of a program that is beside Python, or on the PATH."""
+    beside = shutil.which(name, path=Path(sys.executable).parent)
+    return beside or shutil.which(name) or pytest.skip(f"needs the program {name}")
 
 
 def module(name):
