@@ -3,7 +3,6 @@
 import argparse
 import compileall
 import gc
-import os
 import subprocess
 import sys
 import time
@@ -49,15 +48,24 @@ def processes(*commands, rounds=5, allowed=(0,)):
     return [Process(*map(min, zip(*each, strict=True))) for each in zip(*runs, strict=True)]
 
 
+# A child's peak memory starts at that of its parent, so a small process has to be the parent.
+_LAUNCHER = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_WRONLY, 0) for n in (1, 2)]
+started = time.perf_counter()
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(child, 0)
+print(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
 def _run(command, allowed):
-    started = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode not in allowed:
-        raise subprocess.CalledProcessError(child.returncode, command)
-    wall = time.perf_counter() - started
-    return Process(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
+    launched = [sys.executable, "-S", "-c", _LAUNCHER, *command]
+    ran = subprocess.run(launched, stdout=subprocess.PIPE)
+    if ran.returncode not in allowed:
+        raise subprocess.CalledProcessError(ran.returncode, command)
+    return Process(*map(float, ran.stdout.split()))
 
 
 def table(title, header, rows):
