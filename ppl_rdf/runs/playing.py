@@ -34,6 +34,7 @@ def play(
     if scenario.actors:
         raise InputError.at("this scenario has several actors; `play_together` runs those")
     if not (resume or scenario.goals or scenario.procedures):
+        _check_names(catalog, scenario, actions or {})  # a misspelling is the more useful news
         scenario = replace(scenario, procedures=["/".join(each.ref) for each in obvious(catalog)])
     executor = launch(catalog, scenario, actions, functions=functions, name=name, resume=resume)
     later = iter(scenario.later)
