@@ -238,7 +238,12 @@ _MANNERS = (
         r"|no matter what|without exception)\b",
     ),
 )
-_ELLIPSIS = re.compile(r"(?:(?:what|how) about |(?=for |if |with |when ))(.+)", re.I)
+_ELLIPSIS = re.compile(
+    rf"(?:(?:what|how) about |(?=for |if |with |when (?!{AUXILIARY} |to )))"
+    r"(?!.*\b(?:what|which|whom?|how|why)\b)(.+)",  # with a question word, it is a whole question
+    re.I,
+)
+_UNDER_A_CONDITION = (Kind.MIGHT, Kind.MUST, Kind.ALWAYS, Kind.OPTIONAL, Kind.WHAT_IF)
 _PAST = r"^(?:did|was|were|has|have|had) |\b(?:yet|already|so far)$"
 
 
@@ -273,11 +278,16 @@ def _has(pattern: str, text: str) -> bool:
 
 
 def _varied(previous: Question, rest: str) -> Question:
-    supposed = re.match(rf"(?:for|with|{SUPPOSING}) ", rest, re.I)
+    supposed = re.match(rf"(?:for|with|(?P<supposing>{SUPPOSING})) ", rest, re.I)
+    said = rest[supposed.end() :] if supposed else rest
+    if previous.kind not in _UNDER_A_CONDITION:  # asked again, it would ignore the condition
+        if (supposed and supposed["supposing"]) or MARKED_QUANTITY.search(rest):
+            return Question(Kind.WHAT_IF, condition=said)
+        return previous._replace(subject=said)
     if supposed or MARKED_QUANTITY.search(rest) or previous.kind is Kind.WHAT_IF:
         subject = re.split(rf" {SUPPOSING} ", previous.subject, flags=re.I)[0]
         kept = previous._replace(subject=MARKED_QUANTITY.sub("", subject))
-        return kept._replace(condition=rest[supposed.end() :] if supposed else rest)
+        return kept._replace(condition=said)
     return previous._replace(subject=rest)
 
 

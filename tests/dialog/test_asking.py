@@ -245,6 +245,31 @@ def test_a_conversation_remembers_and_lets_one_pick_a_reading(library):
     assert talk.say("And for $900?").verdict == "no"
 
 
+@pytest.mark.parametrize(
+    "earlier", ["Who archives the invoice?", "Is authorization required for a $900 laptop?"]
+)
+@pytest.mark.parametrize(
+    "question",
+    [
+        "When is the deputy asked?",
+        "When to ask the deputy?",
+        "When the invoice is rejected what happens?",
+        "With whom do you check?",
+    ],
+)
+def test_a_whole_question_is_not_taken_to_vary_the_last(library, earlier, question):
+    talk = Conversation(library.adviser)
+    talk.say(earlier)
+    assert str(talk.say(question)) == str(library.ask(question))
+
+
+def test_a_follow_up_is_never_answered_as_if_it_had_not_been_said(library):
+    talk = Conversation(library.adviser)
+    talk.say("Who archives the invoice?")
+    assert talk.say("And for the review?").steps[0].label == "Review invoice"
+    assert talk.say("And if it is rejected?").steps[0].label == "Return invoice to supplier"
+
+
 def test_may_and_must_agree_with_the_involvement_of_actions(tmp_path):
     generate(tmp_path, 45, seed=5)
     library = ppl_rdf.load(tmp_path)
