@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from ppl_rdf.dialog.prose import prose
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.identity import Space, name_iri
 from ppl_rdf.model.names import Name
@@ -47,7 +48,7 @@ class Describer:
     def procedure(self, procedure: Procedure) -> Description:
         own = self._own(procedure)
         names, kinds = [procedure.name, *own.own], [*own.above]
-        documentation = [procedure.comment]
+        documentation = [prose(procedure.comment)]
         details: list[str] = []
         if cue := procedure.cue:
             action = self.labels(procedure, Space.EVENT_TYPE, cue.event_type)
@@ -64,7 +65,8 @@ class Describer:
         chart, types = procedure.chart, _types(procedure)
         for step in chart.steps:
             own = self._own(procedure, step)
-            names, kinds, documentation = [step.label, *own.own], [*own.above], [step.comment]
+            names, kinds = [step.label, *own.own], [*own.above]
+            documentation = [prose(step.comment)]
             if isinstance(step, Task) and step.label:
                 action = self.labels(procedure, Space.EVENT_TYPE, step.event_type)
                 names, kinds = [*names, *action.own], [*kinds, *action.above]
@@ -90,7 +92,7 @@ class Describer:
 
     def _comment(self, action: Name) -> str:
         declaration = self._catalog.signatures.get(action)
-        return declaration.comment if declaration else ""
+        return prose(declaration.comment) if declaration else ""
 
     def _arguments(
         self, procedure: Procedure, arguments: Iterable[Argument], types: Mapping[str, Name]

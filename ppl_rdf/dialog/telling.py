@@ -11,6 +11,7 @@ from ppl_rdf.dialog.atlas import Atlas, job_name
 from ppl_rdf.dialog.grammar import LIGHT
 from ppl_rdf.dialog.outline import Line, outline, sentence
 from ppl_rdf.dialog.paths import guard, worded
+from ppl_rdf.dialog.prose import prose
 from ppl_rdf.dialog.topics import Topic
 from ppl_rdf.dialog.words import words
 from ppl_rdf.model.conditions import Condition, truth
@@ -72,7 +73,7 @@ def _one_step(atlas: Atlas, topic: Topic) -> Answer:
             text = f"{spot}, in {spot.whole}, is done like this."
             return Answer(text, None, _tasks_in(spot, inner), evidence)
     declared = declaration_of(spot)
-    comment = collapse(spot.step.comment or (declared.comment if declared else ""))
+    comment = collapse(prose(spot.step.comment or (declared.comment if declared else "")))
     text = f"{topic} is a single step of {listing(each.whole for each in topic.steps)}"
     agents = listing(spot.procedure.agents(spot.step))
     text += f", done by {agents}." if agents else "."

@@ -1,7 +1,7 @@
 """Which pages a site has, where each lies, and which of the facts it holds.
 
 A page is a folder, named as its IRI is below the base, with `index.html` and `index.ttl` in it.
-Any web host then answers the IRI. Each fact is on one page, so together they are the dump.
+Any web host then answers the IRI. Each fact is given to one page, so together they are the dump.
 """
 
 import re
@@ -44,7 +44,7 @@ class Listing(NamedTuple):
     folder: str
     entries: Sequence["Page"]
     number: int
-    pages: int
+    pages: Sequence["Page"]  # all those of the list
     total: int
 
 
@@ -100,6 +100,7 @@ class Contents:
         self.procedures = [Page(catalog.iri(p), p.name, p) for p in catalog.procedures.values()]
         self.names = self._share_out(facts)
         self.procedures.sort(key=_alphabetical)
+        self._minted = {page.iri for page in self.names}
         self.lists = {"": self._list("", "Procedures", self.procedures)}
         self.lists["sources"] = self._list("sources", "Sources", self.sources)
         for space, title in LISTED.items():
@@ -156,11 +157,13 @@ class Contents:
 
     def _list(self, name: str, title: str, entries: Sequence[Page]) -> Page:
         starts = range(0, len(entries) or 1, ROWS_PER_PAGE)
-        folder, pages = f"{name}/".lstrip("/"), []
+        folder, pages = f"{name}/".lstrip("/"), list[Page]()
         for number, start in enumerate(starts, 1):
             part = entries[start : start + ROWS_PER_PAGE]
             iri = self.base + (name if number == 1 else f"{folder}page-{number}")
-            pages.append(Page(iri, title, Listing(folder, part, number, len(starts), len(entries))))
+            if not self._minted.isdisjoint((iri, f"{iri}/index.html")):
+                iri = f"{self.base}lists/{name}-{number}"  # a list is in no graph, so it can move
+            pages.append(Page(iri, title, Listing(folder, part, number, pages, len(entries))))
             self._add(pages[-1])
         return pages[0]
 

@@ -8,6 +8,7 @@ import pyoxigraph as ox
 from markupsafe import Markup
 
 from ppl_rdf.dialog.outline import wording
+from ppl_rdf.dialog.prose import prose
 from ppl_rdf.drawing.captions import description, step_caption
 from ppl_rdf.graph.declared import DECLARED_SPACES
 from ppl_rdf.graph.pages import literal
@@ -54,6 +55,7 @@ def templates() -> jinja2.Environment:
         fragment=escape,
         language=language_name,
         literal=literal,
+        prose=prose,
         script_json=script_json,
         term=term_text,
     )

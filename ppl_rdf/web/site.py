@@ -14,11 +14,13 @@ import pyoxigraph as ox
 from ppl_rdf.behaviour.calls import Calls, Context
 from ppl_rdf.behaviour.relations import Relations
 from ppl_rdf.behaviour.soundness import Result
+from ppl_rdf.dialog.prose import prose
 from ppl_rdf.drawing import call_graph_svg, procedure_svg, stylesheet
 from ppl_rdf.graph.export import Facts
 from ppl_rdf.graph.named import named_queries
+from ppl_rdf.graph.pages import Section
 from ppl_rdf.graph.syntaxes import json_ld, lines, quads, rdf_xml
-from ppl_rdf.graph.vocabulary import OWL, PPL
+from ppl_rdf.graph.vocabulary import OWL, PPL, RDF
 from ppl_rdf.languages.files import STANDARD_INPUT, File
 from ppl_rdf.library import Library
 from ppl_rdf.model.catalog import Catalog
@@ -43,6 +45,7 @@ RDF_FILES = {
 }
 _CALLS = "calls"
 _SEARCHED = (Space.EVENT_TYPE, Space.OBJECT_TYPE, Space.AGENT)
+_HEADING = {f"{RDF}type", *(PPL + p for p in ("path", "language", "package", "formatVersion"))}
 _LARGEST_CALL_GRAPH = 400  # calls; with more, a picture tells nothing
 
 Files = dict[str, bytes]
@@ -68,6 +71,7 @@ class Site:
         specials = [(ONTOLOGY, "Ontology")]
         specials += [(_CALLS, "Call graph")] * bool(self._linked) + [(EDITOR, "Query")] * served
         self.contents = Contents(self.catalog, self.facts, specials)
+        self._source_headings = dict(self._headings())
         self.triples = sum(1 for _ in quads(self.facts))
 
     def loose_files(self, home: str) -> Mapping[str, Callable[[], bytes]]:
@@ -91,7 +95,18 @@ class Site:
             return self._dataset(home)
         if page.topic == Special(ONTOLOGY):
             return ontology_turtle().encode()
-        return Facts(self.facts.base, page.sections).turtle().encode() if page.sections else b""
+        sections = page.sections
+        if isinstance(page.topic, Procedure):
+            sections = [*sections, self._source_headings[page.topic.source]]
+        return Facts(self.facts.base, sections).turtle().encode() if sections else b""
+
+    def _headings(self) -> Iterator[tuple[str, Section]]:
+        """For each source's path, the facts about it without which no procedure can be read."""
+        for page in self.contents.sources:
+            subject = ox.NamedNode(page.iri)
+            facts = quads(Facts(self.facts.base, page.sections))
+            own = (q for q in facts if q.subject == subject and q.predicate.value in _HEADING)
+            yield page.title, Section(page.iri, page.title, "", lines(own))
 
     def statements(self, page: Page, home: str) -> Sequence[ox.Quad]:
         if page.topic == Special(ONTOLOGY):
@@ -218,9 +233,9 @@ class Site:
         for page in self.contents.names:
             if isinstance(page.topic, SharedName) and page.topic.space in _SEARCHED:
                 declared = self.references.declared.get(page.iri, ())
-                comment = next((each.comment[:300] for _, each in declared if each.comment), "")
+                comment = prose(next((each.comment for _, each in declared if each.comment), ""))
                 kind = str(page.topic.space).replace("-", " ")
-                yield page.title, page.href, kind, self.place(page), "", comment
+                yield page.title, page.href, kind, self.place(page), "", comment[:300]
 
     def place(self, page: Page) -> str:
         """The package or domain that tells a shared name from others of the same spelling."""
@@ -234,7 +249,7 @@ class Site:
     def comment(self, procedure: Procedure) -> str:
         """What the source says of a procedure, or else of the action that it is a way to do."""
         action = procedure.cue and self.catalog.signatures.get(procedure.cue.event_type)
-        return procedure.comment or (action.comment if action else "")
+        return prose(procedure.comment or (action.comment if action else ""))
 
     def source_iri(self, source: Source) -> str:
         return source_iri(self.catalog.base_of(source.path), source.path)

@@ -87,6 +87,28 @@ def test_the_same_holds_with_lists_of_several_pages(small, tmp_path, monkeypatch
     assert_whole(tmp_path / "site")
 
 
+def test_a_list_gives_way_to_a_name_that_needs_its_address(small, tmp_path, monkeypatch):
+    monkeypatch.setattr(module("ppl_rdf.web.contents"), "ROWS_PER_PAGE", 2)
+    (small / "c.bpmn").write_text(chain("C", ["index.html", "page-2"]))
+    assert "warning" not in publish(small, tmp_path / "site").err
+    assert_whole(tmp_path / "site")
+
+
+def test_documentation_in_html_is_shown_as_its_words(small, tmp_path):
+    (small / "a.bpmn").write_text(chain("A", ["Wash"], "<p>Use <b>soap</b> &amp; water.</p>"))
+    publish(small, tmp_path / "site")
+    for path in ("", "a.bpmn/p"):
+        assert "Use soap & water." in words(page(tmp_path / "site", path).find("body/main"))
+
+
+@pytest.mark.parametrize("extension", ["ttl", "jsonld", "rdf"])
+@pytest.mark.parametrize("path", ["purchase.spark/Purchase_Laptop", "invoice.bpmn/handle_invoice"])
+def test_the_rdf_of_a_procedure_can_be_read_alone(site, models, path, extension):
+    [procedure] = ppl_rdf.load(site / path / f"index.{extension}")
+    original = ppl_rdf.load(models / path.partition("/")[0], base=BASE)[BASE + path]
+    assert (procedure.iri, procedure.model.chart) == (original.iri, original.model.chart)
+
+
 def test_a_fact_from_another_file_is_on_the_page_of_its_subject(small, tmp_path):
     fact = f"<{BASE}event-type/wash> <{rdflib.RDFS.subClassOf}> <urn:company:Cleaning> ."
     (tmp_path / "more.ttl").write_text(f"{fact} <urn:company:Cleaning> <urn:p> 1 .")
