@@ -103,9 +103,17 @@ def tested(procedure: Procedure) -> Iterator[Condition]:
 
 
 def bears(assumption: Condition, tests: Iterable[Condition]) -> bool:
-    """Whether an assumption speaks of something that one of the tests does."""
-    subjects = {each.subject for test in tests for each in claims(test)}
-    return any(each.subject in subjects for each in claims(assumption))
+    """Whether an assumption speaks of something that one of the tests does.
+
+    The text "900" is neither over 2000 nor under it, so it bears on no such test.
+    """
+    asked = [each for test in tests for each in claims(test)]
+    subjects = {each.subject for each in asked}
+    equated = {each.subject for each in asked if each.comparison in ("=", "!=")}
+    return any(
+        each.subject in (subjects if isinstance(each.value, int | float) else equated)
+        for each in claims(assumption)
+    )
 
 
 def idle_assumption(assumption: Condition, tests: Sequence[Condition]) -> InputError:

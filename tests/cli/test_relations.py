@@ -23,6 +23,13 @@ def test_a_pair_with_its_runs(capsys):
     assert answers[0]["run"][-1] == "Call courier"
 
 
+def test_a_number_in_quotes_is_refused_and_does_not_close_every_branch(capsys):
+    orders = str(ROOT / "examples/models/order.bpmn")
+    assert main(["relations", orders, "--assume", 'amount = "900"']) == 2
+    assert "bears on no condition" in capsys.readouterr().err
+    assert main(["relations", orders, "--assume", "amount = 900"]) == 0
+
+
 @pytest.mark.parametrize(
     ("arguments", "hint"),
     [
