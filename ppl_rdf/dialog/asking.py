@@ -295,7 +295,7 @@ class Adviser:
             # In "does the customer form need signing?", the customer is part of the task's name.
             if len(found) == 1 and (by or not _shares_a_word(found[0], agent)):
                 done = telling.done_by(self.atlas, found[0], agent)
-                return done and _understood(done, "Is {} done by that agent?", found[0])
+                return done and _understood(done, f"Is {{}} done by {_literal(agent)}?", found[0])
         return None
 
     def _given(self, reading: Reading, clause: str) -> Sequence[Supposition | None]:
@@ -334,13 +334,19 @@ class Adviser:
                 )
                 if valued or not best:
                     best, detail = found, rest
-        if best:
-            return (_understood(recall(run, topic, detail), template, topic) for topic in best)
+        answers = [_understood(recall(run, topic, detail), template, topic) for topic in best]
         if question.kind is Kind.DID and not question.negated:
             for supposed in self._supposer.suppose(subject, run.within)[:1]:
-                if found_so := recalling.was_so(run, supposed):
+                found_so = recalling.was_so(run, supposed)
+                if found_so and not answers:
                     return iter([found_so])
-        raise nothing_fits(self.atlas, subject, run.within)
+                # "Approve loan" is done even in a run where "Loan approved?" is answered no.
+                differs = found_so and found_so.verdict is not answers[0].verdict
+                if found_so and differs and _has_every_word(subject, supposed.spots[0].label):
+                    return iter([found_so, *answers])
+        if not answers:
+            raise nothing_fits(self.atlas, subject, run.within)
+        return iter(answers)
 
     def _instructed(self, text: str, run: Standing) -> Iterator[Answer]:
         if re.match(rf"(?:\w+ )?{NEGATION}|(?:skip|stop|omit) ", text, re.I):
@@ -378,6 +384,10 @@ def _clauses(question: Question) -> Iterator[tuple[str, str]]:
 
 def _shares_a_word(topic: Topic, phrase: str) -> bool:
     return not {word.term for word in words(topic.name)}.isdisjoint(w.term for w in words(phrase))
+
+
+def _has_every_word(phrase: str, name: str) -> bool:
+    return {word.term for word in words(name)} <= {word.term for word in words(phrase)}
 
 
 def _is_end(topic: Topic) -> bool:

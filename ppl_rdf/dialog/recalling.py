@@ -45,8 +45,8 @@ def did(run: Standing, topic: Topic, detail: str = "") -> Answer:
     found = run.occurrences(topic.spots)
     if not found:
         cause = why_not(run, topic)
-        if run.trace.departure and run.trace.departure.activity:
-            return Answer(cause.sentence, Verdict.UNKNOWN, topic.spots, cause.evidence)
+        if cause.verdict is Verdict.UNKNOWN:
+            return cause
         return Answer(f"No: {cause.sentence}", Verdict.NO, cause.steps, cause.evidence)
     evidence = [_done(run, each) for each in found[:_MOST_CITED]]
     steps = list(dict.fromkeys(map(run.spot, found)))
@@ -247,9 +247,15 @@ def why_not(run: Standing, topic: Topic, detail: str = "") -> Answer:
         return Answer(text, None, done.steps, done.evidence)
     if coming := [spot for spot in run.future if spot in topic.spots]:
         return _not_yet(run, topic, coming)
+    if run.trace.status is Status.UNKNOWN:
+        text = f"{topic} is not in the trace. {status_text(run.trace, run.atlas.catalog)}"
+        return Answer(text, Verdict.UNKNOWN, topic.spots)
     causes = list(dict.fromkeys(cause for spot in topic.spots for cause in _obstacles(run, spot)))
-    if run.trace.departure:
-        causes.append(Evidence(f"the case leaves the model: {departure_text(run.trace.departure)}"))
+    if departure := run.trace.departure:
+        causes.append(Evidence(f"the case leaves the model: {departure_text(departure)}"))
+        if departure.activity:  # the log goes on, and may have the step
+            text = f"{topic} is not in the trace, which ends where {causes[-1].text}."
+            return Answer(text, Verdict.UNKNOWN, topic.spots, causes)
     because = (
         f", because {causes[0].text}."
         if causes

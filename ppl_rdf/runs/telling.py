@@ -141,5 +141,9 @@ def status_text(trace: Trace, catalog: Catalog) -> str:
             return f"The run is stuck at {', '.join(map(repr, dict.fromkeys(held))) or 'a join'}."
         case Status.SUCCEEDED:
             return "The run succeeded."
+        case Status.DEPARTED:
+            return "The case does not fit the model."
+        case Status.UNKNOWN:
+            return "The case was followed only until the budget ran out."
         case status:
             return f"The run is {status}."

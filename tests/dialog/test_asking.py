@@ -217,6 +217,29 @@ def test_a_log_gives_the_branch_and_claims_no_reason(library, tmp_path):
     assert "Kim" in library.ask("Who recorded the invoice?", case).sentence
 
 
+@pytest.mark.parametrize(
+    ("budget", "state"), [(1000, "does not fit the model"), (1, "until the budget ran out")]
+)
+def test_nothing_is_denied_of_a_case_whose_trace_is_cut_short(library, tmp_path, budget, state):
+    (tmp_path / "log.csv").write_text("case,activity\n7,Record invoice\n7,Archive invoice\n")
+    (case,) = replay(library.catalog, read_log(tmp_path / "log.csv"), budget=budget).traces()
+    assert state in library.ask("What is next?", case).sentence
+    for question in ("Was the invoice archived?", "Why wasn't the invoice archived?"):
+        answer = library.ask(question, case)
+        assert (answer.verdict, "is not in the trace" in answer.sentence) == ("unknown", True)
+
+
+@pytest.mark.parametrize(
+    ("choice", "verdict", "readings"), [("yes", "yes", []), ("no", "unknown", ["no", "yes"])]
+)
+def test_doing_a_task_is_not_saying_yes_to_its_namesake(tmp_path, choice, verdict, readings):
+    model = (MODELS / "invoice.bpmn").read_text().replace("Review invoice", "Approve invoice")
+    library = load_text(tmp_path, model, "invoice.bpmn")
+    scenario = Scenario(procedures=["Handle invoice"], choices={"Invoice approved?": choice})
+    answer = library.ask("Was the invoice approved?", play(library.catalog, scenario))
+    assert (answer.verdict, [each.verdict for each in answer.readings]) == (verdict, readings)
+
+
 def test_a_belief_gives_the_value_that_an_instruction_describes(library):
     scenario = read_scenario(RUNS / "laptop-waiting.toml")
     run = play(library.catalog, scenario)
