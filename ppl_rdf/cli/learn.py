@@ -6,11 +6,12 @@ import os
 from ppl_rdf.agents.joint.learning import learn
 from ppl_rdf.cli import options
 from ppl_rdf.cli.check import show
+from ppl_rdf.cli.outputs import spare
 from ppl_rdf.languages.loading import Loaded
 from ppl_rdf.languages.project import Project
 from ppl_rdf.library import Library
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import InputError, UnknownNameError
+from ppl_rdf.model.diagnostics import UnknownNameError
 from ppl_rdf.runs.reading import read_traces
 from ppl_rdf.runs.scenario import misnamed, read_scenario
 
@@ -46,8 +47,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _save(catalog: Catalog, arguments: argparse.Namespace) -> None:
     target = arguments.output
-    read = (*(source.file for source in catalog.sources), *arguments.traces)
-    if os.path.realpath(target) in map(os.path.realpath, filter(None, read)):
-        raise InputError.at("this is one of the inputs; write somewhere else", file=target)
+    spare(target, *(source.file for source in catalog.sources), *arguments.traces)
     to = arguments.to or (None if os.path.splitext(target)[1] else "spark")
     options.report(Library(Loaded(catalog, ()), Project()).save(target, to))

@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from ppl_rdf.cli.outputs import spare
 from ppl_rdf.planning import DEFAULT_BUDGET, ENGINES, Plan, Planner, Verdict, read_instance
 
 
@@ -33,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     target = None if arguments.output == "-" else arguments.output
+    spare(target, arguments.domain, arguments.problem)
     language = _language(arguments, target)
     instance = read_instance(arguments.domain, arguments.problem)
     for remark in instance.remarks:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ppl_rdf.cli import options
+from ppl_rdf.cli.outputs import model_files, spare
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError
 from ppl_rdf.runs.executor import MAX_STEPS
@@ -45,6 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
+    spare(arguments.output, *model_files(library.catalog), arguments.scenario)
     catalog, resume = library.catalog, None
     if arguments.resume:
         from ppl_rdf.runs.reading import read_trace
