@@ -24,7 +24,7 @@ from ppl_rdf.model.diagnostics import (
 from ppl_rdf.model.exchange import Progress, unwatched
 from ppl_rdf.model.memory import collecting_seldom, grow_old
 from ppl_rdf.model.sources import Procedure, Source
-from ppl_rdf.saving import StrPath, save_folder
+from ppl_rdf.saving import StrPath, model_files, save_folder
 
 if TYPE_CHECKING:
     import rdflib
@@ -148,6 +148,11 @@ class Library:
             raise InputError(*errors)
         return self._catalog
 
+    @property
+    def inputs(self) -> list[str]:
+        """The files of the models, and their ontologies, maps, shapes, rules and `ppl.toml`."""
+        return [*model_files(self._catalog), *self.project.companions]
+
     def __getitem__(self, name: str) -> ProcedureView:
         from ppl_rdf.view import ProcedureView
 
@@ -233,17 +238,18 @@ class Library:
         """Writes a file or folder, and returns what the format could not carry."""
         language = output_language(to, target)
         if language.is_rdf:
-            save_rdf(self.convert(language.name)[0], language, target)
+            save_rdf(self.convert(language.name)[0], language, target, self.project.companions)
             return ()
         output = language.load().write(self.catalog)
-        save_output(output, language, target, self.catalog)
+        sources = (each.file for each in self.catalog.sources)
+        save_output(output, language, target, [*sources, *self.project.companions])
         return tuple(output.diagnostics)
 
     def save_for_editor(self, folder: StrPath) -> None:
         """Writes a folder that opens in Protégé with no network."""
         from ppl_rdf.graph.editors import editor_files
 
-        save_folder(folder, editor_files(self.facts))
+        save_folder(folder, editor_files(self.facts), self.project.companions)
 
     # Queries
 
@@ -300,25 +306,32 @@ class Library:
     # Runs
 
     def executor(
-        self, actions: Mapping[str, Action] | None = None, resume: Trace | None = None
+        self, actions: Mapping[str, Action] | None = None, resume: StrPath | Trace | None = None
     ) -> Executor:
         """An agent that executes these procedures, with Python functions as its actions."""
         from ppl_rdf.runs.executor import Executor
 
-        return Executor(self.catalog, actions, resume=resume)
+        return Executor(self.catalog, actions, resume=self._trace(resume))
 
     def run(
         self,
         scenario: StrPath | Scenario,
         actions: Mapping[str, Action] | None = None,
-        resume: Trace | None = None,
+        resume: StrPath | Trace | None = None,
     ) -> Trace:
         """Plays a scenario, from the start or from where a saved run stopped."""
         from ppl_rdf.runs.playing import play
         from ppl_rdf.runs.scenario import Scenario, read_scenario
 
         given = scenario if isinstance(scenario, Scenario) else read_scenario(scenario)
-        return play(self.catalog, given, actions, resume=resume)
+        return play(self.catalog, given, actions, resume=self._trace(resume))
+
+    def _trace(self, run: StrPath | Trace | None) -> Trace | None:
+        if not isinstance(run, str | os.PathLike):
+            return run
+        from ppl_rdf.runs.reading import read_trace
+
+        return read_trace(run, self.catalog)
 
     def replay(self, log: StrPath | Log, procedure: str | None = None) -> Replay:
         """How each case of an event log fits a procedure."""
@@ -336,9 +349,9 @@ class Library:
 
         return Adviser(self.catalog)
 
-    def ask(self, question: str, run: Trace | None = None) -> Answer:
+    def ask(self, question: str, run: StrPath | Trace | None = None) -> Answer:
         """Answers a question in English, about the procedures or about a run of them."""
-        return self.adviser.ask(question, run)
+        return self.adviser.ask(question, self._trace(run))
 
     @cached_property
     def finder(self) -> Finder:

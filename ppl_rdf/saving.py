@@ -1,11 +1,17 @@
-"""Writing files so that a target is replaced only by a complete result."""
+"""Writing files so that a target is replaced only by a complete result, and an input never."""
+
+from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
+from typing import TYPE_CHECKING
 
 from ppl_rdf.model.diagnostics import InputError
+
+if TYPE_CHECKING:
+    from ppl_rdf.model.catalog import Catalog
 
 StrPath = str | os.PathLike[str]
 
@@ -17,16 +23,38 @@ def is_folder(target: StrPath) -> bool:
     return os.path.isdir(target) or os.fspath(target).endswith(("/", os.sep))
 
 
+def spare(targets: Iterable[StrPath | None], inputs: Iterable[str | None]) -> None:
+    """Raises `InputError` if a target is one of the inputs, under any name."""
+    taken = {_identity(each): os.fspath(each) for each in targets if each and os.path.isfile(each)}
+    for file in inputs if taken else ():
+        if file and os.path.isfile(file) and (target := taken.get(_identity(file))):
+            raise InputError.at("this is one of the inputs; write somewhere else", file=target)
+
+
+def _identity(file: StrPath) -> tuple[int, int | str]:
+    """Some file systems number no files."""
+    status = os.stat(file)
+    return status.st_dev, status.st_ino or os.path.realpath(file)
+
+
+def model_files(catalog: Catalog) -> Iterator[str]:
+    """The files that hold models. An earlier trace in their folder is read too, and may go."""
+    return (each.file for each in catalog.sources if each.procedures or each.declarations)
+
+
 def save_file(target: StrPath, chunks: Iterable[str | bytes]) -> None:
     """Writes text as UTF-8. A pipe or device is written to directly."""
     _save({os.fspath(target): chunks})
 
 
-def save_folder(target: StrPath, files: Mapping[str, str | bytes]) -> None:
+def save_folder(
+    target: StrPath, files: Mapping[str, str | bytes], inputs: Iterable[str] = ()
+) -> None:
     """Writes files by their relative paths. None is replaced until all are complete."""
     for path in files:
         if os.path.isabs(path) or ".." in path.replace("\\", "/").split("/"):
             raise InputError.at(f"the path {path!r} would lie outside {target}")
+    spare((os.path.join(target, path) for path in files), inputs)
     _save({os.path.join(target, path): [content] for path, content in files.items()})
 
 

@@ -5,7 +5,6 @@ import os
 import sys
 
 from ppl_rdf.cli import options
-from ppl_rdf.cli.outputs import model_files, spare
 from ppl_rdf.cli.replay import add_log, load_log
 from ppl_rdf.drawing.marks import Marks
 from ppl_rdf.drawing.pictures import FORMATS, draw, step_ids, witness
@@ -16,7 +15,7 @@ from ppl_rdf.model.sources import Procedure
 from ppl_rdf.runs.playing import uncalled
 from ppl_rdf.runs.reading import read_trace
 from ppl_rdf.runs.replay import replay
-from ppl_rdf.saving import save_file
+from ppl_rdf.saving import save_file, spare
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     target = None if arguments.output == "-" else arguments.output
     to = arguments.to or _implied_format(target)
     library = options.load(arguments)
-    spare(target, *model_files(library.catalog), arguments.log, arguments.trace)
+    spare([target], [*library.inputs, arguments.log, arguments.trace])
     procedure, marks = _marked(library, arguments)
     picture = draw(library.catalog, procedure, to, marks)
     if target:

@@ -6,7 +6,6 @@ import os
 from ppl_rdf.agents.joint.learning import learn
 from ppl_rdf.cli import options
 from ppl_rdf.cli.check import show
-from ppl_rdf.cli.outputs import spare
 from ppl_rdf.languages.loading import Loaded
 from ppl_rdf.languages.project import Project
 from ppl_rdf.library import Library
@@ -14,6 +13,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import UnknownNameError
 from ppl_rdf.runs.reading import read_traces
 from ppl_rdf.runs.scenario import misnamed, read_scenario
+from ppl_rdf.saving import spare
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
+    spare([arguments.output], [*library.inputs, *arguments.traces, arguments.scenario])
     traces = [trace for file in arguments.traces for trace in read_traces(file, library.catalog)]
     job = read_scenario(arguments.scenario) if arguments.scenario else None
     try:
@@ -47,6 +48,5 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _save(catalog: Catalog, arguments: argparse.Namespace) -> None:
     target = arguments.output
-    spare(target, *(source.file for source in catalog.sources), *arguments.traces)
     to = arguments.to or (None if os.path.splitext(target)[1] else "spark")
     options.report(Library(Loaded(catalog, ()), Project()).save(target, to))

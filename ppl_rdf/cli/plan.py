@@ -3,8 +3,8 @@
 import argparse
 import sys
 
-from ppl_rdf.cli.outputs import spare
 from ppl_rdf.planning import DEFAULT_BUDGET, ENGINES, Plan, Planner, Verdict, read_instance
+from ppl_rdf.saving import save_file, spare
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     target = None if arguments.output == "-" else arguments.output
-    spare(target, arguments.domain, arguments.problem)
+    spare([target], [arguments.domain, arguments.problem])
     language = _language(arguments, target)
     instance = read_instance(arguments.domain, arguments.problem)
     for remark in instance.remarks:
@@ -49,8 +49,6 @@ def run(arguments: argparse.Namespace) -> int:
     elif language:
         _write_procedure(plan, language, target, arguments.base)
     elif target:
-        from ppl_rdf.saving import save_file
-
         save_file(target, [text])
     else:
         sys.stdout.write(text)

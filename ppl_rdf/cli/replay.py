@@ -4,13 +4,13 @@ import argparse
 import json
 
 from ppl_rdf.cli import options
-from ppl_rdf.cli.outputs import model_files, spare
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.logs import Columns, Log, read_log
 from ppl_rdf.runs.logs.times import ORDERS
 from ppl_rdf.runs.replay import replay
 from ppl_rdf.runs.replay.following import BUDGET
 from ppl_rdf.runs.replay.report import report, to_json
+from ppl_rdf.saving import spare
 
 _LOG_ENDINGS = (".csv", ".tsv", ".xes", ".gz")
 
@@ -59,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.log = logs[0]
         sources.remove(logs[0])
     library = options.load(arguments)
-    spare(arguments.output, *model_files(library.catalog), arguments.log)
+    spare([arguments.output], [*library.inputs, arguments.log])
     catalog, log = library.catalog, load_log(arguments)
     procedure = catalog.find(arguments.procedure) if arguments.procedure else None
     result = replay(catalog, log.only(arguments.case), procedure, arguments.budget)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ppl_rdf.cli import options
-from ppl_rdf.cli.outputs import model_files, spare
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError
 from ppl_rdf.runs.executor import MAX_STEPS
@@ -15,6 +14,7 @@ from ppl_rdf.runs.playing import play
 from ppl_rdf.runs.scenario import Scenario, misnamed, read_scenario
 from ppl_rdf.runs.telling import tell, to_json
 from ppl_rdf.runs.trace import Status, Trace
+from ppl_rdf.saving import spare
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
-    spare(arguments.output, *model_files(library.catalog), arguments.scenario)
+    spare([arguments.output], [*library.inputs, arguments.scenario])
     catalog, resume = library.catalog, None
     if arguments.resume:
         from ppl_rdf.runs.reading import read_trace

@@ -28,6 +28,11 @@ class Project(NamedTuple):
         """Every file and folder that loading reads."""
         return [*self.sources, *self.ontology, *self.map, *filter(None, [self.file])]
 
+    @property
+    def companions(self) -> list[str]:
+        """The files that go with the sources, and that no output may replace."""
+        return [*self.ontology, *self.map, *self.shapes, *self.rules, *filter(None, [self.file])]
+
 
 def settle(given: Project) -> Project:
     """What is given, completed by the nearest `ppl.toml` in or above the sources' folder."""

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ppl_rdf.languages.table import READABLE, WRITABLE, Language, by_extension, by_name, by_root
-from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, error
 from ppl_rdf.model.exchange import Output
-from ppl_rdf.saving import StrPath, is_folder, save_file, save_folder, save_shards
+from ppl_rdf.saving import StrPath, is_folder, save_file, save_folder, save_shards, spare
 
 
 def output_language(name: str | None, target: StrPath | None) -> Language:
@@ -35,9 +34,12 @@ def single_text(output: Output, language: Language) -> str:
     return next(iter(output.files.values()))
 
 
-def save_rdf(pieces: Iterable[str | bytes], language: Language, target: StrPath) -> None:
+def save_rdf(
+    pieces: Iterable[str | bytes], language: Language, target: StrPath, inputs: Iterable[str]
+) -> None:
     """Writes one file, or shards if the target is a folder."""
     if not is_folder(target):
+        spare([target], inputs)
         _spare_model(os.fspath(target))
         save_file(target, pieces)
     elif language.name in ("nt", "nquads"):
@@ -61,19 +63,13 @@ def _spare_model(file: str) -> None:
         raise InputError.at(f"this is a model in {held.name}; write somewhere else", file=file)
 
 
-def save_output(output: Output, language: Language, target: StrPath, catalog: Catalog) -> None:
-    """Writes a folder if the target is or looks like one, or if one file cannot hold it all.
-
-    Never replaces one of the catalog's sources, whose comments and layout we do not keep.
-    """
+def save_output(output: Output, language: Language, target: StrPath, inputs: Iterable[str]) -> None:
+    """Writes a folder if the target is or looks like one, or if one file cannot hold it all."""
     name = os.fspath(target)
     named_as_file = name.lower().endswith(language.extensions) or os.path.isfile(name)
     as_folder = output.files and (is_folder(name) or (len(output.files) > 1 and not named_as_file))
-    read = {os.path.realpath(source.file) for source in catalog.sources if source.file}
-    for file in [os.path.join(name, path) for path in output.files] if as_folder else [name]:
-        if os.path.realpath(file) in read:
-            raise InputError.at("this is one of the sources; write somewhere else", file=file)
     if as_folder:
-        save_folder(target, output.files)
+        save_folder(target, output.files, inputs)
     else:
+        spare([target], inputs)
         save_file(target, [single_text(output, language)])

@@ -15,7 +15,7 @@ from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.model.terms import Compound, Constant, Symbol, Term, Variable, Verbatim
 from ppl_rdf.runs.schema import PROV, RUN, SCHEMA, VERSION, Field, Special
 from ppl_rdf.runs.trace import Occurrence, Test, Trace
-from ppl_rdf.saving import StrPath, save_file
+from ppl_rdf.saving import StrPath, model_files, save_file, spare
 
 _PREFIXES = {"run": RUN, "prov": PROV, "rdfs": RDFS, "xsd": XSD}
 
@@ -23,6 +23,7 @@ _PREFIXES = {"run": RUN, "prov": PROV, "rdfs": RDFS, "xsd": XSD}
 def save_traces(traces: Iterable[Trace], catalog: Catalog, target: StrPath, log: str = "") -> None:
     """Writes Turtle, or the RDF syntax that the file's extension stands for."""
     file = os.fspath(target)
+    spare([file], model_files(catalog))
     language = by_extension(file, READABLE)
     if language and not language.is_rdf:
         raise InputError.at("a trace is RDF; give it a name that ends in .ttl", file=file)

@@ -2,6 +2,9 @@ import shutil
 
 import pytest
 
+import ppl_rdf
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.runs.writing import save_traces
 from tests.command import MODELS, ppl
 
 
@@ -12,6 +15,12 @@ def folder(tmp_path, monkeypatch):
         shutil.copy(MODELS.parent / name, tmp_path)
     ppl("convert", MODELS / "invoice.bpmn", "-o", "models/invoice.ttl")
     assert ppl("run", "models", "--procedure", "Handle invoice", "-o", "run.ttl").status == 0
+    for name in ("classes.ttl", "shapes.ttl"):
+        (tmp_path / name).write_text("<urn:a> a <http://www.w3.org/2002/07/owl#Class> .")
+    (tmp_path / "policy.txt").write_text("Archive invoice must occur")
+    (tmp_path / "job.toml").write_text('procedure = "Handle invoice"')
+    (tmp_path / "ppl.toml").write_text('shapes = "shapes.ttl"\nrules = "policy.txt"')
+    assert ppl("map", "models", "--ontology", "classes.ttl", "-o", "map.tsv").status == 0
     return tmp_path
 
 
@@ -24,6 +33,13 @@ def folder(tmp_path, monkeypatch):
         "replay models --log invoices.csv -o invoices.csv",
         "replay models invoices.csv -o invoices.csv",
         "plan breakfast-domain.pddl breakfast.pddl -o breakfast.pddl",
+        "convert models --ontology classes.ttl -o classes.ttl",
+        "convert models --ontology classes.ttl --map map.tsv --to bpmn -o map.tsv",
+        "convert models --jobs 1 --to nt -o shapes.ttl",
+        "convert models --to turtle -o ppl.toml",
+        "draw models --to dot -o policy.txt",
+        "run models --scenario job.toml -o job.toml",
+        "learn models --run run.ttl --scenario job.toml --to spark -o job.toml",
     ],
 )
 def test_an_input_is_never_replaced(folder, command):
@@ -37,3 +53,12 @@ def test_an_input_is_never_replaced(folder, command):
 def test_a_trace_among_the_models_is_replaced(folder):
     command = ("run", "models", "--procedure", "Handle invoice", "-o", "models/run.ttl")
     assert [ppl(*command).status, ppl(*command).status] == [0, 0]
+
+
+def test_python_spares_the_inputs_under_any_name(folder):
+    library = ppl_rdf.load("models", ontology="classes.ttl")
+    (folder / "link.ttl").symlink_to("classes.ttl")
+    with pytest.raises(InputError, match="one of the inputs"):
+        library.save(folder / "link.ttl")
+    with pytest.raises(InputError, match="one of the inputs"):
+        save_traces([library.run("job.toml")], library.catalog, "models/invoice.ttl")
