@@ -73,14 +73,19 @@ def satisfiable(conditions: Sequence[Condition]) -> bool:
 
 def claims(condition: Condition) -> Iterator[Claim]:
     """What a condition says, with its `and`, `or` and `not` taken away."""
+    return map(claim, leaves(condition))
+
+
+def leaves(condition: Condition) -> Iterator[Condition]:
+    """The conditions that `and`, `or` and `not` join."""
     match condition:
         case And(parts) | Or(parts):
             for part in parts:
-                yield from claims(part)
+                yield from leaves(part)
         case Not(operand):
-            yield from claims(operand)
+            yield from leaves(operand)
         case _:
-            yield claim(condition)
+            yield condition
 
 
 def claim(condition: Condition) -> Claim:

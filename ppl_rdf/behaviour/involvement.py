@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
 from ppl_rdf.behaviour.flow import unavoidable
-from ppl_rdf.behaviour.moves import Move, Phase
+from ppl_rdf.behaviour.moves import Move
 from ppl_rdf.behaviour.reduction import conceivable
 from ppl_rdf.behaviour.runs import Json
 from ppl_rdf.behaviour.space import Space
@@ -131,9 +131,4 @@ class _Solver:
 
 def _begun_and_finished(move: Move) -> tuple[Step | None, Step | None]:
     """The step that occurs with a move, and the task whose call has succeeded with it."""
-    step = move.step
-    if isinstance(step, Task) and step.repeat:
-        done = move.phase is Phase.ROUND and bool(move.puts)
-    else:
-        done = move.phase in (Phase.PASS, Phase.FINISH)
-    return step if move.occurs else None, step if done else None
+    return move.step if move.occurs else None, move.step if move.completes else None

@@ -82,6 +82,13 @@ class Move:
         """Whether its procedure fails with this move."""
         return self.phase is Phase.FAIL and self.handler is None
 
+    @property
+    def completes(self) -> bool:
+        """Whether it sees its step through: of a task, that a call has succeeded with it."""
+        if isinstance(self.step, Task) and self.step.repeat:
+            return self.phase is Phase.ROUND and bool(self.puts)
+        return self.phase in (Phase.PASS, Phase.FINISH)
+
 
 class Endings(NamedTuple):
     """How a procedure or a task can end: all that a caller needs to know of it.

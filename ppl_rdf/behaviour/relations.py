@@ -7,6 +7,7 @@ is None where a search that ran out of budget leaves it open.
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from functools import cached_property
+from typing import NoReturn
 
 from ppl_rdf.behaviour.calls import Calls, Context
 from ppl_rdf.behaviour.concurrency import side_by_side
@@ -42,6 +43,10 @@ class Relation(StrEnum):
     REQUIRES = "requires"  # some successful run has A, and each one that does has B
     EXCLUDES = "excludes"  # each can occur, and no run has both
     CONCURRENT = "concurrent"  # some state enables both, and neither disables the other
+
+    @classmethod
+    def _missing_(cls, value: object) -> NoReturn:
+        raise UnknownNameError("relation", str(value), map(str, cls))
 
 
 class Relations:

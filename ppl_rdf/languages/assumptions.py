@@ -1,14 +1,20 @@
 """Assumptions as people type them, in the notation of whichever language their models use."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from ppl_rdf.behaviour.assuming import bears, tested
+from ppl_rdf.behaviour.deciding import leaves
 from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.conditions import Answer, Condition, Not, OpaqueCondition
+from ppl_rdf.model.conditions import And, Answer, Condition, Not, OpaqueCondition, Or
 from ppl_rdf.model.diagnostics import InputError
+
+_CONNECTIVE = re.compile(r"\s*(\b(?:and|or|not|AND|OR|NOT)\b|&&|\|\||[!()])\s*")
+_TERM_END = re.compile(r"\s(?:and|or|AND|OR)\b|&&|\|\||\)|$")
 
 
 def parse_assumptions(texts: Iterable[str | Condition] | str, catalog: Catalog) -> list[Condition]:
@@ -16,16 +22,24 @@ def parse_assumptions(texts: Iterable[str | Condition] | str, catalog: Catalog) 
 
     `(> $price 2000)` is SPARK-L, and `(at ?truck depot)` PDDL. `amount > 2000` is an expression.
     `Invoice approved? = yes` is the label of a flow, under that of its gateway. A text may also
-    be, word for word, a condition that no reader could parse.
+    be, word for word, a condition that no reader could parse. `and`, `or`, `not` and brackets
+    join any of these.
     """
     given = [texts] if isinstance(texts, str) else list(texts)
     procedures = catalog.procedures.values() if given else ()
     tests = [test for procedure in procedures for test in tested(procedure)]
 
+    def is_tested(condition: Condition) -> bool:
+        return all(bears(term, tests) for term in leaves(condition))
+
     def likeliest(text: str) -> Condition:
         if not text:
             raise InputError.at("an assumption is empty")
         readings = list(_readings(text))
+        if whole := next(filter(is_tested, readings), None):
+            return whole
+        if joined := _joined(text, is_tested):
+            return replace(joined, text=text)
         return next((each for each in readings if bears(each, tests)), readings[0])
 
     return [likeliest(each.strip()) if isinstance(each, str) else each for each in given]
@@ -44,3 +58,43 @@ def _readings(text: str) -> Iterator[Condition]:
         yield Answer(question.strip(), answer.strip(), text=text)
     yield Answer("", text, text=text)
     yield OpaqueCondition(text, text=text)
+
+
+def _joined(text: str, is_tested: Callable[[Condition], bool]) -> Condition | None:
+    """A text as tested terms of any notation, and connectives. None if it has anything else.
+
+    Each term is as long as it can be, since a label may have an "and" of its own. It is replaced
+    by a name, which leaves an expression.
+    """
+    terms: dict[Condition, Condition] = {}
+    skeleton = []
+    while text := text.lstrip():
+        if found := next(((t, rest) for t, rest in _beginnings(text) if is_tested(t)), None):
+            skeleton.append(f"term{len(terms)}")
+            terms[parse_expression(skeleton[-1])], text = found
+        elif connective := _CONNECTIVE.match(text):
+            skeleton.append(connective[1])
+            text = text[connective.end() :]
+        else:
+            return None
+    joined = parse_expression(" ".join(skeleton))
+    return _filled(joined, terms) if terms.keys() == set(leaves(joined)) else None
+
+
+def _beginnings(text: str) -> Iterator[tuple[Condition, str]]:
+    """Each single term that a text may begin with, longest first, and the rest of the text."""
+    for end in reversed([found.start() for found in _TERM_END.finditer(text)]):
+        for reading in _readings(text[:end].rstrip()):
+            infix = reading == parse_expression(text[:end])
+            if not (infix and isinstance(reading, And | Or)):
+                yield reading, text[end:]
+
+
+def _filled(skeleton: Condition, terms: Mapping[Condition, Condition]) -> Condition:
+    match skeleton:
+        case And(parts) | Or(parts):
+            return type(skeleton)(tuple(_filled(part, terms) for part in parts))
+        case Not(operand):
+            return Not(_filled(operand, terms))
+        case _:
+            return terms[skeleton]

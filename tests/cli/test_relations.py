@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+import ppl_rdf
 from ppl_rdf.cli import main
+from ppl_rdf.model.diagnostics import UnknownNameError
 from tests.external import ROOT
 
 MODEL = str(ROOT / "examples/behaviour/shipping.bpmn")
@@ -41,3 +43,10 @@ def test_a_number_in_quotes_is_refused_and_does_not_close_every_branch(capsys):
 def test_slips(capsys, arguments, hint):
     assert main(["relations", MODEL, *arguments]) == 2
     assert hint in capsys.readouterr().err
+
+
+def test_a_misnamed_relation_gets_suggestions():
+    shipping = ppl_rdf.load(MODEL).relations()["Shipping"]
+    with pytest.raises(UnknownNameError) as caught:
+        shipping.holds("Pack goods", "precedes", "Call courier")
+    assert set(caught.value.suggestions) >= {"mayPrecede", "alwaysPrecedes"}

@@ -157,3 +157,9 @@ def test_the_shacl_report_points_into_the_graph(library):
     assert labels == {"Prepare Bank Transfer", "Reimburse Employee"}
     assert [each.value for each in report.objects(None, rdflib.SH.conforms)] == [False]
     assert "sh:conforms true" in ppl("check", PROJECT / "mended", "--format", "turtle").out
+
+
+def test_a_file_of_another_kind_gets_few_errors():
+    with pytest.raises(InputError, match="is this a file of rules") as caught:
+        read_rules("7,Record invoice,2024-01-01\n" * 5000)
+    assert len(caught.value.diagnostics) == 11

@@ -25,7 +25,7 @@ def check_rules(
 ) -> RulesReport:
     """The verdict on each rule in the files, from all its starts or from those that are given.
 
-    Raises one `InputError` for all the rules that cannot be read, or that name nothing.
+    Raises one `InputError` for the rules that cannot be read, or that name nothing.
     """
     if not files:
         raise InputError.at("name a file of rules, or list one in a ppl.toml")

@@ -13,6 +13,8 @@ from ppl_rdf.behaviour.rules.policy import Agency, Pattern
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, error
 from ppl_rdf.model.names import collapse
 
+MAX_ERRORS = 10
+
 _QUOTED = r""""[^"]*"|“[^”]*”|„[^“”]*[“”]|(?<!\w)'[^']*'(?!\w)|‘[^’]*’"""
 # `#{...}` is an expression, and the `#` of an IRI has no space before it.
 _CONTENT = re.compile(rf"(?:{_QUOTED}|(?<=\S)#|#\{{|[^#])*")
@@ -90,10 +92,14 @@ class _Line(NamedTuple):
 
 
 def read_rules(text: str) -> list[Statement]:
-    """Raises one `InputError` for all the rules that cannot be read, or if there are none."""
+    """Raises one `InputError` for the first rules that cannot be read, or if there are none."""
     found: dict[str, Statement] = {}
     errors: list[Diagnostic] = []
     for lines in _paragraphs(text):
+        if len(errors) >= MAX_ERRORS:
+            doubt = "" if found else ", and no rule so far: is this a file of rules?"
+            message = f"reading stops here, after {len(errors)} errors{doubt}"
+            raise InputError(*errors, error(message, Position(lines[0].number)))
         try:
             statement = _Parser(lines).statement()
         except InputError as fault:
