@@ -9,6 +9,7 @@ from itertools import islice
 from ppl_rdf.dialog import instructing, ordering, recalling, telling
 from ppl_rdf.dialog.answers import (
     Answer,
+    Evidence,
     MisreadError,
     UnanswerableError,
     Verdict,
@@ -18,9 +19,9 @@ from ppl_rdf.dialog.answers import (
 from ppl_rdf.dialog.atlas import Atlas, job_name
 from ppl_rdf.dialog.cues import by_cues, respelled
 from ppl_rdf.dialog.foreseeing import what_if
-from ppl_rdf.dialog.grammar import OBLIGED, Kind, Question, denies, parse
-from ppl_rdf.dialog.occurring import fails, goals_of, jobs_for, occurs
-from ppl_rdf.dialog.quantities import MARKED_QUANTITY
+from ppl_rdf.dialog.grammar import OBLIGED, UNDER_A_CONDITION, Kind, Question, denies, parse
+from ppl_rdf.dialog.occurring import fails, goals_of, goes_so, jobs_for, occurs
+from ppl_rdf.dialog.quantities import MARKED_QUANTITY, ambiguity, unclear_numbers
 from ppl_rdf.dialog.rewording import NEGATION, SUPPOSING
 from ppl_rdf.dialog.standing import Standing
 from ppl_rdf.dialog.supposing import REQUIREMENT, Supposer, Supposition
@@ -83,6 +84,7 @@ _ABOUT_A_RUN: dict[Kind, tuple[Callable[[Standing, Topic, str], Answer], str]] =
     Kind.WHY_NOT: (recalling.why_not, "Why has {} not occurred?"),
 }
 _CLAUSE = re.compile(rf" (?P<word>{SUPPOSING}|for|with|on) ", re.I)
+_SUPPOSED = re.compile(rf",? {SUPPOSING} .+", re.I)
 _WANTING = re.compile(r" (?:needs?|requires?|gets?) ", re.I)
 _DETAIL = re.compile(r" (?:to|from|by|with|for|at|as|when|while|during|in) ", re.I)
 _NEEDING = re.compile(r"\b(?:need|requir|necessar|depend|rely|us(?:e|ing)\b|have to)", re.I)
@@ -110,19 +112,56 @@ class Adviser:
         return self.answer(read(text, run), run)
 
     def answer(self, question: Question, run: Trace | None = None) -> Answer:
+        said = "; ".join((question.subject, question.other, question.condition, question.text))
+        for number in unclear_numbers(said):
+            if not self._is_in_a_label(number):
+                return Answer(ambiguity(number), Verdict.UNKNOWN)
         standing = Standing(self.atlas, run) if run else None
+        try:
+            return self._first_answer(question, standing)
+        except MisreadError as refusal:
+            return self._unconditional(question, standing) or refusal.answer
+
+    def _is_in_a_label(self, text: str) -> bool:
+        charts = (procedure.chart for procedure in self.atlas.catalog.procedures.values())
+        labels = (
+            part.label for chart in charts for parts in (chart.steps, chart.arcs) for part in parts
+        )
+        return any(text in unclear_numbers(label) for label in labels)
+
+    def _unconditional(self, question: Question, run: Standing | None) -> Answer | None:
+        """The refusal of a question that has an "if", and is of a kind that takes none."""
+        clause = _SUPPOSED.search(question.text)
+        if not clause or question.kind in (*UNDER_A_CONDITION, Kind.INSTRUCTION, Kind.UNKNOWN):
+            return None
+        text = (
+            f"This kind of question cannot take a condition such as “{clause[0].lstrip(', ')}”."
+            " Only “might”, “must”, “always”, “optional” and “what if” can."
+        )
+        bare = parse(question.text[: clause.start()])
+        if bare.kind is not question.kind:
+            return Answer(text, Verdict.UNKNOWN)
+        try:
+            found = self._first_answer(bare, run)
+        except MisreadError as refusal:
+            return refusal.answer
+        rest = [Evidence(f"without the condition: {e.sentence}") for e in found.readings or [found]]
+        return Answer(text, Verdict.UNKNOWN, evidence=rest)
+
+    def _first_answer(self, question: Question, run: Standing | None) -> Answer:
+        """By the first reading that makes sense. Raises `MisreadError` if none does."""
         refusals = []
         for reading in self._attempts(question):
             muddled = reading.negated and reading.kind not in (Kind.WHY_NOT, Kind.WHAT_IF)
             try:
-                found = self._answers(reading, standing)
+                found = self._answers(reading, run)
                 # To "is it not required?", a yes or a no could be taken both ways.
                 return either(map(without_verdict, found) if muddled else found)
             except MisreadError as refusal:
-                refusals.append(refusal.answer)
+                refusals.append(refusal)
             except UnanswerableError as refusal:
                 return refusal.answer
-        return refusals[0]
+        raise refusals[0]
 
     def _attempts(self, question: Question) -> Iterator[Question]:
         """The ways to read a sentence: by its form, then without typing errors, then by cues."""
@@ -277,10 +316,13 @@ class Adviser:
             found = self._readings(phrase, run, find)
             cases = [(each, supposed) for each in found for supposed in self._given(each, clause)]
             if cases and (not best or cases[0][0].score > best[0][0].score):
-                best = cases
+                best, asked = cases, phrase
             refusal = _untested(clause) if found and clause else refusal
         if best:
-            return self._occurrences(question.kind, best, run)
+            return self._occurrences(question, asked, best, run)
+        ways = () if question.condition else self._supposer.suppose(question.subject)
+        if choices := [a for way in ways if (a := goes_so(self.atlas, question.kind, way, None))]:
+            return iter(choices)
         raise refusal or nothing_fits(self.atlas, question.subject)
 
     def _done_by(self, phrase: str) -> Answer | None:
@@ -306,8 +348,14 @@ class Adviser:
         return [each for each in found if not each.absent]
 
     def _occurrences(
-        self, kind: Kind, cases: Iterable[tuple[Reading, Supposition | None]], run: Standing | None
+        self,
+        question: Question,
+        phrase: str,
+        cases: Iterable[tuple[Reading, Supposition | None]],
+        run: Standing | None,
     ) -> Iterator[Answer]:
+        kind = question.kind
+        choices: dict[str, Answer] = {}
         for reading, supposed in cases:
             for job in jobs_for(self.atlas, reading, supposed):
                 asked = _OCCURRING[kind].format("{}", _literal(job_name(job)))
@@ -317,6 +365,12 @@ class Adviser:
                     now = recalling.outlook(run, reading.topic)
                     found = replace(found, evidence=[*found.evidence, now])
                 yield _understood(found, asked, reading.topic)
+                # "Approve loan" may always occur, though "Approved?" can be answered no.
+                for way in self._supposer.suppose(phrase, self.atlas.below(job))[:1]:
+                    choice = goes_so(self.atlas, kind, way, supposed)
+                    if choice and (question.negated or choice.verdict is not found.verdict):
+                        choices[choice.understood] = choice
+        yield from choices.values()
 
     def _recalled(self, question: Question, run: Standing) -> Iterator[Answer]:
         recall, template = _ABOUT_A_RUN[question.kind]
@@ -342,7 +396,7 @@ class Adviser:
                     return iter([found_so])
                 # "Approve loan" is done even in a run where "Loan approved?" is answered no.
                 differs = found_so and found_so.verdict is not answers[0].verdict
-                if found_so and differs and _has_every_word(subject, supposed.spots[0].label):
+                if found_so and differs and supposed.in_full:
                     return iter([found_so, *answers])
         if not answers:
             raise nothing_fits(self.atlas, subject, run.within)
@@ -384,10 +438,6 @@ def _clauses(question: Question) -> Iterator[tuple[str, str]]:
 
 def _shares_a_word(topic: Topic, phrase: str) -> bool:
     return not {word.term for word in words(topic.name)}.isdisjoint(w.term for w in words(phrase))
-
-
-def _has_every_word(phrase: str, name: str) -> bool:
-    return {word.term for word in words(name)} <= {word.term for word in words(phrase)}
 
 
 def _is_end(topic: Topic) -> bool:

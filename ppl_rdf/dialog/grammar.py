@@ -243,7 +243,7 @@ _ELLIPSIS = re.compile(
     r"(?!.*\b(?:what|which|whom?|how|why)\b)(.+)",  # with a question word, it is a whole question
     re.I,
 )
-_UNDER_A_CONDITION = (Kind.MIGHT, Kind.MUST, Kind.ALWAYS, Kind.OPTIONAL, Kind.WHAT_IF)
+UNDER_A_CONDITION = (Kind.MIGHT, Kind.MUST, Kind.ALWAYS, Kind.OPTIONAL, Kind.WHAT_IF)
 _PAST = r"^(?:did|was|were|has|have|had) |\b(?:yet|already|so far)$"
 
 
@@ -280,7 +280,7 @@ def _has(pattern: str, text: str) -> bool:
 def _varied(previous: Question, rest: str) -> Question:
     supposed = re.match(rf"(?:for|with|(?P<supposing>{SUPPOSING})) ", rest, re.I)
     said = rest[supposed.end() :] if supposed else rest
-    if previous.kind not in _UNDER_A_CONDITION:  # asked again, it would ignore the condition
+    if previous.kind not in UNDER_A_CONDITION:  # asked again, it would ignore the condition
         if (supposed and supposed["supposing"]) or MARKED_QUANTITY.search(rest):
             return Question(Kind.WHAT_IF, condition=said)
         return previous._replace(subject=said)

@@ -1,6 +1,7 @@
 """Answers to "might", "must" and "is it required if", each with the conditions on the way."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
 from ppl_rdf.behaviour.deciding import decide
@@ -26,6 +27,7 @@ _VERDICTS = {
     Kind.ALWAYS: (_YES, _NO, _NO),
     Kind.OPTIONAL: (_NO, _YES, _YES),
 }
+_GOING = {Kind.MIGHT: "Can it be", Kind.MUST: "Must it be", Kind.ALWAYS: "Is it always"}
 _MOST_JOBS = 3
 
 
@@ -75,6 +77,35 @@ def occurs(
     if always and topic.is_condition and steps[0].id:
         facts += f", for {listing(dict.fromkeys(_needer(route) for route in routes))}"
     return Answer(f"{verdict.title()}: {facts}.", verdict, steps, evidence)
+
+
+def goes_so(atlas: Atlas, kind: Kind, way: Supposition, given: Supposition | None) -> Answer | None:
+    """Whether a choice may, or must, go one way. None if `way` picks no branch of a choice."""
+    spot = way.spots[0]
+    if kind not in _GOING or not (spot.id and way.in_full):
+        return None
+    wanted = set(way.ways(spot))
+    if not wanted or wanted >= set(Supposition([spot]).ways(spot)):
+        return None
+    possible = set(Supposition([spot], given.assumed if given else ()).ways(spot))
+    found = prospect(atlas, [spot.whole], [spot], given)
+    choice = f"the choice {spot}" if spot.step.label else "the choice"
+    if not found.complete:
+        text = f"The search of {spot.whole} ran out of budget before it could tell."
+        answer = Answer(text, Verdict.UNKNOWN)
+    else:
+        if not (found.may and possible & wanted):
+            verdict, facts = _VERDICTS[kind][2], f"goes that way in no run of {spot.whole}"
+        elif not possible <= wanted:
+            verdict, facts = _VERDICTS[kind][1], "can go that way or another"
+        elif found.must and found.succeeds:
+            verdict, facts = _YES, f"goes that way in every successful run of {spot.whole}"
+        else:
+            verdict, facts = _VERDICTS[kind][1], "goes that way, but not every run gets to it"
+        answer = Answer(f"{verdict.title()}: {choice} {facts}.", verdict)
+    asked = f"{_GOING[kind]} so that {way}, in {spot.whole}{f', if {given}' if given else ''}?"
+    cited = [Evidence(choice, spot)]
+    return replace(answer, steps=[spot], evidence=cited, understood=asked, subject=[spot])
 
 
 def _needer(route: Sequence[Spot]) -> Spot:

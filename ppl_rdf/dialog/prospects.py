@@ -5,14 +5,13 @@ from functools import cache
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
-from ppl_rdf.behaviour.moves import Move, Phase
+from ppl_rdf.behaviour.moves import Move
 from ppl_rdf.behaviour.reduction import Reducer
 from ppl_rdf.behaviour.space import Space
 from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.dialog.atlas import Atlas
 from ppl_rdf.dialog.paths import leading_to
 from ppl_rdf.dialog.supposing import Supposition
-from ppl_rdf.model.steps import Task
 from ppl_rdf.model.ways import ARRIVING, ways
 
 Marked = Callable[[Move], bool]
@@ -113,7 +112,8 @@ class _Search:
             return own(move) or (move.occurs and inner.get(move.step.id, Prospect()).may)
 
         def must(move: Move) -> bool:
-            return own(move) or (move.step.id in inner and inner[move.step.id].must and _ends(move))
+            called = inner.get(move.step.id)
+            return own(move) or bool(called and called.must and move.completes)
 
         def run(marked: Marked, goal: Callable[[int, bool], bool]) -> tuple[Move, ...] | None:
             def advance(seen: tuple[bool, bool], move: Move) -> tuple[bool, bool]:
@@ -130,10 +130,3 @@ class _Search:
             run(own, lambda state, _: state in successes) is not None,
             avoiding,
         )
-
-
-def _ends(move: Move) -> bool:
-    """Whether a move sees a call through to its end."""
-    if isinstance(move.step, Task) and move.step.repeat:
-        return move.phase is Phase.ROUND and bool(move.puts)
-    return move.phase in (Phase.PASS, Phase.FINISH)

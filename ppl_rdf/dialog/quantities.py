@@ -24,6 +24,10 @@ MARKED_QUANTITY = re.compile(
 )
 """A number that is plainly an amount, and not part of a name such as "Level 2 support"."""
 
+_GROUPED = re.compile(r"""(?<![\w.,"“'‘])\d+(?:[.,'’]\d+|\s\d{3}(?!\d))+""")
+_PLAIN = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|[\d.]+")
+_DOTTED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
+
 
 class Quantity(NamedTuple):
     comparison: str
@@ -40,3 +44,20 @@ def quantity(found: re.Match[str]) -> Quantity:
     number = float(found["number"].replace(",", "")) * (1000 if found["thousands"] else 1)
     is_money = bool(found["symbol"] or found["money"])
     return Quantity(comparison, int(number) if number.is_integer() else number, is_money)
+
+
+def unclear_numbers(text: str) -> list[str]:
+    """Those, outside quotes, whose separators mean different things in different countries."""
+    numbers = _GROUPED.findall(text)
+    return [each for each in numbers if _DOTTED.fullmatch(each) or not _PLAIN.fullmatch(each)]
+
+
+def ambiguity(number: str) -> str:
+    """What is unclear about one of `unclear_numbers`, and how to write it."""
+    if _DOTTED.fullmatch(number) and number.count(".") == 1:
+        thousands, decimals = number.replace(".", ""), f"{float(number):g}"
+        decimals += "0" * (decimals == number)
+        cause = f"its point may mark thousands or decimals. Write {thousands} or {decimals}."
+    else:
+        cause = "its separators are not those of English. Write it as in 1234.5 or 1,234.5."
+    return f"The number “{number}” is ambiguous: {cause}"

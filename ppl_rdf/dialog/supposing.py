@@ -14,11 +14,11 @@ from ppl_rdf.dialog.circumstances import Circumstance, circumstances
 from ppl_rdf.dialog.grammar import LIGHT
 from ppl_rdf.dialog.outline import wording
 from ppl_rdf.dialog.paths import worded
-from ppl_rdf.dialog.quantities import QUANTITY, quantity
+from ppl_rdf.dialog.quantities import QUANTITY, quantity, unclear_numbers
 from ppl_rdf.dialog.rewording import NEGATION
 from ppl_rdf.dialog.senses import Vocabulary
 from ppl_rdf.dialog.topics import CLOSE, Topic, Within
-from ppl_rdf.dialog.words import Word, opposites, stem, word_set, words
+from ppl_rdf.dialog.words import Word, opposites, stem, tokens, word_set, words
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import Answer, Atom, Condition
 from ppl_rdf.model.steps import Task, TriggerKind
@@ -41,6 +41,8 @@ _MONEY = frozenset(
         ),
     )
 )
+_NOUN = re.compile(r"(?:ing|al|ion|ment|[ae]nce)s?$")
+_WORK = word_set("task step activity")
 _CORE, _EXTRA, _NEAR, _CONTEXT = 1.0, 0.85, 0.7, 0.5
 _CANDIDATES = 40
 
@@ -52,6 +54,7 @@ class Supposition(NamedTuple):
     assumed: tuple[Condition, ...] = ()
     absent: bool = False  # the event does not come
     of_data: bool = False  # it is so of the data, whether or not a run gets to the test
+    in_full: bool = False  # the words state all of the test, and name no work: not "approving"
 
     def __str__(self) -> str:
         event = f"{self.spots[0]} {'does not come' if self.absent else 'comes'}"
@@ -180,9 +183,9 @@ class Supposer:
             if each.condition is None:
                 found = Supposition([each.spot], absent=absent)
             else:
-                found = Supposition(
-                    [each.spot], (negation(each.condition) if absent else each.condition,)
-                )
+                assumed = negation(each.condition) if absent else each.condition
+                in_full = fit.covered == 1 and not _names_work(text, each)
+                found = Supposition([each.spot], (assumed,), in_full=in_full)
             # Of two ways to say one thing, the one that needs no "not" reads better.
             score = (fit.gained + _CONTEXT * len(fit.rest)) * (
                 0.7 + 0.3 * fit.covered
@@ -204,7 +207,7 @@ class Supposer:
 
     def _measured(self, text: str, within: Within) -> Sequence[Supposition]:
         numbers = list(QUANTITY.finditer(text))
-        if len(numbers) != 1:
+        if len(numbers) != 1 or unclear_numbers(text):
             return ()
         amount, others = quantity(numbers[0]), QUANTITY.sub(" ", text)
         priced = amount.is_money or any(word.term in _MONEY for word in words(others))
@@ -257,6 +260,13 @@ def _fit(circumstance: Circumstance, said: Sequence[_Said]) -> _Fit:
     if circumstance.generic and not hit & parts[1][1]:
         covered = 0
     return _Fit(circumstance, gained, covered, flipped, nearby, rest)
+
+
+def _names_work(text: str, test: Circumstance) -> bool:
+    """ "The approval" and "the step Approve loan" are not answers to "Approved?"."""
+    spelled = {word.term: word.text for word in test.core}
+    changed = (word.text for word in words(text) if spelled.get(word.term, word.text) != word.text)
+    return any(map(_NOUN.search, changed)) or bool(_WORK & {*tokens(text)} - {*spelled.values()})
 
 
 def _is_timer(each: Circumstance) -> bool:

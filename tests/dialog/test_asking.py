@@ -355,3 +355,78 @@ def test_the_prompt_reads_lines_until_quit():
     answers = [json.loads(line) for line in done.stdout.splitlines()]
     assert [each["steps"][0]["label"] for each in answers] == ["choose_quote", "email_quotes"]
     assert "at most 500" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("question", "verdict", "readings"),
+    [
+        ("Is the invoice always approved?", "unknown", ["yes", "no"]),
+        ("Must the invoice be approved?", "unknown", ["yes", "sometimes"]),
+        ("Is the invoice always approved in handling an invoice?", "unknown", ["yes", "no"]),
+        ("Can the invoice be approved?", "yes", []),
+        ("Can the invoice not be approved?", None, [None, None]),
+        ("Is approving the invoice required?", "yes", []),
+        ("Does the task Approve invoice always occur?", "yes", []),
+    ],
+)
+def test_a_task_that_always_occurs_does_not_settle_its_choice(
+    tmp_path, question, verdict, readings
+):
+    model = (MODELS / "invoice.bpmn").read_text().replace("Review invoice", "Approve invoice")
+    answer = load_text(tmp_path, model, "invoice.bpmn").ask(question)
+    assert (answer.verdict, [each.verdict for each in answer.readings]) == (verdict, readings)
+
+
+@pytest.mark.parametrize(
+    ("question", "verdict"),
+    [("Is the invoice always approved?", "no"), ("Can the invoice be approved?", "yes")],
+)
+def test_a_choice_with_no_task_of_its_name(question, verdict):
+    answer = ppl_rdf.load(MODELS / "invoice.bpmn").ask(question)
+    assert (answer.verdict, answer.steps[0].label) == (verdict, "Invoice approved?")
+
+
+@pytest.mark.parametrize("number", ["5.000", "1.000.000", "2,50", "5.000,50", "5 000", "5'000"])
+def test_an_ambiguous_number_is_named(library, runs, number):
+    for question, run in (
+        (f"Is a credit check required for an order of {number} euros?", None),
+        (f"What if the amount is {number}?", None),
+        (f"Set the price to {number}", runs["laptop-waiting"]),
+    ):
+        answer = library.ask(question, run)
+        assert (answer.verdict, f"“{number}” is ambiguous" in answer.text) == ("unknown", True)
+
+
+@pytest.mark.parametrize(
+    ("number", "verdict"),
+    [("5000", "yes"), ("5,000.50", "yes"), ("5000.125", "yes"), ("0.500", "no"), ("5.0000", "no")],
+)
+def test_a_plain_number_is_read(library, number, verdict):
+    assert library.ask(f"Is the credit checked if the amount is {number}?").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [
+        ("Who archives the invoice if it is approved?", "Accountant"),
+        ("If it is approved, who archives the invoice?", "Accountant"),
+        ("Are goods picked before the bill is sent if the amount is 100?", "either order"),
+        ("Can vendors be searched twice if no quotes are found?", "repeat"),
+        ("Can goods be shipped without a credit check if the amount is 5000?", "without"),
+    ],
+)
+def test_a_condition_that_cannot_be_taken_is_named(library, question, fact):
+    answer = library.ask(question)
+    assert (answer.verdict, "cannot take a condition" in answer.sentence) == ("unknown", True)
+    assert fact in answer.evidence[0].text
+
+
+def test_a_run_may_be_given_as_its_file(library, tmp_path):
+    paused = tmp_path / "paused.ttl"
+    ppl("run", MODELS, "--scenario", RUNS / "laptop-waiting.toml", "-o", paused)
+    assert library.ask("What is next?", str(paused)).sentence.startswith("The run is waiting")
+    assert library.executor(resume=paused).trace.occurrences
+    resumed = library.run(RUNS / "laptop-bought.toml", resume=paused)
+    assert resumed.status == "succeeded"
+    with pytest.raises(InputError, match="absent"):
+        library.ask("What is next?", tmp_path / "absent.ttl")
