@@ -72,6 +72,11 @@ class Ledger:
     def commit(self) -> None:
         self._database.commit()
 
+    @property
+    def untouched(self) -> bool:
+        """Whether it is as it was opened. Only a finished job is committed, so it is whole."""
+        return not self._database.total_changes
+
     def put(self, stage: Stage, entry: Entry) -> None:
         path, many = entry.path, self._database.executemany
         if self.get(stage, path, "stamp"):

@@ -68,6 +68,8 @@ class Pipeline:
     def link(self) -> None:
         """Brings the second stage up to date. An import can lead on, so this may take rounds."""
         ledger = self.ledger
+        if ledger.untouched:
+            return
         paths = ledger.paths(Stage.PARSED, "head")
         for path in set(ledger.paths(Stage.LINKED)).difference(paths):
             ledger.forget(Stage.LINKED, path)
@@ -89,6 +91,8 @@ class Pipeline:
         A file that is gone has an empty output.
         """
         ledger = self.ledger
+        if ledger.untouched:
+            return
         paths = ledger.paths(Stage.LINKED)
         for path in sorted(set(ledger.paths(Stage.DONE)).difference(paths)):
             ledger.forget(Stage.DONE, path)

@@ -8,7 +8,7 @@ is looked up as a literal, and the IRIs found are bound.
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -22,6 +22,13 @@ Runner = Callable[[str], Result]
 
 _SETTABLE = re.compile(r"^ *VALUES \?(\w+) \{ UNDEF \}\n", re.MULTILINE)
 _KINDS = {"other": "task", "type": "object-type"}  # variables not named after what they stand for
+_NAMED_BY = {  # the classes whose labels are the names of each kind of thing
+    "procedure": ["Procedure"],
+    "task": ["EventType", "Scope"],
+    "action": ["EventType"],
+    "object-type": ["ObjectType"],
+    "agent": ["Agent"],
+}
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,7 @@ class Namer:
 
     def __init__(self, run: Runner) -> None:
         self._run = run
+        self._spelt: dict[str, dict[str, list[str]]] = {}
 
     def iris(self, kind: str, name: str) -> list[str]:
         """The IRIs of the things of one kind (a file of `queries/names/`) that have a name.
@@ -68,8 +76,13 @@ class Namer:
         but only one procedure.
         """
         query = shipped("graph", f"queries/names/{kind}.rq")
-        spellings = {name, *(() if kind == "procedure" else self._spellings.get(fold(name), ()))}
-        rows = self._rows(_bound(query, {"name": map(ox.Literal, sorted(spellings))}))
+
+        def spelt(*spellings: str) -> list[Row]:
+            path = ox.Literal(name.rpartition("/")[0])
+            return self._rows(_bound(query, {"name": map(ox.Literal, spellings), "path": [path]}))
+
+        rows = spelt(name) if kind == "procedure" else []
+        rows = rows or spelt(name, *self._spellings(kind).get(fold(name), ()))
         if not rows:  # only now is it worth listing every name
             listing = self._rows(_bound(query, {}))
             rows = [row for row in listing if fold(str(row["name"])) == fold(name)]
@@ -93,12 +106,15 @@ class Namer:
             what = f"a ppl:{str(row['class']).removeprefix(PPL)}"
             raise InputError.at(f"{name!r} is {what}, and this query takes a task: see `tasks`")
 
-    @cached_property
-    def _spellings(self) -> Mapping[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for row in self._rows(shipped("graph", "queries/names/spellings.rq")):
-            found.setdefault(fold(str(row["name"])), []).append(str(row["name"]))
-        return found
+    def _spellings(self, kind: str) -> Mapping[str, list[str]]:
+        """For each folded name that a kind of thing can have, the ways in which it is spelt."""
+        if kind not in self._spelt:
+            classes = [ox.NamedNode(PPL + each) for each in _NAMED_BY[kind]]
+            query = _bound(shipped("graph", "queries/names/spellings.rq"), {"class": classes})
+            found = self._spelt[kind] = {}
+            for row in self._rows(query):
+                found.setdefault(fold(str(row["name"])), []).append(str(row["name"]))
+        return self._spelt[kind]
 
     def _rows(self, query: str) -> list[Row]:
         table = self._run(query)
