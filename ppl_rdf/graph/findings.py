@@ -47,7 +47,7 @@ def read_findings(report: str, facts: Facts, catalog: Catalog) -> Iterator[Findi
     """The results of a report in Turtle, which an engine made from these facts."""
     results = Triples(ox.parse(report, ox.RdfFormat.TURTLE, lenient=True))
     data = Triples(quads(facts))
-    files = {path: source.file or path for path, source in catalog.by_path.items()}
+    files = {path: source.place for path, source in catalog.by_path.items()}
     graphs = [s.file for s in catalog.sources if s.triples]
     for node in results.subjects(f"{RDF}type", ox.NamedNode(f"{SH}ValidationReport")):
         for result in results.objects(node, f"{SH}result"):

@@ -64,7 +64,7 @@ class Catalog:
 
     def file(self, procedure: Procedure) -> str:
         """The file to name in a message about this procedure."""
-        return self.by_path[procedure.source].file or procedure.source
+        return self.by_path[procedure.source].place
 
     def find(self, name: str) -> Procedure:
         """The procedure with this IRI, `path/id` or name; failing that, this id or cue's action.

@@ -135,6 +135,12 @@ class Source:
     file: str = field(default="", compare=False)
     diagnostics: tuple[Diagnostic, ...] = field(default=(), compare=False)
 
+    @property
+    def place(self) -> str:
+        """The file whose lines its positions count. For an export that is the original's path."""
+        is_export = self.base and not self.file.replace("\\", "/").endswith(self.path)
+        return self.path if is_export or not self.file else self.file
+
     def outline(self) -> "Source":
         """The small part of this source that linking other sources needs."""
         heads = tuple(replace(procedure, chart=Chart()) for procedure in self.procedures)

@@ -124,3 +124,11 @@ def test_a_library_is_a_collection_of_named_procedures():
     assert ("purchase_laptop" in library, "Sell" in library, len(library)) == (True, False, 3)
     with pytest.raises(TypeError, match="not a bytes"):
         ppl_rdf.load(b"purchase.spark")
+
+
+def test_a_line_is_told_with_the_file_that_it_counts_in(tmp_path):
+    ppl_rdf.load(MODELS.parent / "behaviour" / "shipping.bpmn").save(tmp_path / "all.ttl")
+    for command in ("check", "validate"):
+        out = ppl(command, tmp_path / "all.ttl").out
+        assert "shipping.bpmn:" in out
+        assert "all.ttl" not in out

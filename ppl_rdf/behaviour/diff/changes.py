@@ -89,7 +89,7 @@ def compare(old: Catalog, new: Catalog) -> list[Change]:
         if first.language == second.language:
             changes += _source_changes(first, second, same, meanings)
     for kind, some in (("removed", sources.removed), ("added", sources.added)):
-        changes += [Change(kind, f"{kind} file", file=s.file) for s in some if not s.procedures]
+        changes += [Change(kind, f"{kind} file", file=s.place) for s in some if not s.procedures]
     return changes
 
 
@@ -180,12 +180,12 @@ def _source_changes(
     old: Source, new: Source, same: _Endpoints, meanings: Meanings
 ) -> Iterator[Change]:
     for name, text in differences(source_traits(old, meanings), source_traits(new, meanings)):
-        yield Change(name, text, file=new.file)
+        yield Change(name, text, file=new.place)
     declared = Pairing(old.declarations, new.declarations)
     declared.by(lambda each: (each.declares, each.name.key), unique=False)
     for kind, file, some in (
-        ("removed", old.file, declared.removed),
-        ("added", new.file, declared.added),
+        ("removed", old.place, declared.removed),
+        ("added", new.place, declared.added),
     ):
         for each in some:
             text = f"{kind} {each.kind or each.declares} {each.name}"
@@ -193,15 +193,15 @@ def _source_changes(
     for pair in declared.pairs:
         for name, text in differences(*(declaration_traits(each, meanings) for each in pair)):
             subject = f"{pair[1].kind or pair[1].declares} {pair[1].name}"
-            yield Change(name, f"{subject}: {text}", "", new.file, pair[1].position.line)
+            yield Change(name, f"{subject}: {text}", "", new.place, pair[1].position.line)
     before, after = _listed(old, same, meanings), _listed(new, {}, meanings)
     for kind, file, some_of in (
-        ("removed", old.file, before - after),
-        ("added", new.file, after - before),
+        ("removed", old.place, before - after),
+        ("added", new.place, after - before),
     ):
         yield from (Change(kind, f"{kind} {item.words}", file=file) for item in some_of)
     if before == after and old.facts != new.facts and old.problem is None:
-        yield Change("order", "facts are now found in another order", file=new.file)
+        yield Change("order", "facts are now found in another order", file=new.place)
 
 
 def _listed(source: Source, same: _Endpoints, meanings: Meanings) -> Counter[Trait]:

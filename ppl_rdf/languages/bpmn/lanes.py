@@ -40,7 +40,7 @@ def lane_tree(source: Source, procedure: Procedure, reached: Sequence[Name | Non
     def grow(name: Name, depth: int = 0) -> Lane:
         if depth > MAX_NESTING:
             message = f"lanes are nested more than {MAX_NESTING} deep"
-            raise InputError.at(message, procedure.position, source.file)
+            raise InputError.at(message, procedure.position, source.place)
         inner = [] if name in grown else parts[name]
         grown.add(name)
         return Lane(name, sorted([grow(part, depth + 1) for part in inner], key=rank))

@@ -88,11 +88,11 @@ class Translation:
             if source.language != LANGUAGE or any(task.goal for task in chart.tasks):
                 steps = tuple(self.labelled(step, procedure) for step in chart.steps)
                 chart = Chart(steps, tuple(map(_labelled_arc, chart.arcs)))
-            self.diagnostics += _step_losses(procedure, chart, source.file or source.path)
+            self.diagnostics += _step_losses(procedure, chart, source.place)
             procedures.append(replace(procedure, chart=chart, comment=_comment(procedure)))
         if lost := list(_source_losses(source)):
             message = f"BPMN has no place for {'; '.join(lost)}"
-            self.diagnostics.append(warning(message, file=source.file or source.path))
+            self.diagnostics.append(warning(message, file=source.place))
         return replace(source, procedures=tuple(procedures))
 
     def with_start(self, procedure: Procedure, chart: Chart) -> Chart:

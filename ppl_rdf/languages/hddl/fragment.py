@@ -48,7 +48,7 @@ def instances(sources: Sequence[Source]) -> list[Instance]:
     for source in sources:
         if source.problem and source.package not in domains:
             message = f"this problem needs its domain, {source.problem.domain}, and only that one"
-            raise InputError.at(message, file=source.file or source.path)
+            raise InputError.at(message, file=source.place)
         if source.problem:
             found.append(checked(domains[source.package], source))
     if not found:
@@ -61,7 +61,7 @@ def checked(domain: Source, source: Source) -> Instance:
     if not domain_name(domain):
         raise InputError.at("expected a PDDL domain", file=domain.file or domain.path)
     if not source.problem:
-        raise InputError.at("expected a PDDL problem", file=source.file or source.path)
+        raise InputError.at("expected a PDDL problem", file=source.place)
     instance = Instance(domain, source, source.problem)
     faults = list(_unsupported(domain, source)) or list(dict.fromkeys(_faults(instance)))
     if faults:
@@ -74,7 +74,7 @@ def _refusal(feature: str) -> str:
 
 
 def _at(source: Source, position: Position, messages: Iterable[str]) -> Iterator[Diagnostic]:
-    return (error(message, position, source.file or source.path) for message in messages)
+    return (error(message, position, source.place) for message in messages)
 
 
 def _unsupported(domain: Source, problem: Source) -> Iterator[Diagnostic]:

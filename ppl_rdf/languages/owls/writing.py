@@ -68,7 +68,7 @@ def _stand_ins(catalog: Catalog, marks: Iterable[tuple[str, str]]) -> Iterator[D
 
 def _left_out(catalog: Catalog) -> Iterator[Diagnostic]:
     for source in catalog.sources:
-        file = source.file or source.path
+        file = source.place
         if source.messages:
             yield warning("OWL-S has no message flows, so they are only in PPL's terms", file=file)
         if source.triples:

@@ -34,8 +34,8 @@ def write(catalog: Catalog) -> Output:
         files[written] = writer.text()
         if lost := _left_out(source, writer.actions.native):
             writer.warnings.append(warning(f"SPARK-L has no place for {', '.join(lost)}"))
-        warnings += in_file(writer.warnings, source.file or source.path)
-        errors += in_file(writer.errors, source.file or source.path)
+        warnings += in_file(writer.warnings, source.place)
+        errors += in_file(writer.errors, source.place)
     if errors:
         raise InputError(*errors)
     return Output(files, tuple(warnings))
