@@ -6,9 +6,6 @@ import math
 import sys
 from xml.etree import ElementTree
 
-import pyshacl
-import rdflib
-
 import ppl_rdf
 from benchmarks.timing import PPL, ROOT, SHARED, cpu_seconds, options, processes, table
 from ppl_rdf.graph.named import Namer, bind, named_queries
@@ -31,6 +28,9 @@ def corpus():
         return library.serialize()
 
     def theirs():
+        import pyshacl  # only now: a larger heap would slow the bare parse, and flatter us
+        import rdflib
+
         graph = rdflib.Graph().parse(data=turtle, format="turtle")
         assert pyshacl.validate(graph, shacl_graph=str(ROOT / "shapes" / "core.ttl"))[0]
         graph.serialize(format="turtle")
