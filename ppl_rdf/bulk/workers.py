@@ -42,7 +42,7 @@ class Workers(ExitStack):
         try:
             for task in chain(first, tasks):
                 running.append(self._executor.submit(function, task))
-                if len(running) > 2 * self._jobs:
+                if len(running) > 4 * self._jobs:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
