@@ -1,10 +1,12 @@
 import re
 
+import pyoxigraph as ox
 import pytest
 import rdflib
 from rdflib.namespace import OWL, RDF, RDFS, SKOS
 
 import ppl_rdf
+from ppl_rdf.graph.syntaxes import rdf_xml
 from ppl_rdf.graph.vocabulary import PPL
 from tests.command import MODELS
 from tests.external import ROOT, module, program, shared
@@ -45,7 +47,9 @@ def test_exports_shapes_and_queries_use_only_defined_terms(library):
 
 def test_the_ontology_with_an_export_is_in_owl_2_dl(library):
     horned, profile = module("pyhornedowl"), module("pyhornedowl.profile")
-    merged = (ONTOLOGY + library.to_rdflib()).serialize(format="xml")
+    # In the files' own order: the checker misreads a version IRI that comes before its header.
+    text = (ROOT / "ontology" / "ppl.ttl").read_text(encoding="utf-8") + library.serialize()
+    merged = rdf_xml(ox.parse(text, ox.RdfFormat.TURTLE))
     report = profile.check_profile(horned.open_ontology_from_string(merged, "rdf"), "DL")
     assert report.conformant, report
 
