@@ -1,11 +1,13 @@
 """Executing procedures, replaying event logs, and the traces that both leave.
 
-| Module | For |
+| To | Start at |
 |---|---|
-| `trace` | What happened, as plain values |
-| `executor`, `outside` | Running step by step; Python functions as actions |
-| `scenario`, `playing` | Scenario files |
-| `writing`, `reading`, `locating` | Traces as RDF; instructions to a paused run |
-| `telling` | Traces as text |
-| `logs`, `replay` | Event logs |
+| Run step by step | `executor`; `outside` has what Python actions take and return |
+| Run a scenario file | `scenario` reads it, and `playing` plays it |
+| Replay a log | `logs` reads it, and `replay` follows it |
+| See what happened | `trace` has the values, and `telling` puts them in words |
+| Save and open traces | `writing` and `reading`, by `schema`; `locating` ties one to a library |
+| Change a paused run | `instructions` |
+
+Behind the executor are `engine`, which moves tokens, and `logic`, which evaluates conditions.
 """

@@ -17,17 +17,20 @@ from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNam
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import CueKind, Task, TriggerKind, Wait
 from ppl_rdf.model.terms import Constant, Term
-from ppl_rdf.runs import mail
-from ppl_rdf.runs.effects import Change
-from ppl_rdf.runs.facts import read_atom, read_fact
-from ppl_rdf.runs.frames import BlockedError, Frame
-from ppl_rdf.runs.intending import Actual, adopt, believe
+from ppl_rdf.runs.engine import mail
+from ppl_rdf.runs.engine.frames import BlockedError, Frame
+from ppl_rdf.runs.engine.intending import Actual, adopt, believe
+from ppl_rdf.runs.engine.resuming import restore
+from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.engine.stepping import attempt, awaited
+from ppl_rdf.runs.engine.working import finish, select
 from ppl_rdf.runs.locating import check_instruction
+from ppl_rdf.runs.logic.effects import Change
+from ppl_rdf.runs.logic.facts import read_atom, read_fact
+from ppl_rdf.runs.logic.solving import Solver
+from ppl_rdf.runs.logic.values import UndecidedError, from_python
+from ppl_rdf.runs.logic.world import World
 from ppl_rdf.runs.outside import Action, key
-from ppl_rdf.runs.resuming import restore
-from ppl_rdf.runs.solving import Solver
-from ppl_rdf.runs.state import Run
-from ppl_rdf.runs.stepping import attempt, awaited
 from ppl_rdf.runs.trace import (
     Instruction,
     Message,
@@ -37,9 +40,6 @@ from ppl_rdf.runs.trace import (
     Trace,
     Waiting,
 )
-from ppl_rdf.runs.values import UndecidedError, from_python
-from ppl_rdf.runs.working import finish, select
-from ppl_rdf.runs.world import World
 
 MAX_STEPS = 100_000
 

@@ -172,7 +172,7 @@ def test_endless_runs_stop_at_the_limit(spark, body):
 
 @pytest.mark.parametrize("grown", ["[$x $x]", "[$x]", "(concat $x $x)", "[(* (first $x) 99999)]"])
 def test_values_cannot_grow_for_ever(spark, grown, monkeypatch):
-    monkeypatch.setattr("ppl_rdf.runs.values.MAX_VALUE_SIZE", 2000)
+    monkeypatch.setattr("ppl_rdf.runs.logic.values.MAX_VALUE_SIZE", 2000)
     rest = f"{{defprocedure Grow cue: [do: (grow $x)] body: [do: (grow {grown})]}}"
     assert [wait.need for wait in spark("[do: (grow [2])]", rest).run().waiting] == [Need.VALUE]
 

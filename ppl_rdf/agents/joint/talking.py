@@ -9,10 +9,10 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError
 from ppl_rdf.model.steps import WaitKind
 from ppl_rdf.model.terms import Constant, Term, Variable, term_text
+from ppl_rdf.runs.logic.solving import Solver, is_ground
+from ppl_rdf.runs.logic.world import World
 from ppl_rdf.runs.outside import Call, Result
-from ppl_rdf.runs.solving import Solver, is_ground
 from ppl_rdf.runs.trace import Occurrence, Status
-from ppl_rdf.runs.world import World
 
 _PENDING = Result(pending=True)
 

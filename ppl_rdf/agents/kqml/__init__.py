@@ -1,1 +1,10 @@
-"""Answering other agents in KQML, by the draft specification of 1993."""
+"""Answering other agents in KQML, by the draft specification of 1993.
+
+| Module | For |
+|---|---|
+| `answering` | The agent: one message in, one out |
+| `messages` | KQML's syntax |
+| `sentences`, `patterns`, `naming` | Content in KIF and SPARQL: answers, queries and names |
+| `tasks`, `sql` | Content in the Task Description Language |
+| `racing` | Stopping a query at its deadline |
+"""

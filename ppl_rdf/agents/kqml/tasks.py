@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.agents.kqml.messages import Expression, listed, read_expression, read_slots, slotted
-from ppl_rdf.agents.kqml.queries import Query, read_query
+from ppl_rdf.agents.kqml.sql import Query, read_query
 from ppl_rdf.dialog.search.profiles import SETTINGS, Profile
 from ppl_rdf.dialog.search.results import Hit
 from ppl_rdf.dialog.search.searches import Field, Search, criterion, field_named

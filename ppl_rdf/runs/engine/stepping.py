@@ -21,18 +21,18 @@ from ppl_rdf.model.steps import (
     Wait,
 )
 from ppl_rdf.model.terms import Constant, Term, term_text
-from ppl_rdf.runs import mail
-from ppl_rdf.runs.branching import find_exit, leave
-from ppl_rdf.runs.builtins import formatted
-from ppl_rdf.runs.effects import Change, changes
-from ppl_rdf.runs.frames import BlockedError, Frame
-from ppl_rdf.runs.intending import believe
-from ppl_rdf.runs.repeating import begin_loop, between_rounds, end_round
-from ppl_rdf.runs.solving import Values, is_ground, without
-from ppl_rdf.runs.state import Run
+from ppl_rdf.runs.engine import mail
+from ppl_rdf.runs.engine.branching import find_exit, leave
+from ppl_rdf.runs.engine.frames import BlockedError, Frame
+from ppl_rdf.runs.engine.intending import believe
+from ppl_rdf.runs.engine.repeating import begin_loop, between_rounds, end_round
+from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.engine.working import arguments_of, await_message, await_turn, begin_task, proceed
+from ppl_rdf.runs.logic.builtins import formatted
+from ppl_rdf.runs.logic.effects import Change, changes
+from ppl_rdf.runs.logic.solving import Values, is_ground, without
+from ppl_rdf.runs.logic.values import UndecidedError, to_python
 from ppl_rdf.runs.trace import Message, Need, Status, Test
-from ppl_rdf.runs.values import UndecidedError, to_python
-from ppl_rdf.runs.working import arguments_of, await_message, await_turn, begin_task, proceed
 
 _FAILURES = (TriggerKind.FAILURE, TriggerKind.CANCEL, TriggerKind.ESCALATION)
 

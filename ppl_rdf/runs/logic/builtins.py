@@ -11,7 +11,7 @@ from functools import reduce
 from typing import Any
 
 from ppl_rdf.model.terms import Compound, term_text
-from ppl_rdf.runs.values import from_python
+from ppl_rdf.runs.logic.values import from_python
 
 UNSUITED = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError)
 

@@ -6,12 +6,12 @@ from ppl_rdf.behaviour.moves import Move, Phase
 from ppl_rdf.model.conditions import condition_text
 from ppl_rdf.model.steps import Repetition, Scope, Task
 from ppl_rdf.model.terms import LIST, Compound, Constant
-from ppl_rdf.runs.branching import find_exit, leave
-from ppl_rdf.runs.frames import BlockedError, Frame
-from ppl_rdf.runs.solving import without
-from ppl_rdf.runs.state import Run
+from ppl_rdf.runs.engine.branching import find_exit, leave
+from ppl_rdf.runs.engine.frames import BlockedError, Frame
+from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.engine.working import await_turn, begin_task
+from ppl_rdf.runs.logic.solving import without
 from ppl_rdf.runs.trace import Binding, Loop, Need, Round, Status, Test
-from ppl_rdf.runs.working import await_turn, begin_task
 
 _TESTED = (Repetition.WHILE, Repetition.DO_WHILE)
 

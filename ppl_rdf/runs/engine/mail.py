@@ -7,9 +7,9 @@ from ppl_rdf.behaviour.triggers import listens, thrown
 from ppl_rdf.model.handling import catchers
 from ppl_rdf.model.sources import Endpoint, MessageFlow
 from ppl_rdf.model.steps import ProcedureRef, Step, TriggerKind, Wait
-from ppl_rdf.runs.frames import Frame
+from ppl_rdf.runs.engine.frames import Frame
+from ppl_rdf.runs.engine.state import Run
 from ppl_rdf.runs.outside import event_names, key
-from ppl_rdf.runs.state import Run
 from ppl_rdf.runs.trace import Message
 
 

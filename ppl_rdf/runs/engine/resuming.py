@@ -1,9 +1,9 @@
 """Going on with a run from where its trace ends."""
 
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.runs.frames import Frame
+from ppl_rdf.runs.engine.frames import Frame
+from ppl_rdf.runs.engine.state import Run
 from ppl_rdf.runs.locating import changed, locate
-from ppl_rdf.runs.state import Run
 from ppl_rdf.runs.trace import Activation, Trace
 
 

@@ -11,12 +11,12 @@ from ppl_rdf.model.handling import catchers
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, Handler, ProcedureRef, Start, Step, Task, TriggerKind
 from ppl_rdf.model.terms import Term
-from ppl_rdf.runs.frames import Frame, Program
+from ppl_rdf.runs.engine.frames import Frame, Program
+from ppl_rdf.runs.logic.solving import Values, without
+from ppl_rdf.runs.logic.values import UndecidedError
+from ppl_rdf.runs.logic.world import World
 from ppl_rdf.runs.outside import Action, step_names
-from ppl_rdf.runs.solving import Values, without
 from ppl_rdf.runs.trace import Binding, Instruction, Message, Occurrence, Status, Work
-from ppl_rdf.runs.values import UndecidedError
-from ppl_rdf.runs.world import World
 
 _T = TypeVar("_T")
 

@@ -4,9 +4,9 @@ from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.terms import Compound, Symbol, Term
-from ppl_rdf.runs.solving import Solver
-from ppl_rdf.runs.values import UndecidedError
-from ppl_rdf.runs.world import World
+from ppl_rdf.runs.logic.solving import Solver
+from ppl_rdf.runs.logic.values import UndecidedError
+from ppl_rdf.runs.logic.world import World
 
 
 def read_atom(world: World, given: Atom | str) -> Atom:

@@ -19,16 +19,16 @@ from ppl_rdf.model.terms import (
     term_text,
     term_variables,
 )
-from ppl_rdf.runs import mail
-from ppl_rdf.runs.effects import Change, changes
-from ppl_rdf.runs.facts import read_fact
-from ppl_rdf.runs.frames import BlockedError, Frame
-from ppl_rdf.runs.intending import Actual, Candidate, adopt, believe, consider, packed
+from ppl_rdf.runs.engine import mail
+from ppl_rdf.runs.engine.frames import BlockedError, Frame
+from ppl_rdf.runs.engine.intending import Actual, Candidate, adopt, believe, consider, packed
+from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.logic.effects import Change, changes
+from ppl_rdf.runs.logic.facts import read_fact
+from ppl_rdf.runs.logic.solving import Solver, Values, is_ground, without
+from ppl_rdf.runs.logic.values import UndecidedError, from_python, to_python
 from ppl_rdf.runs.outside import Call, Result, key
-from ppl_rdf.runs.solving import Solver, Values, is_ground, without
-from ppl_rdf.runs.state import Run
 from ppl_rdf.runs.trace import Binding, Need, PassedOver, Status, Test
-from ppl_rdf.runs.values import UndecidedError, from_python, to_python
 
 
 def arguments_of(run: Run, frame: Frame, step: Step) -> tuple[Argument, ...]:

@@ -12,10 +12,10 @@ from ppl_rdf.model.conditions import Answer, Condition, condition_text
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import Mode, Step
 from ppl_rdf.model.terms import Constant
-from ppl_rdf.runs.frames import BlockedError, Frame
+from ppl_rdf.runs.engine.frames import BlockedError, Frame
+from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.logic.solving import Values
 from ppl_rdf.runs.outside import key
-from ppl_rdf.runs.solving import Values
-from ppl_rdf.runs.state import Run
 from ppl_rdf.runs.trace import Need, Status, Test
 
 TOGETHER = " + "

@@ -30,9 +30,9 @@ from ppl_rdf.model.terms import (
     term_text,
     term_variables,
 )
-from ppl_rdf.runs.builtins import FUNCTIONS, GENERATORS, TESTS, UNSUITED
-from ppl_rdf.runs.values import UndecidedError, bounded, from_python, same, to_python
-from ppl_rdf.runs.world import World
+from ppl_rdf.runs.logic.builtins import FUNCTIONS, GENERATORS, TESTS, UNSUITED
+from ppl_rdf.runs.logic.values import UndecidedError, bounded, from_python, same, to_python
+from ppl_rdf.runs.logic.world import World
 
 Values = Mapping[str, Term]
 

@@ -10,10 +10,10 @@ from ppl_rdf.behaviour.moves import Move, Phase, Setting
 from ppl_rdf.model.conditions import Condition, condition_text, condition_variables
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, Step, Task, Update
-from ppl_rdf.runs.solving import Solver, Values, without
+from ppl_rdf.runs.logic.solving import Solver, Values, without
+from ppl_rdf.runs.logic.values import UndecidedError
+from ppl_rdf.runs.logic.world import World
 from ppl_rdf.runs.trace import Activation, Binding, Loop, Need, Test, Token, Waiting, Work
-from ppl_rdf.runs.values import UndecidedError
-from ppl_rdf.runs.world import World
 
 _ALL_OPEN = Setting(decide=lambda _: None)
 

@@ -8,12 +8,12 @@ from ppl_rdf.model.conditions import TRUE, Atom, condition_text
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind
 from ppl_rdf.model.terms import LIST, Compound, Direction, Term, term_text, term_variables
-from ppl_rdf.runs.effects import Change
-from ppl_rdf.runs.frames import Frame
-from ppl_rdf.runs.solving import Values, is_ground, without
-from ppl_rdf.runs.state import Run
+from ppl_rdf.runs.engine.frames import Frame
+from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.logic.effects import Change
+from ppl_rdf.runs.logic.solving import Values, is_ground, without
+from ppl_rdf.runs.logic.values import UndecidedError
 from ppl_rdf.runs.trace import Binding, Occurrence, PassedOver, Test
-from ppl_rdf.runs.values import UndecidedError
 
 
 class Actual(NamedTuple):

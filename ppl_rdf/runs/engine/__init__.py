@@ -1,0 +1,13 @@
+"""The inside of the executor. Each instance of a procedure plays the token game.
+
+| Module | For |
+|---|---|
+| `state` | Everything that changes in a run; failing and cancelling |
+| `programs`, `frames`, `agenda` | A procedure's game; one instance of it; whose turn it is there |
+| `stepping` | What each kind of step does with its turn. It hands on to the rest |
+| `branching`, `repeating` | The way out of a step; the rounds of a loop |
+| `tasks`, `calling`, `performing` | Any task; one with procedures; a primitive one |
+| `intending` | Choosing and beginning procedures |
+| `mail` | Messages, signals and escalations |
+| `resuming` | The state that a saved trace ends in |
+"""
