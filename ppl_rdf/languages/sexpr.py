@@ -1,10 +1,19 @@
 """One reader of bracketed forms, with positions, for all the Lisp-like languages."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ppl_rdf.model.diagnostics import InputError, Position
 from ppl_rdf.model.exchange import MAX_NESTING
+
+CLOSING = {"(": ")", "[": "]", "{": "}"}
+
+_SHOWN_CHARACTERS = 40
+
+# The position of an offset. Few forms are ever asked for theirs, so none is worked out before.
+_Locate = Callable[[int], Position]
 
 
 class Token(NamedTuple):
@@ -12,78 +21,114 @@ class Token(NamedTuple):
 
     kind: str
     text: str
-    position: Position
     start: int
-    end: int
+    locate: _Locate
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def position(self) -> Position:
+        return self.locate(self.start)
 
 
 class Group(NamedTuple):
-    """Forms in brackets. `start` and `end` are offsets into the text, the brackets included."""
+    """Forms in brackets, or one form with a prefix operator as its `bracket`.
+
+    `start` and `end` are offsets into the text, the brackets included.
+    """
 
     bracket: str
     items: list["Form"]
-    position: Position
     start: int
     end: int
+    locate: _Locate
+
+    @property
+    def position(self) -> Position:
+        return self.locate(self.start)
 
 
 Form = Token | Group
-
-_Opening = tuple[str, list[Form], Position, int]  # a bracket, what is around it, and where
-_CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
 def read_forms(text: str, tokens: re.Pattern[str]) -> list[Form]:
     """The forms of a text, split by a pattern that has a named group for each kind of token.
 
-    The groups `open`, `close` and `skip` are brackets, and white space or comments. Text that
-    no group matches is an error.
+    The groups `open`, `close`, `prefix` and `skip` are brackets, operators that take the next
+    form, and white space or comments. Text that no group matches is an error. A pattern that
+    also takes the white space after its group needs half as many matches.
     """
+    locate = _locator(text)
     items: list[Form] = []
-    unclosed: list[_Opening] = []
-    line, line_start, offset = 1, -1, 0
-    # `make` is a NamedTuple's constructor without its argument handling, a third of all the time.
-    make, line_end = tuple.__new__, _line_end(text, 0)
+    bracket, opened, prefixed, offset = "", 0, False, 0
+    around: list[tuple[str, list[Form], int, bool]] = []
+    make = tuple.__new__  # a NamedTuple's constructor without its slow handling of arguments
     for match in iter(tokens.scanner(text).match, None):  # type: ignore[attr-defined]
         kind, start, offset = match.lastgroup, offset, match.end()
-        if kind == "skip":
+        if kind == "open" or kind == "prefix":
+            if len(around) == MAX_NESTING:
+                raise InputError.at(f"brackets nest more than {MAX_NESTING} deep", locate(start))
+            around.append((bracket, items, opened, prefixed))
+            bracket, items, opened, prefixed = match[kind], [], start, kind == "prefix"
             continue
-        while line_end < start:
-            line, line_start, line_end = line + 1, line_end, _line_end(text, line_end + 1)
         if kind == "close":
-            if not unclosed or match[0] != _CLOSING[unclosed[-1][0]]:
-                raise _mismatch(match[0], Position(line, start - line_start), unclosed)
-            bracket, outer, opened, opened_at = unclosed.pop()
-            outer.append(make(Group, (bracket, items, opened, opened_at, offset)))
-            items = outer
+            if match[kind] != CLOSING.get(bracket):
+                raise _unmatched(bracket, locate(opened), match[kind], locate(start))
+            form: Form = make(Group, (bracket, items, opened, start + 1, locate))
+            bracket, items, opened, prefixed = around.pop()
+        elif kind == "skip":
             continue
-        position = make(Position, (line, start - line_start))
-        if kind != "open":
-            items.append(make(Token, (kind, match[0], position, start, offset)))
-        elif len(unclosed) < MAX_NESTING:
-            unclosed.append((match[0], items, position, start))
-            items = []
         else:
-            raise InputError.at(f"brackets nest more than {MAX_NESTING} deep", position)
+            form = make(Token, (kind, match[kind], start, locate))
+        while prefixed:
+            form = Group(bracket, [form], opened, form.end, locate)
+            bracket, items, opened, prefixed = around.pop()
+        items.append(form)
     if offset < len(text):
-        position = Position(text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
         rest = text[offset : offset + 20].partition("\n")[0]
         message = "this string is never closed" if rest[:1] == '"' else f"cannot read {rest!r}"
-        raise InputError.at(message, position)
-    if unclosed:
-        bracket, _, opened, _ = unclosed[-1]
-        raise InputError.at(f"this '{bracket}' is never closed", opened)
+        raise InputError.at(message, locate(offset))
+    if around:
+        raise _unmatched(bracket, locate(opened), "", locate(offset))
     return items
 
 
-def _line_end(text: str, start: int) -> int:
-    end = text.find("\n", start)
-    return len(text) if end < 0 else end
+def _locator(text: str) -> _Locate:
+    """Gives the line and column of each offset into a text."""
+    line_ends: list[int] = []
+
+    def locate(offset: int) -> Position:
+        if not line_ends:
+            line_ends.extend([-1, *(match.start() for match in re.finditer("\n", text))])
+        line = bisect_left(line_ends, offset)
+        return Position(line, offset - line_ends[line - 1])
+
+    return locate
 
 
-def _mismatch(closing: str, position: Position, unclosed: list[_Opening]) -> InputError:
-    if not unclosed:
-        return InputError.at(f"this '{closing}' closes nothing", position)
-    bracket, _, opened, _ = unclosed[-1]
+def _unmatched(bracket: str, opened: Position, closing: str, closed: Position) -> InputError:
+    if not bracket:
+        return InputError.at(f"this '{closing}' closes nothing", closed)
+    if bracket not in CLOSING:
+        return InputError.at(f"'{bracket}' needs a term after it", opened)
+    if not closing:
+        return InputError.at(f"this '{bracket}' is never closed", opened)
     message = f"this '{closing}' does not match the '{bracket}' on line {opened.line}"
-    return InputError.at(message, position)
+    return InputError.at(message, closed)
+
+
+def written(form: Form) -> str:
+    """A form as its author spelled it, without comments and with one space between its parts."""
+    if isinstance(form, Token):
+        return form.text
+    parts = [item.text if isinstance(item, Token) else written(item) for item in form.items]
+    return f"{form.bracket}{' '.join(parts)}{CLOSING.get(form.bracket, '')}"
+
+
+def expected(what: str, form: Form) -> InputError:
+    """The error for a form that stands where something else must."""
+    found = written(form)
+    shown = found[:_SHOWN_CHARACTERS].partition("\n")[0]
+    return InputError.at(f"expected {what}, found {shown}{'...' * (shown != found)}", form.position)

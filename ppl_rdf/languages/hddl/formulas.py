@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ppl_rdf.languages.hddl.syntax import expected, head, items, typed_list, word, written
-from ppl_rdf.languages.sexpr import Form, Group, Token
+from ppl_rdf.languages.hddl.syntax import head, items, typed_list, word
+from ppl_rdf.languages.sexpr import Form, Group, Token, expected, written
 from ppl_rdf.model.conditions import (
     And,
     Atom,
@@ -39,6 +39,10 @@ class Vocabulary:
         self.supertypes: dict[Name, dict[Name, None]] = {}
         self.type_positions: dict[Name, Position] = {}
         self._names: dict[tuple[str, str], Name] = {}
+        # A domain says the same things again and again, so each text is read only once.
+        self._types: dict[str, Name | None] = {}
+        self._parameters: dict[tuple[str, str, Direction | None], Parameter] = {}
+        self._atoms: dict[str, Atom] = {}
 
     def name(self, category: str, spelling: str) -> Name:
         """A name with the first spelling met in its category: a type may also be a predicate."""
@@ -54,6 +58,11 @@ class Vocabulary:
         """
         if form is None:
             return None
+        if (text := written(form)) not in self._types:
+            self._types[text] = self._read_type(form)
+        return self._types[text]
+
+    def _read_type(self, form: Form) -> Name | None:
         if isinstance(form, Group) and head(form) == "either" and form.items[1:]:
             members = [self.object_type(member) for member in form.items[1:]]
             if None in members:
@@ -74,17 +83,23 @@ class Vocabulary:
         self, forms: Sequence[Form], direction: Direction | None = None
     ) -> tuple[Parameter, ...]:
         found = []
-        for variable, declared in typed_list(forms):
-            if not isinstance(variable, Token) or variable.kind != "variable":
-                raise expected("a variable such as ?x", variable)
-            name = variable.text[1:].lower()
-            found.append(Parameter(name, self.object_type(declared), direction))
+        for variables, declared in typed_list(forms):
+            object_type = self.object_type(declared)
+            for variable in variables:
+                if not isinstance(variable, Token) or variable.kind != "variable":
+                    raise expected("a variable such as ?x", variable)
+                key = (variable.text, object_type.key if object_type else "", direction)
+                if key not in self._parameters:
+                    self._parameters[key] = Parameter(key[0][1:].lower(), object_type, direction)
+                found.append(self._parameters[key])
         return tuple(found)
 
     def condition(self, form: Form) -> Condition:
         """A condition or an effect. One that is neither PDDL 2.1 nor HDDL is kept as text."""
+        if (text := written(form)) in self._atoms:
+            return self._atoms[text]
         inside = items(form, "a condition or effect in brackets")
-        text, operator, rest = written(form), head(form), inside[1:]
+        operator, rest = head(form), inside[1:]
         count = _OPERAND_COUNTS.get(operator, len(rest))
         if len(rest) != count:
             message = f"{operator} takes {count} operand{'s' * (count > 1)}, not {len(rest)}"
@@ -111,7 +126,8 @@ class Vocabulary:
         if operator not in _OPERAND_COUNTS and any(isinstance(item, Group) for item in rest):
             self.keep_as_text(f"({operator} ...) around a formula", form)
             return OpaqueCondition(text)
-        return Atom(operator, tuple(map(term, rest)), text=text)
+        atom = self._atoms[text] = Atom(operator, tuple(map(term, rest)), text=text)
+        return atom
 
     def keep_as_text(self, what: str, form: Form) -> None:
         message = f"{what} is not understood, and is kept only as text"

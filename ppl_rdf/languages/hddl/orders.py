@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.blocks import Block, Parallel, Series
@@ -18,13 +19,15 @@ _MAX_BLOCK_DEPTH = 30
 
 
 def order_chart(
-    tasks: Sequence[Task], pairs: Iterable[tuple[int, int]], position: Position = NOWHERE
+    tasks: Sequence[Task], pairs: Sequence[tuple[int, int]], position: Position = NOWHERE
 ) -> Chart:
     """The chart of tasks of which each pair of indices puts the first before the second.
 
     Its arcs are the order's transitive reduction. A series-parallel order gets gateways that
     nest as blocks do, and any other a parallel gateway wherever arcs fork or join.
     """
+    if pairs == list(pairwise(range(len(tasks)))):  # as nearly all are
+        return build_chart(Series(tuple(tasks)), position)
     tasks, later = _closure(tasks, pairs, position)
     block = _blocks(tasks, later, range(len(tasks)), position, _MAX_BLOCK_DEPTH)
     return _graph(tasks, later, position) if block is None else build_chart(block, position)
@@ -130,7 +133,7 @@ def _graph(tasks: Sequence[Task], later: Sequence[int], position: Position) -> C
     arcs = []
     for index, step in enumerate(steps):
         chain = [part for part in (joins.get(index), step, forks.get(index)) if part]
-        arcs += [Arc(chain[n].id, chain[n + 1].id) for n in range(len(chain) - 1)]
+        arcs += [Arc(first.id, second.id) for first, second in pairwise(chain)]
         placed += chain
     arcs += [Arc(forks.get(a, steps[a]).id, joins.get(b, steps[b]).id) for a, b in pairs]
     return Chart(tuple(placed), tuple(arcs))

@@ -6,16 +6,14 @@ from dataclasses import replace
 from ppl_rdf.languages.hddl.formulas import Vocabulary, term
 from ppl_rdf.languages.hddl.syntax import (
     conjuncts,
-    expected,
     head,
     items,
     keyword_pairs,
     parse,
     typed_list,
     word,
-    written,
 )
-from ppl_rdf.languages.sexpr import Form, Group, Token
+from ppl_rdf.languages.sexpr import Form, Group, Token, expected, written
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Not
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, Severity, warning
 from ppl_rdf.model.exchange import Input
@@ -50,6 +48,15 @@ def other_domain(source: Source, domain: Source) -> list[Diagnostic]:
         return []
     message = f"this problem is for {source.problem.domain}, but is taken with {domain.path}"
     return [warning(f"{message}, which defines {domain_name(domain)}")]
+
+
+def _definition(form: Form) -> tuple[str, str, list[Form]]:
+    """Whether this defines a "domain" or a "problem", its name, and its sections."""
+    match head(form), form:
+        case "define", Group(items=[_, Group(items=[_, name]) as title, *sections]):
+            if head(title) in ("domain", "problem"):
+                return head(title), word(name).text, sections
+    raise expected(_DEFINITION, form)
 
 
 class _Reader:
@@ -95,20 +102,14 @@ class _Reader:
         )
 
     def definition(self, form: Form) -> None:
-        match form:
-            case Group(items=[_, Group(items=[_, name]) as title, *sections]) if head(
-                form
-            ) == "define" and (kind := head(title)) in ("domain", "problem"):
-                pass
-            case _:
-                raise expected(_DEFINITION, form)
+        kind, name, sections = _definition(form)
         if kind in self.defined:
             raise InputError.at(f"a second {kind} needs a file of its own", form.position)
         self.defined.add(kind)
         if kind == "domain":
-            self.annotations.append(Annotation("domain", word(name).text))
+            self.annotations.append(Annotation("domain", name))
         else:
-            self.problem = Problem(name=word(name).text, domain="")
+            self.problem = Problem(name=name, domain="")
         # Methods come last, so that a task is spelled as where it is declared.
         for section in sorted(sections, key=lambda section: head(section) == ":method"):
             if not head(section).startswith(":"):
@@ -140,7 +141,8 @@ class _Reader:
                 self.procedure("method", word(body[0]).text, body[1:], section.position)
             case keyword:
                 name = written(body[0]) if keyword in _NAMED_SECTIONS and body else keyword
-                self.other(keyword[1:], name, section)
+                self.vocabulary.keep_as_text(keyword, section)
+                self.declare_text(keyword[1:], name, section)
 
     def problem_section(self, section: Form, problem: Problem) -> Problem:
         match head(section), items(section, "a section")[1:]:
@@ -170,27 +172,28 @@ class _Reader:
 
     def types(self, body: Sequence[Form]) -> None:
         supertypes = self.vocabulary.supertypes
-        for member, declared in typed_list(body):
-            name = self.vocabulary.object_type(word(member, "a type"))
-            parent = self.vocabulary.object_type(declared)
-            if name:
-                supertypes.setdefault(name, {})
-            if parent:
-                supertypes.setdefault(parent, {})
-            if name and parent and name != parent:
-                supertypes[name][parent] = None
+        for members, declared in typed_list(body):
+            for member in members:
+                name = self.vocabulary.object_type(word(member, "a type"))
+                parent = self.vocabulary.object_type(declared)
+                for each in filter(None, (name, parent)):
+                    supertypes.setdefault(each, {})
+                if name and parent and name != parent:
+                    supertypes[name][parent] = None
 
     def objects(self, kind: str, body: Sequence[Form]) -> None:
-        for member, declared in typed_list(body):
+        for members, declared in typed_list(body):
             object_type = self.vocabulary.object_type(declared)
-            declaration = Declaration(
-                declares=Declares.CONSTANT,
-                name=self.vocabulary.name("object", word(member, "an object").text),
-                kind=kind,
-                parents=(object_type,) if object_type else (),
-                position=member.position,
-            )
-            self.declarations.append(declaration)
+            self.declarations += [
+                Declaration(
+                    declares=Declares.CONSTANT,
+                    name=self.vocabulary.name("object", word(member, "an object").text),
+                    kind=kind,
+                    parents=(object_type,) if object_type else (),
+                    position=member.position,
+                )
+                for member in members
+            ]
 
     def signature(self, declares: Declares, form: Form) -> Declaration:
         if not isinstance(form, Group) or not form.items:
@@ -205,11 +208,11 @@ class _Reader:
 
     def functions(self, body: Sequence[Form]) -> None:
         """A function whose value is an object, and not a number, says so in an annotation."""
-        for form, declared in typed_list(body):
-            function = self.signature(Declares.FUNCTION, form)
-            if declared is not None and written(declared).lower() != "number":
-                function = replace(function, annotations=(Annotation("value", written(declared)),))
-            self.declarations.append(function)
+        for forms, declared in typed_list(body):
+            value = written(declared) if declared else "number"
+            notes = () if value.lower() == "number" else (Annotation("value", value),)
+            functions = (self.signature(Declares.FUNCTION, form) for form in forms)
+            self.declarations += [replace(each, annotations=notes) for each in functions]
 
     def action(self, kind: str, body: Sequence[Form], position: Position) -> None:
         fields = keyword_pairs(body[1:])
@@ -226,14 +229,15 @@ class _Reader:
         self.declarations.append(declaration)
 
     def procedure(self, kind: str, name: str, body: Sequence[Form], position: Position) -> None:
-        from ppl_rdf.languages.hddl.networks import call, take_network  # plain PDDL needs none
+        from ppl_rdf.languages.hddl import networks  # plain PDDL starts faster without
 
         fields = keyword_pairs(body)
         cue = None
         if kind == "method":
             if ":task" not in fields:
                 raise InputError.at(f"the method {name} has no :task", position)
-            cue = Cue(CueKind.DO, *call(fields.pop(":task"), self.vocabulary))
+            task, arguments = networks.call(fields.pop(":task"))
+            cue = Cue(CueKind.DO, self.vocabulary.name("task", task), arguments)
         # A planner binds them all before any subtask starts.
         parameters = self.take_parameters(fields, Direction.IN)
         precondition = self.take_condition(fields, ":precondition")
@@ -247,7 +251,7 @@ class _Reader:
             cue=cue,
             parameters=parameters,
             precondition=precondition,
-            chart=take_network(fields, self.vocabulary, position),
+            chart=networks.take_network(fields, self.vocabulary, position),
             annotations=self.leftovers(fields),
             position=position,
         )
@@ -266,10 +270,6 @@ class _Reader:
                 timed = head(form) == "at"
                 kind = "timed-initial-literal" if timed else "initial-formula"
                 self.declare_text(kind, head(form), form)
-
-    def other(self, kind: str, name: str, form: Form) -> None:
-        self.vocabulary.keep_as_text(f":{kind}", form)
-        self.declare_text(kind, name, form)
 
     def declare_text(self, kind: str, name: str, form: Form) -> None:
         declaration = Declaration(

@@ -3,36 +3,24 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ppl_rdf.languages.sexpr import Form, Group, Token, read_forms
+from ppl_rdf.languages.sexpr import Form, Group, Token, expected, read_forms
 from ppl_rdf.model.diagnostics import InputError
 
 _TOKENS = re.compile(
-    r"""(?P<skip>(?:\s+|;[^\n]*)+)
-      | (?P<open>\() | (?P<close>\))
+    r"""(?: (?P<open>\() | (?P<close>\))
       | (?P<variable>\?[^\s();?]+)
       | (?P<keyword>:[^\s();]+)
       | (?P<number>[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![^\s();]))
       | (?P<dash>-)
-      | (?P<name>[^\s();?\0]+)""",
+      | (?P<name>[^\s();?\0]+)
+      | (?P<skip>\s|;.*)
+    )\s*""",
     re.VERBOSE,
 )
-_SHOWN_CHARACTERS = 40
 
 
 def parse(text: str) -> list[Form]:
     return read_forms(text, _TOKENS)
-
-
-def written(form: Form) -> str:
-    """A form as its author spelled it, on one line and without comments."""
-    return form.text if isinstance(form, Token) else f"({' '.join(map(written, form.items))})"
-
-
-def expected(what: str, form: Form) -> InputError:
-    found = written(form)
-    if len(found) > _SHOWN_CHARACTERS:
-        found = f"{found[:_SHOWN_CHARACTERS]}..."
-    return InputError.at(f"expected {what}, found {found}", form.position)
 
 
 def word(form: Form, what: str = "a name") -> Token:
@@ -71,25 +59,25 @@ def keyword_pairs(forms: Sequence[Form]) -> dict[str, Form]:
         key = forms[index]
         if not isinstance(key, Token) or key.kind != "keyword":
             raise expected("a keyword such as :parameters", key)
-        if key.text.lower() in pairs:
+        if (keyword := key.text.lower()) in pairs:
             raise InputError.at(f"{key.text} is given twice", key.position)
         if index + 1 == len(forms):
             raise InputError.at(f"{key.text} has no value", key.position)
-        pairs[key.text.lower()] = forms[index + 1]
+        pairs[keyword] = forms[index + 1]
     return pairs
 
 
-def typed_list(forms: Sequence[Form]) -> Iterator[tuple[Form, Form | None]]:
-    """Each member of `a b - t c`, with its type if it has one."""
-    waiting: list[Form] = []
+def typed_list(forms: Sequence[Form]) -> Iterator[tuple[list[Form], Form | None]]:
+    """Each run of members in `a b - t c`, with its type if it has one."""
+    members: list[Form] = []
     rest = iter(forms)
     for form in rest:
-        if isinstance(form, Token) and form.kind == "dash":
-            declared = next(rest, None)
-            if declared is None:
-                raise InputError.at("a type must follow this '-'", form.position)
-            yield from ((member, declared) for member in waiting)
-            waiting = []
-        else:
-            waiting.append(form)
-    yield from ((member, None) for member in waiting)
+        if not isinstance(form, Token) or form.kind != "dash":
+            members.append(form)
+        elif (declared := next(rest, None)) is None:
+            raise InputError.at("a type must follow this '-'", form.position)
+        elif members:
+            yield members, declared
+            members = []
+    if members:
+        yield members, None

@@ -4,15 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ppl_rdf.languages.sexpr import Form, Group, Token
+from ppl_rdf.languages.sexpr import Form, Token, expected, written
 from ppl_rdf.languages.spark.syntax import (
-    expected,
     is_group,
     is_token,
     name_of,
     parse_one,
     split_clauses,
-    text_of,
     unquote,
 )
 from ppl_rdf.model.conditions import And, Atom, Condition, Exists, Not, OpaqueCondition, Or
@@ -48,8 +46,8 @@ def read_term(form: Form) -> Term:
     """Closures, quoted terms and terms with tags are kept as text."""
     if isinstance(form, Token):
         return _read_token(form)
-    if form.bracket not in "([" or _has_tags(form):
-        return Verbatim(text_of(form))
+    if form.bracket not in "([" or _has_tags(form.items):
+        return Verbatim(written(form))
     if form.bracket == "[":
         return Compound(LIST, tuple(map(read_term, form.items)))
     functor, terms = read_call(form, "a term such as (+ $x 1)")
@@ -73,8 +71,8 @@ def _read_token(token: Token) -> Term:
             return Symbol(name_of(token, "a term"))
 
 
-def _has_tags(group: Group) -> bool:
-    return any(is_token(item, "tag") for item in group.items)
+def _has_tags(forms: Sequence[Form]) -> bool:
+    return any(isinstance(form, Token) and form.kind == "tag" for form in forms)
 
 
 def _variable_name(form: Form) -> str:
@@ -93,8 +91,8 @@ def read_call(form: Form, what: str) -> tuple[str, list[Form]]:
 def read_condition(form: Form) -> Condition:
     """`(once P)` holds when P does, so it is a conjunction of P alone; its text tells the rest."""
     name, terms = read_call(form, "a condition such as (Ready $x)")
-    text = text_of(form)
-    if any(is_token(term, "tag") for term in terms):
+    text = written(form)
+    if _has_tags(terms):
         return OpaqueCondition(text, text=text)
     match name, terms:
         case ("True", []) | ("and", _) | ("once", [_]):

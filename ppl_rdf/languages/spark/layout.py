@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from textwrap import wrap
 from typing import NamedTuple
 
-from ppl_rdf.languages.sexpr import Form, Token
-from ppl_rdf.languages.spark.syntax import CLOSING, parse, split_clauses
+from ppl_rdf.languages.sexpr import CLOSING, Form, Token
+from ppl_rdf.languages.spark.syntax import parse, split_clauses
 
 WIDTH = 100
 _DEEPEST_ALIGNMENT = 44  # past this column, parts start on a new line, indented by two
@@ -82,7 +82,8 @@ def _width(layout: Layout) -> int:
 
 
 def _lead(layout: Box) -> str:
-    return layout.opening if layout.opening in "([{`,+-" else f"{layout.opening} "
+    """A bracket or a prefix operator touches what follows it, and a word or a tag does not."""
+    return f"{layout.opening} " if layout.opening[1:] else layout.opening
 
 
 def one_line(layout: Layout) -> str:

@@ -1,9 +1,8 @@
 """Reading one SPARK-L file: its imports, declarations, facts and procedures."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
-from ppl_rdf.languages.sexpr import Form, Group
+from ppl_rdf.languages.sexpr import Form, Group, expected, written
 from ppl_rdf.languages.spark.expressions import (
     read_argument,
     read_call,
@@ -15,7 +14,6 @@ from ppl_rdf.languages.spark.expressions import (
 from ppl_rdf.languages.spark.packages import FILE_TAGS, LANGUAGE, PACKAGE_TAGS, default_package
 from ppl_rdf.languages.spark.syntax import (
     Clause,
-    expected,
     is_group,
     is_token,
     name_of,
@@ -33,6 +31,7 @@ from ppl_rdf.model.names import Name, unused
 from ppl_rdf.model.sources import Cue, Declaration, Declares, Procedure, Source
 from ppl_rdf.model.steps import Annotation, CueKind
 from ppl_rdf.model.terms import Compound, Parameter, Variable, term_variables
+from ppl_rdf.model.values import changed
 
 DECLARES = {
     "defaction": Declares.ACTION,
@@ -105,7 +104,7 @@ class _Reader:
             if key != procedure.name and procedure.kind != IMPLEMENTATION:
                 message = f"another procedure is named {procedure.name}; this one's id is {key}"
                 self.warn(message, procedure.position)
-            procedures[key] = replace(procedure, id=key)
+            procedures[key] = changed(procedure, id=key)
         return Source(
             path=self.path,
             language=LANGUAGE,
@@ -128,14 +127,14 @@ class _Reader:
                     name_of(term, f"names after '{tag}:'")
             else:
                 self.warn(f"'{tag}:' is not a statement of SPARK-L; it is kept as text", position)
-            self.annotations.append(Annotation(tag, text_of(*terms)))
+            self.annotations.append(Annotation(tag, text_of(terms)))
         elif is_group(statement, "{"):
             self.definition(statement)
         else:
             what = "a fact, a definition such as {defprocedure ...}, or a tag such as importall:"
             predicate, terms = read_call(statement, what)
             self.facts.append(
-                Atom(predicate, tuple(map(read_term, terms)), text=text_of(statement))
+                Atom(predicate, tuple(map(read_term, terms)), text=written(statement))
             )
 
     def definition(self, group: Group) -> None:
@@ -165,7 +164,7 @@ class _Reader:
             declares=Declares.OTHER,
             name=self.name(name_of(forms[0]) if named else kind),
             kind=kind,
-            annotations=(Annotation(DEFINITION, text_of(*forms)),),
+            annotations=(Annotation(DEFINITION, text_of(forms)),),
             position=group.position,
         )
 
@@ -182,7 +181,7 @@ class _Reader:
                 raise InputError.at(f"procedure {name} has no '{key}:'", position)
         procedure = self.respond(*_cue(keys.pop("cue")), keys.pop("body"), position)
         precondition = keys.pop("precondition", None)
-        return replace(
+        return changed(
             procedure,
             name=name,
             kind="defprocedure",
@@ -222,11 +221,11 @@ class _Reader:
             name, formals = read_call(head, f"(name $parameter ...) after {kind}")
             parameters = self.with_roles(self.with_types(read_parameters(formals), keys), keys)
         match keys.get("imp"):
-            case Group("{", [word, Group("[", formals), body], start) if (
-                kind == "defaction" and text_of(word) == "task"
+            case Group("{", [word, Group("[", formals), body]) as closure if (
+                kind == "defaction" and written(word) == "task"
             ):
-                procedure = self.respond(CueKind.DO, name, formals, body, start)
-                self.implementations.append(replace(procedure, kind=IMPLEMENTATION))
+                procedure = self.respond(CueKind.DO, name, formals, body, closure.position)
+                self.implementations.append(changed(procedure, kind=IMPLEMENTATION))
                 del keys["imp"]
         return Declaration(
             declares=DECLARES[kind],
@@ -251,7 +250,7 @@ class _Reader:
             return parameters
         del keys["argtypes"]
         return [
-            replace(parameter, object_type=None if name == UNTYPED else Name(name, label=name))
+            changed(parameter, object_type=None if name == UNTYPED else Name(name, label=name))
             for parameter, name in zip(parameters, types, strict=True)
         ]
 
@@ -269,17 +268,17 @@ class _Reader:
                 ):
                     roles[name] = role
                 case _:
-                    message = f"{text_of(entry)} does not give a parameter its one role"
+                    message = f"{written(entry)} does not give a parameter its one role"
                     self.warn(f"{message}; it is not used", entry.position)
         if len(roles) == len(entries):
             del keys["roles"]
-        return [replace(parameter, role=roles.get(parameter.name, "")) for parameter in parameters]
+        return [changed(parameter, role=roles.get(parameter.name, "")) for parameter in parameters]
 
     def keep(self, keys: Mapping[str, Form]) -> tuple[Annotation, ...]:
         for key, value in keys.items():
             if key not in _KEYS:
                 self.warn(f"'{key}:' is not a key here; it is kept as text", value.position)
-        return tuple(Annotation(key, text_of(value)) for key, value in keys.items())
+        return tuple(Annotation(key, written(value)) for key, value in keys.items())
 
 
 def _only_term(clause: Clause) -> Form:

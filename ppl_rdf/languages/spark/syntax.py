@@ -4,32 +4,29 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeGuard
 
-from ppl_rdf.languages.sexpr import Form, Group, Token, read_forms
+from ppl_rdf.languages.sexpr import Form, Group, Token, expected, read_forms, written
 from ppl_rdf.model.diagnostics import InputError, Position
-from ppl_rdf.model.exchange import MAX_NESTING
 
 # SPARK itself takes ASCII letters only. We read any, and write the others between bars.
 SYMBOL_CHARACTERS = r"\w*/%&@!?<>="
 _NAME = rf"(?!\d)[{SYMBOL_CHARACTERS}^.][{SYMBOL_CHARACTERS}.+-]*+"
 _TOKENS = re.compile(
-    rf"""(?P<skip>(?:\s+|\#.*)++)
-    |(?P<open>[(\[{{])
+    rf"""(?:(?P<open>[(\[{{])
     |(?P<close>[)\]}}])
     |(?P<variable>\$[{SYMBOL_CHARACTERS}$]*)
+    |(?P<name>{_NAME}(?!:)|[+-](?![^\s)\]}}\#]))
     |(?P<tag>{_NAME}:)
-    |(?P<name>{_NAME}|[+-](?![^\s)\]}}\#]))
     |(?P<string>"(?:[^"\\]++|\\(?s:.))*+")
     |(?P<barred>\|(?:[^|\\]++|\\(?s:.))*+\|)
     |(?P<number>[+-]?[0-9]++(?:\.[0-9]++)?+(?:[eE][+-]?[0-9]++)?+(?![{SYMBOL_CHARACTERS}.+-]))
-    |(?P<prefix>[`,]|[+-](?![0-9]))""",
+    |(?P<prefix>(?:[`,]|[+-](?![0-9]))(?!\s*+{_NAME}:))
+    |(?P<skip>\s|\#.*))\s*""",
     re.VERBOSE,
 )
 _PLAIN_NAME = re.compile(rf"{_NAME}|[+-]", re.ASCII)
 _ESCAPE = re.compile(r'\\([\\"|nrt\n])')
 _UNESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\n": ""}
 _BAR_ESCAPES = str.maketrans({"\\": "\\\\", "|": "\\|", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
-
-CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
 class Clause(NamedTuple):
@@ -41,10 +38,7 @@ class Clause(NamedTuple):
 
 
 def parse(text: str) -> list[Form]:
-    """The forms of a text. A prefix operator and its term are a group with it as the bracket."""
-    forms = read_forms(text, _TOKENS)
-    _attach_prefixes(forms, 0)
-    return forms
+    return read_forms(text, _TOKENS)
 
 
 def parse_one(text: str) -> Form:
@@ -52,29 +46,6 @@ def parse_one(text: str) -> Form:
     if len(forms) != 1:
         raise InputError.at(f"expected one expression, not {len(forms)}, in {text!r}")
     return forms[0]
-
-
-def _attach_prefixes(forms: list[Form], depth: int) -> None:
-    attached: list[Form] = []
-    prefixes: list[Token] = []
-    for form in forms:
-        if isinstance(form, Token) and form.kind == "prefix":
-            prefixes.append(form)
-            continue
-        if isinstance(form, Token) and form.kind == "tag" and prefixes:
-            break
-        inner = depth + len(prefixes)
-        if inner > MAX_NESTING:
-            raise InputError.at(f"terms nest more than {MAX_NESTING} deep", form.position)
-        if isinstance(form, Group):
-            _attach_prefixes(form.items, inner + 1)
-        while prefixes:
-            prefix = prefixes.pop()
-            form = Group(prefix.text, [form], prefix.position, prefix.start, form.end)
-        attached.append(form)
-    if prefixes:
-        raise InputError.at(f"'{prefixes[-1].text}' needs a term after it", prefixes[-1].position)
-    forms[:] = attached
 
 
 def is_token(form: Form, *kinds: str) -> TypeGuard[Token]:
@@ -91,7 +62,7 @@ def split_clauses(forms: Sequence[Form]) -> tuple[list[Form], list[Clause]]:
     clauses: list[Clause] = []
     terms = leading
     for form in forms:
-        if is_token(form, "tag"):
+        if isinstance(form, Token) and form.kind == "tag":
             terms = []
             clauses.append(Clause(form.text[:-1], terms, form.position))
         else:
@@ -99,19 +70,8 @@ def split_clauses(forms: Sequence[Form]) -> tuple[list[Form], list[Clause]]:
     return leading, clauses
 
 
-def expected(what: str, form: Form) -> InputError:
-    found = text_of(form).partition("\n")[0]
-    found = found if len(found) <= 40 else f"{found[:37]}..."
-    return InputError.at(f"expected {what}, not {found}", form.position)
-
-
-def text_of(*forms: Form) -> str:
-    """Forms as written, with no comments, and one space between terms."""
-    return " ".join([form.text if isinstance(form, Token) else _group_text(form) for form in forms])
-
-
-def _group_text(group: Group) -> str:
-    return f"{group.bracket}{text_of(*group.items)}{CLOSING.get(group.bracket, '')}"
+def text_of(forms: Sequence[Form]) -> str:
+    return " ".join(map(written, forms))
 
 
 def unquote(token: Token) -> str:

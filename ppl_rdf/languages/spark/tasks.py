@@ -1,9 +1,8 @@
 """Reading task expressions, such as `[seq: [do: (enter $car)] ...]`, into blocks."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
-from ppl_rdf.languages.sexpr import Form
+from ppl_rdf.languages.sexpr import Form, expected
 from ppl_rdf.languages.spark import constructs
 from ppl_rdf.languages.spark.expressions import (
     read_argument,
@@ -14,7 +13,6 @@ from ppl_rdf.languages.spark.expressions import (
 )
 from ppl_rdf.languages.spark.syntax import (
     Clause,
-    expected,
     is_group,
     is_token,
     split_clauses,
@@ -29,12 +27,10 @@ from ppl_rdf.model.names import Name, collapse
 from ppl_rdf.model.steps import (
     Annotation,
     CueKind,
-    End,
     Gateway,
     Mode,
     OpaqueStep,
     Operation,
-    Outcome,
     Repeat,
     Repetition,
     Scope,
@@ -45,7 +41,7 @@ from ppl_rdf.model.steps import (
     WaitKind,
 )
 from ppl_rdf.model.terms import Argument, term_variables
-from ppl_rdf.model.values import value
+from ppl_rdf.model.values import changed, value
 
 MEMBER = "Member"  # the predicate whose solutions are the rounds of a `forin:`
 
@@ -89,11 +85,13 @@ class _Reader:
         if leading:
             raise expected("a tag such as do: or seq:", leading[0])
         blocks = [self.clause(clause) for clause in clauses]
+        if len(clauses) != 2:
+            return series(blocks)
         labels = [clause for clause in clauses if clause.tag == "label"]
         tasks = [block for block in blocks if isinstance(block, Task)]
-        if len(clauses) == 2 and tasks and labels and (label := _label(labels[0])):
-            return replace(tasks[0], label=label)
-        if len(clauses) == 2 and (kind := _wait_kind(clauses[0])):
+        if tasks and labels and (label := _label(labels[0])):
+            return changed(tasks[0], label=label)
+        if kind := _wait_kind(clauses[0]):
             return _declared(blocks[1], kind) or series(blocks)
         return series(blocks)
 
@@ -107,7 +105,7 @@ class _Reader:
             raise InputError.at(f"'{tag}:' is written [{usage}]", position)
         message = f"'{tag}:' is not a task tag of SPARK-L; it is kept as an opaque step"
         self.diagnostics.append(warning(message, position))
-        return OpaqueStep(kind=tag, text=f"{tag}: {text_of(*terms)}".strip(), position=position)
+        return OpaqueStep(kind=tag, text=f"{tag}: {text_of(terms)}".strip(), position=position)
 
     def step(self, clause: Clause) -> Block | None:
         tag, terms, position = clause
@@ -127,16 +125,15 @@ class _Reader:
             case ("conclude" | "retract", [condition]) | ("context", [condition, *_]):
                 return _update(clause, condition, terms[1:])
             case "retractall", [variables, condition]:
-                return replace(
+                return changed(
                     _update(clause, condition, []), fresh=_fresh(read_variables(variables))
                 )
             case "succeed" | "noop", []:
                 return Series()
             case "fail", [] | [_]:
-                failure = End(outcome=Outcome.FAILURE, kind=tag, position=position)
-                return replace(failure, arguments=_arguments(terms))
+                return changed(constructs.failure(tag, position), arguments=_arguments(terms))
             case "properties" | "label" | "comment", _:
-                note = Annotation(tag, text_of(*terms))
+                note = Annotation(tag, text_of(terms))
                 return Send(kind=tag, annotations=(note,), position=position)
         return None
 
@@ -155,7 +152,7 @@ class _Reader:
                 cases = [(read_condition(test), self.task(body)) for test, body in _pairs(terms)]
                 return (constructs.select if tag == "select" else constructs.wait)(cases, position)
             case "try", _ if paired:
-                inner = replace(self, depth=self.depth + len(terms) // 2)
+                inner = changed(self, depth=self.depth + len(terms) // 2)
                 if inner.depth > MAX_NESTING:
                     raise InputError.at(
                         f"'try:' guards nest more than {MAX_NESTING} deep", position
@@ -181,11 +178,11 @@ class _Reader:
             case "forall" | "forallp", [local, test, body]:
                 repetition = Repetition.EACH if tag == "forall" else Repetition.EACH_AT_ONCE
                 repeat = Repeat(repetition, read_condition(test))
-                scope = replace(scope, fresh=_fresh(read_variables(local)), repeat=repeat)
+                scope = changed(scope, fresh=_fresh(read_variables(local)), repeat=repeat)
                 return Nested(scope, self.task(body))
             case "forin", [pattern, items, body, *collected] if len(collected) % 2 == 0:
                 member = Atom(MEMBER, (read_term(pattern), read_term(items)))
-                scope = replace(
+                scope = changed(
                     scope,
                     fresh=_fresh(term_variables(member.arguments[0])),
                     repeat=Repeat(Repetition.EACH, member),
@@ -227,7 +224,7 @@ def _label(clause: Clause) -> str:
 
 def _wait_kind(clause: Clause) -> WaitKind | None:
     """The kind that `properties: ["ppl:wait-implicit"]` declares."""
-    said = "".join(text_of(*clause.terms).split()) if clause.tag == "properties" else ""
+    said = "".join(text_of(clause.terms).split()) if clause.tag == "properties" else ""
     return next((kind for kind in WaitKind if said == f'["ppl:{kind}"]'), None)
 
 
@@ -235,7 +232,7 @@ def _declared(block: Block, kind: WaitKind) -> Block | None:
     """The block with this kind on its first step, if that can wait."""
     match items_of(block):
         case [Task() | Wait() as step, *rest]:
-            return series([replace(step, wait_kind=kind), *rest])
+            return series([changed(step, wait_kind=kind), *rest])
         case [Choice(Gateway(mode=Mode.DEFERRED) as gateway) as choice, *rest]:
-            return series([replace(choice, gateway=replace(gateway, wait_kind=kind)), *rest])
+            return series([changed(choice, gateway=changed(gateway, wait_kind=kind)), *rest])
     return None
