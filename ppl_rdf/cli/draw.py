@@ -44,6 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     target = None if arguments.output == "-" else arguments.output
     to = arguments.to or _implied_format(target)
+    _refuse_idle_options(arguments)
     library = options.load(arguments)
     spare([target], [*library.inputs, arguments.log, arguments.trace])
     procedure, marks = _marked(library, arguments)
@@ -57,6 +58,17 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if library.skipped else 0
 
 
+def _refuse_idle_options(arguments: argparse.Namespace) -> None:
+    """Refuses an option that the others would leave with no effect."""
+    highlights = arguments.highlight or arguments.witness or arguments.trace
+    if arguments.calls and (highlights or arguments.log):
+        raise InputError.at("only a chart can be marked; give --procedure in place of --calls")
+    if arguments.log and highlights:
+        raise InputError.at("--log cannot be combined with --highlight, --witness or --run")
+    if arguments.case and not (arguments.log or arguments.trace):
+        raise InputError.at("--case chooses from a log or from traces; give --log or --run")
+
+
 def _marked(library: Library, arguments: argparse.Namespace) -> tuple[Procedure | None, Marks]:
     """What to draw, and what to mark on it."""
     catalog = library.catalog
@@ -64,16 +76,15 @@ def _marked(library: Library, arguments: argparse.Namespace) -> tuple[Procedure 
     if arguments.log:
         log = load_log(arguments).only([arguments.case] if arguments.case else [])
         replayed = replay(catalog, log, named if named in uncalled(catalog) else None)
-        return named or replayed.procedure, Marks(
-            counts=replayed.counts(named or replayed.procedure)
-        )
+        drawn = named or replayed.procedure
+        return drawn, Marks(counts=replayed.counts(drawn))
     if arguments.trace:
         trace = read_trace(arguments.trace, catalog, arguments.case)
         if not (named or trace.occurrences):
             raise InputError.at("nothing happened in this run", file=arguments.trace)
         ran = named or catalog.procedures[trace.occurrences[0].procedure]
         return ran, Marks(trace.steps(ran.ref))
-    procedure = _subject(catalog, arguments)
+    procedure = None if arguments.calls else named or _only_chart(catalog, arguments)
     if procedure and arguments.witness:
         if not (highlight := witness(catalog, procedure)):
             _note(f"no problem was found in {procedure.name!r}, so nothing is highlighted")
@@ -89,19 +100,14 @@ def _implied_format(target: str | None) -> str:
     return "dot" if extension == "gv" else extension
 
 
-def _subject(catalog: Catalog, arguments: argparse.Namespace) -> Procedure | None:
-    """The procedure to draw, or None for the call graph."""
-    if arguments.procedure:
-        return catalog.find(arguments.procedure)
+def _only_chart(catalog: Catalog, arguments: argparse.Namespace) -> Procedure | None:
+    """The one procedure that has steps, else None for the call graph."""
     charted = [procedure for procedure in catalog.procedures.values() if procedure.chart.steps]
-    if len(charted) == 1 and not arguments.calls:
+    if len(charted) == 1:
         return charted[0]
     if arguments.highlight or arguments.witness:
         raise InputError.at("give --procedure to say whose steps to highlight")
-    if not arguments.calls:
-        _note(
-            f"drawing the call graph of {len(catalog.procedures)} procedures; --procedure draws one"
-        )
+    _note(f"drawing the call graph of {len(catalog.procedures)} procedures; --procedure draws one")
     return None
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
+from ppl_rdf.drawing.canvas import arrow_head, lines, picture, rectangle, tooltip
 from ppl_rdf.drawing.dot import PREAMBLE, digraph, quoted
 from ppl_rdf.drawing.geometry import Box, Point, Text, wrap
 from ppl_rdf.drawing.markup import xml_text
-from ppl_rdf.drawing.svg import arrow_head, framed, lines, rectangle, stylesheet
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import MissingExtraError
 from ppl_rdf.model.steps import ProcedureRef
@@ -55,16 +55,14 @@ def call_graph_svg(
         x, y = map(float, text.split(",")[-2:])
         return Point(round(x - left) + _MARGIN, round(high - y) + _MARGIN)
 
-    width, height = round(right - left) + 2 * _MARGIN, round(high - low) + 2 * _MARGIN
-    parts = [f"<style>{stylesheet()}</style>"] * styled
-    parts.append(f'<rect class="paper" width="{width}" height="{height}"/>')
-    parts += (_curve([*map(point, edge.attr["pos"].split())]) for edge in graph.edges())
+    parts = [_curve([*map(point, edge.attr["pos"].split())]) for edge in graph.edges()]
     for ref, number in numbers.items():
         centre, size = point(graph.get_node(number).attr["pos"]), sizes[ref]
         node = _node(ref, texts[ref], Box(centre.x - size.x // 2, centre.y - size.y // 2, *size))
         href = links and links.get(ref)
         parts.append(f'<a href="{xml_text(href)}">{node}</a>' if href else node)
-    return framed("\n".join(parts), width, height, "Call graph")
+    whole = Point(round(right - left) + 2 * _MARGIN, round(high - low) + 2 * _MARGIN)
+    return picture(parts, whole, "Call graph", styled=styled)
 
 
 def _curve(points: list[Point]) -> str:
@@ -76,5 +74,5 @@ def _curve(points: list[Point]) -> str:
 
 def _node(ref: ProcedureRef, text: Text, box: Box) -> str:
     label = lines(text.moved(Point(box.x + 14, box.y + 9)))
-    title = xml_text("/".join(ref))
-    return f'<g class="procedure task"><title>{title}</title>{rectangle(box, 8)}{label}</g>'
+    title = tooltip("/".join(ref))
+    return f'<g class="procedure task">{title}{rectangle(box, 8)}{label}</g>'

@@ -50,10 +50,12 @@ def step_detail(step: Step) -> str:
     """What an activity works on, or who does it. Data that is drawn is not repeated."""
     if isinstance(step, Update) and step.condition is not None:
         return condition_text(step.condition)
+    if not (step.arguments or step.performers):
+        return ""
     return _arguments(step) or ", ".join(str(who) for who in step.performers if who != step.lane)
 
 
-def _repeat_caption(step: Task | Scope) -> str:
+def _repeat_caption(step: Scope) -> str:
     if step.repeat is None or step.repeat.condition is None:
         return ""
     return f"{_REPEATS[step.repeat.repetition]} {condition_text(step.repeat.condition)}"
@@ -68,6 +70,14 @@ def arc_caption(arc: Arc) -> str:
     if arc.rank:  # tested only after the others have failed
         return "otherwise" if truth(arc.condition) else f"else {condition_text(arc.condition)}"
     return condition_text(arc.condition)
+
+
+def arc_tooltip(arc: Arc) -> str:
+    """An arc's label and its condition, whole."""
+    if arc.condition is None:
+        return arc.label
+    test = condition_text(arc.condition)
+    return test if arc.label in test else f"{arc.label}: {test}".removesuffix(": ")
 
 
 def description(step: Step) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ppl_rdf.drawing.geometry import Box, Point, Text, text_width, wrap
+from ppl_rdf.drawing.geometry import NO_TEXT, Box, Point, Text, text_width, wrap
 from ppl_rdf.drawing.turns import Side
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import Event, Gateway, Handler, Step
@@ -16,6 +16,8 @@ _TASK_WIDTH, _TASK_HEIGHT, _WIDEST_TASK = 110, 70, 230
 _TASK_PADDING = 48  # room for a sign above the text, and for markers and handlers below it
 _DATA_KINDS = {"dataObject": (30, 40), "dataStore": (40, 40)}
 _DATA_REACH = 26  # from a step up to its data
+
+SmallStep = Gateway | Event  # of one size, with its label outside its shape
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,10 @@ class Captions:
 
     def label(self, text: str) -> Text:
         """A label outside its shape, which grows wider to keep a long word whole."""
-        widest = max(map(text_width, text.split()), default=0)
-        return wrap(text, min(max(self.width, widest), _WIDEST_TASK))
+        if not text:
+            return NO_TEXT
+        widest = max([self.width, *map(text_width, text.split())])
+        return wrap(text, min(widest, _WIDEST_TASK))
 
 
 class Datum(NamedTuple):
@@ -61,10 +65,12 @@ class Figure:
     data: list[Datum] = field(default_factory=list)
 
     def extent(self) -> Box:
-        boxes = [self.box, *self.handlers.values(), *(text.box for text in self.labels.values())]
-        boxes += (box for datum in self.data for box in (datum.box, datum.label.box))
-        corner = Point(min(box.x for box in boxes), min(box.y for box in boxes))
-        return Box.between(corner, Point(max(b.right for b in boxes), max(b.bottom for b in boxes)))
+        boxes = [*self.handlers.values()]
+        for text in self.labels.values():
+            boxes.append(text.box)
+        for datum in self.data:
+            boxes += (datum.box, datum.label.box)
+        return self.box.around(boxes)
 
     def label_outside(self, captions: Captions, taken: Container[Side]) -> None:
         """Labels an event below and a gateway above, unless something else is there."""
@@ -116,7 +122,7 @@ class Figure:
 
 def plain_figure(step: Step, captions: Captions) -> Figure:
     """The figure of any step but a scope."""
-    if isinstance(step, Gateway | Event):
+    if isinstance(step, SmallStep):
         size = GATEWAY_SIZE if isinstance(step, Gateway) else EVENT_SIZE
         return Figure(step, Box(-size // 2, -size // 2, size, size))
     caption, detail = captions.step(step), captions.detail(step)

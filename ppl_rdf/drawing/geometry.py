@@ -2,24 +2,35 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from ppl_rdf.model.names import collapse
 
 LINE_HEIGHT = 15
 ELLIPSIS = "…"
 
+
+class _Widths(dict[str, float]):
+    def __missing__(self, letter: str) -> float:
+        return 12 if unicodedata.east_asian_width(letter) in "WF" else 6.8
+
+
 # The widths of Helvetica and Arial at 12 pixels, rounded up to a few classes.
-_WIDTHS = {
-    **dict.fromkeys("ijl'|", 2.8),
-    **dict.fromkeys(" ftI.,:;!/\\[]", 3.4),
-    **dict.fromkeys('r()-"`{}*', 4.2),
-    **dict.fromkeys("cksvxyzJ", 6.1),
-    **dict.fromkeys("ABEFKPSTVXYZ&", 8.1),
-    **dict.fromkeys("CDGHNOQRUw", 9.1),
-    **dict.fromkeys("mM%", 10.3),
-    **dict.fromkeys("W@…", 12.0),
-}
-_PARTS = re.compile(r"[^ _]*_+ ?|[^ ]+ ?")
+_WIDTHS = _Widths(
+    {
+        **dict.fromkeys(map(chr, range(128)), 6.8),
+        **dict.fromkeys("ijl'|", 2.8),
+        **dict.fromkeys(" ftI.,:;!/\\[]", 3.4),
+        **dict.fromkeys('r()-"`{}*', 4.2),
+        **dict.fromkeys("cksvxyzJ", 6.1),
+        **dict.fromkeys("ABEFKPSTVXYZ&", 8.1),
+        **dict.fromkeys("CDGHNOQRUw", 9.1),
+        **dict.fromkeys("mM%", 10.3),
+        **dict.fromkeys("W@…", 12.0),
+    }
+)
+_PARTS = re.compile(r"[^_]*_+|.+")
 
 
 class Point(NamedTuple):
@@ -46,7 +57,16 @@ class Box(NamedTuple):
         return Point(self.x + self.width // 2, self.y + self.height // 2)
 
     def moved(self, by: Point) -> "Box":
-        return Box(self.x + by.x, self.y + by.y, self.width, self.height)
+        x, y, width, height = self
+        return Box(x + by.x, y + by.y, width, height)
+
+    def around(self, others: Iterable["Box"]) -> "Box":
+        """The least box that holds this one and the others."""
+        left, top, right, bottom = self.x, self.y, self.right, self.bottom
+        for x, y, width, height in others:
+            left, right = min(left, x), max(right, x + width)
+            top, bottom = min(top, y), max(bottom, y + height)
+        return Box(left, top, right - left, bottom - top)
 
     def overlaps(self, other: "Box") -> bool:
         """Whether the two share more than an edge."""
@@ -73,35 +93,49 @@ class Text(NamedTuple):
         return Text(self.lines, self.box.moved(by))
 
 
-@lru_cache(maxsize=4096)
+NO_TEXT = Text((), Box(0, 0, 0, 0))
+
+
 def text_width(text: str) -> int:
-    return round(sum([_WIDTHS.get(letter) or _other_width(letter) for letter in text]))
+    return round(_length(text))
 
 
-def _other_width(letter: str) -> float:
-    return 12 if unicodedata.east_asian_width(letter) in "WF" else 6.8
+def _length(text: str) -> float:
+    return sum(map(_WIDTHS.__getitem__, text))
 
 
-@lru_cache(maxsize=4096)
 def wrap(text: str, width: int, most_lines: int = 8) -> Text:
     """Text broken at spaces. A word that is too wide breaks at underscores, else anywhere."""
-    lines: list[str] = []
-    line = ""
-    for word in text[: most_lines * width].split():
-        for piece in _pieces(f"{word} ", width):
-            if line and text_width((line + piece).rstrip()) > width:
-                lines.append(line.rstrip())
-                line = ""
-            line += piece
-    lines += filter(None, [line.rstrip()])
-    if len(lines) > most_lines:
-        lines[most_lines - 1 :] = [lines[most_lines - 1][:-2] + ELLIPSIS]
-    widest = max(map(text_width, lines), default=0)
+    if not text:
+        return NO_TEXT
+    text = collapse(text[: most_lines * width])
+    if (widest := text_width(text)) <= width:
+        lines = [text] if text else []
+    else:
+        lines = _broken(text, width)
+        if len(lines) > most_lines:
+            lines[most_lines - 1 :] = [lines[most_lines - 1][:-2] + ELLIPSIS]
+        widest = max(map(text_width, lines))
     return Text(tuple(lines), Box(0, 0, widest + widest % 2, LINE_HEIGHT * len(lines)))
 
 
-def _pieces(word: str, width: int) -> list[str]:
-    if text_width(word.rstrip()) <= width:
-        return [word]
+def _broken(text: str, width: int) -> list[str]:
+    lines = []
+    line, filled = "", 0.0
+    for word in text.split():
+        for piece, length in _pieces(word, width):
+            if line and round(filled + length) > width:
+                lines.append(line.rstrip())
+                line, filled = "", 0.0
+            line, filled = line + piece, filled + length
+        line, filled = f"{line} ", filled + _WIDTHS[" "]
+    return [*lines, line.rstrip()]
+
+
+def _pieces(word: str, width: int) -> list[tuple[str, float]]:
+    """The parts of a word between which a line may break, each with its width."""
+    if round(length := _length(word)) <= width:
+        return [(word, length)]
     parts = _PARTS.findall(word)
-    return [p for part in parts for p in (part if text_width(part.rstrip()) > width else [part])]
+    pieces = (piece for part in parts for piece in (part if text_width(part) > width else [part]))
+    return [(piece, _length(piece)) for piece in pieces]

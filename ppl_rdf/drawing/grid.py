@@ -16,17 +16,14 @@ from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import Gateway, Start, Step
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Edge:
     """An arc as it is laid out: one that leaves a handler is taken to leave its host."""
 
     arc: Arc
     source: str
     target: str
-
-    @property
-    def from_handler(self) -> bool:
-        return self.source != self.arc.source
+    from_handler: bool
 
 
 class Row(NamedTuple):
@@ -66,8 +63,7 @@ class Grid:
         self.tracks: dict[Edge, Track] = {}
         self._exits: dict[str, list[Edge]] = {step.id: [] for step in steps}
         self._loops: defaultdict[str, list[Edge]] = defaultdict(list)  # by the step they return to
-        self._below: defaultdict[tuple[int, int], int] = defaultdict(int)
-        self._above: defaultdict[tuple[int, int], int] = defaultdict(int)
+        self._skylines: dict[tuple[int, bool], list[int]] = {}  # by lane, and whether above it
         for edge in edges:
             self._exits[edge.source].append(edge)
         self._forks = {s.id for s in steps if isinstance(s, Gateway) and len(self._exits[s.id]) > 1}
@@ -87,12 +83,12 @@ class Grid:
         reach: dict[str, tuple[Row, Row]] = {}
         for edge, track in self.tracks.items():
             for step in (edge.target,) if edge.from_handler else (edge.source, edge.target):
-                rows = (track.row, *reach.get(step, (self.rows[step],)))
-                reach[step] = (min(rows), max(rows))
+                if track.row != self.rows[step]:
+                    rows = (track.row, *reach.get(step, (self.rows[step],)))
+                    reach[step] = (min(rows), max(rows))
         return {
             step: 1 + further
             for step, (low, high) in reach.items()
-            if low != high
             for further in (0, 1)
             for ending, track in endings[self.columns[step] + further].items()
             if ending != step and low < track.row < high and track.start < 2 * self.columns[step]
@@ -123,11 +119,11 @@ class Grid:
             self.columns[step] += self._delays.get(step, 0)
             for edge in self._exits[step]:
                 self.columns[edge.target] = max(self.columns[edge.target], self.columns[step] + 1)
-        last = max(self.columns.values())
+        last = max(self.columns.values(), default=0)
         heights: dict[str, int] = {}
         for step in last_first:
             exits = self._exits[step]
-            heights[step] = 1 + max((heights[edge.target] for edge in exits), default=0)
+            heights[step] = 1 + max([heights[edge.target] for edge in exits] or [0])
             if step not in entered:  # one with no arcs at all goes last, where it stretches nothing
                 self.columns[step] = (
                     min((self.columns[e.target] for e in exits), default=last + 2) - 1
@@ -198,8 +194,9 @@ class Grid:
         self.tracks[edge] = self._reserve(lane, start, end, on_top and not edge.from_handler)
 
     def _reserve(self, lane: int, start: int, end: int, above: bool = False) -> Track:
-        skyline = self._above if above else self._below
-        stretch = [(lane, half) for half in range(start, end + 1)]
-        depth = max(map(skyline.__getitem__, stretch))
-        skyline.update(dict.fromkeys(stretch, depth + 1))
+        skyline = self._skylines.setdefault((lane, above), [])
+        stretch = slice(start + 1, end + 2)  # the first gap is at -1
+        skyline += [0] * (stretch.stop - len(skyline))
+        depth = max(skyline[stretch])
+        skyline[stretch] = [depth + 1] * (end + 1 - start)
         return Track(Row(lane, -1 - depth if above else depth), start, end)

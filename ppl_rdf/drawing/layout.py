@@ -1,19 +1,20 @@
 """Laying a procedure out from left to right, in lanes, with arcs that pass through no step."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
-from ppl_rdf.drawing.figures import Captions, Datum, Figure, plain_figure
+from ppl_rdf.drawing.figures import Captions, Datum, Figure, SmallStep, plain_figure
 from ppl_rdf.drawing.geometry import Box, Point, Text, text_width, wrap
 from ppl_rdf.drawing.grid import Edge, Row, arrange
 from ppl_rdf.drawing.turns import Side, Turn, Turns
-from ppl_rdf.model.charts import Arc
+from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import End, Event, Gateway, Handler, Scope, Step
+from ppl_rdf.model.steps import End, Gateway, Handler, Scope, Step
+from ppl_rdf.model.terms import Parameter
 
 _GAP = 36  # between columns
 _ROW_GAP = 22
@@ -49,6 +50,22 @@ class Layout:
     data: list[Datum] = field(default_factory=list)
 
 
+def lanes_in_order(chart: Chart) -> list[Name | None]:
+    """The lanes in the order in which the flow reaches them, or none if no step has one."""
+    if not any(step.lane for step in chart.children[""]):
+        return []
+    steps = list(chart.entries())
+    seen = {step.id for step in steps}
+    for step in steps:
+        for arc in chart.outgoing[step.id]:
+            if arc.target not in seen:
+                seen.add(arc.target)
+                steps.append(chart[arc.target])
+    steps += (step for step in chart.children[""] if not isinstance(step, Handler))
+    lanes = list(dict.fromkeys([step.lane for step in steps]))
+    return lanes if any(lanes) else []
+
+
 def lay_out(
     procedure: Procedure, captions: Captions, lanes: Sequence[Name | None], corner: Point
 ) -> Layout:
@@ -56,7 +73,8 @@ def lay_out(
 
     Links between events are not routed, and nor are arcs that leave an end.
     """
-    area = _Area(procedure, captions, "", lanes)
+    parameters = {parameter.name: parameter for parameter in procedure.parameters}
+    area = _Area(procedure.chart, parameters, captions, "", lanes)
     layout = Layout(Box(*corner, area.width, area.height))
     area.draw(layout, corner)
     limits = area.sheets[0].limits if len(lanes) > 1 else [0, area.height]
@@ -69,26 +87,28 @@ class _Area:
     """The inside of a scope: its unconnected parts one under another, or all across the lanes."""
 
     def __init__(
-        self, procedure: Procedure, captions: Captions, scope: str, lanes: Sequence[Name | None]
+        self,
+        chart: Chart,
+        parameters: Mapping[str, Parameter],
+        captions: Captions,
+        scope: str,
+        lanes: Sequence[Name | None] = (),
     ) -> None:
-        self.procedure, self.captions = procedure, captions
+        self.chart, self.parameters, self.captions = chart, parameters, captions
         self.insides: dict[str, _Area] = {}
-        chart = procedure.chart
         steps: list[Step] = [
             step for step in chart.children[scope] if not isinstance(step, Handler)
         ]
         edges = [
-            Edge(arc, step.id, arc.target)
+            Edge(arc, step.id, arc.target, source is not step)
             for step in steps
             for source in (step, *self.handlers(step))
             for arc in chart.outgoing[source.id]
             if arc.kind != "link" and not isinstance(chart[arc.target], Handler)
         ]
-        parameters = {parameter.name: parameter for parameter in procedure.parameters}
         self.figures = {step.id: self.figure(step) for step in steps}
-        for figure in self.figures.values():
-            figure.show_data(parameters)
-        bands = {s.id: lanes.index(s.lane) if len(lanes) > 1 else 0 for s in steps}
+        places = {lane: place for place, lane in enumerate(lanes)}
+        bands = {step.id: places[step.lane] if len(lanes) > 1 else 0 for step in steps}
         parts = [(steps, edges)] if len(lanes) > 1 else _connected(steps, edges)
         self.sheets = [_Sheet(self, part, ties, bands, len(lanes) or 1) for part, ties in parts]
         self.width = max((sheet.width for sheet in self.sheets), default=_LEAST_LANE)
@@ -96,12 +116,14 @@ class _Area:
         self.height = self.tops[-1] + _MARGIN if self.sheets else _LEAST_LANE
 
     def handlers(self, step: Step) -> list[Handler]:
-        return [h for h in self.procedure.chart.handlers.get(step.id, ()) if isinstance(h, Handler)]
+        found = self.chart.handlers.get(step.id)
+        return [each for each in found if isinstance(each, Handler)] if found else []
 
     def figure(self, step: Step) -> Figure:
         handlers = self.handlers(step)
         if isinstance(step, Scope):
-            inside = self.insides[step.id] = _Area(self.procedure, self.captions, step.id, ())
+            inside = _Area(self.chart, self.parameters, self.captions, step.id)
+            self.insides[step.id] = inside
             caption = self.captions.step(step)
             width = max(inside.width, min(text_width(caption) + 30, 260), 120)
             title = wrap(caption, width - 24, 3)
@@ -113,6 +135,8 @@ class _Area:
             figure = plain_figure(step, self.captions)
         if handlers:
             figure.attach(handlers, self.captions)
+        if step.arguments:
+            figure.show_data(self.parameters)
         return figure
 
     def draw(self, layout: Layout, corner: Point) -> None:
@@ -160,7 +184,7 @@ class _Sheet:
         captions = area.captions
         self.labels = {edge: captions.label(captions.arc(edge.arc)) for edge in edges}
         for figure in self.figures.values():
-            if isinstance(figure.step, Gateway | Event):
+            if isinstance(figure.step, SmallStep):
                 figure.label_outside(captions, self.turns.sides[figure.step.id])
         self.extents = {step: figure.extent() for step, figure in self.figures.items()}
         self.x: dict[int, int] = {}
@@ -177,15 +201,19 @@ class _Sheet:
             return turn.side is Side.BOTTOM
         if edge.source == edge.target and turn.leaves:
             return False
-        if isinstance(figure.step, Event | Gateway):
+        if isinstance(figure.step, SmallStep):
             return isinstance(figure.step, Gateway) and not figure.data
         return not (figure.data if turn.side is Side.TOP else figure.handlers)
 
     def measure_columns(self) -> int:
         columns = self.grid.columns
-        extents, uprights = defaultdict(list), defaultdict(list)
+        before: defaultdict[int, int] = defaultdict(int)  # how far things reach from the middle
+        after: defaultdict[int, int] = defaultdict(int)
         for step, extent in self.extents.items():
-            extents[columns[step]].append(extent)
+            column = columns[step]
+            before[column] = max(before[column], -extent.x)
+            after[column] = max(after[column], extent.right)
+        uprights = defaultdict(list)
         for turn in dict.fromkeys((*self.turns.out.values(), *self.turns.into.values())):
             if turn.side is None:
                 uprights[columns[turn.step], turn.leaves].append(turn)
@@ -194,13 +222,13 @@ class _Sheet:
             column = columns[edge.source]
             label_widths[column] = max(label_widths[column], label.box.width)
         x = _MARGIN
-        for column in sorted(extents):
+        for column in sorted(before):
             for turn in uprights[column, False]:
                 self.turn_x[turn] = x
                 x += _SLOT
             x += _SLOT * bool(uprights[column, False])
-            self.x[column] = x - min(extent.x for extent in extents[column])
-            x = self.x[column] + max(extent.right for extent in extents[column])
+            self.x[column] = x + before[column]
+            x = self.x[column] + after[column]
             for turn in uprights[column, True]:
                 x += _SLOT
                 self.turn_x[turn] = x
@@ -210,75 +238,77 @@ class _Sheet:
 
     def measure_rows(self, lanes: int) -> list[int]:
         """Finds the middle of each row. Gives the heights at which lanes meet."""
-        extents = defaultdict(list)
+        above: defaultdict[Row, int] = defaultdict(int)  # how far things reach from the middle
+        below: defaultdict[Row, int] = defaultdict(int)
         for step, row in self.grid.rows.items():
-            extents[row].append(self.extents[step])
+            extent = self.extents[step]
+            above[row], below[row] = max(above[row], -extent.y), max(below[row], extent.bottom)
         for edge, label in self.labels.items():
-            extents[self.grid.tracks[edge].row].append(
-                Box(0, -label.box.height, 0, label.box.height)
-            )
+            row = self.grid.tracks[edge].row
+            above[row] = max(above[row], label.box.height)
         limits = [0]
-        rows = sorted(extents)
+        rows = sorted(above)
         for lane in range(lanes):
             y = limits[-1] + _MARGIN
             for row in (row for row in rows if row.lane == lane):
-                self.y[row] = y - min(extent.y for extent in extents[row])
-                y = self.y[row] + max(extent.bottom for extent in extents[row]) + _ROW_GAP
+                self.y[row] = y + above[row]
+                y = self.y[row] + below[row] + _ROW_GAP
             limits.append(max(y - _ROW_GAP + _MARGIN, limits[-1] + _LEAST_LANE))
         return limits
 
-    def origin(self, step: str) -> Point:
-        return Point(self.x[self.grid.columns[step]], self.y[self.grid.rows[step]])
-
     def draw(self, layout: Layout, corner: Point) -> None:
+        origins = {}
         for step, figure in self.figures.items():
-            x, y = self.origin(step)
-            at = Point(corner.x + x, corner.y + y)
+            x, y = self.x[self.grid.columns[step]], self.y[self.grid.rows[step]]
+            at = origins[step] = Point(corner.x + x, corner.y + y)
             box = layout.shapes[step] = figure.box.moved(at)
-            layout.labels.update((owner, text.moved(at)) for owner, text in figure.labels.items())
-            layout.data += (datum.moved(at) for datum in figure.data)
+            for owner, text in figure.labels.items():
+                layout.labels[owner] = text.moved(at)
+            for datum in figure.data:
+                layout.data.append(datum.moved(at))
             if figure.detail:
                 layout.details[step] = figure.detail.moved(at)
             if inside := self.area.insides.get(step):
                 left = box.x + (box.width - inside.width) // 2
                 inside.draw(layout, Point(left, box.y + figure.labels[step].box.height))
-            layout.shapes.update(
-                (owner, at_edge.moved(at)) for owner, at_edge in figure.handlers.items()
-            )
+            for handler, on_border in figure.handlers.items():
+                layout.shapes[handler] = on_border.moved(at)
         for edge in self.edges:
-            y = self.y[self.grid.tracks[edge].row]
-            ends = [*self.end(edge, y, leaves=True), *reversed(list(self.end(edge, y, False)))]
-            points = tuple(Point(corner.x + x, corner.y + y) for x, y in ends)
-            layout.routes.append(Route(edge.arc, points, self.label(edge, y, corner)))
+            track = corner.y + self.y[self.grid.tracks[edge].row]
+            out = self.end(edge, origins[edge.source], track, leaves=True)
+            into = self.end(edge, origins[edge.target], track, leaves=False)
+            label = self.label(edge, corner.x, track)
+            layout.routes.append(Route(edge.arc, (*out, *reversed(into)), label))
 
-    def end(self, edge: Edge, track: int, leaves: bool) -> Iterator[Point]:
-        """The points from one end of an edge to its track."""
+    def end(self, edge: Edge, origin: Point, track: int, leaves: bool) -> list[Point]:
+        """The points from one end of an edge, whose step is at `origin`, to its track."""
         step = edge.source if leaves else edge.target
-        origin, figure = self.origin(step), self.figures[step]
-        box, (x, y) = figure.box.moved(origin), origin
+        figure, (x, y) = self.figures[step], origin
+        box = figure.box
         turn = (self.turns.out if leaves else self.turns.into).get(edge)
         if leaves and edge.from_handler:
             box = figure.handlers[edge.arc.source].moved(origin)
             x, y = box.centre.x, y + self.extents[step].bottom + 8
-            yield Point(x, box.bottom)
+            points = [Point(x, box.bottom)]
             if turn and not turn.side:
-                yield Point(x, y)
+                points.append(Point(x, y))
         elif turn and turn.side:
-            yield Point(x, box.y if turn.side is Side.TOP else box.bottom)
+            points = [Point(x, y + (box.y if turn.side is Side.TOP else box.bottom))]
         else:
-            yield Point(box.right if leaves else box.x, y)
+            points = [Point(x + (box.right if leaves else box.x), y)]
         if turn and not turn.side:
-            x = self.turn_x[turn]
-            yield Point(x, y)
+            x = origin.x + self.turn_x[turn] - self.x[self.grid.columns[step]]
+            points.append(Point(x, y))
         if turn:
-            yield Point(x, track)
+            points.append(Point(x, track))
+        return points
 
-    def label(self, edge: Edge, track: int, corner: Point) -> Text | None:
+    def label(self, edge: Edge, left: int, track: int) -> Text | None:
         text = self.labels[edge]
         if not text.lines:
             return None
-        x = self.label_x[self.grid.columns[edge.source]]
-        if self.grid.columns[edge.target] <= self.grid.columns[edge.source]:
-            turn = self.turns.out[edge]  # a loop runs the other way, so label its turn
-            x = self.turn_x.get(turn, self.origin(edge.source).x) + 7
-        return text.moved(Point(corner.x + x, corner.y + track - text.box.height - 2))
+        column = self.grid.columns[edge.source]
+        x = self.label_x[column]
+        if self.grid.columns[edge.target] <= column:  # a loop runs the other way, so label its turn
+            x = self.turn_x.get(self.turns.out[edge], self.x[column]) + 7
+        return text.moved(Point(left + x, track - text.box.height - 2))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ppl_rdf.drawing.captions import arc_caption
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.diagnostics import UnknownNameError
-from ppl_rdf.model.steps import Gateway, Handler, Send, Start, Step, Task, Wait
+from ppl_rdf.model.steps import Gateway, Handler, Mode, Send, Start, Step, Task, Wait
 
 
 @dataclass(frozen=True)
@@ -80,4 +80,4 @@ def _is_silent(step: Step) -> bool:
 
 
 def _joins(step: Step) -> bool:
-    return isinstance(step, Gateway) and step.mode in ("parallel", "inclusive")
+    return isinstance(step, Gateway) and step.mode in (Mode.PARALLEL, Mode.INCLUSIVE)

@@ -4,6 +4,7 @@ import re
 from html import escape
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_PLAIN = re.compile("[ !#-%(-;=?-~]*")  # printable ASCII that needs no escape
 
 
 def xml_characters(text: str) -> str:
@@ -13,4 +14,4 @@ def xml_characters(text: str) -> str:
 
 def xml_text(text: str) -> str:
     """Text for an element or a quoted attribute."""
-    return escape(xml_characters(text))
+    return text if _PLAIN.fullmatch(text) else escape(xml_characters(text))

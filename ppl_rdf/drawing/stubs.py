@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from ppl_rdf.behaviour.runs import written
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import End, Gateway, Outcome, Step
+from ppl_rdf.model.steps import End, Outcome, Step
 
 
 def without_stubs(procedure: Procedure) -> Procedure:
@@ -27,5 +28,5 @@ def without_stubs(procedure: Procedure) -> Procedure:
 
 
 def _only_closes(step: Step) -> bool:
-    is_plain_end = isinstance(step, End) and step.outcome is Outcome.SUCCESS
-    return (is_plain_end or isinstance(step, Gateway)) and not (step.kind or step.label)
+    stops_scope = isinstance(step, End) and step.outcome is not Outcome.SUCCESS
+    return not (written(step) or stops_scope)

@@ -1,20 +1,22 @@
-"""The small signs inside shapes, as SVG paths about the origin. They follow BPMN's notation."""
+"""Shapes and the signs inside them, as SVG paths about the origin. They follow BPMN's notation."""
 
 from ppl_rdf.model.steps import Mode, Repetition, TriggerKind
 
 _PENTAGON = "M0-9L9-2.5L5.5 8H-5.5L-9-2.5Z"
 _ENVELOPE = "M-9-6H9V6H-9ZM-9-6L0 1L9-6"
-_RING = "M-{0} 0a{0} {0} 0 1 0 {1} 0a{0} {0} 0 1 0-{1} 0Z"
 
 
-def ring(radius: int) -> str:
-    return _RING.format(radius, 2 * radius)
+def _ring(radius: int) -> str:
+    half = f"a{radius} {radius} 0 1 0"
+    return f"M-{radius} 0{half} {2 * radius} 0{half}-{2 * radius} 0Z"
 
 
+DIAMOND = "M0-25L25 0L0 25L-25 0Z"
+CIRCLE, RIM, TERMINATE = _ring(17), _ring(14), _ring(11)
 SEVERAL_TRIGGERS = _PENTAGON
 TRIGGERS = {
     TriggerKind.MESSAGE: _ENVELOPE,
-    TriggerKind.TIMER: ring(10) + "M0-7V0L5 2",
+    TriggerKind.TIMER: _ring(10) + "M0-7V0L5 2",
     TriggerKind.CONDITION: "M-7-8H7V8H-7ZM-4-4H4M-4 0H4M-4 4H4",
     TriggerKind.SIGNAL: "M0-10L9 6H-9Z",
     TriggerKind.FAILURE: "M-8 8L-3-8L3 1L8-8L3 8L-3-1Z",
@@ -26,8 +28,8 @@ TRIGGERS = {
 GATEWAYS = {
     Mode.EXCLUSIVE: "M-7-7L7 7M7-7L-7 7",
     Mode.PARALLEL: "M0-10V10M-10 0H10",
-    Mode.INCLUSIVE: ring(10),
-    Mode.DEFERRED: ring(13) + _PENTAGON,
+    Mode.INCLUSIVE: _ring(10),
+    Mode.DEFERRED: _ring(13) + _PENTAGON,
 }
 _LOOP = "M-4 4A5.5 5.5 0 1 1 1 5.5M-8 4H-4V0"
 REPEATS = {
@@ -39,7 +41,7 @@ REPEATS = {
 CALL = "M-5-5H5V5H-5ZM0-3V3M-3 0H3"
 TASKS = {
     "userTask": "M-4-4a4 4 0 1 0 8 0a4 4 0 1 0-8 0M-8 8C-8 0 8 0 8 8Z",
-    "serviceTask": ring(5) + "M0-9V-5M0 5V9M-9 0H-5M5 0H9M-6-6L-4-4M6 6L4 4M6-6L4-4M-6 6L-4 4",
+    "serviceTask": _ring(5) + "M0-9V-5M0 5V9M-9 0H-5M5 0H9M-6-6L-4-4M6 6L4 4M6-6L4-4M-6 6L-4 4",
     "scriptTask": "M-4-6L-9 0L-4 6M4-6L9 0L4 6",
     "businessRuleTask": "M-9-6H9V6H-9ZM-9-2H9M-9 2H9M-3-2V6",
     "sendTask": "M-9-1L9-7L3 8L0 2ZM0 2L9-7",

@@ -3,13 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from enum import Enum
+from enum import StrEnum
 from typing import NamedTuple
 
 from ppl_rdf.drawing.grid import Edge, Grid, Row
 
 
-class Side(Enum):
+class Side(StrEnum):
     TOP = "top"
     BOTTOM = "bottom"
 
@@ -47,14 +47,12 @@ class Turns:
                 self.into[edge] = turn
 
     def _turn(self, edge: Edge, step: str, leaves: bool) -> Turn | None:
-        track, row, column = (
-            self._grid.tracks[edge],
-            self._grid.rows[step],
-            self._grid.columns[step],
-        )
+        grid = self._grid
+        track, row, column = grid.tracks[edge], grid.rows[step], grid.columns[step]
         if track.row == row:
             return None
-        turn = Turn(step, leaves, Side.TOP if track.row < row else Side.BOTTOM)
+        side = Side.TOP if track.row < row else Side.BOTTOM
+        turn = Turn(step, leaves, side)
         low, high = sorted((row, track.row))
         steps, uprights = self._steps[column], self._uprights[column]
         if not (
@@ -66,5 +64,5 @@ class Turns:
             return Turn(step, leaves)
         known = uprights.get(turn, (low, high))
         uprights[turn] = (min(low, known[0]), max(high, known[1]))
-        self.sides[step].add(Side.TOP if track.row < row else Side.BOTTOM)
+        self.sides[step].add(side)
         return turn

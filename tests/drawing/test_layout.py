@@ -7,8 +7,7 @@ import ppl_rdf
 from ppl_rdf.drawing.captions import arc_caption, step_caption, step_detail
 from ppl_rdf.drawing.figures import Captions
 from ppl_rdf.drawing.geometry import Box, Point, text_width, wrap
-from ppl_rdf.drawing.layout import lay_out
-from ppl_rdf.drawing.svg import lanes_in_order
+from ppl_rdf.drawing.layout import lanes_in_order, lay_out
 from ppl_rdf.languages import spark
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.exchange import Input

@@ -79,6 +79,22 @@ def test_nothing_flows_out_of_an_end():
     assert drawing.procedure_dot(procedure).count("->") == 2
 
 
+def test_a_label_that_is_cut_off_is_whole_in_its_tooltip():
+    label = " ".join(["and so on"] * 40)
+    steps = tuple(Task(id=name, event_type=Name(name)) for name in "ab")
+    arcs = (Arc("a", "b", label=label), Arc("a", "b", OpaqueCondition("n > 1"), label="many"))
+    svg = drawing.procedure_svg(Procedure(source="", id="p", name="P", chart=Chart(steps, arcs)))
+    assert label not in texts(svg)
+    assert [arc.findtext("{*}title") for arc in groups(svg, "arc")] == [label, "many: n > 1"]
+
+
+@pytest.mark.parametrize(("kind", "dashed"), [("place", False), ("link", True)])
+def test_only_arcs_that_are_no_flows_are_dashed_in_dot(kind, dashed):
+    chart = Chart((Task(id="a", event_type=Name("a")),), (Arc("a", "a", kind=kind),))
+    dot = drawing.procedure_dot(Procedure(source="", id="p", name="P", chart=chart))
+    assert ("dashed" in dot) == dashed
+
+
 def test_the_extension_tells_the_format(tmp_path):
     module("resvg_py")
     for name in ("a.svg", "a.PNG", "a.gv"):
@@ -115,6 +131,9 @@ def test_the_witness_of_a_deadlock(tmp_path, capsys):
     [
         (["-o", "chart.pdf"], "--to one of"),
         (["--witness"], "give --procedure"),
+        (["--calls", "--run", "a.trace"], "in place of --calls"),
+        (["--log", "a.csv", "--witness"], "cannot be combined"),
+        (["--case", "7"], "give --log or --run"),
         (["--procedure", "Handle invoice", "--highlight", "Pay invoce"], "'Pay invoice'"),
     ],
 )

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Mapping, Sequence
 
-from ppl_rdf.drawing.svg import lanes_in_order
+from ppl_rdf.drawing.layout import lanes_in_order
 from ppl_rdf.languages.bpmn.diagram import Pool, add_diagram
 from ppl_rdf.languages.bpmn.document import Document, Ids, add, describe
 from ppl_rdf.languages.bpmn.elements import ProcessWriter
