@@ -12,9 +12,9 @@ from ppl_rdf.model.terms import Argument, Parameter, Variable
 
 EVENT_SIZE = 36
 GATEWAY_SIZE = 50
+DRAWN_DATA = {"dataObject": (30, 40), "dataStore": (40, 40)}  # the kinds, with their sizes
 _TASK_WIDTH, _TASK_HEIGHT, _WIDEST_TASK = 110, 70, 230
 _TASK_PADDING = 48  # room for a sign above the text, and for markers and handlers below it
-_DATA_KINDS = {"dataObject": (30, 40), "dataStore": (40, 40)}
 _DATA_REACH = 26  # from a step up to its data
 
 SmallStep = Gateway | Event  # of one size, with its label outside its shape
@@ -107,12 +107,12 @@ class Figure:
             for argument in self.step.arguments
             if isinstance(argument.value, Variable)
             and (parameter := parameters.get(argument.value.name))
-            and parameter.kind in _DATA_KINDS
+            and parameter.kind in DRAWN_DATA
         ]
         strides = [max(48, text.box.width + 12) for _, _, text in shown]
         left, reach = -sum(strides) // 2, max(0, self.box.width // 2 - 18)
         for (argument, parameter, text), stride in zip(shown, strides, strict=True):
-            x, (width, height) = left + stride // 2, _DATA_KINDS[parameter.kind]
+            x, (width, height) = left + stride // 2, DRAWN_DATA[parameter.kind]
             box = Box(x - width // 2, self.box.y - _DATA_REACH - height, width, height)
             label = text.moved(Point(x - text.box.width // 2, box.y - text.box.height - 3))
             line = (Point(x, box.bottom), Point(max(-reach, min(reach, x)), self.box.y))

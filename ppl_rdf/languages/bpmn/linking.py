@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ppl_rdf.languages.bpmn.definitions import look_up
-from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE
+from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE, look_up, referred_id
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.diagnostics import Diagnostic, warning
 from ppl_rdf.model.sources import Procedure, Source
@@ -45,12 +44,17 @@ def offers(source: Source) -> Iterable[str]:
 
 
 def wanting(_: Sequence[Source]) -> Callable[[Source], set[str]]:
-    return lambda source: {
+    return _wanted
+
+
+def _wanted(source: Source) -> set[str]:
+    nearby = _index([source])
+    return {
         f"process {name}"
         for procedure in source.procedures
         for task in filter(_is_call, procedure.chart.tasks)
-        if not look_up(_index([source]), task.called_element)
-        for name in (task.called_element, task.called_element.strip().rpartition(":")[2])
+        if not look_up(nearby, task.called_element)
+        for name in (task.called_element, referred_id(task.called_element))
     }
 
 

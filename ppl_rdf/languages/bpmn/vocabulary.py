@@ -1,6 +1,11 @@
-"""BPMN's words for the parts of a flow chart, for reading and writing alike."""
+"""BPMN's words for the parts of a flow chart, and how one part refers to another."""
+
+from collections.abc import Mapping
+from typing import TypeVar
 
 from ppl_rdf.model.steps import Mode, TriggerKind
+
+_T = TypeVar("_T")
 
 LANGUAGE = "bpmn"
 MODEL = "http://www.omg.org/spec/BPMN/20100524/MODEL"
@@ -38,6 +43,8 @@ TRIGGERS = {
     "compensateEventDefinition": TriggerKind.COMPENSATION,
     "linkEventDefinition": TriggerKind.LINK,
 }
+# These end a scope in failure, and always interrupt.
+FAILURES = frozenset({TriggerKind.FAILURE, TriggerKind.CANCEL})
 # The triggers that refer to an element at the top of the file, and that element's tag.
 NAMED_TRIGGERS = {
     TriggerKind.MESSAGE: "message",
@@ -62,6 +69,19 @@ KEPT_LOOP_TEXTS = {"loopCardinality": "loopCardinality", "completionCondition": 
 
 # How a cardinality says that there is an instance for each solution of a condition.
 SOLUTIONS = ("count(solutions(", "))")
+
+
+def referred_id(reference: str) -> str:
+    """The id in a reference. That may be a QName, whose prefix is no part of the id."""
+    return reference.strip().rpartition(":")[2]
+
+
+def look_up(table: Mapping[str, _T], reference: str | None) -> _T | None:
+    """What a reference names."""
+    if not reference:
+        return None
+    found = table.get(reference)
+    return table.get(referred_id(reference)) if found is None else found
 
 
 def timer_tag(expression: str) -> str:

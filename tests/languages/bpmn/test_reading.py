@@ -142,6 +142,11 @@ def test_pools_lanes_and_messages():
     [
         ('v:assignee="kim" v:candidateGroups="sales, ${pick(1, 2)}"', "", ["kim", "sales"]),
         ('v:assignee="${approver}"', "", []),
+        (
+            'v:candidateGroups="Sales (EU), find(a, f(b), c), group(x, y)"',
+            "",
+            ["Sales (EU)", "x", "y"],
+        ),
         ("", "<potentialOwner><resourceRef>v:r</resourceRef></potentialOwner>", ["Clerk"]),
         (
             "",
@@ -241,3 +246,44 @@ def test_a_prefix_changes_nothing():
     plain = definitions(f'<process id="p">{TASKS}{flows("a", "b", "c")}</process>')
     prefixed = plain.replace("<", "<b:").replace("<b:/", "</b:").replace("xmlns=", "xmlns:b=")
     assert linked({"m.bpmn": prefixed}) == linked({"m.bpmn": plain})
+
+
+def test_a_performer_that_names_no_resource_is_reported():
+    read = source('<task id="a"><performer><resourceRef>gone</resourceRef></performer></task>')
+    assert warnings(read) == [(1, "no resource has the id 'gone'; left out")]
+
+
+def test_a_loose_boundary_event_may_be_all_that_a_sub_process_holds():
+    read = chart('<subProcess id="s"><boundaryEvent id="b" attachedToRef="gone"/></subProcess>')
+    assert [step.id for step in read.children["s"]] == ["b"]
+
+
+def test_the_inputs_and_outputs_of_steps_are_not_those_of_the_process():
+    read = source(
+        '<ioSpecification><dataInput id="i" name="Own"/></ioSpecification>'
+        '<startEvent id="s"><dataOutput id="o" name="Caught"/></startEvent>'
+        '<subProcess id="x"><ioSpecification><dataInput id="n" name="Inner"/></ioSpecification>'
+        '<task id="a"><dataInputAssociation><sourceRef>n</sourceRef></dataInputAssociation></task>'
+        "</subProcess>"
+    )
+    directions = {each.name: each.direction for each in read.procedures[0].parameters}
+    assert directions == {"Own": Direction.IN, "Inner": None}
+
+
+@pytest.mark.parametrize(
+    ("trigger", "flag", "interrupts"),
+    [("error", "false", True), ("cancel", "0", True), ("timer", "0", False), ("timer", "", True)],
+)
+def test_which_handlers_interrupt(trigger, flag, interrupts):
+    inside = f"<{trigger}EventDefinition/>"
+    read = chart(
+        f'{TASKS}<boundaryEvent id="h" attachedToRef="a" cancelActivity="{flag}">{inside}'
+        '</boundaryEvent><subProcess id="x" triggeredByEvent="true">'
+        f'<startEvent id="s" isInterrupting="{flag}">{inside}</startEvent></subProcess>'
+    )
+    assert read["h"].interrupting == read["s"].interrupting == interrupts
+
+
+@pytest.mark.parametrize(("flag", "inexact"), [("0", False), ("False", False), ("1", True)])
+def test_a_default_is_no_approximation_however_it_is_spelt(flag, inexact):
+    assert bool(chart(f'<startEvent id="s" parallelMultiple="{flag}"/>')["s"].inexact) == inexact

@@ -11,6 +11,7 @@ from ppl_rdf.languages import bpmn, spark
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.diagnostics import NOWHERE
+from ppl_rdf.model.excerpts import Excerpts
 from ppl_rdf.model.exchange import Input
 from ppl_rdf.model.steps import Start
 from ppl_rdf.saving import save_folder
@@ -153,6 +154,18 @@ def test_sources_with_one_stem_get_a_file_each():
         "order-2.bpmn",
         "order.bpmn",
     ]
+
+
+def test_lanes_with_no_steps_come_back():
+    read = source('<laneSet><lane id="a" name="Sales"/><lane id="b" name="Stock"/></laneSet>')
+    (again,) = linked(bpmn.write(Catalog((read,))).files)
+    assert [str(each.name) for each in again.declarations] == ["Sales", "Stock"]
+
+
+def test_a_call_keeps_its_target_when_that_is_not_written():
+    catalog = ppl_rdf.load(ROOT / "examples/models/invoice.bpmn").catalog
+    (again,) = linked(bpmn.write(Excerpts(catalog).of(catalog.find("Handle invoice"))).files)
+    assert again.procedures[0].chart["pay"].called_element == "pay_supplier"
 
 
 def test_the_examples_are_sound():

@@ -1,12 +1,14 @@
 """Reading one flow node as a step."""
 
-from typing import NamedTuple, TypedDict
+from operator import attrgetter
+from typing import NamedTuple, TypedDict, TypeVar
 
-from ppl_rdf.languages.bpmn.agents import ASSIGNMENTS, PERFORMERS, assigned, performers
-from ppl_rdf.languages.bpmn.artifacts import Artifacts, Data
-from ppl_rdf.languages.bpmn.definitions import Definitions, is_true, label_of, look_up, text_of
+from ppl_rdf.languages.bpmn.reading.agents import ASSIGNMENTS, PERFORMERS, assigned, performers
+from ppl_rdf.languages.bpmn.reading.artifacts import Artifacts, Data
+from ppl_rdf.languages.bpmn.reading.definitions import Definitions, is_true, label_of, text_of
 from ppl_rdf.languages.bpmn.vocabulary import (
     EVENTS,
+    FAILURES,
     GATEWAYS,
     GLOBAL_TASKS,
     KEPT_ATTRIBUTES,
@@ -16,6 +18,8 @@ from ppl_rdf.languages.bpmn.vocabulary import (
     SCOPES,
     SOLUTIONS,
     TRIGGERS,
+    look_up,
+    referred_id,
     timer_tag,
 )
 from ppl_rdf.languages.expressions import parse_expression
@@ -41,6 +45,8 @@ from ppl_rdf.model.steps import (
     Wait,
 )
 from ppl_rdf.model.terms import Argument, Direction
+
+_T = TypeVar("_T")
 
 # Why the token rules only approximate a step, by its kind or by one of its annotations.
 _APPROXIMATED = {
@@ -113,9 +119,8 @@ class NodeReader(NamedTuple):
     def step(self, node: Node) -> Step:
         element, kind = node.element, node.kind
         details = self.details(node)
-        details.annotations.sort()
-        reasons = [kind, *(annotation.key for annotation in details.annotations)]
-        details.arguments.sort(key=lambda argument: argument.role)
+        annotations = sorted(details.annotations)
+        reasons = [kind, *[key for key, _ in annotations]]
         common: _Common = {
             "id": node.id,
             "label": label_of(element),
@@ -124,13 +129,11 @@ class NodeReader(NamedTuple):
             "scope": node.scope,
             "lane": node.lane,
             "position": self.definitions.position(element),
-            "arguments": tuple(dict.fromkeys(details.arguments)),
-            "performers": tuple(
-                sorted(dict.fromkeys(details.performers), key=lambda name: name.key)
-            ),
+            "arguments": _in_order(details.arguments, "role"),
+            "performers": _in_order(details.performers, "key"),
             "comment": "\n\n".join(details.comments),
             "inexact": "; ".join([_APPROXIMATED[key] for key in reasons if key in _APPROXIMATED]),
-            "annotations": tuple(details.annotations),
+            "annotations": tuple(annotations),
         }
         if kind in GATEWAYS:
             return Gateway(mode=GATEWAYS[kind], **common)
@@ -171,7 +174,8 @@ class NodeReader(NamedTuple):
         if not value:
             return
         if name in KEPT_ATTRIBUTES:
-            if value != KEPT_ATTRIBUTES[name]:
+            default = KEPT_ATTRIBUTES[name]
+            if is_true(value) if default == "false" else value != default:
                 details.annotations.append(Annotation(name, value))
         elif name == "messageRef":
             details.annotations.append(Annotation("message", self.definitions.name_of(value)))
@@ -246,29 +250,35 @@ class NodeReader(NamedTuple):
             case TriggerKind.CONDITION:
                 condition = self.condition(definition, "condition")
             case TriggerKind.TIMER:
-                for time in definitions.children(
-                    definition, "timeDate", "timeDuration", "timeCycle"
-                ):
-                    if not name and (name := text_of(time)):
-                        form = definitions.tags[time.tag]
-                        details.annotations += [Annotation("timer", form)] * (
-                            form != timer_tag(name)
-                        )
+                name = self.time(definition, details.annotations)
             case TriggerKind.LINK:
                 name = label_of(definition) or self.link_name(definition, node)
             case TriggerKind.COMPENSATION:
-                name = definition.get("activityRef", "").rpartition(":")[2]
+                name = referred_id(definition.get("activityRef", ""))
             case _ if referred := NAMED_TRIGGERS.get(kind):
                 name = definitions.name_of(definition.get(f"{referred}Ref"), f"{referred}Code")
         details.triggers.append(Trigger(kind, name, condition))
 
+    def time(self, timer: Element, annotations: list[Annotation]) -> str:
+        """A timer's expression. Its element is noted where the expression does not tell it."""
+        for time in self.definitions.children(timer, "timeDate", "timeDuration", "timeCycle"):
+            if text := text_of(time):
+                if (tag := self.definitions.tags[time.tag]) != timer_tag(text):
+                    annotations.append(Annotation("timer", tag))
+                return text
+        return ""
+
     def link_name(self, definition: Element, node: Node) -> str:
         """What pairs a link that has no name: the id of its target, else its event's label."""
         if targets := self.definitions.texts(definition, "target"):
-            return targets[0].rpartition(":")[2]
+            return referred_id(targets[0])
         if self.definitions.texts(definition, "source"):
             return definition.get("id", "")
         return label_of(node.element)
+
+
+def _in_order(items: list[_T], by: str) -> tuple[_T, ...]:
+    return tuple(sorted(dict.fromkeys(items), key=attrgetter(by))) if items else ()
 
 
 def _read_extensions(holder: Element, details: _Details) -> None:
@@ -281,22 +291,21 @@ def _read_extensions(holder: Element, details: _Details) -> None:
 
 def _event(node: Node, details: _Details, common: _Common) -> Step:
     triggers = tuple(details.triggers)
+    # An error or a cancellation always interrupts, whatever the file says (BPMN 2.0, table 10.91).
+    fails = any(trigger.kind in FAILURES for trigger in triggers)
     match node.kind:
         case "startEvent":
-            interrupting = not node.scope or is_true(node.element.get("isInterrupting", "true"))
-            return Start(triggers=triggers, interrupting=interrupting, **common)
+            declared = is_true(node.element.get("isInterrupting") or "true")
+            return Start(
+                triggers=triggers, interrupting=declared or fails or not node.scope, **common
+            )
         case "endEvent":
             outcome = Outcome.TERMINATE if details.terminates else Outcome.SUCCESS
-            if any(t.kind in (TriggerKind.FAILURE, TriggerKind.CANCEL) for t in triggers):
-                outcome = Outcome.FAILURE
-            return End(triggers=triggers, outcome=outcome, **common)
+            return End(triggers=triggers, outcome=Outcome.FAILURE if fails else outcome, **common)
         case "intermediateThrowEvent":
             return Send(triggers=triggers, **common)
         case "boundaryEvent" if node.host:
-            # An error always interrupts, whatever the file says (BPMN 2.0, table 10.91).
-            interrupting = is_true(node.element.get("cancelActivity", "true")) or any(
-                trigger.kind is TriggerKind.FAILURE for trigger in triggers
-            )
+            interrupting = fails or is_true(node.element.get("cancelActivity") or "true")
             return Handler(host=node.host, triggers=triggers, interrupting=interrupting, **common)
         case "boundaryEvent":
             common["inexact"] = "a boundary event that is attached to nothing is taken as a wait"

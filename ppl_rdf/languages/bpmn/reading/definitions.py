@@ -1,31 +1,22 @@
 """One BPMN file, with the elements that others refer to found by their ids."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from copy import deepcopy
-from typing import TypeVar
 
 from lxml import etree
 
-from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, MODEL
+from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, MODEL, look_up
 from ppl_rdf.languages.xml import Element, local_name, parse_xml
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, warning
 from ppl_rdf.model.exchange import Input
 from ppl_rdf.model.names import collapse
 from ppl_rdf.model.steps import Annotation
 
-_T = TypeVar("_T")
-
-_REFERRED_TO = ("dataObject", "dataObjectReference", "dataStoreReference", "property")
-_SCATTERED = (*_REFERRED_TO, "dataInput", "dataOutput", "textAnnotation", "association", "lane")
-
-
-def look_up(table: Mapping[str, _T], reference: str | None) -> _T | None:
-    """What a reference names. It may be a QName, whose prefix is not part of the id."""
-    if not reference:
-        return None
-    found = table.get(reference)
-    return table.get(reference.strip().rpartition(":")[2]) if found is None else found
+_SCATTERED = (
+    *("dataObject", "dataObjectReference", "dataStoreReference", "dataInput", "dataOutput"),
+    *("property", "textAnnotation", "association", "lane"),
+)
 
 
 def label_of(element: Element) -> str:
@@ -74,20 +65,23 @@ class Definitions:
         self.by_id: dict[str, Element] = {}
         self._scattered: defaultdict[tuple[Element, str], list[Element]] = defaultdict(list)
         self._move_strays()
+        scattered = [self.prefix + tag for tag in _SCATTERED]
         for top in self.root:
             # Some tools give a process's id to a global task too, as a stand-in for calls to it.
             if top.get("id") not in self.by_id or self.tags[top.tag] == "process":
                 self.by_id[top.get("id", "")] = top
             if self.tags[top.tag] in ("process", "collaboration"):
-                for element in top.iter(*[self.prefix + tag for tag in _SCATTERED]):
+                for element in top.iter(*scattered):
                     self.by_id.setdefault(element.get("id", ""), element)
                     self._scattered[top, self.tags[element.tag]].append(element)
 
     def _move_strays(self) -> None:
         """Moves each boundary event into its host's process: some tools write it into another."""
         processes = list(self.children(self.root, "process"))
+        if len(processes) < 2:
+            return
         tag = f"{self.prefix}boundaryEvent"
-        events = [(each, event) for each in processes if processes[1:] for event in each.iter(tag)]
+        events = [(process, event) for process in processes for event in process.iter(tag)]
         homes = defaultdict(list)
         for process in processes if events else ():
             for activity in process.iter(*[self.prefix + tag for tag in ACTIVITIES]):

@@ -7,10 +7,10 @@ from ppl_rdf.drawing.figures import Captions
 from ppl_rdf.drawing.geometry import Box, Point, Text
 from ppl_rdf.drawing.layout import Band, Layout, lay_out
 from ppl_rdf.drawing.pools import leaves_downward, pool_order, stack
-from ppl_rdf.languages.bpmn.document import Document, add
-from ppl_rdf.languages.bpmn.elements import ProcessWriter
-from ppl_rdf.languages.bpmn.lanes import Lane
 from ppl_rdf.languages.bpmn.vocabulary import SCOPES
+from ppl_rdf.languages.bpmn.writing.document import Document, add
+from ppl_rdf.languages.bpmn.writing.lanes import Lane
+from ppl_rdf.languages.bpmn.writing.processes import ProcessWriter
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.sources import MessageFlow
 from ppl_rdf.model.steps import Gateway, Handler, Mode, Scope, Task

@@ -6,12 +6,14 @@ BPMN has no updates, no failure patterns, no order among tests and no arcs out o
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import dropwhile
 from typing import TypeVar
 
 from ppl_rdf.drawing.captions import step_caption, step_detail
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import And, Atom, Condition, Not, OpaqueCondition, truth
+from ppl_rdf.model.cycles import components
 from ppl_rdf.model.names import shared_by_label, unused
 from ppl_rdf.model.steps import (
     Annotation,
@@ -95,7 +97,8 @@ def _drop_unreachable(chart: Chart, draft: _Draft) -> None:
     }
     if not (cut or beaten):
         return
-    live = chart.by_id.keys() - _reached(chart, [*cut, *beaten])
+    doubtful = components([*cut, *beaten], partial(_successors, chart))
+    live = set(chart.by_id).difference(*doubtful)
     pending = list(live)
     while pending:
         for step in _successors(chart, pending.pop()):
@@ -127,15 +130,6 @@ def _successors(chart: Chart, step: str) -> list[str]:
         *(handler.id for handler in chart.handlers.get(step, ()) if isinstance(handler, Handler)),
         *(child.id for child in inside if not isinstance(child, Handler)),
     ]
-
-
-def _reached(chart: Chart, pending: list[str]) -> set[str]:
-    reached = set()
-    while pending:
-        if (step := pending.pop()) not in reached:
-            reached.add(step)
-            pending += _successors(chart, step)
-    return reached
 
 
 def _spell_out_updates(chart: Chart, draft: _Draft) -> None:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from ppl_rdf.drawing.captions import arc_caption, step_caption, step_detail
 from ppl_rdf.drawing.geometry import ELLIPSIS
-from ppl_rdf.languages.bpmn.lowering import lower
 from ppl_rdf.languages.bpmn.vocabulary import GATEWAYS, LANGUAGE
+from ppl_rdf.languages.bpmn.writing.lowering import lower
 from ppl_rdf.model.blocks import Block, Branch, Choice, Series
 from ppl_rdf.model.building import build_chart
 from ppl_rdf.model.catalog import Catalog

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from ppl_rdf.languages.bpmn.agents import Agents
-from ppl_rdf.languages.bpmn.artifacts import Artifacts, Data
-from ppl_rdf.languages.bpmn.definitions import Definitions, label_of, look_up
-from ppl_rdf.languages.bpmn.nodes import NodeReader
-from ppl_rdf.languages.bpmn.processes import ProcessReader
-from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE
+from ppl_rdf.languages.bpmn.reading.agents import Agents
+from ppl_rdf.languages.bpmn.reading.artifacts import Artifacts, Data
+from ppl_rdf.languages.bpmn.reading.definitions import Definitions, label_of
+from ppl_rdf.languages.bpmn.reading.nodes import NodeReader
+from ppl_rdf.languages.bpmn.reading.processes import ProcessReader
+from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE, look_up
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Condition, condition_variables
@@ -16,7 +16,6 @@ from ppl_rdf.model.exchange import Input
 from ppl_rdf.model.names import Name, unused
 from ppl_rdf.model.signatures import step_conditions
 from ppl_rdf.model.sources import Endpoint, MessageFlow, Procedure, Source
-from ppl_rdf.model.steps import Gateway
 
 _EXTENSION = re.compile(r"(\.bpmn(20?)?)?(\.xml)?\Z", re.IGNORECASE)
 
@@ -128,8 +127,7 @@ def _unique(name: str, taken: Collection[str]) -> str:
 def _conditions(chart: Chart) -> Iterator[Condition]:
     yield from (arc.condition for arc in chart.arcs if arc.condition is not None)
     for step in chart.steps:
-        if not isinstance(step, Gateway):
-            yield from step_conditions(step)
+        yield from step_conditions(step)
 
 
 def _stem(path: str) -> str:

@@ -3,9 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from ppl_rdf.languages.bpmn.document import Document, add, add_expression, describe, xml_id
-from ppl_rdf.languages.bpmn.events import add_definitions, event_tag
-from ppl_rdf.languages.bpmn.lanes import Lane
+from ppl_rdf.drawing.figures import DRAWN_DATA
 from ppl_rdf.languages.bpmn.vocabulary import (
     ACTIVITIES,
     GATEWAYS,
@@ -16,7 +14,11 @@ from ppl_rdf.languages.bpmn.vocabulary import (
     NODES,
     SCOPES,
     SOLUTIONS,
+    referred_id,
 )
+from ppl_rdf.languages.bpmn.writing.document import Document, add, add_expression, describe, xml_id
+from ppl_rdf.languages.bpmn.writing.events import add_definitions, event_tag
+from ppl_rdf.languages.bpmn.writing.lanes import Lane
 from ppl_rdf.languages.expressions import expression_text
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.charts import Arc
@@ -39,9 +41,8 @@ from ppl_rdf.model.steps import (
 )
 from ppl_rdf.model.terms import Argument, Direction, Parameter, Variable
 
-_DRAWN = ("dataObject", "dataStore")
 _INTERFACE = {"dataInput": "inputSet", "dataOutput": "outputSet"}
-_DATA = (*_DRAWN, *_INTERFACE, "property")
+_DATA = (*DRAWN_DATA, *_INTERFACE, "property")
 
 
 class ProcessWriter:
@@ -217,8 +218,10 @@ class ProcessWriter:
 
     def called(self, task: Task, global_task: str) -> str:
         if global_task in GLOBAL_TASKS:
-            return self.document.shared(global_task, task.called_element.rpartition(":")[2])
-        return self.processes.get(task.callee, "") if task.callee else task.called_element
+            return self.document.shared(global_task, referred_id(task.called_element))
+        if task.callee is None:
+            return task.called_element
+        return self.processes.get(task.callee) or task.called_element or xml_id(task.callee.id)
 
     def add_arguments(self, container: Element, element: Element, step: Step) -> None:
         new, target = self.document.ids.new, ""
@@ -227,7 +230,7 @@ class ProcessWriter:
                 continue
             parameter = self.data[argument.value.name]
             data = self.data_ids[parameter.name]
-            if parameter.kind in _DRAWN:
+            if parameter.kind in DRAWN_DATA:
                 data = self.add_reference(container, parameter)
             own, link = self.step_ids[step.id], new(f"{data}_association")
             self.datum_ids[step.id, argument] = (data, link)

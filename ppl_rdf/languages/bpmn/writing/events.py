@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from ppl_rdf.languages.bpmn.document import Document, add, add_expression
-from ppl_rdf.languages.bpmn.vocabulary import NAMED_TRIGGERS, TRIGGERS, timer_tag
+from ppl_rdf.languages.bpmn.vocabulary import FAILURES, NAMED_TRIGGERS, TRIGGERS, timer_tag
+from ppl_rdf.languages.bpmn.writing.document import Document, add, add_expression
 from ppl_rdf.languages.expressions import expression_text
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.steps import (
@@ -26,7 +26,6 @@ _TAGS = {
     Handler: "boundaryEvent",
 }
 _DEFINITIONS = {kind: tag for tag, kind in TRIGGERS.items()}
-_FAILURES = (TriggerKind.FAILURE, TriggerKind.CANCEL)
 
 
 def event_tag(event: Event) -> str:
@@ -38,7 +37,7 @@ def add_definitions(
 ) -> None:
     triggers = event.triggers
     outcome = event.outcome if isinstance(event, End) else None
-    if outcome is Outcome.FAILURE and all(trigger.kind not in _FAILURES for trigger in triggers):
+    if outcome is Outcome.FAILURE and all(trigger.kind not in FAILURES for trigger in triggers):
         triggers += (Trigger(TriggerKind.FAILURE),)
     for trigger in triggers:
         kind, name = trigger.kind, trigger.name

@@ -1,15 +1,15 @@
 """Writing each source as a BPMN file with a diagram."""
 
-import posixpath
 from collections.abc import Mapping, Sequence
+from posixpath import splitext
 
 from ppl_rdf.drawing.layout import lanes_in_order
-from ppl_rdf.languages.bpmn.diagram import Pool, add_diagram
-from ppl_rdf.languages.bpmn.document import Document, Ids, add, describe
-from ppl_rdf.languages.bpmn.elements import ProcessWriter
-from ppl_rdf.languages.bpmn.lanes import lane_tree
-from ppl_rdf.languages.bpmn.translating import Translation
 from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE
+from ppl_rdf.languages.bpmn.writing.diagram import Pool, add_diagram
+from ppl_rdf.languages.bpmn.writing.document import Document, Ids, add, describe
+from ppl_rdf.languages.bpmn.writing.lanes import lane_tree
+from ppl_rdf.languages.bpmn.writing.processes import ProcessWriter
+from ppl_rdf.languages.bpmn.writing.translating import Translation
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.exchange import Output
@@ -24,17 +24,15 @@ def write(catalog: Catalog) -> Output:
     translation = Translation(catalog)
     sources = [source for source in translation.sources if source.procedures]
     processes = _process_ids(sources)
-    taken = {source.path for source in sources if source.language == LANGUAGE}
+    stems = {splitext(source.path)[0] for source in sources if source.language == LANGUAGE}
     files = {}
     for source in sources:
         path = source.path
+        namespace = source_iri(catalog.base_of(path), path)
         if source.language != LANGUAGE:
-            stem = posixpath.splitext(path)[0]
-            path = f"{unused(stem, {posixpath.splitext(other)[0] for other in taken})}.bpmn"
-            taken.add(path)
-        files[path] = _file(
-            source, source_iri(catalog.base_of(source.path), source.path), processes
-        )
+            stems.add(stem := unused(splitext(path)[0], stems))
+            path = f"{stem}.bpmn"
+        files[path] = _file(source, namespace, processes)
     return Output(files, tuple(translation.diagnostics))
 
 

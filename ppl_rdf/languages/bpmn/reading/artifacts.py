@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ppl_rdf.languages.bpmn.definitions import Definitions, label_of, look_up
+from ppl_rdf.languages.bpmn.reading.definitions import Definitions, label_of
+from ppl_rdf.languages.bpmn.vocabulary import look_up, referred_id
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.names import shared_by_label
 from ppl_rdf.model.terms import Argument, Direction, Parameter, Variable
@@ -24,10 +25,8 @@ class Artifacts:
         self.placed: set[Element] = set()
         for top in definitions.children(definitions.root, "process", "collaboration"):
             for association in definitions.within(top, "association"):
-                source, target = (
-                    association.get(end, "").rpartition(":")[2]
-                    for end in ("sourceRef", "targetRef")
-                )
+                source = referred_id(association.get("sourceRef", ""))
+                target = referred_id(association.get("targetRef", ""))
                 self.ties[source].append((target, Direction.OUT, association))
                 self.ties[target].append((source, Direction.IN, association))
 
@@ -49,11 +48,11 @@ class Data:
     """The parameters of one process. Data with one name is one parameter, however often drawn."""
 
     def __init__(self, definitions: Definitions, process: Element) -> None:
-        self.definitions = definitions
+        self.definitions, self.process = definitions, process
         self.found: dict[str, Parameter] = {}
         for tag in _DIRECTIONS:
             for element in definitions.within(process, tag):
-                if list(element.iterancestors())[1] is process:
+                if self.is_interface(element):
                     self.declare(element)
         drawn = set()
         for tag, kind in _REFERENCES.items():
@@ -67,6 +66,13 @@ class Data:
             if element.getparent() is process:
                 self.declare(element)
 
+    def is_interface(self, element: Element) -> bool:
+        """Whether an input or output is the process's own, and not one of its steps'."""
+        holder = element.getparent()
+        if holder is None or self.definitions.tags[holder.tag] != "ioSpecification":
+            return False
+        return holder.getparent() is self.process
+
     def declare(self, element: Element) -> Variable:
         by_id = self.definitions.by_id
         kind, label = self.definitions.tags[element.tag], label_of(element)
@@ -75,16 +81,16 @@ class Data:
             referred = look_up(by_id, element.get(f"{kind}Ref"))
             if referred is not None:
                 element, label = referred, label_of(referred) or label
+        elif kind in _DIRECTIONS and not self.is_interface(element):
+            kind = "dataObject"
         item = look_up(by_id, element.get("itemSubjectRef"))
         structure = "" if item is None else item.get("structureRef", "").rpartition(":")[2].strip()
         object_type = shared_by_label(structure or label) if structure or label else None
         name = label or element.get("id") or kind
         parameter = Parameter(name, object_type, _DIRECTIONS.get(kind), kind=kind)
-        if (
-            self.found.setdefault(name, parameter).direction is Direction.IN
-            and kind == "dataOutput"
-        ):
-            self.found[name] = replace(self.found[name], direction=None, kind="dataObject")
+        known = self.found.setdefault(name, parameter)
+        if known.direction is Direction.IN and kind == "dataOutput":
+            self.found[name] = replace(known, direction=None, kind="dataObject")
         return Variable(name)
 
     def argument(self, reference: str, direction: Direction) -> Argument | None:

@@ -1,12 +1,12 @@
 """Reading the chart of one process."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 
-from ppl_rdf.languages.bpmn.definitions import label_of, look_up, text_of
-from ppl_rdf.languages.bpmn.nodes import Node, NodeReader
-from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, NODES, SCOPES
+from ppl_rdf.languages.bpmn.reading.definitions import label_of, text_of
+from ppl_rdf.languages.bpmn.reading.nodes import Node, NodeReader
+from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, NODES, SCOPES, look_up
 from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.charts import Arc, Chart
@@ -89,7 +89,7 @@ class ProcessReader:
             message = f"the id {node.source_id!r} is used again; this step is {node.id!r}"
             self.definitions.warn(message, node.element)
 
-    def renamed(self, name: str, taken: Mapping[str, Node] | set[str]) -> str:
+    def renamed(self, name: str, taken: Container[str]) -> str:
         self.copies[name] += 1
         return unused(f"{name}-{self.copies[name] + (name in taken)}", taken)
 
@@ -103,6 +103,8 @@ class ProcessReader:
         if host and host.kind in ACTIVITIES:
             event.host, event.scope, event.lane = host.id, host.scope, event.lane or host.lane
         else:
+            if event.scope:  # it stays there, as a wait
+                self.nodes[event.scope].has_steps = True
             name = label_of(event.element) or event.id
             self.definitions.warn(f"boundary event {name!r} is on no activity", event.element)
 
@@ -140,7 +142,13 @@ class ProcessReader:
                 )
             position = self.definitions.position(flow)
             yield Arc(
-                step.id, target.id, condition, None, otherwise, arc_id, label, "", "", position
+                step.id,
+                target.id,
+                condition,
+                otherwise=otherwise,
+                id=arc_id,
+                label=label,
+                position=position,
             )
 
     def condition(self, flow: Element, label: str, source: Step, splits: bool) -> Condition | None:
@@ -189,10 +197,8 @@ class ProcessReader:
                 target = node and self.steps[node.id]
                 if isinstance(target, Task | Scope) and target.scope == step.scope:
                     self.steps[target.id] = replace(target, compensates=True)
-                    arc_id, position = (
-                        self.arc_id(association),
-                        self.definitions.position(association),
-                    )
+                    arc_id = self.arc_id(association)
+                    position = self.definitions.position(association)
                     yield Arc(step.id, target.id, id=arc_id, kind="association", position=position)
 
 

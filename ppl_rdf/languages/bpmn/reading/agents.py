@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ppl_rdf.languages.bpmn.definitions import Definitions, label_of, look_up, text_of
+from ppl_rdf.languages.bpmn.reading.definitions import Definitions, label_of, text_of
+from ppl_rdf.languages.bpmn.vocabulary import look_up, referred_id
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.names import Name, shared_by_label
 from ppl_rdf.model.sources import Declaration, Declares
@@ -13,7 +14,8 @@ ASSIGNMENTS = ("assignee", "candidateUsers", "candidateGroups")
 PERFORMERS = frozenset({"performer", "humanPerformer", "potentialOwner", "resourceRole"})
 
 _EXPRESSION = re.compile(r"[$#]\{[^}]*\}?")
-_WRAPPED = re.compile(r"(?:user|group)\s*\((.*)\)")
+_WRAPPED = re.compile(r"\b(?:user|group)\s*\(([^()]*)\)")
+_CALL = re.compile(r"\w\((?:[^()]|\([^()]*\))*\)?")
 
 
 class Agents:
@@ -50,7 +52,7 @@ class Agents:
             named[lane] = name
             if name:
                 for reference in self.definitions.texts(lane, "flowNodeRef"):
-                    lanes[reference] = lanes[reference.rpartition(":")[2]] = name
+                    lanes[reference] = lanes[referred_id(reference)] = name
         return lanes
 
     def declarations(self) -> tuple[Declaration, ...]:
@@ -63,7 +65,9 @@ def performers(definitions: Definitions, role: Element) -> Iterator[Name]:
     assignments = list(definitions.children(role, "resourceAssignmentExpression"))
     for reference in references:
         resource = look_up(definitions.by_id, reference)
-        if resource is not None and (label := label_of(resource)):
+        if resource is None:
+            definitions.warn(f"no resource has the id {reference!r}; left out", role)
+        elif label := label_of(resource):
             yield shared_by_label(label)
     for assignment in assignments:
         for expression in assignment:
@@ -73,13 +77,12 @@ def performers(definitions: Definitions, role: Element) -> Iterator[Name]:
 
 
 def assigned(text: str) -> Iterator[Name]:
-    """The names in a list such as `user(kim), sales`. An expression names nobody."""
+    """The names in a list such as `user(kim), sales`. An expression or a call names nobody."""
     if text.lstrip().startswith("="):
         return
-    for entry in map(str.strip, _EXPRESSION.sub("\0", text).split(",")):
-        wrapped = _WRAPPED.fullmatch(entry)
-        name = wrapped[1].strip() if wrapped else entry
-        if name and "\0" not in name and not name.endswith(")"):
+    listed = _CALL.sub("\0", _WRAPPED.sub(r"\1", _EXPRESSION.sub("\0", text)))
+    for name in listed.split(","):
+        if name.strip() and "\0" not in name:
             yield shared_by_label(name)
 
 
