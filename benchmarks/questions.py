@@ -1,8 +1,8 @@
 """How well, and how fast, questions in plain words are answered.
 
-The questions are model-labelled. A seeded shuffle splits those of questions-varied.txt into an open
-half and a sealed one. The answering code was tuned on the open half and on the two earlier files,
-so only the sealed half says how other wordings fare. docs/asking.md gives its figure.
+The questions are model-labelled. The answering code was tuned on all but the sealed sets: one half
+of questions-varied.txt, by a seeded shuffle, and questions-analyst-sealed.txt. Only those say how
+other wordings fare. docs/asking.md gives the figures.
 """
 
 import random
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import ppl_rdf
 from benchmarks.libraries import generate
-from benchmarks.timing import SHARED, options, table
+from benchmarks.timing import ROOT, SHARED, options, table
 from ppl_rdf.dialog.words import tokens, words
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.steps import Gateway
@@ -22,6 +22,8 @@ from ppl_rdf.model.steps import Gateway
 QUESTIONS = Path(__file__).with_name("questions.txt")
 LATER = QUESTIONS.with_name("questions-later.txt")
 VARIED = QUESTIONS.with_name("questions-varied.txt")
+ANALYST = QUESTIONS.with_name("questions-analyst.txt")
+ANALYST_SEALED = QUESTIONS.with_name("questions-analyst-sealed.txt")
 SEED = 7
 
 
@@ -149,27 +151,28 @@ def speed(size):
 
 
 def main():
+    sets = {
+        "earlier": read_cases() + read_cases(LATER),
+        **dict(zip(("open", "sealed"), halves(), strict=True)),
+        "analyst": read_cases(ANALYST),
+        "analyst-sealed": read_cases(ANALYST_SEALED),
+    }
     parser = options(__doc__)
-    parser.add_argument("--only", choices=["earlier", "open", "sealed", "speed"])
+    parser.add_argument("--only", choices=[*sets, "speed"])
     parser.add_argument(
         "--verbose", action="store_true", help="print each answer that is not right"
     )
     arguments = parser.parse_args()
-    sets = zip(
-        ("earlier", "open", "sealed"),
-        (read_cases() + read_cases(LATER), *halves()),
-        strict=True,
-    )
-    folders = [SHARED / "corpora", *filter(None, [arguments.checkouts])]
+    folders = [ROOT, SHARED / "corpora", *filter(None, [arguments.checkouts])]
     rows = [
         measure(name, cases, folders, arguments.verbose)
-        for name, cases in sets
+        for name, cases in sets.items()
         if arguments.only in (None, name)
     ]
     if rows:
         header = ["set", "questions", "right (target 90%)", "declined", "wrong (target 2%)"]
         header += ["name a step", "our errors (target: half of BM25's)", "BM25's", "with our stems"]
-        table("Model-labelled questions on real models", header, rows)
+        table("Model-labelled questions", header, rows)
     if arguments.only in (None, "speed"):
         speed(10_000)
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from ppl_rdf.behaviour.runs import Json, indent
 from ppl_rdf.dialog.outline import sentence
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import ProcedureRef, Step
+from ppl_rdf.model.conditions import Condition
+from ppl_rdf.model.sources import Cue, Declaration, Procedure
+from ppl_rdf.model.steps import ProcedureRef, Step, Task
 from ppl_rdf.model.terms import term_text
 from ppl_rdf.runs.trace import Instruction
 
@@ -57,6 +58,18 @@ class Spot:
         return (self.step.label or sentence(self.step)) if self.id else self.procedure.name
 
     @property
+    def declaration(self) -> Declaration | None:
+        """That of a task's action, or of the action that a procedure is for."""
+        source = self.step if self.id else self.procedure.cue
+        if isinstance(source, Task | Cue):
+            return self.catalog.signatures.get(source.event_type)
+        return None
+
+    @property
+    def declared_precondition(self) -> Condition | None:
+        return self.declaration.precondition if self.declaration else None
+
+    @property
     def line(self) -> int:
         return (self.step if self.id else self.procedure).position.line
 
@@ -69,6 +82,10 @@ class Spot:
         iri = self.catalog.iri(self.procedure, self.step if self.id else None)
         place = {"file": self.catalog.file(self.procedure), "line": self.line}
         return {"iri": iri, "label": self.label, **place}
+
+
+def choice_name(spot: Spot) -> str:
+    return f"the choice {spot}" if spot.step.label else "the choice"
 
 
 class Evidence(NamedTuple):

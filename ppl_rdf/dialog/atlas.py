@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
+from ppl_rdf.behaviour.calls import Call, Context
 from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.dialog.matching import Index
 from ppl_rdf.model.catalog import Catalog
@@ -76,6 +77,14 @@ class Atlas:
         jobs = dict.fromkeys(tuple(self.alternatives(whole)) for whole in self.above(wholes))
         return [job for job in jobs if all(c.whole in job for c in self.callers(job[0]))]
 
+    def stand_ins(self, steps: Sequence[Spot]) -> Mapping[Spot, Sequence[Spot]]:
+        """For each procedure that leads to some steps, nearest first: those, or calls that do."""
+        above = self.above(step.whole for step in steps)
+        found: dict[Spot, list[Spot]] = {whole: [] for whole in above}
+        for spot in dict.fromkeys((*steps, *(c for whole in above for c in self.callers(whole)))):
+            found[spot.whole].append(spot)
+        return found
+
     @cached_property
     def duties(self) -> Mapping[Name, Sequence[Spot]]:
         """The tasks of each agent. A pool has those of all its lanes."""
@@ -86,6 +95,11 @@ class Atlas:
                     if agent:
                         found[agent].append(self.spot(procedure, task.id))
         return found
+
+
+def call_of(job: Sequence[Spot]) -> Call:
+    """A call that may run any one of some procedures."""
+    return Call(tuple(Context(whole.ref) for whole in job), needless=False)
 
 
 def job_name(wholes: Sequence[Spot]) -> str:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ppl_rdf.behaviour.splits import arc_tests
 from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.dialog.grammar import denies
-from ppl_rdf.dialog.telling import declaration_of
-from ppl_rdf.dialog.words import Word, tokens, word_set, words
+from ppl_rdf.dialog.quantities import Bounds, bounds
+from ppl_rdf.dialog.words import Word, terms, tokens, word_set, words
 from ppl_rdf.model.conditions import (
     COMPARISONS,
     And,
@@ -44,6 +44,8 @@ class Circumstance(NamedTuple):
     required: bool = False  # the step or procedure cannot go on unless it holds
     amount: Term | None = None  # what it compares with a number
     generic: bool = False  # its core would fit any event of its kind, so the host must be named
+    bounds: Bounds = frozenset()  # the comparisons in a label, which its words do not show
+    variables: frozenset[str] = frozenset()  # the terms for what a predicate is said of
 
 
 def _words(*texts: str) -> frozenset[Word]:
@@ -60,8 +62,7 @@ def circumstances(whole: Spot) -> Iterator[Circumstance]:
         spot = whole.beside(step.id)
         asserting = isinstance(step, Update) and step.operation is not Operation.CONTEXT
         own = [] if asserting else step_conditions(step)
-        declared = declaration_of(spot)
-        own += [declared.precondition] if declared and declared.precondition is not None else []
+        own += filter(None, [spot.declared_precondition])
         if chosen or own or isinstance(step, Handler | Wait | Start):
             earlier = (chart[arc.source].label for arc in chart.incoming[step.id])
             near = _words(procedure.name, *earlier)
@@ -83,7 +84,7 @@ def _tested(
             case Atom():
                 yield _atom(spot, condition)._replace(near=near, required=required)
             case OpaqueCondition(text):
-                yield Circumstance(spot, condition, _words(text), near=near, negative=denies(text))
+                yield _labelled(spot, condition, text)._replace(near=near)
             case _:
                 still = required and isinstance(condition, And)
                 pending += [(part, still) for part in reversed(operands(condition))]
@@ -92,9 +93,13 @@ def _tested(
 def _answer(spot: Spot, test: Answer) -> Circumstance:
     answer = " ".join(tokens(test.answer))
     if answer in _YES | _NO:
-        negative = (answer in _NO) != denies(test.question)
-        return Circumstance(spot, test, _words(test.question), negative=negative)
-    return Circumstance(spot, test, _words(answer), _words(test.question), negative=denies(answer))
+        asked = _labelled(spot, test, test.question)
+        return asked._replace(negative=(answer in _NO) != asked.negative)
+    return _labelled(spot, test, test.answer)._replace(extra=_words(test.question))
+
+
+def _labelled(spot: Spot, test: Condition, label: str) -> Circumstance:
+    return Circumstance(spot, test, _words(label), negative=denies(label), bounds=bounds(label))
 
 
 def _atom(spot: Spot, atom: Atom) -> Circumstance:
@@ -109,7 +114,8 @@ def _atom(spot: Spot, atom: Atom) -> Circumstance:
         declared = spot.catalog.signatures.get(Name(atom.predicate, package))
         extra |= _words(declared.comment if declared else "")
         core = _words(atom.predicate, *constants)
-        return Circumstance(spot, atom, core, extra, negative=denies(atom.predicate))
+        negative, variables = denies(atom.predicate), terms(*names)
+        return Circumstance(spot, atom, core, extra, negative=negative, variables=variables)
     subject, value = sorted(atom.arguments, key=lambda term: not any(term_variables(term)))
     unequal = atom.predicate == "!="
     match value:

@@ -85,7 +85,7 @@ def by_cues(text: str) -> Iterator[Question]:
         if kind is Kind.WHAT_IF:
             yield Question(kind, condition=name)
         else:
-            yield Question(kind, name, negated=denies(name))
+            yield Question(kind, name, facts_only=denies(name))
 
 
 def _kinds(lead: list[str], tail: list[str]) -> tuple[Kind, ...]:

@@ -98,7 +98,7 @@ class Describer:
         self, procedure: Procedure, arguments: Iterable[Argument], types: Mapping[str, Name]
     ) -> Iterator[str]:
         for argument in arguments:
-            yield "" if argument.role.startswith("arg") else argument.role
+            yield declared_role(argument)
             match argument.value:
                 case Variable(name):
                     yield name
@@ -135,6 +135,11 @@ class Describer:
         for each in reached:
             reached += [parent for parent in self._parents.get(each, ()) if parent not in reached]
         return reached[1:]
+
+
+def declared_role(argument: Argument) -> str:
+    """An argument's role, or "" if that only numbers it, as `arg0` does."""
+    return "" if argument.role.removeprefix("arg").isdigit() else argument.role
 
 
 def _types(procedure: Procedure) -> Mapping[str, Name]:

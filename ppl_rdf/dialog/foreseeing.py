@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf.behaviour.deciding import decide
-from ppl_rdf.dialog.answers import Answer, Evidence, Spot, listing
+from ppl_rdf.dialog.answers import Answer, Evidence, Spot, choice_name, listing
 from ppl_rdf.dialog.atlas import Atlas, job_name
 from ppl_rdf.dialog.ordering import outcomes_text, targets
 from ppl_rdf.dialog.outline import sentence
-from ppl_rdf.dialog.paths import onward, reach, steps_at, unwaiting, worded
+from ppl_rdf.dialog.paths import is_open, onward, reach, steps_at, unwaiting, worded
 from ppl_rdf.dialog.supposing import Supposition
-from ppl_rdf.dialog.telling import declaration_of, is_open
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.handling import catchers
 from ppl_rdf.model.links import Ways
@@ -50,8 +49,7 @@ def _at(atlas: Atlas, spot: Spot, supposed: Supposition) -> Answer:
         return _applying(atlas, spot, supposed.assumed)
     step, chart = spot.step, spot.procedure.chart
     graph = _pruned(unwaiting(chart), supposed.assumed)
-    declared = declaration_of(spot)
-    needed = [declared.precondition] if declared and declared.precondition is not None else []
+    needed = [test] if is_open(test := spot.declared_precondition) else []
     tests = step_conditions(step) if isinstance(step, Wait) else needed
     if supposed.absent or any(decide(supposed.assumed, test) is False for test in tests):
         return _held_up(atlas, spot, graph)
@@ -82,7 +80,7 @@ def _leading(atlas: Atlas, spot: Spot, graph: Ways, starts: Sequence[Way]) -> An
     points = reach(graph, (way.target for way in starts), through_tasks=False)
     passed = [spot.beside(step) for step in steps_at(points) if step]
     told = [each for each in passed if _is_told(each)]
-    failures = [each for each in passed if getattr(each.step, "outcome", "") is Outcome.FAILURE]
+    failures = [each for each in passed if _is_failure(each)]
     reasons = listing(
         (f"“{reason_text(a.value)}”" for f in failures for a in f.step.arguments), "or"
     )
@@ -91,8 +89,8 @@ def _leading(atlas: Atlas, spot: Spot, graph: Ways, starts: Sequence[Way]) -> An
     text += f", with the reason {reasons}." if reasons else "."
     if isinstance(spot.step, Handler | Start) and not spot.step.interrupting:
         text += " The work in hand goes on as well."
-    test = f"the choice {spot}" if spot.step.label else "the choice"
-    evidence = [Evidence(test if isinstance(spot.step, Gateway) else sentence(spot.step), spot)]
+    cited = choice_name(spot) if isinstance(spot.step, Gateway) else sentence(spot.step)
+    evidence = [Evidence(cited, spot)]
     evidence += [Evidence(sentence(each.step), each) for each in told if each != spot]
     if any(link.outcome is Outcome.FAILURE for link in found):
         evidence += _spreading(atlas, spot.whole)
@@ -100,10 +98,12 @@ def _leading(atlas: Atlas, spot: Spot, graph: Ways, starts: Sequence[Way]) -> An
 
 
 def _is_told(spot: Spot) -> bool:
-    step = spot.step
-    if isinstance(step, Task | Update | Wait | Send):
-        return True
-    return bool(step.label) or (isinstance(step, End) and step.outcome is Outcome.FAILURE)
+    is_work = isinstance(spot.step, Task | Update | Wait | Send)
+    return is_work or bool(spot.step.label) or _is_failure(spot)
+
+
+def _is_failure(spot: Spot) -> bool:
+    return isinstance(spot.step, End) and spot.step.outcome is Outcome.FAILURE
 
 
 def _spreading(atlas: Atlas, whole: Spot) -> Iterator[Evidence]:
@@ -137,10 +137,9 @@ def _applying(atlas: Atlas, whole: Spot, assumed: Sequence[Condition]) -> Answer
     left, evidence = [], []
     for each in job:
         test = each.procedure.precondition
-        tested = test is not None and is_open(test)
         holds = decide(assumed, test) if test is not None else True
         left += [each] if holds is not False else []
-        needs = f", which needs {worded(test)}" if test is not None and tested else ""
+        needs = f", which needs {worded(test)}" if is_open(test) else ""
         evidence.append(Evidence(f"{'not ' * (holds is False)}{each.label}{needs}", each))
     if left:
         return Answer(

@@ -62,7 +62,7 @@ class Question(NamedTuple):
     subject: str = ""
     other: str = ""  # the second step of a question about two
     condition: str = ""  # what is supposed, where that stands apart from the subject
-    negated: bool = False  # so that a bare yes or no would mislead
+    facts_only: bool = False  # a yes or a no would mislead, as it would to "is it not required?"
     text: str = ""  # the whole sentence, if it may be read in another way
 
 
@@ -80,10 +80,13 @@ LIGHT = frozenset(
 )
 """Terms that frame a question. They name a step only where its name has them."""
 
+ACTING = word_set("agent actor performer")
+"""The roles of those who do a step."""
+
 ROLES = {
     "to": word_set("destination recipient receiver target addressee to goal"),
     "from": word_set("source origin from sender provider supplier approver giver donor"),
-    "by": word_set("agent actor performer approver by deadline"),
+    "by": ACTING | word_set("approver by deadline"),
     "for": word_set("beneficiary recipient for"),
     "as": word_set("as"),
     **dict.fromkeys(("with", "using", "via"), word_set("instrument tool means with constraint")),
@@ -123,6 +126,7 @@ _ENTITLED = (
     r"|(?:assigned|authori[sz]ed|entitled|permitted) to)"
 )
 _OF = r"(?:of|for|to|in|from|during|when|while)"
+_IF = rf"(?P<word>{SUPPOSING}) (?P<condition>.+)"
 _S, _O = r"(?P<subject>.+?)", r"(?P<other>.+?)"
 
 _FORMS = (
@@ -137,10 +141,14 @@ _FORMS = (
     (Kind.PROGRESS, r"any (?:progress|news|update)|how far along .*|what is the hold-?up"),
     (Kind.PROGRESS, r"why is (?:it|this) taking so long"),
     (Kind.INSTRUCTION, r"(?P<subject>do not (?!you|we|they|i\b).+)"),
+    (Kind.FAILS, rf"(?:why|when|how) (?:{_CAN}|would) {_S} (?:fail|go wrong)"),
     (Kind.WHY_NOT, rf"(?:why|how come) (?=.*{NEGATION}){_S}(?: begun| started)?(?: yet)?"),
     (Kind.WHY, rf"(?:why|how come) {_S}"),
-    (Kind.WHAT_IF, rf"(?:and )?what{_COMING} (?!where){SUPPOSING} (?P<condition>.+)"),
-    (Kind.WHAT_IF, rf"(?:what|how) [\w ]+ (?:do|react|respond) {SUPPOSING} (?P<condition>.+)"),
+    (Kind.WHAT_IF, rf"(?:and )?what{_COMING} (?!where){_IF}"),
+    (
+        Kind.WHAT_IF,
+        rf"(?:what|how) (?:{AUXILIARY} )?(?P<subject>[\w ]+) (?:do|react|respond) {_IF}",
+    ),
     (Kind.BESIDE, rf"{_WHAT}{_COMING} {_BESIDE} {_S}"),
     (Kind.AFTER, rf"{_WHAT}{_COMING} (?:{AFTER}|follows?|succeeds?|successors? of) {_S}"),
     (Kind.AFTER, rf"{_WHAT}{_COMING} {_S} (?:followed by|lead to)"),
@@ -153,6 +161,8 @@ _FORMS = (
     (Kind.FAILS, rf"what (?:can|could|might) go wrong (?:{_OF}|with) {_S}"),
     (Kind.EARLIER, rf"{_WHAT}{_COMING} (?:first|earlier)[,:]? {_S},? or {_O}"),
     (Kind.AFTER, rf"(?:having )?{_S}[.,;]? (?:so |then |and )?what{_COMING}(?: now| then)?"),
+    (Kind.AFTER, rf"{_WHAT}{_COMING} first{_COMING} {AFTER} {_S}"),
+    (Kind.BEFORE, rf"{_WHAT}{_COMING} last{_COMING} {BEFORE} {_S}"),
     (Kind.FIRST, rf"{_WHAT}{_COMING} (?:first|initial){_COMING}(?: {_OF} {_S})?"),
     (Kind.LAST, rf"{_WHAT}{_COMING} (?:last|final){_COMING}(?: {_OF} {_S})?"),
     (Kind.FIRST, rf"(?:how|where) {AUXILIARY} {_S} (?:start|begin)"),
@@ -163,6 +173,11 @@ _FORMS = (
     (Kind.WHO, rf"who {BE} {_ENTITLED} {_S}"),
     (Kind.WHO, rf"who has (?:the )?(?:authority|right|permission|job|responsibility) {_S}"),
     (Kind.WHO, rf"whom? (?:do|should|can) \w+ (?:go|turn|talk|speak) to {_S}"),
+    (
+        Kind.BEYOND,
+        rf"whom? (?:{AUXILIARY} (?:we|you|i|they) .+|{BE} (?:the|an?|my|our)(?: \w+){{1,2}})",
+    ),
+    (Kind.WHO, rf"who {_S}[,:] (?:\w+ ){{1,3}}or(?: \w+){{1,3}}"),
     (Kind.WHO, rf"(?:who|by whom|{_WHAT} {_ROLES}|whose \w+ is it) {_S}"),
     (Kind.WHO, rf"{_S} by whom?"),
     (Kind.NEEDS, rf"{_WHAT} {BE} (?:the )?{_INPUTS} (?:needed |required )?{_OF} {_S}"),
@@ -210,7 +225,7 @@ _FORMS = (
     (Kind.CONCURRENT, rf"{AUXILIARY} {_S} (?:run )?{_BESIDE} {_O}"),
     (Kind.CONCURRENT, rf"{AUXILIARY} {_S} and {_O} (?:run )?{_TOGETHER}"),
     (Kind.PRECEDES, rf"{AUXILIARY} {_S} (?:comes? )?(?:{BEFORE}|precede|followed by) {_O}"),
-    (Kind.PRECEDES, rf"{AUXILIARY} {_O} (?:comes? )?(?:after|follow|preceded by) {_S}"),
+    (Kind.PRECEDES, rf"{AUXILIARY} {_O} (?:comes? )?(?:(?:only )?after|follow|preceded by) {_S}"),
     (Kind.BOTH, rf"{_CAN} (?P<subject>.*?\bboth .+?) and {_O}"),
     (Kind.BOTH, rf"{_CAN} {_S} and {_O} (?:both(?: happen| occur| be done)?|in the same \w+)"),
     (Kind.WITHOUT, rf"{_CAN} {_S} without {_O}"),
@@ -224,20 +239,19 @@ _POSSIBLY = (
     r"^(?:can|could|may|might|(?:is|are) there (?:\w+ ){0,3}(?:step|task|way)s?)\b"
     r"|\b(?:possible|possibly|chance|ever|able to|sometimes)\b"
 )
-_MANNERS = (
-    (Kind.OPTIONAL, r"\b(?:optional|(?:skip|omit|avoid|bypass)\w*|le(?:ft|ave) out|do without)\b"),
-    (
-        Kind.REPEATS,
+_INSISTING = rf"(?:{OBLIGED}|\balways\b)"
+_MANNERS = {
+    Kind.OPTIONAL: r"\b(?:optional|(?:skip|omit|avoid|bypass)\w*|le(?:ft|ave) out|do without)\b",
+    Kind.REPEATS: (
         r"\b(?:more than once|twice|(?:several|multiple|many) times|again|repeat\w*|(?:in a )?loop"
-        r"|a second time)\b",
+        r"|a second time)\b"
     ),
-    (
-        Kind.ALWAYS,
+    Kind.ALWAYS: (
         r"\b(?:always|guaranteed|certain|(?:in |for )?(?:every|each|all) (?:time|case|run)s?"
         r"|(?:for|in|on|with) (?:every|each|all)(?= \w+$)|every"
-        r"|no matter what|without exception)\b",
+        r"|no matter what|without exception)\b"
     ),
-)
+}
 _ELLIPSIS = re.compile(
     rf"(?:(?:what|how) about |(?=for |if |with |when (?!{AUXILIARY} |to )))"
     r"(?!.*\b(?:what|which|whom?|how|why)\b)(.+)",  # with a question word, it is a whole question
@@ -261,11 +275,15 @@ def parse(text: str, previous: Question | None = None, *, paused: bool = False) 
         if found := re.fullmatch(pattern, text, re.I):
             parts = found.groupdict("")
             subject, other, condition = (parts.get(name, "") for name in Question._fields[1:4])
-            question = _refined(
-                Question(kind, subject, other, condition, _has(NEGATION, text)), text
-            )
+            condition = supposing(parts.get("word", ""), condition)
+            question = _refined(Question(kind, subject, other, condition, denies(text)), text)
             return question if paused and kind is Kind.INSTRUCTION else question._replace(text=text)
     return Question(Kind.UNKNOWN)
+
+
+def supposing(word: str, clause: str) -> str:
+    """What is supposed by a clause after a word such as "if" or "unless"."""
+    return f"not {clause}" if word.lower() == "unless" else clause
 
 
 def denies(text: str) -> bool:
@@ -278,10 +296,10 @@ def _has(pattern: str, text: str) -> bool:
 
 
 def _varied(previous: Question, rest: str) -> Question:
-    supposed = re.match(rf"(?:for|with|(?P<supposing>{SUPPOSING})) ", rest, re.I)
-    said = rest[supposed.end() :] if supposed else rest
+    supposed = re.match(rf"(?:for|with|(?P<word>{SUPPOSING})) ", rest, re.I)
+    said = supposing(supposed["word"] or "", rest[supposed.end() :]) if supposed else rest
     if previous.kind not in UNDER_A_CONDITION:  # asked again, it would ignore the condition
-        if (supposed and supposed["supposing"]) or MARKED_QUANTITY.search(rest):
+        if (supposed and supposed["word"]) or MARKED_QUANTITY.search(rest):
             return Question(Kind.WHAT_IF, condition=said)
         return previous._replace(subject=said)
     if supposed or MARKED_QUANTITY.search(rest) or previous.kind is Kind.WHAT_IF:
@@ -293,21 +311,37 @@ def _varied(previous: Question, rest: str) -> Question:
 
 def _refined(question: Question, text: str) -> Question:
     """Tells apart the questions that want a yes or a no."""
-    possibly = _has(_POSSIBLY, text)
     if question.other and _has(r"^(?:did|was|were) ", text):  # the order in one run
         return Question(Kind.BEYOND)
-    if question.kind is Kind.PRECEDES and possibly:
-        return question._replace(kind=Kind.CAN_PRECEDE)
-    if question.kind is Kind.PRECEDES and _has(rf"{OBLIGED}.* {BEFORE} ", text):
-        return question._replace(kind=Kind.MUST_PRECEDE)
-    if question.kind is Kind.WITHOUT:
-        return question._replace(negated=denies(f"{question.subject} {question.other}"))
-    if question.kind is not Kind.MUST:
-        return question
-    asked, *supposed = re.split(rf"(?= {SUPPOSING} )", question.subject, maxsplit=1, flags=re.I)
-    kind = Kind.DID if _has(_PAST, text) else Kind.MIGHT if possibly else Kind.MUST
-    for manner, pattern in _MANNERS if kind is not Kind.DID else ():
-        if _has(pattern, asked):
-            kind, asked = manner, re.sub(pattern, "", asked, flags=re.I)
-            break
-    return Question(kind, asked + "".join(supposed), negated=_has(NEGATION, asked))
+    match question.kind:
+        case Kind.PRECEDES if _has(" only after ", text):
+            return question._replace(kind=Kind.MUST_PRECEDE)
+        case Kind.PRECEDES if _has(_POSSIBLY, text):
+            return question._replace(kind=Kind.CAN_PRECEDE)
+        case Kind.PRECEDES if _has(rf"{_INSISTING}.* {BEFORE} ", text):
+            return question._replace(kind=Kind.MUST_PRECEDE)
+        case Kind.CONCURRENT if _has(_INSISTING, text):  # that they can does not say that they must
+            return question._replace(facts_only=True)
+        case Kind.FAILS if _has("^(?:why|when|how) ", text):
+            return question._replace(facts_only=True)
+        case Kind.WITHOUT:
+            return question._replace(facts_only=denies(f"{question.subject} {question.other}"))
+        case Kind.MUST:
+            return _whether(question.subject, text)
+    return question
+
+
+def _whether(subject: str, text: str) -> Question:
+    """A question of whether one step occurs, by the words that say in what manner."""
+    asked, *supposed = re.split(rf"(?= {SUPPOSING} )", subject, maxsplit=1, flags=re.I)
+    manner = next((kind for kind, pattern in _MANNERS.items() if _has(pattern, asked)), None)
+    if _has(_PAST, text):
+        kind = Kind.BEYOND if manner is Kind.REPEATS else Kind.DID
+        return Question(kind, subject, facts_only=denies(asked))
+    # That a step can be skipped or repeated does not say that it always is.
+    insists = manner in (Kind.OPTIONAL, Kind.REPEATS) and (
+        _has(_INSISTING, f"{text.partition(' ')[0]} {asked}") and not _has("optional", asked)
+    )
+    asked = re.sub(_MANNERS[manner], "", asked, flags=re.I) if manner else asked
+    kind = manner or (Kind.MIGHT if _has(_POSSIBLY, text) else Kind.MUST)
+    return Question(kind, asked + "".join(supposed), facts_only=insists or denies(asked))

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from ppl_rdf.dialog.answers import Answer, Evidence, Spot, Verdict, either, listing
 from ppl_rdf.dialog.grammar import LIGHT, ROLES
 from ppl_rdf.dialog.outline import sentence
-from ppl_rdf.dialog.paths import guard, worded
+from ppl_rdf.dialog.paths import guard, provided, worded
 from ppl_rdf.dialog.prospects import prospect
 from ppl_rdf.dialog.quantities import QUANTITY, quantity
 from ppl_rdf.dialog.standing import Standing
 from ppl_rdf.dialog.topics import Topic
-from ppl_rdf.dialog.words import Word, stem, tokens, words
+from ppl_rdf.dialog.words import Word, stem, terms, tokens, words
 from ppl_rdf.model.conditions import And, Atom, Condition, Or
 from ppl_rdf.model.steps import Task
 from ppl_rdf.model.terms import Argument, Constant, Direction, Symbol, Term, Variable, term_text
@@ -103,12 +103,8 @@ def _changing(run: Standing, change: _Change, order: Order) -> Answer:
     under = f", under {change.under}" if change.under else ""
     instead = f", not {term_text(change.expected)}" if change.expected else ""
     text = f"That is {_future(run, spot)}{under}: its {role} becomes {term_text(value)}{instead}."
-    evidence = []
-    for each in filter(None, (change.under, spot)):
-        test = guard(each)
-        evidence.append(
-            Evidence(sentence(each.step) + (f", if {worded(test)}" if test else ""), each)
-        )
+    route = filter(None, (change.under, spot))
+    evidence = [Evidence(sentence(each.step) + provided(guard(each)), each) for each in route]
     return Answer(
         text,
         steps=[spot, *([change.under] if change.under else [])],
@@ -126,13 +122,13 @@ def _value(run: Standing, text: str, expected: Term | None) -> tuple[Term, str]:
     if not _OWN.match(text):
         plain = re.sub(r"^the ", "", text, flags=re.I)
         return Symbol(plain) if isinstance(expected, Symbol) else Constant(plain), ""
-    said = {word.term for word in words(text)}
+    said = terms(text)
     given = {each.value for active in run.trace.activations for each in active.variables}
     fitting = []
     for fact in run.trace.beliefs:
         *known, value = fact.arguments or (None,)
-        terms = {w.term for t in (fact.predicate, *map(term_text, known)) for w in words(t)}
-        if value and value != expected and given & {*known} and len(said & terms) > len(said) / 2:
+        own = terms(fact.predicate, *map(term_text, known))
+        if value and value != expected and given & {*known} and len(said & own) > len(said) / 2:
             fitting.append((value, f"from the belief {worded(fact)}"))
     if len(fitting) == 1:
         return fitting[0]
@@ -158,8 +154,8 @@ def _fitness(run: Standing, change: _Change, order: Order) -> float:
     spot, argument = change.spot, change.argument
     name = argument.value.name if isinstance(argument.value, Variable) else ""
     kinds = (str(p.object_type or "") for p in spot.procedure.parameters if p.name == name)
-    own = {word.term for word in words(" ".join((argument.role, name, *kinds)))}
-    label = {word.term for word in words(f"{spot.label} {change.under or ''}")}
+    own = terms(argument.role, name, *kinds)
+    label = terms(spot.label, str(change.under or ""))
 
     def mentions(said: Sequence[Word]) -> bool:
         senses = (

@@ -17,8 +17,8 @@ from math import log
 from typing import NamedTuple
 
 from ppl_rdf.dialog.describing import Describer, Description
-from ppl_rdf.dialog.senses import Sense, Vocabulary
-from ppl_rdf.dialog.words import Word, words
+from ppl_rdf.dialog.senses import Likeness, Sense, Vocabulary
+from ppl_rdf.dialog.words import GENERAL_VERBS, Word, words
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Step, Task
@@ -37,6 +37,7 @@ class Match(NamedTuple):
     step: Step | None
     score: float = 1.0
     missed: tuple[str, ...] = ()  # the user's words that it does not account for
+    headed: bool = True  # whether they have the first word of its name, which is mostly its verb
 
     @property
     def fits(self) -> bool:
@@ -111,6 +112,10 @@ class Index:
         """The entries that have a term, each with its credit, from `NAME` down to `CONTEXT`."""
         return self._postings.get(term, {})
 
+    def parts(self, term: str) -> Sequence[str]:
+        """A term and, if it is several run together as `buildwall` is, each of those."""
+        return (term, *self._compounds.get(term, ()))
+
     def step(self, entry: int) -> Step | None:
         """The step of an entry, or None if it is that of a procedure."""
         return self._entries[entry].step
@@ -129,6 +134,7 @@ class Index:
         that are `optional` count where a name has them, and are otherwise passed over.
         """
         sought = [self._sought(word, optional) for word in self.vocabulary.read(text)]
+        sought = [_apart(each, sought) for each in sought]
         if within is None:
             numbers = self._shortlist(sought, None if steps else self._wholes)
         else:
@@ -198,7 +204,7 @@ class Index:
         # "Send the rejection letter" is no looser way to say "Send approval letter".
         if (missed and covered < 1) or (borrowed and not headed):
             score *= 0.75
-        return Match(procedure, step, round(score, 6), tuple(each.word.text for each in missed))
+        return Match(procedure, step, round(score, 6), tuple(m.word.text for m in missed), headed)
 
     def _recurs(self, sought: _Sought, procedure: Procedure) -> bool:
         """Whether several tasks of a procedure have a word, and none begins with it as a verb."""
@@ -214,6 +220,15 @@ class Index:
             whole = term in hit or term.partition(" ")[0] in hit
             found += [whole or part in hit for part in self._compounds.get(term, (term,))]
         return (sum(found) + found[0]) / (len(found) + 1), found[0]
+
+
+def _apart(sought: _Sought, everything: Sequence[_Sought]) -> _Sought:
+    """In "sent by email", the email says more than "sent" does, so it cannot stand for that."""
+    if sought.word.term in GENERAL_VERBS:
+        return sought
+    said = {each.word.term for each in everything}
+    senses = [s for s in sought.senses if s.likeness is not Likeness.SYNONYM or s.term not in said]
+    return sought._replace(senses=senses)
 
 
 def _parts(word: Word) -> Iterable[Word]:

@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ppl_rdf.behaviour.calls import Call, Calls, Context
+from ppl_rdf.behaviour.calls import Calls
 from ppl_rdf.behaviour.deciding import decide
 from ppl_rdf.behaviour.runs import Run
-from ppl_rdf.dialog.answers import Answer, Evidence, Spot, Verdict, listing
-from ppl_rdf.dialog.atlas import Atlas, job_name
+from ppl_rdf.dialog.answers import Answer, Evidence, Spot, Verdict, choice_name, listing
+from ppl_rdf.dialog.atlas import Atlas, call_of, job_name
 from ppl_rdf.dialog.grammar import Kind
 from ppl_rdf.dialog.outline import sentence
-from ppl_rdf.dialog.paths import guard, worded
+from ppl_rdf.dialog.paths import guard, is_open, provided, worded
 from ppl_rdf.dialog.prospects import Prospect, prospect
 from ppl_rdf.dialog.supposing import Supposition
-from ppl_rdf.dialog.telling import is_open
 from ppl_rdf.dialog.topics import Reading, Topic
 from ppl_rdf.model.conditions import And, Condition
-from ppl_rdf.model.steps import End, Outcome
+from ppl_rdf.model.handling import catchers
+from ppl_rdf.model.steps import End, Outcome, TriggerKind
 from ppl_rdf.model.wording import conjunction
 
 _YES, _NO = Verdict.YES, Verdict.NO
@@ -28,11 +28,8 @@ _VERDICTS = {
     Kind.OPTIONAL: (_NO, _YES, _YES),
 }
 _GOING = {Kind.MIGHT: "Can it be", Kind.MUST: "Must it be", Kind.ALWAYS: "Is it always"}
+_CUT_SHORT = "The search of {} ran out of budget before it could tell."
 _MOST_JOBS = 3
-
-
-def goals_of(topic: Topic) -> Sequence[Spot]:
-    return [*topic.steps, *topic.procedures] if topic.is_condition else topic.spots
 
 
 def jobs_for(
@@ -41,7 +38,7 @@ def jobs_for(
     """The procedures whose runs a question speaks of, as the alternatives for each job."""
     if reading.scope:
         return [reading.scope.procedures]
-    homes = list(dict.fromkeys(spot.whole for spot in goals_of(reading.topic)))
+    homes = list(dict.fromkeys(spot.whole for spot in reading.topic.spots))
     site = supposed.spots[0] if supposed and not supposed.of_data else None
     if site and site.id and site.whole in atlas.above(homes):
         return [[site.whole]]
@@ -53,14 +50,16 @@ def jobs_for(
 def occurs(
     atlas: Atlas, kind: Kind, topic: Topic, job: Sequence[Spot], supposed: Supposition | None
 ) -> Answer:
-    goals = goals_of(topic)
+    goals = topic.spots
     found = prospect(atlas, job, goals, supposed)
     routes = list(_routes(atlas, job, goals))
     evidence = list(dict.fromkeys(each for route in routes for each in _cited(atlas, route)))
     evidence += (Evidence(f"note: {note}") for note in found.notes)
     steps = [s for route in routes for s in reversed(route) if s.id and topic.is_condition] or goals
     if not (found.complete or (found.may and kind is Kind.MIGHT)):
-        text = f"The search of {job_name(job)} ran out of budget before it could tell."
+        return Answer(_CUT_SHORT.format(job_name(job)), Verdict.UNKNOWN, steps, evidence)
+    if kind is Kind.OPTIONAL and found.may and not found.succeeds:
+        text = f"No such run of {job_name(job)} succeeds, with or without {topic}."
         return Answer(text, Verdict.UNKNOWN, steps, evidence)
     always = found.may and found.must and found.succeeds and found.complete
     verdict = _VERDICTS[kind][0 if always else 1 if found.may else 2]
@@ -81,18 +80,14 @@ def occurs(
 
 def goes_so(atlas: Atlas, kind: Kind, way: Supposition, given: Supposition | None) -> Answer | None:
     """Whether a choice may, or must, go one way. None if `way` picks no branch of a choice."""
+    if kind not in _GOING or not (wanted := way.branches()):
+        return None
     spot = way.spots[0]
-    if kind not in _GOING or not (spot.id and way.in_full):
-        return None
-    wanted = set(way.ways(spot))
-    if not wanted or wanted >= set(Supposition([spot]).ways(spot)):
-        return None
-    possible = set(Supposition([spot], given.assumed if given else ()).ways(spot))
+    possible = set(map(frozenset, Supposition([spot], given.assumed if given else ()).ways(spot)))
     found = prospect(atlas, [spot.whole], [spot], given)
-    choice = f"the choice {spot}" if spot.step.label else "the choice"
+    choice = choice_name(spot)
     if not found.complete:
-        text = f"The search of {spot.whole} ran out of budget before it could tell."
-        answer = Answer(text, Verdict.UNKNOWN)
+        answer = Answer(_CUT_SHORT.format(spot.whole), Verdict.UNKNOWN)
     else:
         if not (found.may and possible & wanted):
             verdict, facts = _VERDICTS[kind][2], f"goes that way in no run of {spot.whole}"
@@ -178,33 +173,40 @@ def _cited(atlas: Atlas, route: Sequence[Spot]) -> Iterator[Evidence]:
     for spot in route:
         if spot.id == "" and spot == route[0] and len(atlas.alternatives(spot)) == 1 < len(route):
             continue  # the question takes the job itself as under way
-        test = spot.procedure.precondition if not spot.id else _test(atlas, spot)
         if spot.id:
-            under = f", if {worded(test)}" if test else ""
-            yield Evidence(f"{spot.label}, in {spot.whole.label}{under}", spot)
-        elif test is not None and is_open(test):
+            yield Evidence(f"{spot.label}, in {spot.whole.label}{provided(guard(spot))}", spot)
+        elif is_open(test := spot.procedure.precondition):
             only = spot.procedure.cue and len(atlas.alternatives(spot)) == 1 and spot != route[0]
             name = f"its only procedure, {spot.label}," if only else spot.label
             yield Evidence(f"{name} requires {worded(test)}", spot)
 
 
 def fails(atlas: Atlas, topic: Topic) -> Answer:
-    """Whether the model gives some procedures a way to fail. Their preconditions are apart."""
-    call = Call(tuple(Context(whole.ref) for whole in topic.procedures), needless=False)
-    endings = Calls(atlas.catalog).endings(call)
-    ends = [
+    """Whether the model gives a job or a step a way to fail. Preconditions are apart."""
+    handlers = [
+        spot.beside(handler.id)
+        for spot in topic.steps
+        for handler in catchers(spot.procedure.chart, spot.step, TriggerKind.FAILURE).handlers
+        if handler in spot.procedure.chart.handlers.get(spot.id, ())
+    ]
+    ends = _failing_ends(atlas, topic.procedures)
+    if ends is None and not handlers:
+        text = f"The model shows no run in which {topic} fails, and does not say that none can."
+        return Answer(text, Verdict.UNKNOWN, topic.procedures or topic.steps)
+    evidence = [Evidence(sentence(end.step) + provided(guard(end)), end) for end in ends or ()]
+    evidence += [Evidence(sentence(handler.step), handler) for handler in handlers]
+    steps = ends or handlers or topic.procedures
+    return Answer(f"Yes: {topic} can fail.", _YES, steps, evidence)
+
+
+def _failing_ends(atlas: Atlas, job: Sequence[Spot]) -> Sequence[Spot] | None:
+    """None unless the job is known to have a run that fails."""
+    endings = Calls(atlas.catalog).endings(call_of(job))
+    if not (job and endings.failures and endings.exact):
+        return None
+    return [
         atlas.spot(ref, step.id)
-        for ref in atlas.below(topic.procedures)
+        for ref in atlas.below(job)
         for step in atlas.catalog.procedures[ref].chart.steps
         if isinstance(step, End) and step.outcome is Outcome.FAILURE
     ]
-    evidence = [
-        Evidence(
-            f"{sentence(end.step)}{f', if {worded(test)}' if (test := guard(end)) else ''}", end
-        )
-        for end in ends
-    ]
-    if endings.failures and endings.exact:
-        return Answer(f"Yes: {topic} can fail.", _YES, ends or topic.procedures, evidence)
-    text = f"The model shows no run in which {topic} fails, and does not say that none can."
-    return Answer(text, Verdict.UNKNOWN, topic.procedures)

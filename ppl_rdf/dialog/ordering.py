@@ -1,14 +1,11 @@
 """Answers about order: what comes after or before a step, first, last, or beside it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from ppl_rdf.behaviour.calls import Calls, Context
-from ppl_rdf.behaviour.moves import Move
-from ppl_rdf.behaviour.reduction import Reducer
 from ppl_rdf.behaviour.relations import Relation, Relations
-from ppl_rdf.behaviour.space import Space
 from ppl_rdf.dialog.answers import (
     Answer,
     Evidence,
@@ -16,11 +13,10 @@ from ppl_rdf.dialog.answers import (
     UnanswerableError,
     Verdict,
     listing,
-    without_verdict,
 )
 from ppl_rdf.dialog.atlas import Atlas
 from ppl_rdf.dialog.paths import backward, onward, reach, stopping_at, unwaiting, worded
-from ppl_rdf.dialog.topics import Topic
+from ppl_rdf.dialog.topics import Topic, steps_of
 from ppl_rdf.model.links import Link, links
 from ppl_rdf.model.steps import Outcome, Task
 from ppl_rdf.model.ways import ARRIVING, BEGINNING, LEAVING, WORKING, Way, ways
@@ -45,12 +41,6 @@ def targets(whole: Spot, found: Iterable[Link]) -> list[Spot]:
     return [whole.beside(link.after) for link in found if link.after]
 
 
-def _steps_of(topic: Topic) -> Sequence[Spot]:
-    if not topic.steps:
-        raise UnanswerableError(f"{topic} is a whole procedure, and no other has it as a step.")
-    return topic.steps
-
-
 def _placed(sentences: Sequence[tuple[Spot, str]]) -> str:
     """One sentence as it is; several, each with its procedure."""
     texts = dict.fromkeys(text for _, text in sentences)
@@ -60,7 +50,7 @@ def _placed(sentences: Sequence[tuple[Spot, str]]) -> str:
 
 def after(atlas: Atlas, topic: Topic) -> Answer:
     sentences, steps, evidence = [], [], []
-    for spot in _steps_of(topic):
+    for spot in steps_of(topic):
         found = _following(spot)
         sentences.append((spot, f"After {spot}: {outcomes_text(spot.whole, found) or 'nothing'}."))
         steps += targets(spot, found)
@@ -80,7 +70,7 @@ def _following(spot: Spot) -> Sequence[Link]:
 
 def before(_: Atlas, topic: Topic) -> Answer:
     sentences, steps, evidence = [], [], []
-    for spot in _steps_of(topic):
+    for spot in steps_of(topic):
         found, further = _preceding(spot)
         previous = [spot.beside(link.before) for link in found if link.before]
         texts = (
@@ -143,9 +133,9 @@ def _relations(atlas: Atlas, spot: Spot) -> Relations:
 
 
 def _tasks_of(topic: Topic) -> Sequence[Spot]:
-    if tasks := [spot for spot in _steps_of(topic) if isinstance(spot.step, Task)]:
+    if tasks := [spot for spot in steps_of(topic) if isinstance(spot.step, Task)]:
         return tasks
-    raise UnanswerableError(f"{topic} is not a task, and only tasks can be compared in that way.")
+    raise UnanswerableError(f"{topic} is not a task, and that is known only of tasks.")
 
 
 def beside(atlas: Atlas, topic: Topic) -> Answer:
@@ -166,7 +156,7 @@ def beside(atlas: Atlas, topic: Topic) -> Answer:
 def repeats(atlas: Atlas, topic: Topic) -> Answer:
     """Twice in one run of its procedure, or of any procedure that leads to it."""
     unsure = False
-    for whole, standing in _stand_ins(atlas, _tasks_of(topic)).items():
+    for whole, standing in atlas.stand_ins(_tasks_of(topic)).items():
         relations = _relations(atlas, whole)
         for one, other in product(standing, repeat=2):
             holds = relations.holds(one.id, Relation.MAY_PRECEDE, other.id)
@@ -179,116 +169,3 @@ def repeats(atlas: Atlas, topic: Topic) -> Answer:
         raise UnanswerableError(f"The search for a repeat of {topic} ran out of budget.")
     evidence = [Evidence(spot.label, spot) for spot in topic.steps]
     return Answer(f"No: {topic} occurs at most once in a run.", Verdict.NO, topic.steps, evidence)
-
-
-def _stand_ins(atlas: Atlas, tasks: Sequence[Spot]) -> dict[Spot, list[Spot]]:
-    """For each procedure that leads to some tasks, nearest first: them, or the calls that do."""
-    above = atlas.above(task.whole for task in tasks)
-    found: dict[Spot, list[Spot]] = {whole: [] for whole in above}
-    for spot in dict.fromkeys((*tasks, *(c for whole in above for c in atlas.callers(whole)))):
-        found[spot.whole].append(spot)
-    return found
-
-
-def _pairs(atlas: Atlas, one: Topic, other: Topic) -> Iterator[tuple[Relations, Spot, Spot]]:
-    """The pairs that stand for two topics in the nearest procedure that has both."""
-    ones, others = (_stand_ins(atlas, _tasks_of(topic)) for topic in (one, other))
-    shared = [whole for whole in ones if whole in others]
-    direct = [w for w in shared if {*ones[w]} & {*one.steps} and {*others[w]} & {*other.steps}]
-    for whole in (*direct, *shared):
-        if pairs := [(a, b) for a, b in product(ones[whole], others[whole]) if a != b]:
-            relations = _relations(atlas, whole)
-            return ((relations, a, b) for a, b in pairs)
-    raise UnanswerableError(f"No one procedure has both {one} and {other}.")
-
-
-def _any(found: Iterable[bool | None]) -> bool:
-    values = set(found)
-    if True not in values and None in values:
-        raise UnanswerableError("The search for that order ran out of budget.")
-    return True in values
-
-
-def _about(pairs: Sequence[tuple[Relations, Spot, Spot]], verdict: Verdict, text: str) -> Answer:
-    steps = list(dict.fromkeys([*(a for _, a, _ in pairs), *(b for _, _, b in pairs)]))
-    notes = map(Evidence, pairs[0][0].notes)
-    evidence = [*(Evidence(spot.label, spot) for spot in steps), *notes]
-    return Answer(f"{verdict.title()}: in {steps[0].whole}, {text}.", verdict, steps, evidence)
-
-
-def concurrent(atlas: Atlas, one: Topic, other: Topic) -> Answer:
-    pairs = list(_pairs(atlas, one, other))
-    if _any(r.holds(a.id, Relation.CONCURRENT, b.id) for r, a, b in pairs):
-        return _about(pairs, Verdict.YES, f"{one} and {other} can run side by side")
-    return _about(pairs, Verdict.NO, f"{one} and {other} never run side by side")
-
-
-def precedes(atlas: Atlas, one: Topic, other: Topic, *, possibly: bool = False) -> Answer:
-    """Loops do not count against a yes: it is enough that the first of one is before the other."""
-    pairs = list(_pairs(atlas, one, other))
-    forward = _any(r.holds(a.id, Relation.MAY_PRECEDE, b.id) for r, a, b in pairs)
-    backward = _any(r.holds(b.id, Relation.MAY_PRECEDE, a.id) for r, a, b in pairs)
-    if not forward:
-        text = f"{other} comes before {one}" if backward else f"no run has both {one} and {other}"
-        return _about(pairs, Verdict.NO, text)
-    if not backward:
-        return _about(pairs, Verdict.YES, f"{one} comes before {other} whenever both occur")
-    if possibly:
-        return _about(pairs, Verdict.YES, f"{one} can come before {other}, and also after it")
-    if not _any(r.holds(a.id, Relation.CONCURRENT, b.id) for r, a, b in pairs):
-        ones, others = {a.id for _, a, _ in pairs}, {b.id for _, _, b in pairs}
-        for verdict, early, late, ids in (
-            (Verdict.YES, one, other, (others, ones)),
-            (Verdict.NO, other, one, (ones, others)),
-        ):
-            if not _can_lead(pairs[0][0], *ids):
-                return _about(
-                    pairs, verdict, f"{early} comes first, though it can recur after {late}"
-                )
-    return _about(pairs, Verdict.SOMETIMES, f"{one} and {other} can come in either order")
-
-
-def must_precede(atlas: Atlas, one: Topic, other: Topic) -> Answer:
-    """A yes also takes that no successful run has the second without the first."""
-    order = precedes(atlas, one, other)
-    if order.verdict is not Verdict.YES or without(atlas, other, one).verdict is Verdict.NO:
-        return order
-    text = f"{one} comes before {other} where it occurs, but {other} can do without it"
-    return _about(list(_pairs(atlas, one, other)), Verdict.SOMETIMES, text)
-
-
-def both(atlas: Atlas, one: Topic, other: Topic) -> Answer:
-    pairs = list(_pairs(atlas, one, other))
-    orders = [*pairs, *((r, b, a) for r, a, b in pairs)]
-    if not _any(r.holds(a.id, Relation.MAY_PRECEDE, b.id) for r, a, b in orders):
-        return _about(pairs, Verdict.NO, f"no run has both {one} and {other}")
-    return _about(pairs, Verdict.YES, f"a run can have both {one} and {other}")
-
-
-def without(atlas: Atlas, one: Topic, other: Topic) -> Answer:
-    """Only for two steps of one procedure: that a call occurs says little of what is in it."""
-    pairs = list(_pairs(atlas, one, other))
-    (relations, a, b), *further = pairs
-    if further or a not in one.steps or b not in other.steps:
-        raise UnanswerableError(f"I cannot tell whether every run with {one} has {other}.")
-    if _any([relations.holds(a.id, Relation.REQUIRES, b.id)]):
-        return _about(pairs, Verdict.NO, f"every successful run with {one} has {other}")
-    if relations.evidence(a.id, Relation.REQUIRES, b.id) is None:
-        raise UnanswerableError(f"No successful run has {one}, with or without {other}.")
-    return _about(pairs, Verdict.YES, f"a successful run can have {one} without {other}")
-
-
-def earlier(atlas: Atlas, one: Topic, other: Topic) -> Answer:
-    return without_verdict(precedes(atlas, one, other))
-
-
-def _can_lead(relations: Relations, early: set[str], late: set[str]) -> bool:
-    """Whether some run may have both, and begin with one of the first. They are not concurrent."""
-    game = relations.calls.game(relations.context)
-    space = Space(game, Reducer(game, lenient=False))
-
-    def advance(seen: str, move: Move) -> str:
-        mark = "e" if move.step.id in early else "l" if move.step.id in late else ""
-        return seen + mark if move.occurs and mark not in seen else seen
-
-    return not space.complete or space.watch("", advance, lambda _, seen: seen == "el") is not None

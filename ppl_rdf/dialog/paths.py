@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
+from typing import TypeGuard
 
 from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.conditions import Condition, condition_text
+from ppl_rdf.model.conditions import Condition, condition_text, truth
 from ppl_rdf.model.links import Link, Ways, links
 from ppl_rdf.model.names import collapse
 from ppl_rdf.model.steps import Task, Wait
@@ -15,6 +16,16 @@ from ppl_rdf.model.ways import ARRIVING, BEGINNING, LEAVING, WORKING, Point, Way
 
 def worded(condition: Condition) -> str:
     return collapse(condition_text(condition)).removeprefix("= ")  # with which FEEL may begin
+
+
+def is_open(condition: Condition | None) -> TypeGuard[Condition]:
+    """Whether there is a condition, and it is not just `(True)`."""
+    return condition is not None and truth(condition) is not True
+
+
+def provided(condition: Condition | None) -> str:
+    """The words to put after a step that is done only under a condition, if it is."""
+    return f", if {worded(condition)}" if is_open(condition) else ""
 
 
 def onward(chart: Chart, graph: Ways, starts: Sequence[Way]) -> Sequence[Link]:
@@ -49,7 +60,8 @@ def guard(spot: Spot) -> Condition | None:
         if task.id != spot.id:
             graph[ARRIVING, task.id] = graph[WORKING, task.id]
     arrivals = onward(chart, graph, graph[BEGINNING])
-    return next((link.condition for link in arrivals if link.after == spot.id), None)
+    test = next((link.condition for link in arrivals if link.after == spot.id), None)
+    return test if is_open(test) else None
 
 
 def reach(graph: Ways, starts: Iterable[Point], *, through_tasks: bool = True) -> Sequence[Point]:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 _SIGNS = {
+    "!=": r"other than|!=|<>|≠",
     ">=": r"at least|no less than|not less than|>=|≥",
     "<=": r"at most|up to|no more than|not more than|<=|≤",
     ">": r"over|above|exceed\w*|(?:more|greater|higher|larger|bigger|longer|dearer) than|beyond|>",
@@ -14,7 +15,8 @@ _MONEY = r"(?:dollars?|euros?|pounds|bucks|usd|eur|gbp)\b"
 _AMOUNT = (
     rf"(?<![\w.-])(?:(?P<sign>{_SIGN}) ?)?(?P<symbol>[$€£¥] ?)?"
     r"(?P<number>-?(?:\d{1,3}(?:,\d{3})+|\d{1,18})(?:\.\d+)?)(?P<thousands>k)?(?![\d,.]?\d)"
-    rf"(?: ?(?P<money>{_MONEY}|[$€£¥]))?(?: or (?P<bound>more|over|above|less|fewer|under))?"
+    rf"(?: ?(?P<money>{_MONEY}|[$€£¥]))?"
+    r"(?P<bound>\+| or (?:more|over|above|less|fewer|under))?"
 )
 QUANTITY = re.compile(_AMOUNT, re.I)
 MARKED_QUANTITY = re.compile(
@@ -29,6 +31,9 @@ _PLAIN = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|[\d.]+")
 _DOTTED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 
 
+Bounds = frozenset[tuple[str, float]]
+
+
 class Quantity(NamedTuple):
     comparison: str
     number: float
@@ -40,10 +45,16 @@ def quantity(found: re.Match[str]) -> Quantity:
     said = found["sign"] or ""
     comparison = next((s for s, words in _SIGNS.items() if re.fullmatch(words, said, re.I)), "=")
     if found["bound"]:
-        comparison = ">=" if found["bound"].lower() in ("more", "over", "above") else "<="
+        comparison = "<=" if found["bound"].lower().endswith(("less", "fewer", "under")) else ">="
     number = float(found["number"].replace(",", "")) * (1000 if found["thousands"] else 1)
     is_money = bool(found["symbol"] or found["money"])
     return Quantity(comparison, int(number) if number.is_integer() else number, is_money)
+
+
+def bounds(text: str) -> Bounds:
+    """The comparisons with numbers that a text makes."""
+    found = map(quantity, QUANTITY.finditer(text))
+    return frozenset((each.comparison, each.number) for each in found if each.comparison != "=")
 
 
 def unclear_numbers(text: str) -> list[str]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf.dialog.answers import Answer, Evidence, Spot, Verdict, listing
-from ppl_rdf.dialog.grammar import ROLES
+from ppl_rdf.dialog.grammar import ACTING, ROLES
 from ppl_rdf.dialog.paths import leading_to, onward, worded
 from ppl_rdf.dialog.standing import Standing
 from ppl_rdf.dialog.supposing import Supposition
 from ppl_rdf.dialog.topics import Topic
-from ppl_rdf.dialog.words import tokens
+from ppl_rdf.dialog.words import terms, tokens
+from ppl_rdf.model import conditions
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.links import Ways
 from ppl_rdf.model.steps import Handler, Task, Update
@@ -23,6 +24,7 @@ _STATES = {
     Status.FAILED: "was tried, and failed",
     Status.CANCELLED: "began, and was cut short",
 }
+_OPPOSED = {"to": ROLES["from"], "from": ROLES["to"], "by": ROLES["to"]}
 _MOST_CITED = 10
 
 
@@ -54,7 +56,8 @@ def did(run: Standing, topic: Topic, detail: str = "") -> Answer:
         # "To Austin" can be compared with a value. "To my boss" cannot.
         others = [term_text(a.value) for each in found for a in _in_role(each, detail)]
         others += [each.agent for each in found if each.agent and detail.startswith("by ")]
-        if others and not detail.partition(" ")[2][:1].islower():
+        value = detail.partition(" ")[2]
+        if others and not value[:1].islower() and terms(value).isdisjoint(terms(*others)):
             text = f"No: {topic} was done, but {detail.split()[0]} {listing(others)}."
             return Answer(text, Verdict.NO, steps, evidence)
         text = f"{topic} occurred, but the run does not show “{detail}” for it."
@@ -66,8 +69,20 @@ def did(run: Standing, topic: Topic, detail: str = "") -> Answer:
 
 
 def _shows(occurrence: Occurrence, detail: str) -> bool:
-    by_agent = occurrence.agent and set(tokens(occurrence.agent)) <= set(tokens(detail))
-    return bool(by_agent) or any(_is_said(each, detail) for each in occurrence.arguments)
+    """Whether the values and the agent of an occurrence account for every word of a detail."""
+    preposition = detail.partition(" ")[0].lower()
+    arguments = _in_role(occurrence, detail) or [
+        each for each in occurrence.arguments if each.role not in _OPPOSED.get(preposition, ())
+    ]
+    shown = [term_text(each.value) for each in arguments if _is_said(each, detail)]
+    if (
+        occurrence.agent
+        and preposition != "to"
+        and {*tokens(occurrence.agent)} <= {*tokens(detail)}
+    ):
+        shown.append(occurrence.agent)
+    roles = (each.role for each in arguments)
+    return bool(shown) and terms(detail) <= terms(*shown, *roles)
 
 
 def _in_role(occurrence: Occurrence, detail: str) -> list[Argument]:
@@ -105,7 +120,7 @@ def outlook(run: Standing, topic: Topic) -> Evidence:
 def who_did(run: Standing, topic: Topic) -> Answer | None:
     """None unless the run itself names someone."""
     found = run.occurrences(topic.spots)
-    acting = (a.value for each in found for a in each.arguments if a.role in ("agent", "actor"))
+    acting = (a.value for each in found for a in each.arguments if a.role in ACTING)
     agents = [*(each.agent for each in found if each.agent), *map(reason_text, acting)]
     evidence = [_done(run, each) for each in found[:_MOST_CITED]]
     text = f"{topic} was done by {listing(agents)}."
@@ -220,10 +235,9 @@ def _decision(run: Standing, choice: Occurrence) -> str:
 
 def _branch(spot: Spot, arc: Arc) -> str:
     name = f"“{arc.label}”" if arc.label else f"to {spot.beside(arc.target)}"
-    tested = arc.condition is not None and not hasattr(arc.condition, "answer")
-    return (
-        f"{name}, whose condition is {worded(arc.condition)}" if tested and arc.condition else name
-    )
+    if arc.condition is None or isinstance(arc.condition, conditions.Answer):
+        return name
+    return f"{name}, whose condition is {worded(arc.condition)}"
 
 
 def _tested(run: Standing, test: Test) -> str:

@@ -72,7 +72,8 @@ _IDIOMS = (
     (r"\b(?:go about|get (?:a?round) to|bother(?: to)?|manage to) ", ""),
     (r"\b(?:(?:be|am|is|are) (?:asked|expected|meant)|obliged|obligated|forced) to\b", "have to"),
     (r"\b(?:sure|bound) to\b", "guaranteed to"),
-    (r" (?:in|at) the end$|\bonly (?=after|before)", ""),
+    (r" (?:in|at) the end$|\bonly (?=before)", ""),
+    (r"\bjust (?=before|after)", "directly "),
     (r"\bfirst (.+?),? (?:and )?then ", r"\1 before "),
     (r"\b(?:get away|get by|do|go|manage|proceed|finish|end) without\b|\bget a?round\b", "skip"),
     (r"\bit (?:ok|okay|fine|all ?right|acceptable|permitted|allowed) (?:to|if)\b", "possible to"),
@@ -82,6 +83,7 @@ _IDIOMS = (
     (r"\b(?:makes?|made|making) (?=(?:the|an?) \w+(?:ion|ment)\b)", "does "),
     (rf"\bto (?:complete|finish) (?={BEFORE})", "to do "),
     (r"\bkicks? off$", "start"),
+    (r"^what (?:kicks off|sets off|starts|initiates) (?!after|before|when|once)", "what triggers "),
     (r"^who (?:gets|will get) (?=the |an? )", "who receives "),
     (r"^(?:at (?:what|which) (?:point|stage)|in what event) ", "when "),
     (r"^(?:is there |does )?(?:any|some)thing(?: that| left)? ", "what "),
@@ -97,11 +99,12 @@ _IDIOMS = (
     (r"^what (?:is |was |has )?(?:kept|keep|stop|prevent|block)\w* (.+?) from ", r"why not \1 "),
     (r"^what is (?:holding up|blocking|delaying|the hold-?up (?:with|on)) ", "why not "),
     (rf"^why (did \w+|{BE} .+?) (?:skip(?:ped)?|omit(?:ted)?|le(?:ave|ft) out)\b", r"why not \1"),
+    (rf"^when ({AUXILIARY} .+?) (?:skip(?:ped)?|omit(?:ted)?|le(?:ave|ft) out)\b", r"when \1 not"),
 )  # fmt: skip
 _ORDER = (
     # A leading clause goes to the end: "Once it is signed, what happens".
     (rf"^(?:(?:let )?(?:say|imagine|assume)(?: that)?) (?=.+\b{_WH}\b)", "if "),
-    (rf"^((?:the|my|our|this|it) [^,;]+?)[,.;] ({AUXILIARY} .+)", r"\2 if \1"),
+    (rf"^((?:the|my|our|this|it) [^,;]+?)(?:[,.;]| -) ({AUXILIARY} .+)", r"\2 if \1"),
     (rf"^((?:{SUPPOSING}|{AFTER}|{BEFORE}|in|during|for|to|while) (?!{AUXILIARY}\b).+?)"
      rf"(?:[,.;:]| -)(?: then)? ((?:wh|how|{AUXILIARY} ).*)", r"\2 \1"),
     (rf"^((?:if|{AFTER}|{BEFORE}) .+?)(?: then)? ((?:what|who|which) .*)", r"\2 \1"),

@@ -11,19 +11,19 @@ from ppl_rdf.behaviour.splits import ways_out
 from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.dialog.atlas import Atlas
 from ppl_rdf.dialog.circumstances import Circumstance, circumstances
-from ppl_rdf.dialog.grammar import LIGHT
+from ppl_rdf.dialog.grammar import LIGHT, denies
 from ppl_rdf.dialog.outline import wording
 from ppl_rdf.dialog.paths import worded
-from ppl_rdf.dialog.quantities import QUANTITY, quantity, unclear_numbers
+from ppl_rdf.dialog.quantities import QUANTITY, bounds, quantity, unclear_numbers
 from ppl_rdf.dialog.rewording import NEGATION
 from ppl_rdf.dialog.senses import Vocabulary
 from ppl_rdf.dialog.topics import CLOSE, Topic, Within
-from ppl_rdf.dialog.words import Word, opposites, stem, tokens, word_set, words
+from ppl_rdf.dialog.words import Word, opposites, stem, terms, tokens, word_set, words
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import Answer, Atom, Condition
 from ppl_rdf.model.steps import Task, TriggerKind
 from ppl_rdf.model.terms import Constant, Symbol
-from ppl_rdf.model.wording import negation
+from ppl_rdf.model.wording import conjunction, negation
 
 REQUIREMENT = 0.75
 """A condition scores less than a step with the words in its name, and more than any other."""
@@ -42,6 +42,11 @@ _MONEY = frozenset(
     )
 )
 _NOUN = re.compile(r"(?:ing|al|ion|ment|[ae]nce)s?$")
+_ROUGHLY = re.compile(r"\b(?:about|from|to)(?<!up to) \W?\d", re.I)
+_IN_TIME = re.compile(
+    rf"{NEGATION} (?:\w+ )?(?:tak|exceed|late|overdue|delay|expir|time.?out)", re.I
+)
+_PERIOD = re.compile(r"\b(?:with)?in (?:\d|time\b)", re.I)
 _WORK = word_set("task step activity")
 _CORE, _EXTRA, _NEAR, _CONTEXT = 1.0, 0.85, 0.7, 0.5
 _CANDIDATES = 40
@@ -54,7 +59,7 @@ class Supposition(NamedTuple):
     assumed: tuple[Condition, ...] = ()
     absent: bool = False  # the event does not come
     of_data: bool = False  # it is so of the data, whether or not a run gets to the test
-    in_full: bool = False  # the words state all of the test, and name no work: not "approving"
+    is_outcome: bool = False  # the words say how the test comes out: "approved", not "approving"
 
     def __str__(self) -> str:
         event = f"{self.spots[0]} {'does not come' if self.absent else 'comes'}"
@@ -64,6 +69,15 @@ class Supposition(NamedTuple):
     def ways(self, spot: Spot) -> Sequence[tuple[Arc, ...]]:
         """The sets of arcs that it leaves open at a step."""
         return ways_out(spot.procedure.chart, spot.step, partial(decide, self.assumed))
+
+    def branches(self) -> frozenset[frozenset[Arc]]:
+        """The ways out of a choice that are taken just when it is so. Only an outcome has any."""
+        spot = self.spots[0]
+        if not (spot.id and self.is_outcome):
+            return frozenset()
+        denial = Supposition([spot], (negation(conjunction(self.assumed)),))
+        ways, others = (frozenset(map(frozenset, each.ways(spot))) for each in (self, denial))
+        return ways if ways.isdisjoint(others) else frozenset()
 
 
 class _Said(NamedTuple):
@@ -79,6 +93,11 @@ class _Fit(NamedTuple):
     flipped: bool
     nearby: bool  # whether a word fits only what is around it
     rest: Sequence[Word]  # the words that it does not account for
+    hit: frozenset[str]  # its own terms that were said
+
+    @property
+    def strangers(self) -> Sequence[Word]:
+        return [word for word in self.rest if word.term not in _FILLING]
 
 
 class Supposer:
@@ -148,8 +167,8 @@ class Supposer:
         ]
 
     def _fits(self, said: Sequence[_Said], within: Within) -> list[_Fit]:
-        terms = (term for each in said for term in (*each.like, *each.unlike))
-        numbers = sorted({number for term in terms for number in self._by_term.get(term, ())})
+        meant = (term for each in said for term in (*each.like, *each.unlike))
+        numbers = sorted({number for term in meant for number in self._by_term.get(term, ())})
         candidates = (self._all[number] for number in numbers)
         return [_fit(c, said) for c in candidates if within is None or c.spot.ref in within]
 
@@ -169,33 +188,21 @@ class Supposer:
         """With `verbatim`, each word must be one of the test's own."""
         text = re.sub(r"\b(?:is|are) empty\b", "not", text, flags=re.I)
         said = self._read(text, _FILLING)
-        denials = [words(after)[:1] for after in re.split(NEGATION, text, flags=re.I)[1:]]
+        denying = len(re.findall(NEGATION, text, re.I)) % 2 == 1
         scored = []
         for fit in self._accounted(filter(_is_plain, self._fits(said, within))):
             each = fit.circumstance
-            # In "a manager with no deputy is available", the "no" is about something else.
-            astray = any(word in fit.rest for denial in denials for word in denial)
-            if astray or (verbatim and (fit.rest or fit.nearby)):
+            if _says_more(text, fit) or (verbatim and (fit.rest or fit.nearby)):
                 continue
-            # A timer is how a model says "no answer in a week".
-            denied = len(denials) % 2 == 1 and not _is_timer(each)
+            # A timer is how a model says "no answer in a week", but "not late" denies it.
+            denied = denying and not (_is_timer(each) and not _IN_TIME.search(text))
             absent = (denied != fit.flipped) != each.negative
             if each.condition is None:
                 found = Supposition([each.spot], absent=absent)
             else:
                 assumed = negation(each.condition) if absent else each.condition
-                in_full = fit.covered == 1 and not _names_work(text, each)
-                found = Supposition([each.spot], (assumed,), in_full=in_full)
-            # Of two ways to say one thing, the one that needs no "not" reads better.
-            score = (fit.gained + _CONTEXT * len(fit.rest)) * (
-                0.7 + 0.3 * fit.covered
-            ) - absent / 100
-            # That an action's precondition holds is seldom what anyone wonders about.
-            idle = (
-                each.required and each.spot.id and isinstance(each.spot.step, Task) and not absent
-            )
-            # Nor should an event named like a question hide that question's answers.
-            scored.append((score * (_EXTRA if idle else 1 if found.assumed else CLOSE), found))
+                found = Supposition([each.spot], (assumed,), is_outcome=_is_outcome(text, fit))
+            scored.append((_score(fit, absent), found))
         return _best(scored, self._sameness)
 
     def _sameness(self, found: Supposition) -> Hashable:
@@ -207,12 +214,12 @@ class Supposer:
 
     def _measured(self, text: str, within: Within) -> Sequence[Supposition]:
         numbers = list(QUANTITY.finditer(text))
-        if len(numbers) != 1 or unclear_numbers(text):
+        if len(numbers) != 1 or unclear_numbers(text) or _ROUGHLY.search(text):
             return ()
         amount, others = quantity(numbers[0]), QUANTITY.sub(" ", text)
-        priced = amount.is_money or any(word.term in _MONEY for word in words(others))
+        named = terms(others)
+        priced = amount.is_money or bool(named & _MONEY)
         said = [each for each in self._read(others, _FILLING) if each.word.term not in _MONEY]
-        named = {word.term for word in words(others)}
         fits = []
         for each in self._amounts:
             if within is None or each.spot.ref in within:
@@ -246,10 +253,9 @@ def _fit(circumstance: Circumstance, said: Sequence[_Said]) -> _Fit:
     )
     hit: set[str] = set()
     gained, rest, flipped, nearby = 0.0, [], False, False
-    for word, like, unlike in said:
-        offers = (
-            (credit * like[t], credit, t) for credit, terms in parts for t in terms & like.keys()
-        )
+    # In "the approver rejects it", the verb must get to "approved" first.
+    for word, like, unlike in sorted(said, key=lambda each: each.word.may_be_doer):
+        offers = ((credit * like[t], credit, t) for credit, own in parts for t in own & like.keys())
         gain, credit, term = max(offers, default=(0, 0, ""))
         if credit < _CORE and (opposed := core & unlike) and not opposed <= hit:
             gain, credit, term, flipped = _CORE, _CORE, min(opposed), not flipped
@@ -259,14 +265,40 @@ def _fit(circumstance: Circumstance, said: Sequence[_Said]) -> _Fit:
     covered = len(core & hit) / len(core) if core else 0
     if circumstance.generic and not hit & parts[1][1]:
         covered = 0
-    return _Fit(circumstance, gained, covered, flipped, nearby, rest)
+    return _Fit(circumstance, gained, covered, flipped, nearby, rest, frozenset(hit))
 
 
-def _names_work(text: str, test: Circumstance) -> bool:
-    """ "The approval" and "the step Approve loan" are not answers to "Approved?"."""
-    spelled = {word.term: word.text for word in test.core}
+def _says_more(text: str, fit: _Fit) -> bool:
+    """Whether a clause that has the words of a test says something else with them, or besides."""
+    # In "a manager with no deputy is available", the "no" is about something else.
+    governed = (words(after)[:1] for after in re.split(rf"{NEGATION}|\bby\b", text, flags=re.I)[1:])
+    return (
+        any(word in fit.rest for first in governed for word in first)
+        or any(word.text.endswith("ed") for word in fit.strangers)
+        or not fit.circumstance.bounds <= bounds(text)  # "amount is 2000" and "amount > 2000"
+        # What is done "in 3 days" may be the work, or the reminder.
+        or (_is_timer(fit.circumstance) and bool(_PERIOD.search(text)) and not denies(text))
+    )
+
+
+def _score(fit: _Fit, absent: bool) -> float:
+    each = fit.circumstance
+    # Of two ways to say one thing, the one that needs no "not" reads better.
+    score = (fit.gained + _CONTEXT * len(fit.rest)) * (0.7 + 0.3 * fit.covered) - absent / 100
+    # That an action's precondition holds is seldom what anyone wonders about.
+    if each.required and each.spot.id and isinstance(each.spot.step, Task) and not absent:
+        return score * _EXTRA
+    # Nor should an event named like a question hide that question's answers.
+    return score * CLOSE if each.condition is None else score
+
+
+def _is_outcome(text: str, fit: _Fit) -> bool:
+    """To "Loan approved?", "it is approved" is an answer. "The approval" and "the loan" are not."""
+    spelled = {word.term: word.text for word in fit.circumstance.core}
     changed = (word.text for word in words(text) if spelled.get(word.term, word.text) != word.text)
-    return any(map(_NOUN.search, changed)) or bool(_WORK & {*tokens(text)} - {*spelled.values()})
+    names_work = any(map(_NOUN.search, changed)) or _WORK & {*tokens(text)} - {*spelled.values()}
+    says_it = fit.covered == 1 or words(text)[-1].text.endswith("ed")
+    return says_it and not names_work and not fit.strangers
 
 
 def _is_timer(each: Circumstance) -> bool:
@@ -278,6 +310,10 @@ def _is_plain(fit: _Fit) -> bool:
     """ "The invoice is archived" shares a word with "Invoice approved?", and says another thing."""
     each = fit.circumstance
     if each.amount is not None or (each.generic and fit.rest):
+        return False
+    # "The buyer is away" is not about (Available $manager).
+    named = {term for term in each.variables if len(term) > 2} - _FILLING
+    if named and fit.strangers and fit.hit.isdisjoint(word.term for word in each.extra):
         return False
     return fit.covered == 1 or (fit.covered >= 0.5 and not fit.rest and not fit.nearby)
 

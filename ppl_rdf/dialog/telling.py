@@ -4,35 +4,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from ppl_rdf.behaviour.calls import Call, Calls, Context
+from ppl_rdf.behaviour.calls import Calls
 from ppl_rdf.behaviour.involvement import involvements
 from ppl_rdf.dialog.answers import Answer, Evidence, Spot, Verdict, listing
-from ppl_rdf.dialog.atlas import Atlas, job_name
-from ppl_rdf.dialog.grammar import LIGHT
+from ppl_rdf.dialog.atlas import Atlas, call_of, job_name
+from ppl_rdf.dialog.describing import declared_role
+from ppl_rdf.dialog.grammar import ACTING, LIGHT
 from ppl_rdf.dialog.outline import Line, outline, sentence
-from ppl_rdf.dialog.paths import guard, worded
+from ppl_rdf.dialog.paths import guard, is_open, provided, worded
 from ppl_rdf.dialog.prose import prose
+from ppl_rdf.dialog.prospects import prospect
 from ppl_rdf.dialog.topics import Topic
-from ppl_rdf.dialog.words import words
-from ppl_rdf.model.conditions import Condition, truth
+from ppl_rdf.dialog.words import terms, words
 from ppl_rdf.model.names import collapse
-from ppl_rdf.model.sources import Declaration
-from ppl_rdf.model.steps import Scope, Task
+from ppl_rdf.model.steps import Scope, Start, Task
 from ppl_rdf.model.terms import Argument, Direction, Variable, term_text
 
 _MOST_CITED = 30
-
-
-def is_open(condition: Condition | None) -> bool:
-    """Whether there is a condition, and it is not just `(True)`."""
-    return condition is not None and truth(condition) is not True
-
-
-def declaration_of(spot: Spot) -> Declaration | None:
-    """That of a task's action, or of the action that a procedure is for."""
-    source = spot.step if spot.id else spot.procedure.cue
-    action = getattr(source, "event_type", None)
-    return spot.catalog.signatures.get(action) if action else None
 
 
 def how(atlas: Atlas, topic: Topic) -> Answer:
@@ -40,9 +28,7 @@ def how(atlas: Atlas, topic: Topic) -> Answer:
         return _one_step(atlas, topic)
     steps, evidence = [], []
     for whole in topic.procedures:
-        needed = whole.procedure.precondition
-        test = f", if {worded(needed)}" if needed is not None and is_open(needed) else ""
-        lines = outline(whole.procedure)
+        test, lines = provided(whole.procedure.precondition), outline(whole.procedure)
         evidence.append(Evidence(f"{whole.label}{test}:{'' if lines else ' do nothing'}", whole))
         evidence += _cited(whole, lines, 0)
         steps += _tasks_in(whole, lines)
@@ -72,7 +58,7 @@ def _one_step(atlas: Atlas, topic: Topic) -> Answer:
             evidence = list(_cited(spot, inner, inner[0].depth))
             text = f"{spot}, in {spot.whole}, is done like this."
             return Answer(text, None, _tasks_in(spot, inner), evidence)
-    declared = declaration_of(spot)
+    declared = spot.declaration
     comment = collapse(prose(spot.step.comment or (declared.comment if declared else "")))
     text = f"{topic} is a single step of {listing(each.whole for each in topic.steps)}"
     agents = listing(spot.procedure.agents(spot.step))
@@ -85,7 +71,7 @@ def involved(atlas: Atlas, topic: Topic) -> Answer:
     """All the tasks, through calls."""
     if not topic.procedures:
         return _one_step(atlas, topic)
-    call = Call(tuple(Context(whole.ref) for whole in topic.procedures), needless=False)
+    call = call_of(topic.procedures)
     found = involvements(Calls(atlas.catalog), [call])[call]
     spots: dict[object, Spot] = {}
     for ref in atlas.below(topic.procedures):
@@ -111,7 +97,7 @@ def _agents(spot: Spot) -> list[str]:
     procedure = spot.procedure
     steps = [spot.step] if spot.id else procedure.chart.tasks
     named = [str(agent) for step in steps for agent in procedure.agents(step)]
-    acting = (each for each in _arguments(spot) if each.role in ("agent", "actor", "performer"))
+    acting = (each for each in _arguments(spot) if each.role in ACTING)
     return named or [_named(spot, each, with_role=False) for each in acting]
 
 
@@ -132,9 +118,11 @@ def duties(atlas: Atlas, phrase: str) -> Answer | None:
     senses = [{sense.term for sense in atlas.index.vocabulary.senses(word)} for word in said]
     fits = {}
     for agent in atlas.duties if said else ():
-        terms = {word.term for word in words(str(agent))}
-        if all(terms & each for each in senses):
-            fits[agent] = (sum(word.term in terms for word in said), -len(terms))
+        own = terms(str(agent))
+        # Nobody is called "approved", though that is a word of "Approver" to the stemmer.
+        verbs = {word for word in said if word.text.endswith("ed")} - {*words(str(agent))}
+        if all(own & each for each in senses) and not verbs:
+            fits[agent] = (sum(word.term in own for word in said), -len(own))
     agents = [agent for agent, fit in fits.items() if fit == max(fits.values())]
     steps = list(dict.fromkeys(spot for agent in agents for spot in atlas.duties[agent]))
     if not steps:
@@ -144,17 +132,23 @@ def duties(atlas: Atlas, phrase: str) -> Answer | None:
     return Answer(f"{name} does {listing(steps)}.", None, steps, evidence, f"What does {name} do?")
 
 
+def is_agent(atlas: Atlas, phrase: str) -> bool:
+    """Whether a phrase is just the name of an agent, spelled as the model spells it."""
+    return any(words(phrase) == words(str(agent)) for agent in atlas.duties)
+
+
 def done_by(atlas: Atlas, topic: Topic, agent: str) -> Answer | None:
     """Whether a phrase names who does a task. None if it is no agent, or the task has none."""
+    tasks = [spot for spot in topic.steps if isinstance(spot.step, Task)]
     theirs, known = duties(atlas, agent), who(atlas, topic)
-    if not theirs or known.verdict or not any(isinstance(s.step, Task) for s in topic.steps):
+    if not theirs or not any(spot.procedure.agents(spot.step) for spot in tasks):
         return None
     verdict = Verdict.NO if set(theirs.steps).isdisjoint(topic.spots) else Verdict.YES
     return replace(known, sentence=f"{verdict.title()}: {known.sentence}", verdict=verdict)
 
 
 def _named(spot: Spot, argument: Argument, with_role: bool = True) -> str:
-    """As in `$address, of type email_address, as destination`; data in a diagram by its name."""
+    """As in `$address (destination, email_address)`; data in a diagram by its name."""
     value = argument.value
     if not isinstance(value, Variable):
         return term_text(value)
@@ -162,27 +156,21 @@ def _named(spot: Spot, argument: Argument, with_role: bool = True) -> str:
     if parameter and parameter.kind:
         return f"“{value.name}”"
     kind = str(parameter.object_type) if parameter and parameter.object_type else ""
-    role = argument.role if with_role and not argument.role.startswith("arg") else ""
+    role = declared_role(argument) if with_role else ""
     notes = dict.fromkeys(note for note in (role, kind) if note and note != value.name)
     return f"${value.name} ({', '.join(notes)})" if notes else f"${value.name}"
 
 
 def needs(_: Atlas, topic: Topic) -> Answer:
     spot = topic.spots[0]
-    inputs = [
-        _named(each, argument)
-        for each in topic.steps[:1] or topic.procedures[:1]
-        for argument in _arguments(each)
-        if argument.direction is not Direction.OUT
-    ]
+    inputs = [_named(spot, a) for a in _arguments(spot) if a.direction is not Direction.OUT]
     parts = [f"takes {listing(inputs)}"] if inputs else []
     evidence = [Evidence(sentence(spot.step) if spot.id else spot.label, spot)]
-    declared = declaration_of(spot)
-    if declared and declared.precondition is not None and is_open(declared.precondition):
-        parts.append(f"needs {worded(declared.precondition)} to hold")
+    if is_open(declared := spot.declared_precondition):
+        parts.append(f"needs {worded(declared)} to hold")
     tests = [(whole, whole.procedure.precondition) for whole in topic.procedures]
     for whole, test in tests:
-        if test is not None and is_open(test):
+        if is_open(test):
             parts.append(f"needs {worded(test)} to hold{f' for {whole}' * (len(tests) > 1)}")
             evidence.append(Evidence(f"the precondition of {whole.label}", whole))
     if not parts:
@@ -195,8 +183,8 @@ def gives(_: Atlas, topic: Topic) -> Answer:
     spot = topic.spots[0]
     outputs = [_named(spot, a) for a in _arguments(spot) if a.direction is Direction.OUT]
     parts = [f"gives {listing(outputs)}"] if outputs else []
-    declared = declaration_of(spot)
-    if declared and declared.effect is not None and is_open(declared.effect):
+    declared = spot.declaration
+    if declared and is_open(declared.effect):
         parts.append(f"has the effect {worded(declared.effect)}")
     evidence = [Evidence(sentence(spot.step) if spot.id else spot.label, spot)]
     if not parts:
@@ -209,18 +197,31 @@ def when(atlas: Atlas, topic: Topic) -> Answer:
     """The conditions in its own procedure, with those on the calls to that as evidence."""
     sentences, evidence = [], []
     for spot in topic.spots:
-        sentences.append(f"{spot} {_occasion(spot)}.")
+        sentences.append(f"{spot} {_occasion(atlas, spot)}.")
         evidence.append(Evidence(spot.label, spot))
         for caller in atlas.callers(spot.whole) if spot.id else ():
-            evidence.append(Evidence(f"under {caller}, which {_occasion(caller)}", caller))
+            evidence.append(Evidence(f"under {caller}, which {_occasion(atlas, caller)}", caller))
+    for whole in topic.procedures:
+        evidence += (Evidence(f"{whole} begins with {each}", each) for each in _starts(whole))
     text = " ".join(dict.fromkeys(sentences))
     return Answer(text, None, topic.spots, list(dict.fromkeys(evidence))[:_MOST_CITED])
 
 
-def _occasion(spot: Spot) -> str:
+def _starts(whole: Spot) -> Sequence[Spot]:
+    """The start events that say what sets a procedure off."""
+    entries = whole.procedure.chart.entries()
+    return [whole.beside(s.id) for s in entries if isinstance(s, Start) and (s.label or s.triggers)]
+
+
+def _occasion(atlas: Atlas, spot: Spot) -> str:
     test = guard(spot) if spot.id else spot.procedure.precondition
+    if not spot.id and not is_open(test) and (starts := _starts(spot)):
+        return f"begins with {listing(starts, 'or')}"
     if not spot.id:
-        return f"applies if {worded(test)}" if test and is_open(test) else "has no precondition"
+        return f"applies if {worded(test)}" if is_open(test) else "has no precondition"
+    found = prospect(atlas, [spot.whole], [spot])
+    if found.complete and not found.may:
+        return f"is reached in no run of {spot.whole}"
     if test is not None:
         return f"is reached in {spot.whole} if {worded(test)}"
     chart = spot.procedure.chart

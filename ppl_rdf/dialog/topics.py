@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.dialog.answers import Evidence, MisreadError, Spot
+from ppl_rdf.dialog.answers import Evidence, MisreadError, Spot, UnanswerableError
 from ppl_rdf.dialog.atlas import Atlas, job_name
 from ppl_rdf.dialog.grammar import LIGHT, denies
 from ppl_rdf.dialog.matching import Match
-from ppl_rdf.dialog.rewording import SUPPOSING
-from ppl_rdf.dialog.words import tokens, words
-from ppl_rdf.model.names import collapse, fold
+from ppl_rdf.dialog.misfits import misfits
+from ppl_rdf.dialog.words import terms, tokens, words
+from ppl_rdf.model.charts import Arc
+from ppl_rdf.model.names import fold
 from ppl_rdf.model.steps import Gateway, ProcedureRef, Scope, Task
 
 CLOSE = 0.95
@@ -18,10 +19,10 @@ CLOSE = 0.95
 
 _NEAR = 0.2
 _SECOND_CHOICE = 0.85
-_CLAUSE = re.compile(rf"(?<= ){SUPPOSING}(?= )", re.I)
 _WITHIN = re.compile(
     r" (?:(?:used|called|included|involved|part|subtask) )?"
-    r"(?:to|during|while|when|in|within|for|of) ",
+    # "To" gives a purpose, but not in "have to" or "to the shop".
+    r"(?:(?<!have )(?<!has )to(?! (?:the|an?) )|during|while|when|in|within|for|of) ",
     re.I,
 )
 _HOLDING = re.compile(
@@ -36,13 +37,16 @@ class Topic(NamedTuple):
     score: float
     missed: Sequence[str] = ()  # the user's words that it does not account for
     is_condition: bool = False  # if so, its steps and procedures are those that need it to hold
+    branches: Collection[frozenset[Arc]] = ()  # if its step is a choice, the ways out that it means
 
     def __str__(self) -> str:
         return self.name
 
     @property
     def spots(self) -> Sequence[Spot]:
-        return self.steps or self.procedures
+        return (
+            [*self.steps, *self.procedures] if self.is_condition else self.steps or self.procedures
+        )
 
 
 class Reading(NamedTuple):
@@ -57,7 +61,7 @@ class Reading(NamedTuple):
 
 
 Within = Collection[ProcedureRef] | None
-Finder = Callable[[str, Within], Sequence[Topic]]
+Lookup = Callable[[str, Within], Sequence[Topic]]
 Preference = Callable[[Topic], float]
 
 
@@ -90,7 +94,8 @@ def topics(
         if match.fits and not (opposed or isinstance(match.step, Gateway)):
             key = _key(match, phrase)
             if key not in found:
-                found[key] = _topic(atlas, _with_clauses(match, phrase), phrase, within)
+                missed = (*match.missed, *misfits(match, phrase))
+                found[key] = _topic(atlas, match._replace(missed=missed), phrase, within)
     spelled = [t for t in found.values() if _is_spelled(t.spots[0].label, phrase) and not t.missed]
     if len(spelled) == 1:
         return spelled
@@ -104,11 +109,10 @@ def topics(
     return _lifted(atlas, [t for w, t in weighed if w >= CLOSE * weighed[0][0]], phrase, within)
 
 
-def _with_clauses(match: Match, phrase: str) -> Match:
-    """A step does not account for "if…" just by having the words that follow."""
-    name = str(match.step or match.procedure.name)
-    clauses = (found[0].lower() for found in _CLAUSE.finditer(phrase))
-    return match._replace(missed=(*match.missed, *(c for c in clauses if c not in tokens(name))))
+def procedures_named(atlas: Atlas, phrase: str, within: Within = None) -> Sequence[Topic]:
+    """The jobs that account for every word of a phrase."""
+    found = topics(atlas, phrase, within, prefer_procedures, steps=False)
+    return [topic for topic in found if not topic.missed]
 
 
 def _is_spelled(name: str, phrase: str) -> bool:
@@ -172,28 +176,28 @@ def _lifted(atlas: Atlas, close: list[Topic], phrase: str, within: Within) -> Se
     return close
 
 
-def readings(atlas: Atlas, phrase: str, find: Finder, within: Within = None) -> Sequence[Reading]:
+def readings(atlas: Atlas, phrase: str, find: Lookup, within: Within = None) -> Sequence[Reading]:
     """The best ways to take a phrase, whole or as "this, during that". None if nothing fits."""
     best: Sequence[Reading] = [Reading(topic) for topic in find(phrase, within)]
     if best and best[0].score == 1:
         return best
     for inner, outer in _splits(phrase):
-        scopes = topics(atlas, outer, within, prefer_procedures, steps=False)
-        scopes = [scope for scope in scopes if not scope.missed]
+        scopes = procedures_named(atlas, outer, within)
         inside = [
             Reading(topic, scope)
             for scope in scopes
             for topic in find(inner, atlas.below(scope.procedures))
             if topic.procedures != scope.procedures
         ]
-        # That a procedure lacks a step is worth saying only if the step is plainly named.
+        # That a procedure lacks a step is worth saying only if both are plainly named.
+        is_plain = len(scopes) == 1 and _is_named(atlas, scopes[0], outer)
         found = inside or [
             Reading(topic, scopes[0])
-            for topic in (find(inner, within) if len(scopes) == 1 else ())
-            if not topic.missed and topic.procedures != scopes[0].procedures
+            for topic in (find(inner, within) if is_plain else ())
+            if topic.procedures != scopes[0].procedures
         ]
         surer = len(found) <= len(best) and found and found[0].score > best[0].score
-        if found and (surer or not best or best[0].topic.missed):
+        if found and (surer or not best):
             best = found
     return best
 
@@ -205,8 +209,25 @@ def _splits(phrase: str) -> Iterator[tuple[str, str]]:
     return ((one, other) for one, other in cuts if has_content(one) and has_content(other))
 
 
+def _is_named(atlas: Atlas, scope: Topic, phrase: str) -> bool:
+    """Whether the words are in a job's own name, and not only in what is said about it."""
+    vocabulary = atlas.index.vocabulary
+    meant = {sense.term for word in vocabulary.read(phrase) for sense in vocabulary.senses(word)}
+    return any(meant.intersection(atlas.index.parts(term)) for term in terms(scope.name))
+
+
+def shares_a_word(topic: Topic, phrase: str) -> bool:
+    return not terms(topic.name).isdisjoint(terms(phrase))
+
+
+def steps_of(topic: Topic) -> Sequence[Spot]:
+    if not topic.steps:
+        raise UnanswerableError(f"{topic} is a whole procedure, and no other has it as a step.")
+    return topic.steps
+
+
 def has_content(phrase: str) -> bool:
-    return any(word.term not in LIGHT for word in words(phrase))
+    return not terms(phrase) <= LIGHT
 
 
 def nothing_fits(atlas: Atlas, phrase: str, within: Within = None) -> MisreadError:
@@ -219,7 +240,7 @@ def nothing_fits(atlas: Atlas, phrase: str, within: Within = None) -> MisreadErr
     )
     nearest = list({spot.label: spot for spot in spots}.values())[:3]
     place = "the models" if within is None else "this run's procedures"
-    sought = collapse(" ".join(word.text for word in words(phrase) if word.term not in LIGHT))
+    sought = " ".join(word.text for word in words(phrase) if word.term not in LIGHT)
     hint = " The nearest are:" if nearest else ""
     evidence = (Evidence(spot.label, spot) for spot in nearest)
     return MisreadError(f"Nothing in {place} fits “{sought}”.{hint}", evidence)

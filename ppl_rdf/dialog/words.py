@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import islice
 from typing import NamedTuple
 
 import Stemmer
@@ -16,7 +17,7 @@ def word_set(text: str) -> frozenset[str]:
 
 
 _EMPTY = word_set(
-    """a an the this that these those some any all each every another i me my we us our you your
+    """a an the this that these those some any all each every i me my we us our you your
     he him his she her it its they them their someone somebody anyone something anything one ones
     am is are was were be been being do does did done doing have has had having will would shall
     should can could may might must of to in on at by for with from into onto as about and or
@@ -49,6 +50,8 @@ _OPPOSITES = (
     ("empty", "full"),
 )
 _DENYING = ("un", "in", "im", "dis", "non")
+_PARTICLES = word_set("back off out up down aside away")
+_LONGEST_GAP = 3  # words between a verb and its particle
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _BRITISH = re.compile(r"(?<=\w{3}[iy])s(?=(e[dsr]?|ing|ations?)$)")
@@ -60,6 +63,11 @@ class Word(NamedTuple):
 
     text: str
     term: str
+
+    @property
+    def may_be_doer(self) -> bool:
+        """Whether it ends as "approver" does, which has the same term as "approved"."""
+        return self.text.endswith(("er", "or", "ers", "ors"))
 
 
 def tokens(text: str) -> list[str]:
@@ -82,22 +90,34 @@ def root(term: str) -> str:
     return _DERIVING.sub("", term)
 
 
+GENERAL_VERBS = frozenset(
+    map(stem, word_set("send make give get take put create issue perform execute process handle"))
+)
+"""The terms of verbs that leave it to their object to say what is done: "send a reminder"."""
+
+
 @lru_cache(maxsize=65536)
 def words(text: str) -> Sequence[Word]:
     """The words of a text that carry meaning, each once. A text of only empty ones has none."""
-    return tuple({word.term: word for word in _words(tokens(text))}.values())
+    return tuple({word.term: word for word in _words(deque(tokens(text)))}.values())
 
 
-def _words(found: Sequence[str]) -> Iterator[Word]:
-    position = 0
-    while position < len(found):
-        token, pair = found[position], found[position : position + 2]
-        if len(pair) == 2 and (phrase := " ".join(map(stem, pair))) in synonyms():
-            yield Word(" ".join(pair), phrase)
-            position += 1
-        elif token not in _EMPTY:
-            yield Word(token, stem(token))
-        position += 1
+def terms(*texts: str) -> frozenset[str]:
+    return frozenset(word.term for text in texts for word in words(text))
+
+
+def _words(found: deque[str]) -> Iterator[Word]:
+    while found:
+        token = found.popleft()
+        # The two parts of a phrasal verb may stand apart: "send the bill back".
+        for gap, other in enumerate(islice(found, _LONGEST_GAP + 1)):
+            if (not gap or other in _PARTICLES) and f"{stem(token)} {stem(other)}" in synonyms():
+                del found[gap]
+                yield Word(f"{token} {other}", f"{stem(token)} {stem(other)}")
+                break
+        else:
+            if token not in _EMPTY:
+                yield Word(token, stem(token))
 
 
 @cache
@@ -107,9 +127,9 @@ def synonyms() -> Mapping[str, Sequence[str]]:
     text = files(__package__).joinpath("synonyms.txt").read_text(encoding="utf-8")
     for line in text.splitlines():
         if line and not line.startswith("#"):
-            terms = [" ".join(map(stem, entry.split())) for entry in line.split(",")]
-            for term in terms:
-                found[term].update(dict.fromkeys(other for other in terms if other != term))
+            alike = [" ".join(map(stem, entry.split())) for entry in line.split(",")]
+            for term in alike:
+                found[term].update(dict.fromkeys(other for other in alike if other != term))
     return {term: tuple(others) for term, others in found.items()}
 
 

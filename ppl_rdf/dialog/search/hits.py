@@ -11,7 +11,8 @@ from ppl_rdf.dialog.search.deadlines import Deadline
 from ppl_rdf.dialog.search.facets import doers
 from ppl_rdf.dialog.search.profiles import Detail, Profile
 from ppl_rdf.dialog.search.results import Hit
-from ppl_rdf.dialog.search.shelves import Shelves, Term, terms_of
+from ppl_rdf.dialog.search.shelves import Shelves, Term
+from ppl_rdf.dialog.words import terms
 from ppl_rdf.languages.table import WRITABLE, Language
 from ppl_rdf.languages.writing import single_text
 from ppl_rdf.model.catalog import Catalog
@@ -48,7 +49,7 @@ class Judge:
         shelves, order = self._shelves, list(numbers)
         own = self._sums([*map(shelves.own_entries.__getitem__, order)])
         sought = " ".join(t.criterion.value for t in self._asked if t.credits is not None)
-        exact = dict.fromkeys(shelves.by_name.get(terms_of(sought), ()), 0)
+        exact = dict.fromkeys(shelves.by_name.get(terms(sought), ()), 0)
         lengths = map(exact.get, order, map(shelves.name_lengths.__getitem__, order))
         hopefuls = sorted(zip(map(neg, own), lengths, order, strict=True))
         best: list[Rank] = []

@@ -13,7 +13,7 @@ from ppl_rdf.dialog.search.facets import Facet, agent_variables, classes_above, 
 from ppl_rdf.dialog.search.profiles import usual_name
 from ppl_rdf.dialog.search.searches import Criterion, Field
 from ppl_rdf.dialog.senses import Likeness, Sense
-from ppl_rdf.dialog.words import Word, words
+from ppl_rdf.dialog.words import Word, terms, words
 from ppl_rdf.languages.table import READABLE, by_name
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.identity import Space
@@ -48,7 +48,7 @@ class Shelves:
         self.spans: list[range] = []
         self.own_entries: list[int] = []
         self.name_lengths: list[int] = []
-        self.by_name: defaultdict[frozenset[str], list[int]] = defaultdict(list)  # by `terms_of`
+        self.by_name: defaultdict[frozenset[str], list[int]] = defaultdict(list)  # by its `terms`
         self.facets = {field: Facet() for field in (Field.AGENT, Field.OBJECT_TYPE, Field.LANGUAGE)}
         self._annotator = Annotator(catalog)
         self._annotations: defaultdict[str, Facet] = defaultdict(Facet)
@@ -74,7 +74,7 @@ class Shelves:
             self.spans.append(span)
             self.own_entries.append(span.start)
             self.name_lengths.append(1 + len(words(procedure.name)))
-            self.by_name[terms_of(procedure.name)].append(number)
+            self.by_name[terms(procedure.name)].append(number)
             self._owners += [number] * len(span)
             self.facets[Field.AGENT].add(number, self._agents(procedure))
             self.facets[Field.OBJECT_TYPE].add(number, self._object_types(procedure))
@@ -193,10 +193,6 @@ class Shelves:
             remark = f"Left out {len(left_out):,} whose “{key}” cannot be compared with {bound}"
             return Term(criterion, passing, remark=f"{remark}, such as “{odd[0]}”.")
         return Term(criterion, passing)
-
-
-def terms_of(text: str) -> frozenset[str]:
-    return frozenset(word.term for word in words(text))
 
 
 def _usual_likeness(field: Field) -> Likeness:

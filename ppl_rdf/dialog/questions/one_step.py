@@ -1,0 +1,108 @@
+"""Questions about one step, procedure or agent: how, who, when, with what, and what comes next."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from ppl_rdf.dialog import ordering, recalling, telling
+from ppl_rdf.dialog.answers import Answer, UnanswerableError
+from ppl_rdf.dialog.atlas import Atlas, job_name
+from ppl_rdf.dialog.grammar import Kind, Question, denies
+from ppl_rdf.dialog.occurring import fails
+from ppl_rdf.dialog.questions import what_if
+from ppl_rdf.dialog.questions.inquiry import Inquiry, understood
+from ppl_rdf.dialog.rewording import AUXILIARY
+from ppl_rdf.dialog.topics import (
+    Reading,
+    Topic,
+    has_content,
+    nothing_fits,
+    prefer_procedures,
+    prefer_tasks,
+    shares_a_word,
+)
+from ppl_rdf.dialog.words import words
+from ppl_rdf.model.steps import End
+
+_KINDS: dict[Kind, tuple[Callable[[Atlas, Topic], Answer], str]] = {
+    Kind.HOW: (telling.how, "How is {} done?"),
+    Kind.INVOLVED: (telling.involved, "What is involved in {}?"),
+    Kind.FIRST: (ordering.first, "What comes first in {}?"),
+    Kind.LAST: (ordering.last, "What comes last in {}?"),
+    Kind.FAILS: (fails, "Can {} fail?"),
+    Kind.AFTER: (ordering.after, "What comes directly after {}?"),
+    Kind.BEFORE: (ordering.before, "What comes directly before {}?"),
+    Kind.BESIDE: (ordering.beside, "What can run side by side with {}?"),
+    Kind.REPEATS: (ordering.repeats, "Can {} occur more than once?"),
+    Kind.WHO: (telling.who, "Who does {}?"),
+    Kind.NEEDS: (telling.needs, "What does {} need?"),
+    Kind.GIVES: (telling.gives, "What does {} give?"),
+    Kind.WHEN: (telling.when, "Under what conditions does {} occur?"),
+}
+# With no run, or no such agent, these are the nearest that can be answered.
+_FALLBACKS = {
+    Kind.WHY: Kind.WHEN,
+    Kind.WHY_NOT: Kind.WHEN,
+    Kind.DUTIES: Kind.HOW,
+    Kind.INSTRUCTION: Kind.HOW,
+}
+_OF_PROCEDURES = (Kind.HOW, Kind.INVOLVED, Kind.FIRST, Kind.LAST, Kind.FAILS)
+_MOST_JOBS = 100
+
+
+def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
+    atlas, _, run = inquiry
+    kind, phrase = _FALLBACKS.get(question.kind, question.kind), question.subject
+    theirs = telling.duties(atlas, phrase) if kind is Kind.HOW and not denies(phrase) else None
+    if theirs and question.kind is Kind.DUTIES:
+        yield theirs
+        return
+    if kind is Kind.WHO and _asks_to_whom(inquiry, phrase):
+        raise UnanswerableError("The models say who does a step, and not to whom.")
+    found = _readings(inquiry, kind, phrase)
+    if theirs and not any(topic.procedures or shares_a_word(topic, phrase) for topic, _ in found):
+        yield theirs  # "the tasks of the clerk" are not those whose notes speak of a clerk
+        return
+    if not found:
+        raise nothing_fits(atlas, phrase)
+    after_end = kind in (Kind.HOW, Kind.AFTER) and _is_end(found[0].topic)
+    if after_end and inquiry.supposer().suppose(phrase):
+        # "After the invoice is rejected" is about that answer, not the end named for it.
+        yield from what_if.answers(inquiry, Question(Kind.WHAT_IF, condition=phrase))
+        return
+    tell, template = _KINDS[kind]
+    for topic in map(inquiry.placed, found):
+        recalled = recalling.who_did(run, topic) if run and kind is Kind.WHO else None
+        yield understood(recalled or tell(atlas, topic), template.format(topic), topic)
+
+
+def _readings(inquiry: Inquiry, kind: Kind, phrase: str) -> Sequence[Reading]:
+    prefer = inquiry.run.prefer_future if inquiry.run else prefer_tasks
+    look_up = inquiry.lookup(prefer_procedures if kind in _OF_PROCEDURES else prefer)
+    found = inquiry.readings(phrase, look_up)
+    if kind in _OF_PROCEDURES and not has_content(phrase):
+        found = [each for each in found if each.topic.procedures] or _jobs(inquiry.atlas)
+    if denies(phrase) and kind not in (Kind.WHEN, Kind.REPEATS):
+        # What follows when a bill is not paid is not what follows paying it.
+        found = [each for each in found if denies(each.topic.name)]
+    return found
+
+
+def _asks_to_whom(inquiry: Inquiry, phrase: str) -> bool:
+    """As in "who does the clerk pay", but not "who does the clerk training"."""
+    for _, action in inquiry.doers(phrase) if re.match(f"{AUXILIARY} ", phrase, re.I) else ():
+        verbs = (words(topic.name)[:1] for topic in inquiry.lookup()(action, None))
+        if words(action)[:1] in verbs:
+            return True
+    return False
+
+
+def _jobs(atlas: Atlas) -> Sequence[Reading]:
+    """What "the process" can mean: any job that nothing calls."""
+    busy = (each for each in atlas.catalog.procedures.values() if each.chart.tasks)
+    jobs = atlas.tops(map(atlas.spot, islice(busy, _MOST_JOBS)))
+    return [Reading(Topic(job_name(job), (), job, 1)) for job in jobs]
+
+
+def _is_end(topic: Topic) -> bool:
+    return bool(topic.steps) and all(isinstance(spot.step, End) for spot in topic.steps)

@@ -1,0 +1,121 @@
+"""Questions of whether a step might or must occur, perhaps supposing something."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from ppl_rdf.dialog import recalling, telling
+from ppl_rdf.dialog.answers import Answer, Verdict
+from ppl_rdf.dialog.atlas import job_name
+from ppl_rdf.dialog.grammar import OBLIGED, Kind, Question, supposing
+from ppl_rdf.dialog.occurring import goes_so, jobs_for, occurs
+from ppl_rdf.dialog.quantities import MARKED_QUANTITY
+from ppl_rdf.dialog.questions.inquiry import Inquiry, understood
+from ppl_rdf.dialog.questions.what_if import untested
+from ppl_rdf.dialog.rewording import SUPPOSING
+from ppl_rdf.dialog.supposing import REQUIREMENT, Supposition
+from ppl_rdf.dialog.topics import Lookup, Reading, Topic, Within, nothing_fits
+from ppl_rdf.dialog.words import tokens
+
+KINDS = {
+    Kind.MIGHT: "Might {} occur in {}",
+    Kind.MUST: "Is {} required in {}",
+    Kind.ALWAYS: "Does {} always occur in {}",
+    Kind.OPTIONAL: "Can {} be left out of {}",
+}
+_CLAUSE = re.compile(rf" (?P<word>{SUPPOSING}|for|with|on) ", re.I)
+_WANTING = re.compile(r" (?:needs?|requires?|gets?) ", re.I)
+_QUALIFIED = re.compile(r"(?:(?:the|an?|all|any) )?\w+ed (?P<thing>\w+)(?= )", re.I)
+_NEEDING = re.compile(r"\b(?:need|requir|necessar|depend|rely|us(?:e|ing)\b|have to)", re.I)
+
+_Case = tuple[Reading, Supposition | None]
+
+
+def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
+    # That the agent is the right one does not settle whether it must, or always does.
+    plain = question.kind is Kind.MUST and not re.search(OBLIGED, question.text, re.I)
+    done = inquiry.done_by(question.subject)
+    if done and ((plain and not question.condition) or done.verdict is Verdict.NO):
+        return iter([done])
+    refusal, asked, look_up = None, "", _lookup(inquiry, question)
+    best: Sequence[_Case] = ()
+    for phrase, clause in _cuts(question):
+        found = inquiry.readings(phrase, look_up)
+        cases = [(each, supposed) for each in found for supposed in _given(inquiry, each, clause)]
+        if cases and (not best or cases[0][0].score > best[0][0].score):
+            best, asked = cases, phrase
+        refusal = untested(clause) if found and clause else refusal
+    if best:
+        return _occurrences(inquiry, question, asked, best)
+    ways = () if question.condition else inquiry.supposer().suppose(question.subject)
+    if choices := [a for way in ways if (a := goes_so(inquiry.atlas, question.kind, way, None))]:
+        return iter(choices)
+    raise refusal or nothing_fits(inquiry.atlas, question.subject)
+
+
+def _lookup(inquiry: Inquiry, question: Question) -> Lookup:
+    """What is "needed" may be a condition, such as access to the Web, and no step."""
+
+    def look_up(phrase: str, within: Within) -> Sequence[Topic]:
+        steps = [each for each in inquiry.lookup()(phrase, within) if _may_occur(each, phrase)]
+        if _NEEDING.search(question.subject) and not (steps and steps[0].score >= REQUIREMENT):
+            return inquiry.supposer().requirements(phrase, within) or steps
+        return steps
+
+    return look_up
+
+
+def _may_occur(topic: Topic, phrase: str) -> bool:
+    """Whether it is a step at all, and the question is not whether it comes first."""
+    return bool(topic.steps or topic.procedures[0].procedure.cue) and (
+        "first" not in tokens(phrase) or "first" in tokens(topic.name)
+    )
+
+
+def _cuts(question: Question) -> Iterator[tuple[str, str]]:
+    """The ways to cut a question into what it asks about and what it supposes."""
+    subject = question.subject
+    yield subject, question.condition
+    if question.condition:
+        return
+    for cut in _CLAUSE.finditer(subject):
+        yield subject[: cut.start()], supposing(cut["word"], subject[cut.end() :])
+    for cut in _WANTING.finditer(subject):  # "Do large orders need a check?"
+        yield subject[cut.end() :], subject[: cut.start()]
+    if found := _QUALIFIED.match(subject):  # "Are rejected claims archived?"
+        yield subject[found.start("thing") :], found[0]
+    if amount := MARKED_QUANTITY.search(subject):
+        yield MARKED_QUANTITY.sub("", subject, count=1), amount[0]
+
+
+def _given(inquiry: Inquiry, reading: Reading, clause: str) -> Sequence[Supposition | None]:
+    if not clause:
+        return [None]
+    if telling.is_agent(inquiry.atlas, clause):  # "for the approver" is not "if it is approved"
+        return []
+    jobs = jobs_for(inquiry.atlas, reading, None)
+    within = inquiry.atlas.below(whole for job in jobs for whole in job)
+    return [each for each in inquiry.supposer().suppose(clause, within) if not each.absent]
+
+
+def _occurrences(
+    inquiry: Inquiry, question: Question, phrase: str, cases: Iterable[_Case]
+) -> Iterator[Answer]:
+    atlas, kind = inquiry.atlas, question.kind
+    choices: dict[str, Answer] = {}
+    for reading, supposed in cases:
+        topic, condition = reading.topic, f", if {supposed}" if supposed else ""
+        for job in jobs_for(atlas, reading, supposed):
+            found = occurs(atlas, kind, topic, job, supposed)
+            if inquiry.run and not topic.is_condition:
+                now = recalling.outlook(inquiry.run, topic)
+                found = replace(found, evidence=[*found.evidence, now])
+            yield understood(
+                found, f"{KINDS[kind].format(topic, job_name(job))}{condition}?", topic
+            )
+            # "Approve loan" may always occur, though "Approved?" can be answered no.
+            for way in inquiry.supposer().suppose(phrase, atlas.below(job))[:1]:
+                choice = goes_so(atlas, kind, way, supposed)
+                if choice and (question.facts_only or choice.verdict is not found.verdict):
+                    choices[choice.understood] = choice
+    yield from choices.values()
