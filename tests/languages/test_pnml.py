@@ -47,6 +47,13 @@ def load(text):
         (net("i A o; B o"), {"lack-of-synchronisation"}),
         (net("i A p B q C p"), {"livelock"}),
         (net("i A o", marked=""), set()),
+        # B has no output, so it can leave the net empty.
+        (net("i A o; i B", final="o"), {"deadlock"}),
+        (net("i S o; S u; i B", final="ou"), {"deadlock"}),
+        (net("i S p A o; S q B", final="o"), set()),
+        (net("i A o; i B"), set()),
+        (net("i A", extra='<place id="o"><initialMarking><text/></initialMarking></place>'), set()),
+        (net("i A; o", extra='<arc source="A" target="o"><inscription/></arc>', final="o"), set()),
     ],
 )
 def test_verdicts(text, problems):
@@ -61,6 +68,7 @@ def test_verdicts(text, problems):
         ('<arc source="i" target="nowhere"/>', "does not join"),
         ('<arc source="i" target="A"/>', "takes several tokens"),
         ('<arc source="o" target="A"><arctype><text>reset</text></arctype></arc>', "'reset'"),
+        ('<arc source="o" target="A" type="inhibitor"/>', "'inhibitor'"),
         ('<place id="A"/>', "used twice"),
         ('<place id="x"><initialMarking><text>-1</text></initialMarking></place>', "not a number"),
         ('<place id="x"><hlinitialMarking/></place>', "coloured"),

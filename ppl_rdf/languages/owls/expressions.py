@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import pyoxigraph as ox
@@ -10,7 +10,7 @@ import pyoxigraph as ox
 from ppl_rdf.graph.blocks import CHOSEN, OTHERWISE
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import RDF, XSD
-from ppl_rdf.languages.expressions import parse_expression
+from ppl_rdf.languages import notations
 from ppl_rdf.languages.owls.terms import OWN, SWRL, Description, iri_of, local_name, short
 from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Not, OpaqueCondition
@@ -29,7 +29,12 @@ _COMPARISONS = {
     "swrl:DifferentIndividualsAtom": "!=",
 }
 _PREDICATES = ("swrl:builtin", "swrl:propertyPredicate", "swrl:classPredicate", "swrl:dataRange")
-_BEYOND_SPARK = re.compile(r"\(\s*(forall|<?=>|<=\s*\(|implies)")
+_BEYOND_SPARK = re.compile(r"\(\s*(forall|<?=>|<=\s*\(|implies)", re.IGNORECASE)
+_KIF_WORDS = {"?": "$", "/=": "!=", "=<": "<=", "and": "and", "or": "or", "not": "not"}
+_KIF_WORD = re.compile(
+    r'"(?:[^"\\]|\\.)*"|(?<![^\s(])\?|(?<=\()(?:/=|=<|and|or|not)(?=[\s(])',
+    re.IGNORECASE | re.ASCII,
+)
 _WHOLE = re.compile(r"(int|integer|long|short|byte)\Z", re.IGNORECASE)
 
 
@@ -48,7 +53,7 @@ class Expressions:
         if language == f"{OWN}Notation":
             if negated and body.startswith("(not ") and body[5:-1] in self.known:
                 return self.known[body[5:-1]]
-            found = self.known.get(body) or _notation(body)
+            found = self.known.get(body) or notations.parse(body)
         elif short(iri_of(node)) == "AlwaysTrue":
             found = TRUE
         else:
@@ -66,7 +71,7 @@ class Expressions:
             if "AtomList" in body and "<!DOCTYPE" not in body:
                 return self._swrl(*self._parse_xml(body))
             if "KIF" in languages and not _BEYOND_SPARK.search(body):
-                return parse_condition(re.sub(r'("[^"]*")|(?<![^\s(])\?', _dollar, body.strip()))
+                return _from_kif(body)
         text = collapse(body) or graph.text(node, "rdfs:label") or local_name(iri_of(node))
         self.opaque.append(text or "(unstated)")
         return OpaqueCondition(self.opaque[-1])
@@ -79,8 +84,7 @@ class Expressions:
         return graph, next(heads, None)
 
     def _swrl(self, graph: Description, cell: Node | None) -> Condition:
-        atoms = tuple(self._atom(graph, atom) for atom in graph.members(cell))
-        return atoms[0] if len(atoms) == 1 else And(atoms)
+        return conjoined([self._atom(graph, atom) for atom in graph.members(cell)]) or TRUE
 
     def _atom(self, graph: Description, atom: Node) -> Atom:
         named = [local_name(graph.text(atom, name)) for name in _PREDICATES]
@@ -99,14 +103,18 @@ class Expressions:
         return self.variable(node) or Symbol(local_name(iri_of(node)) or "something")
 
 
-def _dollar(match: re.Match[str]) -> str:
-    return match[1] or "$"
+def conjoined(parts: Sequence[Condition]) -> Condition | None:
+    """All of these conditions as one, or None if there are none."""
+    return And(tuple(parts)) if len(parts) > 1 else next(iter(parts), None)
 
 
-def _notation(text: str) -> Condition:
-    with suppress(InputError):
-        return parse_condition(text)
-    return parse_expression(text)
+def _from_kif(text: str) -> Condition:
+    """KIF, whose operators have no letter case, read as the SPARK-L that says the same."""
+
+    def respelt(match: re.Match[str]) -> str:
+        return match[0] if match[0][0] == '"' else _KIF_WORDS[match[0].lower()]
+
+    return parse_condition(_KIF_WORD.sub(respelt, text.strip()))
 
 
 def _constant(literal: ox.Literal) -> Term:

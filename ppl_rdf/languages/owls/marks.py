@@ -48,9 +48,8 @@ class Originals:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        procedures = catalog.procedures.values()
         self.actions: dict[str, Task] = {}
-        for procedure in procedures:
+        for procedure in catalog.procedures.values():
             for task in procedure.chart.tasks:
                 self.actions.setdefault(self.performed(procedure, task), task)
 
@@ -59,9 +58,8 @@ class Originals:
         base = self.catalog.base_of(procedure.source)
         if task.callee:
             callee = self.catalog.procedures.get(task.callee)
-            return (
-                self.catalog.iri(callee) if callee else procedure_iri(base, task.callee)
-            ) + SUFFIX
+            iri = self.catalog.iri(callee) if callee else procedure_iri(base, task.callee)
+            return iri + SUFFIX
         return f"{name_iri(base, Space.EVENT_TYPE, task.event_type)}{SUFFIX}-{task.goal or 'task'}"
 
 

@@ -8,9 +8,9 @@ import pyoxigraph as ox
 
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.vocabulary import OWL, RDF, RDFS, XSD
-from ppl_rdf.languages.owls.expressions import Expressions
+from ppl_rdf.languages.owls.expressions import Expressions, conjoined
 from ppl_rdf.languages.owls.terms import PROCESS_CLASSES, Description, iri_of, local_name, short
-from ppl_rdf.model.conditions import And, Condition, condition_text
+from ppl_rdf.model.conditions import Condition, condition_text
 from ppl_rdf.model.identity import DEFAULT_BASE
 from ppl_rdf.model.names import Name, collapse, unused
 from ppl_rdf.model.terms import Argument, Direction, Parameter, Term, Variable, Verbatim
@@ -103,10 +103,8 @@ class Variables:
 
     def all_of(self, node: Node, name: str) -> Condition | None:
         """The conjunction of the conditions that are a node's values for a property."""
-        found = sorted(
-            map(self.expressions.condition, self.graph.all(node, name)), key=condition_text
-        )
-        return And(tuple(found)) if len(found) > 1 else next(iter(found), None)
+        found = map(self.expressions.condition, self.graph.all(node, name))
+        return conjoined(sorted(found, key=condition_text))
 
     def _mentioned(self, node: Node) -> Term | None:
         known = (None, node) in self._names or self.graph.classes(node) & _VARIABLES

@@ -10,6 +10,7 @@ import pyoxigraph as ox
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, RDF
 from ppl_rdf.languages.owls.constructs import KINDS, Constructs, chart_of
+from ppl_rdf.languages.owls.expressions import conjoined
 from ppl_rdf.languages.owls.marks import MarkedConstructs, Originals
 from ppl_rdf.languages.owls.names import Index, Variables, action_name
 from ppl_rdf.languages.owls.terms import (
@@ -23,7 +24,7 @@ from ppl_rdf.languages.owls.terms import (
 from ppl_rdf.languages.rdf import read_triples
 from ppl_rdf.model.blocks import Block, series
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.conditions import TRUE, And, Condition, When
+from ppl_rdf.model.conditions import TRUE, Condition, When
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, warning
 from ppl_rdf.model.exchange import Input
 from ppl_rdf.model.names import collapse, unused
@@ -141,7 +142,7 @@ def _effect(variables: Variables, process: Node) -> Condition | None:
         test = variables.all_of(result, "inCondition")
         if (effect := variables.all_of(result, "hasEffect")) is not None:
             effects.append(effect if test is None or test == TRUE else When(test, effect))
-    return And(tuple(effects)) if len(effects) > 1 else next(iter(effects), None)
+    return conjoined(effects)
 
 
 def _bodies(
@@ -174,13 +175,20 @@ def _procedure(variables: Variables, action: Declaration, name: str, body: Block
     )
 
 
-def _related(graph: Description, forward: str, backward: str) -> defaultdict[Node, list[Node]]:
-    """A relation that may be stated by a property or by its inverse."""
+def _subjects(graph: Description, name: str) -> defaultdict[Node, list[Node]]:
+    """For each value of a property, the nodes that have it."""
     found: defaultdict[Node, list[Node]] = defaultdict(list)
     for node in graph.triples.about:
-        found[node] += graph.all(node, forward)
-        for other in graph.all(node, backward):
+        for other in graph.all(node, name):
             found[other].append(node)
+    return found
+
+
+def _related(graph: Description, forward: str, backward: str) -> defaultdict[Node, list[Node]]:
+    """A relation that may be stated by a property or by its inverse."""
+    found = _subjects(graph, backward)
+    for node in graph.triples.about:
+        found[node] += graph.all(node, forward)
     return found
 
 
@@ -194,7 +202,7 @@ def _refinements(graph: Description) -> defaultdict[Node, list[Node]]:
 def _profile_texts(graph: Description) -> defaultdict[Node, list[Annotation]]:
     """The name and the description that profiles give each process."""
     profiles = _related(graph, "presents", "presentedBy")
-    of_process = _related(graph, "", "has_process")
+    of_process = _subjects(graph, "has_process")
     for service, models in _related(graph, "describedBy", "describes").items():
         # Some files have all their atomic processes describe the service of the composite one.
         for model in [each for each in models if "composedOf" in graph.about(each)] or models:

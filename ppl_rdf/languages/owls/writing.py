@@ -54,9 +54,8 @@ def _stand_ins(catalog: Catalog, marks: Iterable[tuple[str, str]]) -> Iterator[D
         if owner := owners.get(origin) or owners.get(_PART_NAME.sub("", origin)):
             kinds[owner].add(kind)
     for ref, procedure in catalog.procedures.items():
-        if "unstructured" in kinds[ref] and isinstance(
-            why := recover(procedure.chart), Unstructured
-        ):
+        why = recover(procedure.chart) if "unstructured" in kinds[ref] else None
+        if isinstance(why, Unstructured):
             message = f"{procedure.name} is written as a SimpleProcess, since {why}"
         elif kinds[ref]:
             listing = ", ".join(sorted(kinds[ref]))

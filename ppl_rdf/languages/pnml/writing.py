@@ -8,8 +8,9 @@ from lxml import etree
 
 from ppl_rdf.behaviour.calls import Calls, Context
 from ppl_rdf.behaviour.game import Game
+from ppl_rdf.drawing.markup import xml_characters
 from ppl_rdf.languages.pnml.nets import SINK, Net, Transition, net_of
-from ppl_rdf.languages.pnml.reading import SILENT
+from ppl_rdf.languages.pnml.parsing import SILENT
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, error, warning
@@ -17,11 +18,10 @@ from ppl_rdf.model.exchange import Output
 from ppl_rdf.model.identity import escape, source_iri
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import Task, Update
+from ppl_rdf.model.steps import Event, Task, Update
 
 _NAMESPACE = "http://www.pnml.org/version-2009/grammar/pnml"
 _NET_TYPE = "http://www.pnml.org/version-2009/grammar/ptnet"
-_NOT_XML = dict.fromkeys([*range(0x20), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF], "\ufffd")
 
 
 def write(catalog: Catalog) -> Output:
@@ -61,7 +61,7 @@ def _losses(catalog: Catalog, game: Game, net: Net) -> Iterator[str]:
         "conditions": procedure.precondition or any(a.condition for a in procedure.chart.arcs),
         "data": any(step.arguments or isinstance(step, Update) for step in steps),
         "agents": any(map(procedure.agents, steps)),
-        "triggers": any(getattr(step, "triggers", ()) for step in steps),
+        "triggers": any(isinstance(step, Event) and step.triggers for step in steps),
         "messages": any(procedure.id in (f.sender.procedure, f.receiver.procedure) for f in flows),
         "the insides of calls": any(map(catalog.callees, procedure.chart.tasks)),
         "tasks that cannot occur": any(id(task) not in present for task in procedure.chart.tasks),
@@ -117,4 +117,4 @@ def _child(parent: Element, tag: str, **attributes: str) -> Element:
 
 
 def _label(parent: Element, tag: str, text: str) -> None:
-    _child(_child(parent, tag), "text").text = text.translate(_NOT_XML)
+    _child(_child(parent, tag), "text").text = xml_characters(text)

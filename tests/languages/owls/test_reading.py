@@ -140,6 +140,10 @@ XML = """[ a expr:SWRL-Condition ; expr:expressionBody '''<swrl:AtomList><rdf:fi
     ("condition", "text"),
     [
         (KIF, "(Ready $x)"),
+        (
+            KIF.replace("(Ready ?x)", r"(AND (/= ?x 1) (Not (=< ?x 2)) (Notes \"(OR ?x\"))"),
+            '(and (!= $x 1) (not (<= $x 2)) (Notes "(OR ?x"))',
+        ),
         (ATOMS, "(and (Member $x) (< $x 5) (!= $x Bob))"),
         (XML, "(owns $x Car)"),
         ("expr:AlwaysTrue", "(True)"),
