@@ -5,26 +5,14 @@ from collections.abc import Iterable, Iterator
 import pyoxigraph as ox
 
 from ppl_rdf.graph.export import Facts
+from ppl_rdf.graph.ontology import ontology_turtle
 from ppl_rdf.graph.pages import Section
 from ppl_rdf.graph.sparql import Dataset
 from ppl_rdf.graph.syntaxes import lines
-from ppl_rdf.graph.vocabulary import OWL, RDFS, SH, shipped
+from ppl_rdf.graph.vocabulary import shipped
 from ppl_rdf.model.diagnostics import UnknownNameError
 
 ALIGNMENTS = ("owl-s", "p-plan", "pko", "prov-o", "schema-org")
-
-# Run on an alignment, with our ontology as the graph <ontology>. Each row is one rule.
-_RULES = f"""
-    SELECT ?narrow ?class ?property ?inverse ?query WHERE {{
-        {{ ?term <{RDFS}subClassOf> ?class
-           GRAPH <urn:ontology> {{ ?term a <{OWL}Class> . ?narrow <{RDFS}subClassOf>* ?term }} }}
-        UNION
-        {{ ?term <{RDFS}subPropertyOf> ?property OPTIONAL {{ ?property <{OWL}inverseOf> ?inverse }}
-           GRAPH <urn:ontology> {{ ?term a ?kind . ?narrow <{RDFS}subPropertyOf>* ?term }} }}
-        UNION
-        {{ ?rule <{SH}construct> ?query }}
-    }}
-"""
 
 
 def aligned(facts: Facts, names: Iterable[str] = ALIGNMENTS) -> Facts:
@@ -47,10 +35,10 @@ def _queries(name: str) -> Iterator[str]:
     axioms = ox.Store()
     axioms.load(shipped("ontology", f"alignments/{name}.ttl"), ox.RdfFormat.TURTLE)
     ontology = ox.NamedNode("urn:ontology")
-    axioms.load(shipped("ontology", "ppl.ttl"), ox.RdfFormat.TURTLE, to_graph=ontology)
-    rules = axioms.query(_RULES)
+    axioms.load(ontology_turtle(), ox.RdfFormat.TURTLE, to_graph=ontology)
+    rules = axioms.query(shipped("graph", "alignments.rq"))
     assert isinstance(rules, ox.QuerySolutions)
-    for narrow, broad_class, broad_property, inverse, query in set(map(tuple, rules)):
+    for narrow, broad_class, broad_property, inverse, query in rules:
         if query:
             yield query.value
         elif broad_class:

@@ -11,15 +11,15 @@ from collections.abc import Iterator
 import pyoxigraph as ox
 
 from ppl_rdf.graph.export import Facts
+from ppl_rdf.graph.ontology import ONTOLOGY, ontology, ontology_turtle
 from ppl_rdf.graph.pages import Section
-from ppl_rdf.graph.reading.descriptions import TYPE
-from ppl_rdf.graph.reading.foreign import ONTOLOGY, ontology
 from ppl_rdf.graph.syntaxes import quads
 from ppl_rdf.graph.triples import Triples
-from ppl_rdf.graph.vocabulary import OWL, PREFIXES, RDFS, shipped
+from ppl_rdf.graph.vocabulary import OWL, PREFIXES, RDF, RDFS
 
 DATA_FILE, ONTOLOGY_FILE = "procedures.ttl", "ppl.ttl"
 
+_TYPE = f"{RDF}type"
 _BUILT_IN = tuple(PREFIXES.values())
 _KINDS_OF_PROPERTY = {
     ox.NamedNode(f"{OWL}{k}Property") for k in ("Object", "Datatype", "Annotation")
@@ -31,7 +31,7 @@ def editor_files(facts: Facts) -> dict[str, str]:
     """The text of each file of the folder, by name. The one to open is `DATA_FILE`."""
     triples = Triples(quads(facts))
     header = ox.NamedNode(f"{OWL}Ontology")
-    own = next(iter(triples.subjects(TYPE, header)), None)
+    own = next(iter(triples.subjects(_TYPE, header)), None)
     name = own.value if isinstance(own, ox.NamedNode) else f"{facts.base}procedures"
     heading = f"<{name}> a owl:Ontology ;\n    owl:imports {ONTOLOGY} .\n"
     sections = [Section(name, "Header", "", heading), *facts.sections]
@@ -39,7 +39,7 @@ def editor_files(facts: Facts) -> dict[str, str]:
         sections.append(Section(name, "Terms of other vocabularies", "", declarations))
     return {
         DATA_FILE: Facts(facts.base, sections).turtle(),
-        ONTOLOGY_FILE: shipped("ontology", ONTOLOGY_FILE),
+        ONTOLOGY_FILE: ontology_turtle(),
         "catalog-v001.xml": _catalog(),
     }
 
@@ -51,7 +51,7 @@ def _declarations(triples: Triples) -> Iterator[str]:
     datatypes: set[ox.NamedNode] = set()
     for subject, about in triples.about.items():
         for predicate, objects in about.items():
-            if predicate == TYPE:
+            if predicate == _TYPE:
                 classes.update(objects)
             elif predicate in _BETWEEN_CLASSES:
                 classes.update((subject, *objects))
@@ -60,7 +60,7 @@ def _declarations(triples: Triples) -> Iterator[str]:
                 datatypes.update(n.datatype for n in objects if isinstance(n, ox.Literal))
 
     def kinds(term: ox.NamedNode) -> set[object]:
-        return {*triples.objects(term, TYPE), *ontology().objects(term, TYPE)}
+        return {*triples.objects(term, _TYPE), *ontology().objects(term, _TYPE)}
 
     for predicate, found in sorted(has_literals.items()):
         if kinds(ox.NamedNode(predicate)).isdisjoint(_KINDS_OF_PROPERTY):

@@ -75,7 +75,8 @@ class Namer:
         Case and spacing count only where they tell procedures apart. One name may fit many tasks,
         but only one procedure.
         """
-        query = shipped("graph", f"queries/names/{kind}.rq")
+        query = _naming(kind)
+        name = name.encode(errors="replace").decode()  # an argument need not be valid UTF-8
 
         def spelt(*spellings: str) -> list[Row]:
             path = ox.Literal(name.rpartition("/")[0])
@@ -87,7 +88,8 @@ class Namer:
             listing = self._rows(_bound(query, {}))
             rows = [row for row in listing if fold(str(row["name"])) == fold(name)]
             if not rows:
-                self._refuse_other_step(kind, name)
+                if kind == "task":
+                    self._refuse_other_step(name)
                 known = (str(row["name"]) for row in listing if row["rank"])
                 raise UnknownNameError(kind.replace("-", " "), name, known)
         if kind == "procedure":
@@ -98,11 +100,8 @@ class Namer:
             raise AmbiguousNameError(kind, name, iris)
         return iris
 
-    def _refuse_other_step(self, kind: str, name: str) -> None:
-        query = _bound(
-            shipped("graph", "queries/names/other-step.rq"), {"name": [ox.Literal(name)]}
-        )
-        for row in self._rows(query) if kind == "task" else ():
+    def _refuse_other_step(self, name: str) -> None:
+        for row in self._rows(_bound(_naming("other-step"), {"name": [ox.Literal(name)]})):
             what = f"a ppl:{str(row['class']).removeprefix(PPL)}"
             raise InputError.at(f"{name!r} is {what}, and this query takes a task: see `tasks`")
 
@@ -110,15 +109,20 @@ class Namer:
         """For each folded name that a kind of thing can have, the ways in which it is spelt."""
         if kind not in self._spelt:
             classes = [ox.NamedNode(PPL + each) for each in _NAMED_BY[kind]]
-            query = _bound(shipped("graph", "queries/names/spellings.rq"), {"class": classes})
-            found = self._spelt[kind] = {}
-            for row in self._rows(query):
+            found: dict[str, list[str]] = {}
+            for row in self._rows(_bound(_naming("spellings"), {"class": classes})):
                 found.setdefault(fold(str(row["name"])), []).append(str(row["name"]))
+            self._spelt[kind] = found
         return self._spelt[kind]
 
     def _rows(self, query: str) -> list[Row]:
         table = self._run(query)
         return list(table) if isinstance(table, Table) else []
+
+
+@cache
+def _naming(name: str) -> str:
+    return shipped("graph", f"queries/names/{name}.rq")
 
 
 def _bound(query: str, values: Mapping[str, Iterable[ox.NamedNode | ox.Literal]]) -> str:
@@ -131,8 +135,8 @@ def _bound(query: str, values: Mapping[str, Iterable[ox.NamedNode | ox.Literal]]
 
 def bind(query: NamedQuery, values: Mapping[str, str], namer: Namer) -> str:
     """The text of a query with the variables in `values` bound, and the others left free."""
-    for variable in values.keys() - set(query.variables):
-        raise UnknownNameError(f"variable of {query.name}", variable, query.variables)
+    if unknown := [variable for variable in values if variable not in query.variables]:
+        raise UnknownNameError(f"variable of {query.name}", unknown[0], query.variables)
     missing = [variable for variable in query.variables if variable not in values]
     if query.is_yes_or_no and missing:
         raise InputError.at(f"the query {query.name} needs a value for {' and '.join(missing)}")

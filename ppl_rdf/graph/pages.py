@@ -4,7 +4,6 @@ Turtle is the one form that facts are made in. Every other syntax, the SHACL eng
 parse it, which is several times faster than building term objects in Python.
 """
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
+from ppl_rdf.graph.vocabulary import XSD
 from ppl_rdf.model.identity import Space, name_iri, role_iri
 from ppl_rdf.model.names import Name
 
@@ -26,9 +26,21 @@ def literal(value: str | int | float | bool) -> str:
         plain = value.isprintable() and '"' not in value and "\\" not in value
         return f'"{value if plain else value.translate(_ESCAPES)}"'
     if isinstance(value, float):
-        infinite = "INF" if value > 0 else "-INF"
-        return f'"{infinite if math.isinf(value) else value}"^^xsd:double'
+        return f'"{str(value).replace("inf", "INF").replace("nan", "NaN")}"^^xsd:double'
     return str(value).lower()
+
+
+def literal_value(text: str, datatype: str) -> str | int | float | bool:
+    """A literal as a number or truth value, if that is its datatype. May raise `ValueError`."""
+    match datatype.removeprefix(XSD) if datatype.startswith(XSD) else "":
+        case "boolean":
+            return bool(("false", "true", "0", "1").index(text) % 2)
+        case "double" | "float" | "decimal":
+            return float(text)
+        case name if name.lower().endswith(("integer", "int", "long", "short", "byte")):
+            return int(text)
+        case _:
+            return text
 
 
 def digest(facts: Iterable[str]) -> str:

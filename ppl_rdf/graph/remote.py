@@ -19,6 +19,7 @@ from ppl_rdf.graph.named import Namer, run_named
 from ppl_rdf.graph.pages import Section
 from ppl_rdf.graph.pairs import mentions_pairs
 from ppl_rdf.graph.results import Constructed, Result, collect
+from ppl_rdf.graph.sparql import declared_prefixes
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.model.diagnostics import InputError
@@ -67,8 +68,9 @@ class _Connection:
             )
         self.url = url.partition("#")[0]
         self.name = self.url.partition("?")[0]  # the rest may hold a key
-        self._is_safe = parts.scheme == "https" or _is_loopback(parts.hostname or "")
-        direct = [urllib.request.ProxyHandler({})] if _is_loopback(parts.hostname or "") else []
+        is_here = _is_loopback(parts.hostname or "")
+        self._is_safe = parts.scheme == "https" or is_here
+        direct = [urllib.request.ProxyHandler({})] if is_here else []
         self._opener = urllib.request.build_opener(_StayHere, *direct)
 
     def credentials(self) -> dict[str, str]:
@@ -158,11 +160,14 @@ class Endpoint:
         return self._run(sparql)
 
     def named_query(self, name: str, /, **values: str) -> Result:
+        if not self._run("ASK { ?p a ppl:Procedure }"):  # else "no rows" would pass for the answer
+            advice = "use ppl push, and make that graph the union of the store's graphs"
+            raise self._connection.error(f"the default graph holds no procedure; {advice}")
         return run_named(name, values, self.query, self._namer)
 
     def _run(self, sparql: str) -> Result:
         # On the first line, so that the store's line numbers are the user's.
-        declared = re.findall(r"(?im)^[^#\n]*?prefix\s+(\w+):", sparql)
+        declared = declared_prefixes(sparql)
         prologue = "".join(f"PREFIX {p}: <{i}> " for p, i in PREFIXES.items() if p not in declared)
         body = urlencode({"query": prologue + sparql}).encode()
         headers = {

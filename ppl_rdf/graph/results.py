@@ -14,6 +14,8 @@ from urllib.parse import unquote
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.iris import compact
+from ppl_rdf.graph.pages import literal_value
 from ppl_rdf.graph.sparql import Results
 from ppl_rdf.graph.syntaxes import to_rdflib
 from ppl_rdf.graph.triples import Node
@@ -161,26 +163,15 @@ def _value(term: Node | None) -> Value:
     if not isinstance(term, ox.Literal):
         return None if term is None else str(term)
     try:
-        match term.datatype.value.removeprefix(XSD):
-            case "integer":
-                return int(term.value)
-            case "double" | "float" | "decimal":
-                return float(term.value)
-            case "boolean":
-                return term.value in ("true", "1")
+        return literal_value(term.value, term.datatype.value)
     except ValueError:
-        pass  # RDF allows a literal that does not fit its datatype
-    return term.value
+        return term.value  # RDF allows a literal that does not fit its datatype
 
 
 def _lexical(term: Node | None) -> str:
-    return (
-        ""
-        if term is None
-        else term.value
-        if isinstance(term, ox.NamedNode | ox.Literal)
-        else str(term)
-    )
+    if isinstance(term, ox.NamedNode | ox.Literal):
+        return term.value
+    return "" if term is None else str(term)
 
 
 def _inert(term: Node | None) -> str:
@@ -194,19 +185,14 @@ def inert_cell(text: str) -> str:
 
 
 def _cell(term: Node | None) -> str:
-    text = collapse(_lexical(term))
-    if isinstance(term, ox.NamedNode):
-        for prefix, namespace in PREFIXES.items():
-            text = text.replace(namespace, f"{prefix}:")
+    text = compact(term.value) if isinstance(term, ox.NamedNode) else collapse(_lexical(term))
     return _printable(text)
 
 
 def _printable(text: str) -> str:
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    )
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _told_apart(labels: list[str], things: list[Value]) -> list[str]:

@@ -16,7 +16,10 @@ from ppl_rdf.model.identity import DEFAULT_BASE
 Results = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
 _SERVICE = re.compile(r"service(\s+silent)?", re.IGNORECASE)
-_UPDATE = re.compile(r"\b(insert|delete|load|clear|drop|create|copy|move|add)\b", re.IGNORECASE)
+_UPDATES = ("insert", "delete", "load", "clear", "drop", "create", "copy", "move", "add")
+# An escape in a name; or an IRI, a string or a comment (SPARQL 1.1, section 19.8).
+_NOT_CODE = r"""(?s)(\\.)|<[^\s<>"{}|^`\\]*>|("{3}|'{3}|"|')(?:\\.|[^\\])*?(?:\2|\Z)|#[^\r\n]*"""
+_PREFIXED = r"(?<![\w.-])([\w.-]*):[\w.:%-]*"
 
 
 class Dataset:
@@ -66,17 +69,9 @@ class Dataset:
             refuse_service(query)
         dataset = self.serving(query)
         graphs = (default_graphs, named_graphs) if default_graphs or named_graphs else None
-        if graphs or _names_graphs(query):
+        if graphs or _has_keyword(query, "graph", "from"):
             dataset._load_graphs()
         return run_query(dataset.store, query, self.facts.base, graphs)
-
-
-def _names_graphs(query: str) -> bool:
-    """Whether a query may have a GRAPH or FROM clause. A false alarm costs only time."""
-    lower = query.lower()
-    if "graph" not in lower and "from" not in lower:
-        return False
-    return bool(re.search(r"\b(graph|from)", re.sub(r"[?$]\w+|ppl:from", "", lower)))
 
 
 def refuse_service(query: str) -> None:
@@ -105,11 +100,12 @@ def run_query(
 ) -> Results:
     """Runs a query unguarded. With `union`, a query with no FROM sees all the named graphs."""
     try:
-        keys = ("default_graph", "named_graphs")
-        chosen: dict[str, Any] = {
-            key: [*map(ox.NamedNode, iris)] for key, iris in zip(keys, graphs or (), strict=False)
-        }
-        if union and not re.search(r"(?i)\bfrom\b(?<![:?$]from)", _code(query)):
+        chosen: dict[str, Any] = {}
+        if graphs:
+            chosen["default_graph"], chosen["named_graphs"] = (
+                [*map(ox.NamedNode, iris)] for iris in graphs
+            )
+        elif union and not _has_keyword(query, "from"):
             chosen["use_default_graph_as_union"] = True
         return store.query(query, prefixes=PREFIXES, base_iri=base, **chosen)
     except SyntaxError as fault:
@@ -123,12 +119,11 @@ def _explained(fault: SyntaxError, query: str) -> InputError:
     place = re.match(r"error at (\d+):(\d+): ", str(fault))
     position = Position(int(place[1]), int(place[2])) if place else NOWHERE
     cause = str(fault)[place.end() if place else 0 :]
-    code = _code(query)
-    declared = {"_", *PREFIXES, *re.findall(r"(?i)prefix\s+([\w-]*):", code)}
-    used = re.findall(r"(?<![\w:?$-])([\w-]*):", code)
+    declared = {"_", *PREFIXES, *declared_prefixes(query)}
+    used = re.findall(_PREFIXED, _code(query))
     if unknown := [prefix for prefix in used if prefix not in declared]:
         cause = f"undeclared prefix '{unknown[0]}:'; add a PREFIX line for it"
-    elif _UPDATE.search(code) and "CONSTRUCT" in cause:
+    elif _has_keyword(query, *_UPDATES) and "CONSTRUCT" in cause:
         cause = "updates are not run; use SELECT, ASK, CONSTRUCT or DESCRIBE"
     elif place and len(cause) > 100:
         line = query.split("\n")[position.line - 1]
@@ -136,6 +131,17 @@ def _explained(fault: SyntaxError, query: str) -> InputError:
     return InputError.at(f"not a SPARQL query: {cause}", position, "query")
 
 
+def declared_prefixes(query: str) -> list[str]:
+    return re.findall(r"(?i)\bprefix\s+([\w.-]*):", _code(query))
+
+
+def _has_keyword(query: str, *keywords: str) -> bool:
+    if not any(map((lower := query.lower()).__contains__, keywords)):
+        return False
+    words = re.findall("[a-z_]+", re.sub(_PREFIXED, " ", _code(lower)))
+    return not set(keywords).isdisjoint(words)
+
+
 def _code(query: str) -> str:
-    """A query without its IRIs, strings and comments."""
-    return re.sub(r"""<[^\s<>]*>|"[^"\n]*"|'[^'\n]*'|#.*""", " ", query)
+    """A query without its IRIs, strings, comments and variables."""
+    return re.sub(rf"{_NOT_CODE}|[?$]\w+", lambda part: "_" if part[1] else " ", query)

@@ -8,19 +8,16 @@ from functools import cached_property
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.iris import local_name
+from ppl_rdf.graph.ontology import SKOS, parse_apart
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.names import fold
 
-SKOS = "http://www.w3.org/2004/02/skos/core#"
 LABELS = (f"{RDFS}label", f"{SKOS}prefLabel", f"{SKOS}altLabel")
 
 _PLAIN = str.maketrans("‘’“”„–—", '\'\'"""--')
-
-
-def local_name(iri: str) -> str:
-    return re.split("[#/:]", iri.rstrip("/#"))[-1]
 
 
 def spaced(name: str) -> str:
@@ -114,7 +111,7 @@ class Taxonomy:
     @cached_property
     def things(self) -> Collection[str]:
         """The classes, and the individuals that are in one or have another name."""
-        typed = (
+        individuals = (
             node
             for node, about in self.triples.about.items()
             if _users(about.get(f"{RDF}type", ()))
@@ -126,7 +123,7 @@ class Taxonomy:
             for same in about.get(f"{OWL}sameAs", ())
             for each in (node, same)
         )
-        return dict.fromkeys(sorted(_users((*self._classes, *typed, *aliases))))
+        return dict.fromkeys(sorted(_users((*self._classes, *individuals, *aliases))))
 
     def labels(self, iri: str) -> list[str]:
         """What a thing is called, best first, ending with its IRI's last part."""
@@ -149,11 +146,17 @@ class Taxonomy:
             found[letters(name)] |= dict.fromkeys(iris)
         return {name: list(iris) for name, iris in found.items()}
 
+    @cached_property
+    def _by_lower_case(self) -> Mapping[str, str]:
+        return {iri.lower(): iri for iri in self.things}
+
     def find(self, name: str) -> str:
         """The one thing with this IRI, local name or label. The prefix of `ex:Name` is not used."""
         name = name.strip().removeprefix("<").removesuffix(">")
         if name in self.things:
             return name
+        if same := self._by_lower_case.get(name.lower()):
+            return same
         bare = re.sub(r"^[\w.-]*:(?!//)", "", name)
         fitting = self._by_letters.get(letters(name)) or self._by_letters.get(letters(bare), [])
         fitting = [iri for iri in fitting if local_name(iri) == bare] or fitting
@@ -172,7 +175,4 @@ def _users(nodes: Iterable[Node]) -> list[str]:
 
 def parse_taxonomy(*texts: str) -> Taxonomy:
     """The taxonomy of some Turtle, such as the `triples` of a catalog's sources."""
-    parsed = (
-        ox.parse(t, ox.RdfFormat.TURTLE, rename_blank_nodes=True, lenient=True) for t in texts
-    )
-    return Taxonomy(Triples(quad for each in parsed for quad in each))
+    return Taxonomy(Triples(quad for text in texts for quad in parse_apart(text)))

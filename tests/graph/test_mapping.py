@@ -267,3 +267,21 @@ def test_curly_quotes_name_the_same_task(tmp_path):
     (tmp_path / "map.tsv").write_text(HEADER + row, encoding="utf-8")
     library = ppl_rdf.load(refunds, map=tmp_path / "map.tsv")
     assert of_kind(library, "Payment") == ["Credit Customer's Card"]
+
+
+def test_a_name_with_only_a_loose_match_is_still_unmapped(project):
+    (project / "map.tsv").write_text(f"{HEADER}Pay invoice\ttask\tskos:closeMatch\tex:Payment\n")
+    assert "Pay invoice" in [row.subject for row in ppl_rdf.load(project).starter_map().unmapped]
+
+
+@pytest.mark.parametrize(
+    "pins",
+    [
+        {"Purchase_Laptop": "https://x.example/models/purchase.spark/Get_Authorization"},
+        {"Purchase_Laptop": "urn:one", "Get_Authorization": "urn:one"},
+    ],
+)
+def test_a_pin_cannot_merge_two_procedures(project, pins):
+    rows = "".join(f"{name}\tprocedure\towl:sameAs\t{iri}\n" for name, iri in pins.items())
+    (project / "map.tsv").write_text(HEADER + rows)
+    assert "is already the IRI of" in ppl("convert", project).err

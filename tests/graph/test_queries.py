@@ -205,3 +205,41 @@ def test_a_bad_query_names_its_cause(query, cause):
     ran = ppl("query", PURCHASE, "-q", query)
     assert ran.status == 2
     assert cause in ran.err
+
+
+@pytest.mark.parametrize(
+    "decoy",
+    [
+        "OPTIONAL { ?p rdfs:valid-from ?from }",
+        'FILTER (?p != """a\nfrom b""")',
+        r'FILTER (?p != "a \" from b") # from',
+        r"OPTIONAL { ?p rdfs:a\/from <urn:from> }",
+    ],
+)
+def test_the_word_from_elsewhere_does_not_empty_a_stores_default_graph(tmp_path, decoy):
+    query = f"SELECT (COUNT(*) AS ?n) {{ ?p a ppl:Procedure {decoy}\n}}"
+    assert ppl("query", PURCHASE, "--store", tmp_path, "-q", query).out.split()[-1] == "3"
+
+
+@pytest.mark.parametrize(
+    "query", ['ASK { ?p ?q """a\nnote: b""" ?x }', "PREFIX my.ns: <urn:x> ASK { ?p my.ns:a ?x ?y }"]
+)
+def test_a_syntax_error_is_not_blamed_on_an_innocent_prefix(query):
+    ran = ppl("query", PURCHASE, "-q", query)
+    assert (ran.status, "undeclared" in ran.err) == (2, False)
+
+
+def test_a_literal_that_does_not_fit_its_type_is_text(library):
+    table = library.query('SELECT ?x { BIND ("=1+1"^^xsd:boolean AS ?x) }')
+    assert (table[0].x, table.csv().split()) == ("=1+1", ["x", "'=1+1"])
+
+
+def test_a_name_that_is_not_utf8_is_unknown():
+    assert "no task is named" in ppl("query", PURCHASE, "--name", "after", "--set=task=\udcff").err
+
+
+def test_a_parameter_has_its_own_direction_where_no_cue_gives_one(tmp_path):
+    text = """@prefix ppl: <https://w3id.org/ppl-rdf/ontology#> .
+        <urn:p> ppl:parameter <urn:order> . <urn:order> ppl:direction "out" ."""
+    table = load_text(tmp_path, text, "p.ttl").named_query("parameters")
+    assert cells(table, "parameterLabel", "direction") == {("order", "out")}

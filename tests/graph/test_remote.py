@@ -171,3 +171,8 @@ def test_a_cut_off_answer_is_an_error(answer):
     with mock(lambda _: answer) as (url, _):
         ran = ppl("query", "--endpoint", url, "-q", "SELECT ?x {}")
     assert (ran.status, ran.out) == (2, "")
+
+
+def test_a_store_whose_default_graph_is_empty_does_not_answer_with_no_rows(store):
+    ran = ppl("query", "--endpoint", f"{store}/query", "--name", "dead-steps")
+    assert (ran.status, "holds no procedure" in ran.err) == (2, True)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import pyoxigraph as ox
 
 from ppl_rdf.agents.kqml.messages import Expression
+from ppl_rdf.graph.iris import local_name
 from ppl_rdf.graph.syntaxes import quads
-from ppl_rdf.graph.taxonomy import local_name
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, RDFS
 from ppl_rdf.languages.kif.reading import constant, our_relations, plain, written_term
@@ -15,6 +15,7 @@ from ppl_rdf.languages.kif.vocabulary import RELATIONS, SCHEME
 from ppl_rdf.languages.kif.writing import spellings, spelt
 from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import PplError, UnknownNameError
+from ppl_rdf.model.identity import escape
 
 # Short names are numbered across a whole export, which for more tasks takes too long to make.
 MAX_NAMED_TASKS = 3000
@@ -36,7 +37,7 @@ class Names:
             None, ox.NamedNode(f"{RDFS}subPropertyOf"), ox.NamedNode(f"{PPL}involves")
         )
         for role in (quad.subject for quad in roles if isinstance(quad.subject, ox.NamedNode)):
-            self._relations[role.value] = local_name(role.value).rstrip("_")
+            self._relations[role.value] = escape(local_name(role.value)).rstrip("_")
         procedures = library.catalog.procedures.values()
         if sum(1 + len(each.chart.tasks) for each in procedures) <= MAX_NAMED_TASKS:
             self._words, exported = spellings(Triples(quads(library.facts)), library.catalog.base)

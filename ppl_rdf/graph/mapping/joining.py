@@ -48,7 +48,8 @@ class _Kinds:
         self._own: list[str] = []
         self._individuals = ties.individuals
         self._above = {s.iri: list(each) for s, each in ties.kinds.items() if not s.owner}
-        self._above |= ties.equivalents
+        for iri, same in ties.equivalents.items():
+            self._above.setdefault(iri, []).extend(same)
         for source in catalog.sources:
             base = catalog.base_of(source.path)
             for each in source.declarations:
@@ -108,15 +109,10 @@ class _Kinds:
         seen = set(pending)
         for iri in pending:
             is_individual = agents.get(iri, self._is_individual(iri))
+            kind_of = f"{RDF}type" if is_individual else f"{RDFS}subClassOf"
             for other in self._closure(iri):
                 same = self._is_individual(other)
-                predicate = (
-                    f"{OWL}sameAs"
-                    if same
-                    else f"{RDF}type"
-                    if is_individual
-                    else f"{RDFS}subClassOf"
-                )
+                predicate = f"{OWL}sameAs" if same else kind_of
                 yield f"<{iri}> <{predicate}> <{other}> .\n"
                 yield f"<{other}> <{RDF}type> <{OWL}{'NamedIndividual' if same else 'Class'}> .\n"
                 pending += [] if other in seen else [other]

@@ -52,6 +52,11 @@ class Row:
     def subject(self) -> str:
         return self.subject_label or self.subject_id
 
+    @property
+    def object(self) -> str:
+        """Empty in a row that has yet to be filled in."""
+        return self.object_id or self.object_label
+
     def fault(self, message: str) -> InputError:
         return InputError.at(message, Position(self.line), self.file)
 
@@ -128,7 +133,7 @@ def _row(values: Mapping[str, str], place: Row, prefixes: Mapping[str, str]) -> 
         place.file,
         place.line,
     )
-    if not row.subject and (row.object_id or row.object_label):
+    if not row.subject and row.object:
         raise row.fault("this row has no subject_label or subject_id")
     return row
 

@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ppl_rdf.graph.iris import local_name
 from ppl_rdf.graph.mapping.sssom import Category, Row, write_map
 from ppl_rdf.graph.mapping.subjects import Subjects
-from ppl_rdf.graph.mapping.ties import Knowledge
-from ppl_rdf.graph.taxonomy import Taxonomy, local_name, spaced
+from ppl_rdf.graph.mapping.ties import Knowledge, tie
+from ppl_rdf.graph.taxonomy import Taxonomy, spaced
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import fold
 
@@ -37,12 +38,11 @@ def starter(catalog: Catalog, knowledge: Knowledge) -> Starter:
     """A name that is exactly a class's is filled in. Looser suggestions are only comments, so
     that no guess becomes a fact unless someone moves it."""
     subjects, taxonomy = Subjects(catalog), knowledge.taxonomy
-    filled = [row for row in knowledge.rows if row.object_id or row.object_label]
-    mapped = {subject for row in filled for subject in subjects.named_by(row)}
+    ties = tie(subjects, knowledge)
     uses: Counter[tuple[Category, str]] = Counter()
     spellings: dict[tuple[Category, str], str] = {}
     for subject, count in subjects.uses.items():
-        known = subject in mapped or (subject.iri and taxonomy.ancestors(subject.iri))
+        known = subject in ties.kinds or (subject.iri and taxonomy.ancestors(subject.iri))
         if not known and subject.category is not Category.PROCEDURE:
             key: tuple[Category, str] = (subject.category, fold(subject.label))
             uses[key] += count
@@ -51,11 +51,7 @@ def starter(catalog: Catalog, knowledge: Knowledge) -> Starter:
     fresh = []
     for key in sorted(uses, key=lambda key: (list(Category).index(key[0]), -uses[key], key[1])):
         fresh.append(suggest(Row(subject_label=spellings[key], category=key[0]), uses[key]))
-    return Starter(
-        write_map(fresh, knowledge.prefixes, f"{catalog.base}map"),
-        fresh,
-        [row for row in filled if not subjects.named_by(row)],
-    )
+    return Starter(write_map(fresh, knowledge.prefixes, f"{catalog.base}map"), fresh, ties.idle)
 
 
 class _Suggester:

@@ -1,14 +1,15 @@
 """What the rows of a map say about the things in a library."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.iris import local_name
 from ppl_rdf.graph.mapping.sssom import Category, Row
 from ppl_rdf.graph.mapping.subjects import Subject, Subjects
-from ppl_rdf.graph.taxonomy import Taxonomy, local_name, parse_taxonomy
+from ppl_rdf.graph.taxonomy import Taxonomy, parse_taxonomy
 from ppl_rdf.model.diagnostics import (
     AmbiguousNameError,
     Diagnostic,
@@ -46,23 +47,25 @@ class Ties:
     equivalents: dict[str, list[str]] = field(default_factory=dict)
     individuals: set[str] = field(default_factory=set)  # what an agent is the same as
     pins: dict[Subject, Row] = field(default_factory=dict)
+    idle: list[Row] = field(default_factory=list)  # the rows that name nothing
     warnings: list[Diagnostic] = field(default_factory=list)
 
 
 def tie(subjects: Subjects, knowledge: Knowledge) -> Ties:
     """Raises one error for all the rows that cannot be used."""
-    ties, errors, idle = Ties(), list[Diagnostic](), []
+    ties, errors = Ties(), list[Diagnostic]()
     for row in knowledge.rows:
-        if row.object_id or row.object_label:
+        if row.object:
             found = subjects.named_by(row)
-            idle += [] if found else [row]
+            ties.idle += [] if found else [row]
             try:
                 _apply(row, found, ties, knowledge)
             except InputError as fault:
                 errors += fault.diagnostics
+    errors += _merged_procedures(subjects, ties.pins)
     if errors:
         raise InputError(*errors)
-    if idle:
+    if idle := ties.idle:
         more = f", nor do {len(idle) - 1} more rows; ppl map lists them" if idle[1:] else ""
         message = f"{idle[0].subject!r} names nothing in these models{more}"
         ties.warnings.append(warning(message, Position(idle[0].line), idle[0].file))
@@ -101,7 +104,7 @@ def _absolute(row: Row) -> str:
     except ValueError as fault:
         raise row.fault(f"{row.object_id!r} is not an IRI: {fault}") from None
     message = "is not an IRI; declare its prefix under curie_map, or give the ontology"
-    raise row.fault(f"{row.object_id or row.object_label!r} {message}")
+    raise row.fault(f"{row.object!r} {message}")
 
 
 def _target(row: Row, found: Sequence[Subject], knowledge: Knowledge) -> str:
@@ -113,10 +116,7 @@ def _target(row: Row, found: Sequence[Subject], knowledge: Knowledge) -> str:
     if not knowledge.ontologies:
         return _absolute(row)
     try:
-        in_another_case = (iri for iri in taxonomy.things if iri.lower() == row.object_id.lower())
-        known = row.object_id in taxonomy.things
-        name = row.object_id if known else next(in_another_case, row.object_id or row.object_label)
-        target = taxonomy.find(name)
+        target = taxonomy.find(row.object)
     except (UnknownNameError, AmbiguousNameError) as fault:
         raise row.fault(f"in the ontology, {fault}") from None
     if not taxonomy.is_class(target) and categories - {Category.AGENT}:
@@ -132,7 +132,15 @@ def _pin(row: Row, found: Sequence[Subject], pins: dict[Subject, Row], taxonomy:
         candidates = ("/".join(subject.owner or ()) for subject in found)
         raise row.fault(str(AmbiguousNameError("procedure", row.subject, candidates)))
     for subject in found:
-        for other, earlier in pins.items():
-            if (other == subject) != (earlier.object_id == iri):
-                raise row.fault(f"line {earlier.line} pins this procedure or this IRI differently")
-        pins[subject] = row
+        if (earlier := pins.setdefault(subject, row)).object_id != iri:
+            raise row.fault(f"line {earlier.line} pins this procedure differently")
+
+
+def _merged_procedures(subjects: Subjects, pins: Mapping[Subject, Row]) -> Iterator[Diagnostic]:
+    """An error for each pin to the IRI that another procedure has, or is pinned to."""
+    holders = {
+        s.iri: s for s in subjects.uses if s.category is Category.PROCEDURE and s not in pins
+    }
+    for subject, row in pins.items():
+        if (holder := holders.setdefault(row.object_id, subject)) != subject:
+            yield from row.fault(f"this is already the IRI of {holder.label!r}").diagnostics

@@ -9,16 +9,11 @@ from operator import itemgetter
 import pyoxigraph as ox
 
 from ppl_rdf.graph.export import Facts
+from ppl_rdf.graph.ontology import ontology
 from ppl_rdf.graph.pages import Section
 from ppl_rdf.graph.reading.descriptions import LOCAL, TYPE, shown
 from ppl_rdf.graph.reading.edits import DerivedFacts, derived_nodes, mistyped_tasks
-from ppl_rdf.graph.reading.foreign import (
-    Statement,
-    all_statements,
-    n_triples,
-    ontology,
-    unread_statements,
-)
+from ppl_rdf.graph.reading.foreign import Statement, all_statements, n_triples, unread_statements
 from ppl_rdf.graph.reading.formulas import Notation
 from ppl_rdf.graph.reading.implied import complete
 from ppl_rdf.graph.reading.sources import Rebuilding
@@ -32,10 +27,8 @@ from ppl_rdf.model.sources import Source
 
 __all__ = ["Notation", "read_graph"]
 
-_UNPARSED = Notation()
 
-
-def read_graph(triples: Triples, path: str, notation: Notation = _UNPARSED) -> Sequence[Source]:
+def read_graph(triples: Triples, path: str, notation: Notation) -> Sequence[Source]:
     """The sources that a graph describes. Procedures that name no source are given `path`.
 
     Triples in other vocabularies go with the first source. A graph that breaks the core shapes
@@ -43,10 +36,11 @@ def read_graph(triples: Triples, path: str, notation: Notation = _UNPARSED) -> S
     for a later format, and for an edit that would be lost.
     """
     _check_version(triples)
-    # An export that still bears its digests is well formed, and need not be completed or validated.
+    # An export that bears its digests, and has no new step, need not be completed or validated.
     with suppress(InputError):
         rebuilding = Rebuilding(triples, path, notation)
-        if not DerivedFacts(rebuilding).unverified:
+        has_additions = any(each.has_additions for each in rebuilding.procedures)
+        if not has_additions and not DerivedFacts(rebuilding).unverified:
             unread = unread_statements(rebuilding)
             if not any(map(_is_ours, unread)):
                 return _with_unread(rebuilding, unread, path, [])

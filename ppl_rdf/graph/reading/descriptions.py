@@ -1,16 +1,15 @@
 """What a graph says about each node, crossed off as it is read, so that nothing is lost unseen."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from enum import StrEnum
 from functools import cache
 from sys import intern
 from typing import TypeVar
-from urllib.parse import unquote
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph import iris
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
 from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
@@ -18,8 +17,9 @@ from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
 TYPE, LABEL, COMMENT = f"{RDF}type", f"{RDFS}label", f"{RDFS}comment"
 # Names that hold only within one file, as KIF's do. What has one gets a minted IRI.
 LOCAL = "urn:ppl-rdf:local:"
+# The classes that an editor puts everything in.
+SAYING_NOTHING = frozenset({f"{OWL}NamedIndividual", f"{OWL}Thing"})
 
-_SAYING_NOTHING = frozenset({f"{OWL}NamedIndividual", f"{OWL}Thing"})
 _LAST = 1 << 62
 _E = TypeVar("_E", bound=StrEnum)
 
@@ -42,9 +42,7 @@ def iri_of(node: Node) -> str:
 
 def local_name(node: Node) -> str:
     """The last part of an IRI, or "" for anything else."""
-    if not isinstance(node, ox.NamedNode):
-        return ""
-    return unquote(re.split("[#/:]", node.value.rstrip("#/"))[-1])
+    return iris.local_name(node.value) if isinstance(node, ox.NamedNode) else ""
 
 
 def shown(node: Node) -> str:
@@ -73,7 +71,7 @@ class Description:
             iri = getattr(kind, "value", "")
             if iri.startswith(PPL):
                 self.classes.append(iri[len(PPL) :])
-            elif iri not in _SAYING_NOTHING:
+            elif iri not in SAYING_NOTHING:
                 unread.setdefault(TYPE, {})[kind] = None
         self.index = self.integer("index")
         self._label: str | None = None

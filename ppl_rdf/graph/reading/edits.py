@@ -21,14 +21,13 @@ from ppl_rdf.model.diagnostics import Diagnostic, Severity, error, warning
 from ppl_rdf.model.identity import DEFAULT_BASE, Space, escape
 
 # What is derived on request, or by a reasoner, and so is in no digest.
-UNDIGESTED = frozenset({*PAIR_PROPERTIES, "precedes", "involves"})
+_UNDIGESTED = frozenset(PPL + name for name in (*PAIR_PROPERTIES, "precedes", "involves"))
 # The derived facts that a person might take for stated ones, apart from roles.
 _INVITING = frozenset(
     f"ppl:{name}"
     for name in ("followedBy", "conditionalFollowedBy", "mayBeFollowedBy", "mayStartWith", "agent")
 )
 _DERIVED = frozenset(PPL + name for name in DERIVED_PROPERTIES)
-_PASSED_OVER = frozenset(PPL + name for name in UNDIGESTED)
 _DERIVED_NODE = re.compile(f"(?<=[#/])(?:{'|'.join(DERIVED_NODES)})[^#/]*\\Z")
 _EVENT_TYPE, _STANDS_FOR = f"{PPL}eventType", f"{PPL}eventTypeFor"
 _STRING = ox.NamedNode(f"{XSD}string")
@@ -56,7 +55,7 @@ class DerivedFacts:
             list(self._take(each, nodes.get(each.prefix, ()))) for each in rebuilding.procedures
         ]
         # References are relative to the base of the document, which is usually the source's.
-        self._bases = [*(source.base for source in rebuilding.sources), DEFAULT_BASE, ""]
+        self._bases = {*(source.base for source in rebuilding.sources), DEFAULT_BASE, ""}
         self.unverified = [
             (each, facts)
             for each, facts in zip(rebuilding.procedures, self._facts, strict=True)
@@ -69,7 +68,7 @@ class DerivedFacts:
             for predicate in list(about.unread):
                 if predicate in _DERIVED or predicate.startswith(roles):
                     yield from _facts(about, predicate)
-                elif predicate in _PASSED_OVER:
+                elif predicate in _UNDIGESTED:
                     del about.unread[predicate]
         for node in nodes:
             about = graph[node]
@@ -80,12 +79,8 @@ class DerivedFacts:
             yield from ((node, TYPE, ox.NamedNode(PPL + kind)) for kind in about.classes)
 
     def _is_intact(self, rebuilt: Rebuilt, facts: list[Fact]) -> bool:
-        if not rebuilt.digest:
-            return False
-        if digest(_spelled(rebuilt, facts, rebuilt.base)) == rebuilt.digest:
-            return True
-        bases = dict.fromkeys(self._bases)
-        return any(digest(_spelled(rebuilt, facts, base)) == rebuilt.digest for base in bases)
+        spellings = (_spelled(rebuilt, facts, base) for base in (rebuilt.base, *self._bases))
+        return bool(rebuilt.digest) and rebuilt.digest in map(digest, spellings)
 
     def diagnostics(self, path: str) -> Iterator[Diagnostic]:
         """What would be lost, found by deriving the facts again from what was read."""

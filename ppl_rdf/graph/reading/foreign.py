@@ -2,26 +2,25 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 import pyoxigraph as ox
 
 from ppl_rdf.graph.declared import DECLARED_SPACES
+from ppl_rdf.graph.ontology import ONTOLOGY, ontology
 from ppl_rdf.graph.pages import digest
-from ppl_rdf.graph.reading.descriptions import LABEL, LOCAL, TYPE, Description, ours
+from ppl_rdf.graph.reading.descriptions import LABEL, LOCAL, SAYING_NOTHING, TYPE, Description, ours
 from ppl_rdf.graph.reading.sources import Rebuilding
 from ppl_rdf.graph.syntaxes import lines
 from ppl_rdf.graph.triples import Node, Triples
-from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS, shipped
+from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
 from ppl_rdf.model.identity import Space, name_iri
 
 Statement = tuple[Node, str, Node]
 About = dict[str, dict[Node, None]]
 
-ONTOLOGY = ox.NamedNode(PPL[:-1])
 _SUBCLASS, _IMPORTS = f"{RDFS}subClassOf", f"{OWL}imports"
 _HEADER = ox.NamedNode(f"{OWL}Ontology")
-_NOISE = {ox.NamedNode(f"{OWL}{name}") for name in ("NamedIndividual", "Thing")}
+_NOISE = set(map(ox.NamedNode, SAYING_NOTHING))
 # What an export says of each shared name, whoever chose its IRI.
 _OF_SHARED_NAMES = {
     TYPE: {
@@ -35,11 +34,6 @@ _OF_SHARED_NAMES = {
 # A procedure's own types, and the parts of what has been deleted.
 _PART = re.compile(r"[#/](?:own:|step:|free:|[^#/]*:condition)[^#/]*\Z")
 _OF_MINTED_NAMES = (LABEL, f"{PPL}eventTypeFor", f"{PPL}objectTypeFor")
-
-
-@cache
-def ontology() -> Triples:
-    return Triples(ox.parse(shipped("ontology", "ppl.ttl"), ox.RdfFormat.TURTLE))
 
 
 def unread_statements(rebuilding: Rebuilding) -> list[Statement]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from ppl_rdf.graph.formulas import CONDITION_CLASSES
+from ppl_rdf.graph.pages import literal_value
 from ppl_rdf.graph.reading.descriptions import Description, Descriptions, iri_of
 from ppl_rdf.graph.reading.names import Names
 from ppl_rdf.graph.triples import Node
-from ppl_rdf.graph.vocabulary import XSD
 from ppl_rdf.model.conditions import (
     And,
     Answer,
@@ -221,15 +221,7 @@ def _value(about: Description) -> str | int | float | bool:
     if not isinstance(node, ox.Literal):
         raise about.fault("needs a literal as its ppl:literal")
     try:
-        match node.datatype.value.removeprefix(XSD):
-            case "boolean":
-                return bool(("false", "true", "0", "1").index(node.value) % 2)
-            case "double" | "float" | "decimal":
-                return float(node.value)
-            case name if name.lower().endswith(("integer", "int", "long", "short", "byte")):
-                return int(node.value)
-            case _:
-                return node.value
+        return literal_value(node.value, node.datatype.value)
     except ValueError:
         raise about.fault(f"has the ill-formed ppl:literal {node}") from None
 

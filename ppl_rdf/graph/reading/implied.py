@@ -18,7 +18,7 @@ from ppl_rdf.graph.vocabulary import PPL, RDFS
 from ppl_rdf.model.diagnostics import Diagnostic, warning
 from ppl_rdf.model.identity import Space
 
-ORDER = ("followedBy", "conditionalFollowedBy", "mayBeFollowedBy")
+_ORDER = ("followedBy", "conditionalFollowedBy", "mayBeFollowedBy")
 _LISTING = ("possibleTask", "mandatoryTask", "mayStartWith")
 _EVENTS = ("Start", "End", "Wait", "Send", "Handler")
 # The class of whatever has one of our properties, and of whatever is the value of one.
@@ -115,7 +115,7 @@ def _imply_classes(graph: _Draft) -> None:
 
 def _imply_tasks(graph: _Draft) -> None:
     tasks = [task for _, task in graph.pairs(*_LISTING)]
-    tasks += [node for pair in graph.pairs(*ORDER) for node in pair]
+    tasks += [node for pair in graph.pairs(*_ORDER) for node in pair]
     joined = [step for _, step in graph.pairs("from", "to")]
     for node in joined + [step for step, _ in graph.pairs("inProcedure")]:
         if graph.values(node, "eventType") or graph.through_types(node, "eventTypeFor"):
@@ -140,26 +140,21 @@ def _imply_procedures(graph: _Draft) -> None:
     """A step is in the procedure that lists it, else in that of a step to which it is joined."""
     unplaced = {node for node in graph.typed("Step") if not graph.values(node, "inProcedure")}
     unplaced -= set(graph.typed("Procedure"))
-    if not unplaced:
-        return
     for procedure, task in graph.pairs(*_LISTING):
         if task in unplaced:
             graph.add(task, f"{PPL}inProcedure", procedure)
     arcs = [(a, b) for arc, a in graph.pairs("from") for b in graph.values(arc, "to")]
+    added = {node for node in graph.typed("Step") if not graph.values(node, "index")}
+    _spread(graph, "inProcedure", arcs + graph.pairs(*_ORDER, "host", "inScope"), unplaced)
+    _spread(graph, "inScope", arcs + graph.pairs("host"), added)  # an arc stays in its scope
+
+
+def _spread(graph: _Draft, name: str, joined: list[tuple[Node, Node]], to: set[Node]) -> None:
+    """Gives each node of `to` that lacks a property the value of a node to which it is joined."""
     neighbours = defaultdict(list)
-    for one, other in arcs + graph.pairs(*ORDER, "host", "inScope"):
+    for one, other in joined:
         neighbours[one].append(other)
         neighbours[other].append(one)
-    beside = defaultdict(list)  # an arc stays in its scope, so it implies that too
-    for one, other in arcs + graph.pairs("host"):
-        beside[one].append(other)
-        beside[other].append(one)
-    added = {node for node in graph.typed("Step") if not graph.values(node, "index")}
-    _spread(graph, "inProcedure", neighbours, unplaced)
-    _spread(graph, "inScope", beside, added)
-
-
-def _spread(graph: _Draft, name: str, neighbours: dict[Node, list[Node]], to: set[Node]) -> None:
     pending = [node for node, _ in graph.pairs(name)]
     while pending:
         for other in neighbours.get(node := pending.pop(), ()):
@@ -183,10 +178,8 @@ def _imply_cue(graph: _Draft, procedure: Node) -> None:
 
 def _complete_task(graph: _Draft, task: Node) -> None:
     about = graph.about[task]
-    for kind in (
-        () if graph.values(task, "eventType") else graph.through_types(task, "eventTypeFor")
-    ):
-        graph.add(task, f"{PPL}eventType", kind)
+    if not graph.values(task, "eventType"):
+        about[f"{PPL}eventType"] = dict.fromkeys(graph.through_types(task, "eventTypeFor"))
     for kind in () if graph.objects(task, LABEL) else graph.values(task, "eventType")[:1]:
         graph.add(task, LABEL, ox.Literal(graph.text(kind, LABEL) or local_name(kind)))
     procedure = graph.object(task, f"{PPL}inProcedure")

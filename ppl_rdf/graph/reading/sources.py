@@ -55,6 +55,7 @@ class Rebuilt(NamedTuple):
     steps: Mapping[Node, tuple[str, str]]  # each one's id and chosen IRI
     digest: str
     has_arcs: bool
+    has_additions: bool  # of steps
     has_deletions: bool
 
 
@@ -189,9 +190,17 @@ class Rebuilding:
         own_types = [ox.NamedNode(f"{prefix}own:{kind}") for kind in ("event-type", "step-type")]
         about.cross_off(TYPE, own_types)
         about.cross_off(f"{PPL}eventType", own_types)
-        deletions = any(map(has_gap, (reader.step_nodes, reader.arc_nodes, declared)))
-        has_arcs = bool(reader.arc_nodes)
-        return Rebuilt(procedure, about, base, prefix, reader.ids, digest, has_arcs, deletions)
+        return Rebuilt(
+            procedure,
+            about,
+            base,
+            prefix,
+            reader.ids,
+            digest,
+            has_arcs=bool(reader.arc_nodes),
+            has_additions=any(step.index is None for step in reader.step_nodes),
+            has_deletions=any(map(has_gap, (reader.step_nodes, reader.arc_nodes, declared))),
+        )
 
     def _callee(self, node: Node) -> ProcedureRef:
         if node in self._refs:
@@ -200,10 +209,8 @@ class Rebuilding:
         for head in self._heads:
             if head.base and iri.startswith(head.base):
                 path, _, name = iri[len(head.base) :].rpartition("/")
-                if (
-                    procedure_iri(head.base, ref := ProcedureRef(unquote(path), unquote(name)))
-                    == iri
-                ):
+                ref = ProcedureRef(unquote(path), unquote(name))
+                if procedure_iri(head.base, ref) == iri:
                     return ref
         raise InputError.at(f"the ppl:callee {shown(node)} is no procedure of this graph")
 

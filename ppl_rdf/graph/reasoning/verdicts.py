@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from ppl_rdf.graph.export import Facts
-from ppl_rdf.graph.reasoning.worlds import World, is_consistent, load_world, parse, whole_world
+from ppl_rdf.graph.iris import local_name
+from ppl_rdf.graph.ontology import parse_apart
+from ppl_rdf.graph.reasoning.worlds import World, is_consistent, load_world, whole_world
 from ppl_rdf.graph.results import Table, collect
 from ppl_rdf.graph.sparql import Dataset
 from ppl_rdf.graph.syntaxes import quads
-from ppl_rdf.graph.taxonomy import Taxonomy, local_name, parse_taxonomy
+from ppl_rdf.graph.taxonomy import Taxonomy, parse_taxonomy
 from ppl_rdf.graph.triples import Triples
 from ppl_rdf.graph.vocabulary import OWL, RDFS, shipped
 from ppl_rdf.model.catalog import Catalog
@@ -107,7 +109,7 @@ def _type_clashes(
         for quad in quads(dataset.facts)
         if quad.predicate.value == f"{RDFS}subClassOf" or str(quad.object) == f"<{OWL}Class>"
     ]
-    world = load_world(hierarchy, parse(axioms), *map(parse, ontologies))
+    world = load_world(hierarchy, *map(parse_apart, (axioms, *ontologies)))
     if not is_consistent(world):
         raise InputError.at("the ontology is inconsistent by itself, whatever the models say")
     empty = {each.iri for each in world.inconsistent_classes()}

@@ -2,11 +2,12 @@
 
 import io
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.ontology import ontology_turtle, parse_apart
 from ppl_rdf.graph.sparql import Dataset
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import OWL, PPL, shipped
@@ -18,17 +19,13 @@ Statement = ox.Quad | ox.Triple
 _ONTOLOGY = ox.NamedNode(f"{OWL}Ontology")
 
 
-def parse(turtle: str) -> Iterator[ox.Quad]:
-    return ox.parse(turtle, ox.RdfFormat.TURTLE, rename_blank_nodes=True, lenient=True)
-
-
 def whole_world(dataset: Dataset, ontologies: Sequence[str]) -> World:
     """Our ontology, the user's, the graph, and the axioms that tie steps to what they stand for."""
     bridges: list[Statement] = []
     for name in ("bridge.rq", "expectations.rq"):
         constructed = dataset.run(shipped("graph.reasoning", name))
         bridges += constructed if isinstance(constructed, ox.QueryTriples) else ()
-    return load_world(quads(dataset.facts), bridges, *map(parse, ontologies))
+    return load_world(quads(dataset.facts), bridges, *map(parse_apart, ontologies))
 
 
 def load_world(*graphs: Iterable[Statement]) -> World:
@@ -37,7 +34,7 @@ def load_world(*graphs: Iterable[Statement]) -> World:
         import owlready2
     except ImportError:
         raise MissingExtraError("reasoning", "owl") from None
-    everything = (parse(shipped("ontology", "ppl.ttl")), *graphs)
+    everything = (parse_apart(ontology_turtle()), *graphs)
     triples = [
         ox.Triple(each.subject, each.predicate, each.object)
         for graph in everything

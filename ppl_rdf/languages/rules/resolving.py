@@ -10,7 +10,8 @@ from ppl_rdf.behaviour.calls import Calls
 from ppl_rdf.behaviour.rules.agents import Agent
 from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef
 from ppl_rdf.behaviour.rules.starts import entry_points
-from ppl_rdf.graph.taxonomy import Taxonomy, letters, local_name, parse_taxonomy, typed
+from ppl_rdf.graph.iris import local_name
+from ppl_rdf.graph.taxonomy import Taxonomy, letters, parse_taxonomy, typed
 from ppl_rdf.languages.assumptions import parse_assumptions
 from ppl_rdf.languages.rules.people import People
 from ppl_rdf.languages.rules.reading import Selector, Statement, Word

@@ -5,6 +5,7 @@ import random
 import pytest
 
 import ppl_rdf
+from ppl_rdf.graph.vocabulary import RDFS, XSD
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import Gateway
 from tests.command import ppl
@@ -135,3 +136,10 @@ def test_a_long_chain_needs_no_recursion():
 def test_what_makes_no_sense_is_refused(facts, complaint):
     with pytest.raises(InputError, match=complaint):
         written("a", facts)
+
+
+def test_a_value_of_another_datatype_is_its_text():
+    roles = f":at <{RDFS}subPropertyOf> ppl:involves . :by <{RDFS}subPropertyOf> ppl:involves ."
+    library = written("a", f'{roles} :a :at "1 2"^^<urn:geo:point> ; :by "NaN"^^<{XSD}double> .')
+    assert 'ppl:literal "1 2"' in library.serialize()
+    assert '"NaN"^^xsd:double' in library.serialize()

@@ -163,6 +163,17 @@ def test_a_step_is_added_with_few_triples(day):
     assert_survives(library, "turtle")
 
 
+@pytest.mark.parametrize("more", ["", "ex:new a ppl:Task ; ppl:inProcedure <{}> ."])
+def test_a_new_task_is_the_same_however_much_of_it_is_typed(more):
+    text = "{defprocedure Morning cue: [do: (morning)] body: [forin: $x [1] [do: (wake $x)]]}"
+    day = read(f"{text} {{defprocedure Wash cue: [do: (wash)] body: []}}", "spark", "day.spark")
+    [(arc, after)] = day.query("SELECT ?arc ?to { ?arc ppl:from [ a ppl:Task ] ; ppl:to ?to }")
+    added = f"""ex:new ppl:eventType <http://example.org/ppl/event-type/day/wash> .
+        <{arc}> ppl:to ex:new . [] ppl:from ex:new ; ppl:to <{after}> . {more.format(M[:-1])}"""
+    library = read(edited(day, f"^<{arc}> <[^>]*#to>", added))
+    assert library.named_query("callers", procedure="Wash").column("taskLabel") == ["wash"]
+
+
 def test_deleting_a_step_closes_the_gap_and_leaves_no_debris(day):
     library = read(edited(day, f"<{M}dress-1>"))
     assert actions(library) == ["wake", "walk", "drive"]

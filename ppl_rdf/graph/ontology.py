@@ -1,0 +1,26 @@
+"""Our own ontology as triples, and parsing anyone's."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.triples import Triples
+from ppl_rdf.graph.vocabulary import PPL, shipped
+
+ONTOLOGY = ox.NamedNode(PPL.rstrip("#"))
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+
+
+def ontology_turtle() -> str:
+    return shipped("ontology", "ppl.ttl")
+
+
+@cache
+def ontology() -> Triples:
+    return Triples(parse_apart(ontology_turtle()))
+
+
+def parse_apart(turtle: str) -> Iterator[ox.Quad]:
+    """Turtle that is known to be valid, with blank nodes that no other text shares."""
+    return ox.parse(turtle, ox.RdfFormat.TURTLE, rename_blank_nodes=True, lenient=True)
