@@ -13,7 +13,17 @@ from ppl_rdf.model.sources import Declaration, Declares
 from ppl_rdf.model.terms import Variable, term_text
 from ppl_rdf.planning.instantiation import Binding, Effort, Instantiator, tallies
 from ppl_rdf.planning.successors import Index
-from ppl_rdf.planning.tasks import Action, Number, State, Task, exact, fixed, is_simple, operate
+from ppl_rdf.planning.tasks import (
+    NEVER,
+    Action,
+    Number,
+    State,
+    Task,
+    exact,
+    fixed,
+    is_simple,
+    operate,
+)
 
 # Each action holds several sets of atoms, so memory grows as the product of the two.
 MAX_ACTIONS_BY_ATOMS = 2_000_000_000
@@ -75,6 +85,8 @@ class Grounding:
         goal = instantiator.test(instance.goal, {})
         changing = (fact for fact in instance.facts if fact.symbol in instance.changing_predicates)
         atoms = sum(map(instantiator.bit, changing))
+        if goal.true & ~(atoms | self._reached_bits):
+            goal = NEVER  # no action makes one of its atoms true
         given = [instance.values.get(fluent) for fluent in instantiator.slots]
         start = State(atoms, tuple(None if value is None else exact(value) for value in given))
         paid: Number = 0

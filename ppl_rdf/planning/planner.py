@@ -9,7 +9,7 @@ from ppl_rdf.languages.files import File, find_files
 from ppl_rdf.languages.hddl import read
 from ppl_rdf.languages.hddl.fragment import checked
 from ppl_rdf.languages.hddl.instances import Instance
-from ppl_rdf.model.diagnostics import InputError, UnknownNameError, in_file
+from ppl_rdf.model.diagnostics import InputError, UnknownNameError, errors_in, in_file
 from ppl_rdf.model.exchange import Input
 from ppl_rdf.model.sources import Source
 from ppl_rdf.planning.grounding import Grounding, grounding_key
@@ -42,17 +42,21 @@ def read_instance(domain: str | os.PathLike[str], problem: str | os.PathLike[str
     names = [os.fspath(domain), os.fspath(problem)]
     if folder := next(filter(os.path.isdir, names), None):
         raise InputError.at("expected a file, found a folder", file=folder)
-    sources = {file.name: _read_file(file) for file in find_files(names, None)}
+    sources = {file.name: _read_file(file) for file in find_files(names)}
     either = next(iter(sources.values()))  # one file under two names is listed under only one
     return checked(sources.get(names[0], either), sources.get(names[1], either))
 
 
 def _read_file(file: File) -> Source:
-    try:
-        (source,) = read(Input(file.path, file.read()))
-    except InputError as fault:
-        raise InputError(*in_file(fault.diagnostics, file.name)) from None
-    return replace(source, file=file.name, diagnostics=in_file(source.diagnostics, file.name))
+    with errors_in(file.name):
+        return read_source(Input(file.path, file.read()), file.name)
+
+
+def read_source(file: Input, name: str) -> Source:
+    """A domain or a problem, with this name for its file in all that is said of it."""
+    with errors_in(name):
+        (source,) = read(file)
+    return replace(source, file=name, diagnostics=in_file(source.diagnostics, name))
 
 
 class Planner:

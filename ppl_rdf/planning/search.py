@@ -1,9 +1,10 @@
 """Cheapest-first search for a counter-example to "the goal never holds"."""
 
 import heapq
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import inf
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from ppl_rdf.planning.successors import Index
 from ppl_rdf.planning.tasks import (
@@ -22,6 +23,8 @@ from ppl_rdf.planning.tasks import (
 
 # Estimates take longer to prepare than a search of this many states takes without them.
 _BLIND_STATES = 2000
+# Invariants take about as long as a search of (atoms² * actions / this) states.
+_INVARIANT_SPEED = 100
 
 _S = TypeVar("_S", bound=Hashable)
 _Cost: TypeAlias = "Number | float"
@@ -44,8 +47,13 @@ def search(task: Task, index: Index, bound: "Number | None", budget: int) -> Fou
     if task.goal is NEVER:
         return Found(None, None, complete=True)
     limit = inf if bound is None else bound
-    if not (task.plain and task.rising):
-        return _search_states(task, index, limit, budget)
+    if task.plain and task.rising:
+        return _search_atoms(task, index, limit, budget)
+    return _search_states(task, index, limit, budget)
+
+
+def _search_atoms(task: Task, index: Index, limit: _Cost, budget: int) -> Found:
+    """Each aid is prepared only once the search without it has cost about as much."""
     moves, goal, paid = index.moves, task.goal, fixed(task.remainder) or 0
     tested, true, simple = goal.true | goal.false, goal.true, is_simple(goal)
 
@@ -55,13 +63,18 @@ def search(task: Task, index: Index, bound: "Number | None", budget: int) -> Fou
     def finish(atoms: int) -> int | None:
         return 0 if atoms & tested == true and (simple or holds(goal, State(atoms))) else None
 
-    start = (paid, task.start.atoms, None, None)
-    found = _explore(start, successors, finish, lambda _: 0, limit, min(budget, _BLIND_STATES))
-    if found.complete:
+    blind = _Search(task.start.atoms, paid, successors, finish, lambda _: 0, limit)
+    if (found := blind.run(min(budget, _BLIND_STATES))).complete:
         return found
-    from ppl_rdf.planning.estimates import estimator
+    from ppl_rdf.planning import estimates, invariants
 
-    return _explore(start, successors, finish, estimator(task), limit, budget)
+    guided = _Search(task.start.atoms, paid, successors, finish, estimates.estimator(task), limit)
+    patience = len(task.atoms) ** 2 * len(task.actions) // _INVARIANT_SPEED
+    if patience < budget and len(task.atoms) <= invariants.MAX_ATOMS:
+        found = guided.run(patience)
+        if found.complete or invariants.is_refuted(task):
+            return found._replace(complete=True)
+    return guided.run(budget)
 
 
 def _search_states(task: Task, index: Index, limit: _Cost, budget: int) -> Found:
@@ -73,15 +86,14 @@ def _search_states(task: Task, index: Index, limit: _Cost, budget: int) -> Found
             if step and not any(evaluate(ceiling, step[0]) is False for ceiling in ceilings):
                 yield move.action, *step
 
-    paid = fixed(task.remainder) if task.rising else 0
-
     def finish(state: State) -> "Number | None":
         if not holds(task.goal, state):
             return None
         return 0 if task.rising else evaluate(task.remainder, state)
 
     estimate = (lambda _: 0) if task.rising else None
-    return _explore((paid, task.start, None, None), successors, finish, estimate, limit, budget)
+    paid = (fixed(task.remainder) or 0) if task.rising else 0
+    return _Search(task.start, paid, successors, finish, estimate, limit).run(budget)
 
 
 def _ceilings(task: Task) -> list[Operation]:
@@ -107,54 +119,68 @@ def _ceilings(task: Task) -> list[Operation]:
     return [comparison for place, comparison in limits if place not in falling]
 
 
-def _explore(
-    start: _Node,
-    successors: Callable[[_S], Iterable[tuple[int, _S, Number]]],
-    finish: Callable[[_S], "Number | None"],
-    estimate: Callable[[_S], _Cost] | None,
-    limit: _Cost,
-    budget: int,
-) -> Found:
+class _Search(Generic[_S]):
     """A* search. `finish` is what remains to pay in a goal state, and None in any other.
 
-    With no `estimate` a plan may get cheaper as it grows, so every state is visited, and again
-    whenever a cheaper way to it turns up. Nodes of equal promise share a stack, which saves the
-    heap's work and prefers the deepest.
+    Nodes of equal promise share a queue, which saves the heap's work. The deepest goes first,
+    unless its step was free: free steps could go on for ever.
+
+    With no `estimate` a plan may get cheaper as it grows, so every state is visited, breadth
+    first, and again whenever a cheaper way to it turns up.
     """
-    cheapest = {start[1]: start[0]}
-    stacks: dict[_Cost, list[_Node]] = {start[0]: [start]}
-    promises = [start[0]]
-    best: _Node | None = None
-    total: Number | None = None
-    states, transitions = 1, 0
-    while promises and states <= budget:
-        stack = stacks[promises[0]]
-        if not stack:
-            del stacks[heapq.heappop(promises)]
-            continue
-        so_far, state, _, _ = node = stack.pop()
-        if so_far > cheapest[state]:
-            continue
-        rest = finish(state)
-        if rest is not None and so_far + rest <= limit and (total is None or so_far + rest < total):
-            best, total = node, so_far + rest
-            if estimate:
-                return Found(_path(best), total, True, states, transitions)
-        for action, after, price in successors(state):
-            transitions += 1
-            cost = so_far + price
-            if cheapest.get(after, inf) <= cost:
+
+    def __init__(
+        self,
+        start: _S,
+        paid: Number,
+        successors: Callable[[_S], Iterable[tuple[int, _S, Number]]],
+        finish: Callable[[_S], "Number | None"],
+        estimate: Callable[[_S], _Cost] | None,
+        limit: _Cost,
+    ) -> None:
+        self._rules = successors, finish, estimate, limit
+        self._cheapest: dict[_S, _Cost] = {start: paid}
+        self._queues: dict[_Cost, deque[_Node]] = {paid: deque([(paid, start, None, None)])}
+        self._promises: list[_Cost] = [paid]
+        self._progress: tuple[_Node | None, int, int] = None, 1, 0
+
+    def run(self, budget: int) -> Found:
+        """Goes on from where it stopped, until it has reached `budget` states in all."""
+        successors, finish, estimate, limit = self._rules
+        cheapest, queues, promises = self._cheapest, self._queues, self._promises
+        best, states, transitions = self._progress
+        while promises and states <= budget:
+            if not (queue := queues[promises[0]]):
+                del queues[heapq.heappop(promises)]
                 continue
-            cheapest[after] = cost
-            states += 1
-            promise = cost + estimate(after) if estimate else 0
-            if estimate and (promise > limit or promise == inf):
+            so_far, state, _, _ = node = queue.pop()
+            if so_far > cheapest[state]:
                 continue
-            if promise not in stacks:
-                stacks[promise] = []
-                heapq.heappush(promises, promise)
-            stacks[promise].append((cost, after, action, node))
-    return Found(best and _path(best), total, not promises, states, transitions)
+            rest = finish(state)
+            if rest is not None and (end := so_far + rest) <= limit and (not best or end < best[0]):
+                best = (end, *node[1:])
+                if estimate:
+                    return Found(_path(best), end, True, states, transitions)
+            for action, after, price in successors(state):
+                transitions += 1
+                cost = so_far + price
+                if cheapest.get(after, inf) <= cost:
+                    continue
+                cheapest[after] = cost
+                states += 1
+                promise = cost + estimate(after) if estimate else 0
+                if estimate and (promise > limit or promise == inf):
+                    continue
+                if promise not in queues:
+                    queues[promise] = deque()
+                    heapq.heappush(promises, promise)
+                if estimate and price:
+                    queues[promise].append((cost, after, action, node))
+                else:
+                    queues[promise].appendleft((cost, after, action, node))
+        self._progress = best, states, transitions
+        actions, total = (_path(best), best[0]) if best else (None, None)
+        return Found(actions, total, not promises, states, transitions)
 
 
 def _path(node: _Node) -> list[int]:

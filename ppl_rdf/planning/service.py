@@ -1,15 +1,13 @@
 """Planning as a service: JSON in, JSON out, and groundings kept from one request to the next."""
 
 import json
-from dataclasses import replace
 from functools import lru_cache
 
-from ppl_rdf.languages.hddl import read
 from ppl_rdf.languages.hddl.fragment import checked
-from ppl_rdf.model.diagnostics import InputError, in_file
+from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.exchange import Input
 from ppl_rdf.model.sources import Source
-from ppl_rdf.planning.planner import DEFAULT_BUDGET, Planner
+from ppl_rdf.planning.planner import DEFAULT_BUDGET, Planner, read_source
 
 _FIELDS = {
     "domain": ("PDDL text", (str,)),
@@ -50,8 +48,4 @@ def _domain(text: str) -> Source:
 
 
 def _source(name: str, text: str) -> Source:
-    try:
-        (source,) = read(Input(name, text.encode(errors="replace")))
-    except InputError as fault:
-        raise InputError(*in_file(fault.diagnostics, name)) from None
-    return replace(source, file=name)
+    return read_source(Input(name, text.encode(errors="replace")), name)

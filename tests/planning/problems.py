@@ -150,3 +150,17 @@ class _Maker:
         parts = [f"({' '.join(atom)})" for atom in sorted(state[0] - world.start[0])]
         parts += [f"(not ({' '.join(atom)}))" for atom in sorted(world.start[0] - state[0])]
         return f"(and {' '.join(parts)} {self.condition({}) * (self.chance.random() < 0.3)})"
+
+
+def board(rows, columns, tiles):
+    """A sliding board, with 0 for the blank, on which the tiles are to be put in order."""
+    cells = range(rows * columns)
+    pairs = [(n, n + 1) for n in cells if (n + 1) % columns]
+    pairs += [(n, n + columns) for n in cells[:-columns]]
+    start = [f"(at t{tile} c{n})" if tile else f"(blank c{n})" for n, tile in enumerate(tiles)]
+    start += [f"(adjacent c{a} c{b}) (adjacent c{b} c{a})" for a, b in pairs]
+    objects = " ".join(f"{f't{n} - tile' * bool(n)} c{n} - cell" for n in cells)
+    goal = " ".join(f"(at t{n} c{n})" for n in cells[1:])
+    problem = f"""(define (problem board) (:domain puzzle) (:objects {objects})
+        (:init {" ".join(start)}) (:goal (and {goal})))"""
+    return instance((EXAMPLES / "puzzle-domain.pddl").read_text(), problem)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ppl_rdf.planning import Planner, Verdict, plan
+from ppl_rdf.planning import Planner, Verdict, invariants, plan
 from tests.external import module, shared
 from tests.planning.oracle import World
 from tests.planning.problems import TALK_OPTIMA, example, instance
@@ -46,9 +46,11 @@ def test_unified_planning_accepts_the_plan(name):
     assert all(value == found.cost for value in (result.metric_evaluations or {}).values())
 
 
-def test_a_board_with_two_tiles_swapped_is_impossible():
+def test_a_board_with_two_tiles_swapped_is_impossible(monkeypatch):
     domain, problem = (file.read_text() for file in example("puzzle-hard1"))
     swapped = problem.replace("(at t8 c0)", "(at t6 c0)").replace("(at t6 c2)", "(at t8 c2)")
+    assert Planner().solve(instance(domain, swapped), budget=20_000).verdict is Verdict.IMPOSSIBLE
+    monkeypatch.setattr(invariants, "MAX_ATOMS", 0)
     found = Planner().solve(instance(domain, swapped))
     assert found.verdict is Verdict.IMPOSSIBLE
     assert found.states >= 181_440  # half of 9!

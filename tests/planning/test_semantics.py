@@ -121,3 +121,24 @@ def test_a_long_sum_needs_no_deep_recursion():
     action = f"(:action a :effect (and (increase (x) 1) {'(increase (total-cost) (x))' * 2000}))"
     goal = f"(> (+ {'(x)' * 2000}) 2000)"
     assert solve(action, goal, "(= (x) 1)", "(:metric minimize (total-cost))").cost == 2000
+
+
+def test_free_steps_without_end_do_not_hide_a_plan():
+    actions = """(:action first :effect (p)) (:action wait :effect (increase (x) 1))
+        (:action second :precondition (and (p) (< (x) 1)) :effect (q))"""
+    plan = solve(actions, "(q)", "(= (x) 0)", "(:metric minimize (total-cost))", budget=50)
+    assert (plan.steps, plan.optimal) == (["(first)", "(second)"], True)
+
+
+def test_a_goal_that_nothing_makes_true_is_impossible_among_endless_states():
+    actions = """(:action wait :effect (increase (x) 1))
+        (:action finish :precondition (and (p) (> (x) 1)) :effect (q))"""
+    assert solve(actions, "(q)", "(= (x) 0)", budget=50).verdict is Verdict.IMPOSSIBLE
+
+
+def test_a_cost_that_can_fall_does_not_multiply_the_states():
+    domain, problem = (file.read_text() for file in example("bridge-cost-7"))
+    refund = """(:predicates (used)) (:action refund :precondition (not (used))
+        :effect (and (used) (decrease (total-cost) 1))) (:action"""
+    plan = Planner().solve(instance(domain.replace("(:action", refund, 1), problem), budget=3000)
+    assert (plan.cost, plan.optimal) == (174, True)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.languages.hddl.formulas import COMPARISONS, NUMERIC_EFFECTS
-from ppl_rdf.languages.hddl.instances import ARITHMETIC, Fact, Instance
+from ppl_rdf.languages.hddl.instances import ARITHMETIC, Instance, stated
 from ppl_rdf.languages.hddl.reading import domain_name
 from ppl_rdf.model.conditions import (
     TRUE,
@@ -59,7 +59,7 @@ def instances(sources: Sequence[Source]) -> list[Instance]:
 def checked(domain: Source, source: Source) -> Instance:
     """The instance of a problem, or an error with all that is wrong or unsupported in it."""
     if not domain_name(domain):
-        raise InputError.at("expected a PDDL domain", file=domain.file or domain.path)
+        raise InputError.at("expected a PDDL domain", file=domain.place)
     if not source.problem:
         raise InputError.at("expected a PDDL problem", file=source.place)
     instance = Instance(domain, source, source.problem)
@@ -147,7 +147,7 @@ class _Scope(NamedTuple):
                 case Atom("=", (Compound() | Symbol() as left, Constant(value))):
                     yield from self.fluent(fluent := self.instance.numeric(left))
                     if isinstance(fluent, Compound):
-                        fact = Fact(fluent.functor, tuple(map(term_text, fluent.arguments)))
+                        fact = stated(fluent.functor, fluent.arguments)
                         if self.instance.values[fact] != value:
                             yield f"{fact} has two values"
                 case Atom("="):
@@ -197,7 +197,8 @@ class _Scope(NamedTuple):
     def number(self, term: Term) -> Iterator[str]:
         match term:
             case Compound(operator, parts) if operator in ARITHMETIC:
-                if not parts or (operator in "/-" and len(parts) not in (2, 1 + (operator == "/"))):
+                counts = {"/": (2,), "-": (1, 2)}.get(operator)
+                if not parts or (counts and len(parts) not in counts):
                     yield f"{operator} cannot take {len(parts)} operands"
                 for part in parts:
                     yield from self.number(part)

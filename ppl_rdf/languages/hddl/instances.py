@@ -30,7 +30,7 @@ class Fact(NamedTuple):
 
 
 class Instance:
-    """Names are keys, in lower case. `fragment.check` says whether an instance is well formed.
+    """Names are keys, in lower case. `fragment.checked` says whether an instance is well formed.
 
     With no metric, a plan's cost is its length: `(total-time)`, to which each action adds 1.
     """
@@ -99,7 +99,7 @@ class Instance:
     def facts(self) -> Mapping[Fact, None]:
         """What is true at first, in the source's order."""
         return {
-            Fact(atom.predicate, tuple(map(term_text, atom.arguments))): None
+            stated(atom.predicate, atom.arguments): None
             for atom in self.source.facts
             if atom.predicate != "="
         }
@@ -116,9 +116,7 @@ class Instance:
             match atom:
                 case Atom("=", (left, Constant(int(value) | float(value)))):
                     if isinstance(fluent := self.numeric(left), Compound):
-                        values[Fact(fluent.functor, tuple(map(term_text, fluent.arguments)))] = (
-                            value
-                        )
+                        values[stated(fluent.functor, fluent.arguments)] = value
         return values
 
     @cached_property
@@ -175,8 +173,14 @@ class Instance:
             for operand in operands(formula):
                 yield from self.functions_read(operand)
         elif formula.predicate not in self.predicates:
-            for side in formula.arguments[formula.predicate in (*ADDITIVE_EFFECTS, "assign") :]:
+            only_set = formula.predicate in (*ADDITIVE_EFFECTS, "assign")
+            for side in formula.arguments[1:] if only_set else formula.arguments:
                 yield from (fluent.functor for fluent in fluents(self.numeric(side)))
+
+
+def stated(symbol: str, objects: Sequence[Term]) -> Fact:
+    """A predicate or function on terms that are taken as they are written."""
+    return Fact(symbol, tuple(map(term_text, objects)))
 
 
 def ground(symbol: str, arguments: Sequence[Term], binding: Mapping[str, str]) -> Fact:
@@ -199,7 +203,7 @@ def changes(effect: Condition) -> Iterator[Atom]:
     """The atoms that an effect makes true or false, and its changes to numbers."""
     if isinstance(effect, Atom):
         yield effect
-    for part in operands(effect)[isinstance(effect, When) :]:
+    for part in (effect.effect,) if isinstance(effect, When) else operands(effect):
         yield from changes(part)
 
 
