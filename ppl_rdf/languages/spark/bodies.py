@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ppl_rdf.languages.spark.endings import early_end, without_early_ends
+from ppl_rdf.languages.spark.endings import without_early_ends
 from ppl_rdf.languages.spark.layout import Layout, box, hanging, remarked
 from ppl_rdf.languages.spark.spelling import StandIn, string
 from ppl_rdf.languages.spark.statements import StepWriter, refusal, task_expression
@@ -19,6 +19,7 @@ from ppl_rdf.model.blocks import (
     Series,
     Try,
     Unstructured,
+    early_end,
     items_of,
 )
 from ppl_rdf.model.charts import Chart
@@ -183,10 +184,8 @@ class _BlockWriter:
                 taken.append("(True)")
                 tasks.append(body)
             else:
-                flag, test = (
-                    self.spell.new_variable("take"),
-                    self.branch_test(choice, branch, number),
-                )
+                flag = self.spell.new_variable("take")
+                test = self.branch_test(choice, branch, number)
                 tests.append(
                     _cases("select", [(test, f"[set: {flag} 1]"), ("(True)", f"[set: {flag} 0]")])
                 )
@@ -214,12 +213,15 @@ class _BlockWriter:
 
     def loop(self, loop: Loop) -> list[Layout]:
         gateway = loop.gateway
-        before = self.twice(loop.before, gateway) if loop.before != Series() else []
-        body = _sequence(self.series(items_of(loop.body)) + before)
+        before = self.copy(loop.before, gateway)
+        body = _sequence(self.series(items_of(loop.body)) + self.copy(loop.before, gateway))
         repeated = self.round("while", gateway, self.test(loop.condition, gateway, "again"), body)
         return [*before, self.steps.described(repeated, gateway)]
 
-    def twice(self, block: Block, loop: Step) -> list[Layout]:
+    def copy(self, block: Block, loop: Step) -> list[Layout]:
+        """What comes before a loop's test. A variable is set only once, so copies share none."""
+        if block == Series():
+            return []
         self.copies *= 2
         if self.copies > MAX_COPIES:
             raise refusal("too many loops that test last are nested here", loop)
@@ -242,12 +244,9 @@ class _BlockWriter:
             return self.loop(Loop(gateway, condition, before=once))
         body = self.task(once)
         tag = "forall" if repetition is Repetition.EACH else "forallp"
+        is_forin = step.kind == "forin" and repetition is Repetition.EACH
         match condition:
-            case Atom(name, (pattern, items)) if (name, step.kind, tag) == (
-                MEMBER,
-                "forin",
-                "forall",
-            ):
+            case Atom(name, (pattern, items)) if name == MEMBER and is_forin:
                 collected = [self.spell.term(argument.value) for argument in step.arguments]
                 head = box("[forin:", self.spell.term(pattern), self.spell.term(items))
                 return [hanging(head, body, *collected, closing="]")]

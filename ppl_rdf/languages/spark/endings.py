@@ -4,23 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ppl_rdf.languages.spark.statements import refusal
-from ppl_rdf.model.blocks import Block, Choice, Loop, Parallel, Try, items_of, series
+from ppl_rdf.model.blocks import Block, Choice, Try, early_end, items_of, series
 from ppl_rdf.model.exchange import MAX_NESTING
-from ppl_rdf.model.steps import End, Mode, Outcome
+from ppl_rdf.model.steps import End, Mode
 
 MAX_MOVES = 256
 """Each early end can double the text that follows it, so there is a limit."""
-
-
-def early_end(block: Block) -> End | None:
-    """A step in a block, outside its scopes, that stops it and succeeds."""
-    for item in items_of(block):
-        if isinstance(item, End) and item.outcome is Outcome.TERMINATE:
-            return item
-        for part in _parts(item):
-            if end := early_end(part):
-                return end
-    return None
 
 
 def without_early_ends(block: Block) -> Block:
@@ -29,19 +18,6 @@ def without_early_ends(block: Block) -> Block:
     Raises `InputError` for an end in a loop or beside other branches.
     """
     return _Mover().settle(items_of(block), 0)
-
-
-def _parts(block: Block) -> Sequence[Block]:
-    match block:
-        case Choice(_, branches):
-            return [branch.body for branch in branches]
-        case Parallel(_, bodies):
-            return bodies
-        case Loop(_, _, body, before):
-            return (before, body)
-        case Try(_, then, catches):
-            return (then, *(catch.body for catch in catches))
-    return ()
 
 
 @dataclass

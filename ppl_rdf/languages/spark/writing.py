@@ -34,7 +34,7 @@ def write(catalog: Catalog) -> Output:
         files[written] = writer.text()
         if lost := _left_out(source, writer.actions.native):
             writer.warnings.append(warning(f"SPARK-L has no place for {', '.join(lost)}"))
-        warnings += in_file(writer.warnings, source.place)
+        warnings += in_file(dict.fromkeys(writer.warnings), source.place)
         errors += in_file(writer.errors, source.place)
     if errors:
         raise InputError(*errors)

@@ -1,4 +1,5 @@
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -136,6 +137,14 @@ def test_conditions_of_any_language(condition, expected):
 )
 def test_charts_of_any_language(paths, expected):
     assert expected in flat(foreign(chart(paths)))
+
+
+def test_a_body_that_is_written_twice_sets_no_variable_twice():
+    output = write(foreign(chart("S X0 O1 p?a O2 X q?X0, O1 r?b O2, X ?E")))
+    [text] = output.files.values()
+    flags = re.findall(r"\[set: (\S+) 1\]", text)
+    assert len(flags) == len(set(flags)) == 4
+    assert sum("written twice" in each.message for each in output.diagnostics) == 1
 
 
 def actions_done(flow):
