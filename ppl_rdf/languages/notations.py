@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 
 from ppl_rdf.graph.reading import Notation
 from ppl_rdf.languages.expressions import parse_expression
@@ -15,17 +14,17 @@ from ppl_rdf.model.conditions import (
     condition_text,
 )
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.terms import term_text
+from ppl_rdf.model.values import changed
+
+# `(Ready)` and `(not (Ready))` are also infix, for a variable in brackets that nobody would write.
+_BARE_ATOM = re.compile(r"\s*(?:\((?:not|once)\s*)*\([^\W\d][\w-]*\)[\s)]*")
 
 
 def parse(text: str) -> Condition:
-    """The condition that a text states in the paper's notation, else as an infix expression."""
+    """The condition that a text states, as an infix expression or in the paper's notation."""
     infix = parse_expression(text)
-    if text.lstrip().startswith("(") and (isinstance(infix, OpaqueCondition) or "$" in text):
+    if isinstance(infix, OpaqueCondition) or _BARE_ATOM.fullmatch(text):
         with suppress(InputError):
-            return parse_condition(text)
-    with suppress(InputError):
-        if re.fullmatch(r"\s*\([^\W\d][\w-]*\)\s*", text):
             return parse_condition(text)
     return infix
 
@@ -50,9 +49,7 @@ def contradicts(text: str, tree: Condition, language: str) -> bool:
 
 def _plain(tree: Condition) -> str:
     """The tree in the paper's notation, with its operands as they are worded."""
-    if isinstance(tree, Atom):
-        return f"({' '.join([tree.predicate, *map(term_text, tree.arguments)])})"
-    return condition_text(replace(tree, text=""))
+    return condition_text(changed(tree, text=""))
 
 
 def _words(text: str) -> list[str]:

@@ -60,7 +60,7 @@ def read_forms(text: str, tokens: re.Pattern[str]) -> list[Form]:
     form, and white space or comments. Text that no group matches is an error. A pattern that
     also takes the white space after its group needs half as many matches.
     """
-    locate = _locator(text)
+    locate = locator(text)
     items: list[Form] = []
     bracket, opened, prefixed, offset = "", 0, False, 0
     around: list[tuple[str, list[Form], int, bool]] = []
@@ -95,7 +95,7 @@ def read_forms(text: str, tokens: re.Pattern[str]) -> list[Form]:
     return items
 
 
-def _locator(text: str) -> _Locate:
+def locator(text: str) -> _Locate:
     """Gives the line and column of each offset into a text."""
     line_ends: list[int] = []
 

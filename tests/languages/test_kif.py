@@ -114,3 +114,12 @@ def test_a_damaged_file_is_refused_or_gives_a_graph_that_reads_back():
         accepted += 1
         assert len(sources(read(output))) == len(sources(library))
     assert 0 < accepted < 80
+
+
+@pytest.mark.parametrize(
+    "fact", ['(iri b "x y")', '(iri a  "y")', '(label "a" b)', '(label a (rdf "zz"))']
+)
+def test_a_bad_fact_is_found_by_its_line(tmp_path, fact):
+    (tmp_path / "bad.kif").write_text(f'(iri a "x")\n(label a "A")\n{fact}\n(label b "B")\n')
+    with pytest.raises(InputError, match=r"bad\.kif:3:"):
+        ppl_rdf.load(tmp_path / "bad.kif")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.ontology import ontology
 from ppl_rdf.graph.reading.descriptions import LOCAL, TYPE, ours
-from ppl_rdf.graph.reading.foreign import ontology
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, PREFIXES, XSD
 from ppl_rdf.languages.kif.vocabulary import (
@@ -20,8 +20,8 @@ from ppl_rdf.languages.kif.vocabulary import (
     link_finder,
 )
 from ppl_rdf.languages.rdf import read_triples
-from ppl_rdf.languages.sexpr import Form, Group, Token, read_forms
-from ppl_rdf.model.diagnostics import InputError, Position
+from ppl_rdf.languages.sexpr import Form, Group, Token, locator, read_forms
+from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
 from ppl_rdf.model.exchange import Input
 from ppl_rdf.model.identity import DEFAULT_BASE, escape
 from ppl_rdf.model.sources import Source
@@ -50,7 +50,18 @@ class _Conditional(NamedTuple):
     before: str
     tests: list[str]
     after: str
-    position: Position
+    form: Form
+
+
+class _BadFactError(Exception):
+    """Facts are read in bulk and keep no position, so one at fault is looked for afterwards."""
+
+    def __init__(self, message: str, fact: _Fact) -> None:
+        self.message, self.fact = message, fact
+
+    def located(self, text: str) -> InputError:
+        found = re.search(r"\(\s*" + r"\s+".join(map(re.escape, self.fact)) + r"\s*\)", text)
+        return InputError.at(self.message, locator(text)(found.start()) if found else NOWHERE)
 
 
 def read(file: Input) -> Sequence[Source]:
@@ -67,14 +78,16 @@ def read(file: Input) -> Sequence[Source]:
                 facts.append((word, written_term(first), written_term(second)))
             case Group(_, [Token("word", word), first, tests, second]) if _is_conditional(word):
                 before, after = written_term(first), written_term(second)
-                link = _Conditional(before, _tests(tests), after, form.position)
-                conditionals.append(link)
-                facts.append((word, link.before, link.after))
+                conditionals.append(_Conditional(before, _tests(tests), after, form))
+                facts.append((word, before, after))
             case _:
                 message = "expected a fact with two arguments, such as (followedBy enter1 drive1)"
                 raise InputError.at(message, form.position)
-    nodes = _Nodes(facts, base)
-    triples = _triples(facts, nodes)
+    try:
+        nodes = _Nodes(facts, base)
+        triples = _triples(facts, nodes)
+    except _BadFactError as fault:
+        raise fault.located(file.text()) from None
     _add_links(triples, conditionals, nodes)
     return read_triples(triples, file)
 
@@ -97,6 +110,7 @@ def written_term(form: Form) -> str:
         case Token("word" | "string", text):
             return text
         case Group(_, [Token("word", word), Token("string", text)]) if word == TERM:
+            _parse_term(unquoted(text), form.position)  # while its place is known
             return _RAW + text
     raise InputError.at("expected a name, a number or a string", form.position)
 
@@ -104,20 +118,20 @@ def written_term(form: Form) -> str:
 def _tests(form: Form) -> list[str]:
     match form:
         case Group(_, [Token("word", word), *parts]) if word.lower() == "and":
-            tests = [written_term(part) if _is_text(part) else "" for part in parts]
+            pass
         case _:
-            tests = [written_term(form) if _is_text(form) else ""]
-    if not all(tests):
+            parts = [form]
+    if not all(map(_is_text, parts)):
         message = 'expected conditions in quotes, such as (and "(> $price 2000)")'
         raise InputError.at(message, form.position)
-    return tests
+    return list(map(written_term, parts))
 
 
 def _is_text(form: Form) -> bool:
     match form:
-        case Token("string") | Group(_, [Token(text="rdf"), Token("string")]):
-            return True
-    return False
+        case Group(_, [Token(text=word), Token("string")]):
+            return word == TERM
+    return isinstance(form, Token) and form.kind == "string"
 
 
 class _Nodes(dict[str, Node]):
@@ -125,15 +139,16 @@ class _Nodes(dict[str, Node]):
 
     def __init__(self, facts: list[_Fact], base: str) -> None:
         self.named: dict[str, Node] = {}
-        for relation, name, value in facts:
-            if relation == IRI or (len(relation) == len(IRI) and relation.lower() == IRI):
+        for fact in facts:
+            relation, name, value = fact
+            if relation.lower() == IRI:
                 iri = unquoted(value) if value.startswith('"') else " "
                 try:
                     node = ox.NamedNode(iri if SCHEME.match(iri) else base + iri)
                 except ValueError as fault:
-                    raise InputError.at(f"the iri of {name} is not valid: {fault}") from None
+                    raise _BadFactError(f"the iri of {name} is not valid: {fault}", fact) from None
                 if self.named.setdefault(name.casefold(), node) != node:
-                    raise InputError.at(f"{name} is given more than one iri")
+                    raise _BadFactError(f"{name} is given more than one iri", fact)
 
     def __missing__(self, term: str) -> Node:
         node = self[term] = self.named.get(term.casefold()) or self._node(term)
@@ -161,11 +176,11 @@ def constant(term: str) -> Node | None:
     return None
 
 
-def _parse_term(text: str) -> Node:
+def _parse_term(text: str, position: Position = NOWHERE) -> Node:
     try:
         (quad,) = list[ox.Quad](ox.parse(f"<a:> <a:> {text} .", ox.RdfFormat.N_TRIPLES))
     except (SyntaxError, ValueError):
-        raise InputError.at(f"{text!r} is not a term of N-Triples") from None
+        raise InputError.at(f"{text!r} is not a term of N-Triples", position) from None
     return quad.object
 
 
@@ -193,7 +208,8 @@ def _triples(facts: list[_Fact], nodes: _Nodes) -> Triples:
         if predicate := predicates[word]:
             if (said := about.get(subject := nodes[first])) is None:
                 if isinstance(subject, ox.Literal | ox.Triple):
-                    raise InputError.at(f"({word} {first} ...) must be about a name")
+                    message = f"({word} {first} ...) must be about a name"
+                    raise _BadFactError(message, (word, first, second))
                 said = about[subject] = {}
             said.setdefault(predicate, {})[nodes[second]] = None
     if any(str(node).startswith(f"<{LOCAL}") for node in about):
@@ -237,7 +253,7 @@ def _local(node: Node) -> str:
 def _add_links(triples: Triples, conditionals: list[_Conditional], nodes: _Nodes) -> None:
     """Gives each conditional fact its link, unless further facts describe one already."""
     stated = link_finder(triples)
-    for before, tests, after, position in conditionals:
+    for before, tests, after, form in conditionals:
         texts = [nodes[test] for test in tests]
         known = stated(nodes[before], nodes[after])
         if known is None and texts:
@@ -260,7 +276,7 @@ def _add_links(triples: Triples, conditionals: list[_Conditional], nodes: _Nodes
             raise InputError.at(
                 "this condition is not that of its link, and the edit would be lost. It is "
                 "derived: restore it, and change the condition of the arc among the further facts",
-                position,
+                form.position,
             )
 
 
