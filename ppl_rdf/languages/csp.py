@@ -22,56 +22,13 @@ from ppl_rdf.model.exchange import Output
 
 FIRST_BOUND = 1000
 
-_RESERVED = [
-    "F",
-    "G",
-    "R",
-    "Skip",
-    "Stop",
-    "U",
-    "V",
-    "X",
-    "alphabet",
-    "assert",
-    "atomic",
-    "call",
-    "case",
-    "channel",
-    "deadlockfree",
-    "default",
-    "define",
-    "deterministic",
-    "divergencefree",
-    "else",
-    "enum",
-    "false",
-    "hvar",
-    "if",
-    "ifa",
-    "ifb",
-    "import",
-    "include",
-    "interrupt",
-    "max",
-    "min",
-    "new",
-    "nonterminating",
-    "reaches",
-    "refines",
-    "tau",
-    "true",
-    "var",
-    "while",
-    "with",
-    "xor",
-    "BOUND",
-    "Ini",
-    "Plan",
-    "Trans",
-    "goal",
-    "initial",
-    "started",
-]
+# The language's own words, and then those that every model has.
+_RESERVED = """
+    F G R Skip Stop U V X alphabet assert atomic call case channel deadlockfree default define
+    deterministic divergencefree else enum false hvar if ifa ifb import include interrupt max min
+    new nonterminating reaches refines tau true var while with xor
+    BOUND Ini Plan Trans goal initial started
+"""
 
 
 def write(catalog: Catalog) -> Output:
@@ -82,7 +39,7 @@ def write(catalog: Catalog) -> Output:
 
 
 def _lines(instance: Instance) -> Iterator[str]:
-    expressions = Expressions(instance, _RESERVED, _element)
+    expressions = Expressions(instance, _RESERVED.split(), _element)
     commands = [command(expressions, action) for action in instance.actions]
     bounded = within_bound(expressions)
     yield "// The worst value of the metric that a plan may have."

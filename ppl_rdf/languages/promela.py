@@ -21,84 +21,15 @@ from ppl_rdf.languages.hddl.metrics import only_worsens
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.exchange import Output
 
-_RESERVED = [
-    "D_proctype",
-    "active",
-    "assert",
-    "atomic",
-    "bit",
-    "bool",
-    "break",
-    "byte",
-    "c_code",
-    "c_decl",
-    "c_expr",
-    "c_state",
-    "c_track",
-    "chan",
-    "d_step",
-    "defined",
-    "do",
-    "else",
-    "empty",
-    "enabled",
-    "eval",
-    "false",
-    "fi",
-    "for",
-    "full",
-    "get_priority",
-    "goto",
-    "hidden",
-    "i386",
-    "if",
-    "in",
-    "init",
-    "inline",
-    "int",
-    "len",
-    "linux",
-    "local",
-    "ltl",
-    "mtype",
-    "nempty",
-    "never",
-    "nfull",
-    "notrace",
-    "np_",
-    "od",
-    "of",
-    "pc_value",
-    "pid",
-    "print",
-    "printf",
-    "printm",
-    "priority",
-    "proctype",
-    "provided",
-    "return",
-    "run",
-    "select",
-    "set_priority",
-    "short",
-    "show",
-    "skip",
-    "timeout",
-    "trace",
-    "true",
-    "typedef",
-    "unix",
-    "unless",
-    "unsigned",
-    "xr",
-    "xs",
-    "BOUND",
-    "count",
-    "end",
-    "goal",
-    "plan",
-    "within_bound",
-]
+# The language's own words, and then those that every model has.
+_RESERVED = """
+    D_proctype active assert atomic bit bool break byte c_code c_decl c_expr c_state c_track chan
+    d_step defined do else empty enabled eval false fi for full get_priority goto hidden i386 if in
+    init inline int len linux local ltl mtype nempty never nfull notrace np_ od of pc_value pid
+    print printf printm priority proctype provided return run select set_priority short show skip
+    timeout trace true typedef unix unless unsigned xr xs
+    BOUND count end goal plan within_bound
+"""
 _STATEMENTS_AT_ONCE = 200  # Spin limits the length of a d_step
 
 
@@ -108,7 +39,7 @@ def write(catalog: Catalog) -> Output:
 
 
 def _lines(instance: Instance) -> Iterator[str]:
-    expressions = Expressions(instance, _RESERVED, _element)
+    expressions = Expressions(instance, _RESERVED.split(), _element)
     commands = [command(expressions, action) for action in instance.actions]
     yield "/* Types */"
     for name, number in expressions.numbering.numbers.items():

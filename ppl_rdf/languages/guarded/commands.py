@@ -106,7 +106,7 @@ def command(expressions: Expressions, action: Declaration) -> Command:
     effects = list(_effects(expressions, action.effect or TRUE, binding, changed))
     numeric = [effect for effect in effects if effect.atom.predicate in NUMERIC_EFFECTS]
     guard = [expressions.condition(action.precondition or TRUE, binding)]
-    guard += _well_defined(expressions, numeric)
+    guard += [*_defined(expressions, numeric), *_apart(expressions, numeric, binding)]
     saved: dict[str, str] = {}
     tests = {effect.test for effect in effects if not effect.steady}
 
@@ -182,13 +182,20 @@ def _predicates(condition: Condition) -> Iterator[str]:
         yield from _predicates(operand)
 
 
-def _well_defined(expressions: Expressions, effects: Sequence[_Effect]) -> Iterator[str]:
-    """That each change uses only known values, and that changes to one number are additive."""
+def _defined(expressions: Expressions, effects: Sequence[_Effect]) -> Iterator[str]:
+    """That each change uses only known values."""
     instance = expressions.instance
     for test, _, atom, _, binding in effects:
-        for term in atom.arguments[atom.predicate == "assign" :]:
+        for term in atom.arguments[1:] if atom.predicate == "assign" else atom.arguments:
             known = expressions.known(instance.numeric(term), binding)
             yield known if test == "true" else joined("||", (f"!({test})", known))
+
+
+def _apart(
+    expressions: Expressions, effects: Sequence[_Effect], parameters: Binding
+) -> Iterator[str]:
+    """That no two changes are to one number, unless both are additive."""
+    instance = expressions.instance
     contested = [
         e for e in effects if not instance.changing_functions[instance.target(e.atom).functor]
     ]
@@ -198,5 +205,7 @@ def _well_defined(expressions: Expressions, effects: Sequence[_Effect]) -> Itera
         if first.functor == second.functor and not additive:
             left = expressions.objects(first.arguments, one.binding)
             right = expressions.objects(second.arguments, other.binding)
-            same = (f"{a} == {b}" for a, b in zip(left, right, strict=True) if a != b)
-            yield f"!({joined('&&', (one.test, other.test, *same))})"
+            unlike = [(a, b) for a, b in zip(left, right, strict=True) if a != b]
+            if all(a in parameters.values() or b in parameters.values() for a, b in unlike):
+                same = (f"{a} == {b}" for a, b in unlike)
+                yield f"!({joined('&&', (one.test, other.test, *same))})"

@@ -28,6 +28,7 @@ from ppl_rdf.model.blocks import (
     Parallel,
     Series,
     Try,
+    early_end,
     items_of,
     series,
 )
@@ -159,7 +160,7 @@ class Axioms:
             match item:
                 case Task() | Nested() if _may_be_skipped(item):
                     self._optional("round", item.body if isinstance(item, Nested) else Series())
-                case Nested(_, body) if _leaves_early(body):
+                case Nested(_, body) if early_end(body):
                     certain.append(item)
                 case Nested(_, body):
                     certain += self._certain(body)
@@ -168,7 +169,7 @@ class Axioms:
                     self._optional("round", body)
                 case Task() | Choice() | Parallel() | Try() | End(outcome=Outcome.FAILURE):
                     certain.append(item)
-            if _leaves_early(item):
+            if early_end(item):
                 self._optional("part", series(items[place + 1 :]))
                 break
         return certain
@@ -179,7 +180,7 @@ class Axioms:
                 return self._either([branch.body for branch in branches], span)
             case Try(guard, then, catches):
                 return self._either([series([guard, then]), *(c.body for c in catches)], span)
-            case Parallel(_, bodies) if _leaves_early(block):
+            case Parallel(_, bodies) if early_end(block):
                 for body in bodies:
                     self._optional("branch", body)
                 return TRUE
@@ -250,20 +251,3 @@ class Axioms:
 def _may_be_skipped(block: Task | Nested) -> bool:
     step: Task | Scope = block.scope if isinstance(block, Nested) else block
     return step.repeat is not None and step.repeat.repetition is not Repetition.DO_WHILE
-
-
-def _leaves_early(block: Block) -> bool:
-    """Whether a block may end the scope that it is in, with success."""
-    match block:
-        case End(outcome=outcome):
-            return outcome is not Outcome.FAILURE
-        case Series(parts) | Parallel(_, parts):
-            return any(map(_leaves_early, parts))
-        case Choice(_, branches):
-            return any(_leaves_early(branch.body) for branch in branches)
-        case Loop(_, _, body, before):
-            return _leaves_early(body) or _leaves_early(before)
-        case Try(_, then, catches):
-            return _leaves_early(then) or any(_leaves_early(catch.body) for catch in catches)
-        case _:
-            return False
