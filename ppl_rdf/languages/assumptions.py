@@ -61,24 +61,27 @@ def _readings(text: str) -> Iterator[Condition]:
 
 
 def _joined(text: str, is_tested: Callable[[Condition], bool]) -> Condition | None:
-    """A text as tested terms of any notation, and connectives. None if it has anything else.
+    """A text as terms of any notation and connectives, if some term of it is tested.
 
-    Each term is as long as it can be, since a label may have an "and" of its own. It is replaced
-    by a name, which leaves an expression.
+    A tested term is as long as it can be, since a label may have an "and" of its own. Any other
+    is as short, so that the error for it names just the slip. Each is replaced by a name, which
+    leaves an expression.
     """
     terms: dict[Condition, Condition] = {}
     skeleton = []
     while text := text.lstrip():
-        if found := next(((t, rest) for t, rest in _beginnings(text) if is_tested(t)), None):
-            skeleton.append(f"term{len(terms)}")
-            terms[parse_expression(skeleton[-1])], text = found
-        elif connective := _CONNECTIVE.match(text):
+        beginnings = list(_beginnings(text))
+        found = next((each for each in beginnings if is_tested(each[0])), None)
+        if not found and (connective := _CONNECTIVE.match(text)):
             skeleton.append(connective[1])
             text = text[connective.end() :]
         else:
-            return None
+            skeleton.append(f"term{len(terms)}")
+            found = found or max(beginnings, key=lambda each: len(each[1]))
+            terms[parse_expression(skeleton[-1])], text = found
     joined = parse_expression(" ".join(skeleton))
-    return _filled(joined, terms) if terms.keys() == set(leaves(joined)) else None
+    fits = terms.keys() == set(leaves(joined)) and any(map(is_tested, terms.values()))
+    return _filled(joined, terms) if fits else None
 
 
 def _beginnings(text: str) -> Iterator[tuple[Condition, str]]:
