@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ppl_rdf.languages.table import READABLE, by_extension
 from ppl_rdf.model.diagnostics import InputError, error, errors_in
 from ppl_rdf.model.exchange import MAX_FILE_BYTES, Input
+from ppl_rdf.saving.drafts import UNFINISHED, WHY_UNFINISHED
 
 STANDARD_INPUT = "-"
 SITE_MANIFEST = ".ppl-site.json"
@@ -93,6 +94,8 @@ def _walk(folder: str) -> Iterator[str]:
         if parent != folder and {SITE_MANIFEST, STORE_LOCK}.intersection(names):  # our own output
             folders.clear()
             continue
+        if UNFINISHED in names:
+            raise InputError.at(f"{WHY_UNFINISHED}; write them again", file=parent)
         folders[:] = [name for name in folders if not name.startswith(".")]
         for name in names:
             is_model = name.lower().endswith(".xml") or by_extension(name, READABLE)

@@ -7,7 +7,6 @@ that we wrote, and only a file that still has its digest is ever replaced or rem
 import json
 import os
 import re
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from hashlib import blake2b
@@ -18,12 +17,14 @@ from ppl_rdf.languages.files import SITE_MANIFEST
 from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, error, warning
 from ppl_rdf.model.exchange import Progress, unwatched
-from ppl_rdf.saving import StrPath, save_file
+from ppl_rdf.saving import StrPath, save_file, writing_to
+from ppl_rdf.saving.drafts import draft_for, swap_in, unfinished
 from ppl_rdf.web import Presentation
-from ppl_rdf.web.contents import Page
+from ppl_rdf.web.contents import HTML, Page
+from ppl_rdf.web.documents import RDF_FILES
 from ppl_rdf.web.forking import forked_map
-from ppl_rdf.web.rendering import render
-from ppl_rdf.web.site import HTML, RDF_FILES, Site
+from ppl_rdf.web.rendering import compile_templates, render
+from ppl_rdf.web.site import Site
 
 _OPTIONAL = (".htaccess", ".nojekyll")  # the site works without, so the user's own can stay
 _MOST_LISTED = 10
@@ -52,14 +53,10 @@ def publish(
         raise InputError.at(f"a site's base is its web address, ending in /, which {base} is not")
     earlier = _read_manifest(target)
     site = Site(library, presentation)
-    try:
-        os.makedirs(target, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".ppl-", dir=target) as aside:
-            draft = _Draft(aside, target)
-            _make(site, draft, progress)
-            written, removed = draft.move_in(earlier)
-    except OSError as fault:
-        raise InputError.at(f"cannot write the site: {fault.strerror}", file=target) from None
+    with writing_to(target), draft_for(target) as aside:
+        draft = _Draft(aside, target)
+        _make(site, draft, progress)
+        written, removed = draft.move_in(earlier)
     return Publication(len(site.contents.by_folder), written, removed, draft.warnings)
 
 
@@ -81,14 +78,13 @@ def _make(site: Site, draft: "_Draft", progress: Progress) -> None:
 
 def _write_pages(site: Site, aside: str) -> Iterator[dict[str, str]]:
     """Writes each page's files and gives their digests. A large site gets all the cores."""
+    base, pages = site.contents.base, site.contents.by_folder
 
     def write(folder: str) -> dict[str, str]:
-        return _write(
-            aside, folder, site.files(site.contents.by_folder[folder], site.contents.base)
-        )
+        return _write(aside, folder, site.files(pages[folder], base))
 
-    folders = list(site.contents.by_folder)
-    yield from forked_map(write, folders) if len(folders) > _FEW_PAGES else map(write, folders)
+    compile_templates()
+    yield from forked_map(write, list(pages)) if len(pages) > _FEW_PAGES else map(write, pages)
 
 
 def _write(top: str, folder: str, files: Mapping[str, bytes]) -> dict[str, str]:
@@ -106,8 +102,7 @@ def _forward(site: Site, page: Page, draft: "_Draft") -> bool:
     unsafe = r"(\A|/)(\.{0,2}|\.ht.*|\.git|\.ppl-.*)/|\0" + (r"|[\\:]" if os.sep != "/" else "")
     if re.search(unsafe, folder, re.IGNORECASE) or draft.has(folder + HTML):
         return False
-    made = site.files(page, site.contents.base)
-    files = {name: made[name] for name in RDF_FILES.values() if name in made}
+    files = site.document(page, site.contents.base).files()
     address = "../" * (path.count("/") + 1) + page.href
     try:
         draft.add(folder, files | {HTML: render("moved.html", page=page, address=address)})
@@ -132,6 +127,10 @@ class _Draft:
 
     def move_in(self, earlier: Mapping[str, Sequence[str]]) -> tuple[int, int]:
         """Brings the target up to date, and says how many files were written and removed."""
+        if not os.path.exists(self._target):
+            _record(self.aside, {path: [digest] for path, digest in self.digests.items()})
+            swap_in(self.aside, os.path.realpath(self._target))
+            return len(self.digests), 0
         found = {path: self._found(path) for path in {*earlier, *self.digests}}
         ours = {path for path, digests in earlier.items() if found[path] in digests}
         foreign = [p for p, digest in self.digests.items() if found[p] not in (None, digest)]
@@ -141,20 +140,39 @@ class _Draft:
                 del self.digests[path]
         changed = [path for path, digest in self.digests.items() if found[path] != digest]
         stale = sorted(ours - self.digests.keys())
-        # If this is cut short, the next run must know both versions of each file as ours.
+        # If this is cut short, the next run must know every version of each file as ours.
         either = {path: [found[path]] for path in ours}
         for path in changed:
             either.setdefault(path, []).append(self.digests[path])
-        self._record(either)
-        for path in stale:
-            self._remove(path)
-        for path in filter(self.has, changed):
-            # A new folder moves as a whole, with all that is in it.
-            new = (p for p in _down_to(path) if not os.path.exists(os.path.join(self._target, p)))
-            moved = next(new, path)
-            os.replace(os.path.join(self.aside, moved), os.path.join(self._target, moved))
-        self._record({path: [digest] for path, digest in self.digests.items()})
+        self._replace(changed, stale, either)
         return len(changed), len(stale)
+
+    def _replace(
+        self, changed: Sequence[str], stale: Sequence[str], either: dict[str, list[str | None]]
+    ) -> None:
+        """All that needs room on the disk is written first, and then only names change.
+
+        Meanwhile the front page says that the site is not whole.
+        """
+        meanwhile = os.path.join(os.path.dirname(self.aside), "meanwhile")
+        front = {HTML: render("unfinished.html")} if HTML in either and (changed or stale) else {}
+        for path, digest in _write(meanwhile, "", front).items():
+            either[path].append(digest)
+        _record(meanwhile, either)
+        _record(self.aside, {path: [digest] for path, digest in self.digests.items()})
+        with unfinished(self._target, self.aside):
+            for path in (SITE_MANIFEST, *front):
+                os.replace(os.path.join(meanwhile, path), os.path.join(self._target, path))
+            for path in stale:
+                self._remove(path)
+            for path in filter(
+                self.has, (*(p for p in changed if p != HTML), *front, SITE_MANIFEST)
+            ):
+                # A new folder moves as a whole, with all that is in it.
+                parts = _down_to(path)
+                new = (p for p in parts if not os.path.exists(os.path.join(self._target, p)))
+                moved = next(new, path)
+                os.replace(os.path.join(self.aside, moved), os.path.join(self._target, moved))
 
     def _refuse(self, paths: Sequence[str]) -> None:
         errors = []
@@ -189,9 +207,10 @@ class _Draft:
             for folder in list(_down_to(path))[-2::-1]:
                 os.rmdir(os.path.join(self._target, folder))
 
-    def _record(self, files: Mapping[str, object]) -> None:
-        text = json.dumps({"files": files}, indent=0, sort_keys=True)
-        save_file(os.path.join(self._target, SITE_MANIFEST), [text, "\n"])
+
+def _record(folder: str, files: Mapping[str, object]) -> None:
+    text = json.dumps({"files": files}, indent=0, sort_keys=True)
+    save_file(os.path.join(folder, SITE_MANIFEST), [text, "\n"])
 
 
 def _down_to(path: str) -> Iterator[str]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import count
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.saving.drafts import draft_folder, draft_for, swap_in, unfinished
 
 if TYPE_CHECKING:
     from ppl_rdf.model.catalog import Catalog
@@ -44,7 +46,14 @@ def model_files(catalog: Catalog) -> Iterator[str]:
 
 def save_file(target: StrPath, chunks: Iterable[str | bytes]) -> None:
     """Writes text as UTF-8. A pipe or device is written to directly."""
-    _save({os.fspath(target): chunks})
+    with writing_to(target):
+        if os.path.exists(target) and not os.path.isfile(target):
+            _write(target, chunks)
+            return
+        real = os.path.realpath(target)
+        with draft_folder(os.path.dirname(real)) as draft:
+            _write(made := os.path.join(draft, "file"), chunks, like=real)
+            os.replace(made, real)
 
 
 def save_folder(
@@ -55,20 +64,27 @@ def save_folder(
         if os.path.isabs(path) or ".." in path.replace("\\", "/").split("/"):
             raise InputError.at(f"the path {path!r} would lie outside {target}")
     spare((os.path.join(target, path) for path in files), inputs)
-    _save({os.path.join(target, path): [content] for path, content in files.items()})
+    folder = os.path.realpath(target)
+    places = {path: os.path.realpath(os.path.join(folder, path)) for path in files}
+    with writing_to(target), draft_for(folder) as made:
+        for path, place in places.items():
+            with writing_to(os.path.join(target, path)):
+                _write(os.path.join(made, path), [files[path]], like=place)
+        if not os.path.exists(folder):
+            swap_in(made, folder)
+            return
+        for place in places.values():
+            os.makedirs(os.path.dirname(place), exist_ok=True)
+        with unfinished(folder, made):
+            for path, place in places.items():
+                os.replace(os.path.join(made, path), place)
 
 
 def save_shards(folder: StrPath, extension: str, pieces: Iterable[str | bytes]) -> None:
     """Writes whole lines as files for a store's bulk loader, in place of any earlier shards."""
-    import shutil
-
-    folder = os.path.realpath(folder)
-    if os.path.exists(folder) and not all(
-        map(re.compile(r"part-\d+\.n[tq]").fullmatch, os.listdir(folder))
-    ):
-        raise InputError.at("this holds files other than shards; name a new folder", file=folder)
-    parent, name = os.path.split(folder)
-    draft, old = (os.path.join(parent, f".{name}.{os.getpid()}.{end}") for end in ("part", "old"))
+    real = os.path.realpath(folder)
+    if os.path.exists(real) and not all(map(_is_shard, os.listdir(real))):
+        raise InputError.at("this holds files other than shards; name a new folder", file=real)
     pieces = iter(pieces)
 
     def shard(piece: str | bytes) -> Iterator[str | bytes]:
@@ -78,47 +94,36 @@ def save_shards(folder: StrPath, extension: str, pieces: Iterable[str | bytes]) 
             size += len(more)
             yield more
 
-    try:
-        for number, first in zip(count(1), pieces):
-            save_file(os.path.join(draft, f"part-{number:05}{extension}"), shard(first))
-        if os.path.exists(folder):
-            os.rename(folder, old)
-        os.rename(draft, folder)
-    finally:
-        for leftover in (draft, old):
-            shutil.rmtree(leftover, ignore_errors=True)
+    with writing_to(folder), draft_folder(os.path.dirname(real)) as draft:
+        os.mkdir(made := os.path.join(draft, "folder"))
+        for number, first in enumerate(pieces, 1):
+            _write(os.path.join(made, f"part-{number:05}{extension}"), shard(first))
+        swap_in(made, real)
 
 
-def _save(files: Mapping[str, Iterable[str | bytes]]) -> None:
-    drafts: dict[str, str] = {}
-    target = ""
+def _is_shard(name: str) -> bool:
+    return bool(re.fullmatch(r"part-\d+\.n[tq]", name))
+
+
+@contextmanager
+def writing_to(target: StrPath) -> Iterator[None]:
+    """Turns what the system refuses into an error that names the target, and not its draft."""
     try:
-        for target, chunks in files.items():
-            if os.path.exists(target) and not os.path.isfile(target):
-                _write(target, chunks)
-                continue
-            real = os.path.realpath(target)
-            folder, name = os.path.split(real)
-            os.makedirs(folder, exist_ok=True)
-            drafts[real] = draft = os.path.join(
-                folder, f".{name[:100]}.{os.getpid()}-{len(drafts)}.part"
-            )
-            _write(draft, chunks, os.stat(real).st_mode & 0o777 if os.path.exists(real) else None)
-        for target in list(drafts):
-            os.replace(drafts[target], target)
-            del drafts[target]
+        yield
     except BrokenPipeError:
         raise
     except OSError as fault:
-        raise InputError.at(f"cannot write this: {fault.strerror}", file=target) from None
-    finally:
-        for draft in filter(os.path.exists, drafts.values()):
-            os.unlink(draft)
+        message = f"cannot write this: {fault.strerror or fault}"
+        raise InputError.at(message, file=os.fspath(target)) from None
 
 
-def _write(path: str, chunks: Iterable[str | bytes], mode: int | None = None) -> None:
+def _write(path: StrPath, chunks: Iterable[str | bytes], like: str = "") -> None:
+    """With `like`, the file has the permissions of the one that it is to replace."""
+    if os.path.isdir(like):
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+    os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
     with open(path, "wb") as file:
-        if mode is not None:
-            os.chmod(path, mode)
+        if os.path.exists(like):
+            os.chmod(path, os.stat(like).st_mode & 0o777)
         for chunk in chunks:
             file.write(chunk.encode() if isinstance(chunk, str) else chunk)
