@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from ppl_rdf.behaviour.soundness import tally
 from ppl_rdf.behaviour.verdicts import BUDGET, Verdict
 from ppl_rdf.bulk.jobs import check, convert, validate
-from ppl_rdf.bulk.ledger import Ledger, Stage, unpack
+from ppl_rdf.bulk.ledger import Ledger, Stage, disk_faults, unpack
 from ppl_rdf.bulk.pipeline import Pipeline
 from ppl_rdf.bulk.tasks import Job, NeedsWholeLibraryError
-from ppl_rdf.bulk.workers import Workers
+from ppl_rdf.bulk.workers import Workers, usable_cores
 from ppl_rdf.graph.export import Facts, shared_section
 from ppl_rdf.graph.syntaxes import serialize
 from ppl_rdf.graph.validation import Report
-from ppl_rdf.languages.files import find_files
+from ppl_rdf.languages.files import find_files, is_large
 from ppl_rdf.languages.loading import Reading, check_base
 from ppl_rdf.languages.project import Project, settle
 from ppl_rdf.model.diagnostics import InputError
@@ -51,7 +51,7 @@ class Corpus(ExitStack):
     def __init__(
         self,
         project: Project,
-        reading: Reading = Reading(),  # noqa: B008  (it is immutable)
+        reading: Reading = Reading(),
         jobs: int | None = None,
         scheduler: str | None = None,
         *,
@@ -64,8 +64,11 @@ class Corpus(ExitStack):
             raise NeedsWholeLibraryError([*project.map, *project.ontology][0])
         self.base = check_base(project.base or DEFAULT_BASE)
         files = find_files(project.sources, project.root)
+        jobs = jobs or (usable_cores() if is_large(project.sources) else 1)
         with ExitStack() as stack:
-            ledger = ledger or stack.enter_context(closing(Ledger()))
+            if ledger is None:
+                stack.enter_context(disk_faults("a temporary file in TMPDIR"))
+                ledger = stack.enter_context(closing(Ledger()))
             self._pipeline = Pipeline(
                 ledger, stack.enter_context(Workers(jobs, scheduler)), progress
             )

@@ -4,8 +4,12 @@ import io
 import pickle
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from enum import IntEnum
+from hashlib import blake2b
 from typing import Any, NamedTuple
+
+from ppl_rdf.model.diagnostics import InputError
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (stage, path, stamp, head, notes, body, UNIQUE (stage, path));
@@ -14,6 +18,7 @@ CREATE TABLE IF NOT EXISTS wants (stage, path, key, PRIMARY KEY (stage, path, ke
 CREATE TABLE IF NOT EXISTS shared (path, key, text, PRIMARY KEY (path, key)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS offers_by_path ON offers (stage, path);
 """
+_DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
 
 
 class Stage(IntEnum):
@@ -38,6 +43,10 @@ class Entry(NamedTuple):
     shared: Collection[tuple[str, str]] = ()  # Turtle about shared names, each under a key
 
 
+def stamp(*parts: bytes) -> bytes:
+    return blake2b(b"".join(len(p).to_bytes(8) + p for p in parts), digest_size=16).digest()
+
+
 def pack(thing: object) -> bytes:
     return pickle.dumps(thing, pickle.HIGHEST_PROTOCOL)
 
@@ -58,10 +67,22 @@ def unpack(data: bytes) -> Any:
     return _Unpickler(io.BytesIO(data)).load()
 
 
+@contextmanager
+def disk_faults(place: str) -> Iterator[None]:
+    """Turns a full or unwritable disk, as SQLite reports it, into an error that names a place."""
+    try:
+        yield
+    except sqlite3.OperationalError as fault:
+        if not fault.sqlite_errorname.startswith(_DISK_FAULTS):
+            raise
+        raise InputError.at(f"cannot write this: {fault}", file=place) from None
+
+
 class Ledger:
     """With no file name it is temporary, and gone even if the process is killed."""
 
     def __init__(self, file: str = "") -> None:
+        self.lasting = bool(file)
         self._database = sqlite3.connect(file)
         self._database.executescript(_SCHEMA)
 

@@ -3,27 +3,22 @@
 Whatever the ledger already holds under the same stamp is not done again.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from hashlib import blake2b
+from math import ceil
 
 from ppl_rdf.bulk import tasks
-from ppl_rdf.bulk.ledger import Entry, Ledger, Stage, pack, unpack
+from ppl_rdf.bulk.ledger import Entry, Ledger, Stage, pack, stamp, unpack
 from ppl_rdf.bulk.tasks import CALL, Batch, Job
+from ppl_rdf.bulk.waves import Group, waves
 from ppl_rdf.bulk.workers import Workers
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.loading import Reading
-from ppl_rdf.model.cycles import components
 from ppl_rdf.model.diagnostics import Diagnostic, InputError
 from ppl_rdf.model.exchange import Progress
 
 BATCH_BYTES = 200_000  # enough to dwarf the cost of sending, and little to hold as triples
-
-
-def stamp(*parts: bytes) -> bytes:
-    return blake2b(b"".join(len(p).to_bytes(8) + p for p in parts), digest_size=16).digest()
 
 
 class Pipeline:
@@ -75,7 +70,7 @@ class Pipeline:
             ledger.forget(Stage.LINKED, path)
         while paths:
             groups = self._watched("linking", [[path] for path in paths])
-            batches = self._batches(Stage.PARSED, groups, lambda _: False)
+            batches = self._batches(Stage.PARSED, groups, (), len(paths))
             paths = []
             for entries in self._workers.map(tasks.link, batches):
                 for entry in entries:
@@ -98,51 +93,53 @@ class Pipeline:
             ledger.forget(Stage.DONE, path)
             yield path, b""
         finished: set[str] = set()
-        for wave in self._waves(paths):
-            batches = self._batches(Stage.LINKED, wave, finished.__contains__)
-            for count, done in enumerate(
-                self._workers.map(partial(tasks.work, job, base), batches)
-            ):
-                self._progress("working", len(finished) + count * len(done), len(paths))
-                for entry, output in done:
-                    ledger.put(Stage.DONE, entry)
-                    yield entry.path, output
-            finished.update(path for group in wave for path in group)
+        sent = received = 0
+
+        def batches() -> Iterator[Batch | None]:
+            nonlocal sent
+            for wave in waves(paths, self._callees):
+                most = ceil(sum(map(len, wave)) / self._workers.jobs)
+                for batch in self._batches(Stage.LINKED, wave.called, finished, most):
+                    sent += len(batch.entries)
+                    yield batch
+                awaited = sent
+                for batch in self._batches(Stage.LINKED, wave.uncalled, finished, most):
+                    sent += len(batch.entries)
+                    yield batch
+                while received < awaited:
+                    yield None
+                finished.update(path for group in wave.called for path in group)
+
+        for done in self._workers.map(partial(tasks.work, job, base), batches()):
+            for entry, output in done:
+                ledger.put(Stage.DONE, entry)
+                self._progress("working", received, len(paths))
+                received += 1
+                yield entry.path, output
         self._progress("working", len(paths), len(paths))
 
-    def _watched(self, stage: str, groups: Sequence[list[str]]) -> Iterator[list[str]]:
+    def _watched(self, stage: str, groups: Sequence[Group]) -> Iterator[Group]:
         for done, group in enumerate(groups):
             self._progress(stage, done, len(groups))
             yield group
 
-    def _waves(self, paths: Sequence[str]) -> Iterable[list[list[str]]]:
-        """Groups of files that call each other, in waves that call only into earlier waves."""
-
-        def callees(path: str) -> Iterator[str]:
-            for key in self.ledger.wanted_by(Stage.LINKED, path):
-                yield from self.ledger.offering(Stage.LINKED, key) if key.startswith(CALL) else ()
-
-        depths: dict[str, int] = {}
-        waves = defaultdict(list)
-        for group in components(paths, callees):
-            below = (depths.get(callee, -1) for path in group for callee in callees(path))
-            depth = 1 + max(below, default=-1)
-            depths.update(dict.fromkeys(group, depth))
-            waves[depth].append(group)
-        return [waves[depth] for depth in sorted(waves)]
+    def _callees(self, path: str) -> Iterator[str]:
+        for key in self.ledger.wanted_by(Stage.LINKED, path):
+            yield from self.ledger.offering(Stage.LINKED, key) if key.startswith(CALL) else ()
 
     def _batches(
-        self, stage: Stage, groups: Iterable[list[str]], is_finished: Callable[[str], bool]
+        self, stage: Stage, groups: Iterable[Group], finished: Container[str], most: int
     ) -> Iterator[Batch]:
         """The groups whose next stage is out of date, each with all that it wants.
 
-        A batch grows at least as large as the heads that it carries, so the work stays linear
-        even where every file wants every other.
+        A batch ends with `most` files, or with enough bytes. But it grows at least about as large
+        as the heads that it carries, so the work stays linear even where every file wants every
+        other.
         """
         ledger = self.ledger
 
         def endings(path: str) -> bytes:
-            return ledger.get(Stage.DONE, path, "head") if is_finished(path) else b""
+            return ledger.get(Stage.DONE, path, "head") if path in finished else b""
 
         @lru_cache(maxsize=4096)
         def key_stamp(key: str) -> bytes:
@@ -161,9 +158,8 @@ class Pipeline:
         for group in groups:
             wants = {path: ledger.wanted_by(stage, path) for path in sorted(group)}
             wanted = sorted({key for each in wants.values() for key in each})
-            current = stamp(
-                *(ledger.get(stage, p, "stamp") for p in wants), *map(key_stamp, wanted)
-            )
+            own = (ledger.get(stage, path, "stamp") for path in wants)
+            current = stamp(*own, *map(key_stamp, wanted if ledger.lasting else ()))
             if all(ledger.get(Stage(stage + 1), path, "stamp") == current for path in group):
                 continue
             for path, each in wants.items():
@@ -178,7 +174,7 @@ class Pipeline:
                     heads[path] = ledger.get(stage, path, "head")
                     carried += len(heads[path])
             keys.update(wanted)
-            if own_size > BATCH_BYTES and own_size * 4 > carried:
+            if (own_size > BATCH_BYTES or len(entries) >= most) and own_size * 4 > carried:
                 yield batch()
                 entries, heads, keys, own_size, carried = [], {}, set(), 0, 0
         yield from [batch()] if entries else ()

@@ -114,12 +114,12 @@ def work(job: Job, base: str, batch: Batch) -> list[tuple[Entry, bytes]]:
     """Does a job on each source, and gives its entry and its output."""
     own, everything = batch.sources()
     known = {ref: each for data in batch.endings for ref, each in unpack(data).items()}
-    stamps = {entry.path: entry.stamp for entry in batch.entries}
+    outcomes = job(Catalog(tuple(everything), base), own, known)
+    by_path = {source.path: made for source, made in zip(own, outcomes, strict=True)}
     done = []
-    for source, made in zip(own, job(Catalog(tuple(everything), base), own, known), strict=True):
+    for path, stamp, *_ in batch.entries:  # in their order, however they were cut into batches
+        made = by_path[path]
         body = b"" if made.result is None else pack(made.result)
-        entry = Entry(
-            source.path, stamps[source.path], pack(made.endings), b"", body, shared=made.shared
-        )
+        entry = Entry(path, stamp, pack(made.endings), b"", body, shared=made.shared)
         done.append((entry, made.output))
     return done

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
-from itertools import chain, islice
 from typing import TypeVar
 
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError
@@ -26,23 +25,25 @@ def usable_cores() -> int:
 class Workers(ExitStack):
     """`jobs` processes, or the Dask `scheduler` at an address. They start when first needed."""
 
-    def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
+    def __init__(self, jobs: int, scheduler: str | None = None) -> None:
         super().__init__()
-        self._jobs = jobs or usable_cores()
+        self.jobs = jobs
         self._scheduler = scheduler
 
-    def map(self, function: Callable[[_T], _R], tasks: Iterable[_T]) -> Iterator[_R]:
-        """The results in order. Only a few tasks are under way at once, so memory stays level."""
-        tasks = iter(tasks)
-        first = list(islice(tasks, 2))
-        if not self._scheduler and (self._jobs == 1 or len(first) < 2):
-            yield from map(function, chain(first, tasks))
+    def map(self, function: Callable[[_T], _R], tasks: Iterable[_T | None]) -> Iterator[_R]:
+        """The results in order. Only a few tasks are under way at once, so memory stays level.
+
+        None among the tasks says that the next cannot be made until another result is in.
+        """
+        if self.jobs == 1 and not self._scheduler:
+            yield from (function(task) for task in tasks if task is not None)
             return
         running: deque[Future[_R]] = deque()
         try:
-            for task in chain(first, tasks):
-                running.append(self._executor.submit(function, task))
-                if len(running) > 4 * self._jobs:
+            for task in tasks:
+                if task is not None:
+                    running.append(self._executor.submit(function, task))
+                if task is None or len(running) > 4 * self.jobs:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
@@ -55,7 +56,7 @@ class Workers(ExitStack):
     @cached_property
     def _executor(self) -> Executor:
         if not self._scheduler:
-            return self.enter_context(ProcessPoolExecutor(self._jobs, initializer=become_worker))
+            return self.enter_context(ProcessPoolExecutor(self.jobs, initializer=become_worker))
         try:
             from distributed import Client
         except ImportError:
@@ -66,7 +67,7 @@ class Workers(ExitStack):
             raise InputError.at(
                 f"no Dask scheduler answers at {self._scheduler}: {fault}"
             ) from None
-        self._jobs = max(sum(client.nthreads().values()), 2)
+        self.jobs = max(sum(client.nthreads().values()), 2)
         executor: Executor = client.get_executor(pure=False)
         return executor
 

@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
             if target:
                 save_rdf(pieces, language, target, options.project(arguments).companions)
             else:
-                sys.stdout.writelines(map(bytes.decode, pieces))
+                options.emit(pieces)
         return 1 if corpus.skipped else 0
     library = options.load(arguments)
     if (language.is_rdf or arguments.strict) and not _passes(library, strict=arguments.strict):

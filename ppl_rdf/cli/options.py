@@ -121,6 +121,14 @@ def report(diagnostics: Iterable[object]) -> None:
         print(diagnostic, file=sys.stderr)
 
 
+def emit(pieces: Iterable[bytes]) -> None:
+    """Writes UTF-8 to standard output, which a caller in Python may have made a stream of text."""
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.buffer.writelines(pieces)
+    else:
+        sys.stdout.writelines(map(bytes.decode, pieces))
+
+
 def setting(text: str) -> tuple[str, str]:
     """The argparse type of `NAME=VALUE`."""
     name, equals, value = text.partition("=")

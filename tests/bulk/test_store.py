@@ -8,8 +8,7 @@ import shutil
 import pytest
 
 import ppl_rdf
-from ppl_rdf.bulk import store as stores
-from ppl_rdf.bulk import tasks
+from ppl_rdf.bulk import refreshing, tasks
 from ppl_rdf.bulk.ledger import unpack
 from ppl_rdf.bulk.store import Store
 from ppl_rdf.languages.project import Project
@@ -96,6 +95,22 @@ def test_options_pairs_maps_graphs_and_broken_files(models):
     ppl_rdf.load(models / "order.bpmn").save(models / "order.ttl")
     (models / "order.bpmn").unlink()
     same_as_fresh(models)
+    (models / "order.ttl").write_text(
+        (models / "order.ttl").read_text().replace("ppl:to ", "rdfs:seeAlso ")
+    )
+    for _ in range(2):
+        assert "malformed" in same_as_fresh(models).err
+    (models / "order.ttl").unlink()
+    same_as_fresh(models)
+    assert (models.parent / "store/plain/each").exists()  # it goes file by file again
+
+
+def test_a_store_made_by_other_code_is_made_again(models, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(refreshing, "_program", lambda: b"earlier")
+        patched.setattr("ppl_rdf.graph.export.derive_procedure", lambda *_: None)
+        same_as_fresh(models)
+    assert "followedBy" in same_as_fresh(models).out
 
 
 def test_a_refresh_that_stops_half_way_never_passes_for_whole(models, monkeypatch):
@@ -108,9 +123,9 @@ def test_a_refresh_that_stops_half_way_never_passes_for_whole(models, monkeypatc
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patched:
-        patched.setattr(stores, "_load", stopping)
+        patched.setattr(refreshing, "_load", stopping)
         with (
-            pytest.raises(OSError, match="No space"),
+            pytest.raises(ppl_rdf.InputError, match="No space"),
             Store(models.parent / "store", Project([str(models)])) as store,
         ):
             store.query(EVERYTHING)
