@@ -372,6 +372,8 @@ class Library:
         from ppl_rdf.drawing import Marks, pictures
 
         drawn = self.catalog.find(procedure) if procedure else None
+        if not drawn and list(highlight):
+            raise InputError.at("the call graph has no steps to highlight; name a procedure")
         marks = Marks(pictures.step_ids(drawn, highlight)) if drawn else Marks()
         return pictures.draw(self.catalog, drawn, to, marks)
 

@@ -4,10 +4,13 @@ Exit 0 is success, 1 a finding, and 2 unusable input.
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from ppl_rdf import __version__
@@ -40,8 +43,8 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         _own_the_process()
-    arguments = _parse(sys.argv[1:] if argv is None else argv)
     try:
+        arguments = _parse(sys.argv[1:] if argv is None else argv)
         status = int(arguments.run(arguments))
         sys.stdout.flush()
     except PplError as fault:
@@ -64,6 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _own_the_process() -> None:
     collect_seldom()
+    atexit.register(gc.freeze)  # else Python visits every object once more as it exits
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
@@ -72,7 +76,11 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     """Parses with only the chosen command's module imported."""
     if argv and argv[0] in COMMANDS:
         command = import_module(f"{__name__}.{argv[0]}")
-        parser = argparse.ArgumentParser(f"ppl {argv[0]}", description=command.__doc__)
+        # With no width, argparse imports shutil to ask the terminal, even if it prints nothing.
+        layout = partial(argparse.HelpFormatter, width=None if {"-h", "--help"} & {*argv} else 78)
+        parser = argparse.ArgumentParser(
+            f"ppl {argv[0]}", description=command.__doc__, formatter_class=layout
+        )
         command.configure(parser)
         parser.set_defaults(run=command.run)
         return parser.parse_intermixed_args(argv[1:])

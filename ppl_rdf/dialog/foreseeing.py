@@ -11,7 +11,6 @@ from ppl_rdf.dialog.paths import is_open, onward, reach, steps_at, unwaiting, wo
 from ppl_rdf.dialog.supposing import Supposition
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.handling import catchers
-from ppl_rdf.model.links import Ways
 from ppl_rdf.model.signatures import step_conditions
 from ppl_rdf.model.steps import (
     End,
@@ -26,7 +25,7 @@ from ppl_rdf.model.steps import (
     Update,
     Wait,
 )
-from ppl_rdf.model.ways import ARRIVING, LEAVING, Way
+from ppl_rdf.model.ways import ARRIVING, LEAVING, Way, Ways
 from ppl_rdf.runs.telling import reason_text
 
 _MOST_TESTS = 5

@@ -8,10 +8,10 @@ from typing import TypeGuard
 from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Condition, condition_text, truth
-from ppl_rdf.model.links import Link, Ways, links
+from ppl_rdf.model.links import Link, links
 from ppl_rdf.model.names import collapse
 from ppl_rdf.model.steps import Task, Wait
-from ppl_rdf.model.ways import ARRIVING, BEGINNING, LEAVING, WORKING, Point, Way, ways
+from ppl_rdf.model.ways import ARRIVING, BEGINNING, LEAVING, WORKING, Point, Way, Ways, ways
 
 
 def worded(condition: Condition) -> str:

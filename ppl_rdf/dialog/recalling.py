@@ -11,10 +11,9 @@ from ppl_rdf.dialog.topics import Topic
 from ppl_rdf.dialog.words import terms, tokens
 from ppl_rdf.model import conditions
 from ppl_rdf.model.charts import Arc
-from ppl_rdf.model.links import Ways
 from ppl_rdf.model.steps import Handler, Task, Update
 from ppl_rdf.model.terms import Argument, Direction, Variable, term_text
-from ppl_rdf.model.ways import ARRIVING, WORKING, Point, Way
+from ppl_rdf.model.ways import ARRIVING, WORKING, Point, Way, Ways
 from ppl_rdf.runs.replay.report import departure_text
 from ppl_rdf.runs.telling import reason_text, status_text, wait_text
 from ppl_rdf.runs.trace import Binding, Occurrence, Status, Test, Waiting

@@ -125,11 +125,11 @@ def state_shared(page: Page, mentions: Mapping[Mention, str]) -> None:
             case Space.STEP_TYPE:
                 page.describe(node, f"{name} step")
                 page.link(node, "rdfs:subClassOf", "ppl:Step")
-                page.link(node, "ppl:eventTypeFor", mentions[Mention(base, Space.EVENT_TYPE, name)])
+                page.link(node, "ppl:eventTypeFor", mentions[base, Space.EVENT_TYPE, name])
             case Space.PARAMETER_TYPE:
                 page.describe(node, f"{name} variable")
                 page.link(node, "rdfs:subClassOf", "ppl:Variable")
-                kind = mentions[Mention(base, Space.OBJECT_TYPE, name)]
+                kind = mentions[base, Space.OBJECT_TYPE, name]
                 page.link(node, "ppl:objectTypeFor", kind)
             case Space.ROLE:
                 page.describe(node, name.key)
@@ -149,8 +149,8 @@ def hierarchies(
             space, parent_space = DECLARED_SPACES[declaration.declares]
             if declaration.parents and space is parent_space is not Space.SYMBOL:
                 predicate = "ppl:partOf" if space is Space.AGENT else "rdfs:subClassOf"
-                child = mentions[Mention(base, space, declaration.name)]
-                above = (mentions[Mention(base, space, parent)] for parent in declaration.parents)
+                child = mentions[base, space, declaration.name]
+                above = (mentions[base, space, parent] for parent in declaration.parents)
                 parents.setdefault((child, predicate), {}).update(dict.fromkeys(above))
     for (child, predicate), direct in parents.items():
         ancestors, seen = list(direct), set(direct)

@@ -10,11 +10,11 @@ from ppl_rdf.model.conditions import truth
 from ppl_rdf.model.cycles import loops
 from ppl_rdf.model.dataflow import data_flow
 from ppl_rdf.model.identity import Space, escape
-from ppl_rdf.model.links import Link, Ways, links
+from ppl_rdf.model.links import Link, links
 from ppl_rdf.model.signatures import formal_at
 from ppl_rdf.model.steps import Gateway, Scope, Task
 from ppl_rdf.model.terms import Variable
-from ppl_rdf.model.ways import ways
+from ppl_rdf.model.ways import Ways, ways
 
 # The properties of a procedure or step that are derived, apart from its roles.
 DERIVED_PROPERTIES = frozenset(

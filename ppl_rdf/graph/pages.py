@@ -57,12 +57,7 @@ class Section(NamedTuple):
     text: str
 
 
-class Mention(NamedTuple):
-    """A shared name that a page uses, and the base under which it is minted."""
-
-    base: str
-    space: Space
-    name: Name
+Mention = tuple[str, Space, Name]  # a shared name that a page uses, and the base that it is under
 
 
 class Page:
@@ -89,7 +84,7 @@ class Page:
 
     def shared(self, space: Space, name: Name) -> str:
         """The reference to a shared name, which the graph of shared types will then describe."""
-        reference = self._mentions.get(mention := Mention(self.base, space, name))
+        reference = self._mentions.get(mention := (self.base, space, name))
         if reference is None:
             is_role = space is Space.ROLE
             iri = role_iri(self.base, name.key) if is_role else name_iri(self.base, space, name)

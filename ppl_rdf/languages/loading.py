@@ -56,7 +56,7 @@ def parse_data(file: File, data: bytes, reading: Reading) -> Parsed:
     if language is None:
         return Parsed()
     sources = language.load().read(Input(file.path, data, reading.extensions, language.name))
-    linked = language.is_rdf or language.name in ("kif", "owl-s")
+    linked = language.is_graph
     if linked and file.in_folder and not any(s.language or s.diagnostics for s in sources):
         return Parsed()  # an ontology or some shapes, kept beside the models
     named = [replace(source, file=source.file or file.name) for source in sources]

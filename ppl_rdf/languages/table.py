@@ -22,6 +22,11 @@ class Language(NamedTuple):
         return self.module == "rdf"
 
     @property
+    def is_graph(self) -> bool:
+        """Whether one of its files can hold many sources, linked already."""
+        return self.is_rdf or self.name in ("kif", "owl-s")
+
+    @property
     def streams(self) -> bool:
         """Whether its text can be written source by source."""
         return self.name in ("turtle", "trig", "nt", "nquads")

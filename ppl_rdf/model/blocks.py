@@ -3,10 +3,10 @@
 A block holds the steps that stand for it. To build, give them without ids or scopes.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ppl_rdf.model.conditions import Condition
-from ppl_rdf.model.steps import Gateway, Handler, Scope, Step, Task
+from ppl_rdf.model.steps import End, Gateway, Handler, Outcome, Scope, Step, Task
 from ppl_rdf.model.values import value
 
 
@@ -102,3 +102,27 @@ def series(blocks: Iterable[Block]) -> Block:
     """The blocks one after another, with no series inside a series or around a single block."""
     items = tuple(item for block in blocks for item in items_of(block))
     return items[0] if len(items) == 1 else Series(items)
+
+
+def early_end(block: Block) -> End | None:
+    """A step in a block, outside its scopes, that stops it and succeeds."""
+    for item in items_of(block):
+        if isinstance(item, End) and item.outcome is Outcome.TERMINATE:
+            return item
+        for part in _parts(item):
+            if end := early_end(part):
+                return end
+    return None
+
+
+def _parts(block: Block) -> Sequence[Block]:
+    match block:
+        case Choice(_, branches):
+            return [branch.body for branch in branches]
+        case Parallel(_, bodies):
+            return bodies
+        case Loop(_, _, body, before):
+            return (before, body)
+        case Try(_, then, catches):
+            return (then, *(catch.body for catch in catches))
+    return ()

@@ -102,6 +102,10 @@ class Chart:
                 found[step.host].append(step)
         return dict(found)
 
+    def attached(self, step_id: str) -> list[Handler]:
+        """The handlers on a step itself, without the triggered scopes inside it."""
+        return [each for each in self.handlers.get(step_id, ()) if isinstance(each, Handler)]
+
     def entries(self, scope: str = "") -> Sequence[Step]:
         """Where a scope begins: at any one of its starts, else at all steps with no way in."""
         steps = self.children[scope]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.steps import Handler, Scope, Task
+from ppl_rdf.model.steps import Scope, Task
 
 _N = TypeVar("_N", bound=Hashable)
 
@@ -47,7 +47,7 @@ def loops(chart: Chart) -> dict[str, list[str]]:
 
     def successors(step_id: str) -> list[str]:
         targets = [arc.target for arc in chart.exits(chart[step_id])]
-        return targets + [h.id for h in chart.handlers.get(step_id, ()) if isinstance(h, Handler)]
+        return targets + [handler.id for handler in chart.attached(step_id)]
 
     heads: dict[str, list[str]] = {}
     for component in components([s.id for s in (*chart.entries(), *chart.steps)], successors):

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.conditions import COMPARISONS, And, Atom, Condition, Or, condition_variables
-from ppl_rdf.model.links import Ways
 from ppl_rdf.model.signatures import step_conditions, step_variables
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Gateway, Mode, Operation, Step, Task, Update
 from ppl_rdf.model.terms import Direction, term_variables
-from ppl_rdf.model.ways import ARRIVING, BEGINNING, LEAVING, Point
+from ppl_rdf.model.ways import ARRIVING, BEGINNING, LEAVING, Point, Ways
 
 
 class StepData(NamedTuple):

@@ -39,6 +39,7 @@ def escape(text: str) -> str:
     return _UNSAFE.sub(_percent, text)
 
 
+@lru_cache(maxsize=256)
 def source_iri(base: str, path: str) -> str:
     return base + "/".join(map(escape, path.split("/")))
 

@@ -2,16 +2,14 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import TRUE, Condition
 from ppl_rdf.model.steps import Outcome
-from ppl_rdf.model.ways import BEGINNING, OVER, WORKING, Point, Way, ways
+from ppl_rdf.model.ways import BEGINNING, OVER, WORKING, Point, Way, Ways, ways
 from ppl_rdf.model.wording import conjunction, disjunction
-
-Ways = Mapping[Point, Sequence[Way]]
 
 _WIDEST = 8  # a longer conjunction nests, so that paths share their beginnings
 

@@ -68,9 +68,10 @@ def procedure_variables(procedure: Procedure) -> Iterator[str]:
         yield from term_variables(argument.value)
     if procedure.precondition is not None:
         yield from condition_variables(procedure.precondition)
+    tested = any(arc.condition is not None for arc in procedure.chart.arcs)
     for step in procedure.chart.steps:
         yield from step_variables(step)
-        for arc in procedure.chart.outgoing[step.id]:
+        for arc in procedure.chart.outgoing[step.id] if tested else ():
             if arc.condition is not None:
                 yield from condition_variables(arc.condition)
 
@@ -89,11 +90,10 @@ def step_variables(step: Step) -> Iterator[str]:
 
 def step_conditions(step: Step) -> list[Condition]:
     """The conditions that a step tests or asserts, apart from those on its arcs."""
-    conditions: list[Condition | None] = []
     if isinstance(step, Update):
-        conditions = [step.condition]
-    elif isinstance(step, Task | Scope) and step.repeat:
-        conditions = [step.repeat.condition]
-    elif isinstance(step, Event):
-        conditions = [trigger.condition for trigger in step.triggers]
-    return [condition for condition in conditions if condition is not None]
+        return [step.condition] if step.condition else []
+    if isinstance(step, Task | Scope):
+        return [step.repeat.condition] if step.repeat and step.repeat.condition else []
+    if isinstance(step, Event) and step.triggers:
+        return [trigger.condition for trigger in step.triggers if trigger.condition]
+    return []

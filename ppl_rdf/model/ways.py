@@ -4,7 +4,7 @@ This flattens a chart into one directed graph, whose edges carry the tests that 
 says nothing of what happens side by side; the token game in `behaviour` does.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.model.charts import Arc, Chart
@@ -46,6 +46,9 @@ class Way(NamedTuple):
     target: Point
     test: Condition | None = None
     among: int = 0
+
+
+Ways = Mapping[Point, Sequence[Way]]
 
 
 def ending(outcome: Outcome) -> Point:

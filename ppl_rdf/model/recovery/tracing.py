@@ -154,7 +154,7 @@ class _Tracer:
                 raise too_deep(step)
             activity = Nested(step, body.block())
             path.depth = max(path.depth, body.depth + 1)
-        handlers = [h for h in self.chart.handlers.get(step.id, ()) if isinstance(h, Handler)]
+        handlers = self.chart.attached(step.id)
         if not handlers:
             path.items.append(activity)
             return self.leave(path, step)

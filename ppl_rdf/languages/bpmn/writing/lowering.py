@@ -127,7 +127,7 @@ def _successors(chart: Chart, step: str) -> list[str]:
     inside = [child for child in chart.children.get(step, ()) if not chart.incoming[child.id]]
     return [
         *(arc.target for arc in chart.exits(chart[step])),
-        *(handler.id for handler in chart.handlers.get(step, ()) if isinstance(handler, Handler)),
+        *(handler.id for handler in chart.attached(step)),
         *(child.id for child in inside if not isinstance(child, Handler)),
     ]
 
