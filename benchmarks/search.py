@@ -56,11 +56,17 @@ def beside_peers(library, made, topics):
     """The peers get each procedure as one text, and neither widen, explain nor advise."""
     texts = [" ".join([m.name, *(" ".join(task.words) for task in m.tasks)]) for m in made]
     best = "SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT 20"
+
+    def afresh(topic):
+        library.finder._shelves.term.cache_clear()
+        library.find(topic)
+
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute("CREATE VIRTUAL TABLE texts USING fts5(text, tokenize=porter)")
         database.executemany("INSERT INTO texts VALUES (?)", [(text,) for text in texts])
         jobs = {
             "Library.find": library.find,
+            "the same, with no word looked up before": afresh,
             "SQLite FTS5": lambda topic: database.execute(best, [topic]).fetchall(),
         }
         try:
@@ -117,8 +123,9 @@ def main():
         under_deadlines(library)
         (spent,) = milliseconds(lambda _: library.finder.prepare(), [None])
         table("Indexing the rest", ["ms of CPU"], [[spent]])
-        in_process(library, kinds)
         beside_peers(library, made, topics)
+        library.finder.prepare()
+        in_process(library, kinds)
         if arguments.serve:
             through_the_server(folder, topics)
 

@@ -27,6 +27,7 @@ _ALWAYS_NAMED = 10  # however short the time is, so that a partial result has so
 class _Selection(NamedTuple):
     asked: Sequence[Term]
     reached: Sequence[Term]
+    found: Set[int]
     tiers: Sequence[Set[int]]  # those found as asked, then those that each widening added
     changes: Sequence[str]
     stopped: str  # how far it had come, if the time ran out
@@ -48,6 +49,8 @@ class Finder:
         """Does now what would otherwise count against the deadlines of the first searches."""
         self.find("unheardof words", min_hits=1, detail=Detail.STEPS)
         self.find(max_hits=1, detail=Detail.STEPS)
+        with self._turn:
+            self._shelves.anticipate()
 
     @uninterrupted()
     def find(self, topic: str = "", **options: Unpack[Options]) -> Found:
@@ -81,16 +84,16 @@ class Finder:
         reached = asked = [shelves.term(criterion) for criterion in criteria]
         changes = [term.remark for term in asked if term.remark]
         changes += [f"Read “{t.criterion.value}” as {in_quotes(t.also)}." for t in asked if t.also]
-        found = set(meeting_all(asked) if asked else range(len(shelves.procedures)))
-        tiers, stopped = [set(found)], ""
+        found = meeting_all(asked) if asked else set(range(len(shelves.cards)))
+        tiers, stopped = [found], ""
         if not shelves.is_whole:
-            indexed, size = len(shelves.procedures), len(self._catalog.procedures)
+            indexed, size = len(shelves.cards), len(self._catalog.procedures)
             stopped = f"with {indexed:,} of {size:,} procedures searched"
         elif len(found) < least:
             changes.append(f"Found {len(found):,} as asked, and the minimum is {least:,}.")
             for widening in widenings(shelves, asked):
-                tiers.append(set(widening.procedures) - found)
-                found |= tiers[-1]
+                tiers.append(widening.procedures - found)
+                found = found | tiers[-1]
                 changes, reached = [*changes, *widening.changes], list(widening.terms)
                 if len(found) >= least:
                     break
@@ -99,12 +102,11 @@ class Finder:
                     break
             else:
                 changes.append("The search cannot be widened further.")
-        return _Selection(asked, reached, tiers, changes, stopped)
+        return _Selection(asked, reached, found, tiers, changes, stopped)
 
     def _present(self, selection: _Selection, profile: Profile, deadline: Deadline) -> Found:
         judge = Judge(self._shelves, selection.asked, selection.reached)
-        found = set[int]().union(*selection.tiers)
-        stops, changes = [selection.stopped], list(selection.changes)
+        found, stops, changes = selection.found, [selection.stopped], list(selection.changes)
         best: list[Rank] = []
         for tier in selection.tiers:
             if (room := profile.most - len(best)) > 0:

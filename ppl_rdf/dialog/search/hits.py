@@ -2,13 +2,13 @@
 
 from bisect import insort
 from collections.abc import Iterator, Mapping, Sequence, Set
-from itertools import repeat
-from operator import neg
+from functools import reduce
+from itertools import compress, repeat
+from operator import sub
 from typing import NamedTuple
 
 from ppl_rdf.dialog.matching import CONTEXT
 from ppl_rdf.dialog.search.deadlines import Deadline
-from ppl_rdf.dialog.search.facets import doers
 from ppl_rdf.dialog.search.profiles import Detail, Profile
 from ppl_rdf.dialog.search.results import Hit
 from ppl_rdf.dialog.search.shelves import Shelves, Term
@@ -37,7 +37,11 @@ class Judge:
 
     def __init__(self, shelves: Shelves, asked: Sequence[Term], reached: Sequence[Term]) -> None:
         self._shelves, self._asked = shelves, asked
-        self._credits: list[Mapping[int, float]] = [t.credits for t in reached if t.credits]
+        self._worded = [term for term in reached if term.credits]
+        self._credits = [term.credits for term in reached if term.credits]
+        sought = " ".join(term.criterion.value for term in asked if term.credits is not None)
+        self._exact = set(shelves.by_name.get(terms(sought), ()))
+        self._tables: dict[int, Sequence[tuple[float, ...]]] = {}
 
     def best(self, numbers: Set[int], most: int, deadline: Deadline) -> tuple[list[Rank], bool]:
         """The best few, and whether there was time to make sure of that.
@@ -46,52 +50,75 @@ class Judge:
         """
         if not self._credits:
             return [Rank(-1, 0, number) for number in sorted(numbers)[:most]], True
-        shelves, order = self._shelves, list(numbers)
-        own = self._sums([*map(shelves.own_entries.__getitem__, order)])
-        sought = " ".join(t.criterion.value for t in self._asked if t.credits is not None)
-        exact = dict.fromkeys(shelves.by_name.get(terms(sought), ()), 0)
-        lengths = map(exact.get, order, map(shelves.name_lengths.__getitem__, order))
-        hopefuls = sorted(zip(map(neg, own), lengths, order, strict=True))
         best: list[Rank] = []
-        for looked, (minus_own, length, number) in enumerate(hopefuls):
-            ceiling = self._score(-minus_own, len(self._credits))
+        for looked, (own, length, number) in enumerate(self._hopefuls(numbers)):
+            ceiling = self._score(own, len(self._credits))
             if len(best) == most and best[-1] < (-ceiling, length, number):
                 break
             if looked >= _ALWAYS_RANKED and not deadline.left:
                 return best, False
-            score = self._score(-minus_own, max(self._sums(shelves.spans[number])))
+            score = self._score(own, max(map(sum, self._rows(number))))
             insort(best, Rank(-score, length, number))
             del best[most:]
         return best, True
 
-    def _sums(self, entries: Sequence[int]) -> Iterator[float]:
-        """For each entry, the credits of all the words together."""
-        columns = [map(credits.get, entries, repeat(0)) for credits in self._credits]
-        return map(sum, zip(*columns, strict=True))
+    def _hopefuls(self, numbers: Set[int]) -> Iterator[tuple[float, int, int]]:
+        """Each with the credit of its own words and the length of its name, likeliest first."""
+        groups = {0.0: numbers}
+        for term in self._worded:
+            groups = _regrouped(groups, term.owning)
+        lengths = self._shelves.name_lengths
+        for own in sorted(groups, reverse=True):
+            yield from ((own, 0, number) for number in sorted(groups[own] & self._exact))
+            for number in sorted(sorted(groups[own]), key=lengths.__getitem__):
+                if number not in self._exact:
+                    yield own, lengths[number], number
+
+    def _rows(self, number: int) -> Sequence[tuple[float, ...]]:
+        """For each entry of a procedure, the credit of each word."""
+        if number not in self._tables:
+            span = self._shelves.cards[number].span
+            columns = [map(each.get, span, repeat(0)) for each in self._credits]
+            self._tables[number] = list(zip(*columns, strict=True))
+        return self._tables[number]
 
     def _score(self, own: float, best: float) -> float:
         return (_OWN * own + (1 - _OWN) * best) / len(self._credits)
 
     def hit(self, rank: Rank) -> Hit:
-        shelves, number = self._shelves, rank.number
-        procedure, (own, *entries) = shelves.procedures[number], shelves.spans[number]
-        credits = {n: [c.get(n, 0) for c in self._credits] for n in entries}
+        minus_score, _, number = rank
+        procedure, iri, language, span, agents = self._shelves.cards[number]
+        own, *rows = self._rows(number) if self._credits else [()]
         # Every step has the name of its procedure as context, which tells nothing about it.
-        telling = [n for n in entries if max(credits[n], default=0) > CONTEXT]
-        is_own = all(own in each for each in self._credits)
-        chosen = [n for n in telling if all(credits[n])] or ([] if is_own else telling)
-        chosen.sort(key=lambda n: -sum(credits[n]))
-        steps = [step for n in chosen if (step := shelves.index.step(n))]
-        doing = [None, *steps] if is_own or not steps else steps
+        having = compress(enumerate(rows, 1), map(any, rows))
+        telling = sorted([(-sum(row), n, all(row)) for n, row in having if max(row) > CONTEXT])
+        chosen = [n for _, n, has_all in telling if has_all]
+        if not chosen and not all(own):
+            chosen = [n for _, n, _ in telling]
+        doing = [0, *chosen] if all(own) or not chosen else chosen
         return Hit(
             procedure,
-            shelves.catalog.iri(procedure),
-            shelves.catalog.by_path[procedure.source].language,
-            round(abs(rank.minus_score), 3),
-            steps,
-            list(dict.fromkeys(str(agent) for each in doing for agent in doers(procedure, each))),
+            iri,
+            language,
+            round(abs(minus_score), 3),
+            [step for n in chosen if (step := self._shelves.index.step(span[n]))],
+            list({agent: None for n in doing for agent in agents[n]}),
             [term.criterion for term in self._asked if number not in term.procedures],
         )
+
+
+def _regrouped(
+    groups: Mapping[float, Set[int]], owning: Sequence[tuple[float, Set[int]]]
+) -> dict[float, Set[int]]:
+    """Procedures by the sum of their credits, once those for one more word are added."""
+    found: dict[float, Set[int]] = {}
+    for total, group in groups.items():
+        parts = [(total + credit, group & owners) for credit, owners in owning]
+        parts.append((total, reduce(sub, (part for _, part in parts if part), group)))
+        for credit, part in parts:
+            if part:
+                found[credit] = found[credit] | part if credit in found else part
+    return found
 
 
 def detailed(hit: Hit, profile: Profile, excerpts: Excerpts) -> Hit:

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Set
+from itertools import chain
 
 from ppl_rdf.dialog.search.results import Narrowing
 from ppl_rdf.dialog.search.searches import Criterion, Field
 from ppl_rdf.dialog.search.shelves import Shelves
-from ppl_rdf.dialog.words import words
 
 _SAMPLE = 100  # names from which words are taken
 _TRIED = 3  # values of each field
@@ -17,8 +17,8 @@ def narrowings(shelves: Shelves, found: Set[int]) -> Iterator[Narrowing]:
     """For each field, its commonest value among the hits that still rules out a good part."""
     most = _LARGEST_SHARE * len(found)
     for field, counts in _counts(shelves, found):
-        likely = [value for value in counts if value and 0 < counts[value] <= most]
-        for value in sorted(likely, key=lambda value: -counts[value])[:_TRIED]:
+        likely = [value for value, count in counts.items() if value and 0 < count <= most]
+        for value in sorted(likely, key=counts.__getitem__, reverse=True)[:_TRIED]:
             criterion = Criterion(field, value)
             if 0 < (left := len(shelves.term(criterion).procedures & found)) <= most:
                 yield Narrowing(criterion, left)
@@ -27,8 +27,7 @@ def narrowings(shelves: Shelves, found: Set[int]) -> Iterator[Narrowing]:
 
 def _counts(shelves: Shelves, found: Set[int]) -> Iterator[tuple[Field, dict[str, int]]]:
     stride = len(found) // _SAMPLE + 1
-    names = (shelves.procedures[number].name for number in sorted(found)[::stride])
-    used = Counter(word.text for name in names for word in words(name) if word.text.isalpha())
+    used = Counter(chain.from_iterable(shelves.name_words[n] for n in sorted(found)[::stride]))
     yield Field.TOPIC, {word: count * stride for word, count in used.items()}
     for field, facet in shelves.facets.items():
         yield field, {name: len(members & found) for name, members in facet.members.items()}

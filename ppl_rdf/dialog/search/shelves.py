@@ -1,8 +1,10 @@
 """The procedures that have been indexed so far, and which of them meet one criterion."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from difflib import get_close_matches
+from functools import lru_cache
+from itertools import chain
 from types import NoneType
 from typing import NamedTuple
 
@@ -17,6 +19,7 @@ from ppl_rdf.dialog.words import Word, terms, words
 from ppl_rdf.languages.table import READABLE, by_name
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.identity import Space
+from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Scope, Task
 
@@ -25,6 +28,7 @@ AS_ASKED, SYNONYMS, BROADER = range(3)
 
 _LEAST_CREDIT = {Field.TOPIC: CONTEXT, Field.KEYWORD: DETAIL, Field.TASK: KIND}
 _WORK = (Task, Scope, NoneType)  # the steps that someone does, and no step for a whole procedure
+_REMEMBERED = 512  # criteria, since the same words are sought and suggested again and again
 _FIRST_SHELF = 50  # procedures that are indexed however short the time is
 
 
@@ -36,6 +40,17 @@ class Term(NamedTuple):
     credits: Mapping[int, float] | None = None  # for words: the matcher's entries that have them
     also: Sequence[str] = ()  # what else the criterion was taken to mean
     remark: str = ""
+    owning: Sequence[tuple[float, Set[int]]] = ()  # by their credit, those whose own entry has them
+
+
+class Card(NamedTuple):
+    """What is ranked and shown of a procedure."""
+
+    procedure: Procedure
+    iri: str
+    language: str
+    span: range  # its entries in the matcher: its own, then those of its steps
+    agents: Sequence[Sequence[str]]  # who does each of those
 
 
 class Shelves:
@@ -44,48 +59,62 @@ class Shelves:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.index = Index(catalog, ())
-        self.procedures: list[Procedure] = []
-        self.spans: list[range] = []
-        self.own_entries: list[int] = []
+        self.cards: list[Card] = []
         self.name_lengths: list[int] = []
+        self.name_words: list[Sequence[str]] = []
         self.by_name: defaultdict[frozenset[str], list[int]] = defaultdict(list)  # by its `terms`
         self.facets = {field: Facet() for field in (Field.AGENT, Field.OBJECT_TYPE, Field.LANGUAGE)}
         self._annotator = Annotator(catalog)
         self._annotations: defaultdict[str, Facet] = defaultdict(Facet)
         self._above = classes_above(self.index.describer.broader())
         self._owners: list[int] = []  # the procedure of each of the matcher's entries
+        self._own_entries: set[int] = set()
+        self.term = lru_cache(_REMEMBERED)(self._term)
 
     @property
     def is_whole(self) -> bool:
-        return len(self.procedures) == len(self.catalog.procedures)
+        return len(self.cards) == len(self.catalog.procedures)
 
     def fill(self, deadline: Deadline) -> None:
         """Indexes further procedures, until all are done or the time is up."""
         if not self.is_whole:
-            waiting = list(self.catalog.procedures.values())[len(self.procedures) :]
+            waiting = list(self.catalog.procedures.values())[len(self.cards) :]
+            self.term.cache_clear()
             self.index.extend(self._shelving(deadline.cut(waiting, _FIRST_SHELF)))
+
+    def anticipate(self) -> None:
+        """Looks up the commonest words of names, which cost most and are most often suggested."""
+        for word, _ in Counter(chain.from_iterable(self.name_words)).most_common(_REMEMBERED // 2):
+            self.term(Criterion(Field.TOPIC, word))
 
     def _shelving(self, procedures: Iterable[Procedure]) -> Iterator[Procedure]:
         """Hands each procedure to the matcher, and then files it under its facets."""
         for procedure in procedures:
             yield procedure
-            number, span = len(self.procedures), self.index.spans[procedure.ref]
-            self.procedures.append(procedure)
-            self.spans.append(span)
-            self.own_entries.append(span.start)
-            self.name_lengths.append(1 + len(words(procedure.name)))
-            self.by_name[terms(procedure.name)].append(number)
-            self._owners += [number] * len(span)
-            self.facets[Field.AGENT].add(number, self._agents(procedure))
-            self.facets[Field.OBJECT_TYPE].add(number, self._object_types(procedure))
-            language = self.catalog.by_path[procedure.source].language
-            self.facets[Field.LANGUAGE].add(number, [language])
-            for key, text in self._annotator.of(procedure):
-                self._annotations[key].add(number, [text])
+            self._shelve(procedure)
 
-    def _agents(self, procedure: Procedure) -> Iterator[str]:
-        named = [agent for step in procedure.chart.steps for agent in doers(procedure, step)]
-        for agent in dict.fromkeys((*named, *doers(procedure))):
+    def _shelve(self, procedure: Procedure) -> None:
+        number, span = len(self.cards), self.index.spans[procedure.ref]
+        language = self.catalog.by_path[procedure.source].language
+        doing = {step.id: doers(procedure, step) for step in procedure.chart.steps}
+        owners, named = doers(procedure), words(procedure.name)
+        entries = (doing[step.id] if step else owners for step in map(self.index.step, span))
+        agents = [tuple(map(str, each)) for each in entries]
+        self.cards.append(Card(procedure, self.catalog.iri(procedure), language, span, agents))
+        self.name_lengths.append(1 + len(named))
+        self.name_words.append([word.text for word in named if word.text.isalpha()])
+        self.by_name[terms(procedure.name)].append(number)
+        self._owners += [number] * len(span)
+        self._own_entries.add(span.start)
+        everyone = chain(*doing.values(), owners)
+        self.facets[Field.AGENT].add(number, self._agents(procedure, everyone))
+        self.facets[Field.OBJECT_TYPE].add(number, self._object_types(procedure))
+        self.facets[Field.LANGUAGE].add(number, [language])
+        for key, text in self._annotator.of(procedure):
+            self._annotations[key].add(number, [text])
+
+    def _agents(self, procedure: Procedure, agents: Iterable[Name]) -> Iterator[str]:
+        for agent in dict.fromkeys(agents):
             for space in (Space.AGENT, Space.OBJECT_TYPE):  # a variable is known by its type
                 for labels in self.index.describer.labels(procedure, space, agent):
                     yield from labels
@@ -111,7 +140,7 @@ class Shelves:
             found.append(Criterion(Field.LANGUAGE, ",".join(dict.fromkeys(names))))
         return list(dict.fromkeys(found))
 
-    def term(self, criterion: Criterion, reach: int = AS_ASKED) -> Term:
+    def _term(self, criterion: Criterion, reach: int = AS_ASKED) -> Term:
         match criterion.field:
             case Field.TOPIC | Field.KEYWORD | Field.TASK:
                 return self._worded(criterion, reach)
@@ -140,7 +169,11 @@ class Shelves:
             for term, likeness in each
             if likeness < _usual_likeness(criterion.field)
         ]
-        return Term(criterion, set(map(self._owners.__getitem__, credits)), credits, also)
+        owning = defaultdict(set)
+        for entry in credits.keys() & self._own_entries:
+            owning[credits[entry]].add(self._owners[entry])
+        procedures = set(map(self._owners.__getitem__, credits))
+        return Term(criterion, procedures, credits, also, owning=list(owning.items()))
 
     def _senses(self, word: Word, field: Field, reach: int) -> Sequence[Sense]:
         senses = self.index.vocabulary.senses(word)

@@ -1,6 +1,8 @@
 """The steps by which a search with too few hits is widened, mildest first."""
 
 from collections.abc import Iterator, Sequence, Set
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
 from ppl_rdf.dialog.search.searches import Field
@@ -15,7 +17,7 @@ class Widening(NamedTuple):
 
 def meeting_all(terms: Sequence[Term]) -> Set[int]:
     smallest, *others = sorted((term.procedures for term in terms), key=len)
-    return set(smallest).intersection(*others)
+    return reduce(and_, others, smallest)
 
 
 def in_quotes(texts: Sequence[str], most: int = 6) -> str:
