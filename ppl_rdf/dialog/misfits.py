@@ -12,7 +12,7 @@ from ppl_rdf.dialog.rewording import SUPPOSING
 from ppl_rdf.dialog.words import GENERAL_VERBS, Word, stem, terms, tokens, words
 
 _JOINING = re.compile(rf"(?<= )(?:{SUPPOSING}|or)(?= )", re.I)
-_PARTY = re.compile(r"\b(to|from|by) (?:(?:the|an?|our|their) )?(\w+)")
+_PARTY = re.compile(r"\b(to|from|by) ((?:the|an?|our|their) )?(\w+)")
 _SUBJECT = re.compile(r"\b([^\W\d]+) (?=(\w+) (?:the|an?) )")
 _SPEAKERS = ("me", "us", "you")
 
@@ -32,13 +32,13 @@ def misfits(match: Match, phrase: str) -> Iterator[str]:
 
 def _parties(match: Match, name: str, said: str) -> Iterator[str]:
     """Those to, from or by whom it is done, where the step has them on another side."""
-    own = {stem(party): preposition for preposition, party in _PARTY.findall(name)}
+    own = {stem(party): preposition for preposition, _, party in _PARTY.findall(name)}
     agents = terms(*map(str, match.procedure.agents(match.step))) if match.step else frozenset()
-    for preposition, party in _PARTY.findall(said):
-        doing = stem(party) in agents - terms(name) and f"{preposition} {party}" not in said
-        if own.get(stem(party), "by" if doing else preposition) != preposition or (
-            preposition == "by" and party in _SPEAKERS
-        ):
+    for preposition, article, party in _PARTY.findall(said):
+        # With no article, "to review" is a verb, whether or not there is a reviewer.
+        is_doer = article and stem(party) in agents - terms(name)
+        is_misplaced = own.get(stem(party), "by" if is_doer else preposition) != preposition
+        if is_misplaced or (preposition == "by" and party in _SPEAKERS):
             yield party
 
 

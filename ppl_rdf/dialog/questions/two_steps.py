@@ -49,17 +49,21 @@ def _side(inquiry: Inquiry, question: Question, phrase: str) -> Sequence[Topic]:
         found = list(shared) if len(shared) == 1 else found
     if denies(phrase):
         found = [topic for topic in found if denies(topic.name)]
-    steps = list(found)
-    for supposed in inquiry.supposer().suppose(phrase):
-        # Beside a step, only "it is approved" is worth taking as a choice; "the deputy" is not.
-        last = words(phrase)[-1]
-        is_said = last.text.endswith("ed") and last.term in terms(str(supposed))
-        if (branches := supposed.branches()) and (is_said or not steps):
-            name = f"the branch where {supposed}"
-            found.append(Topic(name, supposed.spots[:1], (), 1, branches=branches))
+    found += _choices(inquiry, phrase, beside_steps=bool(found))
     if not found:
         raise nothing_fits(inquiry.atlas, phrase)
     return found
+
+
+def _choices(inquiry: Inquiry, phrase: str, *, beside_steps: bool) -> Iterator[Topic]:
+    """Beside a step, "it is approved" is worth taking as a choice too, but "the deputy" is not."""
+    outcome = {word.term for word in words(phrase)[-1:] if word.text.endswith("ed")}
+    for supposed in inquiry.supposer().suppose(phrase) if outcome or not beside_steps else ():
+        is_meant = not beside_steps or outcome <= terms(str(supposed))
+        if is_meant and (branches := supposed.branches()):
+            yield Topic(
+                f"the branch where {supposed}", supposed.spots[:1], (), 1, branches=branches
+            )
 
 
 def _meet(inquiry: Inquiry, one: Topic, other: Topic) -> bool:
