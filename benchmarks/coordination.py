@@ -10,9 +10,8 @@ from benchmarks.timing import SHARED, cpu_seconds, options, table
 from ppl_rdf.agents.joint.learning import learn
 from ppl_rdf.agents.joint.rounds import play_together
 from ppl_rdf.behaviour.calls import Calls
-from ppl_rdf.behaviour.coordination import coordination_faults
 from ppl_rdf.behaviour.soundness import check
-from ppl_rdf.behaviour.summary import joint_games
+from ppl_rdf.behaviour.soundness.coordination import coordination_faults
 from ppl_rdf.behaviour.waits import wait_kinds
 from ppl_rdf.graph.export import export
 from ppl_rdf.runs.scenario import Scenario
@@ -30,7 +29,7 @@ TEAM = """importall: joint
 def shares():
     catalog = ppl_rdf.load(SHARED / "corpora" / "bpmn", keep_going=True).catalog
     calls = Calls(catalog)
-    spaces = [calls.search(game) for game in joint_games(calls, catalog.sources)]
+    spaces = [calls.search(game) for game in calls.joint_games(catalog.procedures)]
     kinds, exported, faults, checked = cpu_seconds(
         lambda: [wait_kinds(catalog, each) for each in catalog.procedures.values()],
         lambda: export(catalog),

@@ -30,9 +30,9 @@ if TYPE_CHECKING:
     import rdflib
 
     from ppl_rdf.behaviour.diff import Change
+    from ppl_rdf.behaviour.relations.report import RelationsReport
     from ppl_rdf.behaviour.rules.report import RulesReport
     from ppl_rdf.behaviour.soundness import CheckReport
-    from ppl_rdf.behaviour.tables import RelationsReport
     from ppl_rdf.dialog.answers import Answer
     from ppl_rdf.dialog.asking import Adviser
     from ppl_rdf.dialog.search.finding import Finder
@@ -399,12 +399,12 @@ class Library:
         self, *procedures: str, assume: str | Iterable[str] = (), budget: int = BUDGET
     ) -> RelationsReport:
         """What may, must and cannot happen in the named procedures or in all."""
-        from ppl_rdf.behaviour import tables
+        from ppl_rdf.behaviour.relations.report import relations
         from ppl_rdf.languages.assumptions import parse_assumptions
 
         assumptions = parse_assumptions(assume, self.catalog)
         chosen = self._named(procedures)
-        return tables.relations(self.catalog, chosen, assumptions, budget)
+        return relations(self.catalog, chosen, assumptions, budget)
 
     def _named(self, names: Iterable[str]) -> list[Procedure] | None:
         return [self.catalog.find(name) for name in names] or None

@@ -11,7 +11,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, ParamSpec
 
 from ppl_rdf import __version__
-from ppl_rdf.behaviour.runs import Json
+from ppl_rdf.behaviour.printing import Json
 from ppl_rdf.dialog import telling
 from ppl_rdf.dialog.topics import Topic
 from ppl_rdf.library import Library

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
-from ppl_rdf.behaviour.deciding import claims, satisfiable
+from ppl_rdf.behaviour.deciding import claims, leaves, satisfiable
 from ppl_rdf.behaviour.splits import arc_tests
 from ppl_rdf.model.conditions import (
     And,
@@ -42,6 +42,12 @@ def _conjuncts(condition: Condition) -> Iterator[Condition]:
             yield from _conjuncts(part)
     else:
         yield condition
+
+
+def pieces(assumed: Assumed) -> Iterable[Condition]:
+    """What must each bear on something: every term of the assumptions, then every conjunct."""
+    conjuncts = sorted(assumed, key=repr)
+    return dict.fromkeys([*(term for each in conjuncts for term in leaves(each)), *conjuncts])
 
 
 def follow(assumed: Assumed, caller: Procedure, task: Task, callee: Procedure) -> Assumed:

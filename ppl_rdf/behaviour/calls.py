@@ -5,13 +5,14 @@ comes here, so assumptions and searches are imported only when they are needed.
 """
 
 from collections import OrderedDict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
-from ppl_rdf.behaviour.moves import FAILING, PRIMITIVE, Endings, Setting
+from ppl_rdf.behaviour.closure import reachable
+from ppl_rdf.behaviour.moves import FAILING, PRIMITIVE, Decide, Endings, Setting
+from ppl_rdf.behaviour.nested.walking import Walk, walk
 from ppl_rdf.behaviour.verdicts import BUDGET
-from ppl_rdf.behaviour.walking import Walk, walk
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition, truth
 from ppl_rdf.model.cycles import components
@@ -67,23 +68,22 @@ class Calls:
     ) -> Sequence[Context]:
         """The procedures under some assumptions.
 
-        Raises `InputError` for one that bears on no condition in them or in what they call.
+        Raises `InputError` for one with a term that bears on nothing in them or in what they call.
         """
-        from ppl_rdf.behaviour.assuming import assume, bears, idle_assumption, tested
+        from ppl_rdf.behaviour.assuming import assume, bears, idle_assumption, pieces, tested
 
-        chosen = list(procedures)
+        refs = [procedure.ref for procedure in procedures]
         assumed = assume(assumptions)
-        for assumption in sorted(assumed, key=repr):
-            tests: list[Condition] = []
-            roots = [Context(procedure.ref, frozenset({assumption})) for procedure in chosen]
-            for context in self._considered(roots):
-                own = list(tested(self.catalog.procedures[context.ref]))
-                if any(bears(each, own) for each in context.assumed):
-                    break
-                tests += own
-            else:
-                raise idle_assumption(assumption, tests)
-        return [Context(procedure.ref, assumed) for procedure in chosen]
+        for piece in pieces(assumed):
+            considered = reachable((Context(r, frozenset({piece})) for r in refs), self._candidates)
+            tests = {each: list(tested(self.catalog.procedures[each.ref])) for each in considered}
+            if not any(bears(said, own) for each, own in tests.items() for said in each.assumed):
+                raise idle_assumption(piece, [test for own in tests.values() for test in own])
+        return [Context(ref, assumed) for ref in refs]
+
+    def choice(self, options: Iterable[Context], needless: bool = False) -> Call:
+        """A call of any one of these procedures whose precondition might hold."""
+        return Call(tuple(filter(self.applies, options)), needless)
 
     def of(self, context: Context) -> Mapping[str, Call]:
         """The calls that a procedure makes, by the id of the task."""
@@ -115,11 +115,23 @@ class Calls:
         }
         return Setting(_decider(contexts[0]), lambda task: endings.get(id(task), PRIMITIVE))
 
-    def game(self, context: Context) -> "Game":
-        """The game of one procedure alone, whose messages always arrive."""
+    def game(self, *pools: Context) -> "Game":
+        """The game of some pools of one source. The messages of a lone one always arrive."""
         from ppl_rdf.behaviour.game import Game
 
-        return Game([self.catalog.procedures[context.ref]], setting=self.setting(context))
+        procedures = [self.catalog.procedures[pool.ref] for pool in pools]
+        messages = self.catalog.by_path[pools[0].ref.source].messages if pools[1:] else ()
+        return Game(procedures, messages, self.setting(*pools))
+
+    def joint_games(self, refs: Collection[ProcedureRef]) -> Iterator["Game"]:
+        """A game for each group of pools that exchange messages, if one of these is among them."""
+        sources = map(self.catalog.by_path.__getitem__, dict.fromkeys(ref.source for ref in refs))
+        for source in (source for source in sources if source.messages):
+            from ppl_rdf.behaviour.game import collaborations
+
+            for pools in collaborations(source):
+                if len(pools) > 1 and any(pool.ref in refs for pool in pools):
+                    yield self.game(*(Context(pool.ref) for pool in pools))
 
     def walk(self, context: Context) -> Walk | None:
         """The walk of one procedure, if that shows it to be sound."""
@@ -128,29 +140,26 @@ class Calls:
 
     def search(self, game: "Game", verdict_only: bool = False) -> "Space":
         """A search that shows what can happen in a game, and how its runs end."""
-        from ppl_rdf.behaviour.reduction import Reducer
-        from ppl_rdf.behaviour.space import Space
+        from ppl_rdf.behaviour.space import Reducer, Space
 
         patience = 0 if verdict_only else self.budget // _PATIENCE + len(game.moves)
         return Space(
             game, Reducer(game, lenient=True), self.budget, patience=patience, hasty=verdict_only
         )
 
-    def solve(
-        self, roots: Iterable[Context | Call], verdicts_only: bool = False
+    def examine(
+        self, contexts: Iterable[Context], verdicts_only: bool = False
     ) -> Iterator[tuple[Context, "Space | Walk"]]:
-        """Each unsolved procedure that the roots lead to, callees first.
+        """Each procedure with its search, or with just its walk if that shows it to be sound.
 
-        With each comes its search, or just its walk if that shows it to be sound. Unless only
-        verdicts are wanted, an end that two branches share takes a search, to show how.
+        Unless only verdicts are wanted, an end that two branches share takes a search, to show how.
         """
-        for group in self.groups(roots, skipped=self._endings):
-            for context, found in self._solve(group).items():
-                if isinstance(found, Walk) and (
-                    not found.sound or (found.nest.shares_ends and not verdicts_only)
-                ):
-                    found = self.search(self.game(context))
-                yield context, found
+        for context, found in self._explored(contexts):
+            if isinstance(found, Walk) and (
+                not found.sound or (found.nest.shares_ends and not verdicts_only)
+            ):
+                found = self.search(self.game(context))
+            yield context, found
 
     def settle(
         self, group: Sequence[Context | Call], improve: Callable[[Context | Call], bool]
@@ -161,13 +170,25 @@ class Calls:
             return
         callers: dict[Context | Call, list[Context | Call]] = {node: [] for node in group}
         for node in group:
-            for callee in self._callees(node):
+            for callee in self.callees(node):
                 callers.get(callee, []).append(node)
         pending = OrderedDict.fromkeys(reversed(group))
         while pending:
             node, _ = pending.popitem(last=False)
             if improve(node):
                 pending.update(dict.fromkeys(callers[node]))
+
+    def _explored(self, contexts: Iterable[Context]) -> Iterator[tuple[Context, "Space | Walk"]]:
+        """What working out each one's endings has shown, so that no chart is gone through twice."""
+        wanted = dict.fromkeys(contexts)
+        solved = [context for context in wanted if context in self._endings]
+        for group in self.groups(wanted, skipped=self._endings):
+            yield from (each for each in self._solve(group).items() if each[0] in wanted)
+        yield from ((context, self._explore(context)) for context in solved)
+
+    def _explore(self, context: Context) -> "Space | Walk":
+        chart = self.catalog.procedures[context.ref].chart
+        return walk(chart, self.setting(context)) or self.search(self.game(context))
 
     def _solve(self, group: Sequence[Context | Call]) -> Mapping[Context, "Space | Walk"]:
         self._endings.update(dict.fromkeys(group, _NEVER))
@@ -179,16 +200,12 @@ class Calls:
     def _improve(self, latest: dict[Context, "Space | Walk"], node: Context | Call) -> bool:
         old = self._endings[node]
         if isinstance(node, Call):
-            found = self._ways_to_end(node)
-        elif walked := walk(self.catalog.procedures[node.ref].chart, self.setting(node)):
-            latest[node], found = walked, [walked.endings]
+            new = reduce(Endings.either, self._ways_to_end(node), old)
         else:
-            from ppl_rdf.behaviour.flow import endings_of
-
-            latest[node] = space = self.search(self.game(node))
-            found = [endings_of(space)]
-        self._endings[node] = reduce(_either, found, old)
-        return self._endings[node] != old
+            latest[node] = self._explore(node)
+            new = old.either(latest[node].endings)
+        self._endings[node] = new
+        return new != old
 
     def groups(
         self, roots: Iterable[Context | Call], skipped: Container[Context | Call] = ()
@@ -198,9 +215,10 @@ class Calls:
         def among(nodes: Iterable[Context | Call]) -> Iterator[Context | Call]:
             return (node for node in nodes if node not in skipped)
 
-        return list(components(among(roots), lambda node: among(self._callees(node))))
+        return list(components(among(roots), lambda node: among(self.callees(node))))
 
-    def _callees(self, node: Context | Call) -> Iterable[Context | Call]:
+    def callees(self, node: Context | Call) -> Iterable[Context | Call]:
+        """The calls that a procedure makes, or the procedures that a call chooses from."""
         return node.options if isinstance(node, Call) else dict.fromkeys(self.of(node).values())
 
     def _ways_to_end(self, call: Call) -> list[Endings]:
@@ -212,10 +230,10 @@ class Calls:
         key = (task.callee or (task.goal, task.event_type), context.assumed and (context, task.id))
         if key not in self._shared:
             options = list(self._alternatives(context, task))
-            applicable = tuple(filter(self.applies, options))
             declared = self.catalog.signatures.get(task.event_type)
             calls = options or (declared and declared.compound)
-            self._shared[key] = Call(applicable, task.goal is CueKind.ACHIEVE) if calls else None
+            needless = task.goal is CueKind.ACHIEVE
+            self._shared[key] = self.choice(options, needless) if calls else None
         return self._shared[key]
 
     def _alternatives(self, context: Context, task: Task) -> Iterator[Context]:
@@ -232,28 +250,15 @@ class Calls:
         test = self.catalog.procedures[context.ref].precondition
         return test is None or _decider(context)(test) is not False
 
-    def _considered(self, roots: Sequence[Context]) -> Iterator[Context]:
-        """All that the roots might call, whether or not its precondition holds."""
-        pending = list(roots)
-        seen = set(roots)
-        for context in pending:
-            yield context
-            for task in self.catalog.procedures[context.ref].chart.tasks:
-                fresh = [each for each in self._alternatives(context, task) if each not in seen]
-                seen.update(fresh)
-                pending += fresh
+    def _candidates(self, context: Context) -> Iterator[Context]:
+        """All that a procedure might call, whether or not its precondition holds."""
+        for task in self.catalog.procedures[context.ref].chart.tasks:
+            yield from self._alternatives(context, task)
 
 
-def _decider(context: Context) -> Callable[[Condition], bool | None]:
+def _decider(context: Context) -> Decide:
     if not context.assumed:
         return truth
     from ppl_rdf.behaviour.deciding import decide
 
     return cache(partial(decide, tuple(context.assumed)))
-
-
-def _either(one: Endings, other: Endings) -> Endings:
-    if one == other:
-        return one
-    succeeds, exact = one.succeeds or other.succeeds, one.exact and other.exact
-    return Endings(succeeds, one.failures | other.failures, exact)

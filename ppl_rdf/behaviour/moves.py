@@ -83,6 +83,16 @@ class Move:
         return self.phase is Phase.FAIL and self.handler is None
 
     @property
+    def origin(self) -> int:
+        """The highest place from which it can take the lowest of its tokens."""
+        return self.takes[0 if self.upstream is None else -1]
+
+    @property
+    def rises(self) -> bool:
+        """Whether it puts tokens only above its origin. No cycle of states is all such moves."""
+        return not self.puts or self.puts[0] > self.origin
+
+    @property
     def completes(self) -> bool:
         """Whether it sees its step through: of a task, that a call has succeeded with it."""
         if isinstance(self.step, Task) and self.step.repeat:
@@ -101,13 +111,29 @@ class Endings(NamedTuple):
     failures: frozenset[str | None] = frozenset()
     exact: bool = True  # if not, some of these endings may be impossible
 
+    @property
+    def ends(self) -> bool:
+        """Whether it can come to an end at all."""
+        return self.succeeds or bool(self.failures)
+
+    def either(self, other: "Endings") -> "Endings":
+        """The endings of a choice between the two."""
+        if self == other:
+            return self
+        succeeds, exact = self.succeeds or other.succeeds, self.exact and other.exact
+        return Endings(succeeds, self.failures | other.failures, exact)
+
 
 PRIMITIVE = Endings()
 FAILING = Endings(False, frozenset({""}))
 
+Decide = Callable[[Condition], bool | None]
+"""Whether a condition holds. None leaves it open, so that it can go either way each time."""
+
 
 class Setting(NamedTuple):
-    """What a game takes as given. A condition that `decide` leaves open can go either way."""
+    """What a game takes as given."""
 
-    decide: Callable[[Condition], bool | None] = truth
+    decide: Decide = truth
     endings: Callable[[Task], Endings] = lambda _: PRIMITIVE
+    overhears: bool = False  # a signal that is thrown in the game can also come from outside it

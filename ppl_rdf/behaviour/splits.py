@@ -1,8 +1,9 @@
 """Which arcs a token can take out of a step, and whether it fails or repeats first."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from ppl_rdf.behaviour.moves import Decide
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Answer, Condition
 from ppl_rdf.model.steps import (
@@ -19,8 +20,6 @@ from ppl_rdf.model.steps import (
 
 MAX_OPEN_BRANCHES = 10
 """An inclusive split with more open tests than this is not tried in every combination."""
-
-Decide = Callable[[Condition], bool | None]
 
 
 def ways_out(

@@ -3,13 +3,13 @@
 Most charts are settled by a walk, so the search is imported only when one is not.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.behaviour.calls import Calls, Context
 from ppl_rdf.behaviour.moves import Endings
+from ppl_rdf.behaviour.nested.walking import Walk, node_marks
 from ppl_rdf.behaviour.verdicts import Verdict
-from ppl_rdf.behaviour.walking import Walk, node_marks
 from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure, Source
@@ -45,10 +45,9 @@ def summarise(
     calls = Calls(catalog, known={r: e for r, e in (known or {}).items() if r not in wanted})
     found = {
         context.ref: _summary(catalog.procedures[context.ref], search, calls.endings(context))
-        for context, search in calls.solve(map(Context, wanted), verdicts_only=True)
-        if context.ref in wanted
+        for context, search in calls.examine(map(Context, wanted), verdicts_only=True)
     }
-    for game in joint_games(calls, chosen):
+    for game in calls.joint_games(wanted):
         together, certain = _joint_verdict(calls, game)
         for pool in game.procedures:
             alone = found[pool.ref]
@@ -56,21 +55,9 @@ def summarise(
     return {ref: found[ref] for ref in wanted}
 
 
-def joint_games(calls: Calls, sources: Iterable[Source]) -> Iterator["Game"]:
-    """A game for each group of pools that exchange messages."""
-    for source in (source for source in sources if source.messages):
-        from ppl_rdf.behaviour.game import Game, collaborations
-
-        for pools in collaborations(source):
-            if len(pools) > 1:
-                setting = calls.setting(*(Context(pool.ref) for pool in pools))
-                yield Game(pools, source.messages, setting)
-
-
 def _joint_verdict(calls: Calls, game: "Game") -> tuple[Verdict, bool]:
     """The verdict on some pools, and whether it is certain."""
-    from ppl_rdf.behaviour.faults import verdict
-    from ppl_rdf.behaviour.space import stumbles
+    from ppl_rdf.behaviour.soundness.faults import stumbles, verdict
 
     if stumbles(game):
         return Verdict.UNSOUND, True
@@ -85,8 +72,8 @@ def _summary(procedure: Procedure, space: "Space | Walk", endings: Endings) -> S
         always = (tasks[position].id for position in members(space.unavoidable(node_marks(tasks))))
         dead = tuple(step.id for step in space.dead)
         return Summary(Verdict.SOUND, tuple(always), dead, True, endings)
-    from ppl_rdf.behaviour.faults import dead_steps, verdict
-    from ppl_rdf.behaviour.flow import task_marks, unavoidable
+    from ppl_rdf.behaviour.soundness.faults import dead_steps, verdict
+    from ppl_rdf.behaviour.space.marks import task_marks, unavoidable
 
     mandatory, exact = unavoidable(space, task_marks(tasks))
     return Summary(

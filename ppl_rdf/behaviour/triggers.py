@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from ppl_rdf.behaviour.splits import Decide
+from ppl_rdf.behaviour.moves import Decide
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.steps import End, Handler, Send, Start, Step, Trigger, TriggerKind, Wait
 
@@ -13,9 +13,13 @@ def thrown(step: Step) -> Sequence[Trigger]:
 
 def listens(step: Step, signal: str) -> bool:
     """Whether a step catches this signal in a running procedure."""
-    catches = isinstance(step, Wait | Handler) or (isinstance(step, Start) and bool(step.scope))
-    triggers: Sequence[Trigger] = getattr(step, "triggers", ()) if catches else ()
-    return any(t.kind is TriggerKind.SIGNAL and t.name == signal for t in triggers)
+    return signal in signals_awaited(step)
+
+
+def signals_awaited(step: Step) -> set[str]:
+    if not isinstance(step, (Wait, Handler, Start)) or (isinstance(step, Start) and not step.scope):
+        return set()
+    return {trigger.name for trigger in step.triggers if trigger.kind is TriggerKind.SIGNAL}
 
 
 def failure_of(end: End) -> Trigger:
@@ -26,8 +30,9 @@ def failure_of(end: End) -> Trigger:
 
 def undoes(step: Step) -> bool:
     """Whether this is a handler for compensation."""
-    triggers = step.triggers if isinstance(step, Handler | Start) else ()
-    return any(trigger.kind is TriggerKind.COMPENSATION for trigger in triggers)
+    if not (isinstance(step, (Handler, Start)) and step.triggers):
+        return False
+    return any(trigger.kind is TriggerKind.COMPENSATION for trigger in step.triggers)
 
 
 def comes_freely(

@@ -2,11 +2,11 @@
 
 import argparse
 
-from ppl_rdf.behaviour.tables import action_involvement, relations
+from ppl_rdf.behaviour.relations.report import action_involvement
 from ppl_rdf.cli import options
 from ppl_rdf.cli.check import Printable, add_search, show
 from ppl_rdf.languages.assumptions import parse_assumptions
-from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import InputError
 
 
@@ -28,17 +28,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
-    show(_answer(library.catalog, arguments), arguments)
+    show(_answer(library, arguments), arguments)
     return 1 if library.skipped else 0
 
 
-def _answer(catalog: Catalog, arguments: argparse.Namespace) -> Printable:
-    assumptions = parse_assumptions(arguments.assume, catalog)
+def _answer(library: Library, arguments: argparse.Namespace) -> Printable:
     if arguments.action:
         if arguments.procedure:
             raise InputError.at("--action covers all of an action's procedures; drop --procedure")
-        return action_involvement(catalog, arguments.action, assumptions, arguments.budget)
-    procedures = [catalog.find(name) for name in arguments.procedure] or None
-    report = relations(catalog, procedures, assumptions, arguments.budget)
+        assumptions = parse_assumptions(arguments.assume, library.catalog)
+        return action_involvement(library.catalog, arguments.action, assumptions, arguments.budget)
+    report = library.relations(
+        *arguments.procedure, assume=arguments.assume, budget=arguments.budget
+    )
     tasks = arguments.task or arguments.pair
     return report.explain(*tasks) if tasks else report

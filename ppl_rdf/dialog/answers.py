@@ -6,7 +6,7 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.runs import Json, indent
+from ppl_rdf.behaviour.printing import Json, indent
 from ppl_rdf.dialog.outline import sentence
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ppl_rdf.behaviour.calls import Calls
 from ppl_rdf.behaviour.deciding import decide
-from ppl_rdf.behaviour.runs import Run
+from ppl_rdf.behaviour.witnesses import Run
 from ppl_rdf.dialog.answers import Answer, Evidence, Spot, Verdict, choice_name, listing
 from ppl_rdf.dialog.atlas import Atlas, call_of, job_name
 from ppl_rdf.dialog.grammar import Kind

@@ -6,12 +6,11 @@ from itertools import product
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.calls import Calls, Context
-from ppl_rdf.behaviour.concurrency import side_by_side
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.moves import Move
-from ppl_rdf.behaviour.reduction import Reducer
 from ppl_rdf.behaviour.relations import Relation, Relations
-from ppl_rdf.behaviour.space import Space
+from ppl_rdf.behaviour.relations.concurrency import side_by_side
+from ppl_rdf.behaviour.space import Reducer, Space
 from ppl_rdf.dialog.answers import Spot, UnanswerableError
 from ppl_rdf.dialog.atlas import Atlas
 from ppl_rdf.dialog.topics import Topic, steps_of

@@ -1,13 +1,14 @@
 """Whether a job may, and whether it must, get to some steps or procedures, through its calls."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.calls import Call, Calls, Context
+from ppl_rdf.behaviour.calls import Calls, Context
 from ppl_rdf.behaviour.moves import Move
-from ppl_rdf.behaviour.reduction import Reducer
-from ppl_rdf.behaviour.space import Space
+from ppl_rdf.behaviour.relations.through_calls import Marking, Passages
+from ppl_rdf.behaviour.space import Reducer, Space
+from ppl_rdf.behaviour.space.marks import Marks
 from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.dialog.atlas import Atlas
 from ppl_rdf.dialog.paths import leading_to
@@ -18,10 +19,10 @@ Marked = Callable[[Move], bool]
 
 
 class Prospect(NamedTuple):
-    may: bool = False  # in some run
-    must: bool = True  # in every successful run, if there is one
-    complete: bool = True  # whether no search was cut short
-    succeeds: bool = True
+    may: bool  # in some run
+    must: bool  # in every successful run, if there is one
+    complete: bool  # whether no search was cut short
+    succeeds: bool
     avoiding: tuple[Move, ...] | None = None  # a successful run of the job that does without
     notes: Sequence[str] = ()  # where the token rules only approximate the source
 
@@ -34,19 +35,34 @@ def prospect(
     site = site if site and site.id and [site.whole] == list(job) else None
     # A test in a loop need not go the same way in each round.
     assumed = frozenset(supposed.assumed if supposed and not (site and _recurs(site)) else ())
-    search = _Search(atlas, goals)
-    roots = (Context(whole.ref, assumed) for whole in job)
-    root = Call(tuple(filter(search.calls.applies, roots)), needless=False)
-    search.solve(root)
-    if supposed and site and root.options:
-        found = search.body(root.options[0], _meeting(supposed, site))
-    else:
-        examples = (search.body(option).avoiding for option in root.options)
-        found = search.found[root]._replace(
-            succeeds=search.calls.endings(root).succeeds,
-            avoiding=next(filter(None, examples), None),
-        )
-    return found._replace(notes=list(dict.fromkeys(search.notes)))
+    calls, marking = Calls(atlas.catalog), _marking(atlas, goals)
+    passages = Passages(calls, marking)
+    root = calls.choice(Context(whole.ref, assumed) for whole in job)
+    passage = passages[root]
+    found = Prospect(
+        bool(passage.shown),
+        bool(passage.must),
+        passage.complete,
+        calls.endings(root).succeeds,
+        notes=passage.notes,
+    )
+    inside = [each for each in root.options if marking.of_procedure(each.ref) is None]
+    if supposed and site and inside:
+        return _Runs(calls, passages, inside[0], _meeting(supposed, site)).narrow(found)
+    examples = (_Runs(calls, passages, each).avoiding() for each in inside)
+    avoidable = found.may and not found.must
+    return found._replace(avoiding=next(filter(None, examples), None)) if avoidable else found
+
+
+def _marking(atlas: Atlas, goals: Collection[Spot]) -> Marking:
+    """One mark for all the goals. Only procedures that lead to one need looking into."""
+    steps = {(goal.ref, goal.id) for goal in goals}
+    leading = {whole.ref for whole in atlas.above(goal.whole for goal in goals)}
+    return Marking(
+        everything=1,
+        of_step=lambda ref, step: int((ref, step.id) in steps),
+        of_procedure=lambda ref: 1 if (ref, "") in steps else None if ref in leading else 0,
+    )
 
 
 def _recurs(spot: Spot) -> bool:
@@ -62,71 +78,39 @@ def _meeting(supposed: Supposition, site: Spot) -> Marked:
     return lambda move: frozenset(arc for arc in move.arcs if arc.source == site.id) in allowed
 
 
-class _Search:
-    """What may happen is a least fixpoint over the calls, and what must happen a greatest."""
+class _Runs:
+    """The runs of one procedure of the job, or just those that make a `given` move."""
 
-    def __init__(self, atlas: Atlas, goals: Collection[Spot]) -> None:
-        self.calls = Calls(atlas.catalog)
-        self.found: dict[Context | Call, Prospect] = {}
-        self.notes: list[str] = []
-        self._goals = {(goal.ref, goal.id) for goal in goals}
-        self._leading = {whole.ref for whole in atlas.above(goal.whole for goal in goals)}
-        self._space = cache(self._search)
+    def __init__(
+        self, calls: Calls, passages: Passages, context: Context, given: Marked | None = None
+    ) -> None:
+        game = calls.game(context)
+        self._space = Space(game, Reducer(game))
+        self._successes = set(self._space.successes)
+        self._opened = cache(partial(passages.opened, context))
+        self._ensured = cache(partial(passages.ensured, context))
+        self._given = given
 
-    def _search(self, context: Context) -> Space:
-        game = self.calls.game(context)
-        self.notes += game.approximations
-        return Space(game, Reducer(game, lenient=False))
+    def avoiding(self) -> tuple[Move, ...] | None:
+        return self._find(self._ensured, lambda state, seen: state in self._successes and not seen)
 
-    def solve(self, root: Call) -> None:
-        for group in self.calls.groups([root]):
-            self.found.update(dict.fromkeys(group, Prospect()))
-            self.calls.settle(group, self._improve)
-
-    def _improve(self, node: Context | Call) -> bool:
-        old = self.found[node]
-        new = self._choice(node) if isinstance(node, Call) else self.body(node)
-        self.found[node] = Prospect(new.may, new.must and old.must, new.complete and old.complete)
-        return self.found[node] != old
-
-    def _choice(self, call: Call) -> Prospect:
-        options = [self.found[each] for each in call.options]
-        succeeding = (self.found[o].must for o in call.options if self.calls.endings(o).succeeds)
-        must = all(succeeding) and not call.needless
-        return Prospect(any(o.may for o in options), must, all(o.complete for o in options))
-
-    def body(self, context: Context, given: Marked | None = None) -> Prospect:
-        """With `given`, only the runs that make such a move count."""
-        if (context.ref, "") in self._goals:
-            return Prospect(may=True)
-        if context.ref not in self._leading:
-            return Prospect(must=False)
-        inner = {task: self.found[call] for task, call in self.calls.of(context).items()}
-        space = self._space(context)
-        successes = set(space.successes)
-
-        def own(move: Move) -> bool:
-            return move.occurs and (context.ref, move.step.id) in self._goals
-
-        def may(move: Move) -> bool:
-            return own(move) or (move.occurs and inner.get(move.step.id, Prospect()).may)
-
-        def must(move: Move) -> bool:
-            called = inner.get(move.step.id)
-            return own(move) or bool(called and called.must and move.completes)
-
-        def run(marked: Marked, goal: Callable[[int, bool], bool]) -> tuple[Move, ...] | None:
-            def advance(seen: tuple[bool, bool], move: Move) -> tuple[bool, bool]:
-                return seen[0] or bool(given and given(move)), seen[1] or marked(move)
-
-            start = (given is None, False)
-            return space.watch(start, advance, lambda n, s: s[0] and goal(n, s[1]))
-
-        avoiding = run(must, lambda state, seen: state in successes and not seen)
-        return Prospect(
-            run(may, lambda _, seen: seen) is not None,
-            avoiding is None,
-            space.complete and all(each.complete for each in inner.values()),
-            run(own, lambda state, _: state in successes) is not None,
-            avoiding,
+    def narrow(self, found: Prospect) -> Prospect:
+        """The prospect of these runs, given that of all."""
+        avoiding = self.avoiding()
+        return found._replace(
+            may=self._find(self._opened, lambda _, seen: seen) is not None,
+            must=avoiding is None,
+            complete=found.complete and self._space.complete,
+            succeeds=self._find(lambda _: 0, lambda state, _: state in self._successes) is not None,
+            avoiding=avoiding,
         )
+
+    def _find(self, marks: Marks, goal: Callable[[int, bool], bool]) -> tuple[Move, ...] | None:
+        """A run to a state that meets the goal, which is also told whether a mark was passed."""
+        given = self._given
+
+        def advance(seen: tuple[bool, bool], move: Move) -> tuple[bool, bool]:
+            return seen[0] or bool(given and given(move)), seen[1] or bool(marks(move))
+
+        start = (given is None, False)
+        return self._space.watch(start, advance, lambda n, seen: seen[0] and goal(n, seen[1]))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from ppl_rdf.behaviour.calls import Calls
-from ppl_rdf.behaviour.involvement import involvements
+from ppl_rdf.behaviour.relations.involvement import involvements
 from ppl_rdf.dialog.answers import Answer, Evidence, Spot, Verdict, listing
 from ppl_rdf.dialog.atlas import Atlas, call_of, job_name
 from ppl_rdf.dialog.describing import declared_role

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from ppl_rdf.behaviour.runs import written
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import End, Outcome, Step
+from ppl_rdf.model.steps import End, Outcome, Step, written
 
 
 def without_stubs(procedure: Procedure) -> Procedure:

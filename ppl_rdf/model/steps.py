@@ -208,3 +208,8 @@ class OpaqueStep(_Step):
 
 Event = Start | End | Wait | Send | Handler
 Step = Task | Update | Event | Gateway | Scope | OpaqueStep
+
+
+def written(step: Step) -> bool:
+    """Whether a step is in the source, and not just there to hold the chart together."""
+    return bool(step.kind or step.label) or not isinstance(step, Gateway | Start | End)

@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ppl_rdf.behaviour.runs import written
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.steps import Gateway, Handler, Start, Task, Update
+from ppl_rdf.model.steps import Gateway, Handler, Start, Task, Update, written
 from ppl_rdf.model.terms import Constant, Term, term_text
 from ppl_rdf.runs.trace import Binding, Need, Occurrence, Status, Test, Trace, Waiting
 

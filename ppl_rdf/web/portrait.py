@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.faults import Kind
 from ppl_rdf.behaviour.relations import Occurs, Relations
-from ppl_rdf.behaviour.runs import Mention
-from ppl_rdf.behaviour.soundness import Problem, Result
+from ppl_rdf.behaviour.soundness import Kind, Problem, Result
+from ppl_rdf.behaviour.witnesses import Mention
 from ppl_rdf.dialog.outline import Line, outline
 from ppl_rdf.drawing import Marks, procedure_svg
 from ppl_rdf.model.catalog import Catalog

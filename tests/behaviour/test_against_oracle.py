@@ -10,9 +10,9 @@ from itertools import product
 import pytest
 
 from ppl_rdf.behaviour.relations import Relation
+from ppl_rdf.behaviour.relations.report import relations
 from ppl_rdf.behaviour.soundness import check
 from ppl_rdf.behaviour.summary import summarise
-from ppl_rdf.behaviour.tables import relations
 from ppl_rdf.model.steps import Gateway, Mode, Scope
 from tests.behaviour.generators import (
     nested_chart,

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import ppl_rdf
 from ppl_rdf.behaviour.calls import Call, Calls, Context
-from ppl_rdf.behaviour.involvement import involvements
+from ppl_rdf.behaviour.relations.involvement import involvements
 
 
 def test_steps_on_the_way_to_a_failure_can_occur(checkout):

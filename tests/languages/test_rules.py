@@ -10,7 +10,7 @@ import rdflib
 
 import ppl_rdf
 from ppl_rdf.languages.rules.reading import read_rules
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagnostics import InputError, UnknownNameError
 from tests.behaviour.rules.policies import diagram, judge, process, verdicts
 from tests.command import ppl
 from tests.external import ROOT
@@ -163,3 +163,16 @@ def test_a_file_of_another_kind_gets_few_errors():
     with pytest.raises(InputError, match="is this a file of rules") as caught:
         read_rules("7,Record invoice,2024-01-01\n" * 5000)
     assert len(caught.value.diagnostics) == 11
+
+
+@pytest.mark.parametrize("quotes", ["''", "‘’", "„”", '""'])
+def test_a_colon_in_quotes_ends_no_name(quotes):
+    labels = " or ".join(f"Step {number}: pay".join(quotes) for number in range(60))
+    (bare,), (named,) = read_rules(f"no {labels} occurs"), read_rules(f"Don't: no {labels} occurs")
+    assert named.name == "Don't" and bare.name == bare.text == named.text
+    assert [each.name.text for each in bare.subject[:2]] == ["Step 0: pay", "Step 1: pay"]
+
+
+def test_a_report_suggests_the_names_of_its_rules(library):
+    with pytest.raises(UnknownNameError, match="did you mean 'Four eyes'"):
+        library.check_rules()["four-eyes"]

@@ -9,7 +9,7 @@ from itertools import combinations
 import pytest
 
 from ppl_rdf.behaviour.relations import Relation
-from ppl_rdf.behaviour.tables import relations
+from ppl_rdf.behaviour.relations.report import relations
 from ppl_rdf.model.steps import Task
 from ppl_rdf.runs.executor import Executor
 from ppl_rdf.runs.logs import Case, Event, Log

@@ -10,10 +10,10 @@ from ppl_rdf.behaviour.diff.order import (
     Version,
     arc_changes,
     gateway_changes,
-    moves,
     neighbours,
     nesting_changes,
     order_changes,
+    place_changes,
 )
 from ppl_rdf.behaviour.diff.pairing import Pairing, pair_procedures, pair_steps
 from ppl_rdf.behaviour.diff.traits import (
@@ -25,6 +25,7 @@ from ppl_rdf.behaviour.diff.traits import (
     source_traits,
     step_traits,
 )
+from ppl_rdf.behaviour.printing import place
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import condition_text
 from ppl_rdf.model.signatures import step_conditions
@@ -50,8 +51,7 @@ class Change:
     line: int = 0
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}" if self.line else self.file
-        return ": ".join(filter(None, (place, self.procedure, self.text)))
+        return ": ".join(filter(None, (place(self.file, self.line), self.procedure, self.text)))
 
 
 def compare(old: Catalog, new: Catalog) -> list[Change]:
@@ -66,9 +66,9 @@ def compare(old: Catalog, new: Catalog) -> list[Change]:
         )
         for each in some
     ]
-    place = {ref: n for n, ref in enumerate(new.procedures)}
+    rank = {ref: n for n, ref in enumerate(new.procedures)}
     same: _Endpoints = {}
-    for before, after in sorted(procedures.pairs, key=lambda pair: place[pair[1].ref]):
+    for before, after in sorted(procedures.pairs, key=lambda pair: rank[pair[1].ref]):
         comparison = _Comparison(old, before, new, after, meanings)
         changes += comparison.changes()
         for step, partner in (("", ""), *comparison.old.same.items()):
@@ -76,7 +76,7 @@ def compare(old: Catalog, new: Catalog) -> list[Change]:
     partners = {before.ref: after for before, after in procedures.pairs}
     for alternatives in old.cued.values():
         kept = [partners[each.ref] for each in alternatives if each.ref in partners]
-        if (now := sorted(kept, key=lambda each: place[each.ref])) != kept:
+        if (now := sorted(kept, key=lambda each: rank[each.ref])) != kept:
             text = f"alternatives are now tried in the order {', '.join(p.name for p in now)}"
             changes.append(Change("order", text, "", new.file(now[0]), now[0].position.line))
     sources = Pairing(
@@ -116,7 +116,7 @@ class _Comparison:
         remarks += [Remark(name.split()[0], text, "") for name, text in differences(*traits)]
         comings = [*self._unpaired("removed", self.old), *self._unpaired("added", self.new)]
         versions = self.old, self.new, self.name
-        order = [*order_changes(*versions), *moves(*versions)]
+        order = [*order_changes(*versions), *place_changes(*versions)]
         order += gateway_changes(*versions, alone=not order and not comings)
         if self.native:
             order += nesting_changes(*versions)
@@ -164,9 +164,9 @@ class _Comparison:
             yield Remark(trait, f"{name}: {text}", second.id)
 
     def _placed(self, remark: Remark) -> Change:
-        place = self.by_key.get(remark.step, self.after).position
+        line = self.by_key.get(remark.step, self.after).position.line
         file = self.old_file if remark.kind == "removed" else self.new_file
-        return Change(remark.kind, remark.text, self.after.name, file, place.line)
+        return Change(remark.kind, remark.text, self.after.name, file, line)
 
 
 def _is_plumbing(step: Step) -> bool:

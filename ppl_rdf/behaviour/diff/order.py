@@ -9,11 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.diff.traits import Meanings, Trait
+from ppl_rdf.behaviour.parts import synchronises
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.links import links
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.steps import Gateway, Handler, Mode, OpaqueStep, Send, Step, Task, Update, Wait
+from ppl_rdf.model.steps import Handler, Mode, OpaqueStep, Send, Step, Task, Update, Wait
+
+Namer = Callable[[str], str]
+"""Gives the words for a step of either version, by its key."""
 
 _Links = dict[tuple[str, str], Trait]
 _END = "\0"
@@ -80,7 +85,7 @@ class Remark(NamedTuple):
     step: str  # the key of the step that it is about
 
 
-def order_changes(old: Version, new: Version, name: Callable[[str], str]) -> Iterator[Remark]:
+def order_changes(old: Version, new: Version, name: Namer) -> Iterator[Remark]:
     """Changes to links, but for those that only adding or removing a task explains."""
     for pair in old.links | new.links:
         first, second = pair
@@ -100,7 +105,7 @@ def order_changes(old: Version, new: Version, name: Callable[[str], str]) -> Ite
             yield Remark("order", f"{subject} no longer leads to {goal}", first)
 
 
-def moves(old: Version, new: Version, name: Callable[[str], str]) -> Iterator[Remark]:
+def place_changes(old: Version, new: Version, name: Namer) -> Iterator[Remark]:
     """Changes to where waits, updates and the like stand, which links between tasks pass over."""
 
     def words(places: set[tuple[str, bool]]) -> str:
@@ -113,7 +118,7 @@ def moves(old: Version, new: Version, name: Callable[[str], str]) -> Iterator[Re
             yield Remark("order", f"{name(step)} now comes {words(now)}, not {words(was)}", step)
 
 
-def neighbours(version: Version, other: Version, name: Callable[[str], str]) -> dict[str, str]:
+def neighbours(version: Version, other: Version, name: Namer) -> dict[str, str]:
     """For each task that the other version lacks, where it stands: `, after "Pay" if (> $x 1)`.
 
     Where it leads is said too, unless the other version goes there from the same place.
@@ -139,11 +144,11 @@ def neighbours(version: Version, other: Version, name: Callable[[str], str]) -> 
     return {task: words(task) for task in previous}
 
 
-def _after(key: str, name: Callable[[str], str]) -> str:
+def _after(key: str, name: Namer) -> str:
     return f"after {name(key)}" if key else "at the start"
 
 
-def _goal(key: str, name: Callable[[str], str]) -> str:
+def _goal(key: str, name: Namer) -> str:
     return f"ending in {key[1:]}" if key.startswith(_END) else name(key)
 
 
@@ -151,9 +156,7 @@ def _when(test: Trait) -> str:
     return f"if {test.words}" if test.meaning else "always"
 
 
-def gateway_changes(
-    old: Version, new: Version, name: Callable[[str], str], *, alone: bool
-) -> Iterator[Remark]:
+def gateway_changes(old: Version, new: Version, name: Namer, *, alone: bool) -> Iterator[Remark]:
     """Changes in how branches are taken or waited for, which links do not show.
 
     A split or join that only one version has counts if it is `alone`: else other changes tell it.
@@ -182,30 +185,32 @@ def _branchings(version: Version) -> dict[tuple[bool, frozenset[str]], Mode]:
         if len(chart.exits(step)) > 1 and chart.split(step) is not Mode.PARALLEL:
             note(step, chart.split(step), onward=True)
         if len(chart.incoming[step.id]) > 1:
-            waits = isinstance(step, Gateway) and step.mode in (Mode.PARALLEL, Mode.INCLUSIVE)
+            waits = synchronises(chart, step)
             note(step, chart.split(step) if waits else Mode.EXCLUSIVE, onward=False)
     return found
 
 
 def _nearest(version: Version, step: Step, *, onward: bool) -> frozenset[str]:
-    chart, reached = version.chart, {step.id: None}
-    pending = [step.id]
-    for current in pending:
-        for arc in (chart.outgoing if onward else chart.incoming)[current]:
-            other = arc.target if onward else arc.source
-            if other not in reached:
-                reached[other] = None
-                pending += [] if isinstance(chart[other], Task) else [other]
-    tasks = (each for each in reached if each != step.id and isinstance(chart[each], Task))
-    return frozenset(map(version.key, tasks))
+    """The keys of the tasks that arcs lead to from a step, or from them to it, past no other."""
+    chart = version.chart
+
+    def adjacent(each: str) -> list[str]:
+        if each != step.id and isinstance(chart[each], Task):
+            return []
+        if onward:
+            return [arc.target for arc in chart.outgoing[each]]
+        return [arc.source for arc in chart.incoming[each]]
+
+    reached = reachable([step.id], adjacent) - {step.id}
+    return frozenset(version.key(each) for each in reached if isinstance(chart[each], Task))
 
 
-def arc_changes(old: Version, new: Version, name: Callable[[str], str]) -> Iterator[Remark]:
+def arc_changes(old: Version, new: Version, name: Namer) -> Iterator[Remark]:
     """Changes to the arcs between the steps that both versions have."""
     return _tie_changes(_arcs(old, name), _arcs(new, name), old.kept)
 
 
-def nesting_changes(old: Version, new: Version, name: Callable[[str], str]) -> Iterator[Remark]:
+def nesting_changes(old: Version, new: Version, name: Namer) -> Iterator[Remark]:
     """Changes to the scopes and hosts of the steps that both versions have."""
     return _tie_changes(_nesting(old, name), _nesting(new, name), old.kept)
 
@@ -220,7 +225,7 @@ def _tie_changes(before: _Ties, after: _Ties, kept: set[str]) -> Iterator[Remark
                 yield Remark("order", f"{verb}: {trait.words}", first)
 
 
-def _arcs(version: Version, name: Callable[[str], str]) -> _Ties:
+def _arcs(version: Version, name: Namer) -> _Ties:
     found = _Ties()
     for arc in version.chart.arcs:
         first, second, test = (
@@ -243,7 +248,7 @@ def _arcs(version: Version, name: Callable[[str], str]) -> _Ties:
     return found
 
 
-def _nesting(version: Version, name: Callable[[str], str]) -> _Ties:
+def _nesting(version: Version, name: Namer) -> _Ties:
     found = _Ties()
     for step in version.chart.steps:
         key, host = version.key(step.id), step.host if isinstance(step, Handler) else ""

@@ -1,8 +1,9 @@
 """Who does a task, and whether two tasks have the same agent: yes, no, or we cannot tell."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.rules.policy import Agency
+from ppl_rdf.behaviour.rules.policy import Agency, TaskRef
 
 
 class Agent(NamedTuple):
@@ -17,6 +18,9 @@ class Agent(NamedTuple):
     roles: frozenset[frozenset[str]] = frozenset()  # the classes of each name that is only mapped
     unnamed: bool = False
     label: str = ""
+
+
+AgentOf = Callable[[TaskRef], Agent]
 
 
 def same(one: Agent, other: Agent) -> bool | None:

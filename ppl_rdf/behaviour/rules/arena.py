@@ -3,29 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from functools import cached_property
+from functools import cache, cached_property
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
-from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.moves import Move, Phase, Role, State
-from ppl_rdf.behaviour.reduction import Reducer
 from ppl_rdf.behaviour.rules.policy import TaskRef
-from ppl_rdf.behaviour.space import Space
+from ppl_rdf.behaviour.space import Reducer, Space
 from ppl_rdf.model.steps import Task
 
 Pools = tuple[Context, ...]
 """A procedure, or several of one source that exchange messages."""
 
 
-class Arena(Reducer):
+class Arena:
     """The game of some pools, and their calls. The messages of a lone one always arrive."""
 
     def __init__(self, calls: Calls, pools: Pools) -> None:
-        catalog = calls.catalog
-        procedures = [catalog.procedures[pool.ref] for pool in pools]
-        messages = catalog.by_path[pools[0].ref.source].messages if pools[1:] else ()
-        super().__init__(Game(procedures, messages, calls.setting(*pools)), generous=True)
+        self.game = calls.game(*pools)
         self._calls = calls
+        self._reducer = Reducer(self.game, generous=True)
+        self._plain = cache(self._plain_and_onward)
         self._grown: dict[tuple[State, State], Sequence[Move]] = {}
         self.calls: Mapping[TaskRef, Call] = {
             TaskRef(pool.ref, task): call for pool in pools for task, call in calls.of(pool).items()
@@ -36,14 +34,14 @@ class Arena(Reducer):
         found = defaultdict(list)
         for move in self.game.moves:
             if isinstance(move.step, Task):
-                found[TaskRef(move.procedure.ref, move.step.id)].append(move)
+                found[TaskRef.of(move)].append(move)
         return dict(found)
 
     @cached_property
     def busy(self) -> Mapping[TaskRef, int]:
         """The place that holds a token while a task's one call goes on, if the task lasts."""
         return {
-            TaskRef(move.procedure.ref, move.step.id): place
+            TaskRef.of(move): place
             for move in self.game.moves
             if move.phase is Phase.BEGIN and isinstance(move.step, Task) and not move.step.repeat
             for place in move.puts
@@ -57,13 +55,7 @@ class Arena(Reducer):
 
     def leading_to(self, places: Iterable[int]) -> set[int]:
         """These places, and all from which a token can help to put one on them."""
-        pending = list(places)
-        found = set(pending)
-        for place in pending:
-            fresh = self._feeders[place] - found
-            found |= fresh
-            pending += fresh
-        return found
+        return reachable(places, self._feeders.__getitem__)
 
     @cached_property
     def _feeders(self) -> Sequence[set[int]]:
@@ -80,24 +72,24 @@ class Arena(Reducer):
         There may be no such set.
         """
         for index, place in enumerate(state):
-            if (moves := self._plain.get(place)) is None:
-                moves = self._plain_moves(place)
-                moves = self._plain[place] = moves if all(map(self._onward, moves)) else ()
-            ready = moves and state[index : index + len(moves[0].takes)] == moves[0].takes
-            if ready and barred.isdisjoint(moves):
-                return moves
+            plain = self._plain(place)
+            ready = plain and state[index : index + len(plain[0].takes)] == plain[0].takes
+            if ready and barred.isdisjoint(plain):
+                return plain
         enabled = self.game.enabled(state)
         unfit = {move.takes[0] for move in enabled if move in barred or not self._onward(move)}
         seeds = dict.fromkeys(move.takes for move in enabled)
         for takes in (each for each in seeds if len(seeds) > 1 and each[0] not in unfit):
             if (moves := self._grown.get((state, takes))) is None:
-                moves = self._grown[state, takes] = self._grow({takes}, state, enabled, set())
+                moves = self._grown[state, takes] = self._reducer.grow(takes, state, enabled, set())
             if len(moves) < len(enabled) and unfit.isdisjoint(move.takes[0] for move in moves):
                 return moves
         return ()
 
+    def _plain_and_onward(self, place: int) -> Sequence[Move]:
+        moves = self._reducer.plain_moves(place)
+        return moves if all(map(self._onward, moves)) else ()
+
     def _onward(self, move: Move) -> bool:
         """Whether no cycle of states can consist of such moves. A handler fires once at most."""
-        first = move.takes[0 if move.upstream is None else -1]
-        rises = not move.puts or move.puts[0] > first
-        return not move.fatal and (rises or self.game.places[first].role is Role.ARMED)
+        return not move.fatal and (move.rises or self.game.places[move.origin].role is Role.ARMED)

@@ -1,14 +1,12 @@
 """Taking a rule apart into searches that need know nothing of agents, or of doubtful classes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.rules.agents import Agent, satisfies
+from ppl_rdf.behaviour.rules.agents import Agent, AgentOf, satisfies
 from ppl_rdf.behaviour.rules.monitors import OTHER, SUBJECT
-from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef
-
-Tasks = frozenset[TaskRef]
+from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef, Tasks
 
 _NO_CLASS = TaskClass("", frozenset(), frozenset())
 
@@ -44,7 +42,7 @@ class Bounds(NamedTuple):
 class Cases:
     """A rule that compares agents has bounds for each agent of its subject; any other, just one."""
 
-    def __init__(self, rule: Rule, agent: Callable[[TaskRef], Agent]) -> None:
+    def __init__(self, rule: Rule, agent: AgentOf) -> None:
         self._rule = rule
         self._agent = agent if rule.agency else lambda _: Agent()
         self._subjects = self._by_agent(rule.subject)

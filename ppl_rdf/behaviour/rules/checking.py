@@ -1,22 +1,22 @@
 """The verdict on each rule, from each of its starts. A rule never holds by default."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
 from ppl_rdf.behaviour.calls import Calls, Context
 from ppl_rdf.behaviour.game import collaborations
-from ppl_rdf.behaviour.rules.agents import Agent
+from ppl_rdf.behaviour.rules.agents import AgentOf
 from ppl_rdf.behaviour.rules.arena import Arena, Pools
-from ppl_rdf.behaviour.rules.cases import Bounds, Case, Cases, Tasks
+from ppl_rdf.behaviour.rules.cases import Bounds, Case, Cases
 from ppl_rdf.behaviour.rules.extents import Extent, Partners
 from ppl_rdf.behaviour.rules.monitors import Monitor
-from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskRef
+from ppl_rdf.behaviour.rules.policy import Pattern, Rule, Tasks
 from ppl_rdf.behaviour.rules.report import Finding, Result, RulesReport, Verdict
 from ppl_rdf.behaviour.rules.trails import Trail, lines
 from ppl_rdf.behaviour.rules.watching import Sighting, Watcher
 from ppl_rdf.behaviour.rules.wording import breach, doubt
-from ppl_rdf.behaviour.runs import mention
+from ppl_rdf.behaviour.witnesses import mention
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import ProcedureRef
 
@@ -27,7 +27,7 @@ _COUNTING = (Pattern.ONCE, Pattern.APART)
 def check_rules(
     calls: Calls,
     rules: Iterable[Rule],
-    agent: Callable[[TaskRef], Agent],
+    agent: AgentOf,
     only: Sequence[ProcedureRef] = (),
 ) -> RulesReport:
     """Checks each rule from all its starts, or from `only` those that are given.
@@ -41,7 +41,7 @@ def check_rules(
 class _Checker:
     """Rules share their games, and any searches that they have in common."""
 
-    def __init__(self, calls: Calls, agent: Callable[[TaskRef], Agent]) -> None:
+    def __init__(self, calls: Calls, agent: AgentOf) -> None:
         self.calls, self.catalog, self.agent = calls, calls.catalog, agent
         self.extent = cache(partial(Extent, calls))
         self.arena = arena = cache(partial(Arena, calls))

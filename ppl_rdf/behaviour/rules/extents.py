@@ -1,15 +1,15 @@
 """All that the runs from a start may come to, and where the token rules only approximate that."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf.behaviour.parts import compensation
 from ppl_rdf.behaviour.rules.arena import Pools
-from ppl_rdf.behaviour.rules.policy import TaskRef
+from ppl_rdf.behaviour.rules.policy import TaskRef, Tasks
 from ppl_rdf.behaviour.splits import too_wide
-from ppl_rdf.behaviour.triggers import undoes
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import OpaqueStep, ProcedureRef, Scope, Start, Task
+from ppl_rdf.model.steps import OpaqueStep, ProcedureRef, Scope, Task
 
 Partners = Mapping[ProcedureRef, Sequence[ProcedureRef]]
 """For each procedure, the pools that it is checked together with, itself among them."""
@@ -24,7 +24,7 @@ class Extent:
         self.procedures = {ref: calls.catalog.procedures[ref] for ref in reached}
 
     @cached_property
-    def tasks(self) -> frozenset[TaskRef]:
+    def tasks(self) -> Tasks:
         procedures = self.procedures.items()
         return frozenset(TaskRef(ref, t.id) for ref, each in procedures for t in each.chart.tasks)
 
@@ -34,9 +34,9 @@ class Extent:
         return Extent(self.calls, tuple(map(Context, dict.fromkeys(unseen))))
 
     @cached_property
-    def compensating(self) -> frozenset[TaskRef]:
+    def compensating(self) -> Tasks:
         """The tasks that compensation could run, with all that they call."""
-        own = [(p, task) for p in self.procedures.values() for task in compensating(p)]
+        own = [(p, task) for p in self.procedures.values() for task in _compensating(p)]
         callees = (Context(c.ref) for _, task in own for c in self.calls.catalog.callees(task))
         called = Extent(self.calls, tuple(callees)).tasks
         return called.union(TaskRef(procedure.ref, task.id) for procedure, task in own)
@@ -67,15 +67,6 @@ class Extent:
         ]
 
 
-def compensating(procedure: Procedure) -> Iterator[Task]:
-    """The tasks of a procedure that only compensation runs."""
-    chart = procedure.chart
-    hosts = {
-        step.scope if isinstance(step, Start) else step.id
-        for step in chart.steps
-        if (isinstance(step, Task | Scope) and step.compensates)
-        or (isinstance(step, Start) and undoes(step))
-    }
-    for task in chart.tasks if hosts else ():
-        if task.id in hosts or not hosts.isdisjoint(chart.enclosing(task)):
-            yield task
+def _compensating(procedure: Procedure) -> list[Task]:
+    stored = compensation(procedure.chart)
+    return [task for task in procedure.chart.tasks if task.id in stored]

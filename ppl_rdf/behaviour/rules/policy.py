@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from ppl_rdf.behaviour.moves import Move
+from ppl_rdf.behaviour.witnesses import Mention
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import NOWHERE, Position
 from ppl_rdf.model.steps import ProcedureRef
@@ -12,13 +14,20 @@ class TaskRef(NamedTuple):
     procedure: ProcedureRef
     id: str
 
+    @classmethod
+    def of(cls, part: Move | Mention) -> "TaskRef":
+        return cls(part.procedure.ref, part.step.id)
+
+
+Tasks = frozenset[TaskRef]
+
 
 class TaskClass(NamedTuple):
     """The tasks that are in a class for `certain`, and with those all that `possibly` are."""
 
     text: str
-    certain: frozenset[TaskRef]
-    possible: frozenset[TaskRef]
+    certain: Tasks
+    possible: Tasks
 
 
 class Pattern(StrEnum):

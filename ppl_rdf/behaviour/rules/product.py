@@ -176,7 +176,7 @@ class Product:
         state, memory, calling = node
         if marks := self._marks.get(move, 0):
             memory = self.monitor.begun(memory, marks) if move.occurs and not ended else memory
-            if memory != BROKEN and _finishes(move):
+            if memory != BROKEN and move.completes:
                 if (later := self.monitor.finished(memory, marks)) is None:
                     return
                 memory = later
@@ -216,17 +216,10 @@ class Product:
         elif not part.occurs:
             return None
         counts = self.monitor.begun(CLEAN, self._marks.get(part, 0)) != CLEAN
-        return TaskRef(part.procedure.ref, part.step.id) if counts else None
+        return TaskRef.of(part) if counts else None
 
 
 def _exit_by(part: Move | Descent) -> Exit:
     if isinstance(part, Move) and part.fatal:
         return Exit(Ending.FAILURE, part.failure)
     return UNDER_WAY
-
-
-def _finishes(move: Move) -> bool:
-    """Whether a task's work is done by this move. One that repeats does it in each round."""
-    if isinstance(move.step, Task) and move.step.repeat:
-        return move.phase is Phase.ROUND and bool(move.puts)
-    return move.phase in (Phase.PASS, Phase.FINISH)

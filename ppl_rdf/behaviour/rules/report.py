@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from ppl_rdf.behaviour.printing import Json, census, counted, indent, place
 from ppl_rdf.behaviour.rules.policy import Rule
 from ppl_rdf.behaviour.rules.trails import Line
-from ppl_rdf.behaviour.runs import Json, Mention, indent
+from ppl_rdf.behaviour.witnesses import Mention
+from ppl_rdf.model.diagnostics import UnknownNameError
 from ppl_rdf.model.sources import Procedure
 
 
@@ -55,8 +57,8 @@ class Finding:
         return [str(line.step.step) for line in self.witness]
 
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in self.place if part)
-        lines = [f"{place}: {self.verdict} in {self.label}: {self.message}".removesuffix(": ")]
+        headline = f"{place(*self.place)}: {self.verdict} in {self.label}: {self.message}"
+        lines = [headline.removesuffix(": ")]
         if self.witness:
             lines.append(
                 "  a run that " + ("does so:" if self.verdict is Verdict.BROKEN else "may:")
@@ -99,8 +101,8 @@ class Result:
     def __str__(self) -> str:
         rule = self.rule
         title = rule.text if rule.name == rule.text else f"{rule.name}: {rule.text}"
-        counts = ", ".join(f"{text}: {_count(n, 'task')}" for text, n in self.matched.items())
-        followed = _count(sum(len(each.procedures) for each in self.findings), "procedure")
+        counts = ", ".join(f"{text}: {counted(n, 'task')}" for text, n in self.matched.items())
+        followed = counted(sum(len(each.procedures) for each in self.findings), "procedure")
         said = [each for each in self.findings if each.verdict is not Verdict.HOLDS or each.notes]
         details = [f"followed from {followed}; {counts}", self.idle, *said]
         return f"{self.verdict}: {title}\n{indent(details)}"
@@ -126,18 +128,16 @@ class RulesReport:
         return worst(each.verdict for each in self.results) in (Verdict.HOLDS, Verdict.SKIPPED)
 
     def __getitem__(self, name: str) -> Result:
-        return {each.rule.name: each for each in self.results}[name]
+        named = {each.rule.name: each for each in self.results}
+        if name not in named:
+            raise UnknownNameError("rule", name, named)
+        return named[name]
 
     def __str__(self) -> str:
         verdicts = [each.verdict for each in self.results]
-        counts = (f"{verdicts.count(each)} {each}" for each in Verdict if each in verdicts)
-        total = f"{_count(len(verdicts), 'rule')}: {', '.join(counts)}"
+        total = census("rule", verdicts, Verdict)
         plural = total if verdicts.count(Verdict.HOLDS) == 1 else total.replace("holds", "hold")
         return "\n".join([*map(str, self.results), plural])
 
     def to_json(self) -> Json:
         return {"rules": [each.to_json() for each in self.results]}
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

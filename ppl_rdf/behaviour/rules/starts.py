@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
-from ppl_rdf.behaviour.reduction import conceivable
-from ppl_rdf.behaviour.rules.extents import compensating
+from ppl_rdf.behaviour.game import conceivable
+from ppl_rdf.behaviour.parts import compensation
 from ppl_rdf.model.cycles import components
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Start
@@ -27,7 +27,7 @@ def entry_points(calls: Calls, among: Iterable[ProcedureRef]) -> list[ProcedureR
         if not (made := calls.of(node)):
             return ()
         live = {move.step.id for move in conceivable(calls.game(node))}
-        live.update(task.id for task in compensating(procedures[node.ref]))
+        live.update(compensation(procedures[node.ref].chart))
         return [call for task, call in made.items() if task in live]
 
     roots: list[Context | Call] = [Context(ref) for ref in chosen]

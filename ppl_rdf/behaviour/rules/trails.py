@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ppl_rdf.behaviour.moves import Move, Phase
 from ppl_rdf.behaviour.rules.policy import TaskRef
-from ppl_rdf.behaviour.runs import Mention, Run, mention
+from ppl_rdf.behaviour.witnesses import Mention, Run, mention
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Task
@@ -67,7 +67,7 @@ def _own_steps(
             yield part
         elif id(part.step) in begun and part.phase in (Phase.PASS, Phase.ROUND):
             begun.remove(id(part.step))
-        elif part.phase is Phase.BEGIN and awaited(TaskRef(part.procedure.ref, part.step.id)):
+        elif part.phase is Phase.BEGIN and awaited(TaskRef.of(part)):
             if part.occurs:
                 remark = "" if id(part.step) in ended else "(does not finish)"
                 yield mention(catalog, part.procedure, part.step, remark)

@@ -65,15 +65,12 @@ class Watcher:
         return Product(arena, self.monitor, memory, marks, summaries, self.calls.budget)
 
     def _solve(self, group: Sequence[Context | Call]) -> None:
-        below = [callee for node in group for callee in self._callees(node)]
+        below = [callee for node in group for callee in self.calls.callees(node)]
         limits = {limit: None for callee in below for limit in self._limits.get(callee, ())}
         self._limits.update(dict.fromkeys(group, limits))
         if any(callee in self._summaries for callee in below) or any(map(self._marked, group)):
             self._summaries.update({node: {m: {} for m in self.monitor.memories} for node in group})
             self.calls.settle(group, partial(self._improve, limits))
-
-    def _callees(self, node: Context | Call) -> Sequence[Context | Call]:
-        return node.options if isinstance(node, Call) else list(self.calls.of(node).values())
 
     def _marked(self, node: Context | Call) -> bool:
         if isinstance(node, Call):

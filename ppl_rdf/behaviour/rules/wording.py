@@ -1,26 +1,24 @@
 """Saying how a rule is broken, and why we cannot tell whether it is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from ppl_rdf.behaviour.rules.agents import Agent
-from ppl_rdf.behaviour.rules.cases import Bounds, Tasks
-from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskRef
+from ppl_rdf.behaviour.rules.agents import AgentOf
+from ppl_rdf.behaviour.rules.cases import Bounds
+from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskRef, Tasks
 from ppl_rdf.behaviour.rules.trails import Line
-from ppl_rdf.behaviour.runs import Mention
+from ppl_rdf.behaviour.witnesses import Mention
 from ppl_rdf.model.catalog import Catalog
-
-Agents = Callable[[TaskRef], Agent]
 
 _MOST_NAMED = 4
 
 
-def breach(rule: Rule, culprit: Mention | None, witness: Sequence[Line], agent: Agents) -> str:
+def breach(rule: Rule, culprit: Mention | None, witness: Sequence[Line], agent: AgentOf) -> str:
     """What a witness shows."""
     if culprit is None:
         return f"a run succeeds with no {rule.subject.text}"
 
     def named(step: Mention) -> str:
-        who = agent(_ref(step)).label if rule.agency else ""
+        who = agent(TaskRef.of(step)).label if rule.agency else ""
         return f"{str(step.step)!r} by {who}" if who else repr(str(step.step))
 
     task = named(culprit)
@@ -31,9 +29,9 @@ def breach(rule: Rule, culprit: Mention | None, witness: Sequence[Line], agent: 
     last = max((n for n, step in enumerate(steps) if step.iri == culprit.iri), default=0)
     near = steps[last + 1 :] if rule.pattern is Pattern.FOLLOWED else steps[:last]
     opposite = rule.other.possible
-    if rule.pattern is Pattern.APART and _ref(culprit) in opposite:
+    if rule.pattern is Pattern.APART and TaskRef.of(culprit) in opposite:
         opposite = rule.subject.possible
-    others = ", ".join(dict.fromkeys(named(step) for step in near if _ref(step) in opposite))
+    others = ", ".join(dict.fromkeys(named(step) for step in near if TaskRef.of(step) in opposite))
     if rule.pattern is Pattern.APART:
         both = f"is both {rule.subject.text} and {rule.other.text}"
         return f"{task} is in one run with {others}" if others else f"{task} {both}"
@@ -42,7 +40,7 @@ def breach(rule: Rule, culprit: Mention | None, witness: Sequence[Line], agent: 
     return f"{task} is {rule.pattern} by no {wanted}{only}"
 
 
-def doubt(catalog: Catalog, rule: Rule, bounds: Bounds, among: Tasks, agent: Agents) -> str:
+def doubt(catalog: Catalog, rule: Rule, bounds: Bounds, among: Tasks, agent: AgentOf) -> str:
     """Which tasks' agents the verdict turns on."""
     worst, best = bounds
     turning = (worst.subject ^ best.subject) | (worst.other ^ best.other)
@@ -56,7 +54,3 @@ def doubt(catalog: Catalog, rule: Rule, bounds: Bounds, among: Tasks, agent: Age
     )
     listing = ", ".join(list(dict.fromkeys(said))[:_MOST_NAMED])
     return f"the models do not settle who does what ({listing})"
-
-
-def _ref(step: Mention) -> TaskRef:
-    return TaskRef(step.procedure.ref, step.step.id)

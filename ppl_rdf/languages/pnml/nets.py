@@ -9,10 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.game import Game, conceivable
 from ppl_rdf.behaviour.moves import Move, State
-from ppl_rdf.behaviour.reduction import Reducer, conceivable
-from ppl_rdf.behaviour.space import Space
+from ppl_rdf.behaviour.space import Reducer, Space
 
 SINK = "end"
 Marking = tuple[Hashable, ...]

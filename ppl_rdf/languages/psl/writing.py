@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf.behaviour.relations import Occurs, Relation, Relations
-from ppl_rdf.behaviour.tables import relations
+from ppl_rdf.behaviour.relations.report import relations
 from ppl_rdf.languages.psl.activities import Activities, cue_place
 from ppl_rdf.languages.psl.clif import Form, all_of, any_of, exists, forall, layout, quoted
 from ppl_rdf.languages.psl.occurrences import WHOLE, Axioms

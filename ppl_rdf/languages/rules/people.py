@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 
+from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.rules.agents import Agent
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.graph.taxonomy import Taxonomy
@@ -42,9 +43,10 @@ class People:
             return Agent(one, unnamed=True, label=" or ".join(map(term_text, fillers)))
         named = task.performers or names or around[:1]
         iris = [self._iri(procedure.source, name) for name in named]
-        outer = [self._iri(procedure.source, name) for name in around]
-        for iri in outer:
-            outer += [p for p in self._parents.get((procedure.source, iri), ()) if p not in outer]
+        outer = reachable(
+            (self._iri(procedure.source, name) for name in around),
+            lambda iri: self._parents.get((procedure.source, iri), ()),
+        )
         roles = (frozenset(self._taxonomy.ancestors(i)) for i in iris if not self._aliases(i))
         return Agent(
             self.identities(iris),

@@ -18,7 +18,8 @@ MAX_ERRORS = 10
 _QUOTED = r""""[^"]*"|“[^”]*”|„[^“”]*[“”]|(?<!\w)'[^']*'(?!\w)|‘[^’]*’"""
 # `#{...}` is an expression, and the `#` of an IRI has no space before it.
 _CONTENT = re.compile(rf"(?:{_QUOTED}|(?<=\S)#|#\{{|[^#])*")
-_NAME = re.compile(rf"\s*((?:{_QUOTED}|[^:\"“])+):(?=\s|$)")
+# A text in quotes is never taken apart again, so a colon inside it ends no name.
+_NAME = re.compile(rf"((?:{_QUOTED}|[^:\"“])++):(?=\s|$)")
 _TOKEN = re.compile(rf"(?P<quoted>{_QUOTED})|,|[^\s,\"“”]+|\S")
 _ARTICLES = ("a", "an", "the", "some", "any")
 _CLAUSES = ("in", "except", "when")

@@ -52,7 +52,7 @@ def _tests(result: Result) -> Iterator[_Test]:
     rule = result.rule
     if result.idle or not result.findings:
         yield _Test(
-            rule.text, result.verdict, result.idle, str(result), rule.file, rule.position[0]
+            rule.text, result.verdict, result.idle, str(result), rule.file, rule.position.line
         )
         return
     for each in result.findings:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from fnmatch import translate
-from functools import cached_property
+from functools import cache, cached_property
 
 from ppl_rdf.behaviour.calls import Calls
 from ppl_rdf.behaviour.rules.agents import Agent
@@ -63,8 +63,9 @@ class Resolver:
         """Procedures that are named start runs even if called. Of a file's, only entry points."""
         if not within:
             return self._entry_points
-        named = [ref for word in within for ref in self._named(word)]
-        filed = [ref for word in within if not self._named(word) for ref in self._filed(word)]
+        fitting = {word: self._named(word) for word in within}
+        named = [ref for refs in fitting.values() for ref in refs]
+        filed = [ref for word, refs in fitting.items() if not refs for ref in self._filed(word)]
         return dict.fromkeys([*named, *entry_points(self._calls, [*filed, *named])])
 
     @cached_property
@@ -202,22 +203,19 @@ class Resolver:
 
     @cached_property
     def _by_action(self) -> _Index:
-        found: dict[str, list[TaskRef]] = defaultdict(list)
-        for label, tasks in self._index(lambda _, task: [task.label]).items():
-            found[letters(label)] += tasks
-        return found
+        spelt = cache(letters)
+        return self._index(lambda _, task: [spelt(task.label)] if task.label else [])
 
     @cached_property
     def _by_kind(self) -> _Index:
-        spellings = {kind: letters(kind) for kind in {task.kind for task in self._tasks.values()}}
-        return self._index(lambda _, task: [spellings[task.kind]])
+        spelt = cache(letters)
+        return self._index(lambda _, task: [spelt(task.kind)])
 
     @cached_property
     def _by_type(self) -> _Index:
         def types(ref: TaskRef, task: Task) -> list[str]:
             base = self._catalog.base_of(ref.procedure.source)
-            iri = name_iri(base, Space.EVENT_TYPE, task.event_type)
-            return self._kinds(iri)
+            return self._kinds(name_iri(base, Space.EVENT_TYPE, task.event_type))
 
         return self._index(types)
 

@@ -14,7 +14,8 @@ from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import FALSE
 from ppl_rdf.model.steps import End, Handler, Scope, Start, Task, Trigger, TriggerKind, Wait
 from tests.behaviour import oracle
-from tests.behaviour.oracle import Event, Pool, TooBigError, World
+from tests.behaviour.oracle import TooBigError, World
+from tests.behaviour.token_rules import Event, Pool
 
 
 class Work(NamedTuple):

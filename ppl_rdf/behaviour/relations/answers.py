@@ -1,0 +1,245 @@
+"""What may, must and cannot happen among the tasks of one procedure.
+
+What can happen ranges over all runs, and what must happen over the successful ones. An answer
+is None where a search that ran out of budget leaves it open.
+"""
+
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from functools import cached_property
+from typing import NoReturn
+
+from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.moves import Move
+from ppl_rdf.behaviour.nested.narrowing import Narrowing
+from ppl_rdf.behaviour.nested.walking import Walk
+from ppl_rdf.behaviour.relations.concurrency import side_by_side
+from ppl_rdf.behaviour.relations.findings import Findings
+from ppl_rdf.behaviour.relations.searched import Searched
+from ppl_rdf.behaviour.relations.walked import Walked
+from ppl_rdf.behaviour.space import Space
+from ppl_rdf.behaviour.space.marks import avoiding, task_marks
+from ppl_rdf.behaviour.witnesses import Run
+from ppl_rdf.model.bitsets import members
+from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
+from ppl_rdf.model.names import fold
+from ppl_rdf.model.steps import Repetition, Scope, Task
+
+TaskName = Task | str
+"""A task, or its id, label or IRI."""
+
+
+class Occurs(StrEnum):
+    ALWAYS = "always"  # in every successful run, of which there is one
+    SOMETIMES = "sometimes"
+    NEVER = "never"
+    UNKNOWN = "unknown"
+
+
+class Relation(StrEnum):
+    MAY_PRECEDE = "mayPrecede"  # some run has an A before a B
+    ALWAYS_PRECEDES = "alwaysPrecedes"  # that is so, and no run has a B before an A
+    REQUIRES = "requires"  # some successful run has A, and each one that does has B
+    EXCLUDES = "excludes"  # each can occur, and no run has both
+    CONCURRENT = "concurrent"  # some state enables both, and neither disables the other
+
+    @classmethod
+    def _missing_(cls, value: object) -> NoReturn:
+        raise UnknownNameError("relation", str(value), map(str, cls))
+
+
+class Relations:
+    """The answers for one procedure, each worked out when it is first asked for."""
+
+    def __init__(self, calls: Calls, context: Context) -> None:
+        self.calls = calls
+        self.context = context
+        self.procedure = calls.catalog.procedures[context.ref]
+        self.tasks = self.procedure.chart.tasks
+        self._positions = {task.id: position for position, task in enumerate(self.tasks)}
+        self._marks = task_marks(self.tasks)
+        self._narrowed: dict[frozenset[str], Searched] = {}  # for the tasks last asked about
+
+    def named(self, name: str) -> Sequence[Task]:
+        """The task with this id or IRI, else those with this label in any case and spacing."""
+        iri = self.calls.catalog.iri
+        fitting = [task for task in self.tasks if name in (task.id, iri(self.procedure, task))]
+        return fitting or [task for task in self.tasks if fold(task.label) == fold(name)]
+
+    def task(self, name: TaskName) -> Task:
+        if isinstance(name, Task):
+            return name
+        fitting = self.named(name)
+        if len(fitting) > 1:
+            raise AmbiguousNameError("task", name, (task.id for task in fitting))
+        if not fitting:
+            raise UnknownNameError("task", name, map(str, self.tasks))
+        return fitting[0]
+
+    @property
+    def succeeds(self) -> bool | None:
+        """Whether any run succeeds. If none does, no task occurs always or requires another."""
+        return self._found.succeeds
+
+    def occurs(self, task: TaskName) -> Occurs:
+        mark = self._mark(task)
+        answers = zip(Occurs, self._found.occurrence, strict=False)
+        return next((answer for answer, tasks in answers if tasks & mark), Occurs.UNKNOWN)
+
+    def can_succeed_with(self, task: TaskName) -> bool | None:
+        """Whether some successful run has the task."""
+        found, position = self._found, self._position(task)
+        return bool(found.required[position]) if found.complete else None
+
+    def repeats(self, task: TaskName) -> bool | None:
+        """Whether some run has the task twice."""
+        return self.holds(task, Relation.MAY_PRECEDE, task)
+
+    def holds(self, first: TaskName, relation: Relation, second: TaskName) -> bool | None:
+        """Of the relations, only `MAY_PRECEDE` can hold between a task and itself."""
+        row, column = self._position(first), self._position(second)
+        if self._known(Relation(relation), row) >> column & 1:
+            return True
+        return False if self._found.complete else None
+
+    def unordered(self, first: TaskName, second: TaskName) -> bool | None:
+        """Whether in every run with both, no occurrence of one has to wait for one of the other.
+
+        That is TotalConcurrent in the Process Query Language. It holds if no run has both.
+        """
+        causes, one, other = self._found.causes, self._position(first), self._position(second)
+        if causes is None or self._other_rounds[one] >> other & 1:
+            return None
+        return not (causes[one] >> other & 1 or causes[other] >> one & 1)
+
+    def related(self, task: TaskName, relation: Relation) -> Sequence[Task]:
+        """The tasks to which this one is known to have a relation."""
+        known = self._known(Relation(relation), self._position(task))
+        return [self.tasks[other] for other in members(known)]
+
+    def run_with(self, task: TaskName) -> Run | None:
+        """A run as far as the task, if it can occur."""
+        mark = self._mark(task)
+        return self._run(self._watch(self._showing(task).broad, mark, lambda _, seen: seen == mark))
+
+    def run_without(self, task: TaskName) -> Run | None:
+        """A successful run that does not have the task, if there is one."""
+        space = avoiding(self._showing(task).broad, self._marks, self._mark(task))
+        return self._run(space.path(set(space.successes).__contains__))
+
+    def evidence(self, first: TaskName, relation: Relation, second: TaskName) -> Run | None:
+        """An example of a relation about some run, or a counter-example to one about all runs."""
+        one, other = self._mark(first), self._mark(second)
+        space = self._showing(first, second).space
+        match Relation(relation):
+            case Relation.MAY_PRECEDE:
+                return self._run(self._in_order(space, one, other))
+            case Relation.ALWAYS_PRECEDES:
+                return self._run(self._in_order(space, other, one))
+            case Relation.CONCURRENT:
+                return self._run(side_by_side(space, self._marks, one, other))
+            case Relation.EXCLUDES:
+                both = one | other
+                return self._run(self._watch(space, both, lambda _, seen: seen == both))
+            case Relation.REQUIRES:
+                space = avoiding(space, self._marks, other)
+                ends = set(space.successes)
+                return self._run(self._watch(space, one, lambda n, seen: seen == one and n in ends))
+
+    @cached_property
+    def notes(self) -> Sequence[str]:
+        """A sentence for each budget that ran out, and each rule that only approximates."""
+        at_once = "rounds that run at once are searched in turn"
+        return [*self._found.notes, *(f"{scope}: {at_once}" for scope in self._simultaneous)]
+
+    @property
+    def exact(self) -> bool:
+        return not self.notes
+
+    def _position(self, task: TaskName) -> int:
+        return self._positions[self.task(task).id]
+
+    def _mark(self, task: TaskName) -> int:
+        return 1 << self._position(task)
+
+    def _run(self, moves: tuple[Move, ...] | None) -> Run | None:
+        return None if moves is None else Run(self.calls.catalog, moves)
+
+    def _watch(
+        self, space: Space, mask: int, goal: Callable[[int, int], bool]
+    ) -> tuple[Move, ...] | None:
+        return space.watch(0, lambda seen, move: seen | self._marks(move) & mask, goal)
+
+    def _in_order(self, space: Space, one: int, other: int) -> tuple[Move, ...] | None:
+        def advance(count: int, move: Move) -> int:
+            return count + (self._marks(move) == (other if count else one))
+
+        moves = space.watch(0, advance, lambda _, count: count == 2)
+        return moves or side_by_side(space, self._marks, one, other)
+
+    @cached_property
+    def _walk(self) -> Walk | None:
+        walk = self.calls.walk(self.context)
+        return walk if walk and not walk.nest.straying else None
+
+    @cached_property
+    def _game(self) -> Game:
+        return self.calls.game(self.context)
+
+    @cached_property
+    def _searched(self) -> Searched:
+        return Searched(self._game, self.calls.budget)
+
+    @cached_property
+    def _found(self) -> Findings:
+        return Walked(self._walk) if self._walk else self._searched
+
+    def _showing(self, *tasks: TaskName) -> Searched:
+        """A search that has a run for each answer about these tasks."""
+        if not self._walk:
+            return self._searched
+        ids = frozenset(self.task(task).id for task in tasks)
+        if ids not in self._narrowed:
+            game = self._game.only(Narrowing(self._walk, ids).keeps)
+            self._narrowed = {ids: Searched(game, self.calls.budget, safe=True)}
+        return self._narrowed[ids]
+
+    @cached_property
+    def _simultaneous(self) -> Sequence[Scope]:
+        return [
+            step
+            for step in self.procedure.chart.steps
+            if isinstance(step, Scope)
+            and step.repeat
+            and step.repeat.repetition is Repetition.EACH_AT_ONCE
+        ]
+
+    @cached_property
+    def _other_rounds(self) -> Sequence[int]:
+        """For each task, those that run beside it in other rounds of a scope."""
+        found = [0] * len(self.tasks)
+        chart = self.procedure.chart
+        for scope in self._simultaneous:
+            inside = [task for task in self.tasks if scope.id in chart.enclosing(task)]
+            mask = sum(map(self._mark, inside)) & self._found.live
+            for position in members(mask):
+                found[position] |= mask
+        return found
+
+    def _known(self, relation: Relation, position: int) -> int:
+        found, own, rounds = self._found, 1 << position, self._other_rounds[position]
+        if not (found.complete or relation in (Relation.MAY_PRECEDE, Relation.CONCURRENT)):
+            return 0
+        match relation:
+            case Relation.MAY_PRECEDE:
+                return found.following[position] | rounds
+            case Relation.ALWAYS_PRECEDES:
+                return found.following[position] & ~(found.preceding[position] | rounds)
+            case Relation.REQUIRES:
+                return found.required[position] & ~own
+            case Relation.EXCLUDES:
+                together = found.preceding[position] | found.following[position] | rounds | own
+                return found.live & ~together if found.live & own else 0
+            case Relation.CONCURRENT:
+                return (found.concurrent[position] | rounds) & ~own

@@ -1,0 +1,55 @@
+"""Which actions a procedure or an action may and must involve, at any depth of calls."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.calls import Call, Calls, Context
+from ppl_rdf.behaviour.printing import Json
+from ppl_rdf.behaviour.relations.through_calls import Marking, Passages
+from ppl_rdf.model.bitsets import members
+from ppl_rdf.model.names import Name
+from ppl_rdf.model.steps import ProcedureRef, Step, Task
+
+
+class Involvement(NamedTuple):
+    """Event types. If it is not `exact`, `may` can hold too many and `must` too few."""
+
+    may: tuple[Name, ...]  # a task of each occurs in some run
+    must: tuple[Name, ...]  # and in every successful run, by every way of doing each call
+    exact: bool
+
+    def __str__(self) -> str:
+        lines = [f"{word}: {', '.join(names)}" for word, names in self._sorted().items() if names]
+        return "\n".join([*(lines or ["no tasks"]), *([] if self.exact else ["note: not exact"])])
+
+    def to_json(self) -> Json:
+        return {**self._sorted(), "exact": self.exact}
+
+    def _sorted(self) -> dict[str, list[str]]:
+        sometimes = set(self.may).difference(self.must)
+        return {"always": sorted(map(str, self.must)), "sometimes": sorted(map(str, sometimes))}
+
+
+def involvements(
+    calls: Calls, roots: Iterable[Context | Call]
+) -> Mapping[Context | Call, Involvement]:
+    """The involvement of each procedure, or each choice among procedures, that is asked for."""
+    wanted = list(roots)
+    contexts = (n for group in calls.groups(wanted) for n in group if isinstance(n, Context))
+    tasks = (task for each in contexts for task in calls.catalog.procedures[each.ref].chart.tasks)
+    names = list(dict.fromkeys(task.event_type for task in tasks))
+    bits = {name: 1 << position for position, name in enumerate(names)}
+
+    def action(_: ProcedureRef, step: Step) -> int:
+        return bits[step.event_type] if isinstance(step, Task) else 0
+
+    def named(marks: int) -> tuple[Name, ...]:
+        return tuple(names[position] for position in members(marks))
+
+    def involvement(root: Context | Call) -> Involvement:
+        found = passages[root]
+        must = found.must if calls.endings(root).succeeds else 0
+        return Involvement(named(found.may), named(must), found.complete and not found.notes)
+
+    passages = Passages(calls, Marking((1 << len(names)) - 1, action))
+    return {root: involvement(root) for root in wanted}

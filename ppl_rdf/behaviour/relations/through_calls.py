@@ -1,0 +1,147 @@
+"""What the runs of a procedure may and must come to, at any depth of calls.
+
+The things of interest are marked with bits. What may happen is a least fixpoint over the calls, and
+what must happen a greatest: recursion that never ends is no way of avoiding anything.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from operator import and_, or_
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.calls import Call, Calls, Context
+from ppl_rdf.behaviour.moves import Move
+from ppl_rdf.behaviour.nested.walking import Walk
+from ppl_rdf.behaviour.parts import is_deferred
+from ppl_rdf.behaviour.space import Reducer, Space
+from ppl_rdf.behaviour.space.marks import unavoidable
+from ppl_rdf.model.steps import ProcedureRef, Step
+
+
+class Marking(NamedTuple):
+    """Gives each step its marks, out of `everything`.
+
+    A procedure that `of_procedure` gives marks has just those in every run, and is not looked into.
+    """
+
+    everything: int
+    of_step: Callable[[ProcedureRef, Step], int]
+    of_procedure: Callable[[ProcedureRef], int | None] = lambda _: None
+
+
+class Passage(NamedTuple):
+    """Marks on runs. If it is not `complete`, `may` can hold too many and `must` too few."""
+
+    shown: int = 0  # on some run that was found
+    may: int = 0  # on some run
+    must: int = 0  # on every successful run, and so everything if there is none
+    complete: bool = True
+    notes: tuple[str, ...] = ()  # where the token rules only approximate the source
+
+
+class Passages:
+    """`passages[procedure or call]` is worked out when it is first asked for."""
+
+    def __init__(self, calls: Calls, marking: Marking) -> None:
+        self._calls = calls
+        self._marking = marking
+        self._found: dict[Context | Call, Passage] = {}
+
+    def __getitem__(self, node: Context | Call) -> Passage:
+        if node not in self._found:
+            for group in self._calls.groups([node], skipped=self._found):
+                self._solve(group)
+        return self._found[node]
+
+    def opened(self, context: Context, move: Move) -> int:
+        """The marks of the steps that occur with a move, and those that its call can come to."""
+        return self._within(context, _occurring(move)).shown
+
+    def ensured(self, context: Context, move: Move) -> int:
+        """The marks of the steps that occur with a move, and those of a call that it completes."""
+        return self._ensured(context, _occurring(move), move.step if move.completes else None)
+
+    def _solve(self, group: Sequence[Context | Call]) -> None:
+        explored: dict[Context, Space | Walk] = {}
+
+        def passage(node: Context | Call) -> Passage:
+            if isinstance(node, Call):
+                return self._choice(node)
+            if (marks := self._marking.of_procedure(node.ref)) is not None:
+                return Passage(marks, marks, marks)
+            if node not in explored:
+                explored[node] = self._calls.walk(node) or self._search(node)
+            found = explored[node]
+            return (
+                self._walked(node, found)
+                if isinstance(found, Walk)
+                else self._searched(node, found)
+            )
+
+        def improve(node: Context | Call) -> bool:
+            old, new = self._found[node], passage(node)
+            self._found[node] = _any_of([old, new], must=old.must & new.must)
+            return self._found[node] != old
+
+        self._found.update(dict.fromkeys(group, Passage(must=self._marking.everything)))
+        self._calls.settle(group, improve)
+
+    def _search(self, context: Context) -> Space:
+        game = self._calls.game(context)
+        return Space(game, Reducer(game, lenient=True), self._calls.budget)
+
+    def _choice(self, call: Call) -> Passage:
+        succeeding = (self[o].must for o in call.options if self._calls.endings(o).succeeds)
+        must = reduce(and_, succeeding, 0 if call.needless else self._marking.everything)
+        return _any_of([self[option] for option in call.options], must)
+
+    def _walked(self, context: Context, walk: Walk) -> Passage:
+        must = walk.unavoidable(
+            lambda node: self._ensured(context, [node.step] if node.step else (), node.finished)
+        )
+        live = self._within(context, [node.step for node in walk.live if node.step])
+        return live._replace(must=must if walk.endings.succeeds else self._marking.everything)
+
+    def _searched(self, context: Context, space: Space) -> Passage:
+        marks = {move: self.ensured(context, move) for move in space.game.moves}
+        must, certain = unavoidable(space, marks.__getitem__)
+        seen, possible = (
+            self._within(context, [step for move in moves for step in _occurring(move)])
+            for moves in (space.fired, space.possible)
+        )
+        return Passage(
+            seen.shown,
+            possible.may,
+            must if space.endings.succeeds else self._marking.everything,
+            certain and possible.complete,
+            (*space.game.approximations, *possible.notes),
+        )
+
+    def _own(self, context: Context, steps: Iterable[Step]) -> int:
+        return reduce(or_, (self._marking.of_step(context.ref, step) for step in steps), 0)
+
+    def _within(self, context: Context, steps: Sequence[Step]) -> Passage:
+        """What can happen in some steps of a procedure, and in their calls."""
+        made, own = self._calls.of(context), self._own(context, steps)
+        return _any_of([Passage(own, own), *(self[made[s.id]] for s in steps if s.id in made)])
+
+    def _ensured(self, context: Context, begun: Iterable[Step], finished: Step | None) -> int:
+        call = self._calls.of(context).get(finished.id) if finished else None
+        return self._own(context, begun) | (self[call].must if call else 0)
+
+
+def _any_of(passages: Sequence[Passage], must: int = 0) -> Passage:
+    """What can happen in any of some passages, with what must."""
+    return Passage(
+        reduce(or_, (each.shown for each in passages), 0),
+        reduce(or_, (each.may for each in passages), 0),
+        must,
+        all(each.complete for each in passages),
+        tuple(dict.fromkeys(note for each in passages for note in each.notes)),
+    )
+
+
+def _occurring(move: Move) -> list[Step]:
+    """A deferred choice has no move of its own, so it occurs with the move that settles it."""
+    choices = filter(is_deferred, (move.procedure.chart[arc.source] for arc in move.arcs))
+    return [*choices, move.step] if move.occurs else list(choices)

@@ -1,0 +1,229 @@
+"""Finding in a search what makes a process unsound, each fault with a run that leads to it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from enum import StrEnum
+from functools import partial
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.game import Ending, Game, allows, fire
+from ppl_rdf.behaviour.moves import Move, Role
+from ppl_rdf.behaviour.parts import compensation, is_deferred
+from ppl_rdf.behaviour.space import Space
+from ppl_rdf.behaviour.verdicts import Verdict
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import End, Start, Step, Task, written
+
+_PROOF = 200  # proving a witness shortest may take this fraction of the budget
+
+
+class Kind(StrEnum):
+    DEADLOCK = "deadlock"
+    LIVELOCK = "livelock"
+    LACK_OF_SYNCHRONISATION = "lack-of-synchronisation"
+    ENDLESS_RECURSION = "endless-recursion"
+    ENDLESS_CALL = "endless-call"
+    UNANSWERED_WAIT = "unanswered-wait"
+    MUTUAL_WAIT = "mutual-wait"
+    UNTAKEN_MESSAGE = "untaken-message"  # this and the rest do not make a procedure unsound
+    DEAD_STEP = "dead-step"
+    END_REACHED_TWICE = "end-reached-twice"
+
+
+class Fault(NamedTuple):
+    kind: Kind
+    steps: Sequence[tuple[Procedure, Step]]  # where tokens wait, circle or meet
+    moves: tuple[Move, ...]
+    shortest: bool
+
+
+def verdict(space: Space) -> Verdict:
+    """Sound if no two tokens ever meet and every run can still come to a proper end."""
+    found = (next(find(space), None) is not None for find in _FINDERS.values())
+    if any(found) or never_begins(space.game):
+        return Verdict.UNSOUND
+    return Verdict.UNKNOWN if space.exhausted or not space.ends else Verdict.SOUND
+
+
+def stumbles(game: Game) -> bool:
+    """Whether one run, tried before any search, gets stuck or has two tokens meet."""
+    state = game.start
+    made = dict.fromkeys(game.moves, 0)
+    for _ in game.moves:
+        moves = game.enabled(state)
+        if not moves:
+            return game.ending(state) is Ending.STUCK
+        move = min(moves, key=made.__getitem__)  # so that it leaves loops
+        made[move] += 1
+        state = fire(state, move)
+        for place in move.puts:
+            if state.count(place) > 1:
+                return place < game.first_idle
+    return False
+
+
+def never_begins(game: Game) -> bool:
+    """Whether each of several pools can be started only by a message from another."""
+    return not game.start and all(
+        any(map(pool.board.summoned, pool.chart.entries())) for pool in game.pools.values()
+    )
+
+
+def faults(space: Space) -> Iterator[Fault]:
+    """The nearest fault of each kind. A call that never ends shows here as a deadlock."""
+    for kind, find in _FINDERS.items():
+        if (fault := _nearest(space, kind, find)) is None:
+            continue
+        if not fault.shortest:
+            patience = 0 if kind is Kind.LACK_OF_SYNCHRONISATION else None
+            whole = Space(space.game, None, space.budget // _PROOF, patience=patience)
+            proved = _nearest(whole, kind, find)
+            fault = proved if proved and proved.shortest else fault
+        yield fault
+
+
+def _stuck(space: Space) -> Iterator[int]:
+    return (number for number, ending in space.ends.items() if ending is Ending.STUCK)
+
+
+def _circling(space: Space) -> Iterator[int]:
+    for trap in space.traps():
+        yield from trap
+    if not space.complete and (wheel := _wheel(space.game)):
+        yield from (n for n, state in enumerate(space.states) if not wheel.isdisjoint(state))
+
+
+_FINDERS: dict[Kind, Callable[[Space], Iterator[int]]] = {
+    Kind.DEADLOCK: _stuck,
+    Kind.LIVELOCK: _circling,
+    Kind.LACK_OF_SYNCHRONISATION: lambda space: iter(space.crowded),
+}
+
+
+def _nearest(space: Space, kind: Kind, find: Callable[[Space], Iterator[int]]) -> Fault | None:
+    goals = set(find(space))
+    moves = space.path(goals.__contains__) if goals else None
+    if moves is None:
+        return None
+    game = space.game
+    state = game.start
+    for move in moves:
+        state = fire(state, move)
+    if kind is Kind.LACK_OF_SYNCHRONISATION:
+        place = next(p for p, count in Counter(state).items() if count > 1)
+        return Fault(kind, _steps(game, [place]), _causes(game, moves, place), not space.reduced)
+    if kind is Kind.LIVELOCK:
+        loop = _loop(space, space.states.index(state))
+        return Fault(kind, loop, moves, space.complete and not space.reduced)
+    return Fault(kind, _steps(game, state), moves, is_shortest(space, goals))
+
+
+def is_shortest(space: Space, ends: set[int]) -> bool:
+    """Whether the search holds a shortest run to one of these states, in which runs are over."""
+    # Reordering does not change the length of a run that goes on until it is over.
+    reordered = not (space.reduced and space.reducer and space.reducer.recoveries)
+    # States are numbered breadth first, so no shorter run was cut if no earlier state was.
+    return reordered and min(ends) < min(space.cut, default=len(space.states))
+
+
+def _steps(game: Game, places: Sequence[int]) -> Sequence[tuple[Procedure, Step]]:
+    """The steps at which these tokens wait."""
+    found = {
+        id(step): (procedure, step)
+        for role, procedure, step in map(game.places.__getitem__, places)
+        if step and (role is Role.BEFORE or (role is Role.ACTIVE and isinstance(step, Task)))
+    }
+    scopes = (game.places[place] for place in places[:1])
+    return list(found.values()) or [(each.procedure, each.step) for each in scopes if each.step]
+
+
+def _loop(space: Space, number: int) -> Sequence[tuple[Procedure, Step]]:
+    trap = next((trap for trap in space.traps() if number in trap), None)
+    if trap:
+        moves = [move for member in trap for move in space.moves[member]]
+    else:
+        wheel = _wheel(space.game)
+        places = [next(place for place in space.states[number] if place in wheel)]
+        moves = []
+        for place in places:
+            moves += space.game.takers[place]
+            onward = {put for move in space.game.takers[place] for put in move.puts}
+            places += sorted(onward.intersection(wheel).difference(places))
+    return list({id(move.step): (move.procedure, move.step) for move in moves}.values())
+
+
+def _wheel(game: Game) -> frozenset[int]:
+    """Places on which a token can always move on, and always to another of them.
+
+    This finds a loop with no way out even where it makes tokens without end.
+    """
+    cancelled = frozenset().union(*{move.clears for move in game.moves})
+    wheel = {
+        place
+        for place, moves in enumerate(game.takers)
+        if place not in cancelled and any(len(m.takes) == 1 and not m.forbids for m in moves)
+    }
+    size = -1
+    while size != len(wheel):
+        size = len(wheel)
+        for place in sorted(wheel, reverse=True):
+            if any(wheel.isdisjoint(move.puts) for move in game.takers[place]):
+                wheel.remove(place)
+    return frozenset(wheel)
+
+
+def _causes(game: Game, moves: tuple[Move, ...], place: int) -> tuple[Move, ...]:
+    """Only those of the moves that bring two tokens to a place, if they make a run alone."""
+    wanted = Counter({place: 2})
+    kept: list[Move] = []
+    for move in reversed(moves):
+        if supplied := [put for put in move.puts if wanted[put] > 0]:
+            wanted.subtract(supplied)
+            wanted.update(move.takes)
+            kept.append(move)
+    kept.reverse()
+    state = game.start
+    for move in kept:
+        if not allows(set(state), move):
+            return moves
+        state = fire(state, move)
+    return tuple(kept) if state.count(place) > 1 else moves
+
+
+def repeated_ends(space: Space, procedure: Procedure) -> Iterator[Fault]:
+    """The ends that two tokens can reach in one run of their scope: legal, but often a slip."""
+    chart = procedure.chart
+    for end in chart.steps if space.reduced or max(map(len, space.states)) > 1 else ():
+        if isinstance(end, End) and len(chart.incoming[end.id]) > 1:
+            moves = space.watch(0, partial(_arrivals, procedure, end), lambda _, count: count > 1)
+            if moves is not None:
+                yield Fault(Kind.END_REACHED_TWICE, [(procedure, end)], moves, not space.reduced)
+
+
+def _arrivals(procedure: Procedure, end: End, count: int, move: Move) -> int:
+    """How often an end has been reached since its scope last began."""
+    if move.step is end:
+        return count + 1
+    step = move.step
+    begins = step.id == end.scope or (isinstance(step, Start) and step.scope == end.scope)
+    return 0 if begins and move.procedure is procedure else count
+
+
+def dead_steps(space: Space, procedure: Procedure) -> Sequence[Step]:
+    """The steps that occur in no run. Compensation is not run, so it is never called dead.
+
+    Where the search is not complete, these are only the steps that no arcs could supply.
+    """
+    game = space.game
+    moves = space.possible
+    live = {id(move.step) for move in moves if move.occurs}
+    dead = [step for step in procedure.chart.steps if id(step) not in live and written(step)]
+    if not dead:
+        return dead
+    # A deferred choice has no move of its own: it occurs when a token arrives. Nor has a
+    # triggered scope, which occurs with what is inside it.
+    reached = (game.places[p].step for p in {*game.start, *(p for m in moves for p in m.puts)})
+    live.update(id(step) for step in reached if is_deferred(step))
+    live.update(id(m.procedure.chart.by_id.get(m.step.scope)) for m in moves if m.occurs)
+    stored = compensation(procedure.chart)
+    return [step for step in dead if id(step) not in live and step.id not in stored]

@@ -1,0 +1,176 @@
+"""The verdicts on procedures and their problems, as values, as text and as JSON."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from ppl_rdf.behaviour.moves import Move
+from ppl_rdf.behaviour.printing import Json, census, indent
+from ppl_rdf.behaviour.soundness.faults import (
+    Kind,
+)
+from ppl_rdf.behaviour.verdicts import Verdict
+from ppl_rdf.behaviour.witnesses import Mention, Run
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import ProcedureRef
+
+_WORDING = {
+    Kind.DEADLOCK: "deadlock: nothing more can happen, with a token waiting at {}",
+    Kind.LIVELOCK: "a loop with no way out, through {}",
+    Kind.LACK_OF_SYNCHRONISATION: "lack of synchronisation: two tokens can arrive at {}",
+    Kind.ENDLESS_RECURSION: "recursion that can never end, through {}",
+    Kind.ENDLESS_CALL: "a call that can never end: {}",
+    Kind.UNANSWERED_WAIT: "an unanswered wait: no message comes for {}",
+    Kind.MUTUAL_WAIT: "actors wait for each other, at {}",
+    Kind.UNTAKEN_MESSAGE: "a message that nobody takes is left for {}",
+    Kind.DEAD_STEP: "dead step: no run has {}",
+    Kind.END_REACHED_TWICE: "two tokens can reach the end {}; BPMN allows it, but is it meant?",
+}
+_MOST_NAMED = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Something wrong at `steps`, with a run that leads to it. A dead step's run is empty."""
+
+    kind: Kind
+    steps: tuple[Mention, ...]
+    witness: Run
+    joint: bool = False  # whether several actors take part, so that each step names its own
+
+    @property
+    def message(self) -> str:
+        return _WORDING[self.kind].format(_listing(self.steps, self.joint))
+
+    @property
+    def headline(self) -> str:
+        return f"{self.steps[0].place}: {self.message}"
+
+    def __str__(self) -> str:
+        if self.kind is Kind.DEAD_STEP:
+            return self.headline
+        title = "a shortest run to it:" if self.witness.shortest else "a run to it:"
+        named = [_with_actor(each) for each in self.witness.steps if self.joint]
+        return f"{self.headline}\n  {title}\n{indent(named or [self.witness], 2)}"
+
+    def to_json(self) -> Json:
+        return {
+            "kind": self.kind.value,
+            "message": self.message,
+            "steps": [self._step_json(each) for each in self.steps],
+            "witness": self.witness.labels,
+            "run": [self._step_json(each) for each in self.witness.steps],
+            "shortest": self.witness.shortest,
+        }
+
+    def _step_json(self, step: Mention) -> Json:
+        return step.to_json() | ({"actor": _actor(step)} if self.joint else {})
+
+
+def _actor(step: Mention) -> str:
+    return str(step.procedure.pool or step.procedure.name)
+
+
+def _with_actor(step: Mention) -> str:
+    return f"{step.place}: {_actor(step)}: {step.step} {step.remark}".rstrip()
+
+
+def _listing(steps: Sequence[Mention], joint: bool) -> str:
+    names = [f"{str(s.step)!r}{f' ({_actor(s)})' if joint else ''}" for s in steps[:_MOST_NAMED]]
+    more = len(steps) - len(names)
+    return ", ".join(names) + (f" and {more} more" if more else "")
+
+
+def _advice(untimed: Sequence[Mention]) -> str:
+    return f"no time limit on waiting at {_listing(untimed, joint=False)}"
+
+
+@dataclass(frozen=True)
+class Result:
+    """One procedure's verdict. Pools that are checked `together` share it, and its problems."""
+
+    procedure: Procedure = field(repr=False)
+    file: str
+    iri: str
+    verdict: Verdict
+    problems: tuple[Problem, ...]
+    notes: tuple[str, ...]  # each says where a budget ran out, or a rule approximates
+    together: tuple[ProcedureRef, ...] = ()
+    untimed: tuple[Mention, ...] = ()  # its waits with no time limit: advice, and no problem
+
+    @property
+    def exact(self) -> bool:
+        return not self.notes
+
+    def __str__(self) -> str:
+        details = indent(_details(self, {}))
+        return f"{self.file}: {self.procedure.name}: {self.verdict}\n{details}".rstrip()
+
+    def to_json(self) -> Json:
+        return {
+            "source": self.procedure.source,
+            "iri": self.iri,
+            "label": self.procedure.name,
+            "verdict": self.verdict.value,
+            "exact": self.exact,
+            "notes": list(self.notes),
+            "problems": [problem.to_json() for problem in self.problems],
+            "advice": [
+                {"kind": "no-time-limit", "message": _advice([each]), "steps": [each.to_json()]}
+                for each in self.untimed
+            ],
+        }
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    results: tuple[Result, ...]
+
+    @property
+    def sound(self) -> bool:
+        """Whether every procedure is known to be sound."""
+        return all(result.verdict is Verdict.SOUND for result in self.results)
+
+    def details(self) -> list[str]:
+        """The text of the results that have something to say.
+
+        A file's advice takes one line, and is kept back until nothing in the file is unsound.
+        """
+        lines = []
+        told: dict[Problem, str] = {}
+        for _, group in groupby(self.results, lambda result: result.procedure.source):
+            results = list(group)
+            for result in results:
+                if result.problems or result.notes:
+                    lines.append(f"{result.file}: {result.procedure.name}: {result.verdict}")
+                    lines += [indent([line]) for line in _details(result, told)]
+            untimed = [step for result in results for step in result.untimed]
+            if untimed and all(result.verdict is not Verdict.UNSOUND for result in results):
+                lines.append(f"{untimed[0].place}: advice: {_advice(untimed)}")
+        return lines
+
+    def __str__(self) -> str:
+        return "\n".join([*self.details(), tally([result.verdict for result in self.results])])
+
+    def to_json(self) -> Json:
+        return {"results": [result.to_json() for result in self.results]}
+
+
+def tally(verdicts: Sequence[str]) -> str:
+    """How many procedures there are, and how many have each verdict."""
+    return census("procedure", verdicts, Verdict)
+
+
+def _details(result: Result, told: dict[Problem, str]) -> Iterator[str]:
+    shared = [problem for problem in result.problems if problem in told]
+    if shared:
+        kinds = ", ".join(dict.fromkeys(problem.kind for problem in shared))
+        yield f"{kinds}, as for {told[shared[0]]}"
+    last: Counter[Move] = Counter()
+    for problem in (each for each in result.problems if each not in shared):
+        moves = Counter(problem.witness.moves)  # their order makes no difference to the outcome
+        same = problem.joint and moves and moves == last
+        yield f"{problem.headline}, by the same run" if same else str(problem)
+        told[problem], last = result.procedure.name, moves
+    yield from (f"note: {note}" for note in result.notes)

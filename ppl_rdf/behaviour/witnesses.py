@@ -1,0 +1,77 @@
+"""Runs as people read them: steps by name, with file and line."""
+
+from collections.abc import Sequence
+from dataclasses import field
+from functools import cached_property
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.moves import Move, Phase
+from ppl_rdf.behaviour.printing import Json, place
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import End, Step, written
+from ppl_rdf.model.values import value
+
+
+class Mention(NamedTuple):
+    """A step, with what it takes to find it."""
+
+    procedure: Procedure
+    step: Step
+    file: str
+    iri: str
+    remark: str = ""  # what it did, where that is not plain: "fails", "takes 'yes'"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.step} {self.remark}".rstrip()
+
+    @property
+    def place(self) -> str:
+        return place(self.file, self.step.position.line)
+
+    def to_json(self) -> Json:
+        where = {"file": self.file, "line": self.step.position.line}
+        return {"iri": self.iri, "label": str(self.step), **where, "remark": self.remark}
+
+
+def mention(catalog: Catalog, procedure: Procedure, step: Step, remark: str = "") -> Mention:
+    return Mention(procedure, step, catalog.file(procedure), catalog.iri(procedure, step), remark)
+
+
+@value()
+class Run:
+    """Moves that can be made one after another from the start of a game."""
+
+    catalog: Catalog = field(repr=False)
+    moves: tuple[Move, ...]
+    shortest: bool = False  # whether it is proved that no fewer moves show the same
+
+    @cached_property
+    def steps(self) -> Sequence[Mention]:
+        return [
+            mention(self.catalog, move.procedure, move.step, _remark(move))
+            for move in self.moves
+            if (move.occurs or move.phase is Phase.FAIL) and written(move.step)
+        ]
+
+    @property
+    def labels(self) -> list[str]:
+        return [str(each.step) for each in self.steps]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.steps)) or "(at the start)"
+
+
+def _remark(move: Move) -> str:
+    if move.phase is Phase.FAIL and not isinstance(move.step, End):
+        return "fails"
+    taken = [arc for arc in move.arcs if arc.source == move.step.id]
+    if len(taken) == len(move.procedure.chart.exits(move.step)):
+        return ""
+    words = (
+        a.label or (a.condition and a.condition.text) or a.otherwise * "otherwise" for a in taken
+    )
+    return f"-> {said}" if (said := ", ".join(filter(None, words))) else ""

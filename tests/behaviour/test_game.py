@@ -1,0 +1,18 @@
+import pytest
+
+from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.moves import Setting
+from ppl_rdf.behaviour.space import Space
+from tests.behaviour.drawn import bpmn, process
+
+
+@pytest.mark.parametrize("overhears", [False, True])
+def test_a_signal_thrown_inside_comes_from_outside_only_if_overheard(tmp_path, overhears):
+    signal = '<signalEventDefinition signalRef="s"/>'
+    events = (
+        f'<intermediateCatchEvent id="hear">{signal}</intermediateCatchEvent>'
+        f'<intermediateThrowEvent id="tell">{signal}</intermediateThrowEvent>'
+    )
+    library = bpmn(tmp_path, '<signal id="s" name="S"/>', process("start hear tell end", events))
+    game = Game([library.catalog.find("p")], setting=Setting(overhears=overhears))
+    assert bool(Space(game).successes) is overhears
