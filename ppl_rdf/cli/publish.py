@@ -5,7 +5,7 @@ import argparse
 from ppl_rdf.cli import options
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.identity import DEFAULT_BASE
-from ppl_rdf.web import Presentation, needs_extra
+from ppl_rdf.web import DOWNLOADS, Presentation, needs_extra
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,14 @@ def add_presentation(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--with-sources", action="store_true", help="offer the source files, comments and all"
     )
+    group.add_argument(
+        "--downloads",
+        default=",".join(DOWNLOADS),
+        metavar="LANGUAGES",
+        help="offer each procedure only in these, or in none (default: %(default)s)",
+    )
 
 
 def presentation(arguments: argparse.Namespace) -> Presentation:
-    return Presentation(arguments.title, arguments.license, arguments.with_sources)
+    languages = tuple(n for n in arguments.downloads.replace(",", " ").split() if n != "none")
+    return Presentation(arguments.title, arguments.license, arguments.with_sources, languages)

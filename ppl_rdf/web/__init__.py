@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from ppl_rdf.model.diagnostics import MissingExtraError
 
+DOWNLOADS = ("bpmn", "spark", "owl-s", "kif", "pnml", "psl")
+
 
 class Presentation(NamedTuple):
     """What the publisher says of a site."""
@@ -13,6 +15,7 @@ class Presentation(NamedTuple):
     title: str = "Process library"
     license: str = ""  # an IRI
     sources: bool = False  # whether the source files themselves are offered
+    downloads: tuple[str, ...] = DOWNLOADS  # the languages in which each procedure is offered
 
 
 @contextmanager
@@ -21,6 +24,6 @@ def needs_extra(feature: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as fault:
-        if fault.name not in ("jinja2", "markupsafe", "starlette", "uvicorn"):
+        if fault.name not in ("jinja2", "markupsafe", "uvicorn"):
             raise
         raise MissingExtraError(feature, "web") from None

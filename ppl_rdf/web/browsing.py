@@ -5,13 +5,11 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
-import pyoxigraph as ox
-
-from ppl_rdf.graph.syntaxes import json_ld, lines, rdf_xml
-from ppl_rdf.web.contents import Page
+from ppl_rdf.web.contents import HTML, Page
+from ppl_rdf.web.documents import RDF_FILES, Document
 from ppl_rdf.web.messages import RefusedError, Reply, Request, negotiate
-from ppl_rdf.web.rendering import render, script_json
-from ppl_rdf.web.site import EDITOR, HTML, RDF_FILES, Site
+from ppl_rdf.web.rendering import render
+from ppl_rdf.web.site import EDITOR, Site
 
 # Turtle is first, for `*/*`: a program that states no preference cannot parse a page.
 _VARIANTS = {**RDF_FILES, "application/n-triples": "index.nt", "text/html": HTML}
@@ -48,7 +46,8 @@ class Browser:
             return Reply(body, _MEDIA_TYPES.get(os.path.splitext(name)[1], "text/plain"))
         for named in (path, path.removeprefix(self._base_path)):
             if page := self._by_path.get(named.rstrip("/")):
-                offered = _VARIANTS if self._site.turtle(page, home) else {"text/html": HTML}
+                has_facts = self._site.document(page, home).turtle
+                offered = _VARIANTS if has_facts else {"text/html": HTML}
                 file = offered[negotiate(request.accept, tuple(offered))]
                 return _see_other(request, page.href.removesuffix(HTML) + file)
         raise RefusedError(404, "there is nothing at this address")
@@ -61,26 +60,13 @@ class Browser:
         facts = self._site.facts
         graphs = dict.fromkeys(section.graph for section in facts.sections)
         turtle = render("service.ttl", home=_home(request), base=facts.base, graphs=graphs)
-        return Reply(_converted(turtle, name), media_type)
+        return Reply(Document(turtle.decode()).file(name), media_type)
 
     def _file(self, page: Page, name: str, home: str) -> bytes | None:
         if name != HTML and name in _VARIANTS.values():  # without the cost of the page
-            turtle = self._site.turtle(page, home)
-            return _converted(turtle, name) if turtle else None
+            document = self._site.document(page, home)
+            return document.file(name) if document.turtle else None
         return self._files(page, home).get(name)
-
-
-def _converted(turtle: bytes, name: str) -> bytes:
-    statements = ox.parse(turtle, ox.RdfFormat.TURTLE, lenient=True)
-    match name:
-        case "index.jsonld":
-            return script_json(json_ld(statements)).encode()
-        case "index.rdf":
-            return rdf_xml(statements).encode()
-        case "index.nt":
-            return lines(statements).encode()
-        case _:
-            return turtle
 
 
 def _home(request: Request) -> str:

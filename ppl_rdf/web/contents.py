@@ -9,6 +9,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import blake2b
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -16,6 +17,7 @@ from urllib.parse import quote, unquote
 import pyoxigraph as ox
 
 from ppl_rdf.graph.export import Facts, shared_graph
+from ppl_rdf.graph.iris import local_name
 from ppl_rdf.graph.pages import Section
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import PPL, RDFS
@@ -24,6 +26,7 @@ from ppl_rdf.model.identity import Space, parts_prefix, source_iri
 from ppl_rdf.model.sources import Procedure, Source
 
 ROWS_PER_PAGE = 200
+HTML = "index.html"
 ASSETS = "assets"
 ONTOLOGY = "ontology"
 
@@ -65,13 +68,13 @@ class Page:
     folder: str = ""  # "" for the top, else ending in a slash
     sections: list[Section] = field(default_factory=list)
 
-    @property
+    @cached_property
     def href(self) -> str:
         """Its address from the top. With the file's name, a site also works from a disk."""
-        return f"{quote(self.folder, safe='/+')}index.html"
+        return f"{quote(self.folder, safe='/+')}{HTML}"
 
 
-LISTED = {
+_LISTED = {
     Space.EVENT_TYPE: "Event types",
     Space.OBJECT_TYPE: "Object types",
     Space.AGENT: "Agents",
@@ -103,7 +106,7 @@ class Contents:
         self._minted = {page.iri for page in self.names}
         self.lists = {"": self._list("", "Procedures", self.procedures)}
         self.lists["sources"] = self._list("sources", "Sources", self.sources)
-        for space, title in LISTED.items():
+        for space, title in _LISTED.items():
             if named := [page for page in self.names if page.topic == SharedName(space)]:
                 self.lists[space] = self._list(space, title, sorted(named, key=_alphabetical))
         for page in (*self.sources, *self.procedures, *self.names):
@@ -116,13 +119,18 @@ class Contents:
         """Where an IRI is described, from the top of the site, or "" if it is not."""
         document, mark, fragment = iri.partition("#")
         if document + mark == PPL:
-            return f"{ONTOLOGY}/index.html#{fragment}"
+            return f"{ONTOLOGY}/{HTML}#{fragment}"
         if page := self.by_iri.get(iri):
             return page.href
         if page := self.by_iri.get(document):
             return f"{page.href}#{fragment}"
         page = self.by_iri.get(iri.rpartition("/")[0]) if mark else None
         return page.href if page else ""
+
+    def place(self, page: Page) -> str:
+        """The package or domain that tells a shared name from others of the same spelling."""
+        path = page.iri[len(self.base) :] if page.iri.startswith(self.base) else ""
+        return unquote("/".join(path.split("/")[1:-1]))
 
     def _share_out(self, facts: Facts) -> list[Page]:
         """Gives each section to its page, and makes a page for each shared name."""
@@ -161,7 +169,7 @@ class Contents:
         for number, start in enumerate(starts, 1):
             part = entries[start : start + ROWS_PER_PAGE]
             iri = self.base + (name if number == 1 else f"{folder}page-{number}")
-            if not self._minted.isdisjoint((iri, f"{iri}/index.html")):
+            if not self._minted.isdisjoint((iri, f"{iri}/{HTML}")):
                 iri = f"{self.base}lists/{name}-{number}"  # a list is in no graph, so it can move
             pages.append(Page(iri, title, Listing(folder, part, number, pages, len(entries))))
             self._add(pages[-1])
@@ -197,7 +205,7 @@ def _objects(statements: Sequence[ox.Quad], predicate: str) -> Iterator[str]:
 
 
 def _label(iri: str, statements: Sequence[ox.Quad]) -> str:
-    return next(_objects(statements, f"{RDFS}label"), "") or unquote(re.split("[/#]", iri)[-1])
+    return next(_objects(statements, f"{RDFS}label"), "") or local_name(iri)
 
 
 _SPACES = {

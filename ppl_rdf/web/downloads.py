@@ -1,14 +1,15 @@
 """One procedure in each language that can say it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.languages.table import WRITABLE
 from ppl_rdf.languages.writing import single_text
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import Diagnostic, InputError
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, UnknownNameError
 from ppl_rdf.model.excerpts import Excerpts
 from ppl_rdf.model.sources import Procedure
+from ppl_rdf.web import DOWNLOADS
 
 LANGUAGE_NAMES = {
     "bpmn": "BPMN",
@@ -20,7 +21,6 @@ LANGUAGE_NAMES = {
     "hddl": "HDDL",
     "pddl": "PDDL",
 }
-OFFERED = ("bpmn", "spark", "owl-s", "kif", "pnml", "psl")
 
 
 class Download(NamedTuple):
@@ -33,13 +33,17 @@ class Download(NamedTuple):
 
 
 class Downloads:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, languages: Iterable[str]) -> None:
+        chosen = [name.lower() for name in languages]
+        if unknown := [name for name in chosen if name not in DOWNLOADS]:
+            raise UnknownNameError("language to download", unknown[0], DOWNLOADS)
+        self._languages = [WRITABLE[name] for name in DOWNLOADS if name in chosen]
         self._excerpts = Excerpts(catalog)
 
     def of(self, procedure: Procedure) -> Iterator[Download]:
         catalog = self._excerpts.of(procedure)
         remarks: Sequence[Diagnostic]
-        for language in map(WRITABLE.__getitem__, OFFERED):
+        for language in self._languages:
             try:
                 output = language.load().write(catalog)
                 text, remarks = single_text(output, language), output.diagnostics

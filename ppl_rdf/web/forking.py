@@ -3,10 +3,11 @@
 import multiprocessing
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 from ppl_rdf.bulk.workers import become_worker, usable_cores
+from ppl_rdf.model.diagnostics import InputError
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -22,7 +23,10 @@ def forked_map(job: Callable[[_Item], _Result], items: Sequence[_Item]) -> Itera
         return
     context = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(min(cores, _MOST_PROCESSES), context, _adopt, (job,)) as forks:
-        yield from forks.map(_run, items, chunksize=16)
+        try:
+            yield from forks.map(_run, items, chunksize=16)
+        except BrokenExecutor:
+            raise InputError.at("a worker process was killed, perhaps for lack of memory") from None
 
 
 def _adopt(job: Callable[[Any], Any]) -> None:

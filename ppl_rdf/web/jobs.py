@@ -7,8 +7,8 @@ from ppl_rdf.library import Library
 from ppl_rdf.web import Presentation
 from ppl_rdf.web.browsing import Browser
 from ppl_rdf.web.messages import Limits, Reply, Request
-from ppl_rdf.web.protocol import answer_query, oversized
-from ppl_rdf.web.rendering import templates
+from ppl_rdf.web.protocol import answer_query
+from ppl_rdf.web.rendering import compile_templates
 from ppl_rdf.web.services import Service
 from ppl_rdf.web.site import Site
 from ppl_rdf.web.workers import Jobs
@@ -27,8 +27,7 @@ def prepare_jobs(
     library = load()
     library.query("ASK { GRAPH ?g {} }")  # fills the store, named graphs and all
     browser = Browser(Site(library, presentation, served=True))
-    for name in templates().list_templates():
-        templates().get_template(name)
+    compile_templates()
     for service in services:
         if service.prepare:
             service.prepare(library)
@@ -36,7 +35,7 @@ def prepare_jobs(
     def endpoint(request: Request) -> Reply:
         if request.method != "POST" and not request.query:
             return browser.describe_service(request)
-        return answer_query(library, request, limits.result_mb)
+        return answer_query(library, request, limits)
 
     return {
         PAGES: browser.answer,
@@ -47,6 +46,5 @@ def prepare_jobs(
 
 def _service(service: Service, library: Library, limits: Limits, request: Request) -> Reply:
     reply = service.job(library, request)
-    if len(reply.body) > limits.result_mb * (1 << 20):
-        raise oversized(limits.result_mb)
+    limits.check_result(len(reply.body))
     return reply

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from ppl_rdf.model.diagnostics import PplError
 
+STOPPED = "the request was stopped, and has no result"
+
 
 class Request(NamedTuple):
     """What a job is told of an HTTP request. `path` and `query` are still percent-encoded."""
@@ -33,6 +35,12 @@ class Limits(NamedTuple):
     memory_mb: int = 1024  # beyond the loaded library
     result_mb: float = 64
     workers: int = 8
+
+    def check_result(self, size: int) -> None:
+        """Refuses a result of this many bytes, if that is too many."""
+        if size > self.result_mb * (1 << 20):
+            why = f"its result is over the limit of {self.result_mb:g} MB"
+            raise RefusedError(503, f"{STOPPED}: {why}")
 
 
 def refusal(status: int, reason: str, *headers: tuple[str, str]) -> Reply:

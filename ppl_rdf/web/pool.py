@@ -3,6 +3,7 @@
 import asyncio
 import marshal
 import pickle
+import select
 import signal
 import socket
 import subprocess
@@ -12,10 +13,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.web.messages import Limits, Reply, Request, refusal
+from ppl_rdf.web.messages import STOPPED, Limits, Reply, Request, refusal
 from ppl_rdf.web.workers import LENGTH, ORDER, Jobs, framed
 
-QUICK_SECONDS = 0.5
+_QUICK_SECONDS = 0.5
+_SHORT = 4096  # bytes that any idle socket takes at once
 _PARENT = "from ppl_rdf.web.workers import run_parent; run_parent()"
 _BUSY = refusal(503, "the server is busy with other long requests", ("Retry-After", "10"))
 
@@ -25,16 +27,34 @@ class _Channel(asyncio.Protocol):
 
     transport: asyncio.WriteTransport
 
-    def __init__(self, process_id: int) -> None:
+    def __init__(self, end: socket.socket, process_id: int) -> None:
         self.process_id = process_id
+        self._end = end.dup()
+        self._answered = select.poll()
+        self._answered.register(self._end, select.POLLIN)
         self._message: bytes | None = None
         self._received = bytearray()
         self._waiting: asyncio.Future[None] | None = None
 
-    async def open(self, end: socket.socket) -> "_Channel":
+    async def open(self) -> "_Channel":
         loop = asyncio.get_running_loop()
-        self.transport, _ = await loop.create_unix_connection(lambda: self, sock=end.dup())
+        self.transport, _ = await loop.create_unix_connection(lambda: self, sock=self._end)
         return self
+
+    def send(self, message: bytes, *, linger: bool) -> None:
+        """With `linger`, holds the event loop for up to a millisecond, in case the answer comes.
+
+        Going round the loop costs more than a quick query does.
+        """
+        if self.transport.is_closing():
+            return
+        if linger and len(message) <= _SHORT:
+            with suppress(OSError):  # the transport finds the line dead too
+                self._end.send(message)
+                if self._answered.poll(1):
+                    self.data_received(self._end.recv(1 << 16))
+        else:
+            self.transport.write(message)
 
     def data_received(self, data: bytes) -> None:
         self._received += data
@@ -99,7 +119,7 @@ class Pool:
 
     async def loaded(self) -> None:
         """Waits until jobs can run. If they never will, raises an `InputError` that says why."""
-        channel = await _Channel(self._parent.pid).open(self._control)
+        channel = await _Channel(self._control, self._parent.pid).open()
         try:
             failure = pickle.loads(await channel.receive() or b"")
         except EOFError:
@@ -129,17 +149,20 @@ class Pool:
         while self._idle:
             self._idle.pop().transport.close()
 
-    async def run(self, job: str, request: Request) -> Reply:
-        """The whole reply of a job, or a refusal that says why it was stopped."""
+    async def run(self, job: str, request: Request, *, alone: bool) -> Reply:
+        """The whole reply of a job, or a refusal that says why it was stopped.
+
+        A request is `alone` if no other client is connected, whom it could keep waiting.
+        """
         message = framed(marshal.dumps((job, *request)))
         self._running += 1
         try:
             try:
-                return await self._persist(message, has_room=False)
+                return await self._persist(message, has_room=False, alone=alone)
             except _CrowdedOutError:
                 await asyncio.wait_for(self._long_places.acquire(), self._limits.seconds)
             try:
-                return await self._persist(message, has_room=True)
+                return await self._persist(message, has_room=True, alone=False)
             finally:
                 self._long_places.release()
         except TimeoutError:
@@ -149,14 +172,15 @@ class Pool:
         finally:
             self._running -= 1
 
-    async def _persist(self, message: bytes, *, has_room: bool) -> Reply:
+    async def _persist(self, message: bytes, *, has_room: bool, alone: bool) -> Reply:
         """Runs a job, and again if its worker dies through no fault of the job's."""
         async with self._places:
             for _ in range(len(self._idle) + 2):  # every idle one may be dead
                 # The last one used, since its caches are warm.
                 worker = self._idle.pop() if self._idle else await self._fork()
+                worker.send(message, linger=alone)
                 try:
-                    reply = await self._ask(worker, message, has_room)
+                    reply = await self._reply(worker, has_room)
                 except EOFError:
                     cause = await self._end(worker)
                     if cause not in (signal.SIGKILL, signal.SIGTERM):
@@ -169,10 +193,8 @@ class Pool:
                     return reply
         return self._stopped(cause)
 
-    async def _ask(self, worker: _Channel, message: bytes, has_room: bool) -> Reply:
-        if not worker.transport.is_closing():
-            worker.transport.write(message)
-        answer = await worker.receive(None if has_room else QUICK_SECONDS)
+    async def _reply(self, worker: _Channel, has_room: bool) -> Reply:
+        answer = await worker.receive(None if has_room else _QUICK_SECONDS)
         if answer is None:
             if self._long_places.locked():
                 raise _CrowdedOutError
@@ -190,13 +212,13 @@ class Pool:
                 return refusal(400, "the request was stopped: it is nested too deeply")
             case _:
                 why = "its worker died"
-        return refusal(503, f"the request was stopped, and has no result: {why}")
+        return refusal(503, f"{STOPPED}: {why}")
 
     async def _fork(self) -> _Channel:
         ours, theirs = socket.socketpair()
         with ours, theirs:
             process_id = await asyncio.to_thread(self._order, 0, theirs.fileno())
-            return await _Channel(process_id).open(ours)
+            return await _Channel(ours, process_id).open()
 
     async def _end(self, worker: _Channel) -> int:
         worker.transport.close()

@@ -10,13 +10,13 @@ import pyoxigraph as ox
 from ppl_rdf.graph.sparql import Results
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.library import Library
-from ppl_rdf.web.messages import RefusedError, Reply, Request, negotiate
+from ppl_rdf.web.messages import Limits, RefusedError, Reply, Request, negotiate
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
 FORM = "application/x-www-form-urlencoded"
-SOLUTION_FORMATS = {
+_SOLUTION_FORMATS = {
     "application/sparql-results+json": ox.QueryResultsFormat.JSON,
     "application/sparql-results+xml": ox.QueryResultsFormat.XML,
     "text/csv": ox.QueryResultsFormat.CSV,
@@ -24,7 +24,7 @@ SOLUTION_FORMATS = {
     "application/json": ox.QueryResultsFormat.JSON,
     "application/xml": ox.QueryResultsFormat.XML,
 }
-GRAPH_FORMATS = {
+_GRAPH_FORMATS = {
     "text/turtle": ox.RdfFormat.TURTLE,
     "application/n-triples": ox.RdfFormat.N_TRIPLES,
     "application/rdf+xml": ox.RdfFormat.RDF_XML,
@@ -38,23 +38,16 @@ _READ_ONLY = "this endpoint is read-only: updates are refused"
 class _CappedBuffer(io.BytesIO):
     """Holds a result until it is whole, so that a part is never sent as if it were."""
 
-    def __init__(self, megabytes: float) -> None:
-        super().__init__()
-        self._megabytes = megabytes
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
 
     def write(self, data: "ReadableBuffer", /) -> int:
         written = super().write(data)
-        if self.tell() > self._megabytes * (1 << 20):
-            raise oversized(self._megabytes)
+        self._limits.check_result(self.tell())
         return written
 
 
-def oversized(megabytes: float) -> RefusedError:
-    why = f"its result is over the limit of {megabytes:g} MB"
-    return RefusedError(503, f"the request was stopped, and has no result: {why}")
-
-
-def answer_query(library: Library, request: Request, result_mb: float) -> Reply:
+def answer_query(library: Library, request: Request, limits: Limits) -> Reply:
     fields = _fields(request)
     if "update" in fields:
         raise RefusedError(403, _READ_ONLY)
@@ -65,7 +58,7 @@ def answer_query(library: Library, request: Request, result_mb: float) -> Reply:
         default_graphs=[g for g in fields.get("default-graph-uri", ()) if g != _RDFLIB_DEFAULT],
         named_graphs=fields.get("named-graph-uri", ()),
     )
-    buffer = _CappedBuffer(result_mb)
+    buffer = _CappedBuffer(limits)
     try:
         media_type = _write(results, request.accept, buffer)
     except (OSError, RuntimeError) as fault:
@@ -91,9 +84,9 @@ def _fields(request: Request) -> Mapping[str, list[str]]:
 
 def _write(results: Results, accept: str, buffer: _CappedBuffer) -> str:
     if isinstance(results, ox.QueryTriples):
-        media_type = negotiate(accept, tuple(GRAPH_FORMATS))
-        ox.serialize(results, buffer, GRAPH_FORMATS[media_type], prefixes=PREFIXES)
+        media_type = negotiate(accept, tuple(_GRAPH_FORMATS))
+        ox.serialize(results, buffer, _GRAPH_FORMATS[media_type], prefixes=PREFIXES)
     else:
-        media_type = negotiate(accept, tuple(SOLUTION_FORMATS))
-        results.serialize(buffer, SOLUTION_FORMATS[media_type])
+        media_type = negotiate(accept, tuple(_SOLUTION_FORMATS))
+        results.serialize(buffer, _SOLUTION_FORMATS[media_type])
     return media_type

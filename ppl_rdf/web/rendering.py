@@ -1,18 +1,18 @@
 """The templates, and the filters through which they show the model."""
 
-import json
 from functools import cache
 
 import jinja2
 import pyoxigraph as ox
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from ppl_rdf.dialog.outline import wording
 from ppl_rdf.dialog.prose import prose
 from ppl_rdf.drawing.captions import description, step_caption
 from ppl_rdf.graph.declared import DECLARED_SPACES
+from ppl_rdf.graph.iris import compact
 from ppl_rdf.graph.pages import literal
-from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.model.conditions import truth
 from ppl_rdf.model.identity import Space, escape
 from ppl_rdf.model.names import Name
@@ -20,20 +20,24 @@ from ppl_rdf.model.steps import Step, Task
 from ppl_rdf.model.terms import term_text
 from ppl_rdf.web.downloads import LANGUAGE_NAMES
 
-_INERT = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
-
 
 def render(template: str, /, **values: object) -> bytes:
-    return templates().get_template(template).render(values).encode(errors="replace")
+    return _templates().get_template(template).render(values).encode(errors="replace")
 
 
 def script_json(data: object) -> Markup:
     """JSON that can stand inside a script element, whatever its strings hold."""
-    return Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).translate(_INERT))
+    return htmlsafe_json_dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+
+def compile_templates() -> None:
+    """Does before a fork what each process would otherwise do for itself."""
+    for name in _templates().list_templates():
+        _templates().get_template(name)
 
 
 @cache
-def templates() -> jinja2.Environment:
+def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=jinja2.select_autoescape(["html"]),
@@ -49,14 +53,13 @@ def templates() -> jinja2.Environment:
     environment.tests["iri"] = lambda term: isinstance(term, ox.NamedNode)
     environment.filters.update(
         caption=caption,
-        compact=_compact,
+        compact=compact,
         condition=wording,
         counted=counted,
         fragment=escape,
         language=language_name,
         literal=literal,
         prose=prose,
-        script_json=script_json,
         term=term_text,
     )
     return environment
@@ -72,8 +75,3 @@ def language_name(language: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _compact(iri: str) -> str:
-    namespace, mark, name = iri.partition("#")
-    return next((f"{p}:{name}" for p, each in PREFIXES.items() if each == namespace + mark), iri)

@@ -5,14 +5,12 @@ import os
 import socket
 import sys
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
+from typing import Any
 
 import uvicorn
-from starlette import requests, responses
-from starlette.types import Receive, Scope, Send
 
 from ppl_rdf.languages.files import find_files
 from ppl_rdf.library import Library
@@ -27,6 +25,11 @@ from ppl_rdf.web.services import Service
 MAX_REQUEST_BYTES = 8 << 20
 _POLL_SECONDS = 0.5
 _READING = ("GET", "HEAD")
+
+# The three arguments of an ASGI application.
+_Scope = Mapping[str, Any]
+_Receive = Callable[[], Awaitable[Mapping[str, Any]]]
+_Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ def serve(load: Callable[[], Library], settings: Settings) -> None:
         log_level="warning",
         access_log=False,
         server_header=False,
+        proxy_headers=False,
         timeout_graceful_shutdown=1,
     )
     with (
@@ -77,6 +81,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 class _Application:
     _pool: Pool
+    _server: uvicorn.Server
 
     def __init__(self, load: Callable[[], Library], settings: Settings) -> None:
         self._settings = settings
@@ -88,7 +93,7 @@ class _Application:
 
     async def run(self, server: uvicorn.Server, listener: socket.socket) -> None:
         seen = _fingerprint(self._settings.watched)
-        self._pool = await self._load()
+        self._server, self._pool = server, await self._load()
         host, port = listener.getsockname()[:2]
         address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
         print(f"Serving {address} and {address}{SPARQL}", flush=True)
@@ -124,18 +129,18 @@ class _Application:
                         print("Loaded the models again", file=sys.stderr)
                 await asyncio.sleep(pause)
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = requests.Request(scope, receive)
+    async def __call__(self, scope: _Scope, receive: _Receive, send: _Send) -> None:
         headers = {name.decode(): value.decode("latin-1") for name, value in scope["headers"]}
         access = self._settings.access
-        with suppress(requests.ClientDisconnect):
-            reply = access.refuse(headers) or await self._answer(request, headers)
-            told = access.headers(headers.get("origin"), reply.media_type) | dict(reply.headers)
-            response = responses.Response(reply.body, reply.status, told, reply.media_type)
-            await response(scope, receive, send)
+        reply = access.refuse(headers) or await self._answer(scope, headers, receive)
+        told = _headers(access, headers.get("origin"), reply.media_type, reply.headers)
+        if reply.status != 204:
+            told = (*told, (b"content-length", b"%d" % len(reply.body)))
+        await send({"type": "http.response.start", "status": reply.status, "headers": told})
+        await send({"type": "http.response.body", "body": reply.body})
 
-    async def _answer(self, request: requests.Request, headers: dict[str, str]) -> Reply:
-        scope, method, received = request.scope, request.method, time.monotonic()
+    async def _answer(self, scope: _Scope, headers: dict[str, str], receive: _Receive) -> Reply:
+        method, received = scope["method"], time.monotonic()
         name = scope["path"].strip("/")
         job = name if name in self._methods else PAGES
         methods = self._methods.get(job, _READING)
@@ -144,23 +149,45 @@ class _Application:
             if method == "OPTIONS":
                 return Reply(b"", status=204, headers=(allowed,))
             return refusal(405, f"this takes only {allowed[1]}", allowed)
-        body = bytearray()
-        if method not in _READING:
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > MAX_REQUEST_BYTES:
-                    return refusal(413, f"a request may be at most {MAX_REQUEST_BYTES >> 20} MB")
+        body = b"" if method in _READING else await _body(receive)
+        if isinstance(body, Reply):
+            return body
+        scheme = "https" if headers.get("x-forwarded-proto") == "https" else "http"
         asked = Request(
             method,
-            f"{scope['scheme']}://{headers.get('host', 'localhost')}",
+            f"{scheme}://{headers.get('host', 'localhost')}",
             scope["raw_path"].decode(errors="replace"),
             scope["query_string"],
             headers.get("accept", ""),
             headers.get("content-type", "").partition(";")[0].strip().lower(),
-            bytes(body),
+            body,
             received,
         )
-        return await self._pool.run(job, asked)
+        alone = len(self._server.server_state.connections) == 1
+        return await self._pool.run(job, asked, alone=alone)
+
+
+async def _body(receive: _Receive) -> bytes | Reply:
+    """The whole body of a request, or its refusal."""
+    body = bytearray()
+    while (message := await receive())["type"] == "http.request":
+        body += message["body"]
+        if len(body) > MAX_REQUEST_BYTES:
+            return refusal(413, f"a request may be at most {MAX_REQUEST_BYTES >> 20} MB")
+        if not message["more_body"]:
+            return bytes(body)
+    return refusal(400, "the request breaks off")
+
+
+@lru_cache(maxsize=64)
+def _headers(
+    access: Access, origin: str | None, media_type: str, further: tuple[tuple[str, str], ...]
+) -> tuple[tuple[bytes, bytes], ...]:
+    charset = "; charset=utf-8" if media_type.startswith("text/") else ""
+    told = access.headers(origin, media_type) | {"Content-Type": media_type + charset}
+    return tuple(
+        (name.encode(), text.encode("latin-1")) for name, text in (*told.items(), *further)
+    )
 
 
 async def _retire(pool: Pool) -> None:

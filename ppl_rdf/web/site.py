@@ -1,13 +1,12 @@
 """A library as files. `ppl publish` writes them all, and `ppl serve` makes each on request."""
 
+import os.path
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from importlib.resources import files
 from importlib.util import find_spec
-from urllib.parse import unquote
 
 import pyoxigraph as ox
 
@@ -18,10 +17,11 @@ from ppl_rdf.dialog.prose import prose
 from ppl_rdf.drawing import call_graph_svg, procedure_svg, stylesheet
 from ppl_rdf.graph.export import Facts
 from ppl_rdf.graph.named import named_queries
+from ppl_rdf.graph.ontology import ONTOLOGY as ONTOLOGY_IRI
 from ppl_rdf.graph.pages import Section
-from ppl_rdf.graph.syntaxes import json_ld, lines, quads, rdf_xml
+from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import OWL, PPL, RDF
-from ppl_rdf.languages.files import STANDARD_INPUT, File
+from ppl_rdf.languages.files import File
 from ppl_rdf.library import Library
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
@@ -29,23 +29,28 @@ from ppl_rdf.model.identity import Space, source_iri
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.web import Presentation
-from ppl_rdf.web.contents import ASSETS, ONTOLOGY, Contents, Listing, Page, SharedName, Special
+from ppl_rdf.web.contents import (
+    ASSETS,
+    HTML,
+    ONTOLOGY,
+    Contents,
+    Listing,
+    Page,
+    SharedName,
+    Special,
+)
+from ppl_rdf.web.documents import RDF_FILES, Document, ontology_document
 from ppl_rdf.web.downloads import Downloads
-from ppl_rdf.web.glossary import glossary, ontology_statements, ontology_turtle
+from ppl_rdf.web.glossary import glossary
 from ppl_rdf.web.portrait import Portrait
 from ppl_rdf.web.references import References
 from ppl_rdf.web.rendering import caption, language_name, render, script_json
 
-HTML = "index.html"
 EDITOR = "query"
-RDF_FILES = {
-    "text/turtle": "index.ttl",
-    "application/ld+json": "index.jsonld",
-    "application/rdf+xml": "index.rdf",
-}
 _CALLS = "calls"
 _SEARCHED = (Space.EVENT_TYPE, Space.OBJECT_TYPE, Space.AGENT)
 _HEADING = {f"{RDF}type", *(PPL + p for p in ("path", "language", "package", "formatVersion"))}
+_WEB_ADDRESS = re.compile(r'https?://[^\s<>"{}|\\^`]+')
 _LARGEST_CALL_GRAPH = 400  # calls; with more, a picture tells nothing
 
 Files = dict[str, bytes]
@@ -55,10 +60,9 @@ class Site:
     """`served` adds what only a server can offer: the query editor and the endpoint."""
 
     def __init__(self, library: Library, presentation: Presentation, served: bool = False) -> None:
-        if presentation.license and not re.fullmatch(
-            r'https?://[^\s<>"{}|\\^`]+', presentation.license
-        ):
+        if presentation.license and not _WEB_ADDRESS.fullmatch(presentation.license):
             raise InputError.at("give the licence as an IRI that begins with https://")
+        self._downloads = Downloads(library.catalog, presentation.downloads)
         self.catalog, self.facts = library.catalog, library.facts
         self.presentation, self.served = presentation, served
         self.references = References(self.catalog)
@@ -66,13 +70,12 @@ class Site:
             result.procedure.ref: result for result in library.check().results
         }
         self._calls = Calls(self.catalog)
-        self._downloads = Downloads(self.catalog)
         self._linked = self._call_graph()
         specials = [(ONTOLOGY, "Ontology")]
         specials += [(_CALLS, "Call graph")] * bool(self._linked) + [(EDITOR, "Query")] * served
         self.contents = Contents(self.catalog, self.facts, specials)
         self._source_headings = dict(self._headings())
-        self.triples = sum(1 for _ in quads(self.facts))
+        self._triples = sum(1 for _ in quads(self.facts))
 
     def loose_files(self, home: str) -> Mapping[str, Callable[[], bytes]]:
         """What makes each file that belongs to no page. `home` is the address of the site."""
@@ -89,16 +92,16 @@ class Site:
             "with-ontology.ttl": self._with_ontology,
         }
 
-    def turtle(self, page: Page, home: str) -> bytes:
+    def document(self, page: Page, home: str) -> Document:
         """The RDF of a page. Lists have none, but for the first, which describes the dataset."""
         if not page.folder:
-            return self._dataset(home)
+            return Document(self._dataset(home).decode())
         if page.topic == Special(ONTOLOGY):
-            return ontology_turtle().encode()
+            return ontology_document()
         sections = page.sections
         if isinstance(page.topic, Procedure):
             sections = [*sections, self._source_headings[page.topic.source]]
-        return Facts(self.facts.base, sections).turtle().encode() if sections else b""
+        return Document(Facts(self.facts.base, sections).turtle() if sections else "")
 
     def _headings(self) -> Iterator[tuple[str, Section]]:
         """For each source's path, the facts about it without which no procedure can be read."""
@@ -108,27 +111,17 @@ class Site:
             own = (q for q in facts if q.subject == subject and q.predicate.value in _HEADING)
             yield page.title, Section(page.iri, page.title, "", lines(own))
 
-    def statements(self, page: Page, home: str) -> Sequence[ox.Quad]:
-        if page.topic == Special(ONTOLOGY):
-            return ontology_statements()
-        return list(ox.parse(self.turtle(page, home), ox.RdfFormat.TURTLE, lenient=True))
-
     def files(self, page: Page, home: str) -> Files:
         """The files in a page's folder, by name."""
-        made: Files = {}
-        linked_data = ""
-        if statements := self.statements(page, home):
-            linked_data = script_json(json_ld(statements))
-            made = {"index.ttl": self.turtle(page, home), "index.jsonld": linked_data.encode()}
-            with suppress(InputError):  # XML cannot hold some control characters
-                made["index.rdf"] = rdf_xml(statements).encode()
+        document = self.document(page, home)
+        made = document.files()
         top = "../" * page.folder.count("/")
 
         def href(iri: str) -> str:
             found = self.contents.href(iri)
             return found and top + found
 
-        template, values = self._particulars(page, statements, href, made)
+        template, values = self._particulars(page, document, href, made)
         made[HTML] = render(
             f"{template}.html",
             site=self,
@@ -137,13 +130,13 @@ class Site:
             href=href,
             offered=made,
             syntaxes=RDF_FILES,
-            linked_data=linked_data,
+            linked_data=made.get("index.jsonld", b"").decode(),
             **values,
         )
         return made
 
     def _particulars(
-        self, page: Page, statements: Sequence[ox.Quad], href: Callable[[str], str], made: Files
+        self, page: Page, document: Document, href: Callable[[str], str], made: Files
     ) -> tuple[str, dict[str, object]]:
         """The template of a page and its values. Adds the downloads that it offers to `made`."""
         match topic := page.topic:
@@ -160,7 +153,7 @@ class Site:
                     made["index.txt"] = File(topic.file, topic.path).read()
                 return "source", {}
             case SharedName():
-                return "name", {"statements": statements}
+                return "name", {"statements": document.statements}
             case Listing():
                 return "list" if topic.folder else "index", {}
             case Special("ontology"):
@@ -172,8 +165,9 @@ class Site:
                 return name, {"queries": named_queries()}
 
     def offers(self, source: Source) -> bool:
-        """Whether the file itself is part of the site."""
-        return self.presentation.sources and source.file not in ("", STANDARD_INPUT, "<graph>")
+        """Whether the file itself is part of the site. An export that holds it is not that file."""
+        is_at_hand = source.place == source.file and os.path.isfile(source.file)
+        return self.presentation.sources and is_at_hand
 
     @cached_property
     def task_count(self) -> int:
@@ -204,13 +198,13 @@ class Site:
             presentation=self.presentation,
             served=self.served,
             procedures=self.contents.procedures,
-            triples=self.triples,
+            triples=self._triples,
         )
 
     def _with_ontology(self) -> bytes:
         """One ontology that declares all its terms, which is what an OWL editor needs."""
-        header = ox.NamedNode(PPL.rstrip("#"))
-        axioms = lines(quad for quad in ontology_statements() if quad.subject != header)
+        statements = ontology_document().statements
+        axioms = lines(quad for quad in statements if quad.subject != ONTOLOGY_IRI)
         own = f"<{self.facts.base}with-ontology.ttl> a <{OWL}Ontology> ."
         return f"{self.facts.turtle()}\n{own}\n\n{axioms}".encode()
 
@@ -235,16 +229,7 @@ class Site:
                 declared = self.references.declared.get(page.iri, ())
                 comment = prose(next((each.comment for _, each in declared if each.comment), ""))
                 kind = str(page.topic.space).replace("-", " ")
-                yield page.title, page.href, kind, self.place(page), "", comment[:300]
-
-    def place(self, page: Page) -> str:
-        """The package or domain that tells a shared name from others of the same spelling."""
-        path = (
-            page.iri.removeprefix(self.contents.base)
-            if page.iri.startswith(self.contents.base)
-            else ""
-        )
-        return unquote("/".join(path.split("/")[1:-1]))
+                yield page.title, page.href, kind, self.contents.place(page), "", comment[:300]
 
     def comment(self, procedure: Procedure) -> str:
         """What the source says of a procedure, or else of the action that it is a way to do."""

@@ -58,7 +58,7 @@ def run_parent() -> None:
                 if (answer := os.fork()) == 0:
                     server.close()
                     stream.close()
-                    _work(socket.socket(fileno=channels[0]), jobs, limits)
+                    _work(channels[0], jobs, limits)
                 os.setpgid(answer, answer)
                 os.close(channels[0])
                 workers.add(answer)
@@ -78,10 +78,10 @@ def _end(worker: int) -> int:
     return -os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
 
 
-def _work(server: socket.socket, jobs: Jobs, limits: Limits) -> NoReturn:
+def _work(channel: int, jobs: Jobs, limits: Limits) -> NoReturn:
     try:
         _cap_memory(limits.memory_mb << 20)
-        stream = server.makefile("rb")
+        server, stream = socket.socket(fileno=channel), os.fdopen(channel, "rb")
         while True:
             name, *request = marshal.loads(_receive(stream))
             signal.setitimer(signal.ITIMER_REAL, limits.seconds)

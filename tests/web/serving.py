@@ -75,7 +75,7 @@ def _children(process_id):
 @contextmanager
 def serving(*arguments):
     """Runs `ppl serve ARGUMENTS --port 0` from the repository's root."""
-    for package in ("jinja2", "starlette", "uvicorn"):
+    for package in ("jinja2", "uvicorn"):
         module(package)
     command = [sys.executable, "-m", "ppl_rdf", "serve", "--port", "0", *map(str, arguments)]
     with (

@@ -255,3 +255,38 @@ def test_the_same_input_gives_the_same_bytes(site, models, tmp_path):
 def test_a_base_or_licence_that_is_no_web_address_is_refused(small, tmp_path, options):
     assert ppl("publish", small, "-o", tmp_path / "site", *options).status == 2
     assert not (tmp_path / "site").exists()
+
+
+def test_an_export_is_not_offered_as_one_of_the_sources_that_it_holds(small, tmp_path):
+    export = ppl("convert", small, "--base", BASE).out
+    (tmp_path / "all.ttl").write_text(f"# not for readers\n{export}")
+    assert publish(tmp_path / "all.ttl", tmp_path / "site", "--with-sources").status == 0
+    assert not any(b"not for readers" in content for content in files(tmp_path / "site").values())
+    assert "Source file" not in words(page(tmp_path / "site", "a.bpmn/p"))
+
+
+def test_a_remark_on_another_file_does_not_give_away_its_path(small, tmp_path):
+    (small / "all.ttl").write_text(ppl("convert", small, "--base", BASE).out)
+    assert "passed over" in publish(small, tmp_path / "site").err
+    assert not any(bytes(tmp_path) in content for content in files(tmp_path / "site").values())
+
+
+def test_the_source_file_is_linked_whatever_its_name(small, tmp_path):
+    (small / "a.bpmn").rename(small / "my-index.html.bpmn")
+    publish(small, tmp_path / "site", "--with-sources")
+    assert_whole(tmp_path / "site")
+
+
+@pytest.mark.parametrize(("chosen", "kept"), [("none", set()), ("SPARK, bpmn", {"spark", "bpmn"})])
+def test_only_the_chosen_languages_are_downloads(small, tmp_path, chosen, kept):
+    publish(small, tmp_path / "site", "--downloads", chosen)
+    written = {name.removeprefix("index.") for name in files(tmp_path / "site/a.bpmn/p")}
+    assert written == {"html", "ttl", "jsonld", "rdf", "svg", *kept}
+    assert "did you mean 'spark'" in publish(small, tmp_path / "site", "--downloads", "spak").err
+
+
+def test_a_killed_process_is_an_error(monkeypatch):
+    forking = module("ppl_rdf.web.forking")
+    monkeypatch.setattr(forking, "usable_cores", lambda: 2)
+    with pytest.raises(ppl_rdf.PplError, match="was killed"):
+        list(forking.forked_map(os._exit, [1]))

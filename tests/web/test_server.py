@@ -1,3 +1,4 @@
+import http.client
 import http.server
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ from rdflib.plugins.stores.sparqlstore import SPARQLStore
 import ppl_rdf
 from ppl_rdf.graph.named import named_queries
 from ppl_rdf.graph.remote import Endpoint
+from ppl_rdf.graph.results import collect
 from ppl_rdf.graph.vocabulary import PPL
 from tests.command import MODELS, ppl
 from tests.external import module, program
@@ -251,3 +253,21 @@ def test_unreadable_sources_and_a_taken_port_are_errors(server, tmp_path):
     ran = ppl("serve", tmp_path, "--port", "0")
     assert (ran.status, ran.err.partition(":1:")[0]) == (2, str(tmp_path / "a.spark"))
     assert "cannot listen" in ppl("serve", MODELS, "--port", server.port).err
+
+
+def test_behind_a_proxy_addresses_have_the_clients_scheme(server):
+    described = server.request("/sparql", Host="wiki.example", X_Forwarded_Proto="https")
+    assert "<https://wiki.example/sparql>" in described.text
+
+
+def test_one_connection_gets_each_answer_whole_and_in_order(server, library):
+    def size(result):
+        return result if isinstance(result, bool) else len(result)
+
+    link = http.client.HTTPConnection("127.0.0.1", server.port)
+    queries = ["ASK {}", "SELECT * { ?s ?p ?o }", "#" * 5000 + "\nASK { ?s ?s ?s }"]
+    for query in queries * 3:
+        link.request("GET", f"/sparql?{urlencode({'query': query})}")
+        answer = ox.parse_query_results(link.getresponse().read(), ox.QueryResultsFormat.JSON)
+        assert size(collect(answer)) == size(library.query(query))
+    link.close()
