@@ -311,6 +311,8 @@ def _is_plain(fit: _Fit) -> bool:
     each = fit.circumstance
     if each.amount is not None or (each.generic and fit.rest):
         return False
+    if each.condition is None and fit.strangers:  # "a large order" is more than the message "Order"
+        return False
     # "The buyer is away" is not about (Available $manager).
     named = {term for term in each.variables if len(term) > 2} - _FILLING
     if named and fit.strangers and fit.hit.isdisjoint(word.term for word in each.extra):

@@ -43,6 +43,7 @@ def library():
         "Is the credit checked if the amount is about 2000?",
         "What if the invoice is approved by the clerk?",
         "What if the invoice is reviewed in 3 days?",
+        "What if it's a large order?",
         # The model does not say.
         "Can packing fail?",
     ],
