@@ -3,9 +3,12 @@
 import argparse
 import compileall
 import gc
+import multiprocessing
+import os
 import subprocess
 import sys
 import time
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,9 +71,21 @@ def _run(command, allowed):
     return Process(*map(float, ran.stdout.split()))
 
 
+def in_fork(job):
+    """One run of a job in a copy of this process, which keeps nothing that the job caches."""
+    started = time.perf_counter()
+    process = multiprocessing.get_context("fork").Process(target=job)
+    process.start()
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return Process(
+        usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024
+    )
+
+
 def table(title, header, rows):
     """Prints a Markdown table, with floats to three significant digits."""
     print(f"\n### {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         cells = (f"{float(f'{c:.3g}'):,g}" if isinstance(c, float) else str(c) for c in row)
         print(f"| {' | '.join(cells)} |", flush=True)
