@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import pyoxigraph as ox
 
 from ppl_rdf.graph.export import Facts
+from ppl_rdf.graph.iris import local_name
 from ppl_rdf.graph.pages import literal
 from ppl_rdf.graph.syntaxes import quads
 from ppl_rdf.graph.triples import Node, Triples
@@ -76,7 +77,7 @@ def read_findings(report: str, facts: Facts, catalog: Catalog) -> Iterator[Findi
 def idle_shape(shape: str, file: str) -> Finding:
     """The warning that a shape checked nothing, which no engine reports."""
     message = "has no focus node, so it checks nothing. Correct its target, or remove it."
-    about = f"shape {re.split('[#/]', shape)[-1]}".strip()
+    about = f"shape {local_name(shape)}".strip()
     return Finding(file, 0, about, message, Severity.WARNING, "", shape, "", turtle="")
 
 

@@ -81,15 +81,16 @@ def json_ld(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> dict[str, An
     """Compact JSON-LD, with its context inline so that reading it needs no network."""
     import pyoxigraph as ox
 
-    def compact(iri: str) -> str:
-        namespace, mark, name = iri.partition("#")
-        prefix = prefixes.get(namespace + mark)
-        return f"{prefix}:{name}" if prefix and not name.startswith("//") else iri
+    from ppl_rdf.graph import iris
 
+    @cache
+    def compact(iri: str) -> str:
+        return iri if "#//" in iri else iris.compact(iri)  # `ppl://x` would be read as an IRI
+
+    @cache
     def identifier(term: object) -> str:
         return compact(term.value) if isinstance(term, ox.NamedNode) else str(term)
 
-    prefixes = {iri: prefix for prefix, iri in PREFIXES.items()}
     nodes: dict[object, dict[str, list[object]]] = {}
     for statement in statements:
         predicate, term = statement.predicate.value, statement.object

@@ -1,6 +1,7 @@
 """The namespaces that we write, and the files that define ours."""
 
 import os.path
+from importlib import import_module
 
 FORMAT_VERSION = 1
 
@@ -17,6 +18,6 @@ PREFIXES = {"ppl": PPL, "rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
 def shipped(folder: str, name: str) -> str:
     """The text of a file in a folder of the package, such as `shapes` or `graph.queries`."""
     # Not importlib.resources: importing it would be a tenth of a small conversion.
-    package = __import__(f"ppl_rdf.{folder}", fromlist=["_"])
+    package = import_module(f"ppl_rdf.{folder}")
     with open(os.path.join(package.__path__[0], name), encoding="utf-8") as file:
         return file.read()
