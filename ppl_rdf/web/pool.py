@@ -30,8 +30,9 @@ class _Channel(asyncio.Protocol):
     def __init__(self, end: socket.socket, process_id: int) -> None:
         self.process_id = process_id
         self._end = end.dup()
-        self._answered = select.poll()
-        self._answered.register(self._end, select.POLLIN)
+        self._readable = select.poll()
+        self._readable.register(self._end, select.POLLIN)
+        self._asked = False
         self._message: bytes | None = None
         self._received = bytearray()
         self._waiting: asyncio.Future[None] | None = None
@@ -41,20 +42,31 @@ class _Channel(asyncio.Protocol):
         self.transport, _ = await loop.create_unix_connection(lambda: self, sock=self._end)
         return self
 
-    def send(self, message: bytes, *, linger: bool) -> None:
-        """With `linger`, holds the event loop for up to a millisecond, in case the answer comes.
+    def send(self, message: bytes) -> None:
+        """Sends a message, unless `ask_briefly` has."""
+        if not self._asked and not self.transport.is_closing():
+            self.transport.write(message)
+
+    def ask_briefly(self, message: bytes) -> bytes | None:
+        """Sends a short message, and holds the event loop for a millisecond in case it is answered.
 
         Going round the loop costs more than a quick query does.
         """
-        if self.transport.is_closing():
-            return
-        if linger and len(message) <= _SHORT:
-            with suppress(OSError):  # the transport finds the line dead too
-                self._end.send(message)
-                if self._answered.poll(1):
-                    self.data_received(self._end.recv(1 << 16))
-        else:
-            self.transport.write(message)
+        if len(message) > _SHORT or self.transport.is_closing():
+            return None
+        self._asked = True
+        try:
+            self._end.send(message)
+            if self._readable.poll(1):
+                self.data_received(self._end.recv(1 << 16))
+        except OSError:
+            pass  # the transport finds the line dead too
+        return self._take()
+
+    def _take(self) -> bytes | None:
+        message, self._message = self._message, None
+        self._asked = self._asked and message is None
+        return message
 
     def data_received(self, data: bytes) -> None:
         self._received += data
@@ -79,8 +91,7 @@ class _Channel(asyncio.Protocol):
             await self._waiting
             if timer:
                 timer.cancel()
-        message, self._message = self._message, None
-        if message is None and self.transport.is_closing():
+        if (message := self._take()) is None and self.transport.is_closing():
             raise EOFError
         return message
 
@@ -155,14 +166,18 @@ class Pool:
         A request is `alone` if no other client is connected, whom it could keep waiting.
         """
         message = framed(marshal.dumps((job, *request)))
+        # With nothing running, `_persist` goes on with this same worker if the job takes longer.
+        is_quiet = alone and self._idle and not self._running
+        if is_quiet and (answer := self._idle[-1].ask_briefly(message)):
+            return Reply(*marshal.loads(answer))
         self._running += 1
         try:
             try:
-                return await self._persist(message, has_room=False, alone=alone)
+                return await self._persist(message, has_room=False)
             except _CrowdedOutError:
                 await asyncio.wait_for(self._long_places.acquire(), self._limits.seconds)
             try:
-                return await self._persist(message, has_room=True, alone=False)
+                return await self._persist(message, has_room=True)
             finally:
                 self._long_places.release()
         except TimeoutError:
@@ -172,13 +187,13 @@ class Pool:
         finally:
             self._running -= 1
 
-    async def _persist(self, message: bytes, *, has_room: bool, alone: bool) -> Reply:
+    async def _persist(self, message: bytes, *, has_room: bool) -> Reply:
         """Runs a job, and again if its worker dies through no fault of the job's."""
         async with self._places:
             for _ in range(len(self._idle) + 2):  # every idle one may be dead
                 # The last one used, since its caches are warm.
                 worker = self._idle.pop() if self._idle else await self._fork()
-                worker.send(message, linger=alone)
+                worker.send(message)
                 try:
                     reply = await self._reply(worker, has_room)
                 except EOFError:

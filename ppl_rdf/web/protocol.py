@@ -3,7 +3,7 @@
 import io
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
-from urllib.parse import parse_qs
+from urllib.parse import unquote_to_bytes
 
 import pyoxigraph as ox
 
@@ -58,12 +58,10 @@ def answer_query(library: Library, request: Request, limits: Limits) -> Reply:
         default_graphs=[g for g in fields.get("default-graph-uri", ()) if g != _RDFLIB_DEFAULT],
         named_graphs=fields.get("named-graph-uri", ()),
     )
-    buffer = _CappedBuffer(limits)
     try:
-        media_type = _write(results, request.accept, buffer)
+        return _written(results, request.accept, limits)
     except (OSError, RuntimeError) as fault:
         raise RefusedError(500, f"the query failed: {fault}") from None
-    return Reply(buffer.getvalue(), media_type)
 
 
 def _fields(request: Request) -> Mapping[str, list[str]]:
@@ -73,8 +71,14 @@ def _fields(request: Request) -> Mapping[str, list[str]]:
             raise RefusedError(403, _READ_ONLY)
         raise RefusedError(415, f"send a query as application/sparql-query or {FORM}")
     form = request.body if request.content_type == FORM else b""
+    fields: dict[str, list[str]] = {}
     try:
-        fields = parse_qs(b"&".join((request.query, form)).decode(), errors="strict")
+        # Not `parse_qs`, which takes half as long as a small query.
+        for field in b"&".join((request.query, form)).replace(b"+", b" ").split(b"&"):
+            name, _, value = field.partition(b"=")
+            if value:
+                text = unquote_to_bytes(value).decode()
+                fields.setdefault(unquote_to_bytes(name).decode(), []).append(text)
         if request.method == "POST" and request.content_type != FORM:
             fields.setdefault("query", []).append(request.body.decode("utf-8-sig"))
     except UnicodeDecodeError:
@@ -82,11 +86,13 @@ def _fields(request: Request) -> Mapping[str, list[str]]:
     return fields
 
 
-def _write(results: Results, accept: str, buffer: _CappedBuffer) -> str:
+def _written(results: Results, accept: str, limits: Limits) -> Reply:
     if isinstance(results, ox.QueryTriples):
-        media_type = negotiate(accept, tuple(_GRAPH_FORMATS))
+        media_type, buffer = negotiate(accept, tuple(_GRAPH_FORMATS)), _CappedBuffer(limits)
         ox.serialize(results, buffer, _GRAPH_FORMATS[media_type], prefixes=PREFIXES)
-    else:
-        media_type = negotiate(accept, tuple(_SOLUTION_FORMATS))
-        results.serialize(buffer, _SOLUTION_FORMATS[media_type])
-    return media_type
+        return Reply(buffer.getvalue(), media_type)
+    media_type = negotiate(accept, tuple(_SOLUTION_FORMATS))
+    if isinstance(results, ox.QueryBoolean):
+        return Reply(results.serialize(format=_SOLUTION_FORMATS[media_type]) or b"", media_type)
+    results.serialize(buffer := _CappedBuffer(limits), _SOLUTION_FORMATS[media_type])
+    return Reply(buffer.getvalue(), media_type)
