@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ppl_rdf.graph.blocks import OTHERWISE
+from ppl_rdf.graph.iris import local_name
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.languages.owls.names import Variables, action_name
-from ppl_rdf.languages.owls.terms import PROCESS_CLASSES, iri_of, local_name
+from ppl_rdf.languages.owls.terms import PROCESS_CLASSES, iri_of
 from ppl_rdf.model.blocks import Block, Branch, Choice, Loop, Nested, Parallel, Series, series
 from ppl_rdf.model.building import build_chart
 from ppl_rdf.model.charts import Chart

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.iris import local_name
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, RDF
 from ppl_rdf.languages.owls.constructs import KINDS, Constructs, chart_of
@@ -19,7 +20,6 @@ from ppl_rdf.languages.owls.terms import (
     iri_of,
     is_ours,
     is_sealed,
-    local_name,
 )
 from ppl_rdf.languages.rdf import read_triples
 from ppl_rdf.model.blocks import Block, series

@@ -4,11 +4,11 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from urllib.parse import unquote
 
 import pyoxigraph as ox
 
 from ppl_rdf.graph import vocabulary
+from ppl_rdf.graph.iris import local_name
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import RDF
 from ppl_rdf.model.diagnostics import InputError
@@ -61,10 +61,6 @@ def short(iri: str) -> str:
 
 def iri_of(node: Node | None) -> str:
     return node.value if isinstance(node, ox.NamedNode) else ""
-
-
-def local_name(iri: str) -> str:
-    return unquote(re.split("[#/:]", iri.rstrip("#/"))[-1])
 
 
 def is_ours(node: Node) -> bool:
