@@ -10,9 +10,8 @@ from ppl_rdf.languages.loading import Loaded
 from ppl_rdf.languages.project import Project
 from ppl_rdf.library import Library
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import UnknownNameError
 from ppl_rdf.runs.reading import read_traces
-from ppl_rdf.runs.scenario import misnamed, read_scenario
+from ppl_rdf.runs.scenario import names_from, read_scenario
 from ppl_rdf.saving import spare
 
 
@@ -36,10 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
     spare([arguments.output], [*library.inputs, *arguments.traces, arguments.scenario])
     traces = [trace for file in arguments.traces for trace in read_traces(file, library.catalog)]
     job = read_scenario(arguments.scenario) if arguments.scenario else None
-    try:
+    with names_from(arguments.scenario):
         proposal = learn(library.catalog, traces, job)
-    except UnknownNameError as fault:
-        raise misnamed(fault, arguments.scenario) from None
     if arguments.output:
         _save(proposal.catalog, arguments)
     show(proposal, arguments)

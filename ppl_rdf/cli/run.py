@@ -3,15 +3,16 @@
 import argparse
 import json
 import os
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ppl_rdf.cli import options
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import InputError, UnknownNameError
+from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.executor import MAX_STEPS
+from ppl_rdf.runs.naming import key
 from ppl_rdf.runs.playing import play
-from ppl_rdf.runs.scenario import Scenario, misnamed, read_scenario
+from ppl_rdf.runs.scenario import News, Scenario, dotted, names_from, read_scenario
 from ppl_rdf.runs.telling import tell, to_json
 from ppl_rdf.runs.trace import Status, Trace
 from ppl_rdf.saving import spare
@@ -47,30 +48,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
     spare([arguments.output], [*library.inputs, arguments.scenario])
-    catalog, resume = library.catalog, None
+    scenario = read_scenario(arguments.scenario) if arguments.scenario else Scenario()
+    scenario = scenario.plus(_scenario_of(arguments))
+    name = arguments.name or os.path.splitext(os.path.basename(arguments.output or "run"))[0]
+    how = _run_together if scenario.actors or arguments.in_rounds else _run_alone
+    with names_from(arguments.scenario):
+        status = how(library.catalog, scenario, name, arguments)
+    return 0 if status in (Status.SUCCEEDED, Status.WAITING) and not library.skipped else 1
+
+
+def _run_alone(
+    catalog: Catalog, scenario: Scenario, name: str, arguments: argparse.Namespace
+) -> Status:
+    resume = None
     if arguments.resume:
         from ppl_rdf.runs.reading import read_trace
 
         if arguments.do or arguments.procedure:
             raise InputError.at("a resumed run starts nothing new; leave out --do and --procedure")
         resume = read_trace(arguments.resume, catalog)
-    scenario = _scenario(arguments)
-    together = scenario.actors or arguments.in_rounds
-    if resume and (together or resume.actor):
-        raise InputError.at("a run with several actors cannot be resumed; give them `later` news")
-    name = arguments.name or os.path.splitext(os.path.basename(arguments.output or "run"))[0]
-    try:
-        if together:
-            status = _run_together(catalog, scenario, name, arguments)
-        else:
-            trace = play(catalog, scenario, name=name, resume=resume, limit=arguments.max_steps)
-            _save([trace._replace(name=arguments.name or trace.name)], catalog, arguments.output)
-            told = [_json_text(to_json(trace, catalog))] if arguments.json else tell(trace, catalog)
-            print("\n".join(told))
-            status = trace.status
-    except UnknownNameError as fault:
-        raise misnamed(fault, arguments.scenario) from None
-    return 0 if status in (Status.SUCCEEDED, Status.WAITING) and not library.skipped else 1
+    trace = play(catalog, scenario, name=name, resume=resume, limit=arguments.max_steps)
+    _save([trace._replace(name=arguments.name or trace.name)], catalog, arguments.output)
+    print(
+        _json_text(to_json(trace, catalog)) if arguments.json else "\n".join(tell(trace, catalog))
+    )
+    return trace.status
 
 
 def _run_together(
@@ -78,6 +80,8 @@ def _run_together(
 ) -> Status:
     from ppl_rdf.agents.joint.rounds import play_together
 
+    if arguments.resume:
+        raise InputError.at("a run with several actors cannot be resumed; give them `later` news")
     joint = play_together(catalog, scenario, name=name, limit=arguments.max_steps)
     _save(joint.traces, catalog, arguments.output)
     print(_json_text(joint.to_json()) if arguments.json else joint)
@@ -95,17 +99,19 @@ def _json_text(data: object) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False)
 
 
-def _scenario(arguments: argparse.Namespace) -> Scenario:
-    given = read_scenario(arguments.scenario) if arguments.scenario else Scenario()
-    if arguments.do or arguments.procedure:
-        given = replace(given, goals=arguments.do, procedures=arguments.procedure)
-    now = replace(
-        given.now,
-        facts=[*given.now.facts, *arguments.fact],
-        events=[*given.now.events, *arguments.event],
-        variables={**given.now.variables, **{name: _value(text) for name, text in arguments.set}},
+def _scenario_of(arguments: argparse.Namespace) -> Scenario:
+    """What the options say. A step that is named several times has its choices in turn."""
+    variables = dict(dotted({name: _value(text) for name, text in arguments.set}))
+    branches = defaultdict(list)
+    for step, branch in arguments.choose:
+        branches[key(step)].append(branch)
+    named = ((step, branches[key(step)]) for step, _ in arguments.choose)
+    return Scenario(
+        arguments.do,
+        arguments.procedure,
+        News(arguments.fact, (), variables, arguments.event),
+        choices={step: each if len(each) > 1 else each[0] for step, each in named},
     )
-    return replace(given, now=now, choices={**given.choices, **dict(arguments.choose)})
 
 
 def _value(text: str) -> object:

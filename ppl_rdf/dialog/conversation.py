@@ -4,7 +4,8 @@ from ppl_rdf.dialog.answers import Answer
 from ppl_rdf.dialog.asking import Adviser, read
 from ppl_rdf.dialog.grammar import Question
 from ppl_rdf.dialog.topics import has_content
-from ppl_rdf.runs.locating import instruct, locate
+from ppl_rdf.runs.instructions import instruct
+from ppl_rdf.runs.locating import locate
 from ppl_rdf.runs.trace import Trace
 
 

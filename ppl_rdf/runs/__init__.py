@@ -10,4 +10,5 @@
 | Change a paused run | `instructions` |
 
 Behind the executor are `engine`, which moves tokens, and `logic`, which evaluates conditions.
+`naming` says what scenarios and logs may call a step.
 """

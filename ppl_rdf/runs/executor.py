@@ -15,22 +15,22 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Atom, condition_text
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
 from ppl_rdf.model.sources import Procedure, Source
-from ppl_rdf.model.steps import CueKind, Task, TriggerKind, Wait
+from ppl_rdf.model.steps import CueKind, Task, TriggerKind
 from ppl_rdf.model.terms import Constant, Term
 from ppl_rdf.runs.engine import mail
-from ppl_rdf.runs.engine.frames import BlockedError, Frame
-from ppl_rdf.runs.engine.intending import Actual, adopt, believe
+from ppl_rdf.runs.engine.intending import Actual, adopt, believe, select
+from ppl_rdf.runs.engine.performing import give_up
 from ppl_rdf.runs.engine.resuming import restore
 from ppl_rdf.runs.engine.state import Run
-from ppl_rdf.runs.engine.stepping import attempt, awaited
-from ppl_rdf.runs.engine.working import finish, select
-from ppl_rdf.runs.locating import check_instruction
+from ppl_rdf.runs.engine.stepping import advance
+from ppl_rdf.runs.instructions import check_instruction
 from ppl_rdf.runs.logic.effects import Change
 from ppl_rdf.runs.logic.facts import read_atom, read_fact
 from ppl_rdf.runs.logic.solving import Solver
 from ppl_rdf.runs.logic.values import UndecidedError, from_python
 from ppl_rdf.runs.logic.world import World
-from ppl_rdf.runs.outside import Action, key
+from ppl_rdf.runs.naming import key
+from ppl_rdf.runs.outside import Action
 from ppl_rdf.runs.trace import (
     Instruction,
     Message,
@@ -207,48 +207,15 @@ class Executor:
         run = self._run
         while run.ready:
             frame = run.frames[next(iter(run.ready))]
-            if self._advance(frame):
+            if advance(run, frame):
                 return True
             del run.ready[frame.number]
-            if frame.waiting:
+            if frame.agenda.is_blocked:
                 run.watching.add(frame.number)
-        for wait in self.waiting:
-            if wait.need is Need.PRECONDITION:
-                frame = run.frames[wait.parent]
-                number = frame.work[wait.step].occurrence
-                run.wake(frame.number)
-                run.amend(number, tests=wait.tests)
-                run.fail(
-                    frame,
-                    number,
-                    Constant(f"the precondition of {frame.chart[wait.step]} is false"),
-                )
-                return True
-        return False
-
-    def _advance(self, frame: Frame) -> bool:
-        frame.waiting = []
-        if not frame.tokens:
-            finish(self._run, frame)
-            return True
-        place = (frame.procedure.ref, frame.number)
-        waiting = {}
-        for moves in frame.offers():
-            step = moves[0].step.id
-            try:
-                if attempt(self._run, frame, moves):
-                    return True
-            except BlockedError as block:
-                details = (block.need, block.what, block.tests, block.options)
-                waiting[step] = Waiting(place[0], step, place[1], *details)
-            except UndecidedError as doubt:
-                waiting[step] = Waiting(place[0], step, place[1], Need.VALUE, str(doubt))
-        for token in frame.tokens:  # the game offers no move to a wait for a signal of its own
-            held = frame.program.game.places[token].step
-            if isinstance(held, Wait) and held.id not in waiting:
-                waiting[held.id] = Waiting(place[0], held.id, place[1], Need.EVENT, awaited(held))
-        frame.waiting = list(waiting.values())
-        return False
+        unmet = next((wait for wait in self.waiting if wait.need is Need.PRECONDITION), None)
+        if unmet:
+            give_up(run, unmet)
+        return unmet is not None
 
     def run(self, limit: int = MAX_STEPS) -> Trace:
         """Goes on until nothing can, or for `limit` steps, after which the run is still active."""
@@ -263,7 +230,7 @@ class Executor:
     def waiting(self) -> Sequence[Waiting]:
         """What it is waiting for, as far as it has looked. That is all, once `step` is False."""
         frames = (self._run.frames[number] for number in sorted(self._run.watching))
-        return [wait for frame in frames for wait in frame.waiting]
+        return [wait for frame in frames for wait in frame.agenda.waiting]
 
     @property
     def occurrences(self) -> Sequence[Occurrence]:

@@ -1,11 +1,11 @@
-"""Bringing a saved trace together with a library again, and changing what it will do."""
+"""Bringing a saved trace together with a library again."""
 
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import InputError, UnknownNameError
+from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.runs.trace import Instruction, Occurrence, Service, Trace, Waiting
 
@@ -35,7 +35,7 @@ def locate(trace: Trace, catalog: Catalog) -> Trace:
     parts = [*located.occurrences, *located.waiting, *located.instructions, *located.services]
     for each in parts:
         if each.step and each.step not in catalog.procedures[each.procedure].chart.by_id:
-            raise changed(each.procedure, f"it no longer has the step {each.step}")
+            raise outdated(each.procedure, f"it no longer has the step {each.step}")
     return located
 
 
@@ -52,23 +52,5 @@ def _renamed(part: Any, find: Callable[[ProcedureRef], ProcedureRef]) -> Any:
     return part._make(parts) if hasattr(part, "_make") else tuple(parts)
 
 
-def changed(ref: ProcedureRef, how: str) -> InputError:
+def outdated(ref: ProcedureRef, how: str) -> InputError:
     return InputError.at(f"{ref.id} in {ref.source} has changed since the trace was saved: {how}")
-
-
-def instruct(trace: Trace, catalog: Catalog, instruction: Instruction) -> Trace:
-    """The paused run with a new value for an argument of a step that is still to begin."""
-    check_instruction(catalog, instruction)
-    if not trace.activations:
-        raise InputError.at("this run is over, so no step of it can be changed")
-    return trace._replace(instructions=(*trace.instructions, instruction))
-
-
-def check_instruction(catalog: Catalog, instruction: Instruction) -> None:
-    chart = catalog.procedures[instruction.procedure].chart
-    if instruction.step not in chart.by_id:
-        raise UnknownNameError("step", instruction.step, chart.by_id)
-    step = chart[instruction.step]
-    roles = [argument.role for argument in step.arguments]
-    if instruction.role not in roles:
-        raise UnknownNameError(f"role of {step}", instruction.role, roles)

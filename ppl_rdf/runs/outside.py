@@ -1,12 +1,11 @@
-"""What a run is told from outside: how actions turn out, and which way open choices go."""
+"""Primitive actions, which are done outside a run: what they are given, and how they turn out."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ppl_rdf.model.conditions import Atom
-from ppl_rdf.model.names import fold
-from ppl_rdf.model.steps import Event, OpaqueStep, Step, Task
+from ppl_rdf.model.steps import Step
 
 
 class Call(NamedTuple):
@@ -32,25 +31,3 @@ class Result:
 
 Action = Callable[[Call], Result | Mapping[str, object] | None]
 """A mapping is short for `Result(gives=...)`, and None for `Result()`."""
-
-
-def key(name: str) -> str:
-    """A name without what does not count: case, spacing and a question mark."""
-    return fold(name).rstrip("? ")
-
-
-def step_names(step: Step) -> Sequence[str]:
-    """The keys by which a scenario can name a step, the most exact first."""
-    names = [step.id, step.label]
-    if isinstance(step, Task):
-        names.append(step.event_type.key)
-    elif isinstance(step, OpaqueStep):
-        names.append(step.kind)
-    return list(dict.fromkeys(filter(None, map(key, names))))
-
-
-def event_names(step: Step) -> Sequence[str]:
-    """The keys of the events that fit a step: its own names, and those of what it waits for."""
-    names = [trigger.name for trigger in step.triggers] if isinstance(step, Event) else []
-    names += [note.text for note in step.annotations if note.key == "message"]
-    return [*step_names(step), *filter(None, map(key, names))]

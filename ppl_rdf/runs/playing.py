@@ -1,4 +1,4 @@
-"""Playing a scenario: checking its names against a library, and feeding it to an executor."""
+"""Playing a scenario: feeding it to an executor, once its names are known to fit the library."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -12,7 +12,8 @@ from ppl_rdf.model.signatures import step_conditions
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.runs.executor import MAX_STEPS, Executor
-from ppl_rdf.runs.outside import Action, Result, event_names, key, step_names
+from ppl_rdf.runs.naming import event_names, key, step_names
+from ppl_rdf.runs.outside import Action, Result
 from ppl_rdf.runs.scenario import News, Scenario, scripted
 from ppl_rdf.runs.trace import Trace
 

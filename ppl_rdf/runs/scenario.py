@@ -5,6 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -30,6 +31,14 @@ class News:
     variables: Mapping[str, object] = field(default_factory=dict)
     events: Sequence[str] = ()
 
+    def plus(self, other: "News") -> "News":
+        return News(
+            [*self.facts, *other.facts],
+            [*self.retracts, *other.retracts],
+            {**self.variables, **other.variables},
+            [*self.events, *other.events],
+        )
+
 
 @dataclass(frozen=True)
 class Scenario:
@@ -48,6 +57,20 @@ class Scenario:
     actors: Mapping[str, "Scenario"] = field(default_factory=dict)  # each adds to the rest
     patience: int = PATIENCE
     shared: Sequence[str] = ()  # the predicates whose facts all actors see
+
+    def plus(self, other: "Scenario") -> "Scenario":
+        """This one with another on top. If that says what to run, nothing else is run."""
+        starting = other if other.goals or other.procedures else self
+        return replace(
+            self,
+            goals=starting.goals,
+            procedures=starting.procedures,
+            now=self.now.plus(other.now),
+            later=[*self.later, *other.later],
+            actions={**self.actions, **other.actions},
+            choices={**self.choices, **other.choices},
+            rounds={**self.rounds, **other.rounds},
+        )
 
 
 def scripted(results: Result | Sequence[Result], call: Call) -> Result:
@@ -73,10 +96,14 @@ def read_scenario(file: StrPath) -> Scenario:
             raise InputError.at(fault.message, _line_of(fault.key, text)) from None
 
 
-def misnamed(fault: UnknownNameError, file: str | None) -> InputError:
-    """The error, at its line if the name is in this scenario file."""
-    position = _line_of(fault.name, read_text(file)) if file else Position()
-    return InputError.at(str(fault), position, file if file and position.line else "")
+@contextmanager
+def names_from(file: str | None) -> Iterator[None]:
+    """Makes an unknown name an input error, at its line if it is in this scenario file."""
+    try:
+        yield
+    except UnknownNameError as fault:
+        position = _line_of(fault.name, read_text(file)) if file else Position()
+        raise InputError.at(str(fault), position, file if file and position.line else "") from None
 
 
 def _line_of(word: str, text: str) -> Position:
@@ -114,11 +141,11 @@ def _table(table: Mapping[str, Any], key: str) -> dict[str, Any]:
     return _one(key, table.get(key, {}), dict)
 
 
-def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+def dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
     """Values by their dotted names, as conditions spell them: `order.amount`."""
     for key, value in table.items():
         if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.")
+            yield from dotted(value, f"{prefix}{key}.")
         else:
             dated = isinstance(value, datetime.date | datetime.time)
             yield prefix + key.removeprefix("$"), value.isoformat() if dated else value
@@ -127,14 +154,16 @@ def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, obj
 def _news(table: Mapping[str, Any], *others: str) -> News:
     _only(table, "facts", "retracts", "variables", "events", *others)
     strings = partial(_some, table, kind=str)
-    variables = dict(_flat(_table(table, "variables")))
+    variables = dict(dotted(_table(table, "variables")))
     return News(strings("facts"), strings("retracts"), variables, strings("events"))
 
 
 def _result(table: Mapping[str, Any]) -> Result:
     _only(table, "gives", "facts", "retracts", "fails", "pending")
+    if table.get("pending") is True and len(table) > 1:
+        raise _MisfitError("pending", "an action that is 'pending' has no other result yet")
     return Result(
-        dict(_flat(_table(table, "gives"))),
+        dict(dotted(_table(table, "gives"))),
         _some(table, "facts", str),
         _some(table, "retracts", str),
         _one("fails", table["fails"], str) if "fails" in table else None,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from ppl_rdf.behaviour.printing import Json, place
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.steps import Gateway, Handler, Start, Task, Update, written
 from ppl_rdf.model.terms import Constant, Term, term_text
@@ -37,7 +38,7 @@ def tell(trace: Trace, catalog: Catalog) -> Iterator[str]:
     yield status_text(trace, catalog)
 
 
-def to_json(trace: Trace, catalog: Catalog) -> dict[str, object]:
+def to_json(trace: Trace, catalog: Catalog) -> Json:
     """The status, the tasks in the order that they began, and what the run waits for and sent."""
     tasks = []
     for each in trace.occurrences:
@@ -116,18 +117,17 @@ def wait_text(wait: Waiting, catalog: Catalog) -> str:
     notes += [_values(test.saw) for test in wait.tests if test.saw]
     notes = [note for note in dict.fromkeys(notes) if note not in wait.what]
     triggered = isinstance(step, Handler) or (isinstance(step, Start) and step.scope)
-    place = ":".join(str(part) for part in (catalog.file(procedure), step.position.line) if part)
+    where = place(catalog.file(procedure), step.position.line)
     verb = "ready for" if triggered else "waiting for"
-    return f"{place}: {verb} {text}" + (f" ({'; '.join(notes)})" if notes else "")
+    return f"{where}: {verb} {text}" + (f" ({'; '.join(notes)})" if notes else "")
 
 
 def status_text(trace: Trace, catalog: Catalog) -> str:
     match trace.status:
         case Status.FAILED:
             reasons = (o.reason for o in trace.occurrences if o.parent is None and o.reason)
-            return (
-                f"The run failed: {'; '.join(map(reason_text, reasons)) or 'as the model allows'}."
-            )
+            why = "; ".join(map(reason_text, reasons)) or "as the model allows"
+            return f"The run failed: {why}."
         case Status.ACTIVE:
             return "The run reached its limit of steps, and could go on."
         case Status.STUCK:

@@ -80,7 +80,8 @@ class _Writer:
         yield from self._links(node, record)
         for field in fields:
             held = getattr(record, field.name)
-            if held or not (held in (None, "", ()) or (held is False and type(record) is not Test)):
+            is_absent = held in (None, "", ()) or (held is False and not isinstance(record, Test))
+            if not is_absent:
                 yield f"{field.predicate} {self._objects(node, field, held)}"
 
     def _links(self, node: str, record: object) -> Iterator[str]:

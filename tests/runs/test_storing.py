@@ -11,7 +11,7 @@ import ppl_rdf
 from ppl_rdf.graph.engines import validator
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError
 from ppl_rdf.model.terms import Constant, term_text
-from ppl_rdf.runs.locating import instruct
+from ppl_rdf.runs.instructions import instruct
 from ppl_rdf.runs.logs import read_log
 from ppl_rdf.runs.outside import Result
 from ppl_rdf.runs.playing import play

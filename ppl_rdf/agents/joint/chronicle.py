@@ -6,6 +6,7 @@ from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
 
+from ppl_rdf.behaviour.printing import Json, counted
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.steps import WaitKind
 from ppl_rdf.runs import telling
@@ -88,8 +89,7 @@ class JointRun:
 
     @property
     def summary(self) -> str:
-        counts = ((self.rounds, "round"), (self.messages, "message"))
-        cost = " and ".join(f"{count} {noun}{'s' * (count != 1)}" for count, noun in counts)
+        cost = f"{counted(self.rounds, 'round')} and {counted(self.messages, 'message')}"
         return f"{self.status} after {cost}"
 
     def __str__(self) -> str:
@@ -107,7 +107,7 @@ class JointRun:
                 yield f"{trace.actor} has not taken {message.name!r}."
         yield f"The joint run: {self.summary}."
 
-    def to_json(self) -> dict[str, object]:
+    def to_json(self) -> Json:
         return {
             "status": self.status,
             "rounds": self.rounds,

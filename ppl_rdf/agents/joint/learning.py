@@ -9,12 +9,13 @@ from ppl_rdf.agents.joint.chronicle import Act, JointRun
 from ppl_rdf.agents.joint.operators import REQUEST, operator_of, operators, service_text
 from ppl_rdf.agents.joint.revising import Revision, revised
 from ppl_rdf.agents.joint.rounds import play_together
+from ppl_rdf.behaviour.printing import Json, place
 from ppl_rdf.behaviour.soundness import CheckReport, check
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, ProcedureRef, Step, Task, WaitKind
-from ppl_rdf.model.terms import Compound, Constant, Term, Variable
+from ppl_rdf.model.terms import LIST, Compound, Constant, Term, Variable
 from ppl_rdf.runs.scenario import Scenario
 from ppl_rdf.runs.trace import Occurrence, Service, Status, Trace
 
@@ -34,8 +35,8 @@ class Proposal:
     def __str__(self) -> str:
         lines = []
         for each in self.revisions:
-            place = f"{self.catalog.file(each.procedure)}:{each.at.position.line}"
-            lines.append(f"{place}: {each.procedure.name}: {each.reason}")
+            where = place(self.catalog.file(each.procedure), each.at.position.line)
+            lines.append(f"{where}: {each.procedure.name}: {each.reason}")
             lines += [f"  {line}" for line in each.diff]
         lines += [f"note: {note}" for note in self.notes]
         lines.append(f"Revised: {self.check}" if self.revisions else "There is nothing to revise.")
@@ -45,7 +46,7 @@ class Proposal:
             lines.append("No job was tried with these revisions, so their cost is not known.")
         return "\n".join(lines)
 
-    def to_json(self) -> dict[str, object]:
+    def to_json(self) -> Json:
         revisions = [
             {
                 "procedure": self.catalog.iri(each.procedure),
@@ -141,7 +142,7 @@ class _Evidence:
             for services in zip(*(_singular(visit.services) for visit in visits), strict=False):
                 values = [_variables(procedure, step, visit) for visit in visits]
                 asker = _general([Constant(each.asker) for each in services], values)
-                what = _general([each.service for each in services], values)
+                what = _general_service([each.service for each in services], values)
                 if asker is None or what is None:
                     break
                 self._foreseen.update(map(id, services))
@@ -231,17 +232,33 @@ def _variables(procedure: Procedure, step: Step, visit: _Visit) -> Mapping[Term,
     return {w: value for w, value in pending if isinstance(w, Variable) and w.name not in outputs}
 
 
+def _general_service(
+    services: Sequence[Term], values: Sequence[Mapping[Term, Term]]
+) -> Term | None:
+    """Like `_general`, but the action is always named."""
+    lists = [each.arguments for each in services if isinstance(each, Compound)]
+    if len(lists) < len(services) or len({items[:1] for items in lists}) > 1:
+        return None
+    arguments = _general_row([items[1:] for items in lists], values)
+    return None if arguments is None else Compound(LIST, (*lists[0][:1], *arguments))
+
+
 def _general(terms: Sequence[Term], values: Sequence[Mapping[Term, Term]]) -> Term | None:
     """One term that gives each of these under its values. It uses variables where it can."""
-    first = terms[0]
-    lists = [each.arguments for each in terms if isinstance(each, Compound)]
-    if isinstance(first, Compound) and len(lists) == len(terms):
-        if len({(len(items), items[:1]) for items in lists}) > 1:
-            return None
-        parts = [_general(column, values) for column in list(zip(*lists, strict=True))[1:]]
-        known = [part for part in parts if part is not None]
-        return Compound(first.functor, (*lists[0][:1], *known)) if known == parts else None
     for variable in values[0]:
         if all(each.get(variable) == term for each, term in zip(values, terms, strict=True)):
             return variable
-    return first if all(term == first for term in terms) else None
+    compounds = [each for each in terms if isinstance(each, Compound)]
+    if len(compounds) == len(terms) and len({each.functor for each in compounds}) == 1:
+        parts = _general_row([each.arguments for each in compounds], values)
+        return None if parts is None else Compound(compounds[0].functor, parts)
+    return terms[0] if len(set(terms)) == 1 else None
+
+
+def _general_row(
+    rows: Sequence[Sequence[Term]], values: Sequence[Mapping[Term, Term]]
+) -> tuple[Term, ...] | None:
+    if len(set(map(len, rows))) > 1:
+        return None
+    parts = [_general(column, values) for column in zip(*rows, strict=True)]
+    return None if None in parts else tuple(filter(None, parts))

@@ -56,22 +56,8 @@ def _casting(catalog: Catalog, scenario: Scenario) -> Mapping[str, Scenario]:
         for pool in [catalog.find(each) for each in scenario.procedures] or obvious(catalog):
             name = unused(str(pool.pool or pool.name), parts)
             parts[name] = Scenario(procedures=["/".join(pool.ref)])
-    return {
-        name: replace(
-            own,
-            now=News(
-                [*scenario.now.facts, *own.now.facts],
-                [*scenario.now.retracts, *own.now.retracts],
-                {**scenario.now.variables, **own.now.variables},
-                [*scenario.now.events, *own.now.events],
-            ),
-            actions={**scenario.actions, **own.actions},
-            choices={**scenario.choices, **own.choices},
-            rounds={**scenario.rounds, **own.rounds},
-            shared=scenario.shared,
-        )
-        for name, own in parts.items()
-    }
+    common = replace(scenario, actors={}, later=())  # whose news comes to all at one moment
+    return {name: common.plus(own) for name, own in parts.items()}
 
 
 def _outcome(traces: Sequence[Trace], catalog: Catalog) -> Status:

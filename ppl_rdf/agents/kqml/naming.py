@@ -53,7 +53,8 @@ class Names:
 
     def relation(self, predicate: ox.NamedNode) -> str:
         iri = predicate.value
-        return self._relations.get(iri) or (iri[len(PPL) :] if PPL in iri else spelt(predicate))
+        unlisted = iri.removeprefix(PPL) if iri.startswith(PPL) else spelt(predicate)
+        return self._relations.get(iri, unlisted)
 
     def predicates(self, relation: Expression) -> Sequence[str]:
         """The IRIs that a relation stands for: `agent` is both a role and a property of ours."""

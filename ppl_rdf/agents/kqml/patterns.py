@@ -1,6 +1,6 @@
 """PPL patterns in KIF, such as `(and (possibleTask ?p ?a) (followedBy ?a ?b))`, as SPARQL."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count, product
 from typing import NamedTuple
 
@@ -8,7 +8,6 @@ import pyoxigraph as ox
 
 from ppl_rdf.agents.kqml.messages import Expression
 from ppl_rdf.agents.kqml.naming import Names
-from ppl_rdf.graph.triples import Node
 from ppl_rdf.languages.kif.vocabulary import CONDITIONAL
 
 MAX_SENTENCES = 64  # in a pattern, once each `or` is multiplied out
@@ -138,13 +137,3 @@ def _limited(branches: list[_Branch], sentence: Expression) -> list[_Branch]:
     if sum(branch.size for branch in branches) > MAX_SENTENCES:
         raise sentence.fault(f"a pattern may come to at most {MAX_SENTENCES} facts; use SPARQL")
     return branches
-
-
-def facts_about(store: ox.Store, nodes: Sequence[Node]) -> Iterator[ox.Quad]:
-    """Each statement that has one of these nodes as its subject or its object."""
-    graph = ox.DefaultGraph()
-    for node in nodes:
-        if not isinstance(node, ox.Literal):
-            yield from store.quads_for_pattern(node, None, None, graph)
-        pointing = store.quads_for_pattern(None, None, node, graph)
-        yield from (quad for quad in pointing if quad.subject not in nodes)

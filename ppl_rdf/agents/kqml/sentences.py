@@ -1,12 +1,12 @@
 """The answers to KIF patterns and SPARQL queries, one by one, as KQML expressions."""
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 
 import pyoxigraph as ox
 
 from ppl_rdf.agents.kqml.messages import Expression, listed, slotted
 from ppl_rdf.agents.kqml.naming import Names
-from ppl_rdf.agents.kqml.patterns import CONNECTIVES, Pattern, facts_about, is_variable
+from ppl_rdf.agents.kqml.patterns import CONNECTIVES, Pattern, is_variable
 from ppl_rdf.graph.pairs import mentions_pairs
 from ppl_rdf.graph.sparql import Dataset
 from ppl_rdf.graph.triples import Node
@@ -39,8 +39,18 @@ def about(dataset: Dataset, names: Names, content: Expression) -> Iterator[str]:
     elif is_variable(term):
         raise term.fault("ask-about needs a name or a pattern")
     else:
-        for subject, predicate, value, _ in facts_about(dataset.store, names.nodes(term)):
+        for subject, predicate, value, _ in _facts_about(dataset.store, names.nodes(term)):
             yield listed((names.relation(predicate), names.word(subject), names.word(value)))
+
+
+def _facts_about(store: ox.Store, nodes: Sequence[Node]) -> Iterator[ox.Quad]:
+    """Each statement that has one of these nodes as its subject or its object."""
+    graph = ox.DefaultGraph()
+    for node in nodes:
+        if not isinstance(node, ox.Literal):
+            yield from store.quads_for_pattern(node, None, None, graph)
+        pointing = store.quads_for_pattern(None, None, node, graph)
+        yield from (quad for quad in pointing if quad.subject not in nodes)
 
 
 def is_look_up(content: Expression, names: Names) -> bool:

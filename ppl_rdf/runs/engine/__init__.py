@@ -3,7 +3,8 @@
 | Module | For |
 |---|---|
 | `state` | Everything that changes in a run; failing and cancelling |
-| `programs`, `frames`, `agenda` | A procedure's game; one instance of it; whose turn it is there |
+| `programs`, `frames` | A procedure's game, and one instance of it |
+| `agenda`, `variables` | What an instance holds: its tokens, in turn, and its values |
 | `stepping` | What each kind of step does with its turn. It hands on to the rest |
 | `branching`, `repeating` | The way out of a step; the rounds of a loop |
 | `tasks`, `calling`, `performing` | Any task; one with procedures; a primitive one |

@@ -1,5 +1,6 @@
 """Leaving a step: testing its arcs, and taking the move of the game that follows them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from types import MappingProxyType
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from ppl_rdf.behaviour.moves import Move
 from ppl_rdf.behaviour.splits import too_wide, ways_out
-from ppl_rdf.model.charts import Arc
+from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Answer, Condition, condition_text
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import Mode, Step
@@ -15,11 +16,10 @@ from ppl_rdf.model.terms import Constant
 from ppl_rdf.runs.engine.frames import BlockedError, Frame
 from ppl_rdf.runs.engine.state import Run
 from ppl_rdf.runs.logic.solving import Values
-from ppl_rdf.runs.outside import key
+from ppl_rdf.runs.naming import key
 from ppl_rdf.runs.trace import Need, Status, Test
 
-TOGETHER = " + "
-"""Joins the branches in a choice of several."""
+_TOGETHER = " + "  # joins the branches in a choice of several
 
 
 class Exit(NamedTuple):
@@ -59,52 +59,58 @@ def find_exit(run: Run, frame: Frame, step: Step, number: int) -> Exit:
         return Exit(taken, tuple(tests), values if bound else {}, chosen=True)
     if arcs[0].rank is not None and not any(arc.condition for arc in arcs):
         return Exit(ways[0])  # as SPARK runs `or:`
-    raise BlockedError(Need.CHOICE, str(step), tests, _options(frame, step, ways))
+    raise BlockedError(Need.CHOICE, str(step), tests, _Branches(chart, step, ways).options)
 
 
-def _names(frame: Frame, arc: Arc) -> list[str]:
-    """What a choice can call an arc, the plainest first."""
-    target = frame.chart[arc.target]
+class _Branches:
+    """The arcs that a choice can take, and what it can call them."""
+
+    def __init__(self, chart: Chart, step: Step, ways: Sequence[Sequence[Arc]]) -> None:
+        offered = {id(arc) for way in ways for arc in way}
+        self.arcs = [arc for arc in chart.exits(step) if id(arc) in offered]
+        self._names = [_names(chart, arc) for arc in self.arcs]
+        labelled, named = defaultdict(list), defaultdict(list)
+        for arc, names in zip(self.arcs, self._names, strict=True):
+            if arc.label:
+                labelled[key(arc.label)].append(arc)
+            for name in set(map(key, names)):
+                named[name].append(arc)
+        self._meant = named | labelled
+
+    def meant(self, name: str) -> list[Arc]:
+        """The arcs that a name fits. An arc's own label goes before any other name."""
+        return self._meant[key(name)]
+
+    @property
+    def options(self) -> list[str]:
+        """For each arc, the plainest name that fits no other."""
+        return [
+            next((name for name in names if self.meant(name) == [arc]), arc.target)
+            for arc, names in zip(self.arcs, self._names, strict=True)
+        ]
+
+
+def _names(chart: Chart, arc: Arc) -> list[str]:
+    target = chart[arc.target]
     condition = condition_text(arc.condition) if arc.condition is not None else ""
     names = (arc.label, target.label, condition, "otherwise" * arc.otherwise, target.id, arc.id)
     return [name for name in names if name]
-
-
-def _open_arcs(frame: Frame, step: Step, ways: Sequence[Sequence[Arc]]) -> list[Arc]:
-    offered = {id(arc) for way in ways for arc in way}
-    return [arc for arc in frame.chart.exits(step) if id(arc) in offered]
-
-
-def _meant(frame: Frame, arcs: Sequence[Arc], name: str) -> list[Arc]:
-    """The arcs that a name fits. An arc's own label goes before any other name."""
-    labelled = [arc for arc in arcs if arc.label and key(arc.label) == key(name)]
-    return labelled or [arc for arc in arcs if key(name) in map(key, _names(frame, arc))]
-
-
-def _options(frame: Frame, step: Step, ways: Sequence[Sequence[Arc]]) -> list[str]:
-    arcs = _open_arcs(frame, step, ways)
-    return [
-        next(
-            (name for name in _names(frame, arc) if _meant(frame, arcs, name) == [arc]), arc.target
-        )
-        for arc in arcs
-    ]
 
 
 def _named(
     run: Run, frame: Frame, step: Step, ways: Sequence[tuple[Arc, ...]], choice: str
 ) -> tuple[Arc, ...]:
     """The smallest way out that has the branches of a choice."""
-    arcs = _open_arcs(frame, step, ways)
-    names = [choice] if _meant(frame, arcs, choice) else choice.split(TOGETHER)
-    meant = [_meant(frame, arcs, name) for name in names]
+    branches = _Branches(frame.chart, step, ways)
+    names = [choice] if branches.meant(choice) else choice.split(_TOGETHER)
+    meant = [branches.meant(name) for name in names]
     if all(len({arc.target for arc in each}) == 1 for each in meant):
         wanted = [each[0] for each in meant]
         if too_wide(frame.chart, step):
-            return tuple(a for a in arcs if a in wanted or all(a in way for way in ways))
+            return tuple(a for a in branches.arcs if a in wanted or all(a in way for way in ways))
         if fitting := [way for way in ways if all(arc in way for arc in wanted)]:
             return min(fitting, key=len)
-    listing = ", ".join(map(repr, _options(frame, step, ways)))
+    listing = ", ".join(map(repr, branches.options))
     message = f"{choice!r} is not a way on from {str(step)!r}; it can take {listing}"
     raise InputError.at(message, step.position, run.catalog.file(frame.procedure))
 

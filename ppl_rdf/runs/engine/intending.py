@@ -1,7 +1,6 @@
 """Choosing procedures by cue and precondition, for a task or for a new fact."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from ppl_rdf.model.conditions import TRUE, Atom, condition_text
@@ -13,6 +12,7 @@ from ppl_rdf.runs.engine.state import Run
 from ppl_rdf.runs.logic.effects import Change
 from ppl_rdf.runs.logic.solving import Values, is_ground, without
 from ppl_rdf.runs.logic.values import UndecidedError
+from ppl_rdf.runs.naming import key
 from ppl_rdf.runs.trace import Binding, Occurrence, PassedOver, Test
 
 
@@ -56,9 +56,31 @@ def consider(
             raise UndecidedError(f"{test.remark}, in {text}, the precondition of {procedure.name}")
         if not test.holds:
             return PassedOver(procedure.ref, "its precondition does not hold", test)
-    values = frame.values
+    values = frame.variables.values()
     solutions = (without(s, values) for s in frame.solver().solve(precondition or TRUE, values))
-    return Candidate(procedure, frame.variables, test, solutions)
+    return Candidate(procedure, list(frame.variables), test, solutions)
+
+
+def select(
+    run: Run,
+    procedures: Sequence[Procedure],
+    actuals: Sequence[Actual],
+    choice: str | None = None,
+    given: Values | None = None,
+) -> tuple[Candidate | None, list[PassedOver]]:
+    """The first applicable procedure, and why each other one is not used."""
+    chosen: Candidate | None = None
+    passed_over = []
+    for procedure in procedures:
+        if choice is not None and key(choice) not in (key(procedure.name), key(procedure.id)):
+            passed_over.append(PassedOver(procedure.ref, f"{choice} was asked for"))
+        elif chosen:
+            passed_over.append(PassedOver(procedure.ref, f"{chosen.procedure.name} applied first"))
+        elif isinstance(found := consider(run, procedure, actuals, given), Candidate):
+            chosen = found
+        else:
+            passed_over.append(found)
+    return chosen, passed_over
 
 
 def _match_cue(frame: Frame, actuals: Sequence[Actual]) -> str:
@@ -70,10 +92,10 @@ def _match_cue(frame: Frame, actuals: Sequence[Actual]) -> str:
         return f"its cue has {len(formals)} arguments, not {len(actuals)}"
     for formal, (term, by) in zip(formals, actuals, strict=True):
         if is_ground(term):
-            values = frame.values
+            values = frame.variables.values()
             if (matched := frame.solver().match(formal.value, term, values)) is None:
                 return f"{term_text(formal.value)} in its cue does not match {term_text(term)}"
-            frame.variables += [Binding(*each, by) for each in without(matched, values).items()]
+            frame.variables.add(Binding(*each, by) for each in without(matched, values).items())
         elif formal.direction is Direction.IN:
             return f"its cue needs a value for {term_text(formal.value)}"
     return ""
@@ -91,11 +113,11 @@ def adopt(
     """Begins a procedure, for a task or as an intention of its own."""
     procedure = candidate.procedure
     frame = run.frame(procedure)
-    frame.variables += candidate.variables
-    values, cue = frame.values, procedure.cue
+    frame.variables.add(candidate.variables)
+    cue = procedure.cue
     arguments = tuple(
-        replace(formal, value=frame.solver().settle(formal.value, values))
-        if all(name in values for name in term_variables(formal.value))
+        frame.settle(formal)
+        if all(name in frame.variables for name in term_variables(formal.value))
         else formal
         for formal in (cue.arguments if cue else ())
     )

@@ -1,35 +1,18 @@
 """Messages, signals and escalations: between the procedures of a run, and from outside."""
 
-from collections.abc import Sequence
-
 from ppl_rdf.behaviour.moves import Phase
 from ppl_rdf.behaviour.triggers import listens, thrown
 from ppl_rdf.model.handling import catchers
-from ppl_rdf.model.sources import Endpoint, MessageFlow
 from ppl_rdf.model.steps import ProcedureRef, Step, TriggerKind, Wait
 from ppl_rdf.runs.engine.frames import Frame
 from ppl_rdf.runs.engine.state import Run
-from ppl_rdf.runs.outside import event_names, key
+from ppl_rdf.runs.naming import event_names, key
 from ppl_rdf.runs.trace import Message
-
-
-def _flows(run: Run, frame: Frame) -> Sequence[MessageFlow]:
-    return run.catalog.by_path[frame.procedure.source].messages
-
-
-def _into(run: Run, frame: Frame, step: Step) -> list[MessageFlow]:
-    here = Endpoint(frame.procedure.id, step.id)
-    return [flow for flow in _flows(run, frame) if flow.receiver == here]
-
-
-def out_of(run: Run, frame: Frame, step: Step) -> list[MessageFlow]:
-    here = Endpoint(frame.procedure.id, step.id)
-    return [flow for flow in _flows(run, frame) if flow.sender == here]
 
 
 def is_served(run: Run, frame: Frame, step: Step) -> bool:
     """Whether a step of some pool in this run, or of a partner, sends to this one."""
-    senders = (flow.sender for flow in _into(run, frame, step) if flow.sender.step)
+    senders = (flow.sender for flow in frame.program.flows_into[step.id] if flow.sender.step)
     pools = [ProcedureRef(frame.procedure.source, each.procedure) for each in senders]
     return any(pool in run.intended or pool in run.partners for pool in pools)
 
@@ -38,7 +21,8 @@ def find(run: Run, frame: Frame, step: Step) -> Message | None:
     """The oldest message in the inbox that fits a step."""
     if not run.inbox:
         return None
-    names = {*event_names(step), *(key(flow.label) for flow in _into(run, frame, step))}
+    flows = frame.program.flows_into[step.id]
+    names = {*event_names(step), *(key(flow.label) for flow in flows)}
     for message in run.inbox:
         if message.step:
             if (message.procedure, message.step) == (frame.procedure.ref, step.id):
@@ -46,6 +30,11 @@ def find(run: Run, frame: Frame, step: Step) -> Message | None:
         elif key(message.name) in names:
             return message
     return None
+
+
+def take(run: Run, message: Message | None) -> None:
+    if message:
+        run.inbox.remove(message)
 
 
 def post(run: Run, message: Message) -> None:
@@ -57,7 +46,7 @@ def send(run: Run, frame: Frame, step: Step, number: int) -> None:
     """Sends and throws all that a step does, but for what the game delivers within the frame."""
     names = [t.name for t in thrown(step) if t.kind is TriggerKind.MESSAGE]
     names += [note.text for note in step.annotations if note.key == "message"]
-    flows = out_of(run, frame, step)
+    flows = frame.program.flows_out_of[step.id]
     for flow in flows:
         pool = ProcedureRef(frame.procedure.source, flow.receiver.procedure)
         name = flow.label or next(filter(None, names), str(step))
@@ -78,7 +67,7 @@ def broadcast(run: Run, signal: Message, thrower: Frame | None = None) -> bool:
     """Hands a signal to each step that listens just now. Returns whether any does."""
     copies = []
     for frame in run.frames.values():
-        for first, *_ in frame.offers() if frame is not thrower else ():
+        for first, *_ in frame.agenda.offers() if frame is not thrower else ():
             listening = isinstance(first.step, Wait) or first.phase is Phase.TRIGGER
             if listening and listens(first.step, signal.name):
                 copies.append(signal._replace(procedure=frame.procedure.ref, step=first.step.id))
@@ -92,10 +81,10 @@ def _escalate(run: Run, frame: Frame, step: Step, message: Message) -> None:
         return
     while called_from := run.caller(frame):
         frame, task = called_from
-        for handler in catchers(
+        if handlers := catchers(
             frame.chart, run.step_of(task), message.kind, message.name
         ).handlers:
-            if frame.program.board.armed.get(handler.id) in frame.tokens:
-                post(run, message._replace(procedure=frame.procedure.ref, step=handler.id))
+            if frame.program.board.armed.get(handlers[0].id) in frame.agenda:
+                post(run, message._replace(procedure=frame.procedure.ref, step=handlers[0].id))
                 run.wake(frame.number, first=True)
             return

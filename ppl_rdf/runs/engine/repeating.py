@@ -9,7 +9,7 @@ from ppl_rdf.model.terms import LIST, Compound, Constant
 from ppl_rdf.runs.engine.branching import find_exit, leave
 from ppl_rdf.runs.engine.frames import BlockedError, Frame
 from ppl_rdf.runs.engine.state import Run
-from ppl_rdf.runs.engine.working import await_turn, begin_task
+from ppl_rdf.runs.engine.tasks import await_turn, begin_task
 from ppl_rdf.runs.logic.solving import without
 from ppl_rdf.runs.trace import Binding, Loop, Need, Round, Status, Test
 
@@ -22,11 +22,12 @@ def begin_loop(run: Run, frame: Frame, step: Task | Scope) -> int:
     condition, number = step.repeat.condition, run.next
     rounds, tests = [], []
     if condition is not None and step.repeat.repetition not in _TESTED:
-        values = without(frame.values, step.fresh)
+        saw = frame.saw(condition, step.fresh)
+        values = {binding.variable: binding.value for binding in saw}
         for solution in frame.solver().solve(condition, values):
             found = without(solution, values).items()
             rounds.append(Round(tuple(Binding(name, value, number) for name, value in found)))
-        tests = [Test(condition_text(condition), bool(rounds), frame.saw(condition, step.fresh))]
+        tests = [Test(condition_text(condition), bool(rounds), saw)]
     run.begin(frame, step, tests=tuple(tests))
     frame.loops[step.id] = Loop(number, rounds=tuple(rounds))
     return number
@@ -43,15 +44,17 @@ def between_rounds(run: Run, frame: Frame, step: Task | Scope, moves: Sequence[M
         run.extend(loop.occurrence, tests=tests)
         return
     way = find_exit(run, frame, step, loop.occurrence)
-    patterns = [each.value for each in step.arguments[1::2]] if step.kind == "forin" else []
+    collecting = step.arguments[1::2] if step.kind == "forin" else ()
+    solver, values = frame.solver(), frame.variables.values_in(each.value for each in collecting)
+    patterns = [solver.settle(each.value, values) for each in collecting]
     rows = [each.arguments for each in loop.collected if isinstance(each, Compound)]
     lists = [Compound(LIST, tuple(row[n] for row in rows)) for n in range(len(patterns))]
-    matched = frame.solver().match_all(patterns, lists, frame.values)
+    matched = solver.unify(patterns, lists, values)
     run.extend(loop.occurrence, tests=tests)
     if matched is None:
         run.fail(frame, loop.occurrence, Constant("what it collected does not match"))
         return
-    run.bind(frame, without(matched, frame.values), loop.occurrence)
+    run.bind(frame, without(matched, values), loop.occurrence)
     if isinstance(step, Task) and not loop.done:
         run.amend(loop.occurrence, status=Status.SKIPPED)
     del frame.loops[step.id]
@@ -72,22 +75,25 @@ def _again(run: Run, frame: Frame, step: Task | Scope, loop: Loop) -> tuple[bool
     count, _ = run.given(run.rounds, step, loop.occurrence)
     if count is not None:
         return loop.done < count, tests
-    if (stated := notes.get("loopCardinality", "").strip("$#{}= ")).isdecimal():
+    stated = notes.get("loopCardinality", "").strip("$#{}= ")
+    if stated.isdecimal() and "loopCompletion" not in notes:  # which may end it sooner
         return loop.done < float(stated), tests
     raise BlockedError(Need.VALUE, f"the number of rounds of {step}", tests)
 
 
 def _begin_round(run: Run, frame: Frame, step: Task | Scope, move: Move) -> None:
     loop = frame.loops[step.id]
-    if loop.rounds:
-        frame.variables += loop.rounds[loop.done].bindings
-        run.extend(loop.occurrence, bindings=loop.rounds[loop.done].bindings)
+    bindings = loop.rounds[loop.done].bindings if loop.rounds else ()
+    if bindings:
+        frame.variables.add(bindings)
+        run.changed_at = run.clock
     number = loop.occurrence
     if isinstance(step, Scope):
         run.fire(frame, move)
     else:
         begin_task(run, frame, move, move.takes[0], None if loop.done else number)
         number = frame.work[step.id].occurrence
+    run.extend(number, bindings=bindings)
     frame.loops[step.id] = loop._replace(occurrence=number, done=loop.done + 1)
 
 
@@ -96,8 +102,8 @@ def end_round(run: Run, frame: Frame, step: Task | Scope, move: Move) -> None:
     if step.kind == "forin" and step.arguments:
         terms = Compound(LIST, tuple(each.value for each in step.arguments[::2]))
         loop = frame.loops[step.id]
-        collected = (*loop.collected, frame.solver().evaluate(terms, frame.values))
-        frame.loops[step.id] = loop._replace(collected=collected)
+        row = frame.solver().evaluate(terms, frame.variables.values_in([terms]))
+        frame.loops[step.id] = loop._replace(collected=(*loop.collected, row))
     if isinstance(step, Task):
         del frame.work[step.id]
     run.unbind(frame, [step.id])

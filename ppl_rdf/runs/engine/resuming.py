@@ -1,9 +1,10 @@
 """Going on with a run from where its trace ends."""
 
 from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.runs.engine.agenda import Agenda
 from ppl_rdf.runs.engine.frames import Frame
 from ppl_rdf.runs.engine.state import Run
-from ppl_rdf.runs.locating import changed, locate
+from ppl_rdf.runs.locating import locate, outdated
 from ppl_rdf.runs.trace import Activation, Trace
 
 
@@ -11,6 +12,8 @@ def restore(run: Run, trace: Trace) -> None:
     """Puts a new run in the state that a trace ends in."""
     if trace.logged:
         raise InputError.at("a replayed case has no beliefs or variables to go on with")
+    if trace.actor:
+        raise InputError.at("this is one of several actors, whose run cannot be resumed")
     catalog, trace = run.catalog, locate(trace, run.catalog)
     for occurrence in trace.occurrences:
         run.record(occurrence)
@@ -41,10 +44,11 @@ def _frame(run: Run, saved: Activation) -> Frame:
     program = run.program(run.catalog.procedures[ref])
     tokens = (*saved.tokens, *(work.token for work in saved.work))
     if program.outline != saved.outline or not all(token in program.places for token in tokens):
-        raise changed(ref, "its steps or arcs differ")
+        raise outdated(ref, "its steps or arcs differ")
     frame = Frame(saved.occurrence, program, run.world)
-    frame.tokens = [program.places[token] for token in saved.tokens]
-    frame.variables += saved.variables
-    frame.work = {run.occurrences[each.occurrence].step: each for each in saved.work}
+    frame.agenda = Agenda(program, [program.places[token] for token in saved.tokens])
+    frame.variables.add(saved.variables)
+    for work in saved.work:
+        run.hold(frame, work.occurrence, program.places[work.token])
     frame.loops = {run.occurrences[each.occurrence].step: each for each in saved.loops}
     return frame

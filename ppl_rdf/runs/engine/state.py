@@ -11,11 +11,13 @@ from ppl_rdf.model.handling import catchers
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, Handler, ProcedureRef, Start, Step, Task, TriggerKind
 from ppl_rdf.model.terms import Term
-from ppl_rdf.runs.engine.frames import Frame, Program
+from ppl_rdf.runs.engine.frames import Frame
+from ppl_rdf.runs.engine.programs import Program
 from ppl_rdf.runs.logic.solving import Values, without
 from ppl_rdf.runs.logic.values import UndecidedError
 from ppl_rdf.runs.logic.world import World
-from ppl_rdf.runs.outside import Action, step_names
+from ppl_rdf.runs.naming import step_names
+from ppl_rdf.runs.outside import Action
 from ppl_rdf.runs.trace import Binding, Instruction, Message, Occurrence, Status, Work
 
 _T = TypeVar("_T")
@@ -31,6 +33,8 @@ class Run:
         self.frames: dict[int, Frame] = {}
         self.ready: OrderedDict[int, None] = OrderedDict()
         self.watching: set[int] = set()  # frames that any change may let move
+        self.clock = 0  # how often a frame has had its turn
+        self.changed_at = 0  # when anything last changed that a blocked step may be waiting for
         self.callees: dict[int, int] = {}  # for the occurrence of a task, the frame that it runs
         self.intended: set[ProcedureRef] = set()
         self.partners: set[ProcedureRef] = set()  # pools that run elsewhere
@@ -110,29 +114,31 @@ class Run:
         if values:
             bindings = [Binding(name, value, by) for name, value in values.items()]
             if frame.program.on_data:
-                frame.assign(bindings)
+                frame.variables.overwrite(bindings)
             else:
-                frame.variables += bindings
+                frame.variables.add(bindings)
             self.extend(by, bindings=bindings)
+            self.changed_at = self.clock
 
     def unbind(self, frame: Frame, steps: Iterable[str]) -> None:
         """Forgets what these steps, and those inside them, have bound by matching."""
 
-        def kept(binding: Binding) -> bool:
+        def is_over(binding: Binding) -> bool:
             if binding.by is None or self.occurrences[binding.by].parent != frame.number:
-                return True
+                return False
             step = self.step_of(binding.by)
-            return local.isdisjoint((step.id, *frame.chart.enclosing(step)))
+            return not local.isdisjoint((step.id, *frame.chart.enclosing(step)))
 
         local = set(steps)
-        if not frame.program.on_data:
-            frame.variables[:] = filter(kept, frame.variables)
+        if not frame.program.on_data and frame.variables.forget(is_over):
+            self.changed_at = self.clock
 
     # Frames
 
     def program(self, procedure: Procedure) -> Program:
         if procedure.ref not in self._programs:
-            self._programs[procedure.ref] = Program(procedure)
+            messages = self.catalog.by_path[procedure.source].messages
+            self._programs[procedure.ref] = Program(procedure, messages)
         return self._programs[procedure.ref]
 
     def frame(self, procedure: Procedure) -> Frame:
@@ -152,7 +158,8 @@ class Run:
             self.ready.move_to_end(number, last=False)
 
     def stir(self) -> None:
-        """Lets every waiting frame look again."""
+        """Lets everything that waits look again."""
+        self.changed_at = self.clock
         for number in sorted(self.watching):
             self.wake(number)
 
@@ -165,7 +172,9 @@ class Run:
 
     def hold(self, frame: Frame, number: int, place: int) -> None:
         """Notes that an occurrence lasts for as long as this place keeps its token."""
-        frame.work[self.occurrences[number].step] = Work(number, frame.program.tokens[place])
+        step = self.occurrences[number].step
+        frame.work[step] = Work(number, frame.program.tokens[place])
+        frame.agenda.reserve(place, step)
 
     def fire(self, frame: Frame, move: Move) -> None:
         """Makes a move, and cancels whatever it clears away."""
@@ -177,7 +186,7 @@ class Run:
         # Places are numbered along the chart, so a move to a lower one goes round a loop.
         repeats = move.phase is Phase.PASS and bool(move.puts) and move.puts[0] <= move.takes[0]
         yields = repeats and not any(frame.chart[s].kind == "contiguous" for s in frame.work)
-        frame.fire(move, yields=yields)
+        frame.agenda.fire(move, yields=yields)
         if yields:
             self.ready.move_to_end(frame.number)
         if move.clears:
@@ -225,11 +234,11 @@ class Run:
     def _handler(
         self, frame: Frame, step: Step, reason: Term, error: str, kind: TriggerKind
     ) -> tuple[Handler | Start | None, Values]:
-        values = frame.values
         for handler in catchers(frame.chart, step, kind, error).handlers:
             pattern = next((t.pattern for t in handler.triggers if t.pattern is not None), None)
             if pattern is None:
                 return handler, {}
+            values = frame.variables.values_in([pattern])
             try:
                 matched = frame.solver().match(pattern, reason, values)
             except UndecidedError:
@@ -243,7 +252,9 @@ class Run:
         self.amend(frame.number, **details)
         self.drop(frame)
         if called_from := self.caller(frame):
-            self.wake(called_from[0].number, first=True)
+            caller, task = called_from
+            caller.agenda.recall(self.occurrences[task].step)
+            self.wake(caller.number, first=True)
 
 
 def _under_way(frame: Frame) -> list[int]:

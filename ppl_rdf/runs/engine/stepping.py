@@ -1,10 +1,14 @@
 """What each kind of step does when the game offers it a move."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.moves import Move, Phase
+from ppl_rdf.behaviour.parts import is_triggered
+from ppl_rdf.behaviour.triggers import failure_of
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import TRUE, condition_text
+from ppl_rdf.model.signatures import step_variables
 from ppl_rdf.model.steps import (
     End,
     Event,
@@ -15,29 +19,58 @@ from ppl_rdf.model.steps import (
     Scope,
     Start,
     Task,
-    Trigger,
     TriggerKind,
     Update,
     Wait,
 )
-from ppl_rdf.model.terms import Constant, Term, term_text
+from ppl_rdf.model.terms import Constant, Direction, Term, term_text, term_variables
 from ppl_rdf.runs.engine import mail
 from ppl_rdf.runs.engine.branching import find_exit, leave
+from ppl_rdf.runs.engine.calling import finish, proceed
 from ppl_rdf.runs.engine.frames import BlockedError, Frame
 from ppl_rdf.runs.engine.intending import believe
 from ppl_rdf.runs.engine.repeating import begin_loop, between_rounds, end_round
 from ppl_rdf.runs.engine.state import Run
-from ppl_rdf.runs.engine.working import arguments_of, await_message, await_turn, begin_task, proceed
+from ppl_rdf.runs.engine.tasks import arguments_of, await_message, await_turn, begin_task
 from ppl_rdf.runs.logic.builtins import formatted
 from ppl_rdf.runs.logic.effects import Change, changes
 from ppl_rdf.runs.logic.solving import Values, is_ground, without
 from ppl_rdf.runs.logic.values import UndecidedError, to_python
-from ppl_rdf.runs.trace import Message, Need, Status, Test
+from ppl_rdf.runs.trace import Message, Need, Status, Test, Waiting
 
-_FAILURES = (TriggerKind.FAILURE, TriggerKind.CANCEL, TriggerKind.ESCALATION)
+_ASSIGNMENTS = ("Set", "Produce")  # OWL-S overwrites a variable, where `set:` matches it
 
 
-def attempt(run: Run, frame: Frame, moves: Sequence[Move]) -> bool:
+def advance(run: Run, frame: Frame) -> bool:
+    """Takes one step in a frame. Returns False if none can go on."""
+    if not frame.agenda:
+        finish(run, frame)
+        return True
+    run.clock += 1
+    # Before a frame rests it asks all its steps again, as Python actions have state of their own.
+    for until in (run.changed_at, run.clock - 1):
+        frame.agenda.retry(until)
+        while moves := frame.agenda.first_in_line():
+            if _take_turn(run, frame, moves):
+                return True
+    return False
+
+
+def _take_turn(run: Run, frame: Frame, moves: Sequence[Move]) -> bool:
+    place = (frame.procedure.ref, moves[0].step.id, frame.number)
+    try:
+        if _attempt(run, frame, moves):
+            return True
+        frame.agenda.set_aside()
+    except BlockedError as block:
+        waiting = Waiting(*place, block.need, block.what, block.tests, block.options)
+        frame.agenda.block(waiting, run.clock)
+    except UndecidedError as doubt:
+        frame.agenda.block(Waiting(*place, Need.VALUE, str(doubt)), run.clock)
+    return False
+
+
+def _attempt(run: Run, frame: Frame, moves: Sequence[Move]) -> bool:
     """Lets a step go on, by one of its enabled moves. Returns False if its callee still runs.
 
     Raises `BlockedError` or `UndecidedError` if it has to wait.
@@ -53,7 +86,7 @@ def attempt(run: Run, frame: Frame, moves: Sequence[Move]) -> bool:
         case step, Phase.TRIGGER:
             assert isinstance(step, Event)
             message, _, _ = _trigger(run, frame, step)
-            _take(run, message)
+            mail.take(run, message)
             run.fire(frame, move)
         case Task() | Scope() | OpaqueStep() as step, _:
             return _activity(run, frame, step, moves)
@@ -72,17 +105,18 @@ def attempt(run: Run, frame: Frame, moves: Sequence[Move]) -> bool:
     return True
 
 
-def _loop_body(chart: Chart, test: Gateway) -> Iterator[str]:
+def _loop_body(chart: Chart, test: Gateway) -> set[str]:
     """The test of a while loop, and the steps that it repeats."""
-    yield test.id
-    seen = {test.id}
-    pending = [arc.target for arc in chart.outgoing[test.id] if arc.condition is not None]
-    for step in pending:
-        if step not in seen:
-            seen.add(step)
-            yield step
-            pending += [arc.target for arc in chart.outgoing[step]]
-            pending += [handler.id for handler in chart.handlers.get(step, ())]
+
+    def following(step: str) -> list[str]:
+        if step == test.id:
+            return [arc.target for arc in chart.outgoing[step] if arc.condition is not None]
+        return [
+            *(arc.target for arc in chart.outgoing[step]),
+            *(h.id for h in chart.attached(step)),
+        ]
+
+    return reachable([test.id], following)
 
 
 def _activity(
@@ -110,6 +144,9 @@ def _activity(
 
 def _begin(run: Run, frame: Frame, step: Task | Scope | OpaqueStep, move: Move) -> None:
     await_message(run, frame, move)
+    has_outputs = any(each.direction is Direction.OUT for each in step.arguments)
+    if has_outputs and step.id in frame.program.looped:
+        run.unbind(frame, [step.id])  # what it gave last time round
     if isinstance(step, Task) and not step.repeat:
         await_turn(run, frame, step, run.next)
     if move.phase is Phase.PASS:
@@ -119,7 +156,7 @@ def _begin(run: Run, frame: Frame, step: Task | Scope | OpaqueStep, move: Move) 
     if isinstance(step, Scope):
         number = begin_loop(run, frame, step) if step.repeat else run.begin(frame, step)
         run.hold(frame, number, active)
-        _take(run, mail.find(run, frame, step))
+        mail.take(run, mail.find(run, frame, step))
         mail.send(run, frame, step, number)
     elif isinstance(step, Task) and step.repeat:
         begin_loop(run, frame, step)
@@ -129,11 +166,6 @@ def _begin(run: Run, frame: Frame, step: Task | Scope | OpaqueStep, move: Move) 
 
 
 # Events
-
-
-def _take(run: Run, message: Message | None) -> None:
-    if message:
-        run.inbox.remove(message)
 
 
 def _trigger(run: Run, frame: Frame, step: Event) -> tuple[Message | None, list[Test], Values]:
@@ -148,12 +180,8 @@ def _trigger(run: Run, frame: Frame, step: Event) -> tuple[Message | None, list[
             return None, tests, values
     if tests:
         raise BlockedError(Need.CONDITION, " or ".join(test.condition for test in tests), tests)
-    raise BlockedError(Need.EVENT, awaited(step))
-
-
-def awaited(step: Event) -> str:
-    """A name under which the event can be delivered."""
-    return step.label or next((t.name for t in step.triggers if t.name), step.id)
+    name = step.label or next((t.name for t in step.triggers if t.name), step.id)
+    raise BlockedError(Need.EVENT, name)  # one under which it can be delivered
 
 
 def _catch(run: Run, frame: Frame, step: Start | Wait, moves: Sequence[Move]) -> None:
@@ -162,15 +190,14 @@ def _catch(run: Run, frame: Frame, step: Start | Wait, moves: Sequence[Move]) ->
     message: Message | None = None
     tests: list[Test] = []
     values: Values = {}
-    scope = frame.chart.by_id.get(step.scope)
-    triggered = isinstance(step, Start) and isinstance(scope, Scope) and scope.triggered
+    triggered = isinstance(step, Start) and is_triggered(frame.chart, step.scope)
     if not (heard or triggered):
         if _waits(run, frame, step, moves[0]):
             message, tests, values = _trigger(run, frame, step)
         else:
             message = mail.find(run, frame, step)
     way = find_exit(run, frame, step, run.next)
-    _take(run, message)
+    mail.take(run, message)
     if triggered and step.scope not in frame.work:
         run.hold(frame, run.begin(frame, frame.chart[step.scope]), board.active[step.scope])
     number = run.begin(frame, step, tests=tuple(tests))
@@ -181,8 +208,8 @@ def _catch(run: Run, frame: Frame, step: Start | Wait, moves: Sequence[Move]) ->
 def _waits(run: Run, frame: Frame, step: Start | Wait, move: Move) -> bool:
     """Whether an event needs its trigger. The start of what is asked to run mostly does not."""
     if isinstance(step, Wait):
-        competes = any(arc.source in frame.program.board.deferred for arc in move.arcs)
-        return competes or any(t.kind is not TriggerKind.LINK for t in step.triggers)
+        is_link = all(trigger.kind is TriggerKind.LINK for trigger in step.triggers)
+        return frame.program.competes(move) or not is_link
     starts = [each for each in frame.chart.entries(step.scope) if isinstance(each, Start)]
     if len(starts) == 1:
         return mail.is_served(run, frame, step)
@@ -196,14 +223,14 @@ def _commit(run: Run, frame: Frame, moves: Sequence[Move]) -> None:
     for move, target in zip(moves, targets, strict=True):
         message = mail.find(run, frame, target)
         if message or len(frame.chart.exits(move.step)) == 1:
-            _take(run, message)
+            mail.take(run, message)
             run.fire(frame, move)
             return
     raise BlockedError(Need.EVENT, " or ".join(map(str, targets)))
 
 
 def _fail(run: Run, frame: Frame, step: End) -> None:
-    thrown = next((t for t in step.triggers if t.kind in _FAILURES), Trigger(_FAILURES[0]))
+    thrown = failure_of(step)
     arguments = () if frame.program.on_data else arguments_of(run, frame, step)
     plain = "no alternative is left" if step.kind in ("select", "or", "try") else str(step)
     reason: Term = Constant(thrown.name or plain)
@@ -211,7 +238,7 @@ def _fail(run: Run, frame: Frame, step: End) -> None:
         given = arguments[0].value
         reason = given if is_ground(given) else Constant(term_text(given))
     number = run.begin(frame, step, arguments=arguments)
-    if mail.out_of(run, frame, step):
+    if frame.program.flows_out_of[step.id]:
         mail.send(run, frame, step, number)
     run.fail(frame, number, reason, thrown.name, thrown.kind)
 
@@ -220,7 +247,8 @@ def _fail(run: Run, frame: Frame, step: End) -> None:
 
 
 def _update(run: Run, frame: Frame, step: Update, moves: Sequence[Move]) -> None:
-    solver, values, condition = frame.solver(), frame.values, step.condition or TRUE
+    solver, condition = frame.solver(), step.condition or TRUE
+    values = frame.variables.values(step_variables(step))
     arguments = arguments_of(run, frame, step) if step.operation is Operation.SET else ()
     tests: list[Test] = []
     found: Values = {}
@@ -229,8 +257,12 @@ def _update(run: Run, frame: Frame, step: Update, moves: Sequence[Move]) -> None
     match step.operation, arguments:
         case Operation.SET, (pattern, _):
             value = solver.evaluate(step.arguments[1].value, values)
-            if (matched := solver.match(pattern.value, value, values)) is None:
-                failure = Constant(f"{term_text(value)} does not match {term_text(pattern.value)}")
+            target = pattern.value
+            if step.kind in _ASSIGNMENTS:
+                target = step.arguments[0].value
+                values = without(values, term_variables(target))
+            if (matched := solver.unify([target], [value], values)) is None:
+                failure = Constant(f"{term_text(value)} does not match {term_text(target)}")
             found = without(matched or {}, values)
         case Operation.CONTEXT, _:
             test, found = frame.test(condition)
@@ -259,8 +291,9 @@ def _update(run: Run, frame: Frame, step: Update, moves: Sequence[Move]) -> None
 
 def _complaint(frame: Frame, step: Update) -> Term:
     """What a failed `context:` says: its own message, with the values filled in."""
+    values = frame.variables.values(step_variables(step))
     try:
-        terms = [frame.solver().settle(each.value, frame.values) for each in step.arguments]
+        terms = [frame.solver().settle(each.value, values) for each in step.arguments]
     except UndecidedError:
         terms = []
     match terms:

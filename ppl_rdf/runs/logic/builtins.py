@@ -6,6 +6,7 @@ the arguments do not suit.
 
 import operator
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from typing import Any
@@ -22,11 +23,19 @@ def text(value: object) -> str:
 
 
 def formatted(template: str, values: Iterable[object]) -> str:
-    """The template with each `%s`, `%d` or `%r` replaced by the next value."""
-    remaining = iter(values)
-    return re.sub(
-        "%[%sdr]", lambda m: "%" if m[0] == "%%" else text(next(remaining, m[0])), template
-    )
+    """The template with each `%s`, `%r`, `%d` or `%03d` replaced by the next value."""
+    remaining = deque(values)
+
+    def filled(directive: re.Match[str]) -> str:
+        if directive[0] == "%%" or not remaining:
+            return directive[0].replace("%%", "%")
+        value = remaining.popleft()
+        if directive[0] == "%r":
+            return term_text(from_python(value))
+        is_number = directive[0].endswith("d") and type(value) in (int, float)
+        return directive[0] % value if is_number else text(value)
+
+    return re.sub("%(?:[%sr]|[0-9]{0,3}d)", filled, template)
 
 
 def _arithmetic(operation: Callable[[Any, Any], Any]) -> Callable[..., Any]:
@@ -88,7 +97,7 @@ FUNCTIONS: Mapping[str, Callable[..., Any]] = {
     "formatString": formatted,
     "lowercase": str.lower,
     "uppercase": str.upper,
-    "join": lambda strings, between: between.join(strings),
+    "join": lambda items, between: between.join(map(text, items)),
     "split": str.split,
     "functorString": lambda structure: structure.functor,
     "args": lambda structure: list(structure.arguments),
@@ -107,9 +116,10 @@ TESTS: Mapping[str, Callable[..., bool]] = {
     "StringEndsWith": str.endswith,
     "Contains": operator.contains,
     "contains": operator.contains,
+    "IntBetween": lambda low, number, high: type(number) is int and low <= number < high,
     "Print": lambda *_: True,
 }
-"""Predicates all of whose arguments must have values."""
+"""Predicates that need values for all their arguments, unless they are also `GENERATORS`."""
 
 GENERATORS: Mapping[str, tuple[str, Callable[..., Iterable[tuple[Any, ...]]]]] = {
     "Member": ("-+", zip),

@@ -135,24 +135,25 @@ class Solver:
         return not special and self._definition(functor, FUNCTIONS) is None
 
     def match(self, pattern: Term, value: Term, values: Values) -> Values | None:
-        """The values, with those that make the pattern equal to the value, if any do."""
-        pattern = self.settle(pattern, values)
-        if isinstance(pattern, Variable):
-            fits = self.admits(pattern.name, value)
-            return {**values, pattern.name: value} if fits else None
-        if not isinstance(pattern, Compound) or is_ground(pattern):
-            return values if same(pattern, value) else None
-        if isinstance(value, Compound) and value.functor == pattern.functor:
-            return self.match_all(pattern.arguments, value.arguments, values)
-        return None
+        """The values, with those that make a pattern as it is written equal to the value."""
+        return self.unify([self.settle(pattern, values)], [value], values)
 
-    def match_all(
-        self, patterns: Sequence[Term], row: Sequence[Term], values: Values
-    ) -> Values | None:
+    def unify(self, patterns: Sequence[Term], row: Sequence[Term], values: Values) -> Values | None:
+        """Like `match`, for patterns that are settled, so that no value is evaluated twice."""
         if len(patterns) != len(row):
             return None
         for pattern, value in zip(patterns, row, strict=True):
-            if (matched := self.match(pattern, value, values)) is None:
+            matched: Values | None
+            match pattern, value:
+                case Variable(name), _ if name in values:
+                    matched = values if same(values[name], value) else None
+                case Variable(name), _:
+                    matched = {**values, name: value} if self.admits(name, value) else None
+                case Compound(functor, parts), Compound(other, items) if functor == other:
+                    matched = self.unify(parts, items, values)
+                case _:
+                    matched = values if same(pattern, value) else None
+            if matched is None:
                 return None
             values = matched
         return values
@@ -239,6 +240,8 @@ class Solver:
     def _atom(self, atom: Atom, values: Values) -> Iterator[Values]:
         name, arguments = atom.predicate, atom.arguments
         test = self._definition(name, TESTS)
+        if name in GENERATORS and not all(each in values for each in condition_variables(atom)):
+            test = self.world.functions.get(name)
         if test or (name in ("=", "!=", "sortof") and len(arguments) == 2):
             names = term_variables(arguments[0]) if name == "=" else condition_variables(atom)
             for each in self.grounded(names, values):
@@ -251,7 +254,7 @@ class Solver:
             patterns, rows = self._candidates(atom, values)
             for row in rows:
                 self._spend()
-                if (solution := self.match_all(patterns, row, values)) is not None:
+                if (solution := self.unify(patterns, row, values)) is not None:
                     yield solution
 
     def _compare(
@@ -260,8 +263,8 @@ class Solver:
         if atom.predicate == "=" and not self.on_data:
             left, right = (self.settle(each, values) for each in atom.arguments)
             if not is_ground(right) and is_ground(left):
-                return self.match(right, left, values)
-            return self.match(left, self.evaluate(atom.arguments[1], values), values)
+                return self.unify([right], [left], values)
+            return self.unify([left], [self.evaluate(atom.arguments[1], values)], values)
         given = [self.evaluate(each, values) for each in atom.arguments]
         if test:
             holds = bool(_call(atom.predicate, test, given))
@@ -284,7 +287,7 @@ class Solver:
             marked = list(zip(modes, atom.arguments, strict=True))
             given = [self.evaluate(term, values) for mode, term in marked if mode == "+"]
             rows = (tuple(map(from_python, row)) for row in _call(name, generate, given))
-            return [term for mode, term in marked if mode == "-"], rows
+            return [self.settle(term, values) for mode, term in marked if mode == "-"], rows
         unknown = name in world.foreign or name in _CLOSURE_CALLS or self.on_data
         if unknown and not world.beliefs.mentions(name):
             raise UndecidedError(f"nothing says when {name} holds")

@@ -49,6 +49,8 @@ def same(one: Term, other: Term) -> bool:
     if isinstance(one, Constant) and isinstance(other, Constant):
         alike = isinstance(one.value, bool) == isinstance(other.value, bool)
         return alike and one.value == other.value
+    if isinstance(one, Compound) and isinstance(other, Compound):
+        return one == other and all(map(same, one.arguments, other.arguments))
     return one == other
 
 

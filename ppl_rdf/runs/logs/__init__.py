@@ -1,4 +1,12 @@
-"""Event logs in CSV and XES, gzipped or not."""
+"""Event logs in CSV and XES, gzipped or not.
+
+| Module | For |
+|---|---|
+| `events` | A log as plain values |
+| `tables`, `headers`, `rows` | CSV: its cases, the names of its columns, its cells |
+| `xes` | XES |
+| `times` | The spellings of dates and times |
+"""
 
 import gzip
 import io

@@ -8,9 +8,6 @@ from typing import NamedTuple
 
 from ppl_rdf.model.diagnostics import Diagnostic, Severity, UnknownNameError
 
-COMPLETE = frozenset({"", "complete", "completed", "end", "ended"})
-"""The stages of a lifecycle at which an activity is done."""
-
 FILE_ORDER = "none"
 """As the name of the time column: keep events in the order of the file."""
 
@@ -52,6 +49,11 @@ class Columns(NamedTuple):
     activity: str | None = None
     time: str | None = None
     dates: str | None = None  # "dmy", "mdy" or "ymd", where the dates themselves do not tell
+
+
+def is_completion(stage: str) -> bool:
+    """Whether an activity is done at this stage of its lifecycle."""
+    return stage.strip().lower() in ("", "complete", "completed", "end", "ended")
 
 
 def lifecycle_notes(left_out: int) -> tuple[Diagnostic, ...]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone
-from functools import lru_cache, partial
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from itertools import product
 from operator import attrgetter
 
 from ppl_rdf.model.diagnostics import InputError, Position
@@ -23,11 +23,34 @@ _FILLERS = re.compile(
     r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of)\b|(?<=\d)(?:st|nd|rd|th|t)\b"
 )
 _LONGEST = 80
+_ZONE = attrgetter("tzinfo")
+
+
+class NotIsoError(Exception):
+    """A column has to go to `read_times`, whole."""
+
+
+class IsoTimes:
+    """Reads a column piece by piece, while it is in ISO 8601, all with zones or all without."""
+
+    def __init__(self) -> None:
+        self._kinds_of_zone: set[type] = set()
+
+    def read(self, texts: Sequence[str]) -> list[datetime]:
+        try:
+            times = list(map(datetime.fromisoformat, map(str.strip, texts)))
+        except ValueError:
+            raise NotIsoError from None
+        self._kinds_of_zone.update(map(type, map(_ZONE, times)))
+        if len(self._kinds_of_zone) > 1 or (texts and _NUMBER.fullmatch(texts[0].strip())):
+            raise NotIsoError
+        return times
 
 
 def is_dated(text: str) -> bool:
     """Whether a cell looks like a date."""
-    return any(_reading(text, order) for order in ORDERS) and not text.strip().isdecimal()
+    day, clock = _parted(text)
+    return clock is not None and any(_date(day, order) for order in ORDERS)
 
 
 def read_times(
@@ -37,54 +60,58 @@ def read_times(
     if all(_NUMBER.fullmatch(text.strip()) for text in texts):
         return [float(text.replace(",", ".")) for text in texts]
     try:
-        times = list(map(datetime.fromisoformat, texts))
+        times = list(map(datetime.fromisoformat, map(str.strip, texts)))
     except ValueError:
-        times = _spelt(texts, lines, [order] if order else ORDERS)
-    zones = list(map(attrgetter("tzinfo"), times))
-    if None in zones and any(zones):
+        times = _spelt(list(map(str.strip, texts)), lines, [order] if order else ORDERS)
+    zones = list(map(_ZONE, times))
+    if 0 < zones.count(None) < len(zones):
         first = zones.index(None)
-        message = f"{texts[first]!r} has no time zone and other times do, so they have no order"
-        raise InputError.at(message, Position(lines[first]))
+        fault = "has no time zone and other times do, so they have no order"
+        raise InputError.at(f"{texts[first].strip()!r} {fault}", Position(lines[first]))
     return times
 
 
 def _spelt(texts: Sequence[str], lines: Sequence[int], orders: Sequence[str]) -> list[datetime]:
-    readings: dict[str, list[datetime]] = {}
-    furthest = 0
-    for order in orders:
-        times = []
-        for time in map(partial(_reading, order=order), texts):
-            if time is None:
-                break
-            times.append(time)
-        else:
-            readings[order] = times
-        furthest = max(furthest, len(times))
-    if not readings:
-        text, position = texts[furthest], Position(lines[furthest])
-        fault = "is not a time that can be read" if text.strip() else "is an empty time"
+    """The order of day, month and year is settled on the distinct days, which are few."""
+    parts = list(map(_parted, texts))
+    firsts: dict[str, int] = {}  # where each day first comes; "" is a time that is faulty
+    for index, (day, clock) in enumerate(parts):
+        firsts.setdefault("" if clock is None else day, index)
+    readings = {order: {day: _date(day, order) for day in firsts} for order in orders}
+    faults = {
+        order: next((firsts[day] for day, read in days.items() if read is None), len(texts))
+        for order, days in readings.items()
+    }
+    if (furthest := max(faults.values())) < len(texts):
+        text = texts[furthest]
+        fault = "is not a time that can be read" if text else "is an empty time"
         if is_dated(text):
             fault = "has its day and month in another order than the other dates, or --dates"
-        raise InputError.at(f"{text[:_LONGEST]!r} {fault}; ISO 8601 always works", position)
-    (order, times), *others = readings.items()
-    for other, rivals in others:
-        for index in (n for n, time in enumerate(times) if time != rivals[n]):
+        message = f"{text[:_LONGEST]!r} {fault}; ISO 8601 always works"
+        raise InputError.at(message, Position(lines[furthest]))
+    order, *others = (each for each in orders if faults[each] == len(texts))
+    days = readings[order]
+    for other, day in product(others, firsts):
+        if days[day] != (rival := readings[other][day]):
             message = (
-                f"the date in {texts[index]!r} is ambiguous: it could be {times[index].date()} or "
-                f"{rivals[index].date()}; give --dates {order} or --dates {other}"
+                f"the date in {texts[firsts[day]]!r} is ambiguous: it could be {days[day]} or "
+                f"{rival}; give --dates {order} or --dates {other}"
             )
-            raise InputError.at(message, Position(lines[index]))
-    return times
+            raise InputError.at(message, Position(lines[firsts[day]]))
+    return [datetime.combine(days[day], clock) for day, clock in parts]  # type: ignore[arg-type]
 
 
-def _reading(text: str, order: str) -> datetime | None:
+def _parted(text: str) -> tuple[str, time | None]:
+    """The text around the time of day, and that time: midnight if none is given, None if faulty."""
     if len(text) > _LONGEST:
-        return None
-    text = text.strip().lower()
-    clock = _CLOCK.search(text)
-    day = _date(f"{text[: clock.start()]} {text[clock.end() :]}" if clock else text, order)
-    if day is None or clock is None:
-        return day
+        return "", None
+    text = text.lower()
+    if clock := _CLOCK.search(text):
+        return f"{text[: clock.start()]} {text[clock.end() :]}", _time(clock)
+    return text, time()
+
+
+def _time(clock: re.Match[str]) -> time | None:
     hour = int(clock["hour"])
     if clock["half"]:
         hour = hour % 12 + 12 * (clock["half"] == "p")
@@ -95,12 +122,11 @@ def _reading(text: str, order: str) -> datetime | None:
             zone = timezone(offset if clock["sign"] == "+" else -offset)
         parts = (clock["minute"], clock["second"] or 0, (clock["part"] or "").ljust(6, "0")[:6])
         minute, second, microsecond = map(int, parts)
-        return datetime(day.year, day.month, day.day, hour, minute, second, microsecond, zone)
+        return time(hour, minute, second, microsecond, zone)
     return None
 
 
-@lru_cache(maxsize=4096)
-def _date(text: str, order: str) -> datetime | None:
+def _date(text: str, order: str) -> date | None:
     """A year of four digits and a month's name stand where they do, whatever the order says."""
     words = re.findall(r"[0-9]+|[^\W\d_]+", _FILLERS.sub(" ", text))
     if len(words) != 3:
@@ -117,5 +143,5 @@ def _date(text: str, order: str) -> datetime | None:
     with suppress(ValueError):
         number = int(month) if len(month) < 3 else next(names, 0)
         century = {4: 0, 2: 1900 if int(year) > 68 else 2000}.get(len(year))
-        return None if century is None else datetime(century + int(year), number, int(day))
+        return None if century is None else date(century + int(year), number, int(day))
     return None

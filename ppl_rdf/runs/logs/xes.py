@@ -1,85 +1,111 @@
-"""Logs as XES (IEEE 1849), read a trace at a time. Parsing opens no file and no connection."""
+"""Logs as XES (IEEE 1849), read as a stream. Parsing opens no file and no connection.
 
-import io
-from collections.abc import Iterator
+This uses expat, since lxml's elements know no line past 65,535, and most logs are longer.
+"""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from itertools import repeat
 from operator import attrgetter
+from typing import NoReturn
+from xml.parsers import expat
 
-from lxml import etree
-
-from ppl_rdf.languages.xml import Element, local_name
 from ppl_rdf.model.diagnostics import InputError, Position
 from ppl_rdf.model.names import unused
 from ppl_rdf.runs.logs.events import (
-    COMPLETE,
     FILE_ORDER,
     Case,
     Columns,
     Event,
     Log,
+    is_completion,
     lifecycle_notes,
 )
 from ppl_rdf.runs.logs.times import read_times
 
 _NAME = "concept:name"
+_LOG, _TRACE, _EVENT, _ATTRIBUTE = range(1, 5)  # how deep each is
 
 
 def read_xes(data: bytes, columns: Columns) -> Log:
     """A trace's events are in order, as the standard says, unless a time attribute is named."""
-    activity, time = columns.activity or _NAME, columns.time or "time:timestamp"
-    cases: dict[str, list[Event]] = {}
-    left_out = 0
-    for trace in _traces(data):
-        name, events, stamps = "", [], []
-        for child in trace:
-            if not child.tag.endswith("event"):
-                name = (
-                    child.get("value", "") if child.get("key") == (columns.case or _NAME) else name
-                )
-                continue
-            found = {each.get("key"): each.get("value", "") for each in child}
-            line: int = child.sourceline  # type: ignore[assignment]
-            if found.get("lifecycle:transition", "").lower() not in COMPLETE:
-                left_out += 1
-            elif not found.get(activity, "").strip():
-                keys = ", ".join(sorted(map(repr, found)))
-                message = f"this event has no {activity}; give --activity-column one of: {keys}"
-                raise InputError.at(message, Position(line))
-            else:
-                events.append(
-                    Event(found[activity].strip(), None, found.get("org:resource", ""), line)
-                )
-                stamps.append(found.get(time, ""))
-        named = columns.time not in (None, FILE_ORDER)
-        if named or (columns.time is None and all(stamps)):
-            times = read_times(stamps, [event.line for event in events], columns.dates)
-            events = [
-                Event(e.activity, t, e.agent, e.line) for e, t in zip(events, times, strict=True)
-            ]
-        if named:
-            events.sort(key=attrgetter("time"))
-        ordinal = str(len(cases) + 1)
-        cases[unused(f"{name}-{ordinal}" if name in cases else name or ordinal, cases)] = events
-    return Log([Case(*each) for each in cases.items()], lifecycle_notes(left_out))
-
-
-def _traces(data: bytes) -> Iterator[Element]:
-    parser = etree.iterparse(
-        io.BytesIO(data),
-        tag="{*}trace",
-        resolve_entities="internal",
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-        remove_blank_text=True,
-    )
+    reader = _Reader(columns)
     try:
-        for _, trace in parser:
-            yield trace
-            trace.clear()
-    except etree.XMLSyntaxError as fault:
-        position = Position(fault.lineno or 0)
-        raise InputError.at(f"not well-formed XML: {fault.msg}", position) from None
-    if (root := local_name(parser.root)) != "log":
-        raise InputError.at(
-            f"this is XML with the root <{root}>, and not an XES <log>", Position(1)
-        )
+        reader.parser.Parse(data, True)
+    except expat.ExpatError as fault:
+        message = f"not well-formed XML: {expat.ErrorString(fault.code)}"
+        raise InputError.at(message, Position(fault.lineno, fault.offset + 1)) from None
+    except (LookupError, ValueError):
+        raise InputError.at("cannot read this encoding; save as UTF-8", Position(1)) from None
+    return Log([Case(*each) for each in reader.cases.items()], lifecycle_notes(reader.left_out))
+
+
+class _Reader:
+    def __init__(self, columns: Columns) -> None:
+        self.cases: dict[str, list[Event]] = {}
+        self.left_out = 0
+        self.parser = parser = expat.ParserCreate()
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.ExternalEntityRefHandler = parser.NotStandaloneHandler = self._refuse_external
+        self._columns = columns
+        self._depth = 0
+        self._name = ""  # of the trace
+        self._events: list[tuple[int, dict[str, str]]] = []  # each one's line and attributes
+        self._attributes: dict[str, str] = {}
+
+    def _refuse_external(self, *_: object) -> NoReturn:
+        message = "an entity is not defined in this file, and no other is ever loaded"
+        raise InputError.at(message, Position(self.parser.CurrentLineNumber))
+
+    def _start(self, tag: str, given: Mapping[str, str]) -> None:
+        self._depth += 1
+        if self._depth == _ATTRIBUTE:
+            self._attributes[given.get("key", "")] = given.get("value", "")
+        elif self._depth == _EVENT:
+            self._attributes = {}
+            if _local(tag) == "event":
+                self._events.append((self.parser.CurrentLineNumber, self._attributes))
+            elif given.get("key") == (self._columns.case or _NAME):
+                self._name = given.get("value", "")
+        elif self._depth == _LOG and _local(tag) != "log":
+            message = f"this is XML with the root <{_local(tag)}>, and not an XES <log>"
+            raise InputError.at(message, Position(1))
+
+    def _end(self, tag: str) -> None:
+        if self._depth == _TRACE:
+            if _local(tag) == "trace":
+                name, ordinal = self._name, str(len(self.cases) + 1)
+                name = f"{name}-{ordinal}" if name in self.cases else name or ordinal
+                self.cases[unused(name, self.cases)] = self._completed()
+            self._name, self._events = "", []
+        self._depth -= 1
+
+    def _completed(self) -> list[Event]:
+        """The events of the trace that has just ended."""
+        columns = self._columns
+        kept = [
+            each for each in self._events if is_completion(each[1].get("lifecycle:transition", ""))
+        ]
+        self.left_out += len(self._events) - len(kept)
+        stamps = [found.get(columns.time or "time:timestamp", "") for _, found in kept]
+        orders = columns.time not in (None, FILE_ORDER)
+        times: Iterable[datetime | float | None] = repeat(None)
+        if orders or (columns.time is None and all(stamps)):
+            times = read_times(stamps, [line for line, _ in kept], columns.dates)
+        events = [
+            Event(self._activity(found, line), time, found.get("org:resource", ""), line)
+            for (line, found), time in zip(kept, times, strict=False)
+        ]
+        return sorted(events, key=attrgetter("time")) if orders else events
+
+    def _activity(self, found: Mapping[str, str], line: int) -> str:
+        wanted = self._columns.activity or _NAME
+        if activity := found.get(wanted, "").strip():
+            return activity
+        keys = ", ".join(sorted(map(repr, found)))
+        message = f"this event has no {wanted}; give --activity-column one of: {keys}"
+        raise InputError.at(message, Position(line))
+
+
+def _local(tag: str) -> str:
+    return tag.rpartition(":")[2]

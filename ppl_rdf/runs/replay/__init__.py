@@ -1,7 +1,14 @@
 """Replaying an event log against a procedure: which cases are runs of it, and where others depart.
 
-result = replay(library.catalog, read_log("cases.csv"))
-[each.case.name for each in result.cases if not each.fits]
+    result = replay(library.catalog, read_log("cases.csv"))
+    [each.case.name for each in result.cases if not each.fits]
+
+| Module | For |
+|---|---|
+| `unfolding` | One chart, with the calls inside it |
+| `following` | Searching its token game for each next event |
+| `variants` | The verdict on one sequence of activities |
+| `tracing`, `report` | A case as a trace; all cases as text and JSON |
 """
 
 from collections import Counter, defaultdict
@@ -17,9 +24,9 @@ from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.memory import collecting_seldom
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.runs.logs import Case, Log
-from ppl_rdf.runs.outside import key, step_names
+from ppl_rdf.runs.naming import key, step_names
 from ppl_rdf.runs.replay.following import BUDGET
-from ppl_rdf.runs.replay.variants import Replayer, Replayers, Variant
+from ppl_rdf.runs.replay.variants import LogGame, Replayer, Variant
 from ppl_rdf.runs.trace import Departure, Status, Trace
 
 
@@ -76,12 +83,12 @@ class Replay:
         """
         procedure = procedure or self.procedure
         counts = {(arc.source, arc.target): 0 for arc in procedure.chart.arcs}
-        made: Counter[tuple[Replayer, Move]] = Counter()
+        made: Counter[tuple[LogGame, Move]] = Counter()
         for variant, cases in self.variants.items():
             for move, _ in variant.moves_backwards():
-                made[variant.replayer, move] += cases
-        for (replayer, move), times in made.items():
-            for arc in replayer.unfolded.arcs_of(procedure, move.arcs):
+                made[variant.played, move] += cases
+        for (played, move), times in made.items():
+            for arc in played.unfolded.arcs_of(procedure, move.arcs):
                 counts[arc] += times
         return counts
 
@@ -96,7 +103,7 @@ def replay(
     frequencies = Counter(sequences)
     activities = dict.fromkeys(name for sequence in frequencies for name in sequence)
     procedure = procedure or _likeliest(catalog, {key(name) for name in activities}, log.file)
-    replayer = Replayers(catalog, procedure, budget)
+    replayer = Replayer(catalog, procedure, budget)
     variants = {sequence: replayer.replay(sequence) for sequence in frequencies}
     return Replay(
         log,

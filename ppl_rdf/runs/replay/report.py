@@ -1,8 +1,9 @@
 """What replay found, as text and as JSON."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ppl_rdf.behaviour.printing import Json, place
 from ppl_rdf.runs.replay import Replay, Replayed
 from ppl_rdf.runs.trace import Departure, Status
 
@@ -38,7 +39,7 @@ def _some(names: Sequence[str]) -> str:
 
 def report(replay: Replay) -> Iterator[str]:
     """A line for each case that does not fit, then the commonest departures and the totals."""
-    places: defaultdict[tuple[str, tuple[str, ...]], int] = defaultdict(int)
+    departures: Counter[tuple[str, tuple[str, ...]]] = Counter()
     for each in () if replay.fits else replay.cases:
         if each.fits:
             continue
@@ -46,12 +47,12 @@ def report(replay: Replay) -> Iterator[str]:
         if each.departure:
             text = departure_text(each.departure)
             text += " (but another event has the same time)" * _is_tied(each)
-            places[each.departure.activity, each.departure.expected] += 1
-        place = ":".join(str(part) for part in (replay.log.file, _line(each)) if part)
-        yield f"{place}: case {each.case.name!r}: {text}"
-    if sum(places.values()) > 2 * _MOST_NAMED:
+            departures[each.departure.activity, each.departure.expected] += 1
+        where = f"{place(replay.log.file, _line(each))}: " if replay.log.file else ""
+        yield f"{where}case {each.case.name!r}: {text}"
+    if departures.total() > 2 * _MOST_NAMED:
         yield "The commonest departures:"
-        for (activity, expected), count in Counter(places).most_common(_MOST_NAMED):
+        for (activity, expected), count in departures.most_common(_MOST_NAMED):
             found = repr(activity) if activity else "the end"
             wanted = " or ".join(map(repr, expected)) or "the end"
             yield f"  {count:,} × {found} in place of {wanted}"
@@ -78,7 +79,7 @@ def _totals(replay: Replay) -> Counter[Status]:
     return totals
 
 
-def to_json(replay: Replay) -> dict[str, object]:
+def to_json(replay: Replay) -> Json:
     chart = replay.procedure.chart
     return {
         "procedure": replay.procedure.name,

@@ -5,6 +5,7 @@ from typing import Any
 
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.moves import Move, Phase
+from ppl_rdf.behaviour.parts import is_triggered
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import condition_text
 from ppl_rdf.model.steps import Scope, Start, Step, Task
@@ -102,10 +103,9 @@ class _Tracer:
 
     def open_triggered(self, step: Step) -> None:
         """A triggered scope has no move that begins it."""
-        if isinstance(step, Start) and step.scope not in self.open:
-            scope = self.chart.by_id.get(step.scope)
-            if isinstance(scope, Scope) and scope.triggered:
-                self.begin(scope.id, Status.ACTIVE)
+        opens = isinstance(step, Start) and is_triggered(self.chart, step.scope)
+        if opens and step.scope not in self.open:
+            self.begin(step.scope, Status.ACTIVE)
 
     def took(self, step: str, arcs: Iterable[Arc]) -> None:
         targets = [(arc, source_id(arc.target)) for arc in arcs]

@@ -1,15 +1,16 @@
 """Replaying one sequence of activities, which many cases may share."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
+from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.game import Ending, Game
 from ppl_rdf.behaviour.moves import Move, Phase, State
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import Scope, Step, Task
-from ppl_rdf.runs.outside import key, step_names
+from ppl_rdf.model.steps import ProcedureRef, Scope, Step, Task
+from ppl_rdf.runs.naming import key, step_names
 from ppl_rdf.runs.replay.following import BudgetError, Follower, Point, Stride
 from ppl_rdf.runs.replay.tracing import occurrences
 from ppl_rdf.runs.replay.unfolding import Unfolded, unfold
@@ -18,14 +19,25 @@ from ppl_rdf.runs.trace import Departure, Occurrence, Status
 _RECURSIONS = (0, 2, 6, 20)
 
 
-class Replayers:
+class Replayer:
     """Unfolds recursion only as deep as each sequence of activities turns out to need."""
 
     def __init__(self, catalog: Catalog, procedure: Procedure, budget: int) -> None:
-        self._at = cache(lambda depth: Replayer(unfold(catalog, procedure, depth), budget))
+        def callees(ref: ProcedureRef) -> list[ProcedureRef]:
+            tasks = catalog.procedures[ref].chart.tasks
+            return [callee.ref for task in tasks for callee in catalog.callees(task)]
+
+        charts = (catalog.procedures[ref].chart for ref in reachable([procedure.ref], callees))
+        self._names = {
+            name for chart in charts for step in chart.steps for name in step_names(step)
+        }
+        self._at = cache(
+            lambda depth: LogGame(unfold(catalog, procedure, depth), budget, self.knows)
+        )
 
     def knows(self, activity: str) -> bool:
-        return self._at(0).knows(activity)
+        """Whether it names a step of the procedure or of any that it calls, unfolded or not."""
+        return key(activity) in self._names
 
     def replay(self, activities: Sequence[str]) -> "Variant":
         for depth in _RECURSIONS:
@@ -35,14 +47,14 @@ class Replayers:
         return variant
 
 
-class Replayer:
-    """A procedure, ready for logs. An activity is a step's label, action or id.
+class LogGame:
+    """An unfolded procedure, for logs. An activity is a step's label, action or id.
 
     A task with a label must be in the log each time that it is done. Any other step may be.
     """
 
-    def __init__(self, unfolded: Unfolded, budget: int) -> None:
-        self.unfolded = unfolded
+    def __init__(self, unfolded: Unfolded, budget: int, knows: Callable[[str], bool]) -> None:
+        self.unfolded, self._knows = unfolded, knows
         self.game = Game([self.unfolded.procedure])
         by_label: defaultdict[str, list[Move]] = defaultdict(list)
         by_other_name: defaultdict[str, list[Move]] = defaultdict(list)
@@ -70,9 +82,6 @@ class Replayer:
             own = isinstance(origin.step, Scope)
             return origin.step if own and move.phase is Phase.FINISH else None
         return origin.step if move.occurs else None
-
-    def knows(self, activity: str) -> bool:
-        return key(activity) in self.follower.recorded
 
     def replay(self, activities: Sequence[str]) -> "Variant":
         follower, keys = self.follower, self._keys
@@ -108,7 +117,7 @@ class Replayer:
     ) -> "Variant":
         point = points[-1]
         last = Stride(point.states[0], ())
-        if (not activity or self.knows(activity)) and any(map(self._meets_cut, points)):
+        if (not activity or self._knows(activity)) and any(map(self._meets_cut, points)):
             return Variant(self, Status.UNKNOWN, passed, last, met_cut=True)
         could_end = self.follower.ending(point) is not None
         departure = Departure(len(passed) + 1, activity, self._expected(point), could_end)
@@ -120,7 +129,7 @@ class Variant:
 
     def __init__(
         self,
-        replayer: Replayer,
+        played: LogGame,
         status: Status,
         passed: Sequence[Mapping[State, Stride]],
         last: Stride,
@@ -128,7 +137,7 @@ class Variant:
         met_cut: bool = False,
     ) -> None:
         self.status, self.departure, self.met_cut = status, departure, met_cut
-        self.replayer, self._passed, self._last = replayer, passed, last
+        self.played, self._passed, self._last = played, passed, last
 
     @property
     def fits(self) -> bool:
@@ -137,9 +146,9 @@ class Variant:
     @cached_property
     def occurrences(self) -> Sequence[Occurrence]:
         """A run with these events, as far as they fit; where several have them, a short one."""
-        replayer, status = self.replayer, self.status if self.fits else Status.ACTIVE
+        status = self.status if self.fits else Status.ACTIVE
         moves = reversed(list(self.moves_backwards()))
-        return occurrences(replayer.unfolded, replayer.game, moves, status)
+        return occurrences(self.played.unfolded, self.played.game, moves, status)
 
     def moves_backwards(self) -> Iterator[tuple[Move, int | None]]:
         """The moves of that run, last first, each with the number of its event if it has one."""
