@@ -172,7 +172,9 @@ class Calls:
         for node in group:
             for callee in self.callees(node):
                 callers.get(callee, []).append(node)
-        pending = OrderedDict.fromkeys(reversed(group))
+        # Calls go first: most have a way out of the recursion, which spares their callers a round.
+        calls = (node for node in group if isinstance(node, Call))
+        pending = OrderedDict.fromkeys([*calls, *reversed(group)])
         while pending:
             node, _ = pending.popitem(last=False)
             if improve(node):
@@ -222,8 +224,7 @@ class Calls:
         return node.options if isinstance(node, Call) else dict.fromkeys(self.of(node).values())
 
     def _ways_to_end(self, call: Call) -> list[Endings]:
-        found = [self._endings[option] for option in call.options]
-        found = found or [FAILING]
+        found = [self._endings[option] for option in call.options] or [FAILING]
         return [*found, PRIMITIVE] if call.needless else found
 
     def _call(self, context: Context, task: Task) -> Call | None:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.cli import options
+from ppl_rdf.model.diagnostics import InputError
 
 
 class Printable(Protocol):
@@ -23,14 +24,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         choices=("text", "json", "turtle", "junit"),
-        default="text",
-        help="turtle is a SHACL report graph, and junit is XML for CI",
+        help="text by default; turtle is a SHACL report graph, and junit is XML for CI",
     )
     options.add_workers(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    form = "json" if arguments.json else arguments.format
+    if arguments.json and arguments.format not in (None, "json"):
+        raise InputError.at(f"give either --json or --format {arguments.format}")
+    form = "json" if arguments.json else arguments.format or "text"
     ruled = not arguments.no_rules and (arguments.rules or options.project(arguments).rules)
     is_plain = form in ("text", "json") and not ruled and not arguments.procedure
     if is_plain and (corpus := options.corpus(arguments)):

@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _answer(library: Library, arguments: argparse.Namespace) -> Printable:
-    if arguments.action:
+    if arguments.action is not None:
         if arguments.procedure:
             raise InputError.at("--action covers all of an action's procedures; drop --procedure")
         assumptions = parse_assumptions(arguments.assume, library.catalog)

@@ -176,3 +176,8 @@ def test_a_colon_in_quotes_ends_no_name(quotes):
 def test_a_report_suggests_the_names_of_its_rules(library):
     with pytest.raises(UnknownNameError, match="did you mean 'Four eyes'"):
         library.check_rules()["four-eyes"]
+
+
+def test_two_formats_at_once_are_refused():
+    status, out, err = ppl("check", PROJECT, "--json", "--format", "junit")
+    assert (status, out) == (2, "") and "either --json or --format junit" in err

@@ -17,7 +17,7 @@ done for a failure that ends the run, and for other cancelling on request:
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate
 
 from ppl_rdf.behaviour.game import Game
@@ -27,10 +27,15 @@ from ppl_rdf.behaviour.moves import Move, Phase, Role, State
 Permit = Callable[[State, Move], bool]
 
 _MOST_SEEDS = 8  # after so many failed tries in one state, all its moves are followed
+_REMEMBERED = 256  # sets of chosen moves, since the same ones are tried in state after state
 
 
 class _Meeting(Enum):
+    """How a move bears on a set of chosen ones."""
+
     APART = auto()
+    BELONGS = auto()
+    COMPETES = auto()  # it takes no tokens but theirs
     CANCELS = auto()  # what follows is the same whether or not one of the set came first
     INTERFERES = auto()
 
@@ -46,6 +51,7 @@ class Reducer:
         self.generous = generous or lenient
         self.safe = safe  # whether it is known that no two tokens ever meet, which saves looking
         self.plain_moves = cache(self._plain_moves)
+        self._chosen = lru_cache(_REMEMBERED)(partial(_Chosen, 0 if safe else game.first_idle))
 
     def choose(self, state: State, permit: Permit | None) -> tuple[Sequence[Move], bool]:
         """Enough of the permitted moves, and whether those are known to be all of them."""
@@ -156,9 +162,7 @@ class Reducer:
             size = len(seeds)
             if len(chosen) == len(permitted):
                 return chosen
-            for rival in self._rivals(
-                _Chosen(chosen, 0 if self.safe else self.game.first_idle), state, barred
-            ):
+            for rival in self._rivals(self._chosen(*chosen), state, barred):
                 if rival not in permitted:
                     return permitted
                 seeds.add(rival.takes)
@@ -167,25 +171,24 @@ class Reducer:
 
     def _rivals(self, chosen: "_Chosen", state: State, barred: set[Move]) -> Iterator[Move]:
         """The moves that interfere, among all that could fire if tokens were never used up."""
-        takes, guarded, apart = chosen.takes, chosen.guarded, _Meeting.APART
-        intricate = bool(chosen.cancelling or chosen.watched)
-        reach = Reach(self.game, state, frozen=takes.intersection(state))
+        meetings, apart = chosen.meetings, _Meeting.APART
+        reach = Reach(self.game, state, frozen=chosen.takes.intersection(state))
         for move in reach:
-            if not takes.isdisjoint(move.takes):
-                if not (move in chosen.moves or (move in barred and takes.issuperset(move.takes))):
-                    yield move
-            elif not guarded.isdisjoint(move.puts):
+            if (meeting := meetings.get(move)) is None:
+                meeting = meetings[move] = self._meet(chosen, move)
+            if meeting is apart:
+                reach.pending += move.puts
+            elif meeting is _Meeting.INTERFERES or (
+                meeting is _Meeting.COMPETES and move not in barred
+            ):
                 yield move
-            else:
-                plain = not (intricate or move.clears or move.forbids or move.upstream is not None)
-                meeting = apart if plain else self._meet(chosen, move)
-                if meeting is apart:
-                    reach.pending += move.puts
-                elif meeting is _Meeting.INTERFERES:
-                    yield move
 
     def _meet(self, chosen: "_Chosen", move: Move) -> _Meeting:
-        """How a move bears on the set through what either forbids, watches or clears."""
+        """How a move bears on the set, through what either takes, forbids, watches or clears."""
+        if not chosen.takes.isdisjoint(move.takes):
+            return _Meeting.COMPETES if chosen.takes.issuperset(move.takes) else _Meeting.INTERFERES
+        if not chosen.guarded.isdisjoint(move.puts):
+            return _Meeting.INTERFERES
         if chosen.watched and _touches(move, chosen.watched):
             return _Meeting.INTERFERES
         if move.forbids and not move.forbids.isdisjoint(chosen.puts):
@@ -213,8 +216,9 @@ class Reducer:
 class _Chosen:
     """A set of moves, with the places through which others can interfere with them."""
 
-    def __init__(self, moves: Sequence[Move], guarded_below: int) -> None:
-        self.moves = set(moves)
+    def __init__(self, guarded_below: int, *moves: Move) -> None:
+        self.meetings = dict.fromkeys(moves, _Meeting.BELONGS)  # of the moves met so far
+        self.moves = moves
         self.gentle = [move for move in moves if not move.clears]
         self.cancelling = [move for move in moves if move.clears]
         self.takes = {place for move in moves for place in move.takes}

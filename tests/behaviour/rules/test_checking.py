@@ -235,3 +235,14 @@ def test_an_approval_that_times_out_is_none(tmp_path):
 def test_what_the_token_rules_only_approximate_is_no_pass(more, tmp_path):
     model = diagram(tmp_path, process("p", "approve pay", more=more))
     assert verdicts(tmp_path, model, "pay occurs at most once") == ["unknown"]
+
+
+def test_all_that_follows_a_compensation_handler_leaves_a_rule_open(tmp_path):
+    undoing = (
+        '<boundaryEvent id="undo" attachedToRef="p_book"><compensateEventDefinition/>'
+        '</boundaryEvent><task id="cancel" name="cancel" isForCompensation="true"/>'
+        '<association id="a" sourceRef="undo" targetRef="cancel"/><task id="refund" name="refund"/>'
+        '<sequenceFlow id="f" sourceRef="cancel" targetRef="refund"/>'
+    )
+    model = diagram(tmp_path, process("p", "book", more=undoing))
+    assert verdicts(tmp_path, model, "no cancel occurs", "no refund occurs") == ["unknown"] * 2
