@@ -9,13 +9,12 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator,
 from functools import cache, partial, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
-from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.moves import FAILING, PRIMITIVE, Decide, Endings, Setting
 from ppl_rdf.behaviour.nested.walking import Walk, walk
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition, truth
-from ppl_rdf.model.cycles import components
+from ppl_rdf.model.cycles import components, reachable
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Task
 

@@ -1,8 +1,8 @@
 """The part that a step plays in its chart, where its class alone does not tell."""
 
-from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.triggers import undoes
 from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.cycles import reachable
 from ppl_rdf.model.steps import Gateway, Mode, Scope, Start, Step, Task
 
 SYNCHRONISING = (Mode.PARALLEL, Mode.INCLUSIVE)
@@ -40,7 +40,7 @@ def compensation(chart: Chart) -> set[str]:
         step.scope if isinstance(step, Start) and step.scope else step.id
         for step in filter(compensates, chart.steps)
     )
-    return reachable(firsts, following)
+    return set(reachable(firsts, following))
 
 
 def next_in_scope(chart: Chart, step: str) -> list[str]:

@@ -22,12 +22,6 @@ def signals_awaited(step: Step) -> set[str]:
     return {trigger.name for trigger in step.triggers if trigger.kind is TriggerKind.SIGNAL}
 
 
-def failure_of(end: End) -> Trigger:
-    """What a failing end throws."""
-    kinds = (TriggerKind.FAILURE, TriggerKind.CANCEL, TriggerKind.ESCALATION)
-    return next((each for each in end.triggers if each.kind in kinds), None) or Trigger(kinds[0])
-
-
 def undoes(step: Step) -> bool:
     """Whether this is a handler for compensation."""
     if not (isinstance(step, (Handler, Start)) and step.triggers):

@@ -1,21 +1,14 @@
 """Find deadlocks, loops with no way out and their kin, and enforce your own rules."""
 
 import argparse
-import json
-from typing import Protocol
 
-from ppl_rdf.behaviour.verdicts import BUDGET
-from ppl_rdf.cli import options
+from ppl_rdf.cli import options, printing
 from ppl_rdf.model.diagnostics import InputError
-
-
-class Printable(Protocol):
-    def to_json(self) -> dict[str, object]: ...
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
-    add_search(parser)
+    options.add_search(parser)
     rules = parser.add_mutually_exclusive_group()
     rules.add_argument(
         "--rules", action="append", metavar="FILE", help="a file of rules (default: as in ppl.toml)"
@@ -38,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     if is_plain and (corpus := options.corpus(arguments)):
         with corpus:
             checked = corpus.check(arguments.budget)
-        print(_json_text(checked.to_json()) if form == "json" else checked)
+        printing.show(checked, as_json=form == "json")
         return 0 if checked.sound and not corpus.skipped else 1
     library = options.load(arguments)
     procedures, budget = arguments.procedure, arguments.budget
@@ -48,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         case "text":
             print(*filter(None, (soundness, rules)), sep="\n\n")
         case "json":
-            print(_json_text(soundness.to_json() | (rules.to_json() if rules else {})))
+            print(printing.json_text(soundness.to_json() | (rules.to_json() if rules else {})))
         case "turtle":
             from ppl_rdf.languages.rules.reports import shacl
 
@@ -59,32 +52,3 @@ def run(arguments: argparse.Namespace) -> int:
             print(junit(rules, soundness), end="")
     passed = soundness.sound and (rules is None or rules.holds)
     return 0 if passed and not library.skipped else 1
-
-
-def add_search(parser: argparse.ArgumentParser) -> None:
-    """Adds the options of every command that searches the token game."""
-    parser.add_argument(
-        "--procedure", action="append", default=[], metavar="P", help="only this procedure"
-    )
-    parser.add_argument(
-        "--budget",
-        type=_count,
-        default=BUDGET,
-        metavar="STATES",
-        help=f"how many states a search may visit (default {BUDGET})",
-    )
-    parser.add_argument("--json", action="store_true", help="print JSON")
-
-
-def show(report: Printable, arguments: argparse.Namespace) -> None:
-    print(_json_text(report.to_json()) if arguments.json else report)
-
-
-def _json_text(data: dict[str, object]) -> str:
-    return json.dumps(data, indent=2, ensure_ascii=False)
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number of states")
-    return int(text)

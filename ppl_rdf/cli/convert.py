@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from ppl_rdf.cli import options
+from ppl_rdf.cli import options, printing
 from ppl_rdf.languages.table import WRITABLE, Language
 from ppl_rdf.languages.writing import output_language, save_rdf
 from ppl_rdf.library import Library
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
             if target:
                 save_rdf(pieces, language, target, options.project(arguments).companions)
             else:
-                options.emit(pieces)
+                printing.emit(pieces)
         return 1 if corpus.skipped else 0
     library = options.load(arguments)
     if (language.is_rdf or arguments.strict) and not _passes(library, strict=arguments.strict):
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _passes(library: Library, *, strict: bool) -> bool:
     report = library.validate(None if strict else ())
     warned = strict and (report.warnings or library.diagnostics)
-    options.report((*report.violations, *(report.warnings if warned else ())))
+    printing.report((*report.violations, *(report.warnings if warned else ())))
     return report.conforms and not warned
 
 
@@ -67,8 +67,8 @@ def _write(
     if arguments.editor and target:
         library.save_for_editor(target)
     elif target:
-        options.report(library.save(target, language.name))
+        printing.report(library.save(target, language.name))
     else:
         pieces, losses = library.convert(language.name)
-        options.report(losses)
+        printing.report(losses)
         sys.stdout.writelines(pieces)

@@ -1,14 +1,13 @@
 """Search for procedures, by topic, keyword, task, agent, object type, language or annotation."""
 
 import argparse
-import json
 import math
 import os
 import sys
 import time
 from functools import partial
 
-from ppl_rdf.cli import options
+from ppl_rdf.cli import options, printing
 from ppl_rdf.dialog.search.deadlines import Deadline
 from ppl_rdf.dialog.search.profiles import (
     FORMATS,
@@ -81,7 +80,7 @@ def run(arguments: argparse.Namespace) -> int:
         read = read_until(project, reading, Deadline(started, search.profile.max_delay))
         library = read_library(project._replace(sources=()), reading, read.parsed)
         if read.partial:  # the readers would complain of whatever is in the other files
-            options.report(library.skipped)
+            printing.report(library.skipped)
         else:
             options.report_reading(library)
         found = read.marking(library.finder.run(search, started))
@@ -94,7 +93,7 @@ def _show(found: Found, chosen: str) -> None:
         case "text":
             print(found)
         case "json":
-            print(json.dumps(found.to_json(), indent=2, ensure_ascii=False))
+            print(printing.json_text(found.to_json()))
         case _:
             print(found, file=sys.stderr)
             print("\n".join(hit.text for hit in found if hit.text), end="")

@@ -4,8 +4,7 @@ import argparse
 import os
 
 from ppl_rdf.agents.joint.learning import learn
-from ppl_rdf.cli import options
-from ppl_rdf.cli.check import show
+from ppl_rdf.cli import options, printing
 from ppl_rdf.languages.loading import Loaded
 from ppl_rdf.languages.project import Project
 from ppl_rdf.library import Library
@@ -39,11 +38,11 @@ def run(arguments: argparse.Namespace) -> int:
         proposal = learn(library.catalog, traces, job)
     if arguments.output:
         _save(proposal.catalog, arguments)
-    show(proposal, arguments)
+    printing.show(proposal, as_json=arguments.json)
     return 0 if proposal.check.sound and not library.skipped else 1
 
 
 def _save(catalog: Catalog, arguments: argparse.Namespace) -> None:
     target = arguments.output
     to = arguments.to or (None if os.path.splitext(target)[1] else "spark")
-    options.report(Library(Loaded(catalog, ()), Project()).save(target, to))
+    printing.report(Library(Loaded(catalog, ()), Project()).save(target, to))

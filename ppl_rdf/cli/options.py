@@ -1,26 +1,23 @@
-"""What the commands share: the options that name sources, and talking to the terminal."""
+"""The options that commands share, and loading the sources that they name."""
 
 from __future__ import annotations
 
 import argparse
-import sys
-import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ppl_rdf.behaviour.verdicts import BUDGET
+from ppl_rdf.cli.printing import progress, report
 from ppl_rdf.languages.files import STANDARD_INPUT, is_large
 from ppl_rdf.languages.loading import Reading
 from ppl_rdf.languages.project import Project, settle
 from ppl_rdf.languages.table import READABLE
 from ppl_rdf.library import Library, read_library
 from ppl_rdf.model.diagnostics import Severity, warning
-from ppl_rdf.model.exchange import Progress, unwatched
 
 if TYPE_CHECKING:
     from ppl_rdf.bulk.corpus import Corpus
     from ppl_rdf.bulk.store import Store
-
-_CLEAR_LINE = "\r\x1b[K"
 
 
 def add_sources(parser: argparse.ArgumentParser) -> None:
@@ -74,6 +71,27 @@ def inputs(arguments: argparse.Namespace) -> list[str]:
     return project(arguments).inputs
 
 
+def add_search(parser: argparse.ArgumentParser) -> None:
+    """Adds the options of every command that searches the token game."""
+    parser.add_argument(
+        "--procedure", action="append", default=[], metavar="P", help="only this procedure"
+    )
+    parser.add_argument(
+        "--budget",
+        type=_states,
+        default=BUDGET,
+        metavar="STATES",
+        help=f"how many states a search may visit (default {BUDGET})",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _states(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of states")
+    return int(text)
+
+
 def add_workers(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("large libraries")
     group.add_argument(
@@ -116,39 +134,9 @@ def count(text: str) -> int:
     return int(text)
 
 
-def report(diagnostics: Iterable[object]) -> None:
-    for diagnostic in diagnostics:
-        print(diagnostic, file=sys.stderr)
-
-
-def emit(pieces: Iterable[bytes]) -> None:
-    """Writes UTF-8 to standard output, which a caller in Python may have made a stream of text."""
-    if hasattr(sys.stdout, "buffer"):
-        sys.stdout.buffer.writelines(pieces)
-    else:
-        sys.stdout.writelines(map(bytes.decode, pieces))
-
-
 def setting(text: str) -> tuple[str, str]:
     """The argparse type of `NAME=VALUE`."""
     name, equals, value = text.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
     return name.strip().lstrip("?$"), value
-
-
-def progress() -> Progress:
-    """On a terminal, a line that appears once a job has taken half a second."""
-    if not sys.stderr.isatty():
-        return unwatched
-    due = time.monotonic() + 0.5
-
-    def show(stage: str, done: int, total: int) -> None:
-        nonlocal due
-        if done + 1 >= total:
-            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
-        elif time.monotonic() >= due:
-            due = time.monotonic() + 0.1
-            print(f"{_CLEAR_LINE}{stage} {done} of {total}", end="", file=sys.stderr, flush=True)
-
-    return show

@@ -68,7 +68,7 @@ def _language(arguments: argparse.Namespace, target: str | None) -> str | None:
 
 
 def _write_procedure(plan: Plan, language: str, target: str | None, base: str | None) -> None:
-    from ppl_rdf.cli.options import report
+    from ppl_rdf.cli.printing import report
     from ppl_rdf.library import load
 
     library = load(plan.to_source(), base=base)

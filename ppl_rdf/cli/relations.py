@@ -3,8 +3,7 @@
 import argparse
 
 from ppl_rdf.behaviour.relations.report import action_involvement
-from ppl_rdf.cli import options
-from ppl_rdf.cli.check import Printable, add_search, show
+from ppl_rdf.cli import options, printing
 from ppl_rdf.languages.assumptions import parse_assumptions
 from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import InputError
@@ -12,7 +11,7 @@ from ppl_rdf.model.diagnostics import InputError
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
-    add_search(parser)
+    options.add_search(parser)
     parser.add_argument(
         "--assume",
         action="append",
@@ -28,11 +27,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
-    show(_answer(library, arguments), arguments)
+    printing.show(_answer(library, arguments), as_json=arguments.json)
     return 1 if library.skipped else 0
 
 
-def _answer(library: Library, arguments: argparse.Namespace) -> Printable:
+def _answer(library: Library, arguments: argparse.Namespace) -> printing.Printable:
     if arguments.action is not None:
         if arguments.procedure:
             raise InputError.at("--action covers all of an action's procedures; drop --procedure")

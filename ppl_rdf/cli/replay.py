@@ -1,9 +1,8 @@
 """Replay an event log against a model, and say where each case departs from it."""
 
 import argparse
-import json
 
-from ppl_rdf.cli import options
+from ppl_rdf.cli import options, printing
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.logs import Columns, Log, read_log
 from ppl_rdf.runs.logs.times import ORDERS
@@ -46,7 +45,7 @@ def add_log(parser: argparse.ArgumentParser) -> None:
 def load_log(arguments: argparse.Namespace) -> Log:
     named = (arguments.case_column, arguments.activity_column, arguments.time_column)
     log = read_log(arguments.log, Columns(*named, dates=arguments.dates))
-    options.report(log.diagnostics)
+    printing.report(log.diagnostics)
     return log
 
 
@@ -68,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
 
         save_traces(result.traces(), catalog, arguments.output, result.log.name)
     if arguments.json:
-        print(json.dumps(to_json(result), indent=2, ensure_ascii=False))
+        print(printing.json_text(to_json(result)))
     else:
         print("\n".join(report(result)))
     return 0 if result.fits and not library.skipped else 1

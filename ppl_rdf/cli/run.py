@@ -6,7 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ppl_rdf.cli import options
+from ppl_rdf.cli import options, printing
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.executor import MAX_STEPS
@@ -70,7 +70,9 @@ def _run_alone(
     trace = play(catalog, scenario, name=name, resume=resume, limit=arguments.max_steps)
     _save([trace._replace(name=arguments.name or trace.name)], catalog, arguments.output)
     print(
-        _json_text(to_json(trace, catalog)) if arguments.json else "\n".join(tell(trace, catalog))
+        printing.json_text(to_json(trace, catalog))
+        if arguments.json
+        else "\n".join(tell(trace, catalog))
     )
     return trace.status
 
@@ -84,7 +86,7 @@ def _run_together(
         raise InputError.at("a run with several actors cannot be resumed; give them `later` news")
     joint = play_together(catalog, scenario, name=name, limit=arguments.max_steps)
     _save(joint.traces, catalog, arguments.output)
-    print(_json_text(joint.to_json()) if arguments.json else joint)
+    print(printing.json_text(joint.to_json()) if arguments.json else joint)
     return joint.status
 
 
@@ -93,10 +95,6 @@ def _save(traces: Sequence[Trace], catalog: Catalog, target: str | None) -> None
         from ppl_rdf.runs.writing import save_traces
 
         save_traces(traces, catalog, target)
-
-
-def _json_text(data: object) -> str:
-    return json.dumps(data, indent=2, ensure_ascii=False)
 
 
 def _scenario_of(arguments: argparse.Namespace) -> Scenario:

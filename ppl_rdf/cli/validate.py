@@ -2,7 +2,7 @@
 
 import argparse
 
-from ppl_rdf.cli import options
+from ppl_rdf.cli import options, printing
 from ppl_rdf.graph.engines import ENGINES
 
 
@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
         report = library.validate(arguments.shapes, arguments.engine)
         skipped, diagnostics = library.skipped, library.diagnostics
     if arguments.format == "turtle":
-        options.report(() if arguments.strict else report.warnings)
+        printing.report(() if arguments.strict else report.warnings)
         print(report.turtle(strict=arguments.strict), end="")
     else:
         print(report)

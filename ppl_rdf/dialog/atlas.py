@@ -8,6 +8,7 @@ from ppl_rdf.behaviour.calls import Call, Context
 from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.dialog.matching import Index
 from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.cycles import reachable
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Task
@@ -64,13 +65,7 @@ class Atlas:
 
     def above(self, wholes: Iterable[Spot]) -> Sequence[Spot]:
         """These procedures and all that call them, nearest first."""
-        found = list(dict.fromkeys(wholes))
-        seen = set(found)
-        for whole in found:
-            fresh = dict.fromkeys(c.whole for c in self.callers(whole) if c.whole not in seen)
-            seen.update(fresh)
-            found += fresh
-        return found
+        return list(reachable(wholes, lambda whole: (c.whole for c in self.callers(whole))))
 
     def tops(self, wholes: Iterable[Spot]) -> Sequence[Sequence[Spot]]:
         """The outermost jobs that lead to some procedures: the alternative procedures of each."""

@@ -1,17 +1,19 @@
 """The facts about a source that lie outside its procedures, and about the names that all share."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from ppl_rdf.graph.formulas import Formulas, state_annotations
 from ppl_rdf.graph.pages import Mention, Page
 from ppl_rdf.graph.vocabulary import FORMAT_VERSION
 from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.cycles import reachable
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.identity import Space, escape, source_iri
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.sources import Declaration, Declares, Endpoint, Problem, Source
 from ppl_rdf.model.steps import ProcedureRef
 
+_SUBCLASS = "rdfs:subClassOf"
 MAX_SUPERTYPES = 500  # each type is tied to all of them
 # The space of what is declared, and of its parents. A predicate is an event type, since it can
 # be achieved and can cue a procedure.
@@ -148,18 +150,15 @@ def hierarchies(
         for declaration in source.declarations:
             space, parent_space = DECLARED_SPACES[declaration.declares]
             if declaration.parents and space is parent_space is not Space.SYMBOL:
-                predicate = "ppl:partOf" if space is Space.AGENT else "rdfs:subClassOf"
+                predicate = "ppl:partOf" if space is Space.AGENT else _SUBCLASS
                 child = mentions[base, space, declaration.name]
                 above = (mentions[base, space, parent] for parent in declaration.parents)
                 parents.setdefault((child, predicate), {}).update(dict.fromkeys(above))
     for (child, predicate), direct in parents.items():
-        ancestors, seen = list(direct), set(direct)
         # Two diagrams may nest one lane's name differently, so only types are closed upwards.
-        for ancestor in ancestors if predicate == "rdfs:subClassOf" else ():
-            ancestors += (
-                new := [a for a in parents.get((ancestor, predicate), ()) if a not in seen]
-            )
-            seen.update(new)
-            if len(seen) > MAX_SUPERTYPES:
+        ancestors: Collection[str] = direct
+        if predicate == _SUBCLASS:
+            ancestors = reachable(direct, lambda kind: parents.get((kind, _SUBCLASS), ()))
+            if len(ancestors) > MAX_SUPERTYPES:
                 raise InputError.at(f"the type {child} has over {MAX_SUPERTYPES} types above it")
         yield from ((child, predicate, ancestor) for ancestor in ancestors if ancestor != child)

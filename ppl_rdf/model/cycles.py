@@ -1,12 +1,24 @@
-"""Cycles in directed graphs, and so the loops of a chart."""
+"""Reach and cycles in directed graphs, and so the loops of a chart."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, KeysView
 from typing import TypeVar
 
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.steps import Scope, Task
 
 _N = TypeVar("_N", bound=Hashable)
+
+
+def reachable(roots: Iterable[_N], successors: Callable[[_N], Iterable[_N]]) -> KeysView[_N]:
+    """The roots and all that they lead to, nearest first."""
+    found = dict.fromkeys(roots)
+    pending = list(found)
+    for node in pending:
+        for target in successors(node):
+            if target not in found:
+                found[target] = None
+                pending.append(target)
+    return found.keys()
 
 
 def components(nodes: Iterable[_N], successors: Callable[[_N], Iterable[_N]]) -> Iterator[list[_N]]:

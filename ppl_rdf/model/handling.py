@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.steps import Handler, Scope, Start, Step, Trigger, TriggerKind
+from ppl_rdf.model.steps import End, Handler, Scope, Start, Step, Trigger, TriggerKind
 from ppl_rdf.model.terms import Variable
+
+RAISED = (TriggerKind.FAILURE, TriggerKind.CANCEL, TriggerKind.ESCALATION)
 
 
 class Catchers(NamedTuple):
@@ -13,6 +15,12 @@ class Catchers(NamedTuple):
 
     handlers: tuple[Handler | Start, ...]
     escapes: bool
+
+
+def failure_of(end: End) -> Trigger:
+    """What a failing end throws."""
+    raised = (trigger for trigger in end.triggers if trigger.kind in RAISED)
+    return next(raised, None) or Trigger(TriggerKind.FAILURE)
 
 
 def catchers(chart: Chart, step: Step, kind: TriggerKind, name: str | None = None) -> Catchers:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Answer, Chosen, Condition, truth
-from ppl_rdf.model.handling import catchers
+from ppl_rdf.model.handling import RAISED, catchers, failure_of
 from ppl_rdf.model.steps import (
     End,
     Gateway,
@@ -37,7 +37,6 @@ ARRIVING, WORKING, LEAVING, ROUND_BEGINS, ROUND_ENDS, OVER = range(-6, 0)
 BEGINNING: Point = (ROUND_BEGINS, "")
 
 _FROM_OUTSIDE = {TriggerKind.CONDITION, TriggerKind.MESSAGE, TriggerKind.TIMER, TriggerKind.SIGNAL}
-_RAISED = (TriggerKind.FAILURE, TriggerKind.CANCEL, TriggerKind.ESCALATION)
 
 
 class Way(NamedTuple):
@@ -98,9 +97,9 @@ def _arriving(chart: Chart, step: Step) -> list[Way]:
             return [Way(onward), *map(_caught, handlers)]
         case Wait():
             return _possible([Way(onward, _awaited(step)), *_interruptions(chart, step)])
-        case End(outcome=Outcome.FAILURE, triggers=triggers):
-            raised = [(t.kind, t.name) for t in triggers if t.kind in _RAISED]
-            return _thrown(chart, step, *(raised[0] if raised else (TriggerKind.FAILURE, "")))
+        case End(outcome=Outcome.FAILURE):
+            failure = failure_of(step)
+            return _thrown(chart, step, failure.kind, failure.name)
         case End(triggers=triggers) | Send(triggers=triggers) if triggers:
             escalations = [t for t in triggers if t.kind is TriggerKind.ESCALATION]
             reached = [catchers(chart, step, t.kind, t.name) for t in escalations]
@@ -185,7 +184,7 @@ def _interruptions(chart: Chart, step: Step) -> list[Way]:
         and (not handler.triggers or any(t.kind in _FROM_OUTSIDE for t in handler.triggers))
     ]
     if isinstance(step, Task):
-        for kind in _RAISED:
+        for kind in RAISED:
             anywhere = kind is TriggerKind.FAILURE or step.called_element
             handlers = catchers(chart, step, kind).handlers
             fired += [h for h in handlers if anywhere or h in chart.handlers.get(step.id, ())]

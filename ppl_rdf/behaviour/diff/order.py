@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.diff.traits import Meanings, Trait
 from ppl_rdf.behaviour.parts import synchronises
 from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.cycles import reachable
 from ppl_rdf.model.links import links
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Handler, Mode, OpaqueStep, Send, Step, Task, Update, Wait

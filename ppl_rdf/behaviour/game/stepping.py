@@ -7,9 +7,9 @@ from ppl_rdf.behaviour.game.board import Board
 from ppl_rdf.behaviour.moves import NO_PLACES, PRIMITIVE, Endings, Move, Phase, Role, Setting, State
 from ppl_rdf.behaviour.parts import is_triggered, synchronises
 from ppl_rdf.behaviour.splits import rounds, update_succeeds, ways_out
-from ppl_rdf.behaviour.triggers import comes_freely, failure_of
+from ppl_rdf.behaviour.triggers import comes_freely
 from ppl_rdf.model.charts import Arc
-from ppl_rdf.model.handling import catchers
+from ppl_rdf.model.handling import catchers, failure_of
 from ppl_rdf.model.steps import (
     End,
     Gateway,

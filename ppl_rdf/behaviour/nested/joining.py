@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
-from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.nested.regions import Fork, TangleError
 from ppl_rdf.behaviour.parts import next_in_scope
 from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.cycles import reachable
 from ppl_rdf.model.steps import Mode, Step
 
 

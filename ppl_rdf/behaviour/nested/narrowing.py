@@ -6,10 +6,10 @@ one way for each of them to come to its join, and one of them for each handler t
 
 from collections.abc import Collection, Iterator, Sequence
 
-from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.moves import Move, Phase
 from ppl_rdf.behaviour.nested.regions import Fork, Node
 from ppl_rdf.behaviour.nested.walking import Walk
+from ppl_rdf.model.cycles import reachable
 from ppl_rdf.model.steps import End
 
 
@@ -27,7 +27,7 @@ class Narrowing:
             if region.outer in whole and (region in self._holding or not region.fork):
                 whole.add(region)
         forks = {region.fork for region in walk.regions if region.fork and region.outer in whole}
-        kept = reachable((node for fork in forks for node in self._samples(fork)), self._causes)
+        kept = set(reachable((n for fork in forks for n in self._samples(fork)), self._causes))
         throws = (node for region in walk.regions for node in region.throws if node in kept)
         self._failing = set(map(self._last_step, throws))
         kept.update(node for node in live if node.region in whole)
@@ -59,7 +59,7 @@ class Narrowing:
             if node in live and branch not in holding
         }
         yield from (node for node, _ in throws.values())
-        wanted = holding.union(branch for _, branch in throws.values())
+        wanted = holding | {branch for _, branch in throws.values()}
         ways = {(frozenset(wanted.intersection(w.awaits)), w in live): w for w in fork.ways}
         for way in ways.values():
             yield from (b.end if way in live else b.start for b in way.awaits)

@@ -8,9 +8,9 @@ from ppl_rdf.behaviour.nested.joining import strays
 from ppl_rdf.behaviour.nested.regions import Fork, Node, Region, TangleError
 from ppl_rdf.behaviour.parts import SYNCHRONISING, is_deferred, synchronises
 from ppl_rdf.behaviour.splits import rounds, update_succeeds, ways_out
-from ppl_rdf.behaviour.triggers import comes_freely, failure_of, thrown
+from ppl_rdf.behaviour.triggers import comes_freely, thrown
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.handling import Catchers, catchers
+from ppl_rdf.model.handling import Catchers, catchers, failure_of
 from ppl_rdf.model.steps import (
     End,
     Gateway,

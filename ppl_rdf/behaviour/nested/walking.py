@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, reduce
 from operator import or_
 
-from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.moves import EVERYTHING, Endings, Setting
 from ppl_rdf.behaviour.nested.nesting import Nest
 from ppl_rdf.behaviour.nested.regions import Node, Region, TangleError
 from ppl_rdf.behaviour.parts import compensates
 from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.cycles import reachable
 from ppl_rdf.model.steps import Step, Task, written
 
 
@@ -46,7 +46,7 @@ class Walk:
                     for branch in target.awaits:
                         earlier[branch.start] += [] if branch.end in live else [target]
                 earlier[target].append(node)
-        return reachable(ends, earlier.__getitem__).issuperset(live)
+        return reachable(ends, earlier.__getitem__) >= set(live)
 
     @cached_property
     def dead(self) -> Sequence[Step]:

@@ -6,10 +6,10 @@ from collections.abc import Set as AbstractSet
 from functools import cache, cached_property
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
-from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.moves import Move, Phase, Role, State
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.space import Reducer, Space
+from ppl_rdf.model.cycles import reachable
 from ppl_rdf.model.steps import Task
 
 Pools = tuple[Context, ...]
@@ -55,7 +55,7 @@ class Arena:
 
     def leading_to(self, places: Iterable[int]) -> set[int]:
         """These places, and all from which a token can help to put one on them."""
-        return reachable(places, self._feeders.__getitem__)
+        return set(reachable(places, self._feeders.__getitem__))
 
     @cached_property
     def _feeders(self) -> Sequence[set[int]]:

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.game import Ending, Game, allows
 from ppl_rdf.behaviour.moves import Move, Role, State
 from ppl_rdf.behaviour.parts import is_deferred
@@ -15,7 +14,7 @@ from ppl_rdf.behaviour.soundness.faults import Fault, Kind, is_shortest, never_b
 from ppl_rdf.behaviour.space import Space
 from ppl_rdf.behaviour.waits import can_wait, onward, past
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.cycles import components
+from ppl_rdf.model.cycles import components, reachable
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import Event, Scope, Start, Step, Task, TriggerKind
 

@@ -5,6 +5,7 @@ Every RDF file is asked whether it `holds_services`, so the rest is imported onl
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from ppl_rdf.graph.triples import Triples
 from ppl_rdf.graph.vocabulary import shipped
@@ -29,6 +30,7 @@ def read_services(triples: Triples, file: Input) -> Sequence[Source]:
     return reading.read_services(triples, file)
 
 
+@cache
 def queries() -> Mapping[str, str]:
     """The text of each CONSTRUCT query, by its file's name. They can be run in any order."""
     names = sorted(os.listdir(os.path.join(os.path.dirname(__file__), "queries")))

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 
-from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.rules.agents import Agent
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.graph.taxonomy import Taxonomy
 from ppl_rdf.languages.rules.origins import Origin, Slot, given, origins
 from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.cycles import reachable
 from ppl_rdf.model.identity import Space, name_iri
 from ppl_rdf.model.names import Name, shared_by_label
 from ppl_rdf.model.sources import Declares, Procedure

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.moves import Move, Phase
 from ppl_rdf.behaviour.parts import is_triggered
-from ppl_rdf.behaviour.triggers import failure_of
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import TRUE, condition_text
+from ppl_rdf.model.cycles import reachable
+from ppl_rdf.model.handling import failure_of
 from ppl_rdf.model.signatures import step_variables
 from ppl_rdf.model.steps import (
     End,
@@ -116,7 +116,7 @@ def _loop_body(chart: Chart, test: Gateway) -> set[str]:
             *(h.id for h in chart.attached(step)),
         ]
 
-    return reachable([test.id], following)
+    return set(reachable([test.id], following))
 
 
 def _activity(

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
-from ppl_rdf.behaviour.closure import reachable
 from ppl_rdf.behaviour.game import Ending, Game
 from ppl_rdf.behaviour.moves import Move, Phase, State
 from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.cycles import reachable
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Scope, Step, Task
 from ppl_rdf.runs.naming import key, step_names
