@@ -241,6 +241,21 @@ def test_requests_from_a_loop_are_not_unrolled_into_the_helper(tmp_path):
     assert [run.messages for run in trial] == [6, 0]
 
 
+def test_a_list_in_a_service_becomes_the_variable_that_holds_it(tmp_path):
+    plan = '[set: $all ["x" "y"]] [do: (await_request "A" ["quick" [$all 1]])]'
+    asking = " ".join([ask("B", '["quick" ["x" "y"]]'), ask("B", '["quick" [["x" "y"] 1]]')])
+    catalog, job = team(tmp_path, A=asking, B=plan)
+    first, *_ = (
+        r for r in learn(catalog, play_together(catalog, job).traces).revisions if not r.removed
+    )
+    assert first.call == '[do: (await_request "A" ["quick" $all])]'
+
+
+def test_one_actor_of_several_cannot_be_resumed():
+    with pytest.raises(InputError, match="one of several actors"):
+        play(CATALOG, Scenario(), resume=FIRST.traces[0])
+
+
 def random_plans(chance):
     plans = {name: [] for name in "ABC"[: chance.choice([2, 3])]}
     for number in range(chance.randint(2, 7)):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.behaviour.drawn import bpmn, process
 from tests.command import MODELS, PURCHASE, ppl
 
 RUNS, INVOICE = MODELS.parent / "runs", MODELS / "invoice.bpmn"
@@ -29,6 +30,15 @@ def test_options_stand_in_for_a_scenario():
     assert ppl("run", INVOICE, "--max-steps", "2").status == 1
 
 
+def test_a_choice_may_repeat_and_a_value_may_nest(tmp_path):
+    test = "<conditionExpression>${order.amount > 1}</conditionExpression>"
+    flow = f'<sequenceFlow id="f" sourceRef="xor2" targetRef="b">{test}</sequenceFlow>'
+    bpmn(tmp_path, process("start a xor xor2; xor a; b end", flow))
+    choices = ("--choose", "xor=a", "--choose", "XOR=xor2")
+    out = ppl("run", tmp_path, *choices, "--set", 'order={"amount": 2}', "--json").out
+    assert [task["label"] for task in json.loads(out)["tasks"]] == ["a", "a", "b"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -41,6 +51,7 @@ def test_options_stand_in_for_a_scenario():
         ("do = '(find_quotes 1 $q)'\nfacts = ['(Online $x)']", "(Online $x) is not a fact"),
         ("do = '(find_quotes'", "is never closed"),
         ("x = " + "[" * 5000, "nests too deep"),
+        ("actions.a = {pending = true, facts = []}", "s.toml:1: error: an action that is 'pend"),
         ("", "say what to run"),
     ],
     ids=lambda text: text[:20],

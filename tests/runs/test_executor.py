@@ -13,6 +13,7 @@ from ppl_rdf.runs.scenario import News, Scenario, read_scenario
 from ppl_rdf.runs.trace import Binding, Need, Status
 from tests.behaviour.drawn import bpmn, branches, process
 from tests.command import MODELS, PURCHASE, load_text
+from tests.languages.owls.services import composite
 
 RUNS = MODELS.parent / "runs"
 
@@ -68,6 +69,10 @@ FACTS = "(Item 1) (Item 2) (Item 3) (Pair 1 a) (Pair 2 b)"
             ['say "ab" 1 3 "ab"'],
         ),
         ("[context: (and (IntBetween 1 $x 9) (Member $x [4 5])) do: (say $x)]", ["say 4"]),
+        ("[context: (and (IntBetween 0 5000000 9000000) (not (IntBetween 0 9 9)))]", []),
+        ('[set: $x (@@ "+" 1 2) context: (= $x $x) set: [$y] [$x] do: (say $y)]', ["say (+ 1 2)"]),
+        ('[do: (say (formatString "%r %03d %d%%" ["a" 7 2.5]))]', [r'say "\"a\" 007 2%"']),
+        ('[do: (say (join [1 "a"] "-"))]', ['say "1-a"']),
     ],
 )
 def test_constructs(spark, body, expected):
@@ -89,6 +94,11 @@ def test_constructs(spark, body, expected):
 def test_failures_say_why(spark, body, reason):
     trace = spark(body, FACTS).run()
     assert (trace.status, trace.occurrences[0].reason) == (Status.FAILED, Constant(reason))
+
+
+def test_a_result_that_cannot_be_worked_out_fails_its_procedure(spark):
+    trace = spark("[do: (next $n)]", "{defprocedure N cue: [do: (next (+ $m 1))] body: []}").run()
+    assert trace.occurrences[0].reason == Constant("in its cue, $m has no value")
 
 
 def test_a_failure_cancels_the_other_branches_and_their_callees(spark):
@@ -151,6 +161,31 @@ def test_actions_are_called_once_and_can_give_fail_and_tell(spark):
     executor = spark(body, actions={"fetch": fetch})
     assert done(executor.run(), executor.catalog) == ["fetch 2 [1]", "say [1]"]
     assert calls == [{"arg0": 1}, {"arg0": 2}]
+
+
+def test_the_facts_of_an_action_that_fails_still_hold(spark):
+    body = "[try: [do: (ring)] [] [context: (Busy) do: (later)] []]"
+    executor = spark(body, actions={"ring": lambda _: Result(facts=["(Busy)"], fails="no")})
+    assert done(executor.run(), executor.catalog) == ["later"]
+
+
+@pytest.mark.parametrize(("value", "status"), [(1, Status.SUCCEEDED), (2, Status.FAILED)])
+def test_an_output_that_is_bound_has_to_match(spark, value, status):
+    actions = {"fetch": lambda _: {"y": value}}
+    executor = spark("[set: $y 1 do: (fetch $y)]", "{defaction (fetch -$y)}", actions=actions)
+    assert executor.run().status is status
+
+
+def test_a_pending_action_is_asked_again_before_the_run_rests(spark):
+    over = []
+    actions = {"slow": lambda _: Result(pending=not over), "quick": over.append}
+    trace = spark("[parallel: [do: (slow)] [do: (quick)]]", actions=actions).run()
+    assert trace.status is Status.SUCCEEDED
+
+
+def test_true_is_not_one_even_in_a_list(spark):
+    executor = spark("[context: (= [(yes)] [1])]", functions={"yes": lambda: True})
+    assert executor.run().status is Status.FAILED
 
 
 @pytest.mark.parametrize(
@@ -256,6 +291,47 @@ def test_a_repeating_task_has_the_rounds_that_it_is_given(tmp_path):
         assert outcome(library, rounds={"a": rounds}) == (Status.SUCCEEDED, ["a"] * rounds)
 
 
+def test_a_count_does_not_settle_rounds_that_a_condition_may_cut_short(tmp_path):
+    for completion, expected in [
+        ("", (Status.SUCCEEDED, ["a"] * 3)),
+        ("<completionCondition>${agreed}</completionCondition>", (Status.WAITING, [])),
+    ]:
+        task = f"""<task id="a" name="a"><multiInstanceLoopCharacteristics>
+        <loopCardinality>3</loopCardinality>{completion}</multiInstanceLoopCharacteristics></task>"""
+        library = bpmn(tmp_path, process("start a end", task))
+        assert outcome(library) == expected
+        assert outcome(library, rounds={"a": 2}) == (Status.SUCCEEDED, ["a"] * 2)
+
+
+def test_each_round_of_a_task_has_its_own_item(tmp_path):
+    task = """<task id="a" name="a"><multiInstanceLoopCharacteristics><loopCardinality
+    >count(solutions(Member(x, xs)))</loopCardinality></multiInstanceLoopCharacteristics></task>"""
+    catalog = bpmn(tmp_path, process("start a end", task)).catalog
+    executor = Executor(catalog)
+    executor.assign({"xs": [7, 8]})
+    executor.start("p")
+    rounds = executor.run().of(catalog.find("p").ref, "a")
+    assert [[b.value for b in each.bindings] for each in rounds] == [[Constant(7)], [Constant(8)]]
+
+
+def test_the_data_of_a_task_that_fails_reaches_its_handler(tmp_path):
+    handler = '<boundaryEvent id="bad" attachedToRef="a"><errorEventDefinition/></boundaryEvent>'
+    library = bpmn(
+        tmp_path, process("start a end; bad xor; b end", handler + flow("xor", "b", "n = 1"))
+    )
+    status, tasks = outcome(library, actions={"a": Result({"n": 1}, fails="no")})
+    assert (status, tasks) == (Status.SUCCEEDED, ["b"])
+
+
+def test_a_signal_from_outside_reaches_a_process_that_also_throws_it(tmp_path):
+    signal = '<signalEventDefinition signalRef="s"/>'
+    events = f"""<intermediateCatchEvent id="hear">{signal}</intermediateCatchEvent>
+    <endEvent id="tell">{signal}</endEvent>"""
+    library = bpmn(tmp_path, '<signal id="s" name="S"/>', process("start hear a tell", events))
+    assert outcome(library) == (Status.WAITING, [])
+    assert outcome(library, later=[News(events=["S"])]) == (Status.SUCCEEDED, ["a"])
+
+
 def test_escalations_reach_callers_and_signals_other_pools(tmp_path):
     caller = """<callActivity id="call" calledElement="q"/>
     <boundaryEvent id="up" attachedToRef="call">
@@ -294,6 +370,19 @@ def test_pools_exchange_messages_in_one_executor_or_in_two():
     assert together.status is buyer.status is seller.status is Status.SUCCEEDED
     apart = done(buyer.trace, catalog) + done(seller.trace, catalog)
     assert sorted(apart) == sorted(done(together, catalog))
+
+
+# OWL-S
+
+
+def test_a_loop_has_new_outputs_and_assignments_in_each_round():
+    loop = """[ a p:Repeat-Until ;
+        p:untilCondition [ a expr:KIF-Condition ; expr:expressionBody "(> ?best 1)" ] ;
+        p:untilProcess [ a p:Sequence ; p:components ( :a [ a p:Set ; p:setBinding
+            [ p:toParam :best ; p:valueSource [ p:theVar :bid ; p:fromProcess :a ] ] ] ) ] ]"""
+    library = composite(loop, ":A p:hasOutput :bid . :Main p:hasLocal :best .")
+    bids = {"a": [Result({"bid": 1}), Result({"bid": 2})]}
+    assert outcome(library, procedures=["Main"], actions=bids) == (Status.SUCCEEDED, ["A 1", "A 2"])
 
 
 # HDDL

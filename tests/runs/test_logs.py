@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import random
 from datetime import datetime
 
 import pytest
@@ -80,6 +81,44 @@ def test_starts_break_ties_and_other_stages_are_left_out(tmp_path):
     log = read_log(saved(tmp_path, rows))
     assert [event.activity for event in log.cases[0].events] == ["a", "b"]
     assert "1 of the events" in str(log.diagnostics[0])
+
+
+def test_a_case_that_completes_nothing_is_kept(tmp_path):
+    rows = [["case", "activity", "lifecycle"], ["1", "a", "start"], ["2", "a", " complete"]]
+    assert cases(saved(tmp_path, rows)) == {"1": [], "2": [("a", None, "")]}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_blocks_may_end_anywhere(tmp_path, monkeypatch, seed):
+    chance = random.Random(seed)
+    monkeypatch.setattr("ppl_rdf.runs.logs.rows._BLOCK", chance.randrange(60, 200))
+    header = ["case", "note", "activity", "time"]
+    rows, expected, line = [header], {}, 2
+    for minute in chance.sample(range(60), 60):
+        case, time = chance.choice("123"), datetime(2026, 1, 30, 9, minute)
+        note = chance.choice([""] * 12 + ["a,b", "a\n1,,b,2026-01-01\n", '"'])
+        spelt = f"{time:%d.%m.%Y %H:%M}" if seed % 3 == 0 and minute > 50 else f" {time}"
+        extra = chance.choice([[]] * 12 + [[[]], [[""] * 4], [header]])
+        rows += [[case, note, " a", spelt], *extra]
+        expected.setdefault(case, []).append(("a", time, "", line))
+        line += 1 + note.count("\n") + len(extra)
+    log = read_log(saved(tmp_path, rows))
+    assert dict(log.cases) == {case: sorted(events) for case, events in expected.items()}
+
+
+def test_a_short_row_and_a_long_one_do_not_cancel_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("ppl_rdf.runs.logs.rows._BLOCK", 40)
+    rows = [["case", "activity", "note"], *[["1", "a", "x"]] * 6, ["1", "a"], ["1", "a", "x", "y"]]
+    with pytest.raises(InputError, match=r":8: .*2 cells"):
+        read_log(saved(tmp_path, rows))
+
+
+def test_the_lines_of_a_long_xes_file(tmp_path):
+    event = '<x:event><x:string key="concept:name" value="a"/></x:event>'
+    space = "\n" * 70_000
+    text = f'<x:log xmlns:x="urn:x">{space}<x:trace>\n{event}</x:trace></x:log>'
+    (tmp_path / "log.xes").write_text(text, encoding="utf-16")
+    assert read_log(tmp_path / "log.xes").cases == [("1", [("a", None, "", 70_002)])]
 
 
 def test_a_date_and_a_time_in_two_columns_and_lines_after_a_tall_cell(tmp_path):

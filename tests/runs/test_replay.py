@@ -37,6 +37,18 @@ def test_calls_events_and_handlers_as_logs_record_them(middle):
     assert sorted(o.event for o in trace.occurrences if o.event) == [*range(1, len(activities) + 1)]
 
 
+def test_the_base_case_of_a_recursion_is_no_stranger(tmp_path):
+    library = spark(tmp_path, ("go", "[do: (step) do: (go)]"), ("go", "[do: (halt)]"))
+    assert replayed(library.catalog, ["step", "step", "halt"], "P0").status is Status.SUCCEEDED
+    assert replayed(library.catalog, ["step", "other"], "P0").status is Status.DEPARTED
+
+
+def test_a_step_in_a_call_past_the_limit_is_unknown(tmp_path, monkeypatch):
+    monkeypatch.setattr("ppl_rdf.runs.replay.unfolding.MAX_DEPTH", 1)
+    calls = [("a", "[do: (b)]"), ("b", "[do: (c)]"), ("c", "[do: (deep)]")]
+    assert replayed(spark(tmp_path, *calls).catalog, ["deep"], "P0").status is Status.UNKNOWN
+
+
 def test_a_callee_that_is_begun_must_be_finished():
     case = replayed(INVOICE, ["Record invoice", "Review invoice", PAYING[0], "Archive invoice"])
     assert case.departure == Departure(4, "Archive invoice", ("Remind approver", "Transfer money"))

@@ -89,6 +89,8 @@ class Pattern:
     def _comparison(self, sign: str, terms: Sequence[Expression]) -> _Branch:
         left, right = ([self._variable(t)] if is_variable(t) else self._meanings(t) for t in terms)
         if sign not in ("=", "/="):  # only a text or a number has an order, and it comes first
+            if left[0].startswith("<") or right[0].startswith("<"):
+                raise terms[0].fault(f'{sign} compares numbers, or texts such as "Ann"')
             test = f"{left[0]} {_COMPARISONS[sign]} {right[0]}"
         else:
             equal = " || ".join(f"COALESCE({a} IN ({', '.join(right)}), false)" for a in left)

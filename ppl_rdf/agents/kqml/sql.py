@@ -27,7 +27,10 @@ def read_query(text: str) -> Query:
         raise InputError.at(f"the only table is procedures, not {table!r}")
     criteria = list(_condition(tokens)) if tokens.take("where") else []
     while criteria and tokens.take("and"):
-        criteria += _condition(tokens)
+        further = list(_condition(tokens))
+        if further[0].field is Field.LANGUAGE and any(c.field is Field.LANGUAGE for c in criteria):
+            raise InputError.at("a procedure has one language; for any of several, use language IN")
+        criteria += further
     limit = tokens.value() if tokens.take("limit") else ""
     if tokens.rest:
         raise tokens.fault("AND, LIMIT or the end" if criteria else "WHERE, LIMIT or the end")

@@ -13,6 +13,7 @@ from ppl_rdf.runs.engine.intending import Actual, adopt, packed, select
 from ppl_rdf.runs.engine.performing import perform
 from ppl_rdf.runs.engine.state import Run
 from ppl_rdf.runs.engine.tasks import give, succeed
+from ppl_rdf.runs.logic.values import UndecidedError
 from ppl_rdf.runs.naming import key
 from ppl_rdf.runs.trace import Need, Status, Test
 
@@ -87,8 +88,12 @@ def finish(run: Run, frame: Frame) -> None:
             run.close(frame, status=Status.FAILED, reason=Constant("the goal does not hold"))
             return
     cue = frame.procedure.cue
-    arguments = tuple(map(frame.settle, cue.arguments if cue else ()))
-    run.close(frame, status=Status.SUCCEEDED, arguments=arguments)
+    try:
+        arguments = tuple(map(frame.settle, cue.arguments if cue else ()))
+    except UndecidedError as doubt:  # no step is left that could wait for the value
+        run.close(frame, status=Status.FAILED, reason=Constant(f"in its cue, {doubt}"))
+    else:
+        run.close(frame, status=Status.SUCCEEDED, arguments=arguments)
 
 
 def _come_back(run: Run, frame: Frame, number: int, callee: int) -> None:

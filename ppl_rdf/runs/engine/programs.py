@@ -13,10 +13,7 @@ from ppl_rdf.model.steps import End, Task, Update
 from ppl_rdf.runs.trace import Token
 
 _ALL_OPEN = Setting(decide=lambda _: None, overhears=True)
-_APART = (
-    Phase.TRIGGER,
-    Phase.LAPSE,
-)  # a handler's firing and lapsing each take a turn of their own
+_APART = (Phase.TRIGGER, Phase.LAPSE)  # such a move is a group by itself
 
 
 class Program:

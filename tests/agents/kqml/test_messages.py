@@ -83,6 +83,18 @@ def test_faulty_messages(agent, text, comment):
     assert comment in answer(agent, text)
 
 
+@pytest.mark.parametrize(
+    ("content", "comment"),
+    [
+        ("(SELECT * FROM procedures WHERE language = bpmn AND language = hddl)", "language IN"),
+        ("(and (label ?task ?name) (> ?name Approver))", "compares numbers, or texts"),
+    ],
+)
+def test_content_that_could_only_mislead_is_refused(agent, content, comment):
+    said = answer(agent, f"(ask-all :content {content})")
+    assert said.startswith("(error :sender ppl :code 3 ") and comment in said
+
+
 def test_a_library_too_large_for_short_names_answers_with_iris(monkeypatch):
     monkeypatch.setattr(naming, "MAX_NAMED_TASKS", 0)
     agent = Agent(ppl_rdf.load(MODELS))
