@@ -44,3 +44,11 @@ def test_a_label_keeps_its_own_connective(tmp_path):
 def test_a_slip_in_any_term_is_refused(library, text):
     with pytest.raises(InputError, match="bears on no condition"):
         library.relations(assume=text)
+
+
+@pytest.mark.parametrize(
+    "text", [f"{LARGE} and foo", f"foo or {LARGE}", f"not ({YES} and foo)", f"{THERE} or foo"]
+)
+def test_a_term_that_nothing_tests_is_named(library, text):
+    with pytest.raises(InputError, match="the assumption 'foo' bears on no condition"):
+        library.relations(assume=text)
