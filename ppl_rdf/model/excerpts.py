@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.conditions import Atom, Condition, operands
 from ppl_rdf.model.names import fold
-from ppl_rdf.model.signatures import step_conditions
+from ppl_rdf.model.signatures import procedure_atoms
 from ppl_rdf.model.sources import Declaration, Procedure, Source
 
 
@@ -56,10 +55,4 @@ def _names(procedure: Procedure) -> Iterator[str]:
     named += (task.event_type for task in chart.tasks)
     named += (agent for step in chart.steps for agent in procedure.agents(step))
     yield from (name.key for name in named if name)
-    tests: list[Condition | None] = [procedure.precondition, *(a.condition for a in chart.arcs)]
-    tests += (condition for step in chart.steps for condition in step_conditions(step))
-    while tests:
-        if isinstance(test := tests.pop(), Atom):
-            yield test.predicate
-        elif test is not None:
-            tests += operands(test)
+    yield from (atom.predicate for atom in procedure_atoms(procedure))

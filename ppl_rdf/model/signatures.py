@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.conditions import Condition, condition_variables
+from ppl_rdf.model.conditions import Atom, Condition, condition_variables, operands
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Declaration, Procedure
 from ppl_rdf.model.steps import Event, Scope, Step, Task, Update
@@ -74,6 +74,17 @@ def procedure_variables(procedure: Procedure) -> Iterator[str]:
         for arc in procedure.chart.outgoing[step.id] if tested else ():
             if arc.condition is not None:
                 yield from condition_variables(arc.condition)
+
+
+def procedure_atoms(procedure: Procedure) -> Iterator[Atom]:
+    """Every atom that a procedure tests or asserts."""
+    chart = procedure.chart
+    pending = [procedure.precondition, *(arc.condition for arc in chart.arcs)]
+    pending += (condition for step in chart.steps for condition in step_conditions(step))
+    for condition in filter(None, pending):
+        pending += operands(condition)
+        if isinstance(condition, Atom):
+            yield condition
 
 
 def step_variables(step: Step) -> Iterator[str]:

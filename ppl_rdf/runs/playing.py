@@ -1,14 +1,13 @@
 """Playing a scenario: feeding it to an executor, once its names are known to fit the library."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.conditions import Atom, Condition, operands
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError
-from ppl_rdf.model.signatures import step_conditions
+from ppl_rdf.model.signatures import procedure_atoms
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.runs.executor import MAX_STEPS, Executor
@@ -149,15 +148,5 @@ def _predicates(catalog: Catalog) -> Iterator[str]:
     yield from (name.key for _, name in catalog.cued)
     yield from (fact.predicate for source in catalog.sources for fact in source.facts)
     for procedure in catalog.procedures.values():
-        chart = procedure.chart
-        yield from (task.event_type.key for task in chart.tasks)
-        tests: Sequence[Condition | None] = [
-            procedure.precondition,
-            *(arc.condition for arc in chart.arcs),
-            *(condition for step in chart.steps for condition in step_conditions(step)),
-        ]
-        pending = [test for test in tests if test is not None]
-        for condition in pending:
-            pending += operands(condition)
-            if isinstance(condition, Atom):
-                yield condition.predicate
+        yield from (task.event_type.key for task in procedure.chart.tasks)
+        yield from (atom.predicate for atom in procedure_atoms(procedure))

@@ -169,6 +169,12 @@ def _check(trace: Trace) -> None:
             fits = bool(above.step)
         if not fits or (above and above.number >= each.number):
             raise InputError.at(f"this trace is damaged: occurrence {each.number} is misplaced")
+    for wait in trace.waiting:
+        within = occurrences[wait.parent]
+        if not wait.step or within.step or within.procedure != wait.procedure:
+            raise InputError.at("this trace is damaged: a wait is not at a step of its procedure")
+    if not all(each.step for each in trace.instructions):
+        raise InputError.at("this trace is damaged: an instruction names no step")
     for active in trace.activations:
         parts = [occurrences[work.occurrence] for work in active.work]
         parts += [occurrences[loop.occurrence] for loop in active.loops]

@@ -103,6 +103,26 @@ def test_a_damaged_trace_is_refused(tmp_path, old, new, message):
         read_trace(tmp_path / "run.ttl")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('run:stage "active"', 'run:stage "before"'),
+        ('run:stepId "forin-1" ;\n    run:stage', 'run:stepId "" ;\n    run:stage'),
+        ('run:stepId "buy-1" ;\n    run:within', 'run:stepId "" ;\n    run:within'),
+        ("run:roundsBegun 2", "run:roundsBegun 7"),
+        ("run:loop ", "rdfs:seeAlso "),
+        ("run:work ", "rdfs:seeAlso "),
+    ],
+)
+def test_a_paused_run_whose_state_was_damaged_is_not_resumed(tmp_path, old, new):
+    saved = ROOT / "tests/runs/saved"
+    text = (saved / "errands-1.ttl").read_text()
+    assert old in text
+    (tmp_path / "run.ttl").write_text(text.replace(old, new))
+    with pytest.raises(InputError, match=r"damaged|has changed"):
+        ppl_rdf.load(saved / "errands.spark").executor(resume=tmp_path / "run.ttl")
+
+
 def test_every_term_is_defined_and_used():
     terms = {term for term in ONTOLOGY.subjects(RDF.type) if term.startswith(RUN)}
     for predicate in (RDFS.label, SKOS.definition, SKOS.example):

@@ -1,11 +1,14 @@
 """Going on with a run from where its trace ends."""
 
 from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.steps import Scope, Task
 from ppl_rdf.runs.engine.agenda import Agenda
 from ppl_rdf.runs.engine.frames import Frame
 from ppl_rdf.runs.engine.state import Run
 from ppl_rdf.runs.locating import locate, outdated
-from ppl_rdf.runs.trace import Activation, Trace
+from ppl_rdf.runs.trace import Activation, Token, Trace
+
+_BEGUN = ("active", "due", "between", "round")  # the stages of a step that has begun
 
 
 def restore(run: Run, trace: Trace) -> None:
@@ -51,4 +54,23 @@ def _frame(run: Run, saved: Activation) -> Frame:
     for work in saved.work:
         run.hold(frame, work.occurrence, program.places[work.token])
     frame.loops = {run.occurrences[each.occurrence].step: each for each in saved.loops}
+    if not _is_coherent(frame, saved):
+        raise InputError.at(f"this trace is damaged: the tokens of {ref.id} do not fit its work")
     return frame
+
+
+def _is_coherent(frame: Frame, saved: Activation) -> bool:
+    """Whether the tokens, work and loops tell one story, as those of any run do."""
+    for step in (frame.chart[token.step] for token in saved.tokens if token.stage in _BEGUN):
+        repeats = isinstance(step, Task | Scope) and step.repeat
+        if repeats and step.id not in frame.loops:
+            return False
+        work = frame.work.get(step.id)
+        if isinstance(step, Scope) and not step.triggered:
+            if not work or work.token != Token(step.id, "active"):
+                return False
+        elif isinstance(step, Task) and not (work or repeats):
+            return False
+    return all(work.token in saved.tokens for work in saved.work) and all(
+        0 <= loop.done <= (len(loop.rounds) or loop.done) for loop in saved.loops
+    )
