@@ -113,7 +113,9 @@ class Page:
 
     def link(self, subject: str, predicate: str, *objects: str) -> None:
         """States the objects of a predicate, which are already Turtle."""
-        if objects:
+        if len(objects) == 1:
+            self.about[subject].append(f"{predicate} {objects[0]}")
+        elif objects:
             separator = ", " if len(objects) < 4 else ",\n        "
             self.about[subject].append(f"{predicate} {separator.join(objects)}")
 

@@ -44,6 +44,7 @@ def source_iri(base: str, path: str) -> str:
     return base + "/".join(map(escape, path.split("/")))
 
 
+@lru_cache(maxsize=256)
 def procedure_iri(base: str, ref: ProcedureRef) -> str:
     return f"{source_iri(base, ref.source)}/{escape(ref.id)}"
 

@@ -21,6 +21,9 @@ class Name:
     label: str = field(default="", compare=False)
     iri: str = ""
 
+    def __hash__(self) -> int:
+        return hash(self.key) ^ hash(self.space)  # names are looked up far more than other values
+
     def __str__(self) -> str:
         return self.label or self.key
 

@@ -22,7 +22,7 @@ def value(*, kw_only: bool = False) -> Callable[[type[_T]], type[_T]]:
         dataclass(cls, init=False, repr=False, eq=False, kw_only=kw_only)
         compared = attrgetter("__class__", *(each.name for each in fields(cls) if each.compare))
         cls.__eq__ = lambda self, other: type(other) is cls and compared(self) == compared(other)
-        cls.__hash__ = lambda self: hash(compared(self))
+        cls.__hash__ = vars(cls).get("__hash__") or (lambda self: hash(compared(self)))
         cls.__init__, cls.__repr__ = _first_init, _show
         cls.__setattr__ = cls.__delattr__ = _refuse
         return cls

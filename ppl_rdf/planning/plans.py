@@ -36,7 +36,8 @@ class Plan:
         if found.cost is not None:
             self.verdict = Verdict.SOLVED
             value = -found.cost if instance.maximises else found.cost
-            self.cost = int(value) if value.denominator == 1 else float(value)
+            is_whole = value.denominator == 1 or abs(value) > 2**53  # as any float is, up there
+            self.cost = round(value) if is_whole else float(value)
         self.optimal = found.complete and self.verdict is Verdict.SOLVED
         self.states, self.transitions = found.states, found.transitions
 

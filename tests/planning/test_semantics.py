@@ -27,6 +27,12 @@ def test_decimals_are_exact():
     assert solve(action, "(= (x) 0.3)", "(= x 0)", "(:metric minimize (/ (x) 2))").cost == 0.15
 
 
+def test_a_fractional_cost_beyond_any_float():
+    action = f"(:action up :effect (scale-up (x) {10**200 + 1}))"
+    goal, metric = f"(> (x) {10**300})", "(:metric minimize (x))"
+    assert solve(action, goal, "(= (x) 0.5)", metric).cost == (10**200 + 1) ** 2 // 2
+
+
 def test_scaling():
     actions = """(:action up :precondition (< (x) 99) :effect (scale-up (x) 3))
         (:action down :precondition (> (x) 1) :effect (scale-down (x) 2))"""
