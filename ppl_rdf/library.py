@@ -12,7 +12,14 @@ from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.languages.files import File, find_files
 from ppl_rdf.languages.loading import Loaded, Parsed, Reading, assemble, parse_data, parse_files
 from ppl_rdf.languages.project import Project, settle
-from ppl_rdf.languages.writing import output_language, save_output, save_rdf, single_text
+from ppl_rdf.languages.writing import (
+    originals,
+    output_language,
+    refuse_leftovers,
+    save_output,
+    save_rdf,
+    single_text,
+)
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import (
     AmbiguousNameError,
@@ -96,6 +103,8 @@ def load(
             case _:
                 kind = type(source).__name__
                 raise TypeError(f"load takes paths, rdflib graphs and sources, not a {kind}")
+    if sources and not (names or parsed):  # such as a pattern that matched nothing
+        raise InputError.at("the list of sources is empty")
     project = Project(names, os.fspath(root) if root else None, base, _names(ontology), _names(map))
     if names or not parsed:
         project = settle(project)
@@ -238,7 +247,9 @@ class Library:
         """Writes a file or folder, and returns what the format could not carry."""
         language = output_language(to, target)
         if language.is_rdf:
-            save_rdf(self.convert(language.name)[0], language, target, self.project.companions)
+            refuse_leftovers(self.catalog, self.project.sources, target)
+            inputs = [*originals(self.catalog), *self.project.companions]
+            save_rdf(self.convert(language.name)[0], language, target, inputs)
             return ()
         output = language.load().write(self.catalog)
         sources = (each.file for each in self.catalog.sources)
@@ -366,13 +377,14 @@ class Library:
     # Pictures
 
     def draw(
-        self, procedure: str | None = None, to: str = "svg", highlight: Iterable[str] = ()
+        self, procedure: str | None = None, to: str = "svg", highlight: str | Iterable[str] = ()
     ) -> bytes:
         """A procedure's chart, or with none the call graph, as `svg`, `png` or `dot`."""
         from ppl_rdf.drawing import Marks, pictures
 
         drawn = self.catalog.find(procedure) if procedure else None
-        if not drawn and list(highlight):
+        highlight = _names(highlight)
+        if not drawn and highlight:
             raise InputError.at("the call graph has no steps to highlight; name a procedure")
         marks = Marks(pictures.step_ids(drawn, highlight)) if drawn else Marks()
         return pictures.draw(self.catalog, drawn, to, marks)

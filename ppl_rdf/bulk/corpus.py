@@ -19,6 +19,7 @@ from ppl_rdf.graph.validation import Report
 from ppl_rdf.languages.files import find_files, is_large
 from ppl_rdf.languages.loading import Reading, check_base
 from ppl_rdf.languages.project import Project, settle
+from ppl_rdf.languages.table import WRITABLE, by_name
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.exchange import Progress, unwatched
 from ppl_rdf.model.identity import DEFAULT_BASE
@@ -42,7 +43,7 @@ class Checked(NamedTuple):
 
 
 class Corpus(ExitStack):
-    """Use it in a `with` block, for one job. Loading errors are as for `ppl_rdf.load`.
+    """Use it in a `with` block, for one job at a time. Loading errors are as for `ppl_rdf.load`.
 
     Raises `NeedsWholeLibraryError` where the project has a map or an ontology, or a graph among its
     sources, since those bear on all files at once.
@@ -76,7 +77,9 @@ class Corpus(ExitStack):
             self.skipped = self._pipeline.notes(Stage.PARSED, files)
             if self.skipped and not reading.keep_going:
                 raise InputError(*self.skipped)
-            if not self.skipped and not ledger.paths(Stage.PARSED, "head"):
+            models = set(ledger.paths(Stage.PARSED, "head"))
+            self.inputs = [*(f.name for f in files if f.path in models), *project.companions]
+            if not self.skipped and not models:
                 raise InputError.at(
                     "there is no process model here", file=" ".join(project.sources)
                 )
@@ -86,6 +89,10 @@ class Corpus(ExitStack):
 
     def convert(self, syntax: str, *, pairs: bool = False) -> Iterator[bytes]:
         """The validated graph in `turtle`, `trig`, `nt` or `nquads`, callees before callers."""
+        language = by_name(syntax, WRITABLE)
+        if not language.streams:
+            raise InputError.at(f"{language.name} is written in one piece; use ppl_rdf.load")
+        syntax = language.name
         yield "".join(serialize(Facts(self.base, ()), syntax)).encode()
         yield from (output for _, output in self.changes(syntax, pairs=pairs))
         yield from self.shared(syntax)

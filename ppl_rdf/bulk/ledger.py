@@ -79,7 +79,10 @@ def disk_faults(place: str) -> Iterator[None]:
 
 
 class Ledger:
-    """With no file name it is temporary, and gone even if the process is killed."""
+    """With no file name it is temporary, and gone even if the process is killed.
+
+    One that lasts is for a single kind of job.
+    """
 
     def __init__(self, file: str = "") -> None:
         self.lasting = bool(file)

@@ -89,6 +89,8 @@ class Pipeline:
         if ledger.untouched:
             return
         paths = ledger.paths(Stage.LINKED)
+        for path in () if ledger.lasting else ledger.paths(Stage.DONE):  # another job's
+            ledger.forget(Stage.DONE, path)
         for path in sorted(set(ledger.paths(Stage.DONE)).difference(paths)):
             ledger.forget(Stage.DONE, path)
             yield path, b""

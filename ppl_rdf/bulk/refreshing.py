@@ -77,18 +77,21 @@ def _program() -> bytes:
 
 
 def _refresh_each(folder: Path, origin: Origin, settings: bytes, pairs: bool) -> Fresh:
-    if _state(folder, "each") != settings:
+    # Changes go on top of what is there, so neither half may be missing, nor made anew by opening.
+    book = folder / "ledger.sqlite"
+    is_kept = _state(folder, "each") == settings and book.stat().st_size
+    store = ox.Store.read_only(str(folder / "graph")) if is_kept else None
+    if store is None:
         _empty(folder)
     project, reading, jobs, scheduler, progress = origin
     with (
-        closing(Ledger(str(folder / "ledger.sqlite"))) as ledger,
+        closing(Ledger(str(book))) as ledger,
         Corpus(project, reading, jobs, scheduler, ledger=ledger, progress=progress) as corpus,
     ):
         changes = corpus.changes("trig", pairs=pairs)
         first = next(changes, None)
-        if first is None and _state(folder, "each"):
+        if first is None and store is not None:
             ledger.commit()
-            store = ox.Store.read_only(str(folder / "graph"))
         else:
             (folder / "each").unlink(missing_ok=True)
             store = ox.Store(folder / "graph")

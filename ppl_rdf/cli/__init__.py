@@ -56,8 +56,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except OSError as fault:
-        # Python flushes standard output again as it exits, and must not complain twice.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if argv is None:  # Python flushes again as it exits, and must not complain twice
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(fault, BrokenPipeError):
             return 141
         print(f"{fault.filename or 'ppl'}: error: {fault.strerror or fault}", file=sys.stderr)
@@ -68,6 +68,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _own_the_process() -> None:
     collect_seldom()
     atexit.register(gc.freeze)  # else Python visits every object once more as it exits
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 

@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
         with corpus:
             pieces = corpus.convert(language.name, pairs=arguments.pairs)
             if target:
-                save_rdf(pieces, language, target, options.project(arguments).companions)
+                save_rdf(pieces, language, target, corpus.inputs)
             else:
                 printing.emit(pieces)
         return 1 if corpus.skipped else 0

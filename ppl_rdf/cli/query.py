@@ -53,14 +53,14 @@ def run(arguments: argparse.Namespace) -> int:
             if query.variables:
                 print(f"{'':<18}  --set {', '.join(query.variables)}")
         return 0
-    if arguments.show:
+    if arguments.show is not None:
         print(find_query(arguments.show).text, end="")
         return 0
     if arguments.set and not arguments.name:
         raise InputError.at("--set is for named queries; in your own, use VALUES")
     if len(dict(arguments.set)) < len(arguments.set):
         raise InputError.at("--set gives one variable two values; ask once for each")
-    text = read_text(arguments.file) if arguments.file else arguments.query
+    text = arguments.query if arguments.file is None else read_text(arguments.file)
     if arguments.endpoint:
         print(_formatted(_remote(arguments, text), arguments.format), end="")
         return 0
@@ -68,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
         asked = (
             stack.enter_context(_store(arguments)) if arguments.store else options.load(arguments)
         )
-        if arguments.name:
+        if text is None:
             result = asked.named_query(arguments.name, **dict(arguments.set))
         else:
             result = asked.query(text, allow_service=arguments.allow_service)
@@ -90,13 +90,13 @@ def _store(arguments: argparse.Namespace) -> "Store":
     )
 
 
-def _remote(arguments: argparse.Namespace, text: str) -> Result:
+def _remote(arguments: argparse.Namespace, text: str | None) -> Result:
     from ppl_rdf.graph.remote import Endpoint
 
     if arguments.sources:
         raise InputError.at("give either sources or --endpoint")
     endpoint = Endpoint(arguments.endpoint)
-    if arguments.name:
+    if text is None:
         return endpoint.named_query(arguments.name, **dict(arguments.set))
     return endpoint.query(text)
 

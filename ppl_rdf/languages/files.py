@@ -3,7 +3,8 @@
 import os
 import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.languages.table import READABLE, by_extension
@@ -68,8 +69,16 @@ def find_files(arguments: Sequence[str], root: str | None = None) -> list[File]:
             if path.startswith("../"):
                 raise InputError.at(f"this is not below the root {root}", file=name)
             printable = path.encode(errors="surrogateescape").decode(errors="backslashreplace")
-            files[path] = File(name, unicodedata.normalize("NFC", printable), in_folder)
-    return sorted(files.values(), key=lambda file: file.path)
+            files[path] = File(name, printable, in_folder)
+    return sorted(_composed(files.values()), key=lambda file: file.path)
+
+
+def _composed(files: Collection[File]) -> Iterator[File]:
+    """Accents are spelt alike on every system, except where only that tells two files apart."""
+    paths = [unicodedata.normalize("NFC", file.path) for file in files]
+    counts = Counter(paths)
+    for file, path in zip(files, paths, strict=True):
+        yield file if path == file.path or counts[path] > 1 else file._replace(path=path)
 
 
 def is_large(arguments: Sequence[str]) -> bool:
@@ -85,7 +94,7 @@ def is_large(arguments: Sequence[str]) -> bool:
 
 
 def _walk(folder: str) -> Iterator[str]:
-    """The files that may be models, passing over hidden ones."""
+    """The files that may be models, passing over hidden ones and links to folders."""
 
     def refuse(fault: OSError) -> None:
         raise InputError.at(f"cannot list this folder: {fault.strerror}", file=fault.filename)

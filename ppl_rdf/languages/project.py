@@ -36,6 +36,8 @@ class Project(NamedTuple):
 
 def settle(given: Project) -> Project:
     """What is given, completed by the nearest `ppl.toml` in or above the sources' folder."""
+    if given.file:  # it is settled, and its sources may lie under another `ppl.toml`
+        return given
     named = [os.path.abspath(name) for name in given.sources if name != STANDARD_INPUT]
     folder = os.path.commonpath(named or [os.getcwd()])
     while not os.path.isfile(os.path.join(folder, PROJECT_FILE)):

@@ -1,10 +1,11 @@
 """Writing a catalog in any format, to text or to disk."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from ppl_rdf.languages.table import READABLE, WRITABLE, Language, by_extension, by_name, by_root
+from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, error
 from ppl_rdf.model.exchange import Output
 from ppl_rdf.saving import StrPath, is_folder, save_file, save_folder, save_shards, spare
@@ -34,13 +35,40 @@ def single_text(output: Output, language: Language) -> str:
     return next(iter(output.files.values()))
 
 
+def originals(catalog: Catalog) -> Iterator[str]:
+    """The files that were read in a language other than our RDF, whatever their names say."""
+    for source in catalog.sources:
+        language = READABLE.get(source.language)
+        if language and not language.is_rdf and source.place == source.file:
+            yield source.file
+
+
+def refuse_leftovers(catalog: Catalog, named: Iterable[str], target: StrPath) -> None:
+    """Refuses to let an earlier export, found among the sources, pass its own on to the next.
+
+    They may be of files that were removed since, or be the only copy. Only the user knows.
+    """
+    real = os.path.realpath(target)
+    if not os.path.exists(real) or real in map(os.path.realpath, named):
+        return
+    models = [each for each in catalog.sources if each.procedures or each.declarations]
+    places = {file: os.path.realpath(file) for file in {each.file for each in models}}
+    left = [s for s in models if real in (places[s.file], os.path.dirname(places[s.file]))]
+    if 0 < len(left) < len(models):
+        raise InputError.at(
+            f"this is read as one of the sources, and only it holds {left[0].path}; "
+            "delete it to leave that out, or name it as a source to keep that",
+            file=os.fspath(target),
+        )
+
+
 def save_rdf(
     pieces: Iterable[str | bytes], language: Language, target: StrPath, inputs: Iterable[str]
 ) -> None:
     """Writes one file, or shards if the target is a folder."""
     if not is_folder(target):
-        spare([target], inputs)
         _spare_model(os.fspath(target))
+        spare([target], inputs)
         save_file(target, pieces)
     elif language.name in ("nt", "nquads"):
         save_shards(target, language.extensions[0], pieces)
@@ -50,7 +78,7 @@ def save_rdf(
 
 
 def _spare_model(file: str) -> None:
-    """Refuses to put RDF in place of a model in another language, such as one of the sources."""
+    """Refuses to put RDF in place of a model in another language, even if it is no input."""
     if not os.path.isfile(file):
         return
     held = by_extension(file, READABLE)

@@ -85,6 +85,8 @@ def save_shards(folder: StrPath, extension: str, pieces: Iterable[str | bytes]) 
     real = os.path.realpath(folder)
     if os.path.exists(real) and not all(map(_is_shard, os.listdir(real))):
         raise InputError.at("this holds files other than shards; name a new folder", file=real)
+    if os.path.ismount(real):
+        raise InputError.at("a mount point cannot be replaced; name a folder in it", file=real)
     pieces = iter(pieces)
 
     def shard(piece: str | bytes) -> Iterator[str | bytes]:

@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -171,3 +172,33 @@ def test_a_dask_cluster_gives_the_same_even_if_a_worker_is_killed(folder, tmp_pa
     assert killed
     assert lines(text) == lines(ppl_rdf.load(folder).serialize("nt"))
     assert len(bulk_loaded(tmp_path / "shards")) == len(ppl_rdf.load(MODELS).to_rdflib())
+
+
+def test_one_corpus_does_one_job_after_another():
+    library = ppl_rdf.load(MODELS)
+    with Corpus(Project([str(MODELS)])) as corpus:
+        for _ in range(2):
+            assert str(corpus.validate()) == str(library.validate())
+            assert lines(b"".join(corpus.convert("nq")).decode()) == lines(
+                library.serialize("nquads")
+            )
+            assert corpus.check().to_json() == library.check().to_json()
+        with pytest.raises(ppl_rdf.InputError, match="jsonld is written in one piece"):
+            list(corpus.convert("jsonld"))
+
+
+def test_only_the_project_file_that_lists_the_sources_counts(tmp_path):
+    shutil.copytree(MODELS, tmp_path / "inner")
+    (tmp_path / "ppl.toml").write_text('sources = "inner"')
+    (tmp_path / "inner/ppl.toml").write_text('base = "urn:inner:"\nsources = "order.bpmn"')
+    whole, each = (ppl("convert", tmp_path, "--to=nt", *more).out for more in ([], ["--jobs=1"]))
+    assert "<http://example.org/ppl/inner/purchase.spark>" in whole
+    assert lines(each) == lines(whole)
+
+
+def test_files_whose_names_differ_only_in_how_an_accent_is_encoded_stay_apart(tmp_path):
+    shutil.copy(MODELS / "order.bpmn", tmp_path / "\u00e9.bpmn")
+    shutil.copy(MODELS / "invoice.bpmn", tmp_path / "e\u0301.bpmn")
+    whole, each = (ppl("convert", tmp_path, "--to=nt", *more).out for more in ([], ["--jobs=1"]))
+    assert whole.count("#formatVersion>") == len(os.listdir(tmp_path))
+    assert lines(each) == lines(whole)

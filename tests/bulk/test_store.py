@@ -141,6 +141,16 @@ def test_a_damaged_store_is_made_again(models):
     same_as_fresh(models)
 
 
+@pytest.mark.parametrize("harm", [os.unlink, lambda file: os.truncate(file, 0)])
+@pytest.mark.parametrize("part", ["ledger.*", "graph/*", "graph/*.sst", "graph/MANIFEST*"])
+def test_changes_never_go_on_top_of_a_damaged_store(models, part, harm):
+    same_as_fresh(models)
+    for file in (models.parent / "store" / "plain").glob(part):
+        harm(file)
+    (models / "order.bpmn").unlink()
+    same_as_fresh(models)
+
+
 def test_a_folder_of_other_things_is_not_taken_for_a_store(models):
     assert "not a store" in ppl("query", models, "-q", "ASK {}", "--store", models).err
 

@@ -1,4 +1,8 @@
 import shutil
+import subprocess
+import sys
+from functools import partial
+from os import close
 
 import pytest
 
@@ -6,6 +10,7 @@ import ppl_rdf
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.writing import save_traces
 from tests.command import MODELS, ppl
+from tests.languages.owls.services import turtle
 
 
 @pytest.fixture
@@ -62,3 +67,44 @@ def test_python_spares_the_inputs_under_any_name(folder):
         library.save(folder / "link.ttl")
     with pytest.raises(InputError, match="one of the inputs"):
         save_traces([library.run("job.toml")], library.catalog, "models/invoice.ttl")
+
+
+@pytest.mark.parametrize("more", [[], ["--jobs=1"]])
+@pytest.mark.parametrize(
+    ("language", "name", "text"),
+    [
+        ("turtle", "service.ttl", turtle(":A a p:AtomicProcess .")),
+        ("spark", "model.txt", "{defaction (a)}"),
+    ],
+)
+def test_rdf_never_replaces_a_model_whose_name_does_not_tell(tmp_path, language, name, text, more):
+    (file := tmp_path / name).write_text(text, encoding="utf-8")
+    ran = ppl("convert", file, "--from", language, "--to=turtle", "-o", file, *more)
+    assert (ran.status, file.read_text(encoding="utf-8")) == (2, text)
+    assert "one of the inputs" in ran.err
+
+
+@pytest.mark.parametrize("target", ["all.nt", "shards/"])
+def test_an_export_among_the_sources_does_not_bring_back_a_removed_model(tmp_path, target):
+    models = shutil.copytree(MODELS, tmp_path / "models")
+    command = ("convert", models, "--to=nt", "-o", f"{models}/{target}")
+    assert [ppl(*command).status, ppl(*command).status] == [0, 0]
+    (models / "order.bpmn").unlink()
+    ran = ppl(*command)
+    assert ran.status == 2
+    assert "only it holds order.bpmn" in ran.err
+    assert ppl(*command, models / target).status == 0
+    assert "order.bpmn" in ppl_rdf.load(models / target).catalog.by_path
+
+
+@pytest.mark.parametrize("option", ["--name", "--show", "-f", "-q"])
+def test_an_empty_question_is_an_error(option):
+    ran = ppl("query", MODELS, option, "")
+    assert (ran.status, ran.out) == (2, "")
+
+
+@pytest.mark.parametrize("stream", range(3))
+def test_a_closed_standard_stream_is_an_empty_one(stream):
+    command = [sys.executable, "-m", "ppl_rdf", "validate", MODELS, "-", "--from=spark"]
+    ran = subprocess.run(command, input=b"", capture_output=True, preexec_fn=partial(close, stream))
+    assert ran.returncode == 0, ran.stderr

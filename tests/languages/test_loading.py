@@ -53,3 +53,20 @@ def test_an_order_given_only_by_precedes_is_refused(tmp_path):
     with pytest.raises(ppl_rdf.InputError, match="add ppl:followedBy"):
         load_text(tmp_path, text, "m.ttl")
     assert len(load_text(tmp_path, f"{text} :a ppl:followedBy :b .", "m.ttl")) == 1
+
+
+def test_an_empty_list_does_not_stand_for_the_project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ppl.toml").touch()
+    (tmp_path / "a.spark").write_bytes(PURCHASE.read_bytes())
+    assert "Purchase_Laptop" in ppl_rdf.load()
+    with pytest.raises(ppl_rdf.InputError, match="empty"):
+        ppl_rdf.load(tmp_path.glob("*.bpmn"))
+
+
+def test_one_step_to_highlight_needs_no_list():
+    library = ppl_rdf.load(PURCHASE)
+    alone, listed = (
+        library.draw("Purchase_Laptop", highlight=h) for h in ("choose_quote", ["choose_quote"])
+    )
+    assert alone == listed != library.draw("Purchase_Laptop")
