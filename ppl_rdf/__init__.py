@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from ppl_rdf.library import Library, load
     from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, PplError, UnknownNameError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["AmbiguousNameError", "InputError", "Library", "PplError", "UnknownNameError", "load"]
 
 
