@@ -51,8 +51,10 @@ def unread_statements(rebuilding: Rebuilding) -> list[Statement]:
             continue
         about, iri = dict(read.unread if read else whole), getattr(node, "value", "")
         kinds = about.get(TYPE, ())
-        _remove(about, TYPE, [k for k in kinds if k in _NOISE or str(k)[1:].startswith(typing)])
+        _remove(about, TYPE, [kind for kind in kinds if str(kind)[1:].startswith(typing)])
         is_minted = iri.startswith((LOCAL, *shared))
+        if read or is_minted or node in rebuilding.named or rebuilding.mints(node):
+            _remove(about, TYPE, _NOISE)
         if is_minted or node in rebuilding.named:
             for predicate, objects in _OF_SHARED_NAMES.items():
                 _remove(about, predicate, objects)

@@ -249,3 +249,10 @@ def test_an_editors_noise_is_dropped(day):
     noise = """:wake-1 a owl:NamedIndividual, owl:Thing .
         ex:saved a owl:Ontology ; owl:imports <https://w3id.org/ppl-rdf/ontology> ."""
     assert sources(read(edited(day, add=shipped("ontology", "ppl.ttl") + noise))) == sources(day)
+
+
+def test_an_export_with_a_map_keeps_every_triple(tmp_path):
+    library = ppl_rdf.load(ROOT / "examples/compliance")
+    library.save(tmp_path / "mapped.nt")
+    again = ppl_rdf.load(tmp_path / "mapped.nt").serialize("nt")
+    assert set(again.splitlines()) == set(library.serialize("nt").splitlines())
