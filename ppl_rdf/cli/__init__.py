@@ -54,6 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("ppl: error: out of memory; see docs/scale.md for large libraries", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
+        if argv is None:  # an orderly exit waits for ever on a pool that was stopped as it closed
+            os._exit(130)
         return 130
     except OSError as fault:
         if argv is None:  # Python flushes again as it exits, and must not complain twice

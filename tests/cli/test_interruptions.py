@@ -112,6 +112,27 @@ def test_killed_while_it_makes_a_first_result_it_leaves_none(versions):
     assert contents(versions.out) == versions.new
 
 
+def test_ctrl_c_while_the_workers_are_being_dismissed():
+    script = """
+import os, time
+from concurrent.futures.process import _ExecutorManagerThread as Manager
+from ppl_rdf.cli import main
+dismiss = Manager.shutdown_workers
+
+def interrupted(manager):
+    time.sleep(0.1)
+    os.kill(os.getpid(), 2)
+    time.sleep(0.5)
+    dismiss(manager)
+
+Manager.shutdown_workers = interrupted
+raise SystemExit(main())
+"""
+    command = [sys.executable, "-c", script, "check", MODELS, "--jobs=2"]
+    ran = subprocess.run(command, capture_output=True, timeout=30)
+    assert (ran.returncode, ran.stderr) == (130, b"")
+
+
 def with_room_for(size, *command):
     """Runs a command for which the system refuses to let any file grow past a size."""
     return subprocess.run(
