@@ -69,6 +69,7 @@ def test_verdicts(text, problems):
         ('<arc source="i" target="A"/>', "takes several tokens"),
         ('<arc source="o" target="A"><arctype><text>reset</text></arctype></arc>', "'reset'"),
         ('<arc source="o" target="A" type="inhibitor"/>', "'inhibitor'"),
+        ('<place id="x"><capacity><value>2</value></capacity></place>', "capacity"),
         ('<place id="A"/>', "used twice"),
         ('<place id="x"><initialMarking><text>-1</text></initialMarking></place>', "not a number"),
         ('<place id="x"><hlinitialMarking/></place>', "coloured"),

@@ -64,6 +64,8 @@ class StatedNet:
                     node.name = _content(child)
                 case "initialMarking":
                     node.tokens = self._count(child, unstated=0)
+                case "capacity" if _content(child) not in ("", "0"):  # PIPE's 0 is no bound
+                    raise self._refusal("a place with a capacity has no flow chart", child)
                 case "toolspecific":
                     node.silent = node.silent or child.get("activity") == SILENT
 
