@@ -11,7 +11,7 @@ from ppl_rdf.model.sources import Declares, Procedure, Source
 from ppl_rdf.model.steps import CueKind
 from ppl_rdf.model.steps import Task as Step
 from ppl_rdf.model.terms import Argument, Symbol
-from ppl_rdf.planning.search import Found
+from ppl_rdf.planning.search import MAX_BITS, Found
 from ppl_rdf.planning.tasks import Task
 
 
@@ -36,10 +36,11 @@ class Plan:
         if found.cost is not None:
             self.verdict = Verdict.SOLVED
             value = -found.cost if instance.maximises else found.cost
-            is_whole = value.denominator == 1 or abs(value) > 2**53  # as any float is, up there
+            is_whole = value.denominator == 1 or not -(2**53) < value < 2**53  # as floats are there
             self.cost = round(value) if is_whole else float(value)
         self.optimal = found.complete and self.verdict is Verdict.SOLVED
         self.states, self.transitions = found.states, found.transitions
+        self._overflowed = found.overflowed
 
     def __repr__(self) -> str:
         return f"<Plan for {self._instance.name}: {self.summary}>"
@@ -51,6 +52,7 @@ class Plan:
     @property
     def summary(self) -> str:
         spent = f"the budget ran out after {self.states:,} states"
+        spent = f"numbers grew past {MAX_BITS:,} bits" if self._overflowed else spent
         match self.verdict:
             case Verdict.SOLVED:
                 quality = "optimal" if self.optimal else f"not proved optimal: {spent}"

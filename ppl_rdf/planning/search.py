@@ -26,6 +26,9 @@ _BLIND_STATES = 2000
 # Invariants take about as long as a search of (atoms² * actions / this) states.
 _INVARIANT_SPEED = 100
 
+MAX_BITS = 2048
+"""The most in a numerator or denominator. Numbers that grow with each step would fill memory."""
+
 _S = TypeVar("_S", bound=Hashable)
 _Cost: TypeAlias = "Number | float"
 # The cost so far, the state, the action that led there and the node before.
@@ -40,6 +43,7 @@ class Found(NamedTuple):
     complete: bool
     states: int = 0
     transitions: int = 0
+    overflowed: bool = False  # some states were left out for the size of their numbers
 
 
 def search(task: Task, index: Index, bound: "Number | None", budget: int) -> Found:
@@ -93,7 +97,12 @@ def _search_states(task: Task, index: Index, limit: _Cost, budget: int) -> Found
 
     estimate = (lambda _: 0) if task.rising else None
     paid = (fixed(task.remainder) or 0) if task.rising else 0
-    return _Search(task.start, paid, successors, finish, estimate, limit).run(budget)
+    return _Search(task.start, paid, successors, finish, estimate, limit, _overflows).run(budget)
+
+
+def _overflows(state: State, cost: Number) -> bool:
+    numbers = filter(None, (cost, *state.values))
+    return any((abs(n.numerator) | n.denominator).bit_length() > MAX_BITS for n in numbers)
 
 
 def _ceilings(task: Task) -> list[Operation]:
@@ -137,8 +146,10 @@ class _Search(Generic[_S]):
         finish: Callable[[_S], "Number | None"],
         estimate: Callable[[_S], _Cost] | None,
         limit: _Cost,
+        overflows: Callable[[_S, Number], bool] | None = None,
     ) -> None:
-        self._rules = successors, finish, estimate, limit
+        self._rules = successors, finish, estimate, limit, overflows
+        self._left_out: _Cost = inf  # the least cost of a state that overflowed
         self._cheapest: dict[_S, _Cost] = {start: paid}
         self._queues: dict[_Cost, deque[_Node]] = {paid: deque([(paid, start, None, None)])}
         self._promises: list[_Cost] = [paid]
@@ -146,7 +157,7 @@ class _Search(Generic[_S]):
 
     def run(self, budget: int) -> Found:
         """Goes on from where it stopped, until it has reached `budget` states in all."""
-        successors, finish, estimate, limit = self._rules
+        successors, finish, estimate, limit, overflows = self._rules
         cheapest, queues, promises = self._cheapest, self._queues, self._promises
         best, states, transitions = self._progress
         while promises and states <= budget:
@@ -160,11 +171,15 @@ class _Search(Generic[_S]):
             if rest is not None and (end := so_far + rest) <= limit and (not best or end < best[0]):
                 best = (end, *node[1:])
                 if estimate:
-                    return Found(_path(best), end, True, states, transitions)
+                    doubtful = self._left_out < end
+                    return Found(_path(best), end, not doubtful, states, transitions, doubtful)
             for action, after, price in successors(state):
                 transitions += 1
                 cost = so_far + price
                 if cheapest.get(after, inf) <= cost:
+                    continue
+                if overflows and overflows(after, cost):
+                    self._left_out = min(self._left_out, cost)
                     continue
                 cheapest[after] = cost
                 states += 1
@@ -180,7 +195,8 @@ class _Search(Generic[_S]):
                     queues[promise].appendleft((cost, after, action, node))
         self._progress = best, states, transitions
         actions, total = (_path(best), best[0]) if best else (None, None)
-        return Found(actions, total, not promises, states, transitions)
+        doubtful = self._left_out != inf and not (estimate and self._left_out > limit)
+        return Found(actions, total, not (promises or doubtful), states, transitions, doubtful)
 
 
 def _path(node: _Node) -> list[int]:

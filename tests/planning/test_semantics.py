@@ -33,6 +33,31 @@ def test_a_fractional_cost_beyond_any_float():
     assert solve(action, goal, "(= (x) 0.5)", metric).cost == (10**200 + 1) ** 2 // 2
 
 
+@pytest.mark.parametrize(
+    "effect",
+    [
+        "(scale-up (x) 10)",
+        "(assign (x) (* (x) (x)))",
+        "(scale-down (x) 3)",
+        "(and (increase (x) 1) (increase (total-cost) (/ 1 (x))))",
+    ],
+)
+def test_numbers_that_grow_without_end_stop_the_search_and_prove_nothing(effect):
+    start, metric = "(= (x) 2) (= (total-cost) 0)", "(:metric minimize (total-cost))"
+    plan = solve(f"(:action grow :effect {effect})", "(= (x) -1)", start, metric)
+    assert plan.verdict is Verdict.UNKNOWN
+    assert "numbers grew" in plan.summary
+
+
+@pytest.mark.parametrize(("price", "optimal"), [(1, True), (50, False)])
+def test_a_plan_is_optimal_only_if_no_cheaper_state_overflowed(price, optimal):
+    actions = f"""(:action grow :effect (and (assign (x) (* (x) (x))) (increase (total-cost) 1)))
+        (:action end :precondition (> (x) 1) :effect (and (p) (increase (total-cost) {price})))"""
+    start, metric = "(= (x) 2) (= (total-cost) 0)", "(:metric minimize (total-cost))"
+    plan = solve(actions, "(p)", start, metric)
+    assert (plan.cost, plan.optimal) == (price, optimal)
+
+
 def test_scaling():
     actions = """(:action up :precondition (< (x) 99) :effect (scale-up (x) 3))
         (:action down :precondition (> (x) 1) :effect (scale-down (x) 2))"""
