@@ -33,9 +33,13 @@ def locate(trace: Trace, catalog: Catalog) -> Trace:
     located: Trace = _renamed(trace, find)
     parts: list[Occurrence | Waiting | Instruction | Service]
     parts = [*located.occurrences, *located.waiting, *located.instructions, *located.services]
-    for each in parts:
-        if each.step and each.step not in catalog.procedures[each.procedure].chart.by_id:
-            raise outdated(each.procedure, f"it no longer has the step {each.step}")
+    steps = [(each.procedure, each.step) for each in parts if each.step]
+    for active in located.activations:
+        tokens = (*active.tokens, *(work.token for work in active.work))
+        steps += ((located.occurrences[active.occurrence].procedure, t.step) for t in tokens)
+    for ref, step in steps:
+        if step not in catalog.procedures[ref].chart.by_id:
+            raise outdated(ref, f"it no longer has the step {step or 'that holds a token'}")
     return located
 
 

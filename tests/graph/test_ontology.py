@@ -6,6 +6,7 @@ import rdflib
 from rdflib.namespace import OWL, RDF, RDFS, SKOS
 
 import ppl_rdf
+from ppl_rdf.graph.ontology import parse_apart
 from ppl_rdf.graph.syntaxes import rdf_xml
 from ppl_rdf.graph.vocabulary import PPL
 from tests.command import MODELS
@@ -56,7 +57,7 @@ def test_the_ontology_with_an_export_is_in_owl_2_dl(library):
 
 def test_hermit_finds_it_consistent_and_knows_that_precedes_is_transitive(library):
     module("owlready2"), program("java")
-    from ppl_rdf.graph.reasoning.worlds import is_consistent, load_world, parse
+    from ppl_rdf.graph.reasoning.worlds import is_consistent, load_world
 
     assert is_consistent(library.to_owlready())
     purchase = ppl_rdf.load(MODELS / "purchase.spark")
@@ -66,4 +67,5 @@ def test_hermit_finds_it_consistent_and_knows_that_precedes_is_transitive(librar
     denial = f"""[] a <{OWL}NegativePropertyAssertion> ; <{OWL}sourceIndividual> {first} ;
         <{OWL}assertionProperty> <{PPL}precedes> ; <{OWL}targetIndividual> {last} ."""
     for contradiction in (denial, f"{first} a <{PPL}Gateway> ."):
-        assert not is_consistent(load_world(parse(purchase.serialize()), parse(contradiction)))
+        graphs = map(parse_apart, (purchase.serialize(), contradiction))
+        assert not is_consistent(load_world(*graphs))

@@ -123,6 +123,15 @@ def test_a_paused_run_whose_state_was_damaged_is_not_resumed(tmp_path, old, new)
         ppl_rdf.load(saved / "errands.spark").executor(resume=tmp_path / "run.ttl")
 
 
+@pytest.mark.parametrize("step", ["", "gone-1"])
+def test_a_token_on_no_step_is_refused_by_a_question_too(tmp_path, step):
+    saved = ROOT / "tests/runs/saved"
+    old, new = (f'run:stepId "{each}" ;\n    run:stage' for each in ("forin-1", step))
+    (tmp_path / "run.ttl").write_text((saved / "errands-1.ttl").read_text().replace(old, new))
+    with pytest.raises(InputError, match="no longer has the step"):
+        ppl_rdf.load(saved / "errands.spark").ask("What did you do?", tmp_path / "run.ttl")
+
+
 def test_every_term_is_defined_and_used():
     terms = {term for term in ONTOLOGY.subjects(RDF.type) if term.startswith(RUN)}
     for predicate in (RDFS.label, SKOS.definition, SKOS.example):
