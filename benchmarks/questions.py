@@ -1,14 +1,14 @@
 """How well, and how fast, questions in plain words are answered.
 
-The questions are model-labelled. The answering code was tuned on all but the sealed sets: one half
-of questions-varied.txt, by a seeded shuffle, and questions-analyst-sealed.txt. Only those say how
-other wordings fare. docs/asking.md gives the figures.
+The questions are model-labelled. The answering code was tuned on all but the sets whose names end
+in "sealed". Only those say how other wordings fare. docs/asking.md gives the figures.
 """
 
 import random
 import statistics
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,11 +19,6 @@ from ppl_rdf.dialog.words import tokens, words
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.steps import Gateway
 
-QUESTIONS = Path(__file__).with_name("questions.txt")
-LATER = QUESTIONS.with_name("questions-later.txt")
-VARIED = QUESTIONS.with_name("questions-varied.txt")
-ANALYST = QUESTIONS.with_name("questions-analyst.txt")
-ANALYST_SEALED = QUESTIONS.with_name("questions-analyst-sealed.txt")
 SEED = 7
 
 
@@ -36,7 +31,7 @@ class Case(NamedTuple):
     facts: list
 
 
-def read_cases(file=QUESTIONS):
+def read_cases(file):
     cases = []
     for line in file.read_text(encoding="utf-8").splitlines():
         if line.startswith("== "):
@@ -48,11 +43,28 @@ def read_cases(file=QUESTIONS):
     return cases
 
 
-def halves():
-    """The open half of the varied questions, and the sealed half."""
-    cases = read_cases(VARIED)
+def cases_in(*names):
+    files = (Path(__file__).with_name(f"{name}.txt") for name in names)
+    return [case for file in files for case in read_cases(file)]
+
+
+def half(*, sealed):
+    """The open half of the varied questions, or the sealed half."""
+    cases = cases_in("questions-varied")
     random.Random(SEED).shuffle(cases)
-    return cases[: len(cases) // 2], cases[len(cases) // 2 :]
+    return cases[len(cases) // 2 :] if sealed else cases[: len(cases) // 2]
+
+
+SETS = {
+    "earlier": partial(cases_in, "questions", "questions-later"),
+    "open": partial(half, sealed=False),
+    "sealed": partial(half, sealed=True),
+    "analyst": partial(cases_in, "questions-analyst"),
+    "analyst-sealed": partial(cases_in, "questions-analyst-sealed"),
+    "voices": partial(cases_in, "questions-voices"),
+    "blind": partial(cases_in, "questions-blind"),
+    "blind-sealed": partial(cases_in, "questions-blind-sealed"),
+}
 
 
 def found_step(case, answer):
@@ -151,22 +163,16 @@ def speed(size):
 
 
 def main():
-    sets = {
-        "earlier": read_cases() + read_cases(LATER),
-        **dict(zip(("open", "sealed"), halves(), strict=True)),
-        "analyst": read_cases(ANALYST),
-        "analyst-sealed": read_cases(ANALYST_SEALED),
-    }
     parser = options(__doc__)
-    parser.add_argument("--only", choices=[*sets, "speed"])
+    parser.add_argument("--only", choices=[*SETS, "speed"])
     parser.add_argument(
         "--verbose", action="store_true", help="print each answer that is not right"
     )
     arguments = parser.parse_args()
     folders = [ROOT, SHARED / "corpora", *filter(None, [arguments.checkouts])]
     rows = [
-        measure(name, cases, folders, arguments.verbose)
-        for name, cases in sets.items()
+        measure(name, read(), folders, arguments.verbose)
+        for name, read in SETS.items()
         if arguments.only in (None, name)
     ]
     if rows:

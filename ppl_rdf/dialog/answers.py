@@ -1,6 +1,6 @@
 """An answer: a sentence, the steps that it is about, and its evidence with source lines."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import islice
@@ -15,7 +15,9 @@ from ppl_rdf.model.steps import ProcedureRef, Step, Task
 from ppl_rdf.model.terms import term_text
 from ppl_rdf.runs.trace import Instruction
 
+MOST_CITED = 40
 _MOST_READINGS = 3
+_MOST_COMPARED = 12
 _MOST_LISTED = 8
 
 
@@ -52,6 +54,12 @@ class Spot:
     def beside(self, step: str) -> "Spot":
         """Another step of the same procedure."""
         return Spot(self.catalog, self.ref, step)
+
+    @property
+    def inside(self) -> Sequence["Spot"]:
+        """The steps of a procedure or a scope, at any depth."""
+        chart = self.procedure.chart
+        return [self.beside(step.id) for step in chart.steps if self.id in chart.enclosing(step)]
 
     @property
     def label(self) -> str:
@@ -153,17 +161,52 @@ class MisreadError(UnanswerableError):
 
 
 def either(readings: Iterable[Answer]) -> Answer:
-    """The only answer, or one that offers the first few. It has a verdict only if all agree."""
-    answers = list(islice(readings, _MOST_READINGS + 1))
+    """One answer where the readings agree on a verdict, else one that offers the first few."""
+    answers = list(islice(_distinct(readings), _MOST_READINGS + 1))
     if len(answers) == 1:
         return answers[0]
     more, answers = len(answers) > _MOST_READINGS, answers[:_MOST_READINGS]
     verdicts = {each.verdict for each in answers}
     agreed = verdicts.pop() if len(verdicts) == 1 and not more else Verdict.UNKNOWN
+    if agreed not in (None, Verdict.UNKNOWN):
+        return together(answers)
     count = "many" if more else len(answers)
     advice = " Here are the first; name the step or the procedure to be sure." * more
     steps = [spot for each in answers for spot in each.steps]
     return Answer(f"That can be read in {count} ways.{advice}", agreed, steps, readings=answers)
+
+
+def _distinct(readings: Iterable[Answer]) -> Iterator[Answer]:
+    """Readings that say the same of the same steps are one."""
+    seen = set()
+    for each in islice(readings, _MOST_COMPARED):
+        if (gist := (each.sentence, *each.steps)) not in seen:
+            seen.add(gist)
+            yield each
+
+
+def together(answers: Sequence[Answer]) -> Answer:
+    """Several answers as one, unless their verdicts differ."""
+    verdicts = {each.verdict for each in answers}
+    if len(verdicts) > 1:
+        return either(answers)
+    return Answer(
+        " ".join(dict.fromkeys(each.sentence for each in answers)),
+        verdicts.pop(),
+        [spot for each in answers for spot in each.steps],
+        list(dict.fromkeys(line for each in answers for line in each.evidence)),
+        " ".join(dict.fromkeys(each.understood for each in answers)),
+        [spot for each in answers for spot in each.subject],
+    )
+
+
+def inverted(answer: Answer) -> Answer:
+    """The same facts, as the answer to the opposite question."""
+    if answer.verdict not in (Verdict.YES, Verdict.NO):
+        return answer
+    verdict = Verdict.NO if answer.verdict is Verdict.YES else Verdict.YES
+    facts = answer.sentence.partition(": ")[2]
+    return replace(answer, verdict=verdict, sentence=f"{verdict.title()}: {facts}")
 
 
 def without_verdict(answer: Answer) -> Answer:

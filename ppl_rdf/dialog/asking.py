@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, partial
 
+from ppl_rdf.dialog import traits
 from ppl_rdf.dialog.answers import (
     Answer,
     Evidence,
@@ -15,9 +16,20 @@ from ppl_rdf.dialog.answers import (
 )
 from ppl_rdf.dialog.atlas import Atlas
 from ppl_rdf.dialog.cues import by_cues, respelled
-from ppl_rdf.dialog.grammar import UNDER_A_CONDITION, Kind, Question, parse
+from ppl_rdf.dialog.data import Stock
+from ppl_rdf.dialog.grammar import UNDER_A_CONDITION, loosely, parse
+from ppl_rdf.dialog.kinds import Kind, Question
 from ppl_rdf.dialog.quantities import ambiguity, unclear_numbers
-from ppl_rdf.dialog.questions import of_runs, one_step, two_steps, what_if, whether
+from ppl_rdf.dialog.questions import (
+    handovers,
+    of_data,
+    of_runs,
+    one_step,
+    surveys,
+    two_steps,
+    what_if,
+    whether,
+)
 from ppl_rdf.dialog.questions.inquiry import Inquiry
 from ppl_rdf.dialog.rewording import SUPPOSING
 from ppl_rdf.dialog.standing import Standing
@@ -34,7 +46,8 @@ _SUPPOSED = re.compile(rf",? {SUPPOSING} .+", re.I)
 _HELP = (
     "That is not a kind of question that I can answer. Ask how something is done, what comes"
     " after or before it, whether it might or must occur, what happens if…, who does it or what"
-    " it needs; and of a run, whether, why or why not."
+    " it needs; which steps repeat, are optional or have timers; and of a run, whether, why"
+    " or why not."
 )
 
 
@@ -45,6 +58,7 @@ class Adviser:
         self.atlas = Atlas(catalog)
         self.index = self.atlas.index
         self._supposer = cache(partial(Supposer, self.atlas))
+        self._stock = cache(partial(Stock, self.atlas))
 
     def ask(self, text: str, run: Trace | None = None) -> Answer:
         """What cannot be understood or is not in the models gets the verdict `UNKNOWN`."""
@@ -55,7 +69,8 @@ class Adviser:
         for number in unclear_numbers(said):
             if not self._is_in_a_label(number):
                 return Answer(ambiguity(number), Verdict.UNKNOWN)
-        inquiry = Inquiry(self.atlas, self._supposer, Standing(self.atlas, run) if run else None)
+        standing = Standing(self.atlas, run) if run else None
+        inquiry = Inquiry(self.atlas, self._supposer, self._stock, standing)
         try:
             return self._first_answer(question, inquiry)
         except MisreadError as refusal:
@@ -75,7 +90,7 @@ class Adviser:
             return None
         text = (
             f"This kind of question cannot take a condition such as “{clause[0].lstrip(', ')}”."
-            " Only “might”, “must”, “always”, “optional” and “what if” can."
+            " Only “might”, “must”, “always”, “optional”, “who” and “what if” can."
         )
         bare = parse(question.text[: clause.start()])
         if bare.kind is not question.kind:
@@ -89,24 +104,29 @@ class Adviser:
 
     def _first_answer(self, question: Question, inquiry: Inquiry) -> Answer:
         """By the first reading that makes sense. Raises `MisreadError` if none does."""
-        refusals = []
-        for reading in self._attempts(question):
+        refusals: list[MisreadError] = []
+        for reading in self._attempts(question, inquiry):
             try:
                 found = _answers(inquiry, reading)
                 return either(map(without_verdict, found) if reading.facts_only else found)
             except MisreadError as refusal:
-                refusals.append(refusal)
+                # The form of a sentence says best what is amiss, unless it has none.
+                is_telling = reading is question and question.kind is not Kind.UNKNOWN
+                refusals.insert(0 if is_telling else len(refusals), refusal)
             except UnanswerableError as refusal:
                 return refusal.answer
         raise refusals[0]
 
-    def _attempts(self, question: Question) -> Iterator[Question]:
-        """The ways to read a sentence: by its form, then without typing errors, then by cues."""
+    def _attempts(self, question: Question, inquiry: Inquiry) -> Iterator[Question]:
+        """The ways to read a sentence, likeliest first. Those by cues and with slips come last."""
+        if not (inquiry.run and question.kind in of_runs.KINDS):
+            yield from traits.surveys(question.text)
         if question.kind is Kind.INSTRUCTION:  # the form that fits anything
             yield from by_cues(question.text)
         yield question
+        yield from loosely(question.text)
         if (text := respelled(question.text, self._is_known)) != question.text:
-            yield parse(text)
+            yield from (*traits.surveys(text), parse(text), *loosely(text))
         yield from by_cues(text)
 
     def _is_known(self, token: str) -> bool:
@@ -126,6 +146,12 @@ def _answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
             raise UnanswerableError(_HELP)
         case Kind.UNKNOWN:
             raise MisreadError(_HELP)
+        case Kind.SURVEY if question.survey:
+            return surveys.answers(inquiry, question.survey, question.subject)
+        case kind if kind in of_data.KINDS:
+            return of_data.answers(inquiry, question)
+        case kind if kind in handovers.KINDS:
+            return handovers.answers(inquiry, question)
         case Kind.WHAT_IF:
             return what_if.answers(inquiry, question)
         case kind if kind in two_steps.KINDS:

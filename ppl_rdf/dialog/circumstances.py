@@ -1,5 +1,6 @@
 """Everything that a library tests or waits for, with the words in which people would say it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ from ppl_rdf.behaviour.splits import arc_tests
 from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.dialog.grammar import denies
 from ppl_rdf.dialog.quantities import Bounds, bounds
+from ppl_rdf.dialog.rewording import NEGATION
+from ppl_rdf.dialog.timers import period
 from ppl_rdf.dialog.words import Word, terms, tokens, word_set, words
 from ppl_rdf.model.conditions import (
     COMPARISONS,
@@ -20,13 +23,17 @@ from ppl_rdf.model.conditions import (
 )
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.signatures import step_conditions
-from ppl_rdf.model.steps import Handler, Operation, Start, Step, TriggerKind, Update, Wait
+from ppl_rdf.model.steps import End, Handler, Operation, Start, Step, TriggerKind, Update, Wait
 from ppl_rdf.model.terms import LIST, Compound, Constant, Symbol, Term, Variable, term_variables
 
 _YES, _NO = word_set("yes y true ja oui"), word_set("no n false nein non")
+_DENYING_CODE = re.compile(r"!|<>|\bfalse\b|\bnull\b|[eE]mpty\b|\bne\b")
+UNMET = ("response", "answer", "reply", "time")
+"""What a timer says the lack of: "there is no response", "it is not done in time"."""
+
 _CALLED = {
-    TriggerKind.FAILURE: ("failure",),
-    TriggerKind.TIMER: ("late", "timeout", "expires", "too long"),
+    TriggerKind.FAILURE: ("failure", "failed"),
+    TriggerKind.TIMER: ("late", "timeout", "expires", "too long", "deadline", *UNMET),
     TriggerKind.CANCEL: ("cancelled",),
     TriggerKind.ESCALATION: ("escalated",),
 }
@@ -80,22 +87,32 @@ def _tested(
         condition, required = pending.pop()
         match condition:
             case Answer():
-                yield _answer(spot, condition)._replace(near=near)
+                yield from (each._replace(near=near) for each in _answers(spot, condition))
             case Atom():
                 yield _atom(spot, condition)._replace(near=near, required=required)
             case OpaqueCondition(text):
-                yield _labelled(spot, condition, text)._replace(near=near)
+                negative = _is_negative(text, len(_DENYING_CODE.findall(text)))
+                yield _labelled(spot, condition, text)._replace(near=near, negative=negative)
             case _:
                 still = required and isinstance(condition, And)
                 pending += [(part, still) for part in reversed(operands(condition))]
 
 
-def _answer(spot: Spot, test: Answer) -> Circumstance:
-    answer = " ".join(tokens(test.answer))
-    if answer in _YES | _NO:
-        asked = _labelled(spot, test, test.question)
-        return asked._replace(negative=(answer in _NO) != asked.negative)
-    return _labelled(spot, test, test.answer)._replace(extra=_words(test.question))
+def _is_negative(name: str, denials: int = 0) -> bool:
+    """Two denials cancel out, as in `notReady == false`."""
+    return (len(re.findall(NEGATION, " ".join(tokens(name)))) + denials) % 2 == 1
+
+
+def _answers(spot: Spot, test: Answer) -> Iterator[Circumstance]:
+    """ "Green (no risk)" gives one answer in two ways."""
+    for label in filter(tokens, dict.fromkeys([test.answer, *re.split(r"[()]", test.answer)])):
+        answer = " ".join(tokens(label))
+        if answer in _YES | _NO:
+            asked = _labelled(spot, test, test.question)
+            yield asked._replace(negative=_is_negative(test.question, answer in _NO))
+        elif "(" not in label or not denies(label):
+            extra = _words(test.question, "" if denies(label) else test.answer)
+            yield _labelled(spot, test, label)._replace(extra=extra)
 
 
 def _labelled(spot: Spot, test: Condition, label: str) -> Circumstance:
@@ -118,22 +135,26 @@ def _atom(spot: Spot, atom: Atom) -> Circumstance:
         return Circumstance(spot, atom, core, extra, negative=negative, variables=variables)
     subject, value = sorted(atom.arguments, key=lambda term: not any(term_variables(term)))
     unequal = atom.predicate == "!="
+
+    def flag(*, holds: bool) -> Circumstance:
+        negative = _is_negative(" ".join(names), unequal + (not holds))
+        return Circumstance(spot, atom, _words(*names), extra, negative=negative)
+
     match value:
         case Constant(bool(holds)):
-            return Circumstance(spot, atom, _words(*names), extra, negative=holds == unequal)
+            return flag(holds=holds)
         case Constant(int() | float()):
             core = _words(*names, subject.functor if isinstance(subject, Compound) else "")
             return Circumstance(spot, atom, core, extra, amount=subject)
         case Compound(functor, ()) if functor == LIST:
-            return Circumstance(spot, atom, _words(*names), extra, negative=not unequal)
+            return flag(holds=False)
         case _ if (text := _text(value).lower()) in _YES | _NO:
-            return Circumstance(
-                spot, atom, _words(*names), extra, negative=(text in _NO) != unequal
-            )
+            return flag(holds=text in _YES)
         case Variable() if atom.predicate in ("=", "!="):
             return Circumstance(spot, atom, _words("equal", "same"), extra, negative=unequal)
     ordered = atom.predicate not in ("=", "!=")
-    return Circumstance(spot, atom, _words(*constants * (not ordered)), extra, negative=unequal)
+    negative = _is_negative(" ".join(constants), unequal)
+    return Circumstance(spot, atom, _words(*constants * (not ordered)), extra, negative=negative)
 
 
 def _text(term: Term) -> str:
@@ -155,7 +176,18 @@ def _events(spot: Spot, near: frozenset[Word]) -> Iterator[Circumstance]:
         [s for s in chart.steps if host in (s.id, *chart.enclosing(s))] if host else []
     )
     hosts = _words(*(each.label for each in inside))
-    for name in filter(None, (step.label, *(trigger.name for trigger in step.triggers))):
+    names = (period(trigger.name) or trigger.name for trigger in step.triggers)
+    for name in filter(None, (step.label, *names)):
         yield Circumstance(spot, None, _words(name), hosts, near, denies(name))
+    for arc in () if step.label else chart.exits(step):
+        # An unnamed handler is often named by the end that it leads to.
+        if isinstance(step, Handler) and isinstance(end := chart[arc.target], End) and end.label:
+            yield Circumstance(spot, None, _words(end.label), hosts, near, denies(end.label))
+    after = [words(chart[arc.target].label) for arc in chart.exits(step)]
     for name in (name for kind in kinds for name in _CALLED.get(kind, ())):
-        yield Circumstance(spot, None, _words(name), hosts or near, near, generic=True)
+        # What leads to "Report failed payment" is a failure of the payment.
+        told = (
+            word for label in after if terms(name) & {w.term for w in label} for word in label[1:]
+        )
+        extra = (hosts or near).union(told)
+        yield Circumstance(spot, None, _words(name), extra, near, generic=True)

@@ -1,14 +1,27 @@
 """Answers about two steps: which comes first, and whether a run has both, or just one."""
 
-from ppl_rdf.dialog.answers import Answer, Evidence, UnanswerableError, Verdict, without_verdict
+from ppl_rdf.dialog.answers import (
+    Answer,
+    Evidence,
+    UnanswerableError,
+    Verdict,
+    inverted,
+    listing,
+    without_verdict,
+)
+from ppl_rdf.dialog.happenings import sequels
+from ppl_rdf.dialog.ordering import following, outcomes_text
 from ppl_rdf.dialog.pairs import Pair, Side
+from ppl_rdf.dialog.paths import leading_to, reach, steps_at
 from ppl_rdf.dialog.prospects import prospect
+from ppl_rdf.model.steps import Task, Wait
+from ppl_rdf.model.ways import ARRIVING, LEAVING, ways
 
 
 def _about(pair: Pair, verdict: Verdict, text: str) -> Answer:
     steps = list(dict.fromkeys([*pair.one.spots, *pair.other.spots]))
     evidence = [*(Evidence(spot.label, spot) for spot in steps), *map(Evidence, pair.notes)]
-    return Answer(f"{verdict.title()}: in {pair.whole}, {text}.", verdict, steps, evidence)
+    return Answer(f"{verdict.title()}: in {pair.place}, {text}.", verdict, steps, evidence)
 
 
 def concurrent(pair: Pair) -> Answer:
@@ -56,7 +69,11 @@ def precedes(pair: Pair) -> Answer:
 
 
 def earlier(pair: Pair) -> Answer:
-    return without_verdict(precedes(pair))
+    order = precedes(pair)
+    if order.verdict is Verdict.SOMETIMES:
+        how = "side by side, in either order" if pair.side_by_side() else "in either order"
+        order = _about(pair, Verdict.YES, f"{pair.one} and {pair.other} can run {how}")
+    return without_verdict(order)
 
 
 def must_precede(pair: Pair) -> Answer:
@@ -93,3 +110,68 @@ def _does_without(pair: Pair, present: Side, absent: Side) -> bool:
     if possible and pair.succeeds_with(present, absent, alone=False):
         return False
     raise UnanswerableError(f"No successful run has {present}, with or without {absent}.")
+
+
+def exclusive(pair: Pair) -> Answer:
+    return inverted(both(pair))
+
+
+def ordered(pair: Pair) -> Answer:
+    order = precedes(pair)
+    if order.verdict is Verdict.SOMETIMES:
+        return _about(pair, Verdict.NO, f"{pair.one} and {pair.other} can come in either order")
+    if both(pair).verdict is Verdict.NO:
+        return without_verdict(order)
+    return order if order.verdict is Verdict.YES else inverted(order)
+
+
+def unordered(pair: Pair) -> Answer:
+    return inverted(ordered(pair))
+
+
+def implies(pair: Pair) -> Answer:
+    """Whether the runs that have the first have the second."""
+    one, other = pair.one, pair.other
+    if (found := both(pair)).verdict is Verdict.NO:
+        return found
+    if _does_without(pair, one, other):
+        return _about(pair, Verdict.SOMETIMES, f"a run with {one} may or may not have {other}")
+    return _about(pair, Verdict.YES, f"every successful run with {one} has {other}")
+
+
+def leads_to(pair: Pair) -> Answer:
+    order = can_precede(pair)
+    if order.verdict is Verdict.NO:
+        return order
+    if _does_without(pair, pair.one, pair.other):
+        text = f"{pair.other} can follow {pair.one}, but a successful run can do without it"
+        return _about(pair, Verdict.SOMETIMES, text)
+    return precedes(pair)
+
+
+def directly_precedes(pair: Pair) -> Answer:
+    """With no task between. Where paths run side by side, it goes by the path of the first."""
+    if not pair.is_plain or pair.one.topic.branches:
+        raise UnanswerableError(f"I cannot tell whether {pair.other} comes directly after that.")
+    found = [link for spot in pair.one.spots for link in following(spot)]
+    wanted = {each.id for spot in pair.other.spots for each in (spot, *spot.inside)}
+    wanted_events = any(s.id in wanted for spot in pair.one.spots for s in sequels(spot))
+    hits = [link for link in found if link.after in wanted]
+    verdict = Verdict.YES if any(link.condition is None for link in hits) else Verdict.SOMETIMES
+    verdict = verdict if hits or wanted_events else Verdict.NO
+    return _about(pair, verdict, f"after {pair.one} comes {outcomes_text(pair.whole, found)}")
+
+
+def between(pair: Pair) -> Answer:
+    if not pair.is_plain:
+        raise UnanswerableError(f"{pair.one} and {pair.other} are not steps of one procedure.")
+    start, goal = pair.one.spots[0], pair.other.spots[0]
+    graph = ways(start.procedure.chart)
+    leading = leading_to(graph, goal.id, avoiding=start.id)
+    ahead = reach({**graph, (ARRIVING, goal.id): []}, [(LEAVING, start.id)])
+    if (ARRIVING, goal.id) not in ahead and (LEAVING, goal.id) not in ahead:
+        return earlier(pair)
+    passed = (start.beside(step) for step in steps_at(p for p in ahead if p in leading) if step)
+    steps = [s for s in passed if s not in (start, goal) and isinstance(s.step, Task | Wait)]
+    text = f"Between {pair.one} and {pair.other} may come {listing(steps) or 'no task'}."
+    return Answer(text, None, steps, [Evidence(spot.label, spot) for spot in steps])

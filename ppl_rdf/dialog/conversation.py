@@ -1,12 +1,18 @@
 """A series of questions, in which "it" is the last subject and instructions change the run."""
 
+import re
+
 from ppl_rdf.dialog.answers import Answer
 from ppl_rdf.dialog.asking import Adviser, read
-from ppl_rdf.dialog.grammar import Question
+from ppl_rdf.dialog.kinds import Question, Trait
 from ppl_rdf.dialog.topics import has_content
+from ppl_rdf.dialog.traits import surveys
 from ppl_rdf.runs.instructions import instruct
 from ppl_rdf.runs.locating import locate
 from ppl_rdf.runs.trace import Trace
+
+_OF_A_STEP = (Trait.TIMERS, Trait.HUMAN, Trait.AUTOMATIC, Trait.TYPES, Trait.OF_TYPE, Trait.UNDOING)
+_PRONOUN = re.compile(r"\b(?:it|that|this)\b", re.I)
 
 
 class Conversation:
@@ -31,13 +37,17 @@ class Conversation:
 
     def _ask(self, text: str) -> Answer:
         question = read(text, self.run, self._question)
-        if self._answer and self._answer.subject and _is_pronoun(question.subject):
+        if self._answer and self._answer.subject and _is_about_it(question):
             spot = self._answer.subject[0]
-            question = question._replace(subject=f"{spot.label} {question.subject}")
+            text = _PRONOUN.sub(lambda _: spot.label, question.text, count=1)
+            question = question._replace(subject=f"{spot.label} {question.subject}", text=text)
         self._question = question
         return self._adviser.answer(question, self.run)
 
 
-def _is_pronoun(subject: str) -> bool:
-    head = subject.partition(" if ")[0]
-    return bool({"it", "that", "this"} & {*head.lower().split()}) and not has_content(head)
+def _is_about_it(question: Question) -> bool:
+    surveyed = (each.survey for each in surveys(question.text) if not each.subject)
+    if any(each and each.trait in _OF_A_STEP for each in surveyed):
+        return "it" in question.text.lower().split()
+    head = question.subject.partition(" if ")[0]
+    return bool(_PRONOUN.search(head)) and not has_content(head)

@@ -6,16 +6,17 @@ kind of question. Any other word is part of the name, so a step must account for
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import takewhile
 
-from ppl_rdf.dialog.grammar import Kind, Question, denies
+from ppl_rdf.dialog.grammar import denies
+from ppl_rdf.dialog.kinds import Kind, Question
 from ppl_rdf.dialog.rewording import AUXILIARY
 from ppl_rdf.dialog.senses import is_slip
 from ppl_rdf.dialog.words import word_set
 
 _OPEN = word_set("what which anything something where list show")
-_PLAIN = _OPEN | word_set(
+PLAIN = _OPEN | word_set(
     """a an the this that it its there my our i me we us you they one he she someone of for to in on
     at by with from as and so up is are was were am be been being do does did done doing has have
     had having get gets got go goes going come comes coming happen happens happening occur occurs
@@ -65,7 +66,7 @@ _CUES = tuple(
     {word: kind for kind, text in table.items() for word in text.split()}
     for table in (_ANYWHERE, _LEADING, _WEAK)
 )
-_FRAME = _PLAIN.union(*_CUES)
+_FRAME = PLAIN.union(*_CUES)
 _YES_OR_NO = (Kind.OPTIONAL, Kind.REPEATS, Kind.ALWAYS, Kind.MUST, Kind.MIGHT)
 _MEASURING = re.compile(rf"\bhow (?!(?:{AUXILIARY}|to|the|an?|you|we|i|it)\b)\w", re.I)
 _UNREAD = word_set("what which who whom whose where when why how or")
@@ -73,11 +74,7 @@ _UNREAD = word_set("what which who whom whose where when why how or")
 
 def by_cues(text: str) -> Iterator[Question]:
     """The questions that a sentence may be, likeliest first. None if its cues conflict."""
-    said = re.findall(r"[^\s,;:.?!]+(?:[.,]\d+)*", text.replace(" - ", " "))
-    lowered = [word.lower() for word in said]
-    lead = list(takewhile(_FRAME.__contains__, lowered))
-    tail = list(takewhile(_FRAME.__contains__, reversed(lowered[len(lead) :])))[::-1]
-    named = said[len(lead) : len(said) - len(tail)]
+    lead, named, tail = framed(text, _FRAME)
     if not named or _MEASURING.search(text) or _UNREAD.intersection(map(str.lower, named)):
         return
     name = " ".join(named)
@@ -86,6 +83,15 @@ def by_cues(text: str) -> Iterator[Question]:
             yield Question(kind, condition=name)
         else:
             yield Question(kind, name, facts_only=denies(name))
+
+
+def framed(text: str, frame: Container[str]) -> tuple[list[str], list[str], list[str]]:
+    """The words of a frame that lead a sentence, the words within, and those of it that follow."""
+    said = re.findall(r"[^\s,;:.?!]+(?:[.,]\d+)*", text.replace(" - ", " "))
+    lowered = [word.lower() for word in said]
+    lead = list(takewhile(frame.__contains__, lowered))
+    tail = list(takewhile(frame.__contains__, reversed(lowered[len(lead) :])))[::-1]
+    return lead, said[len(lead) : len(said) - len(tail)], tail
 
 
 def _kinds(lead: list[str], tail: list[str]) -> tuple[Kind, ...]:

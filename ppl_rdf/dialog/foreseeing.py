@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ppl_rdf.behaviour.deciding import decide
 from ppl_rdf.dialog.answers import Answer, Evidence, Spot, choice_name, listing
 from ppl_rdf.dialog.atlas import Atlas, job_name
+from ppl_rdf.dialog.happenings import told
 from ppl_rdf.dialog.ordering import outcomes_text, targets
 from ppl_rdf.dialog.outline import sentence
 from ppl_rdf.dialog.paths import is_open, onward, reach, steps_at, unwaiting, worded
@@ -78,7 +79,7 @@ def _leading(atlas: Atlas, spot: Spot, graph: Ways, starts: Sequence[Way]) -> An
     found = onward(spot.procedure.chart, graph, starts)
     points = reach(graph, (way.target for way in starts), through_tasks=False)
     passed = [spot.beside(step) for step in steps_at(points) if step]
-    told = [each for each in passed if _is_told(each)]
+    notable = [each for each in passed if _is_told(each)]
     failures = [each for each in passed if _is_failure(each)]
     reasons = listing(
         (f"“{reason_text(a.value)}”" for f in failures for a in f.step.arguments), "or"
@@ -88,12 +89,12 @@ def _leading(atlas: Atlas, spot: Spot, graph: Ways, starts: Sequence[Way]) -> An
     text += f", with the reason {reasons}." if reasons else "."
     if isinstance(spot.step, Handler | Start) and not spot.step.interrupting:
         text += " The work in hand goes on as well."
-    cited = choice_name(spot) if isinstance(spot.step, Gateway) else sentence(spot.step)
+    cited = choice_name(spot) if isinstance(spot.step, Gateway) else told(spot)
     evidence = [Evidence(cited, spot)]
-    evidence += [Evidence(sentence(each.step), each) for each in told if each != spot]
+    evidence += [Evidence(sentence(each.step), each) for each in notable if each != spot]
     if any(link.outcome is Outcome.FAILURE for link in found):
         evidence += _spreading(atlas, spot.whole)
-    return Answer(text, None, targets(spot, found) or told or [spot], evidence)
+    return Answer(text, None, targets(spot, found) or notable or [spot], evidence)
 
 
 def _is_told(spot: Spot) -> bool:

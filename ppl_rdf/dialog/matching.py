@@ -18,10 +18,10 @@ from typing import NamedTuple
 
 from ppl_rdf.dialog.describing import Describer, Description
 from ppl_rdf.dialog.senses import Likeness, Sense, Vocabulary
-from ppl_rdf.dialog.words import GENERAL_VERBS, Word, words
+from ppl_rdf.dialog.words import GENERAL_VERBS, IDLE_VERBS, Word, words
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import ProcedureRef, Step, Task
+from ppl_rdf.model.steps import ProcedureRef, Start, Step, Task
 
 # What a word counts for in each part of a `Description`.
 _CREDITS = NAME, KIND, DOCUMENTATION, DETAIL, CONTEXT = 1.0, 0.85, 0.8, 0.7, 0.6
@@ -143,11 +143,11 @@ class Index:
         judged = (self._judge(number, sought) for number in sorted(numbers))
         return sorted(filter(None, judged), key=lambda match: -match.score)
 
-    def knows(self, word: Word, within: Iterable[ProcedureRef]) -> bool:
-        """Whether some procedures speak of a word, or one like it, in more than one place."""
+    def places(self, word: Word, within: Iterable[ProcedureRef]) -> int:
+        """In how many places some procedures speak of a word, or of one like it."""
         postings = [self._postings[sense.term] for sense in self.vocabulary.senses(word)]
         entries = (number for ref in within for number in self.spans[ref])
-        return sum(any(number in each for each in postings) for number in entries) > 1
+        return sum(any(number in each for each in postings) for number in entries)
 
     def _sought(self, word: Word, optional: Container[str]) -> _Sought:
         """A rare word weighs up to twice as much as one that is everywhere."""
@@ -177,7 +177,7 @@ class Index:
     def _judge(self, number: int, sought: Sequence[_Sought]) -> Match | None:
         procedure, step, names = self._entries[number]
         gained = weighed = surest = 0.0
-        missed, hit, borrowed = [], set(), False
+        missed, loaned, hit, borrowed = [], [], set(), False
         for each in sought:
             offers = (
                 (likeness.value * credit, credit, term)
@@ -191,6 +191,7 @@ class Index:
             surest, borrowed = max(surest, credit), borrowed or 0 < credit < DOCUMENTATION
             missed += [] if term else [each]
             hit.add(term)
+            loaned += [(each, term, credit)] if 0 < credit < KIND else []
         if surest <= CONTEXT:
             return None
         covered, headed = max((self._coverage(name, hit) for name in names), default=(0, False))
@@ -200,23 +201,47 @@ class Index:
             gained += sum(CONTEXT * each.weight for each in usual)
             missed = [each for each in missed if each not in usual]
             weighed -= missed[0].weight / 2 if len(missed) == 1 else 0
+        elif covered < 1 and step:
+            own = hit - {"", *(term for _, term, _ in loaned)}
+            # "The premium repair" is not "Standard repair", whatever the notes on that say.
+            missed += [
+                each for each, term, _ in loaned if self._is_rival(number, term, own, headed)
+            ]
+            # Nor is "check the supplier" any check in a procedure that is named for suppliers.
+            if headed and len(own) == 1:
+                around = (each for each, _, credit in loaned if credit == CONTEXT)
+                missed += [each for each in around if not self._recurs(each, procedure)]
         score = gained / weighed * (0.7 + 0.3 * covered)
         # "Send the rejection letter" is no looser way to say "Send approval letter".
         if (missed and covered < 1) or (borrowed and not headed):
             score *= 0.75
         return Match(procedure, step, round(score, 6), tuple(m.word.text for m in missed), headed)
 
+    def _is_rival(self, number: int, term: str, own: Collection[str], headed: bool) -> bool:
+        """Whether another step nearby has a term in its name, and the entry's own terms too."""
+        others = self.spans[self._entries[number].procedure.ref][1:]
+        least = NAME if headed else CONTEXT
+        named = (other for other in others if self._postings[term].get(other) == NAME)
+        return bool(own) and any(
+            all(self._postings[each].get(other, 0) >= least for each in own) for other in named
+        )
+
     def _recurs(self, sought: _Sought, procedure: Procedure) -> bool:
-        """Whether several tasks of a procedure have a word, and none begins with it as a verb."""
-        credits = self._postings.get(sought.word.term, {})
+        """Whether a procedure starts with a thing or several tasks have it, and none as a verb."""
+        term = sought.senses[0].term if sought.senses else sought.word.term
+        credits = self._postings.get(term, {})
         having = [self._entries[n] for n in self.spans[procedure.ref] if credits.get(n) == NAME]
         tasks = [each.names for each in having if isinstance(each.step, Task)]
-        return len(tasks) > 1 and all(n[0].term != sought.word.term for ns in tasks for n in ns)
+        is_case = any(isinstance(each.step, Start) and not each.step.scope for each in having)
+        is_noun = not sought.word.text.endswith("ed")
+        is_usual = len(tasks) > 1 or (is_case and is_noun)
+        return is_usual and all(name[0].term != term for names in tasks for name in names)
 
     def _coverage(self, name: Sequence[Word], hit: Collection[str]) -> tuple[float, bool]:
         """The share of a name that was hit, and whether its first word was, which counts double."""
         found: list[bool] = []
-        for _, term in name:
+        is_idle = len(name) > 1 and name[0].term in IDLE_VERBS and name[0].term not in hit
+        for _, term in name[is_idle:]:
             whole = term in hit or term.partition(" ")[0] in hit
             found += [whole or part in hit for part in self._compounds.get(term, (term,))]
         return (sum(found) + found[0]) / (len(found) + 1), found[0]

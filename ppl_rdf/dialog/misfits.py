@@ -11,7 +11,7 @@ from ppl_rdf.dialog.matching import Match
 from ppl_rdf.dialog.rewording import SUPPOSING
 from ppl_rdf.dialog.words import GENERAL_VERBS, Word, stem, terms, tokens, words
 
-_JOINING = re.compile(rf"(?<= )(?:{SUPPOSING}|or)(?= )", re.I)
+_JOINING = re.compile(rf"(?<= )(?:{SUPPOSING}|or|and)(?= )", re.I)
 _PARTY = re.compile(r"\b(to|from|by) ((?:the|an?|our|their) )?(\w+)")
 _SUBJECT = re.compile(r"\b([^\W\d]+) (?=(\w+) (?:the|an?) )")
 _SPEAKERS = ("me", "us", "you")
@@ -20,9 +20,12 @@ _SPEAKERS = ("me", "us", "you")
 def misfits(match: Match, phrase: str) -> Iterator[str]:
     name = " ".join(tokens(str(match.step or match.procedure.name)))
     said = " ".join(tokens(phrase))
-    # A step does not account for "if…" or "or…" just by having the words that follow.
+    # A step does not account for "if…", "or…" or "and…" just by having the words that follow.
     joining = (found[0].lower() for found in _JOINING.finditer(phrase))
     yield from (word for word in joining if word not in name.split())
+    # The "1" of "Task 1" is not that of "Pool 1", and does not leave it free to be "Task 2".
+    if numbers := {token for token in name.split() if token.isdigit()}:
+        yield from (token for token in said.split() if token.isdigit() and token not in numbers)
     yield from _parties(match, name, said)
     if own := words(name):
         yield from _subjects(own, said)

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from ppl_rdf.behaviour.calls import Calls
 from ppl_rdf.behaviour.deciding import decide
+from ppl_rdf.behaviour.triggers import undoes
 from ppl_rdf.behaviour.witnesses import Run
 from ppl_rdf.dialog.answers import Answer, Evidence, Spot, Verdict, choice_name, listing
 from ppl_rdf.dialog.atlas import Atlas, call_of, job_name
-from ppl_rdf.dialog.grammar import Kind
+from ppl_rdf.dialog.happenings import undone_by
+from ppl_rdf.dialog.kinds import Kind
 from ppl_rdf.dialog.outline import sentence
 from ppl_rdf.dialog.paths import guard, is_open, provided, worded
 from ppl_rdf.dialog.prospects import Prospect, prospect
@@ -51,6 +53,8 @@ def occurs(
     atlas: Atlas, kind: Kind, topic: Topic, job: Sequence[Spot], supposed: Supposition | None
 ) -> Answer:
     goals = topic.spots
+    if undone := [each for goal in goals for each in undone_by(goal)]:
+        return _undoing(kind, topic, undone, supposed)
     found = prospect(atlas, job, goals, supposed)
     routes = list(_routes(atlas, job, goals))
     evidence = list(dict.fromkeys(each for route in routes for each in _cited(atlas, route)))
@@ -76,6 +80,16 @@ def occurs(
     if always and topic.is_condition and steps[0].id:
         facts += f", for {listing(dict.fromkeys(_needer(route) for route in routes))}"
     return Answer(f"{verdict.title()}: {facts}.", verdict, steps, evidence)
+
+
+def _undoing(
+    kind: Kind, topic: Topic, undone: Sequence[Spot], supposed: Supposition | None
+) -> Answer:
+    is_asked = any(map(undoes, undone[0].procedure.chart.steps))
+    verdict = _VERDICTS[kind][1] if is_asked and not supposed else Verdict.UNKNOWN
+    text = f"{topic} is done only to undo {listing(undone, 'or')}."
+    text = text if verdict is Verdict.UNKNOWN else f"{verdict.title()}: {text}"
+    return Answer(text, verdict, topic.spots, [Evidence(s.label, s) for s in topic.spots])
 
 
 def goes_so(atlas: Atlas, kind: Kind, way: Supposition, given: Supposition | None) -> Answer | None:

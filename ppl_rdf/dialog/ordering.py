@@ -1,7 +1,8 @@
-"""Answers about order: what comes after or before a step, first, last, or beside it."""
+"""Answers about order: what comes after or before a step, beside it, or again."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import product
 
 from ppl_rdf.behaviour.calls import Calls, Context
@@ -15,26 +16,30 @@ from ppl_rdf.dialog.answers import (
     listing,
 )
 from ppl_rdf.dialog.atlas import Atlas
-from ppl_rdf.dialog.paths import backward, onward, reach, stopping_at, unwaiting, worded
+from ppl_rdf.dialog.happenings import correspondents, prompts, recurring_prompts, sequels, told
+from ppl_rdf.dialog.pairs import Pair, Side
+from ppl_rdf.dialog.paths import backward, onward, reach, stopping_at, worded
 from ppl_rdf.dialog.topics import Topic, steps_of
-from ppl_rdf.model.links import Link, links
-from ppl_rdf.model.steps import Outcome, Task
+from ppl_rdf.model.links import Link
+from ppl_rdf.model.steps import Outcome, Scope, Task, Wait
 from ppl_rdf.model.ways import ARRIVING, BEGINNING, LEAVING, WORKING, Way, ways
 
 _MOST_BEFORE = 20
 
 
-def _under(link: Link) -> str:
+def under(link: Link) -> str:
     return "" if link.condition is None else f" if {worded(link.condition)}"
 
 
 def outcomes_text(whole: Spot, found: Sequence[Link]) -> str:
     """Where some links lead, with those under one condition together."""
-    under: defaultdict[str, list[object]] = defaultdict(list)
+    by_condition: defaultdict[str, list[object]] = defaultdict(list)
     for link in found:
         ending = f"{whole} {'fails' if link.outcome is Outcome.FAILURE else 'ends'}"
-        under[_under(link)].append(whole.beside(link.after) if link.after else ending)
-    return "; ".join(f"{listing(outcomes)}{condition}" for condition, outcomes in under.items())
+        by_condition[under(link)].append(whole.beside(link.after) if link.after else ending)
+    return "; ".join(
+        f"{listing(outcomes)}{condition}" for condition, outcomes in by_condition.items()
+    )
 
 
 def targets(whole: Spot, found: Iterable[Link]) -> list[Spot]:
@@ -51,18 +56,21 @@ def _placed(sentences: Sequence[tuple[Spot, str]]) -> str:
 def after(atlas: Atlas, topic: Topic) -> Answer:
     sentences, steps, evidence = [], [], []
     for spot in steps_of(topic):
-        found = _following(spot)
+        found = following(spot)
         sentences.append((spot, f"After {spot}: {outcomes_text(spot.whole, found) or 'nothing'}."))
         steps += targets(spot, found)
         evidence += [Evidence(each.label, each) for each in (spot, *targets(spot, found))]
+        events = sequels(spot)
+        evidence += [Evidence(f"on the way: {told(each)}", each) for each in events]
+        evidence += (line for s in (spot, *events) for line in correspondents(s, sending=True))
         if any(link.outcome is Outcome.SUCCESS for link in found):
             for caller in atlas.callers(spot.whole):
-                then = outcomes_text(caller.whole, _following(caller))
+                then = outcomes_text(caller.whole, following(caller))
                 evidence.append(Evidence(f"once it ends, in {caller.whole}: {then}", caller))
     return Answer(_placed(sentences), None, steps or topic.steps, list(dict.fromkeys(evidence)))
 
 
-def _following(spot: Spot) -> Sequence[Link]:
+def following(spot: Spot) -> Sequence[Link]:
     chart = spot.procedure.chart
     graph = ways(chart)
     return onward(chart, graph, graph.get((WORKING, spot.id), [Way((LEAVING, spot.id))]))
@@ -74,11 +82,16 @@ def before(_: Atlas, topic: Topic) -> Answer:
         found, further = _preceding(spot)
         previous = [spot.beside(link.before) for link in found if link.before]
         texts = (
-            f"{spot.beside(k.before) if k.before else f'the start of {spot.whole}'}{_under(k)}"
+            f"{spot.beside(k.before) if k.before else f'the start of {spot.whole}'}{under(k)}"
             for k in found
         )
         listed = "; ".join([*texts, *[f"or {further} more"] * bool(further)]) or "nothing"
-        sentences.append((spot, f"Directly before {spot}: {listed}."))
+        events = prompts(spot)
+        awaited = listing(each for each in events if isinstance(each.step, Wait))
+        waiting = f" On the way it may wait for {awaited}." if awaited else ""
+        sentences.append((spot, f"Directly before {spot}: {listed}.{waiting}"))
+        evidence += [Evidence(f"on the way: {told(each)}", each) for each in events]
+        evidence += (line for s in (spot, *events) for line in correspondents(s, sending=False))
         steps += previous
         evidence += [Evidence(each.label, each) for each in (*previous, spot)]
     return Answer(_placed(sentences), None, steps or topic.steps, list(dict.fromkeys(evidence)))
@@ -100,40 +113,16 @@ def _preceding(spot: Spot) -> tuple[Sequence[Link], int]:
     return found, len(origins[_MOST_BEFORE:])
 
 
-def _procedures_of(topic: Topic) -> Sequence[Spot]:
-    if not topic.procedures:
-        raise UnanswerableError(f"{topic} is a step, and no procedure says how it is done.")
-    return topic.procedures
-
-
-def first(_: Atlas, topic: Topic) -> Answer:
-    sentences, steps = [], []
-    for whole in _procedures_of(topic):
-        chart = whole.procedure.chart
-        found = [link for link in links(chart, unwaiting(chart)) if not link.before]
-        sentences.append(f"First in {whole}: {outcomes_text(whole, found)}.")
-        steps += targets(whole, found)
-    return Answer(" ".join(sentences), None, steps, [Evidence(s.label, s) for s in steps])
-
-
-def last(_: Atlas, topic: Topic) -> Answer:
-    sentences, steps = [], []
-    for whole in _procedures_of(topic):
-        chart = whole.procedure.chart
-        found = links(chart, unwaiting(chart))
-        ending = [k for k in found if k.before and k.outcome not in (None, Outcome.FAILURE)]
-        texts = "; ".join(f"{whole.beside(link.before)}{_under(link)}" for link in ending)
-        sentences.append(f"Last in {whole}: {texts or 'no task'}.")
-        steps += [whole.beside(link.before) for link in ending]
-    return Answer(" ".join(sentences), None, steps, [Evidence(s.label, s) for s in steps])
-
-
-def _relations(atlas: Atlas, spot: Spot) -> Relations:
+def relations_in(atlas: Atlas, spot: Spot) -> Relations:
     return Relations(Calls(atlas.catalog), Context(spot.ref))
 
 
 def _tasks_of(topic: Topic) -> Sequence[Spot]:
-    if tasks := [spot for spot in steps_of(topic) if isinstance(spot.step, Task)]:
+    """Those of a sub-process stand for it."""
+    spots = (
+        each for s in steps_of(topic) for each in (s.inside if isinstance(s.step, Scope) else [s])
+    )
+    if tasks := [spot for spot in spots if isinstance(spot.step, Task)]:
         return tasks
     raise UnanswerableError(f"{topic} is not a task, and that is known only of tasks.")
 
@@ -142,9 +131,11 @@ def beside(atlas: Atlas, topic: Topic) -> Answer:
     steps: list[Spot] = []
     notes: list[str] = []
     for spot in _tasks_of(topic):
-        relations = _relations(atlas, spot)
+        relations = relations_in(atlas, spot)
         steps += [spot.beside(t.id) for t in relations.related(spot.id, Relation.CONCURRENT)]
         notes += relations.notes
+    inner = {each for spot in topic.steps for each in spot.inside}
+    steps = [spot for spot in steps if spot not in inner]
     evidence = [
         *(Evidence(each.label, each) for each in steps or topic.steps),
         *map(Evidence, notes),
@@ -154,18 +145,36 @@ def beside(atlas: Atlas, topic: Topic) -> Answer:
 
 
 def repeats(atlas: Atlas, topic: Topic) -> Answer:
-    """Twice in one run of its procedure, or of any procedure that leads to it."""
+    if any(isinstance(spot.step, Scope) for spot in steps_of(topic)):
+        side = Side(topic, topic.steps[:1])
+        again = Pair(atlas, side, side).in_order(side, side)
+        found = Evidence(f"{topic} can come round again", topic.steps[0]) if again else None
+    else:
+        found = recurrence(atlas, _tasks_of(topic), partial(relations_in, atlas))
+    if found:
+        return Answer(f"Yes: {topic} can repeat.", Verdict.YES, topic.steps, [found])
+    evidence = [Evidence(spot.label, spot) for spot in topic.steps]
+    return Answer(f"No: {topic} occurs at most once in a run.", Verdict.NO, topic.steps, evidence)
+
+
+def recurrence(
+    atlas: Atlas, tasks: Sequence[Spot], relations_of: Callable[[Spot], Relations]
+) -> Evidence | None:
+    """How some tasks come twice in a run of their procedure, or of one that leads to them."""
+    for task in tasks:
+        if task.ref in atlas.below(atlas.callees(task)):
+            return Evidence(f"{task} can lead to {task.whole} again", task)
     unsure = False
-    for whole, standing in atlas.stand_ins(_tasks_of(topic)).items():
-        relations = _relations(atlas, whole)
+    for whole, standing in atlas.stand_ins(tasks).items():
+        relations = relations_of(whole)
+        if event := next((each for spot in standing for each in recurring_prompts(spot)), None):
+            return Evidence(f"each time: {told(event)}", event)
         for one, other in product(standing, repeat=2):
             holds = relations.holds(one.id, Relation.MAY_PRECEDE, other.id)
             unsure = unsure or holds is None
             if holds:
                 how = f"{one} can come round again" if one == other else f"{one}, then {other}"
-                evidence = [Evidence(f"in {whole}: {how}", other)]
-                return Answer(f"Yes: {topic} can repeat.", Verdict.YES, topic.steps, evidence)
+                return Evidence(f"in {whole}: {how}", other)
     if unsure:
-        raise UnanswerableError(f"The search for a repeat of {topic} ran out of budget.")
-    evidence = [Evidence(spot.label, spot) for spot in topic.steps]
-    return Answer(f"No: {topic} occurs at most once in a run.", Verdict.NO, topic.steps, evidence)
+        raise UnanswerableError(f"The search for a repeat of {tasks[0]} ran out of budget.")
+    return None

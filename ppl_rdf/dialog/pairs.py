@@ -11,8 +11,9 @@ from ppl_rdf.behaviour.moves import Move
 from ppl_rdf.behaviour.relations import Relation, Relations
 from ppl_rdf.behaviour.relations.concurrency import side_by_side
 from ppl_rdf.behaviour.space import Reducer, Space
-from ppl_rdf.dialog.answers import Spot, UnanswerableError
+from ppl_rdf.dialog.answers import Spot, UnanswerableError, listing
 from ppl_rdf.dialog.atlas import Atlas
+from ppl_rdf.dialog.happenings import undone_by
 from ppl_rdf.dialog.topics import Topic, steps_of
 from ppl_rdf.model.steps import Task
 
@@ -29,7 +30,7 @@ class Side(NamedTuple):
         return set(self.spots) <= set(self.topic.steps)
 
     def is_in(self, move: Move) -> bool:
-        if all(spot.id != move.step.id for spot in self.spots):
+        if all((s.id, s.ref) != (move.step.id, move.procedure.ref) for s in self.spots):
             return False
         if self.topic.branches and self.is_direct:
             taken = frozenset(arc for arc in move.arcs if arc.source == move.step.id)
@@ -44,6 +45,16 @@ class Pair:
         self.atlas, self.one, self.other = atlas, one, other
         self.whole = one.spots[0].whole
         self._calls = Calls(atlas.catalog)
+
+    @property
+    def place(self) -> str:
+        return listing(side.spots[0].whole for side in (self.one, self.other))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether both are the procedure's own steps."""
+        is_shared = self.other.spots[0].whole == self.whole
+        return is_shared and self.one.is_direct and self.other.is_direct
 
     @cached_property
     def _game(self) -> Game:
@@ -130,8 +141,20 @@ class _TaskPair(Pair):
         return _settled(self._relations.holds(a.id, relation, b.id) for a, b in pairs)
 
 
+class _PoolPair(Pair):
+    """Steps of two pools, which are played together with the messages between them."""
+
+    def __init__(self, atlas: Atlas, one: Side, other: Side, game: Game) -> None:
+        super().__init__(atlas, one, other)
+        self._game = game
+
+
 def pair_of(atlas: Atlas, one: Topic, other: Topic) -> Pair:
     """A procedure that has both as its own steps goes before one that only calls them."""
+    if undoing := [spot for spot in (*one.steps, *other.steps) if undone_by(spot)]:
+        raise UnanswerableError(
+            f"{undoing[0]} only undoes other work, and runs are searched without it."
+        )
     ones, others = (atlas.stand_ins(steps_of(topic)) for topic in (one, other))
     shared = [(Side(one, ones[w]), Side(other, others[w])) for w in ones if w in others]
     shared.sort(key=lambda sides: any(set(s.spots).isdisjoint(s.topic.steps) for s in sides))
@@ -140,6 +163,10 @@ def pair_of(atlas: Atlas, one: Topic, other: Topic) -> Pair:
         if branching or _distinct(first.spots, second.spots):
             tasks = all(isinstance(spot.step, Task) for spot in (*first.spots, *second.spots))
             return (_TaskPair if tasks and not branching else Pair)(atlas, first, second)
+    for game in Calls(atlas.catalog).joint_games([one.steps[0].ref]):
+        pools = {pool.ref for pool in game.procedures}
+        if all(spot.ref in pools for spot in (*one.steps, *other.steps)):
+            return _PoolPair(atlas, Side(one, one.steps), Side(other, other.steps), game)
     raise UnanswerableError(f"No one procedure has both {one} and {other}.")
 
 

@@ -27,6 +27,8 @@ _ASKING = (
     r"|(?:i (?:am |was )?)?(?:just )?wonder(?:ing|ed)?|help me understand)"
 )
 
+_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
 _SPELLING = (
     (r"[’‘]", "'"),
     (r"[“”\"`]|[?!.\s]+$", ""),
@@ -37,6 +39,13 @@ _SPELLING = (
     (r"'(?:s|ve|ll|re|d|m)\b", ""),
     (r"\bgonna\b", "going to"),
     (r"(?<= )u(?= )", "you"),
+    (r"\bw/o\b", "without"),
+    (r"\bsub[- ]process", "subprocess"),
+    (r"\b(?:time-out|time out|times out|timed out|timing out)\b", "timeout"),
+    *(
+        (rf"\b{word}(?= (?:minute|hour|day|week|month)s?\b)", str(number))
+        for number, word in enumerate(_NUMBERS, 1)
+    ),
 )
 _COURTESIES = (
     (
@@ -69,6 +78,24 @@ _IDIOMS = (
     (rf"\b(?:is|are) {_IN_CHARGE} (?!what)", "does "),
     (r"\b(?:takes? care of|looks? after|sees? to|deals? with) ", "does "),
     (r"\b(?:start|beg[iau]n|finish|(?:end|wind)(?:s|ed)? up)(?:s|ed)? (?=to |\w+ing\b)", ""),
+    (r"\b(?:end|wind)(?:s|ed)? up (?=\w)|"
+     r"\bland(?:s|ed)? (?=in|on|at|with)|\bmakes? it (?=to|in|on)",
+     "get "),
+    (r"\b(?:(?:go|goes|going|gone|went|pass\w*|been) through|undergo\w*|subject(?:ed)? to(?= an? ))"
+     r" (?!if |when |and |but |before |after |without )", "get "),
+    (r"\b(?:goes|go|going|went) out\b(?! of)", "sent"),
+    (rf"^what {BE} on (.+) plate$|^what falls (?:to|under) (.+)", r"what does \1\2 do"),
+    (r"^as (.+?), (?:what|which)(?: \w+)? (?:do|should|must) (?:i|we)(?: \w+ to)? do$",
+     r"what does \1 do"),
+    (r"^(?:as|i(?: am| work)?(?: in| as| at)?) (.+?)[,.] what (?:is|are|am) (?:my|i) (?:job|tasks"
+     r"|duties|responsibilities|responsible for)$", r"what does \1 do"),
+    (r"\b(?:complete|finish|end|succeed|get(?: to the end of)?)(?: the| this)?"
+     r"(?: process| procedure| workflow)?(?: successfully)? without\b", "skip"),
+    (r"\b(?:wants?|wish(?:es)?|decides?|chooses?) to (?!know)|\bat any (?:time|point|stage)\b", ""),
+    (r"\b(?:refuses|fails|forgets|declines) to ", "does not "),
+    (r"\b(?:keep|continue|carry on|go on)s? (?=\w+ing\b)", ""),
+    (r"(\bif .+ )(?:work|help)(?:s|ed)?(?: out)?$", r"\1succeeds"),
+    (r"\b(?:end|result|finish)(?:s|es)? (?:in|with) (?:an? )?(?:error|failure)$", "fail"),
     (r"\b(?:go about|get (?:a?round) to|bother(?: to)?|manage to) ", ""),
     (r"\b(?:(?:be|am|is|are) (?:asked|expected|meant)|obliged|obligated|forced) to\b", "have to"),
     (r"\b(?:sure|bound) to\b", "guaranteed to"),
@@ -78,15 +105,30 @@ _IDIOMS = (
     (r"\b(?:get away|get by|do|go|manage|proceed|finish|end) without\b|\bget a?round\b", "skip"),
     (r"\bit (?:ok|okay|fine|all ?right|acceptable|permitted|allowed) (?:to|if)\b", "possible to"),
     (r"\bthere (?:an?|any|some) (?:way|option|possibility|risk) (?:to|of|that)\b", "possible to"),
-    (r"\bthere (?:an?|any) (?:case|situation|scenario|path) (?:where|in which)\b", "possible to"),
+    (r"\bthere (?:an?|any|some) (?:way|chance) (?:for )?(?=(?:an?|the|we|i|you|it) )", "possible "),
+    (r"\b(?:finally|ultimately|basically|really|actually|officially|properly) ", ""),
+    (r"^what (?:sets|gets) (.+) (?:in motion|going|started)$", r"what triggers \1"),
+    (r"\bat the very end$", "the last step"),
+    (r"\bat the very (?:start|beginning)$", "the first step"),
+    (r"\bthere (?:an?|any) (?:case|situation|scenario|path|run|route) (?:where|in which)\b",
+     "possible to"),
     (r"\ba (?:must|requirement|necessity)\b|\b(?:unavoidable|inevitable)\b", "required"),
     (r"\b(?:makes?|made|making) (?=(?:the|an?) \w+(?:ion|ment)\b)", "does "),
     (rf"\bto (?:complete|finish) (?={BEFORE})", "to do "),
-    (r"\bkicks? off$", "start"),
-    (r"^what (?:kicks off|sets off|starts|initiates) (?!after|before|when|once)", "what triggers "),
+    (r"\bkick(?:s|ed)? off$", "start"),
+    (r"^what (?:kicks|sets) (.+) off$", r"what triggers \1"),
+    (r"^(?:what|which) (?:event|message|signal)s? (?=starts?|triggers?|kicks?|initiates?)",
+     "what "),
+    (rf"^what {BE} the (?:trigger|starting point|entry point)s?(?: for| of|$)",
+     "what triggers it "),
+    (rf"^how {BE} (.+) (?:triggered|initiated|started|launched)$", r"what triggers \1"),
+    (r"^what (?:kicks? off|sets off|starts?|initiates?|launches|begins) (?!after|before|when|once)",
+     "what triggers "),
     (r"^who (?:gets|will get) (?=the |an? )", "who receives "),
     (r"^(?:at (?:what|which) (?:point|stage)|in what event) ", "when "),
-    (r"^(?:is there |does )?(?:any|some)thing(?: that| left)? ", "what "),
+    (r"^(?:is there |does )?(?:any|some)thing(?: that| left)? "
+     r"(?=.*\b(?:after|before|follow|prece|next|do$|once|need|with|while|alongside|between))",
+     "what "),
     (rf"^what {BE} the (?:consequences?|fallback|plan) (?:of|for|if|when) ", "what if "),
     (r"^(?:where|(?:what|which) (?:path|branch|route)|how) [\w ]*?\b(?:go|taken?|proceed|continue)"
      r" (?=if |when )", "what happens "),

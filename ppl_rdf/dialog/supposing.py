@@ -10,7 +10,7 @@ from ppl_rdf.behaviour.deciding import decide, satisfiable
 from ppl_rdf.behaviour.splits import ways_out
 from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.dialog.atlas import Atlas
-from ppl_rdf.dialog.circumstances import Circumstance, circumstances
+from ppl_rdf.dialog.circumstances import UNMET, Circumstance, circumstances
 from ppl_rdf.dialog.grammar import LIGHT, denies
 from ppl_rdf.dialog.outline import wording
 from ppl_rdf.dialog.paths import worded
@@ -30,6 +30,10 @@ REQUIREMENT = 0.75
 
 _FILLING = LIGHT | frozenset(
     map(stem, word_set("takes turns becomes comes more longer after too case person never"))
+)
+_AWAITED = terms(
+    """respond response reply answer react hear back decide finish complete resolve fix solve pass
+    elapse wait nothing anything within exceed miss run arrive make"""
 )
 _ACCESS = frozenset(map(stem, word_set("access connection use depend rely available working")))
 _MONEY = frozenset(
@@ -94,6 +98,7 @@ class _Fit(NamedTuple):
     nearby: bool  # whether a word fits only what is around it
     rest: Sequence[Word]  # the words that it does not account for
     hit: frozenset[str]  # its own terms that were said
+    has_subject: bool  # whether the first word is among the rest, and may be who does it
 
     @property
     def strangers(self) -> Sequence[Word]:
@@ -176,12 +181,15 @@ class Supposer:
         """The likeliest fits whose other words are at least those of their procedure or callers."""
 
         @cache
-        def known(word: Word, whole: Spot) -> bool:
+        def places(word: Word, whole: Spot) -> int:
             around = (each.ref for each in self._atlas.above([whole]))
-            return word.term in _FILLING or self._atlas.index.knows(word, around)
+            return self._atlas.index.places(word, around)
 
         for fit in sorted(fits, key=lambda fit: -fit.gained - fit.covered)[:_CANDIDATES]:
-            if all(known(word, fit.circumstance.spot.whole) for word in fit.rest):
+            counts = [places(word, fit.circumstance.spot.whole) for word in fit.strangers]
+            # Whoever a timer waits for need be named only once: "Call customer".
+            lenient = _is_timer(fit.circumstance)
+            if all(count > (not lenient) for count in counts):
                 yield fit
 
     def _stated(self, text: str, within: Within, verbatim: bool = False) -> Sequence[Supposition]:
@@ -202,8 +210,9 @@ class Supposer:
             else:
                 assumed = negation(each.condition) if absent else each.condition
                 found = Supposition([each.spot], (assumed,), is_outcome=_is_outcome(text, fit))
-            scored.append((_score(fit, absent), found))
-        return _best(scored, self._sameness)
+            scored.append((_score(fit, absent) * (_EXTRA if _is_idle(found) else 1), found))
+        best = _best(scored, self._sameness)
+        return [each for each in best if not each.absent] or best
 
     def _sameness(self, found: Supposition) -> Hashable:
         (spot,) = found.spots
@@ -254,7 +263,7 @@ def _fit(circumstance: Circumstance, said: Sequence[_Said]) -> _Fit:
     hit: set[str] = set()
     gained, rest, flipped, nearby = 0.0, [], False, False
     # In "the approver rejects it", the verb must get to "approved" first.
-    for word, like, unlike in sorted(said, key=lambda each: each.word.may_be_doer):
+    for word, like, unlike in sorted(said, key=lambda each: _is_noun(each.word)):
         offers = ((credit * like[t], credit, t) for credit, own in parts for t in own & like.keys())
         gain, credit, term = max(offers, default=(0, 0, ""))
         if credit < _CORE and (opposed := core & unlike) and not opposed <= hit:
@@ -262,20 +271,30 @@ def _fit(circumstance: Circumstance, said: Sequence[_Said]) -> _Fit:
         gained, nearby = gained + gain, nearby or credit == _NEAR
         hit.add(term)
         rest += [] if term else [word]
-    covered = len(core & hit) / len(core) if core else 0
-    if circumstance.generic and not hit & parts[1][1]:
+    telling = core - LIGHT or core
+    covered = len(telling & hit) / len(telling) if core else 0
+    if _is_timer(circumstance):
+        rest = [word for word in rest if word.term not in _AWAITED]
+    if circumstance.generic and nearby and not hit & parts[1][1]:
         covered = 0
-    return _Fit(circumstance, gained, covered, flipped, nearby, rest, frozenset(hit))
+    has_subject = bool(rest) and said[0].word in rest
+    return _Fit(circumstance, gained, covered, flipped, nearby, rest, frozenset(hit), has_subject)
+
+
+def _is_noun(word: Word) -> bool:
+    return word.may_be_doer or bool(_NOUN.search(word.text))
 
 
 def _says_more(text: str, fit: _Fit) -> bool:
     """Whether a clause that has the words of a test says something else with them, or besides."""
     # In "a manager with no deputy is available", the "no" is about something else.
     governed = (words(after)[:1] for after in re.split(rf"{NEGATION}|\bby\b", text, flags=re.I)[1:])
+    is_lack = _is_lapse(fit) and denies(text)  # "no review is requested within 7 days"
     return (
-        any(word in fit.rest for first in governed for word in first)
-        or any(word.text.endswith("ed") for word in fit.strangers)
+        (not is_lack and any(word in fit.rest for first in governed for word in first))
+        or (not is_lack and any(word.text.endswith("ed") for word in fit.strangers))
         or not fit.circumstance.bounds <= bounds(text)  # "amount is 2000" and "amount > 2000"
+        or (fit.circumstance.generic and bool(fit.hit & terms(*UNMET)) and not denies(text))
         # What is done "in 3 days" may be the work, or the reminder.
         or (_is_timer(fit.circumstance) and bool(_PERIOD.search(text)) and not denies(text))
     )
@@ -292,6 +311,14 @@ def _score(fit: _Fit, absent: bool) -> float:
     return score * CLOSE if each.condition is None else score
 
 
+def _is_idle(found: Supposition) -> bool:
+    """Whether it is about a choice, and leaves every way out of that open."""
+    (spot,) = found.spots
+    if not (spot.id and found.assumed and len(spot.procedure.chart.exits(spot.step)) > 1):
+        return False
+    return found.ways(spot) == Supposition([spot]).ways(spot)
+
+
 def _is_outcome(text: str, fit: _Fit) -> bool:
     """To "Loan approved?", "it is approved" is an answer. "The approval" and "the loan" are not."""
     spelled = {word.term: word.text for word in fit.circumstance.core}
@@ -306,12 +333,24 @@ def _is_timer(each: Circumstance) -> bool:
     return any(trigger.kind is TriggerKind.TIMER for trigger in triggers)
 
 
+def _is_lapse(fit: _Fit) -> bool:
+    """Whether a timer is named by its length, so that other words may say what it waits for."""
+    is_measured = any(term.isdigit() for term in fit.hit)
+    return _is_timer(fit.circumstance) and fit.covered == 1 and is_measured
+
+
 def _is_plain(fit: _Fit) -> bool:
     """ "The invoice is archived" shares a word with "Invoice approved?", and says another thing."""
     each = fit.circumstance
-    if each.amount is not None or (each.generic and fit.rest):
+    if each.amount is not None:
         return False
-    if each.condition is None and fit.strangers:  # "a large order" is more than the message "Order"
+    # "A large order" is more than the message "Order", but someone may well cancel a request.
+    is_specific = len(each.core) > 1 or not fit.hit.isdisjoint(terms(*UNMET))
+    if (
+        each.condition is None
+        and not _is_lapse(fit)
+        and fit.strangers[is_specific and fit.has_subject :]
+    ):
         return False
     # "The buyer is away" is not about (Available $manager).
     named = {term for term in each.variables if len(term) > 2} - _FILLING

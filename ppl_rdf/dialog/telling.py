@@ -1,26 +1,20 @@
-"""Answers that tell what a model says: how a thing is done, by whom, with what, and when."""
+"""Answers that tell what a model says: how a thing is done, and when."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import takewhile
 
 from ppl_rdf.behaviour.calls import Calls
 from ppl_rdf.behaviour.relations.involvement import involvements
-from ppl_rdf.dialog.answers import Answer, Evidence, Spot, Verdict, listing
+from ppl_rdf.dialog.answers import MOST_CITED, Answer, Evidence, Spot, choice_name, listing
 from ppl_rdf.dialog.atlas import Atlas, call_of, job_name
-from ppl_rdf.dialog.describing import declared_role
-from ppl_rdf.dialog.grammar import ACTING, LIGHT
+from ppl_rdf.dialog.happenings import correspondents, prompts, told, undone_by
 from ppl_rdf.dialog.outline import Line, outline, sentence
 from ppl_rdf.dialog.paths import guard, is_open, provided, worded
 from ppl_rdf.dialog.prose import prose
 from ppl_rdf.dialog.prospects import prospect
 from ppl_rdf.dialog.topics import Topic
-from ppl_rdf.dialog.words import terms, words
 from ppl_rdf.model.names import collapse
 from ppl_rdf.model.steps import Scope, Start, Task
-from ppl_rdf.model.terms import Argument, Direction, Variable, term_text
-
-_MOST_CITED = 30
 
 
 def how(atlas: Atlas, topic: Topic) -> Answer:
@@ -64,7 +58,18 @@ def _one_step(atlas: Atlas, topic: Topic) -> Answer:
     agents = listing(spot.procedure.agents(spot.step))
     text += f", done by {agents}." if agents else "."
     evidence = [Evidence(sentence(each.step), each) for each in topic.steps]
+    evidence += (line for way in (False, True) for line in correspondents(spot, sending=way))
     return Answer(f"{text} {comment}".strip(), None, topic.steps, evidence)
+
+
+def which(_: Atlas, topic: Topic) -> Answer:
+    evidence = [Evidence(f"{each.label}, in {each.whole}", each) for each in topic.spots]
+    return Answer(
+        f"That is {topic}, in {listing(s.whole for s in topic.spots)}.",
+        None,
+        topic.spots,
+        evidence[:MOST_CITED],
+    )
 
 
 def involved(atlas: Atlas, topic: Topic) -> Answer:
@@ -88,123 +93,28 @@ def involved(atlas: Atlas, topic: Topic) -> Answer:
     return Answer(text, None, [*always, *sometimes], evidence)
 
 
-def _arguments(spot: Spot) -> Sequence[Argument]:
-    source = spot.step if spot.id else spot.procedure.cue
-    return source.arguments if source else ()
-
-
-def _agents(spot: Spot) -> list[str]:
-    procedure = spot.procedure
-    steps = [spot.step] if spot.id else procedure.chart.tasks
-    named = [str(agent) for step in steps for agent in procedure.agents(step)]
-    acting = (each for each in _arguments(spot) if each.role in ACTING)
-    return named or [_named(spot, each, with_role=False) for each in acting]
-
-
-def who(_: Atlas, topic: Topic) -> Answer:
-    known = [(spot, agents) for spot in topic.spots if (agents := _agents(spot))]
-    if not known:
-        evidence = [Evidence(spot.label, spot) for spot in topic.spots]
-        text = f"The model does not say who does {topic}."
-        return Answer(text, Verdict.UNKNOWN, topic.spots, evidence)
-    evidence = [Evidence(f"{listing(agents)}, in {spot.whole}", spot) for spot, agents in known]
-    everyone = listing(agent for _, agents in known for agent in agents)
-    return Answer(f"{topic} is done by {everyone}.", None, topic.spots, evidence)
-
-
-def duties(atlas: Atlas, phrase: str) -> Answer | None:
-    """The tasks of the agents that a phrase names. None if it names none."""
-    said = [word for word in words(phrase) if word.term not in LIGHT]
-    senses = [{sense.term for sense in atlas.index.vocabulary.senses(word)} for word in said]
-    fits = {}
-    for agent in atlas.duties if said else ():
-        own = terms(str(agent))
-        # Nobody is called "approved", though that is a word of "Approver" to the stemmer.
-        verbs = {word for word in said if word.text.endswith("ed")} - {*words(str(agent))}
-        if all(own & each for each in senses) and not verbs:
-            fits[agent] = (sum(word.term in own for word in said), -len(own))
-    agents = [agent for agent, fit in fits.items() if fit == max(fits.values())]
-    steps = list(dict.fromkeys(spot for agent in agents for spot in atlas.duties[agent]))
-    if not steps:
-        return None
-    evidence = [Evidence(f"{spot.label}, in {spot.whole}", spot) for spot in steps[:_MOST_CITED]]
-    name = listing(agents, "or")
-    return Answer(f"{name} does {listing(steps)}.", None, steps, evidence, f"What does {name} do?")
-
-
-def is_agent(atlas: Atlas, phrase: str) -> bool:
-    """Whether a phrase is just the name of an agent, spelled as the model spells it."""
-    return any(words(phrase) == words(str(agent)) for agent in atlas.duties)
-
-
-def done_by(atlas: Atlas, topic: Topic, agent: str) -> Answer | None:
-    """Whether a phrase names who does a task. None if it is no agent, or the task has none."""
-    tasks = [spot for spot in topic.steps if isinstance(spot.step, Task)]
-    theirs, known = duties(atlas, agent), who(atlas, topic)
-    if not theirs or not any(spot.procedure.agents(spot.step) for spot in tasks):
-        return None
-    verdict = Verdict.NO if set(theirs.steps).isdisjoint(topic.spots) else Verdict.YES
-    return replace(known, sentence=f"{verdict.title()}: {known.sentence}", verdict=verdict)
-
-
-def _named(spot: Spot, argument: Argument, with_role: bool = True) -> str:
-    """As in `$address (destination, email_address)`; data in a diagram by its name."""
-    value = argument.value
-    if not isinstance(value, Variable):
-        return term_text(value)
-    parameter = next((p for p in spot.procedure.parameters if p.name == value.name), None)
-    if parameter and parameter.kind:
-        return f"“{value.name}”"
-    kind = str(parameter.object_type) if parameter and parameter.object_type else ""
-    role = declared_role(argument) if with_role else ""
-    notes = dict.fromkeys(note for note in (role, kind) if note and note != value.name)
-    return f"${value.name} ({', '.join(notes)})" if notes else f"${value.name}"
-
-
-def needs(_: Atlas, topic: Topic) -> Answer:
-    spot = topic.spots[0]
-    inputs = [_named(spot, a) for a in _arguments(spot) if a.direction is not Direction.OUT]
-    parts = [f"takes {listing(inputs)}"] if inputs else []
-    evidence = [Evidence(sentence(spot.step) if spot.id else spot.label, spot)]
-    if is_open(declared := spot.declared_precondition):
-        parts.append(f"needs {worded(declared)} to hold")
-    tests = [(whole, whole.procedure.precondition) for whole in topic.procedures]
-    for whole, test in tests:
-        if is_open(test):
-            parts.append(f"needs {worded(test)} to hold{f' for {whole}' * (len(tests) > 1)}")
-            evidence.append(Evidence(f"the precondition of {whole.label}", whole))
-    if not parts:
-        text = f"The model gives {topic} no input and no precondition."
-        return Answer(text, Verdict.UNKNOWN, topic.spots, evidence)
-    return Answer(f"{topic} {', and '.join(parts)}.", None, topic.spots, evidence)
-
-
-def gives(_: Atlas, topic: Topic) -> Answer:
-    spot = topic.spots[0]
-    outputs = [_named(spot, a) for a in _arguments(spot) if a.direction is Direction.OUT]
-    parts = [f"gives {listing(outputs)}"] if outputs else []
-    declared = spot.declaration
-    if declared and is_open(declared.effect):
-        parts.append(f"has the effect {worded(declared.effect)}")
-    evidence = [Evidence(sentence(spot.step) if spot.id else spot.label, spot)]
-    if not parts:
-        text = f"The model gives {topic} no output and no effect."
-        return Answer(text, Verdict.UNKNOWN, topic.spots, evidence)
-    return Answer(f"{topic} {', and '.join(parts)}.", None, topic.spots, evidence)
-
-
 def when(atlas: Atlas, topic: Topic) -> Answer:
     """The conditions in its own procedure, with those on the calls to that as evidence."""
     sentences, evidence = [], []
     for spot in topic.spots:
         sentences.append(f"{spot} {_occasion(atlas, spot)}.")
         evidence.append(Evidence(spot.label, spot))
+        evidence += (Evidence(told(each), each) for each in (prompts(spot) if spot.id else ()))
+        evidence += _answers_before(spot) if spot.id else ()
         for caller in atlas.callers(spot.whole) if spot.id else ():
             evidence.append(Evidence(f"under {caller}, which {_occasion(atlas, caller)}", caller))
     for whole in topic.procedures:
         evidence += (Evidence(f"{whole} begins with {each}", each) for each in _starts(whole))
     text = " ".join(dict.fromkeys(sentences))
-    return Answer(text, None, topic.spots, list(dict.fromkeys(evidence))[:_MOST_CITED])
+    return Answer(text, None, topic.spots, list(dict.fromkeys(evidence))[:MOST_CITED])
+
+
+def _answers_before(spot: Spot) -> Iterator[Evidence]:
+    """The labels of the flows from a choice straight to a step, which its tests may not show."""
+    for arc in spot.procedure.chart.incoming[spot.id]:
+        if arc.label:
+            choice = spot.beside(arc.source)
+            yield Evidence(f"by the way “{arc.label}” from {choice_name(choice)}", choice)
 
 
 def _starts(whole: Spot) -> Sequence[Spot]:
@@ -219,6 +129,8 @@ def _occasion(atlas: Atlas, spot: Spot) -> str:
         return f"begins with {listing(starts, 'or')}"
     if not spot.id:
         return f"applies if {worded(test)}" if is_open(test) else "has no precondition"
+    if undone := undone_by(spot):
+        return f"is done only to undo {listing(undone, 'or')}"
     found = prospect(atlas, [spot.whole], [spot])
     if found.complete and not found.may:
         return f"is reached in no run of {spot.whole}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.dialog.answers import Evidence, MisreadError, Spot, UnanswerableError
+from ppl_rdf.dialog.answers import Evidence, MisreadError, Spot, UnanswerableError, listing
 from ppl_rdf.dialog.atlas import Atlas, job_name
 from ppl_rdf.dialog.grammar import LIGHT, denies
 from ppl_rdf.dialog.matching import Match
@@ -38,6 +38,7 @@ class Topic(NamedTuple):
     missed: Sequence[str] = ()  # the user's words that it does not account for
     is_condition: bool = False  # if so, its steps and procedures are those that need it to hold
     branches: Collection[frozenset[Arc]] = ()  # if its step is a choice, the ways out that it means
+    headed: bool = True  # whether the words have the verb of its name
 
     def __str__(self) -> str:
         return self.name
@@ -162,7 +163,7 @@ def _topic(atlas: Atlas, match: Match, phrase: str, within: Within) -> Topic:
         steps = list(dict.fromkeys((spot, *namesakes)))
     steps = [each for each in steps if within is None or each.ref in within]
     name = str(spot if step else steps[0] if steps else job_name(procedures))
-    return Topic(name, steps, procedures, match.score, match.missed)
+    return Topic(name, steps, procedures, match.score, match.missed, headed=match.headed)
 
 
 def _lifted(atlas: Atlas, close: list[Topic], phrase: str, within: Within) -> Sequence[Topic]:
@@ -190,7 +191,7 @@ def readings(atlas: Atlas, phrase: str, find: Lookup, within: Within = None) -> 
             if topic.procedures != scope.procedures
         ]
         # That a procedure lacks a step is worth saying only if both are plainly named.
-        is_plain = len(scopes) == 1 and _is_named(atlas, scopes[0], outer)
+        is_plain = len(scopes) == 1 and is_named(atlas, scopes[0], outer)
         found = inside or [
             Reading(topic, scopes[0])
             for topic in (find(inner, within) if is_plain else ())
@@ -209,11 +210,28 @@ def _splits(phrase: str) -> Iterator[tuple[str, str]]:
     return ((one, other) for one, other in cuts if has_content(one) and has_content(other))
 
 
-def _is_named(atlas: Atlas, scope: Topic, phrase: str) -> bool:
+def is_named(atlas: Atlas, scope: Topic, phrase: str) -> bool:
     """Whether the words are in a job's own name, and not only in what is said about it."""
     vocabulary = atlas.index.vocabulary
     meant = {sense.term for word in vocabulary.read(phrase) for sense in vocabulary.senses(word)}
     return any(meant.intersection(atlas.index.parts(term)) for term in terms(scope.name))
+
+
+def are_akin(found: Sequence[Topic]) -> bool:
+    """Whether they are one deed in several forms, as "Book hotel" and "Book flight" are."""
+    spots = [spot for topic in found for spot in topic.steps]
+    kin = {(spot.ref, *(word.term for word in words(spot.label)[:1])) for spot in spots}
+    are_tasks = all(t.steps and prefer_tasks(t) == 1 and not t.procedures for t in found)
+    return len(found) > 1 and are_tasks and len(kin) == 1
+
+
+def united(found: Sequence[Topic]) -> Sequence[Topic]:
+    """Where a phrase has the verb of several tasks and not what parts them, any one will do."""
+    tasks = [topic for topic in found if prefer_tasks(topic) == 1]
+    if not (are_akin(tasks) and all(topic.headed for topic in tasks)):
+        return found
+    steps = [spot for topic in tasks for spot in topic.steps]
+    return [tasks[0]._replace(name=listing(tasks, "or"), steps=steps)]
 
 
 def shares_a_word(topic: Topic, phrase: str) -> bool:

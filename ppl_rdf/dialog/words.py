@@ -48,9 +48,11 @@ _OPPOSITES = (
     ("online", "down"),
     ("open", "closed"),
     ("empty", "full"),
+    ("complete", "missing"),
+    ("enough", "missing"),
 )
 _DENYING = ("un", "in", "im", "dis", "non")
-_PARTICLES = word_set("back off out up down aside away")
+_PARTICLES = word_set("back off out up down aside away over")
 _LONGEST_GAP = 3  # words between a verb and its particle
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
@@ -94,6 +96,9 @@ GENERAL_VERBS = frozenset(
     map(stem, word_set("send make give get take put create issue perform execute process handle"))
 )
 """The terms of verbs that leave it to their object to say what is done: "send a reminder"."""
+
+IDLE_VERBS = frozenset(map(stem, word_set("perform execute conduct")))
+"""The terms of verbs that a name can do without: "Perform audit" is "the audit"."""
 
 
 @lru_cache(maxsize=65536)

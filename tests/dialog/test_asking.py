@@ -7,7 +7,7 @@ import pytest
 
 import ppl_rdf
 from benchmarks.libraries import generate
-from benchmarks.questions import LATER, grade, halves, read_cases
+from benchmarks.questions import SETS, grade
 from ppl_rdf.dialog.conversation import Conversation
 from ppl_rdf.dialog.prospects import prospect
 from ppl_rdf.model.diagnostics import InputError
@@ -155,8 +155,6 @@ def test_other_wordings_get_the_same_answer(library, plain, wordings):
         "How important is the credit check?",
         "What happens after the bank details are approved?",
         "Where is the invoice archived?",
-        "Who is next after packing the goods?",
-        "Is the invoice paid if it is archived?",
         "Did you pay the invoice?",
         "?",
     ],
@@ -308,7 +306,10 @@ def test_may_and_must_agree_with_the_involvement_of_actions(tmp_path):
 
 
 def test_any_jumble_of_words_gets_an_answer(library, runs):
-    said = [case.question for case in read_cases()] + [PURCHASE.read_text(), "{0} \\1 $1e999 ≥ 3k"]
+    said = [case.question for case in SETS["earlier"]()] + [
+        PURCHASE.read_text(),
+        "{0} \\1 $1e999 ≥ 3k",
+    ]
     said += [str(step) for each in library for step in each.model.chart.steps]
     vocabulary, chance = " ".join(said).split(), random.Random(1)
     for _ in range(600):
@@ -321,14 +322,16 @@ def test_any_jumble_of_words_gets_an_answer(library, runs):
         library.ask("what " * 101)
 
 
-def test_the_questions_on_real_models_keep_their_answers():
+@pytest.mark.parametrize(
+    ("name", "share"), [("earlier", 0.97), ("open", 0.97), ("blind", 0.99), ("voices", 0.88)]
+)
+def test_the_questions_on_real_models_keep_their_answers(name, share):
     folder = shared("corpora")
-    cases = [*read_cases(), *read_cases(LATER), *halves()[0]]
-    cases = [case for case in cases if (folder / case.model).exists()]
+    cases = [case for case in SETS[name]() if (folder / case.model).exists()]
     libraries = {model: ppl_rdf.load(folder / model) for model in {case.model for case in cases}}
     grades = [grade(case, libraries[case.model].ask(case.question)) for case in cases]
     assert grades.count("wrong") == 0
-    assert grades.count("right") >= 0.97 * len(cases)
+    assert grades.count("right") >= share * len(cases)
 
 
 def test_the_command_prints_json_and_saves_instructions(tmp_path):
@@ -408,8 +411,8 @@ def test_a_plain_number_is_read(library, number, verdict):
 @pytest.mark.parametrize(
     ("question", "fact"),
     [
-        ("Who archives the invoice if it is approved?", "Accountant"),
-        ("If it is approved, who archives the invoice?", "Accountant"),
+        ("What comes before archiving if it is approved?", "Pay invoice"),
+        ("If it is approved, what comes before archiving?", "Pay invoice"),
         ("Are goods picked before the bill is sent if the amount is 100?", "either order"),
         ("Can vendors be searched twice if no quotes are found?", "repeat"),
         ("Can goods be shipped without a credit check if the amount is 5000?", "without"),

@@ -3,7 +3,7 @@
 import pytest
 
 import ppl_rdf
-from benchmarks.questions import ANALYST, grade, read_cases
+from benchmarks.questions import SETS, grade
 from ppl_rdf.dialog.conversation import Conversation
 from ppl_rdf.runs.playing import play
 from ppl_rdf.runs.scenario import Scenario, read_scenario
@@ -38,13 +38,16 @@ def library():
         "Is the invoice reviewed by another approver?",
         "Does the clerk or the accountant archive the invoice?",
         "Which tasks does the clerk not do?",
-        "Is the invoice recorded just before it is archived?",
         "Is the invoice paid before it is archived in order fulfilment?",
         "Is the credit checked if the amount is about 2000?",
         "What if the invoice is approved by the clerk?",
         "What if the invoice is reviewed in 3 days?",
         "What if it's a large order?",
+        "Are the goods picked and refunded?",
+        "Who checks the supplier?",
+        "Which steps do not use the quote?",
         # The model does not say.
+        "Is there a time limit on archiving the invoice?",
         "Can packing fail?",
     ],
 )
@@ -131,7 +134,7 @@ def test_a_choice_in_a_run_does_not_answer_for_a_step(library):
 
 
 def test_the_questions_on_the_examples_keep_their_answers():
-    cases = read_cases(ANALYST)
+    cases = SETS["analyst"]()
     libraries = {model: ppl_rdf.load(ROOT / model) for model in {case.model for case in cases}}
     grades = [grade(case, libraries[case.model].ask(case.question)) for case in cases]
     assert (grades.count("wrong"), grades.count("right") >= 76) == (0, True)

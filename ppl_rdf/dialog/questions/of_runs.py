@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ppl_rdf.dialog import instructing, recalling
 from ppl_rdf.dialog.answers import Answer, UnanswerableError
-from ppl_rdf.dialog.grammar import Kind, Question
+from ppl_rdf.dialog.kinds import Kind, Question
 from ppl_rdf.dialog.questions.inquiry import Inquiry, understood
 from ppl_rdf.dialog.rewording import NEGATION
 from ppl_rdf.dialog.standing import Standing

@@ -4,10 +4,16 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from ppl_rdf.dialog import ordering, recalling, telling
-from ppl_rdf.dialog.answers import Answer, UnanswerableError
+from ppl_rdf.dialog import data, extremes, ordering, performers, recalling, telling
+from ppl_rdf.dialog.answers import (
+    Answer,
+    UnanswerableError,
+    inverted,
+    together,
+)
 from ppl_rdf.dialog.atlas import Atlas, job_name
-from ppl_rdf.dialog.grammar import Kind, Question, denies
+from ppl_rdf.dialog.grammar import denies
+from ppl_rdf.dialog.kinds import Kind, Question
 from ppl_rdf.dialog.occurring import fails
 from ppl_rdf.dialog.questions import what_if
 from ppl_rdf.dialog.questions.inquiry import Inquiry, understood
@@ -15,10 +21,13 @@ from ppl_rdf.dialog.rewording import AUXILIARY
 from ppl_rdf.dialog.topics import (
     Reading,
     Topic,
+    are_akin,
     has_content,
+    is_named,
     nothing_fits,
     prefer_procedures,
     prefer_tasks,
+    procedures_named,
     shares_a_word,
 )
 from ppl_rdf.dialog.words import words
@@ -27,16 +36,20 @@ from ppl_rdf.model.steps import End
 _KINDS: dict[Kind, tuple[Callable[[Atlas, Topic], Answer], str]] = {
     Kind.HOW: (telling.how, "How is {} done?"),
     Kind.INVOLVED: (telling.involved, "What is involved in {}?"),
-    Kind.FIRST: (ordering.first, "What comes first in {}?"),
-    Kind.LAST: (ordering.last, "What comes last in {}?"),
+    Kind.FIRST: (extremes.first, "What comes first in {}?"),
+    Kind.LAST: (extremes.last, "What comes last in {}?"),
+    Kind.IS_FIRST: (extremes.is_first, "Does {} come first?"),
+    Kind.IS_LAST: (extremes.is_last, "Does {} come last?"),
+    Kind.WHICH_STEP: (telling.which, "Which step is {}?"),
     Kind.FAILS: (fails, "Can {} fail?"),
     Kind.AFTER: (ordering.after, "What comes directly after {}?"),
     Kind.BEFORE: (ordering.before, "What comes directly before {}?"),
     Kind.BESIDE: (ordering.beside, "What can run side by side with {}?"),
     Kind.REPEATS: (ordering.repeats, "Can {} occur more than once?"),
-    Kind.WHO: (telling.who, "Who does {}?"),
-    Kind.NEEDS: (telling.needs, "What does {} need?"),
-    Kind.GIVES: (telling.gives, "What does {} give?"),
+    Kind.ONCE: (lambda *asked: inverted(ordering.repeats(*asked)), "Does {} occur at most once?"),
+    Kind.WHO: (performers.who, "Who does {}?"),
+    Kind.NEEDS: (data.needs, "What does {} need?"),
+    Kind.GIVES: (data.gives, "What does {} give?"),
     Kind.WHEN: (telling.when, "Under what conditions does {} occur?"),
 }
 # With no run, or no such agent, these are the nearest that can be answered.
@@ -47,13 +60,16 @@ _FALLBACKS = {
     Kind.INSTRUCTION: Kind.HOW,
 }
 _OF_PROCEDURES = (Kind.HOW, Kind.INVOLVED, Kind.FIRST, Kind.LAST, Kind.FAILS)
+_OF_STAGES = (Kind.AFTER, Kind.BEFORE, Kind.BESIDE, Kind.WHEN, Kind.NEEDS)
+_OF_TASKS = (Kind.NEEDS, Kind.GIVES, Kind.WHO, Kind.REPEATS, Kind.BESIDE, Kind.WHICH_STEP)
+_MOST_AKIN = 4
 _MOST_JOBS = 100
 
 
 def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
-    atlas, _, run = inquiry
+    atlas, run = inquiry.atlas, inquiry.run
     kind, phrase = _FALLBACKS.get(question.kind, question.kind), question.subject
-    theirs = telling.duties(atlas, phrase) if kind is Kind.HOW and not denies(phrase) else None
+    theirs = performers.duties(atlas, phrase) if kind is Kind.HOW and not denies(phrase) else None
     if theirs and question.kind is Kind.DUTIES:
         yield theirs
         return
@@ -71,16 +87,36 @@ def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
         yield from what_if.answers(inquiry, Question(Kind.WHAT_IF, condition=phrase))
         return
     tell, template = _KINDS[kind]
-    for topic in map(inquiry.placed, found):
+
+    def told(topic: Topic) -> Answer:
         recalled = recalling.who_did(run, topic) if run and kind is Kind.WHO else None
-        yield understood(recalled or tell(atlas, topic), template.format(topic), topic)
+        return understood(recalled or tell(atlas, topic), template.format(topic), topic)
+
+    topics = [*map(inquiry.placed, found)]
+    # "The process" is all the pools of a model.
+    is_whole = not has_content(phrase) and len({t.spots[0].ref.source for t in topics}) == 1
+    is_alike = are_akin(topics) or (kind is Kind.WHO and performers.are_alike(topics))
+    if is_whole or (is_alike and len(topics) <= _MOST_AKIN):
+        yield together([*map(told, topics)])
+    else:
+        yield from map(told, topics)
 
 
 def _readings(inquiry: Inquiry, kind: Kind, phrase: str) -> Sequence[Reading]:
     prefer = inquiry.run.prefer_future if inquiry.run else prefer_tasks
     look_up = inquiry.lookup(prefer_procedures if kind in _OF_PROCEDURES else prefer)
-    found = inquiry.readings(phrase, look_up)
-    if kind in _OF_PROCEDURES and not has_content(phrase):
+    found = (inquiry.stages if kind in _OF_STAGES else inquiry.readings)(phrase, look_up)
+    if kind in _OF_TASKS:
+        # That a procedure's notes speak of a check does not make the procedure that check.
+        found = [r for r in found if r.topic.steps or is_named(inquiry.atlas, r.topic, phrase)]
+        found = [each for each in found if prefer_tasks(each.topic) == 1] or found
+    if kind in (Kind.FIRST, Kind.LAST) and all(prefer_procedures(each.topic) < 1 for each in found):
+        found = [*map(Reading, procedures_named(inquiry.atlas, phrase))] or found
+    if kind is Kind.WHEN and len(found) > 1:  # "what triggers invoice handling?"
+        found = [*map(Reading, procedures_named(inquiry.atlas, phrase))] or found
+    if kind is Kind.WHEN and not found:
+        found = [*map(Reading, inquiry.work_of(phrase))]
+    if kind in (*_OF_PROCEDURES, Kind.WHEN) and not has_content(phrase):
         found = [each for each in found if each.topic.procedures] or _jobs(inquiry.atlas)
     if denies(phrase) and kind not in (Kind.WHEN, Kind.REPEATS):
         # What follows when a bill is not paid is not what follows paying it.

@@ -1,17 +1,20 @@
 """Questions about two steps: their order, and whether a run has both, or one without the other."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
-from ppl_rdf.dialog import comparing
-from ppl_rdf.dialog.answers import Answer, UnanswerableError
-from ppl_rdf.dialog.grammar import Kind, Question, denies
+from ppl_rdf.dialog import comparing, performers
+from ppl_rdf.dialog.answers import Answer, MisreadError, inverted
+from ppl_rdf.dialog.grammar import denies
+from ppl_rdf.dialog.kinds import Kind, Question
 from ppl_rdf.dialog.pairs import Pair, pair_of
 from ppl_rdf.dialog.questions.inquiry import Inquiry, understood
-from ppl_rdf.dialog.topics import Topic, nothing_fits, prefer_tasks
+from ppl_rdf.dialog.topics import Lookup, Topic, nothing_fits, prefer_tasks, shares_a_word, united
 from ppl_rdf.dialog.words import terms, words
+from ppl_rdf.model.steps import Task
 
-KINDS: dict[Kind, tuple[Callable[[Pair], Answer], str]] = {
+_COMPARING: dict[Kind, tuple[Callable[[Pair], Answer], str]] = {
     Kind.PRECEDES: (comparing.precedes, "Does {} come before {}?"),
     Kind.CAN_PRECEDE: (comparing.can_precede, "Can {} come before {}?"),
     Kind.MUST_PRECEDE: (comparing.must_precede, "Must {} be done before {}?"),
@@ -19,17 +22,47 @@ KINDS: dict[Kind, tuple[Callable[[Pair], Answer], str]] = {
     Kind.WITHOUT: (comparing.without, "Can {} occur without {}?"),
     Kind.EARLIER: (comparing.earlier, "Which comes first, {} or {}?"),
     Kind.CONCURRENT: (comparing.concurrent, "Can {} run side by side with {}?"),
+    Kind.DIRECTLY_PRECEDES: (comparing.directly_precedes, "Does {} come directly before {}?"),
+    Kind.LEADS_TO: (comparing.leads_to, "Is {} followed by {}?"),
+    Kind.IMPLIES: (comparing.implies, "Does a run with {} have {}?"),
+    Kind.BETWEEN: (comparing.between, "What comes between {} and {}?"),
+    Kind.EXCLUSIVE: (comparing.exclusive, "Do {} and {} exclude each other?"),
+    Kind.ORDERED: (comparing.ordered, "Do {} and {} come in a fixed order?"),
+    Kind.UNORDERED: (comparing.unordered, "Can {} and {} come in either order?"),
 }
+_STAFFING = {
+    Kind.SAME_AGENT: "Does one role do both {} and {}?",
+    Kind.OTHER_AGENT: "Do different roles do {} and {}?",
+}
+KINDS = (*_COMPARING, *_STAFFING)
+
+_EACH_OF = re.compile(r"both (.+?) and (.+)", re.I)
+_EACH = re.compile(r"\b(?:both|all)\b", re.I)
+
+_Two = tuple[Topic, Topic]
 
 
 def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
     """Either half may name a step, or the way that a choice goes: "without being approved"."""
-    compare, template = KINDS[question.kind]
-    sides = [_side(inquiry, question, phrase) for phrase in (question.subject, question.other)]
-    pairs = [(one, other) for one, other in product(*sides) if one != other]
+    sides = _sides(inquiry, question)
+    pairs = [(one, other) for one, other in product(*sides) if _differ(one, other)]
     if not pairs:
-        raise UnanswerableError(f"Both halves of that seem to name {sides[0][0]}.")
-    together = [pair for pair in pairs if _meet(inquiry, *pair)] or pairs[:1]
+        raise MisreadError(f"Both halves of that seem to name {sides[0][0]}.")
+    if question.kind in _STAFFING:
+        return _staffing(inquiry, question.kind, pairs)
+    return _compared(inquiry, question.kind, pairs)
+
+
+def _staffing(inquiry: Inquiry, kind: Kind, pairs: Sequence[_Two]) -> Iterator[Answer]:
+    for one, other in [p for p in pairs if not (p[0].branches or p[1].branches)] or pairs:
+        found = performers.same_agent(inquiry.atlas, one, other)
+        found = found if kind is Kind.SAME_AGENT else inverted(found)
+        yield understood(found, _STAFFING[kind].format(one, other), one)
+
+
+def _compared(inquiry: Inquiry, kind: Kind, pairs: Sequence[_Two]) -> Iterator[Answer]:
+    compare, template = _COMPARING[kind]
+    together = [pair for pair in pairs if _meet(inquiry, *pair)] or [pairs[0]]
     together.sort(key=lambda pair: sum(bool(topic.branches) for topic in pair))
     given: list[Answer] = []
     for one, other in together:
@@ -40,19 +73,59 @@ def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
             yield understood(found, template.format(one, other), one)
 
 
-def _side(inquiry: Inquiry, question: Question, phrase: str) -> Sequence[Topic]:
+def _differ(one: Topic, other: Topic) -> bool:
+    return (one.spots, one.branches) != (other.spots, other.branches)
+
+
+def _sides(inquiry: Inquiry, question: Question) -> Sequence[Sequence[Topic]]:
+    """A name may have an "and" of its own, so any "and" may be the one between the two."""
+    if not question.other:  # "the two reviews"
+        found = inquiry.lookup()(question.subject, None)
+        tasks = [t for t in found if t.steps and isinstance(t.steps[0].step, Task)]
+        if len(tasks) != 2:
+            raise MisreadError("Name the two steps that you mean.")
+        return tasks[:1], tasks[1:]
+    joined = f"{question.subject} and {question.other}"
+    cuts = [(question.subject, question.other)]
+    if joined in question.text:
+        cuts = [(joined[: m.start()], joined[m.end() :]) for m in re.finditer(" and ", joined)]
+    refusals = []
+    for one, other in cuts:
+        try:
+            return [_side(inquiry, one, other), _side(inquiry, other, one)]
+        except MisreadError as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
+
+
+def _side(inquiry: Inquiry, phrase: str, other_half: str) -> Sequence[Topic]:
+    if each_of := _EACH_OF.fullmatch(phrase):
+        return [topic for part in each_of.groups() for topic in _side(inquiry, part, other_half)]
     look_up = inquiry.lookup()
-    found = [inquiry.placed(each) for each in inquiry.readings(phrase, look_up)]
-    if question.kind is Kind.CONCURRENT and (len(found) != 1 or prefer_tasks(found[0]) < 1):
-        # In "the van and the lorry are loaded", both sides have the last word.
-        shared = look_up(f"{phrase} {question.other.rpartition(' ')[2]}", None)
-        found = list(shared) if len(shared) == 1 else found
+    found = [inquiry.placed(each) for each in inquiry.stages(phrase, look_up)]
+    if found and (len(found) > 1 or prefer_tasks(found[0]) < 1):
+        found = _completed(look_up, phrase, other_half) or found
+    found = [topic for topic in found if prefer_tasks(topic) == 1] or found
+    found = found if _EACH.search(phrase) else list(united(found))
     if denies(phrase):
         found = [topic for topic in found if denies(topic.name)]
     found += _choices(inquiry, phrase, beside_steps=bool(found))
     if not found:
         raise nothing_fits(inquiry.atlas, phrase)
     return found
+
+
+def _completed(look_up: Lookup, phrase: str, other_half: str) -> list[Topic]:
+    """In "is the van loaded before the lorry", one half lends the other its verb or its object."""
+    theirs = {topic.name for topic in look_up(other_half, None)}
+    fuller = {
+        topic.name: topic
+        for word in words(other_half)
+        for topic in look_up(f"{phrase} {word.text}", None)
+        if topic.headed and prefer_tasks(topic) == 1 and word.term in terms(topic.name)
+        if shares_a_word(topic, phrase) and (topic.name not in theirs or len(theirs) > 1)
+    }
+    return list(fuller.values()) if len(fuller) == 1 else []
 
 
 def _choices(inquiry: Inquiry, phrase: str, *, beside_steps: bool) -> Iterator[Topic]:
@@ -64,6 +137,8 @@ def _choices(inquiry: Inquiry, phrase: str, *, beside_steps: bool) -> Iterator[T
             yield Topic(
                 f"the branch where {supposed}", supposed.spots[:1], (), 1, branches=branches
             )
+        elif not (beside_steps or supposed.assumed or supposed.absent):
+            yield Topic(str(supposed.spots[0]), supposed.spots, (), 1)
 
 
 def _meet(inquiry: Inquiry, one: Topic, other: Topic) -> bool:

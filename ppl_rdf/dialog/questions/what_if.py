@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ppl_rdf.dialog import telling
-from ppl_rdf.dialog.answers import Answer, MisreadError
+from ppl_rdf.dialog import performers
+from ppl_rdf.dialog.answers import Answer, MisreadError, together
 from ppl_rdf.dialog.foreseeing import what_if
-from ppl_rdf.dialog.grammar import Question
+from ppl_rdf.dialog.kinds import Question
 from ppl_rdf.dialog.questions.inquiry import Inquiry
 from ppl_rdf.dialog.supposing import Supposition
+from ppl_rdf.dialog.timers import timers
 from ppl_rdf.dialog.topics import procedures_named
+from ppl_rdf.model.steps import Handler
 
+_MOST_SUPPOSED = 6
 _SETTING = re.compile(r" (?:in|during|when|while) ", re.I)
 
 
@@ -20,15 +23,29 @@ def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
     found = _suppositions(inquiry, question.condition)
     if not found:
         raise untested(question.condition)
-    theirs = telling.duties(inquiry.atlas, question.subject)
-    for supposed in found:
+    theirs = performers.duties(inquiry.atlas, question.subject)
+    given = []
+    for supposed in found[:_MOST_SUPPOSED]:
         answer = what_if(inquiry.atlas, supposed)
         if theirs and set(theirs.steps).isdisjoint(answer.steps):
             remark = f"The model does not give that to {question.subject}."
             answer = replace(answer, sentence=f"{answer.sentence} {remark}")
-        yield replace(
-            answer, understood=f"What follows in {supposed.spots[0].whole} if {supposed}?"
-        )
+        asked = f"What follows in {supposed.spots[0].whole} if {supposed}?"
+        given.append(replace(answer, understood=asked))
+    if len({each.sentence for each in given}) > 1 and _are_one(found):
+        placed = (f"At {each.spots[0].place}: " for each in found)
+        pairs = zip(placed, given, strict=False)
+        given = [together([replace(each, sentence=at + each.sentence) for at, each in pairs])]
+    return iter(given)
+
+
+def _are_one(found: Sequence[Supposition]) -> bool:
+    """Whether they are the same answer to several choices, or the timers on one step."""
+    steps = [each.spots[0].step for each in found if each.spots[0].id and not each.assumed]
+    hosts = {step.host for step in steps if isinstance(step, Handler) and timers(step)}
+    is_timed = len(steps) == len(found) and len(hosts) == 1 and all(map(timers, steps))
+    is_local = len({each.spots[0].ref for each in found}) == 1 and len(found) <= _MOST_SUPPOSED
+    return is_local and (is_timed or len(set(map(str, found))) == 1)
 
 
 def _suppositions(inquiry: Inquiry, clause: str) -> Sequence[Supposition]:
