@@ -1,7 +1,7 @@
 """How well, and how fast, questions in plain words are answered.
 
-The questions are model-labelled. The answering code was tuned on all but the sets whose names end
-in "sealed". Only those say how other wordings fare. docs/asking.md gives the figures.
+The questions are model-labelled. A set whose name ends in "sealed" was kept from the answering code
+until its first run, and only that run says how other wordings fare. docs/asking.md gives it.
 """
 
 import random

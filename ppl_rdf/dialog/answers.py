@@ -179,8 +179,8 @@ def either(readings: Iterable[Answer]) -> Answer:
 def _distinct(readings: Iterable[Answer]) -> Iterator[Answer]:
     """Readings that say the same of the same steps are one."""
     seen = set()
-    for each in islice(readings, _MOST_COMPARED):
-        if (gist := (each.sentence, *each.steps)) not in seen:
+    for count, each in enumerate(readings):
+        if (gist := (each.sentence, *each.steps)) not in seen or count >= _MOST_COMPARED:
             seen.add(gist)
             yield each
 

@@ -28,6 +28,7 @@ from ppl_rdf.model.terms import LIST, Compound, Constant, Symbol, Term, Variable
 
 _YES, _NO = word_set("yes y true ja oui"), word_set("no n false nein non")
 _DENYING_CODE = re.compile(r"!|<>|\bfalse\b|\bnull\b|[eE]mpty\b|\bne\b")
+_JOINING_CODE = re.compile(r"&&|\|\||\b(?:and|or)\b(?=\s*(?:!|not\b))")
 UNMET = ("response", "answer", "reply", "time")
 """What a timer says the lack of: "there is no response", "it is not done in time"."""
 
@@ -91,8 +92,10 @@ def _tested(
             case Atom():
                 yield _atom(spot, condition)._replace(near=near, required=required)
             case OpaqueCondition(text):
-                negative = _is_negative(text, len(_DENYING_CODE.findall(text)))
-                yield _labelled(spot, condition, text)._replace(near=near, negative=negative)
+                parts = _JOINING_CODE.split(text)
+                signs = {_is_negative(part, len(_DENYING_CODE.findall(part))) for part in parts}
+                if len(signs) == 1:  # words cannot pick a side of what both asserts and denies
+                    yield _labelled(spot, condition, text)._replace(near=near, negative=signs.pop())
             case _:
                 still = required and isinstance(condition, And)
                 pending += [(part, still) for part in reversed(operands(condition))]

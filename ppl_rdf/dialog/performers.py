@@ -104,5 +104,6 @@ def same_agent(atlas: Atlas, one: Topic, other: Topic) -> Answer:
     ones, others = ({a for spot in t.spots for a in agents_of(spot)} for t in (one, other))
     verdict = Verdict.NO if ones.isdisjoint(others) else Verdict.YES
     text = f"{verdict.title()}: {known[0].sentence} {known[1].sentence}"
+    text += "" if verdict is Verdict.NO else " The model names roles, and not who fills them."
     evidence = [*known[0].evidence, *known[1].evidence]
     return Answer(text, verdict, [*one.spots, *other.spots], evidence)

@@ -107,7 +107,20 @@ def topics(
         for topic in found.values()
     ]
     weighed.sort(key=lambda pair: -pair[0])
-    return _lifted(atlas, [t for w, t in weighed if w >= CLOSE * weighed[0][0]], phrase, within)
+    close = [
+        topic
+        for weight, topic in weighed
+        if weight >= CLOSE * weighed[0][0] or _is_only_longer(topic, weighed[0][1], phrase)
+    ]
+    return _lifted(atlas, close, phrase, within)
+
+
+def _is_only_longer(topic: Topic, best: Topic, phrase: str) -> bool:
+    """ "Publish" fits "Publish on other platforms" no worse than "Publish on homepage"."""
+    said = terms(phrase) - LIGHT
+    return are_akin([best, topic]) and all(
+        said < terms(each.name) - LIGHT for each in (best, topic)
+    )
 
 
 def procedures_named(atlas: Atlas, phrase: str, within: Within = None) -> Sequence[Topic]:

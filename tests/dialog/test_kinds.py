@@ -62,6 +62,17 @@ def library():
             "Clerk",
         ),
         ("Are recording and archiving done by different people?", "yes", "Accountant"),
+        ("Does the same role pay the invoice and archive it?", "yes", "Accountant"),
+        (
+            "Does the same person pay the invoice and archive it?"
+            " | Are paying the invoice and archiving done by different people?",
+            "unknown",
+            "names roles, and not who fills them",
+        ),
+        ("Could a single case involve both archiving and returning?", "no", "no run has both"),
+        ("If the invoice is rejected, where does it go?", None, "“Return invoice to supplier”"),
+        ("What does the clerk do in this process?", None, "“Record invoice”"),
+        ("Which steps make up order fulfilment?", None, "Check order"),
         ("Can the invoice be returned and still be archived?", "no", "no run has both"),
         ("Are archiving and returning mutually exclusive?", "yes", "no run has both"),
         ("Is the invoice paid if it is archived?", "yes", "every successful run with"),
@@ -74,7 +85,12 @@ def library():
         ("Is the credit checked only once?", "yes", "at most once"),
         ("Who is next after packing the goods?", None, "“Ship goods” is done by Shop"),
         ("Who archives the invoice if it is approved?", None, "is done by Accountant"),
-        ("What does the accountant do after the review?", None, "accountant does “Pay invoice”"),
+        (
+            "What does the accountant do after the review?"
+            " | What does the accountant do right after the review?",
+            None,
+            "accountant does “Pay invoice”",
+        ),
         ("Does every invoice end up archived?", "no", "“Archive invoice” occurs in some"),
         ("What happens to a rejected invoice?", None, "“Return invoice to supplier”"),
         ("What comes first in handling an invoice?", None, "Invoice received"),
@@ -120,6 +136,7 @@ def test_the_type_of_a_task_says_who_does_it(tmp_path):
         ("!notEnoughStock", "notEnoughStock"),
         ("enoughStock == 'yes'", "enoughStock == 'no'"),
         ("enough.stock()", "!enough.stock()"),
+        ("enough@stock || stock@enough", "!enough@stock &amp;&amp; !stock@enough"),
     ],
 )
 def test_denials_in_a_name_and_in_a_test_cancel_out(tmp_path, holds, fails):
@@ -143,6 +160,17 @@ def test_a_word_that_parts_two_steps_is_not_taken_from_the_notes_of_the_other(tm
         library.ask("Is the cheap premium repair required?").subject[:1]
         != library.ask("Is the standard repair required?").subject[:1]
     )
+
+
+def test_a_shared_verb_does_not_mean_the_task_with_the_shortest_name(tmp_path):
+    tasks = (
+        '<task id="a" name="Print leaflet"/><task id="b" name="Choose large posters"/>'
+        '<task id="c" name="Print large posters"/>'
+        '<sequenceFlow id="f" sourceRef="b" targetRef="c"/>'
+    )
+    library = load_text(tmp_path, _process(tasks), "p.bpmn")
+    answer = library.ask("Must the large posters be chosen before we print them?")
+    assert (answer.verdict, answer.steps[1].label) == ("yes", "Print large posters")
 
 
 @pytest.mark.parametrize(("timer", "verdict"), [("P3D", "no"), ("R5/P3D", "yes")])

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 from ppl_rdf.dialog import comparing, performers
-from ppl_rdf.dialog.answers import Answer, MisreadError, inverted
+from ppl_rdf.dialog.answers import Answer, MisreadError, Verdict, inverted, without_verdict
 from ppl_rdf.dialog.grammar import denies
 from ppl_rdf.dialog.kinds import Kind, Question
 from ppl_rdf.dialog.pairs import Pair, pair_of
@@ -37,6 +38,7 @@ _STAFFING = {
 KINDS = (*_COMPARING, *_STAFFING)
 
 _EACH_OF = re.compile(r"both (.+?) and (.+)", re.I)
+_PERSON = re.compile(r"\b(?:persons?|people|users?|employee|individual|guy|whoever)\b", re.I)
 _EACH = re.compile(r"\b(?:both|all)\b", re.I)
 
 _Two = tuple[Topic, Topic]
@@ -49,13 +51,17 @@ def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
     if not pairs:
         raise MisreadError(f"Both halves of that seem to name {sides[0][0]}.")
     if question.kind in _STAFFING:
-        return _staffing(inquiry, question.kind, pairs)
+        return _staffing(inquiry, question, pairs)
     return _compared(inquiry, question.kind, pairs)
 
 
-def _staffing(inquiry: Inquiry, kind: Kind, pairs: Sequence[_Two]) -> Iterator[Answer]:
+def _staffing(inquiry: Inquiry, question: Question, pairs: Sequence[_Two]) -> Iterator[Answer]:
+    kind = question.kind
     for one, other in [p for p in pairs if not (p[0].branches or p[1].branches)] or pairs:
         found = performers.same_agent(inquiry.atlas, one, other)
+        if found.verdict is Verdict.YES and _PERSON.search(question.text):
+            # Two people in one lane may share the work, as an audit of four eyes would require.
+            found = replace(without_verdict(found), verdict=Verdict.UNKNOWN)
         found = found if kind is Kind.SAME_AGENT else inverted(found)
         yield understood(found, _STAFFING[kind].format(one, other), one)
 
