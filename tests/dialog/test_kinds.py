@@ -136,7 +136,6 @@ def test_the_type_of_a_task_says_who_does_it(tmp_path):
         ("!notEnoughStock", "notEnoughStock"),
         ("enoughStock == 'yes'", "enoughStock == 'no'"),
         ("enough.stock()", "!enough.stock()"),
-        ("enough@stock || stock@enough", "!enough@stock &amp;&amp; !stock@enough"),
     ],
 )
 def test_denials_in_a_name_and_in_a_test_cancel_out(tmp_path, holds, fails):
@@ -148,6 +147,17 @@ def test_denials_in_a_name_and_in_a_test_cancel_out(tmp_path, holds, fails):
     library = load_text(tmp_path, _process(f'<exclusiveGateway id="g"/>{flows}'), "p.bpmn")
     assert library.ask("What if there is enough stock?").steps[0].label == "Ship"
     assert library.ask("What if there is not enough stock?").steps[0].label == "Reorder"
+
+
+def test_denials_in_two_terms_of_an_unread_test_do_not_cancel_out(tmp_path):
+    body = (
+        '<exclusiveGateway id="g" default="d"/><task id="Ship" name="Ship"/>'
+        '<task id="Wait" name="Wait"/><sequenceFlow id="d" sourceRef="g" targetRef="Ship"/>'
+        '<sequenceFlow id="f" sourceRef="g" targetRef="Wait"><conditionExpression>'
+        "${!@stock &amp;&amp; !#stock}</conditionExpression></sequenceFlow>"
+    )
+    library = load_text(tmp_path, _process(body), "p.bpmn")
+    assert library.ask("What if there is no stock?").steps[0].label == "Wait"
 
 
 def test_a_word_that_parts_two_steps_is_not_taken_from_the_notes_of_the_other(tmp_path):
