@@ -4,9 +4,13 @@ The model is a great many small objects without cycles, which the collector only
 """
 
 import gc
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
+from typing import Any, TypeVar
 
+_T = TypeVar("_T")
 _SELDOM = (200_000, 20, 20)
 
 
@@ -20,6 +24,12 @@ def grow_old() -> None:
     if not gc.get_freeze_count():  # else the process has frozen objects of its own
         gc.freeze()
         gc.unfreeze()
+
+
+def remembering(method: Callable[..., _T]) -> Callable[..., _T]:
+    """A cached method for its own object to keep. `cache` alone would tie the two in a cycle."""
+    bound: Any = method
+    return cache(partial(bound.__func__, weakref.proxy(bound.__self__)))
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 from bisect import insort
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from collections.abc import Set as AbstractSet
 from copy import copy
 from enum import StrEnum
 from functools import cached_property
@@ -142,10 +141,10 @@ class Game:
         return "compensation is not run" if undoes(step) else ""
 
 
-def allows(held: AbstractSet[int], move: Move) -> bool:
+def allows(held: set[int] | frozenset[int], move: Move) -> bool:
     """Whether a move is enabled when just these places hold tokens."""
     if move.upstream is None:
-        return all(map(held.__contains__, move.takes)) and move.forbids.isdisjoint(held)
+        return held.issuperset(move.takes) and move.forbids.isdisjoint(held)
     upstream = move.upstream
     return not held.isdisjoint(move.takes) and not any(
         held.isdisjoint(upstream[place]) for place in held if place in upstream

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from functools import cache, cached_property
+from functools import cached_property
 
 from ppl_rdf.behaviour.calls import Call, Calls, Context
 from ppl_rdf.behaviour.moves import Move, Phase, Role, State
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.space import Reducer, Space
 from ppl_rdf.model.cycles import reachable
+from ppl_rdf.model.memory import remembering
 from ppl_rdf.model.steps import Task
 
 Pools = tuple[Context, ...]
@@ -23,7 +24,7 @@ class Arena:
         self.game = calls.game(*pools)
         self._calls = calls
         self._reducer = Reducer(self.game, generous=True)
-        self._plain = cache(self._plain_and_onward)
+        self._plain = remembering(self._plain_and_onward)
         self._grown: dict[tuple[State, State], Sequence[Move]] = {}
         self.calls: Mapping[TaskRef, Call] = {
             TaskRef(pool.ref, task): call for pool in pools for task, call in calls.of(pool).items()

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.game import Ending, fire
@@ -13,6 +12,7 @@ from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.rules.trails import Descent, Trail
 from ppl_rdf.behaviour.space import MAX_TOKENS
 from ppl_rdf.behaviour.splits import ways_out
+from ppl_rdf.model.memory import remembering
 from ppl_rdf.model.steps import Task
 
 _BROAD = 200  # states to search breadth first, for a short witness; depth finds one sooner
@@ -73,7 +73,7 @@ class Product:
             if move.phase is not Phase.BEGIN and (move.occurs or task in arena.busy)
         }
         self._busy = {arena.busy[task]: task for task in summaries if task in arena.busy}
-        self._barred = cache(self._patient)
+        self._barred = remembering(self._patient)
 
     def breach(self) -> Trail | None:
         """A run that breaks the rule. No run is followed once it is past all that could."""

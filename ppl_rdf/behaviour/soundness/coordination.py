@@ -5,7 +5,6 @@ Each is read off the states in which a run is over, which a reduced search keeps
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from ppl_rdf.behaviour.game import Ending, Game, allows
 from ppl_rdf.behaviour.moves import Move, Role, State
@@ -15,6 +14,7 @@ from ppl_rdf.behaviour.space import Space
 from ppl_rdf.behaviour.waits import can_wait, onward, past
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.cycles import components, reachable
+from ppl_rdf.model.memory import remembering
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import Event, Scope, Start, Step, Task, TriggerKind
 
@@ -51,7 +51,7 @@ class _Queues:
             for number, (role, procedure, step) in enumerate(game.places)
             if role is Role.QUEUE and step
         }
-        self.holds_back = cache(self._holds_back)
+        self.holds_back = remembering(self._holds_back)
 
     def steps(self, queues: Sequence[int]) -> Sequence[tuple[Procedure, Step]]:
         return [self.owners[queue] for queue in queues]

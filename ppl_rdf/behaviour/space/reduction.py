@@ -17,12 +17,13 @@ done for a failure that ends the run, and for other cancelling on request:
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
-from functools import cache, cached_property, lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.reach import Reach
 from ppl_rdf.behaviour.moves import Move, Phase, Role, State
+from ppl_rdf.model.memory import remembering
 
 Permit = Callable[[State, Move], bool]
 
@@ -50,7 +51,7 @@ class Reducer:
         self.lenient = lenient
         self.generous = generous or lenient
         self.safe = safe  # whether it is known that no two tokens ever meet, which saves looking
-        self.plain_moves = cache(self._plain_moves)
+        self.plain_moves = remembering(self._plain_moves)
         self._chosen = lru_cache(_REMEMBERED)(partial(_Chosen, 0 if safe else game.first_idle))
 
     def choose(self, state: State, permit: Permit | None) -> tuple[Sequence[Move], bool]:
