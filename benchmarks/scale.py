@@ -36,13 +36,25 @@ def growth(small, large, size):
     )
 
 
-def cores(folder, size):
+def write_map(made, file):
+    """Ties each task of the diagrams to a class for its verb."""
+    names = {task.words for each in made if each.language == "bpmn" for task in each.tasks}
+    rows = (f"{' '.join(words)}\ttask\turn:verb:{words[0]}\n" for words in sorted(names))
+    file.write_text("".join(["subject_label\tsubject_category\tobject_id\n", *rows]))
+    return f"--map={file}"
+
+
+def cores(folder, size, mapped):
     rows = []
-    for command in ("validate", "check"):
-        one, two = processes(*([PPL, command, folder, f"--jobs={n}"] for n in (1, 2)), rounds=1)
-        rows.append([f"`ppl {command}`", one.wall, two.wall, one.wall / two.wall, two.peak_mb])
+    for name, *words in (
+        ("`ppl validate`", "validate"),
+        ("`ppl check`", "check"),
+        ("`ppl convert --map`", "convert", "--to=nt", mapped),
+    ):
+        one, two = processes(*([PPL, *words, folder, f"--jobs={n}"] for n in (1, 2)), rounds=1)
+        rows.append([name, one.wall, two.wall, one.wall / two.wall, two.peak_mb])
     header = ["Command", "One process, s", "Two, s", "Times as fast", "Peak MB"]
-    table(f"Validating and checking {size:,} procedures", header, rows)
+    table(f"Two cores against one, on {size:,} procedures", header, rows)
 
 
 def store(scratch, size):
@@ -56,6 +68,7 @@ def store(scratch, size):
         scratch / "store",
         *QUERY,
         f"procedure={made[0].name}",
+        write_map(made, scratch / "files.tsv"),
     ]
     (first,) = processes(command, rounds=1)
     (again,) = processes(command, rounds=3)
@@ -63,7 +76,7 @@ def store(scratch, size):
     edited.write_text(edited.read_text().replace("\n", "\n\n", 2))
     (changed,) = processes(command, rounds=1)
     table(
-        f"A named query with `--store` on {files:,} files",
+        f"A named query with `--store` and a map, on {files:,} files",
         ["Run", "Wall s", "Peak MB", "Share of the first", "Target"],
         [
             [name, run.wall, run.peak_mb, f"1/{first.wall / run.wall:.0f}", target]
@@ -82,10 +95,10 @@ def main():
     size = parser.parse_args().size
     with tempfile.TemporaryDirectory() as name:
         small, large = Path(name, "small"), Path(name, "large")
-        generate(small, size, seed=1)
+        mapped = write_map(generate(small, size, seed=1), Path(name, "small.tsv"))
         generate(large, size * 10, seed=2)
         growth(small, large, size)
-        cores(small, size)
+        cores(small, size, mapped)
         store(Path(name), size)
 
 

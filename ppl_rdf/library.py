@@ -136,7 +136,7 @@ class Library:
         self._catalog, self.skipped = self._loaded = loaded
         self.project = project
         self._progress = progress
-        if project.ontology or project.map:
+        if project.knowledge:
             from ppl_rdf.graph.mapping.joining import join
 
             self._catalog = join(loaded.catalog, self.knowledge)
@@ -189,7 +189,12 @@ class Library:
     def facts(self) -> Facts:
         from ppl_rdf.graph.export import export
 
-        return export(self._catalog, self._progress)
+        facts = export(self._catalog, self._progress)
+        if self.project.knowledge:
+            from ppl_rdf.graph.mapping.repeats import without_repeats
+
+            return without_repeats(facts)
+        return facts
 
     def with_pairs(self) -> Library:
         """This library with the pair relations in its graph. Queries get them by themselves."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -9,20 +10,23 @@ from typing import Any, NamedTuple
 from ppl_rdf.behaviour.soundness import tally
 from ppl_rdf.behaviour.verdicts import BUDGET, Verdict
 from ppl_rdf.bulk.jobs import check, convert, validate
-from ppl_rdf.bulk.ledger import Ledger, Stage, disk_faults, unpack
+from ppl_rdf.bulk.ledger import Ledger, Stage, disk_faults, pack, unpack
 from ppl_rdf.bulk.pipeline import Pipeline
-from ppl_rdf.bulk.tasks import Job, NeedsWholeLibraryError
+from ppl_rdf.bulk.tasks import Job
 from ppl_rdf.bulk.workers import Workers, usable_cores
 from ppl_rdf.graph.export import Facts, shared_section
 from ppl_rdf.graph.syntaxes import serialize
 from ppl_rdf.graph.validation import Report
+from ppl_rdf.graph.vocabulary import RDFS
 from ppl_rdf.languages.files import find_files, is_large
 from ppl_rdf.languages.loading import Reading, check_base
 from ppl_rdf.languages.project import Project, settle
 from ppl_rdf.languages.table import WRITABLE, by_name
+from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.exchange import Progress, unwatched
-from ppl_rdf.model.identity import DEFAULT_BASE
+from ppl_rdf.model.identity import DEFAULT_BASE, Space
+from ppl_rdf.model.sources import Source
 
 
 class Checked(NamedTuple):
@@ -45,8 +49,7 @@ class Checked(NamedTuple):
 class Corpus(ExitStack):
     """Use it in a `with` block, for one job at a time. Loading errors are as for `ppl_rdf.load`.
 
-    Raises `NeedsWholeLibraryError` where the project has a map or an ontology, or a graph among its
-    sources, since those bear on all files at once.
+    Raises `NeedsWholeLibraryError` where a graph is among the sources.
     """
 
     def __init__(
@@ -61,8 +64,6 @@ class Corpus(ExitStack):
     ) -> None:
         super().__init__()
         project = settle(project)
-        if project.map or project.ontology:
-            raise NeedsWholeLibraryError([*project.map, *project.ontology][0])
         self.base = check_base(project.base or DEFAULT_BASE)
         files = find_files(project.sources, project.root)
         jobs = jobs or (usable_cores() if is_large(project.sources) else 1)
@@ -85,7 +86,16 @@ class Corpus(ExitStack):
                 )
             self._pipeline.link()
             self.diagnostics = self._pipeline.notes(Stage.LINKED, files)
+            self._mappings = self._join(project) if project.knowledge else None
+            self.diagnostics += self._mappings.diagnostics if self._mappings else ()
             self.push(stack.pop_all())
+
+    def _join(self, project: Project) -> Source:
+        from ppl_rdf.bulk.mapping import join_corpus
+
+        mappings, edits = join_corpus(self._pipeline, project, self.base)
+        self._pipeline.edits = {path: pack(each) for path, each in edits.items()}
+        return mappings
 
     def convert(self, syntax: str, *, pairs: bool = False) -> Iterator[bytes]:
         """The validated graph in `turtle`, `trig`, `nt` or `nquads`, callees before callers."""
@@ -102,15 +112,30 @@ class Corpus(ExitStack):
         return self._pipeline.work(partial(convert, syntax, pairs), self.base)
 
     def shared(self, syntax: str) -> Iterator[bytes]:
-        """The facts about shared names, once `changes` has run."""
+        """The facts about shared names, and what a map adds, once `changes` has run."""
+        for facts in self._shared():
+            yield "".join(serialize(facts, syntax, header=False)).encode()
+        if self._mappings:
+            from ppl_rdf.graph.mapping.repeats import beyond
+
+            own = replace(self._mappings, triples=beyond(self._mappings.triples, self._shared()))
+            (made,) = convert(syntax, False, Catalog((own,), self.base), [own], {})
+            yield made.output
+
+    def _shared(self) -> Iterator[Facts]:
         statements = self._pipeline.ledger.shared()
         while text := "".join(islice(statements, 10_000)):
-            facts = Facts(self.base, [shared_section(self.base, text)])
-            yield "".join(serialize(facts, syntax, header=False)).encode()
+            yield Facts(self.base, [shared_section(self.base, text)])
 
     def validate(self, engine: str | None = None) -> Report:
         """The violations and warnings of the core and lint shapes."""
-        return Report([f for found in self._results(partial(validate, engine)) for f in found])
+        mappings = [self._mappings] if self._mappings else []
+        below = f" <{RDFS}subClassOf> <{self.base}{Space.OBJECT_TYPE}/"
+        lines = (line for each in mappings for line in each.triples.splitlines(keepends=True))
+        job = partial(validate, engine, "".join(line for line in lines if below in line))
+        own = job(Catalog(tuple(mappings), self.base), mappings, {}) if mappings else ()
+        results: list[Any] = [*self._results(job), *(made.result or () for made in own)]
+        return Report([finding for found in results for finding in found])
 
     def check(self, budget: int = BUDGET) -> Checked:
         parts = self._results(partial(check, budget))

@@ -9,7 +9,7 @@ from ppl_rdf.behaviour.summary import summarise
 from ppl_rdf.bulk.tasks import Outcome
 from ppl_rdf.graph import validation
 from ppl_rdf.graph.declared import hierarchies, state_shared
-from ppl_rdf.graph.export import Facts, export, source_sections
+from ppl_rdf.graph.export import Facts, export, shared_section, source_sections
 from ppl_rdf.graph.pages import Mention, Page
 from ppl_rdf.graph.pairs import pair_sections
 from ppl_rdf.graph.syntaxes import serialize
@@ -51,14 +51,18 @@ def convert(
 
 
 def validate(
-    engine: str | None, catalog: Catalog, own: Sequence[Source], known: Known
+    engine: str | None, types: str, catalog: Catalog, own: Sequence[Source], known: Known
 ) -> Iterator[Outcome]:
-    """Each source's findings. The outlines of the others are described too, for calls to fit."""
+    """Each source's findings. The outlines of the others are described too, for calls to fit.
+
+    `types` are the triples by which a map makes one object type fit another.
+    """
     files = {source.file for source in own}
     summaries = summarise(catalog, known=known, sources=own)
     others = [source for source in catalog.sources if source.file not in files]
     summaries = {**summarise(Catalog(tuple(others))), **summaries}
-    report = validation.validate(export(catalog, summaries=summaries), catalog, engine=engine)
+    facts = export(catalog, summaries=summaries).plus([shared_section(catalog.base, types)])
+    report = validation.validate(facts, catalog, engine=engine)
     for source in own:
         found = [
             each for each in (*report.violations, *report.warnings) if each.file == source.file

@@ -9,6 +9,7 @@ from enum import IntEnum
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from ppl_rdf.languages.files import File
 from ppl_rdf.model.diagnostics import InputError
 
 _SCHEMA = """
@@ -25,6 +26,7 @@ class Stage(IntEnum):
     PARSED = 1  # the body is the source, and the head its outline
     LINKED = 2  # likewise
     DONE = 3  # the body is the job's result, and the head how its procedures can end
+    JOINED = 4  # one entry for all files, whose body is what maps and ontologies add
 
 
 class Entry(NamedTuple):
@@ -45,6 +47,18 @@ class Entry(NamedTuple):
 
 def stamp(*parts: bytes) -> bytes:
     return blake2b(b"".join(len(p).to_bytes(8) + p for p in parts), digest_size=16).digest()
+
+
+def files_stamp(files: Iterable[File]) -> bytes:
+    """Of their names and contents, or of why they cannot be read."""
+
+    def content(file: File) -> bytes:
+        try:
+            return file.read()
+        except InputError as fault:
+            return str(fault).encode()
+
+    return stamp(*(stamp(repr(file).encode(), content(file)) for file in files))
 
 
 def pack(thing: object) -> bytes:

@@ -3,10 +3,11 @@
 Whatever the ledger already holds under the same stamp is not done again.
 """
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from math import ceil
+from typing import TypeVar
 
 from ppl_rdf.bulk import tasks
 from ppl_rdf.bulk.ledger import Entry, Ledger, Stage, pack, stamp, unpack
@@ -18,12 +19,16 @@ from ppl_rdf.languages.loading import Reading
 from ppl_rdf.model.diagnostics import Diagnostic, InputError
 from ppl_rdf.model.exchange import Progress
 
+_T = TypeVar("_T")
+
 BATCH_BYTES = 200_000  # enough to dwarf the cost of sending, and little to hold as triples
 
 
 class Pipeline:
     def __init__(self, ledger: Ledger, workers: Workers, progress: Progress) -> None:
         self.ledger, self._workers, self._progress = ledger, workers, progress
+        self.edits: Mapping[str, bytes] = {}
+        """What a map changes in each linked source, packed. It is done as each is worked on."""
 
     def parse(self, files: Sequence[File], reading: Reading) -> None:
         """Brings the first stage up to date with these files, and forgets all others."""
@@ -79,6 +84,20 @@ class Pipeline:
                     else:
                         ledger.want(Stage.PARSED, entry.path, entry.wants)
                         paths.append(entry.path)
+
+    def survey(self, task: Callable[[Sequence[bytes]], _T]) -> Iterator[_T]:
+        """What a task makes of the bodies of all linked sources, a batch at a time, in order."""
+
+        def batches() -> Iterator[list[bytes]]:
+            batch, size = [], 0
+            for _, body in self.ledger.each(Stage.LINKED, "body"):
+                batch.append(body)
+                if (size := size + len(body)) > 4 * BATCH_BYTES:  # it is light work
+                    yield batch
+                    batch, size = [], 0
+            yield from [batch] if batch else ()
+
+        return self._workers.map(task, batches())
 
     def work(self, job: Job, base: str) -> Iterator[tuple[str, bytes]]:
         """The path and output of each file that the job had yet to do, callees first.
@@ -138,7 +157,7 @@ class Pipeline:
         as the heads that it carries, so the work stays linear even where every file wants every
         other.
         """
-        ledger = self.ledger
+        ledger, edits = self.ledger, self.edits
 
         def endings(path: str) -> bytes:
             return ledger.get(Stage.DONE, path, "head") if path in finished else b""
@@ -146,12 +165,15 @@ class Pipeline:
         @lru_cache(maxsize=4096)
         def key_stamp(key: str) -> bytes:
             paths = ledger.offering(stage, key)
-            heads = (ledger.get(stage, path, "head") for path in paths)
+            heads = (ledger.get(stage, path, "head") + edits.get(path, b"") for path in paths)
             return stamp(*heads, *map(endings, paths if key.startswith(CALL) else ()))
 
         def batch() -> Batch:
-            others = sorted(heads.keys() - {entry.path for entry in entries})
-            return Batch(entries, [heads[p] for p in others], [*filter(None, map(endings, others))])
+            own = {entry.path for entry in entries}
+            others = sorted(heads.keys() - own)
+            known = [*filter(None, map(endings, others))]
+            edited = {path: edits[path] for path in (*own, *others) if path in edits}
+            return Batch(entries, [heads[path] for path in others], known, edited)
 
         entries: list[Entry] = []
         heads: dict[str, bytes] = {}
@@ -160,7 +182,7 @@ class Pipeline:
         for group in groups:
             wants = {path: ledger.wanted_by(stage, path) for path in sorted(group)}
             wanted = sorted({key for each in wants.values() for key in each})
-            own = (ledger.get(stage, path, "stamp") for path in wants)
+            own = (ledger.get(stage, path, "stamp") + edits.get(path, b"") for path in wants)
             current = stamp(*own, *map(key_stamp, wanted if ledger.lasting else ()))
             if all(ledger.get(Stage(stage + 1), path, "stamp") == current for path in group):
                 continue

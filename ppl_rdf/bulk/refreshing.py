@@ -17,16 +17,16 @@ import pyoxigraph as ox
 
 import ppl_rdf
 from ppl_rdf.bulk.corpus import Corpus
-from ppl_rdf.bulk.ledger import Ledger, pack, stamp, unpack
+from ppl_rdf.bulk.ledger import Ledger, files_stamp, pack, stamp, unpack
 from ppl_rdf.bulk.tasks import NeedsWholeLibraryError
 from ppl_rdf.graph.export import Facts, shared_graph
-from ppl_rdf.languages.files import File, find_files
+from ppl_rdf.languages.files import find_files
 from ppl_rdf.languages.loading import Reading
 from ppl_rdf.languages.project import Project
 from ppl_rdf.library import read_library
-from ppl_rdf.model.diagnostics import Diagnostic, InputError
+from ppl_rdf.model.diagnostics import Diagnostic
 from ppl_rdf.model.exchange import Progress
-from ppl_rdf.model.identity import source_iri
+from ppl_rdf.model.identity import MAPPINGS, source_iri
 from ppl_rdf.saving import save_file
 
 _LOAD_BYTES = 1 << 24
@@ -63,7 +63,8 @@ def refresh(folder: Path, origin: Origin, pairs: bool) -> Fresh:
 
 def _refresh(folder: Path, origin: Origin, pairs: bool) -> Fresh:
     project, reading = origin.project, origin.reading
-    settings = _program() + repr((project.base, reading.language, reading.extensions)).encode()
+    options = project.base, bool(project.knowledge), reading.language, reading.extensions
+    settings = _program() + repr(options).encode()
     if (state := _state(folder, "whole")) and state.startswith(made := _inputs(origin, settings)):
         return Fresh(ox.Store.read_only(str(folder / "graph")), False, *unpack(state[len(made) :]))
     with suppress(NeedsWholeLibraryError):
@@ -90,7 +91,8 @@ def _refresh_each(folder: Path, origin: Origin, settings: bytes, pairs: bool) ->
     ):
         changes = corpus.changes("trig", pairs=pairs)
         first = next(changes, None)
-        if first is None and store is not None:
+        is_rejoined = project.knowledge and not ledger.untouched
+        if first is None and store is not None and not is_rejoined:
             ledger.commit()
         else:
             (folder / "each").unlink(missing_ok=True)
@@ -109,7 +111,8 @@ def _replacing(
     for path, text in changes:
         store.remove_graph(ox.NamedNode(source_iri(corpus.base, path)))
         yield text
-    store.remove_graph(ox.NamedNode(shared_graph(corpus.base)))
+    for graph in (shared_graph(corpus.base), source_iri(corpus.base, MAPPINGS)):
+        store.remove_graph(ox.NamedNode(graph))
     yield from corpus.shared("trig")
 
 
@@ -129,18 +132,9 @@ def _make_whole(folder: Path, origin: Origin, settings: bytes, pairs: bool) -> F
 
 def _inputs(origin: Origin, settings: bytes) -> bytes:
     """A stamp of all that a whole store is made from."""
-
-    def content(file: File) -> bytes:
-        try:
-            return file.read()
-        except InputError as fault:
-            return str(fault).encode()
-
     project = origin.project
-    files = find_files(project.sources, project.root)
-    files += [File(name, role) for role in ("ontology", "map") for name in getattr(project, role)]
-    contents = (stamp(repr(file).encode(), content(file)) for file in files)
-    return stamp(settings, bytes(origin.reading.keep_going), *contents)
+    files = [*find_files(project.sources, project.root), *project.knowledge]
+    return stamp(settings, bytes(origin.reading.keep_going), files_stamp(files))
 
 
 def _state(folder: Path, name: str) -> bytes:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ppl_rdf.behaviour.moves import Endings
 from ppl_rdf.bulk.ledger import Entry, pack, unpack
+from ppl_rdf.graph.mapping.edits import edited
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.loading import Reading, linker, parse_data
 from ppl_rdf.languages.table import READABLE
@@ -26,12 +27,18 @@ class Batch(NamedTuple):
 
     entries: Sequence[Entry]
     heads: Sequence[bytes]
-    endings: Sequence[bytes] = ()
+    endings: Sequence[bytes]
+    edits: Mapping[str, bytes]  # what a map changes in any of them, by path
 
     def sources(self) -> tuple[list[Source], list[Source]]:
         """Its own sources, and those with the others' outlines, each in the order of paths."""
-        own = sorted((unpack(entry.body) for entry in self.entries), key=lambda s: s.path)
-        return own, sorted([*own, *map(unpack, self.heads)], key=lambda source: source.path)
+        own = sorted((self._unpacked(entry.body) for entry in self.entries), key=lambda s: s.path)
+        return own, sorted([*own, *map(self._unpacked, self.heads)], key=lambda source: source.path)
+
+    def _unpacked(self, packed: bytes) -> Source:
+        source: Source = unpack(packed)
+        edits = self.edits.get(source.path)
+        return edited(source, unpack(edits)) if edits else source
 
 
 class Outcome(NamedTuple):

@@ -125,6 +125,11 @@ class Taxonomy:
         )
         return dict.fromkeys(sorted(_users((*self._classes, *individuals, *aliases))))
 
+    def mentioned(self) -> Iterator[str]:
+        """Each IRI that is a subject or an object."""
+        nodes = (*self.triples.about, *self.triples.pointing_to)
+        return (node.value for node in nodes if isinstance(node, ox.NamedNode))
+
     def labels(self, iri: str) -> list[str]:
         """What a thing is called, best first, ending with its IRI's last part."""
         found = (o for p in LABELS for o in self.triples.objects(ox.NamedNode(iri), p))

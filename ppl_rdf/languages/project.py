@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.languages.files import STANDARD_INPUT, read_text
+from ppl_rdf.languages.files import STANDARD_INPUT, File, read_text
 from ppl_rdf.model.diagnostics import InputError, Position, UnknownNameError
 
 PROJECT_FILE = "ppl.toml"
@@ -27,6 +27,11 @@ class Project(NamedTuple):
     def inputs(self) -> list[str]:
         """Every file and folder that loading reads."""
         return [*self.sources, *self.ontology, *self.map, *filter(None, [self.file])]
+
+    @property
+    def knowledge(self) -> list[File]:
+        """The ontologies and maps, each with its role in place of a path."""
+        return [File(name, role) for role in ("ontology", "map") for name in getattr(self, role)]
 
     @property
     def companions(self) -> list[str]:

@@ -8,6 +8,7 @@ from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import ProcedureRef
 
 DEFAULT_BASE = "http://example.org/ppl/"
+MAPPINGS = "~mappings"  # the path of the source that holds what maps and ontologies add
 
 # What both an IRI and a Turtle local name allow as it is: letters of any script, mostly.
 _LETTERS = (

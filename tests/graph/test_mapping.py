@@ -54,6 +54,12 @@ def of_kind(library, name):
     return library.query(query).column("n")
 
 
+def test_no_triple_is_in_two_graphs(project):
+    quads = ppl_rdf.load(project).serialize("nquads").splitlines()
+    triples = [quad.rsplit(" ", 2)[0] for quad in set(quads)]
+    assert len(triples) == len(set(triples))
+
+
 def test_plain_sparql_finds_the_steps_of_a_kind(project):
     library = ppl_rdf.load(project)
     assert of_kind(library, "Payment") == ["Pay invoice"]

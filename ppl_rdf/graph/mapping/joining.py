@@ -1,94 +1,77 @@
 """Joining a catalog to an ontology, by a map. What follows is written out as plain triples."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.mapping.edits import Edit, Edits, edited
 from ppl_rdf.graph.mapping.sssom import Category
-from ppl_rdf.graph.mapping.subjects import Subject, Subjects
+from ppl_rdf.graph.mapping.subjects import Subject, Subjects, namings
 from ppl_rdf.graph.mapping.ties import Knowledge, Ties, tie
 from ppl_rdf.graph.taxonomy import LABELS, Taxonomy
 from ppl_rdf.graph.vocabulary import OWL, RDF, RDFS
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.identity import Space, name_iri
+from ppl_rdf.model.identity import MAPPINGS, Space, name_iri
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.sources import Declares, Procedure, Source
-from ppl_rdf.model.steps import Task
+from ppl_rdf.model.sources import Source
+from ppl_rdf.model.steps import ProcedureRef
 
-MAPPINGS = "~mappings"  # the path of the source that holds the triples
+
+class Joint(NamedTuple):
+    """A source that says what is a kind of what, and the changes to the others by their paths."""
+
+    mappings: Source
+    edits: Mapping[str, Edits]
 
 
 def join(catalog: Catalog, knowledge: Knowledge) -> Catalog:
-    """The catalog with procedures pinned, and a further source that says what is a kind of what."""
-    subjects = Subjects(catalog)
+    mappings, edits = joint(Subjects(namings(catalog)), knowledge, catalog)
+    sources = (edited(source, edits.get(source.path, {})) for source in catalog.sources)
+    return Catalog((*sources, mappings), catalog.base)
+
+
+def joint(subjects: Subjects, knowledge: Knowledge, catalog: Catalog) -> Joint:
+    """Of the catalog it needs only the bases."""
     ties = tie(subjects, knowledge)
-    kinds = _Kinds(catalog, knowledge.taxonomy, ties)
-    iris = {subject.owner: row.object_id for subject, row in ties.pins.items()}
-    sources = [
-        replace(s, procedures=tuple(kinds.retyped(p, iris.get(p.ref, p.iri)) for p in s.procedures))
-        for s in catalog.sources
-    ]
+    kinds = _Kinds(subjects, knowledge.taxonomy, ties)
+    pins = {subject.owner: row.object_id for subject, row in ties.pins.items() if subject.owner}
+    events: dict[ProcedureRef, dict[str, Name]] = {}
+    objects: dict[ProcedureRef, dict[str, Name]] = {}
+    for subject, classes in ties.kinds.items():
+        if owner := subject.owner:
+            own = kinds.subtype(subject, owner, classes, catalog.base_of(owner.source))
+            retyped = events if subject.category is Category.ID else objects
+            retyped.setdefault(owner, {})[subject.part] = own
+    edits: dict[str, dict[str, Edit]] = {}
+    for ref in {**pins, **events, **objects}:
+        edit = Edit(pins.get(ref, ""), events.get(ref, {}), objects.get(ref, {}))
+        edits.setdefault(ref.source, {})[ref.id] = edit
     lines = sorted(set(kinds.triples(subject for subject in subjects.uses if not subject.owner)))
     mappings = Source(
         path=MAPPINGS, language="", triples="".join(lines), diagnostics=tuple(ties.warnings)
     )
-    return Catalog((*sources, mappings), catalog.base)
+    return Joint(mappings, edits)
 
 
 class _Kinds:
     """What each of our types and agents is tied to, and so is a kind of."""
 
-    def __init__(self, catalog: Catalog, taxonomy: Taxonomy, ties: Ties) -> None:
-        self._catalog, self._taxonomy = catalog, taxonomy
-        self._parts = {
-            (s.owner, s.category, s.part): each for s, each in ties.kinds.items() if s.owner
-        }
+    def __init__(self, subjects: Subjects, taxonomy: Taxonomy, ties: Ties) -> None:
+        self._taxonomy = taxonomy
         self._own: list[str] = []
         self._individuals = ties.individuals
         self._above = {s.iri: list(each) for s, each in ties.kinds.items() if not s.owner}
-        for iri, same in ties.equivalents.items():
-            self._above.setdefault(iri, []).extend(same)
-        for source in catalog.sources:
-            base = catalog.base_of(source.path)
-            for each in source.declarations:
-                if each.declares is Declares.OBJECT_TYPE:
-                    child, *parents = (
-                        name_iri(base, Space.OBJECT_TYPE, n) for n in (each.name, *each.parents)
-                    )
-                    self._above.setdefault(child, []).extend(parents)
+        for iri, above in (*ties.equivalents.items(), *subjects.parents.items()):
+            self._above.setdefault(iri, []).extend(above)
 
-    def retyped(self, procedure: Procedure, iri: str) -> Procedure:
-        """A task or data object that is mapped by itself gets a subtype of its own."""
-        ref, chart = procedure.ref, procedure.chart
-        if not self._parts and iri == procedure.iri:
-            return procedure
-        steps = list(chart.steps)
-        for n, step in enumerate(steps):
-            if isinstance(step, Task) and (ref, Category.ID, step.id) in self._parts:
-                if step.goal:
-                    message = f"the task {step.id} calls by its action; map {step.label!r} instead"
-                    raise InputError.at(message, step.position, self._catalog.file(procedure))
-                own = self._subtype(procedure, Category.ID, step.id, step.event_type)
-                steps[n] = replace(step, event_type=own)
-        parameters = tuple(
-            replace(p, object_type=self._subtype(procedure, Category.OBJECT, p.name, p.object_type))
-            if (ref, Category.OBJECT, p.name) in self._parts
-            else p
-            for p in procedure.parameters
-        )
-        return replace(
-            procedure, iri=iri, parameters=parameters, chart=replace(chart, steps=tuple(steps))
-        )
-
-    def _subtype(self, owner: Procedure, category: Category, part: str, of: Name | None) -> Name:
-        space = Space.EVENT_TYPE if category is Category.ID else Space.OBJECT_TYPE
-        base = self._catalog.base_of(owner.source)
-        own = Name(part, "/".join(owner.ref), str(of or part))
+    def subtype(self, part: Subject, owner: ProcedureRef, classes: list[str], base: str) -> Name:
+        """A new type for one task or data object, below the type that it has and some classes."""
+        space = Space.EVENT_TYPE if part.category is Category.ID else Space.OBJECT_TYPE
+        own = Name(part.part, "/".join(owner), str(part.kind or part.part))
         iri = name_iri(base, space, own)
-        wider = [name_iri(base, space, of)] if of and of != own else []
-        self._above.setdefault(iri, []).extend([*self._parts[owner.ref, category, part], *wider])
+        wider = [name_iri(base, space, part.kind)] if part.kind and part.kind != own else []
+        self._above.setdefault(iri, []).extend([*classes, *wider])
         self._own.append(iri)
         return own
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ppl_rdf.graph.iris import local_name
 from ppl_rdf.graph.mapping.sssom import Category, Row, write_map
-from ppl_rdf.graph.mapping.subjects import Subjects
+from ppl_rdf.graph.mapping.subjects import Subjects, namings
 from ppl_rdf.graph.mapping.ties import Knowledge, tie
 from ppl_rdf.graph.taxonomy import Taxonomy, spaced
 from ppl_rdf.model.catalog import Catalog
@@ -37,7 +37,7 @@ class Starter:
 def starter(catalog: Catalog, knowledge: Knowledge) -> Starter:
     """A name that is exactly a class's is filled in. Looser suggestions are only comments, so
     that no guess becomes a fact unless someone moves it."""
-    subjects, taxonomy = Subjects(catalog), knowledge.taxonomy
+    subjects, taxonomy = Subjects(namings(catalog)), knowledge.taxonomy
     ties = tie(subjects, knowledge)
     uses: Counter[tuple[Category, str]] = Counter()
     spellings: dict[tuple[Category, str], str] = {}

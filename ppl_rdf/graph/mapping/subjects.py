@@ -1,7 +1,7 @@
 """The things in a library that a map can name."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ppl_rdf.graph.declared import DECLARED_SPACES
@@ -28,64 +28,85 @@ class Subject(NamedTuple):
     iri: str
     owner: ProcedureRef | None = None
     part: str = ""
+    kind: Name | None = None  # the event type or object type that a part has
+    calls: bool = False  # whether a task finds its procedures by that type
+
+
+class Naming(NamedTuple):
+    """One place where a source names a subject, and the labels and ids by which a row finds it."""
+
+    subject: Subject
+    labels: tuple[str, ...]
+    ids: tuple[str, ...]
+    uses: int = 0
+    parents: tuple[str, ...] = ()  # the IRIs of the types that it is declared to be a kind of
+
+
+def namings(catalog: Catalog) -> Iterator[Naming]:
+    for source in catalog.sources:
+        base = catalog.base_of(source.path)
+        for each in source.declarations:
+            if each.declares in (Declares.ACTION, Declares.OBJECT_TYPE, Declares.AGENT):
+                space = DECLARED_SPACES[each.declares][0]
+                above = each.parents if space is Space.OBJECT_TYPE else ()
+                parents = tuple(name_iri(base, space, parent) for parent in above)
+                yield _shared(base, space, each.name, uses=0)._replace(parents=parents)
+            for kind in filter(None, (parameter.object_type for parameter in each.parameters)):
+                yield _shared(base, Space.OBJECT_TYPE, kind, uses=0)
+        for procedure in source.procedures:
+            yield from _within(procedure, catalog)
+
+
+def _shared(base: str, space: Space, name: Name, *labels: str, uses: int = 1) -> Naming:
+    subject = Subject(_CATEGORIES[space], str(name), name_iri(base, space, name))
+    return Naming(subject, tuple(map(typed, (subject.label, *labels))), (subject.iri,), uses)
+
+
+def _within(procedure: Procedure, catalog: Catalog) -> Iterator[Naming]:
+    base, ref = catalog.base_of(procedure.source), procedure.ref
+    whole = Subject(Category.PROCEDURE, procedure.name, catalog.iri(procedure), ref)
+    yield Naming(whole, (typed(whole.label),), (whole.iri, procedure.id, "/".join(ref)), 1)
+    for task in procedure.chart.tasks:
+        if task.label:
+            yield _shared(base, Space.EVENT_TYPE, task.event_type, task.label)
+        yield from (_shared(base, Space.AGENT, agent) for agent in procedure.agents(task))
+        iri, calls = catalog.iri(procedure, task), bool(task.goal)
+        step = Subject(Category.ID, str(task), iri, ref, task.id, task.event_type, calls)
+        yield Naming(step, (), (task.source_id, iri, f"{'/'.join(ref)}#{task.id}"))
+    if procedure.cue:
+        yield _shared(base, Space.EVENT_TYPE, procedure.cue.event_type)
+    for parameter in procedure.parameters:
+        name, kind = parameter.name, parameter.object_type
+        if kind:
+            yield _shared(base, Space.OBJECT_TYPE, kind)
+        if parameter.kind and fold(name) != fold(str(kind)):
+            yield Naming(Subject(Category.OBJECT, name, "", ref, name, kind), (typed(name),), (), 1)
 
 
 class Subjects:
-    """All of them, with how often each is used, and how to find those that a row names."""
+    """Those that some namings have, with how often each is used, and which of them a row names."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, found: Iterable[Naming]) -> None:
         self.uses: defaultdict[Subject, int] = defaultdict(int)
+        self.parents: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._by_label: defaultdict[str, dict[Subject, None]] = defaultdict(dict)
         self._by_id: defaultdict[str, dict[Subject, None]] = defaultdict(dict)
-        self._catalog = catalog
-        for source in catalog.sources:
-            for declaration in source.declarations:
-                if declaration.declares in (Declares.ACTION, Declares.OBJECT_TYPE, Declares.AGENT):
-                    space = DECLARED_SPACES[declaration.declares][0]
-                    self._note(self._shared(source.path, space, declaration.name), uses=0)
-                for kind in filter(None, (each.object_type for each in declaration.parameters)):
-                    self._note(self._shared(source.path, Space.OBJECT_TYPE, kind), uses=0)
-            for procedure in source.procedures:
-                for subject in self._within(procedure):
-                    self._note(subject, uses=1)
-
-    def _shared(self, path: str, space: Space, name: Name) -> Subject:
-        iri = name_iri(self._catalog.base_of(path), space, name)
-        return next(iter(self._by_id.get(iri, ())), Subject(_CATEGORIES[space], str(name), iri))
-
-    def _within(self, procedure: Procedure) -> Iterator[Subject]:
-        path, ref, iri = procedure.source, procedure.ref, self._catalog.iri
-        whole = Subject(Category.PROCEDURE, procedure.name, iri(procedure), ref)
-        yield whole
-        for name in (procedure.id, "/".join(ref)):
-            self._by_id[name][whole] = None
-        for task in procedure.chart.tasks:
-            if task.label:
-                yield (action := self._shared(path, Space.EVENT_TYPE, task.event_type))
-                self._by_label[typed(task.label)][action] = None
-            yield from (self._shared(path, Space.AGENT, agent) for agent in procedure.agents(task))
-            step = Subject(Category.ID, task.source_id, iri(procedure, task), ref, task.id)
-            for name in filter(None, (task.source_id, step.iri, f"{'/'.join(ref)}#{task.id}")):
-                self._by_id[name][step] = None
-        if procedure.cue:
-            yield self._shared(path, Space.EVENT_TYPE, procedure.cue.event_type)
-        for parameter in procedure.parameters:
-            kind = parameter.object_type
-            if kind:
-                yield self._shared(path, Space.OBJECT_TYPE, kind)
-            if parameter.kind and fold(parameter.name) != fold(str(kind)):
-                yield Subject(Category.OBJECT, parameter.name, "", ref, parameter.name)
-
-    def _note(self, subject: Subject, uses: int) -> None:
-        self.uses[subject] += uses
-        self._by_label[typed(subject.label)][subject] = None
-        self._by_id[subject.iri][subject] = None
+        spelled: dict[str, Subject] = {}  # a shared name keeps its first spelling
+        for subject, labels, ids, uses, parents in found:
+            subject = subject if subject.owner else spelled.setdefault(subject.iri, subject)
+            if subject.category is not Category.ID:
+                self.uses[subject] += uses
+            if parents:
+                self.parents[subject.iri] |= dict.fromkeys(parents)
+            for label in labels:
+                self._by_label[label][subject] = None
+            for name in filter(None, ids):
+                self._by_id[name][subject] = None
 
     def named_by(self, row: Row) -> list[Subject]:
         """By the row's id, if that fits anything; else by its label, in any case and spacing."""
-        by_id = row.subject_id or (row.subject_label if row.category is Category.ID else "")
         wanted = (Category.TASK, Category.ID) if row.category is Category.TASK else (row.category,)
-        identified = self._by_id.get(by_id, {}) if by_id else {}
+        identified = self._by_id.get(_id(row), {})
         if found := [s for s in identified if not row.category or s.category in wanted]:
             return found
         if row.subject_id and row.subject_label:
@@ -93,3 +114,24 @@ class Subjects:
         labelled = self._by_label.get(typed(row.subject), {})
         found = [s for s in labelled if not row.category or s.category in wanted]
         return [s for s in found if s.category is not Category.PROCEDURE] or found
+
+
+def _id(row: Row) -> str:
+    return row.subject_id or (row.subject_label if row.category is Category.ID else "")
+
+
+class Sieve(NamedTuple):
+    """Keeps the namings that some rows and IRIs can bear on, so that no others need be held."""
+
+    labels: frozenset[str]
+    ids: frozenset[str]
+
+    @classmethod
+    def of(cls, rows: Iterable[Row], iris: Iterable[str]) -> "Sieve":
+        filled = [row for row in rows if row.object]
+        ids = {*iris, *map(_id, filled), *(row.object_id for row in filled)} - {""}
+        return cls(frozenset(typed(row.subject) for row in filled), frozenset(ids))
+
+    def keeps(self, naming: Naming) -> bool:
+        is_named = not (self.labels.isdisjoint(naming.labels) and self.ids.isdisjoint(naming.ids))
+        return is_named or bool(naming.parents)

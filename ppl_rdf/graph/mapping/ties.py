@@ -82,6 +82,9 @@ def _apply(row: Row, found: Sequence[Subject], ties: Ties, knowledge: Knowledge)
     else:
         target = _target(row, found, knowledge)
         for subject in found:
+            if subject.calls:
+                message = f"the task {subject.part} calls by its action"
+                raise row.fault(f"{message}; map {subject.label!r} instead")
             ties.kinds.setdefault(subject, []).append(target)
             if subject.category is Category.AGENT and predicate == "sameas":
                 ties.individuals.add(target)
