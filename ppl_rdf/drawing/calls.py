@@ -35,7 +35,7 @@ def call_graph_svg(
     try:
         import pygraphviz
     except ImportError:
-        raise MissingExtraError("Drawing a call graph", "draw") from None
+        raise MissingExtraError("drawing a call graph", "draw") from None
 
     graph = pygraphviz.AGraph(directed=True, strict=False, rankdir="LR", nodesep=0.2, ranksep=0.7)
     graph.graph_attr.update(pack=24, packmode="array_t", nslimit=4, mclimit=0.5)

@@ -13,7 +13,7 @@ def png(svg: str) -> bytes:
     try:
         import resvg_py
     except ImportError:
-        raise MissingExtraError("Writing PNG", "draw") from None
+        raise MissingExtraError("writing PNG", "draw") from None
 
     width, height = map(int, re.findall(r'(?:width|height)="(\d+)"', svg[: svg.index(">")]))
     zoom = min(2, _LONGEST_SIDE / max(width, height), (_MOST_PIXELS / (width * height)) ** 0.5)
