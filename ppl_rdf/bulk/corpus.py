@@ -49,7 +49,7 @@ class Checked(NamedTuple):
 class Corpus(ExitStack):
     """Use it in a `with` block, for one job at a time. Loading errors are as for `ppl_rdf.load`.
 
-    Raises `NeedsWholeLibraryError` where a graph is among the sources.
+    Raises `NeedsWholeLibraryError` where a source, such as a graph, bears on all the others.
     """
 
     def __init__(

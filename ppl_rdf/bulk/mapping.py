@@ -15,7 +15,8 @@ from ppl_rdf.model.identity import MAPPINGS
 
 def join_corpus(pipeline: Pipeline, project: Project, base: str) -> Joint:
     """The ledger keeps it for as long as no source, map or ontology changes."""
-    ledger, made = pipeline.ledger, files_stamp(project.knowledge)
+    ledger = pipeline.ledger
+    made = files_stamp(project.knowledge) if ledger.lasting else b""  # a pipe is read only once
     if ledger.untouched and ledger.get(Stage.JOINED, MAPPINGS, "stamp") == made:
         kept: Joint = unpack(ledger.get(Stage.JOINED, MAPPINGS, "body"))
         return kept

@@ -34,12 +34,12 @@ class Pipeline:
         """Brings the first stage up to date with these files, and forgets all others."""
         for path in set(self.ledger.paths(Stage.PARSED)).difference(file.path for file in files):
             self.ledger.forget(Stage.PARSED, path)
-        for entries in self._workers.map(partial(tasks.parse, reading), self._changed(files)):
+        batches = _filled(self._changed(files), lambda read: len(read[2]), BATCH_BYTES)
+        for entries in self._workers.map(partial(tasks.parse, reading), batches):
             for entry in entries:
                 self.ledger.put(Stage.PARSED, entry)
 
-    def _changed(self, files: Sequence[File]) -> Iterator[list[tuple[File, bytes, bytes]]]:
-        batch, size = [], 0
+    def _changed(self, files: Sequence[File]) -> Iterator[tuple[File, bytes, bytes]]:
         for done, file in enumerate(files):
             self._progress("reading", done, len(files))
             try:
@@ -49,11 +49,7 @@ class Pipeline:
                 continue
             content = stamp(data, bytes(file.in_folder))
             if content != self.ledger.get(Stage.PARSED, file.path, "stamp"):
-                batch.append((file, content, data))
-                if (size := size + len(data)) > BATCH_BYTES:
-                    yield batch
-                    batch, size = [], 0
-        yield from [batch] if batch else ()
+                yield file, content, data
 
     def notes(self, stage: Stage, files: Iterable[File]) -> tuple[Diagnostic, ...]:
         """Why files could not be parsed, or what was said of those that were linked."""
@@ -87,17 +83,8 @@ class Pipeline:
 
     def survey(self, task: Callable[[Sequence[bytes]], _T]) -> Iterator[_T]:
         """What a task makes of the bodies of all linked sources, a batch at a time, in order."""
-
-        def batches() -> Iterator[list[bytes]]:
-            batch, size = [], 0
-            for _, body in self.ledger.each(Stage.LINKED, "body"):
-                batch.append(body)
-                if (size := size + len(body)) > 4 * BATCH_BYTES:  # it is light work
-                    yield batch
-                    batch, size = [], 0
-            yield from [batch] if batch else ()
-
-        return self._workers.map(task, batches())
+        bodies = (body for _, body in self.ledger.each(Stage.LINKED, "body"))
+        return self._workers.map(task, _filled(bodies, len, 4 * BATCH_BYTES))  # it is light work
 
     def work(self, job: Job, base: str) -> Iterator[tuple[str, bytes]]:
         """The path and output of each file that the job had yet to do, callees first.
@@ -202,3 +189,14 @@ class Pipeline:
                 yield batch()
                 entries, heads, keys, own_size, carried = [], {}, set(), 0, 0
         yield from [batch()] if entries else ()
+
+
+def _filled(items: Iterable[_T], size: Callable[[_T], int], limit: int) -> Iterator[list[_T]]:
+    """The items in batches, each of which ends as soon as their sizes pass the limit."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        if (total := total + size(item)) > limit:
+            yield batch
+            batch, total = [], 0
+    yield from [batch] if batch else ()

@@ -41,8 +41,11 @@ class Store(ExitStack):
         self._folder = Path(folder)
         self._origin = Origin(settle(project), reading, jobs, scheduler, progress)
         self._fresh: dict[bool, Fresh] = {}
-        if STANDARD_INPUT in project.sources:
+        knowledge = [file.name for file in self._origin.project.knowledge]
+        if STANDARD_INPUT in (*project.sources, *knowledge):
             raise InputError.at("a store follows files, and cannot follow standard input")
+        if pipe := next((name for name in knowledge if Path(name).is_fifo()), None):
+            raise InputError.at("a store follows files, and cannot follow a pipe", file=pipe)
         with writing_to(folder), disk_faults(str(folder)):
             self._folder.mkdir(parents=True, exist_ok=True)
             if any(self._folder.iterdir()) and not (self._folder / STORE_LOCK).exists():

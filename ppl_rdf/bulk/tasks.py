@@ -19,7 +19,10 @@ CALL = "call "  # begins each key whose source has to be done before those that 
 
 
 class NeedsWholeLibraryError(PplError):
-    """A graph is among the sources. It may hold any of the others, so none can be read alone."""
+    """A source bears on files that do not want it, so none can be done alone.
+
+    A graph may hold any of the others, and a problem's types may make those of its domain fit.
+    """
 
 
 class Batch(NamedTuple):
@@ -92,10 +95,18 @@ def link(batch: Batch) -> list[Entry]:
             entries.append(Entry(source.path, b"", wants=more))
             continue
         source = linked(source)
+        if _adds_types(source):
+            raise NeedsWholeLibraryError(source.file)
         notes = pack(source.diagnostics) if source.diagnostics else b""
         head, body = pack(source.outline()), pack(replace(source, diagnostics=()))
         entries.append(Entry(source.path, entry.stamp, head, notes, body, *_call_keys(source)))
     return entries
+
+
+def _adds_types(source: Source) -> bool:
+    """Whether it adds to the hierarchy of object types that another file declares."""
+    types = (each for each in source.declarations if each.declares is Declares.OBJECT_TYPE)
+    return any(each.parents and each.name.space != source.path for each in types)
 
 
 def _call_keys(source: Source) -> tuple[set[str], set[str]]:

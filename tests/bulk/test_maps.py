@@ -1,5 +1,6 @@
 """With a map and an ontology too, file by file gives what the whole library gives."""
 
+import io
 import random
 import shutil
 
@@ -7,6 +8,8 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.bulk import pipeline, tasks
+from ppl_rdf.graph.vocabulary import RDFS
+from ppl_rdf.model.identity import DEFAULT_BASE
 from tests.bulk.test_corpus import lines, tangle
 from tests.bulk.test_store import EVERYTHING, same_as_fresh
 from tests.command import MODELS, ppl
@@ -114,3 +117,39 @@ def test_a_new_row_redoes_only_the_files_that_it_changes(tmp_path, monkeypatch):
     assert len(redone("Pay invoice\t\t\turn:x:Payment")) == len(list(models.iterdir()))
     assert redone("Ship goods\t\t\turn:x:Shipment") == []
     assert redone("Fulfil order\tprocedure\towl:sameAs\turn:x:order") == ["order.bpmn"]
+
+
+@pytest.mark.parametrize("role", ["--map", "--ontology"])
+def test_what_can_be_read_only_once_is_not_spent_on_a_stamp(tmp_path, monkeypatch, role):
+    axiom = f"<{DEFAULT_BASE}event-type/pay+invoice> <{RDFS}subClassOf> <urn:x:Payment> ."
+    text = f"{HEADER}Pay invoice\t\t\turn:x:Payment" if role == "--map" else axiom
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    stored = ppl("query", MODELS, "-q", EVERYTHING, role, "-", "--store", tmp_path / "store")
+    assert (stored.status, "a store follows files" in stored.err) == (2, True)
+    assert "urn:x:Payment" in ppl("convert", MODELS, "--to=nt", role, "-", "--jobs=1").out
+
+
+@pytest.mark.parametrize(
+    ("order", "pin", "holder"),
+    [
+        ("", f"{DEFAULT_BASE}order.bpmn/fulfil_order#check_order", "a part of 'Fulfil order'"),
+        ("urn:x:order", "urn:x:order#check_order", "a part of 'Fulfil order'"),
+        ("urn:x#order", "urn:x#order/check_order", "a part of 'Fulfil order'"),
+        ("", f"{DEFAULT_BASE}agent/approver", "'Approver'"),
+    ],
+)
+def test_a_pin_cannot_make_one_node_of_two_files(tmp_path, order, pin, holder):
+    rows = (("Fulfil order", order), ("Handle invoice", pin))
+    table = tmp_path / "map.tsv"
+    table.write_text(HEADER + "".join(f"{n}\tprocedure\towl:sameAs\t{iri}\n" for n, iri in rows))
+    whole, each = (ppl("validate", MODELS, "--map", table, *j) for j in ([], ["--jobs=1"]))
+    assert each == whole
+    assert "map.tsv:3: error: " in each.err
+    assert f"IRI of {holder}" in each.err
+
+
+def test_our_own_classes_are_no_kinds_to_map_to(tmp_path):
+    (table := tmp_path / "map.tsv").write_text(f"{HEADER}Approver\t\t\tppl:Procedure")
+    whole, each = (ppl("convert", MODELS, "--map", table, *j) for j in ([], ["--jobs=1"]))
+    assert each == whole
+    assert "map.tsv:2: error: " in each.err

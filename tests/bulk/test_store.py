@@ -159,3 +159,16 @@ def test_a_folder_of_other_things_is_not_taken_for_a_store(models):
 def test_a_ledger_can_hold_nothing_but_values(thing):
     with pytest.raises(pickle.UnpicklingError):
         unpack(pickle.dumps(thing))
+
+
+def test_types_that_a_problem_adds_to_its_domain(tmp_path):
+    (models := tmp_path / "models").mkdir()
+    (models / "domain.hddl").write_text("""(define (domain d) (:types car boat - vehicle)
+        (:task go :parameters (?v - boat)) (:action drive :parameters (?v - car))
+        (:method m :parameters (?v - boat) :task (go ?v) :subtasks (drive ?v)))""")
+    for types in ("", "(:types duck - car duck - boat)", ""):
+        (models / "problem.hddl").write_text(f"(define (problem p) (:domain d) {types} (:init))")
+        same_as_fresh(models)
+        for command in (["convert", "--to=nt"], ["validate"]):
+            whole, each = (ppl(*command, models, *more).out for more in ([], ["--jobs=2"]))
+            assert sorted(each.splitlines()) == sorted(whole.splitlines())

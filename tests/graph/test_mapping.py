@@ -291,3 +291,12 @@ def test_a_pin_cannot_merge_two_procedures(project, pins):
     rows = "".join(f"{name}\tprocedure\towl:sameAs\t{iri}\n" for name, iri in pins.items())
     (project / "map.tsv").write_text(HEADER + rows)
     assert "is already the IRI of" in ppl("convert", project).err
+
+
+def test_a_procedure_can_be_pinned_to_the_process_that_it_was_read_from(tmp_path):
+    (tmp_path / "shop.spark").write_text(SHOP)
+    ppl_rdf.load(tmp_path / "shop.spark").save(export := tmp_path / "shop.ttl")
+    export.write_text(export.read_text().replace("<event-type/shop/shop>", "<urn:x:shop>"))
+    (table := tmp_path / "map.tsv").write_text(f"{HEADER}Shop\tprocedure\towl:sameAs\turn:x:shop")
+    shop = ppl_rdf.load(export, map=table)["Shop"]
+    assert shop.iri == shop.model.cue.event_type.iri == "urn:x:shop"

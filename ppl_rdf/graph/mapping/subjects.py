@@ -8,7 +8,7 @@ from ppl_rdf.graph.declared import DECLARED_SPACES
 from ppl_rdf.graph.mapping.sssom import Category, Row
 from ppl_rdf.graph.taxonomy import typed
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.identity import Space, name_iri
+from ppl_rdf.model.identity import Space, name_iri, parts_prefix
 from ppl_rdf.model.names import Name, fold
 from ppl_rdf.model.sources import Declares, Procedure
 from ppl_rdf.model.steps import ProcedureRef
@@ -30,6 +30,7 @@ class Subject(NamedTuple):
     part: str = ""
     kind: Name | None = None  # the event type or object type that a part has
     calls: bool = False  # whether a task finds its procedures by that type
+    borrowed: bool = False  # whether a graph gave a shared name its IRI, as OWL-S does a process
 
 
 class Naming(NamedTuple):
@@ -58,7 +59,8 @@ def namings(catalog: Catalog) -> Iterator[Naming]:
 
 
 def _shared(base: str, space: Space, name: Name, *labels: str, uses: int = 1) -> Naming:
-    subject = Subject(_CATEGORIES[space], str(name), name_iri(base, space, name))
+    iri = name_iri(base, space, name)
+    subject = Subject(_CATEGORIES[space], str(name), iri, borrowed=bool(name.iri))
     return Naming(subject, tuple(map(typed, (subject.label, *labels))), (subject.iri,), uses)
 
 
@@ -120,6 +122,12 @@ def _id(row: Row) -> str:
     return row.subject_id or (row.subject_label if row.category is Category.ID else "")
 
 
+def wholes(iri: str) -> list[str]:
+    """The IRIs of the procedures whose steps, arcs or parameters could have this one."""
+    starts = (iri[:n] for n, char in enumerate(iri) if char in "#/")
+    return [start for start in starts if iri.startswith(parts_prefix(start))]
+
+
 class Sieve(NamedTuple):
     """Keeps the namings that some rows and IRIs can bear on, so that no others need be held."""
 
@@ -129,7 +137,8 @@ class Sieve(NamedTuple):
     @classmethod
     def of(cls, rows: Iterable[Row], iris: Iterable[str]) -> "Sieve":
         filled = [row for row in rows if row.object]
-        ids = {*iris, *map(_id, filled), *(row.object_id for row in filled)} - {""}
+        targets = (iri for row in filled for iri in (row.object_id, *wholes(row.object_id)))
+        ids = {*iris, *map(_id, filled), *targets} - {""}
         return cls(frozenset(typed(row.subject) for row in filled), frozenset(ids))
 
     def keeps(self, naming: Naming) -> bool:

@@ -8,8 +8,9 @@ import pyoxigraph as ox
 
 from ppl_rdf.graph.iris import local_name
 from ppl_rdf.graph.mapping.sssom import Category, Row
-from ppl_rdf.graph.mapping.subjects import Subject, Subjects
+from ppl_rdf.graph.mapping.subjects import Subject, Subjects, wholes
 from ppl_rdf.graph.taxonomy import Taxonomy, parse_taxonomy
+from ppl_rdf.graph.vocabulary import PPL
 from ppl_rdf.model.diagnostics import (
     AmbiguousNameError,
     Diagnostic,
@@ -62,7 +63,7 @@ def tie(subjects: Subjects, knowledge: Knowledge) -> Ties:
                 _apply(row, found, ties, knowledge)
             except InputError as fault:
                 errors += fault.diagnostics
-    errors += _merged_procedures(subjects, ties.pins)
+    errors += _taken_pins(subjects, ties.pins)
     if errors:
         raise InputError(*errors)
     if idle := ties.idle:
@@ -116,6 +117,8 @@ def _target(row: Row, found: Sequence[Subject], knowledge: Knowledge) -> str:
     if len(categories := {subject.category for subject in found}) > 1:
         both = " and ".join(sorted(categories))
         raise row.fault(f"{row.subject!r} is the name of {both}; say which in subject_category")
+    if row.object_id.startswith(PPL):
+        raise row.fault(f"{row.object!r} is a term of ppl-rdf itself; name a class of your own")
     if not knowledge.ontologies:
         return _absolute(row)
     try:
@@ -139,11 +142,14 @@ def _pin(row: Row, found: Sequence[Subject], pins: dict[Subject, Row], taxonomy:
             raise row.fault(f"line {earlier.line} pins this procedure differently")
 
 
-def _merged_procedures(subjects: Subjects, pins: Mapping[Subject, Row]) -> Iterator[Diagnostic]:
-    """An error for each pin to the IRI that another procedure has, or is pinned to."""
-    holders = {
-        s.iri: s for s in subjects.uses if s.category is Category.PROCEDURE and s not in pins
-    }
+def _taken_pins(subjects: Subjects, pins: Mapping[Subject, Row]) -> Iterator[Diagnostic]:
+    """An error for each pin to the IRI of a shared name, another procedure, or a part of one."""
+    holders = {s.iri: s for s in subjects.uses if s not in pins and not s.borrowed}
     for subject, row in pins.items():
         if (holder := holders.setdefault(row.object_id, subject)) != subject:
             yield from row.fault(f"this is already the IRI of {holder.label!r}").diagnostics
+    for row in pins.values():
+        for whole in map(holders.get, wholes(row.object_id)):
+            if whole and whole.category is Category.PROCEDURE:
+                message = f"this may be the IRI of a part of {whole.label!r}; choose another"
+                yield from row.fault(message).diagnostics
