@@ -11,7 +11,7 @@ from ppl_rdf.graph.named import Namer, run_named
 from ppl_rdf.graph.pairs import mentions_pairs
 from ppl_rdf.graph.results import Result, collect
 from ppl_rdf.graph.sparql import refuse_service, run_query
-from ppl_rdf.languages.files import STANDARD_INPUT, STORE_LOCK
+from ppl_rdf.languages.files import STORE_LOCK, is_pipe
 from ppl_rdf.languages.loading import Reading
 from ppl_rdf.languages.project import Project, settle
 from ppl_rdf.model.diagnostics import Diagnostic, InputError
@@ -41,11 +41,8 @@ class Store(ExitStack):
         self._folder = Path(folder)
         self._origin = Origin(settle(project), reading, jobs, scheduler, progress)
         self._fresh: dict[bool, Fresh] = {}
-        knowledge = [file.name for file in self._origin.project.knowledge]
-        if STANDARD_INPUT in (*project.sources, *knowledge):
-            raise InputError.at("a store follows files, and cannot follow standard input")
-        if pipe := next((name for name in knowledge if Path(name).is_fifo()), None):
-            raise InputError.at("a store follows files, and cannot follow a pipe", file=pipe)
+        if any(map(is_pipe, self._origin.project.inputs)):
+            raise InputError.at("a store follows files, and cannot follow standard input or a pipe")
         with writing_to(folder), disk_faults(str(folder)):
             self._folder.mkdir(parents=True, exist_ok=True)
             if any(self._folder.iterdir()) and not (self._folder / STORE_LOCK).exists():

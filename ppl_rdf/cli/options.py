@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.cli.printing import progress, report
-from ppl_rdf.languages.files import STANDARD_INPUT, is_large
+from ppl_rdf.languages.files import is_large, is_pipe
 from ppl_rdf.languages.loading import Reading
 from ppl_rdf.languages.project import Project, settle
 from ppl_rdf.languages.table import READABLE
@@ -104,7 +104,7 @@ def corpus(arguments: argparse.Namespace) -> Corpus | None:
     """The sources as a corpus, if they are large or workers were asked for, and it can be done."""
     settled = project(arguments)
     asked = arguments.jobs or arguments.scheduler
-    if STANDARD_INPUT in settled.sources or not (asked or is_large(settled.sources)):
+    if any(map(is_pipe, settled.sources)) or not (asked or is_large(settled.sources)):
         return None
     from ppl_rdf.bulk.corpus import Corpus
     from ppl_rdf.bulk.tasks import NeedsWholeLibraryError

@@ -81,6 +81,12 @@ def _composed(files: Collection[File]) -> Iterator[File]:
         yield file if path == file.path or counts[path] > 1 else file._replace(path=path)
 
 
+def is_pipe(name: str) -> bool:
+    """Whether it can be read only once."""
+    exists = os.path.exists(name)
+    return name == STANDARD_INPUT or (exists and not (os.path.isfile(name) or os.path.isdir(name)))
+
+
 def is_large(arguments: Sequence[str]) -> bool:
     """Whether there are seconds of work in these files and folders, enough to be worth sharing."""
     work = 0

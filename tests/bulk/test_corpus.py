@@ -91,6 +91,17 @@ def test_the_bytes_do_not_depend_on_the_number_of_processes(folder, syntax):
     assert set(ox.parse(two, ox.RdfFormat.TRIG)) == set(ox.parse(whole, ox.RdfFormat.TRIG))
 
 
+@pytest.mark.parametrize(
+    ("more", "status"), [("convert --to=nt --jobs=2", 0), ("query --name=tasks --store=store", 2)]
+)
+def test_a_piped_graph_is_never_read_twice(tmp_path, more, status):
+    ppl_rdf.load(MODELS / "order.bpmn").save(tmp_path / "order.ttl")
+    command = f"{sys.executable} -m ppl_rdf {more} --from turtle <(cat order.ttl)"
+    ran = subprocess.run(["bash", "-c", command], cwd=tmp_path, capture_output=True, text=True)
+    assert ran.returncode == status
+    assert "cannot follow" in ran.stderr if status else "Ship goods" in ran.stdout
+
+
 def test_a_small_library_starts_no_pool():
     script = (
         "import sys, ppl_rdf.cli; ppl_rdf.cli.main(['check', sys.argv[1]]); print(*sys.modules)"
