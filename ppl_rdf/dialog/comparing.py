@@ -3,6 +3,7 @@
 from ppl_rdf.dialog.answers import (
     Answer,
     Evidence,
+    Spot,
     UnanswerableError,
     Verdict,
     inverted,
@@ -14,8 +15,9 @@ from ppl_rdf.dialog.ordering import following, outcomes_text
 from ppl_rdf.dialog.pairs import Pair, Side
 from ppl_rdf.dialog.paths import leading_to, reach, steps_at
 from ppl_rdf.dialog.prospects import prospect
+from ppl_rdf.dialog.topics import Topic
 from ppl_rdf.model.steps import Task, Wait
-from ppl_rdf.model.ways import ARRIVING, LEAVING, ways
+from ppl_rdf.model.ways import ARRIVING, LEAVING, WORKING, ways
 
 
 def _about(pair: Pair, verdict: Verdict, text: str) -> Answer:
@@ -146,7 +148,15 @@ def leads_to(pair: Pair) -> Answer:
     if _does_without(pair, pair.one, pair.other):
         text = f"{pair.other} can follow {pair.one}, but a successful run can do without it"
         return _about(pair, Verdict.SOMETIMES, text)
-    return precedes(pair)
+    if not _is_always_followed(pair):
+        text = f"{pair.other} can follow {pair.one}, but need not"
+        return _about(pair, Verdict.SOMETIMES, text)
+    return _about(pair, Verdict.YES, f"every successful run with {pair.one} has {pair.other} later")
+
+
+def _is_always_followed(pair: Pair) -> bool:
+    """A search that leaves out orders is sound only for steps that are not side by side."""
+    return not (pair.side_by_side() or pair.leaves_open())
 
 
 def directly_precedes(pair: Pair) -> Answer:
@@ -157,21 +167,39 @@ def directly_precedes(pair: Pair) -> Answer:
     wanted = {each.id for spot in pair.other.spots for each in (spot, *spot.inside)}
     wanted_events = any(s.id in wanted for spot in pair.one.spots for s in sequels(spot))
     hits = [link for link in found if link.after in wanted]
-    verdict = Verdict.YES if any(link.condition is None for link in hits) else Verdict.SOMETIMES
-    verdict = verdict if hits or wanted_events else Verdict.NO
-    return _about(pair, verdict, f"after {pair.one} comes {outcomes_text(pair.whole, found)}")
+    text = f"after {pair.one} comes {outcomes_text(pair.whole, found) or 'nothing'}"
+    is_linked = bool(hits or wanted_events)
+    if not is_linked and (pair.side_by_side() or not pair.in_order(pair.one, pair.other)):
+        return _about(pair, Verdict.NO, text)
+    if not Pair(pair.atlas, pair.one, pair.other).can_adjoin():  # which takes every order
+        denial = f"no run has {pair.other} right after {pair.one}"
+        return _about(pair, Verdict.NO, denial if is_linked else text)
+    text = text if is_linked else f"{pair.other} can come right after {pair.one}"
+    is_sure = any(link.condition is None for link in hits) and _is_always_followed(pair)
+    return _about(pair, Verdict.YES if is_sure else Verdict.SOMETIMES, text)
 
 
 def between(pair: Pair) -> Answer:
     if not pair.is_plain:
         raise UnanswerableError(f"{pair.one} and {pair.other} are not steps of one procedure.")
-    start, goal = pair.one.spots[0], pair.other.spots[0]
+    if len(pair.one.spots) + len(pair.other.spots) > 2:
+        raise UnanswerableError(f"{pair.one} or {pair.other} is in several places.")
+    (start,), (goal,) = pair.one.spots, pair.other.spots
     graph = ways(start.procedure.chart)
     leading = leading_to(graph, goal.id, avoiding=start.id)
-    ahead = reach({**graph, (ARRIVING, goal.id): []}, [(LEAVING, start.id)])
-    if (ARRIVING, goal.id) not in ahead and (LEAVING, goal.id) not in ahead:
+    ahead = reach({**graph, (ARRIVING, goal.id): []}, [(WORKING, start.id), (LEAVING, start.id)])
+    if goal.id not in steps_at(ahead) or not pair.in_order(pair.one, pair.other):
         return earlier(pair)
     passed = (start.beside(step) for step in steps_at(p for p in ahead if p in leading) if step)
     steps = [s for s in passed if s not in (start, goal) and isinstance(s.step, Task | Wait)]
-    text = f"Between {pair.one} and {pair.other} may come {listing(steps) or 'no task'}."
+    steps = [step for step in steps if _fits_between(pair, step)]
+    text = f"On the way from {pair.one} to {pair.other} may come {listing(steps) or 'no task'}."
     return Answer(text, None, steps, [Evidence(spot.label, spot) for spot in steps])
+
+
+def _fits_between(pair: Pair, step: Spot) -> bool:
+    """A path through a chart need not be one that a run takes."""
+    if not isinstance(step.step, Task):
+        return True
+    side = Side(Topic(str(step), [step], (), 1), [step])
+    return pair.in_order(pair.one, side) and pair.in_order(side, pair.other)

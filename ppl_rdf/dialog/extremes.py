@@ -1,13 +1,20 @@
 """Answers about what comes first and last, in a procedure or a sub-process."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
 
-from ppl_rdf.dialog.answers import Answer, Evidence, Spot, UnanswerableError, Verdict
+from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf.behaviour.moves import Move
+from ppl_rdf.behaviour.relations import Relation
+from ppl_rdf.behaviour.space import Space
+from ppl_rdf.dialog.answers import Answer, Evidence, Spot, UnanswerableError, Verdict, listing
 from ppl_rdf.dialog.atlas import Atlas
 from ppl_rdf.dialog.happenings import prompts, told
-from ppl_rdf.dialog.ordering import beside, following, outcomes_text, targets, under
+from ppl_rdf.dialog.ordering import outcomes_text, relations_in, targets, under
 from ppl_rdf.dialog.paths import onward, unwaiting
 from ppl_rdf.dialog.topics import Topic, steps_of
+from ppl_rdf.model.cycles import reachable
 from ppl_rdf.model.links import Link, links
 from ppl_rdf.model.steps import End, Outcome, Scope, Start, Task
 from ppl_rdf.model.ways import ROUND_BEGINS, ROUND_ENDS, Way, ending
@@ -40,6 +47,9 @@ def first(atlas: Atlas, topic: Topic) -> Answer:
     sentences, steps, evidence = [], [], []
     for holder in _holders(topic):
         found = _opening(holder)
+        if len(found) > 1 and not holder.id and (real := _firsts(_space(atlas, holder), holder)):
+            # What waits at a join is as near to the start as what it waits for.
+            found = [k for k in found if not k.after or holder.beside(k.after) in real] or found
         sentences.append(f"First in {holder}: {outcomes_text(holder, found)}.")
         steps += targets(holder, found)
     for spot in steps:
@@ -54,6 +64,8 @@ def last(atlas: Atlas, topic: Topic) -> Answer:
     sentences, steps, evidence = [], [], list[Evidence]()
     for holder in _holders(topic):
         found = _closing(holder)
+        if len(found) > 1 and not holder.id and (real := _lasts(_space(atlas, holder), holder)):
+            found = [link for link in found if holder.beside(link.before) in real] or found
         sentences.append(f"Last in {holder}: {_closing_text(holder, found)}.")
         steps += [holder.beside(link.before) for link in found]
         evidence += _ends(holder)
@@ -76,26 +88,78 @@ def _ends(holder: Spot) -> Iterator[Evidence]:
 
 
 def is_first(atlas: Atlas, topic: Topic) -> Answer:
-    spot = _task_of(topic)
-    found = first(atlas, Topic(str(spot.whole), (), [spot.whole], 1))
-    return _judged(found, spot in found.steps, set(found.steps) <= set(topic.steps))
+    """Work that an outside event sets off can come at any time, and is no rival for first place."""
+    whole, own = _tasks_of(topic)
+    found = _settled(whole, _firsts(_space(atlas, whole), whole))
+    rivals = [spot for spot in found if spot not in own and not _is_triggered(spot)]
+    shown = [spot for spot in found if spot in own or spot in rivals]
+    text = f"first in {whole}: {listing(shown, 'or') or 'no task'}"
+    return _judged(text, shown, ever=not own.isdisjoint(found), always=not rivals)
 
 
 def is_last(atlas: Atlas, topic: Topic) -> Answer:
-    spot = _task_of(topic)
-    found = last(atlas, Topic(str(spot.whole), (), [spot.whole], 1))
-    goes_on = any(link.after for each in topic.steps for link in following(each))
-    is_alone = beside(atlas, topic).steps == topic.steps
-    return _judged(found, not set(found.steps).isdisjoint(topic.steps), is_alone and not goes_on)
+    """It is a yes if some successful run ends with the task, and no other can come after it."""
+    whole, own = _tasks_of(topic)
+    found = _settled(whole, _lasts(_space(atlas, whole), whole))
+    relations = relations_in(atlas, whole)
+    others = product(own, set(atlas.tasks(whole)) - own)
+    goes_on = any(relations.holds(a.id, Relation.MAY_PRECEDE, b.id) is not False for a, b in others)
+    if own.isdisjoint(found) and not (found and goes_on):
+        raise UnanswerableError(f"No successful run of {whole} has {topic}.")
+    text = f"last in {whole}: {listing(found, 'or')}"
+    return _judged(text, found, ever=not own.isdisjoint(found), always=not goes_on)
 
 
-def _task_of(topic: Topic) -> Spot:
-    if not isinstance((spot := steps_of(topic)[0]).step, Task):
+def _tasks_of(topic: Topic) -> tuple[Spot, set[Spot]]:
+    spots = steps_of(topic)
+    if not isinstance(spots[0].step, Task):
         raise UnanswerableError(f"{topic} is not a task, and that is known only of tasks.")
-    return spot
+    if others := {spot.whole for spot in spots} - {spots[0].whole}:
+        raise UnanswerableError(f"{topic} is in {listing([spots[0].whole, *sorted(others)])}.")
+    return spots[0].whole, set(spots)
 
 
-def _judged(found: Answer, ever: bool, always: bool) -> Answer:
+def _is_triggered(spot: Spot) -> bool:
+    chart = spot.procedure.chart
+    return any(getattr(chart[s], "triggered", False) for s in chart.enclosing(spot.step) if s)
+
+
+def _space(atlas: Atlas, whole: Spot) -> Space:
+    return Space(Calls(atlas.catalog).game(Context(whole.ref)))
+
+
+def _firsts(space: Space, whole: Spot) -> list[Spot] | None:
+    """The tasks with which some run begins. None if the search was cut short."""
+    return _nearest(whole, [0], space.edges) if space.complete else None
+
+
+def _lasts(space: Space, whole: Spot) -> list[Spot] | None:
+    """The tasks with which some successful run ends. None if the search was cut short."""
+    into: defaultdict[int, list[tuple[Move, int]]] = defaultdict(list)
+    for state in range(len(space.moves)):
+        for move, target in space.edges(state):
+            into[target].append((move, state))
+    return _nearest(whole, space.successes, into.__getitem__) if space.complete else None
+
+
+def _nearest(
+    whole: Spot, states: Iterable[int], edges: Callable[[int], Iterable[tuple[Move, int]]]
+) -> list[Spot]:
+    def is_task(move: Move) -> bool:
+        return move.occurs and isinstance(move.step, Task)
+
+    idle = reachable(states, lambda state: (n for move, n in edges(state) if not is_task(move)))
+    met = {move.step.id for state in idle for move, _ in edges(state) if is_task(move)}
+    return [spot for spot in whole.inside if spot.id in met]
+
+
+def _settled(whole: Spot, found: list[Spot] | None) -> list[Spot]:
+    if found is None:
+        raise UnanswerableError(f"The search of {whole} ran out of budget.")
+    return found
+
+
+def _judged(text: str, steps: Sequence[Spot], *, ever: bool, always: bool) -> Answer:
     verdict = Verdict.NO if not ever else Verdict.YES if always else Verdict.SOMETIMES
-    text = f"{verdict.title()}: {found.sentence[0].lower()}{found.sentence[1:]}"
-    return Answer(text, verdict, found.steps, found.evidence)
+    evidence = [Evidence(spot.label, spot) for spot in steps]
+    return Answer(f"{verdict.title()}: {text}.", verdict, steps, evidence)

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import product
 
 from ppl_rdf.behaviour.calls import Calls, Context
-from ppl_rdf.behaviour.relations import Relation, Relations
+from ppl_rdf.behaviour.relations import Occurs, Relation, Relations
 from ppl_rdf.dialog.answers import (
     Answer,
     Evidence,
@@ -167,7 +167,8 @@ def recurrence(
     unsure = False
     for whole, standing in atlas.stand_ins(tasks).items():
         relations = relations_of(whole)
-        if event := next((each for spot in standing for each in recurring_prompts(spot)), None):
+        live = (spot for spot in standing if relations.occurs(spot.id) is not Occurs.NEVER)
+        if event := next((each for spot in live for each in recurring_prompts(spot)), None):
             return Evidence(f"each time: {told(event)}", event)
         for one, other in product(standing, repeat=2):
             holds = relations.holds(one.id, Relation.MAY_PRECEDE, other.id)

@@ -92,6 +92,27 @@ class Pair:
         orders = ("e",) if alone else ("el", "le")
         return self._has_run(present, other, *orders, succeeding=True)
 
+    def can_adjoin(self) -> bool:
+        """Whether some run has the first side and then the second, with no other task between."""
+        own = {each.id for spot in self.one.spots for each in spot.inside}
+
+        def advance(count: int, move: Move) -> int:
+            if count and self.other.is_in(move):
+                return 2
+            is_work = move.occurs and isinstance(move.step, Task) and move.step.id not in own
+            return int(self.one.is_in(move) or (count and not is_work))
+
+        return self._found(self._space.watch(0, advance, lambda _, count: count == 2))
+
+    def leaves_open(self) -> bool:
+        """Whether some successful run has the first side, and not the second after it."""
+        successes = set(self._space.successes)
+
+        def advance(is_open: bool, move: Move) -> bool:
+            return self.one.is_in(move) or (is_open and not self.other.is_in(move))
+
+        return self._found(self._space.watch(False, advance, lambda n, o: o and n in successes))
+
     def _has_run(self, early: Side, late: Side, *orders: str, succeeding: bool) -> bool:
         """An order says which sides a run has, by their first occurrences."""
         successes = set(self._space.successes)
