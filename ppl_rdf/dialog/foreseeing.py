@@ -86,7 +86,12 @@ def _leading(atlas: Atlas, spot: Spot, graph: Ways, starts: Sequence[Way]) -> An
     )
     text = f"Then comes {outcomes_text(spot.whole, found)}" if found else "Then nothing follows"
     text = text.replace("Then comes", "Then", 1) if found and not found[0].after else text
+    ends = [each for each in passed if isinstance(each.step, End) and not each.step.scope]
+    named = listing((each for each in ends if each.step.label), "or")
+    is_sure = len(found) == 1 and not found[0].after and all(each.step.label for each in ends)
+    text += f" at {named}" if named and is_sure else ""
     text += f", with the reason {reasons}." if reasons else "."
+    text += f" It may end at {named}." if named and not is_sure else ""
     if isinstance(spot.step, Handler | Start) and not spot.step.interrupting:
         text += " The work in hand goes on as well."
     cited = choice_name(spot) if isinstance(spot.step, Gateway) else told(spot)

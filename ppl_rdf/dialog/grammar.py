@@ -153,6 +153,8 @@ def _refined(question: Question, text: str) -> Question:
             return question._replace(subject=subject)
         case Kind.CONCURRENT if _has(_INSISTING, text):  # that they can does not say that they must
             return question._replace(facts_only=True)
+        case Kind.IS_LAST if _has(_INSISTING, text):  # another branch may have its own last step
+            return question._replace(facts_only=True)
         case Kind.FAILS if _has("^(?:why|when|how) ", text):
             return question._replace(facts_only=True)
         case Kind.WITHOUT:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf.dialog.answers import Evidence, Spot
-from ppl_rdf.dialog.outline import sentence
+from ppl_rdf.dialog.outline import sentence, trigger_text
 from ppl_rdf.dialog.paths import backward, reach, steps_at
 from ppl_rdf.dialog.timers import is_cycle, timers, timing
 from ppl_rdf.model.cycles import reachable
@@ -28,6 +28,20 @@ def told(spot: Spot) -> str:
     step = spot.step
     text = ", ".join(filter(None, (sentence(step), *(timing(t.name) for t in timers(step)))))
     return f"{text}, during {spot.beside(step.host)}" if isinstance(step, Handler) else text
+
+
+def coming(spot: Spot, *, absent: bool) -> str:
+    """That an event comes, or does not. One with no name goes by its trigger and its host."""
+    step, verb = spot.step, "does not come" if absent else "comes"
+    if step.label or not isinstance(step, Event) or not step.triggers:
+        return f"{spot} {verb}"
+    cause = " or ".join(map(trigger_text, step.triggers))
+    if not isinstance(step, Handler):
+        return f"{cause} {verb}"
+    if any(trigger.kind is not TriggerKind.FAILURE for trigger in step.triggers):
+        return f"{cause} {verb} during {spot.beside(step.host)}"
+    named = f" with {cause}" * any(trigger.name for trigger in step.triggers)
+    return f"{spot.beside(step.host)} {'does not fail' if absent else 'fails'}{named}"
 
 
 def prompts(spot: Spot) -> Sequence[Spot]:
@@ -72,14 +86,19 @@ def undone_by(spot: Spot) -> Sequence[Spot]:
 
 
 def surroundings(spot: Spot) -> Iterator[Spot]:
-    """A step's handlers, and the events that race it or set it off."""
+    """A step's handlers, and the events that race it. One that only starts other work is none."""
     chart = spot.procedure.chart
     for host in (spot.id, *chart.enclosing(spot.step)):
-        yield from (spot.beside(handler.id) for handler in chart.handlers.get(host, ()))
+        for handler in chart.handlers.get(host, ()):
+            is_aside = isinstance(handler, Start) and not handler.interrupting and host != spot.id
+            if not (
+                is_aside
+                or (isinstance(handler, Start) and handler.scope in chart.enclosing(spot.step))
+            ):
+                yield spot.beside(handler.id)
     for arc in chart.incoming[spot.id]:
         if isinstance(choice := chart[arc.source], Gateway) and choice.mode is Mode.DEFERRED:
             yield from (spot.beside(rival.target) for rival in chart.exits(choice))
-    yield from prompts(spot)
 
 
 def correspondents(spot: Spot, *, sending: bool) -> Iterator[Evidence]:

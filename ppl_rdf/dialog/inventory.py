@@ -29,7 +29,6 @@ from ppl_rdf.model.terms import Direction, Variable
 
 _HUMAN = word_set("userTask manualTask")
 _AUTOMATIC = word_set("serviceTask scriptTask businessRuleTask sendTask receiveTask")
-_MAILED = (TriggerKind.MESSAGE, TriggerKind.SIGNAL)
 
 
 class Finding(NamedTuple):
@@ -44,6 +43,17 @@ def finding(spot: Spot, remark: str = "") -> Finding:
 def is_typed(task: Spot) -> bool:
     """Whether its type says if a person does it."""
     return task.step.kind in _HUMAN | _AUTOMATIC
+
+
+def is_limit(timer: Spot) -> bool:
+    """Whether a timer races some work or event, as a pause or a schedule does not."""
+    step, chart = timer.step, timer.procedure.chart
+    modes = (getattr(chart[arc.source], "mode", None) for arc in chart.incoming[step.id])
+    return (
+        isinstance(step, Handler)
+        or bool(isinstance(step, Start) and step.scope)
+        or Mode.DEFERRED in modes
+    )
 
 
 def findings(atlas: Atlas, asked: Survey, spot: Spot) -> Iterable[Finding]:
@@ -63,9 +73,9 @@ def findings(atlas: Atlas, asked: Survey, spot: Spot) -> Iterable[Finding]:
         case Trait.TIMERS | Trait.CYCLES:
             return _timers(spot, cycles_only=asked.trait is Trait.CYCLES)
         case Trait.SENT | Trait.RECEIVED:
-            return _mail(spot, sending=asked.trait is Trait.SENT)
+            return _mail(asked, spot, sending=asked.trait is Trait.SENT)
         case Trait.MESSAGES:
-            return (*_mail(spot, sending=True), *_mail(spot, sending=False))
+            return (*_mail(asked, spot, sending=True), *_mail(asked, spot, sending=False))
     return _events(asked.trait, spot)
 
 
@@ -99,7 +109,9 @@ def _timers(spot: Spot, *, cycles_only: bool) -> Iterator[Finding]:
     for timer in timers(spot.step):
         if is_cycle(timer.name) or not cycles_only:
             name = period(timer.name) if not spot.step.label else ""
-            yield Finding(name or str(spot), Evidence(f"{told(spot)}, {_then(spot)}", spot))
+            host = f" on {spot.beside(spot.step.host)}" if isinstance(spot.step, Handler) else ""
+            cited = Evidence(f"{told(spot)}, {_then(spot)}", spot)
+            yield Finding(f"{name or spot}{host}", cited)
 
 
 def _events(trait: Trait, spot: Spot) -> Iterator[Finding]:
@@ -155,10 +167,15 @@ def _data(spot: Spot) -> Iterator[Finding]:
             yield Finding(name, Evidence(f"{spot.label} {verb} {name}", spot))
 
 
-def _mail(spot: Spot, *, sending: bool) -> Iterator[Finding]:
-    step = spot.step
-    lines = [each.text for each in correspondents(spot, sending=sending)]
-    is_event = _has_trigger(step, *_MAILED) and isinstance(step, Send | End) == sending
-    if not lines and (is_event or step.kind == ("sendTask" if sending else "receiveTask")):
-        lines = [told(spot)]
+def mail_kind(asked: Survey) -> TriggerKind:
+    return TriggerKind.SIGNAL if "signal" in asked.cue.lower() else TriggerKind.MESSAGE
+
+
+def _mail(asked: Survey, spot: Spot, *, sending: bool) -> Iterator[Finding]:
+    step, kind = spot.step, mail_kind(asked)
+    is_event = _has_trigger(step, kind) and isinstance(step, Send | End) == sending
+    lines = [told(spot)] * is_event
+    if kind is TriggerKind.MESSAGE:
+        lines += [told(spot)] * (step.kind == ("sendTask" if sending else "receiveTask"))
+        lines = [each.text for each in correspondents(spot, sending=sending)] or lines
     yield from (Finding(str(spot), Evidence(line, spot)) for line in lines)

@@ -110,6 +110,7 @@ class Survey(NamedTuple):
     wanted: Wanted
     of_one_step: bool  # whether its subject may be a single step, and not only what holds steps
     of_a_sort: bool  # whether its subject is a word of their names: "which checks are optional?"
+    of_lead_up: bool  # whether it is about what sets a step off, which is no deadline on the step
 
 
 class Question(NamedTuple):

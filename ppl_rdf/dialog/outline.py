@@ -259,14 +259,14 @@ def _manner(step: Task | Scope) -> str:
 
 
 def _event(event: Start | End | Wait | Send | Handler) -> str:
-    triggers = " or ".join(map(_trigger, event.triggers))
+    triggers = " or ".join(map(trigger_text, event.triggers))
     label = f" (“{event.label}”)" if event.label and f"“{event.label}”" not in triggers else ""
     match event:
         case Start():
             return f"Begin{' on ' if triggers else ''}{triggers}{label}"
         case End():
             reason = " ".join(term_text(argument.value) for argument in event.arguments)
-            thrown = (_trigger(t) for t in event.triggers if t.name or not _is_failure(t))
+            thrown = (trigger_text(t) for t in event.triggers if t.name or not _is_failure(t))
             cause = " and ".join(filter(None, (reason, *thrown)))
             return f"{_ENDINGS[event.outcome]}{' with ' if cause else ''}{cause}{label}"
         case Wait(triggers=[Trigger(TriggerKind.CONDITION, condition=test)]) if test is not None:
@@ -274,7 +274,7 @@ def _event(event: Start | End | Wait | Send | Handler) -> str:
         case Wait():
             return f"Wait{' for ' if triggers else ''}{triggers}{label}"
         case Send():
-            sent = " and ".join(map(_trigger, event.triggers))
+            sent = " and ".join(map(trigger_text, event.triggers))
             return f"Send {sent}{label}" if sent else f"Reach a milestone{label}"
         case Handler():
             return f"On {triggers or 'an event'}{label}"
@@ -284,7 +284,7 @@ def _is_failure(trigger: Trigger) -> bool:
     return trigger.kind is TriggerKind.FAILURE
 
 
-def _trigger(trigger: Trigger) -> str:
+def trigger_text(trigger: Trigger) -> str:
     if trigger.condition is not None:
         return f"the condition {wording(trigger.condition)}"
     name = trigger.name or (term_text(trigger.pattern) if trigger.pattern is not None else "")

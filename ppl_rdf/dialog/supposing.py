@@ -12,6 +12,7 @@ from ppl_rdf.dialog.answers import Spot
 from ppl_rdf.dialog.atlas import Atlas
 from ppl_rdf.dialog.circumstances import UNMET, Circumstance, circumstances
 from ppl_rdf.dialog.grammar import LIGHT, denies
+from ppl_rdf.dialog.happenings import coming
 from ppl_rdf.dialog.outline import wording
 from ppl_rdf.dialog.paths import worded
 from ppl_rdf.dialog.quantities import QUANTITY, bounds, quantity, unclear_numbers
@@ -66,9 +67,8 @@ class Supposition(NamedTuple):
     is_outcome: bool = False  # the words say how the test comes out: "approved", not "approving"
 
     def __str__(self) -> str:
-        event = f"{self.spots[0]} {'does not come' if self.absent else 'comes'}"
         said = (wording(c) if isinstance(c, Answer) else worded(c) for c in self.assumed)
-        return " and ".join(said) or event
+        return " and ".join(said) or coming(self.spots[0], absent=self.absent)
 
     def ways(self, spot: Spot) -> Sequence[tuple[Arc, ...]]:
         """The sets of arcs that it leaves open at a step."""

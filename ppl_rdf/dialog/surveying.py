@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ppl_rdf.behaviour import soundness
 from ppl_rdf.behaviour.calls import Calls
+from ppl_rdf.behaviour.printing import counted
 from ppl_rdf.behaviour.relations import Relation
 from ppl_rdf.behaviour.relations.involvement import involvements
 from ppl_rdf.behaviour.soundness import Kind as Fault
@@ -19,6 +20,7 @@ from ppl_rdf.dialog.answers import (
     UnanswerableError,
     Verdict,
     listing,
+    without_verdict,
 )
 from ppl_rdf.dialog.atlas import Atlas, call_of
 from ppl_rdf.dialog.inventory import Finding, finding
@@ -66,6 +68,7 @@ _QUESTIONS = {
 _BY_TYPE = (Trait.HUMAN, Trait.AUTOMATIC, Trait.TYPES, Trait.OF_TYPE)
 # A model may well leave these out, so that it has none says nothing of the work.
 _OFTEN_UNSAID = (Trait.AGENTS, Trait.DATA, Trait.TIMERS, Trait.CYCLES, Trait.ERRORS, Trait.UNDOING)
+_NOT_STEPS = (Trait.AGENTS, Trait.LANES, Trait.POOLS, Trait.DATA)
 _ENDLESS = (Fault.LIVELOCK, Fault.ENDLESS_RECURSION, Fault.ENDLESS_CALL)
 _STUCK = (*_ENDLESS, Fault.DEADLOCK, Fault.UNANSWERED_WAIT, Fault.MUTUAL_WAIT)
 _UNSOUND = (*_STUCK, Fault.LACK_OF_SYNCHRONISATION)
@@ -83,12 +86,15 @@ class Region(NamedTuple):
 def survey(atlas: Atlas, asked: Survey, region: Region) -> Answer:
     runs = _Runs(atlas, region)
     if asked.trait is Trait.SOUND:
-        return _soundness(runs, region)
+        return _soundness(runs, asked, region)
     if asked.trait is Trait.SUCCESS:
         return _success(atlas, asked, region)
     look = runs.finders.get(asked.trait) or partial(inventory.findings, atlas, asked)
-    found = [each for spot in region.spots for each in look(spot)]
+    # A pool may have no steps.
+    wholes = [whole for job in region.jobs for whole in job if asked.trait is Trait.POOLS]
+    found = [each for spot in (*region.spots, *wholes) for each in look(spot)]
     plural = _PLURALS.get(asked.trait, f"{asked.cue.lower().removesuffix('s')}s")
+    plural = plural.replace("message", inventory.mail_kind(asked))
     tasks = [spot for spot in region.spots if isinstance(spot.step, Task)]
     steps = list(dict.fromkeys(each.evidence.spot for each in found if each.evidence.spot))
     others = [task for task in tasks if task not in steps]
@@ -96,31 +102,41 @@ def survey(atlas: Atlas, asked: Survey, region: Region) -> Answer:
     if untyped and (not found or (asked.wanted is Wanted.ALL and untyped == others)):
         raise UnanswerableError(f"The model does not give the type of {listing(untyped)}.")
     if not found and asked.trait in _OFTEN_UNSAID and asked.wanted is Wanted.WHICH:
-        raise MisreadError(f"The model gives {region.name} no {plural}.")
+        raise MisreadError(f"No {plural} are given in {region.name}.")
     names = list(dict.fromkeys(each.name for each in found))
-    text = f"{region.name} has no {plural}."
+    text = f"There are no {plural} in {region.name}."
     if found:
-        text = f"{plural.capitalize()} in {region.name} ({len(names)}): {listing(names)}."
+        # Two uses of one action are one task, but two ends with no names are two ends.
+        is_shared = len(steps) > len(names) and asked.trait not in (*_NOT_STEPS, *runs.finders)
+        count = f"{len(steps)}, under {counted(len(names), 'name')}" if is_shared else len(names)
+        text = f"{plural.capitalize()} in {region.name} ({count}): {listing(names)}."
     evidence = list(dict.fromkeys(each.evidence for each in found))[:MOST_CITED]
     evidence += [Evidence(f"no type is given for {listing(untyped)}")] * bool(untyped)
     evidence += (Evidence(f"note: {note}") for note in dict.fromkeys(runs.notes))
-    verdict, question = None, _QUESTIONS[asked.wanted].format(plural, region.name)
-    if asked.wanted is not Wanted.WHICH:
-        is_short = asked.wanted is Wanted.ALL and found and others
+    is_limit = asked.trait is Trait.TIMERS and not asked.cue.lower().startswith("timer")
+    is_beside = is_limit and found and not any(map(inventory.is_limit, steps))
+    wanted = Wanted.WHICH if is_beside else asked.wanted
+    verdict, question = None, _QUESTIONS[wanted].format(plural, region.name)
+    if wanted is not Wanted.WHICH:
+        is_short = wanted is Wanted.ALL and found and others
         verdict = Verdict.YES if found and not is_short else Verdict.NO
         text = f"{verdict.title()}: {text[:1].lower()}{text[1:]}"
-        text += f" Not so {listing(others)}." if is_short else ""
+        text += f" Not so {listing(t for t in others if t not in untyped)}." if is_short else ""
     return Answer(text, verdict, steps, evidence, question, region.subject)
 
 
-def _soundness(runs: "_Runs", region: Region) -> Answer:
+def _soundness(runs: "_Runs", asked: Survey, region: Region) -> Answer:
     found = [each for spot in region.spots for each in runs.faults(spot, _UNSOUND)]
     steps = [each.evidence.spot for each in found if each.evidence.spot]
     evidence = list(dict.fromkeys(each.evidence for each in found))[:MOST_CITED]
     verdict, text = Verdict.YES, f"Yes: {region.name} is sound, so every run can go on to an end."
     if found:
         verdict, text = Verdict.NO, f"No: {region.name} is not sound, at {listing(steps)}."
-    return Answer(text, verdict, steps, evidence, f"Is {region.name} sound?", region.subject)
+    answer = Answer(text, verdict, steps, evidence, f"Is {region.name} sound?", region.subject)
+    # Where two tokens meet, every run may finish all the same.
+    is_stuck = any(each for spot in region.spots for each in runs.faults(spot, _STUCK))
+    is_asked = asked.cue.lower().startswith(("sound", "well"))
+    return answer if is_asked or is_stuck or not found else without_verdict(answer)
 
 
 def _success(atlas: Atlas, asked: Survey, region: Region) -> Answer:
@@ -179,7 +195,8 @@ class _Runs:
             raise UnanswerableError(f"No run of {self._region.name} is known to succeed.")
         found = involvements(calls, jobs).values()
         self.notes += ["some of this is only approximate" for each in found if not each.exact]
-        return {n for each in found for n in each.may}, {n for each in found for n in each.must}
+        may = {name for each in found for name in each.may}
+        return may, may - {name for each in found for name in each.may if name not in each.must}
 
     def _reached(self, spot: Spot, *, ever: bool) -> Iterator[Finding]:
         is_dead = any(each.kind is Fault.DEAD_STEP for each in self._problems(spot))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ppl_rdf.dialog.answers import Evidence, MisreadError, Spot, UnanswerableError, listing
@@ -12,7 +13,7 @@ from ppl_rdf.dialog.misfits import misfits
 from ppl_rdf.dialog.words import terms, tokens, words
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.names import fold
-from ppl_rdf.model.steps import Gateway, ProcedureRef, Scope, Task
+from ppl_rdf.model.steps import Gateway, ProcedureRef, Scope, Start, Task
 
 CLOSE = 0.95
 """A reading that scores this share of the best is offered beside it."""
@@ -89,7 +90,8 @@ def topics(
     """The topic that fits best, and any that come close. None if nothing fits."""
     found: dict[Hashable, Topic] = {}
     denying = denies(phrase) or "free" in tokens(phrase)
-    for match in atlas.index.match(phrase, within, steps=steps, optional=LIGHT):
+    matches = atlas.index.match(phrase, within, steps=steps, optional=LIGHT)
+    for match in matches:
         # "Order not shipped" has the words of "is the order shipped", and says the opposite.
         opposed = match.step and denies(match.step.label) and not denying
         if match.fits and not (opposed or isinstance(match.step, Gateway)):
@@ -112,7 +114,21 @@ def topics(
         for weight, topic in weighed
         if weight >= CLOSE * weighed[0][0] or _is_only_longer(topic, weighed[0][1], phrase)
     ]
+    if len(close) == 1 and not (close[0].missed or terms(close[0].name) <= terms(phrase)):
+        for match in filter(_is_shortened, matches):
+            # With no verb of its own, it is offered apart from the other.
+            rival = _topic(atlas, match._replace(missed=(), headed=False), phrase, within)
+            close += [rival] * (rival.steps != close[0].steps and are_akin([close[0], rival]))
     return _lifted(atlas, close, phrase, within)
+
+
+def _is_shortened(match: Match) -> bool:
+    """If a "Claim form" starts it, "check the claim" may be "Check form" or "Check claim date"."""
+    if not (match.step and match.step.label and match.headed and len(match.missed) == 1):
+        return False
+    full = [word.term for word in (*words(match.missed[0]), *words(match.step.label)[-1:])]
+    starts = (words(step.label) for step in match.procedure.chart.steps if isinstance(step, Start))
+    return any(full == [a.term, b.term] for label in starts for a, b in pairwise(label))
 
 
 def _is_only_longer(topic: Topic, best: Topic, phrase: str) -> bool:
@@ -208,7 +224,7 @@ def readings(atlas: Atlas, phrase: str, find: Lookup, within: Within = None) -> 
         found = inside or [
             Reading(topic, scopes[0])
             for topic in (find(inner, within) if is_plain else ())
-            if topic.procedures != scopes[0].procedures
+            if topic.procedures != scopes[0].procedures and topic.headed
         ]
         surer = len(found) <= len(best) and found and found[0].score > best[0].score
         if found and (surer or not best):

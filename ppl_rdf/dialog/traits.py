@@ -23,7 +23,7 @@ _OF_MANY = {
     Trait.REPEATING: r"""repeat\w*|repetitions?|loop(?:s|ed|ing)?(?: back)?|cycles?|rework|redone
         |more than once|twice|(?:several|multiple) times|recursi\w+|iterat\w+""",
     Trait.OPTIONAL: r"""optional|skip\w*|left out|omitted|bypassed|conditional
-        |not (?:always|mandatory)""",
+        |not (?:always(?: required| needed)?|mandatory)""",
     Trait.MANDATORY: rf"""mandatory|compulsory|obligatory|not (?:be skipped|optional)|never skipped
         |always(?: required| needed| have to)?|(?:in )?every (?:run|time|case)|no matter what
         |(?<=steps are )required|(?<=tasks are )required|required(?= {_STEPS})""",
@@ -104,6 +104,17 @@ _GENERAL = re.compile(
 )
 _UNIVERSAL = word_set("all every each everything whole entire fully completely only")
 _EXISTENTIAL = word_set("any anything something some there have has contain contains part parts")
+_INSISTING = word_set("must will shall should need needs")
+# That these can be so does not say that they must.
+_POSSIBLE = (Trait.OPTIONAL, Trait.REPEATING, Trait.PARALLEL, Trait.STUCK, Trait.ENDLESS)
+_OF_TASKS = (
+    *(Trait.OPTIONAL, Trait.MANDATORY, Trait.REPEATING, Trait.PARALLEL, Trait.DEAD),
+    *(Trait.REACHABLE, Trait.HUMAN, Trait.AUTOMATIC, Trait.OF_TYPE, Trait.COMPOUND),
+    Trait.PRIMITIVE,
+)
+# These cues mean less or more than their traits do.
+_INEXACT = re.compile(r"call activit|gateway|database|document|data store|go wrong", re.I)
+_LEAD_UP = re.compile(r"\b(?:after|before|until|wait\w*)\b", re.I)
 _HOLDING = word_set("in of within inside during for does do")
 
 
@@ -119,9 +130,10 @@ def surveys(text: str) -> Iterator[Question]:
             is_sort = len(named) == 1 and named[0].endswith("s") and lead in (["which"], ["what"])
             if trait in _OF_MANY and not (is_sort or _is_general(text, lead, named)):
                 continue
-            wanted = _wanted(text, trait, {*lead, *tail})
+            wanted = _wanted(text, trait, found[0], {*lead, *tail})
             trait = _direction(lead, named, tail) if trait is Trait.MESSAGES else trait
-            survey = Survey(trait, found[0], wanted, trait not in _OF_MANY, is_sort)
+            is_lead_up = trait is Trait.CYCLES or bool(_LEAD_UP.search(text))
+            survey = Survey(trait, found[0], wanted, trait not in _OF_MANY, is_sort, is_lead_up)
             yield Question(Kind.SURVEY, " ".join(named), survey=survey)
 
 
@@ -133,11 +145,20 @@ def _is_general(text: str, lead: Sequence[str], named: Sequence[str]) -> bool:
     return bool(_GENERAL.search(text)) and not _HOLDING.isdisjoint(joining)
 
 
-def _wanted(text: str, trait: Trait, frame: set[str]) -> Wanted:
+def _wanted(text: str, trait: Trait, cue: str, frame: set[str]) -> Wanted:
+    """Where a yes or a no would answer another question, it gets the list alone."""
     if trait is Trait.TYPES or not re.match(rf"(?:{AUXILIARY}|any)\b", text, re.I):
         return Wanted.WHICH
+    if _INEXACT.match(cue) or "one" in frame or (trait in _POSSIBLE and frame & _INSISTING):
+        return Wanted.WHICH
+    if trait is Trait.SUCCESS and not re.search(
+        r"\b(?:can|could|m(?:ay|ight)|possible|ever)\b", text, re.I
+    ):
+        return Wanted.WHICH
+    if not _UNIVERSAL.isdisjoint(frame):
+        return Wanted.ALL if trait in _OF_TASKS else Wanted.WHICH
     of_all = trait in (Trait.HUMAN, Trait.AUTOMATIC) and _EXISTENTIAL.isdisjoint(frame)
-    return Wanted.ALL if of_all or not _UNIVERSAL.isdisjoint(frame) else Wanted.ANY
+    return Wanted.ALL if of_all else Wanted.ANY
 
 
 def _direction(lead: Sequence[str], named: Sequence[str], tail: Sequence[str]) -> Trait:

@@ -120,7 +120,7 @@ def test_the_type_of_a_task_says_who_does_it(tmp_path):
     tasks = (
         '<userTask id="a" name="Sign"/><serviceTask id="b" name="Post"/><task id="c" name="File"/>'
     )
-    library = load_text(tmp_path, _process(tasks), "p.bpmn")
+    library = load_text(tmp_path, process(tasks), "p.bpmn")
     assert [s.label for s in library.ask("Which tasks are done by a human?").steps] == ["Sign"]
     verdicts = [
         library.ask(f"Is {it} automated?").verdict for it in ("posting", "signing", "filing")
@@ -144,7 +144,7 @@ def test_denials_in_a_name_and_in_a_test_cancel_out(tmp_path, holds, fails):
         f' targetRef="{task}"><conditionExpression>${{{test}}}</conditionExpression></sequenceFlow>'
         for task, test in (("Ship", holds), ("Reorder", fails))
     )
-    library = load_text(tmp_path, _process(f'<exclusiveGateway id="g"/>{flows}'), "p.bpmn")
+    library = load_text(tmp_path, process(f'<exclusiveGateway id="g"/>{flows}'), "p.bpmn")
     assert library.ask("What if there is enough stock?").steps[0].label == "Ship"
     assert library.ask("What if there is not enough stock?").steps[0].label == "Reorder"
 
@@ -156,7 +156,7 @@ def test_denials_in_two_terms_of_an_unread_test_do_not_cancel_out(tmp_path):
         '<sequenceFlow id="f" sourceRef="g" targetRef="Wait"><conditionExpression>'
         "${!@stock &amp;&amp; !#stock}</conditionExpression></sequenceFlow>"
     )
-    library = load_text(tmp_path, _process(body), "p.bpmn")
+    library = load_text(tmp_path, process(body), "p.bpmn")
     assert library.ask("What if there is no stock?").steps[0].label == "Wait"
 
 
@@ -165,7 +165,7 @@ def test_a_word_that_parts_two_steps_is_not_taken_from_the_notes_of_the_other(tm
         '<task id="a" name="Standard repair"><documentation>Slower than premium, and cheap.'
         '</documentation></task><task id="b" name="Premium repair"/>'
     )
-    library = load_text(tmp_path, _process(tasks), "p.bpmn")
+    library = load_text(tmp_path, process(tasks), "p.bpmn")
     assert (
         library.ask("Is the cheap premium repair required?").subject[:1]
         != library.ask("Is the standard repair required?").subject[:1]
@@ -178,7 +178,7 @@ def test_a_shared_verb_does_not_mean_the_task_with_the_shortest_name(tmp_path):
         '<task id="c" name="Print large posters"/>'
         '<sequenceFlow id="f" sourceRef="b" targetRef="c"/>'
     )
-    library = load_text(tmp_path, _process(tasks), "p.bpmn")
+    library = load_text(tmp_path, process(tasks), "p.bpmn")
     answer = library.ask("Must the large posters be chosen before we print them?")
     assert (answer.verdict, answer.steps[1].label) == ("yes", "Print large posters")
 
@@ -209,6 +209,6 @@ def test_it_is_the_last_subject_in_a_survey_too(library):
     assert talk.say("Is there a time limit on it?").verdict == "unknown"
 
 
-def _process(body):
+def process(body):
     namespace = "http://www.omg.org/spec/BPMN/20100524/MODEL"
     return f'<definitions xmlns="{namespace}"><process id="p">{body}</process></definitions>'

@@ -8,6 +8,7 @@ from ppl_rdf.dialog.conversation import Conversation
 from ppl_rdf.runs.playing import play
 from ppl_rdf.runs.scenario import Scenario, read_scenario
 from tests.command import MODELS, load_text
+from tests.dialog.test_kinds import process
 from tests.external import ROOT
 
 
@@ -105,6 +106,45 @@ def test_a_step_can_fail_where_a_handler_catches_that(tmp_path):
     library = load_text(tmp_path, model.replace(' cancelActivity="false"', ""), "invoice.bpmn")
     assert library.ask("Can the review fail?").verdict == "yes"
     assert library.ask("Can archiving fail?").verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("question", "verdict", "fact"),
+    [
+        ("Are all outcomes possible?", None, "Ends in"),
+        ("Is there only one timer?", None, "(1)"),
+        ("Must any steps be skipped?", None, "can do without"),
+        ("Which steps are not always required?", None, "can do without"),
+        ("Must it finish successfully?", "unknown", ""),
+        ("Are there any signals?", "no", "signal"),
+        ("Is there a deadline on reminding the approver?", "unknown", "says nothing"),
+        ("Are there any errors on archiving the invoice?", "unknown", "says nothing"),
+        ("Is returning the invoice always the last step?", "sometimes", "“Archive invoice”"),
+    ],
+)
+def test_a_survey_claims_no_more_than_it_finds(question, verdict, fact):
+    answer = ppl_rdf.load(MODELS / "invoice.bpmn").ask(question)
+    assert (answer.verdict, fact in answer.sentence) == (verdict, True), answer.text
+
+
+def test_a_what_if_names_the_step_that_fails_and_the_end(tmp_path):
+    body = (
+        '<task id="a" name="Fetch data"/><endEvent id="e" name="Given up"/>'
+        '<boundaryEvent id="b" attachedToRef="a"><errorEventDefinition/></boundaryEvent>'
+        '<sequenceFlow id="f" sourceRef="b" targetRef="e"/>'
+    )
+    answer = load_text(tmp_path, process(body), "p.bpmn").ask("What if there is an error?")
+    assert answer.sentence.endswith("ends at “Given up”.")
+    assert answer.understood.endswith("if “Fetch data” fails?")
+
+
+def test_a_case_may_go_by_the_first_word_of_its_name(tmp_path):
+    body = (
+        '<startEvent id="s" name="Claim form received"/><task id="a" name="Check claim date"/>'
+        '<task id="b" name="Check form"/><sequenceFlow id="f" sourceRef="s" targetRef="a"/>'
+    )
+    answer = load_text(tmp_path, process(body), "p.bpmn").ask("Is the claim always checked?")
+    assert [each.subject[0].label for each in answer.readings] == ["Check claim date", "Check form"]
 
 
 def test_nothing_is_optional_or_reached_in_a_model_that_gets_stuck():

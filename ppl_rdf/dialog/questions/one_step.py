@@ -116,7 +116,7 @@ def _readings(inquiry: Inquiry, kind: Kind, phrase: str) -> Sequence[Reading]:
         found = [*map(Reading, procedures_named(inquiry.atlas, phrase))] or found
     if kind is Kind.WHEN and not found:
         found = [*map(Reading, inquiry.work_of(phrase))]
-    if kind in (*_OF_PROCEDURES, Kind.WHEN) and not has_content(phrase):
+    if kind in (*_OF_PROCEDURES, Kind.WHEN) and not (has_content(phrase) or denies(phrase)):
         found = [each for each in found if each.topic.procedures] or _jobs(inquiry.atlas)
     if denies(phrase) and kind not in (Kind.WHEN, Kind.REPEATS):
         # What follows when a bill is not paid is not what follows paying it.

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ppl_rdf.dialog.answers import Answer, MisreadError, Spot, UnanswerableError, listing
 from ppl_rdf.dialog.atlas import Atlas
-from ppl_rdf.dialog.happenings import surroundings
+from ppl_rdf.dialog.happenings import prompts, surroundings
 from ppl_rdf.dialog.kinds import Survey, Trait, Wanted
 from ppl_rdf.dialog.performers import agents_named
 from ppl_rdf.dialog.questions.inquiry import Inquiry
@@ -53,7 +53,10 @@ def answers(inquiry: Inquiry, asked: Survey, place: str) -> Iterator[Answer]:
     for topic in united(found):
         answer = survey(atlas, asked, _region(atlas, asked, topic))
         if asked.trait in _UNSAID_OF_A_STEP and topic.steps and not answer.steps:
-            raise MisreadError(f"The model says nothing of “{asked.cue}” for {topic}.")
+            # Read in another way, "is there a timer on it?" would ask only whether it occurs.
+            is_final = asked.wanted is Wanted.ANY and asked.trait in (Trait.TIMERS, Trait.ERRORS)
+            refusal = UnanswerableError if is_final else MisreadError
+            raise refusal(f"The model says nothing of “{asked.cue}” for {topic}.")
         yield answer
 
 
@@ -99,6 +102,8 @@ def _region(atlas: Atlas, asked: Survey, topic: Topic) -> Region:
     spots = [*_steps_below(atlas, topic.procedures), *(s for t in topic.steps for s in t.inside)]
     if asked.trait in _NEARBY:
         spots += (each for spot in topic.steps for each in (spot, *surroundings(spot)))
+        if asked.of_lead_up:
+            spots += (each for spot in topic.steps for each in prompts(spot))
     elif asked.trait is Trait.DECISIONS and not spots:
         spots += (
             s.beside(arc.target) for s in topic.steps for arc in s.procedure.chart.exits(s.step)

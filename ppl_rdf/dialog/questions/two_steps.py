@@ -11,7 +11,15 @@ from ppl_rdf.dialog.grammar import denies
 from ppl_rdf.dialog.kinds import Kind, Question
 from ppl_rdf.dialog.pairs import Pair, pair_of
 from ppl_rdf.dialog.questions.inquiry import Inquiry, understood
-from ppl_rdf.dialog.topics import Lookup, Topic, nothing_fits, prefer_tasks, shares_a_word, united
+from ppl_rdf.dialog.topics import (
+    Lookup,
+    Topic,
+    are_akin,
+    nothing_fits,
+    prefer_tasks,
+    shares_a_word,
+    united,
+)
 from ppl_rdf.dialog.words import terms, words
 from ppl_rdf.model.steps import Task
 
@@ -109,7 +117,8 @@ def _side(inquiry: Inquiry, phrase: str, other_half: str) -> Sequence[Topic]:
         return [topic for part in each_of.groups() for topic in _side(inquiry, part, other_half)]
     look_up = inquiry.lookup()
     found = [inquiry.placed(each) for each in inquiry.stages(phrase, look_up)]
-    if found and (len(found) > 1 or prefer_tasks(found[0]) < 1):
+    are_rivals = are_akin(found) and not all(topic.headed for topic in found)
+    if found and not are_rivals and (len(found) > 1 or prefer_tasks(found[0]) < 1):
         found = _completed(look_up, phrase, other_half) or found
     found = [topic for topic in found if prefer_tasks(topic) == 1] or found
     found = found if _EACH.search(phrase) else list(united(found))
