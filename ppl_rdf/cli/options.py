@@ -92,8 +92,8 @@ def _states(text: str) -> int:
     return int(text)
 
 
-def add_workers(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("large libraries")
+def add_workers(parser: argparse.ArgumentParser, purpose: str = "large libraries") -> None:
+    group = parser.add_argument_group(purpose)
     group.add_argument(
         "--jobs", type=count, metavar="N", help="processes to use (default: all cores)"
     )

@@ -42,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--store", metavar="DIR", help="keep the graph here, and redo only what changed"
     )
-    options.add_workers(parser)
+    options.add_workers(parser, "making a --store")
     parser.add_argument("--allow-service", action="store_true", help="let SERVICE use the network")
 
 
