@@ -1,5 +1,6 @@
 """Playing a scenario: feeding it to an executor, once its names are known to fit the library."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -127,7 +128,7 @@ def _check_names(catalog: Catalog, scenario: Scenario, actions: Iterable[str]) -
     )
     telling: list[News | Result] = [*news, *results]
     facts = [fact for each in telling for fact in (*each.facts, *each.retracts)]
-    heads = [text.split()[0] for f in facts if isinstance(f, str) and (text := f.strip("() \n"))]
+    heads = [head for f in facts if isinstance(f, str) for head in re.findall(r"[^\s()]+", f)[:1]]
     if heads := [*heads, *scenario.shared]:
         known = set(_predicates(catalog))
         planned = any(source.problem for source in catalog.sources)

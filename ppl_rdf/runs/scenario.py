@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from ppl_rdf.languages.files import read_text
 from ppl_rdf.model.diagnostics import InputError, Position, UnknownNameError, errors_in
+from ppl_rdf.runs.logic.facts import AtomError
 from ppl_rdf.runs.outside import Call, Result
 from ppl_rdf.saving import StrPath
 
@@ -98,17 +99,24 @@ def read_scenario(file: StrPath) -> Scenario:
 
 @contextmanager
 def names_from(file: str | None) -> Iterator[None]:
-    """Makes an unknown name an input error, at its line if it is in this scenario file."""
+    """Places an unknown name or a faulty fact at its line, if it is in this scenario file."""
     try:
         yield
     except UnknownNameError as fault:
-        position = _line_of(fault.name, read_text(file)) if file else Position()
-        raise InputError.at(str(fault), position, file if file and position.line else "") from None
+        raise _placed(str(fault), fault.name, file) from None
+    except AtomError as fault:
+        raise _placed(fault.diagnostics[0].message, fault.text, file) from None
+
+
+def _placed(message: str, word: str, file: str | None) -> InputError:
+    position = _line_of(word, read_text(file)) if file and word.strip() else Position()
+    return InputError.at(message, position, file if file and position.line else "")
 
 
 def _line_of(word: str, text: str) -> Position:
     """The first line that has a word outside a comment, since TOML's parser keeps no places."""
-    found = re.search(rf"^[^#\n]*(?<!\w){re.escape(word)}(?!\w)", text, re.MULTILINE)
+    spellings = "|".join(map(re.escape, (word, word.replace('"', '\\"'))))
+    found = re.search(rf"^[^#\n]*(?<!\w)(?:{spellings})(?!\w)", text, re.MULTILINE)
     return Position(text.count("\n", 0, found.start()) + 1 if found else 0)
 
 

@@ -2,11 +2,19 @@
 
 from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.conditions import Atom
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagnostics import InputError, error
 from ppl_rdf.model.terms import Compound, Symbol, Term
 from ppl_rdf.runs.logic.solving import Solver
 from ppl_rdf.runs.logic.values import UndecidedError
 from ppl_rdf.runs.logic.world import World
+
+
+class AtomError(InputError):
+    """A fact or goal that cannot be used. `text` is how it was given, by which to find its line."""
+
+    def __init__(self, given: Atom | str, message: str) -> None:
+        super().__init__(error(message))
+        self.text = str(given)
 
 
 def read_atom(world: World, given: Atom | str) -> Atom:
@@ -14,9 +22,9 @@ def read_atom(world: World, given: Atom | str) -> Atom:
     try:
         atom = parse_condition(given) if isinstance(given, str) else given
     except InputError as fault:
-        raise InputError.at(f"in {given}: {fault.diagnostics[0].message}") from None
+        raise AtomError(given, f"in {given}: {fault.diagnostics[0].message}") from None
     if not isinstance(atom, Atom):
-        raise InputError.at(f"{given} is not a name with its arguments, such as (Paid 7)")
+        raise AtomError(given, f"{given} is not a name with its arguments, such as (Paid 7)")
     if not world.typed_sources or atom.predicate in world.declared - world.planned:
         return atom
     name = atom.predicate.lower() if atom.predicate.lower() in world.planned else atom.predicate
@@ -36,5 +44,5 @@ def read_fact(world: World, given: Atom | str) -> Atom:
     try:
         values = tuple(solver.evaluate(term, {}) for term in atom.arguments[kept:])
     except UndecidedError as fault:
-        raise InputError.at(f"{given} is not a fact: {fault}") from None
+        raise AtomError(given, f"{given} is not a fact: {fault}") from None
     return Atom(atom.predicate, atom.arguments[:kept] + values)
