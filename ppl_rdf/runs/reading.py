@@ -70,7 +70,7 @@ class _Reader:
         self.graph, self.node = graph, node
         self._numbers: Mapping[Node, int] = {}
         self._seen: set[Node] = set()
-        self._shared: dict[Node, Any] = {}
+        self._shared: dict[tuple[Node, Any], Any] = {}
 
     def trace(self) -> Trace:
         version = self.graph.text(self.node, f"{RUN}formatVersion")
@@ -124,10 +124,10 @@ class _Reader:
         if kind is Special.OCCURRENCE:
             return self._numbers[node]
         if kind is Special.TERM or kind is ProcedureRef:
-            if node not in self._shared:
+            if (key := (node, kind)) not in self._shared:
                 is_term = kind is Special.TERM
-                self._shared[node] = self._term(node, 0) if is_term else self._record(node, kind)
-            return self._shared[node]
+                self._shared[key] = self._term(node, 0) if is_term else self._record(node, kind)
+            return self._shared[key]
         if kind in SCHEMA:
             return self._record(node, kind)
         if not isinstance(node, ox.Literal):

@@ -109,6 +109,7 @@ def test_a_damaged_trace_is_refused(tmp_path, old, new, message):
         ('run:stage "active"', 'run:stage "before"'),
         ('run:stepId "forin-1" ;\n    run:stage', 'run:stepId "" ;\n    run:stage'),
         ('run:stepId "buy-1" ;\n    run:within', 'run:stepId "" ;\n    run:within'),
+        ("run:value :occurrence5-argument0-value", "run:value :procedure0"),
         ("run:roundsBegun 2", "run:roundsBegun 7"),
         ("run:loop ", "rdfs:seeAlso "),
         ("run:work ", "rdfs:seeAlso "),
