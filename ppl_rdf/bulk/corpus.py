@@ -129,13 +129,10 @@ class Corpus(ExitStack):
 
     def validate(self, engine: str | None = None) -> Report:
         """The violations and warnings of the core and lint shapes."""
-        mappings = [self._mappings] if self._mappings else []
+        lines = self._mappings.triples.splitlines(keepends=True) if self._mappings else []
         below = f" <{RDFS}subClassOf> <{self.base}{Space.OBJECT_TYPE}/"
-        lines = (line for each in mappings for line in each.triples.splitlines(keepends=True))
         job = partial(validate, engine, "".join(line for line in lines if below in line))
-        own = job(Catalog(tuple(mappings), self.base), mappings, {}) if mappings else ()
-        results: list[Any] = [*self._results(job), *(made.result or () for made in own)]
-        return Report([finding for found in results for finding in found])
+        return Report([finding for found in self._results(job) for finding in found])
 
     def check(self, budget: int = BUDGET) -> Checked:
         parts = self._results(partial(check, budget))

@@ -73,7 +73,8 @@ _USING = (
 )
 _MAKING = (
     r"(?P<verb>(?:wr[io]t|creat|produc|generat|output|updat|chang|modif|sav|stor|fill|populat|set"
-    r"|add|provid|suppl|yield|mak|giv|deliver|establish|achiev)\w*(?: (?:to|into|in))?)"
+    r"|add|provid|suppl|yield|mak(?!\w* up\b)|giv|deliver|establish|achiev)\w*"
+    r"(?: (?:to|into|in))?)"
 )
 _REMOVING = r"(?P<verb>(?:remov|delet|clear|eras|retract|negat|destroy|free)\w*|gets? rid of)"
 _AS_PUT = r"(?: as (?:an? )?(?:in|out)puts?)?"
@@ -169,7 +170,7 @@ FORMS = (
     (Kind.HOW, rf"{_WHAT} {_STEPS} (?:make up|{BE} (?:there |needed |required )?{_OF}) {_S}"),
     (
         Kind.DUTIES,
-        rf"{_WHAT}(?: {_STEPS})? {AUXILIARY} {_S} (?:have to )?(?:do|perform|handle|own)",
+        rf"{_WHAT}(?: {_STEPS})? {AUXILIARY} {_S} (?:have to )?(?:do|perform|handle|own){_HERE}",
     ),
     (Kind.DUTIES, r"what (?P<subject>the .+) (?:does|do|performs|handles)"),
     (Kind.DUTIES, rf"{_WHAT}(?: {_STEPS})? {BE} (?:done|performed|handled) by {_S}"),
@@ -251,7 +252,7 @@ FORMS = (
 )
 
 LOOSE_FORMS = (
-    (Kind.DOES_NEXT, rf"what {AUXILIARY} {_O} (?:have to )?do(?: next)? {AFTER} {_S}"),
+    (Kind.DOES_NEXT, rf"what {AUXILIARY} {_O} (?:have to )?do(?: next| {_DIRECTLY})? {AFTER} {_S}"),
     (Kind.WHO_NEXT, rf"who {_O} (?:{AFTER} {_S}|{_IF})"),
     (Kind.AFTER, rf"{_WHAT}{_COMING} (?:to|with) .+? {AFTER} {_S}"),
     (Kind.WHAT_IF, rf"{_WHAT}{_COMING} (?:to|with) (?:it|them|(?:the|an?|my) \w+(?: \w+)?) {_IF}"),

@@ -101,12 +101,9 @@ _IDIOMS = (
     (r"\b(?:sure|bound) to\b", "guaranteed to"),
     (r" (?:in|at) the end$|\bonly (?=before)", ""),
     (r"\bjust (?=before|after)", "directly "),
-    (r"(?<= do) (?:right|directly|immediately|straight)(?= after)", ""),
-    (r"(?<= do) (?:here|in (?:the|this) (?:process|procedure|workflow|model))$", ""),
     (r"^(if .+?),? where (?:does|do) (?:it|we|they|i) go$", r"what happens \1"),
     (r"^(?:can|could|may|might) (?:an? |one |the )(?:single |same )?(?:case|run|instance)"
      r" (?:involve|include|have|contain) (?=both)", "can "),
-    (r"\b(?:what|which) (?:steps|tasks|activities) make up\b", "what are the steps of"),
     (r"\bfirst (.+?),? (?:and )?then ", r"\1 before "),
     (r"\b(?:get away|get by|do|go|manage|proceed|finish|end) without\b|\bget a?round\b", "skip"),
     (r"\bit (?:ok|okay|fine|all ?right|acceptable|permitted|allowed) (?:to|if)\b", "possible to"),

@@ -158,6 +158,7 @@ def _wanted(text: str, trait: Trait, cue: str, frame: set[str]) -> Wanted:
     if not _UNIVERSAL.isdisjoint(frame):
         return Wanted.ALL if trait in _OF_TASKS else Wanted.WHICH
     of_all = trait in (Trait.HUMAN, Trait.AUTOMATIC) and _EXISTENTIAL.isdisjoint(frame)
+    of_all = of_all and not re.match(rf"\w+ an? {_STEPS} ", text, re.I)
     return Wanted.ALL if of_all else Wanted.ANY
 
 

@@ -5,6 +5,7 @@ import pytest
 import ppl_rdf
 from ppl_rdf.dialog.conversation import Conversation
 from ppl_rdf.dialog.timers import timing
+from tests.behaviour import drawn
 from tests.command import MODELS, load_text
 from tests.external import ROOT
 
@@ -126,6 +127,41 @@ def test_the_type_of_a_task_says_who_does_it(tmp_path):
         library.ask(f"Is {it} automated?").verdict for it in ("posting", "signing", "filing")
     ]
     assert verdicts == ["yes", "no", "unknown"]
+    verdicts = [library.ask(f"Is {it} task automated?").verdict for it in ("a", "every")]
+    assert verdicts == ["yes", "no"]
+
+
+def test_a_pause_is_no_deadline(tmp_path):
+    timer = "<timerEventDefinition><timeDuration>P2D</timeDuration></timerEventDefinition>"
+    pause = f'<intermediateCatchEvent id="pause">{timer}</intermediateCatchEvent>'
+    library = drawn.bpmn(tmp_path, drawn.process("start pause post end", pause))
+    assert library.ask("Are there any timers?").verdict == "yes"
+    assert library.ask("Are there any deadlines?").verdict != "yes"
+
+
+def test_two_tokens_on_one_path_do_not_keep_a_run_from_finishing(tmp_path):
+    library = drawn.bpmn(tmp_path, drawn.process("start and sign xor post end; and file xor"))
+    assert library.ask("Is it sound?").verdict == "no"
+    assert library.ask("Does it always finish?").verdict != "no"
+
+
+def test_a_pool_with_no_steps_is_a_pool(tmp_path):
+    pools = (
+        '<collaboration id="c"><participant id="s" name="Shop" processRef="p"/>'
+        '<participant id="b" name="Bank"/></collaboration>'
+    )
+    library = drawn.bpmn(tmp_path, pools, drawn.process("start post end"))
+    assert "Bank" in library.ask("What pools are there?").sentence
+
+
+def test_a_task_that_only_one_caller_requires_is_not_mandatory(tmp_path):
+    library = drawn.spark(
+        tmp_path,
+        ("rush", "[seq: [do: (pack)] [do: (post)]]"),
+        ("tarry", "[seq: [do: (pack)] [select: (Urgent) [do: (post)] (True) []]]"),
+        ("post", "[do: (stamp)]"),
+    )
+    assert {step.label for step in library.ask("Which steps are mandatory?").steps} == {"pack"}
 
 
 @pytest.mark.parametrize(
