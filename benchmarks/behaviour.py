@@ -13,8 +13,8 @@ from xml.etree import ElementTree
 
 import ppl_rdf
 from benchmarks.timing import PPL, SHARED, cpu_seconds, options, processes, table
+from ppl_rdf._util.gc import collecting_seldom
 from ppl_rdf.behaviour.summary import summarise
-from ppl_rdf.model.memory import collecting_seldom
 
 IBM = "FastForward/artifact/benchmark/IBM_SAP_bench/ibm"
 WOFLAN_SECONDS = 3  # it is stopped here, which only understates our lead

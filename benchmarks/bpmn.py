@@ -8,7 +8,7 @@ from ppl_rdf import drawing
 from ppl_rdf.languages import bpmn
 from ppl_rdf.languages.bpmn.vocabulary import MODEL
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 
 
 def choices(count):

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import ppl_rdf
 from benchmarks.timing import PPL, ROOT, SHARED, cpu_seconds, options, processes, table
-from ppl_rdf.graph.named import Namer, bind, named_queries
+from ppl_rdf.graph.sparql.named import Namer, bind, named_queries
 
 CORPUS = SHARED / "corpora" / "bpmn"
 MODELS = ROOT / "examples" / "models"

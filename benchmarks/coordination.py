@@ -9,11 +9,11 @@ import ppl_rdf
 from benchmarks.timing import SHARED, cpu_seconds, options, table
 from ppl_rdf.agents.joint.learning import learn
 from ppl_rdf.agents.joint.rounds import play_together
-from ppl_rdf.behaviour.calls import Calls
+from ppl_rdf.behaviour.call_summaries import Calls
 from ppl_rdf.behaviour.soundness import check
 from ppl_rdf.behaviour.soundness.coordination import coordination_faults
 from ppl_rdf.behaviour.waits import wait_kinds
-from ppl_rdf.graph.export import export
+from ppl_rdf.graph.writer.export import export
 from ppl_rdf.runs.scenario import Scenario
 
 MOVERS = Path(__file__).parent.parent / "examples" / "movers"

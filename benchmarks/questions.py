@@ -15,9 +15,9 @@ from typing import NamedTuple
 import ppl_rdf
 from benchmarks.libraries import generate
 from benchmarks.timing import ROOT, SHARED, options, table
-from ppl_rdf.dialog.words import tokens, words
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.steps import Gateway
+from ppl_rdf.text.words import tokens, words
 
 SEED = 7
 

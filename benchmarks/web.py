@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 import ppl_rdf
 from benchmarks.timing import PPL, ROOT, options, processes, table
-from ppl_rdf.graph.named import find_query
+from ppl_rdf.graph.sparql.named import find_query
 from ppl_rdf.graph.vocabulary import PREFIXES
 from tests.random_spark import random_program
 from tests.web.chromium import chromium

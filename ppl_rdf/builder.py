@@ -15,13 +15,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, TypeVar
 
+from ppl_rdf.flow.from_blocks import build_chart
 from ppl_rdf.languages.spark import constructs, linker, parse_condition
 from ppl_rdf.languages.spark.packages import LANGUAGE, default_package
 from ppl_rdf.model.blocks import Block, Loop, Nested, Parallel, Series, series
-from ppl_rdf.model.building import build_chart
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.exchange import MAX_NESTING
+from ppl_rdf.model.io import MAX_NESTING
 from ppl_rdf.model.names import Name, collapse
 from ppl_rdf.model.sources import Cue, Declaration, Declares, Procedure, Source
 from ppl_rdf.model.steps import (

@@ -8,11 +8,11 @@ from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
+from ppl_rdf._util.gc import collecting_seldom, grow_old
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.languages.files import File, find_files
-from ppl_rdf.languages.loading import Loaded, Parsed, Reading, assemble, parse_data, parse_files
 from ppl_rdf.languages.project import Project, settle
-from ppl_rdf.languages.writing import (
+from ppl_rdf.loading.output import (
     originals,
     output_language,
     refuse_leftovers,
@@ -20,6 +20,7 @@ from ppl_rdf.languages.writing import (
     save_rdf,
     single_text,
 )
+from ppl_rdf.loading.parse import Loaded, Parsed, Reading, assemble, parse_data, parse_files
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import (
     AmbiguousNameError,
@@ -28,38 +29,37 @@ from ppl_rdf.model.diagnostics import (
     Severity,
     UnknownNameError,
 )
-from ppl_rdf.model.exchange import Progress, unwatched
-from ppl_rdf.model.memory import collecting_seldom, grow_old
+from ppl_rdf.model.io import Progress, unwatched
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.saving import StrPath, model_files, save_folder
 
 if TYPE_CHECKING:
     import rdflib
 
-    from ppl_rdf.behaviour.diff import Change
     from ppl_rdf.behaviour.relations.report import RelationsReport
     from ppl_rdf.behaviour.rules.report import RulesReport
     from ppl_rdf.behaviour.soundness import CheckReport
-    from ppl_rdf.dialog.answers import Answer
-    from ppl_rdf.dialog.asking import Adviser
-    from ppl_rdf.dialog.search.finding import Finder
-    from ppl_rdf.dialog.search.results import Found
-    from ppl_rdf.dialog.search.searches import Options
-    from ppl_rdf.graph.export import Facts
+    from ppl_rdf.dialog.answer import Answer
+    from ppl_rdf.dialog.answerer import Adviser
+    from ppl_rdf.diff import Change
+    from ppl_rdf.graph.mapping.mappings import Knowledge
     from ppl_rdf.graph.mapping.starter import Starter
-    from ppl_rdf.graph.mapping.ties import Knowledge
-    from ppl_rdf.graph.named import Namer
-    from ppl_rdf.graph.reasoning.verdicts import Reasoning
-    from ppl_rdf.graph.reasoning.worlds import World
-    from ppl_rdf.graph.results import Result
-    from ppl_rdf.graph.sparql import Dataset
-    from ppl_rdf.graph.validation import Report
+    from ppl_rdf.graph.owl.consistency import Reasoning
+    from ppl_rdf.graph.owl.worlds import World
+    from ppl_rdf.graph.shacl.validation import Report
+    from ppl_rdf.graph.sparql.dataset import Dataset
+    from ppl_rdf.graph.sparql.named import Namer
+    from ppl_rdf.graph.sparql.results import Result
+    from ppl_rdf.graph.writer.export import Facts
     from ppl_rdf.runs.executor import Executor
     from ppl_rdf.runs.logs import Log
     from ppl_rdf.runs.outside import Action
     from ppl_rdf.runs.replay import Replay
     from ppl_rdf.runs.scenario import Scenario
     from ppl_rdf.runs.trace import Trace
+    from ppl_rdf.search.finder import Finder
+    from ppl_rdf.search.query import Options
+    from ppl_rdf.search.results import Found
     from ppl_rdf.view import ProcedureView
 
 Paths = StrPath | Iterable[StrPath]
@@ -137,7 +137,7 @@ class Library:
         self.project = project
         self._progress = progress
         if project.knowledge:
-            from ppl_rdf.graph.mapping.joining import join
+            from ppl_rdf.graph.mapping.join import join
 
             self._catalog = join(loaded.catalog, self.knowledge)
 
@@ -187,7 +187,7 @@ class Library:
     @cached_property
     @collecting_seldom()
     def facts(self) -> Facts:
-        from ppl_rdf.graph.export import export
+        from ppl_rdf.graph.writer.export import export
 
         facts = export(self._catalog, self._progress)
         if self.project.knowledge:
@@ -198,8 +198,8 @@ class Library:
 
     def with_pairs(self) -> Library:
         """This library with the pair relations in its graph. Queries get them by themselves."""
-        from ppl_rdf.behaviour.calls import Calls
-        from ppl_rdf.graph.pairs import pair_sections
+        from ppl_rdf.behaviour.call_summaries import Calls
+        from ppl_rdf.graph.writer.pairs import pair_sections
 
         sections = pair_sections(Calls(self.catalog), self.catalog.procedures.values())
         return self._with(self.facts.plus(sections))
@@ -219,7 +219,7 @@ class Library:
 
     def validate(self, shapes: Paths | None = None, engine: str | None = None) -> Report:
         """Validates against the core shapes, and files of `shapes`: by default the project's."""
-        from ppl_rdf.graph.validation import OwnShapes, validate
+        from ppl_rdf.graph.shacl.validation import OwnShapes, validate
 
         own = []
         for file in _names(self.project.shapes if shapes is None else shapes):
@@ -263,7 +263,7 @@ class Library:
 
     def save_for_editor(self, folder: StrPath) -> None:
         """Writes a folder that opens in Protégé with no network."""
-        from ppl_rdf.graph.editors import editor_files
+        from ppl_rdf.graph.owl.editors import editor_files
 
         save_folder(folder, editor_files(self.facts), self.project.companions)
 
@@ -271,25 +271,25 @@ class Library:
 
     @cached_property
     def dataset(self) -> Dataset:
-        from ppl_rdf.graph.sparql import Dataset
+        from ppl_rdf.graph.sparql.dataset import Dataset
 
         return Dataset(self.facts, lambda: self.with_pairs().facts)
 
     def query(self, sparql: str, *, allow_service: bool = False) -> Result:
         """A `Table` for SELECT, a bool for ASK, and `Constructed` triples for the others."""
-        from ppl_rdf.graph.results import collect
+        from ppl_rdf.graph.sparql.results import collect
 
         return collect(self.dataset.run(sparql, allow_service=allow_service))
 
     def named_query(self, name: str, /, **values: str) -> Result:
         """Runs one of the queries that `ppl query --list` describes."""
-        from ppl_rdf.graph.named import run_named
+        from ppl_rdf.graph.sparql.named import run_named
 
         return run_named(name, values, self.query, self._namer)
 
     @cached_property
     def _namer(self) -> Namer:
-        from ppl_rdf.graph.named import Namer
+        from ppl_rdf.graph.sparql.named import Namer
 
         return Namer(self.query)
 
@@ -297,7 +297,7 @@ class Library:
 
     @cached_property
     def knowledge(self) -> Knowledge:
-        from ppl_rdf.languages.knowledge import read_knowledge
+        from ppl_rdf.loading.ontologies import read_knowledge
 
         return read_knowledge(self.project.ontology, self.project.map)
 
@@ -309,13 +309,13 @@ class Library:
 
     def reason(self) -> Reasoning:
         """Consistency and classification, by HermiT."""
-        from ppl_rdf.graph.reasoning.verdicts import reason
+        from ppl_rdf.graph.owl.consistency import reason
 
         return reason(self.dataset, self.catalog, self.knowledge.ontologies)
 
     def to_owlready(self) -> World:
         """The `owlready2.World` that `reason` works on."""
-        from ppl_rdf.graph.reasoning.worlds import whole_world
+        from ppl_rdf.graph.owl.worlds import whole_world
 
         return whole_world(self.dataset, self.knowledge.ontologies)
 
@@ -361,7 +361,7 @@ class Library:
 
     @cached_property
     def adviser(self) -> Adviser:
-        from ppl_rdf.dialog.asking import Adviser
+        from ppl_rdf.dialog.answerer import Adviser
 
         return Adviser(self.catalog)
 
@@ -371,7 +371,7 @@ class Library:
 
     @cached_property
     def finder(self) -> Finder:
-        from ppl_rdf.dialog.search.finding import Finder
+        from ppl_rdf.search.finder import Finder
 
         return Finder(self.catalog)
 
@@ -428,6 +428,6 @@ class Library:
 
     def diff(self, newer: Library) -> list[Change]:
         """What changed from this version to a newer one, which may be in another language."""
-        from ppl_rdf.behaviour.diff import compare
+        from ppl_rdf.diff import compare
 
         return compare(self.catalog, newer.catalog)

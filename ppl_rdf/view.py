@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 from ppl_rdf.model.sources import Procedure
 
 if TYPE_CHECKING:
-    from ppl_rdf.graph.results import Table
+    from ppl_rdf.graph.sparql.results import Table
     from ppl_rdf.library import Library
 
 

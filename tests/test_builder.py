@@ -23,7 +23,7 @@ from ppl_rdf.builder import (
 from ppl_rdf.languages import spark
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 from ppl_rdf.model.terms import Variable
 from tests.external import shared
 

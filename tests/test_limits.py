@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from ppl_rdf.graph.declared import MAX_SUPERTYPES
-from ppl_rdf.model.exchange import MAX_FILE_BYTES, MAX_NESTING
+from ppl_rdf.graph.writer.declarations import MAX_SUPERTYPES
+from ppl_rdf.model.io import MAX_FILE_BYTES, MAX_NESTING
 from tests.external import ROOT
 from tests.written import bpmn, spark
 

@@ -11,13 +11,13 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, ParamSpec
 
 from ppl_rdf import __version__
-from ppl_rdf.behaviour.printing import Json
-from ppl_rdf.dialog import telling
-from ppl_rdf.dialog.topics import Topic
+from ppl_rdf.behaviour.report_format import Json
+from ppl_rdf.dialog.answers import how_when
+from ppl_rdf.dialog.resolve.topics import Topic
 from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError, PplError, UnknownNameError
-from ppl_rdf.runs.telling import to_json
 from ppl_rdf.runs.trace import Trace
+from ppl_rdf.runs.trace_text import to_json
 
 if TYPE_CHECKING:
     from mcp.server import MCPServer
@@ -80,7 +80,7 @@ class _Tools:
         """Give the steps of a procedure in order, with its conditions. Takes a name or an IRI."""
         atlas = self._library.adviser.atlas
         whole = atlas.spot(atlas.catalog.find(procedure))
-        return telling.how(atlas, Topic(str(whole), (), [whole], 1)).to_json()
+        return how_when.how(atlas, Topic(str(whole), (), [whole], 1)).to_json()
 
     def task_relations(self, procedure: str, assume: Sequence[str] = ()) -> Json:
         """Say which tasks of a procedure occur always, sometimes or never, and in what order.

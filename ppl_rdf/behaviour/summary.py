@@ -6,18 +6,18 @@ Most charts are settled by a walk, so the search is imported only when one is no
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from ppl_rdf.behaviour.calls import Calls, Context
-from ppl_rdf.behaviour.moves import Endings
-from ppl_rdf.behaviour.nested.walking import Walk, node_marks
+from ppl_rdf._util.bitsets import members
+from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.game.moves import Endings
+from ppl_rdf.behaviour.structured.traversal import Walk, node_marks
 from ppl_rdf.behaviour.verdicts import Verdict
-from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import ProcedureRef
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.game import Game
-    from ppl_rdf.behaviour.space import Space
+    from ppl_rdf.behaviour.statespace import Space
 
 
 class Summary(NamedTuple):
@@ -73,7 +73,7 @@ def _summary(procedure: Procedure, space: "Space | Walk", endings: Endings) -> S
         dead = tuple(step.id for step in space.dead)
         return Summary(Verdict.SOUND, tuple(always), dead, True, endings)
     from ppl_rdf.behaviour.soundness.faults import dead_steps, verdict
-    from ppl_rdf.behaviour.space.marks import task_marks, unavoidable
+    from ppl_rdf.behaviour.statespace.dataflow import task_marks, unavoidable
 
     mandatory, exact = unavoidable(space, task_marks(tasks))
     return Summary(

@@ -5,12 +5,12 @@ from dataclasses import field
 from functools import cached_property
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.moves import Move, Phase
-from ppl_rdf.behaviour.printing import Json, place
+from ppl_rdf._util.frozen import value
+from ppl_rdf.behaviour.game.moves import Move, Phase
+from ppl_rdf.behaviour.report_format import Json, place
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, Step, written
-from ppl_rdf.model.values import value
 
 
 class Mention(NamedTuple):

@@ -9,23 +9,23 @@ from typing import Any, NamedTuple
 
 from ppl_rdf.behaviour.soundness import tally
 from ppl_rdf.behaviour.verdicts import BUDGET, Verdict
+from ppl_rdf.bulk.build_cache import Ledger, Stage, disk_faults, pack, unpack
 from ppl_rdf.bulk.jobs import check, convert, validate
-from ppl_rdf.bulk.ledger import Ledger, Stage, disk_faults, pack, unpack
 from ppl_rdf.bulk.pipeline import Pipeline
 from ppl_rdf.bulk.tasks import Job
 from ppl_rdf.bulk.workers import Workers, usable_cores
-from ppl_rdf.graph.export import Facts, shared_section
+from ppl_rdf.graph.shacl.validation import Report
 from ppl_rdf.graph.syntaxes import serialize
-from ppl_rdf.graph.validation import Report
 from ppl_rdf.graph.vocabulary import RDFS
+from ppl_rdf.graph.writer.export import Facts, shared_section
 from ppl_rdf.languages.files import find_files, is_large
-from ppl_rdf.languages.loading import Reading, check_base
 from ppl_rdf.languages.project import Project, settle
-from ppl_rdf.languages.table import WRITABLE, by_name
+from ppl_rdf.languages.registry import WRITABLE, by_name
+from ppl_rdf.loading.parse import Reading, check_base
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.exchange import Progress, unwatched
-from ppl_rdf.model.identity import DEFAULT_BASE, Space
+from ppl_rdf.model.io import Progress, unwatched
+from ppl_rdf.model.iris import DEFAULT_BASE, Space
 from ppl_rdf.model.sources import Source
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ppl_rdf.behaviour.calls import Calls, Context
-from ppl_rdf.behaviour.moves import Endings
+from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.game.moves import Endings
 from ppl_rdf.behaviour.soundness import CheckReport, check_with
 from ppl_rdf.behaviour.summary import summarise
 from ppl_rdf.bulk.tasks import Outcome
-from ppl_rdf.graph import validation
-from ppl_rdf.graph.declared import hierarchies, state_shared
-from ppl_rdf.graph.export import Facts, export, shared_section, source_sections
-from ppl_rdf.graph.pages import Mention, Page
-from ppl_rdf.graph.pairs import pair_sections
+from ppl_rdf.graph.shacl import validation
 from ppl_rdf.graph.syntaxes import serialize
+from ppl_rdf.graph.writer.declarations import hierarchies, state_shared
+from ppl_rdf.graph.writer.export import Facts, export, shared_section, source_sections
+from ppl_rdf.graph.writer.pairs import pair_sections
+from ppl_rdf.graph.writer.turtle import Mention, Page
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Source

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ppl_rdf.bulk.ledger import Entry, Stage, files_stamp, pack, unpack
+from ppl_rdf.bulk.build_cache import Entry, Stage, files_stamp, pack, unpack
 from ppl_rdf.bulk.pipeline import Pipeline
-from ppl_rdf.graph.mapping.joining import Joint, joint
+from ppl_rdf.graph.mapping.join import Joint, joint
 from ppl_rdf.graph.mapping.subjects import Naming, Sieve, Subjects, namings
-from ppl_rdf.languages.knowledge import read_knowledge
 from ppl_rdf.languages.project import Project
+from ppl_rdf.loading.ontologies import read_knowledge
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.identity import MAPPINGS
+from ppl_rdf.model.iris import MAPPINGS
 
 
 def join_corpus(pipeline: Pipeline, project: Project, base: str) -> Joint:

@@ -10,14 +10,14 @@ from math import ceil
 from typing import TypeVar
 
 from ppl_rdf.bulk import tasks
-from ppl_rdf.bulk.ledger import Entry, Ledger, Stage, pack, stamp, unpack
+from ppl_rdf.bulk.build_cache import Entry, Ledger, Stage, pack, stamp, unpack
+from ppl_rdf.bulk.schedule import Group, waves
 from ppl_rdf.bulk.tasks import CALL, Batch, Job
-from ppl_rdf.bulk.waves import Group, waves
 from ppl_rdf.bulk.workers import Workers
 from ppl_rdf.languages.files import File
-from ppl_rdf.languages.loading import Reading
+from ppl_rdf.loading.parse import Reading
 from ppl_rdf.model.diagnostics import Diagnostic, InputError
-from ppl_rdf.model.exchange import Progress
+from ppl_rdf.model.io import Progress
 
 _T = TypeVar("_T")
 

@@ -5,17 +5,17 @@ from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 
-from ppl_rdf.bulk.ledger import disk_faults
-from ppl_rdf.bulk.refreshing import Fresh, Origin, refresh
-from ppl_rdf.graph.named import Namer, run_named
-from ppl_rdf.graph.pairs import mentions_pairs
-from ppl_rdf.graph.results import Result, collect
-from ppl_rdf.graph.sparql import refuse_service, run_query
+from ppl_rdf.bulk.build_cache import disk_faults
+from ppl_rdf.bulk.refresh import Fresh, Origin, refresh
+from ppl_rdf.graph.sparql.dataset import refuse_service, run_query
+from ppl_rdf.graph.sparql.named import Namer, run_named
+from ppl_rdf.graph.sparql.results import Result, collect
+from ppl_rdf.graph.writer.pairs import mentions_pairs
 from ppl_rdf.languages.files import STORE_LOCK, is_pipe
-from ppl_rdf.languages.loading import Reading
 from ppl_rdf.languages.project import Project, settle
+from ppl_rdf.loading.parse import Reading
 from ppl_rdf.model.diagnostics import Diagnostic, InputError
-from ppl_rdf.model.exchange import Progress, unwatched
+from ppl_rdf.model.io import Progress, unwatched
 from ppl_rdf.saving import StrPath, writing_to
 
 

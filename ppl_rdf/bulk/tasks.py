@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.moves import Endings
-from ppl_rdf.bulk.ledger import Entry, pack, unpack
+from ppl_rdf.behaviour.game.moves import Endings
+from ppl_rdf.bulk.build_cache import Entry, pack, unpack
 from ppl_rdf.graph.mapping.edits import edited
 from ppl_rdf.languages.files import File
-from ppl_rdf.languages.loading import Reading, linker, parse_data
-from ppl_rdf.languages.table import READABLE
+from ppl_rdf.languages.registry import READABLE
+from ppl_rdf.loading.parse import Reading, linker, parse_data
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, PplError
 from ppl_rdf.model.sources import Declares, Source

@@ -11,8 +11,8 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TypeVar
 
+from ppl_rdf._util.gc import collect_seldom
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError
-from ppl_rdf.model.memory import collect_seldom
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")

@@ -14,8 +14,8 @@ from functools import partial
 from importlib import import_module
 
 from ppl_rdf import __version__
+from ppl_rdf._util.gc import collect_seldom
 from ppl_rdf.model.diagnostics import InputError, PplError
-from ppl_rdf.model.memory import collect_seldom
 
 COMMANDS = {
     "convert": "write models as RDF, or in another language",

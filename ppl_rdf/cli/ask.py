@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ppl_rdf.cli import options, printing
+from ppl_rdf.cli import options, output
 from ppl_rdf.dialog.conversation import Conversation
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.saving import spare
@@ -47,12 +47,12 @@ def run(arguments: argparse.Namespace) -> int:
         except InputError as fault:
             if arguments.question:
                 raise
-            printing.report([fault])
+            output.report([fault])
             continue
         print(json.dumps(answer.to_json(), ensure_ascii=False) if arguments.json else answer)
         sys.stdout.flush()
         if answer.instruction and not arguments.output:
-            printing.report(["ppl: note: the change is not saved; -o TRACE would save it"])
+            output.report(["ppl: note: the change is not saved; -o TRACE would save it"])
     if arguments.output and conversation.run:
         from ppl_rdf.runs.writing import save_traces
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ppl_rdf.cli import options, printing
+from ppl_rdf.cli import options, output
 from ppl_rdf.model.diagnostics import InputError
 
 
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     if is_plain and (corpus := options.corpus(arguments)):
         with corpus:
             checked = corpus.check(arguments.budget)
-        printing.show(checked, as_json=form == "json")
+        output.show(checked, as_json=form == "json")
         return 0 if checked.sound and not corpus.skipped else 1
     library = options.load(arguments)
     procedures, budget = arguments.procedure, arguments.budget
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         case "text":
             print(*filter(None, (soundness, rules)), sep="\n\n")
         case "json":
-            print(printing.json_text(soundness.to_json() | (rules.to_json() if rules else {})))
+            print(output.json_text(soundness.to_json() | (rules.to_json() if rules else {})))
         case "turtle":
             from ppl_rdf.languages.rules.reports import shacl
 

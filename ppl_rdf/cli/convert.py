@@ -3,10 +3,10 @@
 import argparse
 import sys
 
-from ppl_rdf.cli import options, printing
-from ppl_rdf.languages.table import WRITABLE, Language
-from ppl_rdf.languages.writing import output_language, save_rdf
+from ppl_rdf.cli import options, output
+from ppl_rdf.languages.registry import WRITABLE, Language
 from ppl_rdf.library import Library
+from ppl_rdf.loading.output import output_language, save_rdf
 from ppl_rdf.model.diagnostics import InputError
 
 
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
             if target:
                 save_rdf(pieces, language, target, corpus.inputs)
             else:
-                printing.emit(pieces)
+                output.emit(pieces)
         return 1 if corpus.skipped else 0
     library = options.load(arguments)
     if (language.is_rdf or arguments.strict) and not _passes(library, strict=arguments.strict):
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _passes(library: Library, *, strict: bool) -> bool:
     report = library.validate(None if strict else ())
     warned = strict and (report.warnings or library.diagnostics)
-    printing.report((*report.violations, *(report.warnings if warned else ())))
+    output.report((*report.violations, *(report.warnings if warned else ())))
     return report.conforms and not warned
 
 
@@ -67,8 +67,8 @@ def _write(
     if arguments.editor and target:
         library.save_for_editor(target)
     elif target:
-        printing.report(library.save(target, language.name))
+        output.report(library.save(target, language.name))
     else:
         pieces, losses = library.convert(language.name)
-        printing.report(losses)
+        output.report(losses)
         sys.stdout.writelines(pieces)

@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from ppl_rdf.cli import options, printing
+from ppl_rdf.cli import options, output
 from ppl_rdf.cli.replay import add_log, load_log
 from ppl_rdf.drawing.marks import Marks
 from ppl_rdf.drawing.pictures import FORMATS, draw, step_ids, witness
@@ -112,4 +112,4 @@ def _only_chart(catalog: Catalog, arguments: argparse.Namespace) -> Procedure | 
 
 
 def _note(message: str) -> None:
-    printing.report([Diagnostic(Severity.NOTE, message)])
+    output.report([Diagnostic(Severity.NOTE, message)])

@@ -7,9 +7,11 @@ import sys
 import time
 from functools import partial
 
-from ppl_rdf.cli import options, printing
-from ppl_rdf.dialog.search.deadlines import Deadline
-from ppl_rdf.dialog.search.profiles import (
+from ppl_rdf.cli import options, output
+from ppl_rdf.library import read_library
+from ppl_rdf.search.deadlines import Deadline
+from ppl_rdf.search.from_files import read_until
+from ppl_rdf.search.profiles import (
     FORMATS,
     SETTINGS,
     USUAL_HITS,
@@ -17,10 +19,8 @@ from ppl_rdf.dialog.search.profiles import (
     Profile,
     read_profile,
 )
-from ppl_rdf.dialog.search.reading import read_until
-from ppl_rdf.dialog.search.results import Found
-from ppl_rdf.dialog.search.searches import Field, Search, criterion
-from ppl_rdf.library import read_library
+from ppl_rdf.search.query import Field, Search, criterion
+from ppl_rdf.search.results import Found
 
 PROFILE_VARIABLE = "PPL_PROFILE"
 _CRITERIA = (
@@ -80,7 +80,7 @@ def run(arguments: argparse.Namespace) -> int:
         read = read_until(project, reading, Deadline(started, search.profile.max_delay))
         library = read_library(project._replace(sources=()), reading, read.parsed)
         if read.partial:  # the readers would complain of whatever is in the other files
-            printing.report(library.skipped)
+            output.report(library.skipped)
         else:
             options.report_reading(library)
         found = read.marking(library.finder.run(search, started))
@@ -93,7 +93,7 @@ def _show(found: Found, chosen: str) -> None:
         case "text":
             print(found)
         case "json":
-            print(printing.json_text(found.to_json()))
+            print(output.json_text(found.to_json()))
         case _:
             print(found, file=sys.stderr)
             print("\n".join(hit.text for hit in found if hit.text), end="")

@@ -4,10 +4,10 @@ import argparse
 import os
 
 from ppl_rdf.agents.joint.learning import learn
-from ppl_rdf.cli import options, printing
-from ppl_rdf.languages.loading import Loaded
+from ppl_rdf.cli import options, output
 from ppl_rdf.languages.project import Project
 from ppl_rdf.library import Library
+from ppl_rdf.loading.parse import Loaded
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.runs.reading import read_traces
 from ppl_rdf.runs.scenario import names_from, read_scenario
@@ -38,11 +38,11 @@ def run(arguments: argparse.Namespace) -> int:
         proposal = learn(library.catalog, traces, job)
     if arguments.output:
         _save(proposal.catalog, arguments)
-    printing.show(proposal, as_json=arguments.json)
+    output.show(proposal, as_json=arguments.json)
     return 0 if proposal.check.sound and not library.skipped else 1
 
 
 def _save(catalog: Catalog, arguments: argparse.Namespace) -> None:
     target = arguments.output
     to = arguments.to or (None if os.path.splitext(target)[1] else "spark")
-    printing.report(Library(Loaded(catalog, ()), Project()).save(target, to))
+    output.report(Library(Loaded(catalog, ()), Project()).save(target, to))

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.verdicts import BUDGET
-from ppl_rdf.cli.printing import progress, report
+from ppl_rdf.cli.output import progress, report
 from ppl_rdf.languages.files import is_large, is_pipe
-from ppl_rdf.languages.loading import Reading
 from ppl_rdf.languages.project import Project, settle
-from ppl_rdf.languages.table import READABLE
+from ppl_rdf.languages.registry import READABLE
 from ppl_rdf.library import Library, read_library
+from ppl_rdf.loading.parse import Reading
 from ppl_rdf.model.diagnostics import Severity, warning
 
 if TYPE_CHECKING:

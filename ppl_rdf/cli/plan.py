@@ -59,7 +59,7 @@ def _language(arguments: argparse.Namespace, target: str | None) -> str | None:
     """The format of the procedure that is wanted, if one is."""
     if arguments.json or not (arguments.to or target):
         return None
-    from ppl_rdf.languages.table import WRITABLE, by_extension, by_name
+    from ppl_rdf.languages.registry import WRITABLE, by_extension, by_name
 
     found = (
         by_name(arguments.to, WRITABLE) if arguments.to else by_extension(target or "", WRITABLE)
@@ -68,7 +68,7 @@ def _language(arguments: argparse.Namespace, target: str | None) -> str | None:
 
 
 def _write_procedure(plan: Plan, language: str, target: str | None, base: str | None) -> None:
-    from ppl_rdf.cli.printing import report
+    from ppl_rdf.cli.output import report
     from ppl_rdf.library import load
 
     library = load(plan.to_source(), base=base)

@@ -2,9 +2,9 @@
 
 import argparse
 
-from ppl_rdf.cli import options, printing
+from ppl_rdf.cli import options, output
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.identity import DEFAULT_BASE
+from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.web import DOWNLOADS, Presentation, needs_extra
 
 
@@ -21,8 +21,8 @@ def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
     if not arguments.base and library.catalog.base == DEFAULT_BASE:
         raise InputError.at("give --base, the address at which the site will be")
-    done = publish(library, arguments.output, presentation(arguments), printing.progress())
-    printing.report(done.warnings)
+    done = publish(library, arguments.output, presentation(arguments), output.progress())
+    output.report(done.warnings)
     print(f"{done.pages} pages: {done.written} files written, {done.removed} removed")
     return 1 if library.skipped else 0
 

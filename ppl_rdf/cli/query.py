@@ -5,9 +5,9 @@ import json
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from ppl_rdf.cli import options, printing
-from ppl_rdf.graph.named import find_query, named_queries
-from ppl_rdf.graph.results import Constructed, Result, Table
+from ppl_rdf.cli import options, output
+from ppl_rdf.graph.sparql.named import find_query, named_queries
+from ppl_rdf.graph.sparql.results import Constructed, Result, Table
 from ppl_rdf.graph.syntaxes import json_ld
 from ppl_rdf.languages.files import read_text
 from ppl_rdf.model.diagnostics import InputError, Severity, warning
@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
         options.report_reading(asked)
     for fault in [each for each in asked.diagnostics if each.severity is Severity.ERROR][:1]:
         message = "this graph is malformed, so nothing is derived from it and rows may be missing"
-        printing.report([warning(f"{message}; `ppl validate` says why", file=fault.file)])
+        output.report([warning(f"{message}; `ppl validate` says why", file=fault.file)])
     print(_formatted(result, arguments.format), end="")
     return 1 if asked.skipped else 0
 
@@ -86,7 +86,7 @@ def _store(arguments: argparse.Namespace) -> "Store":
 
     what = options.project(arguments), options.reading(arguments)
     return Store(
-        arguments.store, *what, arguments.jobs, arguments.scheduler, progress=printing.progress()
+        arguments.store, *what, arguments.jobs, arguments.scheduler, progress=output.progress()
     )
 
 

@@ -3,7 +3,7 @@
 import argparse
 
 from ppl_rdf.behaviour.relations.report import action_involvement
-from ppl_rdf.cli import options, printing
+from ppl_rdf.cli import options, output
 from ppl_rdf.languages.assumptions import parse_assumptions
 from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import InputError
@@ -27,11 +27,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
-    printing.show(_answer(library, arguments), as_json=arguments.json)
+    output.show(_answer(library, arguments), as_json=arguments.json)
     return 1 if library.skipped else 0
 
 
-def _answer(library: Library, arguments: argparse.Namespace) -> printing.Printable:
+def _answer(library: Library, arguments: argparse.Namespace) -> output.Printable:
     if arguments.action is not None:
         if arguments.procedure:
             raise InputError.at("--action covers all of an action's procedures; drop --procedure")

@@ -2,12 +2,12 @@
 
 import argparse
 
-from ppl_rdf.cli import options, printing
+from ppl_rdf.behaviour.statespace.replay import BUDGET
+from ppl_rdf.cli import options, output
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.logs import Columns, Log, read_log
 from ppl_rdf.runs.logs.times import ORDERS
 from ppl_rdf.runs.replay import replay
-from ppl_rdf.runs.replay.following import BUDGET
 from ppl_rdf.runs.replay.report import report, to_json
 from ppl_rdf.saving import spare
 
@@ -45,7 +45,7 @@ def add_log(parser: argparse.ArgumentParser) -> None:
 def load_log(arguments: argparse.Namespace) -> Log:
     named = (arguments.case_column, arguments.activity_column, arguments.time_column)
     log = read_log(arguments.log, Columns(*named, dates=arguments.dates))
-    printing.report(log.diagnostics)
+    output.report(log.diagnostics)
     return log
 
 
@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
 
         save_traces(result.traces(), catalog, arguments.output, result.log.name)
     if arguments.json:
-        print(printing.json_text(to_json(result)))
+        print(output.json_text(to_json(result)))
     else:
         print("\n".join(report(result)))
     return 0 if result.fits and not library.skipped else 1

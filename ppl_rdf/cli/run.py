@@ -6,15 +6,15 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ppl_rdf.cli import options, printing
+from ppl_rdf.cli import options, output
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.executor import MAX_STEPS
-from ppl_rdf.runs.naming import key
 from ppl_rdf.runs.playing import play
 from ppl_rdf.runs.scenario import News, Scenario, dotted, names_from, read_scenario
-from ppl_rdf.runs.telling import tell, to_json
+from ppl_rdf.runs.step_names import key
 from ppl_rdf.runs.trace import Status, Trace
+from ppl_rdf.runs.trace_text import tell, to_json
 from ppl_rdf.saving import spare
 
 
@@ -70,7 +70,7 @@ def _run_alone(
     trace = play(catalog, scenario, name=name, resume=resume, limit=arguments.max_steps)
     _save([trace._replace(name=arguments.name or trace.name)], catalog, arguments.output)
     print(
-        printing.json_text(to_json(trace, catalog))
+        output.json_text(to_json(trace, catalog))
         if arguments.json
         else "\n".join(tell(trace, catalog))
     )
@@ -86,7 +86,7 @@ def _run_together(
         raise InputError.at("a run with several actors cannot be resumed; give them `later` news")
     joint = play_together(catalog, scenario, name=name, limit=arguments.max_steps)
     _save(joint.traces, catalog, arguments.output)
-    print(printing.json_text(joint.to_json()) if arguments.json else joint)
+    print(output.json_text(joint.to_json()) if arguments.json else joint)
     return joint.status
 
 

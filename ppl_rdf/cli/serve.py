@@ -10,9 +10,9 @@ from ppl_rdf.cli.publish import add_presentation, presentation
 from ppl_rdf.languages.files import STANDARD_INPUT
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.web import needs_extra
-from ppl_rdf.web.messages import Limits
-from ppl_rdf.web.origins import Access, web_origin
-from ppl_rdf.web.services import SERVICES
+from ppl_rdf.web.server.messages import Limits
+from ppl_rdf.web.server.origins import Access, web_origin
+from ppl_rdf.web.server.services import SERVICES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not hasattr(os, "fork"):
         raise InputError.at("serving needs Linux, macOS or WSL; ppl publish works here")
     with needs_extra("Serving"):
-        from ppl_rdf.web.server import Settings, serve
+        from ppl_rdf.web.server.app import Settings, serve
 
     hosts = (arguments.host, *arguments.allow_host)
     fixed = arguments.no_reload or STANDARD_INPUT in arguments.sources

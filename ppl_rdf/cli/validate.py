@@ -2,8 +2,8 @@
 
 import argparse
 
-from ppl_rdf.cli import options, printing
-from ppl_rdf.graph.engines import ENGINES
+from ppl_rdf.cli import options, output
+from ppl_rdf.graph.shacl.engines import ENGINES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
         report = library.validate(arguments.shapes, arguments.engine)
         skipped, diagnostics = library.skipped, library.diagnostics
     if arguments.format == "turtle":
-        printing.report(() if arguments.strict else report.warnings)
+        output.report(() if arguments.strict else report.warnings)
         print(report.turtle(strict=arguments.strict), end="")
     else:
         print(report)

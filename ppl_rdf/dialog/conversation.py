@@ -2,14 +2,14 @@
 
 import re
 
-from ppl_rdf.dialog.answers import Answer
-from ppl_rdf.dialog.asking import Adviser, read
-from ppl_rdf.dialog.kinds import Question, Trait
-from ppl_rdf.dialog.topics import has_content
-from ppl_rdf.dialog.traits import surveys
+from ppl_rdf.dialog.answer import Answer
+from ppl_rdf.dialog.answerer import Adviser, read
+from ppl_rdf.dialog.parse.filters import surveys
+from ppl_rdf.dialog.questions import Question, Trait
+from ppl_rdf.dialog.resolve.topics import has_content
 from ppl_rdf.runs.instructions import instruct
-from ppl_rdf.runs.locating import locate
 from ppl_rdf.runs.trace import Trace
+from ppl_rdf.runs.trace_linker import locate
 
 _OF_A_STEP = (Trait.TIMERS, Trait.HUMAN, Trait.AUTOMATIC, Trait.TYPES, Trait.OF_TYPE, Trait.UNDOING)
 _PRONOUN = re.compile(r"\b(?:it|that|this)\b", re.I)

@@ -11,7 +11,7 @@ from ppl_rdf.drawing.layout import Band, Layout, Route, lanes_in_order, lay_out
 from ppl_rdf.drawing.marks import Marks
 from ppl_rdf.drawing.markup import xml_text
 from ppl_rdf.drawing.stubs import without_stubs
-from ppl_rdf.model import identity
+from ppl_rdf.model import iris
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import (
     End,
@@ -94,7 +94,7 @@ def _step(step: Step, layout: Layout, prefix: str, lit: bool, turns: Sequence[in
         shape = _event(step, box.centre) if isinstance(step, Event) else _activity(step, box)
     label = lines(layout.labels.get(step.id), centred=not isinstance(step, (Scope, Handler)))
     return (
-        f'<g id="{xml_text(prefix + identity.escape(step.id))}"'
+        f'<g id="{xml_text(prefix + iris.escape(step.id))}"'
         f' class="step {_classes(step)}{" highlight" * lit}">'
         f"{tooltip(description(step))}{''.join(shape)}{label}"
         f"{lines(layout.details.get(step.id), 'detail')}{_badge(turns, box) if turns else ''}</g>"

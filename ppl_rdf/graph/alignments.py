@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.export import Facts
 from ppl_rdf.graph.ontology import ontology_turtle
-from ppl_rdf.graph.pages import Section
-from ppl_rdf.graph.sparql import Dataset
+from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.syntaxes import lines
 from ppl_rdf.graph.vocabulary import shipped
+from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.diagnostics import UnknownNameError
 
 ALIGNMENTS = ("owl-s", "p-plan", "pko", "prov-o", "schema-org")

@@ -14,16 +14,16 @@ from urllib.parse import urlencode, urlsplit
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.export import Facts, shared_graph
-from ppl_rdf.graph.named import Namer, run_named
-from ppl_rdf.graph.pages import Section
-from ppl_rdf.graph.pairs import mentions_pairs
-from ppl_rdf.graph.results import Constructed, Result, collect
-from ppl_rdf.graph.sparql import declared_prefixes
+from ppl_rdf.graph.sparql.dataset import declared_prefixes
+from ppl_rdf.graph.sparql.named import Namer, run_named
+from ppl_rdf.graph.sparql.results import Constructed, Result, collect
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import PREFIXES
+from ppl_rdf.graph.writer.export import Facts, shared_graph
+from ppl_rdf.graph.writer.pairs import mentions_pairs
+from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.exchange import Progress, unwatched
+from ppl_rdf.model.io import Progress, unwatched
 from ppl_rdf.model.names import collapse
 
 TIMEOUT_SECONDS = 300

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from ppl_rdf.graph.export import Facts
 from ppl_rdf.graph.vocabulary import PREFIXES, RDF, XSD
+from ppl_rdf.graph.writer.export import Facts
 from ppl_rdf.model.diagnostics import InputError
 
 if TYPE_CHECKING:
@@ -81,11 +81,11 @@ def json_ld(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> dict[str, An
     """Compact JSON-LD, with its context inline so that reading it needs no network."""
     import pyoxigraph as ox
 
-    from ppl_rdf.graph import iris
+    from ppl_rdf.graph import curies
 
     @cache
     def compact(iri: str) -> str:
-        return iri if "#//" in iri else iris.compact(iri)  # `ppl://x` would be read as an IRI
+        return iri if "#//" in iri else curies.compact(iri)  # `ppl://x` would be read as an IRI
 
     @cache
     def identifier(term: object) -> str:

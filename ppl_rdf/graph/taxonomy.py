@@ -8,7 +8,7 @@ from functools import cached_property
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.iris import local_name
+from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.ontology import SKOS, parse_apart
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from ppl_rdf.behaviour.assuming import bears, tested
-from ppl_rdf.behaviour.deciding import leaves
+from ppl_rdf.behaviour.assumptions import bears, tested
+from ppl_rdf.behaviour.satisfiability import leaves
 from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.catalog import Catalog

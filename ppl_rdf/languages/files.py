@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.languages.table import READABLE, by_extension
+from ppl_rdf.languages.registry import READABLE, by_extension
 from ppl_rdf.model.diagnostics import InputError, error, errors_in
-from ppl_rdf.model.exchange import MAX_FILE_BYTES, Input
+from ppl_rdf.model.io import MAX_FILE_BYTES, Input
 from ppl_rdf.saving.drafts import UNFINISHED, WHY_UNFINISHED
 
 STANDARD_INPUT = "-"

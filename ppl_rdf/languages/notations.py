@@ -3,7 +3,8 @@
 import re
 from contextlib import suppress
 
-from ppl_rdf.graph.reading import Notation
+from ppl_rdf._util.frozen import changed
+from ppl_rdf.graph.reader import Notation
 from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.conditions import (
@@ -14,7 +15,6 @@ from ppl_rdf.model.conditions import (
     condition_text,
 )
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.values import changed
 
 # `(Ready)` and `(not (Ready))` are also infix, for a variable in brackets that nobody would write.
 _BARE_ATOM = re.compile(r"\s*(?:\((?:not|once)\s*)*\([^\W\d][\w-]*\)[\s)]*")

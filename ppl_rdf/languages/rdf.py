@@ -7,17 +7,17 @@ from collections.abc import Iterator, Sequence
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.reading import read_graph
-from ppl_rdf.graph.reading.foreign import all_statements, n_triples
+from ppl_rdf._util.digraph import components
+from ppl_rdf.graph.reader import read_graph
+from ppl_rdf.graph.reader.foreign import all_statements, n_triples
 from ppl_rdf.graph.triples import Triples
 from ppl_rdf.graph.vocabulary import RDF
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.notations import NOTATION
-from ppl_rdf.languages.table import READABLE, by_extension
-from ppl_rdf.model.cycles import components
+from ppl_rdf.languages.registry import READABLE, by_extension
 from ppl_rdf.model.diagnostics import InputError, Position, errors_in
-from ppl_rdf.model.exchange import MAX_NESTING, Input
-from ppl_rdf.model.identity import DEFAULT_BASE, source_iri
+from ppl_rdf.model.io import MAX_NESTING, Input
+from ppl_rdf.model.iris import DEFAULT_BASE, source_iri
 from ppl_rdf.model.sources import Source
 
 _FORMATS = {

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ppl_rdf.model.diagnostics import InputError, Position
-from ppl_rdf.model.exchange import MAX_NESTING
+from ppl_rdf.model.io import MAX_NESTING
 
 CLOSING = {"(": ")", "[": "]", "{": "}"}
 

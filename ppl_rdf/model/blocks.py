@@ -5,9 +5,9 @@ A block holds the steps that stand for it. To build, give them without ids or sc
 
 from collections.abc import Iterable, Sequence
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.steps import End, Gateway, Handler, Outcome, Scope, Step, Task
-from ppl_rdf.model.values import value
 
 
 @value()

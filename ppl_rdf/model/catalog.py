@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
-from ppl_rdf.model.identity import DEFAULT_BASE, escape, parts_prefix, procedure_iri
+from ppl_rdf.model.iris import DEFAULT_BASE, escape, parts_prefix, procedure_iri
 from ppl_rdf.model.names import Name, fold
 from ppl_rdf.model.sources import Declaration, Declares, Procedure, Source
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Step, Task

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import field
 from functools import cached_property
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import NOWHERE, Position
 from ppl_rdf.model.steps import (
@@ -19,7 +20,6 @@ from ppl_rdf.model.steps import (
     TriggerKind,
     Wait,
 )
-from ppl_rdf.model.values import value
 
 
 @value()

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import field
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.model.terms import Parameter, Term, term_text, term_variables
-from ppl_rdf.model.values import value
 
 
 @value()

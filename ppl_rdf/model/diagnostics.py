@@ -6,7 +6,7 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from ppl_rdf.model.values import value
+from ppl_rdf._util.frozen import value
 
 
 class Position(NamedTuple):

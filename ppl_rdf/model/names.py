@@ -4,7 +4,7 @@ from collections.abc import Container
 from dataclasses import field
 from unicodedata import normalize
 
-from ppl_rdf.model.values import value
+from ppl_rdf._util.frozen import value
 
 
 @value()

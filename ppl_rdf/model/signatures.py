@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+from ppl_rdf._util.frozen import changed
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Atom, Condition, condition_variables, operands
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Declaration, Procedure
 from ppl_rdf.model.steps import Event, Scope, Step, Task, Update
 from ppl_rdf.model.terms import Argument, Parameter, Variable, term_variables
-from ppl_rdf.model.values import changed
 
 
 def formal_at(declaration: Declaration | None, index: int) -> Parameter | None:

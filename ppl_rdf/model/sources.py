@@ -4,13 +4,13 @@ from dataclasses import field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Atom, Condition
 from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, Position
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Annotation, CueKind, ProcedureRef, Step
 from ppl_rdf.model.terms import Argument, Parameter, Term
-from ppl_rdf.model.values import value
 
 
 @value()

@@ -4,11 +4,11 @@ from dataclasses import field
 from enum import StrEnum
 from typing import NamedTuple
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import NOWHERE, Position
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.terms import Argument, Term
-from ppl_rdf.model.values import value
 
 
 class Annotation(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from enum import StrEnum
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.values import value
 
 
 @value()

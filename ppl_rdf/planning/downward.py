@@ -13,7 +13,7 @@ from itertools import product
 from math import floor, lcm
 from pathlib import Path
 
-from ppl_rdf.model.bitsets import members
+from ppl_rdf._util.bitsets import members
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError, PplError
 from ppl_rdf.planning.search import Found
 from ppl_rdf.planning.tasks import Effect, Number, Task, Test, fixed

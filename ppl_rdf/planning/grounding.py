@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from ppl_rdf._util.bitsets import members
 from ppl_rdf.languages.hddl.instances import Fact, Instance, required
 from ppl_rdf.languages.hddl.metrics import only_worsens
-from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
 from ppl_rdf.model.sources import Declaration, Declares

@@ -8,7 +8,7 @@ Whether any such count exists is linear algebra, in which a set is a vector and 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.model.bitsets import members
+from ppl_rdf._util.bitsets import members
 from ppl_rdf.planning.tasks import Task, Test
 
 MAX_ATOMS = 256  # memory grows as the fourth power, to 200 MB

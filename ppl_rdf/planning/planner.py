@@ -10,7 +10,7 @@ from ppl_rdf.languages.hddl import read
 from ppl_rdf.languages.hddl.fragment import checked
 from ppl_rdf.languages.hddl.instances import Instance
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError, errors_in, in_file
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 from ppl_rdf.model.sources import Source
 from ppl_rdf.planning.grounding import Grounding, grounding_key
 from ppl_rdf.planning.plans import Plan

@@ -74,8 +74,8 @@ class Plan:
 
         With it come the declarations of the domain's types and of the actions that it uses.
         """
-        from ppl_rdf.languages.hddl.orders import order_chart
-        from ppl_rdf.planning.ordering import needed_orderings
+        from ppl_rdf.languages.hddl.partial_orders import order_chart
+        from ppl_rdf.planning.partial_order import needed_orderings
 
         if self.verdict is not Verdict.SOLVED:
             raise InputError.at(self.summary)

@@ -70,9 +70,9 @@ def _search_atoms(task: Task, index: Index, limit: _Cost, budget: int) -> Found:
     blind = _Search(task.start.atoms, paid, successors, finish, lambda _: 0, limit)
     if (found := blind.run(min(budget, _BLIND_STATES))).complete:
         return found
-    from ppl_rdf.planning import estimates, invariants
+    from ppl_rdf.planning import heuristics, invariants
 
-    guided = _Search(task.start.atoms, paid, successors, finish, estimates.estimator(task), limit)
+    guided = _Search(task.start.atoms, paid, successors, finish, heuristics.estimator(task), limit)
     patience = len(task.atoms) ** 2 * len(task.actions) // _INVARIANT_SPEED
     if patience < budget and len(task.atoms) <= invariants.MAX_ATOMS:
         found = guided.run(patience)

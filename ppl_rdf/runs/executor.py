@@ -17,20 +17,20 @@ from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNam
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import CueKind, Task, TriggerKind
 from ppl_rdf.model.terms import Constant, Term
-from ppl_rdf.runs.engine import mail
-from ppl_rdf.runs.engine.intending import Actual, adopt, believe, select
-from ppl_rdf.runs.engine.performing import give_up
-from ppl_rdf.runs.engine.resuming import restore
+from ppl_rdf.runs.engine import messages
+from ppl_rdf.runs.engine.primitives import give_up
+from ppl_rdf.runs.engine.resume import restore
+from ppl_rdf.runs.engine.selection import Actual, adopt, believe, select
 from ppl_rdf.runs.engine.state import Run
-from ppl_rdf.runs.engine.stepping import advance
+from ppl_rdf.runs.engine.steps import advance
 from ppl_rdf.runs.instructions import check_instruction
 from ppl_rdf.runs.logic.effects import Change
 from ppl_rdf.runs.logic.facts import read_atom, read_fact
-from ppl_rdf.runs.logic.solving import Solver
+from ppl_rdf.runs.logic.solver import Solver
 from ppl_rdf.runs.logic.values import UndecidedError, from_python
 from ppl_rdf.runs.logic.world import World
-from ppl_rdf.runs.naming import key
 from ppl_rdf.runs.outside import Action
+from ppl_rdf.runs.step_names import key
 from ppl_rdf.runs.trace import (
     Instruction,
     Message,
@@ -124,9 +124,9 @@ class Executor:
         """Brings a message, timer or signal, by its own name or that of the step that waits."""
         message = Message(message) if isinstance(message, str) else message._replace(sender=None)
         signal = message._replace(kind=TriggerKind.SIGNAL)
-        heard = not message.step and mail.broadcast(self._run, signal)
+        heard = not message.step and messages.broadcast(self._run, signal)
         if not heard and message.kind is not TriggerKind.SIGNAL:
-            mail.post(self._run, message)
+            messages.post(self._run, message)
 
     def expect(self, partner: Procedure) -> None:
         """Says that a pool runs elsewhere, so every step that it sends to waits for `deliver`."""

@@ -12,9 +12,9 @@ from ppl_rdf.model.signatures import procedure_atoms
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.runs.executor import MAX_STEPS, Executor
-from ppl_rdf.runs.naming import event_names, key, step_names
 from ppl_rdf.runs.outside import Action, Result
 from ppl_rdf.runs.scenario import News, Scenario, scripted
+from ppl_rdf.runs.step_names import event_names, key, step_names
 from ppl_rdf.runs.trace import Trace
 
 

@@ -12,15 +12,15 @@ from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import RDF, RDFS, XSD
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.rdf import parse
-from ppl_rdf.languages.table import READABLE, by_extension
+from ppl_rdf.languages.registry import READABLE, by_extension
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError, errors_in
-from ppl_rdf.model.exchange import MAX_NESTING, Input
+from ppl_rdf.model.io import MAX_NESTING, Input
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.model.terms import Compound, Constant, Symbol, Term, Variable, Verbatim
-from ppl_rdf.runs.locating import locate
 from ppl_rdf.runs.schema import PROV, RUN, SCHEMA, VERSION, Field, Special
 from ppl_rdf.runs.trace import Occurrence, Test, Trace
+from ppl_rdf.runs.trace_linker import locate
 from ppl_rdf.saving import StrPath
 
 _NAMESPACES = {"run": RUN, "prov": PROV, "rdfs": RDFS}

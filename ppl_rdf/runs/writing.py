@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ppl_rdf.graph.pages import literal
 from ppl_rdf.graph.vocabulary import RDFS, XSD
-from ppl_rdf.languages.table import READABLE, by_extension
+from ppl_rdf.graph.writer.turtle import literal
+from ppl_rdf.languages.registry import READABLE, by_extension
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.identity import Space, escape, name_iri
+from ppl_rdf.model.iris import Space, escape, name_iri
 from ppl_rdf.model.names import shared_by_label
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.model.terms import Compound, Constant, Symbol, Term, Variable, Verbatim

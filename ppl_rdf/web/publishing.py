@@ -16,15 +16,15 @@ from urllib.parse import unquote
 from ppl_rdf.languages.files import SITE_MANIFEST
 from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, error, warning
-from ppl_rdf.model.exchange import Progress, unwatched
+from ppl_rdf.model.io import Progress, unwatched
 from ppl_rdf.saving import StrPath, save_file, writing_to
 from ppl_rdf.saving.drafts import draft_for, swap_in, unfinished
 from ppl_rdf.web import Presentation
-from ppl_rdf.web.contents import HTML, Page
-from ppl_rdf.web.documents import RDF_FILES
 from ppl_rdf.web.forking import forked_map
-from ppl_rdf.web.rendering import compile_templates, render
-from ppl_rdf.web.site import Site
+from ppl_rdf.web.site.contents import HTML, Page
+from ppl_rdf.web.site.documents import RDF_FILES
+from ppl_rdf.web.site.pages import Site
+from ppl_rdf.web.site.renderer import compile_templates, render
 
 _OPTIONAL = (".htaccess", ".nojekyll")  # the site works without, so the user's own can stay
 _MOST_LISTED = 10

@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from ppl_rdf.behaviour.deciding import decide
+from ppl_rdf.behaviour.satisfiability import decide
 from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.model.conditions import And, Atom, Not, Or
 from ppl_rdf.model.terms import Constant, Variable

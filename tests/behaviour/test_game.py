@@ -1,8 +1,8 @@
 import pytest
 
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.behaviour.moves import Setting
-from ppl_rdf.behaviour.space import Space
+from ppl_rdf.behaviour.game.moves import Setting
+from ppl_rdf.behaviour.statespace import Space
 from tests.behaviour.drawn import bpmn, process
 
 

@@ -9,7 +9,7 @@ import pytest
 import ppl_rdf
 from ppl_rdf.bulk import pipeline, tasks
 from ppl_rdf.graph.vocabulary import RDFS
-from ppl_rdf.model.identity import DEFAULT_BASE
+from ppl_rdf.model.iris import DEFAULT_BASE
 from tests.bulk.test_corpus import lines, tangle
 from tests.bulk.test_store import EVERYTHING, same_as_fresh
 from tests.command import MODELS, ppl

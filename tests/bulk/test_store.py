@@ -8,8 +8,8 @@ import shutil
 import pytest
 
 import ppl_rdf
-from ppl_rdf.bulk import refreshing, tasks
-from ppl_rdf.bulk.ledger import unpack
+from ppl_rdf.bulk import tasks
+from ppl_rdf.bulk.build_cache import unpack
 from ppl_rdf.bulk.store import Store
 from ppl_rdf.languages.project import Project
 from tests.bulk.test_corpus import tangle
@@ -107,8 +107,8 @@ def test_options_pairs_maps_graphs_and_broken_files(models):
 
 def test_a_store_made_by_other_code_is_made_again(models, monkeypatch):
     with monkeypatch.context() as patched:
-        patched.setattr(refreshing, "_program", lambda: b"earlier")
-        patched.setattr("ppl_rdf.graph.export.derive_procedure", lambda *_: None)
+        patched.setattr(refresh, "_program", lambda: b"earlier")
+        patched.setattr("ppl_rdf.graph.writer.export.derive_procedure", lambda *_: None)
         same_as_fresh(models)
     assert "followedBy" in same_as_fresh(models).out
 
@@ -123,7 +123,7 @@ def test_a_refresh_that_stops_half_way_never_passes_for_whole(models, monkeypatc
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patched:
-        patched.setattr(refreshing, "_load", stopping)
+        patched.setattr(refresh, "_load", stopping)
         with (
             pytest.raises(ppl_rdf.InputError, match="No space"),
             Store(models.parent / "store", Project([str(models)])) as store,

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from ppl_rdf.bulk.waves import waves
+from ppl_rdf.bulk.schedule import waves
 
 
 @pytest.mark.parametrize("seed", range(50))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 import ppl_rdf
-from ppl_rdf.behaviour.calls import Call, Calls, Context
+from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
 from ppl_rdf.behaviour.relations.involvement import involvements
 
 

@@ -8,11 +8,10 @@ import random
 from collections import Counter
 from itertools import permutations
 
-from ppl_rdf.dialog import comparing, extremes
-from ppl_rdf.dialog.answers import UnanswerableError
-from ppl_rdf.dialog.asking import Adviser
-from ppl_rdf.dialog.pairs import pair_of
-from ppl_rdf.dialog.topics import Topic
+from ppl_rdf.dialog.answer import UnanswerableError
+from ppl_rdf.dialog.answerer import Adviser
+from ppl_rdf.dialog.answers.pairs import pair_of
+from ppl_rdf.dialog.resolve.topics import Topic
 from tests.behaviour.generators import nested_chart, random_chart
 from tests.behaviour.oracle import TooBigError, World
 from tests.behaviour.token_rules import is_triggered, kind
@@ -163,9 +162,9 @@ def comparisons(seed):
         name, asked = check.__name__, [topics[task] for task in tasks]
         try:
             if len(asked) == 1:
-                answer = getattr(extremes, name)(atlas, *asked)
+                answer = getattr(first_last, name)(atlas, *asked)
             else:
-                answer = getattr(comparing, name)(pair_of(atlas, *asked))
+                answer = getattr(two_steps, name)(pair_of(atlas, *asked))
         except UnanswerableError:
             continue
         yield name, check(runs, *tasks, answer), (tasks, answer)

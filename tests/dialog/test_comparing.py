@@ -4,9 +4,9 @@ import pytest
 
 import ppl_rdf
 from benchmarks.libraries import generate
-from ppl_rdf.dialog import comparing
-from ppl_rdf.dialog.pairs import Pair, pair_of
-from ppl_rdf.dialog.topics import Topic
+from ppl_rdf.dialog.answers import two_steps
+from ppl_rdf.dialog.answers.pairs import Pair, pair_of
+from ppl_rdf.dialog.resolve.topics import Topic
 from tests.command import MODELS, load_text
 
 
@@ -59,7 +59,7 @@ def test_a_search_of_every_order_agrees_with_the_relations_of_tasks(tmp_path):
             quick = pair_of(atlas, one, other)
             thorough = Pair(atlas, quick.one, quick.other)
             assert type(quick) is not Pair
-            for ask in (comparing.must_precede, comparing.concurrent, comparing.without):
+            for ask in (two_steps.must_precede, two_steps.concurrent, two_steps.without):
                 assert ask(quick).sentence == ask(thorough).sentence
                 seen.add((ask, ask(quick).verdict))
     assert len(seen) == 7

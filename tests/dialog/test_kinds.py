@@ -4,7 +4,7 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.dialog.conversation import Conversation
-from ppl_rdf.dialog.timers import timing
+from ppl_rdf.text.timers import timing
 from tests.behaviour import drawn
 from tests.command import MODELS, load_text
 from tests.external import ROOT

@@ -2,8 +2,8 @@ import pytest
 
 import ppl_rdf
 from benchmarks.libraries import generate
-from ppl_rdf.dialog.matching import CONTEXT, DOCUMENTATION, NAME, Index
-from ppl_rdf.dialog.senses import Likeness
+from ppl_rdf.text.index import CONTEXT, DOCUMENTATION, NAME, Index
+from ppl_rdf.text.synonyms import Likeness
 from tests.command import load_text
 
 MODEL = """

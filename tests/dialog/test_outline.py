@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 import ppl_rdf
-from ppl_rdf.dialog.outline import outline
+from ppl_rdf.text.outline import outline
 from tests.command import MODELS
 from tests.external import shared
 from tests.random_spark import random_program

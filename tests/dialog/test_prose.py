@@ -1,6 +1,6 @@
 import pytest
 
-from ppl_rdf.dialog.prose import prose
+from ppl_rdf.text.html_text import prose
 from tests.command import load_text
 from tests.web.models import chain
 

@@ -10,7 +10,7 @@ from ppl_rdf.drawing.geometry import Box, Point, text_width, wrap
 from ppl_rdf.drawing.layout import lanes_in_order, lay_out
 from ppl_rdf.languages import spark
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, Gateway, Handler, Scope, Task, Wait

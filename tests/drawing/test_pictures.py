@@ -11,7 +11,7 @@ from ppl_rdf.languages import spark
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import OpaqueCondition
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import Task

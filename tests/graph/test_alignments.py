@@ -3,7 +3,7 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.graph.alignments import ALIGNMENTS, aligned
-from ppl_rdf.graph.sparql import Dataset
+from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.syntaxes import quads, to_rdflib
 from ppl_rdf.graph.vocabulary import shipped
 from ppl_rdf.model.diagnostics import UnknownNameError

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import ppl_rdf
-from ppl_rdf.graph.editors import DATA_FILE, editor_files
+from ppl_rdf.graph.owl.editors import DATA_FILE, editor_files
 from ppl_rdf.graph.vocabulary import PPL
 from ppl_rdf.saving import save_folder
 from tests.command import PURCHASE

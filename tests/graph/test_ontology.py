@@ -57,7 +57,7 @@ def test_the_ontology_with_an_export_is_in_owl_2_dl(library):
 
 def test_hermit_finds_it_consistent_and_knows_that_precedes_is_transitive(library):
     module("owlready2"), program("java")
-    from ppl_rdf.graph.reasoning.worlds import is_consistent, load_world
+    from ppl_rdf.graph.owl.worlds import is_consistent, load_world
 
     assert is_consistent(library.to_owlready())
     purchase = ppl_rdf.load(MODELS / "purchase.spark")

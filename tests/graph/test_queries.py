@@ -7,7 +7,7 @@ import pytest
 import rdflib
 
 import ppl_rdf
-from ppl_rdf.graph.named import Namer, bind, named_queries
+from ppl_rdf.graph.sparql.named import Namer, bind, named_queries
 from tests.command import MODELS, PURCHASE, load_text, ppl
 
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import pytest
 
 import ppl_rdf
-from ppl_rdf.graph.named import named_queries
 from ppl_rdf.graph.remote import Endpoint
+from ppl_rdf.graph.sparql.named import named_queries
 from tests.command import MODELS, ppl
 from tests.external import program
 from tests.web.crawling import listening

@@ -8,9 +8,9 @@ import rdflib
 from rdflib.namespace import SH
 
 import ppl_rdf
-from ppl_rdf.graph.export import Facts
-from ppl_rdf.graph.pages import Section
-from ppl_rdf.graph.validation import validate
+from ppl_rdf.graph.shacl.validation import validate
+from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.catalog import Catalog
 from tests.command import MODELS, PURCHASE, load_text, ppl
 from tests.external import ROOT, module, shared

@@ -4,7 +4,7 @@ import ppl_rdf
 from ppl_rdf.behaviour.relations import Relation
 from ppl_rdf.languages import pnml
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 from ppl_rdf.model.steps import Task
 from tests.behaviour.generators import random_chart
 from tests.behaviour.oracle import TooBigError, World

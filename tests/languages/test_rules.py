@@ -9,7 +9,7 @@ import pytest
 import rdflib
 
 import ppl_rdf
-from ppl_rdf.languages.rules.reading import read_rules
+from ppl_rdf.languages.rules.parser import read_rules
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError
 from tests.behaviour.rules.policies import diagram, judge, process, verdicts
 from tests.command import ppl

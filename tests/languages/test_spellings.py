@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 import ppl_rdf
-from ppl_rdf.languages.table import READABLE
+from ppl_rdf.languages.registry import READABLE
 from tests.command import load_text
 from tests.written import EVENTS, bpmn, spark
 

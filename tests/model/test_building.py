@@ -1,9 +1,9 @@
+from ppl_rdf.flow.from_blocks import build_chart
+from ppl_rdf.flow.structure import recover
 from ppl_rdf.model.blocks import Branch, Choice, Loop, Nested, Parallel, Series, Try, series
-from ppl_rdf.model.building import build_chart
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.recovery import recover
 from ppl_rdf.model.steps import Gateway, Mode, Scope, Task
 
 A, B = Task(event_type=Name("a")), Task(event_type=Name("b"))

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from ppl_rdf.model.cycles import components
+from ppl_rdf._util.digraph import components
 
 
 @pytest.mark.parametrize("seed", range(50))

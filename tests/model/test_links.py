@@ -5,9 +5,9 @@ import random
 
 import pytest
 
+from ppl_rdf.flow.links import links
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import And, Atom, Not, Or, condition_text
-from ppl_rdf.model.links import links
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Gateway, Task
 from tests.command import load_text

@@ -5,14 +5,14 @@ from itertools import combinations, pairwise, permutations
 
 import pytest
 
+from ppl_rdf.flow.from_blocks import build_chart
+from ppl_rdf.flow.structure import recover
 from ppl_rdf.languages import spark
 from ppl_rdf.model.blocks import Choice, Loop, Nested, Parallel, Series, Try, Unstructured
-from ppl_rdf.model.building import build_chart
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import TRUE, Atom, condition_text
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.recovery import recover
 from ppl_rdf.model.steps import (
     End,
     Gateway,

@@ -5,7 +5,7 @@ from itertools import product
 
 from ppl_rdf.languages.hddl import read
 from ppl_rdf.languages.hddl.fragment import checked
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 from tests.external import ROOT
 from tests.planning.oracle import World
 

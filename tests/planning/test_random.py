@@ -4,10 +4,11 @@ from itertools import islice
 
 import pytest
 
-from ppl_rdf.languages import csp, hddl
+from ppl_rdf.languages import hddl
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.planning import Planner, Verdict, search
+from ppl_rdf.planning.export import csp
 from tests.external import module
 from tests.planning.oracle import World
 from tests.planning.orders import linearisations, precedence

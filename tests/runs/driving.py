@@ -3,7 +3,7 @@
 import random
 from contextlib import suppress
 
-from ppl_rdf.graph.engines import validator
+from ppl_rdf.graph.shacl.engines import validator
 from ppl_rdf.graph.vocabulary import shipped
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import Handler, Start

@@ -11,9 +11,9 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.behaviour.game import allows
+from ppl_rdf.behaviour.statespace.replay import Follower
 from ppl_rdf.runs.logs import Case, Event, Log, read_log
 from ppl_rdf.runs.replay import replay
-from ppl_rdf.runs.replay.following import Follower
 from ppl_rdf.runs.trace import Status
 from tests.behaviour.generators import random_chart, random_library
 from tests.behaviour.oracle import TooBigError, World

@@ -8,7 +8,7 @@ import rdflib
 from rdflib.namespace import OWL, RDF, RDFS, SH, SKOS
 
 import ppl_rdf
-from ppl_rdf.graph.engines import validator
+from ppl_rdf.graph.shacl.engines import validator
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError
 from ppl_rdf.model.terms import Constant, term_text
 from ppl_rdf.runs.instructions import instruct

@@ -81,14 +81,14 @@ def test_the_same_holds_for_the_largest_reference_model(tmp_path):
 
 
 def test_the_same_holds_with_lists_of_several_pages(small, tmp_path, monkeypatch):
-    monkeypatch.setattr(module("ppl_rdf.web.contents"), "ROWS_PER_PAGE", 1)
+    monkeypatch.setattr(module("ppl_rdf.web.site.contents"), "ROWS_PER_PAGE", 1)
     publish(small, tmp_path / "site")
     assert "Wash" in words(page(tmp_path / "site", "event-type/page-3"))
     assert_whole(tmp_path / "site")
 
 
 def test_a_list_gives_way_to_a_name_that_needs_its_address(small, tmp_path, monkeypatch):
-    monkeypatch.setattr(module("ppl_rdf.web.contents"), "ROWS_PER_PAGE", 2)
+    monkeypatch.setattr(module("ppl_rdf.web.site.contents"), "ROWS_PER_PAGE", 2)
     (small / "c.bpmn").write_text(chain("C", ["index.html", "page-2"]))
     assert "warning" not in publish(small, tmp_path / "site").err
     assert_whole(tmp_path / "site")

@@ -11,9 +11,9 @@ import rdflib
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 
 import ppl_rdf
-from ppl_rdf.graph.named import named_queries
 from ppl_rdf.graph.remote import Endpoint
-from ppl_rdf.graph.results import collect
+from ppl_rdf.graph.sparql.named import named_queries
+from ppl_rdf.graph.sparql.results import collect
 from ppl_rdf.graph.vocabulary import PPL
 from tests.command import MODELS, ppl
 from tests.external import module, program

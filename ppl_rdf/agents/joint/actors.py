@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ppl_rdf.agents.joint.chronicle import Act
+from ppl_rdf.agents.joint.log import Act
 from ppl_rdf.agents.joint.operators import goal_of, service_text
 from ppl_rdf.model.conditions import Atom, condition_text
 from ppl_rdf.model.steps import End, ProcedureRef, Step, Task, WaitKind
 from ppl_rdf.model.terms import Term
 from ppl_rdf.runs.executor import Executor
-from ppl_rdf.runs.telling import reason_text
 from ppl_rdf.runs.trace import Occurrence, Service, Status, Trace
+from ppl_rdf.runs.trace_text import reason_text
 
 
 @dataclass(eq=False)

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ppl_rdf.agents.joint.chronicle import Act, JointRun
+from ppl_rdf.agents.joint.log import Act, JointRun
 from ppl_rdf.agents.joint.operators import REQUEST, operator_of, operators, service_text
-from ppl_rdf.agents.joint.revising import Revision, revised
+from ppl_rdf.agents.joint.revisions import Revision, revised
 from ppl_rdf.agents.joint.rounds import play_together
-from ppl_rdf.behaviour.printing import Json, place
+from ppl_rdf.behaviour.report_format import Json, place
 from ppl_rdf.behaviour.soundness import CheckReport, check
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError

@@ -6,9 +6,9 @@ from functools import partial
 from itertools import islice
 
 from ppl_rdf.agents.joint.actors import Actor, Idling
-from ppl_rdf.agents.joint.chronicle import Act, Deed, JointRun
+from ppl_rdf.agents.joint.log import Act, Deed, JointRun
 from ppl_rdf.agents.joint.operators import REQUEST, operator_of, operators
-from ppl_rdf.agents.joint.talking import Talk
+from ppl_rdf.agents.joint.protocol import Talk
 from ppl_rdf.behaviour.waits import wait_kinds
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Atom

@@ -16,17 +16,17 @@ from ppl_rdf.agents.kqml.messages import (
     read_message,
     slotted,
 )
-from ppl_rdf.agents.kqml.naming import Names, NoSuchThingError
-from ppl_rdf.agents.kqml.racing import collect_steadily, collect_until
+from ppl_rdf.agents.kqml.names import Names, NoSuchThingError
 from ppl_rdf.agents.kqml.tasks import hit_text, is_task, read_task, with_settings
-from ppl_rdf.dialog.search.deadlines import Deadline
-from ppl_rdf.dialog.search.profiles import SETTINGS, Detail, Profile
-from ppl_rdf.dialog.search.searches import Criterion, Field, Search
-from ppl_rdf.dialog.search.widening import in_quotes
-from ppl_rdf.languages.kif.writing import quoted
+from ppl_rdf.agents.kqml.timeout import collect_steadily, collect_until
+from ppl_rdf.languages.kif.writer import quoted
 from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import InputError, PplError
 from ppl_rdf.model.names import shared_by_label
+from ppl_rdf.search.deadlines import Deadline
+from ppl_rdf.search.profiles import SETTINGS, Detail, Profile
+from ppl_rdf.search.query import Criterion, Field, Search
+from ppl_rdf.search.relaxation import in_quotes
 
 NAME = "ppl"
 PERFORMATIVES = ("ask-one", "ask-all", "ask-about", "recommend-one", "recommend-all")

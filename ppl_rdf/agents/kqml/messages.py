@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.languages.kif.reading import unquoted
-from ppl_rdf.languages.kif.writing import quoted
+from ppl_rdf.languages.kif.reader import unquoted
+from ppl_rdf.languages.kif.writer import quoted
 from ppl_rdf.languages.sexpr import Form, Group, Token, read_forms
 from ppl_rdf.model.diagnostics import InputError
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from ppl_rdf.agents.kqml.messages import Expression
-from ppl_rdf.agents.kqml.naming import Names
+from ppl_rdf.agents.kqml.names import Names
 from ppl_rdf.languages.kif.vocabulary import CONDITIONAL
 
 MAX_SENTENCES = 64  # in a pattern, once each `or` is multiplied out

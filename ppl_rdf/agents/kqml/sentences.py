@@ -5,13 +5,13 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 import pyoxigraph as ox
 
 from ppl_rdf.agents.kqml.messages import Expression, listed, slotted
-from ppl_rdf.agents.kqml.naming import Names
+from ppl_rdf.agents.kqml.names import Names
 from ppl_rdf.agents.kqml.patterns import CONNECTIVES, Pattern, is_variable
-from ppl_rdf.graph.pairs import mentions_pairs
-from ppl_rdf.graph.sparql import Dataset
+from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.triples import Node
+from ppl_rdf.graph.writer.pairs import mentions_pairs
 from ppl_rdf.languages.kif.vocabulary import TERM
-from ppl_rdf.languages.kif.writing import quoted, spelt
+from ppl_rdf.languages.kif.writer import quoted, spelt
 from ppl_rdf.languages.sexpr import Group
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.dialog.search.searches import Criterion, Field, criterion, field_named
 from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.search.query import Criterion, Field, criterion, field_named
 
 COLUMNS = ("name", "iri", "source", "language", "score", "steps", "agents")
 _TOKENS = re.compile(r"""'(?:[^']|'')*+'|"[^"]*"|<=|>=|<>|!=|[^\s'"(),;=<>!]+|\S""")

@@ -12,8 +12,8 @@ A call is one task here. `Setting.endings` says how it can end, and `Calls` work
 deliver to the steps that `mail` names. `reach` tells with no search which moves might be made.
 """
 
-from ppl_rdf.behaviour.game.mail import collaborations
-from ppl_rdf.behaviour.game.playing import Ending, Game, allows, fire
-from ppl_rdf.behaviour.game.reach import conceivable
+from ppl_rdf.behaviour.game.messages import collaborations
+from ppl_rdf.behaviour.game.overapproximation import conceivable
+from ppl_rdf.behaviour.game.token_game import Ending, Game, allows, fire
 
 __all__ = ["Ending", "Game", "allows", "collaborations", "conceivable", "fire"]

@@ -9,19 +9,19 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NoReturn
 
-from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf._util.bitsets import members
+from ppl_rdf.behaviour.call_summaries import Calls, Context
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.behaviour.moves import Move
-from ppl_rdf.behaviour.nested.narrowing import Narrowing
-from ppl_rdf.behaviour.nested.walking import Walk
+from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.relations.concurrency import side_by_side
 from ppl_rdf.behaviour.relations.findings import Findings
-from ppl_rdf.behaviour.relations.searched import Searched
-from ppl_rdf.behaviour.relations.walked import Walked
-from ppl_rdf.behaviour.space import Space
-from ppl_rdf.behaviour.space.marks import avoiding, task_marks
+from ppl_rdf.behaviour.relations.from_regions import Walked
+from ppl_rdf.behaviour.relations.from_state_space import Searched
+from ppl_rdf.behaviour.statespace import Space
+from ppl_rdf.behaviour.statespace.dataflow import avoiding, task_marks
+from ppl_rdf.behaviour.structured.example_runs import Narrowing
+from ppl_rdf.behaviour.structured.traversal import Walk
 from ppl_rdf.behaviour.witnesses import Run
-from ppl_rdf.model.bitsets import members
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.steps import Repetition, Scope, Task

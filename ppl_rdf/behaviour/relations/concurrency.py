@@ -8,11 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.game import allows, fire
-from ppl_rdf.behaviour.moves import Move, Phase, State
-from ppl_rdf.behaviour.space import Space
-from ppl_rdf.behaviour.space.marks import Marks
-from ppl_rdf.model.bitsets import members
+from ppl_rdf.behaviour.game.moves import Move, Phase, State
+from ppl_rdf.behaviour.statespace import Space
+from ppl_rdf.behaviour.statespace.dataflow import Marks
 
 
 def concurrency(space: Space, marks: Marks, count: int) -> tuple[list[int], bool]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.calls import Call, Calls, Context
-from ppl_rdf.behaviour.printing import Json
+from ppl_rdf._util.bitsets import members
+from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
 from ppl_rdf.behaviour.relations.through_calls import Marking, Passages
-from ppl_rdf.model.bitsets import members
+from ppl_rdf.behaviour.report_format import Json
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import ProcedureRef, Step, Task
 

@@ -9,12 +9,12 @@ from functools import reduce
 from operator import and_, or_
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.calls import Call, Calls, Context
-from ppl_rdf.behaviour.moves import Move
-from ppl_rdf.behaviour.nested.walking import Walk
-from ppl_rdf.behaviour.parts import is_deferred
-from ppl_rdf.behaviour.space import Reducer, Space
-from ppl_rdf.behaviour.space.marks import unavoidable
+from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
+from ppl_rdf.behaviour.game.moves import Move
+from ppl_rdf.behaviour.game.step_kinds import is_deferred
+from ppl_rdf.behaviour.statespace import Reducer, Space
+from ppl_rdf.behaviour.statespace.dataflow import unavoidable
+from ppl_rdf.behaviour.structured.traversal import Walk
 from ppl_rdf.model.steps import ProcedureRef, Step
 
 

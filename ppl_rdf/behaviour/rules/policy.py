@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.moves import Move
+from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.witnesses import Mention
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import NOWHERE, Position

@@ -4,15 +4,15 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from ppl_rdf._util.gc import remembering
 from ppl_rdf.behaviour.game import Ending, fire
-from ppl_rdf.behaviour.moves import Move, Phase, State
-from ppl_rdf.behaviour.rules.arena import Arena
+from ppl_rdf.behaviour.game.moves import Move, Phase, State
+from ppl_rdf.behaviour.game.splits import ways_out
+from ppl_rdf.behaviour.rules.counterexample import Descent, Trail
 from ppl_rdf.behaviour.rules.monitors import BROKEN, CLEAN, Monitor
 from ppl_rdf.behaviour.rules.policy import TaskRef
-from ppl_rdf.behaviour.rules.trails import Descent, Trail
-from ppl_rdf.behaviour.space import MAX_TOKENS
-from ppl_rdf.behaviour.splits import ways_out
-from ppl_rdf.model.memory import remembering
+from ppl_rdf.behaviour.rules.rule_game import Arena
+from ppl_rdf.behaviour.statespace import MAX_TOKENS
 from ppl_rdf.model.steps import Task
 
 _BROAD = 200  # states to search breadth first, for a short witness; depth finds one sooner

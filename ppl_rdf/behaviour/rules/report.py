@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from ppl_rdf.behaviour.printing import Json, census, counted, indent, place
+from ppl_rdf.behaviour.report_format import Json, census, counted, indent, place
+from ppl_rdf.behaviour.rules.counterexample import Line
 from ppl_rdf.behaviour.rules.policy import Rule
-from ppl_rdf.behaviour.rules.trails import Line
 from ppl_rdf.behaviour.witnesses import Mention
 from ppl_rdf.model.diagnostics import UnknownNameError
 from ppl_rdf.model.sources import Procedure

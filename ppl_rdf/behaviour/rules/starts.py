@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from ppl_rdf.behaviour.calls import Call, Calls, Context
+from ppl_rdf._util.digraph import components
+from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
 from ppl_rdf.behaviour.game import conceivable
-from ppl_rdf.behaviour.parts import compensation
-from ppl_rdf.model.cycles import components
+from ppl_rdf.behaviour.game.step_kinds import compensation
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Start
 

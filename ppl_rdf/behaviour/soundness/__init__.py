@@ -3,7 +3,7 @@
 `faults` and `coordination` find them in a search, and `checking` puts them in a `report`.
 """
 
-from ppl_rdf.behaviour.soundness.checking import check, check_with
+from ppl_rdf.behaviour.soundness.check import check, check_with
 from ppl_rdf.behaviour.soundness.faults import Kind
 from ppl_rdf.behaviour.soundness.report import CheckReport, Problem, Result, tally
 

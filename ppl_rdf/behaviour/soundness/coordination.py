@@ -6,15 +6,15 @@ Each is read off the states in which a run is over, which a reduced search keeps
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ppl_rdf._util.digraph import components, reachable
+from ppl_rdf._util.gc import remembering
 from ppl_rdf.behaviour.game import Ending, Game, allows
-from ppl_rdf.behaviour.moves import Move, Role, State
-from ppl_rdf.behaviour.parts import is_deferred
+from ppl_rdf.behaviour.game.moves import Move, Role, State
+from ppl_rdf.behaviour.game.step_kinds import is_deferred
 from ppl_rdf.behaviour.soundness.faults import Fault, Kind, is_shortest, never_begins
-from ppl_rdf.behaviour.space import Space
+from ppl_rdf.behaviour.statespace import Space
 from ppl_rdf.behaviour.waits import can_wait, onward, past
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.cycles import components, reachable
-from ppl_rdf.model.memory import remembering
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import Event, Scope, Start, Step, Task, TriggerKind
 

@@ -7,9 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.game import Ending, Game, allows, fire
-from ppl_rdf.behaviour.moves import Move, Role
-from ppl_rdf.behaviour.parts import compensation, is_deferred
-from ppl_rdf.behaviour.space import Space
+from ppl_rdf.behaviour.game.moves import Move, Role
+from ppl_rdf.behaviour.game.step_kinds import compensation, is_deferred
+from ppl_rdf.behaviour.statespace import Space
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, Start, Step, Task, written

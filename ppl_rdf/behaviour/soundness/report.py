@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from ppl_rdf.behaviour.moves import Move
-from ppl_rdf.behaviour.printing import Json, census, indent
+from ppl_rdf.behaviour.game.moves import Move
+from ppl_rdf.behaviour.report_format import Json, census, indent
 from ppl_rdf.behaviour.soundness.faults import (
     Kind,
 )

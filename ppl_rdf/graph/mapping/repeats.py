@@ -5,10 +5,10 @@ A store that takes the union of its graphs may give a row for each graph that ha
 
 from collections.abc import Iterable
 
-from ppl_rdf.graph.export import Facts, shared_graph
 from ppl_rdf.graph.ontology import parse_apart
 from ppl_rdf.graph.syntaxes import lines, quads
-from ppl_rdf.model.identity import MAPPINGS, source_iri
+from ppl_rdf.graph.writer.export import Facts, shared_graph
+from ppl_rdf.model.iris import MAPPINGS, source_iri
 
 
 def beyond(triples: str, shared: Iterable[Facts]) -> str:

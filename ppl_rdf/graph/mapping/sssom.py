@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ppl_rdf.graph.results import inert_cell
+from ppl_rdf.graph.sparql.results import inert_cell
 from ppl_rdf.graph.taxonomy import spaced
 from ppl_rdf.model.diagnostics import InputError, Position, UnknownNameError
 from ppl_rdf.model.names import collapse

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ppl_rdf.graph.iris import local_name
+from ppl_rdf.graph.curies import local_name
+from ppl_rdf.graph.mapping.mappings import Knowledge, tie
 from ppl_rdf.graph.mapping.sssom import Category, Row, write_map
 from ppl_rdf.graph.mapping.subjects import Subjects, namings
-from ppl_rdf.graph.mapping.ties import Knowledge, tie
 from ppl_rdf.graph.taxonomy import Taxonomy, spaced
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import fold

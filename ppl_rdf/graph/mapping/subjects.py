@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ppl_rdf.graph.declared import DECLARED_SPACES
 from ppl_rdf.graph.mapping.sssom import Category, Row
 from ppl_rdf.graph.taxonomy import typed
+from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.identity import Space, name_iri, parts_prefix
+from ppl_rdf.model.iris import Space, name_iri, parts_prefix
 from ppl_rdf.model.names import Name, fold
 from ppl_rdf.model.sources import Declares, Procedure
 from ppl_rdf.model.steps import ProcedureRef

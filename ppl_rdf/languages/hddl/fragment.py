@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ppl_rdf.languages.hddl.formulas import COMPARISONS, NUMERIC_EFFECTS
 from ppl_rdf.languages.hddl.instances import ARITHMETIC, Instance, stated
-from ppl_rdf.languages.hddl.reading import domain_name
+from ppl_rdf.languages.hddl.reader import domain_name
 from ppl_rdf.model.conditions import (
     TRUE,
     And,

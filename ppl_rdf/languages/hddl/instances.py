@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ppl_rdf.languages.hddl.formulas import NUMERIC_EFFECTS
-from ppl_rdf.languages.hddl.reading import other_domain
+from ppl_rdf.languages.hddl.reader import other_domain
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, When, operands
 from ppl_rdf.model.diagnostics import Diagnostic, in_file
 from ppl_rdf.model.sources import Declaration, Declares, Problem, Source

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ppl_rdf.languages.hddl.formulas import Vocabulary, term
-from ppl_rdf.languages.hddl.orders import order_chart
+from ppl_rdf.languages.hddl.partial_orders import order_chart
 from ppl_rdf.languages.hddl.syntax import conjuncts, items, word
 from ppl_rdf.languages.sexpr import Form, Group, Token, expected
 from ppl_rdf.model.charts import Chart

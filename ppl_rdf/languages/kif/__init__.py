@@ -1,6 +1,6 @@
 """KIF: the facts of the graph in the paper's notation, with the same vocabulary as RDF."""
 
-from ppl_rdf.languages.kif.reading import read
-from ppl_rdf.languages.kif.writing import write
+from ppl_rdf.languages.kif.reader import read
+from ppl_rdf.languages.kif.writer import write
 
 __all__ = ["read", "write"]

@@ -9,11 +9,11 @@ from functools import cache
 
 from ppl_rdf.graph.triples import Triples
 from ppl_rdf.graph.vocabulary import shipped
-from ppl_rdf.languages.owls.linking import linker
+from ppl_rdf.languages.owls.linker import linker
 from ppl_rdf.languages.owls.terms import holds_services
 from ppl_rdf.languages.rdf import parse
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.exchange import Input, Output
+from ppl_rdf.model.io import Input, Output
 from ppl_rdf.model.sources import Source
 
 __all__ = ["holds_services", "linker", "queries", "read", "read_services", "write"]
@@ -25,9 +25,9 @@ def read(file: Input) -> Sequence[Source]:
 
 def read_services(triples: Triples, file: Input) -> Sequence[Source]:
     """The sources of a graph that holds OWL-S: any that it states in our terms, and its own."""
-    from ppl_rdf.languages.owls import reading
+    from ppl_rdf.languages.owls import reader
 
-    return reading.read_services(triples, file)
+    return reader.read_services(triples, file)
 
 
 @cache
@@ -39,6 +39,6 @@ def queries() -> Mapping[str, str]:
 
 def write(catalog: Catalog) -> Output:
     """One RDF/XML file with a service for each procedure."""
-    from ppl_rdf.languages.owls import writing
+    from ppl_rdf.languages.owls import writer
 
-    return writing.write(catalog, queries().values())
+    return writer.write(catalog, queries().values())

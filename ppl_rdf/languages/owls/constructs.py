@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ppl_rdf.graph.blocks import OTHERWISE
-from ppl_rdf.graph.iris import local_name
+from ppl_rdf.flow.from_blocks import build_chart
+from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node
+from ppl_rdf.graph.writer.blocks import OTHERWISE
 from ppl_rdf.languages.owls.names import Variables, action_name
 from ppl_rdf.languages.owls.terms import PROCESS_CLASSES, iri_of
 from ppl_rdf.model.blocks import Block, Branch, Choice, Loop, Nested, Parallel, Series, series
-from ppl_rdf.model.building import build_chart
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import TRUE, Atom, Chosen, Condition
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.exchange import MAX_NESTING
+from ppl_rdf.model.io import MAX_NESTING
 from ppl_rdf.model.steps import (
     CueKind,
     End,

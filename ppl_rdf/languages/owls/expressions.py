@@ -7,10 +7,10 @@ from contextlib import suppress
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.blocks import CHOSEN, OTHERWISE
-from ppl_rdf.graph.iris import local_name
+from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import RDF, XSD
+from ppl_rdf.graph.writer.blocks import CHOSEN, OTHERWISE
 from ppl_rdf.languages import notations
 from ppl_rdf.languages.owls.terms import OWN, SWRL, Description, iri_of, short
 from ppl_rdf.languages.spark import parse_condition

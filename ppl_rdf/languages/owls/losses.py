@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.iris import local_name
+from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import RDF
 from ppl_rdf.languages import owls
 from ppl_rdf.languages.owls.terms import SUFFIX, Description, iri_of, is_ours, short
-from ppl_rdf.languages.owls.writing import constructed
+from ppl_rdf.languages.owls.writer import constructed
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, warning
-from ppl_rdf.model.identity import DEFAULT_BASE
+from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.model.sources import Source
 
 _Fact = tuple[Node, str, Node]

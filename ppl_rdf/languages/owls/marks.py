@@ -10,8 +10,11 @@ from functools import cached_property
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.blocks import Tree
+from ppl_rdf.flow.control_flow import ways
+from ppl_rdf.flow.data_flow import StepData, data_flow
+from ppl_rdf.flow.structure import recover
 from ppl_rdf.graph.triples import Node
+from ppl_rdf.graph.writer.blocks import Tree
 from ppl_rdf.languages.owls.constructs import Constructs, chart_of
 from ppl_rdf.languages.owls.names import Index, Variables
 from ppl_rdf.languages.owls.terms import OWN, SUFFIX, iri_of
@@ -29,14 +32,11 @@ from ppl_rdf.model.blocks import (
 )
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition, condition_text
-from ppl_rdf.model.dataflow import StepData, data_flow
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.identity import Space, name_iri, procedure_iri
-from ppl_rdf.model.recovery import recover
+from ppl_rdf.model.iris import Space, name_iri, procedure_iri
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Gateway, Handler, Mode, Scope, Step, Task
 from ppl_rdf.model.terms import Argument, Direction, Term, Variable, Verbatim, term_text
-from ppl_rdf.model.ways import ways
 
 _BLOCK = re.compile(rf"block:\d+{SUFFIX}\Z")
 _PART = re.compile(rf"block:\d+:\d+{SUFFIX}\Z")

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.iris import local_name
+from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.vocabulary import OWL, RDF, RDFS, XSD
 from ppl_rdf.languages.owls.expressions import Expressions, conjoined
 from ppl_rdf.languages.owls.terms import PROCESS_CLASSES, Description, iri_of, short
 from ppl_rdf.model.conditions import Condition, condition_text
-from ppl_rdf.model.identity import DEFAULT_BASE
+from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.model.names import Name, collapse, unused
 from ppl_rdf.model.terms import Argument, Direction, Parameter, Term, Variable, Verbatim
 

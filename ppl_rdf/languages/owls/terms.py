@@ -8,7 +8,7 @@ from functools import lru_cache
 import pyoxigraph as ox
 
 from ppl_rdf.graph import vocabulary
-from ppl_rdf.graph.iris import local_name
+from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import RDF
 from ppl_rdf.model.diagnostics import InputError

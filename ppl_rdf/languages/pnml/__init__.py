@@ -1,6 +1,6 @@
 """PNML (ISO/IEC 15909-2): place/transition nets, as ProM and pm4py exchange them."""
 
-from ppl_rdf.languages.pnml.reading import read
-from ppl_rdf.languages.pnml.writing import write
+from ppl_rdf.languages.pnml.reader import read
+from ppl_rdf.languages.pnml.writer import write
 
 __all__ = ["read", "write"]

@@ -10,8 +10,8 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.game import Game, conceivable
-from ppl_rdf.behaviour.moves import Move, State
-from ppl_rdf.behaviour.space import Reducer, Space
+from ppl_rdf.behaviour.game.moves import Move, State
+from ppl_rdf.behaviour.statespace import Reducer, Space
 
 SINK = "end"
 Marking = tuple[Hashable, ...]

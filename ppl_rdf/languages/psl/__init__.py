@@ -1,5 +1,5 @@
 """Axioms in the Process Specification Language, written in Common Logic's CLIF."""
 
-from ppl_rdf.languages.psl.writing import write
+from ppl_rdf.languages.psl.writer import write
 
 __all__ = ["write"]

@@ -5,15 +5,16 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from ppl_rdf._util.digraph import components
+from ppl_rdf.flow.control_flow import ways
+from ppl_rdf.flow.data_flow import data_flow
+from ppl_rdf.flow.loops import loops
 from ppl_rdf.languages.psl.clif import Form, Names, applied, quoted
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.cycles import components, loops
-from ppl_rdf.model.dataflow import data_flow
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Task
 from ppl_rdf.model.terms import Constant, Direction, Symbol, Term, Variable, term_variables
-from ppl_rdf.model.ways import ways
 
 
 class Values(NamedTuple):

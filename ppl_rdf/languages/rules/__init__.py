@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
-from ppl_rdf.behaviour.calls import Calls
-from ppl_rdf.behaviour.rules import checking
+from ppl_rdf.behaviour.call_summaries import Calls
+from ppl_rdf.behaviour.rules import check
 from ppl_rdf.behaviour.rules.policy import Rule
 from ppl_rdf.behaviour.rules.report import RulesReport
 from ppl_rdf.behaviour.verdicts import BUDGET
-from ppl_rdf.graph.mapping.ties import Knowledge
+from ppl_rdf.graph.mapping.mappings import Knowledge
 from ppl_rdf.languages.files import read_text
-from ppl_rdf.languages.rules.reading import read_rules
-from ppl_rdf.languages.rules.resolving import Resolver
+from ppl_rdf.languages.rules.parser import read_rules
+from ppl_rdf.languages.rules.resolver import Resolver
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, errors_in, in_file
 from ppl_rdf.model.sources import Procedure
@@ -44,4 +44,4 @@ def check_rules(
     if errors:
         raise InputError(*errors)
     only = [procedure.ref for procedure in procedures or ()]
-    return checking.check_rules(calls, rules, resolver.people.agent, only)
+    return check.check_rules(calls, rules, resolver.people.agent, only)

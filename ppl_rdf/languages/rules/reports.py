@@ -8,9 +8,9 @@ from ppl_rdf.behaviour import verdicts
 from ppl_rdf.behaviour.rules.report import Result, RulesReport, Verdict
 from ppl_rdf.behaviour.soundness import CheckReport
 from ppl_rdf.drawing.markup import xml_text
-from ppl_rdf.graph.pages import literal
 from ppl_rdf.graph.vocabulary import PPL, RDFS, SH
-from ppl_rdf.model.identity import escape
+from ppl_rdf.graph.writer.turtle import literal
+from ppl_rdf.model.iris import escape
 
 _SOUNDNESS = "Soundness"
 _AS_FOR_RULES = {

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
 
+from ppl_rdf._util.frozen import changed
 from ppl_rdf.languages.spark.syntax import is_token, name_of, parse
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.signatures import apply_declarations
 from ppl_rdf.model.sources import Declaration, Declares, Procedure, Source
 from ppl_rdf.model.steps import Task
-from ppl_rdf.model.values import changed
 
 LANGUAGE = "spark"
 PACKAGE_TAGS = ("package", "module", "_module")

@@ -9,7 +9,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.game import allows
-from ppl_rdf.behaviour.moves import Move, Phase
+from ppl_rdf.behaviour.game.moves import Move, Phase
 from ppl_rdf.runs.engine.programs import Program
 from ppl_rdf.runs.trace import Waiting
 

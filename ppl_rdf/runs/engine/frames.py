@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from ppl_rdf._util.frozen import changed
 from ppl_rdf.model.conditions import Condition, condition_text, condition_variables
 from ppl_rdf.model.terms import Argument
-from ppl_rdf.model.values import changed
 from ppl_rdf.runs.engine.agenda import Agenda
 from ppl_rdf.runs.engine.programs import Program
 from ppl_rdf.runs.engine.variables import Variables
-from ppl_rdf.runs.logic.solving import Solver, Values, without
+from ppl_rdf.runs.logic.solver import Solver, Values, without
 from ppl_rdf.runs.logic.values import UndecidedError
 from ppl_rdf.runs.logic.world import World
 from ppl_rdf.runs.trace import Activation, Binding, Loop, Need, Test, Work

@@ -6,8 +6,8 @@ from functools import cached_property
 from hashlib import blake2b
 
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.behaviour.moves import Move, Phase, Setting
-from ppl_rdf.model.cycles import loops
+from ppl_rdf.behaviour.game.moves import Move, Phase, Setting
+from ppl_rdf.flow.loops import loops
 from ppl_rdf.model.sources import MessageFlow, Procedure
 from ppl_rdf.model.steps import End, Task, Update
 from ppl_rdf.runs.trace import Token

@@ -5,19 +5,19 @@ from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from ppl_rdf.behaviour.moves import Move, Phase
+from ppl_rdf.behaviour.game.moves import Move, Phase
+from ppl_rdf.flow.handlers import catchers
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.handling import catchers
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, Handler, ProcedureRef, Start, Step, Task, TriggerKind
 from ppl_rdf.model.terms import Term
 from ppl_rdf.runs.engine.frames import Frame
 from ppl_rdf.runs.engine.programs import Program
-from ppl_rdf.runs.logic.solving import Values, without
+from ppl_rdf.runs.logic.solver import Values, without
 from ppl_rdf.runs.logic.values import UndecidedError
 from ppl_rdf.runs.logic.world import World
-from ppl_rdf.runs.naming import step_names
 from ppl_rdf.runs.outside import Action
+from ppl_rdf.runs.step_names import step_names
 from ppl_rdf.runs.trace import Binding, Instruction, Message, Occurrence, Status, Work
 
 _T = TypeVar("_T")

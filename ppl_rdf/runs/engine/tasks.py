@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from ppl_rdf.behaviour.moves import Move
+from ppl_rdf._util.frozen import changed
+from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.model.steps import CueKind, Step, Task
 from ppl_rdf.model.terms import (
     Argument,
@@ -10,11 +11,10 @@ from ppl_rdf.model.terms import (
     Term,
     term_text,
 )
-from ppl_rdf.model.values import changed
-from ppl_rdf.runs.engine import mail
+from ppl_rdf.runs.engine import messages
 from ppl_rdf.runs.engine.frames import BlockedError, Frame
 from ppl_rdf.runs.engine.state import Run
-from ppl_rdf.runs.logic.solving import Values, is_ground, without
+from ppl_rdf.runs.logic.solver import Values, is_ground, without
 from ppl_rdf.runs.trace import Need, Status
 
 
@@ -28,7 +28,7 @@ def arguments_of(run: Run, frame: Frame, step: Step) -> tuple[Argument, ...]:
 
 def await_message(run: Run, frame: Frame, move: Move) -> None:
     """Holds back a task that cannot begin without its message."""
-    if frame.program.competes(move) and not mail.find(run, frame, move.step):
+    if frame.program.competes(move) and not messages.find(run, frame, move.step):
         raise BlockedError(Need.EVENT, str(move.step))
 
 
@@ -50,7 +50,7 @@ def begin_task(run: Run, frame: Frame, move: Move, place: int, number: int | Non
         number = run.begin(frame, step)
     run.amend(number, arguments=arguments)
     run.hold(frame, number, place)
-    mail.send(run, frame, step, number)
+    messages.send(run, frame, step, number)
 
 
 def succeed(run: Run, frame: Frame, number: int, values: Values) -> None:

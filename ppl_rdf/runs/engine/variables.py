@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from ppl_rdf.model.terms import Term, term_variables
-from ppl_rdf.runs.logic.solving import Values
+from ppl_rdf.runs.logic.solver import Values
 from ppl_rdf.runs.trace import Binding
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ppl_rdf.model.conditions import And, Atom, Condition, ForAll, Not, When, condition_text
 from ppl_rdf.model.terms import Compound, Term
-from ppl_rdf.runs.logic.solving import Solver, Values, without
+from ppl_rdf.runs.logic.solver import Solver, Values, without
 from ppl_rdf.runs.logic.values import UndecidedError
 
 _ARITHMETIC = {"assign": "", "increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}

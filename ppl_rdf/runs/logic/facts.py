@@ -4,7 +4,7 @@ from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import InputError, error
 from ppl_rdf.model.terms import Compound, Symbol, Term
-from ppl_rdf.runs.logic.solving import Solver
+from ppl_rdf.runs.logic.solver import Solver
 from ppl_rdf.runs.logic.values import UndecidedError
 from ppl_rdf.runs.logic.world import World
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ppl_rdf.model.exchange import MAX_NESTING
+from ppl_rdf.model.io import MAX_NESTING
 from ppl_rdf.model.terms import LIST, Compound, Constant, Symbol, Term, Variable, Verbatim
 
 MAX_VALUE_SIZE = 1_000_000

@@ -13,10 +13,10 @@ import io
 import os
 import zlib
 
+from ppl_rdf._util.gc import collecting_seldom
 from ppl_rdf.languages.files import File
 from ppl_rdf.model.diagnostics import InputError, errors_in, in_file
-from ppl_rdf.model.exchange import MAX_FILE_BYTES, Input
-from ppl_rdf.model.memory import collecting_seldom
+from ppl_rdf.model.io import MAX_FILE_BYTES, Input
 from ppl_rdf.runs.logs.events import Case, Columns, Event, Log
 from ppl_rdf.saving import StrPath
 

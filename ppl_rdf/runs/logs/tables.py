@@ -11,8 +11,8 @@ from itertools import compress, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from ppl_rdf._util.gc import grow_old
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, Severity
-from ppl_rdf.model.memory import grow_old
 from ppl_rdf.runs.logs.events import (
     FILE_ORDER,
     Case,

@@ -18,15 +18,15 @@ from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.moves import Move
+from ppl_rdf._util.gc import collecting_seldom
+from ppl_rdf.behaviour.game.moves import Move
+from ppl_rdf.behaviour.statespace.replay import BUDGET
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.memory import collecting_seldom
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.runs.logs import Case, Log
-from ppl_rdf.runs.naming import key, step_names
-from ppl_rdf.runs.replay.following import BUDGET
 from ppl_rdf.runs.replay.variants import LogGame, Replayer, Variant
+from ppl_rdf.runs.step_names import key, step_names
 from ppl_rdf.runs.trace import Departure, Status, Trace
 
 

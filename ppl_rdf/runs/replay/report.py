@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ppl_rdf.behaviour.printing import Json, place
+from ppl_rdf.behaviour.report_format import Json, place
 from ppl_rdf.runs.replay import Replay, Replayed
 from ppl_rdf.runs.trace import Departure, Status
 

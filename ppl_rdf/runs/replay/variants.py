@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
+from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game import Ending, Game
-from ppl_rdf.behaviour.moves import Move, Phase, State
+from ppl_rdf.behaviour.game.moves import Move, Phase, State
+from ppl_rdf.behaviour.statespace.replay import BudgetError, Follower, Point, Stride
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.cycles import reachable
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Scope, Step, Task
-from ppl_rdf.runs.naming import key, step_names
-from ppl_rdf.runs.replay.following import BudgetError, Follower, Point, Stride
-from ppl_rdf.runs.replay.tracing import occurrences
+from ppl_rdf.runs.replay.occurrences import occurrences
 from ppl_rdf.runs.replay.unfolding import Unfolded, unfold
+from ppl_rdf.runs.step_names import key, step_names
 from ppl_rdf.runs.trace import Departure, Occurrence, Status
 
 _RECURSIONS = (0, 2, 6, 20)

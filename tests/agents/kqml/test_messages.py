@@ -5,7 +5,6 @@ import time
 import pytest
 
 import ppl_rdf
-from ppl_rdf.agents.kqml import naming
 from ppl_rdf.agents.kqml.answering import Agent
 from ppl_rdf.agents.kqml.messages import read_expression, read_message
 from tests.command import MODELS
@@ -96,7 +95,7 @@ def test_content_that_could_only_mislead_is_refused(agent, content, comment):
 
 
 def test_a_library_too_large_for_short_names_answers_with_iris(monkeypatch):
-    monkeypatch.setattr(naming, "MAX_NAMED_TASKS", 0)
+    monkeypatch.setattr(names, "MAX_NAMED_TASKS", 0)
     agent = Agent(ppl_rdf.load(MODELS))
     term = '(rdf "<http://example.org/ppl/purchase.spark/Purchase_Laptop>")'
     asked = "(ask-one :content (and (possibleTask ?p ?t) (destination ?t address)) :aspect ?p)"

@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf.behaviour.call_summaries import Calls, Context
 from ppl_rdf.behaviour.relations import Relation, Relations
-from ppl_rdf.behaviour.relations.searched import Searched
-from ppl_rdf.behaviour.relations.walked import Walked
+from ppl_rdf.behaviour.relations.from_regions import Walked
+from ppl_rdf.behaviour.relations.from_state_space import Searched
 from ppl_rdf.behaviour.soundness import check_with
 from ppl_rdf.behaviour.soundness.faults import dead_steps, verdict
 from ppl_rdf.behaviour.summary import summarise

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf.behaviour.call_summaries import Calls, Context
 from ppl_rdf.behaviour.relations.through_calls import Marking, Passages
 from tests.behaviour.drawn import bpmn, branches, process, spark
 

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 
-from ppl_rdf.graph.mapping.ties import Knowledge
+from ppl_rdf.graph.mapping.mappings import Knowledge
 from ppl_rdf.languages.rules import check_rules
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.names import Name

@@ -15,8 +15,8 @@ import ppl_rdf
 from ppl_rdf.behaviour.game import collaborations
 from ppl_rdf.behaviour.soundness import check
 from ppl_rdf.behaviour.summary import summarise
+from ppl_rdf.flow.from_blocks import build_chart
 from ppl_rdf.model.blocks import Branch, Choice, Loop, Nested, Parallel, Series, series
-from ppl_rdf.model.building import build_chart
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.sources import Endpoint, MessageFlow, Procedure

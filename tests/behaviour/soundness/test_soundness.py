@@ -1,7 +1,7 @@
 import pytest
 
 import ppl_rdf
-from ppl_rdf.behaviour.calls import Calls, Context
+from ppl_rdf.behaviour.call_summaries import Calls, Context
 from ppl_rdf.behaviour.soundness import check_with
 from ppl_rdf.behaviour.summary import summarise
 from tests.behaviour.drawn import bpmn, branches, process, spark

@@ -1,7 +1,7 @@
 import pytest
 
 import ppl_rdf
-from ppl_rdf.dialog.search.annotations import holds
+from ppl_rdf.search.annotations import holds
 from tests.command import MODELS, load_text
 
 NOTED = {

@@ -6,8 +6,8 @@ import pytest
 
 import ppl_rdf
 from benchmarks.libraries import AGENTS, generate
-from ppl_rdf.dialog.search.searches import Criterion, Field, Search, typed_criteria
 from ppl_rdf.model.diagnostics import PplError
+from ppl_rdf.search.query import Criterion, Field, Search, typed_criteria
 from tests.command import MODELS, load_text
 from tests.external import ROOT
 

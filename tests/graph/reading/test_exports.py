@@ -7,9 +7,9 @@ import pyoxigraph as ox
 import pytest
 
 import ppl_rdf
-from ppl_rdf.graph.derived import DERIVED_NODES, DERIVED_PROPERTIES
 from ppl_rdf.graph.syntaxes import lines
 from ppl_rdf.graph.vocabulary import PPL, shipped
+from ppl_rdf.graph.writer.derived import DERIVED_NODES, DERIVED_PROPERTIES
 from ppl_rdf.model.diagnostics import InputError, Severity
 from tests.command import MODELS, PURCHASE, ppl
 from tests.external import ROOT, shared

@@ -13,7 +13,7 @@ from ppl_rdf.languages import bpmn
 from ppl_rdf.languages.bpmn.vocabulary import MODEL
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 from tests.external import ROOT, program, shared
 
 

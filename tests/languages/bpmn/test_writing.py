@@ -12,7 +12,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.diagnostics import NOWHERE
 from ppl_rdf.model.excerpts import Excerpts
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 from ppl_rdf.model.steps import Start
 from ppl_rdf.saving import save_folder
 from tests.external import ROOT, shared

@@ -7,7 +7,7 @@ import ppl_rdf
 from ppl_rdf.languages import hddl
 from ppl_rdf.model.conditions import And, Atom, Not, condition_text
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 from ppl_rdf.model.sources import Declares
 from ppl_rdf.model.terms import Variable
 from tests.external import ROOT, shared

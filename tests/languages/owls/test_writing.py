@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 import ppl_rdf
-from ppl_rdf.graph.derived import DERIVED_PROPERTIES
-from ppl_rdf.graph.pages import digest
-from ppl_rdf.graph.pairs import PAIR_PROPERTIES
 from ppl_rdf.graph.vocabulary import RDF
+from ppl_rdf.graph.writer.derived import DERIVED_PROPERTIES
+from ppl_rdf.graph.writer.pairs import PAIR_PROPERTIES
+from ppl_rdf.graph.writer.turtle import digest
 from ppl_rdf.languages.owls import queries
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.terms import term_text

@@ -2,7 +2,7 @@
 
 from ppl_rdf.languages import spark
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 
 
 def read_all(files):

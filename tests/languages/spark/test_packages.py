@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from ppl_rdf.languages import spark
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import Name
 from tests.languages.spark.programs import read_all, with_body
 

@@ -6,7 +6,7 @@ import pytest
 from ppl_rdf.languages import spark
 from ppl_rdf.model.conditions import FALSE, TRUE, And, Atom, Exists, Not
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.exchange import Input
+from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Declares
 from ppl_rdf.model.steps import CueKind, OpaqueStep, Repetition

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+from ppl_rdf.flow.structure import recover
 from ppl_rdf.model.blocks import Unstructured
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Answer, Atom, ForAll, OpaqueCondition
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
 from ppl_rdf.model.names import Name, shared_by_label
-from ppl_rdf.model.recovery import recover
 from ppl_rdf.model.sources import Declaration, Declares, Procedure, Source
 from ppl_rdf.model.steps import Gateway, Handler, Mode, ProcedureRef, Task
 from ppl_rdf.model.terms import Parameter, Variable

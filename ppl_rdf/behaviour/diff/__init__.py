@@ -1,5 +1,0 @@
-"""What changed between two versions of some models, in a modeller's words."""
-
-from ppl_rdf.behaviour.diff.changes import Change, compare
-
-__all__ = ["Change", "compare"]

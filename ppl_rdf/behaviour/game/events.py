@@ -1,0 +1,87 @@
+"""What a move does beyond its own step: messages, signals and escalations."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+
+from ppl_rdf.behaviour.game.moves import Move, Phase
+from ppl_rdf.behaviour.game.transitions import Stepper
+from ppl_rdf.behaviour.game.triggers import listens, thrown
+from ppl_rdf.flow.handlers import catchers
+from ppl_rdf.model.steps import End, Handler, Start, Step, TriggerKind, Wait
+
+
+def with_effects(move: Move, own: Stepper, pools: Mapping[str, Stepper]) -> Sequence[Move]:
+    """The variants of a move that also deliver what its step sends and throws."""
+    step = move.step
+    if move.phase in (Phase.BEGIN, Phase.PASS) or (
+        move.phase is Phase.FAIL and isinstance(step, End)
+    ):
+        queues = (pools[pool].queues[to] for pool, to in own.board.mail.sends.get(step.id, ()))
+        move = replace(move, puts=tuple(sorted((*move.puts, *queues))))
+    variants = [move]
+    for trigger in thrown(step) if move.phase is Phase.PASS else ():
+        if trigger.kind is TriggerKind.ESCALATION:
+            variants = [v for each in variants for v in _escalate(each, trigger.name, own)]
+        elif trigger.kind is TriggerKind.SIGNAL and trigger.name in own.board.mail.signals:
+            variants = [v for each in variants for v in _broadcast(each, trigger.name, pools)]
+    return variants
+
+
+def _escalate(move: Move, name: str, own: Stepper) -> Iterator[Move]:
+    """An escalation fires its nearest handler if that is armed, and is otherwise lost."""
+    found = catchers(own.chart, move.step, TriggerKind.ESCALATION, name)
+    for handler in found.handlers:
+        firing = _firing(handler, own)
+        yield replace(_both(move, firing), handler=handler)
+        yield replace(move, forbids=move.forbids.union(firing.takes))
+    if found.escapes:
+        yield move
+
+
+def _broadcast(move: Move, signal: str, pools: Mapping[str, Stepper]) -> Iterator[Move]:
+    """A signal fires every listener that is waiting for it just then, and no later one."""
+    waiting: defaultdict[int, list[Move]] = defaultdict(list)
+    for pool in pools.values():
+        for step in pool.chart.steps:
+            if listens(step, signal):
+                for delivery in _deliveries(step, pool):
+                    waiting[delivery.takes[0]].append(delivery)
+    for own_place in move.takes:
+        waiting.pop(own_place, None)
+    places = sorted(waiting)  # Inner places come first, so an outer interruption has the last word.
+    for choice in product(*([None, *waiting[place]] for place in places)):
+        absent = (place for place, taken in zip(places, choice, strict=True) if taken is None)
+        variant = replace(move, forbids=move.forbids.union(absent))
+        for delivery in sorted(filter(None, choice), key=lambda each: len(each.clears)):
+            variant = _both(variant, delivery)
+        yield variant
+
+
+def _deliveries(step: Step, pool: Stepper) -> Iterator[Move]:
+    if isinstance(step, Wait):
+        for takes, arcs in pool.ways_in(step):
+            yield Move(
+                pool.procedure, step, Phase.TRIGGER, takes, (pool.board.heard[step.id],), arcs
+            )
+    elif isinstance(step, Handler | Start) and step.id in pool.board.armed:
+        yield _firing(step, pool)
+
+
+def _firing(handler: Handler | Start, pool: Stepper) -> Move:
+    puts, clears = pool.caught(handler, handler.interrupting)
+    takes = (pool.board.armed[handler.id],)
+    return Move(pool.procedure, handler, Phase.TRIGGER, takes, puts, clears=clears)
+
+
+def _both(first: Move, second: Move) -> Move:
+    """One move with the effects of two, of which the second may cancel what the first puts."""
+    kept = (place for place in first.puts if place not in second.clears)
+    return replace(
+        first,
+        takes=tuple(sorted({*first.takes, *second.takes})),
+        puts=tuple(sorted((*kept, *second.puts))),
+        clears=first.clears | second.clears,
+        arcs=first.arcs + second.arcs,
+    )

@@ -1,0 +1,49 @@
+"""The part that a step plays in its chart, where its class alone does not tell."""
+
+from ppl_rdf._util.digraph import reachable
+from ppl_rdf.behaviour.game.triggers import undoes
+from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.steps import Gateway, Mode, Scope, Start, Step, Task
+
+SYNCHRONISING = (Mode.PARALLEL, Mode.INCLUSIVE)
+
+
+def synchronises(chart: Chart, step: Step) -> bool:
+    """Whether a step is a join that makes the token on one arc wait for those on others."""
+    waits = isinstance(step, Gateway) and step.mode in SYNCHRONISING
+    return waits and len(chart.incoming[step.id]) > 1
+
+
+def is_deferred(step: Step | None) -> bool:
+    """Whether a step is a choice that the steps after it make, by taking its token."""
+    return isinstance(step, Gateway) and step.mode is Mode.DEFERRED
+
+
+def is_triggered(chart: Chart, scope: str) -> bool:
+    """Whether an event starts the scope with this id, as for an event sub-process."""
+    step = chart.by_id.get(scope)
+    return isinstance(step, Scope) and step.triggered
+
+
+def compensates(step: Step) -> bool:
+    """Whether a step catches compensation, or is the work that it asks for."""
+    return step.compensates if isinstance(step, (Task, Scope)) else undoes(step)
+
+
+def compensation(chart: Chart) -> set[str]:
+    """The ids of the steps that compensation would run. It is stored, and never run."""
+
+    def following(step: str) -> list[str]:
+        return [*next_in_scope(chart, step), *(each.id for each in chart.children.get(step, ()))]
+
+    firsts = (
+        step.scope if isinstance(step, Start) and step.scope else step.id
+        for step in filter(compensates, chart.steps)
+    )
+    return set(reachable(firsts, following))
+
+
+def next_in_scope(chart: Chart, step: str) -> list[str]:
+    """The steps of its own scope that a step leads to: by its arcs, then by its handlers."""
+    attached = (handler.id for handler in chart.attached(step))
+    return [*(arc.target for arc in chart.exits(chart[step])), *attached]

@@ -1,0 +1,171 @@
+"""The places and moves of a game, and how a move changes a state."""
+
+from bisect import insort
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from enum import StrEnum
+from functools import cached_property
+
+from ppl_rdf.behaviour.game.events import with_effects
+from ppl_rdf.behaviour.game.messages import MAX_LISTENERS, sort_mail
+from ppl_rdf.behaviour.game.moves import Move, Place, Role, Setting, State
+from ppl_rdf.behaviour.game.places import Board
+from ppl_rdf.behaviour.game.splits import MAX_OPEN_BRANCHES, too_wide
+from ppl_rdf.behaviour.game.transitions import Stepper
+from ppl_rdf.behaviour.game.triggers import thrown, undoes
+from ppl_rdf.model.sources import MessageFlow, Procedure
+from ppl_rdf.model.steps import (
+    Gateway,
+    OpaqueStep,
+    Step,
+    Task,
+    TriggerKind,
+)
+
+_NOTHING_GIVEN = Setting()
+
+
+class Ending(StrEnum):
+    """How a run has come out, once no move is enabled."""
+
+    SUCCESS = "success"
+    FAILURE = "failure"
+    STUCK = "stuck"
+
+
+class Game:
+    """The places and moves of some procedures of one source, and the state that they start in.
+
+    A message from a procedure that is not in the game, or from a pool as a whole, arrives
+    whenever it is wanted. So does a signal that no step in the game throws.
+    """
+
+    def __init__(
+        self,
+        procedures: Sequence[Procedure],
+        messages: Iterable[MessageFlow] = (),
+        setting: Setting = _NOTHING_GIVEN,
+    ) -> None:
+        self.procedures = procedures
+        self.setting = setting
+        self.places: list[Place] = []
+        self.moves: list[Move] = []
+        mail = sort_mail(procedures, messages)
+        boards = [Board(procedure, mail[procedure.id], self.places) for procedure in procedures]
+        self.first_idle = len(self.places)
+        """The places from this number on hold messages and failures, not running work."""
+        self.pools = pools = {board.procedure.id: Stepper(board, setting) for board in boards}
+        """The stepper of each procedure, by its id."""
+        for pool in pools.values():
+            for step in pool.chart.steps:
+                moves = pool.moves(step)
+                if thrown(step) or step.id in pool.board.mail.sends:
+                    moves = (each for move in moves for each in with_effects(move, pool, pools))
+                self.moves.extend(moves)
+        self.start: State = tuple(sorted(p for board in boards for p in _first_tokens(board)))
+
+    def only(self, kept: Callable[[Move], bool]) -> "Game":
+        """This game with just some of its moves, so that its runs are runs of this one."""
+        other = copy(self)
+        other.moves = list(filter(kept, self.moves))
+        for cached in ("_by_first", "takers"):
+            vars(other).pop(cached, None)
+        return other
+
+    def enabled(self, state: State) -> list[Move]:
+        """The moves that can be made in a state, always in the same order."""
+        if len(state) == 1:
+            return [
+                m for m in self._by_first[state[0]] if m.takes == state or m.upstream is not None
+            ]
+        held = set(state)
+        offered = dict.fromkeys(move for place in state for move in self._by_first[place])
+        return [move for move in offered if allows(held, move)]
+
+    def ending(self, state: State) -> Ending:
+        """How a run comes out that can go no further than this state."""
+        if state and state[0] < self.first_idle:
+            return Ending.STUCK
+        failed = any(self.places[place].role is Role.FAILED for place in state)
+        return Ending.FAILURE if failed else Ending.SUCCESS
+
+    @cached_property
+    def _by_first(self) -> Sequence[Sequence[Move]]:
+        offered: list[list[Move]] = [[] for _ in self.places]
+        for move in self.moves:
+            for place in move.takes[: 1 if move.upstream is None else None]:
+                offered[place].append(move)
+        return offered
+
+    @cached_property
+    def takers(self) -> Sequence[Sequence[Move]]:
+        """For each place, the moves that take a token from it."""
+        takers: list[list[Move]] = [[] for _ in self.places]
+        for move in self.moves:
+            for place in move.takes:
+                takers[place].append(move)
+        return takers
+
+    @cached_property
+    def runs_out(self) -> bool:
+        """Whether tokens only ever move to higher places, so that no state can come again."""
+        return all(move.rises for move in self.moves)
+
+    @cached_property
+    def approximations(self) -> Sequence[str]:
+        """A sentence for each step that the token rules only approximate."""
+        return [
+            f"{step}: {reason}"
+            for procedure in self.procedures
+            for step in procedure.chart.steps
+            if (reason := self._approximation(procedure, step))
+        ]
+
+    def _approximation(self, procedure: Procedure, step: Step) -> str:
+        if step.inexact:
+            return step.inexact
+        if too_wide(procedure.chart, step):
+            return f"an inclusive split of over {MAX_OPEN_BRANCHES} branches is only sampled"
+        match step:
+            case Task():
+                exact = self.setting.endings(step).exact
+                return "" if exact else "how the call can end is not known exactly"
+            case Gateway():
+                return ""
+            case OpaqueStep():
+                return "an unknown construct is taken as one plain step"
+        delivered = self.pools[procedure.id].board.mail.signals
+        for trigger in thrown(step):
+            if trigger.kind is TriggerKind.SIGNAL and trigger.name not in delivered:
+                return f"a signal with over {MAX_LISTENERS} listeners may reach them at any time"
+        return "compensation is not run" if undoes(step) else ""
+
+
+def allows(held: set[int] | frozenset[int], move: Move) -> bool:
+    """Whether a move is enabled when just these places hold tokens."""
+    if move.upstream is None:
+        return held.issuperset(move.takes) and move.forbids.isdisjoint(held)
+    upstream = move.upstream
+    return not held.isdisjoint(move.takes) and not any(
+        held.isdisjoint(upstream[place]) for place in held if place in upstream
+    )
+
+
+def fire(state: State, move: Move) -> State:
+    """The state after an enabled move."""
+    if state == move.takes:
+        return move.puts
+    tokens = list(state)
+    for place in move.takes:
+        if move.upstream is None or place in tokens:
+            tokens.remove(place)
+    if move.clears:
+        tokens = [place for place in tokens if place not in move.clears]
+    for place in move.puts:
+        insort(tokens, place)
+    return tuple(tokens)
+
+
+def _first_tokens(board: Board) -> Iterator[int]:
+    if opening := board.opening(""):
+        yield from (*opening, *board.arms(""))

@@ -1,0 +1,184 @@
+"""The verdict on each rule, from each of its starts. A rule never holds by default."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.game import collaborations
+from ppl_rdf.behaviour.rules.agents import AgentOf
+from ppl_rdf.behaviour.rules.cases import Bounds, Case, Cases
+from ppl_rdf.behaviour.rules.counterexample import Trail, lines
+from ppl_rdf.behaviour.rules.explanations import breach, doubt
+from ppl_rdf.behaviour.rules.monitors import Monitor
+from ppl_rdf.behaviour.rules.policy import Pattern, Rule, Tasks
+from ppl_rdf.behaviour.rules.report import Finding, Result, RulesReport, Verdict
+from ppl_rdf.behaviour.rules.rule_game import Arena, Pools
+from ppl_rdf.behaviour.rules.scope import Extent, Partners
+from ppl_rdf.behaviour.rules.search import Sighting, Watcher
+from ppl_rdf.behaviour.witnesses import mention
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.steps import ProcedureRef
+
+_OF_SUCCESSFUL_RUNS = (Pattern.MUST, Pattern.FOLLOWED)
+_COUNTING = (Pattern.ONCE, Pattern.APART)
+
+
+def check_rules(
+    calls: Calls,
+    rules: Iterable[Rule],
+    agent: AgentOf,
+    only: Sequence[ProcedureRef] = (),
+) -> RulesReport:
+    """Checks each rule from all its starts, or from `only` those that are given.
+
+    Raises `InputError` for an assumption that bears on no condition.
+    """
+    checker = _Checker(calls, agent)
+    return RulesReport([checker.result(rule, only) for rule in rules])
+
+
+class _Checker:
+    """Rules share their games, and any searches that they have in common."""
+
+    def __init__(self, calls: Calls, agent: AgentOf) -> None:
+        self.calls, self.catalog, self.agent = calls, calls.catalog, agent
+        self.extent = cache(partial(Extent, calls))
+        self.arena = arena = cache(partial(Arena, calls))
+        self._watcher = cache(lambda case: Watcher(calls, arena, Monitor(case.pattern), case.marks))
+        self.watch = cache(self._watch)
+        groups = (group for source in self.catalog.sources for group in collaborations(source))
+        self.partners: Partners = {
+            ref: refs for refs in ([pool.ref for pool in group] for group in groups) for ref in refs
+        }
+
+    def _watch(self, case: Case, pools: Pools) -> Sighting:
+        whole = self._watcher(case).watch(pools)
+        if not whole.limits or case.pattern is not Pattern.FOLLOWED:
+            return whole
+        # Any subject may be the last, so their orders multiply. One at a time, they do not.
+        followers = case.other - case.subject
+        for task in sorted(case.subject & self.extent(pools).tasks):
+            one = self._watcher(Case(case.pattern, frozenset({task}), followers)).watch(pools)
+            if one.trail or one.limits:
+                return one
+        return Sighting(None, ())
+
+    def result(self, rule: Rule, only: Sequence[ProcedureRef]) -> Result:
+        starts = self._starts(rule)
+        cases = Cases(rule, self.agent)
+        every = dict.fromkeys(
+            tuple(start._replace(ref=ref) for ref in self.partners[start.ref]) for start in starts
+        )
+        own = set(starts)
+        called = {ref for start in starts for ref in self.extent((start,)).procedures}
+        findings, tested = [], False
+        for pools in every:
+            if only and not any(pool.ref in only for pool in pools):
+                continue
+            # A pool that is no start only keeps the others company: its own tasks break no rule.
+            judged = self.extent(tuple(pool for pool in pools if pool in own))
+            subjects = judged.tasks & rule.subject.possible
+            if subjects or rule.pattern is Pattern.MUST:
+                guests = [p.ref for p in pools if p not in own and p.ref in called]
+                findings.append(self._finding(rule, pools, cases, subjects, guests))
+                tested = tested or self._tests(rule, pools, subjects)
+            elif rule.pattern is Pattern.NEVER:
+                findings.append(self._blank(pools))
+                tested = True
+        if tested or only or any(each.verdict is not Verdict.HOLDS for each in findings):
+            return Result(rule, findings)
+        idle = f"no run has any {rule.subject.text}, so this rule tests nothing"
+        return Result(
+            rule, findings, idle if starts else "there is no procedure that it applies to"
+        )
+
+    def _starts(self, rule: Rule) -> Sequence[Context]:
+        procedures = (self.catalog.procedures[r] for s in rule.starts for r in self.partners[s])
+        try:
+            contexts = self.calls.contexts(procedures, rule.assumptions)
+        except InputError as fault:
+            placed = (replace(d, file=rule.file, position=rule.position) for d in fault.diagnostics)
+            raise InputError(*placed) from None
+        starts = set(rule.starts)
+        return [c for c in dict.fromkeys(contexts) if c.ref in starts and self.calls.applies(c)]
+
+    def _tests(self, rule: Rule, pools: Pools, subjects: Tasks) -> bool:
+        """Whether some run puts the rule to the test."""
+        if rule.pattern in (Pattern.MUST, Pattern.NEVER):
+            return True
+        return self.watch(Case(Pattern.NEVER, subjects), pools).trail is not None
+
+    def _blank(self, pools: Pools) -> Finding:
+        procedures = [self.catalog.procedures[pool.ref] for pool in pools]
+        place = self.catalog.file(procedures[0]), self.catalog.iri(procedures[0])
+        return Finding(procedures, *place, Verdict.HOLDS)
+
+    def _finding(
+        self, rule: Rule, pools: Pools, cases: Cases, subjects: Tasks, guests: list[ProcedureRef]
+    ) -> Finding:
+        extent = self.extent(pools)
+        finding = replace(self._blank(pools), notes=extent.unread)
+        limits: list[str] = []
+        if rule.pattern in _OF_SUCCESSFUL_RUNS and not self.arena(pools).overview.successes:
+            limits += self.arena(pools).overview.limits
+            if not limits:
+                return replace(finding, verdict=Verdict.UNKNOWN, message="no run succeeds")
+        spared = (extent.tasks & rule.subject.possible) - subjects
+        suspect: Finding | None = None
+        for bounds in cases.among(subjects):
+            if spared and rule.pattern is not Pattern.MUST:
+                bounds = Bounds(*(each._replace(subject=each.subject - spared) for each in bounds))
+            if rule.pattern is Pattern.APART and extent.tasks.isdisjoint(bounds.worst.other):
+                continue
+            worst = self.watch(bounds.worst, pools)
+            limits += worst.limits
+            if worst.trail is None:
+                continue
+            best = self.watch(bounds.best, pools)
+            shown = self._shown(finding, rule, bounds.worst, best.trail or worst.trail)
+            if best.trail is None:
+                reason = doubt(self.catalog, rule, bounds, extent.tasks, self.agent)
+            elif not (reason := self._excuse(bounds.best, extent, guests)):
+                return replace(shown, verdict=Verdict.BROKEN)
+            message = f"it may be that {shown.message}: {reason}"
+            suspect = suspect or replace(shown, verdict=Verdict.UNKNOWN, message=message)
+        reasons = list(dict.fromkeys([*limits, *self._gaps(rule, extent)]))
+        if suspect or not reasons:
+            return suspect or finding
+        return replace(finding, verdict=Verdict.UNKNOWN, message="; ".join(reasons))
+
+    def _shown(self, finding: Finding, rule: Rule, case: Case, trail: Trail) -> Finding:
+        witness = lines(self.catalog, trail, case.awaited.__contains__)
+        inexact = (line.step.step for line in witness if line.step.step.inexact)
+        notes = [*finding.notes, *dict.fromkeys(f"{step}: {step.inexact}" for step in inexact)]
+        contexts = map(Context, dict.fromkeys(line.step.procedure.ref for line in witness))
+        made = (call for context in contexts for call in self.calls.of(context).values())
+        if not all(self.calls.endings(call).exact for call in made):
+            notes.append("how a call can end is not known exactly, so this run may be impossible")
+        step = None
+        if trail.culprit:
+            procedure = self.catalog.procedures[trail.culprit.procedure]
+            step = mention(self.catalog, procedure, procedure.chart[trail.culprit.id])
+        message = breach(rule, step, witness, self.agent)
+        return replace(finding, message=message, step=step, witness=witness, notes=notes)
+
+    def _excuse(self, case: Case, extent: Extent, guests: Sequence[ProcedureRef]) -> str:
+        """Why a run that breaks the rule may lack a task that really belongs to it."""
+        if not case.awaited.isdisjoint(extent.beyond(self.partners).tasks):
+            return "what is missing may be done by a pool that a callee exchanges messages with"
+        if guests and not case.awaited <= extent.tasks:
+            name = self.catalog.procedures[guests[0]].name
+            return f"what is missing may be done by a procedure that calls {name}"
+        return ""
+
+    def _gaps(self, rule: Rule, extent: Extent) -> Iterator[str]:
+        """Why finding no run that breaks the rule does not prove it."""
+        yield from extent.gaps
+        counted = rule.subject.possible
+        if rule.other and rule.pattern is Pattern.APART:
+            counted = counted | rule.other.possible
+        if rule.pattern is not Pattern.MUST and not extent.compensating.isdisjoint(counted):
+            yield "compensation, which is not run, has a task that the rule is about"
+        if rule.pattern in _COUNTING and not extent.beyond(self.partners).tasks.isdisjoint(counted):
+            yield "a callee exchanges messages with a pool that has a task that the rule is about"

@@ -1,0 +1,96 @@
+"""A game, with what searching it for any rule needs to know of its moves."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from functools import cached_property
+
+from ppl_rdf._util.digraph import reachable
+from ppl_rdf._util.gc import remembering
+from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
+from ppl_rdf.behaviour.game.moves import Move, Phase, Role, State
+from ppl_rdf.behaviour.rules.policy import TaskRef
+from ppl_rdf.behaviour.statespace import Reducer, Space
+from ppl_rdf.model.steps import Task
+
+Pools = tuple[Context, ...]
+"""A procedure, or several of one source that exchange messages."""
+
+
+class Arena:
+    """The game of some pools, and their calls. The messages of a lone one always arrive."""
+
+    def __init__(self, calls: Calls, pools: Pools) -> None:
+        self.game = calls.game(*pools)
+        self._calls = calls
+        self._reducer = Reducer(self.game, generous=True)
+        self._plain = remembering(self._plain_and_onward)
+        self._grown: dict[tuple[State, State], Sequence[Move]] = {}
+        self.calls: Mapping[TaskRef, Call] = {
+            TaskRef(pool.ref, task): call for pool in pools for task, call in calls.of(pool).items()
+        }
+
+    @cached_property
+    def moves_of(self) -> Mapping[TaskRef, Sequence[Move]]:
+        found = defaultdict(list)
+        for move in self.game.moves:
+            if isinstance(move.step, Task):
+                found[TaskRef.of(move)].append(move)
+        return dict(found)
+
+    @cached_property
+    def busy(self) -> Mapping[TaskRef, int]:
+        """The place that holds a token while a task's one call goes on, if the task lasts."""
+        return {
+            TaskRef.of(move): place
+            for move in self.game.moves
+            if move.phase is Phase.BEGIN and isinstance(move.step, Task) and not move.step.repeat
+            for place in move.puts
+            if self.game.places[place].role is Role.ACTIVE
+        }
+
+    @cached_property
+    def overview(self) -> Space:
+        """A search that shows how runs can end, and nothing of their order."""
+        return self._calls.search(self.game)
+
+    def leading_to(self, places: Iterable[int]) -> set[int]:
+        """These places, and all from which a token can help to put one on them."""
+        return set(reachable(places, self._feeders.__getitem__))
+
+    @cached_property
+    def _feeders(self) -> Sequence[set[int]]:
+        feeders: list[set[int]] = [set() for _ in self.game.places]
+        for move in self.game.moves:
+            for place in move.puts:
+                feeders[place].update(move.takes)
+        return feeders
+
+    def sufficient(self, state: State, barred: AbstractSet[Move]) -> Sequence[Move]:
+        """Some moves, none barred, such that any run can be reordered to begin with one of them.
+
+        None ends the run or leads back, so making them first cannot put others off for ever.
+        There may be no such set.
+        """
+        for index, place in enumerate(state):
+            plain = self._plain(place)
+            ready = plain and state[index : index + len(plain[0].takes)] == plain[0].takes
+            if ready and barred.isdisjoint(plain):
+                return plain
+        enabled = self.game.enabled(state)
+        unfit = {move.takes[0] for move in enabled if move in barred or not self._onward(move)}
+        seeds = dict.fromkeys(move.takes for move in enabled)
+        for takes in (each for each in seeds if len(seeds) > 1 and each[0] not in unfit):
+            if (moves := self._grown.get((state, takes))) is None:
+                moves = self._grown[state, takes] = self._reducer.grow(takes, state, enabled, set())
+            if len(moves) < len(enabled) and unfit.isdisjoint(move.takes[0] for move in moves):
+                return moves
+        return ()
+
+    def _plain_and_onward(self, place: int) -> Sequence[Move]:
+        moves = self._reducer.plain_moves(place)
+        return moves if all(map(self._onward, moves)) else ()
+
+    def _onward(self, move: Move) -> bool:
+        """Whether no cycle of states can consist of such moves. A handler fires once at most."""
+        return not move.fatal and (move.rises or self.game.places[move.origin].role is Role.ARMED)

@@ -1,0 +1,72 @@
+"""All that the runs from a start may come to, and where the token rules only approximate that."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.game.splits import too_wide
+from ppl_rdf.behaviour.game.step_kinds import compensation
+from ppl_rdf.behaviour.rules.policy import TaskRef, Tasks
+from ppl_rdf.behaviour.rules.rule_game import Pools
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import OpaqueStep, ProcedureRef, Scope, Task
+
+Partners = Mapping[ProcedureRef, Sequence[ProcedureRef]]
+"""For each procedure, the pools that it is checked together with, itself among them."""
+
+
+class Extent:
+    """Some pools, and the procedures that they call at any depth."""
+
+    def __init__(self, calls: Calls, pools: Pools) -> None:
+        self.calls, self.pools = calls, pools
+        reached = (n.ref for group in calls.groups(pools) for n in group if isinstance(n, Context))
+        self.procedures = {ref: calls.catalog.procedures[ref] for ref in reached}
+
+    @cached_property
+    def tasks(self) -> Tasks:
+        procedures = self.procedures.items()
+        return frozenset(TaskRef(ref, t.id) for ref, each in procedures for t in each.chart.tasks)
+
+    def beyond(self, partners: Partners) -> "Extent":
+        """The pools that only a callee exchanges messages with. A call does not run those."""
+        unseen = (p for ref in self.procedures for p in partners[ref] if p not in self.procedures)
+        return Extent(self.calls, tuple(map(Context, dict.fromkeys(unseen))))
+
+    @cached_property
+    def compensating(self) -> Tasks:
+        """The tasks that compensation could run, with all that they call."""
+        own = [(p, task) for p in self.procedures.values() for task in _compensating(p)]
+        callees = (Context(c.ref) for _, task in own for c in self.calls.catalog.callees(task))
+        called = Extent(self.calls, tuple(callees)).tasks
+        return called.union(TaskRef(procedure.ref, task.id) for procedure, task in own)
+
+    @cached_property
+    def gaps(self) -> Sequence[str]:
+        """A sentence for each step that may have runs which the token rules do not give it.
+
+        A repeating step is only ever given too many, since its rounds are not counted.
+        """
+        return [
+            f"{step}: {step.inexact or 'not all that this step can do is known'}"
+            for procedure in self.procedures.values()
+            for step in procedure.chart.steps
+            if (step.inexact and not (isinstance(step, Task | Scope) and step.repeat))
+            or isinstance(step, OpaqueStep)
+            or too_wide(procedure.chart, step)
+        ]
+
+    @cached_property
+    def unread(self) -> Sequence[str]:
+        """A sentence for each call of a procedure that is not in the library."""
+        return [
+            f"{task}: calls {task.called_element!r}, which is not among the sources"
+            for procedure in self.procedures.values()
+            for task in procedure.chart.tasks
+            if task.called_element and not task.callee
+        ]
+
+
+def _compensating(procedure: Procedure) -> list[Task]:
+    stored = compensation(procedure.chart)
+    return [task for task in procedure.chart.tasks if task.id in stored]

@@ -1,0 +1,106 @@
+"""Searching the runs of a game, and of all that it calls, for one that breaks a rule.
+
+Calls are never inlined. A callee's summary says, for each memory that the monitor can bring in,
+with which memories it can succeed, fail, or be still under way; recursion makes that a least
+fixpoint. The caller keeps a token at the task while the call goes on, so other branches can run,
+and cancel it. All that the callee does is put at one moment of that time. That loses nothing:
+no monitor needs more than one of a callee's tasks to fall between two of another branch's.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
+from ppl_rdf.behaviour.game import Ending
+from ppl_rdf.behaviour.game.moves import FAILING, PRIMITIVE
+from ppl_rdf.behaviour.rules.counterexample import Trail
+from ppl_rdf.behaviour.rules.monitors import CLEAN, Monitor
+from ppl_rdf.behaviour.rules.policy import TaskRef
+from ppl_rdf.behaviour.rules.product import SUCCESS, UNDER_WAY, Exit, Product, Reached, Summary
+from ppl_rdf.behaviour.rules.rule_game import Arena, Pools
+
+
+class Sighting(NamedTuple):
+    """A run that breaks the rule, if one was found, and why any runs were not followed."""
+
+    trail: Trail | None
+    limits: Sequence[str]
+
+
+class Watcher:
+    """Searches for one monitor, given the marks of tasks, and remembers what callees do."""
+
+    def __init__(
+        self,
+        calls: Calls,
+        arena: Callable[[Pools], Arena],
+        monitor: Monitor,
+        marks: Callable[[TaskRef], int],
+    ) -> None:
+        self.calls, self.arena, self.monitor, self.marks = calls, arena, monitor, marks
+        self._summaries: dict[Context | Call, Mapping[int, Summary]] = {}
+        """For what leads to a marked task, its summary from each memory."""
+        self._limits: dict[Context | Call, dict[str, None]] = {}
+
+    def watch(self, pools: Pools) -> Sighting:
+        callees = [call for pool in pools for call in self.calls.of(pool).values()]
+        for group in self.calls.groups(callees, skipped=self._limits):
+            self._solve(group)
+        search = self._product(pools, CLEAN)
+        if trail := search.breach():
+            return Sighting(trail, ())
+        deeper = (limit for call in callees for limit in self._limits[call])
+        return Sighting(None, list(dict.fromkeys([*search.limits, *deeper])))
+
+    def _product(self, pools: Pools, memory: int) -> Product:
+        arena = self.arena(pools)
+        marks = {task: marks for task in arena.moves_of if (marks := self.marks(task))}
+        summaries = {
+            task: self._summaries.get(call)
+            or {each: dict(self._alternatives(call, each)) for each in self.monitor.memories}
+            for task, call in arena.calls.items()
+            if call in self._summaries or task in marks
+        }
+        return Product(arena, self.monitor, memory, marks, summaries, self.calls.budget)
+
+    def _solve(self, group: Sequence[Context | Call]) -> None:
+        below = [callee for node in group for callee in self.calls.callees(node)]
+        limits = {limit: None for callee in below for limit in self._limits.get(callee, ())}
+        self._limits.update(dict.fromkeys(group, limits))
+        if any(callee in self._summaries for callee in below) or any(map(self._marked, group)):
+            self._summaries.update({node: {m: {} for m in self.monitor.memories} for node in group})
+            self.calls.settle(group, partial(self._improve, limits))
+
+    def _marked(self, node: Context | Call) -> bool:
+        if isinstance(node, Call):
+            return False
+        tasks = self.calls.catalog.procedures[node.ref].chart.tasks
+        return any(self.marks(TaskRef(node.ref, task.id)) for task in tasks)
+
+    def _improve(self, limits: dict[str, None], node: Context | Call) -> bool:
+        grown = False
+        for memory, summary in self._summaries[node].items():
+            size = len(summary)
+            if isinstance(node, Call):
+                found = list(self._alternatives(node, memory))
+            else:
+                search = self._product((node,), memory)
+                found = list(search.reached())
+                limits.update(dict.fromkeys(search.limits))
+            for reached, trail in found:
+                summary.setdefault(reached, trail)
+            grown = grown or len(summary) > size
+        return grown
+
+    def _alternatives(self, call: Call, memory: int) -> Iterator[tuple[Reached, Trail]]:
+        unmarked = [PRIMITIVE] * call.needless + [FAILING] * (not call.options)
+        for option in call.options:
+            if option in self._summaries:
+                yield from self._summaries[option][memory].items()
+            else:
+                unmarked.append(self.calls.endings(option))
+        exits = [UNDER_WAY] + [SUCCESS] * any(endings.succeeds for endings in unmarked)
+        names = sorted({name for endings in unmarked for name in endings.failures}, key=repr)
+        exits += [Exit(Ending.FAILURE, name) for name in names]
+        yield from (((memory, exit), Trail()) for exit in exits)

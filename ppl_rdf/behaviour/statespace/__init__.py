@@ -1,0 +1,10 @@
+"""Searching the states of a game.
+
+`states` is the search, `reduction` keeps parallel branches from multiplying it, and `marks` reads
+off it what some or all runs have.
+"""
+
+from ppl_rdf.behaviour.statespace.exploration import MAX_TOKENS, Space
+from ppl_rdf.behaviour.statespace.partial_order import Reducer
+
+__all__ = ["MAX_TOKENS", "Reducer", "Space"]

@@ -1,0 +1,245 @@
+"""The states that a game can reach, searched within a budget."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from ppl_rdf._util.digraph import components
+from ppl_rdf.behaviour.game import Ending, Game, conceivable, fire
+from ppl_rdf.behaviour.game.moves import Endings, Move, State
+from ppl_rdf.behaviour.statespace.partial_order import Permit, Reducer
+from ppl_rdf.behaviour.verdicts import BUDGET
+
+MAX_TOKENS = 4
+"""A run is not followed further once it has more tokens on one place, or messages in one queue."""
+
+_Memory = TypeVar("_Memory", bound=Hashable)
+
+
+class Space:
+    """A graph of states, numbered from 0, with `moves[n][i]` leading to `targets[n][i]`.
+
+    With a `reducer`, most orders of independent moves are left out. With a `permit`, only the
+    moves that it accepts are made. Once two tokens have met, it visits `patience` more states.
+    A `hasty` search stops at the first state that is stuck.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        reducer: Reducer | None = None,
+        budget: int = BUDGET,
+        *,
+        starts: Iterable[State] | None = None,
+        permit: Permit | None = None,
+        patience: int | None = None,
+        hasty: bool = False,
+    ) -> None:
+        self.game = game
+        self.reducer = reducer
+        self.budget = budget
+        self.states: list[State] = [game.start] if starts is None else list(dict.fromkeys(starts))
+        self.moves: list[Sequence[Move]] = []
+        self.targets: list[Sequence[int]] = []
+        self.crowded: list[int] = []  # states in which a second token has just arrived somewhere
+        self.cut: set[int] = set()  # states with a move that was not followed
+        self.exhausted = False  # whether the budget ran out
+        self._roots = len(self.states)
+        self._partial: set[int] = set()
+        self._numbers = {state: number for number, state in enumerate(self.states)}
+        self._permit = permit
+        self._hasty = hasty
+        self._limit = budget + len(game.moves)
+        self._patience = self._limit if patience is None else patience
+        self._search()
+
+    @property
+    def complete(self) -> bool:
+        return not self.cut
+
+    @property
+    def reduced(self) -> bool:
+        return bool(self._partial)
+
+    @cached_property
+    def components(self) -> Sequence[Sequence[int]]:
+        """Sets of states that lead to each other, each after all those that it leads to."""
+        return _components(self.targets)
+
+    @cached_property
+    def fired(self) -> Sequence[Move]:
+        return list(dict.fromkeys(move for moves in self.moves for move in moves))
+
+    @cached_property
+    def possible(self) -> Sequence[Move]:
+        """The moves that can be made, and maybe more if the search is not complete."""
+        return self.fired if self.complete else conceivable(self.game)
+
+    @cached_property
+    def ends(self) -> dict[int, Ending]:
+        """The states in which no move is enabled."""
+        return {
+            number: self.game.ending(self.states[number])
+            for number, moves in enumerate(self.moves)
+            if not moves and number not in self.cut
+        }
+
+    @cached_property
+    def successes(self) -> Sequence[int]:
+        return [number for number, ending in self.ends.items() if ending is Ending.SUCCESS]
+
+    @property
+    def endings(self) -> Endings:
+        """How the game of one procedure can end."""
+        failures = frozenset(move.failure for move in self.possible if move.fatal)
+        called = map(self.game.setting.endings, self.game.procedures[0].chart.tasks)
+        exact = self.complete and all(each.exact for each in called)
+        return Endings(bool(self.successes) or not self.complete, failures, exact)
+
+    @property
+    def limits(self) -> Sequence[str]:
+        """A sentence on why the search is not complete, if it is not."""
+        if self.exhausted:
+            return [f"the search stopped after {len(self.states):,} states"]
+        bound = f"runs with over {MAX_TOKENS} tokens or messages at one step were not followed"
+        return [bound] if self.cut else []
+
+    def again(self, permit: Permit, starts: Iterable[int] = (0,)) -> "Space":
+        """A search of the same kind, from some of these states, with only the permitted moves."""
+        states = (self.states[number] for number in starts)
+        return Space(self.game, self._wiser, self.budget, starts=states, permit=permit)
+
+    @cached_property
+    def _wiser(self) -> Reducer | None:
+        if not self.reducer or not self.complete or self.crowded:
+            return self.reducer
+        return Reducer(self.game, self.reducer.lenient, self.reducer.generous, safe=True)
+
+    def edges(self, number: int) -> Iterator[tuple[Move, int]]:
+        return zip(self.moves[number], self.targets[number], strict=True)
+
+    def traps(self) -> Iterator[Sequence[int]]:
+        """The components that a run can go round for ever, and never leave."""
+        return iter(()) if self.game.runs_out else self._closed(self.components, self.targets)
+
+    def path(self, goal: Callable[[int], bool]) -> tuple[Move, ...] | None:
+        """A shortest run in this graph to a state whose number meets the goal."""
+        return self.watch(None, lambda *_: None, lambda number, _: goal(number))
+
+    def watch(
+        self,
+        memory: _Memory,
+        advance: Callable[[_Memory, Move], _Memory],
+        goal: Callable[[int, _Memory], bool],
+    ) -> tuple[Move, ...] | None:
+        """A shortest run in this graph after which a state and an observer's memory meet a goal."""
+        pending = [(root, memory) for root in range(self._roots)]
+        came: dict[tuple[int, _Memory], tuple[tuple[int, _Memory], Move] | None]
+        came = dict.fromkeys(pending)
+        for node in pending:
+            if goal(*node):
+                run = []
+                while last := came[node]:
+                    node, move = last
+                    run.append(move)
+                return tuple(reversed(run))
+            for move, target in self.edges(node[0]):
+                successor = (target, advance(node[1], move))
+                if successor not in came:
+                    came[successor] = (node, move)
+                    pending.append(successor)
+        return None
+
+    def _search(self) -> None:
+        while True:
+            while len(self.moves) < len(self.states):
+                self.moves.append(())
+                self.targets.append(())
+                self._expand(len(self.moves) - 1, self.reducer)
+            if not self._partial or self.exhausted or self.game.runs_out:
+                return
+            neglectful = self._neglectful()
+            if not neglectful:
+                return
+            vars(self).pop("components", None)
+            for number in neglectful:
+                self._expand(number, None)
+
+    def _neglectful(self) -> Sequence[int]:
+        """A state of each loop that the search could go round for ever, ignoring other tokens.
+
+        Leaving the loop by cancelling does not count, since that may remove those tokens.
+        """
+        targets = list(self.targets)
+        for number in self._partial:
+            if any(move.clears for move in self.moves[number]):
+                gentle = [target for move, target in self.edges(number) if not move.clears]
+                targets[number] = gentle or targets[number]
+        found = self.components if targets == self.targets else _components(targets)
+        return [
+            min(loop) for loop in self._closed(found, targets) if self._partial.issuperset(loop)
+        ]
+
+    def _closed(
+        self, found: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]
+    ) -> Iterator[Sequence[int]]:
+        for component in found:
+            first = targets[component[0]]
+            if first and (len(component) > 1 or first[0] == component[0]):
+                members = set(component)
+                closed = all(members.issuperset(targets[number]) for number in component)
+                if closed and self.cut.isdisjoint(members):
+                    yield component
+
+    def _expand(self, number: int, reducer: Reducer | None) -> None:
+        state = self.states[number]
+        if len(self.states) > self._limit:
+            self.exhausted = True
+            self.cut.add(number)
+            return
+        if reducer and len(state) > 1:
+            moves, whole = reducer.choose(state, self._permit)
+        else:
+            moves, whole = self.game.enabled(state), True
+            if self._permit:
+                moves = [move for move in moves if self._permit(state, move)]
+        if self._hasty and not moves and self.game.ending(state) is Ending.STUCK:
+            self._limit = 0
+        targets = [self._number(fire(state, move), move) for move in moves]
+        if -1 in targets:
+            self.cut.add(number)
+            if not whole:
+                self._expand(number, None)
+                return
+            moves = [move for move, target in zip(moves, targets, strict=True) if target >= 0]
+            targets = [target for target in targets if target >= 0]
+        self.moves[number], self.targets[number] = moves, targets
+        if whole:
+            self._partial.discard(number)
+        else:
+            self._partial.add(number)
+
+    def _number(self, state: State, move: Move) -> int:
+        """The number of the state that a move has led to, or -1 if it has too many tokens."""
+        fresh = len(self.states)
+        number = self._numbers.setdefault(state, fresh)
+        if number != fresh:
+            return number
+        for place in move.puts if len(state) > 1 else ():
+            first = bisect_left(state, place)
+            if state[first + 1 : first + 2] == (place,):
+                if state[first + MAX_TOKENS : first + MAX_TOKENS + 1] == (place,):
+                    self._numbers[state] = -1
+                    return -1
+                if place < self.game.first_idle:
+                    self.crowded.append(number)
+                    self._limit = min(self._limit, self._patience + fresh)
+        self.states.append(state)
+        return number
+
+
+def _components(targets: Sequence[Sequence[int]]) -> Sequence[Sequence[int]]:
+    if all(source < target for source, row in enumerate(targets) for target in row):
+        return [(number,) for number in reversed(range(len(targets)))]
+    return list(components(range(len(targets)), targets.__getitem__))

@@ -1,0 +1,242 @@
+"""Choosing which of the enabled moves to follow, so that parallel branches do not multiply.
+
+A set of enabled moves is enough (it is persistent) if nothing that can happen without them
+interferes with them. Every run can then be reordered to begin with one of the set, so a search
+that follows only such sets still meets every ending, and every collection of steps that a run
+can have. Putting a second token before a move counts as interfering, so that no lack of
+synchronisation is lost.
+
+Cancelling interferes with all that it cancels. But a move whose every effect is cancelled
+changes nothing that comes afterwards, so a search may add it to a run or drop it. That is always
+done for a failure that ends the run, and for other cancelling on request:
+
+- `generous` adds such moves. It keeps all that can happen together, and in what order, but not
+  which steps a run can do without: `marks.avoiding` settles that.
+- `lenient` also drops them. It keeps only which steps can happen, and how runs end.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
+from functools import cached_property, lru_cache, partial
+from itertools import accumulate
+
+from ppl_rdf._util.gc import remembering
+from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.game.moves import Move, Phase, Role, State
+from ppl_rdf.behaviour.game.overapproximation import Reach
+
+Permit = Callable[[State, Move], bool]
+
+_MOST_SEEDS = 8  # after so many failed tries in one state, all its moves are followed
+_REMEMBERED = 256  # sets of chosen moves, since the same ones are tried in state after state
+
+
+class _Meeting(Enum):
+    """How a move bears on a set of chosen ones."""
+
+    APART = auto()
+    BELONGS = auto()
+    COMPETES = auto()  # it takes no tokens but theirs
+    CANCELS = auto()  # what follows is the same whether or not one of the set came first
+    INTERFERES = auto()
+
+
+class Reducer:
+    """Chooses the moves to follow in the states of one game."""
+
+    def __init__(
+        self, game: Game, lenient: bool = False, generous: bool = False, safe: bool = False
+    ) -> None:
+        self.game = game
+        self.lenient = lenient
+        self.generous = generous or lenient
+        self.safe = safe  # whether it is known that no two tokens ever meet, which saves looking
+        self.plain_moves = remembering(self._plain_moves)
+        self._chosen = lru_cache(_REMEMBERED)(partial(_Chosen, 0 if safe else game.first_idle))
+
+    def choose(self, state: State, permit: Permit | None) -> tuple[Sequence[Move], bool]:
+        """Enough of the permitted moves, and whether those are known to be all of them."""
+        for plain in self._plainly_enough(state):
+            moves = [move for move in plain if permit(state, move)] if permit else plain
+            # A failure is enough only beside the move by which its step goes on.
+            if moves and (len(moves) == len(plain) or not any(move.clears for move in moves)):
+                return moves, len(state) == len(moves[0].takes)
+        enabled = self.game.enabled(state)
+        permitted = [move for move in enabled if permit(state, move)] if permit else enabled
+        if len(permitted) < 2:
+            return permitted, True
+        barred = set(enabled).difference(permitted)
+        for takes in list(dict.fromkeys(move.takes for move in permitted))[:_MOST_SEEDS]:
+            chosen = self.grow(takes, state, permitted, barred)
+            if len(chosen) < len(permitted):
+                return chosen, False
+        return permitted, True
+
+    @cached_property
+    def recoveries(self) -> frozenset[int]:
+        """The places that can be cancelled in a run that goes on afterwards."""
+        regions = {move.clears for move in self.game.moves if not self._ends_run(move)}
+        return frozenset().union(*regions)
+
+    def _ends_run(self, move: Move) -> bool:
+        return move.fatal and len(self.game.procedures) == 1
+
+    def _plainly_enough(self, state: State) -> Iterator[Sequence[Move]]:
+        """Sets of moves that are enough for a reason that takes no search."""
+        for index, place in enumerate(state):
+            if not (moves := self.plain_moves(place)):
+                continue
+            takes = moves[0].takes
+            if state[index : index + len(takes)] == takes and (
+                self.safe
+                or (index == 0 and not self._refilled[takes[-1]])
+                or self._inlets.isdisjoint(takes)
+            ):
+                yield moves
+
+    def _plain_moves(self, place: int) -> Sequence[Move]:
+        """The moves that take from a place, if only a second token there could interfere."""
+        takers, sensitive = self.game.takers, self._sensitive
+        moves = takers[place]
+        takes = moves[0].takes if moves else ()
+        if takes[:1] != (place,) or not sensitive.isdisjoint(takes):
+            return ()
+        for move in moves:
+            if move.takes != takes or move.forbids:
+                return ()
+            if self._ends_run(move):
+                if not any(other.step is move.step and not other.clears for other in moves):
+                    return ()
+            elif move.clears or not sensitive.isdisjoint(move.puts):
+                return ()
+        return moves if all(len(takers[other]) == len(moves) for other in takes[1:]) else ()
+
+    @cached_property
+    def _inlets(self) -> set[int]:
+        """The places where two tokens can first meet.
+
+        Any other place is filled by one move, which does nothing else. Before two tokens meet
+        there, two could have waited for that move.
+        """
+        inlets = set(self.game.start)
+        filled: set[int] = set()
+        for move in self.game.moves:
+            if len(move.puts) > 1 or move.clears or not self._sensitive.isdisjoint(move.takes):
+                inlets.update(move.puts)
+            elif move.puts and move.puts[0] in filled:
+                inlets.add(move.puts[0])
+            filled.update(move.puts)
+        return inlets
+
+    @cached_property
+    def _refilled(self) -> Sequence[int]:
+        """For each place, how many moves lead from there or above to there or below."""
+        changes = [0] * (len(self.game.places) + 1)
+        for move in self.game.moves:
+            if not move.rises:
+                changes[move.puts[0]] += 1
+                changes[move.origin + 1] -= 1
+        return list(accumulate(changes))
+
+    @cached_property
+    def _sensitive(self) -> frozenset[int]:
+        """The places whose tokens matter to moves that do not take them."""
+        game = self.game
+        plain = Role.BEFORE
+        places = {n for n, place in enumerate(game.places) if place.role is not plain}
+        for move in game.moves:
+            if move.upstream is not None:
+                places.update(move.upstream, move.takes)
+            elif move.forbids and move.occurs:
+                places.update(move.forbids)
+            elif move.forbids and move.phase is Phase.TRIGGER:
+                places.update(move.clears)
+        return frozenset(places) if self.generous else self.recoveries.union(places)
+
+    def grow(
+        self, seed: State, state: State, permitted: Sequence[Move], barred: set[Move]
+    ) -> Sequence[Move]:
+        """The moves that take the seed, and those that interfere; all, if a later move could."""
+        seeds = {seed}
+        while True:
+            chosen = [move for move in permitted if move.takes in seeds]
+            size = len(seeds)
+            if len(chosen) == len(permitted):
+                return chosen
+            for rival in self._rivals(self._chosen(*chosen), state, barred):
+                if rival not in permitted:
+                    return permitted
+                seeds.add(rival.takes)
+            if len(seeds) == size:
+                return chosen
+
+    def _rivals(self, chosen: "_Chosen", state: State, barred: set[Move]) -> Iterator[Move]:
+        """The moves that interfere, among all that could fire if tokens were never used up."""
+        meetings, apart = chosen.meetings, _Meeting.APART
+        reach = Reach(self.game, state, frozen=chosen.takes.intersection(state))
+        for move in reach:
+            if (meeting := meetings.get(move)) is None:
+                meeting = meetings[move] = self._meet(chosen, move)
+            if meeting is apart:
+                reach.pending += move.puts
+            elif meeting is _Meeting.INTERFERES or (
+                meeting is _Meeting.COMPETES and move not in barred
+            ):
+                yield move
+
+    def _meet(self, chosen: "_Chosen", move: Move) -> _Meeting:
+        """How a move bears on the set, through what either takes, forbids, watches or clears."""
+        if not chosen.takes.isdisjoint(move.takes):
+            return _Meeting.COMPETES if chosen.takes.issuperset(move.takes) else _Meeting.INTERFERES
+        if not chosen.guarded.isdisjoint(move.puts):
+            return _Meeting.INTERFERES
+        if chosen.watched and _touches(move, chosen.watched):
+            return _Meeting.INTERFERES
+        if move.forbids and not move.forbids.isdisjoint(chosen.puts):
+            return _Meeting.INTERFERES
+        if move.upstream is not None:
+            watched = {*move.upstream, *move.takes}
+            if any(_touches(each, watched) for each in chosen.moves):
+                return _Meeting.INTERFERES
+        if move.clears and not move.clears.isdisjoint(chosen.takes | chosen.puts):
+            allowed = self.generous or self._ends_run(move)
+            harmless = allowed and chosen.gentle and move.clears >= chosen.takes
+            if harmless and all(_undoes(move, each) for each in chosen.gentle):
+                return _Meeting.CANCELS
+            return _Meeting.INTERFERES
+        for cancelling in chosen.cancelling:
+            if _touches(move, cancelling.clears) and not (
+                (self.lenient or self._ends_run(cancelling))
+                and _undoes(cancelling, move)
+                and any(each.step is cancelling.step for each in chosen.gentle)
+            ):
+                return _Meeting.INTERFERES
+        return _Meeting.APART
+
+
+class _Chosen:
+    """A set of moves, with the places through which others can interfere with them."""
+
+    def __init__(self, guarded_below: int, *moves: Move) -> None:
+        self.meetings = dict.fromkeys(moves, _Meeting.BELONGS)  # of the moves met so far
+        self.moves = moves
+        self.gentle = [move for move in moves if not move.clears]
+        self.cancelling = [move for move in moves if move.clears]
+        self.takes = {place for move in moves for place in move.takes}
+        self.puts = {place for move in moves for place in move.puts}
+        self.guarded = {place for place in self.takes if place < guarded_below}
+        self.watched: set[int] = set()
+        for move in moves:
+            self.guarded.update(move.forbids)
+            self.watched.update(move.upstream or ())
+
+
+def _touches(move: Move, places: set[int] | frozenset[int]) -> bool:
+    return not (places.isdisjoint(move.takes + move.puts) and places.isdisjoint(move.clears))
+
+
+def _undoes(cancelling: Move, move: Move) -> bool:
+    region = cancelling.clears
+    return region.issuperset(move.takes + move.puts) and (
+        move.clears is region or move.clears <= region
+    )

@@ -1,0 +1,54 @@
+"""Talking to the terminal: results on standard output, and all else on standard error."""
+
+import sys
+import time
+from collections.abc import Iterable
+from typing import Protocol
+
+from ppl_rdf.model.io import Progress, unwatched
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+class Printable(Protocol):
+    def to_json(self) -> dict[str, object]: ...
+
+
+def show(result: Printable, *, as_json: bool) -> None:
+    print(json_text(result.to_json()) if as_json else result)
+
+
+def json_text(data: object) -> str:
+    import json
+
+    return json.dumps(data, indent=2, ensure_ascii=False)
+
+
+def emit(pieces: Iterable[bytes]) -> None:
+    """Writes UTF-8 to standard output, which a caller in Python may have made a stream of text."""
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.buffer.writelines(pieces)
+    else:
+        sys.stdout.writelines(map(bytes.decode, pieces))
+
+
+def report(diagnostics: Iterable[object]) -> None:
+    for diagnostic in diagnostics:
+        print(diagnostic, file=sys.stderr)
+
+
+def progress() -> Progress:
+    """On a terminal, a line that appears once a job has taken half a second."""
+    if not sys.stderr.isatty():
+        return unwatched
+    due = time.monotonic() + 0.5
+
+    def show(stage: str, done: int, total: int) -> None:
+        nonlocal due
+        if done + 1 >= total:
+            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+        elif time.monotonic() >= due:
+            due = time.monotonic() + 0.1
+            print(f"{_CLEAR_LINE}{stage} {done} of {total}", end="", file=sys.stderr, flush=True)
+
+    return show

@@ -1,0 +1,115 @@
+"""The events around a step: what sets it off, what can cut it short, and whom it writes to."""
+
+from collections.abc import Iterator, Sequence
+
+from ppl_rdf._util.digraph import reachable
+from ppl_rdf.dialog.answer import Evidence, Spot
+from ppl_rdf.dialog.answers.paths import backward, reach, steps_at
+from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, ways
+from ppl_rdf.model.sources import Endpoint
+from ppl_rdf.model.steps import (
+    Event,
+    Gateway,
+    Handler,
+    Mode,
+    ProcedureRef,
+    Start,
+    TriggerKind,
+    Wait,
+)
+from ppl_rdf.text.outline import sentence, trigger_text
+from ppl_rdf.text.timers import is_cycle, timers, timing
+
+_RECURRING = (TriggerKind.TIMER, TriggerKind.MESSAGE, TriggerKind.SIGNAL, TriggerKind.CONDITION)
+
+
+def told(spot: Spot) -> str:
+    """A step in words. For an event, with when it fires and what it is attached to."""
+    step = spot.step
+    text = ", ".join(filter(None, (sentence(step), *(timing(t.name) for t in timers(step)))))
+    return f"{text}, during {spot.beside(step.host)}" if isinstance(step, Handler) else text
+
+
+def coming(spot: Spot, *, absent: bool) -> str:
+    """That an event comes, or does not. One with no name goes by its trigger and its host."""
+    step, verb = spot.step, "does not come" if absent else "comes"
+    if step.label or not isinstance(step, Event) or not step.triggers:
+        return f"{spot} {verb}"
+    cause = " or ".join(map(trigger_text, step.triggers))
+    if not isinstance(step, Handler):
+        return f"{cause} {verb}"
+    if any(trigger.kind is not TriggerKind.FAILURE for trigger in step.triggers):
+        return f"{cause} {verb} during {spot.beside(step.host)}"
+    named = f" with {cause}" * any(trigger.name for trigger in step.triggers)
+    return f"{spot.beside(step.host)} {'does not fail' if absent else 'fails'}{named}"
+
+
+def prompts(spot: Spot) -> Sequence[Spot]:
+    """The events that control may have waited for since the task before a step."""
+    chart = spot.procedure.chart
+    points = reach(backward(ways(chart)), [(ARRIVING, spot.id)], through_tasks=False)
+    passed = (spot.beside(step) for step in steps_at(points) if step and step != spot.id)
+    return [s for s in passed if isinstance(s.step, Start | Wait | Handler) and _is_named(s)]
+
+
+def recurring_prompts(spot: Spot) -> Iterator[Spot]:
+    """The handlers that lead to a step and can fire again. The token game fires each just once."""
+    chart = spot.procedure.chart
+
+    def earlier(step: str) -> list[str]:
+        return [arc.source for arc in chart.incoming[step]] or [chart[step].scope]
+
+    for step in reachable([spot.id], lambda step: filter(None, earlier(step))):
+        event = chart[step]
+        fires_once = any(not is_cycle(timer.name) for timer in timers(event))
+        if isinstance(event, Handler | Start) and not (event.interrupting or fires_once):
+            yield from [spot.beside(step)] * any(t.kind in _RECURRING for t in event.triggers)
+
+
+def sequels(spot: Spot) -> Sequence[Spot]:
+    """The named events that control may pass between a step and the next task."""
+    points = reach(ways(spot.procedure.chart), [(LEAVING, spot.id)], through_tasks=False)
+    passed = (spot.beside(step) for step in steps_at(points) if step and step != spot.id)
+    return [each for each in passed if isinstance(each.step, Event) and _is_named(each)]
+
+
+def _is_named(event: Spot) -> bool:
+    return bool(event.step.label or getattr(event.step, "triggers", ()))
+
+
+def undone_by(spot: Spot) -> Sequence[Spot]:
+    """The steps that a step compensates for. No run that is searched has such a step."""
+    chart = spot.procedure.chart
+    earlier = (chart[arc.source] for arc in chart.incoming[spot.id]) if spot.id else ()
+    handlers = (step for step in earlier if isinstance(step, Handler))
+    return [spot.beside(step.host) for step in handlers if getattr(spot.step, "compensates", False)]
+
+
+def surroundings(spot: Spot) -> Iterator[Spot]:
+    """A step's handlers, and the events that race it. One that only starts other work is none."""
+    chart = spot.procedure.chart
+    for host in (spot.id, *chart.enclosing(spot.step)):
+        for handler in chart.handlers.get(host, ()):
+            is_aside = isinstance(handler, Start) and not handler.interrupting and host != spot.id
+            if not (
+                is_aside
+                or (isinstance(handler, Start) and handler.scope in chart.enclosing(spot.step))
+            ):
+                yield spot.beside(handler.id)
+    for arc in chart.incoming[spot.id]:
+        if isinstance(choice := chart[arc.source], Gateway) and choice.mode is Mode.DEFERRED:
+            yield from (spot.beside(rival.target) for rival in chart.exits(choice))
+
+
+def correspondents(spot: Spot, *, sending: bool) -> Iterator[Evidence]:
+    """The other end of each message that a step sends, or else receives."""
+    source, own = spot.catalog.by_path[spot.ref.source], Endpoint(spot.ref.id, spot.id)
+    for flow in source.messages:
+        near, far = (flow.sender, flow.receiver) if sending else (flow.receiver, flow.sender)
+        ref = ProcedureRef(source.path, far.procedure)
+        if near == own and ref in spot.catalog.procedures:
+            other = Spot(spot.catalog, ref, far.step)
+            message = f"“{flow.label}”" if flow.label else "a message"
+            verb = f"sends {message} to" if sending else f"gets {message} from"
+            party = f"{other.procedure.pool or other.whole}{f', at {other}' * bool(other.id)}"
+            yield Evidence(f"{spot} {verb} {party}", other)

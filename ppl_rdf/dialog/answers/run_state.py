@@ -1,0 +1,83 @@
+"""Where a run stands: which procedures it concerns, and which steps can still happen."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
+
+from ppl_rdf.dialog.answer import Spot
+from ppl_rdf.dialog.answers.atlas import Atlas
+from ppl_rdf.dialog.answers.paths import reach, steps_at
+from ppl_rdf.dialog.resolve.topics import Topic, prefer_tasks
+from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, WORKING, Point, ways
+from ppl_rdf.model.steps import ProcedureRef
+from ppl_rdf.runs.trace import Activation, Occurrence, Status, Trace
+from ppl_rdf.runs.trace_linker import locate
+
+_PAST = 0.85  # what a step that can no longer happen is worth, where one to come is wanted
+
+
+class Standing:
+    def __init__(self, atlas: Atlas, trace: Trace) -> None:
+        self.atlas = atlas
+        self.trace = locate(trace, atlas.catalog)
+        self.graph = cache(lambda ref: ways(atlas.catalog.procedures[ref].chart))
+
+    def spot(self, occurrence: Occurrence) -> Spot:
+        return self.atlas.spot(occurrence.procedure, occurrence.step)
+
+    @cached_property
+    def within(self) -> Mapping[ProcedureRef, Spot | None]:
+        """The procedures that have run, their alternatives, and all that those could call."""
+        ran = dict.fromkeys(self.spot(each).whole for each in self.trace.occurrences)
+        return self.atlas.below(other for whole in ran for other in self.atlas.alternatives(whole))
+
+    def occurrences(self, spots: Sequence[Spot]) -> Sequence[Occurrence]:
+        wanted = {(spot.ref, spot.id) for spot in spots}
+        found = (o for o in self.trace.occurrences if (o.procedure, o.step) in wanted)
+        return [each for each in found if each.status is not Status.SKIPPED]
+
+    def siblings(self, parent: int) -> Sequence[Occurrence]:
+        """The steps of one occurrence of a procedure, in the order that they began."""
+        return [each for each in self.trace.occurrences if each.parent == parent and each.step]
+
+    def ahead(self, whole: Spot, points: Sequence[Point]) -> Sequence[Spot]:
+        """The steps that are still to begin from some points, nearest first, through calls."""
+        begun = {step for stage, step in points if stage != ARRIVING}
+        reached = reach(self.graph(whole.ref), points)
+        own = [
+            whole.beside(step)
+            for step in steps_at(reached)
+            if step and (step not in begun or (ARRIVING, step) in reached)
+        ]
+        called = self.atlas.below(callee for spot in own for callee in self.atlas.callees(spot))
+        procedures = self.atlas.catalog.procedures
+        inner = (
+            self.atlas.spot(ref, step)
+            for ref in called
+            for step in ("", *procedures[ref].chart.by_id)
+        )
+        return [*own, *inner]
+
+    def points(self, activation: Activation) -> Sequence[Point]:
+        """Where the tokens of a procedure that is not over stand."""
+        graph = self.graph(self.trace.occurrences[activation.occurrence].procedure)
+        begun = {"active": WORKING, "round": WORKING, "armed": LEAVING, "heard": LEAVING}
+        tokens = (*activation.tokens, *(work.token for work in activation.work))
+        points = ((begun.get(stage, ARRIVING), step) for step, stage in tokens)
+        return [point if point in graph else (LEAVING, point[1]) for point in points]
+
+    @cached_property
+    def future(self) -> Sequence[Spot]:
+        """All that the chart still allows, whatever its conditions will say."""
+        return list(dict.fromkeys(self._future()))
+
+    def _future(self) -> Iterator[Spot]:
+        for activation in reversed(self.trace.activations):
+            whole = self.spot(self.trace.occurrences[activation.occurrence])
+            yield from self.ahead(whole, self.points(activation))
+
+    def prefer_future(self, topic: Topic) -> float:
+        return prefer_tasks(topic) * (_PAST if set(self.future).isdisjoint(topic.spots) else 1)
+
+    def prefer_past(self, topic: Topic) -> float:
+        """Just enough to tell apart two names that fit alike."""
+        return prefer_tasks(topic) * (1 if self.occurrences(topic.spots) else 0.94)

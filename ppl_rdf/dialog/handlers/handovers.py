@@ -1,0 +1,81 @@
+"""Questions of who goes on after a step or an event, and of what one agent does next."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ppl_rdf.dialog.answer import Answer, MisreadError, Spot, Verdict, listing
+from ppl_rdf.dialog.answers import performers
+from ppl_rdf.dialog.answers.paths import reach, steps_at
+from ppl_rdf.dialog.handlers import one_step, what_if
+from ppl_rdf.dialog.handlers.inquiry import Inquiry
+from ppl_rdf.dialog.parse.grammar import denies
+from ppl_rdf.dialog.questions import Kind, Question
+from ppl_rdf.dialog.resolve.topics import Topic, nothing_fits
+from ppl_rdf.flow.control_flow import ARRIVING, ways
+from ppl_rdf.model.steps import Task
+
+KINDS = (Kind.WHO_NEXT, Kind.DOES_NEXT)
+
+
+def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
+    """`other` is the agent of "what does it do next", or the step of "who does it next"."""
+    for sequel in _sequels(inquiry, question):
+        coming = [spot for spot in sequel.steps if spot.id and spot not in sequel.subject]
+        if question.kind is Kind.DOES_NEXT:
+            yield _theirs(inquiry, question.other, sequel, coming)
+        else:
+            yield _doers(inquiry, question.other, sequel, coming)
+
+
+def _sequels(inquiry: Inquiry, question: Question) -> list[Answer]:
+    clause = question.subject or question.condition
+    try:
+        if question.subject:
+            return list(one_step.answers(inquiry, Question(Kind.AFTER, clause)))
+    except MisreadError:
+        pass  # "after a week" names no step
+    return list(what_if.answers(inquiry, Question(Kind.WHAT_IF, condition=clause)))
+
+
+def _ahead(coming: list[Spot]) -> list[Spot]:
+    """Some steps and all that can follow them in their procedures, nearest first."""
+    return [
+        spot.beside(step)
+        for spot in coming
+        for step in steps_at(reach(ways(spot.procedure.chart), [(ARRIVING, spot.id)]))
+        if step
+    ]
+
+
+def _doers(inquiry: Inquiry, phrase: str, sequel: Answer, coming: list[Spot]) -> Answer:
+    steps = [spot for spot in coming if isinstance(spot.step, Task)]
+    if phrase:
+        found = () if denies(phrase) else inquiry.readings(phrase, inquiry.lookup())
+        named = {spot for reading in found for spot in reading.topic.steps}
+        steps = [spot for spot in _ahead(coming) if spot in named][:1]
+    if not steps:
+        raise nothing_fits(inquiry.atlas, phrase) if phrase else MisreadError(sequel.sentence)
+    each = [performers.who(inquiry.atlas, Topic(str(s), [s], (), 1)) for s in dict.fromkeys(steps)]
+    return Answer(
+        " ".join([sequel.sentence, *(one.sentence for one in each)]),
+        Verdict.UNKNOWN if all(one.verdict for one in each) else None,
+        steps,
+        [line for one in each for line in one.evidence],
+        f"{sequel.understood} Who does {listing(steps) if phrase else 'that'}?",
+        steps if phrase else sequel.subject,
+    )
+
+
+def _theirs(inquiry: Inquiry, agent: str, sequel: Answer, coming: list[Spot]) -> Answer:
+    duties = performers.duties(inquiry.atlas, agent)
+    if not duties:
+        raise nothing_fits(inquiry.atlas, agent)
+    steps = [spot for spot in coming if spot in duties.steps]
+    later = [spot for spot in _ahead(coming) if spot in duties.steps][:1]
+    if steps:
+        remark = f"Of that, {agent} does {listing(steps)}."
+    elif later:
+        remark = f"The model does not give that to {agent}, whose nearest later task is {later[0]}."
+    else:
+        remark = f"The model gives {agent} no later task in that procedure."
+    return replace(sequel, sentence=f"{sequel.sentence} {remark}", steps=steps or later)

@@ -1,0 +1,78 @@
+"""Questions about a run, and instructions to one that is paused."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from ppl_rdf.dialog.answer import Answer, UnanswerableError
+from ppl_rdf.dialog.answers import instructions, run_explanations
+from ppl_rdf.dialog.answers.run_state import Standing
+from ppl_rdf.dialog.handlers.inquiry import Inquiry, understood
+from ppl_rdf.dialog.parse.normalize import NEGATION
+from ppl_rdf.dialog.questions import Kind, Question
+from ppl_rdf.dialog.resolve.topics import Topic, nothing_fits, prefer_tasks, readings, topics
+
+_RECALLING: dict[Kind, tuple[Callable[[Standing, Topic, str], Answer], str]] = {
+    Kind.DID: (run_explanations.did, "Did {} occur in this run?"),
+    Kind.WHY: (run_explanations.why, "Why did {} occur as it did?"),
+    Kind.WHY_NOT: (run_explanations.why_not, "Why has {} not occurred?"),
+}
+KINDS = (*_RECALLING, Kind.PROGRESS, Kind.INSTRUCTION)
+
+_DETAIL = re.compile(r" (?=(?:to|from|by|with|for|at|as|when|while|during|in) )", re.I)
+_DROPPING = re.compile(rf"(?:\w+ )?{NEGATION}|(?:skip|stop|omit) ", re.I)
+
+
+def answers(inquiry: Inquiry, question: Question, run: Standing) -> Iterator[Answer]:
+    match question.kind:
+        case Kind.PROGRESS:
+            yield replace(run_explanations.progress(run), understood="How does the run stand?")
+        case Kind.INSTRUCTION:
+            yield _instructed(question.subject, run)
+        case _:
+            yield from _recalled(inquiry, question, run)
+
+
+def _recalled(inquiry: Inquiry, question: Question, run: Standing) -> Sequence[Answer]:
+    recall, template = _RECALLING[question.kind]
+    named, detail = _step_and_detail(inquiry, question, run)
+    found = [understood(recall(run, t, detail), template.format(t), t) for t in named]
+    if question.kind is Kind.DID and not question.facts_only:
+        for supposed in inquiry.supposer().suppose(question.subject, run.within)[:1]:
+            was_so = run_explanations.was_so(run, supposed) if supposed.is_outcome else None
+            # "Approve loan" is done even in a run where "Loan approved?" is answered no.
+            if was_so and (not found or was_so.verdict is not found[0].verdict):
+                found.insert(0, was_so)
+    if not found:
+        raise nothing_fits(run.atlas, question.subject, run.within)
+    return found
+
+
+def _step_and_detail(
+    inquiry: Inquiry, question: Question, run: Standing
+) -> tuple[Sequence[Topic], str]:
+    """What the longest beginning of the subject names, and the words that follow: "to Dallas"."""
+    preferences = {Kind.WHY_NOT: run.prefer_future, Kind.WHY: run.prefer_past}
+    look_up, subject = (
+        inquiry.lookup(preferences.get(question.kind, prefer_tasks)),
+        question.subject,
+    )
+    cuts = [(subject[: cut.start()], subject[cut.end() :]) for cut in _DETAIL.finditer(subject)]
+    best, detail = list[Topic](), ""
+    for phrase, rest in ((subject, ""), *reversed(cuts)):
+        found = [inquiry.placed(each) for each in readings(run.atlas, phrase, look_up, run.within)]
+        # "To my office" is a value, even where the step has an $office.
+        valued = rest.startswith(("to ", "from "))
+        if found and (not best or (valued and found[0].score > best[0].score)):
+            best, detail = found, rest
+    return best, detail
+
+
+def _instructed(text: str, run: Standing) -> Answer:
+    if _DROPPING.match(text):
+        raise UnanswerableError("An instruction can change an argument, but not drop a step.")
+    for order in instructions.orders(text):
+        found = topics(run.atlas, order.subject, run.within, run.prefer_future)
+        if found and not found[0].missed:
+            return instructions.instruct(run, found, order)
+    raise nothing_fits(run.atlas, text, run.within)

@@ -1,0 +1,174 @@
+"""Questions of whether a step might or must occur, perhaps supposing something."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from ppl_rdf.dialog.answer import Answer, Spot, Verdict
+from ppl_rdf.dialog.answers import performers, run_explanations
+from ppl_rdf.dialog.answers.atlas import job_name
+from ppl_rdf.dialog.answers.may_must import goes_so, jobs_for, occurs
+from ppl_rdf.dialog.handlers.inquiry import Inquiry, understood
+from ppl_rdf.dialog.handlers.what_if import untested
+from ppl_rdf.dialog.parse.grammar import OBLIGED, denies, supposing
+from ppl_rdf.dialog.parse.normalize import SUPPOSING
+from ppl_rdf.dialog.parse.quantities import MARKED_QUANTITY
+from ppl_rdf.dialog.questions import Kind, Question
+from ppl_rdf.dialog.resolve.assumptions import REQUIREMENT, Supposition
+from ppl_rdf.dialog.resolve.topics import (
+    CLOSE,
+    Lookup,
+    Reading,
+    Topic,
+    Within,
+    are_akin,
+    has_content,
+    nothing_fits,
+    united,
+)
+from ppl_rdf.model import conditions
+from ppl_rdf.text.words import tokens
+
+KINDS = {
+    Kind.MIGHT: "Might {} occur in {}",
+    Kind.MUST: "Is {} required in {}",
+    Kind.ALWAYS: "Does {} always occur in {}",
+    Kind.OPTIONAL: "Can {} be left out of {}",
+}
+_CLAUSE = re.compile(rf" (?P<word>{SUPPOSING}|for|with|on|under) ", re.I)
+_WANTING = re.compile(r" (?:needs?|requires?|gets?) ", re.I)
+_QUALIFIED = re.compile(r"(?:(?:the|an?|all|any) )?\w+ed (?P<thing>\w+)(?= )", re.I)
+_NEEDING = re.compile(r"\b(?:need|requir|necessar|depend|rely|us(?:e|ing)\b|have to)", re.I)
+
+_LONGEST_OUTCOME = 6  # words
+
+_Case = tuple[Reading, Supposition | None]
+
+
+def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
+    # That the agent is the right one does not settle whether it must, or always does.
+    plain = question.kind is Kind.MUST and not re.search(OBLIGED, question.text, re.I)
+    done = inquiry.done_by(question.subject)
+    if done and ((plain and not question.condition) or done.verdict is Verdict.NO):
+        return iter([done])
+    refusal, asked, look_up = None, "", _lookup(inquiry, question)
+    best: Sequence[_Case] = ()
+    for phrase, clause in _cuts(question):
+        found = inquiry.readings(phrase, look_up)
+        cases = [(each, supposed) for each in found for supposed in _given(inquiry, each, clause)]
+        if cases and (not best or cases[0][0].score > best[0][0].score):
+            best, asked = cases, phrase
+        refusal = untested(clause) if found and clause else refusal
+    if not (best or question.condition):
+        asked, best = _by_outcome(inquiry, question.subject, look_up)
+    if best:
+        return _occurrences(inquiry, question, asked, best)
+    ways = () if question.condition else inquiry.supposer().suppose(question.subject)
+    if choices := [a for way in ways if (a := goes_so(inquiry.atlas, question.kind, way, None))]:
+        return iter(choices)
+    raise refusal or nothing_fits(inquiry.atlas, question.subject)
+
+
+def _lookup(inquiry: Inquiry, question: Question) -> Lookup:
+    """What is "needed" may be a condition, such as access to the Web, and no step."""
+
+    def look_up(phrase: str, within: Within) -> Sequence[Topic]:
+        steps = united([t for t in inquiry.lookup()(phrase, within) if _may_occur(t, phrase)])
+        steps = steps or inquiry.work_of(phrase)
+        if _NEEDING.search(question.subject) and not (steps and steps[0].score >= REQUIREMENT):
+            return inquiry.supposer().requirements(phrase, within) or steps
+        return steps
+
+    return look_up
+
+
+def _may_occur(topic: Topic, phrase: str) -> bool:
+    """Whether it is a step at all, and the question is not whether it comes first."""
+    return bool(topic.steps or topic.procedures[0].procedure.cue) and (
+        "first" not in tokens(phrase) or "first" in tokens(topic.name)
+    )
+
+
+def _cuts(question: Question) -> Iterator[tuple[str, str]]:
+    """The ways to cut a question into what it asks about and what it supposes."""
+    subject = question.subject
+    yield subject, question.condition
+    if question.condition:
+        return
+    for cut in _CLAUSE.finditer(subject):
+        yield subject[: cut.start()], supposing(cut["word"], subject[cut.end() :])
+    for cut in _WANTING.finditer(subject):  # "Do large orders need a check?"
+        yield subject[cut.end() :], subject[: cut.start()]
+    if found := _QUALIFIED.match(subject):  # "Are rejected claims archived?"
+        yield subject[found.start("thing") :], found[0]
+    if amount := MARKED_QUANTITY.search(subject):
+        yield MARKED_QUANTITY.sub("", subject, count=1), amount[0]
+
+
+def _by_outcome(inquiry: Inquiry, subject: str, look_up: Lookup) -> tuple[str, Sequence[_Case]]:
+    """As in "do red applications get rejected?", where the first words say how a choice went."""
+    for cut in reversed(list(re.finditer(" ", subject))[:_LONGEST_OUTCOME]):
+        clause, phrase = subject[: cut.start()], subject[cut.end() :]
+        found = inquiry.readings(phrase, look_up) if has_content(phrase) else ()
+        cases = [
+            (each, supposed)
+            for each in found
+            for supposed in _given(inquiry, each, clause)
+            if supposed and _is_answer(supposed) and each.topic.headed and not denies(phrase)
+        ]
+        if cases:
+            return phrase, cases
+    return "", ()
+
+
+def _is_answer(supposed: Supposition) -> bool:
+    """A predicate such as (Deputy $x) may be named for who does the step, so it does not count."""
+    return supposed.is_outcome and all(isinstance(c, conditions.Answer) for c in supposed.assumed)
+
+
+def _given(inquiry: Inquiry, reading: Reading, clause: str) -> Sequence[Supposition | None]:
+    if not clause:
+        return [None]
+    if performers.is_agent(inquiry.atlas, clause):  # "for the approver" is not "if it is approved"
+        return []
+    jobs = jobs_for(inquiry.atlas, reading, None)
+    within = inquiry.atlas.below(whole for job in jobs for whole in job)
+    return [each for each in inquiry.supposer().suppose(clause, within) if not each.absent]
+
+
+def _occurrences(
+    inquiry: Inquiry, question: Question, phrase: str, cases: Iterable[_Case]
+) -> Iterator[Answer]:
+    atlas, kind = inquiry.atlas, question.kind
+    choices: dict[str, Answer] = {}
+    for reading, supposed in cases:
+        topic, condition = reading.topic, f", if {supposed}" if supposed else ""
+        for job in jobs_for(atlas, reading, supposed):
+            found = occurs(atlas, kind, topic, job, supposed)
+            if inquiry.run and not topic.is_condition:
+                now = run_explanations.outlook(inquiry.run, topic)
+                found = replace(found, evidence=[*found.evidence, now])
+            yield understood(
+                found, f"{KINDS[kind].format(topic, job_name(job))}{condition}?", topic
+            )
+            if supposed and found.verdict is Verdict.NO and topic.score < CLOSE:
+                yield from _of_kin(inquiry, kind, topic, job, supposed)
+            # "Approve loan" may always occur, though "Approved?" can be answered no.
+            for way in inquiry.supposer().suppose(phrase, atlas.below(job))[:1]:
+                choice = goes_so(atlas, kind, way, supposed)
+                if choice and (question.facts_only or choice.verdict is not found.verdict):
+                    choices[choice.understood] = choice
+    yield from choices.values()
+
+
+def _of_kin(
+    inquiry: Inquiry, kind: Kind, topic: Topic, job: Sequence[Spot], supposed: Supposition
+) -> Iterator[Answer]:
+    """Of "the customer is notified", one notice may be ruled out and another be what was meant."""
+    for task in inquiry.atlas.tasks(topic.spots[0].whole):
+        kin = Topic(str(task), [task], (), 1)
+        if task not in topic.steps and are_akin([topic, kin]):
+            found = occurs(inquiry.atlas, kind, kin, job, supposed)
+            if found.verdict is Verdict.YES:
+                asked = f"{KINDS[kind].format(kin, job_name(job))}, if {supposed}?"
+                yield understood(found, asked, kin)

@@ -1,0 +1,293 @@
+"""What a phrase of a question refers to: an action with all its uses, a step, or a procedure."""
+
+import re
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ppl_rdf.dialog.answer import Evidence, MisreadError, Spot, UnanswerableError, listing
+from ppl_rdf.dialog.answers.atlas import Atlas, job_name
+from ppl_rdf.dialog.parse.grammar import LIGHT, denies
+from ppl_rdf.dialog.resolve.role_mismatch import misfits
+from ppl_rdf.model.charts import Arc
+from ppl_rdf.model.names import fold
+from ppl_rdf.model.steps import Gateway, ProcedureRef, Scope, Start, Task
+from ppl_rdf.text.index import Match
+from ppl_rdf.text.words import terms, tokens, words
+
+CLOSE = 0.95
+"""A reading that scores this share of the best is offered beside it."""
+
+_NEAR = 0.2
+_SECOND_CHOICE = 0.85
+_WITHIN = re.compile(
+    r" (?:(?:used|called|included|involved|part|subtask) )?"
+    # "To" gives a purpose, but not in "have to" or "to the shop".
+    r"(?:(?<!have )(?<!has )to(?! (?:the|an?) )|during|while|when|in|within|for|of) ",
+    re.I,
+)
+_HOLDING = re.compile(
+    r" (?:involves?|includes?|contains?|requires?|needs?|uses?|calls?) (?!to )", re.I
+)
+
+
+class Topic(NamedTuple):
+    name: str
+    steps: Sequence[Spot]  # where it is done
+    procedures: Sequence[Spot]  # the ways of doing it
+    score: float
+    missed: Sequence[str] = ()  # the user's words that it does not account for
+    is_condition: bool = False  # if so, its steps and procedures are those that need it to hold
+    branches: Collection[frozenset[Arc]] = ()  # if its step is a choice, the ways out that it means
+    headed: bool = True  # whether the words have the verb of its name
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def spots(self) -> Sequence[Spot]:
+        return (
+            [*self.steps, *self.procedures] if self.is_condition else self.steps or self.procedures
+        )
+
+
+class Reading(NamedTuple):
+    """A topic, and the procedure that the question sets it in, if it does."""
+
+    topic: Topic
+    scope: Topic | None = None
+
+    @property
+    def score(self) -> float:
+        return (self.topic.score + self.scope.score) / 2 if self.scope else self.topic.score
+
+
+Within = Collection[ProcedureRef] | None
+Lookup = Callable[[str, Within], Sequence[Topic]]
+Preference = Callable[[Topic], float]
+
+
+def prefer_tasks(topic: Topic) -> float:
+    """An event is often named after the task before it: "Invoice paid"."""
+    active = topic.steps and isinstance(topic.steps[0].step, Task | Scope)
+    return 1 if active else _SECOND_CHOICE
+
+
+def prefer_procedures(topic: Topic) -> float:
+    if topic.procedures or isinstance(topic.steps[0].step, Scope):
+        return 1
+    return _SECOND_CHOICE * prefer_tasks(topic)
+
+
+def topics(
+    atlas: Atlas,
+    phrase: str,
+    within: Within = None,
+    prefer: Preference = prefer_tasks,
+    *,
+    steps: bool = True,
+) -> Sequence[Topic]:
+    """The topic that fits best, and any that come close. None if nothing fits."""
+    found: dict[Hashable, Topic] = {}
+    denying = denies(phrase) or "free" in tokens(phrase)
+    matches = atlas.index.match(phrase, within, steps=steps, optional=LIGHT)
+    for match in matches:
+        # "Order not shipped" has the words of "is the order shipped", and says the opposite.
+        opposed = match.step and denies(match.step.label) and not denying
+        if match.fits and not (opposed or isinstance(match.step, Gateway)):
+            key = _key(match, phrase)
+            if key not in found:
+                missed = (*match.missed, *misfits(match, phrase))
+                found[key] = _topic(atlas, match._replace(missed=missed), phrase, within)
+    spelled = [t for t in found.values() if _is_spelled(t.spots[0].label, phrase) and not t.missed]
+    if len(spelled) == 1:
+        return spelled
+    said = set(tokens(phrase))
+    # A name that is there to the letter, empty words and numbers too, goes before its likes.
+    weighed = [
+        (topic.score * prefer(topic) * (1 if said >= set(tokens(topic.name)) else 0.94), topic)
+        for topic in found.values()
+    ]
+    weighed.sort(key=lambda pair: -pair[0])
+    close = [
+        topic
+        for weight, topic in weighed
+        if weight >= CLOSE * weighed[0][0] or _is_only_longer(topic, weighed[0][1], phrase)
+    ]
+    if len(close) == 1 and not (close[0].missed or terms(close[0].name) <= terms(phrase)):
+        for match in filter(_is_shortened, matches):
+            # With no verb of its own, it is offered apart from the other.
+            rival = _topic(atlas, match._replace(missed=(), headed=False), phrase, within)
+            close += [rival] * (rival.steps != close[0].steps and are_akin([close[0], rival]))
+    return _lifted(atlas, close, phrase, within)
+
+
+def _is_shortened(match: Match) -> bool:
+    """If a "Claim form" starts it, "check the claim" may be "Check form" or "Check claim date"."""
+    if not (match.step and match.step.label and match.headed and len(match.missed) == 1):
+        return False
+    full = [word.term for word in (*words(match.missed[0]), *words(match.step.label)[-1:])]
+    starts = (words(step.label) for step in match.procedure.chart.steps if isinstance(step, Start))
+    return any(full == [a.term, b.term] for label in starts for a, b in pairwise(label))
+
+
+def _is_only_longer(topic: Topic, best: Topic, phrase: str) -> bool:
+    """ "Publish" fits "Publish on other platforms" no worse than "Publish on homepage"."""
+    said = terms(phrase) - LIGHT
+    return are_akin([best, topic]) and all(
+        said < terms(each.name) - LIGHT for each in (best, topic)
+    )
+
+
+def procedures_named(atlas: Atlas, phrase: str, within: Within = None) -> Sequence[Topic]:
+    """The jobs that account for every word of a phrase."""
+    found = topics(atlas, phrase, within, prefer_procedures, steps=False)
+    return [topic for topic in found if not topic.missed]
+
+
+def _is_spelled(name: str, phrase: str) -> bool:
+    """Whether a phrase has an identifier such as `drive-on`, as it is written."""
+    return len(tokens(name)) > 1 and fold(name) in fold(phrase).split()
+
+
+def _names_method(match: Match, phrase: str) -> bool:
+    """Whether a phrase spells out one procedure for an action, rather than the action."""
+    name, cue = match.procedure.name, match.procedure.cue
+    if match.step or cue is None or tokens(name) == tokens(str(cue.event_type)):
+        return False
+    return _is_spelled(name, phrase)
+
+
+def _key(match: Match, phrase: str) -> Hashable:
+    procedure, step = match.procedure, match.step
+    if isinstance(step, Task) and (step.callee or step.goal):
+        return step.callee or step.event_type
+    if step:
+        return procedure.source, isinstance(step, Task), fold(str(step))
+    if procedure.cue and not _names_method(match, phrase):
+        return procedure.cue.event_type
+    return procedure.ref
+
+
+def _topic(atlas: Atlas, match: Match, phrase: str, within: Within) -> Topic:
+    procedure, step = match.procedure, match.step
+    spot = atlas.spot(procedure, step.id if step else "")
+    steps: Sequence[Spot]
+    if _names_method(match, phrase):
+        return Topic(str(spot), (), [spot], 1, match.missed)
+    if step is None:
+        steps, procedures = atlas.callers(spot), atlas.alternatives(spot)
+    elif procedures := atlas.callees(spot):
+        steps = atlas.callers(procedures[0])
+    elif isinstance(step, Task) and step.goal:
+        steps = atlas.uses(step.event_type)
+    else:
+        namesakes = (
+            atlas.spot(other, each.id)
+            for other in atlas.catalog.by_path[procedure.source].procedures
+            for each in other.chart.steps
+            if fold(str(each)) == fold(str(step))
+            and isinstance(each, Task) == isinstance(step, Task)
+        )
+        steps = list(dict.fromkeys((spot, *namesakes)))
+    steps = [each for each in steps if within is None or each.ref in within]
+    name = str(spot if step else steps[0] if steps else job_name(procedures))
+    return Topic(name, steps, procedures, match.score, match.missed, headed=match.headed)
+
+
+def _lifted(atlas: Atlas, close: list[Topic], phrase: str, within: Within) -> Sequence[Topic]:
+    """Words that fit several steps of one called procedure, and partly its name, mean the call."""
+    homes = {spot.ref for topic in close for spot in topic.spots}
+    if len(close) > 1 and len(homes) == 1 and all(topic.steps for topic in close):
+        for match in atlas.index.match(phrase, homes, steps=False, optional=LIGHT):
+            call = _topic(atlas, match, phrase, within)
+            if call.steps:
+                return [call._replace(score=close[0].score, missed=close[0].missed)]
+    return close
+
+
+def readings(atlas: Atlas, phrase: str, find: Lookup, within: Within = None) -> Sequence[Reading]:
+    """The best ways to take a phrase, whole or as "this, during that". None if nothing fits."""
+    best: Sequence[Reading] = [Reading(topic) for topic in find(phrase, within)]
+    if best and best[0].score == 1:
+        return best
+    for inner, outer in _splits(phrase):
+        scopes = procedures_named(atlas, outer, within)
+        inside = [
+            Reading(topic, scope)
+            for scope in scopes
+            for topic in find(inner, atlas.below(scope.procedures))
+            if topic.procedures != scope.procedures
+        ]
+        # That a procedure lacks a step is worth saying only if both are plainly named.
+        is_plain = len(scopes) == 1 and is_named(atlas, scopes[0], outer)
+        found = inside or [
+            Reading(topic, scopes[0])
+            for topic in (find(inner, within) if is_plain else ())
+            if topic.procedures != scopes[0].procedures and topic.headed
+        ]
+        surer = len(found) <= len(best) and found and found[0].score > best[0].score
+        if found and (surer or not best):
+            best = found
+    return best
+
+
+def _splits(phrase: str) -> Iterator[tuple[str, str]]:
+    """Each way to cut a phrase into a step and a procedure that both have a word of their own."""
+    cuts = [(phrase[: m.start()], phrase[m.end() :]) for m in _WITHIN.finditer(phrase)]
+    cuts += [(phrase[m.end() :], phrase[: m.start()]) for m in _HOLDING.finditer(phrase)]
+    return ((one, other) for one, other in cuts if has_content(one) and has_content(other))
+
+
+def is_named(atlas: Atlas, scope: Topic, phrase: str) -> bool:
+    """Whether the words are in a job's own name, and not only in what is said about it."""
+    vocabulary = atlas.index.vocabulary
+    meant = {sense.term for word in vocabulary.read(phrase) for sense in vocabulary.senses(word)}
+    return any(meant.intersection(atlas.index.parts(term)) for term in terms(scope.name))
+
+
+def are_akin(found: Sequence[Topic]) -> bool:
+    """Whether they are one deed in several forms, as "Book hotel" and "Book flight" are."""
+    spots = [spot for topic in found for spot in topic.steps]
+    kin = {(spot.ref, *(word.term for word in words(spot.label)[:1])) for spot in spots}
+    are_tasks = all(t.steps and prefer_tasks(t) == 1 and not t.procedures for t in found)
+    return len(found) > 1 and are_tasks and len(kin) == 1
+
+
+def united(found: Sequence[Topic]) -> Sequence[Topic]:
+    """Where a phrase has the verb of several tasks and not what parts them, any one will do."""
+    tasks = [topic for topic in found if prefer_tasks(topic) == 1]
+    if not (are_akin(tasks) and all(topic.headed for topic in tasks)):
+        return found
+    steps = [spot for topic in tasks for spot in topic.steps]
+    return [tasks[0]._replace(name=listing(tasks, "or"), steps=steps)]
+
+
+def shares_a_word(topic: Topic, phrase: str) -> bool:
+    return not terms(topic.name).isdisjoint(terms(phrase))
+
+
+def steps_of(topic: Topic) -> Sequence[Spot]:
+    if not topic.steps:
+        raise UnanswerableError(f"{topic} is a whole procedure, and no other has it as a step.")
+    return topic.steps
+
+
+def has_content(phrase: str) -> bool:
+    return not terms(phrase) <= LIGHT
+
+
+def nothing_fits(atlas: Atlas, phrase: str, within: Within = None) -> MisreadError:
+    """Says so, and names what comes nearest."""
+    if not has_content(phrase):
+        return MisreadError("Name the step or the procedure that you mean.")
+    matches = atlas.index.match(phrase, within, optional=LIGHT)
+    spots = (
+        atlas.spot(m.procedure, m.step.id if m.step else "") for m in matches if m.score > _NEAR
+    )
+    nearest = list({spot.label: spot for spot in spots}.values())[:3]
+    place = "the models" if within is None else "this run's procedures"
+    sought = " ".join(word.text for word in words(phrase) if word.term not in LIGHT)
+    hint = " The nearest are:" if nearest else ""
+    evidence = (Evidence(spot.label, spot) for spot in nearest)
+    return MisreadError(f"Nothing in {place} fits “{sought}”.{hint}", evidence)

@@ -1,0 +1,223 @@
+"""Comparing two libraries. Positions, ids and layout are not compared."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ppl_rdf.behaviour.report_format import place
+from ppl_rdf.diff.attributes import (
+    Meanings,
+    Trait,
+    declaration_traits,
+    differences,
+    procedure_traits,
+    source_traits,
+    step_traits,
+)
+from ppl_rdf.diff.correspondence import Pairing, pair_procedures, pair_steps
+from ppl_rdf.diff.order import (
+    Remark,
+    Version,
+    arc_changes,
+    gateway_changes,
+    neighbours,
+    nesting_changes,
+    order_changes,
+    place_changes,
+)
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.conditions import condition_text
+from ppl_rdf.model.signatures import step_conditions
+from ppl_rdf.model.sources import Endpoint, Procedure, Source
+from ppl_rdf.model.steps import End, Gateway, Outcome, Start, Step, Task, Update
+from ppl_rdf.model.terms import term_text
+
+# What each step and procedure of an old source, by that source's path, is in the new version.
+_Endpoints = dict[tuple[str, Endpoint], Endpoint]
+
+
+@dataclass(frozen=True)
+class Change:
+    """One difference, placed in the new version unless it is a removal.
+
+    `kind` is added, removed, renamed, order, condition, or the name of what else changed.
+    """
+
+    kind: str
+    text: str
+    procedure: str = ""
+    file: str = ""
+    line: int = 0
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (place(self.file, self.line), self.procedure, self.text)))
+
+
+def compare(old: Catalog, new: Catalog) -> list[Change]:
+    """All that changed. What only one language can say is compared only within it."""
+    meanings = Meanings()
+    procedures = pair_procedures(old.procedures.values(), new.procedures.values())
+    changes = [
+        Change(kind, f'{kind} procedure "{each.name}"', "", catalog.file(each), each.position.line)
+        for kind, catalog, some in (
+            ("removed", old, procedures.removed),
+            ("added", new, procedures.added),
+        )
+        for each in some
+    ]
+    rank = {ref: n for n, ref in enumerate(new.procedures)}
+    same: _Endpoints = {}
+    for before, after in sorted(procedures.pairs, key=lambda pair: rank[pair[1].ref]):
+        comparison = _Comparison(old, before, new, after, meanings)
+        changes += comparison.changes()
+        for step, partner in (("", ""), *comparison.old.same.items()):
+            same[before.source, Endpoint(before.id, step)] = Endpoint(after.id, partner)
+    partners = {before.ref: after for before, after in procedures.pairs}
+    for alternatives in old.cued.values():
+        kept = [partners[each.ref] for each in alternatives if each.ref in partners]
+        if (now := sorted(kept, key=lambda each: rank[each.ref])) != kept:
+            text = f"alternatives are now tried in the order {', '.join(p.name for p in now)}"
+            changes.append(Change("order", text, "", new.file(now[0]), now[0].position.line))
+    sources = Pairing(
+        (s for s in old.sources if s.language), (s for s in new.sources if s.language)
+    )
+    sources.by(lambda source: source.path)
+    sources.take((old.by_path[a.source], new.by_path[b.source]) for a, b in procedures.pairs)
+    sources.by(lambda source: source.language)
+    for first, second in sources.pairs:
+        if first.language == second.language:
+            changes += _source_changes(first, second, same, meanings)
+    for kind, some in (("removed", sources.removed), ("added", sources.added)):
+        changes += [Change(kind, f"{kind} file", file=s.place) for s in some if not s.procedures]
+    return changes
+
+
+class _Comparison:
+    """Two versions of one procedure."""
+
+    def __init__(
+        self, old: Catalog, before: Procedure, new: Catalog, after: Procedure, meanings: Meanings
+    ) -> None:
+        self.before, self.after, self.meanings = before, after, meanings
+        self.old_file, self.new_file = old.file(before), new.file(after)
+        self.native = old.by_path[before.source].language == new.by_path[after.source].language
+        self.steps = pair_steps(before.chart, after.chart)
+        self.old = Version(before.chart, {a.id: b.id for a, b in self.steps.pairs}, meanings)
+        self.new = Version(after.chart, {b.id: b.id for _, b in self.steps.pairs}, meanings, True)
+        self.by_key = {self.old.key(s.id): s for s in before.chart.steps} | dict(after.chart.by_id)
+
+    def changes(self) -> list[Change]:
+        before, after = self.before, self.after
+        remarks = []
+        if before.name != after.name:
+            remarks.append(Remark("renamed", f'renamed from "{before.name}"', ""))
+        traits = [procedure_traits(p, self.meanings, native=self.native) for p in (before, after)]
+        remarks += [Remark(name.split()[0], text, "") for name, text in differences(*traits)]
+        comings = [*self._unpaired("removed", self.old), *self._unpaired("added", self.new)]
+        versions = self.old, self.new, self.name
+        order = [*order_changes(*versions), *place_changes(*versions)]
+        order += gateway_changes(*versions, alone=not order and not comings)
+        if self.native:
+            order += nesting_changes(*versions)
+        if self.native and not order and not comings:  # else these would say it again, less plainly
+            order = list(arc_changes(*versions))
+            order += self._unpaired("removed", self.old, plumbing=True)
+            order += self._unpaired("added", self.new, plumbing=True)
+        for first, second in self.steps.pairs:
+            remarks += self._step_changes(first, second)
+        return sorted(map(self._placed, [*remarks, *comings, *order]), key=lambda c: c.line)
+
+    def name(self, key: str) -> str:
+        step = self.by_key[key]
+        if isinstance(step, Task) and step.label:
+            return f'"{step.label}"'
+        kind = re.sub("(?<=.)(?=[A-Z])", " ", type(step).__name__).lower()
+        said = [
+            *(term_text(a.value) for a in step.arguments),
+            *map(condition_text, step_conditions(step)),
+        ]
+        if isinstance(step, Update):
+            return " ".join([f"{step.operation}:", *said])
+        return " ".join([kind, f'"{step.label}"'] if step.label else [kind, *(said or [step.id])])
+
+    def _unpaired(self, kind: str, version: Version, *, plumbing: bool = False) -> Iterator[Remark]:
+        unpaired = self.steps.added if version is self.new else self.steps.removed
+        steps = [step for step in unpaired if _is_plumbing(step) is plumbing]
+        other = self.old if version is self.new else self.new
+        places = neighbours(version, other, self.name) if steps else {}
+        for step in steps:
+            key = version.key(step.id)
+            noun = "task " * (isinstance(step, Task) and bool(step.label))
+            yield Remark(kind, f"{kind} {noun}{self.name(key)}{places.get(key, '')}", key)
+
+    def _step_changes(self, first: Step, second: Step) -> Iterator[Remark]:
+        if not self.native and _is_plumbing(second):
+            return
+        name = self.name(second.id)
+        if first.label != second.label and (self.native or isinstance(first, Task)):
+            yield Remark("renamed", f'renamed "{first.label}" to "{second.label}"', second.id)
+        for trait, text in differences(
+            step_traits(first, self.before, self.meanings, native=self.native),
+            step_traits(second, self.after, self.meanings, native=self.native),
+        ):
+            yield Remark(trait, f"{name}: {text}", second.id)
+
+    def _placed(self, remark: Remark) -> Change:
+        line = self.by_key.get(remark.step, self.after).position.line
+        file = self.old_file if remark.kind == "removed" else self.new_file
+        return Change(remark.kind, remark.text, self.after.name, file, line)
+
+
+def _is_plumbing(step: Step) -> bool:
+    """Whether a step only shapes the flow, so that links tell what it does."""
+    if isinstance(step, Start | End):
+        return not step.triggers and getattr(step, "outcome", Outcome.SUCCESS) is Outcome.SUCCESS
+    return isinstance(step, Gateway)
+
+
+def _source_changes(
+    old: Source, new: Source, same: _Endpoints, meanings: Meanings
+) -> Iterator[Change]:
+    for name, text in differences(source_traits(old, meanings), source_traits(new, meanings)):
+        yield Change(name, text, file=new.place)
+    declared = Pairing(old.declarations, new.declarations)
+    declared.by(lambda each: (each.declares, each.name.key), unique=False)
+    for kind, file, some in (
+        ("removed", old.place, declared.removed),
+        ("added", new.place, declared.added),
+    ):
+        for each in some:
+            text = f"{kind} {each.kind or each.declares} {each.name}"
+            yield Change(kind, text, "", file, each.position.line)
+    for pair in declared.pairs:
+        for name, text in differences(*(declaration_traits(each, meanings) for each in pair)):
+            subject = f"{pair[1].kind or pair[1].declares} {pair[1].name}"
+            yield Change(name, f"{subject}: {text}", "", new.place, pair[1].position.line)
+    before, after = _listed(old, same, meanings), _listed(new, {}, meanings)
+    for kind, file, some_of in (
+        ("removed", old.place, before - after),
+        ("added", new.place, after - before),
+    ):
+        yield from (Change(kind, f"{kind} {item.words}", file=file) for item in some_of)
+    if before == after and old.facts != new.facts and old.problem is None:
+        yield Change("order", "facts are now found in another order", file=new.place)
+
+
+def _listed(source: Source, same: _Endpoints, meanings: Meanings) -> Counter[Trait]:
+    """The facts and messages of a source, whose steps may since have got other ids."""
+    procedures = {procedure.id: procedure for procedure in source.procedures}
+
+    def end(endpoint: Endpoint) -> tuple[Endpoint, str]:
+        procedure = procedures[endpoint.procedure]
+        step = procedure.chart[endpoint.step] if endpoint.step else None
+        words = f'"{step}" of "{procedure.name}"' if step else f'"{procedure.name}"'
+        return same.get((source.path, endpoint), endpoint), words
+
+    facts = (meanings.trait(fact) for fact in source.facts)
+    found = Counter(Trait(fact.meaning, f"fact {fact.words}") for fact in facts)
+    for message in source.messages:
+        (sender, origin), (receiver, goal) = end(message.sender), end(message.receiver)
+        label = f' "{message.label}"' if message.label else ""
+        found[Trait((label, sender, receiver), f"message{label} from {origin} to {goal}")] += 1
+    return found

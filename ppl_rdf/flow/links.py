@@ -1,0 +1,177 @@
+"""Which task may follow which, and under what condition: the paper's order relations."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ppl_rdf.flow.control_flow import BEGINNING, OVER, WORKING, Point, Way, Ways, ways
+from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.conditions import TRUE, Condition
+from ppl_rdf.model.steps import Outcome
+from ppl_rdf.model.wording import conjunction, disjunction
+
+_WIDEST = 8  # a longer conjunction nests, so that paths share their beginnings
+
+
+class Link(NamedTuple):
+    """From a task, or the procedure's start (""), to the next task or to an end.
+
+    The condition is None where some way between them passes no test.
+    """
+
+    before: str
+    after: str | None
+    outcome: Outcome | None
+    condition: Condition | None
+
+
+def links(chart: Chart, graph: Ways | None = None) -> Iterator[Link]:
+    """One link for each pair, however many ways join them. `graph` is the chart's `ways`."""
+    graph = graph or ways(chart)
+    for origin in (BEGINNING, *((WORKING, task.id) for task in chart.tasks)):
+        for (stage, name), condition in _arrivals(graph, origin):
+            if stage == OVER:
+                yield Link(origin[1], None, Outcome(name), condition)
+            else:
+                yield Link(origin[1], name, None, condition)
+
+
+class _Path:
+    """The tests passed on the way to a point, as a list that shares its beginning with others."""
+
+    __slots__ = ("among", "choice", "depth", "parent", "parts", "test", "whole")
+
+    def __init__(
+        self,
+        parent: "_Path | None",
+        test: Condition = TRUE,
+        choice: Point | None = None,
+        among: int = 0,
+    ) -> None:
+        self.parent, self.test, self.choice, self.among = parent, test, choice, among
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.whole: Condition | None = None
+        self.parts: tuple[Condition, ...] = ()
+        if parent:
+            earlier = parent.parts if len(parent.parts) < _WIDEST else (parent.condition(),)
+            self.parts = (*earlier, test)
+
+    def condition(self) -> Condition:
+        if self.whole is None:
+            self.whole = conjunction(self.parts)
+        return self.whole
+
+
+def _arrivals(graph: Ways, origin: Point) -> list[tuple[Point, Condition | None]]:
+    """The tasks and ends that a point leads to with no task between."""
+    onward = graph[origin]
+    for _ in range(len(graph)):  # most tasks have one way on, and need no search
+        if len(onward) != 1 or onward[0].test is not None:
+            break
+        if _stops(onward[0].target):
+            return [(onward[0].target, None)]
+        onward = graph[onward[0].target]
+    order, retreats = _region(graph, onward)
+    # A cycle adds nothing unless it can be entered in two places. Each such needs one more pass.
+    detours = {edge for edge in retreats if edge[0] in _region(graph, onward, edge[1])[0]}
+    late: list[tuple[Point, _Path]] = []
+    start = _Path(None)
+    for _ in range(len(detours) + 1):
+        reached, late = _spread(graph, onward, start, order, detours, late)
+    plain = set(_region(graph, onward, untested=True)[0])
+    return [
+        (point, None if point in plain else reached[point].condition())
+        for point in order
+        if _stops(point)
+    ]
+
+
+def _stops(point: Point) -> bool:
+    return point[0] in (WORKING, OVER)
+
+
+def _region(
+    graph: Ways, first: Sequence[Way], avoided: Point | None = None, *, untested: bool = False
+) -> tuple[list[Point], list[tuple[Point, Point]]]:
+    """The points up to the next tasks, in reverse postorder, and the edges that close a cycle."""
+    finished: dict[Point, None] = {}
+    retreats = []
+    stack: list[tuple[Point, Iterator[Way]]] = [((OVER, ""), reversed(first))]
+    active = set()
+    while stack:
+        point, remaining = stack[-1]
+        for target, test, _ in remaining:
+            if target == avoided or target in finished or (untested and test is not None):
+                continue
+            if target in active:
+                retreats.append((point, target))
+                continue
+            active.add(target)
+            stack.append((target, reversed(() if _stops(target) else graph[target])))
+            break
+        else:
+            finished[stack.pop()[0]] = None
+    return list(reversed(finished))[1:], retreats
+
+
+def _spread(
+    graph: Ways,
+    first: Sequence[Way],
+    start: _Path,
+    order: list[Point],
+    detours: set[tuple[Point, Point]],
+    late: list[tuple[Point, _Path]],
+) -> tuple[dict[Point, _Path], list[tuple[Point, _Path]]]:
+    """The path to each point, and the paths along `detours`, which come too late for this pass."""
+    arriving: defaultdict[Point, list[_Path]] = defaultdict(list)
+    for target, path in late:
+        arriving[target].append(path)
+    late = []
+
+    def leave(point: Point, path: _Path, onward: Sequence[Way]) -> None:
+        for target, test, among in onward:
+            extended = path if test is None else _Path(path, test, point, among)
+            arriving[target].append(extended)
+            if (point, target) in detours:
+                late.append((target, extended))
+
+    leave((OVER, ""), start, first)
+    reached = {}
+    for point in order:
+        reached[point] = _merge(arriving[point])
+        if not _stops(point):
+            leave(point, reached[point], graph[point])
+    return reached, late
+
+
+def _merge(paths: list[_Path]) -> _Path:
+    """One path that holds when any of these does: their common beginning, and one disjunction.
+
+    Paths are folded into their parents, deepest first. A choice whose every way arrives drops out.
+    """
+    if len(paths) == 1:
+        return paths[0]
+    arrived = set(paths)
+    branches: dict[_Path, list[tuple[_Path, Condition | None]]] = {path: [] for path in paths}
+    pending = [(-path.depth, n, path) for n, path in enumerate(branches)]
+    heapq.heapify(pending)
+    while True:
+        _, ordinal, path = heapq.heappop(pending)
+        rest = None if path in arrived else _any_of(branches[path])
+        if not pending or path.parent is None:
+            return path if rest is None else _Path(path, rest)
+        if path.parent not in branches:
+            branches[path.parent] = []
+            heapq.heappush(pending, (-path.parent.depth, ordinal, path.parent))
+        branches[path.parent].append((path, rest))
+
+
+def _any_of(branches: list[tuple[_Path, Condition | None]]) -> Condition | None:
+    whole = {(path.choice, id(path.test)): path.among for path, rest in branches if rest is None}
+    taken = Counter(choice for (choice, _), among in whole.items() if among)
+    if any(among and taken[choice] == among for (choice, _), among in whole.items()):
+        return None
+    return disjunction(
+        [path.test if rest is None else conjunction([path.test, rest]) for path, rest in branches]
+    )

@@ -1,0 +1,62 @@
+"""Recovering the blocks of a flow chart: sequence, choice, parallel, loop and try.
+
+Each scope is traced into a net of splits and merges. Folding replaces a part of the net that
+has one way in and one way out by its block, until one path is left. Where folding stops short,
+untangling redraws the net without changing its behaviour, and folding goes on.
+"""
+
+from ppl_rdf.flow.structure.from_chart import trace
+from ppl_rdf.flow.structure.net import Net, NoStructureError, Path
+from ppl_rdf.flow.structure.reduction import fold
+from ppl_rdf.flow.structure.restructure import untangle
+from ppl_rdf.model.blocks import Block, Unstructured
+from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.steps import End, Scope
+
+__all__ = ["Unstructured", "recover"]
+
+
+def recover(chart: Chart) -> Block | Unstructured:
+    """A block that behaves exactly as the chart does, or else why there is none.
+
+    Each task, update, wait, send and scope is in the block once, as it is in the chart. Gateways
+    that only merge are left out, and so are starts and successful ends, but one with triggers
+    stands as a `Wait` or a `Send` with its id. A successful end that leaves from the middle of a
+    loop or of nested choices stands as a terminating one. A split with no gateway gets one with
+    no id.
+
+    For a chart that `build_chart` made, `build_chart(recover(chart))` has the same steps and arcs.
+    """
+    scopes = [""]
+    for scope in scopes:
+        scopes += [step.id for step in chart.children[scope] if isinstance(step, Scope)]
+    bodies: dict[str, Path] = {}
+    try:
+        for scope in reversed(scopes):
+            bodies[scope] = _recover_scope(chart, scope, bodies)
+    except NoStructureError as fault:
+        return fault.unstructured
+    return bodies[""].block()
+
+
+def _recover_scope(chart: Chart, scope: str, bodies: dict[str, Path]) -> Path:
+    """Ends come last in the block if they can, since few languages can leave early."""
+    net = _reduce(trace(chart, scope, bodies, leave_early=False))
+    if not net.junctions:
+        return net.entry.paths_out()[0]
+    retry = _reduce(trace(chart, scope, bodies, leave_early=True))
+    if retry.junctions:
+        left = min(net.junctions, retry.junctions, key=len)
+        steps = [junction.step for junction in left if junction.step]
+        raise NoStructureError("these splits and merges do not pair up into blocks", steps)
+    [body] = retry.entry.paths_out()
+    if isinstance(last := body.items[-1], End) and last != chart[last.id]:
+        body.items.pop()
+    return body
+
+
+def _reduce(net: Net) -> Net:
+    fold(net)
+    while net.junctions and untangle(net):
+        fold(net)
+    return net

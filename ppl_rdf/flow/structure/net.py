@@ -1,0 +1,150 @@
+"""The splits and merges of one scope, joined by paths that hold the blocks found so far."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ppl_rdf.model.blocks import Block, Nested, Series, Unstructured, items_of
+from ppl_rdf.model.conditions import Condition
+from ppl_rdf.model.io import MAX_NESTING
+from ppl_rdf.model.steps import Gateway, Handler, Mode, Step, Task
+
+
+class NoStructureError(Exception):
+    def __init__(self, reason: str, steps: Iterable[Step]) -> None:
+        self.unstructured = Unstructured(reason, tuple({step.id: step for step in steps}.values()))
+
+
+def too_deep(step: Step | None) -> NoStructureError:
+    return NoStructureError(
+        f"blocks nest more than {MAX_NESTING} deep here", [step] if step else []
+    )
+
+
+class Test(NamedTuple):
+    """When a split takes a path. `order` is its place among the paths of that split."""
+
+    order: int = 0
+    condition: Condition | None = None
+    otherwise: bool = False
+    handler: Handler | None = None
+
+
+UNTESTED = Test()
+
+
+class Junction:
+    """A place where paths meet. `step` is the one to name if it fits into no block."""
+
+    def __init__(self, mode: Mode | None = None, step: Step | None = None) -> None:
+        self.mode, self.step = mode, step
+        self.incoming: dict[Junction, list[Path]] = {}
+        self.outgoing: dict[Junction, list[Path]] = {}
+
+    def paths_in(self) -> list["Path"]:
+        return [path for paths in self.incoming.values() for path in paths]
+
+    def paths_out(self) -> list["Path"]:
+        paths = [path for paths in self.outgoing.values() for path in paths]
+        return sorted(paths, key=lambda path: path.test.order)
+
+
+class Merge(Junction):
+    """It has one path out. While `awaited`, it is kept to close a split with a single branch."""
+
+    awaited = False
+
+
+class Split(Junction):
+    """It has one path in. A split with a `guard` divides success from what handlers catch."""
+
+    def __init__(
+        self,
+        gateway: Gateway,
+        step: Step | None,
+        *,
+        ranked: bool = False,
+        guard: Task | Nested | None = None,
+        closer: Merge | None = None,
+    ) -> None:
+        super().__init__(gateway.mode, step)
+        self.gateway, self.ranked, self.guard, self.closer = gateway, ranked, guard, closer
+
+
+class Path:
+    depth = 0  # how deeply its blocks nest
+    strays = False  # a token can turn off it, for nowhere
+    quits = False  # a successful end on it stands as a terminating one
+
+    def __init__(self, source: Junction, target: Junction, test: Test = UNTESTED) -> None:
+        self.source, self.target, self.test = source, target, test
+        self.items: deque[Block] = deque()
+
+    def block(self) -> Block:
+        return self.items[0] if len(self.items) == 1 else Series(tuple(self.items))
+
+    def append(self, block: Block, junction: Junction, parts: Sequence["Path"]) -> None:
+        """Adds the block that a junction and some paths have been folded into."""
+        self.items.extend(items_of(block))
+        for part in parts:
+            self._inherit(part, deeper=1)
+        if self.depth > MAX_NESTING:
+            raise too_deep(junction.step)
+
+    def extend(self, other: "Path") -> None:
+        """Takes over the blocks of the next path. Only the shorter list is copied."""
+        if len(self.items) >= len(other.items):
+            self.items.extend(other.items)
+        else:
+            other.items.extendleft(reversed(self.items))
+            self.items = other.items
+        self._inherit(other, deeper=0)
+
+    def _inherit(self, other: "Path", deeper: int) -> None:
+        self.depth = max(self.depth, other.depth + deeper)
+        self.strays |= other.strays
+        self.quits |= other.quits
+
+
+class Net:
+    """Tokens go from `entry` to `exit`. A path to `nowhere` stops the scope, or never ends."""
+
+    def __init__(self) -> None:
+        self.entry, self.exit, self.nowhere = Junction(), Junction(), Junction()
+        self.junctions: dict[Junction, None] = {}  # a set, in a fixed order
+        self.changed: dict[Junction, None] = {}
+
+    def attach(self, path: Path, source: Junction, target: Junction) -> None:
+        path.source, path.target = source, target
+        path.strays |= target is self.nowhere
+        if target in source.outgoing:
+            source.outgoing[target].append(path)
+        else:
+            source.outgoing[target] = target.incoming[source] = [path]
+        self.changed[source] = self.changed[target] = None
+
+    def connect(self, source: Junction, target: Junction, test: Test = UNTESTED) -> None:
+        self.attach(Path(source, target, test), source, target)
+
+    def detach(self, source: Junction, target: Junction) -> list[Path]:
+        """Removes all the paths from one junction to another."""
+        self.changed[source] = self.changed[target] = None
+        del target.incoming[source]
+        return source.outgoing.pop(target)
+
+    def remove(self, junction: Junction) -> list[Path]:
+        """Removes a junction with all its paths, and gives those that came in."""
+        del self.junctions[junction]
+        for target in list(junction.outgoing):
+            self.detach(junction, target)
+        return [
+            path for source in list(junction.incoming) for path in self.detach(source, junction)
+        ]
+
+
+def only(paths: dict[Junction, list[Path]]) -> Path | None:
+    """The path, if there is exactly one."""
+    if len(paths) != 1:
+        return None
+    [bundle] = paths.values()
+    return bundle[0] if len(bundle) == 1 else None

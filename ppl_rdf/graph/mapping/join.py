@@ -1,0 +1,111 @@
+"""Joining a catalog to an ontology, by a map. What follows is written out as plain triples."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.mapping.edits import Edit, Edits, edited
+from ppl_rdf.graph.mapping.mappings import Knowledge, Ties, tie
+from ppl_rdf.graph.mapping.sssom import Category
+from ppl_rdf.graph.mapping.subjects import Subject, Subjects, namings
+from ppl_rdf.graph.taxonomy import LABELS, Taxonomy
+from ppl_rdf.graph.vocabulary import OWL, RDF, RDFS
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.iris import MAPPINGS, Space, name_iri
+from ppl_rdf.model.names import Name
+from ppl_rdf.model.sources import Source
+from ppl_rdf.model.steps import ProcedureRef
+
+
+class Joint(NamedTuple):
+    """A source that says what is a kind of what, and the changes to the others by their paths."""
+
+    mappings: Source
+    edits: Mapping[str, Edits]
+
+
+def join(catalog: Catalog, knowledge: Knowledge) -> Catalog:
+    mappings, edits = joint(Subjects(namings(catalog)), knowledge, catalog)
+    sources = (edited(source, edits.get(source.path, {})) for source in catalog.sources)
+    return Catalog((*sources, mappings), catalog.base)
+
+
+def joint(subjects: Subjects, knowledge: Knowledge, catalog: Catalog) -> Joint:
+    """Of the catalog it needs only the bases."""
+    ties = tie(subjects, knowledge)
+    kinds = _Kinds(subjects, knowledge.taxonomy, ties)
+    pins = {subject.owner: row.object_id for subject, row in ties.pins.items() if subject.owner}
+    events: dict[ProcedureRef, dict[str, Name]] = {}
+    objects: dict[ProcedureRef, dict[str, Name]] = {}
+    for subject, classes in ties.kinds.items():
+        if owner := subject.owner:
+            own = kinds.subtype(subject, owner, classes, catalog.base_of(owner.source))
+            retyped = events if subject.category is Category.ID else objects
+            retyped.setdefault(owner, {})[subject.part] = own
+    edits: dict[str, dict[str, Edit]] = {}
+    for ref in {**pins, **events, **objects}:
+        edit = Edit(pins.get(ref, ""), events.get(ref, {}), objects.get(ref, {}))
+        edits.setdefault(ref.source, {})[ref.id] = edit
+    lines = sorted(set(kinds.triples(subject for subject in subjects.uses if not subject.owner)))
+    mappings = Source(
+        path=MAPPINGS, language="", triples="".join(lines), diagnostics=tuple(ties.warnings)
+    )
+    return Joint(mappings, edits)
+
+
+class _Kinds:
+    """What each of our types and agents is tied to, and so is a kind of."""
+
+    def __init__(self, subjects: Subjects, taxonomy: Taxonomy, ties: Ties) -> None:
+        self._taxonomy = taxonomy
+        self._own: list[str] = []
+        self._individuals = ties.individuals
+        self._above = {s.iri: list(each) for s, each in ties.kinds.items() if not s.owner}
+        for iri, above in (*ties.equivalents.items(), *subjects.parents.items()):
+            self._above.setdefault(iri, []).extend(above)
+
+    def subtype(self, part: Subject, owner: ProcedureRef, classes: list[str], base: str) -> Name:
+        """A new type for one task or data object, below the type that it has and some classes."""
+        space = Space.EVENT_TYPE if part.category is Category.ID else Space.OBJECT_TYPE
+        own = Name(part.part, "/".join(owner), str(part.kind or part.part))
+        iri = name_iri(base, space, own)
+        wider = [name_iri(base, space, part.kind)] if part.kind and part.kind != own else []
+        self._above.setdefault(iri, []).extend([*classes, *wider])
+        self._own.append(iri)
+        return own
+
+    def _closure(self, iri: str) -> list[str]:
+        reached = [iri]
+        for each in reached:
+            above = (*self._above.get(each, ()), *self._taxonomy.ancestors(each))
+            reached += [other for other in dict.fromkeys(above) if other not in reached]
+            if each == reached[-1]:  # what follows only from several of them together
+                reached += self._taxonomy.above(reached)
+        return reached[1:]
+
+    def triples(self, shared: Iterable[Subject]) -> Iterator[str]:
+        """N-Triples. Of the ontology they hold only the classes reached, and their names."""
+        taxonomy = self._taxonomy
+        agents = {subject.iri: subject.category is Category.AGENT for subject in shared}
+        pending = [*agents, *self._own]
+        seen = set(pending)
+        for iri in pending:
+            is_individual = agents.get(iri, self._is_individual(iri))
+            kind_of = f"{RDF}type" if is_individual else f"{RDFS}subClassOf"
+            for other in self._closure(iri):
+                same = self._is_individual(other)
+                predicate = f"{OWL}sameAs" if same else kind_of
+                yield f"<{iri}> <{predicate}> <{other}> .\n"
+                yield f"<{other}> <{RDF}type> <{OWL}{'NamedIndividual' if same else 'Class'}> .\n"
+                pending += [] if other in seen else [other]
+                seen.add(other)
+            for predicate in LABELS:
+                for label in taxonomy.triples.objects(ox.NamedNode(iri), predicate):
+                    yield f"<{iri}> <{predicate}> {label} .\n"
+                    if predicate != LABELS[0]:
+                        yield f"<{predicate}> <{RDF}type> <{OWL}AnnotationProperty> .\n"
+
+    def _is_individual(self, iri: str) -> bool:
+        known = iri in self._taxonomy.things or iri in self._individuals
+        return known and not self._taxonomy.is_class(iri)

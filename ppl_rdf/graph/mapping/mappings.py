@@ -1,0 +1,155 @@
+"""What the rows of a map say about the things in a library."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.curies import local_name
+from ppl_rdf.graph.mapping.sssom import Category, Row
+from ppl_rdf.graph.mapping.subjects import Subject, Subjects, wholes
+from ppl_rdf.graph.taxonomy import Taxonomy, parse_taxonomy
+from ppl_rdf.graph.vocabulary import PPL
+from ppl_rdf.model.diagnostics import (
+    AmbiguousNameError,
+    Diagnostic,
+    InputError,
+    Position,
+    UnknownNameError,
+    warning,
+)
+
+# Predicates by which a subject is a kind of the object, by which it is that very thing, and
+# which say too little for either.
+_KIND_OF = ("", "a", "type", "subclassof", "broadmatch", "broader")
+_SAME = ("exactmatch", "equivalentclass", "sameas")
+_LOOSE = ("closematch", "relatedmatch", "narrowmatch", "seealso", "hasdbxref")
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """What a user brings beside the models: ontologies, each as Turtle, and the rows of maps."""
+
+    ontologies: Sequence[str] = ()
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+    rows: Sequence[Row] = ()
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        return parse_taxonomy(*self.ontologies)
+
+
+@dataclass
+class Ties:
+    """What each subject is a kind of, the classes that are also kinds of one, and pinned IRIs."""
+
+    kinds: dict[Subject, list[str]] = field(default_factory=dict)
+    equivalents: dict[str, list[str]] = field(default_factory=dict)
+    individuals: set[str] = field(default_factory=set)  # what an agent is the same as
+    pins: dict[Subject, Row] = field(default_factory=dict)
+    idle: list[Row] = field(default_factory=list)  # the rows that name nothing
+    warnings: list[Diagnostic] = field(default_factory=list)
+
+
+def tie(subjects: Subjects, knowledge: Knowledge) -> Ties:
+    """Raises one error for all the rows that cannot be used."""
+    ties, errors = Ties(), list[Diagnostic]()
+    for row in knowledge.rows:
+        if row.object:
+            found = subjects.named_by(row)
+            ties.idle += [] if found else [row]
+            try:
+                _apply(row, found, ties, knowledge)
+            except InputError as fault:
+                errors += fault.diagnostics
+    errors += _taken_pins(subjects, ties.pins)
+    if errors:
+        raise InputError(*errors)
+    if idle := ties.idle:
+        more = f", nor do {len(idle) - 1} more rows; ppl map lists them" if idle[1:] else ""
+        message = f"{idle[0].subject!r} names nothing in these models{more}"
+        ties.warnings.append(warning(message, Position(idle[0].line), idle[0].file))
+    return ties
+
+
+def _apply(row: Row, found: Sequence[Subject], ties: Ties, knowledge: Knowledge) -> None:
+    predicate = _predicate(row)
+    if predicate in _LOOSE:
+        message = f"{row.predicate} makes {row.subject!r} a kind of nothing; use skos:broadMatch"
+        ties.warnings.append(warning(message, Position(row.line), row.file))
+    elif Category.PROCEDURE in (row.category, *(subject.category for subject in found)):
+        _pin(row, found, ties.pins, knowledge.taxonomy)
+    else:
+        target = _target(row, found, knowledge)
+        for subject in found:
+            if subject.calls:
+                message = f"the task {subject.part} calls by its action"
+                raise row.fault(f"{message}; map {subject.label!r} instead")
+            ties.kinds.setdefault(subject, []).append(target)
+            if subject.category is Category.AGENT and predicate == "sameas":
+                ties.individuals.add(target)
+            if subject.category is Category.OBJECT and subject.iri and predicate in _SAME:
+                ties.equivalents.setdefault(target, []).append(subject.iri)
+
+
+def _predicate(row: Row) -> str:
+    name = local_name(row.predicate).lower()
+    if name not in (*_KIND_OF, *_SAME, *_LOOSE):
+        known = ("skos:broadMatch", "skos:exactMatch", "rdfs:subClassOf", "owl:sameAs")
+        raise row.fault(f"the predicate {row.predicate!r} is not known; use {' or '.join(known)}")
+    return name
+
+
+def _absolute(row: Row) -> str:
+    try:
+        if "://" in row.object_id or row.object_id.startswith("urn:"):
+            return ox.NamedNode(row.object_id).value
+    except ValueError as fault:
+        raise row.fault(f"{row.object_id!r} is not an IRI: {fault}") from None
+    message = "is not an IRI; declare its prefix under curie_map, or give the ontology"
+    raise row.fault(f"{row.object!r} {message}")
+
+
+def _target(row: Row, found: Sequence[Subject], knowledge: Knowledge) -> str:
+    """The class or individual that a row ties its subjects to."""
+    taxonomy = knowledge.taxonomy
+    if len(categories := {subject.category for subject in found}) > 1:
+        both = " and ".join(sorted(categories))
+        raise row.fault(f"{row.subject!r} is the name of {both}; say which in subject_category")
+    if row.object_id.startswith(PPL):
+        raise row.fault(f"{row.object!r} is a term of ppl-rdf itself; name a class of your own")
+    if not knowledge.ontologies:
+        return _absolute(row)
+    try:
+        target = taxonomy.find(row.object)
+    except (UnknownNameError, AmbiguousNameError) as fault:
+        raise row.fault(f"in the ontology, {fault}") from None
+    if not taxonomy.is_class(target) and categories - {Category.AGENT}:
+        raise row.fault(f"{local_name(target)} is an individual, which only an agent can be")
+    return target
+
+
+def _pin(row: Row, found: Sequence[Subject], pins: dict[Subject, Row], taxonomy: Taxonomy) -> None:
+    iri = _absolute(row)
+    if taxonomy.is_class(iri) or _predicate(row) not in _SAME:
+        raise row.fault("a procedure's row pins its IRI, with owl:sameAs; map its tasks to classes")
+    if len(found) > 1:
+        candidates = ("/".join(subject.owner or ()) for subject in found)
+        raise row.fault(str(AmbiguousNameError("procedure", row.subject, candidates)))
+    for subject in found:
+        if (earlier := pins.setdefault(subject, row)).object_id != iri:
+            raise row.fault(f"line {earlier.line} pins this procedure differently")
+
+
+def _taken_pins(subjects: Subjects, pins: Mapping[Subject, Row]) -> Iterator[Diagnostic]:
+    """An error for each pin to the IRI of a shared name, another procedure, or a part of one."""
+    holders = {s.iri: s for s in subjects.uses if s not in pins and not s.borrowed}
+    for subject, row in pins.items():
+        if (holder := holders.setdefault(row.object_id, subject)) != subject:
+            yield from row.fault(f"this is already the IRI of {holder.label!r}").diagnostics
+    for row in pins.values():
+        for whole in map(holders.get, wholes(row.object_id)):
+            if whole and whole.category is Category.PROCEDURE:
+                message = f"this may be the IRI of a part of {whole.label!r}; choose another"
+                yield from row.fault(message).diagnostics

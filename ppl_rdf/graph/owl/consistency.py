@@ -1,0 +1,139 @@
+"""Consistency and classification, with each clash traced to its steps."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+
+from ppl_rdf.graph.curies import local_name
+from ppl_rdf.graph.ontology import parse_apart
+from ppl_rdf.graph.owl.worlds import World, is_consistent, load_world, whole_world
+from ppl_rdf.graph.sparql.dataset import Dataset
+from ppl_rdf.graph.sparql.results import Table, collect
+from ppl_rdf.graph.syntaxes import quads
+from ppl_rdf.graph.taxonomy import Taxonomy, parse_taxonomy
+from ppl_rdf.graph.triples import Triples
+from ppl_rdf.graph.vocabulary import OWL, RDFS, shipped
+from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.iris import Space, name_iri, parts_prefix
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import Step, Task
+
+_Places = Mapping[str, tuple[Procedure, Step | None]]
+
+
+@dataclass(frozen=True, order=True)
+class Remark:
+    """Something found about a step or procedure, and the user's classes that it concerns."""
+
+    file: str
+    line: int
+    label: str
+    text: str
+    iri: str
+    classes: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f'{self.file}:{self.line}: "{self.label}": {self.text}'
+
+
+@dataclass(frozen=True)
+class Reasoning:
+    """`steps` are those that are in, or stand for an event in, any of the user's classes."""
+
+    consistent: bool
+    clashes: Sequence[Remark] = ()
+    steps: Sequence[Remark] = ()
+
+    def __str__(self) -> str:
+        verdict = "Consistent." if self.consistent else "Inconsistent."
+        return "\n".join([*map(str, (*self.steps, *self.clashes)), verdict])
+
+    def to_json(self) -> dict[str, object]:
+        return asdict(self)
+
+
+def reason(dataset: Dataset, catalog: Catalog, ontologies: Sequence[str]) -> Reasoning:
+    """Tries the types by themselves first, and then the whole graph."""
+    places: _Places = {
+        catalog.iri(procedure, step): (procedure, step)
+        for procedure in catalog.procedures.values()
+        for step in (None, *procedure.chart.steps)
+    }
+
+    def remark(iri: str, text: str, classes: Sequence[str]) -> Remark:
+        procedure, step = places[iri]
+        line, label = (step or procedure).position.line, str(step or procedure.name)
+        return Remark(catalog.file(procedure), line, label, text, iri, tuple(classes))
+
+    users = parse_taxonomy(*ontologies)
+    if clashes := _type_clashes(dataset, ontologies, users):
+        return Reasoning(False, sorted(remark(*clash) for clash in clashes))
+    world = whole_world(dataset, ontologies)
+    if not is_consistent(world):
+        culprit = _culprit(dataset.facts, catalog, ontologies)
+        return Reasoning(False, [remark(catalog.iri(culprit), "contradicts the ontology", ())])
+    steps = []
+    for iri, (procedure, step) in places.items():
+        base = catalog.base_of(procedure.source)
+        event = name_iri(base, Space.EVENT_TYPE, step.event_type) if isinstance(step, Task) else ""
+        if classes := sorted(each for each in _classes(world, iri, event) if each in users.things):
+            steps.append(remark(iri, ", ".join(map(local_name, classes)), classes))
+    return Reasoning(True, (), sorted(steps))
+
+
+def _classes(world: World, step: str, event_type: str) -> set[str]:
+    direct = [*world[step].is_a, *([world[event_type]] if event_type else [])]
+    return {above.iri for each in direct if hasattr(each, "iri") for above in each.ancestors()}
+
+
+def _type_clashes(
+    dataset: Dataset, ontologies: Sequence[str], users: Taxonomy
+) -> list[tuple[str, str, list[str]]]:
+    """The steps that need something to be of types that have nothing in common.
+
+    An inconsistent world entails everything, so a reasoner cannot say where its clash is. Each
+    set of types therefore becomes a class, and the reasoner says which classes are empty.
+    """
+    needs = collect(dataset.run(shipped("graph.reasoning", "needs.rq")))
+    rows = [tuple(map(str, row)) for row in needs] if isinstance(needs, Table) else []
+    probes = {types: f"urn:probe:{n}" for n, types in enumerate({row[2] for row in rows})}
+    axioms = "".join(
+        f"<{probe}> a <{OWL}Class> ; <{RDFS}subClassOf> <{each}> .\n"
+        for types, probe in probes.items()
+        for each in types.split()
+    )
+    hierarchy = [
+        quad
+        for quad in quads(dataset.facts)
+        if quad.predicate.value == f"{RDFS}subClassOf" or str(quad.object) == f"<{OWL}Class>"
+    ]
+    world = load_world(hierarchy, *map(parse_apart, (axioms, *ontologies)))
+    if not is_consistent(world):
+        raise InputError.at("the ontology is inconsistent by itself, whatever the models say")
+    empty = {each.iri for each in world.inconsistent_classes()}
+    ours = Taxonomy(Triples(hierarchy))
+    clashes = []
+    for step, what, types in rows:
+        if probes[types] in empty:
+            kinds = {kind for each in types.split() for kind in (each, *ours.ancestors(each))}
+            classes = sorted(kind for kind in kinds if kind in users.things)
+            names = " and ".join(map(local_name, classes))
+            clashes.append((step, f"{what} would have to be {names}, which nothing can", classes))
+    return clashes
+
+
+def _culprit(facts: Facts, catalog: Catalog, ontologies: Sequence[str]) -> Procedure:
+    """The first procedure whose facts make the world inconsistent, found by bisection."""
+    procedures = list(catalog.procedures.values())
+
+    def breaks(count: int) -> bool:
+        later = {parts_prefix(catalog.iri(procedure)) for procedure in procedures[count:]}
+        some = Facts(facts.base, [each for each in facts.sections if each.prefix not in later])
+        return not is_consistent(whole_world(Dataset(some), ontologies))
+
+    count = bisect_left(range(len(procedures)), True, key=breaks)
+    if not count:
+        raise InputError.at("the ontology contradicts the map, or the declarations")
+    return procedures[count - 1]

@@ -1,0 +1,145 @@
+"""From facts back to the model. The stated layer is read, and the rest is derived again."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.ontology import ontology
+from ppl_rdf.graph.reader.descriptions import LOCAL, TYPE, shown
+from ppl_rdf.graph.reader.edits import DerivedFacts, derived_nodes, mistyped_tasks
+from ppl_rdf.graph.reader.foreign import Statement, all_statements, n_triples, unread_statements
+from ppl_rdf.graph.reader.formulas import Notation
+from ppl_rdf.graph.reader.implied import complete
+from ppl_rdf.graph.reader.sources import Rebuilding
+from ppl_rdf.graph.shacl.validation import validate
+from ppl_rdf.graph.triples import Triples
+from ppl_rdf.graph.vocabulary import FORMAT_VERSION, PPL
+from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.writer.turtle import Section
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, error, warning
+from ppl_rdf.model.iris import DEFAULT_BASE
+from ppl_rdf.model.sources import Source
+
+__all__ = ["Notation", "read_graph"]
+
+
+def read_graph(triples: Triples, path: str, notation: Notation) -> Sequence[Source]:
+    """The sources that a graph describes. Procedures that name no source are given `path`.
+
+    Triples in other vocabularies go with the first source. A graph that breaks the core shapes
+    gives one source with all its triples and an error for each violation. Raises `InputError`
+    for a later format, and for an edit that would be lost.
+    """
+    _check_version(triples)
+    # An export that bears its digests, and has no new step, need not be completed or validated.
+    with suppress(InputError):
+        rebuilding = Rebuilding(triples, path, notation)
+        has_additions = any(each.has_additions for each in rebuilding.procedures)
+        if not has_additions and not DerivedFacts(rebuilding).unverified:
+            unread = unread_statements(rebuilding)
+            if not any(map(_is_ours, unread)):
+                return _with_unread(rebuilding, unread, path, [])
+    return _read_edited(triples, path, notation)
+
+
+def _read_edited(triples: Triples, path: str, notation: Notation) -> Sequence[Source]:
+    _check_terms(triples)
+    triples, diagnostics = complete(triples)
+    # Derived nodes are not judged, since deleting a step leaves its links dangling.
+    statements = all_statements(triples)
+    remade = {node for nodes in derived_nodes(triples).values() for node in nodes}
+    if violations := _violations((each for each in statements if each[0] not in remade), path):
+        if not _violations(statements, path):
+            raise InputError(error("a stated fact refers to a derived node"), *violations)
+        text = n_triples(statements, path)
+        return [Source(path=path, language="", triples=text, diagnostics=violations)]
+    rebuilding = Rebuilding(triples, path, notation)
+    derived = DerivedFacts(rebuilding)
+    unread = unread_statements(rebuilding)
+    diagnostics += derived.diagnostics(path)
+    if errors := [each for each in diagnostics if each.severity is Severity.ERROR]:
+        raise InputError(*errors)
+    # Passed on, these would contradict the export, or be about nothing.
+    dropped = {s for s in unread if _is_local(s) or (_is_ours(s) and rebuilding.describes(s[0]))}
+    diagnostics += _unused(unread, dropped)
+    kept = [each for each in unread if each not in dropped]
+    return _with_unread(rebuilding, kept, path, diagnostics)
+
+
+def _with_unread(
+    rebuilding: Rebuilding, unread: list[Statement], path: str, diagnostics: list[Diagnostic]
+) -> list[Source]:
+    notes = (*diagnostics, *mistyped_tasks(rebuilding), *_other_namespaces(unread))
+    first, *others = rebuilding.sources or [Source(path=path, language="")]
+    return [replace(first, triples=n_triples(unread, first.path), diagnostics=notes), *others]
+
+
+def _other_namespaces(unread: list[Statement]) -> Iterator[Diagnostic]:
+    """With a mistyped prefix a graph has no procedure at all, and so conforms."""
+    for iri in sorted({predicate for _, predicate, _ in unread}):
+        if iri.endswith("possibleTask") and not iri.startswith(PPL):
+            yield warning(f"<{iri}> is not ppl:possibleTask; the prefix ppl: stands for <{PPL}>")
+
+
+def _check_version(triples: Triples) -> None:
+    predicate = f"{PPL}formatVersion"
+    for about in triples.about.values():
+        for version in about.get(predicate, ()):
+            text = str(getattr(version, "value", ""))
+            if text not in map(str, range(FORMAT_VERSION + 1)):
+                raise InputError.at(
+                    f"this graph has the ppl:formatVersion {text}, and this ppl-rdf reads up to "
+                    f"{FORMAT_VERSION}; upgrade ppl-rdf"
+                )
+
+
+def _check_terms(triples: Triples) -> None:
+    """A misspelt `ppl:followedBy` would otherwise give another chart."""
+    import difflib
+
+    used = {predicate for about in triples.about.values() for predicate in about}
+    kinds = {kind for about in triples.about.values() for kind in about.get(TYPE, ())}
+    used |= {kind.value for kind in kinds if isinstance(kind, ox.NamedNode)}
+    known = {str(getattr(term, "value", "")).removeprefix(PPL) for term in ontology().about}
+    errors = []
+    for name in sorted({iri[len(PPL) :] for iri in used if iri.startswith(PPL)} - known):
+        near = difflib.get_close_matches(name, sorted(known), n=1)
+        hint = f"; did you mean ppl:{near[0]}?" if near else ""
+        errors.append(error(f"the ontology has no term ppl:{name}{hint}"))
+    if errors:
+        raise InputError(*errors)
+
+
+def _violations(statements: Iterable[Statement], path: str) -> tuple[Diagnostic, ...]:
+    facts = Facts(DEFAULT_BASE, [Section(DEFAULT_BASE, path, "", n_triples(statements, path))])
+    # A finding's line is in the source that was exported, which is not the file at fault.
+    return tuple(error(f"{f.about}: {f.message}") for f in validate(facts, Catalog()).violations)
+
+
+def _is_local(statement: Statement) -> bool:
+    return any(str(part).lstrip("<").startswith(LOCAL) for part in statement)
+
+
+def _is_ours(statement: Statement) -> bool:
+    """Whether a statement is about a chart, and not about someone's types or other things."""
+    _, predicate, node = statement
+    if predicate == TYPE and str(node).startswith(f"<{PPL}") and not str(node).endswith("Type>"):
+        return True
+    is_of_charts = predicate.startswith(PPL) and not predicate.endswith(("TypeFor", "#partOf"))
+    return is_of_charts or _is_local(statement)
+
+
+def _unused(unread: list[Statement], dropped: set[Statement]) -> Iterator[Diagnostic]:
+    """One warning for each node with facts in our terms that no procedure takes."""
+    for _, statements in groupby(filter(_is_ours, unread), key=itemgetter(0)):
+        (subject, predicate, node), *others = group = list(statements)
+        verb = "a" if predicate == TYPE else shown(ox.NamedNode(predicate))
+        more = f" (with {len(others)} more)" if others else ""
+        fate = "passed on as it is" if dropped.isdisjoint(group) else "left out"
+        fact = f"`{shown(subject)} {verb} {shown(node)}`{more}"
+        yield warning(f"{fact} is no part of a chart; it is {fate}")

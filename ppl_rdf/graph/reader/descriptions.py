@@ -1,0 +1,218 @@
+"""What a graph says about each node, crossed off as it is read, so that nothing is lost unseen."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from enum import StrEnum
+from functools import cache
+from sys import intern
+from typing import TypeVar
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph import curies
+from ppl_rdf.graph.triples import Node, Triples
+from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
+from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
+
+TYPE, LABEL, COMMENT = f"{RDF}type", f"{RDFS}label", f"{RDFS}comment"
+# Names that hold only within one file, as KIF's do. What has one gets a minted IRI.
+LOCAL = "urn:ppl-rdf:local:"
+# The classes that an editor puts everything in.
+SAYING_NOTHING = frozenset({f"{OWL}NamedIndividual", f"{OWL}Thing"})
+
+_LAST = 1 << 62
+_E = TypeVar("_E", bound=StrEnum)
+
+
+@cache
+def _property(name: str) -> str:
+    """The very string that `Triples` has as a key, which is then found with no hashing."""
+    return intern(PPL + name)
+
+
+def ours(name: str) -> ox.NamedNode:
+    return ox.NamedNode(PPL + name)
+
+
+def iri_of(node: Node) -> str:
+    """The IRI that should survive reading, or "" for a blank node or a local name."""
+    iri = node.value if isinstance(node, ox.NamedNode) else ""
+    return "" if iri.startswith(LOCAL) else iri
+
+
+def local_name(node: Node) -> str:
+    """The last part of an IRI, or "" for anything else."""
+    return curies.local_name(node.value) if isinstance(node, ox.NamedNode) else ""
+
+
+def shown(node: Node) -> str:
+    """A node as a message names it."""
+    if isinstance(node, ox.BlankNode):
+        return "a blank node"
+    text = str(node)
+    if text.startswith((f"<{PPL}", f"<{LOCAL}")):
+        return ("ppl:" if PPL in text else "") + local_name(node)
+    return text
+
+
+class Description:
+    """One node. `classes` are those of our ontology; `unread` is what nobody has asked for yet.
+
+    Methods take the local name of one of our properties, and raise where it does not fit.
+    """
+
+    __slots__ = ("_about", "_label", "classes", "index", "node", "unread")
+
+    def __init__(self, node: Node, about: dict[str, dict[Node, None]]) -> None:
+        self.node, self._about = node, about
+        self.unread = unread = about.copy()
+        self.classes: list[str] = []
+        for kind in unread.pop(TYPE, ()):
+            iri = getattr(kind, "value", "")
+            if iri.startswith(PPL):
+                self.classes.append(iri[len(PPL) :])
+            elif iri not in SAYING_NOTHING:
+                unread.setdefault(TYPE, {})[kind] = None
+        self.index = self.integer("index")
+        self._label: str | None = None
+
+    @property
+    def label(self) -> str:
+        if self._label is None:
+            self._label = self.wording(LABEL)
+        return self._label
+
+    def fault(self, message: str) -> InputError:
+        return InputError.at(f"{shown(self.node)} {message}")
+
+    def all(self, name: str) -> Collection[Node]:
+        if found := self._about.get(predicate := _property(name)):
+            self.unread.pop(predicate, None)
+        return found or ()
+
+    def optional(self, name: str) -> Node | None:
+        if not (found := self._about.get(predicate := _property(name))):
+            return None
+        self.unread.pop(predicate, None)
+        if len(found) > 1:
+            raise self.fault(f"has more than one ppl:{name}; keep one")
+        (node,) = found
+        return node
+
+    def one(self, name: str) -> Node:
+        if (node := self.optional(name)) is None:
+            raise self.fault(f"needs a ppl:{name}")
+        return node
+
+    def text(self, name: str) -> str:
+        if not self._about.get(_property(name)):
+            return ""
+        if not isinstance(node := self.optional(name), ox.Literal):
+            raise self.fault(f"needs a literal as its ppl:{name}")
+        return node.value
+
+    def integer(self, name: str) -> int | None:
+        text = self.text(name)
+        try:
+            return int(text) if text else None
+        except ValueError:
+            raise self.fault(f"needs an integer as its ppl:{name}, not {text[:40]!r}") from None
+
+    def flag(self, name: str, *, default: bool = False) -> bool:
+        text = self.text(name)
+        if text not in ("", "true", "false", "1", "0"):
+            raise self.fault(f"needs true or false as its ppl:{name}, not {text!r}")
+        return text in ("true", "1") if text else default
+
+    def choice(self, name: str, among: type[_E]) -> _E | None:
+        text = self.text(name)
+        try:
+            return among(text) if text else None
+        except ValueError:
+            raise self.fault(f"needs one of {', '.join(among)} as its ppl:{name}") from None
+
+    def required(self, name: str, among: type[_E]) -> _E:
+        if (chosen := self.choice(name, among)) is None:
+            raise self.fault(f"needs a ppl:{name}, one of {', '.join(among)}")
+        return chosen
+
+    def position(self) -> Position:
+        line = self.integer("line")
+        return Position(line) if line else NOWHERE
+
+    def wording(self, predicate: str) -> str:
+        """A label or comment: an untagged one, else an English one. Any others stay unread."""
+        found = self.unread.pop(predicate, None)
+        if not found:
+            return ""
+        best = next(iter(found)) if len(found) == 1 else min(found, key=_preference)
+        if not isinstance(best, ox.Literal):
+            self.unread[predicate] = found
+            return ""
+        if len(found) > 1:
+            self.unread[predicate] = {node: None for node in found if node != best}
+        return best.value
+
+    def cross_off(self, predicate: str, nodes: Collection[Node]) -> None:
+        rest = {node: None for node in self.unread.pop(predicate, ()) if node not in nodes}
+        if rest:
+            self.unread[predicate] = rest
+
+
+def _preference(node: Node) -> tuple[int, str]:
+    language = (node.language or "") if isinstance(node, ox.Literal) else "-"
+    return (0 if not language else 1 if language.startswith("en") else 2, str(node))
+
+
+class Descriptions(dict[Node, Description]):
+    """The nodes that have been looked at so far."""
+
+    def __init__(self, triples: Triples) -> None:
+        self.triples = triples
+        self.owners: dict[Node, object] = {}  # what first read each variable, and so has its IRI
+        self._typed: defaultdict[Node, list[Node]] = defaultdict(list)
+        self._members: defaultdict[tuple[str, Node], list[Node]] = defaultdict(list)
+        membership = (f"{PPL}inProcedure", f"{PPL}from", f"{PPL}source", f"{PPL}before")
+        roots = {ours("Procedure"), ours("Source")}
+        for node, about in triples.about.items():
+            for predicate in membership:
+                if predicate in about:
+                    for owner in about[predicate]:
+                        self._members[predicate, owner].append(node)
+            if TYPE in about and not roots.isdisjoint(about[TYPE]):
+                for kind in roots.intersection(about[TYPE]):
+                    self._typed[kind].append(node)
+
+    def __missing__(self, node: Node) -> Description:
+        if isinstance(node, ox.Literal | ox.Triple):
+            raise InputError.at(f"{node} stands where an IRI or a blank node is needed")
+        description = self[node] = Description(node, self.triples.about.get(node, {}))
+        return description
+
+    def typed(self, name: str) -> list[Node]:
+        """Each `Procedure`, or each `Source`."""
+        return self._typed[ours(name)]
+
+    def having(self, name: str, owner: Node) -> list[Description]:
+        """The nodes that are `inProcedure`, `from`, `before` or have as `source` this one."""
+        return [self[node] for node in self._members.get((PPL + name, owner), ())]
+
+    def in_order(self, nodes: Iterable[Node]) -> list[Description]:
+        return in_order([self[node] for node in nodes])
+
+
+def in_order(descriptions: list[Description]) -> list[Description]:
+    """By index. Those with none come last, by IRI, so the order of triples does not count."""
+    if len(descriptions) > 1:
+        descriptions.sort(key=_place)
+    return descriptions
+
+
+def _place(each: Description) -> tuple[int, str]:
+    return (each.index, "") if each.index is not None else (_LAST, local_name(each.node))
+
+
+def has_gap(descriptions: list[Description]) -> bool:
+    """Whether some of these, which were numbered from 0, have been deleted."""
+    places = {each.index for each in descriptions if each.index is not None}
+    return max(places, default=-1) >= len(places)

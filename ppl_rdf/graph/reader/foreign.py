@@ -1,0 +1,172 @@
+"""The triples that the model has no place for, less what an export or an editor makes again."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.ontology import ONTOLOGY, ontology
+from ppl_rdf.graph.reader.descriptions import LABEL, LOCAL, SAYING_NOTHING, TYPE, Description, ours
+from ppl_rdf.graph.reader.sources import Rebuilding
+from ppl_rdf.graph.syntaxes import lines
+from ppl_rdf.graph.triples import Node, Triples
+from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
+from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
+from ppl_rdf.graph.writer.turtle import digest
+from ppl_rdf.model.iris import Space, name_iri
+
+Statement = tuple[Node, str, Node]
+About = dict[str, dict[Node, None]]
+
+_SUBCLASS, _IMPORTS = f"{RDFS}subClassOf", f"{OWL}imports"
+_HEADER = ox.NamedNode(f"{OWL}Ontology")
+_NOISE = set(map(ox.NamedNode, SAYING_NOTHING))
+# What an export says of each shared name, whoever chose its IRI.
+_OF_SHARED_NAMES = {
+    TYPE: {
+        *(ox.NamedNode(OWL + name) for name in ("Class", "ObjectProperty")),
+        *map(ours, ("EventType", "StepType", "ObjectType", "ParameterType")),
+        *map(ours, ("Agent", "DeclaredName")),
+    },
+    _SUBCLASS: {ours("Step"), ours("Variable")},
+    f"{RDFS}subPropertyOf": {ours("involves")},
+}
+# A procedure's own types, and the parts of what has been deleted.
+_PART = re.compile(r"[#/](?:own:|step:|free:|[^#/]*:condition)[^#/]*\Z")
+_OF_MINTED_NAMES = (LABEL, f"{PPL}eventTypeFor", f"{PPL}objectTypeFor")
+
+
+def unread_statements(rebuilding: Rebuilding) -> list[Statement]:
+    """What is left of a graph once its sources have been read and derived facts crossed off."""
+    graph = rebuilding.graph
+    bases = [base for base in rebuilding.names if base]
+    shared = tuple(f"{base}{space}/" for base in bases for space in Space)
+    classes = (Space.STEP_TYPE, Space.PARAMETER_TYPE)
+    typing = (LOCAL, *(f"{base}{space}/" for base in bases for space in classes))
+    ancestors = _ancestors(rebuilding)
+    left: dict[Node, About] = {}
+    for node, whole in graph.triples.about.items():
+        read: Description | None = graph.get(node)
+        if read and not read.unread:
+            continue
+        about, iri = dict(read.unread if read else whole), getattr(node, "value", "")
+        kinds = about.get(TYPE, ())
+        _remove(about, TYPE, [kind for kind in kinds if str(kind)[1:].startswith(typing)])
+        is_minted = iri.startswith((LOCAL, *shared))
+        if read or is_minted or node in rebuilding.named or rebuilding.mints(node):
+            _remove(about, TYPE, _NOISE)
+        if is_minted or node in rebuilding.named:
+            for predicate, objects in _OF_SHARED_NAMES.items():
+                _remove(about, predicate, objects)
+            for predicate in (_SUBCLASS, f"{PPL}partOf"):
+                _remove(about, predicate, ancestors.get(iri, ()))
+        if is_minted and not read:
+            about = {p: objects for p, objects in about.items() if p not in _OF_MINTED_NAMES}
+        if not read and rebuilding.mints(node) and _PART.search(iri):
+            about = _without_our_words(about)
+        left[node] = about
+    return sorted(_statements(_without_ontology(_without_headers(left))), key=_place)
+
+
+def _place(statement: Statement) -> tuple[str, ...]:
+    """In the order of their text. Blank nodes have none, so they stay in the file's order."""
+    subject, predicate, node = statement
+    if isinstance(subject, ox.BlankNode):
+        return ("_",)
+    return (str(subject), predicate, "_" if isinstance(node, ox.BlankNode) else str(node))
+
+
+def all_statements(triples: Triples) -> list[Statement]:
+    return list(_statements(triples.about))
+
+
+def _statements(about: dict[Node, About]) -> Iterator[Statement]:
+    for subject, said in about.items():
+        for predicate, objects in said.items():
+            yield from ((subject, predicate, node) for node in objects)
+
+
+def _remove(about: About, predicate: str, nodes: Iterable[Node]) -> None:
+    if predicate in about:
+        gone = set(nodes)
+        about[predicate] = {node: None for node in about[predicate] if node not in gone}
+
+
+def _without_our_words(about: About) -> About:
+    kept = {p: o for p, o in about.items() if not p.startswith(PPL) and p not in (LABEL, _SUBCLASS)}
+    _remove(kept, TYPE, [k for k in kept.get(TYPE, ()) if str(k)[1:].startswith((PPL, OWL))])
+    return kept
+
+
+def _ancestors(rebuilding: Rebuilding) -> dict[str, set[Node]]:
+    """For the IRI of each declared name, all that its declarations put above it."""
+    parents: dict[str, set[str]] = {}
+    for source in rebuilding.sources:
+        for declaration in source.declarations:
+            space, parent_space = DECLARED_SPACES[declaration.declares]
+            if declaration.parents and source.base and space is parent_space:
+                above = (name_iri(source.base, space, parent) for parent in declaration.parents)
+                child = name_iri(source.base, space, declaration.name)
+                parents.setdefault(child, set()).update(above)
+    found: dict[str, set[Node]] = {}
+    for child, direct in parents.items():
+        reached, pending = set(direct), list(direct)
+        while pending:
+            pending += (new := parents.get(pending.pop(), set()) - reached)
+            reached |= new
+        found[child] = set(map(ox.NamedNode, reached))
+    return found
+
+
+def _without_headers(left: dict[Node, About]) -> dict[Node, About]:
+    """A header goes unless it says more than that it imports our ontology."""
+    for about in left.values():
+        if _HEADER in about.get(TYPE, ()):
+            imports = about.get(_IMPORTS, ())
+            _remove(about, _IMPORTS, [i for i in imports if str(i)[1:].startswith(ONTOLOGY.value)])
+            if sum(map(len, about.values())) == 1:
+                about.clear()
+    return left
+
+
+def _without_ontology(left: dict[Node, About]) -> dict[Node, About]:
+    """Takes out a merged copy of our ontology, and an editor's declarations of its terms."""
+    if not any(left.values()):
+        return left
+    pending = [node for node, about in left.items() if _is_our_disjointness(left, about)]
+    for node, said in ontology().about.items():
+        for predicate, objects in said.items() if node in left else ():
+            blank = [n for n in left[node].get(predicate, ()) if isinstance(n, ox.BlankNode)]
+            blank = blank if any(isinstance(n, ox.BlankNode) for n in objects) else []
+            _remove(left[node], predicate, [*objects, *blank])
+            pending += blank
+    while pending:
+        inner = (node for objects in left.pop(pending.pop(), {}).values() for node in objects)
+        pending += [node for node in inner if isinstance(node, ox.BlankNode)]
+    return left
+
+
+def _is_our_disjointness(left: dict[Node, About], about: About) -> bool:
+    cells, members, seen = list(about.get(f"{OWL}members", ())), list[Node](), set[Node]()
+    while cells and (cell := cells.pop()) not in seen:
+        seen.add(cell)
+        members += left.get(cell, {}).get(f"{RDF}first", ())
+        cells += left.get(cell, {}).get(f"{RDF}rest", ())
+    return bool(members) and all(str(member).startswith(f"<{PPL}") for member in members)
+
+
+def n_triples(statements: Iterable[Statement], path: str) -> str:
+    """The statements as text, their blank nodes numbered in order and marked with a path."""
+    mark, labels = digest([path]), dict[Node, ox.BlankNode]()
+
+    def relabelled(node: Node) -> Node:
+        if isinstance(node, ox.Triple):
+            return triple(node.subject, node.predicate.value, node.object)
+        if isinstance(node, ox.BlankNode):
+            return labels.setdefault(node, ox.BlankNode(f"b{mark}n{len(labels)}"))
+        return node
+
+    def triple(subject: Node, predicate: str, node: Node) -> ox.Triple:
+        return ox.Triple(relabelled(subject), ox.NamedNode(predicate), relabelled(node))  # type: ignore[arg-type]
+
+    return lines([triple(*statement) for statement in statements])

@@ -1,0 +1,85 @@
+"""The targets of a user's shapes, worked out here so that every engine has the same ones."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.sparql.dataset import Dataset, refuse_service
+from ppl_rdf.graph.syntaxes import lines
+from ppl_rdf.graph.triples import Node, Triples
+from ppl_rdf.graph.vocabulary import OWL, RDF, RDFS, SH
+from ppl_rdf.model.diagnostics import InputError
+
+_PATTERNS = {
+    "targetClass": f"?this a/<{RDFS}subClassOf>* {{}}",
+    "targetSubjectsOf": "?this {} []",
+    "targetObjectsOf": "[] {} ?this",
+    "targetNode": "{{ {0} ?p [] }} UNION {{ [] ?p {0} }}",
+}
+_SHAPE_CLASSES = {ox.NamedNode(SH + name) for name in ("NodeShape", "PropertyShape")}
+_CLASS_CLASSES = {ox.NamedNode(f"{RDFS}Class"), ox.NamedNode(f"{OWL}Class")}
+
+
+class Aimed(NamedTuple):
+    """Shapes with each SPARQL target replaced by its nodes, and those that have no focus node."""
+
+    turtle: str
+    idle: list[str]
+
+
+def aim(turtle: str, dataset: Dataset) -> Aimed:
+    quads = list(ox.parse(turtle, ox.RdfFormat.TURTLE, lenient=True))
+    shapes = Triples(quads)
+    kept = [quad.triple for quad in quads if quad.predicate.value != f"{SH}target"]
+    hits: dict[Node, bool] = {}
+    for shape, about in shapes.about.items():
+        for query in (*about.get(f"{SH}select", ()), *about.get(f"{SH}ask", ())):
+            refuse_service(_prologue(shapes, shape) + str(getattr(query, "value", "")))
+        if shapes.text(shape, f"{SH}deactivated") == "true":
+            continue
+        for pattern in _patterns(shapes, shape):
+            hits[shape] = hits.get(shape) or bool(dataset.run(f"ASK {{ {pattern} }}"))
+        for target in about.get(f"{SH}target", ()):
+            nodes = list(_selected(shapes, target, dataset))
+            hits[shape] = hits.get(shape) or bool(nodes)
+            if isinstance(shape, ox.NamedNode | ox.BlankNode):
+                kept += [ox.Triple(shape, ox.NamedNode(f"{SH}targetNode"), node) for node in nodes]
+    if not hits:
+        raise InputError.at("no shape here has a target, so nothing would be checked")
+    idle = [shape for shape, hit in hits.items() if not hit]
+    names = [s.value if isinstance(s, ox.NamedNode) else shapes.text(s, f"{SH}name") for s in idle]
+    return Aimed(lines(kept), names)
+
+
+def _patterns(shapes: Triples, shape: Node) -> Iterator[str]:
+    for name, pattern in _PATTERNS.items():
+        targets = shapes.objects(shape, SH + name)
+        yield from (pattern.format(t) for t in targets if isinstance(t, ox.NamedNode | ox.Literal))
+    types = set(shapes.objects(shape, f"{RDF}type"))
+    if types & _SHAPE_CLASSES and types & _CLASS_CLASSES and isinstance(shape, ox.NamedNode):
+        yield _PATTERNS["targetClass"].format(shape)
+
+
+def _selected(shapes: Triples, target: Node, dataset: Dataset) -> Iterator[Node]:
+    select = shapes.text(target, f"{SH}select")
+    results = dataset.run(_prologue(shapes, target) + select) if select else None
+    if not isinstance(results, ox.QuerySolutions) or ox.Variable("this") not in results.variables:
+        raise InputError.at("each sh:target must have an sh:select that selects ?this")
+    for solution in results:
+        if isinstance(solution["this"], ox.BlankNode):
+            raise InputError.at("an sh:target selects a blank node; give that node an IRI")
+        if solution["this"] is not None:
+            yield solution["this"]
+
+
+def _prologue(shapes: Triples, node: Node) -> str:
+    """The prefixes that a query declares by `sh:prefixes` (SHACL, section 5.2.1), on one line."""
+    holders = shapes.objects(node, f"{SH}prefixes")
+    for holder in holders:
+        holders += [each for each in shapes.objects(holder, f"{OWL}imports") if each not in holders]
+    return "".join(
+        f"PREFIX {shapes.text(each, f'{SH}prefix')}: <{shapes.text(each, f'{SH}namespace')}> "
+        for holder in holders
+        for each in shapes.objects(holder, f"{SH}declare")
+    )

@@ -1,0 +1,109 @@
+"""Validating facts against the shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from ppl_rdf.graph.shacl.engines import validator
+from ppl_rdf.graph.vocabulary import shipped
+from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import Severity, errors_in
+from ppl_rdf.model.io import Progress, unwatched
+
+if TYPE_CHECKING:
+    import rdflib
+
+    from ppl_rdf.graph.shacl.findings import Finding
+    from ppl_rdf.graph.sparql.dataset import Dataset
+
+# No core shape looks beyond one source, and the engines are fastest on parts of about this size.
+_BATCH = 1 << 18
+
+
+class OwnShapes(NamedTuple):
+    """A user's file of shapes as Turtle, and the data that it is to see."""
+
+    file: str
+    turtle: str
+    dataset: Dataset
+
+
+def validate(
+    facts: Facts,
+    catalog: Catalog,
+    shapes: Sequence[OwnShapes] = (),
+    engine: str | None = None,
+    progress: Progress = unwatched,
+) -> Report:
+    """Validates against the core shapes, and then the user's own, which see the whole graph."""
+
+    def apply(turtle: str, data: Facts) -> Iterable[Finding]:
+        if not (report := validator(turtle, engine)(data.turtle())):
+            return ()
+        from ppl_rdf.graph.shacl.findings import read_findings
+
+        return read_findings(report, data, catalog)
+
+    core, batches = shipped("shapes", "core.ttl"), list(facts.batches(_BATCH))
+    found: list[Finding] = []
+    for done, batch in enumerate(batches):
+        progress("validating", done, len(batches))
+        found += apply(core, batch)
+    for own in shapes:
+        from ppl_rdf.graph.shacl.findings import idle_shape
+        from ppl_rdf.graph.shacl.targets import aim
+
+        with errors_in(own.file):
+            turtle, idle = aim(own.turtle, own.dataset)
+            found += apply(turtle, own.dataset.facts)
+            found += (idle_shape(shape, own.file) for shape in idle)
+    return Report(found, lambda: apply(shipped("shapes", "lint.ttl"), facts))
+
+
+class Report:
+    """What validation found. The `lint` shapes run only when warnings are asked for."""
+
+    def __init__(
+        self, found: Sequence[Finding], lint: Callable[[], Iterable[Finding]] = tuple
+    ) -> None:
+        self._found, self._lint = found, lint
+
+    @property
+    def conforms(self) -> bool:
+        """Whether there is no violation. Warnings do not count."""
+        return not self.violations
+
+    @cached_property
+    def violations(self) -> tuple[Finding, ...]:
+        return tuple(sorted(f for f in self._found if f.severity is Severity.ERROR))
+
+    @cached_property
+    def warnings(self) -> tuple[Finding, ...]:
+        advice = [finding for finding in self._found if finding.severity is not Severity.ERROR]
+        return tuple(sorted([*advice, *self._lint()]))
+
+    def turtle(self, *, strict: bool = False) -> str:
+        """The standard report graph. In it any result means `sh:conforms false`, so warnings
+        are there only if `strict`."""
+        from ppl_rdf.graph.shacl.findings import report_turtle
+
+        return report_turtle([*self.violations, *(self.warnings if strict else ())])
+
+    def to_rdflib(self, *, strict: bool = False) -> rdflib.Graph:
+        import rdflib
+
+        return rdflib.Graph().parse(data=self.turtle(strict=strict), format="turtle")
+
+    def __str__(self) -> str:
+        return "\n".join([*map(str, (*self.violations, *self.warnings)), self.summary()])
+
+    def summary(self) -> str:
+        violations, warnings = len(self.violations), len(self.warnings)
+        return (
+            f"{'Conforms' if self.conforms else 'Does not conform'}: "
+            f"{violations} violation{'s' * (violations != 1)}, "
+            f"{warnings} warning{'s' * (warnings != 1)}."
+        )

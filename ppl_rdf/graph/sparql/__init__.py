@@ -1,0 +1,1 @@
+"""SPARQL over the graph: the dataset, the named queries and their results."""

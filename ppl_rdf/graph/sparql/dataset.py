@@ -1,0 +1,147 @@
+"""Running SPARQL over facts, with no way out to the network unless the caller asks for one."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.vocabulary import PREFIXES
+from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.writer.pairs import mentions_pairs
+from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
+from ppl_rdf.model.iris import DEFAULT_BASE
+
+Results = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
+
+_SERVICE = re.compile(r"service(\s+silent)?", re.IGNORECASE)
+_UPDATES = ("insert", "delete", "load", "clear", "drop", "create", "copy", "move", "add")
+# An escape in a name; or an IRI, a string or a comment (SPARQL 1.1, section 19.8).
+_NOT_CODE = r"""(?s)(\\.)|<[^\s<>"{}|^`\\]*>|("{3}|'{3}|"|')(?:\\.|[^\\])*?(?:\2|\Z)|#[^\r\n]*"""
+_PREFIXED = r"(?<![\w.-])([\w.-]*):[\w.:%-]*"
+
+
+class Dataset:
+    """Facts in a store. The default graph is their union, without duplicates."""
+
+    def __init__(self, facts: Facts, with_pairs: Callable[[], Facts] | None = None) -> None:
+        """`with_pairs` gives these facts and the pair relations, for queries that mention those."""
+        self.facts = facts
+        self._with_pairs = with_pairs
+        self._has_graphs = False
+
+    @cached_property
+    def store(self) -> ox.Store:
+        store = ox.Store()
+        store.load(self.facts.turtle(), ox.RdfFormat.TURTLE, lenient=True)
+        return store
+
+    @cached_property
+    def _paired(self) -> "Dataset":
+        # A store of its own, so that no answer depends on which queries came before.
+        return Dataset(self._with_pairs()) if self._with_pairs else self
+
+    def _load_graphs(self) -> None:
+        """Adds the graph of each source. Few queries need them, and they double the store."""
+        if not self._has_graphs:
+            trig = "".join(self.facts.chunks(graphs=True))
+            self.store.load(trig, ox.RdfFormat.TRIG, lenient=True)
+            self._has_graphs = True
+
+    def serving(self, text: str) -> "Dataset":
+        """This dataset, or the one with pair relations if a query or shapes mention those."""
+        return self._paired if mentions_pairs(text) else self
+
+    def run(
+        self,
+        query: str,
+        *,
+        allow_service: bool = False,
+        default_graphs: Sequence[str] = (),
+        named_graphs: Sequence[str] = (),
+    ) -> Results:
+        """Runs a query, in which `ppl:`, `rdf:`, `rdfs:`, `owl:` and `xsd:` are predefined.
+
+        Graphs that are given override the query's FROM clauses, as in the SPARQL Protocol.
+        """
+        if not allow_service:
+            refuse_service(query)
+        dataset = self.serving(query)
+        graphs = (default_graphs, named_graphs) if default_graphs or named_graphs else None
+        if graphs or _has_keyword(query, "graph", "from"):
+            dataset._load_graphs()
+        return run_query(dataset.store, query, self.facts.base, graphs)
+
+
+def refuse_service(query: str) -> None:
+    """Raises an error if a query calls another endpoint, or cannot be parsed.
+
+    pyoxigraph has no switch for this and cannot parse without running. So we run a copy in which
+    the word is misspelt: that still parses if the word is only in names, strings and comments.
+    """
+    if "service" not in query.lower():
+        return
+    try:
+        run_query(ox.Store(), re.sub("(?i)(?<=servic)e", "x", query))
+    except InputError:
+        run_query(ox.Store(), _SERVICE.sub(lambda word: "GRAPH".ljust(len(word[0])), query))
+        message = "SERVICE sends data to another host, so it is refused unless you allow it"
+        raise InputError.at(message) from None
+
+
+def run_query(
+    store: ox.Store,
+    query: str,
+    base: str = DEFAULT_BASE,
+    graphs: tuple[Sequence[str], Sequence[str]] | None = None,
+    *,
+    union: bool = False,
+) -> Results:
+    """Runs a query unguarded. With `union`, a query with no FROM sees all the named graphs."""
+    try:
+        chosen: dict[str, Any] = {}
+        if graphs:
+            chosen["default_graph"], chosen["named_graphs"] = (
+                [*map(ox.NamedNode, iris)] for iris in graphs
+            )
+        elif union and not _has_keyword(query, "from"):
+            chosen["use_default_graph_as_union"] = True
+        return store.query(query, prefixes=PREFIXES, base_iri=base, **chosen)
+    except SyntaxError as fault:
+        raise _explained(fault, query) from None
+    except (OSError, RuntimeError, ValueError) as fault:
+        raise InputError.at(f"the query failed: {fault}", file="query") from None
+
+
+def _explained(fault: SyntaxError, query: str) -> InputError:
+    """The parser lists every token that it would accept, which seldom names the mistake."""
+    place = re.match(r"error at (\d+):(\d+): ", str(fault))
+    position = Position(int(place[1]), int(place[2])) if place else NOWHERE
+    cause = str(fault)[place.end() if place else 0 :]
+    declared = {"_", *PREFIXES, *declared_prefixes(query)}
+    used = re.findall(_PREFIXED, _code(query))
+    if unknown := [prefix for prefix in used if prefix not in declared]:
+        cause = f"undeclared prefix '{unknown[0]}:'; add a PREFIX line for it"
+    elif _has_keyword(query, *_UPDATES) and "CONSTRUCT" in cause:
+        cause = "updates are not run; use SELECT, ASK, CONSTRUCT or DESCRIBE"
+    elif place and len(cause) > 100:
+        line = query.split("\n")[position.line - 1]
+        cause = f"a syntax error near {line[max(position.column - 20, 0) :][:50]!r}"
+    return InputError.at(f"not a SPARQL query: {cause}", position, "query")
+
+
+def declared_prefixes(query: str) -> list[str]:
+    return re.findall(r"(?i)\bprefix\s+([\w.-]*):", _code(query))
+
+
+def _has_keyword(query: str, *keywords: str) -> bool:
+    if not any(map((lower := query.lower()).__contains__, keywords)):
+        return False
+    words = re.findall("[a-z_]+", re.sub(_PREFIXED, " ", _code(lower)))
+    return not set(keywords).isdisjoint(words)
+
+
+def _code(query: str) -> str:
+    """A query without its IRIs, strings, comments and variables."""
+    return re.sub(rf"{_NOT_CODE}|[?$]\w+", lambda part: "_" if part[1] else " ", query)

@@ -1,0 +1,164 @@
+"""The facts about a source that lie outside its procedures, and about the names that all share."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from ppl_rdf._util.digraph import reachable
+from ppl_rdf.graph.vocabulary import FORMAT_VERSION
+from ppl_rdf.graph.writer.formulas import Formulas, state_annotations
+from ppl_rdf.graph.writer.turtle import Mention, Page
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.iris import Space, escape, source_iri
+from ppl_rdf.model.names import unused
+from ppl_rdf.model.sources import Declaration, Declares, Endpoint, Problem, Source
+from ppl_rdf.model.steps import ProcedureRef
+
+_SUBCLASS = "rdfs:subClassOf"
+MAX_SUPERTYPES = 500  # each type is tied to all of them
+# The space of what is declared, and of its parents. A predicate is an event type, since it can
+# be achieved and can cue a procedure.
+DECLARED_SPACES = {
+    Declares.ACTION: (Space.EVENT_TYPE, Space.EVENT_TYPE),
+    Declares.PREDICATE: (Space.EVENT_TYPE, Space.EVENT_TYPE),
+    Declares.OBJECT_TYPE: (Space.OBJECT_TYPE, Space.OBJECT_TYPE),
+    Declares.AGENT: (Space.AGENT, Space.AGENT),
+    Declares.CONSTANT: (Space.SYMBOL, Space.OBJECT_TYPE),
+    Declares.FUNCTION: (Space.SYMBOL, Space.OBJECT_TYPE),
+    Declares.OTHER: (Space.SYMBOL, Space.SYMBOL),
+}
+
+
+def state_source(page: Page, source: Source, catalog: Catalog) -> None:
+    node = page.reference(source_iri(page.base, source.path))
+    page.link(node, "a", "ppl:Source")
+    page.describe(node, "", source.comment)
+    page.state(
+        node,
+        path=source.path,
+        language=source.language,
+        package=source.package,
+        formatVersion=FORMAT_VERSION,
+    )
+    state_annotations(page, node, ":own", source.annotations)
+    names: set[str] = set()
+    for index, declaration in enumerate(source.declarations):
+        name = f"{declaration.declares.replace(' ', '-')}:{escape(declaration.name.key)}"
+        names.add(name := unused(name, names))
+        _state_declaration(page, declaration, f":{name}", node, index)
+    formulas = Formulas(page)
+    page.link(node, "ppl:fact", *(f":fact:{index}" for index in range(len(source.facts))))
+    for index, fact in enumerate(source.facts):
+        formulas.condition(f":fact:{index}", fact, index)
+    if source.problem:
+        _state_problem(formulas, node, source.problem)
+
+    def end(endpoint: Endpoint) -> str:
+        procedure = catalog.procedures[ProcedureRef(source.path, endpoint.procedure)]
+        step = procedure.chart[endpoint.step] if endpoint.step else None
+        return page.reference(catalog.iri(procedure, step))
+
+    for index, message in enumerate(source.messages):
+        flow = f":message:{escape(message.id)}"
+        page.link(flow, "a", "ppl:MessageFlow")
+        page.describe(flow, message.label)
+        page.link(flow, "ppl:source", node)
+        page.link(flow, "ppl:sender", end(message.sender))
+        page.link(flow, "ppl:receiver", end(message.receiver))
+        page.state(flow, index=index, line=message.position.line or None)
+
+
+def _state_declaration(
+    page: Page, declaration: Declaration, node: str, source: str, index: int
+) -> None:
+    space, parent_space = DECLARED_SPACES[declaration.declares]
+    page.link(node, "a", "ppl:Declaration")
+    page.link(node, "ppl:declares", page.shared(space, declaration.name))
+    page.describe(node, "", declaration.comment)
+    page.link(node, "ppl:source", source)
+    page.state(
+        node,
+        text=str(declaration.name),
+        category=declaration.declares,
+        kind=declaration.kind,
+        index=index,
+        line=declaration.position.line or None,
+    )
+    page.link(node, "ppl:parent", *(page.shared(parent_space, p) for p in declaration.parents))
+    formulas = Formulas(page, f"{node}:")
+    formals = [
+        formulas.parameter(f"{node}:formal{n}", parameter, n, "ppl:Variable")
+        for n, parameter in enumerate(declaration.parameters)
+    ]
+    page.link(node, "ppl:formal", *formals)
+    formulas.attach(node, "ppl:precondition", f"{node}:precondition", declaration.precondition)
+    formulas.attach(node, "ppl:effect", f"{node}:effect", declaration.effect)
+    state_annotations(page, node, node, declaration.annotations)
+
+
+def _state_problem(formulas: Formulas, source: str, problem: Problem) -> None:
+    page, node = formulas.page, ":own:problem"
+    page.link(node, "a", "ppl:Problem")
+    page.describe(node, problem.name)
+    page.link(node, "ppl:source", source)
+    page.state(node, domainName=problem.domain)
+    formulas.attach(node, "ppl:goal", f"{node}:goal", problem.goal)
+    if problem.metric is not None:
+        page.link(node, "ppl:metric", formulas.term(f"{node}:metric", problem.metric))
+
+
+_CLASSES = {
+    Space.EVENT_TYPE: "owl:Class, ppl:EventType",
+    Space.STEP_TYPE: "owl:Class, ppl:StepType",
+    Space.OBJECT_TYPE: "owl:Class, ppl:ObjectType",
+    Space.PARAMETER_TYPE: "owl:Class, ppl:ParameterType",
+    Space.ROLE: "owl:ObjectProperty",
+    Space.AGENT: "ppl:Agent",
+    Space.SYMBOL: "ppl:DeclaredName",
+}
+
+
+def state_shared(page: Page, mentions: Mapping[Mention, str]) -> None:
+    """Describes every shared name that was mentioned. The first spelling is its label."""
+    for (base, space, name), node in sorted(mentions.items(), key=lambda item: item[1]):
+        if node in page.about:
+            continue
+        page.link(node, "a", _CLASSES[space])
+        match space:
+            case Space.STEP_TYPE:
+                page.describe(node, f"{name} step")
+                page.link(node, "rdfs:subClassOf", "ppl:Step")
+                page.link(node, "ppl:eventTypeFor", mentions[base, Space.EVENT_TYPE, name])
+            case Space.PARAMETER_TYPE:
+                page.describe(node, f"{name} variable")
+                page.link(node, "rdfs:subClassOf", "ppl:Variable")
+                kind = mentions[base, Space.OBJECT_TYPE, name]
+                page.link(node, "ppl:objectTypeFor", kind)
+            case Space.ROLE:
+                page.describe(node, name.key)
+                page.link(node, "rdfs:subPropertyOf", "ppl:involves")
+            case _:
+                page.describe(node, str(name))
+
+
+def hierarchies(
+    mentions: Mapping[Mention, str], sources: Iterable[Source], catalog: Catalog
+) -> Iterator[tuple[str, str, str]]:
+    """What each type is a kind of, and each agent a part of, however far up."""
+    parents: dict[tuple[str, str], dict[str, None]] = {}
+    for source in sources:
+        base = catalog.base_of(source.path)
+        for declaration in source.declarations:
+            space, parent_space = DECLARED_SPACES[declaration.declares]
+            if declaration.parents and space is parent_space is not Space.SYMBOL:
+                predicate = "ppl:partOf" if space is Space.AGENT else _SUBCLASS
+                child = mentions[base, space, declaration.name]
+                above = (mentions[base, space, parent] for parent in declaration.parents)
+                parents.setdefault((child, predicate), {}).update(dict.fromkeys(above))
+    for (child, predicate), direct in parents.items():
+        # Two diagrams may nest one lane's name differently, so only types are closed upwards.
+        ancestors: Collection[str] = direct
+        if predicate == _SUBCLASS:
+            ancestors = reachable(direct, lambda kind: parents.get((kind, _SUBCLASS), ()))
+            if len(ancestors) > MAX_SUPERTYPES:
+                raise InputError.at(f"the type {child} has over {MAX_SUPERTYPES} types above it")
+        yield from ((child, predicate, ancestor) for ancestor in ancestors if ancestor != child)

@@ -1,0 +1,105 @@
+"""A whole library as facts."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from ppl_rdf._util.frozen import value
+from ppl_rdf.behaviour.summary import Summary, summarise
+from ppl_rdf.graph.vocabulary import PREFIXES
+from ppl_rdf.graph.writer.declarations import hierarchies, state_shared, state_source
+from ppl_rdf.graph.writer.derived import derive_procedure
+from ppl_rdf.graph.writer.stated import ProcedurePage, state_procedure
+from ppl_rdf.graph.writer.turtle import Mention, Page, Section, digest, relative_base
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.io import Progress, unwatched
+from ppl_rdf.model.iris import parts_prefix, source_iri
+from ppl_rdf.model.sources import Source
+from ppl_rdf.model.steps import ProcedureRef
+
+
+@value()
+class Facts:
+    """Sections of Turtle: each source's, then its procedures', and last the shared types'."""
+
+    base: str
+    sections: Sequence[Section]
+
+    def turtle(self) -> str:
+        return "".join(self.chunks())
+
+    def chunks(self, *, graphs: bool = False, header: bool = True) -> Iterator[str]:
+        """The text in pieces, as Turtle or with `graphs` as TriG."""
+        if header and relative_base(self.base):
+            yield f"@base <{self.base}> .\n"
+        if header:
+            yield "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items())
+        for graph, title, prefix, text in self.sections:
+            yield f"\n# {title if title.isprintable() else ascii(title)}\n"
+            yield f"@prefix : <{prefix}> .\n\n" if prefix else "\n"
+            yield f"<{graph}> {{\n\n{text}}}\n" if graphs else text
+
+    def batches(self, size: int) -> Iterator["Facts"]:
+        """Parts of about `size` characters that keep each source whole."""
+        batch: list[Section] = []
+        length = 0
+        for section in self.sections:
+            if length > size and section.graph != batch[-1].graph:
+                yield Facts(self.base, batch)
+                batch, length = [], 0
+            batch.append(section)
+            length += len(section.text)
+        yield Facts(self.base, batch)
+
+    def plus(self, sections: Iterable[Section]) -> "Facts":
+        return Facts(self.base, [*self.sections, *sections])
+
+
+def export(
+    catalog: Catalog,
+    progress: Progress = unwatched,
+    summaries: Mapping[ProcedureRef, Summary] | None = None,
+) -> Facts:
+    """Both layers of facts about every source."""
+    mentions: dict[Mention, str] = {}
+    sections: list[Section] = []
+    summaries = summaries or summarise(catalog)
+    for done, source in enumerate(catalog.sources):
+        progress("describing", done, len(catalog.sources))
+        sections += source_sections(source, catalog, summaries, mentions)
+    page = Page(catalog.base, catalog.base, "", mentions)
+    state_shared(page, mentions)
+    for triple in hierarchies(mentions, catalog.sources, catalog):
+        page.link(*triple)
+    return Facts(catalog.base, [*sections, shared_section(catalog.base, page.text())])
+
+
+def shared_section(base: str, text: str) -> Section:
+    return Section(shared_graph(base), "Shared types, roles and agents", "", text)
+
+
+def shared_graph(base: str) -> str:
+    """The name of the graph that describes shared types."""
+    return f"{base}types"
+
+
+def source_sections(
+    source: Source,
+    catalog: Catalog,
+    summaries: Mapping[ProcedureRef, Summary],
+    mentions: dict[Mention, str],
+) -> Iterator[Section]:
+    """The facts about one source. The shared names that they use are added to `mentions`."""
+    base = catalog.base_of(source.path)
+    graph = source_iri(base, source.path)
+    if source.language:
+        page = Page(catalog.base, base, parts_prefix(graph), mentions)
+        state_source(page, source, catalog)
+        yield page.section(graph, source.path)
+    for index, procedure in enumerate(source.procedures):
+        page = Page(catalog.base, base, parts_prefix(catalog.iri(procedure)), mentions)
+        on = ProcedurePage(page, procedure, catalog)
+        state_procedure(on, index)
+        derive_procedure(on, summaries[procedure.ref])
+        page.state(on.node, digest=digest(page.derived))
+        yield page.section(graph, f"Procedure {procedure.name}")
+    if source.triples:
+        yield Section(graph, f"Further triples of {source.path}", "", source.triples)

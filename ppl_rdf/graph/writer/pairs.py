@@ -1,0 +1,42 @@
+"""The relations between pairs of tasks. They grow with the square, so are written on request."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.graph.writer.stated import ProcedurePage
+from ppl_rdf.graph.writer.turtle import Page, Section
+from ppl_rdf.model.iris import parts_prefix, source_iri
+from ppl_rdf.model.sources import Procedure
+
+PAIR_PROPERTIES = (
+    "mayPrecede",
+    "alwaysPrecedes",
+    "requires",
+    "excludes",
+    "concurrent",
+    "pairsExact",
+)
+
+_MENTION = re.compile(rf"[:#]({'|'.join(PAIR_PROPERTIES)})\b")
+
+
+def mentions_pairs(text: str) -> bool:
+    """Whether a query or some shapes may need the pair relations."""
+    return bool(_MENTION.search(text))
+
+
+def pair_sections(calls: Calls, procedures: Iterable[Procedure]) -> Iterator[Section]:
+    from ppl_rdf.behaviour.relations import Relation, Relations
+
+    catalog = calls.catalog
+    for procedure in procedures:
+        found, base = Relations(calls, Context(procedure.ref)), catalog.base_of(procedure.source)
+        page = Page(catalog.base, base, parts_prefix(catalog.iri(procedure)), {})
+        on = ProcedurePage(page, procedure, catalog)
+        for task in found.tasks:
+            for relation in Relation:
+                others = (on.nodes[other.id] for other in found.related(task, relation))
+                page.link(on.nodes[task.id], f"ppl:{relation}", *others)
+        page.link(on.node, "ppl:pairsExact", str(found.exact).lower())
+        yield page.section(source_iri(base, procedure.source), f"Pairs in {procedure.name}")

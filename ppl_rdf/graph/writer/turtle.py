@@ -1,0 +1,146 @@
+"""Facts, written straight into readable Turtle: a page for each procedure, a paragraph a subject.
+
+Turtle is the one form that facts are made in. Every other syntax, the SHACL engines and the store
+parse it, which is several times faster than building term objects in Python.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+from ppl_rdf.graph.vocabulary import XSD
+from ppl_rdf.model.iris import Space, name_iri, role_iri
+from ppl_rdf.model.names import Name
+
+_ESCAPES = {code: f"\\u{code:04X}" for code in (*range(32), 127, 0x85, 0x2028, 0x2029)}
+_ESCAPES |= str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+_HIERARCHICAL = re.compile(r"https?://[^/?#]+/([^/?#.][^/?#]*/)*")
+
+
+def literal(value: str | int | float | bool) -> str:
+    """A value as a Turtle literal."""
+    if isinstance(value, str):
+        plain = value.isprintable() and '"' not in value and "\\" not in value
+        return f'"{value if plain else value.translate(_ESCAPES)}"'
+    if isinstance(value, float):
+        return f'"{str(value).replace("inf", "INF").replace("nan", "NaN")}"^^xsd:double'
+    return str(value).lower()
+
+
+def literal_value(text: str, datatype: str) -> str | int | float | bool:
+    """A literal as a number or truth value, if that is its datatype. May raise `ValueError`."""
+    match datatype.removeprefix(XSD) if datatype.startswith(XSD) else "":
+        case "boolean":
+            return bool(("false", "true", "0", "1").index(text) % 2)
+        case "double" | "float" | "decimal":
+            return float(text)
+        case name if name.lower().endswith(("integer", "int", "long", "short", "byte")):
+            return int(text)
+        case _:
+            return text
+
+
+def digest(facts: Iterable[str]) -> str:
+    """A fingerprint of a set of facts, each given as `subject predicate object`."""
+    return blake2b("\n".join(sorted(set(facts))).encode(), digest_size=8).hexdigest()
+
+
+class Section(NamedTuple):
+    """Turtle for one named graph, in which the empty prefix stands for `prefix`, if that is set."""
+
+    graph: str
+    title: str
+    prefix: str
+    text: str
+
+
+Mention = tuple[str, Space, Name]  # a shared name that a page uses, and the base that it is under
+
+
+class Page:
+    """The facts about one procedure or source, in a document whose `@base` is `document_base`."""
+
+    def __init__(
+        self, document_base: str, base: str, prefix: str, mentions: dict[Mention, str]
+    ) -> None:
+        self.base = base
+        self.prefix = prefix
+        self.about: defaultdict[str, list[str]] = defaultdict(list)
+        self.derived: list[str] = []
+        self._relative_to = relative_base(document_base)
+        self._mentions = mentions
+        self._roles: dict[str, str] = {}
+
+    def reference(self, iri: str) -> str:
+        """An IRI in Turtle, relative to the base where it is safely so."""
+        if self._relative_to and iri.startswith(self._relative_to):
+            rest = iri[len(self._relative_to) :]
+            if rest[:1].isalnum() and ":" not in rest and "/." not in rest:
+                return f"<{rest}>"
+        return f"<{iri}>"
+
+    def shared(self, space: Space, name: Name) -> str:
+        """The reference to a shared name, which the graph of shared types will then describe."""
+        reference = self._mentions.get(mention := (self.base, space, name))
+        if reference is None:
+            is_role = space is Space.ROLE
+            iri = role_iri(self.base, name.key) if is_role else name_iri(self.base, space, name)
+            reference = self._mentions[mention] = self.reference(iri)
+        return reference
+
+    def role(self, name: str) -> str:
+        """Like `shared`, for the property of a role."""
+        if name not in self._roles:
+            self._roles[name] = self.shared(Space.ROLE, Name(name))
+        return self._roles[name]
+
+    def state(self, subject: str, **values: str | int | float | bool | None) -> None:
+        """States literal values of our properties, passing over "", False and None."""
+        self.about[subject] += [
+            f"ppl:{name} {literal(value)}"
+            for name, value in values.items()
+            if value is not None and value is not False and value != ""
+        ]
+
+    def describe(self, subject: str, label: str, comment: str = "") -> None:
+        if label:
+            self.about[subject].append(f"rdfs:label {literal(label)}")
+        if comment:
+            self.about[subject].append(f"rdfs:comment {literal(comment)}")
+
+    def link(self, subject: str, predicate: str, *objects: str) -> None:
+        """States the objects of a predicate, which are already Turtle."""
+        if len(objects) == 1:
+            self.about[subject].append(f"{predicate} {objects[0]}")
+        elif objects:
+            separator = ", " if len(objects) < 4 else ",\n        "
+            self.about[subject].append(f"{predicate} {separator.join(objects)}")
+
+    def derive(self, subject: str, predicate: str, *objects: str) -> None:
+        """Like `link`, for facts of the derived layer."""
+        if len(objects) == 1:
+            self.about[subject].append(fact := f"{predicate} {objects[0]}")
+            self.derived.append(f"{subject} {fact}")
+        elif objects:
+            self.link(subject, predicate, *objects)
+            self.derived += [f"{subject} {predicate} {value}" for value in objects]
+
+    def paragraphs(self) -> list[tuple[str, str]]:
+        """Each subject, and the Turtle about it."""
+        lines = " ;\n    ".join
+        return [(node, f"{node} {lines(about)} .\n\n") for node, about in self.about.items()]
+
+    def text(self) -> str:
+        return "".join([text for _, text in self.paragraphs()])
+
+    def section(self, graph: str, title: str) -> Section:
+        return Section(graph, title, self.prefix, self.text())
+
+
+@lru_cache
+def relative_base(base: str) -> str:
+    """The base, if every parser resolves references against it by appending them; else ""."""
+    return base if _HIERARCHICAL.fullmatch(base) else ""

@@ -1,0 +1,135 @@
+"""Reading a BPMN file: its processes, its pools and the messages between them."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from ppl_rdf.languages.bpmn.reader.agents import Agents
+from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
+from ppl_rdf.languages.bpmn.reader.definitions import Definitions, label_of
+from ppl_rdf.languages.bpmn.reader.nodes import NodeReader
+from ppl_rdf.languages.bpmn.reader.processes import ProcessReader
+from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE, look_up
+from ppl_rdf.languages.xml import Element
+from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.conditions import Condition, condition_variables
+from ppl_rdf.model.io import Input
+from ppl_rdf.model.names import Name, unused
+from ppl_rdf.model.signatures import step_conditions
+from ppl_rdf.model.sources import Endpoint, MessageFlow, Procedure, Source
+
+_EXTENSION = re.compile(r"(\.bpmn(20?)?)?(\.xml)?\Z", re.IGNORECASE)
+
+
+def read(file: Input) -> Sequence[Source]:
+    """A file's processes, and its pools that have none, as procedures. Calls are not yet linked."""
+    return [_Reader(Definitions(file)).source()]
+
+
+class _Reader:
+    def __init__(self, definitions: Definitions) -> None:
+        self.definitions = definitions
+        self.path = definitions.file.path
+        self.artifacts = Artifacts(definitions)
+        self.agents = Agents(definitions)
+        self.procedures: dict[str, Procedure] = {}
+        self.collaborations = list(definitions.children(definitions.root, "collaboration"))
+
+    def source(self) -> Source:
+        definitions, root = self.definitions, self.definitions.root
+        processes: dict[Element, list[Element]] = {
+            process: [] for process in definitions.children(root, "process")
+        }
+        pools: dict[Element, Name | None] = {}
+        closed: list[Element] = []
+        for participant in self.in_collaborations("participant"):
+            pools[participant] = self.agents.declare(participant)
+            process = look_up(definitions.by_id, participant.get("processRef"))
+            (closed if process is None else processes.get(process, closed)).append(participant)
+        endpoints: dict[str, Endpoint] = {}
+        for element, participants in [*processes.items(), *((pool, [pool]) for pool in closed)]:
+            pool = next(filter(None, map(pools.get, participants)), None)
+            procedure = self.procedure(element, pool)
+            self.procedures[procedure.id] = procedure
+            for whole in (element, *participants):
+                endpoints.setdefault(whole.get("id", ""), Endpoint(procedure.id))
+        for choreography in definitions.children(root, "choreography"):
+            definitions.warn("a choreography is not a process; left out", choreography)
+        if not self.procedures:
+            definitions.warn("the file has no process and no pool", root)
+        messages = tuple(self.messages(endpoints))
+        comments = [text for top in (root, *self.collaborations) for text in self.comments(top)]
+        return Source(
+            path=self.path,
+            language=LANGUAGE,
+            procedures=tuple(self.procedures.values()),
+            declarations=self.agents.declarations(),
+            messages=messages,
+            comment="\n\n".join(comments),
+            diagnostics=tuple(sorted(definitions.diagnostics, key=lambda d: d.position)),
+        )
+
+    def in_collaborations(self, tag: str) -> Iterator[Element]:
+        for collaboration in self.collaborations:
+            yield from self.definitions.children(collaboration, tag)
+
+    def comments(self, top: Element) -> list[str]:
+        return self.definitions.texts(top, "documentation") + self.artifacts.notes_left_in(top)
+
+    def procedure(self, element: Element, pool: Name | None) -> Procedure:
+        definitions = self.definitions
+        kind, source_id = definitions.tags[element.tag], element.get("id", "")
+        procedure_id = _unique(source_id or kind, self.procedures)
+        data = Data(definitions, element)
+        nodes = NodeReader(definitions, self.artifacts, data, f"{self.path}/{procedure_id}")
+        chart = ProcessReader(nodes, self.agents.lanes(element, pool)).chart(element)
+        variables = (name for test in _conditions(chart) for name in condition_variables(test))
+        return Procedure(
+            source=self.path,
+            id=procedure_id,
+            name=label_of(element) or (str(pool) if pool else _stem(self.path)),
+            kind=kind,
+            source_id=source_id,
+            parameters=data.parameters(variables),
+            chart=chart,
+            pool=pool,
+            comment="\n\n".join(self.comments(element)),
+            annotations=tuple(sorted(definitions.extensions(element))),
+            position=definitions.position(element),
+        )
+
+    def messages(self, endpoints: dict[str, Endpoint]) -> Iterator[MessageFlow]:
+        flows = list(self.in_collaborations("messageFlow"))
+        for procedure in self.procedures.values() if flows else ():
+            for step in procedure.chart.steps:
+                endpoints.setdefault(step.source_id, Endpoint(procedure.id, step.id))
+        ids: set[str] = set()
+        for flow in flows:
+            flow_id = _unique(flow.get("id") or "messageFlow", ids)
+            ids.add(flow_id)
+            message = look_up(self.definitions.by_id, flow.get("messageRef"))
+            label = label_of(flow) or ("" if message is None else label_of(message))
+            sender = look_up(endpoints, flow.get("sourceRef"))
+            receiver = look_up(endpoints, flow.get("targetRef"))
+            if sender and receiver:
+                yield MessageFlow(flow_id, sender, receiver, label, self.definitions.position(flow))
+            else:
+                lacking = "target" if sender else "source"
+                self.definitions.warn(
+                    f"message flow {label or flow_id!r} has no {lacking}; left out", flow
+                )
+
+
+def _unique(name: str, taken: Collection[str]) -> str:
+    """The name if it is free, else the name with its place among its kind."""
+    return unused(f"{name}-{len(taken) + 1}", taken) if name in taken else name
+
+
+def _conditions(chart: Chart) -> Iterator[Condition]:
+    yield from (arc.condition for arc in chart.arcs if arc.condition is not None)
+    for step in chart.steps:
+        yield from step_conditions(step)
+
+
+def _stem(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return _EXTENSION.sub("", name) or name

@@ -1,0 +1,133 @@
+"""One BPMN file, with the elements that others refer to found by their ids."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from copy import deepcopy
+
+from lxml import etree
+
+from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, MODEL, look_up
+from ppl_rdf.languages.xml import Element, local_name, parse_xml
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, warning
+from ppl_rdf.model.io import Input
+from ppl_rdf.model.names import collapse
+from ppl_rdf.model.steps import Annotation
+
+_SCATTERED = (
+    *("dataObject", "dataObjectReference", "dataStoreReference", "dataInput", "dataOutput"),
+    *("property", "textAnnotation", "association", "lane"),
+)
+
+
+def label_of(element: Element) -> str:
+    return collapse(element.get("name", ""))
+
+
+def text_of(element: Element) -> str:
+    """An element's own text, without that of its children."""
+    if len(element):
+        return "".join([element.text or "", *(child.tail or "" for child in element)]).strip()
+    return (element.text or "").strip()
+
+
+def is_true(value: str | None) -> bool:
+    return value is not None and value.strip().lower() in ("true", "1")
+
+
+class _Tags(dict[str, str]):
+    """BPMN's name for each tag, and "" for a tag of another namespace."""
+
+    def __init__(self, prefix: str) -> None:
+        self.prefix = prefix
+
+    def __missing__(self, tag: str) -> str:
+        name = tag.rpartition("}")[2]
+        self[tag] = name if tag == self.prefix + name else ""
+        return self[tag]
+
+
+class Definitions:
+    """The root of a file, an index of it, and the warnings that reading it has given."""
+
+    def __init__(self, file: Input) -> None:
+        document = parse_xml(file.data)
+        self.file = file
+        self.root = document.root
+        self.position = document.position
+        self.prefix = self.root.tag.removesuffix(local_name(self.root))
+        if local_name(self.root) != "definitions" or (
+            self.prefix and "/bpmn" not in self.prefix.lower()
+        ):
+            message = f"not BPMN 2.0: the root element is {self.root.tag}, not BPMN's definitions"
+            raise InputError.at(message, self.position(self.root))
+        self.tags = _Tags(self.prefix)
+        self.diagnostics: list[Diagnostic] = []
+        self.by_id: dict[str, Element] = {}
+        self._scattered: defaultdict[tuple[Element, str], list[Element]] = defaultdict(list)
+        self._move_strays()
+        scattered = [self.prefix + tag for tag in _SCATTERED]
+        for top in self.root:
+            # Some tools give a process's id to a global task too, as a stand-in for calls to it.
+            if top.get("id") not in self.by_id or self.tags[top.tag] == "process":
+                self.by_id[top.get("id", "")] = top
+            if self.tags[top.tag] in ("process", "collaboration"):
+                for element in top.iter(*scattered):
+                    self.by_id.setdefault(element.get("id", ""), element)
+                    self._scattered[top, self.tags[element.tag]].append(element)
+
+    def _move_strays(self) -> None:
+        """Moves each boundary event into its host's process: some tools write it into another."""
+        processes = list(self.children(self.root, "process"))
+        if len(processes) < 2:
+            return
+        tag = f"{self.prefix}boundaryEvent"
+        events = [(process, event) for process in processes for event in process.iter(tag)]
+        homes = defaultdict(list)
+        for process in processes if events else ():
+            for activity in process.iter(*[self.prefix + tag for tag in ACTIVITIES]):
+                homes[activity.get("id", "")].append(process)
+        for process, event in events:
+            found = look_up(homes, event.get("attachedToRef")) or []
+            if len(found) == 1 and found[0] is not process:
+                found[0].append(event)
+
+    def warn(self, message: str, element: Element) -> None:
+        self.diagnostics.append(warning(message, self.position(element)))
+
+    def children(self, element: Element, *tags: str) -> Iterator[Element]:
+        return element.iterchildren(*[self.prefix + tag for tag in tags])
+
+    def texts(self, element: Element, *tags: str) -> list[str]:
+        """The texts of an element's children with these tags, but for empty ones."""
+        return [text for child in self.children(element, *tags) if (text := text_of(child))]
+
+    def within(self, top: Element, tag: str) -> list[Element]:
+        """The data, lanes or artifacts with this tag, at any depth of a process."""
+        return self._scattered.get((top, tag), [])
+
+    def name_of(self, reference: str | None, attribute: str = "name") -> str:
+        """An attribute of what a reference names; else its name; else its id."""
+        element = look_up(self.by_id, reference)
+        if element is None:
+            return (reference or "").strip()
+        return collapse(element.get(attribute, "")) or label_of(element) or element.get("id", "")
+
+    def extensions(self, element: Element) -> list[Annotation]:
+        """A vendor's attributes and elements, if they were asked for."""
+        if not self.file.extensions:
+            return []
+        found = [
+            Annotation(str(name), str(value))
+            for name, value in sorted(element.items())
+            if str(name).startswith("{") and not str(name).startswith("{http://www.w3.org/")
+        ]
+        for holder in self.children(element, "extensionElements"):
+            found += (Annotation("extensionElements", _standalone(each)) for each in holder)
+        return found
+
+
+def _standalone(element: Element) -> str:
+    """An element as XML that declares what it uses, whatever prefix its file gives BPMN."""
+    frame = etree.Element("frame", nsmap={"bpmn": MODEL})
+    frame.append(deepcopy(element))
+    return etree.tostring(deepcopy(frame[0]), encoding="unicode", with_tail=False)

@@ -1,0 +1,59 @@
+"""Writing an event's triggers as event definitions."""
+
+from collections.abc import Mapping
+
+from ppl_rdf.languages.bpmn.vocabulary import FAILURES, NAMED_TRIGGERS, TRIGGERS, timer_tag
+from ppl_rdf.languages.bpmn.writer.document import Document, add, add_expression
+from ppl_rdf.languages.expressions import expression_text
+from ppl_rdf.languages.xml import Element
+from ppl_rdf.model.steps import (
+    End,
+    Event,
+    Handler,
+    Outcome,
+    Send,
+    Start,
+    Trigger,
+    TriggerKind,
+    Wait,
+)
+
+_TAGS = {
+    Start: "startEvent",
+    End: "endEvent",
+    Wait: "intermediateCatchEvent",
+    Send: "intermediateThrowEvent",
+    Handler: "boundaryEvent",
+}
+_DEFINITIONS = {kind: tag for tag, kind in TRIGGERS.items()}
+
+
+def event_tag(event: Event) -> str:
+    return _TAGS[type(event)]
+
+
+def add_definitions(
+    document: Document, element: Element, event: Event, step_ids: Mapping[str, str]
+) -> None:
+    triggers = event.triggers
+    outcome = event.outcome if isinstance(event, End) else None
+    if outcome is Outcome.FAILURE and all(trigger.kind not in FAILURES for trigger in triggers):
+        triggers += (Trigger(TriggerKind.FAILURE),)
+    for trigger in triggers:
+        kind, name = trigger.kind, trigger.name
+        definition = add(element, _DEFINITIONS[kind])
+        if kind is TriggerKind.CONDITION:
+            text = "" if trigger.condition is None else expression_text(trigger.condition)
+            add_expression(definition, "condition", text)
+        elif kind is TriggerKind.TIMER and name:
+            add_expression(definition, dict(event.annotations).get("timer", timer_tag(name)), name)
+        elif kind is TriggerKind.LINK:
+            definition.set("name", name)
+        elif kind is TriggerKind.COMPENSATION and name in step_ids:
+            definition.set("activityRef", step_ids[name])
+        elif kind in NAMED_TRIGGERS and name:
+            tag = NAMED_TRIGGERS[kind]
+            code = {f"{tag}Code": name} if tag in ("error", "escalation") else {}
+            definition.set(f"{tag}Ref", document.shared(tag, name=name, **code))
+    if outcome is Outcome.TERMINATE:
+        add(element, "terminateEventDefinition")

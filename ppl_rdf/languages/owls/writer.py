@@ -1,0 +1,74 @@
+"""Writing OWL-S 1.1. The queries in `queries/` make every triple; this only runs them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import pyoxigraph as ox
+
+from ppl_rdf.flow.structure import recover
+from ppl_rdf.graph.sparql.dataset import Dataset
+from ppl_rdf.graph.syntaxes import lines, rdf_xml
+from ppl_rdf.graph.vocabulary import PPL, RDF
+from ppl_rdf.graph.writer.export import export
+from ppl_rdf.languages.owls.terms import PREFIXES, SUFFIX, seal
+from ppl_rdf.model.blocks import Unstructured
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import Diagnostic, warning
+from ppl_rdf.model.io import Output
+from ppl_rdf.model.iris import parts_prefix
+from ppl_rdf.model.steps import ProcedureRef
+
+_STAND_IN = re.compile(rf'^<(\S+){SUFFIX}\S*> <{re.escape(PPL)}standIn> "(\S+)"', re.MULTILINE)
+_TYPE = f"> <{RDF}type> <"
+_FIRST = "> \t <"  # N-Triples has no bare tab
+_PART_NAME = re.compile(r"(?<=[#/])(block|var):.*")
+
+
+def write(catalog: Catalog, queries: Iterable[str]) -> Output:
+    made = "".join(map(lines, constructed(catalog, queries)))
+    # Sorting gives the same bytes each time, and puts each subject's type first.
+    ordered = sorted(set(made.replace(_TYPE, _FIRST).split("\n")))
+    text = "\n".join(ordered).replace(_FIRST, _TYPE)
+    document = rdf_xml(ox.parse(text, ox.RdfFormat.N_TRIPLES, lenient=True), PREFIXES)
+    reports = (*_stand_ins(catalog, _STAND_IN.findall(text)), *_left_out(catalog))
+    return Output({"services.owls": document + seal(document.encode())}, reports)
+
+
+def constructed(catalog: Catalog, queries: Iterable[str]) -> Iterator[ox.QueryTriples]:
+    """The triples that each query makes from a catalog's graph."""
+    results = map(Dataset(export(catalog)).store.query, queries)
+    return (each for each in results if isinstance(each, ox.QueryTriples))
+
+
+def _stand_ins(catalog: Catalog, marks: Iterable[tuple[str, str]]) -> Iterator[Diagnostic]:
+    """A warning for each procedure that has stand-ins, given what each was written from."""
+    owners: dict[str, ProcedureRef] = {}
+    for ref, procedure in catalog.procedures.items():
+        iri = catalog.iri(procedure)
+        steps = (catalog.iri(procedure, step) for step in procedure.chart.steps)
+        parameters = (parameter.iri for parameter in procedure.parameters)
+        owners |= dict.fromkeys((iri, parts_prefix(iri), *steps, *parameters), ref)
+    kinds: defaultdict[ProcedureRef, set[str]] = defaultdict(set)
+    for origin, kind in marks:
+        if owner := owners.get(origin) or owners.get(_PART_NAME.sub("", origin)):
+            kinds[owner].add(kind)
+    for ref, procedure in catalog.procedures.items():
+        why = recover(procedure.chart) if "unstructured" in kinds[ref] else None
+        if isinstance(why, Unstructured):
+            message = f"{procedure.name} is written as a SimpleProcess, since {why}"
+        elif kinds[ref]:
+            listing = ", ".join(sorted(kinds[ref]))
+            message = f"{procedure.name} has stand-ins for what OWL-S lacks: {listing}"
+        else:
+            continue
+        yield warning(message, procedure.position, catalog.file(procedure))
+
+
+def _left_out(catalog: Catalog) -> Iterator[Diagnostic]:
+    for source in catalog.sources:
+        file = source.place
+        if source.messages:
+            yield warning("OWL-S has no message flows, so they are only in PPL's terms", file=file)
+        if source.triples:
+            yield warning("triples in other vocabularies are not written to OWL-S", file=file)

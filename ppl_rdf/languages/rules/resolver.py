@@ -1,0 +1,234 @@
+"""Finding the tasks and procedures that a rule names. A name that fits nothing is an error."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from fnmatch import translate
+from functools import cache, cached_property
+
+from ppl_rdf.behaviour.call_summaries import Calls
+from ppl_rdf.behaviour.rules.agents import Agent
+from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef
+from ppl_rdf.behaviour.rules.starts import entry_points
+from ppl_rdf.graph.curies import local_name
+from ppl_rdf.graph.taxonomy import Taxonomy, letters, parse_taxonomy, typed
+from ppl_rdf.languages.assumptions import parse_assumptions
+from ppl_rdf.languages.rules.agents import People
+from ppl_rdf.languages.rules.parser import Selector, Statement, Word
+from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
+from ppl_rdf.model.iris import Space, name_iri
+from ppl_rdf.model.steps import ProcedureRef, Task
+
+_Index = Mapping[str, Sequence[TaskRef]]
+
+_MINTED = re.compile(f"/({'|'.join(Space)})/")
+
+
+class Resolver:
+    """`ontology` is the user's whole one; the catalog holds only the classes that a map reaches."""
+
+    def __init__(self, calls: Calls, ontology: Taxonomy, prefixes: Mapping[str, str]) -> None:
+        self._calls, self._catalog = calls, calls.catalog
+        self._ontology, self._prefixes = ontology, prefixes
+        self._mapped = parse_taxonomy(*(source.triples for source in self._catalog.sources))
+        self._known = ontology if ontology.things else self._mapped
+        self.people = People(self._catalog, self._mapped, lambda: self._entry_points)
+        self._tasks = {
+            TaskRef(ref, task.id): task
+            for ref, procedure in self._catalog.procedures.items()
+            for task in procedure.chart.tasks
+        }
+
+    def rule(self, statement: Statement, file: str) -> Rule:
+        pattern = statement.pattern
+        exempt = {ref for w in statement.excepted for ref in self._named(w) or self._filed(w)}
+        subject = self._class(statement.subject, () if pattern is Pattern.MUST else exempt)
+        other = self._class(statement.other, exempt if pattern is Pattern.APART else ())
+        return Rule(
+            statement.name,
+            statement.text,
+            pattern,
+            tuple(ref for ref in self._starts(statement.within) if ref not in exempt),
+            subject,
+            other if statement.other else None,
+            statement.agency,
+            tuple(parse_assumptions([w.text for w in statement.assumptions], self._catalog)),
+            file,
+            statement.position,
+        )
+
+    # Procedures
+
+    def _starts(self, within: Sequence[Word]) -> Iterable[ProcedureRef]:
+        """Procedures that are named start runs even if called. Of a file's, only entry points."""
+        if not within:
+            return self._entry_points
+        fitting = {word: self._named(word) for word in within}
+        named = [ref for refs in fitting.values() for ref in refs]
+        filed = [ref for word, refs in fitting.items() if not refs for ref in self._filed(word)]
+        return dict.fromkeys([*named, *entry_points(self._calls, [*filed, *named])])
+
+    @cached_property
+    def _entry_points(self) -> list[ProcedureRef]:
+        return entry_points(self._calls, self._catalog.procedures)
+
+    def _named(self, word: Word) -> list[ProcedureRef]:
+        name = typed(word.text)
+        return [
+            ref
+            for ref, each in self._catalog.procedures.items()
+            if name in map(typed, (each.name, each.id, "/".join(ref), self._catalog.iri(each)))
+        ]
+
+    def _filed(self, word: Word) -> list[ProcedureRef]:
+        """The procedures of the files or folders at a path, or whose names fit a pattern."""
+        path = word.text.replace("\\", "/").removeprefix("./").rstrip("/")
+        fits = [_pattern(each) for each in (path, f"{path}/*", f"*/{path}", f"*/{path}/*")]
+        procedures = self._catalog.procedures
+        if found := [
+            ref
+            for ref, each in procedures.items()
+            if fits[0](typed(each.name)) or any(fit(typed(ref.source)) for fit in fits)
+        ]:
+            return found
+        known = (name for each in procedures.values() for name in (each.name, each.source))
+        raise _unknown("procedure or file", word, known)
+
+    # Tasks
+
+    def _class(self, selectors: Sequence[Selector], exempt: Container[ProcedureRef]) -> TaskClass:
+        fits = [
+            (task, certain)
+            for selector in selectors
+            for task, certain in self._selected(selector).items()
+            if task.procedure not in exempt
+        ]
+        return TaskClass(
+            " or ".join(map(str, selectors)),
+            frozenset(task for task, certain in fits if certain),
+            frozenset(task for task, _ in fits),
+        )
+
+    def _selected(self, selector: Selector) -> dict[TaskRef, bool]:
+        """The tasks that may fit, and whether each is sure to."""
+        name, kind, agent, position = selector
+        tasks = set(self._called(name) if name else self._tasks)
+        if kind:
+            if not (fitting := self._by_kind.get(letters(kind.text))):
+                raise _unknown("kind of task", kind, (task.kind for task in self._tasks.values()))
+            tasks.intersection_update(fitting)
+        does = self._doer(agent) if agent else lambda _: True
+        answers = {task: does(task) for task in tasks}
+        if found := {task: bool(fit) for task, fit in answers.items() if fit is not False}:
+            return found
+        raise InputError.at(f"the library has no {selector}, so this would test nothing", position)
+
+    def _called(self, name: Word) -> Sequence[TaskRef]:
+        """In quotes, a label. Otherwise a class, or an action or label in any spelling."""
+        if name.quoted:
+            fits = _pattern(name.text)
+            found = [
+                task for label, tasks in self._by_label.items() if fits(label) for task in tasks
+            ]
+        else:
+            thing = self._thing(name)
+            found = [*self._by_type.get(thing, ()), *self._by_action.get(letters(name.text), ())]
+            if not found and thing in self._known.things:
+                raise self._unmapped(name)
+        if found:
+            return found
+        labels = [task.label for task in self._tasks.values()]
+        if name.quoted:
+            raise _unknown("task", name, labels)
+        raise _unknown("class or task", name, [*labels, *_theirs(self._known.things)])
+
+    def _thing(self, word: Word) -> str:
+        """The IRI of the class or individual that a word names, or "" if there is none."""
+        prefix, colon, local = word.text.partition(":")
+        if colon and prefix in self._prefixes:
+            return self._prefixes[prefix] + local
+        if word.text.startswith("<") or local.startswith("//"):
+            return word.text.strip("<>")
+        try:
+            return self._known.find(word.text)
+        except UnknownNameError:
+            return ""
+        except AmbiguousNameError as fault:
+            raise InputError.at(str(fault), word.position) from None
+
+    def _unmapped(self, word: Word) -> InputError:
+        labels = (task.label for task in self._tasks.values())
+        near = UnknownNameError("task", letters(local_name(word.text))[:5], labels).suggestions
+        hint = f"; perhaps map {' or '.join(map(repr, near))} to it" if near else "; see ppl map"
+        message = f"no task is a kind of {word}, so this would test nothing{hint}"
+        return InputError.at(message, word.position)
+
+    def _doer(self, word: Word) -> Callable[[TaskRef], bool | None]:
+        """Whether a task is by the agent that a word names, one of that class, or a part of one."""
+        people = self.people
+        agents = {people.agent(task) for task in self._tasks}
+        fits, spelling = _pattern(word.text), letters(str(word))
+        meant = {i for i, n in people.labels.items() if fits(typed(n)) or letters(n) == spelling}
+        meant.add("" if word.quoted else self._thing(word))
+        named = people.identities(i for i in people.labels if not meant.isdisjoint(self._kinds(i)))
+        if not named:
+            classes = _theirs(iri for each in people.labels for iri in self._kinds(each))
+            raise _unknown("agent", word, (*classes, *people.labels.values()))
+        wider = {iri for agent in agents if agent.names & named for iri in agent.within}
+
+        def answer(agent: Agent) -> bool | None:
+            if agent.unnamed or not agent.names:
+                return None
+            if agent.names <= named or agent.within & named:
+                return True
+            return None if agent.names & (named | wider) else False
+
+        return lambda task: answer(people.agent(task))
+
+    def _kinds(self, iri: str) -> list[str]:
+        """A thing and all that it is a kind of. An export's classes may be older than ours."""
+        mapped = [iri, *self._mapped.ancestors(iri)]
+        return [*mapped, *self._ontology.above(mapped)] if self._ontology.things else mapped
+
+    def _index(self, keys: Callable[[TaskRef, Task], Iterable[str]]) -> _Index:
+        found = defaultdict(list)
+        for ref, task in self._tasks.items():
+            for key in keys(ref, task):
+                found[key].append(ref)
+        return found
+
+    @cached_property
+    def _by_label(self) -> _Index:
+        return self._index(lambda _, task: [typed(task.label)] if task.label else [])
+
+    @cached_property
+    def _by_action(self) -> _Index:
+        spelt = cache(letters)
+        return self._index(lambda _, task: [spelt(task.label)] if task.label else [])
+
+    @cached_property
+    def _by_kind(self) -> _Index:
+        spelt = cache(letters)
+        return self._index(lambda _, task: [spelt(task.kind)])
+
+    @cached_property
+    def _by_type(self) -> _Index:
+        def types(ref: TaskRef, task: Task) -> list[str]:
+            base = self._catalog.base_of(ref.procedure.source)
+            return self._kinds(name_iri(base, Space.EVENT_TYPE, task.event_type))
+
+        return self._index(types)
+
+
+def _pattern(text: str) -> Callable[[str], object]:
+    """A test of names as `typed` spells them, in which only `*` is special."""
+    return re.compile(translate(re.sub(r"[\[?]", r"[\g<0>]", typed(text)))).match
+
+
+def _theirs(iris: Iterable[str]) -> list[str]:
+    """The names of those things that are the user's, and not minted for the models."""
+    return [local_name(iri) for iri in iris if not _MINTED.search(iri)]
+
+
+def _unknown(what: str, word: Word, known: Iterable[str]) -> InputError:
+    return InputError.at(str(UnknownNameError(what, word.text, set(known) - {""})), word.position)

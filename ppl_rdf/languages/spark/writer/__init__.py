@@ -1,0 +1,1 @@
+"""The SPARK-L writer."""

@@ -1,0 +1,1 @@
+"""From files to a catalog, and from a catalog to files."""

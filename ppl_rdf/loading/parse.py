@@ -1,0 +1,165 @@
+"""From files to a catalog: each file is read alone, then linked against the others' outlines."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ppl_rdf.languages.files import File
+from ppl_rdf.languages.registry import READABLE, Language, by_extension, by_name, by_root
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import (
+    Diagnostic,
+    InputError,
+    Position,
+    Severity,
+    error,
+    in_file,
+    warning,
+)
+from ppl_rdf.model.io import Input, Progress, unwatched
+from ppl_rdf.model.iris import DEFAULT_BASE
+from ppl_rdf.model.sources import Source
+
+
+class Reading(NamedTuple):
+    """How to read files."""
+
+    language: str | None = None
+    extensions: bool = False
+    keep_going: bool = False
+
+
+class Parsed(NamedTuple):
+    """What one file gave. Sources that come from a graph are `linked` already."""
+
+    sources: Sequence[Source] = ()
+    errors: Sequence[Diagnostic] = ()
+    linked: bool = False
+
+
+class Loaded(NamedTuple):
+    catalog: Catalog
+    skipped: tuple[Diagnostic, ...]  # why each file that was left out could not be read
+
+
+def parse_file(file: File, reading: Reading) -> Parsed:
+    """Reads one file alone."""
+    try:
+        return parse_data(file, file.read(), reading)
+    except InputError as fault:
+        return Parsed(errors=in_file(fault.diagnostics, file.name))
+
+
+def parse_data(file: File, data: bytes, reading: Reading) -> Parsed:
+    language = _language(file, data, reading.language)
+    if language is None:
+        return Parsed()
+    sources = language.load().read(Input(file.path, data, reading.extensions, language.name))
+    linked = language.is_graph
+    if linked and file.in_folder and not any(s.language or s.diagnostics for s in sources):
+        return Parsed()  # an ontology or some shapes, kept beside the models
+    named = [replace(source, file=source.file or file.name) for source in sources]
+    return Parsed(
+        [replace(s, diagnostics=in_file(s.diagnostics, file.name)) for s in named], (), linked
+    )
+
+
+def _language(file: File, data: bytes, chosen: str | None) -> Language | None:
+    language = by_extension(file.name, READABLE)
+    if chosen and (not file.in_folder or language == by_name(chosen, READABLE)):
+        return by_name(chosen, READABLE)
+    if language:
+        return None if chosen else language
+    from xml.parsers import expat
+
+    try:
+        language = by_root(data)
+    except (expat.ExpatError, LookupError, ValueError) as fault:
+        if file.name.lower().endswith(".xml"):
+            position = Position(getattr(fault, "lineno", 1))
+            raise InputError.at(f"this is not well-formed XML: {fault}", position) from None
+    if language is None and not file.in_folder:
+        names = ", ".join(READABLE)
+        raise InputError.at(f"cannot tell the language of this file; give --from one of: {names}")
+    return None if chosen and language != by_name(chosen, READABLE) else language
+
+
+def parse_files(
+    files: Sequence[File], reading: Reading, progress: Progress = unwatched
+) -> Iterator[Parsed]:
+    for done, file in enumerate(files):
+        progress("reading", done, len(files))
+        yield parse_file(file, reading)
+
+
+def assemble(parsed: Iterable[Parsed], base: str | None, reading: Reading) -> Loaded:
+    """Links what was read. Unless `keep_going`, raises one error for all the unreadable files."""
+    errors: list[Diagnostic] = []
+    sources: dict[str, Source] = {}
+    linked: set[str] = set()
+    for each in sorted(parsed, key=lambda each: each.linked):
+        errors += each.errors
+        for source in each.sources:
+            if (first := sources.get(source.path)) is None:
+                sources[source.path] = source
+                linked.update([source.path] if each.linked else [])
+            elif each.linked and source.path not in linked:
+                note = warning(f"passed over this export of {first.file}", file=source.file)
+                sources[source.path] = replace(first, diagnostics=(*first.diagnostics, note))
+            elif first != source:
+                holder = first.file or "the library"
+                clash = f"{holder} holds another version of {source.path}; load only one"
+                clash += ", or export them again with one --root" * each.linked
+                errors.append(error(clash, file=source.file))
+    if errors and not reading.keep_going:
+        raise InputError(*errors)
+    ordered = [sources[path] for path in sorted(sources)]
+    link = linker([source.outline() for source in ordered])
+    # OWL-S is a graph too, but binds by name: only a declaration elsewhere gives the order.
+    # And a call that an export of BPMN left open may be to a process in another file.
+    open_ended = ("owl-s", "bpmn") if len({s.file for s in ordered}) > 1 else ("owl-s",)
+    ordered = [s if s.path in linked and s.language not in open_ended else link(s) for s in ordered]
+    fixed = next((source.base for source in ordered if source.base), DEFAULT_BASE)
+    base = check_base(base) if base else None
+    return Loaded(Catalog(_with_base_notes(ordered, base), base or fixed), tuple(errors))
+
+
+def _with_base_notes(sources: list[Source], base: str | None) -> tuple[Source, ...]:
+    """Says once for each graph that it does not take the base that was asked for."""
+    noted = set()
+    for n, source in enumerate(sources):
+        if base and source.base not in ("", base) and source.file not in noted:
+            noted.add(source.file)
+            message = f"a graph keeps its IRIs, so these stay under {source.base}"
+            note = Diagnostic(Severity.NOTE, message, file=source.file)
+            sources[n] = replace(source, diagnostics=(*source.diagnostics, note))
+    return tuple(sources)
+
+
+def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
+    """Links any one source against the outlines of all."""
+    linkers: dict[str, Callable[[Source], Source]] = {}
+
+    def link(source: Source) -> Source:
+        language = READABLE.get(source.language)
+        if language is None or not hasattr(module := language.load(), "linker"):
+            return source
+        if language.module not in linkers:
+            linkers[language.module] = module.linker(outlines)
+        source = linkers[language.module](source)
+        return replace(source, diagnostics=in_file(source.diagnostics, source.file))
+
+    return link
+
+
+def check_base(base: str) -> str:
+    """The base IRI, ending in `/` unless it ends in `#` or `:`."""
+    import pyoxigraph
+
+    try:
+        pyoxigraph.NamedNode(base)
+    except ValueError as fault:
+        message = f"the base {base!r} is not an absolute IRI, such as {DEFAULT_BASE}: {fault}"
+        raise InputError.at(message) from None
+    return base if re.search(r"[/#:]\Z", base) else f"{base}/"

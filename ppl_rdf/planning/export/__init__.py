@@ -1,0 +1,1 @@
+"""Planning problems in the languages of model checkers: CSP# and Promela."""

@@ -1,0 +1,115 @@
+"""What a search found, as values, as text and as JSON."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import Step
+from ppl_rdf.search.query import Criterion
+
+_STEPS_SHOWN = 3
+
+
+class Hit(NamedTuple):
+    procedure: Procedure
+    iri: str
+    language: str
+    score: float  # from 0 to 1, by where the words are
+    steps: Sequence[Step]  # those that have the words
+    agents: Sequence[str]  # who does what was found
+    widened: Sequence[Criterion]  # what it does not meet as it was asked for
+    outline: Sequence[str] = ()  # at the profile's level of detail
+    text: str = ""  # the procedure in the profile's format
+    losses: Sequence[str] = ()  # what that format could not carry
+
+    @property
+    def name(self) -> str:
+        return self.procedure.name
+
+    def lines(self) -> Iterator[str]:
+        yield f"{self.name}  ({self.procedure.source})"
+        if steps := list(dict.fromkeys(map(str, self.steps))):
+            more = f", and {len(steps) - _STEPS_SHOWN} more" * (len(steps) > _STEPS_SHOWN)
+            yield f"  steps: {', '.join(steps[:_STEPS_SHOWN])}{more}"
+        if self.widened:
+            yield f"  not as asked: {', '.join(map(str, self.widened))}"
+        yield from (f"  {line}" for line in (*self.outline, *self.losses))
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "iri": self.iri,
+            "label": self.name,
+            "source": self.procedure.source,
+            "language": self.language,
+            "score": self.score,
+            "steps": [str(step) for step in self.steps],
+            "agents": list(self.agents),
+            "widened": [str(criterion) for criterion in self.widened],
+            "outline": list(self.outline),
+            "text": self.text,
+            "losses": list(self.losses),
+        }
+
+
+class Narrowing(NamedTuple):
+    """A criterion to add, and how many of the hits would be left."""
+
+    criterion: Criterion
+    left: int
+
+    def __str__(self) -> str:
+        return f"{self.criterion} ({self.left:,})"
+
+
+@dataclass(frozen=True)
+class Found:
+    """Hits, best first. If `partial` gives a reason, there may be more, and better ones."""
+
+    hits: Sequence[Hit] = ()
+    total: int = 0  # how many were found, kept or not
+    changes: Sequence[str] = ()  # whatever was done otherwise than asked
+    narrowings: Sequence[Narrowing] = ()
+    partial: str = ""
+    enough: bool = True  # whether there are at least `min_hits`
+
+    def __iter__(self) -> Iterator[Hit]:
+        return iter(self.hits)
+
+    def __len__(self) -> int:
+        return len(self.hits)
+
+    def __getitem__(self, index: int) -> Hit:
+        return self.hits[index]
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that a reader of the hits must know, in sentences."""
+        remarks = [f"Partial result: {self.partial}."] if self.partial else []
+        remarks += self.changes
+        if self.narrowings:
+            remarks.append(f"To narrow it, add {' or '.join(map(str, self.narrowings))}.")
+        return remarks
+
+    def __repr__(self) -> str:
+        count = f"{len(self):,} procedure{'s' * (len(self) != 1)}{' so far' * bool(self.partial)}"
+        lines = [line for hit in self.hits for line in hit.lines()]
+        return "\n".join(map(_printable, (*lines, *[""] * bool(lines), *self.remarks, count)))
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "partial": bool(self.partial),
+            "reason": self.partial or None,
+            "total": self.total,
+            "changes": list(self.changes),
+            "narrowings": [
+                {"field": criterion.field, "value": criterion.value, "left": left}
+                for criterion, left in self.narrowings
+            ],
+            "hits": [hit.to_json() for hit in self.hits],
+        }
+
+
+def _printable(line: str) -> str:
+    """A label must not be able to steer a terminal."""
+    return line if line.isprintable() else "".join(c if c.isprintable() else " " for c in line)

@@ -1,0 +1,1 @@
+"""Models in English words: stems, synonyms, the text index and outlines."""

@@ -1,0 +1,206 @@
+"""The HTTP server. It holds no library: it guards the door, and hands each request to a worker."""
+
+import asyncio
+import os
+import socket
+import sys
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import Any
+
+import uvicorn
+
+from ppl_rdf.languages.files import find_files
+from ppl_rdf.library import Library
+from ppl_rdf.model.diagnostics import InputError, PplError
+from ppl_rdf.web import Presentation
+from ppl_rdf.web.server.jobs import PAGES, SPARQL, prepare_jobs
+from ppl_rdf.web.server.messages import Limits, Reply, Request, refusal
+from ppl_rdf.web.server.origins import Access
+from ppl_rdf.web.server.services import Service
+from ppl_rdf.web.server.worker_pool import Pool
+
+MAX_REQUEST_BYTES = 8 << 20
+_POLL_SECONDS = 0.5
+_READING = ("GET", "HEAD")
+
+# The three arguments of an ASGI application.
+_Scope = Mapping[str, Any]
+_Receive = Callable[[], Awaitable[Mapping[str, Any]]]
+_Send = Callable[[Mapping[str, Any]], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: str = "127.0.0.1"
+    port: int = 8000  # 0 takes any free one
+    limits: Limits = field(default_factory=Limits)
+    access: Access = field(default_factory=Access)
+    presentation: Presentation = field(default_factory=Presentation)
+    services: Sequence[Service] = ()
+    watched: Sequence[str] = ()  # files and folders; a change in one loads the library again
+
+
+def serve(load: Callable[[], Library], settings: Settings) -> None:
+    """Serves the library that `load` gives, until interrupted, and prints its address.
+
+    `load` runs in another process, so it must be picklable, as `partial(ppl_rdf.load, "models")`
+    is. If it fails at first, so does this; if it fails later, the last library stays.
+    """
+    application = _Application(load, settings)
+    config = uvicorn.Config(
+        application,
+        interface="asgi3",
+        lifespan="off",
+        ws="none",
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=1,
+    )
+    with (
+        _listen(settings.host, settings.port) as listener,
+        asyncio.Runner(loop_factory=config.get_loop_factory()) as runner,
+    ):
+        runner.run(application.run(uvicorn.Server(config), listener))
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as fault:
+        cause = str(fault).partition("] ")[2].partition(" (")[0] or fault
+        raise InputError.at(f"cannot listen on {host}, port {port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listener
+
+
+class _Application:
+    _pool: Pool
+    _server: uvicorn.Server
+
+    def __init__(self, load: Callable[[], Library], settings: Settings) -> None:
+        self._settings = settings
+        self._prepare = partial(
+            prepare_jobs, load, settings.presentation, settings.services, settings.limits
+        )
+        self._methods = {service.name: service.methods for service in settings.services}
+        self._methods[SPARQL] = (*_READING, "POST")
+
+    async def run(self, server: uvicorn.Server, listener: socket.socket) -> None:
+        seen = _fingerprint(self._settings.watched)
+        self._server, self._pool = server, await self._load()
+        host, port = listener.getsockname()[:2]
+        address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        print(f"Serving {address} and {address}{SPARQL}", flush=True)
+        watching = asyncio.create_task(self._watch(seen))
+        try:
+            await server.serve([listener])
+        finally:
+            watching.cancel()
+            self._pool.close()
+
+    async def _load(self) -> Pool:
+        pool = Pool(self._prepare, self._settings.limits)
+        await pool.loaded()
+        return pool
+
+    async def _watch(self, seen: object) -> None:
+        """Loads again after a change. Until that is done, the old workers go on answering."""
+        loop = asyncio.get_running_loop()
+        async with asyncio.TaskGroup() as retiring:
+            while True:
+                started = loop.time()
+                now = await asyncio.to_thread(_fingerprint, self._settings.watched)
+                pause = max(_POLL_SECONDS, 10 * (loop.time() - started))
+                if now != seen or not self._pool.alive:
+                    seen = now
+                    try:
+                        fresh = await self._load()
+                    except PplError as fault:
+                        print(f"{fault}\nStill serving the models as they were", file=sys.stderr)
+                    else:
+                        retiring.create_task(_retire(self._pool))
+                        self._pool = fresh
+                        print("Loaded the models again", file=sys.stderr)
+                await asyncio.sleep(pause)
+
+    async def __call__(self, scope: _Scope, receive: _Receive, send: _Send) -> None:
+        headers = {name.decode(): value.decode("latin-1") for name, value in scope["headers"]}
+        access = self._settings.access
+        reply = access.refuse(headers) or await self._answer(scope, headers, receive)
+        told = _headers(access, headers.get("origin"), reply.media_type, reply.headers)
+        if reply.status != 204:
+            told = (*told, (b"content-length", b"%d" % len(reply.body)))
+        await send({"type": "http.response.start", "status": reply.status, "headers": told})
+        await send({"type": "http.response.body", "body": reply.body})
+
+    async def _answer(self, scope: _Scope, headers: dict[str, str], receive: _Receive) -> Reply:
+        method, received = scope["method"], time.monotonic()
+        name = scope["path"].strip("/")
+        job = name if name in self._methods else PAGES
+        methods = self._methods.get(job, _READING)
+        if method not in methods:
+            allowed = ("Allow", ", ".join(methods))
+            if method == "OPTIONS":
+                return Reply(b"", status=204, headers=(allowed,))
+            return refusal(405, f"this takes only {allowed[1]}", allowed)
+        body = b"" if method in _READING else await _body(receive)
+        if isinstance(body, Reply):
+            return body
+        scheme = "https" if headers.get("x-forwarded-proto") == "https" else "http"
+        asked = Request(
+            method,
+            f"{scheme}://{headers.get('host', 'localhost')}",
+            scope["raw_path"].decode(errors="replace"),
+            scope["query_string"],
+            headers.get("accept", ""),
+            headers.get("content-type", "").partition(";")[0].strip().lower(),
+            body,
+            received,
+        )
+        alone = len(self._server.server_state.connections) == 1
+        return await self._pool.run(job, asked, alone=alone)
+
+
+async def _body(receive: _Receive) -> bytes | Reply:
+    """The whole body of a request, or its refusal."""
+    body = bytearray()
+    while (message := await receive())["type"] == "http.request":
+        body += message["body"]
+        if len(body) > MAX_REQUEST_BYTES:
+            return refusal(413, f"a request may be at most {MAX_REQUEST_BYTES >> 20} MB")
+        if not message["more_body"]:
+            return bytes(body)
+    return refusal(400, "the request breaks off")
+
+
+@lru_cache(maxsize=64)
+def _headers(
+    access: Access, origin: str | None, media_type: str, further: tuple[tuple[str, str], ...]
+) -> tuple[tuple[bytes, bytes], ...]:
+    charset = "; charset=utf-8" if media_type.startswith("text/") else ""
+    told = access.headers(origin, media_type) | {"Content-Type": media_type + charset}
+    return tuple(
+        (name.encode(), text.encode("latin-1")) for name, text in (*told.items(), *further)
+    )
+
+
+async def _retire(pool: Pool) -> None:
+    try:
+        await pool.drain()
+    finally:
+        pool.close()
+
+
+def _fingerprint(watched: Sequence[str]) -> object:
+    """Something that differs once a file has been changed, added or removed."""
+    try:
+        states = ((file.name, os.stat(file.name)) for file in find_files(watched))
+        return [(name, state.st_ctime_ns, state.st_size, state.st_ino) for name, state in states]
+    except (OSError, InputError) as fault:
+        return str(fault)

@@ -1,0 +1,247 @@
+"""The server's side of its workers: who runs which job, and what a death means."""
+
+import asyncio
+import marshal
+import pickle
+import select
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.web.server.messages import STOPPED, Limits, Reply, Request, refusal
+from ppl_rdf.web.server.workers import LENGTH, ORDER, Jobs, framed
+
+_QUICK_SECONDS = 0.5
+_SHORT = 4096  # bytes that any idle socket takes at once
+_PARENT = "from ppl_rdf.web.server.workers import run_parent; run_parent()"
+_BUSY = refusal(503, "the server is busy with other long requests", ("Retry-After", "10"))
+
+
+class _Channel(asyncio.Protocol):
+    """The line to one process, which sends one message for each that it gets."""
+
+    transport: asyncio.WriteTransport
+
+    def __init__(self, end: socket.socket, process_id: int) -> None:
+        self.process_id = process_id
+        self._end = end.dup()
+        self._readable = select.poll()
+        self._readable.register(self._end, select.POLLIN)
+        self._asked = False
+        self._message: bytes | None = None
+        self._received = bytearray()
+        self._waiting: asyncio.Future[None] | None = None
+
+    async def open(self) -> "_Channel":
+        loop = asyncio.get_running_loop()
+        self.transport, _ = await loop.create_unix_connection(lambda: self, sock=self._end)
+        return self
+
+    def send(self, message: bytes) -> None:
+        """Sends a message, unless `ask_briefly` has."""
+        if not self._asked and not self.transport.is_closing():
+            self.transport.write(message)
+
+    def ask_briefly(self, message: bytes) -> bytes | None:
+        """Sends a short message, and holds the event loop for a millisecond in case it is answered.
+
+        Going round the loop costs more than a quick query does.
+        """
+        if len(message) > _SHORT or self.transport.is_closing():
+            return None
+        self._asked = True
+        try:
+            self._end.send(message)
+            if self._readable.poll(1):
+                self.data_received(self._end.recv(1 << 16))
+        except OSError:
+            pass  # the transport finds the line dead too
+        return self._take()
+
+    def _take(self) -> bytes | None:
+        message, self._message = self._message, None
+        self._asked = self._asked and message is None
+        return message
+
+    def data_received(self, data: bytes) -> None:
+        self._received += data
+        size = len(self._received) - LENGTH.size
+        if size >= 0 and size == LENGTH.unpack_from(self._received)[0]:
+            self._message, self._received = bytes(self._received[LENGTH.size :]), bytearray()
+            self._wake()
+
+    def connection_lost(self, _: Exception | None) -> None:
+        self._wake()
+
+    def _wake(self) -> None:
+        if self._waiting and not self._waiting.done():
+            self._waiting.set_result(None)
+
+    async def receive(self, seconds: float | None = None) -> bytes | None:
+        """The next message, or None once the time is up. Raises `EOFError` if none can come."""
+        if self._message is None and not self.transport.is_closing():
+            loop = asyncio.get_running_loop()
+            self._waiting = loop.create_future()
+            timer = loop.call_later(seconds, self._wake) if seconds else None
+            await self._waiting
+            if timer:
+                timer.cancel()
+        if (message := self._take()) is None and self.transport.is_closing():
+            raise EOFError
+        return message
+
+
+class _CrowdedOutError(Exception):
+    """A job has turned out to be long, and there is no room for another long one."""
+
+
+class Pool:
+    """Workers for one loading of the library, forked as they are needed.
+
+    At most half of them run long jobs, so that quick ones are always answered. A job that turns
+    out to be long when that half is full is stopped, and begins again when there is room.
+    """
+
+    def __init__(self, prepare: Callable[[], Jobs], limits: Limits) -> None:
+        """Starts the workers' parent, which calls `prepare`. That must be picklable."""
+        self._limits = limits
+        self._idle: list[_Channel] = []
+        self._places = asyncio.Semaphore(limits.workers)
+        self._long_places = asyncio.Semaphore(max(1, limits.workers // 2))
+        self._running = 0
+        self._ordering = threading.Lock()
+        self._control, theirs = socket.socketpair()
+        with theirs:
+            self._parent = subprocess.Popen(
+                [sys.executable, "-P", "-c", _PARENT, str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # Ctrl-C is for the server, which then ends the rest
+            )
+        self._control.sendall(framed(pickle.dumps((prepare, limits))))
+
+    @property
+    def alive(self) -> bool:
+        return self._parent.poll() is None
+
+    async def loaded(self) -> None:
+        """Waits until jobs can run. If they never will, raises an `InputError` that says why."""
+        channel = await _Channel(self._control, self._parent.pid).open()
+        try:
+            failure = pickle.loads(await channel.receive() or b"")
+        except EOFError:
+            failure = InputError.at("the process that loads the models has died")
+        except asyncio.CancelledError:
+            self._parent.kill()
+            raise
+        finally:
+            channel.transport.close()
+        self._control.setblocking(True)
+        if failure:
+            self.close()
+            raise failure
+        with suppress(OSError, EOFError):  # a fork takes time that the first request may not have
+            self._idle.append(await self._fork())
+
+    async def drain(self) -> None:
+        """Waits for the jobs under way."""
+        while self._running:
+            await asyncio.sleep(0.05)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        self._parent.wait()
+        self._control.close()
+        while self._idle:
+            self._idle.pop().transport.close()
+
+    async def run(self, job: str, request: Request, *, alone: bool) -> Reply:
+        """The whole reply of a job, or a refusal that says why it was stopped.
+
+        A request is `alone` if no other client is connected, whom it could keep waiting.
+        """
+        message = framed(marshal.dumps((job, *request)))
+        # With nothing running, `_persist` goes on with this same worker if the job takes longer.
+        is_quiet = alone and self._idle and not self._running
+        if is_quiet and (answer := self._idle[-1].ask_briefly(message)):
+            return Reply(*marshal.loads(answer))
+        self._running += 1
+        try:
+            try:
+                return await self._persist(message, has_room=False)
+            except _CrowdedOutError:
+                await asyncio.wait_for(self._long_places.acquire(), self._limits.seconds)
+            try:
+                return await self._persist(message, has_room=True)
+            finally:
+                self._long_places.release()
+        except TimeoutError:
+            return _BUSY
+        except (OSError, EOFError):
+            return refusal(503, "the server is starting new workers", ("Retry-After", "2"))
+        finally:
+            self._running -= 1
+
+    async def _persist(self, message: bytes, *, has_room: bool) -> Reply:
+        """Runs a job, and again if its worker dies through no fault of the job's."""
+        async with self._places:
+            for _ in range(len(self._idle) + 2):  # every idle one may be dead
+                # The last one used, since its caches are warm.
+                worker = self._idle.pop() if self._idle else await self._fork()
+                worker.send(message)
+                try:
+                    reply = await self._reply(worker, has_room)
+                except EOFError:
+                    cause = await self._end(worker)
+                    if cause not in (signal.SIGKILL, signal.SIGTERM):
+                        break
+                except (_CrowdedOutError, asyncio.CancelledError):
+                    await self._end(worker)
+                    raise
+                else:
+                    self._idle.append(worker)
+                    return reply
+        return self._stopped(cause)
+
+    async def _reply(self, worker: _Channel, has_room: bool) -> Reply:
+        answer = await worker.receive(None if has_room else _QUICK_SECONDS)
+        if answer is None:
+            if self._long_places.locked():
+                raise _CrowdedOutError
+            async with self._long_places:
+                answer = await worker.receive()
+        return Reply(*marshal.loads(answer or b""))
+
+    def _stopped(self, cause: int) -> Reply:
+        match cause:
+            case signal.SIGALRM:
+                why = f"it ran past the deadline of {self._limits.seconds:g} s"
+            case signal.SIGABRT:
+                why = f"it needed more than {self._limits.memory_mb} MB of memory"
+            case signal.SIGSEGV | signal.SIGBUS:
+                return refusal(400, "the request was stopped: it is nested too deeply")
+            case _:
+                why = "its worker died"
+        return refusal(503, f"{STOPPED}: {why}")
+
+    async def _fork(self) -> _Channel:
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            process_id = await asyncio.to_thread(self._order, 0, theirs.fileno())
+            return await _Channel(ours, process_id).open()
+
+    async def _end(self, worker: _Channel) -> int:
+        worker.transport.close()
+        return await asyncio.to_thread(self._order, worker.process_id)
+
+    def _order(self, number: int, *channels: int) -> int:
+        with self._ordering:
+            socket.send_fds(self._control, [ORDER.pack(number)], channels)
+            if not (answer := self._control.recv(ORDER.size, socket.MSG_WAITALL)):
+                raise EOFError
+        return int(ORDER.unpack(answer)[0])

@@ -1,0 +1,224 @@
+"""Which pages a site has, where each lies, and which of the facts it holds.
+
+A page is a folder, named as its IRI is below the base, with `index.html` and `index.ttl` in it.
+Any web host then answers the IRI. Each fact is given to one page, so together they are the dump.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import blake2b
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.curies import local_name
+from ppl_rdf.graph.syntaxes import lines, quads
+from ppl_rdf.graph.vocabulary import PPL, RDFS
+from ppl_rdf.graph.writer.export import Facts, shared_graph
+from ppl_rdf.graph.writer.turtle import Section
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.iris import Space, parts_prefix, source_iri
+from ppl_rdf.model.sources import Procedure, Source
+
+ROWS_PER_PAGE = 200
+HTML = "index.html"
+ASSETS = "assets"
+ONTOLOGY = "ontology"
+
+_TOP_FILES = re.compile(r"(sparql|(dump|with-ontology)\.\w+|assets/[^/]+\.\w+)(/|\Z)")
+_UNPORTABLE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|\A\.|[. ]\Z|\Aindex\.|\A\Z', re.IGNORECASE)
+_LONGEST_NAME = 240  # bytes; file systems allow 255
+
+
+class SharedName(NamedTuple):
+    """An event type, an agent or the like. One from another vocabulary may have no space."""
+
+    space: Space | None
+
+
+class Listing(NamedTuple):
+    """One page of a list, and the first page's folder."""
+
+    folder: str
+    entries: Sequence["Page"]
+    number: int
+    pages: Sequence["Page"]  # all those of the list
+    total: int
+
+
+class Special(NamedTuple):
+    """A page of which a site has one, by the name of its template."""
+
+    template: str
+
+
+Topic = Procedure | Source | SharedName | Listing | Special
+
+
+@dataclass(eq=False)
+class Page:
+    iri: str
+    title: str
+    topic: Topic
+    folder: str = ""  # "" for the top, else ending in a slash
+    sections: list[Section] = field(default_factory=list)
+
+    @cached_property
+    def href(self) -> str:
+        """Its address from the top. With the file's name, a site also works from a disk."""
+        return f"{quote(self.folder, safe='/+')}{HTML}"
+
+
+_LISTED = {
+    Space.EVENT_TYPE: "Event types",
+    Space.OBJECT_TYPE: "Object types",
+    Space.AGENT: "Agents",
+    Space.ROLE: "Roles",
+    Space.SYMBOL: "Constants and functions",
+    Space.STEP_TYPE: "Step types",
+    Space.PARAMETER_TYPE: "Parameter types",
+}
+
+
+class Contents:
+    """The pages of a catalog. `specials` gives the folder and title of each special page."""
+
+    def __init__(self, catalog: Catalog, facts: Facts, specials: Sequence[tuple[str, str]]) -> None:
+        self.base = catalog.base
+        self.by_iri: dict[str, Page] = {}
+        self.by_folder: dict[str, Page] = {}
+        self.displaced: list[Page] = []  # those below the base whose IRI is no fit folder name
+        self._taken: set[str] = set()
+        for name, title in (("types", "Vocabulary"), *specials):
+            self._add(Page(self.base + name, title, Special(name)))
+        self.sources = [
+            Page(source_iri(catalog.base_of(source.path), source.path), source.path, source)
+            for source in catalog.sources
+        ]
+        self.procedures = [Page(catalog.iri(p), p.name, p) for p in catalog.procedures.values()]
+        self.names = self._share_out(facts)
+        self.procedures.sort(key=_alphabetical)
+        self._minted = {page.iri for page in self.names}
+        self.lists = {"": self._list("", "Procedures", self.procedures)}
+        self.lists["sources"] = self._list("sources", "Sources", self.sources)
+        for space, title in _LISTED.items():
+            if named := [page for page in self.names if page.topic == SharedName(space)]:
+                self.lists[space] = self._list(space, title, sorted(named, key=_alphabetical))
+        for page in (*self.sources, *self.procedures, *self.names):
+            self._add(page)
+        for page in self.sources:
+            if isinstance(page.topic, Source) and not page.topic.language:
+                self._pass_on(page)
+
+    def href(self, iri: str) -> str:
+        """Where an IRI is described, from the top of the site, or "" if it is not."""
+        document, mark, fragment = iri.partition("#")
+        if document + mark == PPL:
+            return f"{ONTOLOGY}/{HTML}#{fragment}"
+        if page := self.by_iri.get(iri):
+            return page.href
+        if page := self.by_iri.get(document):
+            return f"{page.href}#{fragment}"
+        page = self.by_iri.get(iri.rpartition("/")[0]) if mark else None
+        return page.href if page else ""
+
+    def place(self, page: Page) -> str:
+        """The package or domain that tells a shared name from others of the same spelling."""
+        path = page.iri[len(self.base) :] if page.iri.startswith(self.base) else ""
+        return unquote("/".join(path.split("/")[1:-1]))
+
+    def _share_out(self, facts: Facts) -> list[Page]:
+        """Gives each section to its page, and makes a page for each shared name."""
+        by_prefix = {parts_prefix(page.iri): page for page in (*self.sources, *self.procedures)}
+        by_graph = {page.iri: page for page in self.sources}
+        shared: list[Section] = []
+        for section in facts.sections:
+            page = by_prefix.get(section.prefix) or by_graph.get(section.graph)
+            (page.sections if page else shared).append(section)
+        about: defaultdict[str, list[ox.Quad]] = defaultdict(list)
+        for quad in quads(Facts(facts.base, shared)):
+            about[quad.subject.value if isinstance(quad.subject, ox.NamedNode) else ""].append(quad)
+        graph, names = shared_graph(self.base), []
+        for iri, statements in about.items():
+            page = by_prefix.get(parts_prefix(iri)) or self.by_iri.get(iri or graph)
+            if page is None:
+                names.append(page := Page(iri, _label(iri, statements), _kind(statements)))
+            page.sections.append(Section(graph, page.title, "", lines(statements)))
+        return names
+
+    def _pass_on(self, loose: Page) -> None:
+        """Moves a mapping, or any such fact about something with a page, onto that page."""
+        by_page: defaultdict[Page, list[ox.Quad]] = defaultdict(list)
+        for quad in quads(Facts(self.base, loose.sections)):
+            subject = quad.subject.value if isinstance(quad.subject, ox.NamedNode) else ""
+            page = self.by_iri.get(subject, loose)
+            movable = page.sections and not isinstance(quad.object, ox.BlankNode)
+            by_page[page if movable else loose].append(quad)
+        loose.sections = []
+        for page, statements in by_page.items():
+            page.sections.append(Section(loose.iri, loose.title, "", lines(statements)))
+
+    def _list(self, name: str, title: str, entries: Sequence[Page]) -> Page:
+        starts = range(0, len(entries) or 1, ROWS_PER_PAGE)
+        folder, pages = f"{name}/".lstrip("/"), list[Page]()
+        for number, start in enumerate(starts, 1):
+            part = entries[start : start + ROWS_PER_PAGE]
+            iri = self.base + (name if number == 1 else f"{folder}page-{number}")
+            if not self._minted.isdisjoint((iri, f"{iri}/{HTML}")):
+                iri = f"{self.base}lists/{name}-{number}"  # a list is in no graph, so it can move
+            pages.append(Page(iri, title, Listing(folder, part, number, pages, len(entries))))
+            self._add(pages[-1])
+        return pages[0]
+
+    def _add(self, page: Page) -> None:
+        below = page.iri.startswith(self.base) and not re.search("[#?]", page.iri)
+        path = page.iri.removeprefix(self.base)
+        folder = f"{unquote(path)}/" if path else ""
+        # Some file systems tell neither letter case nor the forms of an accent apart.
+        key = unicodedata.normalize("NFD", folder.casefold())
+        if not below or key in self._taken or not _is_portable(path):
+            key = folder = f"named/{blake2b(page.iri.encode(), digest_size=10).hexdigest()}/"
+            self.displaced += [page] * below
+        page.folder = folder
+        self._taken.add(key)
+        self.by_iri[page.iri] = self.by_folder[folder] = page
+
+
+def _is_portable(path: str) -> bool:
+    names = [unquote(segment) for segment in path.split("/")] if path else []
+    fitting = (len(n.encode()) <= _LONGEST_NAME and not _UNPORTABLE.search(n) for n in names)
+    return all(fitting) and not _TOP_FILES.match(path)
+
+
+def _alphabetical(page: Page) -> tuple[str, str]:
+    return page.title.casefold(), page.iri
+
+
+def _objects(statements: Sequence[ox.Quad], predicate: str) -> Iterator[str]:
+    found = (quad.object for quad in statements if quad.predicate.value == predicate)
+    return (term.value for term in found if isinstance(term, ox.Literal | ox.NamedNode))
+
+
+def _label(iri: str, statements: Sequence[ox.Quad]) -> str:
+    return next(_objects(statements, f"{RDFS}label"), "") or local_name(iri)
+
+
+_SPACES = {
+    f"{PPL}EventType": Space.EVENT_TYPE,
+    f"{PPL}ObjectType": Space.OBJECT_TYPE,
+    f"{PPL}StepType": Space.STEP_TYPE,
+    f"{PPL}ParameterType": Space.PARAMETER_TYPE,
+    f"{PPL}Agent": Space.AGENT,
+    f"{PPL}DeclaredName": Space.SYMBOL,
+    f"{PPL}involves": Space.ROLE,
+}
+
+
+def _kind(statements: Sequence[ox.Quad]) -> SharedName:
+    classes = (quad.object.value for quad in statements if isinstance(quad.object, ox.NamedNode))
+    return SharedName(next((_SPACES[each] for each in classes if each in _SPACES), None))

@@ -1,0 +1,240 @@
+"""A library as files. `ppl publish` writes them all, and `ppl serve` makes each on request."""
+
+import os.path
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
+from importlib.resources import files
+from importlib.util import find_spec
+
+import pyoxigraph as ox
+
+from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.relations import Relations
+from ppl_rdf.behaviour.soundness import Result
+from ppl_rdf.drawing import call_graph_svg, procedure_svg, stylesheet
+from ppl_rdf.graph.ontology import ONTOLOGY as ONTOLOGY_IRI
+from ppl_rdf.graph.sparql.named import named_queries
+from ppl_rdf.graph.syntaxes import lines, quads
+from ppl_rdf.graph.vocabulary import OWL, PPL, RDF
+from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.writer.turtle import Section
+from ppl_rdf.languages.files import File
+from ppl_rdf.library import Library
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.iris import Space, source_iri
+from ppl_rdf.model.sources import Procedure, Source
+from ppl_rdf.model.steps import ProcedureRef
+from ppl_rdf.text.html_text import prose
+from ppl_rdf.web import Presentation
+from ppl_rdf.web.site.contents import (
+    ASSETS,
+    HTML,
+    ONTOLOGY,
+    Contents,
+    Listing,
+    Page,
+    SharedName,
+    Special,
+)
+from ppl_rdf.web.site.documents import RDF_FILES, Document, ontology_document
+from ppl_rdf.web.site.downloads import Downloads
+from ppl_rdf.web.site.glossary import glossary
+from ppl_rdf.web.site.procedure_page import Portrait
+from ppl_rdf.web.site.references import References
+from ppl_rdf.web.site.renderer import caption, language_name, render, script_json
+
+EDITOR = "query"
+_CALLS = "calls"
+_SEARCHED = (Space.EVENT_TYPE, Space.OBJECT_TYPE, Space.AGENT)
+_HEADING = {f"{RDF}type", *(PPL + p for p in ("path", "language", "package", "formatVersion"))}
+_WEB_ADDRESS = re.compile(r'https?://[^\s<>"{}|\\^`]+')
+_LARGEST_CALL_GRAPH = 400  # calls; with more, a picture tells nothing
+
+Files = dict[str, bytes]
+
+
+class Site:
+    """`served` adds what only a server can offer: the query editor and the endpoint."""
+
+    def __init__(self, library: Library, presentation: Presentation, served: bool = False) -> None:
+        if presentation.license and not _WEB_ADDRESS.fullmatch(presentation.license):
+            raise InputError.at("give the licence as an IRI that begins with https://")
+        self._downloads = Downloads(library.catalog, presentation.downloads)
+        self.catalog, self.facts = library.catalog, library.facts
+        self.presentation, self.served = presentation, served
+        self.references = References(self.catalog)
+        self.results: Mapping[ProcedureRef, Result] = {
+            result.procedure.ref: result for result in library.check().results
+        }
+        self._calls = Calls(self.catalog)
+        self._linked = self._call_graph()
+        specials = [(ONTOLOGY, "Ontology")]
+        specials += [(_CALLS, "Call graph")] * bool(self._linked) + [(EDITOR, "Query")] * served
+        self.contents = Contents(self.catalog, self.facts, specials)
+        self._source_headings = dict(self._headings())
+        self._triples = sum(1 for _ in quads(self.facts))
+
+    def loose_files(self, home: str) -> Mapping[str, Callable[[], bytes]]:
+        """What makes each file that belongs to no page. `home` is the address of the site."""
+        static = {each.name: each for each in files(__package__).joinpath("static").iterdir()}
+        if not self.served:
+            del static["query.js"]
+        return {
+            **{f"{ASSETS}/{name}": static[name].read_bytes for name in sorted(static)},
+            f"{ASSETS}/chart.css": lambda: stylesheet().encode(),
+            f"{ASSETS}/entries.js": self._search_entries,
+            ".well-known/void": partial(self._dataset, home),
+            "dump.ttl": lambda: self.facts.turtle().encode(),
+            "dump.trig": lambda: "".join(self.facts.chunks(graphs=True)).encode(),
+            "with-ontology.ttl": self._with_ontology,
+        }
+
+    def document(self, page: Page, home: str) -> Document:
+        """The RDF of a page. Lists have none, but for the first, which describes the dataset."""
+        if not page.folder:
+            return Document(self._dataset(home).decode())
+        if page.topic == Special(ONTOLOGY):
+            return ontology_document()
+        sections = page.sections
+        if isinstance(page.topic, Procedure):
+            sections = [*sections, self._source_headings[page.topic.source]]
+        return Document(Facts(self.facts.base, sections).turtle() if sections else "")
+
+    def _headings(self) -> Iterator[tuple[str, Section]]:
+        """For each source's path, the facts about it without which no procedure can be read."""
+        for page in self.contents.sources:
+            subject = ox.NamedNode(page.iri)
+            facts = quads(Facts(self.facts.base, page.sections))
+            own = (q for q in facts if q.subject == subject and q.predicate.value in _HEADING)
+            yield page.title, Section(page.iri, page.title, "", lines(own))
+
+    def files(self, page: Page, home: str) -> Files:
+        """The files in a page's folder, by name."""
+        document = self.document(page, home)
+        made = document.files()
+        top = "../" * page.folder.count("/")
+
+        def href(iri: str) -> str:
+            found = self.contents.href(iri)
+            return found and top + found
+
+        template, values = self._particulars(page, document, href, made)
+        made[HTML] = render(
+            f"{template}.html",
+            site=self,
+            page=page,
+            top=top,
+            href=href,
+            offered=made,
+            syntaxes=RDF_FILES,
+            linked_data=made.get("index.jsonld", b"").decode(),
+            **values,
+        )
+        return made
+
+    def _particulars(
+        self, page: Page, document: Document, href: Callable[[str], str], made: Files
+    ) -> tuple[str, dict[str, object]]:
+        """The template of a page and its values. Adds the downloads that it offers to `made`."""
+        match topic := page.topic:
+            case Procedure():
+                relations = Relations(self._calls, Context(topic.ref))
+                result = self.results[topic.ref]
+                portrait = Portrait(self.catalog, self.references, result, relations, href)
+                downloads = list(self._downloads.of(topic))
+                made |= {f"index{d.extension}": d.text.encode() for d in downloads if d.text}
+                made["index.svg"] = procedure_svg(topic).encode()
+                return "procedure", {"portrait": portrait, "downloads": downloads}
+            case Source():
+                if self.offers(topic):  # as text, so that no browser runs what is in it
+                    made["index.txt"] = File(topic.file, topic.path).read()
+                return "source", {}
+            case SharedName():
+                return "name", {"statements": document.statements}
+            case Listing():
+                return "list" if topic.folder else "index", {}
+            case Special("ontology"):
+                return ONTOLOGY, {"glossary": glossary(), "namespace": PPL}
+            case Special("calls") if self._linked:
+                links = {r: href(self.catalog.iri(p)) for r, p in self._linked.procedures.items()}
+                return _CALLS, {"svg": call_graph_svg(self._linked, links, styled=False)}
+            case Special(name):
+                return name, {"queries": named_queries()}
+
+    def offers(self, source: Source) -> bool:
+        """Whether the file itself is part of the site. An export that holds it is not that file."""
+        is_at_hand = source.place == source.file and os.path.isfile(source.file)
+        return self.presentation.sources and is_at_hand
+
+    @cached_property
+    def task_count(self) -> int:
+        return sum(len(procedure.chart.tasks) for procedure in self.catalog.procedures.values())
+
+    def _call_graph(self) -> Catalog | None:
+        """The procedures that call or are called, if they can be drawn to any purpose."""
+        catalog = self.catalog
+        calls = [
+            (use.procedure.ref, ref)
+            for ref, procedure in catalog.procedures.items()
+            for use in self.references.uses(catalog.iri(procedure))
+        ]
+        if not 0 < len(calls) <= _LARGEST_CALL_GRAPH or not find_spec("pygraphviz"):
+            return None
+        linked = {ref for call in calls for ref in call}
+        sources = (
+            replace(source, procedures=tuple(p for p in source.procedures if p.ref in linked))
+            for source in catalog.sources
+        )
+        return Catalog(tuple(sources), catalog.base)
+
+    def _dataset(self, home: str) -> bytes:
+        return render(
+            "dataset.ttl",
+            base=self.facts.base,
+            home=home,
+            presentation=self.presentation,
+            served=self.served,
+            procedures=self.contents.procedures,
+            triples=self._triples,
+        )
+
+    def _with_ontology(self) -> bytes:
+        """One ontology that declares all its terms, which is what an OWL editor needs."""
+        statements = ontology_document().statements
+        axioms = lines(quad for quad in statements if quad.subject != ONTOLOGY_IRI)
+        own = f"<{self.facts.base}with-ontology.ttl> a <{OWL}Ontology> ."
+        return f"{self.facts.turtle()}\n{own}\n\n{axioms}".encode()
+
+    def _search_entries(self) -> bytes:
+        """A script, not JSON, so that search also works on a site opened from a disk."""
+        return f"window.searchEntries = {script_json(list(self._entries()))};\n".encode()
+
+    def _entries(self) -> Iterator[tuple[str, ...]]:
+        """Title, address, kind, place, verdict, further words by which to find it, and IRI."""
+        for page in self.contents.procedures:
+            if isinstance(procedure := page.topic, Procedure):
+                tasks = procedure.chart.tasks
+                words = [self.comment(procedure)[:300], *map(caption, tasks)]
+                words += (str(agent) for task in tasks for agent in procedure.agents(task))
+                words += [str(procedure.cue.event_type)] if procedure.cue else []
+                language = language_name(self.catalog.by_path[procedure.source].language)
+                place = language, procedure.source, self.results[procedure.ref].verdict
+                further = "\n".join(filter(None, dict.fromkeys(words)))
+                yield page.title, page.href, *place, further, *[page.iri] * self.served
+        for page in self.contents.names:
+            if isinstance(page.topic, SharedName) and page.topic.space in _SEARCHED:
+                declared = self.references.declared.get(page.iri, ())
+                comment = prose(next((each.comment for _, each in declared if each.comment), ""))
+                kind = str(page.topic.space).replace("-", " ")
+                yield page.title, page.href, kind, self.contents.place(page), "", comment[:300]
+
+    def comment(self, procedure: Procedure) -> str:
+        """What the source says of a procedure, or else of the action that it is a way to do."""
+        action = procedure.cue and self.catalog.signatures.get(procedure.cue.event_type)
+        return prose(procedure.comment or (action.comment if action else ""))
+
+    def source_iri(self, source: Source) -> str:
+        return source_iri(self.catalog.base_of(source.path), source.path)

@@ -1,0 +1,77 @@
+"""The templates, and the filters through which they show the model."""
+
+from functools import cache
+
+import jinja2
+import pyoxigraph as ox
+from jinja2.utils import htmlsafe_json_dumps
+from markupsafe import Markup
+
+from ppl_rdf.drawing.captions import description, step_caption
+from ppl_rdf.graph.curies import compact
+from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
+from ppl_rdf.graph.writer.turtle import literal
+from ppl_rdf.model.conditions import truth
+from ppl_rdf.model.iris import Space, escape
+from ppl_rdf.model.names import Name
+from ppl_rdf.model.steps import Step, Task
+from ppl_rdf.model.terms import term_text
+from ppl_rdf.text.html_text import prose
+from ppl_rdf.text.outline import wording
+from ppl_rdf.web.site.downloads import LANGUAGE_NAMES
+
+
+def render(template: str, /, **values: object) -> bytes:
+    return _templates().get_template(template).render(values).encode(errors="replace")
+
+
+def script_json(data: object) -> Markup:
+    """JSON that can stand inside a script element, whatever its strings hold."""
+    return htmlsafe_json_dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+
+def compile_templates() -> None:
+    """Does before a fork what each process would otherwise do for itself."""
+    for name in _templates().list_templates():
+        _templates().get_template(name)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.globals.update(Space=Space, Name=Name, DECLARED_SPACES=DECLARED_SPACES)
+    environment.tests["task"] = lambda step: isinstance(step, Task)
+    environment.tests["telling"] = lambda test: test is not None and not truth(test)
+    environment.tests["iri"] = lambda term: isinstance(term, ox.NamedNode)
+    environment.filters.update(
+        caption=caption,
+        compact=compact,
+        condition=wording,
+        counted=counted,
+        fragment=escape,
+        language=language_name,
+        literal=literal,
+        prose=prose,
+        term=term_text,
+    )
+    return environment
+
+
+def caption(step: Step) -> str:
+    return (step_caption(step) if isinstance(step, Task) else step.label) or description(step)
+
+
+def language_name(language: str) -> str:
+    return LANGUAGE_NAMES.get(language, language or "RDF")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
