@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 import ppl_rdf
 from benchmarks.timing import PPL, SHARED, cpu_seconds, options, processes, table
-from ppl_rdf._util.gc import collecting_seldom
+from ppl_rdf._util.gc import relaxed_gc
 from ppl_rdf.behaviour.summary import summarise
 
 IBM = "FastForward/artifact/benchmark/IBM_SAP_bench/ibm"
@@ -110,7 +110,7 @@ def growth(folder):
 
 
 def corpus():
-    summaries = collecting_seldom()(summarise)  # as in a conversion
+    summaries = relaxed_gc()(summarise)  # as in a conversion
     library = ppl_rdf.load(SHARED / "corpora/bpmn", keep_going=True)
     files = [source.file for source in library.catalog.sources]
     parsing, summarising, checking = cpu_seconds(

@@ -9,7 +9,7 @@ import ppl_rdf
 from benchmarks.timing import SHARED, cpu_seconds, options, table
 from ppl_rdf.agents.joint.learning import learn
 from ppl_rdf.agents.joint.rounds import play_together
-from ppl_rdf.behaviour.call_summaries import Calls
+from ppl_rdf.behaviour.call_summaries import CallSummaries
 from ppl_rdf.behaviour.soundness import check
 from ppl_rdf.behaviour.soundness.coordination import coordination_faults
 from ppl_rdf.behaviour.waits import wait_kinds
@@ -28,7 +28,7 @@ TEAM = """importall: joint
 
 def shares():
     catalog = ppl_rdf.load(SHARED / "corpora" / "bpmn", keep_going=True).catalog
-    calls = Calls(catalog)
+    calls = CallSummaries(catalog)
     spaces = [calls.search(game) for game in calls.joint_games(catalog.procedures)]
     kinds, exported, faults, checked = cpu_seconds(
         lambda: [wait_kinds(catalog, each) for each in catalog.procedures.values()],

@@ -23,7 +23,7 @@ from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.io import MAX_NESTING
 from ppl_rdf.model.names import Name, collapse
-from ppl_rdf.model.sources import Cue, Declaration, Declares, Procedure, Source
+from ppl_rdf.model.sources import Cue, Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import (
     CueKind,
     Gateway,
@@ -131,7 +131,7 @@ def action(name: str, *parameters: Parameter | str, doc: str = "") -> Action:
     if len({formal.name for formal in formals}) < len(formals):
         raise InputError.at(f"two parameters of {name} have one name")
     declaration = Declaration(
-        declares=Declares.ACTION,
+        declares=DeclarationKind.ACTION,
         name=_name(name, "an action"),
         kind="defaction",
         parameters=formals,

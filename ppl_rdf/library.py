@@ -8,10 +8,10 @@ from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
-from ppl_rdf._util.gc import collecting_seldom, grow_old
+from ppl_rdf._util.gc import promote, relaxed_gc
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.languages.files import File, find_files
-from ppl_rdf.languages.project import Project, settle
+from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.loading.output import (
     originals,
     output_language,
@@ -20,7 +20,7 @@ from ppl_rdf.loading.output import (
     save_rdf,
     single_text,
 )
-from ppl_rdf.loading.parse import Loaded, Parsed, Reading, assemble, parse_data, parse_files
+from ppl_rdf.loading.parse import Loaded, Parsed, ReadOptions, assemble, parse_data, parse_files
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import (
     AmbiguousNameError,
@@ -29,7 +29,7 @@ from ppl_rdf.model.diagnostics import (
     Severity,
     UnknownNameError,
 )
-from ppl_rdf.model.io import Progress, unwatched
+from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.saving import StrPath, model_files, save_folder
 
@@ -40,17 +40,17 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.rules.report import RulesReport
     from ppl_rdf.behaviour.soundness import CheckReport
     from ppl_rdf.dialog.answer import Answer
-    from ppl_rdf.dialog.answerer import Adviser
+    from ppl_rdf.dialog.answerer import QuestionAnswerer
     from ppl_rdf.diff import Change
-    from ppl_rdf.graph.mapping.mappings import Knowledge
+    from ppl_rdf.graph.mapping.mappings import UserOntologies
     from ppl_rdf.graph.mapping.starter import Starter
     from ppl_rdf.graph.owl.consistency import Reasoning
     from ppl_rdf.graph.owl.worlds import World
-    from ppl_rdf.graph.shacl.validation import Report
+    from ppl_rdf.graph.shacl.validation import ValidationReport
     from ppl_rdf.graph.sparql.dataset import Dataset
     from ppl_rdf.graph.sparql.named import Namer
     from ppl_rdf.graph.sparql.results import Result
-    from ppl_rdf.graph.writer.export import Facts
+    from ppl_rdf.graph.writer.export import TurtleGraph
     from ppl_rdf.runs.executor import Executor
     from ppl_rdf.runs.logs import Log
     from ppl_rdf.runs.outside import Action
@@ -59,7 +59,7 @@ if TYPE_CHECKING:
     from ppl_rdf.runs.trace import Trace
     from ppl_rdf.search.finder import Finder
     from ppl_rdf.search.query import Options
-    from ppl_rdf.search.results import Found
+    from ppl_rdf.search.results import SearchResult
     from ppl_rdf.view import ProcedureView
 
 Paths = StrPath | Iterable[StrPath]
@@ -74,7 +74,7 @@ def load(
     language: str | None = None,
     extensions: bool = False,
     keep_going: bool = False,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> Library:
     """Reads files, folders, built sources and rdflib graphs, in any mix of languages.
 
@@ -83,7 +83,7 @@ def load(
     overrides what a file's name says. If any file is unreadable, raises an `InputError` that names
     all such files; with `keep_going` they are left out, and listed in `Library.skipped`.
     """
-    reading = Reading(language, extensions, keep_going)
+    reading = ReadOptions(language, extensions, keep_going)
     names: list[str] = []
     parsed: list[Parsed] = []
     pending = list(reversed(sources))
@@ -97,7 +97,7 @@ def load(
                 syntax = "nquads" if getattr(source, "context_aware", False) else "nt"
                 file = File("<graph>", f"graph-{len(parsed) + 1}")
                 data = source.serialize(format=syntax, encoding="utf-8")
-                parsed.append(parse_data(file, data, Reading(syntax)))
+                parsed.append(parse_data(file, data, ReadOptions(syntax)))
             case Iterable() if not isinstance(source, bytes):
                 pending += reversed(list(source))
             case _:
@@ -107,20 +107,23 @@ def load(
         raise InputError.at("the list of sources is empty")
     project = Project(names, os.fspath(root) if root else None, base, _names(ontology), _names(map))
     if names or not parsed:
-        project = settle(project)
+        project = resolve_project(project)
     return read_library(project, reading, parsed, progress)
 
 
-@collecting_seldom()
+@relaxed_gc()
 def read_library(
-    project: Project, reading: Reading, given: Iterable[Parsed] = (), progress: Progress = unwatched
+    project: Project,
+    reading: ReadOptions,
+    given: Iterable[Parsed] = (),
+    progress: Progress = no_progress,
 ) -> Library:
     """The library of a settled project, and of any sources that were `given` in memory."""
     parsed = [*given, *parse_files(find_files(project.sources, project.root), reading, progress)]
     if not any(each.sources or each.errors for each in parsed):
         raise InputError.at("there is no process model here", file=" ".join(project.sources))
     library = Library(assemble(parsed, project.base, reading), project, progress)
-    grow_old()
+    promote()
     return library
 
 
@@ -132,7 +135,7 @@ def _names(paths: Paths) -> list[str]:
 class Library:
     """Procedures, and the graph that describes them. Get one from `load`."""
 
-    def __init__(self, loaded: Loaded, project: Project, progress: Progress = unwatched) -> None:
+    def __init__(self, loaded: Loaded, project: Project, progress: Progress = no_progress) -> None:
         self._catalog, self.skipped = self._loaded = loaded
         self.project = project
         self._progress = progress
@@ -185,8 +188,8 @@ class Library:
     # The graph
 
     @cached_property
-    @collecting_seldom()
-    def facts(self) -> Facts:
+    @relaxed_gc()
+    def facts(self) -> TurtleGraph:
         from ppl_rdf.graph.writer.export import export
 
         facts = export(self._catalog, self._progress)
@@ -198,10 +201,10 @@ class Library:
 
     def with_pairs(self) -> Library:
         """This library with the pair relations in its graph. Queries get them by themselves."""
-        from ppl_rdf.behaviour.call_summaries import Calls
+        from ppl_rdf.behaviour.call_summaries import CallSummaries
         from ppl_rdf.graph.writer.pairs import pair_sections
 
-        sections = pair_sections(Calls(self.catalog), self.catalog.procedures.values())
+        sections = pair_sections(CallSummaries(self.catalog), self.catalog.procedures.values())
         return self._with(self.facts.plus(sections))
 
     def aligned(self, *vocabularies: str) -> Library:
@@ -210,14 +213,14 @@ class Library:
 
         return self._with(aligned(self.facts, vocabularies or ALIGNMENTS))
 
-    def _with(self, facts: Facts) -> Library:
+    def _with(self, facts: TurtleGraph) -> Library:
         library = copy(self)
         library.facts = facts
         for stale in ("dataset", "_namer"):
             vars(library).pop(stale, None)
         return library
 
-    def validate(self, shapes: Paths | None = None, engine: str | None = None) -> Report:
+    def validate(self, shapes: Paths | None = None, engine: str | None = None) -> ValidationReport:
         """Validates against the core shapes, and files of `shapes`: by default the project's."""
         from ppl_rdf.graph.shacl.validation import OwnShapes, validate
 
@@ -296,7 +299,7 @@ class Library:
     # The user's ontology
 
     @cached_property
-    def knowledge(self) -> Knowledge:
+    def knowledge(self) -> UserOntologies:
         from ppl_rdf.loading.ontologies import read_knowledge
 
         return read_knowledge(self.project.ontology, self.project.map)
@@ -360,10 +363,10 @@ class Library:
     # Plain words
 
     @cached_property
-    def adviser(self) -> Adviser:
-        from ppl_rdf.dialog.answerer import Adviser
+    def adviser(self) -> QuestionAnswerer:
+        from ppl_rdf.dialog.answerer import QuestionAnswerer
 
-        return Adviser(self.catalog)
+        return QuestionAnswerer(self.catalog)
 
     def ask(self, question: str, run: StrPath | Trace | None = None) -> Answer:
         """Answers a question in English, about the procedures or about a run of them."""
@@ -375,7 +378,7 @@ class Library:
 
         return Finder(self.catalog)
 
-    def find(self, topic: str = "", **options: Unpack[Options]) -> Found:
+    def find(self, topic: str = "", **options: Unpack[Options]) -> SearchResult:
         """The procedures on a topic, best first. The options are those of `ppl find`."""
         return self.finder.find(topic, **options)
 
@@ -396,7 +399,7 @@ class Library:
 
     # Behaviour
 
-    @collecting_seldom()
+    @relaxed_gc()
     def check(self, *procedures: str, budget: int = BUDGET) -> CheckReport:
         """Deadlocks and other faults, with witnesses, in the named procedures or in all."""
         from ppl_rdf.behaviour import soundness

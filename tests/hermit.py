@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.vocabulary import OWL, shipped
+from ppl_rdf.graph.vocabulary import OWL, resource_text
 from ppl_rdf.languages.rdf import read_as_turtle
 from tests.external import module, program
 
@@ -21,7 +21,7 @@ def rdf_file(path):
 
 
 def alignment(name):
-    return turtle(shipped("ontology", f"alignments/{name}.ttl"))
+    return turtle(resource_text("ontology", f"alignments/{name}.ttl"))
 
 
 def all_different(iris):
@@ -44,7 +44,7 @@ def is_consistent(*graphs):
     home = Path(module("owlready2").__file__).parent / "hermit"
     triples = [
         quad
-        for graph in (turtle(shipped("ontology", "ppl.ttl")), *graphs)
+        for graph in (turtle(resource_text("ontology", "ppl.ttl")), *graphs)
         for quad in graph
         if quad.predicate.value != f"{OWL}imports" and str(quad.object) != f"<{OWL}Ontology>"
     ]

@@ -14,29 +14,29 @@ _T = TypeVar("_T")
 _SELDOM = (200_000, 20, 20)
 
 
-def collect_seldom() -> None:
+def relax_gc() -> None:
     """For a process of our own."""
     gc.set_threshold(*_SELDOM)
 
 
-def grow_old() -> None:
+def promote() -> None:
     """Counts all that exists as long-lived, so that the next young collection does not visit it."""
     if not gc.get_freeze_count():  # else the process has frozen objects of its own
         gc.freeze()
         gc.unfreeze()
 
 
-def remembering(method: Callable[..., _T]) -> Callable[..., _T]:
+def weak_cached_method(method: Callable[..., _T]) -> Callable[..., _T]:
     """A cached method for its own object to keep. `cache` alone would tie the two in a cycle."""
     bound: Any = method
     return cache(partial(bound.__func__, weakref.proxy(bound.__self__)))
 
 
 @contextmanager
-def collecting_seldom() -> Iterator[None]:
+def relaxed_gc() -> Iterator[None]:
     """For a job in the caller's process, whose own setting comes back afterwards."""
     before = gc.get_threshold()
-    collect_seldom()
+    relax_gc()
     try:
         yield
     finally:

@@ -10,8 +10,8 @@ from functools import cache, partial, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf._util.digraph import components, reachable
-from ppl_rdf.behaviour.game.moves import FAILING, PRIMITIVE, Decide, Endings, Setting
-from ppl_rdf.behaviour.structured.traversal import Walk, walk
+from ppl_rdf.behaviour.game.moves import FAILING, PRIMITIVE, Decide, Endings, Environment
+from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis, walk
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition, truth
@@ -20,7 +20,7 @@ from ppl_rdf.model.steps import CueKind, ProcedureRef, Task
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.game import Game
-    from ppl_rdf.behaviour.statespace import Space
+    from ppl_rdf.behaviour.statespace import StateSpace
 
 _NEVER = Endings(succeeds=False)
 _PATIENCE = 200  # once two tokens have met, a search goes on for this fraction of its budget
@@ -40,7 +40,7 @@ class Call(NamedTuple):
     needless: bool  # whether the task can also succeed at once, as `achieve:` can
 
 
-class Calls:
+class CallSummaries:
     """Works out endings on demand, and remembers them.
 
     `known` gives the endings of procedures whose charts are not to be looked at, so that a
@@ -105,14 +105,14 @@ class Calls:
                 self._solve(group)
         return self._endings[node]
 
-    def setting(self, *contexts: Context) -> Setting:
+    def setting(self, *contexts: Context) -> Environment:
         """The setting for a game of these procedures, which share their assumptions."""
         endings = {
             id(self.catalog.procedures[context.ref].chart.by_id[task]): self.endings(call)
             for context in contexts
             for task, call in self.of(context).items()
         }
-        return Setting(_decider(contexts[0]), lambda task: endings.get(id(task), PRIMITIVE))
+        return Environment(_decider(contexts[0]), lambda task: endings.get(id(task), PRIMITIVE))
 
     def game(self, *pools: Context) -> "Game":
         """The game of some pools of one source. The messages of a lone one always arrive."""
@@ -132,29 +132,33 @@ class Calls:
                 if len(pools) > 1 and any(pool.ref in refs for pool in pools):
                     yield self.game(*(Context(pool.ref) for pool in pools))
 
-    def walk(self, context: Context) -> Walk | None:
+    def walk(self, context: Context) -> StructuralAnalysis | None:
         """The walk of one procedure, if that shows it to be sound."""
         found = walk(self.catalog.procedures[context.ref].chart, self.setting(context))
         return found if found and found.sound else None
 
-    def search(self, game: "Game", verdict_only: bool = False) -> "Space":
+    def search(self, game: "Game", verdict_only: bool = False) -> "StateSpace":
         """A search that shows what can happen in a game, and how its runs end."""
-        from ppl_rdf.behaviour.statespace import Reducer, Space
+        from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
 
         patience = 0 if verdict_only else self.budget // _PATIENCE + len(game.moves)
-        return Space(
-            game, Reducer(game, lenient=True), self.budget, patience=patience, hasty=verdict_only
+        return StateSpace(
+            game,
+            PersistentSets(game, lenient=True),
+            self.budget,
+            patience=patience,
+            hasty=verdict_only,
         )
 
     def examine(
         self, contexts: Iterable[Context], verdicts_only: bool = False
-    ) -> Iterator[tuple[Context, "Space | Walk"]]:
+    ) -> Iterator[tuple[Context, "StateSpace | StructuralAnalysis"]]:
         """Each procedure with its search, or with just its walk if that shows it to be sound.
 
         Unless only verdicts are wanted, an end that two branches share takes a search, to show how.
         """
         for context, found in self._explored(contexts):
-            if isinstance(found, Walk) and (
+            if isinstance(found, StructuralAnalysis) and (
                 not found.sound or (found.nest.shares_ends and not verdicts_only)
             ):
                 found = self.search(self.game(context))
@@ -179,7 +183,9 @@ class Calls:
             if improve(node):
                 pending.update(dict.fromkeys(callers[node]))
 
-    def _explored(self, contexts: Iterable[Context]) -> Iterator[tuple[Context, "Space | Walk"]]:
+    def _explored(
+        self, contexts: Iterable[Context]
+    ) -> Iterator[tuple[Context, "StateSpace | StructuralAnalysis"]]:
         """What working out each one's endings has shown, so that no chart is gone through twice."""
         wanted = dict.fromkeys(contexts)
         solved = [context for context in wanted if context in self._endings]
@@ -187,18 +193,22 @@ class Calls:
             yield from (each for each in self._solve(group).items() if each[0] in wanted)
         yield from ((context, self._explore(context)) for context in solved)
 
-    def _explore(self, context: Context) -> "Space | Walk":
+    def _explore(self, context: Context) -> "StateSpace | StructuralAnalysis":
         chart = self.catalog.procedures[context.ref].chart
         return walk(chart, self.setting(context)) or self.search(self.game(context))
 
-    def _solve(self, group: Sequence[Context | Call]) -> Mapping[Context, "Space | Walk"]:
+    def _solve(
+        self, group: Sequence[Context | Call]
+    ) -> Mapping[Context, "StateSpace | StructuralAnalysis"]:
         self._endings.update(dict.fromkeys(group, _NEVER))
         self._cycles.update(dict.fromkeys(group if len(group) > 1 else (), group[0]))
-        latest: dict[Context, Space | Walk] = {}
+        latest: dict[Context, StateSpace | StructuralAnalysis] = {}
         self.settle(group, partial(self._improve, latest))
         return latest
 
-    def _improve(self, latest: dict[Context, "Space | Walk"], node: Context | Call) -> bool:
+    def _improve(
+        self, latest: dict[Context, "StateSpace | StructuralAnalysis"], node: Context | Call
+    ) -> bool:
         old = self._endings[node]
         if isinstance(node, Call):
             new = reduce(Endings.either, self._ways_to_end(node), old)

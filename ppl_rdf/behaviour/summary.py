@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game.moves import Endings
-from ppl_rdf.behaviour.structured.traversal import Walk, node_marks
+from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis, node_marks
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure, Source
@@ -17,7 +17,7 @@ from ppl_rdf.model.steps import ProcedureRef
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.game import Game
-    from ppl_rdf.behaviour.statespace import Space
+    from ppl_rdf.behaviour.statespace import StateSpace
 
 
 class Summary(NamedTuple):
@@ -42,7 +42,9 @@ def summarise(
     """
     chosen = catalog.sources if sources is None else tuple(sources)
     wanted = dict.fromkeys(procedure.ref for source in chosen for procedure in source.procedures)
-    calls = Calls(catalog, known={r: e for r, e in (known or {}).items() if r not in wanted})
+    calls = CallSummaries(
+        catalog, known={r: e for r, e in (known or {}).items() if r not in wanted}
+    )
     found = {
         context.ref: _summary(catalog.procedures[context.ref], search, calls.endings(context))
         for context, search in calls.examine(map(Context, wanted), verdicts_only=True)
@@ -55,7 +57,7 @@ def summarise(
     return {ref: found[ref] for ref in wanted}
 
 
-def _joint_verdict(calls: Calls, game: "Game") -> tuple[Verdict, bool]:
+def _joint_verdict(calls: CallSummaries, game: "Game") -> tuple[Verdict, bool]:
     """The verdict on some pools, and whether it is certain."""
     from ppl_rdf.behaviour.soundness.faults import stumbles, verdict
 
@@ -66,9 +68,11 @@ def _joint_verdict(calls: Calls, game: "Game") -> tuple[Verdict, bool]:
     return found, space.complete or found is Verdict.UNSOUND
 
 
-def _summary(procedure: Procedure, space: "Space | Walk", endings: Endings) -> Summary:
+def _summary(
+    procedure: Procedure, space: "StateSpace | StructuralAnalysis", endings: Endings
+) -> Summary:
     tasks = procedure.chart.tasks
-    if isinstance(space, Walk):
+    if isinstance(space, StructuralAnalysis):
         always = (tasks[position].id for position in members(space.unavoidable(node_marks(tasks))))
         dead = tuple(step.id for step in space.dead)
         return Summary(Verdict.SOUND, tuple(always), dead, True, endings)

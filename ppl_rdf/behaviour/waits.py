@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.sources import Declaration, Endpoint, Procedure, Source
+from ppl_rdf.model.sources import Declaration, MessageEnd, Procedure, Source
 from ppl_rdf.model.steps import Scope, Start, Step, Task, Wait, WaitKind
 
 # Where several flows reach a step, the first of these that one of them gives it is its kind.
@@ -68,7 +68,7 @@ def _kinds_by_flows(source: Source, procedure: Procedure) -> dict[str, WaitKind]
     or from one that it has written to.
     """
     chart, own = procedure.chart, procedure.id
-    senders: defaultdict[str, list[Endpoint]] = defaultdict(list)
+    senders: defaultdict[str, list[MessageEnd]] = defaultdict(list)
     for flow in source.messages:
         if flow.receiver.procedure == own and can_wait(chart.by_id.get(flow.receiver.step)):
             senders[flow.receiver.step].append(flow.sender)
@@ -80,14 +80,14 @@ def _kinds_by_flows(source: Source, procedure: Procedure) -> dict[str, WaitKind]
     written, will_write = _so_far(order, writes), _still_to_come(order, writes)
     heard: dict[str, Mapping[str, int]] = {}
 
-    def heard_by(sender: Endpoint) -> int:
+    def heard_by(sender: MessageEnd) -> int:
         if sender.step and sender.procedure not in heard:
             pool = next(each for each in source.procedures if each.id == sender.procedure)
             hears = _partners(pool.id, ((f.receiver, f.sender) for f in source.messages), bits)
             heard[pool.id] = _so_far(_forward(pool.chart), hears)
         return heard[sender.procedure].get(sender.step, 0) if sender.step else 0
 
-    def kind(step: str, sender: Endpoint) -> WaitKind:
+    def kind(step: str, sender: MessageEnd) -> WaitKind:
         if isinstance(chart[step], Start):
             return WaitKind.FOR_REQUEST
         partner, told = bits[sender.procedure], written.get(step, 0)
@@ -102,7 +102,7 @@ def _kinds_by_flows(source: Source, procedure: Procedure) -> dict[str, WaitKind]
 
 
 def _partners(
-    pool: str, ends: Iterable[tuple[Endpoint, Endpoint]], bits: Mapping[str, int]
+    pool: str, ends: Iterable[tuple[MessageEnd, MessageEnd]], bits: Mapping[str, int]
 ) -> Mapping[str, int]:
     """For each step of a pool at the near end of some flows, the pools at their far ends."""
     found: defaultdict[str, int] = defaultdict(int)

@@ -92,7 +92,7 @@ def disk_faults(place: str) -> Iterator[None]:
         raise InputError.at(f"cannot write this: {fault}", file=place) from None
 
 
-class Ledger:
+class BuildCache:
     """With no file name it is temporary, and gone even if the process is killed.
 
     One that lasts is for a single kind of job.

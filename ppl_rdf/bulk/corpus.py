@@ -9,23 +9,23 @@ from typing import Any, NamedTuple
 
 from ppl_rdf.behaviour.soundness import tally
 from ppl_rdf.behaviour.verdicts import BUDGET, Verdict
-from ppl_rdf.bulk.build_cache import Ledger, Stage, disk_faults, pack, unpack
+from ppl_rdf.bulk.build_cache import BuildCache, Stage, disk_faults, pack, unpack
 from ppl_rdf.bulk.jobs import check, convert, validate
 from ppl_rdf.bulk.pipeline import Pipeline
 from ppl_rdf.bulk.tasks import Job
 from ppl_rdf.bulk.workers import Workers, usable_cores
-from ppl_rdf.graph.shacl.validation import Report
+from ppl_rdf.graph.shacl.validation import ValidationReport
 from ppl_rdf.graph.syntaxes import serialize
 from ppl_rdf.graph.vocabulary import RDFS
-from ppl_rdf.graph.writer.export import Facts, shared_section
+from ppl_rdf.graph.writer.export import TurtleGraph, shared_section
 from ppl_rdf.languages.files import find_files, is_large
-from ppl_rdf.languages.project import Project, settle
+from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.languages.registry import WRITABLE, by_name
-from ppl_rdf.loading.parse import Reading, check_base
+from ppl_rdf.loading.parse import ReadOptions, check_base
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.io import Progress, unwatched
-from ppl_rdf.model.iris import DEFAULT_BASE, Space
+from ppl_rdf.model.io import Progress, no_progress
+from ppl_rdf.model.iris import DEFAULT_BASE, Namespace
 from ppl_rdf.model.sources import Source
 
 
@@ -55,22 +55,22 @@ class Corpus(ExitStack):
     def __init__(
         self,
         project: Project,
-        reading: Reading = Reading(),
+        reading: ReadOptions = ReadOptions(),
         jobs: int | None = None,
         scheduler: str | None = None,
         *,
-        ledger: Ledger | None = None,
-        progress: Progress = unwatched,
+        ledger: BuildCache | None = None,
+        progress: Progress = no_progress,
     ) -> None:
         super().__init__()
-        project = settle(project)
+        project = resolve_project(project)
         self.base = check_base(project.base or DEFAULT_BASE)
         files = find_files(project.sources, project.root)
         jobs = jobs or (usable_cores() if is_large(project.sources) else 1)
         with ExitStack() as stack:
             if ledger is None:
                 stack.enter_context(disk_faults("a temporary file in TMPDIR"))
-                ledger = stack.enter_context(closing(Ledger()))
+                ledger = stack.enter_context(closing(BuildCache()))
             self._pipeline = Pipeline(
                 ledger, stack.enter_context(Workers(jobs, scheduler)), progress
             )
@@ -103,7 +103,7 @@ class Corpus(ExitStack):
         if not language.streams:
             raise InputError.at(f"{language.name} is written in one piece; use ppl_rdf.load")
         syntax = language.name
-        yield "".join(serialize(Facts(self.base, ()), syntax)).encode()
+        yield "".join(serialize(TurtleGraph(self.base, ()), syntax)).encode()
         yield from (output for _, output in self.changes(syntax, pairs=pairs))
         yield from self.shared(syntax)
 
@@ -122,17 +122,17 @@ class Corpus(ExitStack):
             (made,) = convert(syntax, False, Catalog((own,), self.base), [own], {})
             yield made.output
 
-    def _shared(self) -> Iterator[Facts]:
+    def _shared(self) -> Iterator[TurtleGraph]:
         statements = self._pipeline.ledger.shared()
         while text := "".join(islice(statements, 10_000)):
-            yield Facts(self.base, [shared_section(self.base, text)])
+            yield TurtleGraph(self.base, [shared_section(self.base, text)])
 
-    def validate(self, engine: str | None = None) -> Report:
+    def validate(self, engine: str | None = None) -> ValidationReport:
         """The violations and warnings of the core and lint shapes."""
         lines = self._mappings.triples.splitlines(keepends=True) if self._mappings else []
-        below = f" <{RDFS}subClassOf> <{self.base}{Space.OBJECT_TYPE}/"
+        below = f" <{RDFS}subClassOf> <{self.base}{Namespace.OBJECT_TYPE}/"
         job = partial(validate, engine, "".join(line for line in lines if below in line))
-        return Report([finding for found in self._results(job) for finding in found])
+        return ValidationReport([finding for found in self._results(job) for finding in found])
 
     def check(self, budget: int = BUDGET) -> Checked:
         parts = self._results(partial(check, budget))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game.moves import Endings
 from ppl_rdf.behaviour.soundness import CheckReport, check_with
 from ppl_rdf.behaviour.summary import summarise
@@ -10,9 +10,9 @@ from ppl_rdf.bulk.tasks import Outcome
 from ppl_rdf.graph.shacl import validation
 from ppl_rdf.graph.syntaxes import serialize
 from ppl_rdf.graph.writer.declarations import hierarchies, state_shared
-from ppl_rdf.graph.writer.export import Facts, export, shared_section, source_sections
+from ppl_rdf.graph.writer.export import TurtleGraph, export, shared_section, source_sections
 from ppl_rdf.graph.writer.pairs import pair_sections
-from ppl_rdf.graph.writer.turtle import Mention, Page
+from ppl_rdf.graph.writer.turtle import Mention, TurtleWriter
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Source
@@ -26,7 +26,7 @@ def convert(
 ) -> Iterator[Outcome]:
     """Each source's facts, validated, with no header; and its statements about shared names."""
     summaries = summarise(catalog, own, known)
-    calls = Calls(
+    calls = CallSummaries(
         catalog, known={ref: each.endings for ref, each in summaries.items()} | dict(known)
     )
     described = []
@@ -34,12 +34,12 @@ def convert(
         mentions: dict[Mention, str] = {}
         sections = [*source_sections(source, catalog, summaries, mentions)]
         sections += pair_sections(calls, source.procedures) if pairs else ()
-        described.append((source, Facts(catalog.base, sections), mentions))
-    whole = Facts(catalog.base, [s for _, facts, _ in described for s in facts.sections])
+        described.append((source, TurtleGraph(catalog.base, sections), mentions))
+    whole = TurtleGraph(catalog.base, [s for _, facts, _ in described for s in facts.sections])
     if violations := validation.validate(whole, catalog).violations:
         raise InputError(*(violation.diagnostic for violation in violations))
     for source, facts, mentions in described:
-        page = Page(catalog.base, catalog.base, "", mentions)
+        page = TurtleWriter(catalog.base, catalog.base, "", mentions)
         state_shared(page, mentions)
         shared = list(page.paragraphs())
         lines = (f"{' '.join(triple)} .\n" for triple in hierarchies(mentions, [source], catalog))
@@ -75,7 +75,9 @@ def validate(
 def check(budget: int, catalog: Catalog, own: Sequence[Source], known: Known) -> Iterator[Outcome]:
     """Each source's report, as text and as JSON."""
     refs = {procedure.ref for source in own for procedure in source.procedures}
-    calls = Calls(catalog, budget, {ref: each for ref, each in known.items() if ref not in refs})
+    calls = CallSummaries(
+        catalog, budget, {ref: each for ref, each in known.items() if ref not in refs}
+    )
     results = check_with(calls, [p for source in own for p in source.procedures]).results
     for source in own:
         report = CheckReport(

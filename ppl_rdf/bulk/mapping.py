@@ -5,30 +5,30 @@ from functools import partial
 
 from ppl_rdf.bulk.build_cache import Entry, Stage, files_stamp, pack, unpack
 from ppl_rdf.bulk.pipeline import Pipeline
-from ppl_rdf.graph.mapping.join import Joint, joint
-from ppl_rdf.graph.mapping.subjects import Naming, Sieve, Subjects, namings
+from ppl_rdf.graph.mapping.join import MappedSource, joint
+from ppl_rdf.graph.mapping.subjects import Naming, SubjectFilter, Subjects, namings
 from ppl_rdf.languages.project import Project
 from ppl_rdf.loading.ontologies import read_knowledge
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.iris import MAPPINGS
 
 
-def join_corpus(pipeline: Pipeline, project: Project, base: str) -> Joint:
+def join_corpus(pipeline: Pipeline, project: Project, base: str) -> MappedSource:
     """The ledger keeps it for as long as no source, map or ontology changes."""
     ledger = pipeline.ledger
     made = files_stamp(project.knowledge) if ledger.lasting else b""  # a pipe is read only once
     if ledger.untouched and ledger.get(Stage.JOINED, MAPPINGS, "stamp") == made:
-        kept: Joint = unpack(ledger.get(Stage.JOINED, MAPPINGS, "body"))
+        kept: MappedSource = unpack(ledger.get(Stage.JOINED, MAPPINGS, "body"))
         return kept
     knowledge = read_knowledge(project.ontology, project.map)
     ours = (iri for iri in knowledge.taxonomy.mentioned() if iri.startswith(base))
-    sift = partial(_sifted, Sieve.of(knowledge.rows, ours), base)
+    sift = partial(_sifted, SubjectFilter.of(knowledge.rows, ours), base)
     subjects = Subjects(naming for found in pipeline.survey(sift) for naming in found)
     joined = joint(subjects, knowledge, Catalog((), base))
     ledger.put(Stage.JOINED, Entry(MAPPINGS, made, body=pack(joined)))
     return joined
 
 
-def _sifted(sieve: Sieve, base: str, bodies: Sequence[bytes]) -> list[Naming]:
+def _sifted(sieve: SubjectFilter, base: str, bodies: Sequence[bytes]) -> list[Naming]:
     found = (each for body in bodies for each in namings(Catalog((unpack(body),), base)))
     return list(dict.fromkeys(filter(sieve.keeps, found)))

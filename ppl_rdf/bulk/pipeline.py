@@ -10,12 +10,12 @@ from math import ceil
 from typing import TypeVar
 
 from ppl_rdf.bulk import tasks
-from ppl_rdf.bulk.build_cache import Entry, Ledger, Stage, pack, stamp, unpack
+from ppl_rdf.bulk.build_cache import BuildCache, Entry, Stage, pack, stamp, unpack
 from ppl_rdf.bulk.schedule import Group, waves
 from ppl_rdf.bulk.tasks import CALL, Batch, Job
 from ppl_rdf.bulk.workers import Workers
 from ppl_rdf.languages.files import File
-from ppl_rdf.loading.parse import Reading
+from ppl_rdf.loading.parse import ReadOptions
 from ppl_rdf.model.diagnostics import Diagnostic, InputError
 from ppl_rdf.model.io import Progress
 
@@ -25,12 +25,12 @@ BATCH_BYTES = 200_000  # enough to dwarf the cost of sending, and little to hold
 
 
 class Pipeline:
-    def __init__(self, ledger: Ledger, workers: Workers, progress: Progress) -> None:
+    def __init__(self, ledger: BuildCache, workers: Workers, progress: Progress) -> None:
         self.ledger, self._workers, self._progress = ledger, workers, progress
         self.edits: Mapping[str, bytes] = {}
         """What a map changes in each linked source, packed. It is done as each is worked on."""
 
-    def parse(self, files: Sequence[File], reading: Reading) -> None:
+    def parse(self, files: Sequence[File], reading: ReadOptions) -> None:
         """Brings the first stage up to date with these files, and forgets all others."""
         for path in set(self.ledger.paths(Stage.PARSED)).difference(file.path for file in files):
             self.ledger.forget(Stage.PARSED, path)

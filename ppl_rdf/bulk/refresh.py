@@ -16,14 +16,14 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 import ppl_rdf
-from ppl_rdf.bulk.build_cache import Ledger, files_stamp, pack, stamp, unpack
+from ppl_rdf.bulk.build_cache import BuildCache, files_stamp, pack, stamp, unpack
 from ppl_rdf.bulk.corpus import Corpus
 from ppl_rdf.bulk.tasks import NeedsWholeLibraryError
-from ppl_rdf.graph.writer.export import Facts, shared_graph
+from ppl_rdf.graph.writer.export import TurtleGraph, shared_graph
 from ppl_rdf.languages.files import find_files
 from ppl_rdf.languages.project import Project
 from ppl_rdf.library import read_library
-from ppl_rdf.loading.parse import Reading
+from ppl_rdf.loading.parse import ReadOptions
 from ppl_rdf.model.diagnostics import Diagnostic
 from ppl_rdf.model.io import Progress
 from ppl_rdf.model.iris import MAPPINGS, source_iri
@@ -37,13 +37,13 @@ class Origin(NamedTuple):
     """What a store is made from, and by which workers."""
 
     project: Project
-    reading: Reading
+    reading: ReadOptions
     jobs: int | None
     scheduler: str | None
     progress: Progress
 
 
-class Fresh(NamedTuple):
+class RefreshResult(NamedTuple):
     """A store that is up to date, and what reading its sources said."""
 
     store: ox.Store
@@ -53,7 +53,7 @@ class Fresh(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
 
 
-def refresh(folder: Path, origin: Origin, pairs: bool) -> Fresh:
+def refresh(folder: Path, origin: Origin, pairs: bool) -> RefreshResult:
     try:
         return _refresh(folder, origin, pairs)
     except (sqlite3.DatabaseError, pickle.UnpicklingError, RuntimeError, FileNotFoundError):
@@ -61,12 +61,14 @@ def refresh(folder: Path, origin: Origin, pairs: bool) -> Fresh:
         return _refresh(folder, origin, pairs)
 
 
-def _refresh(folder: Path, origin: Origin, pairs: bool) -> Fresh:
+def _refresh(folder: Path, origin: Origin, pairs: bool) -> RefreshResult:
     project, reading = origin.project, origin.reading
     options = project.base, bool(project.knowledge), reading.language, reading.extensions
     settings = _program() + repr(options).encode()
     if (state := _state(folder, "whole")) and state.startswith(made := _inputs(origin, settings)):
-        return Fresh(ox.Store.read_only(str(folder / "graph")), False, *unpack(state[len(made) :]))
+        return RefreshResult(
+            ox.Store.read_only(str(folder / "graph")), False, *unpack(state[len(made) :])
+        )
     with suppress(NeedsWholeLibraryError):
         return _refresh_each(folder, origin, settings, pairs)
     return _make_whole(folder, origin, settings, pairs)
@@ -77,7 +79,7 @@ def _program() -> bytes:
     return stamp(*map(Path.read_bytes, sorted(Path(ppl_rdf.__file__).parent.rglob("*.py"))))
 
 
-def _refresh_each(folder: Path, origin: Origin, settings: bytes, pairs: bool) -> Fresh:
+def _refresh_each(folder: Path, origin: Origin, settings: bytes, pairs: bool) -> RefreshResult:
     # Changes go on top of what is there, so neither half may be missing, nor made anew by opening.
     book = folder / "ledger.sqlite"
     is_kept = _state(folder, "each") == settings and book.stat().st_size
@@ -86,7 +88,7 @@ def _refresh_each(folder: Path, origin: Origin, settings: bytes, pairs: bool) ->
         _empty(folder)
     project, reading, jobs, scheduler, progress = origin
     with (
-        closing(Ledger(str(book))) as ledger,
+        closing(BuildCache(str(book))) as ledger,
         Corpus(project, reading, jobs, scheduler, ledger=ledger, progress=progress) as corpus,
     ):
         changes = corpus.changes("trig", pairs=pairs)
@@ -101,7 +103,7 @@ def _refresh_each(folder: Path, origin: Origin, settings: bytes, pairs: bool) ->
             _load(store, corpus.base, _replacing(store, corpus, changes))
             ledger.commit()
             save_file(folder / "each", [settings])
-        return Fresh(store, True, corpus.base, corpus.skipped, corpus.diagnostics)
+        return RefreshResult(store, True, corpus.base, corpus.skipped, corpus.diagnostics)
 
 
 def _replacing(
@@ -116,7 +118,7 @@ def _replacing(
     yield from corpus.shared("trig")
 
 
-def _make_whole(folder: Path, origin: Origin, settings: bytes, pairs: bool) -> Fresh:
+def _make_whole(folder: Path, origin: Origin, settings: bytes, pairs: bool) -> RefreshResult:
     made = _inputs(origin, settings)  # before reading, so that an edit meanwhile is seen next time
     library = read_library(origin.project, origin.reading, progress=origin.progress)
     facts = (library.with_pairs() if pairs else library).facts
@@ -127,7 +129,7 @@ def _make_whole(folder: Path, origin: Origin, settings: bytes, pairs: bool) -> F
     store.flush()
     said = facts.base, library.skipped, library.diagnostics
     save_file(folder / "whole", [made, pack(said)])
-    return Fresh(store, False, *said)
+    return RefreshResult(store, False, *said)
 
 
 def _inputs(origin: Origin, settings: bytes) -> bytes:
@@ -150,7 +152,7 @@ def _empty(folder: Path) -> None:
 
 
 def _load(store: ox.Store, base: str, pieces: Iterable[bytes]) -> None:
-    header = Facts(base, ()).turtle().encode()
+    header = TurtleGraph(base, ()).turtle().encode()
     pending = bytearray(header)
 
     def flush() -> None:

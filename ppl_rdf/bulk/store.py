@@ -6,16 +6,16 @@ from functools import cached_property
 from pathlib import Path
 
 from ppl_rdf.bulk.build_cache import disk_faults
-from ppl_rdf.bulk.refresh import Fresh, Origin, refresh
+from ppl_rdf.bulk.refresh import Origin, RefreshResult, refresh
 from ppl_rdf.graph.sparql.dataset import refuse_service, run_query
 from ppl_rdf.graph.sparql.named import Namer, run_named
 from ppl_rdf.graph.sparql.results import Result, collect
 from ppl_rdf.graph.writer.pairs import mentions_pairs
 from ppl_rdf.languages.files import STORE_LOCK, is_pipe
-from ppl_rdf.languages.project import Project, settle
-from ppl_rdf.loading.parse import Reading
+from ppl_rdf.languages.project import Project, resolve_project
+from ppl_rdf.loading.parse import ReadOptions
 from ppl_rdf.model.diagnostics import Diagnostic, InputError
-from ppl_rdf.model.io import Progress, unwatched
+from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.saving import StrPath, writing_to
 
 
@@ -29,18 +29,18 @@ class Store(ExitStack):
         self,
         folder: StrPath,
         project: Project,
-        reading: Reading = Reading(),
+        reading: ReadOptions = ReadOptions(),
         jobs: int | None = None,
         scheduler: str | None = None,
         *,
-        progress: Progress = unwatched,
+        progress: Progress = no_progress,
     ) -> None:
         super().__init__()
         self.skipped: tuple[Diagnostic, ...] = ()
         self.diagnostics: tuple[Diagnostic, ...] = ()
         self._folder = Path(folder)
-        self._origin = Origin(settle(project), reading, jobs, scheduler, progress)
-        self._fresh: dict[bool, Fresh] = {}
+        self._origin = Origin(resolve_project(project), reading, jobs, scheduler, progress)
+        self._fresh: dict[bool, RefreshResult] = {}
         if any(map(is_pipe, self._origin.project.inputs)):
             raise InputError.at("a store follows files, and cannot follow standard input or a pipe")
         with writing_to(folder), disk_faults(str(folder)):

@@ -9,10 +9,10 @@ from ppl_rdf.bulk.build_cache import Entry, pack, unpack
 from ppl_rdf.graph.mapping.edits import edited
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.registry import READABLE
-from ppl_rdf.loading.parse import Reading, linker, parse_data
+from ppl_rdf.loading.parse import ReadOptions, linker, parse_data
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, PplError
-from ppl_rdf.model.sources import Declares, Source
+from ppl_rdf.model.sources import DeclarationKind, Source
 from ppl_rdf.model.steps import ProcedureRef
 
 CALL = "call "  # begins each key whose source has to be done before those that want it
@@ -56,7 +56,7 @@ class Outcome(NamedTuple):
 Job = Callable[[Catalog, Sequence[Source], Mapping[ProcedureRef, Endings]], Iterator[Outcome]]
 
 
-def parse(reading: Reading, files: Sequence[tuple[File, bytes, bytes]]) -> list[Entry]:
+def parse(reading: ReadOptions, files: Sequence[tuple[File, bytes, bytes]]) -> list[Entry]:
     """Reads each file, given with its stamp and data. One that holds no model has no body."""
     entries = []
     for file, stamp, data in files:
@@ -105,7 +105,7 @@ def link(batch: Batch) -> list[Entry]:
 
 def _adds_types(source: Source) -> bool:
     """Whether it adds to the hierarchy of object types that another file declares."""
-    types = (each for each in source.declarations if each.declares is Declares.OBJECT_TYPE)
+    types = (each for each in source.declarations if each.declares is DeclarationKind.OBJECT_TYPE)
     return any(each.parents and each.name.space != source.path for each in types)
 
 
@@ -113,7 +113,7 @@ def _call_keys(source: Source) -> tuple[set[str], set[str]]:
     """The keys by which a linked source is found, and by which it finds callees and signatures."""
     offers, wants = {f"{CALL}{source.path}"}, set()
     for declaration in source.declarations:
-        if declaration.declares in (Declares.ACTION, Declares.PREDICATE):
+        if declaration.declares in (DeclarationKind.ACTION, DeclarationKind.PREDICATE):
             offers.add(f"signature {declaration.name.space} {declaration.name.key}")
     for procedure in source.procedures:
         if cue := procedure.cue:

@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TypeVar
 
-from ppl_rdf._util.gc import collect_seldom
+from ppl_rdf._util.gc import relax_gc
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError
 
 _T = TypeVar("_T")
@@ -81,5 +81,5 @@ def become_worker() -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    collect_seldom()
+    relax_gc()
     threading.Thread(target=follow_parent, daemon=True).start()

@@ -14,7 +14,7 @@ from functools import partial
 from importlib import import_module
 
 from ppl_rdf import __version__
-from ppl_rdf._util.gc import collect_seldom
+from ppl_rdf._util.gc import relax_gc
 from ppl_rdf.model.diagnostics import InputError, PplError
 
 COMMANDS = {
@@ -68,7 +68,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _own_the_process() -> None:
-    collect_seldom()
+    relax_gc()
     atexit.register(gc.freeze)  # else Python visits every object once more as it exits
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # the caller closed it

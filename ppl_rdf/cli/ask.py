@@ -10,7 +10,7 @@ from contextlib import suppress
 from ppl_rdf.cli import options, output
 from ppl_rdf.dialog.conversation import Conversation
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.saving import spare
+from ppl_rdf.saving import refuse_overwrite
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.question and "-" in arguments.sources:
         raise InputError.at("the model is on standard input, so give the question with -q")
     library = options.load(arguments)
-    spare([arguments.output], library.inputs)
+    refuse_overwrite([arguments.output], library.inputs)
     trace = None
     if arguments.trace:
         from ppl_rdf.runs.reading import read_trace

@@ -15,7 +15,7 @@ from ppl_rdf.model.sources import Procedure
 from ppl_rdf.runs.playing import uncalled
 from ppl_rdf.runs.reading import read_trace
 from ppl_rdf.runs.replay import replay
-from ppl_rdf.saving import save_file, spare
+from ppl_rdf.saving import refuse_overwrite, save_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     to = arguments.to or _implied_format(target)
     _refuse_idle_options(arguments)
     library = options.load(arguments)
-    spare([target], [*library.inputs, arguments.log, arguments.trace])
+    refuse_overwrite([target], [*library.inputs, arguments.log, arguments.trace])
     procedure, marks = _marked(library, arguments)
     picture = draw(library.catalog, procedure, to, marks)
     if target:

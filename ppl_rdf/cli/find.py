@@ -20,7 +20,7 @@ from ppl_rdf.search.profiles import (
     read_profile,
 )
 from ppl_rdf.search.query import Field, Search, criterion
-from ppl_rdf.search.results import Found
+from ppl_rdf.search.results import SearchResult
 
 PROFILE_VARIABLE = "PPL_PROFILE"
 _CRITERIA = (
@@ -88,7 +88,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0 if found.hits and found.enough and not (found.partial or library.skipped) else 1
 
 
-def _show(found: Found, chosen: str) -> None:
+def _show(found: SearchResult, chosen: str) -> None:
     match chosen:
         case "text":
             print(found)

@@ -11,7 +11,7 @@ from ppl_rdf.loading.parse import Loaded
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.runs.reading import read_traces
 from ppl_rdf.runs.scenario import names_from, read_scenario
-from ppl_rdf.saving import spare
+from ppl_rdf.saving import refuse_overwrite
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
-    spare([arguments.output], [*library.inputs, *arguments.traces, arguments.scenario])
+    refuse_overwrite([arguments.output], [*library.inputs, *arguments.traces, arguments.scenario])
     traces = [trace for file in arguments.traces for trace in read_traces(file, library.catalog)]
     job = read_scenario(arguments.scenario) if arguments.scenario else None
     with names_from(arguments.scenario):

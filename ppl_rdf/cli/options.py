@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.cli.output import progress, report
 from ppl_rdf.languages.files import is_large, is_pipe
-from ppl_rdf.languages.project import Project, settle
+from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.languages.registry import READABLE
 from ppl_rdf.library import Library, read_library
-from ppl_rdf.loading.parse import Reading
+from ppl_rdf.loading.parse import ReadOptions
 from ppl_rdf.model.diagnostics import Severity, warning
 
 if TYPE_CHECKING:
@@ -59,11 +59,13 @@ def load(arguments: argparse.Namespace, sources: Sequence[str] | None = None) ->
 
 def project(arguments: argparse.Namespace, sources: Sequence[str] | None = None) -> Project:
     named = sources or arguments.sources
-    return settle(Project(named, arguments.root, arguments.base, arguments.ontology, arguments.map))
+    return resolve_project(
+        Project(named, arguments.root, arguments.base, arguments.ontology, arguments.map)
+    )
 
 
-def reading(arguments: argparse.Namespace) -> Reading:
-    return Reading(arguments.language, arguments.extensions, arguments.keep_going)
+def reading(arguments: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(arguments.language, arguments.extensions, arguments.keep_going)
 
 
 def inputs(arguments: argparse.Namespace) -> list[str]:

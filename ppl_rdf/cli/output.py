@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from typing import Protocol
 
-from ppl_rdf.model.io import Progress, unwatched
+from ppl_rdf.model.io import Progress, no_progress
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -40,7 +40,7 @@ def report(diagnostics: Iterable[object]) -> None:
 def progress() -> Progress:
     """On a terminal, a line that appears once a job has taken half a second."""
     if not sys.stderr.isatty():
-        return unwatched
+        return no_progress
     due = time.monotonic() + 0.5
 
     def show(stage: str, done: int, total: int) -> None:

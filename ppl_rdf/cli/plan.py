@@ -3,8 +3,8 @@
 import argparse
 import sys
 
-from ppl_rdf.planning import DEFAULT_BUDGET, ENGINES, Plan, Planner, Verdict, read_instance
-from ppl_rdf.saving import save_file, spare
+from ppl_rdf.planning import DEFAULT_BUDGET, ENGINES, Plan, Planner, PlanVerdict, read_instance
+from ppl_rdf.saving import refuse_overwrite, save_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     target = None if arguments.output == "-" else arguments.output
-    spare([target], [arguments.domain, arguments.problem])
+    refuse_overwrite([target], [arguments.domain, arguments.problem])
     language = _language(arguments, target)
     instance = read_instance(arguments.domain, arguments.problem)
     for remark in instance.remarks:
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     plan = Planner().solve(
         instance, bound=arguments.bound, budget=arguments.budget, engine=arguments.engine
     )
-    solved = plan.verdict is Verdict.SOLVED
+    solved = plan.verdict is PlanVerdict.SOLVED
     text = f"{plan.to_json()}\n" if arguments.json else str(plan)
     if not solved and (language or target) and not arguments.json:
         print(f"ppl: {plan.summary}", file=sys.stderr)

@@ -9,7 +9,7 @@ from ppl_rdf.runs.logs import Columns, Log, read_log
 from ppl_rdf.runs.logs.times import ORDERS
 from ppl_rdf.runs.replay import replay
 from ppl_rdf.runs.replay.report import report, to_json
-from ppl_rdf.saving import spare
+from ppl_rdf.saving import refuse_overwrite
 
 _LOG_ENDINGS = (".csv", ".tsv", ".xes", ".gz")
 
@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.log = logs[0]
         sources.remove(logs[0])
     library = options.load(arguments)
-    spare([arguments.output], [*library.inputs, arguments.log])
+    refuse_overwrite([arguments.output], [*library.inputs, arguments.log])
     catalog, log = library.catalog, load_log(arguments)
     procedure = catalog.find(arguments.procedure) if arguments.procedure else None
     result = replay(catalog, log.only(arguments.case), procedure, arguments.budget)

@@ -11,11 +11,11 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.executor import MAX_STEPS
 from ppl_rdf.runs.playing import play
-from ppl_rdf.runs.scenario import News, Scenario, dotted, names_from, read_scenario
+from ppl_rdf.runs.scenario import ExternalInput, Scenario, dotted, names_from, read_scenario
 from ppl_rdf.runs.step_names import key
 from ppl_rdf.runs.trace import Status, Trace
 from ppl_rdf.runs.trace_text import tell, to_json
-from ppl_rdf.saving import spare
+from ppl_rdf.saving import refuse_overwrite
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
-    spare([arguments.output], [*library.inputs, arguments.scenario])
+    refuse_overwrite([arguments.output], [*library.inputs, arguments.scenario])
     scenario = read_scenario(arguments.scenario) if arguments.scenario else Scenario()
     scenario = scenario.plus(_scenario_of(arguments))
     name = arguments.name or os.path.splitext(os.path.basename(arguments.output or "run"))[0]
@@ -107,7 +107,7 @@ def _scenario_of(arguments: argparse.Namespace) -> Scenario:
     return Scenario(
         arguments.do,
         arguments.procedure,
-        News(arguments.fact, (), variables, arguments.event),
+        ExternalInput(arguments.fact, (), variables, arguments.event),
         choices={step: each if len(each) > 1 else each[0] for step, each in named},
     )
 

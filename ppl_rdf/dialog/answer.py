@@ -21,7 +21,7 @@ _MOST_COMPARED = 12
 _MOST_LISTED = 8
 
 
-class Verdict(StrEnum):
+class AnswerVerdict(StrEnum):
     YES = "yes"
     NO = "no"
     SOMETIMES = "sometimes"
@@ -29,7 +29,7 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True, order=True)
-class Spot:
+class StepRef:
     """A step or, where `id` is "", a whole procedure."""
 
     catalog: Catalog = field(compare=False, repr=False)
@@ -48,15 +48,15 @@ class Spot:
         return self.procedure.chart[self.id]
 
     @property
-    def whole(self) -> "Spot":
+    def whole(self) -> "StepRef":
         return self.beside("")
 
-    def beside(self, step: str) -> "Spot":
+    def beside(self, step: str) -> "StepRef":
         """Another step of the same procedure."""
-        return Spot(self.catalog, self.ref, step)
+        return StepRef(self.catalog, self.ref, step)
 
     @property
-    def inside(self) -> Sequence["Spot"]:
+    def inside(self) -> Sequence["StepRef"]:
         """The steps of a procedure or a scope, at any depth."""
         chart = self.procedure.chart
         return [self.beside(step.id) for step in chart.steps if self.id in chart.enclosing(step)]
@@ -92,13 +92,13 @@ class Spot:
         return {"iri": iri, "label": self.label, **place}
 
 
-def choice_name(spot: Spot) -> str:
+def choice_name(spot: StepRef) -> str:
     return f"the choice {spot}" if spot.step.label else "the choice"
 
 
 class Evidence(NamedTuple):
     text: str
-    spot: Spot | None = None
+    spot: StepRef | None = None
 
     def __str__(self) -> str:
         return f"{self.text}  [{self.spot.place}]" if self.spot else self.text
@@ -112,11 +112,11 @@ class Answer:
     """`verdict` is None unless the question wants a yes or a no, or cannot be answered."""
 
     sentence: str
-    verdict: Verdict | None = None
-    steps: Sequence[Spot] = ()  # what the answer is about, best first
+    verdict: AnswerVerdict | None = None
+    steps: Sequence[StepRef] = ()  # what the answer is about, best first
     evidence: Sequence[Evidence] = ()
     understood: str = ""  # the question, as it was read
-    subject: Sequence[Spot] = ()  # what its words were taken to name
+    subject: Sequence[StepRef] = ()  # what its words were taken to name
     readings: Sequence["Answer"] = ()  # where it can be read in several ways, the answer to each
     instruction: Instruction | None = None  # the change that it asks of a paused run
 
@@ -153,7 +153,7 @@ class UnanswerableError(Exception):
 
     def __init__(self, why: str, evidence: Iterable[Evidence] = ()) -> None:
         super().__init__(why)
-        self.answer = Answer(why, Verdict.UNKNOWN, evidence=tuple(evidence))
+        self.answer = Answer(why, AnswerVerdict.UNKNOWN, evidence=tuple(evidence))
 
 
 class MisreadError(UnanswerableError):
@@ -167,8 +167,8 @@ def either(readings: Iterable[Answer]) -> Answer:
         return answers[0]
     more, answers = len(answers) > _MOST_READINGS, answers[:_MOST_READINGS]
     verdicts = {each.verdict for each in answers}
-    agreed = verdicts.pop() if len(verdicts) == 1 and not more else Verdict.UNKNOWN
-    if agreed not in (None, Verdict.UNKNOWN):
+    agreed = verdicts.pop() if len(verdicts) == 1 and not more else AnswerVerdict.UNKNOWN
+    if agreed not in (None, AnswerVerdict.UNKNOWN):
         return together(answers)
     count = "many" if more else len(answers)
     advice = " Here are the first; name the step or the procedure to be sure." * more
@@ -202,16 +202,16 @@ def together(answers: Sequence[Answer]) -> Answer:
 
 def inverted(answer: Answer) -> Answer:
     """The same facts, as the answer to the opposite question."""
-    if answer.verdict not in (Verdict.YES, Verdict.NO):
+    if answer.verdict not in (AnswerVerdict.YES, AnswerVerdict.NO):
         return answer
-    verdict = Verdict.NO if answer.verdict is Verdict.YES else Verdict.YES
+    verdict = AnswerVerdict.NO if answer.verdict is AnswerVerdict.YES else AnswerVerdict.YES
     facts = answer.sentence.partition(": ")[2]
     return replace(answer, verdict=verdict, sentence=f"{verdict.title()}: {facts}")
 
 
 def without_verdict(answer: Answer) -> Answer:
     """The facts of an answer, without the yes or no that it begins with."""
-    if answer.verdict not in (Verdict.YES, Verdict.NO):
+    if answer.verdict not in (AnswerVerdict.YES, AnswerVerdict.NO):
         return answer
     facts = answer.sentence.partition(": ")[2]
     return replace(answer, verdict=None, sentence=facts[:1].upper() + facts[1:])

@@ -6,16 +6,16 @@ from functools import cache, partial
 
 from ppl_rdf.dialog.answer import (
     Answer,
+    AnswerVerdict,
     Evidence,
     MisreadError,
     UnanswerableError,
-    Verdict,
     either,
     without_verdict,
 )
 from ppl_rdf.dialog.answers.atlas import Atlas
-from ppl_rdf.dialog.answers.data import Stock
-from ppl_rdf.dialog.answers.run_state import Standing
+from ppl_rdf.dialog.answers.data import DataIndex
+from ppl_rdf.dialog.answers.run_state import RunState
 from ppl_rdf.dialog.handlers import (
     handovers,
     of_data,
@@ -26,14 +26,14 @@ from ppl_rdf.dialog.handlers import (
     what_if,
     whether,
 )
-from ppl_rdf.dialog.handlers.inquiry import Inquiry
+from ppl_rdf.dialog.handlers.inquiry import QuestionContext
 from ppl_rdf.dialog.parse import filters
 from ppl_rdf.dialog.parse.grammar import UNDER_A_CONDITION, loosely, parse
 from ppl_rdf.dialog.parse.keywords import by_cues, respelled
 from ppl_rdf.dialog.parse.normalize import SUPPOSING
 from ppl_rdf.dialog.parse.quantities import ambiguity, unclear_numbers
 from ppl_rdf.dialog.questions import Kind, Question
-from ppl_rdf.dialog.resolve.assumptions import Supposer
+from ppl_rdf.dialog.resolve.assumptions import AssumptionResolver
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.trace import Trace
@@ -51,14 +51,14 @@ _HELP = (
 )
 
 
-class Adviser:
+class QuestionAnswerer:
     """Answers questions about one library. What it looks things up in is built on first use."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.atlas = Atlas(catalog)
         self.index = self.atlas.index
-        self._supposer = cache(partial(Supposer, self.atlas))
-        self._stock = cache(partial(Stock, self.atlas))
+        self._supposer = cache(partial(AssumptionResolver, self.atlas))
+        self._stock = cache(partial(DataIndex, self.atlas))
 
     def ask(self, text: str, run: Trace | None = None) -> Answer:
         """What cannot be understood or is not in the models gets the verdict `UNKNOWN`."""
@@ -68,9 +68,9 @@ class Adviser:
         said = "; ".join((question.subject, question.other, question.condition, question.text))
         for number in unclear_numbers(said):
             if not self._is_in_a_label(number):
-                return Answer(ambiguity(number), Verdict.UNKNOWN)
-        standing = Standing(self.atlas, run) if run else None
-        inquiry = Inquiry(self.atlas, self._supposer, self._stock, standing)
+                return Answer(ambiguity(number), AnswerVerdict.UNKNOWN)
+        standing = RunState(self.atlas, run) if run else None
+        inquiry = QuestionContext(self.atlas, self._supposer, self._stock, standing)
         try:
             return self._first_answer(question, inquiry)
         except MisreadError as refusal:
@@ -83,7 +83,7 @@ class Adviser:
         )
         return any(text in unclear_numbers(label) for label in labels)
 
-    def _unconditional(self, question: Question, inquiry: Inquiry) -> Answer | None:
+    def _unconditional(self, question: Question, inquiry: QuestionContext) -> Answer | None:
         """The refusal of a question that has an "if", and is of a kind that takes none."""
         clause = _SUPPOSED.search(question.text)
         if not clause or question.kind in (*UNDER_A_CONDITION, Kind.INSTRUCTION, Kind.UNKNOWN):
@@ -94,15 +94,15 @@ class Adviser:
         )
         bare = parse(question.text[: clause.start()])
         if bare.kind is not question.kind:
-            return Answer(text, Verdict.UNKNOWN)
+            return Answer(text, AnswerVerdict.UNKNOWN)
         try:
             found = self._first_answer(bare, inquiry)
         except MisreadError as refusal:
             return refusal.answer
         rest = [Evidence(f"without the condition: {e.sentence}") for e in found.readings or [found]]
-        return Answer(text, Verdict.UNKNOWN, evidence=rest)
+        return Answer(text, AnswerVerdict.UNKNOWN, evidence=rest)
 
-    def _first_answer(self, question: Question, inquiry: Inquiry) -> Answer:
+    def _first_answer(self, question: Question, inquiry: QuestionContext) -> Answer:
         """By the first reading that makes sense. Raises `MisreadError` if none does."""
         refusals: list[MisreadError] = []
         for reading in self._attempts(question, inquiry):
@@ -117,7 +117,7 @@ class Adviser:
                 return refusal.answer
         raise refusals[0]
 
-    def _attempts(self, question: Question, inquiry: Inquiry) -> Iterator[Question]:
+    def _attempts(self, question: Question, inquiry: QuestionContext) -> Iterator[Question]:
         """The ways to read a sentence, likeliest first. Those by cues and with slips come last."""
         if not (inquiry.run and question.kind in of_runs.KINDS):
             yield from filters.surveys(question.text)
@@ -135,7 +135,7 @@ class Adviser:
         )
 
 
-def _answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
+def _answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
     """One for each reading, best first. There is at least one."""
     match question.kind:
         case kind if inquiry.run and kind in of_runs.KINDS:

@@ -3,7 +3,7 @@
 import re
 
 from ppl_rdf.dialog.answer import Answer
-from ppl_rdf.dialog.answerer import Adviser, read
+from ppl_rdf.dialog.answerer import QuestionAnswerer, read
 from ppl_rdf.dialog.parse.filters import surveys
 from ppl_rdf.dialog.questions import Question, Trait
 from ppl_rdf.dialog.resolve.topics import has_content
@@ -18,7 +18,7 @@ _PRONOUN = re.compile(r"\b(?:it|that|this)\b", re.I)
 class Conversation:
     """`run` is the run as the instructions so far have left it. The one given is not changed."""
 
-    def __init__(self, adviser: Adviser, run: Trace | None = None) -> None:
+    def __init__(self, adviser: QuestionAnswerer, run: Trace | None = None) -> None:
         self._adviser = adviser
         self.run = run and locate(run, adviser.atlas.catalog)
         self._question: Question | None = None

@@ -29,12 +29,12 @@ from ppl_rdf.diff.order import (
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import condition_text
 from ppl_rdf.model.signatures import step_conditions
-from ppl_rdf.model.sources import Endpoint, Procedure, Source
+from ppl_rdf.model.sources import MessageEnd, Procedure, Source
 from ppl_rdf.model.steps import End, Gateway, Outcome, Start, Step, Task, Update
 from ppl_rdf.model.terms import term_text
 
 # What each step and procedure of an old source, by that source's path, is in the new version.
-_Endpoints = dict[tuple[str, Endpoint], Endpoint]
+_Endpoints = dict[tuple[str, MessageEnd], MessageEnd]
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def compare(old: Catalog, new: Catalog) -> list[Change]:
         comparison = _Comparison(old, before, new, after, meanings)
         changes += comparison.changes()
         for step, partner in (("", ""), *comparison.old.same.items()):
-            same[before.source, Endpoint(before.id, step)] = Endpoint(after.id, partner)
+            same[before.source, MessageEnd(before.id, step)] = MessageEnd(after.id, partner)
     partners = {before.ref: after for before, after in procedures.pairs}
     for alternatives in old.cued.values():
         kept = [partners[each.ref] for each in alternatives if each.ref in partners]
@@ -208,7 +208,7 @@ def _listed(source: Source, same: _Endpoints, meanings: Meanings) -> Counter[Tra
     """The facts and messages of a source, whose steps may since have got other ids."""
     procedures = {procedure.id: procedure for procedure in source.procedures}
 
-    def end(endpoint: Endpoint) -> tuple[Endpoint, str]:
+    def end(endpoint: MessageEnd) -> tuple[MessageEnd, str]:
         procedure = procedures[endpoint.procedure]
         step = procedure.chart[endpoint.step] if endpoint.step else None
         words = f'"{step}" of "{procedure.name}"' if step else f'"{procedure.name}"'

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ppl_rdf.drawing.figures import GATEWAY_SIZE
 from ppl_rdf.drawing.geometry import Box, Point, Text, wrap
 from ppl_rdf.drawing.layout import Layout
-from ppl_rdf.model.sources import Endpoint, MessageFlow
+from ppl_rdf.model.sources import MessageEnd, MessageFlow
 
 _CLEARANCE = 6
 _JOG = 10  # how far a message leaves its step before it may turn
@@ -45,7 +45,7 @@ class _Plan(NamedTuple):
         return -upper.x if upper.x < lower.x else upper.x
 
 
-def leaves_downward(order: Mapping[str, int], end: Endpoint, other: Endpoint) -> bool:
+def leaves_downward(order: Mapping[str, int], end: MessageEnd, other: MessageEnd) -> bool:
     return order[end.procedure] <= order[other.procedure]
 
 
@@ -99,7 +99,7 @@ def _plans(
     order = {pool: index for index, pool in enumerate(pools)}
     obstacles = {pool: list(_obstacles(layout)) for pool, layout in pools.items() if messages}
 
-    def end(own: Endpoint, other: Endpoint, x: int) -> _End:
+    def end(own: MessageEnd, other: MessageEnd, x: int) -> _End:
         layout, downward = pools[own.procedure], leaves_downward(order, own, other)
         border = layout.box.bottom if downward else layout.box.y
         points = [Point(x, border)]

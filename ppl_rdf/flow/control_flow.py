@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ppl_rdf.flow.handlers import RAISED, catchers, failure_of
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.conditions import Answer, Chosen, Condition, truth
+from ppl_rdf.model.conditions import BranchLabel, Chosen, Condition, truth
 from ppl_rdf.model.steps import (
     End,
     Gateway,
@@ -39,7 +39,7 @@ BEGINNING: Point = (ROUND_BEGINS, "")
 _FROM_OUTSIDE = {TriggerKind.CONDITION, TriggerKind.MESSAGE, TriggerKind.TIMER, TriggerKind.SIGNAL}
 
 
-class Way(NamedTuple):
+class Edge(NamedTuple):
     """An edge. If `among` is n, then one of the n such ways from its point is always open."""
 
     target: Point
@@ -47,56 +47,56 @@ class Way(NamedTuple):
     among: int = 0
 
 
-Ways = Mapping[Point, Sequence[Way]]
+Ways = Mapping[Point, Sequence[Edge]]
 
 
 def ending(outcome: Outcome) -> Point:
     return (OVER, outcome)
 
 
-def ways(chart: Chart) -> dict[Point, list[Way]]:
+def ways(chart: Chart) -> dict[Point, list[Edge]]:
     """The ways on from each point. A task is `ARRIVING`, then `WORKING`, then `LEAVING`."""
-    found = {BEGINNING: _entering(chart, ""), (ROUND_ENDS, ""): [Way(ending(Outcome.SUCCESS))]}
+    found = {BEGINNING: _entering(chart, ""), (ROUND_ENDS, ""): [Edge(ending(Outcome.SUCCESS))]}
     for step in chart.steps:
         found[ARRIVING, step.id] = _arriving(chart, step)
         if isinstance(step, Task):
-            found[WORKING, step.id] = [Way((LEAVING, step.id)), *_interruptions(chart, step)]
+            found[WORKING, step.id] = [Edge((LEAVING, step.id)), *_interruptions(chart, step)]
         elif isinstance(step, Scope):
             found[ROUND_BEGINS, step.id] = _entering(chart, step.id)
             found[ROUND_ENDS, step.id] = _round(step, first=False)
         exits = chart.exits(step)
         if len(exits) == 1 and exits[0].condition is None:
-            found[LEAVING, step.id] = [Way((ARRIVING, exits[0].target))]
+            found[LEAVING, step.id] = [Edge((ARRIVING, exits[0].target))]
         elif exits:
             found.update(_splitting(chart, step, exits))
         else:
-            found[LEAVING, step.id] = [Way((ROUND_ENDS, step.scope))]
+            found[LEAVING, step.id] = [Edge((ROUND_ENDS, step.scope))]
     return found
 
 
-def _entering(chart: Chart, scope: str) -> list[Way]:
+def _entering(chart: Chart, scope: str) -> list[Edge]:
     entries = chart.entries(scope)
     if len(entries) > 1 and isinstance(entries[0], Start):
-        return [Way((ARRIVING, s.id), _chosen(s.id, s), len(entries)) for s in entries]
-    return [Way((ARRIVING, step.id)) for step in entries] or [Way((ROUND_ENDS, scope))]
+        return [Edge((ARRIVING, s.id), _chosen(s.id, s), len(entries)) for s in entries]
+    return [Edge((ARRIVING, step.id)) for step in entries] or [Edge((ROUND_ENDS, scope))]
 
 
-def _arriving(chart: Chart, step: Step) -> list[Way]:
+def _arriving(chart: Chart, step: Step) -> list[Edge]:
     onward = (LEAVING, step.id)
     match step:
         case Task():
-            return [Way((WORKING, step.id))]
+            return [Edge((WORKING, step.id))]
         case Scope():
             return _round(step, first=True)
         case Update(operation=Operation.CONTEXT, condition=test) if test is not None:
             failing = _thrown(chart, step, TriggerKind.FAILURE, "")
             stopped = [_under(negation(test), way) for way in failing]
-            return _possible([Way(onward, test), *stopped])
+            return _possible([Edge(onward, test), *stopped])
         case Update(operation=Operation.SET) | OpaqueStep():
             handlers = catchers(chart, step, TriggerKind.FAILURE, "").handlers
-            return [Way(onward), *map(_caught, handlers)]
+            return [Edge(onward), *map(_caught, handlers)]
         case Wait():
-            return _possible([Way(onward, _awaited(step)), *_interruptions(chart, step)])
+            return _possible([Edge(onward, _awaited(step)), *_interruptions(chart, step)])
         case End(outcome=Outcome.FAILURE):
             failure = failure_of(step)
             return _thrown(chart, step, failure.kind, failure.name)
@@ -105,31 +105,33 @@ def _arriving(chart: Chart, step: Step) -> list[Way]:
             reached = [catchers(chart, step, t.kind, t.name) for t in escalations]
             alerted = [handler for each in reached for handler in each.handlers]
             cut_short = any(handler.interrupting for handler in alerted)
-            return [Way((LEAVING, h.id)) for h in alerted] + ([] if cut_short else [Way(onward)])
+            return [Edge((LEAVING, h.id)) for h in alerted] + ([] if cut_short else [Edge(onward)])
         case _:
-            return [Way(onward)]
+            return [Edge(onward)]
 
 
-def _round(scope: Scope, *, first: bool) -> list[Way]:
+def _round(scope: Scope, *, first: bool) -> list[Edge]:
     """The ways into a scope's next round, and past it."""
     again, onward = (ROUND_BEGINS, scope.id), (LEAVING, scope.id)
     repetition = scope.repeat and scope.repeat.repetition
     if first and repetition in (None, Repetition.DO_WHILE):
-        return [Way(again)]
+        return [Edge(again)]
     if not scope.repeat or (not first and repetition is Repetition.EACH_AT_ONCE):
-        return [Way(onward)]
+        return [Edge(onward)]
     test = scope.repeat.condition
     if test is None or (not first and repetition is Repetition.EACH):
         rounds = "a round" if first else "another round"
         test = Chosen(f"{scope.id} {rounds}", text=f'"{scope}" has {rounds}')
-    return _possible([Way(again, test, 2), Way(onward, negation(test), 2)])
+    return _possible([Edge(again, test, 2), Edge(onward, negation(test), 2)])
 
 
-def _splitting(chart: Chart, step: Step, exits: Sequence[Arc]) -> Iterator[tuple[Point, list[Way]]]:
+def _splitting(
+    chart: Chart, step: Step, exits: Sequence[Arc]
+) -> Iterator[tuple[Point, list[Edge]]]:
     mode = chart.split(step)
     here = (LEAVING, step.id)
     if mode is Mode.PARALLEL and (isinstance(step, Gateway) or not exits[-1].otherwise):
-        yield here, [Way((ARRIVING, arc.target)) for arc in exits]
+        yield here, [Edge((ARRIVING, arc.target)) for arc in exits]
         return
     options = [_option(chart, arc, mode) for arc in exits]
     waiting = _interruptions(chart, step) if mode is Mode.DEFERRED else []
@@ -143,20 +145,20 @@ def _splitting(chart: Chart, step: Step, exits: Sequence[Arc]) -> Iterator[tuple
             yield here, _possible([option]) + waiting
         else:
             test = test or _chosen(f"{arc.source} {stage}", chart[arc.target], arc.label)
-            later = Way((stage, step.id), negation(test), 2)
-            yield here, _possible([Way(option.target, test, 2), later]) + waiting
+            later = Edge((stage, step.id), negation(test), 2)
+            yield here, _possible([Edge(option.target, test, 2), later]) + waiting
             here, waiting = later.target, []
 
 
-def _option(chart: Chart, arc: Arc, mode: Mode) -> Way:
+def _option(chart: Chart, arc: Arc, mode: Mode) -> Edge:
     """The way along an arc. In a deferred choice the awaited condition is the arc's test."""
     target = chart[arc.target]
     if mode is Mode.DEFERRED and (awaited := _awaited(target)) is not None:
-        return Way((LEAVING, target.id), awaited)
-    return Way((ARRIVING, target.id), None if arc.otherwise else arc.condition)
+        return Edge((LEAVING, target.id), awaited)
+    return Edge((ARRIVING, target.id), None if arc.otherwise else arc.condition)
 
 
-def _unranked(chart: Chart, step: Step, exits: Sequence[Arc], options: list[Way]) -> list[Way]:
+def _unranked(chart: Chart, step: Step, exits: Sequence[Arc], options: list[Edge]) -> list[Edge]:
     tests: list[Condition | None] = []
     for n, (arc, option) in enumerate(zip(exits, options, strict=True)):
         if option.test is not None or len(exits) == 1:
@@ -167,12 +169,12 @@ def _unranked(chart: Chart, step: Step, exits: Sequence[Arc], options: list[Way]
             tests.append(_chosen(f"{arc.source} {n}", chart[arc.target], arc.label))
         else:
             tests.append(None)  # an untested flow out of an activity is always taken
-    complete = exits[-1].otherwise or any(isinstance(test, Chosen | Answer) for test in tests)
+    complete = exits[-1].otherwise or any(isinstance(test, Chosen | BranchLabel) for test in tests)
     among = len(exits) if complete else 0
-    return _possible([Way(o.target, t, among) for o, t in zip(options, tests, strict=True)])
+    return _possible([Edge(o.target, t, among) for o, t in zip(options, tests, strict=True)])
 
 
-def _interruptions(chart: Chart, step: Step) -> list[Way]:
+def _interruptions(chart: Chart, step: Step) -> list[Edge]:
     """The ways to each handler that can fire while a task works or an event waits."""
     if not chart.handlers:
         return []
@@ -191,24 +193,24 @@ def _interruptions(chart: Chart, step: Step) -> list[Way]:
     return [_caught(handler) for handler in {h.id: h for h in fired}.values()]
 
 
-def _thrown(chart: Chart, step: Step, kind: TriggerKind, name: str) -> list[Way]:
+def _thrown(chart: Chart, step: Step, kind: TriggerKind, name: str) -> list[Edge]:
     handlers, escapes = catchers(chart, step, kind, name)
     if len(handlers) == 1 and not escapes:
-        return [Way((LEAVING, handlers[0].id))]
+        return [Edge((LEAVING, handlers[0].id))]
     found = [_caught(handler) for handler in handlers]
     if escapes:
         unhandled = Chosen(f"{step.id} escapes", text="no handler matches") if handlers else None
-        found.append(Way(ending(Outcome.FAILURE), unhandled))
+        found.append(Edge(ending(Outcome.FAILURE), unhandled))
     return found
 
 
-def _caught(handler: Handler | Start) -> Way:
+def _caught(handler: Handler | Start) -> Edge:
     test = _awaited(handler)
     if test is None:
         causes = " or ".join(f"{t.kind} {t.name}".strip() for t in handler.triggers) or "an event"
         text = f'"{handler.label}" occurs' if handler.label else f"{handler.id} catches {causes}"
         test = Chosen(handler.id, text=text)
-    return Way((LEAVING, handler.id), test)
+    return Edge((LEAVING, handler.id), test)
 
 
 def _awaited(step: Step) -> Condition | None:
@@ -222,15 +224,15 @@ def _chosen(key: str, target: Step, label: str = "") -> Chosen:
     return Chosen(key, text=f'"{label or target}" is chosen')
 
 
-def _under(test: Condition, way: Way) -> Way:
-    return Way(way.target, test if way.test is None else conjunction([test, way.test]))
+def _under(test: Condition, way: Edge) -> Edge:
+    return Edge(way.target, test if way.test is None else conjunction([test, way.test]))
 
 
-def _possible(candidates: list[Way]) -> list[Way]:
+def _possible(candidates: list[Edge]) -> list[Edge]:
     """The ways whose test is not constantly false, with no test where it is constantly true."""
     truths = [way.test is None or truth(way.test) for way in candidates]
     return [
-        Way(way.target) if value else way
+        Edge(way.target) if value else way
         for way, value in zip(candidates, truths, strict=True)
         if value is not False
     ]

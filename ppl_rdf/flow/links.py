@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.flow.control_flow import BEGINNING, OVER, WORKING, Point, Way, Ways, ways
+from ppl_rdf.flow.control_flow import BEGINNING, OVER, WORKING, Edge, Point, Ways, ways
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import TRUE, Condition
 from ppl_rdf.model.steps import Outcome
@@ -92,12 +92,12 @@ def _stops(point: Point) -> bool:
 
 
 def _region(
-    graph: Ways, first: Sequence[Way], avoided: Point | None = None, *, untested: bool = False
+    graph: Ways, first: Sequence[Edge], avoided: Point | None = None, *, untested: bool = False
 ) -> tuple[list[Point], list[tuple[Point, Point]]]:
     """The points up to the next tasks, in reverse postorder, and the edges that close a cycle."""
     finished: dict[Point, None] = {}
     retreats = []
-    stack: list[tuple[Point, Iterator[Way]]] = [((OVER, ""), reversed(first))]
+    stack: list[tuple[Point, Iterator[Edge]]] = [((OVER, ""), reversed(first))]
     active = set()
     while stack:
         point, remaining = stack[-1]
@@ -117,7 +117,7 @@ def _region(
 
 def _spread(
     graph: Ways,
-    first: Sequence[Way],
+    first: Sequence[Edge],
     start: _Path,
     order: list[Point],
     detours: set[tuple[Point, Point]],
@@ -129,7 +129,7 @@ def _spread(
         arriving[target].append(path)
     late = []
 
-    def leave(point: Point, path: _Path, onward: Sequence[Way]) -> None:
+    def leave(point: Point, path: _Path, onward: Sequence[Edge]) -> None:
         for target, test, among in onward:
             extended = path if test is None else _Path(path, test, point, among)
             arriving[target].append(extended)

@@ -7,15 +7,15 @@ import pyoxigraph as ox
 from ppl_rdf.graph.ontology import ontology_turtle
 from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.syntaxes import lines
-from ppl_rdf.graph.vocabulary import shipped
-from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.vocabulary import resource_text
+from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.diagnostics import UnknownNameError
 
 ALIGNMENTS = ("owl-s", "p-plan", "pko", "prov-o", "schema-org")
 
 
-def aligned(facts: Facts, names: Iterable[str] = ALIGNMENTS) -> Facts:
+def aligned(facts: TurtleGraph, names: Iterable[str] = ALIGNMENTS) -> TurtleGraph:
     """The facts, and in a graph for each named alignment the triples that it gives."""
     names = list(dict.fromkeys(name.lower() for name in names))
     if unknown := [name for name in names if name not in ALIGNMENTS]:
@@ -33,10 +33,10 @@ def aligned(facts: Facts, names: Iterable[str] = ALIGNMENTS) -> Facts:
 def _queries(name: str) -> Iterator[str]:
     """A CONSTRUCT query for each axiom and rule of an alignment."""
     axioms = ox.Store()
-    axioms.load(shipped("ontology", f"alignments/{name}.ttl"), ox.RdfFormat.TURTLE)
+    axioms.load(resource_text("ontology", f"alignments/{name}.ttl"), ox.RdfFormat.TURTLE)
     ontology = ox.NamedNode("urn:ontology")
     axioms.load(ontology_turtle(), ox.RdfFormat.TURTLE, to_graph=ontology)
-    rules = axioms.query(shipped("graph", "alignments.rq"))
+    rules = axioms.query(resource_text("graph", "alignments.rq"))
     assert isinstance(rules, ox.QuerySolutions)
     for narrow, broad_class, broad_property, inverse, query in rules:
         if query:

@@ -6,14 +6,14 @@ from functools import cache
 import pyoxigraph as ox
 
 from ppl_rdf.graph.triples import Triples
-from ppl_rdf.graph.vocabulary import PPL, shipped
+from ppl_rdf.graph.vocabulary import PPL, resource_text
 
 ONTOLOGY = ox.NamedNode(PPL.rstrip("#"))
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 
 
 def ontology_turtle() -> str:
-    return shipped("ontology", "ppl.ttl")
+    return resource_text("ontology", "ppl.ttl")
 
 
 @cache

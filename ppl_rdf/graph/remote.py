@@ -19,11 +19,11 @@ from ppl_rdf.graph.sparql.named import Namer, run_named
 from ppl_rdf.graph.sparql.results import Constructed, Result, collect
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import PREFIXES
-from ppl_rdf.graph.writer.export import Facts, shared_graph
+from ppl_rdf.graph.writer.export import TurtleGraph, shared_graph
 from ppl_rdf.graph.writer.pairs import mentions_pairs
 from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.io import Progress, unwatched
+from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.names import collapse
 
 TIMEOUT_SECONDS = 300
@@ -208,7 +208,9 @@ class _GraphStore:
             self._connection.accepted(answer)
 
 
-def push(facts: Facts, url: str, *, prune: bool = False, progress: Progress = unwatched) -> Pushed:
+def push(
+    facts: TurtleGraph, url: str, *, prune: bool = False, progress: Progress = no_progress
+) -> Pushed:
     """Replaces the graph of each source in the store at `url`, and that of the shared types.
 
     The graph named by the base lists all that were pushed under that base. With `prune`, those
@@ -226,7 +228,7 @@ def push(facts: Facts, url: str, *, prune: bool = False, progress: Progress = un
             others.append(triple)
     gone = sorted(listed - graphs.keys())
     if gone and not prune:  # the sources that stay still need their types
-        described = {quad.subject for quad in quads(Facts(base, graphs[shared]))}
+        described = {quad.subject for quad in quads(TurtleGraph(base, graphs[shared]))}
         kept = lines(triple for triple in store.get(shared) if triple.subject not in described)
         graphs[shared].append(Section(shared, "Types of earlier sources", "", kept))
 
@@ -237,7 +239,7 @@ def push(facts: Facts, url: str, *, prune: bool = False, progress: Progress = un
     record(listed | graphs.keys())  # first, so that a push that is cut short can still be pruned
     for done, (graph, sections) in enumerate(graphs.items()):
         progress("pushing", done, len(graphs))
-        store.put(graph, Facts(base, sections).turtle())
+        store.put(graph, TurtleGraph(base, sections).turtle())
     if not prune:
         return Pushed(list(graphs), (), gone)
     for graph in gone:

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ppl_rdf.graph.vocabulary import PREFIXES, RDF, XSD
-from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.model.diagnostics import InputError
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _BATCH = 1 << 20
 
 
-def quads(facts: Facts, *, graphs: bool = False) -> Iterator[ox.Quad]:
+def quads(facts: TurtleGraph, *, graphs: bool = False) -> Iterator[ox.Quad]:
     """The facts as terms, in the default graph or with `graphs` in that of their source."""
     import pyoxigraph as ox
 
@@ -26,7 +26,7 @@ def quads(facts: Facts, *, graphs: bool = False) -> Iterator[ox.Quad]:
         yield from ox.parse("".join(batch.chunks(graphs=graphs)), ox.RdfFormat.TRIG, lenient=True)
 
 
-def serialize(facts: Facts, syntax: str, *, header: bool = True) -> Iterator[str]:
+def serialize(facts: TurtleGraph, syntax: str, *, header: bool = True) -> Iterator[str]:
     """The facts in pieces of text: `turtle`, `trig`, `nt`, `nquads`, `rdfxml` or `jsonld`.
 
     Without a `header`, the first four can be appended to others that have the same base.

@@ -15,7 +15,7 @@ SH = "http://www.w3.org/ns/shacl#"
 PREFIXES = {"ppl": PPL, "rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
 
 
-def shipped(folder: str, name: str) -> str:
+def resource_text(folder: str, name: str) -> str:
     """The text of a file in a folder of the package, such as `shapes` or `graph.queries`."""
     # Not importlib.resources: importing it would be a tenth of a small conversion.
     package = import_module(f"ppl_rdf.{folder}")

@@ -8,8 +8,8 @@ from ppl_rdf.graph.reader import Notation
 from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.conditions import (
-    Answer,
     Atom,
+    BranchLabel,
     Condition,
     OpaqueCondition,
     condition_text,
@@ -33,7 +33,7 @@ def contradicts(text: str, tree: Condition, language: str) -> bool:
     """Whether the wording of a condition, in a source of this language, says something else."""
     if isinstance(tree, OpaqueCondition):
         return False
-    if isinstance(tree, Answer):
+    if isinstance(tree, BranchLabel):
         return tree.answer not in text
     if isinstance(tree, Atom) and text == _plain(tree):
         return False

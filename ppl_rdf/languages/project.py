@@ -39,7 +39,7 @@ class Project(NamedTuple):
         return [*self.ontology, *self.map, *self.shapes, *self.rules, *filter(None, [self.file])]
 
 
-def settle(given: Project) -> Project:
+def resolve_project(given: Project) -> Project:
     """What is given, completed by the nearest `ppl.toml` in or above the sources' folder."""
     if given.file:  # it is settled, and its sources may lie under another `ppl.toml`
         return given

@@ -8,7 +8,7 @@ from ppl_rdf.languages.registry import READABLE, WRITABLE, Language, by_extensio
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, error
 from ppl_rdf.model.io import Output
-from ppl_rdf.saving import StrPath, is_folder, save_file, save_folder, save_shards, spare
+from ppl_rdf.saving import StrPath, is_folder, refuse_overwrite, save_file, save_folder, save_shards
 
 
 def output_language(name: str | None, target: StrPath | None) -> Language:
@@ -68,7 +68,7 @@ def save_rdf(
     """Writes one file, or shards if the target is a folder."""
     if not is_folder(target):
         _spare_model(os.fspath(target))
-        spare([target], inputs)
+        refuse_overwrite([target], inputs)
         save_file(target, pieces)
     elif language.name in ("nt", "nquads"):
         save_shards(target, language.extensions[0], pieces)
@@ -99,5 +99,5 @@ def save_output(output: Output, language: Language, target: StrPath, inputs: Ite
     if as_folder:
         save_folder(target, output.files, inputs)
     else:
-        spare([target], inputs)
+        refuse_overwrite([target], inputs)
         save_file(target, [single_text(output, language)])

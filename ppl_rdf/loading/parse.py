@@ -17,12 +17,12 @@ from ppl_rdf.model.diagnostics import (
     in_file,
     warning,
 )
-from ppl_rdf.model.io import Input, Progress, unwatched
+from ppl_rdf.model.io import Input, Progress, no_progress
 from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.model.sources import Source
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """How to read files."""
 
     language: str | None = None
@@ -43,7 +43,7 @@ class Loaded(NamedTuple):
     skipped: tuple[Diagnostic, ...]  # why each file that was left out could not be read
 
 
-def parse_file(file: File, reading: Reading) -> Parsed:
+def parse_file(file: File, reading: ReadOptions) -> Parsed:
     """Reads one file alone."""
     try:
         return parse_data(file, file.read(), reading)
@@ -51,7 +51,7 @@ def parse_file(file: File, reading: Reading) -> Parsed:
         return Parsed(errors=in_file(fault.diagnostics, file.name))
 
 
-def parse_data(file: File, data: bytes, reading: Reading) -> Parsed:
+def parse_data(file: File, data: bytes, reading: ReadOptions) -> Parsed:
     language = _language(file, data, reading.language)
     if language is None:
         return Parsed()
@@ -86,14 +86,14 @@ def _language(file: File, data: bytes, chosen: str | None) -> Language | None:
 
 
 def parse_files(
-    files: Sequence[File], reading: Reading, progress: Progress = unwatched
+    files: Sequence[File], reading: ReadOptions, progress: Progress = no_progress
 ) -> Iterator[Parsed]:
     for done, file in enumerate(files):
         progress("reading", done, len(files))
         yield parse_file(file, reading)
 
 
-def assemble(parsed: Iterable[Parsed], base: str | None, reading: Reading) -> Loaded:
+def assemble(parsed: Iterable[Parsed], base: str | None, reading: ReadOptions) -> Loaded:
     """Links what was read. Unless `keep_going`, raises one error for all the unreadable files."""
     errors: list[Diagnostic] = []
     sources: dict[str, Source] = {}

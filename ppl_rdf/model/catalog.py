@@ -8,7 +8,7 @@ from functools import cached_property
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.iris import DEFAULT_BASE, escape, parts_prefix, procedure_iri
 from ppl_rdf.model.names import Name, fold
-from ppl_rdf.model.sources import Declaration, Declares, Procedure, Source
+from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Step, Task
 
 
@@ -33,7 +33,7 @@ class Catalog:
         found: dict[Name, Declaration] = {}
         for source in self.sources:
             for declaration in source.declarations:
-                if declaration.declares in (Declares.ACTION, Declares.PREDICATE):
+                if declaration.declares in (DeclarationKind.ACTION, DeclarationKind.PREDICATE):
                     found.setdefault(declaration.name, declaration)
         return found
 

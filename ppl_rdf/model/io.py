@@ -12,7 +12,7 @@ MAX_NESTING = 100
 Progress = Callable[[str, int, int], None]
 
 
-def unwatched(stage: str, done: int, total: int) -> None:
+def no_progress(stage: str, done: int, total: int) -> None:
     """The progress of a job that nobody is watching."""
 
 

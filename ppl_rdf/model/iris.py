@@ -18,7 +18,7 @@ _UNSAFE = re.compile(f"[^{_LETTERS}.-]|^[.-]|[.]\\Z")
 _LONGEST = 200  # bytes of a name, which file systems limit to 255
 
 
-class Space(StrEnum):
+class Namespace(StrEnum):
     """The folders below the base that hold shared names, so that no two kinds collide."""
 
     EVENT_TYPE = "event-type"
@@ -55,11 +55,11 @@ def parts_prefix(procedure: str) -> str:
     return f"{procedure}/" if "#" in procedure else f"{procedure}#"
 
 
-def name_iri(base: str, space: Space, name: Name) -> str:
+def name_iri(base: str, space: Namespace, name: Name) -> str:
     """The IRI of a shared name. In its key a space becomes `+` and a slash `~`."""
     if name.iri:
         # We mint nothing in another's namespace, even for the class that stands for its term.
-        ours = space in (Space.STEP_TYPE, Space.PARAMETER_TYPE)
+        ours = space in (Namespace.STEP_TYPE, Namespace.PARAMETER_TYPE)
         return f"{base}{space}/{escape(name.iri)}" if ours else name.iri
     folder = source_iri("", name.space) + "/" if name.space else ""
     return f"{base}{space}/{folder}{_segment(name.key)}"
@@ -79,4 +79,4 @@ def _segment(key: str) -> str:
 def role_iri(base: str, role: str) -> str:
     """A role is a property, so its IRI must end in an XML name for RDF/XML to hold it."""
     name = escape(role)
-    return f"{base}{Space.ROLE}/{name}{'_' if '%' in name or not name[:1].isalpha() else ''}"
+    return f"{base}{Namespace.ROLE}/{name}{'_' if '%' in name or not name[:1].isalpha() else ''}"

@@ -51,7 +51,7 @@ class Procedure:
         return tuple(dict.fromkeys(named)) or ((self.pool,) if self.pool else ())
 
 
-class Declares(StrEnum):
+class DeclarationKind(StrEnum):
     ACTION = "action"
     PREDICATE = "predicate"
     FUNCTION = "function"
@@ -68,7 +68,7 @@ class Declaration:
     `parents` are a type's supertypes, a constant's types, or what an agent is part of.
     """
 
-    declares: Declares
+    declares: DeclarationKind
     name: Name
     kind: str = ""  # the source's word for it: "defaction", "task", "lane"
     parameters: tuple[Parameter, ...] = ()
@@ -82,10 +82,10 @@ class Declaration:
     @property
     def compound(self) -> bool:
         """Whether this is an action that only a procedure can do, so that with none it fails."""
-        return self.declares is Declares.ACTION and self.kind == "task"
+        return self.declares is DeclarationKind.ACTION and self.kind == "task"
 
 
-class Endpoint(NamedTuple):
+class MessageEnd(NamedTuple):
     """A step of a procedure in the same source, or with no step the procedure as a whole."""
 
     procedure: str
@@ -95,8 +95,8 @@ class Endpoint(NamedTuple):
 @value()
 class MessageFlow:
     id: str  # unique in its source
-    sender: Endpoint
-    receiver: Endpoint
+    sender: MessageEnd
+    receiver: MessageEnd
     label: str = ""
     position: Position = field(default=NOWHERE, compare=False)
 

@@ -9,7 +9,7 @@ from ppl_rdf.languages.hddl.instances import Fact, Instance, required
 from ppl_rdf.languages.hddl.metrics import only_worsens
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
-from ppl_rdf.model.sources import Declaration, Declares
+from ppl_rdf.model.sources import Declaration, DeclarationKind
 from ppl_rdf.model.terms import Variable, term_text
 from ppl_rdf.planning.instantiation import Binding, Effort, Instantiator, tallies
 from ppl_rdf.planning.successors import Index
@@ -43,7 +43,7 @@ def grounding_key(instance: Instance) -> Hashable:
     """
     tallied = tallies(instance)
     changing = instance.changing_functions.keys() - tallied
-    typed = (Declares.CONSTANT, Declares.OBJECT_TYPE)
+    typed = (DeclarationKind.CONSTANT, DeclarationKind.OBJECT_TYPE)
     return (
         tuple((a.name.key, a.parameters, a.precondition, a.effect) for a in instance.actions),
         tuple((d.name.key, d.parents) for d in instance.declarations if d.declares in typed),

@@ -7,7 +7,7 @@ from enum import StrEnum
 from ppl_rdf.languages.hddl.instances import Instance
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
 from ppl_rdf.model.signatures import apply_declarations
-from ppl_rdf.model.sources import Declares, Procedure, Source
+from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import CueKind
 from ppl_rdf.model.steps import Task as Step
 from ppl_rdf.model.terms import Argument, Symbol
@@ -15,7 +15,7 @@ from ppl_rdf.planning.search import MAX_BITS, Found
 from ppl_rdf.planning.tasks import Task
 
 
-class Verdict(StrEnum):
+class PlanVerdict(StrEnum):
     SOLVED = "solved"
     IMPOSSIBLE = "impossible"
     UNKNOWN = "unknown"
@@ -31,14 +31,14 @@ class Plan:
         self._instance, self._task, self._bound = instance, task, bound
         self._actions = [task.actions[number] for number in found.actions or ()]
         self.steps = [str(action.name) for action in self._actions]
-        self.verdict = Verdict.IMPOSSIBLE if found.complete else Verdict.UNKNOWN
+        self.verdict = PlanVerdict.IMPOSSIBLE if found.complete else PlanVerdict.UNKNOWN
         self.cost: int | float | None = None
         if found.cost is not None:
-            self.verdict = Verdict.SOLVED
+            self.verdict = PlanVerdict.SOLVED
             value = -found.cost if instance.maximises else found.cost
             is_whole = value.denominator == 1 or not -(2**53) < value < 2**53  # as floats are there
             self.cost = round(value) if is_whole else float(value)
-        self.optimal = found.complete and self.verdict is Verdict.SOLVED
+        self.optimal = found.complete and self.verdict is PlanVerdict.SOLVED
         self.states, self.transitions = found.states, found.transitions
         self._overflowed = found.overflowed
 
@@ -54,13 +54,13 @@ class Plan:
         spent = f"the budget ran out after {self.states:,} states"
         spent = f"numbers grew past {MAX_BITS:,} bits" if self._overflowed else spent
         match self.verdict:
-            case Verdict.SOLVED:
+            case PlanVerdict.SOLVED:
                 quality = "optimal" if self.optimal else f"not proved optimal: {spent}"
                 return f"cost = {self.cost} ({quality})"
-            case Verdict.IMPOSSIBLE:
+            case PlanVerdict.IMPOSSIBLE:
                 within = "" if self._bound is None else f" within the bound of {self._bound:.15g}"
                 return f"no plan exists{within}"
-            case Verdict.UNKNOWN:
+            case PlanVerdict.UNKNOWN:
                 return f"no plan was found, but one may exist: {spent}"
 
     def to_json(self) -> str:
@@ -77,7 +77,7 @@ class Plan:
         from ppl_rdf.languages.hddl.partial_orders import order_chart
         from ppl_rdf.planning.partial_order import needed_orderings
 
-        if self.verdict is not Verdict.SOLVED:
+        if self.verdict is not PlanVerdict.SOLVED:
             raise InputError.at(self.summary)
         domain, name = self._instance.domain, self._instance.name
         used = {action.name.symbol for action in self._actions}
@@ -97,7 +97,7 @@ class Plan:
         procedure = Procedure(
             source=path, id=name, name=name, kind="plan", chart=chart, comment=self.summary
         )
-        types = [d for d in domain.declarations if d.declares is Declares.OBJECT_TYPE]
+        types = [d for d in domain.declarations if d.declares is DeclarationKind.OBJECT_TYPE]
         declarations = (*types, *(actions[key] for key in actions if key in used))
         return Source(
             path=path,

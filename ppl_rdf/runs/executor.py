@@ -34,11 +34,11 @@ from ppl_rdf.runs.step_names import key
 from ppl_rdf.runs.trace import (
     Instruction,
     Message,
-    Need,
     Occurrence,
     Status,
     Trace,
     Waiting,
+    WaitReason,
 )
 
 MAX_STEPS = 100_000
@@ -212,7 +212,7 @@ class Executor:
             del run.ready[frame.number]
             if frame.agenda.is_blocked:
                 run.watching.add(frame.number)
-        unmet = next((wait for wait in self.waiting if wait.need is Need.PRECONDITION), None)
+        unmet = next((wait for wait in self.waiting if wait.need is WaitReason.PRECONDITION), None)
         if unmet:
             give_up(run, unmet)
         return unmet is not None

@@ -13,7 +13,7 @@ from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.runs.executor import MAX_STEPS, Executor
 from ppl_rdf.runs.outside import Action, Result
-from ppl_rdf.runs.scenario import News, Scenario, scripted
+from ppl_rdf.runs.scenario import ExternalInput, Scenario, scripted
 from ppl_rdf.runs.step_names import event_names, key, step_names
 from ppl_rdf.runs.trace import Trace
 
@@ -79,7 +79,7 @@ def launch(
     return executor
 
 
-def announce(executor: Executor, news: News) -> None:
+def announce(executor: Executor, news: ExternalInput) -> None:
     executor.retract(*news.retracts)
     executor.tell(*news.facts)
     executor.assign(news.variables)
@@ -126,7 +126,7 @@ def _check_names(catalog: Catalog, scenario: Scenario, actions: Iterable[str]) -
     results = (
         r for rs in scenario.actions.values() for r in ([rs] if isinstance(rs, Result) else rs)
     )
-    telling: list[News | Result] = [*news, *results]
+    telling: list[ExternalInput | Result] = [*news, *results]
     facts = [fact for each in telling for fact in (*each.facts, *each.retracts)]
     heads = [head for f in facts if isinstance(f, str) for head in re.findall(r"[^\s()]+", f)[:1]]
     if heads := [*heads, *scenario.shared]:

@@ -19,7 +19,7 @@ from ppl_rdf.model.io import MAX_NESTING, Input
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.model.terms import Compound, Constant, Symbol, Term, Variable, Verbatim
 from ppl_rdf.runs.schema import PROV, RUN, SCHEMA, VERSION, Field, Special
-from ppl_rdf.runs.trace import Occurrence, Test, Trace
+from ppl_rdf.runs.trace import ConditionResult, Occurrence, Trace
 from ppl_rdf.runs.trace_linker import locate
 from ppl_rdf.saving import StrPath
 
@@ -104,7 +104,7 @@ class _Reader:
             if objects := self.graph.objects(node, _NAMESPACES[prefix] + name):
                 found[field.name] = self._field(node, field, objects)
             elif field.name in _required(kind):
-                if field.kind is not str and (kind, field.name) != (Test, "holds"):
+                if field.kind is not str and (kind, field.name) != (ConditionResult, "holds"):
                     raise _fault(node, f"needs a {field.predicate}")
                 found[field.name] = "" if field.kind is str else None
         return kind(**found)

@@ -24,7 +24,7 @@ _KINDS = {str: "a string", bool: "true or false", int: "a whole number", dict: "
 
 
 @dataclass(frozen=True)
-class News:
+class ExternalInput:
     """What the world tells a run at one moment. Events are messages, timers and signals."""
 
     facts: Sequence[str] = ()
@@ -32,8 +32,8 @@ class News:
     variables: Mapping[str, object] = field(default_factory=dict)
     events: Sequence[str] = ()
 
-    def plus(self, other: "News") -> "News":
-        return News(
+    def plus(self, other: "ExternalInput") -> "ExternalInput":
+        return ExternalInput(
             [*self.facts, *other.facts],
             [*self.retracts, *other.retracts],
             {**self.variables, **other.variables},
@@ -50,8 +50,8 @@ class Scenario:
 
     goals: Sequence[str] = ()
     procedures: Sequence[str] = ()
-    now: News = field(default_factory=News)
-    later: Sequence[News] = ()
+    now: ExternalInput = field(default_factory=ExternalInput)
+    later: Sequence[ExternalInput] = ()
     actions: Mapping[str, Result | Sequence[Result]] = field(default_factory=dict)
     choices: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     rounds: Mapping[str, int] = field(default_factory=dict)
@@ -159,11 +159,11 @@ def dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, ob
             yield prefix + key.removeprefix("$"), value.isoformat() if dated else value
 
 
-def _news(table: Mapping[str, Any], *others: str) -> News:
+def _news(table: Mapping[str, Any], *others: str) -> ExternalInput:
     _only(table, "facts", "retracts", "variables", "events", *others)
     strings = partial(_some, table, kind=str)
     variables = dict(dotted(_table(table, "variables")))
-    return News(strings("facts"), strings("retracts"), variables, strings("events"))
+    return ExternalInput(strings("facts"), strings("retracts"), variables, strings("events"))
 
 
 def _result(table: Mapping[str, Any]) -> Result:

@@ -12,7 +12,7 @@ from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.steps import ProcedureRef, TriggerKind
 from ppl_rdf.model.terms import Argument, Direction
 from ppl_rdf.runs import trace
-from ppl_rdf.runs.trace import Binding, Message, Need, Status, Test, Token
+from ppl_rdf.runs.trace import Binding, ConditionResult, Message, Status, Token, WaitReason
 
 VERSION = 1
 RUN = "https://w3id.org/ppl-rdf/ontology/runs#"
@@ -40,7 +40,7 @@ class Field(NamedTuple):
 _PROCEDURE = Field("procedure", "run:procedure", ProcedureRef)
 _STEP = Field("step", "run:stepId")
 _STATUS = Field("status", "run:status", Status)
-_TESTS = Field("tests", "run:test", Test, many=True)
+_TESTS = Field("tests", "run:test", ConditionResult, many=True)
 _BINDINGS = Field("bindings", "run:bound", Binding, many=True)
 _WITHIN = Field("parent", "run:within", Special.OCCURRENCE)
 _STATE_OF = Field("occurrence", "run:stateOf", Special.OCCURRENCE)
@@ -101,7 +101,7 @@ SCHEMA: Mapping[type, tuple[str, Sequence[Field]]] = {
         ],
     ),
     Argument: ("run:Argument", [_ROLE, _VALUE, Field("direction", "run:direction", Direction)]),
-    Test: (
+    ConditionResult: (
         "run:Test, prov:Activity",
         [
             Field("condition", "run:condition"),
@@ -113,7 +113,7 @@ SCHEMA: Mapping[type, tuple[str, Sequence[Field]]] = {
     ),
     trace.PassedOver: (
         "run:PassedOver",
-        [_PROCEDURE, Field("reason", "run:reason"), Field("test", "run:test", Test)],
+        [_PROCEDURE, Field("reason", "run:reason"), Field("test", "run:test", ConditionResult)],
     ),
     trace.Waiting: (
         "run:Waiting",
@@ -121,7 +121,7 @@ SCHEMA: Mapping[type, tuple[str, Sequence[Field]]] = {
             _PROCEDURE,
             _STEP,
             _WITHIN,
-            Field("need", "run:need", Need),
+            Field("need", "run:need", WaitReason),
             Field("what", "run:waitsFor"),
             _TESTS,
             Field("options", "run:option", many=True),

@@ -30,7 +30,7 @@ class Binding(NamedTuple):
     by: int | None = None  # the occurrence that bound it; None if it was given
 
 
-class Test(NamedTuple):
+class ConditionResult(NamedTuple):
     """A condition that was tested. `holds` is None where the run could not tell."""
 
     condition: str
@@ -45,7 +45,7 @@ class PassedOver(NamedTuple):
 
     procedure: ProcedureRef
     reason: str
-    test: Test | None = None
+    test: ConditionResult | None = None
 
 
 class Occurrence(NamedTuple):
@@ -61,7 +61,7 @@ class Occurrence(NamedTuple):
     parent: int | None = None
     status: Status = Status.ACTIVE
     took: tuple[str, ...] = ()  # the steps that it passed tokens to along arcs, sorted
-    tests: tuple[Test, ...] = ()
+    tests: tuple[ConditionResult, ...] = ()
     arguments: tuple[Argument, ...] = ()  # with their values
     bindings: tuple[Binding, ...] = ()  # those that it made
     passed_over: tuple[PassedOver, ...] = ()
@@ -74,7 +74,7 @@ class Occurrence(NamedTuple):
     agent: str = ""  # who a log says did it
 
 
-class Need(StrEnum):
+class WaitReason(StrEnum):
     """What a step can wait for."""
 
     CONDITION = "condition"
@@ -91,9 +91,9 @@ class Waiting(NamedTuple):
     procedure: ProcedureRef
     step: str
     parent: int  # the occurrence of its procedure
-    need: Need
+    need: WaitReason
     what: str
-    tests: tuple[Test, ...] = ()
+    tests: tuple[ConditionResult, ...] = ()
     options: tuple[str, ...] = ()  # what a choice can be
 
 

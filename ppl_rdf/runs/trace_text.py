@@ -7,16 +7,24 @@ from ppl_rdf.behaviour.report_format import Json, place
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.steps import Gateway, Handler, Start, Task, Update, written
 from ppl_rdf.model.terms import Constant, Term, term_text
-from ppl_rdf.runs.trace import Binding, Need, Occurrence, Status, Test, Trace, Waiting
+from ppl_rdf.runs.trace import (
+    Binding,
+    ConditionResult,
+    Occurrence,
+    Status,
+    Trace,
+    Waiting,
+    WaitReason,
+)
 
 _DEEPEST = 20  # calls below this depth are indented no further
 _WANTED = {
-    Need.CONDITION: "{} to hold",
-    Need.PRECONDITION: "{} to hold",
-    Need.EVENT: "the event {!r}",
-    Need.CHOICE: "a choice at {!r}",
-    Need.RESULT: "the result of {!r}",
-    Need.VALUE: "what it cannot work out: {}",
+    WaitReason.CONDITION: "{} to hold",
+    WaitReason.PRECONDITION: "{} to hold",
+    WaitReason.EVENT: "the event {!r}",
+    WaitReason.CHOICE: "a choice at {!r}",
+    WaitReason.RESULT: "the result of {!r}",
+    WaitReason.VALUE: "what it cannot work out: {}",
 }
 
 
@@ -98,7 +106,7 @@ def reason_text(reason: Term) -> str:
     return str(reason.value) if isinstance(reason, Constant) else term_text(reason)
 
 
-def test_text(test: Test) -> str:
+def test_text(test: ConditionResult) -> str:
     """As in `(> $price 2000) is false for price = 1500`."""
     if test.holds is None:
         return f"{test.condition} is open: {test.remark}"

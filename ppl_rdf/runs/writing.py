@@ -9,13 +9,13 @@ from ppl_rdf.graph.writer.turtle import literal
 from ppl_rdf.languages.registry import READABLE, by_extension
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.iris import Space, escape, name_iri
+from ppl_rdf.model.iris import Namespace, escape, name_iri
 from ppl_rdf.model.names import shared_by_label
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.model.terms import Compound, Constant, Symbol, Term, Variable, Verbatim
 from ppl_rdf.runs.schema import PROV, RUN, SCHEMA, VERSION, Field, Special
-from ppl_rdf.runs.trace import Occurrence, Test, Trace
-from ppl_rdf.saving import StrPath, model_files, save_file, spare
+from ppl_rdf.runs.trace import ConditionResult, Occurrence, Trace
+from ppl_rdf.saving import StrPath, model_files, refuse_overwrite, save_file
 
 _PREFIXES = {"run": RUN, "prov": PROV, "rdfs": RDFS, "xsd": XSD}
 
@@ -23,7 +23,7 @@ _PREFIXES = {"run": RUN, "prov": PROV, "rdfs": RDFS, "xsd": XSD}
 def save_traces(traces: Iterable[Trace], catalog: Catalog, target: StrPath, log: str = "") -> None:
     """Writes Turtle, or the RDF syntax that the file's extension stands for."""
     file = os.fspath(target)
-    spare([file], model_files(catalog))
+    refuse_overwrite([file], model_files(catalog))
     language = by_extension(file, READABLE)
     if language and not language.is_rdf:
         raise InputError.at("a trace is RDF; give it a name that ends in .ttl", file=file)
@@ -80,7 +80,9 @@ class _Writer:
         yield from self._links(node, record)
         for field in fields:
             held = getattr(record, field.name)
-            is_absent = held in (None, "", ()) or (held is False and not isinstance(record, Test))
+            is_absent = held in (None, "", ()) or (
+                held is False and not isinstance(record, ConditionResult)
+            )
             if not is_absent:
                 yield f"{field.predicate} {self._objects(node, field, held)}"
 
@@ -100,7 +102,7 @@ class _Writer:
                     plan = ["a prov:Association", f"prov:hadPlan <{iri}>"]
                     yield f"prov:qualifiedAssociation {self._paragraph(f'{node}-plan', plan)}"
                 if agent:
-                    doer = name_iri(catalog.base, Space.AGENT, shared_by_label(agent))
+                    doer = name_iri(catalog.base, Namespace.AGENT, shared_by_label(agent))
                     yield f"prov:wasAssociatedWith <{doer}>"
 
     def _objects(self, node: str, field: Field, held: Any) -> str:

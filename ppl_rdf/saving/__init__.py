@@ -25,7 +25,7 @@ def is_folder(target: StrPath) -> bool:
     return os.path.isdir(target) or os.fspath(target).endswith(("/", os.sep))
 
 
-def spare(targets: Iterable[StrPath | None], inputs: Iterable[str | None]) -> None:
+def refuse_overwrite(targets: Iterable[StrPath | None], inputs: Iterable[str | None]) -> None:
     """Raises `InputError` if a target is one of the inputs, under any name."""
     taken = {_identity(each): os.fspath(each) for each in targets if each and os.path.isfile(each)}
     for file in inputs if taken else ():
@@ -63,7 +63,7 @@ def save_folder(
     for path in files:
         if os.path.isabs(path) or ".." in path.replace("\\", "/").split("/"):
             raise InputError.at(f"the path {path!r} would lie outside {target}")
-    spare((os.path.join(target, path) for path in files), inputs)
+    refuse_overwrite((os.path.join(target, path) for path in files), inputs)
     folder = os.path.realpath(target)
     places = {path: os.path.realpath(os.path.join(folder, path)) for path in files}
     with writing_to(target), draft_for(folder) as made:

@@ -11,13 +11,13 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.excerpts import Excerpts
 from ppl_rdf.search.deadlines import Deadline, uninterrupted
-from ppl_rdf.search.index import Shelves, Term
+from ppl_rdf.search.index import SearchIndex, Term
 from ppl_rdf.search.narrowing import narrowings
 from ppl_rdf.search.profiles import Detail, Profile
 from ppl_rdf.search.query import Options, Search, search_for
-from ppl_rdf.search.ranker import Judge, Rank, detailed
+from ppl_rdf.search.ranker import Rank, Ranker, detailed
 from ppl_rdf.search.relaxation import in_quotes, meeting_all, widenings
-from ppl_rdf.search.results import Found, Hit
+from ppl_rdf.search.results import Hit, SearchResult
 
 MAX_TERMS = 32
 MAX_CHARACTERS = 2000
@@ -42,8 +42,8 @@ class Finder:
         self._turn = threading.Lock()
 
     @cached_property
-    def _shelves(self) -> Shelves:
-        return Shelves(self._catalog)
+    def _shelves(self) -> SearchIndex:
+        return SearchIndex(self._catalog)
 
     def prepare(self) -> None:
         """Does now what would otherwise count against the deadlines of the first searches."""
@@ -53,17 +53,17 @@ class Finder:
             self._shelves.anticipate()
 
     @uninterrupted()
-    def find(self, topic: str = "", **options: Unpack[Options]) -> Found:
+    def find(self, topic: str = "", **options: Unpack[Options]) -> SearchResult:
         started = time.monotonic()
         return self.run(search_for(topic, options), started)
 
     @uninterrupted()
-    def run(self, search: Search, started: float) -> Found:
+    def run(self, search: Search, started: float) -> SearchResult:
         """`started` is when the search was asked for, by `time.monotonic`."""
         _check(search)
         deadline = Deadline(started, search.profile.max_delay)
         if not self._turn.acquire(timeout=min(deadline.left, threading.TIMEOUT_MAX)):
-            return Found(partial=deadline.missed("while another search was running"))
+            return SearchResult(partial=deadline.missed("while another search was running"))
         try:
             self._fill(deadline.share(0.7))
             return self._present(self._select(search, deadline), search.profile, deadline)
@@ -104,8 +104,8 @@ class Finder:
                 changes.append("The search cannot be widened further.")
         return _Selection(asked, reached, found, tiers, changes, stopped)
 
-    def _present(self, selection: _Selection, profile: Profile, deadline: Deadline) -> Found:
-        judge = Judge(self._shelves, selection.asked, selection.reached)
+    def _present(self, selection: _Selection, profile: Profile, deadline: Deadline) -> SearchResult:
+        judge = Ranker(self._shelves, selection.asked, selection.reached)
         found, stops, changes = selection.found, [selection.stopped], list(selection.changes)
         best: list[Rank] = []
         for tier in selection.tiers:
@@ -125,11 +125,13 @@ class Finder:
             changes.append(f"Kept the {order} {len(hits):,} of {len(found):,}.")
             advice = list(deadline.cut(narrowings(self._shelves, found), 0))
         partial = stopped and deadline.missed(stopped)
-        return Found(hits, len(found), changes, advice, partial, len(found) >= profile.min_hits)
+        return SearchResult(
+            hits, len(found), changes, advice, partial, len(found) >= profile.min_hits
+        )
 
     def _hits(
         self,
-        judge: Judge,
+        judge: Ranker,
         best: Sequence[Rank],
         profile: Profile,
         deadline: Deadline,

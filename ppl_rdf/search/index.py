@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ppl_rdf.languages.registry import READABLE, by_name
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.iris import Space
+from ppl_rdf.model.iris import Namespace
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Scope, Task
@@ -43,7 +43,7 @@ class Term(NamedTuple):
     owning: Sequence[tuple[float, Set[int]]] = ()  # by their credit, those whose own entry has them
 
 
-class Card(NamedTuple):
+class Document(NamedTuple):
     """What is ranked and shown of a procedure."""
 
     procedure: Procedure
@@ -53,13 +53,13 @@ class Card(NamedTuple):
     agents: Sequence[Sequence[str]]  # who does each of those
 
 
-class Shelves:
+class SearchIndex:
     """Procedures are numbered in the order of the catalog."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.index = Index(catalog, ())
-        self.cards: list[Card] = []
+        self.cards: list[Document] = []
         self.name_lengths: list[int] = []
         self.name_words: list[Sequence[str]] = []
         self.by_name: defaultdict[frozenset[str], list[int]] = defaultdict(list)  # by its `terms`
@@ -100,7 +100,7 @@ class Shelves:
         owners, named = doers(procedure), words(procedure.name)
         entries = (doing[step.id] if step else owners for step in map(self.index.step, span))
         agents = [tuple(map(str, each)) for each in entries]
-        self.cards.append(Card(procedure, self.catalog.iri(procedure), language, span, agents))
+        self.cards.append(Document(procedure, self.catalog.iri(procedure), language, span, agents))
         self.name_lengths.append(1 + len(named))
         self.name_words.append([word.text for word in named if word.text.isalpha()])
         self.by_name[terms(procedure.name)].append(number)
@@ -115,14 +115,17 @@ class Shelves:
 
     def _agents(self, procedure: Procedure, agents: Iterable[Name]) -> Iterator[str]:
         for agent in dict.fromkeys(agents):
-            for space in (Space.AGENT, Space.OBJECT_TYPE):  # a variable is known by its type
+            for space in (
+                Namespace.AGENT,
+                Namespace.OBJECT_TYPE,
+            ):  # a variable is known by its type
                 for labels in self.index.describer.labels(procedure, space, agent):
                     yield from labels
         yield from agent_variables(procedure)
 
     def _object_types(self, procedure: Procedure) -> Iterator[str]:
         for kind in filter(None, (each.object_type for each in procedure.parameters)):
-            for labels in self.index.describer.labels(procedure, Space.OBJECT_TYPE, kind):
+            for labels in self.index.describer.labels(procedure, Namespace.OBJECT_TYPE, kind):
                 yield from labels
 
     def separate(self, criteria: Iterable[Criterion]) -> list[Criterion]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Set
 from itertools import chain
 
-from ppl_rdf.search.index import Shelves
+from ppl_rdf.search.index import SearchIndex
 from ppl_rdf.search.query import Criterion, Field
 from ppl_rdf.search.results import Narrowing
 
@@ -13,7 +13,7 @@ _TRIED = 3  # values of each field
 _LARGEST_SHARE = 0.7  # a criterion that keeps more of the hits is not worth adding
 
 
-def narrowings(shelves: Shelves, found: Set[int]) -> Iterator[Narrowing]:
+def narrowings(shelves: SearchIndex, found: Set[int]) -> Iterator[Narrowing]:
     """For each field, its commonest value among the hits that still rules out a good part."""
     most = _LARGEST_SHARE * len(found)
     for field, counts in _counts(shelves, found):
@@ -25,7 +25,7 @@ def narrowings(shelves: Shelves, found: Set[int]) -> Iterator[Narrowing]:
                 break
 
 
-def _counts(shelves: Shelves, found: Set[int]) -> Iterator[tuple[Field, dict[str, int]]]:
+def _counts(shelves: SearchIndex, found: Set[int]) -> Iterator[tuple[Field, dict[str, int]]]:
     stride = len(found) // _SAMPLE + 1
     used = Counter(chain.from_iterable(shelves.name_words[n] for n in sorted(found)[::stride]))
     yield Field.TOPIC, {word: count * stride for word, count in used.items()}

@@ -14,7 +14,7 @@ from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.excerpts import Excerpts
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.search.deadlines import Deadline
-from ppl_rdf.search.index import Shelves, Term
+from ppl_rdf.search.index import SearchIndex, Term
 from ppl_rdf.search.profiles import Detail, Profile
 from ppl_rdf.search.results import Hit
 from ppl_rdf.text.index import CONTEXT
@@ -32,10 +32,12 @@ class Rank(NamedTuple):
     number: int
 
 
-class Judge:
+class Ranker:
     """Scores procedures by the words of some terms, and tells which steps have them."""
 
-    def __init__(self, shelves: Shelves, asked: Sequence[Term], reached: Sequence[Term]) -> None:
+    def __init__(
+        self, shelves: SearchIndex, asked: Sequence[Term], reached: Sequence[Term]
+    ) -> None:
         self._shelves, self._asked = shelves, asked
         self._worded = [term for term in reached if term.credits]
         self._credits = [term.credits for term in reached if term.credits]

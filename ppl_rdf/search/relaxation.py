@@ -5,7 +5,7 @@ from functools import reduce
 from operator import and_
 from typing import NamedTuple
 
-from ppl_rdf.search.index import BROADER, SYNONYMS, Shelves, Term
+from ppl_rdf.search.index import BROADER, SYNONYMS, SearchIndex, Term
 from ppl_rdf.search.query import Field
 
 
@@ -25,7 +25,7 @@ def in_quotes(texts: Sequence[str], most: int = 6) -> str:
     return ", ".join(f"“{text}”" for text in texts[:most]) + more
 
 
-def widenings(shelves: Shelves, terms: Sequence[Term]) -> Iterator[Widening]:
+def widenings(shelves: SearchIndex, terms: Sequence[Term]) -> Iterator[Widening]:
     """Synonyms, then broader types one level at a time, then one term fewer at a time."""
     reaches = range(SYNONYMS, BROADER + max(shelves.heights(t.criterion for t in terms), 1))
     # While a term stands that nothing can ever meet, loosening the others is in vain.

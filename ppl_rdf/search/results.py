@@ -63,7 +63,7 @@ class Narrowing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     """Hits, best first. If `partial` gives a reason, there may be more, and better ones."""
 
     hits: Sequence[Hit] = ()

@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.iris import Space, name_iri
+from ppl_rdf.model.iris import Namespace, name_iri
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.sources import Declares, Procedure
+from ppl_rdf.model.sources import DeclarationKind, Procedure
 from ppl_rdf.model.steps import Event, Step, Task
 from ppl_rdf.model.terms import Argument, Constant, Symbol, Variable
 from ppl_rdf.text.html_text import prose
@@ -37,7 +37,7 @@ class Describer:
         self._parents: defaultdict[Name, list[Name]] = defaultdict(list)
         for source in catalog.sources:
             for each in source.declarations:
-                if each.declares is Declares.OBJECT_TYPE:
+                if each.declares is DeclarationKind.OBJECT_TYPE:
                     self._parents[each.name] += each.parents
         self._taxonomy = None
         if texts := [source.triples for source in catalog.sources if source.triples]:
@@ -51,12 +51,12 @@ class Describer:
         documentation = [prose(procedure.comment)]
         details: list[str] = []
         if cue := procedure.cue:
-            action = self.labels(procedure, Space.EVENT_TYPE, cue.event_type)
+            action = self.labels(procedure, Namespace.EVENT_TYPE, cue.event_type)
             names, kinds = [*names, *action.own], [*kinds, *action.above]
             documentation.append(self._comment(cue.event_type))
             details += self._arguments(procedure, cue.arguments, _types(procedure))
         if procedure.pool:
-            kinds += self.labels(procedure, Space.AGENT, procedure.pool).own
+            kinds += self.labels(procedure, Namespace.AGENT, procedure.pool).own
         file = PurePosixPath(procedure.source).name.partition(".")[0]
         return Description(names, kinds, documentation, [*details, file])
 
@@ -68,7 +68,7 @@ class Describer:
             names, kinds = [step.label, *own.own], [*own.above]
             documentation = [prose(step.comment)]
             if isinstance(step, Task) and step.label:
-                action = self.labels(procedure, Space.EVENT_TYPE, step.event_type)
+                action = self.labels(procedure, Namespace.EVENT_TYPE, step.event_type)
                 names, kinds = [*names, *action.own], [*kinds, *action.above]
                 documentation.append(self._comment(step.event_type))
             elif isinstance(step, Event) and not step.label:
@@ -77,7 +77,7 @@ class Describer:
                 continue
             details = list(self._arguments(procedure, step.arguments, types))
             for agent in procedure.agents(step):
-                for labels in self.labels(procedure, Space.AGENT, agent):
+                for labels in self.labels(procedure, Namespace.AGENT, agent):
                     details += labels
             around = [chart[scope].label for scope in chart.enclosing(step) if scope]
             yield step, Description(names, kinds, documentation, details, [procedure.name, *around])
@@ -103,7 +103,7 @@ class Describer:
                 case Variable(name):
                     yield name
                     if name in types:
-                        for labels in self.labels(procedure, Space.OBJECT_TYPE, types[name]):
+                        for labels in self.labels(procedure, Namespace.OBJECT_TYPE, types[name]):
                             yield from labels
                 case Symbol(text) | Constant(str(text)):
                     yield text
@@ -114,12 +114,12 @@ class Describer:
         own, above = self._labels_at(self._catalog.iri(procedure, step))
         return Labels(own[:-1], above)
 
-    def labels(self, procedure: Procedure, space: Space, name: Name) -> Labels:
+    def labels(self, procedure: Procedure, space: Namespace, name: Name) -> Labels:
         """What a name in a procedure is called, and what the classes above it are."""
         return self._labelled(self._catalog.base_of(procedure.source), space, name)
 
-    def _labels_of(self, base: str, space: Space, name: Name) -> Labels:
-        declared = self._supertypes(name) if space is Space.OBJECT_TYPE else []
+    def _labels_of(self, base: str, space: Namespace, name: Name) -> Labels:
+        declared = self._supertypes(name) if space is Namespace.OBJECT_TYPE else []
         own, above = self._labels_at(name_iri(base, space, name))
         return Labels([str(name), *own[:-1]], [*map(str, declared), *above])
 

@@ -16,7 +16,7 @@ from urllib.parse import unquote
 from ppl_rdf.languages.files import SITE_MANIFEST
 from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, error, warning
-from ppl_rdf.model.io import Progress, unwatched
+from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.saving import StrPath, save_file, writing_to
 from ppl_rdf.saving.drafts import draft_for, swap_in, unfinished
 from ppl_rdf.web import Presentation
@@ -42,7 +42,7 @@ def publish(
     library: Library,
     target: StrPath,
     presentation: Presentation = Presentation(),  # noqa: B008 (it is immutable)
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> Publication:
     """Writes the site, for the library's base as its address.
 

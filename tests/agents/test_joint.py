@@ -14,7 +14,7 @@ from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.outside import Result
 from ppl_rdf.runs.playing import play
 from ppl_rdf.runs.reading import read_traces
-from ppl_rdf.runs.scenario import News, Scenario, read_scenario
+from ppl_rdf.runs.scenario import ExternalInput, Scenario, read_scenario
 from ppl_rdf.runs.writing import save_traces, turtle
 from tests.behaviour.drawn import bpmn, process
 from tests.command import MODELS, ppl
@@ -152,7 +152,7 @@ def test_an_expected_request_binds_its_variables(tmp_path):
 
 def test_later_news_and_shared_facts_end_a_standstill(tmp_path):
     catalog, job = team(tmp_path, A="[do: (stall)] [do: (go)]", B="")
-    actors = {**job.actors, "B": Scenario(later=[News(["(Go)"])])}
+    actors = {**job.actors, "B": Scenario(later=[ExternalInput(["(Go)"])])}
     assert play_together(catalog, Scenario(actors=actors)).status == "waiting"
     assert play_together(catalog, Scenario(actors=actors, shared=["Go"])).status == "succeeded"
 
@@ -217,8 +217,10 @@ def test_a_pool_learns_that_its_partner_has_opted_out(tmp_path):
 def test_only_what_held_in_every_trace_is_learnt(tmp_path):
     asking = "[select: (Go) [seq: {}] (True) []]".format(ask("B", '["quick" 1]'))
     catalog, job = team(tmp_path, A=asking, B="[do: (go)]")
-    eager = Scenario(actors=job.actors, now=News(["(Go)"]))
-    failing = Scenario(actors=job.actors, now=News(["(Go)"]), actions={"work": Result(fails="x")})
+    eager = Scenario(actors=job.actors, now=ExternalInput(["(Go)"]))
+    failing = Scenario(
+        actors=job.actors, now=ExternalInput(["(Go)"]), actions={"work": Result(fails="x")}
+    )
     met, unasked, unmet = (play_together(catalog, each).traces for each in (eager, job, failing))
 
     def kinds(*traces):

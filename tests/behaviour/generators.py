@@ -7,7 +7,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import FALSE, TRUE, Atom
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.sources import Cue, Endpoint, MessageFlow, Procedure, Source
+from ppl_rdf.model.sources import Cue, MessageEnd, MessageFlow, Procedure, Source
 from ppl_rdf.model.steps import (
     CueKind,
     End,
@@ -237,7 +237,7 @@ def random_collaboration(seed):
             return isinstance(step, Task | Scope) and not getattr(step, "triggered", False)
 
         steps = [step for step in pool.chart.steps if fits(step)]
-        return Endpoint(pool.id, chance.choice(steps[:-1] or steps).id)
+        return MessageEnd(pool.id, chance.choice(steps[:-1] or steps).id)
 
     pairs = [(pools[0], other) for other in pools[1:]]
     pairs += [chance.sample(pools, 2) for _ in range(chance.randint(0, 2))]

@@ -1,8 +1,8 @@
 import pytest
 
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.behaviour.game.moves import Setting
-from ppl_rdf.behaviour.statespace import Space
+from ppl_rdf.behaviour.game.moves import Environment
+from ppl_rdf.behaviour.statespace import StateSpace
 from tests.behaviour.drawn import bpmn, process
 
 
@@ -14,5 +14,5 @@ def test_a_signal_thrown_inside_comes_from_outside_only_if_overheard(tmp_path, o
         f'<intermediateThrowEvent id="tell">{signal}</intermediateThrowEvent>'
     )
     library = bpmn(tmp_path, '<signal id="s" name="S"/>', process("start hear tell end", events))
-    game = Game([library.catalog.find("p")], setting=Setting(overhears=overhears))
-    assert bool(Space(game).successes) is overhears
+    game = Game([library.catalog.find("p")], setting=Environment(overhears=overhears))
+    assert bool(StateSpace(game).successes) is overhears

@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 import ppl_rdf
-from ppl_rdf.bulk import tasks
+from ppl_rdf.bulk import refresh, tasks
 from ppl_rdf.bulk.build_cache import unpack
 from ppl_rdf.bulk.store import Store
 from ppl_rdf.languages.project import Project

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 import ppl_rdf
-from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
+from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.relations.involvement import involvements
 
 
@@ -45,7 +45,7 @@ def test_mandatory_actions_are_those_that_no_decomposition_can_spare(checkout):
         possible = decomposable(methods, actions)
         without = {action: decomposable(methods, actions - {action}) for action in actions}
         asked = {task: Call(tuple(ways), needless=False) for task, ways in options.items()}
-        found = involvements(Calls(catalog), asked.values())
+        found = involvements(CallSummaries(catalog), asked.values())
         for task, call in asked.items():
             needed = {each for each in actions if task in possible and task not in without[each]}
             assert actions.intersection(found[call].must) == needed, (file, task)

@@ -9,7 +9,8 @@ from collections import Counter
 from itertools import permutations
 
 from ppl_rdf.dialog.answer import UnanswerableError
-from ppl_rdf.dialog.answerer import Adviser
+from ppl_rdf.dialog.answerer import QuestionAnswerer
+from ppl_rdf.dialog.answers import first_last, two_steps
 from ppl_rdf.dialog.answers.pairs import pair_of
 from ppl_rdf.dialog.resolve.topics import Topic
 from tests.behaviour.generators import nested_chart, random_chart
@@ -150,7 +151,7 @@ def comparisons(seed):
         runs = Runs(procedure)
     except TooBigError:
         return
-    adviser = Adviser(catalog)
+    adviser = QuestionAnswerer(catalog)
     yield from surveys(adviser, runs)
     atlas = adviser.atlas
     topics = {t: Topic(t, [atlas.spot(procedure, t)], (), 1) for t in sorted(runs.tasks)}

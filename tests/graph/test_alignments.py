@@ -5,7 +5,7 @@ import ppl_rdf
 from ppl_rdf.graph.alignments import ALIGNMENTS, aligned
 from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.syntaxes import quads, to_rdflib
-from ppl_rdf.graph.vocabulary import shipped
+from ppl_rdf.graph.vocabulary import resource_text
 from ppl_rdf.model.diagnostics import UnknownNameError
 from tests.command import MODELS, PURCHASE
 from tests.external import ROOT, module, shared
@@ -59,7 +59,7 @@ def test_the_written_triples_are_those_that_other_engines_infer(name):
     """owlrl applies the axioms, and pyshacl the rules."""
     owlrl, pyshacl = module("owlrl"), module("pyshacl")
     library = ppl_rdf.load(shared("cases/goto_work.spark"))
-    ours = turtle(shipped("ontology", "ppl.ttl"))
+    ours = turtle(resource_text("ontology", "ppl.ttl"))
     hierarchy = [each for each in ours if "#sub" in each.predicate.value and "_:" not in str(each)]
     graph = to_rdflib([*quads(library.facts), *alignment(name), *hierarchy])
     pyshacl.shacl_rules(graph, shacl_graph=to_rdflib(alignment(name)), inplace=True)
@@ -91,7 +91,7 @@ def test_a_store_with_no_reasoner_answers_in_the_other_vocabulary():
 @pytest.mark.parametrize("name", ALIGNMENTS)
 def test_each_alignment_is_owl_2_dl(name):
     horned, profile = module("pyhornedowl"), module("pyhornedowl.profile")
-    everything = [*turtle(shipped("ontology", "ppl.ttl")), *alignment(name)]
+    everything = [*turtle(resource_text("ontology", "ppl.ttl")), *alignment(name)]
     kept = [q for q in everything if "/alignments/" not in str(q.subject) or "#" in str(q.subject)]
     text = ox.serialize(kept, format=ox.RdfFormat.RDF_XML).decode()
     report = profile.check_profile(horned.open_ontology_from_string(text, "owl"), "DL")

@@ -9,7 +9,7 @@ from rdflib.namespace import SH
 
 import ppl_rdf
 from ppl_rdf.graph.shacl.validation import validate
-from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.catalog import Catalog
 from tests.command import MODELS, PURCHASE, load_text, ppl
@@ -89,7 +89,7 @@ DAMAGE = {
 
 def findings(turtle, engine):
     module(engine)
-    facts = Facts("urn:test:", [Section("urn:test:", "test", "urn:test:", turtle)])
+    facts = TurtleGraph("urn:test:", [Section("urn:test:", "test", "urn:test:", turtle)])
     report = validate(facts, Catalog(), engine=engine)
     return sorted(
         (f.shape.split("#")[1], f.focus, f.value) for f in report.violations + report.warnings

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ppl_rdf.planning import Planner, Verdict, invariants, plan
+from ppl_rdf.planning import Planner, PlanVerdict, invariants, plan
 from tests.external import module, shared
 from tests.planning.oracle import World
 from tests.planning.problems import TALK_OPTIMA, example, instance
@@ -33,7 +33,7 @@ def test_the_optimum_is_met_and_nothing_cheaper_exists(name, optimum):
     found = plan(domain, problem)
     assert (found.cost, found.optimal) == (optimum, True)
     assert World(domain.read_text(), problem.read_text()).cost(found.steps) == optimum
-    assert plan(domain, problem, bound=optimum - 1).verdict is Verdict.IMPOSSIBLE
+    assert plan(domain, problem, bound=optimum - 1).verdict is PlanVerdict.IMPOSSIBLE
 
 
 @pytest.mark.parametrize("name", ["bridge-seed-9", "bridge-cost-9", "puzzle-hard1", "depot/pfile2"])
@@ -49,16 +49,18 @@ def test_unified_planning_accepts_the_plan(name):
 def test_a_board_with_two_tiles_swapped_is_impossible(monkeypatch):
     domain, problem = (file.read_text() for file in example("puzzle-hard1"))
     swapped = problem.replace("(at t8 c0)", "(at t6 c0)").replace("(at t6 c2)", "(at t8 c2)")
-    assert Planner().solve(instance(domain, swapped), budget=20_000).verdict is Verdict.IMPOSSIBLE
+    assert (
+        Planner().solve(instance(domain, swapped), budget=20_000).verdict is PlanVerdict.IMPOSSIBLE
+    )
     monkeypatch.setattr(invariants, "MAX_ATOMS", 0)
     found = Planner().solve(instance(domain, swapped))
-    assert found.verdict is Verdict.IMPOSSIBLE
+    assert found.verdict is PlanVerdict.IMPOSSIBLE
     assert found.states >= 181_440  # half of 9!
 
 
 def test_a_spent_budget_proves_nothing():
     found = plan(*example("puzzle-hard1"), budget=3000)
-    assert (found.verdict, found.cost, found.optimal) == (Verdict.UNKNOWN, None, False)
+    assert (found.verdict, found.cost, found.optimal) == (PlanVerdict.UNKNOWN, None, False)
     assert "the budget ran out" in str(found)
 
 
@@ -68,4 +70,4 @@ def test_fast_downward_meets_the_optimum(name):
     optimum = (TALK_OPTIMA | CORPUS_OPTIMA)[name]
     assert plan(*files(name), engine="fast-downward", bound=optimum).cost == optimum
     below = plan(*files(name), engine="fast-downward", bound=optimum - 1)
-    assert below.verdict is Verdict.IMPOSSIBLE
+    assert below.verdict is PlanVerdict.IMPOSSIBLE

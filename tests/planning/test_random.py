@@ -7,7 +7,7 @@ import pytest
 from ppl_rdf.languages import hddl
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.planning import Planner, Verdict, search
+from ppl_rdf.planning import Planner, PlanVerdict, search
 from ppl_rdf.planning.export import csp
 from tests.external import module
 from tests.planning.oracle import World
@@ -24,13 +24,13 @@ def check_cost(seed, level):
     plan, optimum = Planner().solve(problem), world.optimum()
     assert plan.cost == optimum
     if optimum is None:
-        assert plan.verdict is Verdict.IMPOSSIBLE
+        assert plan.verdict is PlanVerdict.IMPOSSIBLE
         return plan
     assert plan.optimal
     assert world.cost(plan.steps) == optimum
     assert Planner().solve(problem, bound=plan.cost).cost == optimum
     tighter = plan.cost + (1 if problem.maximises else -1)
-    assert Planner().solve(problem, bound=tighter).verdict is Verdict.IMPOSSIBLE
+    assert Planner().solve(problem, bound=tighter).verdict is PlanVerdict.IMPOSSIBLE
     return plan
 
 
@@ -38,7 +38,7 @@ def check_order(seed, level):
     """Returns how many sequences the plan's procedure allows."""
     texts = random_problem(seed, level)
     plan, world = Planner().solve(instance(*texts)), World(*texts)
-    if plan.verdict is not Verdict.SOLVED:
+    if plan.verdict is not PlanVerdict.SOLVED:
         return 0
     chart = plan.to_source().procedures[0].chart
     steps = {
@@ -85,7 +85,7 @@ def check_downward(seed, level):
 def test_the_cost_is_that_of_brute_force(level, monkeypatch):
     monkeypatch.setattr(search, "_BLIND_STATES", 1)  # so that estimates are tested too
     plans = [check_cost(seed, level) for seed in SEEDS]
-    assert {plan.verdict for plan in plans} == {Verdict.SOLVED, Verdict.IMPOSSIBLE}
+    assert {plan.verdict for plan in plans} == {PlanVerdict.SOLVED, PlanVerdict.IMPOSSIBLE}
     assert max(len(plan.steps) for plan in plans) >= 3
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.planning import Planner, Verdict, instantiation
+from ppl_rdf.planning import Planner, PlanVerdict, instantiation
 from tests.planning.problems import example, instance
 
 
@@ -45,7 +45,7 @@ def test_a_fractional_cost_beyond_any_float():
 def test_numbers_that_grow_without_end_stop_the_search_and_prove_nothing(effect):
     start, metric = "(= (x) 2) (= (total-cost) 0)", "(:metric minimize (total-cost))"
     plan = solve(f"(:action grow :effect {effect})", "(= (x) -1)", start, metric)
-    assert plan.verdict is Verdict.UNKNOWN
+    assert plan.verdict is PlanVerdict.UNKNOWN
     assert "numbers grew" in plan.summary
 
 
@@ -67,7 +67,7 @@ def test_scaling():
 def test_either_takes_the_objects_of_both_types():
     feed = "(:action feed :parameters (?a - (either cat dog)) :effect (fed ?a))"
     assert solve(feed, "(forall (?a - (either dog cat)) (fed ?a))").cost == 2
-    assert solve(feed, "(fed nemo)").verdict is Verdict.IMPOSSIBLE
+    assert solve(feed, "(fed nemo)").verdict is PlanVerdict.IMPOSSIBLE
 
 
 def test_a_refund_after_a_dear_step_is_found():
@@ -83,7 +83,7 @@ def test_a_refund_after_a_dear_step_is_found():
 def test_a_metric_with_no_best_value_is_not_called_optimal():
     action = "(:action earn :effect (increase (x) 1))"
     plan = solve(action, "(and)", "(= (x) 0)", "(:metric maximize (x))", budget=50)
-    assert (plan.verdict, plan.optimal) == (Verdict.SOLVED, False)
+    assert (plan.verdict, plan.optimal) == (PlanVerdict.SOLVED, False)
     assert plan.cost == len(plan.steps) > 0
 
 
@@ -164,7 +164,7 @@ def test_free_steps_without_end_do_not_hide_a_plan():
 def test_a_goal_that_nothing_makes_true_is_impossible_among_endless_states():
     actions = """(:action wait :effect (increase (x) 1))
         (:action finish :precondition (and (p) (> (x) 1)) :effect (q))"""
-    assert solve(actions, "(q)", "(= (x) 0)", budget=50).verdict is Verdict.IMPOSSIBLE
+    assert solve(actions, "(q)", "(= (x) 0)", budget=50).verdict is PlanVerdict.IMPOSSIBLE
 
 
 def test_a_cost_that_can_fall_does_not_multiply_the_states():

@@ -4,12 +4,12 @@ import random
 from contextlib import suppress
 
 from ppl_rdf.graph.shacl.engines import validator
-from ppl_rdf.graph.vocabulary import shipped
+from ppl_rdf.graph.vocabulary import resource_text
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import Handler, Start
 from ppl_rdf.runs.executor import Executor
 from ppl_rdf.runs.outside import Result
-from ppl_rdf.runs.trace import Need, Status
+from ppl_rdf.runs.trace import Status, WaitReason
 from ppl_rdf.runs.writing import turtle
 
 VALUES = (1, 2, [1, 2], "text")
@@ -17,7 +17,9 @@ FACTS = [f"({p} {v})" for p in ("Ready", "Open", "Paid", "Late") for v in (1, 2,
 
 
 def violations(traces, catalog, engine=None):
-    return validator(shipped("shapes", "traces.ttl"), engine)("".join(turtle(traces, catalog)))
+    return validator(resource_text("shapes", "traces.ttl"), engine)(
+        "".join(turtle(traces, catalog))
+    )
 
 
 def equip(executor, seed):
@@ -61,10 +63,10 @@ def drive(catalog, seed, between=lambda executor: executor):
         if executor.status is not Status.WAITING:
             break
         wait = chance.choice(executor.waiting)
-        if wait.need is Need.CHOICE:
+        if wait.need is WaitReason.CHOICE:
             done = sum(o.step == wait.step for o in executor.occurrences)
             executor.choose(wait.step, [chance.choice(wait.options)] * (done + 1))
-        elif wait.need is Need.EVENT:
+        elif wait.need is WaitReason.EVENT:
             executor.deliver(wait.what.split(" or ")[0])
         else:
             executor.tell(chance.choice(FACTS))

@@ -9,8 +9,8 @@ from ppl_rdf.model.terms import Constant, term_text
 from ppl_rdf.runs.executor import Executor
 from ppl_rdf.runs.outside import Result
 from ppl_rdf.runs.playing import play
-from ppl_rdf.runs.scenario import News, Scenario, read_scenario
-from ppl_rdf.runs.trace import Binding, Need, Status
+from ppl_rdf.runs.scenario import ExternalInput, Scenario, read_scenario
+from ppl_rdf.runs.trace import Binding, Status, WaitReason
 from tests.behaviour.drawn import bpmn, branches, process
 from tests.command import MODELS, PURCHASE, load_text
 from tests.languages.owls.services import composite
@@ -144,7 +144,7 @@ def test_imp_is_never_evaluated_and_python_can_stand_in(spark, tmp_path):
     marker = tmp_path / "ran"
     rest = f"""{{deffunction (twice $x) imp: (pyEval "open('{marker}', 'w')")}}"""
     (wait,) = spark("[do: (say (twice 2))]", rest).run().waiting
-    assert (wait.need, wait.what) == (Need.VALUE, "(twice 2) has no value")
+    assert (wait.need, wait.what) == (WaitReason.VALUE, "(twice 2) has no value")
     executor = spark("[do: (say (twice 2))]", rest, functions={"twice": lambda x: 2 * x})
     assert done(executor.run(), executor.catalog) == ["say 4"]
     assert not marker.exists()
@@ -209,7 +209,9 @@ def test_endless_runs_stop_at_the_limit(spark, body):
 def test_values_cannot_grow_for_ever(spark, grown, monkeypatch):
     monkeypatch.setattr("ppl_rdf.runs.logic.values.MAX_VALUE_SIZE", 2000)
     rest = f"{{defprocedure Grow cue: [do: (grow $x)] body: [do: (grow {grown})]}}"
-    assert [wait.need for wait in spark("[do: (grow [2])]", rest).run().waiting] == [Need.VALUE]
+    assert [wait.need for wait in spark("[do: (grow [2])]", rest).run().waiting] == [
+        WaitReason.VALUE
+    ]
 
 
 def test_a_test_knows_what_bound_the_values_that_it_saw():
@@ -239,10 +241,16 @@ def test_data_decides_and_a_missing_value_is_waited_for(tmp_path):
     tests = flow("xor", "b", "${n = 1}") + flow("xor", "c", "some x in xs satisfies x > n")
     library = bpmn(tmp_path, process("start a xor; b end; c end", tests))
     assert outcome(library) == (Status.WAITING, ["a"])
-    assert outcome(library, now=News(variables={"n": 1})) == (Status.SUCCEEDED, ["a", "b"])
-    overwritten = {"actions": {"a": Result({"n": 2, "xs": [3]})}, "now": News(variables={"n": 1})}
+    assert outcome(library, now=ExternalInput(variables={"n": 1})) == (Status.SUCCEEDED, ["a", "b"])
+    overwritten = {
+        "actions": {"a": Result({"n": 2, "xs": [3]})},
+        "now": ExternalInput(variables={"n": 1}),
+    }
     assert outcome(library, **overwritten) == (Status.SUCCEEDED, ["a", "c"])
-    assert outcome(library, now=News(variables={"n": 2, "xs": []})) == (Status.FAILED, ["a"])
+    assert outcome(library, now=ExternalInput(variables={"n": 2, "xs": []})) == (
+        Status.FAILED,
+        ["a"],
+    )
     assert outcome(library, choices={"xor": "c"}) == (Status.SUCCEEDED, ["a", "c"])
 
 
@@ -279,7 +287,10 @@ def test_a_timer_interrupts_a_pending_task_and_an_error_reaches_its_handler(tmp_
     library = bpmn(tmp_path, process("start a end; late b end; bad c end", handlers))
     slow = {"actions": {"a": Result(pending=True)}}
     assert outcome(library, **slow) == (Status.WAITING, [])
-    assert outcome(library, **slow, later=[News(events=["late"])]) == (Status.SUCCEEDED, ["b"])
+    assert outcome(library, **slow, later=[ExternalInput(events=["late"])]) == (
+        Status.SUCCEEDED,
+        ["b"],
+    )
     assert outcome(library, actions={"a": Result(fails="no")}) == (Status.SUCCEEDED, ["c"])
 
 
@@ -329,7 +340,7 @@ def test_a_signal_from_outside_reaches_a_process_that_also_throws_it(tmp_path):
     <endEvent id="tell">{signal}</endEvent>"""
     library = bpmn(tmp_path, '<signal id="s" name="S"/>', process("start hear a tell", events))
     assert outcome(library) == (Status.WAITING, [])
-    assert outcome(library, later=[News(events=["S"])]) == (Status.SUCCEEDED, ["a"])
+    assert outcome(library, later=[ExternalInput(events=["S"])]) == (Status.SUCCEEDED, ["a"])
 
 
 def test_escalations_reach_callers_and_signals_other_pools(tmp_path):
@@ -353,7 +364,7 @@ def test_escalations_reach_callers_and_signals_other_pools(tmp_path):
 
 def test_pools_exchange_messages_in_one_executor_or_in_two():
     catalog = ppl_rdf.load(MODELS / "order.bpmn").catalog
-    together = play(catalog, Scenario(now=News(variables={"amount": 10})))
+    together = play(catalog, Scenario(now=ExternalInput(variables={"amount": 10})))
     buyer, seller = Executor(catalog), Executor(catalog)
     buyer.start("Buy goods")
     seller.assign({"amount": 10})
@@ -397,7 +408,7 @@ def test_a_planning_problem_runs_to_its_goal_and_a_choice_steers_it():
     places = {condition_text(fact) for fact in trace.beliefs if fact.predicate == "at"}
     assert places == {"(at books harbour)", "(at tea market)", "(at blue-van market)"}
     assert outcome(library)[0] is Status.SUCCEEDED
-    status, tasks = outcome(library, now=News(retracts=["(ROAD depot Market)"]))
+    status, tasks = outcome(library, now=ExternalInput(retracts=["(ROAD depot Market)"]))
     assert status is Status.FAILED
     assert not any(each.startswith("drive") for each in tasks)
 

@@ -11,7 +11,7 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.behaviour.game import allows
-from ppl_rdf.behaviour.statespace.replay import Follower
+from ppl_rdf.behaviour.statespace.replay import ReplaySearch
 from ppl_rdf.runs.logs import Case, Event, Log, read_log
 from ppl_rdf.runs.replay import replay
 from ppl_rdf.runs.trace import Status
@@ -134,7 +134,7 @@ def test_searching_only_what_an_event_needs_loses_nothing(make, monkeypatch):
         reduced = replay(catalog, log, procedure, 5000)
         assert violations(reduced.traces(), catalog) == ""
         with monkeypatch.context() as patch:
-            patch.setattr(Follower, "_stubborn", everything)
+            patch.setattr(ReplaySearch, "_stubborn", everything)
             full = replay(catalog, log, procedure, 5000)
         for one, other in zip(reduced.cases, full.cases, strict=True):
             if Status.UNKNOWN not in (one.status, other.status):

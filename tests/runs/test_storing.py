@@ -17,7 +17,7 @@ from ppl_rdf.runs.outside import Result
 from ppl_rdf.runs.playing import play
 from ppl_rdf.runs.reading import read_trace, read_traces
 from ppl_rdf.runs.replay import replay
-from ppl_rdf.runs.scenario import News, Scenario, read_scenario
+from ppl_rdf.runs.scenario import ExternalInput, Scenario, read_scenario
 from ppl_rdf.runs.schema import PROV, RUN, SCHEMA
 from ppl_rdf.runs.trace import Instruction, Status
 from ppl_rdf.runs.writing import save_traces, turtle
@@ -58,7 +58,7 @@ def test_a_trace_of_the_first_format_opens_and_goes_on():
     trace = read_trace(SAVED / "errands-1.ttl", catalog)
     assert [wait.what for wait in trace.waiting] == ["buy", "(Dry)"]
     assert trace.occurrences[0].passed_over[0].test.condition == "(Has car)"
-    scenario = Scenario(now=News(["(Dry)"]), actions={"buy": Result({"item": "tea"})})
+    scenario = Scenario(now=ExternalInput(["(Dry)"]), actions={"buy": Result({"item": "tea"})})
     ended = play(catalog, scenario, resume=trace)
     assert ended.status is Status.SUCCEEDED
     assert term_text(ended.occurrences[0].arguments[0].value) == '["bread" "tea"]'

@@ -31,7 +31,7 @@ class Agreement:
 
 
 @dataclass(eq=False)
-class Idling:
+class PendingWait:
     """A wait that has begun: of an operator, or of a pool's step for a message."""
 
     kind: WaitKind
@@ -59,8 +59,8 @@ class Actor:
         self.name = name
         self.executor = executor
         self.free = True  # whether it can still act in this turn
-        self.waits: dict[int, Idling] = {}  # of operators, by their occurrences
-        self.awaited_messages: dict[tuple[int, str], Idling] = {}
+        self.waits: dict[int, PendingWait] = {}  # of operators, by their occurrences
+        self.awaited_messages: dict[tuple[int, str], PendingWait] = {}
         self.promised: list[Agreement] = []  # not begun
         self.unexpected: list[Agreement] = []  # not yet matched by a wait for a request
         self.owed: list[Agreement] = []  # to it, and not yet waited for
@@ -175,7 +175,7 @@ class Actor:
             agreement.reason = failure
             self._record(self, Act.GIVE_UP, service_text(agreement.service), agreement.asker.name)
 
-    def is_diverted(self, wait: Idling) -> bool:
+    def is_diverted(self, wait: PendingWait) -> bool:
         """Whether a service that began during this wait is not over, so that the wait must last."""
         return any(each.during == wait.occurrence.number for each in self._serving)
 

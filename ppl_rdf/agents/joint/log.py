@@ -50,7 +50,7 @@ _SILENT = {
 }
 
 
-class Deed(NamedTuple):
+class Event(NamedTuple):
     """One thing that an actor did or said, about a `subject`, to or for an `other`."""
 
     round: int
@@ -75,7 +75,7 @@ class JointRun:
 
     catalog: Catalog = field(repr=False)
     status: Status
-    deeds: Sequence[Deed]
+    deeds: Sequence[Event]
     traces: Sequence[Trace] = field(repr=False)
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from ppl_rdf.agents.joint.actors import Actor, Agreement, Idling
+from ppl_rdf.agents.joint.actors import Actor, Agreement, PendingWait
 from ppl_rdf.agents.joint.log import Act
 from ppl_rdf.agents.joint.operators import REQUEST, Operator, goal_of, service_text
 from ppl_rdf.model.catalog import Catalog
@@ -89,7 +89,7 @@ class Talk:
         self._record(helper, Act.DECLINE, subject, asker.name, refusal)
         return f"{helper.name} declined {subject}"
 
-    def _fits(self, wait: Idling, asker: Actor, service: Term) -> bool:
+    def _fits(self, wait: PendingWait, asker: Actor, service: Term) -> bool:
         """Whether this is a wait for just such a request, and has had none."""
         if wait.kind is not WaitKind.FOR_REQUEST or wait.agreement or wait.service is None:
             return False
@@ -98,10 +98,12 @@ class Talk:
 
     # Waits
 
-    def _begin(self, actor: Actor, kind: WaitKind, occurrence: Occurrence, call: Call) -> Idling:
+    def _begin(
+        self, actor: Actor, kind: WaitKind, occurrence: Occurrence, call: Call
+    ) -> PendingWait:
         open_ended = kind is WaitKind.FOR_REQUEST
         partner, service = self._parties(actor, occurrence, call, open_ended=open_ended)
-        wait = Idling(kind, service_text(service), partner, occurrence, service)
+        wait = PendingWait(kind, service_text(service), partner, occurrence, service)
         actor.waits[occurrence.number] = wait
         self._record(actor, Act(kind), wait.subject, partner.name if partner else "anyone")
         for agreement in () if open_ended else actor.owed:
@@ -111,7 +113,7 @@ class Talk:
                 break
         return wait
 
-    def _expect(self, actor: Actor, wait: Idling) -> Result:
+    def _expect(self, actor: Actor, wait: PendingWait) -> Result:
         """A wait for a request lasts until that has been served, or is no longer expected."""
         if wait.agreement is None:
             asked = (
@@ -132,7 +134,7 @@ class Talk:
         values = (wait.agreement.asker.name, wait.agreement.service)
         return Result({each.role: value for each, value in zip(arguments, values, strict=True)})
 
-    def _notice(self, actor: Actor, expecting: Idling) -> Agreement | None:
+    def _notice(self, actor: Actor, expecting: PendingWait) -> Agreement | None:
         """To one that expects a request, another's implicit wait says as much as the request."""
         for other in self._actors.values():
             for wait in other.waits.values():
@@ -145,7 +147,7 @@ class Talk:
                     return _promise(wait.agreement)
         return None
 
-    def follow_up(self, actor: Actor, wait: Idling) -> None:
+    def follow_up(self, actor: Actor, wait: PendingWait) -> None:
         """Asks about a wait that has lasted too long, or at last asks for an implicit service."""
         partner, agreement = wait.partner, wait.agreement
         assert partner
@@ -178,7 +180,7 @@ def _commitments(actor: Actor) -> list[str]:
     return [a.helper.name for a in agreements if a.spoken and a.status is not Status.SUCCEEDED]
 
 
-def _await(wait: Idling) -> Result:
+def _await(wait: PendingWait) -> Result:
     """An actor sees that a service is done, but has to ask to learn that it was given up."""
     assert wait.partner and wait.service
     name, goal = wait.partner.name, goal_of(wait.service)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from ppl_rdf.agents.joint.actors import Actor, Idling
-from ppl_rdf.agents.joint.log import Act, Deed, JointRun
+from ppl_rdf.agents.joint.actors import Actor, PendingWait
+from ppl_rdf.agents.joint.log import Act, Event, JointRun
 from ppl_rdf.agents.joint.operators import REQUEST, operator_of, operators
 from ppl_rdf.agents.joint.protocol import Talk
 from ppl_rdf.behaviour.waits import wait_kinds
@@ -18,8 +18,8 @@ from ppl_rdf.model.steps import ProcedureRef, Start, Task, TriggerKind, WaitKind
 from ppl_rdf.runs.executor import MAX_STEPS
 from ppl_rdf.runs.outside import Action
 from ppl_rdf.runs.playing import announce, launch, obvious
-from ppl_rdf.runs.scenario import News, Scenario
-from ppl_rdf.runs.trace import Message, Need, Status, Trace, Waiting
+from ppl_rdf.runs.scenario import ExternalInput, Scenario
+from ppl_rdf.runs.trace import Message, Status, Trace, Waiting, WaitReason
 
 _IDLE_TALK = (Act.INQUIRE, Act.CONFIRM, Act.REQUEST, Act.DECLINE)  # changes nothing by itself
 _WORST_FIRST = (Status.FAILED, Status.STUCK, Status.WAITING, Status.SUCCEEDED)
@@ -80,13 +80,13 @@ class _Team:
     ) -> None:
         self.catalog, self.scenario = catalog, scenario
         self.actors: dict[str, Actor] = {}
-        self.deeds: list[Deed] = []
+        self.deeds: list[Event] = []
         self._round = self._changed_in = 0
         self._operators = operators(catalog)
         self._talk = Talk(catalog, self.actors, self._record)
         self._pools: dict[ProcedureRef, Actor] = {}
         self._kinds: dict[ProcedureRef, Mapping[str, WaitKind]] = {}
-        self._later: list[tuple[Sequence[Actor], News]] = []
+        self._later: list[tuple[Sequence[Actor], ExternalInput]] = []
         self._posted: dict[Actor, int] = {}
         self._common: dict[Atom, None] = {}
         for actor_name, own in _casting(catalog, scenario).items():
@@ -117,7 +117,7 @@ class _Team:
     def _record(
         self, actor: Actor, act: Act, subject: str, other: str = "", remark: str = ""
     ) -> None:
-        self.deeds.append(Deed(self._round, actor.name, act, subject, other, remark))
+        self.deeds.append(Event(self._round, actor.name, act, subject, other, remark))
         if act not in _IDLE_TALK:
             self._changed_in = self._round
 
@@ -211,22 +211,22 @@ class _Team:
             if wait := before.get(place) or self._await_message(actor, waiting):
                 actor.awaited_messages[place] = wait
 
-    def _await_message(self, actor: Actor, waiting: Waiting) -> Idling | None:
+    def _await_message(self, actor: Actor, waiting: Waiting) -> PendingWait | None:
         ref = waiting.procedure
         kind = self._kinds.get(ref, {}).get(waiting.step)
         for flow in self.catalog.by_path[ref.source].messages if kind else ():
             pool = ProcedureRef(ref.source, flow.sender.procedure)
             partner = self._pools.get(pool)
-            fits = flow.receiver == (ref.id, waiting.step) and waiting.need is Need.EVENT
+            fits = flow.receiver == (ref.id, waiting.step) and waiting.need is WaitReason.EVENT
             if kind and fits and flow.sender.step and partner and partner is not actor:
                 subject = repr(flow.label or waiting.what)
                 self._record(actor, Act(kind), subject, partner.name)
                 procedure = actor.executor.occurrences[waiting.parent]
-                return Idling(kind, subject, partner, procedure, pool=pool)
+                return PendingWait(kind, subject, partner, procedure, pool=pool)
         return None
 
 
-def _open_waits(actor: Actor) -> list[Idling]:
+def _open_waits(actor: Actor) -> list[PendingWait]:
     """The waits that an actor may grow impatient with. It asks about nothing but its requests."""
     waits = [wait for wait in actor.waits.values() if wait.kind is not WaitKind.FOR_REQUEST]
     waits += [wait for wait in actor.awaited_messages.values() if wait.kind is WaitKind.AGREED]

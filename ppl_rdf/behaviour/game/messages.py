@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
 
 from ppl_rdf.behaviour.game.triggers import signals_awaited, thrown
-from ppl_rdf.model.sources import Endpoint, MessageFlow, Procedure, Source
+from ppl_rdf.model.sources import MessageEnd, MessageFlow, Procedure, Source
 from ppl_rdf.model.steps import Handler, Scope, Start, Step, Task, TriggerKind, Wait
 
 MAX_LISTENERS = 8
@@ -16,7 +16,7 @@ class Mail:
     """The steps of one procedure that exchange messages, and the signals of its whole game."""
 
     def __init__(self, signals: AbstractSet[str]) -> None:
-        self.sends: defaultdict[str, list[Endpoint]] = defaultdict(list)
+        self.sends: defaultdict[str, list[MessageEnd]] = defaultdict(list)
         self.receivers: set[str] = set()
         self.served: set[str] = set()  # receivers that also get messages from outside the game
         self.signals = signals  # those that the game delivers

@@ -19,7 +19,7 @@ EVERYTHING = -1
 """As a set of bits, what all runs have where there are no runs."""
 
 
-class Role(Enum):
+class PlaceKind(Enum):
     """What a token on a place means."""
 
     BEFORE = auto()  # it has arrived at the step, or at one arc of a join
@@ -31,7 +31,7 @@ class Role(Enum):
 
 
 class Place(NamedTuple):
-    role: Role
+    role: PlaceKind
     procedure: Procedure
     step: Step | None
 
@@ -131,7 +131,7 @@ Decide = Callable[[Condition], bool | None]
 """Whether a condition holds. None leaves it open, so that it can go either way each time."""
 
 
-class Setting(NamedTuple):
+class Environment(NamedTuple):
     """What a game takes as given."""
 
     decide: Decide = truth

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from ppl_rdf.behaviour.game.messages import Mail
-from ppl_rdf.behaviour.game.moves import Place, Role, State
+from ppl_rdf.behaviour.game.moves import Place, PlaceKind, State
 from ppl_rdf.behaviour.game.step_kinds import is_deferred, is_triggered, synchronises
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.sources import Procedure
@@ -50,7 +50,7 @@ class Board:
         self._of_arc: dict[int, int] = {}  # by identity, since two arcs can be equal
         self._lay_out("")
 
-    def place(self, role: Role, step: Step | None) -> int:
+    def place(self, role: PlaceKind, step: Step | None) -> int:
         self._places.append(Place(role, self.procedure, step))
         return len(self._places) - 1
 
@@ -130,7 +130,7 @@ class Board:
         for step in self._in_order(scope):
             if isinstance(step, Start) and not triggered and not self.summoned(step):
                 if shared_start is None:
-                    shared_start = self.place(Role.BEFORE, step)
+                    shared_start = self.place(PlaceKind.BEFORE, step)
                 self.before[step.id] = shared_start
             else:
                 self._lay_out_step(step)
@@ -140,26 +140,26 @@ class Board:
     def _lay_out_step(self, step: Step) -> None:
         if self._keeps_arcs_apart(step):
             for arc in self.chart.incoming[step.id]:
-                self._of_arc[id(arc)] = self.place(Role.BEFORE, step)
+                self._of_arc[id(arc)] = self.place(PlaceKind.BEFORE, step)
             return
-        self.before[step.id] = self.place(Role.BEFORE, step)
+        self.before[step.id] = self.place(PlaceKind.BEFORE, step)
         if is_deferred(step) and self.chart.outgoing[step.id]:
             self.deferred.add(step.id)
         elif isinstance(step, Task | Scope):
             self._lay_out_activity(step)
         elif isinstance(step, Wait) and self.mail.hears(step):
-            self.heard[step.id] = self.place(Role.BEFORE, step)
+            self.heard[step.id] = self.place(PlaceKind.BEFORE, step)
 
     def _lay_out_activity(self, step: Task | Scope) -> None:
         first = len(self._places)
         if step.repeat:
-            self.due[step.id] = self.place(Role.ROUND, step)
-            self.between[step.id] = self.place(Role.ROUND, step)
+            self.due[step.id] = self.place(PlaceKind.ROUND, step)
+            self.between[step.id] = self.place(PlaceKind.ROUND, step)
         if isinstance(step, Scope):
             self._lay_out(step.id)
             if step.repeat:
-                self.in_round[step.id] = self.place(Role.ROUND, step)
-        self.active[step.id] = self.place(Role.ACTIVE, step)
+                self.in_round[step.id] = self.place(PlaceKind.ROUND, step)
+        self.active[step.id] = self.place(PlaceKind.ACTIVE, step)
         if step.id in self.chart.handlers:
             self._arm(step.id, Handler)
             self.whole[step.id] = frozenset(range(first, len(self._places)))
@@ -168,7 +168,7 @@ class Board:
         for handler in self.chart.handlers.get(host, ()):
             kinds = [trigger.kind for trigger in handler.triggers]
             if isinstance(handler, kind) and not (kinds and all(k in _NEVER_ARMED for k in kinds)):
-                self.armed[handler.id] = self.place(Role.ARMED, handler)
+                self.armed[handler.id] = self.place(PlaceKind.ARMED, handler)
 
     def _in_order(self, scope: str) -> Sequence[Step]:
         """The steps of a scope in reverse postorder: each before those that it leads to."""

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ppl_rdf.behaviour.game.events import with_effects
 from ppl_rdf.behaviour.game.messages import MAX_LISTENERS, sort_mail
-from ppl_rdf.behaviour.game.moves import Move, Place, Role, Setting, State
+from ppl_rdf.behaviour.game.moves import Environment, Move, Place, PlaceKind, State
 from ppl_rdf.behaviour.game.places import Board
 from ppl_rdf.behaviour.game.splits import MAX_OPEN_BRANCHES, too_wide
 from ppl_rdf.behaviour.game.transitions import Stepper
@@ -22,7 +22,7 @@ from ppl_rdf.model.steps import (
     TriggerKind,
 )
 
-_NOTHING_GIVEN = Setting()
+_NOTHING_GIVEN = Environment()
 
 
 class Ending(StrEnum):
@@ -44,7 +44,7 @@ class Game:
         self,
         procedures: Sequence[Procedure],
         messages: Iterable[MessageFlow] = (),
-        setting: Setting = _NOTHING_GIVEN,
+        setting: Environment = _NOTHING_GIVEN,
     ) -> None:
         self.procedures = procedures
         self.setting = setting
@@ -86,7 +86,7 @@ class Game:
         """How a run comes out that can go no further than this state."""
         if state and state[0] < self.first_idle:
             return Ending.STUCK
-        failed = any(self.places[place].role is Role.FAILED for place in state)
+        failed = any(self.places[place].role is PlaceKind.FAILED for place in state)
         return Ending.FAILURE if failed else Ending.SUCCESS
 
     @cached_property

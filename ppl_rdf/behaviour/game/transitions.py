@@ -7,10 +7,10 @@ from ppl_rdf.behaviour.game.moves import (
     NO_PLACES,
     PRIMITIVE,
     Endings,
+    Environment,
     Move,
     Phase,
-    Role,
-    Setting,
+    PlaceKind,
     State,
 )
 from ppl_rdf.behaviour.game.places import Board
@@ -46,14 +46,14 @@ class Stepper:
     It adds the places of messages and of failure, so every board is laid out before any stepper.
     """
 
-    def __init__(self, board: Board, setting: Setting) -> None:
+    def __init__(self, board: Board, setting: Environment) -> None:
         self.board = board
         self.chart = board.chart
         self.procedure = board.procedure
         self.setting = setting
         receivers = sorted(board.mail.receivers)
-        self.queues = {step: board.place(Role.QUEUE, self.chart[step]) for step in receivers}
-        self.failed = board.place(Role.FAILED, None)
+        self.queues = {step: board.place(PlaceKind.QUEUE, self.chart[step]) for step in receivers}
+        self.failed = board.place(PlaceKind.FAILED, None)
         self._everything = board.inside[""] | {self.failed}
         self._offered = {
             id(arc)

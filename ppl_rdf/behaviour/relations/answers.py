@@ -10,17 +10,17 @@ from functools import cached_property
 from typing import NoReturn
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.relations.concurrency import side_by_side
 from ppl_rdf.behaviour.relations.findings import Findings
-from ppl_rdf.behaviour.relations.from_regions import Walked
-from ppl_rdf.behaviour.relations.from_state_space import Searched
-from ppl_rdf.behaviour.statespace import Space
+from ppl_rdf.behaviour.relations.from_regions import StructuralRelations
+from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
+from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import avoiding, task_marks
 from ppl_rdf.behaviour.structured.example_runs import Narrowing
-from ppl_rdf.behaviour.structured.traversal import Walk
+from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
 from ppl_rdf.behaviour.witnesses import Run
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.names import fold
@@ -52,14 +52,16 @@ class Relation(StrEnum):
 class Relations:
     """The answers for one procedure, each worked out when it is first asked for."""
 
-    def __init__(self, calls: Calls, context: Context) -> None:
+    def __init__(self, calls: CallSummaries, context: Context) -> None:
         self.calls = calls
         self.context = context
         self.procedure = calls.catalog.procedures[context.ref]
         self.tasks = self.procedure.chart.tasks
         self._positions = {task.id: position for position, task in enumerate(self.tasks)}
         self._marks = task_marks(self.tasks)
-        self._narrowed: dict[frozenset[str], Searched] = {}  # for the tasks last asked about
+        self._narrowed: dict[
+            frozenset[str], StateSpaceRelations
+        ] = {}  # for the tasks last asked about
 
     def named(self, name: str) -> Sequence[Task]:
         """The task with this id or IRI, else those with this label in any case and spacing."""
@@ -167,11 +169,11 @@ class Relations:
         return None if moves is None else Run(self.calls.catalog, moves)
 
     def _watch(
-        self, space: Space, mask: int, goal: Callable[[int, int], bool]
+        self, space: StateSpace, mask: int, goal: Callable[[int, int], bool]
     ) -> tuple[Move, ...] | None:
         return space.watch(0, lambda seen, move: seen | self._marks(move) & mask, goal)
 
-    def _in_order(self, space: Space, one: int, other: int) -> tuple[Move, ...] | None:
+    def _in_order(self, space: StateSpace, one: int, other: int) -> tuple[Move, ...] | None:
         def advance(count: int, move: Move) -> int:
             return count + (self._marks(move) == (other if count else one))
 
@@ -179,7 +181,7 @@ class Relations:
         return moves or side_by_side(space, self._marks, one, other)
 
     @cached_property
-    def _walk(self) -> Walk | None:
+    def _walk(self) -> StructuralAnalysis | None:
         walk = self.calls.walk(self.context)
         return walk if walk and not walk.nest.straying else None
 
@@ -188,21 +190,21 @@ class Relations:
         return self.calls.game(self.context)
 
     @cached_property
-    def _searched(self) -> Searched:
-        return Searched(self._game, self.calls.budget)
+    def _searched(self) -> StateSpaceRelations:
+        return StateSpaceRelations(self._game, self.calls.budget)
 
     @cached_property
     def _found(self) -> Findings:
-        return Walked(self._walk) if self._walk else self._searched
+        return StructuralRelations(self._walk) if self._walk else self._searched
 
-    def _showing(self, *tasks: TaskName) -> Searched:
+    def _showing(self, *tasks: TaskName) -> StateSpaceRelations:
         """A search that has a run for each answer about these tasks."""
         if not self._walk:
             return self._searched
         ids = frozenset(self.task(task).id for task in tasks)
         if ids not in self._narrowed:
             game = self._game.only(Narrowing(self._walk, ids).keeps)
-            self._narrowed = {ids: Searched(game, self.calls.budget, safe=True)}
+            self._narrowed = {ids: StateSpaceRelations(game, self.calls.budget, safe=True)}
         return self._narrowed[ids]
 
     @cached_property

@@ -11,11 +11,11 @@ from functools import partial
 from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.game import allows, fire
 from ppl_rdf.behaviour.game.moves import Move, Phase, State
-from ppl_rdf.behaviour.statespace import Space
+from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import Marks
 
 
-def concurrency(space: Space, marks: Marks, count: int) -> tuple[list[int], bool]:
+def concurrency(space: StateSpace, marks: Marks, count: int) -> tuple[list[int], bool]:
     """For each of `count` marks the others that it is concurrent with, and whether that is all."""
     leaders = _leaders(space, marks, count)
     sequences = [0] * count
@@ -39,7 +39,9 @@ def concurrency(space: Space, marks: Marks, count: int) -> tuple[list[int], bool
     return [found[leader] for leader in leaders], complete
 
 
-def side_by_side(space: Space, marks: Marks, first: int, second: int) -> tuple[Move, ...] | None:
+def side_by_side(
+    space: StateSpace, marks: Marks, first: int, second: int
+) -> tuple[Move, ...] | None:
     """A run that ends with a move marked `first` and one marked `second`, in either order alike."""
     for held, starts in _first_chances(space, marks).items():
         if marks(held) not in (first, second):
@@ -58,7 +60,7 @@ def side_by_side(space: Space, marks: Marks, first: int, second: int) -> tuple[M
     return None
 
 
-def _first_chances(space: Space, marks: Marks) -> dict[Move, list[int]]:
+def _first_chances(space: StateSpace, marks: Marks) -> dict[Move, list[int]]:
     """For each marked move, the states in which the search made it beside another token."""
     chances = defaultdict(list)
     for number, state in enumerate(space.states):
@@ -68,7 +70,7 @@ def _first_chances(space: Space, marks: Marks) -> dict[Move, list[int]]:
     return chances
 
 
-def _holding(space: Space, held: Move, starts: Sequence[int]) -> Space:
+def _holding(space: StateSpace, held: Move, starts: Sequence[int]) -> StateSpace:
     return space.again(partial(_spares, held, frozenset(held.takes)), starts)
 
 
@@ -85,7 +87,7 @@ def _commute(state: State, held: Move, move: Move) -> bool:
     return _spares(move, frozenset(move.takes), state, held)
 
 
-def _beside(search: Space, numbers: Sequence[int], held: Move, marks: Marks) -> int:
+def _beside(search: StateSpace, numbers: Sequence[int], held: Move, marks: Marks) -> int:
     found = 0
     for number in numbers:
         for move in search.moves[number]:
@@ -94,7 +96,7 @@ def _beside(search: Space, numbers: Sequence[int], held: Move, marks: Marks) -> 
     return found
 
 
-def _leaders(space: Space, marks: Marks, count: int) -> list[int]:
+def _leaders(space: StateSpace, marks: Marks, count: int) -> list[int]:
     """For each mark, the first of the plain sequence that it is part of.
 
     Where no two tokens meet, all the tasks of a sequence are concurrent with the same others.
@@ -114,7 +116,7 @@ def _leaders(space: Space, marks: Marks, count: int) -> list[int]:
     return leaders
 
 
-def _plain(space: Space) -> Iterator[Move]:
+def _plain(space: StateSpace) -> Iterator[Move]:
     takers = space.game.takers
     for move in space.fired:
         alone = len(move.takes) == len(move.puts) == len(takers[move.takes[0]]) == 1

@@ -10,16 +10,16 @@ from ppl_rdf._util.digraph import components
 from ppl_rdf.behaviour.game.moves import EVERYTHING
 from ppl_rdf.behaviour.relations.findings import Findings
 from ppl_rdf.behaviour.structured.regions import Node, Region
-from ppl_rdf.behaviour.structured.traversal import Walk, node_marks
+from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis, node_marks
 
 _Event = Node | Region
 """A region stands for its being cancelled from outside."""
 
 
-class Walked(Findings):
+class StructuralRelations(Findings):
     """The findings of a sound walk, which are always exact."""
 
-    def __init__(self, walk: Walk) -> None:
+    def __init__(self, walk: StructuralAnalysis) -> None:
         tasks = walk.nest.chart.tasks
         self._walk = walk
         self._marks = node_marks(tasks)

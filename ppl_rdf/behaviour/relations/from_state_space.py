@@ -8,7 +8,7 @@ from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import EVERYTHING
 from ppl_rdf.behaviour.relations.concurrency import concurrency
 from ppl_rdf.behaviour.relations.findings import Findings
-from ppl_rdf.behaviour.statespace import Reducer, Space
+from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import (
     after,
     avoiding,
@@ -21,22 +21,22 @@ from ppl_rdf.behaviour.statespace.dataflow import (
 )
 
 
-class Searched(Findings):
+class StateSpaceRelations(Findings):
     """The findings for the game of one procedure, each worked out when it is first asked for."""
 
     def __init__(self, game: Game, budget: int, safe: bool = False) -> None:
         tasks = game.procedures[0].chart.tasks
         self._count = len(tasks)
         self._marks = task_marks(tasks)
-        self.space = Space(game, Reducer(game, generous=True, safe=safe), budget)
+        self.space = StateSpace(game, PersistentSets(game, generous=True, safe=safe), budget)
 
     @cached_property
-    def broad(self) -> Space:
+    def broad(self) -> StateSpace:
         """A search that is enough to say what occurs, even where pairs are beyond the budget."""
         if self.space.complete:
             return self.space
         game = self.space.game
-        return Space(game, Reducer(game, lenient=True), self.space.budget)
+        return StateSpace(game, PersistentSets(game, lenient=True), self.space.budget)
 
     @property
     def complete(self) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
-from ppl_rdf.behaviour.relations.through_calls import Marking, Passages
+from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.relations.through_calls import Passages, StepLabels
 from ppl_rdf.behaviour.report_format import Json
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import ProcedureRef, Step, Task
@@ -31,7 +31,7 @@ class Involvement(NamedTuple):
 
 
 def involvements(
-    calls: Calls, roots: Iterable[Context | Call]
+    calls: CallSummaries, roots: Iterable[Context | Call]
 ) -> Mapping[Context | Call, Involvement]:
     """The involvement of each procedure, or each choice among procedures, that is asked for."""
     wanted = list(roots)
@@ -51,5 +51,5 @@ def involvements(
         must = found.must if calls.endings(root).succeeds else 0
         return Involvement(named(found.may), named(must), found.complete and not found.notes)
 
-    passages = Passages(calls, Marking((1 << len(names)) - 1, action))
+    passages = Passages(calls, StepLabels((1 << len(names)) - 1, action))
     return {root: involvement(root) for root in wanted}

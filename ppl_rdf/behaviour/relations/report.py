@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
-from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
+from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.relations.answers import Relation, Relations
 from ppl_rdf.behaviour.relations.explanations import WORDS, Explanation
 from ppl_rdf.behaviour.relations.involvement import Involvement, involvements
@@ -27,7 +27,7 @@ _LEGEND = (
 class RelationsReport:
     """`report["Purchase_Laptop"]` is one procedure's `Relations`."""
 
-    def __init__(self, calls: Calls, contexts: Iterable[Context]) -> None:
+    def __init__(self, calls: CallSummaries, contexts: Iterable[Context]) -> None:
         self._calls = calls
         self._relations = {context.ref: Relations(calls, context) for context in contexts}
 
@@ -118,7 +118,7 @@ def relations(
 
     Raises `InputError` for assumptions that contradict each other or bear on no condition.
     """
-    calls = Calls(catalog, budget)
+    calls = CallSummaries(catalog, budget)
     chosen = catalog.procedures.values() if procedures is None else procedures
     return RelationsReport(calls, calls.contexts(chosen, assumptions))
 
@@ -136,7 +136,7 @@ def action_involvement(
         raise UnknownNameError("action with procedures", action, map(str, ways))
     if len(fitting) > 1:
         raise AmbiguousNameError("action", action, (f"{n.space}/{n}" for n in fitting))
-    calls = Calls(catalog, budget)
+    calls = CallSummaries(catalog, budget)
     call = calls.choice(calls.contexts(ways[fitting[0]], assumptions))
     return involvements(calls, [call])[call]
 

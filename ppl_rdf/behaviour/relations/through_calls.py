@@ -9,16 +9,16 @@ from functools import reduce
 from operator import and_, or_
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
+from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.game.step_kinds import is_deferred
-from ppl_rdf.behaviour.statespace import Reducer, Space
+from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import unavoidable
-from ppl_rdf.behaviour.structured.traversal import Walk
+from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
 from ppl_rdf.model.steps import ProcedureRef, Step
 
 
-class Marking(NamedTuple):
+class StepLabels(NamedTuple):
     """Gives each step its marks, out of `everything`.
 
     A procedure that `of_procedure` gives marks has just those in every run, and is not looked into.
@@ -42,7 +42,7 @@ class Passage(NamedTuple):
 class Passages:
     """`passages[procedure or call]` is worked out when it is first asked for."""
 
-    def __init__(self, calls: Calls, marking: Marking) -> None:
+    def __init__(self, calls: CallSummaries, marking: StepLabels) -> None:
         self._calls = calls
         self._marking = marking
         self._found: dict[Context | Call, Passage] = {}
@@ -62,7 +62,7 @@ class Passages:
         return self._ensured(context, _occurring(move), move.step if move.completes else None)
 
     def _solve(self, group: Sequence[Context | Call]) -> None:
-        explored: dict[Context, Space | Walk] = {}
+        explored: dict[Context, StateSpace | StructuralAnalysis] = {}
 
         def passage(node: Context | Call) -> Passage:
             if isinstance(node, Call):
@@ -74,7 +74,7 @@ class Passages:
             found = explored[node]
             return (
                 self._walked(node, found)
-                if isinstance(found, Walk)
+                if isinstance(found, StructuralAnalysis)
                 else self._searched(node, found)
             )
 
@@ -86,23 +86,23 @@ class Passages:
         self._found.update(dict.fromkeys(group, Passage(must=self._marking.everything)))
         self._calls.settle(group, improve)
 
-    def _search(self, context: Context) -> Space:
+    def _search(self, context: Context) -> StateSpace:
         game = self._calls.game(context)
-        return Space(game, Reducer(game, lenient=True), self._calls.budget)
+        return StateSpace(game, PersistentSets(game, lenient=True), self._calls.budget)
 
     def _choice(self, call: Call) -> Passage:
         succeeding = (self[o].must for o in call.options if self._calls.endings(o).succeeds)
         must = reduce(and_, succeeding, 0 if call.needless else self._marking.everything)
         return _any_of([self[option] for option in call.options], must)
 
-    def _walked(self, context: Context, walk: Walk) -> Passage:
+    def _walked(self, context: Context, walk: StructuralAnalysis) -> Passage:
         must = walk.unavoidable(
             lambda node: self._ensured(context, [node.step] if node.step else (), node.finished)
         )
         live = self._within(context, [node.step for node in walk.live if node.step])
         return live._replace(must=must if walk.endings.succeeds else self._marking.everything)
 
-    def _searched(self, context: Context, space: Space) -> Passage:
+    def _searched(self, context: Context, space: StateSpace) -> Passage:
         marks = {move: self.ensured(context, move) for move in space.game.moves}
         must, certain = unavoidable(space, marks.__getitem__)
         seen, possible = (

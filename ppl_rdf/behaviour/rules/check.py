@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game import collaborations
 from ppl_rdf.behaviour.rules.agents import AgentOf
 from ppl_rdf.behaviour.rules.cases import Bounds, Case, Cases
-from ppl_rdf.behaviour.rules.counterexample import Trail, lines
+from ppl_rdf.behaviour.rules.counterexample import Counterexample, lines
 from ppl_rdf.behaviour.rules.explanations import breach, doubt
 from ppl_rdf.behaviour.rules.monitors import Monitor
 from ppl_rdf.behaviour.rules.policy import Pattern, Rule, Tasks
-from ppl_rdf.behaviour.rules.report import Finding, Result, RulesReport, Verdict
-from ppl_rdf.behaviour.rules.rule_game import Arena, Pools
+from ppl_rdf.behaviour.rules.report import Finding, RuleResult, RulesReport, RuleVerdict
+from ppl_rdf.behaviour.rules.rule_game import Pools, RuleGame
 from ppl_rdf.behaviour.rules.scope import Extent, Partners
-from ppl_rdf.behaviour.rules.search import Sighting, Watcher
+from ppl_rdf.behaviour.rules.search import RuleSearch, Sighting
 from ppl_rdf.behaviour.witnesses import mention
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import ProcedureRef
@@ -25,7 +25,7 @@ _COUNTING = (Pattern.ONCE, Pattern.APART)
 
 
 def check_rules(
-    calls: Calls,
+    calls: CallSummaries,
     rules: Iterable[Rule],
     agent: AgentOf,
     only: Sequence[ProcedureRef] = (),
@@ -41,11 +41,13 @@ def check_rules(
 class _Checker:
     """Rules share their games, and any searches that they have in common."""
 
-    def __init__(self, calls: Calls, agent: AgentOf) -> None:
+    def __init__(self, calls: CallSummaries, agent: AgentOf) -> None:
         self.calls, self.catalog, self.agent = calls, calls.catalog, agent
         self.extent = cache(partial(Extent, calls))
-        self.arena = arena = cache(partial(Arena, calls))
-        self._watcher = cache(lambda case: Watcher(calls, arena, Monitor(case.pattern), case.marks))
+        self.arena = arena = cache(partial(RuleGame, calls))
+        self._watcher = cache(
+            lambda case: RuleSearch(calls, arena, Monitor(case.pattern), case.marks)
+        )
         self.watch = cache(self._watch)
         groups = (group for source in self.catalog.sources for group in collaborations(source))
         self.partners: Partners = {
@@ -64,7 +66,7 @@ class _Checker:
                 return one
         return Sighting(None, ())
 
-    def result(self, rule: Rule, only: Sequence[ProcedureRef]) -> Result:
+    def result(self, rule: Rule, only: Sequence[ProcedureRef]) -> RuleResult:
         starts = self._starts(rule)
         cases = Cases(rule, self.agent)
         every = dict.fromkeys(
@@ -86,10 +88,10 @@ class _Checker:
             elif rule.pattern is Pattern.NEVER:
                 findings.append(self._blank(pools))
                 tested = True
-        if tested or only or any(each.verdict is not Verdict.HOLDS for each in findings):
-            return Result(rule, findings)
+        if tested or only or any(each.verdict is not RuleVerdict.HOLDS for each in findings):
+            return RuleResult(rule, findings)
         idle = f"no run has any {rule.subject.text}, so this rule tests nothing"
-        return Result(
+        return RuleResult(
             rule, findings, idle if starts else "there is no procedure that it applies to"
         )
 
@@ -112,7 +114,7 @@ class _Checker:
     def _blank(self, pools: Pools) -> Finding:
         procedures = [self.catalog.procedures[pool.ref] for pool in pools]
         place = self.catalog.file(procedures[0]), self.catalog.iri(procedures[0])
-        return Finding(procedures, *place, Verdict.HOLDS)
+        return Finding(procedures, *place, RuleVerdict.HOLDS)
 
     def _finding(
         self, rule: Rule, pools: Pools, cases: Cases, subjects: Tasks, guests: list[ProcedureRef]
@@ -123,7 +125,7 @@ class _Checker:
         if rule.pattern in _OF_SUCCESSFUL_RUNS and not self.arena(pools).overview.successes:
             limits += self.arena(pools).overview.limits
             if not limits:
-                return replace(finding, verdict=Verdict.UNKNOWN, message="no run succeeds")
+                return replace(finding, verdict=RuleVerdict.UNKNOWN, message="no run succeeds")
         spared = (extent.tasks & rule.subject.possible) - subjects
         suspect: Finding | None = None
         for bounds in cases.among(subjects):
@@ -140,15 +142,15 @@ class _Checker:
             if best.trail is None:
                 reason = doubt(self.catalog, rule, bounds, extent.tasks, self.agent)
             elif not (reason := self._excuse(bounds.best, extent, guests)):
-                return replace(shown, verdict=Verdict.BROKEN)
+                return replace(shown, verdict=RuleVerdict.BROKEN)
             message = f"it may be that {shown.message}: {reason}"
-            suspect = suspect or replace(shown, verdict=Verdict.UNKNOWN, message=message)
+            suspect = suspect or replace(shown, verdict=RuleVerdict.UNKNOWN, message=message)
         reasons = list(dict.fromkeys([*limits, *self._gaps(rule, extent)]))
         if suspect or not reasons:
             return suspect or finding
-        return replace(finding, verdict=Verdict.UNKNOWN, message="; ".join(reasons))
+        return replace(finding, verdict=RuleVerdict.UNKNOWN, message="; ".join(reasons))
 
-    def _shown(self, finding: Finding, rule: Rule, case: Case, trail: Trail) -> Finding:
+    def _shown(self, finding: Finding, rule: Rule, case: Case, trail: Counterexample) -> Finding:
         witness = lines(self.catalog, trail, case.awaited.__contains__)
         inexact = (line.step.step for line in witness if line.step.step.inexact)
         notes = [*finding.notes, *dict.fromkeys(f"{step}: {step.inexact}" for step in inexact)]

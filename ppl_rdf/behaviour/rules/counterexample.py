@@ -13,20 +13,20 @@ from ppl_rdf.model.steps import Task
 _ENOUGH = 200  # beyond so many steps, a witness shows the inside only of calls that matter
 
 
-class Descent(NamedTuple):
+class CallStep(NamedTuple):
     """A task makes its call, and the callee does what `trail` holds."""
 
     procedure: Procedure
     task: Task
-    trail: "Trail"
+    trail: "Counterexample"
     begins: bool  # whether the task begins here, and not by an earlier move
     matters: bool  # whether this changes what the monitor remembers
 
 
-class Trail(NamedTuple):
+class Counterexample(NamedTuple):
     """`culprit` is the last task in it, at any depth, that counts against the rule."""
 
-    parts: Sequence[Move | Descent] = ()
+    parts: Sequence[Move | CallStep] = ()
     culprit: TaskRef | None = None
 
 
@@ -37,7 +37,9 @@ class Line(NamedTuple):
     step: Mention
 
 
-def lines(catalog: Catalog, trail: Trail, awaited: Callable[[TaskRef], bool]) -> list[Line]:
+def lines(
+    catalog: Catalog, trail: Counterexample, awaited: Callable[[TaskRef], bool]
+) -> list[Line]:
     """The steps of a trail. An `awaited` task that has not counted yet says why."""
     found: list[Line] = []
     stack = [_own_steps(catalog, trail, awaited)]
@@ -47,20 +49,20 @@ def lines(catalog: Catalog, trail: Trail, awaited: Callable[[TaskRef], bool]) ->
                 stack.pop()
             case Mention() as step:
                 found.append(Line(len(stack) - 1, step))
-            case Descent(trail=inner, matters=matters) if matters or len(found) < _ENOUGH:
+            case CallStep(trail=inner, matters=matters) if matters or len(found) < _ENOUGH:
                 stack.append(_own_steps(catalog, inner, awaited))
     return found
 
 
 def _own_steps(
-    catalog: Catalog, trail: Trail, awaited: Callable[[TaskRef], bool]
-) -> Iterator[Mention | Descent]:
+    catalog: Catalog, trail: Counterexample, awaited: Callable[[TaskRef], bool]
+) -> Iterator[Mention | CallStep]:
     moves = [part for part in trail.parts if isinstance(part, Move)]
     ended = {id(move.step) for move in moves if move.phase is not Phase.BEGIN}
     rounds = {id(move.step) for move in moves if move.phase is Phase.ROUND}
     begun: set[int] = set()
     for part in trail.parts:
-        if isinstance(part, Descent):
+        if isinstance(part, CallStep):
             if part.begins:
                 begun.add(id(part.task))
                 yield mention(catalog, part.procedure, part.task)

@@ -4,14 +4,14 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from ppl_rdf._util.gc import remembering
+from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.game import Ending, fire
 from ppl_rdf.behaviour.game.moves import Move, Phase, State
 from ppl_rdf.behaviour.game.splits import ways_out
-from ppl_rdf.behaviour.rules.counterexample import Descent, Trail
+from ppl_rdf.behaviour.rules.counterexample import CallStep, Counterexample
 from ppl_rdf.behaviour.rules.monitors import BROKEN, CLEAN, Monitor
 from ppl_rdf.behaviour.rules.policy import TaskRef
-from ppl_rdf.behaviour.rules.rule_game import Arena
+from ppl_rdf.behaviour.rules.rule_game import RuleGame
 from ppl_rdf.behaviour.statespace import MAX_TOKENS
 from ppl_rdf.model.steps import Task
 
@@ -28,7 +28,7 @@ class Exit(NamedTuple):
 UNDER_WAY, SUCCESS = Exit(), Exit(Ending.SUCCESS)
 
 Reached = tuple[int, Exit]
-Summary = dict[Reached, Trail]
+Summary = dict[Reached, Counterexample]
 """Each memory and exit that a callee can reach, with a way to it."""
 
 
@@ -51,7 +51,7 @@ class Product:
 
     def __init__(
         self,
-        arena: Arena,
+        arena: RuleGame,
         monitor: Monitor,
         memory: int,
         marks: Mapping[TaskRef, int],
@@ -64,7 +64,7 @@ class Product:
         self._summaries = summaries
         self._budget = budget + len(self.game.moves)
         self._start = _Node(self.game.start, memory)
-        self._came: dict[_Node, tuple[_Node, Move | Descent] | None] = {self._start: None}
+        self._came: dict[_Node, tuple[_Node, Move | CallStep] | None] = {self._start: None}
         self._marks = {move: marks[task] for task in marks for move in arena.moves_of[task]}
         self._returns = {  # the moves that come at the end of a call, or that make it whole
             move: task
@@ -73,9 +73,9 @@ class Product:
             if move.phase is not Phase.BEGIN and (move.occurs or task in arena.busy)
         }
         self._busy = {arena.busy[task]: task for task in summaries if task in arena.busy}
-        self._barred = remembering(self._patient)
+        self._barred = weak_cached_method(self._patient)
 
-    def breach(self) -> Trail | None:
+    def breach(self) -> Counterexample | None:
         """A run that breaks the rule. No run is followed once it is past all that could."""
         counting = (m for m, marks in self._marks.items() if self.monitor.begun(CLEAN, marks))
         takes = (place for move in (*counting, *self._returns) for place in move.takes)
@@ -90,12 +90,12 @@ class Product:
 
     def reached(
         self, worthwhile: Callable[[_Node], bool] = lambda _: True
-    ) -> Iterator[tuple[Reached, Trail]]:
+    ) -> Iterator[tuple[Reached, Counterexample]]:
         """Each memory and exit that a run can reach, with the first run found."""
         came, game = self._came, self.game
         pending = deque([self._start])
         told = {(self._start.memory, UNDER_WAY)}
-        yield (self._start.memory, UNDER_WAY), Trail()
+        yield (self._start.memory, UNDER_WAY), Counterexample()
         while pending:
             if len(came) > self._budget:
                 self._limit(f"the search stopped after {len(came):,} states")
@@ -127,7 +127,7 @@ class Product:
     def _limit(self, reason: str) -> None:
         self.limits[f"{self.game.procedures[0].name}: {reason}"] = None
 
-    def _successors(self, node: _Node) -> Iterator[tuple[Move | Descent, _Node]]:
+    def _successors(self, node: _Node) -> Iterator[tuple[Move | CallStep, _Node]]:
         state, memory, calling = node
         hurried = self.arena.sufficient(state, self._barred(memory)) if len(state) > 1 else ()
         moves = hurried or self.game.enabled(state)
@@ -189,27 +189,27 @@ class Product:
 
     def _descents(
         self, node: _Node, place: int, task: TaskRef, begins: bool
-    ) -> Iterator[tuple[Descent, _Node]]:
+    ) -> Iterator[tuple[CallStep, _Node]]:
         first = self.arena.moves_of[task][0]
         assert isinstance(first.step, Task)
         memory = self.monitor.begun(node.memory, self._marks.get(first, 0) if begins else 0)
         summaries = self._summaries[task]
-        summary = {(BROKEN, UNDER_WAY): Trail()} if memory == BROKEN else summaries[memory]
+        summary = {(BROKEN, UNDER_WAY): Counterexample()} if memory == BROKEN else summaries[memory]
         for (later, exit), trail in summary.items():
             if later != node.memory or exit != UNDER_WAY:
                 calling = tuple(sorted((*node.calling, _Calling(place, task, exit)), key=repr))
-                descent = Descent(first.procedure, first.step, trail, begins, later != memory)
+                descent = CallStep(first.procedure, first.step, trail, begins, later != memory)
                 yield descent, _Node(node.state, later, calling)
 
-    def _trail(self, node: _Node, *last: Move | Descent) -> Trail:
+    def _trail(self, node: _Node, *last: Move | CallStep) -> Counterexample:
         parts = list(last)
         while step := self._came[node]:
             node, part = step
             parts.append(part)
-        return Trail(parts[::-1], next(filter(None, map(self._culprit, parts)), None))
+        return Counterexample(parts[::-1], next(filter(None, map(self._culprit, parts)), None))
 
-    def _culprit(self, part: Move | Descent) -> TaskRef | None:
-        if isinstance(part, Descent):
+    def _culprit(self, part: Move | CallStep) -> TaskRef | None:
+        if isinstance(part, CallStep):
             if part.trail.culprit or not part.begins:
                 return part.trail.culprit
             part = self.arena.moves_of[TaskRef(part.procedure.ref, part.task.id)][0]
@@ -219,7 +219,7 @@ class Product:
         return TaskRef.of(part) if counts else None
 
 
-def _exit_by(part: Move | Descent) -> Exit:
+def _exit_by(part: Move | CallStep) -> Exit:
     if isinstance(part, Move) and part.fatal:
         return Exit(Ending.FAILURE, part.failure)
     return UNDER_WAY

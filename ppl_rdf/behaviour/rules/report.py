@@ -12,7 +12,7 @@ from ppl_rdf.model.diagnostics import UnknownNameError
 from ppl_rdf.model.sources import Procedure
 
 
-class Verdict(StrEnum):
+class RuleVerdict(StrEnum):
     """From best to worst. A rule is `skipped` only if just some procedures were asked for."""
 
     SKIPPED = "skipped"
@@ -21,8 +21,8 @@ class Verdict(StrEnum):
     BROKEN = "broken"
 
 
-def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    return max(verdicts, key=list(Verdict).index, default=Verdict.SKIPPED)
+def worst(verdicts: Iterable[RuleVerdict]) -> RuleVerdict:
+    return max(verdicts, key=list(RuleVerdict).index, default=RuleVerdict.SKIPPED)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Finding:
     procedures: Sequence[Procedure] = field(repr=False)
     file: str
     iri: str
-    verdict: Verdict
+    verdict: RuleVerdict
     message: str = ""
     step: Mention | None = None
     witness: Sequence[Line] = ()
@@ -61,7 +61,7 @@ class Finding:
         lines = [headline.removesuffix(": ")]
         if self.witness:
             lines.append(
-                "  a run that " + ("does so:" if self.verdict is Verdict.BROKEN else "may:")
+                "  a run that " + ("does so:" if self.verdict is RuleVerdict.BROKEN else "may:")
             )
             lines += [indent([line.step], 2 + line.depth) for line in self.witness]
         return "\n".join([*lines, *(f"  note: {note}" for note in self.notes)])
@@ -81,7 +81,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Result:
+class RuleResult:
     """A finding for each start that a rule bears on. `idle` says why it tests nothing, if so."""
 
     rule: Rule
@@ -89,8 +89,8 @@ class Result:
     idle: str = ""
 
     @property
-    def verdict(self) -> Verdict:
-        return Verdict.UNKNOWN if self.idle else worst(each.verdict for each in self.findings)
+    def verdict(self) -> RuleVerdict:
+        return RuleVerdict.UNKNOWN if self.idle else worst(each.verdict for each in self.findings)
 
     @property
     def matched(self) -> dict[str, int]:
@@ -103,7 +103,9 @@ class Result:
         title = rule.text if rule.name == rule.text else f"{rule.name}: {rule.text}"
         counts = ", ".join(f"{text}: {counted(n, 'task')}" for text, n in self.matched.items())
         followed = counted(sum(len(each.procedures) for each in self.findings), "procedure")
-        said = [each for each in self.findings if each.verdict is not Verdict.HOLDS or each.notes]
+        said = [
+            each for each in self.findings if each.verdict is not RuleVerdict.HOLDS or each.notes
+        ]
         details = [f"followed from {followed}; {counts}", self.idle, *said]
         return f"{self.verdict}: {title}\n{indent(details)}"
 
@@ -120,14 +122,17 @@ class Result:
 
 @dataclass(frozen=True)
 class RulesReport:
-    results: Sequence[Result]
+    results: Sequence[RuleResult]
 
     @property
     def holds(self) -> bool:
         """Whether every rule is known to hold."""
-        return worst(each.verdict for each in self.results) in (Verdict.HOLDS, Verdict.SKIPPED)
+        return worst(each.verdict for each in self.results) in (
+            RuleVerdict.HOLDS,
+            RuleVerdict.SKIPPED,
+        )
 
-    def __getitem__(self, name: str) -> Result:
+    def __getitem__(self, name: str) -> RuleResult:
         named = {each.rule.name: each for each in self.results}
         if name not in named:
             raise UnknownNameError("rule", name, named)
@@ -135,8 +140,8 @@ class RulesReport:
 
     def __str__(self) -> str:
         verdicts = [each.verdict for each in self.results]
-        total = census("rule", verdicts, Verdict)
-        plural = total if verdicts.count(Verdict.HOLDS) == 1 else total.replace("holds", "hold")
+        total = census("rule", verdicts, RuleVerdict)
+        plural = total if verdicts.count(RuleVerdict.HOLDS) == 1 else total.replace("holds", "hold")
         return "\n".join([*map(str, self.results), plural])
 
     def to_json(self) -> Json:

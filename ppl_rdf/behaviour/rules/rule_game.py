@@ -6,25 +6,25 @@ from collections.abc import Set as AbstractSet
 from functools import cached_property
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf._util.gc import remembering
-from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
-from ppl_rdf.behaviour.game.moves import Move, Phase, Role, State
+from ppl_rdf._util.gc import weak_cached_method
+from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
 from ppl_rdf.behaviour.rules.policy import TaskRef
-from ppl_rdf.behaviour.statespace import Reducer, Space
+from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
 from ppl_rdf.model.steps import Task
 
 Pools = tuple[Context, ...]
 """A procedure, or several of one source that exchange messages."""
 
 
-class Arena:
+class RuleGame:
     """The game of some pools, and their calls. The messages of a lone one always arrive."""
 
-    def __init__(self, calls: Calls, pools: Pools) -> None:
+    def __init__(self, calls: CallSummaries, pools: Pools) -> None:
         self.game = calls.game(*pools)
         self._calls = calls
-        self._reducer = Reducer(self.game, generous=True)
-        self._plain = remembering(self._plain_and_onward)
+        self._reducer = PersistentSets(self.game, generous=True)
+        self._plain = weak_cached_method(self._plain_and_onward)
         self._grown: dict[tuple[State, State], Sequence[Move]] = {}
         self.calls: Mapping[TaskRef, Call] = {
             TaskRef(pool.ref, task): call for pool in pools for task, call in calls.of(pool).items()
@@ -46,11 +46,11 @@ class Arena:
             for move in self.game.moves
             if move.phase is Phase.BEGIN and isinstance(move.step, Task) and not move.step.repeat
             for place in move.puts
-            if self.game.places[place].role is Role.ACTIVE
+            if self.game.places[place].role is PlaceKind.ACTIVE
         }
 
     @cached_property
-    def overview(self) -> Space:
+    def overview(self) -> StateSpace:
         """A search that shows how runs can end, and nothing of their order."""
         return self._calls.search(self.game)
 
@@ -93,4 +93,6 @@ class Arena:
 
     def _onward(self, move: Move) -> bool:
         """Whether no cycle of states can consist of such moves. A handler fires once at most."""
-        return not move.fatal and (move.rises or self.game.places[move.origin].role is Role.ARMED)
+        return not move.fatal and (
+            move.rises or self.game.places[move.origin].role is PlaceKind.ARMED
+        )

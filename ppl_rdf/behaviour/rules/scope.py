@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game.splits import too_wide
 from ppl_rdf.behaviour.game.step_kinds import compensation
 from ppl_rdf.behaviour.rules.policy import TaskRef, Tasks
@@ -18,7 +18,7 @@ Partners = Mapping[ProcedureRef, Sequence[ProcedureRef]]
 class Extent:
     """Some pools, and the procedures that they call at any depth."""
 
-    def __init__(self, calls: Calls, pools: Pools) -> None:
+    def __init__(self, calls: CallSummaries, pools: Pools) -> None:
         self.calls, self.pools = calls, pools
         reached = (n.ref for group in calls.groups(pools) for n in group if isinstance(n, Context))
         self.procedures = {ref: calls.catalog.procedures[ref] for ref in reached}

@@ -11,30 +11,30 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
+from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.game import Ending
 from ppl_rdf.behaviour.game.moves import FAILING, PRIMITIVE
-from ppl_rdf.behaviour.rules.counterexample import Trail
+from ppl_rdf.behaviour.rules.counterexample import Counterexample
 from ppl_rdf.behaviour.rules.monitors import CLEAN, Monitor
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.rules.product import SUCCESS, UNDER_WAY, Exit, Product, Reached, Summary
-from ppl_rdf.behaviour.rules.rule_game import Arena, Pools
+from ppl_rdf.behaviour.rules.rule_game import Pools, RuleGame
 
 
 class Sighting(NamedTuple):
     """A run that breaks the rule, if one was found, and why any runs were not followed."""
 
-    trail: Trail | None
+    trail: Counterexample | None
     limits: Sequence[str]
 
 
-class Watcher:
+class RuleSearch:
     """Searches for one monitor, given the marks of tasks, and remembers what callees do."""
 
     def __init__(
         self,
-        calls: Calls,
-        arena: Callable[[Pools], Arena],
+        calls: CallSummaries,
+        arena: Callable[[Pools], RuleGame],
         monitor: Monitor,
         marks: Callable[[TaskRef], int],
     ) -> None:
@@ -93,7 +93,7 @@ class Watcher:
             grown = grown or len(summary) > size
         return grown
 
-    def _alternatives(self, call: Call, memory: int) -> Iterator[tuple[Reached, Trail]]:
+    def _alternatives(self, call: Call, memory: int) -> Iterator[tuple[Reached, Counterexample]]:
         unmarked = [PRIMITIVE] * call.needless + [FAILING] * (not call.options)
         for option in call.options:
             if option in self._summaries:
@@ -103,4 +103,4 @@ class Watcher:
         exits = [UNDER_WAY] + [SUCCESS] * any(endings.succeeds for endings in unmarked)
         names = sorted({name for endings in unmarked for name in endings.failures}, key=repr)
         exits += [Exit(Ending.FAILURE, name) for name in names]
-        yield from (((memory, exit), Trail()) for exit in exits)
+        yield from (((memory, exit), Counterexample()) for exit in exits)

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from ppl_rdf._util.digraph import components
-from ppl_rdf.behaviour.call_summaries import Call, Calls, Context
+from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.game import conceivable
 from ppl_rdf.behaviour.game.step_kinds import compensation
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Start
 
 
-def entry_points(calls: Calls, among: Iterable[ProcedureRef]) -> list[ProcedureRef]:
+def entry_points(calls: CallSummaries, among: Iterable[ProcedureRef]) -> list[ProcedureRef]:
     """Those procedures that none of the others calls, or that an event can start as well.
 
     Of procedures that only call each other, any could be the first, so all are entry points.

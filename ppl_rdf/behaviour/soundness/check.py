@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.soundness.coordination import coordination_faults, untimed_waits
 from ppl_rdf.behaviour.soundness.faults import (
     Fault,
@@ -14,8 +14,8 @@ from ppl_rdf.behaviour.soundness.faults import (
     verdict,
 )
 from ppl_rdf.behaviour.soundness.report import CheckReport, Problem, Result
-from ppl_rdf.behaviour.statespace import Space
-from ppl_rdf.behaviour.structured.traversal import Walk
+from ppl_rdf.behaviour.statespace import StateSpace
+from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
 from ppl_rdf.behaviour.verdicts import BUDGET, Verdict
 from ppl_rdf.behaviour.witnesses import Mention, Run, mention
 from ppl_rdf.model.catalog import Catalog
@@ -31,10 +31,10 @@ def check(
     `budget` is how many states each search may visit beyond one for each move.
     """
     chosen = catalog.procedures.values() if procedures is None else procedures
-    return check_with(Calls(catalog, budget), chosen)
+    return check_with(CallSummaries(catalog, budget), chosen)
 
 
-def check_with(calls: Calls, procedures: Iterable[Procedure]) -> CheckReport:
+def check_with(calls: CallSummaries, procedures: Iterable[Procedure]) -> CheckReport:
     """The verdict on some procedures, using whatever `calls` already knows of their callees."""
     catalog = calls.catalog
     wanted = dict.fromkeys(procedure.ref for procedure in procedures)
@@ -42,7 +42,7 @@ def check_with(calls: Calls, procedures: Iterable[Procedure]) -> CheckReport:
     for game in calls.joint_games(wanted):
         found.update(_results(calls, calls.search(game)))
     for context, space in calls.examine([Context(ref) for ref in wanted if ref not in found]):
-        if isinstance(space, Walk):
+        if isinstance(space, StructuralAnalysis):
             procedure = catalog.procedures[context.ref]
             place = catalog.file(procedure), catalog.iri(procedure)
             dead = _dead(catalog, procedure, space.dead)
@@ -61,7 +61,7 @@ def _advised(catalog: Catalog, result: Result) -> Result:
     return replace(result, untimed=tuple(mention(catalog, procedure, step) for step in waits))
 
 
-def _results(calls: Calls, space: Space) -> Iterator[tuple[ProcedureRef, Result]]:
+def _results(calls: CallSummaries, space: StateSpace) -> Iterator[tuple[ProcedureRef, Result]]:
     catalog, pools = calls.catalog, space.game.procedures
     joint = len(pools) > 1
     found = list(faults(space))
@@ -82,7 +82,7 @@ def _dead(catalog: Catalog, procedure: Procedure, steps: Iterable[Step]) -> tupl
     return tuple(Problem(Kind.DEAD_STEP, (each,), Run(catalog, (), True)) for each in mentions)
 
 
-def _problem(calls: Calls, fault: Fault, joint: bool) -> Problem:
+def _problem(calls: CallSummaries, fault: Fault, joint: bool) -> Problem:
     kind, steps = fault.kind, fault.steps
     for procedure, step in steps if kind is Kind.DEADLOCK else ():
         call = calls.of(Context(procedure.ref)).get(step.id)

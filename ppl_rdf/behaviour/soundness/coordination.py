@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf._util.digraph import components, reachable
-from ppl_rdf._util.gc import remembering
+from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.game import Ending, Game, allows
-from ppl_rdf.behaviour.game.moves import Move, Role, State
+from ppl_rdf.behaviour.game.moves import Move, PlaceKind, State
 from ppl_rdf.behaviour.game.step_kinds import is_deferred
 from ppl_rdf.behaviour.soundness.faults import Fault, Kind, is_shortest, never_begins
-from ppl_rdf.behaviour.statespace import Space
+from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.waits import can_wait, onward, past
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.sources import Procedure, Source
@@ -21,7 +21,7 @@ from ppl_rdf.model.steps import Event, Scope, Start, Step, Task, TriggerKind
 _KINDS = (Kind.MUTUAL_WAIT, Kind.UNANSWERED_WAIT, Kind.UNTAKEN_MESSAGE)
 
 
-def coordination_faults(space: Space) -> Iterator[Fault]:
+def coordination_faults(space: StateSpace) -> Iterator[Fault]:
     """Every step that some run leaves at fault. Those with one nearest run make one fault."""
     queues = _Queues(space.game)
     if never_begins(space.game):
@@ -49,9 +49,9 @@ class _Queues:
         self.owners = {
             number: (procedure, step)
             for number, (role, procedure, step) in enumerate(game.places)
-            if role is Role.QUEUE and step
+            if role is PlaceKind.QUEUE and step
         }
-        self.holds_back = remembering(self._holds_back)
+        self.holds_back = weak_cached_method(self._holds_back)
 
     def steps(self, queues: Sequence[int]) -> Sequence[tuple[Procedure, Step]]:
         return [self.owners[queue] for queue in queues]

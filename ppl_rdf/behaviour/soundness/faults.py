@@ -7,9 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.game import Ending, Game, allows, fire
-from ppl_rdf.behaviour.game.moves import Move, Role
+from ppl_rdf.behaviour.game.moves import Move, PlaceKind
 from ppl_rdf.behaviour.game.step_kinds import compensation, is_deferred
-from ppl_rdf.behaviour.statespace import Space
+from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, Start, Step, Task, written
@@ -37,7 +37,7 @@ class Fault(NamedTuple):
     shortest: bool
 
 
-def verdict(space: Space) -> Verdict:
+def verdict(space: StateSpace) -> Verdict:
     """Sound if no two tokens ever meet and every run can still come to a proper end."""
     found = (next(find(space), None) is not None for find in _FINDERS.values())
     if any(found) or never_begins(space.game):
@@ -69,38 +69,40 @@ def never_begins(game: Game) -> bool:
     )
 
 
-def faults(space: Space) -> Iterator[Fault]:
+def faults(space: StateSpace) -> Iterator[Fault]:
     """The nearest fault of each kind. A call that never ends shows here as a deadlock."""
     for kind, find in _FINDERS.items():
         if (fault := _nearest(space, kind, find)) is None:
             continue
         if not fault.shortest:
             patience = 0 if kind is Kind.LACK_OF_SYNCHRONISATION else None
-            whole = Space(space.game, None, space.budget // _PROOF, patience=patience)
+            whole = StateSpace(space.game, None, space.budget // _PROOF, patience=patience)
             proved = _nearest(whole, kind, find)
             fault = proved if proved and proved.shortest else fault
         yield fault
 
 
-def _stuck(space: Space) -> Iterator[int]:
+def _stuck(space: StateSpace) -> Iterator[int]:
     return (number for number, ending in space.ends.items() if ending is Ending.STUCK)
 
 
-def _circling(space: Space) -> Iterator[int]:
+def _circling(space: StateSpace) -> Iterator[int]:
     for trap in space.traps():
         yield from trap
     if not space.complete and (wheel := _wheel(space.game)):
         yield from (n for n, state in enumerate(space.states) if not wheel.isdisjoint(state))
 
 
-_FINDERS: dict[Kind, Callable[[Space], Iterator[int]]] = {
+_FINDERS: dict[Kind, Callable[[StateSpace], Iterator[int]]] = {
     Kind.DEADLOCK: _stuck,
     Kind.LIVELOCK: _circling,
     Kind.LACK_OF_SYNCHRONISATION: lambda space: iter(space.crowded),
 }
 
 
-def _nearest(space: Space, kind: Kind, find: Callable[[Space], Iterator[int]]) -> Fault | None:
+def _nearest(
+    space: StateSpace, kind: Kind, find: Callable[[StateSpace], Iterator[int]]
+) -> Fault | None:
     goals = set(find(space))
     moves = space.path(goals.__contains__) if goals else None
     if moves is None:
@@ -118,7 +120,7 @@ def _nearest(space: Space, kind: Kind, find: Callable[[Space], Iterator[int]]) -
     return Fault(kind, _steps(game, state), moves, is_shortest(space, goals))
 
 
-def is_shortest(space: Space, ends: set[int]) -> bool:
+def is_shortest(space: StateSpace, ends: set[int]) -> bool:
     """Whether the search holds a shortest run to one of these states, in which runs are over."""
     # Reordering does not change the length of a run that goes on until it is over.
     reordered = not (space.reduced and space.reducer and space.reducer.recoveries)
@@ -131,13 +133,14 @@ def _steps(game: Game, places: Sequence[int]) -> Sequence[tuple[Procedure, Step]
     found = {
         id(step): (procedure, step)
         for role, procedure, step in map(game.places.__getitem__, places)
-        if step and (role is Role.BEFORE or (role is Role.ACTIVE and isinstance(step, Task)))
+        if step
+        and (role is PlaceKind.BEFORE or (role is PlaceKind.ACTIVE and isinstance(step, Task)))
     }
     scopes = (game.places[place] for place in places[:1])
     return list(found.values()) or [(each.procedure, each.step) for each in scopes if each.step]
 
 
-def _loop(space: Space, number: int) -> Sequence[tuple[Procedure, Step]]:
+def _loop(space: StateSpace, number: int) -> Sequence[tuple[Procedure, Step]]:
     trap = next((trap for trap in space.traps() if number in trap), None)
     if trap:
         moves = [move for member in trap for move in space.moves[member]]
@@ -190,7 +193,7 @@ def _causes(game: Game, moves: tuple[Move, ...], place: int) -> tuple[Move, ...]
     return tuple(kept) if state.count(place) > 1 else moves
 
 
-def repeated_ends(space: Space, procedure: Procedure) -> Iterator[Fault]:
+def repeated_ends(space: StateSpace, procedure: Procedure) -> Iterator[Fault]:
     """The ends that two tokens can reach in one run of their scope: legal, but often a slip."""
     chart = procedure.chart
     for end in chart.steps if space.reduced or max(map(len, space.states)) > 1 else ():
@@ -209,7 +212,7 @@ def _arrivals(procedure: Procedure, end: End, count: int, move: Move) -> int:
     return 0 if begins and move.procedure is procedure else count
 
 
-def dead_steps(space: Space, procedure: Procedure) -> Sequence[Step]:
+def dead_steps(space: StateSpace, procedure: Procedure) -> Sequence[Step]:
     """The steps that occur in no run. Compensation is not run, so it is never called dead.
 
     Where the search is not complete, these are only the steps that no arcs could supply.

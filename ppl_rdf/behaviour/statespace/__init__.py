@@ -4,7 +4,7 @@
 off it what some or all runs have.
 """
 
-from ppl_rdf.behaviour.statespace.exploration import MAX_TOKENS, Space
-from ppl_rdf.behaviour.statespace.partial_order import Reducer
+from ppl_rdf.behaviour.statespace.exploration import MAX_TOKENS, StateSpace
+from ppl_rdf.behaviour.statespace.partial_order import PersistentSets
 
-__all__ = ["MAX_TOKENS", "Reducer", "Space"]
+__all__ = ["MAX_TOKENS", "PersistentSets", "StateSpace"]

@@ -9,7 +9,7 @@ from operator import and_, or_
 
 from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.game.moves import EVERYTHING, Move
-from ppl_rdf.behaviour.statespace.exploration import Space
+from ppl_rdf.behaviour.statespace.exploration import StateSpace
 from ppl_rdf.model.steps import Task
 
 Marks = Callable[[Move], int]
@@ -23,7 +23,7 @@ def task_marks(tasks: Sequence[Task]) -> Marks:
     )
 
 
-def before(space: Space, marks: Marks, *, always: bool) -> Sequence[int]:
+def before(space: StateSpace, marks: Marks, *, always: bool) -> Sequence[int]:
     """For each state, the marks on all runs that lead to it, or on some."""
     combine = and_ if always else or_
     values = [EVERYTHING if always else 0] * len(space.states)
@@ -41,7 +41,7 @@ def before(space: Space, marks: Marks, *, always: bool) -> Sequence[int]:
     return values
 
 
-def after(space: Space, marks: Marks, *, always: bool) -> Sequence[int]:
+def after(space: StateSpace, marks: Marks, *, always: bool) -> Sequence[int]:
     """For each state, the marks on all successful runs from it, or on some run of any kind."""
     combine = and_ if always else or_
     values = [EVERYTHING if always else 0] * len(space.states)
@@ -60,7 +60,7 @@ def after(space: Space, marks: Marks, *, always: bool) -> Sequence[int]:
     return values
 
 
-def unavoidable(space: Space, marks: Marks) -> tuple[int, bool]:
+def unavoidable(space: StateSpace, marks: Marks) -> tuple[int, bool]:
     """The marks on every successful run, and whether that is known to be all of them.
 
     It holds of nothing if no run succeeds.
@@ -78,7 +78,7 @@ def unavoidable(space: Space, marks: Marks) -> tuple[int, bool]:
     return found, exact
 
 
-def doubtful(space: Space, marks: Marks) -> int:
+def doubtful(space: StateSpace, marks: Marks) -> int:
     """The marks that a search may have added to runs in which a cancelling forestalls them."""
     if not (space.reduced and space.reducer and space.reducer.generous):
         return 0
@@ -86,19 +86,19 @@ def doubtful(space: Space, marks: Marks) -> int:
     return reduce(or_, (marks(m) for m in space.fired if cancellable.issuperset(m.takes)), 0)
 
 
-def on_the_way(space: Space, marks: Marks) -> int:
+def on_the_way(space: StateSpace, marks: Marks) -> int:
     """The marks on some successful run."""
     succeeds = after(space, lambda _: 0, always=True)
     edges = (edge for number in range(len(space.states)) for edge in space.edges(number))
     return reduce(or_, (marks(move) for move, target in edges if not succeeds[target]), 0)
 
 
-def avoiding(space: Space, marks: Marks, mask: int) -> Space:
+def avoiding(space: StateSpace, marks: Marks, mask: int) -> StateSpace:
     """The same search, over the runs that have none of these marks."""
     return space.again(lambda _, move: not marks(move) & mask)
 
 
-def causes(space: Space, marks: Marks) -> Mapping[int, int]:
+def causes(space: StateSpace, marks: Marks) -> Mapping[int, int]:
     """For each mark, the marks that a move with it can have had to wait for.
 
     Each token carries the marks that led to it. One that has ended leaves them on its place, for

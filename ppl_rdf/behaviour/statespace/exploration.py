@@ -8,7 +8,7 @@ from typing import TypeVar
 from ppl_rdf._util.digraph import components
 from ppl_rdf.behaviour.game import Ending, Game, conceivable, fire
 from ppl_rdf.behaviour.game.moves import Endings, Move, State
-from ppl_rdf.behaviour.statespace.partial_order import Permit, Reducer
+from ppl_rdf.behaviour.statespace.partial_order import Permit, PersistentSets
 from ppl_rdf.behaviour.verdicts import BUDGET
 
 MAX_TOKENS = 4
@@ -17,7 +17,7 @@ MAX_TOKENS = 4
 _Memory = TypeVar("_Memory", bound=Hashable)
 
 
-class Space:
+class StateSpace:
     """A graph of states, numbered from 0, with `moves[n][i]` leading to `targets[n][i]`.
 
     With a `reducer`, most orders of independent moves are left out. With a `permit`, only the
@@ -28,7 +28,7 @@ class Space:
     def __init__(
         self,
         game: Game,
-        reducer: Reducer | None = None,
+        reducer: PersistentSets | None = None,
         budget: int = BUDGET,
         *,
         starts: Iterable[State] | None = None,
@@ -105,16 +105,16 @@ class Space:
         bound = f"runs with over {MAX_TOKENS} tokens or messages at one step were not followed"
         return [bound] if self.cut else []
 
-    def again(self, permit: Permit, starts: Iterable[int] = (0,)) -> "Space":
+    def again(self, permit: Permit, starts: Iterable[int] = (0,)) -> "StateSpace":
         """A search of the same kind, from some of these states, with only the permitted moves."""
         states = (self.states[number] for number in starts)
-        return Space(self.game, self._wiser, self.budget, starts=states, permit=permit)
+        return StateSpace(self.game, self._wiser, self.budget, starts=states, permit=permit)
 
     @cached_property
-    def _wiser(self) -> Reducer | None:
+    def _wiser(self) -> PersistentSets | None:
         if not self.reducer or not self.complete or self.crowded:
             return self.reducer
-        return Reducer(self.game, self.reducer.lenient, self.reducer.generous, safe=True)
+        return PersistentSets(self.game, self.reducer.lenient, self.reducer.generous, safe=True)
 
     def edges(self, number: int) -> Iterator[tuple[Move, int]]:
         return zip(self.moves[number], self.targets[number], strict=True)
@@ -192,7 +192,7 @@ class Space:
                 if closed and self.cut.isdisjoint(members):
                     yield component
 
-    def _expand(self, number: int, reducer: Reducer | None) -> None:
+    def _expand(self, number: int, reducer: PersistentSets | None) -> None:
         state = self.states[number]
         if len(self.states) > self._limit:
             self.exhausted = True

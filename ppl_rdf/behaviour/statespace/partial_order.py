@@ -20,9 +20,9 @@ from enum import Enum, auto
 from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 
-from ppl_rdf._util.gc import remembering
+from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.behaviour.game.moves import Move, Phase, Role, State
+from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
 from ppl_rdf.behaviour.game.overapproximation import Reach
 
 Permit = Callable[[State, Move], bool]
@@ -41,7 +41,7 @@ class _Meeting(Enum):
     INTERFERES = auto()
 
 
-class Reducer:
+class PersistentSets:
     """Chooses the moves to follow in the states of one game."""
 
     def __init__(
@@ -51,7 +51,7 @@ class Reducer:
         self.lenient = lenient
         self.generous = generous or lenient
         self.safe = safe  # whether it is known that no two tokens ever meet, which saves looking
-        self.plain_moves = remembering(self._plain_moves)
+        self.plain_moves = weak_cached_method(self._plain_moves)
         self._chosen = lru_cache(_REMEMBERED)(partial(_Chosen, 0 if safe else game.first_idle))
 
     def choose(self, state: State, permit: Permit | None) -> tuple[Sequence[Move], bool]:
@@ -142,7 +142,7 @@ class Reducer:
     def _sensitive(self) -> frozenset[int]:
         """The places whose tokens matter to moves that do not take them."""
         game = self.game
-        plain = Role.BEFORE
+        plain = PlaceKind.BEFORE
         places = {n for n, place in enumerate(game.places) if place.role is not plain}
         for move in game.moves:
             if move.upstream is not None:

@@ -22,25 +22,25 @@ class BudgetError(Exception):
     """The search for an event gave up."""
 
 
-class Stride(NamedTuple):
+class Segment(NamedTuple):
     """From one state to another: unrecorded moves, and then the event's, unless it is the end."""
 
     origin: State
     moves: tuple[Move, ...]
 
 
-class Point:
+class StateSet:
     """The states that some events can lead to, and where each further event leads from there."""
 
     __slots__ = ("ending", "onward", "states")
 
     def __init__(self, states: Sequence[State]) -> None:
         self.states = states
-        self.onward: dict[str, tuple[Point | None, Mapping[State, Stride]] | None] = {}
-        self.ending: list[tuple[Ending, Stride]] | None = None
+        self.onward: dict[str, tuple[StateSet | None, Mapping[State, Segment]] | None] = {}
+        self.ending: list[tuple[Ending, Segment]] | None = None
 
 
-class Follower:
+class ReplaySearch:
     """`recorded` gives the moves that each event can be; a move can also be among the `silent`."""
 
     def __init__(
@@ -51,29 +51,29 @@ class Follower:
         budget: int = BUDGET,
     ) -> None:
         self.game, self.recorded, self.silent, self.budget = game, recorded, silent, budget
-        self.start = Point([game.start])
-        self._points: dict[frozenset[State], Point] = {}
+        self.start = StateSet([game.start])
+        self._points: dict[frozenset[State], StateSet] = {}
         self._rivals: dict[Move, Sequence[Move]] = {}
         self._removers: dict[int, Sequence[Move]] = {}
         self._putting = _by_place(silent, lambda move: move.puts)
         self._taking = _by_place(silent, lambda move: move.takes)
         self._special = [m for m in silent if m.clears or m.forbids or m.upstream is not None]
 
-    def after(self, point: Point, event: str) -> tuple[Point | None, Mapping[State, Stride]]:
+    def after(self, point: StateSet, event: str) -> tuple[StateSet | None, Mapping[State, Segment]]:
         """Where an event leads, if anywhere, and a way to each state there."""
         if event not in point.onward:
             point.onward[event] = None  # which stays if the search gives up
             strides = self.reach(point, self.recorded.get(event, ()))
-            reached = self._points.setdefault(frozenset(strides), Point(list(strides)))
+            reached = self._points.setdefault(frozenset(strides), StateSet(list(strides)))
             point.onward[event] = (reached if strides else None, strides)
         if (found := point.onward[event]) is None:
             raise BudgetError
         return found
 
-    def ending(self, point: Point) -> tuple[Ending, Stride] | None:
+    def ending(self, point: StateSet) -> tuple[Ending, Segment] | None:
         """A way to a proper end with no further event: to a success, if there is one."""
         if point.ending is None:
-            best: list[tuple[Ending, Stride]] = []
+            best: list[tuple[Ending, Segment]] = []
             for state, stride in self._search(point, self._toward_end):
                 ending = self.game.ending(state)
                 if ending is Ending.SUCCESS or (ending is Ending.FAILURE and not best):
@@ -83,15 +83,15 @@ class Follower:
             point.ending = best
         return point.ending[0] if point.ending else None
 
-    def reach(self, point: Point, targets: Sequence[Move]) -> dict[State, Stride]:
+    def reach(self, point: StateSet, targets: Sequence[Move]) -> dict[State, Segment]:
         """A way to each state that one of these moves, as the next event, can lead to."""
-        strides: dict[State, Stride] = {}
+        strides: dict[State, Segment] = {}
         for state, stride in self._search(point, lambda held: (targets, ())):
             held = set(state)
             for move in targets:
                 if allows(held, move) and (reached := fire(state, move)) not in strides:
                     origin, moves = stride()
-                    strides[reached] = Stride(origin, (*moves, move))
+                    strides[reached] = Segment(origin, (*moves, move))
         return strides
 
     def _toward_end(self, held: set[int]) -> tuple[Sequence[Move], Iterable[Move]]:
@@ -99,19 +99,19 @@ class Follower:
         return (), self._removing(min(held)) if held else ()
 
     def _search(
-        self, point: Point, seeds: Callable[[set[int]], tuple[Sequence[Move], Iterable[Move]]]
-    ) -> Iterator[tuple[State, Callable[[], Stride]]]:
+        self, point: StateSet, seeds: Callable[[set[int]], tuple[Sequence[Move], Iterable[Move]]]
+    ) -> Iterator[tuple[State, Callable[[], Segment]]]:
         """The states that silent moves lead to, nearest first, each with a way to it."""
         came: dict[State, tuple[State, Move] | None] = dict.fromkeys(point.states)
         pending = deque(point.states)
         most = max(map(len, point.states)) + len(self.game.places) + MAX_TOKENS
 
-        def stride() -> Stride:
+        def stride() -> Segment:
             moves, at = [], state
             while step := came[at]:
                 at = step[0]
                 moves.append(step[1])
-            return Stride(at, tuple(reversed(moves)))
+            return Segment(at, tuple(reversed(moves)))
 
         room = self.budget
         while pending:

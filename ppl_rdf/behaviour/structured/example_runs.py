@@ -9,14 +9,14 @@ from collections.abc import Collection, Iterator, Sequence
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game.moves import Move, Phase
 from ppl_rdf.behaviour.structured.regions import Fork, Node
-from ppl_rdf.behaviour.structured.traversal import Walk
+from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
 from ppl_rdf.model.steps import End
 
 
 class Narrowing:
     """Tells the moves that are enough to give every answer about some tasks, by id, its run."""
 
-    def __init__(self, walk: Walk, tasks: Collection[str]) -> None:
+    def __init__(self, walk: StructuralAnalysis, tasks: Collection[str]) -> None:
         self._live = live = walk.live
         self._cause = {target: node for node in reversed(live) for target in node.onward}
         self._steps = steps = {node: step.id for step, node in walk.nest.arrivals if node in live}

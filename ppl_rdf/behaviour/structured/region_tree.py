@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ppl_rdf.behaviour.game.moves import PRIMITIVE, Endings, Setting
+from ppl_rdf.behaviour.game.moves import PRIMITIVE, Endings, Environment
 from ppl_rdf.behaviour.game.splits import rounds, update_succeeds, ways_out
 from ppl_rdf.behaviour.game.step_kinds import SYNCHRONISING, is_deferred, synchronises
 from ppl_rdf.behaviour.game.triggers import comes_freely, thrown
 from ppl_rdf.behaviour.structured.joins import strays
-from ppl_rdf.behaviour.structured.regions import Fork, Node, Region, TangleError
+from ppl_rdf.behaviour.structured.regions import Fork, Node, NotStructuredError, Region
 from ppl_rdf.flow.handlers import Catchers, catchers, failure_of
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.steps import (
@@ -31,13 +31,13 @@ _UNCAUGHT = Catchers((), escapes=True)
 _HEARD_INSIDE = (TriggerKind.SIGNAL, TriggerKind.ESCALATION)
 
 
-class Nest:
-    """The regions of a chart, all inside `top`. Raises `TangleError` if it has no such form.
+class RegionTree:
+    """The regions of a chart, all inside `top`. Raises `NotStructuredError` if it has no such form.
 
     Arcs that are never taken are followed too, but not linked, since joins still count them.
     """
 
-    def __init__(self, chart: Chart, setting: Setting) -> None:
+    def __init__(self, chart: Chart, setting: Environment) -> None:
         self.chart = chart
         self.setting = setting
         self.top = Region()
@@ -49,7 +49,7 @@ class Nest:
         self._nodes: dict[str, Node] = {}
         self._firsts: dict[Fork, Sequence[Step]] = {}
         if chart.attached(""):
-            raise TangleError
+            raise NotStructuredError
         self._open("", self.top.start)
         for step, node in self.arrivals:
             self._trace(step, node)
@@ -66,16 +66,16 @@ class Nest:
                 self._end(step, node)
                 passes = False
             case Start() | Handler() if self.chart.incoming[step.id]:
-                raise TangleError
+                raise NotStructuredError
             case Update():
                 holds = update_succeeds(step, self.setting.decide)
                 if holds is not True:
                     self._fail(step, node, "")
                 passes = holds is not False
             case Wait() if not self._comes(step):
-                raise TangleError
+                raise NotStructuredError
             case OpaqueStep():
-                raise TangleError
+                raise NotStructuredError
         self._leave(step, node, node.region, passes)
 
     @cached_property
@@ -86,7 +86,7 @@ class Nest:
         """Whether a step that catches can fire at any time. If not, it takes a failure."""
         chart, decide = self.chart, self.setting.decide
         if any(t.kind in _HEARD_INSIDE and t.kind in self._thrown for t in step.triggers):
-            raise TangleError
+            raise NotStructuredError
         return not step.triggers or any(
             comes_freely(chart, step, trigger, decide, ()) for trigger in step.triggers
         )
@@ -112,7 +112,7 @@ class Nest:
 
     def _lasting(self, step: Task | Scope, node: Node, endings: Endings) -> None:
         if isinstance(step, Scope) and step.triggered:
-            raise TangleError  # an arc leads to it
+            raise NotStructuredError  # an arc leads to it
         handlers = self.chart.attached(step.id)
         beside = [h for h in handlers if not h.interrupting and self._comes(h)]
         begun = self._spawn(node, beside)
@@ -162,7 +162,7 @@ class Nest:
         chart, scope = self.chart, self.chart[handler.scope]
         plain = not (chart.outgoing[scope.id] or getattr(scope, "repeat", None))
         if not plain or scope.id in chart.handlers or len(chart.entries(scope.id)) > 1:
-            raise TangleError
+            raise NotStructuredError
         self._scopes[scope.id] = self._scopes[scope.scope]
         node = Node(region, scope)
         inside = self._guard(node, ())
@@ -199,7 +199,7 @@ class Nest:
         entries = self.chart.entries(scope)
         if starts := [h for h in self.chart.handlers.get(scope, ()) if isinstance(h, Start)]:
             if not entries:
-                raise TangleError
+                raise NotStructuredError
             beside = [each for each in starts if not each.interrupting and self._comes(each)]
             guarded = self._guard(node, [each for each in starts if each not in beside])
             guarded.end.then(region.end)
@@ -219,7 +219,7 @@ class Nest:
         if not ways:
             guarded = isinstance(step, Scope) and step.id in chart.handlers
             if passes and (guarded or is_deferred(step)):
-                raise TangleError
+                raise NotStructuredError
             if passes:
                 self._fail(step, node, "")
             node = Node(region)  # which nothing leads to
@@ -267,7 +267,7 @@ class Nest:
         node = self._nodes.get(step.id)
         if node is None or node.region is not region:
             if node and (self.chart.outgoing[step.id] or not isinstance(step, End)):
-                raise TangleError
+                raise NotStructuredError
             if node and isinstance(step, End) and step.outcome is Outcome.SUCCESS:
                 self.shares_ends = True
             node = self._nodes[step.id] = Node(region, step)
@@ -277,11 +277,11 @@ class Nest:
     def _arrive(self, join: Step, branch: Region) -> Node:
         fork = branch.fork
         if fork is None or (fork.join is not None and fork.join is not join):
-            raise TangleError
+            raise NotStructuredError
         if fork.join is None:
             fork.join = join
             if join.id in self._nodes:
-                raise TangleError
+                raise NotStructuredError
             node = self._nodes[join.id] = fork.over.then(Node(fork.outer, join))
             self.arrivals.append((join, node))
         fork.arrivals.append(branch)

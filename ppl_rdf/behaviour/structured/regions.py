@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ppl_rdf.model.steps import Step
 
 
-class TangleError(Exception):
+class NotStructuredError(Exception):
     """The chart is not properly nested, so it takes the token game to tell what it does."""
 
 
@@ -46,7 +46,7 @@ class Region:
         region: Region | None = self
         while region is not target.region:
             if region is None:
-                raise TangleError
+                raise NotStructuredError
             region.throws.append(passage)
             region = region.outer
 

@@ -6,18 +6,18 @@ from functools import cached_property, reduce
 from operator import or_
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf.behaviour.game.moves import EVERYTHING, Endings, Setting
+from ppl_rdf.behaviour.game.moves import EVERYTHING, Endings, Environment
 from ppl_rdf.behaviour.game.step_kinds import compensates
-from ppl_rdf.behaviour.structured.region_tree import Nest
-from ppl_rdf.behaviour.structured.regions import Node, Region, TangleError
+from ppl_rdf.behaviour.structured.region_tree import RegionTree
+from ppl_rdf.behaviour.structured.regions import Node, NotStructuredError, Region
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.steps import Step, Task, written
 
 
-class Walk:
+class StructuralAnalysis:
     """What tokens can do in a nest. `live` numbers the nodes that they reach, causes first."""
 
-    def __init__(self, nest: Nest) -> None:
+    def __init__(self, nest: RegionTree) -> None:
         self.nest = nest
         self.live = live = _live(nest.top.start)
         failures = frozenset(name for node, name in nest.failures if node in live)
@@ -83,11 +83,11 @@ class Walk:
         return self.passed(marks)[self.nest.top.end] if self.endings.succeeds else 0
 
 
-def walk(chart: Chart, setting: Setting) -> Walk | None:
+def walk(chart: Chart, setting: Environment) -> StructuralAnalysis | None:
     """What tokens can do in a chart, or None if it takes the token game to tell."""
     try:
-        return Walk(Nest(chart, setting))
-    except TangleError:
+        return StructuralAnalysis(RegionTree(chart, setting))
+    except NotStructuredError:
         return None
 
 

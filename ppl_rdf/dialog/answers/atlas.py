@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.call_summaries import Call, Context
-from ppl_rdf.dialog.answer import Spot
+from ppl_rdf.dialog.answer import StepRef
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
@@ -18,42 +18,42 @@ class Atlas:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.index = Index(catalog)
-        self._uses: defaultdict[Name | ProcedureRef, list[Spot]] = defaultdict(list)
+        self._uses: defaultdict[Name | ProcedureRef, list[StepRef]] = defaultdict(list)
         for ref, procedure in catalog.procedures.items():
             for task in procedure.chart.tasks:
                 if called := task.callee or (task.goal and task.event_type):
-                    self._uses[called].append(Spot(catalog, ref, task.id))
+                    self._uses[called].append(StepRef(catalog, ref, task.id))
 
-    def spot(self, procedure: Procedure | ProcedureRef, step: str = "") -> Spot:
+    def spot(self, procedure: Procedure | ProcedureRef, step: str = "") -> StepRef:
         ref = procedure.ref if isinstance(procedure, Procedure) else procedure
-        return Spot(self.catalog, ref, step)
+        return StepRef(self.catalog, ref, step)
 
-    def uses(self, action: Name) -> Sequence[Spot]:
+    def uses(self, action: Name) -> Sequence[StepRef]:
         """The tasks that ask for an action to be done or achieved."""
         return self._uses.get(action, ())
 
-    def callers(self, whole: Spot) -> Sequence[Spot]:
+    def callers(self, whole: StepRef) -> Sequence[StepRef]:
         """The tasks that may run a procedure."""
         cue = whole.procedure.cue
         cued = self.uses(cue.event_type) if cue else ()
         fitting = (s for s in cued if cue and getattr(s.step, "goal", None) is cue.kind)
         return [*self._uses.get(whole.ref, ()), *fitting]
 
-    def callees(self, spot: Spot) -> Sequence[Spot]:
+    def callees(self, spot: StepRef) -> Sequence[StepRef]:
         step = spot.step
         return [*map(self.spot, self.catalog.callees(step))] if isinstance(step, Task) else ()
 
-    def alternatives(self, whole: Spot) -> Sequence[Spot]:
+    def alternatives(self, whole: StepRef) -> Sequence[StepRef]:
         """A procedure, and the others that have its cue, in source order."""
         cue = whole.procedure.cue
         return [*map(self.spot, self.catalog.cued[cue.kind, cue.event_type])] if cue else [whole]
 
-    def tasks(self, whole: Spot) -> Iterator[Spot]:
+    def tasks(self, whole: StepRef) -> Iterator[StepRef]:
         return (whole.beside(task.id) for task in whole.procedure.chart.tasks)
 
-    def below(self, wholes: Iterable[Spot]) -> Mapping[ProcedureRef, Spot | None]:
+    def below(self, wholes: Iterable[StepRef]) -> Mapping[ProcedureRef, StepRef | None]:
         """These procedures and all that they call, nearest first, each with a task calling it."""
-        found: dict[ProcedureRef, Spot | None] = dict.fromkeys(whole.ref for whole in wholes)
+        found: dict[ProcedureRef, StepRef | None] = dict.fromkeys(whole.ref for whole in wholes)
         pending = list(found)
         for ref in pending:
             for task in self.tasks(self.spot(ref)):
@@ -63,27 +63,27 @@ class Atlas:
                         pending.append(callee.ref)
         return found
 
-    def above(self, wholes: Iterable[Spot]) -> Sequence[Spot]:
+    def above(self, wholes: Iterable[StepRef]) -> Sequence[StepRef]:
         """These procedures and all that call them, nearest first."""
         return list(reachable(wholes, lambda whole: (c.whole for c in self.callers(whole))))
 
-    def tops(self, wholes: Iterable[Spot]) -> Sequence[Sequence[Spot]]:
+    def tops(self, wholes: Iterable[StepRef]) -> Sequence[Sequence[StepRef]]:
         """The outermost jobs that lead to some procedures: the alternative procedures of each."""
         jobs = dict.fromkeys(tuple(self.alternatives(whole)) for whole in self.above(wholes))
         return [job for job in jobs if all(c.whole in job for c in self.callers(job[0]))]
 
-    def stand_ins(self, steps: Sequence[Spot]) -> Mapping[Spot, Sequence[Spot]]:
+    def stand_ins(self, steps: Sequence[StepRef]) -> Mapping[StepRef, Sequence[StepRef]]:
         """For each procedure that leads to some steps, nearest first: those, or calls that do."""
         above = self.above(step.whole for step in steps)
-        found: dict[Spot, list[Spot]] = {whole: [] for whole in above}
+        found: dict[StepRef, list[StepRef]] = {whole: [] for whole in above}
         for spot in dict.fromkeys((*steps, *(c for whole in above for c in self.callers(whole)))):
             found[spot.whole].append(spot)
         return found
 
     @cached_property
-    def duties(self) -> Mapping[Name, Sequence[Spot]]:
+    def duties(self) -> Mapping[Name, Sequence[StepRef]]:
         """The tasks of each agent. A pool has those of all its lanes."""
-        found: defaultdict[Name, list[Spot]] = defaultdict(list)
+        found: defaultdict[Name, list[StepRef]] = defaultdict(list)
         for procedure in self.catalog.procedures.values():
             for task in procedure.chart.tasks:
                 for agent in dict.fromkeys((*procedure.agents(task), procedure.pool)):
@@ -92,12 +92,12 @@ class Atlas:
         return found
 
 
-def call_of(job: Sequence[Spot]) -> Call:
+def call_of(job: Sequence[StepRef]) -> Call:
     """A call that may run any one of some procedures."""
     return Call(tuple(Context(whole.ref) for whole in job), needless=False)
 
 
-def job_name(wholes: Sequence[Spot]) -> str:
+def job_name(wholes: Sequence[StepRef]) -> str:
     """A procedure's name, or the action's where there are several procedures for it."""
     cue = wholes[0].procedure.cue
     return f"“{cue.event_type}”" if cue and len(wholes) > 1 else str(wholes[0])

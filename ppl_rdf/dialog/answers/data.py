@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.dialog.answer import MOST_CITED, Answer, Evidence, Spot, Verdict, listing
+from ppl_rdf.dialog.answer import MOST_CITED, Answer, AnswerVerdict, Evidence, StepRef, listing
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.paths import is_open, worded
 from ppl_rdf.dialog.parse.grammar import LIGHT
 from ppl_rdf.dialog.questions import Kind
 from ppl_rdf.dialog.resolve.topics import Topic
 from ppl_rdf.model.conditions import COMPARISONS, Atom, Condition, Not, When, operands
-from ppl_rdf.model.sources import Declares
+from ppl_rdf.model.sources import DeclarationKind
 from ppl_rdf.model.steps import Operation, Update
 from ppl_rdf.model.terms import Argument, Direction, Variable, term_text
 from ppl_rdf.text.descriptions import declared_role
@@ -29,12 +29,12 @@ _UPDATING = {
 _OF_DATA = terms("data object store predicate fact true variable")
 
 
-def arguments_of(spot: Spot) -> Sequence[Argument]:
+def arguments_of(spot: StepRef) -> Sequence[Argument]:
     source = spot.step if spot.id else spot.procedure.cue
     return source.arguments if source else ()
 
 
-def argument_name(spot: Spot, argument: Argument, with_role: bool = True) -> str:
+def argument_name(spot: StepRef, argument: Argument, with_role: bool = True) -> str:
     """As in `$address (destination, email_address)`; data in a diagram by its name."""
     value = argument.value
     if not isinstance(value, Variable):
@@ -64,7 +64,7 @@ def needs(_: Atlas, topic: Topic) -> Answer:
             evidence.append(Evidence(f"the precondition of {whole.label}", whole))
     if not parts:
         text = f"The model gives {topic} no input and no precondition."
-        return Answer(text, Verdict.UNKNOWN, topic.spots, evidence)
+        return Answer(text, AnswerVerdict.UNKNOWN, topic.spots, evidence)
     return Answer(f"{topic} {', and '.join(parts)}.", None, topic.spots, evidence)
 
 
@@ -78,7 +78,7 @@ def gives(_: Atlas, topic: Topic) -> Answer:
     evidence = [Evidence(sentence(spot.step) if spot.id else spot.label, spot)]
     if not parts:
         text = f"The model gives {topic} no output and no effect."
-        return Answer(text, Verdict.UNKNOWN, topic.spots, evidence)
+        return Answer(text, AnswerVerdict.UNKNOWN, topic.spots, evidence)
     return Answer(f"{topic} {', and '.join(parts)}.", None, topic.spots, evidence)
 
 
@@ -86,11 +86,11 @@ class Use(NamedTuple):
     """What a step or procedure does with a variable, a data object or a predicate."""
 
     kind: Kind
-    spot: Spot
+    spot: StepRef
     text: str
 
 
-class Stock:
+class DataIndex:
     """The uses of all data in a library, by name."""
 
     def __init__(self, atlas: Atlas) -> None:
@@ -100,7 +100,9 @@ class Stock:
                 for name, use in _uses(spot):
                     self.uses[name].append(use)
         declared = (each for source in atlas.catalog.sources for each in source.declarations)
-        types = (str(each.name) for each in declared if each.declares is Declares.OBJECT_TYPE)
+        types = (
+            str(each.name) for each in declared if each.declares is DeclarationKind.OBJECT_TYPE
+        )
         self._idle = LIGHT | _OF_DATA | terms(*types)  # as in "makes a location occupied"
         self._vocabulary = Vocabulary(word for name in self.uses for word in words(name))
 
@@ -129,7 +131,7 @@ class Stock:
         asked = f"Where is {thing} {_DONE[kind]}?"
         if not found:
             text = f"The model shows no step by which {thing} is {_DONE[kind]}."
-            return Answer(text, Verdict.UNKNOWN, understood=asked)
+            return Answer(text, AnswerVerdict.UNKNOWN, understood=asked)
         steps = [use.spot for use in found]
         evidence = list(dict.fromkeys(map(_cited, found)))[:MOST_CITED]
         return Answer(
@@ -138,10 +140,10 @@ class Stock:
 
     def is_user(self, kind: Kind, names: Sequence[str], topic: Topic) -> Answer:
         everyone = self.users(kind, names)
-        if everyone.verdict is Verdict.UNKNOWN:
+        if everyone.verdict is AnswerVerdict.UNKNOWN:
             return everyone
         is_one = not set(everyone.steps).isdisjoint((*topic.steps, *topic.procedures))
-        verdict = Verdict.YES if is_one else Verdict.NO
+        verdict = AnswerVerdict.YES if is_one else AnswerVerdict.NO
         asked = f"Is {_thing(names)} {_DONE[kind]} by {topic}?"
         text = f"{verdict.title()}: {everyone.sentence}"
         return Answer(text, verdict, everyone.steps, everyone.evidence, asked, topic.spots)
@@ -157,7 +159,7 @@ def _cited(use: Use) -> Evidence:
     return Evidence(f"{spot.label}{f', by {agents}' if agents else ''}: {use.text}", spot)
 
 
-def _uses(spot: Spot) -> Iterator[tuple[str, Use]]:
+def _uses(spot: StepRef) -> Iterator[tuple[str, Use]]:
     for argument in spot.step.arguments if spot.id else ():
         if isinstance(argument.value, Variable) and argument.direction:
             kind = Kind.MAKERS if argument.direction is Direction.OUT else Kind.USERS
@@ -171,7 +173,7 @@ def _uses(spot: Spot) -> Iterator[tuple[str, Use]]:
         yield from _literals(spot, declared.effect, Kind.MAKERS)
 
 
-def _literals(spot: Spot, condition: Condition | None, kind: Kind) -> Iterator[tuple[str, Use]]:
+def _literals(spot: StepRef, condition: Condition | None, kind: Kind) -> Iterator[tuple[str, Use]]:
     """The predicates of a test or an effect. An effect removes those that it denies."""
     pending = [condition] if condition else []
     for each in pending:

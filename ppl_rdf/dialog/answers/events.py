@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf.dialog.answer import Evidence, Spot
+from ppl_rdf.dialog.answer import Evidence, StepRef
 from ppl_rdf.dialog.answers.paths import backward, reach, steps_at
 from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, ways
-from ppl_rdf.model.sources import Endpoint
+from ppl_rdf.model.sources import MessageEnd
 from ppl_rdf.model.steps import (
     Event,
     Gateway,
@@ -23,14 +23,14 @@ from ppl_rdf.text.timers import is_cycle, timers, timing
 _RECURRING = (TriggerKind.TIMER, TriggerKind.MESSAGE, TriggerKind.SIGNAL, TriggerKind.CONDITION)
 
 
-def told(spot: Spot) -> str:
+def told(spot: StepRef) -> str:
     """A step in words. For an event, with when it fires and what it is attached to."""
     step = spot.step
     text = ", ".join(filter(None, (sentence(step), *(timing(t.name) for t in timers(step)))))
     return f"{text}, during {spot.beside(step.host)}" if isinstance(step, Handler) else text
 
 
-def coming(spot: Spot, *, absent: bool) -> str:
+def coming(spot: StepRef, *, absent: bool) -> str:
     """That an event comes, or does not. One with no name goes by its trigger and its host."""
     step, verb = spot.step, "does not come" if absent else "comes"
     if step.label or not isinstance(step, Event) or not step.triggers:
@@ -44,7 +44,7 @@ def coming(spot: Spot, *, absent: bool) -> str:
     return f"{spot.beside(step.host)} {'does not fail' if absent else 'fails'}{named}"
 
 
-def prompts(spot: Spot) -> Sequence[Spot]:
+def prompts(spot: StepRef) -> Sequence[StepRef]:
     """The events that control may have waited for since the task before a step."""
     chart = spot.procedure.chart
     points = reach(backward(ways(chart)), [(ARRIVING, spot.id)], through_tasks=False)
@@ -52,7 +52,7 @@ def prompts(spot: Spot) -> Sequence[Spot]:
     return [s for s in passed if isinstance(s.step, Start | Wait | Handler) and _is_named(s)]
 
 
-def recurring_prompts(spot: Spot) -> Iterator[Spot]:
+def recurring_prompts(spot: StepRef) -> Iterator[StepRef]:
     """The handlers that lead to a step and can fire again. The token game fires each just once."""
     chart = spot.procedure.chart
 
@@ -66,18 +66,18 @@ def recurring_prompts(spot: Spot) -> Iterator[Spot]:
             yield from [spot.beside(step)] * any(t.kind in _RECURRING for t in event.triggers)
 
 
-def sequels(spot: Spot) -> Sequence[Spot]:
+def sequels(spot: StepRef) -> Sequence[StepRef]:
     """The named events that control may pass between a step and the next task."""
     points = reach(ways(spot.procedure.chart), [(LEAVING, spot.id)], through_tasks=False)
     passed = (spot.beside(step) for step in steps_at(points) if step and step != spot.id)
     return [each for each in passed if isinstance(each.step, Event) and _is_named(each)]
 
 
-def _is_named(event: Spot) -> bool:
+def _is_named(event: StepRef) -> bool:
     return bool(event.step.label or getattr(event.step, "triggers", ()))
 
 
-def undone_by(spot: Spot) -> Sequence[Spot]:
+def undone_by(spot: StepRef) -> Sequence[StepRef]:
     """The steps that a step compensates for. No run that is searched has such a step."""
     chart = spot.procedure.chart
     earlier = (chart[arc.source] for arc in chart.incoming[spot.id]) if spot.id else ()
@@ -85,7 +85,7 @@ def undone_by(spot: Spot) -> Sequence[Spot]:
     return [spot.beside(step.host) for step in handlers if getattr(spot.step, "compensates", False)]
 
 
-def surroundings(spot: Spot) -> Iterator[Spot]:
+def surroundings(spot: StepRef) -> Iterator[StepRef]:
     """A step's handlers, and the events that race it. One that only starts other work is none."""
     chart = spot.procedure.chart
     for host in (spot.id, *chart.enclosing(spot.step)):
@@ -101,14 +101,14 @@ def surroundings(spot: Spot) -> Iterator[Spot]:
             yield from (spot.beside(rival.target) for rival in chart.exits(choice))
 
 
-def correspondents(spot: Spot, *, sending: bool) -> Iterator[Evidence]:
+def correspondents(spot: StepRef, *, sending: bool) -> Iterator[Evidence]:
     """The other end of each message that a step sends, or else receives."""
-    source, own = spot.catalog.by_path[spot.ref.source], Endpoint(spot.ref.id, spot.id)
+    source, own = spot.catalog.by_path[spot.ref.source], MessageEnd(spot.ref.id, spot.id)
     for flow in source.messages:
         near, far = (flow.sender, flow.receiver) if sending else (flow.receiver, flow.sender)
         ref = ProcedureRef(source.path, far.procedure)
         if near == own and ref in spot.catalog.procedures:
-            other = Spot(spot.catalog, ref, far.step)
+            other = StepRef(spot.catalog, ref, far.step)
             message = f"“{flow.label}”" if flow.label else "a message"
             verb = f"sends {message} to" if sending else f"gets {message} from"
             party = f"{other.procedure.pool or other.whole}{f', at {other}' * bool(other.id)}"

@@ -5,39 +5,46 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.relations import Relation
-from ppl_rdf.behaviour.statespace import Space
-from ppl_rdf.dialog.answer import Answer, Evidence, Spot, UnanswerableError, Verdict, listing
+from ppl_rdf.behaviour.statespace import StateSpace
+from ppl_rdf.dialog.answer import (
+    Answer,
+    AnswerVerdict,
+    Evidence,
+    StepRef,
+    UnanswerableError,
+    listing,
+)
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.events import prompts, told
 from ppl_rdf.dialog.answers.order import outcomes_text, relations_in, targets, under
 from ppl_rdf.dialog.answers.paths import onward, unwaiting
 from ppl_rdf.dialog.resolve.topics import Topic, steps_of
-from ppl_rdf.flow.control_flow import ROUND_BEGINS, ROUND_ENDS, Way, ending
+from ppl_rdf.flow.control_flow import ROUND_BEGINS, ROUND_ENDS, Edge, ending
 from ppl_rdf.flow.links import Link, links
 from ppl_rdf.model.steps import End, Outcome, Scope, Start, Task
 
 
-def _holders(topic: Topic) -> Sequence[Spot]:
+def _holders(topic: Topic) -> Sequence[StepRef]:
     holders = topic.procedures or [spot for spot in topic.steps if isinstance(spot.step, Scope)]
     if not holders:
         raise UnanswerableError(f"{topic} is a step, and no procedure says how it is done.")
     return holders
 
 
-def _opening(holder: Spot) -> Sequence[Link]:
+def _opening(holder: StepRef) -> Sequence[Link]:
     chart = holder.procedure.chart
     graph = unwaiting(chart)
-    graph[ROUND_ENDS, holder.id] = [Way(ending(Outcome.SUCCESS))]
+    graph[ROUND_ENDS, holder.id] = [Edge(ending(Outcome.SUCCESS))]
     return onward(chart, graph, graph[ROUND_BEGINS, holder.id])
 
 
-def _closing(holder: Spot) -> Sequence[Link]:
+def _closing(holder: StepRef) -> Sequence[Link]:
     chart = holder.procedure.chart
     graph = unwaiting(chart)
-    graph[ROUND_ENDS, holder.id] = [Way(ending(Outcome.SUCCESS))]
+    graph[ROUND_ENDS, holder.id] = [Edge(ending(Outcome.SUCCESS))]
     inside = {spot.id for spot in holder.inside}
     found = (link for link in links(chart, graph) if link.before in inside)
     return [link for link in found if link.outcome not in (None, Outcome.FAILURE)]
@@ -77,11 +84,11 @@ def last(atlas: Atlas, topic: Topic) -> Answer:
     return Answer(" ".join(sentences), None, steps, list(dict.fromkeys(evidence)))
 
 
-def _closing_text(holder: Spot, found: Sequence[Link]) -> str:
+def _closing_text(holder: StepRef, found: Sequence[Link]) -> str:
     return "; ".join(f"{holder.beside(link.before)}{under(link)}" for link in found) or "no task"
 
 
-def _ends(holder: Spot) -> Iterator[Evidence]:
+def _ends(holder: StepRef) -> Iterator[Evidence]:
     for spot in holder.inside:
         if isinstance(spot.step, End) and spot.step.label and spot.step.scope == holder.id:
             yield Evidence(told(spot), spot)
@@ -110,7 +117,7 @@ def is_last(atlas: Atlas, topic: Topic) -> Answer:
     return _judged(text, found, ever=not own.isdisjoint(found), always=not goes_on)
 
 
-def _tasks_of(topic: Topic) -> tuple[Spot, set[Spot]]:
+def _tasks_of(topic: Topic) -> tuple[StepRef, set[StepRef]]:
     spots = steps_of(topic)
     if not isinstance(spots[0].step, Task):
         raise UnanswerableError(f"{topic} is not a task, and that is known only of tasks.")
@@ -119,21 +126,21 @@ def _tasks_of(topic: Topic) -> tuple[Spot, set[Spot]]:
     return spots[0].whole, set(spots)
 
 
-def _is_triggered(spot: Spot) -> bool:
+def _is_triggered(spot: StepRef) -> bool:
     chart = spot.procedure.chart
     return any(getattr(chart[s], "triggered", False) for s in chart.enclosing(spot.step) if s)
 
 
-def _space(atlas: Atlas, whole: Spot) -> Space:
-    return Space(Calls(atlas.catalog).game(Context(whole.ref)))
+def _space(atlas: Atlas, whole: StepRef) -> StateSpace:
+    return StateSpace(CallSummaries(atlas.catalog).game(Context(whole.ref)))
 
 
-def _firsts(space: Space, whole: Spot) -> list[Spot] | None:
+def _firsts(space: StateSpace, whole: StepRef) -> list[StepRef] | None:
     """The tasks with which some run begins. None if the search was cut short."""
     return _nearest(whole, [0], space.edges) if space.complete else None
 
 
-def _lasts(space: Space, whole: Spot) -> list[Spot] | None:
+def _lasts(space: StateSpace, whole: StepRef) -> list[StepRef] | None:
     """The tasks with which some successful run ends. None if the search was cut short."""
     into: defaultdict[int, list[tuple[Move, int]]] = defaultdict(list)
     for state in range(len(space.moves)):
@@ -143,8 +150,8 @@ def _lasts(space: Space, whole: Spot) -> list[Spot] | None:
 
 
 def _nearest(
-    whole: Spot, states: Iterable[int], edges: Callable[[int], Iterable[tuple[Move, int]]]
-) -> list[Spot]:
+    whole: StepRef, states: Iterable[int], edges: Callable[[int], Iterable[tuple[Move, int]]]
+) -> list[StepRef]:
     def is_task(move: Move) -> bool:
         return move.occurs and isinstance(move.step, Task)
 
@@ -153,13 +160,15 @@ def _nearest(
     return [spot for spot in whole.inside if spot.id in met]
 
 
-def _settled(whole: Spot, found: list[Spot] | None) -> list[Spot]:
+def _settled(whole: StepRef, found: list[StepRef] | None) -> list[StepRef]:
     if found is None:
         raise UnanswerableError(f"The search of {whole} ran out of budget.")
     return found
 
 
-def _judged(text: str, steps: Sequence[Spot], *, ever: bool, always: bool) -> Answer:
-    verdict = Verdict.NO if not ever else Verdict.YES if always else Verdict.SOMETIMES
+def _judged(text: str, steps: Sequence[StepRef], *, ever: bool, always: bool) -> Answer:
+    verdict = (
+        AnswerVerdict.NO if not ever else AnswerVerdict.YES if always else AnswerVerdict.SOMETIMES
+    )
     evidence = [Evidence(spot.label, spot) for spot in steps]
     return Answer(f"{verdict.title()}: {text}.", verdict, steps, evidence)

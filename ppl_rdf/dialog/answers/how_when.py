@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from ppl_rdf.behaviour.call_summaries import Calls
+from ppl_rdf.behaviour.call_summaries import CallSummaries
 from ppl_rdf.behaviour.relations.involvement import involvements
-from ppl_rdf.dialog.answer import MOST_CITED, Answer, Evidence, Spot, choice_name, listing
+from ppl_rdf.dialog.answer import MOST_CITED, Answer, Evidence, StepRef, choice_name, listing
 from ppl_rdf.dialog.answers.atlas import Atlas, call_of, job_name
 from ppl_rdf.dialog.answers.events import correspondents, prompts, told, undone_by
 from ppl_rdf.dialog.answers.paths import guard, is_open, provided, worded
@@ -31,14 +31,14 @@ def how(atlas: Atlas, topic: Topic) -> Answer:
     return Answer(text, None, steps or topic.procedures, evidence)
 
 
-def _cited(spot: Spot, lines: Sequence[Line], depth: int) -> Iterator[Evidence]:
+def _cited(spot: StepRef, lines: Sequence[Line], depth: int) -> Iterator[Evidence]:
     for line in lines:
         known = line.step in spot.procedure.chart.by_id
         text = str(line._replace(depth=line.depth - depth))
         yield Evidence(text, spot.beside(line.step) if known else None)
 
 
-def _tasks_in(spot: Spot, lines: Sequence[Line]) -> list[Spot]:
+def _tasks_in(spot: StepRef, lines: Sequence[Line]) -> list[StepRef]:
     by_id = spot.procedure.chart.by_id
     return [spot.beside(line.step) for line in lines if isinstance(by_id.get(line.step), Task)]
 
@@ -77,8 +77,8 @@ def involved(atlas: Atlas, topic: Topic) -> Answer:
     if not topic.procedures:
         return _one_step(atlas, topic)
     call = call_of(topic.procedures)
-    found = involvements(Calls(atlas.catalog), [call])[call]
-    spots: dict[object, Spot] = {}
+    found = involvements(CallSummaries(atlas.catalog), [call])[call]
+    spots: dict[object, StepRef] = {}
     for ref in atlas.below(topic.procedures):
         for task in atlas.catalog.procedures[ref].chart.tasks:
             spots.setdefault(task.event_type, atlas.spot(ref, task.id))
@@ -109,7 +109,7 @@ def when(atlas: Atlas, topic: Topic) -> Answer:
     return Answer(text, None, topic.spots, list(dict.fromkeys(evidence))[:MOST_CITED])
 
 
-def _answers_before(spot: Spot) -> Iterator[Evidence]:
+def _answers_before(spot: StepRef) -> Iterator[Evidence]:
     """The labels of the flows from a choice straight to a step, which its tests may not show."""
     for arc in spot.procedure.chart.incoming[spot.id]:
         if arc.label:
@@ -117,13 +117,13 @@ def _answers_before(spot: Spot) -> Iterator[Evidence]:
             yield Evidence(f"by the way “{arc.label}” from {choice_name(choice)}", choice)
 
 
-def _starts(whole: Spot) -> Sequence[Spot]:
+def _starts(whole: StepRef) -> Sequence[StepRef]:
     """The start events that say what sets a procedure off."""
     entries = whole.procedure.chart.entries()
     return [whole.beside(s.id) for s in entries if isinstance(s, Start) and (s.label or s.triggers)]
 
 
-def _occasion(atlas: Atlas, spot: Spot) -> str:
+def _occasion(atlas: Atlas, spot: StepRef) -> str:
     test = guard(spot) if spot.id else spot.procedure.precondition
     if not spot.id and not is_open(test) and (starts := _starts(spot)):
         return f"begins with {listing(starts, 'or')}"

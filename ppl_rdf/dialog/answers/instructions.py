@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.dialog.answer import Answer, Evidence, Spot, Verdict, either, listing
+from ppl_rdf.dialog.answer import Answer, AnswerVerdict, Evidence, StepRef, either, listing
 from ppl_rdf.dialog.answers.paths import guard, provided, worded
 from ppl_rdf.dialog.answers.prospects import prospect
-from ppl_rdf.dialog.answers.run_state import Standing
+from ppl_rdf.dialog.answers.run_state import RunState
 from ppl_rdf.dialog.parse.grammar import LIGHT, ROLES
 from ppl_rdf.dialog.parse.quantities import QUANTITY, quantity
 from ppl_rdf.dialog.resolve.topics import Topic
@@ -54,13 +54,13 @@ def orders(text: str) -> Iterator[Order]:
 
 
 class _Change(NamedTuple):
-    spot: Spot
+    spot: StepRef
     argument: Argument
     expected: Term | None  # what it would be, as far as the run can tell now
-    under: Spot | None  # the call that the words named, if the step is inside it
+    under: StepRef | None  # the call that the words named, if the step is inside it
 
 
-def instruct(run: Standing, named: Sequence[Topic], order: Order) -> Answer:
+def instruct(run: RunState, named: Sequence[Topic], order: Order) -> Answer:
     """Where the words fit several topics, the argument may tell which is meant."""
     spots = {spot for topic in named for spot in topic.spots}
     coming = [spot for spot in run.future if spot in spots]
@@ -69,7 +69,7 @@ def instruct(run: Standing, named: Sequence[Topic], order: Order) -> Answer:
         state = "has already begun" if run.occurrences(topic.spots) else "can no longer occur"
         evidence = [Evidence(spot.label, spot) for spot in topic.spots]
         text = f"{topic} {state} in this run, so nothing about it can be changed."
-        return Answer(text, Verdict.UNKNOWN, topic.spots, evidence)
+        return Answer(text, AnswerVerdict.UNKNOWN, topic.spots, evidence)
     if not order.value:
         groups = ([spot for spot in coming if spot in topic.spots] for topic in named)
         return either(_pointing(run, group) for group in groups if group)
@@ -81,23 +81,23 @@ def instruct(run: Standing, named: Sequence[Topic], order: Order) -> Answer:
         text = (
             f"That is {_future(run, coming[0])}, but I cannot tell which argument is meant.{hint}"
         )
-        return Answer(text, Verdict.UNKNOWN, coming, [Evidence(s.label, s) for s in coming])
+        return Answer(text, AnswerVerdict.UNKNOWN, coming, [Evidence(s.label, s) for s in coming])
     return either(_changing(run, change, order) for score, change in scored if score == best)
 
 
-def _pointing(run: Standing, coming: Sequence[Spot]) -> Answer:
+def _pointing(run: RunState, coming: Sequence[StepRef]) -> Answer:
     evidence = [Evidence(sentence(s.step) if s.id else s.label, s) for s in coming]
     understood = f"Go on to {coming[0]}."
     return Answer(f"That is {_future(run, coming[0])}.", None, coming, evidence, understood, coming)
 
 
-def _future(run: Standing, spot: Spot) -> str:
+def _future(run: RunState, spot: StepRef) -> str:
     roots = [run.spot(each) for each in run.trace.occurrences if each.parent is None]
     certain = any(prospect(run.atlas, [root], [spot]).must for root in dict.fromkeys(roots))
     return f"the {'' if certain else 'possible '}future step {spot}"
 
 
-def _changing(run: Standing, change: _Change, order: Order) -> Answer:
+def _changing(run: RunState, change: _Change, order: Order) -> Answer:
     spot, role = change.spot, change.argument.role
     value, remark = _value(run, order.value, change.expected)
     under = f", under {change.under}" if change.under else ""
@@ -115,7 +115,7 @@ def _changing(run: Standing, change: _Change, order: Order) -> Answer:
     )
 
 
-def _value(run: Standing, text: str, expected: Term | None) -> tuple[Term, str]:
+def _value(run: RunState, text: str, expected: Term | None) -> tuple[Term, str]:
     """A number, what a belief gives for "my home address", or else the words themselves."""
     if (number := QUANTITY.fullmatch(text)) and not (number["sign"] or number["bound"]):
         return Constant(quantity(number).number), ""
@@ -135,7 +135,7 @@ def _value(run: Standing, text: str, expected: Term | None) -> tuple[Term, str]:
     return Constant(text), f"No belief says what “{text}” is, so the value is those words."
 
 
-def _changes(run: Standing, coming: Sequence[Spot]) -> Iterator[_Change]:
+def _changes(run: RunState, coming: Sequence[StepRef]) -> Iterator[_Change]:
     """The inputs of the steps that were named, and of the tasks inside those."""
     expected = _expectations(run)
     for named in coming:
@@ -149,7 +149,7 @@ def _changes(run: Standing, coming: Sequence[Spot]) -> Iterator[_Change]:
                     yield _Change(spot, argument, value, under)
 
 
-def _fitness(run: Standing, change: _Change, order: Order) -> float:
+def _fitness(run: RunState, change: _Change, order: Order) -> float:
     """How plainly an order speaks of an argument. 0 if nothing points to it."""
     spot, argument = change.spot, change.argument
     name = argument.value.name if isinstance(argument.value, Variable) else ""
@@ -179,9 +179,9 @@ def _evaluated(term: Term, values: Values) -> Term | None:
     return term if isinstance(term, Constant | Symbol) else None
 
 
-def _expectations(run: Standing) -> Mapping[Spot, Values]:
+def _expectations(run: RunState) -> Mapping[StepRef, Values]:
     """The values of the variables of running and future procedures, on present beliefs."""
-    found: dict[Spot, Values] = {}
+    found: dict[StepRef, Values] = {}
     for active in run.trace.activations:
         whole = run.spot(run.trace.occurrences[active.occurrence])
         found[whole] = {each.variable: each.value for each in active.variables}
@@ -196,7 +196,7 @@ def _expectations(run: Standing) -> Mapping[Spot, Values]:
     return found
 
 
-def _believed(run: Standing, whole: Spot, given: Values) -> Values:
+def _believed(run: RunState, whole: StepRef, given: Values) -> Values:
     """The values, with those that exactly one belief gives for a test of the procedure."""
     procedure, values = whole.procedure, dict(given)
     tests: list[Condition | None] = [

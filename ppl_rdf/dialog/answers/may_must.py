@@ -3,29 +3,29 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ppl_rdf.behaviour.call_summaries import Calls
+from ppl_rdf.behaviour.call_summaries import CallSummaries
 from ppl_rdf.behaviour.game.triggers import undoes
 from ppl_rdf.behaviour.satisfiability import decide
 from ppl_rdf.behaviour.witnesses import Run
-from ppl_rdf.dialog.answer import Answer, Evidence, Spot, Verdict, choice_name, listing
+from ppl_rdf.dialog.answer import Answer, AnswerVerdict, Evidence, StepRef, choice_name, listing
 from ppl_rdf.dialog.answers.atlas import Atlas, call_of, job_name
 from ppl_rdf.dialog.answers.events import undone_by
 from ppl_rdf.dialog.answers.paths import guard, is_open, provided, worded
 from ppl_rdf.dialog.answers.prospects import Prospect, prospect
 from ppl_rdf.dialog.questions import Kind
 from ppl_rdf.dialog.resolve.assumptions import Supposition
-from ppl_rdf.dialog.resolve.topics import Reading, Topic
+from ppl_rdf.dialog.resolve.topics import Interpretation, Topic
 from ppl_rdf.flow.handlers import catchers
 from ppl_rdf.model.conditions import And, Condition
 from ppl_rdf.model.steps import End, Outcome, TriggerKind
 from ppl_rdf.model.wording import conjunction
 from ppl_rdf.text.outline import sentence
 
-_YES, _NO = Verdict.YES, Verdict.NO
+_YES, _NO = AnswerVerdict.YES, AnswerVerdict.NO
 # The verdict where a step occurs always, sometimes, and never.
 _VERDICTS = {
     Kind.MIGHT: (_YES, _YES, _NO),
-    Kind.MUST: (_YES, Verdict.SOMETIMES, _NO),
+    Kind.MUST: (_YES, AnswerVerdict.SOMETIMES, _NO),
     Kind.ALWAYS: (_YES, _NO, _NO),
     Kind.OPTIONAL: (_NO, _YES, _YES),
 }
@@ -35,8 +35,8 @@ _MOST_JOBS = 3
 
 
 def jobs_for(
-    atlas: Atlas, reading: Reading, supposed: Supposition | None
-) -> Sequence[Sequence[Spot]]:
+    atlas: Atlas, reading: Interpretation, supposed: Supposition | None
+) -> Sequence[Sequence[StepRef]]:
     """The procedures whose runs a question speaks of, as the alternatives for each job."""
     if reading.scope:
         return [reading.scope.procedures]
@@ -50,7 +50,7 @@ def jobs_for(
 
 
 def occurs(
-    atlas: Atlas, kind: Kind, topic: Topic, job: Sequence[Spot], supposed: Supposition | None
+    atlas: Atlas, kind: Kind, topic: Topic, job: Sequence[StepRef], supposed: Supposition | None
 ) -> Answer:
     goals = topic.spots
     if undone := [each for goal in goals for each in undone_by(goal)]:
@@ -61,10 +61,10 @@ def occurs(
     evidence += (Evidence(f"note: {note}") for note in found.notes)
     steps = [s for route in routes for s in reversed(route) if s.id and topic.is_condition] or goals
     if not (found.complete or (found.may and kind is Kind.MIGHT)):
-        return Answer(_CUT_SHORT.format(job_name(job)), Verdict.UNKNOWN, steps, evidence)
+        return Answer(_CUT_SHORT.format(job_name(job)), AnswerVerdict.UNKNOWN, steps, evidence)
     if kind is Kind.OPTIONAL and found.may and not found.succeeds:
         text = f"No such run of {job_name(job)} succeeds, with or without {topic}."
-        return Answer(text, Verdict.UNKNOWN, steps, evidence)
+        return Answer(text, AnswerVerdict.UNKNOWN, steps, evidence)
     always = found.may and found.must and found.succeeds and found.complete
     verdict = _VERDICTS[kind][0 if always else 1 if found.may else 2]
     facts = _facts(topic, job_name(job), found, always)
@@ -83,12 +83,12 @@ def occurs(
 
 
 def _undoing(
-    kind: Kind, topic: Topic, undone: Sequence[Spot], supposed: Supposition | None
+    kind: Kind, topic: Topic, undone: Sequence[StepRef], supposed: Supposition | None
 ) -> Answer:
     is_asked = any(map(undoes, undone[0].procedure.chart.steps))
-    verdict = _VERDICTS[kind][1] if is_asked and not supposed else Verdict.UNKNOWN
+    verdict = _VERDICTS[kind][1] if is_asked and not supposed else AnswerVerdict.UNKNOWN
     text = f"{topic} is done only to undo {listing(undone, 'or')}."
-    text = text if verdict is Verdict.UNKNOWN else f"{verdict.title()}: {text}"
+    text = text if verdict is AnswerVerdict.UNKNOWN else f"{verdict.title()}: {text}"
     return Answer(text, verdict, topic.spots, [Evidence(s.label, s) for s in topic.spots])
 
 
@@ -101,7 +101,7 @@ def goes_so(atlas: Atlas, kind: Kind, way: Supposition, given: Supposition | Non
     found = prospect(atlas, [spot.whole], [spot], given)
     choice = choice_name(spot)
     if not found.complete:
-        answer = Answer(_CUT_SHORT.format(spot.whole), Verdict.UNKNOWN)
+        answer = Answer(_CUT_SHORT.format(spot.whole), AnswerVerdict.UNKNOWN)
     else:
         if not (found.may and possible & wanted):
             verdict, facts = _VERDICTS[kind][2], f"goes that way in no run of {spot.whole}"
@@ -117,7 +117,7 @@ def goes_so(atlas: Atlas, kind: Kind, way: Supposition, given: Supposition | Non
     return replace(answer, steps=[spot], evidence=cited, understood=asked, subject=[spot])
 
 
-def _needer(route: Sequence[Spot]) -> Spot:
+def _needer(route: Sequence[StepRef]) -> StepRef:
     return next((spot for spot in reversed(route) if spot.id), route[-1])
 
 
@@ -134,7 +134,7 @@ def _facts(topic: Topic, job: str, found: Prospect, always: bool) -> str:
 
 def _grounds(
     atlas: Atlas,
-    routes: Sequence[Sequence[Spot]],
+    routes: Sequence[Sequence[StepRef]],
     found: Prospect,
     always: bool,
     supposed: Supposition | None,
@@ -164,7 +164,7 @@ def _conjuncts(test: Condition) -> Sequence[Condition]:
     return test.operands if isinstance(test, And) else [test]
 
 
-def _test(atlas: Atlas, spot: Spot) -> Condition | None:
+def _test(atlas: Atlas, spot: StepRef) -> Condition | None:
     """What decides whether a step is reached, or a procedure picked from among several."""
     if spot.id:
         return guard(spot)
@@ -172,7 +172,9 @@ def _test(atlas: Atlas, spot: Spot) -> Condition | None:
     return test if is_open(test) and len(atlas.alternatives(spot)) > 1 else None
 
 
-def _routes(atlas: Atlas, job: Sequence[Spot], goals: Sequence[Spot]) -> Iterator[Sequence[Spot]]:
+def _routes(
+    atlas: Atlas, job: Sequence[StepRef], goals: Sequence[StepRef]
+) -> Iterator[Sequence[StepRef]]:
     """For each goal that the job leads to, the shortest chain of procedures and calls."""
     below = atlas.below(job)
     for goal in goals:
@@ -183,7 +185,7 @@ def _routes(atlas: Atlas, job: Sequence[Spot], goals: Sequence[Spot]) -> Iterato
             yield route[::-1]
 
 
-def _cited(atlas: Atlas, route: Sequence[Spot]) -> Iterator[Evidence]:
+def _cited(atlas: Atlas, route: Sequence[StepRef]) -> Iterator[Evidence]:
     for spot in route:
         if spot.id == "" and spot == route[0] and len(atlas.alternatives(spot)) == 1 < len(route):
             continue  # the question takes the job itself as under way
@@ -206,16 +208,16 @@ def fails(atlas: Atlas, topic: Topic) -> Answer:
     ends = _failing_ends(atlas, topic.procedures)
     if ends is None and not handlers:
         text = f"The model shows no run in which {topic} fails, and does not say that none can."
-        return Answer(text, Verdict.UNKNOWN, topic.procedures or topic.steps)
+        return Answer(text, AnswerVerdict.UNKNOWN, topic.procedures or topic.steps)
     evidence = [Evidence(sentence(end.step) + provided(guard(end)), end) for end in ends or ()]
     evidence += [Evidence(sentence(handler.step), handler) for handler in handlers]
     steps = ends or handlers or topic.procedures
     return Answer(f"Yes: {topic} can fail.", _YES, steps, evidence)
 
 
-def _failing_ends(atlas: Atlas, job: Sequence[Spot]) -> Sequence[Spot] | None:
+def _failing_ends(atlas: Atlas, job: Sequence[StepRef]) -> Sequence[StepRef] | None:
     """None unless the job is known to have a run that fails."""
-    endings = Calls(atlas.catalog).endings(call_of(job))
+    endings = CallSummaries(atlas.catalog).endings(call_of(job))
     if not (job and endings.failures and endings.exact):
         return None
     return [

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import product
 
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.relations import Occurs, Relation, Relations
 from ppl_rdf.dialog.answer import (
     Answer,
+    AnswerVerdict,
     Evidence,
-    Spot,
+    StepRef,
     UnanswerableError,
-    Verdict,
     listing,
 )
 from ppl_rdf.dialog.answers.atlas import Atlas
@@ -20,7 +20,7 @@ from ppl_rdf.dialog.answers.events import correspondents, prompts, recurring_pro
 from ppl_rdf.dialog.answers.pairs import Pair, Side
 from ppl_rdf.dialog.answers.paths import backward, onward, reach, stopping_at, worded
 from ppl_rdf.dialog.resolve.topics import Topic, steps_of
-from ppl_rdf.flow.control_flow import ARRIVING, BEGINNING, LEAVING, WORKING, Way, ways
+from ppl_rdf.flow.control_flow import ARRIVING, BEGINNING, LEAVING, WORKING, Edge, ways
 from ppl_rdf.flow.links import Link
 from ppl_rdf.model.steps import Outcome, Scope, Task, Wait
 
@@ -31,7 +31,7 @@ def under(link: Link) -> str:
     return "" if link.condition is None else f" if {worded(link.condition)}"
 
 
-def outcomes_text(whole: Spot, found: Sequence[Link]) -> str:
+def outcomes_text(whole: StepRef, found: Sequence[Link]) -> str:
     """Where some links lead, with those under one condition together."""
     by_condition: defaultdict[str, list[object]] = defaultdict(list)
     for link in found:
@@ -42,11 +42,11 @@ def outcomes_text(whole: Spot, found: Sequence[Link]) -> str:
     )
 
 
-def targets(whole: Spot, found: Iterable[Link]) -> list[Spot]:
+def targets(whole: StepRef, found: Iterable[Link]) -> list[StepRef]:
     return [whole.beside(link.after) for link in found if link.after]
 
 
-def _placed(sentences: Sequence[tuple[Spot, str]]) -> str:
+def _placed(sentences: Sequence[tuple[StepRef, str]]) -> str:
     """One sentence as it is; several, each with its procedure."""
     texts = dict.fromkeys(text for _, text in sentences)
     placed = dict.fromkeys(f"In {spot.whole}: {text}" for spot, text in sentences)
@@ -70,10 +70,10 @@ def after(atlas: Atlas, topic: Topic) -> Answer:
     return Answer(_placed(sentences), None, steps or topic.steps, list(dict.fromkeys(evidence)))
 
 
-def following(spot: Spot) -> Sequence[Link]:
+def following(spot: StepRef) -> Sequence[Link]:
     chart = spot.procedure.chart
     graph = ways(chart)
-    return onward(chart, graph, graph.get((WORKING, spot.id), [Way((LEAVING, spot.id))]))
+    return onward(chart, graph, graph.get((WORKING, spot.id), [Edge((LEAVING, spot.id))]))
 
 
 def before(_: Atlas, topic: Topic) -> Answer:
@@ -97,7 +97,7 @@ def before(_: Atlas, topic: Topic) -> Answer:
     return Answer(_placed(sentences), None, steps or topic.steps, list(dict.fromkeys(evidence)))
 
 
-def _preceding(spot: Spot) -> tuple[Sequence[Link], int]:
+def _preceding(spot: StepRef) -> tuple[Sequence[Link], int]:
     """The links into a step from the nearest tasks, and how many more there are."""
     chart = spot.procedure.chart
     graph = stopping_at(ways(chart), spot)
@@ -113,11 +113,11 @@ def _preceding(spot: Spot) -> tuple[Sequence[Link], int]:
     return found, len(origins[_MOST_BEFORE:])
 
 
-def relations_in(atlas: Atlas, spot: Spot) -> Relations:
-    return Relations(Calls(atlas.catalog), Context(spot.ref))
+def relations_in(atlas: Atlas, spot: StepRef) -> Relations:
+    return Relations(CallSummaries(atlas.catalog), Context(spot.ref))
 
 
-def _tasks_of(topic: Topic) -> Sequence[Spot]:
+def _tasks_of(topic: Topic) -> Sequence[StepRef]:
     """Those of a sub-process stand for it."""
     spots = (
         each for s in steps_of(topic) for each in (s.inside if isinstance(s.step, Scope) else [s])
@@ -128,7 +128,7 @@ def _tasks_of(topic: Topic) -> Sequence[Spot]:
 
 
 def beside(atlas: Atlas, topic: Topic) -> Answer:
-    steps: list[Spot] = []
+    steps: list[StepRef] = []
     notes: list[str] = []
     for spot in _tasks_of(topic):
         relations = relations_in(atlas, spot)
@@ -152,13 +152,15 @@ def repeats(atlas: Atlas, topic: Topic) -> Answer:
     else:
         found = recurrence(atlas, _tasks_of(topic), partial(relations_in, atlas))
     if found:
-        return Answer(f"Yes: {topic} can repeat.", Verdict.YES, topic.steps, [found])
+        return Answer(f"Yes: {topic} can repeat.", AnswerVerdict.YES, topic.steps, [found])
     evidence = [Evidence(spot.label, spot) for spot in topic.steps]
-    return Answer(f"No: {topic} occurs at most once in a run.", Verdict.NO, topic.steps, evidence)
+    return Answer(
+        f"No: {topic} occurs at most once in a run.", AnswerVerdict.NO, topic.steps, evidence
+    )
 
 
 def recurrence(
-    atlas: Atlas, tasks: Sequence[Spot], relations_of: Callable[[Spot], Relations]
+    atlas: Atlas, tasks: Sequence[StepRef], relations_of: Callable[[StepRef], Relations]
 ) -> Evidence | None:
     """How some tasks come twice in a run of their procedure, or of one that leads to them."""
     for task in tasks:

@@ -5,13 +5,13 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.relations import Relation, Relations
 from ppl_rdf.behaviour.relations.concurrency import side_by_side
-from ppl_rdf.behaviour.statespace import Reducer, Space
-from ppl_rdf.dialog.answer import Spot, UnanswerableError, listing
+from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
+from ppl_rdf.dialog.answer import StepRef, UnanswerableError, listing
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.events import undone_by
 from ppl_rdf.dialog.resolve.topics import Topic, steps_of
@@ -20,7 +20,7 @@ from ppl_rdf.model.steps import Task
 
 class Side(NamedTuple):
     topic: Topic
-    spots: Sequence[Spot]  # its steps in the procedure, and the calls there that lead to others
+    spots: Sequence[StepRef]  # its steps in the procedure, and the calls there that lead to others
 
     def __str__(self) -> str:
         return self.topic.name
@@ -44,7 +44,7 @@ class Pair:
     def __init__(self, atlas: Atlas, one: Side, other: Side) -> None:
         self.atlas, self.one, self.other = atlas, one, other
         self.whole = one.spots[0].whole
-        self._calls = Calls(atlas.catalog)
+        self._calls = CallSummaries(atlas.catalog)
 
     @property
     def place(self) -> str:
@@ -66,8 +66,8 @@ class Pair:
         return self._game.approximations
 
     @cached_property
-    def _space(self) -> Space:
-        return Space(self._game)
+    def _space(self) -> StateSpace:
+        return StateSpace(self._game)
 
     def in_order(self, early: Side, late: Side) -> bool:
         """Whether some run has one side and then the other."""
@@ -142,8 +142,8 @@ class _TaskPair(Pair):
         return self._relations.notes
 
     @cached_property
-    def _space(self) -> Space:
-        return Space(self._game, Reducer(self._game))
+    def _space(self) -> StateSpace:
+        return StateSpace(self._game, PersistentSets(self._game))
 
     def in_order(self, early: Side, late: Side) -> bool:
         return self._holds(early, Relation.MAY_PRECEDE, late)
@@ -184,14 +184,14 @@ def pair_of(atlas: Atlas, one: Topic, other: Topic) -> Pair:
         if branching or _distinct(first.spots, second.spots):
             tasks = all(isinstance(spot.step, Task) for spot in (*first.spots, *second.spots))
             return (_TaskPair if tasks and not branching else Pair)(atlas, first, second)
-    for game in Calls(atlas.catalog).joint_games([one.steps[0].ref]):
+    for game in CallSummaries(atlas.catalog).joint_games([one.steps[0].ref]):
         pools = {pool.ref for pool in game.procedures}
         if all(spot.ref in pools for spot in (*one.steps, *other.steps)):
             return _PoolPair(atlas, Side(one, one.steps), Side(other, other.steps), game)
     raise UnanswerableError(f"No one procedure has both {one} and {other}.")
 
 
-def _distinct(ones: Sequence[Spot], others: Sequence[Spot]) -> list[tuple[Spot, Spot]]:
+def _distinct(ones: Sequence[StepRef], others: Sequence[StepRef]) -> list[tuple[StepRef, StepRef]]:
     return [(one, other) for one, other in product(ones, others) if one != other]
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from typing import TypeGuard
 
-from ppl_rdf.dialog.answer import Spot
-from ppl_rdf.flow.control_flow import ARRIVING, BEGINNING, LEAVING, WORKING, Point, Way, Ways, ways
+from ppl_rdf.dialog.answer import StepRef
+from ppl_rdf.flow.control_flow import ARRIVING, BEGINNING, LEAVING, WORKING, Edge, Point, Ways, ways
 from ppl_rdf.flow.links import Link, links
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Condition, condition_text, truth
@@ -28,31 +28,31 @@ def provided(condition: Condition | None) -> str:
     return f", if {worded(condition)}" if is_open(condition) else ""
 
 
-def onward(chart: Chart, graph: Ways, starts: Sequence[Way]) -> Sequence[Link]:
+def onward(chart: Chart, graph: Ways, starts: Sequence[Edge]) -> Sequence[Link]:
     """The tasks and ends that some ways lead to, with no task between."""
     return list(takewhile(lambda link: not link.before, links(chart, {**graph, BEGINNING: starts})))
 
 
-def unwaiting(chart: Chart) -> dict[Point, list[Way]]:
+def unwaiting(chart: Chart) -> dict[Point, list[Edge]]:
     """A chart's ways, in which a wait is no test, since it decides when and not whether."""
     graph = ways(chart)
     for step in chart.steps:
         if isinstance(step, Wait):
             passing = (LEAVING, step.id)
             here = graph[ARRIVING, step.id]
-            graph[ARRIVING, step.id] = [Way(passing) if w.target == passing else w for w in here]
+            graph[ARRIVING, step.id] = [Edge(passing) if w.target == passing else w for w in here]
     return graph
 
 
-def stopping_at(graph: dict[Point, list[Way]], spot: Spot) -> dict[Point, list[Way]]:
+def stopping_at(graph: dict[Point, list[Edge]], spot: StepRef) -> dict[Point, list[Edge]]:
     """The graph in which a step of any kind is arrived at as a task is."""
     if not isinstance(spot.step, Task):
-        stop = [Way((WORKING, spot.id))]
+        stop = [Edge((WORKING, spot.id))]
         graph |= {(ARRIVING, spot.id): stop, (LEAVING, spot.id): stop, (WORKING, spot.id): []}
     return graph
 
 
-def guard(spot: Spot) -> Condition | None:
+def guard(spot: StepRef) -> Condition | None:
     """What must be so for control to get to a step from the start of its procedure."""
     chart = spot.procedure.chart
     graph = stopping_at(unwaiting(chart), spot)
@@ -83,11 +83,11 @@ def steps_at(points: Iterable[Point]) -> Sequence[str]:
 
 def backward(graph: Ways, avoiding: str = "") -> Ways:
     """The graph with each way turned round, but for those that leave one step."""
-    turned: defaultdict[Point, list[Way]] = defaultdict(list)
+    turned: defaultdict[Point, list[Edge]] = defaultdict(list)
     for point, leaving in graph.items():
         if not avoiding or point[1] != avoiding:
             for way in leaving:
-                turned[way.target].append(Way(point))
+                turned[way.target].append(Edge(point))
     return turned
 
 

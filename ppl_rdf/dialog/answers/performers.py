@@ -6,10 +6,10 @@ from dataclasses import replace
 from ppl_rdf.dialog.answer import (
     MOST_CITED,
     Answer,
+    AnswerVerdict,
     Evidence,
-    Spot,
+    StepRef,
     UnanswerableError,
-    Verdict,
     listing,
 )
 from ppl_rdf.dialog.answers.atlas import Atlas
@@ -23,7 +23,7 @@ from ppl_rdf.text.words import Word, terms, words
 _BODIES = terms("team department group staff people lane pool role side")
 
 
-def agents_of(spot: Spot) -> list[str]:
+def agents_of(spot: StepRef) -> list[str]:
     procedure = spot.procedure
     is_whole = not spot.id or isinstance(spot.step, Scope)
     tasks = [each for each in spot.inside if isinstance(each.step, Task)] if is_whole else []
@@ -44,7 +44,7 @@ def who(_: Atlas, topic: Topic) -> Answer:
     if not known:
         evidence = [Evidence(spot.label, spot) for spot in topic.spots]
         text = f"The model does not say who does {topic}."
-        return Answer(text, Verdict.UNKNOWN, topic.spots, evidence)
+        return Answer(text, AnswerVerdict.UNKNOWN, topic.spots, evidence)
     evidence = [Evidence(f"{listing(agents)}, in {spot.whole}", spot) for spot, agents in known]
     everyone = listing(agent for _, agents in known for agent in agents)
     return Answer(f"{topic} is done by {everyone}.", None, topic.spots, evidence)
@@ -92,18 +92,18 @@ def done_by(atlas: Atlas, topic: Topic, agent: str) -> Answer | None:
     theirs, known = duties(atlas, agent), who(atlas, topic)
     if not theirs or not any(spot.procedure.agents(spot.step) for spot in tasks):
         return None
-    verdict = Verdict.NO if set(theirs.steps).isdisjoint(topic.spots) else Verdict.YES
+    verdict = AnswerVerdict.NO if set(theirs.steps).isdisjoint(topic.spots) else AnswerVerdict.YES
     return replace(known, sentence=f"{verdict.title()}: {known.sentence}", verdict=verdict)
 
 
 def same_agent(atlas: Atlas, one: Topic, other: Topic) -> Answer:
     """Whether the model gives two steps to one role. It cannot say which person fills a role."""
     known = [who(atlas, topic) for topic in (one, other)]
-    if unknown := [each for each in known if each.verdict is Verdict.UNKNOWN]:
+    if unknown := [each for each in known if each.verdict is AnswerVerdict.UNKNOWN]:
         raise UnanswerableError(unknown[0].sentence)
     ones, others = ({a for spot in t.spots for a in agents_of(spot)} for t in (one, other))
-    verdict = Verdict.NO if ones.isdisjoint(others) else Verdict.YES
+    verdict = AnswerVerdict.NO if ones.isdisjoint(others) else AnswerVerdict.YES
     text = f"{verdict.title()}: {known[0].sentence} {known[1].sentence}"
-    text += "" if verdict is Verdict.NO else " The model names roles, and not who fills them."
+    text += "" if verdict is AnswerVerdict.NO else " The model names roles, and not who fills them."
     evidence = [*known[0].evidence, *known[1].evidence]
     return Answer(text, verdict, [*one.spots, *other.spots], evidence)

@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game.moves import Move
-from ppl_rdf.behaviour.relations.through_calls import Marking, Passages
-from ppl_rdf.behaviour.statespace import Reducer, Space
+from ppl_rdf.behaviour.relations.through_calls import Passages, StepLabels
+from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import Marks
-from ppl_rdf.dialog.answer import Spot
+from ppl_rdf.dialog.answer import StepRef
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.paths import leading_to
 from ppl_rdf.dialog.resolve.assumptions import Supposition
@@ -28,14 +28,17 @@ class Prospect(NamedTuple):
 
 
 def prospect(
-    atlas: Atlas, job: Sequence[Spot], goals: Collection[Spot], supposed: Supposition | None = None
+    atlas: Atlas,
+    job: Sequence[StepRef],
+    goals: Collection[StepRef],
+    supposed: Supposition | None = None,
 ) -> Prospect:
     """A supposition about a branch or an event of the job itself keeps the runs that meet it."""
     site = supposed.spots[0] if supposed and not supposed.of_data else None
     site = site if site and site.id and [site.whole] == list(job) else None
     # A test in a loop need not go the same way in each round.
     assumed = frozenset(supposed.assumed if supposed and not (site and _recurs(site)) else ())
-    calls, marking = Calls(atlas.catalog), _marking(atlas, goals)
+    calls, marking = CallSummaries(atlas.catalog), _marking(atlas, goals)
     passages = Passages(calls, marking)
     root = calls.choice(Context(whole.ref, assumed) for whole in job)
     passage = passages[root]
@@ -54,24 +57,24 @@ def prospect(
     return found._replace(avoiding=next(filter(None, examples), None)) if avoidable else found
 
 
-def _marking(atlas: Atlas, goals: Collection[Spot]) -> Marking:
+def _marking(atlas: Atlas, goals: Collection[StepRef]) -> StepLabels:
     """One mark for all the goals. Only procedures that lead to one need looking into."""
     steps = {(goal.ref, goal.id) for goal in goals}
     leading = {whole.ref for whole in atlas.above(goal.whole for goal in goals)}
-    return Marking(
+    return StepLabels(
         everything=1,
         of_step=lambda ref, step: int((ref, step.id) in steps),
         of_procedure=lambda ref: 1 if (ref, "") in steps else None if ref in leading else 0,
     )
 
 
-def _recurs(spot: Spot) -> bool:
+def _recurs(spot: StepRef) -> bool:
     chart = spot.procedure.chart
     back = leading_to(ways(chart), spot.id)
     return any((ARRIVING, arc.target) in back for arc in chart.exits(spot.step))
 
 
-def _meeting(supposed: Supposition, site: Spot) -> Marked:
+def _meeting(supposed: Supposition, site: StepRef) -> Marked:
     if not supposed.assumed:
         return lambda move: move.occurs and move.step.id == site.id
     allowed = {frozenset(way) for way in supposed.ways(site)}
@@ -82,10 +85,14 @@ class _Runs:
     """The runs of one procedure of the job, or just those that make a `given` move."""
 
     def __init__(
-        self, calls: Calls, passages: Passages, context: Context, given: Marked | None = None
+        self,
+        calls: CallSummaries,
+        passages: Passages,
+        context: Context,
+        given: Marked | None = None,
     ) -> None:
         game = calls.game(context)
-        self._space = Space(game, Reducer(game))
+        self._space = StateSpace(game, PersistentSets(game))
         self._successes = set(self._space.successes)
         self._opened = cache(partial(passages.opened, context))
         self._ensured = cache(partial(passages.ensured, context))

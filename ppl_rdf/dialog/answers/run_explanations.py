@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from ppl_rdf.dialog.answer import Answer, Evidence, Spot, Verdict, listing
+from ppl_rdf.dialog.answer import Answer, AnswerVerdict, Evidence, StepRef, listing
 from ppl_rdf.dialog.answers.paths import leading_to, onward, worded
-from ppl_rdf.dialog.answers.run_state import Standing
+from ppl_rdf.dialog.answers.run_state import RunState
 from ppl_rdf.dialog.parse.grammar import ACTING, ROLES
 from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import Topic
-from ppl_rdf.flow.control_flow import ARRIVING, WORKING, Point, Way, Ways
+from ppl_rdf.flow.control_flow import ARRIVING, WORKING, Edge, Point, Ways
 from ppl_rdf.model import conditions
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import Handler, Task, Update
 from ppl_rdf.model.terms import Argument, Direction, Variable, term_text
 from ppl_rdf.runs.replay.report import departure_text
-from ppl_rdf.runs.trace import Binding, Occurrence, Status, Test, Waiting
+from ppl_rdf.runs.trace import Binding, ConditionResult, Occurrence, Status, Waiting
 from ppl_rdf.runs.trace_text import reason_text, status_text, wait_text
 from ppl_rdf.text.words import terms, tokens
 
@@ -27,7 +27,7 @@ _OPPOSED = {"to": ROLES["from"], "from": ROLES["to"], "by": ROLES["to"]}
 _MOST_CITED = 10
 
 
-def _done(run: Standing, occurrence: Occurrence) -> Evidence:
+def _done(run: RunState, occurrence: Occurrence) -> Evidence:
     spot = run.spot(occurrence)
     details = [f"{each.role} = {term_text(each.value)}" for each in occurrence.arguments]
     details += [f"by {occurrence.agent}"] if occurrence.agent else []
@@ -41,14 +41,14 @@ def _is_said(argument: Argument, phrase: str) -> bool:
     return bool(value) and f" {value} " in f" {' '.join(tokens(phrase))} "
 
 
-def did(run: Standing, topic: Topic, detail: str = "") -> Answer:
+def did(run: RunState, topic: Topic, detail: str = "") -> Answer:
     """`detail` holds the words that go beyond the step: "to Dallas"."""
     found = run.occurrences(topic.spots)
     if not found:
         cause = why_not(run, topic)
-        if cause.verdict is Verdict.UNKNOWN:
+        if cause.verdict is AnswerVerdict.UNKNOWN:
             return cause
-        return Answer(f"No: {cause.sentence}", Verdict.NO, cause.steps, cause.evidence)
+        return Answer(f"No: {cause.sentence}", AnswerVerdict.NO, cause.steps, cause.evidence)
     evidence = [_done(run, each) for each in found[:_MOST_CITED]]
     steps = list(dict.fromkeys(map(run.spot, found)))
     if detail and not any(_shows(each, detail) for each in found):
@@ -58,13 +58,13 @@ def did(run: Standing, topic: Topic, detail: str = "") -> Answer:
         value = detail.partition(" ")[2]
         if others and not value[:1].islower() and terms(value).isdisjoint(terms(*others)):
             text = f"No: {topic} was done, but {detail.split()[0]} {listing(others)}."
-            return Answer(text, Verdict.NO, steps, evidence)
+            return Answer(text, AnswerVerdict.NO, steps, evidence)
         text = f"{topic} occurred, but the run does not show “{detail}” for it."
-        return Answer(text, Verdict.UNKNOWN, steps, evidence)
+        return Answer(text, AnswerVerdict.UNKNOWN, steps, evidence)
     if not any(each.status is Status.SUCCEEDED for each in found):
         return Answer(f"{topic} {_STATES[found[-1].status]}.", None, steps, evidence)
     times = f" {len(found)} times" if len(found) > 1 else ""
-    return Answer(f"Yes: {topic} was done{times}.", Verdict.YES, steps, evidence)
+    return Answer(f"Yes: {topic} was done{times}.", AnswerVerdict.YES, steps, evidence)
 
 
 def _shows(occurrence: Occurrence, detail: str) -> bool:
@@ -89,7 +89,7 @@ def _in_role(occurrence: Occurrence, detail: str) -> list[Argument]:
     return [each for each in occurrence.arguments if each.role in roles]
 
 
-def was_so(run: Standing, supposed: Supposition) -> Answer | None:
+def was_so(run: RunState, supposed: Supposition) -> Answer | None:
     """Whether a choice went as supposed, the last time. None if the run never made it."""
     spot = supposed.spots[0]
     choosing = spot.id and len(spot.procedure.chart.exits(spot.step)) > 1
@@ -100,13 +100,13 @@ def was_so(run: Standing, supposed: Supposition) -> Answer | None:
     # Only a branch that the supposition alone leads to, or rules out, says anything about it.
     if set(made[-1].took) in ways and len(ways) > 1:
         return None
-    verdict = Verdict.YES if set(made[-1].took) in ways else Verdict.NO
+    verdict = AnswerVerdict.YES if set(made[-1].took) in ways else AnswerVerdict.NO
     evidence = [Evidence(_decision(run, each), spot) for each in made[-_MOST_CITED:]]
     text = f"{verdict.title()}: {'the last time, ' * (len(made) > 1)}{evidence[-1].text}."
     return Answer(text, verdict, [spot], evidence, f"Was it so that {supposed}?", [spot])
 
 
-def outlook(run: Standing, topic: Topic) -> Evidence:
+def outlook(run: RunState, topic: Topic) -> Evidence:
     """What a general answer leaves out: how it stands in this run."""
     if run.occurrences(topic.spots):
         return Evidence("In this run it has occurred.")
@@ -116,7 +116,7 @@ def outlook(run: Standing, topic: Topic) -> Evidence:
     )
 
 
-def who_did(run: Standing, topic: Topic) -> Answer | None:
+def who_did(run: RunState, topic: Topic) -> Answer | None:
     """None unless the run itself names someone."""
     found = run.occurrences(topic.spots)
     acting = (a.value for each in found for a in each.arguments if a.role in ACTING)
@@ -126,7 +126,7 @@ def who_did(run: Standing, topic: Topic) -> Answer | None:
     return Answer(text, None, topic.spots, evidence) if agents else None
 
 
-def why(run: Standing, topic: Topic, detail: str = "") -> Answer:
+def why(run: RunState, topic: Topic, detail: str = "") -> Answer:
     """Why a step was done or, where the question speaks of an argument, why it had its value."""
     found = run.occurrences(topic.spots)
     if not found:
@@ -154,7 +154,7 @@ def why(run: Standing, topic: Topic, detail: str = "") -> Answer:
     return Answer(text, None, [spot], [_done(run, occurrence), *causes, *reasons])
 
 
-def _origin(run: Standing, occurrence: Occurrence, argument: Argument) -> Iterator[Evidence]:
+def _origin(run: RunState, occurrence: Occurrence, argument: Argument) -> Iterator[Evidence]:
     """Where an argument's value came from, following it up through calls."""
     value, role = term_text(argument.value), argument.role
     occurrences = run.trace.occurrences
@@ -183,7 +183,7 @@ def _origin(run: Standing, occurrence: Occurrence, argument: Argument) -> Iterat
         occurrence, index = occurrences[frame.parent], formals.index(written)
 
 
-def _binding(run: Standing, binder: Occurrence, name: str, value: str) -> Iterator[Evidence]:
+def _binding(run: RunState, binder: Occurrence, name: str, value: str) -> Iterator[Evidence]:
     spot = run.spot(binder)
     held = [test for test in binder.tests if test.holds and name in test.condition]
     if spot.id and isinstance(spot.step, Task):
@@ -197,7 +197,7 @@ def _binding(run: Standing, binder: Occurrence, name: str, value: str) -> Iterat
         yield from reasons
 
 
-def _reasons(run: Standing, occurrence: Occurrence) -> Iterator[Evidence]:
+def _reasons(run: RunState, occurrence: Occurrence) -> Iterator[Evidence]:
     """The choices and events without which a step would not have occurred, nearest first."""
     for each in (occurrence, *run.trace.above(occurrence)):
         if not each.step or each.parent is None:
@@ -219,7 +219,7 @@ def _reasons(run: Standing, occurrence: Occurrence) -> Iterator[Evidence]:
                     yield Evidence(_decision(run, choice), run.spot(choice))
 
 
-def _decision(run: Standing, choice: Occurrence) -> str:
+def _decision(run: RunState, choice: Occurrence) -> str:
     """What settled a choice. Of a log it claims only which branch was taken."""
     spot = run.spot(choice)
     tests = [test for test in choice.tests if test.holds is not None and test.condition != "(True)"]
@@ -232,20 +232,20 @@ def _decision(run: Standing, choice: Occurrence) -> str:
     return f"at {spot} the branch {branches} was {'chosen' if choice.chosen else 'taken'}"
 
 
-def _branch(spot: Spot, arc: Arc) -> str:
+def _branch(spot: StepRef, arc: Arc) -> str:
     name = f"“{arc.label}”" if arc.label else f"to {spot.beside(arc.target)}"
-    if arc.condition is None or isinstance(arc.condition, conditions.Answer):
+    if arc.condition is None or isinstance(arc.condition, conditions.BranchLabel):
         return name
     return f"{name}, whose condition is {worded(arc.condition)}"
 
 
-def _tested(run: Standing, test: Test) -> str:
+def _tested(run: RunState, test: ConditionResult) -> str:
     sources = "; ".join(_source(run, each) for each in test.saw)
     verdict = f"{test.condition} {'held' if test.holds else 'was false'}"
     return f"{verdict} ({sources})" if sources else verdict
 
 
-def _source(run: Standing, binding: Binding) -> str:
+def _source(run: RunState, binding: Binding) -> str:
     value = term_text(binding.value)
     binder = None if binding.by is None else run.spot(run.trace.occurrences[binding.by])
     if binder and binder.id and isinstance(binder.step, Task):
@@ -253,7 +253,7 @@ def _source(run: Standing, binding: Binding) -> str:
     return f"${binding.variable} was {value}"
 
 
-def why_not(run: Standing, topic: Topic, detail: str = "") -> Answer:
+def why_not(run: RunState, topic: Topic, detail: str = "") -> Answer:
     if run.occurrences(topic.spots):
         done = why(run, topic, detail)
         text = done.sentence if detail else f"It did occur. {done.sentence}"
@@ -262,13 +262,13 @@ def why_not(run: Standing, topic: Topic, detail: str = "") -> Answer:
         return _not_yet(run, topic, coming)
     if run.trace.status is Status.UNKNOWN:
         text = f"{topic} is not in the trace. {status_text(run.trace, run.atlas.catalog)}"
-        return Answer(text, Verdict.UNKNOWN, topic.spots)
+        return Answer(text, AnswerVerdict.UNKNOWN, topic.spots)
     causes = list(dict.fromkeys(cause for spot in topic.spots for cause in _obstacles(run, spot)))
     if departure := run.trace.departure:
         causes.append(Evidence(f"the case leaves the model: {departure_text(departure)}"))
         if departure.activity:  # the log goes on, and may have the step
             text = f"{topic} is not in the trace, which ends where {causes[-1].text}."
-            return Answer(text, Verdict.UNKNOWN, topic.spots, causes)
+            return Answer(text, AnswerVerdict.UNKNOWN, topic.spots, causes)
     because = (
         f", because {causes[0].text}."
         if causes
@@ -278,7 +278,7 @@ def why_not(run: Standing, topic: Topic, detail: str = "") -> Answer:
     return Answer(f"{topic} did not occur{because}", None, topic.spots, evidence)
 
 
-def _obstacles(run: Standing, goal: Spot) -> Iterator[Evidence]:
+def _obstacles(run: RunState, goal: StepRef) -> Iterator[Evidence]:
     """What turned the run away from a step, in the nearest procedure that did run."""
     pending, seen = [goal], {goal}
     for spot in pending:
@@ -303,7 +303,7 @@ def _obstacles(run: Standing, goal: Spot) -> Iterator[Evidence]:
             pending += calls
 
 
-def _turning(run: Standing, goal: Spot, frame: Occurrence) -> Iterator[Evidence]:
+def _turning(run: RunState, goal: StepRef, frame: Occurrence) -> Iterator[Evidence]:
     steps = run.siblings(frame.number)
     leading = leading_to(run.graph(goal.ref), goal.id)
     latest = {each.step: each for each in steps if (ARRIVING, each.step) in leading}
@@ -332,14 +332,14 @@ def _turning(run: Standing, goal: Spot, frame: Occurrence) -> Iterator[Evidence]
         yield Evidence(f"{run.spot(nearest)} was cut short", run.spot(nearest))
 
 
-def _waiting(run: Standing, wait: Waiting) -> Evidence:
+def _waiting(run: RunState, wait: Waiting) -> Evidence:
     spot = run.atlas.spot(wait.procedure, wait.step)
     text = wait_text(wait, run.atlas.catalog).removeprefix(f"{spot.place}: ")
     unmet = [test for test in wait.tests if test.holds is False]
     return Evidence(f"{text}, which it does not" if unmet else text, spot)
 
 
-def _not_yet(run: Standing, topic: Topic, coming: Sequence[Spot]) -> Answer:
+def _not_yet(run: RunState, topic: Topic, coming: Sequence[StepRef]) -> Answer:
     def holds_up(wait: Waiting) -> bool:
         frame = run.trace.occurrences[wait.parent]
         starts = [(run.atlas.spot(wait.procedure, wait.step), ARRIVING)]
@@ -354,7 +354,7 @@ def _not_yet(run: Standing, topic: Topic, coming: Sequence[Spot]) -> Answer:
     return Answer(f"{topic} has not begun yet: {state}", None, steps, evidence)
 
 
-def progress(run: Standing) -> Answer:
+def progress(run: RunState) -> Answer:
     """What has been done, what the run waits for, and what may come next."""
     trace = run.trace
     done = [o for o in trace.occurrences if o.step and isinstance(run.spot(o).step, Task)]
@@ -374,5 +374,5 @@ def progress(run: Standing) -> Answer:
     return Answer(" ".join(parts), None, coming or [run.spot(each) for each in done], evidence)
 
 
-def _from(graph: Ways, point: Point) -> Sequence[Way]:
-    return graph[point] if point[0] == WORKING else [Way(point)]
+def _from(graph: Ways, point: Point) -> Sequence[Edge]:
+    return graph[point] if point[0] == WORKING else [Edge(point)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
-from ppl_rdf.dialog.answer import Spot
+from ppl_rdf.dialog.answer import StepRef
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.paths import reach, steps_at
 from ppl_rdf.dialog.resolve.topics import Topic, prefer_tasks
@@ -15,22 +15,22 @@ from ppl_rdf.runs.trace_linker import locate
 _PAST = 0.85  # what a step that can no longer happen is worth, where one to come is wanted
 
 
-class Standing:
+class RunState:
     def __init__(self, atlas: Atlas, trace: Trace) -> None:
         self.atlas = atlas
         self.trace = locate(trace, atlas.catalog)
         self.graph = cache(lambda ref: ways(atlas.catalog.procedures[ref].chart))
 
-    def spot(self, occurrence: Occurrence) -> Spot:
+    def spot(self, occurrence: Occurrence) -> StepRef:
         return self.atlas.spot(occurrence.procedure, occurrence.step)
 
     @cached_property
-    def within(self) -> Mapping[ProcedureRef, Spot | None]:
+    def within(self) -> Mapping[ProcedureRef, StepRef | None]:
         """The procedures that have run, their alternatives, and all that those could call."""
         ran = dict.fromkeys(self.spot(each).whole for each in self.trace.occurrences)
         return self.atlas.below(other for whole in ran for other in self.atlas.alternatives(whole))
 
-    def occurrences(self, spots: Sequence[Spot]) -> Sequence[Occurrence]:
+    def occurrences(self, spots: Sequence[StepRef]) -> Sequence[Occurrence]:
         wanted = {(spot.ref, spot.id) for spot in spots}
         found = (o for o in self.trace.occurrences if (o.procedure, o.step) in wanted)
         return [each for each in found if each.status is not Status.SKIPPED]
@@ -39,7 +39,7 @@ class Standing:
         """The steps of one occurrence of a procedure, in the order that they began."""
         return [each for each in self.trace.occurrences if each.parent == parent and each.step]
 
-    def ahead(self, whole: Spot, points: Sequence[Point]) -> Sequence[Spot]:
+    def ahead(self, whole: StepRef, points: Sequence[Point]) -> Sequence[StepRef]:
         """The steps that are still to begin from some points, nearest first, through calls."""
         begun = {step for stage, step in points if stage != ARRIVING}
         reached = reach(self.graph(whole.ref), points)
@@ -66,11 +66,11 @@ class Standing:
         return [point if point in graph else (LEAVING, point[1]) for point in points]
 
     @cached_property
-    def future(self) -> Sequence[Spot]:
+    def future(self) -> Sequence[StepRef]:
         """All that the chart still allows, whatever its conditions will say."""
         return list(dict.fromkeys(self._future()))
 
-    def _future(self) -> Iterator[Spot]:
+    def _future(self) -> Iterator[StepRef]:
         for activation in reversed(self.trace.activations):
             whole = self.spot(self.trace.occurrences[activation.occurrence])
             yield from self.ahead(whole, self.points(activation))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ppl_rdf.dialog.answer import Evidence, Spot, listing
+from ppl_rdf.dialog.answer import Evidence, StepRef, listing
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.events import correspondents, told
 from ppl_rdf.dialog.answers.order import following, outcomes_text
@@ -36,16 +36,16 @@ class Finding(NamedTuple):
     evidence: Evidence
 
 
-def finding(spot: Spot, remark: str = "") -> Finding:
+def finding(spot: StepRef, remark: str = "") -> Finding:
     return Finding(str(spot), Evidence(f"{spot.label}, {remark}" if remark else spot.label, spot))
 
 
-def is_typed(task: Spot) -> bool:
+def is_typed(task: StepRef) -> bool:
     """Whether its type says if a person does it."""
     return task.step.kind in _HUMAN | _AUTOMATIC
 
 
-def is_limit(timer: Spot) -> bool:
+def is_limit(timer: StepRef) -> bool:
     """Whether a timer races some work or event, as a pause or a schedule does not."""
     step, chart = timer.step, timer.procedure.chart
     modes = (getattr(chart[arc.source], "mode", None) for arc in chart.incoming[step.id])
@@ -56,7 +56,7 @@ def is_limit(timer: Spot) -> bool:
     )
 
 
-def findings(atlas: Atlas, asked: Survey, spot: Spot) -> Iterable[Finding]:
+def findings(atlas: Atlas, asked: Survey, spot: StepRef) -> Iterable[Finding]:
     match asked.trait:
         case Trait.TASKS:
             return [finding(spot)] if isinstance(spot.step, Task) else ()
@@ -79,7 +79,7 @@ def findings(atlas: Atlas, asked: Survey, spot: Spot) -> Iterable[Finding]:
     return _events(asked.trait, spot)
 
 
-def _nested(atlas: Atlas, spot: Spot, *, compound: bool) -> Iterator[Finding]:
+def _nested(atlas: Atlas, spot: StepRef, *, compound: bool) -> Iterator[Finding]:
     match spot.step:
         case Scope() as scope if scope.source_id and compound:
             yield finding(spot)
@@ -87,7 +87,7 @@ def _nested(atlas: Atlas, spot: Spot, *, compound: bool) -> Iterator[Finding]:
             yield finding(spot)
 
 
-def _performers(trait: Trait, spot: Spot) -> Iterator[Finding]:
+def _performers(trait: Trait, spot: StepRef) -> Iterator[Finding]:
     pool = spot.procedure.pool
     if trait is Trait.AGENTS:
         names = agents_of(spot) if isinstance(spot.step, Task) else []
@@ -98,14 +98,14 @@ def _performers(trait: Trait, spot: Spot) -> Iterator[Finding]:
         yield Finding(name, Evidence(f"{name}{within}", spot.whole))
 
 
-def _decisions(spot: Spot) -> Iterator[Finding]:
+def _decisions(spot: StepRef) -> Iterator[Finding]:
     step, exits = spot.step, spot.procedure.chart.exits(spot.step)
     if isinstance(step, Gateway) and step.mode is not Mode.PARALLEL and len(exits) > 1:
         labels = listing((f"“{arc.label}”" for arc in exits if arc.label), "or")
         yield finding(spot, f"{labels}, {_then(spot)}" if labels else _then(spot))
 
 
-def _timers(spot: Spot, *, cycles_only: bool) -> Iterator[Finding]:
+def _timers(spot: StepRef, *, cycles_only: bool) -> Iterator[Finding]:
     for timer in timers(spot.step):
         if is_cycle(timer.name) or not cycles_only:
             name = period(timer.name) if not spot.step.label else ""
@@ -114,7 +114,7 @@ def _timers(spot: Spot, *, cycles_only: bool) -> Iterator[Finding]:
             yield Finding(f"{name or spot}{host}", cited)
 
 
-def _events(trait: Trait, spot: Spot) -> Iterator[Finding]:
+def _events(trait: Trait, spot: StepRef) -> Iterator[Finding]:
     match trait, (step := spot.step):
         case (
             (Trait.STARTS, Start(scope=""))
@@ -131,7 +131,7 @@ def _events(trait: Trait, spot: Spot) -> Iterator[Finding]:
                 yield finding(spot.beside(arc.target), f"which undoes {spot.beside(host)}")
 
 
-def _then(spot: Spot) -> str:
+def _then(spot: StepRef) -> str:
     return f"then {outcomes_text(spot.whole, following(spot)) or 'nothing'}"
 
 
@@ -139,12 +139,12 @@ def _has_trigger(step: Step, *kinds: TriggerKind) -> bool:
     return any(trigger.kind in kinds for trigger in getattr(step, "triggers", ()))
 
 
-def _ends_all(end: Spot) -> bool:
+def _ends_all(end: StepRef) -> bool:
     """Whether nothing comes after an end, as something may after that of a sub-process."""
     return not end.step.scope or not any(link.after for link in following(end))
 
 
-def _typed(asked: Survey, spot: Spot) -> Iterator[Finding]:
+def _typed(asked: Survey, spot: StepRef) -> Iterator[Finding]:
     kind = spot.step.kind
     fitting = {
         Trait.HUMAN: kind in _HUMAN,
@@ -158,7 +158,7 @@ def _typed(asked: Survey, spot: Spot) -> Iterator[Finding]:
         yield found._replace(name=f"{spot} ({manner})") if asked.trait is Trait.TYPES else found
 
 
-def _data(spot: Spot) -> Iterator[Finding]:
+def _data(spot: StepRef) -> Iterator[Finding]:
     drawn = {parameter.name for parameter in spot.procedure.parameters if parameter.kind}
     for argument in spot.step.arguments:
         if isinstance(argument.value, Variable) and argument.value.name in drawn:
@@ -171,7 +171,7 @@ def mail_kind(asked: Survey) -> TriggerKind:
     return TriggerKind.SIGNAL if "signal" in asked.cue.lower() else TriggerKind.MESSAGE
 
 
-def _mail(asked: Survey, spot: Spot, *, sending: bool) -> Iterator[Finding]:
+def _mail(asked: Survey, spot: StepRef, *, sending: bool) -> Iterator[Finding]:
     step, kind = spot.step, mail_kind(asked)
     is_event = _has_trigger(step, kind) and isinstance(step, Send | End) == sending
     lines = [told(spot)] * is_event

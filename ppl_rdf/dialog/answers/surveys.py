@@ -5,7 +5,7 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from ppl_rdf.behaviour import soundness
-from ppl_rdf.behaviour.call_summaries import Calls
+from ppl_rdf.behaviour.call_summaries import CallSummaries
 from ppl_rdf.behaviour.relations import Relation
 from ppl_rdf.behaviour.relations.involvement import involvements
 from ppl_rdf.behaviour.report_format import counted
@@ -13,11 +13,11 @@ from ppl_rdf.behaviour.soundness import Kind as Fault
 from ppl_rdf.dialog.answer import (
     MOST_CITED,
     Answer,
+    AnswerVerdict,
     Evidence,
     MisreadError,
-    Spot,
+    StepRef,
     UnanswerableError,
-    Verdict,
     listing,
     without_verdict,
 )
@@ -78,9 +78,9 @@ class Region(NamedTuple):
     """Where a survey looks."""
 
     name: str
-    spots: Sequence[Spot]
-    jobs: Sequence[Sequence[Spot]]  # whose runs it speaks of
-    subject: Sequence[Spot] = ()
+    spots: Sequence[StepRef]
+    jobs: Sequence[Sequence[StepRef]]  # whose runs it speaks of
+    subject: Sequence[StepRef] = ()
 
 
 def survey(atlas: Atlas, asked: Survey, region: Region) -> Answer:
@@ -121,7 +121,7 @@ def survey(atlas: Atlas, asked: Survey, region: Region) -> Answer:
     verdict, question = None, _QUESTIONS[wanted].format(plural, region.name)
     if wanted is not Wanted.WHICH:
         is_short = wanted is Wanted.ALL and found and others
-        verdict = Verdict.YES if found and not is_short else Verdict.NO
+        verdict = AnswerVerdict.YES if found and not is_short else AnswerVerdict.NO
         text = f"{verdict.title()}: {text[:1].lower()}{text[1:]}"
         text += f" Not so {listing(t for t in others if t not in untyped)}." if is_short else ""
     return Answer(text, verdict, steps, evidence, question, region.subject)
@@ -131,9 +131,12 @@ def _soundness(runs: "_Runs", asked: Survey, region: Region) -> Answer:
     found = [each for spot in region.spots for each in runs.faults(spot, _UNSOUND)]
     steps = [each.evidence.spot for each in found if each.evidence.spot]
     evidence = list(dict.fromkeys(each.evidence for each in found))[:MOST_CITED]
-    verdict, text = Verdict.YES, f"Yes: {region.name} is sound, so every run can go on to an end."
+    verdict, text = (
+        AnswerVerdict.YES,
+        f"Yes: {region.name} is sound, so every run can go on to an end.",
+    )
     if found:
-        verdict, text = Verdict.NO, f"No: {region.name} is not sound, at {listing(steps)}."
+        verdict, text = AnswerVerdict.NO, f"No: {region.name} is not sound, at {listing(steps)}."
     answer = Answer(text, verdict, steps, evidence, f"Is {region.name} sound?", region.subject)
     # Where two tokens meet, every run may finish all the same.
     is_stuck = any(each for spot in region.spots for each in runs.faults(spot, _STUCK))
@@ -142,12 +145,12 @@ def _soundness(runs: "_Runs", asked: Survey, region: Region) -> Answer:
 
 
 def _success(atlas: Atlas, asked: Survey, region: Region) -> Answer:
-    endings = [Calls(atlas.catalog).endings(call_of(job)) for job in region.jobs]
+    endings = [CallSummaries(atlas.catalog).endings(call_of(job)) for job in region.jobs]
     is_asked = asked.wanted is Wanted.ANY
     if not (is_asked and endings and all(each.succeeds or each.exact for each in endings)):
         raise MisreadError(f"I cannot tell whether {region.name} can succeed.")
-    verdict = Verdict.YES if all(each.succeeds for each in endings) else Verdict.NO
-    runs = "Yes: some" if verdict is Verdict.YES else "No: no"
+    verdict = AnswerVerdict.YES if all(each.succeeds for each in endings) else AnswerVerdict.NO
+    runs = "Yes: some" if verdict is AnswerVerdict.YES else "No: no"
     text = f"{runs} run of {region.name} succeeds."
     return Answer(text, verdict, understood=f"Can {region.name} succeed?", subject=region.subject)
 
@@ -159,7 +162,7 @@ class _Runs:
         self._atlas, self._region = atlas, region
         self._relations = cache(partial(relations_in, atlas))
         self.notes: list[str] = []
-        self.finders: Mapping[Trait, Callable[[Spot], Iterable[Finding]]] = {
+        self.finders: Mapping[Trait, Callable[[StepRef], Iterable[Finding]]] = {
             Trait.REPEATING: self._repeating,
             Trait.OPTIONAL: partial(self._occurring, always=False),
             Trait.MANDATORY: partial(self._occurring, always=True),
@@ -170,21 +173,21 @@ class _Runs:
             Trait.ENDLESS: partial(self.faults, kinds=_ENDLESS),
         }
 
-    def _repeating(self, spot: Spot) -> Iterator[Finding]:
+    def _repeating(self, spot: StepRef) -> Iterator[Finding]:
         if isinstance(spot.step, Task):
             tasks = spot.procedure.chart.tasks
             alike = [spot.beside(t.id) for t in tasks if t.event_type == spot.step.event_type]
             if recurrence(self._atlas, alike if spot.step.label else [spot], self._relations):
                 yield finding(spot)
 
-    def _parallel(self, spot: Spot) -> Iterator[Finding]:
+    def _parallel(self, spot: StepRef) -> Iterator[Finding]:
         if isinstance(spot.step, Task):
             relations = self._relations(spot.whole)
             self.notes += relations.notes
             if beside := relations.related(spot.id, Relation.CONCURRENT):
                 yield finding(spot, f"beside {listing(spot.beside(task.id) for task in beside)}")
 
-    def _occurring(self, spot: Spot, *, always: bool) -> Iterator[Finding]:
+    def _occurring(self, spot: StepRef, *, always: bool) -> Iterator[Finding]:
         may, must = self._involved
         action = spot.step.event_type if isinstance(spot.step, Task) else None
         if action in may and (action in must) == always:
@@ -192,7 +195,7 @@ class _Runs:
 
     @cached_property
     def _involved(self) -> tuple[set[Name], set[Name]]:
-        calls, jobs = Calls(self._atlas.catalog), [*map(call_of, self._region.jobs)]
+        calls, jobs = CallSummaries(self._atlas.catalog), [*map(call_of, self._region.jobs)]
         if not all(calls.endings(job).succeeds for job in jobs):
             raise UnanswerableError(f"No run of {self._region.name} is known to succeed.")
         found = involvements(calls, jobs).values()
@@ -200,26 +203,26 @@ class _Runs:
         may = {name for each in found for name in each.may}
         return may, may - {name for each in found for name in each.may if name not in each.must}
 
-    def _reached(self, spot: Spot, *, ever: bool) -> Iterator[Finding]:
+    def _reached(self, spot: StepRef, *, ever: bool) -> Iterator[Finding]:
         is_dead = any(each.kind is Fault.DEAD_STEP for each in self._problems(spot))
         if isinstance(spot.step, Task) and is_dead != ever:
             yield finding(spot)
         elif is_dead and spot.step.label and not ever:
             self.notes.append(f"no run reaches {spot}, which is not a task")
 
-    def faults(self, spot: Spot, kinds: Container[Fault]) -> Iterator[Finding]:
+    def faults(self, spot: StepRef, kinds: Container[Fault]) -> Iterator[Finding]:
         for problem in self._problems(spot):
             if problem.kind in kinds:
                 after = listing(problem.witness.labels[-3:], "and then")
                 yield Finding(str(spot), Evidence(f"{problem.message}; after {after}", spot))
 
-    def _problems(self, spot: Spot) -> Iterator[soundness.Problem]:
+    def _problems(self, spot: StepRef) -> Iterator[soundness.Problem]:
         for problem in self._results[spot.whole].problems:
             if any((m.procedure.ref, m.step.id) == (spot.ref, spot.id) for m in problem.steps):
                 yield problem
 
     @cached_property
-    def _results(self) -> Mapping[Spot, soundness.Result]:
+    def _results(self) -> Mapping[StepRef, soundness.Result]:
         wholes = list(dict.fromkeys(spot.whole for spot in self._region.spots))
         results = soundness.check(self._atlas.catalog, (w.procedure for w in wholes)).results
         if any(result.verdict == "unknown" for result in results):

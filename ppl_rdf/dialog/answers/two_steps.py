@@ -2,10 +2,10 @@
 
 from ppl_rdf.dialog.answer import (
     Answer,
+    AnswerVerdict,
     Evidence,
-    Spot,
+    StepRef,
     UnanswerableError,
-    Verdict,
     inverted,
     listing,
     without_verdict,
@@ -20,7 +20,7 @@ from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, WORKING, ways
 from ppl_rdf.model.steps import Task, Wait
 
 
-def _about(pair: Pair, verdict: Verdict, text: str) -> Answer:
+def _about(pair: Pair, verdict: AnswerVerdict, text: str) -> Answer:
     steps = list(dict.fromkeys([*pair.one.spots, *pair.other.spots]))
     evidence = [*(Evidence(spot.label, spot) for spot in steps), *map(Evidence, pair.notes)]
     return Answer(f"{verdict.title()}: in {pair.place}, {text}.", verdict, steps, evidence)
@@ -28,15 +28,15 @@ def _about(pair: Pair, verdict: Verdict, text: str) -> Answer:
 
 def concurrent(pair: Pair) -> Answer:
     if pair.side_by_side():
-        return _about(pair, Verdict.YES, f"{pair.one} and {pair.other} can run side by side")
-    return _about(pair, Verdict.NO, f"{pair.one} and {pair.other} never run side by side")
+        return _about(pair, AnswerVerdict.YES, f"{pair.one} and {pair.other} can run side by side")
+    return _about(pair, AnswerVerdict.NO, f"{pair.one} and {pair.other} never run side by side")
 
 
 def both(pair: Pair) -> Answer:
     one, other = pair.one, pair.other
     if pair.in_order(one, other) or pair.in_order(other, one):
-        return _about(pair, Verdict.YES, f"a run can have both {one} and {other}")
-    return _about(pair, Verdict.NO, f"no run has both {one} and {other}")
+        return _about(pair, AnswerVerdict.YES, f"a run can have both {one} and {other}")
+    return _about(pair, AnswerVerdict.NO, f"no run has both {one} and {other}")
 
 
 def _in_one_order(pair: Pair) -> Answer | None:
@@ -46,15 +46,17 @@ def _in_one_order(pair: Pair) -> Answer | None:
         case False, False:
             return both(pair)
         case False, True:
-            return _about(pair, Verdict.NO, f"{other} comes before {one}")
+            return _about(pair, AnswerVerdict.NO, f"{other} comes before {one}")
         case True, False:
-            return _about(pair, Verdict.YES, f"{one} comes before {other} whenever both occur")
+            return _about(
+                pair, AnswerVerdict.YES, f"{one} comes before {other} whenever both occur"
+            )
     return None
 
 
 def can_precede(pair: Pair) -> Answer:
     text = f"{pair.one} can come before {pair.other}, and also after it"
-    return _in_one_order(pair) or _about(pair, Verdict.YES, text)
+    return _in_one_order(pair) or _about(pair, AnswerVerdict.YES, text)
 
 
 def precedes(pair: Pair) -> Answer:
@@ -63,35 +65,38 @@ def precedes(pair: Pair) -> Answer:
         return found
     one, other = pair.one, pair.other
     if not pair.side_by_side():
-        for verdict, early, late in ((Verdict.YES, one, other), (Verdict.NO, other, one)):
+        for verdict, early, late in (
+            (AnswerVerdict.YES, one, other),
+            (AnswerVerdict.NO, other, one),
+        ):
             if not pair.can_lead(late, early):
                 text = f"{early} comes first, though it can recur after {late}"
                 return _about(pair, verdict, text)
-    return _about(pair, Verdict.SOMETIMES, f"{one} and {other} can come in either order")
+    return _about(pair, AnswerVerdict.SOMETIMES, f"{one} and {other} can come in either order")
 
 
 def earlier(pair: Pair) -> Answer:
     order = precedes(pair)
-    if order.verdict is Verdict.SOMETIMES:
+    if order.verdict is AnswerVerdict.SOMETIMES:
         how = "side by side, in either order" if pair.side_by_side() else "in either order"
-        order = _about(pair, Verdict.YES, f"{pair.one} and {pair.other} can run {how}")
+        order = _about(pair, AnswerVerdict.YES, f"{pair.one} and {pair.other} can run {how}")
     return without_verdict(order)
 
 
 def must_precede(pair: Pair) -> Answer:
     """A yes also takes that no successful run has the second without the first."""
     one, other, order = pair.one, pair.other, precedes(pair)
-    if order.verdict is not Verdict.YES or not _does_without(pair, other, one):
+    if order.verdict is not AnswerVerdict.YES or not _does_without(pair, other, one):
         return order
     text = f"{one} comes before {other} where it occurs, but {other} can do without it"
-    return _about(pair, Verdict.SOMETIMES, text)
+    return _about(pair, AnswerVerdict.SOMETIMES, text)
 
 
 def without(pair: Pair) -> Answer:
     one, other = pair.one, pair.other
     if _does_without(pair, one, other):
-        return _about(pair, Verdict.YES, f"a successful run can have {one} without {other}")
-    return _about(pair, Verdict.NO, f"every successful run with {one} has {other}")
+        return _about(pair, AnswerVerdict.YES, f"a successful run can have {one} without {other}")
+    return _about(pair, AnswerVerdict.NO, f"every successful run with {one} has {other}")
 
 
 def _does_without(pair: Pair, present: Side, absent: Side) -> bool:
@@ -120,11 +125,13 @@ def exclusive(pair: Pair) -> Answer:
 
 def ordered(pair: Pair) -> Answer:
     order = precedes(pair)
-    if order.verdict is Verdict.SOMETIMES:
-        return _about(pair, Verdict.NO, f"{pair.one} and {pair.other} can come in either order")
-    if both(pair).verdict is Verdict.NO:
+    if order.verdict is AnswerVerdict.SOMETIMES:
+        return _about(
+            pair, AnswerVerdict.NO, f"{pair.one} and {pair.other} can come in either order"
+        )
+    if both(pair).verdict is AnswerVerdict.NO:
         return without_verdict(order)
-    return order if order.verdict is Verdict.YES else inverted(order)
+    return order if order.verdict is AnswerVerdict.YES else inverted(order)
 
 
 def unordered(pair: Pair) -> Answer:
@@ -134,24 +141,28 @@ def unordered(pair: Pair) -> Answer:
 def implies(pair: Pair) -> Answer:
     """Whether the runs that have the first have the second."""
     one, other = pair.one, pair.other
-    if (found := both(pair)).verdict is Verdict.NO:
+    if (found := both(pair)).verdict is AnswerVerdict.NO:
         return found
     if _does_without(pair, one, other):
-        return _about(pair, Verdict.SOMETIMES, f"a run with {one} may or may not have {other}")
-    return _about(pair, Verdict.YES, f"every successful run with {one} has {other}")
+        return _about(
+            pair, AnswerVerdict.SOMETIMES, f"a run with {one} may or may not have {other}"
+        )
+    return _about(pair, AnswerVerdict.YES, f"every successful run with {one} has {other}")
 
 
 def leads_to(pair: Pair) -> Answer:
     order = can_precede(pair)
-    if order.verdict is Verdict.NO:
+    if order.verdict is AnswerVerdict.NO:
         return order
     if _does_without(pair, pair.one, pair.other):
         text = f"{pair.other} can follow {pair.one}, but a successful run can do without it"
-        return _about(pair, Verdict.SOMETIMES, text)
+        return _about(pair, AnswerVerdict.SOMETIMES, text)
     if not _is_always_followed(pair):
         text = f"{pair.other} can follow {pair.one}, but need not"
-        return _about(pair, Verdict.SOMETIMES, text)
-    return _about(pair, Verdict.YES, f"every successful run with {pair.one} has {pair.other} later")
+        return _about(pair, AnswerVerdict.SOMETIMES, text)
+    return _about(
+        pair, AnswerVerdict.YES, f"every successful run with {pair.one} has {pair.other} later"
+    )
 
 
 def _is_always_followed(pair: Pair) -> bool:
@@ -170,13 +181,13 @@ def directly_precedes(pair: Pair) -> Answer:
     text = f"after {pair.one} comes {outcomes_text(pair.whole, found) or 'nothing'}"
     is_linked = bool(hits or wanted_events)
     if not is_linked and (pair.side_by_side() or not pair.in_order(pair.one, pair.other)):
-        return _about(pair, Verdict.NO, text)
+        return _about(pair, AnswerVerdict.NO, text)
     if not Pair(pair.atlas, pair.one, pair.other).can_adjoin():  # which takes every order
         denial = f"no run has {pair.other} right after {pair.one}"
-        return _about(pair, Verdict.NO, denial if is_linked else text)
+        return _about(pair, AnswerVerdict.NO, denial if is_linked else text)
     text = text if is_linked else f"{pair.other} can come right after {pair.one}"
     is_sure = any(link.condition is None for link in hits) and _is_always_followed(pair)
-    return _about(pair, Verdict.YES if is_sure else Verdict.SOMETIMES, text)
+    return _about(pair, AnswerVerdict.YES if is_sure else AnswerVerdict.SOMETIMES, text)
 
 
 def between(pair: Pair) -> Answer:
@@ -197,7 +208,7 @@ def between(pair: Pair) -> Answer:
     return Answer(text, None, steps, [Evidence(spot.label, spot) for spot in steps])
 
 
-def _fits_between(pair: Pair, step: Spot) -> bool:
+def _fits_between(pair: Pair, step: StepRef) -> bool:
     """A path through a chart need not be one that a run takes."""
     if not isinstance(step.step, Task):
         return True

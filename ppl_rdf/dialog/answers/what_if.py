@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf.behaviour.satisfiability import decide
-from ppl_rdf.dialog.answer import Answer, Evidence, Spot, choice_name, listing
+from ppl_rdf.dialog.answer import Answer, Evidence, StepRef, choice_name, listing
 from ppl_rdf.dialog.answers.atlas import Atlas, job_name
 from ppl_rdf.dialog.answers.events import told
 from ppl_rdf.dialog.answers.order import outcomes_text, targets
 from ppl_rdf.dialog.answers.paths import is_open, onward, reach, steps_at, unwaiting, worded
 from ppl_rdf.dialog.resolve.assumptions import Supposition
-from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, Way, Ways
+from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, Edge, Ways
 from ppl_rdf.flow.handlers import catchers
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.signatures import step_conditions
@@ -44,7 +44,7 @@ def what_if(atlas: Atlas, supposed: Supposition) -> Answer:
     return Answer(" ".join(texts), None, steps, evidence)
 
 
-def _at(atlas: Atlas, spot: Spot, supposed: Supposition) -> Answer:
+def _at(atlas: Atlas, spot: StepRef, supposed: Supposition) -> Answer:
     if not spot.id:
         return _applying(atlas, spot, supposed.assumed)
     step, chart = spot.step, spot.procedure.chart
@@ -58,24 +58,24 @@ def _at(atlas: Atlas, spot: Spot, supposed: Supposition) -> Answer:
         if not ways:
             text = f"Then {spot.whole} has no way on from {spot}."
             return Answer(text, None, [spot], [Evidence(spot.label, spot)])
-        only = [Way((ARRIVING, arc.target)) for arc in ways[0]]
-        starts = only if len(ways) == 1 else [Way((LEAVING, spot.id))]
+        only = [Edge((ARRIVING, arc.target)) for arc in ways[0]]
+        starts = only if len(ways) == 1 else [Edge((LEAVING, spot.id))]
     else:
-        starts = [Way((LEAVING if isinstance(step, Handler) else ARRIVING, spot.id))]
+        starts = [Edge((LEAVING if isinstance(step, Handler) else ARRIVING, spot.id))]
     return _leading(atlas, spot, graph, starts)
 
 
 def _pruned(graph: Ways, assumed: Sequence[Condition]) -> Ways:
-    def settled(ways: Sequence[Way]) -> Iterator[Way]:
+    def settled(ways: Sequence[Edge]) -> Iterator[Edge]:
         for way in ways:
             holds = None if way.test is None else decide(assumed, way.test)
             if holds is not False:
-                yield Way(way.target) if holds else way
+                yield Edge(way.target) if holds else way
 
     return {point: list(settled(ways)) for point, ways in graph.items()} if assumed else graph
 
 
-def _leading(atlas: Atlas, spot: Spot, graph: Ways, starts: Sequence[Way]) -> Answer:
+def _leading(atlas: Atlas, spot: StepRef, graph: Ways, starts: Sequence[Edge]) -> Answer:
     found = onward(spot.procedure.chart, graph, starts)
     points = reach(graph, (way.target for way in starts), through_tasks=False)
     passed = [spot.beside(step) for step in steps_at(points) if step]
@@ -102,16 +102,16 @@ def _leading(atlas: Atlas, spot: Spot, graph: Ways, starts: Sequence[Way]) -> An
     return Answer(text, None, targets(spot, found) or notable or [spot], evidence)
 
 
-def _is_told(spot: Spot) -> bool:
+def _is_told(spot: StepRef) -> bool:
     is_work = isinstance(spot.step, Task | Update | Wait | Send)
     return is_work or bool(spot.step.label) or _is_failure(spot)
 
 
-def _is_failure(spot: Spot) -> bool:
+def _is_failure(spot: StepRef) -> bool:
     return isinstance(spot.step, End) and spot.step.outcome is Outcome.FAILURE
 
 
-def _spreading(atlas: Atlas, whole: Spot) -> Iterator[Evidence]:
+def _spreading(atlas: Atlas, whole: StepRef) -> Iterator[Evidence]:
     """What a procedure's failure does to those that call it."""
     for call in atlas.callers(whole):
         handlers = catchers(call.procedure.chart, call.step, TriggerKind.FAILURE).handlers
@@ -119,7 +119,7 @@ def _spreading(atlas: Atlas, whole: Spot) -> Iterator[Evidence]:
         yield Evidence(f"if it fails, {call} fails, and {effect}", call)
 
 
-def _held_up(atlas: Atlas, spot: Spot, graph: Ways) -> Answer:
+def _held_up(atlas: Atlas, spot: StepRef, graph: Ways) -> Answer:
     """An event that does not come, or a step whose condition does not hold."""
     step, chart = spot.step, spot.procedure.chart
     cited = [Evidence(sentence(step), spot)]
@@ -136,7 +136,7 @@ def _held_up(atlas: Atlas, spot: Spot, graph: Ways) -> Answer:
     return Answer(f"Then {spot.whole} goes on waiting, with no time limit.", None, [spot], cited)
 
 
-def _applying(atlas: Atlas, whole: Spot, assumed: Sequence[Condition]) -> Answer:
+def _applying(atlas: Atlas, whole: StepRef, assumed: Sequence[Condition]) -> Answer:
     """Which of the procedures for an action are left."""
     job = atlas.alternatives(whole)
     left, evidence = [], []

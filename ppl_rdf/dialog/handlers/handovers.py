@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ppl_rdf.dialog.answer import Answer, MisreadError, Spot, Verdict, listing
+from ppl_rdf.dialog.answer import Answer, AnswerVerdict, MisreadError, StepRef, listing
 from ppl_rdf.dialog.answers import performers
 from ppl_rdf.dialog.answers.paths import reach, steps_at
 from ppl_rdf.dialog.handlers import one_step, what_if
-from ppl_rdf.dialog.handlers.inquiry import Inquiry
+from ppl_rdf.dialog.handlers.inquiry import QuestionContext
 from ppl_rdf.dialog.parse.grammar import denies
 from ppl_rdf.dialog.questions import Kind, Question
 from ppl_rdf.dialog.resolve.topics import Topic, nothing_fits
@@ -17,7 +17,7 @@ from ppl_rdf.model.steps import Task
 KINDS = (Kind.WHO_NEXT, Kind.DOES_NEXT)
 
 
-def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
+def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
     """`other` is the agent of "what does it do next", or the step of "who does it next"."""
     for sequel in _sequels(inquiry, question):
         coming = [spot for spot in sequel.steps if spot.id and spot not in sequel.subject]
@@ -27,7 +27,7 @@ def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
             yield _doers(inquiry, question.other, sequel, coming)
 
 
-def _sequels(inquiry: Inquiry, question: Question) -> list[Answer]:
+def _sequels(inquiry: QuestionContext, question: Question) -> list[Answer]:
     clause = question.subject or question.condition
     try:
         if question.subject:
@@ -37,7 +37,7 @@ def _sequels(inquiry: Inquiry, question: Question) -> list[Answer]:
     return list(what_if.answers(inquiry, Question(Kind.WHAT_IF, condition=clause)))
 
 
-def _ahead(coming: list[Spot]) -> list[Spot]:
+def _ahead(coming: list[StepRef]) -> list[StepRef]:
     """Some steps and all that can follow them in their procedures, nearest first."""
     return [
         spot.beside(step)
@@ -47,7 +47,7 @@ def _ahead(coming: list[Spot]) -> list[Spot]:
     ]
 
 
-def _doers(inquiry: Inquiry, phrase: str, sequel: Answer, coming: list[Spot]) -> Answer:
+def _doers(inquiry: QuestionContext, phrase: str, sequel: Answer, coming: list[StepRef]) -> Answer:
     steps = [spot for spot in coming if isinstance(spot.step, Task)]
     if phrase:
         found = () if denies(phrase) else inquiry.readings(phrase, inquiry.lookup())
@@ -58,7 +58,7 @@ def _doers(inquiry: Inquiry, phrase: str, sequel: Answer, coming: list[Spot]) ->
     each = [performers.who(inquiry.atlas, Topic(str(s), [s], (), 1)) for s in dict.fromkeys(steps)]
     return Answer(
         " ".join([sequel.sentence, *(one.sentence for one in each)]),
-        Verdict.UNKNOWN if all(one.verdict for one in each) else None,
+        AnswerVerdict.UNKNOWN if all(one.verdict for one in each) else None,
         steps,
         [line for one in each for line in one.evidence],
         f"{sequel.understood} Who does {listing(steps) if phrase else 'that'}?",
@@ -66,7 +66,7 @@ def _doers(inquiry: Inquiry, phrase: str, sequel: Answer, coming: list[Spot]) ->
     )
 
 
-def _theirs(inquiry: Inquiry, agent: str, sequel: Answer, coming: list[Spot]) -> Answer:
+def _theirs(inquiry: QuestionContext, agent: str, sequel: Answer, coming: list[StepRef]) -> Answer:
     duties = performers.duties(inquiry.atlas, agent)
     if not duties:
         raise nothing_fits(inquiry.atlas, agent)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from ppl_rdf.dialog.answer import Answer, UnanswerableError
 from ppl_rdf.dialog.answers import performers
 from ppl_rdf.dialog.answers.atlas import Atlas
-from ppl_rdf.dialog.answers.data import Stock
-from ppl_rdf.dialog.answers.run_state import Standing
-from ppl_rdf.dialog.resolve.assumptions import Supposer
+from ppl_rdf.dialog.answers.data import DataIndex
+from ppl_rdf.dialog.answers.run_state import RunState
+from ppl_rdf.dialog.resolve.assumptions import AssumptionResolver
 from ppl_rdf.dialog.resolve.topics import (
+    Interpretation,
     Lookup,
     Preference,
-    Reading,
     Topic,
     are_akin,
     prefer_tasks,
@@ -38,11 +38,13 @@ _BY_AGENT = 0.7
 _LONGEST_DOER = 4  # words
 
 
-class Inquiry(NamedTuple):
+class QuestionContext(NamedTuple):
     atlas: Atlas
-    supposer: Callable[[], Supposer]  # which is built only for a question that supposes something
-    stock: Callable[[], Stock]  # and this only for one about data
-    run: Standing | None
+    supposer: Callable[
+        [], AssumptionResolver
+    ]  # which is built only for a question that supposes something
+    stock: Callable[[], DataIndex]  # and this only for one about data
+    run: RunState | None
 
     def lookup(self, prefer: Preference = prefer_tasks) -> Lookup:
         """An answer must account for every word of the question."""
@@ -50,12 +52,12 @@ class Inquiry(NamedTuple):
             topic for topic in topics(self.atlas, phrase, within, prefer) if not topic.missed
         ]
 
-    def readings(self, phrase: str, look_up: Lookup) -> Sequence[Reading]:
+    def readings(self, phrase: str, look_up: Lookup) -> Sequence[Interpretation]:
         """The procedures of a run are looked in first."""
         near = readings(self.atlas, phrase, look_up, self.run.within) if self.run else ()
         return near or readings(self.atlas, phrase, look_up)
 
-    def stages(self, phrase: str, look_up: Lookup) -> Sequence[Reading]:
+    def stages(self, phrase: str, look_up: Lookup) -> Sequence[Interpretation]:
         """As `readings`, where "it is finished" and "it exists" stand for the step itself."""
         found = self.readings(phrase, look_up)
         if found or (bare := _STAGE.sub("", phrase)) == phrase:
@@ -63,7 +65,7 @@ class Inquiry(NamedTuple):
         found = self.readings(bare, look_up)
         return found if len(found) == 1 or are_akin([each.topic for each in found]) else ()
 
-    def placed(self, reading: Reading) -> Topic:
+    def placed(self, reading: Interpretation) -> Topic:
         """The topic, unless the question sets it in a procedure that does not have it."""
         topic, scope = reading
         if scope and {s.ref for s in topic.spots}.isdisjoint(self.atlas.below(scope.procedures)):

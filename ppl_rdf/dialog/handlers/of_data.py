@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ppl_rdf.dialog.answer import Answer, MisreadError
 from ppl_rdf.dialog.handlers import one_step
-from ppl_rdf.dialog.handlers.inquiry import Inquiry
+from ppl_rdf.dialog.handlers.inquiry import QuestionContext
 from ppl_rdf.dialog.parse.grammar import denies
 from ppl_rdf.dialog.questions import Kind, Question
 from ppl_rdf.dialog.resolve.topics import nothing_fits
@@ -13,7 +13,7 @@ from ppl_rdf.dialog.resolve.topics import nothing_fits
 KINDS = (Kind.USERS, Kind.MAKERS, Kind.REMOVERS)
 
 
-def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
+def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
     """ "Which step creates the customer?" is about "Create customer" before "Customer data"."""
     stock, phrase = inquiry.stock(), question.subject
     if denies(question.text):

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from ppl_rdf.dialog.answer import Answer, UnanswerableError
 from ppl_rdf.dialog.answers import instructions, run_explanations
-from ppl_rdf.dialog.answers.run_state import Standing
-from ppl_rdf.dialog.handlers.inquiry import Inquiry, understood
+from ppl_rdf.dialog.answers.run_state import RunState
+from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
 from ppl_rdf.dialog.parse.normalize import NEGATION
 from ppl_rdf.dialog.questions import Kind, Question
 from ppl_rdf.dialog.resolve.topics import Topic, nothing_fits, prefer_tasks, readings, topics
 
-_RECALLING: dict[Kind, tuple[Callable[[Standing, Topic, str], Answer], str]] = {
+_RECALLING: dict[Kind, tuple[Callable[[RunState, Topic, str], Answer], str]] = {
     Kind.DID: (run_explanations.did, "Did {} occur in this run?"),
     Kind.WHY: (run_explanations.why, "Why did {} occur as it did?"),
     Kind.WHY_NOT: (run_explanations.why_not, "Why has {} not occurred?"),
@@ -23,7 +23,7 @@ _DETAIL = re.compile(r" (?=(?:to|from|by|with|for|at|as|when|while|during|in) )"
 _DROPPING = re.compile(rf"(?:\w+ )?{NEGATION}|(?:skip|stop|omit) ", re.I)
 
 
-def answers(inquiry: Inquiry, question: Question, run: Standing) -> Iterator[Answer]:
+def answers(inquiry: QuestionContext, question: Question, run: RunState) -> Iterator[Answer]:
     match question.kind:
         case Kind.PROGRESS:
             yield replace(run_explanations.progress(run), understood="How does the run stand?")
@@ -33,7 +33,7 @@ def answers(inquiry: Inquiry, question: Question, run: Standing) -> Iterator[Ans
             yield from _recalled(inquiry, question, run)
 
 
-def _recalled(inquiry: Inquiry, question: Question, run: Standing) -> Sequence[Answer]:
+def _recalled(inquiry: QuestionContext, question: Question, run: RunState) -> Sequence[Answer]:
     recall, template = _RECALLING[question.kind]
     named, detail = _step_and_detail(inquiry, question, run)
     found = [understood(recall(run, t, detail), template.format(t), t) for t in named]
@@ -49,7 +49,7 @@ def _recalled(inquiry: Inquiry, question: Question, run: Standing) -> Sequence[A
 
 
 def _step_and_detail(
-    inquiry: Inquiry, question: Question, run: Standing
+    inquiry: QuestionContext, question: Question, run: RunState
 ) -> tuple[Sequence[Topic], str]:
     """What the longest beginning of the subject names, and the words that follow: "to Dallas"."""
     preferences = {Kind.WHY_NOT: run.prefer_future, Kind.WHY: run.prefer_past}
@@ -68,7 +68,7 @@ def _step_and_detail(
     return best, detail
 
 
-def _instructed(text: str, run: Standing) -> Answer:
+def _instructed(text: str, run: RunState) -> Answer:
     if _DROPPING.match(text):
         raise UnanswerableError("An instruction can change an argument, but not drop a step.")
     for order in instructions.orders(text):

@@ -14,12 +14,12 @@ from ppl_rdf.dialog.answers import data, first_last, how_when, order, performers
 from ppl_rdf.dialog.answers.atlas import Atlas, job_name
 from ppl_rdf.dialog.answers.may_must import fails
 from ppl_rdf.dialog.handlers import what_if
-from ppl_rdf.dialog.handlers.inquiry import Inquiry, understood
+from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
 from ppl_rdf.dialog.parse.grammar import denies
 from ppl_rdf.dialog.parse.normalize import AUXILIARY
 from ppl_rdf.dialog.questions import Kind, Question
 from ppl_rdf.dialog.resolve.topics import (
-    Reading,
+    Interpretation,
     Topic,
     are_akin,
     has_content,
@@ -66,7 +66,7 @@ _MOST_AKIN = 4
 _MOST_JOBS = 100
 
 
-def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
+def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
     atlas, run = inquiry.atlas, inquiry.run
     kind, phrase = _FALLBACKS.get(question.kind, question.kind), question.subject
     theirs = performers.duties(atlas, phrase) if kind is Kind.HOW and not denies(phrase) else None
@@ -102,7 +102,7 @@ def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
         yield from map(told, topics)
 
 
-def _readings(inquiry: Inquiry, kind: Kind, phrase: str) -> Sequence[Reading]:
+def _readings(inquiry: QuestionContext, kind: Kind, phrase: str) -> Sequence[Interpretation]:
     prefer = inquiry.run.prefer_future if inquiry.run else prefer_tasks
     look_up = inquiry.lookup(prefer_procedures if kind in _OF_PROCEDURES else prefer)
     found = (inquiry.stages if kind in _OF_STAGES else inquiry.readings)(phrase, look_up)
@@ -111,11 +111,11 @@ def _readings(inquiry: Inquiry, kind: Kind, phrase: str) -> Sequence[Reading]:
         found = [r for r in found if r.topic.steps or is_named(inquiry.atlas, r.topic, phrase)]
         found = [each for each in found if prefer_tasks(each.topic) == 1] or found
     if kind in (Kind.FIRST, Kind.LAST) and all(prefer_procedures(each.topic) < 1 for each in found):
-        found = [*map(Reading, procedures_named(inquiry.atlas, phrase))] or found
+        found = [*map(Interpretation, procedures_named(inquiry.atlas, phrase))] or found
     if kind is Kind.WHEN and len(found) > 1:  # "what triggers invoice handling?"
-        found = [*map(Reading, procedures_named(inquiry.atlas, phrase))] or found
+        found = [*map(Interpretation, procedures_named(inquiry.atlas, phrase))] or found
     if kind is Kind.WHEN and not found:
-        found = [*map(Reading, inquiry.work_of(phrase))]
+        found = [*map(Interpretation, inquiry.work_of(phrase))]
     if kind in (*_OF_PROCEDURES, Kind.WHEN) and not (has_content(phrase) or denies(phrase)):
         found = [each for each in found if each.topic.procedures] or _jobs(inquiry.atlas)
     if denies(phrase) and kind not in (Kind.WHEN, Kind.REPEATS):
@@ -124,7 +124,7 @@ def _readings(inquiry: Inquiry, kind: Kind, phrase: str) -> Sequence[Reading]:
     return found
 
 
-def _asks_to_whom(inquiry: Inquiry, phrase: str) -> bool:
+def _asks_to_whom(inquiry: QuestionContext, phrase: str) -> bool:
     """As in "who does the clerk pay", but not "who does the clerk training"."""
     for _, action in inquiry.doers(phrase) if re.match(f"{AUXILIARY} ", phrase, re.I) else ():
         verbs = (words(topic.name)[:1] for topic in inquiry.lookup()(action, None))
@@ -133,11 +133,11 @@ def _asks_to_whom(inquiry: Inquiry, phrase: str) -> bool:
     return False
 
 
-def _jobs(atlas: Atlas) -> Sequence[Reading]:
+def _jobs(atlas: Atlas) -> Sequence[Interpretation]:
     """What "the process" can mean: any job that nothing calls."""
     busy = (each for each in atlas.catalog.procedures.values() if each.chart.tasks)
     jobs = atlas.tops(map(atlas.spot, islice(busy, _MOST_JOBS)))
-    return [Reading(Topic(job_name(job), (), job, 1)) for job in jobs]
+    return [Interpretation(Topic(job_name(job), (), job, 1)) for job in jobs]
 
 
 def _is_end(topic: Topic) -> bool:

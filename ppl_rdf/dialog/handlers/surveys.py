@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from ppl_rdf.dialog.answer import Answer, MisreadError, Spot, UnanswerableError, listing
+from ppl_rdf.dialog.answer import Answer, MisreadError, StepRef, UnanswerableError, listing
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.events import prompts, surroundings
 from ppl_rdf.dialog.answers.performers import agents_named
 from ppl_rdf.dialog.answers.surveys import Region, survey
-from ppl_rdf.dialog.handlers.inquiry import Inquiry
+from ppl_rdf.dialog.handlers.inquiry import QuestionContext
 from ppl_rdf.dialog.questions import Survey, Trait, Wanted
 from ppl_rdf.dialog.resolve.topics import (
     Topic,
@@ -29,7 +29,7 @@ _OF_MAIL = (Trait.SENT, Trait.RECEIVED, Trait.MESSAGES)
 _UNSAID_OF_A_STEP = (*_NEARBY, *_OF_MAIL, Trait.DECISIONS)
 
 
-def answers(inquiry: Inquiry, asked: Survey, place: str) -> Iterator[Answer]:
+def answers(inquiry: QuestionContext, asked: Survey, place: str) -> Iterator[Answer]:
     atlas = inquiry.atlas
     if not place:
         yield survey(atlas, asked, _everything(atlas))
@@ -60,7 +60,7 @@ def answers(inquiry: Inquiry, asked: Survey, place: str) -> Iterator[Answer]:
         yield answer
 
 
-def _topics(inquiry: Inquiry, asked: Survey, place: str) -> Sequence[Topic]:
+def _topics(inquiry: QuestionContext, asked: Survey, place: str) -> Sequence[Topic]:
     look_up = inquiry.lookup(prefer_tasks if asked.of_one_step else prefer_procedures)
     found = [inquiry.placed(each) for each in inquiry.readings(place, look_up)]
     is_narrow = asked.of_one_step and asked.trait not in _OF_RUNS
@@ -75,7 +75,7 @@ def _is_scope(topic: Topic) -> bool:
     return isinstance(topic.steps[0].step, Scope)
 
 
-def _steps_below(atlas: Atlas, wholes: Sequence[Spot]) -> list[Spot]:
+def _steps_below(atlas: Atlas, wholes: Sequence[StepRef]) -> list[StepRef]:
     return [spot for ref in atlas.below(wholes) for spot in atlas.spot(ref).inside]
 
 
@@ -129,7 +129,7 @@ def _work_of(atlas: Atlas, phrase: str) -> Region | None:
     return Region(listing(agents, "or"), spots, atlas.tops(wholes)) if spots else None
 
 
-def _choices(atlas: Atlas, phrase: str) -> Sequence[Spot]:
+def _choices(atlas: Atlas, phrase: str) -> Sequence[StepRef]:
     """The gateway that a phrase names, if it fits no step better."""
     best = atlas.index.match(phrase)[:1]
     fitting = (m for m in best if isinstance(m.step, Gateway) and not m.missed)

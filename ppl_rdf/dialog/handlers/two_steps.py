@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from ppl_rdf.dialog.answer import Answer, MisreadError, Verdict, inverted, without_verdict
+from ppl_rdf.dialog.answer import Answer, AnswerVerdict, MisreadError, inverted, without_verdict
 from ppl_rdf.dialog.answers import performers, two_steps
 from ppl_rdf.dialog.answers.pairs import Pair, pair_of
-from ppl_rdf.dialog.handlers.inquiry import Inquiry, understood
+from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
 from ppl_rdf.dialog.parse.grammar import denies
 from ppl_rdf.dialog.questions import Kind, Question
 from ppl_rdf.dialog.resolve.topics import (
@@ -52,7 +52,7 @@ _EACH = re.compile(r"\b(?:both|all)\b", re.I)
 _Two = tuple[Topic, Topic]
 
 
-def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
+def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
     """Either half may name a step, or the way that a choice goes: "without being approved"."""
     sides = _sides(inquiry, question)
     pairs = [(one, other) for one, other in product(*sides) if _differ(one, other)]
@@ -63,18 +63,20 @@ def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
     return _compared(inquiry, question.kind, pairs)
 
 
-def _staffing(inquiry: Inquiry, question: Question, pairs: Sequence[_Two]) -> Iterator[Answer]:
+def _staffing(
+    inquiry: QuestionContext, question: Question, pairs: Sequence[_Two]
+) -> Iterator[Answer]:
     kind = question.kind
     for one, other in [p for p in pairs if not (p[0].branches or p[1].branches)] or pairs:
         found = performers.same_agent(inquiry.atlas, one, other)
-        if found.verdict is Verdict.YES and _PERSON.search(question.text):
+        if found.verdict is AnswerVerdict.YES and _PERSON.search(question.text):
             # Two people in one lane may share the work, as an audit of four eyes would require.
-            found = replace(without_verdict(found), verdict=Verdict.UNKNOWN)
+            found = replace(without_verdict(found), verdict=AnswerVerdict.UNKNOWN)
         found = found if kind is Kind.SAME_AGENT else inverted(found)
         yield understood(found, _STAFFING[kind].format(one, other), one)
 
 
-def _compared(inquiry: Inquiry, kind: Kind, pairs: Sequence[_Two]) -> Iterator[Answer]:
+def _compared(inquiry: QuestionContext, kind: Kind, pairs: Sequence[_Two]) -> Iterator[Answer]:
     compare, template = _COMPARING[kind]
     together = [pair for pair in pairs if _meet(inquiry, *pair)] or [pairs[0]]
     together.sort(key=lambda pair: sum(bool(topic.branches) for topic in pair))
@@ -91,7 +93,7 @@ def _differ(one: Topic, other: Topic) -> bool:
     return (one.spots, one.branches) != (other.spots, other.branches)
 
 
-def _sides(inquiry: Inquiry, question: Question) -> Sequence[Sequence[Topic]]:
+def _sides(inquiry: QuestionContext, question: Question) -> Sequence[Sequence[Topic]]:
     """A name may have an "and" of its own, so any "and" may be the one between the two."""
     if not question.other:  # "the two reviews"
         found = inquiry.lookup()(question.subject, None)
@@ -112,7 +114,7 @@ def _sides(inquiry: Inquiry, question: Question) -> Sequence[Sequence[Topic]]:
     raise refusals[0]
 
 
-def _side(inquiry: Inquiry, phrase: str, other_half: str) -> Sequence[Topic]:
+def _side(inquiry: QuestionContext, phrase: str, other_half: str) -> Sequence[Topic]:
     if each_of := _EACH_OF.fullmatch(phrase):
         return [topic for part in each_of.groups() for topic in _side(inquiry, part, other_half)]
     look_up = inquiry.lookup()
@@ -143,7 +145,7 @@ def _completed(look_up: Lookup, phrase: str, other_half: str) -> list[Topic]:
     return list(fuller.values()) if len(fuller) == 1 else []
 
 
-def _choices(inquiry: Inquiry, phrase: str, *, beside_steps: bool) -> Iterator[Topic]:
+def _choices(inquiry: QuestionContext, phrase: str, *, beside_steps: bool) -> Iterator[Topic]:
     """Beside a step, "it is approved" is worth taking as a choice too, but "the deputy" is not."""
     outcome = {word.term for word in words(phrase)[-1:] if word.text.endswith("ed")}
     for supposed in inquiry.supposer().suppose(phrase) if outcome or not beside_steps else ():
@@ -156,6 +158,6 @@ def _choices(inquiry: Inquiry, phrase: str, *, beside_steps: bool) -> Iterator[T
             yield Topic(str(supposed.spots[0]), supposed.spots, (), 1)
 
 
-def _meet(inquiry: Inquiry, one: Topic, other: Topic) -> bool:
+def _meet(inquiry: QuestionContext, one: Topic, other: Topic) -> bool:
     ones, others = (inquiry.atlas.above(s.whole for s in each.spots) for each in (one, other))
     return not set(ones).isdisjoint(others)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ppl_rdf.dialog.answer import Answer, MisreadError, together
 from ppl_rdf.dialog.answers import performers
 from ppl_rdf.dialog.answers.what_if import what_if
-from ppl_rdf.dialog.handlers.inquiry import Inquiry
+from ppl_rdf.dialog.handlers.inquiry import QuestionContext
 from ppl_rdf.dialog.questions import Question
 from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import procedures_named
@@ -18,7 +18,7 @@ _MOST_SUPPOSED = 6
 _SETTING = re.compile(r" (?:in|during|when|while) ", re.I)
 
 
-def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
+def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
     """The subject, if there is one, is the clerk of "what does the clerk do if"."""
     found = _suppositions(inquiry, question.condition)
     if not found:
@@ -48,7 +48,7 @@ def _are_one(found: Sequence[Supposition]) -> bool:
     return is_local and (is_timed or len(set(map(str, found))) == 1)
 
 
-def _suppositions(inquiry: Inquiry, clause: str) -> Sequence[Supposition]:
+def _suppositions(inquiry: QuestionContext, clause: str) -> Sequence[Supposition]:
     """In the run's procedures, else anywhere, else as "it is overdue in the refund process"."""
     atlas, suppose = inquiry.atlas, inquiry.supposer().suppose
     if found := (suppose(clause, inquiry.run.within) if inquiry.run else ()) or suppose(clause):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ppl_rdf.dialog.answer import Answer, Spot, Verdict
+from ppl_rdf.dialog.answer import Answer, AnswerVerdict, StepRef
 from ppl_rdf.dialog.answers import performers, run_explanations
 from ppl_rdf.dialog.answers.atlas import job_name
 from ppl_rdf.dialog.answers.may_must import goes_so, jobs_for, occurs
-from ppl_rdf.dialog.handlers.inquiry import Inquiry, understood
+from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
 from ppl_rdf.dialog.handlers.what_if import untested
 from ppl_rdf.dialog.parse.grammar import OBLIGED, denies, supposing
 from ppl_rdf.dialog.parse.normalize import SUPPOSING
@@ -17,8 +17,8 @@ from ppl_rdf.dialog.questions import Kind, Question
 from ppl_rdf.dialog.resolve.assumptions import REQUIREMENT, Supposition
 from ppl_rdf.dialog.resolve.topics import (
     CLOSE,
+    Interpretation,
     Lookup,
-    Reading,
     Topic,
     Within,
     are_akin,
@@ -42,14 +42,14 @@ _NEEDING = re.compile(r"\b(?:need|requir|necessar|depend|rely|us(?:e|ing)\b|have
 
 _LONGEST_OUTCOME = 6  # words
 
-_Case = tuple[Reading, Supposition | None]
+_Case = tuple[Interpretation, Supposition | None]
 
 
-def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
+def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
     # That the agent is the right one does not settle whether it must, or always does.
     plain = question.kind is Kind.MUST and not re.search(OBLIGED, question.text, re.I)
     done = inquiry.done_by(question.subject)
-    if done and ((plain and not question.condition) or done.verdict is Verdict.NO):
+    if done and ((plain and not question.condition) or done.verdict is AnswerVerdict.NO):
         return iter([done])
     refusal, asked, look_up = None, "", _lookup(inquiry, question)
     best: Sequence[_Case] = ()
@@ -69,7 +69,7 @@ def answers(inquiry: Inquiry, question: Question) -> Iterator[Answer]:
     raise refusal or nothing_fits(inquiry.atlas, question.subject)
 
 
-def _lookup(inquiry: Inquiry, question: Question) -> Lookup:
+def _lookup(inquiry: QuestionContext, question: Question) -> Lookup:
     """What is "needed" may be a condition, such as access to the Web, and no step."""
 
     def look_up(phrase: str, within: Within) -> Sequence[Topic]:
@@ -105,7 +105,9 @@ def _cuts(question: Question) -> Iterator[tuple[str, str]]:
         yield MARKED_QUANTITY.sub("", subject, count=1), amount[0]
 
 
-def _by_outcome(inquiry: Inquiry, subject: str, look_up: Lookup) -> tuple[str, Sequence[_Case]]:
+def _by_outcome(
+    inquiry: QuestionContext, subject: str, look_up: Lookup
+) -> tuple[str, Sequence[_Case]]:
     """As in "do red applications get rejected?", where the first words say how a choice went."""
     for cut in reversed(list(re.finditer(" ", subject))[:_LONGEST_OUTCOME]):
         clause, phrase = subject[: cut.start()], subject[cut.end() :]
@@ -123,10 +125,14 @@ def _by_outcome(inquiry: Inquiry, subject: str, look_up: Lookup) -> tuple[str, S
 
 def _is_answer(supposed: Supposition) -> bool:
     """A predicate such as (Deputy $x) may be named for who does the step, so it does not count."""
-    return supposed.is_outcome and all(isinstance(c, conditions.Answer) for c in supposed.assumed)
+    return supposed.is_outcome and all(
+        isinstance(c, conditions.BranchLabel) for c in supposed.assumed
+    )
 
 
-def _given(inquiry: Inquiry, reading: Reading, clause: str) -> Sequence[Supposition | None]:
+def _given(
+    inquiry: QuestionContext, reading: Interpretation, clause: str
+) -> Sequence[Supposition | None]:
     if not clause:
         return [None]
     if performers.is_agent(inquiry.atlas, clause):  # "for the approver" is not "if it is approved"
@@ -137,7 +143,7 @@ def _given(inquiry: Inquiry, reading: Reading, clause: str) -> Sequence[Supposit
 
 
 def _occurrences(
-    inquiry: Inquiry, question: Question, phrase: str, cases: Iterable[_Case]
+    inquiry: QuestionContext, question: Question, phrase: str, cases: Iterable[_Case]
 ) -> Iterator[Answer]:
     atlas, kind = inquiry.atlas, question.kind
     choices: dict[str, Answer] = {}
@@ -151,7 +157,7 @@ def _occurrences(
             yield understood(
                 found, f"{KINDS[kind].format(topic, job_name(job))}{condition}?", topic
             )
-            if supposed and found.verdict is Verdict.NO and topic.score < CLOSE:
+            if supposed and found.verdict is AnswerVerdict.NO and topic.score < CLOSE:
                 yield from _of_kin(inquiry, kind, topic, job, supposed)
             # "Approve loan" may always occur, though "Approved?" can be answered no.
             for way in inquiry.supposer().suppose(phrase, atlas.below(job))[:1]:
@@ -162,13 +168,17 @@ def _occurrences(
 
 
 def _of_kin(
-    inquiry: Inquiry, kind: Kind, topic: Topic, job: Sequence[Spot], supposed: Supposition
+    inquiry: QuestionContext,
+    kind: Kind,
+    topic: Topic,
+    job: Sequence[StepRef],
+    supposed: Supposition,
 ) -> Iterator[Answer]:
     """Of "the customer is notified", one notice may be ruled out and another be what was meant."""
     for task in inquiry.atlas.tasks(topic.spots[0].whole):
         kin = Topic(str(task), [task], (), 1)
         if task not in topic.steps and are_akin([topic, kin]):
             found = occurs(inquiry.atlas, kind, kin, job, supposed)
-            if found.verdict is Verdict.YES:
+            if found.verdict is AnswerVerdict.YES:
                 asked = f"{KINDS[kind].format(kin, job_name(job))}, if {supposed}?"
                 yield understood(found, asked, kin)

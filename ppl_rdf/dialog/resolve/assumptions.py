@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ppl_rdf.behaviour.game.splits import ways_out
 from ppl_rdf.behaviour.satisfiability import decide, satisfiable
-from ppl_rdf.dialog.answer import Spot
+from ppl_rdf.dialog.answer import StepRef
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.events import coming
 from ppl_rdf.dialog.answers.paths import worded
@@ -18,7 +18,7 @@ from ppl_rdf.dialog.parse.quantities import QUANTITY, bounds, quantity, unclear_
 from ppl_rdf.dialog.resolve.condition_index import UNMET, Circumstance, circumstances
 from ppl_rdf.dialog.resolve.topics import CLOSE, Topic, Within
 from ppl_rdf.model.charts import Arc
-from ppl_rdf.model.conditions import Answer, Atom, Condition
+from ppl_rdf.model.conditions import Atom, BranchLabel, Condition
 from ppl_rdf.model.steps import Task, TriggerKind
 from ppl_rdf.model.terms import Constant, Symbol
 from ppl_rdf.model.wording import conjunction, negation
@@ -60,17 +60,17 @@ _CANDIDATES = 40
 class Supposition(NamedTuple):
     """That some conditions hold where they are tested or, with none, that an event comes."""
 
-    spots: Sequence[Spot]
+    spots: Sequence[StepRef]
     assumed: tuple[Condition, ...] = ()
     absent: bool = False  # the event does not come
     of_data: bool = False  # it is so of the data, whether or not a run gets to the test
     is_outcome: bool = False  # the words say how the test comes out: "approved", not "approving"
 
     def __str__(self) -> str:
-        said = (wording(c) if isinstance(c, Answer) else worded(c) for c in self.assumed)
+        said = (wording(c) if isinstance(c, BranchLabel) else worded(c) for c in self.assumed)
         return " and ".join(said) or coming(self.spots[0], absent=self.absent)
 
-    def ways(self, spot: Spot) -> Sequence[tuple[Arc, ...]]:
+    def ways(self, spot: StepRef) -> Sequence[tuple[Arc, ...]]:
         """The sets of arcs that it leaves open at a step."""
         return ways_out(spot.procedure.chart, spot.step, partial(decide, self.assumed))
 
@@ -105,7 +105,7 @@ class _Fit(NamedTuple):
         return [word for word in self.rest if word.term not in _FILLING]
 
 
-class Supposer:
+class AssumptionResolver:
     def __init__(self, atlas: Atlas) -> None:
         self._atlas = atlas
         wholes = map(atlas.spot, atlas.catalog.procedures)
@@ -181,7 +181,7 @@ class Supposer:
         """The likeliest fits whose other words are at least those of their procedure or callers."""
 
         @cache
-        def places(word: Word, whole: Spot) -> int:
+        def places(word: Word, whole: StepRef) -> int:
             around = (each.ref for each in self._atlas.above([whole]))
             return self._atlas.index.places(word, around)
 
@@ -239,7 +239,7 @@ class Supposer:
                 )
                 bare = not priced and not text[numbers[0].end() :].strip()
                 fits += [fit._replace(gained=fit.gained + surety + 1)] if surety or bare else []
-        spots: defaultdict[tuple[str, Condition], list[Spot]] = defaultdict(list)
+        spots: defaultdict[tuple[str, Condition], list[StepRef]] = defaultdict(list)
         scored = []
         for fit in self._accounted(fits):
             each = fit.circumstance

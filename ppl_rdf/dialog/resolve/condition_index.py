@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.game.splits import arc_tests
-from ppl_rdf.dialog.answer import Spot
+from ppl_rdf.dialog.answer import StepRef
 from ppl_rdf.dialog.parse.grammar import denies
 from ppl_rdf.dialog.parse.normalize import NEGATION
 from ppl_rdf.dialog.parse.quantities import Bounds, bounds
 from ppl_rdf.model.conditions import (
     COMPARISONS,
     And,
-    Answer,
     Atom,
+    BranchLabel,
     Condition,
     OpaqueCondition,
     condition_variables,
@@ -43,7 +43,7 @@ _CALLED = {
 class Circumstance(NamedTuple):
     """A test or, with no `condition`, an event. Its `core` words say that it holds or happens."""
 
-    spot: Spot
+    spot: StepRef
     condition: Condition | None
     core: frozenset[Word]
     extra: frozenset[Word] = frozenset()  # its variables, their types, its documentation
@@ -60,7 +60,7 @@ def _words(*texts: str) -> frozenset[Word]:
     return frozenset(word for text in texts for word in words(text))
 
 
-def circumstances(whole: Spot) -> Iterator[Circumstance]:
+def circumstances(whole: StepRef) -> Iterator[Circumstance]:
     procedure = whole.procedure
     chart = procedure.chart
     if procedure.precondition is not None:
@@ -81,13 +81,13 @@ def circumstances(whole: Spot) -> Iterator[Circumstance]:
 
 
 def _tested(
-    spot: Spot, tests: Iterable[Condition], near: frozenset[Word], *, needed: bool
+    spot: StepRef, tests: Iterable[Condition], near: frozenset[Word], *, needed: bool
 ) -> Iterator[Circumstance]:
     pending = [(test, needed) for test in dict.fromkeys(tests)][::-1]
     while pending:
         condition, required = pending.pop()
         match condition:
-            case Answer():
+            case BranchLabel():
                 yield from (each._replace(near=near) for each in _answers(spot, condition))
             case Atom():
                 yield _atom(spot, condition)._replace(near=near, required=required)
@@ -106,7 +106,7 @@ def _is_negative(name: str, denials: int = 0) -> bool:
     return (len(re.findall(NEGATION, " ".join(tokens(name)))) + denials) % 2 == 1
 
 
-def _answers(spot: Spot, test: Answer) -> Iterator[Circumstance]:
+def _answers(spot: StepRef, test: BranchLabel) -> Iterator[Circumstance]:
     """ "Green (no risk)" gives one answer in two ways."""
     for label in filter(tokens, dict.fromkeys([test.answer, *re.split(r"[()]", test.answer)])):
         answer = " ".join(tokens(label))
@@ -118,11 +118,11 @@ def _answers(spot: Spot, test: Answer) -> Iterator[Circumstance]:
             yield _labelled(spot, test, label)._replace(extra=extra)
 
 
-def _labelled(spot: Spot, test: Condition, label: str) -> Circumstance:
+def _labelled(spot: StepRef, test: Condition, label: str) -> Circumstance:
     return Circumstance(spot, test, _words(label), negative=denies(label), bounds=bounds(label))
 
 
-def _atom(spot: Spot, atom: Atom) -> Circumstance:
+def _atom(spot: StepRef, atom: Atom) -> Circumstance:
     names = list(condition_variables(atom))
     types = (
         str(p.object_type) for p in spot.procedure.parameters if p.name in names and p.object_type
@@ -167,7 +167,7 @@ def _text(term: Term) -> str:
     return ""
 
 
-def _events(spot: Spot, near: frozenset[Word]) -> Iterator[Circumstance]:
+def _events(spot: StepRef, near: frozenset[Word]) -> Iterator[Circumstance]:
     step, chart = spot.step, spot.procedure.chart
     if not isinstance(step, Handler | Wait | Start) or not (step.triggers or step.label):
         return

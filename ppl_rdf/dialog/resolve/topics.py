@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ppl_rdf.dialog.answer import Evidence, MisreadError, Spot, UnanswerableError, listing
+from ppl_rdf.dialog.answer import Evidence, MisreadError, StepRef, UnanswerableError, listing
 from ppl_rdf.dialog.answers.atlas import Atlas, job_name
 from ppl_rdf.dialog.parse.grammar import LIGHT, denies
 from ppl_rdf.dialog.resolve.role_mismatch import misfits
@@ -33,8 +33,8 @@ _HOLDING = re.compile(
 
 class Topic(NamedTuple):
     name: str
-    steps: Sequence[Spot]  # where it is done
-    procedures: Sequence[Spot]  # the ways of doing it
+    steps: Sequence[StepRef]  # where it is done
+    procedures: Sequence[StepRef]  # the ways of doing it
     score: float
     missed: Sequence[str] = ()  # the user's words that it does not account for
     is_condition: bool = False  # if so, its steps and procedures are those that need it to hold
@@ -45,13 +45,13 @@ class Topic(NamedTuple):
         return self.name
 
     @property
-    def spots(self) -> Sequence[Spot]:
+    def spots(self) -> Sequence[StepRef]:
         return (
             [*self.steps, *self.procedures] if self.is_condition else self.steps or self.procedures
         )
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     """A topic, and the procedure that the question sets it in, if it does."""
 
     topic: Topic
@@ -172,7 +172,7 @@ def _key(match: Match, phrase: str) -> Hashable:
 def _topic(atlas: Atlas, match: Match, phrase: str, within: Within) -> Topic:
     procedure, step = match.procedure, match.step
     spot = atlas.spot(procedure, step.id if step else "")
-    steps: Sequence[Spot]
+    steps: Sequence[StepRef]
     if _names_method(match, phrase):
         return Topic(str(spot), (), [spot], 1, match.missed)
     if step is None:
@@ -206,15 +206,17 @@ def _lifted(atlas: Atlas, close: list[Topic], phrase: str, within: Within) -> Se
     return close
 
 
-def readings(atlas: Atlas, phrase: str, find: Lookup, within: Within = None) -> Sequence[Reading]:
+def readings(
+    atlas: Atlas, phrase: str, find: Lookup, within: Within = None
+) -> Sequence[Interpretation]:
     """The best ways to take a phrase, whole or as "this, during that". None if nothing fits."""
-    best: Sequence[Reading] = [Reading(topic) for topic in find(phrase, within)]
+    best: Sequence[Interpretation] = [Interpretation(topic) for topic in find(phrase, within)]
     if best and best[0].score == 1:
         return best
     for inner, outer in _splits(phrase):
         scopes = procedures_named(atlas, outer, within)
         inside = [
-            Reading(topic, scope)
+            Interpretation(topic, scope)
             for scope in scopes
             for topic in find(inner, atlas.below(scope.procedures))
             if topic.procedures != scope.procedures
@@ -222,7 +224,7 @@ def readings(atlas: Atlas, phrase: str, find: Lookup, within: Within = None) -> 
         # That a procedure lacks a step is worth saying only if both are plainly named.
         is_plain = len(scopes) == 1 and is_named(atlas, scopes[0], outer)
         found = inside or [
-            Reading(topic, scopes[0])
+            Interpretation(topic, scopes[0])
             for topic in (find(inner, within) if is_plain else ())
             if topic.procedures != scopes[0].procedures and topic.headed
         ]
@@ -267,7 +269,7 @@ def shares_a_word(topic: Topic, phrase: str) -> bool:
     return not terms(topic.name).isdisjoint(terms(phrase))
 
 
-def steps_of(topic: Topic) -> Sequence[Spot]:
+def steps_of(topic: Topic) -> Sequence[StepRef]:
     if not topic.steps:
         raise UnanswerableError(f"{topic} is a whole procedure, and no other has it as a step.")
     return topic.steps

@@ -6,32 +6,32 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from ppl_rdf.graph.mapping.edits import Edit, Edits, edited
-from ppl_rdf.graph.mapping.mappings import Knowledge, Ties, tie
+from ppl_rdf.graph.mapping.mappings import Mappings, UserOntologies, tie
 from ppl_rdf.graph.mapping.sssom import Category
 from ppl_rdf.graph.mapping.subjects import Subject, Subjects, namings
 from ppl_rdf.graph.taxonomy import LABELS, Taxonomy
 from ppl_rdf.graph.vocabulary import OWL, RDF, RDFS
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.iris import MAPPINGS, Space, name_iri
+from ppl_rdf.model.iris import MAPPINGS, Namespace, name_iri
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Source
 from ppl_rdf.model.steps import ProcedureRef
 
 
-class Joint(NamedTuple):
+class MappedSource(NamedTuple):
     """A source that says what is a kind of what, and the changes to the others by their paths."""
 
     mappings: Source
     edits: Mapping[str, Edits]
 
 
-def join(catalog: Catalog, knowledge: Knowledge) -> Catalog:
+def join(catalog: Catalog, knowledge: UserOntologies) -> Catalog:
     mappings, edits = joint(Subjects(namings(catalog)), knowledge, catalog)
     sources = (edited(source, edits.get(source.path, {})) for source in catalog.sources)
     return Catalog((*sources, mappings), catalog.base)
 
 
-def joint(subjects: Subjects, knowledge: Knowledge, catalog: Catalog) -> Joint:
+def joint(subjects: Subjects, knowledge: UserOntologies, catalog: Catalog) -> MappedSource:
     """Of the catalog it needs only the bases."""
     ties = tie(subjects, knowledge)
     kinds = _Kinds(subjects, knowledge.taxonomy, ties)
@@ -51,13 +51,13 @@ def joint(subjects: Subjects, knowledge: Knowledge, catalog: Catalog) -> Joint:
     mappings = Source(
         path=MAPPINGS, language="", triples="".join(lines), diagnostics=tuple(ties.warnings)
     )
-    return Joint(mappings, edits)
+    return MappedSource(mappings, edits)
 
 
 class _Kinds:
     """What each of our types and agents is tied to, and so is a kind of."""
 
-    def __init__(self, subjects: Subjects, taxonomy: Taxonomy, ties: Ties) -> None:
+    def __init__(self, subjects: Subjects, taxonomy: Taxonomy, ties: Mappings) -> None:
         self._taxonomy = taxonomy
         self._own: list[str] = []
         self._individuals = ties.individuals
@@ -67,7 +67,7 @@ class _Kinds:
 
     def subtype(self, part: Subject, owner: ProcedureRef, classes: list[str], base: str) -> Name:
         """A new type for one task or data object, below the type that it has and some classes."""
-        space = Space.EVENT_TYPE if part.category is Category.ID else Space.OBJECT_TYPE
+        space = Namespace.EVENT_TYPE if part.category is Category.ID else Namespace.OBJECT_TYPE
         own = Name(part.part, "/".join(owner), str(part.kind or part.part))
         iri = name_iri(base, space, own)
         wider = [name_iri(base, space, part.kind)] if part.kind and part.kind != own else []

@@ -28,7 +28,7 @@ _LOOSE = ("closematch", "relatedmatch", "narrowmatch", "seealso", "hasdbxref")
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class UserOntologies:
     """What a user brings beside the models: ontologies, each as Turtle, and the rows of maps."""
 
     ontologies: Sequence[str] = ()
@@ -41,7 +41,7 @@ class Knowledge:
 
 
 @dataclass
-class Ties:
+class Mappings:
     """What each subject is a kind of, the classes that are also kinds of one, and pinned IRIs."""
 
     kinds: dict[Subject, list[str]] = field(default_factory=dict)
@@ -52,9 +52,9 @@ class Ties:
     warnings: list[Diagnostic] = field(default_factory=list)
 
 
-def tie(subjects: Subjects, knowledge: Knowledge) -> Ties:
+def tie(subjects: Subjects, knowledge: UserOntologies) -> Mappings:
     """Raises one error for all the rows that cannot be used."""
-    ties, errors = Ties(), list[Diagnostic]()
+    ties, errors = Mappings(), list[Diagnostic]()
     for row in knowledge.rows:
         if row.object:
             found = subjects.named_by(row)
@@ -73,7 +73,7 @@ def tie(subjects: Subjects, knowledge: Knowledge) -> Ties:
     return ties
 
 
-def _apply(row: Row, found: Sequence[Subject], ties: Ties, knowledge: Knowledge) -> None:
+def _apply(row: Row, found: Sequence[Subject], ties: Mappings, knowledge: UserOntologies) -> None:
     predicate = _predicate(row)
     if predicate in _LOOSE:
         message = f"{row.predicate} makes {row.subject!r} a kind of nothing; use skos:broadMatch"
@@ -111,7 +111,7 @@ def _absolute(row: Row) -> str:
     raise row.fault(f"{row.object!r} {message}")
 
 
-def _target(row: Row, found: Sequence[Subject], knowledge: Knowledge) -> str:
+def _target(row: Row, found: Sequence[Subject], knowledge: UserOntologies) -> str:
     """The class or individual that a row ties its subjects to."""
     taxonomy = knowledge.taxonomy
     if len(categories := {subject.category for subject in found}) > 1:

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 
 from ppl_rdf.graph.ontology import parse_apart
 from ppl_rdf.graph.syntaxes import lines, quads
-from ppl_rdf.graph.writer.export import Facts, shared_graph
+from ppl_rdf.graph.writer.export import TurtleGraph, shared_graph
 from ppl_rdf.model.iris import MAPPINGS, source_iri
 
 
-def beyond(triples: str, shared: Iterable[Facts]) -> str:
+def beyond(triples: str, shared: Iterable[TurtleGraph]) -> str:
     """Those of some N-Triples that none of the facts has."""
     left = dict.fromkeys(quad.triple for quad in parse_apart(triples))
     for quad in (quad for facts in shared for quad in quads(facts)):
@@ -19,9 +19,9 @@ def beyond(triples: str, shared: Iterable[Facts]) -> str:
     return lines(left)
 
 
-def without_repeats(facts: Facts) -> Facts:
+def without_repeats(facts: TurtleGraph) -> TurtleGraph:
     base, sections = facts.base, facts.sections
-    shared = [Facts(base, [each for each in sections if each.graph == shared_graph(base)])]
+    shared = [TurtleGraph(base, [each for each in sections if each.graph == shared_graph(base)])]
     mappings = source_iri(base, MAPPINGS)
     cut = (s._replace(text=beyond(s.text, shared)) if s.graph == mappings else s for s in sections)
-    return Facts(base, [each for each in cut if each.text])
+    return TurtleGraph(base, [each for each in cut if each.text])

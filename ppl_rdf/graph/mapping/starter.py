@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ppl_rdf.graph.curies import local_name
-from ppl_rdf.graph.mapping.mappings import Knowledge, tie
+from ppl_rdf.graph.mapping.mappings import UserOntologies, tie
 from ppl_rdf.graph.mapping.sssom import Category, Row, write_map
 from ppl_rdf.graph.mapping.subjects import Subjects, namings
 from ppl_rdf.graph.taxonomy import Taxonomy, spaced
@@ -34,7 +34,7 @@ class Starter:
         return "\n".join([*unmapped, *idle, f"{len(self.unmapped)} unmapped."])
 
 
-def starter(catalog: Catalog, knowledge: Knowledge) -> Starter:
+def starter(catalog: Catalog, knowledge: UserOntologies) -> Starter:
     """A name that is exactly a class's is filled in. Looser suggestions are only comments, so
     that no guess becomes a fact unless someone moves it."""
     subjects, taxonomy = Subjects(namings(catalog)), knowledge.taxonomy

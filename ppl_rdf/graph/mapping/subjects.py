@@ -8,15 +8,15 @@ from ppl_rdf.graph.mapping.sssom import Category, Row
 from ppl_rdf.graph.taxonomy import typed
 from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.iris import Space, name_iri, parts_prefix
+from ppl_rdf.model.iris import Namespace, name_iri, parts_prefix
 from ppl_rdf.model.names import Name, fold
-from ppl_rdf.model.sources import Declares, Procedure
+from ppl_rdf.model.sources import DeclarationKind, Procedure
 from ppl_rdf.model.steps import ProcedureRef
 
 _CATEGORIES = {
-    Space.EVENT_TYPE: Category.TASK,
-    Space.OBJECT_TYPE: Category.OBJECT,
-    Space.AGENT: Category.AGENT,
+    Namespace.EVENT_TYPE: Category.TASK,
+    Namespace.OBJECT_TYPE: Category.OBJECT,
+    Namespace.AGENT: Category.AGENT,
 }
 
 
@@ -47,18 +47,22 @@ def namings(catalog: Catalog) -> Iterator[Naming]:
     for source in catalog.sources:
         base = catalog.base_of(source.path)
         for each in source.declarations:
-            if each.declares in (Declares.ACTION, Declares.OBJECT_TYPE, Declares.AGENT):
+            if each.declares in (
+                DeclarationKind.ACTION,
+                DeclarationKind.OBJECT_TYPE,
+                DeclarationKind.AGENT,
+            ):
                 space = DECLARED_SPACES[each.declares][0]
-                above = each.parents if space is Space.OBJECT_TYPE else ()
+                above = each.parents if space is Namespace.OBJECT_TYPE else ()
                 parents = tuple(name_iri(base, space, parent) for parent in above)
                 yield _shared(base, space, each.name, uses=0)._replace(parents=parents)
             for kind in filter(None, (parameter.object_type for parameter in each.parameters)):
-                yield _shared(base, Space.OBJECT_TYPE, kind, uses=0)
+                yield _shared(base, Namespace.OBJECT_TYPE, kind, uses=0)
         for procedure in source.procedures:
             yield from _within(procedure, catalog)
 
 
-def _shared(base: str, space: Space, name: Name, *labels: str, uses: int = 1) -> Naming:
+def _shared(base: str, space: Namespace, name: Name, *labels: str, uses: int = 1) -> Naming:
     iri = name_iri(base, space, name)
     subject = Subject(_CATEGORIES[space], str(name), iri, borrowed=bool(name.iri))
     return Naming(subject, tuple(map(typed, (subject.label, *labels))), (subject.iri,), uses)
@@ -70,17 +74,17 @@ def _within(procedure: Procedure, catalog: Catalog) -> Iterator[Naming]:
     yield Naming(whole, (typed(whole.label),), (whole.iri, procedure.id, "/".join(ref)), 1)
     for task in procedure.chart.tasks:
         if task.label:
-            yield _shared(base, Space.EVENT_TYPE, task.event_type, task.label)
-        yield from (_shared(base, Space.AGENT, agent) for agent in procedure.agents(task))
+            yield _shared(base, Namespace.EVENT_TYPE, task.event_type, task.label)
+        yield from (_shared(base, Namespace.AGENT, agent) for agent in procedure.agents(task))
         iri, calls = catalog.iri(procedure, task), bool(task.goal)
         step = Subject(Category.ID, str(task), iri, ref, task.id, task.event_type, calls)
         yield Naming(step, (), (task.source_id, iri, f"{'/'.join(ref)}#{task.id}"))
     if procedure.cue:
-        yield _shared(base, Space.EVENT_TYPE, procedure.cue.event_type)
+        yield _shared(base, Namespace.EVENT_TYPE, procedure.cue.event_type)
     for parameter in procedure.parameters:
         name, kind = parameter.name, parameter.object_type
         if kind:
-            yield _shared(base, Space.OBJECT_TYPE, kind)
+            yield _shared(base, Namespace.OBJECT_TYPE, kind)
         if parameter.kind and fold(name) != fold(str(kind)):
             yield Naming(Subject(Category.OBJECT, name, "", ref, name, kind), (typed(name),), (), 1)
 
@@ -128,14 +132,14 @@ def wholes(iri: str) -> list[str]:
     return [start for start in starts if iri.startswith(parts_prefix(start))]
 
 
-class Sieve(NamedTuple):
+class SubjectFilter(NamedTuple):
     """Keeps the namings that some rows and IRIs can bear on, so that no others need be held."""
 
     labels: frozenset[str]
     ids: frozenset[str]
 
     @classmethod
-    def of(cls, rows: Iterable[Row], iris: Iterable[str]) -> "Sieve":
+    def of(cls, rows: Iterable[Row], iris: Iterable[str]) -> "SubjectFilter":
         filled = [row for row in rows if row.object]
         targets = (iri for row in filled for iri in (row.object_id, *wholes(row.object_id)))
         ids = {*iris, *map(_id, filled), *targets} - {""}

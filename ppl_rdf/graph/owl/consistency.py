@@ -12,11 +12,11 @@ from ppl_rdf.graph.sparql.results import Table, collect
 from ppl_rdf.graph.syntaxes import quads
 from ppl_rdf.graph.taxonomy import Taxonomy, parse_taxonomy
 from ppl_rdf.graph.triples import Triples
-from ppl_rdf.graph.vocabulary import OWL, RDFS, shipped
-from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.vocabulary import OWL, RDFS, resource_text
+from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.iris import Space, name_iri, parts_prefix
+from ppl_rdf.model.iris import Namespace, name_iri, parts_prefix
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Step, Task
 
@@ -77,7 +77,9 @@ def reason(dataset: Dataset, catalog: Catalog, ontologies: Sequence[str]) -> Rea
     steps = []
     for iri, (procedure, step) in places.items():
         base = catalog.base_of(procedure.source)
-        event = name_iri(base, Space.EVENT_TYPE, step.event_type) if isinstance(step, Task) else ""
+        event = (
+            name_iri(base, Namespace.EVENT_TYPE, step.event_type) if isinstance(step, Task) else ""
+        )
         if classes := sorted(each for each in _classes(world, iri, event) if each in users.things):
             steps.append(remark(iri, ", ".join(map(local_name, classes)), classes))
     return Reasoning(True, (), sorted(steps))
@@ -96,7 +98,7 @@ def _type_clashes(
     An inconsistent world entails everything, so a reasoner cannot say where its clash is. Each
     set of types therefore becomes a class, and the reasoner says which classes are empty.
     """
-    needs = collect(dataset.run(shipped("graph.reasoning", "needs.rq")))
+    needs = collect(dataset.run(resource_text("graph.reasoning", "needs.rq")))
     rows = [tuple(map(str, row)) for row in needs] if isinstance(needs, Table) else []
     probes = {types: f"urn:probe:{n}" for n, types in enumerate({row[2] for row in rows})}
     axioms = "".join(
@@ -124,13 +126,15 @@ def _type_clashes(
     return clashes
 
 
-def _culprit(facts: Facts, catalog: Catalog, ontologies: Sequence[str]) -> Procedure:
+def _culprit(facts: TurtleGraph, catalog: Catalog, ontologies: Sequence[str]) -> Procedure:
     """The first procedure whose facts make the world inconsistent, found by bisection."""
     procedures = list(catalog.procedures.values())
 
     def breaks(count: int) -> bool:
         later = {parts_prefix(catalog.iri(procedure)) for procedure in procedures[count:]}
-        some = Facts(facts.base, [each for each in facts.sections if each.prefix not in later])
+        some = TurtleGraph(
+            facts.base, [each for each in facts.sections if each.prefix not in later]
+        )
         return not is_consistent(whole_world(Dataset(some), ontologies))
 
     count = bisect_left(range(len(procedures)), True, key=breaks)

@@ -14,7 +14,7 @@ from ppl_rdf.graph.ontology import ONTOLOGY, ontology, ontology_turtle
 from ppl_rdf.graph.syntaxes import quads
 from ppl_rdf.graph.triples import Triples
 from ppl_rdf.graph.vocabulary import OWL, PREFIXES, RDF, RDFS
-from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import Section
 
 DATA_FILE, ONTOLOGY_FILE = "procedures.ttl", "ppl.ttl"
@@ -27,7 +27,7 @@ _KINDS_OF_PROPERTY = {
 _BETWEEN_CLASSES = (f"{RDFS}subClassOf", f"{OWL}equivalentClass", f"{OWL}disjointWith")
 
 
-def editor_files(facts: Facts) -> dict[str, str]:
+def editor_files(facts: TurtleGraph) -> dict[str, str]:
     """The text of each file of the folder, by name. The one to open is `DATA_FILE`."""
     triples = Triples(quads(facts))
     header = ox.NamedNode(f"{OWL}Ontology")
@@ -38,7 +38,7 @@ def editor_files(facts: Facts) -> dict[str, str]:
     if declarations := "".join(_declarations(triples)):
         sections.append(Section(name, "Terms of other vocabularies", "", declarations))
     return {
-        DATA_FILE: Facts(facts.base, sections).turtle(),
+        DATA_FILE: TurtleGraph(facts.base, sections).turtle(),
         ONTOLOGY_FILE: ontology_turtle(),
         "catalog-v001.xml": _catalog(),
     }

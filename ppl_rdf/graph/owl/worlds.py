@@ -10,7 +10,7 @@ import pyoxigraph as ox
 from ppl_rdf.graph.ontology import ontology_turtle, parse_apart
 from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.syntaxes import lines, quads
-from ppl_rdf.graph.vocabulary import OWL, PPL, shipped
+from ppl_rdf.graph.vocabulary import OWL, PPL, resource_text
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError
 
 World = Any  # owlready2 has no type annotations
@@ -23,7 +23,7 @@ def whole_world(dataset: Dataset, ontologies: Sequence[str]) -> World:
     """Our ontology, the user's, the graph, and the axioms that tie steps to what they stand for."""
     bridges: list[Statement] = []
     for name in ("bridge.rq", "expectations.rq"):
-        constructed = dataset.run(shipped("graph.reasoning", name))
+        constructed = dataset.run(resource_text("graph.reasoning", name))
         bridges += constructed if isinstance(constructed, ox.QueryTriples) else ()
     return load_world(quads(dataset.facts), bridges, *map(parse_apart, ontologies))
 

@@ -18,7 +18,7 @@ from ppl_rdf.graph.reader.sources import Rebuilding
 from ppl_rdf.graph.shacl.validation import validate
 from ppl_rdf.graph.triples import Triples
 from ppl_rdf.graph.vocabulary import FORMAT_VERSION, PPL
-from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, error, warning
@@ -116,7 +116,9 @@ def _check_terms(triples: Triples) -> None:
 
 
 def _violations(statements: Iterable[Statement], path: str) -> tuple[Diagnostic, ...]:
-    facts = Facts(DEFAULT_BASE, [Section(DEFAULT_BASE, path, "", n_triples(statements, path))])
+    facts = TurtleGraph(
+        DEFAULT_BASE, [Section(DEFAULT_BASE, path, "", n_triples(statements, path))]
+    )
     # A finding's line is in the source that was exported, which is not the file at fault.
     return tuple(error(f"{f.about}: {f.message}") for f in validate(facts, Catalog()).violations)
 

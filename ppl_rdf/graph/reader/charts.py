@@ -18,7 +18,7 @@ from ppl_rdf.graph.writer.stated import STEP_CLASSES
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.io import MAX_NESTING
-from ppl_rdf.model.iris import Space
+from ppl_rdf.model.iris import Namespace
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.steps import (
     CueKind,
@@ -115,7 +115,7 @@ class ChartReader:
             "source_id": about.text("sourceId"),
             "scope": "" if scope is None else self.id_of(about, scope, ("Scope",)),
             "arguments": formulas.arguments(about),
-            "lane": names.optional(Space.AGENT, about.optional("lane")),
+            "lane": names.optional(Namespace.AGENT, about.optional("lane")),
             "inexact": about.text("approximation"),
             "wait_kind": about.choice("declaredWait", WaitKind),
             "annotations": read_annotations(formulas.graph, about),
@@ -124,7 +124,7 @@ class ChartReader:
         if bound := about.all("binds"):
             common["fresh"] = tuple(v for n in bound for v in term_variables(formulas.term(n)))
         if performers := about.all("performer"):
-            agents = (names.name(Space.AGENT, node) for node in performers)
+            agents = (names.name(Namespace.AGENT, node) for node in performers)
             common["performers"] = tuple(sorted(agents, key=lambda agent: agent.key))
         return self._particular(about, min(kinds), common)
 
@@ -133,7 +133,9 @@ class ChartReader:
             case "Task":
                 callee = about.optional("callee")
                 return Task(
-                    event_type=self.formulas.names.name(Space.EVENT_TYPE, about.one("eventType")),
+                    event_type=self.formulas.names.name(
+                        Namespace.EVENT_TYPE, about.one("eventType")
+                    ),
                     goal=about.choice("cueKind", CueKind),
                     called_element=about.text("calledElement"),
                     callee=None if callee is None else self._callees(callee),

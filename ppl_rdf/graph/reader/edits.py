@@ -15,10 +15,10 @@ from ppl_rdf.graph.vocabulary import PPL, XSD
 from ppl_rdf.graph.writer.derived import DERIVED_NODES, DERIVED_PROPERTIES
 from ppl_rdf.graph.writer.export import export
 from ppl_rdf.graph.writer.pairs import PAIR_PROPERTIES
-from ppl_rdf.graph.writer.turtle import Page, digest, literal
+from ppl_rdf.graph.writer.turtle import TurtleWriter, digest, literal
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, Severity, error, warning
-from ppl_rdf.model.iris import DEFAULT_BASE, Space, escape
+from ppl_rdf.model.iris import DEFAULT_BASE, Namespace, escape
 
 # What is derived on request, or by a reasoner, and so is in no digest.
 _UNDIGESTED = frozenset(PPL + name for name in (*PAIR_PROPERTIES, "precedes", "involves"))
@@ -63,7 +63,7 @@ class DerivedFacts:
         ]
 
     def _take(self, rebuilt: Rebuilt, nodes: Sequence[Node]) -> Iterator[Fact]:
-        graph, roles = self._rebuilding.graph, f"{rebuilt.base or ' '}{Space.ROLE}/"
+        graph, roles = self._rebuilding.graph, f"{rebuilt.base or ' '}{Namespace.ROLE}/"
         for about in (rebuilt.about, *map(graph.__getitem__, rebuilt.steps)):
             for predicate in list(about.unread):
                 if predicate in _DERIVED or predicate.startswith(roles):
@@ -115,10 +115,10 @@ def _facts(about: Description, predicate: str) -> list[Fact]:
 
 
 class _Spelling(dict[Node | str, str]):
-    """Nodes and predicates as `Page` wrote them, which is how a digest has them."""
+    """Nodes and predicates as `TurtleWriter` wrote them, which is how a digest has them."""
 
     def __init__(self, rebuilt: Rebuilt, base: str) -> None:
-        self._prefix, self._reference = rebuilt.prefix, Page(base, base, "", {}).reference
+        self._prefix, self._reference = rebuilt.prefix, TurtleWriter(base, base, "", {}).reference
         self[TYPE], self[LABEL] = "a", "rdfs:label"
         self[rebuilt.about.node] = self._reference(rebuilt.prefix[:-1])
         for node, (step, iri) in rebuilt.steps.items():

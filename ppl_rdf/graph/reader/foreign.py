@@ -13,7 +13,7 @@ from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
 from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.graph.writer.turtle import digest
-from ppl_rdf.model.iris import Space, name_iri
+from ppl_rdf.model.iris import Namespace, name_iri
 
 Statement = tuple[Node, str, Node]
 About = dict[str, dict[Node, None]]
@@ -40,8 +40,8 @@ def unread_statements(rebuilding: Rebuilding) -> list[Statement]:
     """What is left of a graph once its sources have been read and derived facts crossed off."""
     graph = rebuilding.graph
     bases = [base for base in rebuilding.names if base]
-    shared = tuple(f"{base}{space}/" for base in bases for space in Space)
-    classes = (Space.STEP_TYPE, Space.PARAMETER_TYPE)
+    shared = tuple(f"{base}{space}/" for base in bases for space in Namespace)
+    classes = (Namespace.STEP_TYPE, Namespace.PARAMETER_TYPE)
     typing = (LOCAL, *(f"{base}{space}/" for base in bases for space in classes))
     ancestors = _ancestors(rebuilding)
     left: dict[Node, About] = {}

@@ -14,8 +14,8 @@ from ppl_rdf.graph.writer.formulas import CONDITION_CLASSES
 from ppl_rdf.graph.writer.turtle import literal_value
 from ppl_rdf.model.conditions import (
     And,
-    Answer,
     Atom,
+    BranchLabel,
     Condition,
     Exists,
     ForAll,
@@ -28,7 +28,7 @@ from ppl_rdf.model.conditions import (
     operands,
 )
 from ppl_rdf.model.io import MAX_NESTING
-from ppl_rdf.model.iris import Space
+from ppl_rdf.model.iris import Namespace
 from ppl_rdf.model.steps import Annotation
 from ppl_rdf.model.terms import (
     Argument,
@@ -87,7 +87,7 @@ class Formulas:
         is_first = self.graph.owners.setdefault(about.node, self) is self
         return Parameter(
             name,
-            self.names.optional(Space.OBJECT_TYPE, about.optional("objectType")),
+            self.names.optional(Namespace.OBJECT_TYPE, about.optional("objectType")),
             about.choice("direction", Direction),
             about.text("role"),
             about.flag("takesRest"),
@@ -195,7 +195,7 @@ class Formulas:
             case "ConditionalEffect", (test, effect):
                 return When(test, effect, text=text)
             case "Answer", ():
-                return Answer(about.text("question"), about.text("answer"), text=text)
+                return BranchLabel(about.text("question"), about.text("answer"), text=text)
             case "OpaqueCondition" | "Chosen", ():
                 return OpaqueCondition(about.text("expression") or text, text=text)
         raise about.fault(f"does not have the parts that a ppl:{kind} takes")

@@ -16,7 +16,7 @@ from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, RDFS
 from ppl_rdf.graph.writer.formulas import CONDITION_CLASSES
 from ppl_rdf.model.diagnostics import Diagnostic, warning
-from ppl_rdf.model.iris import Space
+from ppl_rdf.model.iris import Namespace
 
 _ORDER = ("followedBy", "conditionalFollowedBy", "mayBeFollowedBy")
 _LISTING = ("possibleTask", "mandatoryTask", "mayStartWith")
@@ -201,7 +201,7 @@ def _arguments(graph: _Draft, step: Node) -> dict[Node, None]:
         if predicate == TYPE or (is_ours and predicate != f"{PPL}agent"):
             continue
         declared = ours("involves") in graph.objects(role, f"{RDFS}subPropertyOf")
-        is_minted = is_ours or predicate.startswith(LOCAL) or f"/{Space.ROLE}/" in predicate
+        is_minted = is_ours or predicate.startswith(LOCAL) or f"/{Namespace.ROLE}/" in predicate
         for node in list(objects):
             is_term = graph.classes(node) & {"Variable", "Constant", "Symbol", "Compound"}
             if is_term or declared or (is_minted and not is_ours):

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 from ppl_rdf.graph.reader.descriptions import Descriptions, iri_of, local_name, shown
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.iris import Space, escape, name_iri
+from ppl_rdf.model.iris import Namespace, escape, name_iri
 from ppl_rdf.model.names import Name, fold
 
 
@@ -23,18 +23,18 @@ class Names:
 
     def __init__(self, graph: Descriptions, base: str) -> None:
         self.base = base
-        self.read: dict[tuple[Space, Node], Name] = {}
+        self.read: dict[tuple[Namespace, Node], Name] = {}
         self._graph = graph
 
-    def name(self, space: Space, node: Node) -> Name:
+    def name(self, space: Namespace, node: Node) -> Name:
         if (name := self.read.get((space, node))) is None:
             name = self.read[space, node] = self._name(space, node)
         return name
 
-    def optional(self, space: Space, node: Node | None) -> Name | None:
+    def optional(self, space: Namespace, node: Node | None) -> Name | None:
         return None if node is None else self.name(space, node)
 
-    def _name(self, space: Space, node: Node) -> Name:
+    def _name(self, space: Namespace, node: Node) -> Name:
         if not local_name(node):
             raise InputError.at(f"{shown(node)} cannot be an {space.replace('-', ' ')}; use an IRI")
         label, iri, prefix = self._graph[node].label, iri_of(node), f"{self.base}{space}/"

@@ -28,13 +28,13 @@ from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.iris import DEFAULT_BASE, Space, parts_prefix, procedure_iri, source_iri
+from ppl_rdf.model.iris import DEFAULT_BASE, Namespace, parts_prefix, procedure_iri, source_iri
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.sources import (
     Cue,
     Declaration,
-    Declares,
-    Endpoint,
+    DeclarationKind,
+    MessageEnd,
     MessageFlow,
     Problem,
     Procedure,
@@ -181,7 +181,7 @@ class Rebuilding:
             precondition=precondition,
             parameters=(*parameters.values(), *added),
             chart=chart,
-            pool=context.names.optional(Space.AGENT, about.optional("pool")),
+            pool=context.names.optional(Namespace.AGENT, about.optional("pool")),
             comment=about.wording(COMMENT),
             annotations=read_annotations(self.graph, about),
             iri=iri,
@@ -225,14 +225,14 @@ def _cue(formulas: Formulas, procedure: Description) -> Cue | None:
     about.all("declaredArity")
     return Cue(
         about.choice("cueKind", CueKind) or CueKind.DO,
-        formulas.names.name(Space.EVENT_TYPE, event_type),
+        formulas.names.name(Namespace.EVENT_TYPE, event_type),
         formulas.arguments(about),
     )
 
 
 def _declaration(context: Context, prefix: str, about: Description) -> Declaration:
     formulas, names = Formulas(context, prefix), context.names
-    declares = about.required("category", Declares)
+    declares = about.required("category", DeclarationKind)
     space, parent_space = DECLARED_SPACES[declares]
     name = names.name(space, about.one("declares"))
     return Declaration(
@@ -268,12 +268,14 @@ def _problem(formulas: Formulas, about: Description) -> Problem:
 def _messages(
     flows: list[Description], prefix: str, procedures: list[Rebuilt]
 ) -> tuple[MessageFlow, ...]:
-    ends: dict[Node, Endpoint] = {}
+    ends: dict[Node, MessageEnd] = {}
     for each in procedures if flows else ():
-        ends[each.about.node] = Endpoint(each.procedure.id)
-        ends |= {node: Endpoint(each.procedure.id, step) for node, (step, _) in each.steps.items()}
+        ends[each.about.node] = MessageEnd(each.procedure.id)
+        ends |= {
+            node: MessageEnd(each.procedure.id, step) for node, (step, _) in each.steps.items()
+        }
 
-    def end(flow: Description, name: str) -> Endpoint:
+    def end(flow: Description, name: str) -> MessageEnd:
         if (node := flow.one(name)) not in ends:
             raise flow.fault(f"has the ppl:{name} {shown(node)}, which is not in its source")
         return ends[node]

@@ -10,7 +10,7 @@ from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.syntaxes import quads
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, RDF, RDFS, SH
-from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import literal
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, Position, Severity
@@ -44,7 +44,7 @@ class Finding:
         return str(self.diagnostic)
 
 
-def read_findings(report: str, facts: Facts, catalog: Catalog) -> Iterator[Finding]:
+def read_findings(report: str, facts: TurtleGraph, catalog: Catalog) -> Iterator[Finding]:
     """The results of a report in Turtle, which an engine made from these facts."""
     results = Triples(ox.parse(report, ox.RdfFormat.TURTLE, lenient=True))
     data = Triples(quads(facts))

@@ -21,14 +21,14 @@ _SHAPE_CLASSES = {ox.NamedNode(SH + name) for name in ("NodeShape", "PropertySha
 _CLASS_CLASSES = {ox.NamedNode(f"{RDFS}Class"), ox.NamedNode(f"{OWL}Class")}
 
 
-class Aimed(NamedTuple):
+class ResolvedTargets(NamedTuple):
     """Shapes with each SPARQL target replaced by its nodes, and those that have no focus node."""
 
     turtle: str
     idle: list[str]
 
 
-def aim(turtle: str, dataset: Dataset) -> Aimed:
+def aim(turtle: str, dataset: Dataset) -> ResolvedTargets:
     quads = list(ox.parse(turtle, ox.RdfFormat.TURTLE, lenient=True))
     shapes = Triples(quads)
     kept = [quad.triple for quad in quads if quad.predicate.value != f"{SH}target"]
@@ -49,7 +49,7 @@ def aim(turtle: str, dataset: Dataset) -> Aimed:
         raise InputError.at("no shape here has a target, so nothing would be checked")
     idle = [shape for shape, hit in hits.items() if not hit]
     names = [s.value if isinstance(s, ox.NamedNode) else shapes.text(s, f"{SH}name") for s in idle]
-    return Aimed(lines(kept), names)
+    return ResolvedTargets(lines(kept), names)
 
 
 def _patterns(shapes: Triples, shape: Node) -> Iterator[str]:

@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.graph.shacl.engines import validator
-from ppl_rdf.graph.vocabulary import shipped
-from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.vocabulary import resource_text
+from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Severity, errors_in
-from ppl_rdf.model.io import Progress, unwatched
+from ppl_rdf.model.io import Progress, no_progress
 
 if TYPE_CHECKING:
     import rdflib
@@ -32,22 +32,22 @@ class OwnShapes(NamedTuple):
 
 
 def validate(
-    facts: Facts,
+    facts: TurtleGraph,
     catalog: Catalog,
     shapes: Sequence[OwnShapes] = (),
     engine: str | None = None,
-    progress: Progress = unwatched,
-) -> Report:
+    progress: Progress = no_progress,
+) -> ValidationReport:
     """Validates against the core shapes, and then the user's own, which see the whole graph."""
 
-    def apply(turtle: str, data: Facts) -> Iterable[Finding]:
+    def apply(turtle: str, data: TurtleGraph) -> Iterable[Finding]:
         if not (report := validator(turtle, engine)(data.turtle())):
             return ()
         from ppl_rdf.graph.shacl.findings import read_findings
 
         return read_findings(report, data, catalog)
 
-    core, batches = shipped("shapes", "core.ttl"), list(facts.batches(_BATCH))
+    core, batches = resource_text("shapes", "core.ttl"), list(facts.batches(_BATCH))
     found: list[Finding] = []
     for done, batch in enumerate(batches):
         progress("validating", done, len(batches))
@@ -60,10 +60,10 @@ def validate(
             turtle, idle = aim(own.turtle, own.dataset)
             found += apply(turtle, own.dataset.facts)
             found += (idle_shape(shape, own.file) for shape in idle)
-    return Report(found, lambda: apply(shipped("shapes", "lint.ttl"), facts))
+    return ValidationReport(found, lambda: apply(resource_text("shapes", "lint.ttl"), facts))
 
 
-class Report:
+class ValidationReport:
     """What validation found. The `lint` shapes run only when warnings are asked for."""
 
     def __init__(

@@ -8,7 +8,7 @@ from typing import Any
 import pyoxigraph as ox
 
 from ppl_rdf.graph.vocabulary import PREFIXES
-from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.pairs import mentions_pairs
 from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
 from ppl_rdf.model.iris import DEFAULT_BASE
@@ -25,7 +25,9 @@ _PREFIXED = r"(?<![\w.-])([\w.-]*):[\w.:%-]*"
 class Dataset:
     """Facts in a store. The default graph is their union, without duplicates."""
 
-    def __init__(self, facts: Facts, with_pairs: Callable[[], Facts] | None = None) -> None:
+    def __init__(
+        self, facts: TurtleGraph, with_pairs: Callable[[], TurtleGraph] | None = None
+    ) -> None:
         """`with_pairs` gives these facts and the pair relations, for queries that mention those."""
         self.facts = facts
         self._with_pairs = with_pairs

@@ -14,7 +14,7 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from ppl_rdf.graph.sparql.results import Result, Row, Table
-from ppl_rdf.graph.vocabulary import PPL, shipped
+from ppl_rdf.graph.vocabulary import PPL, resource_text
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
 from ppl_rdf.model.names import fold
 
@@ -122,7 +122,7 @@ class Namer:
 
 @cache
 def _naming(name: str) -> str:
-    return shipped("graph", f"queries/names/{name}.rq")
+    return resource_text("graph", f"queries/names/{name}.rq")
 
 
 def _bound(query: str, values: Mapping[str, Iterable[ox.NamedNode | ox.Literal]]) -> str:

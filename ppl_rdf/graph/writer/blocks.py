@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ppl_rdf.flow.structure import Unstructured, recover
-from ppl_rdf.graph.writer.stated import ProcedurePage
+from ppl_rdf.graph.writer.stated import ProcedureWriter
 from ppl_rdf.graph.writer.turtle import literal
 from ppl_rdf.model.blocks import Block, Branch, Choice, Loop, Nested, Parallel, Series, Try
 from ppl_rdf.model.conditions import TRUE, Chosen, Condition
@@ -19,7 +19,7 @@ CHOSEN = Chosen("(chosen)")
 OTHERWISE = Chosen("(otherwise)")
 
 
-def derive_blocks(on: ProcedurePage) -> None:
+def derive_blocks(on: ProcedureWriter) -> None:
     """Gives a procedure its `ppl:body`, or with `ppl:unstructured` the reason that it has none."""
     body = recover(on.procedure.chart)
     if isinstance(body, Unstructured):

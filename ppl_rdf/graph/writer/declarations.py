@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.graph.vocabulary import FORMAT_VERSION
 from ppl_rdf.graph.writer.formulas import Formulas, state_annotations
-from ppl_rdf.graph.writer.turtle import Mention, Page
+from ppl_rdf.graph.writer.turtle import Mention, TurtleWriter
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.iris import Space, escape, source_iri
+from ppl_rdf.model.iris import Namespace, escape, source_iri
 from ppl_rdf.model.names import unused
-from ppl_rdf.model.sources import Declaration, Declares, Endpoint, Problem, Source
+from ppl_rdf.model.sources import Declaration, DeclarationKind, MessageEnd, Problem, Source
 from ppl_rdf.model.steps import ProcedureRef
 
 _SUBCLASS = "rdfs:subClassOf"
@@ -18,17 +18,17 @@ MAX_SUPERTYPES = 500  # each type is tied to all of them
 # The space of what is declared, and of its parents. A predicate is an event type, since it can
 # be achieved and can cue a procedure.
 DECLARED_SPACES = {
-    Declares.ACTION: (Space.EVENT_TYPE, Space.EVENT_TYPE),
-    Declares.PREDICATE: (Space.EVENT_TYPE, Space.EVENT_TYPE),
-    Declares.OBJECT_TYPE: (Space.OBJECT_TYPE, Space.OBJECT_TYPE),
-    Declares.AGENT: (Space.AGENT, Space.AGENT),
-    Declares.CONSTANT: (Space.SYMBOL, Space.OBJECT_TYPE),
-    Declares.FUNCTION: (Space.SYMBOL, Space.OBJECT_TYPE),
-    Declares.OTHER: (Space.SYMBOL, Space.SYMBOL),
+    DeclarationKind.ACTION: (Namespace.EVENT_TYPE, Namespace.EVENT_TYPE),
+    DeclarationKind.PREDICATE: (Namespace.EVENT_TYPE, Namespace.EVENT_TYPE),
+    DeclarationKind.OBJECT_TYPE: (Namespace.OBJECT_TYPE, Namespace.OBJECT_TYPE),
+    DeclarationKind.AGENT: (Namespace.AGENT, Namespace.AGENT),
+    DeclarationKind.CONSTANT: (Namespace.SYMBOL, Namespace.OBJECT_TYPE),
+    DeclarationKind.FUNCTION: (Namespace.SYMBOL, Namespace.OBJECT_TYPE),
+    DeclarationKind.OTHER: (Namespace.SYMBOL, Namespace.SYMBOL),
 }
 
 
-def state_source(page: Page, source: Source, catalog: Catalog) -> None:
+def state_source(page: TurtleWriter, source: Source, catalog: Catalog) -> None:
     node = page.reference(source_iri(page.base, source.path))
     page.link(node, "a", "ppl:Source")
     page.describe(node, "", source.comment)
@@ -52,7 +52,7 @@ def state_source(page: Page, source: Source, catalog: Catalog) -> None:
     if source.problem:
         _state_problem(formulas, node, source.problem)
 
-    def end(endpoint: Endpoint) -> str:
+    def end(endpoint: MessageEnd) -> str:
         procedure = catalog.procedures[ProcedureRef(source.path, endpoint.procedure)]
         step = procedure.chart[endpoint.step] if endpoint.step else None
         return page.reference(catalog.iri(procedure, step))
@@ -68,7 +68,7 @@ def state_source(page: Page, source: Source, catalog: Catalog) -> None:
 
 
 def _state_declaration(
-    page: Page, declaration: Declaration, node: str, source: str, index: int
+    page: TurtleWriter, declaration: Declaration, node: str, source: str, index: int
 ) -> None:
     space, parent_space = DECLARED_SPACES[declaration.declares]
     page.link(node, "a", "ppl:Declaration")
@@ -107,33 +107,33 @@ def _state_problem(formulas: Formulas, source: str, problem: Problem) -> None:
 
 
 _CLASSES = {
-    Space.EVENT_TYPE: "owl:Class, ppl:EventType",
-    Space.STEP_TYPE: "owl:Class, ppl:StepType",
-    Space.OBJECT_TYPE: "owl:Class, ppl:ObjectType",
-    Space.PARAMETER_TYPE: "owl:Class, ppl:ParameterType",
-    Space.ROLE: "owl:ObjectProperty",
-    Space.AGENT: "ppl:Agent",
-    Space.SYMBOL: "ppl:DeclaredName",
+    Namespace.EVENT_TYPE: "owl:Class, ppl:EventType",
+    Namespace.STEP_TYPE: "owl:Class, ppl:StepType",
+    Namespace.OBJECT_TYPE: "owl:Class, ppl:ObjectType",
+    Namespace.PARAMETER_TYPE: "owl:Class, ppl:ParameterType",
+    Namespace.ROLE: "owl:ObjectProperty",
+    Namespace.AGENT: "ppl:Agent",
+    Namespace.SYMBOL: "ppl:DeclaredName",
 }
 
 
-def state_shared(page: Page, mentions: Mapping[Mention, str]) -> None:
+def state_shared(page: TurtleWriter, mentions: Mapping[Mention, str]) -> None:
     """Describes every shared name that was mentioned. The first spelling is its label."""
     for (base, space, name), node in sorted(mentions.items(), key=lambda item: item[1]):
         if node in page.about:
             continue
         page.link(node, "a", _CLASSES[space])
         match space:
-            case Space.STEP_TYPE:
+            case Namespace.STEP_TYPE:
                 page.describe(node, f"{name} step")
                 page.link(node, "rdfs:subClassOf", "ppl:Step")
-                page.link(node, "ppl:eventTypeFor", mentions[base, Space.EVENT_TYPE, name])
-            case Space.PARAMETER_TYPE:
+                page.link(node, "ppl:eventTypeFor", mentions[base, Namespace.EVENT_TYPE, name])
+            case Namespace.PARAMETER_TYPE:
                 page.describe(node, f"{name} variable")
                 page.link(node, "rdfs:subClassOf", "ppl:Variable")
-                kind = mentions[base, Space.OBJECT_TYPE, name]
+                kind = mentions[base, Namespace.OBJECT_TYPE, name]
                 page.link(node, "ppl:objectTypeFor", kind)
-            case Space.ROLE:
+            case Namespace.ROLE:
                 page.describe(node, name.key)
                 page.link(node, "rdfs:subPropertyOf", "ppl:involves")
             case _:
@@ -149,8 +149,8 @@ def hierarchies(
         base = catalog.base_of(source.path)
         for declaration in source.declarations:
             space, parent_space = DECLARED_SPACES[declaration.declares]
-            if declaration.parents and space is parent_space is not Space.SYMBOL:
-                predicate = "ppl:partOf" if space is Space.AGENT else _SUBCLASS
+            if declaration.parents and space is parent_space is not Namespace.SYMBOL:
+                predicate = "ppl:partOf" if space is Namespace.AGENT else _SUBCLASS
                 child = mentions[base, space, declaration.name]
                 above = (mentions[base, space, parent] for parent in declaration.parents)
                 parents.setdefault((child, predicate), {}).update(dict.fromkeys(above))

@@ -9,9 +9,9 @@ from ppl_rdf.flow.data_flow import data_flow
 from ppl_rdf.flow.links import Link, links
 from ppl_rdf.flow.loops import loops
 from ppl_rdf.graph.writer.blocks import derive_blocks
-from ppl_rdf.graph.writer.stated import ProcedurePage
+from ppl_rdf.graph.writer.stated import ProcedureWriter
 from ppl_rdf.model.conditions import truth
-from ppl_rdf.model.iris import Space, escape
+from ppl_rdf.model.iris import Namespace, escape
 from ppl_rdf.model.signatures import formal_at
 from ppl_rdf.model.steps import Gateway, Scope, Task
 from ppl_rdf.model.terms import Variable
@@ -29,7 +29,7 @@ DERIVED_PROPERTIES = frozenset(
 DERIVED_NODES = ("link:", "when:", "block:", "feed:")
 
 
-def derive_procedure(on: ProcedurePage, summary: Summary) -> None:
+def derive_procedure(on: ProcedureWriter, summary: Summary) -> None:
     chart = on.procedure.chart
     on.page.derive(on.node, "ppl:possibleTask", *(on.nodes[task.id] for task in chart.tasks))
     _derive_types(on)
@@ -38,7 +38,7 @@ def derive_procedure(on: ProcedurePage, summary: Summary) -> None:
     for step in chart.steps:
         if isinstance(step, Task | Scope):
             agents = on.procedure.agents(step)
-            references = (on.page.shared(Space.AGENT, agent) for agent in agents)
+            references = (on.page.shared(Namespace.AGENT, agent) for agent in agents)
             on.page.derive(on.nodes[step.id], "ppl:agent", *references)
     _derive_behaviour(on, summary)
     for step_id, heads in loops(chart).items():
@@ -52,7 +52,7 @@ def derive_procedure(on: ProcedurePage, summary: Summary) -> None:
         _derive_data_flow(on, graph)
 
 
-def _derive_behaviour(on: ProcedurePage, summary: Summary) -> None:
+def _derive_behaviour(on: ProcedureWriter, summary: Summary) -> None:
     page, dead = on.page, set(summary.dead)
     page.derive(on.node, "ppl:mandatoryTask", *(on.nodes[task] for task in summary.mandatory))
     page.derive(on.node, "ppl:verdict", f'"{summary.verdict}"')
@@ -72,7 +72,7 @@ def _derive_behaviour(on: ProcedurePage, summary: Summary) -> None:
     page.derive(on.node, "ppl:mayCall", *called)
 
 
-def _derive_types(on: ProcedurePage) -> None:
+def _derive_types(on: ProcedureWriter) -> None:
     """Each procedure is a subtype of its action, as the paper has alternative procedures."""
     page, procedure = on.page, on.procedure
     own, own_step = ":own:event-type", ":own:step-type"
@@ -82,9 +82,9 @@ def _derive_types(on: ProcedurePage) -> None:
     page.describe(own_step, f"{procedure.name} step")
     page.link(own_step, "ppl:eventTypeFor", own)
     if procedure.cue:
-        action = page.shared(Space.EVENT_TYPE, procedure.cue.event_type)
+        action = page.shared(Namespace.EVENT_TYPE, procedure.cue.event_type)
         page.link(own, "rdfs:subClassOf", action)
-        action_step = page.shared(Space.STEP_TYPE, procedure.cue.event_type)
+        action_step = page.shared(Namespace.STEP_TYPE, procedure.cue.event_type)
         page.link(own_step, "rdfs:subClassOf", action_step)
         page.link(on.node, "ppl:eventType", action)
     else:
@@ -92,7 +92,7 @@ def _derive_types(on: ProcedurePage) -> None:
         page.link(on.node, "ppl:eventType", own)
 
 
-def _derive_signatures(on: ProcedurePage) -> None:
+def _derive_signatures(on: ProcedureWriter) -> None:
     """What each call gives and what its declaration takes, for the lint shapes to compare."""
     page, cue = on.page, on.procedure.cue
     typed = {parameter.name for parameter in on.procedure.parameters if parameter.object_type}
@@ -119,11 +119,11 @@ def _derive_signatures(on: ProcedurePage) -> None:
                 and isinstance(value, Variable)
                 and value.name in typed
             ):
-                expected = page.shared(Space.OBJECT_TYPE, formal.object_type)
+                expected = page.shared(Namespace.OBJECT_TYPE, formal.object_type)
                 page.link(f"{stem}:arg{index}", "ppl:expects", expected)
 
 
-def _derive_order(on: ProcedurePage, graph: Ways) -> None:
+def _derive_order(on: ProcedureWriter, graph: Ways) -> None:
     page = on.page
     by_origin: defaultdict[str, list[Link]] = defaultdict(list)
     for link in links(on.procedure.chart, graph):
@@ -143,7 +143,7 @@ def _derive_order(on: ProcedurePage, graph: Ways) -> None:
             _derive_link(on, node, link)
 
 
-def _derive_link(on: ProcedurePage, origin: str, link: Link) -> None:
+def _derive_link(on: ProcedureWriter, origin: str, link: Link) -> None:
     if link.condition is None:
         return
     page = on.page
@@ -158,7 +158,7 @@ def _derive_link(on: ProcedurePage, origin: str, link: Link) -> None:
     page.derive(node, "ppl:condition", on.formulas.derived_condition(link.condition))
 
 
-def _derive_data_flow(on: ProcedurePage, graph: Ways) -> None:
+def _derive_data_flow(on: ProcedureWriter, graph: Ways) -> None:
     variable = on.formulas.variable
     fed: defaultdict[str, list[str]] = defaultdict(list)
     flow = data_flow(on.procedure, graph)

@@ -7,17 +7,17 @@ from ppl_rdf.behaviour.summary import Summary, summarise
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.graph.writer.declarations import hierarchies, state_shared, state_source
 from ppl_rdf.graph.writer.derived import derive_procedure
-from ppl_rdf.graph.writer.stated import ProcedurePage, state_procedure
-from ppl_rdf.graph.writer.turtle import Mention, Page, Section, digest, relative_base
+from ppl_rdf.graph.writer.stated import ProcedureWriter, state_procedure
+from ppl_rdf.graph.writer.turtle import Mention, Section, TurtleWriter, digest, relative_base
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.io import Progress, unwatched
+from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.iris import parts_prefix, source_iri
 from ppl_rdf.model.sources import Source
 from ppl_rdf.model.steps import ProcedureRef
 
 
 @value()
-class Facts:
+class TurtleGraph:
     """Sections of Turtle: each source's, then its procedures', and last the shared types'."""
 
     base: str
@@ -37,27 +37,27 @@ class Facts:
             yield f"@prefix : <{prefix}> .\n\n" if prefix else "\n"
             yield f"<{graph}> {{\n\n{text}}}\n" if graphs else text
 
-    def batches(self, size: int) -> Iterator["Facts"]:
+    def batches(self, size: int) -> Iterator["TurtleGraph"]:
         """Parts of about `size` characters that keep each source whole."""
         batch: list[Section] = []
         length = 0
         for section in self.sections:
             if length > size and section.graph != batch[-1].graph:
-                yield Facts(self.base, batch)
+                yield TurtleGraph(self.base, batch)
                 batch, length = [], 0
             batch.append(section)
             length += len(section.text)
-        yield Facts(self.base, batch)
+        yield TurtleGraph(self.base, batch)
 
-    def plus(self, sections: Iterable[Section]) -> "Facts":
-        return Facts(self.base, [*self.sections, *sections])
+    def plus(self, sections: Iterable[Section]) -> "TurtleGraph":
+        return TurtleGraph(self.base, [*self.sections, *sections])
 
 
 def export(
     catalog: Catalog,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
     summaries: Mapping[ProcedureRef, Summary] | None = None,
-) -> Facts:
+) -> TurtleGraph:
     """Both layers of facts about every source."""
     mentions: dict[Mention, str] = {}
     sections: list[Section] = []
@@ -65,11 +65,11 @@ def export(
     for done, source in enumerate(catalog.sources):
         progress("describing", done, len(catalog.sources))
         sections += source_sections(source, catalog, summaries, mentions)
-    page = Page(catalog.base, catalog.base, "", mentions)
+    page = TurtleWriter(catalog.base, catalog.base, "", mentions)
     state_shared(page, mentions)
     for triple in hierarchies(mentions, catalog.sources, catalog):
         page.link(*triple)
-    return Facts(catalog.base, [*sections, shared_section(catalog.base, page.text())])
+    return TurtleGraph(catalog.base, [*sections, shared_section(catalog.base, page.text())])
 
 
 def shared_section(base: str, text: str) -> Section:
@@ -91,12 +91,12 @@ def source_sections(
     base = catalog.base_of(source.path)
     graph = source_iri(base, source.path)
     if source.language:
-        page = Page(catalog.base, base, parts_prefix(graph), mentions)
+        page = TurtleWriter(catalog.base, base, parts_prefix(graph), mentions)
         state_source(page, source, catalog)
         yield page.section(graph, source.path)
     for index, procedure in enumerate(source.procedures):
-        page = Page(catalog.base, base, parts_prefix(catalog.iri(procedure)), mentions)
-        on = ProcedurePage(page, procedure, catalog)
+        page = TurtleWriter(catalog.base, base, parts_prefix(catalog.iri(procedure)), mentions)
+        on = ProcedureWriter(page, procedure, catalog)
         state_procedure(on, index)
         derive_procedure(on, summaries[procedure.ref])
         page.state(on.node, digest=digest(page.derived))

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from itertools import count
 
-from ppl_rdf.graph.writer.turtle import Page, literal
+from ppl_rdf.graph.writer.turtle import TurtleWriter, literal
 from ppl_rdf.model.conditions import (
     And,
-    Answer,
     Atom,
+    BranchLabel,
     Chosen,
     Condition,
     Exists,
@@ -19,7 +19,7 @@ from ppl_rdf.model.conditions import (
     condition_text,
     operands,
 )
-from ppl_rdf.model.iris import Space, escape
+from ppl_rdf.model.iris import Namespace, escape
 from ppl_rdf.model.steps import Annotation
 from ppl_rdf.model.terms import (
     Argument,
@@ -41,7 +41,7 @@ CONDITION_CLASSES: Mapping[type, str] = {
     Exists: "Existential",
     ForAll: "Universal",
     When: "ConditionalEffect",
-    Answer: "Answer",
+    BranchLabel: "Answer",
     OpaqueCondition: "OpaqueCondition",
     Chosen: "Chosen",
 }
@@ -53,7 +53,7 @@ class Formulas:
     Each method is given the local name for the node that it writes; parts are named after it.
     """
 
-    def __init__(self, page: Page, owner: str = ":") -> None:
+    def __init__(self, page: TurtleWriter, owner: str = ":") -> None:
         self.page = page
         self.variables: dict[str, str] = {}
         self._owner = owner
@@ -66,11 +66,13 @@ class Formulas:
         page = self.page
         node = page.reference(parameter.iri) if parameter.iri else node
         if parameter.object_type:
-            classes += f", {page.shared(Space.PARAMETER_TYPE, parameter.object_type)}"
+            classes += f", {page.shared(Namespace.PARAMETER_TYPE, parameter.object_type)}"
         about = page.about[node]
         about += (f"a {classes}", f"rdfs:label {literal(parameter.name)}", f"ppl:index {index}")
         if parameter.object_type:
-            about.append(f"ppl:objectType {page.shared(Space.OBJECT_TYPE, parameter.object_type)}")
+            about.append(
+                f"ppl:objectType {page.shared(Namespace.OBJECT_TYPE, parameter.object_type)}"
+            )
         if parameter.direction:
             about.append(f'ppl:direction "{parameter.direction}"')
         if parameter.role or parameter.rest or parameter.kind:
@@ -144,7 +146,7 @@ class Formulas:
                 about.append(f"ppl:predicate {literal(predicate)}")
                 self._places(node, node, arguments)
                 return
-            case Answer(question, answer):
+            case BranchLabel(question, answer):
                 page.state(node, question=question, answer=answer)
             case OpaqueCondition(source) if source != condition_text(condition):
                 page.state(node, expression=source)
@@ -181,7 +183,9 @@ class Formulas:
         return root
 
 
-def state_annotations(page: Page, subject: str, stem: str, notes: Sequence[Annotation]) -> None:
+def state_annotations(
+    page: TurtleWriter, subject: str, stem: str, notes: Sequence[Annotation]
+) -> None:
     nodes = [f"{stem}:note{index}" for index in range(len(notes))]
     page.link(subject, "ppl:annotation", *nodes)
     for index, (node, note) in enumerate(zip(nodes, notes, strict=True)):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ppl_rdf.behaviour.call_summaries import Calls, Context
-from ppl_rdf.graph.writer.stated import ProcedurePage
-from ppl_rdf.graph.writer.turtle import Page, Section
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.graph.writer.stated import ProcedureWriter
+from ppl_rdf.graph.writer.turtle import Section, TurtleWriter
 from ppl_rdf.model.iris import parts_prefix, source_iri
 from ppl_rdf.model.sources import Procedure
 
@@ -26,14 +26,14 @@ def mentions_pairs(text: str) -> bool:
     return bool(_MENTION.search(text))
 
 
-def pair_sections(calls: Calls, procedures: Iterable[Procedure]) -> Iterator[Section]:
+def pair_sections(calls: CallSummaries, procedures: Iterable[Procedure]) -> Iterator[Section]:
     from ppl_rdf.behaviour.relations import Relation, Relations
 
     catalog = calls.catalog
     for procedure in procedures:
         found, base = Relations(calls, Context(procedure.ref)), catalog.base_of(procedure.source)
-        page = Page(catalog.base, base, parts_prefix(catalog.iri(procedure)), {})
-        on = ProcedurePage(page, procedure, catalog)
+        page = TurtleWriter(catalog.base, base, parts_prefix(catalog.iri(procedure)), {})
+        on = ProcedureWriter(page, procedure, catalog)
         for task in found.tasks:
             for relation in Relation:
                 others = (on.nodes[other.id] for other in found.related(task, relation))

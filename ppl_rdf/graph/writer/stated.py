@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from ppl_rdf.graph.writer.formulas import Formulas, state_annotations
-from ppl_rdf.graph.writer.turtle import Page, literal
+from ppl_rdf.graph.writer.turtle import TurtleWriter, literal
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc
-from ppl_rdf.model.iris import Space, escape, procedure_iri, source_iri
+from ppl_rdf.model.iris import Namespace, escape, procedure_iri, source_iri
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.sources import Cue, Procedure
 from ppl_rdf.model.steps import (
@@ -45,10 +45,10 @@ _TYPINGS = {
 }
 
 
-class ProcedurePage:
+class ProcedureWriter:
     """A procedure's page, with the nodes that stand for it and for its steps."""
 
-    def __init__(self, page: Page, procedure: Procedure, catalog: Catalog) -> None:
+    def __init__(self, page: TurtleWriter, procedure: Procedure, catalog: Catalog) -> None:
         self.page = page
         self.procedure = procedure
         self.catalog = catalog
@@ -60,11 +60,11 @@ class ProcedurePage:
         }
 
 
-def state_procedure(on: ProcedurePage, index: int) -> None:
+def state_procedure(on: ProcedureWriter, index: int) -> None:
     """States a procedure, which has this index among those of its source."""
     page, procedure, node = on.page, on.procedure, on.node
     cue = procedure.cue
-    step_types = [page.shared(Space.STEP_TYPE, cue.event_type)] if cue else []
+    step_types = [page.shared(Namespace.STEP_TYPE, cue.event_type)] if cue else []
     page.link(node, "a", ", ".join(["ppl:Procedure", "ppl:Step", ":own:step-type", *step_types]))
     page.describe(node, procedure.name, procedure.comment)
     page.link(node, "ppl:source", page.reference(source_iri(page.base, procedure.source)))
@@ -76,7 +76,7 @@ def state_procedure(on: ProcedurePage, index: int) -> None:
         line=procedure.position.line or None,
     )
     if procedure.pool:
-        page.link(node, "ppl:pool", page.shared(Space.AGENT, procedure.pool))
+        page.link(node, "ppl:pool", page.shared(Namespace.AGENT, procedure.pool))
     classes = "ppl:Parameter, ppl:Variable"
     parameters = [
         on.formulas.parameter(f":var:{escape(parameter.name)}", parameter, n, classes)
@@ -96,16 +96,18 @@ def state_procedure(on: ProcedurePage, index: int) -> None:
         _state_arc(on, arc, f":arc:{name}", place)
 
 
-def _state_cue(on: ProcedurePage, cue: Cue) -> None:
+def _state_cue(on: ProcedureWriter, cue: Cue) -> None:
     page, node = on.page, ":own:cue"
     page.link(on.node, "ppl:cue", node)
     page.link(node, "a", "ppl:Cue")
     page.state(node, cueKind=cue.kind)
-    page.link(node, "ppl:eventType", page.shared(Space.EVENT_TYPE, cue.event_type))
+    page.link(node, "ppl:eventType", page.shared(Namespace.EVENT_TYPE, cue.event_type))
     _fill_roles(page, on.node, cue.arguments, on.formulas.arguments(node, node, cue.arguments))
 
 
-def _fill_roles(page: Page, node: str, arguments: Sequence[Argument], values: list[str]) -> None:
+def _fill_roles(
+    page: TurtleWriter, node: str, arguments: Sequence[Argument], values: list[str]
+) -> None:
     """The paper's role facts, such as `(agent enter1 person1)`."""
     filled = zip((argument.role for argument in arguments), values, strict=True)
     for role, value in dict.fromkeys(filled):
@@ -113,13 +115,13 @@ def _fill_roles(page: Page, node: str, arguments: Sequence[Argument], values: li
             page.derive(node, page.role(role), value)
 
 
-def _state_step(on: ProcedurePage, step: Step, index: int) -> None:
+def _state_step(on: ProcedureWriter, step: Step, index: int) -> None:
     page, node = on.page, on.nodes[step.id]
     about = page.about[node]
     about.append(_TYPINGS[type(step)])
     page.describe(node, step.label, step.comment)
     about.append(f"ppl:inProcedure {on.node} ; ppl:index {index}")
-    # Spelled out, not through `Page.state`: these lines are most of any graph.
+    # Spelled out, not through `TurtleWriter.state`: these lines are most of any graph.
     if step.scope:
         about.append(f"ppl:inScope {on.nodes[step.scope]}")
     if step.kind:
@@ -129,9 +131,11 @@ def _state_step(on: ProcedurePage, step: Step, index: int) -> None:
     if step.position.line:
         about.append(f"ppl:line {step.position.line}")
     if step.lane:
-        about.append(f"ppl:lane {page.shared(Space.AGENT, step.lane)}")
+        about.append(f"ppl:lane {page.shared(Namespace.AGENT, step.lane)}")
     if step.performers:
-        page.link(node, "ppl:performer", *(page.shared(Space.AGENT, p) for p in step.performers))
+        page.link(
+            node, "ppl:performer", *(page.shared(Namespace.AGENT, p) for p in step.performers)
+        )
     if step.inexact:
         page.state(node, approximation=step.inexact)
     if step.wait_kind:
@@ -146,12 +150,12 @@ def _state_step(on: ProcedurePage, step: Step, index: int) -> None:
         state_annotations(page, node, stem, step.annotations)
 
 
-def _state_particulars(on: ProcedurePage, step: Step, node: str, stem: str) -> None:
+def _state_particulars(on: ProcedureWriter, step: Step, node: str, stem: str) -> None:
     page = on.page
     match step:
         case Task():
-            page.about[node][0] += f", {page.shared(Space.STEP_TYPE, step.event_type)}"
-            page.link(node, "ppl:eventType", page.shared(Space.EVENT_TYPE, step.event_type))
+            page.about[node][0] += f", {page.shared(Namespace.STEP_TYPE, step.event_type)}"
+            page.link(node, "ppl:eventType", page.shared(Namespace.EVENT_TYPE, step.event_type))
             page.state(
                 node,
                 cueKind=step.goal,
@@ -177,13 +181,13 @@ def _state_particulars(on: ProcedurePage, step: Step, node: str, stem: str) -> N
             _state_event(on, step, node, stem)
 
 
-def _state_repeat(on: ProcedurePage, node: str, stem: str, repeat: Repeat | None) -> None:
+def _state_repeat(on: ProcedureWriter, node: str, stem: str, repeat: Repeat | None) -> None:
     if repeat:
         on.page.state(node, repetition=repeat.repetition)
         on.formulas.attach(node, "ppl:condition", f"{stem}:condition", repeat.condition)
 
 
-def _state_event(on: ProcedurePage, event: Event, node: str, stem: str) -> None:
+def _state_event(on: ProcedureWriter, event: Event, node: str, stem: str) -> None:
     page = on.page
     if isinstance(event, End):
         page.about[node].append(f'ppl:outcome "{event.outcome}"')
@@ -196,7 +200,7 @@ def _state_event(on: ProcedurePage, event: Event, node: str, stem: str) -> None:
         _state_trigger(on, trigger, f"{stem}:trigger{index}", index)
 
 
-def _state_trigger(on: ProcedurePage, trigger: Trigger, node: str, index: int) -> None:
+def _state_trigger(on: ProcedureWriter, trigger: Trigger, node: str, index: int) -> None:
     on.page.link(node, "a", "ppl:Trigger")
     on.page.state(node, triggerKind=trigger.kind, text=trigger.name, index=index or None)
     on.formulas.attach(node, "ppl:condition", f"{node}:condition", trigger.condition)
@@ -204,7 +208,7 @@ def _state_trigger(on: ProcedurePage, trigger: Trigger, node: str, index: int) -
         on.page.link(node, "ppl:pattern", on.formulas.term(f"{node}:pattern", trigger.pattern))
 
 
-def _state_arc(on: ProcedurePage, arc: Arc, stem: str, index: int) -> None:
+def _state_arc(on: ProcedureWriter, arc: Arc, stem: str, index: int) -> None:
     page = on.page
     node = page.reference(arc.iri) if arc.iri else stem
     about = page.about[node]

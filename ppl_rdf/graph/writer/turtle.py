@@ -12,7 +12,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from ppl_rdf.graph.vocabulary import XSD
-from ppl_rdf.model.iris import Space, name_iri, role_iri
+from ppl_rdf.model.iris import Namespace, name_iri, role_iri
 from ppl_rdf.model.names import Name
 
 _ESCAPES = {code: f"\\u{code:04X}" for code in (*range(32), 127, 0x85, 0x2028, 0x2029)}
@@ -57,10 +57,12 @@ class Section(NamedTuple):
     text: str
 
 
-Mention = tuple[str, Space, Name]  # a shared name that a page uses, and the base that it is under
+Mention = tuple[
+    str, Namespace, Name
+]  # a shared name that a page uses, and the base that it is under
 
 
-class Page:
+class TurtleWriter:
     """The facts about one procedure or source, in a document whose `@base` is `document_base`."""
 
     def __init__(
@@ -82,11 +84,11 @@ class Page:
                 return f"<{rest}>"
         return f"<{iri}>"
 
-    def shared(self, space: Space, name: Name) -> str:
+    def shared(self, space: Namespace, name: Name) -> str:
         """The reference to a shared name, which the graph of shared types will then describe."""
         reference = self._mentions.get(mention := (self.base, space, name))
         if reference is None:
-            is_role = space is Space.ROLE
+            is_role = space is Namespace.ROLE
             iri = role_iri(self.base, name.key) if is_role else name_iri(self.base, space, name)
             reference = self._mentions[mention] = self.reference(iri)
         return reference
@@ -94,7 +96,7 @@ class Page:
     def role(self, name: str) -> str:
         """Like `shared`, for the property of a role."""
         if name not in self._roles:
-            self._roles[name] = self.shared(Space.ROLE, Name(name))
+            self._roles[name] = self.shared(Namespace.ROLE, Name(name))
         return self._roles[name]
 
     def state(self, subject: str, **values: str | int | float | bool | None) -> None:

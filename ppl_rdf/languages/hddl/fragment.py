@@ -22,7 +22,7 @@ from ppl_rdf.model.conditions import (
 )
 from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, InputError, Position, error
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.sources import Declaration, Declares, Source
+from ppl_rdf.model.sources import Declaration, DeclarationKind, Source
 from ppl_rdf.model.terms import Compound, Constant, Parameter, Symbol, Term, Variable, term_text
 
 _FEATURES = {
@@ -81,10 +81,10 @@ def _unsupported(domain: Source, problem: Source) -> Iterator[Diagnostic]:
     for source in (domain,) if domain is problem else (domain, problem):
         for declaration in source.declarations:
             features = []
-            if declaration.declares is Declares.OTHER:
+            if declaration.declares is DeclarationKind.OTHER:
                 kind = declaration.kind
                 features = [kind if kind in _FEATURES else f":{kind}"]
-            elif declaration.declares is Declares.FUNCTION and declaration.annotations:
+            elif declaration.declares is DeclarationKind.FUNCTION and declaration.annotations:
                 features = [f"functions whose values are objects ({declaration.name})"]
             elif declaration.kind == "action":
                 features = [f":{key} in an action" for key, _ in declaration.annotations]

@@ -9,7 +9,7 @@ from ppl_rdf.languages.hddl.formulas import NUMERIC_EFFECTS
 from ppl_rdf.languages.hddl.reader import other_domain
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, When, operands
 from ppl_rdf.model.diagnostics import Diagnostic, in_file
-from ppl_rdf.model.sources import Declaration, Declares, Problem, Source
+from ppl_rdf.model.sources import Declaration, DeclarationKind, Problem, Source
 from ppl_rdf.model.terms import Compound, Constant, Parameter, Symbol, Term, Variable, term_text
 
 ARITHMETIC = frozenset("+-*/")
@@ -44,10 +44,10 @@ class Instance:
         self.declarations = domain.declarations
         if source is not domain:
             self.declarations += source.declarations
-        self.types = self.declared(Declares.OBJECT_TYPE)
-        self.predicates = self.declared(Declares.PREDICATE)
-        self.functions = self.declared(Declares.FUNCTION)
-        self.objects = self.declared(Declares.CONSTANT)
+        self.types = self.declared(DeclarationKind.OBJECT_TYPE)
+        self.predicates = self.declared(DeclarationKind.PREDICATE)
+        self.functions = self.declared(DeclarationKind.FUNCTION)
+        self.objects = self.declared(DeclarationKind.CONSTANT)
         metric = problem.metric if isinstance(problem.metric, Compound) else None
         self.maximises = metric is not None and metric.functor == "maximize"
         self.metric = self.numeric(metric.arguments[0]) if metric else _PLAN_LENGTH
@@ -62,7 +62,7 @@ class Instance:
         remarks = [remark for source in sources for remark in source.diagnostics]
         return [*remarks, *in_file(other_domain(self.source, self.domain), self.source.file)]
 
-    def declared(self, declares: Declares) -> dict[str, Declaration]:
+    def declared(self, declares: DeclarationKind) -> dict[str, Declaration]:
         return {d.name.key: d for d in self.declarations if d.declares is declares}
 
     def numeric(self, term: Term) -> Term:
@@ -124,12 +124,12 @@ class Instance:
         """The objects of each type, those of its subtypes included. All are of the type ""."""
         supertypes: dict[str, list[str]] = {}
         for declaration in self.declarations:
-            if declaration.declares is Declares.OBJECT_TYPE:
+            if declaration.declares is DeclarationKind.OBJECT_TYPE:
                 parents = supertypes.setdefault(declaration.name.key, [])
                 parents += [parent.key for parent in declaration.parents]
         members: dict[str, dict[str, None]] = {}
         for declaration in self.declarations:
-            if declaration.declares is Declares.CONSTANT:
+            if declaration.declares is DeclarationKind.CONSTANT:
                 types = ["", *(parent.key for parent in declaration.parents)]
                 while types:
                     found = members.setdefault(key := types.pop(), {})

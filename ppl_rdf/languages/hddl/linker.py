@@ -12,7 +12,7 @@ from ppl_rdf.model.conditions import And, Condition, Exists, ForAll, Not, Or
 from ppl_rdf.model.diagnostics import Diagnostic, warning
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.signatures import apply_declarations
-from ppl_rdf.model.sources import Declaration, Declares, Procedure, Source
+from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import Task
 from ppl_rdf.model.terms import Parameter
 
@@ -63,11 +63,11 @@ class Domain:
         self.name = domain_name(source).lower()
 
     @cached_property
-    def declared(self) -> Mapping[tuple[Declares, str], Declaration]:
+    def declared(self) -> Mapping[tuple[DeclarationKind, str], Declaration]:
         return {(d.declares, d.name.key): d for d in reversed(self.source.declarations)}
 
     def signature(self, event_type: Name) -> Declaration | None:
-        return self.declared.get((Declares.ACTION, event_type.key))
+        return self.declared.get((DeclarationKind.ACTION, event_type.key))
 
     def link(self, source: Source) -> Source:
         """This domain's own source, or one of its problems, with roles and shared names."""
@@ -91,7 +91,7 @@ class Domain:
         declarations = tuple(
             replace(
                 d,
-                name=self._type(d.name) if d.declares is Declares.OBJECT_TYPE else d.name,
+                name=self._type(d.name) if d.declares is DeclarationKind.OBJECT_TYPE else d.name,
                 parents=tuple(map(self._type, d.parents)),
             )
             for d in source.declarations
@@ -109,7 +109,7 @@ class Domain:
 
     def _network(self, network: Procedure) -> Procedure:
         steps = tuple(
-            replace(step, event_type=self._name(Declares.ACTION, step.event_type))
+            replace(step, event_type=self._name(DeclarationKind.ACTION, step.event_type))
             if isinstance(step, Task)
             else step
             for step in network.chart.steps
@@ -139,9 +139,9 @@ class Domain:
         )
 
     def _type(self, name: Name) -> Name:
-        return self._name(Declares.OBJECT_TYPE, name)
+        return self._name(DeclarationKind.OBJECT_TYPE, name)
 
-    def _name(self, declares: Declares, name: Name) -> Name:
+    def _name(self, declares: DeclarationKind, name: Name) -> Name:
         declaration = self.declared.get((declares, name.key))
         return declaration.name if declaration else replace(name, space=self.path)
 
@@ -156,9 +156,17 @@ def _candidates(problem: Source, domains: Sequence[Domain]) -> list[Domain]:
     Names clash and are often wrong in real collections, so a domain in the problem's own folder
     that declares all that the problem uses comes before one elsewhere with the right name.
     """
-    used = {(Declares.PREDICATE, fact.predicate) for fact in problem.facts if fact.predicate != "="}
-    used |= {(Declares.OBJECT_TYPE, t.key) for d in problem.declarations for t in d.parents}
-    used |= {(Declares.ACTION, t.event_type.key) for p in problem.procedures for t in p.chart.tasks}
+    used = {
+        (DeclarationKind.PREDICATE, fact.predicate)
+        for fact in problem.facts
+        if fact.predicate != "="
+    }
+    used |= {(DeclarationKind.OBJECT_TYPE, t.key) for d in problem.declarations for t in d.parents}
+    used |= {
+        (DeclarationKind.ACTION, t.event_type.key)
+        for p in problem.procedures
+        for t in p.chart.tasks
+    }
     folder, wanted = posixpath.dirname(problem.path), _wanted(problem).lower()
     ranks = {}
     for domain in domains:

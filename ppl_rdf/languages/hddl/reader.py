@@ -18,7 +18,7 @@ from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Not
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, Severity, warning
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import unused
-from ppl_rdf.model.sources import Cue, Declaration, Declares, Problem, Procedure, Source
+from ppl_rdf.model.sources import Cue, Declaration, DeclarationKind, Problem, Procedure, Source
 from ppl_rdf.model.steps import Annotation, CueKind
 from ppl_rdf.model.terms import Compound, Direction, Parameter
 
@@ -74,7 +74,7 @@ class _Reader:
         vocabulary = self.vocabulary
         types = [
             Declaration(
-                declares=Declares.OBJECT_TYPE,
+                declares=DeclarationKind.OBJECT_TYPE,
                 name=name,
                 kind="type",
                 parents=tuple(parents),
@@ -132,7 +132,9 @@ class _Reader:
             case ":constants" | ":objects" as keyword:
                 self.objects(keyword[1:-1], body)
             case ":predicates":
-                self.declarations += [self.signature(Declares.PREDICATE, form) for form in body]
+                self.declarations += [
+                    self.signature(DeclarationKind.PREDICATE, form) for form in body
+                ]
             case ":functions":
                 self.functions(body)
             case ":task" | ":action" as keyword if body:
@@ -186,7 +188,7 @@ class _Reader:
             object_type = self.vocabulary.object_type(declared)
             self.declarations += [
                 Declaration(
-                    declares=Declares.CONSTANT,
+                    declares=DeclarationKind.CONSTANT,
                     name=self.vocabulary.name("object", word(member, "an object").text),
                     kind=kind,
                     parents=(object_type,) if object_type else (),
@@ -195,7 +197,7 @@ class _Reader:
                 for member in members
             ]
 
-    def signature(self, declares: Declares, form: Form) -> Declaration:
+    def signature(self, declares: DeclarationKind, form: Form) -> Declaration:
         if not isinstance(form, Group) or not form.items:
             raise expected(f"a {declares} with its parameters, in brackets", form)
         return Declaration(
@@ -211,13 +213,13 @@ class _Reader:
         for forms, declared in typed_list(body):
             value = written(declared) if declared else "number"
             notes = () if value.lower() == "number" else (Annotation("value", value),)
-            functions = (self.signature(Declares.FUNCTION, form) for form in forms)
+            functions = (self.signature(DeclarationKind.FUNCTION, form) for form in forms)
             self.declarations += [replace(each, annotations=notes) for each in functions]
 
     def action(self, kind: str, body: Sequence[Form], position: Position) -> None:
         fields = keyword_pairs(body[1:])
         declaration = Declaration(
-            declares=Declares.ACTION,
+            declares=DeclarationKind.ACTION,
             name=self.vocabulary.name("task", word(body[0]).text),
             kind=kind,
             parameters=self.take_parameters(fields),
@@ -273,7 +275,7 @@ class _Reader:
 
     def declare_text(self, kind: str, name: str, form: Form) -> None:
         declaration = Declaration(
-            declares=Declares.OTHER,
+            declares=DeclarationKind.OTHER,
             name=self.vocabulary.name(kind, name.lstrip(":")),
             kind=kind,
             annotations=(Annotation("text", written(form)),),

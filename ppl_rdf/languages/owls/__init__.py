@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from ppl_rdf.graph.triples import Triples
-from ppl_rdf.graph.vocabulary import shipped
+from ppl_rdf.graph.vocabulary import resource_text
 from ppl_rdf.languages.owls.linker import linker
 from ppl_rdf.languages.owls.terms import holds_services
 from ppl_rdf.languages.rdf import parse
@@ -34,7 +34,7 @@ def read_services(triples: Triples, file: Input) -> Sequence[Source]:
 def queries() -> Mapping[str, str]:
     """The text of each CONSTRUCT query, by its file's name. They can be run in any order."""
     names = sorted(os.listdir(os.path.join(os.path.dirname(__file__), "queries")))
-    return {name: shipped("languages.owls", f"queries/{name}") for name in names}
+    return {name: resource_text("languages.owls", f"queries/{name}") for name in names}
 
 
 def write(catalog: Catalog) -> Output:

@@ -33,7 +33,7 @@ from ppl_rdf.model.blocks import (
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition, condition_text
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.iris import Space, name_iri, procedure_iri
+from ppl_rdf.model.iris import Namespace, name_iri, procedure_iri
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Gateway, Handler, Mode, Scope, Step, Task
 from ppl_rdf.model.terms import Argument, Direction, Term, Variable, Verbatim, term_text
@@ -60,7 +60,9 @@ class Originals:
             callee = self.catalog.procedures.get(task.callee)
             iri = self.catalog.iri(callee) if callee else procedure_iri(base, task.callee)
             return iri + SUFFIX
-        return f"{name_iri(base, Space.EVENT_TYPE, task.event_type)}{SUFFIX}-{task.goal or 'task'}"
+        return (
+            f"{name_iri(base, Namespace.EVENT_TYPE, task.event_type)}{SUFFIX}-{task.goal or 'task'}"
+        )
 
 
 class MarkedConstructs(Constructs):

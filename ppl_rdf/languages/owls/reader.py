@@ -29,7 +29,7 @@ from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, warning
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import collapse, unused
 from ppl_rdf.model.signatures import apply_declarations
-from ppl_rdf.model.sources import Cue, Declaration, Declares, Endpoint, Procedure, Source
+from ppl_rdf.model.sources import Cue, Declaration, DeclarationKind, MessageEnd, Procedure, Source
 from ppl_rdf.model.steps import Annotation, CueKind
 from ppl_rdf.model.terms import Argument, Variable
 
@@ -88,7 +88,7 @@ def _with_edits(
             message = f"{stated.name} was edited; where its OWL-S and PPL differ, the OWL-S is read"
             notes.append(Diagnostic(Severity.NOTE, message))
         procedures.append(procedure)
-    present = {Endpoint(each.id, step) for each in procedures for step in ("", *each.chart.by_id)}
+    present = {MessageEnd(each.id, step) for each in procedures for step in ("", *each.chart.by_id)}
     messages = tuple(each for each in source.messages if {each.sender, each.receiver} <= present)
     if lost := len(source.messages) - len(messages):
         notes.append(warning(f"left out {lost} of the message flows, whose steps are gone"))
@@ -125,7 +125,7 @@ def _declaration(variables: Variables, process: Node, profile: list[Annotation])
     graph = variables.graph
     names = (Annotation(key, collapse(graph.text(process, key))) for key in ("name", "rdfs:label"))
     return Declaration(
-        declares=Declares.ACTION,
+        declares=DeclarationKind.ACTION,
         name=action_name(variables.index, process),
         kind=min(graph.classes(process) & PROCESS_CLASSES, default="CompositeProcess"),
         parameters=variables.signature,

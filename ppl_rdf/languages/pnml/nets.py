@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ppl_rdf.behaviour.game import Game, conceivable
 from ppl_rdf.behaviour.game.moves import Move, State
-from ppl_rdf.behaviour.statespace import Reducer, Space
+from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
 
 SINK = "end"
 Marking = tuple[Hashable, ...]
@@ -34,7 +34,7 @@ def net_of(game: Game) -> Net | None:
     """The net, or None if it needs all the game's states and those are beyond the budget."""
     if not any(map(_looked_at, conceivable(game))):
         return _plain(game, [move for move in game.moves if not _looked_at(move)])
-    space = Space(game)
+    space = StateSpace(game)
     if not space.complete:
         return None
     regions = _regions(space.fired)
@@ -47,7 +47,7 @@ def _looked_at(move: Move) -> set[int]:
 
 
 def _plain(game: Game, moves: Sequence[Move]) -> Net:
-    space = Space(game, Reducer(game, lenient=True))
+    space = StateSpace(game, PersistentSets(game, lenient=True))
     ends_once = space.complete and all(
         move.puts or state == move.takes
         for state, made in zip(space.states, space.moves, strict=True)
@@ -71,7 +71,7 @@ def _regions(moves: Iterable[Move]) -> Mapping[int, int]:
     return region_of
 
 
-def _folded(space: Space, region_of: Mapping[int, int]) -> Net | None:
+def _folded(space: StateSpace, region_of: Mapping[int, int]) -> Net | None:
     """The net with these regions, or None if it would allow more than the game does."""
     idle = space.game.first_idle
     markings = [_marking(state, region_of, idle) for state in space.states]

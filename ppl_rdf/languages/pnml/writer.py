@@ -6,7 +6,7 @@ from posixpath import splitext
 
 from lxml import etree
 
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.drawing.markup import xml_characters
 from ppl_rdf.languages.pnml.nets import SINK, Net, Transition, net_of
@@ -26,7 +26,7 @@ _NET_TYPE = "http://www.pnml.org/version-2009/grammar/ptnet"
 
 def write(catalog: Catalog) -> Output:
     """A file for each procedure that has steps. Its tasks are the visible transitions."""
-    calls = Calls(catalog)
+    calls = CallSummaries(catalog)
     files: dict[str, str] = {}
     stems: set[str] = set()
     warnings, errors = [], []

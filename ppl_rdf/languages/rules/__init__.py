@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from ppl_rdf.behaviour.call_summaries import Calls
+from ppl_rdf.behaviour.call_summaries import CallSummaries
 from ppl_rdf.behaviour.rules import check
 from ppl_rdf.behaviour.rules.policy import Rule
 from ppl_rdf.behaviour.rules.report import RulesReport
 from ppl_rdf.behaviour.verdicts import BUDGET
-from ppl_rdf.graph.mapping.mappings import Knowledge
+from ppl_rdf.graph.mapping.mappings import UserOntologies
 from ppl_rdf.languages.files import read_text
 from ppl_rdf.languages.rules.parser import read_rules
 from ppl_rdf.languages.rules.resolver import Resolver
@@ -19,7 +19,7 @@ from ppl_rdf.model.sources import Procedure
 def check_rules(
     catalog: Catalog,
     files: Sequence[str],
-    knowledge: Knowledge,
+    knowledge: UserOntologies,
     procedures: Iterable[Procedure] | None = None,
     budget: int | None = None,
 ) -> RulesReport:
@@ -29,7 +29,7 @@ def check_rules(
     """
     if not files:
         raise InputError.at("name a file of rules, or list one in a ppl.toml")
-    calls = Calls(catalog, BUDGET if budget is None else budget)
+    calls = CallSummaries(catalog, BUDGET if budget is None else budget)
     resolver = Resolver(calls, knowledge.taxonomy, knowledge.prefixes)
     rules: list[Rule] = []
     errors: list[Diagnostic] = []

@@ -10,9 +10,9 @@ from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.graph.taxonomy import Taxonomy
 from ppl_rdf.languages.rules.origins import Origin, Slot, given, origins
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.iris import Space, name_iri
+from ppl_rdf.model.iris import Namespace, name_iri
 from ppl_rdf.model.names import Name, shared_by_label
-from ppl_rdf.model.sources import Declares, Procedure
+from ppl_rdf.model.sources import DeclarationKind, Procedure
 from ppl_rdf.model.steps import ProcedureRef, Task
 from ppl_rdf.model.terms import Term, term_text
 
@@ -60,7 +60,7 @@ class People:
         return self._origins.get(origin) if isinstance(origin, Slot) else origin
 
     def _iri(self, path: str, name: Name) -> str:
-        iri = name_iri(self._catalog.base_of(path), Space.AGENT, name)
+        iri = name_iri(self._catalog.base_of(path), Namespace.AGENT, name)
         self.labels.setdefault(iri, str(name))
         return iri
 
@@ -76,7 +76,7 @@ class People:
         found: dict[tuple[str, str], list[str]] = defaultdict(list)
         for source in self._catalog.sources:
             for each in source.declarations:
-                if each.declares is Declares.AGENT:
+                if each.declares is DeclarationKind.AGENT:
                     iri, *parents = (self._iri(source.path, n) for n in (each.name, *each.parents))
                     found[source.path, iri] += parents
         return found

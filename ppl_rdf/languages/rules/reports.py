@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ppl_rdf.behaviour import verdicts
-from ppl_rdf.behaviour.rules.report import Result, RulesReport, Verdict
+from ppl_rdf.behaviour.rules.report import RuleResult, RulesReport, RuleVerdict
 from ppl_rdf.behaviour.soundness import CheckReport
 from ppl_rdf.drawing.markup import xml_text
 from ppl_rdf.graph.vocabulary import PPL, RDFS, SH
@@ -14,19 +14,23 @@ from ppl_rdf.model.iris import escape
 
 _SOUNDNESS = "Soundness"
 _AS_FOR_RULES = {
-    verdicts.Verdict.SOUND: Verdict.HOLDS,
-    verdicts.Verdict.UNSOUND: Verdict.BROKEN,
-    verdicts.Verdict.UNKNOWN: Verdict.UNKNOWN,
+    verdicts.Verdict.SOUND: RuleVerdict.HOLDS,
+    verdicts.Verdict.UNSOUND: RuleVerdict.BROKEN,
+    verdicts.Verdict.UNKNOWN: RuleVerdict.UNKNOWN,
 }
-_JUNIT = {Verdict.BROKEN: "failure", Verdict.UNKNOWN: "error", Verdict.SKIPPED: "skipped"}
-_SEVERITIES = {Verdict.BROKEN: "sh:Violation", Verdict.UNKNOWN: "sh:Warning"}
+_JUNIT = {
+    RuleVerdict.BROKEN: "failure",
+    RuleVerdict.UNKNOWN: "error",
+    RuleVerdict.SKIPPED: "skipped",
+}
+_SEVERITIES = {RuleVerdict.BROKEN: "sh:Violation", RuleVerdict.UNKNOWN: "sh:Warning"}
 
 
 class _Test(NamedTuple):
     """One check of one thing. With no `focus`, it is of the rule itself."""
 
     name: str
-    verdict: Verdict
+    verdict: RuleVerdict
     message: str
     details: str
     file: str
@@ -48,7 +52,7 @@ def _suites(rules: RulesReport | None, soundness: CheckReport | None) -> dict[st
     return suites
 
 
-def _tests(result: Result) -> Iterator[_Test]:
+def _tests(result: RuleResult) -> Iterator[_Test]:
     rule = result.rule
     if result.idle or not result.findings:
         yield _Test(
@@ -87,8 +91,8 @@ def junit(rules: RulesReport | None, soundness: CheckReport | None = None) -> st
 def _counts(tests: list[_Test]) -> str:
     count = Counter(test.verdict for test in tests)
     return (
-        f'tests="{len(tests)}" failures="{count[Verdict.BROKEN]}" '
-        f'errors="{count[Verdict.UNKNOWN]}" skipped="{count[Verdict.SKIPPED]}"'
+        f'tests="{len(tests)}" failures="{count[RuleVerdict.BROKEN]}" '
+        f'errors="{count[RuleVerdict.UNKNOWN]}" skipped="{count[RuleVerdict.SKIPPED]}"'
     )
 
 

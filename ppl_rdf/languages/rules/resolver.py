@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from fnmatch import translate
 from functools import cache, cached_property
 
-from ppl_rdf.behaviour.call_summaries import Calls
+from ppl_rdf.behaviour.call_summaries import CallSummaries
 from ppl_rdf.behaviour.rules.agents import Agent
 from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef
 from ppl_rdf.behaviour.rules.starts import entry_points
@@ -16,18 +16,20 @@ from ppl_rdf.languages.assumptions import parse_assumptions
 from ppl_rdf.languages.rules.agents import People
 from ppl_rdf.languages.rules.parser import Selector, Statement, Word
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
-from ppl_rdf.model.iris import Space, name_iri
+from ppl_rdf.model.iris import Namespace, name_iri
 from ppl_rdf.model.steps import ProcedureRef, Task
 
 _Index = Mapping[str, Sequence[TaskRef]]
 
-_MINTED = re.compile(f"/({'|'.join(Space)})/")
+_MINTED = re.compile(f"/({'|'.join(Namespace)})/")
 
 
 class Resolver:
     """`ontology` is the user's whole one; the catalog holds only the classes that a map reaches."""
 
-    def __init__(self, calls: Calls, ontology: Taxonomy, prefixes: Mapping[str, str]) -> None:
+    def __init__(
+        self, calls: CallSummaries, ontology: Taxonomy, prefixes: Mapping[str, str]
+    ) -> None:
         self._calls, self._catalog = calls, calls.catalog
         self._ontology, self._prefixes = ontology, prefixes
         self._mapped = parse_taxonomy(*(source.triples for source in self._catalog.sources))
@@ -215,7 +217,7 @@ class Resolver:
     def _by_type(self) -> _Index:
         def types(ref: TaskRef, task: Task) -> list[str]:
             base = self._catalog.base_of(ref.procedure.source)
-            return self._kinds(name_iri(base, Space.EVENT_TYPE, task.event_type))
+            return self._kinds(name_iri(base, Namespace.EVENT_TYPE, task.event_type))
 
         return self._index(types)
 

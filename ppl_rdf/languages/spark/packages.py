@@ -11,7 +11,7 @@ from ppl_rdf.languages.spark.syntax import is_token, name_of, parse
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.signatures import apply_declarations
-from ppl_rdf.model.sources import Declaration, Declares, Procedure, Source
+from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import Task
 
 LANGUAGE = "spark"
@@ -58,7 +58,7 @@ class _Package:
 
     def add(self, source: Source) -> None:
         for declaration in source.declarations:
-            if declaration.declares is not Declares.OTHER:
+            if declaration.declares is not DeclarationKind.OTHER:
                 self.declared.setdefault(declaration.name.key, declaration)
         self.cued.update(p.cue.event_type.key for p in source.procedures if p.cue)
         for tag, text in source.annotations:

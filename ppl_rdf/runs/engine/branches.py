@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.game.splits import too_wide, ways_out
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.conditions import Answer, Condition, condition_text
+from ppl_rdf.model.conditions import BranchLabel, Condition, condition_text
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import Mode, Step
 from ppl_rdf.model.terms import Constant
@@ -17,7 +17,7 @@ from ppl_rdf.runs.engine.frames import BlockedError, Frame
 from ppl_rdf.runs.engine.state import Run
 from ppl_rdf.runs.logic.solver import Values
 from ppl_rdf.runs.step_names import key
-from ppl_rdf.runs.trace import Need, Status, Test
+from ppl_rdf.runs.trace import ConditionResult, Status, WaitReason
 
 _TOGETHER = " + "  # joins the branches in a choice of several
 
@@ -26,7 +26,7 @@ class Exit(NamedTuple):
     """The arcs to take, or None if no condition holds, and what settled that."""
 
     arcs: tuple[Arc, ...] | None
-    tests: tuple[Test, ...] = ()
+    tests: tuple[ConditionResult, ...] = ()
     values: Values = MappingProxyType({})
     chosen: bool = False
 
@@ -38,10 +38,12 @@ def find_exit(run: Run, frame: Frame, step: Step, number: int) -> Exit:
     if mode is Mode.PARALLEL or (len(arcs) < 2 and not any(arc.condition for arc in arcs)):
         return Exit(tuple(arcs))
     verdicts: dict[Condition, bool | None] = {}
-    tests: list[Test] = []
+    tests: list[ConditionResult] = []
     values: Values = {}
     for arc in arcs:
-        if arc.condition is not None and not (arc.otherwise or isinstance(arc.condition, Answer)):
+        if arc.condition is not None and not (
+            arc.otherwise or isinstance(arc.condition, BranchLabel)
+        ):
             test, found = frame.test(arc.condition, step.fresh)
             verdicts[arc.condition], values = test.holds, {**values, **found}
             tests.append(test._replace(target=arc.target))
@@ -59,7 +61,7 @@ def find_exit(run: Run, frame: Frame, step: Step, number: int) -> Exit:
         return Exit(taken, tuple(tests), values if bound else {}, chosen=True)
     if arcs[0].rank is not None and not any(arc.condition for arc in arcs):
         return Exit(ways[0])  # as SPARK runs `or:`
-    raise BlockedError(Need.CHOICE, str(step), tests, _Branches(chart, step, ways).options)
+    raise BlockedError(WaitReason.CHOICE, str(step), tests, _Branches(chart, step, ways).options)
 
 
 class _Branches:

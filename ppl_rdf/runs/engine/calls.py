@@ -15,7 +15,7 @@ from ppl_rdf.runs.engine.state import Run
 from ppl_rdf.runs.engine.tasks import give, succeed
 from ppl_rdf.runs.logic.values import UndecidedError
 from ppl_rdf.runs.step_names import key
-from ppl_rdf.runs.trace import Need, Status, Test
+from ppl_rdf.runs.trace import ConditionResult, Status, WaitReason
 
 
 def proceed(run: Run, frame: Frame, step: Step, number: int) -> bool:
@@ -27,7 +27,7 @@ def proceed(run: Run, frame: Frame, step: Step, number: int) -> bool:
         return callee not in run.frames
     message = messages.find(run, frame, step)
     if not message and (step.kind == "receiveTask" or messages.is_served(run, frame, step)):
-        raise BlockedError(Need.EVENT, str(step))
+        raise BlockedError(WaitReason.EVENT, str(step))
     action, _ = run.given(run.actions, step, number)
     callees = run.catalog.callees(step) if isinstance(step, Task) and not action else ()
     achieves = isinstance(step, Task) and step.goal is CueKind.ACHIEVE
@@ -46,7 +46,9 @@ def _achieved(run: Run, frame: Frame, number: int) -> bool:
     goal = Atom(step.event_type.key, tuple(each.value for each in occurrence.arguments))
     test, values = frame.test(goal)
     written = Atom(goal.predicate, tuple(each.value for each in step.arguments))
-    run.amend(number, tests=(Test(condition_text(written), test.holds, frame.saw(written)),))
+    run.amend(
+        number, tests=(ConditionResult(condition_text(written), test.holds, frame.saw(written)),)
+    )
     if test.holds:
         succeed(run, frame, number, values)
     return bool(test.holds)

@@ -11,14 +11,18 @@ from ppl_rdf.runs.engine.variables import Variables
 from ppl_rdf.runs.logic.solver import Solver, Values, without
 from ppl_rdf.runs.logic.values import UndecidedError
 from ppl_rdf.runs.logic.world import World
-from ppl_rdf.runs.trace import Activation, Binding, Loop, Need, Test, Work
+from ppl_rdf.runs.trace import Activation, Binding, ConditionResult, Loop, WaitReason, Work
 
 
 class BlockedError(Exception):
     """Raised, before anything is changed, by a step that has to wait."""
 
     def __init__(
-        self, need: Need, what: str, tests: Iterable[Test] = (), options: Iterable[str] = ()
+        self,
+        need: WaitReason,
+        what: str,
+        tests: Iterable[ConditionResult] = (),
+        options: Iterable[str] = (),
     ) -> None:
         self.need, self.what = need, what
         self.tests, self.options = tuple(tests), tuple(sorted(set(options)))
@@ -68,12 +72,14 @@ class Frame:
         names = (name for name in condition_variables(condition) if name not in hidden)
         return tuple(self.variables.latest(names))
 
-    def test(self, condition: Condition, hidden: Sequence[str] = ()) -> tuple[Test, Values]:
+    def test(
+        self, condition: Condition, hidden: Sequence[str] = ()
+    ) -> tuple[ConditionResult, Values]:
         """The outcome of a test, and the values that its first solution adds."""
         text, saw = condition_text(condition), self.saw(condition, hidden)
         values = {binding.variable: binding.value for binding in saw}
         try:
             solution = self.solver().first(condition, values)
         except UndecidedError as doubt:
-            return Test(text, None, saw, remark=str(doubt)), {}
-        return Test(text, solution is not None, saw), without(solution or {}, values)
+            return ConditionResult(text, None, saw, remark=str(doubt)), {}
+        return ConditionResult(text, solution is not None, saw), without(solution or {}, values)

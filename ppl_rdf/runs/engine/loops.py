@@ -11,7 +11,7 @@ from ppl_rdf.runs.engine.frames import BlockedError, Frame
 from ppl_rdf.runs.engine.state import Run
 from ppl_rdf.runs.engine.tasks import await_turn, begin_task
 from ppl_rdf.runs.logic.solver import without
-from ppl_rdf.runs.trace import Binding, Loop, Need, Round, Status, Test
+from ppl_rdf.runs.trace import Binding, ConditionResult, Loop, Round, Status, WaitReason
 
 _TESTED = (Repetition.WHILE, Repetition.DO_WHILE)
 
@@ -27,7 +27,7 @@ def begin_loop(run: Run, frame: Frame, step: Task | Scope) -> int:
         for solution in frame.solver().solve(condition, values):
             found = without(solution, values).items()
             rounds.append(Round(tuple(Binding(name, value, number) for name, value in found)))
-        tests = [Test(condition_text(condition), bool(rounds), saw)]
+        tests = [ConditionResult(condition_text(condition), bool(rounds), saw)]
     run.begin(frame, step, tests=tuple(tests))
     frame.loops[step.id] = Loop(number, rounds=tuple(rounds))
     return number
@@ -61,7 +61,9 @@ def between_rounds(run: Run, frame: Frame, step: Task | Scope, moves: Sequence[M
     leave(run, frame, finishes, loop.occurrence, way)
 
 
-def _again(run: Run, frame: Frame, step: Task | Scope, loop: Loop) -> tuple[bool, list[Test]]:
+def _again(
+    run: Run, frame: Frame, step: Task | Scope, loop: Loop
+) -> tuple[bool, list[ConditionResult]]:
     assert step.repeat
     condition, notes = step.repeat.condition, dict(step.annotations)
     if condition is not None and step.repeat.repetition not in _TESTED:
@@ -78,7 +80,7 @@ def _again(run: Run, frame: Frame, step: Task | Scope, loop: Loop) -> tuple[bool
     stated = notes.get("loopCardinality", "").strip("$#{}= ")
     if stated.isdecimal() and "loopCompletion" not in notes:  # which may end it sooner
         return loop.done < float(stated), tests
-    raise BlockedError(Need.VALUE, f"the number of rounds of {step}", tests)
+    raise BlockedError(WaitReason.VALUE, f"the number of rounds of {step}", tests)
 
 
 def _begin_round(run: Run, frame: Frame, step: Task | Scope, move: Move) -> None:

@@ -25,7 +25,7 @@ from ppl_rdf.runs.logic.solver import Solver, is_ground
 from ppl_rdf.runs.logic.values import UndecidedError, from_python, to_python
 from ppl_rdf.runs.outside import Call, Result
 from ppl_rdf.runs.step_names import key
-from ppl_rdf.runs.trace import Binding, Need, Status, Test, Waiting
+from ppl_rdf.runs.trace import Binding, ConditionResult, Status, Waiting, WaitReason
 
 
 def perform(run: Run, frame: Frame, step: Step, number: int) -> None:
@@ -75,7 +75,7 @@ def _ask(
     if action is None:
         wanted = [] if frame.program.on_data else [t for t in terms if not is_ground(t)]
         if wanted or isinstance(step, OpaqueStep):
-            raise BlockedError(Need.RESULT, str(step), options=map(term_text, wanted))
+            raise BlockedError(WaitReason.RESULT, str(step), options=map(term_text, wanted))
         return Result()
     arguments = {
         name: to_python(term)
@@ -89,7 +89,7 @@ def _ask(
         raise _misuse(run, frame, step, "must return a Result, a mapping of its outputs, or None")
     result = answer if isinstance(answer, Result) else Result(answer or {})
     if result.pending:
-        raise BlockedError(Need.RESULT, str(step))
+        raise BlockedError(WaitReason.RESULT, str(step))
     return result
 
 
@@ -148,9 +148,9 @@ def _ground_action(
         free = [index for index, term in enumerate(terms) if not is_ground(term)]
         rows = [row for row in rows if any(row[index] == Symbol(key(choice)) for index in free)]
     saw = tuple(Binding(name, given[name]) for name in names if name in given)
-    test = Test(condition_text(precondition), bool(rows), saw)
+    test = ConditionResult(condition_text(precondition), bool(rows), saw)
     if not rows:
-        raise BlockedError(Need.PRECONDITION, test.condition, [test])
+        raise BlockedError(WaitReason.PRECONDITION, test.condition, [test])
     row = min(rows, key=lambda row: run.tried[action.name.key, row])
     effects = changes(solver, action.effect or TRUE, dict(zip(names, row, strict=True)))
     run.amend(number, tests=(test,) if action.precondition else ())

@@ -6,13 +6,13 @@ from functools import cached_property
 from hashlib import blake2b
 
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.behaviour.game.moves import Move, Phase, Setting
+from ppl_rdf.behaviour.game.moves import Environment, Move, Phase
 from ppl_rdf.flow.loops import loops
 from ppl_rdf.model.sources import MessageFlow, Procedure
 from ppl_rdf.model.steps import End, Task, Update
 from ppl_rdf.runs.trace import Token
 
-_ALL_OPEN = Setting(decide=lambda _: None, overhears=True)
+_ALL_OPEN = Environment(decide=lambda _: None, overhears=True)
 _APART = (Phase.TRIGGER, Phase.LAPSE)  # such a move is a group by itself
 
 

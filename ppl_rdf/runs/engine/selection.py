@@ -13,7 +13,7 @@ from ppl_rdf.runs.logic.effects import Change
 from ppl_rdf.runs.logic.solver import Values, is_ground, without
 from ppl_rdf.runs.logic.values import UndecidedError
 from ppl_rdf.runs.step_names import key
-from ppl_rdf.runs.trace import Binding, Occurrence, PassedOver, Test
+from ppl_rdf.runs.trace import Binding, ConditionResult, Occurrence, PassedOver
 
 
 class Actual(NamedTuple):
@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
 
     procedure: Procedure
     variables: Sequence[Binding]
-    test: Test | None
+    test: ConditionResult | None
     solutions: Iterator[Values]
 
 

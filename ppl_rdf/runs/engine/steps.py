@@ -36,7 +36,7 @@ from ppl_rdf.runs.logic.builtins import formatted
 from ppl_rdf.runs.logic.effects import Change, changes
 from ppl_rdf.runs.logic.solver import Values, is_ground, without
 from ppl_rdf.runs.logic.values import UndecidedError, to_python
-from ppl_rdf.runs.trace import Message, Need, Status, Test, Waiting
+from ppl_rdf.runs.trace import ConditionResult, Message, Status, Waiting, WaitReason
 
 _ASSIGNMENTS = ("Set", "Produce")  # OWL-S overwrites a variable, where `set:` matches it
 
@@ -66,7 +66,7 @@ def _take_turn(run: Run, frame: Frame, moves: Sequence[Move]) -> bool:
         waiting = Waiting(*place, block.need, block.what, block.tests, block.options)
         frame.agenda.block(waiting, run.clock)
     except UndecidedError as doubt:
-        frame.agenda.block(Waiting(*place, Need.VALUE, str(doubt)), run.clock)
+        frame.agenda.block(Waiting(*place, WaitReason.VALUE, str(doubt)), run.clock)
     return False
 
 
@@ -168,7 +168,9 @@ def _begin(run: Run, frame: Frame, step: Task | Scope | OpaqueStep, move: Move) 
 # Events
 
 
-def _trigger(run: Run, frame: Frame, step: Event) -> tuple[Message | None, list[Test], Values]:
+def _trigger(
+    run: Run, frame: Frame, step: Event
+) -> tuple[Message | None, list[ConditionResult], Values]:
     """What fires an event: a message, or a condition with the values of its solution."""
     if message := messages.find(run, frame, step):
         return message, [], {}
@@ -179,16 +181,18 @@ def _trigger(run: Run, frame: Frame, step: Event) -> tuple[Message | None, list[
         if test.holds:
             return None, tests, values
     if tests:
-        raise BlockedError(Need.CONDITION, " or ".join(test.condition for test in tests), tests)
+        raise BlockedError(
+            WaitReason.CONDITION, " or ".join(test.condition for test in tests), tests
+        )
     name = step.label or next((t.name for t in step.triggers if t.name), step.id)
-    raise BlockedError(Need.EVENT, name)  # one under which it can be delivered
+    raise BlockedError(WaitReason.EVENT, name)  # one under which it can be delivered
 
 
 def _catch(run: Run, frame: Frame, step: Start | Wait, moves: Sequence[Move]) -> None:
     board = frame.program.board
     heard = [move for move in moves if board.heard.get(step.id) in move.takes]
     message: Message | None = None
-    tests: list[Test] = []
+    tests: list[ConditionResult] = []
     values: Values = {}
     triggered = isinstance(step, Start) and is_triggered(frame.chart, step.scope)
     if not (heard or triggered):
@@ -226,7 +230,7 @@ def _commit(run: Run, frame: Frame, moves: Sequence[Move]) -> None:
             messages.take(run, message)
             run.fire(frame, move)
             return
-    raise BlockedError(Need.EVENT, " or ".join(map(str, targets)))
+    raise BlockedError(WaitReason.EVENT, " or ".join(map(str, targets)))
 
 
 def _fail(run: Run, frame: Frame, step: End) -> None:
@@ -250,7 +254,7 @@ def _update(run: Run, frame: Frame, step: Update, moves: Sequence[Move]) -> None
     solver, condition = frame.solver(), step.condition or TRUE
     values = frame.variables.values(step_variables(step))
     arguments = arguments_of(run, frame, step) if step.operation is Operation.SET else ()
-    tests: list[Test] = []
+    tests: list[ConditionResult] = []
     found: Values = {}
     effects: list[Change] = []
     failure: Term | None = None
@@ -267,7 +271,7 @@ def _update(run: Run, frame: Frame, step: Update, moves: Sequence[Move]) -> None
         case Operation.CONTEXT, _:
             test, found = frame.test(condition)
             if test.holds is None:
-                raise BlockedError(Need.VALUE, test.remark, [test])
+                raise BlockedError(WaitReason.VALUE, test.remark, [test])
             tests, failure = [test], None if test.holds else _complaint(frame, step)
         case Operation.CONCLUDE, _:
             effects = changes(solver, condition, values)

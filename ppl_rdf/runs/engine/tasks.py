@@ -15,7 +15,7 @@ from ppl_rdf.runs.engine import messages
 from ppl_rdf.runs.engine.frames import BlockedError, Frame
 from ppl_rdf.runs.engine.state import Run
 from ppl_rdf.runs.logic.solver import Values, is_ground, without
-from ppl_rdf.runs.trace import Need, Status
+from ppl_rdf.runs.trace import Status, WaitReason
 
 
 def arguments_of(run: Run, frame: Frame, step: Step) -> tuple[Argument, ...]:
@@ -29,7 +29,7 @@ def arguments_of(run: Run, frame: Frame, step: Step) -> tuple[Argument, ...]:
 def await_message(run: Run, frame: Frame, move: Move) -> None:
     """Holds back a task that cannot begin without its message."""
     if frame.program.competes(move) and not messages.find(run, frame, move.step):
-        raise BlockedError(Need.EVENT, str(move.step))
+        raise BlockedError(WaitReason.EVENT, str(move.step))
 
 
 def await_turn(run: Run, frame: Frame, step: Step, number: int) -> None:
@@ -39,7 +39,7 @@ def await_turn(run: Run, frame: Frame, step: Step, number: int) -> None:
         action, _ = run.given(run.actions, step, number)
         calls = run.catalog.callees(step) or step.goal is CueKind.ACHIEVE
         if (action or not calls) and not run.may_begin(step, number):
-            raise BlockedError(Need.EVENT, "its turn")
+            raise BlockedError(WaitReason.EVENT, "its turn")
 
 
 def begin_task(run: Run, frame: Frame, move: Move, place: int, number: int | None = None) -> None:

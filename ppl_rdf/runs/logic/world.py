@@ -8,7 +8,7 @@ from typing import Any
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.sources import Declares, Source
+from ppl_rdf.model.sources import DeclarationKind, Source
 from ppl_rdf.model.terms import Symbol, Term
 
 Row = tuple[Term, ...]
@@ -77,7 +77,7 @@ class World:
 
     def _declare(self, source: Source) -> None:
         for declaration in source.declarations:
-            if declaration.declares in (Declares.PREDICATE, Declares.FUNCTION):
+            if declaration.declares in (DeclarationKind.PREDICATE, DeclarationKind.FUNCTION):
                 name = declaration.name.key
                 self.declared.add(name)
                 code = dict(declaration.annotations).get("imp", "")
@@ -91,10 +91,14 @@ class World:
         self.typed_sources |= {problem.path, problem.package}
         sources = [s for s in self.catalog.sources if s.path in (problem.path, problem.package)]
         declarations = [each for source in sources for each in source.declarations]
-        self.planned |= {d.name.key for d in declarations if d.declares is Declares.PREDICATE}
-        above = {d.name: d.parents for d in declarations if d.declares is Declares.OBJECT_TYPE}
+        self.planned |= {
+            d.name.key for d in declarations if d.declares is DeclarationKind.PREDICATE
+        }
+        above = {
+            d.name: d.parents for d in declarations if d.declares is DeclarationKind.OBJECT_TYPE
+        }
         for declaration in declarations:
-            if declaration.declares is Declares.CONSTANT:
+            if declaration.declares is DeclarationKind.CONSTANT:
                 types = list(declaration.parents)
                 for object_type in types:
                     types += [up for up in above.get(object_type, ()) if up not in types]

@@ -11,7 +11,7 @@ from itertools import compress, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from ppl_rdf._util.gc import grow_old
+from ppl_rdf._util.gc import promote
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, Severity
 from ppl_rdf.runs.logs.events import (
     FILE_ORDER,
@@ -100,7 +100,7 @@ class _Table:
                 if earlier and is_timed and not earlier[-1].time < event.time:
                     unordered[name] = earlier
                 earlier.append(event)
-            grow_old()
+            promote()
         self._order(list(unordered.values()))
         return Log(list(map(Case._make, cases.items())), lifecycle_notes(left_out))
 

@@ -18,7 +18,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from ppl_rdf._util.gc import collecting_seldom
+from ppl_rdf._util.gc import relaxed_gc
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.statespace.replay import BUDGET
 from ppl_rdf.model.catalog import Catalog
@@ -93,7 +93,7 @@ class Replay:
         return counts
 
 
-@collecting_seldom()
+@relaxed_gc()
 def replay(
     catalog: Catalog, log: Log, procedure: Procedure | None = None, budget: int = BUDGET
 ) -> Replay:

@@ -10,7 +10,7 @@ from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import condition_text
 from ppl_rdf.model.steps import Scope, Start, Step, Task
 from ppl_rdf.runs.replay.unfolding import Part, Unfolded, source_id
-from ppl_rdf.runs.trace import Occurrence, Status, Test
+from ppl_rdf.runs.trace import ConditionResult, Occurrence, Status
 
 UNRECORDED = "this branch was taken; a log does not record why"
 
@@ -110,7 +110,7 @@ class _Tracer:
     def took(self, step: str, arcs: Iterable[Arc]) -> None:
         targets = [(arc, source_id(arc.target)) for arc in arcs]
         tests = [
-            Test(condition_text(arc.condition), None, target=target, remark=UNRECORDED)
+            ConditionResult(condition_text(arc.condition), None, target=target, remark=UNRECORDED)
             for arc, target in targets
             if arc.condition is not None
         ]

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game import Ending, Game
 from ppl_rdf.behaviour.game.moves import Move, Phase, State
-from ppl_rdf.behaviour.statespace.replay import BudgetError, Follower, Point, Stride
+from ppl_rdf.behaviour.statespace.replay import BudgetError, ReplaySearch, Segment, StateSet
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Scope, Step, Task
@@ -68,7 +68,7 @@ class LogGame:
                 self.required[step.label].append(move)
             else:
                 silent.append(move)
-        self.follower = Follower(self.game, by_other_name | by_label, silent, budget)
+        self.follower = ReplaySearch(self.game, by_other_name | by_label, silent, budget)
         self._keys: dict[str, str] = {}
         self._cut = [move for move in self.game.moves if move.step.id in unfolded.cut]
         self._expected, self._meets_cut = cache(self._find_expected), cache(self._find_cut)
@@ -87,7 +87,7 @@ class LogGame:
         follower, keys = self.follower, self._keys
         point = follower.start
         points = [point]
-        passed: list[Mapping[State, Stride]] = []
+        passed: list[Mapping[State, Segment]] = []
         try:
             for activity in activities:
                 name = keys.get(activity) or keys.setdefault(activity, key(activity))
@@ -100,23 +100,23 @@ class LogGame:
             if not (end := follower.ending(point)):
                 return self._departed(points, passed, "")
         except BudgetError:
-            return Variant(self, Status.UNKNOWN, passed, Stride(point.states[0], ()))
+            return Variant(self, Status.UNKNOWN, passed, Segment(point.states[0], ()))
         status = Status.SUCCEEDED if end[0] is Ending.SUCCESS else Status.FAILED
         return Variant(self, status, passed, end[1])
 
-    def _find_expected(self, point: Point) -> tuple[str, ...]:
+    def _find_expected(self, point: StateSet) -> tuple[str, ...]:
         reach = self.follower.reach
         return tuple(sorted(label for label, moves in self.required.items() if reach(point, moves)))
 
-    def _find_cut(self, point: Point) -> bool:
+    def _find_cut(self, point: StateSet) -> bool:
         """Whether a call that is not unfolded could begin here, and take the events that follow."""
         return bool(self._cut and self.follower.reach(point, self._cut))
 
     def _departed(
-        self, points: Sequence[Point], passed: Sequence[Mapping[State, Stride]], activity: str
+        self, points: Sequence[StateSet], passed: Sequence[Mapping[State, Segment]], activity: str
     ) -> "Variant":
         point = points[-1]
-        last = Stride(point.states[0], ())
+        last = Segment(point.states[0], ())
         if (not activity or self._knows(activity)) and any(map(self._meets_cut, points)):
             return Variant(self, Status.UNKNOWN, passed, last, met_cut=True)
         could_end = self.follower.ending(point) is not None
@@ -131,8 +131,8 @@ class Variant:
         self,
         played: LogGame,
         status: Status,
-        passed: Sequence[Mapping[State, Stride]],
-        last: Stride,
+        passed: Sequence[Mapping[State, Segment]],
+        last: Segment,
         departure: Departure | None = None,
         met_cut: bool = False,
     ) -> None:

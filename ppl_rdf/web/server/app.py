@@ -20,7 +20,7 @@ from ppl_rdf.web.server.jobs import PAGES, SPARQL, prepare_jobs
 from ppl_rdf.web.server.messages import Limits, Reply, Request, refusal
 from ppl_rdf.web.server.origins import Access
 from ppl_rdf.web.server.services import Service
-from ppl_rdf.web.server.worker_pool import Pool
+from ppl_rdf.web.server.worker_pool import WorkerPool
 
 MAX_REQUEST_BYTES = 8 << 20
 _POLL_SECONDS = 0.5
@@ -80,7 +80,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 class _Application:
-    _pool: Pool
+    _pool: WorkerPool
     _server: uvicorn.Server
 
     def __init__(self, load: Callable[[], Library], settings: Settings) -> None:
@@ -104,8 +104,8 @@ class _Application:
             watching.cancel()
             self._pool.close()
 
-    async def _load(self) -> Pool:
-        pool = Pool(self._prepare, self._settings.limits)
+    async def _load(self) -> WorkerPool:
+        pool = WorkerPool(self._prepare, self._settings.limits)
         await pool.loaded()
         return pool
 
@@ -190,7 +190,7 @@ def _headers(
     )
 
 
-async def _retire(pool: Pool) -> None:
+async def _retire(pool: WorkerPool) -> None:
     try:
         await pool.drain()
     finally:

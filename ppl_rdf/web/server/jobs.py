@@ -6,7 +6,7 @@ from functools import partial
 from ppl_rdf.library import Library
 from ppl_rdf.web import Presentation
 from ppl_rdf.web.server.messages import Limits, Reply, Request
-from ppl_rdf.web.server.page_handler import Browser
+from ppl_rdf.web.server.page_handler import PageHandler
 from ppl_rdf.web.server.services import Service
 from ppl_rdf.web.server.sparql_protocol import answer_query
 from ppl_rdf.web.server.workers import Jobs
@@ -26,7 +26,7 @@ def prepare_jobs(
     """Loads the library, and does once what each worker would otherwise do under a deadline."""
     library = load()
     library.query("ASK { GRAPH ?g {} }")  # fills the store, named graphs and all
-    browser = Browser(Site(library, presentation, served=True))
+    browser = PageHandler(Site(library, presentation, served=True))
     compile_templates()
     for service in services:
         if service.prepare:

@@ -22,7 +22,7 @@ _MEDIA_TYPES = {os.path.splitext(file)[1]: kind for kind, file in _VARIANTS.item
 }
 
 
-class Browser:
+class PageHandler:
     def __init__(self, site: Site) -> None:
         self._site = site
         base = site.contents.base

@@ -100,7 +100,7 @@ class _CrowdedOutError(Exception):
     """A job has turned out to be long, and there is no room for another long one."""
 
 
-class Pool:
+class WorkerPool:
     """Workers for one loading of the library, forked as they are needed.
 
     At most half of them run long jobs, so that quick ones are always answered. A job that turns

@@ -19,10 +19,10 @@ import pyoxigraph as ox
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import PPL, RDFS
-from ppl_rdf.graph.writer.export import Facts, shared_graph
+from ppl_rdf.graph.writer.export import TurtleGraph, shared_graph
 from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.iris import Space, parts_prefix, source_iri
+from ppl_rdf.model.iris import Namespace, parts_prefix, source_iri
 from ppl_rdf.model.sources import Procedure, Source
 
 ROWS_PER_PAGE = 200
@@ -38,7 +38,7 @@ _LONGEST_NAME = 240  # bytes; file systems allow 255
 class SharedName(NamedTuple):
     """An event type, an agent or the like. One from another vocabulary may have no space."""
 
-    space: Space | None
+    space: Namespace | None
 
 
 class Listing(NamedTuple):
@@ -75,20 +75,22 @@ class Page:
 
 
 _LISTED = {
-    Space.EVENT_TYPE: "Event types",
-    Space.OBJECT_TYPE: "Object types",
-    Space.AGENT: "Agents",
-    Space.ROLE: "Roles",
-    Space.SYMBOL: "Constants and functions",
-    Space.STEP_TYPE: "Step types",
-    Space.PARAMETER_TYPE: "Parameter types",
+    Namespace.EVENT_TYPE: "Event types",
+    Namespace.OBJECT_TYPE: "Object types",
+    Namespace.AGENT: "Agents",
+    Namespace.ROLE: "Roles",
+    Namespace.SYMBOL: "Constants and functions",
+    Namespace.STEP_TYPE: "Step types",
+    Namespace.PARAMETER_TYPE: "Parameter types",
 }
 
 
 class Contents:
     """The pages of a catalog. `specials` gives the folder and title of each special page."""
 
-    def __init__(self, catalog: Catalog, facts: Facts, specials: Sequence[tuple[str, str]]) -> None:
+    def __init__(
+        self, catalog: Catalog, facts: TurtleGraph, specials: Sequence[tuple[str, str]]
+    ) -> None:
         self.base = catalog.base
         self.by_iri: dict[str, Page] = {}
         self.by_folder: dict[str, Page] = {}
@@ -132,7 +134,7 @@ class Contents:
         path = page.iri[len(self.base) :] if page.iri.startswith(self.base) else ""
         return unquote("/".join(path.split("/")[1:-1]))
 
-    def _share_out(self, facts: Facts) -> list[Page]:
+    def _share_out(self, facts: TurtleGraph) -> list[Page]:
         """Gives each section to its page, and makes a page for each shared name."""
         by_prefix = {parts_prefix(page.iri): page for page in (*self.sources, *self.procedures)}
         by_graph = {page.iri: page for page in self.sources}
@@ -141,7 +143,7 @@ class Contents:
             page = by_prefix.get(section.prefix) or by_graph.get(section.graph)
             (page.sections if page else shared).append(section)
         about: defaultdict[str, list[ox.Quad]] = defaultdict(list)
-        for quad in quads(Facts(facts.base, shared)):
+        for quad in quads(TurtleGraph(facts.base, shared)):
             about[quad.subject.value if isinstance(quad.subject, ox.NamedNode) else ""].append(quad)
         graph, names = shared_graph(self.base), []
         for iri, statements in about.items():
@@ -154,7 +156,7 @@ class Contents:
     def _pass_on(self, loose: Page) -> None:
         """Moves a mapping, or any such fact about something with a page, onto that page."""
         by_page: defaultdict[Page, list[ox.Quad]] = defaultdict(list)
-        for quad in quads(Facts(self.base, loose.sections)):
+        for quad in quads(TurtleGraph(self.base, loose.sections)):
             subject = quad.subject.value if isinstance(quad.subject, ox.NamedNode) else ""
             page = self.by_iri.get(subject, loose)
             movable = page.sections and not isinstance(quad.object, ox.BlankNode)
@@ -209,13 +211,13 @@ def _label(iri: str, statements: Sequence[ox.Quad]) -> str:
 
 
 _SPACES = {
-    f"{PPL}EventType": Space.EVENT_TYPE,
-    f"{PPL}ObjectType": Space.OBJECT_TYPE,
-    f"{PPL}StepType": Space.STEP_TYPE,
-    f"{PPL}ParameterType": Space.PARAMETER_TYPE,
-    f"{PPL}Agent": Space.AGENT,
-    f"{PPL}DeclaredName": Space.SYMBOL,
-    f"{PPL}involves": Space.ROLE,
+    f"{PPL}EventType": Namespace.EVENT_TYPE,
+    f"{PPL}ObjectType": Namespace.OBJECT_TYPE,
+    f"{PPL}StepType": Namespace.STEP_TYPE,
+    f"{PPL}ParameterType": Namespace.PARAMETER_TYPE,
+    f"{PPL}Agent": Namespace.AGENT,
+    f"{PPL}DeclaredName": Namespace.SYMBOL,
+    f"{PPL}involves": Namespace.ROLE,
 }
 
 

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 
 import pyoxigraph as ox
 
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.relations import Relations
 from ppl_rdf.behaviour.soundness import Result
 from ppl_rdf.drawing import call_graph_svg, procedure_svg, stylesheet
@@ -18,13 +18,13 @@ from ppl_rdf.graph.ontology import ONTOLOGY as ONTOLOGY_IRI
 from ppl_rdf.graph.sparql.named import named_queries
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import OWL, PPL, RDF
-from ppl_rdf.graph.writer.export import Facts
+from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.languages.files import File
 from ppl_rdf.library import Library
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.iris import Space, source_iri
+from ppl_rdf.model.iris import Namespace, source_iri
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.text.html_text import prose
@@ -42,13 +42,13 @@ from ppl_rdf.web.site.contents import (
 from ppl_rdf.web.site.documents import RDF_FILES, Document, ontology_document
 from ppl_rdf.web.site.downloads import Downloads
 from ppl_rdf.web.site.glossary import glossary
-from ppl_rdf.web.site.procedure_page import Portrait
+from ppl_rdf.web.site.procedure_page import ProcedurePage
 from ppl_rdf.web.site.references import References
 from ppl_rdf.web.site.renderer import caption, language_name, render, script_json
 
 EDITOR = "query"
 _CALLS = "calls"
-_SEARCHED = (Space.EVENT_TYPE, Space.OBJECT_TYPE, Space.AGENT)
+_SEARCHED = (Namespace.EVENT_TYPE, Namespace.OBJECT_TYPE, Namespace.AGENT)
 _HEADING = {f"{RDF}type", *(PPL + p for p in ("path", "language", "package", "formatVersion"))}
 _WEB_ADDRESS = re.compile(r'https?://[^\s<>"{}|\\^`]+')
 _LARGEST_CALL_GRAPH = 400  # calls; with more, a picture tells nothing
@@ -69,7 +69,7 @@ class Site:
         self.results: Mapping[ProcedureRef, Result] = {
             result.procedure.ref: result for result in library.check().results
         }
-        self._calls = Calls(self.catalog)
+        self._calls = CallSummaries(self.catalog)
         self._linked = self._call_graph()
         specials = [(ONTOLOGY, "Ontology")]
         specials += [(_CALLS, "Call graph")] * bool(self._linked) + [(EDITOR, "Query")] * served
@@ -101,13 +101,13 @@ class Site:
         sections = page.sections
         if isinstance(page.topic, Procedure):
             sections = [*sections, self._source_headings[page.topic.source]]
-        return Document(Facts(self.facts.base, sections).turtle() if sections else "")
+        return Document(TurtleGraph(self.facts.base, sections).turtle() if sections else "")
 
     def _headings(self) -> Iterator[tuple[str, Section]]:
         """For each source's path, the facts about it without which no procedure can be read."""
         for page in self.contents.sources:
             subject = ox.NamedNode(page.iri)
-            facts = quads(Facts(self.facts.base, page.sections))
+            facts = quads(TurtleGraph(self.facts.base, page.sections))
             own = (q for q in facts if q.subject == subject and q.predicate.value in _HEADING)
             yield page.title, Section(page.iri, page.title, "", lines(own))
 
@@ -143,7 +143,7 @@ class Site:
             case Procedure():
                 relations = Relations(self._calls, Context(topic.ref))
                 result = self.results[topic.ref]
-                portrait = Portrait(self.catalog, self.references, result, relations, href)
+                portrait = ProcedurePage(self.catalog, self.references, result, relations, href)
                 downloads = list(self._downloads.of(topic))
                 made |= {f"index{d.extension}": d.text.encode() for d in downloads if d.text}
                 made["index.svg"] = procedure_svg(topic).encode()

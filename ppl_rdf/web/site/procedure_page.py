@@ -10,7 +10,7 @@ from ppl_rdf.behaviour.soundness import Kind, Problem, Result
 from ppl_rdf.behaviour.witnesses import Mention
 from ppl_rdf.drawing import Marks, procedure_svg
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.iris import Space, escape
+from ppl_rdf.model.iris import Namespace, escape
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Step, Task
 from ppl_rdf.model.terms import Parameter, Variable, term_variables
@@ -42,7 +42,7 @@ class ShownParameter(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Portrait:
+class ProcedurePage:
     catalog: Catalog
     references: References
     result: Result
@@ -58,7 +58,7 @@ class Portrait:
         callees = self.catalog.callees(task)
         if len(callees) == 1:
             return self.catalog.iri(callees[0])
-        return self.references.iri(self.procedure.source, Space.EVENT_TYPE, task.event_type)
+        return self.references.iri(self.procedure.source, Namespace.EVENT_TYPE, task.event_type)
 
     def chart(self) -> str:
         links = {step.id: f"#line:{escape(step.id)}" for step in self._told_steps()}

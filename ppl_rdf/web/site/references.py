@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.iris import Space, name_iri, role_iri
+from ppl_rdf.model.iris import Namespace, name_iri, role_iri
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Declaration, Procedure, Source
 from ppl_rdf.model.steps import ProcedureRef, Scope, Step, Task
@@ -39,10 +39,10 @@ class References:
             for procedure in source.procedures:
                 self._note(procedure)
 
-    def iri(self, path: str, space: Space, name: Name) -> str:
+    def iri(self, path: str, space: Namespace, name: Name) -> str:
         """The IRI of a shared name, as the source with this path uses it."""
         base = self._catalog.base_of(path)
-        return role_iri(base, name.key) if space is Space.ROLE else name_iri(base, space, name)
+        return role_iri(base, name.key) if space is Namespace.ROLE else name_iri(base, space, name)
 
     def uses(self, iri: str) -> Iterable[Use]:
         """The callers of a procedure, or the users of a shared name."""
@@ -54,10 +54,12 @@ class References:
 
         path = procedure.source
         if procedure.cue:
-            self.cued[self.iri(path, Space.EVENT_TYPE, procedure.cue.event_type)].append(procedure)
+            self.cued[self.iri(path, Namespace.EVENT_TYPE, procedure.cue.event_type)].append(
+                procedure
+            )
         for parameter in procedure.parameters:
             if parameter.object_type:
-                iri = self.iri(path, Space.OBJECT_TYPE, parameter.object_type)
+                iri = self.iri(path, Namespace.OBJECT_TYPE, parameter.object_type)
                 use(iri).parameters.append(parameter.name)
         for step in procedure.chart.steps:
             for iri in dict.fromkeys(self._referred_to(procedure, step)):
@@ -66,8 +68,8 @@ class References:
     def _referred_to(self, procedure: Procedure, step: Step) -> Iterator[str]:
         path = procedure.source
         if isinstance(step, Task):
-            yield self.iri(path, Space.EVENT_TYPE, step.event_type)
+            yield self.iri(path, Namespace.EVENT_TYPE, step.event_type)
             yield from map(self._catalog.iri, self._catalog.callees(step))
         if isinstance(step, Task | Scope):
-            yield from (self.iri(path, Space.AGENT, agent) for agent in procedure.agents(step))
-        yield from (self.iri(path, Space.ROLE, Name(a.role)) for a in step.arguments if a.role)
+            yield from (self.iri(path, Namespace.AGENT, agent) for agent in procedure.agents(step))
+        yield from (self.iri(path, Namespace.ROLE, Name(a.role)) for a in step.arguments if a.role)

@@ -12,7 +12,7 @@ from ppl_rdf.graph.curies import compact
 from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.graph.writer.turtle import literal
 from ppl_rdf.model.conditions import truth
-from ppl_rdf.model.iris import Space, escape
+from ppl_rdf.model.iris import Namespace, escape
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Step, Task
 from ppl_rdf.model.terms import term_text
@@ -47,7 +47,7 @@ def _templates() -> jinja2.Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.globals.update(Space=Space, Name=Name, DECLARED_SPACES=DECLARED_SPACES)
+    environment.globals.update(Space=Namespace, Name=Name, DECLARED_SPACES=DECLARED_SPACES)
     environment.tests["task"] = lambda step: isinstance(step, Task)
     environment.tests["telling"] = lambda test: test is not None and not truth(test)
     environment.tests["iri"] = lambda term: isinstance(term, ox.NamedNode)

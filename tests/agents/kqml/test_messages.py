@@ -5,6 +5,7 @@ import time
 import pytest
 
 import ppl_rdf
+from ppl_rdf.agents.kqml import names
 from ppl_rdf.agents.kqml.answering import Agent
 from ppl_rdf.agents.kqml.messages import read_expression, read_message
 from tests.command import MODELS

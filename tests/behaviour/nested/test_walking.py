@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.relations import Relation, Relations
-from ppl_rdf.behaviour.relations.from_regions import Walked
-from ppl_rdf.behaviour.relations.from_state_space import Searched
+from ppl_rdf.behaviour.relations.from_regions import StructuralRelations
+from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
 from ppl_rdf.behaviour.soundness import check_with
 from ppl_rdf.behaviour.soundness.faults import dead_steps, verdict
 from ppl_rdf.behaviour.summary import summarise
@@ -44,19 +44,19 @@ def test_equals_a_search():
     compared = 0
     for seed in range(SEEDS):
         catalog = nested_chart(seed) if seed % 4 else random_library(seed)
-        calls = Calls(catalog)
+        calls = CallSummaries(catalog)
         for procedure in catalog.procedures.values():
             context = Context(procedure.ref)
             walk = calls.walk(context)
-            if not walk or not (searched := Searched(calls.game(context), 500)).complete:
+            if not walk or not (searched := StateSpaceRelations(calls.game(context), 500)).complete:
                 continue
             compared += 1
             assert verdict(searched.space) == "sound", seed
             assert list(walk.dead) == dead_steps(searched.space, procedure), seed
-            assert Walked(walk).occurrence == searched.occurrence, seed
+            assert StructuralRelations(walk).occurrence == searched.occurrence, seed
             if walk.nest.straying:
                 continue
-            compare_findings(Walked(walk), searched)
+            compare_findings(StructuralRelations(walk), searched)
             if len(tasks := procedure.chart.tasks) > 1:
                 compare_runs(Relations(calls, context), *random.Random(seed).sample(tasks, 2))
     assert compared > SEEDS / 2
@@ -141,7 +141,7 @@ def test_a_wide_inclusive_block(tmp_path):
 )
 def test_total_concurrency(tmp_path, paths, unordered, tangle):
     library = bpmn(tmp_path, process(paths + tangle))
-    calls = Calls(library.catalog)
+    calls = CallSummaries(library.catalog)
     assert bool(calls.walk(Context(*library.catalog.procedures))) != bool(tangle)
     assert library.relations()["p"].unordered("a", "b") is unordered
 
@@ -150,7 +150,7 @@ def test_a_wide_callee_is_still_walked_once_its_endings_are_known(tmp_path):
     call = '<callActivity id="call" calledElement="p"/>'
     wide = process(branches(WIDTH, "or"))
     catalog = bpmn(tmp_path, process("start9 call end9", call, "top"), wide).catalog
-    calls = Calls(catalog, budget=100)
+    calls = CallSummaries(catalog, budget=100)
     for name in ("top", "p"):
         (result,) = check_with(calls, [catalog.find(name)]).results
         assert result.verdict == "sound" and result.exact

@@ -4,11 +4,11 @@ import random
 from collections import Counter
 from dataclasses import replace
 
-from ppl_rdf.graph.mapping.mappings import Knowledge
+from ppl_rdf.graph.mapping.mappings import UserOntologies
 from ppl_rdf.languages.rules import check_rules
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.sources import Cue, Endpoint, MessageFlow
+from ppl_rdf.model.sources import Cue, MessageEnd, MessageFlow
 from ppl_rdf.model.steps import CueKind, End, Send, Start, Task, Trigger, TriggerKind
 from tests.behaviour.generators import catalog_of, sketch
 from tests.behaviour.oracle import TooBigError
@@ -50,7 +50,7 @@ def random_library(chance):
 
     def ends(pool, receives):
         return [
-            Endpoint(pool.id, step.id)
+            MessageEnd(pool.id, step.id)
             for step in pool.chart.steps
             if (isinstance(step, Task) and step.label in "xyz")
             or (isinstance(step, Start) and receives and not step.scope and pool is pools[1])
@@ -107,7 +107,7 @@ def compare(seed, folder, limit=400):
     scope = ", ".join(pool.id for pool in pools)
     file = folder / "random.rules"
     file.write_text("".join(f"{n}: {sentence(d)} in {scope}\n" for n, d in enumerate(demands)))
-    results = check_rules(catalog, [str(file)], Knowledge()).results if demands else []
+    results = check_rules(catalog, [str(file)], UserOntologies()).results if demands else []
     settled = []
     for demand, result in zip(demands, results, strict=True):
         ours = result.findings[0].verdict if result.findings else "holds"

@@ -19,7 +19,7 @@ from ppl_rdf.flow.from_blocks import build_chart
 from ppl_rdf.model.blocks import Branch, Choice, Loop, Nested, Parallel, Series, series
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.sources import Endpoint, MessageFlow, Procedure
+from ppl_rdf.model.sources import MessageEnd, MessageFlow, Procedure
 from ppl_rdf.model.steps import (
     End,
     Gateway,
@@ -128,7 +128,7 @@ def talkative(seed):
                 event = kind(id=task.id, label=task.id, scope=task.scope, triggers=MESSAGE)
                 steps = tuple(event if step is task else step for step in pool.chart.steps)
                 pools[index] = replace(pool, chart=Chart(steps, pool.chart.arcs))
-                ends.append(Endpoint(pool.id, task.id))
+                ends.append(MessageEnd(pool.id, task.id))
         flows += [MessageFlow(f"e{number}", *ends)] if len(ends) == 2 else []
     return Catalog((replace(source, procedures=tuple(pools), messages=tuple(flows)),))
 
@@ -142,7 +142,7 @@ def conversation(seed):
         one, other = chance.sample(sorted(events), 2)
         events[one].append(Send(id=f"send{number}", triggers=MESSAGE))
         events[other].append(Wait(id=f"wait{number}", triggers=MESSAGE))
-        ends = Endpoint(one, f"send{number}"), Endpoint(other, f"wait{number}")
+        ends = MessageEnd(one, f"send{number}"), MessageEnd(other, f"wait{number}")
         flows.append(MessageFlow(f"m{number}", *ends))
 
     def arranged(steps):
@@ -215,13 +215,15 @@ def seeded(source, flow):
     sender, receiver = flow.sender, flow.receiver
     choice = Gateway(id="seeded")
     wait, send = Wait(id="seeded", triggers=MESSAGE), Send(id="seeded", triggers=MESSAGE)
-    question, answer = (Endpoint(end.procedure, "seeded") for end in (receiver, sender))
+    question, answer = (MessageEnd(end.procedure, "seeded") for end in (receiver, sender))
     yield before(source, sender, choice, bypass=True), ("unanswered-wait", *receiver)
     yield before(source, receiver, choice, bypass=True), ("untaken-message", *receiver)
     # The sender waits for a go-ahead that the receiver gives only after its own wait.
     chart = next(p.chart for p in source.procedures if p.id == receiver.procedure)
     for arc in chart.exits(chart[receiver.step])[:1]:
-        late = before(before(source, sender, wait), Endpoint(receiver.procedure, arc.target), send)
+        late = before(
+            before(source, sender, wait), MessageEnd(receiver.procedure, arc.target), send
+        )
         flows = (*source.messages, MessageFlow("seeded", question, answer))
         yield replace(late, messages=flows), ("mutual-wait", *answer)
 

@@ -1,7 +1,7 @@
 import pytest
 
 import ppl_rdf
-from ppl_rdf.behaviour.call_summaries import Calls, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.soundness import check_with
 from ppl_rdf.behaviour.summary import summarise
 from tests.behaviour.drawn import bpmn, branches, process, spark
@@ -94,7 +94,7 @@ def test_a_call_of_what_never_ends(tmp_path):
 
 def test_checking_in_batches_with_what_is_known(tmp_path):
     library = spark(tmp_path, ("top", "[do: (spin)]"), ("spin", "[while: [] (True) [do: (a)]]"))
-    calls = Calls(library.catalog)
+    calls = CallSummaries(library.catalog)
     batches = [check_with(calls, [each]) for each in library.catalog.procedures.values()]
     assert [line for batch in batches for line in batch.details()] == library.check().details()
 
@@ -136,7 +136,7 @@ def test_branches_that_can_be_cancelled_do_not_multiply(tmp_path, event):
         f'<boundaryEvent id="late" attachedToRef="sub"><{event}EventDefinition/></boundaryEvent>'
     )
     catalog = bpmn(tmp_path, process("start9 sub end9; late end8", inner + boundary)).catalog
-    calls = Calls(catalog)
+    calls = CallSummaries(catalog)
     space = calls.search(calls.game(Context(*catalog.procedures)))
     assert space.complete and len(space.states) < 100
     assert all(each.mandatory == () and each.exact for each in summarise(catalog).values())

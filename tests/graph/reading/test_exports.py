@@ -8,7 +8,7 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.graph.syntaxes import lines
-from ppl_rdf.graph.vocabulary import PPL, shipped
+from ppl_rdf.graph.vocabulary import PPL, resource_text
 from ppl_rdf.graph.writer.derived import DERIVED_NODES, DERIVED_PROPERTIES
 from ppl_rdf.model.diagnostics import InputError, Severity
 from tests.command import MODELS, PURCHASE, ppl
@@ -248,7 +248,9 @@ def test_blank_nodes_of_two_files_stay_apart():
 def test_an_editors_noise_is_dropped(day):
     noise = """:wake-1 a owl:NamedIndividual, owl:Thing .
         ex:saved a owl:Ontology ; owl:imports <https://w3id.org/ppl-rdf/ontology> ."""
-    assert sources(read(edited(day, add=shipped("ontology", "ppl.ttl") + noise))) == sources(day)
+    assert sources(read(edited(day, add=resource_text("ontology", "ppl.ttl") + noise))) == sources(
+        day
+    )
 
 
 def test_an_export_with_a_map_keeps_every_triple(tmp_path):

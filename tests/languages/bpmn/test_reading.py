@@ -1,9 +1,9 @@
 import pytest
 
-from ppl_rdf.model.conditions import Answer, Atom, OpaqueCondition
+from ppl_rdf.model.conditions import Atom, BranchLabel, OpaqueCondition
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.sources import Endpoint
+from ppl_rdf.model.sources import MessageEnd
 from ppl_rdf.model.steps import Mode, Outcome, Repetition, Scope, Task, Trigger, TriggerKind
 from ppl_rdf.model.terms import Constant, Direction, Variable
 from tests.languages.bpmn.diagrams import chart, definitions, flow, flows, linked, source
@@ -32,7 +32,7 @@ def test_the_conditions_of_a_choice():
         + flow("g", "c", "no", "ignored")
     ).procedures[0]
     assert [(arc.condition, arc.otherwise, arc.rank) for arc in read.chart.arcs] == [
-        (Answer("Paid?", "yes"), False, None),
+        (BranchLabel("Paid?", "yes"), False, None),
         (Atom(">", (Variable("total"), Constant(5))), False, None),
         (None, True, None),
     ]
@@ -134,7 +134,7 @@ def test_pools_lanes_and_messages():
     parents = {str(each.name): [*map(str, each.parents)] for each in read.declarations}
     assert parents == {"Shop": [], "Customer": [], "Sales": ["Shop"], "Rep": ["Sales"]}
     (message,) = read.messages
-    assert (message.sender, message.receiver) == (Endpoint("them"), Endpoint("p", "a"))
+    assert (message.sender, message.receiver) == (MessageEnd("them"), MessageEnd("p", "a"))
 
 
 @pytest.mark.parametrize(

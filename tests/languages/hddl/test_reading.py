@@ -8,7 +8,7 @@ from ppl_rdf.languages import hddl
 from ppl_rdf.model.conditions import And, Atom, Not, condition_text
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.io import Input
-from ppl_rdf.model.sources import Declares
+from ppl_rdf.model.sources import DeclarationKind
 from ppl_rdf.model.terms import Variable
 from tests.external import ROOT, shared
 from tests.planning.orders import closure, precedence
@@ -53,7 +53,7 @@ def test_names_ignore_case_and_keep_their_first_spelling():
 
 def test_object_is_no_type_and_a_type_may_be_declared_twice():
     source = domain("(:types a b - object c - a c - b object)")
-    types = [each for each in source.declarations if each.declares is Declares.OBJECT_TYPE]
+    types = [each for each in source.declarations if each.declares is DeclarationKind.OBJECT_TYPE]
     parents = {str(each.name): list(map(str, each.parents)) for each in types}
     assert parents == {"a": [], "b": [], "c": ["a", "b"]}
 

@@ -8,7 +8,7 @@ from ppl_rdf.model.conditions import FALSE, TRUE, And, Atom, Exists, Not
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.sources import Declares
+from ppl_rdf.model.sources import DeclarationKind
 from ppl_rdf.model.steps import CueKind, OpaqueStep, Repetition
 from ppl_rdf.model.terms import Compound, Constant, Direction, Parameter, Symbol, Variable, Verbatim
 from tests.languages.spark.programs import chart_of, read, with_body, write
@@ -94,7 +94,7 @@ def test_declarations_give_roles_and_types():
     assert roles == ["agent", "what", "more", "more", "arg0"]
     assert procedure.parameters == (Parameter("x", Name("person")), Parameter("y"))
     assert (action.comment, action.annotations) == ("Do", (("imp", "(pyAction 1)"),))
-    assert (advice.declares, advice.name.key) == (Declares.OTHER, "Fast")
+    assert (advice.declares, advice.name.key) == (DeclarationKind.OTHER, "Fast")
 
 
 def test_an_implementation_is_a_procedure():

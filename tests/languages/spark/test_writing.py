@@ -7,10 +7,10 @@ import pytest
 from ppl_rdf.flow.structure import recover
 from ppl_rdf.model.blocks import Unstructured
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.conditions import Answer, Atom, ForAll, OpaqueCondition
+from ppl_rdf.model.conditions import Atom, BranchLabel, ForAll, OpaqueCondition
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
 from ppl_rdf.model.names import Name, shared_by_label
-from ppl_rdf.model.sources import Declaration, Declares, Procedure, Source
+from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import Gateway, Handler, Mode, ProcedureRef, Task
 from ppl_rdf.model.terms import Parameter, Variable
 from tests.external import shared
@@ -113,7 +113,7 @@ def test_a_step_inserted_with_no_kind():
         (Atom("is at", (Variable("a-b"), Variable("a.b"))), "(|is at| $a_b $a_b2)"),
         (ForAll((Parameter("x"),), Atom("P")), "(not (exists [$x] (not (P))))"),
         (OpaqueCondition('a "b"'), r'(Holds "a \"b\"")'),
-        (Answer("Paid?", "yes"), '(Answer "Paid?" "yes")'),
+        (BranchLabel("Paid?", "yes"), '(Answer "Paid?" "yes")'),
     ],
 )
 def test_conditions_of_any_language(condition, expected):
@@ -205,7 +205,7 @@ def test_a_source_with_no_language_is_passed_over():
 
 
 def test_a_predicate_is_declared_as_conditions_spell_it():
-    declaration = Declaration(declares=Declares.PREDICATE, name=Name("on", "d.hddl", "On"))
+    declaration = Declaration(declares=DeclarationKind.PREDICATE, name=Name("on", "d.hddl", "On"))
     source = Source(
         path="d.hddl", language="hddl", declarations=(declaration,), facts=(Atom("on"),)
     )

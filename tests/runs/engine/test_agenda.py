@@ -10,7 +10,7 @@ from ppl_rdf.behaviour.game import fire
 from ppl_rdf.runs.engine.agenda import Agenda
 from ppl_rdf.runs.engine.programs import Program
 from ppl_rdf.runs.playing import play
-from ppl_rdf.runs.scenario import News, Scenario
+from ppl_rdf.runs.scenario import ExternalInput, Scenario
 from ppl_rdf.runs.trace import Status
 from tests.behaviour.drawn import spark
 from tests.behaviour.generators import nested_chart, random_chart
@@ -47,7 +47,7 @@ def test_the_work_of_a_split_is_in_proportion_to_its_width(tmp_path, branch):
     def calls(width):
         body = f"[parallel: {' '.join(branch.format(n=n) for n in range(width))}]"
         catalog = spark(tmp_path, ("main", body), ("slow", "[wait: (Go) []]")).catalog
-        scenario = Scenario(goals=["(main)"], later=[News(facts=["(Go)"])])
+        scenario = Scenario(goals=["(main)"], later=[ExternalInput(facts=["(Go)"])])
         profile = cProfile.Profile()
         assert profile.runcall(play, catalog, scenario).status is Status.SUCCEEDED
         return pstats.Stats(profile).total_calls

@@ -15,7 +15,7 @@ from ppl_rdf.model.conditions import Condition, condition_variables
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import Name, unused
 from ppl_rdf.model.signatures import step_conditions
-from ppl_rdf.model.sources import Endpoint, MessageFlow, Procedure, Source
+from ppl_rdf.model.sources import MessageEnd, MessageFlow, Procedure, Source
 
 _EXTENSION = re.compile(r"(\.bpmn(20?)?)?(\.xml)?\Z", re.IGNORECASE)
 
@@ -45,13 +45,13 @@ class _Reader:
             pools[participant] = self.agents.declare(participant)
             process = look_up(definitions.by_id, participant.get("processRef"))
             (closed if process is None else processes.get(process, closed)).append(participant)
-        endpoints: dict[str, Endpoint] = {}
+        endpoints: dict[str, MessageEnd] = {}
         for element, participants in [*processes.items(), *((pool, [pool]) for pool in closed)]:
             pool = next(filter(None, map(pools.get, participants)), None)
             procedure = self.procedure(element, pool)
             self.procedures[procedure.id] = procedure
             for whole in (element, *participants):
-                endpoints.setdefault(whole.get("id", ""), Endpoint(procedure.id))
+                endpoints.setdefault(whole.get("id", ""), MessageEnd(procedure.id))
         for choreography in definitions.children(root, "choreography"):
             definitions.warn("a choreography is not a process; left out", choreography)
         if not self.procedures:
@@ -97,11 +97,11 @@ class _Reader:
             position=definitions.position(element),
         )
 
-    def messages(self, endpoints: dict[str, Endpoint]) -> Iterator[MessageFlow]:
+    def messages(self, endpoints: dict[str, MessageEnd]) -> Iterator[MessageFlow]:
         flows = list(self.in_collaborations("messageFlow"))
         for procedure in self.procedures.values() if flows else ():
             for step in procedure.chart.steps:
-                endpoints.setdefault(step.source_id, Endpoint(procedure.id, step.id))
+                endpoints.setdefault(step.source_id, MessageEnd(procedure.id, step.id))
         ids: set[str] = set()
         for flow in flows:
             flow_id = _unique(flow.get("id") or "messageFlow", ids)

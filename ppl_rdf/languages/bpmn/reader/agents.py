@@ -8,7 +8,7 @@ from ppl_rdf.languages.bpmn.reader.definitions import Definitions, label_of, tex
 from ppl_rdf.languages.bpmn.vocabulary import look_up, referred_id
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.names import Name, shared_by_label
-from ppl_rdf.model.sources import Declaration, Declares
+from ppl_rdf.model.sources import Declaration, DeclarationKind
 
 ASSIGNMENTS = ("assignee", "candidateUsers", "candidateGroups")
 PERFORMERS = frozenset({"performer", "humanPerformer", "potentialOwner", "resourceRole"})
@@ -31,7 +31,7 @@ class Agents:
             return parent
         name = shared_by_label(label)
         known = self.found.get(name) or Declaration(
-            declares=Declares.AGENT,
+            declares=DeclarationKind.AGENT,
             name=name,
             kind=self.definitions.tags[element.tag],
             comment="\n\n".join(self.definitions.texts(element, "documentation")),

@@ -15,7 +15,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.io import Output
 from ppl_rdf.model.iris import source_iri
 from ppl_rdf.model.names import unused
-from ppl_rdf.model.sources import Declares, Endpoint, MessageFlow, Procedure, Source
+from ppl_rdf.model.sources import DeclarationKind, MessageEnd, MessageFlow, Procedure, Source
 from ppl_rdf.model.steps import ProcedureRef
 
 
@@ -51,7 +51,7 @@ def _file(source: Source, namespace: str, processes: Mapping[ProcedureRef, str])
     writers = [ProcessWriter(document, procedure, processes) for procedure in source.procedures]
     messages = {message: document.ids.new(message.id) for message in source.messages}
     lanes = [lane_tree(source, p, lanes_in_order(p.chart)) for p in source.procedures]
-    agents = (each for each in source.declarations if each.declares is Declares.AGENT)
+    agents = (each for each in source.declarations if each.declares is DeclarationKind.AGENT)
     comments = {agent.name.key: agent.comment for agent in agents}
     first = source.procedures[0]
     # Modellers show only a file's first diagram, so all its processes go into one, as pools.
@@ -103,7 +103,7 @@ def _add_messages(
 ) -> None:
     by_procedure = {pool.process.procedure.id: pool for pool in pools}
 
-    def reference(end: Endpoint) -> str:
+    def reference(end: MessageEnd) -> str:
         pool = by_procedure[end.procedure]
         return pool.process.step_ids.get(end.step, pool.id)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.io import MAX_NESTING
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.sources import Declares, Procedure, Source
+from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
 
 
 @dataclass(eq=False)
@@ -30,7 +30,7 @@ def lane_tree(source: Source, procedure: Procedure, reached: Sequence[Name | Non
     """The lanes of a procedure's pool, empty ones too, in the order in which they are reached."""
     if procedure.kind == "participant":
         return []
-    agents = [each for each in source.declarations if each.declares is Declares.AGENT]
+    agents = [each for each in source.declarations if each.declares is DeclarationKind.AGENT]
     parts: defaultdict[Name | None, list[Name]] = defaultdict(list)
     for agent in sorted(agents, key=lambda agent: agent.name.key):
         for parent in agent.parents or ([None] if agent.kind == "lane" else []):

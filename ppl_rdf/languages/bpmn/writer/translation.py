@@ -15,7 +15,7 @@ from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Atom, Condition, condition_text, truth
 from ppl_rdf.model.diagnostics import Diagnostic, Severity, warning
 from ppl_rdf.model.names import Name, unused
-from ppl_rdf.model.sources import Cue, Declares, Procedure, Source
+from ppl_rdf.model.sources import Cue, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import (
     CueKind,
     Gateway,
@@ -202,7 +202,9 @@ def _source_losses(source: Source) -> Iterator[str]:
         }:
             yield f"the annotations {', '.join(sorted(keys))}"
     counts = {
-        "declarations": sum(each.declares is not Declares.AGENT for each in source.declarations),
+        "declarations": sum(
+            each.declares is not DeclarationKind.AGENT for each in source.declarations
+        ),
         "facts": len(source.facts),
         "declared kinds of wait": sum(bool(step.wait_kind) for step in steps),
         "triples in other vocabularies": source.triples.count("\n"),

@@ -29,15 +29,15 @@ from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, warning
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import Name, unused
-from ppl_rdf.model.sources import Cue, Declaration, Declares, Procedure, Source
+from ppl_rdf.model.sources import Cue, Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import Annotation, CueKind
 from ppl_rdf.model.terms import Compound, Parameter, Variable, term_variables
 
 DECLARES = {
-    "defaction": Declares.ACTION,
-    "defpredicate": Declares.PREDICATE,
-    "deffunction": Declares.FUNCTION,
-    "defconstant": Declares.CONSTANT,
+    "defaction": DeclarationKind.ACTION,
+    "defpredicate": DeclarationKind.PREDICATE,
+    "deffunction": DeclarationKind.FUNCTION,
+    "defconstant": DeclarationKind.CONSTANT,
 }
 IMPLEMENTATION = "imp"  # the kind of a procedure that is an action's `imp: {task ...}`
 UNTYPED = "_"  # in `argtypes:`, the place of a parameter whose type is not known
@@ -161,7 +161,7 @@ class _Reader:
         forms = group.items[1:]
         named = forms and is_token(forms[0], "name", "barred")
         return Declaration(
-            declares=Declares.OTHER,
+            declares=DeclarationKind.OTHER,
             name=self.name(name_of(forms[0]) if named else kind),
             kind=kind,
             annotations=(Annotation(DEFINITION, text_of(forms)),),

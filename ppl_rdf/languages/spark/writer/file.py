@@ -22,7 +22,7 @@ from ppl_rdf.model.conditions import condition_text
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, error, in_file, warning
 from ppl_rdf.model.io import Output
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.sources import Declaration, Declares, Procedure, Source
+from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import Annotation, CueKind
 from ppl_rdf.model.terms import Variable
 
@@ -128,7 +128,9 @@ class _FileWriter:
 
     def implementations(self) -> dict[Name, Procedure]:
         """The procedures that can go back into their actions as `imp:`."""
-        declared = {d.name for d in self.source.declarations if d.declares is Declares.ACTION}
+        declared = {
+            d.name for d in self.source.declarations if d.declares is DeclarationKind.ACTION
+        }
         return {
             p.cue.event_type: p
             for p in reversed(self.source.procedures)
@@ -138,7 +140,7 @@ class _FileWriter:
 
     def missing_declarations(self) -> list[Declaration]:
         return [
-            Declaration(declares=Declares.ACTION, name=Name(name), parameters=parameters)
+            Declaration(declares=DeclarationKind.ACTION, name=Name(name), parameters=parameters)
             for name, parameters in self.actions.undeclared.items()
         ]
 
@@ -146,7 +148,7 @@ class _FileWriter:
         spell = Speller((), self.stand_ins)
         yield from map(spell.condition, self.source.facts)
         for declaration in self.source.declarations:
-            if declaration.declares is Declares.CONSTANT:
+            if declaration.declares is DeclarationKind.CONSTANT:
                 for object_type in self.naming.with_supertypes(declaration.parents):
                     yield spell.has_type(symbol(declaration.name.key), object_type)
 
@@ -207,7 +209,7 @@ class _FileWriter:
             return text_layout(f"{{{symbol(declaration.kind)} {' '.join(texts)}}}")[0]
         spell = Speller(declaration.parameters, self.stand_ins)
         name: Layout = symbol(self.actions.declared_name(declaration))
-        if declaration.declares is not Declares.CONSTANT:
+        if declaration.declares is not DeclarationKind.CONSTANT:
             formals = [
                 ("rest: " if p.rest else "") + spell.variable(p.name, p.direction)
                 for p in declaration.parameters

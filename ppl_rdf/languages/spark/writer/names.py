@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from ppl_rdf.languages.spark.packages import LANGUAGE, Packages, default_package
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import Name, unused
-from ppl_rdf.model.sources import Cue, Declaration, Declares, Procedure, Source
+from ppl_rdf.model.sources import Cue, Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import CueKind, ProcedureRef
 from ppl_rdf.model.terms import Argument, Parameter, Variable
 
@@ -27,7 +27,7 @@ class Naming:
             declaration.name: declaration.parents
             for source in catalog.sources
             for declaration in source.declarations
-            if declaration.declares is Declares.OBJECT_TYPE
+            if declaration.declares is DeclarationKind.OBJECT_TYPE
         }
         procedures = catalog.procedures.values()
         taken = {str(task.event_type) for p in procedures for task in p.chart.tasks}
@@ -76,13 +76,13 @@ class Actions:
         self._spellings: dict[Name, str] = {
             declaration.name: self.declared_name(declaration)
             for declaration in source.declarations
-            if declaration.declares in (Declares.ACTION, Declares.PREDICATE)
+            if declaration.declares in (DeclarationKind.ACTION, DeclarationKind.PREDICATE)
         }
         self._declared = set(self._spellings)
 
     def declared_name(self, declaration: Declaration) -> str:
         """Formulas use a name's key, so only another language's action keeps its own spelling."""
-        spelt = declaration.declares is Declares.ACTION and not self.native
+        spelt = declaration.declares is DeclarationKind.ACTION and not self.native
         return str(declaration.name) if spelt else declaration.name.key
 
     def denotes(self, text: str, event_type: Name) -> bool:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from ppl_rdf.languages.hddl.instances import Instance
 from ppl_rdf.model.conditions import TRUE, Atom, Condition, Exists, ForAll, operands
-from ppl_rdf.model.sources import Declaration, Declares
+from ppl_rdf.model.sources import Declaration, DeclarationKind
 from ppl_rdf.model.terms import Compound, Parameter, Term, Variable, term_text
 
 
@@ -18,7 +18,7 @@ class Numbering:
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
         self._family = {name: [name] for name in instance.objects}
-        self._places: dict[tuple[Declares, str, int], dict[str, None]] = {}
+        self._places: dict[tuple[DeclarationKind, str, int], dict[str, None]] = {}
         for declaration in (*instance.predicates.values(), *instance.functions.values()):
             for place, parameter in enumerate(declaration.parameters):
                 self._fill(declaration, place, list(instance.candidates(parameter)))
