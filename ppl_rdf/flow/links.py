@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ppl_rdf._util.digraph import depth_first
 from ppl_rdf.flow.control_flow import BEGINNING, OVER, WORKING, Edge, Point, Ways, ways
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import TRUE, Condition
@@ -12,6 +13,7 @@ from ppl_rdf.model.steps import Outcome
 from ppl_rdf.model.wording import conjunction, disjunction
 
 _WIDEST = 8  # a longer conjunction nests, so that paths share their beginnings
+_ORIGIN: Point = (OVER, "")  # stands for where a search begins, which a loop may come back to
 
 
 class Link(NamedTuple):
@@ -72,9 +74,9 @@ def _arrivals(graph: Ways, origin: Point) -> list[tuple[Point, Condition | None]
         if _stops(onward[0].target):
             return [(onward[0].target, None)]
         onward = graph[onward[0].target]
-    order, retreats = _region(graph, onward)
+    order, back_edges = _region(graph, onward)
     # A cycle adds nothing unless it can be entered in two places. Each such needs one more pass.
-    detours = {edge for edge in retreats if edge[0] in _region(graph, onward, edge[1])[0]}
+    detours = {edge for edge in back_edges if edge[0] in _region(graph, onward, edge[1])[0]}
     late: list[tuple[Point, _Path]] = []
     start = _Path(None)
     for _ in range(len(detours) + 1):
@@ -95,24 +97,17 @@ def _region(
     graph: Ways, first: Sequence[Edge], avoided: Point | None = None, *, untested: bool = False
 ) -> tuple[list[Point], list[tuple[Point, Point]]]:
     """The points up to the next tasks, in reverse postorder, and the edges that close a cycle."""
-    finished: dict[Point, None] = {}
-    retreats = []
-    stack: list[tuple[Point, Iterator[Edge]]] = [((OVER, ""), reversed(first))]
-    active = set()
-    while stack:
-        point, remaining = stack[-1]
-        for target, test, _ in remaining:
-            if target == avoided or target in finished or (untested and test is not None):
-                continue
-            if target in active:
-                retreats.append((point, target))
-                continue
-            active.add(target)
-            stack.append((target, reversed(() if _stops(target) else graph[target])))
-            break
-        else:
-            finished[stack.pop()[0]] = None
-    return list(reversed(finished))[1:], retreats
+
+    def successors(point: Point) -> list[Point]:
+        onward = first if point == _ORIGIN else () if _stops(point) else graph[point]
+        return [
+            target
+            for target, test, _ in reversed(onward)
+            if target != avoided and (test is None or not untested)
+        ]
+
+    order, back_edges = depth_first([_ORIGIN], successors)
+    return order[-2::-1], back_edges
 
 
 def _spread(
@@ -136,7 +131,7 @@ def _spread(
             if (point, target) in detours:
                 late.append((target, extended))
 
-    leave((OVER, ""), start, first)
+    leave(_ORIGIN, start, first)
     reached = {}
     for point in order:
         reached[point] = _merge(arriving[point])

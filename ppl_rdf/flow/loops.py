@@ -1,6 +1,6 @@
 """The loops of a chart."""
 
-from ppl_rdf._util.digraph import components
+from ppl_rdf._util.digraph import cycles
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.steps import Scope, Task
 
@@ -13,9 +13,8 @@ def loops(chart: Chart) -> dict[str, list[str]]:
         return targets + [handler.id for handler in chart.attached(step_id)]
 
     heads: dict[str, list[str]] = {}
-    for component in components([s.id for s in (*chart.entries(), *chart.steps)], successors):
-        if len(component) > 1 or component[0] in successors(component[0]):
-            heads |= {step: [component[0]] for step in component}
+    for component in cycles([s.id for s in (*chart.entries(), *chart.steps)], successors):
+        heads |= {step: [component[0]] for step in component}
     for step in chart.steps:
         if isinstance(step, Task | Scope) and step.repeat:
             heads[step.id] = list(dict.fromkeys([step.id, *heads.get(step.id, ())]))

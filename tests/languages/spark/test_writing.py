@@ -14,9 +14,9 @@ from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Sourc
 from ppl_rdf.model.steps import Gateway, Handler, Mode, ProcedureRef, Task
 from ppl_rdf.model.terms import Parameter, Variable
 from tests.external import shared
+from tests.flow.test_structure import MESSAGE, chart, random_chart, shuffled
+from tests.flow.traces import chart_traces
 from tests.languages.spark.programs import read, read_all, with_body, write
-from tests.model.test_recovery import MESSAGE, chart, random_chart, shuffled
-from tests.model.traces import chart_traces
 from tests.random_spark import random_program
 
 

@@ -27,7 +27,7 @@ from ppl_rdf.model.steps import (
     TriggerKind,
     Wait,
 )
-from tests.model.traces import block_traces, chart_traces
+from tests.flow.traces import block_traces, chart_traces
 from tests.random_spark import random_program
 
 BOUND = 5
