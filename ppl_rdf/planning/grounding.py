@@ -5,13 +5,13 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.languages.hddl.instances import Fact, Instance, required
-from ppl_rdf.languages.hddl.metrics import only_worsens
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
 from ppl_rdf.model.sources import Declaration, DeclarationKind
 from ppl_rdf.model.terms import Variable, term_text
+from ppl_rdf.planning.instances import Fact, Instance, required
 from ppl_rdf.planning.instantiation import Binding, Effort, Instantiator, tallies
+from ppl_rdf.planning.metrics import only_worsens
 from ppl_rdf.planning.successors import Index
 from ppl_rdf.planning.tasks import (
     NEVER,

@@ -4,7 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
 from ppl_rdf.languages.hddl.formulas import COMPARISONS, NUMERIC_EFFECTS
-from ppl_rdf.languages.hddl.instances import (
+from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Exists, ForAll, Not, Or, When
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.sources import Declaration
+from ppl_rdf.model.terms import Compound, Constant, Parameter, Term
+from ppl_rdf.planning.instances import (
     ADDITIVE_EFFECTS,
     ARITHMETIC,
     NEGATED,
@@ -13,10 +17,6 @@ from ppl_rdf.languages.hddl.instances import (
     fluents,
     ground,
 )
-from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Exists, ForAll, Not, Or, When
-from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.sources import Declaration
-from ppl_rdf.model.terms import Compound, Constant, Parameter, Term
 from ppl_rdf.planning.tasks import (
     ALWAYS,
     NEVER,

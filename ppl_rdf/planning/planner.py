@@ -7,12 +7,12 @@ from math import isfinite
 
 from ppl_rdf.languages.files import File, find_files
 from ppl_rdf.languages.hddl import read
-from ppl_rdf.languages.hddl.fragment import checked
-from ppl_rdf.languages.hddl.instances import Instance
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError, errors_in, in_file
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.sources import Source
+from ppl_rdf.planning.fragment import checked
 from ppl_rdf.planning.grounding import Grounding, grounding_key
+from ppl_rdf.planning.instances import Instance
 from ppl_rdf.planning.plans import Plan
 from ppl_rdf.planning.search import search
 from ppl_rdf.planning.tasks import exact

@@ -4,13 +4,13 @@ import posixpath
 from dataclasses import replace
 from enum import StrEnum
 
-from ppl_rdf.languages.hddl.instances import Instance
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
 from ppl_rdf.model.signatures import apply_declarations
 from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import CueKind
 from ppl_rdf.model.steps import Task as Step
 from ppl_rdf.model.terms import Argument, Symbol
+from ppl_rdf.planning.instances import Instance
 from ppl_rdf.planning.search import MAX_BITS, Found
 from ppl_rdf.planning.tasks import Task
 

@@ -3,10 +3,10 @@
 import json
 from functools import lru_cache
 
-from ppl_rdf.languages.hddl.fragment import checked
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.sources import Source
+from ppl_rdf.planning.fragment import checked
 from ppl_rdf.planning.planner import DEFAULT_BUDGET, Planner, read_source
 
 _FIELDS = {

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.languages.hddl.instances import Fact
+from ppl_rdf.planning.instances import Fact
 from ppl_rdf.planning.tasks import Action, Number, fixed
 
 _MAX_REMEMBERED = 4096

@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from ppl_rdf.languages.hddl.instances import Fact
+from ppl_rdf.planning.instances import Fact
 
 if TYPE_CHECKING:
     from fractions import Fraction

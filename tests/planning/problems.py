@@ -4,8 +4,8 @@ import random
 from itertools import product
 
 from ppl_rdf.languages.hddl import read
-from ppl_rdf.languages.hddl.fragment import checked
 from ppl_rdf.model.io import Input
+from ppl_rdf.planning.fragment import checked
 from tests.external import ROOT
 from tests.planning.oracle import World
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from ppl_rdf.languages.hddl.instances import Instance
-from ppl_rdf.languages.hddl.metrics import only_worsens
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, Severity
 from ppl_rdf.model.io import Output
@@ -19,6 +17,8 @@ from ppl_rdf.planning.export.guarded.commands import (
     within_bound,
 )
 from ppl_rdf.planning.export.guarded.expressions import Expressions, joined
+from ppl_rdf.planning.instances import Instance
+from ppl_rdf.planning.metrics import only_worsens
 
 FIRST_BOUND = 1000
 

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from ppl_rdf.languages.hddl.instances import Fact, Instance, ground, required
-from ppl_rdf.languages.hddl.metrics import only_worsens
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.io import Output
 from ppl_rdf.planning.export.guarded import write_each
@@ -20,6 +18,8 @@ from ppl_rdf.planning.export.guarded.commands import (
     within_bound,
 )
 from ppl_rdf.planning.export.guarded.expressions import Expressions, joined
+from ppl_rdf.planning.instances import Fact, Instance, ground, required
+from ppl_rdf.planning.metrics import only_worsens
 
 # The language's own words, and then those that every model has.
 _RESERVED = """

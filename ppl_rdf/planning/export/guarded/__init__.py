@@ -3,11 +3,11 @@
 import posixpath
 from collections.abc import Callable, Iterable
 
-from ppl_rdf.languages.hddl.fragment import instances
-from ppl_rdf.languages.hddl.instances import Instance
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import errors_in, warning
 from ppl_rdf.model.io import Output
+from ppl_rdf.planning.fragment import instances
+from ppl_rdf.planning.instances import Instance
 
 
 def write_each(

@@ -5,12 +5,12 @@ from itertools import combinations, groupby
 from typing import NamedTuple
 
 from ppl_rdf.languages.hddl.formulas import NUMERIC_EFFECTS
-from ppl_rdf.languages.hddl.instances import ADDITIVE_EFFECTS, Fact, changes, fluents
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, ForAll, Not, When, operands
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Declaration
 from ppl_rdf.model.terms import Symbol
 from ppl_rdf.planning.export.guarded.expressions import Binding, Expressions, joined, whole
+from ppl_rdf.planning.instances import ADDITIVE_EFFECTS, Fact, changes, fluents
 
 _OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*"}
 

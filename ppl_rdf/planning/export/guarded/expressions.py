@@ -7,12 +7,12 @@ from itertools import product
 from math import prod
 
 from ppl_rdf.languages.hddl.formulas import COMPARISONS
-from ppl_rdf.languages.hddl.instances import ARITHMETIC, NEGATED, Instance, fluents
 from ppl_rdf.model.conditions import And, Atom, Condition, Exists, ForAll, Not, Or
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Declaration
 from ppl_rdf.model.terms import Compound, Constant, Parameter, Term, Variable, term_text
 from ppl_rdf.planning.export.guarded.numbering import Numbering
+from ppl_rdf.planning.instances import ARITHMETIC, NEGATED, Instance, fluents
 
 MAX_WRITTEN_OUT = 200_000
 

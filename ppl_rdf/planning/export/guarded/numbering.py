@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 
-from ppl_rdf.languages.hddl.instances import Instance
 from ppl_rdf.model.conditions import TRUE, Atom, Condition, Exists, ForAll, operands
 from ppl_rdf.model.sources import Declaration, DeclarationKind
 from ppl_rdf.model.terms import Compound, Parameter, Term, Variable, term_text
+from ppl_rdf.planning.instances import Instance
 
 
 class Numbering:

@@ -3,9 +3,9 @@
 from collections.abc import Container
 
 from ppl_rdf.languages.hddl.formulas import NUMERIC_EFFECTS
-from ppl_rdf.languages.hddl.instances import Instance, changes, fluents
 from ppl_rdf.model.conditions import TRUE
 from ppl_rdf.model.terms import Compound, Constant, Term
+from ppl_rdf.planning.instances import Instance, changes, fluents
 
 
 def only_worsens(instance: Instance) -> bool:

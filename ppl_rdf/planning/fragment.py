@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.languages.hddl.formulas import COMPARISONS, NUMERIC_EFFECTS
-from ppl_rdf.languages.hddl.instances import ARITHMETIC, Instance, stated
 from ppl_rdf.languages.hddl.reader import domain_name
 from ppl_rdf.model.conditions import (
     TRUE,
@@ -24,6 +23,7 @@ from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, InputError, Position,
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Declaration, DeclarationKind, Source
 from ppl_rdf.model.terms import Compound, Constant, Parameter, Symbol, Term, Variable, term_text
+from ppl_rdf.planning.instances import ARITHMETIC, Instance, stated
 
 _FEATURES = {
     "durative-action": "durative actions (:durative-action)",
