@@ -36,6 +36,7 @@ from ppl_rdf.saving import StrPath, model_files, save_folder
 if TYPE_CHECKING:
     import rdflib
 
+    from ppl_rdf.behaviour import Analysis
     from ppl_rdf.behaviour.relations.report import RelationsReport
     from ppl_rdf.behaviour.rules.report import RulesReport
     from ppl_rdf.behaviour.soundness import CheckReport
@@ -398,6 +399,13 @@ class Library:
         return pictures.draw(self.catalog, drawn, to, marks)
 
     # Behaviour
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        """What may and must happen in these procedures, within the default budget."""
+        from ppl_rdf.behaviour import Analysis
+
+        return Analysis(self.catalog)
 
     @relaxed_gc()
     def check(self, *procedures: str, budget: int = BUDGET) -> CheckReport:

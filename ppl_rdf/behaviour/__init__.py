@@ -24,3 +24,21 @@ What both go by:
 
 `verdicts`, `witnesses` and `printing` are what all reports are made of.
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.analysis import Analysis
+    from ppl_rdf.behaviour.results import Finding
+    from ppl_rdf.behaviour.runs import Runs
+
+__all__ = ["Analysis", "Finding", "Runs"]
+_HOMES = {"Analysis": "analysis", "Finding": "results", "Runs": "runs"}
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that a command pays only for what it needs."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
