@@ -52,7 +52,7 @@ def procedure_dot(procedure: Procedure, marks: Marks | None = None) -> str:
         lines += (f"{quoted(a)} -> {quoted(b)} [style=dotted, arrowhead=none];" for a, b in ties)
         for arc in chart.exits(step):
             attributes = [f"label={_label(marks.caption(arc))}", *[_HIGHLIGHT] * (arc in trail)]
-            attributes += ["style=dashed"] * (arc.kind in ("link", "association"))
+            attributes += ["style=dashed"] * (arc.is_link or arc.is_association)
             lines.append(f"{quoted(arc.source)} -> {quoted(arc.target)} [{', '.join(attributes)}];")
     return digraph(procedure.name, lines)
 

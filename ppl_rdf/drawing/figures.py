@@ -8,11 +8,11 @@ from ppl_rdf.drawing.geometry import NO_TEXT, Box, Point, Text, text_width, wrap
 from ppl_rdf.drawing.turns import Side
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import Event, Gateway, Handler, Step
-from ppl_rdf.model.terms import Argument, Parameter, Variable
+from ppl_rdf.model.terms import Argument, DataKind, Parameter, Variable
 
 EVENT_SIZE = 36
 GATEWAY_SIZE = 50
-DRAWN_DATA = {"dataObject": (30, 40), "dataStore": (40, 40)}  # the kinds, with their sizes
+DRAWN_DATA: dict[str, tuple[int, int]] = {DataKind.OBJECT: (30, 40), DataKind.STORE: (40, 40)}
 _TASK_WIDTH, _TASK_HEIGHT, _WIDEST_TASK = 110, 70, 230
 _TASK_PADDING = 48  # room for a sign above the text, and for markers and handlers below it
 _DATA_REACH = 26  # from a step up to its data
@@ -107,7 +107,7 @@ class Figure:
             for argument in self.step.arguments
             if isinstance(argument.value, Variable)
             and (parameter := parameters.get(argument.value.name))
-            and parameter.kind in DRAWN_DATA
+            and parameter.data_kind
         ]
         strides = [max(48, text.box.width + 12) for _, _, text in shown]
         left, reach = -sum(strides) // 2, max(0, self.box.width // 2 - 18)

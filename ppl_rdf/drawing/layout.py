@@ -104,7 +104,7 @@ class _Area:
             for step in steps
             for source in (step, *self.handlers(step))
             for arc in chart.outgoing[source.id]
-            if arc.kind != "link" and not isinstance(chart[arc.target], Handler)
+            if not arc.is_link and not isinstance(chart[arc.target], Handler)
         ]
         self.figures = {step.id: self.figure(step) for step in steps}
         places = {lane: place for place, lane in enumerate(lanes)}

@@ -144,12 +144,12 @@ def _event(step: Event, centre: Point) -> Iterator[str]:
 
 def _activity(step: Step, box: Box) -> Iterator[str]:
     yield rectangle(box)
-    if step.kind in symbols.TASKS:
-        yield _sign(symbols.TASKS[step.kind], Point(box.x + 13, box.y + 12), scale=0.7)
+    if step.task_type in symbols.TASKS:
+        yield _sign(symbols.TASKS[step.task_type], Point(box.x + 13, box.y + 12), scale=0.7)
     if isinstance(step, (Task, Scope)):
         signs = [symbols.REPEATS[step.repeat.repetition]] if step.repeat else []
         signs += [symbols.TRIGGERS[TriggerKind.COMPENSATION]] * step.compensates
-        signs += [symbols.CALL] * (isinstance(step, Task) and step.kind == "subProcess")
+        signs += [symbols.CALL] * (isinstance(step, Task) and step.collapsed)
         for index, sign in enumerate(signs):
             x = box.centre.x + 16 * index - 8 * (len(signs) - 1)
             yield _sign(sign, Point(x, box.bottom - 10), scale=0.9)
@@ -172,7 +172,7 @@ def _arc(route: Route, lit: bool = False) -> str:
         path += f"Q{corner.x} {corner.y} {_towards(corner, after, _CORNER)}"
         before, corner = corner, after
     return (
-        f'<g class="arc{" association" * (arc.kind == "association")}{" highlight" * lit}">'
+        f'<g class="arc{" association" * arc.is_association}{" highlight" * lit}">'
         f'{tooltip(arc_tooltip(arc))}<path class="line" d="{path}L{_towards(corner, before, 6)}"/>'
         f"{arrow_head(before, corner)}{lines(label, centred=False)}</g>"
     )

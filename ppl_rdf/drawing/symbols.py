@@ -1,6 +1,7 @@
 """Shapes and the signs inside them, as SVG paths about the origin. They follow BPMN's notation."""
 
-from ppl_rdf.model.steps import Mode, Repetition, TriggerKind
+from ppl_rdf.model.steps import Mode, Repetition, TaskType, TriggerKind
+from ppl_rdf.model.terms import DataKind
 
 _PENTAGON = "M0-9L9-2.5L5.5 8H-5.5L-9-2.5Z"
 _ENVELOPE = "M-9-6H9V6H-9ZM-9-6L0 1L9-6"
@@ -40,14 +41,14 @@ REPEATS = {
 }
 CALL = "M-5-5H5V5H-5ZM0-3V3M-3 0H3"
 TASKS = {
-    "userTask": "M-4-4a4 4 0 1 0 8 0a4 4 0 1 0-8 0M-8 8C-8 0 8 0 8 8Z",
-    "serviceTask": _ring(5) + "M0-9V-5M0 5V9M-9 0H-5M5 0H9M-6-6L-4-4M6 6L4 4M6-6L4-4M-6 6L-4 4",
-    "scriptTask": "M-4-6L-9 0L-4 6M4-6L9 0L4 6",
-    "businessRuleTask": "M-9-6H9V6H-9ZM-9-2H9M-9 2H9M-3-2V6",
-    "sendTask": "M-9-1L9-7L3 8L0 2ZM0 2L9-7",
-    "receiveTask": _ENVELOPE,
+    TaskType.USER: "M-4-4a4 4 0 1 0 8 0a4 4 0 1 0-8 0M-8 8C-8 0 8 0 8 8Z",
+    TaskType.SERVICE: _ring(5) + "M0-9V-5M0 5V9M-9 0H-5M5 0H9M-6-6L-4-4M6 6L4 4M6-6L4-4M-6 6L-4 4",
+    TaskType.SCRIPT: "M-4-6L-9 0L-4 6M4-6L9 0L4 6",
+    TaskType.BUSINESS_RULE: "M-9-6H9V6H-9ZM-9-2H9M-9 2H9M-3-2V6",
+    TaskType.SEND: "M-9-1L9-7L3 8L0 2ZM0 2L9-7",
+    TaskType.RECEIVE: _ENVELOPE,
 }
-DATA = {
-    "dataObject": "M-15-20H5L15-10V20H-15ZM5-20V-10H15",
-    "dataStore": "M-20-14a20 6 0 0 1 40 0V14a20 6 0 0 1-40 0ZM-20-14a20 6 0 0 0 40 0",
+DATA: dict[str, str] = {
+    DataKind.OBJECT: "M-15-20H5L15-10V20H-15ZM5-20V-10H15",
+    DataKind.STORE: "M-20-14a20 6 0 0 1 40 0V14a20 6 0 0 1-40 0ZM-20-14a20 6 0 0 0 40 0",
 }

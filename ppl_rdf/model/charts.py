@@ -42,6 +42,16 @@ class Arc:
     iri: str = ""
     position: Position = field(default=NOWHERE, compare=False)
 
+    @property
+    def is_link(self) -> bool:
+        """Whether the arc joins two link events, with no line between them in the source."""
+        return self.kind == "link"
+
+    @property
+    def is_association(self) -> bool:
+        """Whether the arc leads from a compensation handler to the step that compensates."""
+        return self.kind == "association"
+
 
 @value()
 class Chart:

@@ -1,5 +1,6 @@
 """Procedures, and everything else that one source file holds."""
 
+import re
 from dataclasses import field, replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -83,6 +84,26 @@ class Declaration:
     def compound(self) -> bool:
         """Whether this is an action that only a procedure can do, so that with none it fails."""
         return self.declares is DeclarationKind.ACTION and self.kind == "task"
+
+    @property
+    def primitive(self) -> bool:
+        """Whether this is an action of a planning domain, done by its effect alone."""
+        return self.kind == "action"
+
+    @property
+    def key_modes(self) -> str:
+        """For a predicate whose `+` arguments determine its `-` ones, a sign for each. Else ""."""
+        modes = re.match(r'\(determined\s+"([-+]+)"', self._implementation)
+        return modes[1] if modes else ""
+
+    @property
+    def external(self) -> bool:
+        """Whether only code outside the model defines the name. That code is never run."""
+        return self._implementation not in ("", "(dynamic)") and not self.key_modes
+
+    @property
+    def _implementation(self) -> str:
+        return dict(self.annotations).get("imp", "")
 
 
 class MessageEnd(NamedTuple):

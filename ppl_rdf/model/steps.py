@@ -1,4 +1,8 @@
-"""The steps of a flow chart."""
+"""The steps of a flow chart.
+
+`kind` and `annotations` keep the source's own words, which is how exports store them. What those
+words mean for a run or a picture is given by the properties here, so nothing else compares them.
+"""
 
 from dataclasses import field
 from enum import StrEnum
@@ -65,6 +69,21 @@ class Mode(StrEnum):
     DEFERRED = "deferred"
 
 
+class TaskType(StrEnum):
+    """Who or what does a task. The values are the stored `ppl:kind`."""
+
+    USER = "userTask"
+    MANUAL = "manualTask"
+    SERVICE = "serviceTask"
+    SCRIPT = "scriptTask"
+    BUSINESS_RULE = "businessRuleTask"
+    SEND = "sendTask"
+    RECEIVE = "receiveTask"
+
+
+_TASK_TYPES = {each.value: each for each in TaskType}
+
+
 class Repetition(StrEnum):
     WHILE = "while"  # tests first, so there may be no round
     DO_WHILE = "do-while"  # tests after each round
@@ -125,6 +144,39 @@ class _Step:
     def __str__(self) -> str:
         return self.label or self.id
 
+    @property
+    def task_type(self) -> TaskType | None:
+        """Who or what does the step, if the source says."""
+        return _TASK_TYPES.get(self.kind)
+
+    @property
+    def message_names(self) -> list[str]:
+        """The messages that the step sends or receives other than by a trigger."""
+        return [note.text for note in self.annotations if note.key == "message"]
+
+    @property
+    def contiguous(self) -> bool:
+        """Whether no other procedure gets a turn while the loops in this step go round."""
+        return self.kind == "contiguous"
+
+    @property
+    def collects(self) -> bool:
+        """Whether the arguments are pairs: a value of each round, and a pattern for their list."""
+        return self.kind == "forin"
+
+    @property
+    def max_rounds(self) -> float | None:
+        """The most rounds that a repeating step has, if the source gives a number."""
+        most = dict(self.annotations).get("loopMaximum", "")
+        return float(most) if most.isdecimal() else None
+
+    @property
+    def fixed_rounds(self) -> float | None:
+        """The number of rounds, if the source gives one and nothing can end them sooner."""
+        notes = dict(self.annotations)
+        stated = notes.get("loopCardinality", "").strip("$#{}= ")
+        return float(stated) if stated.isdecimal() and "loopCompletion" not in notes else None
+
 
 @value(kw_only=True)
 class Task(_Step):
@@ -137,6 +189,11 @@ class Task(_Step):
     repeat: Repeat | None = None
     compensates: bool = False
 
+    @property
+    def collapsed(self) -> bool:
+        """Whether the task is a subprocess whose steps the source does not give."""
+        return self.kind == "subProcess"
+
 
 @value(kw_only=True)
 class Update(_Step):
@@ -144,6 +201,11 @@ class Update(_Step):
 
     operation: Operation
     condition: Condition | None = None
+
+    @property
+    def overwrites(self) -> bool:
+        """Whether a `set` replaces the values of its variables. Otherwise it must match them."""
+        return self.kind in ("Set", "Produce")
 
 
 @value(kw_only=True)
@@ -158,6 +220,11 @@ class End(_Step):
 
     outcome: Outcome = Outcome.SUCCESS
     triggers: tuple[Trigger, ...] = ()
+
+    @property
+    def out_of_alternatives(self) -> bool:
+        """Whether this is where a choice fails when none of its alternatives applies."""
+        return self.kind in ("select", "or", "try")
 
 
 @value(kw_only=True)
@@ -188,6 +255,11 @@ class Gateway(_Step):
     """The paper's null task. It joins the arcs that come in and splits among those that leave."""
 
     mode: Mode = Mode.EXCLUSIVE
+
+    @property
+    def tests_loop(self) -> bool:
+        """Whether this is the test of a while loop, whose rounds each have variables anew."""
+        return bool(self.fresh) or self.kind == "while"
 
 
 @value(kw_only=True)

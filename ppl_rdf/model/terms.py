@@ -53,6 +53,13 @@ class Direction(StrEnum):
     OUT = "out"
 
 
+class DataKind(StrEnum):
+    """The data that a diagram shows beside its steps. The values are the stored `ppl:kind`."""
+
+    OBJECT = "dataObject"
+    STORE = "dataStore"
+
+
 @value()
 class Parameter:
     """A variable of a procedure or a quantifier, or a formal parameter of a declaration."""
@@ -64,6 +71,11 @@ class Parameter:
     rest: bool = False  # takes all further arguments
     kind: str = ""  # the source's word for it, such as "dataStore"
     iri: str = ""
+
+    @property
+    def data_kind(self) -> DataKind | None:
+        """How a diagram shows the variable, if it does."""
+        return next((each for each in DataKind if each == self.kind), None)
 
 
 @value()

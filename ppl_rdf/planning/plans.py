@@ -81,7 +81,7 @@ class Plan:
             raise InputError.at(self.summary)
         domain, name = self._instance.domain, self._instance.name
         used = {action.name.symbol for action in self._actions}
-        actions = {d.name.key: d for d in domain.declarations if d.kind == "action"}
+        actions = {d.name.key: d for d in domain.declarations if d.primitive}
         steps = [
             Step(
                 label=str(actions[symbol].name),

@@ -24,5 +24,5 @@ def step_names(step: Step) -> Sequence[str]:
 def event_names(step: Step) -> Sequence[str]:
     """The keys of the events that fit a step: its own names, and those of what it waits for."""
     names = [trigger.name for trigger in step.triggers] if isinstance(step, Event) else []
-    names += [note.text for note in step.annotations if note.key == "message"]
+    names += step.message_names
     return [*step_names(step), *filter(None, map(key, names))]

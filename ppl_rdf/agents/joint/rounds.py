@@ -14,7 +14,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.names import unused
-from ppl_rdf.model.steps import ProcedureRef, Start, Task, TriggerKind, WaitKind
+from ppl_rdf.model.steps import ProcedureRef, Start, Task, TaskType, TriggerKind, WaitKind
 from ppl_rdf.runs.executor import MAX_STEPS
 from ppl_rdf.runs.outside import Action
 from ppl_rdf.runs.playing import announce, launch, obvious
@@ -112,7 +112,7 @@ class _Team:
 
     def _takes_time(self, task: Task) -> bool:
         waits = operator_of(self._operators, task) not in (None, REQUEST)
-        return not (waits or task.kind == "receiveTask")
+        return not (waits or task.task_type is TaskType.RECEIVE)
 
     def _record(
         self, actor: Actor, act: Act, subject: str, other: str = "", remark: str = ""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ppl_rdf.model.conditions import Atom, condition_text
 from ppl_rdf.model.diagnostics import UnknownNameError
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import CueKind, Step, Task
+from ppl_rdf.model.steps import CueKind, Step, Task, TaskType
 from ppl_rdf.model.terms import Constant, Term, Variable
 from ppl_rdf.runs.engine import messages
 from ppl_rdf.runs.engine.frames import BlockedError, Frame
@@ -26,7 +26,7 @@ def proceed(run: Run, frame: Frame, step: Step, number: int) -> bool:
             _come_back(run, frame, number, callee)
         return callee not in run.frames
     message = messages.find(run, frame, step)
-    if not message and (step.kind == "receiveTask" or messages.is_served(run, frame, step)):
+    if not message and (step.task_type is TaskType.RECEIVE or messages.is_served(run, frame, step)):
         raise BlockedError(WaitReason.EVENT, str(step))
     action, _ = run.given(run.actions, step, number)
     callees = run.catalog.callees(step) if isinstance(step, Task) and not action else ()

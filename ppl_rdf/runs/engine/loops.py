@@ -44,7 +44,7 @@ def between_rounds(run: Run, frame: Frame, step: Task | Scope, moves: Sequence[M
         run.extend(loop.occurrence, tests=tests)
         return
     way = find_exit(run, frame, step, loop.occurrence)
-    collecting = step.arguments[1::2] if step.kind == "forin" else ()
+    collecting = step.arguments[1::2] if step.collects else ()
     solver, values = frame.solver(), frame.variables.values_in(each.value for each in collecting)
     patterns = [solver.settle(each.value, values) for each in collecting]
     rows = [each.arguments for each in loop.collected if isinstance(each, Compound)]
@@ -65,11 +65,10 @@ def _again(
     run: Run, frame: Frame, step: Task | Scope, loop: Loop
 ) -> tuple[bool, list[ConditionResult]]:
     assert step.repeat
-    condition, notes = step.repeat.condition, dict(step.annotations)
+    condition = step.repeat.condition
     if condition is not None and step.repeat.repetition not in _TESTED:
         return loop.done < len(loop.rounds), []
-    most = notes.get("loopMaximum", "")
-    if most.isdecimal() and loop.done >= float(most):
+    if (most := step.max_rounds) is not None and loop.done >= most:
         return False, []
     tests = [] if condition is None else [frame.test(condition, step.fresh)[0]]
     if tests and tests[0].holds is not None:
@@ -77,9 +76,8 @@ def _again(
     count, _ = run.given(run.rounds, step, loop.occurrence)
     if count is not None:
         return loop.done < count, tests
-    stated = notes.get("loopCardinality", "").strip("$#{}= ")
-    if stated.isdecimal() and "loopCompletion" not in notes:  # which may end it sooner
-        return loop.done < float(stated), tests
+    if (fixed := step.fixed_rounds) is not None:
+        return loop.done < fixed, tests
     raise BlockedError(WaitReason.VALUE, f"the number of rounds of {step}", tests)
 
 
@@ -101,7 +99,7 @@ def _begin_round(run: Run, frame: Frame, step: Task | Scope, move: Move) -> None
 
 def end_round(run: Run, frame: Frame, step: Task | Scope, move: Move) -> None:
     """Collects a round's values, and forgets its variables."""
-    if step.kind == "forin" and step.arguments:
+    if step.collects and step.arguments:
         terms = Compound(LIST, tuple(each.value for each in step.arguments[::2]))
         loop = frame.loops[step.id]
         row = frame.solver().evaluate(terms, frame.variables.values_in([terms]))

@@ -3,7 +3,7 @@
 from ppl_rdf.behaviour.game.moves import Phase
 from ppl_rdf.behaviour.game.triggers import listens, thrown
 from ppl_rdf.flow.handlers import catchers
-from ppl_rdf.model.steps import ProcedureRef, Step, TriggerKind, Wait
+from ppl_rdf.model.steps import ProcedureRef, Step, TaskType, TriggerKind, Wait
 from ppl_rdf.runs.engine.frames import Frame
 from ppl_rdf.runs.engine.state import Run
 from ppl_rdf.runs.step_names import event_names, key
@@ -45,7 +45,7 @@ def post(run: Run, message: Message) -> None:
 def send(run: Run, frame: Frame, step: Step, number: int) -> None:
     """Sends and throws all that a step does, but for what the game delivers within the frame."""
     names = [t.name for t in thrown(step) if t.kind is TriggerKind.MESSAGE]
-    names += [note.text for note in step.annotations if note.key == "message"]
+    names += step.message_names
     flows = frame.program.flows_out_of[step.id]
     for flow in flows:
         pool = ProcedureRef(frame.procedure.source, flow.receiver.procedure)
@@ -53,7 +53,7 @@ def send(run: Run, frame: Frame, step: Step, number: int) -> None:
         run.sent.append(Message(name, TriggerKind.MESSAGE, number, pool, flow.receiver.step))
         if pool in run.intended and flow.receiver.step:
             post(run, run.sent[-1])
-    if not flows and (step.kind == "sendTask" or (names and thrown(step))):
+    if not flows and (step.task_type is TaskType.SEND or (names and thrown(step))):
         run.sent.append(Message(next(filter(None, names), str(step)), sender=number))
     for trigger in thrown(step):
         if trigger.kind is TriggerKind.SIGNAL:

@@ -185,7 +185,7 @@ class Run:
                 self.begin(frame, choice, status=Status.SUCCEEDED, took=(arc.target,))
         # Places are numbered along the chart, so a move to a lower one goes round a loop.
         repeats = move.phase is Phase.PASS and bool(move.puts) and move.puts[0] <= move.takes[0]
-        yields = repeats and not any(frame.chart[s].kind == "contiguous" for s in frame.work)
+        yields = repeats and not any(frame.chart[s].contiguous for s in frame.work)
         frame.agenda.fire(move, yields=yields)
         if yields:
             self.ready.move_to_end(frame.number)

@@ -38,8 +38,6 @@ from ppl_rdf.runs.logic.solver import Values, is_ground, without
 from ppl_rdf.runs.logic.values import UndecidedError, to_python
 from ppl_rdf.runs.trace import ConditionResult, Message, Status, Waiting, WaitReason
 
-_ASSIGNMENTS = ("Set", "Produce")  # OWL-S overwrites a variable, where `set:` matches it
-
 
 def advance(run: Run, frame: Frame) -> bool:
     """Takes one step in a frame. Returns False if none can go on."""
@@ -95,7 +93,7 @@ def _attempt(run: Run, frame: Frame, moves: Sequence[Move]) -> bool:
         case End(outcome=Outcome.FAILURE) as step, _:
             _fail(run, frame, step)
         case step, _:
-            if isinstance(step, Gateway) and (step.fresh or step.kind == "while"):
+            if isinstance(step, Gateway) and step.tests_loop:
                 run.unbind(frame, _loop_body(frame.chart, step))
             way = find_exit(run, frame, step, run.next)
             number = run.begin(frame, step)
@@ -236,7 +234,7 @@ def _commit(run: Run, frame: Frame, moves: Sequence[Move]) -> None:
 def _fail(run: Run, frame: Frame, step: End) -> None:
     thrown = failure_of(step)
     arguments = () if frame.program.on_data else arguments_of(run, frame, step)
-    plain = "no alternative is left" if step.kind in ("select", "or", "try") else str(step)
+    plain = "no alternative is left" if step.out_of_alternatives else str(step)
     reason: Term = Constant(thrown.name or plain)
     if arguments:
         given = arguments[0].value
@@ -262,7 +260,7 @@ def _update(run: Run, frame: Frame, step: Update, moves: Sequence[Move]) -> None
         case Operation.SET, (pattern, _):
             value = solver.evaluate(step.arguments[1].value, values)
             target = pattern.value
-            if step.kind in _ASSIGNMENTS:
+            if step.overwrites:
                 target = step.arguments[0].value
                 values = without(values, term_variables(target))
             if (matched := solver.unify([target], [value], values)) is None:

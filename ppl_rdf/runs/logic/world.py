@@ -1,6 +1,5 @@
 """What an agent believes, and what its library says about predicates, objects and functions."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -12,8 +11,6 @@ from ppl_rdf.model.sources import DeclarationKind, Source
 from ppl_rdf.model.terms import Symbol, Term
 
 Row = tuple[Term, ...]
-
-_DETERMINED = re.compile(r'\(determined\s+"([-+]+)"')
 
 
 class Beliefs:
@@ -80,10 +77,9 @@ class World:
             if declaration.declares in (DeclarationKind.PREDICATE, DeclarationKind.FUNCTION):
                 name = declaration.name.key
                 self.declared.add(name)
-                code = dict(declaration.annotations).get("imp", "")
-                if modes := _DETERMINED.match(code):
-                    self._keys[name] = modes[1]
-                elif code and code != "(dynamic)":
+                if modes := declaration.key_modes:
+                    self._keys[name] = modes
+                elif declaration.external:
                     self.foreign.add(name)
 
     def enter(self, problem: Source) -> None:
