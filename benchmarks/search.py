@@ -58,7 +58,7 @@ def beside_peers(library, made, topics):
     best = "SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT 20"
 
     def afresh(topic):
-        library.finder._shelves.term.cache_clear()
+        library.finder._index.term.cache_clear()
         library.find(topic)
 
     with closing(sqlite3.connect(":memory:")) as database:

@@ -59,7 +59,7 @@ if TYPE_CHECKING:
     from ppl_rdf.runs.scenario import Scenario
     from ppl_rdf.runs.trace import Trace
     from ppl_rdf.search.finder import Finder
-    from ppl_rdf.search.query import Options
+    from ppl_rdf.search.query import SearchOptions
     from ppl_rdf.search.results import SearchResult
     from ppl_rdf.view import ProcedureView
 
@@ -379,7 +379,7 @@ class Library:
 
         return Finder(self.catalog)
 
-    def find(self, topic: str = "", **options: Unpack[Options]) -> SearchResult:
+    def find(self, topic: str = "", **options: Unpack[SearchOptions]) -> SearchResult:
         """The procedures on a topic, best first. The options are those of `ppl find`."""
         return self.finder.find(topic, **options)
 

@@ -10,16 +10,18 @@ from functools import partial
 from ppl_rdf.cli import options, output
 from ppl_rdf.library import read_library
 from ppl_rdf.search.deadlines import Deadline
-from ppl_rdf.search.from_files import read_until
-from ppl_rdf.search.profiles import (
+from ppl_rdf.search.finder import read_until
+from ppl_rdf.search.query import (
     FORMATS,
     SETTINGS,
     USUAL_HITS,
     Detail,
+    Field,
     Profile,
+    Search,
+    criterion,
     read_profile,
 )
-from ppl_rdf.search.query import Field, Search, criterion
 from ppl_rdf.search.results import SearchResult
 
 PROFILE_VARIABLE = "PPL_PROFILE"

@@ -14,8 +14,8 @@ from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.excerpts import Excerpts
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.search.deadlines import Deadline
-from ppl_rdf.search.index import SearchIndex, Term
-from ppl_rdf.search.profiles import Detail, Profile
+from ppl_rdf.search.index import SearchIndex, SearchTerm
+from ppl_rdf.search.query import Detail, Profile
 from ppl_rdf.search.results import Hit
 from ppl_rdf.text.index import CONTEXT
 from ppl_rdf.text.words import terms
@@ -36,13 +36,13 @@ class Ranker:
     """Scores procedures by the words of some terms, and tells which steps have them."""
 
     def __init__(
-        self, shelves: SearchIndex, asked: Sequence[Term], reached: Sequence[Term]
+        self, index: SearchIndex, asked: Sequence[SearchTerm], reached: Sequence[SearchTerm]
     ) -> None:
-        self._shelves, self._asked = shelves, asked
+        self._index, self._asked = index, asked
         self._worded = [term for term in reached if term.credits]
         self._credits = [term.credits for term in reached if term.credits]
         sought = " ".join(term.criterion.value for term in asked if term.credits is not None)
-        self._exact = set(shelves.by_name.get(terms(sought), ()))
+        self._exact = set(index.by_name.get(terms(sought), ()))
         self._tables: dict[int, Sequence[tuple[float, ...]]] = {}
 
     def best(self, numbers: Set[int], most: int, deadline: Deadline) -> tuple[list[Rank], bool]:
@@ -69,7 +69,7 @@ class Ranker:
         groups = {0.0: numbers}
         for term in self._worded:
             groups = _regrouped(groups, term.owning)
-        lengths = self._shelves.name_lengths
+        lengths = self._index.name_lengths
         for own in sorted(groups, reverse=True):
             yield from ((own, 0, number) for number in sorted(groups[own] & self._exact))
             for number in sorted(sorted(groups[own]), key=lengths.__getitem__):
@@ -79,7 +79,7 @@ class Ranker:
     def _rows(self, number: int) -> Sequence[tuple[float, ...]]:
         """For each entry of a procedure, the credit of each word."""
         if number not in self._tables:
-            span = self._shelves.cards[number].span
+            span = self._index.documents[number].span
             columns = [map(each.get, span, repeat(0)) for each in self._credits]
             self._tables[number] = list(zip(*columns, strict=True))
         return self._tables[number]
@@ -89,7 +89,7 @@ class Ranker:
 
     def hit(self, rank: Rank) -> Hit:
         minus_score, _, number = rank
-        procedure, iri, language, span, agents = self._shelves.cards[number]
+        procedure, iri, language, span, agents = self._index.documents[number]
         own, *rows = self._rows(number) if self._credits else [()]
         # Every step has the name of its procedure as context, which tells nothing about it.
         having = compress(enumerate(rows, 1), map(any, rows))
@@ -103,7 +103,7 @@ class Ranker:
             iri,
             language,
             round(abs(minus_score), 3),
-            [step for n in chosen if (step := self._shelves.index.step(span[n]))],
+            [step for n in chosen if (step := self._index.text.step(span[n]))],
             list({agent: None for n in doing for agent in agents[n]}),
             [term.criterion for term in self._asked if number not in term.procedures],
         )

@@ -1,21 +1,28 @@
-"""The steps by which a search with too few hits is widened, mildest first."""
+"""Relaxing a search that has too few hits, and narrowing one that has too many."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from functools import reduce
+from itertools import chain
 from operator import and_
 from typing import NamedTuple
 
-from ppl_rdf.search.index import BROADER, SYNONYMS, SearchIndex, Term
-from ppl_rdf.search.query import Field
+from ppl_rdf.search.index import BROADER, SYNONYMS, SearchIndex, SearchTerm
+from ppl_rdf.search.query import Criterion, Field
+from ppl_rdf.search.results import Narrowing
+
+_SAMPLE = 100  # names from which words are taken
+_TRIED = 3  # values of each field
+_LARGEST_SHARE = 0.7  # a criterion that keeps more of the hits is not worth adding
 
 
-class Widening(NamedTuple):
+class Relaxation(NamedTuple):
     changes: Sequence[str]
     procedures: Set[int]  # all that the search now finds
-    terms: Sequence[Term]  # as far as they now reach, dropped ones included
+    terms: Sequence[SearchTerm]  # as far as they now reach, dropped ones included
 
 
-def meeting_all(terms: Sequence[Term]) -> Set[int]:
+def meeting_all(terms: Sequence[SearchTerm]) -> Set[int]:
     smallest, *others = sorted((term.procedures for term in terms), key=len)
     return reduce(and_, others, smallest)
 
@@ -25,20 +32,18 @@ def in_quotes(texts: Sequence[str], most: int = 6) -> str:
     return ", ".join(f"“{text}”" for text in texts[:most]) + more
 
 
-def widenings(shelves: SearchIndex, terms: Sequence[Term]) -> Iterator[Widening]:
+def relaxations(index: SearchIndex, terms: Sequence[SearchTerm]) -> Iterator[Relaxation]:
     """Synonyms, then broader types one level at a time, then one term fewer at a time."""
-    reaches = range(SYNONYMS, BROADER + max(shelves.heights(t.criterion for t in terms), 1))
+    reaches = range(SYNONYMS, BROADER + max(index.heights(t.criterion for t in terms), 1))
     # While a term stands that nothing can ever meet, loosening the others is in vain.
-    hopeful = [
-        t for t in terms if t.procedures or shelves.term(t.criterion, reaches[-1]).procedures
-    ]
+    hopeful = [t for t in terms if t.procedures or index.term(t.criterion, reaches[-1]).procedures]
     if 0 < len(hopeful) < len(terms):
         staying = {term.criterion for term in hopeful}
         changes = [f"Dropped the {t.criterion}." for t in terms if t.criterion not in staying]
         terms = hopeful
-        yield Widening(changes, meeting_all(terms), terms)
+        yield Relaxation(changes, meeting_all(terms), terms)
     for reach in reaches:
-        wider = [shelves.term(term.criterion, reach) for term in terms]
+        wider = [index.term(term.criterion, reach) for term in terms]
         kind = "synonyms" if reach == SYNONYMS else "broader types"
         changes = [
             f"Added {kind} for the {new.criterion}: {in_quotes(added)}."
@@ -47,23 +52,43 @@ def widenings(shelves: SearchIndex, terms: Sequence[Term]) -> Iterator[Widening]
         ]
         if changes:
             terms = wider
-            yield Widening(changes, meeting_all(terms), terms)
+            yield Relaxation(changes, meeting_all(terms), terms)
     kept = sorted(terms, key=_strength)
     while hopeful and len(kept) > 1:
         dropped = kept.pop(_weakest(kept))
-        yield Widening([f"Dropped the {dropped.criterion}."], meeting_all(kept), terms)
+        yield Relaxation([f"Dropped the {dropped.criterion}."], meeting_all(kept), terms)
     anywhere = set[int]().union(*(term.procedures for term in terms))
     if kept and anywhere != kept[0].procedures:
-        yield Widening(["Took procedures that meet any one of the terms."], anywhere, terms)
+        yield Relaxation(["Took procedures that meet any one of the terms."], anywhere, terms)
 
 
-def _strength(term: Term) -> tuple[bool, int]:
+def _strength(term: SearchTerm) -> tuple[bool, int]:
     """The commonest term says least. The very words that the user asked for go last."""
     return term.criterion.field in (Field.KEYWORD, Field.TASK), -len(term.procedures)
 
 
-def _weakest(terms: Sequence[Term]) -> int:
+def _weakest(terms: Sequence[SearchTerm]) -> int:
     """The place of the first term that keeps some procedure out, since others cost nothing."""
     found = len(meeting_all(terms))
     places = range(len(terms))
     return next((n for n in places if len(meeting_all([*terms[:n], *terms[n + 1 :]])) > found), 0)
+
+
+def narrowings(index: SearchIndex, found: Set[int]) -> Iterator[Narrowing]:
+    """For each field, its commonest value among the hits that still rules out a good part."""
+    most = _LARGEST_SHARE * len(found)
+    for field, counts in _counts(index, found):
+        likely = [value for value, count in counts.items() if value and 0 < count <= most]
+        for value in sorted(likely, key=counts.__getitem__, reverse=True)[:_TRIED]:
+            criterion = Criterion(field, value)
+            if 0 < (left := len(index.term(criterion).procedures & found)) <= most:
+                yield Narrowing(criterion, left)
+                break
+
+
+def _counts(index: SearchIndex, found: Set[int]) -> Iterator[tuple[Field, dict[str, int]]]:
+    stride = len(found) // _SAMPLE + 1
+    used = Counter(chain.from_iterable(index.name_words[n] for n in sorted(found)[::stride]))
+    yield Field.TOPIC, {word: count * stride for word, count in used.items()}
+    for field, facet in index.facets.items():
+        yield field, {name: len(members & found) for name, members in facet.members.items()}

@@ -1,6 +1,6 @@
 """Finding the procedures and steps that some words speak of.
 
-    index = Index(catalog)
+    index = TextIndex(catalog)
     index.match("sign off the invoices")     # best first; `Match.fits` says which to trust
     for word in index.vocabulary.read("lorry repairs"):
         for sense in index.vocabulary.senses(word):
@@ -20,7 +20,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Start, Step, Task
 from ppl_rdf.text.descriptions import Describer, Description
-from ppl_rdf.text.synonyms import Likeness, Sense, Vocabulary
+from ppl_rdf.text.synonyms import Likeness, Sense, TermVocabulary
 from ppl_rdf.text.words import GENERAL_VERBS, IDLE_VERBS, Word, words
 
 # What a word counts for in each part of a `Description`.
@@ -58,7 +58,7 @@ class _Sought(NamedTuple):
     optional: bool
 
 
-class Index:
+class TextIndex:
     """Threads can share it, but not while one of them extends it."""
 
     def __init__(self, catalog: Catalog, procedures: Iterable[Procedure] | None = None) -> None:
@@ -81,7 +81,7 @@ class Index:
                 self._add(procedure, step, description)
             self.spans[procedure.ref] = range(first, len(self._entries))
         self._wholes = frozenset(span.start for span in self.spans.values())
-        self.vocabulary = Vocabulary(self._used, self._broader)
+        self.vocabulary = TermVocabulary(self._used, self._broader)
         self._compounds = dict(self.vocabulary.compounds())
         self._postings = self._stated.copy()
         for part in {part for parts in self._compounds.values() for part in parts}:

@@ -23,7 +23,7 @@ class Sense(NamedTuple):
     likeness: Likeness
 
 
-class Vocabulary:
+class TermVocabulary:
     """The words that some texts use. `broader` pairs the names of classes with those above."""
 
     def __init__(self, used: Iterable[Word], broader: Iterable[tuple[str, str]] = ()) -> None:

@@ -24,8 +24,7 @@ from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import InputError, PplError
 from ppl_rdf.model.names import shared_by_label
 from ppl_rdf.search.deadlines import Deadline
-from ppl_rdf.search.profiles import SETTINGS, Detail, Profile
-from ppl_rdf.search.query import Criterion, Field, Search
+from ppl_rdf.search.query import SETTINGS, Criterion, Detail, Field, Profile, Search
 from ppl_rdf.search.relaxation import in_quotes
 
 NAME = "ppl"

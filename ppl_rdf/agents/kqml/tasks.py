@@ -6,8 +6,7 @@ from typing import NamedTuple
 from ppl_rdf.agents.kqml.messages import Expression, listed, read_expression, read_slots, slotted
 from ppl_rdf.agents.kqml.sql import Query, read_query
 from ppl_rdf.languages.kif.writer import quoted
-from ppl_rdf.search.profiles import SETTINGS, Profile
-from ppl_rdf.search.query import Field, Search, criterion, field_named
+from ppl_rdf.search.query import SETTINGS, Field, Profile, Search, criterion, field_named
 from ppl_rdf.search.results import Hit
 
 

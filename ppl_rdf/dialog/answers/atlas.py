@@ -11,13 +11,13 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Task
-from ppl_rdf.text.index import Index
+from ppl_rdf.text.index import TextIndex
 
 
 class Atlas:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self.index = Index(catalog)
+        self.index = TextIndex(catalog)
         self._uses: defaultdict[Name | ProcedureRef, list[StepRef]] = defaultdict(list)
         for ref, procedure in catalog.procedures.items():
             for task in procedure.chart.tasks:

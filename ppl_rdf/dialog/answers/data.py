@@ -16,7 +16,7 @@ from ppl_rdf.model.steps import Operation, Update
 from ppl_rdf.model.terms import Argument, Direction, Variable, term_text
 from ppl_rdf.text.descriptions import declared_role
 from ppl_rdf.text.outline import sentence
-from ppl_rdf.text.synonyms import Vocabulary
+from ppl_rdf.text.synonyms import TermVocabulary
 from ppl_rdf.text.words import terms, words
 
 _DONE = {Kind.USERS: "needed", Kind.MAKERS: "given", Kind.REMOVERS: "removed"}
@@ -104,7 +104,7 @@ class DataIndex:
             str(each.name) for each in declared if each.declares is DeclarationKind.OBJECT_TYPE
         )
         self._idle = LIGHT | _OF_DATA | terms(*types)  # as in "makes a location occupied"
-        self._vocabulary = Vocabulary(word for name in self.uses for word in words(name))
+        self._vocabulary = TermVocabulary(word for name in self.uses for word in words(name))
 
     def named(self, phrase: str, *, in_full: bool) -> Sequence[str]:
         """The names that have all the words of a phrase, and the fewest others."""

@@ -15,7 +15,7 @@ from ppl_rdf.dialog.answers.paths import worded
 from ppl_rdf.dialog.parse.grammar import LIGHT, denies
 from ppl_rdf.dialog.parse.normalize import NEGATION
 from ppl_rdf.dialog.parse.quantities import QUANTITY, bounds, quantity, unclear_numbers
-from ppl_rdf.dialog.resolve.condition_index import UNMET, Circumstance, circumstances
+from ppl_rdf.dialog.resolve.condition_index import UNMET, IndexedCondition, indexed_conditions
 from ppl_rdf.dialog.resolve.topics import CLOSE, Topic, Within
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import Atom, BranchLabel, Condition
@@ -23,7 +23,7 @@ from ppl_rdf.model.steps import Task, TriggerKind
 from ppl_rdf.model.terms import Constant, Symbol
 from ppl_rdf.model.wording import conjunction, negation
 from ppl_rdf.text.outline import wording
-from ppl_rdf.text.synonyms import Vocabulary
+from ppl_rdf.text.synonyms import TermVocabulary
 from ppl_rdf.text.words import Word, opposites, stem, terms, tokens, word_set, words
 
 REQUIREMENT = 0.75
@@ -91,7 +91,7 @@ class _Said(NamedTuple):
 
 
 class _Fit(NamedTuple):
-    circumstance: Circumstance
+    indexed: IndexedCondition
     gained: float
     covered: float  # the share of its core that was said
     flipped: bool
@@ -109,14 +109,14 @@ class AssumptionResolver:
     def __init__(self, atlas: Atlas) -> None:
         self._atlas = atlas
         wholes = map(atlas.spot, atlas.catalog.procedures)
-        self._all = [each for whole in wholes for each in circumstances(whole)]
+        self._all = [each for whole in wholes for each in indexed_conditions(whole)]
         self._by_term: defaultdict[str, list[int]] = defaultdict(list)
         for number, each in enumerate(self._all):
             for word in each.core:
                 self._by_term[word.term].append(number)
         self._amounts = [each for each in self._all if each.amount is not None]
         used = {word for each in self._all for word in (*each.core, *each.extra, *each.near)}
-        self._vocabulary = Vocabulary(sorted(used))
+        self._vocabulary = TermVocabulary(sorted(used))
 
     def suppose(self, text: str, within: Within = None) -> Sequence[Supposition]:
         """The best readings of a clause. None if it speaks of nothing that is tested."""
@@ -143,9 +143,9 @@ class AssumptionResolver:
     def requirements(self, phrase: str, within: Within) -> Sequence[Topic]:
         """The conditions that a phrase names, each with all that needs it to hold."""
         said = self._read(phrase, _FILLING | _ACCESS)
-        found: dict[Hashable, list[Circumstance]] = {}
+        found: dict[Hashable, list[IndexedCondition]] = {}
         for fit in self._fits(said, within):
-            each = fit.circumstance
+            each = fit.indexed
             plain = not (fit.rest or fit.flipped or fit.nearby or each.negative)
             if each.required and plain and isinstance(each.condition, Atom):
                 fixed = (t for t in each.condition.arguments if isinstance(t, Constant | Symbol))
@@ -186,9 +186,9 @@ class AssumptionResolver:
             return self._atlas.index.places(word, around)
 
         for fit in sorted(fits, key=lambda fit: -fit.gained - fit.covered)[:_CANDIDATES]:
-            counts = [places(word, fit.circumstance.spot.whole) for word in fit.strangers]
+            counts = [places(word, fit.indexed.spot.whole) for word in fit.strangers]
             # Whoever a timer waits for need be named only once: "Call customer".
-            lenient = _is_timer(fit.circumstance)
+            lenient = _is_timer(fit.indexed)
             if all(count > (not lenient) for count in counts):
                 yield fit
 
@@ -199,7 +199,7 @@ class AssumptionResolver:
         denying = len(re.findall(NEGATION, text, re.I)) % 2 == 1
         scored = []
         for fit in self._accounted(filter(_is_plain, self._fits(said, within))):
-            each = fit.circumstance
+            each = fit.indexed
             if _says_more(text, fit) or (verbatim and (fit.rest or fit.nearby)):
                 continue
             # A timer is how a model says "no answer in a week", but "not late" denies it.
@@ -242,7 +242,7 @@ class AssumptionResolver:
         spots: defaultdict[tuple[str, Condition], list[StepRef]] = defaultdict(list)
         scored = []
         for fit in self._accounted(fits):
-            each = fit.circumstance
+            each = fit.indexed
             stated: Condition = Atom(
                 amount.comparison, (each.amount or Symbol(""), Constant(amount.number))
             )
@@ -253,12 +253,12 @@ class AssumptionResolver:
         return _best(scored, lambda found: (found.spots[0], found.assumed))
 
 
-def _fit(circumstance: Circumstance, said: Sequence[_Said]) -> _Fit:
-    core = {word.term for word in circumstance.core}
+def _fit(indexed: IndexedCondition, said: Sequence[_Said]) -> _Fit:
+    core = {word.term for word in indexed.core}
     parts = (
         (_CORE, core),
-        (_EXTRA, {word.term for word in circumstance.extra}),
-        (_NEAR, {word.term for word in circumstance.near}),
+        (_EXTRA, {word.term for word in indexed.extra}),
+        (_NEAR, {word.term for word in indexed.near}),
     )
     hit: set[str] = set()
     gained, rest, flipped, nearby = 0.0, [], False, False
@@ -273,12 +273,12 @@ def _fit(circumstance: Circumstance, said: Sequence[_Said]) -> _Fit:
         rest += [] if term else [word]
     telling = core - LIGHT or core
     covered = len(telling & hit) / len(telling) if core else 0
-    if _is_timer(circumstance):
+    if _is_timer(indexed):
         rest = [word for word in rest if word.term not in _AWAITED]
-    if circumstance.generic and nearby and not hit & parts[1][1]:
+    if indexed.generic and nearby and not hit & parts[1][1]:
         covered = 0
     has_subject = bool(rest) and said[0].word in rest
-    return _Fit(circumstance, gained, covered, flipped, nearby, rest, frozenset(hit), has_subject)
+    return _Fit(indexed, gained, covered, flipped, nearby, rest, frozenset(hit), has_subject)
 
 
 def _is_noun(word: Word) -> bool:
@@ -293,15 +293,15 @@ def _says_more(text: str, fit: _Fit) -> bool:
     return (
         (not is_lack and any(word in fit.rest for first in governed for word in first))
         or (not is_lack and any(word.text.endswith("ed") for word in fit.strangers))
-        or not fit.circumstance.bounds <= bounds(text)  # "amount is 2000" and "amount > 2000"
-        or (fit.circumstance.generic and bool(fit.hit & terms(*UNMET)) and not denies(text))
+        or not fit.indexed.bounds <= bounds(text)  # "amount is 2000" and "amount > 2000"
+        or (fit.indexed.generic and bool(fit.hit & terms(*UNMET)) and not denies(text))
         # What is done "in 3 days" may be the work, or the reminder.
-        or (_is_timer(fit.circumstance) and bool(_PERIOD.search(text)) and not denies(text))
+        or (_is_timer(fit.indexed) and bool(_PERIOD.search(text)) and not denies(text))
     )
 
 
 def _score(fit: _Fit, absent: bool) -> float:
-    each = fit.circumstance
+    each = fit.indexed
     # Of two ways to say one thing, the one that needs no "not" reads better.
     score = (fit.gained + _CONTEXT * len(fit.rest)) * (0.7 + 0.3 * fit.covered) - absent / 100
     # That an action's precondition holds is seldom what anyone wonders about.
@@ -321,14 +321,14 @@ def _is_idle(found: Supposition) -> bool:
 
 def _is_outcome(text: str, fit: _Fit) -> bool:
     """To "Loan approved?", "it is approved" is an answer. "The approval" and "the loan" are not."""
-    spelled = {word.term: word.text for word in fit.circumstance.core}
+    spelled = {word.term: word.text for word in fit.indexed.core}
     changed = (word.text for word in words(text) if spelled.get(word.term, word.text) != word.text)
     names_work = any(map(_NOUN.search, changed)) or _WORK & {*tokens(text)} - {*spelled.values()}
     says_it = fit.covered == 1 or words(text)[-1].text.endswith("ed")
     return says_it and not names_work and not fit.strangers
 
 
-def _is_timer(each: Circumstance) -> bool:
+def _is_timer(each: IndexedCondition) -> bool:
     triggers = getattr(each.spot.step, "triggers", ()) if each.condition is None else ()
     return any(trigger.kind is TriggerKind.TIMER for trigger in triggers)
 
@@ -336,12 +336,12 @@ def _is_timer(each: Circumstance) -> bool:
 def _is_lapse(fit: _Fit) -> bool:
     """Whether a timer is named by its length, so that other words may say what it waits for."""
     is_measured = any(term.isdigit() for term in fit.hit)
-    return _is_timer(fit.circumstance) and fit.covered == 1 and is_measured
+    return _is_timer(fit.indexed) and fit.covered == 1 and is_measured
 
 
 def _is_plain(fit: _Fit) -> bool:
     """ "The invoice is archived" shares a word with "Invoice approved?", and says another thing."""
-    each = fit.circumstance
+    each = fit.indexed
     if each.amount is not None:
         return False
     # "A large order" is more than the message "Order", but someone may well cancel a request.

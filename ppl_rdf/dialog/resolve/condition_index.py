@@ -40,7 +40,7 @@ _CALLED = {
 }
 
 
-class Circumstance(NamedTuple):
+class IndexedCondition(NamedTuple):
     """A test or, with no `condition`, an event. Its `core` words say that it holds or happens."""
 
     spot: StepRef
@@ -60,7 +60,7 @@ def _words(*texts: str) -> frozenset[Word]:
     return frozenset(word for text in texts for word in words(text))
 
 
-def circumstances(whole: StepRef) -> Iterator[Circumstance]:
+def indexed_conditions(whole: StepRef) -> Iterator[IndexedCondition]:
     procedure = whole.procedure
     chart = procedure.chart
     if procedure.precondition is not None:
@@ -82,7 +82,7 @@ def circumstances(whole: StepRef) -> Iterator[Circumstance]:
 
 def _tested(
     spot: StepRef, tests: Iterable[Condition], near: frozenset[Word], *, needed: bool
-) -> Iterator[Circumstance]:
+) -> Iterator[IndexedCondition]:
     pending = [(test, needed) for test in dict.fromkeys(tests)][::-1]
     while pending:
         condition, required = pending.pop()
@@ -106,7 +106,7 @@ def _is_negative(name: str, denials: int = 0) -> bool:
     return (len(re.findall(NEGATION, " ".join(tokens(name)))) + denials) % 2 == 1
 
 
-def _answers(spot: StepRef, test: BranchLabel) -> Iterator[Circumstance]:
+def _answers(spot: StepRef, test: BranchLabel) -> Iterator[IndexedCondition]:
     """ "Green (no risk)" gives one answer in two ways."""
     for label in filter(tokens, dict.fromkeys([test.answer, *re.split(r"[()]", test.answer)])):
         answer = " ".join(tokens(label))
@@ -118,11 +118,11 @@ def _answers(spot: StepRef, test: BranchLabel) -> Iterator[Circumstance]:
             yield _labelled(spot, test, label)._replace(extra=extra)
 
 
-def _labelled(spot: StepRef, test: Condition, label: str) -> Circumstance:
-    return Circumstance(spot, test, _words(label), negative=denies(label), bounds=bounds(label))
+def _labelled(spot: StepRef, test: Condition, label: str) -> IndexedCondition:
+    return IndexedCondition(spot, test, _words(label), negative=denies(label), bounds=bounds(label))
 
 
-def _atom(spot: StepRef, atom: Atom) -> Circumstance:
+def _atom(spot: StepRef, atom: Atom) -> IndexedCondition:
     names = list(condition_variables(atom))
     types = (
         str(p.object_type) for p in spot.procedure.parameters if p.name in names and p.object_type
@@ -135,29 +135,31 @@ def _atom(spot: StepRef, atom: Atom) -> Circumstance:
         extra |= _words(declared.comment if declared else "")
         core = _words(atom.predicate, *constants)
         negative, variables = denies(atom.predicate), terms(*names)
-        return Circumstance(spot, atom, core, extra, negative=negative, variables=variables)
+        return IndexedCondition(spot, atom, core, extra, negative=negative, variables=variables)
     subject, value = sorted(atom.arguments, key=lambda term: not any(term_variables(term)))
     unequal = atom.predicate == "!="
 
-    def flag(*, holds: bool) -> Circumstance:
+    def flag(*, holds: bool) -> IndexedCondition:
         negative = _is_negative(" ".join(names), unequal + (not holds))
-        return Circumstance(spot, atom, _words(*names), extra, negative=negative)
+        return IndexedCondition(spot, atom, _words(*names), extra, negative=negative)
 
     match value:
         case Constant(bool(holds)):
             return flag(holds=holds)
         case Constant(int() | float()):
             core = _words(*names, subject.functor if isinstance(subject, Compound) else "")
-            return Circumstance(spot, atom, core, extra, amount=subject)
+            return IndexedCondition(spot, atom, core, extra, amount=subject)
         case Compound(functor, ()) if functor == LIST:
             return flag(holds=False)
         case _ if (text := _text(value).lower()) in _YES | _NO:
             return flag(holds=text in _YES)
         case Variable() if atom.predicate in ("=", "!="):
-            return Circumstance(spot, atom, _words("equal", "same"), extra, negative=unequal)
+            return IndexedCondition(spot, atom, _words("equal", "same"), extra, negative=unequal)
     ordered = atom.predicate not in ("=", "!=")
     negative = _is_negative(" ".join(constants), unequal)
-    return Circumstance(spot, atom, _words(*constants * (not ordered)), extra, negative=negative)
+    return IndexedCondition(
+        spot, atom, _words(*constants * (not ordered)), extra, negative=negative
+    )
 
 
 def _text(term: Term) -> str:
@@ -167,7 +169,7 @@ def _text(term: Term) -> str:
     return ""
 
 
-def _events(spot: StepRef, near: frozenset[Word]) -> Iterator[Circumstance]:
+def _events(spot: StepRef, near: frozenset[Word]) -> Iterator[IndexedCondition]:
     step, chart = spot.step, spot.procedure.chart
     if not isinstance(step, Handler | Wait | Start) or not (step.triggers or step.label):
         return
@@ -181,11 +183,11 @@ def _events(spot: StepRef, near: frozenset[Word]) -> Iterator[Circumstance]:
     hosts = _words(*(each.label for each in inside))
     names = (period(trigger.name) or trigger.name for trigger in step.triggers)
     for name in filter(None, (step.label, *names)):
-        yield Circumstance(spot, None, _words(name), hosts, near, denies(name))
+        yield IndexedCondition(spot, None, _words(name), hosts, near, denies(name))
     for arc in () if step.label else chart.exits(step):
         # An unnamed handler is often named by the end that it leads to.
         if isinstance(step, Handler) and isinstance(end := chart[arc.target], End) and end.label:
-            yield Circumstance(spot, None, _words(end.label), hosts, near, denies(end.label))
+            yield IndexedCondition(spot, None, _words(end.label), hosts, near, denies(end.label))
     after = [words(chart[arc.target].label) for arc in chart.exits(step)]
     for name in (name for kind in kinds for name in _CALLED.get(kind, ())):
         # What leads to "Report failed payment" is a failure of the payment.
@@ -193,4 +195,4 @@ def _events(spot: StepRef, near: frozenset[Word]) -> Iterator[Circumstance]:
             word for label in after if terms(name) & {w.term for w in label} for word in label[1:]
         )
         extra = (hosts or near).union(told)
-        yield Circumstance(spot, None, _words(name), extra, near, generic=True)
+        yield IndexedCondition(spot, None, _words(name), extra, near, generic=True)

@@ -2,7 +2,7 @@ import pytest
 
 import ppl_rdf
 from benchmarks.libraries import generate
-from ppl_rdf.text.index import CONTEXT, DOCUMENTATION, NAME, Index
+from ppl_rdf.text.index import CONTEXT, DOCUMENTATION, NAME, TextIndex
 from ppl_rdf.text.synonyms import Likeness
 from tests.command import load_text
 
@@ -28,7 +28,7 @@ def index(tmp_path_factory):
     (folder / "own.ttl").write_text(ONTOLOGY)
     (folder / "map.tsv").write_text("subject_label\tobject_id\nwire\tGiro\nlorry\tLorry\n")
     library = load_text(folder, MODEL, ontology=folder / "own.ttl", map=folder / "map.tsv")
-    return Index(library.catalog)
+    return TextIndex(library.catalog)
 
 
 def best(index, text):
@@ -82,7 +82,7 @@ def test_every_generated_procedure_is_found_by_its_name(tmp_path):
     library = ppl_rdf.load(tmp_path)
     assert len(library) == 60
     assert not library.diagnostics
-    found = Index(library.catalog)
+    found = TextIndex(library.catalog)
     for each in made:
         first = found.match(each.name, steps=False)[0]
         assert (first.score, first.procedure.source[-12:]) == (1, each.path.as_posix()[-12:])
