@@ -18,7 +18,7 @@ from ppl_rdf.model.conditions import (
     condition_variables,
 )
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.signatures import procedure_variables, step_conditions
+from ppl_rdf.model.mentions import procedure_variables, step_conditions
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Operation, Task, Update
 from ppl_rdf.model.terms import Compound, Term, Variable

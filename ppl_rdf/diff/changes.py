@@ -28,7 +28,7 @@ from ppl_rdf.diff.order import (
 )
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import condition_text
-from ppl_rdf.model.signatures import step_conditions
+from ppl_rdf.model.mentions import step_conditions
 from ppl_rdf.model.sources import MessageEnd, Procedure, Source
 from ppl_rdf.model.steps import End, Gateway, Outcome, Start, Step, Task, Update
 from ppl_rdf.model.terms import term_text

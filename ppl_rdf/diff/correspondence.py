@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 from ppl_rdf._util.digraph import components
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import condition_text
+from ppl_rdf.model.mentions import step_conditions
 from ppl_rdf.model.names import fold
-from ppl_rdf.model.signatures import step_conditions
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Gateway, Scope, Step
 from ppl_rdf.model.terms import term_text

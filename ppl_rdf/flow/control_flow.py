@@ -1,4 +1,4 @@
-"""Every way that control can go in a chart: along arcs, through scopes, and to handlers.
+"""The control-flow graph of a chart: along arcs, through scopes, and to handlers.
 
 This flattens a chart into one directed graph, whose edges carry the tests that they pass. It
 says nothing of what happens side by side; the token game in `behaviour` does.
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ppl_rdf.flow.handlers import RAISED, catchers, failure_of
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.conditions import BranchLabel, Chosen, Condition, truth
+from ppl_rdf.model.conditions import BranchLabel, Chosen, Condition, conjunction, negation, truth
 from ppl_rdf.model.steps import (
     End,
     Gateway,
@@ -28,34 +28,37 @@ from ppl_rdf.model.steps import (
     Update,
     Wait,
 )
-from ppl_rdf.model.wording import conjunction, negation
 
-# A point is a stage of a step, and that step's id; "" is the procedure. Stages from 0 up are
+# A node is a stage of a step, and that step's id; "" is the procedure. Stages from 0 up are
 # the tests of a ranked choice.
-Point = tuple[int, str]
+Node = tuple[int, str]
 ARRIVING, WORKING, LEAVING, ROUND_BEGINS, ROUND_ENDS, OVER = range(-6, 0)
-BEGINNING: Point = (ROUND_BEGINS, "")
+BEGINNING: Node = (ROUND_BEGINS, "")
 
 _FROM_OUTSIDE = {TriggerKind.CONDITION, TriggerKind.MESSAGE, TriggerKind.TIMER, TriggerKind.SIGNAL}
 
 
 class Edge(NamedTuple):
-    """An edge. If `among` is n, then one of the n such ways from its point is always open."""
+    """A step of control to a node, if `test` holds.
 
-    target: Point
+    If `among` is n, then one of the n such edges from its node is always open.
+    """
+
+    target: Node
     test: Condition | None = None
     among: int = 0
 
 
-Ways = Mapping[Point, Sequence[Edge]]
+FlowGraph = Mapping[Node, Sequence[Edge]]
 
 
-def ending(outcome: Outcome) -> Point:
+def ending(outcome: Outcome) -> Node:
+    """The node at which the procedure ends with this outcome."""
     return (OVER, outcome)
 
 
-def ways(chart: Chart) -> dict[Point, list[Edge]]:
-    """The ways on from each point. A task is `ARRIVING`, then `WORKING`, then `LEAVING`."""
+def flow_graph(chart: Chart) -> dict[Node, list[Edge]]:
+    """The edges from each node. A task is `ARRIVING`, then `WORKING`, then `LEAVING`."""
     found = {BEGINNING: _entering(chart, ""), (ROUND_ENDS, ""): [Edge(ending(Outcome.SUCCESS))]}
     for step in chart.steps:
         found[ARRIVING, step.id] = _arriving(chart, step)
@@ -90,7 +93,7 @@ def _arriving(chart: Chart, step: Step) -> list[Edge]:
             return _round(step, first=True)
         case Update(operation=Operation.CONTEXT, condition=test) if test is not None:
             failing = _thrown(chart, step, TriggerKind.FAILURE, "")
-            stopped = [_under(negation(test), way) for way in failing]
+            stopped = [_under(negation(test), edge) for edge in failing]
             return _possible([Edge(onward, test), *stopped])
         case Update(operation=Operation.SET) | OpaqueStep():
             handlers = catchers(chart, step, TriggerKind.FAILURE, "").handlers
@@ -111,7 +114,7 @@ def _arriving(chart: Chart, step: Step) -> list[Edge]:
 
 
 def _round(scope: Scope, *, first: bool) -> list[Edge]:
-    """The ways into a scope's next round, and past it."""
+    """The edges into a scope's next round, and past it."""
     again, onward = (ROUND_BEGINS, scope.id), (LEAVING, scope.id)
     repetition = scope.repeat and scope.repeat.repetition
     if first and repetition in (None, Repetition.DO_WHILE):
@@ -125,9 +128,7 @@ def _round(scope: Scope, *, first: bool) -> list[Edge]:
     return _possible([Edge(again, test, 2), Edge(onward, negation(test), 2)])
 
 
-def _splitting(
-    chart: Chart, step: Step, exits: Sequence[Arc]
-) -> Iterator[tuple[Point, list[Edge]]]:
+def _splitting(chart: Chart, step: Step, exits: Sequence[Arc]) -> Iterator[tuple[Node, list[Edge]]]:
     mode = chart.split(step)
     here = (LEAVING, step.id)
     if mode is Mode.PARALLEL and (isinstance(step, Gateway) or not exits[-1].otherwise):
@@ -151,7 +152,7 @@ def _splitting(
 
 
 def _option(chart: Chart, arc: Arc, mode: Mode) -> Edge:
-    """The way along an arc. In a deferred choice the awaited condition is the arc's test."""
+    """The edge along an arc. In a deferred choice the awaited condition is the arc's test."""
     target = chart[arc.target]
     if mode is Mode.DEFERRED and (awaited := _awaited(target)) is not None:
         return Edge((LEAVING, target.id), awaited)
@@ -175,7 +176,7 @@ def _unranked(chart: Chart, step: Step, exits: Sequence[Arc], options: list[Edge
 
 
 def _interruptions(chart: Chart, step: Step) -> list[Edge]:
-    """The ways to each handler that can fire while a task works or an event waits."""
+    """The edges to each handler that can fire while a task works or an event waits."""
     if not chart.handlers:
         return []
     around = [h for host in (step.id, *chart.enclosing(step)) for h in chart.handlers.get(host, ())]
@@ -224,15 +225,15 @@ def _chosen(key: str, target: Step, label: str = "") -> Chosen:
     return Chosen(key, text=f'"{label or target}" is chosen')
 
 
-def _under(test: Condition, way: Edge) -> Edge:
-    return Edge(way.target, test if way.test is None else conjunction([test, way.test]))
+def _under(test: Condition, edge: Edge) -> Edge:
+    return Edge(edge.target, test if edge.test is None else conjunction([test, edge.test]))
 
 
 def _possible(candidates: list[Edge]) -> list[Edge]:
-    """The ways whose test is not constantly false, with no test where it is constantly true."""
-    truths = [way.test is None or truth(way.test) for way in candidates]
+    """The edges whose test is not constantly false, with no test where it is constantly true."""
+    truths = [edge.test is None or truth(edge.test) for edge in candidates]
     return [
-        Edge(way.target) if value else way
-        for way, value in zip(candidates, truths, strict=True)
+        Edge(edge.target) if value else edge
+        for edge, value in zip(candidates, truths, strict=True)
         if value is not False
     ]

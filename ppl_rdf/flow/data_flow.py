@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.flow.control_flow import ARRIVING, BEGINNING, LEAVING, Point, Ways
+from ppl_rdf.flow.control_flow import ARRIVING, BEGINNING, LEAVING, FlowGraph, Node
 from ppl_rdf.model.conditions import COMPARISONS, And, Atom, Condition, Or, condition_variables
-from ppl_rdf.model.signatures import step_conditions, step_variables
+from ppl_rdf.model.mentions import step_conditions, step_variables
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Gateway, Mode, Operation, Step, Task, Update
 from ppl_rdf.model.terms import Direction, term_variables
@@ -28,7 +28,7 @@ class _Mentions(NamedTuple):
     read: set[str]  # by a declared input
 
 
-def data_flow(procedure: Procedure, graph: Ways) -> dict[str, StepData]:
+def data_flow(procedure: Procedure, graph: FlowGraph) -> dict[str, StepData]:
     """The data of each step that mentions a parameter. `graph` is the chart's `ways`.
 
     Where no direction is declared, the first step on a path to mention a variable binds it.
@@ -119,7 +119,7 @@ def _matched(condition: Condition) -> Iterator[str]:
 
 
 def _unbound(
-    procedure: Procedure, graph: Ways, mentions: dict[str, _Mentions], given: set[str]
+    procedure: Procedure, graph: FlowGraph, mentions: dict[str, _Mentions], given: set[str]
 ) -> Callable[[str], set[str]]:
     """Tells which of a step's variables can still lack a value when it is reached."""
     names = dict.fromkeys(name for each in mentions.values() for name in each.everything)
@@ -143,7 +143,7 @@ def _unbound(
     }
 
 
-def _reaching(graph: Ways, produced: dict[str, list[str]]) -> Callable[[str, str], list[str]]:
+def _reaching(graph: FlowGraph, produced: dict[str, list[str]]) -> Callable[[str, str], list[str]]:
     """Tells which steps' values of a variable can reach a step."""
     made: defaultdict[str, int] = defaultdict(int)
     of_name: defaultdict[str, int] = defaultdict(int)
@@ -165,29 +165,29 @@ def _reaching(graph: Ways, produced: dict[str, list[str]]) -> Callable[[str, str
     return sources
 
 
-def _before(state: dict[Point, int], step: str) -> int:
+def _before(state: dict[Node, int], step: str) -> int:
     # A handler is left without arriving, and a failure arrives without leaving.
     return state.get((LEAVING, step), state.get((ARRIVING, step), 0))
 
 
 def _propagate(
-    graph: Ways, initial: int, transfer: Callable[[str, int], int], joins: set[Point]
-) -> dict[Point, int]:
-    """The bits that reach each point on some way, or at one of `joins` on every way."""
+    graph: FlowGraph, initial: int, transfer: Callable[[str, int], int], joins: set[Node]
+) -> dict[Node, int]:
+    """The bits that reach each node on some path, or at one of `joins` on every path."""
     state = {BEGINNING: initial}
-    offered: defaultdict[Point, dict[Point, int]] = defaultdict(dict)
-    expected: defaultdict[Point, set[Point]] = defaultdict(set)
-    for point, onward in graph.items() if joins else ():
-        for way in onward:
-            expected[way.target].add(point)
+    offered: defaultdict[Node, dict[Node, int]] = defaultdict(dict)
+    expected: defaultdict[Node, set[Node]] = defaultdict(set)
+    for node, onward in graph.items() if joins else ():
+        for edge in onward:
+            expected[edge.target].add(node)
     queue = deque([BEGINNING])
     while queue:
-        point = queue.popleft()
-        bits = transfer(point[1], state[point]) if point[0] == LEAVING else state[point]
-        for target, _, _ in graph.get(point, ()):
+        node = queue.popleft()
+        bits = transfer(node[1], state[node]) if node[0] == LEAVING else state[node]
+        for target, _, _ in graph.get(node, ()):
             merged = bits
             if target in joins:
-                offered[target][point] = bits
+                offered[target][node] = bits
                 if len(offered[target]) < len(expected[target]):
                     continue
                 for other in offered[target].values():

@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ppl_rdf._util.digraph import depth_first
-from ppl_rdf.flow.control_flow import BEGINNING, OVER, WORKING, Edge, Point, Ways, ways
+from ppl_rdf.flow.control_flow import BEGINNING, OVER, WORKING, Edge, FlowGraph, Node, flow_graph
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.conditions import TRUE, Condition
+from ppl_rdf.model.conditions import TRUE, Condition, conjunction, disjunction
 from ppl_rdf.model.steps import Outcome
-from ppl_rdf.model.wording import conjunction, disjunction
 
 _WIDEST = 8  # a longer conjunction nests, so that paths share their beginnings
-_ORIGIN: Point = (OVER, "")  # stands for where a search begins, which a loop may come back to
+_ORIGIN: Node = (OVER, "")  # stands for where a search begins, which a loop may come back to
 
 
 class Link(NamedTuple):
@@ -28,9 +27,9 @@ class Link(NamedTuple):
     condition: Condition | None
 
 
-def links(chart: Chart, graph: Ways | None = None) -> Iterator[Link]:
-    """One link for each pair, however many ways join them. `graph` is the chart's `ways`."""
-    graph = graph or ways(chart)
+def links(chart: Chart, graph: FlowGraph | None = None) -> Iterator[Link]:
+    """One link for each pair, however many ways join them. `graph` is the chart's `flow_graph`."""
+    graph = graph or flow_graph(chart)
     for origin in (BEGINNING, *((WORKING, task.id) for task in chart.tasks)):
         for (stage, name), condition in _arrivals(graph, origin):
             if stage == OVER:
@@ -40,7 +39,7 @@ def links(chart: Chart, graph: Ways | None = None) -> Iterator[Link]:
 
 
 class _Path:
-    """The tests passed on the way to a point, as a list that shares its beginning with others."""
+    """The tests passed on the way to a node, as a list that shares its beginning with others."""
 
     __slots__ = ("among", "choice", "depth", "parent", "parts", "test", "whole")
 
@@ -48,7 +47,7 @@ class _Path:
         self,
         parent: "_Path | None",
         test: Condition = TRUE,
-        choice: Point | None = None,
+        choice: Node | None = None,
         among: int = 0,
     ) -> None:
         self.parent, self.test, self.choice, self.among = parent, test, choice, among
@@ -65,8 +64,8 @@ class _Path:
         return self.whole
 
 
-def _arrivals(graph: Ways, origin: Point) -> list[tuple[Point, Condition | None]]:
-    """The tasks and ends that a point leads to with no task between."""
+def _arrivals(graph: FlowGraph, origin: Node) -> list[tuple[Node, Condition | None]]:
+    """The tasks and ends that a node leads to with no task between."""
     onward = graph[origin]
     for _ in range(len(graph)):  # most tasks have one way on, and need no search
         if len(onward) != 1 or onward[0].test is not None:
@@ -77,29 +76,29 @@ def _arrivals(graph: Ways, origin: Point) -> list[tuple[Point, Condition | None]
     order, back_edges = _region(graph, onward)
     # A cycle adds nothing unless it can be entered in two places. Each such needs one more pass.
     detours = {edge for edge in back_edges if edge[0] in _region(graph, onward, edge[1])[0]}
-    late: list[tuple[Point, _Path]] = []
+    late: list[tuple[Node, _Path]] = []
     start = _Path(None)
     for _ in range(len(detours) + 1):
         reached, late = _spread(graph, onward, start, order, detours, late)
     plain = set(_region(graph, onward, untested=True)[0])
     return [
-        (point, None if point in plain else reached[point].condition())
-        for point in order
-        if _stops(point)
+        (node, None if node in plain else reached[node].condition())
+        for node in order
+        if _stops(node)
     ]
 
 
-def _stops(point: Point) -> bool:
-    return point[0] in (WORKING, OVER)
+def _stops(node: Node) -> bool:
+    return node[0] in (WORKING, OVER)
 
 
 def _region(
-    graph: Ways, first: Sequence[Edge], avoided: Point | None = None, *, untested: bool = False
-) -> tuple[list[Point], list[tuple[Point, Point]]]:
-    """The points up to the next tasks, in reverse postorder, and the edges that close a cycle."""
+    graph: FlowGraph, first: Sequence[Edge], avoided: Node | None = None, *, untested: bool = False
+) -> tuple[list[Node], list[tuple[Node, Node]]]:
+    """The nodes up to the next tasks, in reverse postorder, and the edges that close a cycle."""
 
-    def successors(point: Point) -> list[Point]:
-        onward = first if point == _ORIGIN else () if _stops(point) else graph[point]
+    def successors(node: Node) -> list[Node]:
+        onward = first if node == _ORIGIN else () if _stops(node) else graph[node]
         return [
             target
             for target, test, _ in reversed(onward)
@@ -111,32 +110,32 @@ def _region(
 
 
 def _spread(
-    graph: Ways,
+    graph: FlowGraph,
     first: Sequence[Edge],
     start: _Path,
-    order: list[Point],
-    detours: set[tuple[Point, Point]],
-    late: list[tuple[Point, _Path]],
-) -> tuple[dict[Point, _Path], list[tuple[Point, _Path]]]:
-    """The path to each point, and the paths along `detours`, which come too late for this pass."""
-    arriving: defaultdict[Point, list[_Path]] = defaultdict(list)
+    order: list[Node],
+    detours: set[tuple[Node, Node]],
+    late: list[tuple[Node, _Path]],
+) -> tuple[dict[Node, _Path], list[tuple[Node, _Path]]]:
+    """The path to each node, and the paths along `detours`, which come too late for this pass."""
+    arriving: defaultdict[Node, list[_Path]] = defaultdict(list)
     for target, path in late:
         arriving[target].append(path)
     late = []
 
-    def leave(point: Point, path: _Path, onward: Sequence[Edge]) -> None:
+    def leave(node: Node, path: _Path, onward: Sequence[Edge]) -> None:
         for target, test, among in onward:
-            extended = path if test is None else _Path(path, test, point, among)
+            extended = path if test is None else _Path(path, test, node, among)
             arriving[target].append(extended)
-            if (point, target) in detours:
+            if (node, target) in detours:
                 late.append((target, extended))
 
     leave(_ORIGIN, start, first)
     reached = {}
-    for point in order:
-        reached[point] = _merge(arriving[point])
-        if not _stops(point):
-            leave(point, reached[point], graph[point])
+    for node in order:
+        reached[node] = _merge(arriving[node])
+        if not _stops(node):
+            leave(node, reached[node], graph[node])
     return reached, late
 
 

@@ -1,6 +1,6 @@
 """Conditions and effects, as trees that keep their source text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import field
 
 from ppl_rdf._util.frozen import value
@@ -85,6 +85,8 @@ Condition = Atom | And | Or | Not | Exists | ForAll | When | BranchLabel | Opaqu
 TRUE = And()
 FALSE = Or()
 COMPARISONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
+_MAX_WORDING = 1000
+_ELIDED = "…"
 
 
 def operands(condition: Condition) -> tuple[Condition, ...]:
@@ -150,3 +152,50 @@ def condition_text(condition: Condition) -> str:
         case _:
             parts = [type(condition).__name__.lower(), *parts]
     return f"({' '.join(parts)})"
+
+
+def negation(condition: Condition) -> Condition:
+    """The opposite of a condition, worded in the notation that it has."""
+    text = condition_text(condition)
+    return Not(condition, text=f"(not {text})" if _is_prefix(text) else f"not ({text})")
+
+
+def conjunction(parts: Sequence[Condition]) -> Condition:
+    """The condition that all parts hold, with a wording of bounded length."""
+    return parts[0] if len(parts) == 1 else And(tuple(parts), text=_join("and", parts))
+
+
+def disjunction(parts: Sequence[Condition]) -> Condition:
+    """The condition that some part holds, with a wording of bounded length."""
+    return parts[0] if len(parts) == 1 else Or(tuple(parts), text=_join("or", parts))
+
+
+def _join(word: str, parts: Sequence[Condition]) -> str:
+    """The wording of joined parts: in the paper's prefix notation if all have it, else in words.
+
+    Joined conditions share their parts, so they can be far larger as text than as trees.
+    """
+    if not parts:
+        return "(True)" if word == "and" else "(False)"
+    texts = [condition_text(part) for part in parts]
+    prefix = all(map(_is_prefix, texts))
+    if not prefix:
+        texts = [
+            f"({text})" if isinstance(part, And | Or) and not _is_prefix(text) else text
+            for part, text in zip(parts, texts, strict=True)
+        ]
+    kept: list[str] = []
+    room = _MAX_WORDING
+    for text in reversed(texts):  # the last test passed says most about a way
+        room -= len(text) + len(word)
+        if room < 0:
+            kept.append(_ELIDED)
+            break
+        kept.append(text)
+    kept.reverse()
+    return f"({word} {' '.join(kept)})" if prefix else f" {word} ".join(kept)
+
+
+def _is_prefix(text: str) -> bool:
+    """Whether a text is one bracketed form, and not `(a) and (b)`."""
+    return text[:1] == "(" and text[-1] == ")" and ") and " not in text and ") or " not in text

@@ -106,6 +106,14 @@ class Declaration:
         return dict(self.annotations).get("imp", "")
 
 
+def formal_at(declaration: Declaration | None, index: int) -> Parameter | None:
+    """The declared parameter that takes the argument at this place, if there is one."""
+    formals = declaration.parameters if declaration else ()
+    if index < len(formals):
+        return formals[index]
+    return formals[-1] if formals and formals[-1].rest else None
+
+
 class MessageEnd(NamedTuple):
     """A step of a procedure in the same source, or with no step the procedure as a whole."""
 

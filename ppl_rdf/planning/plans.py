@@ -4,8 +4,8 @@ import posixpath
 from dataclasses import replace
 from enum import StrEnum
 
+from ppl_rdf.languages.signatures import apply_declarations
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
-from ppl_rdf.model.signatures import apply_declarations
 from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import CueKind
 from ppl_rdf.model.steps import Task as Step

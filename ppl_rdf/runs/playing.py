@@ -8,7 +8,7 @@ from typing import Any
 
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError
-from ppl_rdf.model.signatures import procedure_atoms
+from ppl_rdf.model.mentions import procedure_atoms
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.runs.executor import MAX_STEPS, Executor

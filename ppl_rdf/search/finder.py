@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import NamedTuple, Unpack
 
 from ppl_rdf._util.gc import relaxed_gc
+from ppl_rdf.languages.excerpts import Excerpts
 from ppl_rdf.languages.files import find_files
 from ppl_rdf.languages.project import Project
 from ppl_rdf.languages.registry import WRITABLE
 from ppl_rdf.loading.parse import Parsed, ReadOptions, parse_file
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.excerpts import Excerpts
 from ppl_rdf.search.deadlines import Deadline, uninterrupted
 from ppl_rdf.search.index import SearchIndex, SearchTerm
 from ppl_rdf.search.query import Detail, Profile, Search, SearchOptions, search_for

@@ -7,11 +7,11 @@ from itertools import compress, repeat
 from operator import sub
 from typing import NamedTuple
 
+from ppl_rdf.languages.excerpts import Excerpts
 from ppl_rdf.languages.registry import WRITABLE, Language
 from ppl_rdf.loading.output import single_text
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.excerpts import Excerpts
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.search.deadlines import Deadline
 from ppl_rdf.search.index import SearchIndex, SearchTerm

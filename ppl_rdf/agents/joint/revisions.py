@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ppl_rdf.languages.signatures import apply_declarations
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.names import Name, unused
-from ppl_rdf.model.signatures import apply_declarations
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, Gateway, Mode, ProcedureRef, Step, Task, WaitKind
 from ppl_rdf.model.terms import Argument, Term, term_text

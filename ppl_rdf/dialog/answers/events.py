@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.dialog.answer import Evidence, StepRef
 from ppl_rdf.dialog.answers.paths import backward, reach, steps_at
-from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, ways
+from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, flow_graph
 from ppl_rdf.model.sources import MessageEnd
 from ppl_rdf.model.steps import (
     Event,
@@ -47,7 +47,7 @@ def coming(spot: StepRef, *, absent: bool) -> str:
 def prompts(spot: StepRef) -> Sequence[StepRef]:
     """The events that control may have waited for since the task before a step."""
     chart = spot.procedure.chart
-    points = reach(backward(ways(chart)), [(ARRIVING, spot.id)], through_tasks=False)
+    points = reach(backward(flow_graph(chart)), [(ARRIVING, spot.id)], through_tasks=False)
     passed = (spot.beside(step) for step in steps_at(points) if step and step != spot.id)
     return [s for s in passed if isinstance(s.step, Start | Wait | Handler) and _is_named(s)]
 
@@ -68,7 +68,7 @@ def recurring_prompts(spot: StepRef) -> Iterator[StepRef]:
 
 def sequels(spot: StepRef) -> Sequence[StepRef]:
     """The named events that control may pass between a step and the next task."""
-    points = reach(ways(spot.procedure.chart), [(LEAVING, spot.id)], through_tasks=False)
+    points = reach(flow_graph(spot.procedure.chart), [(LEAVING, spot.id)], through_tasks=False)
     passed = (spot.beside(step) for step in steps_at(points) if step and step != spot.id)
     return [each for each in passed if isinstance(each.step, Event) and _is_named(each)]
 

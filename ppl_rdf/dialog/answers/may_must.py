@@ -16,9 +16,8 @@ from ppl_rdf.dialog.questions import Kind
 from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import Interpretation, Topic
 from ppl_rdf.flow.handlers import catchers
-from ppl_rdf.model.conditions import And, Condition
+from ppl_rdf.model.conditions import And, Condition, conjunction
 from ppl_rdf.model.steps import End, Outcome, TriggerKind
-from ppl_rdf.model.wording import conjunction
 from ppl_rdf.text.outline import sentence
 
 _YES, _NO = AnswerVerdict.YES, AnswerVerdict.NO

@@ -20,7 +20,7 @@ from ppl_rdf.dialog.answers.events import correspondents, prompts, recurring_pro
 from ppl_rdf.dialog.answers.pairs import Pair, Side
 from ppl_rdf.dialog.answers.paths import backward, onward, reach, stopping_at, worded
 from ppl_rdf.dialog.resolve.topics import Topic, steps_of
-from ppl_rdf.flow.control_flow import ARRIVING, BEGINNING, LEAVING, WORKING, Edge, ways
+from ppl_rdf.flow.control_flow import ARRIVING, BEGINNING, LEAVING, WORKING, Edge, flow_graph
 from ppl_rdf.flow.links import Link
 from ppl_rdf.model.steps import Outcome, Scope, Task, Wait
 
@@ -72,7 +72,7 @@ def after(atlas: Atlas, topic: Topic) -> Answer:
 
 def following(spot: StepRef) -> Sequence[Link]:
     chart = spot.procedure.chart
-    graph = ways(chart)
+    graph = flow_graph(chart)
     return onward(chart, graph, graph.get((WORKING, spot.id), [Edge((LEAVING, spot.id))]))
 
 
@@ -100,7 +100,7 @@ def before(_: Atlas, topic: Topic) -> Answer:
 def _preceding(spot: StepRef) -> tuple[Sequence[Link], int]:
     """The links into a step from the nearest tasks, and how many more there are."""
     chart = spot.procedure.chart
-    graph = stopping_at(ways(chart), spot)
+    graph = stopping_at(flow_graph(chart), spot)
     goals = [(ARRIVING, spot.id), (LEAVING, spot.id)][: 1 if isinstance(spot.step, Task) else 2]
     points = reach(backward(graph), goals, through_tasks=False)
     origins = [point for point in points if point[0] == WORKING or point == BEGINNING]

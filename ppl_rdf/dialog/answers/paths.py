@@ -6,7 +6,16 @@ from itertools import takewhile
 from typing import TypeGuard
 
 from ppl_rdf.dialog.answer import StepRef
-from ppl_rdf.flow.control_flow import ARRIVING, BEGINNING, LEAVING, WORKING, Edge, Point, Ways, ways
+from ppl_rdf.flow.control_flow import (
+    ARRIVING,
+    BEGINNING,
+    LEAVING,
+    WORKING,
+    Edge,
+    FlowGraph,
+    Node,
+    flow_graph,
+)
 from ppl_rdf.flow.links import Link, links
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Condition, condition_text, truth
@@ -28,14 +37,14 @@ def provided(condition: Condition | None) -> str:
     return f", if {worded(condition)}" if is_open(condition) else ""
 
 
-def onward(chart: Chart, graph: Ways, starts: Sequence[Edge]) -> Sequence[Link]:
+def onward(chart: Chart, graph: FlowGraph, starts: Sequence[Edge]) -> Sequence[Link]:
     """The tasks and ends that some ways lead to, with no task between."""
     return list(takewhile(lambda link: not link.before, links(chart, {**graph, BEGINNING: starts})))
 
 
-def unwaiting(chart: Chart) -> dict[Point, list[Edge]]:
+def unwaiting(chart: Chart) -> dict[Node, list[Edge]]:
     """A chart's ways, in which a wait is no test, since it decides when and not whether."""
-    graph = ways(chart)
+    graph = flow_graph(chart)
     for step in chart.steps:
         if isinstance(step, Wait):
             passing = (LEAVING, step.id)
@@ -44,7 +53,7 @@ def unwaiting(chart: Chart) -> dict[Point, list[Edge]]:
     return graph
 
 
-def stopping_at(graph: dict[Point, list[Edge]], spot: StepRef) -> dict[Point, list[Edge]]:
+def stopping_at(graph: dict[Node, list[Edge]], spot: StepRef) -> dict[Node, list[Edge]]:
     """The graph in which a step of any kind is arrived at as a task is."""
     if not isinstance(spot.step, Task):
         stop = [Edge((WORKING, spot.id))]
@@ -64,7 +73,9 @@ def guard(spot: StepRef) -> Condition | None:
     return test if is_open(test) else None
 
 
-def reach(graph: Ways, starts: Iterable[Point], *, through_tasks: bool = True) -> Sequence[Point]:
+def reach(
+    graph: FlowGraph, starts: Iterable[Node], *, through_tasks: bool = True
+) -> Sequence[Node]:
     """The points that some lead to, and themselves, nearest first."""
     found = list(dict.fromkeys(starts))
     seen = set(found)
@@ -76,14 +87,14 @@ def reach(graph: Ways, starts: Iterable[Point], *, through_tasks: bool = True) -
     return found
 
 
-def steps_at(points: Iterable[Point]) -> Sequence[str]:
+def steps_at(points: Iterable[Node]) -> Sequence[str]:
     """The steps that are arrived at or left at some points."""
     return list(dict.fromkeys(step for stage, step in points if stage in (ARRIVING, LEAVING)))
 
 
-def backward(graph: Ways, avoiding: str = "") -> Ways:
+def backward(graph: FlowGraph, avoiding: str = "") -> FlowGraph:
     """The graph with each way turned round, but for those that leave one step."""
-    turned: defaultdict[Point, list[Edge]] = defaultdict(list)
+    turned: defaultdict[Node, list[Edge]] = defaultdict(list)
     for point, leaving in graph.items():
         if not avoiding or point[1] != avoiding:
             for way in leaving:
@@ -91,7 +102,7 @@ def backward(graph: Ways, avoiding: str = "") -> Ways:
     return turned
 
 
-def leading_to(graph: Ways, step: str, avoiding: str = "") -> Mapping[Point, int]:
+def leading_to(graph: FlowGraph, step: str, avoiding: str = "") -> Mapping[Node, int]:
     """The points from which control can get to a step, ranked from the nearest."""
     points = reach(backward(graph, avoiding), [(ARRIVING, step), (LEAVING, step)])
     return {point: rank for rank, point in enumerate(points)}

@@ -13,7 +13,7 @@ from ppl_rdf.dialog.answer import StepRef
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.paths import leading_to
 from ppl_rdf.dialog.resolve.assumptions import Supposition
-from ppl_rdf.flow.control_flow import ARRIVING, ways
+from ppl_rdf.flow.control_flow import ARRIVING, flow_graph
 
 Marked = Callable[[Move], bool]
 
@@ -70,7 +70,7 @@ def _marking(atlas: Atlas, goals: Collection[StepRef]) -> StepLabels:
 
 def _recurs(spot: StepRef) -> bool:
     chart = spot.procedure.chart
-    back = leading_to(ways(chart), spot.id)
+    back = leading_to(flow_graph(chart), spot.id)
     return any((ARRIVING, arc.target) in back for arc in chart.exits(spot.step))
 
 

@@ -8,7 +8,7 @@ from ppl_rdf.dialog.answers.run_state import RunState
 from ppl_rdf.dialog.parse.grammar import ACTING, ROLES
 from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import Topic
-from ppl_rdf.flow.control_flow import ARRIVING, WORKING, Edge, Point, Ways
+from ppl_rdf.flow.control_flow import ARRIVING, WORKING, Edge, FlowGraph, Node
 from ppl_rdf.model import conditions
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import Handler, Task, Update
@@ -374,5 +374,5 @@ def progress(run: RunState) -> Answer:
     return Answer(" ".join(parts), None, coming or [run.spot(each) for each in done], evidence)
 
 
-def _from(graph: Ways, point: Point) -> Sequence[Edge]:
+def _from(graph: FlowGraph, point: Node) -> Sequence[Edge]:
     return graph[point] if point[0] == WORKING else [Edge(point)]

@@ -7,7 +7,7 @@ from ppl_rdf.dialog.answer import StepRef
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.paths import reach, steps_at
 from ppl_rdf.dialog.resolve.topics import Topic, prefer_tasks
-from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, WORKING, Point, ways
+from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, WORKING, Node, flow_graph
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.runs.trace import Activation, Occurrence, Status, Trace
 from ppl_rdf.runs.trace_linker import locate
@@ -19,7 +19,7 @@ class RunState:
     def __init__(self, atlas: Atlas, trace: Trace) -> None:
         self.atlas = atlas
         self.trace = locate(trace, atlas.catalog)
-        self.graph = cache(lambda ref: ways(atlas.catalog.procedures[ref].chart))
+        self.graph = cache(lambda ref: flow_graph(atlas.catalog.procedures[ref].chart))
 
     def spot(self, occurrence: Occurrence) -> StepRef:
         return self.atlas.spot(occurrence.procedure, occurrence.step)
@@ -39,7 +39,7 @@ class RunState:
         """The steps of one occurrence of a procedure, in the order that they began."""
         return [each for each in self.trace.occurrences if each.parent == parent and each.step]
 
-    def ahead(self, whole: StepRef, points: Sequence[Point]) -> Sequence[StepRef]:
+    def ahead(self, whole: StepRef, points: Sequence[Node]) -> Sequence[StepRef]:
         """The steps that are still to begin from some points, nearest first, through calls."""
         begun = {step for stage, step in points if stage != ARRIVING}
         reached = reach(self.graph(whole.ref), points)
@@ -57,7 +57,7 @@ class RunState:
         )
         return [*own, *inner]
 
-    def points(self, activation: Activation) -> Sequence[Point]:
+    def points(self, activation: Activation) -> Sequence[Node]:
         """Where the tokens of a procedure that is not over stand."""
         graph = self.graph(self.trace.occurrences[activation.occurrence].procedure)
         begun = {"active": WORKING, "round": WORKING, "armed": LEAVING, "heard": LEAVING}

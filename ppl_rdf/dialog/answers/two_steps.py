@@ -16,7 +16,7 @@ from ppl_rdf.dialog.answers.pairs import Pair, Side
 from ppl_rdf.dialog.answers.paths import leading_to, reach, steps_at
 from ppl_rdf.dialog.answers.prospects import prospect
 from ppl_rdf.dialog.resolve.topics import Topic
-from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, WORKING, ways
+from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, WORKING, flow_graph
 from ppl_rdf.model.steps import Task, Wait
 
 
@@ -196,7 +196,7 @@ def between(pair: Pair) -> Answer:
     if len(pair.one.spots) + len(pair.other.spots) > 2:
         raise UnanswerableError(f"{pair.one} or {pair.other} is in several places.")
     (start,), (goal,) = pair.one.spots, pair.other.spots
-    graph = ways(start.procedure.chart)
+    graph = flow_graph(start.procedure.chart)
     leading = leading_to(graph, goal.id, avoiding=start.id)
     ahead = reach({**graph, (ARRIVING, goal.id): []}, [(WORKING, start.id), (LEAVING, start.id)])
     if goal.id not in steps_at(ahead) or not pair.in_order(pair.one, pair.other):

@@ -9,10 +9,10 @@ from ppl_rdf.dialog.answers.events import told
 from ppl_rdf.dialog.answers.order import outcomes_text, targets
 from ppl_rdf.dialog.answers.paths import is_open, onward, reach, steps_at, unwaiting, worded
 from ppl_rdf.dialog.resolve.assumptions import Supposition
-from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, Edge, Ways
+from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, Edge, FlowGraph
 from ppl_rdf.flow.handlers import catchers
 from ppl_rdf.model.conditions import Condition
-from ppl_rdf.model.signatures import step_conditions
+from ppl_rdf.model.mentions import step_conditions
 from ppl_rdf.model.steps import (
     End,
     Gateway,
@@ -65,7 +65,7 @@ def _at(atlas: Atlas, spot: StepRef, supposed: Supposition) -> Answer:
     return _leading(atlas, spot, graph, starts)
 
 
-def _pruned(graph: Ways, assumed: Sequence[Condition]) -> Ways:
+def _pruned(graph: FlowGraph, assumed: Sequence[Condition]) -> FlowGraph:
     def settled(ways: Sequence[Edge]) -> Iterator[Edge]:
         for way in ways:
             holds = None if way.test is None else decide(assumed, way.test)
@@ -75,7 +75,7 @@ def _pruned(graph: Ways, assumed: Sequence[Condition]) -> Ways:
     return {point: list(settled(ways)) for point, ways in graph.items()} if assumed else graph
 
 
-def _leading(atlas: Atlas, spot: StepRef, graph: Ways, starts: Sequence[Edge]) -> Answer:
+def _leading(atlas: Atlas, spot: StepRef, graph: FlowGraph, starts: Sequence[Edge]) -> Answer:
     found = onward(spot.procedure.chart, graph, starts)
     points = reach(graph, (way.target for way in starts), through_tasks=False)
     passed = [spot.beside(step) for step in steps_at(points) if step]
@@ -119,7 +119,7 @@ def _spreading(atlas: Atlas, whole: StepRef) -> Iterator[Evidence]:
         yield Evidence(f"if it fails, {call} fails, and {effect}", call)
 
 
-def _held_up(atlas: Atlas, spot: StepRef, graph: Ways) -> Answer:
+def _held_up(atlas: Atlas, spot: StepRef, graph: FlowGraph) -> Answer:
     """An event that does not come, or a step whose condition does not hold."""
     step, chart = spot.step, spot.procedure.chart
     cited = [Evidence(sentence(step), spot)]

@@ -11,7 +11,7 @@ from ppl_rdf.dialog.handlers.inquiry import QuestionContext
 from ppl_rdf.dialog.parse.grammar import denies
 from ppl_rdf.dialog.questions import Kind, Question
 from ppl_rdf.dialog.resolve.topics import Topic, nothing_fits
-from ppl_rdf.flow.control_flow import ARRIVING, ways
+from ppl_rdf.flow.control_flow import ARRIVING, flow_graph
 from ppl_rdf.model.steps import Task
 
 KINDS = (Kind.WHO_NEXT, Kind.DOES_NEXT)
@@ -42,7 +42,7 @@ def _ahead(coming: list[StepRef]) -> list[StepRef]:
     return [
         spot.beside(step)
         for spot in coming
-        for step in steps_at(reach(ways(spot.procedure.chart), [(ARRIVING, spot.id)]))
+        for step in steps_at(reach(flow_graph(spot.procedure.chart), [(ARRIVING, spot.id)]))
         if step
     ]
 

@@ -18,10 +18,9 @@ from ppl_rdf.dialog.parse.quantities import QUANTITY, bounds, quantity, unclear_
 from ppl_rdf.dialog.resolve.condition_index import UNMET, IndexedCondition, indexed_conditions
 from ppl_rdf.dialog.resolve.topics import CLOSE, Topic, Within
 from ppl_rdf.model.charts import Arc
-from ppl_rdf.model.conditions import Atom, BranchLabel, Condition
+from ppl_rdf.model.conditions import Atom, BranchLabel, Condition, conjunction, negation
 from ppl_rdf.model.steps import Task, TriggerKind
 from ppl_rdf.model.terms import Constant, Symbol
-from ppl_rdf.model.wording import conjunction, negation
 from ppl_rdf.text.outline import wording
 from ppl_rdf.text.synonyms import TermVocabulary
 from ppl_rdf.text.words import Word, opposites, stem, terms, tokens, word_set, words

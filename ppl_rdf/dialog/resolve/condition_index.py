@@ -19,8 +19,8 @@ from ppl_rdf.model.conditions import (
     condition_variables,
     operands,
 )
+from ppl_rdf.model.mentions import step_conditions
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.signatures import step_conditions
 from ppl_rdf.model.steps import End, Handler, Operation, Start, Step, TriggerKind, Update, Wait
 from ppl_rdf.model.terms import LIST, Compound, Constant, Symbol, Term, Variable, term_variables
 from ppl_rdf.text.timers import period

@@ -13,9 +13,8 @@ from ppl_rdf.flow.structure.net import (
     only,
 )
 from ppl_rdf.model.blocks import Block, Branch, Catch, Choice, Loop, Parallel, Series, Try
-from ppl_rdf.model.conditions import TRUE, Condition, truth
+from ppl_rdf.model.conditions import TRUE, Condition, conjunction, negation, truth
 from ppl_rdf.model.steps import Gateway, Mode
-from ppl_rdf.model.wording import conjunction, negation
 
 _ONE_TOKEN = (Mode.EXCLUSIVE, Mode.DEFERRED)
 

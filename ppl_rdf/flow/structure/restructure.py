@@ -6,9 +6,8 @@ from graphlib import CycleError, TopologicalSorter
 
 from ppl_rdf.flow.structure.net import Junction, Merge, Net, Path, Split, Test
 from ppl_rdf.flow.structure.reduction import closes, form_a_block, loop_head
-from ppl_rdf.model.conditions import Condition, truth
+from ppl_rdf.model.conditions import Condition, disjunction, negation, truth
 from ppl_rdf.model.steps import End, Gateway, Mode
-from ppl_rdf.model.wording import disjunction, negation
 
 
 def untangle(net: Net) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from ppl_rdf.behaviour.summary import Summary
 from ppl_rdf.behaviour.waits import wait_kinds
-from ppl_rdf.flow.control_flow import Ways, ways
+from ppl_rdf.flow.control_flow import FlowGraph, flow_graph
 from ppl_rdf.flow.data_flow import data_flow
 from ppl_rdf.flow.links import Link, links
 from ppl_rdf.flow.loops import loops
@@ -12,7 +12,7 @@ from ppl_rdf.graph.writer.blocks import derive_blocks
 from ppl_rdf.graph.writer.stated import ProcedureWriter
 from ppl_rdf.model.conditions import truth
 from ppl_rdf.model.iris import Namespace, escape
-from ppl_rdf.model.signatures import formal_at
+from ppl_rdf.model.sources import formal_at
 from ppl_rdf.model.steps import Gateway, Scope, Task
 from ppl_rdf.model.terms import Variable
 
@@ -33,7 +33,7 @@ def derive_procedure(on: ProcedureWriter, summary: Summary) -> None:
     chart = on.procedure.chart
     on.page.derive(on.node, "ppl:possibleTask", *(on.nodes[task.id] for task in chart.tasks))
     _derive_types(on)
-    graph = ways(chart)
+    graph = flow_graph(chart)
     _derive_order(on, graph)
     for step in chart.steps:
         if isinstance(step, Task | Scope):
@@ -123,7 +123,7 @@ def _derive_signatures(on: ProcedureWriter) -> None:
                 page.link(f"{stem}:arg{index}", "ppl:expects", expected)
 
 
-def _derive_order(on: ProcedureWriter, graph: Ways) -> None:
+def _derive_order(on: ProcedureWriter, graph: FlowGraph) -> None:
     page = on.page
     by_origin: defaultdict[str, list[Link]] = defaultdict(list)
     for link in links(on.procedure.chart, graph):
@@ -158,7 +158,7 @@ def _derive_link(on: ProcedureWriter, origin: str, link: Link) -> None:
     page.derive(node, "ppl:condition", on.formulas.derived_condition(link.condition))
 
 
-def _derive_data_flow(on: ProcedureWriter, graph: Ways) -> None:
+def _derive_data_flow(on: ProcedureWriter, graph: FlowGraph) -> None:
     variable = on.formulas.variable
     fed: defaultdict[str, list[str]] = defaultdict(list)
     flow = data_flow(on.procedure, graph)

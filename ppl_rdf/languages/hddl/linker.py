@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 
 from ppl_rdf.languages.hddl.reader import domain_name, other_domain
+from ppl_rdf.languages.signatures import apply_declarations
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import And, Condition, Exists, ForAll, Not, Or
 from ppl_rdf.model.diagnostics import Diagnostic, warning
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.signatures import apply_declarations
 from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import Task
 from ppl_rdf.model.terms import Parameter

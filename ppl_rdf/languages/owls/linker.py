@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ppl_rdf.languages.signatures import apply_declarations
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.diagnostics import Diagnostic, Severity
+from ppl_rdf.model.mentions import procedure_variables
 from ppl_rdf.model.names import unused
-from ppl_rdf.model.signatures import apply_declarations, procedure_variables
 from ppl_rdf.model.sources import Declaration, Procedure, Source
 from ppl_rdf.model.steps import Task
 from ppl_rdf.model.terms import Argument, Variable

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import pyoxigraph as ox
 
-from ppl_rdf.flow.control_flow import ways
+from ppl_rdf.flow.control_flow import flow_graph
 from ppl_rdf.flow.data_flow import StepData, data_flow
 from ppl_rdf.flow.structure import recover
 from ppl_rdf.graph.triples import Node
@@ -230,7 +230,7 @@ class MarkedConstructs(Constructs):
 
     @cached_property
     def _flow(self) -> Mapping[str, StepData]:
-        return data_flow(self.procedure, ways(self.procedure.chart))
+        return data_flow(self.procedure, flow_graph(self.procedure.chart))
 
     def _place(self, node: Node | None, name: str) -> int:
         formal = _FORMAL.search(self.graph.text(node, name))

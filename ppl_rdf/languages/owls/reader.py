@@ -22,13 +22,13 @@ from ppl_rdf.languages.owls.terms import (
     is_sealed,
 )
 from ppl_rdf.languages.rdf import read_triples
+from ppl_rdf.languages.signatures import apply_declarations
 from ppl_rdf.model.blocks import Block, series
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import TRUE, Condition, When
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, warning
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import collapse, unused
-from ppl_rdf.model.signatures import apply_declarations
 from ppl_rdf.model.sources import Cue, Declaration, DeclarationKind, MessageEnd, Procedure, Source
 from ppl_rdf.model.steps import Annotation, CueKind
 from ppl_rdf.model.terms import Argument, Variable

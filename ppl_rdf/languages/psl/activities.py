@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ppl_rdf._util.digraph import components
-from ppl_rdf.flow.control_flow import ways
+from ppl_rdf.flow.control_flow import flow_graph
 from ppl_rdf.flow.data_flow import data_flow
 from ppl_rdf.flow.loops import loops
 from ppl_rdf.languages.psl.clif import Form, Names, applied, quoted
@@ -76,7 +76,7 @@ def _values(procedure: Procedure) -> Values:
     inputs = (argument for argument in arguments if argument.direction is not Direction.OUT)
     given = [name for argument in inputs for name in term_variables(argument.value)]
     given += [each.name for each in procedure.parameters if each.direction is Direction.IN]
-    flow = data_flow(procedure, ways(procedure.chart)) if procedure.parameters else {}
+    flow = data_flow(procedure, flow_graph(procedure.chart)) if procedure.parameters else {}
     producers: defaultdict[str, list[str]] = defaultdict(list)
     for step, data in flow.items():
         for name in data.produces:

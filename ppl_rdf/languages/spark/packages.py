@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from ppl_rdf._util.frozen import changed
+from ppl_rdf.languages.signatures import apply_declarations
 from ppl_rdf.languages.spark.syntax import is_token, name_of, parse
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.signatures import apply_declarations
 from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import Task
 

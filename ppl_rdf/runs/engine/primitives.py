@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ppl_rdf.model.conditions import TRUE, condition_text
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.signatures import formal_at
-from ppl_rdf.model.sources import Declaration
+from ppl_rdf.model.sources import Declaration, formal_at
 from ppl_rdf.model.steps import OpaqueStep, Step, Task
 from ppl_rdf.model.terms import (
     Constant,

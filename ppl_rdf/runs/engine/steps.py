@@ -8,7 +8,7 @@ from ppl_rdf.behaviour.game.step_kinds import is_triggered
 from ppl_rdf.flow.handlers import failure_of
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import TRUE, condition_text
-from ppl_rdf.model.signatures import step_variables
+from ppl_rdf.model.mentions import step_variables
 from ppl_rdf.model.steps import (
     End,
     Event,

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from ppl_rdf.languages.excerpts import Excerpts
 from ppl_rdf.languages.registry import WRITABLE
 from ppl_rdf.loading.output import single_text
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, UnknownNameError
-from ppl_rdf.model.excerpts import Excerpts
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.web import DOWNLOADS
 

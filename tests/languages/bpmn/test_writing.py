@@ -8,10 +8,10 @@ from lxml import etree
 import ppl_rdf
 from ppl_rdf.behaviour.relations import Relation
 from ppl_rdf.languages import bpmn, spark
+from ppl_rdf.languages.excerpts import Excerpts
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.diagnostics import NOWHERE
-from ppl_rdf.model.excerpts import Excerpts
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.steps import Start
 from ppl_rdf.saving import save_folder

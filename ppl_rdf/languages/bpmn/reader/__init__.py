@@ -13,8 +13,8 @@ from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Condition, condition_variables
 from ppl_rdf.model.io import Input
+from ppl_rdf.model.mentions import step_conditions
 from ppl_rdf.model.names import Name, unused
-from ppl_rdf.model.signatures import step_conditions
 from ppl_rdf.model.sources import MessageEnd, MessageFlow, Procedure, Source
 
 _EXTENSION = re.compile(r"(\.bpmn(20?)?)?(\.xml)?\Z", re.IGNORECASE)

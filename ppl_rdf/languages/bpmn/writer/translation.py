@@ -12,7 +12,7 @@ from ppl_rdf.languages.bpmn.writer.lowering import lower
 from ppl_rdf.model.blocks import Block, Branch, Choice, Series
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.conditions import Atom, Condition, condition_text, truth
+from ppl_rdf.model.conditions import Atom, Condition, condition_text, conjunction, truth
 from ppl_rdf.model.diagnostics import Diagnostic, Severity, warning
 from ppl_rdf.model.names import Name, unused
 from ppl_rdf.model.sources import Cue, DeclarationKind, Procedure, Source
@@ -30,7 +30,6 @@ from ppl_rdf.model.steps import (
     TriggerKind,
     Wait,
 )
-from ppl_rdf.model.wording import conjunction
 
 _NOT_KEPT = (
     "diagrams are laid out anew, and what an engine needs (vendors' extensions, data mappings,"

@@ -11,8 +11,7 @@ from ppl_rdf.languages.spark.writer.pretty_printer import Layout, box, remarked,
 from ppl_rdf.model.blocks import Unstructured
 from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, InputError, warning
 from ppl_rdf.model.names import Name, collapse, fold
-from ppl_rdf.model.signatures import formal_at
-from ppl_rdf.model.sources import Cue
+from ppl_rdf.model.sources import Cue, formal_at
 from ppl_rdf.model.steps import (
     CueKind,
     End,

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.mentions import procedure_atoms
 from ppl_rdf.model.names import fold
-from ppl_rdf.model.signatures import procedure_atoms
 from ppl_rdf.model.sources import Declaration, Procedure, Source
 
 
