@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 import ppl_rdf
 from benchmarks.timing import PPL, SHARED, cpu_seconds, options, processes, table
-from ppl_rdf._util.gc import relaxed_gc
+from ppl_rdf._util.gc import relax_gc
 from ppl_rdf.behaviour.summary import summarise
 
 IBM = "FastForward/artifact/benchmark/IBM_SAP_bench/ibm"
@@ -110,11 +110,11 @@ def growth(folder):
 
 
 def corpus():
-    summaries = relaxed_gc()(summarise)  # as in a conversion
+    relax_gc()  # as in the command
     library = ppl_rdf.load(SHARED / "corpora/bpmn", keep_going=True)
     files = [source.file for source in library.catalog.sources]
     parsing, summarising, checking = cpu_seconds(
-        lambda: parse(files), lambda: summaries(library.catalog), library.check, rounds=3
+        lambda: parse(files), lambda: summarise(library.catalog), library.check, rounds=3
     )
     slowest = max(cpu_seconds(ppl_rdf.load(file).check, rounds=1)[0] for file in files)
     rows = [

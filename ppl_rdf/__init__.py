@@ -1,19 +1,38 @@
 """Process models as one knowledge graph. Start with `load`."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from ppl_rdf._util.exports import lazy_exports
 
 if TYPE_CHECKING:
     from ppl_rdf.library import Library, load
-    from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, PplError, UnknownNameError
+    from ppl_rdf.model.diagnostics import (
+        AmbiguousNameError,
+        InputError,
+        ListenError,
+        MissingExtraError,
+        OptionError,
+        PplError,
+        RemoteError,
+        SaveError,
+        UnknownNameError,
+        WorkerError,
+    )
+else:
+    __getattr__, __dir__ = lazy_exports(__name__)
 
 __version__ = "0.2.0"
-__all__ = ["AmbiguousNameError", "InputError", "Library", "PplError", "UnknownNameError", "load"]
-
-
-def __getattr__(name: str) -> object:
-    """Imports on first use, so that a command pays only for what it needs."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "model.diagnostics" if name.endswith("Error") else "library"
-    return getattr(import_module(f"{__name__}.{home}"), name)
+__all__ = [
+    "AmbiguousNameError",
+    "InputError",
+    "Library",
+    "ListenError",
+    "MissingExtraError",
+    "OptionError",
+    "PplError",
+    "RemoteError",
+    "SaveError",
+    "UnknownNameError",
+    "WorkerError",
+    "load",
+]

@@ -8,7 +8,6 @@ from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
-from ppl_rdf._util.gc import promote, relaxed_gc
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.languages.files import File, find_files
 from ppl_rdf.languages.project import Project, resolve_project
@@ -112,7 +111,6 @@ def load(
     return read_library(project, reading, parsed, progress)
 
 
-@relaxed_gc()
 def read_library(
     project: Project,
     reading: ReadOptions,
@@ -123,9 +121,7 @@ def read_library(
     parsed = [*given, *parse_files(find_files(project.sources, project.root), reading, progress)]
     if not any(each.sources or each.errors for each in parsed):
         raise InputError.at("there is no process model here", file=" ".join(project.sources))
-    library = Library(assemble(parsed, project.base, reading), project, progress)
-    promote()
-    return library
+    return Library(assemble(parsed, project.base, reading), project, progress)
 
 
 def _names(paths: Paths) -> list[str]:
@@ -189,7 +185,6 @@ class Library:
     # The graph
 
     @cached_property
-    @relaxed_gc()
     def facts(self) -> TurtleGraph:
         from ppl_rdf.graph.writer.export import export
 
@@ -407,7 +402,6 @@ class Library:
 
         return Analysis(self.catalog)
 
-    @relaxed_gc()
     def check(self, *procedures: str, budget: int = BUDGET) -> CheckReport:
         """Deadlocks and other faults, with witnesses, in the named procedures or in all."""
         from ppl_rdf.behaviour import soundness

@@ -1,6 +1,7 @@
 """Keeping Python's garbage collector out of the way while the model is built and searched.
 
 The model is a great many small objects without cycles, which the collector only visits in vain.
+Only the command and the workers may change it: a Python caller's process is not ours.
 """
 
 import gc
@@ -15,15 +16,8 @@ _SELDOM = (200_000, 20, 20)
 
 
 def relax_gc() -> None:
-    """For a process of our own."""
+    """Makes collections rare, for the rest of this process."""
     gc.set_threshold(*_SELDOM)
-
-
-def promote() -> None:
-    """Counts all that exists as long-lived, so that the next young collection does not visit it."""
-    if not gc.get_freeze_count():  # else the process has frozen objects of its own
-        gc.freeze()
-        gc.unfreeze()
 
 
 def weak_cached_method(method: Callable[..., _T]) -> Callable[..., _T]:
@@ -33,12 +27,12 @@ def weak_cached_method(method: Callable[..., _T]) -> Callable[..., _T]:
 
 
 @contextmanager
-def relaxed_gc() -> Iterator[None]:
-    """For a job in the caller's process, whose own setting comes back afterwards."""
-    before = gc.get_threshold()
-    relax_gc()
+def paused_gc() -> Iterator[None]:
+    """Holds the collector off for a job with a deadline: one pass can take a second."""
+    was_enabled = gc.isenabled()
+    gc.disable()
     try:
         yield
     finally:
-        if before != _SELDOM:  # else another thread's job is under way, and will put it back
-            gc.set_threshold(*before)
+        if was_enabled:
+            gc.enable()

@@ -130,7 +130,9 @@ def server(library: Library, runs: Sequence[Trace] = ()) -> "MCPServer[Any]":
 
     names = [run.name for run in runs]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError.at(f"several runs are named {repeated[0]!r}; `ppl run --name` names one")
+        raise InputError.at(
+            f"several runs are named {repeated[0]!r}; give each run a name of its own"
+        )
     made: MCPServer[Any] = MCPServer(
         "ppl-rdf", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )

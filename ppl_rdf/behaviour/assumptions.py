@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
+from ppl_rdf._util.spelling import nearest
 from ppl_rdf.behaviour.game.splits import arc_tests
 from ppl_rdf.behaviour.satisfiability import claims, leaves, satisfiable
 from ppl_rdf.model.conditions import (
@@ -124,12 +125,9 @@ def bears(assumption: Condition, tests: Iterable[Condition]) -> bool:
 
 def idle_assumption(assumption: Condition, tests: Sequence[Condition]) -> InputError:
     """The error for an assumption that bears on none of the tests, naming the nearest."""
-    import difflib
-
     text = condition_text(assumption)
     known = sorted({condition_text(test) for test in tests if any(claims(test))})
-    near = difflib.get_close_matches(text, known, n=5, cutoff=0.5)
-    near = near or difflib.get_close_matches(text, known, n=5, cutoff=0)
+    near = nearest(text, known, cutoff=0.5) or nearest(text, known, cutoff=0)
     hint = "".join(f"\n  {each}" for each in near)
     hint = f"; the nearest are:{hint}" if near else "; there are none"
     return InputError.at(f"the assumption {text!r} bears on no condition{hint}")

@@ -10,7 +10,7 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from ppl_rdf.languages.files import File
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagnostics import InputError, SaveError
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (stage, path, stamp, head, notes, body, UNIQUE (stage, path));
@@ -89,7 +89,7 @@ def disk_faults(place: str) -> Iterator[None]:
     except sqlite3.OperationalError as fault:
         if not fault.sqlite_errorname.startswith(_DISK_FAULTS):
             raise
-        raise InputError.at(f"cannot write this: {fault}", file=place) from None
+        raise SaveError(f"cannot write this: {fault}", place) from None
 
 
 class BuildCache:

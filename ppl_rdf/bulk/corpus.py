@@ -7,13 +7,14 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
+from ppl_rdf._util.processes import usable_cores
 from ppl_rdf.behaviour.soundness import tally
 from ppl_rdf.behaviour.verdicts import BUDGET, Verdict
 from ppl_rdf.bulk.build_cache import BuildCache, Stage, disk_faults, pack, unpack
 from ppl_rdf.bulk.jobs import check, convert, validate
 from ppl_rdf.bulk.pipeline import Pipeline
 from ppl_rdf.bulk.tasks import Job
-from ppl_rdf.bulk.workers import Workers, usable_cores
+from ppl_rdf.bulk.workers import Workers
 from ppl_rdf.graph.shacl.validation import ValidationReport
 from ppl_rdf.graph.syntaxes import serialize
 from ppl_rdf.graph.vocabulary import RDFS

@@ -14,7 +14,7 @@ from ppl_rdf.graph.writer.pairs import mentions_pairs
 from ppl_rdf.languages.files import STORE_LOCK, is_pipe
 from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.loading.parse import ReadOptions
-from ppl_rdf.model.diagnostics import Diagnostic, InputError
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, SaveError
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.saving import StrPath, writing_to
 
@@ -46,7 +46,7 @@ class Store(ExitStack):
         with writing_to(folder), disk_faults(str(folder)):
             self._folder.mkdir(parents=True, exist_ok=True)
             if any(self._folder.iterdir()) and not (self._folder / STORE_LOCK).exists():
-                raise InputError.at("this is not a store; name a new folder", file=str(folder))
+                raise SaveError("this is not a store; name a new folder", str(folder))
             lock = sqlite3.connect(self._folder / STORE_LOCK, 24 * 3600, isolation_level=None)
             self.enter_context(closing(lock)).execute("BEGIN EXCLUSIVE")
         self.callback(self._fresh.clear)

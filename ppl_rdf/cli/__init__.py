@@ -15,7 +15,8 @@ from importlib import import_module
 
 from ppl_rdf import __version__
 from ppl_rdf._util.gc import relax_gc
-from ppl_rdf.model.diagnostics import InputError, PplError
+from ppl_rdf.cli.output import report
+from ppl_rdf.model.diagnostics import InputError, PplError, error
 
 COMMANDS = {
     "convert": "write models as RDF, or in another language",
@@ -48,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         status = int(arguments.run(arguments))
         sys.stdout.flush()
     except PplError as fault:
-        print(fault if isinstance(fault, InputError) else f"ppl: error: {fault}", file=sys.stderr)
+        report(fault.diagnostics if isinstance(fault, InputError) else [error(str(fault))])
         return 2
     except MemoryError:
         print("ppl: error: out of memory; see docs/scale.md for large libraries", file=sys.stderr)

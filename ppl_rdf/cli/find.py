@@ -7,8 +7,9 @@ import sys
 import time
 from functools import partial
 
+from ppl_rdf._util.gc import paused_gc
 from ppl_rdf.cli import options, output
-from ppl_rdf.library import read_library
+from ppl_rdf.library import Library, read_library
 from ppl_rdf.search.deadlines import Deadline
 from ppl_rdf.search.finder import read_until
 from ppl_rdf.search.query import (
@@ -71,12 +72,17 @@ def _search(arguments: argparse.Namespace) -> Search:
     return Search([criterion(field, text) for field, text in arguments.sought], profile)
 
 
+@paused_gc()
+def _run(library: Library, search: Search, started: float) -> SearchResult:
+    return library.finder.run(search, started)
+
+
 def run(arguments: argparse.Namespace) -> int:
     started = time.monotonic()
     search = _search(arguments)
     if math.isinf(search.profile.max_delay):
         library = options.load(arguments)
-        found = library.finder.run(search, started)
+        found = _run(library, search, started)
     else:
         project, reading = options.project(arguments), options.reading(arguments)
         read = read_until(project, reading, Deadline(started, search.profile.max_delay))
@@ -85,7 +91,7 @@ def run(arguments: argparse.Namespace) -> int:
             output.report(library.skipped)
         else:
             options.report_reading(library)
-        found = read.marking(library.finder.run(search, started))
+        found = read.marking(_run(library, search, started))
     _show(found, search.profile.format)
     return 0 if found.hits and found.enough and not (found.partial or library.skipped) else 1
 

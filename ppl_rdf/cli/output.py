@@ -5,9 +5,19 @@ import time
 from collections.abc import Iterable
 from typing import Protocol
 
+from ppl_rdf.model.diagnostics import Diagnostic
 from ppl_rdf.model.io import Progress, no_progress
 
 _CLEAR_LINE = "\r\x1b[K"
+_FLAGS = {  # of the Python parameters whose flag is not just their name
+    "language": "--from",
+    "Scenario.goals": "--do",
+    "Scenario.procedures": "a --procedure",
+    "Columns.case": "--case-column",
+    "Columns.activity": "--activity-column",
+    "Columns.time": "--time-column",
+    "Columns.dates": "--dates",
+}
 
 
 class Printable(Protocol):
@@ -32,9 +42,12 @@ def emit(pieces: Iterable[bytes]) -> None:
         sys.stdout.writelines(map(bytes.decode, pieces))
 
 
-def report(diagnostics: Iterable[object]) -> None:
-    for diagnostic in diagnostics:
-        print(diagnostic, file=sys.stderr)
+def report(remarks: Iterable[object]) -> None:
+    """Prints on standard error, with flags in place of the parameters that a diagnostic names."""
+    for remark in remarks:
+        print(
+            remark.with_flags(_FLAGS) if isinstance(remark, Diagnostic) else remark, file=sys.stderr
+        )
 
 
 def progress() -> Progress:

@@ -22,7 +22,7 @@ from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.graph.writer.export import TurtleGraph, shared_graph
 from ppl_rdf.graph.writer.pairs import mentions_pairs
 from ppl_rdf.graph.writer.turtle import Section
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagnostics import InputError, RemoteError
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.names import collapse
 
@@ -113,7 +113,9 @@ class _Connection:
         else:
             said = answer.body[:400].decode(errors="replace")
         printable = "".join(filter(str.isprintable, collapse(said)))
-        raise self.error(f"the store answered {answer.status}: {printable}".rstrip(": "))
+        raise self.error(
+            f"the store answered {answer.status}: {printable}".rstrip(": "), answer.status
+        )
 
     def parsed(self, answer: _Answer) -> Result:
         """Reads all of a result, so that one that breaks off is an error."""
@@ -131,8 +133,8 @@ class _Connection:
             raise self.error(f"the answer breaks off or is malformed: {fault}") from None
         raise self.error(f"the answer is {media_type}; is this the address of the protocol?")
 
-    def error(self, message: str) -> InputError:
-        return InputError.at(message, file=self.name)
+    def error(self, message: str, status: int | None = None) -> RemoteError:
+        return RemoteError(message, self.name, status)
 
 
 def _is_loopback(host: str) -> bool:
@@ -155,13 +157,13 @@ class Endpoint:
 
     def query(self, sparql: str) -> Result:
         if mentions_pairs(sparql) and self._run(_LACKS_PAIRS):
-            message = "this query needs the pair relations, and the store lacks them; use ppl push"
+            message = "this query needs the pair relations, and the store lacks them; push them"
             raise self._connection.error(message)
         return self._run(sparql)
 
     def named_query(self, name: str, /, **values: str) -> Result:
         if not self._run("ASK { ?p a ppl:Procedure }"):  # else "no rows" would pass for the answer
-            advice = "use ppl push, and make that graph the union of the store's graphs"
+            advice = "push the models, and make that graph the union of the store's graphs"
             raise self._connection.error(f"the default graph holds no procedure; {advice}")
         return run_named(name, values, self.query, self._namer)
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ppl_rdf.languages.registry import READABLE, WRITABLE, Language, by_extension, by_name, by_root
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import InputError, error
+from ppl_rdf.model.diagnostics import InputError, OptionError, SaveError, error
 from ppl_rdf.model.io import Output
 from ppl_rdf.saving import StrPath, is_folder, refuse_overwrite, save_file, save_folder, save_shards
 
@@ -18,8 +18,8 @@ def output_language(name: str | None, target: StrPath | None) -> Language:
     file = os.fspath(target or "")
     language = by_extension(file, WRITABLE)
     if language is None and os.path.splitext(file)[1]:
-        message = f"cannot tell the format from this name; give --to one of: {', '.join(WRITABLE)}"
-        raise InputError.at(message, file=file)
+        message = f"cannot tell the format from this name; give `to` one of: {', '.join(WRITABLE)}"
+        raise OptionError(message, "to", file=file)
     return language or WRITABLE["turtle"]
 
 
@@ -73,8 +73,8 @@ def save_rdf(
     elif language.name in ("nt", "nquads"):
         save_shards(target, language.extensions[0], pieces)
     else:
-        message = "this is a folder; name a file, or give --to nt or nquads for shards"
-        raise InputError.at(message, file=os.fspath(target))
+        message = "this is a folder; name a file, or give `to` nt or nquads for shards"
+        raise OptionError(message, "to", file=os.fspath(target))
 
 
 def _spare_model(file: str) -> None:
@@ -88,7 +88,7 @@ def _spare_model(file: str) -> None:
         with suppress(OSError, ExpatError, LookupError, ValueError), open(file, "rb") as stream:
             held = by_root(stream.read(1 << 16))
     if held and not held.is_rdf:
-        raise InputError.at(f"this is a model in {held.name}; write somewhere else", file=file)
+        raise SaveError(f"this is a model in {held.name}; write somewhere else", file)
 
 
 def save_output(output: Output, language: Language, target: StrPath, inputs: Iterable[str]) -> None:

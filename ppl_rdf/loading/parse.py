@@ -11,9 +11,9 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import (
     Diagnostic,
     InputError,
+    OptionError,
     Position,
     Severity,
-    error,
     in_file,
     warning,
 )
@@ -81,7 +81,9 @@ def _language(file: File, data: bytes, chosen: str | None) -> Language | None:
             raise InputError.at(f"this is not well-formed XML: {fault}", position) from None
     if language is None and not file.in_folder:
         names = ", ".join(READABLE)
-        raise InputError.at(f"cannot tell the language of this file; give --from one of: {names}")
+        raise OptionError(
+            f"cannot tell the language of this file; give `language` one of: {names}", "language"
+        )
     return None if chosen and language != by_name(chosen, READABLE) else language
 
 
@@ -110,8 +112,9 @@ def assemble(parsed: Iterable[Parsed], base: str | None, reading: ReadOptions) -
             elif first != source:
                 holder = first.file or "the library"
                 clash = f"{holder} holds another version of {source.path}; load only one"
-                clash += ", or export them again with one --root" * each.linked
-                errors.append(error(clash, file=source.file))
+                if each.linked:
+                    clash += ", or export them again with one `root`"
+                errors += OptionError(clash, "root", file=source.file).diagnostics
     if errors and not reading.keep_going:
         raise InputError(*errors)
     ordered = [sources[path] for path in sorted(sources)]

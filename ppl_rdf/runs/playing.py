@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import InputError, UnknownNameError
+from ppl_rdf.model.diagnostics import InputError, OptionError, UnknownNameError
 from ppl_rdf.model.mentions import procedure_atoms
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef
@@ -107,7 +107,10 @@ def obvious(catalog: Catalog) -> list[Procedure]:
     if len({procedure.source for procedure in plain}) == 1:
         return plain
     listing = "".join(f"\n  {'/'.join(each.ref)}" for each in (plain or roots)[:10])
-    raise InputError.at(f"say what to run: a goal with --do, or a --procedure such as:{listing}")
+    message = (
+        f"say what to run: a goal with `Scenario.goals`, or `Scenario.procedures` such as:{listing}"
+    )
+    raise OptionError(message, "Scenario.goals", "Scenario.procedures")
 
 
 def _check_names(catalog: Catalog, scenario: Scenario, actions: Iterable[str]) -> None:

@@ -41,7 +41,7 @@ def read_traces(file: StrPath, catalog: Catalog | None = None) -> list[Trace]:
         kind = ox.NamedNode(f"{RUN}Trace")
         nodes = [node for node in graph.about if kind in graph.objects(node, f"{RDF}type")]
         if not nodes:
-            raise InputError.at("there is no trace here; `ppl run -o FILE` saves one")
+            raise InputError.at("there is no trace here; give the file to which a run was saved")
         traces = [_Reader(graph, node).trace() for node in nodes]
         return [locate(trace, catalog) for trace in traces] if catalog else traces
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagnostics import SaveError
 from ppl_rdf.saving.drafts import draft_folder, draft_for, swap_in, unfinished
 
 if TYPE_CHECKING:
@@ -26,11 +26,11 @@ def is_folder(target: StrPath) -> bool:
 
 
 def refuse_overwrite(targets: Iterable[StrPath | None], inputs: Iterable[str | None]) -> None:
-    """Raises `InputError` if a target is one of the inputs, under any name."""
+    """Raises `SaveError` if a target is one of the inputs, under any name."""
     taken = {_identity(each): os.fspath(each) for each in targets if each and os.path.isfile(each)}
     for file in inputs if taken else ():
         if file and os.path.isfile(file) and (target := taken.get(_identity(file))):
-            raise InputError.at("this is one of the inputs; write somewhere else", file=target)
+            raise SaveError("this is one of the inputs; write somewhere else", target)
 
 
 def _identity(file: StrPath) -> tuple[int, int | str]:
@@ -62,7 +62,7 @@ def save_folder(
     """Writes files by their relative paths. None is replaced until all are complete."""
     for path in files:
         if os.path.isabs(path) or ".." in path.replace("\\", "/").split("/"):
-            raise InputError.at(f"the path {path!r} would lie outside {target}")
+            raise SaveError(f"the path {path!r} would lie outside this folder", os.fspath(target))
     refuse_overwrite((os.path.join(target, path) for path in files), inputs)
     folder = os.path.realpath(target)
     places = {path: os.path.realpath(os.path.join(folder, path)) for path in files}
@@ -84,9 +84,9 @@ def save_shards(folder: StrPath, extension: str, pieces: Iterable[str | bytes]) 
     """Writes whole lines as files for a store's bulk loader, in place of any earlier shards."""
     real = os.path.realpath(folder)
     if os.path.exists(real) and not all(map(_is_shard, os.listdir(real))):
-        raise InputError.at("this holds files other than shards; name a new folder", file=real)
+        raise SaveError("this holds files other than shards; name a new folder", real)
     if os.path.ismount(real):
-        raise InputError.at("a mount point cannot be replaced; name a folder in it", file=real)
+        raise SaveError("a mount point cannot be replaced; name a folder in it", real)
     pieces = iter(pieces)
 
     def shard(piece: str | bytes) -> Iterator[str | bytes]:
@@ -116,7 +116,7 @@ def writing_to(target: StrPath) -> Iterator[None]:
         raise
     except OSError as fault:
         message = f"cannot write this: {fault.strerror or fault}"
-        raise InputError.at(message, file=os.fspath(target)) from None
+        raise SaveError(message, os.fspath(target), fault.errno) from None
 
 
 def _write(path: StrPath, chunks: Iterable[str | bytes], like: str = "") -> None:

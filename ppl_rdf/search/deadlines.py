@@ -1,10 +1,8 @@
 """Doing as much as there is time for."""
 
-import gc
 import math
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -35,15 +33,3 @@ class Deadline(NamedTuple):
     def missed(self, progress: str) -> str:
         """The reason why a result is partial."""
         return f"the deadline of {self.seconds:g} s came {progress}"
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Holds off the garbage collector, one pass of which over a large library takes a second."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Unpack
 
-from ppl_rdf._util.gc import relaxed_gc
 from ppl_rdf.languages.excerpts import Excerpts
 from ppl_rdf.languages.files import find_files
 from ppl_rdf.languages.project import Project
@@ -15,7 +14,7 @@ from ppl_rdf.languages.registry import WRITABLE
 from ppl_rdf.loading.parse import Parsed, ReadOptions, parse_file
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.search.deadlines import Deadline, uninterrupted
+from ppl_rdf.search.deadlines import Deadline
 from ppl_rdf.search.index import SearchIndex, SearchTerm
 from ppl_rdf.search.query import Detail, Profile, Search, SearchOptions, search_for
 from ppl_rdf.search.ranker import Rank, Ranker, detailed
@@ -57,12 +56,10 @@ class Finder:
         with self._turn:
             self._index.warm_cache()
 
-    @uninterrupted()
     def find(self, topic: str = "", **options: Unpack[SearchOptions]) -> SearchResult:
         started = time.monotonic()
         return self.run(search_for(topic, options), started)
 
-    @uninterrupted()
     def run(self, search: Search, started: float) -> SearchResult:
         """`started` is when the search was asked for, by `time.monotonic`."""
         _check(search)
@@ -164,7 +161,6 @@ class ParsedFiles(NamedTuple):
         return replace(found, partial=self.partial) if self.partial else found
 
 
-@relaxed_gc()
 def read_until(project: Project, reading: ReadOptions, deadline: Deadline) -> ParsedFiles:
     """As many of a project's files as leave time to search them."""
     files = find_files(project.sources, project.root)

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from difflib import get_close_matches
 from functools import lru_cache
 from itertools import chain
 from types import NoneType
 from typing import NamedTuple
 
+from ppl_rdf._util.spelling import nearest
 from ppl_rdf.languages.registry import READABLE, by_name
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.iris import Namespace
@@ -221,7 +221,7 @@ class SearchIndex:
         _, bound, key, sign = criterion
         check_bound(sign, bound)
         if (facet := self._annotations.get(plain_key(key))) is None:
-            near = get_close_matches(plain_key(key), self._annotations, n=8, cutoff=0)
+            near = nearest(plain_key(key), self._annotations, most=8, cutoff=0)
             remark = f"No procedure has the annotation “{key}”."
             remark += f" The nearest are: {', '.join(near)}." if near else ""
             return SearchTerm(criterion, set(), remark=remark if self.is_whole else "")

@@ -8,19 +8,20 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from hashlib import blake2b
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from ppl_rdf._util.processes import forked_map
 from ppl_rdf.languages.files import SITE_MANIFEST
 from ppl_rdf.library import Library
-from ppl_rdf.model.diagnostics import Diagnostic, InputError, error, warning
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, WorkerError, error, warning
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.saving import StrPath, save_file, writing_to
 from ppl_rdf.saving.drafts import draft_for, swap_in, unfinished
 from ppl_rdf.web import Presentation
-from ppl_rdf.web.forking import forked_map
 from ppl_rdf.web.site.contents import HTML, Page
 from ppl_rdf.web.site.documents import RDF_FILES
 from ppl_rdf.web.site.pages import Site
@@ -84,7 +85,10 @@ def _write_pages(site: Site, aside: str) -> Iterator[dict[str, str]]:
         return _write(aside, folder, site.files(pages[folder], base))
 
     compile_templates()
-    yield from forked_map(write, list(pages)) if len(pages) > _FEW_PAGES else map(write, pages)
+    try:
+        yield from forked_map(write, list(pages)) if len(pages) > _FEW_PAGES else map(write, pages)
+    except BrokenExecutor:
+        raise WorkerError from None
 
 
 def _write(top: str, folder: str, files: Mapping[str, bytes]) -> dict[str, str]:

@@ -70,7 +70,9 @@ def test_numbers_and_zones_give_the_order(tmp_path):
 
 def test_dates_that_could_be_read_two_ways_need_an_option(tmp_path):
     file = saved(tmp_path, [HEADER, *redated(lambda t: f"{t:%d/%m/%Y %H:%M}", ROWS[:13])])
-    with pytest.raises(InputError, match=r"log.csv:2: .* 2026-03-02 or 2026-02-03; give --dates"):
+    with pytest.raises(
+        InputError, match=r"log.csv:2: .* 2026-03-02 or 2026-02-03; give `Columns.dates`"
+    ):
         cases(file)
     assert cases(file, dates="dmy")["INV-2"] == cases(INVOICES)["INV-2"]
 
@@ -134,9 +136,9 @@ def test_a_date_and_a_time_in_two_columns_and_lines_after_a_tall_cell(tmp_path):
     ("text", "message"),
     [
         ("", "no row"),
-        ("id,step\n1,a", ":1: .*give --case-column one of: 'id', 'step'"),
+        ("id,step\n1,a", ":1: .*give `Columns.case` one of: 'id', 'step'"),
         ("case,activity,Activity Name\n1,a,b", "could each be the activity"),
-        ("case,activity,when\n1,a,2026-01-01", "times in 'when'; give --time-column"),
+        ("case,activity,when\n1,a,2026-01-01", "times in 'when'; give `Columns.time`"),
         ("case,activity\n1,a\n1,b,c", ":3: .*3 cells"),
         ("case,activity\n1,a\n,b", ":3: .*no case"),
         ('case,activity,note\n1,a,"oh\n1,b,\n', "stray quote"),

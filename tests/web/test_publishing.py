@@ -285,8 +285,10 @@ def test_only_the_chosen_languages_are_downloads(small, tmp_path, chosen, kept):
     assert "did you mean 'spark'" in publish(small, tmp_path / "site", "--downloads", "spak").err
 
 
-def test_a_killed_process_is_an_error(monkeypatch):
-    forking = module("ppl_rdf.web.forking")
-    monkeypatch.setattr(forking, "usable_cores", lambda: 2)
-    with pytest.raises(ppl_rdf.PplError, match="was killed"):
-        list(forking.forked_map(os._exit, [1]))
+def test_a_killed_process_is_an_error(small, tmp_path, monkeypatch):
+    publishing = module("ppl_rdf.web.publishing")
+    monkeypatch.setattr("ppl_rdf._util.processes.usable_cores", lambda: 2)
+    monkeypatch.setattr(publishing, "_FEW_PAGES", 0)
+    monkeypatch.setattr(publishing.Site, "files", lambda *_: os._exit(1))
+    with pytest.raises(ppl_rdf.WorkerError, match="was killed"):
+        publishing.publish(ppl_rdf.load(small), tmp_path / "site")

@@ -1,18 +1,13 @@
 """Collecting answers until a deadline, from a query that cannot itself be interrupted."""
 
 import math
-import os
-import signal
-import threading
 from collections.abc import Iterator
-from multiprocessing.connection import Connection, Pipe
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
-from ppl_rdf.model.diagnostics import PplError
+from ppl_rdf._util.processes import JobStoppedError, StopCause, stream_killable
 from ppl_rdf.search.deadlines import Deadline
 
 _UNFINISHED = "before the query had ended"
-_LONGEST_WAIT = 3600.0  # seconds at a time, since the system cannot wait for just any number
 
 
 class Collected(NamedTuple):
@@ -34,37 +29,11 @@ def collect_until(deadline: Deadline, coming: Iterator[str]) -> Collected:
     """Under a deadline, the answers come from a process of their own, which is ended in time."""
     if math.isinf(deadline.seconds):
         return Collected(list(coming))
-    receiving, sending = Pipe(duplex=False)
-    if (child := os.fork()) == 0:
-        _send_all(coming, sending)
-    sending.close()
     answers: list[str] = []
     try:
-        while deadline.left:
-            if receiving.poll(min(deadline.left, _LONGEST_WAIT)):
-                match receiving.recv():
-                    case str(answer):
-                        answers.append(answer)
-                    case PplError() as fault:
-                        raise fault
-                    case _:
-                        return Collected(answers)
-        return Collected(answers, deadline.missed(_UNFINISHED))
-    except EOFError:
+        answers.extend(stream_killable(coming, deadline.left))
+    except JobStoppedError as stop:
+        if stop.cause is StopCause.DEADLINE:
+            return Collected(answers, deadline.missed(_UNFINISHED))
         return Collected(answers, "the query needed too much memory, or is nested too deeply")
-    finally:
-        receiving.close()
-        os.kill(child, signal.SIGKILL)
-        # Its memory takes a while to free, and the answer should not wait for that.
-        threading.Thread(target=os.waitpid, args=(child, 0), daemon=True).start()
-
-
-def _send_all(coming: Iterator[str], sending: Connection) -> NoReturn:
-    try:
-        for answer in coming:
-            sending.send(answer)
-        sending.send(None)
-    except PplError as fault:
-        sending.send(fault)
-    finally:
-        os._exit(0)
+    return Collected(answers)

@@ -8,6 +8,7 @@ from operator import itemgetter
 
 import pyoxigraph as ox
 
+from ppl_rdf._util.spelling import did_you_mean, nearest
 from ppl_rdf.graph.ontology import ontology
 from ppl_rdf.graph.reader.descriptions import LOCAL, TYPE, shown
 from ppl_rdf.graph.reader.edits import DerivedFacts, derived_nodes, mistyped_tasks
@@ -100,16 +101,13 @@ def _check_version(triples: Triples) -> None:
 
 def _check_terms(triples: Triples) -> None:
     """A misspelt `ppl:followedBy` would otherwise give another chart."""
-    import difflib
-
     used = {predicate for about in triples.about.values() for predicate in about}
     kinds = {kind for about in triples.about.values() for kind in about.get(TYPE, ())}
     used |= {kind.value for kind in kinds if isinstance(kind, ox.NamedNode)}
     known = {str(getattr(term, "value", "")).removeprefix(PPL) for term in ontology().about}
     errors = []
     for name in sorted({iri[len(PPL) :] for iri in used if iri.startswith(PPL)} - known):
-        near = difflib.get_close_matches(name, sorted(known), n=1)
-        hint = f"; did you mean ppl:{near[0]}?" if near else ""
+        hint = did_you_mean(f"ppl:{near}" for near in nearest(name, known, most=1))
         errors.append(error(f"the ontology has no term ppl:{name}{hint}"))
     if errors:
         raise InputError(*errors)

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ppl_rdf._util.spelling import similarity
 from ppl_rdf.behaviour.rules.policy import Agency, Pattern
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, error
 from ppl_rdf.model.names import collapse
@@ -250,13 +251,11 @@ class _Parser:
     def _expect(self, *phrases: str) -> str:
         if phrase := self._take(*phrases):
             return phrase
-        import difflib
-
         coming = [str(word).lower() for word in self.words[self.at : self.at + 5]]
 
         def likeness(phrase: str) -> float:
             written = " ".join(coming[: len(phrase.split())])
-            return difflib.SequenceMatcher(None, phrase, written).ratio()
+            return similarity(phrase, written)
 
         nearest = max(phrases, key=likeness)
         plain = [phrase for phrase in phrases if phrase not in _SYNONYMS]

@@ -13,7 +13,6 @@ import io
 import os
 import zlib
 
-from ppl_rdf._util.gc import relaxed_gc
 from ppl_rdf.languages.files import File
 from ppl_rdf.model.diagnostics import InputError, errors_in, in_file
 from ppl_rdf.model.io import MAX_FILE_BYTES, Input
@@ -28,7 +27,7 @@ _PIECE = 1 << 22
 def read_log(file: StrPath, columns: Columns | None = None) -> Log:
     """Reads a log, whose content tells its format. Raises `InputError` rather than guess."""
     name, columns = os.fspath(file), columns or Columns()
-    with errors_in(name), relaxed_gc():
+    with errors_in(name):
         data = File(name, name).read()
         if data.startswith(b"\x1f\x8b"):
             data = _unzipped(data)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from operator import attrgetter
 from typing import NamedTuple
 
-from ppl_rdf.model.diagnostics import InputError, Position
+from ppl_rdf.model.diagnostics import InputError, OptionError, Position
 from ppl_rdf.runs.logs.events import FILE_ORDER, Columns
 from ppl_rdf.runs.logs.rows import Blocks
 
@@ -50,8 +50,8 @@ class Header(NamedTuple):
             places = [n for n, name in enumerate(self.names) if _plain(name) in group.split()]
             if len(places) > 1 and column in Columns._fields:
                 rivals = " and ".join(repr(self.names[place]) for place in places)
-                message = f"{rivals} could each be the {column}; name one with --{column}-column"
-                raise InputError.at(message, Position(self.line))
+                message = f"{rivals} could each be the {column}; name one with `Columns.{column}`"
+                raise OptionError(message, f"Columns.{column}", position=Position(self.line))
             if places:
                 return places[0]
         return None
@@ -70,8 +70,8 @@ class Header(NamedTuple):
     def lacks(self, column: str, given: str | None) -> InputError:
         listing = ", ".join(repr(name[:40]) for name in self.names[:30])
         fault = f"is named {given!r}" if given else f"has a usual name for the {column}"
-        message = f"no column {fault}; give --{column}-column one of: {listing}"
-        return InputError.at(message, Position(self.line))
+        message = f"no column {fault}; give `Columns.{column}` one of: {listing}"
+        return OptionError(message, f"Columns.{column}", position=Position(self.line))
 
 
 def _plain(name: str) -> str:

@@ -11,8 +11,7 @@ from itertools import compress, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from ppl_rdf._util.gc import promote
-from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, Severity
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, OptionError, Position, Severity
 from ppl_rdf.runs.logs.events import (
     FILE_ORDER,
     Case,
@@ -100,7 +99,6 @@ class _Table:
                 if earlier and is_timed and not earlier[-1].time < event.time:
                     unordered[name] = earlier
                 earlier.append(event)
-            promote()
         self._order(list(unordered.values()))
         return Log(list(map(Case._make, cases.items())), lifecycle_notes(left_out))
 
@@ -132,10 +130,10 @@ class _Table:
         first = next((batch.cells for batch in batches if batch.lines), {})
         if dated := [name for name, column in first.items() if is_dated(column[0])]:
             message = (
-                f"there are times in {' and '.join(map(repr, dated))}; give --time-column "
+                f"there are times in {' and '.join(map(repr, dated))}; give `Columns.time` "
                 f"the one that orders events, or {FILE_ORDER} to keep the order of the file"
             )
-            raise InputError.at(message, Position(header.line))
+            raise OptionError(message, "Columns.time", position=Position(header.line))
 
     def _batches(self, places: Mapping[str, int]) -> Iterator[_Batch]:
         """Some columns of the events. Only a block with something odd is looked at row by row."""

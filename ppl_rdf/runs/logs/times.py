@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from itertools import product
 from operator import attrgetter
 
-from ppl_rdf.model.diagnostics import InputError, Position
+from ppl_rdf.model.diagnostics import InputError, OptionError, Position
 
 ORDERS = ("ymd", "dmy", "mdy")
 
@@ -86,18 +86,20 @@ def _spelt(texts: Sequence[str], lines: Sequence[int], orders: Sequence[str]) ->
         text = texts[furthest]
         fault = "is not a time that can be read" if text else "is an empty time"
         if is_dated(text):
-            fault = "has its day and month in another order than the other dates, or --dates"
+            fault = (
+                "has its day and month in another order than the other dates, or `Columns.dates`"
+            )
         message = f"{text[:_LONGEST]!r} {fault}; ISO 8601 always works"
-        raise InputError.at(message, Position(lines[furthest]))
+        raise OptionError(message, "Columns.dates", position=Position(lines[furthest]))
     order, *others = (each for each in orders if faults[each] == len(texts))
     days = readings[order]
     for other, day in product(others, firsts):
         if days[day] != (rival := readings[other][day]):
             message = (
                 f"the date in {texts[firsts[day]]!r} is ambiguous: it could be {days[day]} or "
-                f"{rival}; give --dates {order} or --dates {other}"
+                f"{rival}; give `Columns.dates` {order} or {other}"
             )
-            raise InputError.at(message, Position(lines[firsts[day]]))
+            raise OptionError(message, "Columns.dates", position=Position(lines[firsts[day]]))
     return [datetime.combine(days[day], clock) for day, clock in parts]  # type: ignore[arg-type]
 
 

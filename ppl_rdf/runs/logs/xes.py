@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import NoReturn
 from xml.parsers import expat
 
-from ppl_rdf.model.diagnostics import InputError, Position
+from ppl_rdf.model.diagnostics import InputError, OptionError, Position
 from ppl_rdf.model.names import unused
 from ppl_rdf.runs.logs.events import (
     FILE_ORDER,
@@ -103,8 +103,8 @@ class _Reader:
         if activity := found.get(wanted, "").strip():
             return activity
         keys = ", ".join(sorted(map(repr, found)))
-        message = f"this event has no {wanted}; give --activity-column one of: {keys}"
-        raise InputError.at(message, Position(line))
+        message = f"this event has no {wanted}; give `Columns.activity` one of: {keys}"
+        raise OptionError(message, "Columns.activity", position=Position(line))
 
 
 def _local(tag: str) -> str:

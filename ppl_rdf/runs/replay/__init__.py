@@ -18,11 +18,10 @@ from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from ppl_rdf._util.gc import relaxed_gc
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.statespace.replay import BUDGET
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagnostics import OptionError
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.runs.logs import Case, Log
 from ppl_rdf.runs.replay.variants import LogGame, Replayer, Variant
@@ -93,7 +92,6 @@ class Replay:
         return counts
 
 
-@relaxed_gc()
 def replay(
     catalog: Catalog, log: Log, procedure: Procedure | None = None, budget: int = BUDGET
 ) -> Replay:
@@ -136,6 +134,5 @@ def _likeliest(catalog: Catalog, activities: set[str], file: str) -> Procedure:
         return catalog.procedures[fitting[0]]
     fault = "several procedures have the" if best[0] else "no procedure has any of the"
     listing = "".join(f"\n  {'/'.join(ref)}" for ref in fitting[:10])
-    raise InputError.at(
-        f"{fault} log's activities; give a --procedure such as:{listing}", file=file
-    )
+    message = f"{fault} log's activities; give a `procedure` such as:{listing}"
+    raise OptionError(message, "procedure", file=file)

@@ -14,7 +14,7 @@ import uvicorn
 
 from ppl_rdf.languages.files import find_files
 from ppl_rdf.library import Library
-from ppl_rdf.model.diagnostics import InputError, PplError
+from ppl_rdf.model.diagnostics import InputError, ListenError, PplError
 from ppl_rdf.web import Presentation
 from ppl_rdf.web.server.jobs import PAGES, SPARQL, prepare_jobs
 from ppl_rdf.web.server.messages import Limits, Reply, Request, refusal
@@ -73,8 +73,8 @@ def _listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as fault:
-        cause = str(fault).partition("] ")[2].partition(" (")[0] or fault
-        raise InputError.at(f"cannot listen on {host}, port {port}: {cause}") from None
+        cause = str(fault).partition("] ")[2].partition(" (")[0] or str(fault)
+        raise ListenError(host, port, cause, getattr(fault, "errno", None)) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return listener
 

@@ -28,7 +28,9 @@ class Access:
         """Why a request is not let in, if it is not."""
         host = headers.get("host", "").lower()
         if not _is_known(host, self.hosts):  # another's name for our address: DNS rebinding
-            return refusal(403, f"this server is not known as {host}; see --allow-host")
+            return refusal(
+                403, f"this server is not known as {host}; its owner can allow that host"
+            )
         origin = headers.get("origin")
         if origin is None:
             # A browser names no origin for a script or an image. Following a link is fine.
@@ -37,7 +39,9 @@ class Access:
         else:
             foreign = origin.lower().partition("://")[2] != host and not self._allows(origin)
         if foreign and "*" not in self.origins:
-            return refusal(403, "other web origins may not read this server; see --allow-origin")
+            return refusal(
+                403, "other web origins may not read this server, unless its owner allows them"
+            )
         return None
 
     def headers(self, origin: str | None, media_type: str) -> dict[str, str]:

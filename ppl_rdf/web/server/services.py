@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import parse_qsl
 
+from ppl_rdf._util.gc import paused_gc
 from ppl_rdf.library import Library
 from ppl_rdf.web.server.messages import Reply, Request
 
@@ -42,6 +43,7 @@ def _bind(library: Library, request: Request) -> Reply:
     return Reply(bind(query, values, Namer(library.query)).encode())
 
 
+@paused_gc()
 def _find(library: Library, request: Request) -> Reply:
     from ppl_rdf.search.query import search_in_form
 
@@ -61,6 +63,7 @@ def _agent(library: Library) -> "Agent":
     return Agent(library)
 
 
+@paused_gc()
 def _kqml(library: Library, request: Request) -> Reply:
     answer = _agent(library).answer(request.body, request.received)
     return Reply(f"{answer}\n".encode(errors="replace"))

@@ -12,7 +12,8 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf._util.processes import StopCause
+from ppl_rdf.model.diagnostics import WorkerError
 from ppl_rdf.web.server.messages import STOPPED, Limits, Reply, Request, refusal
 from ppl_rdf.web.server.workers import LENGTH, ORDER, Jobs, framed
 
@@ -129,12 +130,12 @@ class WorkerPool:
         return self._parent.poll() is None
 
     async def loaded(self) -> None:
-        """Waits until jobs can run. If they never will, raises an `InputError` that says why."""
+        """Waits until jobs can run. If they never will, raises the `PplError` that says why."""
         channel = await _Channel(self._control, self._parent.pid).open()
         try:
             failure = pickle.loads(await channel.receive() or b"")
         except EOFError:
-            failure = InputError.at("the process that loads the models has died")
+            failure = WorkerError("the process that loads the models has died")
         except asyncio.CancelledError:
             self._parent.kill()
             raise
@@ -206,7 +207,7 @@ class WorkerPool:
                 else:
                     self._idle.append(worker)
                     return reply
-        return self._stopped(cause)
+        return self._stopped(StopCause.of_signal(cause))
 
     async def _reply(self, worker: _Channel, has_room: bool) -> Reply:
         answer = await worker.receive(None if has_room else _QUICK_SECONDS)
@@ -217,16 +218,10 @@ class WorkerPool:
                 answer = await worker.receive()
         return Reply(*marshal.loads(answer or b""))
 
-    def _stopped(self, cause: int) -> Reply:
-        match cause:
-            case signal.SIGALRM:
-                why = f"it ran past the deadline of {self._limits.seconds:g} s"
-            case signal.SIGABRT:
-                why = f"it needed more than {self._limits.memory_mb} MB of memory"
-            case signal.SIGSEGV | signal.SIGBUS:
-                return refusal(400, "the request was stopped: it is nested too deeply")
-            case _:
-                why = "its worker died"
+    def _stopped(self, cause: StopCause) -> Reply:
+        why = cause.explain(self._limits.seconds, self._limits.memory_mb)
+        if cause is StopCause.NESTING:
+            return refusal(400, f"the request was stopped: {why}")
         return refusal(503, f"{STOPPED}: {why}")
 
     async def _fork(self) -> _Channel:

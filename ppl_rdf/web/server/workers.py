@@ -6,9 +6,9 @@ deadline or its memory. The parent then forks another, which shares the loaded l
 
 import gc
 import marshal
+import math
 import os
 import pickle
-import resource
 import signal
 import socket
 import struct
@@ -18,7 +18,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import BinaryIO, NoReturn
 
-from ppl_rdf.model.diagnostics import InputError, PplError
+from ppl_rdf._util.processes import limit_memory, limit_time
+from ppl_rdf.model.diagnostics import PplError
 from ppl_rdf.web.server.messages import Limits, RefusedError, Reply, Request, refusal
 
 Jobs = Mapping[str, Callable[[Request], Reply]]
@@ -47,8 +48,7 @@ def run_parent() -> None:
         try:
             jobs = prepare()
         except PplError as fault:
-            failure = fault if isinstance(fault, InputError) else InputError.at(str(fault))
-            server.sendall(framed(pickle.dumps(failure)))
+            server.sendall(framed(pickle.dumps(fault)))
             return
         gc.freeze()  # or each worker's collector would copy the pages that all share
         gc.enable()
@@ -80,27 +80,18 @@ def _end(worker: int) -> int:
 
 def _work(channel: int, jobs: Jobs, limits: Limits) -> NoReturn:
     try:
-        _cap_memory(limits.memory_mb << 20)
+        limit_memory(limits.memory_mb)
         server, stream = socket.socket(fileno=channel), os.fdopen(channel, "rb")
         while True:
             name, *request = marshal.loads(_receive(stream))
-            signal.setitimer(signal.ITIMER_REAL, limits.seconds)
+            limit_time(limits.seconds)
             reply = _answer(jobs[name], Request(*request))
-            signal.setitimer(signal.ITIMER_REAL, 0)
+            limit_time(math.inf)
             server.sendall(framed(marshal.dumps(tuple(reply))))
     except MemoryError:
         os.abort()  # as the query engine does, so that the server sees one cause
     finally:
         os._exit(0)
-
-
-def _cap_memory(allowance: int) -> None:
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    if sys.platform == "linux":  # macOS does not enforce the limit
-        with open("/proc/self/statm") as sizes:
-            cap = int(sizes.read().split()[0]) * resource.getpagesize() + allowance
-        hard = resource.getrlimit(resource.RLIMIT_AS)[1]
-        resource.setrlimit(resource.RLIMIT_AS, (cap if hard < 0 else min(cap, hard), hard))
 
 
 def _answer(job: Callable[[Request], Reply], request: Request) -> Reply:

@@ -49,5 +49,5 @@ class Downloads:
                 text, remarks = single_text(output, language), output.diagnostics
             except InputError as fault:
                 text, remarks = "", fault.diagnostics
-            said = list(dict.fromkeys(remark.message for remark in remarks))
+            said = list(dict.fromkeys(remark.with_flags().message for remark in remarks))
             yield Download(LANGUAGE_NAMES[language.name], language.extensions[0], text, said)

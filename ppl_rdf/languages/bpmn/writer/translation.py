@@ -33,7 +33,7 @@ from ppl_rdf.model.steps import (
 
 _NOT_KEPT = (
     "diagrams are laid out anew, and what an engine needs (vendors' extensions, data mappings,"
-    " operations) is not written, but for the extensions that --extensions keeps"
+    " operations) is not written, but for the extensions that `extensions` keeps"
 )
 _LONGEST_LABEL = 60
 _Goal = tuple[CueKind, Name]
@@ -58,7 +58,7 @@ class Translation:
                     self.callees[goal] = self.callees.get(goal) or self.callee(goal, callees)
         self.sources = [self.source(source) for source in catalog.sources if source.language]
         if any(source.language == LANGUAGE for source in self.sources):
-            self.diagnostics.append(Diagnostic(Severity.NOTE, _NOT_KEPT))
+            self.diagnostics.append(Diagnostic(Severity.NOTE, _NOT_KEPT, options=("extensions",)))
 
     def callee(self, goal: _Goal, callees: Sequence[Procedure]) -> ProcedureRef:
         kind, action = goal
