@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from enum import Enum, auto
 from multiprocessing.connection import Connection, Pipe
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from ppl_rdf._util.gc import relax_gc
 
@@ -99,6 +99,15 @@ def _become_worker() -> None:
 
 
 # A killable job
+
+
+class Limits(NamedTuple):
+    """What one job for a client may use, and how many may run at once."""
+
+    seconds: float = 30
+    memory_mb: int = 1024  # beyond the loaded library
+    result_mb: float = 64
+    workers: int = 8
 
 
 class StopCause(Enum):

@@ -5,12 +5,12 @@ import math
 import os
 from functools import partial
 
+from ppl_rdf._util.processes import Limits
 from ppl_rdf.cli import options
 from ppl_rdf.cli.publish import add_presentation, presentation
 from ppl_rdf.languages.files import STANDARD_INPUT
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.web import needs_extra
-from ppl_rdf.web.server.messages import Limits
 from ppl_rdf.web.server.origins import Access, web_origin
 from ppl_rdf.web.server.services import SERVICES
 

@@ -12,12 +12,13 @@ from typing import Any
 
 import uvicorn
 
+from ppl_rdf._util.processes import Limits
 from ppl_rdf.languages.files import find_files
 from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import InputError, ListenError, PplError
 from ppl_rdf.web import Presentation
 from ppl_rdf.web.server.jobs import PAGES, SPARQL, prepare_jobs
-from ppl_rdf.web.server.messages import Limits, Reply, Request, refusal
+from ppl_rdf.web.server.messages import Reply, Request, refusal
 from ppl_rdf.web.server.origins import Access
 from ppl_rdf.web.server.services import Service
 from ppl_rdf.web.server.worker_pool import WorkerPool
@@ -81,7 +82,6 @@ def _listen(host: str, port: int) -> socket.socket:
 
 class _Application:
     _pool: WorkerPool
-    _server: uvicorn.Server
 
     def __init__(self, load: Callable[[], Library], settings: Settings) -> None:
         self._settings = settings
@@ -93,7 +93,7 @@ class _Application:
 
     async def run(self, server: uvicorn.Server, listener: socket.socket) -> None:
         seen = _fingerprint(self._settings.watched)
-        self._server, self._pool = server, await self._load()
+        self._pool = await self._load()
         host, port = listener.getsockname()[:2]
         address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
         print(f"Serving {address} and {address}{SPARQL}", flush=True)
@@ -163,8 +163,7 @@ class _Application:
             body,
             received,
         )
-        alone = len(self._server.server_state.connections) == 1
-        return await self._pool.run(job, asked, alone=alone)
+        return await self._pool.run(job, asked)
 
 
 async def _body(receive: _Receive) -> bytes | Reply:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from ppl_rdf._util.processes import Limits
 from ppl_rdf.library import Library
 from ppl_rdf.web import Presentation
-from ppl_rdf.web.server.messages import Limits, Reply, Request
+from ppl_rdf.web.server.messages import Reply, Request, check_result_size
 from ppl_rdf.web.server.page_handler import PageHandler
 from ppl_rdf.web.server.services import Service
 from ppl_rdf.web.server.sparql_protocol import answer_query
@@ -26,7 +27,7 @@ def prepare_jobs(
     """Loads the library, and does once what each worker would otherwise do under a deadline."""
     library = load()
     library.query("ASK { GRAPH ?g {} }")  # fills the store, named graphs and all
-    browser = PageHandler(Site(library, presentation, served=True))
+    pages = PageHandler(Site(library, presentation, served=True))
     compile_templates()
     for service in services:
         if service.prepare:
@@ -34,11 +35,11 @@ def prepare_jobs(
 
     def endpoint(request: Request) -> Reply:
         if request.method != "POST" and not request.query:
-            return browser.describe_service(request)
+            return pages.describe_service(request)
         return answer_query(library, request, limits)
 
     return {
-        PAGES: browser.answer,
+        PAGES: pages.answer,
         SPARQL: endpoint,
         **{each.name: partial(_service, each, library, limits) for each in services},
     }
@@ -46,5 +47,5 @@ def prepare_jobs(
 
 def _service(service: Service, library: Library, limits: Limits, request: Request) -> Reply:
     reply = service.job(library, request)
-    limits.check_result(len(reply.body))
+    check_result_size(len(reply.body), limits)
     return reply

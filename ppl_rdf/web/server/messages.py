@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from ppl_rdf._util.processes import Limits
 from ppl_rdf.model.diagnostics import PplError
 
 STOPPED = "the request was stopped, and has no result"
@@ -22,28 +23,23 @@ class Request(NamedTuple):
 
 
 class Reply(NamedTuple):
+    """A whole HTTP response."""
+
     body: bytes
     media_type: str = "text/plain"
     status: int = 200
     headers: tuple[tuple[str, str], ...] = ()
 
 
-class Limits(NamedTuple):
-    """What one job may use, and how many may run at once."""
-
-    seconds: float = 30
-    memory_mb: int = 1024  # beyond the loaded library
-    result_mb: float = 64
-    workers: int = 8
-
-    def check_result(self, size: int) -> None:
-        """Refuses a result of this many bytes, if that is too many."""
-        if size > self.result_mb * (1 << 20):
-            why = f"its result is over the limit of {self.result_mb:g} MB"
-            raise RefusedError(503, f"{STOPPED}: {why}")
+def check_result_size(size: int, limits: Limits) -> None:
+    """Refuses a result of this many bytes, if that is too many."""
+    if size > limits.result_mb * (1 << 20):
+        why = f"its result is over the limit of {limits.result_mb:g} MB"
+        raise RefusedError(503, f"{STOPPED}: {why}")
 
 
 def refusal(status: int, reason: str, *headers: tuple[str, str]) -> Reply:
+    """A reply with an error status, and its reason as text."""
     return Reply(f"{reason}\n".encode(errors="replace"), status=status, headers=headers)
 
 

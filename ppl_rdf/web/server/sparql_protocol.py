@@ -7,10 +7,11 @@ from urllib.parse import unquote_to_bytes
 
 import pyoxigraph as ox
 
+from ppl_rdf._util.processes import Limits
 from ppl_rdf.graph.sparql.dataset import Results
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.library import Library
-from ppl_rdf.web.server.messages import Limits, RefusedError, Reply, Request, negotiate
+from ppl_rdf.web.server.messages import RefusedError, Reply, Request, check_result_size, negotiate
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -43,7 +44,7 @@ class _CappedBuffer(io.BytesIO):
 
     def write(self, data: "ReadableBuffer", /) -> int:
         written = super().write(data)
-        self._limits.check_result(self.tell())
+        check_result_size(self.tell(), self._limits)
         return written
 
 

@@ -1,9 +1,8 @@
-"""The server's side of its workers: who runs which job, and what a death means."""
+"""The server's pool of workers, which gives each job to one and replaces those that die."""
 
 import asyncio
 import marshal
 import pickle
-import select
 import signal
 import socket
 import subprocess
@@ -12,13 +11,12 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from ppl_rdf._util.processes import StopCause
+from ppl_rdf._util.processes import Limits, StopCause
 from ppl_rdf.model.diagnostics import WorkerError
-from ppl_rdf.web.server.messages import STOPPED, Limits, Reply, Request, refusal
+from ppl_rdf.web.server.messages import STOPPED, Reply, Request, refusal
 from ppl_rdf.web.server.workers import LENGTH, ORDER, Jobs, framed
 
 _QUICK_SECONDS = 0.5
-_SHORT = 4096  # bytes that any idle socket takes at once
 _PARENT = "from ppl_rdf.web.server.workers import run_parent; run_parent()"
 _BUSY = refusal(503, "the server is busy with other long requests", ("Retry-After", "10"))
 
@@ -31,9 +29,6 @@ class _Channel(asyncio.Protocol):
     def __init__(self, end: socket.socket, process_id: int) -> None:
         self.process_id = process_id
         self._end = end.dup()
-        self._readable = select.poll()
-        self._readable.register(self._end, select.POLLIN)
-        self._asked = False
         self._message: bytes | None = None
         self._received = bytearray()
         self._waiting: asyncio.Future[None] | None = None
@@ -44,30 +39,8 @@ class _Channel(asyncio.Protocol):
         return self
 
     def send(self, message: bytes) -> None:
-        """Sends a message, unless `ask_briefly` has."""
-        if not self._asked and not self.transport.is_closing():
+        if not self.transport.is_closing():
             self.transport.write(message)
-
-    def ask_briefly(self, message: bytes) -> bytes | None:
-        """Sends a short message, and holds the event loop for a millisecond in case it is answered.
-
-        Going round the loop costs more than a quick query does.
-        """
-        if len(message) > _SHORT or self.transport.is_closing():
-            return None
-        self._asked = True
-        try:
-            self._end.send(message)
-            if self._readable.poll(1):
-                self.data_received(self._end.recv(1 << 16))
-        except OSError:
-            pass  # the transport finds the line dead too
-        return self._take()
-
-    def _take(self) -> bytes | None:
-        message, self._message = self._message, None
-        self._asked = self._asked and message is None
-        return message
 
     def data_received(self, data: bytes) -> None:
         self._received += data
@@ -92,12 +65,13 @@ class _Channel(asyncio.Protocol):
             await self._waiting
             if timer:
                 timer.cancel()
-        if (message := self._take()) is None and self.transport.is_closing():
+        message, self._message = self._message, None
+        if message is None and self.transport.is_closing():
             raise EOFError
         return message
 
 
-class _CrowdedOutError(Exception):
+class _NoRoomError(Exception):
     """A job has turned out to be long, and there is no room for another long one."""
 
 
@@ -161,24 +135,17 @@ class WorkerPool:
         while self._idle:
             self._idle.pop().transport.close()
 
-    async def run(self, job: str, request: Request, *, alone: bool) -> Reply:
-        """The whole reply of a job, or a refusal that says why it was stopped.
-
-        A request is `alone` if no other client is connected, whom it could keep waiting.
-        """
+    async def run(self, job: str, request: Request) -> Reply:
+        """The whole reply of a job, or a refusal that says why it was stopped."""
         message = framed(marshal.dumps((job, *request)))
-        # With nothing running, `_persist` goes on with this same worker if the job takes longer.
-        is_quiet = alone and self._idle and not self._running
-        if is_quiet and (answer := self._idle[-1].ask_briefly(message)):
-            return Reply(*marshal.loads(answer))
         self._running += 1
         try:
             try:
-                return await self._persist(message, has_room=False)
-            except _CrowdedOutError:
+                return await self._run_with_retries(message, has_room=False)
+            except _NoRoomError:
                 await asyncio.wait_for(self._long_places.acquire(), self._limits.seconds)
             try:
-                return await self._persist(message, has_room=True)
+                return await self._run_with_retries(message, has_room=True)
             finally:
                 self._long_places.release()
         except TimeoutError:
@@ -188,7 +155,7 @@ class WorkerPool:
         finally:
             self._running -= 1
 
-    async def _persist(self, message: bytes, *, has_room: bool) -> Reply:
+    async def _run_with_retries(self, message: bytes, *, has_room: bool) -> Reply:
         """Runs a job, and again if its worker dies through no fault of the job's."""
         async with self._places:
             for _ in range(len(self._idle) + 2):  # every idle one may be dead
@@ -201,7 +168,7 @@ class WorkerPool:
                     cause = await self._end(worker)
                     if cause not in (signal.SIGKILL, signal.SIGTERM):
                         break
-                except (_CrowdedOutError, asyncio.CancelledError):
+                except (_NoRoomError, asyncio.CancelledError):
                     await self._end(worker)
                     raise
                 else:
@@ -213,7 +180,7 @@ class WorkerPool:
         answer = await worker.receive(None if has_room else _QUICK_SECONDS)
         if answer is None:
             if self._long_places.locked():
-                raise _CrowdedOutError
+                raise _NoRoomError
             async with self._long_places:
                 answer = await worker.receive()
         return Reply(*marshal.loads(answer or b""))

@@ -18,9 +18,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import BinaryIO, NoReturn
 
-from ppl_rdf._util.processes import limit_memory, limit_time
+from ppl_rdf._util.processes import Limits, limit_memory, limit_time
 from ppl_rdf.model.diagnostics import PplError
-from ppl_rdf.web.server.messages import Limits, RefusedError, Reply, Request, refusal
+from ppl_rdf.web.server.messages import RefusedError, Reply, Request, refusal
 
 Jobs = Mapping[str, Callable[[Request], Reply]]
 
