@@ -109,7 +109,7 @@ def tested(procedure: Procedure) -> Iterator[Condition]:
             yield from arc_tests(chart, step, arc)
 
 
-def bears(assumption: Condition, tests: Iterable[Condition]) -> bool:
+def is_relevant(assumption: Condition, tests: Iterable[Condition]) -> bool:
     """Whether an assumption speaks of something that one of the tests does.
 
     The text "900" is neither over 2000 nor under it, so it bears on no such test.

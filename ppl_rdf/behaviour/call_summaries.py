@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.statespace import StateSpace
 
 _NEVER = Endings(succeeds=False)
-_PATIENCE = 200  # once two tokens have met, a search goes on for this fraction of its budget
+_AFTER_UNSAFE = 200  # once two tokens have met, a search goes on for this fraction of its budget
 
 
 class Context(NamedTuple):
@@ -69,14 +69,22 @@ class CallSummaries:
 
         Raises `InputError` for one with a term that bears on nothing in them or in what they call.
         """
-        from ppl_rdf.behaviour.assumptions import assume, bears, idle_assumption, pieces, tested
+        from ppl_rdf.behaviour.assumptions import (
+            assume,
+            idle_assumption,
+            is_relevant,
+            pieces,
+            tested,
+        )
 
         refs = [procedure.ref for procedure in procedures]
         assumed = assume(assumptions)
         for piece in pieces(assumed):
             considered = reachable((Context(r, frozenset({piece})) for r in refs), self._candidates)
             tests = {each: list(tested(self.catalog.procedures[each.ref])) for each in considered}
-            if not any(bears(said, own) for each, own in tests.items() for said in each.assumed):
+            if not any(
+                is_relevant(said, own) for each, own in tests.items() for said in each.assumed
+            ):
                 raise idle_assumption(piece, [test for own in tests.values() for test in own])
         return [Context(ref, assumed) for ref in refs]
 
@@ -105,8 +113,8 @@ class CallSummaries:
                 self._solve(group)
         return self._endings[node]
 
-    def setting(self, *contexts: Context) -> Environment:
-        """The setting for a game of these procedures, which share their assumptions."""
+    def environment(self, *contexts: Context) -> Environment:
+        """The environment for a game of these procedures, which share their assumptions."""
         endings = {
             id(self.catalog.procedures[context.ref].chart.by_id[task]): self.endings(call)
             for context in contexts
@@ -120,7 +128,7 @@ class CallSummaries:
 
         procedures = [self.catalog.procedures[pool.ref] for pool in pools]
         messages = self.catalog.by_path[pools[0].ref.source].messages if pools[1:] else ()
-        return Game(procedures, messages, self.setting(*pools))
+        return Game(procedures, messages, self.environment(*pools))
 
     def joint_games(self, refs: Collection[ProcedureRef]) -> Iterator["Game"]:
         """A game for each group of pools that exchange messages, if one of these is among them."""
@@ -134,20 +142,20 @@ class CallSummaries:
 
     def walk(self, context: Context) -> StructuralAnalysis | None:
         """The walk of one procedure, if that shows it to be sound."""
-        found = walk(self.catalog.procedures[context.ref].chart, self.setting(context))
+        found = walk(self.catalog.procedures[context.ref].chart, self.environment(context))
         return found if found and found.sound else None
 
     def search(self, game: "Game", verdict_only: bool = False) -> "StateSpace":
         """A search that shows what can happen in a game, and how its runs end."""
-        from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
+        from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
 
-        patience = 0 if verdict_only else self.budget // _PATIENCE + len(game.moves)
+        states_after_unsafe = 0 if verdict_only else self.budget // _AFTER_UNSAFE + len(game.moves)
         return StateSpace(
             game,
-            PersistentSets(game, lenient=True),
+            PersistentSets(game, Preserve.OCCURRENCE),
             self.budget,
-            patience=patience,
-            hasty=verdict_only,
+            states_after_unsafe=states_after_unsafe,
+            stop_at_deadlock=verdict_only,
         )
 
     def examine(
@@ -159,7 +167,7 @@ class CallSummaries:
         """
         for context, found in self._explored(contexts):
             if isinstance(found, StructuralAnalysis) and (
-                not found.sound or (found.nest.shares_ends and not verdicts_only)
+                not found.sound or (found.tree.shares_ends and not verdicts_only)
             ):
                 found = self.search(self.game(context))
             yield context, found
@@ -195,7 +203,7 @@ class CallSummaries:
 
     def _explore(self, context: Context) -> "StateSpace | StructuralAnalysis":
         chart = self.catalog.procedures[context.ref].chart
-        return walk(chart, self.setting(context)) or self.search(self.game(context))
+        return walk(chart, self.environment(context)) or self.search(self.game(context))
 
     def _solve(
         self, group: Sequence[Context | Call]

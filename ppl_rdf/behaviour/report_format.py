@@ -18,7 +18,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
-def census(noun: str, verdicts: Sequence[str], order: Iterable[str]) -> str:
+def summary_line(noun: str, verdicts: Sequence[str], order: Iterable[str]) -> str:
     """How many things were judged, and how many have each verdict: `3 rules: 1 unknown, ...`."""
     counts = ", ".join(f"{verdicts.count(each)} {each}" for each in order if each in verdicts)
     return ": ".join(filter(None, (counted(len(verdicts), noun), counts)))

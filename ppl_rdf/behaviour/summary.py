@@ -59,9 +59,9 @@ def summarise(
 
 def _joint_verdict(calls: CallSummaries, game: "Game") -> tuple[Verdict, bool]:
     """The verdict on some pools, and whether it is certain."""
-    from ppl_rdf.behaviour.soundness.faults import stumbles, verdict
+    from ppl_rdf.behaviour.soundness.faults import first_run_fails, verdict
 
-    if stumbles(game):
+    if first_run_fails(game):
         return Verdict.UNSOUND, True
     space = calls.search(game, verdict_only=True)
     found = verdict(space)

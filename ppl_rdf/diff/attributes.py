@@ -37,14 +37,14 @@ from ppl_rdf.model.terms import Argument, Direction, Parameter, term_text
 
 
 @dataclass(frozen=True)
-class Trait:
-    """Two traits are the same if their meanings are, however they are worded."""
+class Attribute:
+    """Two attributes are the same if their meanings are, however they are worded."""
 
     meaning: Hashable
     words: str = field(compare=False)
 
 
-Traits = dict[str, Trait]
+Traits = dict[str, Attribute]
 
 
 class Meanings:
@@ -54,9 +54,9 @@ class Meanings:
         self._numbers: dict[object, int] = {}
         self._seen: dict[int, tuple[Condition, frozenset[int]]] = {}
 
-    def trait(self, condition: Condition | None) -> Trait:
+    def attribute(self, condition: Condition | None) -> Attribute:
         if condition is None:
-            return Trait(frozenset(), "")
+            return Attribute(frozenset(), "")
         pending = [condition]
         while pending:  # derived conditions can be deeper than the stack
             unseen = [part for part in operands(pending[-1]) if id(part) not in self._seen]
@@ -65,7 +65,7 @@ class Meanings:
             else:
                 part = pending.pop()
                 self._seen[id(part)] = (part, self._conjuncts(part))
-        return Trait(self._seen[id(condition)][1], condition_text(condition))
+        return Attribute(self._seen[id(condition)][1], condition_text(condition))
 
     def _conjuncts(self, condition: Condition) -> frozenset[int]:
         parts = [self._seen[id(part)][1] for part in operands(condition)]
@@ -89,7 +89,7 @@ class Meanings:
 
 
 def _said(**words: object) -> Traits:
-    return {name.replace("_", " "): Trait(str(w), str(w)) for name, w in words.items() if w}
+    return {name.replace("_", " "): Attribute(str(w), str(w)) for name, w in words.items() if w}
 
 
 def _names(names: Iterable[Name | None]) -> str:
@@ -114,36 +114,40 @@ def _annotations(annotations: Sequence[Annotation]) -> Traits:
     texts: dict[str, list[str]] = {}
     for key, text in annotations:
         texts.setdefault(key, []).append(text or "yes")
-    return {key: Trait(tuple(each), "; ".join(each)) for key, each in texts.items()}
+    return {key: Attribute(tuple(each), "; ".join(each)) for key, each in texts.items()}
 
 
-def step_traits(step: Step, procedure: Procedure, meanings: Meanings, *, native: bool) -> Traits:
+def step_attributes(
+    step: Step, procedure: Procedure, meanings: Meanings, *, native: bool
+) -> Traits:
     """`native` adds what can be compared only within one language."""
-    traits = _said(
+    attributes = _said(
         arguments=_arguments(step.arguments),
         documentation=step.comment,
         kind_of_wait=step.wait_kind,
         local_variables=" ".join(sorted(step.fresh)),
     )
     agents = procedure.agents(step) if isinstance(step, Task | Scope) else (step.lane,)
-    traits["agent"] = Trait(fold(_names(agents)), _names(agents))
+    attributes["agent"] = Attribute(fold(_names(agents)), _names(agents))
     if native:
-        traits |= _said(kind=step.kind) | _annotations(step.annotations)
-    return traits | dict(_particulars(step, meanings, native=native))
+        attributes |= _said(kind=step.kind) | _annotations(step.annotations)
+    return attributes | dict(_particulars(step, meanings, native=native))
 
 
-def _particulars(step: Step, meanings: Meanings, *, native: bool) -> Iterator[tuple[str, Trait]]:
+def _particulars(
+    step: Step, meanings: Meanings, *, native: bool
+) -> Iterator[tuple[str, Attribute]]:
     if isinstance(step, Task | Scope):
         yield from _said(compensation=step.compensates and "yes").items()
         yield from _said(repetition=step.repeat and step.repeat.repetition).items()
-        yield "loop condition", meanings.trait(step.repeat.condition if step.repeat else None)
+        yield "loop condition", meanings.attribute(step.repeat.condition if step.repeat else None)
     if isinstance(step, Event):
         for n, trigger in enumerate(step.triggers):
             pattern = term_text(trigger.pattern) if trigger.pattern else ""
             words = " ".join(filter(None, (trigger.kind, trigger.name, pattern)))
             suffix = f" {n + 1}" if n else ""
-            yield f"trigger{suffix}", Trait(words, words)
-            yield f"awaited condition{suffix}", meanings.trait(trigger.condition)
+            yield f"trigger{suffix}", Attribute(words, words)
+            yield f"awaited condition{suffix}", meanings.attribute(trigger.condition)
     match step:
         case Task() if native:
             action = str(step.event_type) if step.label else ""
@@ -152,7 +156,7 @@ def _particulars(step: Step, meanings: Meanings, *, native: bool) -> Iterator[tu
             yield from _said(action=renamed and action, call=called).items()
         case Update():
             yield from _said(operation=step.operation).items()
-            yield "condition", meanings.trait(step.condition)
+            yield "condition", meanings.attribute(step.condition)
         case End():
             yield from _said(outcome=step.outcome).items()
         case Start() | Handler():
@@ -165,45 +169,47 @@ def _particulars(step: Step, meanings: Meanings, *, native: bool) -> Iterator[tu
             yield from _said(text=step.text).items()
 
 
-def procedure_traits(procedure: Procedure, meanings: Meanings, *, native: bool) -> Traits:
+def procedure_attributes(procedure: Procedure, meanings: Meanings, *, native: bool) -> Traits:
     cue = procedure.cue
-    traits = _said(
+    attributes = _said(
         cue=cue and f"{cue.kind} {cue.event_type}({_arguments(cue.arguments)})",
         pool=procedure.pool,
         documentation=procedure.comment,
     )
-    traits["precondition"] = meanings.trait(procedure.precondition)
+    attributes["precondition"] = meanings.attribute(procedure.precondition)
     for parameter in procedure.parameters:
         words = _parameter(parameter)
-        traits[f"parameter ${parameter.name}"] = Trait((words, native and parameter.kind), words)
+        attributes[f"parameter ${parameter.name}"] = Attribute(
+            (words, native and parameter.kind), words
+        )
     if native:
-        traits |= _said(kind=procedure.kind) | _annotations(procedure.annotations)
-    return traits
+        attributes |= _said(kind=procedure.kind) | _annotations(procedure.annotations)
+    return attributes
 
 
-def declaration_traits(declaration: Declaration, meanings: Meanings) -> Traits:
-    traits = _said(
+def declaration_attributes(declaration: Declaration, meanings: Meanings) -> Traits:
+    attributes = _said(
         kind=declaration.kind,
         parameters=" ".join(map(_parameter, declaration.parameters)),
         parents=_names(declaration.parents),
         documentation=declaration.comment,
     )
-    traits["precondition"] = meanings.trait(declaration.precondition)
-    traits["effect"] = meanings.trait(declaration.effect)
-    return traits | _annotations(declaration.annotations)
+    attributes["precondition"] = meanings.attribute(declaration.precondition)
+    attributes["effect"] = meanings.attribute(declaration.effect)
+    return attributes | _annotations(declaration.annotations)
 
 
-def source_traits(source: Source, meanings: Meanings) -> Traits:
-    traits = _said(documentation=source.comment) | _annotations(source.annotations)
+def source_attributes(source: Source, meanings: Meanings) -> Traits:
+    attributes = _said(documentation=source.comment) | _annotations(source.annotations)
     if problem := source.problem:
         metric = problem.metric and term_text(problem.metric)
-        traits |= _said(problem=problem.name, domain=problem.domain, metric=metric)
-        traits["goal"] = meanings.trait(problem.goal)
-    return traits
+        attributes |= _said(problem=problem.name, domain=problem.domain, metric=metric)
+        attributes["goal"] = meanings.attribute(problem.goal)
+    return attributes
 
 
 def differences(old: Traits, new: Traits) -> Iterator[tuple[str, str]]:
-    """The name of each trait that changed, and words for how."""
+    """The name of each attribute that changed, and words for how."""
     for name in old | new:
         before, after = (t[name] if name in t and t[name].words else None for t in (old, new))
         if before == after or not ((before and before.meaning) or (after and after.meaning)):

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 
 from ppl_rdf.behaviour.report_format import place
 from ppl_rdf.diff.attributes import (
+    Attribute,
     Meanings,
-    Trait,
-    declaration_traits,
+    declaration_attributes,
     differences,
-    procedure_traits,
-    source_traits,
-    step_traits,
+    procedure_attributes,
+    source_attributes,
+    step_attributes,
 )
-from ppl_rdf.diff.correspondence import Pairing, pair_procedures, pair_steps
+from ppl_rdf.diff.correspondence import Correspondence, pair_procedures, pair_steps
 from ppl_rdf.diff.order import (
-    Remark,
+    OrderChange,
     Version,
     arc_changes,
     gateway_changes,
@@ -79,7 +79,7 @@ def compare(old: Catalog, new: Catalog) -> list[Change]:
         if (now := sorted(kept, key=lambda each: rank[each.ref])) != kept:
             text = f"alternatives are now tried in the order {', '.join(p.name for p in now)}"
             changes.append(Change("order", text, "", new.file(now[0]), now[0].position.line))
-    sources = Pairing(
+    sources = Correspondence(
         (s for s in old.sources if s.language), (s for s in new.sources if s.language)
     )
     sources.by(lambda source: source.path)
@@ -111,9 +111,13 @@ class _Comparison:
         before, after = self.before, self.after
         remarks = []
         if before.name != after.name:
-            remarks.append(Remark("renamed", f'renamed from "{before.name}"', ""))
-        traits = [procedure_traits(p, self.meanings, native=self.native) for p in (before, after)]
-        remarks += [Remark(name.split()[0], text, "") for name, text in differences(*traits)]
+            remarks.append(OrderChange("renamed", f'renamed from "{before.name}"', ""))
+        attributes = [
+            procedure_attributes(p, self.meanings, native=self.native) for p in (before, after)
+        ]
+        remarks += [
+            OrderChange(name.split()[0], text, "") for name, text in differences(*attributes)
+        ]
         comings = [*self._unpaired("removed", self.old), *self._unpaired("added", self.new)]
         versions = self.old, self.new, self.name
         order = [*order_changes(*versions), *place_changes(*versions)]
@@ -141,7 +145,9 @@ class _Comparison:
             return " ".join([f"{step.operation}:", *said])
         return " ".join([kind, f'"{step.label}"'] if step.label else [kind, *(said or [step.id])])
 
-    def _unpaired(self, kind: str, version: Version, *, plumbing: bool = False) -> Iterator[Remark]:
+    def _unpaired(
+        self, kind: str, version: Version, *, plumbing: bool = False
+    ) -> Iterator[OrderChange]:
         unpaired = self.steps.added if version is self.new else self.steps.removed
         steps = [step for step in unpaired if _is_plumbing(step) is plumbing]
         other = self.old if version is self.new else self.new
@@ -149,21 +155,21 @@ class _Comparison:
         for step in steps:
             key = version.key(step.id)
             noun = "task " * (isinstance(step, Task) and bool(step.label))
-            yield Remark(kind, f"{kind} {noun}{self.name(key)}{places.get(key, '')}", key)
+            yield OrderChange(kind, f"{kind} {noun}{self.name(key)}{places.get(key, '')}", key)
 
-    def _step_changes(self, first: Step, second: Step) -> Iterator[Remark]:
+    def _step_changes(self, first: Step, second: Step) -> Iterator[OrderChange]:
         if not self.native and _is_plumbing(second):
             return
         name = self.name(second.id)
         if first.label != second.label and (self.native or isinstance(first, Task)):
-            yield Remark("renamed", f'renamed "{first.label}" to "{second.label}"', second.id)
-        for trait, text in differences(
-            step_traits(first, self.before, self.meanings, native=self.native),
-            step_traits(second, self.after, self.meanings, native=self.native),
+            yield OrderChange("renamed", f'renamed "{first.label}" to "{second.label}"', second.id)
+        for attribute, text in differences(
+            step_attributes(first, self.before, self.meanings, native=self.native),
+            step_attributes(second, self.after, self.meanings, native=self.native),
         ):
-            yield Remark(trait, f"{name}: {text}", second.id)
+            yield OrderChange(attribute, f"{name}: {text}", second.id)
 
-    def _placed(self, remark: Remark) -> Change:
+    def _placed(self, remark: OrderChange) -> Change:
         line = self.by_key.get(remark.step, self.after).position.line
         file = self.old_file if remark.kind == "removed" else self.new_file
         return Change(remark.kind, remark.text, self.after.name, file, line)
@@ -179,9 +185,11 @@ def _is_plumbing(step: Step) -> bool:
 def _source_changes(
     old: Source, new: Source, same: _Endpoints, meanings: Meanings
 ) -> Iterator[Change]:
-    for name, text in differences(source_traits(old, meanings), source_traits(new, meanings)):
+    for name, text in differences(
+        source_attributes(old, meanings), source_attributes(new, meanings)
+    ):
         yield Change(name, text, file=new.place)
-    declared = Pairing(old.declarations, new.declarations)
+    declared = Correspondence(old.declarations, new.declarations)
     declared.by(lambda each: (each.declares, each.name.key), unique=False)
     for kind, file, some in (
         ("removed", old.place, declared.removed),
@@ -191,7 +199,7 @@ def _source_changes(
             text = f"{kind} {each.kind or each.declares} {each.name}"
             yield Change(kind, text, "", file, each.position.line)
     for pair in declared.pairs:
-        for name, text in differences(*(declaration_traits(each, meanings) for each in pair)):
+        for name, text in differences(*(declaration_attributes(each, meanings) for each in pair)):
             subject = f"{pair[1].kind or pair[1].declares} {pair[1].name}"
             yield Change(name, f"{subject}: {text}", "", new.place, pair[1].position.line)
     before, after = _listed(old, same, meanings), _listed(new, {}, meanings)
@@ -204,7 +212,7 @@ def _source_changes(
         yield Change("order", "facts are now found in another order", file=new.place)
 
 
-def _listed(source: Source, same: _Endpoints, meanings: Meanings) -> Counter[Trait]:
+def _listed(source: Source, same: _Endpoints, meanings: Meanings) -> Counter[Attribute]:
     """The facts and messages of a source, whose steps may since have got other ids."""
     procedures = {procedure.id: procedure for procedure in source.procedures}
 
@@ -214,10 +222,10 @@ def _listed(source: Source, same: _Endpoints, meanings: Meanings) -> Counter[Tra
         words = f'"{step}" of "{procedure.name}"' if step else f'"{procedure.name}"'
         return same.get((source.path, endpoint), endpoint), words
 
-    facts = (meanings.trait(fact) for fact in source.facts)
-    found = Counter(Trait(fact.meaning, f"fact {fact.words}") for fact in facts)
+    facts = (meanings.attribute(fact) for fact in source.facts)
+    found = Counter(Attribute(fact.meaning, f"fact {fact.words}") for fact in facts)
     for message in source.messages:
         (sender, origin), (receiver, goal) = end(message.sender), end(message.receiver)
         label = f' "{message.label}"' if message.label else ""
-        found[Trait((label, sender, receiver), f"message{label} from {origin} to {goal}")] += 1
+        found[Attribute((label, sender, receiver), f"message{label} from {origin} to {goal}")] += 1
     return found

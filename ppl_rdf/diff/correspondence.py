@@ -17,14 +17,14 @@ from ppl_rdf.model.terms import term_text
 _T = TypeVar("_T")
 
 
-class Pairing(Generic[_T]):
+class Correspondence(Generic[_T]):
     """Pairs off two lists by ever looser likenesses. What is left was removed or added."""
 
     def __init__(self, old: Iterable[_T], new: Iterable[_T]) -> None:
         self.removed, self.added = list(old), list(new)
         self.pairs: list[tuple[_T, _T]] = []
 
-    def by(self, key: Callable[[_T], object], *, unique: bool = True) -> "Pairing[_T]":
+    def by(self, key: Callable[[_T], object], *, unique: bool = True) -> "Correspondence[_T]":
         """Pairs things with the same key, unless it is empty. Unless `unique`, in their order."""
         groups: defaultdict[object, tuple[list[_T], list[_T]]] = defaultdict(lambda: ([], []))
         for side, things in enumerate((self.removed, self.added)):
@@ -37,7 +37,7 @@ class Pairing(Generic[_T]):
             for pair in zip(old, new, strict=False)
         )
 
-    def take(self, pairs: Iterable[tuple[_T, _T]]) -> "Pairing[_T]":
+    def take(self, pairs: Iterable[tuple[_T, _T]]) -> "Correspondence[_T]":
         free_old = {id(thing): thing for thing in self.removed}
         free_new = {id(thing): thing for thing in self.added}
         for old, new in pairs:
@@ -47,11 +47,15 @@ class Pairing(Generic[_T]):
         return self
 
 
-def pair_procedures(old: Iterable[Procedure], new: Iterable[Procedure]) -> Pairing[Procedure]:
+def pair_procedures(
+    old: Iterable[Procedure], new: Iterable[Procedure]
+) -> Correspondence[Procedure]:
     def labels(procedure: Procedure) -> frozenset[str]:
         return frozenset(fold(task.label) for task in procedure.chart.tasks)
 
-    pairing = Pairing(old, new).by(lambda p: (p.ref, p.name)).by(lambda p: (p.source, p.name))
+    pairing = (
+        Correspondence(old, new).by(lambda p: (p.ref, p.name)).by(lambda p: (p.source, p.name))
+    )
     pairing.by(lambda p: p.source_id and p.ref).by(lambda p: fold(p.name))
     pairing.by(lambda p: (fold(p.name), labels(p)), unique=False).by(lambda p: p.source_id)
     pairing.by(labels).by(lambda p: p.cue and (p.cue.kind, p.cue.event_type.key))
@@ -61,10 +65,10 @@ def pair_procedures(old: Iterable[Procedure], new: Iterable[Procedure]) -> Pairi
     return pairing
 
 
-def pair_steps(old: Chart, new: Chart) -> Pairing[Step]:
+def pair_steps(old: Chart, new: Chart) -> Correspondence[Step]:
     """Pairs by source id; then by what steps say; then by where they stand among the others."""
     before, after = _reading_order(old), _reading_order(new)
-    pairing = Pairing(before, after).by(lambda s: s.source_id and (type(s), s.source_id))
+    pairing = Correspondence(before, after).by(lambda s: s.source_id and (type(s), s.source_id))
     if sorted((s.id, _content(s)) for s in before) == sorted((s.id, _content(s)) for s in after):
         return pairing.by(lambda step: step.id)
     pairing.by(_content)
@@ -76,7 +80,9 @@ def pair_steps(old: Chart, new: Chart) -> Pairing[Step]:
     for tag, a, b in stretches:
         if tag == "replace":
             free = {id(step) for step in (*pairing.removed, *pairing.added)}
-            in_place = Pairing((s for s in a if id(s) in free), (s for s in b if id(s) in free))
+            in_place = Correspondence(
+                (s for s in a if id(s) in free), (s for s in b if id(s) in free)
+            )
             in_place.by(lambda step: step.arguments and _content(step)[3:])
             alike = in_place.by(type, unique=False).pairs
             pairing.take((x, y) for x, y in alike if not (x.source_id and y.source_id))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game.step_kinds import synchronises
-from ppl_rdf.diff.attributes import Meanings, Trait
+from ppl_rdf.diff.attributes import Attribute, Meanings
 from ppl_rdf.flow.links import links
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.names import Name
@@ -20,7 +20,7 @@ from ppl_rdf.model.steps import Handler, Mode, OpaqueStep, Send, Step, Task, Upd
 Namer = Callable[[str], str]
 """Gives the words for a step of either version, by its key."""
 
-_Links = dict[tuple[str, str], Trait]
+_Links = dict[tuple[str, str], Attribute]
 _END = "\0"
 _Effective = Update | Wait | Send | OpaqueStep  # not tasks, but their place matters
 
@@ -45,7 +45,7 @@ class Version:
     def links(self) -> _Links:
         return {
             (self.key(before), self.key(after) if after else f"{_END}{outcome}"): (
-                self.meanings.trait(test)
+                self.meanings.attribute(test)
             )
             for before, after, outcome, test in links(self.chart)
         }
@@ -79,13 +79,13 @@ class Version:
         return Version(chart, self.same, self.meanings, self.is_new)
 
 
-class Remark(NamedTuple):
+class OrderChange(NamedTuple):
     kind: str
     text: str
     step: str  # the key of the step that it is about
 
 
-def order_changes(old: Version, new: Version, name: Namer) -> Iterator[Remark]:
+def order_changes(old: Version, new: Version, name: Namer) -> Iterator[OrderChange]:
     """Changes to links, but for those that only adding or removing a task explains."""
     for pair in old.links | new.links:
         first, second = pair
@@ -98,14 +98,14 @@ def order_changes(old: Version, new: Version, name: Namer) -> Iterator[Remark]:
             was, now = through
         if was and now and was != now:
             text = f"{subject} leads to {goal} {_when(now)}, not {_when(was)}"
-            yield Remark("condition", text, first or second)
+            yield OrderChange("condition", text, first or second)
         elif now and not was:
-            yield Remark("order", f"{subject} now leads to {goal}, {_when(now)}", first)
+            yield OrderChange("order", f"{subject} now leads to {goal}, {_when(now)}", first)
         elif was and not now:
-            yield Remark("order", f"{subject} no longer leads to {goal}", first)
+            yield OrderChange("order", f"{subject} no longer leads to {goal}", first)
 
 
-def place_changes(old: Version, new: Version, name: Namer) -> Iterator[Remark]:
+def place_changes(old: Version, new: Version, name: Namer) -> Iterator[OrderChange]:
     """Changes to where waits, updates and the like stand, which links between tasks pass over."""
 
     def words(places: set[tuple[str, bool]]) -> str:
@@ -115,7 +115,9 @@ def place_changes(old: Version, new: Version, name: Namer) -> Iterator[Remark]:
     before = old.places()
     for step, now in new.places().items():
         if (was := before.get(step, now)) != now:
-            yield Remark("order", f"{name(step)} now comes {words(now)}, not {words(was)}", step)
+            yield OrderChange(
+                "order", f"{name(step)} now comes {words(now)}, not {words(was)}", step
+            )
 
 
 def neighbours(version: Version, other: Version, name: Namer) -> dict[str, str]:
@@ -123,7 +125,7 @@ def neighbours(version: Version, other: Version, name: Namer) -> dict[str, str]:
 
     Where it leads is said too, unless the other version goes there from the same place.
     """
-    previous: defaultdict[str, dict[str, Trait]] = defaultdict(dict)
+    previous: defaultdict[str, dict[str, Attribute]] = defaultdict(dict)
     for (first, second), test in version.links.items():
         if second not in version.kept and not second.startswith(_END):
             previous[second][first] = test
@@ -152,11 +154,13 @@ def _goal(key: str, name: Namer) -> str:
     return f"ending in {key[1:]}" if key.startswith(_END) else name(key)
 
 
-def _when(test: Trait) -> str:
+def _when(test: Attribute) -> str:
     return f"if {test.words}" if test.meaning else "always"
 
 
-def gateway_changes(old: Version, new: Version, name: Namer, *, alone: bool) -> Iterator[Remark]:
+def gateway_changes(
+    old: Version, new: Version, name: Namer, *, alone: bool
+) -> Iterator[OrderChange]:
     """Changes in how branches are taken or waited for, which links do not show.
 
     A split or join that only one version has counts if it is `alone`: else other changes tell it.
@@ -168,7 +172,7 @@ def gateway_changes(old: Version, new: Version, name: Namer, *, alone: bool) -> 
             splits, tasks = key
             listing = " and ".join(map(name, sorted(tasks)))
             where = f"the split before {listing}" if splits else f"the join after {listing}"
-            yield Remark("order", f"{where} is now {now}, not {was}", min(tasks))
+            yield OrderChange("order", f"{where} is now {now}, not {was}", min(tasks))
 
 
 def _branchings(version: Version) -> dict[tuple[bool, frozenset[str]], Mode]:
@@ -205,24 +209,24 @@ def _nearest(version: Version, step: Step, *, onward: bool) -> frozenset[str]:
     return frozenset(version.key(each) for each in reached if isinstance(chart[each], Task))
 
 
-def arc_changes(old: Version, new: Version, name: Namer) -> Iterator[Remark]:
+def arc_changes(old: Version, new: Version, name: Namer) -> Iterator[OrderChange]:
     """Changes to the arcs between the steps that both versions have."""
     return _tie_changes(_arcs(old, name), _arcs(new, name), old.kept)
 
 
-def nesting_changes(old: Version, new: Version, name: Namer) -> Iterator[Remark]:
+def nesting_changes(old: Version, new: Version, name: Namer) -> Iterator[OrderChange]:
     """Changes to the scopes and hosts of the steps that both versions have."""
     return _tie_changes(_nesting(old, name), _nesting(new, name), old.kept)
 
 
-_Ties = Counter[tuple[str, str, Trait]]
+_Ties = Counter[tuple[str, str, Attribute]]
 
 
-def _tie_changes(before: _Ties, after: _Ties, kept: set[str]) -> Iterator[Remark]:
+def _tie_changes(before: _Ties, after: _Ties, kept: set[str]) -> Iterator[OrderChange]:
     for verb, changed in (("removed", before - after), ("added", after - before)):
-        for first, second, trait in changed:
+        for first, second, attribute in changed:
             if first in kept and second in kept:
-                yield Remark("order", f"{verb}: {trait.words}", first)
+                yield OrderChange("order", f"{verb}: {attribute.words}", first)
 
 
 def _arcs(version: Version, name: Namer) -> _Ties:
@@ -231,7 +235,7 @@ def _arcs(version: Version, name: Namer) -> _Ties:
         first, second, test = (
             version.key(arc.source),
             version.key(arc.target),
-            version.meanings.trait(arc.condition),
+            version.meanings.attribute(arc.condition),
         )
         ordered = version.chart.split(version.chart[arc.source]) is not Mode.PARALLEL
         rank = arc.rank if ordered else None
@@ -244,7 +248,7 @@ def _arcs(version: Version, name: Namer) -> _Ties:
         words = " ".join(
             str(m) for m in (f"flow from {name(first)} to {name(second)}", *marks) if m
         )
-        found[first, second, Trait((test, arc.label, arc.otherwise, rank), words)] += 1
+        found[first, second, Attribute((test, arc.label, arc.otherwise, rank), words)] += 1
     return found
 
 
@@ -257,5 +261,5 @@ def _nesting(version: Version, name: Namer) -> _Ties:
             ("attached to", version.key(host)),
         ):
             if other:
-                found[key, other, Trait(word, f"{name(key)} {word} {name(other)}")] += 1
+                found[key, other, Attribute(word, f"{name(key)} {word} {name(other)}")] += 1
     return found

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from ppl_rdf.behaviour.assumptions import bears, tested
+from ppl_rdf.behaviour.assumptions import is_relevant, tested
 from ppl_rdf.behaviour.satisfiability import leaves
 from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.languages.spark import parse_condition
@@ -30,7 +30,7 @@ def parse_assumptions(texts: Iterable[str | Condition] | str, catalog: Catalog) 
     tests = [test for procedure in procedures for test in tested(procedure)]
 
     def is_tested(condition: Condition) -> bool:
-        return all(bears(term, tests) for term in leaves(condition))
+        return all(is_relevant(term, tests) for term in leaves(condition))
 
     def likeliest(text: str) -> Condition:
         if not text:
@@ -40,7 +40,7 @@ def parse_assumptions(texts: Iterable[str | Condition] | str, catalog: Catalog) 
             return whole
         if joined := _joined(text, is_tested):
             return replace(joined, text=text)
-        return next((each for each in readings if bears(each, tests)), readings[0])
+        return next((each for each in readings if is_relevant(each, tests)), readings[0])
 
     return [likeliest(each.strip()) if isinstance(each, str) else each for each in given]
 

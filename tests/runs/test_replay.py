@@ -44,7 +44,7 @@ def test_the_base_case_of_a_recursion_is_no_stranger(tmp_path):
 
 
 def test_a_step_in_a_call_past_the_limit_is_unknown(tmp_path, monkeypatch):
-    monkeypatch.setattr("ppl_rdf.runs.replay.unfolding.MAX_DEPTH", 1)
+    monkeypatch.setattr("ppl_rdf.behaviour.unfolding.MAX_DEPTH", 1)
     calls = [("a", "[do: (b)]"), ("b", "[do: (c)]"), ("c", "[do: (deep)]")]
     assert replayed(spark(tmp_path, *calls).catalog, ["deep"], "P0").status is Status.UNKNOWN
 

@@ -13,7 +13,7 @@ deliver to the steps that `mail` names. `reach` tells with no search which moves
 """
 
 from ppl_rdf.behaviour.game.messages import collaborations
-from ppl_rdf.behaviour.game.overapproximation import conceivable
+from ppl_rdf.behaviour.game.overapproximation import possibly_enabled
 from ppl_rdf.behaviour.game.token_game import Ending, Game, allows, fire
 
-__all__ = ["Ending", "Game", "allows", "collaborations", "conceivable", "fire"]
+__all__ = ["Ending", "Game", "allows", "collaborations", "fire", "possibly_enabled"]

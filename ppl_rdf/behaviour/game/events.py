@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import product
 
 from ppl_rdf.behaviour.game.moves import Move, Phase
-from ppl_rdf.behaviour.game.transitions import Stepper
+from ppl_rdf.behaviour.game.transitions import MoveBuilder
 from ppl_rdf.behaviour.game.triggers import listens, thrown
 from ppl_rdf.flow.handlers import catchers
 from ppl_rdf.model.steps import End, Handler, Start, Step, TriggerKind, Wait
 
 
-def with_effects(move: Move, own: Stepper, pools: Mapping[str, Stepper]) -> Sequence[Move]:
+def with_effects(move: Move, own: MoveBuilder, pools: Mapping[str, MoveBuilder]) -> Sequence[Move]:
     """The variants of a move that also deliver what its step sends and throws."""
     step = move.step
     if move.phase in (Phase.BEGIN, Phase.PASS) or (
@@ -29,7 +29,7 @@ def with_effects(move: Move, own: Stepper, pools: Mapping[str, Stepper]) -> Sequ
     return variants
 
 
-def _escalate(move: Move, name: str, own: Stepper) -> Iterator[Move]:
+def _escalate(move: Move, name: str, own: MoveBuilder) -> Iterator[Move]:
     """An escalation fires its nearest handler if that is armed, and is otherwise lost."""
     found = catchers(own.chart, move.step, TriggerKind.ESCALATION, name)
     for handler in found.handlers:
@@ -40,7 +40,7 @@ def _escalate(move: Move, name: str, own: Stepper) -> Iterator[Move]:
         yield move
 
 
-def _broadcast(move: Move, signal: str, pools: Mapping[str, Stepper]) -> Iterator[Move]:
+def _broadcast(move: Move, signal: str, pools: Mapping[str, MoveBuilder]) -> Iterator[Move]:
     """A signal fires every listener that is waiting for it just then, and no later one."""
     waiting: defaultdict[int, list[Move]] = defaultdict(list)
     for pool in pools.values():
@@ -59,7 +59,7 @@ def _broadcast(move: Move, signal: str, pools: Mapping[str, Stepper]) -> Iterato
         yield variant
 
 
-def _deliveries(step: Step, pool: Stepper) -> Iterator[Move]:
+def _deliveries(step: Step, pool: MoveBuilder) -> Iterator[Move]:
     if isinstance(step, Wait):
         for takes, arcs in pool.ways_in(step):
             yield Move(
@@ -69,7 +69,7 @@ def _deliveries(step: Step, pool: Stepper) -> Iterator[Move]:
         yield _firing(step, pool)
 
 
-def _firing(handler: Handler | Start, pool: Stepper) -> Move:
+def _firing(handler: Handler | Start, pool: MoveBuilder) -> Move:
     puts, clears = pool.caught(handler, handler.interrupting)
     takes = (pool.board.armed[handler.id],)
     return Move(pool.procedure, handler, Phase.TRIGGER, takes, puts, clears=clears)

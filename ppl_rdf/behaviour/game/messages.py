@@ -12,7 +12,7 @@ MAX_LISTENERS = 8
 """A signal with more listeners than this is taken to reach each of them at any time."""
 
 
-class Mail:
+class Messaging:
     """The steps of one procedure that exchange messages, and the signals of its whole game."""
 
     def __init__(self, signals: AbstractSet[str]) -> None:
@@ -40,10 +40,12 @@ def collaborations(source: Source) -> Sequence[Sequence[Procedure]]:
     return list(ordered.values())
 
 
-def sort_mail(procedures: Sequence[Procedure], messages: Iterable[MessageFlow]) -> dict[str, Mail]:
+def messaging_by_pool(
+    procedures: Sequence[Procedure], messages: Iterable[MessageFlow]
+) -> dict[str, Messaging]:
     """The mail of each procedure of a game, by its id."""
     signals = _signals(procedures)
-    mail = {procedure.id: Mail(signals) for procedure in procedures}
+    mail = {procedure.id: Messaging(signals) for procedure in procedures}
     steps = {procedure.id: procedure.chart.by_id for procedure in procedures}
     for flow in messages:
         sender, receiver = flow.sender, flow.receiver

@@ -31,7 +31,7 @@ class PlaceKind(Enum):
 
 
 class Place(NamedTuple):
-    role: PlaceKind
+    kind: PlaceKind
     procedure: Procedure
     step: Step | None
 

@@ -7,7 +7,7 @@ from ppl_rdf.behaviour.game.moves import NO_PLACES, Move, State
 from ppl_rdf.behaviour.game.token_game import Game
 
 
-class Reach:
+class Overapproximation:
     """The moves that could fire if tokens were never used up, while the `frozen` ones stay put.
 
     To let a move fire, add the places that it fills to `pending`.
@@ -39,9 +39,9 @@ class Reach:
                     yield move
 
 
-def conceivable(game: Game) -> Sequence[Move]:
+def possibly_enabled(game: Game) -> Sequence[Move]:
     """All the moves that can fire, and maybe more."""
-    reach = Reach(game, game.start)
+    reach = Overapproximation(game, game.start)
     found: dict[Move, None] = {}
     for move in reach:
         found[move] = None

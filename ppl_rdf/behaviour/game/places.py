@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from ppl_rdf.behaviour.game.messages import Mail
+from ppl_rdf.behaviour.game.messages import Messaging
 from ppl_rdf.behaviour.game.moves import Place, PlaceKind, State
 from ppl_rdf.behaviour.game.step_kinds import is_deferred, is_triggered, synchronises
 from ppl_rdf.model.charts import Arc
@@ -24,7 +24,7 @@ from ppl_rdf.model.steps import (
 _NEVER_ARMED = (TriggerKind.FAILURE, TriggerKind.COMPENSATION)
 
 
-class Board:
+class PlaceTable:
     """Adds a procedure's places to `places`, and finds them again by the id of their step.
 
     All arcs into a step lead to one place, unless it is a join. So do a scope's starts, which
@@ -32,7 +32,7 @@ class Board:
     the token from the choice itself.
     """
 
-    def __init__(self, procedure: Procedure, mail: Mail, places: list[Place]) -> None:
+    def __init__(self, procedure: Procedure, mail: Messaging, places: list[Place]) -> None:
         self.procedure = procedure
         self.chart = procedure.chart
         self.mail = mail
@@ -50,8 +50,8 @@ class Board:
         self._of_arc: dict[int, int] = {}  # by identity, since two arcs can be equal
         self._lay_out("")
 
-    def place(self, role: PlaceKind, step: Step | None) -> int:
-        self._places.append(Place(role, self.procedure, step))
+    def place(self, kind: PlaceKind, step: Step | None) -> int:
+        self._places.append(Place(kind, self.procedure, step))
         return len(self._places) - 1
 
     def after(self, arc: Arc) -> int:

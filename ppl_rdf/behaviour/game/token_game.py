@@ -7,11 +7,11 @@ from enum import StrEnum
 from functools import cached_property
 
 from ppl_rdf.behaviour.game.events import with_effects
-from ppl_rdf.behaviour.game.messages import MAX_LISTENERS, sort_mail
+from ppl_rdf.behaviour.game.messages import MAX_LISTENERS, messaging_by_pool
 from ppl_rdf.behaviour.game.moves import Environment, Move, Place, PlaceKind, State
-from ppl_rdf.behaviour.game.places import Board
+from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.behaviour.game.splits import MAX_OPEN_BRANCHES, too_wide
-from ppl_rdf.behaviour.game.transitions import Stepper
+from ppl_rdf.behaviour.game.transitions import MoveBuilder
 from ppl_rdf.behaviour.game.triggers import thrown, undoes
 from ppl_rdf.model.sources import MessageFlow, Procedure
 from ppl_rdf.model.steps import (
@@ -44,17 +44,21 @@ class Game:
         self,
         procedures: Sequence[Procedure],
         messages: Iterable[MessageFlow] = (),
-        setting: Environment = _NOTHING_GIVEN,
+        environment: Environment = _NOTHING_GIVEN,
     ) -> None:
         self.procedures = procedures
-        self.setting = setting
+        self.environment = environment
         self.places: list[Place] = []
         self.moves: list[Move] = []
-        mail = sort_mail(procedures, messages)
-        boards = [Board(procedure, mail[procedure.id], self.places) for procedure in procedures]
+        mail = messaging_by_pool(procedures, messages)
+        boards = [
+            PlaceTable(procedure, mail[procedure.id], self.places) for procedure in procedures
+        ]
         self.first_idle = len(self.places)
         """The places from this number on hold messages and failures, not running work."""
-        self.pools = pools = {board.procedure.id: Stepper(board, setting) for board in boards}
+        self.pools = pools = {
+            board.procedure.id: MoveBuilder(board, environment) for board in boards
+        }
         """The stepper of each procedure, by its id."""
         for pool in pools.values():
             for step in pool.chart.steps:
@@ -86,7 +90,7 @@ class Game:
         """How a run comes out that can go no further than this state."""
         if state and state[0] < self.first_idle:
             return Ending.STUCK
-        failed = any(self.places[place].role is PlaceKind.FAILED for place in state)
+        failed = any(self.places[place].kind is PlaceKind.FAILED for place in state)
         return Ending.FAILURE if failed else Ending.SUCCESS
 
     @cached_property
@@ -128,7 +132,7 @@ class Game:
             return f"an inclusive split of over {MAX_OPEN_BRANCHES} branches is only sampled"
         match step:
             case Task():
-                exact = self.setting.endings(step).exact
+                exact = self.environment.endings(step).exact
                 return "" if exact else "how the call can end is not known exactly"
             case Gateway():
                 return ""
@@ -166,6 +170,6 @@ def fire(state: State, move: Move) -> State:
     return tuple(tokens)
 
 
-def _first_tokens(board: Board) -> Iterator[int]:
+def _first_tokens(board: PlaceTable) -> Iterator[int]:
     if opening := board.opening(""):
         yield from (*opening, *board.arms(""))

@@ -13,7 +13,7 @@ from ppl_rdf.behaviour.game.moves import (
     PlaceKind,
     State,
 )
-from ppl_rdf.behaviour.game.places import Board
+from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.behaviour.game.splits import rounds, update_succeeds, ways_out
 from ppl_rdf.behaviour.game.step_kinds import is_triggered, synchronises
 from ppl_rdf.behaviour.game.triggers import comes_freely
@@ -40,17 +40,17 @@ WayIn = tuple[State, tuple[Arc, ...]]
 """A way into a step: the places that it takes from, and the deferred arcs that this chooses."""
 
 
-class Stepper:
+class MoveBuilder:
     """Makes the moves of one procedure, apart from what its steps send and throw.
 
     It adds the places of messages and of failure, so every board is laid out before any stepper.
     """
 
-    def __init__(self, board: Board, setting: Environment) -> None:
+    def __init__(self, board: PlaceTable, environment: Environment) -> None:
         self.board = board
         self.chart = board.chart
         self.procedure = board.procedure
-        self.setting = setting
+        self.environment = environment
         receivers = sorted(board.mail.receivers)
         self.queues = {step: board.place(PlaceKind.QUEUE, self.chart[step]) for step in receivers}
         self.failed = board.place(PlaceKind.FAILED, None)
@@ -58,7 +58,7 @@ class Stepper:
         self._offered = {
             id(arc)
             for choice in board.deferred
-            for (arc,) in ways_out(self.chart, self.chart[choice], setting.decide)
+            for (arc,) in ways_out(self.chart, self.chart[choice], environment.decide)
         }
 
     def moves(self, step: Step) -> Iterator[Move]:
@@ -109,7 +109,7 @@ class Stepper:
         takes, chosen = way
         after = self.board.after
         occurs = phase is Phase.PASS
-        ways = ways_out(self.chart, step, self.setting.decide)
+        ways = ways_out(self.chart, step, self.environment.decide)
         for arcs in ways:
             puts = (after(arcs[0]),) if len(arcs) == 1 else tuple(sorted(map(after, arcs)))
             yield Move(self.procedure, step, phase, takes, puts, chosen + arcs, occurs)
@@ -166,7 +166,9 @@ class Stepper:
                 for supplied in self._supplied(step, way, step.triggers):
                     yield from self._leave(step, supplied)
                 continue
-            holds = update_succeeds(step, self.setting.decide) if isinstance(step, Update) else True
+            holds = (
+                update_succeeds(step, self.environment.decide) if isinstance(step, Update) else True
+            )
             if holds is not False:
                 yield from self._leave(step, way)
             if holds is not True:
@@ -189,8 +191,8 @@ class Stepper:
         return (fed, way) if free else (fed,)
 
     def _free(self, step: Step, trigger: Trigger) -> bool:
-        inside = () if self.setting.overhears else self.board.mail.signals
-        return comes_freely(self.chart, step, trigger, self.setting.decide, inside)
+        inside = () if self.environment.overhears else self.board.mail.signals
+        return comes_freely(self.chart, step, trigger, self.environment.decide, inside)
 
     def _end(self, step: End) -> Iterator[Move]:
         for way in self.ways_in(step):
@@ -231,7 +233,7 @@ class Stepper:
         return replace(move, forbids=busy, clears=move.clears.union(disarmed))
 
     def _activity(self, step: Task | Scope) -> Iterator[Move]:
-        endings = self.setting.endings(step) if isinstance(step, Task) else PRIMITIVE
+        endings = self.environment.endings(step) if isinstance(step, Task) else PRIMITIVE
         if isinstance(step, Task) and self._atomic(step, endings):
             for way in self.ways_in(step):
                 for supplied in self._supplied(step, way) if self.queues else (way,):
@@ -246,7 +248,7 @@ class Stepper:
         board = self.board
         active = board.active[step.id]
         if step.repeat:
-            first, again, finishes = rounds(step, self.setting.decide)
+            first, again, finishes = rounds(step, self.environment.decide)
             yield from self._rounds(step, again)
             puts: State = ((board.due if first else board.between)[step.id],)
             done: State = (board.between[step.id], active)
@@ -277,7 +279,7 @@ class Stepper:
     def _task_failures(self, task: Task, way: WayIn, occurs: bool) -> Iterator[Move]:
         if self.chart.handlers:
             yield from self._fail(task, way, None, occurs=occurs, escapes=False)
-        for name in sorted(self.setting.endings(task).failures, key=repr):
+        for name in sorted(self.environment.endings(task).failures, key=repr):
             yield from (m for m in self._fail(task, way, name, occurs=occurs) if m.fatal)
 
     def _rounds(self, step: Task | Scope, again: bool) -> Iterator[Move]:
@@ -288,7 +290,7 @@ class Stepper:
             if isinstance(step, Scope):
                 yield self._move(step, Phase.ROUND, way, board.in_round[step.id], *self._body(step))
                 continue
-            endings = self.setting.endings(step)
+            endings = self.environment.endings(step)
             if endings.succeeds or not endings.ends:
                 puts = (between,) if endings.succeeds else ()
                 yield self._move(step, Phase.ROUND, way, *puts, occurs=True)

@@ -5,6 +5,6 @@ The `answers` for one procedure rest on `findings`, which are either `walked` or
 `explanations` put all that in words and in JSON.
 """
 
-from ppl_rdf.behaviour.relations.answers import Occurs, Relation, Relations
+from ppl_rdf.behaviour.relations.tasks import Occurs, Relation, Relations
 
 __all__ = ["Occurs", "Relation", "Relations"]

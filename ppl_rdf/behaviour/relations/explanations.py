@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ppl_rdf.behaviour.relations.answers import Occurs, Relation, Relations, TaskName
+from ppl_rdf.behaviour.relations.tasks import Occurs, Relation, Relations, TaskName
 from ppl_rdf.behaviour.report_format import Json, indent
 from ppl_rdf.behaviour.witnesses import Run
 from ppl_rdf.model.steps import Task

@@ -8,7 +8,7 @@ from operator import and_, or_
 from ppl_rdf._util.bitsets import members
 from ppl_rdf._util.digraph import components
 from ppl_rdf.behaviour.game.moves import EVERYTHING
-from ppl_rdf.behaviour.relations.findings import Findings
+from ppl_rdf.behaviour.relations.relation_sets import RelationSets
 from ppl_rdf.behaviour.structured.regions import Node, Region
 from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis, node_marks
 
@@ -16,11 +16,11 @@ _Event = Node | Region
 """A region stands for its being cancelled from outside."""
 
 
-class StructuralRelations(Findings):
+class StructuralRelations(RelationSets):
     """The findings of a sound walk, which are always exact."""
 
     def __init__(self, walk: StructuralAnalysis) -> None:
-        tasks = walk.nest.chart.tasks
+        tasks = walk.tree.chart.tasks
         self._walk = walk
         self._marks = node_marks(tasks)
         self._count = len(tasks)
@@ -38,7 +38,7 @@ class StructuralRelations(Findings):
 
     @cached_property
     def occurrence(self) -> tuple[int, int, int]:
-        always = self._passed.get(self._walk.nest.top.end, 0)
+        always = self._passed.get(self._walk.tree.top.end, 0)
         return always, self.live & ~always, ~self.live
 
     @cached_property
@@ -102,7 +102,7 @@ class StructuralRelations(Findings):
         values = dict.fromkeys(graph, nothing)
 
         def beyond(event: _Event) -> int:
-            ends = event is self._walk.nest.top.end
+            ends = event is self._walk.tree.top.end
             return reduce(combine, map(values.__getitem__, graph[event]), 0 if ends else nothing)
 
         for component in components(graph, graph.__getitem__):

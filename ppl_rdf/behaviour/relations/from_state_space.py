@@ -7,8 +7,8 @@ from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import EVERYTHING
 from ppl_rdf.behaviour.relations.concurrency import concurrency
-from ppl_rdf.behaviour.relations.findings import Findings
-from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
+from ppl_rdf.behaviour.relations.relation_sets import RelationSets
+from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import (
     after,
     avoiding,
@@ -21,14 +21,14 @@ from ppl_rdf.behaviour.statespace.dataflow import (
 )
 
 
-class StateSpaceRelations(Findings):
+class StateSpaceRelations(RelationSets):
     """The findings for the game of one procedure, each worked out when it is first asked for."""
 
     def __init__(self, game: Game, budget: int, safe: bool = False) -> None:
         tasks = game.procedures[0].chart.tasks
         self._count = len(tasks)
         self._marks = task_marks(tasks)
-        self.space = StateSpace(game, PersistentSets(game, generous=True, safe=safe), budget)
+        self.space = StateSpace(game, PersistentSets(game, Preserve.ORDER, safe=safe), budget)
 
     @cached_property
     def broad(self) -> StateSpace:
@@ -36,7 +36,7 @@ class StateSpaceRelations(Findings):
         if self.space.complete:
             return self.space
         game = self.space.game
-        return StateSpace(game, PersistentSets(game, lenient=True), self.space.budget)
+        return StateSpace(game, PersistentSets(game, Preserve.OCCURRENCE), self.space.budget)
 
     @property
     def complete(self) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
-from ppl_rdf.behaviour.relations.through_calls import Passages, StepLabels
+from ppl_rdf.behaviour.relations.through_calls import LabelSummaries, StepLabels
 from ppl_rdf.behaviour.report_format import Json
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import ProcedureRef, Step, Task
@@ -47,9 +47,9 @@ def involvements(
         return tuple(names[position] for position in members(marks))
 
     def involvement(root: Context | Call) -> Involvement:
-        found = passages[root]
+        found = summaries[root]
         must = found.must if calls.endings(root).succeeds else 0
         return Involvement(named(found.may), named(must), found.complete and not found.notes)
 
-    passages = Passages(calls, StepLabels((1 << len(names)) - 1, action))
+    summaries = LabelSummaries(calls, StepLabels((1 << len(names)) - 1, action))
     return {root: involvement(root) for root in wanted}

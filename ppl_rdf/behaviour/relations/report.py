@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
-from ppl_rdf.behaviour.relations.answers import Relation, Relations
 from ppl_rdf.behaviour.relations.explanations import WORDS, Explanation
 from ppl_rdf.behaviour.relations.involvement import Involvement, involvements
+from ppl_rdf.behaviour.relations.tasks import Relation, Relations
 from ppl_rdf.behaviour.report_format import Json, indent
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.catalog import Catalog

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.game.step_kinds import is_deferred
-from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
+from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import unavoidable
 from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
 from ppl_rdf.model.steps import ProcedureRef, Step
@@ -29,7 +29,7 @@ class StepLabels(NamedTuple):
     of_procedure: Callable[[ProcedureRef], int | None] = lambda _: None
 
 
-class Passage(NamedTuple):
+class LabelSummary(NamedTuple):
     """Marks on runs. If it is not `complete`, `may` can hold too many and `must` too few."""
 
     shown: int = 0  # on some run that was found
@@ -39,15 +39,15 @@ class Passage(NamedTuple):
     notes: tuple[str, ...] = ()  # where the token rules only approximate the source
 
 
-class Passages:
-    """`passages[procedure or call]` is worked out when it is first asked for."""
+class LabelSummaries:
+    """`summaries[procedure or call]` is worked out when it is first asked for."""
 
-    def __init__(self, calls: CallSummaries, marking: StepLabels) -> None:
+    def __init__(self, calls: CallSummaries, labels: StepLabels) -> None:
         self._calls = calls
-        self._marking = marking
-        self._found: dict[Context | Call, Passage] = {}
+        self._labels = labels
+        self._found: dict[Context | Call, LabelSummary] = {}
 
-    def __getitem__(self, node: Context | Call) -> Passage:
+    def __getitem__(self, node: Context | Call) -> LabelSummary:
         if node not in self._found:
             for group in self._calls.groups([node], skipped=self._found):
                 self._solve(group)
@@ -64,11 +64,11 @@ class Passages:
     def _solve(self, group: Sequence[Context | Call]) -> None:
         explored: dict[Context, StateSpace | StructuralAnalysis] = {}
 
-        def passage(node: Context | Call) -> Passage:
+        def summary(node: Context | Call) -> LabelSummary:
             if isinstance(node, Call):
                 return self._choice(node)
-            if (marks := self._marking.of_procedure(node.ref)) is not None:
-                return Passage(marks, marks, marks)
+            if (marks := self._labels.of_procedure(node.ref)) is not None:
+                return LabelSummary(marks, marks, marks)
             if node not in explored:
                 explored[node] = self._calls.walk(node) or self._search(node)
             found = explored[node]
@@ -79,65 +79,65 @@ class Passages:
             )
 
         def improve(node: Context | Call) -> bool:
-            old, new = self._found[node], passage(node)
+            old, new = self._found[node], summary(node)
             self._found[node] = _any_of([old, new], must=old.must & new.must)
             return self._found[node] != old
 
-        self._found.update(dict.fromkeys(group, Passage(must=self._marking.everything)))
+        self._found.update(dict.fromkeys(group, LabelSummary(must=self._labels.everything)))
         self._calls.settle(group, improve)
 
     def _search(self, context: Context) -> StateSpace:
         game = self._calls.game(context)
-        return StateSpace(game, PersistentSets(game, lenient=True), self._calls.budget)
+        return StateSpace(game, PersistentSets(game, Preserve.OCCURRENCE), self._calls.budget)
 
-    def _choice(self, call: Call) -> Passage:
+    def _choice(self, call: Call) -> LabelSummary:
         succeeding = (self[o].must for o in call.options if self._calls.endings(o).succeeds)
-        must = reduce(and_, succeeding, 0 if call.needless else self._marking.everything)
+        must = reduce(and_, succeeding, 0 if call.needless else self._labels.everything)
         return _any_of([self[option] for option in call.options], must)
 
-    def _walked(self, context: Context, walk: StructuralAnalysis) -> Passage:
+    def _walked(self, context: Context, walk: StructuralAnalysis) -> LabelSummary:
         must = walk.unavoidable(
             lambda node: self._ensured(context, [node.step] if node.step else (), node.finished)
         )
         live = self._within(context, [node.step for node in walk.live if node.step])
-        return live._replace(must=must if walk.endings.succeeds else self._marking.everything)
+        return live._replace(must=must if walk.endings.succeeds else self._labels.everything)
 
-    def _searched(self, context: Context, space: StateSpace) -> Passage:
+    def _searched(self, context: Context, space: StateSpace) -> LabelSummary:
         marks = {move: self.ensured(context, move) for move in space.game.moves}
         must, certain = unavoidable(space, marks.__getitem__)
         seen, possible = (
             self._within(context, [step for move in moves for step in _occurring(move)])
             for moves in (space.fired, space.possible)
         )
-        return Passage(
+        return LabelSummary(
             seen.shown,
             possible.may,
-            must if space.endings.succeeds else self._marking.everything,
+            must if space.endings.succeeds else self._labels.everything,
             certain and possible.complete,
             (*space.game.approximations, *possible.notes),
         )
 
     def _own(self, context: Context, steps: Iterable[Step]) -> int:
-        return reduce(or_, (self._marking.of_step(context.ref, step) for step in steps), 0)
+        return reduce(or_, (self._labels.of_step(context.ref, step) for step in steps), 0)
 
-    def _within(self, context: Context, steps: Sequence[Step]) -> Passage:
+    def _within(self, context: Context, steps: Sequence[Step]) -> LabelSummary:
         """What can happen in some steps of a procedure, and in their calls."""
         made, own = self._calls.of(context), self._own(context, steps)
-        return _any_of([Passage(own, own), *(self[made[s.id]] for s in steps if s.id in made)])
+        return _any_of([LabelSummary(own, own), *(self[made[s.id]] for s in steps if s.id in made)])
 
     def _ensured(self, context: Context, begun: Iterable[Step], finished: Step | None) -> int:
         call = self._calls.of(context).get(finished.id) if finished else None
         return self._own(context, begun) | (self[call].must if call else 0)
 
 
-def _any_of(passages: Sequence[Passage], must: int = 0) -> Passage:
-    """What can happen in any of some passages, with what must."""
-    return Passage(
-        reduce(or_, (each.shown for each in passages), 0),
-        reduce(or_, (each.may for each in passages), 0),
+def _any_of(summaries: Sequence[LabelSummary], must: int = 0) -> LabelSummary:
+    """What can happen in any of some summaries, with what must."""
+    return LabelSummary(
+        reduce(or_, (each.shown for each in summaries), 0),
+        reduce(or_, (each.may for each in summaries), 0),
         must,
-        all(each.complete for each in passages),
-        tuple(dict.fromkeys(note for each in passages for note in each.notes)),
+        all(each.complete for each in summaries),
+        tuple(dict.fromkeys(note for each in summaries for note in each.notes)),
     )
 
 

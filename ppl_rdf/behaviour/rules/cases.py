@@ -11,7 +11,7 @@ from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef, Ta
 _NO_CLASS = TaskClass("", frozenset(), frozenset())
 
 
-class Case(NamedTuple):
+class RuleCase(NamedTuple):
     """A pattern over just these tasks."""
 
     pattern: Pattern
@@ -35,11 +35,11 @@ class Bounds(NamedTuple):
     So the rule holds if the `worst` case does, and is broken if the `best` case is.
     """
 
-    worst: Case
-    best: Case
+    worst: RuleCase
+    best: RuleCase
 
 
-class Cases:
+class RuleCases:
     """A rule that compares agents has bounds for each agent of its subject; any other, just one."""
 
     def __init__(self, rule: Rule, agent: AgentOf) -> None:
@@ -67,7 +67,7 @@ class Cases:
         possible = frozenset(self._subjects.get(agent, ()))
         certain = possible & rule.subject.certain
         if rule.other is None:
-            cases = Case(pattern, possible), Case(pattern, certain)
+            cases = RuleCase(pattern, possible), RuleCase(pattern, certain)
             return Bounds(*(cases[::-1] if pattern is Pattern.MUST else cases))
         # The other class's tasks that count: in favour if their agent fits, else against.
         wanted = pattern is not Pattern.APART
@@ -81,4 +81,4 @@ class Cases:
         )
         surely &= rule.other.certain
         against, favouring = (surely, maybe) if wanted else (maybe, surely)
-        return Bounds(Case(pattern, possible, against), Case(pattern, certain, favouring))
+        return Bounds(RuleCase(pattern, possible, against), RuleCase(pattern, certain, favouring))

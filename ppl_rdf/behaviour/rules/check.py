@@ -7,15 +7,15 @@ from functools import cache, partial
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game import collaborations
 from ppl_rdf.behaviour.rules.agents import AgentOf
-from ppl_rdf.behaviour.rules.cases import Bounds, Case, Cases
+from ppl_rdf.behaviour.rules.cases import Bounds, RuleCase, RuleCases
 from ppl_rdf.behaviour.rules.counterexample import Counterexample, lines
-from ppl_rdf.behaviour.rules.explanations import breach, doubt
+from ppl_rdf.behaviour.rules.explanations import doubt, violation
 from ppl_rdf.behaviour.rules.monitors import Monitor
 from ppl_rdf.behaviour.rules.policy import Pattern, Rule, Tasks
-from ppl_rdf.behaviour.rules.report import Finding, RuleResult, RulesReport, RuleVerdict
+from ppl_rdf.behaviour.rules.report import RuleFinding, RuleResult, RulesReport, RuleVerdict
 from ppl_rdf.behaviour.rules.rule_game import Pools, RuleGame
-from ppl_rdf.behaviour.rules.scope import Extent, Partners
-from ppl_rdf.behaviour.rules.search import RuleSearch, Sighting
+from ppl_rdf.behaviour.rules.scope import Partners, RuleScope
+from ppl_rdf.behaviour.rules.search import RuleSearch, SearchOutcome
 from ppl_rdf.behaviour.witnesses import mention
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import ProcedureRef
@@ -43,10 +43,10 @@ class _Checker:
 
     def __init__(self, calls: CallSummaries, agent: AgentOf) -> None:
         self.calls, self.catalog, self.agent = calls, calls.catalog, agent
-        self.extent = cache(partial(Extent, calls))
-        self.arena = arena = cache(partial(RuleGame, calls))
-        self._watcher = cache(
-            lambda case: RuleSearch(calls, arena, Monitor(case.pattern), case.marks)
+        self.scope = cache(partial(RuleScope, calls))
+        self.rule_game = rule_game = cache(partial(RuleGame, calls))
+        self._rule_search = cache(
+            lambda case: RuleSearch(calls, rule_game, Monitor(case.pattern), case.marks)
         )
         self.watch = cache(self._watch)
         groups = (group for source in self.catalog.sources for group in collaborations(source))
@@ -54,32 +54,34 @@ class _Checker:
             ref: refs for refs in ([pool.ref for pool in group] for group in groups) for ref in refs
         }
 
-    def _watch(self, case: Case, pools: Pools) -> Sighting:
-        whole = self._watcher(case).watch(pools)
+    def _watch(self, case: RuleCase, pools: Pools) -> SearchOutcome:
+        whole = self._rule_search(case).watch(pools)
         if not whole.limits or case.pattern is not Pattern.FOLLOWED:
             return whole
         # Any subject may be the last, so their orders multiply. One at a time, they do not.
         followers = case.other - case.subject
-        for task in sorted(case.subject & self.extent(pools).tasks):
-            one = self._watcher(Case(case.pattern, frozenset({task}), followers)).watch(pools)
-            if one.trail or one.limits:
+        for task in sorted(case.subject & self.scope(pools).tasks):
+            one = self._rule_search(RuleCase(case.pattern, frozenset({task}), followers)).watch(
+                pools
+            )
+            if one.counterexample or one.limits:
                 return one
-        return Sighting(None, ())
+        return SearchOutcome(None, ())
 
     def result(self, rule: Rule, only: Sequence[ProcedureRef]) -> RuleResult:
         starts = self._starts(rule)
-        cases = Cases(rule, self.agent)
+        cases = RuleCases(rule, self.agent)
         every = dict.fromkeys(
             tuple(start._replace(ref=ref) for ref in self.partners[start.ref]) for start in starts
         )
         own = set(starts)
-        called = {ref for start in starts for ref in self.extent((start,)).procedures}
+        called = {ref for start in starts for ref in self.scope((start,)).procedures}
         findings, tested = [], False
         for pools in every:
             if only and not any(pool.ref in only for pool in pools):
                 continue
             # A pool that is no start only keeps the others company: its own tasks break no rule.
-            judged = self.extent(tuple(pool for pool in pools if pool in own))
+            judged = self.scope(tuple(pool for pool in pools if pool in own))
             subjects = judged.tasks & rule.subject.possible
             if subjects or rule.pattern is Pattern.MUST:
                 guests = [p.ref for p in pools if p not in own and p.ref in called]
@@ -109,49 +111,58 @@ class _Checker:
         """Whether some run puts the rule to the test."""
         if rule.pattern in (Pattern.MUST, Pattern.NEVER):
             return True
-        return self.watch(Case(Pattern.NEVER, subjects), pools).trail is not None
+        return self.watch(RuleCase(Pattern.NEVER, subjects), pools).counterexample is not None
 
-    def _blank(self, pools: Pools) -> Finding:
+    def _blank(self, pools: Pools) -> RuleFinding:
         procedures = [self.catalog.procedures[pool.ref] for pool in pools]
         place = self.catalog.file(procedures[0]), self.catalog.iri(procedures[0])
-        return Finding(procedures, *place, RuleVerdict.HOLDS)
+        return RuleFinding(procedures, *place, RuleVerdict.HOLDS)
 
     def _finding(
-        self, rule: Rule, pools: Pools, cases: Cases, subjects: Tasks, guests: list[ProcedureRef]
-    ) -> Finding:
-        extent = self.extent(pools)
-        finding = replace(self._blank(pools), notes=extent.unread)
+        self,
+        rule: Rule,
+        pools: Pools,
+        cases: RuleCases,
+        subjects: Tasks,
+        guests: list[ProcedureRef],
+    ) -> RuleFinding:
+        scope = self.scope(pools)
+        finding = replace(self._blank(pools), notes=scope.unread)
         limits: list[str] = []
-        if rule.pattern in _OF_SUCCESSFUL_RUNS and not self.arena(pools).overview.successes:
-            limits += self.arena(pools).overview.limits
+        if rule.pattern in _OF_SUCCESSFUL_RUNS and not self.rule_game(pools).overview.successes:
+            limits += self.rule_game(pools).overview.limits
             if not limits:
                 return replace(finding, verdict=RuleVerdict.UNKNOWN, message="no run succeeds")
-        spared = (extent.tasks & rule.subject.possible) - subjects
-        suspect: Finding | None = None
+        spared = (scope.tasks & rule.subject.possible) - subjects
+        suspect: RuleFinding | None = None
         for bounds in cases.among(subjects):
             if spared and rule.pattern is not Pattern.MUST:
                 bounds = Bounds(*(each._replace(subject=each.subject - spared) for each in bounds))
-            if rule.pattern is Pattern.APART and extent.tasks.isdisjoint(bounds.worst.other):
+            if rule.pattern is Pattern.APART and scope.tasks.isdisjoint(bounds.worst.other):
                 continue
             worst = self.watch(bounds.worst, pools)
             limits += worst.limits
-            if worst.trail is None:
+            if worst.counterexample is None:
                 continue
             best = self.watch(bounds.best, pools)
-            shown = self._shown(finding, rule, bounds.worst, best.trail or worst.trail)
-            if best.trail is None:
-                reason = doubt(self.catalog, rule, bounds, extent.tasks, self.agent)
-            elif not (reason := self._excuse(bounds.best, extent, guests)):
+            shown = self._shown(
+                finding, rule, bounds.worst, best.counterexample or worst.counterexample
+            )
+            if best.counterexample is None:
+                reason = doubt(self.catalog, rule, bounds, scope.tasks, self.agent)
+            elif not (reason := self._excuse(bounds.best, scope, guests)):
                 return replace(shown, verdict=RuleVerdict.BROKEN)
             message = f"it may be that {shown.message}: {reason}"
             suspect = suspect or replace(shown, verdict=RuleVerdict.UNKNOWN, message=message)
-        reasons = list(dict.fromkeys([*limits, *self._gaps(rule, extent)]))
+        reasons = list(dict.fromkeys([*limits, *self._gaps(rule, scope)]))
         if suspect or not reasons:
             return suspect or finding
         return replace(finding, verdict=RuleVerdict.UNKNOWN, message="; ".join(reasons))
 
-    def _shown(self, finding: Finding, rule: Rule, case: Case, trail: Counterexample) -> Finding:
-        witness = lines(self.catalog, trail, case.awaited.__contains__)
+    def _shown(
+        self, finding: RuleFinding, rule: Rule, case: RuleCase, counterexample: Counterexample
+    ) -> RuleFinding:
+        witness = lines(self.catalog, counterexample, case.awaited.__contains__)
         inexact = (line.step.step for line in witness if line.step.step.inexact)
         notes = [*finding.notes, *dict.fromkeys(f"{step}: {step.inexact}" for step in inexact)]
         contexts = map(Context, dict.fromkeys(line.step.procedure.ref for line in witness))
@@ -159,28 +170,28 @@ class _Checker:
         if not all(self.calls.endings(call).exact for call in made):
             notes.append("how a call can end is not known exactly, so this run may be impossible")
         step = None
-        if trail.culprit:
-            procedure = self.catalog.procedures[trail.culprit.procedure]
-            step = mention(self.catalog, procedure, procedure.chart[trail.culprit.id])
-        message = breach(rule, step, witness, self.agent)
+        if counterexample.culprit:
+            procedure = self.catalog.procedures[counterexample.culprit.procedure]
+            step = mention(self.catalog, procedure, procedure.chart[counterexample.culprit.id])
+        message = violation(rule, step, witness, self.agent)
         return replace(finding, message=message, step=step, witness=witness, notes=notes)
 
-    def _excuse(self, case: Case, extent: Extent, guests: Sequence[ProcedureRef]) -> str:
+    def _excuse(self, case: RuleCase, scope: RuleScope, guests: Sequence[ProcedureRef]) -> str:
         """Why a run that breaks the rule may lack a task that really belongs to it."""
-        if not case.awaited.isdisjoint(extent.beyond(self.partners).tasks):
+        if not case.awaited.isdisjoint(scope.beyond(self.partners).tasks):
             return "what is missing may be done by a pool that a callee exchanges messages with"
-        if guests and not case.awaited <= extent.tasks:
+        if guests and not case.awaited <= scope.tasks:
             name = self.catalog.procedures[guests[0]].name
             return f"what is missing may be done by a procedure that calls {name}"
         return ""
 
-    def _gaps(self, rule: Rule, extent: Extent) -> Iterator[str]:
+    def _gaps(self, rule: Rule, scope: RuleScope) -> Iterator[str]:
         """Why finding no run that breaks the rule does not prove it."""
-        yield from extent.gaps
+        yield from scope.gaps
         counted = rule.subject.possible
         if rule.other and rule.pattern is Pattern.APART:
             counted = counted | rule.other.possible
-        if rule.pattern is not Pattern.MUST and not extent.compensating.isdisjoint(counted):
+        if rule.pattern is not Pattern.MUST and not scope.compensating.isdisjoint(counted):
             yield "compensation, which is not run, has a task that the rule is about"
-        if rule.pattern in _COUNTING and not extent.beyond(self.partners).tasks.isdisjoint(counted):
+        if rule.pattern in _COUNTING and not scope.beyond(self.partners).tasks.isdisjoint(counted):
             yield "a callee exchanges messages with a pool that has a task that the rule is about"

@@ -14,11 +14,11 @@ _ENOUGH = 200  # beyond so many steps, a witness shows the inside only of calls 
 
 
 class CallStep(NamedTuple):
-    """A task makes its call, and the callee does what `trail` holds."""
+    """A task makes its call, and the callee does what `counterexample` holds."""
 
     procedure: Procedure
     task: Task
-    trail: "Counterexample"
+    counterexample: "Counterexample"
     begins: bool  # whether the task begins here, and not by an earlier move
     matters: bool  # whether this changes what the monitor remembers
 
@@ -30,7 +30,7 @@ class Counterexample(NamedTuple):
     culprit: TaskRef | None = None
 
 
-class Line(NamedTuple):
+class WitnessLine(NamedTuple):
     """A step of a witness, and how many calls deep it is."""
 
     depth: int
@@ -38,30 +38,30 @@ class Line(NamedTuple):
 
 
 def lines(
-    catalog: Catalog, trail: Counterexample, awaited: Callable[[TaskRef], bool]
-) -> list[Line]:
-    """The steps of a trail. An `awaited` task that has not counted yet says why."""
-    found: list[Line] = []
-    stack = [_own_steps(catalog, trail, awaited)]
+    catalog: Catalog, counterexample: Counterexample, awaited: Callable[[TaskRef], bool]
+) -> list[WitnessLine]:
+    """The steps of a counterexample. An `awaited` task that has not counted yet says why."""
+    found: list[WitnessLine] = []
+    stack = [_own_steps(catalog, counterexample, awaited)]
     while stack:
         match next(stack[-1], None):
             case None:
                 stack.pop()
             case Mention() as step:
-                found.append(Line(len(stack) - 1, step))
-            case CallStep(trail=inner, matters=matters) if matters or len(found) < _ENOUGH:
+                found.append(WitnessLine(len(stack) - 1, step))
+            case CallStep(counterexample=inner, matters=matters) if matters or len(found) < _ENOUGH:
                 stack.append(_own_steps(catalog, inner, awaited))
     return found
 
 
 def _own_steps(
-    catalog: Catalog, trail: Counterexample, awaited: Callable[[TaskRef], bool]
+    catalog: Catalog, counterexample: Counterexample, awaited: Callable[[TaskRef], bool]
 ) -> Iterator[Mention | CallStep]:
-    moves = [part for part in trail.parts if isinstance(part, Move)]
+    moves = [part for part in counterexample.parts if isinstance(part, Move)]
     ended = {id(move.step) for move in moves if move.phase is not Phase.BEGIN}
     rounds = {id(move.step) for move in moves if move.phase is Phase.ROUND}
     begun: set[int] = set()
-    for part in trail.parts:
+    for part in counterexample.parts:
         if isinstance(part, CallStep):
             if part.begins:
                 begun.add(id(part.task))

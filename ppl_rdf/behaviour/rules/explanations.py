@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ppl_rdf.behaviour.rules.agents import AgentOf
 from ppl_rdf.behaviour.rules.cases import Bounds
-from ppl_rdf.behaviour.rules.counterexample import Line
+from ppl_rdf.behaviour.rules.counterexample import WitnessLine
 from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskRef, Tasks
 from ppl_rdf.behaviour.witnesses import Mention
 from ppl_rdf.model.catalog import Catalog
@@ -12,7 +12,9 @@ from ppl_rdf.model.catalog import Catalog
 _MOST_NAMED = 4
 
 
-def breach(rule: Rule, culprit: Mention | None, witness: Sequence[Line], agent: AgentOf) -> str:
+def violation(
+    rule: Rule, culprit: Mention | None, witness: Sequence[WitnessLine], agent: AgentOf
+) -> str:
     """What a witness shows."""
     if culprit is None:
         return f"a run succeeds with no {rule.subject.text}"

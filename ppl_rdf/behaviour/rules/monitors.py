@@ -54,7 +54,7 @@ class Monitor(NamedTuple):
         """Whether a run that succeeds with this memory breaks the rule."""
         return self.pattern is Pattern.MUST or (self.pattern is Pattern.FOLLOWED and memory > CLEAN)
 
-    def may_hurry(self, memory: int, marks: int) -> bool:
+    def may_advance(self, memory: int, marks: int) -> bool:
         """Whether a run that breaks the rule still does so if it does such a task at once."""
         if self.pattern is Pattern.FOLLOWED:
             return not marks or (marks == OTHER and memory == CLEAN)

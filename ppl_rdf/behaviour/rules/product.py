@@ -18,17 +18,17 @@ from ppl_rdf.model.steps import Task
 _BROAD = 200  # states to search breadth first, for a short witness; depth finds one sooner
 
 
-class Exit(NamedTuple):
+class CallExit(NamedTuple):
     """How far a run has come. With no ending it is under way, and may be cut short there."""
 
     ending: Ending | None = None
     failure: str | None = None
 
 
-UNDER_WAY, SUCCESS = Exit(), Exit(Ending.SUCCESS)
+UNDER_WAY, SUCCESS = CallExit(), CallExit(Ending.SUCCESS)
 
-Reached = tuple[int, Exit]
-Summary = dict[Reached, Counterexample]
+Reached = tuple[int, CallExit]
+CalleeSummary = dict[Reached, Counterexample]
 """Each memory and exit that a callee can reach, with a way to it."""
 
 
@@ -37,7 +37,7 @@ class _Calling(NamedTuple):
 
     place: int
     task: TaskRef
-    exit: Exit
+    exit: CallExit
 
 
 class _Node(NamedTuple):
@@ -51,41 +51,41 @@ class Product:
 
     def __init__(
         self,
-        arena: RuleGame,
+        rule_game: RuleGame,
         monitor: Monitor,
         memory: int,
         marks: Mapping[TaskRef, int],
-        summaries: Mapping[TaskRef, Mapping[int, Summary]],
+        summaries: Mapping[TaskRef, Mapping[int, CalleeSummary]],
         budget: int,
     ) -> None:
         """A call that has no `summaries`, one for each memory, is one task as in the game."""
-        self.arena, self.game, self.monitor = arena, arena.game, monitor
+        self.rule_game, self.game, self.monitor = rule_game, rule_game.game, monitor
         self.limits: dict[str, None] = {}
         self._summaries = summaries
         self._budget = budget + len(self.game.moves)
         self._start = _Node(self.game.start, memory)
         self._came: dict[_Node, tuple[_Node, Move | CallStep] | None] = {self._start: None}
-        self._marks = {move: marks[task] for task in marks for move in arena.moves_of[task]}
+        self._marks = {move: marks[task] for task in marks for move in rule_game.moves_of[task]}
         self._returns = {  # the moves that come at the end of a call, or that make it whole
             move: task
             for task in summaries
-            for move in arena.moves_of.get(task, ())
-            if move.phase is not Phase.BEGIN and (move.occurs or task in arena.busy)
+            for move in rule_game.moves_of.get(task, ())
+            if move.phase is not Phase.BEGIN and (move.occurs or task in rule_game.busy)
         }
-        self._busy = {arena.busy[task]: task for task in summaries if task in arena.busy}
-        self._barred = weak_cached_method(self._patient)
+        self._busy = {rule_game.busy[task]: task for task in summaries if task in rule_game.busy}
+        self._barred = weak_cached_method(self._visible_moves)
 
-    def breach(self) -> Counterexample | None:
+    def violation(self) -> Counterexample | None:
         """A run that breaks the rule. No run is followed once it is past all that could."""
         counting = (m for m, marks in self._marks.items() if self.monitor.begun(CLEAN, marks))
         takes = (place for move in (*counting, *self._returns) for place in move.takes)
-        risky = self.arena.leading_to([*takes, *self._busy])
+        risky = self.rule_game.leading_to([*takes, *self._busy])
         owes = self.monitor.owes
-        for (memory, exit), trail in self.reached(
+        for (memory, exit), counterexample in self.reached(
             lambda node: owes(node.memory) or not risky.isdisjoint(node.state)
         ):
             if memory == BROKEN or (exit == SUCCESS and owes(memory)):
-                return trail
+                return counterexample
         return None
 
     def reached(
@@ -106,12 +106,12 @@ class Product:
             succeeded = over and game.ending(state) is Ending.SUCCESS and not game.enabled(state)
             if succeeded and (node.memory, SUCCESS) not in told:
                 told.add((node.memory, SUCCESS))
-                yield (node.memory, SUCCESS), self._trail(node)
+                yield (node.memory, SUCCESS), self._counterexample(node)
             for part, target in self._successors(node):
                 reached = (target.memory, _exit_by(part))
                 if reached not in told:
                     told.add(reached)
-                    yield reached, self._trail(node, part)
+                    yield reached, self._counterexample(node, part)
                 if target.memory == BROKEN:
                     return
                 if target not in came and worthwhile(target) and self._bounded(target.state):
@@ -129,12 +129,12 @@ class Product:
 
     def _successors(self, node: _Node) -> Iterator[tuple[Move | CallStep, _Node]]:
         state, memory, calling = node
-        hurried = self.arena.sufficient(state, self._barred(memory)) if len(state) > 1 else ()
-        moves = hurried or self.game.enabled(state)
+        ample = self.rule_game.sufficient(state, self._barred(memory)) if len(state) > 1 else ()
+        moves = ample or self.game.enabled(state)
         free = list(state)
         for each in calling:
             free.remove(each.place)
-        entries = {} if hurried else {(p, self._busy[p]): False for p in free if p in self._busy}
+        entries = {} if ample else {(p, self._busy[p]): False for p in free if p in self._busy}
         for move in moves:
             task = self._returns.get(move)
             for each in calling:
@@ -147,28 +147,28 @@ class Product:
             if not task or self._fits(move, UNDER_WAY):
                 yield from self._after(node, move)
         for (place, task), begins in entries.items():
-            yield from self._descents(node, place, task, begins)
+            yield from self._call_steps(node, place, task, begins)
 
-    def _patient(self, memory: int) -> set[Move]:
+    def _visible_moves(self, memory: int) -> set[Move]:
         """The moves that a run which breaks the rule may have to put off."""
         calling = {*self._busy, *(move.takes[0] for move in self._returns)}
         moves = self.game.moves if calling else ()
         return {
             *self._returns,
             *(move for move in moves if not calling.isdisjoint(move.clears)),
-            *(m for m, marks in self._marks.items() if not self.monitor.may_hurry(memory, marks)),
+            *(m for m, marks in self._marks.items() if not self.monitor.may_advance(memory, marks)),
         }
 
-    def _fits(self, move: Move, exit: Exit) -> bool:
+    def _fits(self, move: Move, exit: CallExit) -> bool:
         """Whether a task can make this move once its call has come so far."""
         if move.phase is not Phase.FAIL:
             return exit == SUCCESS
         if not move.fatal:
             return exit != SUCCESS  # a task can fail at any time where that is handled
         if exit == SUCCESS:  # and then there is no arc that it can take
-            stranded = not ways_out(move.procedure.chart, move.step, self.game.setting.decide)
+            stranded = not ways_out(move.procedure.chart, move.step, self.game.environment.decide)
             return stranded and move.failure == ""
-        return exit == Exit(Ending.FAILURE, move.failure)
+        return exit == CallExit(Ending.FAILURE, move.failure)
 
     def _after(
         self, node: _Node, move: Move, ended: _Calling | None = None
@@ -187,21 +187,23 @@ class Product:
             calling = tuple(each for each in left if each.place not in move.clears)
         yield move, _Node(fire(state, move), memory, calling)
 
-    def _descents(
+    def _call_steps(
         self, node: _Node, place: int, task: TaskRef, begins: bool
     ) -> Iterator[tuple[CallStep, _Node]]:
-        first = self.arena.moves_of[task][0]
+        first = self.rule_game.moves_of[task][0]
         assert isinstance(first.step, Task)
         memory = self.monitor.begun(node.memory, self._marks.get(first, 0) if begins else 0)
         summaries = self._summaries[task]
         summary = {(BROKEN, UNDER_WAY): Counterexample()} if memory == BROKEN else summaries[memory]
-        for (later, exit), trail in summary.items():
+        for (later, exit), counterexample in summary.items():
             if later != node.memory or exit != UNDER_WAY:
                 calling = tuple(sorted((*node.calling, _Calling(place, task, exit)), key=repr))
-                descent = CallStep(first.procedure, first.step, trail, begins, later != memory)
-                yield descent, _Node(node.state, later, calling)
+                call_step = CallStep(
+                    first.procedure, first.step, counterexample, begins, later != memory
+                )
+                yield call_step, _Node(node.state, later, calling)
 
-    def _trail(self, node: _Node, *last: Move | CallStep) -> Counterexample:
+    def _counterexample(self, node: _Node, *last: Move | CallStep) -> Counterexample:
         parts = list(last)
         while step := self._came[node]:
             node, part = step
@@ -210,16 +212,16 @@ class Product:
 
     def _culprit(self, part: Move | CallStep) -> TaskRef | None:
         if isinstance(part, CallStep):
-            if part.trail.culprit or not part.begins:
-                return part.trail.culprit
-            part = self.arena.moves_of[TaskRef(part.procedure.ref, part.task.id)][0]
+            if part.counterexample.culprit or not part.begins:
+                return part.counterexample.culprit
+            part = self.rule_game.moves_of[TaskRef(part.procedure.ref, part.task.id)][0]
         elif not part.occurs:
             return None
         counts = self.monitor.begun(CLEAN, self._marks.get(part, 0)) != CLEAN
         return TaskRef.of(part) if counts else None
 
 
-def _exit_by(part: Move | CallStep) -> Exit:
+def _exit_by(part: Move | CallStep) -> CallExit:
     if isinstance(part, Move) and part.fatal:
-        return Exit(Ending.FAILURE, part.failure)
+        return CallExit(Ending.FAILURE, part.failure)
     return UNDER_WAY

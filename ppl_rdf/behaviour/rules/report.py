@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from ppl_rdf.behaviour.report_format import Json, census, counted, indent, place
-from ppl_rdf.behaviour.rules.counterexample import Line
+from ppl_rdf.behaviour.report_format import Json, counted, indent, place, summary_line
+from ppl_rdf.behaviour.rules.counterexample import WitnessLine
 from ppl_rdf.behaviour.rules.policy import Rule
 from ppl_rdf.behaviour.witnesses import Mention
 from ppl_rdf.model.diagnostics import UnknownNameError
@@ -26,7 +26,7 @@ def worst(verdicts: Iterable[RuleVerdict]) -> RuleVerdict:
 
 
 @dataclass(frozen=True)
-class Finding:
+class RuleFinding:
     """A rule's verdict on the runs of one procedure, or of pools that exchange messages.
 
     `step` is the task at fault, if one is. An unknown verdict has a witness if some run would
@@ -39,7 +39,7 @@ class Finding:
     verdict: RuleVerdict
     message: str = ""
     step: Mention | None = None
-    witness: Sequence[Line] = ()
+    witness: Sequence[WitnessLine] = ()
     notes: Sequence[str] = ()  # where a budget ran out, or the token rules approximate
 
     @property
@@ -85,7 +85,7 @@ class RuleResult:
     """A finding for each start that a rule bears on. `idle` says why it tests nothing, if so."""
 
     rule: Rule
-    findings: Sequence[Finding]
+    findings: Sequence[RuleFinding]
     idle: str = ""
 
     @property
@@ -140,7 +140,7 @@ class RulesReport:
 
     def __str__(self) -> str:
         verdicts = [each.verdict for each in self.results]
-        total = census("rule", verdicts, RuleVerdict)
+        total = summary_line("rule", verdicts, RuleVerdict)
         plural = total if verdicts.count(RuleVerdict.HOLDS) == 1 else total.replace("holds", "hold")
         return "\n".join([*map(str, self.results), plural])
 

@@ -10,7 +10,7 @@ from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
 from ppl_rdf.behaviour.rules.policy import TaskRef
-from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
+from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
 from ppl_rdf.model.steps import Task
 
 Pools = tuple[Context, ...]
@@ -23,7 +23,7 @@ class RuleGame:
     def __init__(self, calls: CallSummaries, pools: Pools) -> None:
         self.game = calls.game(*pools)
         self._calls = calls
-        self._reducer = PersistentSets(self.game, generous=True)
+        self._reducer = PersistentSets(self.game, Preserve.ORDER)
         self._plain = weak_cached_method(self._plain_and_onward)
         self._grown: dict[tuple[State, State], Sequence[Move]] = {}
         self.calls: Mapping[TaskRef, Call] = {
@@ -46,7 +46,7 @@ class RuleGame:
             for move in self.game.moves
             if move.phase is Phase.BEGIN and isinstance(move.step, Task) and not move.step.repeat
             for place in move.puts
-            if self.game.places[place].role is PlaceKind.ACTIVE
+            if self.game.places[place].kind is PlaceKind.ACTIVE
         }
 
     @cached_property
@@ -94,5 +94,5 @@ class RuleGame:
     def _onward(self, move: Move) -> bool:
         """Whether no cycle of states can consist of such moves. A handler fires once at most."""
         return not move.fatal and (
-            move.rises or self.game.places[move.origin].role is PlaceKind.ARMED
+            move.rises or self.game.places[move.origin].kind is PlaceKind.ARMED
         )

@@ -15,7 +15,7 @@ Partners = Mapping[ProcedureRef, Sequence[ProcedureRef]]
 """For each procedure, the pools that it is checked together with, itself among them."""
 
 
-class Extent:
+class RuleScope:
     """Some pools, and the procedures that they call at any depth."""
 
     def __init__(self, calls: CallSummaries, pools: Pools) -> None:
@@ -28,17 +28,17 @@ class Extent:
         procedures = self.procedures.items()
         return frozenset(TaskRef(ref, t.id) for ref, each in procedures for t in each.chart.tasks)
 
-    def beyond(self, partners: Partners) -> "Extent":
+    def beyond(self, partners: Partners) -> "RuleScope":
         """The pools that only a callee exchanges messages with. A call does not run those."""
         unseen = (p for ref in self.procedures for p in partners[ref] if p not in self.procedures)
-        return Extent(self.calls, tuple(map(Context, dict.fromkeys(unseen))))
+        return RuleScope(self.calls, tuple(map(Context, dict.fromkeys(unseen))))
 
     @cached_property
     def compensating(self) -> Tasks:
         """The tasks that compensation could run, with all that they call."""
         own = [(p, task) for p in self.procedures.values() for task in _compensating(p)]
         callees = (Context(c.ref) for _, task in own for c in self.calls.catalog.callees(task))
-        called = Extent(self.calls, tuple(callees)).tasks
+        called = RuleScope(self.calls, tuple(callees)).tasks
         return called.union(TaskRef(procedure.ref, task.id) for procedure, task in own)
 
     @cached_property

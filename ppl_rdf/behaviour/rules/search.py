@@ -17,14 +17,21 @@ from ppl_rdf.behaviour.game.moves import FAILING, PRIMITIVE
 from ppl_rdf.behaviour.rules.counterexample import Counterexample
 from ppl_rdf.behaviour.rules.monitors import CLEAN, Monitor
 from ppl_rdf.behaviour.rules.policy import TaskRef
-from ppl_rdf.behaviour.rules.product import SUCCESS, UNDER_WAY, Exit, Product, Reached, Summary
+from ppl_rdf.behaviour.rules.product import (
+    SUCCESS,
+    UNDER_WAY,
+    CalleeSummary,
+    CallExit,
+    Product,
+    Reached,
+)
 from ppl_rdf.behaviour.rules.rule_game import Pools, RuleGame
 
 
-class Sighting(NamedTuple):
+class SearchOutcome(NamedTuple):
     """A run that breaks the rule, if one was found, and why any runs were not followed."""
 
-    trail: Counterexample | None
+    counterexample: Counterexample | None
     limits: Sequence[str]
 
 
@@ -34,35 +41,35 @@ class RuleSearch:
     def __init__(
         self,
         calls: CallSummaries,
-        arena: Callable[[Pools], RuleGame],
+        rule_game: Callable[[Pools], RuleGame],
         monitor: Monitor,
         marks: Callable[[TaskRef], int],
     ) -> None:
-        self.calls, self.arena, self.monitor, self.marks = calls, arena, monitor, marks
-        self._summaries: dict[Context | Call, Mapping[int, Summary]] = {}
+        self.calls, self.rule_game, self.monitor, self.marks = calls, rule_game, monitor, marks
+        self._summaries: dict[Context | Call, Mapping[int, CalleeSummary]] = {}
         """For what leads to a marked task, its summary from each memory."""
         self._limits: dict[Context | Call, dict[str, None]] = {}
 
-    def watch(self, pools: Pools) -> Sighting:
+    def watch(self, pools: Pools) -> SearchOutcome:
         callees = [call for pool in pools for call in self.calls.of(pool).values()]
         for group in self.calls.groups(callees, skipped=self._limits):
             self._solve(group)
         search = self._product(pools, CLEAN)
-        if trail := search.breach():
-            return Sighting(trail, ())
+        if counterexample := search.violation():
+            return SearchOutcome(counterexample, ())
         deeper = (limit for call in callees for limit in self._limits[call])
-        return Sighting(None, list(dict.fromkeys([*search.limits, *deeper])))
+        return SearchOutcome(None, list(dict.fromkeys([*search.limits, *deeper])))
 
     def _product(self, pools: Pools, memory: int) -> Product:
-        arena = self.arena(pools)
-        marks = {task: marks for task in arena.moves_of if (marks := self.marks(task))}
+        rule_game = self.rule_game(pools)
+        marks = {task: marks for task in rule_game.moves_of if (marks := self.marks(task))}
         summaries = {
             task: self._summaries.get(call)
             or {each: dict(self._alternatives(call, each)) for each in self.monitor.memories}
-            for task, call in arena.calls.items()
+            for task, call in rule_game.calls.items()
             if call in self._summaries or task in marks
         }
-        return Product(arena, self.monitor, memory, marks, summaries, self.calls.budget)
+        return Product(rule_game, self.monitor, memory, marks, summaries, self.calls.budget)
 
     def _solve(self, group: Sequence[Context | Call]) -> None:
         below = [callee for node in group for callee in self.calls.callees(node)]
@@ -88,8 +95,8 @@ class RuleSearch:
                 search = self._product((node,), memory)
                 found = list(search.reached())
                 limits.update(dict.fromkeys(search.limits))
-            for reached, trail in found:
-                summary.setdefault(reached, trail)
+            for reached, counterexample in found:
+                summary.setdefault(reached, counterexample)
             grown = grown or len(summary) > size
         return grown
 
@@ -102,5 +109,5 @@ class RuleSearch:
                 unmarked.append(self.calls.endings(option))
         exits = [UNDER_WAY] + [SUCCESS] * any(endings.succeeds for endings in unmarked)
         names = sorted({name for endings in unmarked for name in endings.failures}, key=repr)
-        exits += [Exit(Ending.FAILURE, name) for name in names]
+        exits += [CallExit(Ending.FAILURE, name) for name in names]
         yield from (((memory, exit), Counterexample()) for exit in exits)

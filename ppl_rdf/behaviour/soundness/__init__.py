@@ -4,7 +4,7 @@
 """
 
 from ppl_rdf.behaviour.soundness.check import check, check_with
-from ppl_rdf.behaviour.soundness.faults import Kind
-from ppl_rdf.behaviour.soundness.report import CheckReport, Problem, Result, tally
+from ppl_rdf.behaviour.soundness.faults import ProblemKind
+from ppl_rdf.behaviour.soundness.report import CheckReport, CheckResult, Problem, tally
 
-__all__ = ["CheckReport", "Kind", "Problem", "Result", "check", "check_with", "tally"]
+__all__ = ["CheckReport", "CheckResult", "Problem", "ProblemKind", "check", "check_with", "tally"]

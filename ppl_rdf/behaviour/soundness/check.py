@@ -7,13 +7,13 @@ from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.soundness.coordination import coordination_faults, untimed_waits
 from ppl_rdf.behaviour.soundness.faults import (
     Fault,
-    Kind,
+    ProblemKind,
     dead_steps,
     faults,
     repeated_ends,
     verdict,
 )
-from ppl_rdf.behaviour.soundness.report import CheckReport, Problem, Result
+from ppl_rdf.behaviour.soundness.report import CheckReport, CheckResult, Problem
 from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
 from ppl_rdf.behaviour.verdicts import BUDGET, Verdict
@@ -38,7 +38,7 @@ def check_with(calls: CallSummaries, procedures: Iterable[Procedure]) -> CheckRe
     """The verdict on some procedures, using whatever `calls` already knows of their callees."""
     catalog = calls.catalog
     wanted = dict.fromkeys(procedure.ref for procedure in procedures)
-    found: dict[ProcedureRef, Result] = {}
+    found: dict[ProcedureRef, CheckResult] = {}
     for game in calls.joint_games(wanted):
         found.update(_results(calls, calls.search(game)))
     for context, space in calls.examine([Context(ref) for ref in wanted if ref not in found]):
@@ -46,13 +46,13 @@ def check_with(calls: CallSummaries, procedures: Iterable[Procedure]) -> CheckRe
             procedure = catalog.procedures[context.ref]
             place = catalog.file(procedure), catalog.iri(procedure)
             dead = _dead(catalog, procedure, space.dead)
-            found[context.ref] = Result(procedure, *place, Verdict.SOUND, dead, ())
+            found[context.ref] = CheckResult(procedure, *place, Verdict.SOUND, dead, ())
         else:
             found.update(_results(calls, space))
     return CheckReport(tuple(_advised(catalog, found[ref]) for ref in wanted))
 
 
-def _advised(catalog: Catalog, result: Result) -> Result:
+def _advised(catalog: Catalog, result: CheckResult) -> CheckResult:
     procedure = result.procedure
     source = catalog.by_path[procedure.source]
     if not source.messages:
@@ -61,7 +61,7 @@ def _advised(catalog: Catalog, result: Result) -> Result:
     return replace(result, untimed=tuple(mention(catalog, procedure, step) for step in waits))
 
 
-def _results(calls: CallSummaries, space: StateSpace) -> Iterator[tuple[ProcedureRef, Result]]:
+def _results(calls: CallSummaries, space: StateSpace) -> Iterator[tuple[ProcedureRef, CheckResult]]:
     catalog, pools = calls.catalog, space.game.procedures
     joint = len(pools) > 1
     found = list(faults(space))
@@ -74,21 +74,23 @@ def _results(calls: CallSummaries, space: StateSpace) -> Iterator[tuple[Procedur
         twice = [_problem(calls, fault, joint) for fault in repeated_ends(space, pool)]
         others = tuple(other.ref for other in pools if other is not pool)
         place = catalog.file(pool), catalog.iri(pool)
-        yield pool.ref, Result(pool, *place, judged, (*shared, *twice, *dead), notes, others)
+        yield pool.ref, CheckResult(pool, *place, judged, (*shared, *twice, *dead), notes, others)
 
 
 def _dead(catalog: Catalog, procedure: Procedure, steps: Iterable[Step]) -> tuple[Problem, ...]:
     mentions = (mention(catalog, procedure, step) for step in steps)
-    return tuple(Problem(Kind.DEAD_STEP, (each,), Run(catalog, (), True)) for each in mentions)
+    return tuple(
+        Problem(ProblemKind.DEAD_STEP, (each,), Run(catalog, (), True)) for each in mentions
+    )
 
 
 def _problem(calls: CallSummaries, fault: Fault, joint: bool) -> Problem:
     kind, steps = fault.kind, fault.steps
-    for procedure, step in steps if kind is Kind.DEADLOCK else ():
+    for procedure, step in steps if kind is ProblemKind.DEADLOCK else ():
         call = calls.of(Context(procedure.ref)).get(step.id)
         if call and not calls.endings(call).ends:
             recurs = calls.recurs(Context(procedure.ref), call)
-            kind = Kind.ENDLESS_RECURSION if recurs else Kind.ENDLESS_CALL
+            kind = ProblemKind.ENDLESS_RECURSION if recurs else ProblemKind.ENDLESS_CALL
             steps = [(procedure, step)]
             break
     named: Sequence[Mention] = [mention(calls.catalog, *each) for each in steps]

@@ -11,29 +11,29 @@ from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.game import Ending, Game, allows
 from ppl_rdf.behaviour.game.moves import Move, PlaceKind, State
 from ppl_rdf.behaviour.game.step_kinds import is_deferred
-from ppl_rdf.behaviour.soundness.faults import Fault, Kind, is_shortest, never_begins
+from ppl_rdf.behaviour.soundness.faults import Fault, ProblemKind, is_shortest, never_begins
 from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.waits import can_wait, onward, past
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import Event, Scope, Start, Step, Task, TriggerKind
 
-_KINDS = (Kind.MUTUAL_WAIT, Kind.UNANSWERED_WAIT, Kind.UNTAKEN_MESSAGE)
+_KINDS = (ProblemKind.MUTUAL_WAIT, ProblemKind.UNANSWERED_WAIT, ProblemKind.UNTAKEN_MESSAGE)
 
 
 def coordination_faults(space: StateSpace) -> Iterator[Fault]:
     """Every step that some run leaves at fault. Those with one nearest run make one fault."""
     queues = _Queues(space.game)
     if never_begins(space.game):
-        yield Fault(Kind.MUTUAL_WAIT, queues.steps(queues.held(())), (), True)
+        yield Fault(ProblemKind.MUTUAL_WAIT, queues.steps(queues.held(())), (), True)
         return
-    showing: defaultdict[tuple[Kind, int], set[int]] = defaultdict(set)
+    showing: defaultdict[tuple[ProblemKind, int], set[int]] = defaultdict(set)
     for number, ending in space.ends.items():
         state = space.states[number]
         blocked = queues.blocked(state) if ending is Ending.STUCK else ()
         for found in (*blocked, *queues.left(state)):
             showing[found].add(number)
-    together: defaultdict[tuple[Kind, tuple[Move, ...], bool], list[int]] = defaultdict(list)
+    together: defaultdict[tuple[ProblemKind, tuple[Move, ...], bool], list[int]] = defaultdict(list)
     for kind, queue in sorted(showing, key=lambda each: (_KINDS.index(each[0]), each[1])):
         ends = showing[kind, queue]
         together[kind, space.path(ends.__contains__) or (), is_shortest(space, ends)].append(queue)
@@ -48,21 +48,21 @@ class _Queues:
         self.game = game
         self.owners = {
             number: (procedure, step)
-            for number, (role, procedure, step) in enumerate(game.places)
-            if role is PlaceKind.QUEUE and step
+            for number, (kind, procedure, step) in enumerate(game.places)
+            if kind is PlaceKind.QUEUE and step
         }
         self.holds_back = weak_cached_method(self._holds_back)
 
     def steps(self, queues: Sequence[int]) -> Sequence[tuple[Procedure, Step]]:
         return [self.owners[queue] for queue in queues]
 
-    def left(self, state: State) -> Iterator[tuple[Kind, int]]:
+    def left(self, state: State) -> Iterator[tuple[ProblemKind, int]]:
         """The messages for pools that are over. One that is stuck might yet have taken its own."""
         places = self.game.places
         stuck = {places[place].procedure.id for place in state if place < self.game.first_idle}
         for place in state:
             if place in self.owners and places[place].procedure.id not in stuck:
-                yield Kind.UNTAKEN_MESSAGE, place
+                yield ProblemKind.UNTAKEN_MESSAGE, place
 
     def held(self, state: State) -> Sequence[int]:
         """The steps that lack only their message, in a state in which nothing can move."""
@@ -72,7 +72,7 @@ class _Queues:
             if can_wait(step) and any(allows({*state, queue}, m) for m in self.game.takers[queue])
         ]
 
-    def blocked(self, state: State) -> Iterator[tuple[Kind, int]]:
+    def blocked(self, state: State) -> Iterator[tuple[ProblemKind, int]]:
         """The waits of a stuck state. A pool that is merely not started is owed no answer."""
         held = self.held(state)
 
@@ -81,10 +81,10 @@ class _Queues:
 
         for circle in components(held, behind):
             if len({self.owners[queue][0].id for queue in circle}) > 1:
-                yield from ((Kind.MUTUAL_WAIT, queue) for queue in circle)
+                yield from ((ProblemKind.MUTUAL_WAIT, queue) for queue in circle)
             else:
                 begun = (queue for queue in circle if not isinstance(self.owners[queue][1], Start))
-                yield from ((Kind.UNANSWERED_WAIT, queue) for queue in begun)
+                yield from ((ProblemKind.UNANSWERED_WAIT, queue) for queue in begun)
 
     def _holds_back(self, queue: int) -> set[int]:
         """The queues that a pool can fill once this wait of its own is over."""

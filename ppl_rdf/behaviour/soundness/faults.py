@@ -17,7 +17,7 @@ from ppl_rdf.model.steps import End, Start, Step, Task, written
 _PROOF = 200  # proving a witness shortest may take this fraction of the budget
 
 
-class Kind(StrEnum):
+class ProblemKind(StrEnum):
     DEADLOCK = "deadlock"
     LIVELOCK = "livelock"
     LACK_OF_SYNCHRONISATION = "lack-of-synchronisation"
@@ -31,7 +31,7 @@ class Kind(StrEnum):
 
 
 class Fault(NamedTuple):
-    kind: Kind
+    kind: ProblemKind
     steps: Sequence[tuple[Procedure, Step]]  # where tokens wait, circle or meet
     moves: tuple[Move, ...]
     shortest: bool
@@ -45,7 +45,7 @@ def verdict(space: StateSpace) -> Verdict:
     return Verdict.UNKNOWN if space.exhausted or not space.ends else Verdict.SOUND
 
 
-def stumbles(game: Game) -> bool:
+def first_run_fails(game: Game) -> bool:
     """Whether one run, tried before any search, gets stuck or has two tokens meet."""
     state = game.start
     made = dict.fromkeys(game.moves, 0)
@@ -75,8 +75,10 @@ def faults(space: StateSpace) -> Iterator[Fault]:
         if (fault := _nearest(space, kind, find)) is None:
             continue
         if not fault.shortest:
-            patience = 0 if kind is Kind.LACK_OF_SYNCHRONISATION else None
-            whole = StateSpace(space.game, None, space.budget // _PROOF, patience=patience)
+            states_after_unsafe = 0 if kind is ProblemKind.LACK_OF_SYNCHRONISATION else None
+            whole = StateSpace(
+                space.game, None, space.budget // _PROOF, states_after_unsafe=states_after_unsafe
+            )
             proved = _nearest(whole, kind, find)
             fault = proved if proved and proved.shortest else fault
         yield fault
@@ -89,19 +91,19 @@ def _stuck(space: StateSpace) -> Iterator[int]:
 def _circling(space: StateSpace) -> Iterator[int]:
     for trap in space.traps():
         yield from trap
-    if not space.complete and (wheel := _wheel(space.game)):
-        yield from (n for n, state in enumerate(space.states) if not wheel.isdisjoint(state))
+    if not space.complete and (trapped := _trap_places(space.game)):
+        yield from (n for n, state in enumerate(space.states) if not trapped.isdisjoint(state))
 
 
-_FINDERS: dict[Kind, Callable[[StateSpace], Iterator[int]]] = {
-    Kind.DEADLOCK: _stuck,
-    Kind.LIVELOCK: _circling,
-    Kind.LACK_OF_SYNCHRONISATION: lambda space: iter(space.crowded),
+_FINDERS: dict[ProblemKind, Callable[[StateSpace], Iterator[int]]] = {
+    ProblemKind.DEADLOCK: _stuck,
+    ProblemKind.LIVELOCK: _circling,
+    ProblemKind.LACK_OF_SYNCHRONISATION: lambda space: iter(space.crowded),
 }
 
 
 def _nearest(
-    space: StateSpace, kind: Kind, find: Callable[[StateSpace], Iterator[int]]
+    space: StateSpace, kind: ProblemKind, find: Callable[[StateSpace], Iterator[int]]
 ) -> Fault | None:
     goals = set(find(space))
     moves = space.path(goals.__contains__) if goals else None
@@ -111,10 +113,10 @@ def _nearest(
     state = game.start
     for move in moves:
         state = fire(state, move)
-    if kind is Kind.LACK_OF_SYNCHRONISATION:
+    if kind is ProblemKind.LACK_OF_SYNCHRONISATION:
         place = next(p for p, count in Counter(state).items() if count > 1)
         return Fault(kind, _steps(game, [place]), _causes(game, moves, place), not space.reduced)
-    if kind is Kind.LIVELOCK:
+    if kind is ProblemKind.LIVELOCK:
         loop = _loop(space, space.states.index(state))
         return Fault(kind, loop, moves, space.complete and not space.reduced)
     return Fault(kind, _steps(game, state), moves, is_shortest(space, goals))
@@ -132,9 +134,9 @@ def _steps(game: Game, places: Sequence[int]) -> Sequence[tuple[Procedure, Step]
     """The steps at which these tokens wait."""
     found = {
         id(step): (procedure, step)
-        for role, procedure, step in map(game.places.__getitem__, places)
+        for kind, procedure, step in map(game.places.__getitem__, places)
         if step
-        and (role is PlaceKind.BEFORE or (role is PlaceKind.ACTIVE and isinstance(step, Task)))
+        and (kind is PlaceKind.BEFORE or (kind is PlaceKind.ACTIVE and isinstance(step, Task)))
     }
     scopes = (game.places[place] for place in places[:1])
     return list(found.values()) or [(each.procedure, each.step) for each in scopes if each.step]
@@ -145,34 +147,34 @@ def _loop(space: StateSpace, number: int) -> Sequence[tuple[Procedure, Step]]:
     if trap:
         moves = [move for member in trap for move in space.moves[member]]
     else:
-        wheel = _wheel(space.game)
-        places = [next(place for place in space.states[number] if place in wheel)]
+        trapped = _trap_places(space.game)
+        places = [next(place for place in space.states[number] if place in trapped)]
         moves = []
         for place in places:
             moves += space.game.takers[place]
             onward = {put for move in space.game.takers[place] for put in move.puts}
-            places += sorted(onward.intersection(wheel).difference(places))
+            places += sorted(onward.intersection(trapped).difference(places))
     return list({id(move.step): (move.procedure, move.step) for move in moves}.values())
 
 
-def _wheel(game: Game) -> frozenset[int]:
+def _trap_places(game: Game) -> frozenset[int]:
     """Places on which a token can always move on, and always to another of them.
 
     This finds a loop with no way out even where it makes tokens without end.
     """
     cancelled = frozenset().union(*{move.clears for move in game.moves})
-    wheel = {
+    trapped = {
         place
         for place, moves in enumerate(game.takers)
         if place not in cancelled and any(len(m.takes) == 1 and not m.forbids for m in moves)
     }
     size = -1
-    while size != len(wheel):
-        size = len(wheel)
-        for place in sorted(wheel, reverse=True):
-            if any(wheel.isdisjoint(move.puts) for move in game.takers[place]):
-                wheel.remove(place)
-    return frozenset(wheel)
+    while size != len(trapped):
+        size = len(trapped)
+        for place in sorted(trapped, reverse=True):
+            if any(trapped.isdisjoint(move.puts) for move in game.takers[place]):
+                trapped.remove(place)
+    return frozenset(trapped)
 
 
 def _causes(game: Game, moves: tuple[Move, ...], place: int) -> tuple[Move, ...]:
@@ -200,7 +202,9 @@ def repeated_ends(space: StateSpace, procedure: Procedure) -> Iterator[Fault]:
         if isinstance(end, End) and len(chart.incoming[end.id]) > 1:
             moves = space.watch(0, partial(_arrivals, procedure, end), lambda _, count: count > 1)
             if moves is not None:
-                yield Fault(Kind.END_REACHED_TWICE, [(procedure, end)], moves, not space.reduced)
+                yield Fault(
+                    ProblemKind.END_REACHED_TWICE, [(procedure, end)], moves, not space.reduced
+                )
 
 
 def _arrivals(procedure: Procedure, end: End, count: int, move: Move) -> int:

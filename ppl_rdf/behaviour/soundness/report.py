@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from ppl_rdf.behaviour.game.moves import Move
-from ppl_rdf.behaviour.report_format import Json, census, indent
+from ppl_rdf.behaviour.report_format import Json, indent, summary_line
 from ppl_rdf.behaviour.soundness.faults import (
-    Kind,
+    ProblemKind,
 )
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.behaviour.witnesses import Mention, Run
@@ -16,16 +16,18 @@ from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef
 
 _WORDING = {
-    Kind.DEADLOCK: "deadlock: nothing more can happen, with a token waiting at {}",
-    Kind.LIVELOCK: "a loop with no way out, through {}",
-    Kind.LACK_OF_SYNCHRONISATION: "lack of synchronisation: two tokens can arrive at {}",
-    Kind.ENDLESS_RECURSION: "recursion that can never end, through {}",
-    Kind.ENDLESS_CALL: "a call that can never end: {}",
-    Kind.UNANSWERED_WAIT: "an unanswered wait: no message comes for {}",
-    Kind.MUTUAL_WAIT: "actors wait for each other, at {}",
-    Kind.UNTAKEN_MESSAGE: "a message that nobody takes is left for {}",
-    Kind.DEAD_STEP: "dead step: no run has {}",
-    Kind.END_REACHED_TWICE: "two tokens can reach the end {}; BPMN allows it, but is it meant?",
+    ProblemKind.DEADLOCK: "deadlock: nothing more can happen, with a token waiting at {}",
+    ProblemKind.LIVELOCK: "a loop with no way out, through {}",
+    ProblemKind.LACK_OF_SYNCHRONISATION: "lack of synchronisation: two tokens can arrive at {}",
+    ProblemKind.ENDLESS_RECURSION: "recursion that can never end, through {}",
+    ProblemKind.ENDLESS_CALL: "a call that can never end: {}",
+    ProblemKind.UNANSWERED_WAIT: "an unanswered wait: no message comes for {}",
+    ProblemKind.MUTUAL_WAIT: "actors wait for each other, at {}",
+    ProblemKind.UNTAKEN_MESSAGE: "a message that nobody takes is left for {}",
+    ProblemKind.DEAD_STEP: "dead step: no run has {}",
+    ProblemKind.END_REACHED_TWICE: (
+        "two tokens can reach the end {}; BPMN allows it, but is it meant?"
+    ),
 }
 _MOST_NAMED = 6
 
@@ -34,7 +36,7 @@ _MOST_NAMED = 6
 class Problem:
     """Something wrong at `steps`, with a run that leads to it. A dead step's run is empty."""
 
-    kind: Kind
+    kind: ProblemKind
     steps: tuple[Mention, ...]
     witness: Run
     joint: bool = False  # whether several actors take part, so that each step names its own
@@ -48,7 +50,7 @@ class Problem:
         return f"{self.steps[0].place}: {self.message}"
 
     def __str__(self) -> str:
-        if self.kind is Kind.DEAD_STEP:
+        if self.kind is ProblemKind.DEAD_STEP:
             return self.headline
         title = "a shortest run to it:" if self.witness.shortest else "a run to it:"
         named = [_with_actor(each) for each in self.witness.steps if self.joint]
@@ -87,7 +89,7 @@ def _advice(untimed: Sequence[Mention]) -> str:
 
 
 @dataclass(frozen=True)
-class Result:
+class CheckResult:
     """One procedure's verdict. Pools that are checked `together` share it, and its problems."""
 
     procedure: Procedure = field(repr=False)
@@ -125,7 +127,7 @@ class Result:
 
 @dataclass(frozen=True)
 class CheckReport:
-    results: tuple[Result, ...]
+    results: tuple[CheckResult, ...]
 
     @property
     def sound(self) -> bool:
@@ -159,10 +161,10 @@ class CheckReport:
 
 def tally(verdicts: Sequence[str]) -> str:
     """How many procedures there are, and how many have each verdict."""
-    return census("procedure", verdicts, Verdict)
+    return summary_line("procedure", verdicts, Verdict)
 
 
-def _details(result: Result, told: dict[Problem, str]) -> Iterator[str]:
+def _details(result: CheckResult, told: dict[Problem, str]) -> Iterator[str]:
     shared = [problem for problem in result.problems if problem in told]
     if shared:
         kinds = ", ".join(dict.fromkeys(problem.kind for problem in shared))

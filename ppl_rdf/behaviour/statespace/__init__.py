@@ -5,6 +5,6 @@ off it what some or all runs have.
 """
 
 from ppl_rdf.behaviour.statespace.exploration import MAX_TOKENS, StateSpace
-from ppl_rdf.behaviour.statespace.partial_order import PersistentSets
+from ppl_rdf.behaviour.statespace.partial_order import PersistentSets, Preserve
 
-__all__ = ["MAX_TOKENS", "PersistentSets", "StateSpace"]
+__all__ = ["MAX_TOKENS", "PersistentSets", "Preserve", "StateSpace"]

@@ -10,6 +10,7 @@ from operator import and_, or_
 from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.game.moves import EVERYTHING, Move
 from ppl_rdf.behaviour.statespace.exploration import StateSpace
+from ppl_rdf.behaviour.statespace.partial_order import Preserve
 from ppl_rdf.model.steps import Task
 
 Marks = Callable[[Move], int]
@@ -80,7 +81,7 @@ def unavoidable(space: StateSpace, marks: Marks) -> tuple[int, bool]:
 
 def doubtful(space: StateSpace, marks: Marks) -> int:
     """The marks that a search may have added to runs in which a cancelling forestalls them."""
-    if not (space.reduced and space.reducer and space.reducer.generous):
+    if not space.reduced or not space.reducer or space.reducer.preserve is Preserve.RUNS:
         return 0
     cancellable = space.reducer.recoveries
     return reduce(or_, (marks(m) for m in space.fired if cancellable.issuperset(m.takes)), 0)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from ppl_rdf._util.digraph import components
-from ppl_rdf.behaviour.game import Ending, Game, conceivable, fire
+from ppl_rdf.behaviour.game import Ending, Game, fire, possibly_enabled
 from ppl_rdf.behaviour.game.moves import Endings, Move, State
 from ppl_rdf.behaviour.statespace.partial_order import Permit, PersistentSets
 from ppl_rdf.behaviour.verdicts import BUDGET
@@ -21,8 +21,8 @@ class StateSpace:
     """A graph of states, numbered from 0, with `moves[n][i]` leading to `targets[n][i]`.
 
     With a `reducer`, most orders of independent moves are left out. With a `permit`, only the
-    moves that it accepts are made. Once two tokens have met, it visits `patience` more states.
-    A `hasty` search stops at the first state that is stuck.
+    moves that it accepts are made. Once two tokens have met, it visits `states_after_unsafe` more
+    states. With `stop_at_deadlock`, it ends at the first state that is stuck.
     """
 
     def __init__(
@@ -33,8 +33,8 @@ class StateSpace:
         *,
         starts: Iterable[State] | None = None,
         permit: Permit | None = None,
-        patience: int | None = None,
-        hasty: bool = False,
+        states_after_unsafe: int | None = None,
+        stop_at_deadlock: bool = False,
     ) -> None:
         self.game = game
         self.reducer = reducer
@@ -49,9 +49,11 @@ class StateSpace:
         self._partial: set[int] = set()
         self._numbers = {state: number for number, state in enumerate(self.states)}
         self._permit = permit
-        self._hasty = hasty
+        self._stop_at_deadlock = stop_at_deadlock
         self._limit = budget + len(game.moves)
-        self._patience = self._limit if patience is None else patience
+        self._states_after_unsafe = (
+            self._limit if states_after_unsafe is None else states_after_unsafe
+        )
         self._search()
 
     @property
@@ -74,7 +76,7 @@ class StateSpace:
     @cached_property
     def possible(self) -> Sequence[Move]:
         """The moves that can be made, and maybe more if the search is not complete."""
-        return self.fired if self.complete else conceivable(self.game)
+        return self.fired if self.complete else possibly_enabled(self.game)
 
     @cached_property
     def ends(self) -> dict[int, Ending]:
@@ -93,7 +95,7 @@ class StateSpace:
     def endings(self) -> Endings:
         """How the game of one procedure can end."""
         failures = frozenset(move.failure for move in self.possible if move.fatal)
-        called = map(self.game.setting.endings, self.game.procedures[0].chart.tasks)
+        called = map(self.game.environment.endings, self.game.procedures[0].chart.tasks)
         exact = self.complete and all(each.exact for each in called)
         return Endings(bool(self.successes) or not self.complete, failures, exact)
 
@@ -108,13 +110,13 @@ class StateSpace:
     def again(self, permit: Permit, starts: Iterable[int] = (0,)) -> "StateSpace":
         """A search of the same kind, from some of these states, with only the permitted moves."""
         states = (self.states[number] for number in starts)
-        return StateSpace(self.game, self._wiser, self.budget, starts=states, permit=permit)
+        return StateSpace(self.game, self._safe_reducer, self.budget, starts=states, permit=permit)
 
     @cached_property
-    def _wiser(self) -> PersistentSets | None:
+    def _safe_reducer(self) -> PersistentSets | None:
         if not self.reducer or not self.complete or self.crowded:
             return self.reducer
-        return PersistentSets(self.game, self.reducer.lenient, self.reducer.generous, safe=True)
+        return PersistentSets(self.game, self.reducer.preserve, safe=True)
 
     def edges(self, number: int) -> Iterator[tuple[Move, int]]:
         return zip(self.moves[number], self.targets[number], strict=True)
@@ -159,14 +161,14 @@ class StateSpace:
                 self._expand(len(self.moves) - 1, self.reducer)
             if not self._partial or self.exhausted or self.game.runs_out:
                 return
-            neglectful = self._neglectful()
-            if not neglectful:
+            ignoring = self._ignored_cycles()
+            if not ignoring:
                 return
             vars(self).pop("components", None)
-            for number in neglectful:
+            for number in ignoring:
                 self._expand(number, None)
 
-    def _neglectful(self) -> Sequence[int]:
+    def _ignored_cycles(self) -> Sequence[int]:
         """A state of each loop that the search could go round for ever, ignoring other tokens.
 
         Leaving the loop by cancelling does not count, since that may remove those tokens.
@@ -174,8 +176,8 @@ class StateSpace:
         targets = list(self.targets)
         for number in self._partial:
             if any(move.clears for move in self.moves[number]):
-                gentle = [target for move, target in self.edges(number) if not move.clears]
-                targets[number] = gentle or targets[number]
+                non_cancelling = [target for move, target in self.edges(number) if not move.clears]
+                targets[number] = non_cancelling or targets[number]
         found = self.components if targets == self.targets else _components(targets)
         return [
             min(loop) for loop in self._closed(found, targets) if self._partial.issuperset(loop)
@@ -204,7 +206,7 @@ class StateSpace:
             moves, whole = self.game.enabled(state), True
             if self._permit:
                 moves = [move for move in moves if self._permit(state, move)]
-        if self._hasty and not moves and self.game.ending(state) is Ending.STUCK:
+        if self._stop_at_deadlock and not moves and self.game.ending(state) is Ending.STUCK:
             self._limit = 0
         targets = [self._number(fire(state, move), move) for move in moves]
         if -1 in targets:
@@ -234,7 +236,7 @@ class StateSpace:
                     return -1
                 if place < self.game.first_idle:
                     self.crowded.append(number)
-                    self._limit = min(self._limit, self._patience + fresh)
+                    self._limit = min(self._limit, self._states_after_unsafe + fresh)
         self.states.append(state)
         return number
 

@@ -1,4 +1,4 @@
-"""Choosing which of the enabled moves to follow, so that parallel branches do not multiply.
+"""Partial-order reduction: which enabled moves to follow, so that branches do not multiply.
 
 A set of enabled moves is enough (it is persistent) if nothing that can happen without them
 interferes with them. Every run can then be reordered to begin with one of the set, so a search
@@ -8,11 +8,7 @@ synchronisation is lost.
 
 Cancelling interferes with all that it cancels. But a move whose every effect is cancelled
 changes nothing that comes afterwards, so a search may add it to a run or drop it. That is always
-done for a failure that ends the run, and for other cancelling on request:
-
-- `generous` adds such moves. It keeps all that can happen together, and in what order, but not
-  which steps a run can do without: `marks.avoiding` settles that.
-- `lenient` also drops them. It keeps only which steps can happen, and how runs end.
+done for a failure that ends the run, and for other cancelling as far as `Preserve` allows.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -23,12 +19,20 @@ from itertools import accumulate
 from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
-from ppl_rdf.behaviour.game.overapproximation import Reach
+from ppl_rdf.behaviour.game.overapproximation import Overapproximation
 
 Permit = Callable[[State, Move], bool]
 
 _MOST_SEEDS = 8  # after so many failed tries in one state, all its moves are followed
 _REMEMBERED = 256  # sets of chosen moves, since the same ones are tried in state after state
+
+
+class Preserve(Enum):
+    """What a reduced search must keep of the runs. The less it keeps, the fewer states it has."""
+
+    RUNS = auto()  # each of them, up to the order of independent moves
+    ORDER = auto()  # what can happen together and in what order, but not what a run can do without
+    OCCURRENCE = auto()  # which steps can happen, and how runs end
 
 
 class _Meeting(Enum):
@@ -44,12 +48,9 @@ class _Meeting(Enum):
 class PersistentSets:
     """Chooses the moves to follow in the states of one game."""
 
-    def __init__(
-        self, game: Game, lenient: bool = False, generous: bool = False, safe: bool = False
-    ) -> None:
+    def __init__(self, game: Game, preserve: Preserve = Preserve.RUNS, safe: bool = False) -> None:
         self.game = game
-        self.lenient = lenient
-        self.generous = generous or lenient
+        self.preserve = preserve
         self.safe = safe  # whether it is known that no two tokens ever meet, which saves looking
         self.plain_moves = weak_cached_method(self._plain_moves)
         self._chosen = lru_cache(_REMEMBERED)(partial(_Chosen, 0 if safe else game.first_idle))
@@ -143,7 +144,7 @@ class PersistentSets:
         """The places whose tokens matter to moves that do not take them."""
         game = self.game
         plain = PlaceKind.BEFORE
-        places = {n for n, place in enumerate(game.places) if place.role is not plain}
+        places = {n for n, place in enumerate(game.places) if place.kind is not plain}
         for move in game.moves:
             if move.upstream is not None:
                 places.update(move.upstream, move.takes)
@@ -151,7 +152,7 @@ class PersistentSets:
                 places.update(move.forbids)
             elif move.forbids and move.phase is Phase.TRIGGER:
                 places.update(move.clears)
-        return frozenset(places) if self.generous else self.recoveries.union(places)
+        return frozenset(places).union(self.recoveries if self.preserve is Preserve.RUNS else ())
 
     def grow(
         self, seed: State, state: State, permitted: Sequence[Move], barred: set[Move]
@@ -173,7 +174,7 @@ class PersistentSets:
     def _rivals(self, chosen: "_Chosen", state: State, barred: set[Move]) -> Iterator[Move]:
         """The moves that interfere, among all that could fire if tokens were never used up."""
         meetings, apart = chosen.meetings, _Meeting.APART
-        reach = Reach(self.game, state, frozen=chosen.takes.intersection(state))
+        reach = Overapproximation(self.game, state, frozen=chosen.takes.intersection(state))
         for move in reach:
             if (meeting := meetings.get(move)) is None:
                 meeting = meetings[move] = self._meet(chosen, move)
@@ -199,16 +200,16 @@ class PersistentSets:
             if any(_touches(each, watched) for each in chosen.moves):
                 return _Meeting.INTERFERES
         if move.clears and not move.clears.isdisjoint(chosen.takes | chosen.puts):
-            allowed = self.generous or self._ends_run(move)
-            harmless = allowed and chosen.gentle and move.clears >= chosen.takes
-            if harmless and all(_undoes(move, each) for each in chosen.gentle):
+            allowed = self.preserve is not Preserve.RUNS or self._ends_run(move)
+            harmless = allowed and chosen.non_cancelling and move.clears >= chosen.takes
+            if harmless and all(_undoes(move, each) for each in chosen.non_cancelling):
                 return _Meeting.CANCELS
             return _Meeting.INTERFERES
         for cancelling in chosen.cancelling:
             if _touches(move, cancelling.clears) and not (
-                (self.lenient or self._ends_run(cancelling))
+                (self.preserve is Preserve.OCCURRENCE or self._ends_run(cancelling))
                 and _undoes(cancelling, move)
-                and any(each.step is cancelling.step for each in chosen.gentle)
+                and any(each.step is cancelling.step for each in chosen.non_cancelling)
             ):
                 return _Meeting.INTERFERES
         return _Meeting.APART
@@ -220,7 +221,7 @@ class _Chosen:
     def __init__(self, guarded_below: int, *moves: Move) -> None:
         self.meetings = dict.fromkeys(moves, _Meeting.BELONGS)  # of the moves met so far
         self.moves = moves
-        self.gentle = [move for move in moves if not move.clears]
+        self.non_cancelling = [move for move in moves if not move.clears]
         self.cancelling = [move for move in moves if move.clears]
         self.takes = {place for move in moves for place in move.takes}
         self.puts = {place for move in moves for place in move.puts}

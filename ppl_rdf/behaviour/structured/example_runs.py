@@ -13,16 +13,16 @@ from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
 from ppl_rdf.model.steps import End
 
 
-class Narrowing:
+class ExampleMoves:
     """Tells the moves that are enough to give every answer about some tasks, by id, its run."""
 
     def __init__(self, walk: StructuralAnalysis, tasks: Collection[str]) -> None:
         self._live = live = walk.live
         self._cause = {target: node for node in reversed(live) for target in node.onward}
-        self._steps = steps = {node: step.id for step, node in walk.nest.arrivals if node in live}
+        self._steps = steps = {node: step.id for step, node in walk.tree.arrivals if node in live}
         homes = (node.region for node in live if steps.get(node) in tasks)
         self._holding = reachable(homes, lambda region: [region.outer] if region.outer else [])
-        whole = {walk.nest.top}  # the regions that are kept as they are
+        whole = {walk.tree.top}  # the regions that are kept as they are
         for region in walk.regions:
             if region.outer in whole and (region in self._holding or not region.fork):
                 whole.add(region)

@@ -11,7 +11,7 @@ from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.steps import Mode, Step
 
 
-def strays(chart: Chart, fork: Fork, firsts: Sequence[Step]) -> bool:
+def escapes_join(chart: Chart, fork: Fork, firsts: Sequence[Step]) -> bool:
     """Whether a join can go on without a token that has no way left to it.
 
     That changes the order of tasks. It changes nothing else if each branch can be taken alone,

@@ -7,7 +7,7 @@ from ppl_rdf.behaviour.game.moves import PRIMITIVE, Endings, Environment
 from ppl_rdf.behaviour.game.splits import rounds, update_succeeds, ways_out
 from ppl_rdf.behaviour.game.step_kinds import SYNCHRONISING, is_deferred, synchronises
 from ppl_rdf.behaviour.game.triggers import comes_freely, thrown
-from ppl_rdf.behaviour.structured.joins import strays
+from ppl_rdf.behaviour.structured.joins import escapes_join
 from ppl_rdf.behaviour.structured.regions import Fork, Node, NotStructuredError, Region
 from ppl_rdf.flow.handlers import Catchers, catchers, failure_of
 from ppl_rdf.model.charts import Arc, Chart
@@ -37,9 +37,9 @@ class RegionTree:
     Arcs that are never taken are followed too, but not linked, since joins still count them.
     """
 
-    def __init__(self, chart: Chart, setting: Environment) -> None:
+    def __init__(self, chart: Chart, environment: Environment) -> None:
         self.chart = chart
-        self.setting = setting
+        self.environment = environment
         self.top = Region()
         self.failures: list[tuple[Node, str | None]] = []  # where the run can fail, and with what
         self.exact = True  # whether it is known exactly how each call can end
@@ -53,7 +53,9 @@ class RegionTree:
         self._open("", self.top.start)
         for step, node in self.arrivals:
             self._trace(step, node)
-        self.straying = [fork for fork in self._firsts if strays(chart, fork, self._firsts[fork])]
+        self.escapes_join = [
+            fork for fork in self._firsts if escapes_join(chart, fork, self._firsts[fork])
+        ]
         """The forks with a token that can be on its way to a failure beside what follows them."""
 
     def _trace(self, step: Step, node: Node) -> None:
@@ -68,7 +70,7 @@ class RegionTree:
             case Start() | Handler() if self.chart.incoming[step.id]:
                 raise NotStructuredError
             case Update():
-                holds = update_succeeds(step, self.setting.decide)
+                holds = update_succeeds(step, self.environment.decide)
                 if holds is not True:
                     self._fail(step, node, "")
                 passes = holds is not False
@@ -84,7 +86,7 @@ class RegionTree:
 
     def _comes(self, step: Wait | Handler | Start) -> bool:
         """Whether a step that catches can fire at any time. If not, it takes a failure."""
-        chart, decide = self.chart, self.setting.decide
+        chart, decide = self.chart, self.environment.decide
         if any(t.kind in _HEARD_INSIDE and t.kind in self._thrown for t in step.triggers):
             raise NotStructuredError
         return not step.triggers or any(
@@ -101,7 +103,7 @@ class RegionTree:
             self._finish(node, node.region)
 
     def _activity(self, step: Task | Scope, node: Node) -> None:
-        endings = self.setting.endings(step) if isinstance(step, Task) else PRIMITIVE
+        endings = self.environment.endings(step) if isinstance(step, Task) else PRIMITIVE
         lasts = step.repeat or step.id in self.chart.handlers or not endings.ends
         if isinstance(step, Task) and not lasts:
             if endings != PRIMITIVE or self.chart.handlers:
@@ -119,7 +121,7 @@ class RegionTree:
         inside = self._guard(begun, [h for h in handlers if h.id not in self._nodes])
         work, done, finishes = inside.start, inside.end, endings.succeeds
         if step.repeat:
-            first, again, finishes = rounds(step, self.setting.decide)
+            first, again, finishes = rounds(step, self.environment.decide)
             work, done = Node(inside), Node(inside)
             inside.start.then(work if first else done)
             inside.end.then(done)
@@ -215,7 +217,7 @@ class RegionTree:
     def _leave(self, step: Step, node: Node, region: Region, passes: bool) -> None:
         chart = self.chart
         arcs = chart.outgoing[step.id]
-        ways = ways_out(chart, step, self.setting.decide, smallest=True) if passes else ()
+        ways = ways_out(chart, step, self.environment.decide, smallest=True) if passes else ()
         if not ways:
             guarded = isinstance(step, Scope) and step.id in chart.handlers
             if passes and (guarded or is_deferred(step)):

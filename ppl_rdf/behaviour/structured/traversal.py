@@ -15,13 +15,13 @@ from ppl_rdf.model.steps import Step, Task, written
 
 
 class StructuralAnalysis:
-    """What tokens can do in a nest. `live` numbers the nodes that they reach, causes first."""
+    """What tokens can do in a tree. `live` numbers the nodes that they reach, causes first."""
 
-    def __init__(self, nest: RegionTree) -> None:
-        self.nest = nest
-        self.live = live = _live(nest.top.start)
-        failures = frozenset(name for node, name in nest.failures if node in live)
-        self.endings = Endings(nest.top.end in live, failures, nest.exact)
+    def __init__(self, tree: RegionTree) -> None:
+        self.tree = tree
+        self.live = live = _live(tree.top.start)
+        failures = frozenset(name for node, name in tree.failures if node in live)
+        self.endings = Endings(tree.top.end in live, failures, tree.exact)
 
     @cached_property
     def sound(self) -> bool:
@@ -29,10 +29,10 @@ class StructuralAnalysis:
 
         If not, the chart may yet be sound: a stuck token may always be cancelled.
         """
-        nest, live = self.nest, self.live
-        if not nest.exact or any(step.inexact or compensates(step) for step in nest.chart.steps):
+        tree, live = self.tree, self.live
+        if not tree.exact or any(step.inexact or compensates(step) for step in tree.chart.steps):
             return False
-        ends = {nest.top.end, *(node for node, _ in nest.failures)}
+        ends = {tree.top.end, *(node for node, _ in tree.failures)}
         for node in reversed(live):  # which is enough where no run has to go back
             if not ends.isdisjoint(node.onward):
                 ends.add(node)
@@ -52,7 +52,7 @@ class StructuralAnalysis:
     def dead(self) -> Sequence[Step]:
         """The steps of the source that occur in no run."""
         occurring = {node.step.id for node in self.live if node.step}
-        return [s for s in self.nest.chart.steps if s.id not in occurring and written(s)]
+        return [s for s in self.tree.chart.steps if s.id not in occurring and written(s)]
 
     @cached_property
     def regions(self) -> Sequence[Region]:
@@ -63,7 +63,7 @@ class StructuralAnalysis:
         """For each live node, the marks that every run has which comes that far."""
         live = self.live
         found = dict.fromkeys(live, EVERYTHING)
-        found[self.nest.top.start] = 0
+        found[self.tree.top.start] = 0
         changed = True
         while changed:
             changed = False
@@ -80,13 +80,13 @@ class StructuralAnalysis:
 
     def unavoidable(self, marks: Callable[[Node], int]) -> int:
         """The marks on every successful run. That holds of nothing if no run succeeds."""
-        return self.passed(marks)[self.nest.top.end] if self.endings.succeeds else 0
+        return self.passed(marks)[self.tree.top.end] if self.endings.succeeds else 0
 
 
-def walk(chart: Chart, setting: Environment) -> StructuralAnalysis | None:
+def walk(chart: Chart, environment: Environment) -> StructuralAnalysis | None:
     """What tokens can do in a chart, or None if it takes the token game to tell."""
     try:
-        return StructuralAnalysis(RegionTree(chart, setting))
+        return StructuralAnalysis(RegionTree(chart, environment))
     except NotStructuredError:
         return None
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game.moves import Move
-from ppl_rdf.behaviour.relations.through_calls import Passages, StepLabels
+from ppl_rdf.behaviour.relations.through_calls import LabelSummaries, StepLabels
 from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import Marks
 from ppl_rdf.dialog.answer import StepRef
@@ -39,7 +39,7 @@ def prospect(
     # A test in a loop need not go the same way in each round.
     assumed = frozenset(supposed.assumed if supposed and not (site and _recurs(site)) else ())
     calls, marking = CallSummaries(atlas.catalog), _marking(atlas, goals)
-    passages = Passages(calls, marking)
+    passages = LabelSummaries(calls, marking)
     root = calls.choice(Context(whole.ref, assumed) for whole in job)
     passage = passages[root]
     found = Prospect(
@@ -87,7 +87,7 @@ class _Runs:
     def __init__(
         self,
         calls: CallSummaries,
-        passages: Passages,
+        passages: LabelSummaries,
         context: Context,
         given: Marked | None = None,
     ) -> None:

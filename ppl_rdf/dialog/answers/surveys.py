@@ -9,7 +9,7 @@ from ppl_rdf.behaviour.call_summaries import CallSummaries
 from ppl_rdf.behaviour.relations import Relation
 from ppl_rdf.behaviour.relations.involvement import involvements
 from ppl_rdf.behaviour.report_format import counted
-from ppl_rdf.behaviour.soundness import Kind as Fault
+from ppl_rdf.behaviour.soundness import ProblemKind as Fault
 from ppl_rdf.dialog.answer import (
     MOST_CITED,
     Answer,
@@ -222,7 +222,7 @@ class _Runs:
                 yield problem
 
     @cached_property
-    def _results(self) -> Mapping[StepRef, soundness.Result]:
+    def _results(self) -> Mapping[StepRef, soundness.CheckResult]:
         wholes = list(dict.fromkeys(spot.whole for spot in self._region.spots))
         results = soundness.check(self._atlas.catalog, (w.procedure for w in wholes)).results
         if any(result.verdict == "unknown" for result in results):

@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.game import Game, conceivable
+from ppl_rdf.behaviour.game import Game, possibly_enabled
 from ppl_rdf.behaviour.game.moves import Move, State
-from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
+from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
 
 SINK = "end"
 Marking = tuple[Hashable, ...]
@@ -32,7 +32,7 @@ class Net(NamedTuple):
 
 def net_of(game: Game) -> Net | None:
     """The net, or None if it needs all the game's states and those are beyond the budget."""
-    if not any(map(_looked_at, conceivable(game))):
+    if not any(map(_looked_at, possibly_enabled(game))):
         return _plain(game, [move for move in game.moves if not _looked_at(move)])
     space = StateSpace(game)
     if not space.complete:
@@ -47,7 +47,7 @@ def _looked_at(move: Move) -> set[int]:
 
 
 def _plain(game: Game, moves: Sequence[Move]) -> Net:
-    space = StateSpace(game, PersistentSets(game, lenient=True))
+    space = StateSpace(game, PersistentSets(game, Preserve.OCCURRENCE))
     ends_once = space.complete and all(
         move.puts or state == move.takes
         for state, made in zip(space.states, space.moves, strict=True)

@@ -44,4 +44,4 @@ def check_rules(
     if errors:
         raise InputError(*errors)
     only = [procedure.ref for procedure in procedures or ()]
-    return check.check_rules(calls, rules, resolver.people.agent, only)
+    return check.check_rules(calls, rules, resolver.agents.agent, only)

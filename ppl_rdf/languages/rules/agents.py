@@ -8,7 +8,7 @@ from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.rules.agents import Agent
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.graph.taxonomy import Taxonomy
-from ppl_rdf.languages.rules.origins import Origin, Slot, given, origins
+from ppl_rdf.languages.rules.origins import Origin, ProcedureVariable, given, origins
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.iris import Namespace, name_iri
 from ppl_rdf.model.names import Name, shared_by_label
@@ -19,7 +19,7 @@ from ppl_rdf.model.terms import Term, term_text
 AGENT_ROLE = "agent"
 
 
-class People:
+class AgentIndex:
     """Agents are named by IRI here. `labels` has every one that some task has met so far."""
 
     def __init__(
@@ -57,7 +57,7 @@ class People:
 
     def _origin(self, procedure: Procedure, term: Term) -> Origin:
         origin = given(procedure, term)
-        return self._origins.get(origin) if isinstance(origin, Slot) else origin
+        return self._origins.get(origin) if isinstance(origin, ProcedureVariable) else origin
 
     def _iri(self, path: str, name: Name) -> str:
         iri = name_iri(self._catalog.base_of(path), Namespace.AGENT, name)
@@ -82,5 +82,5 @@ class People:
         return found
 
     @cached_property
-    def _origins(self) -> Mapping[Slot, Origin]:
+    def _origins(self) -> Mapping[ProcedureVariable, Origin]:
         return origins(self._catalog, set(self._entries()))

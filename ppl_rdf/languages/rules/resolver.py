@@ -13,7 +13,7 @@ from ppl_rdf.behaviour.rules.starts import entry_points
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.taxonomy import Taxonomy, letters, parse_taxonomy, typed
 from ppl_rdf.languages.assumptions import parse_assumptions
-from ppl_rdf.languages.rules.agents import People
+from ppl_rdf.languages.rules.agents import AgentIndex
 from ppl_rdf.languages.rules.parser import Selector, Statement, Word
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
 from ppl_rdf.model.iris import Namespace, name_iri
@@ -34,7 +34,7 @@ class Resolver:
         self._ontology, self._prefixes = ontology, prefixes
         self._mapped = parse_taxonomy(*(source.triples for source in self._catalog.sources))
         self._known = ontology if ontology.things else self._mapped
-        self.people = People(self._catalog, self._mapped, lambda: self._entry_points)
+        self.agents = AgentIndex(self._catalog, self._mapped, lambda: self._entry_points)
         self._tasks = {
             TaskRef(ref, task.id): task
             for ref, procedure in self._catalog.procedures.items()
@@ -167,7 +167,7 @@ class Resolver:
 
     def _doer(self, word: Word) -> Callable[[TaskRef], bool | None]:
         """Whether a task is by the agent that a word names, one of that class, or a part of one."""
-        people = self.people
+        people = self.agents
         agents = {people.agent(task) for task in self._tasks}
         fits, spelling = _pattern(word.text), letters(str(word))
         meant = {i for i, n in people.labels.items() if fits(typed(n)) or letters(n) == spelling}

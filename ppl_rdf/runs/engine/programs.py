@@ -21,7 +21,7 @@ class Program:
 
     def __init__(self, procedure: Procedure, messages: Sequence[MessageFlow]) -> None:
         self.procedure = procedure
-        self.game = Game([procedure], setting=_ALL_OPEN)
+        self.game = Game([procedure], environment=_ALL_OPEN)
         self.stepper = self.game.pools[procedure.id]
         self.board = self.stepper.board
         self.types = {parameter.name: parameter.object_type for parameter in procedure.parameters}

@@ -6,10 +6,10 @@ from typing import Any
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import Move, Phase
 from ppl_rdf.behaviour.game.step_kinds import is_triggered
+from ppl_rdf.behaviour.unfolding import OriginKind, Unfolded, source_id
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import condition_text
 from ppl_rdf.model.steps import Scope, Start, Step, Task
-from ppl_rdf.runs.replay.unfolding import Part, Unfolded, source_id
 from ppl_rdf.runs.trace import ConditionResult, Occurrence, Status
 
 UNRECORDED = "this branch was taken; a log does not record why"
@@ -60,7 +60,7 @@ class _Tracer:
             if arc.source != step.id:  # a deferred choice has no move of its own
                 self.begin(arc.source, Status.SUCCEEDED)
                 self.took(arc.source, [arc])
-        if origin and origin.part is Part.EVENT:
+        if origin and origin.part is OriginKind.EVENT:
             if event:
                 self.amend(origin.owner, event=event)
         elif origin:
@@ -98,7 +98,7 @@ class _Tracer:
             case Phase.COMMIT:
                 self.begin(step.id, Status.SUCCEEDED)
         own = [arc for arc in move.arcs if arc.source == step.id]
-        if own and self.origins[step.id].part is Part.STEP:
+        if own and self.origins[step.id].part is OriginKind.STEP:
             self.took(step.id, own)
 
     def open_triggered(self, step: Step) -> None:

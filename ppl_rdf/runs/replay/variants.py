@@ -8,11 +8,11 @@ from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game import Ending, Game
 from ppl_rdf.behaviour.game.moves import Move, Phase, State
 from ppl_rdf.behaviour.statespace.replay import BudgetError, ReplaySearch, Segment, StateSet
+from ppl_rdf.behaviour.unfolding import Unfolded, unfold
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Scope, Step, Task
 from ppl_rdf.runs.replay.occurrences import occurrences
-from ppl_rdf.runs.replay.unfolding import Unfolded, unfold
 from ppl_rdf.runs.step_names import key, step_names
 from ppl_rdf.runs.trace import Departure, Occurrence, Status
 
@@ -68,7 +68,7 @@ class LogGame:
                 self.required[step.label].append(move)
             else:
                 silent.append(move)
-        self.follower = ReplaySearch(self.game, by_other_name | by_label, silent, budget)
+        self.search = ReplaySearch(self.game, by_other_name | by_label, silent, budget)
         self._keys: dict[str, str] = {}
         self._cut = [move for move in self.game.moves if move.step.id in unfolded.cut]
         self._expected, self._meets_cut = cache(self._find_expected), cache(self._find_cut)
@@ -84,20 +84,20 @@ class LogGame:
         return origin.step if move.occurs else None
 
     def replay(self, activities: Sequence[str]) -> "Variant":
-        follower, keys = self.follower, self._keys
-        point = follower.start
+        search, keys = self.search, self._keys
+        point = search.start
         points = [point]
         passed: list[Mapping[State, Segment]] = []
         try:
             for activity in activities:
                 name = keys.get(activity) or keys.setdefault(activity, key(activity))
-                reached, strides = point.onward.get(name) or follower.after(point, name)
+                reached, strides = point.onward.get(name) or search.after(point, name)
                 if reached is None:
                     return self._departed(points, passed, activity)
                 point = reached
                 points.append(point)
                 passed.append(strides)
-            if not (end := follower.ending(point)):
+            if not (end := search.ending(point)):
                 return self._departed(points, passed, "")
         except BudgetError:
             return Variant(self, Status.UNKNOWN, passed, Segment(point.states[0], ()))
@@ -105,12 +105,12 @@ class LogGame:
         return Variant(self, status, passed, end[1])
 
     def _find_expected(self, point: StateSet) -> tuple[str, ...]:
-        reach = self.follower.reach
+        reach = self.search.reach
         return tuple(sorted(label for label, moves in self.required.items() if reach(point, moves)))
 
     def _find_cut(self, point: StateSet) -> bool:
         """Whether a call that is not unfolded could begin here, and take the events that follow."""
-        return bool(self._cut and self.follower.reach(point, self._cut))
+        return bool(self._cut and self.search.reach(point, self._cut))
 
     def _departed(
         self, points: Sequence[StateSet], passed: Sequence[Mapping[State, Segment]], activity: str
@@ -119,7 +119,7 @@ class LogGame:
         last = Segment(point.states[0], ())
         if (not activity or self._knows(activity)) and any(map(self._meets_cut, points)):
             return Variant(self, Status.UNKNOWN, passed, last, met_cut=True)
-        could_end = self.follower.ending(point) is not None
+        could_end = self.search.ending(point) is not None
         departure = Departure(len(passed) + 1, activity, self._expected(point), could_end)
         return Variant(self, Status.DEPARTED, passed, last, departure)
 

@@ -12,7 +12,7 @@ import pyoxigraph as ox
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.relations import Relations
-from ppl_rdf.behaviour.soundness import Result
+from ppl_rdf.behaviour.soundness import CheckResult
 from ppl_rdf.drawing import call_graph_svg, procedure_svg, stylesheet
 from ppl_rdf.graph.ontology import ONTOLOGY as ONTOLOGY_IRI
 from ppl_rdf.graph.sparql.named import named_queries
@@ -66,7 +66,7 @@ class Site:
         self.catalog, self.facts = library.catalog, library.facts
         self.presentation, self.served = presentation, served
         self.references = References(self.catalog)
-        self.results: Mapping[ProcedureRef, Result] = {
+        self.results: Mapping[ProcedureRef, CheckResult] = {
             result.procedure.ref: result for result in library.check().results
         }
         self._calls = CallSummaries(self.catalog)

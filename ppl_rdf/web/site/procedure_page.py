@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.relations import Occurs, Relations
-from ppl_rdf.behaviour.soundness import Kind, Problem, Result
+from ppl_rdf.behaviour.soundness import CheckResult, Problem, ProblemKind
 from ppl_rdf.behaviour.witnesses import Mention
 from ppl_rdf.drawing import Marks, procedure_svg
 from ppl_rdf.model.catalog import Catalog
@@ -45,7 +45,7 @@ class ShownParameter(NamedTuple):
 class ProcedurePage:
     catalog: Catalog
     references: References
-    result: Result
+    result: CheckResult
     relations: Relations
     href: Callable[[str], str]  # from an IRI to a link that works on this page
 
@@ -89,7 +89,9 @@ class ProcedurePage:
         return [(occurs, tasks) for occurs, tasks in groups.items() if tasks]
 
     def problems(self) -> Iterator[ShownProblem]:
-        witnessed = (each for each in self.result.problems if each.kind is not Kind.DEAD_STEP)
+        witnessed = (
+            each for each in self.result.problems if each.kind is not ProblemKind.DEAD_STEP
+        )
         for number, problem in enumerate(witnessed):
             mentions = (*problem.witness.steps, *problem.steps)
             own = [each.step.id for each in mentions if each.procedure is self.procedure]
@@ -100,7 +102,9 @@ class ProcedurePage:
             yield ShownProblem(problem, svg)
 
     def dead_steps(self) -> list[Mention]:
-        return [each.steps[0] for each in self.result.problems if each.kind is Kind.DEAD_STEP]
+        return [
+            each.steps[0] for each in self.result.problems if each.kind is ProblemKind.DEAD_STEP
+        ]
 
     def parameters(self) -> list[ShownParameter]:
         cue = self.procedure.cue

@@ -3,7 +3,7 @@
 import pytest
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
-from ppl_rdf.behaviour.relations.through_calls import Passages, StepLabels
+from ppl_rdf.behaviour.relations.through_calls import LabelSummaries, StepLabels
 from tests.behaviour.drawn import bpmn, branches, process, spark
 
 TANGLE = "; start2 and7 x and9 and8 end8; and7 y and8; and9 end7"
@@ -13,7 +13,7 @@ TANGLE = "; start2 and7 x and9 and8 end8; and7 y and8; and9 end7"
 def test_a_deferred_choice_occurs_whether_it_is_walked_or_searched(tmp_path, tangle):
     race = '<eventBasedGateway id="race"/>'
     catalog = bpmn(tmp_path, process("start race a end; race b end" + tangle, race)).catalog
-    passages = Passages(
+    passages = LabelSummaries(
         CallSummaries(catalog), StepLabels(1, lambda _, step: int(step.id == "race"))
     )
     found = passages[Context(*catalog.procedures)]
@@ -24,7 +24,7 @@ def test_a_procedure_with_marks_of_its_own_is_not_looked_into(tmp_path):
     catalog = spark(tmp_path, ("top", "[do: (inner)]"), ("inner", "[do: (work)]")).catalog
     top, inner = catalog.procedures
     marking = StepLabels(3, lambda _, step: 2 * (step.label == "work"), {inner: 1}.get)
-    assert Passages(CallSummaries(catalog), marking)[Context(top)][:3] == (1, 1, 1)
+    assert LabelSummaries(CallSummaries(catalog), marking)[Context(top)][:3] == (1, 1, 1)
 
 
 def test_a_question_about_a_chart_too_wide_to_search(tmp_path):

@@ -14,12 +14,12 @@ from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.relations.concurrency import side_by_side
-from ppl_rdf.behaviour.relations.findings import Findings
 from ppl_rdf.behaviour.relations.from_regions import StructuralRelations
 from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
+from ppl_rdf.behaviour.relations.relation_sets import RelationSets
 from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import avoiding, task_marks
-from ppl_rdf.behaviour.structured.example_runs import Narrowing
+from ppl_rdf.behaviour.structured.example_runs import ExampleMoves
 from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
 from ppl_rdf.behaviour.witnesses import Run
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
@@ -183,7 +183,7 @@ class Relations:
     @cached_property
     def _walk(self) -> StructuralAnalysis | None:
         walk = self.calls.walk(self.context)
-        return walk if walk and not walk.nest.straying else None
+        return walk if walk and not walk.tree.escapes_join else None
 
     @cached_property
     def _game(self) -> Game:
@@ -194,7 +194,7 @@ class Relations:
         return StateSpaceRelations(self._game, self.calls.budget)
 
     @cached_property
-    def _found(self) -> Findings:
+    def _found(self) -> RelationSets:
         return StructuralRelations(self._walk) if self._walk else self._searched
 
     def _showing(self, *tasks: TaskName) -> StateSpaceRelations:
@@ -203,7 +203,7 @@ class Relations:
             return self._searched
         ids = frozenset(self.task(task).id for task in tasks)
         if ids not in self._narrowed:
-            game = self._game.only(Narrowing(self._walk, ids).keeps)
+            game = self._game.only(ExampleMoves(self._walk, ids).keeps)
             self._narrowed = {ids: StateSpaceRelations(game, self.calls.budget, safe=True)}
         return self._narrowed[ids]
 

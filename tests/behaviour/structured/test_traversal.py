@@ -54,7 +54,7 @@ def test_equals_a_search():
             assert verdict(searched.space) == "sound", seed
             assert list(walk.dead) == dead_steps(searched.space, procedure), seed
             assert StructuralRelations(walk).occurrence == searched.occurrence, seed
-            if walk.nest.straying:
+            if walk.tree.escapes_join:
                 continue
             compare_findings(StructuralRelations(walk), searched)
             if len(tasks := procedure.chart.tasks) > 1:

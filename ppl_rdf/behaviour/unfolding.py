@@ -32,20 +32,20 @@ MAX_STEPS = 3_000
 _WITHIN = "\0"  # joins the id of a call to those of the steps in it
 
 
-class Part(Enum):
+class OriginKind(Enum):
     STEP = auto()  # it stands for the source's step
     CALLEE = auto()  # it holds the source's procedure
     EVENT = auto()  # it is where a log records the source's step, which is a scope here
 
 
-class Origin(NamedTuple):
+class StepOrigin(NamedTuple):
     """What a step of the unfolded chart stands for.
 
     `owner` is the step here that stands for its procedure ("" at the top); for a callee or an
     event, that for its task.
     """
 
-    part: Part
+    part: OriginKind
     procedure: Procedure
     step: Step | None
     owner: str
@@ -53,7 +53,7 @@ class Origin(NamedTuple):
 
 class Unfolded(NamedTuple):
     procedure: Procedure
-    origins: Mapping[str, Origin]  # gateways that only hold alternatives together have none
+    origins: Mapping[str, StepOrigin]  # gateways that only hold alternatives together have none
     cut: frozenset[str]  # the tasks whose callees are past the limits
 
     def arcs_of(self, procedure: Procedure, arcs: Iterable[Arc]) -> set[tuple[str, str]]:
@@ -62,7 +62,7 @@ class Unfolded(NamedTuple):
         return {
             (source_id(arc.source), source_id(arc.target))
             for origin, arc in origins
-            if origin and origin.part is Part.STEP and origin.procedure.ref == procedure.ref
+            if origin and origin.part is OriginKind.STEP and origin.procedure.ref == procedure.ref
         }
 
 
@@ -75,7 +75,7 @@ def unfold(catalog: Catalog, root: Procedure, recursion: int) -> Unfolded:
     """No procedure is unfolded inside more than `recursion` copies of itself."""
     steps: list[Step] = []
     arcs: list[Arc] = []
-    origins: dict[str, Origin] = {}
+    origins: dict[str, StepOrigin] = {}
     cut = set()
     pending = deque([(root, "", [root.ref])])
     room = MAX_STEPS
@@ -85,7 +85,7 @@ def unfold(catalog: Catalog, root: Procedure, recursion: int) -> Unfolded:
         arcs += [replace(a, source=prefix + a.source, target=prefix + a.target) for a in chart.arcs]
         for step in chart.steps:
             moved = _moved(step, prefix, owner)
-            origins[moved.id] = Origin(Part.STEP, procedure, step, owner)
+            origins[moved.id] = StepOrigin(OriginKind.STEP, procedure, step, owner)
             callees = catalog.callees(step) if isinstance(step, Task) else ()
             if not isinstance(moved, Task) or not (callees or step.id in chart.handlers):
                 steps.append(moved)
@@ -102,11 +102,13 @@ def unfold(catalog: Catalog, root: Procedure, recursion: int) -> Unfolded:
             steps += parts.steps
             arcs += parts.arcs
             for name in ("itself", "over"):
-                origins[f"{moved.id}{_WITHIN}{name}"] = Origin(
-                    Part.EVENT, procedure, step, moved.id
+                origins[f"{moved.id}{_WITHIN}{name}"] = StepOrigin(
+                    OriginKind.EVENT, procedure, step, moved.id
                 )
             for index, callee in enumerate(callees):
-                origins[f"{moved.id}{_WITHIN}{index}"] = Origin(Part.CALLEE, callee, None, moved.id)
+                origins[f"{moved.id}{_WITHIN}{index}"] = StepOrigin(
+                    OriginKind.CALLEE, callee, None, moved.id
+                )
                 pending.append((callee, f"{moved.id}{_WITHIN}{index}", [*callers, callee.ref]))
     return Unfolded(replace(root, chart=Chart(tuple(steps), tuple(arcs))), origins, frozenset(cut))
 

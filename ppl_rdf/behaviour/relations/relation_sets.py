@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 
-class Findings(Protocol):
+class RelationSets(Protocol):
     """A sequence has a set for each task. Each holds only what has been shown."""
 
     @property

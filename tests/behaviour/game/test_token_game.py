@@ -14,5 +14,5 @@ def test_a_signal_thrown_inside_comes_from_outside_only_if_overheard(tmp_path, o
         f'<intermediateThrowEvent id="tell">{signal}</intermediateThrowEvent>'
     )
     library = bpmn(tmp_path, '<signal id="s" name="S"/>', process("start hear tell end", events))
-    game = Game([library.catalog.find("p")], setting=Environment(overhears=overhears))
+    game = Game([library.catalog.find("p")], environment=Environment(overhears=overhears))
     assert bool(StateSpace(game).successes) is overhears
