@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import ppl_rdf
 from benchmarks.timing import PPL, ROOT, SHARED, cpu_seconds, options, processes, table
-from ppl_rdf.graph.sparql.named import Namer, bind, named_queries
+from ppl_rdf.graph.sparql.named import NameResolver, bind, named_queries
 
 CORPUS = SHARED / "corpora" / "bpmn"
 MODELS = ROOT / "examples" / "models"
@@ -79,7 +79,7 @@ def queries():
         values = (
             {"procedure": "Purchase_Laptop", "task": "ask_deputy"} if query.is_yes_or_no else {}
         )
-        text = bind(query, values, Namer(library.query))
+        text = bind(query, values, NameResolver(library.query))
         found = library.query(text)
         (ours,) = cpu_seconds(lambda text=text: library.query(text), rounds=3)
         answers = []

@@ -48,7 +48,7 @@ if TYPE_CHECKING:
     from ppl_rdf.graph.owl.worlds import World
     from ppl_rdf.graph.shacl.validation import ValidationReport
     from ppl_rdf.graph.sparql.dataset import Dataset
-    from ppl_rdf.graph.sparql.named import Namer
+    from ppl_rdf.graph.sparql.named import NameResolver
     from ppl_rdf.graph.sparql.results import Result
     from ppl_rdf.graph.writer.export import TurtleGraph
     from ppl_rdf.runs.executor import Executor
@@ -137,9 +137,9 @@ class Library:
         self.project = project
         self._progress = progress
         if project.knowledge:
-            from ppl_rdf.graph.mapping.join import join
+            from ppl_rdf.graph.mapping.join import apply_mappings
 
-            self._catalog = join(loaded.catalog, self.knowledge)
+            self._catalog = apply_mappings(loaded.catalog, self.knowledge)
 
     def __repr__(self) -> str:
         sources, procedures = len(self._catalog.sources), len(self._catalog.procedures)
@@ -190,7 +190,7 @@ class Library:
 
         facts = export(self._catalog, self._progress)
         if self.project.knowledge:
-            from ppl_rdf.graph.mapping.repeats import without_repeats
+            from ppl_rdf.graph.mapping.join import without_repeats
 
             return without_repeats(facts)
         return facts
@@ -218,14 +218,14 @@ class Library:
 
     def validate(self, shapes: Paths | None = None, engine: str | None = None) -> ValidationReport:
         """Validates against the core shapes, and files of `shapes`: by default the project's."""
-        from ppl_rdf.graph.shacl.validation import OwnShapes, validate
+        from ppl_rdf.graph.shacl.validation import UserShapes, validate
 
         own = []
         for file in _names(self.project.shapes if shapes is None else shapes):
             from ppl_rdf.languages.rdf import read_as_turtle
 
             turtle = read_as_turtle(file)
-            own.append(OwnShapes(file, turtle, self.dataset.serving(turtle)))
+            own.append(UserShapes(file, turtle, self.dataset.serving(turtle)))
         return validate(self.facts, self._catalog, own, engine, self._progress)
 
     def to_rdflib(self) -> rdflib.Graph:
@@ -287,10 +287,10 @@ class Library:
         return run_named(name, values, self.query, self._namer)
 
     @cached_property
-    def _namer(self) -> Namer:
-        from ppl_rdf.graph.sparql.named import Namer
+    def _namer(self) -> NameResolver:
+        from ppl_rdf.graph.sparql.named import NameResolver
 
-        return Namer(self.query)
+        return NameResolver(self.query)
 
     # The user's ontology
 

@@ -117,9 +117,11 @@ class Corpus(ExitStack):
         for facts in self._shared():
             yield "".join(serialize(facts, syntax, header=False)).encode()
         if self._mappings:
-            from ppl_rdf.graph.mapping.repeats import beyond
+            from ppl_rdf.graph.mapping.join import deduplicate
 
-            own = replace(self._mappings, triples=beyond(self._mappings.triples, self._shared()))
+            own = replace(
+                self._mappings, triples=deduplicate(self._mappings.triples, self._shared())
+            )
             (made,) = convert(syntax, False, Catalog((own,), self.base), [own], {})
             yield made.output
 

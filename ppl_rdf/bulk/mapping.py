@@ -5,8 +5,8 @@ from functools import partial
 
 from ppl_rdf.bulk.build_cache import Entry, Stage, files_stamp, pack, unpack
 from ppl_rdf.bulk.pipeline import Pipeline
-from ppl_rdf.graph.mapping.join import MappedSource, joint
-from ppl_rdf.graph.mapping.subjects import Naming, SubjectFilter, Subjects, namings
+from ppl_rdf.graph.mapping.join import MappedSource, mapped_source
+from ppl_rdf.graph.mapping.subjects import SubjectFilter, Subjects, SubjectUse, subject_uses
 from ppl_rdf.languages.project import Project
 from ppl_rdf.loading.ontologies import read_knowledge
 from ppl_rdf.model.catalog import Catalog
@@ -24,11 +24,11 @@ def join_corpus(pipeline: Pipeline, project: Project, base: str) -> MappedSource
     ours = (iri for iri in knowledge.taxonomy.mentioned() if iri.startswith(base))
     sift = partial(_sifted, SubjectFilter.of(knowledge.rows, ours), base)
     subjects = Subjects(naming for found in pipeline.survey(sift) for naming in found)
-    joined = joint(subjects, knowledge, Catalog((), base))
+    joined = mapped_source(subjects, knowledge, Catalog((), base))
     ledger.put(Stage.JOINED, Entry(MAPPINGS, made, body=pack(joined)))
     return joined
 
 
-def _sifted(sieve: SubjectFilter, base: str, bodies: Sequence[bytes]) -> list[Naming]:
-    found = (each for body in bodies for each in namings(Catalog((unpack(body),), base)))
+def _sifted(sieve: SubjectFilter, base: str, bodies: Sequence[bytes]) -> list[SubjectUse]:
+    found = (each for body in bodies for each in subject_uses(Catalog((unpack(body),), base)))
     return list(dict.fromkeys(filter(sieve.keeps, found)))

@@ -8,7 +8,7 @@ from pathlib import Path
 from ppl_rdf.bulk.build_cache import disk_faults
 from ppl_rdf.bulk.refresh import Origin, RefreshResult, refresh
 from ppl_rdf.graph.sparql.dataset import refuse_service, run_query
-from ppl_rdf.graph.sparql.named import Namer, run_named
+from ppl_rdf.graph.sparql.named import NameResolver, run_named
 from ppl_rdf.graph.sparql.results import Result, collect
 from ppl_rdf.graph.writer.pairs import mentions_pairs
 from ppl_rdf.languages.files import STORE_LOCK, is_pipe
@@ -66,5 +66,5 @@ class Store(ExitStack):
         return run_named(name, values, self.query, self._namer)
 
     @cached_property
-    def _namer(self) -> Namer:
-        return Namer(self.query)
+    def _namer(self) -> NameResolver:
+        return NameResolver(self.query)

@@ -1,11 +1,11 @@
 """Layout and pictures: a procedure's chart and a library's call graph, as SVG, PNG and DOT."""
 
-from ppl_rdf.drawing.calls import call_graph_dot, call_graph_svg
-from ppl_rdf.drawing.canvas import stylesheet
-from ppl_rdf.drawing.dot import procedure_dot
 from ppl_rdf.drawing.marks import Marks
-from ppl_rdf.drawing.raster import png
-from ppl_rdf.drawing.svg import procedure_svg
+from ppl_rdf.drawing.render.call_graph import call_graph_dot, call_graph_svg
+from ppl_rdf.drawing.render.dot import procedure_dot
+from ppl_rdf.drawing.render.raster import png
+from ppl_rdf.drawing.render.svg import procedure_svg
+from ppl_rdf.drawing.render.svg_elements import stylesheet
 
 __all__ = [
     "Marks",

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from ppl_rdf.behaviour.soundness import check
-from ppl_rdf.drawing.calls import call_graph_dot, call_graph_svg
-from ppl_rdf.drawing.dot import procedure_dot
 from ppl_rdf.drawing.marks import Marks
-from ppl_rdf.drawing.raster import png
-from ppl_rdf.drawing.svg import procedure_svg
+from ppl_rdf.drawing.render.call_graph import call_graph_dot, call_graph_svg
+from ppl_rdf.drawing.render.dot import procedure_dot
+from ppl_rdf.drawing.render.raster import png
+from ppl_rdf.drawing.render.svg import procedure_svg
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.names import fold

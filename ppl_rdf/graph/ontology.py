@@ -18,9 +18,9 @@ def ontology_turtle() -> str:
 
 @cache
 def ontology() -> Triples:
-    return Triples(parse_apart(ontology_turtle()))
+    return Triples(parse_fresh_bnodes(ontology_turtle()))
 
 
-def parse_apart(turtle: str) -> Iterator[ox.Quad]:
+def parse_fresh_bnodes(turtle: str) -> Iterator[ox.Quad]:
     """Turtle that is known to be valid, with blank nodes that no other text shares."""
     return ox.parse(turtle, ox.RdfFormat.TURTLE, rename_blank_nodes=True, lenient=True)

@@ -15,7 +15,7 @@ from urllib.parse import urlencode, urlsplit
 import pyoxigraph as ox
 
 from ppl_rdf.graph.sparql.dataset import declared_prefixes
-from ppl_rdf.graph.sparql.named import Namer, run_named
+from ppl_rdf.graph.sparql.named import NameResolver, run_named
 from ppl_rdf.graph.sparql.results import Constructed, Result, collect
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import PREFIXES
@@ -153,7 +153,7 @@ class Endpoint:
     def __init__(self, url: str) -> None:
         self._connection = _Connection(url)
         self._credentials: dict[str, str] = {}
-        self._namer = Namer(self.query)
+        self._namer = NameResolver(self.query)
 
     def query(self, sparql: str) -> Result:
         if mentions_pairs(sparql) and self._run(_LACKS_PAIRS):

@@ -9,7 +9,7 @@ from functools import cached_property
 import pyoxigraph as ox
 
 from ppl_rdf.graph.curies import local_name
-from ppl_rdf.graph.ontology import SKOS, parse_apart
+from ppl_rdf.graph.ontology import SKOS, parse_fresh_bnodes
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
@@ -25,14 +25,14 @@ def spaced(name: str) -> str:
     return fold(re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_-]", " ", name))
 
 
-def typed(name: str) -> str:
+def normalized(name: str) -> str:
     """A name in lower case, and without the curly quotes and dashes that editors put in."""
     return fold(name if name.isascii() else unicodedata.normalize("NFKC", name).translate(_PLAIN))
 
 
-def letters(name: str) -> str:
+def letters_only(name: str) -> str:
     """What is left of a name however its words are joined, so that `BANKTRANSFER` fits too."""
-    return re.sub("[ _-]", "", typed(name))
+    return re.sub("[ _-]", "", normalized(name))
 
 
 class Taxonomy:
@@ -148,7 +148,7 @@ class Taxonomy:
     def _by_letters(self) -> Mapping[str, list[str]]:
         found: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for name, iris in self.by_name.items():
-            found[letters(name)] |= dict.fromkeys(iris)
+            found[letters_only(name)] |= dict.fromkeys(iris)
         return {name: list(iris) for name, iris in found.items()}
 
     @cached_property
@@ -163,7 +163,9 @@ class Taxonomy:
         if same := self._by_lower_case.get(name.lower()):
             return same
         bare = re.sub(r"^[\w.-]*:(?!//)", "", name)
-        fitting = self._by_letters.get(letters(name)) or self._by_letters.get(letters(bare), [])
+        fitting = self._by_letters.get(letters_only(name)) or self._by_letters.get(
+            letters_only(bare), []
+        )
         fitting = [iri for iri in fitting if local_name(iri) == bare] or fitting
         if len(fitting) > 1:
             raise AmbiguousNameError("class", name, fitting)
@@ -180,4 +182,4 @@ def _users(nodes: Iterable[Node]) -> list[str]:
 
 def parse_taxonomy(*texts: str) -> Taxonomy:
     """The taxonomy of some Turtle, such as the `triples` of a catalog's sources."""
-    return Taxonomy(Triples(quad for text in texts for quad in parse_apart(text)))
+    return Taxonomy(Triples(quad for text in texts for quad in parse_fresh_bnodes(text)))

@@ -15,15 +15,15 @@ from pathlib import Path
 
 from ppl_rdf._util.bitsets import members
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError, PplError
-from ppl_rdf.planning.search import Found
-from ppl_rdf.planning.tasks import Effect, Number, Task, Test, fixed
+from ppl_rdf.planning.ground_task import GroundCondition, GroundEffect, GroundTask, Number, fixed
+from ppl_rdf.planning.search import SearchOutcome
 
 _SOLVED, _UNSOLVABLE = (0,), (11, 12, 13)  # its exit codes; the searches used here are complete
 _MAX_COST = 2**28
 _MAX_ALTERNATIVES = 10_000
 
 
-def search_with_downward(task: Task, bound: "Number | None") -> Found:
+def search_with_downward(task: GroundTask, bound: "Number | None") -> SearchOutcome:
     """As `search`, by A* with LM-cut, or with h-max where effects are conditional."""
     program = _program()
     if task.start.values:
@@ -37,7 +37,7 @@ def search_with_downward(task: Task, bound: "Number | None") -> Found:
     if max(costs, default=0) * scale > _MAX_COST:
         raise InputError.at("Fast Downward does not support costs this large or this fine")
     if bound is not None and bound < paid:
-        return Found(None, None, complete=True)
+        return SearchOutcome(None, None, complete=True)
     limit = "infinity" if bound is None else min(floor((bound - paid) * scale) + 1, 2**31 - 1)
     conditional = any(len(action.effects) > 1 for action in task.actions)
     strategy = f"astar({'hmax' if conditional else 'lmcut'}(), bound={limit})"
@@ -50,10 +50,10 @@ def search_with_downward(task: Task, bound: "Number | None") -> Found:
             raise PplError(f"Fast Downward stopped with code {run.returncode}: {said}")
         states, transitions = (_count(word, run.stdout) for word in ("Evaluated", "Generated"))
         if run.returncode in _UNSOLVABLE:
-            return Found(None, None, True, states, transitions)
+            return SearchOutcome(None, None, True, states, transitions)
         written = (Path(folder) / "sas_plan").read_text(encoding="ascii")
     actions = [int(number) for number in re.findall(r"^\((\d+)\)", written, re.MULTILINE)]
-    return Found(actions, paid + sum(costs[n] for n in actions), True, states, transitions)
+    return SearchOutcome(actions, paid + sum(costs[n] for n in actions), True, states, transitions)
 
 
 def _program() -> str:
@@ -70,7 +70,7 @@ def _count(word: str, log: str) -> int:
     return int(found[1]) if found else 0
 
 
-def _lines(task: Task, costs: Sequence[int]) -> Iterator[object]:
+def _lines(task: GroundTask, costs: Sequence[int]) -> Iterator[object]:
     """The task's file. One more atom, which a free last step makes true, stands for the goal."""
     done = len(task.atoms)
     yield from ("begin_version", 3, "end_version", "begin_metric", 1, "end_metric", done + 1)
@@ -84,14 +84,18 @@ def _lines(task: Task, costs: Sequence[int]) -> Iterator[object]:
         if any(effect.add or effect.delete for effect in action.effects)
         for way in _ways(action.precondition)
     ]
-    operators += [_operator("goal", way, [Effect(add=1 << done)], 0) for way in _ways(task.goal)]
+    operators += [
+        _operator("goal", way, [GroundEffect(add=1 << done)], 0) for way in _ways(task.goal)
+    ]
     yield len(operators)
     for operator in operators:
         yield from operator
     yield 0
 
 
-def _operator(name: str, test: Test, effects: Sequence[Effect], cost: int) -> list[object]:
+def _operator(
+    name: str, test: GroundCondition, effects: Sequence[GroundEffect], cost: int
+) -> list[object]:
     """Effects take place in the order written, so deleting comes first."""
     needed, changed, lines = _literals(test), set(), []
     for value in (0, 1):
@@ -106,17 +110,19 @@ def _operator(name: str, test: Test, effects: Sequence[Effect], cost: int) -> li
     return ["begin_operator", name, len(kept), *kept, len(lines), *lines, cost, "end_operator"]
 
 
-def _literals(test: Test) -> dict[int, int]:
+def _literals(test: GroundCondition) -> dict[int, int]:
     return {atom: test.true >> atom & 1 for atom in members(test.true | test.false)}
 
 
-def _ways(test: Test) -> list[Test]:
+def _ways(test: GroundCondition) -> list[GroundCondition]:
     """A test as alternatives that have no choices in them."""
-    ways = [Test(test.true, test.false)]
+    ways = [GroundCondition(test.true, test.false)]
     for choice in test.choices:
         options = [way for option in choice for way in _ways(option)]
         if len(ways) * len(options) > _MAX_ALTERNATIVES:
             raise InputError.at("a condition has too many alternatives for Fast Downward")
-        joined = (Test(a.true | b.true, a.false | b.false) for a, b in product(ways, options))
+        joined = (
+            GroundCondition(a.true | b.true, a.false | b.false) for a, b in product(ways, options)
+        )
         ways = list(dict.fromkeys(way for way in joined if not way.true & way.false))
     return ways

@@ -50,13 +50,13 @@ def instances(sources: Sequence[Source]) -> list[Instance]:
             message = f"this problem needs its domain, {source.problem.domain}, and only that one"
             raise InputError.at(message, file=source.place)
         if source.problem:
-            found.append(checked(domains[source.package], source))
+            found.append(checked_instance(domains[source.package], source))
     if not found:
         raise InputError.at("a PDDL problem is needed, with its domain, and none was given")
     return found
 
 
-def checked(domain: Source, source: Source) -> Instance:
+def checked_instance(domain: Source, source: Source) -> Instance:
     """The instance of a problem, or an error with all that is wrong or unsupported in it."""
     if not domain_name(domain):
         raise InputError.at("expected a PDDL domain", file=domain.place)

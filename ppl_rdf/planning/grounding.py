@@ -9,21 +9,20 @@ from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
 from ppl_rdf.model.sources import Declaration, DeclarationKind
 from ppl_rdf.model.terms import Variable, term_text
-from ppl_rdf.planning.instances import Fact, Instance, required
-from ppl_rdf.planning.instantiation import Binding, Effort, Instantiator, tallies
-from ppl_rdf.planning.metrics import only_worsens
-from ppl_rdf.planning.successors import Index
-from ppl_rdf.planning.tasks import (
+from ppl_rdf.planning.ground_task import (
     NEVER,
-    Action,
+    GroundAction,
+    GroundTask,
     Number,
     State,
-    Task,
     exact,
     fixed,
     is_simple,
     operate,
 )
+from ppl_rdf.planning.instances import Fact, Instance, only_worsens, required
+from ppl_rdf.planning.instantiation import Binding, GroundingBudget, Instantiator, linear_counters
+from ppl_rdf.planning.successors import SuccessorGenerator
 
 # Each action holds several sets of atoms, so memory grows as the product of the two.
 MAX_ACTIONS_BY_ATOMS = 2_000_000_000
@@ -41,7 +40,7 @@ def grounding_key(instance: Instance) -> Hashable:
 
     They differ only in their goals, and in the first values of what actions change.
     """
-    tallied = tallies(instance)
+    tallied = linear_counters(instance)
     changing = instance.changing_functions.keys() - tallied
     typed = (DeclarationKind.CONSTANT, DeclarationKind.OBJECT_TYPE)
     return (
@@ -58,7 +57,7 @@ class Grounding:
 
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
-        self._instantiator = Instantiator(instance, tallies(instance))
+        self._instantiator = Instantiator(instance, linear_counters(instance))
         self._schemas = [
             _Schema(a, [n for n in required(a.precondition) if n.predicate in instance.predicates])
             for a in instance.actions
@@ -68,17 +67,17 @@ class Grounding:
         self._atoms: list[Fact] = []
         self._with: defaultdict[Hashable, list[tuple[str, ...]]] = defaultdict(list)
         self._tried: set[Hashable] = set()
-        self._actions: list[Action] = []
+        self._actions: list[GroundAction] = []
         self._plain = self._rising = True
         self._admit(instance.facts)
         for schema in self._schemas:
             self._grow(self._add(schema, list(self._join(schema, schema.needs, {}))))
         self._sort()
 
-    def task(self, instance: Instance) -> Task:
+    def task(self, instance: Instance) -> GroundTask:
         """The ground task of an instance. Only a start never seen before adds any actions."""
         instantiator = self._instantiator
-        instantiator.effort = Effort()
+        instantiator.effort = GroundingBudget()
         if fresh := self._admit(instance.facts):
             self._grow(fresh)
             self._sort()
@@ -101,12 +100,16 @@ class Grounding:
             raise _metric_error(instance, message)
         plain = self._plain and not start.values
         rising = fixed(remainder) is not None and (self._rising or only_worsens(instance))
-        return Task(list(instantiator.bits), self._actions, start, goal, remainder, plain, rising)
+        return GroundTask(
+            list(instantiator.bits), self._actions, start, goal, remainder, plain, rising
+        )
 
     def _sort(self) -> None:
         """Orders the actions by name, so that ties fall the same way whatever came first."""
         self._actions = sorted(self._actions, key=lambda action: action.name)
-        self.index = Index(self._actions, self._instantiator.bits, self._instance.facts)
+        self.index = SuccessorGenerator(
+            self._actions, self._instantiator.bits, self._instance.facts
+        )
 
     def _admit(self, facts: Iterable[Fact]) -> list[Fact]:
         fresh = [fact for fact in facts if fact not in self._reached]
@@ -177,7 +180,7 @@ class Grounding:
         fresh, self._reached_bits = added & ~self._reached_bits, added | self._reached_bits
         return self._admit(self._atoms[place] for place in members(fresh))
 
-    def _keep(self, action: Action) -> None:
+    def _keep(self, action: GroundAction) -> None:
         self._actions.append(action)
         atoms = len(self._instantiator.bits)
         if len(self._actions) * atoms > MAX_ACTIONS_BY_ATOMS:

@@ -12,7 +12,7 @@ from math import inf
 from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.planning.tasks import Number, Task, fixed
+from ppl_rdf.planning.ground_task import GroundTask, Number, fixed
 
 _MAX_TRIALS = 30_000  # of an action on a state, in one projection
 _MAX_PROJECTED_ACTIONS = 3_000_000  # in all projections
@@ -26,7 +26,7 @@ class _Projection(NamedTuple):
     arrivals: dict[int, list[tuple[int, int]]]
 
 
-def estimator(task: Task) -> Callable[[int], "Number | float"]:
+def estimator(task: GroundTask) -> Callable[[int], "Number | float"]:
     """A consistent estimate for each reachable state, infinite where the goal is out of reach."""
     costs = [fixed(action.effects[0].cost) or 0 for action in task.actions]
     masks = _patterns(task)[: _MAX_PROJECTED_ACTIONS // (len(costs) + 1)]
@@ -48,7 +48,7 @@ def estimator(task: Task) -> Callable[[int], "Number | float"]:
     return estimate
 
 
-def _patterns(task: Task) -> list[int]:
+def _patterns(task: GroundTask) -> list[int]:
     """For each object in the goal the atoms that mention it, then each atom of the goal alone."""
     mentions: defaultdict[str, int] = defaultdict(int)
     for place, atom in enumerate(task.atoms):
@@ -59,7 +59,7 @@ def _patterns(task: Task) -> list[int]:
     return list(dict.fromkeys([*masks, *(1 << place for place in wanted)]))
 
 
-def _project(task: Task, mask: int) -> _Projection | None:
+def _project(task: GroundTask, mask: int) -> _Projection | None:
     """The reachable part of a projection, unless it is too large to be worth solving."""
     alike: defaultdict[tuple[int, int, int, int], list[int]] = defaultdict(list)
     for number, (_, test, (effect,)) in enumerate(task.actions):
@@ -81,7 +81,7 @@ def _project(task: Task, mask: int) -> _Projection | None:
 
 
 def _distances(
-    task: Task, projection: _Projection, costs: Sequence[Number]
+    task: GroundTask, projection: _Projection, costs: Sequence[Number]
 ) -> dict[int, "Number | float"]:
     prices = [min(costs[number] for number in group) for group in projection.groups]
     true, false = task.goal.true & projection.mask, task.goal.false
@@ -109,7 +109,7 @@ def _shares(projection: _Projection, distances: dict[int, "Number | float"]) -> 
     return shares
 
 
-def _promise(task: Task, projection: _Projection, costs: Sequence[Number]) -> float:
+def _promise(task: GroundTask, projection: _Projection, costs: Sequence[Number]) -> float:
     """How much a projection tells, on average, for the cost that it would take from others."""
     distances = _distances(task, projection, costs)
     finite = [distance for distance in distances.values() if distance != inf]

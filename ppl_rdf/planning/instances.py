@@ -1,6 +1,6 @@
 """A planning problem joined to its domain, as the planner and the translators take it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -30,8 +30,9 @@ class Fact(NamedTuple):
 
 
 class Instance:
-    """Names are keys, in lower case. `fragment.checked` says whether an instance is well formed.
+    """A planning problem with its domain. Names are keys, in lower case.
 
+    `fragment.checked_instance` says whether it is well formed.
     With no metric, a plan's cost is its length: `(total-time)`, to which each action adds 1.
     """
 
@@ -215,3 +216,33 @@ def required(condition: Condition | None) -> Iterator[Atom]:
         case And(parts):
             for part in parts:
                 yield from required(part)
+
+
+def only_worsens(instance: Instance) -> bool:
+    """True for a minimised sum or product of numbers that are never negative and never fall."""
+    updates = [
+        (atom.predicate, instance.target(atom).functor, instance.numeric(atom.arguments[1]))
+        for action in instance.actions
+        for atom in changes(action.effect or TRUE)
+        if atom.predicate in NUMERIC_EFFECTS
+    ]
+    signed = {fluent.symbol for fluent, value in instance.values.items() if value < 0}
+    signed |= {function for operation, function, _ in updates if operation == "decrease"}
+    while more := {f for _, f, amount in updates if _signed(amount, signed)} - signed:
+        signed |= more
+    falling = {function for operation, function, _ in updates if operation != "increase"}
+    used = {fluent.functor for fluent in fluents(instance.metric)}
+    return not (instance.maximises or used & falling or _signed(instance.metric, signed))
+
+
+def _signed(term: Term, functions: Container[str]) -> bool:
+    """Whether an expression may be negative, or fall as its parts rise, if these functions may."""
+    match term:
+        case Constant(int(value) | float(value)):
+            return value < 0
+        case Compound("+" | "*", parts):
+            return any(_signed(part, functions) for part in parts)
+        case Compound(function) if function not in ("-", "/"):
+            return function in functions
+        case _:
+            return True

@@ -8,6 +8,22 @@ from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Exists, ForAll,
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Declaration
 from ppl_rdf.model.terms import Compound, Constant, Parameter, Term
+from ppl_rdf.planning.ground_task import (
+    ALWAYS,
+    NEVER,
+    Expression,
+    GroundAction,
+    GroundCondition,
+    GroundEffect,
+    Number,
+    NumericEffect,
+    NumericOperation,
+    NumericVariable,
+    combine,
+    exact,
+    fixed,
+    operate,
+)
 from ppl_rdf.planning.instances import (
     ADDITIVE_EFFECTS,
     ARITHMETIC,
@@ -17,29 +33,13 @@ from ppl_rdf.planning.instances import (
     fluents,
     ground,
 )
-from ppl_rdf.planning.tasks import (
-    ALWAYS,
-    NEVER,
-    Action,
-    Change,
-    Effect,
-    Expression,
-    Number,
-    Operation,
-    Slot,
-    Test,
-    combine,
-    exact,
-    fixed,
-    operate,
-)
 
 MAX_BINDINGS = 3_000_000
 
 Binding = Mapping[str, str]
 
 
-class Effort:
+class GroundingBudget:
     """Counts the bindings tried, so that a problem too large to ground is refused."""
 
     def __init__(self) -> None:
@@ -52,7 +52,7 @@ class Effort:
             raise InputError.at(message)
 
 
-def tallies(instance: Instance) -> frozenset[str]:
+def linear_counters(instance: Instance) -> frozenset[str]:
     """The counters in which the metric is linear. States need not hold their values."""
     terms = (term for _, term in _summands(instance, instance.metric))
     tangled = (t for t in terms if isinstance(t, Compound) and t.functor in ARITHMETIC)
@@ -89,9 +89,9 @@ class Instantiator:
     def __init__(self, instance: Instance, tallied: frozenset[str]) -> None:
         self.instance = instance
         self.tallied = tallied
-        self.effort = Effort()
+        self.effort = GroundingBudget()
         self.bits: dict[Fact, int] = {}
-        self.slots: dict[Fact, Slot] = {}
+        self.slots: dict[Fact, NumericVariable] = {}
         self.weights: dict[Fact, Number] = {}
         shares: list[Expression] = [0]
         for factor, term in _summands(instance, instance.metric):
@@ -107,21 +107,21 @@ class Instantiator:
     def bit(self, atom: Fact) -> int:
         return self.bits.get(atom) or self.bits.setdefault(atom, 1 << len(self.bits))
 
-    def action(self, schema: Declaration, binding: Binding) -> Action | None:
+    def action(self, schema: Declaration, binding: Binding) -> GroundAction | None:
         """The action with these arguments, or None if it can never be taken."""
         precondition = self.test(schema.precondition or TRUE, binding)
         if precondition is NEVER:
             return None
-        parts: dict[Test, list[Effect]] = {ALWAYS: []}
+        parts: dict[GroundCondition, list[GroundEffect]] = {ALWAYS: []}
         for part in self.effects(schema.effect or TRUE, binding, ALWAYS):
             parts.setdefault(part.test, []).append(part)
         effects = tuple(_merged(test, each) for test, each in parts.items())
         if effects[0].cost is None:
             return None
         name = Fact(schema.name.key, tuple(binding[p.name] for p in schema.parameters))
-        return Action(name, precondition, effects)
+        return GroundAction(name, precondition, effects)
 
-    def test(self, condition: Condition, binding: Binding, wanted: bool = True) -> Test:
+    def test(self, condition: Condition, binding: Binding, wanted: bool = True) -> GroundCondition:
         """The test that a condition has the `wanted` truth value."""
         match condition:
             case Atom():
@@ -136,28 +136,30 @@ class Instantiator:
                 raise AssertionError(condition)  # refused when the instance was checked
         return _all(tests) if isinstance(condition, And | ForAll) == wanted else _any(tests)
 
-    def literal(self, atom: Atom, binding: Binding, wanted: bool) -> Test:
+    def literal(self, atom: Atom, binding: Binding, wanted: bool) -> GroundCondition:
         instance, symbol = self.instance, atom.predicate
         if symbol in COMPARISONS and (symbol != "=" or instance.compares_numbers(atom)):
             left, right = (self.number(instance.numeric(side), binding) for side in atom.arguments)
             value = operate(symbol if wanted else NEGATED[symbol], left, right)
-            if isinstance(value, Operation):
-                return Test(comparisons=(value,))
+            if isinstance(value, NumericOperation):
+                return GroundCondition(comparisons=(value,))
             return ALWAYS if value else NEVER
         fact = ground(symbol, atom.arguments, binding)
         if symbol in instance.changing_predicates:
-            return Test(self.bit(fact)) if wanted else Test(0, self.bit(fact))
+            return GroundCondition(self.bit(fact)) if wanted else GroundCondition(0, self.bit(fact))
         true = len(set(fact.objects)) == 1 if symbol == "=" else fact in instance.facts
         return ALWAYS if true == wanted else NEVER
 
-    def effects(self, effect: Condition, binding: Binding, test: Test) -> Iterator[Effect]:
+    def effects(
+        self, effect: Condition, binding: Binding, test: GroundCondition
+    ) -> Iterator[GroundEffect]:
         match effect:
             case Atom(operation) if operation in NUMERIC_EFFECTS:
                 yield self.change(effect, binding)._replace(test=test)
             case Atom(predicate, arguments):
-                yield Effect(test, self.bit(ground(predicate, arguments, binding)))
+                yield GroundEffect(test, self.bit(ground(predicate, arguments, binding)))
             case Not(Atom(predicate, arguments)):
-                yield Effect(test, 0, self.bit(ground(predicate, arguments, binding)))
+                yield GroundEffect(test, 0, self.bit(ground(predicate, arguments, binding)))
             case And(parts):
                 for part in parts:
                     yield from self.effects(part, binding, test)
@@ -168,7 +170,7 @@ class Instantiator:
                 if (both := _all((test, self.test(condition, binding)))) is not NEVER:
                     yield from self.effects(consequence, binding, both)
 
-    def change(self, effect: Atom, binding: Binding) -> Effect:
+    def change(self, effect: Atom, binding: Binding) -> GroundEffect:
         operation, function = effect.predicate, self.instance.target(effect)
         fluent = ground(function.functor, function.arguments, binding)
         amount = self.number(self.instance.numeric(effect.arguments[1]), binding)
@@ -176,14 +178,14 @@ class Instantiator:
             slot = self.slot(fluent)
             if operation != "assign":
                 amount = operate("*" if operation == "scale-up" else "/", slot, amount)
-            return Effect(changes=(Change(slot.place, amount, additive=False),))
+            return GroundEffect(changes=(NumericEffect(slot.place, amount, additive=False),))
         amount = operate("*", ADDITIVE_EFFECTS[operation], amount)
         weight = self.weights.get(fluent, 0)
         if fluent.symbol in self.tallied:
             defined = fluent in self.instance.values
-            return Effect(cost=operate("*", weight, amount) if defined else None)
-        change = Change(self.slot(fluent).place, amount, additive=True)
-        return Effect(changes=(change,), cost=weight and operate("*", weight, amount))
+            return GroundEffect(cost=operate("*", weight, amount) if defined else None)
+        change = NumericEffect(self.slot(fluent).place, amount, additive=True)
+        return GroundEffect(changes=(change,), cost=weight and operate("*", weight, amount))
 
     def number(self, term: Term, binding: Binding) -> Expression:
         match term:
@@ -202,8 +204,8 @@ class Instantiator:
             case _:
                 raise AssertionError(term)  # refused when the instance was checked
 
-    def slot(self, fluent: Fact) -> Slot:
-        return self.slots.setdefault(fluent, Slot(len(self.slots)))
+    def slot(self, fluent: Fact) -> NumericVariable:
+        return self.slots.setdefault(fluent, NumericVariable(len(self.slots)))
 
     def extensions(self, binding: Binding, variables: Sequence[Parameter]) -> Iterator[Binding]:
         """The binding with each way of filling these further variables."""
@@ -213,36 +215,36 @@ class Instantiator:
             yield {**binding, **dict(zip(names, objects, strict=True))}
 
 
-def _merged(test: Test, parts: Sequence[Effect]) -> Effect:
+def _merged(test: GroundCondition, parts: Sequence[GroundEffect]) -> GroundEffect:
     add = delete = 0
     for part in parts:
         add, delete = add | part.add, delete | part.delete
     changes = tuple(change for part in parts for change in part.changes)
     cost = combine("+", [part.cost for part in parts if part.cost != 0] or [0])
-    return Effect(test, add, delete, changes, cost)
+    return GroundEffect(test, add, delete, changes, cost)
 
 
-def _all(tests: Iterable[Test]) -> Test:
+def _all(tests: Iterable[GroundCondition]) -> GroundCondition:
     true = false = 0
-    comparisons: list[Operation] = []
-    choices: list[tuple[Test, ...]] = []
+    comparisons: list[NumericOperation] = []
+    choices: list[tuple[GroundCondition, ...]] = []
     for test in tests:
         true, false = true | test.true, false | test.false
         if test is NEVER or true & false:
             return NEVER
         comparisons += test.comparisons
         choices += test.choices
-    joined = Test(true, false, tuple(comparisons), tuple(choices))
+    joined = GroundCondition(true, false, tuple(comparisons), tuple(choices))
     return ALWAYS if joined == ALWAYS else joined
 
 
-def _any(tests: Iterable[Test]) -> Test:
-    options: dict[Test, None] = {}
+def _any(tests: Iterable[GroundCondition]) -> GroundCondition:
+    options: dict[GroundCondition, None] = {}
     for test in tests:
         if test is ALWAYS:
             return ALWAYS
         if test is not NEVER:
             options[test] = None
     if len(options) > 1:
-        return Test(choices=(tuple(options),))
+        return GroundCondition(choices=(tuple(options),))
     return next(iter(options), NEVER)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.planning.tasks import Task, Test
+from ppl_rdf.planning.ground_task import GroundCondition, GroundTask
 
 MAX_ATOMS = 256  # memory grows as the fourth power, to 200 MB
 
@@ -44,7 +44,7 @@ class _Span:
         return vector
 
 
-def is_refuted(task: Task) -> bool:
+def is_refuted(task: GroundTask) -> bool:
     """True only if the task has no plan. False says nothing."""
     size, start = len(task.atoms), task.start.atoms
     companions = _companions(task)
@@ -95,7 +95,7 @@ def _changes(states: _Flat, flipped: int, size: int) -> Iterator[int]:
         yield _pairs(flipped, free, size) ^ _pairs(free, flipped, size)
 
 
-def _companions(task: Task) -> list[int]:
+def _companions(task: GroundTask) -> list[int]:
     """For each atom, those that might be true at the same time. It has none if it never is."""
     reached = task.start.atoms
     companions = [reached if reached >> atom & 1 else 0 for atom in range(len(task.atoms))]
@@ -113,7 +113,7 @@ def _companions(task: Task) -> list[int]:
     return companions
 
 
-def _known(test: Test, companions: Sequence[int]) -> _Known | None:
+def _known(test: GroundCondition, companions: Sequence[int]) -> _Known | None:
     """What is certain wherever a test holds, or None if it never does."""
     possible = everything = (1 << len(companions)) - 1
     for atom in members(test.true):

@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.planning.tasks import (
-    Action,
+from ppl_rdf.planning.ground_task import (
     Expression,
+    GroundAction,
+    GroundCondition,
+    GroundTask,
     Number,
-    Operation,
-    Slot,
+    NumericOperation,
+    NumericVariable,
     State,
-    Task,
-    Test,
     apply,
     evaluate,
     holds,
@@ -40,7 +40,7 @@ class _Order:
         return bool(self.after[first] >> second & 1) and not between
 
 
-def needed_orderings(task: Task, steps: Sequence[Action]) -> list[tuple[int, int]]:
+def needed_orderings(task: GroundTask, steps: Sequence[GroundAction]) -> list[tuple[int, int]]:
     """The pairs of places that must stay in order. None can go without allowing a worse plan.
 
     Steps that cannot affect one another are unordered from the start. Each other pair is then
@@ -60,7 +60,7 @@ def needed_orderings(task: Task, steps: Sequence[Action]) -> list[tuple[int, int
     return pairs
 
 
-def _interference(task: Task, steps: Sequence[Action]) -> _Order:
+def _interference(task: GroundTask, steps: Sequence[GroundAction]) -> _Order:
     """Orders two steps if one changes what the other reads, or both change one thing unalike."""
     first_slot = len(task.atoms)
     uses = []
@@ -89,7 +89,7 @@ def _interference(task: Task, steps: Sequence[Action]) -> _Order:
     return order
 
 
-def _tested(test: Test, first_slot: int) -> int:
+def _tested(test: GroundCondition, first_slot: int) -> int:
     read = test.true | test.false
     for comparison in test.comparisons:
         read |= _slots(comparison, first_slot)
@@ -99,12 +99,14 @@ def _tested(test: Test, first_slot: int) -> int:
 
 
 def _slots(expression: Expression, first_slot: int) -> int:
-    if isinstance(expression, Operation):
+    if isinstance(expression, NumericOperation):
         return _slots(expression.left, first_slot) | _slots(expression.right, first_slot)
-    return 1 << first_slot + expression.place if isinstance(expression, Slot) else 0
+    return 1 << first_slot + expression.place if isinstance(expression, NumericVariable) else 0
 
 
-def _by_causes(task: Task, steps: Sequence[Action], order: _Order) -> Callable[[int, int], bool]:
+def _by_causes(
+    task: GroundTask, steps: Sequence[GroundAction], order: _Order
+) -> Callable[[int, int], bool]:
     """The modal truth criterion, which is exact for ground STRIPS.
 
     A literal must hold at a step if it holds at first or some earlier step makes it true, and
@@ -116,7 +118,7 @@ def _by_causes(task: Task, steps: Sequence[Action], order: _Order) -> Callable[[
             makers[atom, bool(effect.add >> atom & 1)] |= 1 << place
     everything = (1 << len(steps)) - 1
 
-    def assured(test: Test, before: int, maybe_before: int) -> bool:
+    def assured(test: GroundCondition, before: int, maybe_before: int) -> bool:
         for atom in members(test.true | test.false):
             value = bool(test.true >> atom & 1)
             restorers = makers[atom, value] & before
@@ -143,7 +145,9 @@ def _by_causes(task: Task, steps: Sequence[Action], order: _Order) -> Callable[[
     return valid
 
 
-def _by_running(task: Task, steps: Sequence[Action], order: _Order) -> Callable[[int, int], bool]:
+def _by_running(
+    task: GroundTask, steps: Sequence[GroundAction], order: _Order
+) -> Callable[[int, int], bool]:
     """Runs every sequence that an order allows. Past its budget, it leaves the order as it is."""
     allowance = _MAX_STEPS_RUN
 

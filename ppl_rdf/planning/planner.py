@@ -10,12 +10,12 @@ from ppl_rdf.languages.hddl import read
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError, errors_in, in_file
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.sources import Source
-from ppl_rdf.planning.fragment import checked
+from ppl_rdf.planning.fragment import checked_instance
+from ppl_rdf.planning.ground_task import exact
 from ppl_rdf.planning.grounding import Grounding, grounding_key
 from ppl_rdf.planning.instances import Instance
 from ppl_rdf.planning.plans import Plan
 from ppl_rdf.planning.search import search
-from ppl_rdf.planning.tasks import exact
 
 DEFAULT_BUDGET = 2_000_000
 ENGINES = ("built-in", "fast-downward")
@@ -44,7 +44,7 @@ def read_instance(domain: str | os.PathLike[str], problem: str | os.PathLike[str
         raise InputError.at("expected a file, found a folder", file=folder)
     sources = {file.name: _read_file(file) for file in find_files(names)}
     either = next(iter(sources.values()))  # one file under two names is listed under only one
-    return checked(sources.get(names[0], either), sources.get(names[1], either))
+    return checked_instance(sources.get(names[0], either), sources.get(names[1], either))
 
 
 def _read_file(file: File) -> Source:

@@ -7,12 +7,11 @@ from enum import StrEnum
 from ppl_rdf.languages.signatures import apply_declarations
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
 from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
-from ppl_rdf.model.steps import CueKind
-from ppl_rdf.model.steps import Task as Step
+from ppl_rdf.model.steps import CueKind, Task
 from ppl_rdf.model.terms import Argument, Symbol
+from ppl_rdf.planning.ground_task import GroundTask
 from ppl_rdf.planning.instances import Instance
-from ppl_rdf.planning.search import MAX_BITS, Found
-from ppl_rdf.planning.tasks import Task
+from ppl_rdf.planning.search import MAX_BITS, SearchOutcome
 
 
 class PlanVerdict(StrEnum):
@@ -27,7 +26,9 @@ class Plan:
     `cost` is the value of the metric. `states` and `transitions` count the search's work.
     """
 
-    def __init__(self, instance: Instance, task: Task, found: Found, bound: float | None) -> None:
+    def __init__(
+        self, instance: Instance, task: GroundTask, found: SearchOutcome, bound: float | None
+    ) -> None:
         self._instance, self._task, self._bound = instance, task, bound
         self._actions = [task.actions[number] for number in found.actions or ()]
         self.steps = [str(action.name) for action in self._actions]
@@ -83,7 +84,7 @@ class Plan:
         used = {action.name.symbol for action in self._actions}
         actions = {d.name.key: d for d in domain.declarations if d.primitive}
         steps = [
-            Step(
+            Task(
                 label=str(actions[symbol].name),
                 kind="action",
                 event_type=actions[symbol].name,

@@ -6,20 +6,20 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import inf
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
-from ppl_rdf.planning.successors import Index
-from ppl_rdf.planning.tasks import (
+from ppl_rdf.planning.ground_task import (
     NEVER,
+    GroundTask,
     Number,
-    Operation,
-    Slot,
+    NumericOperation,
+    NumericVariable,
     State,
-    Task,
     apply,
     evaluate,
     fixed,
     holds,
     is_simple,
 )
+from ppl_rdf.planning.successors import SuccessorGenerator
 
 # Estimates take longer to prepare than a search of this many states takes without them.
 _BLIND_STATES = 2000
@@ -35,7 +35,7 @@ _Cost: TypeAlias = "Number | float"
 _Node: TypeAlias = tuple[Any, ...]
 
 
-class Found(NamedTuple):
+class SearchOutcome(NamedTuple):
     """The best plan met, if any. `complete` says that none better exists within the bound."""
 
     actions: Sequence[int] | None
@@ -46,17 +46,21 @@ class Found(NamedTuple):
     overflowed: bool = False  # some states were left out for the size of their numbers
 
 
-def search(task: Task, index: Index, bound: "Number | None", budget: int) -> Found:
+def search(
+    task: GroundTask, index: SuccessorGenerator, bound: "Number | None", budget: int
+) -> SearchOutcome:
     """The cheapest plan that costs at most `bound`, reaching at most `budget` states."""
     if task.goal is NEVER:
-        return Found(None, None, complete=True)
+        return SearchOutcome(None, None, complete=True)
     limit = inf if bound is None else bound
     if task.plain and task.rising:
         return _search_atoms(task, index, limit, budget)
     return _search_states(task, index, limit, budget)
 
 
-def _search_atoms(task: Task, index: Index, limit: _Cost, budget: int) -> Found:
+def _search_atoms(
+    task: GroundTask, index: SuccessorGenerator, limit: _Cost, budget: int
+) -> SearchOutcome:
     """Each aid is prepared only once the search without it has cost about as much."""
     moves, goal, paid = index.moves, task.goal, fixed(task.remainder) or 0
     tested, true, simple = goal.true | goal.false, goal.true, is_simple(goal)
@@ -81,7 +85,9 @@ def _search_atoms(task: Task, index: Index, limit: _Cost, budget: int) -> Found:
     return guided.run(budget)
 
 
-def _search_states(task: Task, index: Index, limit: _Cost, budget: int) -> Found:
+def _search_states(
+    task: GroundTask, index: SuccessorGenerator, limit: _Cost, budget: int
+) -> SearchOutcome:
     ceilings = _ceilings(task)
 
     def successors(state: State) -> Iterable[tuple[int, State, Number]]:
@@ -105,7 +111,7 @@ def _overflows(state: State, cost: Number) -> bool:
     return any((abs(n.numerator) | n.denominator).bit_length() > MAX_BITS for n in numbers)
 
 
-def _ceilings(task: Task) -> list[Operation]:
+def _ceilings(task: GroundTask) -> list[NumericOperation]:
     """The goal's upper limits on numbers that never fall. Past one, a state is a dead end."""
     limits = [
         (low.place, comparison)
@@ -114,7 +120,9 @@ def _ceilings(task: Task) -> list[Operation]:
             (comparison.left, comparison.right, ("<", "<=")),
             (comparison.right, comparison.left, (">", ">=")),
         )
-        if isinstance(low, Slot) and fixed(high) is not None and comparison.symbol in symbols
+        if isinstance(low, NumericVariable)
+        and fixed(high) is not None
+        and comparison.symbol in symbols
     ]
     if not limits:
         return []
@@ -155,7 +163,7 @@ class _Search(Generic[_S]):
         self._promises: list[_Cost] = [paid]
         self._progress: tuple[_Node | None, int, int] = None, 1, 0
 
-    def run(self, budget: int) -> Found:
+    def run(self, budget: int) -> SearchOutcome:
         """Goes on from where it stopped, until it has reached `budget` states in all."""
         successors, finish, estimate, limit, overflows = self._rules
         cheapest, queues, promises = self._cheapest, self._queues, self._promises
@@ -172,7 +180,9 @@ class _Search(Generic[_S]):
                 best = (end, *node[1:])
                 if estimate:
                     doubtful = self._left_out < end
-                    return Found(_path(best), end, not doubtful, states, transitions, doubtful)
+                    return SearchOutcome(
+                        _path(best), end, not doubtful, states, transitions, doubtful
+                    )
             for action, after, price in successors(state):
                 transitions += 1
                 cost = so_far + price
@@ -196,7 +206,9 @@ class _Search(Generic[_S]):
         self._progress = best, states, transitions
         actions, total = (_path(best), best[0]) if best else (None, None)
         doubtful = self._left_out != inf and not (estimate and self._left_out > limit)
-        return Found(actions, total, not (promises or doubtful), states, transitions, doubtful)
+        return SearchOutcome(
+            actions, total, not (promises or doubtful), states, transitions, doubtful
+        )
 
 
 def _path(node: _Node) -> list[int]:

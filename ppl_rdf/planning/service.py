@@ -6,7 +6,7 @@ from functools import lru_cache
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.sources import Source
-from ppl_rdf.planning.fragment import checked
+from ppl_rdf.planning.fragment import checked_instance
 from ppl_rdf.planning.planner import DEFAULT_BUDGET, Planner, read_source
 
 _FIELDS = {
@@ -38,7 +38,7 @@ def answer(request: bytes) -> bytes:
     budget = DEFAULT_BUDGET if fields.get("budget") is None else fields["budget"]
     if budget > DEFAULT_BUDGET:
         raise InputError.at(f"the budget may be at most {DEFAULT_BUDGET:,} states")
-    instance = checked(_domain(fields["domain"]), _source("problem", fields["problem"]))
+    instance = checked_instance(_domain(fields["domain"]), _source("problem", fields["problem"]))
     return PLANNER.solve(instance, bound=fields.get("bound"), budget=budget).to_json().encode()
 
 

@@ -20,13 +20,12 @@ from ppl_rdf.model.terms import Constant, Term
 from ppl_rdf.runs.engine import messages
 from ppl_rdf.runs.engine.primitives import give_up
 from ppl_rdf.runs.engine.resume import restore
-from ppl_rdf.runs.engine.selection import Actual, adopt, believe, select
-from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.engine.selection import ActualArgument, adopt, believe, select
+from ppl_rdf.runs.engine.state import Execution
 from ppl_rdf.runs.engine.steps import advance
 from ppl_rdf.runs.instructions import check_instruction
-from ppl_rdf.runs.logic.effects import Change
-from ppl_rdf.runs.logic.facts import read_atom, read_fact
 from ppl_rdf.runs.logic.solver import Solver
+from ppl_rdf.runs.logic.updates import BeliefChange, read_atom, read_fact
 from ppl_rdf.runs.logic.values import UndecidedError, from_python
 from ppl_rdf.runs.logic.world import World
 from ppl_rdf.runs.outside import Action
@@ -63,7 +62,7 @@ class Executor:
         self.catalog = catalog
         self.name = resume.name if resume else name
         self._world = World(catalog, functions or {})
-        self._run = Run(catalog, self._world)
+        self._run = Execution(catalog, self._world)
         self._given: dict[str, Term] = {}
         for action, function in (actions or {}).items():
             self.register(action, function)
@@ -89,24 +88,24 @@ class Executor:
     def register(self, name: str, action: Action) -> None:
         """From now on this function performs the tasks of this name, even those with procedures."""
         self._run.actions[key(name)] = action
-        self._run.stir()
+        self._run.wake_blocked()
 
     def choose(self, step: str, choice: str | Sequence[str]) -> None:
         """Settles a choice that no test does: always, or with a list once for each in turn."""
         self._run.choices[key(step)] = choice
-        self._run.stir()
+        self._run.wake_blocked()
 
     def repeat(self, step: str, rounds: int) -> None:
         """Gives the number of rounds of a repeating step that no test settles."""
         self._run.rounds[key(step)] = rounds
-        self._run.stir()
+        self._run.wake_blocked()
 
     def tell(self, *facts: Atom | str) -> None:
         """Adds facts, which may end waits and start procedures."""
-        believe(self._run, [Change(read_fact(self._world, fact), True) for fact in facts])
+        believe(self._run, [BeliefChange(read_fact(self._world, fact), True) for fact in facts])
 
     def retract(self, *facts: Atom | str) -> None:
-        believe(self._run, [Change(read_fact(self._world, fact), False) for fact in facts])
+        believe(self._run, [BeliefChange(read_fact(self._world, fact), False) for fact in facts])
 
     def assign(self, variables: Mapping[str, object]) -> None:
         """Gives values to data, and to unbound variables of intentions, now and as they start."""
@@ -118,7 +117,7 @@ class Executor:
         for frame in self._run.frames.values():
             if self._run.caller(frame) is None:
                 frame.give(given)
-        self._run.stir()
+        self._run.wake_blocked()
 
     def deliver(self, message: Message | str) -> None:
         """Brings a message, timer or signal, by its own name or that of the step that waits."""
@@ -138,7 +137,7 @@ class Executor:
         Whatever waits looks again.
         """
         self._run.may_begin = may_begin
-        self._run.stir()
+        self._run.wake_blocked()
 
     def instruct(self, instruction: Instruction) -> None:
         """Gives a new value to an argument of a step, for each time that it begins from now on."""
@@ -155,7 +154,9 @@ class Executor:
     def applies(self, goal: Atom) -> bool:
         """Whether it has a procedure that it could begin just now, for a goal with no variables."""
         try:
-            chosen, _ = select(self._run, self._ways_to(goal), [*map(Actual, goal.arguments)])
+            chosen, _ = select(
+                self._run, self._ways_to(goal), [*map(ActualArgument, goal.arguments)]
+            )
         except (UnknownNameError, UndecidedError):
             return False
         return chosen is not None
@@ -189,7 +190,9 @@ class Executor:
     def _intend(self, procedures: Sequence[Procedure], terms: Sequence[Term], text: str) -> None:
         run = self._run
         try:
-            actuals = [Actual(Solver(self._world).settle(term, self._given)) for term in terms]
+            actuals = [
+                ActualArgument(Solver(self._world).settle(term, self._given)) for term in terms
+            ]
             chosen, passed_over = select(run, procedures, actuals, given=self._given)
         except UndecidedError as fault:
             raise InputError.at(f"{text} cannot start: {fault}") from None

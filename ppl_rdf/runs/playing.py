@@ -35,19 +35,23 @@ def play(
     if scenario.actors:
         raise InputError.at("this scenario has several actors; `play_together` runs those")
     if not (resume or scenario.goals or scenario.procedures):
-        _check_names(catalog, scenario, actions or {})  # a misspelling is the more useful news
-        scenario = replace(scenario, procedures=["/".join(each.ref) for each in obvious(catalog)])
-    executor = launch(catalog, scenario, actions, functions=functions, name=name, resume=resume)
+        _check_names(catalog, scenario, actions or {})  # a misspelling is the more useful error
+        scenario = replace(
+            scenario, procedures=["/".join(each.ref) for each in default_procedures(catalog)]
+        )
+    executor = prepared_executor(
+        catalog, scenario, actions, functions=functions, name=name, resume=resume
+    )
     later = iter(scenario.later)
     for _ in range(limit):
         if not executor.step():
-            if (news := next(later, None)) is None:
+            if (inputs := next(later, None)) is None:
                 break
-            announce(executor, news)
+            feed_input(executor, inputs)
     return executor.trace
 
 
-def launch(
+def prepared_executor(
     catalog: Catalog,
     scenario: Scenario,
     actions: Mapping[str, Action] | None = None,
@@ -71,7 +75,7 @@ def launch(
     goals = () if resume else scenario.goals
     for procedure in procedures:
         executor.prepare(procedure)
-    announce(executor, scenario.now)
+    feed_input(executor, scenario.now)
     for procedure in procedures:
         executor.start(procedure)
     for goal in goals:
@@ -79,11 +83,11 @@ def launch(
     return executor
 
 
-def announce(executor: Executor, news: ExternalInput) -> None:
-    executor.retract(*news.retracts)
-    executor.tell(*news.facts)
-    executor.assign(news.variables)
-    for event in news.events:
+def feed_input(executor: Executor, inputs: ExternalInput) -> None:
+    executor.retract(*inputs.retracts)
+    executor.tell(*inputs.facts)
+    executor.assign(inputs.variables)
+    for event in inputs.events:
         executor.deliver(event)
 
 
@@ -100,7 +104,7 @@ def uncalled(catalog: Catalog) -> list[Procedure]:
     return [each for each in procedures if each.ref not in called and each.chart.steps]
 
 
-def obvious(catalog: Catalog) -> list[Procedure]:
+def default_procedures(catalog: Catalog) -> list[Procedure]:
     """What to run when nothing says: the pools of one diagram, or a problem's network."""
     roots = uncalled(catalog)
     plain = [procedure for procedure in roots if procedure.cue is None]
@@ -116,20 +120,20 @@ def obvious(catalog: Catalog) -> list[Procedure]:
 def _check_names(catalog: Catalog, scenario: Scenario, actions: Iterable[str]) -> None:
     procedures = catalog.procedures.values()
     steps = [step for procedure in procedures for step in procedure.chart.steps]
-    news = (scenario.now, *scenario.later)
+    inputs = (scenario.now, *scenario.later)
     named = [*scenario.actions, *actions, *scenario.choices, *scenario.rounds]
     if named:
         _require("step", named, {name for step in steps for name in step_names(step)}, key)
-    if events := [event for each in news for event in each.events]:
+    if events := [event for each in inputs for event in each.events]:
         known = {name for step in steps for name in event_names(step)}
         known |= {key(flow.label) for source in catalog.sources for flow in source.messages}
         _require("event", events, known, key)
     variables = {parameter.name for each in procedures for parameter in each.parameters}
-    _require("variable", (name for each in news for name in each.variables), variables)
+    _require("variable", (name for each in inputs for name in each.variables), variables)
     results = (
         r for rs in scenario.actions.values() for r in ([rs] if isinstance(rs, Result) else rs)
     )
-    telling: list[ExternalInput | Result] = [*news, *results]
+    telling: list[ExternalInput | Result] = [*inputs, *results]
     facts = [fact for each in telling for fact in (*each.facts, *each.retracts)]
     heads = [head for f in facts if isinstance(f, str) for head in re.findall(r"[^\s()]+", f)[:1]]
     if heads := [*heads, *scenario.shared]:

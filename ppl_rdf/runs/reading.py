@@ -18,7 +18,7 @@ from ppl_rdf.model.diagnostics import InputError, UnknownNameError, errors_in
 from ppl_rdf.model.io import MAX_NESTING, Input
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.model.terms import Compound, Constant, Symbol, Term, Variable, Verbatim
-from ppl_rdf.runs.schema import PROV, RUN, SCHEMA, VERSION, Field, Special
+from ppl_rdf.runs.schema import PROV, RUN, SCHEMA, VERSION, SpecialKind, StoredField
 from ppl_rdf.runs.trace import ConditionResult, Occurrence, Trace
 from ppl_rdf.runs.trace_linker import locate
 from ppl_rdf.saving import StrPath
@@ -109,7 +109,7 @@ class _Reader:
                 found[field.name] = "" if field.kind is str else None
         return kind(**found)
 
-    def _field(self, node: Node, field: Field, objects: Sequence[Node]) -> Any:
+    def _field(self, node: Node, field: StoredField, objects: Sequence[Node]) -> Any:
         try:
             if field.many and field.kind is str:
                 return tuple(sorted(self._object(each, str) for each in objects))
@@ -121,11 +121,11 @@ class _Reader:
             raise _fault(node, f"has a {field.predicate} that it cannot have") from None
 
     def _object(self, node: Node, kind: Any) -> Any:
-        if kind is Special.OCCURRENCE:
+        if kind is SpecialKind.OCCURRENCE:
             return self._numbers[node]
-        if kind is Special.TERM or kind is ProcedureRef:
+        if kind is SpecialKind.TERM or kind is ProcedureRef:
             if (key := (node, kind)) not in self._shared:
-                is_term = kind is Special.TERM
+                is_term = kind is SpecialKind.TERM
                 self._shared[key] = self._term(node, 0) if is_term else self._record(node, kind)
             return self._shared[key]
         if kind in SCHEMA:
@@ -134,7 +134,7 @@ class _Reader:
             raise ValueError
         if kind is bool:
             return {"true": True, "1": True, "false": False, "0": False}[node.value]
-        return node.value if kind is Special.TIME else kind(node.value)
+        return node.value if kind is SpecialKind.TIME else kind(node.value)
 
     def _term(self, node: Node, depth: int) -> Term:
         graph = self.graph

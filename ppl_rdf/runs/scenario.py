@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from ppl_rdf.languages.files import read_text
 from ppl_rdf.model.diagnostics import InputError, Position, UnknownNameError, errors_in
-from ppl_rdf.runs.logic.facts import AtomError
+from ppl_rdf.runs.logic.updates import AtomError
 from ppl_rdf.runs.outside import Call, Result
 from ppl_rdf.saving import StrPath
 

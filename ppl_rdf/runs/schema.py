@@ -19,13 +19,13 @@ RUN = "https://w3id.org/ppl-rdf/ontology/runs#"
 PROV = "http://www.w3.org/ns/prov#"
 
 
-class Special(Enum):
+class SpecialKind(Enum):
     OCCURRENCE = auto()  # a number, stored as a link
     TERM = auto()
     TIME = auto()
 
 
-class Field(NamedTuple):
+class StoredField(NamedTuple):
     """`kind` is a literal's type, an enumeration, a class in `SCHEMA`, or special.
 
     Many records keep their order by `run:index`. Many literals are a sorted set.
@@ -37,34 +37,34 @@ class Field(NamedTuple):
     many: bool = False
 
 
-_PROCEDURE = Field("procedure", "run:procedure", ProcedureRef)
-_STEP = Field("step", "run:stepId")
-_STATUS = Field("status", "run:status", Status)
-_TESTS = Field("tests", "run:test", ConditionResult, many=True)
-_BINDINGS = Field("bindings", "run:bound", Binding, many=True)
-_WITHIN = Field("parent", "run:within", Special.OCCURRENCE)
-_STATE_OF = Field("occurrence", "run:stateOf", Special.OCCURRENCE)
-_VALUE = Field("value", "run:value", Special.TERM)
-_ROLE = Field("role", "run:role")
-_EVENT = Field("event", "run:event", int)
+_PROCEDURE = StoredField("procedure", "run:procedure", ProcedureRef)
+_STEP = StoredField("step", "run:stepId")
+_STATUS = StoredField("status", "run:status", Status)
+_TESTS = StoredField("tests", "run:test", ConditionResult, many=True)
+_BINDINGS = StoredField("bindings", "run:bound", Binding, many=True)
+_WITHIN = StoredField("parent", "run:within", SpecialKind.OCCURRENCE)
+_STATE_OF = StoredField("occurrence", "run:stateOf", SpecialKind.OCCURRENCE)
+_VALUE = StoredField("value", "run:value", SpecialKind.TERM)
+_ROLE = StoredField("role", "run:role")
+_EVENT = StoredField("event", "run:event", int)
 
-SCHEMA: Mapping[type, tuple[str, Sequence[Field]]] = {
+SCHEMA: Mapping[type, tuple[str, Sequence[StoredField]]] = {
     trace.Trace: (
         "run:Trace, prov:Entity",
         [
-            Field("name", "rdfs:label"),
+            StoredField("name", "rdfs:label"),
             _STATUS,
-            Field("logged", "run:logged", bool),
-            Field("actor", "run:actorName"),
-            Field("services", "run:service", trace.Service, many=True),
-            Field("departure", "run:departure", trace.Departure),
-            Field("waiting", "run:waiting", trace.Waiting, many=True),
-            Field("instructions", "run:instruction", trace.Instruction, many=True),
-            Field("occurrences", "run:occurrence", trace.Occurrence, many=True),
-            Field("sent", "run:sent", Message, many=True),
-            Field("inbox", "run:unread", Message, many=True),
-            Field("beliefs", "run:belief", Atom, many=True),
-            Field("activations", "run:activation", trace.Activation, many=True),
+            StoredField("logged", "run:logged", bool),
+            StoredField("actor", "run:actorName"),
+            StoredField("services", "run:service", trace.Service, many=True),
+            StoredField("departure", "run:departure", trace.Departure),
+            StoredField("waiting", "run:waiting", trace.Waiting, many=True),
+            StoredField("instructions", "run:instruction", trace.Instruction, many=True),
+            StoredField("occurrences", "run:occurrence", trace.Occurrence, many=True),
+            StoredField("sent", "run:sent", Message, many=True),
+            StoredField("inbox", "run:unread", Message, many=True),
+            StoredField("beliefs", "run:belief", Atom, many=True),
+            StoredField("activations", "run:activation", trace.Activation, many=True),
         ],
     ),
     trace.Occurrence: (
@@ -74,46 +74,53 @@ SCHEMA: Mapping[type, tuple[str, Sequence[Field]]] = {
             _STEP,
             _WITHIN,
             _STATUS,
-            Field("took", "run:took", many=True),
-            Field("chosen", "run:chosen", bool),
+            StoredField("took", "run:took", many=True),
+            StoredField("chosen", "run:chosen", bool),
             _TESTS,
-            Field("arguments", "run:argument", Argument, many=True),
+            StoredField("arguments", "run:argument", Argument, many=True),
             _BINDINGS,
-            Field("passed_over", "run:passedOver", trace.PassedOver, many=True),
-            Field("reason", "run:failure", Special.TERM),
-            Field("error", "run:errorName"),
-            Field("cause", "prov:wasInformedBy", Special.OCCURRENCE),
+            StoredField("passed_over", "run:passedOver", trace.PassedOver, many=True),
+            StoredField("reason", "run:failure", SpecialKind.TERM),
+            StoredField("error", "run:errorName"),
+            StoredField("cause", "prov:wasInformedBy", SpecialKind.OCCURRENCE),
             _EVENT,
-            Field("time", "prov:endedAtTime", Special.TIME),
-            Field("agent", "run:agentName"),
+            StoredField("time", "prov:endedAtTime", SpecialKind.TIME),
+            StoredField("agent", "run:agentName"),
         ],
     ),
     ProcedureRef: (
         "run:ProcedureReference",
-        [Field("source", "run:sourcePath"), Field("id", "run:procedureId")],
+        [StoredField("source", "run:sourcePath"), StoredField("id", "run:procedureId")],
     ),
     Binding: (
         "run:Binding, prov:Entity",
         [
-            Field("variable", "run:variable"),
+            StoredField("variable", "run:variable"),
             _VALUE,
-            Field("by", "prov:wasGeneratedBy", Special.OCCURRENCE),
+            StoredField("by", "prov:wasGeneratedBy", SpecialKind.OCCURRENCE),
         ],
     ),
-    Argument: ("run:Argument", [_ROLE, _VALUE, Field("direction", "run:direction", Direction)]),
+    Argument: (
+        "run:Argument",
+        [_ROLE, _VALUE, StoredField("direction", "run:direction", Direction)],
+    ),
     ConditionResult: (
         "run:Test, prov:Activity",
         [
-            Field("condition", "run:condition"),
-            Field("holds", "run:holds", bool),
-            Field("saw", "prov:used", Binding, many=True),
-            Field("target", "run:target"),
-            Field("remark", "run:reason"),
+            StoredField("condition", "run:condition"),
+            StoredField("holds", "run:holds", bool),
+            StoredField("saw", "prov:used", Binding, many=True),
+            StoredField("target", "run:target"),
+            StoredField("remark", "run:reason"),
         ],
     ),
     trace.PassedOver: (
         "run:PassedOver",
-        [_PROCEDURE, Field("reason", "run:reason"), Field("test", "run:test", ConditionResult)],
+        [
+            _PROCEDURE,
+            StoredField("reason", "run:reason"),
+            StoredField("test", "run:test", ConditionResult),
+        ],
     ),
     trace.Waiting: (
         "run:Waiting",
@@ -121,18 +128,18 @@ SCHEMA: Mapping[type, tuple[str, Sequence[Field]]] = {
             _PROCEDURE,
             _STEP,
             _WITHIN,
-            Field("need", "run:need", WaitReason),
-            Field("what", "run:waitsFor"),
+            StoredField("need", "run:need", WaitReason),
+            StoredField("what", "run:waitsFor"),
             _TESTS,
-            Field("options", "run:option", many=True),
+            StoredField("options", "run:option", many=True),
         ],
     ),
     Message: (
         "run:Message, prov:Entity",
         [
-            Field("name", "rdfs:label"),
-            Field("kind", "run:messageKind", TriggerKind),
-            Field("sender", "prov:wasGeneratedBy", Special.OCCURRENCE),
+            StoredField("name", "rdfs:label"),
+            StoredField("kind", "run:messageKind", TriggerKind),
+            StoredField("sender", "prov:wasGeneratedBy", SpecialKind.OCCURRENCE),
             _PROCEDURE,
             _STEP,
         ],
@@ -140,49 +147,52 @@ SCHEMA: Mapping[type, tuple[str, Sequence[Field]]] = {
     trace.Instruction: ("run:Instruction", [_PROCEDURE, _STEP, _ROLE, _VALUE]),
     Atom: (
         "run:Belief",
-        [Field("predicate", "run:predicate"), Field("arguments", "run:item", Special.TERM, True)],
+        [
+            StoredField("predicate", "run:predicate"),
+            StoredField("arguments", "run:item", SpecialKind.TERM, True),
+        ],
     ),
     trace.Departure: (
         "run:Departure",
         [
             _EVENT,
-            Field("activity", "run:activity"),
-            Field("expected", "run:expected", many=True),
-            Field("could_end", "run:couldEnd", bool),
+            StoredField("activity", "run:activity"),
+            StoredField("expected", "run:expected", many=True),
+            StoredField("could_end", "run:couldEnd", bool),
         ],
     ),
     trace.Service: (
         "run:Service",
         [
-            Field("asker", "run:askerName"),
-            Field("service", "run:value", Special.TERM),
+            StoredField("asker", "run:askerName"),
+            StoredField("service", "run:value", SpecialKind.TERM),
             _PROCEDURE,
             _STEP,
-            Field("occurrence", "run:servedBy", Special.OCCURRENCE),
-            Field("during", "run:takenUpAt", Special.OCCURRENCE),
-            Field("expected", "run:wasExpected", bool),
+            StoredField("occurrence", "run:servedBy", SpecialKind.OCCURRENCE),
+            StoredField("during", "run:takenUpAt", SpecialKind.OCCURRENCE),
+            StoredField("expected", "run:wasExpected", bool),
         ],
     ),
     trace.Activation: (
         "run:Activation",
         [
             _STATE_OF,
-            Field("outline", "run:outline"),
-            Field("tokens", "run:token", Token, many=True),
-            Field("variables", "run:bound", Binding, many=True),
-            Field("work", "run:work", trace.Work, many=True),
-            Field("loops", "run:loop", trace.Loop, many=True),
+            StoredField("outline", "run:outline"),
+            StoredField("tokens", "run:token", Token, many=True),
+            StoredField("variables", "run:bound", Binding, many=True),
+            StoredField("work", "run:work", trace.Work, many=True),
+            StoredField("loops", "run:loop", trace.LoopState, many=True),
         ],
     ),
-    Token: ("run:Token", [_STEP, Field("stage", "run:stage")]),
-    trace.Work: ("run:Work", [_STATE_OF, Field("token", "run:token", Token)]),
-    trace.Loop: (
+    Token: ("run:Token", [_STEP, StoredField("stage", "run:stage")]),
+    trace.Work: ("run:Work", [_STATE_OF, StoredField("token", "run:token", Token)]),
+    trace.LoopState: (
         "run:Loop",
         [
             _STATE_OF,
-            Field("done", "run:roundsBegun", int),
-            Field("rounds", "run:round", trace.Round, many=True),
-            Field("collected", "run:item", Special.TERM, many=True),
+            StoredField("done", "run:roundsBegun", int),
+            StoredField("rounds", "run:round", trace.Round, many=True),
+            StoredField("collected", "run:item", SpecialKind.TERM, many=True),
         ],
     ),
     trace.Round: ("run:Round", [_BINDINGS]),

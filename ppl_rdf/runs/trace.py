@@ -134,7 +134,7 @@ class Round(NamedTuple):
     bindings: tuple[Binding, ...] = ()
 
 
-class Loop(NamedTuple):
+class LoopState(NamedTuple):
     """A repeating step that has begun. `occurrence` is its latest."""
 
     occurrence: int
@@ -151,7 +151,7 @@ class Activation(NamedTuple):
     tokens: tuple[Token, ...] = ()
     variables: tuple[Binding, ...] = ()  # a later one hides an earlier one of its name
     work: tuple[Work, ...] = ()
-    loops: tuple[Loop, ...] = ()
+    loops: tuple[LoopState, ...] = ()
 
 
 class Departure(NamedTuple):

@@ -13,7 +13,7 @@ from ppl_rdf.model.iris import Namespace, escape, name_iri
 from ppl_rdf.model.names import shared_by_label
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.model.terms import Compound, Constant, Symbol, Term, Variable, Verbatim
-from ppl_rdf.runs.schema import PROV, RUN, SCHEMA, VERSION, Field, Special
+from ppl_rdf.runs.schema import PROV, RUN, SCHEMA, VERSION, SpecialKind, StoredField
 from ppl_rdf.runs.trace import ConditionResult, Occurrence, Trace
 from ppl_rdf.saving import StrPath, model_files, refuse_overwrite, save_file
 
@@ -105,7 +105,7 @@ class _Writer:
                     doer = name_iri(catalog.base, Namespace.AGENT, shared_by_label(agent))
                     yield f"prov:wasAssociatedWith <{doer}>"
 
-    def _objects(self, node: str, field: Field, held: Any) -> str:
+    def _objects(self, node: str, field: StoredField, held: Any) -> str:
         stem = ":" if node == ":trace" else f"{node}-"
         name = stem + field.predicate.partition(":")[2]
         if not field.many:
@@ -114,11 +114,11 @@ class _Writer:
         return (", " if len(objects) < 4 else ",\n        ").join(objects)
 
     def _object(self, node: str, kind: Any, held: Any, index: int | None) -> str:
-        if kind is Special.OCCURRENCE:
+        if kind is SpecialKind.OCCURRENCE:
             return f":occurrence{held}"
-        if kind is Special.TIME:
+        if kind is SpecialKind.TIME:
             return f"{literal(held)}^^xsd:dateTime"
-        if kind is Special.TERM:
+        if kind is SpecialKind.TERM:
             return self._term(node, held, index)
         if kind is ProcedureRef:
             if held not in self._shared:
@@ -147,5 +147,5 @@ class _Writer:
             case Compound(functor, items):
                 yield f"run:functor {literal(functor)}"
                 if items:
-                    field = Field("", "run:item", Special.TERM, many=True)
+                    field = StoredField("", "run:item", SpecialKind.TERM, many=True)
                     yield f"run:item {self._objects(node, field, items)}"

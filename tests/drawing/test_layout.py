@@ -5,9 +5,9 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.drawing.captions import arc_caption, step_caption, step_detail
-from ppl_rdf.drawing.figures import Captions
-from ppl_rdf.drawing.geometry import Box, Point, text_width, wrap
-from ppl_rdf.drawing.layout import lanes_in_order, lay_out
+from ppl_rdf.drawing.layout.figures import Captions
+from ppl_rdf.drawing.layout.geometry import Box, Point, text_width, wrap
+from ppl_rdf.drawing.layout.placement import lanes_in_order, lay_out
 from ppl_rdf.languages import spark
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.io import Input

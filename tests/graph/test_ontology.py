@@ -6,7 +6,7 @@ import rdflib
 from rdflib.namespace import OWL, RDF, RDFS, SKOS
 
 import ppl_rdf
-from ppl_rdf.graph.ontology import parse_apart
+from ppl_rdf.graph.ontology import parse_fresh_bnodes
 from ppl_rdf.graph.syntaxes import rdf_xml
 from ppl_rdf.graph.vocabulary import PPL
 from tests.command import MODELS
@@ -67,5 +67,5 @@ def test_hermit_finds_it_consistent_and_knows_that_precedes_is_transitive(librar
     denial = f"""[] a <{OWL}NegativePropertyAssertion> ; <{OWL}sourceIndividual> {first} ;
         <{OWL}assertionProperty> <{PPL}precedes> ; <{OWL}targetIndividual> {last} ."""
     for contradiction in (denial, f"{first} a <{PPL}Gateway> ."):
-        graphs = map(parse_apart, (purchase.serialize(), contradiction))
+        graphs = map(parse_fresh_bnodes, (purchase.serialize(), contradiction))
         assert not is_consistent(load_world(*graphs))

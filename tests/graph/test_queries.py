@@ -7,7 +7,7 @@ import pytest
 import rdflib
 
 import ppl_rdf
-from ppl_rdf.graph.sparql.named import Namer, bind, named_queries
+from ppl_rdf.graph.sparql.named import NameResolver, bind, named_queries
 from tests.command import MODELS, PURCHASE, load_text, ppl
 
 
@@ -113,7 +113,7 @@ def varied(tmp_path_factory):
 @pytest.mark.parametrize("name", [q.name for q in named_queries().values() if not q.is_yes_or_no])
 def test_rdflib_gives_the_same_rows(varied, name):
     library, graph = varied
-    theirs = graph.query(bind(named_queries()[name], {}, Namer(library.query)))
+    theirs = graph.query(bind(named_queries()[name], {}, NameResolver(library.query)))
     rows = [
         tuple(str(term.toPython()) if term is not None else "None" for term in row)
         for row in theirs

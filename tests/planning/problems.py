@@ -5,7 +5,7 @@ from itertools import product
 
 from ppl_rdf.languages.hddl import read
 from ppl_rdf.model.io import Input
-from ppl_rdf.planning.fragment import checked
+from ppl_rdf.planning.fragment import checked_instance
 from tests.external import ROOT
 from tests.planning.oracle import World
 
@@ -33,7 +33,7 @@ def sources(domain, problem):
 
 
 def instance(domain, problem):
-    return checked(*sources(domain, problem))
+    return checked_instance(*sources(domain, problem))
 
 
 def random_problem(seed, level):

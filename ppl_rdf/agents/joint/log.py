@@ -50,7 +50,7 @@ _SILENT = {
 }
 
 
-class Event(NamedTuple):
+class ActorEvent(NamedTuple):
     """One thing that an actor did or said, about a `subject`, to or for an `other`."""
 
     round: int
@@ -75,7 +75,7 @@ class JointRun:
 
     catalog: Catalog = field(repr=False)
     status: Status
-    deeds: Sequence[Event]
+    deeds: Sequence[ActorEvent]
     traces: Sequence[Trace] = field(repr=False)
 
     @property

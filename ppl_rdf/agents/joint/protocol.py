@@ -17,7 +17,7 @@ from ppl_rdf.runs.trace import Occurrence, Status
 _PENDING = Result(pending=True)
 
 
-class Talk:
+class CoordinationProtocol:
     """Performs the operators of some actors. `record` is told all that is said."""
 
     def __init__(

@@ -6,9 +6,9 @@ from functools import partial
 from itertools import islice
 
 from ppl_rdf.agents.joint.actors import Actor, PendingWait
-from ppl_rdf.agents.joint.log import Act, Event, JointRun
+from ppl_rdf.agents.joint.log import Act, ActorEvent, JointRun
 from ppl_rdf.agents.joint.operators import REQUEST, operator_of, operators
-from ppl_rdf.agents.joint.protocol import Talk
+from ppl_rdf.agents.joint.protocol import CoordinationProtocol
 from ppl_rdf.behaviour.waits import wait_kinds
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Atom
@@ -17,7 +17,7 @@ from ppl_rdf.model.names import unused
 from ppl_rdf.model.steps import ProcedureRef, Start, Task, TaskType, TriggerKind, WaitKind
 from ppl_rdf.runs.executor import MAX_STEPS
 from ppl_rdf.runs.outside import Action
-from ppl_rdf.runs.playing import announce, launch, obvious
+from ppl_rdf.runs.playing import default_procedures, feed_input, prepared_executor
 from ppl_rdf.runs.scenario import ExternalInput, Scenario
 from ppl_rdf.runs.trace import Message, Status, Trace, Waiting, WaitReason
 
@@ -53,7 +53,9 @@ def _casting(catalog: Catalog, scenario: Scenario) -> Mapping[str, Scenario]:
     """Each actor's own scenario, on top of what holds for all."""
     parts = dict(scenario.actors)
     if not parts:
-        for pool in [catalog.find(each) for each in scenario.procedures] or obvious(catalog):
+        for pool in [catalog.find(each) for each in scenario.procedures] or default_procedures(
+            catalog
+        ):
             name = unused(str(pool.pool or pool.name), parts)
             parts[name] = Scenario(procedures=["/".join(pool.ref)])
     common = replace(scenario, actors={}, later=())  # whose news comes to all at one moment
@@ -80,10 +82,10 @@ class _Team:
     ) -> None:
         self.catalog, self.scenario = catalog, scenario
         self.actors: dict[str, Actor] = {}
-        self.deeds: list[Event] = []
+        self.deeds: list[ActorEvent] = []
         self._round = self._changed_in = 0
         self._operators = operators(catalog)
-        self._talk = Talk(catalog, self.actors, self._record)
+        self._talk = CoordinationProtocol(catalog, self.actors, self._record)
         self._pools: dict[ProcedureRef, Actor] = {}
         self._kinds: dict[ProcedureRef, Mapping[str, WaitKind]] = {}
         self._later: list[tuple[Sequence[Actor], ExternalInput]] = []
@@ -101,7 +103,7 @@ class _Team:
             actor.executor.tell(*self._common)
 
     def _cast(self, name: str, own: Scenario, actions: Mapping[str, Action], run: str) -> None:
-        executor = launch(self.catalog, own, actions, name=run)
+        executor = prepared_executor(self.catalog, own, actions, name=run)
         self.actors[name] = actor = Actor(name, executor, self._takes_time, self._record)
         for action, operator in self._operators.items():
             executor.register(action.key, partial(self._talk.perform, actor, operator))
@@ -117,7 +119,7 @@ class _Team:
     def _record(
         self, actor: Actor, act: Act, subject: str, other: str = "", remark: str = ""
     ) -> None:
-        self.deeds.append(Event(self._round, actor.name, act, subject, other, remark))
+        self.deeds.append(ActorEvent(self._round, actor.name, act, subject, other, remark))
         if act not in _IDLE_TALK:
             self._changed_in = self._round
 
@@ -165,7 +167,7 @@ class _Team:
         if self._later:
             told, news = self._later.pop(0)
             for actor in told:
-                announce(actor.executor, news)
+                feed_input(actor.executor, news)
             self._share(told[0])
             return True
         for actor in self.actors.values():

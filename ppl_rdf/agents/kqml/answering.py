@@ -9,15 +9,15 @@ from typing import NamedTuple
 from ppl_rdf.agents.kqml import sentences
 from ppl_rdf.agents.kqml.messages import (
     Expression,
-    Message,
+    KqmlMessage,
     decoded,
     listed,
     read_expression,
     read_message,
     slotted,
 )
-from ppl_rdf.agents.kqml.names import Names, NoSuchThingError
-from ppl_rdf.agents.kqml.tasks import hit_text, is_task, read_task, with_settings
+from ppl_rdf.agents.kqml.names import KifNames, NoSuchThingError
+from ppl_rdf.agents.kqml.task_language import hit_text, is_task, read_task, with_settings
 from ppl_rdf.agents.kqml.timeout import collect_steadily, collect_until
 from ppl_rdf.languages.kif.writer import quoted
 from ppl_rdf.library import Library
@@ -53,7 +53,7 @@ class Agent:
     def __init__(self, library: Library) -> None:
         """Does at once whatever would otherwise count against the first messages' deadlines."""
         self._library = library
-        self._names = Names(library)
+        self._names = KifNames(library)
         library.finder.prepare()
 
     def answer(self, data: bytes, received: float) -> str:
@@ -73,7 +73,7 @@ class Agent:
         except PplError as fault:
             return slotted(header | {"code": str(code), "comment": quoted(_told(fault))}, "error")
 
-    def _outcome(self, message: Message, received: float) -> _Outcome:
+    def _outcome(self, message: KqmlMessage, received: float) -> _Outcome:
         settings = {key: message.slots[key] for key in SETTINGS if key in message.slots}
         profile = with_settings(Profile(max_hits=sys.maxsize), settings)
         if message.performative.startswith("recommend"):
@@ -94,7 +94,7 @@ class Agent:
         answers = sorted(answers[:most]) if language == "KIF" else answers[:most]
         return _Outcome(answers, remarks, bool(reason), language)
 
-    def _produce(self, message: Message, language: str) -> Iterator[str]:
+    def _produce(self, message: KqmlMessage, language: str) -> Iterator[str]:
         dataset, aspect = self._library.dataset, message.slots.get("aspect")
         content = _content(message)
         try:
@@ -107,7 +107,7 @@ class Agent:
         except (OSError, RuntimeError) as fault:
             raise InputError.at(f"the query failed: {fault}") from None
 
-    def _searched(self, message: Message, profile: Profile, received: float) -> _Outcome:
+    def _searched(self, message: KqmlMessage, profile: Profile, received: float) -> _Outcome:
         if "aspect" in message.slots:
             raise InputError.at("in TDL the columns of SELECT take the place of :aspect")
         if message.performative == "ask-about":
@@ -142,13 +142,13 @@ def _addressing(expression: Expression) -> dict[str, str]:
     return header
 
 
-def _content(message: Message) -> Expression:
+def _content(message: KqmlMessage) -> Expression:
     if "content" not in message.slots:
         raise InputError.at(f"{message.performative} needs a :content")
     return message.slots["content"]
 
 
-def _language(message: Message) -> str:
+def _language(message: KqmlMessage) -> str:
     if not (named := message.word("language")):
         return "TDL" if is_task(_content(message).opened()) else "KIF"
     if named not in _LANGUAGES:
@@ -156,7 +156,7 @@ def _language(message: Message) -> str:
     return _LANGUAGES[named]
 
 
-def _wanted(message: Message, profile: Profile) -> Search:
+def _wanted(message: KqmlMessage, profile: Profile) -> Search:
     """The search for whatever can do the task in a request, or in the message that it embeds."""
     content = _content(message).opened()
     while content.head and any(item.word == ":content" for item in content.items):
@@ -172,7 +172,7 @@ def _wanted(message: Message, profile: Profile) -> Search:
     return Search([Criterion(Field.TASK, name)], profile)
 
 
-def _response(message: Message, outcome: _Outcome, header: dict[str, str]) -> str:
+def _response(message: KqmlMessage, outcome: _Outcome, header: dict[str, str]) -> str:
     answers, remarks, is_partial, language = outcome
     is_single = message.performative.endswith("-one")
     content = "".join(answers[:1]) if is_single else listed(answers)

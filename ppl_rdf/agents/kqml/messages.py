@@ -68,7 +68,7 @@ class Expression(NamedTuple):
         return InputError.at(message, self.form.position)
 
 
-class Message(NamedTuple):
+class KqmlMessage(NamedTuple):
     performative: str  # in lower case, as are the keys, which have no colon
     slots: Mapping[str, Expression]
 
@@ -106,10 +106,10 @@ def _without_counted_strings(text: str) -> str:
     return "".join([*pieces, text[copied:]])
 
 
-def read_message(expression: Expression) -> Message:
+def read_message(expression: Expression) -> KqmlMessage:
     if not expression.head or expression.head.startswith(":"):
         raise expression.fault("expected a message, such as (ask-one :content ...)")
-    return Message(expression.head, read_slots(expression.items[1:]))
+    return KqmlMessage(expression.head, read_slots(expression.items[1:]))
 
 
 def read_slots(items: Sequence[Expression]) -> dict[str, Expression]:

@@ -26,7 +26,7 @@ class NoSuchThingError(PplError):
     """A pattern names something that the library does not have."""
 
 
-class Names:
+class KifNames:
     """A small library has the short names of `ppl convert --to kif`. Any has labels and IRIs."""
 
     def __init__(self, library: Library) -> None:

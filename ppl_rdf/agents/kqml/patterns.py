@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from ppl_rdf.agents.kqml.messages import Expression
-from ppl_rdf.agents.kqml.names import Names
+from ppl_rdf.agents.kqml.names import KifNames
 from ppl_rdf.languages.kif.vocabulary import CONDITIONAL
 
 MAX_SENTENCES = 64  # in a pattern, once each `or` is multiplied out
@@ -28,10 +28,10 @@ class _Branch(NamedTuple):
         return f"{{ {' '.join((*self.facts, *self.tests))} }}"
 
 
-class Pattern:
+class KifPattern:
     """`variables` gives the SPARQL name of each KIF variable, and `query` finds their values."""
 
-    def __init__(self, content: Expression, names: Names) -> None:
+    def __init__(self, content: Expression, names: KifNames) -> None:
         self.variables: dict[str, str] = {}
         self.conditions: set[str] = set()  # the variables that stand for a link's condition
         self._names, self._fresh = names, count()

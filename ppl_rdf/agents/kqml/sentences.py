@@ -5,8 +5,8 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 import pyoxigraph as ox
 
 from ppl_rdf.agents.kqml.messages import Expression, listed, slotted
-from ppl_rdf.agents.kqml.names import Names
-from ppl_rdf.agents.kqml.patterns import CONNECTIVES, Pattern, is_variable
+from ppl_rdf.agents.kqml.names import KifNames
+from ppl_rdf.agents.kqml.patterns import CONNECTIVES, KifPattern, is_variable
 from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.writer.pairs import mentions_pairs
@@ -16,10 +16,10 @@ from ppl_rdf.languages.sexpr import Group
 
 
 def matches(
-    dataset: Dataset, names: Names, content: Expression, aspect: Expression | None
+    dataset: Dataset, names: KifNames, content: Expression, aspect: Expression | None
 ) -> Iterator[str]:
     """The aspect, by default the pattern itself, filled in for each match."""
-    pattern = Pattern(content, names)
+    pattern = KifPattern(content, names)
     if aspect:
         _check(aspect, pattern.variables)
     fill = _filler(aspect or content)
@@ -31,7 +31,7 @@ def matches(
         yield fill(values | {w: f"(and {values[w]})" for w in pattern.conditions if w in values})
 
 
-def about(dataset: Dataset, names: Names, content: Expression) -> Iterator[str]:
+def about(dataset: Dataset, names: KifNames, content: Expression) -> Iterator[str]:
     """Every sentence that has a term, or that matches a pattern."""
     term = content.items[0] if len(content.items) == 1 else content
     if term.items and term.head != TERM:
@@ -53,7 +53,7 @@ def _facts_about(store: ox.Store, nodes: Sequence[Node]) -> Iterator[ox.Quad]:
         yield from (quad for quad in pointing if quad.subject not in nodes)
 
 
-def is_look_up(content: Expression, names: Names) -> bool:
+def is_look_up(content: Expression, names: KifNames) -> bool:
     """Whether this is a name or one plain fact, whose answers are read straight from the store."""
     items = content.opened().items
     if len(items) != 3 or not items[0].word:

@@ -6,13 +6,16 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from ppl_rdf.graph.mapping.edits import Edit, Edits, edited
-from ppl_rdf.graph.mapping.mappings import Mappings, UserOntologies, tie
+from ppl_rdf.graph.mapping.mappings import Mappings, UserOntologies, resolve_mappings
 from ppl_rdf.graph.mapping.sssom import Category
-from ppl_rdf.graph.mapping.subjects import Subject, Subjects, namings
+from ppl_rdf.graph.mapping.subjects import Subject, Subjects, subject_uses
+from ppl_rdf.graph.ontology import parse_fresh_bnodes
+from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.taxonomy import LABELS, Taxonomy
 from ppl_rdf.graph.vocabulary import OWL, RDF, RDFS
+from ppl_rdf.graph.writer.export import TurtleGraph, shared_graph
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.iris import MAPPINGS, Namespace, name_iri
+from ppl_rdf.model.iris import MAPPINGS, Namespace, name_iri, source_iri
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Source
 from ppl_rdf.model.steps import ProcedureRef
@@ -25,20 +28,20 @@ class MappedSource(NamedTuple):
     edits: Mapping[str, Edits]
 
 
-def join(catalog: Catalog, knowledge: UserOntologies) -> Catalog:
-    mappings, edits = joint(Subjects(namings(catalog)), knowledge, catalog)
+def apply_mappings(catalog: Catalog, ontologies: UserOntologies) -> Catalog:
+    mappings, edits = mapped_source(Subjects(subject_uses(catalog)), ontologies, catalog)
     sources = (edited(source, edits.get(source.path, {})) for source in catalog.sources)
     return Catalog((*sources, mappings), catalog.base)
 
 
-def joint(subjects: Subjects, knowledge: UserOntologies, catalog: Catalog) -> MappedSource:
+def mapped_source(subjects: Subjects, ontologies: UserOntologies, catalog: Catalog) -> MappedSource:
     """Of the catalog it needs only the bases."""
-    ties = tie(subjects, knowledge)
-    kinds = _Kinds(subjects, knowledge.taxonomy, ties)
-    pins = {subject.owner: row.object_id for subject, row in ties.pins.items() if subject.owner}
+    resolved = resolve_mappings(subjects, ontologies)
+    kinds = _Kinds(subjects, ontologies.taxonomy, resolved)
+    pins = {subject.owner: row.object_id for subject, row in resolved.pins.items() if subject.owner}
     events: dict[ProcedureRef, dict[str, Name]] = {}
     objects: dict[ProcedureRef, dict[str, Name]] = {}
-    for subject, classes in ties.kinds.items():
+    for subject, classes in resolved.kinds.items():
         if owner := subject.owner:
             own = kinds.subtype(subject, owner, classes, catalog.base_of(owner.source))
             retyped = events if subject.category is Category.ID else objects
@@ -49,7 +52,7 @@ def joint(subjects: Subjects, knowledge: UserOntologies, catalog: Catalog) -> Ma
         edits.setdefault(ref.source, {})[ref.id] = edit
     lines = sorted(set(kinds.triples(subject for subject in subjects.uses if not subject.owner)))
     mappings = Source(
-        path=MAPPINGS, language="", triples="".join(lines), diagnostics=tuple(ties.warnings)
+        path=MAPPINGS, language="", triples="".join(lines), diagnostics=tuple(resolved.warnings)
     )
     return MappedSource(mappings, edits)
 
@@ -57,12 +60,12 @@ def joint(subjects: Subjects, knowledge: UserOntologies, catalog: Catalog) -> Ma
 class _Kinds:
     """What each of our types and agents is tied to, and so is a kind of."""
 
-    def __init__(self, subjects: Subjects, taxonomy: Taxonomy, ties: Mappings) -> None:
+    def __init__(self, subjects: Subjects, taxonomy: Taxonomy, resolved: Mappings) -> None:
         self._taxonomy = taxonomy
         self._own: list[str] = []
-        self._individuals = ties.individuals
-        self._above = {s.iri: list(each) for s, each in ties.kinds.items() if not s.owner}
-        for iri, above in (*ties.equivalents.items(), *subjects.parents.items()):
+        self._individuals = resolved.individuals
+        self._above = {s.iri: list(each) for s, each in resolved.kinds.items() if not s.owner}
+        for iri, above in (*resolved.equivalents.items(), *subjects.parents.items()):
             self._above.setdefault(iri, []).extend(above)
 
     def subtype(self, part: Subject, owner: ProcedureRef, classes: list[str], base: str) -> Name:
@@ -109,3 +112,21 @@ class _Kinds:
     def _is_individual(self, iri: str) -> bool:
         known = iri in self._taxonomy.things or iri in self._individuals
         return known and not self._taxonomy.is_class(iri)
+
+
+def deduplicate(triples: str, shared: Iterable[TurtleGraph]) -> str:
+    """Those of some N-Triples that none of the facts has."""
+    left = dict.fromkeys(quad.triple for quad in parse_fresh_bnodes(triples))
+    for quad in (quad for facts in shared for quad in quads(facts)):
+        left.pop(quad.triple, None)
+    return lines(left)
+
+
+def without_repeats(facts: TurtleGraph) -> TurtleGraph:
+    base, sections = facts.base, facts.sections
+    shared = [TurtleGraph(base, [each for each in sections if each.graph == shared_graph(base)])]
+    mappings = source_iri(base, MAPPINGS)
+    cut = (
+        s._replace(text=deduplicate(s.text, shared)) if s.graph == mappings else s for s in sections
+    )
+    return TurtleGraph(base, [each for each in cut if each.text])

@@ -7,8 +7,8 @@ from functools import cached_property
 import pyoxigraph as ox
 
 from ppl_rdf.graph.curies import local_name
-from ppl_rdf.graph.mapping.sssom import Category, Row
-from ppl_rdf.graph.mapping.subjects import Subject, Subjects, wholes
+from ppl_rdf.graph.mapping.sssom import Category, MappingRow
+from ppl_rdf.graph.mapping.subjects import Subject, Subjects, possible_owners
 from ppl_rdf.graph.taxonomy import Taxonomy, parse_taxonomy
 from ppl_rdf.graph.vocabulary import PPL
 from ppl_rdf.model.diagnostics import (
@@ -31,13 +31,13 @@ _LOOSE = ("closematch", "relatedmatch", "narrowmatch", "seealso", "hasdbxref")
 class UserOntologies:
     """What a user brings beside the models: ontologies, each as Turtle, and the rows of maps."""
 
-    ontologies: Sequence[str] = ()
+    texts: Sequence[str] = ()
     prefixes: Mapping[str, str] = field(default_factory=dict)
-    rows: Sequence[Row] = ()
+    rows: Sequence[MappingRow] = ()
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
-        return parse_taxonomy(*self.ontologies)
+        return parse_taxonomy(*self.texts)
 
 
 @dataclass
@@ -47,53 +47,55 @@ class Mappings:
     kinds: dict[Subject, list[str]] = field(default_factory=dict)
     equivalents: dict[str, list[str]] = field(default_factory=dict)
     individuals: set[str] = field(default_factory=set)  # what an agent is the same as
-    pins: dict[Subject, Row] = field(default_factory=dict)
-    idle: list[Row] = field(default_factory=list)  # the rows that name nothing
+    pins: dict[Subject, MappingRow] = field(default_factory=dict)
+    idle: list[MappingRow] = field(default_factory=list)  # the rows that name nothing
     warnings: list[Diagnostic] = field(default_factory=list)
 
 
-def tie(subjects: Subjects, knowledge: UserOntologies) -> Mappings:
+def resolve_mappings(subjects: Subjects, ontologies: UserOntologies) -> Mappings:
     """Raises one error for all the rows that cannot be used."""
-    ties, errors = Mappings(), list[Diagnostic]()
-    for row in knowledge.rows:
+    resolved, errors = Mappings(), list[Diagnostic]()
+    for row in ontologies.rows:
         if row.object:
             found = subjects.named_by(row)
-            ties.idle += [] if found else [row]
+            resolved.idle += [] if found else [row]
             try:
-                _apply(row, found, ties, knowledge)
+                _apply(row, found, resolved, ontologies)
             except InputError as fault:
                 errors += fault.diagnostics
-    errors += _taken_pins(subjects, ties.pins)
+    errors += _taken_pins(subjects, resolved.pins)
     if errors:
         raise InputError(*errors)
-    if idle := ties.idle:
+    if idle := resolved.idle:
         more = f", nor do {len(idle) - 1} more rows; ppl map lists them" if idle[1:] else ""
         message = f"{idle[0].subject!r} names nothing in these models{more}"
-        ties.warnings.append(warning(message, Position(idle[0].line), idle[0].file))
-    return ties
+        resolved.warnings.append(warning(message, Position(idle[0].line), idle[0].file))
+    return resolved
 
 
-def _apply(row: Row, found: Sequence[Subject], ties: Mappings, knowledge: UserOntologies) -> None:
+def _apply(
+    row: MappingRow, found: Sequence[Subject], resolved: Mappings, ontologies: UserOntologies
+) -> None:
     predicate = _predicate(row)
     if predicate in _LOOSE:
         message = f"{row.predicate} makes {row.subject!r} a kind of nothing; use skos:broadMatch"
-        ties.warnings.append(warning(message, Position(row.line), row.file))
+        resolved.warnings.append(warning(message, Position(row.line), row.file))
     elif Category.PROCEDURE in (row.category, *(subject.category for subject in found)):
-        _pin(row, found, ties.pins, knowledge.taxonomy)
+        _pin(row, found, resolved.pins, ontologies.taxonomy)
     else:
-        target = _target(row, found, knowledge)
+        target = _target(row, found, ontologies)
         for subject in found:
             if subject.calls:
                 message = f"the task {subject.part} calls by its action"
                 raise row.fault(f"{message}; map {subject.label!r} instead")
-            ties.kinds.setdefault(subject, []).append(target)
+            resolved.kinds.setdefault(subject, []).append(target)
             if subject.category is Category.AGENT and predicate == "sameas":
-                ties.individuals.add(target)
+                resolved.individuals.add(target)
             if subject.category is Category.OBJECT and subject.iri and predicate in _SAME:
-                ties.equivalents.setdefault(target, []).append(subject.iri)
+                resolved.equivalents.setdefault(target, []).append(subject.iri)
 
 
-def _predicate(row: Row) -> str:
+def _predicate(row: MappingRow) -> str:
     name = local_name(row.predicate).lower()
     if name not in (*_KIND_OF, *_SAME, *_LOOSE):
         known = ("skos:broadMatch", "skos:exactMatch", "rdfs:subClassOf", "owl:sameAs")
@@ -101,7 +103,7 @@ def _predicate(row: Row) -> str:
     return name
 
 
-def _absolute(row: Row) -> str:
+def _absolute(row: MappingRow) -> str:
     try:
         if "://" in row.object_id or row.object_id.startswith("urn:"):
             return ox.NamedNode(row.object_id).value
@@ -111,15 +113,15 @@ def _absolute(row: Row) -> str:
     raise row.fault(f"{row.object!r} {message}")
 
 
-def _target(row: Row, found: Sequence[Subject], knowledge: UserOntologies) -> str:
+def _target(row: MappingRow, found: Sequence[Subject], ontologies: UserOntologies) -> str:
     """The class or individual that a row ties its subjects to."""
-    taxonomy = knowledge.taxonomy
+    taxonomy = ontologies.taxonomy
     if len(categories := {subject.category for subject in found}) > 1:
         both = " and ".join(sorted(categories))
         raise row.fault(f"{row.subject!r} is the name of {both}; say which in subject_category")
     if row.object_id.startswith(PPL):
         raise row.fault(f"{row.object!r} is a term of ppl-rdf itself; name a class of your own")
-    if not knowledge.ontologies:
+    if not ontologies.texts:
         return _absolute(row)
     try:
         target = taxonomy.find(row.object)
@@ -130,7 +132,9 @@ def _target(row: Row, found: Sequence[Subject], knowledge: UserOntologies) -> st
     return target
 
 
-def _pin(row: Row, found: Sequence[Subject], pins: dict[Subject, Row], taxonomy: Taxonomy) -> None:
+def _pin(
+    row: MappingRow, found: Sequence[Subject], pins: dict[Subject, MappingRow], taxonomy: Taxonomy
+) -> None:
     iri = _absolute(row)
     if taxonomy.is_class(iri) or _predicate(row) not in _SAME:
         raise row.fault("a procedure's row pins its IRI, with owl:sameAs; map its tasks to classes")
@@ -142,14 +146,14 @@ def _pin(row: Row, found: Sequence[Subject], pins: dict[Subject, Row], taxonomy:
             raise row.fault(f"line {earlier.line} pins this procedure differently")
 
 
-def _taken_pins(subjects: Subjects, pins: Mapping[Subject, Row]) -> Iterator[Diagnostic]:
+def _taken_pins(subjects: Subjects, pins: Mapping[Subject, MappingRow]) -> Iterator[Diagnostic]:
     """An error for each pin to the IRI of a shared name, another procedure, or a part of one."""
     holders = {s.iri: s for s in subjects.uses if s not in pins and not s.borrowed}
     for subject, row in pins.items():
         if (holder := holders.setdefault(row.object_id, subject)) != subject:
             yield from row.fault(f"this is already the IRI of {holder.label!r}").diagnostics
     for row in pins.values():
-        for whole in map(holders.get, wholes(row.object_id)):
+        for whole in map(holders.get, possible_owners(row.object_id)):
             if whole and whole.category is Category.PROCEDURE:
                 message = f"this may be the IRI of a part of {whole.label!r}; choose another"
                 yield from row.fault(message).diagnostics

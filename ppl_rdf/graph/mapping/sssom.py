@@ -35,7 +35,7 @@ _PREFIX = re.compile(r"""#\s+['"]*([\w.-]+)['"]*:\s+['"<]*(\w+:[^\s'">,;]+)""")
 
 
 @dataclass(frozen=True)
-class Row:
+class MappingRow:
     """One mapping. Its ids are IRIs, or whatever the table had if that is no known CURIE."""
 
     subject_id: str = ""
@@ -61,7 +61,7 @@ class Row:
         return InputError.at(message, Position(self.line), self.file)
 
 
-def read_map(text: str, file: str, prefixes: Mapping[str, str]) -> list[Row]:
+def read_map(text: str, file: str, prefixes: Mapping[str, str]) -> list[MappingRow]:
     """The rows of a map, but for negated ones. Its own `curie_map` goes before `prefixes`."""
     lines = text.split("\n")
     start = next((n for n, line in enumerate(lines) if _separator(line)), None)
@@ -80,7 +80,7 @@ def read_map(text: str, file: str, prefixes: Mapping[str, str]) -> list[Row]:
     rows = []
     try:
         for cells in reader:
-            place = Row(file=file, line=start + 1 + reader.line_num)
+            place = MappingRow(file=file, line=start + 1 + reader.line_num)
             if any(map(str.strip, cells[len(header) :])):
                 raise place.fault("this row has more cells than the header has columns")
             values = dict(zip(header, map(_uncovered, cells), strict=False))
@@ -89,7 +89,7 @@ def read_map(text: str, file: str, prefixes: Mapping[str, str]) -> list[Row]:
             if any(values.values()) and not negated and not is_remark:
                 rows.append(_row(values, place, prefixes))
     except csv.Error as fault:
-        place = Row(file=file, line=start + 1 + reader.line_num)
+        place = MappingRow(file=file, line=start + 1 + reader.line_num)
         raise place.fault(f"a quotation mark is out of place: {fault}") from None
     return rows
 
@@ -113,7 +113,7 @@ def _uncovered(cell: str) -> str:
     return text[1:] if text and inert_cell(text[1:]) == text else text
 
 
-def _row(values: Mapping[str, str], place: Row, prefixes: Mapping[str, str]) -> Row:
+def _row(values: Mapping[str, str], place: MappingRow, prefixes: Mapping[str, str]) -> MappingRow:
     def expanded(column: str) -> str:
         prefix, colon, name = (text := values.get(column, "").strip("<>")).partition(":")
         spelt = prefix if prefix in prefixes else prefix.lower()
@@ -122,7 +122,7 @@ def _row(values: Mapping[str, str], place: Row, prefixes: Mapping[str, str]) -> 
     category = spaced(values.get("subject_category", ""))
     if category and category not in _CATEGORIES:
         raise place.fault(str(UnknownNameError("subject_category", category, _CATEGORIES)))
-    row = Row(
+    row = MappingRow(
         expanded("subject_id"),
         values.get("subject_label", ""),
         _CATEGORIES.get(category),
@@ -138,7 +138,7 @@ def _row(values: Mapping[str, str], place: Row, prefixes: Mapping[str, str]) -> 
     return row
 
 
-def write_map(rows: Iterable[Row], prefixes: Mapping[str, str], set_id: str) -> str:
+def write_map(rows: Iterable[MappingRow], prefixes: Mapping[str, str], set_id: str) -> str:
     """Rows that name their subjects by label, as text that is safe to open in a spreadsheet."""
     used = {}
 

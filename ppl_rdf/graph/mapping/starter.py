@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ppl_rdf.graph.curies import local_name
-from ppl_rdf.graph.mapping.mappings import UserOntologies, tie
-from ppl_rdf.graph.mapping.sssom import Category, Row, write_map
-from ppl_rdf.graph.mapping.subjects import Subjects, namings
+from ppl_rdf.graph.mapping.mappings import UserOntologies, resolve_mappings
+from ppl_rdf.graph.mapping.sssom import Category, MappingRow, write_map
+from ppl_rdf.graph.mapping.subjects import Subjects, subject_uses
 from ppl_rdf.graph.taxonomy import Taxonomy, spaced
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import fold
@@ -20,8 +20,8 @@ class Starter:
     """`unmapped` are rows to fill in, most used first; `idle` are rows that name nothing."""
 
     text: str
-    unmapped: Sequence[Row]
-    idle: Sequence[Row]
+    unmapped: Sequence[MappingRow]
+    idle: Sequence[MappingRow]
 
     def __str__(self) -> str:
         return self.text
@@ -34,15 +34,15 @@ class Starter:
         return "\n".join([*unmapped, *idle, f"{len(self.unmapped)} unmapped."])
 
 
-def starter(catalog: Catalog, knowledge: UserOntologies) -> Starter:
+def starter(catalog: Catalog, ontologies: UserOntologies) -> Starter:
     """A name that is exactly a class's is filled in. Looser suggestions are only comments, so
     that no guess becomes a fact unless someone moves it."""
-    subjects, taxonomy = Subjects(namings(catalog)), knowledge.taxonomy
-    ties = tie(subjects, knowledge)
+    subjects, taxonomy = Subjects(subject_uses(catalog)), ontologies.taxonomy
+    resolved = resolve_mappings(subjects, ontologies)
     uses: Counter[tuple[Category, str]] = Counter()
     spellings: dict[tuple[Category, str], str] = {}
     for subject, count in subjects.uses.items():
-        known = subject in ties.kinds or (subject.iri and taxonomy.ancestors(subject.iri))
+        known = subject in resolved.kinds or (subject.iri and taxonomy.ancestors(subject.iri))
         if not known and subject.category is not Category.PROCEDURE:
             key: tuple[Category, str] = (subject.category, fold(subject.label))
             uses[key] += count
@@ -50,8 +50,10 @@ def starter(catalog: Catalog, knowledge: UserOntologies) -> Starter:
     suggest = _Suggester(taxonomy)
     fresh = []
     for key in sorted(uses, key=lambda key: (list(Category).index(key[0]), -uses[key], key[1])):
-        fresh.append(suggest(Row(subject_label=spellings[key], category=key[0]), uses[key]))
-    return Starter(write_map(fresh, knowledge.prefixes, f"{catalog.base}map"), fresh, ties.idle)
+        fresh.append(suggest(MappingRow(subject_label=spellings[key], category=key[0]), uses[key]))
+    return Starter(
+        write_map(fresh, ontologies.prefixes, f"{catalog.base}map"), fresh, resolved.idle
+    )
 
 
 class _Suggester:
@@ -62,7 +64,7 @@ class _Suggester:
             for stem in _stems(name):
                 self._by_stem[stem].append(name)
 
-    def __call__(self, row: Row, uses: int) -> Row:
+    def __call__(self, row: MappingRow, uses: int) -> MappingRow:
         taxonomy, name = self._taxonomy, spaced(row.subject)
         row = replace(
             row, predicate="skos:broadMatch", comment=f"used {uses} time{'s' * (uses != 1)}"
@@ -76,7 +78,7 @@ class _Suggester:
         hint = f"; perhaps {' or '.join(map(local_name, near))}" if near else ""
         return replace(row, comment=row.comment + hint)
 
-    def _fits(self, row: Row, iri: str) -> bool:
+    def _fits(self, row: MappingRow, iri: str) -> bool:
         return row.category is Category.AGENT or self._taxonomy.is_class(iri)
 
     def _near(self, name: str) -> Iterator[str]:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ppl_rdf.graph.mapping.sssom import Category, Row
-from ppl_rdf.graph.taxonomy import typed
+from ppl_rdf.graph.mapping.sssom import Category, MappingRow
+from ppl_rdf.graph.taxonomy import normalized
 from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.iris import Namespace, name_iri, parts_prefix
@@ -33,7 +33,7 @@ class Subject(NamedTuple):
     borrowed: bool = False  # whether a graph gave a shared name its IRI, as OWL-S does a process
 
 
-class Naming(NamedTuple):
+class SubjectUse(NamedTuple):
     """One place where a source names a subject, and the labels and ids by which a row finds it."""
 
     subject: Subject
@@ -43,7 +43,7 @@ class Naming(NamedTuple):
     parents: tuple[str, ...] = ()  # the IRIs of the types that it is declared to be a kind of
 
 
-def namings(catalog: Catalog) -> Iterator[Naming]:
+def subject_uses(catalog: Catalog) -> Iterator[SubjectUse]:
     for source in catalog.sources:
         base = catalog.base_of(source.path)
         for each in source.declarations:
@@ -62,23 +62,25 @@ def namings(catalog: Catalog) -> Iterator[Naming]:
             yield from _within(procedure, catalog)
 
 
-def _shared(base: str, space: Namespace, name: Name, *labels: str, uses: int = 1) -> Naming:
+def _shared(base: str, space: Namespace, name: Name, *labels: str, uses: int = 1) -> SubjectUse:
     iri = name_iri(base, space, name)
     subject = Subject(_CATEGORIES[space], str(name), iri, borrowed=bool(name.iri))
-    return Naming(subject, tuple(map(typed, (subject.label, *labels))), (subject.iri,), uses)
+    return SubjectUse(
+        subject, tuple(map(normalized, (subject.label, *labels))), (subject.iri,), uses
+    )
 
 
-def _within(procedure: Procedure, catalog: Catalog) -> Iterator[Naming]:
+def _within(procedure: Procedure, catalog: Catalog) -> Iterator[SubjectUse]:
     base, ref = catalog.base_of(procedure.source), procedure.ref
     whole = Subject(Category.PROCEDURE, procedure.name, catalog.iri(procedure), ref)
-    yield Naming(whole, (typed(whole.label),), (whole.iri, procedure.id, "/".join(ref)), 1)
+    yield SubjectUse(whole, (normalized(whole.label),), (whole.iri, procedure.id, "/".join(ref)), 1)
     for task in procedure.chart.tasks:
         if task.label:
             yield _shared(base, Namespace.EVENT_TYPE, task.event_type, task.label)
         yield from (_shared(base, Namespace.AGENT, agent) for agent in procedure.agents(task))
         iri, calls = catalog.iri(procedure, task), bool(task.goal)
         step = Subject(Category.ID, str(task), iri, ref, task.id, task.event_type, calls)
-        yield Naming(step, (), (task.source_id, iri, f"{'/'.join(ref)}#{task.id}"))
+        yield SubjectUse(step, (), (task.source_id, iri, f"{'/'.join(ref)}#{task.id}"))
     if procedure.cue:
         yield _shared(base, Namespace.EVENT_TYPE, procedure.cue.event_type)
     for parameter in procedure.parameters:
@@ -86,13 +88,15 @@ def _within(procedure: Procedure, catalog: Catalog) -> Iterator[Naming]:
         if kind:
             yield _shared(base, Namespace.OBJECT_TYPE, kind)
         if parameter.kind and fold(name) != fold(str(kind)):
-            yield Naming(Subject(Category.OBJECT, name, "", ref, name, kind), (typed(name),), (), 1)
+            yield SubjectUse(
+                Subject(Category.OBJECT, name, "", ref, name, kind), (normalized(name),), (), 1
+            )
 
 
 class Subjects:
     """Those that some namings have, with how often each is used, and which of them a row names."""
 
-    def __init__(self, found: Iterable[Naming]) -> None:
+    def __init__(self, found: Iterable[SubjectUse]) -> None:
         self.uses: defaultdict[Subject, int] = defaultdict(int)
         self.parents: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._by_label: defaultdict[str, dict[Subject, None]] = defaultdict(dict)
@@ -109,7 +113,7 @@ class Subjects:
             for name in filter(None, ids):
                 self._by_id[name][subject] = None
 
-    def named_by(self, row: Row) -> list[Subject]:
+    def named_by(self, row: MappingRow) -> list[Subject]:
         """By the row's id, if that fits anything; else by its label, in any case and spacing."""
         wanted = (Category.TASK, Category.ID) if row.category is Category.TASK else (row.category,)
         identified = self._by_id.get(_id(row), {})
@@ -117,16 +121,16 @@ class Subjects:
             return found
         if row.subject_id and row.subject_label:
             return []  # the label only describes the one thing that the id names
-        labelled = self._by_label.get(typed(row.subject), {})
+        labelled = self._by_label.get(normalized(row.subject), {})
         found = [s for s in labelled if not row.category or s.category in wanted]
         return [s for s in found if s.category is not Category.PROCEDURE] or found
 
 
-def _id(row: Row) -> str:
+def _id(row: MappingRow) -> str:
     return row.subject_id or (row.subject_label if row.category is Category.ID else "")
 
 
-def wholes(iri: str) -> list[str]:
+def possible_owners(iri: str) -> list[str]:
     """The IRIs of the procedures whose steps, arcs or parameters could have this one."""
     starts = (iri[:n] for n, char in enumerate(iri) if char in "#/")
     return [start for start in starts if iri.startswith(parts_prefix(start))]
@@ -139,12 +143,14 @@ class SubjectFilter(NamedTuple):
     ids: frozenset[str]
 
     @classmethod
-    def of(cls, rows: Iterable[Row], iris: Iterable[str]) -> "SubjectFilter":
+    def of(cls, rows: Iterable[MappingRow], iris: Iterable[str]) -> "SubjectFilter":
         filled = [row for row in rows if row.object]
-        targets = (iri for row in filled for iri in (row.object_id, *wholes(row.object_id)))
+        targets = (
+            iri for row in filled for iri in (row.object_id, *possible_owners(row.object_id))
+        )
         ids = {*iris, *map(_id, filled), *targets} - {""}
-        return cls(frozenset(typed(row.subject) for row in filled), frozenset(ids))
+        return cls(frozenset(normalized(row.subject) for row in filled), frozenset(ids))
 
-    def keeps(self, naming: Naming) -> bool:
-        is_named = not (self.labels.isdisjoint(naming.labels) and self.ids.isdisjoint(naming.ids))
-        return is_named or bool(naming.parents)
+    def keeps(self, use: SubjectUse) -> bool:
+        is_named = not (self.labels.isdisjoint(use.labels) and self.ids.isdisjoint(use.ids))
+        return is_named or bool(use.parents)

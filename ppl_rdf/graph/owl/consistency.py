@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from ppl_rdf.graph.curies import local_name
-from ppl_rdf.graph.ontology import parse_apart
+from ppl_rdf.graph.ontology import parse_fresh_bnodes
 from ppl_rdf.graph.owl.worlds import World, is_consistent, load_world, whole_world
 from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.sparql.results import Table, collect
@@ -24,7 +24,7 @@ _Places = Mapping[str, tuple[Procedure, Step | None]]
 
 
 @dataclass(frozen=True, order=True)
-class Remark:
+class ReasonerFinding:
     """Something found about a step or procedure, and the user's classes that it concerns."""
 
     file: str
@@ -43,8 +43,8 @@ class Reasoning:
     """`steps` are those that are in, or stand for an event in, any of the user's classes."""
 
     consistent: bool
-    clashes: Sequence[Remark] = ()
-    steps: Sequence[Remark] = ()
+    clashes: Sequence[ReasonerFinding] = ()
+    steps: Sequence[ReasonerFinding] = ()
 
     def __str__(self) -> str:
         verdict = "Consistent." if self.consistent else "Inconsistent."
@@ -62,10 +62,10 @@ def reason(dataset: Dataset, catalog: Catalog, ontologies: Sequence[str]) -> Rea
         for step in (None, *procedure.chart.steps)
     }
 
-    def remark(iri: str, text: str, classes: Sequence[str]) -> Remark:
+    def remark(iri: str, text: str, classes: Sequence[str]) -> ReasonerFinding:
         procedure, step = places[iri]
         line, label = (step or procedure).position.line, str(step or procedure.name)
-        return Remark(catalog.file(procedure), line, label, text, iri, tuple(classes))
+        return ReasonerFinding(catalog.file(procedure), line, label, text, iri, tuple(classes))
 
     users = parse_taxonomy(*ontologies)
     if clashes := _type_clashes(dataset, ontologies, users):
@@ -111,7 +111,7 @@ def _type_clashes(
         for quad in quads(dataset.facts)
         if quad.predicate.value == f"{RDFS}subClassOf" or str(quad.object) == f"<{OWL}Class>"
     ]
-    world = load_world(hierarchy, *map(parse_apart, (axioms, *ontologies)))
+    world = load_world(hierarchy, *map(parse_fresh_bnodes, (axioms, *ontologies)))
     if not is_consistent(world):
         raise InputError.at("the ontology is inconsistent by itself, whatever the models say")
     empty = {each.iri for each in world.inconsistent_classes()}

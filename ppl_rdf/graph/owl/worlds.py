@@ -7,7 +7,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.ontology import ontology_turtle, parse_apart
+from ppl_rdf.graph.ontology import ontology_turtle, parse_fresh_bnodes
 from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import OWL, PPL, resource_text
@@ -25,7 +25,7 @@ def whole_world(dataset: Dataset, ontologies: Sequence[str]) -> World:
     for name in ("bridge.rq", "expectations.rq"):
         constructed = dataset.run(resource_text("graph.reasoning", name))
         bridges += constructed if isinstance(constructed, ox.QueryTriples) else ()
-    return load_world(quads(dataset.facts), bridges, *map(parse_apart, ontologies))
+    return load_world(quads(dataset.facts), bridges, *map(parse_fresh_bnodes, ontologies))
 
 
 def load_world(*graphs: Iterable[Statement]) -> World:
@@ -34,7 +34,7 @@ def load_world(*graphs: Iterable[Statement]) -> World:
         import owlready2
     except ImportError:
         raise MissingExtraError("reasoning", "owl") from None
-    everything = (parse_apart(ontology_turtle()), *graphs)
+    everything = (parse_fresh_bnodes(ontology_turtle()), *graphs)
     triples = [
         ox.Triple(each.subject, each.predicate, each.object)
         for graph in everything

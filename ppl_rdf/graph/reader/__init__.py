@@ -14,8 +14,8 @@ from ppl_rdf.graph.reader.descriptions import LOCAL, TYPE, shown
 from ppl_rdf.graph.reader.edits import DerivedFacts, derived_nodes, mistyped_tasks
 from ppl_rdf.graph.reader.foreign import Statement, all_statements, n_triples, unread_statements
 from ppl_rdf.graph.reader.formulas import Notation
-from ppl_rdf.graph.reader.implied import complete
-from ppl_rdf.graph.reader.sources import Rebuilding
+from ppl_rdf.graph.reader.implied import with_implied_triples
+from ppl_rdf.graph.reader.sources import SourceReader
 from ppl_rdf.graph.shacl.validation import validate
 from ppl_rdf.graph.triples import Triples
 from ppl_rdf.graph.vocabulary import FORMAT_VERSION, PPL
@@ -39,18 +39,18 @@ def read_graph(triples: Triples, path: str, notation: Notation) -> Sequence[Sour
     _check_version(triples)
     # An export that bears its digests, and has no new step, need not be completed or validated.
     with suppress(InputError):
-        rebuilding = Rebuilding(triples, path, notation)
-        has_additions = any(each.has_additions for each in rebuilding.procedures)
-        if not has_additions and not DerivedFacts(rebuilding).unverified:
-            unread = unread_statements(rebuilding)
+        reader = SourceReader(triples, path, notation)
+        has_additions = any(each.has_additions for each in reader.procedures)
+        if not has_additions and not DerivedFacts(reader).unverified:
+            unread = unread_statements(reader)
             if not any(map(_is_ours, unread)):
-                return _with_unread(rebuilding, unread, path, [])
+                return _with_unread(reader, unread, path, [])
     return _read_edited(triples, path, notation)
 
 
 def _read_edited(triples: Triples, path: str, notation: Notation) -> Sequence[Source]:
     _check_terms(triples)
-    triples, diagnostics = complete(triples)
+    triples, diagnostics = with_implied_triples(triples)
     # Derived nodes are not judged, since deleting a step leaves its links dangling.
     statements = all_statements(triples)
     remade = {node for nodes in derived_nodes(triples).values() for node in nodes}
@@ -59,24 +59,24 @@ def _read_edited(triples: Triples, path: str, notation: Notation) -> Sequence[So
             raise InputError(error("a stated fact refers to a derived node"), *violations)
         text = n_triples(statements, path)
         return [Source(path=path, language="", triples=text, diagnostics=violations)]
-    rebuilding = Rebuilding(triples, path, notation)
-    derived = DerivedFacts(rebuilding)
-    unread = unread_statements(rebuilding)
+    reader = SourceReader(triples, path, notation)
+    derived = DerivedFacts(reader)
+    unread = unread_statements(reader)
     diagnostics += derived.diagnostics(path)
     if errors := [each for each in diagnostics if each.severity is Severity.ERROR]:
         raise InputError(*errors)
     # Passed on, these would contradict the export, or be about nothing.
-    dropped = {s for s in unread if _is_local(s) or (_is_ours(s) and rebuilding.describes(s[0]))}
+    dropped = {s for s in unread if _is_local(s) or (_is_ours(s) and reader.describes(s[0]))}
     diagnostics += _unused(unread, dropped)
     kept = [each for each in unread if each not in dropped]
-    return _with_unread(rebuilding, kept, path, diagnostics)
+    return _with_unread(reader, kept, path, diagnostics)
 
 
 def _with_unread(
-    rebuilding: Rebuilding, unread: list[Statement], path: str, diagnostics: list[Diagnostic]
+    reader: SourceReader, unread: list[Statement], path: str, diagnostics: list[Diagnostic]
 ) -> list[Source]:
-    notes = (*diagnostics, *mistyped_tasks(rebuilding), *_other_namespaces(unread))
-    first, *others = rebuilding.sources or [Source(path=path, language="")]
+    notes = (*diagnostics, *mistyped_tasks(reader), *_other_namespaces(unread))
+    first, *others = reader.sources or [Source(path=path, language="")]
     return [replace(first, triples=n_triples(unread, first.path), diagnostics=notes), *others]
 
 

@@ -5,14 +5,14 @@ from typing import Any
 
 from ppl_rdf.graph.reader.descriptions import (
     COMMENT,
-    Description,
+    NodeDescription,
     in_order,
     iri_of,
     local_name,
+    minted_id,
     shown,
 )
-from ppl_rdf.graph.reader.formulas import Formulas, read_annotations
-from ppl_rdf.graph.reader.names import minted_id
+from ppl_rdf.graph.reader.formulas import FormulaReader, read_annotations
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.writer.stated import STEP_CLASSES
 from ppl_rdf.model.charts import Arc
@@ -51,7 +51,9 @@ STEP_KINDS = frozenset(STEP_CLASSES.values())
 Callees = Callable[[Node], ProcedureRef]
 
 
-def assign_ids(nodes: list[Description], prefix: str, fallback: str) -> dict[Node, tuple[str, str]]:
+def assign_ids(
+    nodes: list[NodeDescription], prefix: str, fallback: str
+) -> dict[Node, tuple[str, str]]:
     """For each node an id of its own, and its IRI unless that is minted from the id."""
     minted = {about.node: minted_id(iri_of(about.node), prefix) for about in nodes}
     taken = set(minted.values())
@@ -68,7 +70,9 @@ def assign_ids(nodes: list[Description], prefix: str, fallback: str) -> dict[Nod
 class ChartReader:
     """Reads the steps that are `ppl:inProcedure` one procedure, and the arcs that leave them."""
 
-    def __init__(self, formulas: Formulas, procedure: Node, prefix: str, callees: Callees) -> None:
+    def __init__(
+        self, formulas: FormulaReader, procedure: Node, prefix: str, callees: Callees
+    ) -> None:
         self.formulas, self._prefix, self._callees = formulas, prefix, callees
         graph = formulas.graph
         self.step_nodes = in_order(graph.having("inProcedure", procedure))
@@ -90,7 +94,7 @@ class ChartReader:
                 raise about.fault("leaves its scope. Lead it to or from the scope itself")
         return arcs
 
-    def id_of(self, about: Description, node: Node, kinds: tuple[str, ...] = ()) -> str:
+    def id_of(self, about: NodeDescription, node: Node, kinds: tuple[str, ...] = ()) -> str:
         """The id of a step that `about` refers to, which must be of one of any `kinds`."""
         if node not in self.ids:
             raise about.fault(f"refers to {shown(node)}, which is no step of its procedure")
@@ -98,7 +102,7 @@ class ChartReader:
             raise about.fault(f"refers to {shown(node)}, which is no ppl:{' or ppl:'.join(kinds)}")
         return self.ids[node][0]
 
-    def _step(self, about: Description) -> Step:
+    def _step(self, about: NodeDescription) -> Step:
         formulas, names = self.formulas, self.formulas.names
         kinds = STEP_KINDS.intersection(about.classes)
         if len(kinds) != 1:
@@ -128,7 +132,7 @@ class ChartReader:
             common["performers"] = tuple(sorted(agents, key=lambda agent: agent.key))
         return self._particular(about, min(kinds), common)
 
-    def _particular(self, about: Description, kind: str, common: dict[str, Any]) -> Step:
+    def _particular(self, about: NodeDescription, kind: str, common: dict[str, Any]) -> Step:
         match kind:
             case "Task":
                 callee = about.optional("callee")
@@ -160,7 +164,7 @@ class ChartReader:
             triggers.sort(key=lambda trigger: trigger.index or 0)
         return self._event(about, kind, common | {"triggers": tuple(map(self._trigger, triggers))})
 
-    def _event(self, about: Description, kind: str, common: dict[str, Any]) -> Step:
+    def _event(self, about: NodeDescription, kind: str, common: dict[str, Any]) -> Step:
         match kind:
             case "Start":
                 return Start(interrupting=about.flag("interrupting", default=True), **common)
@@ -173,13 +177,13 @@ class ChartReader:
             case _:
                 return Wait(**common) if kind == "Wait" else Send(**common)
 
-    def _repeat(self, about: Description) -> Repeat | None:
+    def _repeat(self, about: NodeDescription) -> Repeat | None:
         repetition = about.choice("repetition", Repetition)
         if repetition is None:
             return None
         return Repeat(repetition, self.formulas.attached(about, "condition"))
 
-    def _trigger(self, about: Description) -> Trigger:
+    def _trigger(self, about: NodeDescription) -> Trigger:
         pattern = about.optional("pattern")
         return Trigger(
             about.required("triggerKind", TriggerKind),
@@ -188,7 +192,7 @@ class ChartReader:
             None if pattern is None else self.formulas.term(pattern),
         )
 
-    def _arc(self, about: Description) -> Arc:
+    def _arc(self, about: NodeDescription) -> Arc:
         iri, prefix = iri_of(about.node), f"{self._prefix}arc:"
         return Arc(
             self.id_of(about, about.one("from")),

@@ -1,4 +1,7 @@
-"""What a graph says about each node, crossed off as it is read, so that nothing is lost unseen."""
+"""What a graph says about each node, crossed off as it is read, so that nothing is lost unseen.
+
+Also the way back from IRIs to the names and ids that they were minted from.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -6,6 +9,7 @@ from enum import StrEnum
 from functools import cache
 from sys import intern
 from typing import TypeVar
+from urllib.parse import unquote
 
 import pyoxigraph as ox
 
@@ -13,6 +17,8 @@ from ppl_rdf.graph import curies
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
 from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
+from ppl_rdf.model.iris import Namespace, escape, name_iri
+from ppl_rdf.model.names import Name, fold
 
 TYPE, LABEL, COMMENT = f"{RDF}type", f"{RDFS}label", f"{RDFS}comment"
 # Names that hold only within one file, as KIF's do. What has one gets a minted IRI.
@@ -30,7 +36,7 @@ def _property(name: str) -> str:
     return intern(PPL + name)
 
 
-def ours(name: str) -> ox.NamedNode:
+def ppl_term(name: str) -> ox.NamedNode:
     return ox.NamedNode(PPL + name)
 
 
@@ -55,7 +61,7 @@ def shown(node: Node) -> str:
     return text
 
 
-class Description:
+class NodeDescription:
     """One node. `classes` are those of our ontology; `unread` is what nobody has asked for yet.
 
     Methods take the local name of one of our properties, and raise where it does not fit.
@@ -164,7 +170,7 @@ def _preference(node: Node) -> tuple[int, str]:
     return (0 if not language else 1 if language.startswith("en") else 2, str(node))
 
 
-class Descriptions(dict[Node, Description]):
+class Descriptions(dict[Node, NodeDescription]):
     """The nodes that have been looked at so far."""
 
     def __init__(self, triples: Triples) -> None:
@@ -173,7 +179,7 @@ class Descriptions(dict[Node, Description]):
         self._typed: defaultdict[Node, list[Node]] = defaultdict(list)
         self._members: defaultdict[tuple[str, Node], list[Node]] = defaultdict(list)
         membership = (f"{PPL}inProcedure", f"{PPL}from", f"{PPL}source", f"{PPL}before")
-        roots = {ours("Procedure"), ours("Source")}
+        roots = {ppl_term("Procedure"), ppl_term("Source")}
         for node, about in triples.about.items():
             for predicate in membership:
                 if predicate in about:
@@ -183,36 +189,77 @@ class Descriptions(dict[Node, Description]):
                 for kind in roots.intersection(about[TYPE]):
                     self._typed[kind].append(node)
 
-    def __missing__(self, node: Node) -> Description:
+    def __missing__(self, node: Node) -> NodeDescription:
         if isinstance(node, ox.Literal | ox.Triple):
             raise InputError.at(f"{node} stands where an IRI or a blank node is needed")
-        description = self[node] = Description(node, self.triples.about.get(node, {}))
+        description = self[node] = NodeDescription(node, self.triples.about.get(node, {}))
         return description
 
     def typed(self, name: str) -> list[Node]:
         """Each `Procedure`, or each `Source`."""
-        return self._typed[ours(name)]
+        return self._typed[ppl_term(name)]
 
-    def having(self, name: str, owner: Node) -> list[Description]:
+    def having(self, name: str, owner: Node) -> list[NodeDescription]:
         """The nodes that are `inProcedure`, `from`, `before` or have as `source` this one."""
         return [self[node] for node in self._members.get((PPL + name, owner), ())]
 
-    def in_order(self, nodes: Iterable[Node]) -> list[Description]:
+    def in_order(self, nodes: Iterable[Node]) -> list[NodeDescription]:
         return in_order([self[node] for node in nodes])
 
 
-def in_order(descriptions: list[Description]) -> list[Description]:
+def in_order(descriptions: list[NodeDescription]) -> list[NodeDescription]:
     """By index. Those with none come last, by IRI, so the order of triples does not count."""
     if len(descriptions) > 1:
         descriptions.sort(key=_place)
     return descriptions
 
 
-def _place(each: Description) -> tuple[int, str]:
+def _place(each: NodeDescription) -> tuple[int, str]:
     return (each.index, "") if each.index is not None else (_LAST, local_name(each.node))
 
 
-def has_gap(descriptions: list[Description]) -> bool:
+def has_gap(descriptions: list[NodeDescription]) -> bool:
     """Whether some of these, which were numbered from 0, have been deleted."""
     places = {each.index for each in descriptions if each.index is not None}
     return max(places, default=-1) >= len(places)
+
+
+def minted_id(iri: str, prefix: str) -> str:
+    """The id from which this IRI is minted under a prefix, or "" if someone chose the IRI."""
+    if not iri.startswith(prefix):
+        return ""
+    rest = iri[len(prefix) :]
+    text = unquote(rest) if "%" in rest else rest
+    return text if escape(text) == rest else ""
+
+
+class NameReader:
+    """The event types, object types, agents and symbols of the sources under one base."""
+
+    def __init__(self, graph: Descriptions, base: str) -> None:
+        self.base = base
+        self.read: dict[tuple[Namespace, Node], Name] = {}
+        self._graph = graph
+
+    def name(self, space: Namespace, node: Node) -> Name:
+        if (name := self.read.get((space, node))) is None:
+            name = self.read[space, node] = self._name(space, node)
+        return name
+
+    def optional(self, space: Namespace, node: Node | None) -> Name | None:
+        return None if node is None else self.name(space, node)
+
+    def _name(self, space: Namespace, node: Node) -> Name:
+        if not local_name(node):
+            raise InputError.at(f"{shown(node)} cannot be an {space.replace('-', ' ')}; use an IRI")
+        label, iri, prefix = self._graph[node].label, iri_of(node), f"{self.base}{space}/"
+        if iri.startswith(prefix):
+            folder, _, key = iri[len(prefix) :].rpartition("/")
+            # A long key is cut short in its IRI, and only the label still has all of it.
+            spelled = unquote(key.replace("+", " ").replace("~", "/"))
+            for candidate in (label, label.lower(), fold(label), spelled):
+                name = Name(candidate, unquote(folder), label)
+                if name_iri(self.base, space, name) == iri:
+                    return name
+        label = label or local_name(node)
+        return Name(label, label=label, iri=iri)

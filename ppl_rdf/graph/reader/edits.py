@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.reader.descriptions import LABEL, TYPE, Description, shown
+from ppl_rdf.graph.reader.descriptions import LABEL, TYPE, NodeDescription, shown
 from ppl_rdf.graph.reader.formulas import Notation
-from ppl_rdf.graph.reader.sources import Rebuilding, Rebuilt
+from ppl_rdf.graph.reader.sources import RebuiltProcedure, SourceReader
 from ppl_rdf.graph.syntaxes import quads
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, XSD
@@ -48,21 +48,21 @@ def derived_nodes(triples: Triples) -> dict[str, list[Node]]:
 class DerivedFacts:
     """The derived facts that a graph holds for each procedure, which this crosses off."""
 
-    def __init__(self, rebuilding: Rebuilding) -> None:
-        self._rebuilding = rebuilding
-        nodes = derived_nodes(rebuilding.graph.triples)
+    def __init__(self, reader: SourceReader) -> None:
+        self._rebuilding = reader
+        nodes = derived_nodes(reader.graph.triples)
         self._facts = [
-            list(self._take(each, nodes.get(each.prefix, ()))) for each in rebuilding.procedures
+            list(self._take(each, nodes.get(each.prefix, ()))) for each in reader.procedures
         ]
         # References are relative to the base of the document, which is usually the source's.
-        self._bases = {*(source.base for source in rebuilding.sources), DEFAULT_BASE, ""}
+        self._bases = {*(source.base for source in reader.sources), DEFAULT_BASE, ""}
         self.unverified = [
             (each, facts)
-            for each, facts in zip(rebuilding.procedures, self._facts, strict=True)
+            for each, facts in zip(reader.procedures, self._facts, strict=True)
             if not self._is_intact(each, facts)
         ]
 
-    def _take(self, rebuilt: Rebuilt, nodes: Sequence[Node]) -> Iterator[Fact]:
+    def _take(self, rebuilt: RebuiltProcedure, nodes: Sequence[Node]) -> Iterator[Fact]:
         graph, roles = self._rebuilding.graph, f"{rebuilt.base or ' '}{Namespace.ROLE}/"
         for about in (rebuilt.about, *map(graph.__getitem__, rebuilt.steps)):
             for predicate in list(about.unread):
@@ -78,7 +78,7 @@ class DerivedFacts:
                     yield from ((node, predicate, each) for each in objects)
             yield from ((node, TYPE, ox.NamedNode(PPL + kind)) for kind in about.classes)
 
-    def _is_intact(self, rebuilt: Rebuilt, facts: list[Fact]) -> bool:
+    def _is_intact(self, rebuilt: RebuiltProcedure, facts: list[Fact]) -> bool:
         spellings = (_spelled(rebuilt, facts, base) for base in (rebuilt.base, *self._bases))
         return bool(rebuilt.digest) and rebuilt.digest in map(digest, spellings)
 
@@ -88,7 +88,7 @@ class DerivedFacts:
         if not doubtful:
             return
         facts = export(Catalog(tuple(self._rebuilding.sources)))
-        again = DerivedFacts(Rebuilding(Triples(quads(facts)), path, Notation()))
+        again = DerivedFacts(SourceReader(Triples(quads(facts)), path, Notation()))
         fresh = {
             each.procedure.ref: _spelled(each, facts, each.base)
             for each, facts in zip(again._rebuilding.procedures, again._facts, strict=True)
@@ -98,10 +98,10 @@ class DerivedFacts:
             yield from _compare(each, spelled, fresh[each.procedure.ref])
 
 
-def mistyped_tasks(rebuilding: Rebuilding) -> Iterator[Diagnostic]:
+def mistyped_tasks(reader: SourceReader) -> Iterator[Diagnostic]:
     """A task's step type follows from its event type, so a change to only one of them shows."""
-    about = rebuilding.graph.triples.about
-    for each in rebuilding.procedures:
+    about = reader.graph.triples.about
+    for each in reader.procedures:
         for task in each.steps:
             stated = about[task].get(_EVENT_TYPE, {}).keys()
             for kind in about[task][TYPE] if stated else ():
@@ -110,14 +110,14 @@ def mistyped_tasks(rebuilding: Rebuilding) -> Iterator[Diagnostic]:
                     yield warning(f"{message}, which is what counts")
 
 
-def _facts(about: Description, predicate: str) -> list[Fact]:
+def _facts(about: NodeDescription, predicate: str) -> list[Fact]:
     return [(about.node, predicate, each) for each in about.unread.pop(predicate)]
 
 
 class _Spelling(dict[Node | str, str]):
     """Nodes and predicates as `TurtleWriter` wrote them, which is how a digest has them."""
 
-    def __init__(self, rebuilt: Rebuilt, base: str) -> None:
+    def __init__(self, rebuilt: RebuiltProcedure, base: str) -> None:
         self._prefix, self._reference = rebuilt.prefix, TurtleWriter(base, base, "", {}).reference
         self[TYPE], self[LABEL] = "a", "rdfs:label"
         self[rebuilt.about.node] = self._reference(rebuilt.prefix[:-1])
@@ -139,12 +139,12 @@ class _Spelling(dict[Node | str, str]):
         return text
 
 
-def _spelled(rebuilt: Rebuilt, facts: list[Fact], base: str) -> set[str]:
+def _spelled(rebuilt: RebuiltProcedure, facts: list[Fact], base: str) -> set[str]:
     word: Mapping[Node | str, str] = _Spelling(rebuilt, base)
     return {f"{word[subject]} {word[predicate]} {word[node]}" for subject, predicate, node in facts}
 
 
-def _compare(rebuilt: Rebuilt, found: set[str], fresh: set[str]) -> Iterator[Diagnostic]:
+def _compare(rebuilt: RebuiltProcedure, found: set[str], fresh: set[str]) -> Iterator[Diagnostic]:
     name, extra = rebuilt.procedure.name, sorted(found - fresh)
     inviting = [fact for fact in extra if _is_inviting(fact)]
     if not rebuilt.digest:

@@ -6,8 +6,15 @@ from collections.abc import Iterable, Iterator
 import pyoxigraph as ox
 
 from ppl_rdf.graph.ontology import ONTOLOGY, ontology
-from ppl_rdf.graph.reader.descriptions import LABEL, LOCAL, SAYING_NOTHING, TYPE, Description, ours
-from ppl_rdf.graph.reader.sources import Rebuilding
+from ppl_rdf.graph.reader.descriptions import (
+    LABEL,
+    LOCAL,
+    SAYING_NOTHING,
+    TYPE,
+    NodeDescription,
+    ppl_term,
+)
+from ppl_rdf.graph.reader.sources import SourceReader
 from ppl_rdf.graph.syntaxes import lines
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
@@ -25,44 +32,44 @@ _NOISE = set(map(ox.NamedNode, SAYING_NOTHING))
 _OF_SHARED_NAMES = {
     TYPE: {
         *(ox.NamedNode(OWL + name) for name in ("Class", "ObjectProperty")),
-        *map(ours, ("EventType", "StepType", "ObjectType", "ParameterType")),
-        *map(ours, ("Agent", "DeclaredName")),
+        *map(ppl_term, ("EventType", "StepType", "ObjectType", "ParameterType")),
+        *map(ppl_term, ("Agent", "DeclaredName")),
     },
-    _SUBCLASS: {ours("Step"), ours("Variable")},
-    f"{RDFS}subPropertyOf": {ours("involves")},
+    _SUBCLASS: {ppl_term("Step"), ppl_term("Variable")},
+    f"{RDFS}subPropertyOf": {ppl_term("involves")},
 }
 # A procedure's own types, and the parts of what has been deleted.
 _PART = re.compile(r"[#/](?:own:|step:|free:|[^#/]*:condition)[^#/]*\Z")
 _OF_MINTED_NAMES = (LABEL, f"{PPL}eventTypeFor", f"{PPL}objectTypeFor")
 
 
-def unread_statements(rebuilding: Rebuilding) -> list[Statement]:
+def unread_statements(reader: SourceReader) -> list[Statement]:
     """What is left of a graph once its sources have been read and derived facts crossed off."""
-    graph = rebuilding.graph
-    bases = [base for base in rebuilding.names if base]
+    graph = reader.graph
+    bases = [base for base in reader.names if base]
     shared = tuple(f"{base}{space}/" for base in bases for space in Namespace)
     classes = (Namespace.STEP_TYPE, Namespace.PARAMETER_TYPE)
     typing = (LOCAL, *(f"{base}{space}/" for base in bases for space in classes))
-    ancestors = _ancestors(rebuilding)
+    ancestors = _ancestors(reader)
     left: dict[Node, About] = {}
     for node, whole in graph.triples.about.items():
-        read: Description | None = graph.get(node)
+        read: NodeDescription | None = graph.get(node)
         if read and not read.unread:
             continue
         about, iri = dict(read.unread if read else whole), getattr(node, "value", "")
         kinds = about.get(TYPE, ())
         _remove(about, TYPE, [kind for kind in kinds if str(kind)[1:].startswith(typing)])
         is_minted = iri.startswith((LOCAL, *shared))
-        if read or is_minted or node in rebuilding.named or rebuilding.mints(node):
+        if read or is_minted or node in reader.named or reader.mints(node):
             _remove(about, TYPE, _NOISE)
-        if is_minted or node in rebuilding.named:
+        if is_minted or node in reader.named:
             for predicate, objects in _OF_SHARED_NAMES.items():
                 _remove(about, predicate, objects)
             for predicate in (_SUBCLASS, f"{PPL}partOf"):
                 _remove(about, predicate, ancestors.get(iri, ()))
         if is_minted and not read:
             about = {p: objects for p, objects in about.items() if p not in _OF_MINTED_NAMES}
-        if not read and rebuilding.mints(node) and _PART.search(iri):
+        if not read and reader.mints(node) and _PART.search(iri):
             about = _without_our_words(about)
         left[node] = about
     return sorted(_statements(_without_ontology(_without_headers(left))), key=_place)
@@ -98,10 +105,10 @@ def _without_our_words(about: About) -> About:
     return kept
 
 
-def _ancestors(rebuilding: Rebuilding) -> dict[str, set[Node]]:
+def _ancestors(reader: SourceReader) -> dict[str, set[Node]]:
     """For the IRI of each declared name, all that its declarations put above it."""
     parents: dict[str, set[str]] = {}
-    for source in rebuilding.sources:
+    for source in reader.sources:
         for declaration in source.declarations:
             space, parent_space = DECLARED_SPACES[declaration.declares]
             if declaration.parents and source.base and space is parent_space:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.reader.descriptions import Description, Descriptions, iri_of
-from ppl_rdf.graph.reader.names import Names
+from ppl_rdf.graph.reader.descriptions import Descriptions, NameReader, NodeDescription, iri_of
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.writer.formulas import CONDITION_CLASSES
 from ppl_rdf.graph.writer.turtle import literal_value
@@ -56,22 +55,22 @@ class Notation(NamedTuple):
     contradicts: Callable[[str, Condition, str], bool] = lambda text, tree, language: False
 
 
-class Context(NamedTuple):
+class SourceContext(NamedTuple):
     """What the parts of one source are read with."""
 
     graph: Descriptions
-    names: Names
+    names: NameReader
     notation: Notation
     language: str
 
 
-class Formulas:
+class FormulaReader:
     """Reads the formulas of one procedure or declaration, whose IRIs begin with `prefix`.
 
     `undeclared` gathers the variables that someone used and did not list as parameters.
     """
 
-    def __init__(self, context: Context, prefix: str) -> None:
+    def __init__(self, context: SourceContext, prefix: str) -> None:
         self.graph, self.names, self._notation, self._language = context
         self.undeclared: dict[str, Parameter] = {}
         self._prefix = prefix
@@ -79,7 +78,7 @@ class Formulas:
         self._conditions: dict[Node, Condition] = {}
         self._depth = 0
 
-    def parameter(self, about: Description) -> Parameter:
+    def parameter(self, about: NodeDescription) -> Parameter:
         name, iri = about.label, iri_of(about.node)
         if not name:
             raise about.fault("needs an rdfs:label")
@@ -95,7 +94,7 @@ class Formulas:
             "" if self._is_minted(iri) or not is_first else iri,
         )
 
-    def parameters(self, about: Description, name: str) -> tuple[Parameter, ...]:
+    def parameters(self, about: NodeDescription, name: str) -> tuple[Parameter, ...]:
         return tuple(map(self.parameter, self.graph.in_order(about.all(name))))
 
     def _is_minted(self, iri: str) -> bool:
@@ -113,7 +112,7 @@ class Formulas:
         if has_parts and self._depth:
             raise self.graph[node].fault("has parts, and is a part of two formulas; copy it")
 
-    def _term(self, about: Description) -> Term:
+    def _term(self, about: NodeDescription) -> Term:
         classes = about.classes
         if "Constant" in classes:
             return Constant(_value(about))
@@ -132,22 +131,22 @@ class Formulas:
             self.undeclared[parameter.name] = parameter
         return Variable(parameter.name)
 
-    def arguments(self, about: Description) -> tuple[Argument, ...]:
+    def arguments(self, about: NodeDescription) -> tuple[Argument, ...]:
         if not (nodes := about.all("argument")):
             return ()
         return tuple(map(self._argument, self.graph.in_order(nodes)))
 
-    def _argument(self, about: Description) -> Argument:
+    def _argument(self, about: NodeDescription) -> Argument:
         if about.index is None:
             raise about.fault("needs a ppl:index")
         about.all("expects")
         value = self.term(about.one("value"))
         return Argument(value, about.text("role"), about.choice("direction", Direction))
 
-    def _values(self, about: Description) -> tuple[Term, ...]:
+    def _values(self, about: NodeDescription) -> tuple[Term, ...]:
         return tuple(argument.value for argument in self.arguments(about))
 
-    def attached(self, about: Description, name: str) -> Condition | None:
+    def attached(self, about: NodeDescription, name: str) -> Condition | None:
         node = about.optional(name)
         return None if node is None else self.condition(node)
 
@@ -174,7 +173,7 @@ class Formulas:
         self._conditions[node] = condition
         return condition
 
-    def _tree(self, about: Description, kind: str, text: str) -> Condition:
+    def _tree(self, about: NodeDescription, kind: str, text: str) -> Condition:
         bound = self.parameters(about, "binds") if kind in ("Existential", "Universal") else ()
         parts = tuple(
             self.condition(each.node) for each in self.graph.in_order(about.all("operand"))
@@ -201,7 +200,7 @@ class Formulas:
         raise about.fault(f"does not have the parts that a ppl:{kind} takes")
 
     @contextmanager
-    def _inside(self, about: Description) -> Iterator[None]:
+    def _inside(self, about: NodeDescription) -> Iterator[None]:
         self._depth += 1
         if self._depth > MAX_NESTING:
             raise about.fault(f"holds itself, or is nested more than {MAX_NESTING} deep")
@@ -209,14 +208,14 @@ class Formulas:
         self._depth -= 1
 
 
-def _disagreement(about: Description, text: str, tree: str) -> Exception:
+def _disagreement(about: NodeDescription, text: str, tree: str) -> Exception:
     return about.fault(
         f"has the ppl:text {text!r}, but its parts say {tree!r}. To keep the parts, remove the "
         "text; to keep the text, put it on a new ppl:Condition that has nothing else"
     )
 
 
-def _value(about: Description) -> str | int | float | bool:
+def _value(about: NodeDescription) -> str | int | float | bool:
     node = about.one("literal")
     if not isinstance(node, ox.Literal):
         raise about.fault("needs a literal as its ppl:literal")
@@ -226,7 +225,7 @@ def _value(about: Description) -> str | int | float | bool:
         raise about.fault(f"has the ill-formed ppl:literal {node}") from None
 
 
-def read_annotations(graph: Descriptions, about: Description) -> tuple[Annotation, ...]:
+def read_annotations(graph: Descriptions, about: NodeDescription) -> tuple[Annotation, ...]:
     if not (nodes := about.all("annotation")):
         return ()
     return tuple(Annotation(note.text("key"), note.text("text")) for note in graph.in_order(nodes))

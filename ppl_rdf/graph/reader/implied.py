@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import pyoxigraph as ox
 
 from ppl_rdf.graph.reader.charts import STEP_KINDS
-from ppl_rdf.graph.reader.descriptions import LABEL, LOCAL, TYPE, local_name, ours, shown
+from ppl_rdf.graph.reader.descriptions import LABEL, LOCAL, TYPE, local_name, ppl_term, shown
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, RDFS
 from ppl_rdf.graph.writer.formulas import CONDITION_CLASSES
@@ -39,7 +39,7 @@ _SUPERCLASSES = {
 }
 
 
-def complete(triples: Triples) -> tuple[Triples, list[Diagnostic]]:
+def with_implied_triples(triples: Triples) -> tuple[Triples, list[Diagnostic]]:
     """A copy of the triples with all that they imply, and warnings of what was mended."""
     graph = _Draft(triples)
     _imply_classes(graph)
@@ -75,7 +75,7 @@ class _Draft(Triples):
 
     def new(self, kind: str, **values: Node) -> Node:
         node = ox.BlankNode()
-        self.add(node, TYPE, ours(kind))
+        self.add(node, TYPE, ppl_term(kind))
         for name, value in values.items():
             self.add(node, PPL + name, value)
         return node
@@ -88,7 +88,7 @@ class _Draft(Triples):
         return [(s, o) for s, about in self.about.items() for p in wanted for o in about.get(p, ())]
 
     def typed(self, name: str) -> list[Node]:
-        kind = ours(name)
+        kind = ppl_term(name)
         return [node for node, about in self.about.items() if kind in about.get(TYPE, ())]
 
     def classes(self, node: Node) -> set[str]:
@@ -105,12 +105,12 @@ def _imply_classes(graph: _Draft) -> None:
         for predicate, objects in list(about.items()):
             name = predicate.removeprefix(PPL)
             if name in _DOMAINS:
-                graph.add(subject, TYPE, ours(_DOMAINS[name]))
+                graph.add(subject, TYPE, ppl_term(_DOMAINS[name]))
             for node in list(objects) if name in _RANGES else ():
                 if isinstance(node, ox.Literal) and _RANGES[name] == "Condition":
                     del objects[node]
                     objects[graph.new("Condition", text=node)] = None
-                graph.add(node, TYPE, ours(_RANGES[name]))
+                graph.add(node, TYPE, ppl_term(_RANGES[name]))
 
 
 def _imply_tasks(graph: _Draft) -> None:
@@ -122,18 +122,18 @@ def _imply_tasks(graph: _Draft) -> None:
             tasks.append(node)
     for node in tasks:
         if graph.classes(node) <= {"Step"} and not graph.values(node, "index"):
-            graph.add(node, TYPE, ours("Task"))
+            graph.add(node, TYPE, ppl_term("Task"))
 
 
 def _imply_superclasses(graph: _Draft) -> None:
     for node in list(graph.about):
         if types := graph.through_types(node, "objectTypeFor"):
-            graph.add(node, TYPE, ours("Variable"))
+            graph.add(node, TYPE, ppl_term("Variable"))
             for kind in () if graph.values(node, "objectType") else types:
                 graph.add(node, f"{PPL}objectType", kind)
         for name in sorted(graph.classes(node)):
             for above in _SUPERCLASSES.get(name, ()):
-                graph.add(node, TYPE, ours(above))
+                graph.add(node, TYPE, ppl_term(above))
 
 
 def _imply_procedures(graph: _Draft) -> None:
@@ -200,7 +200,7 @@ def _arguments(graph: _Draft, step: Node) -> dict[Node, None]:
         is_ours = predicate.startswith(PPL)
         if predicate == TYPE or (is_ours and predicate != f"{PPL}agent"):
             continue
-        declared = ours("involves") in graph.objects(role, f"{RDFS}subPropertyOf")
+        declared = ppl_term("involves") in graph.objects(role, f"{RDFS}subPropertyOf")
         is_minted = is_ours or predicate.startswith(LOCAL) or f"/{Namespace.ROLE}/" in predicate
         for node in list(objects):
             is_term = graph.classes(node) & {"Variable", "Constant", "Symbol", "Compound"}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ppl_rdf._util.digraph import components
 from ppl_rdf.graph.reader.charts import ChartReader
-from ppl_rdf.graph.reader.descriptions import Description, shown
+from ppl_rdf.graph.reader.descriptions import NodeDescription, shown
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.vocabulary import PPL
 from ppl_rdf.model.charts import Arc, Chart
@@ -27,7 +27,7 @@ class _Onward(NamedTuple):
 
 
 def chart_from_relations(
-    reader: ChartReader, procedure: Description, steps: tuple[Step, ...]
+    reader: ChartReader, procedure: NodeDescription, steps: tuple[Step, ...]
 ) -> Chart:
     for about in reader.step_nodes:
         if "Task" not in about.classes:
@@ -50,7 +50,7 @@ def chart_from_relations(
     return chart
 
 
-def _check_precedes(reader: ChartReader, about: Description, chart: Chart) -> None:
+def _check_precedes(reader: ChartReader, about: NodeDescription, chart: Chart) -> None:
     """`precedes` follows from the order and does not give it, so on its own it would be lost."""
     if later := reader.formulas.graph.triples.objects(about.node, f"{PPL}precedes"):
         onward = components(
@@ -77,14 +77,14 @@ class _Builder:
         self.steps[step.id] = step
         return step.id
 
-    def end(self, about: Description, word: str) -> str:
+    def end(self, about: NodeDescription, word: str) -> str:
         if word not in list(Outcome):
             raise about.fault(f"can end only in {', '.join(Outcome)}, not in {word!r}")
         if (outcome := Outcome(word)) not in self.ends:
             self.ends[outcome] = self.add(End(id=word, outcome=outcome))
         return self.ends[outcome]
 
-    def onward(self, about: Description) -> _Onward:
+    def onward(self, about: NodeDescription) -> _Onward:
         """Looks at the relations without crossing them off, since they count as derived."""
         formulas = self.reader.formulas
 

@@ -11,16 +11,17 @@ from ppl_rdf.graph.reader.charts import ChartReader, assign_ids
 from ppl_rdf.graph.reader.descriptions import (
     COMMENT,
     TYPE,
-    Description,
     Descriptions,
+    NameReader,
+    NodeDescription,
     has_gap,
     in_order,
     iri_of,
     local_name,
+    minted_id,
     shown,
 )
-from ppl_rdf.graph.reader.formulas import Context, Formulas, Notation, read_annotations
-from ppl_rdf.graph.reader.names import Names, minted_id
+from ppl_rdf.graph.reader.formulas import FormulaReader, Notation, SourceContext, read_annotations
 from ppl_rdf.graph.reader.relations import chart_from_relations
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL
@@ -45,11 +46,11 @@ from ppl_rdf.model.steps import CueKind, ProcedureRef
 HANDWRITTEN = "ppl"  # the language of procedures that name no source
 
 
-class Rebuilt(NamedTuple):
+class RebuiltProcedure(NamedTuple):
     """A procedure, and how it was found in the graph."""
 
     procedure: Procedure
-    about: Description
+    about: NodeDescription
     base: str
     prefix: str
     steps: Mapping[Node, tuple[str, str]]  # each one's id and chosen IRI
@@ -62,19 +63,19 @@ class Rebuilt(NamedTuple):
 class _Head(NamedTuple):
     """A source before its parts are read. Procedures that name none have one with no node."""
 
-    about: Description | None
+    about: NodeDescription | None
     path: str
     base: str
     procedures: Mapping[Node, tuple[str, str]]
 
 
-class Rebuilding:
+class SourceReader:
     """The sources of a graph. Raises `InputError` at the first fact that makes no sense."""
 
     def __init__(self, triples: Triples, path: str, notation: Notation) -> None:
         self.graph = Descriptions(triples)
-        self.names: dict[str, Names] = {}
-        self.procedures: list[Rebuilt] = []
+        self.names: dict[str, NameReader] = {}
+        self.procedures: list[RebuiltProcedure] = []
         self._notation = notation
         self._heads = self._read_heads(path)
         self._refs = {
@@ -98,7 +99,7 @@ class Rebuilding:
 
     def _read_heads(self, path: str) -> list[_Head]:
         graph = self.graph
-        members: dict[Node | None, list[Description]] = {n: [] for n in graph.typed("Source")}
+        members: dict[Node | None, list[NodeDescription]] = {n: [] for n in graph.typed("Source")}
         for about in graph.in_order(graph.typed("Procedure")):
             if (source := about.optional("source")) is not None and source not in members:
                 raise about.fault(f"has the ppl:source {shown(source)}, which is no ppl:Source")
@@ -122,8 +123,8 @@ class Rebuilding:
         language = (about and about.text("language")) or HANDWRITTEN
         # Procedures added beside an export share its types.
         base = head.base or next((each.base for each in self._heads if each.base), "")
-        names = self.names.setdefault(base, Names(graph, base or " "))
-        context = Context(graph, names, self._notation, language)
+        names = self.names.setdefault(base, NameReader(graph, base or " "))
+        context = SourceContext(graph, names, self._notation, language)
         rebuilt = [self._procedure(context, head, base, node) for node in head.procedures]
         self.procedures += rebuilt
         procedures = tuple(each.procedure for each in rebuilt)
@@ -132,10 +133,10 @@ class Rebuilding:
             return source
         about.integer("formatVersion")
         prefix = parts_prefix(iri_of(about.node))
-        formulas = Formulas(context, prefix)
+        formulas = FormulaReader(context, prefix)
         parts = in_order(graph.having("source", about.node))
 
-        def parts_of(kind: str) -> list[Description]:
+        def parts_of(kind: str) -> list[NodeDescription]:
             return [part for part in parts if kind in part.classes and part.one("source")]
 
         problems = [_problem(formulas, part) for part in parts_of("Problem")]
@@ -152,12 +153,14 @@ class Rebuilding:
             annotations=read_annotations(graph, about),
         )
 
-    def _procedure(self, context: Context, head: _Head, base: str, node: Node) -> Rebuilt:
+    def _procedure(
+        self, context: SourceContext, head: _Head, base: str, node: Node
+    ) -> RebuiltProcedure:
         about, (name, iri) = self.graph[node], head.procedures[node]
         if not about.label:
             raise about.fault("needs an rdfs:label")
         prefix = parts_prefix(iri or procedure_iri(base or DEFAULT_BASE, self._refs[node]))
-        formulas = Formulas(context, prefix)
+        formulas = FormulaReader(context, prefix)
         declared = self.graph.in_order(about.all("parameter"))
         parameters = {each.name: each for each in map(formulas.parameter, declared)}
         if len(parameters) < len(declared):
@@ -190,7 +193,7 @@ class Rebuilding:
         own_types = [ox.NamedNode(f"{prefix}own:{kind}") for kind in ("event-type", "step-type")]
         about.cross_off(TYPE, own_types)
         about.cross_off(f"{PPL}eventType", own_types)
-        return Rebuilt(
+        return RebuiltProcedure(
             procedure,
             about,
             base,
@@ -215,7 +218,7 @@ class Rebuilding:
         raise InputError.at(f"the ppl:callee {shown(node)} is no procedure of this graph")
 
 
-def _cue(formulas: Formulas, procedure: Description) -> Cue | None:
+def _cue(formulas: FormulaReader, procedure: NodeDescription) -> Cue | None:
     if (node := procedure.optional("cue")) is None:
         return None
     about = formulas.graph[node]
@@ -230,8 +233,8 @@ def _cue(formulas: Formulas, procedure: Description) -> Cue | None:
     )
 
 
-def _declaration(context: Context, prefix: str, about: Description) -> Declaration:
-    formulas, names = Formulas(context, prefix), context.names
+def _declaration(context: SourceContext, prefix: str, about: NodeDescription) -> Declaration:
+    formulas, names = FormulaReader(context, prefix), context.names
     declares = about.required("category", DeclarationKind)
     space, parent_space = DECLARED_SPACES[declares]
     name = names.name(space, about.one("declares"))
@@ -249,13 +252,13 @@ def _declaration(context: Context, prefix: str, about: Description) -> Declarati
     )
 
 
-def _fact(formulas: Formulas, about: Description) -> Atom:
+def _fact(formulas: FormulaReader, about: NodeDescription) -> Atom:
     if not isinstance(fact := formulas.condition(about.node), Atom):
         raise about.fault("is a ppl:fact, and so must be a ppl:Atom")
     return fact
 
 
-def _problem(formulas: Formulas, about: Description) -> Problem:
+def _problem(formulas: FormulaReader, about: NodeDescription) -> Problem:
     metric = about.optional("metric")
     return Problem(
         name=about.label,
@@ -266,7 +269,7 @@ def _problem(formulas: Formulas, about: Description) -> Problem:
 
 
 def _messages(
-    flows: list[Description], prefix: str, procedures: list[Rebuilt]
+    flows: list[NodeDescription], prefix: str, procedures: list[RebuiltProcedure]
 ) -> tuple[MessageFlow, ...]:
     ends: dict[Node, MessageEnd] = {}
     for each in procedures if flows else ():
@@ -275,7 +278,7 @@ def _messages(
             node: MessageEnd(each.procedure.id, step) for node, (step, _) in each.steps.items()
         }
 
-    def end(flow: Description, name: str) -> MessageEnd:
+    def end(flow: NodeDescription, name: str) -> MessageEnd:
         if (node := flow.one(name)) not in ends:
             raise flow.fault(f"has the ppl:{name} {shown(node)}, which is not in its source")
         return ends[node]

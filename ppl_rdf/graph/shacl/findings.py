@@ -22,7 +22,7 @@ _OWNING = {PPL + name for name in (*_PARTS, "cue", "parameter", "formal", "annot
 
 
 @dataclass(frozen=True, order=True)
-class Finding:
+class ValidationResult:
     """One result. `about` says in words which step it is; `focus` and `shape` are IRIs."""
 
     file: str
@@ -44,7 +44,7 @@ class Finding:
         return str(self.diagnostic)
 
 
-def read_findings(report: str, facts: TurtleGraph, catalog: Catalog) -> Iterator[Finding]:
+def read_findings(report: str, facts: TurtleGraph, catalog: Catalog) -> Iterator[ValidationResult]:
     """The results of a report in Turtle, which an engine made from these facts."""
     results = Triples(ox.parse(report, ox.RdfFormat.TURTLE, lenient=True))
     data = Triples(quads(facts))
@@ -59,7 +59,7 @@ def read_findings(report: str, facts: TurtleGraph, catalog: Catalog) -> Iterator
             path = data.text(data.object(procedure, f"{PPL}source") or procedure, f"{PPL}path")
             line = data.text(owner, f"{PPL}line") or data.text(step, f"{PPL}line")
             shape = results.object(result, f"{SH}sourceShape")
-            yield Finding(
+            yield ValidationResult(
                 file=files.get(path, path) or (graphs[0] if len(graphs) == 1 else ""),
                 line=int(line) if line.isdecimal() else 0,
                 about=_describe(data, owner, procedure) + _particulars(data, focus),
@@ -74,11 +74,11 @@ def read_findings(report: str, facts: TurtleGraph, catalog: Catalog) -> Iterator
             )
 
 
-def idle_shape(shape: str, file: str) -> Finding:
+def unused_shape_warning(shape: str, file: str) -> ValidationResult:
     """The warning that a shape checked nothing, which no engine reports."""
     message = "has no focus node, so it checks nothing. Correct its target, or remove it."
     about = f"shape {local_name(shape)}".strip()
-    return Finding(file, 0, about, message, Severity.WARNING, "", shape, "", turtle="")
+    return ValidationResult(file, 0, about, message, Severity.WARNING, "", shape, "", turtle="")
 
 
 def _owner(data: Triples, node: Node | None) -> Node | None:
@@ -147,7 +147,7 @@ def _is_shape(predicate: str, node: Node) -> bool:
     return predicate in names and isinstance(node, ox.BlankNode)
 
 
-def report_turtle(findings: Iterable[Finding]) -> str:
+def report_turtle(findings: Iterable[ValidationResult]) -> str:
     """The report graph that SHACL specifies."""
     results = [f" ;\n    sh:result {each.turtle}" for each in findings if each.turtle]
     conforms = f"[] a sh:ValidationReport ;\n    sh:conforms {literal(not results)}"

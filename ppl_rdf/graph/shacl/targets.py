@@ -28,7 +28,7 @@ class ResolvedTargets(NamedTuple):
     idle: list[str]
 
 
-def aim(turtle: str, dataset: Dataset) -> ResolvedTargets:
+def resolve_targets(turtle: str, dataset: Dataset) -> ResolvedTargets:
     quads = list(ox.parse(turtle, ox.RdfFormat.TURTLE, lenient=True))
     shapes = Triples(quads)
     kept = [quad.triple for quad in quads if quad.predicate.value != f"{SH}target"]

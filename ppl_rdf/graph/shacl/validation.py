@@ -16,14 +16,14 @@ from ppl_rdf.model.io import Progress, no_progress
 if TYPE_CHECKING:
     import rdflib
 
-    from ppl_rdf.graph.shacl.findings import Finding
+    from ppl_rdf.graph.shacl.findings import ValidationResult
     from ppl_rdf.graph.sparql.dataset import Dataset
 
 # No core shape looks beyond one source, and the engines are fastest on parts of about this size.
 _BATCH = 1 << 18
 
 
-class OwnShapes(NamedTuple):
+class UserShapes(NamedTuple):
     """A user's file of shapes as Turtle, and the data that it is to see."""
 
     file: str
@@ -34,13 +34,13 @@ class OwnShapes(NamedTuple):
 def validate(
     facts: TurtleGraph,
     catalog: Catalog,
-    shapes: Sequence[OwnShapes] = (),
+    shapes: Sequence[UserShapes] = (),
     engine: str | None = None,
     progress: Progress = no_progress,
 ) -> ValidationReport:
     """Validates against the core shapes, and then the user's own, which see the whole graph."""
 
-    def apply(turtle: str, data: TurtleGraph) -> Iterable[Finding]:
+    def apply(turtle: str, data: TurtleGraph) -> Iterable[ValidationResult]:
         if not (report := validator(turtle, engine)(data.turtle())):
             return ()
         from ppl_rdf.graph.shacl.findings import read_findings
@@ -48,18 +48,18 @@ def validate(
         return read_findings(report, data, catalog)
 
     core, batches = resource_text("shapes", "core.ttl"), list(facts.batches(_BATCH))
-    found: list[Finding] = []
+    found: list[ValidationResult] = []
     for done, batch in enumerate(batches):
         progress("validating", done, len(batches))
         found += apply(core, batch)
     for own in shapes:
-        from ppl_rdf.graph.shacl.findings import idle_shape
-        from ppl_rdf.graph.shacl.targets import aim
+        from ppl_rdf.graph.shacl.findings import unused_shape_warning
+        from ppl_rdf.graph.shacl.targets import resolve_targets
 
         with errors_in(own.file):
-            turtle, idle = aim(own.turtle, own.dataset)
+            turtle, idle = resolve_targets(own.turtle, own.dataset)
             found += apply(turtle, own.dataset.facts)
-            found += (idle_shape(shape, own.file) for shape in idle)
+            found += (unused_shape_warning(shape, own.file) for shape in idle)
     return ValidationReport(found, lambda: apply(resource_text("shapes", "lint.ttl"), facts))
 
 
@@ -67,7 +67,9 @@ class ValidationReport:
     """What validation found. The `lint` shapes run only when warnings are asked for."""
 
     def __init__(
-        self, found: Sequence[Finding], lint: Callable[[], Iterable[Finding]] = tuple
+        self,
+        found: Sequence[ValidationResult],
+        lint: Callable[[], Iterable[ValidationResult]] = tuple,
     ) -> None:
         self._found, self._lint = found, lint
 
@@ -77,11 +79,11 @@ class ValidationReport:
         return not self.violations
 
     @cached_property
-    def violations(self) -> tuple[Finding, ...]:
+    def violations(self) -> tuple[ValidationResult, ...]:
         return tuple(sorted(f for f in self._found if f.severity is Severity.ERROR))
 
     @cached_property
-    def warnings(self) -> tuple[Finding, ...]:
+    def warnings(self) -> tuple[ValidationResult, ...]:
         advice = [finding for finding in self._found if finding.severity is not Severity.ERROR]
         return tuple(sorted([*advice, *self._lint()]))
 

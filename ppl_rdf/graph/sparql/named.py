@@ -62,7 +62,7 @@ def find_query(name: str) -> NamedQuery:
     return queries[key]
 
 
-class Namer:
+class NameResolver:
     """Finds the IRIs of what users name, by asking the store that will run the query."""
 
     def __init__(self, run: Runner) -> None:
@@ -133,7 +133,7 @@ def _bound(query: str, values: Mapping[str, Iterable[ox.NamedNode | ox.Literal]]
     )
 
 
-def bind(query: NamedQuery, values: Mapping[str, str], namer: Namer) -> str:
+def bind(query: NamedQuery, values: Mapping[str, str], namer: NameResolver) -> str:
     """The text of a query with the variables in `values` bound, and the others left free."""
     if unknown := [variable for variable in values if variable not in query.variables]:
         raise UnknownNameError(f"variable of {query.name}", unknown[0], query.variables)
@@ -144,7 +144,7 @@ def bind(query: NamedQuery, values: Mapping[str, str], namer: Namer) -> str:
     return _bound(query.text, {v: map(ox.NamedNode, iris) for v, iris in found.items()})
 
 
-def run_named(name: str, values: Mapping[str, str], run: Runner, namer: Namer) -> Result:
+def run_named(name: str, values: Mapping[str, str], run: Runner, namer: NameResolver) -> Result:
     """Runs a named query. As text, its table shows `?xLabel` in place of the IRI `?x`."""
     result = run(bind(find_query(name), values, namer))
     if isinstance(result, Table):
@@ -155,7 +155,7 @@ def run_named(name: str, values: Mapping[str, str], run: Runner, namer: Namer) -
     return result
 
 
-def _require_task(procedure: str, task: str, run: Runner, namer: Namer) -> None:
+def _require_task(procedure: str, task: str, run: Runner, namer: NameResolver) -> None:
     """No rows would pass for "nothing follows it", where the task is in some other procedure."""
     held = run(bind(find_query("tasks"), {"procedure": procedure}, namer))
     if isinstance(held, Table) and set(namer.iris("task", task)).isdisjoint(held.column("task")):

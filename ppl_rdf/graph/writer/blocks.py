@@ -19,14 +19,16 @@ CHOSEN = Chosen("(chosen)")
 OTHERWISE = Chosen("(otherwise)")
 
 
-def derive_blocks(on: ProcedureWriter) -> None:
+def derive_blocks(proc: ProcedureWriter) -> None:
     """Gives a procedure its `ppl:body`, or with `ppl:unstructured` the reason that it has none."""
-    body = recover(on.procedure.chart)
+    body = recover(proc.procedure.chart)
     if isinstance(body, Unstructured):
-        on.page.derive(on.node, "ppl:unstructured", literal(str(body)))
+        proc.out.derive(proc.node, "ppl:unstructured", literal(str(body)))
     else:
-        tree = Tree(on.page.derive, lambda step: on.nodes[step.id], on.formulas.derived_condition)
-        on.page.derive(on.node, "ppl:body", tree.node(body))
+        tree = BlockTreeWriter(
+            proc.out.derive, lambda step: proc.nodes[step.id], proc.formulas.derived_condition
+        )
+        proc.out.derive(proc.node, "ppl:body", tree.node(body))
 
 
 class _Part(NamedTuple):
@@ -35,7 +37,7 @@ class _Part(NamedTuple):
     handler: Step | None = None
 
 
-class Tree:
+class BlockTreeWriter:
     """Tells `fact` the facts of a block, in Turtle, given the nodes of steps and conditions."""
 
     def __init__(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.graph.vocabulary import FORMAT_VERSION
-from ppl_rdf.graph.writer.formulas import Formulas, state_annotations
+from ppl_rdf.graph.writer.formulas import FormulaWriter, state_annotations
 from ppl_rdf.graph.writer.turtle import Mention, TurtleWriter
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
@@ -28,25 +28,25 @@ DECLARED_SPACES = {
 }
 
 
-def state_source(page: TurtleWriter, source: Source, catalog: Catalog) -> None:
-    node = page.reference(source_iri(page.base, source.path))
-    page.link(node, "a", "ppl:Source")
-    page.describe(node, "", source.comment)
-    page.state(
+def state_source(out: TurtleWriter, source: Source, catalog: Catalog) -> None:
+    node = out.reference(source_iri(out.base, source.path))
+    out.link(node, "a", "ppl:Source")
+    out.describe(node, "", source.comment)
+    out.state(
         node,
         path=source.path,
         language=source.language,
         package=source.package,
         formatVersion=FORMAT_VERSION,
     )
-    state_annotations(page, node, ":own", source.annotations)
+    state_annotations(out, node, ":own", source.annotations)
     names: set[str] = set()
     for index, declaration in enumerate(source.declarations):
         name = f"{declaration.declares.replace(' ', '-')}:{escape(declaration.name.key)}"
         names.add(name := unused(name, names))
-        _state_declaration(page, declaration, f":{name}", node, index)
-    formulas = Formulas(page)
-    page.link(node, "ppl:fact", *(f":fact:{index}" for index in range(len(source.facts))))
+        _state_declaration(out, declaration, f":{name}", node, index)
+    formulas = FormulaWriter(out)
+    out.link(node, "ppl:fact", *(f":fact:{index}" for index in range(len(source.facts))))
     for index, fact in enumerate(source.facts):
         formulas.condition(f":fact:{index}", fact, index)
     if source.problem:
@@ -55,27 +55,27 @@ def state_source(page: TurtleWriter, source: Source, catalog: Catalog) -> None:
     def end(endpoint: MessageEnd) -> str:
         procedure = catalog.procedures[ProcedureRef(source.path, endpoint.procedure)]
         step = procedure.chart[endpoint.step] if endpoint.step else None
-        return page.reference(catalog.iri(procedure, step))
+        return out.reference(catalog.iri(procedure, step))
 
     for index, message in enumerate(source.messages):
         flow = f":message:{escape(message.id)}"
-        page.link(flow, "a", "ppl:MessageFlow")
-        page.describe(flow, message.label)
-        page.link(flow, "ppl:source", node)
-        page.link(flow, "ppl:sender", end(message.sender))
-        page.link(flow, "ppl:receiver", end(message.receiver))
-        page.state(flow, index=index, line=message.position.line or None)
+        out.link(flow, "a", "ppl:MessageFlow")
+        out.describe(flow, message.label)
+        out.link(flow, "ppl:source", node)
+        out.link(flow, "ppl:sender", end(message.sender))
+        out.link(flow, "ppl:receiver", end(message.receiver))
+        out.state(flow, index=index, line=message.position.line or None)
 
 
 def _state_declaration(
-    page: TurtleWriter, declaration: Declaration, node: str, source: str, index: int
+    out: TurtleWriter, declaration: Declaration, node: str, source: str, index: int
 ) -> None:
     space, parent_space = DECLARED_SPACES[declaration.declares]
-    page.link(node, "a", "ppl:Declaration")
-    page.link(node, "ppl:declares", page.shared(space, declaration.name))
-    page.describe(node, "", declaration.comment)
-    page.link(node, "ppl:source", source)
-    page.state(
+    out.link(node, "a", "ppl:Declaration")
+    out.link(node, "ppl:declares", out.shared(space, declaration.name))
+    out.describe(node, "", declaration.comment)
+    out.link(node, "ppl:source", source)
+    out.state(
         node,
         text=str(declaration.name),
         category=declaration.declares,
@@ -83,27 +83,27 @@ def _state_declaration(
         index=index,
         line=declaration.position.line or None,
     )
-    page.link(node, "ppl:parent", *(page.shared(parent_space, p) for p in declaration.parents))
-    formulas = Formulas(page, f"{node}:")
+    out.link(node, "ppl:parent", *(out.shared(parent_space, p) for p in declaration.parents))
+    formulas = FormulaWriter(out, f"{node}:")
     formals = [
         formulas.parameter(f"{node}:formal{n}", parameter, n, "ppl:Variable")
         for n, parameter in enumerate(declaration.parameters)
     ]
-    page.link(node, "ppl:formal", *formals)
+    out.link(node, "ppl:formal", *formals)
     formulas.attach(node, "ppl:precondition", f"{node}:precondition", declaration.precondition)
     formulas.attach(node, "ppl:effect", f"{node}:effect", declaration.effect)
-    state_annotations(page, node, node, declaration.annotations)
+    state_annotations(out, node, node, declaration.annotations)
 
 
-def _state_problem(formulas: Formulas, source: str, problem: Problem) -> None:
-    page, node = formulas.page, ":own:problem"
-    page.link(node, "a", "ppl:Problem")
-    page.describe(node, problem.name)
-    page.link(node, "ppl:source", source)
-    page.state(node, domainName=problem.domain)
+def _state_problem(formulas: FormulaWriter, source: str, problem: Problem) -> None:
+    out, node = formulas.out, ":own:problem"
+    out.link(node, "a", "ppl:Problem")
+    out.describe(node, problem.name)
+    out.link(node, "ppl:source", source)
+    out.state(node, domainName=problem.domain)
     formulas.attach(node, "ppl:goal", f"{node}:goal", problem.goal)
     if problem.metric is not None:
-        page.link(node, "ppl:metric", formulas.term(f"{node}:metric", problem.metric))
+        out.link(node, "ppl:metric", formulas.term(f"{node}:metric", problem.metric))
 
 
 _CLASSES = {
@@ -117,27 +117,27 @@ _CLASSES = {
 }
 
 
-def state_shared(page: TurtleWriter, mentions: Mapping[Mention, str]) -> None:
+def state_shared(out: TurtleWriter, mentions: Mapping[Mention, str]) -> None:
     """Describes every shared name that was mentioned. The first spelling is its label."""
     for (base, space, name), node in sorted(mentions.items(), key=lambda item: item[1]):
-        if node in page.about:
+        if node in out.about:
             continue
-        page.link(node, "a", _CLASSES[space])
+        out.link(node, "a", _CLASSES[space])
         match space:
             case Namespace.STEP_TYPE:
-                page.describe(node, f"{name} step")
-                page.link(node, "rdfs:subClassOf", "ppl:Step")
-                page.link(node, "ppl:eventTypeFor", mentions[base, Namespace.EVENT_TYPE, name])
+                out.describe(node, f"{name} step")
+                out.link(node, "rdfs:subClassOf", "ppl:Step")
+                out.link(node, "ppl:eventTypeFor", mentions[base, Namespace.EVENT_TYPE, name])
             case Namespace.PARAMETER_TYPE:
-                page.describe(node, f"{name} variable")
-                page.link(node, "rdfs:subClassOf", "ppl:Variable")
+                out.describe(node, f"{name} variable")
+                out.link(node, "rdfs:subClassOf", "ppl:Variable")
                 kind = mentions[base, Namespace.OBJECT_TYPE, name]
-                page.link(node, "ppl:objectTypeFor", kind)
+                out.link(node, "ppl:objectTypeFor", kind)
             case Namespace.ROLE:
-                page.describe(node, name.key)
-                page.link(node, "rdfs:subPropertyOf", "ppl:involves")
+                out.describe(node, name.key)
+                out.link(node, "rdfs:subPropertyOf", "ppl:involves")
             case _:
-                page.describe(node, str(name))
+                out.describe(node, str(name))
 
 
 def hierarchies(

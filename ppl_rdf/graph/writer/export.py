@@ -65,11 +65,11 @@ def export(
     for done, source in enumerate(catalog.sources):
         progress("describing", done, len(catalog.sources))
         sections += source_sections(source, catalog, summaries, mentions)
-    page = TurtleWriter(catalog.base, catalog.base, "", mentions)
-    state_shared(page, mentions)
+    out = TurtleWriter(catalog.base, catalog.base, "", mentions)
+    state_shared(out, mentions)
     for triple in hierarchies(mentions, catalog.sources, catalog):
-        page.link(*triple)
-    return TurtleGraph(catalog.base, [*sections, shared_section(catalog.base, page.text())])
+        out.link(*triple)
+    return TurtleGraph(catalog.base, [*sections, shared_section(catalog.base, out.text())])
 
 
 def shared_section(base: str, text: str) -> Section:
@@ -91,15 +91,15 @@ def source_sections(
     base = catalog.base_of(source.path)
     graph = source_iri(base, source.path)
     if source.language:
-        page = TurtleWriter(catalog.base, base, parts_prefix(graph), mentions)
-        state_source(page, source, catalog)
-        yield page.section(graph, source.path)
+        out = TurtleWriter(catalog.base, base, parts_prefix(graph), mentions)
+        state_source(out, source, catalog)
+        yield out.section(graph, source.path)
     for index, procedure in enumerate(source.procedures):
-        page = TurtleWriter(catalog.base, base, parts_prefix(catalog.iri(procedure)), mentions)
-        on = ProcedureWriter(page, procedure, catalog)
-        state_procedure(on, index)
-        derive_procedure(on, summaries[procedure.ref])
-        page.state(on.node, digest=digest(page.derived))
-        yield page.section(graph, f"Procedure {procedure.name}")
+        out = TurtleWriter(catalog.base, base, parts_prefix(catalog.iri(procedure)), mentions)
+        proc = ProcedureWriter(out, procedure, catalog)
+        state_procedure(proc, index)
+        derive_procedure(proc, summaries[procedure.ref])
+        out.state(proc.node, digest=digest(out.derived))
+        yield out.section(graph, f"Procedure {procedure.name}")
     if source.triples:
         yield Section(graph, f"Further triples of {source.path}", "", source.triples)

@@ -47,58 +47,58 @@ CONDITION_CLASSES: Mapping[type, str] = {
 }
 
 
-class Formulas:
+class FormulaWriter:
     """Writes the formulas of one procedure or declaration, whose variables they share.
 
     Each method is given the local name for the node that it writes; parts are named after it.
     """
 
-    def __init__(self, page: TurtleWriter, owner: str = ":") -> None:
-        self.page = page
+    def __init__(self, out: TurtleWriter, proc: str = ":") -> None:
+        self.out = out
         self.variables: dict[str, str] = {}
-        self._owner = owner
+        self._owner = proc
         # By identity, since derived conditions share deep trees. Holding each keeps its id its own.
         self._written: dict[int, tuple[Condition, str]] = {}
         self._stated: dict[tuple[str, type], str] = {}
         self._ordinals = count(1)
 
     def parameter(self, node: str, parameter: Parameter, index: int, classes: str) -> str:
-        page = self.page
-        node = page.reference(parameter.iri) if parameter.iri else node
+        out = self.out
+        node = out.reference(parameter.iri) if parameter.iri else node
         if parameter.object_type:
-            classes += f", {page.shared(Namespace.PARAMETER_TYPE, parameter.object_type)}"
-        about = page.about[node]
+            classes += f", {out.shared(Namespace.PARAMETER_TYPE, parameter.object_type)}"
+        about = out.about[node]
         about += (f"a {classes}", f"rdfs:label {literal(parameter.name)}", f"ppl:index {index}")
         if parameter.object_type:
             about.append(
-                f"ppl:objectType {page.shared(Namespace.OBJECT_TYPE, parameter.object_type)}"
+                f"ppl:objectType {out.shared(Namespace.OBJECT_TYPE, parameter.object_type)}"
             )
         if parameter.direction:
             about.append(f'ppl:direction "{parameter.direction}"')
         if parameter.role or parameter.rest or parameter.kind:
-            page.state(node, role=parameter.role, takesRest=parameter.rest, kind=parameter.kind)
+            out.state(node, role=parameter.role, takesRest=parameter.rest, kind=parameter.kind)
         self.variables[parameter.name] = node
         return node
 
     def variable(self, name: str) -> str:
         if name not in self.variables:
             node = self.variables[name] = f"{self._owner}free:{escape(name)}"
-            self.page.link(node, "a", "ppl:Variable")
-            self.page.describe(node, name)
+            self.out.link(node, "a", "ppl:Variable")
+            self.out.describe(node, name)
         return self.variables[name]
 
     def term(self, node: str, term: Term) -> str:
-        page = self.page
+        out = self.out
         match term:
             case Variable(name):
                 return self.variable(name)
             case Constant(value):
-                page.about[node] += ["a ppl:Constant", f"ppl:literal {literal(value)}"]
+                out.about[node] += ["a ppl:Constant", f"ppl:literal {literal(value)}"]
             case Symbol(text) | Verbatim(text):
-                page.about[node] += [f"a ppl:{type(term).__name__}", f"ppl:text {literal(text)}"]
+                out.about[node] += [f"a ppl:{type(term).__name__}", f"ppl:text {literal(text)}"]
             case Compound(functor, arguments):
-                page.about[node] += ["a ppl:Compound", f"ppl:functor {literal(functor)}"]
-                page.state(node, text=term_text(term))
+                out.about[node] += ["a ppl:Compound", f"ppl:functor {literal(functor)}"]
+                out.state(node, text=term_text(term))
                 self._places(node, node, arguments)
         return node
 
@@ -106,7 +106,7 @@ class Formulas:
         """States the arguments of a subject, and returns the nodes of their values."""
         values = self._places(subject, stem, [argument.value for argument in arguments])
         for index, argument in enumerate(arguments):
-            about = self.page.about[f"{stem}:arg{index}"]
+            about = self.out.about[f"{stem}:arg{index}"]
             if argument.role:
                 about[0] += f" ; ppl:role {literal(argument.role)}"
             if argument.direction:
@@ -114,28 +114,28 @@ class Formulas:
         return values
 
     def _places(self, subject: str, stem: str, terms: Sequence[Term]) -> list[str]:
-        about, nodes, values = self.page.about, [], []
+        about, nodes, values = self.out.about, [], []
         for index, term in enumerate(terms):
             nodes.append(node := f"{stem}:arg{index}")
             line = about[node]  # before its value's, in the text
             known = self.variables.get(term.name) if type(term) is Variable else None
             values.append(value := known or self.term(f"{node}:value", term))
             line.append(f"a ppl:Argument ; ppl:index {index} ; ppl:value {value}")
-        self.page.link(subject, "ppl:argument", *nodes)
+        self.out.link(subject, "ppl:argument", *nodes)
         return values
 
     def attach(self, subject: str, predicate: str, node: str, condition: Condition | None) -> None:
         """States that a subject has a condition, if it has one."""
         if condition is not None:
-            self.page.link(subject, predicate, node)
+            self.out.link(subject, predicate, node)
             self.condition(node, condition)
             # Whether equal conditions are one object is up to a reader, and must not show.
             first = self._stated.setdefault((condition_text(condition), type(condition)), node)
             self._written[id(condition)] = (condition, first)
 
     def condition(self, node: str, condition: Condition, index: int | None = None) -> None:
-        page = self.page
-        about = page.about[node]
+        out = self.out
+        about = out.about[node]
         about.append(f"a ppl:Condition, ppl:{CONDITION_CLASSES[type(condition)]}")
         about.append(f"ppl:text {literal(condition_text(condition))}")
         if index is not None:
@@ -147,18 +147,18 @@ class Formulas:
                 self._places(node, node, arguments)
                 return
             case BranchLabel(question, answer):
-                page.state(node, question=question, answer=answer)
+                out.state(node, question=question, answer=answer)
             case OpaqueCondition(source) if source != condition_text(condition):
-                page.state(node, expression=source)
+                out.state(node, expression=source)
             case Exists(variables) | ForAll(variables):
                 self.variables = dict(outer)
                 bound = [
                     self.parameter(f"{node}:var{n}", variable, n, "ppl:Variable")
                     for n, variable in enumerate(variables)
                 ]
-                page.link(node, "ppl:binds", *bound)
+                out.link(node, "ppl:binds", *bound)
         parts = operands(condition)
-        page.link(node, "ppl:operand", *(f"{node}:{n}" for n in range(len(parts))))
+        out.link(node, "ppl:operand", *(f"{node}:{n}" for n in range(len(parts))))
         for n, part in enumerate(parts):
             self.condition(f"{node}:{n}", part, n)
         self.variables = outer
@@ -177,17 +177,17 @@ class Formulas:
         while pending:
             part = pending.pop()
             node = node_of(part)
-            self.page.derive(node, "a", "ppl:Condition", f"ppl:{CONDITION_CLASSES[type(part)]}")
-            self.page.derive(node, "ppl:text", literal(condition_text(part)))
-            self.page.derive(node, "ppl:operand", *dict.fromkeys(map(node_of, operands(part))))
+            self.out.derive(node, "a", "ppl:Condition", f"ppl:{CONDITION_CLASSES[type(part)]}")
+            self.out.derive(node, "ppl:text", literal(condition_text(part)))
+            self.out.derive(node, "ppl:operand", *dict.fromkeys(map(node_of, operands(part))))
         return root
 
 
 def state_annotations(
-    page: TurtleWriter, subject: str, stem: str, notes: Sequence[Annotation]
+    out: TurtleWriter, subject: str, stem: str, notes: Sequence[Annotation]
 ) -> None:
     nodes = [f"{stem}:note{index}" for index in range(len(notes))]
-    page.link(subject, "ppl:annotation", *nodes)
+    out.link(subject, "ppl:annotation", *nodes)
     for index, (node, note) in enumerate(zip(nodes, notes, strict=True)):
-        page.link(node, "a", "ppl:Annotation")
-        page.state(node, index=index, key=note.key, text=note.text)
+        out.link(node, "a", "ppl:Annotation")
+        out.state(node, index=index, key=note.key, text=note.text)

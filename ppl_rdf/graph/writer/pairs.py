@@ -32,11 +32,11 @@ def pair_sections(calls: CallSummaries, procedures: Iterable[Procedure]) -> Iter
     catalog = calls.catalog
     for procedure in procedures:
         found, base = Relations(calls, Context(procedure.ref)), catalog.base_of(procedure.source)
-        page = TurtleWriter(catalog.base, base, parts_prefix(catalog.iri(procedure)), {})
-        on = ProcedureWriter(page, procedure, catalog)
+        out = TurtleWriter(catalog.base, base, parts_prefix(catalog.iri(procedure)), {})
+        proc = ProcedureWriter(out, procedure, catalog)
         for task in found.tasks:
             for relation in Relation:
-                others = (on.nodes[other.id] for other in found.related(task, relation))
-                page.link(on.nodes[task.id], f"ppl:{relation}", *others)
-        page.link(on.node, "ppl:pairsExact", str(found.exact).lower())
-        yield page.section(source_iri(base, procedure.source), f"Pairs in {procedure.name}")
+                others = (proc.nodes[other.id] for other in found.related(task, relation))
+                out.link(proc.nodes[task.id], f"ppl:{relation}", *others)
+        out.link(proc.node, "ppl:pairsExact", str(found.exact).lower())
+        yield out.section(source_iri(base, procedure.source), f"Pairs in {procedure.name}")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from ppl_rdf.graph.ontology import ontology
-from ppl_rdf.graph.reader.descriptions import LOCAL, TYPE, ours
+from ppl_rdf.graph.reader.descriptions import LOCAL, TYPE, ppl_term
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, PREFIXES, XSD
 from ppl_rdf.languages.kif.vocabulary import (
@@ -224,7 +224,7 @@ def _relation(word: str, declared: Node | None, nodes: _Nodes) -> str:
 
 def _settle_plain_words(triples: Triples) -> None:
     """In a listing `Task` is our class, and `(from drive1 place1)` is a role and not an arc."""
-    classes = {name.lower(): ours(name) for name in _our_terms() if name[:1].isupper()}
+    classes = {name.lower(): ppl_term(name) for name in _our_terms() if name[:1].isupper()}
     for about in triples.about.values():
         if TYPE in about:
             about[TYPE] = dict.fromkeys(
@@ -235,7 +235,7 @@ def _settle_plain_words(triples: Triples) -> None:
         node
         for node, about in triples.about.items()
         for kind in about.get(TYPE, ())
-        if kind in (ours("Parameter"), ours("Variable"))
+        if kind in (ppl_term("Parameter"), ppl_term("Variable"))
         or triples.objects(kind, f"{PPL}objectTypeFor")
     }
     for about in triples.about.values():
@@ -266,7 +266,7 @@ def _add_links(triples: Triples, conditionals: list[_Conditional], nodes: _Nodes
                     for n, text in enumerate(texts)
                 ]
                 condition = {
-                    TYPE: {ours("Conjunction"): None},
+                    TYPE: {ppl_term("Conjunction"): None},
                     f"{PPL}operand": dict.fromkeys(parts),
                 }
             ends = {f"{PPL}before": nodes[before], f"{PPL}after": nodes[after]}

@@ -14,7 +14,7 @@ from ppl_rdf.flow.control_flow import flow_graph
 from ppl_rdf.flow.data_flow import StepData, data_flow
 from ppl_rdf.flow.structure import recover
 from ppl_rdf.graph.triples import Node
-from ppl_rdf.graph.writer.blocks import Tree
+from ppl_rdf.graph.writer.blocks import BlockTreeWriter
 from ppl_rdf.languages.owls.constructs import Constructs, chart_of
 from ppl_rdf.languages.owls.names import Index, Variables
 from ppl_rdf.languages.owls.terms import OWN, SUFFIX, iri_of
@@ -98,7 +98,9 @@ class MarkedConstructs(Constructs):
 
     def _outline(self, block: Block) -> list[tuple[str, ...]]:
         facts: list[tuple[str, ...]] = []
-        Tree(lambda *fact: facts.append(fact), self._remember_step, self._remember_test).node(block)
+        BlockTreeWriter(
+            lambda *fact: facts.append(fact), self._remember_step, self._remember_test
+        ).node(block)
         return facts
 
     def _remember_step(self, step: Step) -> str:

@@ -6,9 +6,9 @@ from posixpath import splitext
 
 from lxml import etree
 
+from ppl_rdf._util.xml_text import xml_characters
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.drawing.markup import xml_characters
 from ppl_rdf.languages.pnml.nets import SINK, Net, Transition, net_of
 from ppl_rdf.languages.pnml.parser import SILENT
 from ppl_rdf.languages.xml import Element

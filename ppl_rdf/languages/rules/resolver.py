@@ -11,7 +11,7 @@ from ppl_rdf.behaviour.rules.agents import Agent
 from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef
 from ppl_rdf.behaviour.rules.starts import entry_points
 from ppl_rdf.graph.curies import local_name
-from ppl_rdf.graph.taxonomy import Taxonomy, letters, parse_taxonomy, typed
+from ppl_rdf.graph.taxonomy import Taxonomy, letters_only, normalized, parse_taxonomy
 from ppl_rdf.languages.assumptions import parse_assumptions
 from ppl_rdf.languages.rules.agents import AgentIndex
 from ppl_rdf.languages.rules.parser import Selector, Statement, Word
@@ -75,11 +75,11 @@ class Resolver:
         return entry_points(self._calls, self._catalog.procedures)
 
     def _named(self, word: Word) -> list[ProcedureRef]:
-        name = typed(word.text)
+        name = normalized(word.text)
         return [
             ref
             for ref, each in self._catalog.procedures.items()
-            if name in map(typed, (each.name, each.id, "/".join(ref), self._catalog.iri(each)))
+            if name in map(normalized, (each.name, each.id, "/".join(ref), self._catalog.iri(each)))
         ]
 
     def _filed(self, word: Word) -> list[ProcedureRef]:
@@ -90,7 +90,7 @@ class Resolver:
         if found := [
             ref
             for ref, each in procedures.items()
-            if fits[0](typed(each.name)) or any(fit(typed(ref.source)) for fit in fits)
+            if fits[0](normalized(each.name)) or any(fit(normalized(ref.source)) for fit in fits)
         ]:
             return found
         known = (name for each in procedures.values() for name in (each.name, each.source))
@@ -116,7 +116,7 @@ class Resolver:
         name, kind, agent, position = selector
         tasks = set(self._called(name) if name else self._tasks)
         if kind:
-            if not (fitting := self._by_kind.get(letters(kind.text))):
+            if not (fitting := self._by_kind.get(letters_only(kind.text))):
                 raise _unknown("kind of task", kind, (task.kind for task in self._tasks.values()))
             tasks.intersection_update(fitting)
         does = self._doer(agent) if agent else lambda _: True
@@ -134,7 +134,10 @@ class Resolver:
             ]
         else:
             thing = self._thing(name)
-            found = [*self._by_type.get(thing, ()), *self._by_action.get(letters(name.text), ())]
+            found = [
+                *self._by_type.get(thing, ()),
+                *self._by_action.get(letters_only(name.text), ()),
+            ]
             if not found and thing in self._known.things:
                 raise self._unmapped(name)
         if found:
@@ -160,7 +163,7 @@ class Resolver:
 
     def _unmapped(self, word: Word) -> InputError:
         labels = (task.label for task in self._tasks.values())
-        near = UnknownNameError("task", letters(local_name(word.text))[:5], labels).suggestions
+        near = UnknownNameError("task", letters_only(local_name(word.text))[:5], labels).suggestions
         hint = f"; perhaps map {' or '.join(map(repr, near))} to it" if near else "; see ppl map"
         message = f"no task is a kind of {word}, so this would test nothing{hint}"
         return InputError.at(message, word.position)
@@ -169,8 +172,12 @@ class Resolver:
         """Whether a task is by the agent that a word names, one of that class, or a part of one."""
         people = self.agents
         agents = {people.agent(task) for task in self._tasks}
-        fits, spelling = _pattern(word.text), letters(str(word))
-        meant = {i for i, n in people.labels.items() if fits(typed(n)) or letters(n) == spelling}
+        fits, spelling = _pattern(word.text), letters_only(str(word))
+        meant = {
+            i
+            for i, n in people.labels.items()
+            if fits(normalized(n)) or letters_only(n) == spelling
+        }
         meant.add("" if word.quoted else self._thing(word))
         named = people.identities(i for i in people.labels if not meant.isdisjoint(self._kinds(i)))
         if not named:
@@ -201,16 +208,16 @@ class Resolver:
 
     @cached_property
     def _by_label(self) -> _Index:
-        return self._index(lambda _, task: [typed(task.label)] if task.label else [])
+        return self._index(lambda _, task: [normalized(task.label)] if task.label else [])
 
     @cached_property
     def _by_action(self) -> _Index:
-        spelt = cache(letters)
+        spelt = cache(letters_only)
         return self._index(lambda _, task: [spelt(task.label)] if task.label else [])
 
     @cached_property
     def _by_kind(self) -> _Index:
-        spelt = cache(letters)
+        spelt = cache(letters_only)
         return self._index(lambda _, task: [spelt(task.kind)])
 
     @cached_property
@@ -223,8 +230,8 @@ class Resolver:
 
 
 def _pattern(text: str) -> Callable[[str], object]:
-    """A test of names as `typed` spells them, in which only `*` is special."""
-    return re.compile(translate(re.sub(r"[\[?]", r"[\g<0>]", typed(text)))).match
+    """A test of names as `normalized` spells them, in which only `*` is special."""
+    return re.compile(translate(re.sub(r"[\[?]", r"[\g<0>]", normalized(text)))).match
 
 
 def _theirs(iris: Iterable[str]) -> list[str]:

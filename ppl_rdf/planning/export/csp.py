@@ -8,17 +8,16 @@ from ppl_rdf.model.diagnostics import Diagnostic, Severity
 from ppl_rdf.model.io import Output
 from ppl_rdf.planning.export.guarded import write_each
 from ppl_rdf.planning.export.guarded.commands import (
-    Block,
     Command,
+    GuardedBlock,
     arrays,
     command,
     goal,
     initial_state,
     within_bound,
 )
-from ppl_rdf.planning.export.guarded.expressions import Expressions, joined
-from ppl_rdf.planning.instances import Instance
-from ppl_rdf.planning.metrics import only_worsens
+from ppl_rdf.planning.export.guarded.expressions import ExpressionWriter, joined
+from ppl_rdf.planning.instances import Instance, only_worsens
 
 FIRST_BOUND = 1000
 
@@ -39,7 +38,7 @@ def write(catalog: Catalog) -> Output:
 
 
 def _lines(instance: Instance) -> Iterator[str]:
-    expressions = Expressions(instance, _RESERVED.split(), _element)
+    expressions = ExpressionWriter(instance, _RESERVED.split(), _element)
     commands = [command(expressions, action) for action in instance.actions]
     bounded = within_bound(expressions)
     yield "// The worst value of the metric that a plan may have."
@@ -53,7 +52,7 @@ def _lines(instance: Instance) -> Iterator[str]:
     for name in dict.fromkeys(("started", *(name for each in commands for name in each.scratch))):
         yield f"var {name} = 0;"
     yield "\n// 3. Initial state\nIni() = initial{"
-    yield from _statements([Block("true", list(initial_state(expressions)))])
+    yield from _statements([GuardedBlock("true", list(initial_state(expressions)))])
     yield "    started = 1;\n} -> Trans();\n\n// 4. Actions"
     for each in commands:
         yield from _process(expressions, each)
@@ -70,13 +69,13 @@ def _element(array: str, indices: Sequence[str]) -> str:
     return array + "".join(f"[{index}]" for index in indices)
 
 
-def _call(expressions: Expressions, command: Command) -> str:
+def _call(expressions: ExpressionWriter, command: Command) -> str:
     spelling = str(command.action.name)
     name = expressions.name("process", command.action.name.key, spelling[0].upper() + spelling[1:])
     return f"{name}({', '.join(command.parameters)})"
 
 
-def _process(expressions: Expressions, command: Command) -> Iterator[str]:
+def _process(expressions: ExpressionWriter, command: Command) -> Iterator[str]:
     yield f"{_call(expressions, command)} = [{command.guard}]"
     event = ".".join((expressions.name("event", command.action.name.key), *command.parameters))
     if command.blocks:
@@ -87,7 +86,7 @@ def _process(expressions: Expressions, command: Command) -> Iterator[str]:
         yield f"  {event} -> Trans();\n"
 
 
-def _statements(blocks: Sequence[Block]) -> Iterator[str]:
+def _statements(blocks: Sequence[GuardedBlock]) -> Iterator[str]:
     for test, assignments in blocks:
         lines = [f"{target} = {value};" for target, value, _ in assignments]
         if test != "true":
@@ -95,7 +94,7 @@ def _statements(blocks: Sequence[Block]) -> Iterator[str]:
         yield from (f"    {line}" for line in lines)
 
 
-def _options(expressions: Expressions, command: Command) -> Iterator[str]:
+def _options(expressions: ExpressionWriter, command: Command) -> Iterator[str]:
     """The choice among an action's arguments."""
     call = _call(expressions, command)
     for runs in product(*map(expressions.numbering.runs, command.action.parameters)):

@@ -9,17 +9,16 @@ from ppl_rdf.model.io import Output
 from ppl_rdf.planning.export.guarded import write_each
 from ppl_rdf.planning.export.guarded.commands import (
     Array,
-    Block,
     Command,
+    GuardedBlock,
     arrays,
     command,
     goal,
     initial_state,
     within_bound,
 )
-from ppl_rdf.planning.export.guarded.expressions import Expressions, joined
-from ppl_rdf.planning.instances import Fact, Instance, ground, required
-from ppl_rdf.planning.metrics import only_worsens
+from ppl_rdf.planning.export.guarded.expressions import ExpressionWriter, joined
+from ppl_rdf.planning.instances import Fact, Instance, ground, only_worsens, required
 
 # The language's own words, and then those that every model has.
 _RESERVED = """
@@ -39,7 +38,7 @@ def write(catalog: Catalog) -> Output:
 
 
 def _lines(instance: Instance) -> Iterator[str]:
-    expressions = Expressions(instance, _RESERVED.split(), _element)
+    expressions = ExpressionWriter(instance, _RESERVED.split(), _element)
     commands = [command(expressions, action) for action in instance.actions]
     yield "/* Types */"
     for name, number in expressions.numbering.numbers.items():
@@ -61,7 +60,7 @@ def _lines(instance: Instance) -> Iterator[str]:
     yield "\nactive proctype plan() {"
     first = list(initial_state(expressions))
     for start in range(0, len(first), _STATEMENTS_AT_ONCE):
-        block = Block("true", first[start : start + _STATEMENTS_AT_ONCE])
+        block = GuardedBlock("true", first[start : start + _STATEMENTS_AT_ONCE])
         yield from ("  d_step {", *_statements([block], "    "), "  };")
     yield "  skip;\nend:\n  do\n  :: goal -> assert(false); break"
     for each in commands:
@@ -73,7 +72,7 @@ def _element(array: str, indices: Sequence[str]) -> str:
     return f"{array}({', '.join(indices)})" if indices else array
 
 
-def _declaration(expressions: Expressions, array: Array) -> Iterator[str]:
+def _declaration(expressions: ExpressionWriter, array: Array) -> Iterator[str]:
     """Promela's arrays have one dimension, and their names must not clash with any in its C."""
     storage = expressions.name("storage", array.name, f"pddl_{array.name}")
     kind = "bit" if array.truth else "int"
@@ -87,7 +86,9 @@ def _declaration(expressions: Expressions, array: Array) -> Iterator[str]:
     yield f"#define {_element(array.name, indices)} {storage}[{' + '.join(terms)}]"
 
 
-def _calls(expressions: Expressions, command: Command, arguments: Sequence[str]) -> tuple[str, str]:
+def _calls(
+    expressions: ExpressionWriter, command: Command, arguments: Sequence[str]
+) -> tuple[str, str]:
     """An action's test and its effect, with these arguments."""
     name = command.action.name
     test = expressions.name("test", name.key, f"can_{name}")
@@ -95,7 +96,7 @@ def _calls(expressions: Expressions, command: Command, arguments: Sequence[str])
     return _element(test, arguments), f"{effect}({', '.join(arguments)})"
 
 
-def _statements(blocks: Sequence[Block], indent: str) -> Iterator[str]:
+def _statements(blocks: Sequence[GuardedBlock], indent: str) -> Iterator[str]:
     for test, assignments in blocks:
         lines = [f"count({t} = {v});" if counts else f"{t} = {v};" for t, v, counts in assignments]
         if test != "true":
@@ -105,7 +106,7 @@ def _statements(blocks: Sequence[Block], indent: str) -> Iterator[str]:
         yield f"{indent}skip;"
 
 
-def _options(expressions: Expressions, command: Command) -> Iterator[str]:
+def _options(expressions: ExpressionWriter, command: Command) -> Iterator[str]:
     """An option for each list of arguments that the unchanging facts allow."""
     instance, action = expressions.instance, command.action
     unchanging = instance.predicates.keys() - instance.changing_predicates

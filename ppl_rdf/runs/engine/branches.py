@@ -14,7 +14,7 @@ from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import Mode, Step
 from ppl_rdf.model.terms import Constant
 from ppl_rdf.runs.engine.frames import BlockedError, Frame
-from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.engine.state import Execution
 from ppl_rdf.runs.logic.solver import Values
 from ppl_rdf.runs.step_names import key
 from ppl_rdf.runs.trace import ConditionResult, Status, WaitReason
@@ -22,7 +22,7 @@ from ppl_rdf.runs.trace import ConditionResult, Status, WaitReason
 _TOGETHER = " + "  # joins the branches in a choice of several
 
 
-class Exit(NamedTuple):
+class ExitChoice(NamedTuple):
     """The arcs to take, or None if no condition holds, and what settled that."""
 
     arcs: tuple[Arc, ...] | None
@@ -31,12 +31,12 @@ class Exit(NamedTuple):
     chosen: bool = False
 
 
-def find_exit(run: Run, frame: Frame, step: Step, number: int) -> Exit:
+def find_exit(run: Execution, frame: Frame, step: Step, number: int) -> ExitChoice:
     """Changes nothing. Raises `BlockedError` where neither tests nor a choice settle the way."""
     chart = frame.chart
     arcs, mode = chart.exits(step), chart.split(step)
     if mode is Mode.PARALLEL or (len(arcs) < 2 and not any(arc.condition for arc in arcs)):
-        return Exit(tuple(arcs))
+        return ExitChoice(tuple(arcs))
     verdicts: dict[Condition, bool | None] = {}
     tests: list[ConditionResult] = []
     values: Values = {}
@@ -49,18 +49,18 @@ def find_exit(run: Run, frame: Frame, step: Step, number: int) -> Exit:
             tests.append(test._replace(target=arc.target))
             if test.holds and mode is Mode.EXCLUSIVE:
                 if arc.rank is None or None not in verdicts.values():
-                    return Exit((arc,), tuple(tests), values)
+                    return ExitChoice((arc,), tuple(tests), values)
                 break
     ways = ways_out(chart, step, verdicts.get)
     if len(ways) < 2 and None not in verdicts.values():
-        return Exit(ways[0] if ways else None, tuple(tests), values)
+        return ExitChoice(ways[0] if ways else None, tuple(tests), values)
     choice = run.choice(step, number)
     if choice is not None:
         taken = _named(run, frame, step, ways, choice)
         bound = any(arc.condition is not None and verdicts.get(arc.condition) for arc in taken)
-        return Exit(taken, tuple(tests), values if bound else {}, chosen=True)
+        return ExitChoice(taken, tuple(tests), values if bound else {}, chosen=True)
     if arcs[0].rank is not None and not any(arc.condition for arc in arcs):
-        return Exit(ways[0])  # as SPARK runs `or:`
+        return ExitChoice(ways[0])  # as SPARK runs `or:`
     raise BlockedError(WaitReason.CHOICE, str(step), tests, _Branches(chart, step, ways).options)
 
 
@@ -100,7 +100,7 @@ def _names(chart: Chart, arc: Arc) -> list[str]:
 
 
 def _named(
-    run: Run, frame: Frame, step: Step, ways: Sequence[tuple[Arc, ...]], choice: str
+    run: Execution, frame: Frame, step: Step, ways: Sequence[tuple[Arc, ...]], choice: str
 ) -> tuple[Arc, ...]:
     """The smallest way out that has the branches of a choice."""
     branches = _Branches(frame.chart, step, ways)
@@ -117,7 +117,9 @@ def _named(
     raise InputError.at(message, step.position, run.catalog.file(frame.procedure))
 
 
-def leave(run: Run, frame: Frame, moves: Sequence[Move], number: int, way: Exit) -> None:
+def leave(
+    run: Execution, frame: Frame, moves: Sequence[Move], number: int, way: ExitChoice
+) -> None:
     """Ends an occurrence by the exit that was found for it."""
     step = moves[0].step
     if way.tests:

@@ -10,15 +10,15 @@ from ppl_rdf.model.terms import Constant, Term, Variable
 from ppl_rdf.runs.engine import messages
 from ppl_rdf.runs.engine.frames import BlockedError, Frame
 from ppl_rdf.runs.engine.primitives import perform
-from ppl_rdf.runs.engine.selection import Actual, adopt, packed, select
-from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.engine.selection import ActualArgument, adopt, packed, select
+from ppl_rdf.runs.engine.state import Execution
 from ppl_rdf.runs.engine.tasks import give, succeed
 from ppl_rdf.runs.logic.values import UndecidedError
 from ppl_rdf.runs.step_names import key
 from ppl_rdf.runs.trace import ConditionResult, Status, WaitReason
 
 
-def proceed(run: Run, frame: Frame, step: Step, number: int) -> bool:
+def proceed(run: Execution, frame: Frame, step: Step, number: int) -> bool:
     """Takes a task that has begun one step on. Returns False while its callee runs."""
     if number in run.callees:
         callee = run.callees[number]
@@ -26,7 +26,9 @@ def proceed(run: Run, frame: Frame, step: Step, number: int) -> bool:
             _come_back(run, frame, number, callee)
         return callee not in run.frames
     message = messages.find(run, frame, step)
-    if not message and (step.task_type is TaskType.RECEIVE or messages.is_served(run, frame, step)):
+    if not message and (
+        step.task_type is TaskType.RECEIVE or messages.has_sender(run, frame, step)
+    ):
         raise BlockedError(WaitReason.EVENT, str(step))
     action, _ = run.given(run.actions, step, number)
     callees = run.catalog.callees(step) if isinstance(step, Task) and not action else ()
@@ -40,7 +42,7 @@ def proceed(run: Run, frame: Frame, step: Step, number: int) -> bool:
     return True
 
 
-def _achieved(run: Run, frame: Frame, number: int) -> bool:
+def _achieved(run: Execution, frame: Frame, number: int) -> bool:
     step, occurrence = run.step_of(number), run.occurrences[number]
     assert isinstance(step, Task)
     goal = Atom(step.event_type.key, tuple(each.value for each in occurrence.arguments))
@@ -54,7 +56,7 @@ def _achieved(run: Run, frame: Frame, number: int) -> bool:
     return bool(test.holds)
 
 
-def _call(run: Run, frame: Frame, number: int, callees: Sequence[Procedure]) -> None:
+def _call(run: Execution, frame: Frame, number: int, callees: Sequence[Procedure]) -> None:
     step, arguments = run.step_of(number), run.occurrences[number].arguments
     pairs = zip(step.arguments, arguments, strict=True)
     actuals = [_actual(frame, written.value, settled.value, number) for written, settled in pairs]
@@ -72,15 +74,15 @@ def _call(run: Run, frame: Frame, number: int, callees: Sequence[Procedure]) -> 
         callee.variables = frame.variables
 
 
-def _actual(frame: Frame, written: Term, value: Term, task: int) -> Actual:
+def _actual(frame: Frame, written: Term, value: Term, task: int) -> ActualArgument:
     """A variable that is passed on as it is keeps its origin. Any other value is the task's."""
     for binding in frame.variables.latest([written.name] if isinstance(written, Variable) else []):
         if binding.value == value:
-            return Actual(value, binding.by)
-    return Actual(value, task)
+            return ActualArgument(value, binding.by)
+    return ActualArgument(value, task)
 
 
-def finish(run: Run, frame: Frame) -> None:
+def finish(run: Execution, frame: Frame) -> None:
     """Ends a procedure that has no token left. A planning problem's goal must hold by then."""
     problem = run.catalog.by_path[frame.procedure.source].problem
     if problem and problem.goal and frame.procedure.cue is None:
@@ -98,12 +100,12 @@ def finish(run: Run, frame: Frame) -> None:
         run.close(frame, status=Status.SUCCEEDED, arguments=arguments)
 
 
-def _come_back(run: Run, frame: Frame, number: int, callee: int) -> None:
+def _come_back(run: Execution, frame: Frame, number: int, callee: int) -> None:
     ended = run.occurrences[callee]
     if ended.reason is not None:
         run.fail(frame, number, ended.reason, ended.error)
         return
-    actuals = [Actual(each.value) for each in run.occurrences[number].arguments]
+    actuals = [ActualArgument(each.value) for each in run.occurrences[number].arguments]
     actuals = list(packed(run.catalog.procedures[ended.procedure], actuals))
     pairs = zip(actuals, ended.arguments, strict=False)
     give(run, frame, number, [(actual.term, formal.value) for actual, formal in pairs])

@@ -8,15 +8,15 @@ from ppl_rdf.model.steps import Repetition, Scope, Task
 from ppl_rdf.model.terms import LIST, Compound, Constant
 from ppl_rdf.runs.engine.branches import find_exit, leave
 from ppl_rdf.runs.engine.frames import BlockedError, Frame
-from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.engine.state import Execution
 from ppl_rdf.runs.engine.tasks import await_turn, begin_task
 from ppl_rdf.runs.logic.solver import without
-from ppl_rdf.runs.trace import Binding, ConditionResult, Loop, Round, Status, WaitReason
+from ppl_rdf.runs.trace import Binding, ConditionResult, LoopState, Round, Status, WaitReason
 
 _TESTED = (Repetition.WHILE, Repetition.DO_WHILE)
 
 
-def begin_loop(run: Run, frame: Frame, step: Task | Scope) -> int:
+def begin_loop(run: Execution, frame: Frame, step: Task | Scope) -> int:
     """Begins the step. One with a round for each solution finds them all first."""
     assert step.repeat
     condition, number = step.repeat.condition, run.next
@@ -29,11 +29,11 @@ def begin_loop(run: Run, frame: Frame, step: Task | Scope) -> int:
             rounds.append(Round(tuple(Binding(name, value, number) for name, value in found)))
         tests = [ConditionResult(condition_text(condition), bool(rounds), saw)]
     run.begin(frame, step, tests=tuple(tests))
-    frame.loops[step.id] = Loop(number, rounds=tuple(rounds))
+    frame.loops[step.id] = LoopState(number, rounds=tuple(rounds))
     return number
 
 
-def between_rounds(run: Run, frame: Frame, step: Task | Scope, moves: Sequence[Move]) -> None:
+def between_rounds(run: Execution, frame: Frame, step: Task | Scope, moves: Sequence[Move]) -> None:
     """Begins the next round, or leaves the step."""
     loop = frame.loops[step.id]
     finishes = [move for move in moves if move.phase is Phase.FINISH]
@@ -62,7 +62,7 @@ def between_rounds(run: Run, frame: Frame, step: Task | Scope, moves: Sequence[M
 
 
 def _again(
-    run: Run, frame: Frame, step: Task | Scope, loop: Loop
+    run: Execution, frame: Frame, step: Task | Scope, loop: LoopState
 ) -> tuple[bool, list[ConditionResult]]:
     assert step.repeat
     condition = step.repeat.condition
@@ -81,7 +81,7 @@ def _again(
     raise BlockedError(WaitReason.VALUE, f"the number of rounds of {step}", tests)
 
 
-def _begin_round(run: Run, frame: Frame, step: Task | Scope, move: Move) -> None:
+def _begin_round(run: Execution, frame: Frame, step: Task | Scope, move: Move) -> None:
     loop = frame.loops[step.id]
     bindings = loop.rounds[loop.done].bindings if loop.rounds else ()
     if bindings:
@@ -97,7 +97,7 @@ def _begin_round(run: Run, frame: Frame, step: Task | Scope, move: Move) -> None
     frame.loops[step.id] = loop._replace(occurrence=number, done=loop.done + 1)
 
 
-def end_round(run: Run, frame: Frame, step: Task | Scope, move: Move) -> None:
+def end_round(run: Execution, frame: Frame, step: Task | Scope, move: Move) -> None:
     """Collects a round's values, and forgets its variables."""
     if step.collects and step.arguments:
         terms = Compound(LIST, tuple(each.value for each in step.arguments[::2]))

@@ -5,19 +5,19 @@ from ppl_rdf.behaviour.game.triggers import listens, thrown
 from ppl_rdf.flow.handlers import catchers
 from ppl_rdf.model.steps import ProcedureRef, Step, TaskType, TriggerKind, Wait
 from ppl_rdf.runs.engine.frames import Frame
-from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.engine.state import Execution
 from ppl_rdf.runs.step_names import event_names, key
 from ppl_rdf.runs.trace import Message
 
 
-def is_served(run: Run, frame: Frame, step: Step) -> bool:
+def has_sender(run: Execution, frame: Frame, step: Step) -> bool:
     """Whether a step of some pool in this run, or of a partner, sends to this one."""
     senders = (flow.sender for flow in frame.program.flows_into[step.id] if flow.sender.step)
     pools = [ProcedureRef(frame.procedure.source, each.procedure) for each in senders]
     return any(pool in run.intended or pool in run.partners for pool in pools)
 
 
-def find(run: Run, frame: Frame, step: Step) -> Message | None:
+def find(run: Execution, frame: Frame, step: Step) -> Message | None:
     """The oldest message in the inbox that fits a step."""
     if not run.inbox:
         return None
@@ -32,17 +32,17 @@ def find(run: Run, frame: Frame, step: Step) -> Message | None:
     return None
 
 
-def take(run: Run, message: Message | None) -> None:
+def take(run: Execution, message: Message | None) -> None:
     if message:
         run.inbox.remove(message)
 
 
-def post(run: Run, message: Message) -> None:
+def post(run: Execution, message: Message) -> None:
     run.inbox.append(message)
-    run.stir()
+    run.wake_blocked()
 
 
-def send(run: Run, frame: Frame, step: Step, number: int) -> None:
+def send(run: Execution, frame: Frame, step: Step, number: int) -> None:
     """Sends and throws all that a step does, but for what the game delivers within the frame."""
     names = [t.name for t in thrown(step) if t.kind is TriggerKind.MESSAGE]
     names += step.message_names
@@ -63,7 +63,7 @@ def send(run: Run, frame: Frame, step: Step, number: int) -> None:
             _escalate(run, frame, step, Message(trigger.name, trigger.kind, number))
 
 
-def broadcast(run: Run, signal: Message, thrower: Frame | None = None) -> bool:
+def broadcast(run: Execution, signal: Message, thrower: Frame | None = None) -> bool:
     """Hands a signal to each step that listens just now. Returns whether any does."""
     copies = []
     for frame in run.frames.values():
@@ -76,7 +76,7 @@ def broadcast(run: Run, signal: Message, thrower: Frame | None = None) -> bool:
     return bool(copies)
 
 
-def _escalate(run: Run, frame: Frame, step: Step, message: Message) -> None:
+def _escalate(run: Execution, frame: Frame, step: Step, message: Message) -> None:
     if not catchers(frame.chart, step, message.kind, message.name).escapes:
         return
     while called_from := run.caller(frame):

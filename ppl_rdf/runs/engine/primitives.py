@@ -16,28 +16,27 @@ from ppl_rdf.model.terms import (
 )
 from ppl_rdf.runs.engine.frames import BlockedError, Frame
 from ppl_rdf.runs.engine.selection import believe
-from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.engine.state import Execution
 from ppl_rdf.runs.engine.tasks import give, succeed
-from ppl_rdf.runs.logic.effects import Change, changes
-from ppl_rdf.runs.logic.facts import read_fact
 from ppl_rdf.runs.logic.solver import Solver, is_ground
+from ppl_rdf.runs.logic.updates import BeliefChange, changes, read_fact
 from ppl_rdf.runs.logic.values import UndecidedError, from_python, to_python
 from ppl_rdf.runs.outside import Call, Result
 from ppl_rdf.runs.step_names import key
 from ppl_rdf.runs.trace import Binding, ConditionResult, Status, Waiting, WaitReason
 
 
-def perform(run: Run, frame: Frame, step: Step, number: int) -> None:
+def perform(run: Execution, frame: Frame, step: Step, number: int) -> None:
     """The facts and data of its result hold even if it fails. Its declared effects do not."""
     declaration = run.catalog.signatures.get(step.event_type) if isinstance(step, Task) else None
     terms = [each.value for each in run.occurrences[number].arguments]
-    effects: list[Change] = []
+    effects: list[BeliefChange] = []
     settled = terms
     if declaration and declaration.name.space in run.world.typed_sources:
         settled, effects = _ground_action(run, frame, declaration, number)
     result = _ask(run, frame, step, declaration, settled, number)
-    told = [Change(read_fact(run.world, fact), False) for fact in result.retracts]
-    told += [Change(read_fact(run.world, fact), True) for fact in result.facts]
+    told = [BeliefChange(read_fact(run.world, fact), False) for fact in result.retracts]
+    told += [BeliefChange(read_fact(run.world, fact), True) for fact in result.facts]
     try:
         gives = {name: from_python(value) for name, value in result.gives.items()}
     except UndecidedError as fault:
@@ -62,7 +61,7 @@ def _argument_names(step: Step, declaration: Declaration | None, index: int) -> 
 
 
 def _ask(
-    run: Run,
+    run: Execution,
     frame: Frame,
     step: Step,
     declaration: Declaration | None,
@@ -93,7 +92,7 @@ def _ask(
 
 
 def _outputs(
-    run: Run,
+    run: Execution,
     frame: Frame,
     step: Step,
     declaration: Declaration | None,
@@ -119,14 +118,14 @@ def _outputs(
     return outputs
 
 
-def _misuse(run: Run, frame: Frame, step: Step, fault: str) -> InputError:
+def _misuse(run: Execution, frame: Frame, step: Step, fault: str) -> InputError:
     message = f"the action {str(step)!r} {fault}"
     return InputError.at(message, step.position, run.catalog.file(frame.procedure))
 
 
 def _ground_action(
-    run: Run, frame: Frame, action: Declaration, number: int
-) -> tuple[list[Term], list[Change]]:
+    run: Execution, frame: Frame, action: Declaration, number: int
+) -> tuple[list[Term], list[BeliefChange]]:
     """Objects for a planning action under which it applies, and its effects.
 
     Of several it takes those tried least, so that a recursive method does not go in circles.
@@ -156,7 +155,7 @@ def _ground_action(
     return list(row), sorted(effects, key=lambda change: change.holds)  # an addition wins
 
 
-def give_up(run: Run, wait: Waiting) -> None:
+def give_up(run: Execution, wait: Waiting) -> None:
     """Fails an action whose precondition nothing is left to make true."""
     frame = run.frames[wait.parent]
     number = frame.work[wait.step].occurrence

@@ -4,14 +4,14 @@ from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import Scope, Task
 from ppl_rdf.runs.engine.agenda import Agenda
 from ppl_rdf.runs.engine.frames import Frame
-from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.engine.state import Execution
 from ppl_rdf.runs.trace import Activation, Token, Trace
 from ppl_rdf.runs.trace_linker import locate, outdated
 
 _BEGUN = ("active", "due", "between", "round")  # the stages of a step that has begun
 
 
-def restore(run: Run, trace: Trace) -> None:
+def restore(run: Execution, trace: Trace) -> None:
     """Puts a new run in the state that a trace ends in."""
     if trace.logged:
         raise InputError.at("a replayed case has no beliefs or variables to go on with")
@@ -42,7 +42,7 @@ def restore(run: Run, trace: Trace) -> None:
         run.wake(saved.occurrence)
 
 
-def _frame(run: Run, saved: Activation) -> Frame:
+def _frame(run: Execution, saved: Activation) -> Frame:
     ref = run.occurrences[saved.occurrence].procedure
     program = run.program(run.catalog.procedures[ref])
     tokens = (*saved.tokens, *(work.token for work in saved.work))

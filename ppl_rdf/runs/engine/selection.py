@@ -8,15 +8,15 @@ from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind
 from ppl_rdf.model.terms import LIST, Compound, Direction, Term, term_text, term_variables
 from ppl_rdf.runs.engine.frames import Frame
-from ppl_rdf.runs.engine.state import Run
-from ppl_rdf.runs.logic.effects import Change
+from ppl_rdf.runs.engine.state import Execution
 from ppl_rdf.runs.logic.solver import Values, is_ground, without
+from ppl_rdf.runs.logic.updates import BeliefChange
 from ppl_rdf.runs.logic.values import UndecidedError
 from ppl_rdf.runs.step_names import key
 from ppl_rdf.runs.trace import Binding, ConditionResult, Occurrence, PassedOver
 
 
-class Actual(NamedTuple):
+class ActualArgument(NamedTuple):
     """An argument of a call: a value and what bound it, or a pattern that the call will fill."""
 
     term: Term
@@ -32,16 +32,22 @@ class Candidate(NamedTuple):
     solutions: Iterator[Values]
 
 
-def packed(procedure: Procedure, actuals: Sequence[Actual]) -> Sequence[Actual]:
+def packed(procedure: Procedure, actuals: Sequence[ActualArgument]) -> Sequence[ActualArgument]:
     """The arguments, with those that a `rest:` parameter takes as one list."""
     fixed = len(procedure.cue.arguments) - 1 if procedure.cue else 0
     if not any(parameter.rest for parameter in procedure.parameters) or len(actuals) < fixed:
         return actuals
-    return [*actuals[:fixed], Actual(Compound(LIST, tuple(a.term for a in actuals[fixed:])))]
+    return [
+        *actuals[:fixed],
+        ActualArgument(Compound(LIST, tuple(a.term for a in actuals[fixed:]))),
+    ]
 
 
 def consider(
-    run: Run, procedure: Procedure, actuals: Sequence[Actual], given: Values | None = None
+    run: Execution,
+    procedure: Procedure,
+    actuals: Sequence[ActualArgument],
+    given: Values | None = None,
 ) -> Candidate | PassedOver:
     """Changes nothing. Raises `UndecidedError` if the precondition cannot be evaluated."""
     frame = run.frame(procedure)
@@ -62,9 +68,9 @@ def consider(
 
 
 def select(
-    run: Run,
+    run: Execution,
     procedures: Sequence[Procedure],
-    actuals: Sequence[Actual],
+    actuals: Sequence[ActualArgument],
     choice: str | None = None,
     given: Values | None = None,
 ) -> tuple[Candidate | None, list[PassedOver]]:
@@ -83,7 +89,7 @@ def select(
     return chosen, passed_over
 
 
-def _match_cue(frame: Frame, actuals: Sequence[Actual]) -> str:
+def _match_cue(frame: Frame, actuals: Sequence[ActualArgument]) -> str:
     """Binds the cue's variables, or says why it does not match."""
     if frame.procedure.cue is None:
         return ""
@@ -102,7 +108,7 @@ def _match_cue(frame: Frame, actuals: Sequence[Actual]) -> str:
 
 
 def adopt(
-    run: Run,
+    run: Execution,
     candidate: Candidate,
     solution: Values,
     *,
@@ -139,7 +145,7 @@ def adopt(
     return frame
 
 
-def believe(run: Run, changes: Iterable[Change], by: int | None = None) -> None:
+def believe(run: Execution, changes: Iterable[BeliefChange], by: int | None = None) -> None:
     """Changes the beliefs. Each new fact then starts every procedure that it makes applicable."""
     new = []
     for fact, holds in changes:
@@ -147,15 +153,15 @@ def believe(run: Run, changes: Iterable[Change], by: int | None = None) -> None:
             run.world.beliefs.remove(fact)
         elif run.world.believe(fact):
             new.append(fact)
-    run.stir()
+    run.wake_blocked()
     for fact in new:
         for procedure in run.reactions.get(fact.predicate, ()):
             _react(run, procedure, fact, by)
 
 
-def _react(run: Run, procedure: Procedure, fact: Atom, by: int | None) -> None:
+def _react(run: Execution, procedure: Procedure, fact: Atom, by: int | None) -> None:
     try:
-        found = consider(run, procedure, [Actual(term, by) for term in fact.arguments])
+        found = consider(run, procedure, [ActualArgument(term, by) for term in fact.arguments])
         solutions = list(found.solutions) if isinstance(found, Candidate) else []
     except UndecidedError as doubt:
         found, solutions = PassedOver(procedure.ref, str(doubt)), []

@@ -23,7 +23,7 @@ from ppl_rdf.runs.trace import Binding, Instruction, Message, Occurrence, Status
 _T = TypeVar("_T")
 
 
-class Run:
+class Execution:
     """Frames are known by the number of their procedure's occurrence."""
 
     def __init__(self, catalog: Catalog, world: World) -> None:
@@ -157,7 +157,7 @@ class Run:
         if first:
             self.ready.move_to_end(number, last=False)
 
-    def stir(self) -> None:
+    def wake_blocked(self) -> None:
         """Lets everything that waits look again."""
         self.changed_at = self.clock
         for number in sorted(self.watching):

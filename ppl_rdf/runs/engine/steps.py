@@ -30,16 +30,16 @@ from ppl_rdf.runs.engine.calls import finish, proceed
 from ppl_rdf.runs.engine.frames import BlockedError, Frame
 from ppl_rdf.runs.engine.loops import begin_loop, between_rounds, end_round
 from ppl_rdf.runs.engine.selection import believe
-from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.engine.state import Execution
 from ppl_rdf.runs.engine.tasks import arguments_of, await_message, await_turn, begin_task
 from ppl_rdf.runs.logic.builtins import formatted
-from ppl_rdf.runs.logic.effects import Change, changes
 from ppl_rdf.runs.logic.solver import Values, is_ground, without
+from ppl_rdf.runs.logic.updates import BeliefChange, changes
 from ppl_rdf.runs.logic.values import UndecidedError, to_python
 from ppl_rdf.runs.trace import ConditionResult, Message, Status, Waiting, WaitReason
 
 
-def advance(run: Run, frame: Frame) -> bool:
+def advance(run: Execution, frame: Frame) -> bool:
     """Takes one step in a frame. Returns False if none can go on."""
     if not frame.agenda:
         finish(run, frame)
@@ -54,7 +54,7 @@ def advance(run: Run, frame: Frame) -> bool:
     return False
 
 
-def _take_turn(run: Run, frame: Frame, moves: Sequence[Move]) -> bool:
+def _take_turn(run: Execution, frame: Frame, moves: Sequence[Move]) -> bool:
     place = (frame.procedure.ref, moves[0].step.id, frame.number)
     try:
         if _attempt(run, frame, moves):
@@ -68,7 +68,7 @@ def _take_turn(run: Run, frame: Frame, moves: Sequence[Move]) -> bool:
     return False
 
 
-def _attempt(run: Run, frame: Frame, moves: Sequence[Move]) -> bool:
+def _attempt(run: Execution, frame: Frame, moves: Sequence[Move]) -> bool:
     """Lets a step go on, by one of its enabled moves. Returns False if its callee still runs.
 
     Raises `BlockedError` or `UndecidedError` if it has to wait.
@@ -118,7 +118,7 @@ def _loop_body(chart: Chart, test: Gateway) -> set[str]:
 
 
 def _activity(
-    run: Run, frame: Frame, step: Task | Scope | OpaqueStep, moves: Sequence[Move]
+    run: Execution, frame: Frame, step: Task | Scope | OpaqueStep, moves: Sequence[Move]
 ) -> bool:
     move, work = moves[0], frame.work.get(step.id)
     repeating = step if isinstance(step, Task | Scope) and step.repeat else None
@@ -140,7 +140,7 @@ def _activity(
     return True
 
 
-def _begin(run: Run, frame: Frame, step: Task | Scope | OpaqueStep, move: Move) -> None:
+def _begin(run: Execution, frame: Frame, step: Task | Scope | OpaqueStep, move: Move) -> None:
     await_message(run, frame, move)
     has_outputs = any(each.direction is Direction.OUT for each in step.arguments)
     if has_outputs and step.id in frame.program.looped:
@@ -167,7 +167,7 @@ def _begin(run: Run, frame: Frame, step: Task | Scope | OpaqueStep, move: Move) 
 
 
 def _trigger(
-    run: Run, frame: Frame, step: Event
+    run: Execution, frame: Frame, step: Event
 ) -> tuple[Message | None, list[ConditionResult], Values]:
     """What fires an event: a message, or a condition with the values of its solution."""
     if message := messages.find(run, frame, step):
@@ -186,7 +186,7 @@ def _trigger(
     raise BlockedError(WaitReason.EVENT, name)  # one under which it can be delivered
 
 
-def _catch(run: Run, frame: Frame, step: Start | Wait, moves: Sequence[Move]) -> None:
+def _catch(run: Execution, frame: Frame, step: Start | Wait, moves: Sequence[Move]) -> None:
     board = frame.program.board
     heard = [move for move in moves if board.heard.get(step.id) in move.takes]
     message: Message | None = None
@@ -207,19 +207,19 @@ def _catch(run: Run, frame: Frame, step: Start | Wait, moves: Sequence[Move]) ->
     leave(run, frame, heard or moves, number, way)
 
 
-def _waits(run: Run, frame: Frame, step: Start | Wait, move: Move) -> bool:
+def _waits(run: Execution, frame: Frame, step: Start | Wait, move: Move) -> bool:
     """Whether an event needs its trigger. The start of what is asked to run mostly does not."""
     if isinstance(step, Wait):
         is_link = all(trigger.kind is TriggerKind.LINK for trigger in step.triggers)
         return frame.program.competes(move) or not is_link
     starts = [each for each in frame.chart.entries(step.scope) if isinstance(each, Start)]
     if len(starts) == 1:
-        return messages.is_served(run, frame, step)
+        return messages.has_sender(run, frame, step)
     plain = [each for each in starts if not each.triggers]
     return plain != [step] or any(messages.find(run, frame, each) for each in starts)
 
 
-def _commit(run: Run, frame: Frame, moves: Sequence[Move]) -> None:
+def _commit(run: Execution, frame: Frame, moves: Sequence[Move]) -> None:
     """A deferred choice takes a branch that has no event of its own once that is named."""
     targets = [frame.chart[move.arcs[0].target] for move in moves]
     for move, target in zip(moves, targets, strict=True):
@@ -231,7 +231,7 @@ def _commit(run: Run, frame: Frame, moves: Sequence[Move]) -> None:
     raise BlockedError(WaitReason.EVENT, " or ".join(map(str, targets)))
 
 
-def _fail(run: Run, frame: Frame, step: End) -> None:
+def _fail(run: Execution, frame: Frame, step: End) -> None:
     thrown = failure_of(step)
     arguments = () if frame.program.on_data else arguments_of(run, frame, step)
     plain = "no alternative is left" if step.out_of_alternatives else str(step)
@@ -248,13 +248,13 @@ def _fail(run: Run, frame: Frame, step: End) -> None:
 # Updates
 
 
-def _update(run: Run, frame: Frame, step: Update, moves: Sequence[Move]) -> None:
+def _update(run: Execution, frame: Frame, step: Update, moves: Sequence[Move]) -> None:
     solver, condition = frame.solver(), step.condition or TRUE
     values = frame.variables.values(step_variables(step))
     arguments = arguments_of(run, frame, step) if step.operation is Operation.SET else ()
     tests: list[ConditionResult] = []
     found: Values = {}
-    effects: list[Change] = []
+    effects: list[BeliefChange] = []
     failure: Term | None = None
     match step.operation, arguments:
         case Operation.SET, (pattern, _):
@@ -274,10 +274,14 @@ def _update(run: Run, frame: Frame, step: Update, moves: Sequence[Move]) -> None
         case Operation.CONCLUDE, _:
             effects = changes(solver, condition, values)
         case Operation.RETRACT, _:
-            effects = [Change(fact, not held) for fact, held in changes(solver, condition, values)]
+            effects = [
+                BeliefChange(fact, not held) for fact, held in changes(solver, condition, values)
+            ]
         case Operation.RETRACT_ALL, _:
             for solution in solver.solve(condition, without(values, step.fresh)):
-                effects += [Change(c.fact, False) for c in changes(solver, condition, solution)]
+                effects += [
+                    BeliefChange(c.fact, False) for c in changes(solver, condition, solution)
+                ]
         case _:
             raise UndecidedError("'set:' needs a pattern and a value")
     way = None if failure else find_exit(run, frame, step, run.next)

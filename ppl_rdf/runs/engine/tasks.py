@@ -13,12 +13,12 @@ from ppl_rdf.model.terms import (
 )
 from ppl_rdf.runs.engine import messages
 from ppl_rdf.runs.engine.frames import BlockedError, Frame
-from ppl_rdf.runs.engine.state import Run
+from ppl_rdf.runs.engine.state import Execution
 from ppl_rdf.runs.logic.solver import Values, is_ground, without
 from ppl_rdf.runs.trace import Status, WaitReason
 
 
-def arguments_of(run: Run, frame: Frame, step: Step) -> tuple[Argument, ...]:
+def arguments_of(run: Execution, frame: Frame, step: Step) -> tuple[Argument, ...]:
     """A step's arguments with the values that they have now, or that instructions give them."""
     here = (frame.procedure.ref, step.id)
     told = {each.role: each.value for each in run.instructions if each[:2] == here}
@@ -26,13 +26,13 @@ def arguments_of(run: Run, frame: Frame, step: Step) -> tuple[Argument, ...]:
     return tuple(map(frame.settle, arguments))
 
 
-def await_message(run: Run, frame: Frame, move: Move) -> None:
+def await_message(run: Execution, frame: Frame, move: Move) -> None:
     """Holds back a task that cannot begin without its message."""
     if frame.program.competes(move) and not messages.find(run, frame, move.step):
         raise BlockedError(WaitReason.EVENT, str(move.step))
 
 
-def await_turn(run: Run, frame: Frame, step: Step, number: int) -> None:
+def await_turn(run: Execution, frame: Frame, step: Step, number: int) -> None:
     """Holds back this occurrence of a primitive task until whoever paces the run allows it."""
     if run.may_begin and isinstance(step, Task):
         arguments_of(run, frame, step)  # raises if it cannot begin anyway, which uses up no turn
@@ -42,7 +42,9 @@ def await_turn(run: Run, frame: Frame, step: Step, number: int) -> None:
             raise BlockedError(WaitReason.EVENT, "its turn")
 
 
-def begin_task(run: Run, frame: Frame, move: Move, place: int, number: int | None = None) -> None:
+def begin_task(
+    run: Execution, frame: Frame, move: Move, place: int, number: int | None = None
+) -> None:
     """Begins an occurrence, or takes up the one that a repeating task has for its first round."""
     step = move.step
     arguments = arguments_of(run, frame, step)
@@ -53,7 +55,7 @@ def begin_task(run: Run, frame: Frame, move: Move, place: int, number: int | Non
     messages.send(run, frame, step, number)
 
 
-def succeed(run: Run, frame: Frame, number: int, values: Values) -> None:
+def succeed(run: Execution, frame: Frame, number: int, values: Values) -> None:
     """Ends a task, which binds these values. It passes its token on in its next turn."""
     run.bind(frame, values, number)
     arguments = tuple(
@@ -64,7 +66,7 @@ def succeed(run: Run, frame: Frame, number: int, values: Values) -> None:
     run.note_attempt(number)
 
 
-def give(run: Run, frame: Frame, number: int, outputs: Sequence[tuple[Term, Term]]) -> None:
+def give(run: Execution, frame: Frame, number: int, outputs: Sequence[tuple[Term, Term]]) -> None:
     """Ends a task by matching its patterns with values. It fails if they do not match."""
     pairs = [(term, value) for term, value in outputs if term != value and is_ground(value)]
     patterns = [pattern for pattern, _ in pairs]

@@ -36,11 +36,11 @@ def _plan(_: Library, request: Request) -> Reply:
 
 def _bind(library: Library, request: Request) -> Reply:
     """The text of the query in `name`, with the other parameters bound as `--set` binds them."""
-    from ppl_rdf.graph.sparql.named import Namer, bind, find_query
+    from ppl_rdf.graph.sparql.named import NameResolver, bind, find_query
 
     values = dict(parse_qsl(request.query.decode(errors="replace")))
     query = find_query(values.pop("name", ""))
-    return Reply(bind(query, values, Namer(library.query)).encode())
+    return Reply(bind(query, values, NameResolver(library.query)).encode())
 
 
 @paused_gc()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from posixpath import splitext
 
-from ppl_rdf.drawing.layout import lanes_in_order
+from ppl_rdf.drawing.layout.placement import lanes_in_order
 from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE
 from ppl_rdf.languages.bpmn.writer.diagram import Pool, add_diagram
 from ppl_rdf.languages.bpmn.writer.document import Document, Ids, add, describe

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.drawing.figures import Captions
-from ppl_rdf.drawing.geometry import Box, Point, Text
-from ppl_rdf.drawing.layout import Band, Layout, lay_out
-from ppl_rdf.drawing.pools import leaves_downward, pool_order, stack
+from ppl_rdf.drawing.layout.figures import Captions
+from ppl_rdf.drawing.layout.geometry import Box, Point, Text
+from ppl_rdf.drawing.layout.placement import Band, Layout, lay_out
+from ppl_rdf.drawing.layout.pools import leaves_downward, pool_order, stack
 from ppl_rdf.languages.bpmn.vocabulary import SCOPES
 from ppl_rdf.languages.bpmn.writer.document import Document, add
 from ppl_rdf.languages.bpmn.writer.lanes import Lane

@@ -10,7 +10,7 @@ from functools import cache
 
 from lxml import etree
 
-from ppl_rdf.drawing.markup import xml_characters
+from ppl_rdf._util.xml_text import xml_characters
 from ppl_rdf.languages.bpmn.vocabulary import MODEL
 from ppl_rdf.languages.xml import Element, parse_xml
 from ppl_rdf.model.diagnostics import InputError

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from ppl_rdf.drawing.figures import DRAWN_DATA
+from ppl_rdf.drawing.layout.figures import DRAWN_DATA
 from ppl_rdf.languages.bpmn.vocabulary import (
     ACTIVITIES,
     GATEWAYS,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ppl_rdf.drawing.captions import arc_caption, step_caption, step_detail
-from ppl_rdf.drawing.geometry import ELLIPSIS
+from ppl_rdf.drawing.layout.geometry import ELLIPSIS
 from ppl_rdf.flow.from_blocks import build_chart
 from ppl_rdf.languages.bpmn.vocabulary import GATEWAYS, LANGUAGE
 from ppl_rdf.languages.bpmn.writer.lowering import lower

@@ -9,7 +9,7 @@ from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, ForAll, Not, Wh
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Declaration
 from ppl_rdf.model.terms import Symbol
-from ppl_rdf.planning.export.guarded.expressions import Binding, Expressions, joined, whole
+from ppl_rdf.planning.export.guarded.expressions import Binding, ExpressionWriter, joined, whole
 from ppl_rdf.planning.instances import ADDITIVE_EFFECTS, Fact, changes, fluents
 
 _OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*"}
@@ -23,7 +23,7 @@ class Assignment(NamedTuple):
     counts: bool = False
 
 
-class Block(NamedTuple):
+class GuardedBlock(NamedTuple):
     """Assignments that take place if `test` holds, which it always does if it is "true"."""
 
     test: str
@@ -36,7 +36,7 @@ class Command(NamedTuple):
     action: Declaration
     parameters: Sequence[str]
     guard: str
-    blocks: Sequence[Block]
+    blocks: Sequence[GuardedBlock]
     scratch: Sequence[str]
 
 
@@ -58,7 +58,7 @@ class _Effect(NamedTuple):
     binding: Binding
 
 
-def arrays(expressions: Expressions) -> Iterator[Array]:
+def arrays(expressions: ExpressionWriter) -> Iterator[Array]:
     instance, sizes = expressions.instance, expressions.numbering.sizes
     for key, predicate in instance.predicates.items():
         yield Array(expressions.array("predicate", key), sizes(predicate), truth=True)
@@ -70,7 +70,7 @@ def arrays(expressions: Expressions) -> Iterator[Array]:
         yield Array(expressions.array("function", "total-time"), (), truth=False)
 
 
-def initial_state(expressions: Expressions) -> Iterator[Assignment]:
+def initial_state(expressions: ExpressionWriter) -> Iterator[Assignment]:
     """What makes the first state of arrays that hold only zeros."""
 
     def cell(what: str, fact: Fact) -> str:
@@ -84,18 +84,18 @@ def initial_state(expressions: Expressions) -> Iterator[Assignment]:
             yield Assignment(cell("known", fluent), "1")
 
 
-def goal(expressions: Expressions) -> str:
+def goal(expressions: ExpressionWriter) -> str:
     instance = expressions.instance
     tests = (expressions.condition(instance.goal, {}), expressions.known(instance.metric, {}))
     return joined("&&", tests)
 
 
-def within_bound(expressions: Expressions) -> str:
+def within_bound(expressions: ExpressionWriter) -> str:
     instance = expressions.instance
     return f"{expressions.number(instance.metric, {})} {'>=' if instance.maximises else '<='} BOUND"
 
 
-def command(expressions: Expressions, action: Declaration) -> Command:
+def command(expressions: ExpressionWriter, action: Declaration) -> Command:
     """Whatever is read after it may have changed is saved first. Deleting comes before adding."""
     instance = expressions.instance
     binding = {each.name: expressions.name("variable", each.name) for each in action.parameters}
@@ -132,13 +132,13 @@ def command(expressions: Expressions, action: Declaration) -> Command:
     ]
     clearing = [("true", Assignment(name, "0")) for name in saved.values()]
     runs = groupby([*saving, *steps, *clearing], key=lambda step: step[0])
-    blocks = [Block(test, [assignment for _, assignment in run]) for test, run in runs]
+    blocks = [GuardedBlock(test, [assignment for _, assignment in run]) for test, run in runs]
     return Command(
         action, list(binding.values()), joined("&&", guard), blocks, list(saved.values())
     )
 
 
-def _change(expressions: Expressions, effect: _Effect, value: str) -> Iterator[Assignment]:
+def _change(expressions: ExpressionWriter, effect: _Effect, value: str) -> Iterator[Assignment]:
     operation, target = effect.atom.predicate, expressions.instance.target(effect.atom)
     cell = expressions.number(target, effect.binding)
     if operation == "assign":
@@ -154,7 +154,7 @@ def _change(expressions: Expressions, effect: _Effect, value: str) -> Iterator[A
 
 
 def _effects(
-    expressions: Expressions, effect: Condition, binding: Binding, changed: set[str]
+    expressions: ExpressionWriter, effect: Condition, binding: Binding, changed: set[str]
 ) -> Iterator[_Effect]:
     match effect:
         case Atom():
@@ -182,7 +182,7 @@ def _predicates(condition: Condition) -> Iterator[str]:
         yield from _predicates(operand)
 
 
-def _defined(expressions: Expressions, effects: Sequence[_Effect]) -> Iterator[str]:
+def _defined(expressions: ExpressionWriter, effects: Sequence[_Effect]) -> Iterator[str]:
     """That each change uses only known values."""
     instance = expressions.instance
     for test, _, atom, _, binding in effects:
@@ -192,7 +192,7 @@ def _defined(expressions: Expressions, effects: Sequence[_Effect]) -> Iterator[s
 
 
 def _apart(
-    expressions: Expressions, effects: Sequence[_Effect], parameters: Binding
+    expressions: ExpressionWriter, effects: Sequence[_Effect], parameters: Binding
 ) -> Iterator[str]:
     """That no two changes are to one number, unless both are additive."""
     instance = expressions.instance

@@ -36,7 +36,7 @@ def whole(value: float) -> str:
     return str(int(value))
 
 
-class Expressions:
+class ExpressionWriter:
     """Names everything, keeping the source's spelling where the language allows.
 
     `element` writes an array's element. A function that lacks some first values has a second

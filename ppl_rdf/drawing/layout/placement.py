@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
-from ppl_rdf.drawing.figures import Captions, Datum, Figure, SmallStep, plain_figure
-from ppl_rdf.drawing.geometry import Box, Point, Text, text_width, wrap
-from ppl_rdf.drawing.grid import Edge, Row, arrange
-from ppl_rdf.drawing.turns import Side, Turn, Turns
+from ppl_rdf.drawing.layout.figures import Captions, DataShape, Figure, SmallStep, plain_figure
+from ppl_rdf.drawing.layout.geometry import Box, Point, Text, text_width, wrap
+from ppl_rdf.drawing.layout.grid import GridEdge, GridRow, arrange
+from ppl_rdf.drawing.layout.turns import Side, Turn, Turns
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
@@ -47,7 +47,7 @@ class Layout:
     labels: dict[str, Text] = field(default_factory=dict)
     details: dict[str, Text] = field(default_factory=dict)
     routes: list[Route] = field(default_factory=list)
-    data: list[Datum] = field(default_factory=list)
+    data: list[DataShape] = field(default_factory=list)
 
 
 def lanes_in_order(chart: Chart) -> list[Name | None]:
@@ -100,7 +100,7 @@ class _Area:
             step for step in chart.children[scope] if not isinstance(step, Handler)
         ]
         edges = [
-            Edge(arc, step.id, arc.target, source is not step)
+            GridEdge(arc, step.id, arc.target, source is not step)
             for step in steps
             for source in (step, *self.handlers(step))
             for arc in chart.outgoing[source.id]
@@ -144,14 +144,14 @@ class _Area:
             sheet.draw(layout, Point(corner.x, corner.y + top))
 
 
-def _connected(steps: list[Step], edges: list[Edge]) -> list[tuple[list[Step], list[Edge]]]:
+def _connected(steps: list[Step], edges: list[GridEdge]) -> list[tuple[list[Step], list[GridEdge]]]:
     """The connected parts, with single steps last."""
     neighbours = defaultdict(list)
     for edge in edges:
         neighbours[edge.source].append(edge.target)
         neighbours[edge.target].append(edge.source)
     part_of: dict[str, str] = {}
-    parts: defaultdict[str, tuple[list[Step], list[Edge]]] = defaultdict(lambda: ([], []))
+    parts: defaultdict[str, tuple[list[Step], list[GridEdge]]] = defaultdict(lambda: ([], []))
     for step in steps:
         pending = [step.id]
         while pending:
@@ -171,7 +171,7 @@ class _Sheet:
         self,
         area: _Area,
         steps: list[Step],
-        edges: list[Edge],
+        edges: list[GridEdge],
         bands: Mapping[str, int],
         lanes: int,
     ) -> None:
@@ -191,11 +191,11 @@ class _Sheet:
         self.label_x: dict[int, int] = {}
         self.turn_x: dict[Turn, int] = {}
         self.width = self.measure_columns()
-        self.y: dict[Row, int] = {}
+        self.y: dict[GridRow, int] = {}
         self.limits = self.measure_rows(lanes)
-        self.axis = self.y.get(Row(0, 0), _MARGIN)
+        self.axis = self.y.get(GridRow(0, 0), _MARGIN)
 
-    def allows(self, edge: Edge, turn: Turn) -> bool:
+    def allows(self, edge: GridEdge, turn: Turn) -> bool:
         figure = self.figures[turn.step]
         if turn.leaves and edge.from_handler:
             return turn.side is Side.BOTTOM
@@ -238,8 +238,8 @@ class _Sheet:
 
     def measure_rows(self, lanes: int) -> list[int]:
         """Finds the middle of each row. Gives the heights at which lanes meet."""
-        above: defaultdict[Row, int] = defaultdict(int)  # how far things reach from the middle
-        below: defaultdict[Row, int] = defaultdict(int)
+        above: defaultdict[GridRow, int] = defaultdict(int)  # how far things reach from the middle
+        below: defaultdict[GridRow, int] = defaultdict(int)
         for step, row in self.grid.rows.items():
             extent = self.extents[step]
             above[row], below[row] = max(above[row], -extent.y), max(below[row], extent.bottom)
@@ -280,7 +280,7 @@ class _Sheet:
             label = self.label(edge, corner.x, track)
             layout.routes.append(Route(edge.arc, (*out, *reversed(into)), label))
 
-    def end(self, edge: Edge, origin: Point, track: int, leaves: bool) -> list[Point]:
+    def end(self, edge: GridEdge, origin: Point, track: int, leaves: bool) -> list[Point]:
         """The points from one end of an edge, whose step is at `origin`, to its track."""
         step = edge.source if leaves else edge.target
         figure, (x, y) = self.figures[step], origin
@@ -303,7 +303,7 @@ class _Sheet:
             points.append(Point(x, track))
         return points
 
-    def label(self, edge: Edge, left: int, track: int) -> Text | None:
+    def label(self, edge: GridEdge, left: int, track: int) -> Text | None:
         text = self.labels[edge]
         if not text.lines:
             return None

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from ppl_rdf.drawing.canvas import arrow_head, lines, picture, rectangle, tooltip
-from ppl_rdf.drawing.dot import PREAMBLE, digraph, quoted
-from ppl_rdf.drawing.geometry import Box, Point, Text, wrap
-from ppl_rdf.drawing.markup import xml_text
+from ppl_rdf._util.xml_text import xml_text
+from ppl_rdf.drawing.layout.geometry import Box, Point, Text, wrap
+from ppl_rdf.drawing.render.dot import PREAMBLE, digraph, quoted
+from ppl_rdf.drawing.render.svg_elements import arrow_head, lines, picture, rectangle, tooltip
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import MissingExtraError
 from ppl_rdf.model.steps import ProcedureRef

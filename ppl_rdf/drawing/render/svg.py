@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from ppl_rdf.drawing import symbols
-from ppl_rdf.drawing.canvas import arrow_head, lines, picture, rectangle, tooltip
+from ppl_rdf._util.xml_text import xml_text
 from ppl_rdf.drawing.captions import arc_tooltip, description, step_caption, step_detail
-from ppl_rdf.drawing.figures import Captions, Datum
-from ppl_rdf.drawing.geometry import Box, Point, Text, text_width, wrap
-from ppl_rdf.drawing.layout import Band, Layout, Route, lanes_in_order, lay_out
+from ppl_rdf.drawing.layout.figures import Captions, DataShape
+from ppl_rdf.drawing.layout.geometry import Box, Point, Text, text_width, wrap
+from ppl_rdf.drawing.layout.placement import Band, Layout, Route, lanes_in_order, lay_out
 from ppl_rdf.drawing.marks import Marks
-from ppl_rdf.drawing.markup import xml_text
-from ppl_rdf.drawing.stubs import without_stubs
+from ppl_rdf.drawing.render import symbols
+from ppl_rdf.drawing.render.stubs import without_stubs
+from ppl_rdf.drawing.render.svg_elements import arrow_head, lines, picture, rectangle, tooltip
 from ppl_rdf.model import iris
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import (
@@ -178,7 +178,7 @@ def _arc(route: Route, lit: bool = False) -> str:
     )
 
 
-def _datum(datum: Datum) -> str:
+def _datum(datum: DataShape) -> str:
     reads = datum.argument.direction is not Direction.OUT
     start, end = datum.line if reads else datum.line[::-1]
     title = tooltip(f"{'reads' if reads else 'writes'} {datum.parameter.name}")

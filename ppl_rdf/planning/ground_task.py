@@ -15,16 +15,16 @@ if TYPE_CHECKING:
     from fractions import Fraction
 
 Number: TypeAlias = "int | Fraction"
-Expression: TypeAlias = "Number | Slot | Operation | None"
+Expression: TypeAlias = "Number | NumericVariable | NumericOperation | None"
 
 
-class Slot(NamedTuple):
+class NumericVariable(NamedTuple):
     """One of the numbers that a state holds."""
 
     place: int
 
 
-class Operation(NamedTuple):
+class NumericOperation(NamedTuple):
     """Arithmetic or a comparison."""
 
     symbol: str
@@ -32,16 +32,16 @@ class Operation(NamedTuple):
     right: Expression
 
 
-class Test(NamedTuple):
+class GroundCondition(NamedTuple):
     """Atoms that must be true and false, comparisons, and choices with one option to hold."""
 
     true: int = 0
     false: int = 0
-    comparisons: tuple[Operation, ...] = ()
-    choices: tuple[tuple["Test", ...], ...] = ()
+    comparisons: tuple[NumericOperation, ...] = ()
+    choices: tuple[tuple["GroundCondition", ...], ...] = ()
 
 
-class Change(NamedTuple):
+class NumericEffect(NamedTuple):
     """A slot gets `amount` added if `additive`, else as its new value."""
 
     place: int
@@ -49,20 +49,20 @@ class Change(NamedTuple):
     additive: bool
 
 
-class Effect(NamedTuple):
-    test: Test = Test()
+class GroundEffect(NamedTuple):
+    test: GroundCondition = GroundCondition()
     add: int = 0
     delete: int = 0
-    changes: tuple[Change, ...] = ()
+    changes: tuple[NumericEffect, ...] = ()
     cost: Expression = 0
 
 
-class Action(NamedTuple):
+class GroundAction(NamedTuple):
     """The first effect has no test."""
 
     name: Fact
-    precondition: Test
-    effects: tuple[Effect, ...]
+    precondition: GroundCondition
+    effects: tuple[GroundEffect, ...]
 
 
 class State(NamedTuple):
@@ -70,7 +70,7 @@ class State(NamedTuple):
     values: tuple["Number | None", ...] = ()
 
 
-class Task(NamedTuple):
+class GroundTask(NamedTuple):
     """The cost of a plan, to be minimised, is that of its steps plus `remainder` at its end.
 
     A task is `plain` if it is STRIPS with negation and fixed costs, and `rising` if nothing can
@@ -78,16 +78,16 @@ class Task(NamedTuple):
     """
 
     atoms: Sequence[Fact]
-    actions: Sequence[Action]
+    actions: Sequence[GroundAction]
     start: State
-    goal: Test
+    goal: GroundCondition
     remainder: Expression
     plain: bool
     rising: bool
 
 
-ALWAYS = Test()
-NEVER = Test(choices=((),))
+ALWAYS = GroundCondition()
+NEVER = GroundCondition(choices=((),))
 
 
 def exact(value: float) -> Number:
@@ -125,7 +125,7 @@ def operate(symbol: str, left: Expression, right: Expression) -> Expression:
     if left is None or right is None:
         return None
     if isinstance(left, tuple) or isinstance(right, tuple):
-        return Operation(symbol, left, right)
+        return NumericOperation(symbol, left, right)
     value: Expression = _OPERATORS[symbol](left, right)
     return value
 
@@ -139,15 +139,15 @@ def combine(symbol: str, operands: Sequence[Expression]) -> Expression:
 
 
 def evaluate(expression: Expression, state: State) -> "Number | None":
-    if isinstance(expression, Slot):
+    if isinstance(expression, NumericVariable):
         return state.values[expression.place]
-    if isinstance(expression, Operation):
+    if isinstance(expression, NumericOperation):
         left, right = evaluate(expression.left, state), evaluate(expression.right, state)
         return None if left is None or right is None else _OPERATORS[expression.symbol](left, right)
     return expression
 
 
-def holds(test: Test, state: State) -> bool:
+def holds(test: GroundCondition, state: State) -> bool:
     true, false, comparisons, choices = test
     if state.atoms & true != true or state.atoms & false:
         return False
@@ -157,7 +157,7 @@ def holds(test: Test, state: State) -> bool:
     return not choices or all(any(holds(option, state) for option in each) for each in choices)
 
 
-def apply(action: Action, state: State) -> "tuple[State, Number] | None":
+def apply(action: GroundAction, state: State) -> "tuple[State, Number] | None":
     """The next state and the step's cost, or None if the action cannot be taken.
 
     Effects are simultaneous. An atom both added and deleted is added. Several changes to one
@@ -167,7 +167,7 @@ def apply(action: Action, state: State) -> "tuple[State, Number] | None":
         return None
     add = delete = 0
     cost: Number = 0
-    changes: list[Change] = []
+    changes: list[NumericEffect] = []
     for effect in action.effects:
         if effect.test is ALWAYS or holds(effect.test, state):
             if (price := evaluate(effect.cost, state)) is None:
@@ -178,7 +178,7 @@ def apply(action: Action, state: State) -> "tuple[State, Number] | None":
     return None if values is None else (State(state.atoms & ~delete | add, values), cost)
 
 
-def _changed(state: State, changes: Sequence[Change]) -> "tuple[Number | None, ...] | None":
+def _changed(state: State, changes: Sequence[NumericEffect]) -> "tuple[Number | None, ...] | None":
     values = list(state.values)
     added_to: dict[int, bool] = {}
     for place, expression, additive in changes:
@@ -191,7 +191,7 @@ def _changed(state: State, changes: Sequence[Change]) -> "tuple[Number | None, .
     return tuple(values)
 
 
-def is_simple(test: Test) -> bool:
+def is_simple(test: GroundCondition) -> bool:
     """Whether a test is only about single atoms."""
     return not test.comparisons and not test.choices
 

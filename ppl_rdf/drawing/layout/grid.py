@@ -17,7 +17,7 @@ from ppl_rdf.model.steps import Gateway, Start, Step
 
 
 @dataclass(eq=False, slots=True)
-class Edge:
+class GridEdge:
     """An arc as it is laid out: one that leaves a handler is taken to leave its host."""
 
     arc: Arc
@@ -26,7 +26,7 @@ class Edge:
     from_handler: bool
 
 
-class Row(NamedTuple):
+class GridRow(NamedTuple):
     """A row of a lane. Those of loops that pass above the steps have negative indexes."""
 
     lane: int
@@ -36,12 +36,12 @@ class Row(NamedTuple):
 class Track(NamedTuple):
     """The stretch of a row, in halves, that is kept for a chain or an edge."""
 
-    row: Row
+    row: GridRow
     start: int
     end: int
 
 
-def arrange(steps: Sequence[Step], edges: Sequence[Edge], lanes: Mapping[str, int]) -> "Grid":
+def arrange(steps: Sequence[Step], edges: Sequence[GridEdge], lanes: Mapping[str, int]) -> "Grid":
     """The grid of some steps, given the index of each one's lane."""
     grid = Grid(steps, edges, lanes, {})
     delays = grid.delays()
@@ -52,17 +52,19 @@ class Grid:
     def __init__(
         self,
         steps: Sequence[Step],
-        edges: Sequence[Edge],
+        edges: Sequence[GridEdge],
         lanes: Mapping[str, int],
         delays: Mapping[str, int],
     ) -> None:
         self.lanes = lanes
         self._delays = delays
         self.columns = dict.fromkeys((step.id for step in steps), 0)
-        self.rows: dict[str, Row] = {}
-        self.tracks: dict[Edge, Track] = {}
-        self._exits: dict[str, list[Edge]] = {step.id: [] for step in steps}
-        self._loops: defaultdict[str, list[Edge]] = defaultdict(list)  # by the step they return to
+        self.rows: dict[str, GridRow] = {}
+        self.tracks: dict[GridEdge, Track] = {}
+        self._exits: dict[str, list[GridEdge]] = {step.id: [] for step in steps}
+        self._loops: defaultdict[str, list[GridEdge]] = defaultdict(
+            list
+        )  # by the step they return to
         self._skylines: dict[tuple[int, bool], list[int]] = {}  # by lane, and whether above it
         for edge in edges:
             self._exits[edge.source].append(edge)
@@ -80,7 +82,7 @@ class Grid:
         for edge, track in self.tracks.items():
             if not self._exits[edge.target] and track.row == self.rows[edge.target]:
                 endings[self.columns[edge.target]][edge.target] = track
-        reach: dict[str, tuple[Row, Row]] = {}
+        reach: dict[str, tuple[GridRow, GridRow]] = {}
         for edge, track in self.tracks.items():
             for step in (edge.target,) if edge.from_handler else (edge.source, edge.target):
                 if track.row != self.rows[step]:
@@ -154,10 +156,10 @@ class Grid:
             if edge.target not in self.rows:
                 pending += self._lay_chain(edge.target, None if edge in self.tracks else edge)
 
-    def _lay_chain(self, first: str, entry: Edge | None) -> list[Edge]:
+    def _lay_chain(self, first: str, entry: GridEdge | None) -> list[GridEdge]:
         """Places the steps that follow `first` in a line. Gives their other edges, next last."""
         chain = [first]
-        onward: dict[str, Edge] = {}
+        onward: dict[str, GridEdge] = {}
         while (exits := self._exits[chain[-1]]) and not exits[0].from_handler:
             onward[chain[-1]] = exits[0]
             if exits[0].target in self.rows:
@@ -187,10 +189,10 @@ class Grid:
             if edge not in self.tracks
         ]
 
-    def _lay_loop(self, edge: Edge) -> None:
+    def _lay_loop(self, edge: GridEdge) -> None:
         lane = self.lanes[edge.source]
         start, end = 2 * self.columns[edge.target] - 1, 2 * self.columns[edge.source] + 1
-        on_top = self.rows.get(edge.source) == Row(lane, 0) >= self.rows[edge.target]
+        on_top = self.rows.get(edge.source) == GridRow(lane, 0) >= self.rows[edge.target]
         self.tracks[edge] = self._reserve(lane, start, end, on_top and not edge.from_handler)
 
     def _reserve(self, lane: int, start: int, end: int, above: bool = False) -> Track:
@@ -199,4 +201,4 @@ class Grid:
         skyline += [0] * (stretch.stop - len(skyline))
         depth = max(skyline[stretch])
         skyline[stretch] = [depth + 1] * (end + 1 - start)
-        return Track(Row(lane, -1 - depth if above else depth), start, end)
+        return Track(GridRow(lane, -1 - depth if above else depth), start, end)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf.drawing.captions import step_caption, step_detail
-from ppl_rdf.drawing.geometry import wrap
+from ppl_rdf.drawing.layout.geometry import wrap
 from ppl_rdf.drawing.marks import Marks
-from ppl_rdf.drawing.stubs import without_stubs
+from ppl_rdf.drawing.render.stubs import without_stubs
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, Event, Gateway, Handler, Mode, Outcome, Scope, Start, Step
 

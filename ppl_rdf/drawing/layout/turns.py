@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from ppl_rdf.drawing.grid import Edge, Grid, Row
+from ppl_rdf.drawing.layout.grid import Grid, GridEdge, GridRow
 
 
 class Side(StrEnum):
@@ -29,15 +29,15 @@ class Turns:
     """`allowed(edge, turn)` says whether a step's shape lets an edge use that side."""
 
     def __init__(
-        self, grid: Grid, edges: Sequence[Edge], allowed: Callable[[Edge, Turn], bool]
+        self, grid: Grid, edges: Sequence[GridEdge], allowed: Callable[[GridEdge, Turn], bool]
     ) -> None:
-        self.out: dict[Edge, Turn] = {}
-        self.into: dict[Edge, Turn] = {}
+        self.out: dict[GridEdge, Turn] = {}
+        self.into: dict[GridEdge, Turn] = {}
         self.sides: defaultdict[str, set[Side]] = defaultdict(set)
         self._grid = grid
         self._allowed = allowed
-        self._steps: defaultdict[int, list[Row]] = defaultdict(list)
-        self._uprights: defaultdict[int, dict[Turn, tuple[Row, Row]]] = defaultdict(dict)
+        self._steps: defaultdict[int, list[GridRow]] = defaultdict(list)
+        self._uprights: defaultdict[int, dict[Turn, tuple[GridRow, GridRow]]] = defaultdict(dict)
         for step, row in sorted(grid.rows.items(), key=lambda item: item[1]):
             self._steps[grid.columns[step]].append(row)
         for edge in sorted(edges, key=lambda e: grid.columns[e.target] <= grid.columns[e.source]):
@@ -46,7 +46,7 @@ class Turns:
             if turn := self._turn(edge, edge.target, leaves=False):
                 self.into[edge] = turn
 
-    def _turn(self, edge: Edge, step: str, leaves: bool) -> Turn | None:
+    def _turn(self, edge: GridEdge, step: str, leaves: bool) -> Turn | None:
         grid = self._grid
         track, row, column = grid.tracks[edge], grid.rows[step], grid.columns[step]
         if track.row == row:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ppl_rdf.drawing.geometry import NO_TEXT, Box, Point, Text, text_width, wrap
-from ppl_rdf.drawing.turns import Side
+from ppl_rdf.drawing.layout.geometry import NO_TEXT, Box, Point, Text, text_width, wrap
+from ppl_rdf.drawing.layout.turns import Side
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import Event, Gateway, Handler, Step
 from ppl_rdf.model.terms import Argument, DataKind, Parameter, Variable
@@ -38,7 +38,7 @@ class Captions:
         return wrap(text, min(widest, _WIDEST_TASK))
 
 
-class Datum(NamedTuple):
+class DataShape(NamedTuple):
     """A data object or store, drawn above the step that reads or writes it."""
 
     step: str
@@ -48,7 +48,7 @@ class Datum(NamedTuple):
     label: Text
     line: tuple[Point, Point]  # from the datum to the step
 
-    def moved(self, by: Point) -> "Datum":
+    def moved(self, by: Point) -> "DataShape":
         start, end = (Point(point.x + by.x, point.y + by.y) for point in self.line)
         return self._replace(box=self.box.moved(by), label=self.label.moved(by), line=(start, end))
 
@@ -62,7 +62,7 @@ class Figure:
     handlers: dict[str, Box] = field(default_factory=dict)
     labels: dict[str, Text] = field(default_factory=dict)
     detail: Text | None = None
-    data: list[Datum] = field(default_factory=list)
+    data: list[DataShape] = field(default_factory=list)
 
     def extent(self) -> Box:
         boxes = [*self.handlers.values()]
@@ -116,7 +116,7 @@ class Figure:
             box = Box(x - width // 2, self.box.y - _DATA_REACH - height, width, height)
             label = text.moved(Point(x - text.box.width // 2, box.y - text.box.height - 3))
             line = (Point(x, box.bottom), Point(max(-reach, min(reach, x)), self.box.y))
-            self.data.append(Datum(self.step.id, argument, parameter, box, label, line))
+            self.data.append(DataShape(self.step.id, argument, parameter, box, label, line))
             left += stride
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, pairwise, permutations
 from typing import NamedTuple
 
-from ppl_rdf.drawing.figures import GATEWAY_SIZE
-from ppl_rdf.drawing.geometry import Box, Point, Text, wrap
-from ppl_rdf.drawing.layout import Layout
+from ppl_rdf.drawing.layout.figures import GATEWAY_SIZE
+from ppl_rdf.drawing.layout.geometry import Box, Point, Text, wrap
+from ppl_rdf.drawing.layout.placement import Layout
 from ppl_rdf.model.sources import MessageEnd, MessageFlow
 
 _CLEARANCE = 6

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from ppl_rdf.drawing.geometry import LINE_HEIGHT, Box, Point, Text
-from ppl_rdf.drawing.markup import xml_text
+from ppl_rdf._util.xml_text import xml_text
+from ppl_rdf.drawing.layout.geometry import LINE_HEIGHT, Box, Point, Text
 
 _BASELINE = 12  # below the top of a line
 
