@@ -310,13 +310,13 @@ class Library:
         """Consistency and classification, by HermiT."""
         from ppl_rdf.graph.owl.consistency import reason
 
-        return reason(self.dataset, self.catalog, self.knowledge.ontologies)
+        return reason(self.dataset, self.catalog, self.knowledge.texts)
 
     def to_owlready(self) -> World:
         """The `owlready2.World` that `reason` works on."""
         from ppl_rdf.graph.owl.worlds import whole_world
 
-        return whole_world(self.dataset, self.knowledge.ontologies)
+        return whole_world(self.dataset, self.knowledge.texts)
 
     # Runs
 

@@ -16,7 +16,7 @@ PREFIXES = {"ppl": PPL, "rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
 
 
 def resource_text(folder: str, name: str) -> str:
-    """The text of a file in a folder of the package, such as `shapes` or `graph.queries`."""
+    """The text of a file in a folder of the package, such as `shapes` or `graph.owl`."""
     # Not importlib.resources: importing it would be a tenth of a small conversion.
     package = import_module(f"ppl_rdf.{folder}")
     with open(os.path.join(package.__path__[0], name), encoding="utf-8") as file:

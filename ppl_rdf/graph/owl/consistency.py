@@ -98,7 +98,7 @@ def _type_clashes(
     An inconsistent world entails everything, so a reasoner cannot say where its clash is. Each
     set of types therefore becomes a class, and the reasoner says which classes are empty.
     """
-    needs = collect(dataset.run(resource_text("graph.reasoning", "needs.rq")))
+    needs = collect(dataset.run(resource_text("graph.owl", "needs.rq")))
     rows = [tuple(map(str, row)) for row in needs] if isinstance(needs, Table) else []
     probes = {types: f"urn:probe:{n}" for n, types in enumerate({row[2] for row in rows})}
     axioms = "".join(

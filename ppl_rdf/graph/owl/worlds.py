@@ -23,7 +23,7 @@ def whole_world(dataset: Dataset, ontologies: Sequence[str]) -> World:
     """Our ontology, the user's, the graph, and the axioms that tie steps to what they stand for."""
     bridges: list[Statement] = []
     for name in ("bridge.rq", "expectations.rq"):
-        constructed = dataset.run(resource_text("graph.reasoning", name))
+        constructed = dataset.run(resource_text("graph.owl", name))
         bridges += constructed if isinstance(constructed, ox.QueryTriples) else ()
     return load_world(quads(dataset.facts), bridges, *map(parse_fresh_bnodes, ontologies))
 

@@ -122,7 +122,7 @@ class NameResolver:
 
 @cache
 def _naming(name: str) -> str:
-    return resource_text("graph", f"queries/names/{name}.rq")
+    return resource_text("graph.sparql", f"queries/names/{name}.rq")
 
 
 def _bound(query: str, values: Mapping[str, Iterable[ox.NamedNode | ox.Literal]]) -> str:
