@@ -12,9 +12,9 @@ Wherever steps are taken, a list of steps is a sequence.
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, TypeVar
 
+from ppl_rdf._util.frozen import replace, value
 from ppl_rdf.flow.from_blocks import build_chart
 from ppl_rdf.languages.spark import constructs, linker, parse_condition
 from ppl_rdf.languages.spark.packages import LANGUAGE, default_package
@@ -59,7 +59,7 @@ Steps: TypeAlias = "Part | Sequence[Steps]"
 _Named = TypeVar("_Named", Declaration, Parameter, Procedure)
 
 
-@dataclass(frozen=True)
+@value()
 class Part:
     """One or more steps, with the actions and typed parameters that they mention."""
 
@@ -68,7 +68,7 @@ class Part:
     depth: int = 0
 
 
-@dataclass(frozen=True)
+@value()
 class Case:
     """A test and the steps that go with it, for `choice` or `wait`."""
 
@@ -76,7 +76,7 @@ class Case:
     body: Part
 
 
-@dataclass(frozen=True)
+@value()
 class Definition:
     """A procedure that is ready for `source`, with the actions and parameters that it mentions."""
 
@@ -84,7 +84,7 @@ class Definition:
     mentions: tuple[Declaration | Parameter, ...]
 
 
-@dataclass(frozen=True)
+@value()
 class Action:
     """A kind of task. Calling it, with arguments by place, name or role, gives a step."""
 

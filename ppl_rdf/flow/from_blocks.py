@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from ppl_rdf._util.frozen import changed
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.model.blocks import Block, Choice, Loop, Nested, Parallel, Series, Try
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Condition
@@ -114,7 +113,7 @@ class _Builder:
         return f"{stem}-{self.ordinals[stem]}"
 
     def add(self, step: _S, scope: str, *tails: _Tail) -> _S:
-        step = changed(step, id=unused(self.name(step), self.steps), scope=scope)
+        step = replace(step, id=unused(self.name(step), self.steps), scope=scope)
         self.steps[step.id] = step
         for tail in tails:
             self.connect(tail, step)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.behaviour.assumptions import is_relevant, tested
 from ppl_rdf.behaviour.satisfiability import leaves
 from ppl_rdf.languages.expressions import parse_expression

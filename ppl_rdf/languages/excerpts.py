@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.mentions import procedure_atoms
 from ppl_rdf.model.names import fold

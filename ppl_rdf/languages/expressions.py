@@ -4,9 +4,9 @@ import json
 import math
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import lru_cache
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.model.conditions import (
     COMPARISONS,
     FALSE,

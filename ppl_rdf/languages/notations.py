@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from ppl_rdf._util.frozen import changed
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.graph.reader import Notation
 from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.languages.spark import parse_condition
@@ -49,7 +49,7 @@ def contradicts(text: str, tree: Condition, language: str) -> bool:
 
 def _plain(tree: Condition) -> str:
     """The tree in the paper's notation, with its operands as they are worded."""
-    return condition_text(changed(tree, text=""))
+    return condition_text(replace(tree, text=""))
 
 
 def _words(text: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ppl_rdf._util.frozen import changed
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.mentions import procedure_variables
 from ppl_rdf.model.names import Name
@@ -34,9 +34,9 @@ def apply_declarations(
 
     cue = procedure.cue
     if cue:
-        cue = changed(cue, arguments=bind(cue.event_type, cue.arguments))
+        cue = replace(cue, arguments=bind(cue.event_type, cue.arguments))
     steps = tuple(
-        changed(step, arguments=bind(step.event_type, step.arguments))
+        replace(step, arguments=bind(step.event_type, step.arguments))
         if isinstance(step, Task) and step.arguments
         else step
         for step in procedure.chart.steps
@@ -46,9 +46,9 @@ def apply_declarations(
         if name not in parameters:
             parameters[name] = Parameter(name)
     typed = tuple(
-        changed(parameter, object_type=types[name])
+        replace(parameter, object_type=types[name])
         if name in types and not parameter.object_type
         else parameter
         for name, parameter in parameters.items()
     )
-    return changed(procedure, cue=cue, parameters=typed, chart=Chart(steps, procedure.chart.arcs))
+    return replace(procedure, cue=cue, parameters=typed, chart=Chart(steps, procedure.chart.arcs))

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.registry import READABLE, Language, by_extension, by_name, by_root
 from ppl_rdf.model.catalog import Catalog

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.iris import DEFAULT_BASE, escape, parts_prefix, procedure_iri
 from ppl_rdf.model.names import Name, fold
@@ -12,7 +12,7 @@ from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Sourc
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Step, Task
 
 
-@dataclass(frozen=True, eq=False)
+@value(eq=False)
 class Catalog:
     """What everything after reading works on. Sources are in the order of their paths."""
 

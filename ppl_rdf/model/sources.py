@@ -1,11 +1,11 @@
 """Procedures, and everything else that one source file holds."""
 
 import re
-from dataclasses import field, replace
+from dataclasses import field
 from enum import StrEnum
 from typing import NamedTuple
 
-from ppl_rdf._util.frozen import value
+from ppl_rdf._util.frozen import replace, value
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Atom, Condition
 from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, Position

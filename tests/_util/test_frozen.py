@@ -1,8 +1,12 @@
+import dataclasses
 import pickle
-from dataclasses import FrozenInstanceError, replace
+from dataclasses import FrozenInstanceError
 
 import pytest
 
+from ppl_rdf._util.frozen import replace, value
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.diagnostics import Position
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Send, Task, Wait
@@ -22,3 +26,33 @@ def test_values_are_frozen_and_pickle():
         task.id = "b"
     assert pickle.loads(pickle.dumps(task)) == task
     assert repr(task) == "Task(id='a', event_type=Name(key='a'))"
+
+
+def test_replace_gives_what_the_standard_one_does():
+    task = Task(id="a", event_type=Name("a"), position=Position(3, 1))
+    assert vars(replace(task, label="b")) == vars(dataclasses.replace(task, label="b"))
+    assert task.label == ""
+
+
+def test_replace_refuses_what_is_no_field():
+    with pytest.raises(TypeError, match="Wait has no field lable"):
+        replace(Wait(), id="a", lable="b")
+    chart = Chart()
+    assert chart.by_id == {}
+    with pytest.raises(TypeError, match="by_id"):
+        replace(chart, by_id={})
+
+
+def test_replace_leaves_cached_properties_behind():
+    chart = Chart((Wait(id="a"),))
+    assert list(chart.by_id) == ["a"]
+    assert list(replace(chart, steps=(Wait(id="b"),)).by_id) == ["b"]
+
+
+def test_a_value_without_eq_equals_only_itself():
+    assert len({Catalog(), Catalog()}) == 2
+
+
+def test_a_check_that_would_be_skipped_is_refused():
+    with pytest.raises(TypeError, match="never be called"):
+        value()(type("Checked", (), {"__post_init__": lambda self: None}))

@@ -1,9 +1,10 @@
 """Following the arcs of one scope, to make its net."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import TypeVar
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.flow.structure.net import (
     Junction,
     Merge,

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE, look_up, referred_id
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.diagnostics import Diagnostic, warning

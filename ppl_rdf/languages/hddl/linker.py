@@ -3,9 +3,9 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.hddl.reader import domain_name, other_domain
 from ppl_rdf.languages.signatures import apply_declarations
 from ppl_rdf.model.charts import Chart

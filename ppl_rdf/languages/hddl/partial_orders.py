@@ -3,10 +3,10 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from ppl_rdf._util.bitsets import members
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.flow.from_blocks import build_chart
 from ppl_rdf.model.blocks import Block, Parallel, Series
 from ppl_rdf.model.charts import Arc, Chart

@@ -1,8 +1,8 @@
 """Reading one file of HDDL or PDDL: a domain, a problem, or one of each."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.hddl.formulas import Vocabulary, term
 from ppl_rdf.languages.hddl.syntax import (
     conjuncts,

@@ -1,8 +1,8 @@
 """The control constructs of one composite process, as blocks."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.flow.from_blocks import build_chart
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node

@@ -1,8 +1,8 @@
 """Putting the arguments of each Perform, which OWL-S binds by name, in their declared places."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.signatures import apply_declarations
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Chart

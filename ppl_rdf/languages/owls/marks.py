@@ -5,11 +5,11 @@ The constructs decide the order, so an edit to them counts. The marks supply all
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cached_property
 
 import pyoxigraph as ox
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.flow.control_flow import flow_graph
 from ppl_rdf.flow.data_flow import StepData, data_flow
 from ppl_rdf.flow.structure import recover

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import pyoxigraph as ox
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.vocabulary import OWL, RDF, RDFS, XSD

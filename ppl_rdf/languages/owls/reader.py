@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import pyoxigraph as ox
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, RDF

@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
 
-from ppl_rdf._util.frozen import changed
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.signatures import apply_declarations
 from ppl_rdf.languages.spark.syntax import is_token, name_of, parse
 from ppl_rdf.model.charts import Chart
@@ -121,14 +120,14 @@ class Packages:
     def _link_procedure(self, procedure: Procedure, package: str) -> Procedure:
         cue, chart = procedure.cue, procedure.chart
         if cue:
-            cue = changed(cue, event_type=self.resolve(cue.event_type.key, package))
+            cue = replace(cue, event_type=self.resolve(cue.event_type.key, package))
         steps = tuple(
-            changed(step, event_type=self.resolve(step.event_type.key, package))
+            replace(step, event_type=self.resolve(step.event_type.key, package))
             if isinstance(step, Task)
             else step
             for step in chart.steps
         )
-        resolved = changed(procedure, cue=cue, chart=Chart(steps, chart.arcs))
+        resolved = replace(procedure, cue=cue, chart=Chart(steps, chart.arcs))
         return apply_declarations(resolved, self.declaration)
 
     def declaration(self, name: Name) -> Declaration | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ppl_rdf._util.frozen import changed
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.model.conditions import Condition, condition_text, condition_variables
 from ppl_rdf.model.terms import Argument, Term, term_variables
 from ppl_rdf.runs.engine.agenda import Agenda
@@ -98,7 +98,7 @@ class Frame:
     def settle(self, argument: Argument) -> Argument:
         """An argument with its value, or with as much of it as is known."""
         values = self.variables.values_in([argument.value])
-        return changed(argument, value=self.solver().settle(argument.value, values))
+        return replace(argument, value=self.solver().settle(argument.value, values))
 
     def give(self, given: Values) -> None:
         """Takes values from outside: any data, or those of its variables that are unbound."""

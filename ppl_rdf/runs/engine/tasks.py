@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ppl_rdf._util.frozen import changed
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.model.steps import CueKind, Step, Task
 from ppl_rdf.model.terms import (
@@ -22,7 +22,7 @@ def arguments_of(run: Execution, frame: Frame, step: Step) -> tuple[Argument, ..
     """A step's arguments with the values that they have now, or that instructions give them."""
     here = (frame.procedure.ref, step.id)
     told = {each.role: each.value for each in run.instructions if each[:2] == here}
-    arguments = (changed(each, value=told.get(each.role, each.value)) for each in step.arguments)
+    arguments = (replace(each, value=told.get(each.role, each.value)) for each in step.arguments)
     return tuple(map(frame.settle, arguments))
 
 

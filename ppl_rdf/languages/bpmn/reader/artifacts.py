@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, label_of
 from ppl_rdf.languages.bpmn.vocabulary import look_up, referred_id
 from ppl_rdf.languages.xml import Element

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping
-from dataclasses import replace
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.reader.definitions import label_of, text_of
 from ppl_rdf.languages.bpmn.reader.nodes import Node, NodeReader
 from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, NODES, SCOPES, look_up

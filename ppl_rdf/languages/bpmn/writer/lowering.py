@@ -5,12 +5,12 @@ BPMN has no updates, no failure patterns, no order among tests and no arcs out o
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import dropwhile
 from typing import TypeVar
 
 from ppl_rdf._util.digraph import components
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.drawing.captions import step_caption, step_detail
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import And, Atom, Condition, Not, OpaqueCondition, truth

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.drawing.captions import arc_caption, step_caption, step_detail
 from ppl_rdf.drawing.layout.geometry import ELLIPSIS
 from ppl_rdf.flow.from_blocks import build_chart

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.sexpr import Form, Token, expected, written
 from ppl_rdf.languages.spark.syntax import (
     is_group,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ppl_rdf._util.frozen import changed
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.flow.from_blocks import build_chart
 from ppl_rdf.languages.sexpr import Form, Group, expected, written
 from ppl_rdf.languages.spark.packages import FILE_TAGS, LANGUAGE, PACKAGE_TAGS, default_package
@@ -104,7 +104,7 @@ class _Reader:
             if key != procedure.name and procedure.kind != IMPLEMENTATION:
                 message = f"another procedure is named {procedure.name}; this one's id is {key}"
                 self.warn(message, procedure.position)
-            procedures[key] = changed(procedure, id=key)
+            procedures[key] = replace(procedure, id=key)
         return Source(
             path=self.path,
             language=LANGUAGE,
@@ -181,7 +181,7 @@ class _Reader:
                 raise InputError.at(f"procedure {name} has no '{key}:'", position)
         procedure = self.respond(*_cue(keys.pop("cue")), keys.pop("body"), position)
         precondition = keys.pop("precondition", None)
-        return changed(
+        return replace(
             procedure,
             name=name,
             kind="defprocedure",
@@ -225,7 +225,7 @@ class _Reader:
                 kind == "defaction" and written(word) == "task"
             ):
                 procedure = self.respond(CueKind.DO, name, formals, body, closure.position)
-                self.implementations.append(changed(procedure, kind=IMPLEMENTATION))
+                self.implementations.append(replace(procedure, kind=IMPLEMENTATION))
                 del keys["imp"]
         return Declaration(
             declares=DECLARES[kind],
@@ -250,7 +250,7 @@ class _Reader:
             return parameters
         del keys["argtypes"]
         return [
-            changed(parameter, object_type=None if name == UNTYPED else Name(name, label=name))
+            replace(parameter, object_type=None if name == UNTYPED else Name(name, label=name))
             for parameter, name in zip(parameters, types, strict=True)
         ]
 
@@ -272,7 +272,7 @@ class _Reader:
                     self.warn(f"{message}; it is not used", entry.position)
         if len(roles) == len(entries):
             del keys["roles"]
-        return [changed(parameter, role=roles.get(parameter.name, "")) for parameter in parameters]
+        return [replace(parameter, role=roles.get(parameter.name, "")) for parameter in parameters]
 
     def keep(self, keys: Mapping[str, Form]) -> tuple[Annotation, ...]:
         for key, value in keys.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ppl_rdf._util.frozen import changed, value
+from ppl_rdf._util.frozen import replace, value
 from ppl_rdf.languages.sexpr import Form, expected
 from ppl_rdf.languages.spark import constructs
 from ppl_rdf.languages.spark.reader.expressions import (
@@ -90,7 +90,7 @@ class _Reader:
         labels = [clause for clause in clauses if clause.tag == "label"]
         tasks = [block for block in blocks if isinstance(block, Task)]
         if tasks and labels and (label := _label(labels[0])):
-            return changed(tasks[0], label=label)
+            return replace(tasks[0], label=label)
         if kind := _wait_kind(clauses[0]):
             return _declared(blocks[1], kind) or series(blocks)
         return series(blocks)
@@ -125,13 +125,13 @@ class _Reader:
             case ("conclude" | "retract", [condition]) | ("context", [condition, *_]):
                 return _update(clause, condition, terms[1:])
             case "retractall", [variables, condition]:
-                return changed(
+                return replace(
                     _update(clause, condition, []), fresh=_fresh(read_variables(variables))
                 )
             case "succeed" | "noop", []:
                 return Series()
             case "fail", [] | [_]:
-                return changed(constructs.failure(tag, position), arguments=_arguments(terms))
+                return replace(constructs.failure(tag, position), arguments=_arguments(terms))
             case "properties" | "label" | "comment", _:
                 note = Annotation(tag, text_of(terms))
                 return Send(kind=tag, annotations=(note,), position=position)
@@ -152,7 +152,7 @@ class _Reader:
                 cases = [(read_condition(test), self.task(body)) for test, body in _pairs(terms)]
                 return (constructs.select if tag == "select" else constructs.wait)(cases, position)
             case "try", _ if paired:
-                inner = changed(self, depth=self.depth + len(terms) // 2)
+                inner = replace(self, depth=self.depth + len(terms) // 2)
                 if inner.depth > MAX_NESTING:
                     raise InputError.at(
                         f"'try:' guards nest more than {MAX_NESTING} deep", position
@@ -178,11 +178,11 @@ class _Reader:
             case "forall" | "forallp", [local, test, body]:
                 repetition = Repetition.EACH if tag == "forall" else Repetition.EACH_AT_ONCE
                 repeat = Repeat(repetition, read_condition(test))
-                scope = changed(scope, fresh=_fresh(read_variables(local)), repeat=repeat)
+                scope = replace(scope, fresh=_fresh(read_variables(local)), repeat=repeat)
                 return Nested(scope, self.task(body))
             case "forin", [pattern, items, body, *collected] if len(collected) % 2 == 0:
                 member = Atom(MEMBER, (read_term(pattern), read_term(items)))
-                scope = changed(
+                scope = replace(
                     scope,
                     fresh=_fresh(term_variables(member.arguments[0])),
                     repeat=Repeat(Repetition.EACH, member),
@@ -232,7 +232,7 @@ def _declared(block: Block, kind: WaitKind) -> Block | None:
     """The block with this kind on its first step, if that can wait."""
     match items_of(block):
         case [Task() | Wait() as step, *rest]:
-            return series([changed(step, wait_kind=kind), *rest])
+            return series([replace(step, wait_kind=kind), *rest])
         case [Choice(Gateway(mode=Mode.DEFERRED) as gateway) as choice, *rest]:
-            return series([changed(choice, gateway=changed(gateway, wait_kind=kind)), *rest])
+            return series([replace(choice, gateway=replace(gateway, wait_kind=kind)), *rest])
     return None

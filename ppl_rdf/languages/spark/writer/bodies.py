@@ -1,8 +1,8 @@
 """Writing a chart's blocks as a task expression. What SPARK-L cannot say is refused."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.flow.structure import recover
 from ppl_rdf.languages.spark.reader.tasks import MEMBER
 from ppl_rdf.languages.spark.writer.early_ends import without_early_ends

@@ -1,8 +1,9 @@
 """Doing without early ends, which SPARK-L lacks: it can fail early, but not succeed early."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.spark.writer.statements import refusal
 from ppl_rdf.model.blocks import Block, Choice, Try, early_end, items_of, series
 from ppl_rdf.model.io import MAX_NESTING

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.languages.spark.syntax import symbol
 from ppl_rdf.languages.spark.writer.expressions import Speller, StandIn, string
 from ppl_rdf.languages.spark.writer.names import Actions
@@ -39,7 +39,7 @@ def task_expression(tag: str, *parts: Layout, stacked: bool = False) -> Layout:
     return box(f"[{tag}:", *parts, closing="]", stacked=stacked)
 
 
-@dataclass(frozen=True)
+@value()
 class StepWriter:
     """Writes the steps of one procedure."""
 
