@@ -16,8 +16,9 @@ from typing import Literal, TypeAlias, TypeVar
 
 from ppl_rdf._util.frozen import replace, value
 from ppl_rdf.flow.from_blocks import build_chart
+from ppl_rdf.languages.registry import SPARK
 from ppl_rdf.languages.spark import constructs, linker, parse_condition
-from ppl_rdf.languages.spark.packages import LANGUAGE, default_package
+from ppl_rdf.languages.spark.packages import default_package
 from ppl_rdf.model.blocks import Block, Loop, Nested, Parallel, Series, series
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import InputError
@@ -276,7 +277,7 @@ def source(path: str, *contents: Definition | Action, package: str = "") -> Sour
     ]
     unlinked = Source(
         path=path,
-        language=LANGUAGE,
+        language=SPARK.name,
         package=package,
         procedures=tuple(procedures),
         declarations=tuple(declarations),

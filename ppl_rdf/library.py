@@ -222,7 +222,7 @@ class Library:
 
         own = []
         for file in _names(self.project.shapes if shapes is None else shapes):
-            from ppl_rdf.languages.rdf import read_as_turtle
+            from ppl_rdf.languages.rdf_parser import read_as_turtle
 
             turtle = read_as_turtle(file)
             own.append(UserShapes(file, turtle, self.dataset.serving(turtle)))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from ppl_rdf.graph.vocabulary import OWL, resource_text
-from ppl_rdf.languages.rdf import read_as_turtle
+from ppl_rdf.languages.rdf_parser import read_as_turtle
 from tests.external import module, program
 
 

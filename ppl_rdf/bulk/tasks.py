@@ -74,10 +74,8 @@ def parse(reading: ReadOptions, files: Sequence[tuple[File, bytes, bytes]]) -> l
 
 
 def _parsed(source: Source, stamp: bytes) -> Entry:
-    module = READABLE[source.language].load()
-    keyed = hasattr(module, "linker")
-    offers = set(module.offers(source)) if keyed else ()
-    wants = module.wanting([source])(source) if keyed else ()
+    language = READABLE[source.language].load()
+    offers, wants = set(language.exports(source)), language.imports([source])(source)
     return Entry(source.path, stamp, pack(source.outline()), b"", pack(source), offers, wants)
 
 
@@ -85,13 +83,13 @@ def link(batch: Batch) -> list[Entry]:
     """Links each source. One that turns out to want more comes back with only its `wants`."""
     own, everything = batch.sources()
     linked = linker(everything)
-    modules = {READABLE[source.language].load() for source in own}
-    wanting = {m: m.wanting(everything) for m in modules if hasattr(m, "linker")}
+    languages = {READABLE[source.language].load() for source in own}
+    imports = {language: language.imports(everything) for language in languages}
     given = {entry.path: entry for entry in batch.entries}
     entries = []
     for source in own:
-        entry, wants = given[source.path], wanting.get(READABLE[source.language].load())
-        if wants and (more := wants(source).difference(entry.wants)):
+        entry, wants = given[source.path], imports[READABLE[source.language].load()]
+        if more := wants(source).difference(entry.wants):
             entries.append(Entry(source.path, b"", wants=more))
             continue
         source = linked(source)

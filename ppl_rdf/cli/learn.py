@@ -6,6 +6,7 @@ import os
 from ppl_rdf.agents.joint.learning import learn
 from ppl_rdf.cli import options, output
 from ppl_rdf.languages.project import Project
+from ppl_rdf.languages.registry import SPARK
 from ppl_rdf.library import Library
 from ppl_rdf.loading.parse import Loaded
 from ppl_rdf.model.catalog import Catalog
@@ -44,5 +45,5 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _save(catalog: Catalog, arguments: argparse.Namespace) -> None:
     target = arguments.output
-    to = arguments.to or (None if os.path.splitext(target)[1] else "spark")
+    to = arguments.to or (None if os.path.splitext(target)[1] else SPARK.name)
     output.report(Library(Loaded(catalog, ()), Project()).save(target, to))

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.languages.registry import READABLE, by_extension
+from ppl_rdf.languages.registry import BPMN, READABLE, by_extension
 from ppl_rdf.model.diagnostics import InputError, error, errors_in
 from ppl_rdf.model.io import MAX_FILE_BYTES, Input
 from ppl_rdf.saving.drafts import UNFINISHED, WHY_UNFINISHED
@@ -17,7 +17,7 @@ SITE_MANIFEST = ".ppl-site.json"
 STORE_LOCK = ".ppl-store"
 
 _LARGE = 2_000_000  # bytes of SPARK-L
-_WORDINESS = {".spark": 1, ".hddl": 1, ".pddl": 1, ".pnml": 40}  # bytes for one of those; else 10
+_VERBOSITY = {suffix: each.verbosity for each in READABLE.values() for suffix in each.extensions}
 
 
 class File(NamedTuple):
@@ -93,7 +93,7 @@ def is_large(arguments: Sequence[str]) -> bool:
     for argument in arguments:
         for name in _walk(argument) if os.path.isdir(argument) else [argument]:
             size = os.path.getsize(name) if os.path.isfile(name) else 0
-            work += 500 + size // _WORDINESS.get(os.path.splitext(name)[1].lower(), 10)
+            work += 500 + size // _VERBOSITY.get(os.path.splitext(name)[1].lower(), BPMN.verbosity)
             if work > _LARGE:
                 return True
     return False

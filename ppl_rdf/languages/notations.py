@@ -5,7 +5,9 @@ from contextlib import suppress
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.graph.reader import Notation
+from ppl_rdf.graph.reader.sources import HANDWRITTEN
 from ppl_rdf.languages.expressions import parse_expression
+from ppl_rdf.languages.registry import BPMN, HDDL, PDDL, SPARK
 from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.conditions import (
     Atom,
@@ -37,9 +39,9 @@ def contradicts(text: str, tree: Condition, language: str) -> bool:
         return tree.answer not in text
     if isinstance(tree, Atom) and text == _plain(tree):
         return False
-    if language in ("hddl", "pddl"):
+    if language in (HDDL.name, PDDL.name):
         return "imply" not in text.lower() and _words(text) != _words(_plain(tree))
-    if language not in ("spark", "bpmn", "ppl") or parse_expression(text) == tree:
+    if language not in (SPARK.name, BPMN.name, HANDWRITTEN) or parse_expression(text) == tree:
         return False
     with suppress(InputError):
         if parse_condition(text) == tree:

@@ -7,7 +7,7 @@ from ppl_rdf.graph.mapping.mappings import UserOntologies
 from ppl_rdf.graph.mapping.sssom import read_map
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.languages.files import File, read_text
-from ppl_rdf.languages.rdf import read_as_turtle
+from ppl_rdf.languages.rdf_parser import read_as_turtle
 
 # How Turtle and RDF/XML declare a prefix, unless that line is a comment.
 _PREFIX = re.compile(

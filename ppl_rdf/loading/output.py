@@ -4,7 +4,15 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from ppl_rdf.languages.registry import READABLE, WRITABLE, Language, by_extension, by_name, by_root
+from ppl_rdf.languages.registry import (
+    READABLE,
+    TURTLE,
+    WRITABLE,
+    Language,
+    by_extension,
+    by_name,
+    by_root,
+)
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, OptionError, SaveError, error
 from ppl_rdf.model.io import Output
@@ -20,7 +28,7 @@ def output_language(name: str | None, target: StrPath | None) -> Language:
     if language is None and os.path.splitext(file)[1]:
         message = f"cannot tell the format from this name; give `to` one of: {', '.join(WRITABLE)}"
         raise OptionError(message, "to", file=file)
-    return language or WRITABLE["turtle"]
+    return language or TURTLE
 
 
 def single_text(output: Output, language: Language) -> str:
@@ -70,10 +78,11 @@ def save_rdf(
         _spare_model(os.fspath(target))
         refuse_overwrite([target], inputs)
         save_file(target, pieces)
-    elif language.name in ("nt", "nquads"):
+    elif language.shards:
         save_shards(target, language.extensions[0], pieces)
     else:
-        message = "this is a folder; name a file, or give `to` nt or nquads for shards"
+        names = " or ".join(name for name, each in WRITABLE.items() if each.shards)
+        message = f"this is a folder; name a file, or give `to` {names} for shards"
         raise OptionError(message, "to", file=os.fspath(target))
 
 

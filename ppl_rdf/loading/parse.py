@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.files import File
-from ppl_rdf.languages.registry import READABLE, Language, by_extension, by_name, by_root
+from ppl_rdf.languages.registry import READABLE, Language, Relink, by_extension, by_name, by_root
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import (
     Diagnostic,
@@ -119,10 +119,11 @@ def assemble(parsed: Iterable[Parsed], base: str | None, reading: ReadOptions) -
         raise InputError(*errors)
     ordered = [sources[path] for path in sorted(sources)]
     link = linker([source.outline() for source in ordered])
-    # OWL-S is a graph too, but binds by name: only a declaration elsewhere gives the order.
-    # And a call that an export of BPMN left open may be to a process in another file.
-    open_ended = ("owl-s", "bpmn") if len({s.file for s in ordered}) > 1 else ("owl-s",)
-    ordered = [s if s.path in linked and s.language not in open_ended else link(s) for s in ordered]
+    again = {Relink.ALWAYS}
+    if len({source.file for source in ordered}) > 1:
+        again.add(Relink.AMONG_FILES)
+    relinked = {name for name, language in READABLE.items() if language.relink in again}
+    ordered = [s if s.path in linked and s.language not in relinked else link(s) for s in ordered]
     fixed = next((source.base for source in ordered if source.base), DEFAULT_BASE)
     base = check_base(base) if base else None
     return Loaded(Catalog(_with_base_notes(ordered, base), base or fixed), tuple(errors))
@@ -146,10 +147,10 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
 
     def link(source: Source) -> Source:
         language = READABLE.get(source.language)
-        if language is None or not hasattr(module := language.load(), "linker"):
+        if language is None or (make_linker := language.load().linker) is None:
             return source
         if language.module not in linkers:
-            linkers[language.module] = module.linker(outlines)
+            linkers[language.module] = make_linker(outlines)
         source = linkers[language.module](source)
         return replace(source, diagnostics=in_file(source.diagnostics, source.file))
 

@@ -11,7 +11,7 @@ import pyoxigraph as ox
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import RDF, RDFS, XSD
 from ppl_rdf.languages.files import File
-from ppl_rdf.languages.rdf import parse
+from ppl_rdf.languages.rdf_parser import parse
 from ppl_rdf.languages.registry import READABLE, by_extension
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError, errors_in

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import NamedTuple, TypedDict
 
 from ppl_rdf.languages.project import read_settings
-from ppl_rdf.languages.registry import WRITABLE
+from ppl_rdf.languages.registry import LANGUAGES, WRITABLE
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.saving import StrPath
 
@@ -17,7 +17,8 @@ SETTINGS = ("format", "detail", "min-hits", "max-hits", "max-delay")
 FORMATS = ("text", "json", *WRITABLE)
 USUAL_HITS = 20
 
-_ALIASES = {"spark-l": "spark", "owls": "owl-s", "ttl": "turtle", "every-step": "steps"}
+_ALIASES = {alias: each.name for each in LANGUAGES for alias in each.aliases}
+_ALIASES["every-step"] = "steps"
 _DURATION = re.compile(r"([0-9]*\.?[0-9]+(?:e-?[0-9]{1,2})?) *(ms|s|)")
 
 _OPERATOR = "<=|>=|!=|[=<>~]"

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from ppl_rdf.languages.registry import PROCEDURE_FORMATS
 from ppl_rdf.model.diagnostics import MissingExtraError
 
-DOWNLOADS = ("bpmn", "spark", "owl-s", "kif", "pnml", "psl")
+DOWNLOADS = tuple(language.name for language in PROCEDURE_FORMATS)
 
 
 class Presentation(NamedTuple):

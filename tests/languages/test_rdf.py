@@ -5,7 +5,7 @@ import rdflib
 from rdflib.compare import isomorphic
 
 import ppl_rdf
-from ppl_rdf.languages.rdf import read_as_turtle
+from ppl_rdf.languages.rdf_parser import read_as_turtle
 from ppl_rdf.model.diagnostics import InputError
 from tests.command import PURCHASE
 from tests.round_trips import FORMATS, read, sources

@@ -1,11 +1,12 @@
 """BPMN 2.0: read as any vendor writes it, and written with a diagram."""
 
-from ppl_rdf.languages.bpmn.linker import linker, offers, wanting
+from ppl_rdf.languages.bpmn.linker import exports, imports, linker
 from ppl_rdf.languages.bpmn.reader import read
+from ppl_rdf.languages.contract import Implementation
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.io import Output
 
-__all__ = ["linker", "offers", "read", "wanting", "write"]
+__all__ = ["IMPLEMENTATION", "read", "write"]
 
 
 def write(catalog: Catalog) -> Output:
@@ -13,3 +14,6 @@ def write(catalog: Catalog) -> Output:
     from ppl_rdf.languages.bpmn import writer
 
     return writer.write(catalog)
+
+
+IMPLEMENTATION = Implementation(read, write, linker, exports, imports)

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE, look_up, referred_id
+from ppl_rdf.languages.bpmn.vocabulary import look_up, referred_id
+from ppl_rdf.languages.registry import BPMN
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.diagnostics import Diagnostic, warning
 from ppl_rdf.model.sources import Procedure, Source
@@ -16,7 +17,7 @@ _MOST_LISTED = 3
 
 def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
     """Links a call to the process with its `calledElement` as id: in its own file, else in any."""
-    everywhere = _index([outline for outline in outlines if outline.language == LANGUAGE])
+    everywhere = _index([outline for outline in outlines if outline.language == BPMN.name])
 
     def link(source: Source) -> Source:
         nearby = _index([source])
@@ -39,11 +40,13 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
     return link
 
 
-def offers(source: Source) -> Iterable[str]:
+def exports(source: Source) -> Iterable[str]:
+    """A key for each name by which a call activity can name a process of this file."""
     return (f"process {name}" for name in _index([source]))
 
 
-def wanting(_: Sequence[Source]) -> Callable[[Source], set[str]]:
+def imports(_: Sequence[Source]) -> Callable[[Source], set[str]]:
+    """What gives the keys of the processes that a file calls and does not hold."""
     return _wanted
 
 

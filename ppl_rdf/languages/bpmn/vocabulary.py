@@ -7,7 +7,6 @@ from ppl_rdf.model.steps import Mode, TriggerKind
 
 _T = TypeVar("_T")
 
-LANGUAGE = "bpmn"
 MODEL = "http://www.omg.org/spec/BPMN/20100524/MODEL"
 
 SCOPES = frozenset({"subProcess", "transaction", "adHocSubProcess"})

@@ -41,11 +41,13 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
     return link
 
 
-def offers(source: Source) -> set[str]:
+def exports(source: Source) -> set[str]:
+    """The keys by which a problem can find this domain. A problem has none."""
     return _keys(source, domain_name(source)) if domain_name(source) else set()
 
 
-def wanting(_: Sequence[Source]) -> Callable[[Source], set[str]]:
+def imports(_: Sequence[Source]) -> Callable[[Source], set[str]]:
+    """What gives the keys of the domains that a problem may belong to."""
     return lambda source: set() if domain_name(source) else _keys(source, _wanted(source))
 
 

@@ -13,6 +13,7 @@ from ppl_rdf.languages.hddl.syntax import (
     typed_list,
     word,
 )
+from ppl_rdf.languages.registry import HDDL, PDDL
 from ppl_rdf.languages.sexpr import Form, Group, Token, expected, written
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Not
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, Severity, warning
@@ -91,7 +92,7 @@ class _Reader:
         hierarchical = self.procedures or self.path.lower().endswith(".hddl")
         return Source(
             path=self.path,
-            language="hddl" if hierarchical else "pddl",
+            language=(HDDL if hierarchical else PDDL).name,
             package=self.path,
             procedures=tuple(self.procedures.values()),
             declarations=(*types, *self.declarations),

@@ -19,7 +19,7 @@ from ppl_rdf.languages.kif.vocabulary import (
     TERM,
     link_finder,
 )
-from ppl_rdf.languages.rdf import read_triples
+from ppl_rdf.languages.rdf_parser import read_triples
 from ppl_rdf.languages.sexpr import Form, Group, Token, locator, read_forms
 from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
 from ppl_rdf.model.io import Input

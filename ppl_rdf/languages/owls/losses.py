@@ -8,7 +8,7 @@ import pyoxigraph as ox
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import RDF
-from ppl_rdf.languages import owls
+from ppl_rdf.languages.owls.construct_queries import queries
 from ppl_rdf.languages.owls.terms import SUFFIX, Description, iri_of, is_ours, short
 from ppl_rdf.languages.owls.writer import constructed
 from ppl_rdf.model.catalog import Catalog
@@ -46,7 +46,7 @@ def lost_edits(
 
 def _differences(found: Triples, sources: Sequence[Source]) -> set[_Fact]:
     catalog = Catalog(tuple(sources), sources[0].base or DEFAULT_BASE)
-    texts = {name.removesuffix(".rq"): text for name, text in owls.queries().items()}
+    texts = {name.removesuffix(".rq"): text for name, text in queries().items()}
     del texts["stated"]
     expected: set[_Fact] = set()
     unread: set[Node] = set()

@@ -21,7 +21,8 @@ from ppl_rdf.languages.owls.terms import (
     is_ours,
     is_sealed,
 )
-from ppl_rdf.languages.rdf import read_triples
+from ppl_rdf.languages.rdf_parser import read_triples
+from ppl_rdf.languages.registry import OWL_S
 from ppl_rdf.languages.signatures import apply_declarations
 from ppl_rdf.model.blocks import Block, series
 from ppl_rdf.model.catalog import Catalog
@@ -114,7 +115,7 @@ def _read_plain(index: Index, processes: Sequence[Node]) -> Source:
     declared = {declaration.name: declaration for declaration in declarations}
     return Source(
         path=index.path,
-        language="owl-s",
+        language=OWL_S.name,
         procedures=tuple(apply_declarations(each, declared.get) for each in procedures.values()),
         declarations=tuple(declarations),
         diagnostics=tuple(notes),

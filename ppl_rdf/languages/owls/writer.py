@@ -11,6 +11,7 @@ from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.syntaxes import lines, rdf_xml
 from ppl_rdf.graph.vocabulary import PPL, RDF
 from ppl_rdf.graph.writer.export import export
+from ppl_rdf.languages.owls.construct_queries import queries
 from ppl_rdf.languages.owls.terms import PREFIXES, SUFFIX, seal
 from ppl_rdf.model.blocks import Unstructured
 from ppl_rdf.model.catalog import Catalog
@@ -25,8 +26,9 @@ _FIRST = "> \t <"  # N-Triples has no bare tab
 _PART_NAME = re.compile(r"(?<=[#/])(block|var):.*")
 
 
-def write(catalog: Catalog, queries: Iterable[str]) -> Output:
-    made = "".join(map(lines, constructed(catalog, queries)))
+def write(catalog: Catalog) -> Output:
+    """One RDF/XML file with a service for each procedure."""
+    made = "".join(map(lines, constructed(catalog, queries().values())))
     # Sorting gives the same bytes each time, and puts each subject's type first.
     ordered = sorted(set(made.replace(_TYPE, _FIRST).split("\n")))
     text = "\n".join(ordered).replace(_FIRST, _TYPE)
@@ -35,9 +37,9 @@ def write(catalog: Catalog, queries: Iterable[str]) -> Output:
     return Output({"services.owls": document + seal(document.encode())}, reports)
 
 
-def constructed(catalog: Catalog, queries: Iterable[str]) -> Iterator[ox.QueryTriples]:
+def constructed(catalog: Catalog, texts: Iterable[str]) -> Iterator[ox.QueryTriples]:
     """The triples that each query makes from a catalog's graph."""
-    results = map(Dataset(export(catalog)).store.query, queries)
+    results = map(Dataset(export(catalog)).store.query, texts)
     return (each for each in results if isinstance(each, ox.QueryTriples))
 
 

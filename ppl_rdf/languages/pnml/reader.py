@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from posixpath import basename, splitext
 
 from ppl_rdf.languages.pnml.parser import Node, StatedNet
+from ppl_rdf.languages.registry import PNML
 from ppl_rdf.languages.xml import local_name, parse_xml
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import FALSE
@@ -45,7 +46,9 @@ def read(file: Input) -> Sequence[Source]:
     if not procedures:
         diagnostics.append(warning("the file has no net", document.position(root)))
     found = tuple(procedures.values())
-    return [Source(path=file.path, language="pnml", procedures=found, diagnostics=(*diagnostics,))]
+    return [
+        Source(path=file.path, language=PNML.name, procedures=found, diagnostics=(*diagnostics,))
+    ]
 
 
 class _Charting:

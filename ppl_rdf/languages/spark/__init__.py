@@ -1,12 +1,13 @@
 """SPARK-L, the procedure language of SRI's SPARK agents."""
 
-from ppl_rdf.languages.spark.packages import linker, offers, wanting
+from ppl_rdf.languages.contract import Implementation
+from ppl_rdf.languages.spark.packages import exports, imports, linker
 from ppl_rdf.languages.spark.reader.expressions import parse_condition, parse_term
 from ppl_rdf.languages.spark.reader.file import read
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.io import Output
 
-__all__ = ["linker", "offers", "parse_condition", "parse_term", "read", "wanting", "write"]
+__all__ = ["IMPLEMENTATION", "linker", "parse_condition", "parse_term", "read", "write"]
 
 
 def write(catalog: Catalog) -> Output:
@@ -14,3 +15,6 @@ def write(catalog: Catalog) -> Output:
     from ppl_rdf.languages.spark.writer import file
 
     return file.write(catalog)
+
+
+IMPLEMENTATION = Implementation(read, write, linker, exports, imports)

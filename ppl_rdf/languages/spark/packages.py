@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from ppl_rdf._util.frozen import replace
+from ppl_rdf.languages.registry import SPARK
 from ppl_rdf.languages.signatures import apply_declarations
 from ppl_rdf.languages.spark.syntax import is_token, name_of, parse
 from ppl_rdf.model.charts import Chart
@@ -13,7 +14,6 @@ from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import Task
 
-LANGUAGE = "spark"
 PACKAGE_TAGS = ("package", "module", "_module")
 FILE_TAGS = (
     *PACKAGE_TAGS,
@@ -35,12 +35,14 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
     return Packages(outlines).link
 
 
-def offers(source: Source) -> set[str]:
+def exports(source: Source) -> set[str]:
+    """The keys of a file's package, and of each name by which it can be imported."""
     endings = _endings(default_package(source.path))
     return {f"package {source.package}", *(f"module {ending}" for ending in endings)}
 
 
-def wanting(outlines: Sequence[Source]) -> Callable[[Source], set[str]]:
+def imports(outlines: Sequence[Source]) -> Callable[[Source], set[str]]:
+    """What gives the keys of the packages that a file needs, given those found so far."""
     return Packages(outlines).wants
 
 
@@ -91,7 +93,7 @@ class Packages:
         self._by_ending: defaultdict[str, set[str]] = defaultdict(set)
         self._by_path: set[str] = set()  # packages that only their file's path names
         for source in sorted(outlines, key=lambda source: source.path):
-            if source.language == LANGUAGE:
+            if source.language == SPARK.name:
                 self._packages.setdefault(source.package, _Package()).add(source)
                 for ending in _endings(default_package(source.path)):
                     self._by_ending[ending].add(source.package)

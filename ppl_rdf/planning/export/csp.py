@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+from ppl_rdf.languages.contract import Implementation
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, Severity
 from ppl_rdf.model.io import Output
@@ -101,3 +102,6 @@ def _options(expressions: ExpressionWriter, command: Command) -> Iterator[str]:
         pairs = zip(command.parameters, runs, strict=True)
         ranges = "; ".join(f"{name}:{{{first}..{last}}}" for name, (first, last) in pairs)
         yield f"([] {ranges} @ {call})" if ranges else call
+
+
+IMPLEMENTATION = Implementation(write=write)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from math import prod
 
+from ppl_rdf.languages.contract import Implementation
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.io import Output
 from ppl_rdf.planning.export.guarded import write_each
@@ -118,3 +119,6 @@ def _options(expressions: ExpressionWriter, command: Command) -> Iterator[str]:
             test, effect = _calls(expressions, command, arguments)
             step = re.sub(r"[^\w ()-]", "_", str(Fact(action.name.key, objects)), flags=re.ASCII)
             yield f'  :: d_step {{ {test} -> {effect}; printf("{step}\\n") }}'
+
+
+IMPLEMENTATION = Implementation(write=write)

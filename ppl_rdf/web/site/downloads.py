@@ -11,17 +11,6 @@ from ppl_rdf.model.diagnostics import Diagnostic, InputError, UnknownNameError
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.web import DOWNLOADS
 
-LANGUAGE_NAMES = {
-    "bpmn": "BPMN",
-    "spark": "SPARK-L",
-    "owl-s": "OWL-S",
-    "kif": "KIF",
-    "pnml": "PNML",
-    "psl": "PSL",
-    "hddl": "HDDL",
-    "pddl": "PDDL",
-}
-
 
 class Download(NamedTuple):
     """With no `text` the language cannot say the procedure, and `remarks` tell why."""
@@ -50,4 +39,4 @@ class Downloads:
             except InputError as fault:
                 text, remarks = "", fault.diagnostics
             said = list(dict.fromkeys(remark.with_flags().message for remark in remarks))
-            yield Download(LANGUAGE_NAMES[language.name], language.extensions[0], text, said)
+            yield Download(language.title, language.extensions[0], text, said)

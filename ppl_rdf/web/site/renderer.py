@@ -11,6 +11,7 @@ from ppl_rdf.drawing.captions import description, step_caption
 from ppl_rdf.graph.curies import compact
 from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.graph.writer.turtle import literal
+from ppl_rdf.languages.registry import LANGUAGES
 from ppl_rdf.model.conditions import truth
 from ppl_rdf.model.iris import Namespace, escape
 from ppl_rdf.model.names import Name
@@ -18,7 +19,6 @@ from ppl_rdf.model.steps import Step, Task
 from ppl_rdf.model.terms import term_text
 from ppl_rdf.text.html_text import prose
 from ppl_rdf.text.outline import wording
-from ppl_rdf.web.site.downloads import LANGUAGE_NAMES
 
 
 def render(template: str, /, **values: object) -> bytes:
@@ -70,7 +70,7 @@ def caption(step: Step) -> str:
 
 
 def language_name(language: str) -> str:
-    return LANGUAGE_NAMES.get(language, language or "RDF")
+    return next((each.title for each in LANGUAGES if each.name == language), language or "RDF")
 
 
 def counted(number: int, noun: str) -> str:

@@ -8,7 +8,8 @@ from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, label_of
 from ppl_rdf.languages.bpmn.reader.nodes import NodeReader
 from ppl_rdf.languages.bpmn.reader.processes import ProcessReader
-from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE, look_up
+from ppl_rdf.languages.bpmn.vocabulary import look_up
+from ppl_rdf.languages.registry import BPMN
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Condition, condition_variables
@@ -60,7 +61,7 @@ class _Reader:
         comments = [text for top in (root, *self.collaborations) for text in self.comments(top)]
         return Source(
             path=self.path,
-            language=LANGUAGE,
+            language=BPMN.name,
             procedures=tuple(self.procedures.values()),
             declarations=self.agents.declarations(),
             messages=messages,

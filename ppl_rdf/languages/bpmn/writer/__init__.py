@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from posixpath import splitext
 
 from ppl_rdf.drawing.layout.placement import lanes_in_order
-from ppl_rdf.languages.bpmn.vocabulary import LANGUAGE
 from ppl_rdf.languages.bpmn.writer.diagram import Pool, add_diagram
 from ppl_rdf.languages.bpmn.writer.document import Document, Ids, add, describe
 from ppl_rdf.languages.bpmn.writer.lanes import lane_tree
 from ppl_rdf.languages.bpmn.writer.processes import ProcessWriter
 from ppl_rdf.languages.bpmn.writer.translation import Translation
+from ppl_rdf.languages.registry import BPMN
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.io import Output
@@ -24,12 +24,12 @@ def write(catalog: Catalog) -> Output:
     translation = Translation(catalog)
     sources = [source for source in translation.sources if source.procedures]
     processes = _process_ids(sources)
-    stems = {splitext(source.path)[0] for source in sources if source.language == LANGUAGE}
+    stems = {splitext(source.path)[0] for source in sources if source.language == BPMN.name}
     files = {}
     for source in sources:
         path = source.path
         namespace = source_iri(catalog.base_of(path), path)
-        if source.language != LANGUAGE:
+        if source.language != BPMN.name:
             stems.add(stem := unused(splitext(path)[0], stems))
             path = f"{stem}.bpmn"
         files[path] = _file(source, namespace, processes)
@@ -38,10 +38,10 @@ def write(catalog: Catalog) -> Output:
 
 def _process_ids(sources: Sequence[Source]) -> dict[ProcedureRef, str]:
     """A call names only an id, so those that we make up are unique across all the files."""
-    everywhere = Ids(p.id for s in sources if s.language == LANGUAGE for p in s.procedures)
+    everywhere = Ids(p.id for s in sources if s.language == BPMN.name for p in s.procedures)
     found = {}
     for source in sources:
-        ids = Ids() if source.language == LANGUAGE else everywhere
+        ids = Ids() if source.language == BPMN.name else everywhere
         found.update({procedure.ref: ids.new(procedure.id) for procedure in source.procedures})
     return found
 

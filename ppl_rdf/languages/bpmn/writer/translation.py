@@ -7,8 +7,9 @@ from ppl_rdf._util.frozen import replace
 from ppl_rdf.drawing.captions import arc_caption, step_caption, step_detail
 from ppl_rdf.drawing.layout.geometry import ELLIPSIS
 from ppl_rdf.flow.from_blocks import build_chart
-from ppl_rdf.languages.bpmn.vocabulary import GATEWAYS, LANGUAGE
+from ppl_rdf.languages.bpmn.vocabulary import GATEWAYS
 from ppl_rdf.languages.bpmn.writer.lowering import lower
+from ppl_rdf.languages.registry import BPMN
 from ppl_rdf.model.blocks import Block, Branch, Choice, Series
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc, Chart
@@ -57,7 +58,7 @@ class Translation:
                     goal = (task.goal, task.event_type)
                     self.callees[goal] = self.callees.get(goal) or self.callee(goal, callees)
         self.sources = [self.source(source) for source in catalog.sources if source.language]
-        if any(source.language == LANGUAGE for source in self.sources):
+        if any(source.language == BPMN.name for source in self.sources):
             self.diagnostics.append(Diagnostic(Severity.NOTE, _NOT_KEPT, options=("extensions",)))
 
     def callee(self, goal: _Goal, callees: Sequence[Procedure]) -> ProcedureRef:
@@ -84,7 +85,7 @@ class Translation:
         procedures = []
         for procedure in (*source.procedures, *self.choosers[source.path]):
             chart = self.with_start(procedure, lower(procedure.chart))
-            if source.language != LANGUAGE or any(task.goal for task in chart.tasks):
+            if source.language != BPMN.name or any(task.goal for task in chart.tasks):
                 steps = tuple(self.labelled(step, procedure) for step in chart.steps)
                 chart = Chart(steps, tuple(map(_labelled_arc, chart.arcs)))
             self.diagnostics += _step_losses(procedure, chart, source.place)
@@ -193,7 +194,7 @@ def _defers_to_work(chart: Chart, step: Step) -> bool:
 def _source_losses(source: Source) -> Iterator[str]:
     procedures = source.procedures
     steps = [step for procedure in procedures for step in procedure.chart.steps]
-    if source.language != LANGUAGE:
+    if source.language != BPMN.name:
         if any(procedure.parameters for procedure in procedures) or any(s.arguments for s in steps):
             yield "variables and arguments, which are kept only as text"
         if keys := {

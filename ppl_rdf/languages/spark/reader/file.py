@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.flow.from_blocks import build_chart
+from ppl_rdf.languages.registry import SPARK
 from ppl_rdf.languages.sexpr import Form, Group, expected, written
-from ppl_rdf.languages.spark.packages import FILE_TAGS, LANGUAGE, PACKAGE_TAGS, default_package
+from ppl_rdf.languages.spark.packages import FILE_TAGS, PACKAGE_TAGS, default_package
 from ppl_rdf.languages.spark.reader.expressions import (
     read_argument,
     read_call,
@@ -107,7 +108,7 @@ class _Reader:
             procedures[key] = replace(procedure, id=key)
         return Source(
             path=self.path,
-            language=LANGUAGE,
+            language=SPARK.name,
             package=self.package,
             procedures=tuple(procedures.values()),
             declarations=tuple(self.declarations),

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from ppl_rdf.languages.spark.packages import LANGUAGE, Packages, default_package
+from ppl_rdf.languages.registry import SPARK
+from ppl_rdf.languages.spark.packages import Packages, default_package
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import Name, unused
 from ppl_rdf.model.sources import Cue, Declaration, DeclarationKind, Procedure, Source
@@ -37,7 +38,7 @@ class Naming:
             taken.add(str(cue.event_type))
 
     def package(self, source: Source) -> str:
-        native = source.language == LANGUAGE and source.package
+        native = source.language == SPARK.name and source.package
         return native or default_package(self.paths[source.path])
 
     def with_supertypes(self, object_types: Sequence[Name]) -> list[Name]:
@@ -70,7 +71,7 @@ class Actions:
 
     def __init__(self, naming: Naming, source: Source) -> None:
         self.naming, self.source = naming, source
-        self.native = source.language == LANGUAGE
+        self.native = source.language == SPARK.name
         self.imports: defaultdict[str, set[str]] = defaultdict(set)
         self.undeclared: dict[str, tuple[Parameter, ...]] = {}
         self._spellings: dict[Name, str] = {
