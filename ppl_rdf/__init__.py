@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         UnknownNameError,
         WorkerError,
     )
+    from ppl_rdf.web import Presentation
 else:
     __getattr__, __dir__ = lazy_exports(__name__)
 
@@ -30,6 +31,7 @@ __all__ = [
     "MissingExtraError",
     "OptionError",
     "PplError",
+    "Presentation",
     "RemoteError",
     "SaveError",
     "UnknownNameError",

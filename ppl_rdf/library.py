@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Unpack
 
 from ppl_rdf.behaviour.verdicts import BUDGET
-from ppl_rdf.languages.files import File, find_files
+from ppl_rdf.languages.files import find_files
 from ppl_rdf.languages.project import Project, resolve_project
+from ppl_rdf.loading.arguments import Paths, path_names, split_sources
 from ppl_rdf.loading.output import (
     originals,
     output_language,
@@ -19,22 +20,25 @@ from ppl_rdf.loading.output import (
     save_rdf,
     single_text,
 )
-from ppl_rdf.loading.parse import Loaded, Parsed, ReadOptions, assemble, parse_data, parse_files
+from ppl_rdf.loading.parse import Loaded, Parsed, ReadOptions, assemble, parse_files
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import (
     AmbiguousNameError,
     Diagnostic,
     InputError,
+    OptionError,
     Severity,
     UnknownNameError,
 )
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.saving import StrPath, model_files, save_folder
+from ppl_rdf.web import Presentation, needs_extra
 
 if TYPE_CHECKING:
     import rdflib
 
+    from ppl_rdf._util.processes import Limits
     from ppl_rdf.behaviour import Analysis
     from ppl_rdf.behaviour.relations.report import RelationsReport
     from ppl_rdf.behaviour.rules.report import RulesReport
@@ -46,6 +50,7 @@ if TYPE_CHECKING:
     from ppl_rdf.graph.mapping.starter import Starter
     from ppl_rdf.graph.owl.consistency import Reasoning
     from ppl_rdf.graph.owl.worlds import World
+    from ppl_rdf.graph.remote import Pushed
     from ppl_rdf.graph.shacl.validation import ValidationReport
     from ppl_rdf.graph.sparql.dataset import Dataset
     from ppl_rdf.graph.sparql.named import NameResolver
@@ -61,8 +66,7 @@ if TYPE_CHECKING:
     from ppl_rdf.search.query import SearchOptions
     from ppl_rdf.search.results import SearchResult
     from ppl_rdf.view import ProcedureView
-
-Paths = StrPath | Iterable[StrPath]
+    from ppl_rdf.web.publishing import Publication
 
 
 def load(
@@ -84,28 +88,10 @@ def load(
     all such files; with `keep_going` they are left out, and listed in `Library.skipped`.
     """
     reading = ReadOptions(language, extensions, keep_going)
-    names: list[str] = []
-    parsed: list[Parsed] = []
-    pending = list(reversed(sources))
-    while pending:
-        match source := pending.pop():
-            case str() | os.PathLike():
-                names.append(os.fspath(source))
-            case Source():
-                parsed.append(Parsed([source]))
-            case _ if hasattr(source, "serialize"):
-                syntax = "nquads" if getattr(source, "context_aware", False) else "nt"
-                file = File("<graph>", f"graph-{len(parsed) + 1}")
-                data = source.serialize(format=syntax, encoding="utf-8")
-                parsed.append(parse_data(file, data, ReadOptions(syntax)))
-            case Iterable() if not isinstance(source, bytes):
-                pending += reversed(list(source))
-            case _:
-                kind = type(source).__name__
-                raise TypeError(f"load takes paths, rdflib graphs and sources, not a {kind}")
-    if sources and not (names or parsed):  # such as a pattern that matched nothing
-        raise InputError.at("the list of sources is empty")
-    project = Project(names, os.fspath(root) if root else None, base, _names(ontology), _names(map))
+    names, parsed = split_sources(sources)
+    project = Project(
+        names, os.fspath(root) if root else None, base, path_names(ontology), path_names(map)
+    )
     if names or not parsed:
         project = resolve_project(project)
     return read_library(project, reading, parsed, progress)
@@ -117,16 +103,17 @@ def read_library(
     given: Iterable[Parsed] = (),
     progress: Progress = no_progress,
 ) -> Library:
-    """The library of a settled project, and of any sources that were `given` in memory."""
+    """The library of a resolved project, and of any sources that were `given` in memory."""
     parsed = [*given, *parse_files(find_files(project.sources, project.root), reading, progress)]
     if not any(each.sources or each.errors for each in parsed):
         raise InputError.at("there is no process model here", file=" ".join(project.sources))
     return Library(assemble(parsed, project.base, reading), project, progress)
 
 
-def _names(paths: Paths) -> list[str]:
-    several = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return [os.fspath(path) for path in several]
+def _rebuilt(loaded: Loaded, project: Project, facts: TurtleGraph | None) -> Library:
+    """A library as another process makes it again."""
+    library = Library(loaded, project)
+    return library if facts is None else library._with(facts)
 
 
 class Library:
@@ -158,6 +145,11 @@ class Library:
         return self._catalog
 
     @property
+    def base(self) -> str:
+        """What every minted IRI begins with."""
+        return self._catalog.base
+
+    @property
     def inputs(self) -> list[str]:
         """The files of the models, and their ontologies, maps, shapes, rules and `ppl.toml`."""
         return [*model_files(self._catalog), *self.project.companions]
@@ -186,6 +178,7 @@ class Library:
 
     @cached_property
     def facts(self) -> TurtleGraph:
+        """The graph, as Turtle text in sections."""
         from ppl_rdf.graph.writer.export import export
 
         facts = export(self._catalog, self._progress)
@@ -221,7 +214,7 @@ class Library:
         from ppl_rdf.graph.shacl.validation import UserShapes, validate
 
         own = []
-        for file in _names(self.project.shapes if shapes is None else shapes):
+        for file in path_names(self.project.shapes if shapes is None else shapes):
             from ppl_rdf.languages.rdf_parser import read_as_turtle
 
             turtle = read_as_turtle(file)
@@ -229,12 +222,13 @@ class Library:
         return validate(self.facts, self._catalog, own, engine, self._progress)
 
     def to_rdflib(self) -> rdflib.Graph:
+        """The graph, as a new `rdflib.Graph`."""
         from ppl_rdf.graph.syntaxes import quads, to_rdflib
 
         return to_rdflib(quads(self.facts))
 
     def serialize(self, to: str = "turtle") -> str:
-        """The library as one text, in any format that `ppl convert --to` takes."""
+        """The library as one text, in any RDF syntax or language that can be written."""
         return "".join(self.convert(to)[0])
 
     def convert(self, to: str = "turtle") -> tuple[Iterable[str], tuple[Diagnostic, ...]]:
@@ -270,6 +264,7 @@ class Library:
 
     @cached_property
     def dataset(self) -> Dataset:
+        """The graph in a store in memory, which answers the queries."""
         from ppl_rdf.graph.sparql.dataset import Dataset
 
         return Dataset(self.facts, lambda: self.with_pairs().facts)
@@ -281,7 +276,7 @@ class Library:
         return collect(self.dataset.run(sparql, allow_service=allow_service))
 
     def named_query(self, name: str, /, **values: str) -> Result:
-        """Runs one of the queries that `ppl query --list` describes."""
+        """The result of one of the named queries, with values for its variables."""
         from ppl_rdf.graph.sparql.named import run_named
 
         return run_named(name, values, self.query, self._namer)
@@ -296,6 +291,7 @@ class Library:
 
     @cached_property
     def knowledge(self) -> UserOntologies:
+        """The project's ontologies and maps."""
         from ppl_rdf.loading.ontologies import read_knowledge
 
         return read_knowledge(self.project.ontology, self.project.map)
@@ -360,6 +356,7 @@ class Library:
 
     @cached_property
     def adviser(self) -> QuestionAnswerer:
+        """What answers questions for `ask`, and keeps its indexes between them."""
         from ppl_rdf.dialog.answerer import QuestionAnswerer
 
         return QuestionAnswerer(self.catalog)
@@ -370,6 +367,7 @@ class Library:
 
     @cached_property
     def finder(self) -> Finder:
+        """What searches for `find`, and keeps its index between searches."""
         from ppl_rdf.search.finder import Finder
 
         return Finder(self.catalog)
@@ -387,11 +385,55 @@ class Library:
         from ppl_rdf.drawing import Marks, pictures
 
         drawn = self.catalog.find(procedure) if procedure else None
-        highlight = _names(highlight)
+        highlight = path_names(highlight)
         if not drawn and highlight:
             raise InputError.at("the call graph has no steps to highlight; name a procedure")
         marks = Marks(pictures.step_ids(drawn, highlight)) if drawn else Marks()
         return pictures.draw(self.catalog, drawn, to, marks)
+
+    # Sites, the server and other stores
+
+    def publish(self, folder: StrPath, presentation: Presentation = Presentation()) -> Publication:
+        """Writes a static site, whose address is the `base` that the library was loaded with."""
+        with needs_extra("Publishing"):
+            from ppl_rdf.web.publishing import publish, require_address
+
+        require_address(self)
+        return publish(self, folder, presentation, self._progress)
+
+    def serve(
+        self,
+        port: int = 8000,
+        host: str = "127.0.0.1",
+        *,
+        presentation: Presentation = Presentation(),
+        limits: Limits | None = None,
+        allow_origins: Iterable[str] = (),
+        allow_hosts: Iterable[str] = (),
+        services: Iterable[str] = (),
+    ) -> None:
+        """Serves pages and SPARQL for the models as they were loaded, until interrupted.
+
+        `services` names any that are off by default, such as `plan`.
+        """
+        from ppl_rdf.web.server import serve, server_settings
+
+        settings = server_settings(
+            port, host, presentation, limits, allow_origins, allow_hosts, services
+        )
+        models = Catalog(self._loaded.catalog.sources, self.base)  # without its caches
+        loaded = self._loaded._replace(catalog=models)
+        serve(partial(_rebuilt, loaded, self.project, vars(self).get("facts")), settings)
+
+    def push(self, url: str, *, prune: bool = False, pairs: bool = True) -> Pushed:
+        """Replaces each source's graph in a store. `prune` removes those of sources now gone."""
+        from ppl_rdf.graph.remote import push
+
+        if prune and self.skipped:
+            message = "`prune` would take the unreadable files for deleted; nothing is pushed"
+            raise OptionError(message, "prune")
+        facts = (self.with_pairs() if pairs else self).facts
+        return push(facts, url, prune=prune, progress=self._progress)
 
     # Behaviour
 
@@ -414,7 +456,7 @@ class Library:
         """The verdict on each rule in these files, by default the project's, with witnesses."""
         from ppl_rdf.languages.rules import check_rules
 
-        names = _names(self.project.rules if files is None else files)
+        names = path_names(self.project.rules if files is None else files)
         return check_rules(self.catalog, names, self.knowledge, self._named(procedures), budget)
 
     def relations(

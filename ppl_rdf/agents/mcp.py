@@ -14,13 +14,14 @@ from ppl_rdf import __version__
 from ppl_rdf.behaviour.report_format import Json
 from ppl_rdf.dialog.answers import how_when
 from ppl_rdf.dialog.resolve.topics import Topic
-from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError, PplError, UnknownNameError
 from ppl_rdf.runs.trace import Trace
 from ppl_rdf.runs.trace_text import to_json
 
 if TYPE_CHECKING:
     from mcp.server import MCPServer
+
+    from ppl_rdf.library import Library
 
 _P = ParamSpec("_P")
 _PAGE = 100
@@ -35,7 +36,7 @@ _INSTRUCTIONS = (
 class _Tools:
     """Each public method is a tool, and its docstring is what an assistant reads."""
 
-    def __init__(self, library: Library, runs: Sequence[Trace]) -> None:
+    def __init__(self, library: "Library", runs: Sequence[Trace]) -> None:
         self._library = library
         self._runs = {run.name: run for run in runs}
 
@@ -106,7 +107,7 @@ class _Tools:
         return to_json(self._run(run), self._library.catalog)
 
 
-def server(library: Library, runs: Sequence[Trace] = ()) -> "MCPServer[Any]":
+def server(library: "Library", runs: Sequence[Trace] = ()) -> "MCPServer[Any]":
     """A server of the official SDK. Its `run()` speaks on standard input and output."""
     try:
         from mcp.server import MCPServer

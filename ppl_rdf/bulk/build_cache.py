@@ -5,7 +5,7 @@ import pickle
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from enum import IntEnum
+from enum import Enum, IntEnum
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -72,7 +72,9 @@ class _Unpickler(pickle.Unpickler):
         if module.startswith("ppl_rdf.") and name.isidentifier():
             found = super().find_class(module, name)
             is_ours = isinstance(found, type) and found.__module__ == module
-            if is_ours and (issubclass(found, tuple | str) or hasattr(found, "__match_args__")):
+            if is_ours and (
+                issubclass(found, tuple | str | Enum) or hasattr(found, "__match_args__")
+            ):
                 return found
         raise pickle.UnpicklingError(f"{module}.{name} is not a value of the model")
 

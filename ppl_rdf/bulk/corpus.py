@@ -5,11 +5,11 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from ppl_rdf._util.processes import usable_cores
-from ppl_rdf.behaviour.soundness import tally
-from ppl_rdf.behaviour.verdicts import BUDGET, Verdict
+from ppl_rdf.behaviour.soundness import CheckReport
+from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.bulk.build_cache import BuildCache, Stage, disk_faults, pack, unpack
 from ppl_rdf.bulk.jobs import check, convert, validate
 from ppl_rdf.bulk.pipeline import Pipeline
@@ -30,26 +30,10 @@ from ppl_rdf.model.iris import DEFAULT_BASE, Namespace
 from ppl_rdf.model.sources import Source
 
 
-class Checked(NamedTuple):
-    """The lines that `ppl check` prints for some procedures, and its JSON for each."""
-
-    details: list[str]
-    results: list[dict[str, object]]
-
-    @property
-    def sound(self) -> bool:
-        return all(result["verdict"] == Verdict.SOUND for result in self.results)
-
-    def __str__(self) -> str:
-        return "\n".join([*self.details, tally([str(each["verdict"]) for each in self.results])])
-
-    def to_json(self) -> dict[str, object]:
-        return {"results": self.results}
-
-
 class Corpus(ExitStack):
-    """Use it in a `with` block, for one job at a time. Loading errors are as for `ppl_rdf.load`.
+    """A library that stays on disk, and is worked on file by file.
 
+    Use it in a `with` block, for one job at a time. Loading errors are as for `ppl_rdf.load`.
     Raises `NeedsWholeLibraryError` where a source, such as a graph, bears on all the others.
     """
 
@@ -137,9 +121,10 @@ class Corpus(ExitStack):
         job = partial(validate, engine, "".join(line for line in lines if below in line))
         return ValidationReport([finding for found in self._results(job) for finding in found])
 
-    def check(self, budget: int = BUDGET) -> Checked:
+    def check(self, budget: int = BUDGET) -> CheckReport:
+        """The verdict on each procedure. A result's `procedure` comes without its chart."""
         parts = self._results(partial(check, budget))
-        return Checked(*([item for part in parts for item in part[n]] for n in (0, 1)))
+        return CheckReport(tuple(result for part in parts for result in part))
 
     def _results(self, job: Job) -> Sequence[Any]:
         for _ in self._pipeline.work(job, self.base):

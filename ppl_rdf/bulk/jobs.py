@@ -1,10 +1,11 @@
 """Converting, validating and checking, each as a job on some sources of a library."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game.moves import Endings
-from ppl_rdf.behaviour.soundness import CheckReport, check_with
+from ppl_rdf.behaviour.soundness import CheckResult, check_with
 from ppl_rdf.behaviour.summary import summarise
 from ppl_rdf.bulk.tasks import Outcome
 from ppl_rdf.graph.shacl import validation
@@ -73,17 +74,32 @@ def validate(
 
 
 def check(budget: int, catalog: Catalog, own: Sequence[Source], known: Known) -> Iterator[Outcome]:
-    """Each source's report, as text and as JSON."""
+    """Each source's results."""
     refs = {procedure.ref for source in own for procedure in source.procedures}
     calls = CallSummaries(
         catalog, budget, {ref: each for ref, each in known.items() if ref not in refs}
     )
     results = check_with(calls, [p for source in own for p in source.procedures]).results
     for source in own:
-        report = CheckReport(
-            tuple(each for each in results if each.procedure.source == source.path)
+        outline = Catalog((source.outline(),), catalog.base)
+        found = _detached(
+            [each for each in results if each.procedure.source == source.path], outline
         )
         endings = {p.ref: calls.endings(Context(p.ref)) for p in source.procedures}
-        yield Outcome(
-            endings, result=(report.details(), [each.to_json() for each in report.results])
-        )
+        yield Outcome(endings, result=found)
+
+
+def _detached(results: Sequence[CheckResult], outline: Catalog) -> list[CheckResult]:
+    """One source's results, which hold only its outline, and the charts that have problems."""
+    problems = {  # pools that are checked together go on sharing theirs
+        problem: replace(problem, witness=replace(problem.witness, catalog=outline))
+        for result in results
+        for problem in result.problems
+    }
+    detached = []
+    for result in results:
+        procedure = outline.procedures[result.procedure.ref]
+        found = tuple(problems[problem] for problem in result.problems)
+        untimed = tuple(each._replace(procedure=procedure) for each in result.untimed)
+        detached.append(replace(result, procedure=procedure, problems=found, untimed=untimed))
+    return detached

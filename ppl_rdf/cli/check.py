@@ -26,17 +26,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json and arguments.format not in (None, "json"):
         raise InputError.at(f"give either --json or --format {arguments.format}")
     form = "json" if arguments.json else arguments.format or "text"
-    ruled = not arguments.no_rules and (arguments.rules or options.project(arguments).rules)
-    is_plain = form in ("text", "json") and not ruled and not arguments.procedure
-    if is_plain and (corpus := options.corpus(arguments)):
-        with corpus:
-            checked = corpus.check(arguments.budget)
-        output.show(checked, as_json=form == "json")
-        return 0 if checked.sound and not corpus.skipped else 1
-    library = options.load(arguments)
-    procedures, budget = arguments.procedure, arguments.budget
-    rules = library.check_rules(arguments.rules, *procedures, budget=budget) if ruled else None
-    soundness = library.check(*procedures, budget=budget)
+    files = () if arguments.no_rules else arguments.rules
+    with options.dispatcher(arguments) as models:
+        soundness, rules = models.check(*arguments.procedure, rules=files, budget=arguments.budget)
     match form:
         case "text":
             print(*filter(None, (soundness, rules)), sep="\n\n")
@@ -45,10 +37,10 @@ def run(arguments: argparse.Namespace) -> int:
         case "turtle":
             from ppl_rdf.languages.rules.reports import shacl
 
-            print(shacl(library.catalog.base, rules, soundness), end="")
+            print(shacl(models.base, rules, soundness), end="")
         case _:
             from ppl_rdf.languages.rules.reports import junit
 
             print(junit(rules, soundness), end="")
     passed = soundness.sound and (rules is None or rules.holds)
-    return 0 if passed and not library.skipped else 1
+    return 0 if passed and not models.skipped else 1

@@ -8,6 +8,7 @@ import time
 from functools import partial
 
 from ppl_rdf._util.gc import paused_gc
+from ppl_rdf.bulk.dispatch import reading_remarks
 from ppl_rdf.cli import options, output
 from ppl_rdf.library import Library, read_library
 from ppl_rdf.search.deadlines import Deadline
@@ -90,7 +91,7 @@ def run(arguments: argparse.Namespace) -> int:
         if read.partial:  # the readers would complain of whatever is in the other files
             output.report(library.skipped)
         else:
-            options.report_reading(library)
+            output.report(reading_remarks(library))
         found = read.marking(_run(library, search, started))
     _show(found, search.profile.format)
     return 0 if found.hits and found.enough and not (found.partial or library.skipped) else 1

@@ -4,20 +4,14 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.verdicts import BUDGET
+from ppl_rdf.bulk.dispatch import Dispatcher, reading_remarks
 from ppl_rdf.cli.output import progress, report
-from ppl_rdf.languages.files import is_large, is_pipe
 from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.languages.registry import READABLE
 from ppl_rdf.library import Library, read_library
 from ppl_rdf.loading.parse import ReadOptions
-from ppl_rdf.model.diagnostics import Severity, warning
-
-if TYPE_CHECKING:
-    from ppl_rdf.bulk.corpus import Corpus
-    from ppl_rdf.bulk.store import Store
 
 
 def add_sources(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +23,7 @@ def add_sources(parser: argparse.ArgumentParser) -> None:
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
+    """Adds the options that say how to read sources."""
     group = parser.add_argument_group("reading")
     group.add_argument(
         "--from",
@@ -53,11 +48,12 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 def load(arguments: argparse.Namespace, sources: Sequence[str] | None = None) -> Library:
     """Loads the sources, and reports what the readers said. See `Library.skipped` for exit 1."""
     library = read_library(project(arguments, sources), reading(arguments), progress=progress())
-    report_reading(library)
+    report(reading_remarks(library))
     return library
 
 
 def project(arguments: argparse.Namespace, sources: Sequence[str] | None = None) -> Project:
+    """The project that the arguments name, completed by its `ppl.toml`."""
     named = sources or arguments.sources
     return resolve_project(
         Project(named, arguments.root, arguments.base, arguments.ontology, arguments.map)
@@ -65,12 +61,8 @@ def project(arguments: argparse.Namespace, sources: Sequence[str] | None = None)
 
 
 def reading(arguments: argparse.Namespace) -> ReadOptions:
+    """How the arguments say that files are to be read."""
     return ReadOptions(arguments.language, arguments.extensions, arguments.keep_going)
-
-
-def inputs(arguments: argparse.Namespace) -> list[str]:
-    """Every file and folder that `load` reads."""
-    return project(arguments).inputs
 
 
 def add_search(parser: argparse.ArgumentParser) -> None:
@@ -95,6 +87,7 @@ def _states(text: str) -> int:
 
 
 def add_workers(parser: argparse.ArgumentParser, purpose: str = "large libraries") -> None:
+    """Adds the options that say where work on many files runs."""
     group = parser.add_argument_group(purpose)
     group.add_argument(
         "--jobs", type=count, metavar="N", help="processes to use (default: all cores)"
@@ -102,31 +95,10 @@ def add_workers(parser: argparse.ArgumentParser, purpose: str = "large libraries
     group.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask cluster")
 
 
-def corpus(arguments: argparse.Namespace) -> Corpus | None:
-    """The sources as a corpus, if they are large or workers were asked for, and it can be done."""
-    settled = project(arguments)
-    asked = arguments.jobs or arguments.scheduler
-    if any(map(is_pipe, settled.sources)) or not (asked or is_large(settled.sources)):
-        return None
-    from ppl_rdf.bulk.corpus import Corpus
-    from ppl_rdf.bulk.tasks import NeedsWholeLibraryError
-
-    try:
-        opened = Corpus(
-            settled, reading(arguments), arguments.jobs, arguments.scheduler, progress=progress()
-        )
-    except NeedsWholeLibraryError as cause:
-        report(
-            [warning(f"{cause} bears on all files, so one process holds them all")] * bool(asked)
-        )
-        return None
-    report_reading(opened)
-    return opened
-
-
-def report_reading(read: Library | Corpus | Store) -> None:
-    report(read.skipped)
-    report(each for each in read.diagnostics if each.severity is not Severity.ERROR)
+def dispatcher(arguments: argparse.Namespace) -> Dispatcher:
+    """What does a command's job on the sources, and reports on standard error."""
+    what = project(arguments), reading(arguments), arguments.jobs, arguments.scheduler
+    return Dispatcher(*what, progress=progress(), report=report)
 
 
 def count(text: str) -> int:

@@ -11,6 +11,7 @@ from ppl_rdf.model.io import Progress, no_progress
 _CLEAR_LINE = "\r\x1b[K"
 _FLAGS = {  # of the Python parameters whose flag is not just their name
     "language": "--from",
+    "target": "-o",
     "Scenario.goals": "--do",
     "Scenario.procedures": "a --procedure",
     "Columns.case": "--case-column",
@@ -21,25 +22,32 @@ _FLAGS = {  # of the Python parameters whose flag is not just their name
 
 
 class Printable(Protocol):
+    """A result with a text form and a JSON form."""
+
     def to_json(self) -> dict[str, object]: ...
 
 
 def show(result: Printable, *, as_json: bool) -> None:
+    """Prints a result in one of its forms."""
     print(json_text(result.to_json()) if as_json else result)
 
 
 def json_text(data: object) -> str:
+    """JSON as the commands lay it out."""
     import json
 
     return json.dumps(data, indent=2, ensure_ascii=False)
 
 
-def emit(pieces: Iterable[bytes]) -> None:
-    """Writes UTF-8 to standard output, which a caller in Python may have made a stream of text."""
-    if hasattr(sys.stdout, "buffer"):
-        sys.stdout.buffer.writelines(pieces)
-    else:
-        sys.stdout.writelines(map(bytes.decode, pieces))
+def emit(pieces: Iterable[str | bytes]) -> None:
+    """Writes text or UTF-8 to standard output, which a caller in Python may have replaced."""
+    for piece in pieces:
+        if isinstance(piece, str):
+            sys.stdout.write(piece)
+        elif hasattr(sys.stdout, "buffer"):
+            sys.stdout.buffer.write(piece)
+        else:
+            sys.stdout.write(piece.decode())
 
 
 def report(remarks: Iterable[object]) -> None:

@@ -3,9 +3,7 @@
 import argparse
 
 from ppl_rdf.cli import options, output
-from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.iris import DEFAULT_BASE
-from ppl_rdf.web import DOWNLOADS, Presentation, needs_extra
+from ppl_rdf.web import DOWNLOADS, Presentation
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,13 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with needs_extra("Publishing"):
-        from ppl_rdf.web.publishing import publish
-
     library = options.load(arguments)
-    if not arguments.base and library.catalog.base == DEFAULT_BASE:
-        raise InputError.at("give --base, the address at which the site will be")
-    done = publish(library, arguments.output, presentation(arguments), output.progress())
+    done = library.publish(arguments.output, presentation(arguments))
     output.report(done.warnings)
     print(f"{done.pages} pages: {done.written} files written, {done.removed} removed")
     return 1 if library.skipped else 0

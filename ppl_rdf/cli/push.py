@@ -5,9 +5,7 @@ Credentials come from PPL_STORE_TOKEN, or from PPL_STORE_USER and PPL_STORE_PASS
 
 import argparse
 
-from ppl_rdf.cli import options, output
-from ppl_rdf.graph.remote import push
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.cli import options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,12 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
-    if arguments.prune and library.skipped:
-        raise InputError.at(
-            "--prune would take the unreadable files for deleted; nothing is pushed"
-        )
-    facts = (library.with_pairs() if arguments.pairs else library).facts
-    pushed = push(facts, arguments.store, prune=arguments.prune, progress=output.progress())
+    pushed = library.push(arguments.store, prune=arguments.prune, pairs=arguments.pairs)
     for graph in pushed.pruned:
         print(f"removed {graph}")
     left = f"; {len(pushed.left)} more from earlier pushes, see --prune" if pushed.left else ""

@@ -5,6 +5,7 @@ import json
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
+from ppl_rdf.bulk.dispatch import reading_remarks
 from ppl_rdf.cli import options, output
 from ppl_rdf.graph.sparql.named import find_query, named_queries
 from ppl_rdf.graph.sparql.results import Constructed, Result, Table
@@ -73,7 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
         else:
             result = asked.query(text, allow_service=arguments.allow_service)
     if arguments.store:
-        options.report_reading(asked)
+        output.report(reading_remarks(asked))
     for fault in [each for each in asked.diagnostics if each.severity is Severity.ERROR][:1]:
         message = "this graph is malformed, so nothing is derived from it and rows may be missing"
         output.report([warning(f"{message}; `ppl validate` says why", file=fault.file)])

@@ -2,16 +2,13 @@
 
 import argparse
 import math
-import os
 from functools import partial
 
 from ppl_rdf._util.processes import Limits
 from ppl_rdf.cli import options
 from ppl_rdf.cli.publish import add_presentation, presentation
 from ppl_rdf.languages.files import STANDARD_INPUT
-from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.web import needs_extra
-from ppl_rdf.web.server.origins import Access, web_origin
+from ppl_rdf.web.server import serve, server_settings
 from ppl_rdf.web.server.services import SERVICES
 
 
@@ -42,27 +39,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if not hasattr(os, "fork"):
-        raise InputError.at("serving needs Linux, macOS or WSL; ppl publish works here")
-    with needs_extra("Serving"):
-        from ppl_rdf.web.server.app import Settings, serve
-
-    hosts = (arguments.host, *arguments.allow_host)
-    fixed = arguments.no_reload or STANDARD_INPUT in arguments.sources
-    settings = Settings(
-        arguments.host,
-        arguments.port,
-        Limits(
-            arguments.timeout,
-            math.ceil(arguments.max_memory),
-            arguments.max_result,
-            math.ceil(arguments.workers),
-        ),
-        Access(tuple(map(web_origin, arguments.allow_origin)), tuple(map(str.lower, hosts))),
-        presentation(arguments),
-        [each for each in SERVICES if not each.option or getattr(arguments, each.name)],
-        () if fixed else options.inputs(arguments),
+    limits = Limits(
+        arguments.timeout,
+        math.ceil(arguments.max_memory),
+        arguments.max_result,
+        math.ceil(arguments.workers),
     )
+    settings = server_settings(
+        arguments.port,
+        arguments.host,
+        presentation(arguments),
+        limits,
+        arguments.allow_origin,
+        arguments.allow_host,
+        [each.name for each in SERVICES if each.option and getattr(arguments, each.name)],
+    )
+    if not arguments.no_reload and STANDARD_INPUT not in arguments.sources:
+        settings = settings._replace(watched=options.project(arguments).inputs)
     serve(partial(options.load, arguments), settings)
     return 0
 

@@ -18,19 +18,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    has_own_shapes = arguments.shapes or options.project(arguments).shapes  # they see everything
-    if corpus := None if has_own_shapes else options.corpus(arguments):
-        with corpus:
-            report = corpus.validate(arguments.engine)
-        skipped, diagnostics = corpus.skipped, corpus.diagnostics
-    else:
-        library = options.load(arguments)
-        report = library.validate(arguments.shapes, arguments.engine)
-        skipped, diagnostics = library.skipped, library.diagnostics
+    with options.dispatcher(arguments) as models:
+        report = models.validate(arguments.shapes, arguments.engine)
     if arguments.format == "turtle":
         output.report(() if arguments.strict else report.warnings)
         print(report.turtle(strict=arguments.strict), end="")
     else:
         print(report)
-    warned = arguments.strict and (report.warnings or diagnostics)
-    return 1 if warned or skipped or not report.conforms else 0
+    warned = arguments.strict and (report.warnings or models.diagnostics)
+    return 1 if warned or models.skipped or not report.conforms else 0

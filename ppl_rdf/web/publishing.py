@@ -4,6 +4,8 @@ The site is made aside and moved in when it is complete. A manifest holds a dige
 that we wrote, and only a file that still has its digest is ever replaced or removed.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import re
@@ -11,14 +13,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from ppl_rdf._util.processes import forked_map
 from ppl_rdf.languages.files import SITE_MANIFEST
-from ppl_rdf.library import Library
-from ppl_rdf.model.diagnostics import Diagnostic, InputError, WorkerError, error, warning
+from ppl_rdf.model.diagnostics import (
+    Diagnostic,
+    InputError,
+    OptionError,
+    WorkerError,
+    error,
+    warning,
+)
 from ppl_rdf.model.io import Progress, no_progress
+from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.saving import StrPath, save_file, writing_to
 from ppl_rdf.saving.drafts import draft_for, swap_in, unfinished
 from ppl_rdf.web import Presentation
@@ -27,22 +36,33 @@ from ppl_rdf.web.site.documents import RDF_FILES
 from ppl_rdf.web.site.pages import Site
 from ppl_rdf.web.site.renderer import compile_templates, render
 
+if TYPE_CHECKING:
+    from ppl_rdf.library import Library
+
 _OPTIONAL = (".htaccess", ".nojekyll")  # the site works without, so the user's own can stay
 _MOST_LISTED = 10
 _FEW_PAGES = 300
 
 
 class Publication(NamedTuple):
+    """What publishing did: how many pages the site has, and how many files changed."""
+
     pages: int
     written: int  # files that are new or changed
     removed: int
     warnings: Sequence[Diagnostic]
 
 
+def require_address(library: Library) -> None:
+    """Refuses a library that has the default base only because nobody chose one."""
+    if not library.project.base and library.base == DEFAULT_BASE:
+        raise OptionError("give `base`, the address at which the site will be", "base")
+
+
 def publish(
     library: Library,
     target: StrPath,
-    presentation: Presentation = Presentation(),  # noqa: B008 (it is immutable)
+    presentation: Presentation = Presentation(),
     progress: Progress = no_progress,
 ) -> Publication:
     """Writes the site, for the library's base as its address.
@@ -61,7 +81,7 @@ def publish(
     return Publication(len(site.contents.by_folder), written, removed, draft.warnings)
 
 
-def _make(site: Site, draft: "_Draft", progress: Progress) -> None:
+def _make(site: Site, draft: _Draft, progress: Progress) -> None:
     base, pages = site.contents.base, site.contents.by_folder
     variants = [("text/html", HTML), *RDF_FILES.items()]
     draft.add("", {".htaccess": render("htaccess", variants=variants), ".nojekyll": b""})
@@ -99,7 +119,7 @@ def _write(top: str, folder: str, files: Mapping[str, bytes]) -> dict[str, str]:
     return {folder + name: _digest(content) for name, content in files.items()}
 
 
-def _forward(site: Site, page: Page, draft: "_Draft") -> bool:
+def _forward(site: Site, page: Page, draft: _Draft) -> bool:
     """Puts a page's RDF and a redirect where its IRI points, if this file system lets us."""
     path = page.iri.removeprefix(site.contents.base)
     folder = f"{unquote(path)}/"

@@ -1,10 +1,12 @@
 """The agent that speaks for a library: one message in, and `reply`, `sorry` or `error` out."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.agents.kqml import sentences
 from ppl_rdf.agents.kqml.messages import (
@@ -20,12 +22,14 @@ from ppl_rdf.agents.kqml.names import KifNames, NoSuchThingError
 from ppl_rdf.agents.kqml.task_language import hit_text, is_task, read_task, with_settings
 from ppl_rdf.agents.kqml.timeout import collect_steadily, collect_until
 from ppl_rdf.languages.kif.writer import quoted
-from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import InputError, PplError
 from ppl_rdf.model.names import shared_by_label
 from ppl_rdf.search.deadlines import Deadline
 from ppl_rdf.search.query import SETTINGS, Criterion, Detail, Field, Profile, Search
 from ppl_rdf.search.relaxation import in_quotes
+
+if TYPE_CHECKING:
+    from ppl_rdf.library import Library
 
 NAME = "ppl"
 PERFORMATIVES = ("ask-one", "ask-all", "ask-about", "recommend-one", "recommend-all")

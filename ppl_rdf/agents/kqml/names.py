@@ -1,7 +1,10 @@
 """What the things and relations of a library's graph are called in KIF, both ways."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
 
@@ -13,9 +16,11 @@ from ppl_rdf.graph.vocabulary import PPL, RDFS
 from ppl_rdf.languages.kif.reader import constant, our_relations, plain, written_term
 from ppl_rdf.languages.kif.vocabulary import RELATIONS, SCHEME
 from ppl_rdf.languages.kif.writer import spellings, spelt
-from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import PplError, UnknownNameError
 from ppl_rdf.model.iris import escape
+
+if TYPE_CHECKING:
+    from ppl_rdf.library import Library
 
 # Short names are numbered across a whole export, which for more tasks takes too long to make.
 MAX_NAMED_TASKS = 3000

@@ -1,4 +1,6 @@
-"""The HTTP server. It holds no library: it guards the door, and hands each request to a worker."""
+"""The HTTP server. It holds no library: it checks each request, and hands it to a worker."""
+
+from __future__ import annotations
 
 import asyncio
 import os
@@ -6,22 +8,21 @@ import socket
 import sys
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import uvicorn
 
-from ppl_rdf._util.processes import Limits
 from ppl_rdf.languages.files import find_files
-from ppl_rdf.library import Library
 from ppl_rdf.model.diagnostics import InputError, ListenError, PplError
-from ppl_rdf.web import Presentation
+from ppl_rdf.web.server import ServerSettings
 from ppl_rdf.web.server.jobs import PAGES, SPARQL, prepare_jobs
 from ppl_rdf.web.server.messages import Reply, Request, refusal
 from ppl_rdf.web.server.origins import Access
-from ppl_rdf.web.server.services import Service
 from ppl_rdf.web.server.worker_pool import WorkerPool
+
+if TYPE_CHECKING:
+    from ppl_rdf.library import Library
 
 MAX_REQUEST_BYTES = 8 << 20
 _POLL_SECONDS = 0.5
@@ -33,23 +34,8 @@ _Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 _Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 
 
-@dataclass(frozen=True)
-class Settings:
-    host: str = "127.0.0.1"
-    port: int = 8000  # 0 takes any free one
-    limits: Limits = field(default_factory=Limits)
-    access: Access = field(default_factory=Access)
-    presentation: Presentation = field(default_factory=Presentation)
-    services: Sequence[Service] = ()
-    watched: Sequence[str] = ()  # files and folders; a change in one loads the library again
-
-
-def serve(load: Callable[[], Library], settings: Settings) -> None:
-    """Serves the library that `load` gives, until interrupted, and prints its address.
-
-    `load` runs in another process, so it must be picklable, as `partial(ppl_rdf.load, "models")`
-    is. If it fails at first, so does this; if it fails later, the last library stays.
-    """
+def run_server(load: Callable[[], Library], settings: ServerSettings) -> None:
+    """Runs the application on uvicorn, until interrupted."""
     application = _Application(load, settings)
     config = uvicorn.Config(
         application,
@@ -83,7 +69,7 @@ def _listen(host: str, port: int) -> socket.socket:
 class _Application:
     _pool: WorkerPool
 
-    def __init__(self, load: Callable[[], Library], settings: Settings) -> None:
+    def __init__(self, load: Callable[[], Library], settings: ServerSettings) -> None:
         self._settings = settings
         self._prepare = partial(
             prepare_jobs, load, settings.presentation, settings.services, settings.limits

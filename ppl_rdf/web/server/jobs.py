@@ -1,10 +1,12 @@
 """What the workers do: pages, queries, and the services that were asked for."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from ppl_rdf._util.processes import Limits
-from ppl_rdf.library import Library
 from ppl_rdf.web import Presentation
 from ppl_rdf.web.server.messages import Reply, Request, check_result_size
 from ppl_rdf.web.server.page_handler import PageHandler
@@ -13,6 +15,9 @@ from ppl_rdf.web.server.sparql_protocol import answer_query
 from ppl_rdf.web.server.workers import Jobs
 from ppl_rdf.web.site.pages import Site
 from ppl_rdf.web.site.renderer import compile_templates
+
+if TYPE_CHECKING:
+    from ppl_rdf.library import Library
 
 PAGES = ""
 SPARQL = "sparql"

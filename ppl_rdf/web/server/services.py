@@ -1,5 +1,7 @@
 """What the server can offer beside its pages and queries. Adding a service is one row here."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable
 from functools import lru_cache
@@ -7,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import parse_qsl
 
 from ppl_rdf._util.gc import paused_gc
-from ppl_rdf.library import Library
 from ppl_rdf.web.server.messages import Reply, Request
 
 if TYPE_CHECKING:
     from ppl_rdf.agents.kqml.answering import Agent
+    from ppl_rdf.library import Library
 
 
 class Service(NamedTuple):
@@ -57,7 +59,7 @@ def _prepare_finding(library: Library) -> None:
 
 
 @lru_cache(maxsize=1)
-def _agent(library: Library) -> "Agent":
+def _agent(library: Library) -> Agent:
     from ppl_rdf.agents.kqml.answering import Agent
 
     return Agent(library)

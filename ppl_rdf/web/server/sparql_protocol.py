@@ -1,5 +1,7 @@
 """The query operation of the SPARQL 1.1 Protocol. There is no update operation."""
 
+from __future__ import annotations
+
 import io
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -10,11 +12,12 @@ import pyoxigraph as ox
 from ppl_rdf._util.processes import Limits
 from ppl_rdf.graph.sparql.dataset import Results
 from ppl_rdf.graph.vocabulary import PREFIXES
-from ppl_rdf.library import Library
 from ppl_rdf.web.server.messages import RefusedError, Reply, Request, check_result_size, negotiate
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
+
+    from ppl_rdf.library import Library
 
 FORM = "application/x-www-form-urlencoded"
 _SOLUTION_FORMATS = {
@@ -42,7 +45,7 @@ class _CappedBuffer(io.BytesIO):
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
 
-    def write(self, data: "ReadableBuffer", /) -> int:
+    def write(self, data: ReadableBuffer, /) -> int:
         written = super().write(data)
         check_result_size(self.tell(), self._limits)
         return written

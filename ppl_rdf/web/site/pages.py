@@ -1,5 +1,7 @@
 """A library as files. `ppl publish` writes them all, and `ppl serve` makes each on request."""
 
+from __future__ import annotations
+
 import os.path
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -7,6 +9,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from importlib.resources import files
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
 
@@ -21,7 +24,6 @@ from ppl_rdf.graph.vocabulary import OWL, PPL, RDF
 from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.languages.files import File
-from ppl_rdf.library import Library
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.iris import Namespace, source_iri
@@ -45,6 +47,9 @@ from ppl_rdf.web.site.glossary import glossary
 from ppl_rdf.web.site.procedure_page import ProcedurePage
 from ppl_rdf.web.site.references import References
 from ppl_rdf.web.site.renderer import caption, language_name, render, script_json
+
+if TYPE_CHECKING:
+    from ppl_rdf.library import Library
 
 EDITOR = "query"
 _CALLS = "calls"

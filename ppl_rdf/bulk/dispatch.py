@@ -1,0 +1,162 @@
+"""Checking, validating and converting a project: file by file where that pays, else as a whole."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, NamedTuple
+
+from ppl_rdf.behaviour.verdicts import BUDGET
+from ppl_rdf.languages.files import is_large, is_pipe
+from ppl_rdf.languages.project import Project, resolve_project
+from ppl_rdf.library import Library, read_library
+from ppl_rdf.loading.output import output_language, save_rdf
+from ppl_rdf.loading.parse import ReadOptions
+from ppl_rdf.model.diagnostics import Diagnostic, OptionError, Severity, warning
+from ppl_rdf.model.io import Progress, no_progress
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.rules.report import RulesReport
+    from ppl_rdf.behaviour.soundness import CheckReport
+    from ppl_rdf.bulk.corpus import Corpus
+    from ppl_rdf.bulk.store import Store
+    from ppl_rdf.graph.shacl.validation import ValidationReport
+
+
+class ConvertOptions(NamedTuple):
+    """How to convert. `align` names vocabularies, and is empty for all of them."""
+
+    to: str | None = None
+    pairs: bool = False
+    align: Sequence[str] | None = None
+    editor: bool = False
+    strict: bool = False
+
+
+def reading_remarks(read: Library | Corpus | Store) -> list[Diagnostic]:
+    """Why files were left out, and the readers' warnings and notes on the others."""
+    mild = (each for each in read.diagnostics if each.severity is not Severity.ERROR)
+    return [*read.skipped, *mild]
+
+
+class Dispatcher(ExitStack):
+    """Does a job on a `Corpus` or on a `Library`, and gives the same report either way.
+
+    It takes a corpus if the sources are large or workers are asked for, unless the job or a source
+    looks across files. Use it in a `with` block. `report` gets each remark as it arises.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        reading: ReadOptions = ReadOptions(),
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        *,
+        progress: Progress = no_progress,
+        report: Callable[[Iterable[object]], None] = lambda _: None,
+    ) -> None:
+        super().__init__()
+        self.project = resolve_project(project)
+        self.base = ""
+        self.skipped: tuple[Diagnostic, ...] = ()
+        self.diagnostics: tuple[Diagnostic, ...] = ()
+        """These three are those of the library, once a job has read it."""
+        self._reading, self._jobs, self._scheduler = reading, jobs, scheduler
+        self._progress, self._report = progress, report
+
+    def check(
+        self, *procedures: str, rules: Sequence[str] | None = None, budget: int = BUDGET
+    ) -> tuple[CheckReport, RulesReport | None]:
+        """The verdicts on procedures, and on any files of `rules`: by default the project's."""
+        rules = self.project.rules if rules is None else rules
+        models = self._open(whole=bool(rules or procedures))
+        if not isinstance(models, Library):
+            return models.check(budget), None
+        verdicts = models.check_rules(rules, *procedures, budget=budget) if rules else None
+        return models.check(*procedures, budget=budget), verdicts
+
+    def validate(
+        self, shapes: Sequence[str] | None = None, engine: str | None = None
+    ) -> ValidationReport:
+        """The findings of the core shapes, and of files of `shapes`: by default the project's."""
+        shapes = self.project.shapes if shapes is None else shapes
+        models = self._open(whole=bool(shapes))
+        if isinstance(models, Library):
+            return models.validate(shapes, engine)
+        return models.validate(engine)
+
+    def convert(
+        self, target: str | None = None, options: ConvertOptions = ConvertOptions()
+    ) -> Iterable[str | bytes] | None:
+        """The output in pieces, or no pieces once it is saved at a `target`.
+
+        None says that validation failed, and nothing is written.
+        """
+        to, pairs, align, editor, strict = options
+        if editor and not target:
+            raise OptionError("`editor` writes a folder; name it with `target`", "editor", "target")
+        language = output_language(to, None if editor else target)
+        if not language.is_rdf and (pairs or editor or align is not None):
+            message = f"`pairs`, `align` and `editor` are for RDF, not {language.name}"
+            raise OptionError(message, "pairs", "align", "editor")
+        models = self._open(whole=strict or editor or align is not None or not language.streams)
+        if not isinstance(models, Library):
+            pieces = models.convert(language.name, pairs=pairs)
+            if not target:
+                return pieces
+            save_rdf(pieces, language, target, models.inputs)
+            return ()
+        if (language.is_rdf or strict) and not self._is_valid(models, strict):
+            return None
+        return self._write(models, target, options._replace(to=language.name))
+
+    def _is_valid(self, library: Library, strict: bool) -> bool:
+        report = library.validate(None if strict else ())
+        warned = strict and (report.warnings or library.diagnostics)
+        self._report((*report.violations, *(report.warnings if warned else ())))
+        return report.conforms and not warned
+
+    def _write(
+        self, library: Library, target: str | None, options: ConvertOptions
+    ) -> Iterable[str]:
+        if options.pairs:
+            library = library.with_pairs()
+        if options.align is not None:
+            library = library.aligned(*options.align)
+        if not target:
+            pieces, losses = library.convert(options.to or "turtle")
+            self._report(losses)
+            return pieces
+        if options.editor:
+            library.save_for_editor(target)
+        else:
+            self._report(library.save(target, options.to))
+        return ()
+
+    def _open(self, *, whole: bool) -> Library | Corpus:
+        models: Library | Corpus | None = None if whole else self._corpus()
+        if models is None:
+            models = read_library(self.project, self._reading, progress=self._progress)
+        self.base, self.skipped, self.diagnostics = models.base, models.skipped, models.diagnostics
+        self._report(reading_remarks(models))
+        return models
+
+    def _corpus(self) -> Corpus | None:
+        sources, asked = self.project.sources, self._jobs or self._scheduler
+        if any(map(is_pipe, sources)) or not (asked or is_large(sources)):
+            return None
+        from ppl_rdf.bulk.corpus import Corpus
+        from ppl_rdf.bulk.tasks import NeedsWholeLibraryError
+
+        try:
+            corpus = Corpus(
+                self.project, self._reading, self._jobs, self._scheduler, progress=self._progress
+            )
+        except NeedsWholeLibraryError as cause:
+            if asked:
+                self._report(
+                    [warning(f"{cause} bears on all files, so one process holds them all")]
+                )
+            return None
+        return self.enter_context(corpus)

@@ -1,0 +1,48 @@
+"""One dispatcher chooses how to do a job, and the reports are the same either way."""
+
+import pytest
+
+import ppl_rdf
+from ppl_rdf.bulk import dispatch
+from ppl_rdf.bulk.dispatch import Dispatcher
+from ppl_rdf.languages.project import Project
+from tests.command import ppl
+from tests.external import ROOT
+
+FAULTY = [str(ROOT / "examples" / folder) for folder in ("behaviour", "movers")]
+
+
+@pytest.fixture
+def never_whole(monkeypatch):
+    return lambda: monkeypatch.delattr(dispatch, "read_library")
+
+
+def test_file_by_file_work_gives_the_reports_of_a_library(never_whole):
+    library = ppl_rdf.load(FAULTY)
+    whole = library.check()
+    never_whole()
+    with Dispatcher(Project(FAULTY), jobs=2) as models:
+        each, rules = models.check()
+        assert type(models.validate()) is type(library.validate())
+    assert (type(each), rules) == (type(whole), None)
+    assert (str(each), each.to_json()) == (str(whole), whole.to_json())
+    runs = [
+        [problem.witness.labels for result in report.results for problem in result.problems]
+        for report in (each, whole)
+    ]
+    assert any(runs[0])
+    assert runs[0] == runs[1]
+
+
+@pytest.mark.parametrize("form", ["junit", "turtle"])
+def test_every_format_of_a_check_is_made_file_by_file(form, never_whole):
+    whole = ppl("check", *FAULTY, "--format", form)
+    never_whole()
+    assert ppl("check", *FAULTY, "--format", form, "--jobs=1") == whole
+    assert whole.status == 1
+
+
+def test_rules_get_the_whole_library():
+    with Dispatcher(Project([str(ROOT / "examples/compliance")]), jobs=2) as models:
+        _, rules = models.check()
+    assert str(rules) == str(ppl_rdf.load(ROOT / "examples/compliance").check_rules())
