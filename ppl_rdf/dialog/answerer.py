@@ -28,11 +28,25 @@ from ppl_rdf.dialog.handlers import (
 )
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext
 from ppl_rdf.dialog.parse import filters
-from ppl_rdf.dialog.parse.grammar import UNDER_A_CONDITION, loosely, parse
+from ppl_rdf.dialog.parse.grammar import loosely, parse
 from ppl_rdf.dialog.parse.keywords import by_cues, respelled
-from ppl_rdf.dialog.parse.normalize import SUPPOSING
+from ppl_rdf.dialog.parse.lexicon import SUPPOSING
 from ppl_rdf.dialog.parse.quantities import ambiguity, unclear_numbers
-from ppl_rdf.dialog.questions import Kind, Question
+from ppl_rdf.dialog.parse.reading import Reading
+from ppl_rdf.dialog.questions import (
+    UNDER_A_CONDITION,
+    WORDINGS,
+    AboutRun,
+    AboutStep,
+    DataUse,
+    Kind,
+    Occurrence,
+    Question,
+    TwoSteps,
+    WhatIf,
+    WhichSteps,
+    WhoNext,
+)
 from ppl_rdf.dialog.resolve.assumptions import AssumptionResolver
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
@@ -62,15 +76,26 @@ class QuestionAnswerer:
 
     def ask(self, text: str, run: Trace | None = None) -> Answer:
         """What cannot be understood or is not in the models gets the verdict `UNKNOWN`."""
-        return self.answer(read(text, run), run)
+        return self.reply(read(text, run), run)
 
     def answer(self, question: Question, run: Trace | None = None) -> Answer:
+        """The answer to a typed question. Its verdict is `UNKNOWN` if a name in it fits nothing."""
+        try:
+            return either(_answers(self._context(run), question))
+        except UnanswerableError as refusal:
+            return refusal.answer
+
+    def _context(self, run: Trace | None) -> QuestionContext:
+        state = RunState(self.atlas, run) if run else None
+        return QuestionContext(self.atlas, self._supposer, self._stock, state)
+
+    def reply(self, question: Reading, run: Trace | None = None) -> Answer:
+        """The answer to a sentence, by its likeliest reading or else by another."""
         said = "; ".join((question.subject, question.other, question.condition, question.text))
         for number in unclear_numbers(said):
             if not self._is_in_a_label(number):
                 return Answer(ambiguity(number), AnswerVerdict.UNKNOWN)
-        standing = RunState(self.atlas, run) if run else None
-        inquiry = QuestionContext(self.atlas, self._supposer, self._stock, standing)
+        inquiry = self._context(run)
         try:
             return self._first_answer(question, inquiry)
         except MisreadError as refusal:
@@ -83,7 +108,7 @@ class QuestionAnswerer:
         )
         return any(text in unclear_numbers(label) for label in labels)
 
-    def _unconditional(self, question: Question, inquiry: QuestionContext) -> Answer | None:
+    def _unconditional(self, question: Reading, inquiry: QuestionContext) -> Answer | None:
         """The refusal of a question that has an "if", and is of a kind that takes none."""
         clause = _SUPPOSED.search(question.text)
         if not clause or question.kind in (*UNDER_A_CONDITION, Kind.INSTRUCTION, Kind.UNKNOWN):
@@ -102,13 +127,12 @@ class QuestionAnswerer:
         rest = [Evidence(f"without the condition: {e.sentence}") for e in found.readings or [found]]
         return Answer(text, AnswerVerdict.UNKNOWN, evidence=rest)
 
-    def _first_answer(self, question: Question, inquiry: QuestionContext) -> Answer:
+    def _first_answer(self, question: Reading, inquiry: QuestionContext) -> Answer:
         """By the first reading that makes sense. Raises `MisreadError` if none does."""
         refusals: list[MisreadError] = []
         for reading in self._attempts(question, inquiry):
             try:
-                found = _answers(inquiry, reading)
-                return either(map(without_verdict, found) if reading.facts_only else found)
+                return _reading_answer(inquiry, reading)
             except MisreadError as refusal:
                 # The form of a sentence says best what is amiss, unless it has none.
                 is_telling = reading is question and question.kind is not Kind.UNKNOWN
@@ -117,9 +141,9 @@ class QuestionAnswerer:
                 return refusal.answer
         raise refusals[0]
 
-    def _attempts(self, question: Question, inquiry: QuestionContext) -> Iterator[Question]:
+    def _attempts(self, question: Reading, inquiry: QuestionContext) -> Iterator[Reading]:
         """The ways to read a sentence, likeliest first. Those by cues and with slips come last."""
-        if not (inquiry.run and question.kind in of_runs.KINDS):
+        if not (inquiry.run and question.kind in WORDINGS[AboutRun]):
             yield from filters.surveys(question.text)
         if question.kind is Kind.INSTRUCTION:  # the form that fits anything
             yield from by_cues(question.text)
@@ -135,33 +159,41 @@ class QuestionAnswerer:
         )
 
 
+def _reading_answer(inquiry: QuestionContext, reading: Reading) -> Answer:
+    if (question := reading.question) is None:
+        raise (UnanswerableError if reading.kind is Kind.BEYOND else MisreadError)(_HELP)
+    found = _answers(inquiry, question)
+    return either(map(without_verdict, found) if reading.facts_only else found)
+
+
 def _answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
-    """One for each reading, best first. There is at least one."""
-    match question.kind:
-        case kind if inquiry.run and kind in of_runs.KINDS:
+    """An answer for each thing that the question's words may name, best first, and at least one."""
+    match question:
+        case AboutRun() if inquiry.run:
             return of_runs.answers(inquiry, question, inquiry.run)
-        case Kind.DID | Kind.PROGRESS:
+        case AboutRun(kind=Kind.DID | Kind.PROGRESS):
             raise UnanswerableError("That is a question about a run, and none was given.")
-        case Kind.BEYOND:
-            raise UnanswerableError(_HELP)
-        case Kind.UNKNOWN:
-            raise MisreadError(_HELP)
-        case Kind.SURVEY if question.survey:
-            return surveys.answers(inquiry, question.survey, question.subject)
-        case kind if kind in of_data.KINDS:
-            return of_data.answers(inquiry, question)
-        case kind if kind in handovers.KINDS:
-            return handovers.answers(inquiry, question)
-        case Kind.WHAT_IF:
-            return what_if.answers(inquiry, question)
-        case kind if kind in two_steps.KINDS:
-            return two_steps.answers(inquiry, question)
-        case kind if kind in whether.KINDS:
+        case AboutRun(kind, step):
+            return one_step.answers(inquiry, AboutStep(kind, step))
+        case AboutStep() if question.role:
+            return handovers.next_of_role(inquiry, question)
+        case AboutStep():
+            return one_step.answers(inquiry, question)
+        case Occurrence():
             return whether.answers(inquiry, question)
-    return one_step.answers(inquiry, question)
+        case TwoSteps():
+            return two_steps.answers(inquiry, question)
+        case WhatIf():
+            return what_if.answers(inquiry, question)
+        case WhoNext():
+            return handovers.answers(inquiry, question)
+        case DataUse():
+            return of_data.answers(inquiry, question)
+        case WhichSteps(survey, within):
+            return surveys.answers(inquiry, survey, within)
 
 
-def read(text: str, run: Trace | None, previous: Question | None = None) -> Question:
+def read(text: str, run: Trace | None, previous: Reading | None = None) -> Reading:
     if not text.strip():
         raise InputError.at("the question is empty")
     if len(text) > MAX_LENGTH:

@@ -1,11 +1,13 @@
 """A series of questions, in which "it" is the last subject and instructions change the run."""
 
 import re
+from dataclasses import replace
 
 from ppl_rdf.dialog.answer import Answer
 from ppl_rdf.dialog.answerer import QuestionAnswerer, read
 from ppl_rdf.dialog.parse.filters import surveys
-from ppl_rdf.dialog.questions import Question, Trait
+from ppl_rdf.dialog.parse.reading import Reading
+from ppl_rdf.dialog.questions import Trait
 from ppl_rdf.dialog.resolve.topics import has_content
 from ppl_rdf.runs.instructions import instruct
 from ppl_rdf.runs.trace import Trace
@@ -21,7 +23,7 @@ class Conversation:
     def __init__(self, adviser: QuestionAnswerer, run: Trace | None = None) -> None:
         self._adviser = adviser
         self.run = run and locate(run, adviser.atlas.catalog)
-        self._question: Question | None = None
+        self._question: Reading | None = None
         self._answer: Answer | None = None
 
     def say(self, text: str) -> Answer:
@@ -40,12 +42,12 @@ class Conversation:
         if self._answer and self._answer.subject and _is_about_it(question):
             spot = self._answer.subject[0]
             text = _PRONOUN.sub(lambda _: spot.label, question.text, count=1)
-            question = question._replace(subject=f"{spot.label} {question.subject}", text=text)
+            question = replace(question, subject=f"{spot.label} {question.subject}", text=text)
         self._question = question
-        return self._adviser.answer(question, self.run)
+        return self._adviser.reply(question, self.run)
 
 
-def _is_about_it(question: Question) -> bool:
+def _is_about_it(question: Reading) -> bool:
     surveyed = (each.survey for each in surveys(question.text) if not each.subject)
     if any(each and each.trait in _OF_A_STEP for each in surveyed):
         return "it" in question.text.lower().split()

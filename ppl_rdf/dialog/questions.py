@@ -1,10 +1,21 @@
-"""The kinds of question, and a question as it has been read."""
+"""The typed questions: all that can be asked, with no English but the names of things.
 
+    library.adviser.answer(AboutStep(Kind.AFTER, "Pack goods"))
+    library.adviser.answer(question("precedes", step="Pack goods", other="Ship goods"))
+
+A step, procedure, role or condition is given by its name, or by words that resolve to it.
+"""
+
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ppl_rdf.model.diagnostics import InputError
+
 
 class Kind(Enum):
+    """What a question asks. `WORDINGS` says it in English."""
+
     HOW = auto()
     INVOLVED = auto()
     FIRST = auto()
@@ -17,7 +28,6 @@ class Kind(Enum):
     WHICH_STEP = auto()
     WHO = auto()
     WHO_NEXT = auto()
-    DOES_NEXT = auto()
     DUTIES = auto()
     NEEDS = auto()
     GIVES = auto()
@@ -97,6 +107,8 @@ class Trait(Enum):
 
 
 class Wanted(Enum):
+    """Whether a survey asks which steps have its trait, or if any or all do."""
+
     WHICH = auto()
     ANY = auto()
     ALL = auto()
@@ -113,12 +125,198 @@ class Survey(NamedTuple):
     of_lead_up: bool  # whether it is about what sets a step off, which is no deadline on the step
 
 
-class Question(NamedTuple):
+@dataclass(frozen=True)
+class AboutStep:
+    """How, who, when, with what, or what comes next. With no `step`, it is about the process."""
+
     kind: Kind
-    subject: str = ""
-    other: str = ""  # the second step of a question about two
-    condition: str = ""  # what is supposed, where that stands apart from the subject
-    facts_only: bool = False  # a yes or a no would mislead, as it would to "is it not required?"
-    text: str = ""  # the whole sentence, if it may be read in another way
-    survey: Survey | None = None
-    verb: str = ""  # what is done to the subject of a question about data
+    step: str = ""
+    role: str = ""  # narrows first, last, after and before to the tasks of a lane or pool
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """Whether a step might, must or need not occur, perhaps supposing something."""
+
+    kind: Kind
+    step: str
+    condition: str = ""
+    is_plain: bool = False  # "does the clerk sign it?" asks who, and not whether it is a must
+
+
+@dataclass(frozen=True)
+class TwoSteps:
+    """The order of two steps or branches, whether a run has both, or whether one role does both."""
+
+    kind: Kind
+    step: str
+    other: str
+    of_persons: bool = False  # a lane does not tell whether one person does two of its tasks
+    joined_by_and: bool = False  # if so, an "and" within either name may be the one that parts them
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """What follows if something is so, or what a role then does."""
+
+    condition: str
+    role: str = ""
+
+
+@dataclass(frozen=True)
+class WhoNext:
+    """Who goes on after a step or under a condition, or who then does the task `other`."""
+
+    step: str = ""
+    condition: str = ""
+    other: str = ""
+
+
+@dataclass(frozen=True)
+class DataUse:
+    """Which steps use, make or remove some data, or whether one step does."""
+
+    kind: Kind
+    data: str
+    step: str = ""
+    verb: str = ""  # with the data, it may be the name of a task: "Create customer"
+
+
+@dataclass(frozen=True)
+class WhichSteps:
+    """Which steps have a trait: in a procedure, a step or a role's work, or else anywhere."""
+
+    survey: Survey
+    within: str = ""
+
+
+@dataclass(frozen=True)
+class AboutRun:
+    """Whether or why a step occurred in a run, how the run stands, or an instruction to it."""
+
+    kind: Kind
+    step: str = ""
+
+
+Question = AboutStep | Occurrence | TwoSteps | WhatIf | WhoNext | DataUse | WhichSteps | AboutRun
+
+WORDINGS: dict[type[Question], dict[Kind, str]] = {
+    AboutStep: {
+        Kind.HOW: "How is {step} done?",
+        Kind.INVOLVED: "What is involved in {step}?",
+        Kind.FIRST: "What comes first in {step}?",
+        Kind.LAST: "What comes last in {step}?",
+        Kind.IS_FIRST: "Is {step} the first step?",
+        Kind.IS_LAST: "Is {step} the last step?",
+        Kind.AFTER: "What comes after {step}?",
+        Kind.BEFORE: "What comes before {step}?",
+        Kind.BESIDE: "What can run in parallel with {step}?",
+        Kind.WHICH_STEP: "Which step is {step}?",
+        Kind.WHO: "Who does {step}?",
+        Kind.DUTIES: "What does {step} do?",
+        Kind.NEEDS: "What does {step} need?",
+        Kind.GIVES: "What does {step} produce?",
+        Kind.WHEN: "When does {step} occur?",
+        Kind.REPEATS: "Can {step} occur more than once?",
+        Kind.ONCE: "Does {step} occur at most once?",
+        Kind.FAILS: "Can {step} fail?",
+    },
+    Occurrence: {
+        Kind.MIGHT: "Might {step} occur?",
+        Kind.MUST: "Is {step} required?",
+        Kind.ALWAYS: "Does {step} always occur?",
+        Kind.OPTIONAL: "Can {step} be skipped?",
+    },
+    TwoSteps: {
+        Kind.PRECEDES: "Does {step} come before {other}?",
+        Kind.CAN_PRECEDE: "Can {step} come before {other}?",
+        Kind.MUST_PRECEDE: "Must {step} be done before {other}?",
+        Kind.DIRECTLY_PRECEDES: "Does {step} come directly before {other}?",
+        Kind.LEADS_TO: "Is {step} followed by {other}?",
+        Kind.IMPLIES: "Does {step} imply {other}?",
+        Kind.BETWEEN: "What comes between {step} and {other}?",
+        Kind.BOTH: "Can {step} and {other} both occur?",
+        Kind.EXCLUSIVE: "Do {step} and {other} exclude each other?",
+        Kind.WITHOUT: "Can {step} occur without {other}?",
+        Kind.EARLIER: "Which comes first, {step} or {other}?",
+        Kind.CONCURRENT: "Can {step} run in parallel with {other}?",
+        Kind.ORDERED: "Do {step} and {other} come in a fixed order?",
+        Kind.UNORDERED: "Can {step} and {other} come in either order?",
+        Kind.SAME_AGENT: "Are {step} and {other} done by the same role?",
+        Kind.OTHER_AGENT: "Are {step} and {other} done by different roles?",
+    },
+    WhatIf: {Kind.WHAT_IF: "What happens if {condition}?"},
+    WhoNext: {Kind.WHO_NEXT: "Who is next after {step}?"},
+    DataUse: {
+        Kind.USERS: "Which steps use {step}?",
+        Kind.MAKERS: "Which steps produce {step}?",
+        Kind.REMOVERS: "Which steps remove {step}?",
+    },
+    AboutRun: {
+        Kind.DID: "Did {step} occur?",
+        Kind.WHY: "Why did {step} occur?",
+        Kind.WHY_NOT: "Why did {step} not occur?",
+        Kind.PROGRESS: "What has happened so far?",
+        Kind.INSTRUCTION: "{step}",
+    },
+}
+"""For each type of question, its kinds, each with an English wording that asks it."""
+
+TYPE_OF = {kind: each for each, kinds in WORDINGS.items() for kind in kinds}
+KINDS = {kind.name.lower(): WORDINGS[each][kind] for kind, each in TYPE_OF.items()}
+"""The names that `question` takes, with their wordings."""
+
+OF_A_ROLE = (Kind.FIRST, Kind.LAST, Kind.AFTER, Kind.BEFORE, Kind.WHAT_IF)
+"""The kinds that a role can narrow."""
+
+UNDER_A_CONDITION = (*WORDINGS[Occurrence], Kind.WHAT_IF)
+"""The kinds that can suppose something, besides who is next."""
+
+
+def question(
+    kind: str, step: str = "", other: str = "", condition: str = "", role: str = ""
+) -> Question:
+    """The typed question of one of the `KINDS`. Raises `InputError` for a part that it has not."""
+    if kind not in KINDS:
+        raise InputError.at(f"“{kind}” is no kind of question; there are {', '.join(KINDS)}")
+    asked = Kind[kind.upper()]
+    takes = {
+        "step": "{step}" in KINDS[kind],
+        "other": TYPE_OF[asked] in (TwoSteps, WhoNext, DataUse),
+        "condition": asked in (*UNDER_A_CONDITION, Kind.WHO_NEXT),
+        "role": asked in OF_A_ROLE,
+    }
+    for part, value in zip(takes, (step, other, condition, role), strict=True):
+        if value and not takes[part]:
+            raise InputError.at(f"a question of the kind “{kind}” takes no {part}")
+        if not value.strip() and part != "step" and f"{{{part}}}" in KINDS[kind]:
+            raise InputError.at(f"a question of the kind “{kind}” needs its {part}")
+    return typed(asked, step, other, condition, role)
+
+
+def typed(kind: Kind, step: str, other: str, condition: str, role: str) -> Question:
+    """The question of a kind, made of those parts that its type has."""
+    if kind in WORDINGS[Occurrence]:
+        return Occurrence(kind, step, condition)
+    if kind in WORDINGS[TwoSteps]:
+        return TwoSteps(kind, step, other)
+    if kind in WORDINGS[DataUse]:
+        return DataUse(kind, step, other)
+    if kind in WORDINGS[AboutRun]:
+        return AboutRun(kind, step)
+    if kind is Kind.WHAT_IF:
+        return WhatIf(condition, role)
+    if kind is Kind.WHO_NEXT:
+        return WhoNext(step, condition, other)
+    return AboutStep(kind, step, role)
+
+
+def which_steps(trait: str, within: str = "") -> WhichSteps:
+    """The question of which steps have a `Trait`, named in lower case."""
+    names = [each.name.lower() for each in Trait if each is not Trait.OF_TYPE]
+    if trait not in names:
+        raise InputError.at(f"“{trait}” is no trait of steps; there are {', '.join(names)}")
+    asked = Trait[trait.upper()]
+    verdicts = (Trait.STUCK, Trait.ENDLESS, Trait.SOUND, Trait.SUCCESS)
+    wanted = Wanted.ANY if asked in verdicts else Wanted.WHICH
+    return WhichSteps(Survey(asked, trait, wanted, True, False, False), within)

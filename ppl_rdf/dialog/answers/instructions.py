@@ -8,7 +8,7 @@ from ppl_rdf.dialog.answer import Answer, AnswerVerdict, Evidence, StepRef, eith
 from ppl_rdf.dialog.answers.paths import guard, provided, worded
 from ppl_rdf.dialog.answers.prospects import prospect
 from ppl_rdf.dialog.answers.run_state import RunState
-from ppl_rdf.dialog.parse.grammar import LIGHT, ROLES
+from ppl_rdf.dialog.parse.lexicon import LIGHT, ROLES
 from ppl_rdf.dialog.parse.quantities import QUANTITY, quantity
 from ppl_rdf.dialog.resolve.topics import Topic
 from ppl_rdf.model.conditions import And, Atom, Condition, Or

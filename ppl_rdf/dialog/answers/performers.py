@@ -14,7 +14,7 @@ from ppl_rdf.dialog.answer import (
 )
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.data import argument_name, arguments_of
-from ppl_rdf.dialog.parse.grammar import ACTING, LIGHT
+from ppl_rdf.dialog.parse.lexicon import ACTING, LIGHT
 from ppl_rdf.dialog.resolve.topics import Topic
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Scope, Task

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ppl_rdf.dialog.answer import Answer, AnswerVerdict, Evidence, StepRef, listing
 from ppl_rdf.dialog.answers.paths import leading_to, onward, worded
 from ppl_rdf.dialog.answers.run_state import RunState
-from ppl_rdf.dialog.parse.grammar import ACTING, ROLES
+from ppl_rdf.dialog.parse.lexicon import ACTING, ROLES
 from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import Topic
 from ppl_rdf.flow.control_flow import ARRIVING, WORKING, Edge, FlowGraph, Node

@@ -8,33 +8,35 @@ from ppl_rdf.dialog.answers import performers
 from ppl_rdf.dialog.answers.paths import reach, steps_at
 from ppl_rdf.dialog.handlers import one_step, what_if
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext
-from ppl_rdf.dialog.parse.grammar import denies
-from ppl_rdf.dialog.questions import Kind, Question
+from ppl_rdf.dialog.parse.lexicon import denies
+from ppl_rdf.dialog.questions import AboutStep, Kind, WhatIf, WhoNext
 from ppl_rdf.dialog.resolve.topics import Topic, nothing_fits
 from ppl_rdf.flow.control_flow import ARRIVING, flow_graph
 from ppl_rdf.model.steps import Task
 
-KINDS = (Kind.WHO_NEXT, Kind.DOES_NEXT)
+
+def answers(inquiry: QuestionContext, question: WhoNext) -> Iterator[Answer]:
+    for sequel in _sequels(inquiry, question.step, question.condition):
+        yield _doers(inquiry, question.other, sequel, _coming(sequel))
 
 
-def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
-    """`other` is the agent of "what does it do next", or the step of "who does it next"."""
-    for sequel in _sequels(inquiry, question):
-        coming = [spot for spot in sequel.steps if spot.id and spot not in sequel.subject]
-        if question.kind is Kind.DOES_NEXT:
-            yield _theirs(inquiry, question.other, sequel, coming)
-        else:
-            yield _doers(inquiry, question.other, sequel, coming)
+def next_of_role(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
+    """What one role does after a step."""
+    for sequel in _sequels(inquiry, question.step, ""):
+        yield _theirs(inquiry, question.role, sequel, _coming(sequel))
 
 
-def _sequels(inquiry: QuestionContext, question: Question) -> list[Answer]:
-    clause = question.subject or question.condition
+def _coming(sequel: Answer) -> list[StepRef]:
+    return [spot for spot in sequel.steps if spot.id and spot not in sequel.subject]
+
+
+def _sequels(inquiry: QuestionContext, step: str, condition: str) -> list[Answer]:
     try:
-        if question.subject:
-            return list(one_step.answers(inquiry, Question(Kind.AFTER, clause)))
+        if step:
+            return list(one_step.answers(inquiry, AboutStep(Kind.AFTER, step)))
     except MisreadError:
         pass  # "after a week" names no step
-    return list(what_if.answers(inquiry, Question(Kind.WHAT_IF, condition=clause)))
+    return list(what_if.answers(inquiry, WhatIf(step or condition)))
 
 
 def _ahead(coming: list[StepRef]) -> list[StepRef]:

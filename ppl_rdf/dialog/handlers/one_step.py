@@ -15,9 +15,8 @@ from ppl_rdf.dialog.answers.atlas import Atlas, job_name
 from ppl_rdf.dialog.answers.may_must import fails
 from ppl_rdf.dialog.handlers import what_if
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
-from ppl_rdf.dialog.parse.grammar import denies
-from ppl_rdf.dialog.parse.normalize import AUXILIARY
-from ppl_rdf.dialog.questions import Kind, Question
+from ppl_rdf.dialog.parse.lexicon import AUXILIARY, denies
+from ppl_rdf.dialog.questions import AboutStep, Kind, WhatIf
 from ppl_rdf.dialog.resolve.topics import (
     Interpretation,
     Topic,
@@ -66,9 +65,9 @@ _MOST_AKIN = 4
 _MOST_JOBS = 100
 
 
-def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
+def answers(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
     atlas, run = inquiry.atlas, inquiry.run
-    kind, phrase = _FALLBACKS.get(question.kind, question.kind), question.subject
+    kind, phrase = _FALLBACKS.get(question.kind, question.kind), question.step
     theirs = performers.duties(atlas, phrase) if kind is Kind.HOW and not denies(phrase) else None
     if theirs and question.kind is Kind.DUTIES:
         yield theirs
@@ -84,7 +83,7 @@ def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
     after_end = kind in (Kind.HOW, Kind.AFTER) and _is_end(found[0].topic)
     if after_end and inquiry.supposer().suppose(phrase):
         # "After the invoice is rejected" is about that answer, not the end named for it.
-        yield from what_if.answers(inquiry, Question(Kind.WHAT_IF, condition=phrase))
+        yield from what_if.answers(inquiry, WhatIf(phrase))
         return
     tell, template = _KINDS[kind]
 

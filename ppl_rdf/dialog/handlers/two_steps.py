@@ -9,8 +9,8 @@ from ppl_rdf.dialog.answer import Answer, AnswerVerdict, MisreadError, inverted,
 from ppl_rdf.dialog.answers import performers, two_steps
 from ppl_rdf.dialog.answers.pairs import Pair, pair_of
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
-from ppl_rdf.dialog.parse.grammar import denies
-from ppl_rdf.dialog.questions import Kind, Question
+from ppl_rdf.dialog.parse.lexicon import denies
+from ppl_rdf.dialog.questions import Kind, TwoSteps
 from ppl_rdf.dialog.resolve.topics import (
     Lookup,
     Topic,
@@ -43,16 +43,14 @@ _STAFFING = {
     Kind.SAME_AGENT: "Does one role do both {} and {}?",
     Kind.OTHER_AGENT: "Do different roles do {} and {}?",
 }
-KINDS = (*_COMPARING, *_STAFFING)
 
 _EACH_OF = re.compile(r"both (.+?) and (.+)", re.I)
-_PERSON = re.compile(r"\b(?:persons?|people|users?|employee|individual|guy|whoever)\b", re.I)
 _EACH = re.compile(r"\b(?:both|all)\b", re.I)
 
 _Two = tuple[Topic, Topic]
 
 
-def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
+def answers(inquiry: QuestionContext, question: TwoSteps) -> Iterator[Answer]:
     """Either half may name a step, or the way that a choice goes: "without being approved"."""
     sides = _sides(inquiry, question)
     pairs = [(one, other) for one, other in product(*sides) if _differ(one, other)]
@@ -64,12 +62,12 @@ def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
 
 
 def _staffing(
-    inquiry: QuestionContext, question: Question, pairs: Sequence[_Two]
+    inquiry: QuestionContext, question: TwoSteps, pairs: Sequence[_Two]
 ) -> Iterator[Answer]:
     kind = question.kind
     for one, other in [p for p in pairs if not (p[0].branches or p[1].branches)] or pairs:
         found = performers.same_agent(inquiry.atlas, one, other)
-        if found.verdict is AnswerVerdict.YES and _PERSON.search(question.text):
+        if found.verdict is AnswerVerdict.YES and question.of_persons:
             # Two people in one lane may share the work, as an audit of four eyes would require.
             found = replace(without_verdict(found), verdict=AnswerVerdict.UNKNOWN)
         found = found if kind is Kind.SAME_AGENT else inverted(found)
@@ -93,17 +91,17 @@ def _differ(one: Topic, other: Topic) -> bool:
     return (one.spots, one.branches) != (other.spots, other.branches)
 
 
-def _sides(inquiry: QuestionContext, question: Question) -> Sequence[Sequence[Topic]]:
+def _sides(inquiry: QuestionContext, question: TwoSteps) -> Sequence[Sequence[Topic]]:
     """A name may have an "and" of its own, so any "and" may be the one between the two."""
     if not question.other:  # "the two reviews"
-        found = inquiry.lookup()(question.subject, None)
+        found = inquiry.lookup()(question.step, None)
         tasks = [t for t in found if t.steps and isinstance(t.steps[0].step, Task)]
         if len(tasks) != 2:
             raise MisreadError("Name the two steps that you mean.")
         return tasks[:1], tasks[1:]
-    joined = f"{question.subject} and {question.other}"
-    cuts = [(question.subject, question.other)]
-    if joined in question.text:
+    joined = f"{question.step} and {question.other}"
+    cuts = [(question.step, question.other)]
+    if question.joined_by_and:
         cuts = [(joined[: m.start()], joined[m.end() :]) for m in re.finditer(" and ", joined)]
     refusals = []
     for one, other in cuts:

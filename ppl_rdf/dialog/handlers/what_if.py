@@ -8,7 +8,7 @@ from ppl_rdf.dialog.answer import Answer, MisreadError, together
 from ppl_rdf.dialog.answers import performers
 from ppl_rdf.dialog.answers.what_if import what_if
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext
-from ppl_rdf.dialog.questions import Question
+from ppl_rdf.dialog.questions import WhatIf
 from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import procedures_named
 from ppl_rdf.model.steps import Handler
@@ -18,17 +18,16 @@ _MOST_SUPPOSED = 6
 _SETTING = re.compile(r" (?:in|during|when|while) ", re.I)
 
 
-def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
-    """The subject, if there is one, is the clerk of "what does the clerk do if"."""
+def answers(inquiry: QuestionContext, question: WhatIf) -> Iterator[Answer]:
     found = _suppositions(inquiry, question.condition)
     if not found:
         raise untested(question.condition)
-    theirs = performers.duties(inquiry.atlas, question.subject)
+    theirs = performers.duties(inquiry.atlas, question.role)
     given = []
     for supposed in found[:_MOST_SUPPOSED]:
         answer = what_if(inquiry.atlas, supposed)
         if theirs and set(theirs.steps).isdisjoint(answer.steps):
-            remark = f"The model does not give that to {question.subject}."
+            remark = f"The model does not give that to {question.role}."
             answer = replace(answer, sentence=f"{answer.sentence} {remark}")
         asked = f"What follows in {supposed.spots[0].whole} if {supposed}?"
         given.append(replace(answer, understood=asked))

@@ -10,10 +10,10 @@ from ppl_rdf.dialog.answers.atlas import job_name
 from ppl_rdf.dialog.answers.may_must import goes_so, jobs_for, occurs
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
 from ppl_rdf.dialog.handlers.what_if import untested
-from ppl_rdf.dialog.parse.grammar import OBLIGED, denies, supposing
-from ppl_rdf.dialog.parse.normalize import SUPPOSING
+from ppl_rdf.dialog.parse.grammar import supposing
+from ppl_rdf.dialog.parse.lexicon import SUPPOSING, denies
 from ppl_rdf.dialog.parse.quantities import MARKED_QUANTITY
-from ppl_rdf.dialog.questions import Kind, Question
+from ppl_rdf.dialog.questions import Kind, Occurrence
 from ppl_rdf.dialog.resolve.assumptions import REQUIREMENT, Supposition
 from ppl_rdf.dialog.resolve.topics import (
     CLOSE,
@@ -45,11 +45,12 @@ _LONGEST_OUTCOME = 6  # words
 _Case = tuple[Interpretation, Supposition | None]
 
 
-def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
+def answers(inquiry: QuestionContext, question: Occurrence) -> Iterator[Answer]:
     # That the agent is the right one does not settle whether it must, or always does.
-    plain = question.kind is Kind.MUST and not re.search(OBLIGED, question.text, re.I)
-    done = inquiry.done_by(question.subject)
-    if done and ((plain and not question.condition) or done.verdict is AnswerVerdict.NO):
+    done = inquiry.done_by(question.step)
+    if done and (
+        (question.is_plain and not question.condition) or done.verdict is AnswerVerdict.NO
+    ):
         return iter([done])
     refusal, asked, look_up = None, "", _lookup(inquiry, question)
     best: Sequence[_Case] = ()
@@ -60,22 +61,22 @@ def answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
             best, asked = cases, phrase
         refusal = untested(clause) if found and clause else refusal
     if not (best or question.condition):
-        asked, best = _by_outcome(inquiry, question.subject, look_up)
+        asked, best = _by_outcome(inquiry, question.step, look_up)
     if best:
         return _occurrences(inquiry, question, asked, best)
-    ways = () if question.condition else inquiry.supposer().suppose(question.subject)
+    ways = () if question.condition else inquiry.supposer().suppose(question.step)
     if choices := [a for way in ways if (a := goes_so(inquiry.atlas, question.kind, way, None))]:
         return iter(choices)
-    raise refusal or nothing_fits(inquiry.atlas, question.subject)
+    raise refusal or nothing_fits(inquiry.atlas, question.step)
 
 
-def _lookup(inquiry: QuestionContext, question: Question) -> Lookup:
+def _lookup(inquiry: QuestionContext, question: Occurrence) -> Lookup:
     """What is "needed" may be a condition, such as access to the Web, and no step."""
 
     def look_up(phrase: str, within: Within) -> Sequence[Topic]:
         steps = united([t for t in inquiry.lookup()(phrase, within) if _may_occur(t, phrase)])
         steps = steps or inquiry.work_of(phrase)
-        if _NEEDING.search(question.subject) and not (steps and steps[0].score >= REQUIREMENT):
+        if _NEEDING.search(question.step) and not (steps and steps[0].score >= REQUIREMENT):
             return inquiry.supposer().requirements(phrase, within) or steps
         return steps
 
@@ -89,9 +90,9 @@ def _may_occur(topic: Topic, phrase: str) -> bool:
     )
 
 
-def _cuts(question: Question) -> Iterator[tuple[str, str]]:
+def _cuts(question: Occurrence) -> Iterator[tuple[str, str]]:
     """The ways to cut a question into what it asks about and what it supposes."""
-    subject = question.subject
+    subject = question.step
     yield subject, question.condition
     if question.condition:
         return
@@ -143,7 +144,7 @@ def _given(
 
 
 def _occurrences(
-    inquiry: QuestionContext, question: Question, phrase: str, cases: Iterable[_Case]
+    inquiry: QuestionContext, question: Occurrence, phrase: str, cases: Iterable[_Case]
 ) -> Iterator[Answer]:
     atlas, kind = inquiry.atlas, question.kind
     choices: dict[str, Answer] = {}
@@ -162,7 +163,7 @@ def _occurrences(
             # "Approve loan" may always occur, though "Approved?" can be answered no.
             for way in inquiry.supposer().suppose(phrase, atlas.below(job))[:1]:
                 choice = goes_so(atlas, kind, way, supposed)
-                if choice and (question.facts_only or choice.verdict is not found.verdict):
+                if choice and (denies(phrase) or choice.verdict is not found.verdict):
                     choices[choice.understood] = choice
     yield from choices.values()
 

@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf.dialog.parse.keywords import PLAIN, framed
-from ppl_rdf.dialog.parse.normalize import AUXILIARY
-from ppl_rdf.dialog.questions import Kind, Question, Survey, Trait, Wanted
+from ppl_rdf.dialog.parse.lexicon import AUXILIARY
+from ppl_rdf.dialog.parse.reading import Reading
+from ppl_rdf.dialog.questions import Kind, Survey, Trait, Wanted
 from ppl_rdf.text.words import word_set
 
 _STEPS = r"(?:steps?|tasks?|activit(?:y|ies)|actions?|things?|parts?|work|branch(?:es)?|paths?)"
@@ -118,7 +119,7 @@ _LEAD_UP = re.compile(r"\b(?:after|before|until|wait\w*)\b", re.I)
 _HOLDING = word_set("in of within inside during for does do")
 
 
-def surveys(text: str) -> Iterator[Question]:
+def surveys(text: str) -> Iterator[Reading]:
     """The surveys that a sentence may be. Their subject says where to look, if anything does."""
     for trait, pattern in _CUES.items():
         found = pattern.search(text)
@@ -134,7 +135,7 @@ def surveys(text: str) -> Iterator[Question]:
             trait = _direction(lead, named, tail) if trait is Trait.MESSAGES else trait
             is_lead_up = trait is Trait.CYCLES or bool(_LEAD_UP.search(text))
             survey = Survey(trait, found[0], wanted, trait not in _OF_MANY, is_sort, is_lead_up)
-            yield Question(Kind.SURVEY, " ".join(named), survey=survey)
+            yield Reading(Kind.SURVEY, " ".join(named), survey=survey)
 
 
 def _is_general(text: str, lead: Sequence[str], named: Sequence[str]) -> bool:

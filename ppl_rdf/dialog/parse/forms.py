@@ -6,7 +6,7 @@ each of `LOOSE_FORMS` that fits is tried in turn.
 
 import re
 
-from ppl_rdf.dialog.parse.normalize import AFTER, AUXILIARY, BE, BEFORE, NEGATION, SUPPOSING
+from ppl_rdf.dialog.parse.lexicon import AFTER, AUXILIARY, BE, BEFORE, NEGATION, SUPPOSING
 from ppl_rdf.dialog.questions import Kind
 
 _WHAT = r"(?:what|which)"
@@ -100,7 +100,7 @@ FORMS = (
     (Kind.WHAT_IF, rf"(?:and )?what{_COMING} (?!where){_IF}"),
     (
         Kind.WHAT_IF,
-        rf"(?:what|how) (?:{AUXILIARY} )?(?P<subject>[\w ]+) (?:do|react|respond) {_IF}",
+        rf"(?:what|how) (?:{AUXILIARY} )?(?P<role>[\w ]+) (?:do|react|respond) {_IF}",
     ),
     (Kind.BESIDE, rf"{_WHAT}{_COMING} {_BESIDE} {_S}"),
     (Kind.BETWEEN, rf"{_WHAT}{_COMING}(?: lies?| there| in)* between {_TWO}"),
@@ -252,7 +252,10 @@ FORMS = (
 )
 
 LOOSE_FORMS = (
-    (Kind.DOES_NEXT, rf"what {AUXILIARY} {_O} (?:have to )?do(?: next| {_DIRECTLY})? {AFTER} {_S}"),
+    (
+        Kind.AFTER,
+        rf"what {AUXILIARY} (?P<role>.+?) (?:have to )?do(?: next| {_DIRECTLY})? {AFTER} {_S}",
+    ),
     (Kind.WHO_NEXT, rf"who {_O} (?:{AFTER} {_S}|{_IF})"),
     (Kind.AFTER, rf"{_WHAT}{_COMING} (?:to|with) .+? {AFTER} {_S}"),
     (Kind.WHAT_IF, rf"{_WHAT}{_COMING} (?:to|with) (?:it|them|(?:the|an?|my) \w+(?: \w+)?) {_IF}"),

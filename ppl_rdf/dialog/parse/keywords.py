@@ -9,9 +9,9 @@ import re
 from collections.abc import Callable, Container, Iterator
 from itertools import takewhile
 
-from ppl_rdf.dialog.parse.grammar import denies
-from ppl_rdf.dialog.parse.normalize import AUXILIARY
-from ppl_rdf.dialog.questions import Kind, Question
+from ppl_rdf.dialog.parse.lexicon import AUXILIARY, denies
+from ppl_rdf.dialog.parse.reading import Reading
+from ppl_rdf.dialog.questions import Kind
 from ppl_rdf.text.synonyms import is_slip
 from ppl_rdf.text.words import word_set
 
@@ -72,7 +72,7 @@ _MEASURING = re.compile(rf"\bhow (?!(?:{AUXILIARY}|to|the|an?|you|we|i|it)\b)\w"
 _UNREAD = word_set("what which who whom whose where when why how or")
 
 
-def by_cues(text: str) -> Iterator[Question]:
+def by_cues(text: str) -> Iterator[Reading]:
     """The questions that a sentence may be, likeliest first. None if its cues conflict."""
     lead, named, tail = framed(text, _FRAME)
     if not named or _MEASURING.search(text) or _UNREAD.intersection(map(str.lower, named)):
@@ -80,9 +80,9 @@ def by_cues(text: str) -> Iterator[Question]:
     name = " ".join(named)
     for kind in _kinds(lead, tail):
         if kind is Kind.WHAT_IF:
-            yield Question(kind, condition=name)
+            yield Reading(kind, condition=name)
         else:
-            yield Question(kind, name, facts_only=denies(name))
+            yield Reading(kind, name, facts_only=denies(name))
 
 
 def framed(text: str, frame: Container[str]) -> tuple[list[str], list[str], list[str]]:

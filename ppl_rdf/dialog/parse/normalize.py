@@ -3,20 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from ppl_rdf.dialog.parse.lexicon import AFTER, AUXILIARY, BE, BEFORE, SUPPOSING
 from ppl_rdf.model.names import collapse
-
-NEGATION = r"\b(?:not|no|never|without|nobody|nothing|none)\b"
-SUPPOSING = (
-    r"(?:if|unless|provided(?: that|(?= (?:the|an?|it|we|you|there) ))|given that|as long as"
-    r"|assuming(?: that)?|suppos(?:e|ing)(?: that)?|in case(?: of)?"
-    r"|in (?:the )?(?:event|cases?) (?:of|that|where)|whenever|when|where)"
-)
-BE = r"(?:is|are|was|were|am)"
-AUXILIARY = (
-    rf"(?:{BE}|can|could|may|might|will|would|must|shall|should|do|does|did|ha(?:s|ve|d)|need)"
-)
-AFTER = r"(?:after|once|following|as soon as|subsequent to|later than)"
-BEFORE = r"(?:before|prior to|ahead of|earlier than)"
 
 _WH = r"(?:what|which|who|whom|whose|when|where|why|how)"
 _IN_CHARGE = r"(?:responsible for|in charge of|accountable for)"

@@ -12,8 +12,7 @@ from ppl_rdf.dialog.answer import StepRef
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.events import coming
 from ppl_rdf.dialog.answers.paths import worded
-from ppl_rdf.dialog.parse.grammar import LIGHT, denies
-from ppl_rdf.dialog.parse.normalize import NEGATION
+from ppl_rdf.dialog.parse.lexicon import LIGHT, NEGATION, denies
 from ppl_rdf.dialog.parse.quantities import QUANTITY, bounds, quantity, unclear_numbers
 from ppl_rdf.dialog.resolve.condition_index import UNMET, IndexedCondition, indexed_conditions
 from ppl_rdf.dialog.resolve.topics import CLOSE, Topic, Within

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from ppl_rdf.behaviour.game.splits import arc_tests
 from ppl_rdf.dialog.answer import StepRef
-from ppl_rdf.dialog.parse.grammar import denies
-from ppl_rdf.dialog.parse.normalize import NEGATION
+from ppl_rdf.dialog.parse.lexicon import NEGATION, denies
 from ppl_rdf.dialog.parse.quantities import Bounds, bounds
 from ppl_rdf.model.conditions import (
     COMPARISONS,

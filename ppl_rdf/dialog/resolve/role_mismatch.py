@@ -7,7 +7,7 @@ supplier", and "is it approved?" is about "Remind approver".
 import re
 from collections.abc import Iterator, Sequence
 
-from ppl_rdf.dialog.parse.normalize import SUPPOSING
+from ppl_rdf.dialog.parse.lexicon import SUPPOSING
 from ppl_rdf.text.index import Match
 from ppl_rdf.text.words import GENERAL_VERBS, Word, stem, terms, tokens, words
 

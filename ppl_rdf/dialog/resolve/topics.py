@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ppl_rdf.dialog.answer import Evidence, MisreadError, StepRef, UnanswerableError, listing
 from ppl_rdf.dialog.answers.atlas import Atlas, job_name
-from ppl_rdf.dialog.parse.grammar import LIGHT, denies
+from ppl_rdf.dialog.parse.lexicon import LIGHT, denies
 from ppl_rdf.dialog.resolve.role_mismatch import misfits
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.names import fold

@@ -1,0 +1,53 @@
+"""One way to read a sentence: the parts that a form found, and the typed question they make."""
+
+import re
+from dataclasses import dataclass, replace
+
+from ppl_rdf.dialog.parse.lexicon import OBLIGED, PERSON, denies
+from ppl_rdf.dialog.questions import (
+    DataUse,
+    Kind,
+    Occurrence,
+    Question,
+    Survey,
+    TwoSteps,
+    WhichSteps,
+    typed,
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The kind of question that a sentence may be, and its words for each part of that."""
+
+    kind: Kind
+    subject: str = ""
+    other: str = ""  # the second step of a question about two
+    condition: str = ""  # what is supposed, where that stands apart from the subject
+    facts_only: bool = False  # a yes or a no would mislead, as it would to "is it not required?"
+    text: str = ""  # the whole sentence, if it may be read in another way
+    survey: Survey | None = None
+    verb: str = ""  # what is done to the subject of a question about data
+    role: str = ""
+
+    @property
+    def question(self) -> Question | None:
+        """The typed question, or None if the sentence is of no kind that is answered."""
+        if self.survey:
+            return WhichSteps(self.survey, self.subject)
+        if self.kind in (Kind.BEYOND, Kind.UNKNOWN):
+            return None
+        match found := typed(self.kind, self.subject, self.other, self.condition, self.role):
+            case Occurrence(kind=Kind.MUST):
+                return replace(found, is_plain=not re.search(OBLIGED, self.text, re.I))
+            case TwoSteps():
+                return replace(
+                    found,
+                    of_persons=bool(re.search(PERSON, self.text, re.I)),
+                    joined_by_and=f"{self.subject} and {self.other}" in self.text,
+                )
+            case DataUse() if denies(self.text):  # which do not use it is not answered
+                return None
+            case DataUse() if self.text.lower().startswith(("which", "what")):
+                return replace(found, verb=self.verb)
+        return found
