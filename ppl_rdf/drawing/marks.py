@@ -62,7 +62,8 @@ def _ways_in(chart: Chart, step: str, turn: Mapping[str, int]) -> list[Arc]:
             elif source.id not in onward and source.id != step and _is_silent(source):
                 onward[source.id] = arc
                 frontier.append(source.id)
-                found += [arc] * (not chart.incoming[source.id] and not isinstance(source, Handler))
+                if not chart.incoming[source.id] and not isinstance(source, Handler):
+                    found.append(arc)
     found.sort(key=lambda arc: -turn.get(arc.source, -1))
     arcs: list[Arc] = []
     for arc in found:

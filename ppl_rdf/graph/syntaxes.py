@@ -33,15 +33,30 @@ def serialize(facts: TurtleGraph, syntax: str, *, header: bool = True) -> Iterat
     """
     if syntax in ("turtle", "trig"):
         yield from facts.chunks(graphs=syntax == "trig", header=header)
-    elif syntax in ("nt", "nquads"):
-        for batch in facts.batches(_BATCH):
-            yield lines(quads(batch, graphs=syntax == "nquads"))
-    elif syntax == "rdfxml":
-        yield rdf_xml(quads(facts))
     else:
-        document, dump = json_ld(quads(facts)), json.JSONEncoder(ensure_ascii=False).encode
-        nodes = ",\n  ".join(map(dump, document["@graph"]))  # `indent` would forgo the C encoder
-        yield f'{{\n "@context": {dump(document["@context"])},\n "@graph": [\n  {nodes}\n ]\n}}\n'
+        for batch in facts.batches(_BATCH) if syntax in ("nt", "nquads") else [facts]:
+            yield _written(quads(batch, graphs=syntax == "nquads"), syntax)
+
+
+def from_turtle(turtle: str, syntax: str) -> str:
+    """Our own Turtle as `nt`, `nquads`, `rdfxml` or indented `jsonld`."""
+    import pyoxigraph as ox
+
+    return _written(ox.parse(turtle, ox.RdfFormat.TURTLE, lenient=True), syntax, indented=True)
+
+
+def _written(statements: Iterable[ox.Quad], syntax: str, *, indented: bool = False) -> str:
+    match syntax:
+        case "nt" | "nquads":
+            return lines(statements)
+        case "rdfxml":
+            return rdf_xml(statements)
+        case _ if indented:
+            return json.dumps(json_ld(statements), ensure_ascii=False, indent=1) + "\n"
+        case _:  # a node to a line: `indent` would forgo the C encoder
+            document, dump = json_ld(statements), json.JSONEncoder(ensure_ascii=False).encode
+            context, nodes = dump(document["@context"]), ",\n  ".join(map(dump, document["@graph"]))
+            return f'{{\n "@context": {context},\n "@graph": [\n  {nodes}\n ]\n}}\n'
 
 
 def lines(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ppl_rdf.behaviour.report_format import counted
 from ppl_rdf.languages.hddl.formulas import COMPARISONS, NUMERIC_EFFECTS
 from ppl_rdf.languages.hddl.reader import domain_name
 from ppl_rdf.model.conditions import (
@@ -224,7 +225,7 @@ class _Scope(NamedTuple):
         if name not in declared:
             yield f"the {what} {name} is not declared"
         elif len(arguments) != (count := len(declared[name].parameters)):
-            yield f"{name} takes {count} argument{'s' * (count != 1)}, not {len(arguments)}"
+            yield f"{name} takes {counted(count, 'argument')}, not {len(arguments)}"
         yield from self.objects(arguments)
 
     def objects(self, terms: Sequence[Term]) -> Iterator[str]:

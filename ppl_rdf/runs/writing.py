@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ppl_rdf.graph.syntaxes import from_turtle
 from ppl_rdf.graph.vocabulary import RDFS, XSD
-from ppl_rdf.graph.writer.turtle import literal
+from ppl_rdf.graph.writer.turtle import literal, object_list, paragraph, prefix_lines
 from ppl_rdf.languages.registry import READABLE, by_extension
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
@@ -29,27 +30,14 @@ def save_traces(traces: Iterable[Trace], catalog: Catalog, target: StrPath, log:
         raise InputError.at("a trace is RDF; give it a name that ends in .ttl", file=file)
     chunks: Iterable[str] = turtle(traces, catalog, log)
     if language and language.name not in ("turtle", "trig"):
-        chunks = [_converted("".join(chunks), language.name)]
+        chunks = [from_turtle("".join(chunks), language.name)]
     save_file(target, chunks)
-
-
-def _converted(text: str, syntax: str) -> str:
-    import json
-
-    import pyoxigraph as ox
-
-    from ppl_rdf.graph.syntaxes import json_ld, lines, rdf_xml
-
-    quads = ox.parse(text, ox.RdfFormat.TURTLE, lenient=True)
-    if syntax == "jsonld":
-        return json.dumps(json_ld(quads), ensure_ascii=False, indent=1) + "\n"
-    return rdf_xml(quads) if syntax == "rdfxml" else lines(quads)
 
 
 def turtle(traces: Iterable[Trace], catalog: Catalog, log: str = "") -> Iterator[str]:
     """The text in pieces. A trace's IRI is the base, `run/`, its log's name if any, and its own."""
     folder = f"{catalog.base}run/{escape(log)}/" if log else f"{catalog.base}run/"
-    yield "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in _PREFIXES.items())
+    yield prefix_lines(_PREFIXES)
     for trace in traces:
         yield f"\n@prefix : <{folder}{escape(trace.name)}#> .\n\n"
         writer = _Writer(catalog)
@@ -67,8 +55,7 @@ class _Writer:
         """Keeps the place of a node, so that it comes before the parts that `lines` writes."""
         place = len(self.paragraphs)
         self.paragraphs.append("")
-        body = " ;\n    ".join(lines)
-        self.paragraphs[place] = f"{node} {body} .\n\n"
+        self.paragraphs[place] = paragraph(node, lines)
         return node
 
     def record(self, node: str, record: Any, index: int | None = None) -> str:
@@ -111,7 +98,7 @@ class _Writer:
         if not field.many:
             return self._object(name, field.kind, held, None)
         objects = [self._object(f"{name}{n}", field.kind, each, n) for n, each in enumerate(held)]
-        return (", " if len(objects) < 4 else ",\n        ").join(objects)
+        return object_list(objects)
 
     def _object(self, node: str, kind: Any, held: Any, index: int | None) -> str:
         if kind is SpecialKind.OCCURRENCE:

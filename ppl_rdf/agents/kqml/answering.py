@@ -93,8 +93,9 @@ class Agent:
         is_steady = language == "KIF" and sentences.is_look_up(_content(message), self._names)
         collect = collect_steadily if is_steady else collect_until
         answers, reason = collect(deadline, islice(self._produce(message, language), sought))
-        remarks = [f"Partial result: {reason}."] * bool(reason)
-        remarks += [f"Kept the first {most:,}. There are more."] * (len(answers) > most)
+        remarks = [f"Partial result: {reason}."] if reason else []
+        if len(answers) > most:
+            remarks.append(f"Kept the first {most:,}. There are more.")
         answers = sorted(answers[:most]) if language == "KIF" else answers[:most]
         return _Outcome(answers, remarks, bool(reason), language)
 
@@ -183,7 +184,7 @@ def _response(message: KqmlMessage, outcome: _Outcome, header: dict[str, str]) -
     if not answers and not is_partial:
         language, content, remarks = "", "", [*remarks, "There is no answer."]
     slots = header | {
-        "partial": "t" * is_partial,
+        "partial": "t" if is_partial else "",
         "comment": quoted(" ".join(remarks)) if remarks else "",
         "language": language,
         "content": content,

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from ppl_rdf._util.digraph import depth_first
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import Gateway, Start, Step
 
@@ -98,23 +99,12 @@ class Grid:
 
     def _break_cycles(self, roots: Sequence[str]) -> list[str]:
         """Sets aside the edges that lead back. Gives the steps, each after all it leads to."""
-        finished: dict[str, None] = {}
-        path: set[str] = set()
-        for root in roots:
-            stack = [] if root in finished else [(root, iter(tuple(self._exits[root])))]
-            while stack:
-                step, exits = stack[-1]
-                path.add(step)
-                edge = next(exits, None)
-                if edge is None:
-                    finished[stack.pop()[0]] = None
-                    path.remove(step)
-                elif edge.target in path:
-                    self._exits[step].remove(edge)
-                    self._loops[edge.target].append(edge)
-                elif edge.target not in finished:
-                    stack.append((edge.target, iter(tuple(self._exits[edge.target]))))
-        return list(finished)
+        order, back_edges = depth_first(roots, lambda step: [e.target for e in self._exits[step]])
+        for source, target in back_edges:
+            edge = next(edge for edge in self._exits[source] if edge.target == target)
+            self._exits[source].remove(edge)
+            self._loops[target].append(edge)
+        return order
 
     def _rank(self, last_first: Sequence[str], entered: set[str]) -> None:
         for step in reversed(last_first):

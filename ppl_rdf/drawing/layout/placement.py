@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
+from ppl_rdf._util.digraph import reachable
 from ppl_rdf.drawing.layout.figures import Captions, DataShape, Figure, SmallStep, plain_figure
 from ppl_rdf.drawing.layout.geometry import Box, Point, Text, text_width, wrap
 from ppl_rdf.drawing.layout.grid import GridEdge, GridRow, arrange
@@ -153,11 +154,8 @@ def _connected(steps: list[Step], edges: list[GridEdge]) -> list[tuple[list[Step
     part_of: dict[str, str] = {}
     parts: defaultdict[str, tuple[list[Step], list[GridEdge]]] = defaultdict(lambda: ([], []))
     for step in steps:
-        pending = [step.id]
-        while pending:
-            if (reached := pending.pop()) not in part_of:
-                part_of[reached] = step.id
-                pending += neighbours[reached]
+        if step.id not in part_of:
+            part_of |= dict.fromkeys(reachable([step.id], neighbours.__getitem__), step.id)
         parts[part_of[step.id]][0].append(step)
     for edge in edges:
         parts[part_of[edge.source]][1].append(edge)
@@ -226,7 +224,8 @@ class _Sheet:
             for turn in uprights[column, False]:
                 self.turn_x[turn] = x
                 x += _SLOT
-            x += _SLOT * bool(uprights[column, False])
+            if uprights[column, False]:
+                x += _SLOT
             self.x[column] = x + before[column]
             x = self.x[column] + after[column]
             for turn in uprights[column, True]:

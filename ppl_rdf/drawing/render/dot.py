@@ -33,7 +33,9 @@ def procedure_dot(procedure: Procedure, marks: Marks | None = None) -> str:
 
     def nodes(steps: Sequence[Step]) -> Iterator[str]:
         for step in steps:
-            attributes = [_appearance(step), *[_HIGHLIGHT] * (step.id in lit)]
+            attributes = [_appearance(step)]
+            if step.id in lit:
+                attributes.append(_HIGHLIGHT)
             if step.id in marks.links:
                 attributes.append(f"URL={quoted(marks.links[step.id])}")
             yield f"{quoted(step.id)} [{', '.join(attributes)}];"
@@ -51,8 +53,11 @@ def procedure_dot(procedure: Procedure, marks: Marks | None = None) -> str:
             ties = [(step.id, entry.id) for entry in chart.entries(step.id)]
         lines += (f"{quoted(a)} -> {quoted(b)} [style=dotted, arrowhead=none];" for a, b in ties)
         for arc in chart.exits(step):
-            attributes = [f"label={_label(marks.caption(arc))}", *[_HIGHLIGHT] * (arc in trail)]
-            attributes += ["style=dashed"] * (arc.is_link or arc.is_association)
+            attributes = [f"label={_label(marks.caption(arc))}"]
+            if arc in trail:
+                attributes.append(_HIGHLIGHT)
+            if arc.is_link or arc.is_association:
+                attributes.append("style=dashed")
             lines.append(f"{quoted(arc.source)} -> {quoted(arc.target)} [{', '.join(attributes)}];")
     return digraph(procedure.name, lines)
 
@@ -84,6 +89,7 @@ def _appearance(step: Step) -> str:
         colours = 'color="#2f8f57", fillcolor="#e6f6ec"'
     elif isinstance(step, End) and step.outcome is Outcome.FAILURE:
         colours = 'color="#c9423f", fillcolor="#fdecec"'
-    rim = "penwidth=3" if isinstance(step, End) else f"peripheries={2 - isinstance(step, Start)}"
+    rings = 1 if isinstance(step, Start) else 2
+    rim = "penwidth=3" if isinstance(step, End) else f"peripheries={rings}"
     shape = "ellipse" if caption else "circle, width=0.35"
     return f"label={_label(caption)}, shape={shape}, {rim}, {colours}"

@@ -45,7 +45,7 @@ def procedure_svg(
     chart = procedure.chart
     captions = Captions(step_caption, marks.caption, step_detail, _LABEL_WIDTH)
     lanes = lanes_in_order(chart)
-    layout = lay_out(procedure, captions, lanes, Point(1 + _HEADING * bool(lanes), 1))
+    layout = lay_out(procedure, captions, lanes, Point(1 + _HEADING if lanes else 1, 1))
     steps, arcs = marks.trail(chart)
     ordinals = marks.ordinals(chart)
     parts = [_lane(band, layout.box) for band in layout.bands]
@@ -95,7 +95,7 @@ def _step(step: Step, layout: Layout, prefix: str, lit: bool, turns: Sequence[in
     label = lines(layout.labels.get(step.id), centred=not isinstance(step, (Scope, Handler)))
     return (
         f'<g id="{xml_text(prefix + iris.escape(step.id))}"'
-        f' class="step {_classes(step)}{" highlight" * lit}">'
+        f' class="step {_classes(step)}{" highlight" if lit else ""}">'
         f"{tooltip(description(step))}{''.join(shape)}{label}"
         f"{lines(layout.details.get(step.id), 'detail')}{_badge(turns, box) if turns else ''}</g>"
     )
@@ -116,7 +116,7 @@ def _classes(step: Step) -> str:
 
 def _badge(turns: Sequence[int], box: Box) -> str:
     """The numbers of a task's turns in a run, on its upper right corner."""
-    listed = ", ".join(map(str, turns[:3])) + ", …" * (len(turns) > 3)
+    listed = ", ".join(map(str, turns[:3])) + (", …" if len(turns) > 3 else "")
     width = max(18, text_width(listed) + 8)
     badge = Box(box.right - width + 6, box.y - 8, width, 18)
     number = lines(Text((listed,), badge.moved(Point(0, 1))))
@@ -148,8 +148,10 @@ def _activity(step: Step, box: Box) -> Iterator[str]:
         yield _sign(symbols.TASKS[step.task_type], Point(box.x + 13, box.y + 12), scale=0.7)
     if isinstance(step, (Task, Scope)):
         signs = [symbols.REPEATS[step.repeat.repetition]] if step.repeat else []
-        signs += [symbols.TRIGGERS[TriggerKind.COMPENSATION]] * step.compensates
-        signs += [symbols.CALL] * (isinstance(step, Task) and step.collapsed)
+        if step.compensates:
+            signs.append(symbols.TRIGGERS[TriggerKind.COMPENSATION])
+        if isinstance(step, Task) and step.collapsed:
+            signs.append(symbols.CALL)
         for index, sign in enumerate(signs):
             x = box.centre.x + 16 * index - 8 * (len(signs) - 1)
             yield _sign(sign, Point(x, box.bottom - 10), scale=0.9)
@@ -171,8 +173,9 @@ def _arc(route: Route, lit: bool = False) -> str:
         path += f"L{_towards(corner, before, _CORNER)}"
         path += f"Q{corner.x} {corner.y} {_towards(corner, after, _CORNER)}"
         before, corner = corner, after
+    classes = "arc association" if arc.is_association else "arc"
     return (
-        f'<g class="arc{" association" * arc.is_association}{" highlight" * lit}">'
+        f'<g class="{classes}{" highlight" if lit else ""}">'
         f'{tooltip(arc_tooltip(arc))}<path class="line" d="{path}L{_towards(corner, before, 6)}"/>'
         f"{arrow_head(before, corner)}{lines(label, centred=False)}</g>"
     )

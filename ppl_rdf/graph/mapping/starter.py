@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ppl_rdf.behaviour.report_format import counted
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.mapping.mappings import UserOntologies, resolve_mappings
 from ppl_rdf.graph.mapping.sssom import Category, MappingRow, write_map
@@ -66,9 +67,7 @@ class _Suggester:
 
     def __call__(self, row: MappingRow, uses: int) -> MappingRow:
         taxonomy, name = self._taxonomy, spaced(row.subject)
-        row = replace(
-            row, predicate="skos:broadMatch", comment=f"used {uses} time{'s' * (uses != 1)}"
-        )
+        row = replace(row, predicate="skos:broadMatch", comment=f"used {counted(uses, 'time')}")
         exact = [iri for iri in taxonomy.by_name.get(name, ()) if self._fits(row, iri)]
         if len(exact) == 1:
             label = taxonomy.labels(exact[0])[0]

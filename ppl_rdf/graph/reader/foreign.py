@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import pyoxigraph as ox
 
+from ppl_rdf._util.digraph import reachable
 from ppl_rdf.graph.ontology import ONTOLOGY, ontology
 from ppl_rdf.graph.reader.descriptions import (
     LABEL,
@@ -115,14 +116,10 @@ def _ancestors(reader: SourceReader) -> dict[str, set[Node]]:
                 above = (name_iri(source.base, space, parent) for parent in declaration.parents)
                 child = name_iri(source.base, space, declaration.name)
                 parents.setdefault(child, set()).update(above)
-    found: dict[str, set[Node]] = {}
-    for child, direct in parents.items():
-        reached, pending = set(direct), list(direct)
-        while pending:
-            pending += (new := parents.get(pending.pop(), set()) - reached)
-            reached |= new
-        found[child] = set(map(ox.NamedNode, reached))
-    return found
+    return {
+        child: set(map(ox.NamedNode, reachable(direct, lambda iri: parents.get(iri, ()))))
+        for child, direct in parents.items()
+    }
 
 
 def _without_headers(left: dict[Node, About]) -> dict[Node, About]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from ppl_rdf.behaviour.report_format import counted
 from ppl_rdf.graph.shacl.engines import validator
 from ppl_rdf.graph.vocabulary import resource_text
 from ppl_rdf.graph.writer.export import TurtleGraph
@@ -106,6 +107,6 @@ class ValidationReport:
         violations, warnings = len(self.violations), len(self.warnings)
         return (
             f"{'Conforms' if self.conforms else 'Does not conform'}: "
-            f"{violations} violation{'s' * (violations != 1)}, "
-            f"{warnings} warning{'s' * (warnings != 1)}."
+            f"{counted(violations, 'violation')}, "
+            f"{counted(warnings, 'warning')}."
         )

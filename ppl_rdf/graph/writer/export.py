@@ -8,7 +8,14 @@ from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.graph.writer.declarations import hierarchies, state_shared, state_source
 from ppl_rdf.graph.writer.derived import derive_procedure
 from ppl_rdf.graph.writer.stated import ProcedureWriter, state_procedure
-from ppl_rdf.graph.writer.turtle import Mention, Section, TurtleWriter, digest, relative_base
+from ppl_rdf.graph.writer.turtle import (
+    Mention,
+    Section,
+    TurtleWriter,
+    digest,
+    prefix_lines,
+    relative_base,
+)
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.iris import parts_prefix, source_iri
@@ -31,7 +38,7 @@ class TurtleGraph:
         if header and relative_base(self.base):
             yield f"@base <{self.base}> .\n"
         if header:
-            yield "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items())
+            yield prefix_lines(PREFIXES)
         for graph, title, prefix, text in self.sections:
             yield f"\n# {title if title.isprintable() else ascii(title)}\n"
             yield f"@prefix : <{prefix}> .\n\n" if prefix else "\n"

@@ -1,4 +1,4 @@
-"""Facts, written straight into readable Turtle: a page for each procedure, a paragraph a subject.
+"""Writing readable Turtle: a section for each procedure, and a paragraph for each subject.
 
 Turtle is the one form that facts are made in. Every other syntax, the SHACL engines and the store
 parse it, which is several times faster than building term objects in Python.
@@ -6,7 +6,7 @@ parse it, which is several times faster than building term objects in Python.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
@@ -43,6 +43,22 @@ def literal_value(text: str, datatype: str) -> str | int | float | bool:
             return text
 
 
+def paragraph(subject: str, predicates: Iterable[str]) -> str:
+    """The Turtle about one subject, given each predicate with its objects."""
+    body = " ;\n    ".join(predicates)
+    return f"{subject} {body} .\n\n"
+
+
+def object_list(objects: Sequence[str]) -> str:
+    """The objects of one predicate: a few on a line, or else a line for each."""
+    return (", " if len(objects) < 4 else ",\n        ").join(objects)
+
+
+def prefix_lines(prefixes: Mapping[str, str]) -> str:
+    """The `@prefix` declarations of some namespaces."""
+    return "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in prefixes.items())
+
+
 def digest(facts: Iterable[str]) -> str:
     """A fingerprint of a set of facts, each given as `subject predicate object`."""
     return blake2b("\n".join(sorted(set(facts))).encode(), digest_size=8).hexdigest()
@@ -57,9 +73,8 @@ class Section(NamedTuple):
     text: str
 
 
-Mention = tuple[
-    str, Namespace, Name
-]  # a shared name that a page uses, and the base that it is under
+Mention = tuple[str, Namespace, Name]
+"""A shared name that a section uses, after the base and namespace that it is under."""
 
 
 class TurtleWriter:
@@ -118,8 +133,7 @@ class TurtleWriter:
         if len(objects) == 1:
             self.about[subject].append(f"{predicate} {objects[0]}")
         elif objects:
-            separator = ", " if len(objects) < 4 else ",\n        "
-            self.about[subject].append(f"{predicate} {separator.join(objects)}")
+            self.about[subject].append(f"{predicate} {object_list(objects)}")
 
     def derive(self, subject: str, predicate: str, *objects: str) -> None:
         """Like `link`, for facts of the derived layer."""
@@ -132,8 +146,7 @@ class TurtleWriter:
 
     def paragraphs(self) -> list[tuple[str, str]]:
         """Each subject, and the Turtle about it."""
-        lines = " ;\n    ".join
-        return [(node, f"{node} {lines(about)} .\n\n") for node, about in self.about.items()]
+        return [(node, paragraph(node, about)) for node, about in self.about.items()]
 
     def text(self) -> str:
         return "".join([text for _, text in self.paragraphs()])

@@ -95,7 +95,8 @@ class _Branches:
 def _names(chart: Chart, arc: Arc) -> list[str]:
     target = chart[arc.target]
     condition = condition_text(arc.condition) if arc.condition is not None else ""
-    names = (arc.label, target.label, condition, "otherwise" * arc.otherwise, target.id, arc.id)
+    otherwise = "otherwise" if arc.otherwise else ""
+    names = (arc.label, target.label, condition, otherwise, target.id, arc.id)
     return [name for name in names if name]
 
 

@@ -116,7 +116,7 @@ def _parted(text: str) -> tuple[str, time | None]:
 def _time(clock: re.Match[str]) -> time | None:
     hour = int(clock["hour"])
     if clock["half"]:
-        hour = hour % 12 + 12 * (clock["half"] == "p")
+        hour = hour % 12 + (12 if clock["half"] == "p" else 0)
     with suppress(ValueError):
         zone = UTC if clock["utc"] else None
         if clock["sign"]:
