@@ -16,7 +16,7 @@ ALIGNMENTS = ("owl-s", "p-plan", "pko", "prov-o", "schema-org")
 
 
 def aligned(facts: TurtleGraph, names: Iterable[str] = ALIGNMENTS) -> TurtleGraph:
-    """The facts, and in a graph for each named alignment the triples that it gives."""
+    """The graph, plus a named graph for each alignment with the triples that it gives."""
     names = list(dict.fromkeys(name.lower() for name in names))
     if unknown := [name for name in names if name not in ALIGNMENTS]:
         raise UnknownNameError("alignment", unknown[0], ALIGNMENTS)

@@ -13,14 +13,16 @@ SKOS = "http://www.w3.org/2004/02/skos/core#"
 
 
 def ontology_turtle() -> str:
+    """The text of `ppl.ttl`."""
     return resource_text("ontology", "ppl.ttl")
 
 
 @cache
 def ontology() -> Triples:
+    """The triples of `ppl.ttl`."""
     return Triples(parse_fresh_bnodes(ontology_turtle()))
 
 
 def parse_fresh_bnodes(turtle: str) -> Iterator[ox.Quad]:
-    """Turtle that is known to be valid, with blank nodes that no other text shares."""
+    """The triples of Turtle known to be valid, with blank nodes that no other text shares."""
     return ox.parse(turtle, ox.RdfFormat.TURTLE, rename_blank_nodes=True, lenient=True)

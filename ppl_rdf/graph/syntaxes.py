@@ -19,7 +19,7 @@ _BATCH = 1 << 20
 
 
 def quads(facts: TurtleGraph, *, graphs: bool = False) -> Iterator[ox.Quad]:
-    """The facts as terms, in the default graph or with `graphs` in that of their source."""
+    """The graph as quads, in the default graph or with `graphs` in that of their source."""
     import pyoxigraph as ox
 
     for batch in facts.batches(_BATCH):
@@ -60,7 +60,7 @@ def _written(statements: Iterable[ox.Quad], syntax: str, *, indented: bool = Fal
 
 
 def lines(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> str:
-    """N-Quads, which for triples and the default graph is N-Triples."""
+    """The statements as N-Quads, which for triples and the default graph is N-Triples."""
     import pyoxigraph as ox
 
     return (ox.serialize(statements, format=ox.RdfFormat.N_QUADS) or b"").decode()
@@ -69,6 +69,7 @@ def lines(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> str:
 def rdf_xml(
     statements: Iterable[ox.Quad] | Iterable[ox.Triple], prefixes: dict[str, str] = PREFIXES
 ) -> str:
+    """The statements as RDF/XML. Raises `InputError` for what XML cannot hold."""
     import re
 
     import pyoxigraph as ox
@@ -141,6 +142,7 @@ def _json_literal(term: ox.Literal, datatype: str) -> object:
 
 
 def to_rdflib(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> rdflib.Graph:
+    """The statements as an rdflib graph, with each literal as it is written."""
     import pyoxigraph as ox
     import rdflib
 

@@ -21,7 +21,10 @@ _PLAIN = str.maketrans("‘’“”„–—", '\'\'"""--')
 
 
 def spaced(name: str) -> str:
-    """`BankTransfer`, `bank_transfer` and `Bank transfer` all as `bank transfer`."""
+    """A name as lower-case words.
+
+    `BankTransfer`, `bank_transfer` and `Bank transfer` all as `bank transfer`.
+    """
     return fold(re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_-]", " ", name))
 
 
@@ -36,7 +39,9 @@ def letters_only(name: str) -> str:
 
 
 class Taxonomy:
-    """What follows from subclasses, equivalences, intersections and unions, with no reasoner.
+    """The class hierarchy of a user's ontology.
+
+    What follows from subclasses, equivalences, intersections and unions, with no reasoner.
 
     Things are IRIs. An individual is "a kind of" each class that it is in.
     """

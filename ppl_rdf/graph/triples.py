@@ -13,7 +13,10 @@ Node = ox.NamedNode | ox.BlankNode | ox.Literal | ox.Triple
 
 
 class Triples:
-    """Not a `Store`, which would rewrite literals and lose their order. Predicates are IRIs."""
+    """An index of triples by subject and by object.
+
+    Not a `Store`, which would rewrite literals and lose their order. Predicates are IRIs.
+    """
 
     def __init__(self, statements: Iterable[ox.Quad | ox.Triple]) -> None:
         self.about: dict[Node, dict[str, dict[Node, None]]] = {}

@@ -24,7 +24,10 @@ _MAX_ALTERNATIVES = 10_000
 
 
 def search_with_downward(task: GroundTask, bound: "Number | None") -> SearchOutcome:
-    """As `search`, by A* with LM-cut, or with h-max where effects are conditional."""
+    """The cheapest plan, as Fast Downward finds it.
+
+    As `search`, by A* with LM-cut, or with h-max where effects are conditional.
+    """
     program = _program()
     if task.start.values:
         raise InputError.at("Fast Downward does not support numbers that actions change and read")

@@ -25,7 +25,7 @@ class NumericVariable(NamedTuple):
 
 
 class NumericOperation(NamedTuple):
-    """Arithmetic or a comparison."""
+    """An arithmetic operation or a comparison."""
 
     symbol: str
     left: Expression
@@ -33,7 +33,10 @@ class NumericOperation(NamedTuple):
 
 
 class GroundCondition(NamedTuple):
-    """Atoms that must be true and false, comparisons, and choices with one option to hold."""
+    """A condition with no variables.
+
+    Atoms that must be true and false, comparisons, and choices with one option to hold.
+    """
 
     true: int = 0
     false: int = 0
@@ -42,7 +45,7 @@ class GroundCondition(NamedTuple):
 
 
 class NumericEffect(NamedTuple):
-    """A slot gets `amount` added if `additive`, else as its new value."""
+    """A change to a number: `amount` is added if `additive`, and else is its new value."""
 
     place: int
     amount: Expression
@@ -50,6 +53,8 @@ class NumericEffect(NamedTuple):
 
 
 class GroundEffect(NamedTuple):
+    """What an action adds, deletes, changes and costs if `test` holds. Atoms are bits."""
+
     test: GroundCondition = GroundCondition()
     add: int = 0
     delete: int = 0
@@ -58,7 +63,7 @@ class GroundEffect(NamedTuple):
 
 
 class GroundAction(NamedTuple):
-    """The first effect has no test."""
+    """An action with an object for each parameter. Its first effect has no test."""
 
     name: Fact
     precondition: GroundCondition
@@ -66,12 +71,16 @@ class GroundAction(NamedTuple):
 
 
 class State(NamedTuple):
+    """The atoms that are true, as bits, and the value of each numeric variable."""
+
     atoms: int
     values: tuple["Number | None", ...] = ()
 
 
 class GroundTask(NamedTuple):
-    """The cost of a plan, to be minimised, is that of its steps plus `remainder` at its end.
+    """A planning problem with no variables: atoms, actions, a start and a goal.
+
+    The cost of a plan, to be minimised, is that of its steps plus `remainder` at its end.
 
     A task is `plain` if it is STRIPS with negation and fixed costs, and `rising` if nothing can
     lower the cost of a plan as it grows.
@@ -139,6 +148,7 @@ def combine(symbol: str, operands: Sequence[Expression]) -> Expression:
 
 
 def evaluate(expression: Expression, state: State) -> "Number | None":
+    """The value of an expression in a state, or None if it has none."""
     if isinstance(expression, NumericVariable):
         return state.values[expression.place]
     if isinstance(expression, NumericOperation):
@@ -148,6 +158,7 @@ def evaluate(expression: Expression, state: State) -> "Number | None":
 
 
 def holds(test: GroundCondition, state: State) -> bool:
+    """Whether a condition is true in a state."""
     true, false, comparisons, choices = test
     if state.atoms & true != true or state.atoms & false:
         return False

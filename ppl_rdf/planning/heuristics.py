@@ -27,7 +27,7 @@ class _Projection(NamedTuple):
 
 
 def estimator(task: GroundTask) -> Callable[[int], "Number | float"]:
-    """A consistent estimate for each reachable state, infinite where the goal is out of reach."""
+    """A consistent heuristic for reachable states, infinite where the goal is out of reach."""
     costs = [fixed(action.effects[0].cost) or 0 for action in task.actions]
     masks = _patterns(task)[: _MAX_PROJECTED_ACTIONS // (len(costs) + 1)]
     projections = [found for mask in masks if (found := _project(task, mask))]

@@ -219,7 +219,10 @@ def required(condition: Condition | None) -> Iterator[Atom]:
 
 
 def only_worsens(instance: Instance) -> bool:
-    """True for a minimised sum or product of numbers that are never negative and never fall."""
+    """Whether the metric can only get worse as a plan grows, so a search may stop at a bound.
+
+    True for a minimised sum or product of numbers that are never negative and never fall.
+    """
     updates = [
         (atom.predicate, instance.target(atom).functor, instance.numeric(atom.arguments[1]))
         for action in instance.actions

@@ -45,7 +45,7 @@ class _Span:
 
 
 def is_refuted(task: GroundTask) -> bool:
-    """True only if the task has no plan. False says nothing."""
+    """Whether invariants prove that the task has no plan. False says nothing."""
     size, start = len(task.atoms), task.start.atoms
     companions = _companions(task)
     if (goal := _known(task.goal, companions)) is None:

@@ -15,6 +15,8 @@ from ppl_rdf.planning.search import MAX_BITS, SearchOutcome
 
 
 class PlanVerdict(StrEnum):
+    """Whether a plan was found, none exists, or the search could not tell."""
+
     SOLVED = "solved"
     IMPOSSIBLE = "impossible"
     UNKNOWN = "unknown"

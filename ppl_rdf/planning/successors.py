@@ -29,7 +29,9 @@ class _Shelf(NamedTuple):
 
 
 class SuccessorGenerator:
-    """Files each action under the atom of its precondition that is least likely to be true.
+    """An index that finds the actions that may apply in a state.
+
+    Files each action under the atom of its precondition that is least likely to be true.
 
     Of actions that are the same but for their names, only the first is kept.
     """

@@ -40,6 +40,8 @@ from ppl_rdf.runs.trace import (
     WaitReason,
 )
 
+__all__ = ["MAX_STEPS", "Executor"]
+
 MAX_STEPS = 100_000
 
 
@@ -105,6 +107,7 @@ class Executor:
         believe(self._run, [BeliefChange(read_fact(self._world, fact), True) for fact in facts])
 
     def retract(self, *facts: Atom | str) -> None:
+        """Removes facts from the beliefs."""
         believe(self._run, [BeliefChange(read_fact(self._world, fact), False) for fact in facts])
 
     def assign(self, variables: Mapping[str, object]) -> None:
@@ -242,6 +245,7 @@ class Executor:
 
     @property
     def beliefs(self) -> Iterable[Atom]:
+        """The facts that are believed now."""
         return self._world.beliefs
 
     @property
@@ -251,6 +255,7 @@ class Executor:
 
     @property
     def status(self) -> Status:
+        """How far the run has come."""
         run = self._run
         if run.ready:
             return Status.ACTIVE
@@ -267,6 +272,7 @@ class Executor:
 
     @property
     def trace(self) -> Trace:
+        """The run so far, with all that it takes to resume it."""
         run = self._run
         order = [*run.ready, *(number for number in run.frames if number not in run.ready)]
         return Trace(

@@ -14,6 +14,7 @@ def instruct(trace: Trace, catalog: Catalog, instruction: Instruction) -> Trace:
 
 
 def check_instruction(catalog: Catalog, instruction: Instruction) -> None:
+    """Raises `UnknownNameError` unless the instruction's step and role exist."""
     chart = catalog.procedures[instruction.procedure].chart
     if instruction.step not in chart.by_id:
         raise UnknownNameError("step", instruction.step, chart.by_id)

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.steps import Step
 
+__all__ = ["Action", "Call", "Result"]
+
 
 class Call(NamedTuple):
     """What a primitive action is asked to do."""

@@ -17,6 +17,8 @@ from ppl_rdf.runs.scenario import ExternalInput, Scenario, scripted
 from ppl_rdf.runs.step_names import event_names, key, step_names
 from ppl_rdf.runs.trace import Trace
 
+__all__ = ["play"]
+
 
 def play(
     catalog: Catalog,
@@ -84,6 +86,7 @@ def prepared_executor(
 
 
 def feed_input(executor: Executor, inputs: ExternalInput) -> None:
+    """Gives an executor the facts, values and events that come from outside at one moment."""
     executor.retract(*inputs.retracts)
     executor.tell(*inputs.facts)
     executor.assign(inputs.variables)

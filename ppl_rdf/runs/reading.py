@@ -23,6 +23,8 @@ from ppl_rdf.runs.trace import ConditionResult, Occurrence, Trace
 from ppl_rdf.runs.trace_linker import locate
 from ppl_rdf.saving import StrPath
 
+__all__ = ["read_trace", "read_traces"]
+
 _NAMESPACES = {"run": RUN, "prov": PROV, "rdfs": RDFS}
 _NAMED_TERMS: Mapping[str, Callable[[str], Term]] = {
     "symbol": Symbol,

@@ -16,6 +16,8 @@ from ppl_rdf.runs.logic.updates import AtomError
 from ppl_rdf.runs.outside import Call, Result
 from ppl_rdf.saving import StrPath
 
+__all__ = ["ExternalInput", "Scenario", "read_scenario"]
+
 PATIENCE = 3
 """How many rounds an actor idles before it asks about its request."""
 
@@ -43,7 +45,9 @@ class ExternalInput:
 
 @dataclass(frozen=True)
 class Scenario:
-    """`now` comes first, and each of `later` when the run can go no further without it.
+    """What to run, and all that the world says and does meanwhile.
+
+    `now` comes first, and each of `later` when the run can go no further without it.
 
     One result or choice stands for every time. A list has one for each time in turn.
     """
@@ -82,6 +86,7 @@ def scripted(results: Result | Sequence[Result], call: Call) -> Result:
 
 
 def read_scenario(file: StrPath) -> Scenario:
+    """The scenario in a TOML file. Raises `InputError` with the line at fault."""
     name = os.fspath(file)
     with errors_in(name):
         text = read_text(name)

@@ -20,13 +20,17 @@ PROV = "http://www.w3.org/ns/prov#"
 
 
 class SpecialKind(Enum):
+    """The kinds of field that are stored neither as a plain literal nor as a record."""
+
     OCCURRENCE = auto()  # a number, stored as a link
     TERM = auto()
     TIME = auto()
 
 
 class StoredField(NamedTuple):
-    """`kind` is a literal's type, an enumeration, a class in `SCHEMA`, or special.
+    """How one field of a trace's record is stored.
+
+    `kind` is a literal's type, an enumeration, a class in `SCHEMA`, or special.
 
     Many records keep their order by `run:index`. Many literals are a sorted set.
     """

@@ -25,6 +25,8 @@ class Status(StrEnum):
 
 
 class Binding(NamedTuple):
+    """The value of a variable, and where it came from."""
+
     variable: str
     value: Term
     by: int | None = None  # the occurrence that bound it; None if it was given
@@ -108,7 +110,7 @@ class Message(NamedTuple):
 
 
 class Instruction(NamedTuple):
-    """From now on, a step's argument in this role has this value."""
+    """An order that, from now on, a step's argument in this role has this value."""
 
     procedure: ProcedureRef
     step: str
@@ -117,7 +119,10 @@ class Instruction(NamedTuple):
 
 
 class Token(NamedTuple):
-    """`stage` is "before", "active", "armed", "heard", "due", "between", "round" or "arc N"."""
+    """A token, by its step and its stage there.
+
+    `stage` is "before", "active", "armed", "heard", "due", "between", "round" or "arc N".
+    """
 
     step: str
     stage: str
@@ -131,6 +136,8 @@ class Work(NamedTuple):
 
 
 class Round(NamedTuple):
+    """A round of a loop, with the bindings that it begins with."""
+
     bindings: tuple[Binding, ...] = ()
 
 

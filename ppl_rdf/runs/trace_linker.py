@@ -57,4 +57,5 @@ def _renamed(part: Any, find: Callable[[ProcedureRef], ProcedureRef]) -> Any:
 
 
 def outdated(ref: ProcedureRef, how: str) -> InputError:
+    """The error for a trace whose procedure has changed since it was saved."""
     return InputError.at(f"{ref.id} in {ref.source} has changed since the trace was saved: {how}")

@@ -103,11 +103,12 @@ def _values(bindings: Iterable[Binding]) -> str:
 
 
 def reason_text(reason: Term) -> str:
+    """The reason for a failure, as text."""
     return str(reason.value) if isinstance(reason, Constant) else term_text(reason)
 
 
 def test_text(test: ConditionResult) -> str:
-    """As in `(> $price 2000) is false for price = 1500`."""
+    """A tested condition in words, such as `(> $price 2000) is false for price = 1500`."""
     if test.holds is None:
         return f"{test.condition} is open: {test.remark}"
     verdict = f"{test.condition} {'holds' if test.holds else 'is false'}"
@@ -131,6 +132,7 @@ def wait_text(wait: Waiting, catalog: Catalog) -> str:
 
 
 def status_text(trace: Trace, catalog: Catalog) -> str:
+    """How a run stands, in a sentence."""
     match trace.status:
         case Status.FAILED:
             reasons = (o.reason for o in trace.occurrences if o.parent is None and o.reason)

@@ -18,11 +18,13 @@ from ppl_rdf.runs.schema import PROV, RUN, SCHEMA, VERSION, SpecialKind, StoredF
 from ppl_rdf.runs.trace import ConditionResult, Occurrence, Trace
 from ppl_rdf.saving import StrPath, model_files, refuse_overwrite, save_file
 
+__all__ = ["save_traces"]
+
 _PREFIXES = {"run": RUN, "prov": PROV, "rdfs": RDFS, "xsd": XSD}
 
 
 def save_traces(traces: Iterable[Trace], catalog: Catalog, target: StrPath, log: str = "") -> None:
-    """Writes Turtle, or the RDF syntax that the file's extension stands for."""
+    """Saves traces as Turtle, or in the RDF syntax that the file's extension stands for."""
     file = os.fspath(target)
     refuse_overwrite([file], model_files(catalog))
     language = by_extension(file, READABLE)
@@ -35,7 +37,10 @@ def save_traces(traces: Iterable[Trace], catalog: Catalog, target: StrPath, log:
 
 
 def turtle(traces: Iterable[Trace], catalog: Catalog, log: str = "") -> Iterator[str]:
-    """The text in pieces. A trace's IRI is the base, `run/`, its log's name if any, and its own."""
+    """Traces as pieces of Turtle.
+
+    A trace's IRI is the base, `run/`, its log's name if any, and its own.
+    """
     folder = f"{catalog.base}run/{escape(log)}/" if log else f"{catalog.base}run/"
     yield prefix_lines(_PREFIXES)
     for trace in traces:

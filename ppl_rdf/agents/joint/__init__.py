@@ -3,8 +3,8 @@
 | Module | For |
 |---|---|
 | `rounds` | Playing a scenario with several actors |
-| `actors`, `talking` | One actor's turn; requests, waits and inquiries |
+| `actors`, `protocol` | One actor's turn; requests, waits and inquiries |
 | `operators` | The actions that stand for a request and for each kind of wait |
-| `chronicle` | What happened, as values, text and JSON |
-| `learning`, `revising` | Proposals from traces, and making them in a chart |
+| `log` | What happened, as values, text and JSON |
+| `learning`, `revisions` | Proposals from traces, and making them in a chart |
 """

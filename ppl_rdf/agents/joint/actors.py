@@ -47,7 +47,10 @@ class PendingWait:
 
 
 class Actor:
-    """In a turn it does or says one thing. Tests, calls and the ends of waits take no time."""
+    """An executor that takes turns with others.
+
+    In a turn it does or says one thing. Tests, calls and the ends of waits take no time.
+    """
 
     def __init__(
         self,

@@ -19,12 +19,17 @@ from ppl_rdf.model.terms import LIST, Compound, Constant, Term, Variable
 from ppl_rdf.runs.scenario import Scenario
 from ppl_rdf.runs.trace import Occurrence, Service, Status, Trace
 
+__all__ = ["Proposal", "learn"]
+
 _Place = tuple[ProcedureRef, str]
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """`catalog` has the revisions made, and `check` is of the procedures that they change."""
+    """The revisions that the traces suggest.
+
+    `catalog` has the revisions made, and `check` is of the procedures that they change.
+    """
 
     catalog: Catalog = field(repr=False)
     revisions: Sequence[Revision]
@@ -66,7 +71,10 @@ class Proposal:
 
 
 def learn(catalog: Catalog, traces: Iterable[Trace], job: Scenario | None = None) -> Proposal:
-    """What held every time in the traces, as revisions. None of them makes a `job` go worse."""
+    """A proposal to revise procedures by what held every time in the traces.
+
+    None of the revisions makes a `job` go worse.
+    """
     actors = [trace for trace in traces if trace.actor]
     if not actors:
         raise InputError.at("none of these traces is of a run with several actors")

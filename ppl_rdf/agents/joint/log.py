@@ -14,6 +14,8 @@ from ppl_rdf.runs.trace import Status, Trace
 
 
 class Act(StrEnum):
+    """The kinds of thing that an actor does or says."""
+
     DO = "do"
     WAIT = WaitKind.AGREED.value
     WAIT_FOR_REQUEST = WaitKind.FOR_REQUEST.value
@@ -71,7 +73,10 @@ class ActorEvent(NamedTuple):
 
 @dataclass(frozen=True)
 class JointRun:
-    """`traces` has one for each actor, in the order of their turns."""
+    """A run of several actors: what they did and said, and how it ended.
+
+    `traces` has one for each actor, in the order of their turns.
+    """
 
     catalog: Catalog = field(repr=False)
     status: Status

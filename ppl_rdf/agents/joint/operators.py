@@ -33,6 +33,7 @@ def operators(catalog: Catalog) -> Operators:
 
 
 def operator_of(known: Operators, step: Step) -> Operator | None:
+    """The request or wait that a step stands for, if any."""
     return known.get(step.event_type) if isinstance(step, Task) else None
 
 
@@ -45,5 +46,6 @@ def goal_of(service: Term) -> Atom | None:
 
 
 def service_text(service: Term) -> str:
+    """A service as people read it."""
     goal = goal_of(service)
     return condition_text(goal) if goal else term_text(service)

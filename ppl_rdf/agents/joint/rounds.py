@@ -21,6 +21,8 @@ from ppl_rdf.runs.playing import default_procedures, feed_input, prepared_execut
 from ppl_rdf.runs.scenario import ExternalInput, Scenario
 from ppl_rdf.runs.trace import Message, Status, Trace, Waiting, WaitReason
 
+__all__ = ["play_together"]
+
 _IDLE_TALK = (Act.INQUIRE, Act.CONFIRM, Act.REQUEST, Act.DECLINE)  # changes nothing by itself
 _WORST_FIRST = (Status.FAILED, Status.STUCK, Status.WAITING, Status.SUCCEEDED)
 

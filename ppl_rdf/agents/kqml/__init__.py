@@ -4,7 +4,7 @@
 |---|---|
 | `answering` | The agent: one message in, one out |
 | `messages` | KQML's syntax |
-| `sentences`, `patterns`, `naming` | Content in KIF and SPARQL: answers, queries and names |
-| `tasks`, `sql` | Content in the Task Description Language |
-| `racing` | Stopping a query at its deadline |
+| `sentences`, `patterns`, `names` | Content in KIF and SPARQL: answers, queries and names |
+| `task_language` | Content in the Task Description Language |
+| `timeout` | Stopping a query at its deadline |
 """

@@ -31,6 +31,8 @@ from ppl_rdf.search.relaxation import in_quotes
 if TYPE_CHECKING:
     from ppl_rdf.library import Library
 
+__all__ = ["Agent"]
+
 NAME = "ppl"
 PERFORMATIVES = ("ask-one", "ask-all", "ask-about", "recommend-one", "recommend-all")
 _LANGUAGES = {"kif": "KIF", "ppl": "KIF", "sparql": "SPARQL", "tdl": "TDL", "sql": "TDL"}
@@ -52,7 +54,10 @@ class _Outcome(NamedTuple):
 
 
 class Agent:
-    """It keeps nothing from one message to the next."""
+    """The KQML agent that answers for a library.
+
+    It keeps nothing from one message to the next.
+    """
 
     def __init__(self, library: Library) -> None:
         """Does at once whatever would otherwise count against the first messages' deadlines."""

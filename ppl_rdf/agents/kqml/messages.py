@@ -69,6 +69,8 @@ class Expression(NamedTuple):
 
 
 class KqmlMessage(NamedTuple):
+    """A performative and its parameters."""
+
     performative: str  # in lower case, as are the keys, which have no colon
     slots: Mapping[str, Expression]
 
@@ -77,6 +79,7 @@ class KqmlMessage(NamedTuple):
 
 
 def decoded(data: bytes) -> str:
+    """The text of a message. Raises `InputError` if it is too long or not UTF-8."""
     if len(data) > MAX_MESSAGE_BYTES:
         raise InputError.at(f"a message may be at most {MAX_MESSAGE_BYTES >> 10} KiB")
     try:
@@ -86,6 +89,7 @@ def decoded(data: bytes) -> str:
 
 
 def read_expression(text: str) -> Expression:
+    """The one expression in a text. Raises `InputError` for any other number."""
     text = _without_counted_strings(text)
     forms = read_forms(text, _TOKENS)
     if len(forms) != 1:
@@ -107,12 +111,14 @@ def _without_counted_strings(text: str) -> str:
 
 
 def read_message(expression: Expression) -> KqmlMessage:
+    """The message that an expression spells out."""
     if not expression.head or expression.head.startswith(":"):
         raise expression.fault("expected a message, such as (ask-one :content ...)")
     return KqmlMessage(expression.head, read_slots(expression.items[1:]))
 
 
 def read_slots(items: Sequence[Expression]) -> dict[str, Expression]:
+    """The values in `:key value ...`, by their keys without the colon."""
     slots: dict[str, Expression] = {}
     for place in range(0, len(items), 2):
         key = items[place]
@@ -127,6 +133,7 @@ def read_slots(items: Sequence[Expression]) -> dict[str, Expression]:
 
 
 def listed(parts: Iterable[str]) -> str:
+    """A list of parts that are already written."""
     return f"({' '.join(parts)})"
 
 

@@ -32,7 +32,10 @@ class NoSuchThingError(PplError):
 
 
 class KifNames:
-    """A small library has the short names of `ppl convert --to kif`. Any has labels and IRIs."""
+    """The KIF names of the things and relations in a library's graph, both ways.
+
+    A small library has the short names of `ppl convert --to kif`. Any has labels and IRIs.
+    """
 
     def __init__(self, library: Library) -> None:
         self._store = library.dataset.store

@@ -29,7 +29,10 @@ class _Branch(NamedTuple):
 
 
 class KifPattern:
-    """`variables` gives the SPARQL name of each KIF variable, and `query` finds their values."""
+    """A KIF pattern, translated to SPARQL.
+
+    `variables` gives the SPARQL name of each KIF variable, and `query` finds their values.
+    """
 
     def __init__(self, content: Expression, names: KifNames) -> None:
         self.variables: dict[str, str] = {}
@@ -118,6 +121,7 @@ class KifPattern:
 
 
 def is_variable(term: Expression) -> bool:
+    """Whether a term is a KIF variable, such as `?step`."""
     return term.word.startswith("?")
 
 

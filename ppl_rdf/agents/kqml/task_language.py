@@ -19,12 +19,15 @@ _COMPARISONS = {"=": "=", "!=": "!=", "<>": "!=", "<": "<", "<=": "<=", ">": ">"
 
 
 class SqlQuery(NamedTuple):
+    """The columns, criteria and limit of a `SELECT`."""
+
     columns: Sequence[str] = COLUMNS
     criteria: Sequence[Criterion] = ()
     limit: str = ""
 
 
 def read_query(text: str) -> SqlQuery:
+    """The query in a text of simplified SQL. Raises `InputError`."""
     tokens = _Tokens(text.strip().removesuffix(";"))
     tokens.expect("select")
     columns = COLUMNS if tokens.take("*") else [_column(name) for name in tokens.values()]
@@ -111,6 +114,8 @@ def _condition(tokens: _Tokens) -> Iterator[Criterion]:
 
 
 class TaskRequest(NamedTuple):
+    """A search, and the columns to give for each hit."""
+
     search: Search
     columns: Sequence[str]
 
@@ -121,7 +126,10 @@ def is_task(content: Expression) -> bool:
 
 
 def read_task(content: Expression, profile: Profile) -> TaskRequest:
-    """`profile` holds the defaults. The query is the value of `:query`, or comes last."""
+    """The request that some content makes.
+
+    `profile` holds the defaults. The query is the value of `:query`, or comes last.
+    """
     slots, sql = _parts(content)
     query = read_query(sql) if sql else SqlQuery()
     if preferences := slots.pop("profile", None):
@@ -143,6 +151,7 @@ def read_task(content: Expression, profile: Profile) -> TaskRequest:
 
 
 def with_settings(profile: Profile, slots: Mapping[str, Expression]) -> Profile:
+    """The profile with these keys set."""
     for key, value in slots.items():
         profile = profile.but(key, value.text)
     return profile

@@ -22,7 +22,10 @@ SmallStep = Gateway | Event  # of one size, with its label outside its shape
 
 @dataclass(frozen=True)
 class Captions:
-    """The words of a picture. A `detail` goes in smaller type under an activity's caption."""
+    """The functions that give the words of a picture.
+
+    A `detail` goes in smaller type under an activity's caption.
+    """
 
     step: Callable[[Step], str]
     arc: Callable[[Arc], str]

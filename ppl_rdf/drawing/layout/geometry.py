@@ -34,11 +34,15 @@ _PARTS = re.compile(r"[^_]*_+|.+")
 
 
 class Point(NamedTuple):
+    """A position or an offset, in pixels."""
+
     x: int
     y: int
 
 
 class Box(NamedTuple):
+    """A rectangle, by its upper left corner and its size in pixels."""
+
     x: int
     y: int
     width: int
@@ -97,6 +101,7 @@ NO_TEXT = Text((), Box(0, 0, 0, 0))
 
 
 def text_width(text: str) -> int:
+    """The estimated width of a line of text, in pixels."""
     return round(_length(text))
 
 

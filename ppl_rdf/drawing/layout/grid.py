@@ -50,6 +50,8 @@ def arrange(steps: Sequence[Step], edges: Sequence[GridEdge], lanes: Mapping[str
 
 
 class Grid:
+    """The column and row of each step of a scope, and the track of each edge."""
+
     def __init__(
         self,
         steps: Sequence[Step],

@@ -25,6 +25,8 @@ _LEAST_LANE = 70
 
 
 class Route(NamedTuple):
+    """The polyline of an arc, and its label."""
+
     arc: Arc
     points: tuple[Point, ...]
     label: Text | None

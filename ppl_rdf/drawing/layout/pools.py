@@ -18,6 +18,8 @@ _MOST_REORDERED = 6
 
 
 class MessageRoute(NamedTuple):
+    """The polyline of a message flow, and its label."""
+
     message: MessageFlow
     points: list[Point]
     label: Text
@@ -46,6 +48,7 @@ class _Plan(NamedTuple):
 
 
 def leaves_downward(order: Mapping[str, int], end: MessageEnd, other: MessageEnd) -> bool:
+    """Whether a message flow leaves this end downward, towards the pool of the other."""
     return order[end.procedure] <= order[other.procedure]
 
 

@@ -10,6 +10,8 @@ from ppl_rdf.drawing.layout.grid import Grid, GridEdge, GridRow
 
 
 class Side(StrEnum):
+    """The side of a step by which an edge can leave or enter it vertically."""
+
     TOP = "top"
     BOTTOM = "bottom"
 
@@ -26,7 +28,10 @@ class Turn(NamedTuple):
 
 
 class Turns:
-    """`allowed(edge, turn)` says whether a step's shape lets an edge use that side."""
+    """The choice of where each edge of a grid bends.
+
+    `allowed(edge, turn)` says whether a step's shape lets an edge use that side.
+    """
 
     def __init__(
         self, grid: Grid, edges: Sequence[GridEdge], allowed: Callable[[GridEdge, Turn], bool]

@@ -22,6 +22,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n", "
 
 
 def quoted(text: str) -> str:
+    """The text as a quoted DOT string."""
     return f'"{text.translate(_ESCAPES)}"'
 
 
@@ -63,6 +64,7 @@ def procedure_dot(procedure: Procedure, marks: Marks | None = None) -> str:
 
 
 def digraph(name: str, lines: Sequence[str]) -> str:
+    """A DOT file with these statements."""
     return "\n".join([f"digraph {quoted(name)} {{", *(f"  {line}" for line in lines), "}\n"])
 
 

@@ -31,10 +31,12 @@ def picture(parts: Iterable[str], size: Point, name: str, *, styled: bool, title
 
 
 def tooltip(text: str) -> str:
+    """A `<title>` element, or "" for no text."""
     return f"<title>{xml_text(text)}</title>" if text else ""
 
 
 def lines(text: Text | None, kind: str = "", *, centred: bool = True) -> str:
+    """A `<text>` element of class `kind` for each line."""
     if text is None:
         return ""
     left, top, width, _ = text.box
@@ -47,11 +49,13 @@ def lines(text: Text | None, kind: str = "", *, centred: bool = True) -> str:
 
 
 def rectangle(box: Box, radius: int = 10, kind: str = "shape") -> str:
+    """A `<rect>` element of class `kind`, with rounded corners."""
     x, y, width, height = box
     return f'<rect class="{kind}" x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}"/>'
 
 
 def arrow_head(before: Point, tip: Point) -> str:
+    """The head of an arrow that comes from `before` to `tip`."""
     way = complex(tip.x - before.x, tip.y - before.y)
     return f'<path class="head" d="M{tip.x} {tip.y}{_barbs(way / max(1, abs(way)))}Z"/>'
 

@@ -10,7 +10,7 @@ from ppl_rdf.model.steps import Task
 
 
 class Edit(NamedTuple):
-    """Of one procedure. A task or data object that is mapped by itself has a subtype of its own."""
+    """The changes to one procedure. A task or data object mapped by itself gets its own subtype."""
 
     iri: str
     event_types: Mapping[str, Name]  # by the id of a task
@@ -22,7 +22,7 @@ Edits = Mapping[str, Edit]
 
 
 def edited(source: Source, edits: Edits) -> Source:
-    """It takes an outline too."""
+    """A source, or its outline, with these edits made."""
     procedures = (_edited(p, edits[p.id]) if p.id in edits else p for p in source.procedures)
     return replace(source, procedures=tuple(procedures)) if edits else source
 

@@ -29,13 +29,17 @@ class MappedSource(NamedTuple):
 
 
 def apply_mappings(catalog: Catalog, ontologies: UserOntologies) -> Catalog:
+    """The catalog with the maps applied, and a further source that holds what they say."""
     mappings, edits = mapped_source(Subjects(subject_uses(catalog)), ontologies, catalog)
     sources = (edited(source, edits.get(source.path, {})) for source in catalog.sources)
     return Catalog((*sources, mappings), catalog.base)
 
 
 def mapped_source(subjects: Subjects, ontologies: UserOntologies, catalog: Catalog) -> MappedSource:
-    """Of the catalog it needs only the bases."""
+    """What the maps say of these subjects: a source of triples, and edits to other sources.
+
+    Of the catalog it needs only the bases.
+    """
     resolved = resolve_mappings(subjects, ontologies)
     kinds = _Kinds(subjects, ontologies.taxonomy, resolved)
     pins = {subject.owner: row.object_id for subject, row in resolved.pins.items() if subject.owner}
@@ -115,7 +119,10 @@ class _Kinds:
 
 
 def deduplicate(triples: str, shared: Iterable[TurtleGraph]) -> str:
-    """Those of some N-Triples that none of the facts has."""
+    """Those of some N-Triples that none of the `shared` graphs has.
+
+    A store that takes the union of its graphs may give a row for each graph that has a triple.
+    """
     left = dict.fromkeys(quad.triple for quad in parse_fresh_bnodes(triples))
     for quad in (quad for facts in shared for quad in quads(facts)):
         left.pop(quad.triple, None)
@@ -123,6 +130,7 @@ def deduplicate(triples: str, shared: Iterable[TurtleGraph]) -> str:
 
 
 def without_repeats(facts: TurtleGraph) -> TurtleGraph:
+    """The graph, less the mapping triples that the graph of shared types states too."""
     base, sections = facts.base, facts.sections
     shared = [TurtleGraph(base, [each for each in sections if each.graph == shared_graph(base)])]
     mappings = source_iri(base, MAPPINGS)

@@ -53,7 +53,7 @@ class Mappings:
 
 
 def resolve_mappings(subjects: Subjects, ontologies: UserOntologies) -> Mappings:
-    """Raises one error for all the rows that cannot be used."""
+    """What the rows say of these subjects. Raises one error for all that cannot be used."""
     resolved, errors = Mappings(), list[Diagnostic]()
     for row in ontologies.rows:
         if row.object:

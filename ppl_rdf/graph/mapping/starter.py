@@ -18,7 +18,10 @@ _STEM = 5  # letters that two words must begin with to be taken for one: approve
 
 @dataclass(frozen=True)
 class Starter:
-    """`unmapped` are rows to fill in, most used first; `idle` are rows that name nothing."""
+    """A map to start from.
+
+    `unmapped` are rows to fill in, most used first; `idle` are rows that name nothing.
+    """
 
     text: str
     unmapped: Sequence[MappingRow]
@@ -36,8 +39,11 @@ class Starter:
 
 
 def starter(catalog: Catalog, ontologies: UserOntologies) -> Starter:
-    """A name that is exactly a class's is filled in. Looser suggestions are only comments, so
-    that no guess becomes a fact unless someone moves it."""
+    """A starter map for a catalog, with a row for each name that no map has yet.
+
+    A name that is exactly a class's is filled in. Looser suggestions are only comments, so
+    that no guess becomes a fact unless someone moves it.
+    """
     subjects, taxonomy = Subjects(subject_uses(catalog)), ontologies.taxonomy
     resolved = resolve_mappings(subjects, ontologies)
     uses: Counter[tuple[Category, str]] = Counter()

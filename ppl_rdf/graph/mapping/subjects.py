@@ -44,6 +44,7 @@ class SubjectUse(NamedTuple):
 
 
 def subject_uses(catalog: Catalog) -> Iterator[SubjectUse]:
+    """Each place where a catalog's sources name something that a map can speak of."""
     for source in catalog.sources:
         base = catalog.base_of(source.path)
         for each in source.declarations:
@@ -94,7 +95,7 @@ def _within(procedure: Procedure, catalog: Catalog) -> Iterator[SubjectUse]:
 
 
 class Subjects:
-    """Those that some namings have, with how often each is used, and which of them a row names."""
+    """The subjects of some uses, with how often each is used, and which of them a row names."""
 
     def __init__(self, found: Iterable[SubjectUse]) -> None:
         self.uses: defaultdict[Subject, int] = defaultdict(int)
@@ -137,7 +138,7 @@ def possible_owners(iri: str) -> list[str]:
 
 
 class SubjectFilter(NamedTuple):
-    """Keeps the namings that some rows and IRIs can bear on, so that no others need be held."""
+    """Keeps the uses that some rows and IRIs can bear on, so that no others need be held."""
 
     labels: frozenset[str]
     ids: frozenset[str]

@@ -40,7 +40,10 @@ class ReasonerFinding:
 
 @dataclass(frozen=True)
 class Reasoning:
-    """`steps` are those that are in, or stand for an event in, any of the user's classes."""
+    """What HermiT found: whether the graph is consistent, and how it classifies steps.
+
+    `steps` are those that are in, or stand for an event in, any of the user's classes.
+    """
 
     consistent: bool
     clashes: Sequence[ReasonerFinding] = ()
@@ -55,7 +58,10 @@ class Reasoning:
 
 
 def reason(dataset: Dataset, catalog: Catalog, ontologies: Sequence[str]) -> Reasoning:
-    """Tries the types by themselves first, and then the whole graph."""
+    """The consistency of a graph with the user's ontologies, and the classes of its steps.
+
+    Tries the types by themselves first, and then the whole graph.
+    """
     places: _Places = {
         catalog.iri(procedure, step): (procedure, step)
         for procedure in catalog.procedures.values()

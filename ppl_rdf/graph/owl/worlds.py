@@ -51,7 +51,7 @@ def load_world(*graphs: Iterable[Statement]) -> World:
 
 
 def is_consistent(world: World) -> bool:
-    """Runs HermiT, which leaves what it inferred in the world."""
+    """Whether HermiT finds the world consistent. It leaves what it inferred in the world."""
     import owlready2
 
     if not shutil.which(owlready2.JAVA_EXE):

@@ -37,6 +37,7 @@ def _property(name: str) -> str:
 
 
 def ppl_term(name: str) -> ox.NamedNode:
+    """The term of our ontology that has this name."""
     return ox.NamedNode(PPL + name)
 
 
@@ -62,7 +63,9 @@ def shown(node: Node) -> str:
 
 
 class NodeDescription:
-    """One node. `classes` are those of our ontology; `unread` is what nobody has asked for yet.
+    """What a graph says about one node.
+
+    `classes` are those of our ontology; `unread` is what nobody has asked for yet.
 
     Methods take the local name of one of our properties, and raise where it does not fit.
     """
@@ -171,7 +174,7 @@ def _preference(node: Node) -> tuple[int, str]:
 
 
 class Descriptions(dict[Node, NodeDescription]):
-    """The nodes that have been looked at so far."""
+    """A graph as descriptions of its nodes, each made when it is first looked at."""
 
     def __init__(self, triples: Triples) -> None:
         self.triples = triples
@@ -208,7 +211,10 @@ class Descriptions(dict[Node, NodeDescription]):
 
 
 def in_order(descriptions: list[NodeDescription]) -> list[NodeDescription]:
-    """By index. Those with none come last, by IRI, so the order of triples does not count."""
+    """The descriptions sorted by index.
+
+    Those with none come last, by IRI, so the order of triples does not count.
+    """
     if len(descriptions) > 1:
         descriptions.sort(key=_place)
     return descriptions

@@ -99,7 +99,10 @@ class DerivedFacts:
 
 
 def mistyped_tasks(reader: SourceReader) -> Iterator[Diagnostic]:
-    """A task's step type follows from its event type, so a change to only one of them shows."""
+    """Diagnostics for the tasks whose step type and event type disagree.
+
+    A task's step type follows from its event type, so a change to only one of them shows.
+    """
     about = reader.graph.triples.about
     for each in reader.procedures:
         for task in each.steps:

@@ -85,6 +85,7 @@ def _place(statement: Statement) -> tuple[str, ...]:
 
 
 def all_statements(triples: Triples) -> list[Statement]:
+    """Every triple of a graph, as a statement."""
     return list(_statements(triples.about))
 
 

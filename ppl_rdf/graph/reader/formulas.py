@@ -226,6 +226,7 @@ def _value(about: NodeDescription) -> str | int | float | bool:
 
 
 def read_annotations(graph: Descriptions, about: NodeDescription) -> tuple[Annotation, ...]:
+    """The annotations of a node, in order."""
     if not (nodes := about.all("annotation")):
         return ()
     return tuple(Annotation(note.text("key"), note.text("text")) for note in graph.in_order(nodes))

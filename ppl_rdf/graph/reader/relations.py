@@ -29,6 +29,7 @@ class _Onward(NamedTuple):
 def chart_from_relations(
     reader: ChartReader, procedure: NodeDescription, steps: tuple[Step, ...]
 ) -> Chart:
+    """The chart of a procedure that gives its order by relations, with no arcs."""
     for about in reader.step_nodes:
         if "Task" not in about.classes:
             raise about.fault("is no task, so its procedure needs arcs: add each ppl:Arc")

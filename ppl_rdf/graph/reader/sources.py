@@ -70,7 +70,7 @@ class _Head(NamedTuple):
 
 
 class SourceReader:
-    """The sources of a graph. Raises `InputError` at the first fact that makes no sense."""
+    """Reads the sources of a graph. Raises `InputError` at the first fact that makes no sense."""
 
     def __init__(self, triples: Triples, path: str, notation: Notation) -> None:
         self.graph = Descriptions(triples)

@@ -23,7 +23,10 @@ _OWNING = {PPL + name for name in (*_PARTS, "cue", "parameter", "formal", "annot
 
 @dataclass(frozen=True, order=True)
 class ValidationResult:
-    """One result. `about` says in words which step it is; `focus` and `shape` are IRIs."""
+    """One result of a SHACL validation.
+
+    `about` says in words which step it is; `focus` and `shape` are IRIs.
+    """
 
     file: str
     line: int

@@ -29,6 +29,7 @@ class ResolvedTargets(NamedTuple):
 
 
 def resolve_targets(turtle: str, dataset: Dataset) -> ResolvedTargets:
+    """Shapes in Turtle, with their SPARQL targets run on a dataset."""
     quads = list(ox.parse(turtle, ox.RdfFormat.TURTLE, lenient=True))
     shapes = Triples(quads)
     kept = [quad.triple for quad in quads if quad.predicate.value != f"{SH}target"]

@@ -1,4 +1,4 @@
-"""Validating facts against the shapes."""
+"""Validating a graph against the shapes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Running SPARQL over facts, with no way out to the network unless the caller asks for one."""
+"""Running SPARQL over a graph, with no way out to the network unless the caller asks for one."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ _PREFIXED = r"(?<![\w.-])([\w.-]*):[\w.:%-]*"
 
 
 class Dataset:
-    """Facts in a store. The default graph is their union, without duplicates."""
+    """A graph in a SPARQL store. The default graph is the union of all, without duplicates."""
 
     def __init__(
         self, facts: TurtleGraph, with_pairs: Callable[[], TurtleGraph] | None = None
@@ -134,6 +134,7 @@ def _explained(fault: SyntaxError, query: str) -> InputError:
 
 
 def declared_prefixes(query: str) -> list[str]:
+    """The prefixes that a query declares."""
     return re.findall(r"(?i)\bprefix\s+([\w.-]*):", _code(query))
 
 

@@ -33,6 +33,8 @@ _NAMED_BY = {  # the classes whose labels are the names of each kind of thing
 
 @dataclass(frozen=True)
 class NamedQuery:
+    """A shipped query, with the question that it answers and the variables that can be set."""
+
     name: str
     question: str
     variables: tuple[str, ...]
@@ -46,6 +48,7 @@ class NamedQuery:
 
 @cache
 def named_queries() -> Mapping[str, NamedQuery]:
+    """All the shipped queries, by name."""
     queries = {}
     for path in sorted(Path(__file__).with_name("queries").glob("*.rq")):
         text = path.read_text(encoding="utf-8")
@@ -56,6 +59,7 @@ def named_queries() -> Mapping[str, NamedQuery]:
 
 
 def find_query(name: str) -> NamedQuery:
+    """The shipped query of this name. Raises `UnknownNameError`."""
     queries = named_queries()
     if (key := name.lower().replace("_", "-")) not in queries:
         raise UnknownNameError("query", name, queries)

@@ -145,7 +145,7 @@ Result = Table | Constructed | bool
 
 
 def collect(results: Results) -> Result:
-    """Runs a query to its end."""
+    """The whole result of a query, as a table, triples or a truth value."""
     try:
         if isinstance(results, ox.QueryBoolean):
             return bool(results)

@@ -38,7 +38,7 @@ class _Part(NamedTuple):
 
 
 class BlockTreeWriter:
-    """Tells `fact` the facts of a block, in Turtle, given the nodes of steps and conditions."""
+    """Writes blocks as Turtle through `fact`, given the nodes of steps and conditions."""
 
     def __init__(
         self,

@@ -29,6 +29,7 @@ DECLARED_SPACES = {
 
 
 def state_source(out: TurtleWriter, source: Source, catalog: Catalog) -> None:
+    """States a source, and all that it holds outside its procedures."""
     node = out.reference(source_iri(out.base, source.path))
     out.link(node, "a", "ppl:Source")
     out.describe(node, "", source.comment)
@@ -143,7 +144,7 @@ def state_shared(out: TurtleWriter, mentions: Mapping[Mention, str]) -> None:
 def hierarchies(
     mentions: Mapping[Mention, str], sources: Iterable[Source], catalog: Catalog
 ) -> Iterator[tuple[str, str, str]]:
-    """What each type is a kind of, and each agent a part of, however far up."""
+    """The triples that say what each type is a kind of, and each agent a part of."""
     parents: dict[tuple[str, str], dict[str, None]] = {}
     for source in sources:
         base = catalog.base_of(source.path)

@@ -30,6 +30,7 @@ DERIVED_NODES = ("link:", "when:", "block:", "feed:")
 
 
 def derive_procedure(proc: ProcedureWriter, summary: Summary) -> None:
+    """Writes the derived layer of a procedure: order, behaviour, types and data flow."""
     chart = proc.procedure.chart
     proc.out.derive(proc.node, "ppl:possibleTask", *(proc.nodes[task.id] for task in chart.tasks))
     _derive_types(proc)

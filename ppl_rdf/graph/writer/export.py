@@ -1,4 +1,4 @@
-"""A whole library as facts."""
+"""A whole library as an RDF graph."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -25,7 +25,10 @@ from ppl_rdf.model.steps import ProcedureRef
 
 @value()
 class TurtleGraph:
-    """Sections of Turtle: each source's, then its procedures', and last the shared types'."""
+    """An RDF graph, held as Turtle text.
+
+    It is in sections: each source's, then its procedures', and last the shared types'.
+    """
 
     base: str
     sections: Sequence[Section]
@@ -65,7 +68,7 @@ def export(
     progress: Progress = no_progress,
     summaries: Mapping[ProcedureRef, Summary] | None = None,
 ) -> TurtleGraph:
-    """Both layers of facts about every source."""
+    """The graph of a catalog: the stated and derived layers of every source."""
     mentions: dict[Mention, str] = {}
     sections: list[Section] = []
     summaries = summaries or summarise(catalog)
@@ -80,6 +83,7 @@ def export(
 
 
 def shared_section(base: str, text: str) -> Section:
+    """The section of the shared types, with this Turtle."""
     return Section(shared_graph(base), "Shared types, roles and agents", "", text)
 
 
@@ -94,7 +98,7 @@ def source_sections(
     summaries: Mapping[ProcedureRef, Summary],
     mentions: dict[Mention, str],
 ) -> Iterator[Section]:
-    """The facts about one source. The shared names that they use are added to `mentions`."""
+    """The sections about one source. The shared names that they use are added to `mentions`."""
     base = catalog.base_of(source.path)
     graph = source_iri(base, source.path)
     if source.language:

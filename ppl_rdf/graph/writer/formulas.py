@@ -186,6 +186,7 @@ class FormulaWriter:
 def state_annotations(
     out: TurtleWriter, subject: str, stem: str, notes: Sequence[Annotation]
 ) -> None:
+    """States the annotations of a subject, on nodes whose names begin with `stem`."""
     nodes = [f"{stem}:note{index}" for index in range(len(notes))]
     out.link(subject, "ppl:annotation", *nodes)
     for index, (node, note) in enumerate(zip(nodes, notes, strict=True)):

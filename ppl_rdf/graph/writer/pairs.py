@@ -27,6 +27,7 @@ def mentions_pairs(text: str) -> bool:
 
 
 def pair_sections(calls: CallSummaries, procedures: Iterable[Procedure]) -> Iterator[Section]:
+    """A section for each procedure, with the relations between its tasks."""
     from ppl_rdf.behaviour.relations import Relation, Relations
 
     catalog = calls.catalog

@@ -46,7 +46,7 @@ _TYPINGS = {
 
 
 class ProcedureWriter:
-    """A procedure's page, with the nodes that stand for it and for its steps."""
+    """A procedure that is being written, with the nodes that stand for it and its steps."""
 
     def __init__(self, out: TurtleWriter, procedure: Procedure, catalog: Catalog) -> None:
         self.out = out

@@ -78,7 +78,7 @@ Mention = tuple[str, Namespace, Name]
 
 
 class TurtleWriter:
-    """The facts about one procedure or source, in a document whose `@base` is `document_base`."""
+    """Collects the Turtle about one procedure or source, under the `@base` `document_base`."""
 
     def __init__(
         self, document_base: str, base: str, prefix: str, mentions: dict[Mention, str]

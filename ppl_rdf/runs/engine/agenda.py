@@ -24,7 +24,10 @@ class _Offer(NamedTuple):
 
 
 class Agenda:
-    """An offer is in line, or set aside: because it is blocked, or while its callee runs."""
+    """The tokens of one procedure instance, and the moves on offer, in their turns.
+
+    An offer is in line, or set aside: because it is blocked, or while its callee runs.
+    """
 
     def __init__(self, program: Program, places: Sequence[int]) -> None:
         self._program = program

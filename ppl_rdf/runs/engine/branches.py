@@ -32,7 +32,10 @@ class ExitChoice(NamedTuple):
 
 
 def find_exit(run: Execution, frame: Frame, step: Step, number: int) -> ExitChoice:
-    """Changes nothing. Raises `BlockedError` where neither tests nor a choice settle the way."""
+    """The arcs by which to leave a step.
+
+    Changes nothing. Raises `BlockedError` where neither tests nor a choice settle the way.
+    """
     chart = frame.chart
     arcs, mode = chart.exits(step), chart.split(step)
     if mode is Mode.PARALLEL or (len(arcs) < 2 and not any(arc.condition for arc in arcs)):

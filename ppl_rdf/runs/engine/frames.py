@@ -14,7 +14,10 @@ from ppl_rdf.runs.trace import Activation, Binding, ConditionResult, LoopState, 
 
 
 class Variables:
-    """A step looks up only those that it mentions, so it costs the same however many there are."""
+    """The bindings of one procedure instance, or of several that share their data.
+
+    A step looks up only those that it mentions, so it costs the same however many there are.
+    """
 
     def __init__(self) -> None:
         self._stacks: dict[str, list[Binding]] = {}  # a later binding hides an earlier one
@@ -71,7 +74,10 @@ class BlockedError(Exception):
 
 
 class Frame:
-    """`work` and `loops` are by the id of their step."""
+    """One running instance of a procedure.
+
+    `work` and `loops` are by the id of their step.
+    """
 
     def __init__(self, number: int, program: Program, world: World) -> None:
         self.number = number

@@ -33,11 +33,13 @@ def find(run: Execution, frame: Frame, step: Step) -> Message | None:
 
 
 def take(run: Execution, message: Message | None) -> None:
+    """Removes a message, if there is one, from the inbox."""
     if message:
         run.inbox.remove(message)
 
 
 def post(run: Execution, message: Message) -> None:
+    """Puts a message in the inbox, and wakes the steps that wait."""
     run.inbox.append(message)
     run.wake_blocked()
 

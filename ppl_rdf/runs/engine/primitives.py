@@ -27,7 +27,10 @@ from ppl_rdf.runs.trace import Binding, ConditionResult, Status, Waiting, WaitRe
 
 
 def perform(run: Execution, frame: Frame, step: Step, number: int) -> None:
-    """The facts and data of its result hold even if it fails. Its declared effects do not."""
+    """Does a primitive action.
+
+    The facts and data of its result hold even if it fails. Its declared effects do not.
+    """
     declaration = run.catalog.signatures.get(step.event_type) if isinstance(step, Task) else None
     terms = [each.value for each in run.occurrences[number].arguments]
     effects: list[BeliefChange] = []

@@ -17,7 +17,10 @@ _APART = (Phase.TRIGGER, Phase.LAPSE)  # such a move is a group by itself
 
 
 class Program:
-    """Its game offers every branch of every choice. The moves of one step are a group."""
+    """What all instances of a procedure share: its token game, and indexes into it.
+
+    Its game offers every branch of every choice. The moves of one step are a group.
+    """
 
     def __init__(self, procedure: Procedure, messages: Sequence[MessageFlow]) -> None:
         self.procedure = procedure

@@ -49,7 +49,10 @@ def consider(
     actuals: Sequence[ActualArgument],
     given: Values | None = None,
 ) -> Candidate | PassedOver:
-    """Changes nothing. Raises `UndecidedError` if the precondition cannot be evaluated."""
+    """Whether a procedure applies to a call: the candidate if so, or else why not.
+
+    Changes nothing. Raises `UndecidedError` if the precondition cannot be evaluated.
+    """
     frame = run.frame(procedure)
     if mismatch := _match_cue(frame, packed(procedure, actuals)):
         return PassedOver(procedure.ref, mismatch)

@@ -24,7 +24,10 @@ _T = TypeVar("_T")
 
 
 class Execution:
-    """Frames are known by the number of their procedure's occurrence."""
+    """All that changes in a run.
+
+    Frames are known by the number of their procedure's occurrence.
+    """
 
     def __init__(self, catalog: Catalog, world: World) -> None:
         self.catalog = catalog

@@ -4,6 +4,6 @@
 |---|---|
 | `values`, `builtins` | Terms as values, and the functions that need no declaration |
 | `world` | An agent's beliefs, and the objects of a planning problem |
-| `solving` | Evaluating terms and finding the solutions of conditions |
-| `effects`, `facts` | Changes to the beliefs: by a step, and given as text |
+| `solver` | Evaluating terms and finding the solutions of conditions |
+| `updates` | Changes to the beliefs: by a step, and given as text |
 """

@@ -45,16 +45,18 @@ _CLOSURE_CALLS = frozenset(
 
 
 def without(values: Values, names: Iterable[str]) -> Values:
+    """The values, less those of these variables."""
     hidden = set(names)
     return {name: value for name, value in values.items() if name not in hidden}
 
 
 def is_ground(term: Term) -> bool:
+    """Whether a term has no variables."""
     return next(term_variables(term), None) is None
 
 
 class Solver:
-    """Solves for one step. Whatever it cannot tell raises `UndecidedError`.
+    """Evaluates terms and solves conditions for one step. May raise `UndecidedError`.
 
     With `ranges`, variables stand for objects of their types, as in planning. With `on_data`,
     variables are data that a test only reads, and an unknown predicate is not just false.

@@ -15,6 +15,8 @@ _ARITHMETIC = {"assign": "", "increase": "+", "decrease": "-", "scale-up": "*", 
 
 
 class BeliefChange(NamedTuple):
+    """A fact that is to be added, if it `holds`, or else removed."""
+
     fact: Atom
     holds: bool
 

@@ -54,7 +54,10 @@ class Beliefs:
 
 
 class World:
-    """Predicates and functions are known by name alone, whatever their package."""
+    """An agent's beliefs, with the predicates, objects and functions of its library.
+
+    Predicates and functions are known by name alone, whatever their package.
+    """
 
     def __init__(self, catalog: Catalog, functions: Mapping[str, Callable[..., Any]]) -> None:
         self.catalog = catalog

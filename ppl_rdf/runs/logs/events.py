@@ -13,6 +13,8 @@ FILE_ORDER = "none"
 
 
 class Event(NamedTuple):
+    """One completed activity in a log."""
+
     activity: str
     time: datetime | float | None = None  # a number only gives the order
     agent: str = ""
@@ -20,11 +22,15 @@ class Event(NamedTuple):
 
 
 class Case(NamedTuple):
+    """The events of one instance of a process."""
+
     name: str
     events: Sequence[Event]  # in the order that they ended
 
 
 class Log(NamedTuple):
+    """The cases of an event log, and what reading it had to say."""
+
     cases: Sequence[Case]
     diagnostics: tuple[Diagnostic, ...] = ()
     file: str = ""
@@ -57,5 +63,6 @@ def is_completion(stage: str) -> bool:
 
 
 def lifecycle_notes(left_out: int) -> tuple[Diagnostic, ...]:
+    """The note that so many events are not completions, if any are not."""
     message = f"{left_out:,} of the events mark another stage than completion, and are left out"
     return (Diagnostic(Severity.NOTE, message),) if left_out else ()

@@ -38,6 +38,8 @@ _USUAL = {
 
 
 class Header(NamedTuple):
+    """The names of a CSV log's columns, with its separator and the line that they are on."""
+
     names: Sequence[str]
     separator: str
     line: int

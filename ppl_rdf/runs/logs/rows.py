@@ -11,7 +11,10 @@ _BLOCK = 1 << 16  # characters, so few that their cells stay in the processor's 
 
 
 class Blocks:
-    """`advance` takes a block, which can then be read as `plain_columns`, or else as `rows`."""
+    """CSV text, read a block of lines at a time.
+
+    `advance` takes a block, which can then be read as `plain_columns`, or else as `rows`.
+    """
 
     def __init__(self, data: bytes, separator: str) -> None:
         self._text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")

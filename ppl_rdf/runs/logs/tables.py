@@ -56,7 +56,10 @@ class _Stripped(dict[str, str]):
 
 
 def read_table(data: bytes, columns: Columns) -> Log:
-    """Events are in order of their ends, then of their starts, and then as the file has them."""
+    """The log in a CSV file.
+
+    Events are in order of their ends, then of their starts, and then as the file has them.
+    """
     table = _Table(data, columns)
     if "time" in table.places:
         try:

@@ -27,7 +27,7 @@ _ZONE = attrgetter("tzinfo")
 
 
 class NotIsoError(Exception):
-    """A column has to go to `read_times`, whole."""
+    """Raised for a time that is not ISO 8601, so that its whole column goes to `read_times`."""
 
 
 class IsoTimes:
@@ -56,7 +56,10 @@ def is_dated(text: str) -> bool:
 def read_times(
     texts: Sequence[str], lines: Sequence[int], order: str | None = None
 ) -> Sequence[datetime | float]:
-    """Numbers, such as a spreadsheet's or seconds since 1970, stay numbers."""
+    """The times in a column, all read one way.
+
+    Numbers, such as a spreadsheet's or seconds since 1970, stay numbers.
+    """
     if all(_NUMBER.fullmatch(text.strip()) for text in texts):
         return [float(text.replace(",", ".")) for text in texts]
     try:

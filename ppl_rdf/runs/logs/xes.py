@@ -28,7 +28,10 @@ _LOG, _TRACE, _EVENT, _ATTRIBUTE = range(1, 5)  # how deep each is
 
 
 def read_xes(data: bytes, columns: Columns) -> Log:
-    """A trace's events are in order, as the standard says, unless a time attribute is named."""
+    """The log in an XES file.
+
+    A trace's events are in order, as the standard says, unless a time attribute is named.
+    """
     reader = _Reader(columns)
     try:
         reader.parser.Parse(data, True)

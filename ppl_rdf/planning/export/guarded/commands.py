@@ -16,7 +16,10 @@ _OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*"}
 
 
 class Assignment(NamedTuple):
-    """`counts` marks a change to a number that only the metric reads."""
+    """An assignment to a variable or an array's cell.
+
+    `counts` marks a change to a number that only the metric reads.
+    """
 
     target: str
     value: str
@@ -31,7 +34,10 @@ class GuardedBlock(NamedTuple):
 
 
 class Command(NamedTuple):
-    """`scratch` is the variables in which it keeps, while it runs, what it is about to change."""
+    """An action as a guard and the statements that it runs.
+
+    `scratch` is the variables in which it keeps, while it runs, what it is about to change.
+    """
 
     action: Declaration
     parameters: Sequence[str]
@@ -59,6 +65,7 @@ class _Effect(NamedTuple):
 
 
 def arrays(expressions: ExpressionWriter) -> Iterator[Array]:
+    """The array of each predicate and function."""
     instance, sizes = expressions.instance, expressions.numbering.sizes
     for key, predicate in instance.predicates.items():
         yield Array(expressions.array("predicate", key), sizes(predicate), truth=True)
@@ -85,18 +92,23 @@ def initial_state(expressions: ExpressionWriter) -> Iterator[Assignment]:
 
 
 def goal(expressions: ExpressionWriter) -> str:
+    """The test that the goal holds and the metric has a value."""
     instance = expressions.instance
     tests = (expressions.condition(instance.goal, {}), expressions.known(instance.metric, {}))
     return joined("&&", tests)
 
 
 def within_bound(expressions: ExpressionWriter) -> str:
+    """The test that the metric is no worse than `BOUND`."""
     instance = expressions.instance
     return f"{expressions.number(instance.metric, {})} {'>=' if instance.maximises else '<='} BOUND"
 
 
 def command(expressions: ExpressionWriter, action: Declaration) -> Command:
-    """Whatever is read after it may have changed is saved first. Deleting comes before adding."""
+    """The guarded command of an action.
+
+    Whatever is read after it may have changed is saved first. Deleting comes before adding.
+    """
     instance = expressions.instance
     binding = {each.name: expressions.name("variable", each.name) for each in action.parameters}
     changed = {

@@ -31,13 +31,16 @@ def joined(operator: str, parts: Iterable[str]) -> str:
 
 
 def whole(value: float) -> str:
+    """A number as a C integer. Raises `InputError` if it is none of 32 bits."""
     if value != int(value) or abs(value) >= 2**31:
         raise InputError.at(f"the model checkers have only 32-bit whole numbers, and not {value}")
     return str(int(value))
 
 
 class ExpressionWriter:
-    """Names everything, keeping the source's spelling where the language allows.
+    """Writes conditions and arithmetic in the notation of C.
+
+    Names everything, keeping the source's spelling where the language allows.
 
     `element` writes an array's element. A function that lacks some first values has a second
     array that says which are known.

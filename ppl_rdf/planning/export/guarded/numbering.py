@@ -10,7 +10,9 @@ from ppl_rdf.planning.instances import Instance
 
 
 class Numbering:
-    """Objects that can fill one place, or be compared, form a family, numbered from 0.
+    """The number of each object, which indexes the arrays.
+
+    Objects that can fill one place, or be compared, form a family, numbered from 0.
 
     In a family the objects of a type are next to one another, if each type has one parent.
     """
