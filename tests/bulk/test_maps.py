@@ -13,7 +13,7 @@ from ppl_rdf.model.iris import DEFAULT_BASE
 from tests.bulk.test_corpus import lines, tangle
 from tests.bulk.test_store import EVERYTHING, same_as_fresh
 from tests.command import MODELS, ppl
-from tests.graph.test_mapping import EX, HEADER, ONTOLOGY, SHOP, SHOP_MAP
+from tests.graph.mapping.test_mapping import EX, HEADER, ONTOLOGY, SHOP, SHOP_MAP
 
 CLASSES = ("Payment", "BankTransfer", "Approval", "Computer", "Laptop", "Person")
 
