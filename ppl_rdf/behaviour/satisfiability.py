@@ -13,7 +13,7 @@ from numbers import Real
 from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
 
-from ppl_rdf.model.conditions import And, Atom, BranchLabel, Condition, Not, Or, truth
+from ppl_rdf.model.conditions import And, Answer, Atom, Condition, Not, Or, truth
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.terms import LIST, Compound, Constant, Symbol, Term
 
@@ -90,7 +90,7 @@ def leaves(condition: Condition) -> Iterator[Condition]:
 
 def claim(condition: Condition) -> Claim:
     match condition:
-        case BranchLabel(question, answer):
+        case Answer(question, answer):
             return Claim((fold(question).rstrip("? "), fold(answer)), "=", "true")
         case Atom(comparison, (left, right)) if comparison in _MIRRORED:
             return _compared(left, comparison, right)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from ppl_rdf.model.conditions import (
     And,
+    Answer,
     Atom,
-    BranchLabel,
     Chosen,
     Condition,
     Exists,
@@ -75,7 +75,7 @@ class Meanings:
                 return frozenset().union(*parts)
             case Atom(predicate, arguments):
                 key = (predicate, *map(term_text, arguments))
-            case BranchLabel(question, answer):
+            case Answer(question, answer):
                 key = (fold(question), fold(answer))
             case OpaqueCondition(source):
                 key = source

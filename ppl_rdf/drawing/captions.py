@@ -1,7 +1,7 @@
 """What a picture says of each step and arc, whatever language they came from."""
 
 from ppl_rdf.model.charts import Arc
-from ppl_rdf.model.conditions import BranchLabel, condition_text, truth
+from ppl_rdf.model.conditions import Answer, condition_text, truth
 from ppl_rdf.model.steps import (
     End,
     Event,
@@ -65,7 +65,7 @@ def arc_caption(arc: Arc) -> str:
     """An arc's label, or else its condition."""
     if arc.label or arc.condition is None:
         return arc.label or ("otherwise" if arc.otherwise else "")
-    if isinstance(arc.condition, BranchLabel):
+    if isinstance(arc.condition, Answer):
         return arc.condition.answer
     if arc.rank:  # tested only after the others have failed
         return "otherwise" if truth(arc.condition) else f"else {condition_text(arc.condition)}"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ppl_rdf.flow.handlers import RAISED, catchers, failure_of
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.conditions import BranchLabel, Chosen, Condition, conjunction, negation, truth
+from ppl_rdf.model.conditions import Answer, Chosen, Condition, conjunction, negation, truth
 from ppl_rdf.model.steps import (
     End,
     Gateway,
@@ -170,7 +170,7 @@ def _unranked(chart: Chart, step: Step, exits: Sequence[Arc], options: list[Edge
             tests.append(_chosen(f"{arc.source} {n}", chart[arc.target], arc.label))
         else:
             tests.append(None)  # an untested flow out of an activity is always taken
-    complete = exits[-1].otherwise or any(isinstance(test, Chosen | BranchLabel) for test in tests)
+    complete = exits[-1].otherwise or any(isinstance(test, Chosen | Answer) for test in tests)
     among = len(exits) if complete else 0
     return _possible([Edge(o.target, t, among) for o, t in zip(options, tests, strict=True)])
 

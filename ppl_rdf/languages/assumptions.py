@@ -10,7 +10,7 @@ from ppl_rdf.behaviour.satisfiability import leaves
 from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.conditions import And, BranchLabel, Condition, Not, OpaqueCondition, Or
+from ppl_rdf.model.conditions import And, Answer, Condition, Not, OpaqueCondition, Or
 from ppl_rdf.model.diagnostics import InputError
 
 _CONNECTIVE = re.compile(r"\s*(\b(?:and|or|not|AND|OR|NOT)\b|&&|\|\||[!()])\s*")
@@ -53,10 +53,10 @@ def _readings(text: str) -> Iterator[Condition]:
     yield parse_expression(text)
     question, _, answer = text.rpartition("=")
     if question.endswith("!"):
-        yield Not(BranchLabel(question[:-1].strip(), answer.strip()), text=text)
+        yield Not(Answer(question[:-1].strip(), answer.strip()), text=text)
     else:
-        yield BranchLabel(question.strip(), answer.strip(), text=text)
-    yield BranchLabel("", text, text=text)
+        yield Answer(question.strip(), answer.strip(), text=text)
+    yield Answer("", text, text=text)
     yield OpaqueCondition(text, text=text)
 
 

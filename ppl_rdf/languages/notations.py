@@ -10,8 +10,8 @@ from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.languages.registry import BPMN, HDDL, PDDL, SPARK
 from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.conditions import (
+    Answer,
     Atom,
-    BranchLabel,
     Condition,
     OpaqueCondition,
     condition_text,
@@ -35,7 +35,7 @@ def contradicts(text: str, tree: Condition, language: str) -> bool:
     """Whether the wording of a condition, in a source of this language, says something else."""
     if isinstance(tree, OpaqueCondition):
         return False
-    if isinstance(tree, BranchLabel):
+    if isinstance(tree, Answer):
         return tree.answer not in text
     if isinstance(tree, Atom) and text == _plain(tree):
         return False

@@ -59,7 +59,7 @@ class When(_Worded):
 
 
 @value()
-class BranchLabel(_Worded):
+class Answer(_Worded):
     """A flow's label ("yes") under a gateway's question ("Approved?"), which may be empty."""
 
     question: str
@@ -80,7 +80,7 @@ class Chosen(_Worded):
     key: str
 
 
-Condition = Atom | And | Or | Not | Exists | ForAll | When | BranchLabel | OpaqueCondition | Chosen
+Condition = Atom | And | Or | Not | Exists | ForAll | When | Answer | OpaqueCondition | Chosen
 
 TRUE = And()
 FALSE = Or()
@@ -138,7 +138,7 @@ def condition_text(condition: Condition) -> str:
     match condition:
         case Atom(predicate, arguments):
             parts = [predicate, *map(term_text, arguments)]
-        case BranchLabel(question, answer):
+        case Answer(question, answer):
             return f"{question} = {answer}" if question else answer
         case OpaqueCondition(text) | Chosen(text):
             return text

@@ -21,8 +21,8 @@ from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import (
     COMPARISONS,
     And,
+    Answer,
     Atom,
-    BranchLabel,
     Condition,
     Not,
     Or,
@@ -181,7 +181,7 @@ def _is_untested(branch: Branch) -> bool:
 
 
 def _test(condition: Condition | None, later: bool = False) -> str:
-    words = f"“{condition.answer}”" if isinstance(condition, BranchLabel) else wording(condition)
+    words = f"“{condition.answer}”" if isinstance(condition, Answer) else wording(condition)
     return f"{'Otherwise, if' if later else 'If'} {words}"
 
 
@@ -189,7 +189,7 @@ def wording(condition: Condition | None, *, nested: bool = False) -> str:
     """A condition as people say it: `$price > 2000 and not (Open $shop)`. Infix stays as it is."""
     if condition is None:
         return ""
-    if isinstance(condition, BranchLabel) and condition.question:
+    if isinstance(condition, Answer) and condition.question:
         return f"the answer to “{condition.question}” is “{condition.answer}”"
     text = collapse(condition_text(condition))
     match condition if text.startswith("(") else None:

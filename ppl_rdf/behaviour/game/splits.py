@@ -5,7 +5,7 @@ from itertools import combinations
 
 from ppl_rdf.behaviour.game.moves import Decide
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.conditions import BranchLabel, Condition
+from ppl_rdf.model.conditions import Answer, Condition
 from ppl_rdf.model.steps import (
     Gateway,
     Mode,
@@ -38,7 +38,7 @@ def ways_out(
     tests = [(arc, _holds(chart, step, arc, decide)) for arc in arcs]
     if mode is Mode.INCLUSIVE:
         return list(_inclusive(step, tests, smallest))
-    answered = [arc for arc in arcs if arc.label and decide(BranchLabel(step.label, arc.label))]
+    answered = [arc for arc in arcs if arc.label and decide(Answer(step.label, arc.label))]
     return [(arc,) for arc in answered or _exclusive(tests)]
 
 
@@ -69,7 +69,7 @@ def arc_tests(chart: Chart, step: Step, arc: Arc) -> Iterator[Condition]:
         yield arc.condition
     if isinstance(step, Gateway):
         if arc.label and step.mode is not Mode.PARALLEL and len(chart.exits(step)) > 1:
-            yield BranchLabel(step.label, arc.label)
+            yield Answer(step.label, arc.label)
         target = chart[arc.target]
         if step.mode is Mode.DEFERRED and isinstance(target, Wait) and len(target.triggers) == 1:
             awaited = target.triggers[0].condition

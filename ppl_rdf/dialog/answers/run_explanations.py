@@ -234,7 +234,7 @@ def _decision(run: RunState, choice: Occurrence) -> str:
 
 def _branch(spot: StepRef, arc: Arc) -> str:
     name = f"“{arc.label}”" if arc.label else f"to {spot.beside(arc.target)}"
-    if arc.condition is None or isinstance(arc.condition, conditions.BranchLabel):
+    if arc.condition is None or isinstance(arc.condition, conditions.Answer):
         return name
     return f"{name}, whose condition is {worded(arc.condition)}"
 

@@ -126,9 +126,7 @@ def _by_outcome(
 
 def _is_answer(supposed: Supposition) -> bool:
     """A predicate such as (Deputy $x) may be named for who does the step, so it does not count."""
-    return supposed.is_outcome and all(
-        isinstance(c, conditions.BranchLabel) for c in supposed.assumed
-    )
+    return supposed.is_outcome and all(isinstance(c, conditions.Answer) for c in supposed.assumed)
 
 
 def _given(

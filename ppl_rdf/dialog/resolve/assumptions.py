@@ -17,7 +17,7 @@ from ppl_rdf.dialog.parse.quantities import QUANTITY, bounds, quantity, unclear_
 from ppl_rdf.dialog.resolve.condition_index import UNMET, IndexedCondition, indexed_conditions
 from ppl_rdf.dialog.resolve.topics import CLOSE, Topic, Within
 from ppl_rdf.model.charts import Arc
-from ppl_rdf.model.conditions import Atom, BranchLabel, Condition, conjunction, negation
+from ppl_rdf.model.conditions import Answer, Atom, Condition, conjunction, negation
 from ppl_rdf.model.steps import Task, TriggerKind
 from ppl_rdf.model.terms import Constant, Symbol
 from ppl_rdf.text.outline import wording
@@ -65,7 +65,7 @@ class Supposition(NamedTuple):
     is_outcome: bool = False  # the words say how the test comes out: "approved", not "approving"
 
     def __str__(self) -> str:
-        said = (wording(c) if isinstance(c, BranchLabel) else worded(c) for c in self.assumed)
+        said = (wording(c) if isinstance(c, Answer) else worded(c) for c in self.assumed)
         return " and ".join(said) or coming(self.spots[0], absent=self.absent)
 
     def ways(self, spot: StepRef) -> Sequence[tuple[Arc, ...]]:

@@ -11,8 +11,8 @@ from ppl_rdf.dialog.parse.quantities import Bounds, bounds
 from ppl_rdf.model.conditions import (
     COMPARISONS,
     And,
+    Answer,
     Atom,
-    BranchLabel,
     Condition,
     OpaqueCondition,
     condition_variables,
@@ -86,7 +86,7 @@ def _tested(
     while pending:
         condition, required = pending.pop()
         match condition:
-            case BranchLabel():
+            case Answer():
                 yield from (each._replace(near=near) for each in _answers(spot, condition))
             case Atom():
                 yield _atom(spot, condition)._replace(near=near, required=required)
@@ -105,7 +105,7 @@ def _is_negative(name: str, denials: int = 0) -> bool:
     return (len(re.findall(NEGATION, " ".join(tokens(name)))) + denials) % 2 == 1
 
 
-def _answers(spot: StepRef, test: BranchLabel) -> Iterator[IndexedCondition]:
+def _answers(spot: StepRef, test: Answer) -> Iterator[IndexedCondition]:
     """ "Green (no risk)" gives one answer in two ways."""
     for label in filter(tokens, dict.fromkeys([test.answer, *re.split(r"[()]", test.answer)])):
         answer = " ".join(tokens(label))

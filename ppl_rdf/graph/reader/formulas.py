@@ -13,8 +13,8 @@ from ppl_rdf.graph.writer.formulas import CONDITION_CLASSES
 from ppl_rdf.graph.writer.turtle import literal_value
 from ppl_rdf.model.conditions import (
     And,
+    Answer,
     Atom,
-    BranchLabel,
     Condition,
     Exists,
     ForAll,
@@ -194,7 +194,7 @@ class FormulaReader:
             case "ConditionalEffect", (test, effect):
                 return When(test, effect, text=text)
             case "Answer", ():
-                return BranchLabel(about.text("question"), about.text("answer"), text=text)
+                return Answer(about.text("question"), about.text("answer"), text=text)
             case "OpaqueCondition" | "Chosen", ():
                 return OpaqueCondition(about.text("expression") or text, text=text)
         raise about.fault(f"does not have the parts that a ppl:{kind} takes")

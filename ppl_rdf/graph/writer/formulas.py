@@ -6,8 +6,8 @@ from itertools import count
 from ppl_rdf.graph.writer.turtle import TurtleWriter, literal
 from ppl_rdf.model.conditions import (
     And,
+    Answer,
     Atom,
-    BranchLabel,
     Chosen,
     Condition,
     Exists,
@@ -41,7 +41,7 @@ CONDITION_CLASSES: Mapping[type, str] = {
     Exists: "Existential",
     ForAll: "Universal",
     When: "ConditionalEffect",
-    BranchLabel: "Answer",
+    Answer: "Answer",
     OpaqueCondition: "OpaqueCondition",
     Chosen: "Chosen",
 }
@@ -146,7 +146,7 @@ class FormulaWriter:
                 about.append(f"ppl:predicate {literal(predicate)}")
                 self._places(node, node, arguments)
                 return
-            case BranchLabel(question, answer):
+            case Answer(question, answer):
                 out.state(node, question=question, answer=answer)
             case OpaqueCondition(source) if source != condition_text(condition):
                 out.state(node, expression=source)

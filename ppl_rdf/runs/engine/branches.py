@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.game.splits import too_wide, ways_out
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.conditions import BranchLabel, Condition, condition_text
+from ppl_rdf.model.conditions import Answer, Condition, condition_text
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import Mode, Step
 from ppl_rdf.model.terms import Constant
@@ -44,9 +44,7 @@ def find_exit(run: Execution, frame: Frame, step: Step, number: int) -> ExitChoi
     tests: list[ConditionResult] = []
     values: Values = {}
     for arc in arcs:
-        if arc.condition is not None and not (
-            arc.otherwise or isinstance(arc.condition, BranchLabel)
-        ):
+        if arc.condition is not None and not (arc.otherwise or isinstance(arc.condition, Answer)):
             test, found = frame.test(arc.condition, step.fresh)
             verdicts[arc.condition], values = test.holds, {**values, **found}
             tests.append(test._replace(target=arc.target))

@@ -1,6 +1,6 @@
 import pytest
 
-from ppl_rdf.model.conditions import Atom, BranchLabel, OpaqueCondition
+from ppl_rdf.model.conditions import Answer, Atom, OpaqueCondition
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import MessageEnd
@@ -32,7 +32,7 @@ def test_the_conditions_of_a_choice():
         + flow("g", "c", "no", "ignored")
     ).procedures[0]
     assert [(arc.condition, arc.otherwise, arc.rank) for arc in read.chart.arcs] == [
-        (BranchLabel("Paid?", "yes"), False, None),
+        (Answer("Paid?", "yes"), False, None),
         (Atom(">", (Variable("total"), Constant(5))), False, None),
         (None, True, None),
     ]

@@ -7,7 +7,7 @@ import pytest
 from ppl_rdf.flow.structure import recover
 from ppl_rdf.model.blocks import Unstructured
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.conditions import Atom, BranchLabel, ForAll, OpaqueCondition
+from ppl_rdf.model.conditions import Answer, Atom, ForAll, OpaqueCondition
 from ppl_rdf.model.diagnostics import NOWHERE, InputError
 from ppl_rdf.model.names import Name, shared_by_label
 from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Source
@@ -113,7 +113,7 @@ def test_a_step_inserted_with_no_kind():
         (Atom("is at", (Variable("a-b"), Variable("a.b"))), "(|is at| $a_b $a_b2)"),
         (ForAll((Parameter("x"),), Atom("P")), "(not (exists [$x] (not (P))))"),
         (OpaqueCondition('a "b"'), r'(Holds "a \"b\"")'),
-        (BranchLabel("Paid?", "yes"), '(Answer "Paid?" "yes")'),
+        (Answer("Paid?", "yes"), '(Answer "Paid?" "yes")'),
     ],
 )
 def test_conditions_of_any_language(condition, expected):

@@ -10,7 +10,7 @@ from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, NODES, SCOPES, look_up
 from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.charts import Arc, Chart
-from ppl_rdf.model.conditions import BranchLabel, Condition, OpaqueCondition
+from ppl_rdf.model.conditions import Answer, Condition, OpaqueCondition
 from ppl_rdf.model.diagnostics import InputError, warning
 from ppl_rdf.model.io import MAX_NESTING
 from ppl_rdf.model.names import Name, fold, unused
@@ -160,12 +160,12 @@ class ProcessReader:
                     self.definitions.warn(f"a condition after a {source.kind} has no effect", flow)
                 return None
             if not text:
-                return BranchLabel(source.label, label) if splits and label else None
+                return Answer(source.label, label) if splits and label else None
         if text:
             return parse_expression(text)
         if expression is not None and splits and isinstance(source, Task | Scope):
             # Drawn as a conditional flow, with the condition left to its label or unsaid.
-            return BranchLabel(source.label, label) if label else OpaqueCondition("")
+            return Answer(source.label, label) if label else OpaqueCondition("")
         return None
 
     def links(self) -> Iterator[Arc]:

@@ -22,7 +22,7 @@ from ppl_rdf.languages.bpmn.writer.lanes import Lane
 from ppl_rdf.languages.expressions import expression_text
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.charts import Arc
-from ppl_rdf.model.conditions import BranchLabel
+from ppl_rdf.model.conditions import Answer
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import (
@@ -156,7 +156,7 @@ class ProcessWriter:
     def add_condition(self, flow: Element, arc: Arc) -> None:
         if arc.condition is None or arc.otherwise:
             return
-        if not isinstance(arc.condition, BranchLabel):
+        if not isinstance(arc.condition, Answer):
             add_expression(flow, "conditionExpression", expression_text(arc.condition))
             return
         flow.set("name", arc.label or arc.condition.answer)

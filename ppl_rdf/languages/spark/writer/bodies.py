@@ -24,7 +24,7 @@ from ppl_rdf.model.blocks import (
     items_of,
 )
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.conditions import TRUE, Atom, BranchLabel, Condition, condition_text
+from ppl_rdf.model.conditions import TRUE, Answer, Atom, Condition, condition_text
 from ppl_rdf.model.steps import (
     End,
     Gateway,
@@ -161,7 +161,7 @@ class _BlockWriter:
         final = branches[-1]
         # Labels such as "yes" and "no" are meant to cover all cases, and tests might not.
         exhaustive = (
-            final.otherwise or final.condition is None or isinstance(final.condition, BranchLabel)
+            final.otherwise or final.condition is None or isinstance(final.condition, Answer)
         )
         cases = [
             (self.branch_test(choice, branch, number), self.task(branch.body))

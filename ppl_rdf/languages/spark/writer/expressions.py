@@ -9,8 +9,8 @@ from ppl_rdf.languages.spark.syntax import SYMBOL_CHARACTERS, symbol
 from ppl_rdf.languages.spark.writer.pretty_printer import Layout, box, one_line, text_layout
 from ppl_rdf.model.conditions import (
     And,
+    Answer,
     Atom,
-    BranchLabel,
     Chosen,
     Condition,
     Exists,
@@ -141,7 +141,7 @@ class Speller:
                 return self._tree(Not(Exists(bound, failing)))
             case When(test, effect):
                 return self._tree(Or((Not(test), effect)))
-            case BranchLabel(question, answer):
+            case Answer(question, answer):
                 return self.stand_in(StandIn.ANSWER, string(question), string(answer))
             case OpaqueCondition() | Chosen():
                 return self.stand_in(StandIn.HOLDS, string(condition_text(condition)))
