@@ -119,16 +119,16 @@ def _unmatched(bracket: str, opened: Position, closing: str, closed: Position) -
     return InputError.at(message, closed)
 
 
-def written(form: Form) -> str:
+def form_text(form: Form) -> str:
     """A form as its author spelled it, without comments and with one space between its parts."""
     if isinstance(form, Token):
         return form.text
-    parts = [item.text if isinstance(item, Token) else written(item) for item in form.items]
+    parts = [item.text if isinstance(item, Token) else form_text(item) for item in form.items]
     return f"{form.bracket}{' '.join(parts)}{CLOSING.get(form.bracket, '')}"
 
 
 def expected(what: str, form: Form) -> InputError:
     """The error for a form that stands where something else must."""
-    found = written(form)
+    found = form_text(form)
     shown = found[:_SHOWN_CHARACTERS].partition("\n")[0]
     return InputError.at(f"expected {what}, found {shown}{'...' * (shown != found)}", form.position)

@@ -31,7 +31,7 @@ _EXPLANATIONS = (
 )
 
 
-class Document(NamedTuple):
+class XmlDocument(NamedTuple):
     """A tree with no comments or processing instructions. Tags are `{namespace}name`."""
 
     root: Element
@@ -43,7 +43,7 @@ class Document(NamedTuple):
         return Position(line or 0)
 
 
-def parse_xml(data: bytes) -> Document:
+def parse_xml(data: bytes) -> XmlDocument:
     """Parses a file in the encoding that it declares. Raises InputError at its first fault."""
     parser = etree.XMLParser(
         recover=True,  # only to get past `_HARMLESS`: any other error is raised below
@@ -64,7 +64,7 @@ def parse_xml(data: bytes) -> Document:
     if root is None:
         raise InputError.at("the file holds no XML element", Position(1))
     is_long = len(data) > _LAST_COUNTED_LINE and data.count(b"\n") >= _LAST_COUNTED_LINE - 1
-    return Document(root, _count_lines(data, root) if is_long else None)
+    return XmlDocument(root, _count_lines(data, root) if is_long else None)
 
 
 def local_name(element: Element) -> str:

@@ -13,7 +13,7 @@ from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.syntaxes import quads
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, RDFS
-from ppl_rdf.languages.kif.reader import constant, our_relations, plain, written_term
+from ppl_rdf.languages.kif.reader import constant, our_relations, relation_key, written_term
 from ppl_rdf.languages.kif.vocabulary import RELATIONS, SCHEME
 from ppl_rdf.languages.kif.writer import spellings, spelt
 from ppl_rdf.model.diagnostics import PplError, UnknownNameError
@@ -54,7 +54,7 @@ class KifNames:
         self._predicates: defaultdict[str, set[str]] = defaultdict(set)
         self._known = {iri.removeprefix(PPL): iri for iri in our_relations().values() if PPL in iri}
         for word, iri in (*self._known.items(), *((w, i) for i, w in self._relations.items())):
-            self._predicates[plain(word)].add(iri)
+            self._predicates[relation_key(word)].add(iri)
 
     def word(self, node: Node) -> str:
         return self._words.get(node) or spelt(node)
@@ -66,7 +66,7 @@ class KifNames:
 
     def predicates(self, relation: Expression) -> Sequence[str]:
         """The IRIs that a relation stands for: `agent` is both a role and a property of ours."""
-        if iris := self._predicates.get(plain(relation.word)):
+        if iris := self._predicates.get(relation_key(relation.word)):
             return sorted(iris)
         if isinstance(node := constant(written_term(relation.form)), ox.NamedNode):
             return [node.value]

@@ -5,10 +5,10 @@ has one way in and one way out by its block, until one path is left. Where foldi
 untangling redraws the net without changing its behaviour, and folding goes on.
 """
 
-from ppl_rdf.flow.structure.from_chart import trace
-from ppl_rdf.flow.structure.net import Net, NoStructureError, Path
-from ppl_rdf.flow.structure.reduction import fold
-from ppl_rdf.flow.structure.restructure import untangle
+from ppl_rdf.flow.structure.from_chart import junction_graph
+from ppl_rdf.flow.structure.junctions import JunctionGraph, NoStructureError, Path
+from ppl_rdf.flow.structure.reduction import reduce_graph
+from ppl_rdf.flow.structure.restructure import restructure
 from ppl_rdf.model.blocks import Block, Unstructured
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.steps import End, Scope
@@ -41,10 +41,10 @@ def recover(chart: Chart) -> Block | Unstructured:
 
 def _recover_scope(chart: Chart, scope: str, bodies: dict[str, Path]) -> Path:
     """Ends come last in the block if they can, since few languages can leave early."""
-    net = _reduce(trace(chart, scope, bodies, leave_early=False))
+    net = _reduce(junction_graph(chart, scope, bodies, leave_early=False))
     if not net.junctions:
         return net.entry.paths_out()[0]
-    retry = _reduce(trace(chart, scope, bodies, leave_early=True))
+    retry = _reduce(junction_graph(chart, scope, bodies, leave_early=True))
     if retry.junctions:
         left = min(net.junctions, retry.junctions, key=len)
         steps = [junction.step for junction in left if junction.step]
@@ -55,8 +55,8 @@ def _recover_scope(chart: Chart, scope: str, bodies: dict[str, Path]) -> Path:
     return body
 
 
-def _reduce(net: Net) -> Net:
-    fold(net)
-    while net.junctions and untangle(net):
-        fold(net)
+def _reduce(net: JunctionGraph) -> JunctionGraph:
+    reduce_graph(net)
+    while net.junctions and restructure(net):
+        reduce_graph(net)
     return net

@@ -5,14 +5,14 @@ from dataclasses import fields
 from typing import TypeVar
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf.flow.structure.net import (
+from ppl_rdf.flow.structure.junctions import (
     Junction,
+    JunctionGraph,
     Merge,
-    Net,
     NoStructureError,
     Path,
+    PathCondition,
     Split,
-    Test,
     too_deep,
 )
 from ppl_rdf.model.blocks import Nested
@@ -38,7 +38,9 @@ from ppl_rdf.model.steps import (
 _StandIn = TypeVar("_StandIn", Wait, Send)
 
 
-def trace(chart: Chart, scope: str, bodies: Mapping[str, Path], leave_early: bool) -> Net:
+def junction_graph(
+    chart: Chart, scope: str, bodies: Mapping[str, Path], leave_early: bool
+) -> JunctionGraph:
     """The net of a scope, given the bodies of the scopes inside it.
 
     With `leave_early`, any end may come anywhere in a block, as a failure may. A successful one
@@ -54,12 +56,12 @@ class _Tracer:
         self.chart, self.bodies, self.leave_early = chart, bodies, leave_early
         self.steps = chart.children[scope]
         self.entries = sorted(chart.entries(scope), key=_source_order)
-        self.net = Net()
+        self.net = JunctionGraph()
         self.merges: dict[str, Merge] = {}
         self.reached: set[str] = set()
         self.pending: list[tuple[Path, Step]] = []  # paths that go on with a step
 
-    def trace(self) -> Net:
+    def trace(self) -> JunctionGraph:
         self.begin()
         while self.pending:
             path, step = self.pending.pop()
@@ -78,16 +80,16 @@ class _Tracer:
         if not self.entries:
             self.finish(path, self.net.exit)
         elif len(self.entries) == 1:
-            self.branch(self.net.entry, Test(), self.entries[0])
+            self.branch(self.net.entry, PathCondition(), self.entries[0])
         else:
             starts = [step for step in self.entries if isinstance(step, Start)]
             triggered = all(start.triggers for start in starts)
             mode = (Mode.DEFERRED if triggered else Mode.EXCLUSIVE) if starts else Mode.PARALLEL
             split = self.split(path, Split(Gateway(mode=mode), self.entries[0]))
             for order, step in enumerate(self.entries):
-                self.branch(split, Test(order), step)
+                self.branch(split, PathCondition(order), step)
 
-    def branch(self, source: Junction, test: Test, step: Step) -> None:
+    def branch(self, source: Junction, test: PathCondition, step: Step) -> None:
         path = Path(source, self.net.exit, test)
         if self.arrive(path, step):
             self.pending.append((path, step))
@@ -166,7 +168,7 @@ class _Tracer:
             if compensates or not handler.interrupting:
                 raise NoStructureError("no block has a handler that does not interrupt", [handler])
             self.reached.add(handler.id)
-            self.go_on(Path(split, self.net.exit, Test(order, handler=handler)), handler)
+            self.go_on(Path(split, self.net.exit, PathCondition(order, handler=handler)), handler)
         return None
 
     def go_on(self, path: Path, step: Step) -> None:
@@ -220,7 +222,7 @@ class _Tracer:
         always = TRUE if gateway is not step and gateway.mode is Mode.INCLUSIVE else None
         for order, arc in enumerate(arcs):
             condition = arc.condition or (None if arc.otherwise else always)
-            self.branch(split, Test(order, condition, arc.otherwise), targets[arc.target])
+            self.branch(split, PathCondition(order, condition, arc.otherwise), targets[arc.target])
 
     def implicit_mode(self, step: Step, arcs: Sequence[Arc]) -> Mode:
         """How a step that is no gateway splits. One test and a default exclude each other."""

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from ppl_rdf.flow.structure.net import (
+from ppl_rdf.flow.structure.junctions import (
     Junction,
+    JunctionGraph,
     Merge,
-    Net,
     NoStructureError,
     Path,
+    PathCondition,
     Split,
-    Test,
-    only,
+    single_path,
 )
 from ppl_rdf.model.blocks import Block, Branch, Catch, Choice, Loop, Parallel, Series, Try
 from ppl_rdf.model.conditions import TRUE, Condition, conjunction, negation, truth
@@ -19,7 +19,7 @@ from ppl_rdf.model.steps import Gateway, Mode
 _ONE_TOKEN = (Mode.EXCLUSIVE, Mode.DEFERRED)
 
 
-def fold(net: Net) -> None:
+def reduce_graph(net: JunctionGraph) -> None:
     """Folds all that can be folded. Each junction is looked at only when its paths change."""
     while net.changed:
         junction, _ = net.changed.popitem()
@@ -46,7 +46,7 @@ def loop_head(split: Split) -> Merge | None:
     return None
 
 
-def _fold_merge(net: Net, merge: Merge) -> None:
+def _fold_merge(net: JunctionGraph, merge: Merge) -> None:
     [[onward]] = merge.outgoing.values()
     if onward.target is merge:
         if merge.mode is not Mode.PARALLEL:
@@ -54,14 +54,18 @@ def _fold_merge(net: Net, merge: Merge) -> None:
             endless.append(Loop(Gateway(), TRUE, onward.block()), merge, [onward])
             net.detach(merge, merge)
             net.attach(endless, merge, net.nowhere)
-    elif not merge.awaited and (path := only(merge.incoming)):
+    elif not merge.awaited and (path := single_path(merge.incoming)):
         net.remove(merge)
         path.extend(onward)
         net.attach(path, path.source, onward.target)
 
 
-def _fold_split(net: Net, split: Split) -> None:
-    if split.mode not in _ONE_TOKEN and net.nowhere in split.outgoing and not only(split.outgoing):
+def _fold_split(net: JunctionGraph, split: Split) -> None:
+    if (
+        split.mode not in _ONE_TOKEN
+        and net.nowhere in split.outgoing
+        and not single_path(split.outgoing)
+    ):
         # What follows the other branches does not wait for these, so no join may close them.
         for path in net.detach(split, net.nowhere):
             net.attach(path, split, net.exit)
@@ -118,7 +122,7 @@ def _block(split: Split, paths: Sequence[Path]) -> Block:
     return Parallel(split.gateway, tuple(bodies))
 
 
-def _fold_loop(net: Net, head: Merge, split: Split) -> None:
+def _fold_loop(net: JunctionGraph, head: Merge, split: Split) -> None:
     paths = split.paths_out()
     if len(paths) != 2:
         return
@@ -132,7 +136,7 @@ def _fold_loop(net: Net, head: Merge, split: Split) -> None:
     net.attach(path, head, out.target)
 
 
-def _repeat_condition(split: Split, back: Test, out: Test) -> Condition | None:
+def _repeat_condition(split: Split, back: PathCondition, out: PathCondition) -> Condition | None:
     """When a loop goes round again. It ends whenever that does not hold."""
     if out.otherwise:
         return back.condition

@@ -4,15 +4,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from ppl_rdf.flow.structure.net import Junction, Merge, Net, Path, Split, Test
+from ppl_rdf.flow.structure.junctions import (
+    Junction,
+    JunctionGraph,
+    Merge,
+    Path,
+    PathCondition,
+    Split,
+)
 from ppl_rdf.flow.structure.reduction import closes, form_a_block, loop_head
 from ppl_rdf.model.conditions import Condition, disjunction, negation, truth
 from ppl_rdf.model.steps import End, Gateway, Mode
 
 
-def untangle(net: Net) -> bool:
+def restructure(net: JunctionGraph) -> bool:
     """Applies the first rule that fits, wherever it fits. Rules that add blocks come last."""
-    rules: Sequence[Callable[[Net], Iterator[bool]]] = (
+    rules: Sequence[Callable[[JunctionGraph], Iterator[bool]]] = (
         _fuse_merges,
         _copy_shared_ends,
         _fuse_forks,
@@ -25,15 +32,15 @@ def untangle(net: Net) -> bool:
     return any(True in list(rule(net)) for rule in rules)
 
 
-def _splits(net: Net) -> list[Split]:
+def _splits(net: JunctionGraph) -> list[Split]:
     return [junction for junction in net.junctions if isinstance(junction, Split)]
 
 
-def _merges(net: Net) -> list[Merge]:
+def _merges(net: JunctionGraph) -> list[Merge]:
     return [j for j in net.junctions if isinstance(j, Merge) and not j.awaited]
 
 
-def _fuse_merges(net: Net) -> Iterator[bool]:
+def _fuse_merges(net: JunctionGraph) -> Iterator[bool]:
     """Two merges of one kind, with nothing between them, are one. The exit merges too."""
     for merge in _merges(net):
         [[onward]] = merge.outgoing.values()
@@ -50,7 +57,7 @@ def _fuse_merges(net: Net) -> Iterator[bool]:
             yield True
 
 
-def _copy_shared_ends(net: Net) -> Iterator[bool]:
+def _copy_shared_ends(net: JunctionGraph) -> Iterator[bool]:
     """Paths that merge only to stop the scope can each stop it themselves."""
     for merge in _merges(net):
         [[onward]] = merge.outgoing.values()
@@ -67,7 +74,7 @@ def _is_fork(junction: Junction) -> bool:
     return isinstance(junction, Split) and junction.mode is Mode.PARALLEL and not junction.closer
 
 
-def _fuse_forks(net: Net) -> Iterator[bool]:
+def _fuse_forks(net: JunctionGraph) -> Iterator[bool]:
     """Two forks with nothing between them are one."""
     for fork in filter(_is_fork, _splits(net)):
         [[before]] = fork.incoming.values()
@@ -81,7 +88,7 @@ def _fuse_forks(net: Net) -> Iterator[bool]:
             yield True
 
 
-def _drop_implied_orderings(net: Net) -> Iterator[bool]:
+def _drop_implied_orderings(net: JunctionGraph) -> Iterator[bool]:
     """A bare path from a fork to a join says nothing if a longer one joins them too."""
     bit = {j: 1 << n for n, j in enumerate(j for j in net.junctions if j.mode is Mode.PARALLEL)}
     successors = {junction: [t for t in junction.outgoing if t in bit] for junction in bit}
@@ -101,7 +108,7 @@ def _drop_implied_orderings(net: Net) -> Iterator[bool]:
                 yield True
 
 
-def _share_joins(net: Net) -> Iterator[bool]:
+def _share_joins(net: JunctionGraph) -> Iterator[bool]:
     """Joins that wait for the same forks are one join, and then one fork."""
     twins: defaultdict[frozenset[Junction], list[Merge]] = defaultdict(list)
     for join in _merges(net):
@@ -122,7 +129,7 @@ def _share_joins(net: Net) -> Iterator[bool]:
             yield True
 
 
-def _group_closed_branches(net: Net) -> Iterator[bool]:
+def _group_closed_branches(net: JunctionGraph) -> Iterator[bool]:
     """Some branches of a split have a merge to themselves."""
     for merge in _merges(net):
         if len(merge.incoming) == 1:
@@ -131,7 +138,7 @@ def _group_closed_branches(net: Net) -> Iterator[bool]:
                 yield _group(net, split, [merge])
 
 
-def _group_loop_exits(net: Net) -> Iterator[bool]:
+def _group_loop_exits(net: JunctionGraph) -> Iterator[bool]:
     """The test of a loop has several ways back, or several ways out."""
     for split in _splits(net):
         if head := loop_head(split):
@@ -139,14 +146,14 @@ def _group_loop_exits(net: Net) -> Iterator[bool]:
             yield _group(net, split, [head]) or _group(net, split, exits)
 
 
-def _group_any_branches(net: Net) -> Iterator[bool]:
+def _group_any_branches(net: JunctionGraph) -> Iterator[bool]:
     for split in _splits(net):
         for target in list(split.outgoing):
             if closes(target, split):
                 yield _group(net, split, [target])
 
 
-def _group(net: Net, split: Split, targets: Sequence[Junction]) -> bool:
+def _group(net: JunctionGraph, split: Split, targets: Sequence[Junction]) -> bool:
     """Gives the paths to some targets a split of their own, if they can have one."""
     paths = [path for target in targets for path in split.outgoing[target]]
     paths.sort(key=lambda path: path.test.order)
@@ -157,9 +164,9 @@ def _group(net: Net, split: Split, targets: Sequence[Junction]) -> bool:
     elif split.mode is Mode.EXCLUSIVE and _can_be_tested_together(split, paths):
         grouped = set(paths)
         others = [path for path in split.paths_out() if path not in grouped]
-        test = Test(paths[0].test.order, _any_taken(paths, others))
+        test = PathCondition(paths[0].test.order, _any_taken(paths, others))
         if split.ranked:  # one of the tests has held, so the last need not be repeated
-            paths[-1].test = Test(paths[-1].test.order, otherwise=True)
+            paths[-1].test = PathCondition(paths[-1].test.order, otherwise=True)
     else:
         return False
     inner = Split(Gateway(mode=split.gateway.mode), split.step, ranked=split.ranked)

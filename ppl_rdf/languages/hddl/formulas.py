@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ppl_rdf.languages.hddl.syntax import head, items, typed_list, word
-from ppl_rdf.languages.sexpr import Form, Group, Token, expected, written
+from ppl_rdf.languages.sexpr import Form, Group, Token, expected, form_text
 from ppl_rdf.model.conditions import (
     And,
     Atom,
@@ -30,7 +30,7 @@ _OPERAND_COUNTS = {"not": 1, "imply": 2, "when": 2, "forall": 2, "exists": 2} | 
 )
 
 
-class Vocabulary:
+class FormulaReader:
     """Reads the formulas of one file, and remembers the types and spellings that it meets."""
 
     def __init__(self, space: str) -> None:
@@ -58,7 +58,7 @@ class Vocabulary:
         """
         if form is None:
             return None
-        if (text := written(form)) not in self._types:
+        if (text := form_text(form)) not in self._types:
             self._types[text] = self._read_type(form)
         return self._types[text]
 
@@ -67,7 +67,7 @@ class Vocabulary:
             members = [self.object_type(member) for member in form.items[1:]]
             if None in members:
                 return None
-            union = self.name("type", written(form))
+            union = self.name("type", form_text(form))
             for member in filter(None, members):
                 self.supertypes.setdefault(member, {})[union] = None
             self.supertypes.setdefault(union, {})
@@ -96,7 +96,7 @@ class Vocabulary:
 
     def condition(self, form: Form) -> Condition:
         """A condition or an effect. One that is neither PDDL 2.1 nor HDDL is kept as text."""
-        if (text := written(form)) in self._atoms:
+        if (text := form_text(form)) in self._atoms:
             return self._atoms[text]
         inside = items(form, "a condition or effect in brackets")
         operator, rest = head(form), inside[1:]
@@ -112,7 +112,7 @@ class Vocabulary:
             case "not":
                 return Not(self.condition(rest[0]), text=text)
             case "imply":
-                denial = Not(self.condition(rest[0]), text=f"(not {written(rest[0])})")
+                denial = Not(self.condition(rest[0]), text=f"(not {form_text(rest[0])})")
                 return Or((denial, self.condition(rest[1])), text=text)
             case "when":
                 return When(self.condition(rest[0]), self.condition(rest[1]), text=text)
@@ -121,7 +121,7 @@ class Vocabulary:
                 quantifier = ForAll if operator == "forall" else Exists
                 return quantifier(variables, self.condition(rest[1]), text=text)
             case "sortof":
-                rest = [item for item in rest if written(item) != "-"]
+                rest = [item for item in rest if form_text(item) != "-"]
         word(inside[0], "a predicate")
         if operator not in _OPERAND_COUNTS and any(isinstance(item, Group) for item in rest):
             self.keep_as_text(f"({operator} ...) around a formula", form)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ppl_rdf.languages.hddl.formulas import Vocabulary, term
+from ppl_rdf.languages.hddl.formulas import FormulaReader, term
 from ppl_rdf.languages.hddl.partial_orders import order_chart
 from ppl_rdf.languages.hddl.syntax import conjuncts, items, word
 from ppl_rdf.languages.sexpr import Form, Group, Token, expected
@@ -16,7 +16,7 @@ _SUBTASKS = (":subtasks", ":tasks", ":ordered-subtasks", ":ordered-tasks")
 _ORDERINGS = (":ordering", ":order")
 
 
-def take_network(fields: dict[str, Form], vocabulary: Vocabulary, position: Position) -> Chart:
+def take_network(fields: dict[str, Form], vocabulary: FormulaReader, position: Position) -> Chart:
     """The chart of the network in these fields, which lose the keywords that it uses."""
     tasks: list[Task] = []
     pairs: list[tuple[int, int]] = []
@@ -38,7 +38,7 @@ def call(form: Form) -> tuple[str, tuple[Argument, ...]]:
     return name, tuple([Argument(term(argument)) for argument in form.items[1:]])
 
 
-def _subtask(form: Form, vocabulary: Vocabulary) -> Task:
+def _subtask(form: Form, vocabulary: FormulaReader) -> Task:
     source_id, body = "", form
     if isinstance(form, Group) and len(form.items) == 2 and isinstance(form.items[1], Group):
         source_id, body = word(form.items[0], "the id of a subtask").text, form.items[1]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf.languages.hddl.formulas import Vocabulary, term
+from ppl_rdf.languages.hddl.formulas import FormulaReader, term
 from ppl_rdf.languages.hddl.syntax import (
     conjuncts,
     head,
@@ -14,7 +14,7 @@ from ppl_rdf.languages.hddl.syntax import (
     word,
 )
 from ppl_rdf.languages.registry import HDDL, PDDL
-from ppl_rdf.languages.sexpr import Form, Group, Token, expected, written
+from ppl_rdf.languages.sexpr import Form, Group, Token, expected, form_text
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Not
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, Severity, warning
 from ppl_rdf.model.io import Input
@@ -63,7 +63,7 @@ def _definition(form: Form) -> tuple[str, str, list[Form]]:
 class _Reader:
     def __init__(self, path: str) -> None:
         self.path = path
-        self.vocabulary = Vocabulary(path)
+        self.vocabulary = FormulaReader(path)
         self.defined: set[str] = set()
         self.declarations: list[Declaration] = []
         self.procedures: dict[str, Procedure] = {}
@@ -127,7 +127,7 @@ class _Reader:
         body = items(section, "a section")[1:]
         match head(section):
             case ":requirements":
-                self.annotations.append(Annotation("requirements", " ".join(map(written, body))))
+                self.annotations.append(Annotation("requirements", " ".join(map(form_text, body))))
             case ":types":
                 self.types(body)
             case ":constants" | ":objects" as keyword:
@@ -143,7 +143,7 @@ class _Reader:
             case ":method" if body:
                 self.procedure("method", word(body[0]).text, body[1:], section.position)
             case keyword:
-                name = written(body[0]) if keyword in _NAMED_SECTIONS and body else keyword
+                name = form_text(body[0]) if keyword in _NAMED_SECTIONS and body else keyword
                 self.vocabulary.keep_as_text(keyword, section)
                 self.declare_text(keyword[1:], name, section)
 
@@ -212,7 +212,7 @@ class _Reader:
     def functions(self, body: Sequence[Form]) -> None:
         """A function whose value is an object, and not a number, says so in an annotation."""
         for forms, declared in typed_list(body):
-            value = written(declared) if declared else "number"
+            value = form_text(declared) if declared else "number"
             notes = () if value.lower() == "number" else (Annotation("value", value),)
             functions = (self.signature(DeclarationKind.FUNCTION, form) for form in forms)
             self.declarations += [replace(each, annotations=notes) for each in functions]
@@ -279,7 +279,7 @@ class _Reader:
             declares=DeclarationKind.OTHER,
             name=self.vocabulary.name(kind, name.lstrip(":")),
             kind=kind,
-            annotations=(Annotation("text", written(form)),),
+            annotations=(Annotation("text", form_text(form)),),
             position=form.position,
         )
         self.declarations.append(declaration)
@@ -304,4 +304,4 @@ class _Reader:
     def leftovers(self, fields: dict[str, Form]) -> tuple[Annotation, ...]:
         for keyword, form in fields.items():
             self.vocabulary.keep_as_text(f"{keyword} here", form)
-        return tuple(Annotation(keyword[1:], written(form)) for keyword, form in fields.items())
+        return tuple(Annotation(keyword[1:], form_text(form)) for keyword, form in fields.items())

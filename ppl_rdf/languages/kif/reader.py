@@ -92,13 +92,13 @@ def read(file: Input) -> Sequence[Source]:
     return read_triples(triples, file)
 
 
-def plain(word: str) -> str:
+def relation_key(word: str) -> str:
     """`followedBy`, `FOLLOWEDBY` and `followed-by` are one relation."""
     return word.lower().replace("-", "").replace("_", "")
 
 
 def _is_conditional(word: str) -> bool:
-    return plain(word) == "conditionalfollowedby"
+    return relation_key(word) == "conditionalfollowedby"
 
 
 def unquoted(text: str) -> str:
@@ -190,9 +190,9 @@ def _our_terms() -> Iterator[str]:
 
 
 def our_relations() -> dict[str, str]:
-    """The IRI of each of our properties, by the `plain` form of its name."""
-    properties = {plain(name): PPL + name for name in _our_terms() if name[:1].islower()}
-    return properties | {plain(word): iri for word, iri in RELATIONS.items()}
+    """The IRI of each of our properties, by the `relation_key` form of its name."""
+    properties = {relation_key(name): PPL + name for name in _our_terms() if name[:1].islower()}
+    return properties | {relation_key(word): iri for word, iri in RELATIONS.items()}
 
 
 def _triples(facts: list[_Fact], nodes: _Nodes) -> Triples:
@@ -200,7 +200,7 @@ def _triples(facts: list[_Fact], nodes: _Nodes) -> Triples:
     predicates: dict[str, str] = {}
     for word in dict.fromkeys(relation for relation, _, _ in facts):
         declared = nodes.named.get(f"{word}{RELATION_SUFFIX}".casefold())
-        known = None if declared else properties.get(plain(word))
+        known = None if declared else properties.get(relation_key(word))
         predicates[word] = "" if word.lower() == IRI else known or _relation(word, declared, nodes)
     triples = Triples(())
     about = triples.about

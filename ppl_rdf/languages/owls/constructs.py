@@ -7,7 +7,7 @@ from ppl_rdf.flow.from_blocks import build_chart
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.writer.blocks import OTHERWISE
-from ppl_rdf.languages.owls.names import Variables, action_name
+from ppl_rdf.languages.owls.names import ProcessVariables, action_name
 from ppl_rdf.languages.owls.terms import PROCESS_CLASSES, iri_of
 from ppl_rdf.model.blocks import Block, Branch, Choice, Loop, Nested, Parallel, Series, series
 from ppl_rdf.model.charts import Chart
@@ -45,10 +45,10 @@ _REUSE = 10  # how often constructs may be used on average, since sharing them c
 _OVERLAP = "the components of an Any-Order are read as parallel, though they may not overlap"
 
 
-class Constructs:
+class ConstructReader:
     """Reads constructs. `remarks` collects what is only approximated."""
 
-    def __init__(self, variables: Variables) -> None:
+    def __init__(self, variables: ProcessVariables) -> None:
         self.variables = variables
         self.graph = variables.graph
         self.expressions = variables.expressions

@@ -12,7 +12,7 @@ from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import RDF, XSD
 from ppl_rdf.graph.writer.blocks import CHOSEN, OTHERWISE
 from ppl_rdf.languages import notations
-from ppl_rdf.languages.owls.terms import OWN, SWRL, Description, iri_of, short
+from ppl_rdf.languages.owls.terms import OWN, SWRL, ServiceGraph, iri_of, short_name
 from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Not, OpaqueCondition
 from ppl_rdf.model.diagnostics import InputError
@@ -39,10 +39,10 @@ _KIF_WORD = re.compile(
 _WHOLE = re.compile(r"(int|integer|long|short|byte)\Z", re.IGNORECASE)
 
 
-class Expressions:
+class ExpressionReader:
     """Reads the expressions of one process, given the variable that each node is, if any."""
 
-    def __init__(self, graph: Description, base: str, variable: Callable[[Node], Term | None]):
+    def __init__(self, graph: ServiceGraph, base: str, variable: Callable[[Node], Term | None]):
         self.graph, self.base, self.variable = graph, base, variable
         self.known: dict[str, Condition] = {each.key: each for each in (CHOSEN, OTHERWISE)}
         self.opaque: list[str] = []
@@ -55,10 +55,10 @@ class Expressions:
             if negated and body.startswith("(not ") and body[5:-1] in self.known:
                 return self.known[body[5:-1]]
             found = self.known.get(body) or notations.parse(body)
-        elif short(iri_of(node)) == "AlwaysTrue":
+        elif short_name(iri_of(node)) == "AlwaysTrue":
             found = TRUE
         else:
-            found = self._foreign(node, body, short(language))
+            found = self._foreign(node, body, short_name(language))
         if negated:
             return found.operand if isinstance(found, Not) else Not(found)
         return found
@@ -77,17 +77,17 @@ class Expressions:
         self.opaque.append(text or "(unstated)")
         return OpaqueCondition(self.opaque[-1])
 
-    def _parse_xml(self, body: str) -> tuple[Description, Node | None]:
+    def _parse_xml(self, body: str) -> tuple[ServiceGraph, Node | None]:
         """The triples of an XML literal, and the head of the list of atoms among them."""
         document = f'<rdf:RDF xmlns:rdf="{RDF}" xmlns:swrl="{SWRL}">{body}</rdf:RDF>'
-        graph = Description(Triples(ox.parse(document, ox.RdfFormat.RDF_XML, base_iri=self.base)))
+        graph = ServiceGraph(Triples(ox.parse(document, ox.RdfFormat.RDF_XML, base_iri=self.base)))
         heads = (node for node in graph.triples.about if node not in graph.triples.pointing_to)
         return graph, next(heads, None)
 
-    def _swrl(self, graph: Description, cell: Node | None) -> Condition:
+    def _swrl(self, graph: ServiceGraph, cell: Node | None) -> Condition:
         return conjoined([self._atom(graph, atom) for atom in graph.members(cell)]) or TRUE
 
-    def _atom(self, graph: Description, atom: Node) -> Atom:
+    def _atom(self, graph: ServiceGraph, atom: Node) -> Atom:
         named = [local_name(graph.text(atom, name)) for name in _PREDICATES]
         predicate = max(named) or min(graph.classes(atom) & _COMPARISONS.keys(), default="")
         if not predicate:

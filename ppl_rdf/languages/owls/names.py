@@ -9,8 +9,8 @@ from ppl_rdf._util.frozen import replace
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.vocabulary import OWL, RDF, RDFS, XSD
-from ppl_rdf.languages.owls.expressions import Expressions, conjoined
-from ppl_rdf.languages.owls.terms import PROCESS_CLASSES, Description, iri_of, short
+from ppl_rdf.languages.owls.expressions import ExpressionReader, conjoined
+from ppl_rdf.languages.owls.terms import PROCESS_CLASSES, ServiceGraph, iri_of, short_name
 from ppl_rdf.model.conditions import Condition, condition_text
 from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.model.names import Name, collapse, unused
@@ -24,10 +24,10 @@ _VARIABLES = frozenset(
 )
 
 
-class Index:
+class ProcessIndex:
     """What reading any process needs to know about the whole file."""
 
-    def __init__(self, graph: Description, path: str) -> None:
+    def __init__(self, graph: ServiceGraph, path: str) -> None:
         self.graph, self.path = graph, path
         self._places = {node: place for place, node in enumerate(graph.triples.about)}
         self.consumed: defaultdict[Node | None, dict[Node, None]] = defaultdict(dict)
@@ -47,20 +47,20 @@ class Index:
         return sorted(nodes, key=lambda node: (iri_of(node), self._places.get(node, 0)))
 
 
-def action_name(index: Index, process: Node) -> Name:
+def action_name(index: ProcessIndex, process: Node) -> Name:
     """A process is the same event type in every file that names it by its IRI."""
     if iri := iri_of(process):
         return Name(local_name(iri), iri=iri)
     return Name(f"process-{index.ordinals.get(process, 0)}", index.path)
 
 
-class Variables:
+class ProcessVariables:
     """The variables of one process: its own, and one for each output of a Perform that is used."""
 
-    def __init__(self, index: Index, process: Node) -> None:
+    def __init__(self, index: ProcessIndex, process: Node) -> None:
         self.index, self.graph = index, index.graph
         base = iri_of(process) or DEFAULT_BASE
-        self.expressions = Expressions(self.graph, base, self._mentioned)
+        self.expressions = ExpressionReader(self.graph, base, self._mentioned)
         self.parameters: dict[str, Parameter] = {}
         self._names: dict[tuple[Node | None, Node], str] = {}
         self.signature = tuple(
@@ -91,7 +91,7 @@ class Variables:
 
     def value_of(self, source: Node) -> Term:
         perform = self.graph.one(source, "fromProcess")
-        inside = short(iri_of(perform)) != "TheParentPerform"
+        inside = short_name(iri_of(perform)) != "TheParentPerform"
         return self._variable(perform if inside else None, self.graph.required(source, "theVar"))
 
     def outputs(self, perform: Node | None) -> Sequence[Argument]:
@@ -127,7 +127,7 @@ class Variables:
         return replace(parameter, direction=direction)
 
 
-def _name(graph: Description, node: Node) -> str:
+def _name(graph: ServiceGraph, node: Node) -> str:
     """A parameter that we wrote is called what it was in its source."""
     written = graph.text(node, "rdfs:label") if "ppl:standsFor" in graph.about(node) else ""
     return written or local_name(iri_of(node)) or "value"

@@ -10,16 +10,16 @@ from ppl_rdf._util.frozen import replace
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, RDF
-from ppl_rdf.languages.owls.constructs import KINDS, Constructs, chart_of
+from ppl_rdf.languages.owls.constructs import KINDS, ConstructReader, chart_of
 from ppl_rdf.languages.owls.expressions import conjoined
-from ppl_rdf.languages.owls.marks import MarkedConstructs, Originals
-from ppl_rdf.languages.owls.names import Index, Variables, action_name
+from ppl_rdf.languages.owls.names import ProcessIndex, ProcessVariables, action_name
+from ppl_rdf.languages.owls.round_trip import Originals, RoundTripReader
 from ppl_rdf.languages.owls.terms import (
     PROCESS_CLASSES,
-    Description,
+    ServiceGraph,
+    has_valid_checksum,
     iri_of,
     is_ours,
-    is_sealed,
 )
 from ppl_rdf.languages.rdf_parser import read_triples
 from ppl_rdf.languages.registry import OWL_S
@@ -43,14 +43,18 @@ _LISTED = 12
 def read_services(triples: Triples, file: Input) -> Sequence[Source]:
     stated, rest = _split(triples)
     sources = list(read_triples(stated, file)) if stated.about else []
-    index = Index(Description(rest), file.path)
+    index = ProcessIndex(ServiceGraph(rest), file.path)
     marked = {index.graph.text(node, "ppl:standsFor"): node for node in index.processes}
     catalog = Catalog(tuple(sources))
     originals = Originals(catalog)
     sources = [_with_edits(source, index, marked, originals) for source in sources]
     lost = []
-    if catalog.procedures and any(map(is_ours, index.processes)) and not is_sealed(file.data):
-        from ppl_rdf.languages.owls.losses import lost_edits
+    if (
+        catalog.procedures
+        and any(map(is_ours, index.processes))
+        and not has_valid_checksum(file.data)
+    ):
+        from ppl_rdf.languages.owls.lost_edits import lost_edits
 
         lost = list(lost_edits(index.graph, catalog.sources, sources))
     read = {marked.get(catalog.iri(procedure)) for procedure in catalog.procedures.values()}
@@ -75,13 +79,13 @@ def _split(triples: Triples) -> tuple[Triples, Triples]:
 
 
 def _with_edits(
-    source: Source, index: Index, marked: dict[str, Node], originals: Originals
+    source: Source, index: ProcessIndex, marked: dict[str, Node], originals: Originals
 ) -> Source:
     procedures, notes = [], list(source.diagnostics)
     for stated in source.procedures:
         procedure = stated
         if process := marked.get(originals.catalog.iri(stated)):
-            constructs = MarkedConstructs(index, process, stated, originals)
+            constructs = RoundTripReader(index, process, stated, originals)
             procedure = constructs.edited()
             notes += _remarks(stated.name, constructs)
         if procedure is not stated:
@@ -98,14 +102,14 @@ def _with_edits(
     )
 
 
-def _read_plain(index: Index, processes: Sequence[Node]) -> Source:
+def _read_plain(index: ProcessIndex, processes: Sequence[Node]) -> Source:
     graph = index.graph
     descriptions = _profile_texts(graph)
     refinements = _refinements(graph)
     declarations, notes = [], list[Diagnostic]()
     procedures: dict[str, Procedure] = {}
     for process in processes:
-        constructs = Constructs(Variables(index, process))
+        constructs = ConstructReader(ProcessVariables(index, process))
         declaration = _declaration(constructs.variables, process, descriptions[process])
         declarations.append(declaration)
         for name, body in _bodies(constructs, process, refinements[process]):
@@ -122,7 +126,9 @@ def _read_plain(index: Index, processes: Sequence[Node]) -> Source:
     )
 
 
-def _declaration(variables: Variables, process: Node, profile: list[Annotation]) -> Declaration:
+def _declaration(
+    variables: ProcessVariables, process: Node, profile: list[Annotation]
+) -> Declaration:
     graph = variables.graph
     names = (Annotation(key, collapse(graph.text(process, key))) for key in ("name", "rdfs:label"))
     return Declaration(
@@ -137,7 +143,7 @@ def _declaration(variables: Variables, process: Node, profile: list[Annotation])
     )
 
 
-def _effect(variables: Variables, process: Node) -> Condition | None:
+def _effect(variables: ProcessVariables, process: Node) -> Condition | None:
     effects = []
     for result in variables.index.in_order(variables.graph.all(process, "hasResult")):
         test = variables.all_of(result, "inCondition")
@@ -147,7 +153,7 @@ def _effect(variables: Variables, process: Node) -> Condition | None:
 
 
 def _bodies(
-    constructs: Constructs, process: Node, refinements: Sequence[Node]
+    constructs: ConstructReader, process: Node, refinements: Sequence[Node]
 ) -> Iterator[tuple[str, Block]]:
     """The ways of doing a process: its own constructs, and each process that refines it."""
     graph, index = constructs.graph, constructs.variables.index
@@ -161,7 +167,9 @@ def _bodies(
         yield f"{name}_by_{task.event_type.key}", task
 
 
-def _procedure(variables: Variables, action: Declaration, name: str, body: Block) -> Procedure:
+def _procedure(
+    variables: ProcessVariables, action: Declaration, name: str, body: Block
+) -> Procedure:
     arguments = tuple(Argument(Variable(formal.name)) for formal in action.parameters)
     return Procedure(
         source=variables.index.path,
@@ -176,7 +184,7 @@ def _procedure(variables: Variables, action: Declaration, name: str, body: Block
     )
 
 
-def _subjects(graph: Description, name: str) -> defaultdict[Node, list[Node]]:
+def _subjects(graph: ServiceGraph, name: str) -> defaultdict[Node, list[Node]]:
     """For each value of a property, the nodes that have it."""
     found: defaultdict[Node, list[Node]] = defaultdict(list)
     for node in graph.triples.about:
@@ -185,7 +193,7 @@ def _subjects(graph: Description, name: str) -> defaultdict[Node, list[Node]]:
     return found
 
 
-def _related(graph: Description, forward: str, backward: str) -> defaultdict[Node, list[Node]]:
+def _related(graph: ServiceGraph, forward: str, backward: str) -> defaultdict[Node, list[Node]]:
     """A relation that may be stated by a property or by its inverse."""
     found = _subjects(graph, backward)
     for node in graph.triples.about:
@@ -193,14 +201,14 @@ def _related(graph: Description, forward: str, backward: str) -> defaultdict[Nod
     return found
 
 
-def _refinements(graph: Description) -> defaultdict[Node, list[Node]]:
+def _refinements(graph: ServiceGraph) -> defaultdict[Node, list[Node]]:
     found = _related(graph, "expandsTo", "collapsesTo")
     for simple, atomic in _related(graph, "realizedBy", "realizes").items():
         found[simple] += atomic
     return found
 
 
-def _profile_texts(graph: Description) -> defaultdict[Node, list[Annotation]]:
+def _profile_texts(graph: ServiceGraph) -> defaultdict[Node, list[Annotation]]:
     """The name and the description that profiles give each process."""
     profiles = _related(graph, "presents", "presentedBy")
     of_process = _subjects(graph, "has_process")
@@ -215,14 +223,14 @@ def _profile_texts(graph: Description) -> defaultdict[Node, list[Annotation]]:
     return found
 
 
-def _remarks(name: str, constructs: Constructs) -> Iterator[Diagnostic]:
+def _remarks(name: str, constructs: ConstructReader) -> Iterator[Diagnostic]:
     for remark in dict.fromkeys(constructs.remarks):
         yield warning(f"in {name}: {remark}")
     for text in dict.fromkeys(constructs.expressions.opaque):
         yield warning(f"in {name}: the expression {text[:60]!r} is kept as text")
 
 
-def _unread(graph: Description) -> Iterator[Diagnostic]:
+def _unread(graph: ServiceGraph) -> Iterator[Diagnostic]:
     """Names the properties that nothing asked for. What we wrote and never reached is derived."""
     names = set()
     for node in graph.triples.about:

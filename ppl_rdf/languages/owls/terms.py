@@ -49,7 +49,7 @@ _SYNONYMS = {
 
 
 @lru_cache(maxsize=4096)
-def short(iri: str) -> str:
+def short_name(iri: str) -> str:
     """`then` for a term of OWL-S, by its name in 1.1; `swrl:builtin` and the like; else the IRI."""
     namespace, mark, name = iri.partition("#")
     if prefix := _OTHERS.get(namespace + mark):
@@ -69,23 +69,23 @@ def is_ours(node: Node) -> bool:
     return SUFFIX in iri or iri.startswith(OWN)
 
 
-def seal(document: bytes) -> str:
+def checksum_line(document: bytes) -> str:
     """The last line of a file of ours. While it fits, there is no edit to look for."""
     return f"<!-- {zlib.crc32(document):08x} -->\n"
 
 
-def is_sealed(data: bytes) -> bool:
-    length = len(seal(b""))
-    return data[-length:] == seal(data[:-length]).encode()
+def has_valid_checksum(data: bytes) -> bool:
+    length = len(checksum_line(b""))
+    return data[-length:] == checksum_line(data[:-length]).encode()
 
 
 def holds_services(triples: Triples) -> bool:
     """Whether a graph describes a process in OWL-S."""
     classes = {each for about in triples.about.values() for each in about.get(f"{RDF}type", ())}
-    return any(short(iri_of(each)) in PROCESS_CLASSES for each in classes)
+    return any(short_name(iri_of(each)) in PROCESS_CLASSES for each in classes)
 
 
-class Description:
+class ServiceGraph:
     """A graph, asked by short names. It remembers what was asked, to tell what never was."""
 
     def __init__(self, triples: Triples) -> None:
@@ -98,7 +98,7 @@ class Description:
         if about is None and node is not None:
             about = self._about[node] = {}
             for predicate, objects in self.triples.about.get(node, {}).items():
-                about.setdefault(short(predicate), []).extend(objects)
+                about.setdefault(short_name(predicate), []).extend(objects)
         return about or {}
 
     def all(self, node: Node | None, name: str) -> Sequence[Node]:
@@ -125,12 +125,12 @@ class Description:
         return min((str(getattr(each, "value", "")) for each in self.all(node, name)), default="")
 
     def classes(self, node: Node | None) -> set[str]:
-        return {short(iri_of(each)) for each in self.about(node).get("rdf:type", ())}
+        return {short_name(iri_of(each)) for each in self.about(node).get("rdf:type", ())}
 
     def members(self, cell: Node | None) -> Iterator[Node]:
         """The members of a list or a bag, be it OWL-S's own or RDF's."""
         seen = set()
-        while cell is not None and short(iri_of(cell)) != "nil":
+        while cell is not None and short_name(iri_of(cell)) != "nil":
             if cell in seen:
                 raise InputError.at(f"the list at {self.title(cell)} runs in a circle")
             seen.add(cell)

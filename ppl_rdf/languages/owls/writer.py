@@ -12,7 +12,7 @@ from ppl_rdf.graph.syntaxes import lines, rdf_xml
 from ppl_rdf.graph.vocabulary import PPL, RDF
 from ppl_rdf.graph.writer.export import export
 from ppl_rdf.languages.owls.construct_queries import queries
-from ppl_rdf.languages.owls.terms import PREFIXES, SUFFIX, seal
+from ppl_rdf.languages.owls.terms import PREFIXES, SUFFIX, checksum_line
 from ppl_rdf.model.blocks import Unstructured
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, warning
@@ -34,7 +34,7 @@ def write(catalog: Catalog) -> Output:
     text = "\n".join(ordered).replace(_FIRST, _TYPE)
     document = rdf_xml(ox.parse(text, ox.RdfFormat.N_TRIPLES, lenient=True), PREFIXES)
     reports = (*_stand_ins(catalog, _STAND_IN.findall(text)), *_left_out(catalog))
-    return Output({"services.owls": document + seal(document.encode())}, reports)
+    return Output({"services.owls": document + checksum_line(document.encode())}, reports)
 
 
 def constructed(catalog: Catalog, texts: Iterable[str]) -> Iterator[ox.QueryTriples]:

@@ -23,14 +23,14 @@ class Transition(NamedTuple):
     outputs: Marking
 
 
-class Net(NamedTuple):
+class PetriNet(NamedTuple):
     start: Marking
     transitions: Sequence[Transition]
     final: Marking = (SINK,)  # empty where branches come to their ends side by side
     interleaved: bool = False  # whether moves that were side by side now come in every order
 
 
-def net_of(game: Game) -> Net | None:
+def net_of(game: Game) -> PetriNet | None:
     """The net, or None if it needs all the game's states and those are beyond the budget."""
     if not any(map(_looked_at, possibly_enabled(game))):
         return _plain(game, [move for move in game.moves if not _looked_at(move)])
@@ -46,7 +46,7 @@ def _looked_at(move: Move) -> set[int]:
     return {*move.clears, *move.forbids, *(move.upstream or ())}
 
 
-def _plain(game: Game, moves: Sequence[Move]) -> Net:
+def _plain(game: Game, moves: Sequence[Move]) -> PetriNet:
     space = StateSpace(game, PersistentSets(game, Preserve.OCCURRENCE))
     ends_once = space.complete and all(
         move.puts or state == move.takes
@@ -54,7 +54,7 @@ def _plain(game: Game, moves: Sequence[Move]) -> Net:
         for move in made
     )
     last = (SINK,) if ends_once else ()
-    return Net(
+    return PetriNet(
         game.start, [Transition(move, move.takes, move.puts or last) for move in moves], last
     )
 
@@ -71,7 +71,7 @@ def _regions(moves: Iterable[Move]) -> Mapping[int, int]:
     return region_of
 
 
-def _folded(space: StateSpace, region_of: Mapping[int, int]) -> Net | None:
+def _folded(space: StateSpace, region_of: Mapping[int, int]) -> PetriNet | None:
     """The net with these regions, or None if it would allow more than the game does."""
     idle = space.game.first_idle
     markings = [_marking(state, region_of, idle) for state in space.states]
@@ -97,7 +97,7 @@ def _folded(space: StateSpace, region_of: Mapping[int, int]) -> Net | None:
         len({place for move in moves for place in move.takes[:1] if place in region_of}) > 1
         for moves in space.moves
     )
-    return Net(markings[0], list(transitions), interleaved=interleaved)
+    return PetriNet(markings[0], list(transitions), interleaved=interleaved)
 
 
 def _marking(state: State, region_of: Mapping[int, int], first_idle: int) -> Marking:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ppl_rdf.languages.xml import Document, Element, local_name
+from ppl_rdf.languages.xml import Element, XmlDocument, local_name
 from ppl_rdf.model.diagnostics import InputError, Position
 from ppl_rdf.model.names import collapse
 
@@ -15,7 +15,7 @@ _COLOURED = ("hlinscription", "hlinitialMarking", "condition")
 
 
 @dataclass(slots=True)
-class Node:
+class NetNode:
     """A place or a transition, with the ids of its neighbours."""
 
     id: str
@@ -30,12 +30,12 @@ class Node:
 class StatedNet:
     """A net with its pages flattened and its references followed."""
 
-    def __init__(self, document: Document, element: Element) -> None:
+    def __init__(self, document: XmlDocument, element: Element) -> None:
         self.document = document
         self.position = document.position(element)
         self.name = _name(element)
-        self.places: dict[str, Node] = {}
-        self.transitions: dict[str, Node] = {}
+        self.places: dict[str, NetNode] = {}
+        self.transitions: dict[str, NetNode] = {}
         self.references: dict[str, str] = {}
         for place in _parts(element, "place"):
             self._add(place, self.places)
@@ -52,12 +52,12 @@ class StatedNet:
     def _refusal(self, message: str, element: Element) -> InputError:
         return InputError.at(message, self.document.position(element))
 
-    def _add(self, element: Element, nodes: dict[str, Node]) -> None:
+    def _add(self, element: Element, nodes: dict[str, NetNode]) -> None:
         node_id = element.get("id")
         if not node_id or node_id in self.places or node_id in self.transitions:
             fault = f"the id {node_id!r} is used twice" if node_id else "a node has no id"
             raise self._refusal(fault, element)
-        node = nodes[node_id] = Node(node_id, "", self.document.position(element))
+        node = nodes[node_id] = NetNode(node_id, "", self.document.position(element))
         for child in element:
             match self._annotation(child):
                 case "name":

@@ -7,7 +7,7 @@ since its token stays until one of its transitions can fire; one that offers no 
 from collections.abc import Iterator, Sequence
 from posixpath import basename, splitext
 
-from ppl_rdf.languages.pnml.parser import Node, StatedNet
+from ppl_rdf.languages.pnml.parser import NetNode, StatedNet
 from ppl_rdf.languages.registry import PNML
 from ppl_rdf.languages.xml import local_name, parse_xml
 from ppl_rdf.model.charts import Arc, Chart
@@ -91,7 +91,7 @@ class _Charting:
     def warn(self, message: str, position: Position) -> None:
         self.diagnostics.append(warning(message, position))
 
-    def transition(self, node: Node, start: str) -> None:
+    def transition(self, node: NetNode, start: str) -> None:
         name, at = node.id, node.position
         self.entry[name] = name
         if node.silent:
@@ -129,7 +129,7 @@ class _Charting:
             self.link(start, join)
         return join
 
-    def place(self, node: Node, sources: Sequence[str], finish: str) -> None:
+    def place(self, node: NetNode, sources: Sequence[str], finish: str) -> None:
         targets = [self.entry[transition] for transition in node.outputs]
         if node.id in self.final or not targets:
             targets.append(finish if finish and node.id in self.final else self.rest(node))
@@ -152,14 +152,14 @@ class _Charting:
         self.arcs += [Arc(source, node.id) for source in sources]
         self.arcs += [Arc(node.id, target) for target in targets]
 
-    def rest(self, node: Node) -> str:
+    def rest(self, node: NetNode) -> str:
         """Where a token stays: at an end, unless the final marking says that it may not."""
         name = self.fresh(f"{node.id}-end")
         if self.final and node.id not in self.final:
             return self.add(Wait(id=name, triggers=(_NEVER,), position=node.position))
         return self.add(End(id=name, position=node.position))
 
-    def doubts(self, node: Node) -> Iterator[str]:
+    def doubts(self, node: NetNode) -> Iterator[str]:
         markings = self.net.final_markings
         if node.id not in self.final:
             return

@@ -9,7 +9,7 @@ from lxml import etree
 from ppl_rdf._util.xml_text import xml_characters
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.languages.pnml.nets import SINK, Net, Transition, net_of
+from ppl_rdf.languages.pnml.nets import SINK, PetriNet, Transition, net_of
 from ppl_rdf.languages.pnml.parser import SILENT
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.catalog import Catalog
@@ -52,7 +52,7 @@ def write(catalog: Catalog) -> Output:
     return Output(files, tuple(warnings))
 
 
-def _losses(catalog: Catalog, game: Game, net: Net) -> Iterator[str]:
+def _losses(catalog: Catalog, game: Game, net: PetriNet) -> Iterator[str]:
     (procedure,) = game.procedures
     steps, moves = procedure.chart.steps, [transition.move for transition in net.transitions]
     flows = catalog.by_path[procedure.source].messages
@@ -75,7 +75,7 @@ def _losses(catalog: Catalog, game: Game, net: Net) -> Iterator[str]:
     yield from game.approximations
 
 
-def _document(procedure: Procedure, net: Net) -> str:
+def _document(procedure: Procedure, net: PetriNet) -> str:
     root = etree.Element(f"{{{_NAMESPACE}}}pnml", nsmap={None: _NAMESPACE})  # type: ignore[dict-item]
     element = _child(root, "net", id="net", type=_NET_TYPE)
     _label(element, "name", procedure.name)

@@ -9,7 +9,7 @@ from ppl_rdf._util.digraph import components
 from ppl_rdf.flow.control_flow import flow_graph
 from ppl_rdf.flow.data_flow import data_flow
 from ppl_rdf.flow.loops import loops
-from ppl_rdf.languages.psl.clif import Form, Names, applied, quoted
+from ppl_rdf.languages.psl.clif import ClifNames, Form, applied, quoted
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
@@ -17,7 +17,7 @@ from ppl_rdf.model.steps import CueKind, ProcedureRef, Task
 from ppl_rdf.model.terms import Constant, Direction, Symbol, Term, Variable, term_variables
 
 
-class Values(NamedTuple):
+class StableVariables(NamedTuple):
     """The variables of a procedure that have one value in a run."""
 
     steady: tuple[str, ...]  # it is given them, and no step sets them
@@ -29,7 +29,7 @@ class Activities:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self.names = Names()
+        self.names = ClifNames()
         self.values = cache(lambda ref: _values(catalog.procedures[ref]))
         self._cycles = _call_cycles(catalog)
 
@@ -71,7 +71,7 @@ def cue_place(procedure: Procedure, variable: str) -> int | None:
     return values.index(Variable(variable)) if Variable(variable) in values else None
 
 
-def _values(procedure: Procedure) -> Values:
+def _values(procedure: Procedure) -> StableVariables:
     arguments = procedure.cue.arguments if procedure.cue else ()
     inputs = (argument for argument in arguments if argument.direction is not Direction.OUT)
     given = [name for argument in inputs for name in term_variables(argument.value)]
@@ -89,7 +89,9 @@ def _values(procedure: Procedure) -> Values:
     }
     for data in flow.values():
         settled -= {n for n in data.uses if n in settled and producers[n][0] not in data.fed_by}
-    return Values(tuple(name for name in dict.fromkeys(given) if name not in producers), settled)
+    return StableVariables(
+        tuple(name for name in dict.fromkeys(given) if name not in producers), settled
+    )
 
 
 def _call_cycles(catalog: Catalog) -> set[ProcedureRef]:

@@ -22,7 +22,7 @@ _RESERVED = """
 """
 
 
-class Names:
+class ClifNames:
     """Gives each thing a name of its own, as near to its spelling as is safe in any reader."""
 
     def __init__(self, prefix: str = "") -> None:

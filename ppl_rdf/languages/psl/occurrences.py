@@ -12,8 +12,8 @@ from ppl_rdf.languages.psl.activities import Activities
 from ppl_rdf.languages.psl.clif import (
     FALSE,
     TRUE,
+    ClifNames,
     Form,
-    Names,
     all_of,
     any_of,
     applied,
@@ -66,7 +66,7 @@ class Axioms:
 
     def __init__(self, procedure: Procedure, activities: Activities) -> None:
         self.procedure, self.activities = procedure, activities
-        self._names = Names("?")
+        self._names = ClifNames("?")
         self._names.of(WHOLE, WHOLE[1:])
         steady, self._settled = activities.values(procedure.ref)
         self._steady = {name: self._names.of(Variable(name), name) for name in steady}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeGuard
 
-from ppl_rdf.languages.sexpr import Form, Group, Token, expected, read_forms, written
+from ppl_rdf.languages.sexpr import Form, Group, Token, expected, form_text, read_forms
 from ppl_rdf.model.diagnostics import InputError, Position
 
 # SPARK itself takes ASCII letters only. We read any, and write the others between bars.
@@ -71,7 +71,7 @@ def split_clauses(forms: Sequence[Form]) -> tuple[list[Form], list[Clause]]:
 
 
 def text_of(forms: Sequence[Form]) -> str:
-    return " ".join(map(written, forms))
+    return " ".join(map(form_text, forms))
 
 
 def unquote(token: Token) -> str:

@@ -71,12 +71,12 @@ def performers(definitions: Definitions, role: Element) -> Iterator[Name]:
             yield shared_by_label(label)
     for assignment in assignments:
         for expression in assignment:
-            yield from assigned(text_of(expression))
+            yield from assignee_names(text_of(expression))
     if not references and not assignments and (label := label_of(role)):
         yield shared_by_label(label)
 
 
-def assigned(text: str) -> Iterator[Name]:
+def assignee_names(text: str) -> Iterator[Name]:
     """The names in a list such as `user(kim), sales`. An expression or a call names nobody."""
     if text.lstrip().startswith("="):
         return

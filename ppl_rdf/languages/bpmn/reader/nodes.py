@@ -3,7 +3,7 @@
 from operator import attrgetter
 from typing import NamedTuple, TypedDict, TypeVar
 
-from ppl_rdf.languages.bpmn.reader.agents import ASSIGNMENTS, PERFORMERS, assigned, performers
+from ppl_rdf.languages.bpmn.reader.agents import ASSIGNMENTS, PERFORMERS, assignee_names, performers
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of, text_of
 from ppl_rdf.languages.bpmn.vocabulary import (
@@ -66,7 +66,7 @@ _ASSOCIATIONS = {
 _IGNORED = frozenset({"incoming", "outgoing", "sequenceFlow", "ioSpecification", ""})
 
 
-class Node:
+class FlowNode:
     """A flow node's place in its process, which is settled before any step is made."""
 
     def __init__(self, element: Element, kind: str, scope: str) -> None:
@@ -116,7 +116,7 @@ class NodeReader(NamedTuple):
     data: Data
     space: str
 
-    def step(self, node: Node) -> Step:
+    def step(self, node: FlowNode) -> Step:
         element, kind = node.element, node.kind
         details = self.details(node)
         annotations = sorted(details.annotations)
@@ -154,7 +154,7 @@ class NodeReader(NamedTuple):
             **common,
         )
 
-    def details(self, node: Node) -> _Details:
+    def details(self, node: FlowNode) -> _Details:
         definitions, details = self.definitions, _Details()
         for name in node.element.keys():  # noqa: SIM118 - an element iterates over its children
             if name not in ("id", "name"):
@@ -185,9 +185,9 @@ class NodeReader(NamedTuple):
             if called is not None and (tag := self.definitions.tags[called.tag]) in GLOBAL_TASKS:
                 details.annotations.append(Annotation("globalTask", tag))
         elif name.rpartition("}")[2] in ASSIGNMENTS:
-            details.performers += assigned(value)
+            details.performers += assignee_names(value)
 
-    def child(self, tag: str, child: Element, node: Node, details: _Details) -> None:
+    def child(self, tag: str, child: Element, node: FlowNode, details: _Details) -> None:
         definitions = self.definitions
         if tag == "extensionElements":
             _read_extensions(child, details)
@@ -236,7 +236,7 @@ class NodeReader(NamedTuple):
     def condition(self, holder: Element, tag: str) -> Condition | None:
         return next(map(parse_expression, self.definitions.texts(holder, tag)), None)
 
-    def trigger(self, definition: Element, node: Node, details: _Details) -> None:
+    def trigger(self, definition: Element, node: FlowNode, details: _Details) -> None:
         definitions = self.definitions
         tag = definitions.tags[definition.tag]
         name, condition = "", None
@@ -268,7 +268,7 @@ class NodeReader(NamedTuple):
                 return text
         return ""
 
-    def link_name(self, definition: Element, node: Node) -> str:
+    def link_name(self, definition: Element, node: FlowNode) -> str:
         """What pairs a link that has no name: the id of its target, else its event's label."""
         if targets := self.definitions.texts(definition, "target"):
             return referred_id(targets[0])
@@ -285,11 +285,11 @@ def _read_extensions(holder: Element, details: _Details) -> None:
     """Takes the two things that Zeebe says only in extensions: who is assigned, what is called."""
     for extension in holder.iterchildren("{*}assignmentDefinition", "{*}calledElement"):
         for name in ASSIGNMENTS:
-            details.performers += assigned(extension.get(name, ""))
+            details.performers += assignee_names(extension.get(name, ""))
         details.called_element = details.called_element or collapse(extension.get("processId", ""))
 
 
-def _event(node: Node, details: _Details, common: _Common) -> Step:
+def _event(node: FlowNode, details: _Details, common: _Common) -> Step:
     triggers = tuple(details.triggers)
     # An error or a cancellation always interrupts, whatever the file says (BPMN 2.0, table 10.91).
     fails = any(trigger.kind in FAILURES for trigger in triggers)

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Mapping
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.reader.definitions import label_of, text_of
-from ppl_rdf.languages.bpmn.reader.nodes import Node, NodeReader
+from ppl_rdf.languages.bpmn.reader.nodes import FlowNode, NodeReader
 from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, NODES, SCOPES, look_up
 from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.languages.xml import Element
@@ -39,10 +39,10 @@ class ProcessReader:
         self.reader = reader
         self.definitions = reader.definitions
         self.lanes = lanes
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, FlowNode] = {}
         self.flows: list[tuple[Element, str]] = []
-        self.first: dict[str, Node] = {}  # by the id in the file
-        self.repeated: dict[tuple[str, str], Node] = {}  # by scope and such an id
+        self.first: dict[str, FlowNode] = {}  # by the id in the file
+        self.repeated: dict[tuple[str, str], FlowNode] = {}  # by scope and such an id
         self.copies: Counter[str] = Counter()
         self.steps: dict[str, Step] = {}
         self.arc_ids: set[str] = set()
@@ -58,7 +58,7 @@ class ProcessReader:
         # Step by step, as the writer has them, so that a model's order of flows does not count.
         return Chart(chart.steps, tuple(a for s in chart.steps for a in chart.outgoing[s.id]))
 
-    def collect(self, container: Element, around: Node | None, depth: int) -> None:
+    def collect(self, container: Element, around: FlowNode | None, depth: int) -> None:
         if depth > MAX_NESTING:
             message = f"sub-processes are nested more than {MAX_NESTING} deep"
             raise InputError.at(message, self.definitions.position(container))
@@ -69,7 +69,7 @@ class ProcessReader:
             if kind == "sequenceFlow":
                 self.flows.append((element, scope))
             elif kind in NODES:
-                node = Node(element, kind, scope)
+                node = FlowNode(element, kind, scope)
                 node.lane = self.lanes.get(node.source_id, lane)
                 self.add(node)
                 if around:
@@ -79,7 +79,7 @@ class ProcessReader:
             elif kind in _UNREAD:
                 self.definitions.warn(f"a {kind} is not part of a process; left out", element)
 
-    def add(self, node: Node) -> None:
+    def add(self, node: FlowNode) -> None:
         if not node.id or node.id in self.nodes:
             node.id = self.renamed(node.id or node.kind, self.nodes)
         self.nodes[node.id] = node
@@ -93,11 +93,11 @@ class ProcessReader:
         self.copies[name] += 1
         return unused(f"{name}-{self.copies[name] + (name in taken)}", taken)
 
-    def find(self, reference: str | None, scope: str) -> Node | None:
+    def find(self, reference: str | None, scope: str) -> FlowNode | None:
         node = look_up(self.first, reference)
         return self.repeated.get((scope, node.source_id), node) if node and self.repeated else node
 
-    def attach(self, event: Node) -> None:
+    def attach(self, event: FlowNode) -> None:
         """Puts a boundary event beside its host: some tools write it inside."""
         host = self.find(event.element.get("attachedToRef"), event.scope)
         if host and host.kind in ACTIVITIES:
@@ -116,7 +116,7 @@ class ProcessReader:
         return name
 
     def sequence_flows(self) -> Iterator[Arc]:
-        joined: list[tuple[Element, Node, Node]] = []
+        joined: list[tuple[Element, FlowNode, FlowNode]] = []
         for flow, scope in self.flows:
             source = self.find(flow.get("sourceRef"), scope)
             target = self.find(flow.get("targetRef"), scope)

@@ -5,7 +5,7 @@ from posixpath import splitext
 
 from ppl_rdf.drawing.layout.placement import lanes_in_order
 from ppl_rdf.languages.bpmn.writer.diagram import Pool, add_diagram
-from ppl_rdf.languages.bpmn.writer.document import Document, Ids, add, describe
+from ppl_rdf.languages.bpmn.writer.document import BpmnDocument, IdAllocator, add, describe
 from ppl_rdf.languages.bpmn.writer.lanes import lane_tree
 from ppl_rdf.languages.bpmn.writer.processes import ProcessWriter
 from ppl_rdf.languages.bpmn.writer.translation import Translation
@@ -38,16 +38,18 @@ def write(catalog: Catalog) -> Output:
 
 def _process_ids(sources: Sequence[Source]) -> dict[ProcedureRef, str]:
     """A call names only an id, so those that we make up are unique across all the files."""
-    everywhere = Ids(p.id for s in sources if s.language == BPMN.name for p in s.procedures)
+    everywhere = IdAllocator(p.id for s in sources if s.language == BPMN.name for p in s.procedures)
     found = {}
     for source in sources:
-        ids = Ids() if source.language == BPMN.name else everywhere
+        ids = IdAllocator() if source.language == BPMN.name else everywhere
         found.update({procedure.ref: ids.new(procedure.id) for procedure in source.procedures})
     return found
 
 
 def _file(source: Source, namespace: str, processes: Mapping[ProcedureRef, str]) -> str:
-    document = Document(namespace, (processes[procedure.ref] for procedure in source.procedures))
+    document = BpmnDocument(
+        namespace, (processes[procedure.ref] for procedure in source.procedures)
+    )
     writers = [ProcessWriter(document, procedure, processes) for procedure in source.procedures]
     messages = {message: document.ids.new(message.id) for message in source.messages}
     lanes = [lane_tree(source, p, lanes_in_order(p.chart)) for p in source.procedures]

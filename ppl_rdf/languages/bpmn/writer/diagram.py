@@ -8,7 +8,7 @@ from ppl_rdf.drawing.layout.geometry import Box, Point, Text
 from ppl_rdf.drawing.layout.placement import Band, Layout, lay_out
 from ppl_rdf.drawing.layout.pools import leaves_downward, pool_order, stack
 from ppl_rdf.languages.bpmn.vocabulary import SCOPES
-from ppl_rdf.languages.bpmn.writer.document import Document, add
+from ppl_rdf.languages.bpmn.writer.document import BpmnDocument, add
 from ppl_rdf.languages.bpmn.writer.lanes import Lane
 from ppl_rdf.languages.bpmn.writer.processes import ProcessWriter
 from ppl_rdf.languages.xml import Element
@@ -30,7 +30,7 @@ class Pool(NamedTuple):
 
 
 def add_diagram(
-    document: Document, subject: str, pools: Sequence[Pool], messages: Mapping[MessageFlow, str]
+    document: BpmnDocument, subject: str, pools: Sequence[Pool], messages: Mapping[MessageFlow, str]
 ) -> None:
     """Draws the collaboration or lone process whose id is `subject`."""
     named = {pool.process.procedure.id: pool for pool in pools}
@@ -77,7 +77,7 @@ def _lay_out(pool: Pool, raised: set[str]) -> Layout:
 
 
 class _Plane(NamedTuple):
-    document: Document
+    document: BpmnDocument
     element: Element
     offset: Point
 

@@ -36,7 +36,7 @@ def xml_id(name: str) -> str:
     return plain if _ID.match(plain) else f"_{plain}"
 
 
-class Ids:
+class IdAllocator:
     """Hands out ids, each once."""
 
     def __init__(self, reserved: Iterable[str] = ()) -> None:
@@ -89,9 +89,9 @@ def describe(element: Element, comment: str, annotations: Iterable[Annotation] =
         add(element, "extensionElements", "".join(extensions))
 
 
-class Document:
+class BpmnDocument:
     def __init__(self, namespace: str, reserved: Iterable[str]) -> None:
-        self.ids = Ids(reserved)
+        self.ids = IdAllocator(reserved)
         self.root = etree.Element(f"{{{MODEL}}}definitions", nsmap=NAMESPACES)
         self.root.attrib.update({"targetNamespace": namespace, "exporter": "ppl-rdf"})
         self._shared: dict[tuple[str, ...], str] = {}

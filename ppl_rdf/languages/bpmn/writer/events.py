@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ppl_rdf.languages.bpmn.vocabulary import FAILURES, NAMED_TRIGGERS, TRIGGERS, timer_tag
-from ppl_rdf.languages.bpmn.writer.document import Document, add, add_expression
+from ppl_rdf.languages.bpmn.writer.document import BpmnDocument, add, add_expression
 from ppl_rdf.languages.expressions import expression_text
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.steps import (
@@ -33,7 +33,7 @@ def event_tag(event: Event) -> str:
 
 
 def add_definitions(
-    document: Document, element: Element, event: Event, step_ids: Mapping[str, str]
+    document: BpmnDocument, element: Element, event: Event, step_ids: Mapping[str, str]
 ) -> None:
     triggers = event.triggers
     outcome = event.outcome if isinstance(event, End) else None

@@ -16,7 +16,13 @@ from ppl_rdf.languages.bpmn.vocabulary import (
     SOLUTIONS,
     referred_id,
 )
-from ppl_rdf.languages.bpmn.writer.document import Document, add, add_expression, describe, xml_id
+from ppl_rdf.languages.bpmn.writer.document import (
+    BpmnDocument,
+    add,
+    add_expression,
+    describe,
+    xml_id,
+)
 from ppl_rdf.languages.bpmn.writer.events import add_definitions, event_tag
 from ppl_rdf.languages.bpmn.writer.lanes import Lane
 from ppl_rdf.languages.expressions import expression_text
@@ -49,7 +55,7 @@ class ProcessWriter:
     """Claims the ids that a procedure has at once, so that no made-up id can take them."""
 
     def __init__(
-        self, document: Document, procedure: Procedure, processes: Mapping[ProcedureRef, str]
+        self, document: BpmnDocument, procedure: Procedure, processes: Mapping[ProcedureRef, str]
     ) -> None:
         self.document, self.procedure, self.chart = document, procedure, procedure.chart
         self.processes = processes

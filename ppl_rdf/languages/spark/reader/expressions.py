@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf.languages.sexpr import Form, Token, expected, written
+from ppl_rdf.languages.sexpr import Form, Token, expected, form_text
 from ppl_rdf.languages.spark.syntax import (
     is_group,
     is_token,
@@ -47,7 +47,7 @@ def read_term(form: Form) -> Term:
     if isinstance(form, Token):
         return _read_token(form)
     if form.bracket not in "([" or _has_tags(form.items):
-        return Verbatim(written(form))
+        return Verbatim(form_text(form))
     if form.bracket == "[":
         return Compound(LIST, tuple(map(read_term, form.items)))
     functor, terms = read_call(form, "a term such as (+ $x 1)")
@@ -91,7 +91,7 @@ def read_call(form: Form, what: str) -> tuple[str, list[Form]]:
 def read_condition(form: Form) -> Condition:
     """`(once P)` holds when P does, so it is a conjunction of P alone; its text tells the rest."""
     name, terms = read_call(form, "a condition such as (Ready $x)")
-    text = written(form)
+    text = form_text(form)
     if _has_tags(terms):
         return OpaqueCondition(text, text=text)
     match name, terms:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.flow.from_blocks import build_chart
 from ppl_rdf.languages.registry import SPARK
-from ppl_rdf.languages.sexpr import Form, Group, expected, written
+from ppl_rdf.languages.sexpr import Form, Group, expected, form_text
 from ppl_rdf.languages.spark.packages import FILE_TAGS, PACKAGE_TAGS, default_package
 from ppl_rdf.languages.spark.reader.expressions import (
     read_argument,
@@ -135,7 +135,7 @@ class _Reader:
             what = "a fact, a definition such as {defprocedure ...}, or a tag such as importall:"
             predicate, terms = read_call(statement, what)
             self.facts.append(
-                Atom(predicate, tuple(map(read_term, terms)), text=written(statement))
+                Atom(predicate, tuple(map(read_term, terms)), text=form_text(statement))
             )
 
     def definition(self, group: Group) -> None:
@@ -223,7 +223,7 @@ class _Reader:
             parameters = self.with_roles(self.with_types(read_parameters(formals), keys), keys)
         match keys.get("imp"):
             case Group("{", [word, Group("[", formals), body]) as closure if (
-                kind == "defaction" and written(word) == "task"
+                kind == "defaction" and form_text(word) == "task"
             ):
                 procedure = self.respond(CueKind.DO, name, formals, body, closure.position)
                 self.implementations.append(replace(procedure, kind=IMPLEMENTATION))
@@ -269,7 +269,7 @@ class _Reader:
                 ):
                     roles[name] = role
                 case _:
-                    message = f"{written(entry)} does not give a parameter its one role"
+                    message = f"{form_text(entry)} does not give a parameter its one role"
                     self.warn(f"{message}; it is not used", entry.position)
         if len(roles) == len(entries):
             del keys["roles"]
@@ -279,7 +279,7 @@ class _Reader:
         for key, value in keys.items():
             if key not in _KEYS:
                 self.warn(f"'{key}:' is not a key here; it is kept as text", value.position)
-        return tuple(Annotation(key, written(value)) for key, value in keys.items())
+        return tuple(Annotation(key, form_text(value)) for key, value in keys.items())
 
 
 def _only_term(clause: Clause) -> Form:

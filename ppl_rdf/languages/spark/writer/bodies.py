@@ -7,7 +7,7 @@ from ppl_rdf.flow.structure import recover
 from ppl_rdf.languages.spark.reader.tasks import MEMBER
 from ppl_rdf.languages.spark.writer.early_ends import without_early_ends
 from ppl_rdf.languages.spark.writer.expressions import StandIn, string
-from ppl_rdf.languages.spark.writer.pretty_printer import Layout, box, hanging, remarked
+from ppl_rdf.languages.spark.writer.pretty_printer import Layout, box, hanging, with_comments
 from ppl_rdf.languages.spark.writer.statements import StepWriter, refusal, task_expression
 from ppl_rdf.model.blocks import (
     Block,
@@ -169,7 +169,7 @@ class _BlockWriter:
         ]
         if exhaustive and not (isinstance(final.body, End) and final.body.kind == "select"):
             remark = condition_text(final.condition) if final.condition else ""
-            cases.append((remarked("(True)", remark), self.task(final.body)))
+            cases.append((with_comments("(True)", remark), self.task(final.body)))
         return _cases("select", cases)
 
     def inclusive(self, choice: Choice) -> list[Layout]:
@@ -255,7 +255,7 @@ class _BlockWriter:
         variable = self.spell.new_variable("round")
         test = self.spell.stand_in(StandIn.ROUND, string(str(step)), variable)
         remark = condition_text(condition) if condition else ""
-        return [remarked(self.round(tag, step, test, body, variable), remark)]
+        return [with_comments(self.round(tag, step, test, body, variable), remark)]
 
     def guard(self, guard: Task | Nested) -> Layout:
         if isinstance(guard, Nested) and (_is_guard(guard, "try") or _is_guard(guard, "tryexcept")):

@@ -56,7 +56,7 @@ def string(text: str) -> str:
     return term_text(Constant(text))
 
 
-class Speller:
+class ExpressionWriter:
     """Spells the formulas of one definition, and adds the stand-ins that it needs to `used`."""
 
     def __init__(self, parameters: Iterable[Parameter], used: set[StandIn]) -> None:

@@ -6,15 +6,15 @@ from ppl_rdf.languages.spark.packages import PACKAGE_TAGS, default_package
 from ppl_rdf.languages.spark.reader.file import DECLARES, DEFINITION, IMPLEMENTATION, UNTYPED
 from ppl_rdf.languages.spark.syntax import parse, symbol
 from ppl_rdf.languages.spark.writer.bodies import write_body
-from ppl_rdf.languages.spark.writer.expressions import Speller, StandIn, string
-from ppl_rdf.languages.spark.writer.names import Actions, Naming
+from ppl_rdf.languages.spark.writer.expressions import ExpressionWriter, StandIn, string
+from ppl_rdf.languages.spark.writer.names import Actions, CatalogNames
 from ppl_rdf.languages.spark.writer.pretty_printer import (
     Layout,
     box,
     hanging,
-    remarked,
     render,
     text_layout,
+    with_comments,
 )
 from ppl_rdf.languages.spark.writer.statements import StepWriter, task_expression
 from ppl_rdf.model.catalog import Catalog
@@ -31,7 +31,7 @@ _WORDS = {declares: word for word, declares in DECLARES.items()}
 
 def write(catalog: Catalog) -> Output:
     """Raises one error for each procedure that SPARK-L cannot say, naming the steps."""
-    naming = Naming(catalog)
+    naming = CatalogNames(catalog)
     files: dict[str, str] = {}
     warnings: list[Diagnostic] = []
     errors: list[Diagnostic] = []
@@ -69,7 +69,7 @@ def _left_out(source: Source, native: bool) -> list[str]:
 
 
 class _FileWriter:
-    def __init__(self, naming: Naming, source: Source) -> None:
+    def __init__(self, naming: CatalogNames, source: Source) -> None:
         self.naming, self.source = naming, source
         self.actions = Actions(naming, source)
         self.stand_ins: set[StandIn] = set()
@@ -105,7 +105,7 @@ class _FileWriter:
         ]
         blocks: list[Sequence[Layout]] = [list(self.header()), declarations, stand_ins, facts]
         sections = [
-            render(remarked("", source.comment)).rstrip(),
+            render(with_comments("", source.comment)).rstrip(),
             *map(_lines, blocks),
             *procedures,
         ]
@@ -145,7 +145,7 @@ class _FileWriter:
         ]
 
     def facts(self) -> Iterator[Layout]:
-        spell = Speller((), self.stand_ins)
+        spell = ExpressionWriter((), self.stand_ins)
         yield from map(spell.condition, self.source.facts)
         for declaration in self.source.declarations:
             if declaration.declares is DeclarationKind.CONSTANT:
@@ -168,7 +168,7 @@ class _FileWriter:
 
     def step_writer(self, procedure: Procedure) -> StepWriter:
         return StepWriter(
-            self.actions, Speller(procedure.parameters, self.stand_ins), self.warnings
+            self.actions, ExpressionWriter(procedure.parameters, self.stand_ins), self.warnings
         )
 
     def formals(self, procedure: Procedure, steps: StepWriter) -> list[Layout]:
@@ -207,7 +207,7 @@ class _FileWriter:
         if declaration.declares not in _WORDS:
             texts = [text for key, text in declaration.annotations if key == DEFINITION]
             return text_layout(f"{{{symbol(declaration.kind)} {' '.join(texts)}}}")[0]
-        spell = Speller(declaration.parameters, self.stand_ins)
+        spell = ExpressionWriter(declaration.parameters, self.stand_ins)
         name: Layout = symbol(self.actions.declared_name(declaration))
         if declaration.declares is not DeclarationKind.CONSTANT:
             formals = [
@@ -228,7 +228,7 @@ class _FileWriter:
             )
         title = box(f"{{{_WORDS[declaration.declares]}", name)
         notes = [("Precondition", declaration.precondition), ("Effect", declaration.effect)]
-        return remarked(
+        return with_comments(
             hanging(title, *keys, closing="}"),
             *(f"{word}: {condition_text(condition)}" for word, condition in notes if condition),
         )
@@ -244,7 +244,7 @@ def _documentation(comment: str) -> list[Layout]:
     return ['doc: "' + "\n".join(lines) + '"'] if comment else []
 
 
-def _signature(declaration: Declaration, spell: Speller) -> Iterator[Layout]:
+def _signature(declaration: Declaration, spell: ExpressionWriter) -> Iterator[Layout]:
     """`roles:` and `argtypes:`, unless the source's own did not fit and were kept as text."""
     kept, parameters = {note.key for note in declaration.annotations}, declaration.parameters
     roles = [f"({symbol(p.role)} {spell.variable(p.name)})" for p in parameters if p.role]

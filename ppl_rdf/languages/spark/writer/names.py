@@ -13,7 +13,7 @@ from ppl_rdf.model.steps import CueKind, ProcedureRef
 from ppl_rdf.model.terms import Argument, Parameter, Variable
 
 
-class Naming:
+class CatalogNames:
     """The names of all files, and the cues of all procedures.
 
     A procedure with no cue gets an action that no task has, since a label never makes a call.
@@ -69,7 +69,7 @@ def _own_cue(procedure: Procedure, taken: set[str]) -> Cue:
 class Actions:
     """The actions that one file mentions, and what it must import or declare for them."""
 
-    def __init__(self, naming: Naming, source: Source) -> None:
+    def __init__(self, naming: CatalogNames, source: Source) -> None:
         self.naming, self.source = naming, source
         self.native = source.language == SPARK.name
         self.imports: defaultdict[str, set[str]] = defaultdict(set)

@@ -23,14 +23,14 @@ class Box(NamedTuple):
     aligned: bool
 
 
-class Remark(NamedTuple):
+class Commented(NamedTuple):
     """A comment, and what it is about."""
 
     text: str
     subject: "Layout"
 
 
-Layout = str | Box | Remark
+Layout = str | Box | Commented
 
 
 def box(opening: str, *parts: Layout, closing: str = "", stacked: bool = False) -> Layout:
@@ -50,9 +50,9 @@ def hanging(*parts: Layout, closing: str = "", stacked: bool = False) -> Layout:
     return Box("", parts, closing, _NEVER_FITS if stacked else width, False)
 
 
-def remarked(subject: Layout, *remarks: str) -> Layout:
+def with_comments(subject: Layout, *remarks: str) -> Layout:
     text = "\n".join(remark.strip() for remark in remarks if remark.strip())
-    return Remark(text, subject) if text else subject
+    return Commented(text, subject) if text else subject
 
 
 def text_layout(text: str) -> list[Layout]:
@@ -90,14 +90,14 @@ def one_line(layout: Layout) -> str:
     """The text of a layout with no line breaks of ours, and no comments."""
     if isinstance(layout, str):
         return layout
-    if isinstance(layout, Remark):
+    if isinstance(layout, Commented):
         return one_line(layout.subject)
     return f"{_lead(layout)}{' '.join(map(one_line, layout.parts))}{layout.closing}"
 
 
 def render(layout: Layout, column: int = 0, after: int = 0) -> str:
     """The text of a layout that starts at `column`, and has `after` characters behind it."""
-    if isinstance(layout, Remark):
+    if isinstance(layout, Commented):
         room = max(WIDTH - column - 2, _DEEPEST_ALIGNMENT)
         paragraphs = layout.text.splitlines()
         comments = [f"# {line}" for paragraph in paragraphs for line in wrap(paragraph, room)]

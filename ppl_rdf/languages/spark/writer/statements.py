@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from ppl_rdf._util.frozen import value
 from ppl_rdf.languages.spark.syntax import symbol
-from ppl_rdf.languages.spark.writer.expressions import Speller, StandIn, string
+from ppl_rdf.languages.spark.writer.expressions import ExpressionWriter, StandIn, string
 from ppl_rdf.languages.spark.writer.names import Actions
-from ppl_rdf.languages.spark.writer.pretty_printer import Layout, box, remarked, text_layout
+from ppl_rdf.languages.spark.writer.pretty_printer import Layout, box, text_layout, with_comments
 from ppl_rdf.model.blocks import Unstructured
 from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, InputError, warning
 from ppl_rdf.model.names import Name, collapse, fold
@@ -44,7 +44,7 @@ class StepWriter:
     """Writes the steps of one procedure."""
 
     actions: Actions
-    spell: Speller
+    spell: ExpressionWriter
     diagnostics: list[Diagnostic]
 
     def warn(self, message: str, step: Step) -> None:
@@ -57,7 +57,7 @@ class StepWriter:
         if step.wait_kind:
             declared = f'properties: ["ppl:{step.wait_kind}"]'
             task = box("[", declared, box("seq:", task), closing="]")
-        return remarked(task, "" if isinstance(step, Task) else step.label, step.comment)
+        return with_comments(task, "" if isinstance(step, Task) else step.label, step.comment)
 
     def write(self, step: Step) -> list[Layout]:
         """The task expressions for a step. One that does nothing has none."""
@@ -85,7 +85,7 @@ class StepWriter:
             call = self.call(
                 self.actions.name(cue.event_type, arguments), cue.event_type, arguments
             )
-            return remarked(task_expression("do", call), task.label)
+            return with_comments(task_expression("do", call), task.label)
         tag = "achieve" if task.goal is CueKind.ACHIEVE else "do"
         action, label = self.actions.name(task.event_type, task.arguments), ""
         if self.actions.denotes(task.label, task.event_type):

@@ -21,7 +21,7 @@ def too_deep(step: Step | None) -> NoStructureError:
     )
 
 
-class Test(NamedTuple):
+class PathCondition(NamedTuple):
     """When a split takes a path. `order` is its place among the paths of that split."""
 
     order: int = 0
@@ -30,7 +30,7 @@ class Test(NamedTuple):
     handler: Handler | None = None
 
 
-UNTESTED = Test()
+UNCONDITIONAL = PathCondition()
 
 
 class Junction:
@@ -76,7 +76,9 @@ class Path:
     strays = False  # a token can turn off it, for nowhere
     quits = False  # a successful end on it stands as a terminating one
 
-    def __init__(self, source: Junction, target: Junction, test: Test = UNTESTED) -> None:
+    def __init__(
+        self, source: Junction, target: Junction, test: PathCondition = UNCONDITIONAL
+    ) -> None:
         self.source, self.target, self.test = source, target, test
         self.items: deque[Block] = deque()
 
@@ -106,7 +108,7 @@ class Path:
         self.quits |= other.quits
 
 
-class Net:
+class JunctionGraph:
     """Tokens go from `entry` to `exit`. A path to `nowhere` stops the scope, or never ends."""
 
     def __init__(self) -> None:
@@ -123,7 +125,9 @@ class Net:
             source.outgoing[target] = target.incoming[source] = [path]
         self.changed[source] = self.changed[target] = None
 
-    def connect(self, source: Junction, target: Junction, test: Test = UNTESTED) -> None:
+    def connect(
+        self, source: Junction, target: Junction, test: PathCondition = UNCONDITIONAL
+    ) -> None:
         self.attach(Path(source, target, test), source, target)
 
     def detach(self, source: Junction, target: Junction) -> list[Path]:
@@ -142,7 +146,7 @@ class Net:
         ]
 
 
-def only(paths: dict[Junction, list[Path]]) -> Path | None:
+def single_path(paths: dict[Junction, list[Path]]) -> Path | None:
     """The path, if there is exactly one."""
     if len(paths) != 1:
         return None

@@ -9,7 +9,7 @@ from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import RDF
 from ppl_rdf.languages.owls.construct_queries import queries
-from ppl_rdf.languages.owls.terms import SUFFIX, Description, iri_of, is_ours, short
+from ppl_rdf.languages.owls.terms import SUFFIX, ServiceGraph, iri_of, is_ours, short_name
 from ppl_rdf.languages.owls.writer import constructed
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, warning
@@ -25,7 +25,7 @@ _LISTED = 10
 
 
 def lost_edits(
-    graph: Description, stated: Sequence[Source], edited: Sequence[Source]
+    graph: ServiceGraph, stated: Sequence[Source], edited: Sequence[Source]
 ) -> Iterator[Diagnostic]:
     """A warning for each node that differs from what we write, before the edits read and after."""
     lost = _differences(graph.triples, stated)
@@ -55,12 +55,12 @@ def _differences(found: Triples, sources: Sequence[Source]) -> set[_Fact]:
         expected.update(facts)
         unread.update(node for node, _, _ in facts if name in _MADE_AGAIN and is_ours(node))
     processes = {ox.NamedNode(catalog.iri(each) + SUFFIX) for each in catalog.procedures.values()}
-    unread -= {o for s, p, o in expected if s in processes and short(p) in _READ}
+    unread -= {o for s, p, o in expected if s in processes and short_name(p) in _READ}
     actual = {(s, p, o) for s in unread for p, each in found.about.get(s, {}).items() for o in each}
     return {
         (node, predicate, value)
         for node, predicate, value in actual ^ expected
         if node in unread
-        and not (node in processes and short(predicate) in _READ)
-        and not (predicate == f"{RDF}type" and short(iri_of(value)) in _NOISE)
+        and not (node in processes and short_name(predicate) in _READ)
+        and not (predicate == f"{RDF}type" and short_name(iri_of(value)) in _NOISE)
     }

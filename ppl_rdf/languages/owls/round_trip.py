@@ -15,8 +15,8 @@ from ppl_rdf.flow.data_flow import StepData, data_flow
 from ppl_rdf.flow.structure import recover
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.writer.blocks import BlockTreeWriter
-from ppl_rdf.languages.owls.constructs import Constructs, chart_of
-from ppl_rdf.languages.owls.names import Index, Variables
+from ppl_rdf.languages.owls.constructs import ConstructReader, chart_of
+from ppl_rdf.languages.owls.names import ProcessIndex, ProcessVariables
 from ppl_rdf.languages.owls.terms import OWN, SUFFIX, iri_of
 from ppl_rdf.model.blocks import (
     Block,
@@ -65,11 +65,13 @@ class Originals:
         )
 
 
-class MarkedConstructs(Constructs):
+class RoundTripReader(ConstructReader):
     """Reads the process that stands for a procedure."""
 
-    def __init__(self, index: Index, process: Node, procedure: Procedure, originals: Originals):
-        super().__init__(Variables(index, process))
+    def __init__(
+        self, index: ProcessIndex, process: Node, procedure: Procedure, originals: Originals
+    ):
+        super().__init__(ProcessVariables(index, process))
         self.process, self.procedure, self.originals = process, procedure, originals
         self.ids = {
             originals.catalog.iri(procedure, step): step.id for step in procedure.chart.steps
