@@ -19,6 +19,7 @@ from typing import NamedTuple
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Start, Step, Task
+from ppl_rdf.text.case_nouns import CaseNouns, case_nouns
 from ppl_rdf.text.descriptions import Describer, Description
 from ppl_rdf.text.synonyms import Likeness, Sense, TermVocabulary
 from ppl_rdf.text.words import GENERAL_VERBS, IDLE_VERBS, Word, words
@@ -68,6 +69,7 @@ class TextIndex:
         self._entries: list[_Entry] = []
         self._stated: defaultdict[str, dict[int, float]] = defaultdict(dict)
         self._texts: dict[str, Sequence[Word]] = {}
+        self._cases: dict[ProcedureRef, CaseNouns] = {}
         self._used: dict[Word, None] = {}
         self._broader = list(self.describer.broader())
         self.extend(catalog.procedures.values() if procedures is None else procedures)
@@ -119,6 +121,12 @@ class TextIndex:
     def step(self, entry: int) -> Step | None:
         """The step of an entry, or None if it is that of a procedure."""
         return self._entries[entry].step
+
+    def case_nouns(self, ref: ProcedureRef) -> CaseNouns:
+        """The nouns for the case that a procedure works on."""
+        if ref not in self._cases:
+            self._cases[ref] = case_nouns(self._entries[self.spans[ref].start].procedure)
+        return self._cases[ref]
 
     def match(
         self,

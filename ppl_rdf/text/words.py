@@ -23,7 +23,8 @@ _EMPTY = word_set(
     should can could may might must of to in on at by for with from into onto as about and or
     not no if then than so there here what which who whom whose when where why how s t up out off
     please just also ever really actually still yet already now exactly again always never first
-    appropriate suitable proper relevant good step steps task tasks activity"""
+    appropriate suitable proper relevant good step steps task tasks activity everything else
+    anyway basically simply finally recently currently hopefully unfortunately kindly somehow"""
 )
 _IRREGULAR = dict(
     pair.split(":")
@@ -34,12 +35,16 @@ _IRREGULAR = dict(
         kept:keep laid:lay lent:lend lost:lose made:make met:meet paid:pay ran:run said:say
         shown:show sold:sell sought:seek spent:spend struck:strike taken:take took:take taught:teach
         thrown:throw told:tell withdrawn:withdraw withdrew:withdraw written:write wrote:write
+        underwritten:underwrite underwrote:underwrite rewritten:rewrite bidden:bid heard:hear
+        seen:see spoke:speak spoken:speak rang:ring rung:ring frozen:freeze understood:understand
         people:person children:child men:man women:woman mice:mouse sent:send"""
     )
 )
 _OPPOSITES = (
     ("approve", "reject"),
     ("accept", "reject"),
+    ("accept", "fail"),
+    ("agree", "disagree"),
     ("succeed", "fail"),
     ("available", "absent"),
     ("available", "busy"),
@@ -50,11 +55,14 @@ _OPPOSITES = (
     ("empty", "full"),
     ("complete", "missing"),
     ("enough", "missing"),
+    ("enough", "short"),
+    ("found", "missing"),
 )
 _DENYING = ("un", "in", "im", "dis", "non")
 _PARTICLES = word_set("back off out up down aside away over")
 _LONGEST_GAP = 3  # words between a verb and its particle
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CLITIC = re.compile(r"(?<=\w)['\u2019](?:ve|ll|re|d|m)\b")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _BRITISH = re.compile(r"(?<=\w{3}[iy])s(?=(e[dsr]?|ing|ations?)$)")
 _DERIVING = re.compile(r"(?<=\w{3})(ment|ion|er|or|ic|al|anc|enc|at|i|e)$")
@@ -77,6 +85,8 @@ def tokens(text: str) -> list[str]:
     if not text.isascii():
         letters = unicodedata.normalize("NFKD", text)
         text = "".join(each for each in letters if not unicodedata.combining(each))
+    if "'" in text or "\u2019" in text:
+        text = _CLITIC.sub("", text)
     return _TOKEN.findall(re.sub(r"\be-(?=mail)", "e", _CAMEL.sub(" ", text).casefold()))
 
 

@@ -53,6 +53,8 @@ class IndexedCondition(NamedTuple):
     generic: bool = False  # its core would fit any event of its kind, so the host must be named
     bounds: Bounds = frozenset()  # the comparisons in a label, which its words do not show
     variables: frozenset[str] = frozenset()  # the terms for what a predicate is said of
+    predicate: str = ""  # the term for what a question asks: "complete" in "Data complete?"
+    deciders: frozenset[Word] = frozenset()  # the names of those who make a choice
 
 
 def _words(*texts: str) -> frozenset[Word]:
@@ -71,10 +73,14 @@ def indexed_conditions(whole: StepRef) -> Iterator[IndexedCondition]:
         own = [] if asserting else step_conditions(step)
         own += filter(None, [spot.declared_precondition])
         if chosen or own or isinstance(step, Handler | Wait | Start):
-            earlier = (chart[arc.source].label for arc in chart.incoming[step.id])
-            near = _words(procedure.name, *earlier)
+            earlier = [chart[arc.source] for arc in chart.incoming[step.id]]
+            near = _words(procedure.name, *(each.label for each in earlier))
             needed = getattr(step, "repeat", None) is None and not isinstance(step, Handler)
-            yield from _tested(spot, chosen, near | _words(step.label), needed=False)
+            if chosen:
+                agents = (agent for each in earlier for agent in procedure.agents(each))
+                deciders = _words(*map(str, agents))
+                tests = _tested(spot, chosen, near | _words(step.label), needed=False)
+                yield from (each._replace(deciders=deciders) for each in tests)
             yield from _tested(spot, own, near, needed=needed)
             yield from _events(spot, near)
 
@@ -118,7 +124,17 @@ def _answers(spot: StepRef, test: Answer) -> Iterator[IndexedCondition]:
 
 
 def _labelled(spot: StepRef, test: Condition, label: str) -> IndexedCondition:
-    return IndexedCondition(spot, test, _words(label), negative=denies(label), bounds=bounds(label))
+    said = words(label)
+    # A participle, wherever it stands, else the last word: "Approved by client?", "Data valid?".
+    predicate = next((w.term for w in said if w.text.endswith("ed")), "")
+    return IndexedCondition(
+        spot,
+        test,
+        frozenset(said),
+        negative=denies(label),
+        bounds=bounds(label),
+        predicate=predicate or (said[-1].term if said else ""),
+    )
 
 
 def _atom(spot: StepRef, atom: Atom) -> IndexedCondition:
@@ -156,9 +172,8 @@ def _atom(spot: StepRef, atom: Atom) -> IndexedCondition:
             return IndexedCondition(spot, atom, _words("equal", "same"), extra, negative=unequal)
     ordered = atom.predicate not in ("=", "!=")
     negative = _is_negative(" ".join(constants), unequal)
-    return IndexedCondition(
-        spot, atom, _words(*constants * (not ordered)), extra, negative=negative
-    )
+    core = _words() if ordered else _words(*constants)
+    return IndexedCondition(spot, atom, core, extra, negative=negative)
 
 
 def _text(term: Term) -> str:

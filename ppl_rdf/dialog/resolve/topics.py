@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ppl_rdf.dialog.answer import Evidence, MisreadError, StepRef, UnanswerableError, listing
 from ppl_rdf.dialog.answers.atlas import Atlas, job_name
 from ppl_rdf.dialog.parse.lexicon import LIGHT, denies
+from ppl_rdf.dialog.resolve import paraphrases
 from ppl_rdf.dialog.resolve.role_mismatch import misfits
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.names import fold
@@ -20,6 +21,9 @@ CLOSE = 0.95
 
 _NEAR = 0.2
 _SECOND_CHOICE = 0.85
+_PARAPHRASED = 0.85
+_RETRIED = 10  # the best matches, in whose procedures a phrase is tried again
+_PLACING = terms("put place")
 _WITHIN = re.compile(
     r" (?:(?:used|called|included|involved|part|subtask) )?"
     # "To" gives a purpose, but not in "have to" or "to the shop".
@@ -87,10 +91,66 @@ def topics(
     *,
     steps: bool = True,
 ) -> Sequence[Topic]:
-    """The topic that fits best, and any that come close. None if nothing fits."""
+    """The topic that fits best, and any that come close. None if nothing fits.
+
+    Only if no topic accounts for every word is the phrase tried in plainer ones.
+    """
+    matches = atlas.index.match(phrase, within, steps=steps, optional=LIGHT)
+    found = _best(atlas, matches, phrase, within, prefer)
+    if not steps or any(not topic.missed for topic in found):
+        return found
+    near = dict.fromkeys(match.procedure.ref for match in matches[:_RETRIED])
+    for plainer in _plainer(atlas, phrase, near, prefer):
+        if plainer:
+            return [_widened(atlas, topic, within) for topic in plainer]
+    return found
+
+
+def _plainer(
+    atlas: Atlas, phrase: str, near: Collection[ProcedureRef], prefer: Preference
+) -> Iterator[Sequence[Topic]]:
+    """The topics of a phrase without its framing verbs, then without a noun for the case."""
+
+    def whole(text: str, refs: Collection[ProcedureRef]) -> list[Topic]:
+        matches = atlas.index.match(text, refs, optional=LIGHT) if has_content(text) else ()
+        found = _best(atlas, matches, text, refs, prefer)
+        return [topic for topic in found if topic.steps and not topic.missed]
+
+    unframed = paraphrases.of_step(phrase)
+    for text in unframed:
+        yield [topic for topic in whole(text, near) if topic.headed]
+    for text in (phrase, *unframed):
+        for noun, rest, is_adjunct in paraphrases.without_nouns(text):
+            said = words(noun)
+            refs = [r for r in near if said and all(map(atlas.index.case_nouns(r).has, said))]
+            found = whole(rest, refs) if refs else []
+            yield [t for t in found if _lacks_only_case(atlas, t, rest, is_adjunct=is_adjunct)]
+
+
+def _lacks_only_case(atlas: Atlas, topic: Topic, phrase: str, *, is_adjunct: bool) -> bool:
+    """Whether a phrase has all of a name but its case: "Approve loan", and not "Approve rate"."""
+    case, meant = atlas.index.case_nouns(topic.steps[0].ref), _meant(atlas, phrase)
+    own = words(topic.steps[0].label)
+    unsaid = [word for word in own if meant.isdisjoint(atlas.index.parts(word.term))]
+    said, nouns = len(own) - len(unsaid), case.own | case.generic
+    # The verb will do where its object is the case, or is there beside "for the case".
+    has_object = (is_adjunct and said > 1) or any(w in unsaid and w.term in nouns for w in own[1:2])
+    is_whole = said > 0 and all(word.term in nouns | LIGHT | _PLACING for word in unsaid)
+    return is_whole or (topic.headed and has_object)
+
+
+def _widened(atlas: Atlas, topic: Topic, within: Within) -> Topic:
+    """A topic that was found in a few procedures, with its uses in all, and trusted less."""
+    spot = topic.steps[0]
+    match = Match(spot.procedure, spot.step, _PARAPHRASED * topic.score, headed=topic.headed)
+    return _topic(atlas, match, "", within)
+
+
+def _best(
+    atlas: Atlas, matches: Sequence[Match], phrase: str, within: Within, prefer: Preference
+) -> Sequence[Topic]:
     found: dict[Hashable, Topic] = {}
     denying = denies(phrase) or "free" in tokens(phrase)
-    matches = atlas.index.match(phrase, within, steps=steps, optional=LIGHT)
     for match in matches:
         # "Order not shipped" has the words of "is the order shipped", and says the opposite.
         opposed = match.step and denies(match.step.label) and not denying
@@ -118,7 +178,8 @@ def topics(
         for match in filter(_is_shortened, matches):
             # With no verb of its own, it is offered apart from the other.
             rival = _topic(atlas, match._replace(missed=(), headed=False), phrase, within)
-            close += [rival] * (rival.steps != close[0].steps and are_akin([close[0], rival]))
+            if rival.steps != close[0].steps and are_akin([close[0], rival]):
+                close.append(rival)
     return _lifted(atlas, close, phrase, within)
 
 
@@ -243,9 +304,13 @@ def _splits(phrase: str) -> Iterator[tuple[str, str]]:
 
 def is_named(atlas: Atlas, scope: Topic, phrase: str) -> bool:
     """Whether the words are in a job's own name, and not only in what is said about it."""
-    vocabulary = atlas.index.vocabulary
-    meant = {sense.term for word in vocabulary.read(phrase) for sense in vocabulary.senses(word)}
+    meant = _meant(atlas, phrase)
     return any(meant.intersection(atlas.index.parts(term)) for term in terms(scope.name))
+
+
+def _meant(atlas: Atlas, phrase: str) -> set[str]:
+    vocabulary = atlas.index.vocabulary
+    return {sense.term for word in vocabulary.read(phrase) for sense in vocabulary.senses(word)}
 
 
 def are_akin(found: Sequence[Topic]) -> bool:
