@@ -32,7 +32,7 @@ from ppl_rdf.dialog.resolve.condition_match import (
 from ppl_rdf.dialog.resolve.occasions import occasions
 from ppl_rdf.dialog.resolve.topics import CLOSE, Topic, Within
 from ppl_rdf.model.charts import Arc
-from ppl_rdf.model.conditions import Atom, Answer, Condition, conjunction, negation
+from ppl_rdf.model.conditions import Answer, Atom, Condition, conjunction, negation
 from ppl_rdf.model.steps import Start, Task
 from ppl_rdf.model.terms import Constant, Symbol
 from ppl_rdf.text.outline import wording

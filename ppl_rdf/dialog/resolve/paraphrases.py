@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf.dialog.parse.lexicon import AUXILIARY, BE
-from ppl_rdf.text.words import stem
+from ppl_rdf.text.words import stem, words
 
 _DETERMINER = r"(?:the|an?|my|our|your|their|his|her|this|that|every|each|all(?: the)?|any)"
 
@@ -75,6 +75,7 @@ def without_nouns(phrase: str) -> Iterator[tuple[str, str, bool]]:
             is_bare = not found[0].strip()  # only a plural needs no article
             after = phrase[found.end() + len(noun) :]
             is_plural = noun.endswith("s") and stem(noun) != noun
-            if not is_bare or (is_plural and not _INVERTED.match(after)):
+            is_noun = len(words(noun)) == len(noun.split())
+            if is_noun and (not is_bare or (is_plural and not _INVERTED.match(after))):
                 rest = phrase[: found.start()] + after
                 yield noun, rest.strip(), bool(found["adjunct"])
