@@ -1,4 +1,4 @@
-"""The control-flow graph of a chart: along arcs, through scopes, and to handlers.
+"""The control-flow graph of a chart (along arcs, through scopes, to handlers), and its loops.
 
 This flattens a chart into one directed graph, whose edges carry the tests that they pass. It
 says nothing of what happens side by side; the token game in `behaviour` does.
@@ -7,6 +7,7 @@ says nothing of what happens side by side; the token game in `behaviour` does.
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ppl_rdf._util.digraph import cycles
 from ppl_rdf.flow.handlers import RAISED, catchers, failure_of
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Answer, Chosen, Condition, conjunction, negation, truth
@@ -237,3 +238,27 @@ def _possible(candidates: list[Edge]) -> list[Edge]:
         for edge, value in zip(candidates, truths, strict=True)
         if value is not False
     ]
+
+
+def loops(chart: Chart) -> dict[str, list[str]]:
+    """For each step on a cycle of arcs or in a repeating step, the steps that head those loops."""
+
+    def successors(step_id: str) -> list[str]:
+        targets = [arc.target for arc in chart.exits(chart[step_id])]
+        return targets + [handler.id for handler in chart.attached(step_id)]
+
+    heads: dict[str, list[str]] = {}
+    for component in cycles([s.id for s in (*chart.entries(), *chart.steps)], successors):
+        heads |= {step: [component[0]] for step in component}
+    for step in chart.steps:
+        if isinstance(step, Task | Scope) and step.repeat:
+            heads[step.id] = list(dict.fromkeys([step.id, *heads.get(step.id, ())]))
+    if not heads:
+        return {}
+    around = {
+        step.id: [
+            head for each in (step.id, *chart.enclosing(step)) for head in heads.get(each, ())
+        ]
+        for step in chart.steps
+    }
+    return {step: found for step, found in around.items() if found}

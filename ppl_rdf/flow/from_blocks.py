@@ -21,7 +21,7 @@ def build_chart(body: Block, position: Position = NOWHERE) -> Chart:
     A step with no id is named by its source id, else by its action or kind and an ordinal:
     `enter-1`, `select-2`. What closes a block is named after what opens it: `select-2-end`.
     """
-    builder = _Builder()
+    builder = _ChartBuilder()
     builder.enclose(body, "", position)
     return Chart(tuple(builder.steps.values()), tuple(builder.arcs))
 
@@ -35,7 +35,7 @@ class _Tail(NamedTuple):
     otherwise: bool = False
 
 
-class _Builder:
+class _ChartBuilder:
     def __init__(self) -> None:
         self.steps: dict[str, Step] = {}
         self.arcs: list[Arc] = []

@@ -11,6 +11,8 @@ from ppl_rdf.model.sources import Declaration, Procedure, Source
 
 
 class Excerpts:
+    """The procedures of a catalog, each available as a catalog of its own."""
+
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._declared: dict[str, dict[str, list[int]]] = {}

@@ -63,7 +63,7 @@ def parse_expression(text: str) -> Condition:
     text = text.strip()
     wrapped = _WRAPPED.fullmatch(text)
     try:
-        parser = _Parser((wrapped[1] or wrapped[2] or "") if wrapped else text)
+        parser = _InfixParser((wrapped[1] or wrapped[2] or "") if wrapped else text)
         condition = parser.condition()
         parser.expect("")
     except ValueError:
@@ -71,7 +71,7 @@ def parse_expression(text: str) -> Condition:
     return replace(condition, text=text)
 
 
-class _Parser:
+class _InfixParser:
     """Recursive descent. Raises ValueError for what it does not understand."""
 
     def __init__(self, text: str) -> None:

@@ -21,6 +21,8 @@ _VERBOSITY = {suffix: each.verbosity for each in READABLE.values() for suffix in
 
 
 class File(NamedTuple):
+    """A file to read, with its name for messages and its path for IRIs."""
+
     name: str  # as the user would write it
     path: str  # below the root
     in_folder: bool = False  # found by looking, so it may be passed over

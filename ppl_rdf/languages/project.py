@@ -12,7 +12,10 @@ PROJECT_FILE = "ppl.toml"
 
 
 class Project(NamedTuple):
-    """What to read, and with what. Paths are as the current folder sees them."""
+    """A project's sources and settings.
+
+    What to read, and with what. Paths are as the current folder sees them.
+    """
 
     sources: Sequence[str] = ()
     root: str | None = None
@@ -82,7 +85,7 @@ def _read(file: str) -> Project:
         several = key not in ("root", "base")
         values = held if several and isinstance(held, list) else [held]
         if not all(isinstance(each, str) for each in values):
-            wanted = "a string in quotes" + ", or a list of them" * several
+            wanted = "a string in quotes, or a list of them" if several else "a string in quotes"
             raise InputError.at(f"{key} must be {wanted}", position, file)
         settings[key] = [str(each) for each in values]
 

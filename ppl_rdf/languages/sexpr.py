@@ -16,8 +16,11 @@ _SHOWN_CHARACTERS = 40
 _Locate = Callable[[int], Position]
 
 
-class Token(NamedTuple):
-    """`kind` is the name of the group that matched it in the language's pattern."""
+class Lexeme(NamedTuple):
+    """A word, number or string, with its position.
+
+    `kind` is the name of the group that matched it in the language's pattern.
+    """
 
     kind: str
     text: str
@@ -50,7 +53,7 @@ class Group(NamedTuple):
         return self.locate(self.start)
 
 
-Form = Token | Group
+Form = Lexeme | Group
 
 
 def read_forms(text: str, tokens: re.Pattern[str]) -> list[Form]:
@@ -81,7 +84,7 @@ def read_forms(text: str, tokens: re.Pattern[str]) -> list[Form]:
         elif kind == "skip":
             continue
         else:
-            form = make(Token, (kind, match[kind], start, locate))
+            form = make(Lexeme, (kind, match[kind], start, locate))
         while prefixed:
             form = Group(bracket, [form], opened, form.end, locate)
             bracket, items, opened, prefixed = around.pop()
@@ -121,9 +124,9 @@ def _unmatched(bracket: str, opened: Position, closing: str, closed: Position) -
 
 def form_text(form: Form) -> str:
     """A form as its author spelled it, without comments and with one space between its parts."""
-    if isinstance(form, Token):
+    if isinstance(form, Lexeme):
         return form.text
-    parts = [item.text if isinstance(item, Token) else form_text(item) for item in form.items]
+    parts = [item.text if isinstance(item, Lexeme) else form_text(item) for item in form.items]
     return f"{form.bracket}{' '.join(parts)}{CLOSING.get(form.bracket, '')}"
 
 
@@ -131,4 +134,6 @@ def expected(what: str, form: Form) -> InputError:
     """The error for a form that stands where something else must."""
     found = form_text(form)
     shown = found[:_SHOWN_CHARACTERS].partition("\n")[0]
-    return InputError.at(f"expected {what}, found {shown}{'...' * (shown != found)}", form.position)
+    if shown != found:
+        shown += "..."
+    return InputError.at(f"expected {what}, found {shown}", form.position)

@@ -39,6 +39,8 @@ class Parsed(NamedTuple):
 
 
 class Loaded(NamedTuple):
+    """The catalog that some files gave, and why any were left out."""
+
     catalog: Catalog
     skipped: tuple[Diagnostic, ...]  # why each file that was left out could not be read
 
@@ -52,6 +54,7 @@ def parse_file(file: File, reading: ReadOptions) -> Parsed:
 
 
 def parse_data(file: File, data: bytes, reading: ReadOptions) -> Parsed:
+    """What one file gives, from its bytes."""
     language = _language(file, data, reading.language)
     if language is None:
         return Parsed()
@@ -90,6 +93,7 @@ def _language(file: File, data: bytes, chosen: str | None) -> Language | None:
 def parse_files(
     files: Sequence[File], reading: ReadOptions, progress: Progress = no_progress
 ) -> Iterator[Parsed]:
+    """What each file gives, read alone and in order."""
     for done, file in enumerate(files):
         progress("reading", done, len(files))
         yield parse_file(file, reading)

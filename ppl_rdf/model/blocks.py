@@ -45,7 +45,9 @@ class Parallel:
 
 @value()
 class Loop:
-    """Runs `before`; then, for as long as `condition` holds, `body` and `before` again.
+    """A block that repeats.
+
+    Runs `before`; then, for as long as `condition` holds, `body` and `before` again.
 
     A while loop has only `body`, and a repeat-until loop only `before`.
     """
@@ -66,13 +68,18 @@ class Nested:
 
 @value()
 class Catch:
+    """A handler of a `Try`, and the block that it leads to."""
+
     handler: Handler
     body: "Block"
 
 
 @value()
 class Try:
-    """Runs `guard` and, if it succeeds, `then`. The catches cover only the guard."""
+    """A block with handlers.
+
+    Runs `guard` and, if it succeeds, `then`. The catches cover only the guard.
+    """
 
     guard: Task | Nested
     then: "Block"

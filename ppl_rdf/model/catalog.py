@@ -14,7 +14,10 @@ from ppl_rdf.model.steps import CueKind, ProcedureRef, Step, Task
 
 @value(eq=False)
 class Catalog:
-    """What everything after reading works on. Sources are in the order of their paths."""
+    """All the linked sources of a library.
+
+    What everything after reading works on. Sources are in the order of their paths.
+    """
 
     sources: tuple[Source, ...] = ()
     base: str = DEFAULT_BASE

@@ -25,27 +25,37 @@ class Atom(_Worded):
 
 @value()
 class And(_Worded):
+    """A conjunction. With no operands it is true."""
+
     operands: tuple["Condition", ...] = ()
 
 
 @value()
 class Or(_Worded):
+    """A disjunction. With no operands it is false."""
+
     operands: tuple["Condition", ...] = ()
 
 
 @value()
 class Not(_Worded):
+    """A negation."""
+
     operand: "Condition"
 
 
 @value()
 class Exists(_Worded):
+    """A condition that holds for some values of its variables."""
+
     variables: tuple[Parameter, ...]
     operand: "Condition"
 
 
 @value()
 class ForAll(_Worded):
+    """A condition that holds for all values of its variables."""
+
     variables: tuple[Parameter, ...]
     operand: "Condition"
 

@@ -42,11 +42,13 @@ def escape(text: str) -> str:
 
 @lru_cache(maxsize=256)
 def source_iri(base: str, path: str) -> str:
+    """The IRI of a source."""
     return base + "/".join(map(escape, path.split("/")))
 
 
 @lru_cache(maxsize=256)
 def procedure_iri(base: str, ref: ProcedureRef) -> str:
+    """The IRI of a procedure."""
     return f"{source_iri(base, ref.source)}/{escape(ref.id)}"
 
 

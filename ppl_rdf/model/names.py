@@ -9,7 +9,9 @@ from ppl_rdf._util.frozen import value
 
 @value()
 class Name:
-    """Two names denote one thing when their key, space and IRI are equal.
+    """The name of an event type, object type, predicate or agent.
+
+    Two names denote one thing when their key, space and IRI are equal.
 
     `space` is where the name is shared: a SPARK package, an HDDL domain's path, or "" for
     everywhere. `label` is the source's spelling. `iri` is set only where a graph gave the thing

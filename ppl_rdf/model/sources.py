@@ -53,6 +53,8 @@ class Procedure:
 
 
 class DeclarationKind(StrEnum):
+    """What sort of thing a declaration names."""
+
     ACTION = "action"
     PREDICATE = "predicate"
     FUNCTION = "function"
@@ -123,6 +125,8 @@ class MessageEnd(NamedTuple):
 
 @value()
 class MessageFlow:
+    """A message from one pool or step to another."""
+
     id: str  # unique in its source
     sender: MessageEnd
     receiver: MessageEnd
@@ -131,7 +135,7 @@ class MessageFlow:
 
 
 @value(kw_only=True)
-class Problem:
+class PlanningProblem:
     """What a planning problem adds to the objects and facts of its source."""
 
     name: str
@@ -156,7 +160,7 @@ class Source:
     declarations: tuple[Declaration, ...] = ()
     facts: tuple[Atom, ...] = ()
     messages: tuple[MessageFlow, ...] = ()
-    problem: Problem | None = None
+    problem: PlanningProblem | None = None
     comment: str = ""
     annotations: tuple[Annotation, ...] = ()  # imports and exports too
     base: str = ""  # set where a graph has fixed the base of its IRIs

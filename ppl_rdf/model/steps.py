@@ -30,6 +30,8 @@ class ProcedureRef(NamedTuple):
 
 
 class CueKind(StrEnum):
+    """What sets a procedure off: a task, a goal or a change of belief."""
+
     DO = "do"
     ACHIEVE = "achieve"
     NEW_FACT = "newfact"
@@ -37,6 +39,8 @@ class CueKind(StrEnum):
 
 
 class TriggerKind(StrEnum):
+    """What sort of thing an event catches or throws."""
+
     CONDITION = "condition"
     MESSAGE = "message"
     TIMER = "timer"
@@ -49,12 +53,16 @@ class TriggerKind(StrEnum):
 
 
 class Outcome(StrEnum):
+    """How a path ends."""
+
     SUCCESS = "success"
     FAILURE = "failure"
     TERMINATE = "terminate"
 
 
 class Operation(StrEnum):
+    """What an update does to variables or beliefs."""
+
     SET = "set"  # arguments: the pattern, then the value
     CONTEXT = "context"  # arguments: the message to fail with
     CONCLUDE = "conclude"
@@ -63,6 +71,8 @@ class Operation(StrEnum):
 
 
 class Mode(StrEnum):
+    """How a gateway splits or joins its branches."""
+
     EXCLUSIVE = "exclusive"
     PARALLEL = "parallel"
     INCLUSIVE = "inclusive"
@@ -85,6 +95,8 @@ _TASK_TYPES = {each.value: each for each in TaskType}
 
 
 class Repetition(StrEnum):
+    """The kind of loop of a task or scope."""
+
     WHILE = "while"  # tests first, so there may be no round
     DO_WHILE = "do-while"  # tests after each round
     EACH = "each"  # a round for each item or solution, in turn; there may be none
@@ -210,6 +222,8 @@ class Update(_Step):
 
 @value(kw_only=True)
 class Start(_Step):
+    """A start event: where a procedure or scope begins, and on what triggers."""
+
     triggers: tuple[Trigger, ...] = ()
     interrupting: bool = True  # matters only in a triggered scope
 
@@ -229,21 +243,21 @@ class End(_Step):
 
 @value(kw_only=True)
 class Wait(_Step):
-    """Waits for any one of its triggers."""
+    """A catching event, which waits for any one of its triggers."""
 
     triggers: tuple[Trigger, ...] = ()
 
 
 @value(kw_only=True)
 class Send(_Step):
-    """Throws its triggers and goes on. With none it is a milestone."""
+    """A throwing event, which throws its triggers and goes on. With none it is a milestone."""
 
     triggers: tuple[Trigger, ...] = ()
 
 
 @value(kw_only=True)
 class Handler(_Step):
-    """Catches a trigger while its host, a task or scope beside it, is active."""
+    """A boundary event. Catches a trigger while its host, a task or scope beside it, is active."""
 
     host: str = ""
     triggers: tuple[Trigger, ...] = ()

@@ -49,6 +49,8 @@ LIST = "[]"
 
 
 class Direction(StrEnum):
+    """Whether a parameter is an input or an output."""
+
     IN = "in"
     OUT = "out"
 

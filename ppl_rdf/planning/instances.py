@@ -9,7 +9,7 @@ from ppl_rdf.languages.hddl.formulas import NUMERIC_EFFECTS
 from ppl_rdf.languages.hddl.reader import other_domain
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, When, operands
 from ppl_rdf.model.diagnostics import Diagnostic, in_file
-from ppl_rdf.model.sources import Declaration, DeclarationKind, Problem, Source
+from ppl_rdf.model.sources import Declaration, DeclarationKind, PlanningProblem, Source
 from ppl_rdf.model.terms import Compound, Constant, Parameter, Symbol, Term, Variable, term_text
 
 ARITHMETIC = frozenset("+-*/")
@@ -36,7 +36,7 @@ class Instance:
     With no metric, a plan's cost is its length: `(total-time)`, to which each action adds 1.
     """
 
-    def __init__(self, domain: Source, source: Source, problem: Problem) -> None:
+    def __init__(self, domain: Source, source: Source, problem: PlanningProblem) -> None:
         self.domain = domain
         self.source = source
         self.name = problem.name

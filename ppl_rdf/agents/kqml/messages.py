@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ppl_rdf.languages.kif.reader import unquoted
 from ppl_rdf.languages.kif.writer import quoted
-from ppl_rdf.languages.sexpr import Form, Group, Token, read_forms
+from ppl_rdf.languages.sexpr import Form, Group, Lexeme, read_forms
 from ppl_rdf.model.diagnostics import InputError
 
 MAX_MESSAGE_BYTES = 1 << 17
@@ -39,7 +39,7 @@ class Expression(NamedTuple):
     @property
     def word(self) -> str:
         """This word in lower case, or "" if it is no word."""
-        is_word = isinstance(self.form, Token) and self.form.kind == "word"
+        is_word = isinstance(self.form, Lexeme) and self.form.kind == "word"
         return self.written.lower() if is_word else ""
 
     @property
@@ -61,7 +61,7 @@ class Expression(NamedTuple):
 
     def opened(self) -> "Expression":
         """The list inside a string that holds one, as agents often send content; else itself."""
-        is_wrapped = isinstance(self.form, Token) and self.text.lstrip().startswith("(")
+        is_wrapped = isinstance(self.form, Lexeme) and self.text.lstrip().startswith("(")
         return read_expression(self.text) if is_wrapped else self
 
     def fault(self, message: str) -> InputError:

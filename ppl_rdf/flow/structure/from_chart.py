@@ -46,10 +46,10 @@ def junction_graph(
     With `leave_early`, any end may come anywhere in a block, as a failure may. A successful one
     then stands as a terminating one, which is the same as long as nothing runs beside it.
     """
-    return _Tracer(chart, scope, bodies, leave_early).trace()
+    return _JunctionTracer(chart, scope, bodies, leave_early).trace()
 
 
-class _Tracer:
+class _JunctionTracer:
     def __init__(
         self, chart: Chart, scope: str, bodies: Mapping[str, Path], leave_early: bool
     ) -> None:

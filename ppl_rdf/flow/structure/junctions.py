@@ -11,11 +11,14 @@ from ppl_rdf.model.steps import Gateway, Handler, Mode, Step, Task
 
 
 class NoStructureError(Exception):
+    """A part of a chart that fits into no block, with the reason and its steps."""
+
     def __init__(self, reason: str, steps: Iterable[Step]) -> None:
         self.unstructured = Unstructured(reason, tuple({step.id: step for step in steps}.values()))
 
 
 def too_deep(step: Step | None) -> NoStructureError:
+    """The error for blocks that nest beyond the limit."""
     return NoStructureError(
         f"blocks nest more than {MAX_NESTING} deep here", [step] if step else []
     )
@@ -50,13 +53,13 @@ class Junction:
 
 
 class Merge(Junction):
-    """It has one path out. While `awaited`, it is kept to close a split with a single branch."""
+    """A junction with one path out. While `awaited`, it is kept to close a one-branch split."""
 
     awaited = False
 
 
 class Split(Junction):
-    """It has one path in. A split with a `guard` divides success from what handlers catch."""
+    """A junction with one path in. With a `guard`, it divides success from what handlers catch."""
 
     def __init__(
         self,
@@ -72,6 +75,8 @@ class Split(Junction):
 
 
 class Path:
+    """An edge between two junctions, with the blocks found along it so far."""
+
     depth = 0  # how deeply its blocks nest
     strays = False  # a token can turn off it, for nowhere
     quits = False  # a successful end on it stands as a terminating one
@@ -109,7 +114,10 @@ class Path:
 
 
 class JunctionGraph:
-    """Tokens go from `entry` to `exit`. A path to `nowhere` stops the scope, or never ends."""
+    """The junctions and paths of one scope.
+
+    Tokens go from `entry` to `exit`. A path to `nowhere` stops the scope, or never ends.
+    """
 
     def __init__(self) -> None:
         self.entry, self.exit, self.nowhere = Junction(), Junction(), Junction()

@@ -37,7 +37,7 @@ from ppl_rdf.model.sources import (
     DeclarationKind,
     MessageEnd,
     MessageFlow,
-    Problem,
+    PlanningProblem,
     Procedure,
     Source,
 )
@@ -258,9 +258,9 @@ def _fact(formulas: FormulaReader, about: NodeDescription) -> Atom:
     return fact
 
 
-def _problem(formulas: FormulaReader, about: NodeDescription) -> Problem:
+def _problem(formulas: FormulaReader, about: NodeDescription) -> PlanningProblem:
     metric = about.optional("metric")
-    return Problem(
+    return PlanningProblem(
         name=about.label,
         domain=about.text("domainName"),
         goal=formulas.attached(about, "goal"),

@@ -10,7 +10,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.iris import Namespace, escape, source_iri
 from ppl_rdf.model.names import unused
-from ppl_rdf.model.sources import Declaration, DeclarationKind, MessageEnd, Problem, Source
+from ppl_rdf.model.sources import Declaration, DeclarationKind, MessageEnd, PlanningProblem, Source
 from ppl_rdf.model.steps import ProcedureRef
 
 _SUBCLASS = "rdfs:subClassOf"
@@ -96,7 +96,7 @@ def _state_declaration(
     state_annotations(out, node, node, declaration.annotations)
 
 
-def _state_problem(formulas: FormulaWriter, source: str, problem: Problem) -> None:
+def _state_problem(formulas: FormulaWriter, source: str, problem: PlanningProblem) -> None:
     out, node = formulas.out, ":own:problem"
     out.link(node, "a", "ppl:Problem")
     out.describe(node, problem.name)

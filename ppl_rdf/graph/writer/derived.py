@@ -4,10 +4,9 @@ from collections import defaultdict
 
 from ppl_rdf.behaviour.summary import Summary
 from ppl_rdf.behaviour.waits import wait_kinds
-from ppl_rdf.flow.control_flow import FlowGraph, flow_graph
+from ppl_rdf.flow.control_flow import FlowGraph, flow_graph, loops
 from ppl_rdf.flow.data_flow import data_flow
 from ppl_rdf.flow.links import Link, links
-from ppl_rdf.flow.loops import loops
 from ppl_rdf.graph.writer.blocks import derive_blocks
 from ppl_rdf.graph.writer.stated import ProcedureWriter
 from ppl_rdf.model.conditions import truth

@@ -16,7 +16,10 @@ _MOST_LISTED = 3
 
 
 def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
-    """Links a call to the process with its `calledElement` as id: in its own file, else in any."""
+    """A function that links each call activity of a source to the process that it calls.
+
+    Links a call to the process with its `calledElement` as id: in its own file, else in any.
+    """
     everywhere = _index([outline for outline in outlines if outline.language == BPMN.name])
 
     def link(source: Source) -> Source:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ppl_rdf.languages.hddl.syntax import head, items, typed_list, word
-from ppl_rdf.languages.sexpr import Form, Group, Token, expected, form_text
+from ppl_rdf.languages.sexpr import Form, Group, Lexeme, expected, form_text
 from ppl_rdf.model.conditions import (
     And,
     Atom,
@@ -30,7 +30,7 @@ _OPERAND_COUNTS = {"not": 1, "imply": 2, "when": 2, "forall": 2, "exists": 2} | 
 )
 
 
-class FormulaReader:
+class HddlFormulaReader:
     """Reads the formulas of one file, and remembers the types and spellings that it meets."""
 
     def __init__(self, space: str) -> None:
@@ -86,7 +86,7 @@ class FormulaReader:
         for variables, declared in typed_list(forms):
             object_type = self.object_type(declared)
             for variable in variables:
-                if not isinstance(variable, Token) or variable.kind != "variable":
+                if not isinstance(variable, Lexeme) or variable.kind != "variable":
                     raise expected("a variable such as ?x", variable)
                 key = (variable.text, object_type.key if object_type else "", direction)
                 if key not in self._parameters:
@@ -102,7 +102,8 @@ class FormulaReader:
         operator, rest = head(form), inside[1:]
         count = _OPERAND_COUNTS.get(operator, len(rest))
         if len(rest) != count:
-            message = f"{operator} takes {count} operand{'s' * (count > 1)}, not {len(rest)}"
+            noun = "operands" if count > 1 else "operand"
+            message = f"{operator} takes {count} {noun}, not {len(rest)}"
             raise InputError.at(message, form.position)
         match operator:
             case _ if not inside or operator == "and":
@@ -135,6 +136,7 @@ class FormulaReader:
 
 
 def term(form: Form) -> Term:
+    """The term that a form stands for."""
     if isinstance(form, Group):
         if not head(form):
             raise expected("a function and its arguments", form)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ppl_rdf.languages.hddl.formulas import FormulaReader, term
+from ppl_rdf.languages.hddl.formulas import HddlFormulaReader, term
 from ppl_rdf.languages.hddl.partial_orders import order_chart
 from ppl_rdf.languages.hddl.syntax import conjuncts, items, word
-from ppl_rdf.languages.sexpr import Form, Group, Token, expected
+from ppl_rdf.languages.sexpr import Form, Group, Lexeme, expected
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.diagnostics import InputError, Position
 from ppl_rdf.model.steps import CueKind, Task
@@ -16,7 +16,9 @@ _SUBTASKS = (":subtasks", ":tasks", ":ordered-subtasks", ":ordered-tasks")
 _ORDERINGS = (":ordering", ":order")
 
 
-def take_network(fields: dict[str, Form], vocabulary: FormulaReader, position: Position) -> Chart:
+def take_network(
+    fields: dict[str, Form], vocabulary: HddlFormulaReader, position: Position
+) -> Chart:
     """The chart of the network in these fields, which lose the keywords that it uses."""
     tasks: list[Task] = []
     pairs: list[tuple[int, int]] = []
@@ -38,7 +40,7 @@ def call(form: Form) -> tuple[str, tuple[Argument, ...]]:
     return name, tuple([Argument(term(argument)) for argument in form.items[1:]])
 
 
-def _subtask(form: Form, vocabulary: FormulaReader) -> Task:
+def _subtask(form: Form, vocabulary: HddlFormulaReader) -> Task:
     source_id, body = "", form
     if isinstance(form, Group) and len(form.items) == 2 and isinstance(form.items[1], Group):
         source_id, body = word(form.items[0], "the id of a subtask").text, form.items[1]
@@ -69,7 +71,7 @@ def _ordering(form: Form, tasks: Sequence[Task]) -> Iterator[tuple[int, int]]:
 
     for constraint in conjuncts(form, "an ordering"):
         match items(constraint, "an ordering"):
-            case [Token(text="<"), first, second] | [first, Token(text="<"), second]:
+            case [Lexeme(text="<"), first, second] | [first, Lexeme(text="<"), second]:
                 yield place(first), place(second)
             case _:
                 raise expected("an ordering such as (< first second)", constraint)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf.languages.hddl.formulas import FormulaReader, term
+from ppl_rdf.languages.hddl.formulas import HddlFormulaReader, term
 from ppl_rdf.languages.hddl.syntax import (
     conjuncts,
     head,
@@ -14,12 +14,19 @@ from ppl_rdf.languages.hddl.syntax import (
     word,
 )
 from ppl_rdf.languages.registry import HDDL, PDDL
-from ppl_rdf.languages.sexpr import Form, Group, Token, expected, form_text
+from ppl_rdf.languages.sexpr import Form, Group, Lexeme, expected, form_text
 from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Not
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, Severity, warning
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import unused
-from ppl_rdf.model.sources import Cue, Declaration, DeclarationKind, Problem, Procedure, Source
+from ppl_rdf.model.sources import (
+    Cue,
+    Declaration,
+    DeclarationKind,
+    PlanningProblem,
+    Procedure,
+    Source,
+)
 from ppl_rdf.model.steps import Annotation, CueKind
 from ppl_rdf.model.terms import Compound, Direction, Parameter
 
@@ -29,7 +36,7 @@ _NAMED_SECTIONS = (":durative-action", ":process", ":event")
 
 def read(file: Input) -> Sequence[Source]:
     """The file's source. A problem's names stay in its own space until it is linked."""
-    reader = _Reader(file.path)
+    reader = _HddlFileReader(file.path)
     for form in parse(file.text()):
         if head(form) != "in-package":  # what Lisp planners needed before a definition
             reader.definition(form)
@@ -60,16 +67,16 @@ def _definition(form: Form) -> tuple[str, str, list[Form]]:
     raise expected(_DEFINITION, form)
 
 
-class _Reader:
+class _HddlFileReader:
     def __init__(self, path: str) -> None:
         self.path = path
-        self.vocabulary = FormulaReader(path)
+        self.vocabulary = HddlFormulaReader(path)
         self.defined: set[str] = set()
         self.declarations: list[Declaration] = []
         self.procedures: dict[str, Procedure] = {}
         self.facts: list[Atom] = []
         self.annotations: list[Annotation] = []
-        self.problem: Problem | None = None
+        self.problem: PlanningProblem | None = None
 
     def source(self) -> Source:
         vocabulary = self.vocabulary
@@ -110,7 +117,7 @@ class _Reader:
         if kind == "domain":
             self.annotations.append(Annotation("domain", name))
         else:
-            self.problem = Problem(name=name, domain="")
+            self.problem = PlanningProblem(name=name, domain="")
         # Methods come last, so that a task is spelled as where it is declared.
         for section in sorted(sections, key=lambda section: head(section) == ":method"):
             if not head(section).startswith(":"):
@@ -147,13 +154,13 @@ class _Reader:
                 self.vocabulary.keep_as_text(keyword, section)
                 self.declare_text(keyword[1:], name, section)
 
-    def problem_section(self, section: Form, problem: Problem) -> Problem:
+    def problem_section(self, section: Form, problem: PlanningProblem) -> PlanningProblem:
         match head(section), items(section, "a section")[1:]:
             case ":domain", [name]:
                 return replace(problem, domain=word(name).text)
             case ":goal", [goal] if problem.goal is None:
                 return replace(problem, goal=self.vocabulary.condition(goal))
-            case ":metric", [Token(text=aim), value] if problem.metric is None and (
+            case ":metric", [Lexeme(text=aim), value] if problem.metric is None and (
                 aim.lower() in ("minimize", "maximize")
             ):
                 return replace(problem, metric=Compound(aim.lower(), (term(value),)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ppl_rdf.languages.sexpr import Form, Group, Token, expected, read_forms
+from ppl_rdf.languages.sexpr import Form, Group, Lexeme, expected, read_forms
 from ppl_rdf.model.diagnostics import InputError
 
 _TOKENS = re.compile(
@@ -20,12 +20,13 @@ _TOKENS = re.compile(
 
 
 def parse(text: str) -> list[Form]:
+    """The top-level forms of a PDDL text."""
     return read_forms(text, _TOKENS)
 
 
-def word(form: Form, what: str = "a name") -> Token:
+def word(form: Form, what: str = "a name") -> Lexeme:
     """The form, which must be a name. Some problems number their objects."""
-    if isinstance(form, Token) and form.kind in ("name", "number"):
+    if isinstance(form, Lexeme) and form.kind in ("name", "number"):
         return form
     raise expected(what, form)
 
@@ -39,7 +40,7 @@ def items(form: Form, what: str) -> list[Form]:
 
 def head(form: Form) -> str:
     """The first word of a list, in lower case, or "" if it has none."""
-    if isinstance(form, Group) and form.items and isinstance(form.items[0], Token):
+    if isinstance(form, Group) and form.items and isinstance(form.items[0], Lexeme):
         return form.items[0].text.lower()
     return ""
 
@@ -57,7 +58,7 @@ def keyword_pairs(forms: Sequence[Form]) -> dict[str, Form]:
     pairs: dict[str, Form] = {}
     for index in range(0, len(forms), 2):
         key = forms[index]
-        if not isinstance(key, Token) or key.kind != "keyword":
+        if not isinstance(key, Lexeme) or key.kind != "keyword":
             raise expected("a keyword such as :parameters", key)
         if (keyword := key.text.lower()) in pairs:
             raise InputError.at(f"{key.text} is given twice", key.position)
@@ -72,7 +73,7 @@ def typed_list(forms: Sequence[Form]) -> Iterator[tuple[list[Form], Form | None]
     members: list[Form] = []
     rest = iter(forms)
     for form in rest:
-        if not isinstance(form, Token) or form.kind != "dash":
+        if not isinstance(form, Lexeme) or form.kind != "dash":
             members.append(form)
         elif (declared := next(rest, None)) is None:
             raise InputError.at("a type must follow this '-'", form.position)

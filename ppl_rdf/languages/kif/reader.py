@@ -20,7 +20,7 @@ from ppl_rdf.languages.kif.vocabulary import (
     link_finder,
 )
 from ppl_rdf.languages.rdf_parser import read_triples
-from ppl_rdf.languages.sexpr import Form, Group, Token, locator, read_forms
+from ppl_rdf.languages.sexpr import Form, Group, Lexeme, locator, read_forms
 from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.iris import DEFAULT_BASE, escape
@@ -65,18 +65,19 @@ class _BadFactError(Exception):
 
 
 def read(file: Input) -> Sequence[Source]:
+    """The sources that a KIF file states."""
     facts: list[_Fact] = []
     conditionals: list[_Conditional] = []
     base = DEFAULT_BASE
     for form in read_forms(file.text(), _TOKENS):
         match form:
-            case Token("facts", text):
+            case Lexeme("facts", text):
                 facts += _PLAIN_FACTS.findall(text)
-            case Group(_, [Token("word", word), Token("string", text)]) if word.lower() == BASE:
+            case Group(_, [Lexeme("word", word), Lexeme("string", text)]) if word.lower() == BASE:
                 base = unquoted(text)
-            case Group(_, [Token("word", word), first, second]):
+            case Group(_, [Lexeme("word", word), first, second]):
                 facts.append((word, written_term(first), written_term(second)))
-            case Group(_, [Token("word", word), first, tests, second]) if _is_conditional(word):
+            case Group(_, [Lexeme("word", word), first, tests, second]) if _is_conditional(word):
                 before, after = written_term(first), written_term(second)
                 conditionals.append(_Conditional(before, _tests(tests), after, form))
                 facts.append((word, before, after))
@@ -93,7 +94,10 @@ def read(file: Input) -> Sequence[Source]:
 
 
 def relation_key(word: str) -> str:
-    """`followedBy`, `FOLLOWEDBY` and `followed-by` are one relation."""
+    """A relation's name without its spelling.
+
+    `followedBy`, `FOLLOWEDBY` and `followed-by` are one relation.
+    """
     return word.lower().replace("-", "").replace("_", "")
 
 
@@ -102,14 +106,16 @@ def _is_conditional(word: str) -> bool:
 
 
 def unquoted(text: str) -> str:
+    """The text that a KIF string stands for."""
     return re.sub(r"\\([\s\S])", r"\1", text[1:-1]) if "\\" in text else text[1:-1]
 
 
 def written_term(form: Form) -> str:
+    """A term as KIF text."""
     match form:
-        case Token("word" | "string", text):
+        case Lexeme("word" | "string", text):
             return text
-        case Group(_, [Token("word", word), Token("string", text)]) if word == TERM:
+        case Group(_, [Lexeme("word", word), Lexeme("string", text)]) if word == TERM:
             _parse_term(unquoted(text), form.position)  # while its place is known
             return _RAW + text
     raise InputError.at("expected a name, a number or a string", form.position)
@@ -117,7 +123,7 @@ def written_term(form: Form) -> str:
 
 def _tests(form: Form) -> list[str]:
     match form:
-        case Group(_, [Token("word", word), *parts]) if word.lower() == "and":
+        case Group(_, [Lexeme("word", word), *parts]) if word.lower() == "and":
             pass
         case _:
             parts = [form]
@@ -129,9 +135,9 @@ def _tests(form: Form) -> list[str]:
 
 def _is_text(form: Form) -> bool:
     match form:
-        case Group(_, [Token(text=word), Token("string")]):
+        case Group(_, [Lexeme(text=word), Lexeme("string")]):
             return word == TERM
-    return isinstance(form, Token) and form.kind == "string"
+    return isinstance(form, Lexeme) and form.kind == "string"
 
 
 class _Nodes(dict[str, Node]):

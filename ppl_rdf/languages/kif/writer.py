@@ -71,6 +71,7 @@ def _prefixed(node: ox.NamedNode) -> str:
 
 
 def quoted(text: str) -> str:
+    """Text as a KIF string."""
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 

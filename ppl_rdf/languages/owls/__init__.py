@@ -3,11 +3,10 @@
 Every RDF file is asked whether it `holds_services`, so the rest is imported only on use.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ppl_rdf.graph.triples import Triples
 from ppl_rdf.languages.contract import Implementation
-from ppl_rdf.languages.owls.construct_queries import queries
 from ppl_rdf.languages.owls.linker import linker
 from ppl_rdf.languages.owls.terms import holds_services
 from ppl_rdf.languages.rdf_parser import parse
@@ -35,6 +34,13 @@ def write(catalog: Catalog) -> Output:
     from ppl_rdf.languages.owls import writer
 
     return writer.write(catalog)
+
+
+def queries() -> Mapping[str, str]:
+    """The text of each CONSTRUCT query that maps our graph to OWL-S, by its file's name."""
+    from ppl_rdf.languages.owls import writer
+
+    return writer.queries()
 
 
 IMPLEMENTATION = Implementation(read, write, linker)

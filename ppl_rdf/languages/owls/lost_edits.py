@@ -8,9 +8,8 @@ import pyoxigraph as ox
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import RDF
-from ppl_rdf.languages.owls.construct_queries import queries
 from ppl_rdf.languages.owls.terms import SUFFIX, ServiceGraph, iri_of, is_ours, short_name
-from ppl_rdf.languages.owls.writer import constructed
+from ppl_rdf.languages.owls.writer import constructed, queries
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, warning
 from ppl_rdf.model.iris import DEFAULT_BASE

@@ -41,6 +41,7 @@ _LISTED = 12
 
 
 def read_services(triples: Triples, file: Input) -> Sequence[Source]:
+    """The sources of a graph that holds OWL-S: any that it states in our terms, and its own."""
     stated, rest = _split(triples)
     sources = list(read_triples(stated, file)) if stated.about else []
     index = ProcessIndex(ServiceGraph(rest), file.path)

@@ -50,7 +50,10 @@ _SYNONYMS = {
 
 @lru_cache(maxsize=4096)
 def short_name(iri: str) -> str:
-    """`then` for a term of OWL-S, by its name in 1.1; `swrl:builtin` and the like; else the IRI."""
+    """The short name of an IRI, whatever the version of OWL-S.
+
+    `then` for a term of OWL-S, by its name in 1.1; `swrl:builtin` and the like; else the IRI.
+    """
     namespace, mark, name = iri.partition("#")
     if prefix := _OTHERS.get(namespace + mark):
         iri = f"{prefix}:{name}"
@@ -60,6 +63,7 @@ def short_name(iri: str) -> str:
 
 
 def iri_of(node: Node | None) -> str:
+    """A node's IRI, or "" if it has none."""
     return node.value if isinstance(node, ox.NamedNode) else ""
 
 
@@ -75,6 +79,7 @@ def checksum_line(document: bytes) -> str:
 
 
 def has_valid_checksum(data: bytes) -> bool:
+    """Whether a file ends with the checksum of the rest, as it does until it is edited."""
     length = len(checksum_line(b""))
     return data[-length:] == checksum_line(data[:-length]).encode()
 

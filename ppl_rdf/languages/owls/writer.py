@@ -1,17 +1,18 @@
 """Writing OWL-S 1.1. The queries in `queries/` make every triple; this only runs them."""
 
+import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 
 import pyoxigraph as ox
 
 from ppl_rdf.flow.structure import recover
 from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.syntaxes import lines, rdf_xml
-from ppl_rdf.graph.vocabulary import PPL, RDF
+from ppl_rdf.graph.vocabulary import PPL, RDF, resource_text
 from ppl_rdf.graph.writer.export import export
-from ppl_rdf.languages.owls.construct_queries import queries
 from ppl_rdf.languages.owls.terms import PREFIXES, SUFFIX, checksum_line
 from ppl_rdf.model.blocks import Unstructured
 from ppl_rdf.model.catalog import Catalog
@@ -24,6 +25,13 @@ _STAND_IN = re.compile(rf'^<(\S+){SUFFIX}\S*> <{re.escape(PPL)}standIn> "(\S+)"'
 _TYPE = f"> <{RDF}type> <"
 _FIRST = "> \t <"  # N-Triples has no bare tab
 _PART_NAME = re.compile(r"(?<=[#/])(block|var):.*")
+
+
+@cache
+def queries() -> Mapping[str, str]:
+    """The text of each CONSTRUCT query, by its file's name. They can be run in any order."""
+    names = sorted(os.listdir(os.path.join(os.path.dirname(__file__), "queries")))
+    return {name: resource_text("languages.owls", f"queries/{name}") for name in names}
 
 
 def write(catalog: Catalog) -> Output:

@@ -17,15 +17,19 @@ SINK = "end"
 Marking = tuple[Hashable, ...]
 
 
-class Transition(NamedTuple):
+class NetTransition(NamedTuple):
+    """A transition of a Petri net: a move, and the tokens that it takes and puts."""
+
     move: Move
     inputs: Marking
     outputs: Marking
 
 
 class PetriNet(NamedTuple):
+    """A place/transition net, with its initial and final markings."""
+
     start: Marking
-    transitions: Sequence[Transition]
+    transitions: Sequence[NetTransition]
     final: Marking = (SINK,)  # empty where branches come to their ends side by side
     interleaved: bool = False  # whether moves that were side by side now come in every order
 
@@ -55,7 +59,7 @@ def _plain(game: Game, moves: Sequence[Move]) -> PetriNet:
     )
     last = (SINK,) if ends_once else ()
     return PetriNet(
-        game.start, [Transition(move, move.takes, move.puts or last) for move in moves], last
+        game.start, [NetTransition(move, move.takes, move.puts or last) for move in moves], last
     )
 
 
@@ -75,7 +79,7 @@ def _folded(space: StateSpace, region_of: Mapping[int, int]) -> PetriNet | None:
     """The net with these regions, or None if it would allow more than the game does."""
     idle = space.game.first_idle
     markings = [_marking(state, region_of, idle) for state in space.states]
-    transitions: dict[Transition, None] = {}
+    transitions: dict[NetTransition, None] = {}
     for number, marking in enumerate(markings):
         for move, target in space.edges(number):
             touched = {region_of[p] for p in (*move.takes, *move.puts) if p in region_of}
@@ -85,7 +89,7 @@ def _folded(space: StateSpace, region_of: Mapping[int, int]) -> PetriNet | None:
                 *(p for p in marking if isinstance(p, tuple) and region_of[p[0]] in touched),
             )
             outputs = Counter(markings[target]) - (Counter(marking) - Counter(inputs))
-            transitions[Transition(move, inputs, tuple(outputs.elements()))] = None
+            transitions[NetTransition(move, inputs, tuple(outputs.elements()))] = None
     by_first = defaultdict(list)
     for transition in transitions:
         by_first[transition.inputs[0]].append(transition)

@@ -9,7 +9,7 @@ from lxml import etree
 from ppl_rdf._util.xml_text import xml_characters
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.languages.pnml.nets import SINK, PetriNet, Transition, net_of
+from ppl_rdf.languages.pnml.nets import SINK, NetTransition, PetriNet, net_of
 from ppl_rdf.languages.pnml.parser import SILENT
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.catalog import Catalog
@@ -99,7 +99,9 @@ def _document(procedure: Procedure, net: PetriNet) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}'
 
 
-def _transition(page: Element, name: str, transition: Transition, ids: dict[Hashable, str]) -> None:
+def _transition(
+    page: Element, name: str, transition: NetTransition, ids: dict[Hashable, str]
+) -> None:
     move, inputs, outputs = transition
     node = _child(page, "transition", id=name)
     _label(node, "name", str(move.step))

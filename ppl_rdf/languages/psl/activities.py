@@ -6,9 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from ppl_rdf._util.digraph import components
-from ppl_rdf.flow.control_flow import flow_graph
+from ppl_rdf.flow.control_flow import flow_graph, loops
 from ppl_rdf.flow.data_flow import data_flow
-from ppl_rdf.flow.loops import loops
 from ppl_rdf.languages.psl.clif import ClifNames, Form, applied, quoted
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import Name

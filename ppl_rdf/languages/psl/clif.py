@@ -40,16 +40,19 @@ class ClifNames:
 
 
 def quoted(text: str) -> str:
+    """Text as a CLIF string."""
     escaped = text.replace("\\", "\\\\").replace("'", "\\'")
     spelled = (c if c.isprintable() else f"\\U{ord(c):06X}" for c in escaped)
     return f"'{''.join(spelled)}'"
 
 
 def all_of(sentences: Iterable[Form]) -> Form:
+    """The conjunction of some sentences."""
     return _join(TRUE, FALSE, sentences)
 
 
 def any_of(sentences: Iterable[Form]) -> Form:
+    """The disjunction of some sentences."""
     return _join(FALSE, TRUE, sentences)
 
 
@@ -64,6 +67,7 @@ def _join(neutral: Form, deciding: Form, sentences: Iterable[Form]) -> Form:
 
 
 def exists(variables: Iterable[str], sentence: Form) -> Form:
+    """A sentence under an existential quantifier, if it needs one."""
     bound = tuple(variables)
     if not bound or sentence in (TRUE, FALSE):
         return sentence
@@ -73,11 +77,13 @@ def exists(variables: Iterable[str], sentence: Form) -> Form:
 
 
 def forall(variables: Iterable[str], sentence: Form) -> Form:
+    """A sentence under a universal quantifier, if it needs one."""
     bound = tuple(variables)
     return ("forall", bound, sentence) if bound else sentence
 
 
 def applied(name: str, arguments: Iterable[Form]) -> Form:
+    """A name applied to its arguments, or alone if there are none."""
     terms = tuple(arguments)
     return (name, *terms) if terms else name
 

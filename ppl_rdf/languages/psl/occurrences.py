@@ -47,7 +47,7 @@ class _Mark(NamedTuple):
     leaf: str = ""
 
 
-class _Span(NamedTuple):
+class _OccurrenceSpan(NamedTuple):
     """What something comes after, and before."""
 
     after: _Mark | None = None
@@ -117,7 +117,7 @@ class Axioms:
         return forall([WHOLE, *self._steady.values()], claim)
 
     def _contains(self, block: Block) -> Form:
-        return self._closed(self._within(block, _Span()))
+        return self._closed(self._within(block, _OccurrenceSpan()))
 
     def _closed(self, sentence: Form) -> Form:
         """Binds the settled variables of a finished sentence, and starts the next one afresh."""
@@ -125,7 +125,7 @@ class Axioms:
         self._counts.clear()
         return exists(shared, sentence)
 
-    def _within(self, block: Block, span: _Span) -> Form:
+    def _within(self, block: Block, span: _OccurrenceSpan) -> Form:
         """That a block has succeeded within a span."""
         items = self._certain(block)
         if any(isinstance(item, End) for item in items):
@@ -145,7 +145,7 @@ class Axioms:
                 waiting = item
                 continue
             if waiting is not None:
-                sentences.append(self._compound(waiting, _Span(marks[-1], mark)))
+                sentences.append(self._compound(waiting, _OccurrenceSpan(marks[-1], mark)))
             waiting = None if isinstance(item, Task) else item
             marks.append(mark)
         if len(marks) > 2:  # the ends of the span are ordered by whoever gave it
@@ -174,7 +174,7 @@ class Axioms:
                 break
         return certain
 
-    def _compound(self, block: Block, span: _Span) -> Form:
+    def _compound(self, block: Block, span: _OccurrenceSpan) -> Form:
         match block:
             case Choice(_, branches):
                 return self._either([branch.body for branch in branches], span)
@@ -191,7 +191,7 @@ class Axioms:
             case _:
                 return TRUE
 
-    def _either(self, bodies: Sequence[Block], span: _Span) -> Form:
+    def _either(self, bodies: Sequence[Block], span: _OccurrenceSpan) -> Form:
         found = len(self._pieces)
         sentence = any_of([self._within(body, span) for body in bodies])
         if sentence == TRUE:  # some branch has no task, so the others have to speak for themselves

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeGuard
 
-from ppl_rdf.languages.sexpr import Form, Group, Token, expected, form_text, read_forms
+from ppl_rdf.languages.sexpr import Form, Group, Lexeme, expected, form_text, read_forms
 from ppl_rdf.model.diagnostics import InputError, Position
 
 # SPARK itself takes ASCII letters only. We read any, and write the others between bars.
@@ -38,21 +38,25 @@ class Clause(NamedTuple):
 
 
 def parse(text: str) -> list[Form]:
+    """The top-level forms of a SPARK-L text."""
     return read_forms(text, _TOKENS)
 
 
 def parse_one(text: str) -> Form:
+    """The one form of a text. Raises `InputError` if there are more, or none."""
     forms = parse(text)
     if len(forms) != 1:
         raise InputError.at(f"expected one expression, not {len(forms)}, in {text!r}")
     return forms[0]
 
 
-def is_token(form: Form, *kinds: str) -> TypeGuard[Token]:
-    return isinstance(form, Token) and form.kind in kinds
+def is_token(form: Form, *kinds: str) -> TypeGuard[Lexeme]:
+    """Whether a form is a lexeme of one of these kinds."""
+    return isinstance(form, Lexeme) and form.kind in kinds
 
 
 def is_group(form: Form, *brackets: str) -> TypeGuard[Group]:
+    """Whether a form is a group in one of these brackets."""
     return isinstance(form, Group) and form.bracket in brackets
 
 
@@ -62,7 +66,7 @@ def split_clauses(forms: Sequence[Form]) -> tuple[list[Form], list[Clause]]:
     clauses: list[Clause] = []
     terms = leading
     for form in forms:
-        if isinstance(form, Token) and form.kind == "tag":
+        if isinstance(form, Lexeme) and form.kind == "tag":
             terms = []
             clauses.append(Clause(form.text[:-1], terms, form.position))
         else:
@@ -71,15 +75,17 @@ def split_clauses(forms: Sequence[Form]) -> tuple[list[Form], list[Clause]]:
 
 
 def text_of(forms: Sequence[Form]) -> str:
+    """Some forms as text, with spaces between them."""
     return " ".join(map(form_text, forms))
 
 
-def unquote(token: Token) -> str:
+def unquote(token: Lexeme) -> str:
     """What a string or a symbol in bars stands for. An unknown escape keeps its backslash."""
     return _ESCAPE.sub(lambda match: _UNESCAPED.get(match[1], match[1]), token.text[1:-1])
 
 
 def name_of(form: Form, what: str = "a name") -> str:
+    """The name that a form spells. Raises `InputError` if it is no name."""
     if not is_token(form, "name", "barred"):
         raise expected(what, form)
     name = form.text if form.kind == "name" else unquote(form)

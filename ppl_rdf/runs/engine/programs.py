@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import Environment, Move, Phase
-from ppl_rdf.flow.loops import loops
+from ppl_rdf.flow.control_flow import loops
 from ppl_rdf.model.sources import MessageFlow, Procedure
 from ppl_rdf.model.steps import End, Task, Update
 from ppl_rdf.runs.trace import Token

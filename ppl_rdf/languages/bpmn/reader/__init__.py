@@ -23,10 +23,10 @@ _EXTENSION = re.compile(r"(\.bpmn(20?)?)?(\.xml)?\Z", re.IGNORECASE)
 
 def read(file: Input) -> Sequence[Source]:
     """A file's processes, and its pools that have none, as procedures. Calls are not yet linked."""
-    return [_Reader(Definitions(file)).source()]
+    return [_BpmnFileReader(Definitions(file)).source()]
 
 
-class _Reader:
+class _BpmnFileReader:
     def __init__(self, definitions: Definitions) -> None:
         self.definitions = definitions
         self.path = definitions.file.path

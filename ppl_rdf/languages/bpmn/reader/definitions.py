@@ -20,6 +20,7 @@ _SCATTERED = (
 
 
 def label_of(element: Element) -> str:
+    """An element's name, with its spacing collapsed."""
     return collapse(element.get("name", ""))
 
 
@@ -31,6 +32,7 @@ def text_of(element: Element) -> str:
 
 
 def is_true(value: str | None) -> bool:
+    """Whether an attribute holds a true boolean."""
     return value is not None and value.strip().lower() in ("true", "1")
 
 

@@ -109,7 +109,10 @@ class _Details:
 
 
 class NodeReader(NamedTuple):
-    """Reads the nodes of one process. `space` is where its unlabelled tasks have their types."""
+    """A reader of flow nodes as steps.
+
+    Reads the nodes of one process. `space` is where its unlabelled tasks have their types.
+    """
 
     definitions: Definitions
     artifacts: Artifacts

@@ -33,7 +33,10 @@ _UNREAD = frozenset(
 
 
 class ProcessReader:
-    """Makes a chart in which every arc joins two steps of one scope, and warns of the rest."""
+    """A reader of one process as a chart.
+
+    Makes a chart in which every arc joins two steps of one scope, and warns of the rest.
+    """
 
     def __init__(self, reader: NodeReader, lanes: Mapping[str, Name]) -> None:
         self.reader = reader

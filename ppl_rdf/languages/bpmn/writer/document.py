@@ -37,7 +37,7 @@ def xml_id(name: str) -> str:
 
 
 class IdAllocator:
-    """Hands out ids, each once."""
+    """The ids of one file, each handed out once."""
 
     def __init__(self, reserved: Iterable[str] = ()) -> None:
         self.taken = set(reserved)
@@ -70,6 +70,7 @@ def _qualified(tag: str) -> str:
 
 
 def add_expression(parent: Element, tag: str, text: str) -> None:
+    """Appends an element that holds a formal expression."""
     add(parent, tag, text).set(f"{{{NAMESPACES['xsi']}}}type", "bpmn:tFormalExpression")
 
 
@@ -90,6 +91,8 @@ def describe(element: Element, comment: str, annotations: Iterable[Annotation] =
 
 
 class BpmnDocument:
+    """A BPMN file that is being written, with its ids and shared definitions."""
+
     def __init__(self, namespace: str, reserved: Iterable[str]) -> None:
         self.ids = IdAllocator(reserved)
         self.root = etree.Element(f"{{{MODEL}}}definitions", nsmap=NAMESPACES)

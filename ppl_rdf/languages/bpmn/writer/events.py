@@ -29,12 +29,14 @@ _DEFINITIONS = {kind: tag for tag, kind in TRIGGERS.items()}
 
 
 def event_tag(event: Event) -> str:
+    """The name of the BPMN element for an event."""
     return _TAGS[type(event)]
 
 
 def add_definitions(
     document: BpmnDocument, element: Element, event: Event, step_ids: Mapping[str, str]
 ) -> None:
+    """Appends the event definitions that stand for an event's triggers and outcome."""
     triggers = event.triggers
     outcome = event.outcome if isinstance(event, End) else None
     if outcome is Outcome.FAILURE and all(trigger.kind not in FAILURES for trigger in triggers):

@@ -12,6 +12,8 @@ from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
 
 @dataclass(eq=False)
 class Lane:
+    """A lane, and the lanes inside it."""
+
     name: Name
     inner: list["Lane"] = field(default_factory=list)
 

@@ -40,13 +40,13 @@ _S = TypeVar("_S", bound=Step)
 def lower(chart: Chart) -> Chart:
     """A chart of BPMN's own constructs. One that was read from BPMN comes back as it is."""
     for rewrite in (_drop_unreachable, _spell_out_updates, _merge_catches, _order_tests):
-        draft = _Draft(chart)
+        draft = _ChartDraft(chart)
         rewrite(chart, draft)
         chart = draft.chart() if draft.changed else chart
     return chart
 
 
-class _Draft:
+class _ChartDraft:
     """A chart that is being edited."""
 
     def __init__(self, chart: Chart) -> None:
@@ -83,7 +83,7 @@ class _Draft:
         return Arc("", self.add(End(outcome=Outcome.FAILURE), step, "failed").id, otherwise=True)
 
 
-def _drop_unreachable(chart: Chart, draft: _Draft) -> None:
+def _drop_unreachable(chart: Chart, draft: _ChartDraft) -> None:
     """Removes what follows only an end, or a handler that an earlier one always beats.
 
     In BPMN an activity with no way in would start by itself.
@@ -132,7 +132,7 @@ def _successors(chart: Chart, step: str) -> list[str]:
     ]
 
 
-def _spell_out_updates(chart: Chart, draft: _Draft) -> None:
+def _spell_out_updates(chart: Chart, draft: _ChartDraft) -> None:
     """What can fail gets a gateway with a way to an error end. What cannot is a milestone."""
     for step in chart.steps:
         if not isinstance(step, Update | OpaqueStep):
@@ -174,7 +174,7 @@ def _catches(handlers: Sequence[Step]) -> list[tuple[Handler, Condition | None]]
     return found
 
 
-def _merge_catches(chart: Chart, draft: _Draft) -> None:
+def _merge_catches(chart: Chart, draft: _ChartDraft) -> None:
     """Catches every failure of a host once, and tests the handlers' patterns in turn."""
     for host, handlers in chart.handlers.items():
         catches = _catches(handlers)
@@ -197,7 +197,7 @@ def _merge_catches(chart: Chart, draft: _Draft) -> None:
         draft.put(replace(first, triggers=(Trigger(TriggerKind.FAILURE),)), [caught])
 
 
-def _order_tests(chart: Chart, draft: _Draft) -> None:
+def _order_tests(chart: Chart, draft: _ChartDraft) -> None:
     """Tests in order become a gateway each, whose default flow leads to the next test."""
     for step in chart.steps:
         arcs = chart.outgoing[step.id]
@@ -216,7 +216,7 @@ def _order_tests(chart: Chart, draft: _Draft) -> None:
             draft.put(step, exits)
 
 
-def _order_waits(waits: Sequence[Step], draft: _Draft) -> None:
+def _order_waits(waits: Sequence[Step], draft: _ChartDraft) -> None:
     """Of conditions that come to hold together the first wins, so each excludes those before."""
     excluded: list[Condition] = []
     for wait in waits:

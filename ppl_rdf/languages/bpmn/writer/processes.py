@@ -52,7 +52,10 @@ _DATA = (*DRAWN_DATA, *_INTERFACE, "property")
 
 
 class ProcessWriter:
-    """Claims the ids that a procedure has at once, so that no made-up id can take them."""
+    """A writer of one procedure as a process.
+
+    Claims the ids that a procedure has at once, so that no made-up id can take them.
+    """
 
     def __init__(
         self, document: BpmnDocument, procedure: Procedure, processes: Mapping[ProcedureRef, str]

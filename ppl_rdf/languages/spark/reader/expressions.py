@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf.languages.sexpr import Form, Token, expected, form_text
+from ppl_rdf.languages.sexpr import Form, Lexeme, expected, form_text
 from ppl_rdf.languages.spark.syntax import (
     is_group,
     is_token,
@@ -43,8 +43,11 @@ def parse_condition(text: str) -> Condition:
 
 
 def read_term(form: Form) -> Term:
-    """Closures, quoted terms and terms with tags are kept as text."""
-    if isinstance(form, Token):
+    """The term that a form stands for.
+
+    Closures, quoted terms and terms with tags are kept as text.
+    """
+    if isinstance(form, Lexeme):
         return _read_token(form)
     if form.bracket not in "([" or _has_tags(form.items):
         return Verbatim(form_text(form))
@@ -54,7 +57,7 @@ def read_term(form: Form) -> Term:
     return Compound(functor, tuple(map(read_term, terms)))
 
 
-def _read_token(token: Token) -> Term:
+def _read_token(token: Lexeme) -> Term:
     match token.kind:
         case "variable":
             return Variable(_variable_name(token))
@@ -72,7 +75,7 @@ def _read_token(token: Token) -> Term:
 
 
 def _has_tags(forms: Sequence[Form]) -> bool:
-    return any(isinstance(form, Token) and form.kind == "tag" for form in forms)
+    return any(isinstance(form, Lexeme) and form.kind == "tag" for form in forms)
 
 
 def _variable_name(form: Form) -> str:
@@ -89,7 +92,10 @@ def read_call(form: Form, what: str) -> tuple[str, list[Form]]:
 
 
 def read_condition(form: Form) -> Condition:
-    """`(once P)` holds when P does, so it is a conjunction of P alone; its text tells the rest."""
+    """The condition that a form stands for.
+
+    `(once P)` holds when P does, so it is a conjunction of P alone; its text tells the rest.
+    """
     name, terms = read_call(form, "a condition such as (Ready $x)")
     text = form_text(form)
     if _has_tags(terms):

@@ -51,7 +51,7 @@ _KEYS = {"doc", "imp", "properties", "features", "roles", "argtypes", "static"}
 def read(file: Input) -> list[Source]:
     """One file, with its names in its own package. Raises one error for each bad statement."""
     statements = list(_statements(parse(file.text())))
-    reader = _Reader(file.path, _package(statements) or default_package(file.path))
+    reader = _SparkFileReader(file.path, _package(statements) or default_package(file.path))
     errors: list[Diagnostic] = []
     for statement in statements:
         try:
@@ -88,7 +88,7 @@ def _package(statements: Sequence[Clause | Form]) -> str:
     return package
 
 
-class _Reader:
+class _SparkFileReader:
     def __init__(self, path: str, package: str) -> None:
         self.path, self.package = path, package
         self.procedures: list[Procedure] = []

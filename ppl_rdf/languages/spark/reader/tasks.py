@@ -69,11 +69,11 @@ _USAGE = {
 
 def read_task(form: Form, package: str, diagnostics: list[Diagnostic]) -> Block:
     """The block of a task expression. Its event types are in `package` until they are linked."""
-    return _Reader(package, diagnostics).task(form)
+    return _TaskReader(package, diagnostics).task(form)
 
 
 @value()
-class _Reader:
+class _TaskReader:
     package: str
     diagnostics: list[Diagnostic]
     depth: int = 0  # of `try:` guards, each of which nests in the handler of the one before

@@ -44,7 +44,10 @@ MAX_COPIES = 64
 
 
 def write_body(chart: Chart, steps: StepWriter) -> Layout:
-    """Raises `InputError`, naming the steps, if SPARK-L cannot say what the chart does."""
+    """A chart as a task expression.
+
+    Raises `InputError`, naming the steps, if SPARK-L cannot say what the chart does.
+    """
     block = recover(chart)
     if isinstance(block, Unstructured):
         raise refusal(block.reason, *block.steps)

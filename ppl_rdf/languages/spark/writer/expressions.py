@@ -53,10 +53,11 @@ class StandIn(Enum):
 
 
 def string(text: str) -> str:
+    """Text as a SPARK-L string."""
     return term_text(Constant(text))
 
 
-class ExpressionWriter:
+class SparkFormulaWriter:
     """Spells the formulas of one definition, and adds the stand-ins that it needs to `used`."""
 
     def __init__(self, parameters: Iterable[Parameter], used: set[StandIn]) -> None:

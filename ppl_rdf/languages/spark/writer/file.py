@@ -6,7 +6,7 @@ from ppl_rdf.languages.spark.packages import PACKAGE_TAGS, default_package
 from ppl_rdf.languages.spark.reader.file import DECLARES, DEFINITION, IMPLEMENTATION, UNTYPED
 from ppl_rdf.languages.spark.syntax import parse, symbol
 from ppl_rdf.languages.spark.writer.bodies import write_body
-from ppl_rdf.languages.spark.writer.expressions import ExpressionWriter, StandIn, string
+from ppl_rdf.languages.spark.writer.expressions import SparkFormulaWriter, StandIn, string
 from ppl_rdf.languages.spark.writer.names import Actions, CatalogNames
 from ppl_rdf.languages.spark.writer.pretty_printer import (
     Layout,
@@ -30,7 +30,10 @@ _WORDS = {declares: word for word, declares in DECLARES.items()}
 
 
 def write(catalog: Catalog) -> Output:
-    """Raises one error for each procedure that SPARK-L cannot say, naming the steps."""
+    """A SPARK-L file for each source.
+
+    Raises one error for each procedure that SPARK-L cannot say, naming the steps.
+    """
     naming = CatalogNames(catalog)
     files: dict[str, str] = {}
     warnings: list[Diagnostic] = []
@@ -145,7 +148,7 @@ class _FileWriter:
         ]
 
     def facts(self) -> Iterator[Layout]:
-        spell = ExpressionWriter((), self.stand_ins)
+        spell = SparkFormulaWriter((), self.stand_ins)
         yield from map(spell.condition, self.source.facts)
         for declaration in self.source.declarations:
             if declaration.declares is DeclarationKind.CONSTANT:
@@ -168,7 +171,7 @@ class _FileWriter:
 
     def step_writer(self, procedure: Procedure) -> StepWriter:
         return StepWriter(
-            self.actions, ExpressionWriter(procedure.parameters, self.stand_ins), self.warnings
+            self.actions, SparkFormulaWriter(procedure.parameters, self.stand_ins), self.warnings
         )
 
     def formals(self, procedure: Procedure, steps: StepWriter) -> list[Layout]:
@@ -207,7 +210,7 @@ class _FileWriter:
         if declaration.declares not in _WORDS:
             texts = [text for key, text in declaration.annotations if key == DEFINITION]
             return text_layout(f"{{{symbol(declaration.kind)} {' '.join(texts)}}}")[0]
-        spell = ExpressionWriter(declaration.parameters, self.stand_ins)
+        spell = SparkFormulaWriter(declaration.parameters, self.stand_ins)
         name: Layout = symbol(self.actions.declared_name(declaration))
         if declaration.declares is not DeclarationKind.CONSTANT:
             formals = [
@@ -244,7 +247,7 @@ def _documentation(comment: str) -> list[Layout]:
     return ['doc: "' + "\n".join(lines) + '"'] if comment else []
 
 
-def _signature(declaration: Declaration, spell: ExpressionWriter) -> Iterator[Layout]:
+def _signature(declaration: Declaration, spell: SparkFormulaWriter) -> Iterator[Layout]:
     """`roles:` and `argtypes:`, unless the source's own did not fit and were kept as text."""
     kept, parameters = {note.key for note in declaration.annotations}, declaration.parameters
     roles = [f"({symbol(p.role)} {spell.variable(p.name)})" for p in parameters if p.role]

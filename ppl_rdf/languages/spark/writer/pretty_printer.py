@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textwrap import wrap
 from typing import NamedTuple
 
-from ppl_rdf.languages.sexpr import CLOSING, Form, Token
+from ppl_rdf.languages.sexpr import CLOSING, Form, Lexeme
 from ppl_rdf.languages.spark.syntax import parse, split_clauses
 
 WIDTH = 100
@@ -13,7 +13,7 @@ _DEEPEST_ALIGNMENT = 44  # past this column, parts start on a new line, indented
 _NEVER_FITS = sys.maxsize // 2
 
 
-class Box(NamedTuple):
+class LayoutBox(NamedTuple):
     """Parts between two texts. `width` is that of the whole on one line."""
 
     opening: str
@@ -30,7 +30,7 @@ class Commented(NamedTuple):
     subject: "Layout"
 
 
-Layout = str | Box | Commented
+Layout = str | LayoutBox | Commented
 
 
 def box(opening: str, *parts: Layout, closing: str = "", stacked: bool = False) -> Layout:
@@ -41,16 +41,17 @@ def box(opening: str, *parts: Layout, closing: str = "", stacked: bool = False) 
     if not parts:
         return opening + closing
     width = len(opening) + len(closing) + sum(_width(part) + 1 for part in parts)
-    return Box(opening, parts, closing, _NEVER_FITS if stacked and parts[1:] else width, True)
+    return LayoutBox(opening, parts, closing, _NEVER_FITS if stacked and parts[1:] else width, True)
 
 
 def hanging(*parts: Layout, closing: str = "", stacked: bool = False) -> Layout:
     """Parts on one line if they fit; else the later ones below the first, indented by two."""
     width = len(closing) + sum(_width(part) + 1 for part in parts) - 1
-    return Box("", parts, closing, _NEVER_FITS if stacked else width, False)
+    return LayoutBox("", parts, closing, _NEVER_FITS if stacked else width, False)
 
 
 def with_comments(subject: Layout, *remarks: str) -> Layout:
+    """A layout with comments attached, if there are any."""
     text = "\n".join(remark.strip() for remark in remarks if remark.strip())
     return Commented(text, subject) if text else subject
 
@@ -67,7 +68,7 @@ def _forms(forms: Sequence[Form]) -> list[Layout]:
 
 
 def _form(form: Form) -> Layout:
-    if isinstance(form, Token):
+    if isinstance(form, Lexeme):
         return form.text
     parts, closing = _forms(form.items), CLOSING.get(form.bracket, "")
     if form.bracket in "({" and parts and isinstance(parts[0], str):
@@ -78,10 +79,10 @@ def _form(form: Form) -> Layout:
 def _width(layout: Layout) -> int:
     if isinstance(layout, str):
         return _NEVER_FITS if "\n" in layout else len(layout)
-    return layout.width if isinstance(layout, Box) else _NEVER_FITS
+    return layout.width if isinstance(layout, LayoutBox) else _NEVER_FITS
 
 
-def _lead(layout: Box) -> str:
+def _lead(layout: LayoutBox) -> str:
     """A bracket or a prefix operator touches what follows it, and a word or a tag does not."""
     return f"{layout.opening} " if layout.opening[1:] else layout.opening
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ppl_rdf._util.frozen import value
 from ppl_rdf.languages.spark.syntax import symbol
-from ppl_rdf.languages.spark.writer.expressions import ExpressionWriter, StandIn, string
+from ppl_rdf.languages.spark.writer.expressions import SparkFormulaWriter, StandIn, string
 from ppl_rdf.languages.spark.writer.names import Actions
 from ppl_rdf.languages.spark.writer.pretty_printer import Layout, box, text_layout, with_comments
 from ppl_rdf.model.blocks import Unstructured
@@ -31,11 +31,13 @@ _NOTES = ("properties", "label", "comment")
 
 
 def refusal(reason: str, *steps: Step) -> InputError:
+    """The error for steps that SPARK-L cannot say."""
     position = steps[0].position if steps else NOWHERE
     return InputError.at(str(Unstructured(reason, steps)), position)
 
 
 def task_expression(tag: str, *parts: Layout, stacked: bool = False) -> Layout:
+    """The layout of `[tag: parts...]`."""
     return box(f"[{tag}:", *parts, closing="]", stacked=stacked)
 
 
@@ -44,7 +46,7 @@ class StepWriter:
     """Writes the steps of one procedure."""
 
     actions: Actions
-    spell: ExpressionWriter
+    spell: SparkFormulaWriter
     diagnostics: list[Diagnostic]
 
     def warn(self, message: str, step: Step) -> None:
