@@ -27,10 +27,9 @@ from ppl_rdf.dialog.handlers import (
     whether,
 )
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext
-from ppl_rdf.dialog.parse import filters
-from ppl_rdf.dialog.parse.grammar import loosely, parse
-from ppl_rdf.dialog.parse.keywords import by_cues, respelled
+from ppl_rdf.dialog.parse.frames import by_keywords, by_traits, respelled
 from ppl_rdf.dialog.parse.lexicon import SUPPOSING
+from ppl_rdf.dialog.parse.parser import loosely, parse
 from ppl_rdf.dialog.parse.quantities import ambiguity, unclear_numbers
 from ppl_rdf.dialog.parse.reading import Reading
 from ppl_rdf.dialog.questions import (
@@ -144,14 +143,14 @@ class QuestionAnswerer:
     def _attempts(self, question: Reading, inquiry: QuestionContext) -> Iterator[Reading]:
         """The ways to read a sentence, likeliest first. Those by cues and with slips come last."""
         if not (inquiry.run and question.kind in WORDINGS[AboutRun]):
-            yield from filters.surveys(question.text)
+            yield from by_traits(question.text)
         if question.kind is Kind.INSTRUCTION:  # the form that fits anything
-            yield from by_cues(question.text)
+            yield from by_keywords(question.text)
         yield question
         yield from loosely(question.text)
         if (text := respelled(question.text, self._is_known)) != question.text:
-            yield from (*filters.surveys(text), parse(text), *loosely(text))
-        yield from by_cues(text)
+            yield from (*by_traits(text), parse(text), *loosely(text))
+        yield from by_keywords(text)
 
     def _is_known(self, token: str) -> bool:
         return all(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ppl_rdf.dialog.answer import Answer
 from ppl_rdf.dialog.answerer import QuestionAnswerer, read
-from ppl_rdf.dialog.parse.filters import surveys
+from ppl_rdf.dialog.parse.frames import by_traits
 from ppl_rdf.dialog.parse.reading import Reading
 from ppl_rdf.dialog.questions import Trait
 from ppl_rdf.dialog.resolve.topics import has_content
@@ -48,7 +48,7 @@ class Conversation:
 
 
 def _is_about_it(question: Reading) -> bool:
-    surveyed = (each.survey for each in surveys(question.text) if not each.subject)
+    surveyed = (each.survey for each in by_traits(question.text) if not each.subject)
     if any(each and each.trait in _OF_A_STEP for each in surveyed):
         return "it" in question.text.lower().split()
     head = question.subject.partition(" if ")[0]

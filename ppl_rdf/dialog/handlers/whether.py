@@ -10,8 +10,8 @@ from ppl_rdf.dialog.answers.atlas import job_name
 from ppl_rdf.dialog.answers.may_must import goes_so, jobs_for, occurs
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
 from ppl_rdf.dialog.handlers.what_if import untested
-from ppl_rdf.dialog.parse.grammar import supposing
 from ppl_rdf.dialog.parse.lexicon import SUPPOSING, denies
+from ppl_rdf.dialog.parse.parser import supposing
 from ppl_rdf.dialog.parse.quantities import MARKED_QUANTITY
 from ppl_rdf.dialog.questions import Kind, Occurrence
 from ppl_rdf.dialog.resolve.assumptions import REQUIREMENT, Supposition

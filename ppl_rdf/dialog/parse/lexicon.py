@@ -1,8 +1,40 @@
-"""The words that questions are framed with, in classes. Nothing here knows any model."""
+"""The lexicon: the classes of words that frame a question, and paraphrases, from `lexicon.toml`."""
 
 import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
 
+from ppl_rdf.model.names import collapse
 from ppl_rdf.text.words import stem, tokens, word_set
+
+
+class Paraphrase(NamedTuple):
+    """A way to say something, and the plainer words that replace it."""
+
+    pattern: str
+    replacement: str
+    example: str
+    reworded: str
+
+
+_LEXICON = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text(encoding="utf-8"))
+PARAPHRASES = {
+    name: [Paraphrase(*row) for row in rows] for name, rows in _LEXICON["paraphrases"].items()
+}
+WORDS = {name: word_set(text) for name, text in _LEXICON["words"].items()}
+
+
+@cache
+def expand(pattern: str) -> str:
+    """The regular expression for a pattern, in which `{name}` stands for a class of words."""
+    return re.sub(r"\{([A-Za-z_]+)\}", lambda name: expand(_LEXICON["classes"][name[1]]), pattern)
+
+
+AUXILIARY, BE = expand("{auxiliary}"), expand("{be}")
+NEGATION, SUPPOSING = expand("{negation}"), expand("{supposing}")
 
 LIGHT = frozenset(
     map(
@@ -32,23 +64,40 @@ ROLES = {
 }
 """The roles that each preposition can introduce."""
 
-OBLIGED = r"\b(?:must|ha(?:s|ve) to|need(?:s|ed)?|required|necessary|mandatory|compulsory)\b"
+_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_PERIOD = re.compile(
+    rf"\b(?:{'|'.join(_NUMBERS)})(?= (?:minute|hour|day|week|month)s?\b)", re.I | re.A
+)
 
-PERSON = r"\b(?:persons?|people|users?|employee|individual|guy|whoever)\b"
-NEGATION = r"\b(?:not|no|never|without|nobody|nothing|none)\b"
-SUPPOSING = (
-    r"(?:if|unless|provided(?: that|(?= (?:the|an?|it|we|you|there) ))|given that|as long as"
-    r"|assuming(?: that)?|suppos(?:e|ing)(?: that)?|in case(?: of)?"
-    r"|in (?:the )?(?:event|cases?) (?:of|that|where)|whenever|when|where)"
-)
-BE = r"(?:is|are|was|were|am)"
-AUXILIARY = (
-    rf"(?:{BE}|can|could|may|might|will|would|must|shall|should|do|does|did|ha(?:s|ve|d)|need)"
-)
-AFTER = r"(?:after|once|following|as soon as|subsequent to|later than)"
-BEFORE = r"(?:before|prior to|ahead of|earlier than)"
+
+def has(pattern: str, text: str) -> bool:
+    """Whether a pattern occurs in a text."""
+    return bool(re.search(expand(pattern), text, re.I))
 
 
 def denies(text: str) -> bool:
     """Whether a sentence, or a name such as `not_ready`, has a negation."""
-    return bool(re.search(NEGATION, " ".join(tokens(text))))
+    return has(NEGATION, " ".join(tokens(text)))
+
+
+def tidied(text: str) -> str:
+    """A sentence in plain spelling, and without its courtesies."""
+    text = _PERIOD.sub(lambda word: str(_NUMBERS.index(word[0].casefold()) + 1), text)
+    return paraphrased(text, (*PARAPHRASES["spelling"], *PARAPHRASES["courtesies"]))
+
+
+def reworded(text: str) -> str:
+    """A tidied sentence without its idioms, and with its main clause first."""
+    return paraphrased(text, (*PARAPHRASES["idioms"], *PARAPHRASES["clause_order"]))
+
+
+def as_command(text: str) -> str:
+    """A request or a wish as a bare instruction. Any other sentence stays as it is."""
+    return paraphrased(text, PARAPHRASES["commands"])
+
+
+def paraphrased(text: str, paraphrases: Iterable[Paraphrase]) -> str:
+    """A text with some paraphrases applied, in order."""
+    for each in paraphrases:
+        text = re.sub(expand(each.pattern), each.replacement, collapse(text), flags=re.I)
+    return collapse(text)

@@ -1,9 +1,8 @@
 """One way to read a sentence: the parts that a form found, and the typed question they make."""
 
-import re
 from dataclasses import dataclass, replace
 
-from ppl_rdf.dialog.parse.lexicon import OBLIGED, PERSON, denies
+from ppl_rdf.dialog.parse.lexicon import denies, has
 from ppl_rdf.dialog.questions import (
     DataUse,
     Kind,
@@ -39,11 +38,11 @@ class Reading:
             return None
         match found := typed(self.kind, self.subject, self.other, self.condition, self.role):
             case Occurrence(kind=Kind.MUST):
-                return replace(found, is_plain=not re.search(OBLIGED, self.text, re.I))
+                return replace(found, is_plain=not has("{obliged}", self.text))
             case TwoSteps():
                 return replace(
                     found,
-                    of_persons=bool(re.search(PERSON, self.text, re.I)),
+                    of_persons=has("{person}", self.text),
                     joined_by_and=f"{self.subject} and {self.other}" in self.text,
                 )
             case DataUse() if denies(self.text):  # which do not use it is not answered

@@ -1,45 +1,34 @@
 """What kind of question a sentence is, and which of its words name steps or conditions.
 
-It goes by `forms`; `traits` and `cues` read it in other ways. Nothing here knows any model.
+It goes by the table of `forms`. Nothing here knows any model.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ppl_rdf.dialog.parse.forms import FORMS, LOOSE_FORMS, fit
-from ppl_rdf.dialog.parse.lexicon import AUXILIARY, BEFORE, OBLIGED, SUPPOSING, denies
-from ppl_rdf.dialog.parse.normalize import as_command, reworded
+from ppl_rdf.dialog.parse.forms import FORMS, Form
+from ppl_rdf.dialog.parse.lexicon import (
+    AUXILIARY,
+    SUPPOSING,
+    as_command,
+    denies,
+    expand,
+    has,
+    reworded,
+    tidied,
+)
 from ppl_rdf.dialog.parse.quantities import MARKED_QUANTITY
 from ppl_rdf.dialog.parse.reading import Reading
 from ppl_rdf.dialog.questions import UNDER_A_CONDITION, Kind
 
-_POSSIBLY = (
-    r"^(?:can|could|may|might|(?:is|are) there (?:\w+ ){0,3}(?:step|task|way)s?)\b"
-    r"|\b(?:possible|possibly|chance|ever|able to|sometimes)\b"
-)
-_INSISTING = rf"(?:{OBLIGED}|\balways\b)"
-_MANNERS = {
-    Kind.OPTIONAL: (
-        r"\b(?:optional|(?:skip|omit|avoid|bypass|waiv)\w*|le(?:ft|ave) out|do without)\b"
-    ),
-    Kind.REPEATS: (
-        r"\b(?:more than (?:once|one time)|twice|repeatedly|over and over"
-        r"|(?:several|multiple|many) times|again|repeat\w*|recursive\w*|(?:in a )?loop"
-        r"|a second (?:time|round))\b"
-    ),
-    Kind.ALWAYS: (
-        r"\b(?:always|guaranteed|certain|(?:in |for )?(?:every|each|all) (?:time|case|run)s?"
-        r"|(?:for|in|on|with) (?:every|each|all)(?= \w+$)|every"
-        r"|no matter what|without exception|regardless|all the time|in any case)\b"
-    ),
-}
+_INSISTING = r"(?:{obliged}|\balways\b)"
+_MANNERS = {Kind.OPTIONAL: "{skipping}", Kind.REPEATS: "{repeating}", Kind.ALWAYS: "{always}"}
 _ELLIPSIS = re.compile(
     rf"(?:(?:what|how) about |(?=for |if |with |when (?!{AUXILIARY} |to )))"
     r"(?!.*\b(?:what|which|whom?|how|why)\b)(.+)",  # with a question word, it is a whole question
     re.I,
 )
-_PAST = r"^(?:did|was|were|has|have|had) |\b(?:yet|already|so far)$"
 
 
 def parse(text: str, previous: Reading | None = None, *, paused: bool = False) -> Reading:
@@ -47,23 +36,24 @@ def parse(text: str, previous: Reading | None = None, *, paused: bool = False) -
 
     To a run that is `paused`, "could you…" is an instruction.
     """
-    text = reworded(text)
+    text = reworded(tidied(text))
     if previous and (rest := _ELLIPSIS.fullmatch(text)):
         return _varied(replace(previous, text=""), rest[1])
     if paused and (command := as_command(text)) != text:
         return Reading(Kind.INSTRUCTION, command)
-    question = next(_fitting(FORMS, text), Reading(Kind.UNKNOWN))
+    question = next(_fitting(FORMS["sentences"], text), Reading(Kind.UNKNOWN))
     return replace(question, text="") if paused and question.kind is Kind.INSTRUCTION else question
 
 
 def loosely(text: str) -> Iterator[Reading]:
     """The less likely readings of a sentence that has been through `parse`."""
-    return (each for each in _fitting(LOOSE_FORMS, text) if each.kind is not Kind.BEYOND)
+    return (each for each in _fitting(FORMS["fallbacks"], text) if each.kind is not Kind.BEYOND)
 
 
-def _fitting(forms: Iterable[tuple[Kind, str]], text: str) -> Iterator[Reading]:
-    for kind, pattern in forms:
-        if found := fit(pattern, text):
+def _fitting(forms: Iterable[Form], text: str) -> Iterator[Reading]:
+    for form in forms:
+        if found := form.fit(text):
+            kind = Kind[form.asks.upper()]
             parts = found.groupdict("")
             subject, other, condition = (
                 parts.get(name, "") for name in ("subject", "other", "condition")
@@ -78,10 +68,6 @@ def _fitting(forms: Iterable[tuple[Kind, str]], text: str) -> Iterator[Reading]:
 def supposing(word: str, clause: str) -> str:
     """What is supposed by a clause after a word such as "if" or "unless"."""
     return f"not {clause}" if word.lower() == "unless" else clause
-
-
-def _has(pattern: str, text: str) -> bool:
-    return bool(re.search(pattern, text, re.I))
 
 
 def _varied(previous: Reading, rest: str) -> Reading:
@@ -100,25 +86,25 @@ def _varied(previous: Reading, rest: str) -> Reading:
 
 def _refined(question: Reading, text: str) -> Reading:
     """Tells apart the questions that want a yes or a no."""
-    if question.other and _has(r"^(?:did|was|were) ", text):  # the order in one run
+    if question.other and has(r"^(?:did|was|were) ", text):  # the order in one run
         return Reading(Kind.BEYOND)
     match question.kind:
-        case Kind.PRECEDES if _has(" only after ", text):
+        case Kind.PRECEDES if has(" only after ", text):
             return replace(question, kind=Kind.MUST_PRECEDE)
-        case Kind.PRECEDES | Kind.LEADS_TO if _has(_POSSIBLY, text):
+        case Kind.PRECEDES | Kind.LEADS_TO if has("{possibly}", text):
             return replace(question, kind=Kind.CAN_PRECEDE)
-        case Kind.PRECEDES if _has(rf"{_INSISTING}.* {BEFORE} ", text):
+        case Kind.PRECEDES if has(rf"{_INSISTING}.* {{before}} ", text):
             return replace(question, kind=Kind.MUST_PRECEDE)
-        case Kind.PRECEDES if _has(r"\balways (?!come|happen|occur|done|run).+ after ", text):
+        case Kind.PRECEDES if has(r"\balways (?!come|happen|occur|done|run).+ after ", text):
             return replace(question, kind=Kind.LEADS_TO)
         case Kind.REPEATS:
             subject = re.sub(r"\b(?:more than one|multiple|several) ", "", question.subject)
             return replace(question, subject=subject)
-        case Kind.CONCURRENT if _has(_INSISTING, text):  # that they can does not say that they must
+        case Kind.CONCURRENT if has(_INSISTING, text):  # that they can does not say that they must
             return replace(question, facts_only=True)
-        case Kind.IS_LAST if _has(_INSISTING, text):  # another branch may have its own last step
+        case Kind.IS_LAST if has(_INSISTING, text):  # another branch may have its own last step
             return replace(question, facts_only=True)
-        case Kind.FAILS if _has("^(?:why|when|how) ", text):
+        case Kind.FAILS if has("^(?:why|when|how) ", text):
             return replace(question, facts_only=True)
         case Kind.WITHOUT:
             return replace(question, facts_only=denies(f"{question.subject} {question.other}"))
@@ -130,14 +116,14 @@ def _refined(question: Reading, text: str) -> Reading:
 def _whether(subject: str, text: str) -> Reading:
     """A question of whether one step occurs, by the words that say in what manner."""
     asked, *supposed = re.split(rf"(?= {SUPPOSING} )", subject, maxsplit=1, flags=re.I)
-    manner = next((kind for kind, pattern in _MANNERS.items() if _has(pattern, asked)), None)
-    if _has(_PAST, text):
+    manner = next((kind for kind, pattern in _MANNERS.items() if has(pattern, asked)), None)
+    if has("{past}", text):
         kind = Kind.BEYOND if manner is Kind.REPEATS else Kind.DID
         return Reading(kind, subject, facts_only=denies(asked))
     # That a step can be skipped or repeated does not say that it always is.
     insists = manner in (Kind.OPTIONAL, Kind.REPEATS) and (
-        _has(_INSISTING, f"{text.partition(' ')[0]} {asked}") and not _has("optional", asked)
+        has(_INSISTING, f"{text.partition(' ')[0]} {asked}") and not has("optional", asked)
     )
-    asked = re.sub(_MANNERS[manner], "", asked, flags=re.I) if manner else asked
-    kind = manner or (Kind.MIGHT if _has(_POSSIBLY, text) else Kind.MUST)
+    asked = re.sub(expand(_MANNERS[manner]), "", asked, flags=re.I) if manner else asked
+    kind = manner or (Kind.MIGHT if has("{possibly}", text) else Kind.MUST)
     return Reading(kind, asked + "".join(supposed), facts_only=insists or denies(asked))
