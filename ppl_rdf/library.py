@@ -9,18 +9,10 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Unpack
 
 from ppl_rdf.behaviour.verdicts import BUDGET
-from ppl_rdf.languages.files import find_files
-from ppl_rdf.languages.project import Project, resolve_project
-from ppl_rdf.loading.arguments import Paths, path_names, split_sources
-from ppl_rdf.loading.output import (
-    originals,
-    output_language,
-    refuse_leftovers,
-    save_output,
-    save_rdf,
-    single_text,
-)
-from ppl_rdf.loading.parse import Loaded, Parsed, ReadOptions, assemble, parse_files
+from ppl_rdf.languages.project import Project
+from ppl_rdf.loading.arguments import Paths, path_names
+from ppl_rdf.loading.output import convert_catalog, save_catalog
+from ppl_rdf.loading.parse import Loaded
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import (
     AmbiguousNameError,
@@ -31,83 +23,40 @@ from ppl_rdf.model.diagnostics import (
     UnknownNameError,
 )
 from ppl_rdf.model.io import Progress, no_progress
-from ppl_rdf.model.sources import Procedure, Source
+from ppl_rdf.model.sources import Procedure
 from ppl_rdf.saving import StrPath, model_files, save_folder
 from ppl_rdf.web import Presentation, needs_extra
 
 if TYPE_CHECKING:
     import rdflib
 
-    from ppl_rdf._util.processes import Limits
+    from ppl_rdf import (
+        Answer,
+        CheckReport,
+        Limits,
+        ProcedureView,
+        Publication,
+        Pushed,
+        Reasoning,
+        RelationsReport,
+        RulesReport,
+        ValidationReport,
+    )
     from ppl_rdf.behaviour import Analysis
-    from ppl_rdf.behaviour.relations.report import RelationsReport
-    from ppl_rdf.behaviour.rules.report import RulesReport
-    from ppl_rdf.behaviour.soundness import CheckReport
-    from ppl_rdf.dialog.answer import Answer
-    from ppl_rdf.dialog.answerer import QuestionAnswerer
+    from ppl_rdf.dialog import QuestionAnswerer
     from ppl_rdf.diff import Change
     from ppl_rdf.graph.mapping.mappings import UserOntologies
     from ppl_rdf.graph.mapping.starter import Starter
-    from ppl_rdf.graph.owl.consistency import Reasoning
     from ppl_rdf.graph.owl.worlds import World
-    from ppl_rdf.graph.remote import Pushed
-    from ppl_rdf.graph.shacl.validation import ValidationReport
     from ppl_rdf.graph.sparql.dataset import Dataset
     from ppl_rdf.graph.sparql.named import NameResolver
     from ppl_rdf.graph.sparql.results import Result
     from ppl_rdf.graph.writer.export import TurtleGraph
-    from ppl_rdf.runs.executor import Executor
+    from ppl_rdf.runs import Action, Executor, Scenario, Trace
     from ppl_rdf.runs.logs import Log
-    from ppl_rdf.runs.outside import Action
     from ppl_rdf.runs.replay import Replay
-    from ppl_rdf.runs.scenario import Scenario
-    from ppl_rdf.runs.trace import Trace
-    from ppl_rdf.search.finder import Finder
+    from ppl_rdf.search import Finder, SearchResult
     from ppl_rdf.search.query import SearchOptions
-    from ppl_rdf.search.results import SearchResult
-    from ppl_rdf.view import ProcedureView
-    from ppl_rdf.web.publishing import Publication
-
-
-def load(
-    *sources: StrPath | Source | rdflib.Graph | Iterable[StrPath | Source],
-    base: str | None = None,
-    root: StrPath | None = None,
-    ontology: Paths = (),
-    map: Paths = (),
-    language: str | None = None,
-    extensions: bool = False,
-    keep_going: bool = False,
-    progress: Progress = no_progress,
-) -> Library:
-    """Reads files, folders, built sources and rdflib graphs, in any mix of languages.
-
-    IRIs are made of `base` and each file's path below `root`. A `map` ties names to the classes
-    of an `ontology`. A `ppl.toml` in or above the sources supplies what is not given. `language`
-    overrides what a file's name says. If any file is unreadable, raises an `InputError` that names
-    all such files; with `keep_going` they are left out, and listed in `Library.skipped`.
-    """
-    reading = ReadOptions(language, extensions, keep_going)
-    names, parsed = split_sources(sources)
-    project = Project(
-        names, os.fspath(root) if root else None, base, path_names(ontology), path_names(map)
-    )
-    if names or not parsed:
-        project = resolve_project(project)
-    return read_library(project, reading, parsed, progress)
-
-
-def read_library(
-    project: Project,
-    reading: ReadOptions,
-    given: Iterable[Parsed] = (),
-    progress: Progress = no_progress,
-) -> Library:
-    """The library of a resolved project, and of any sources that were `given` in memory."""
-    parsed = [*given, *parse_files(find_files(project.sources, project.root), reading, progress)]
-    if not any(each.sources or each.errors for each in parsed):
-        raise InputError.at("there is no process model here", file=" ".join(project.sources))
-    return Library(assemble(parsed, project.base, reading), project, progress)
 
 
 def _rebuilt(loaded: Loaded, project: Project, facts: TurtleGraph | None) -> Library:
@@ -233,26 +182,11 @@ class Library:
 
     def convert(self, to: str = "turtle") -> tuple[Iterable[str], tuple[Diagnostic, ...]]:
         """The text of `serialize` in pieces, and what the format could not carry."""
-        language, catalog = output_language(to, None), self.catalog
-        if language.is_rdf:
-            from ppl_rdf.graph.syntaxes import serialize
-
-            return serialize(self.facts, language.name), ()
-        output = language.load().write(catalog)
-        return [single_text(output, language)], output.diagnostics
+        return convert_catalog(self.catalog, lambda: self.facts, to)
 
     def save(self, target: StrPath, to: str | None = None) -> tuple[Diagnostic, ...]:
         """Writes a file or folder, and returns what the format could not carry."""
-        language = output_language(to, target)
-        if language.is_rdf:
-            refuse_leftovers(self.catalog, self.project.sources, target)
-            inputs = [*originals(self.catalog), *self.project.companions]
-            save_rdf(self.convert(language.name)[0], language, target, inputs)
-            return ()
-        output = language.load().write(self.catalog)
-        sources = (each.file for each in self.catalog.sources)
-        save_output(output, language, target, [*sources, *self.project.companions])
-        return tuple(output.diagnostics)
+        return save_catalog(self.catalog, lambda: self.facts, self.project, target, to)
 
     def save_for_editor(self, folder: StrPath) -> None:
         """Writes a folder that opens in Protégé with no network."""
@@ -382,14 +316,9 @@ class Library:
         self, procedure: str | None = None, to: str = "svg", highlight: str | Iterable[str] = ()
     ) -> bytes:
         """A procedure's chart, or with none the call graph, as `svg`, `png` or `dot`."""
-        from ppl_rdf.drawing import Marks, pictures
+        from ppl_rdf.drawing.pictures import draw_named
 
-        drawn = self.catalog.find(procedure) if procedure else None
-        highlight = path_names(highlight)
-        if not drawn and highlight:
-            raise InputError.at("the call graph has no steps to highlight; name a procedure")
-        marks = Marks(pictures.step_ids(drawn, highlight)) if drawn else Marks()
-        return pictures.draw(self.catalog, drawn, to, marks)
+        return draw_named(self.catalog, procedure, to, path_names(highlight))
 
     # Sites, the server and other stores
 

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
     from ppl_rdf.library import Library
 
+__all__ = ["server"]
+
 _P = ParamSpec("_P")
 _PAGE = 100
 _INSTRUCTIONS = (

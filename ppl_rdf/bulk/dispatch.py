@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.languages.files import is_large, is_pipe
 from ppl_rdf.languages.project import Project, resolve_project
-from ppl_rdf.library import Library, read_library
+from ppl_rdf.library import Library
+from ppl_rdf.loader import read_library
 from ppl_rdf.loading.output import output_language, save_rdf
 from ppl_rdf.loading.parse import ReadOptions
 from ppl_rdf.model.diagnostics import Diagnostic, OptionError, Severity, warning

@@ -22,7 +22,7 @@ from ppl_rdf.bulk.tasks import NeedsWholeLibraryError
 from ppl_rdf.graph.writer.export import TurtleGraph, shared_graph
 from ppl_rdf.languages.files import find_files
 from ppl_rdf.languages.project import Project
-from ppl_rdf.library import read_library
+from ppl_rdf.loader import read_library
 from ppl_rdf.loading.parse import ReadOptions
 from ppl_rdf.model.diagnostics import Diagnostic
 from ppl_rdf.model.io import Progress

@@ -10,7 +10,8 @@ from functools import partial
 from ppl_rdf._util.gc import paused_gc
 from ppl_rdf.bulk.dispatch import reading_remarks
 from ppl_rdf.cli import options, output
-from ppl_rdf.library import Library, read_library
+from ppl_rdf.library import Library
+from ppl_rdf.loader import read_library
 from ppl_rdf.search.deadlines import Deadline
 from ppl_rdf.search.finder import read_until
 from ppl_rdf.search.query import (

@@ -10,7 +10,8 @@ from ppl_rdf.bulk.dispatch import Dispatcher, reading_remarks
 from ppl_rdf.cli.output import progress, report
 from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.languages.registry import READABLE
-from ppl_rdf.library import Library, read_library
+from ppl_rdf.library import Library
+from ppl_rdf.loader import read_library
 from ppl_rdf.loading.parse import ReadOptions
 
 

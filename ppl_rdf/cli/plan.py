@@ -69,7 +69,7 @@ def _language(arguments: argparse.Namespace, target: str | None) -> str | None:
 
 def _write_procedure(plan: Plan, language: str, target: str | None, base: str | None) -> None:
     from ppl_rdf.cli.output import report
-    from ppl_rdf.library import load
+    from ppl_rdf.loader import load
 
     library = load(plan.to_source(), base=base)
     if target:

@@ -1,6 +1,6 @@
 """Choosing what to draw, and in which format."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ppl_rdf.behaviour.soundness import check
 from ppl_rdf.drawing.marks import Marks
@@ -9,7 +9,7 @@ from ppl_rdf.drawing.render.dot import procedure_dot
 from ppl_rdf.drawing.render.raster import png
 from ppl_rdf.drawing.render.svg import procedure_svg
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
+from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.sources import Procedure
 
@@ -26,6 +26,16 @@ def draw(
         return (procedure_dot(procedure, marks) if procedure else call_graph_dot(catalog)).encode()
     svg = procedure_svg(procedure, marks) if procedure else call_graph_svg(catalog)
     return png(svg) if to == "png" else svg.encode()
+
+
+def draw_named(catalog: Catalog, name: str | None, to: str, highlight: Sequence[str]) -> bytes:
+    """What `draw` gives for a procedure and the steps to highlight in it, all by name."""
+    if name:
+        procedure = catalog.find(name)
+        return draw(catalog, procedure, to, Marks(step_ids(procedure, highlight)))
+    if highlight:
+        raise InputError.at("the call graph has no steps to highlight; name a procedure")
+    return draw(catalog, None, to)
 
 
 def step_ids(procedure: Procedure, names: Iterable[str]) -> list[str]:

@@ -10,3 +10,14 @@
 | Add the terms of another ontology | `alignments` |
 | Use another store | `remote` |
 """
+
+from typing import TYPE_CHECKING
+
+from ppl_rdf._util.exports import lazy_exports
+
+if TYPE_CHECKING:
+    from ppl_rdf.graph.remote import Endpoint, push
+else:
+    __getattr__, __dir__ = lazy_exports(__name__)
+
+__all__ = ["Endpoint", "push"]

@@ -1,9 +1,13 @@
 """Writing a catalog in any format, to text or to disk."""
 
-import os
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from __future__ import annotations
 
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from ppl_rdf.languages.project import Project
 from ppl_rdf.languages.registry import (
     READABLE,
     TURTLE,
@@ -14,9 +18,45 @@ from ppl_rdf.languages.registry import (
     by_root,
 )
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import InputError, OptionError, SaveError, error
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, OptionError, SaveError, error
 from ppl_rdf.model.io import Output
 from ppl_rdf.saving import StrPath, is_folder, refuse_overwrite, save_file, save_folder, save_shards
+
+if TYPE_CHECKING:
+    from ppl_rdf.graph.writer.export import TurtleGraph
+
+
+def convert_catalog(
+    catalog: Catalog, graph: Callable[[], TurtleGraph], to: str
+) -> tuple[Iterable[str], tuple[Diagnostic, ...]]:
+    """One text in pieces, and what its format could not carry. Only RDF calls for the `graph`."""
+    language = output_language(to, None)
+    if language.is_rdf:
+        from ppl_rdf.graph.syntaxes import serialize
+
+        return serialize(graph(), language.name), ()
+    output = language.load().write(catalog)
+    return [single_text(output, language)], output.diagnostics
+
+
+def save_catalog(
+    catalog: Catalog,
+    graph: Callable[[], TurtleGraph],
+    project: Project,
+    target: StrPath,
+    to: str | None,
+) -> tuple[Diagnostic, ...]:
+    """Writes a file or folder, and returns what its format could not carry."""
+    language = output_language(to, target)
+    if language.is_rdf:
+        refuse_leftovers(catalog, project.sources, target)
+        pieces, losses = convert_catalog(catalog, graph, language.name)
+        save_rdf(pieces, language, target, [*originals(catalog), *project.companions])
+        return losses
+    output = language.load().write(catalog)
+    sources = (each.file for each in catalog.sources)
+    save_output(output, language, target, [*sources, *project.companions])
+    return tuple(output.diagnostics)
 
 
 def output_language(name: str | None, target: StrPath | None) -> Language:

@@ -1,11 +1,11 @@
 """Pages, the static site and the server. All three need the extra `web`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from ppl_rdf.languages.registry import PROCEDURE_FORMATS
-from ppl_rdf.model.diagnostics import MissingExtraError
+from ppl_rdf.model.diagnostics import Diagnostic, MissingExtraError
 
 DOWNLOADS = tuple(language.name for language in PROCEDURE_FORMATS)
 
@@ -17,6 +17,15 @@ class Presentation(NamedTuple):
     license: str = ""  # an IRI
     sources: bool = False  # whether the source files themselves are offered
     downloads: tuple[str, ...] = DOWNLOADS  # the languages in which each procedure is offered
+
+
+class Publication(NamedTuple):
+    """What publishing did: how many pages the site has, and how many files changed."""
+
+    pages: int
+    written: int  # files that are new or changed
+    removed: int
+    warnings: Sequence[Diagnostic]
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from hashlib import blake2b
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from ppl_rdf._util.processes import forked_map
@@ -30,7 +30,7 @@ from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.saving import StrPath, save_file, writing_to
 from ppl_rdf.saving.drafts import draft_for, swap_in, unfinished
-from ppl_rdf.web import Presentation
+from ppl_rdf.web import Presentation, Publication
 from ppl_rdf.web.site.contents import HTML, Page
 from ppl_rdf.web.site.documents import RDF_FILES
 from ppl_rdf.web.site.pages import Site
@@ -42,15 +42,6 @@ if TYPE_CHECKING:
 _OPTIONAL = (".htaccess", ".nojekyll")  # the site works without, so the user's own can stay
 _MOST_LISTED = 10
 _FEW_PAGES = 300
-
-
-class Publication(NamedTuple):
-    """What publishing did: how many pages the site has, and how many files changed."""
-
-    pages: int
-    written: int  # files that are new or changed
-    removed: int
-    warnings: Sequence[Diagnostic]
 
 
 def require_address(library: Library) -> None:

@@ -8,3 +8,15 @@
 | `log` | What happened, as values, text and JSON |
 | `learning`, `revisions` | Proposals from traces, and making them in a chart |
 """
+
+from typing import TYPE_CHECKING
+
+from ppl_rdf._util.exports import lazy_exports
+
+if TYPE_CHECKING:
+    from ppl_rdf.agents.joint.learning import Proposal, learn
+    from ppl_rdf.agents.joint.rounds import play_together
+else:
+    __getattr__, __dir__ = lazy_exports(__name__)
+
+__all__ = ["Proposal", "learn", "play_together"]

@@ -8,3 +8,14 @@
 | `task_language` | Content in the Task Description Language |
 | `timeout` | Stopping a query at its deadline |
 """
+
+from typing import TYPE_CHECKING
+
+from ppl_rdf._util.exports import lazy_exports
+
+if TYPE_CHECKING:
+    from ppl_rdf.agents.kqml.answering import Agent
+else:
+    __getattr__, __dir__ = lazy_exports(__name__)
+
+__all__ = ["Agent"]

@@ -12,6 +12,8 @@ from ppl_rdf.graph.vocabulary import PPL, RDFS, SH
 from ppl_rdf.graph.writer.turtle import literal
 from ppl_rdf.model.iris import escape
 
+__all__ = ["junit", "shacl"]
+
 _SOUNDNESS = "Soundness"
 _AS_FOR_RULES = {
     verdicts.Verdict.SOUND: RuleVerdict.HOLDS,

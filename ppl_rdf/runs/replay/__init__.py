@@ -28,6 +28,8 @@ from ppl_rdf.runs.replay.variants import LogGame, Replayer, Variant
 from ppl_rdf.runs.step_names import key, step_names
 from ppl_rdf.runs.trace import Departure, Status, Trace
 
+__all__ = ["Replay", "Replayed", "replay"]
+
 
 class Replayed(NamedTuple):
     """One case, and what replay found for all cases with its activities."""

@@ -185,7 +185,8 @@ class Contents:
         key = unicodedata.normalize("NFD", folder.casefold())
         if not below or key in self._taken or not _is_portable(path):
             key = folder = f"named/{blake2b(page.iri.encode(), digest_size=10).hexdigest()}/"
-            self.displaced += [page] * below
+            if below:
+                self.displaced.append(page)
         page.folder = folder
         self._taken.add(key)
         self.by_iri[page.iri] = self.by_folder[folder] = page

@@ -77,7 +77,10 @@ class Site:
         self._calls = CallSummaries(self.catalog)
         self._linked = self._call_graph()
         specials = [(ONTOLOGY, "Ontology")]
-        specials += [(_CALLS, "Call graph")] * bool(self._linked) + [(EDITOR, "Query")] * served
+        if self._linked:
+            specials.append((_CALLS, "Call graph"))
+        if served:
+            specials.append((EDITOR, "Query"))
         self.contents = Contents(self.catalog, self.facts, specials)
         self._source_headings = dict(self._headings())
         self._triples = sum(1 for _ in quads(self.facts))
@@ -228,7 +231,8 @@ class Site:
                 language = language_name(self.catalog.by_path[procedure.source].language)
                 place = language, procedure.source, self.results[procedure.ref].verdict
                 further = "\n".join(filter(None, dict.fromkeys(words)))
-                yield page.title, page.href, *place, further, *[page.iri] * self.served
+                row = page.title, page.href, *place, further
+                yield (*row, page.iri) if self.served else row
         for page in self.contents.names:
             if isinstance(page.topic, SharedName) and page.topic.space in _SEARCHED:
                 declared = self.references.declared.get(page.iri, ())

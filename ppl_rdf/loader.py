@@ -1,0 +1,61 @@
+"""`load`, which reads sources of every kind into a `Library`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ppl_rdf.languages.files import find_files
+from ppl_rdf.languages.project import Project, resolve_project
+from ppl_rdf.library import Library
+from ppl_rdf.loading.arguments import Paths, path_names, split_sources
+from ppl_rdf.loading.parse import Parsed, ReadOptions, assemble, parse_files
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.io import Progress, no_progress
+from ppl_rdf.model.sources import Source
+from ppl_rdf.saving import StrPath
+
+if TYPE_CHECKING:
+    import rdflib
+
+
+def load(
+    *sources: StrPath | Source | rdflib.Graph | Iterable[StrPath | Source],
+    base: str | None = None,
+    root: StrPath | None = None,
+    ontology: Paths = (),
+    map: Paths = (),
+    language: str | None = None,
+    extensions: bool = False,
+    keep_going: bool = False,
+    progress: Progress = no_progress,
+) -> Library:
+    """Reads files, folders, built sources and rdflib graphs, in any mix of languages.
+
+    IRIs are made of `base` and each file's path below `root`. A `map` ties names to the classes
+    of an `ontology`. A `ppl.toml` in or above the sources supplies what is not given. `language`
+    overrides what a file's name says. If any file is unreadable, raises an `InputError` that names
+    all such files; with `keep_going` they are left out, and listed in `Library.skipped`.
+    """
+    reading = ReadOptions(language, extensions, keep_going)
+    names, parsed = split_sources(sources)
+    project = Project(
+        names, os.fspath(root) if root else None, base, path_names(ontology), path_names(map)
+    )
+    if names or not parsed:
+        project = resolve_project(project)
+    return read_library(project, reading, parsed, progress)
+
+
+def read_library(
+    project: Project,
+    reading: ReadOptions,
+    given: Iterable[Parsed] = (),
+    progress: Progress = no_progress,
+) -> Library:
+    """The library of a resolved project, and of any sources that were `given` in memory."""
+    parsed = [*given, *parse_files(find_files(project.sources, project.root), reading, progress)]
+    if not any(each.sources or each.errors for each in parsed):
+        raise InputError.at("there is no process model here", file=" ".join(project.sources))
+    return Library(assemble(parsed, project.base, reading), project, progress)
