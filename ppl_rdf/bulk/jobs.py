@@ -7,7 +7,7 @@ from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game.moves import Endings
 from ppl_rdf.behaviour.soundness import CheckResult, check_with
 from ppl_rdf.behaviour.summary import summarise
-from ppl_rdf.bulk.tasks import Outcome
+from ppl_rdf.bulk.tasks import JobResult
 from ppl_rdf.graph.shacl import validation
 from ppl_rdf.graph.syntaxes import serialize
 from ppl_rdf.graph.writer.declarations import hierarchies, state_shared
@@ -24,7 +24,7 @@ Known = Mapping[ProcedureRef, Endings]
 
 def convert(
     syntax: str, pairs: bool, catalog: Catalog, own: Sequence[Source], known: Known
-) -> Iterator[Outcome]:
+) -> Iterator[JobResult]:
     """Each source's facts, validated, with no header; and its statements about shared names."""
     summaries = summarise(catalog, own, known)
     calls = CallSummaries(
@@ -44,7 +44,7 @@ def convert(
         state_shared(page, mentions)
         shared = list(page.paragraphs())
         lines = (f"{' '.join(triple)} .\n" for triple in hierarchies(mentions, [source], catalog))
-        yield Outcome(
+        yield JobResult(
             {p.ref: summaries[p.ref].endings for p in source.procedures},
             "".join(serialize(facts, syntax, header=False)).encode(),
             shared=[*shared, *((line, line) for line in lines)],
@@ -53,7 +53,7 @@ def convert(
 
 def validate(
     engine: str | None, types: str, catalog: Catalog, own: Sequence[Source], known: Known
-) -> Iterator[Outcome]:
+) -> Iterator[JobResult]:
     """Each source's findings. The outlines of the others are described too, for calls to fit.
 
     `types` are the triples by which a map makes one object type fit another.
@@ -68,12 +68,14 @@ def validate(
         found = [
             each for each in (*report.violations, *report.warnings) if each.file == source.file
         ]
-        yield Outcome(
+        yield JobResult(
             {p.ref: summaries[p.ref].endings for p in source.procedures}, result=found or None
         )
 
 
-def check(budget: int, catalog: Catalog, own: Sequence[Source], known: Known) -> Iterator[Outcome]:
+def check(
+    budget: int, catalog: Catalog, own: Sequence[Source], known: Known
+) -> Iterator[JobResult]:
     """Each source's results."""
     refs = {procedure.ref for source in own for procedure in source.procedures}
     calls = CallSummaries(
@@ -86,7 +88,7 @@ def check(budget: int, catalog: Catalog, own: Sequence[Source], known: Known) ->
             [each for each in results if each.procedure.source == source.path], outline
         )
         endings = {p.ref: calls.endings(Context(p.ref)) for p in source.procedures}
-        yield Outcome(endings, result=found)
+        yield JobResult(endings, result=found)
 
 
 def _detached(results: Sequence[CheckResult], outline: Catalog) -> list[CheckResult]:

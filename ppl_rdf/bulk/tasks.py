@@ -44,7 +44,7 @@ class Batch(NamedTuple):
         return edited(source, unpack(edits)) if edits else source
 
 
-class Outcome(NamedTuple):
+class JobResult(NamedTuple):
     """What a job made of one source. The `output` is passed on, and the `result` kept."""
 
     endings: Mapping[ProcedureRef, Endings]
@@ -53,7 +53,7 @@ class Outcome(NamedTuple):
     shared: Sequence[tuple[str, str]] = ()
 
 
-Job = Callable[[Catalog, Sequence[Source], Mapping[ProcedureRef, Endings]], Iterator[Outcome]]
+Job = Callable[[Catalog, Sequence[Source], Mapping[ProcedureRef, Endings]], Iterator[JobResult]]
 
 
 def parse(reading: ReadOptions, files: Sequence[tuple[File, bytes, bytes]]) -> list[Entry]:
