@@ -109,6 +109,12 @@ class Limits(NamedTuple):
     result_mb: float = 64
     workers: int = 8
 
+    def excess(self, size: int) -> str:
+        """A clause that says that a result of this many bytes is too large, or else nothing."""
+        if size > self.result_mb * (1 << 20):
+            return f"its result is over the limit of {self.result_mb:g} MB"
+        return ""
+
 
 class StopCause(Enum):
     """Why a job's process ended before the job did."""

@@ -1,15 +1,13 @@
 """Run a SPARQL 1.1 query, or a named one, over process models, exported RDF or a store."""
 
 import argparse
-import json
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from ppl_rdf.bulk.dispatch import reading_remarks
 from ppl_rdf.cli import options, output
 from ppl_rdf.graph.sparql.named import find_query, named_queries
-from ppl_rdf.graph.sparql.results import Constructed, Result, Table
-from ppl_rdf.graph.syntaxes import json_ld
+from ppl_rdf.graph.sparql.results import Result, Table, json_text
 from ppl_rdf.languages.files import read_text
 from ppl_rdf.model.diagnostics import InputError, Severity, warning
 
@@ -104,14 +102,10 @@ def _remote(arguments: argparse.Namespace, text: str | None) -> Result:
 
 def _formatted(result: Result, form: str) -> str:
     match result, form:
-        case bool(), "json":
-            return json.dumps({"head": {}, "boolean": result}) + "\n"
+        case _, "json":
+            return json_text(result) + "\n"
         case bool(), _:
             return f"{result}\n".lower()
-        case Constructed(triples), "json":
-            return json.dumps(json_ld(triples), ensure_ascii=False) + "\n"
-        case Table() as table, "json":
-            return table.json() + "\n"
         case Table() as table, "csv" | "raw-csv":
             return table.csv(raw=form == "raw-csv")
         case _:

@@ -27,24 +27,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("--allow-host", "NAME", "answer to this host name too, as behind a proxy"),
     ):
         access.add_argument(option, action="append", default=[], metavar=metavar, help=purpose)
+    add_limits(parser, "request").add_argument(
+        "--workers",
+        type=_positive,
+        default=Limits().workers,
+        metavar="N",
+        help="how many requests run at once (default %(default)s)",
+    )
+
+
+def add_limits(parser: argparse.ArgumentParser, job: str) -> argparse._ArgumentGroup:
+    """The group of options that limit each of a client's jobs, added to a parser."""
     limits, usual = parser.add_argument_group("limits"), Limits()
     for option, metavar, default, purpose in (
-        ("--timeout", "SECONDS", usual.seconds, "the deadline of a request"),
-        ("--max-memory", "MB", usual.memory_mb, "the memory that a request may use"),
+        ("--timeout", "SECONDS", usual.seconds, f"the deadline of a {job}"),
+        ("--max-memory", "MB", usual.memory_mb, f"the memory that a {job} may use"),
         ("--max-result", "MB", usual.result_mb, "the largest result"),
-        ("--workers", "N", usual.workers, "how many requests run at once"),
     ):
         told = f"{purpose} (default {default})"
         limits.add_argument(option, type=_positive, default=default, metavar=metavar, help=told)
+    return limits
+
+
+def job_limits(arguments: argparse.Namespace) -> Limits:
+    """The limits that the options of `add_limits` give."""
+    return Limits(arguments.timeout, math.ceil(arguments.max_memory), arguments.max_result)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    limits = Limits(
-        arguments.timeout,
-        math.ceil(arguments.max_memory),
-        arguments.max_result,
-        math.ceil(arguments.workers),
-    )
+    limits = job_limits(arguments)._replace(workers=math.ceil(arguments.workers))
     settings = server_settings(
         arguments.port,
         arguments.host,

@@ -311,11 +311,14 @@ def typed(kind: Kind, step: str, other: str, condition: str, role: str) -> Quest
     return AboutStep(kind, step, role)
 
 
+TRAITS = tuple(each.name.lower() for each in Trait if each is not Trait.OF_TYPE)
+"""The names that `which_steps` takes."""
+
+
 def which_steps(trait: str, within: str = "") -> WhichSteps:
     """The question of which steps have a `Trait`, named in lower case."""
-    names = [each.name.lower() for each in Trait if each is not Trait.OF_TYPE]
-    if trait not in names:
-        raise InputError.at(f"“{trait}” is no trait of steps; there are {', '.join(names)}")
+    if trait not in TRAITS:
+        raise InputError.at(f"“{trait}” is no trait of steps; there are {', '.join(TRAITS)}")
     asked = Trait[trait.upper()]
     verdicts = (Trait.STUCK, Trait.ENDLESS, Trait.SOUND, Trait.SUCCESS)
     wanted = Wanted.ANY if asked in verdicts else Wanted.WHICH

@@ -55,6 +55,13 @@ class Dataset:
         """This dataset, or the one with pair relations if a query or shapes mention those."""
         return self._paired if mentions_pairs(text) else self
 
+    def prepare(self, query: str, *, with_graphs: bool = False) -> ox.Store:
+        """The store for a query, with all that it needs loaded. The query is not run."""
+        dataset = self.serving(query)
+        if with_graphs or _has_keyword(query, "graph", "from"):
+            dataset._load_graphs()
+        return dataset.store
+
     def run(
         self,
         query: str,
@@ -69,11 +76,9 @@ class Dataset:
         """
         if not allow_service:
             refuse_service(query)
-        dataset = self.serving(query)
         graphs = (default_graphs, named_graphs) if default_graphs or named_graphs else None
-        if graphs or _has_keyword(query, "graph", "from"):
-            dataset._load_graphs()
-        return run_query(dataset.store, query, self.facts.base, graphs)
+        store = self.prepare(query, with_graphs=bool(graphs))
+        return run_query(store, query, self.facts.base, graphs)
 
 
 def refuse_service(query: str) -> None:

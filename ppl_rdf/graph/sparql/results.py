@@ -9,6 +9,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -16,7 +17,7 @@ import pyoxigraph as ox
 
 from ppl_rdf.graph.curies import compact
 from ppl_rdf.graph.sparql.dataset import Results
-from ppl_rdf.graph.syntaxes import to_rdflib
+from ppl_rdf.graph.syntaxes import json_ld, to_rdflib
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.vocabulary import PREFIXES, XSD
 from ppl_rdf.graph.writer.turtle import literal_value
@@ -144,17 +145,28 @@ class Constructed:
 Result = Table | Constructed | bool
 
 
-def collect(results: Results) -> Result:
-    """The whole result of a query, as a table, triples or a truth value."""
+def collect(results: Results, most_rows: int | None = None) -> Result:
+    """The result of a query, as a table of at most so many rows, all triples, or a truth value."""
     try:
         if isinstance(results, ox.QueryBoolean):
             return bool(results)
         if isinstance(results, ox.QueryTriples):
             return Constructed(sorted(set(results), key=str))
         variables = tuple(variable.value for variable in results.variables)
-        return Table(variables, [Row(variables, tuple(solution)) for solution in results])
+        solutions = islice(results, most_rows)
+        return Table(variables, [Row(variables, tuple(solution)) for solution in solutions])
     except (OSError, RuntimeError) as fault:
         raise InputError.at(f"the query failed: {fault}", file="query") from None
+
+
+def json_text(result: Result) -> str:
+    """A result in the W3C's JSON format for results, or as JSON-LD if it is triples."""
+    match result:
+        case Table():
+            return result.json()
+        case Constructed(triples):
+            return json.dumps(json_ld(triples), ensure_ascii=False)
+    return json.dumps({"head": {}, "boolean": result})
 
 
 def _value(term: Node | None) -> Value:

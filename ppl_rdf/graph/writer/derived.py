@@ -112,7 +112,8 @@ def _derive_signatures(proc: ProcedureWriter) -> None:
         if declaration := proc.catalog.signatures.get(event_type):
             fixed = sum(not formal.rest for formal in declaration.parameters)
             open_ended = fixed < len(declaration.parameters)
-            write(node, "ppl:declaredArity", str(max(fixed, len(arguments) * open_ended)))
+            declared = max(fixed, len(arguments)) if open_ended else fixed
+            write(node, "ppl:declaredArity", str(declared))
         for index, argument in enumerate(arguments):
             formal, value = formal_at(declaration, index), argument.value
             if (

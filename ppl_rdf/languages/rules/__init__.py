@@ -1,6 +1,6 @@
 """Rule files: reading them, checking a library against them, and reports for other tools."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries
 from ppl_rdf.behaviour.rules import check
@@ -29,13 +29,25 @@ def check_rules(
     """
     if not files:
         raise InputError.at("name a file of rules, or list one in a ppl.toml")
+    texts = {file: read_text(file) for file in dict.fromkeys(files)}
+    return check_rule_texts(catalog, texts, knowledge, procedures, budget)
+
+
+def check_rule_texts(
+    catalog: Catalog,
+    texts: Mapping[str, str],
+    knowledge: UserOntologies,
+    procedures: Iterable[Procedure] | None = None,
+    budget: int | None = None,
+) -> RulesReport:
+    """The same as `check_rules`, for texts, each under the name that messages give as its file."""
     calls = CallSummaries(catalog, BUDGET if budget is None else budget)
     resolver = Resolver(calls, knowledge.taxonomy, knowledge.prefixes)
     rules: list[Rule] = []
     errors: list[Diagnostic] = []
-    for file in dict.fromkeys(files):
+    for file, text in texts.items():
         with errors_in(file):
-            statements = read_rules(read_text(file))
+            statements = read_rules(text)
         for statement in statements:
             try:
                 rules.append(resolver.rule(statement, file))

@@ -33,8 +33,7 @@ class Reply(NamedTuple):
 
 def check_result_size(size: int, limits: Limits) -> None:
     """Refuses a result of this many bytes, if that is too many."""
-    if size > limits.result_mb * (1 << 20):
-        why = f"its result is over the limit of {limits.result_mb:g} MB"
+    if why := limits.excess(size):
         raise RefusedError(503, f"{STOPPED}: {why}")
 
 
