@@ -66,7 +66,7 @@ REFUSED = {
     "takes no role": ("answer", {**TYPED["might"], "role": "buyer"}),
     "needs its other": ("answer", {"kind": "precedes", "step": "find_quotes"}),
     "did you mean 'tasks'": ("named_query", {"name": "taks"}),
-    "did you mean 'Get_Authorization'": (
+    "did you mean 'get_authorization'": (
         "named_query",
         {"name": "tasks", "values": {"procedure": "Get_Authorisation"}},
     ),
