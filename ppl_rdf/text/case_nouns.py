@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Start
-from ppl_rdf.text.words import Word, synonyms, terms, words
+from ppl_rdf.text.words import Word, name_words, synonyms, terms, words
 
 GENERIC = terms("request application case submission ticket matter enquiry inquiry")
 """What people call a case of any kind."""
@@ -46,7 +46,8 @@ def is_person(word: Word) -> bool:
 
 def case_nouns(procedure: Procedure) -> CaseNouns:
     """What every start event names, and what the tasks work on most or under the same name."""
-    tasks = [[w for w in words(t.label)[1:] if not is_person(w)] for t in procedure.chart.tasks]
+    labels = (task.label for task in procedure.chart.tasks)
+    tasks = [[w for w in name_words(label)[1:] if not is_person(w)] for label in labels]
     objects = Counter(word.term for task in tasks for word in task)
     own = objects.keys() & terms(procedure.name)
     if named := [set(_nouns(start.label)) for start in starts(procedure) if start.label]:

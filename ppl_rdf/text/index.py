@@ -22,7 +22,7 @@ from ppl_rdf.model.steps import ProcedureRef, Start, Step, Task
 from ppl_rdf.text.case_nouns import CaseNouns, case_nouns
 from ppl_rdf.text.descriptions import Describer, Description
 from ppl_rdf.text.synonyms import Likeness, Sense, TermVocabulary
-from ppl_rdf.text.words import GENERAL_VERBS, IDLE_VERBS, Word, words
+from ppl_rdf.text.words import GENERAL_VERBS, IDLE_VERBS, Word, name_words, words
 
 # What a word counts for in each part of a `Description`.
 _CREDITS = NAME, KIND, DOCUMENTATION, DETAIL, CONTEXT = 1.0, 0.85, 0.8, 0.7, 0.6
@@ -108,7 +108,7 @@ class TextIndex:
         # A line of documentation may be all that says what a name like `zq_7` stands for.
         brief = (text for text in description.documentation if len(texts[text]) <= _BRIEF)
         names = dict.fromkeys((*description.names, *description.kinds, *brief))
-        self._entries.append(_Entry(procedure, step, [texts[n] for n in names if texts[n]]))
+        self._entries.append(_Entry(procedure, step, [name_words(n) for n in names if texts[n]]))
 
     def mentions(self, term: str) -> Mapping[int, float]:
         """The entries that have a term, each with its credit, from `NAME` down to `CONTEXT`."""

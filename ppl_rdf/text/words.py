@@ -19,6 +19,8 @@ def word_set(text: str) -> frozenset[str]:
 _EMPTY = word_set(
     """a an the this that these those some any all each every i me my we us our you your
     he him his she her it its they them their someone somebody anyone something anything one ones
+    anybody everyone everybody mine ours yours theirs within somehow somewhere anyway simply
+    currently necessarily
     am is are was were be been being do does did done doing have has had having will would shall
     should can could may might must of to in on at by for with from into onto as about and or
     not no if then than so there here what which who whom whose when where why how s t up out off
@@ -37,7 +39,10 @@ _IRREGULAR = dict(
         thrown:throw told:tell withdrawn:withdraw withdrew:withdraw written:write wrote:write
         underwritten:underwrite underwrote:underwrite rewritten:rewrite bidden:bid heard:hear
         seen:see spoke:speak spoken:speak rang:ring rung:ring frozen:freeze understood:understand
-        people:person children:child men:man women:woman mice:mouse sent:send"""
+        people:person children:child men:man women:woman mice:mouse sent:send
+        broke:break broken:break caught:catch froze:freeze frozen:freeze heard:hear rang:ring
+        saw:see seen:see spoke:speak spoken:speak won:win rewritten:rewrite rewrote:rewrite
+        resent:resend repaid:repay redone:redo redid:redo forgot:forget forgotten:forget"""
     )
 )
 _OPPOSITES = (
@@ -66,6 +71,29 @@ _CLITIC = re.compile(r"(?<=\w)['\u2019](?:ve|ll|re|d|m)\b")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _BRITISH = re.compile(r"(?<=\w{3}[iy])s(?=(e[dsr]?|ing|ations?)$)")
 _DERIVING = re.compile(r"(?<=\w{3})(ment|ion|er|or|ic|al|anc|enc|at|i|e)$")
+# The endings of nouns whose verbs end otherwise, both as stems: "comparison" and "compare".
+_NOUN_ENDINGS = {
+    "parison": "par",
+    "miss": "mit",
+    "script": "scrib",
+    "vers": "vert",
+    "pens": "pend",
+    "tens": "tend",
+    "olut": "olv",
+    "provis": "provid",
+    "closur": "close",
+    "storag": "store",
+    "sumpt": "sum",
+    "clus": "clud",
+    "quisit": "quir",
+    "mainten": "maintain",
+    "explan": "explain",
+    "registr": "regist",
+}
+_NUMBERING = re.compile(
+    r"^(?:(?i:step|task) )?\(?[A-Z]?\d+(?:\.\d+)*[a-z]{0,5}(?:[.):] ?| [-–] )\s*(?=[^\W\d]{2})"
+    r"|^\d+(?:\.\d+)+ (?=[A-Z][a-z])"
+)
 
 
 class Word(NamedTuple):
@@ -99,6 +127,9 @@ def stem(token: str) -> str:
 
 def root(term: str) -> str:
     """What a stem shares with those derived from it: `ship` for `shipment`."""
+    for ending, of_verb in _NOUN_ENDINGS.items():
+        if term.endswith(ending):
+            return term.removesuffix(ending) + of_verb
     return _DERIVING.sub("", term)
 
 
@@ -117,7 +148,18 @@ def words(text: str) -> Sequence[Word]:
     return tuple({word.term: word for word in _words(deque(tokens(text)))}.values())
 
 
+def unnumbered(name: str) -> str:
+    """A name without the number that a modeller put before it, as in "2b. Save invoice"."""
+    return _NUMBERING.sub("", name)
+
+
+def name_words(name: str) -> Sequence[Word]:
+    """The words of a step's name, of which the first is mostly its verb."""
+    return words(unnumbered(name)) or words(name)
+
+
 def terms(*texts: str) -> frozenset[str]:
+    """The terms of all the words in some texts."""
     return frozenset(word.term for text in texts for word in words(text))
 
 

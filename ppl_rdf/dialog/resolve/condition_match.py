@@ -23,7 +23,8 @@ _UNTELLING = LIGHT | terms("case person")
 _PAPERS = terms("data information details documents form file paperwork")
 _AWAITED = terms(
     """respond response reply answer react hear back decide finish complete resolve fix solve pass
-    elapse wait nothing anything within exceed miss run arrive make"""
+    elapse wait nothing anything within exceed miss run arrive make sit sitting lie stuck pending
+    idle stall linger drag untouched unanswered"""
 )
 _NOUN = re.compile(r"(?:ing|al|ion|ment|[ae]nce)s?$")
 _PERIOD = re.compile(r"\b(?:with)?in (?:\d|time\b)", re.I)

@@ -14,9 +14,18 @@ _ASPECT = re.compile(
     r"|(?:got|gets?|gotten) (?:a?round )?to |go(?:es|ne)? (?:on|through) to )",
     re.I,
 )
+_DEED = (
+    r"\b(?:approval|authori[sz]ation|confirmation|notification|invitation|reminder|rejection"
+    r"|refusal|acknowledge?ment|decision|payment|refund|assessment|estimate|offer|answer|reply)s?\b"
+)
 _SUPPORT = re.compile(
     r"\b(?:plac(?:e[ds]?|ing)|ma(?:kes?|de|king)|put(?:s|ting)? in|fil(?:e[ds]?|ing)|lodg\w+"
-    rf"|submit\w*|carr\w+ out|r[ua]n(?:s|ning)?) (?={_DETERMINER} )",
+    rf"|submit\w*|carr\w+ out|r[ua]n(?:s|ning)?) (?={_DETERMINER} )"
+    # These go only with a noun for a deed: "give the approval", but not "give the package".
+    r"|\b(?:g[ia]v(?:e[ns]?|ing)|grant\w*|provid\w+|issu\w+|sen[dt]\w*|t(?:ak(?:e[ns]?|ing)|ook))"
+    rf" (?=(?:\w+ ){{0,4}}{_DEED})"
+    rf"|(?P<deed>{_DEED} )(?:{AUXILIARY} |been |be |gets? )*"
+    r"(?:made|given|granted|issued|sent|taken|go(?:es|ne) out)\b",
     re.I,
 )
 _NOUN_PHRASE = re.compile(
@@ -24,6 +33,7 @@ _NOUN_PHRASE = re.compile(
     r"(?=(?P<first>[^\W\d]+)(?P<second> [^\W\d]+)?)",
     re.I,
 )
+_UNDERGOING = re.compile(r" (?:get|be|need|require)s? ", re.I)
 _INVERTED = re.compile(rf" {AUXILIARY} {_DETERMINER} ", re.I)  # "in which cases is the check…"
 
 # Everyday ways to tell an outcome, each with the words that a diagram would have for it.
@@ -43,16 +53,27 @@ _OUTCOMES = [
         (rf"{BE} (?:in order|all there)", ["is complete", "is correct"]),
     )
 ]
+_CARDINALS = ("one", "two", "three", "four", "five", "six", "seven")
+_ORDINALS = ("second", "third", "fourth", "fifth")
 _MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}
 _COUNTS = {"half an": 0.5, "a": 1, "an": 1}
-_COUNTS |= {n: i for i, n in enumerate(("one", "two", "three", "four", "five", "six", "seven"), 1)}
+_COUNTS |= {cardinal: number for number, cardinal in enumerate(_CARDINALS, 1)}
 _DURATION = re.compile(rf"\b(\d{{1,6}}|{'|'.join(_COUNTS)}) ({'|'.join(_MINUTES)})s?\b", re.I)
 
 
 def of_step(phrase: str) -> Sequence[str]:
     """A phrase without the verbs that only frame it: "finished packing", "placed an order"."""
     bare = _ASPECT.sub("", phrase)
-    return [each for each in dict.fromkeys((bare, _SUPPORT.sub("", bare))) if each != phrase]
+    plainer = (bare, _SUPPORT.sub(r"\g<deed>", bare), *_numbered(bare))
+    return [each for each in dict.fromkeys(plainer) if each != phrase]
+
+
+def _numbered(phrase: str) -> Iterator[str]:
+    """The phrase "the second check" as "the check 2" and as "the check two"."""
+    for number, (ordinal, cardinal) in enumerate(zip(_ORDINALS, _CARDINALS[1:], strict=False), 2):
+        rest, count = re.subn(rf"\b{ordinal} (?!time)", "", phrase, flags=re.I)
+        if count == 1:
+            yield from (f"{rest} {number}", f"{rest} {cardinal}")
 
 
 def of_clause(clause: str) -> Iterator[str]:
@@ -70,12 +91,14 @@ def of_clause(clause: str) -> Iterator[str]:
 
 def without_nouns(phrase: str) -> Iterator[tuple[str, str, bool]]:
     """Each noun of one or two words, the phrase without it, and whether it follows "for" or so."""
+    phrase = phrase.strip()
     for found in _NOUN_PHRASE.finditer(phrase):
         for noun in dict.fromkeys((found["first"] + (found["second"] or ""), found["first"])):
-            is_bare = not found[0].strip()  # only a plural needs no article
+            is_bare = not found[0].strip()
             after = phrase[found.end() + len(noun) :]
             is_plural = noun.endswith("s") and stem(noun) != noun
             is_noun = len(words(noun)) == len(noun.split())
-            if is_noun and (not is_bare or (is_plural and not _INVERTED.match(after))):
+            is_subject = _UNDERGOING.match(after) or (is_plural and not _INVERTED.match(after))
+            if is_noun and (is_subject or not is_bare):
                 rest = phrase[: found.start()] + after
                 yield noun, rest.strip(), bool(found["adjunct"])

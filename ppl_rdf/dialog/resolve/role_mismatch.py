@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from ppl_rdf.dialog.parse.lexicon import SUPPOSING
 from ppl_rdf.text.index import Match
-from ppl_rdf.text.words import GENERAL_VERBS, Word, stem, terms, tokens, words
+from ppl_rdf.text.words import GENERAL_VERBS, Word, name_words, stem, terms, tokens, words
 
 _JOINING = re.compile(rf"(?<= )(?:{SUPPOSING}|or|and)(?= )", re.I)
 _PARTY = re.compile(r"\b(to|from|by) ((?:the|an?|our|their) )?(\w+)")
@@ -18,7 +18,9 @@ _SPEAKERS = ("me", "us", "you")
 
 
 def misfits(match: Match, phrase: str) -> Iterator[str]:
-    name = " ".join(tokens(str(match.step or match.procedure.name)))
+    """The words of a phrase that play another part there than in the name that it matches."""
+    label = str(match.step or match.procedure.name)
+    name = " ".join(tokens(label))
     said = " ".join(tokens(phrase))
     # A step does not account for "if…", "or…" or "and…" just by having the words that follow.
     joining = (found[0].lower() for found in _JOINING.finditer(phrase))
@@ -27,7 +29,7 @@ def misfits(match: Match, phrase: str) -> Iterator[str]:
     if numbers := {token for token in name.split() if token.isdigit()}:
         yield from (token for token in said.split() if token.isdigit() and token not in numbers)
     yield from _parties(match, name, said)
-    if own := words(name):
+    if own := name_words(label):
         yield from _subjects(own, said)
         if not match.headed and own[0].term not in GENERAL_VERBS:
             yield from _deeds(own[1:], said)

@@ -14,7 +14,7 @@ from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.steps import Gateway, ProcedureRef, Scope, Start, Task
 from ppl_rdf.text.index import Match
-from ppl_rdf.text.words import terms, tokens, words
+from ppl_rdf.text.words import name_words, terms, tokens, unnumbered, words
 
 CLOSE = 0.95
 """A reading that scores this share of the best is offered beside it."""
@@ -130,7 +130,7 @@ def _plainer(
 def _lacks_only_case(atlas: Atlas, topic: Topic, phrase: str, *, is_adjunct: bool) -> bool:
     """Whether a phrase has all of a name but its case: "Approve loan", and not "Approve rate"."""
     case, meant = atlas.index.case_nouns(topic.steps[0].ref), _meant(atlas, phrase)
-    own = words(topic.steps[0].label)
+    own = name_words(topic.steps[0].label)
     unsaid = [word for word in own if meant.isdisjoint(atlas.index.parts(word.term))]
     said, nouns = len(own) - len(unsaid), case.own | case.generic
     # The verb will do where its object is the case, or is there beside "for the case".
@@ -165,8 +165,8 @@ def _best(
     said = set(tokens(phrase))
     # A name that is there to the letter, empty words and numbers too, goes before its likes.
     weighed = [
-        (topic.score * prefer(topic) * (1 if said >= set(tokens(topic.name)) else 0.94), topic)
-        for topic in found.values()
+        (t.score * prefer(t) * (1 if said >= set(tokens(_plain_name(t))) else 0.94), t)
+        for t in found.values()
     ]
     weighed.sort(key=lambda pair: -pair[0])
     close = [
@@ -174,13 +174,17 @@ def _best(
         for weight, topic in weighed
         if weight >= CLOSE * weighed[0][0] or _is_only_longer(topic, weighed[0][1], phrase)
     ]
-    if len(close) == 1 and not (close[0].missed or terms(close[0].name) <= terms(phrase)):
+    if len(close) == 1 and not (close[0].missed or terms(_plain_name(close[0])) <= terms(phrase)):
         for match in filter(_is_shortened, matches):
             # With no verb of its own, it is offered apart from the other.
             rival = _topic(atlas, match._replace(missed=(), headed=False), phrase, within)
             if rival.steps != close[0].steps and are_akin([close[0], rival]):
                 close.append(rival)
     return _lifted(atlas, close, phrase, within)
+
+
+def _plain_name(topic: Topic) -> str:
+    return unnumbered(topic.name.removeprefix("“"))
 
 
 def _is_shortened(match: Match) -> bool:
@@ -316,7 +320,7 @@ def _meant(atlas: Atlas, phrase: str) -> set[str]:
 def are_akin(found: Sequence[Topic]) -> bool:
     """Whether they are one deed in several forms, as "Book hotel" and "Book flight" are."""
     spots = [spot for topic in found for spot in topic.steps]
-    kin = {(spot.ref, *(word.term for word in words(spot.label)[:1])) for spot in spots}
+    kin = {(spot.ref, *(word.term for word in name_words(spot.label)[:1])) for spot in spots}
     are_tasks = all(t.steps and prefer_tasks(t) == 1 and not t.procedures for t in found)
     return len(found) > 1 and are_tasks and len(kin) == 1
 
