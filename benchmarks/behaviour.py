@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import ppl_rdf
 from benchmarks.timing import PPL, SHARED, cpu_seconds, options, processes, table
 from ppl_rdf._util.gc import relax_gc
-from ppl_rdf.behaviour.summary import summarise
+from ppl_rdf.behaviour import Analysis
 
 IBM = "FastForward/artifact/benchmark/IBM_SAP_bench/ibm"
 WOFLAN_SECONDS = 3  # it is stopped here, which only understates our lead
@@ -114,7 +114,10 @@ def corpus():
     library = ppl_rdf.load(SHARED / "corpora/bpmn", keep_going=True)
     files = [source.file for source in library.catalog.sources]
     parsing, summarising, checking = cpu_seconds(
-        lambda: parse(files), lambda: summarise(library.catalog), library.check, rounds=3
+        lambda: parse(files),
+        lambda: Analysis(library.catalog).summaries(),
+        lambda: Analysis(library.catalog).check(),
+        rounds=3,
     )
     slowest = max(cpu_seconds(ppl_rdf.load(file).check, rounds=1)[0] for file in files)
     rows = [

@@ -9,8 +9,8 @@ import ppl_rdf
 from benchmarks.timing import SHARED, cpu_seconds, options, table
 from ppl_rdf.agents.joint.learning import learn
 from ppl_rdf.agents.joint.rounds import play_together
+from ppl_rdf.behaviour import Analysis
 from ppl_rdf.behaviour.call_summaries import CallSummaries
-from ppl_rdf.behaviour.soundness import check
 from ppl_rdf.behaviour.soundness.coordination import coordination_faults
 from ppl_rdf.behaviour.waits import wait_kinds
 from ppl_rdf.graph.writer.export import export
@@ -29,12 +29,12 @@ TEAM = """importall: joint
 def shares():
     catalog = ppl_rdf.load(SHARED / "corpora" / "bpmn", keep_going=True).catalog
     calls = CallSummaries(catalog)
-    spaces = [calls.search(game) for game in calls.joint_games(catalog.procedures)]
+    spaces = [calls.search(game).space for game in calls.joint_games(catalog.procedures)]
     kinds, exported, faults, checked = cpu_seconds(
         lambda: [wait_kinds(catalog, each) for each in catalog.procedures.values()],
         lambda: export(catalog),
         lambda: [list(coordination_faults(space)) for space in spaces],
-        lambda: check(catalog),
+        lambda: Analysis(catalog).check(),
         rounds=3,
     )
     rows = [

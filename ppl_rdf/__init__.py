@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from ppl_rdf._util.processes import Limits
     from ppl_rdf.behaviour.relations.report import RelationsReport
     from ppl_rdf.behaviour.rules.report import RulesReport
-    from ppl_rdf.behaviour.soundness import CheckReport
+    from ppl_rdf.behaviour.soundness.report import CheckReport
     from ppl_rdf.dialog.answer import Answer
     from ppl_rdf.graph.owl.consistency import Reasoning
     from ppl_rdf.graph.remote import Pushed

@@ -130,7 +130,7 @@ class Library:
         """The graph, as Turtle text in sections."""
         from ppl_rdf.graph.writer.export import export
 
-        facts = export(self._catalog, self._progress)
+        facts = export(self._catalog, self._progress, self._analysis.summaries())
         if self.project.knowledge:
             from ppl_rdf.graph.mapping.join import without_repeats
 
@@ -139,10 +139,9 @@ class Library:
 
     def with_pairs(self) -> Library:
         """This library with the pair relations in its graph. Queries get them by themselves."""
-        from ppl_rdf.behaviour.call_summaries import CallSummaries
         from ppl_rdf.graph.writer.pairs import pair_sections
 
-        sections = pair_sections(CallSummaries(self.catalog), self.catalog.procedures.values())
+        sections = pair_sections(self.analysis, self.catalog.procedures.values())
         return self._with(self.facts.plus(sections))
 
     def aligned(self, *vocabularies: str) -> Library:
@@ -366,18 +365,21 @@ class Library:
 
     # Behaviour
 
-    @cached_property
+    @property
     def analysis(self) -> Analysis:
         """What may and must happen in these procedures, within the default budget."""
-        from ppl_rdf.behaviour import Analysis
+        _ = self.catalog  # refuses a malformed graph
+        return self._analysis
 
-        return Analysis(self.catalog)
+    @cached_property
+    def _analysis(self) -> Analysis:
+        from ppl_rdf.behaviour.analysis import Analysis
+
+        return Analysis(self._catalog)
 
     def check(self, *procedures: str, budget: int = BUDGET) -> CheckReport:
         """Deadlocks and other faults, with witnesses, in the named procedures or in all."""
-        from ppl_rdf.behaviour import soundness
-
-        return soundness.check(self.catalog, self._named(procedures), budget)
+        return self.analysis.within(budget).check(self._named(procedures))
 
     def check_rules(
         self, files: Paths | None = None, *procedures: str, budget: int = BUDGET
@@ -386,18 +388,17 @@ class Library:
         from ppl_rdf.languages.rules import check_rules
 
         names = path_names(self.project.rules if files is None else files)
-        return check_rules(self.catalog, names, self.knowledge, self._named(procedures), budget)
+        analysis = self.analysis.within(budget)
+        return check_rules(analysis, names, self.knowledge, self._named(procedures))
 
     def relations(
         self, *procedures: str, assume: str | Iterable[str] = (), budget: int = BUDGET
     ) -> RelationsReport:
         """What may, must and cannot happen in the named procedures or in all."""
-        from ppl_rdf.behaviour.relations.report import relations
         from ppl_rdf.languages.assumptions import parse_assumptions
 
         assumptions = parse_assumptions(assume, self.catalog)
-        chosen = self._named(procedures)
-        return relations(self.catalog, chosen, assumptions, budget)
+        return self.analysis.within(budget).relations(self._named(procedures), assumptions)
 
     def _named(self, names: Iterable[str]) -> list[Procedure] | None:
         return [self.catalog.find(name) for name in names] or None

@@ -1,44 +1,77 @@
-"""The token game, and all that follows from it: soundness, may and must, order, witnesses.
+"""What may and must happen in procedures. `Analysis` is the one way to ask.
 
-The questions that users ask:
+    analysis = library.analysis              # one for a library: it remembers how calls can end
+    analysis.check()                         # reports: also relations, summaries, check_rules
+    runs = analysis.of(procedure)            # or of several pools, or under assumptions
 
-    soundness/   `ppl check`: deadlocks and their kin, in a procedure or between pools
-    relations/   `ppl relations`: which tasks occur, in what order, and through which calls
-    rules/       `ppl check --rules`: a policy over classes of tasks
-    diff/        `ppl diff`: what changed between two versions
-    summary      what every conversion writes of a procedure
-    waits        the three kinds of wait
+What a run is:
 
-Two ways of answering them. `calls` tries the first, and works out how each call can end:
+    game/            the token game: places, moves, and when a move is enabled
+    call_summaries   how each call can end, and so what a game takes as given
+    assumptions      assumptions, followed into calls; `satisfiability` settles conditions by them
+    unfolding        one chart with its calls inside it, for replay
 
-    nested/      a walk through a chart whose forks are properly nested, in linear time
-    space/       a search of the states of any chart's `game/`, within a budget
+What is asked of runs, each with its report:
 
-What both go by:
+    runs             `Runs`: the questions about one procedure, or some pools
+    soundness/       `ppl check`: deadlocks and their kin, in a procedure or between pools
+    relations/       `ppl relations`: which tasks occur, in what order, and through which calls
+    rules/           `ppl check --rules`: a policy over classes of tasks
+    summary          what every conversion writes of a procedure
+    petri_net        a place/transition net with the same runs
 
-    moves        places, states and moves, and what is taken as given
-    parts        the part that a step plays in its chart
-    splits       which arcs a token can take
-    triggers     what a step throws and catches
-    assuming     assumptions, followed into calls; `deciding` settles conditions with them
+How it is worked out, which no other package may import:
 
-`verdicts`, `witnesses` and `printing` are what all reports are made of.
+    engines/         one protocol over the next two; `CallSummaries.engine` chooses
+    structured/      the linear-time shortcut for charts whose forks are properly nested
+    statespace/      the search of any game, with partial-order reduction, within a budget
+
+`call_graph` and `waits` need no runs. `results`, `verdicts`, `witnesses`, `replay_states` and
+`report_format` are what answers are made of.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from ppl_rdf._util.exports import lazy_exports
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.analysis import Analysis
+    from ppl_rdf.behaviour.call_graph import CallGraph, CallSite
+    from ppl_rdf.behaviour.game.moves import Endings
+    from ppl_rdf.behaviour.relations.involvement import Involvement
+    from ppl_rdf.behaviour.relations.report import RelationsReport
+    from ppl_rdf.behaviour.relations.tasks import Occurs, Relation, Relations
     from ppl_rdf.behaviour.results import Finding
+    from ppl_rdf.behaviour.rules.report import RuleResult, RulesReport, RuleVerdict
     from ppl_rdf.behaviour.runs import Runs
+    from ppl_rdf.behaviour.soundness.faults import ProblemKind
+    from ppl_rdf.behaviour.soundness.report import CheckReport, CheckResult, Problem
+    from ppl_rdf.behaviour.summary import Summary
+    from ppl_rdf.behaviour.verdicts import Verdict
+    from ppl_rdf.behaviour.witnesses import Run
+else:
+    __getattr__, __dir__ = lazy_exports(__name__)
 
-__all__ = ["Analysis", "Finding", "Runs"]
-_HOMES = {"Analysis": "analysis", "Finding": "results", "Runs": "runs"}
-
-
-def __getattr__(name: str) -> object:
-    """Imports on first use, so that a command pays only for what it needs."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__all__ = [
+    "Analysis",
+    "CallGraph",
+    "CallSite",
+    "CheckReport",
+    "CheckResult",
+    "Endings",
+    "Finding",
+    "Involvement",
+    "Occurs",
+    "Problem",
+    "ProblemKind",
+    "Relation",
+    "Relations",
+    "RelationsReport",
+    "RuleResult",
+    "RuleVerdict",
+    "RulesReport",
+    "Run",
+    "Runs",
+    "Summary",
+    "Verdict",
+]

@@ -5,17 +5,29 @@ Every conversion comes here, so each kind of question is imported when it is fir
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from functools import lru_cache, partial
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache, partial, reduce
 from typing import TYPE_CHECKING
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.game import Game, collaborations
+from ppl_rdf.behaviour.game.moves import Endings, Move
+from ppl_rdf.behaviour.summary import Summary, summarise
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.sources import Procedure
 
 if TYPE_CHECKING:
-    from ppl_rdf.behaviour.game.moves import Endings
+    from ppl_rdf.behaviour.call_graph import CallGraph
+    from ppl_rdf.behaviour.petri_net import PetriNet
+    from ppl_rdf.behaviour.relations.involvement import Involvement
+    from ppl_rdf.behaviour.relations.report import RelationsReport
+    from ppl_rdf.behaviour.rules.agents import AgentOf
+    from ppl_rdf.behaviour.rules.policy import Rule
+    from ppl_rdf.behaviour.rules.report import RulesReport
     from ppl_rdf.behaviour.runs import Runs
+    from ppl_rdf.behaviour.soundness.report import CheckReport
+    from ppl_rdf.behaviour.statespace.replay import ReplaySearch
+    from ppl_rdf.behaviour.unfolding import Unfolded
     from ppl_rdf.model.catalog import Catalog
     from ppl_rdf.model.conditions import Condition
     from ppl_rdf.model.steps import ProcedureRef
@@ -38,8 +50,15 @@ class Analysis:
     ) -> None:
         self.catalog = catalog
         self.budget = budget
+        self._known = known
         self._calls = CallSummaries(catalog, budget, known)
         self._runs = lru_cache(_KEPT)(partial(_runs, self._calls))
+
+    def within(self, budget: int) -> Analysis:
+        """The same analysis with another budget: this one, if that is its own."""
+        return self if budget == self.budget else Analysis(self.catalog, budget, self._known)
+
+    # One procedure, or the pools that it exchanges messages with
 
     def of(
         self,
@@ -53,6 +72,107 @@ class Analysis:
         """
         assumed = _assumed(assume)
         return self._runs(tuple(Context(_ref(each), assumed) for each in (procedure, *pools)))
+
+    def pools_with(self, procedure: Procedure | ProcedureRef) -> Sequence[Procedure]:
+        """The pools that a procedure is checked together with, itself among them."""
+        ref = _ref(procedure)
+        groups = collaborations(self.catalog.by_path[ref.source])
+        return next(pools for pools in groups if any(pool.ref == ref for pool in pools))
+
+    def petri_net(self, procedure: Procedure | ProcedureRef) -> PetriNet | None:
+        """A place/transition net with just a procedure's runs, or None past the budget."""
+        from ppl_rdf.behaviour.petri_net import net_of
+
+        return net_of(self.of(procedure).game, self.budget)
+
+    def unfolded(self, procedure: Procedure, recursion: int) -> Unfolded:
+        """A procedure with its calls inside it, to so many levels of recursion, for replay."""
+        from ppl_rdf.behaviour.unfolding import unfold
+
+        return unfold(self.catalog, procedure, recursion)
+
+    @staticmethod
+    def replay_search(
+        game: Game, recorded: Mapping[str, Sequence[Move]], silent: Sequence[Move], budget: int
+    ) -> ReplaySearch:
+        """What follows a log's events through an unfolded game, given the moves of each."""
+        from ppl_rdf.behaviour.statespace.replay import ReplaySearch
+
+        return ReplaySearch(game, recorded, silent, budget)
+
+    # Reports: on some procedures, or by default on all
+
+    def check(self, procedures: Iterable[Procedure] | None = None) -> CheckReport:
+        """The verdict on each procedure, with its deadlocks and other problems."""
+        from ppl_rdf.behaviour.soundness.check import check
+
+        return check(self._calls, self._chosen(procedures))
+
+    def summaries(
+        self, procedures: Iterable[Procedure] | None = None
+    ) -> Mapping[ProcedureRef, Summary]:
+        """The verdict, mandatory tasks and dead steps of each procedure, with no witnesses."""
+        return summarise(self._calls, self._chosen(procedures))
+
+    def relations(
+        self, procedures: Iterable[Procedure] | None = None, assume: Iterable[Condition] = ()
+    ) -> RelationsReport:
+        """The relations between the tasks of each procedure.
+
+        Raises `InputError` for assumptions that contradict each other or bear on no condition.
+        """
+        from ppl_rdf.behaviour.relations.report import RelationsReport
+
+        return RelationsReport(self._calls, self._calls.contexts(self._chosen(procedures), assume))
+
+    def check_rules(
+        self, rules: Iterable[Rule], agent: AgentOf, only: Sequence[ProcedureRef] = ()
+    ) -> RulesReport:
+        """The verdict on each resolved rule, from all its starts or from `only` those given."""
+        from ppl_rdf.behaviour.rules.check import check_rules
+
+        return check_rules(self._calls, rules, agent, only)
+
+    # Calls
+
+    @cached_property
+    def call_graph(self) -> CallGraph:
+        """Which tasks may run which procedures."""
+        from ppl_rdf.behaviour.call_graph import CallGraph
+
+        return CallGraph(self.catalog)
+
+    def entry_points(self, among: Iterable[ProcedureRef]) -> Sequence[ProcedureRef]:
+        """Those of some procedures that can start without being called by the others."""
+        from ppl_rdf.behaviour.rules.starts import entry_points
+
+        return entry_points(self._calls, among)
+
+    def endings(self, *alternatives: Procedure | ProcedureRef) -> Endings:
+        """How a run of any one of some procedures can end, whatever their preconditions."""
+        return reduce(Endings.either, (self._calls.endings(Context(_ref(p))) for p in alternatives))
+
+    def involvement(self, *alternatives: Procedure | ProcedureRef) -> Involvement:
+        """The actions that a run of any one of some procedures may and must involve."""
+        return self._involvement(Call(tuple(Context(_ref(p)) for p in alternatives), False))
+
+    def action_involvement(self, action: str, assume: Iterable[Condition] = ()) -> Involvement:
+        """What some applicable way of doing an action involves, and what every way does.
+
+        Where several packages or domains have such an action, name it as `space/action`.
+        """
+        from ppl_rdf.behaviour.relations.involvement import ways_of_doing
+
+        ways = self._calls.contexts(ways_of_doing(self.catalog, action), assume)
+        return self._involvement(self._calls.choice(ways))
+
+    def _involvement(self, call: Call) -> Involvement:
+        from ppl_rdf.behaviour.relations.involvement import involvements
+
+        return involvements(self._calls, [call])[call]
+
+    def _chosen(self, procedures: Iterable[Procedure] | None) -> Iterable[Procedure]:
+        return self.catalog.procedures.values() if procedures is None else procedures
 
 
 def _runs(calls: CallSummaries, contexts: tuple[Context, ...]) -> Runs:

@@ -10,8 +10,10 @@ from functools import cache, partial, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf._util.digraph import components, reachable
+from ppl_rdf.behaviour.engines import Engine, Need
+from ppl_rdf.behaviour.engines.structural import structural_engine
+from ppl_rdf.behaviour.game import Game, collaborations
 from ppl_rdf.behaviour.game.moves import FAILING, PRIMITIVE, Decide, Endings, Environment
-from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis, walk
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition, truth
@@ -19,11 +21,9 @@ from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Task
 
 if TYPE_CHECKING:
-    from ppl_rdf.behaviour.game import Game
-    from ppl_rdf.behaviour.statespace import StateSpace
+    from ppl_rdf.behaviour.engines.search import SearchEngine
 
 _NEVER = Endings(succeeds=False)
-_AFTER_UNSAFE = 200  # once two tokens have met, a search goes on for this fraction of its budget
 
 
 class Context(NamedTuple):
@@ -40,11 +40,17 @@ class Call(NamedTuple):
     needless: bool  # whether the task can also succeed at once, as `achieve:` can
 
 
-class CallSummaries:
-    """Works out endings on demand, and remembers them.
+_Unsettled = Mapping[Context | Call, Endings]
+"""The endings so far of procedures and calls that lead to each other."""
 
-    `known` gives the endings of procedures whose charts are not to be looked at, so that a
-    catalog may hold only the outlines of other sources.
+_NONE: _Unsettled = {}
+
+
+class CallSummaries:
+    """The endings of procedures and calls, worked out on demand, and the games that rest on them.
+
+    Only settled endings are remembered, so threads can share it, and an interruption does no harm.
+    `Analysis` builds it, and says what `known` is.
     """
 
     def __init__(
@@ -108,69 +114,69 @@ class CallSummaries:
         return call in self._cycles and self._cycles[call] == self._cycles.get(context)
 
     def endings(self, node: Context | Call) -> Endings:
+        """How a procedure or a call can end."""
         if node not in self._endings:
             for group in self.groups([node], skipped=self._endings):
                 self._solve(group)
         return self._endings[node]
 
-    def environment(self, *contexts: Context) -> Environment:
-        """The environment for a game of these procedures, which share their assumptions."""
+    def environment(self, *contexts: Context, unsettled: _Unsettled = _NONE) -> Environment:
+        """What a game of these procedures takes as given. They share their assumptions."""
         endings = {
-            id(self.catalog.procedures[context.ref].chart.by_id[task]): self.endings(call)
+            id(self.catalog.procedures[context.ref].chart.by_id[task]): (
+                unsettled.get(call) or self.endings(call)
+            )
             for context in contexts
             for task, call in self.of(context).items()
         }
         return Environment(_decider(contexts[0]), lambda task: endings.get(id(task), PRIMITIVE))
 
-    def game(self, *pools: Context) -> "Game":
+    def game(self, *pools: Context) -> Game:
         """The game of some pools of one source. The messages of a lone one always arrive."""
-        from ppl_rdf.behaviour.game import Game
-
         procedures = [self.catalog.procedures[pool.ref] for pool in pools]
         messages = self.catalog.by_path[pools[0].ref.source].messages if pools[1:] else ()
         return Game(procedures, messages, self.environment(*pools))
 
-    def joint_games(self, refs: Collection[ProcedureRef]) -> Iterator["Game"]:
+    def joint_games(self, refs: Collection[ProcedureRef]) -> Iterator[Game]:
         """A game for each group of pools that exchange messages, if one of these is among them."""
         sources = map(self.catalog.by_path.__getitem__, dict.fromkeys(ref.source for ref in refs))
         for source in (source for source in sources if source.messages):
-            from ppl_rdf.behaviour.game import collaborations
-
             for pools in collaborations(source):
                 if len(pools) > 1 and any(pool.ref in refs for pool in pools):
                     yield self.game(*(Context(pool.ref) for pool in pools))
 
-    def walk(self, context: Context) -> StructuralAnalysis | None:
-        """The walk of one procedure, if that shows it to be sound."""
-        found = walk(self.catalog.procedures[context.ref].chart, self.environment(context))
-        return found if found and found.sound else None
+    def engine(
+        self,
+        context: Context,
+        need: Need,
+        tried: Engine | None = None,
+        unsettled: _Unsettled = _NONE,
+    ) -> Engine:
+        """The cheapest engine that meets a need. Only here is the structured shortcut chosen."""
+        if tried and tried.meets(need):
+            return tried
+        procedure = self.catalog.procedures[context.ref]
+        environment = self.environment(context, unsettled=unsettled)
+        shortcut = None if tried else structural_engine(procedure, environment, self.budget)
+        if shortcut and shortcut.meets(need):
+            return shortcut
+        return self.search(Game([procedure], (), environment), need)
 
-    def search(self, game: "Game", verdict_only: bool = False) -> "StateSpace":
-        """A search that shows what can happen in a game, and how its runs end."""
-        from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
+    def engines(self, contexts: Iterable[Context], need: Need) -> Iterator[tuple[Context, Engine]]:
+        """An engine for each procedure, callees first. Those that gave its endings are reused."""
+        wanted = dict.fromkeys(contexts)
+        for group in self.groups(wanted, skipped=self._endings):
+            for context, tried in self._solve(group).items():
+                if context in wanted:
+                    del wanted[context]
+                    yield context, self.engine(context, need, tried)
+        yield from ((context, self.engine(context, need)) for context in wanted)
 
-        states_after_unsafe = 0 if verdict_only else self.budget // _AFTER_UNSAFE + len(game.moves)
-        return StateSpace(
-            game,
-            PersistentSets(game, Preserve.OCCURRENCE),
-            self.budget,
-            states_after_unsafe=states_after_unsafe,
-            stop_at_deadlock=verdict_only,
-        )
+    def search(self, game: Game, need: Need = Need.FAULTS) -> "SearchEngine":
+        """The engine that searches a game, as any game of several pools needs."""
+        from ppl_rdf.behaviour.engines.search import SearchEngine
 
-    def examine(
-        self, contexts: Iterable[Context], verdicts_only: bool = False
-    ) -> Iterator[tuple[Context, "StateSpace | StructuralAnalysis"]]:
-        """Each procedure with its search, or with just its walk if that shows it to be sound.
-
-        Unless only verdicts are wanted, an end that two branches share takes a search, to show how.
-        """
-        for context, found in self._explored(contexts):
-            if isinstance(found, StructuralAnalysis) and (
-                not found.sound or (found.tree.shares_ends and not verdicts_only)
-            ):
-                found = self.search(self.game(context))
-            yield context, found
+        return SearchEngine(game, self.budget, need)
 
     def settle(
         self, group: Sequence[Context | Call], improve: Callable[[Context | Call], bool]
@@ -191,40 +197,26 @@ class CallSummaries:
             if improve(node):
                 pending.update(dict.fromkeys(callers[node]))
 
-    def _explored(
-        self, contexts: Iterable[Context]
-    ) -> Iterator[tuple[Context, "StateSpace | StructuralAnalysis"]]:
-        """What working out each one's endings has shown, so that no chart is gone through twice."""
-        wanted = dict.fromkeys(contexts)
-        solved = [context for context in wanted if context in self._endings]
-        for group in self.groups(wanted, skipped=self._endings):
-            yield from (each for each in self._solve(group).items() if each[0] in wanted)
-        yield from ((context, self._explore(context)) for context in solved)
+    def _solve(self, group: Sequence[Context | Call]) -> Mapping[Context, Engine]:
+        """Settles the endings of a group whose callees are settled. Gives the engines that did."""
+        unsettled = dict.fromkeys(group, _NEVER)
+        latest: dict[Context, Engine] = {}
 
-    def _explore(self, context: Context) -> "StateSpace | StructuralAnalysis":
-        chart = self.catalog.procedures[context.ref].chart
-        return walk(chart, self.environment(context)) or self.search(self.game(context))
+        def improve(node: Context | Call) -> bool:
+            old = unsettled[node]
+            if isinstance(node, Call):
+                new = reduce(Endings.either, self._ways_to_end(node, unsettled), old)
+            else:
+                latest[node] = self.engine(node, Need.ENDINGS, unsettled=unsettled)
+                new = old.either(latest[node].endings)
+            unsettled[node] = new
+            return new != old
 
-    def _solve(
-        self, group: Sequence[Context | Call]
-    ) -> Mapping[Context, "StateSpace | StructuralAnalysis"]:
-        self._endings.update(dict.fromkeys(group, _NEVER))
-        self._cycles.update(dict.fromkeys(group if len(group) > 1 else (), group[0]))
-        latest: dict[Context, StateSpace | StructuralAnalysis] = {}
-        self.settle(group, partial(self._improve, latest))
+        self.settle(group, improve)
+        if len(group) > 1:
+            self._cycles.update({node: group[0] for node in group if node not in self._cycles})
+        self._endings.update(unsettled)
         return latest
-
-    def _improve(
-        self, latest: dict[Context, "StateSpace | StructuralAnalysis"], node: Context | Call
-    ) -> bool:
-        old = self._endings[node]
-        if isinstance(node, Call):
-            new = reduce(Endings.either, self._ways_to_end(node), old)
-        else:
-            latest[node] = self._explore(node)
-            new = old.either(latest[node].endings)
-        self._endings[node] = new
-        return new != old
 
     def groups(
         self, roots: Iterable[Context | Call], skipped: Container[Context | Call] = ()
@@ -240,8 +232,8 @@ class CallSummaries:
         """The calls that a procedure makes, or the procedures that a call chooses from."""
         return node.options if isinstance(node, Call) else dict.fromkeys(self.of(node).values())
 
-    def _ways_to_end(self, call: Call) -> list[Endings]:
-        found = [self._endings[option] for option in call.options] or [FAILING]
+    def _ways_to_end(self, call: Call, unsettled: _Unsettled) -> list[Endings]:
+        found = [unsettled.get(each) or self._endings[each] for each in call.options] or [FAILING]
         return [*found, PRIMITIVE] if call.needless else found
 
     def _call(self, context: Context, task: Task) -> Call | None:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from ppl_rdf._util.processes import usable_cores
-from ppl_rdf.behaviour.soundness import CheckReport
+from ppl_rdf.behaviour.soundness.report import CheckReport
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.bulk.build_cache import BuildCache, Stage, disk_faults, pack, unpack
 from ppl_rdf.bulk.jobs import check, convert, validate

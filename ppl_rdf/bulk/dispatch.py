@@ -18,7 +18,7 @@ from ppl_rdf.model.io import Progress, no_progress
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.rules.report import RulesReport
-    from ppl_rdf.behaviour.soundness import CheckReport
+    from ppl_rdf.behaviour.soundness.report import CheckReport
     from ppl_rdf.bulk.corpus import Corpus
     from ppl_rdf.bulk.store import Store
     from ppl_rdf.graph.shacl.validation import ValidationReport

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.game.moves import Endings
-from ppl_rdf.behaviour.soundness import CheckResult, check_with
-from ppl_rdf.behaviour.summary import summarise
+from ppl_rdf.behaviour.soundness.report import CheckResult
+from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.bulk.tasks import JobResult
 from ppl_rdf.graph.shacl import validation
 from ppl_rdf.graph.syntaxes import serialize
@@ -16,7 +16,7 @@ from ppl_rdf.graph.writer.pairs import pair_sections
 from ppl_rdf.graph.writer.turtle import Mention, TurtleWriter
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.sources import Source
+from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import ProcedureRef
 
 Known = Mapping[ProcedureRef, Endings]
@@ -26,15 +26,13 @@ def convert(
     syntax: str, pairs: bool, catalog: Catalog, own: Sequence[Source], known: Known
 ) -> Iterator[JobResult]:
     """Each source's facts, validated, with no header; and its statements about shared names."""
-    summaries = summarise(catalog, own, known)
-    calls = CallSummaries(
-        catalog, known={ref: each.endings for ref, each in summaries.items()} | dict(known)
-    )
+    analysis = _analysis(catalog, own, known)
+    summaries = analysis.summaries(_procedures(own))
     described = []
     for source in own:
         mentions: dict[Mention, str] = {}
         sections = [*source_sections(source, catalog, summaries, mentions)]
-        sections += pair_sections(calls, source.procedures) if pairs else ()
+        sections += pair_sections(analysis, source.procedures) if pairs else ()
         described.append((source, TurtleGraph(catalog.base, sections), mentions))
     whole = TurtleGraph(catalog.base, [s for _, facts, _ in described for s in facts.sections])
     if violations := validation.validate(whole, catalog).violations:
@@ -59,9 +57,9 @@ def validate(
     `types` are the triples by which a map makes one object type fit another.
     """
     files = {source.file for source in own}
-    summaries = summarise(catalog, known=known, sources=own)
+    summaries = _analysis(catalog, own, known).summaries(_procedures(own))
     others = [source for source in catalog.sources if source.file not in files]
-    summaries = {**summarise(Catalog(tuple(others))), **summaries}
+    summaries = {**Analysis(Catalog(tuple(others))).summaries(), **summaries}
     facts = export(catalog, summaries=summaries).plus([shared_section(catalog.base, types)])
     report = validation.validate(facts, catalog, engine=engine)
     for source in own:
@@ -77,18 +75,27 @@ def check(
     budget: int, catalog: Catalog, own: Sequence[Source], known: Known
 ) -> Iterator[JobResult]:
     """Each source's results."""
-    refs = {procedure.ref for source in own for procedure in source.procedures}
-    calls = CallSummaries(
-        catalog, budget, {ref: each for ref, each in known.items() if ref not in refs}
-    )
-    results = check_with(calls, [p for source in own for p in source.procedures]).results
+    analysis = _analysis(catalog, own, known, budget)
+    results = analysis.check(_procedures(own)).results
     for source in own:
         outline = Catalog((source.outline(),), catalog.base)
         found = _detached(
             [each for each in results if each.procedure.source == source.path], outline
         )
-        endings = {p.ref: calls.endings(Context(p.ref)) for p in source.procedures}
+        endings = {p.ref: analysis.endings(p) for p in source.procedures}
         yield JobResult(endings, result=found)
+
+
+def _analysis(
+    catalog: Catalog, own: Sequence[Source], known: Known, budget: int = BUDGET
+) -> Analysis:
+    """An analysis that looks at the charts of these sources, and takes the rest as known."""
+    refs = {procedure.ref for procedure in _procedures(own)}
+    return Analysis(catalog, budget, {ref: each for ref, each in known.items() if ref not in refs})
+
+
+def _procedures(sources: Sequence[Source]) -> list[Procedure]:
+    return [procedure for source in sources for procedure in source.procedures]
 
 
 def _detached(results: Sequence[CheckResult], outline: Catalog) -> list[CheckResult]:

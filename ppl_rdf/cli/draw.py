@@ -86,7 +86,7 @@ def _marked(library: Library, arguments: argparse.Namespace) -> tuple[Procedure 
         return ran, Marks(trace.steps(ran.ref))
     procedure = None if arguments.calls else named or _only_chart(catalog, arguments)
     if procedure and arguments.witness:
-        if not (highlight := witness(catalog, procedure)):
+        if not (highlight := witness(library.analysis, procedure)):
             _note(f"no problem was found in {procedure.name!r}, so nothing is highlighted")
         return procedure, Marks(highlight)
     return procedure, Marks(step_ids(procedure, arguments.highlight) if procedure else ())

@@ -2,7 +2,6 @@
 
 import argparse
 
-from ppl_rdf.behaviour.relations.report import action_involvement
 from ppl_rdf.cli import options, output
 from ppl_rdf.languages.assumptions import parse_assumptions
 from ppl_rdf.library import Library
@@ -36,7 +35,8 @@ def _answer(library: Library, arguments: argparse.Namespace) -> output.Printable
         if arguments.procedure:
             raise InputError.at("--action covers all of an action's procedures; drop --procedure")
         assumptions = parse_assumptions(arguments.assume, library.catalog)
-        return action_involvement(library.catalog, arguments.action, assumptions, arguments.budget)
+        analysis = library.analysis.within(arguments.budget)
+        return analysis.action_involvement(arguments.action, assumptions)
     report = library.relations(
         *arguments.procedure, assume=arguments.assume, budget=arguments.budget
     )

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ppl_rdf.behaviour.statespace.replay import BUDGET
+from ppl_rdf.behaviour.verdicts import REPLAY_BUDGET
 from ppl_rdf.cli import options, output
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.logs import Columns, Log, read_log
@@ -23,9 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--budget",
         type=int,
-        default=BUDGET,
+        default=REPLAY_BUDGET,
         metavar="MOVES",
-        help=f"how many moves the search for one event may consider (default {BUDGET})",
+        help=f"how many moves the search for one event may consider (default {REPLAY_BUDGET})",
     )
     add_log(parser)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ppl_rdf.behaviour.soundness import check
+from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.drawing.marks import Marks
 from ppl_rdf.drawing.render.call_graph import call_graph_dot, call_graph_svg
 from ppl_rdf.drawing.render.dot import procedure_dot
@@ -53,9 +53,9 @@ def step_ids(procedure: Procedure, names: Iterable[str]) -> list[str]:
     return [name if name in chart.by_id else find(name) for name in names]
 
 
-def witness(catalog: Catalog, procedure: Procedure) -> list[str]:
+def witness(analysis: Analysis, procedure: Procedure) -> list[str]:
     """A procedure's steps in the run to its first problem, and those at fault. Empty if none."""
-    (result,) = check(catalog, [procedure]).results
+    (result,) = analysis.check([procedure]).results
     for problem in result.problems:
         run = [each.step.id for each in problem.witness.steps if each.procedure is procedure]
         at_fault = [each.step.id for each in problem.steps if each.procedure is procedure]

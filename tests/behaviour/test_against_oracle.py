@@ -9,10 +9,8 @@ from itertools import product
 
 import pytest
 
+from ppl_rdf.behaviour import Analysis
 from ppl_rdf.behaviour.relations import Relation
-from ppl_rdf.behaviour.relations.report import relations
-from ppl_rdf.behaviour.soundness import check
-from ppl_rdf.behaviour.summary import summarise
 from ppl_rdf.model.steps import Gateway, Mode, Scope
 from tests.behaviour.generators import (
     nested_chart,
@@ -96,17 +94,17 @@ def compare_evidence(found, world, first, second, later, concurrent):
 def compare_chart(seed):
     catalog = random_chart(seed) if seed % 4 else nested_chart(seed)
     world = World(catalog.procedures.values(), limit=LIMIT)
-    compare_check(check(catalog, budget=AMPLE).results, world)
-    (summary,) = summarise(catalog).values()
+    compare_check(Analysis(catalog, budget=AMPLE).check().results, world)
+    (summary,) = Analysis(catalog).summaries().values()
     assert summary.verdict == ("unsound" if world.problems() else "sound")
-    compare_relations(relations(catalog)["p"], summary, world)
+    compare_relations(Analysis(catalog).relations()["p"], summary, world)
     return world.problems()
 
 
 def compare_collaboration(seed):
     catalog = random_collaboration(seed)
     world = World(catalog.procedures.values(), catalog.sources[0].messages, limit=LIMIT)
-    compare_check(check(catalog, budget=AMPLE).results, world)
+    compare_check(Analysis(catalog, budget=AMPLE).check().results, world)
     return world.problems()
 
 
@@ -139,8 +137,8 @@ def endings_by_iteration(catalog, banned=None):
 def compare_library(seed):
     catalog = random_library(seed)
     worlds, endings = endings_by_iteration(catalog)
-    summaries, report = summarise(catalog), relations(catalog)
-    for result in check(catalog, budget=AMPLE).results:
+    summaries, report = Analysis(catalog).summaries(), Analysis(catalog).relations()
+    for result in Analysis(catalog, budget=AMPLE).check().results:
         compare_check([result], worlds[result.procedure.ref])
     direct = {
         ref: [t for t in p.chart.tasks if worlds[ref].occurs((p.id, t.id)) != "never"]

@@ -8,8 +8,8 @@ from itertools import combinations
 
 import pytest
 
+from ppl_rdf.behaviour import Analysis
 from ppl_rdf.behaviour.relations import Relation
-from ppl_rdf.behaviour.relations.report import relations
 from ppl_rdf.model.steps import Task
 from ppl_rdf.runs.executor import Executor
 from ppl_rdf.runs.logs import Case, Event, Log
@@ -76,7 +76,7 @@ def test_a_successful_execution_is_a_run_and_every_trace_conforms(make, tmp_path
         assert violations([trace], catalog) == "", seed
         for procedure, tasks in successes(trace, catalog):
             try:
-                check_relations(next(iter(relations(catalog, [procedure]))), tasks)
+                check_relations(next(iter(Analysis(catalog).relations([procedure]))), tasks)
                 check_brute_force(procedure, tasks)
             except TooBigError:
                 pass

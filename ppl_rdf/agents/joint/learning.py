@@ -9,8 +9,9 @@ from ppl_rdf.agents.joint.log import Act, JointRun
 from ppl_rdf.agents.joint.operators import REQUEST, operator_of, operators, service_text
 from ppl_rdf.agents.joint.revisions import Revision, revised
 from ppl_rdf.agents.joint.rounds import play_together
+from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.report_format import Json, place
-from ppl_rdf.behaviour.soundness import CheckReport, check
+from ppl_rdf.behaviour.soundness.report import CheckReport
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Procedure
@@ -91,7 +92,7 @@ def learn(catalog: Catalog, traces: Iterable[Trace], job: Scenario | None = None
     kept.sort(key=lambda each: (each.procedure.source, each.at.position))
     after = revised(catalog, kept)
     changed = dict.fromkeys(each.procedure.ref for each in kept)
-    report = check(after, [after.procedures[ref] for ref in changed])
+    report = Analysis(after).check([after.procedures[ref] for ref in changed])
     trial = (before, play_together(after, job)) if job and before else None
     return Proposal(after, kept, report, list(dict.fromkeys(notes)), trial)
 

@@ -6,10 +6,18 @@
         state = fire(state, choose(moves))
     game.ending(state)
 
-A call is one task here. `Setting.endings` says how it can end, and `Calls` works that out.
+A call is one task here. `Environment.endings` says how it can end, and `CallSummaries` works that
+out.
 
-`board` numbers the places, `stepping` makes each step's moves, and `throwing` adds what they
-deliver to the steps that `mail` names. `reach` tells with no search which moves might be made.
+    token_game          `Game`, when a move is enabled (so when a join fires), and what it changes
+    moves               places, states, moves and endings, as values
+    places              the numbering of a chart's places
+    transitions         each step's moves
+    splits              which arcs a token can take
+    step_kinds          the part that a step plays in its chart
+    triggers, events    what a step throws and catches, and what its moves deliver
+    messages            which steps send to which, and which pools belong together
+    overapproximation   which moves might be made, with no search
 """
 
 from ppl_rdf.behaviour.game.messages import collaborations

@@ -1,14 +1,17 @@
 """Which actions a procedure or an action may and must involve, at any depth of calls."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.relations.through_calls import LabelSummaries, StepLabels
 from ppl_rdf.behaviour.report_format import Json
-from ppl_rdf.model.names import Name
-from ppl_rdf.model.steps import ProcedureRef, Step, Task
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
+from ppl_rdf.model.names import Name, fold
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import CueKind, ProcedureRef, Step, Task
 
 
 class Involvement(NamedTuple):
@@ -28,6 +31,17 @@ class Involvement(NamedTuple):
     def _sorted(self) -> dict[str, list[str]]:
         sometimes = set(self.may).difference(self.must)
         return {"always": sorted(map(str, self.must)), "sometimes": sorted(map(str, sometimes))}
+
+
+def ways_of_doing(catalog: Catalog, action: str) -> Sequence[Procedure]:
+    """The procedures for an action. Where several spaces have one so named, say `space/action`."""
+    ways = {name: found for (kind, name), found in catalog.cued.items() if kind is CueKind.DO}
+    fitting = [n for n in ways if fold(action) in (fold(str(n)), fold(f"{n.space}/{n}"))]
+    if not fitting:
+        raise UnknownNameError("action with procedures", action, map(str, ways))
+    if len(fitting) > 1:
+        raise AmbiguousNameError("action", action, (f"{n.space}/{n}" for n in fitting))
+    return ways[fitting[0]]
 
 
 def involvements(

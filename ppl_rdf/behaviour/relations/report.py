@@ -8,13 +8,8 @@ from ppl_rdf.behaviour.relations.explanations import WORDS, Explanation
 from ppl_rdf.behaviour.relations.involvement import Involvement, involvements
 from ppl_rdf.behaviour.relations.tasks import Relation, Relations
 from ppl_rdf.behaviour.report_format import Json, indent
-from ppl_rdf.behaviour.verdicts import BUDGET
-from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
-from ppl_rdf.model.names import fold
-from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import CueKind, Task
+from ppl_rdf.model.steps import Task
 
 _WIDEST = 40  # tasks in a matrix that still fits a wide terminal
 _LEGEND = (
@@ -106,39 +101,6 @@ class RelationsReport:
             "tasks": tasks,
             "throughCalls": self.involvement(relations).to_json(),
         }
-
-
-def relations(
-    catalog: Catalog,
-    procedures: Iterable[Procedure] | None = None,
-    assumptions: Iterable[Condition] = (),
-    budget: int = BUDGET,
-) -> RelationsReport:
-    """The relations in each procedure of the catalog, or in those given.
-
-    Raises `InputError` for assumptions that contradict each other or bear on no condition.
-    """
-    calls = CallSummaries(catalog, budget)
-    chosen = catalog.procedures.values() if procedures is None else procedures
-    return RelationsReport(calls, calls.contexts(chosen, assumptions))
-
-
-def action_involvement(
-    catalog: Catalog, action: str, assumptions: Iterable[Condition] = (), budget: int = BUDGET
-) -> Involvement:
-    """What any way of doing an action may involve, and what every way must.
-
-    Where several packages or domains have such an action, name it as `space/action`.
-    """
-    ways = {name: found for (kind, name), found in catalog.cued.items() if kind is CueKind.DO}
-    fitting = [n for n in ways if fold(action) in (fold(str(n)), fold(f"{n.space}/{n}"))]
-    if not fitting:
-        raise UnknownNameError("action with procedures", action, map(str, ways))
-    if len(fitting) > 1:
-        raise AmbiguousNameError("action", action, (f"{n.space}/{n}" for n in fitting))
-    calls = CallSummaries(catalog, budget)
-    call = calls.choice(calls.contexts(ways[fitting[0]], assumptions))
-    return involvements(calls, [call])[call]
 
 
 def _matrix(relations: Relations) -> Iterator[str]:

@@ -11,16 +11,13 @@ from typing import NoReturn
 
 from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
-from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.relations.concurrency import side_by_side
-from ppl_rdf.behaviour.relations.from_regions import StructuralRelations
 from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
 from ppl_rdf.behaviour.relations.relation_sets import RelationSets
 from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import avoiding, task_marks
-from ppl_rdf.behaviour.structured.example_runs import ExampleMoves
-from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
 from ppl_rdf.behaviour.witnesses import Run
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.names import fold
@@ -59,9 +56,6 @@ class Relations:
         self.tasks = self.procedure.chart.tasks
         self._positions = {task.id: position for position, task in enumerate(self.tasks)}
         self._marks = task_marks(self.tasks)
-        self._narrowed: dict[
-            frozenset[str], StateSpaceRelations
-        ] = {}  # for the tasks last asked about
 
     def named(self, name: str) -> Sequence[Task]:
         """The task with this id or IRI, else those with this label in any case and spacing."""
@@ -181,31 +175,16 @@ class Relations:
         return moves or side_by_side(space, self._marks, one, other)
 
     @cached_property
-    def _walk(self) -> StructuralAnalysis | None:
-        walk = self.calls.walk(self.context)
-        return walk if walk and not walk.tree.escapes_join else None
-
-    @cached_property
-    def _game(self) -> Game:
-        return self.calls.game(self.context)
-
-    @cached_property
-    def _searched(self) -> StateSpaceRelations:
-        return StateSpaceRelations(self._game, self.calls.budget)
+    def _engine(self) -> Engine:
+        return self.calls.engine(self.context, Need.ORDER)
 
     @cached_property
     def _found(self) -> RelationSets:
-        return StructuralRelations(self._walk) if self._walk else self._searched
+        return self._engine.relation_sets
 
     def _showing(self, *tasks: TaskName) -> StateSpaceRelations:
         """A search that has a run for each answer about these tasks."""
-        if not self._walk:
-            return self._searched
-        ids = frozenset(self.task(task).id for task in tasks)
-        if ids not in self._narrowed:
-            game = self._game.only(ExampleMoves(self._walk, ids).keeps)
-            self._narrowed = {ids: StateSpaceRelations(game, self.calls.budget, safe=True)}
-        return self._narrowed[ids]
+        return self._engine.examples(frozenset(self.task(task).id for task in tasks))
 
     @cached_property
     def _simultaneous(self) -> Sequence[Scope]:

@@ -5,16 +5,14 @@ what must happen a greatest: recursion that never ends is no way of avoiding any
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from operator import and_, or_
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.engines import Engine, Need
+from ppl_rdf.behaviour.engines.search import move_marks, occurring_steps
 from ppl_rdf.behaviour.game.moves import Move
-from ppl_rdf.behaviour.game.step_kinds import is_deferred
-from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
-from ppl_rdf.behaviour.statespace.dataflow import unavoidable
-from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
 from ppl_rdf.model.steps import ProcedureRef, Step
 
 
@@ -55,28 +53,23 @@ class LabelSummaries:
 
     def opened(self, context: Context, move: Move) -> int:
         """The marks of the steps that occur with a move, and those that its call can come to."""
-        return self._within(context, _occurring(move)).shown
+        return self._within(context, occurring_steps(move)).shown
 
     def ensured(self, context: Context, move: Move) -> int:
         """The marks of the steps that occur with a move, and those of a call that it completes."""
-        return self._ensured(context, _occurring(move), move.step if move.completes else None)
+        return move_marks(partial(self._ensured, context), move)
 
     def _solve(self, group: Sequence[Context | Call]) -> None:
-        explored: dict[Context, StateSpace | StructuralAnalysis] = {}
+        engines: dict[Context, Engine] = {}
 
         def summary(node: Context | Call) -> LabelSummary:
             if isinstance(node, Call):
                 return self._choice(node)
             if (marks := self._labels.of_procedure(node.ref)) is not None:
                 return LabelSummary(marks, marks, marks)
-            if node not in explored:
-                explored[node] = self._calls.walk(node) or self._search(node)
-            found = explored[node]
-            return (
-                self._walked(node, found)
-                if isinstance(found, StructuralAnalysis)
-                else self._searched(node, found)
-            )
+            if node not in engines:
+                engines[node] = self._calls.engine(node, Need.OCCURRENCE)
+            return self._summary(node, engines[node])
 
         def improve(node: Context | Call) -> bool:
             old, new = self._found[node], summary(node)
@@ -86,35 +79,22 @@ class LabelSummaries:
         self._found.update(dict.fromkeys(group, LabelSummary(must=self._labels.everything)))
         self._calls.settle(group, improve)
 
-    def _search(self, context: Context) -> StateSpace:
-        game = self._calls.game(context)
-        return StateSpace(game, PersistentSets(game, Preserve.OCCURRENCE), self._calls.budget)
-
     def _choice(self, call: Call) -> LabelSummary:
         succeeding = (self[o].must for o in call.options if self._calls.endings(o).succeeds)
         must = reduce(and_, succeeding, 0 if call.needless else self._labels.everything)
         return _any_of([self[option] for option in call.options], must)
 
-    def _walked(self, context: Context, walk: StructuralAnalysis) -> LabelSummary:
-        must = walk.unavoidable(
-            lambda node: self._ensured(context, [node.step] if node.step else (), node.finished)
-        )
-        live = self._within(context, [node.step for node in walk.live if node.step])
-        return live._replace(must=must if walk.endings.succeeds else self._labels.everything)
-
-    def _searched(self, context: Context, space: StateSpace) -> LabelSummary:
-        marks = {move: self.ensured(context, move) for move in space.game.moves}
-        must, certain = unavoidable(space, marks.__getitem__)
-        seen, possible = (
-            self._within(context, [step for move in moves for step in _occurring(move)])
-            for moves in (space.fired, space.possible)
-        )
+    def _summary(self, context: Context, engine: Engine) -> LabelSummary:
+        must, certain = engine.unavoidable(partial(self._ensured, context))
+        found, allowed = engine.occurring()
+        seen = self._within(context, found)
+        possible = seen if found is allowed else self._within(context, allowed)
         return LabelSummary(
             seen.shown,
             possible.may,
-            must if space.endings.succeeds else self._labels.everything,
+            must if engine.endings.succeeds else self._labels.everything,
             certain and possible.complete,
-            (*space.game.approximations, *possible.notes),
+            (*engine.approximations, *possible.notes),
         )
 
     def _own(self, context: Context, steps: Iterable[Step]) -> int:
@@ -125,9 +105,10 @@ class LabelSummaries:
         made, own = self._calls.of(context), self._own(context, steps)
         return _any_of([LabelSummary(own, own), *(self[made[s.id]] for s in steps if s.id in made)])
 
-    def _ensured(self, context: Context, begun: Iterable[Step], finished: Step | None) -> int:
+    def _ensured(self, context: Context, begun: Step | None, finished: Step | None) -> int:
         call = self._calls.of(context).get(finished.id) if finished else None
-        return self._own(context, begun) | (self[call].must if call else 0)
+        own = self._labels.of_step(context.ref, begun) if begun else 0
+        return own | (self[call].must if call else 0)
 
 
 def _any_of(summaries: Sequence[LabelSummary], must: int = 0) -> LabelSummary:
@@ -139,9 +120,3 @@ def _any_of(summaries: Sequence[LabelSummary], must: int = 0) -> LabelSummary:
         all(each.complete for each in summaries),
         tuple(dict.fromkeys(note for each in summaries for note in each.notes)),
     )
-
-
-def _occurring(move: Move) -> list[Step]:
-    """A deferred choice has no move of its own, so it occurs with the move that settles it."""
-    choices = filter(is_deferred, (move.procedure.chart[arc.source] for arc in move.arcs))
-    return [*choices, move.step] if move.occurs else list(choices)

@@ -52,7 +52,7 @@ class RuleGame:
     @cached_property
     def overview(self) -> StateSpace:
         """A search that shows how runs can end, and nothing of their order."""
-        return self._calls.search(self.game)
+        return self._calls.search(self.game).space
 
     def leading_to(self, places: Iterable[int]) -> set[int]:
         """These places, and all from which a token can help to put one on them."""

@@ -4,52 +4,29 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
-from ppl_rdf.behaviour.soundness.coordination import coordination_faults, untimed_waits
+from ppl_rdf.behaviour.engines import Engine, Need
+from ppl_rdf.behaviour.soundness.coordination import untimed_waits
 from ppl_rdf.behaviour.soundness.faults import (
     Fault,
     ProblemKind,
-    dead_steps,
-    faults,
-    repeated_ends,
-    verdict,
 )
 from ppl_rdf.behaviour.soundness.report import CheckReport, CheckResult, Problem
-from ppl_rdf.behaviour.statespace import StateSpace
-from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
-from ppl_rdf.behaviour.verdicts import BUDGET, Verdict
 from ppl_rdf.behaviour.witnesses import Mention, Run, mention
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Step, written
 
 
-def check(
-    catalog: Catalog, procedures: Iterable[Procedure] | None = None, budget: int = BUDGET
-) -> CheckReport:
-    """The verdict on each procedure of the catalog, or on those given.
-
-    `budget` is how many states each search may visit beyond one for each move.
-    """
-    chosen = catalog.procedures.values() if procedures is None else procedures
-    return check_with(CallSummaries(catalog, budget), chosen)
-
-
-def check_with(calls: CallSummaries, procedures: Iterable[Procedure]) -> CheckReport:
-    """The verdict on some procedures, using whatever `calls` already knows of their callees."""
-    catalog = calls.catalog
+def check(calls: CallSummaries, procedures: Iterable[Procedure]) -> CheckReport:
+    """The verdict on each of some procedures, with its problems."""
     wanted = dict.fromkeys(procedure.ref for procedure in procedures)
     found: dict[ProcedureRef, CheckResult] = {}
     for game in calls.joint_games(wanted):
         found.update(_results(calls, calls.search(game)))
-    for context, space in calls.examine([Context(ref) for ref in wanted if ref not in found]):
-        if isinstance(space, StructuralAnalysis):
-            procedure = catalog.procedures[context.ref]
-            place = catalog.file(procedure), catalog.iri(procedure)
-            dead = _dead(catalog, procedure, space.dead)
-            found[context.ref] = CheckResult(procedure, *place, Verdict.SOUND, dead, ())
-        else:
-            found.update(_results(calls, space))
-    return CheckReport(tuple(_advised(catalog, found[ref]) for ref in wanted))
+    alone = [Context(ref) for ref in wanted if ref not in found]
+    for _, engine in calls.engines(alone, Need.FAULTS):
+        found.update(_results(calls, engine))
+    return CheckReport(tuple(_advised(calls.catalog, found[ref]) for ref in wanted))
 
 
 def _advised(catalog: Catalog, result: CheckResult) -> CheckResult:
@@ -61,20 +38,17 @@ def _advised(catalog: Catalog, result: CheckResult) -> CheckResult:
     return replace(result, untimed=tuple(mention(catalog, procedure, step) for step in waits))
 
 
-def _results(calls: CallSummaries, space: StateSpace) -> Iterator[tuple[ProcedureRef, CheckResult]]:
-    catalog, pools = calls.catalog, space.game.procedures
+def _results(calls: CallSummaries, engine: Engine) -> Iterator[tuple[ProcedureRef, CheckResult]]:
+    catalog, pools, verdict = calls.catalog, engine.procedures, engine.verdict
     joint = len(pools) > 1
-    found = list(faults(space))
-    judged = Verdict.UNSOUND if found else verdict(space)
-    found += coordination_faults(space) if joint else ()
-    shared = [_problem(calls, fault, joint) for fault in found]
-    notes = tuple(dict.fromkeys([*space.limits, *space.game.approximations]))
+    shared = [_problem(calls, fault, joint) for fault in engine.faults()]
+    notes = tuple(dict.fromkeys([*engine.limits, *engine.approximations]))
     for pool in pools:
-        dead = _dead(catalog, pool, dead_steps(space, pool))
-        twice = [_problem(calls, fault, joint) for fault in repeated_ends(space, pool)]
+        dead = _dead(catalog, pool, engine.dead_steps(pool))
+        twice = [_problem(calls, fault, joint) for fault in engine.repeated_ends(pool)]
         others = tuple(other.ref for other in pools if other is not pool)
         place = catalog.file(pool), catalog.iri(pool)
-        yield pool.ref, CheckResult(pool, *place, judged, (*shared, *twice, *dead), notes, others)
+        yield pool.ref, CheckResult(pool, *place, verdict, (*shared, *twice, *dead), notes, others)
 
 
 def _dead(catalog: Catalog, procedure: Procedure, steps: Iterable[Step]) -> tuple[Problem, ...]:

@@ -7,37 +7,14 @@ is remembered, so a log costs one look-up an event once its ways are known.
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from ppl_rdf.behaviour.game import Ending, Game, allows, fire
 from ppl_rdf.behaviour.game.moves import Move, State
+from ppl_rdf.behaviour.replay_states import Segment, StateSet
+from ppl_rdf.behaviour.verdicts import REPLAY_BUDGET, BudgetError
 
-BUDGET = 200_000
-"""How many moves the search for one event may consider, over all the states that it visits."""
 MAX_TOKENS = 16
 """How many tokens unrecorded moves may add to a state, beyond one for each place."""
-
-
-class BudgetError(Exception):
-    """The search for an event gave up."""
-
-
-class Segment(NamedTuple):
-    """From one state to another: unrecorded moves, and then the event's, unless it is the end."""
-
-    origin: State
-    moves: tuple[Move, ...]
-
-
-class StateSet:
-    """The states that some events can lead to, and where each further event leads from there."""
-
-    __slots__ = ("ending", "onward", "states")
-
-    def __init__(self, states: Sequence[State]) -> None:
-        self.states = states
-        self.onward: dict[str, tuple[StateSet | None, Mapping[State, Segment]] | None] = {}
-        self.ending: list[tuple[Ending, Segment]] | None = None
 
 
 class ReplaySearch:
@@ -48,7 +25,7 @@ class ReplaySearch:
         game: Game,
         recorded: Mapping[str, Sequence[Move]],
         silent: Sequence[Move],
-        budget: int = BUDGET,
+        budget: int = REPLAY_BUDGET,
     ) -> None:
         self.game, self.recorded, self.silent, self.budget = game, recorded, silent, budget
         self.start = StateSet([game.start])

@@ -6,16 +6,15 @@ from functools import cached_property, reduce
 from operator import or_
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf.behaviour.game.moves import EVERYTHING, Endings, Environment
+from ppl_rdf.behaviour.game.moves import EVERYTHING, Endings
 from ppl_rdf.behaviour.game.step_kinds import compensates
 from ppl_rdf.behaviour.structured.region_tree import RegionTree
-from ppl_rdf.behaviour.structured.regions import Node, NotStructuredError, Region
-from ppl_rdf.model.charts import Chart
+from ppl_rdf.behaviour.structured.regions import Node, Region
 from ppl_rdf.model.steps import Step, Task, written
 
 
 class StructuralAnalysis:
-    """What tokens can do in a tree. `live` numbers the nodes that they reach, causes first."""
+    """What tokens can do in a region tree. `live` numbers the nodes they reach, causes first."""
 
     def __init__(self, tree: RegionTree) -> None:
         self.tree = tree
@@ -81,14 +80,6 @@ class StructuralAnalysis:
     def unavoidable(self, marks: Callable[[Node], int]) -> int:
         """The marks on every successful run. That holds of nothing if no run succeeds."""
         return self.passed(marks)[self.tree.top.end] if self.endings.succeeds else 0
-
-
-def walk(chart: Chart, environment: Environment) -> StructuralAnalysis | None:
-    """What tokens can do in a chart, or None if it takes the token game to tell."""
-    try:
-        return StructuralAnalysis(RegionTree(chart, environment))
-    except NotStructuredError:
-        return None
 
 
 def node_marks(tasks: Sequence[Task]) -> Callable[[Node], int]:

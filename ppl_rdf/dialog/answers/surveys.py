@@ -4,12 +4,13 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from ppl_rdf.behaviour import soundness
+from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.call_summaries import CallSummaries
 from ppl_rdf.behaviour.relations import Relation
 from ppl_rdf.behaviour.relations.involvement import involvements
 from ppl_rdf.behaviour.report_format import counted
-from ppl_rdf.behaviour.soundness import ProblemKind as Fault
+from ppl_rdf.behaviour.soundness import report as soundness
+from ppl_rdf.behaviour.soundness.faults import ProblemKind as Fault
 from ppl_rdf.dialog.answer import (
     MOST_CITED,
     Answer,
@@ -224,7 +225,7 @@ class _Runs:
     @cached_property
     def _results(self) -> Mapping[StepRef, soundness.CheckResult]:
         wholes = list(dict.fromkeys(spot.whole for spot in self._region.spots))
-        results = soundness.check(self._atlas.catalog, (w.procedure for w in wholes)).results
+        results = Analysis(self._atlas.catalog).check(w.procedure for w in wholes).results
         if any(result.verdict == "unknown" for result in results):
             raise UnanswerableError(f"The search of {self._region.name} ran out of budget.")
         self.notes += (note for result in results for note in result.notes)

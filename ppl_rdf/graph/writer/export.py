@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ppl_rdf._util.frozen import value
-from ppl_rdf.behaviour.summary import Summary, summarise
+from ppl_rdf.behaviour.analysis import Analysis
+from ppl_rdf.behaviour.summary import Summary
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.graph.writer.declarations import hierarchies, state_shared, state_source
 from ppl_rdf.graph.writer.derived import derive_procedure
@@ -71,7 +72,7 @@ def export(
     """The graph of a catalog: the stated and derived layers of every source."""
     mentions: dict[Mention, str] = {}
     sections: list[Section] = []
-    summaries = summaries or summarise(catalog)
+    summaries = summaries or Analysis(catalog).summaries()
     for done, source in enumerate(catalog.sources):
         progress("describing", done, len(catalog.sources))
         sections += source_sections(source, catalog, summaries, mentions)

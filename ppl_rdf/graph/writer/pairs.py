@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.graph.writer.stated import ProcedureWriter
 from ppl_rdf.graph.writer.turtle import Section, TurtleWriter
 from ppl_rdf.model.iris import parts_prefix, source_iri
@@ -26,13 +26,14 @@ def mentions_pairs(text: str) -> bool:
     return bool(_MENTION.search(text))
 
 
-def pair_sections(calls: CallSummaries, procedures: Iterable[Procedure]) -> Iterator[Section]:
+def pair_sections(analysis: Analysis, procedures: Iterable[Procedure]) -> Iterator[Section]:
     """A section for each procedure, with the relations between its tasks."""
-    from ppl_rdf.behaviour.relations import Relation, Relations
+    """A section for each procedure, with the relations between its tasks."""
+    from ppl_rdf.behaviour.relations import Relation
 
-    catalog = calls.catalog
+    catalog = analysis.catalog
     for procedure in procedures:
-        found, base = Relations(calls, Context(procedure.ref)), catalog.base_of(procedure.source)
+        found, base = analysis.of(procedure).relations, catalog.base_of(procedure.source)
         out = TurtleWriter(catalog.base, base, parts_prefix(catalog.iri(procedure)), {})
         proc = ProcedureWriter(out, procedure, catalog)
         for task in found.tasks:

@@ -7,9 +7,9 @@ from posixpath import splitext
 from lxml import etree
 
 from ppl_rdf._util.xml_text import xml_characters
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.languages.pnml.nets import SINK, NetTransition, PetriNet, net_of
+from ppl_rdf.behaviour.petri_net import SINK, NetTransition, PetriNet
 from ppl_rdf.languages.pnml.parser import SILENT
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.catalog import Catalog
@@ -26,16 +26,16 @@ _NET_TYPE = "http://www.pnml.org/version-2009/grammar/ptnet"
 
 def write(catalog: Catalog) -> Output:
     """A file for each procedure that has steps. Its tasks are the visible transitions."""
-    calls = CallSummaries(catalog)
+    analysis = Analysis(catalog)
     files: dict[str, str] = {}
     stems: set[str] = set()
     warnings, errors = [], []
     for ref, procedure in catalog.procedures.items():
         place = procedure.position, catalog.file(procedure)
-        game = calls.game(Context(ref))
+        game = analysis.of(ref).game
         if not game.start:
             warnings.append(warning(f"{procedure.name!r} has no steps to run; left out", *place))
-        elif (net := net_of(game)) is None:
+        elif (net := analysis.petri_net(ref)) is None:
             message = (
                 f"{procedure.name!r} has no net without listing its states, which are too many"
             )

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.relations import Occurs, Relation, Relations
-from ppl_rdf.behaviour.relations.report import relations
 from ppl_rdf.flow.structure import recover
 from ppl_rdf.languages.psl.activities import Activities, cue_place
 from ppl_rdf.languages.psl.clif import Form, all_of, any_of, exists, forall, layout, quoted
@@ -31,7 +31,7 @@ def write(catalog: Catalog) -> Output:
 
     bodies = {ref: recover(procedure.chart) for ref, procedure in catalog.procedures.items()}
     tangled = [p for p in catalog.procedures.values() if isinstance(bodies[p.ref], Unstructured)]
-    analysed = {each.procedure.ref: each for each in relations(catalog, tangled)} if tangled else {}
+    analysed = {each.procedure.ref: each for each in Analysis(catalog).relations(tangled)}
     for ref, procedure in catalog.procedures.items():
         own = Axioms(procedure, activities)
         axioms += own.subactivities()

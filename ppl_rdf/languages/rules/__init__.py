@@ -2,26 +2,22 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries
-from ppl_rdf.behaviour.rules import check
+from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.rules.policy import Rule
 from ppl_rdf.behaviour.rules.report import RulesReport
-from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.graph.mapping.mappings import UserOntologies
 from ppl_rdf.languages.files import read_text
 from ppl_rdf.languages.rules.parser import read_rules
 from ppl_rdf.languages.rules.resolver import Resolver
-from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, errors_in, in_file
 from ppl_rdf.model.sources import Procedure
 
 
 def check_rules(
-    catalog: Catalog,
+    analysis: Analysis,
     files: Sequence[str],
     knowledge: UserOntologies,
     procedures: Iterable[Procedure] | None = None,
-    budget: int | None = None,
 ) -> RulesReport:
     """The verdict on each rule in the files, from all its starts or from those that are given.
 
@@ -30,19 +26,17 @@ def check_rules(
     if not files:
         raise InputError.at("name a file of rules, or list one in a ppl.toml")
     texts = {file: read_text(file) for file in dict.fromkeys(files)}
-    return check_rule_texts(catalog, texts, knowledge, procedures, budget)
+    return check_rule_texts(analysis, texts, knowledge, procedures)
 
 
 def check_rule_texts(
-    catalog: Catalog,
+    analysis: Analysis,
     texts: Mapping[str, str],
     knowledge: UserOntologies,
     procedures: Iterable[Procedure] | None = None,
-    budget: int | None = None,
 ) -> RulesReport:
     """The same as `check_rules`, for texts, each under the name that messages give as its file."""
-    calls = CallSummaries(catalog, BUDGET if budget is None else budget)
-    resolver = Resolver(calls, knowledge.taxonomy, knowledge.prefixes)
+    resolver = Resolver(analysis, knowledge.taxonomy, knowledge.prefixes)
     rules: list[Rule] = []
     errors: list[Diagnostic] = []
     for file, text in texts.items():
@@ -56,4 +50,4 @@ def check_rule_texts(
     if errors:
         raise InputError(*errors)
     only = [procedure.ref for procedure in procedures or ()]
-    return check.check_rules(calls, rules, resolver.agents.agent, only)
+    return analysis.check_rules(rules, resolver.agents.agent, only)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ppl_rdf._util.xml_text import xml_text
 from ppl_rdf.behaviour import verdicts
 from ppl_rdf.behaviour.rules.report import RuleResult, RulesReport, RuleVerdict
-from ppl_rdf.behaviour.soundness import CheckReport
+from ppl_rdf.behaviour.soundness.report import CheckReport
 from ppl_rdf.graph.vocabulary import PPL, RDFS, SH
 from ppl_rdf.graph.writer.turtle import literal
 from ppl_rdf.model.iris import escape

@@ -6,10 +6,9 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from fnmatch import translate
 from functools import cache, cached_property
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.rules.agents import Agent
 from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef
-from ppl_rdf.behaviour.rules.starts import entry_points
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.taxonomy import Taxonomy, letters_only, normalized, parse_taxonomy
 from ppl_rdf.languages.assumptions import parse_assumptions
@@ -27,10 +26,8 @@ _MINTED = re.compile(f"/({'|'.join(Namespace)})/")
 class Resolver:
     """`ontology` is the user's whole one; the catalog holds only the classes that a map reaches."""
 
-    def __init__(
-        self, calls: CallSummaries, ontology: Taxonomy, prefixes: Mapping[str, str]
-    ) -> None:
-        self._calls, self._catalog = calls, calls.catalog
+    def __init__(self, analysis: Analysis, ontology: Taxonomy, prefixes: Mapping[str, str]) -> None:
+        self._analysis, self._catalog = analysis, analysis.catalog
         self._ontology, self._prefixes = ontology, prefixes
         self._mapped = parse_taxonomy(*(source.triples for source in self._catalog.sources))
         self._known = ontology if ontology.things else self._mapped
@@ -68,11 +65,11 @@ class Resolver:
         fitting = {word: self._named(word) for word in within}
         named = [ref for refs in fitting.values() for ref in refs]
         filed = [ref for word, refs in fitting.items() if not refs for ref in self._filed(word)]
-        return dict.fromkeys([*named, *entry_points(self._calls, [*filed, *named])])
+        return dict.fromkeys([*named, *self._analysis.entry_points([*filed, *named])])
 
     @cached_property
-    def _entry_points(self) -> list[ProcedureRef]:
-        return entry_points(self._calls, self._catalog.procedures)
+    def _entry_points(self) -> Sequence[ProcedureRef]:
+        return self._analysis.entry_points(self._catalog.procedures)
 
     def _named(self, word: Word) -> list[ProcedureRef]:
         name = normalized(word.text)

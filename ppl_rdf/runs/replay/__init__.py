@@ -3,23 +3,20 @@
     result = replay(library.catalog, read_log("cases.csv"))
     [each.case.name for each in result.cases if not each.fits]
 
-| Module | For |
-|---|---|
-| `unfolding` | One chart, with the calls inside it |
-| `following` | Searching its token game for each next event |
-| `variants` | The verdict on one sequence of activities |
-| `tracing`, `report` | A case as a trace; all cases as text and JSON |
+`variants` gives the verdict on one sequence of activities, `occurrences` makes a trace of it, and
+`report` puts all cases in text and JSON. The search itself is `Analysis.replay_search`.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
+from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.game.moves import Move
-from ppl_rdf.behaviour.statespace.replay import BUDGET
+from ppl_rdf.behaviour.verdicts import REPLAY_BUDGET
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import OptionError
 from ppl_rdf.model.sources import Procedure
@@ -95,15 +92,16 @@ class Replay:
 
 
 def replay(
-    catalog: Catalog, log: Log, procedure: Procedure | None = None, budget: int = BUDGET
+    catalog: Catalog, log: Log, procedure: Procedure | None = None, budget: int = REPLAY_BUDGET
 ) -> Replay:
     """With no procedure named, takes the one that has most of the log's activities."""
     activity = attrgetter("activity")
     sequences = [tuple(map(activity, case.events)) for case in log.cases]
     frequencies = Counter(sequences)
     activities = dict.fromkeys(name for sequence in frequencies for name in sequence)
-    procedure = procedure or _likeliest(catalog, {key(name) for name in activities}, log.file)
-    replayer = Replayer(catalog, procedure, budget)
+    analysis = Analysis(catalog)
+    procedure = procedure or _likeliest(analysis, {key(name) for name in activities}, log.file)
+    replayer = Replayer(analysis, procedure, budget)
     variants = {sequence: replayer.replay(sequence) for sequence in frequencies}
     return Replay(
         log,
@@ -114,18 +112,16 @@ def replay(
     )
 
 
-def _likeliest(catalog: Catalog, activities: set[str], file: str) -> Procedure:
+def _likeliest(analysis: Analysis, activities: set[str], file: str) -> Procedure:
     """The procedure that has most of the activities, in it or in what it calls."""
-    own, callers = {}, defaultdict(list)
+    catalog, own = analysis.catalog, {}
     for ref, procedure in catalog.procedures.items():
         tasks = procedure.chart.tasks
         own[ref] = activities.intersection(name for task in tasks for name in step_names(task))
-        for callee in (callee for task in tasks for callee in catalog.callees(task)):
-            callers[callee.ref].append(ref)
     reached = dict(own)
     pending = [ref for ref, names in own.items() if names]
     for ref in pending:
-        for caller in callers[ref]:
+        for caller, _ in analysis.call_graph.callers(ref):
             if not reached[ref] <= reached[caller]:
                 reached[caller] = reached[caller] | reached[ref]
                 pending.append(caller)

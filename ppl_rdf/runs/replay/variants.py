@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
-from ppl_rdf._util.digraph import reachable
+from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.game import Ending, Game
 from ppl_rdf.behaviour.game.moves import Move, Phase, State
-from ppl_rdf.behaviour.statespace.replay import BudgetError, ReplaySearch, Segment, StateSet
-from ppl_rdf.behaviour.unfolding import Unfolded, unfold
-from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.behaviour.replay_states import Segment, StateSet
+from ppl_rdf.behaviour.unfolding import Unfolded
+from ppl_rdf.behaviour.verdicts import BudgetError
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import ProcedureRef, Scope, Step, Task
+from ppl_rdf.model.steps import Scope, Step, Task
 from ppl_rdf.runs.replay.occurrences import occurrences
 from ppl_rdf.runs.step_names import key, step_names
 from ppl_rdf.runs.trace import Departure, Occurrence, Status
@@ -22,17 +22,14 @@ _RECURSIONS = (0, 2, 6, 20)
 class Replayer:
     """Unfolds recursion only as deep as each sequence of activities turns out to need."""
 
-    def __init__(self, catalog: Catalog, procedure: Procedure, budget: int) -> None:
-        def callees(ref: ProcedureRef) -> list[ProcedureRef]:
-            tasks = catalog.procedures[ref].chart.tasks
-            return [callee.ref for task in tasks for callee in catalog.callees(task)]
-
-        charts = (catalog.procedures[ref].chart for ref in reachable([procedure.ref], callees))
+    def __init__(self, analysis: Analysis, procedure: Procedure, budget: int) -> None:
+        called = analysis.call_graph.below([procedure.ref])
+        charts = (analysis.catalog.procedures[ref].chart for ref in called)
         self._names = {
             name for chart in charts for step in chart.steps for name in step_names(step)
         }
         self._at = cache(
-            lambda depth: LogGame(unfold(catalog, procedure, depth), budget, self.knows)
+            lambda depth: LogGame(analysis.unfolded(procedure, depth), budget, self.knows)
         )
 
     def knows(self, activity: str) -> bool:
@@ -68,7 +65,7 @@ class LogGame:
                 self.required[step.label].append(move)
             else:
                 silent.append(move)
-        self.search = ReplaySearch(self.game, by_other_name | by_label, silent, budget)
+        self.search = Analysis.replay_search(self.game, by_other_name | by_label, silent, budget)
         self._keys: dict[str, str] = {}
         self._cut = [move for move in self.game.moves if move.step.id in unfolded.cut]
         self._expected, self._meets_cut = cache(self._find_expected), cache(self._find_cut)

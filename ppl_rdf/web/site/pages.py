@@ -13,9 +13,7 @@ from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
-from ppl_rdf.behaviour.relations import Relations
-from ppl_rdf.behaviour.soundness import CheckResult
+from ppl_rdf.behaviour.soundness.report import CheckResult
 from ppl_rdf.drawing import call_graph_svg, procedure_svg, stylesheet
 from ppl_rdf.graph.ontology import ONTOLOGY as ONTOLOGY_IRI
 from ppl_rdf.graph.sparql.named import named_queries
@@ -74,7 +72,7 @@ class Site:
         self.results: Mapping[ProcedureRef, CheckResult] = {
             result.procedure.ref: result for result in library.check().results
         }
-        self._calls = CallSummaries(self.catalog)
+        self._analysis = library.analysis
         self._linked = self._call_graph()
         specials = [(ONTOLOGY, "Ontology")]
         if self._linked:
@@ -149,7 +147,7 @@ class Site:
         """The template of a page and its values. Adds the downloads that it offers to `made`."""
         match topic := page.topic:
             case Procedure():
-                relations = Relations(self._calls, Context(topic.ref))
+                relations = self._analysis.of(topic).relations
                 result = self.results[topic.ref]
                 portrait = ProcedurePage(self.catalog, self.references, result, relations, href)
                 downloads = list(self._downloads.of(topic))

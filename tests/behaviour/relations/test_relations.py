@@ -2,7 +2,6 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.behaviour.relations import Relation
-from ppl_rdf.behaviour.relations.report import action_involvement
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
 from tests.behaviour.drawn import bpmn, branches, process, spark
 from tests.external import shared
@@ -90,7 +89,7 @@ def test_mandatory_for_an_action_means_in_every_way_of_doing_it(tmp_path):
         ("go", "[do: (walk) do: (go)]"),
         ("go", "[do: (pack) do: (fly)]"),
     )
-    involvement = action_involvement(library.catalog, "go")
+    involvement = library.analysis.action_involvement("go")
     assert set(map(str, involvement.must)) == {"pack"} and len(involvement.may) == 5
 
 
@@ -131,5 +130,5 @@ def test_a_compound_task_with_no_method_cannot_be_done(tmp_path):
     )
     library = ppl_rdf.load(tmp_path)
     assert library.relations()["by-air"].succeeds is False
-    involvement = action_involvement(library.catalog, "go").to_json()
+    involvement = library.analysis.action_involvement("go").to_json()
     assert (involvement["always"], involvement["sometimes"]) == (["walk"], ["fly"])

@@ -3,9 +3,10 @@
 from itertools import pairwise
 
 import ppl_rdf
+from ppl_rdf.behaviour.verdicts import BUDGET
 
 
-def judge(folder, model, *rules, budget=None):
+def judge(folder, model, *rules, budget=BUDGET):
     (folder / "test.rules").write_text("\n".join(rules), encoding="utf-8")
     library = model if isinstance(model, ppl_rdf.Library) else ppl_rdf.load(model)
     return library.check_rules(folder / "test.rules", budget=budget)

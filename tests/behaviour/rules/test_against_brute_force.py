@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 
+from ppl_rdf.behaviour import Analysis
 from ppl_rdf.graph.mapping.mappings import UserOntologies
 from ppl_rdf.languages.rules import check_rules
 from ppl_rdf.model.charts import Chart
@@ -107,7 +108,9 @@ def compare(seed, folder, limit=400):
     scope = ", ".join(pool.id for pool in pools)
     file = folder / "random.rules"
     file.write_text("".join(f"{n}: {sentence(d)} in {scope}\n" for n, d in enumerate(demands)))
-    results = check_rules(catalog, [str(file)], UserOntologies()).results if demands else []
+    results = (
+        check_rules(Analysis(catalog), [str(file)], UserOntologies()).results if demands else []
+    )
     settled = []
     for demand, result in zip(demands, results, strict=True):
         ours = result.findings[0].verdict if result.findings else "holds"

@@ -1,9 +1,8 @@
 import pytest
 
 import ppl_rdf
+from ppl_rdf.behaviour import Analysis
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
-from ppl_rdf.behaviour.soundness import check_with
-from ppl_rdf.behaviour.summary import summarise
 from tests.behaviour.drawn import bpmn, branches, process, spark
 from tests.external import shared
 
@@ -49,7 +48,9 @@ def test_the_corpus_gets_verdicts_and_summaries_agree():
     library = ppl_rdf.load(shared("corpora/bpmn"), keep_going=True)
     verdicts = {result.procedure.ref: result.verdict for result in library.check().results}
     assert len(verdicts) > 600 and "unknown" not in verdicts.values()
-    assert {ref: each.verdict for ref, each in summarise(library.catalog).items()} == verdicts
+    assert {
+        ref: each.verdict for ref, each in Analysis(library.catalog).summaries().items()
+    } == verdicts
 
 
 def test_a_loop_with_no_way_out_with_one_token(tmp_path):
@@ -94,8 +95,8 @@ def test_a_call_of_what_never_ends(tmp_path):
 
 def test_checking_in_batches_with_what_is_known(tmp_path):
     library = spark(tmp_path, ("top", "[do: (spin)]"), ("spin", "[while: [] (True) [do: (a)]]"))
-    calls = CallSummaries(library.catalog)
-    batches = [check_with(calls, [each]) for each in library.catalog.procedures.values()]
+    analysis = Analysis(library.catalog)
+    batches = [analysis.check([each]) for each in library.catalog.procedures.values()]
     assert [line for batch in batches for line in batch.details()] == library.check().details()
 
 
@@ -137,9 +138,11 @@ def test_branches_that_can_be_cancelled_do_not_multiply(tmp_path, event):
     )
     catalog = bpmn(tmp_path, process("start9 sub end9; late end8", inner + boundary)).catalog
     calls = CallSummaries(catalog)
-    space = calls.search(calls.game(Context(*catalog.procedures)))
+    space = calls.search(calls.game(Context(*catalog.procedures))).space
     assert space.complete and len(space.states) < 100
-    assert all(each.mandatory == () and each.exact for each in summarise(catalog).values())
+    assert all(
+        each.mandatory == () and each.exact for each in Analysis(catalog).summaries().values()
+    )
 
 
 def test_a_wide_inclusive_block_is_decided_exactly(tmp_path):
@@ -149,7 +152,9 @@ def test_a_wide_inclusive_block_is_decided_exactly(tmp_path):
 
 def test_long_charts_need_no_recursion(tmp_path):
     chain = " ".join(f"t{number}" for number in range(3000))
-    (summary,) = summarise(bpmn(tmp_path, process(f"start {chain} end; dead end")).catalog).values()
+    (summary,) = (
+        bpmn(tmp_path, process(f"start {chain} end; dead end")).analysis.summaries().values()
+    )
     assert len(summary.mandatory) == 3000
 
 
@@ -162,6 +167,11 @@ def test_one_source_at_a_time(tmp_path):
     )
     whole = ppl_rdf.load(tmp_path).catalog
     low, top = whole.sources
-    known = {ref: each.endings for ref, each in summarise(whole, [low]).items()}
-    (summary,) = summarise(type(whole)((low.outline(), top)), [top], known).values()
-    assert summary.dead == ("after-1",) and summary == summarise(whole)[top.procedures[0].ref]
+    known = {ref: each.endings for ref, each in Analysis(whole).summaries(low.procedures).items()}
+    (summary,) = (
+        Analysis(type(whole)((low.outline(), top)), known=known).summaries(top.procedures).values()
+    )
+    assert (
+        summary.dead == ("after-1",)
+        and summary == Analysis(whole).summaries()[top.procedures[0].ref]
+    )

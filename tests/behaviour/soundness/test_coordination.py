@@ -12,9 +12,8 @@ from dataclasses import replace
 import pytest
 
 import ppl_rdf
+from ppl_rdf.behaviour import Analysis
 from ppl_rdf.behaviour.game import collaborations
-from ppl_rdf.behaviour.soundness import check
-from ppl_rdf.behaviour.summary import summarise
 from ppl_rdf.flow.from_blocks import build_chart
 from ppl_rdf.model.blocks import Branch, Choice, Loop, Nested, Parallel, Series, series
 from ppl_rdf.model.catalog import Catalog
@@ -49,7 +48,7 @@ def found(catalog):
     """Each coordination fault as (kind, pool, step), with its problem."""
     return {
         (problem.kind.value, each.procedure.id, each.step.id): problem
-        for result in check(catalog, budget=200_000).results
+        for result in Analysis(catalog, budget=200_000).check().results
         for problem in result.problems
         if problem.kind in KINDS
         for each in problem.steps
@@ -294,7 +293,7 @@ def test_pools_that_only_start_each_other_are_unsound(tmp_path):
         ("mutual-wait", "Bob", "start1"),
     }
     assert not library.check().sound
-    assert {each.verdict for each in summarise(library.catalog).values()} == {"unsound"}
+    assert {each.verdict for each in Analysis(library.catalog).summaries().values()} == {"unsound"}
 
 
 def test_advice_takes_one_line_and_changes_nothing_else():

@@ -5,13 +5,13 @@ import random
 
 import pytest
 
+from ppl_rdf.behaviour import Analysis
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.engines import Need
 from ppl_rdf.behaviour.relations import Relation, Relations
 from ppl_rdf.behaviour.relations.from_regions import StructuralRelations
 from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
-from ppl_rdf.behaviour.soundness import check_with
 from ppl_rdf.behaviour.soundness.faults import dead_steps, verdict
-from ppl_rdf.behaviour.summary import summarise
 from tests.behaviour.drawn import bpmn, branches, process, spark
 from tests.behaviour.generators import nested_chart, random_library
 
@@ -40,6 +40,11 @@ def compare_runs(found, first, second):
     assert bool(counter_example) == refuted
 
 
+def shortcut(calls, context):
+    """The structural analysis of a procedure, if that is what gives its verdict."""
+    return getattr(calls.engine(context, Need.VERDICT), "structure", None)
+
+
 def test_equals_a_search():
     compared = 0
     for seed in range(SEEDS):
@@ -47,7 +52,7 @@ def test_equals_a_search():
         calls = CallSummaries(catalog)
         for procedure in catalog.procedures.values():
             context = Context(procedure.ref)
-            walk = calls.walk(context)
+            walk = shortcut(calls, context)
             if not walk or not (searched := StateSpaceRelations(calls.game(context), 500)).complete:
                 continue
             compared += 1
@@ -87,7 +92,7 @@ def wide_spark(folder, branch, around="{}"):
 )
 def test_wide_branches_that_can_fail(tmp_path, branch, around, occurs):
     library = wide_spark(tmp_path, branch, around)
-    (result,), (summary,) = library.check().results, summarise(library.catalog).values()
+    (result,), (summary,) = library.check().results, Analysis(library.catalog).summaries().values()
     assert result.verdict == summary.verdict == "sound" and result.exact and summary.exact
     found = library.relations()["P0"]
     assert found.exact and found.occurs("b7") == occurs
@@ -117,7 +122,7 @@ def test_wide_inclusive_branches_with_error_ends(tmp_path):
     paths = (f"or1 a{n} xor{n} or2; xor{n} c{n} oops" for n in range(WIDTH))
     error = '<endEvent id="oops"><errorEventDefinition/></endEvent>'
     library = bpmn(tmp_path, process("; ".join(["start or1", *paths, "or2 z end"]), error))
-    (summary,) = summarise(library.catalog).values()
+    (summary,) = Analysis(library.catalog).summaries().values()
     assert library.check().sound and summary.exact and summary.mandatory == ("z",)
 
 
@@ -142,7 +147,7 @@ def test_a_wide_inclusive_block(tmp_path):
 def test_total_concurrency(tmp_path, paths, unordered, tangle):
     library = bpmn(tmp_path, process(paths + tangle))
     calls = CallSummaries(library.catalog)
-    assert bool(calls.walk(Context(*library.catalog.procedures))) != bool(tangle)
+    assert bool(shortcut(calls, Context(*library.catalog.procedures))) != bool(tangle)
     assert library.relations()["p"].unordered("a", "b") is unordered
 
 
@@ -150,7 +155,7 @@ def test_a_wide_callee_is_still_walked_once_its_endings_are_known(tmp_path):
     call = '<callActivity id="call" calledElement="p"/>'
     wide = process(branches(WIDTH, "or"))
     catalog = bpmn(tmp_path, process("start9 call end9", call, "top"), wide).catalog
-    calls = CallSummaries(catalog, budget=100)
+    analysis = Analysis(catalog, budget=100)
     for name in ("top", "p"):
-        (result,) = check_with(calls, [catalog.find(name)]).results
+        (result,) = analysis.check([catalog.find(name)]).results
         assert result.verdict == "sound" and result.exact

@@ -34,11 +34,11 @@ class PetriNet(NamedTuple):
     interleaved: bool = False  # whether moves that were side by side now come in every order
 
 
-def net_of(game: Game) -> PetriNet | None:
+def net_of(game: Game, budget: int) -> PetriNet | None:
     """The net, or None if it needs all the game's states and those are beyond the budget."""
     if not any(map(_looked_at, possibly_enabled(game))):
-        return _plain(game, [move for move in game.moves if not _looked_at(move)])
-    space = StateSpace(game)
+        return _plain(game, [move for move in game.moves if not _looked_at(move)], budget)
+    space = StateSpace(game, budget=budget)
     if not space.complete:
         return None
     regions = _regions(space.fired)
@@ -50,8 +50,8 @@ def _looked_at(move: Move) -> set[int]:
     return {*move.clears, *move.forbids, *(move.upstream or ())}
 
 
-def _plain(game: Game, moves: Sequence[Move]) -> PetriNet:
-    space = StateSpace(game, PersistentSets(game, Preserve.OCCURRENCE))
+def _plain(game: Game, moves: Sequence[Move], budget: int) -> PetriNet:
+    space = StateSpace(game, PersistentSets(game, Preserve.OCCURRENCE), budget)
     ends_once = space.complete and all(
         move.puts or state == move.takes
         for state, made in zip(space.states, space.moves, strict=True)

@@ -1,0 +1,120 @@
+"""The engine for any game: a search of its states, within a budget."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, partial, reduce
+from operator import or_
+from typing import TYPE_CHECKING
+
+from ppl_rdf.behaviour.engines import Need, StepMarks
+from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.game.moves import Endings, Move
+from ppl_rdf.behaviour.game.step_kinds import is_deferred
+from ppl_rdf.behaviour.soundness.faults import (
+    Fault,
+    dead_steps,
+    faults,
+    first_run_fails,
+    repeated_ends,
+    verdict,
+)
+from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
+from ppl_rdf.behaviour.statespace.dataflow import unavoidable
+from ppl_rdf.behaviour.verdicts import Verdict
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import Step
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
+
+_AFTER_UNSAFE = 200  # once two tokens have met, a check goes on for this fraction of its budget
+_CHECKING = (Need.ENDINGS, Need.VERDICT, Need.FAULTS)
+
+
+class SearchEngine:
+    """An `Engine` that searches when it is first asked, as far as its `need` requires."""
+
+    def __init__(self, game: Game, budget: int, need: Need) -> None:
+        self.game, self.procedures = game, game.procedures
+        self._budget = budget
+        self._checking = need in _CHECKING
+
+    def meets(self, need: Need) -> bool:
+        return need in _CHECKING or not self._checking
+
+    @cached_property
+    def space(self) -> StateSpace:
+        """A search that shows what can happen and how runs end, and nothing of their order."""
+        game, budget = self.game, self._budget
+        more = budget // _AFTER_UNSAFE + len(game.moves) if self._checking else None
+        reducer = PersistentSets(game, Preserve.OCCURRENCE)
+        return StateSpace(game, reducer, budget, states_after_unsafe=more)
+
+    @property
+    def endings(self) -> Endings:
+        return self.space.endings
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict(self.space)
+
+    @property
+    def limits(self) -> Sequence[str]:
+        return self.space.limits
+
+    @property
+    def approximations(self) -> Sequence[str]:
+        return self.game.approximations
+
+    def faults(self) -> Iterator[Fault]:
+        from ppl_rdf.behaviour.soundness.coordination import coordination_faults
+
+        yield from faults(self.space)
+        if len(self.procedures) > 1:
+            yield from coordination_faults(self.space)
+
+    def repeated_ends(self, procedure: Procedure) -> Iterator[Fault]:
+        return repeated_ends(self.space, procedure)
+
+    def dead_steps(self, procedure: Procedure) -> Sequence[Step]:
+        return dead_steps(self.space, procedure)
+
+    def occurring(self) -> tuple[Sequence[Step], Sequence[Step]]:
+        seen, possible = (
+            [step for move in moves for step in occurring_steps(move)]
+            for moves in (self.space.fired, self.space.possible)
+        )
+        return seen, possible
+
+    def unavoidable(self, marks: StepMarks) -> tuple[int, bool]:
+        return unavoidable(self.space, cache(partial(move_marks, marks)))
+
+    @cached_property
+    def relation_sets(self) -> "StateSpaceRelations":
+        from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
+
+        return StateSpaceRelations(self.game, self._budget)
+
+    def examples(self, tasks: frozenset[str]) -> "StateSpaceRelations":
+        return self.relation_sets
+
+
+def quick_verdict(game: Game, budget: int) -> tuple[Verdict, bool]:
+    """The verdict on a game, and whether it is certain. It stops at the first fault."""
+    if first_run_fails(game):
+        return Verdict.UNSOUND, True
+    reducer = PersistentSets(game, Preserve.OCCURRENCE)
+    space = StateSpace(game, reducer, budget, states_after_unsafe=0, stop_at_deadlock=True)
+    found = verdict(space)
+    return found, space.complete or found is Verdict.UNSOUND
+
+
+def occurring_steps(move: Move) -> list[Step]:
+    """The steps that occur with a move: its own, and any deferred choice that it settles."""
+    choices = filter(is_deferred, (move.procedure.chart[arc.source] for arc in move.arcs))
+    return [*choices, move.step] if move.occurs else list(choices)
+
+
+def move_marks(marks: StepMarks, move: Move) -> int:
+    """The bits that a run gains with a move."""
+    finished = marks(None, move.step) if move.completes else 0
+    return reduce(or_, (marks(step, None) for step in occurring_steps(move)), finished)
