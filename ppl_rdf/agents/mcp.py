@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 
     from ppl_rdf.library import Library
 
-    _Kind = _Trait = str
+    _Kind = str
+    _Trait = str
 else:  # the SDK makes each an enumeration in the schema
     _Kind, _Trait = Literal[*questions.KINDS], Literal[*questions.TRAITS]
 

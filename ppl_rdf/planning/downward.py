@@ -16,14 +16,14 @@ from pathlib import Path
 from ppl_rdf._util.bitsets import members
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError, PplError
 from ppl_rdf.planning.ground_task import GroundCondition, GroundEffect, GroundTask, Number, fixed
-from ppl_rdf.planning.search import SearchOutcome
+from ppl_rdf.planning.search import PlanSearchResult
 
 _SOLVED, _UNSOLVABLE = (0,), (11, 12, 13)  # its exit codes; the searches used here are complete
 _MAX_COST = 2**28
 _MAX_ALTERNATIVES = 10_000
 
 
-def search_with_downward(task: GroundTask, bound: "Number | None") -> SearchOutcome:
+def search_with_downward(task: GroundTask, bound: "Number | None") -> PlanSearchResult:
     """The cheapest plan, as Fast Downward finds it.
 
     As `search`, by A* with LM-cut, or with h-max where effects are conditional.
@@ -40,7 +40,7 @@ def search_with_downward(task: GroundTask, bound: "Number | None") -> SearchOutc
     if max(costs, default=0) * scale > _MAX_COST:
         raise InputError.at("Fast Downward does not support costs this large or this fine")
     if bound is not None and bound < paid:
-        return SearchOutcome(None, None, complete=True)
+        return PlanSearchResult(None, None, complete=True)
     limit = "infinity" if bound is None else min(floor((bound - paid) * scale) + 1, 2**31 - 1)
     conditional = any(len(action.effects) > 1 for action in task.actions)
     strategy = f"astar({'hmax' if conditional else 'lmcut'}(), bound={limit})"
@@ -53,10 +53,12 @@ def search_with_downward(task: GroundTask, bound: "Number | None") -> SearchOutc
             raise PplError(f"Fast Downward stopped with code {run.returncode}: {said}")
         states, transitions = (_count(word, run.stdout) for word in ("Evaluated", "Generated"))
         if run.returncode in _UNSOLVABLE:
-            return SearchOutcome(None, None, True, states, transitions)
+            return PlanSearchResult(None, None, True, states, transitions)
         written = (Path(folder) / "sas_plan").read_text(encoding="ascii")
     actions = [int(number) for number in re.findall(r"^\((\d+)\)", written, re.MULTILINE)]
-    return SearchOutcome(actions, paid + sum(costs[n] for n in actions), True, states, transitions)
+    return PlanSearchResult(
+        actions, paid + sum(costs[n] for n in actions), True, states, transitions
+    )
 
 
 def _program() -> str:

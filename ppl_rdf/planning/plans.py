@@ -11,7 +11,7 @@ from ppl_rdf.model.steps import CueKind, Task
 from ppl_rdf.model.terms import Argument, Symbol
 from ppl_rdf.planning.ground_task import GroundTask
 from ppl_rdf.planning.instances import Instance
-from ppl_rdf.planning.search import MAX_BITS, SearchOutcome
+from ppl_rdf.planning.search import MAX_BITS, PlanSearchResult
 
 
 class PlanVerdict(StrEnum):
@@ -29,7 +29,7 @@ class Plan:
     """
 
     def __init__(
-        self, instance: Instance, task: GroundTask, found: SearchOutcome, bound: float | None
+        self, instance: Instance, task: GroundTask, found: PlanSearchResult, bound: float | None
     ) -> None:
         self._instance, self._task, self._bound = instance, task, bound
         self._actions = [task.actions[number] for number in found.actions or ()]

@@ -35,7 +35,7 @@ _Cost: TypeAlias = "Number | float"
 _Node: TypeAlias = tuple[Any, ...]
 
 
-class SearchOutcome(NamedTuple):
+class PlanSearchResult(NamedTuple):
     """The best plan met, if any. `complete` says that none better exists within the bound."""
 
     actions: Sequence[int] | None
@@ -48,10 +48,10 @@ class SearchOutcome(NamedTuple):
 
 def search(
     task: GroundTask, index: SuccessorGenerator, bound: "Number | None", budget: int
-) -> SearchOutcome:
+) -> PlanSearchResult:
     """The cheapest plan that costs at most `bound`, reaching at most `budget` states."""
     if task.goal is NEVER:
-        return SearchOutcome(None, None, complete=True)
+        return PlanSearchResult(None, None, complete=True)
     limit = inf if bound is None else bound
     if task.plain and task.rising:
         return _search_atoms(task, index, limit, budget)
@@ -60,7 +60,7 @@ def search(
 
 def _search_atoms(
     task: GroundTask, index: SuccessorGenerator, limit: _Cost, budget: int
-) -> SearchOutcome:
+) -> PlanSearchResult:
     """Each aid is prepared only once the search without it has cost about as much."""
     moves, goal, paid = index.moves, task.goal, fixed(task.remainder) or 0
     tested, true, simple = goal.true | goal.false, goal.true, is_simple(goal)
@@ -87,7 +87,7 @@ def _search_atoms(
 
 def _search_states(
     task: GroundTask, index: SuccessorGenerator, limit: _Cost, budget: int
-) -> SearchOutcome:
+) -> PlanSearchResult:
     ceilings = _ceilings(task)
 
     def successors(state: State) -> Iterable[tuple[int, State, Number]]:
@@ -163,7 +163,7 @@ class _Search(Generic[_S]):
         self._promises: list[_Cost] = [paid]
         self._progress: tuple[_Node | None, int, int] = None, 1, 0
 
-    def run(self, budget: int) -> SearchOutcome:
+    def run(self, budget: int) -> PlanSearchResult:
         """Goes on from where it stopped, until it has reached `budget` states in all."""
         successors, finish, estimate, limit, overflows = self._rules
         cheapest, queues, promises = self._cheapest, self._queues, self._promises
@@ -180,7 +180,7 @@ class _Search(Generic[_S]):
                 best = (end, *node[1:])
                 if estimate:
                     doubtful = self._left_out < end
-                    return SearchOutcome(
+                    return PlanSearchResult(
                         _path(best), end, not doubtful, states, transitions, doubtful
                     )
             for action, after, price in successors(state):
@@ -206,7 +206,7 @@ class _Search(Generic[_S]):
         self._progress = best, states, transitions
         actions, total = (_path(best), best[0]) if best else (None, None)
         doubtful = self._left_out != inf and not (estimate and self._left_out > limit)
-        return SearchOutcome(
+        return PlanSearchResult(
             actions, total, not (promises or doubtful), states, transitions, doubtful
         )
 

@@ -11,6 +11,8 @@ _UNFINISHED = "before the query had ended"
 
 
 class Collected(NamedTuple):
+    """The answers that came in time."""
+
     answers: list[str]
     partial: str = ""  # why there may be more
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ppl_rdf.drawing.layout.geometry import NO_TEXT, Box, Point, Text, text_width, wrap
-from ppl_rdf.drawing.layout.turns import Side
+from ppl_rdf.drawing.layout.turns import VerticalSide
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import Event, Gateway, Handler, Step
 from ppl_rdf.model.terms import Argument, DataKind, Parameter, Variable
@@ -75,14 +75,14 @@ class Figure:
             boxes += (datum.box, datum.label.box)
         return self.box.around(boxes)
 
-    def label_outside(self, captions: Captions, taken: Container[Side]) -> None:
+    def label_outside(self, captions: Captions, taken: Container[VerticalSide]) -> None:
         """Labels an event below and a gateway above, unless something else is there."""
         text = captions.label(captions.step(self.step))
         if not text.lines:
             return
         _, _, width, height = text.box
-        top_taken = Side.TOP in taken or bool(self.data)
-        if isinstance(self.step, Gateway) and top_taken and Side.BOTTOM in taken:
+        top_taken = VerticalSide.TOP in taken or bool(self.data)
+        if isinstance(self.step, Gateway) and top_taken and VerticalSide.BOTTOM in taken:
             corner = Point(-width - 14, -height - 16)
         elif not top_taken and (isinstance(self.step, Gateway) or self.step.id in captions.raised):
             corner = Point(-width // 2, self.box.y - height - 5)

@@ -10,7 +10,7 @@ from ppl_rdf._util.digraph import reachable
 from ppl_rdf.drawing.layout.figures import Captions, DataShape, Figure, SmallStep, plain_figure
 from ppl_rdf.drawing.layout.geometry import Box, Point, Text, text_width, wrap
 from ppl_rdf.drawing.layout.grid import GridEdge, GridRow, arrange
-from ppl_rdf.drawing.layout.turns import Side, Turn, Turns
+from ppl_rdf.drawing.layout.turns import Turn, Turns, VerticalSide
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
@@ -198,12 +198,12 @@ class _Sheet:
     def allows(self, edge: GridEdge, turn: Turn) -> bool:
         figure = self.figures[turn.step]
         if turn.leaves and edge.from_handler:
-            return turn.side is Side.BOTTOM
+            return turn.side is VerticalSide.BOTTOM
         if edge.source == edge.target and turn.leaves:
             return False
         if isinstance(figure.step, SmallStep):
             return isinstance(figure.step, Gateway) and not figure.data
-        return not (figure.data if turn.side is Side.TOP else figure.handlers)
+        return not (figure.data if turn.side is VerticalSide.TOP else figure.handlers)
 
     def measure_columns(self) -> int:
         columns = self.grid.columns
@@ -294,7 +294,7 @@ class _Sheet:
             if turn and not turn.side:
                 points.append(Point(x, y))
         elif turn and turn.side:
-            points = [Point(x, y + (box.y if turn.side is Side.TOP else box.bottom))]
+            points = [Point(x, y + (box.y if turn.side is VerticalSide.TOP else box.bottom))]
         else:
             points = [Point(x + (box.right if leaves else box.x), y)]
         if turn and not turn.side:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ppl_rdf.drawing.layout.grid import Grid, GridEdge, GridRow
 
 
-class Side(StrEnum):
+class VerticalSide(StrEnum):
     """The side of a step by which an edge can leave or enter it vertically."""
 
     TOP = "top"
@@ -24,7 +24,7 @@ class Turn(NamedTuple):
 
     step: str
     leaves: bool
-    side: Side | None = None
+    side: VerticalSide | None = None
 
 
 class Turns:
@@ -38,7 +38,7 @@ class Turns:
     ) -> None:
         self.out: dict[GridEdge, Turn] = {}
         self.into: dict[GridEdge, Turn] = {}
-        self.sides: defaultdict[str, set[Side]] = defaultdict(set)
+        self.sides: defaultdict[str, set[VerticalSide]] = defaultdict(set)
         self._grid = grid
         self._allowed = allowed
         self._steps: defaultdict[int, list[GridRow]] = defaultdict(list)
@@ -56,7 +56,7 @@ class Turns:
         track, row, column = grid.tracks[edge], grid.rows[step], grid.columns[step]
         if track.row == row:
             return None
-        side = Side.TOP if track.row < row else Side.BOTTOM
+        side = VerticalSide.TOP if track.row < row else VerticalSide.BOTTOM
         turn = Turn(step, leaves, side)
         low, high = sorted((row, track.row))
         steps, uprights = self._steps[column], self._uprights[column]
