@@ -180,7 +180,7 @@ class _JunctionTracer:
             path.items.extend([_stand_in(Send, end)] if end.triggers else [])
             if self.leave_early:
                 path.items.append(replace(end, outcome=Outcome.TERMINATE, triggers=()))
-                path.quits = True
+                path.terminates = True
             self.finish(path, self.net.nowhere if self.leave_early else self.net.exit)
             return None
         path.items.append(end)

@@ -78,8 +78,8 @@ class Path:
     """An edge between two junctions, with the blocks found along it so far."""
 
     depth = 0  # how deeply its blocks nest
-    strays = False  # a token can turn off it, for nowhere
-    quits = False  # a successful end on it stands as a terminating one
+    can_stop = False  # a token can turn off it, for nowhere
+    terminates = False  # a successful end on it stands as a terminating one
 
     def __init__(
         self, source: Junction, target: Junction, test: PathCondition = UNCONDITIONAL
@@ -109,8 +109,8 @@ class Path:
 
     def _inherit(self, other: "Path", deeper: int) -> None:
         self.depth = max(self.depth, other.depth + deeper)
-        self.strays |= other.strays
-        self.quits |= other.quits
+        self.can_stop |= other.can_stop
+        self.terminates |= other.terminates
 
 
 class JunctionGraph:
@@ -126,7 +126,7 @@ class JunctionGraph:
 
     def attach(self, path: Path, source: Junction, target: Junction) -> None:
         path.source, path.target = source, target
-        path.strays |= target is self.nowhere
+        path.can_stop |= target is self.nowhere
         if target in source.outgoing:
             source.outgoing[target].append(path)
         else:

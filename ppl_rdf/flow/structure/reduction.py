@@ -102,8 +102,8 @@ def form_a_block(split: Split, paths: Sequence[Path], target: Junction) -> bool:
     if split.mode is Mode.EXCLUSIVE:
         return True
     # A block waits for all its branches, but an inclusive join does not wait for a stray token.
-    early = target.mode is Mode.INCLUSIVE and any(path.strays for path in paths)
-    return not (early or any(path.quits for path in paths))
+    early = target.mode is Mode.INCLUSIVE and any(path.can_stop for path in paths)
+    return not (early or any(path.terminates for path in paths))
 
 
 def _block(split: Split, paths: Sequence[Path]) -> Block:

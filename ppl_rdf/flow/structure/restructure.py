@@ -65,7 +65,7 @@ def _copy_shared_ends(net: JunctionGraph) -> Iterator[bool]:
         if stops and merge.mode is Mode.EXCLUSIVE:
             for path in net.remove(merge):
                 path.items.extend(onward.items)
-                path.quits |= onward.quits
+                path.terminates |= onward.terminates
                 net.attach(path, path.source, net.nowhere)
             yield True
 
