@@ -158,9 +158,9 @@ class _Tools:
         texts = self._rules if rules is None else {"rules": rules}
         if not texts:
             raise InputError.at("the server was started with no rules; give the text of some")
-        catalog, knowledge = self._library.catalog, self._library.knowledge
-        starts = [catalog.find(name) for name in procedures]
-        return check_rule_texts(catalog, texts, knowledge, starts).to_json()
+        library = self._library
+        starts = [library.catalog.find(name) for name in procedures]
+        return check_rule_texts(library.analysis, texts, library.knowledge, starts).to_json()
 
     def list_queries(self) -> Json:
         """List the named queries, each with its question and the variables that can be set."""
