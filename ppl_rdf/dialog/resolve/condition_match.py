@@ -20,6 +20,8 @@ FILLERS = LIGHT | frozenset(
 """Terms that count in a clause only where a condition has them."""
 
 _UNTELLING = LIGHT | terms("case person")
+_ASKING = terms("request")
+_ASKERS = terms("customer client buyer user")
 _PAPERS = terms("data information details documents form file paperwork")
 _AWAITED = terms(
     """respond response reply answer react hear back decide finish complete resolve fix solve pass
@@ -156,12 +158,16 @@ def loosened(fit: Fit, said: Sequence[ClauseWord], case: CaseNouns) -> Fit | Non
     each, own = fit.indexed, {word.term for word in fit.indexed.core}
     deciders = {word.term for word in each.deciders}
     people = PEOPLE & {word.term for word in each.near} | deciders
+    if each.condition is None and _ASKING <= own:
+        people |= _ASKERS
     others = [word for word in said if own.isdisjoint((*word.like, *word.unlike))]
     doers = [o.word for o in others[:1] if o is said[0] and not people.isdisjoint(o.like)]
     rest = [word for word in fit.strangers if not (case.has(word) or word in doers)]
     if rest or each.amount is not None or not fit.covered:
         return None
     unsaid = own - fit.hit - _UNTELLING
+    if each.condition is None and unsaid == _ASKING:  # "they cancel" and "Cancellation requested"
+        return fit._replace(rest=[]) if not fit.nearby or doers else None
     is_clear = (
         len(own & fit.hit) > 1
         or unsaid <= case.own | case.generic | _PAPERS

@@ -29,8 +29,15 @@ _SUPPORT = re.compile(
     re.I,
 )
 _NOUN_PHRASE = re.compile(
-    rf"(?P<adjunct>\b(?:for|of|on) )?(?:\b{_DETERMINER} (?:new )?|^)"
+    rf"(?P<adjunct>\b(?:for|of|on) )?(?:\b{_DETERMINER} (?:new |same )?|^)"
     r"(?=(?P<first>[^\W\d]+)(?P<second> [^\W\d]+)?)",
+    re.I,
+)
+_GETTING = re.compile(rf"\b(?:gets?|got|gotten|getting)(?= {_DETERMINER} )", re.I)
+# After another noun, each adds only the form that the thing takes: "the confirmation email".
+_FORM = re.compile(
+    rf"\b(?!{_DETERMINER} |by |via )(\w+) (?:e-?mail|mail|letter|message|notice|notification|form"
+    r"|data|details|info|information|record|stage|phase|part|bit|screen|page)s?\b",
     re.I,
 )
 _UNDERGOING = re.compile(r" (?:get|be|need|require)s? ", re.I)
@@ -51,6 +58,13 @@ _OUTCOMES = [
         (r"(?:under|covered by|counts? as|classed as|rated)(?! \W?\d)", [""]),
         (r"(?:finds?|found|sees?|notices?|realis\w+|realiz\w+) (?:out )?that", [""]),
         (rf"{BE} (?:in order|all there)", ["is complete", "is correct"]),
+        (r"(?:fine|good|all ?right|ok|okay)$", ["accepted", "successful", "correct"]),
+        (r"(?:throw|threw|rais|hit|giv|return|r[ua]ns? into)\w* an? (?:error|exception)", ["fails"]),
+        (r"errors(?: out)?$|crash(?:es|ed)|breaks(?: down)?$|blows up", ["fails"]),
+        # Each of these only introduces the answer to a choice.
+        (r"(?:pick|cho+s|select)(?:e?[sd]|en?)?|(?:opt|go|went)\w* (?:for|with)", [""]),
+        (r"set to|(?:comes?|came) (?:back|out)|(?:flagg|mark|label|classifi)\w*ed", [""]),
+        (r"(?:result|outcome|answer|verdict|status|option|path|branch|route)", [""]),
     )
 ]
 _CARDINALS = ("one", "two", "three", "four", "five", "six", "seven")
@@ -66,6 +80,16 @@ def of_step(phrase: str) -> Sequence[str]:
     bare = _ASPECT.sub("", phrase)
     plainer = (bare, _SUPPORT.sub(r"\g<deed>", bare), *_numbered(bare))
     return [each for each in dict.fromkeys(plainer) if each != phrase]
+
+
+def as_arrival(phrase: str) -> str:
+    """The phrase "we got a request" as "we receive a request". Any other stays as it is."""
+    return _GETTING.sub("receive", phrase)
+
+
+def without_form(phrase: str) -> str:
+    """A phrase without a noun such as "email" or "details" at the end of a compound."""
+    return _FORM.sub(r"\1", phrase)
 
 
 def _numbered(phrase: str) -> Iterator[str]:

@@ -13,6 +13,7 @@ from ppl_rdf.dialog.resolve.role_mismatch import misfits
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.steps import Gateway, ProcedureRef, Scope, Start, Task
+from ppl_rdf.text.case_nouns import ARRIVING
 from ppl_rdf.text.index import Match
 from ppl_rdf.text.words import name_words, terms, tokens, unnumbered, words
 
@@ -23,6 +24,7 @@ _NEAR = 0.2
 _SECOND_CHOICE = 0.85
 _PARAPHRASED = 0.85
 _RETRIED = 10  # the best matches, in whose procedures a phrase is tried again
+_RECEIVING = terms("receive")
 _PLACING = terms("put place")
 _WITHIN = re.compile(
     r" (?:(?:used|called|included|involved|part|subtask) )?"
@@ -97,7 +99,13 @@ def topics(
     """
     matches = atlas.index.match(phrase, within, steps=steps, optional=LIGHT)
     found = _best(atlas, matches, phrase, within, prefer)
-    if not steps or any(not topic.missed for topic in found):
+    if not steps:
+        return found
+    if (arrival := paraphrases.as_arrival(phrase)) != phrase and not any(t.headed for t in found):
+        # "We got a request" has more of "Receive request" than of "Check request".
+        arriving = topics(atlas, arrival, within, prefer)
+        found = [t for t in arriving if not t.missed and _RECEIVING & terms(t.name)] or found
+    if any(not topic.missed for topic in found):
         return found
     near = dict.fromkeys(match.procedure.ref for match in matches[:_RETRIED])
     for plainer in _plainer(atlas, phrase, near, prefer):
@@ -109,7 +117,7 @@ def topics(
 def _plainer(
     atlas: Atlas, phrase: str, near: Collection[ProcedureRef], prefer: Preference
 ) -> Iterator[Sequence[Topic]]:
-    """The topics of a phrase without its framing verbs, then without a noun for the case."""
+    """The topics of a phrase without its framing verbs, a noun for a form, or one for the case."""
 
     def whole(text: str, refs: Collection[ProcedureRef]) -> list[Topic]:
         matches = atlas.index.match(text, refs, optional=LIGHT) if has_content(text) else ()
@@ -118,7 +126,12 @@ def _plainer(
 
     unframed = paraphrases.of_step(phrase)
     for text in unframed:
-        yield [topic for topic in whole(text, near) if topic.headed]
+        # To make an offer is to begin with one, and says nothing of "Offer expired".
+        headed = (topic for topic in whole(text, near) if topic.headed)
+        yield [t for t in headed if prefer_tasks(t) == 1 or _unsaid(atlas, t, text) <= ARRIVING]
+    for text in (phrase, *unframed):
+        if (rest := paraphrases.without_form(text)) != text:
+            yield [topic for topic in whole(rest, near) if _unsaid(atlas, topic, rest) <= LIGHT]
     for text in (phrase, *unframed):
         for noun, rest, is_adjunct in paraphrases.without_nouns(text):
             said = words(noun)
@@ -129,14 +142,19 @@ def _plainer(
 
 def _lacks_only_case(atlas: Atlas, topic: Topic, phrase: str, *, is_adjunct: bool) -> bool:
     """Whether a phrase has all of a name but its case: "Approve loan", and not "Approve rate"."""
-    case, meant = atlas.index.case_nouns(topic.steps[0].ref), _meant(atlas, phrase)
-    own = name_words(topic.steps[0].label)
-    unsaid = [word for word in own if meant.isdisjoint(atlas.index.parts(word.term))]
+    case, unsaid = atlas.index.case_nouns(topic.steps[0].ref), _unsaid(atlas, topic, phrase)
+    own = [word.term for word in name_words(topic.steps[0].label)]
     said, nouns = len(own) - len(unsaid), case.own | case.generic
     # The verb will do where its object is the case, or is there beside "for the case".
-    has_object = (is_adjunct and said > 1) or any(w in unsaid and w.term in nouns for w in own[1:2])
-    is_whole = said > 0 and all(word.term in nouns | LIGHT | _PLACING for word in unsaid)
+    has_object = (is_adjunct and said > 1) or bool(unsaid & nouns & {*own[1:2]})
+    is_whole = said > 0 and unsaid <= nouns | LIGHT | _PLACING
     return is_whole or (topic.headed and has_object)
+
+
+def _unsaid(atlas: Atlas, topic: Topic, phrase: str) -> frozenset[str]:
+    """The terms of a step's name that no word of a phrase stands for."""
+    meant, own = _meant(atlas, phrase), name_words(topic.steps[0].label)
+    return frozenset(word.term for word in own if meant.isdisjoint(atlas.index.parts(word.term)))
 
 
 def _widened(atlas: Atlas, topic: Topic, within: Within) -> Topic:
