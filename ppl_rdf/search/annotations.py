@@ -25,7 +25,7 @@ _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator
 
 
 class Annotator:
-    """Gives what is noted on a procedure, on the action that cues it, and on its file."""
+    """What is noted on each procedure, on the action that cues it, and on its file."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -35,7 +35,7 @@ class Annotator:
                 self._stated[subject].append(annotation)
 
     def of(self, procedure: Procedure) -> Iterator[Annotation]:
-        """Keys are as `plain_key` gives them."""
+        """A procedure's annotations, with keys as `plain_key` gives them."""
         catalog, path = self._catalog, procedure.source
         action = procedure.cue and catalog.signatures.get(procedure.cue.event_type)
         notes = [*procedure.annotations, *catalog.by_path[path].annotations]

@@ -9,13 +9,14 @@ T = TypeVar("T")
 
 
 class Deadline(NamedTuple):
-    """`seconds` after `started`, which is a reading of `time.monotonic`."""
+    """A time that is `seconds` after `started`, a reading of `time.monotonic`."""
 
     started: float
     seconds: float = math.inf
 
     @property
     def left(self) -> float:
+        """The seconds that remain, or 0."""
         return max(self.started + self.seconds - time.monotonic(), 0)
 
     def share(self, fraction: float) -> "Deadline":

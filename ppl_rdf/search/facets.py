@@ -57,6 +57,7 @@ class Facet:
         self.members: defaultdict[str, set[int]] = defaultdict(set)
 
     def add(self, number: int, names: Iterable[str]) -> None:
+        """Files a procedure under some names."""
         for name in names:
             self.members[name].add(number)
 

@@ -38,7 +38,7 @@ class _Selection(NamedTuple):
 
 
 class Finder:
-    """Searches one catalog. The first search indexes it, or under a deadline the first few do."""
+    """A search engine for one catalog, which its first searches index."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -57,11 +57,12 @@ class Finder:
             self._index.warm_cache()
 
     def find(self, topic: str = "", **options: Unpack[SearchOptions]) -> SearchResult:
+        """The procedures about a topic that meet the options."""
         started = time.monotonic()
         return self.run(search_for(topic, options), started)
 
     def run(self, search: Search, started: float) -> SearchResult:
-        """`started` is when the search was asked for, by `time.monotonic`."""
+        """The result of a search that was asked for at `started`, by `time.monotonic`."""
         _check(search)
         deadline = Deadline(started, search.profile.max_delay)
         if not self._turn.acquire(timeout=min(deadline.left, threading.TIMEOUT_MAX)):
@@ -153,6 +154,8 @@ def _check(search: Search) -> None:
 
 
 class ParsedFiles(NamedTuple):
+    """The files that there was time to read."""
+
     parsed: Sequence[Parsed]
     partial: str  # why some files were not read, if so
 

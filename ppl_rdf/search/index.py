@@ -53,7 +53,7 @@ class Document(NamedTuple):
 
 
 class SearchIndex:
-    """Procedures are numbered in the order of the catalog."""
+    """Procedures by their words and facets, numbered in the order of the catalog."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
@@ -72,6 +72,7 @@ class SearchIndex:
 
     @property
     def is_whole(self) -> bool:
+        """Whether every procedure has been indexed."""
         return len(self.documents) == len(self.catalog.procedures)
 
     def fill(self, deadline: Deadline) -> None:

@@ -27,12 +27,16 @@ _TYPED = re.compile(rf'(?:\b([^\W\d][\w.-]{{0,99}})(:|{_OPERATOR}))?("[^"]+"|[^\
 
 
 class Detail(StrEnum):
+    """How much of each hit is shown."""
+
     NAMES = "names"
     OUTLINE = "outline"  # the steps at the top level
     STEPS = "steps"  # every step
 
 
 class Profile(NamedTuple):
+    """The settings of a search: how many hits, how soon, and in what form."""
+
     format: str = "text"
     detail: Detail = Detail.NAMES
     min_hits: int = 0
@@ -98,6 +102,8 @@ def _seconds(text: str) -> float:
 
 
 class Field(StrEnum):
+    """The part of a procedure that a criterion is about."""
+
     TOPIC = "topic"
     KEYWORD = "keyword"
     TASK = "task"
@@ -125,6 +131,8 @@ class Criterion(NamedTuple):
 
 
 class Search(NamedTuple):
+    """Some criteria, and the profile to search for them with."""
+
     criteria: Sequence[Criterion]
     profile: Profile = Profile()
 
@@ -147,6 +155,7 @@ class SearchOptions(TypedDict, total=False):
 
 
 def search_for(topic: str, options: SearchOptions) -> Search:
+    """The search that a topic and the options of `ppl find` ask for."""
     if unknown := sorted(options.keys() - SearchOptions.__optional_keys__):
         raise TypeError(f"find() got an unexpected keyword argument {unknown[0]!r}")
     profile = options.get("profile") or Profile()
@@ -183,7 +192,7 @@ def field_named(name: str) -> Field | None:
 
 
 def criterion(field: Field, text: str) -> Criterion:
-    """For an annotation the text is a key, with or without a comparison: `created>=2024-03`."""
+    """The criterion that a text states. That of an annotation may compare: `created>=2024-03`."""
     if field is not Field.ANNOTATION:
         return Criterion(field, text.strip())
     if not (test := _TEST.fullmatch(text.strip())):

@@ -25,7 +25,7 @@ _ALWAYS_RANKED = 100  # however short the time is
 
 
 class Rank(NamedTuple):
-    """Least is best: by score, then the shorter name. One that is just the words has length 0."""
+    """A hit's sort key, least first: its score, then its name's length (0 if just the words)."""
 
     minus_score: float
     name_length: int
@@ -33,7 +33,7 @@ class Rank(NamedTuple):
 
 
 class Ranker:
-    """Scores procedures by the words of some terms, and tells which steps have them."""
+    """The scores of procedures for some terms, and the steps that have those."""
 
     def __init__(
         self, index: SearchIndex, asked: Sequence[SearchTerm], reached: Sequence[SearchTerm]
@@ -88,6 +88,7 @@ class Ranker:
         return (_OWN * own + (1 - _OWN) * best) / len(self._credits)
 
     def hit(self, rank: Rank) -> Hit:
+        """The hit for a procedure that was ranked."""
         minus_score, _, number = rank
         procedure, iri, language, span, agents = self._index.documents[number]
         own, *rows = self._rows(number) if self._credits else [()]

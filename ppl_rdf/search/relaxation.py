@@ -17,17 +17,21 @@ _LARGEST_SHARE = 0.7  # a criterion that keeps more of the hits is not worth add
 
 
 class Relaxation(NamedTuple):
+    """One wider search, with what it finds and what was changed for it."""
+
     changes: Sequence[str]
     procedures: Set[int]  # all that the search now finds
     terms: Sequence[SearchTerm]  # as far as they now reach, dropped ones included
 
 
 def meeting_all(terms: Sequence[SearchTerm]) -> Set[int]:
+    """The procedures that meet every term."""
     smallest, *others = sorted((term.procedures for term in terms), key=len)
     return reduce(and_, others, smallest)
 
 
 def in_quotes(texts: Sequence[str], most: int = 6) -> str:
+    """Some names in quotation marks, as a list in a sentence."""
     more = f" and {len(texts) - most} more" if len(texts) > most else ""
     return ", ".join(f"“{text}”" for text in texts[:most]) + more
 

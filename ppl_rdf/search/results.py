@@ -12,6 +12,8 @@ _STEPS_SHOWN = 3
 
 
 class Hit(NamedTuple):
+    """A procedure that a search found, with why it was found."""
+
     procedure: Procedure
     iri: str
     language: str
@@ -25,18 +27,21 @@ class Hit(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The procedure's name."""
         return self.procedure.name
 
     def lines(self) -> Iterator[str]:
+        """The hit as `ppl find` prints it."""
         yield f"{self.name}  ({self.procedure.source})"
         if steps := list(dict.fromkeys(map(str, self.steps))):
-            more = f", and {len(steps) - _STEPS_SHOWN} more" * (len(steps) > _STEPS_SHOWN)
+            more = f", and {len(steps) - _STEPS_SHOWN} more" if len(steps) > _STEPS_SHOWN else ""
             yield f"  steps: {', '.join(steps[:_STEPS_SHOWN])}{more}"
         if self.widened:
             yield f"  not as asked: {', '.join(map(str, self.widened))}"
         yield from (f"  {line}" for line in (*self.outline, *self.losses))
 
     def to_json(self) -> dict[str, object]:
+        """The hit as a JSON object."""
         return {
             "iri": self.iri,
             "label": self.name,
@@ -92,11 +97,16 @@ class SearchResult:
         return remarks
 
     def __repr__(self) -> str:
-        count = f"{len(self):,} procedure{'s' * (len(self) != 1)}{' so far' * bool(self.partial)}"
+        count = "1 procedure" if len(self) == 1 else f"{len(self):,} procedures"
+        if self.partial:
+            count += " so far"
         lines = [line for hit in self.hits for line in hit.lines()]
-        return "\n".join(map(_printable, (*lines, *[""] * bool(lines), *self.remarks, count)))
+        if lines:
+            lines.append("")
+        return "\n".join(map(_printable, (*lines, *self.remarks, count)))
 
     def to_json(self) -> dict[str, object]:
+        """The result as a JSON object."""
         return {
             "partial": bool(self.partial),
             "reason": self.partial or None,

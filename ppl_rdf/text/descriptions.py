@@ -26,11 +26,15 @@ class Description(NamedTuple):
 
 
 class Labels(NamedTuple):
+    """What a thing is called, and what the classes above it are."""
+
     own: Sequence[str] = ()
     above: Sequence[str] = ()
 
 
 class Describer:
+    """The descriptions of a catalog's procedures and steps."""
+
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._labelled = cache(self._labels_of)
@@ -46,6 +50,7 @@ class Describer:
             self._taxonomy = parse_taxonomy(*texts)
 
     def procedure(self, procedure: Procedure) -> Description:
+        """The description of a procedure itself, without its steps."""
         own = self._own(procedure)
         names, kinds = [procedure.name, *own.own], [*own.above]
         documentation = [prose(procedure.comment)]

@@ -60,7 +60,7 @@ class _Sought(NamedTuple):
 
 
 class TextIndex:
-    """Threads can share it, but not while one of them extends it."""
+    """An inverted index of procedures and steps. Threads can share it once it is whole."""
 
     def __init__(self, catalog: Catalog, procedures: Iterable[Procedure] | None = None) -> None:
         """Indexes some of a catalog's procedures: by default, all."""

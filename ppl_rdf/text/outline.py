@@ -285,6 +285,7 @@ def _is_failure(trigger: Trigger) -> bool:
 
 
 def trigger_text(trigger: Trigger) -> str:
+    """What an event waits for, in words."""
     if trigger.condition is not None:
         return f"the condition {wording(trigger.condition)}"
     name = trigger.name or (term_text(trigger.pattern) if trigger.pattern is not None else "")

@@ -19,6 +19,8 @@ class Likeness(float, Enum):
 
 
 class Sense(NamedTuple):
+    """A term that a word may stand for, and how it is like that word."""
+
     term: str
     likeness: Likeness
 
@@ -117,7 +119,7 @@ class TermVocabulary:
 
 
 def is_slip(typed: str, spelling: str, slips: int) -> bool:
-    """A word that begins otherwise, or a short one with another letter, is another word."""
+    """Whether one word may be the other mistyped. Its first letter is never the slip."""
     long_enough = len(typed) > 4 + 2 * slips
     rearranged = set(typed) == set(spelling)
     return typed[0] == spelling[0] and (long_enough or rearranged or set(typed) < set(spelling))

@@ -13,6 +13,7 @@ _EXPRESSION = re.compile(
 
 
 def timers(step: Step) -> list[Trigger]:
+    """A step's timer triggers."""
     triggers = step.triggers if isinstance(step, Event) else ()
     return [trigger for trigger in triggers if trigger.kind is TriggerKind.TIMER]
 
@@ -25,6 +26,7 @@ def period(expression: str) -> str:
 
 
 def is_cycle(expression: str) -> bool:
+    """Whether a timer fires more than once."""
     return expression.startswith("R") and not expression.startswith("R1/")
 
 

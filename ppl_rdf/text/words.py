@@ -13,6 +13,7 @@ import Stemmer
 
 
 def word_set(text: str) -> frozenset[str]:
+    """The words of a list that is written with spaces between them."""
     return frozenset(text.split())
 
 
@@ -120,6 +121,7 @@ def tokens(text: str) -> list[str]:
 
 @lru_cache(maxsize=65536)
 def stem(token: str) -> str:
+    """What the inflections of a token share, in British and American spelling alike."""
     # A stemmer keeps state, so threads must not share one.
     plain = _BRITISH.sub("z", _IRREGULAR.get(token, token))
     return str(Stemmer.Stemmer("english", 0).stemWord(plain))

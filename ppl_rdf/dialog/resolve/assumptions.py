@@ -28,6 +28,7 @@ from ppl_rdf.dialog.resolve.condition_match import (
     is_timer,
     loosened,
     says_more,
+    unrivalled,
 )
 from ppl_rdf.dialog.resolve.occasions import occasions
 from ppl_rdf.dialog.resolve.topics import CLOSE, Topic, Within
@@ -89,7 +90,7 @@ class Supposition(NamedTuple):
 
 
 class AssumptionResolver:
-    """Finds the conditions and events of a library that a clause speaks of."""
+    """The conditions and events of a library, to be found by the words of a clause."""
 
     def __init__(self, atlas: Atlas) -> None:
         self._atlas = atlas
@@ -210,7 +211,8 @@ class AssumptionResolver:
         meant = (term for each in said for term in (*each.like, *each.unlike))
         numbers = sorted({number for term in meant for number in self._by_term.get(term, ())})
         candidates = (self._all[number] for number in numbers)
-        return [fit_of(c, said) for c in candidates if within is None or c.spot.ref in within]
+        inside = (each for each in candidates if within is None or each.spot.ref in within)
+        return unrivalled([fit_of(each, said) for each in inside])
 
     def _accounted(self, fits: Iterable[Fit]) -> Iterator[Fit]:
         """The likeliest fits whose other words are at least those of their procedure or callers."""

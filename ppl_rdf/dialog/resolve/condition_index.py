@@ -62,6 +62,7 @@ def _words(*texts: str) -> frozenset[Word]:
 
 
 def indexed_conditions(whole: StepRef) -> Iterator[IndexedCondition]:
+    """The tests and events of one procedure, in the order of its steps."""
     procedure = whole.procedure
     chart = procedure.chart
     if procedure.precondition is not None:

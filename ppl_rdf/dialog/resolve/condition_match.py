@@ -90,6 +90,20 @@ def fit_of(indexed: IndexedCondition, said: Sequence[ClauseWord]) -> Fit:
     return Fit(indexed, gained, covered, flipped, nearby, rest, frozenset(hit), has_subject)
 
 
+def unrivalled(fits: Sequence[Fit]) -> list[Fit]:
+    """The fits but those that lean on what is around a test, for words that another test has.
+
+    "A regular repair" is "Regular repair service" or nothing, and not "Standard" after a repair.
+    """
+
+    def own(fit: Fit) -> int:
+        return len(fit.hit.intersection(word.term for word in fit.indexed.core))
+
+    tests = [fit for fit in fits if fit.indexed.condition is not None]
+    most = max(((own(fit), fit.gained) for fit in tests), default=(0, 0))
+    return [f for f in fits if not (f.nearby and own(f) < most[0] and f.gained < most[1])]
+
+
 def _is_noun(word: Word) -> bool:
     return word.may_be_doer or bool(_NOUN.search(word.text))
 
@@ -158,7 +172,7 @@ def loosened(fit: Fit, said: Sequence[ClauseWord], case: CaseNouns) -> Fit | Non
     each, own = fit.indexed, {word.term for word in fit.indexed.core}
     deciders = {word.term for word in each.deciders}
     people = PEOPLE & {word.term for word in each.near} | deciders
-    if each.condition is None and _ASKING <= own:
+    if each.condition is None and own >= _ASKING:
         people |= _ASKERS
     others = [word for word in said if own.isdisjoint((*word.like, *word.unlike))]
     doers = [o.word for o in others[:1] if o is said[0] and not people.isdisjoint(o.like)]

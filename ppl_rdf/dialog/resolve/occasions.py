@@ -22,7 +22,8 @@ def occasions(index: TextIndex, clause: str, procedures: Iterable[StepRef]) -> S
     if denies(clause) or not any(word.term in ARRIVING or _asks(word) for word in said):
         return ()
     nouns = [w for w in said if not (w.term in ARRIVING or is_person(w) or _asks(w))]
-    named, generic = [], []
+    named: list[StepRef] = []
+    generic: list[StepRef] = []
     for whole in procedures if nouns else ():
         case = index.case_nouns(whole.ref)
         for start in filter(_is_arrival, starts(whole.procedure)):

@@ -29,7 +29,7 @@ _SUPPORT = re.compile(
     re.I,
 )
 _NOUN_PHRASE = re.compile(
-    rf"(?P<adjunct>\b(?:for|of|on) )?(?:\b{_DETERMINER} (?:new |same )?|^)"
+    rf"(?:(?P<adjunct>\b(?:for|of|on) )(?:{_DETERMINER} )?|\b{_DETERMINER} |^)(?:new |same )?"
     r"(?=(?P<first>[^\W\d]+)(?P<second> [^\W\d]+)?)",
     re.I,
 )
@@ -59,7 +59,10 @@ _OUTCOMES = [
         (r"(?:finds?|found|sees?|notices?|realis\w+|realiz\w+) (?:out )?that", [""]),
         (rf"{BE} (?:in order|all there)", ["is complete", "is correct"]),
         (r"(?:fine|good|all ?right|ok|okay)$", ["accepted", "successful", "correct"]),
-        (r"(?:throw|threw|rais|hit|giv|return|r[ua]ns? into)\w* an? (?:error|exception)", ["fails"]),
+        (
+            r"(?:throw|threw|rais|hit|giv|return|r[ua]ns? into)\w* an? (?:error|exception)",
+            ["fails"],
+        ),
         (r"errors(?: out)?$|crash(?:es|ed)|breaks(?: down)?$|blows up", ["fails"]),
         # Each of these only introduces the answer to a choice.
         (r"(?:pick|cho+s|select)(?:e?[sd]|en?)?|(?:opt|go|went)\w* (?:for|with)", [""]),

@@ -38,6 +38,8 @@ _HOLDING = re.compile(
 
 
 class Topic(NamedTuple):
+    """What a phrase names: some steps, the procedures that do them, or a condition."""
+
     name: str
     steps: Sequence[StepRef]  # where it is done
     procedures: Sequence[StepRef]  # the ways of doing it
@@ -52,6 +54,7 @@ class Topic(NamedTuple):
 
     @property
     def spots(self) -> Sequence[StepRef]:
+        """The steps and procedures that an answer about it is about."""
         return (
             [*self.steps, *self.procedures] if self.is_condition else self.steps or self.procedures
         )
@@ -65,6 +68,7 @@ class Interpretation(NamedTuple):
 
     @property
     def score(self) -> float:
+        """How well the topic and its scope fit, from 0 to 1."""
         return (self.topic.score + self.scope.score) / 2 if self.scope else self.topic.score
 
 
@@ -74,12 +78,13 @@ Preference = Callable[[Topic], float]
 
 
 def prefer_tasks(topic: Topic) -> float:
-    """An event is often named after the task before it: "Invoice paid"."""
+    """A weight that puts tasks before events, which are often named after them."""
     active = topic.steps and isinstance(topic.steps[0].step, Task | Scope)
     return 1 if active else _SECOND_CHOICE
 
 
 def prefer_procedures(topic: Topic) -> float:
+    """A weight that puts procedures and scopes before tasks, and those before events."""
     if topic.procedures or isinstance(topic.steps[0].step, Scope):
         return 1
     return _SECOND_CHOICE * prefer_tasks(topic)
@@ -344,7 +349,7 @@ def are_akin(found: Sequence[Topic]) -> bool:
 
 
 def united(found: Sequence[Topic]) -> Sequence[Topic]:
-    """Where a phrase has the verb of several tasks and not what parts them, any one will do."""
+    """The topics, with tasks as one where a phrase has their verb and not what parts them."""
     tasks = [topic for topic in found if prefer_tasks(topic) == 1]
     if not (are_akin(tasks) and all(topic.headed for topic in tasks)):
         return found
@@ -353,21 +358,24 @@ def united(found: Sequence[Topic]) -> Sequence[Topic]:
 
 
 def shares_a_word(topic: Topic, phrase: str) -> bool:
+    """Whether a phrase has a word of a topic's name."""
     return not terms(topic.name).isdisjoint(terms(phrase))
 
 
 def steps_of(topic: Topic) -> Sequence[StepRef]:
+    """A topic's steps. Raises `UnanswerableError` if it is only a procedure."""
     if not topic.steps:
         raise UnanswerableError(f"{topic} is a whole procedure, and no other has it as a step.")
     return topic.steps
 
 
 def has_content(phrase: str) -> bool:
+    """Whether a phrase has a word besides those that frame a question."""
     return not terms(phrase) <= LIGHT
 
 
 def nothing_fits(atlas: Atlas, phrase: str, within: Within = None) -> MisreadError:
-    """Says so, and names what comes nearest."""
+    """The refusal of a phrase that fits nothing, with what comes nearest to it."""
     if not has_content(phrase):
         return MisreadError("Name the step or the procedure that you mean.")
     matches = atlas.index.match(phrase, within, optional=LIGHT)
