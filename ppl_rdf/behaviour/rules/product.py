@@ -1,6 +1,5 @@
 """The product of one game and a monitor, in which a call goes by its callee's summary."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from ppl_rdf.behaviour.rules.counterexample import CallStep, Counterexample
 from ppl_rdf.behaviour.rules.monitors import BROKEN, CLEAN, Monitor
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.rules.rule_game import RuleGame
-from ppl_rdf.behaviour.statespace import MAX_TOKENS
+from ppl_rdf.behaviour.statespace.search import TOO_MANY_TOKENS, Search, overflows, stopped_after
 from ppl_rdf.model.steps import Task
 
 _BROAD = 200  # states to search breadth first, for a short witness; depth finds one sooner
@@ -64,7 +63,7 @@ class Product:
         self._summaries = summaries
         self._budget = budget + len(self.game.moves)
         self._start = _Node(self.game.start, memory)
-        self._came: dict[_Node, tuple[_Node, Move | CallStep] | None] = {self._start: None}
+        self._search: Search[_Node, Move | CallStep] = Search([self._start], _BROAD)
         self._marks = {move: marks[task] for task in marks for move in rule_game.moves_of[task]}
         self._returns = {  # the moves that come at the end of a call, or that make it whole
             move: task
@@ -92,35 +91,33 @@ class Product:
         self, worthwhile: Callable[[_Node], bool] = lambda _: True
     ) -> Iterator[tuple[Reached, Counterexample]]:
         """Each memory and exit that a run can reach, with the first run found."""
-        came, game = self._came, self.game
-        pending = deque([self._start])
+        search, game = self._search, self.game
+        found = search.numbers
         told = {(self._start.memory, UNDER_WAY)}
         yield (self._start.memory, UNDER_WAY), Counterexample()
-        while pending:
-            if len(came) > self._budget:
-                self._limit(f"the search stopped after {len(came):,} states")
+        for number, node in search:
+            if len(found) > self._budget:
+                self._limit(stopped_after(len(found)))
                 return
-            node = pending.popleft() if len(came) < _BROAD else pending.pop()
             state = node.state
             over = not state or state[0] >= game.first_idle
             succeeded = over and game.ending(state) is Ending.SUCCESS and not game.enabled(state)
             if succeeded and (node.memory, SUCCESS) not in told:
                 told.add((node.memory, SUCCESS))
-                yield (node.memory, SUCCESS), self._counterexample(node)
+                yield (node.memory, SUCCESS), self._counterexample(number)
             for part, target in self._successors(node):
                 reached = (target.memory, _exit_by(part))
                 if reached not in told:
                     told.add(reached)
-                    yield reached, self._counterexample(node, part)
+                    yield reached, self._counterexample(number, part)
                 if target.memory == BROKEN:
                     return
-                if target not in came and worthwhile(target) and self._bounded(target.state):
-                    came[target] = (node, part)
-                    pending.append(target)
+                if target not in found and worthwhile(target) and self._bounded(target.state):
+                    search.add(target, number, part)
 
     def _bounded(self, state: State) -> bool:
-        if len(state) > MAX_TOKENS and any(map(int.__eq__, state, state[MAX_TOKENS:])):
-            self._limit(f"runs with over {MAX_TOKENS} tokens or messages at one step were left out")
+        if overflows(state):
+            self._limit(TOO_MANY_TOKENS)
             return False
         return True
 
@@ -203,12 +200,10 @@ class Product:
                 )
                 yield call_step, _Node(node.state, later, calling)
 
-    def _counterexample(self, node: _Node, *last: Move | CallStep) -> Counterexample:
-        parts = list(last)
-        while step := self._came[node]:
-            node, part = step
-            parts.append(part)
-        return Counterexample(parts[::-1], next(filter(None, map(self._culprit, parts)), None))
+    def _counterexample(self, number: int, *last: Move | CallStep) -> Counterexample:
+        parts = [*self._search.path(number)[1], *last]
+        culprits = filter(None, map(self._culprit, reversed(parts)))
+        return Counterexample(parts, next(culprits, None))
 
     def _culprit(self, part: Move | CallStep) -> TaskRef | None:
         if isinstance(part, CallStep):

@@ -9,10 +9,8 @@ from ppl_rdf._util.digraph import components
 from ppl_rdf.behaviour.game import Ending, Game, fire, possibly_enabled
 from ppl_rdf.behaviour.game.moves import Endings, Move, State
 from ppl_rdf.behaviour.statespace.partial_order import Permit, PersistentSets
+from ppl_rdf.behaviour.statespace.search import TOO_MANY_TOKENS, Search, overflows, stopped_after
 from ppl_rdf.behaviour.verdicts import BUDGET
-
-MAX_TOKENS = 4
-"""A run is not followed further once it has more tokens on one place, or messages in one queue."""
 
 _Memory = TypeVar("_Memory", bound=Hashable)
 
@@ -39,7 +37,8 @@ class StateSpace:
         self.game = game
         self.reducer = reducer
         self.budget = budget
-        self.states: list[State] = [game.start] if starts is None else list(dict.fromkeys(starts))
+        self._search: Search[State, Move] = Search([game.start] if starts is None else starts)
+        self.states = self._search.nodes
         self.moves: list[Sequence[Move]] = []
         self.targets: list[Sequence[int]] = []
         self.crowded: list[int] = []  # states in which a second token has just arrived somewhere
@@ -47,14 +46,14 @@ class StateSpace:
         self.exhausted = False  # whether the budget ran out
         self._roots = len(self.states)
         self._partial: set[int] = set()
-        self._numbers = {state: number for number, state in enumerate(self.states)}
+        self._numbers = self._search.numbers
         self._permit = permit
         self._stop_at_deadlock = stop_at_deadlock
         self._limit = budget + len(game.moves)
         self._states_after_unsafe = (
             self._limit if states_after_unsafe is None else states_after_unsafe
         )
-        self._search()
+        self._explore()
 
     @property
     def complete(self) -> bool:
@@ -103,9 +102,8 @@ class StateSpace:
     def limits(self) -> Sequence[str]:
         """A sentence on why the search is not complete, if it is not."""
         if self.exhausted:
-            return [f"the search stopped after {len(self.states):,} states"]
-        bound = f"runs with over {MAX_TOKENS} tokens or messages at one step were not followed"
-        return [bound] if self.cut else []
+            return [stopped_after(len(self.states))]
+        return [TOO_MANY_TOKENS] if self.cut else []
 
     def again(self, permit: Permit, starts: Iterable[int] = (0,)) -> "StateSpace":
         """A search of the same kind, from some of these states, with only the permitted moves."""
@@ -136,29 +134,22 @@ class StateSpace:
         goal: Callable[[int, _Memory], bool],
     ) -> tuple[Move, ...] | None:
         """A shortest run in this graph after which a state and an observer's memory meet a goal."""
-        pending = [(root, memory) for root in range(self._roots)]
-        came: dict[tuple[int, _Memory], tuple[tuple[int, _Memory], Move] | None]
-        came = dict.fromkeys(pending)
-        for node in pending:
-            if goal(*node):
-                run = []
-                while last := came[node]:
-                    node, move = last
-                    run.append(move)
-                return tuple(reversed(run))
-            for move, target in self.edges(node[0]):
-                successor = (target, advance(node[1], move))
-                if successor not in came:
-                    came[successor] = (node, move)
-                    pending.append(successor)
+        search: Search[tuple[int, _Memory], Move]
+        search = Search((root, memory) for root in range(self._roots))
+        for number, (state, seen) in search:
+            if goal(state, seen):
+                return search.path(number)[1]
+            for move, target in self.edges(state):
+                if (successor := (target, advance(seen, move))) not in search.numbers:
+                    search.add(successor, number, move)
         return None
 
-    def _search(self) -> None:
+    def _explore(self) -> None:
         while True:
-            while len(self.moves) < len(self.states):
+            for number, _ in self._search:
                 self.moves.append(())
                 self.targets.append(())
-                self._expand(len(self.moves) - 1, self.reducer)
+                self._expand(number, self.reducer)
             if not self._partial or self.exhausted or self.game.runs_out:
                 return
             ignoring = self._ignored_cycles()
@@ -208,7 +199,7 @@ class StateSpace:
                 moves = [move for move in moves if self._permit(state, move)]
         if self._stop_at_deadlock and not moves and self.game.ending(state) is Ending.STUCK:
             self._limit = 0
-        targets = [self._number(fire(state, move), move) for move in moves]
+        targets = [self._target(number, move) for move in moves]
         if -1 in targets:
             self.cut.add(number)
             if not whole:
@@ -222,23 +213,20 @@ class StateSpace:
         else:
             self._partial.add(number)
 
-    def _number(self, state: State, move: Move) -> int:
-        """The number of the state that a move has led to, or -1 if it has too many tokens."""
-        fresh = len(self.states)
-        number = self._numbers.setdefault(state, fresh)
-        if number != fresh:
-            return number
+    def _target(self, source: int, move: Move) -> int:
+        """The number of the state that a move leads to, or -1 if it has too many tokens."""
+        state = fire(self.states[source], move)
+        if (known := self._numbers.get(state)) is not None:
+            return known
         for place in move.puts if len(state) > 1 else ():
             first = bisect_left(state, place)
             if state[first + 1 : first + 2] == (place,):
-                if state[first + MAX_TOKENS : first + MAX_TOKENS + 1] == (place,):
-                    self._numbers[state] = -1
+                if overflows(state):
                     return -1
                 if place < self.game.first_idle:
-                    self.crowded.append(number)
-                    self._limit = min(self._limit, self._states_after_unsafe + fresh)
-        self.states.append(state)
-        return number
+                    self.crowded.append(len(self.states))
+                    self._limit = min(self._limit, self._states_after_unsafe + len(self.states))
+        return self._search.add(state, source, move)
 
 
 def _components(targets: Sequence[Sequence[int]]) -> Sequence[Sequence[int]]:

@@ -20,6 +20,7 @@ from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
 from ppl_rdf.behaviour.game.overapproximation import Overapproximation
+from ppl_rdf.behaviour.statespace.conflicts import Conflict, Footprint, changes
 
 Permit = Callable[[State, Move], bool]
 
@@ -186,54 +187,43 @@ class PersistentSets:
                 yield move
 
     def _meet(self, chosen: "_Chosen", move: Move) -> _Meeting:
-        """How a move bears on the set, through what either takes, forbids, watches or clears."""
-        if not chosen.takes.isdisjoint(move.takes):
-            return _Meeting.COMPETES if chosen.takes.issuperset(move.takes) else _Meeting.INTERFERES
-        if not chosen.guarded.isdisjoint(move.puts):
-            return _Meeting.INTERFERES
-        if chosen.watched and _touches(move, chosen.watched):
-            return _Meeting.INTERFERES
-        if move.forbids and not move.forbids.isdisjoint(chosen.puts):
-            return _Meeting.INTERFERES
-        if move.upstream is not None:
-            watched = {*move.upstream, *move.takes}
-            if any(_touches(each, watched) for each in chosen.moves):
-                return _Meeting.INTERFERES
-        if move.clears and not move.clears.isdisjoint(chosen.takes | chosen.puts):
-            allowed = self.preserve is not Preserve.RUNS or self._ends_run(move)
-            harmless = allowed and chosen.non_cancelling and move.clears >= chosen.takes
-            if harmless and all(_undoes(move, each) for each in chosen.non_cancelling):
+        """How a move bears on the set. Cancelling need not interfere, as the module's text says."""
+        for conflict in chosen.conflicts(move):
+            if conflict is Conflict.COMPETES and chosen.takes.issuperset(move.takes):
+                return _Meeting.COMPETES
+            if conflict is Conflict.CANCELS and self._cancels_without_trace(chosen, move):
                 return _Meeting.CANCELS
-            return _Meeting.INTERFERES
-        for cancelling in chosen.cancelling:
-            if _touches(move, cancelling.clears) and not (
-                (self.preserve is Preserve.OCCURRENCE or self._ends_run(cancelling))
-                and _undoes(cancelling, move)
-                and any(each.step is cancelling.step for each in chosen.non_cancelling)
-            ):
+            if conflict is not Conflict.IS_CANCELLED or not self._leaves_no_trace(chosen, move):
                 return _Meeting.INTERFERES
         return _Meeting.APART
 
+    def _cancels_without_trace(self, chosen: "_Chosen", move: Move) -> bool:
+        """Whether a move undoes all that any of the set could have done before it."""
+        return (
+            (self.preserve is not Preserve.RUNS or self._ends_run(move))
+            and bool(chosen.non_cancelling)
+            and move.clears >= chosen.takes
+            and all(_undoes(move, each) for each in chosen.non_cancelling)
+        )
 
-class _Chosen:
-    """A set of moves, with the places through which others can interfere with them."""
+    def _leaves_no_trace(self, chosen: "_Chosen", move: Move) -> bool:
+        """Whether each of the set that cancels a move undoes it wholly, and has an alternative."""
+        return all(
+            (self.preserve is Preserve.OCCURRENCE or self._ends_run(cancelling))
+            and _undoes(cancelling, move)
+            and any(each.step is cancelling.step for each in chosen.non_cancelling)
+            for cancelling in chosen.cancelling
+            if changes(move, cancelling.clears)
+        )
+
+
+class _Chosen(Footprint):
+    """A set of moves that may be enough, with how the moves met so far bear on it."""
 
     def __init__(self, guarded_below: int, *moves: Move) -> None:
-        self.meetings = dict.fromkeys(moves, _Meeting.BELONGS)  # of the moves met so far
-        self.moves = moves
+        super().__init__(*moves, guarded_below=guarded_below)
+        self.meetings = dict.fromkeys(moves, _Meeting.BELONGS)
         self.non_cancelling = [move for move in moves if not move.clears]
-        self.cancelling = [move for move in moves if move.clears]
-        self.takes = {place for move in moves for place in move.takes}
-        self.puts = {place for move in moves for place in move.puts}
-        self.guarded = {place for place in self.takes if place < guarded_below}
-        self.watched: set[int] = set()
-        for move in moves:
-            self.guarded.update(move.forbids)
-            self.watched.update(move.upstream or ())
-
-
-def _touches(move: Move, places: set[int] | frozenset[int]) -> bool:
-    return not (places.isdisjoint(move.takes + move.puts) and places.isdisjoint(move.clears))
 
 
 def _undoes(cancelling: Move, move: Move) -> bool:

@@ -5,15 +5,17 @@ are searched, by stubborn sets (Valmari, 1991); any other can as well be made la
 is remembered, so a log costs one look-up an event once its ways are known.
 """
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ppl_rdf.behaviour.game import Ending, Game, allows, fire
 from ppl_rdf.behaviour.game.moves import Move, State
 from ppl_rdf.behaviour.replay_states import Segment, StateSet
+from ppl_rdf.behaviour.statespace.conflicts import Conflict, Footprint
+from ppl_rdf.behaviour.statespace.search import Search
 from ppl_rdf.behaviour.verdicts import REPLAY_BUDGET, BudgetError
 
-MAX_TOKENS = 16
+_SPARE_TOKENS = 16
 """How many tokens unrecorded moves may add to a state, beyond one for each place."""
 
 
@@ -29,78 +31,75 @@ class ReplaySearch:
     ) -> None:
         self.game, self.recorded, self.silent, self.budget = game, recorded, silent, budget
         self.start = StateSet([game.start])
-        self._points: dict[frozenset[State], StateSet] = {}
+        self._state_sets: dict[frozenset[State], StateSet] = {}
         self._rivals: dict[Move, Sequence[Move]] = {}
         self._removers: dict[int, Sequence[Move]] = {}
         self._putting = _by_place(silent, lambda move: move.puts)
         self._taking = _by_place(silent, lambda move: move.takes)
         self._special = [m for m in silent if m.clears or m.forbids or m.upstream is not None]
 
-    def after(self, point: StateSet, event: str) -> tuple[StateSet | None, Mapping[State, Segment]]:
+    def after(
+        self, state_set: StateSet, event: str
+    ) -> tuple[StateSet | None, Mapping[State, Segment]]:
         """Where an event leads, if anywhere, and a way to each state there."""
-        if event not in point.onward:
-            point.onward[event] = None  # which stays if the search gives up
-            strides = self.reach(point, self.recorded.get(event, ()))
-            reached = self._points.setdefault(frozenset(strides), StateSet(list(strides)))
-            point.onward[event] = (reached if strides else None, strides)
-        if (found := point.onward[event]) is None:
+        if event not in state_set.onward:
+            state_set.onward[event] = None  # which stays if the search gives up
+            segments = self.reach(state_set, self.recorded.get(event, ()))
+            reached = self._state_sets.setdefault(frozenset(segments), StateSet(list(segments)))
+            state_set.onward[event] = (reached if segments else None, segments)
+        if (found := state_set.onward[event]) is None:
             raise BudgetError
         return found
 
-    def ending(self, point: StateSet) -> tuple[Ending, Segment] | None:
+    def ending(self, state_set: StateSet) -> tuple[Ending, Segment] | None:
         """A way to a proper end with no further event: to a success, if there is one."""
-        if point.ending is None:
+        if state_set.ending is None:
             best: list[tuple[Ending, Segment]] = []
-            for state, stride in self._search(point, self._toward_end):
+            for state, segment in self._search(state_set, self._toward_end):
                 ending = self.game.ending(state)
                 if ending is Ending.SUCCESS or (ending is Ending.FAILURE and not best):
-                    best = [(ending, stride())]
+                    best = [(ending, segment())]
                 if ending is Ending.SUCCESS:
                     break
-            point.ending = best
-        return point.ending[0] if point.ending else None
+            state_set.ending = best
+        return state_set.ending[0] if state_set.ending else None
 
-    def reach(self, point: StateSet, targets: Sequence[Move]) -> dict[State, Segment]:
+    def reach(self, state_set: StateSet, targets: Sequence[Move]) -> dict[State, Segment]:
         """A way to each state that one of these moves, as the next event, can lead to."""
-        strides: dict[State, Segment] = {}
-        for state, stride in self._search(point, lambda held: (targets, ())):
+        segments: dict[State, Segment] = {}
+        for state, segment in self._search(state_set, lambda held: (targets, ())):
             held = set(state)
             for move in targets:
-                if allows(held, move) and (reached := fire(state, move)) not in strides:
-                    origin, moves = stride()
-                    strides[reached] = Segment(origin, (*moves, move))
-        return strides
+                if allows(held, move) and (reached := fire(state, move)) not in segments:
+                    origin, moves = segment()
+                    segments[reached] = Segment(origin, (*moves, move))
+        return segments
 
     def _toward_end(self, held: set[int]) -> tuple[Sequence[Move], Iterable[Move]]:
         """Every token has to go, so the first one has to."""
         return (), self._removing(min(held)) if held else ()
 
     def _search(
-        self, point: StateSet, seeds: Callable[[set[int]], tuple[Sequence[Move], Iterable[Move]]]
+        self,
+        state_set: StateSet,
+        seeds: Callable[[set[int]], tuple[Sequence[Move], Iterable[Move]]],
     ) -> Iterator[tuple[State, Callable[[], Segment]]]:
         """The states that silent moves lead to, nearest first, each with a way to it."""
-        came: dict[State, tuple[State, Move] | None] = dict.fromkeys(point.states)
-        pending = deque(point.states)
-        most = max(map(len, point.states)) + len(self.game.places) + MAX_TOKENS
+        search: Search[State, Move] = Search(state_set.states)
+        most = max(map(len, state_set.states)) + len(self.game.places) + _SPARE_TOKENS
 
-        def stride() -> Segment:
-            moves, at = [], state
-            while step := came[at]:
-                at = step[0]
-                moves.append(step[1])
-            return Segment(at, tuple(reversed(moves)))
+        def segment() -> Segment:
+            return Segment(*search.path(number))
 
         room = self.budget
-        while pending:
-            state = pending.popleft()
-            yield state, stride
+        for number, state in search:
+            yield state, segment
             held = set(state)
             moves, considered = self._stubborn(held, *seeds(held))
             room -= considered
             for move in moves:
-                if (reached := fire(state, move)) not in came:
-                    came[reached] = (state, move)
-                    pending.append(reached)
+                if (reached := fire(state, move)) not in search.numbers:
+                    search.add(reached, number, move)
             if room < 0 or len(state) > most:
                 raise BudgetError
 
@@ -126,7 +125,7 @@ class ReplaySearch:
         """The silent moves that could enable a move or, if it is enabled, might not wait for it."""
         if allows(held, move):
             if move not in self._rivals:
-                self._rivals[move] = list(dict.fromkeys(self._conflicting(move)))
+                self._rivals[move] = self._conflicting(move)
             return self._rivals[move]
         if move.upstream is None:
             for place in move.takes:
@@ -147,26 +146,34 @@ class ReplaySearch:
             self._removers[place] = self._taking[place] + clearing
         return self._removers[place]
 
-    def _conflicting(self, move: Move) -> Iterator[Move]:
+    def _conflicting(self, move: Move) -> Sequence[Move]:
         """The silent moves whose order with this one can matter."""
-        watched = {*move.forbids, *move.clears}
-        if move.upstream is not None:
-            watched |= {*move.upstream, *move.takes}
-        for place in (*move.takes, *sorted(move.clears)):
-            yield from self._taking[place]
-        for place in sorted(watched):
-            yield from self._putting[place]
-        touched = {*move.takes, *move.puts}
-        for other in self._special:
-            if not other.clears.isdisjoint(touched):
-                yield other
-            elif other.upstream is not None:
-                # While a token stays on the way to the same inputs, the join cannot tell.
-                inputs = [_inputs(other, places) for places in (move.takes, move.puts)]
-                if not inputs[1] <= inputs[0] or not touched.isdisjoint(other.takes):
-                    yield other
-            elif other.forbids.isdisjoint(move.takes) and not other.forbids.isdisjoint(move.puts):
-                yield other
+        footprint = Footprint(move)
+        near = [  # all that can conflict: a move that is not special only takes and puts
+            *(m for place in (*move.takes, *sorted(move.clears)) for m in self._taking[place]),
+            *(m for place in sorted(footprint.guarded | move.clears) for m in self._putting[place]),
+            *self._special,
+        ]
+        return [
+            other
+            for other in dict.fromkeys(near)
+            if not all(_can_wait(other, move, each) for each in footprint.conflicts(other))
+        ]
+
+
+def _can_wait(other: Move, move: Move, conflict: Conflict) -> bool:
+    """Whether, for all of one conflict, `other` can as well be made after an enabled move."""
+    match conflict:
+        case Conflict.RELEASES:  # the join is enabled already
+            return True
+        case Conflict.IS_BLOCKED:  # no more than it is now, by the token that the move takes
+            return not other.forbids.isdisjoint(move.takes)
+        case Conflict.WATCHES:  # while a token stays on the way to the same inputs, it cannot tell
+            same_way = _inputs(other, move.puts) <= _inputs(other, move.takes)
+            return same_way and set(other.takes).isdisjoint(move.takes + move.puts)
+        case Conflict.IS_CANCELLED:  # two moves may clear a place in either order
+            return move.clears.isdisjoint(other.takes + other.puts)
+    return False
 
 
 def _inputs(join: Move, places: State) -> set[frozenset[int]]:

@@ -82,42 +82,47 @@ class LogGame:
 
     def replay(self, activities: Sequence[str]) -> "Variant":
         search, keys = self.search, self._keys
-        point = search.start
-        points = [point]
+        state_set = search.start
+        state_sets = [state_set]
         passed: list[Mapping[State, Segment]] = []
         try:
             for activity in activities:
                 name = keys.get(activity) or keys.setdefault(activity, key(activity))
-                reached, strides = point.onward.get(name) or search.after(point, name)
+                reached, segments = state_set.onward.get(name) or search.after(state_set, name)
                 if reached is None:
-                    return self._departed(points, passed, activity)
-                point = reached
-                points.append(point)
-                passed.append(strides)
-            if not (end := search.ending(point)):
-                return self._departed(points, passed, "")
+                    return self._departed(state_sets, passed, activity)
+                state_set = reached
+                state_sets.append(state_set)
+                passed.append(segments)
+            if not (end := search.ending(state_set)):
+                return self._departed(state_sets, passed, "")
         except BudgetError:
-            return Variant(self, Status.UNKNOWN, passed, Segment(point.states[0], ()))
+            return Variant(self, Status.UNKNOWN, passed, Segment(state_set.states[0], ()))
         status = Status.SUCCEEDED if end[0] is Ending.SUCCESS else Status.FAILED
         return Variant(self, status, passed, end[1])
 
-    def _find_expected(self, point: StateSet) -> tuple[str, ...]:
+    def _find_expected(self, state_set: StateSet) -> tuple[str, ...]:
         reach = self.search.reach
-        return tuple(sorted(label for label, moves in self.required.items() if reach(point, moves)))
+        return tuple(
+            sorted(label for label, moves in self.required.items() if reach(state_set, moves))
+        )
 
-    def _find_cut(self, point: StateSet) -> bool:
+    def _find_cut(self, state_set: StateSet) -> bool:
         """Whether a call that is not unfolded could begin here, and take the events that follow."""
-        return bool(self._cut and self.search.reach(point, self._cut))
+        return bool(self._cut and self.search.reach(state_set, self._cut))
 
     def _departed(
-        self, points: Sequence[StateSet], passed: Sequence[Mapping[State, Segment]], activity: str
+        self,
+        state_sets: Sequence[StateSet],
+        passed: Sequence[Mapping[State, Segment]],
+        activity: str,
     ) -> "Variant":
-        point = points[-1]
-        last = Segment(point.states[0], ())
-        if (not activity or self._knows(activity)) and any(map(self._meets_cut, points)):
+        state_set = state_sets[-1]
+        last = Segment(state_set.states[0], ())
+        if (not activity or self._knows(activity)) and any(map(self._meets_cut, state_sets)):
             return Variant(self, Status.UNKNOWN, passed, last, met_cut=True)
-        could_end = self.search.ending(point) is not None
-        departure = Departure(len(passed) + 1, activity, self._expected(point), could_end)
+        could_end = self.search.ending(state_set) is not None
+        departure = Departure(len(passed) + 1, activity, self._expected(state_set), could_end)
         return Variant(self, Status.DEPARTED, passed, last, departure)
 
 
