@@ -71,7 +71,7 @@ def test_a_phrase_names_these_steps(atlas, phrase, steps):
         ("I opt for premium", ["“Service type” is “Premium”"]),
         ("the result is basic", ["“Service type” is “Basic”"]),
         ("a new application comes in", ["“Receive loan request” comes"]),
-        ("no application comes in", []),
+        ("no application comes in", ["“Receive loan request” does not come"]),
         ("a parcel comes in", []),
         ("the holiday is turned down", []),
     ],
