@@ -11,11 +11,13 @@ def indent(lines: Iterable[object], depth: int = 1) -> str:
 
 
 def place(file: str, line: int) -> str:
+    """A file with its line, if that is known."""
     return f"{file}:{line}" if line else file
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    """A number with its noun, in the plural where needed."""
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def summary_line(noun: str, verdicts: Sequence[str], order: Iterable[str]) -> str:

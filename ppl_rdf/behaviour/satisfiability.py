@@ -89,6 +89,7 @@ def leaves(condition: Condition) -> Iterator[Condition]:
 
 
 def claim(condition: Condition) -> Claim:
+    """A condition with no connectives, as a comparison in normal form."""
     match condition:
         case Answer(question, answer):
             return Claim((fold(question).rstrip("? "), fold(answer)), "=", "true")

@@ -33,6 +33,8 @@ _WITHIN = "\0"  # joins the id of a call to those of the steps in it
 
 
 class OriginKind(Enum):
+    """What a step of an unfolded chart stands for."""
+
     STEP = auto()  # it stands for the source's step
     CALLEE = auto()  # it holds the source's procedure
     EVENT = auto()  # it is where a log records the source's step, which is a scope here
@@ -52,6 +54,8 @@ class StepOrigin(NamedTuple):
 
 
 class Unfolded(NamedTuple):
+    """A procedure with its calls inside it, and where each of its steps came from."""
+
     procedure: Procedure
     origins: Mapping[str, StepOrigin]  # gateways that only hold alternatives together have none
     cut: frozenset[str]  # the tasks whose callees are past the limits

@@ -25,6 +25,7 @@ def action_kind(declaration: Declaration) -> WaitKind | None:
 
 
 def declared_kind(catalog: Catalog, step: Step) -> WaitKind | None:
+    """The kind of wait that the source gives a step, or the action that it asks for."""
     if step.wait_kind or not (isinstance(step, Task) and step.goal):
         return step.wait_kind
     declaration = catalog.signatures.get(step.event_type)

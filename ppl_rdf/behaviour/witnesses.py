@@ -38,6 +38,7 @@ class Mention(NamedTuple):
 
 
 def mention(catalog: Catalog, procedure: Procedure, step: Step, remark: str = "") -> Mention:
+    """A step as a report names it, with its file and IRI."""
     return Mention(procedure, step, catalog.file(procedure), catalog.iri(procedure, step), remark)
 
 
@@ -72,6 +73,7 @@ def _remark(move: Move) -> str:
     if len(taken) == len(move.procedure.chart.exits(move.step)):
         return ""
     words = (
-        a.label or (a.condition and a.condition.text) or a.otherwise * "otherwise" for a in taken
+        a.label or (a.condition and a.condition.text) or ("otherwise" if a.otherwise else "")
+        for a in taken
     )
     return f"-> {said}" if (said := ", ".join(filter(None, words))) else ""

@@ -105,7 +105,7 @@ def _parameter(parameter: Parameter) -> str:
 def _arguments(arguments: Sequence[Argument]) -> str:
     return ", ".join(
         f"{a.role}={term_text(a.value)}".removeprefix("=")
-        + " (out)" * (a.direction is Direction.OUT)
+        + (" (out)" if a.direction is Direction.OUT else "")
         for a in arguments
     )
 
@@ -170,6 +170,7 @@ def _particulars(
 
 
 def procedure_attributes(procedure: Procedure, meanings: Meanings, *, native: bool) -> Traits:
+    """What is compared of a procedure, apart from its steps."""
     cue = procedure.cue
     attributes = _said(
         cue=cue and f"{cue.kind} {cue.event_type}({_arguments(cue.arguments)})",
@@ -188,6 +189,7 @@ def procedure_attributes(procedure: Procedure, meanings: Meanings, *, native: bo
 
 
 def declaration_attributes(declaration: Declaration, meanings: Meanings) -> Traits:
+    """What is compared of a declaration."""
     attributes = _said(
         kind=declaration.kind,
         parameters=" ".join(map(_parameter, declaration.parameters)),
@@ -200,6 +202,7 @@ def declaration_attributes(declaration: Declaration, meanings: Meanings) -> Trai
 
 
 def source_attributes(source: Source, meanings: Meanings) -> Traits:
+    """What is compared of a source, apart from its procedures and declarations."""
     attributes = _said(documentation=source.comment) | _annotations(source.annotations)
     if problem := source.problem:
         metric = problem.metric and term_text(problem.metric)

@@ -154,7 +154,7 @@ class _Comparison:
         places = neighbours(version, other, self.name) if steps else {}
         for step in steps:
             key = version.key(step.id)
-            noun = "task " * (isinstance(step, Task) and bool(step.label))
+            noun = "task " if isinstance(step, Task) and step.label else ""
             yield OrderChange(kind, f"{kind} {noun}{self.name(key)}{places.get(key, '')}", key)
 
     def _step_changes(self, first: Step, second: Step) -> Iterator[OrderChange]:

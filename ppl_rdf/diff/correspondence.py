@@ -50,6 +50,8 @@ class Correspondence(Generic[_T]):
 def pair_procedures(
     old: Iterable[Procedure], new: Iterable[Procedure]
 ) -> Correspondence[Procedure]:
+    """Which procedure of the new version each of the old one has become."""
+
     def labels(procedure: Procedure) -> frozenset[str]:
         return frozenset(fold(task.label) for task in procedure.chart.tasks)
 

@@ -80,6 +80,8 @@ class Version:
 
 
 class OrderChange(NamedTuple):
+    """A change in a procedure's steps or in their order."""
+
     kind: str
     text: str
     step: str  # the key of the step that it is about
@@ -109,7 +111,10 @@ def place_changes(old: Version, new: Version, name: Namer) -> Iterator[OrderChan
     """Changes to where waits, updates and the like stand, which links between tasks pass over."""
 
     def words(places: set[tuple[str, bool]]) -> str:
-        each = (_after(first, name) + " and a test" * tested for first, tested in sorted(places))
+        each = (
+            _after(first, name) + (" and a test" if tested else "")
+            for first, tested in sorted(places)
+        )
         return " or ".join(each) or "after nothing"
 
     before = old.places()
@@ -141,7 +146,8 @@ def neighbours(version: Version, other: Version, name: Namer) -> dict[str, str]:
             f"{_after(first, name)} {_when(test)}" if test.meaning else _after(first, name)
             for first, test in previous[task].items()
         )
-        return f", {places}" + f", leading to {' and '.join(onward[task])}" * bool(onward[task])
+        leads = f", leading to {' and '.join(onward[task])}" if onward[task] else ""
+        return f", {places}{leads}"
 
     return {task: words(task) for task in previous}
 

@@ -21,7 +21,18 @@ out.
 """
 
 from ppl_rdf.behaviour.game.messages import collaborations
+from ppl_rdf.behaviour.game.moves import Environment, Move, State
 from ppl_rdf.behaviour.game.overapproximation import possibly_enabled
 from ppl_rdf.behaviour.game.token_game import Ending, Game, allows, fire
 
-__all__ = ["Ending", "Game", "allows", "collaborations", "fire", "possibly_enabled"]
+__all__ = [
+    "Ending",
+    "Environment",
+    "Game",
+    "Move",
+    "State",
+    "allows",
+    "collaborations",
+    "fire",
+    "possibly_enabled",
+]

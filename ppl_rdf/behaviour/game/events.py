@@ -18,13 +18,15 @@ def with_effects(move: Move, own: MoveBuilder, pools: Mapping[str, MoveBuilder])
     if move.phase in (Phase.BEGIN, Phase.PASS) or (
         move.phase is Phase.FAIL and isinstance(step, End)
     ):
-        queues = (pools[pool].queues[to] for pool, to in own.board.mail.sends.get(step.id, ()))
+        queues = (
+            pools[pool].queues[to] for pool, to in own.layout.messaging.sends.get(step.id, ())
+        )
         move = replace(move, puts=tuple(sorted((*move.puts, *queues))))
     variants = [move]
     for trigger in thrown(step) if move.phase is Phase.PASS else ():
         if trigger.kind is TriggerKind.ESCALATION:
             variants = [v for each in variants for v in _escalate(each, trigger.name, own)]
-        elif trigger.kind is TriggerKind.SIGNAL and trigger.name in own.board.mail.signals:
+        elif trigger.kind is TriggerKind.SIGNAL and trigger.name in own.layout.messaging.signals:
             variants = [v for each in variants for v in _broadcast(each, trigger.name, pools)]
     return variants
 
@@ -63,15 +65,15 @@ def _deliveries(step: Step, pool: MoveBuilder) -> Iterator[Move]:
     if isinstance(step, Wait):
         for takes, arcs in pool.ways_in(step):
             yield Move(
-                pool.procedure, step, Phase.TRIGGER, takes, (pool.board.heard[step.id],), arcs
+                pool.procedure, step, Phase.TRIGGER, takes, (pool.layout.heard[step.id],), arcs
             )
-    elif isinstance(step, Handler | Start) and step.id in pool.board.armed:
+    elif isinstance(step, Handler | Start) and step.id in pool.layout.armed:
         yield _firing(step, pool)
 
 
 def _firing(handler: Handler | Start, pool: MoveBuilder) -> Move:
     puts, clears = pool.caught(handler, handler.interrupting)
-    takes = (pool.board.armed[handler.id],)
+    takes = (pool.layout.armed[handler.id],)
     return Move(pool.procedure, handler, Phase.TRIGGER, takes, puts, clears=clears)
 
 

@@ -43,9 +43,9 @@ def collaborations(source: Source) -> Sequence[Sequence[Procedure]]:
 def messaging_by_pool(
     procedures: Sequence[Procedure], messages: Iterable[MessageFlow]
 ) -> dict[str, Messaging]:
-    """The mail of each procedure of a game, by its id."""
+    """The messaging of each procedure of a game, by its id."""
     signals = _signals(procedures)
-    mail = {procedure.id: Messaging(signals) for procedure in procedures}
+    messaging = {procedure.id: Messaging(signals) for procedure in procedures}
     steps = {procedure.id: procedure.chart.by_id for procedure in procedures}
     for flow in messages:
         sender, receiver = flow.sender, flow.receiver
@@ -53,11 +53,11 @@ def messaging_by_pool(
         if not isinstance(target, Task | Scope | Wait | Start | Handler):
             continue
         if sender.step in steps.get(sender.procedure, ()):
-            mail[sender.procedure].sends[sender.step].append(receiver)
-            mail[receiver.procedure].receivers.add(receiver.step)
+            messaging[sender.procedure].sends[sender.step].append(receiver)
+            messaging[receiver.procedure].receivers.add(receiver.step)
         else:
-            mail[receiver.procedure].served.add(receiver.step)
-    return mail
+            messaging[receiver.procedure].served.add(receiver.step)
+    return messaging
 
 
 def _signals(procedures: Sequence[Procedure]) -> set[str]:

@@ -31,6 +31,8 @@ class PlaceKind(Enum):
 
 
 class Place(NamedTuple):
+    """Where a token can be."""
+
     kind: PlaceKind
     procedure: Procedure
     step: Step | None

@@ -32,10 +32,10 @@ class PlaceTable:
     the token from the choice itself.
     """
 
-    def __init__(self, procedure: Procedure, mail: Messaging, places: list[Place]) -> None:
+    def __init__(self, procedure: Procedure, messaging: Messaging, places: list[Place]) -> None:
         self.procedure = procedure
         self.chart = procedure.chart
-        self.mail = mail
+        self.messaging = messaging
         self._places = places
         self.before: dict[str, int] = {}
         self.heard: dict[str, int] = {}  # a wait has caught its signal
@@ -77,7 +77,7 @@ class PlaceTable:
 
     def summoned(self, step: Step) -> bool:
         """Whether this is a start of the procedure that only a message in the game can fire."""
-        waits = step.id in self.mail.receivers and step.id not in self.mail.served
+        waits = step.id in self.messaging.receivers and step.id not in self.messaging.served
         return waits and isinstance(step, Start) and not step.scope
 
     def arms(
@@ -147,7 +147,7 @@ class PlaceTable:
             self.deferred.add(step.id)
         elif isinstance(step, Task | Scope):
             self._lay_out_activity(step)
-        elif isinstance(step, Wait) and self.mail.hears(step):
+        elif isinstance(step, Wait) and self.messaging.hears(step):
             self.heard[step.id] = self.place(PlaceKind.BEFORE, step)
 
     def _lay_out_activity(self, step: Task | Scope) -> None:

@@ -50,23 +50,23 @@ class Game:
         self.environment = environment
         self.places: list[Place] = []
         self.moves: list[Move] = []
-        mail = messaging_by_pool(procedures, messages)
-        boards = [
-            PlaceTable(procedure, mail[procedure.id], self.places) for procedure in procedures
+        messaging = messaging_by_pool(procedures, messages)
+        layouts = [
+            PlaceTable(procedure, messaging[procedure.id], self.places) for procedure in procedures
         ]
         self.first_idle = len(self.places)
         """The places from this number on hold messages and failures, not running work."""
         self.pools = pools = {
-            board.procedure.id: MoveBuilder(board, environment) for board in boards
+            layout.procedure.id: MoveBuilder(layout, environment) for layout in layouts
         }
-        """The stepper of each procedure, by its id."""
+        """The builder of moves for each procedure, by its id."""
         for pool in pools.values():
             for step in pool.chart.steps:
                 moves = pool.moves(step)
-                if thrown(step) or step.id in pool.board.mail.sends:
+                if thrown(step) or step.id in pool.layout.messaging.sends:
                     moves = (each for move in moves for each in with_effects(move, pool, pools))
                 self.moves.extend(moves)
-        self.start: State = tuple(sorted(p for board in boards for p in _first_tokens(board)))
+        self.start: State = tuple(sorted(p for layout in layouts for p in _first_tokens(layout)))
 
     def only(self, kept: Callable[[Move], bool]) -> "Game":
         """This game with just some of its moves, so that its runs are runs of this one."""
@@ -138,7 +138,7 @@ class Game:
                 return ""
             case OpaqueStep():
                 return "an unknown construct is taken as one plain step"
-        delivered = self.pools[procedure.id].board.mail.signals
+        delivered = self.pools[procedure.id].layout.messaging.signals
         for trigger in thrown(step):
             if trigger.kind is TriggerKind.SIGNAL and trigger.name not in delivered:
                 return f"a signal with over {MAX_LISTENERS} listeners may reach them at any time"
@@ -170,6 +170,6 @@ def fire(state: State, move: Move) -> State:
     return tuple(tokens)
 
 
-def _first_tokens(board: PlaceTable) -> Iterator[int]:
-    if opening := board.opening(""):
-        yield from (*opening, *board.arms(""))
+def _first_tokens(layout: PlaceTable) -> Iterator[int]:
+    if opening := layout.opening(""):
+        yield from (*opening, *layout.arms(""))

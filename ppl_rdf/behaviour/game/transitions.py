@@ -43,21 +43,21 @@ WayIn = tuple[State, tuple[Arc, ...]]
 class MoveBuilder:
     """Makes the moves of one procedure, apart from what its steps send and throw.
 
-    It adds the places of messages and of failure, so every board is laid out before any stepper.
+    It adds the places of messages and of failure, so every place table is made before any builder.
     """
 
-    def __init__(self, board: PlaceTable, environment: Environment) -> None:
-        self.board = board
-        self.chart = board.chart
-        self.procedure = board.procedure
+    def __init__(self, layout: PlaceTable, environment: Environment) -> None:
+        self.layout = layout
+        self.chart = layout.chart
+        self.procedure = layout.procedure
         self.environment = environment
-        receivers = sorted(board.mail.receivers)
-        self.queues = {step: board.place(PlaceKind.QUEUE, self.chart[step]) for step in receivers}
-        self.failed = board.place(PlaceKind.FAILED, None)
-        self._everything = board.inside[""] | {self.failed}
+        receivers = sorted(layout.messaging.receivers)
+        self.queues = {step: layout.place(PlaceKind.QUEUE, self.chart[step]) for step in receivers}
+        self.failed = layout.place(PlaceKind.FAILED, None)
+        self._everything = layout.inside[""] | {self.failed}
         self._offered = {
             id(arc)
-            for choice in board.deferred
+            for choice in layout.deferred
             for (arc,) in ways_out(self.chart, self.chart[choice], environment.decide)
         }
 
@@ -76,28 +76,28 @@ class MoveBuilder:
 
     def ways_in(self, step: Step) -> Sequence[WayIn]:
         """The ways into a step that needs only one token."""
-        board = self.board
+        layout = self.layout
         incoming = self.chart.incoming[step.id]
-        if step.id not in board.before:
-            return [((board.after(arc),), ()) for arc in incoming]
-        own: WayIn = ((board.before[step.id],), ())
-        if not board.deferred:
+        if step.id not in layout.before:
+            return [((layout.after(arc),), ()) for arc in incoming]
+        own: WayIn = ((layout.before[step.id],), ())
+        if not layout.deferred:
             return (own,)
-        deferred = [arc for arc in incoming if board.competes(arc)]
+        deferred = [arc for arc in incoming if layout.competes(arc)]
         ways: list[WayIn] = [
-            ((board.before[arc.source],), (arc,)) for arc in deferred if id(arc) in self._offered
+            ((layout.before[arc.source],), (arc,)) for arc in deferred if id(arc) in self._offered
         ]
         return ways if deferred and len(deferred) == len(incoming) else [own, *ways]
 
     def caught(self, handler: Handler | Start, interrupts: bool) -> tuple[State, frozenset[int]]:
         """What a handler puts and clears when it fires."""
-        board = self.board
-        puts: State = (board.before[handler.id],)
+        layout = self.layout
+        puts: State = (layout.before[handler.id],)
         if isinstance(handler, Start):
-            puts += (board.active[handler.scope], *board.arms(handler.scope))
-            cancelled = board.inside[self.chart[handler.scope].scope]
+            puts += (layout.active[handler.scope], *layout.arms(handler.scope))
+            cancelled = layout.inside[self.chart[handler.scope].scope]
         else:
-            cancelled = board.whole[handler.host] if handler.host else board.inside[""]
+            cancelled = layout.whole[handler.host] if handler.host else layout.inside[""]
         return tuple(sorted(puts)), cancelled if interrupts else NO_PLACES
 
     def _move(self, step: Step, phase: Phase, way: WayIn, *puts: int, occurs: bool = False) -> Move:
@@ -107,7 +107,7 @@ class MoveBuilder:
     def _leave(self, step: Step, way: WayIn, phase: Phase = Phase.PASS) -> Iterator[Move]:
         """The moves that take a step's tokens and pass them on."""
         takes, chosen = way
-        after = self.board.after
+        after = self.layout.after
         occurs = phase is Phase.PASS
         ways = ways_out(self.chart, step, self.environment.decide)
         for arcs in ways:
@@ -137,24 +137,24 @@ class MoveBuilder:
             yield Move(*facts, handler=handler, failure=name)
 
     def _gateway(self, step: Gateway) -> Iterator[Move]:
-        board = self.board
+        layout = self.layout
         incoming = self.chart.incoming[step.id]
-        if step.id in board.deferred:
+        if step.id in layout.deferred:
             for arc in self.chart.outgoing[step.id]:
-                if id(arc) in self._offered and not board.competes(arc):
-                    way: WayIn = ((board.before[step.id],), (arc,))
-                    yield self._move(step, Phase.COMMIT, way, board.after(arc))
+                if id(arc) in self._offered and not layout.competes(arc):
+                    way: WayIn = ((layout.before[step.id],), (arc,))
+                    yield self._move(step, Phase.COMMIT, way, layout.after(arc))
         elif not synchronises(self.chart, step):
             for way in self.ways_in(step):
                 yield from self._leave(step, way)
         elif step.mode is Mode.INCLUSIVE:
-            upstream = board.upstream(step)
-            for move in self._leave(step, (tuple(map(board.after, incoming)), ())):
+            upstream = layout.upstream(step)
+            for move in self._leave(step, (tuple(map(layout.after, incoming)), ())):
                 yield replace(move, upstream=upstream)
         else:
-            deferred = {id(arc): arc for arc in incoming if board.competes(arc)}
+            deferred = {id(arc): arc for arc in incoming if layout.competes(arc)}
             takes = sorted(
-                board.before[arc.source] if id(arc) in deferred else board.after(arc)
+                layout.before[arc.source] if id(arc) in deferred else layout.after(arc)
                 for arc in incoming
             )
             if self._offered.issuperset(deferred):
@@ -175,8 +175,8 @@ class MoveBuilder:
                 yield from self._fail(step, way, "")
             elif isinstance(step, OpaqueStep):
                 yield from self._fail(step, way, None, escapes=False)
-        if step.id in self.board.heard:
-            yield from self._leave(step, ((self.board.heard[step.id],), ()))
+        if step.id in self.layout.heard:
+            yield from self._leave(step, ((self.layout.heard[step.id],), ()))
 
     def _supplied(
         self, step: Step, way: WayIn, triggers: Sequence[Trigger] = ()
@@ -186,12 +186,12 @@ class MoveBuilder:
         if queue is None:
             return (way,) if not triggers or any(self._free(step, t) for t in triggers) else ()
         others = (trigger for trigger in triggers if trigger.kind is not TriggerKind.MESSAGE)
-        free = step.id in self.board.mail.served or any(self._free(step, t) for t in others)
+        free = step.id in self.layout.messaging.served or any(self._free(step, t) for t in others)
         fed: WayIn = (tuple(sorted((*way[0], queue))), way[1])
         return (fed, way) if free else (fed,)
 
     def _free(self, step: Step, trigger: Trigger) -> bool:
-        inside = () if self.environment.overhears else self.board.mail.signals
+        inside = () if self.environment.overhears else self.layout.messaging.signals
         return comes_freely(self.chart, step, trigger, self.environment.decide, inside)
 
     def _end(self, step: End) -> Iterator[Move]:
@@ -202,7 +202,7 @@ class MoveBuilder:
             else:
                 move = self._move(step, Phase.PASS, way, occurs=True)
                 if step.outcome is Outcome.TERMINATE:
-                    move = replace(move, clears=self.board.inside[self._terminated(step)])
+                    move = replace(move, clears=self.layout.inside[self._terminated(step)])
                 yield move
 
     def _terminated(self, step: End) -> str:
@@ -210,26 +210,26 @@ class MoveBuilder:
         return next(s for s in self.chart.enclosing(step) if not is_triggered(self.chart, s))
 
     def _catch(self, step: Start | Handler) -> Iterator[Move]:
-        board = self.board
-        own: WayIn = ((board.before[step.id],), ())
+        layout = self.layout
+        own: WayIn = ((layout.before[step.id],), ())
         yield from self._leave(step, own)
-        if step.id in board.armed:
-            armed: WayIn = ((board.armed[step.id],), ())
+        if step.id in layout.armed:
+            armed: WayIn = ((layout.armed[step.id],), ())
             puts, clears = self.caught(step, step.interrupting)
             for way in self._supplied(step, armed, step.triggers):
                 yield replace(self._move(step, Phase.TRIGGER, way, *puts), clears=clears)
-            if armed[0][0] in board.arms(""):
-                yield self._closing(self._move(step, Phase.LAPSE, armed), "", board.arms(""))
-        elif board.summoned(step):
+            if armed[0][0] in layout.arms(""):
+                yield self._closing(self._move(step, Phase.LAPSE, armed), "", layout.arms(""))
+        elif layout.summoned(step):
             # A message starts the procedure anew, but only once the last instance is over.
-            idle = frozenset(board.opening(""))
+            idle = frozenset(layout.opening(""))
             way = ((self.queues[step.id],), ())
-            move = self._move(step, Phase.TRIGGER, way, *own[0], *board.arms(""))
-            yield replace(move, clears=idle, forbids=board.inside[""] - idle - {*board.arms("")})
+            move = self._move(step, Phase.TRIGGER, way, *own[0], *layout.arms(""))
+            yield replace(move, clears=idle, forbids=layout.inside[""] - idle - {*layout.arms("")})
 
     def _closing(self, move: Move, host: str, disarmed: State) -> Move:
         """The move, made to wait until nothing runs inside its host, and to disarm handlers."""
-        busy = self.board.inside.get(host, NO_PLACES).difference(self.board.arms(host))
+        busy = self.layout.inside.get(host, NO_PLACES).difference(self.layout.arms(host))
         return replace(move, forbids=busy, clears=move.clears.union(disarmed))
 
     def _activity(self, step: Task | Scope) -> Iterator[Move]:
@@ -245,13 +245,13 @@ class MoveBuilder:
             yield from self._lasting(step, endings)
 
     def _lasting(self, step: Task | Scope, endings: Endings) -> Iterator[Move]:
-        board = self.board
-        active = board.active[step.id]
+        layout = self.layout
+        active = layout.active[step.id]
         if step.repeat:
             first, again, finishes = rounds(step, self.environment.decide)
             yield from self._rounds(step, again)
-            puts: State = ((board.due if first else board.between)[step.id],)
-            done: State = (board.between[step.id], active)
+            puts: State = ((layout.due if first else layout.between)[step.id],)
+            done: State = (layout.between[step.id], active)
         else:
             puts, done = self._body(step), (active,)
             finishes = endings.succeeds
@@ -259,22 +259,22 @@ class MoveBuilder:
                 yield from self._task_failures(step, (done, ()), occurs=False)
         occurs = isinstance(step, Scope) or not step.repeat
         for way in self.ways_in(step):
-            puts_all = (active, *puts, *board.arms(step.id, Handler))
+            puts_all = (active, *puts, *layout.arms(step.id, Handler))
             begin = self._move(step, Phase.BEGIN, way, *puts_all, occurs=occurs)
             yield replace(begin, forbids=frozenset({active}))
         for way in self._supplied(step, (done, ())) if finishes else ():
             for move in self._leave(step, way, Phase.FINISH):
-                yield self._closing(move, step.id, board.arms(step.id))
+                yield self._closing(move, step.id, layout.arms(step.id))
 
     def _atomic(self, task: Task, endings: Endings) -> bool:
         """Whether nothing can come between a task's beginning and its end."""
-        converses = task.id in self.queues and task.id in self.board.mail.sends
+        converses = task.id in self.queues and task.id in self.layout.messaging.sends
         return endings.ends and not (task.repeat or task.id in self.chart.handlers or converses)
 
     def _body(self, step: Task | Scope) -> State:
         if isinstance(step, Task):
             return ()
-        return (*self.board.opening(step.id), *self.board.arms(step.id, Start))
+        return (*self.layout.opening(step.id), *self.layout.arms(step.id, Start))
 
     def _task_failures(self, task: Task, way: WayIn, occurs: bool) -> Iterator[Move]:
         if self.chart.handlers:
@@ -283,12 +283,14 @@ class MoveBuilder:
             yield from (m for m in self._fail(task, way, name, occurs=occurs) if m.fatal)
 
     def _rounds(self, step: Task | Scope, again: bool) -> Iterator[Move]:
-        board = self.board
-        between = board.between[step.id]
-        for place in (board.due[step.id], between) if again else (board.due[step.id],):
+        layout = self.layout
+        between = layout.between[step.id]
+        for place in (layout.due[step.id], between) if again else (layout.due[step.id],):
             way: WayIn = ((place,), ())
             if isinstance(step, Scope):
-                yield self._move(step, Phase.ROUND, way, board.in_round[step.id], *self._body(step))
+                yield self._move(
+                    step, Phase.ROUND, way, layout.in_round[step.id], *self._body(step)
+                )
                 continue
             endings = self.environment.endings(step)
             if endings.succeeds or not endings.ends:
@@ -296,5 +298,5 @@ class MoveBuilder:
                 yield self._move(step, Phase.ROUND, way, *puts, occurs=True)
             yield from self._task_failures(step, way, occurs=True)
         if isinstance(step, Scope):
-            end = self._move(step, Phase.ROUND_END, ((board.in_round[step.id],), ()), between)
-            yield self._closing(end, step.id, board.arms(step.id, Start))
+            end = self._move(step, Phase.ROUND_END, ((layout.in_round[step.id],), ()), between)
+            yield self._closing(end, step.id, layout.arms(step.id, Start))

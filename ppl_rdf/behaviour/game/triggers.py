@@ -8,6 +8,7 @@ from ppl_rdf.model.steps import End, Handler, Send, Start, Step, Trigger, Trigge
 
 
 def thrown(step: Step) -> Sequence[Trigger]:
+    """The messages, signals, errors and other triggers that a step throws."""
     return step.triggers if isinstance(step, (Send, End)) else ()
 
 
@@ -17,6 +18,7 @@ def listens(step: Step, signal: str) -> bool:
 
 
 def signals_awaited(step: Step) -> set[str]:
+    """The names of the signals that a step catches in a running procedure."""
     if not isinstance(step, (Wait, Handler, Start)) or (isinstance(step, Start) and not step.scope):
         return set()
     return {trigger.name for trigger in step.triggers if trigger.kind is TriggerKind.SIGNAL}

@@ -17,20 +17,20 @@ _Event = Node | Region
 
 
 class StructuralRelations(RelationSets):
-    """The findings of a sound walk, which are always exact."""
+    """The relations in a sound, properly nested chart, which are always exact."""
 
-    def __init__(self, walk: StructuralAnalysis) -> None:
-        tasks = walk.tree.chart.tasks
-        self._walk = walk
+    def __init__(self, structure: StructuralAnalysis) -> None:
+        tasks = structure.tree.chart.tasks
+        self._structure = structure
         self._marks = node_marks(tasks)
         self._count = len(tasks)
         self._nodes = {
-            mark.bit_length() - 1: node for node in walk.live if (mark := self._marks(node))
+            mark.bit_length() - 1: node for node in structure.live if (mark := self._marks(node))
         }
 
     @property
     def succeeds(self) -> bool:
-        return self._walk.endings.succeeds
+        return self._structure.endings.succeeds
 
     @cached_property
     def live(self) -> int:
@@ -38,7 +38,7 @@ class StructuralRelations(RelationSets):
 
     @cached_property
     def occurrence(self) -> tuple[int, int, int]:
-        always = self._passed.get(self._walk.tree.top.end, 0)
+        always = self._passed.get(self._structure.tree.top.end, 0)
         return always, self.live & ~always, ~self.live
 
     @cached_property
@@ -75,17 +75,17 @@ class StructuralRelations(RelationSets):
 
     @cached_property
     def _passed(self) -> Mapping[Node, int]:
-        return self._walk.passed(self._marks)
+        return self._structure.passed(self._marks)
 
     @cached_property
     def _next(self) -> Mapping[_Event, Sequence[_Event]]:
         """What can come next: the token goes on, or its region is cancelled before it does."""
-        live = self._walk.live
+        live = self._structure.live
         found: dict[_Event, Sequence[_Event]] = {}
         for node in live:
             targets = [target for target in node.onward if target in live]
             found[node] = [*targets, *{target.region for target in targets}]
-        for region in self._walk.regions:
+        for region in self._structure.regions:
             throws = (t for other in region.siblings() for t in other.throws if t in live)
             outer = [region.outer] if region.outer else []
             found[region] = [*outer, *region.interruptions, *throws]
@@ -102,7 +102,7 @@ class StructuralRelations(RelationSets):
         values = dict.fromkeys(graph, nothing)
 
         def beyond(event: _Event) -> int:
-            ends = event is self._walk.tree.top.end
+            ends = event is self._structure.tree.top.end
             return reduce(combine, map(values.__getitem__, graph[event]), 0 if ends else nothing)
 
         for component in components(graph, graph.__getitem__):
@@ -121,10 +121,10 @@ class StructuralRelations(RelationSets):
         within: defaultdict[Region | None, int] = defaultdict(int)
         for position, node in self._nodes.items():
             within[node.region] |= 1 << position
-        for region in reversed(self._walk.regions):
+        for region in reversed(self._structure.regions):
             within[region.outer] |= within[region]
         beside: dict[Region | None, int] = {None: 0}
-        for region in self._walk.regions:
+        for region in self._structure.regions:
             others = (within[other] for other in region.siblings())
             beside[region] = reduce(or_, others, beside[region.outer])
         spared, sparing = [0] * self._count, [0] * self._count

@@ -28,6 +28,8 @@ TaskName = Task | str
 
 
 class Occurs(StrEnum):
+    """In which runs a task occurs."""
+
     ALWAYS = "always"  # in every successful run, of which there is one
     SOMETIMES = "sometimes"
     NEVER = "never"
@@ -35,6 +37,8 @@ class Occurs(StrEnum):
 
 
 class Relation(StrEnum):
+    """How one task, A, can be related to another, B."""
+
     MAY_PRECEDE = "mayPrecede"  # some run has an A before a B
     ALWAYS_PRECEDES = "alwaysPrecedes"  # that is so, and no run has a B before an A
     REQUIRES = "requires"  # some successful run has A, and each one that does has B

@@ -35,6 +35,7 @@ def same(one: Agent, other: Agent) -> bool | None:
 
 
 def satisfies(agency: Agency, one: Agent, other: Agent) -> bool | None:
+    """Whether two agents are the same or differ, as a rule demands. None if unknown."""
     found = same(one, other)
     if found is None or (found and agency is Agency.SAME and len(one.names) > 1):
         return None  # equal lists of candidates allow one agent to do both, but do not ensure it

@@ -19,7 +19,7 @@ class RuleCase(NamedTuple):
     other: Tasks = frozenset()
 
     def marks(self, task: TaskRef) -> int:
-        return SUBJECT * (task in self.subject) | OTHER * (task in self.other)
+        return (SUBJECT if task in self.subject else 0) | (OTHER if task in self.other else 0)
 
     @property
     def awaited(self) -> Tasks:

@@ -16,6 +16,8 @@ CLEAN, BROKEN = 0, SUBJECT | OTHER
 
 
 class Monitor(NamedTuple):
+    """A finite automaton that reads a run's tasks, and tells when they break a pattern."""
+
     pattern: Pattern
 
     @property

@@ -11,6 +11,8 @@ from ppl_rdf.model.steps import ProcedureRef
 
 
 class TaskRef(NamedTuple):
+    """A task, by its procedure and its id there."""
+
     procedure: ProcedureRef
     id: str
 

@@ -22,6 +22,7 @@ class RuleVerdict(StrEnum):
 
 
 def worst(verdicts: Iterable[RuleVerdict]) -> RuleVerdict:
+    """The gravest of some verdicts."""
     return max(verdicts, key=list(RuleVerdict).index, default=RuleVerdict.SKIPPED)
 
 
@@ -122,6 +123,8 @@ class RuleResult:
 
 @dataclass(frozen=True)
 class RulesReport:
+    """The verdict on each of some rules."""
+
     results: Sequence[RuleResult]
 
     @property

@@ -101,13 +101,15 @@ class RuleSearch:
         return grown
 
     def _alternatives(self, call: Call, memory: int) -> Iterator[tuple[Reached, Counterexample]]:
-        unmarked = [PRIMITIVE] * call.needless + [FAILING] * (not call.options)
+        unmarked = [] if call.options else [FAILING]
+        if call.needless:
+            unmarked.append(PRIMITIVE)
         for option in call.options:
             if option in self._summaries:
                 yield from self._summaries[option][memory].items()
             else:
                 unmarked.append(self.calls.endings(option))
-        exits = [UNDER_WAY] + [SUCCESS] * any(endings.succeeds for endings in unmarked)
+        exits = [UNDER_WAY, SUCCESS] if any(each.succeeds for each in unmarked) else [UNDER_WAY]
         names = sorted({name for endings in unmarked for name in endings.failures}, key=repr)
         exits += [CallExit(Ending.FAILURE, name) for name in names]
         yield from (((memory, exit), Counterexample()) for exit in exits)

@@ -94,7 +94,7 @@ class _Queues:
         done = isinstance(wait, Task | Scope)
         firsts = past(chart, wait) if done else [wait.id]
         ahead = reachable(firsts, lambda step: onward(chart, chart[step]))
-        sends = pools[procedure.id].board.mail.sends
+        sends = pools[procedure.id].layout.messaging.sends
         return {pools[pool].queues[to] for step in ahead for pool, to in sends.get(step, ())}
 
 

@@ -18,6 +18,8 @@ _PROOF = 200  # proving a witness shortest may take this fraction of the budget
 
 
 class ProblemKind(StrEnum):
+    """What can be wrong with the runs of a procedure, or between pools."""
+
     DEADLOCK = "deadlock"
     LIVELOCK = "livelock"
     LACK_OF_SYNCHRONISATION = "lack-of-synchronisation"
@@ -31,6 +33,8 @@ class ProblemKind(StrEnum):
 
 
 class Fault(NamedTuple):
+    """A problem as a search finds it, with the moves that lead to it."""
+
     kind: ProblemKind
     steps: Sequence[tuple[Procedure, Step]]  # where tokens wait, circle or meet
     moves: tuple[Move, ...]
@@ -65,7 +69,7 @@ def first_run_fails(game: Game) -> bool:
 def never_begins(game: Game) -> bool:
     """Whether each of several pools can be started only by a message from another."""
     return not game.start and all(
-        any(map(pool.board.summoned, pool.chart.entries())) for pool in game.pools.values()
+        any(map(pool.layout.summoned, pool.chart.entries())) for pool in game.pools.values()
     )
 
 

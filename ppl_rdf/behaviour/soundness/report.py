@@ -127,6 +127,8 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class CheckReport:
+    """The result of checking each of some procedures."""
+
     results: tuple[CheckResult, ...]
 
     @property

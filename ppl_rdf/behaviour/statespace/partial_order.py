@@ -133,12 +133,12 @@ class PersistentSets:
     @cached_property
     def _refilled(self) -> Sequence[int]:
         """For each place, how many moves lead from there or above to there or below."""
-        changes = [0] * (len(self.game.places) + 1)
+        deltas = [0] * (len(self.game.places) + 1)
         for move in self.game.moves:
             if not move.rises:
-                changes[move.puts[0]] += 1
-                changes[move.origin + 1] -= 1
-        return list(accumulate(changes))
+                deltas[move.puts[0]] += 1
+                deltas[move.origin + 1] -= 1
+        return list(accumulate(deltas))
 
     @cached_property
     def _sensitive(self) -> frozenset[int]:

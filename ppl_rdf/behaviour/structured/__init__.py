@@ -3,6 +3,7 @@
 There no two tokens can meet, and a branch bears on another only by cancelling it. So each can be
 walked by itself, in time that grows with the chart and not with its states.
 
-`nesting` takes a chart apart into `regions`, `joining` checks that each join fits its fork, and
-`walking` follows the tokens. `narrowing` cuts the game down to what an example run needs.
+`region_tree` takes a chart apart into `regions`, `joins` checks that each join fits its fork, and
+`traversal` follows the tokens. `example_runs` cuts the game down to what an example run needs.
+Only `engines.structural` comes here.
 """

@@ -16,25 +16,31 @@ from ppl_rdf.model.steps import End
 class ExampleMoves:
     """Tells the moves that are enough to give every answer about some tasks, by id, its run."""
 
-    def __init__(self, walk: StructuralAnalysis, tasks: Collection[str]) -> None:
-        self._live = live = walk.live
+    def __init__(self, structure: StructuralAnalysis, tasks: Collection[str]) -> None:
+        self._live = live = structure.live
         self._cause = {target: node for node in reversed(live) for target in node.onward}
-        self._steps = steps = {node: step.id for step, node in walk.tree.arrivals if node in live}
+        self._steps = steps = {
+            node: step.id for step, node in structure.tree.arrivals if node in live
+        }
         homes = (node.region for node in live if steps.get(node) in tasks)
         self._holding = reachable(homes, lambda region: [region.outer] if region.outer else [])
-        whole = {walk.tree.top}  # the regions that are kept as they are
-        for region in walk.regions:
+        whole = {structure.tree.top}  # the regions that are kept as they are
+        for region in structure.regions:
             if region.outer in whole and (region in self._holding or not region.fork):
                 whole.add(region)
-        forks = {region.fork for region in walk.regions if region.fork and region.outer in whole}
+        forks = {
+            region.fork for region in structure.regions if region.fork and region.outer in whole
+        }
         kept = set(reachable((n for fork in forks for n in self._samples(fork)), self._causes))
-        throws = (node for region in walk.regions for node in region.throws if node in kept)
+        throws = (node for region in structure.regions for node in region.throws if node in kept)
         self._failing = set(map(self._last_step, throws))
         kept.update(node for node in live if node.region in whole)
         self._reached = {step for node, step in steps.items() if node in kept}
         self._failing.update(step for node, step in steps.items() if node.region in whole)
         # A branch that is taken gets its token, even if that has nowhere to go from there.
-        begun = (region.start for region in walk.regions if region.fork and region.start in kept)
+        begun = (
+            region.start for region in structure.regions if region.fork and region.start in kept
+        )
         kept.update([first for start in begun for first in start.onward])
         self._dropped = {
             (self._last_step(self._cause[node]), step)

@@ -145,5 +145,5 @@ def leave(
             run.fire(frame, move)
             return
     # The game lists only some of the ways through a wide inclusive split.
-    puts = tuple(sorted(map(frame.program.board.after, way.arcs)))
+    puts = tuple(sorted(map(frame.program.layout.after, way.arcs)))
     run.fire(frame, replace(moves[0], puts=puts))

@@ -25,8 +25,8 @@ class Program:
     def __init__(self, procedure: Procedure, messages: Sequence[MessageFlow]) -> None:
         self.procedure = procedure
         self.game = Game([procedure], environment=_ALL_OPEN)
-        self.stepper = self.game.pools[procedure.id]
-        self.board = self.stepper.board
+        self.builder = self.game.pools[procedure.id]
+        self.layout = self.builder.layout
         self.types = {parameter.name: parameter.object_type for parameter in procedure.parameters}
         self.on_data = procedure.cue is None and not any(
             isinstance(step, Update) or (isinstance(step, Task) and step.goal)
@@ -70,28 +70,28 @@ class Program:
 
     def competes(self, move: Move) -> bool:
         """Whether a move takes its token straight from a deferred choice."""
-        return any(arc.source in self.board.deferred for arc in move.arcs)
+        return any(arc.source in self.layout.deferred for arc in move.arcs)
 
     # Saving
 
     @cached_property
     def places(self) -> Mapping[Token, int]:
         """Names for the places that outlast any change in how a game numbers them."""
-        board = self.board
+        layout = self.layout
         places = {
-            Token(step, f"arc {index}"): board.after(arc)
-            for step, arcs in board.chart.incoming.items()
-            if step not in board.before
+            Token(step, f"arc {index}"): layout.after(arc)
+            for step, arcs in layout.chart.incoming.items()
+            if step not in layout.before
             for index, arc in enumerate(arcs)
         }
         for stage, table in (
-            ("before", board.before),
-            ("heard", board.heard),
-            ("active", board.active),
-            ("due", board.due),
-            ("between", board.between),
-            ("round", board.in_round),
-            ("armed", board.armed),
+            ("before", layout.before),
+            ("heard", layout.heard),
+            ("active", layout.active),
+            ("due", layout.due),
+            ("between", layout.between),
+            ("round", layout.in_round),
+            ("armed", layout.armed),
         ):
             places.update((Token(step, stage), place) for step, place in table.items())
         return places

@@ -181,9 +181,9 @@ class Execution:
 
     def fire(self, frame: Frame, move: Move) -> None:
         """Makes a move, and cancels whatever it clears away."""
-        board = frame.program.board
+        layout = frame.program.layout
         for arc in move.arcs:
-            if arc.source in board.deferred:
+            if arc.source in layout.deferred:
                 choice = frame.chart[arc.source]
                 self.begin(frame, choice, status=Status.SUCCEEDED, took=(arc.target,))
         # Places are numbered along the chart, so a move to a lower one goes round a loop.
@@ -196,7 +196,7 @@ class Execution:
             places = frame.program.places
             gone = [step for step, work in frame.work.items() if places[work.token] in move.clears]
             self._cancel([frame.work.pop(step).occurrence for step in gone])
-            gone = [step for step in frame.loops if board.active[step] in move.clears]
+            gone = [step for step in frame.loops if layout.active[step] in move.clears]
             self._cancel([frame.loops.pop(step).occurrence for step in gone])
 
     def _cancel(self, numbers: list[int]) -> None:
@@ -228,7 +228,7 @@ class Execution:
             self._cancel(_under_way(frame))
             self.close(frame, status=Status.FAILED, reason=reason, error=error)
             return
-        puts, clears = frame.program.stepper.caught(handler, interrupts=True)
+        puts, clears = frame.program.builder.caught(handler, interrupts=True)
         self.fire(frame, Move(frame.procedure, step, Phase.FAIL, (), puts, clears=clears))
         if isinstance(handler, Handler):
             self.unbind(frame, [handler.host])

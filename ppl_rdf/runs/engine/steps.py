@@ -150,7 +150,7 @@ def _begin(run: Execution, frame: Frame, step: Task | Scope | OpaqueStep, move: 
     if move.phase is Phase.PASS:
         begin_task(run, frame, move, move.takes[0])
         return
-    active = frame.program.board.active[step.id]
+    active = frame.program.layout.active[step.id]
     if isinstance(step, Scope):
         number = begin_loop(run, frame, step) if step.repeat else run.begin(frame, step)
         run.hold(frame, number, active)
@@ -187,8 +187,8 @@ def _trigger(
 
 
 def _catch(run: Execution, frame: Frame, step: Start | Wait, moves: Sequence[Move]) -> None:
-    board = frame.program.board
-    heard = [move for move in moves if board.heard.get(step.id) in move.takes]
+    layout = frame.program.layout
+    heard = [move for move in moves if layout.heard.get(step.id) in move.takes]
     message: Message | None = None
     tests: list[ConditionResult] = []
     values: Values = {}
@@ -201,7 +201,7 @@ def _catch(run: Execution, frame: Frame, step: Start | Wait, moves: Sequence[Mov
     way = find_exit(run, frame, step, run.next)
     messages.take(run, message)
     if triggered and step.scope not in frame.work:
-        run.hold(frame, run.begin(frame, frame.chart[step.scope]), board.active[step.scope])
+        run.hold(frame, run.begin(frame, frame.chart[step.scope]), layout.active[step.scope])
     number = run.begin(frame, step, tests=tuple(tests))
     run.bind(frame, values, number)
     leave(run, frame, heard or moves, number, way)

@@ -61,6 +61,8 @@ class Replayed(NamedTuple):
 
 @dataclass(frozen=True)
 class Replay:
+    """How each case of a log fits a procedure."""
+
     log: Log
     procedure: Procedure
     cases: Sequence[Replayed]

@@ -31,7 +31,7 @@ def occurrences(
 
 class _Tracer:
     def __init__(self, unfolded: Unfolded, game: Game) -> None:
-        self.actives = game.pools[unfolded.procedure.id].board.active
+        self.actives = game.pools[unfolded.procedure.id].layout.active
         self.chart, self.origins = unfolded.procedure.chart, unfolded.origins
         self.found = [Occurrence(0, unfolded.procedure.ref)]
         self.latest = {"": 0}  # by the id of a step of the unfolded chart

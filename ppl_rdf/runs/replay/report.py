@@ -12,7 +12,9 @@ _MOST_NAMED = 5
 
 def departure_text(departure: Departure) -> str:
     """As in `event 3 is 'Pay', where the model expects 'Review' or the end`."""
-    options = [*map(repr, departure.expected), *["the end"] * departure.could_end]
+    options = [repr(activity) for activity in departure.expected]
+    if departure.could_end:
+        options.append("the end")
     wanted = f"expects {' or '.join(options)}" if options else "is stuck"
     if departure.activity:
         return f"event {departure.event} is {departure.activity!r}, where the model {wanted}"
@@ -46,7 +48,8 @@ def report(replay: Replay) -> Iterator[str]:
         text = "unknown; the search reached a limit"
         if each.departure:
             text = departure_text(each.departure)
-            text += " (but another event has the same time)" * _is_tied(each)
+            if _is_tied(each):
+                text += " (but another event has the same time)"
             departures[each.departure.activity, each.departure.expected] += 1
         where = f"{place(replay.log.file, _line(each))}: " if replay.log.file else ""
         yield f"{where}case {each.case.name!r}: {text}"
@@ -80,6 +83,7 @@ def _totals(replay: Replay) -> Counter[Status]:
 
 
 def to_json(replay: Replay) -> Json:
+    """The replay of a log, as JSON."""
     chart = replay.procedure.chart
     return {
         "procedure": replay.procedure.name,

@@ -3,29 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 from ppl_rdf._util.processes import Limits
 from ppl_rdf.model.diagnostics import InputError, UnknownNameError
 from ppl_rdf.web import Presentation, needs_extra
 from ppl_rdf.web.server.origins import Access, web_origin
-from ppl_rdf.web.server.services import SERVICES, Service
+from ppl_rdf.web.server.services import SERVICES
+from ppl_rdf.web.server.settings import ServerSettings
 
 if TYPE_CHECKING:
     from ppl_rdf.library import Library
-
-
-class ServerSettings(NamedTuple):
-    """Where a server listens, whom it lets in, and what it offers."""
-
-    host: str
-    port: int  # 0 takes any free one
-    limits: Limits
-    access: Access
-    presentation: Presentation
-    services: Sequence[Service]
-    watched: Sequence[str] = ()  # files and folders; a change in one loads the library again
 
 
 def server_settings(

@@ -15,10 +15,10 @@ import uvicorn
 
 from ppl_rdf.languages.files import find_files
 from ppl_rdf.model.diagnostics import InputError, ListenError, PplError
-from ppl_rdf.web.server import ServerSettings
 from ppl_rdf.web.server.jobs import PAGES, SPARQL, prepare_jobs
 from ppl_rdf.web.server.messages import Reply, Request, refusal
 from ppl_rdf.web.server.origins import Access
+from ppl_rdf.web.server.settings import ServerSettings
 from ppl_rdf.web.server.worker_pool import WorkerPool
 
 if TYPE_CHECKING:

@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.relations import Occurs, Relations
-from ppl_rdf.behaviour.soundness.faults import ProblemKind
-from ppl_rdf.behaviour.soundness.report import CheckResult, Problem
+from ppl_rdf.behaviour import CheckResult, Occurs, Problem, ProblemKind, Relations
 from ppl_rdf.behaviour.witnesses import Mention
 from ppl_rdf.drawing import Marks, procedure_svg
 from ppl_rdf.model.catalog import Catalog
