@@ -1,10 +1,12 @@
 """The nouns for the case itself: "my application" or "the request", in a procedure for loans."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from ppl_rdf.model.conditions import condition_text
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Start
 from ppl_rdf.text.words import Word, name_words, synonyms, terms, words
@@ -24,6 +26,7 @@ PEOPLE = terms(
 )
 """Who takes part in a case, and so is not the case."""
 
+_HOLDER = re.compile(r"(?<![\w.])([a-z]+)\.[a-z]")  # the order of `order.price > 250`
 _ASKERS = ("applicant", "requester", "requestor", "submitter")  # which stem as their cases do
 
 
@@ -45,7 +48,7 @@ def is_person(word: Word) -> bool:
 
 
 def case_nouns(procedure: Procedure) -> CaseNouns:
-    """What every start event names, and what the tasks work on most or under the same name."""
+    """The nouns that every start event has, or that the tasks or the tests work on most."""
     labels = (task.label for task in procedure.chart.tasks)
     tasks = [[w for w in name_words(label)[1:] if not is_person(w)] for label in labels]
     objects = Counter(word.term for task in tasks for word in task)
@@ -53,6 +56,9 @@ def case_nouns(procedure: Procedure) -> CaseNouns:
     if named := [set(_nouns(start.label)) for start in starts(procedure) if start.label]:
         own |= set.intersection(*named)
     own |= _commonest(objects, len(tasks))
+    tests = (condition_text(arc.condition) for arc in procedure.chart.arcs if arc.condition)
+    if len(holders := terms(*(name for test in tests for name in _HOLDER.findall(test)))) == 1:
+        own |= holders
     agents = {agent for task in procedure.chart.tasks for agent in procedure.agents(task)}
     own -= {word.term for agent in agents - {procedure.pool} for word in words(str(agent))[-1:]}
     # Beside "Assess loan" and "File loan application", the application is the loan.

@@ -65,13 +65,21 @@ class TermVocabulary:
         return ()
 
     def read(self, text: str) -> Sequence[Word]:
-        """The words of a text, with two as one where the vocabulary has them so: `buildwall`."""
+        """The words of a text, joined or split as the vocabulary has them: `buildwall`."""
         found: list[Word] = []
         for word in words(text):
             if found and (joined := self._joined(found[-1], word)):
                 word = Word(f"{found.pop().text} {word.text}", joined)
-            found.append(word)
+            found += self._apart(word)
         return found
+
+    def _apart(self, word: Word) -> Sequence[Word]:
+        """A word that is nothing like any of the vocabulary, as two that are: "timesheet"."""
+        is_known = word.term in self._terms or word.term in synonyms()
+        parts = () if is_known else self._split(word.text, 2) or self._split(word.term, 2)
+        if not parts or self.senses(word):
+            return [word]
+        return [Word(self._terms[term], term) for term in parts]
 
     def _joined(self, first: Word, second: Word) -> str | None:
         if first.term in self._terms and second.term in self._terms:

@@ -16,13 +16,14 @@ STEPS = {
     "two": ("userTask", "Review 2"),
     "choice": ("exclusiveGateway", "Loan approved?"),
     "pack": ("userTask", "Pack contract"),
+    "sheet": ("userTask", "Sign term sheet"),
     "reject": ("sendTask", "Send rejection"),
     "expired": ("endEvent", "Offer expired"),
     "end": ("endEvent", ""),
 }
 FLOWS = (
     "start check | check compare | compare kind | kind one Premium | kind two Basic | one two"
-    " | two choice | choice pack Yes | choice reject No | pack expired | reject end"
+    " | two choice | choice pack Yes | choice reject No | pack sheet | sheet expired | reject end"
 )
 
 
@@ -46,6 +47,7 @@ def atlas(tmp_path_factory):
         ("check the loan request", ["check"]),
         ("the salary comparison", ["compare"]),
         ("the second review", ["two"]),
+        ("the termsheet is signed", ["sheet"]),
         ("finished packing the contract", ["pack"]),
         ("pack the contract for my application", ["pack"]),
         ("the rejection letter is sent", ["reject"]),

@@ -125,7 +125,8 @@ class AssumptionResolver:
             ]
         if found or not re.search(" (?:and|but|or) ", text):
             return found
-        return self._stated(text, within, verbatim=True)  # as in "Terms and conditions accepted?"
+        stated = partial(self._stated, within=within, verbatim=True)
+        return stated(text) or stated(paraphrases.without_form(text))  # "Terms and conditions?"
 
     def _clause(self, text: str, within: Within) -> Sequence[Supposition]:
         if " or " in QUANTITY.sub("", text):

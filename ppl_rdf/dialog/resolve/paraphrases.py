@@ -40,7 +40,7 @@ _FORM = re.compile(
     r"|data|details|info|information|record|stage|phase|part|bit|screen|page)s?\b",
     re.I,
 )
-_UNDERGOING = re.compile(r" (?:get|be|need|require)s? ", re.I)
+_UNDERGOING = re.compile(r" (?:get|be|need|require|receive)s? ", re.I)
 _INVERTED = re.compile(rf" {AUXILIARY} {_DETERMINER} ", re.I)  # "in which cases is the check…"
 
 # Everyday ways to tell an outcome, each with the words that a diagram would have for it.
@@ -127,5 +127,5 @@ def without_nouns(phrase: str) -> Iterator[tuple[str, str, bool]]:
             is_noun = len(words(noun)) == len(noun.split())
             is_subject = _UNDERGOING.match(after) or (is_plural and not _INVERTED.match(after))
             if is_noun and (is_subject or not is_bare):
-                rest = phrase[: found.start()] + after
+                rest = phrase[: found.start()] + re.sub(r"^ receives? ", " get ", after)
                 yield noun, rest.strip(), bool(found["adjunct"])
