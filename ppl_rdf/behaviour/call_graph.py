@@ -19,7 +19,7 @@ class CallSite(NamedTuple):
 
 
 class CallGraph:
-    """The calls between a catalog's procedures. Get it from `Analysis.call_graph`."""
+    """The calls between a catalog's procedures. A library's is `Analysis.call_graph`."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ppl_rdf.behaviour.call_graph import CallGraph
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, OptionError, UnknownNameError
 from ppl_rdf.model.mentions import procedure_atoms
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.runs.executor import MAX_STEPS, Executor
 from ppl_rdf.runs.outside import Action, Result
 from ppl_rdf.runs.scenario import ExternalInput, Scenario, scripted
@@ -96,15 +96,12 @@ def feed_input(executor: Executor, inputs: ExternalInput) -> None:
 
 def uncalled(catalog: Catalog) -> list[Procedure]:
     """The procedures with steps that no other procedure calls."""
-    procedures = catalog.procedures.values()
-    called: set[ProcedureRef] = {
-        callee.ref
-        for procedure in procedures
-        for task in procedure.chart.tasks
-        for callee in catalog.callees(task)
-        if callee is not procedure
-    }
-    return [each for each in procedures if each.ref not in called and each.chart.steps]
+    callers = CallGraph(catalog).callers
+    return [
+        procedure
+        for ref, procedure in catalog.procedures.items()
+        if procedure.chart.steps and all(site.procedure == ref for site in callers(ref))
+    ]
 
 
 def default_procedures(catalog: Catalog) -> list[Procedure]:

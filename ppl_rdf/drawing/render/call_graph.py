@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from ppl_rdf._util.xml_text import xml_text
+from ppl_rdf.behaviour.call_graph import CallGraph
 from ppl_rdf.drawing.layout.geometry import Box, Point, Text, wrap
 from ppl_rdf.drawing.render.dot import PREAMBLE, digraph, quoted
 from ppl_rdf.drawing.render.svg_elements import arrow_head, lines, picture, rectangle, tooltip
@@ -15,9 +16,8 @@ _POINTS_PER_INCH = 72
 
 
 def _calls(catalog: Catalog) -> Iterator[tuple[ProcedureRef, ProcedureRef]]:
-    for caller in catalog.procedures.values():
-        callees = (callee.ref for task in caller.chart.tasks for callee in catalog.callees(task))
-        yield from ((caller.ref, callee) for callee in dict.fromkeys(callees))
+    graph = CallGraph(catalog)
+    return ((ref, callee) for ref in catalog.procedures for callee in graph.callees(ref))
 
 
 def call_graph_dot(catalog: Catalog) -> str:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ppl_rdf._util.digraph import components
+from ppl_rdf.behaviour.call_graph import CallGraph
 from ppl_rdf.flow.control_flow import flow_graph, loops
 from ppl_rdf.flow.data_flow import data_flow
 from ppl_rdf.languages.psl.clif import ClifNames, Form, applied, quoted
@@ -94,10 +95,6 @@ def _values(procedure: Procedure) -> StableVariables:
 
 
 def _call_cycles(catalog: Catalog) -> set[ProcedureRef]:
-    @cache
-    def callees(ref: ProcedureRef) -> set[ProcedureRef]:
-        tasks = catalog.procedures[ref].chart.tasks
-        return {callee.ref for task in tasks for callee in catalog.callees(task)}
-
+    callees = CallGraph(catalog).callees
     groups = components(catalog.procedures, callees)
     return {ref for group in groups for ref in group if len(group) > 1 or ref in callees(ref)}

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
+from ppl_rdf.behaviour.call_graph import CallGraph
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef
@@ -36,8 +37,7 @@ def origins(
     catalog: Catalog, entries: Collection[ProcedureRef]
 ) -> Mapping[ProcedureVariable, Origin]:
     """The origin of each variable. One that callers give different things has None."""
-    tasks = (task for procedure in catalog.procedures.values() for task in procedure.chart.tasks)
-    called = {callee.ref for task in tasks for callee in catalog.callees(task)}
+    called = set(filter(CallGraph(catalog).callers, catalog.procedures))
     pending: list[tuple[Origin, ProcedureVariable]] = []
     for ref, procedure in catalog.procedures.items():
         formals = {each.value for each in procedure.cue.arguments} if procedure.cue else set()

@@ -147,9 +147,8 @@ class Site:
         """The template of a page and its values. Adds the downloads that it offers to `made`."""
         match topic := page.topic:
             case Procedure():
-                relations = self._analysis.of(topic).relations
                 result = self.results[topic.ref]
-                portrait = ProcedurePage(self.catalog, self.references, result, relations, href)
+                portrait = ProcedurePage(self._analysis, self.references, result, href)
                 downloads = list(self._downloads.of(topic))
                 made |= {f"index{d.extension}": d.text.encode() for d in downloads if d.text}
                 made["index.svg"] = procedure_svg(topic).encode()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ppl_rdf.behaviour import CheckResult, Occurs, Problem, ProblemKind, Relations
+from ppl_rdf.behaviour import Analysis, CheckResult, Occurs, Problem, ProblemKind
 from ppl_rdf.behaviour.witnesses import Mention
 from ppl_rdf.drawing import Marks, procedure_svg
 from ppl_rdf.model.catalog import Catalog
@@ -42,11 +42,14 @@ class ShownParameter(NamedTuple):
 
 @dataclass(frozen=True)
 class ProcedurePage:
-    catalog: Catalog
+    analysis: Analysis
     references: References
     result: CheckResult
-    relations: Relations
     href: Callable[[str], str]  # from an IRI to a link that works on this page
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.analysis.catalog
 
     @property
     def procedure(self) -> Procedure:
@@ -82,9 +85,12 @@ class ProcedurePage:
         return levels[0]
 
     def occurrences(self) -> list[tuple[Occurs, list[Task]]]:
+        """The tasks by the runs that they occur in. One that the check finds dead is in none."""
+        relations = self.analysis.of(self.procedure).relations
+        dead = {each.step.id for each in self.dead_steps()}  # also for want of a pool's message
         groups: dict[Occurs, list[Task]] = {occurs: [] for occurs in Occurs}
         for task in self.procedure.chart.tasks:
-            groups[self.relations.occurs(task)].append(task)
+            groups[Occurs.NEVER if task.id in dead else relations.occurs(task)].append(task)
         return [(occurs, tasks) for occurs, tasks in groups.items() if tasks]
 
     def problems(self) -> Iterator[ShownProblem]:
@@ -118,8 +124,8 @@ class ProcedurePage:
         return [ShownParameter(p, roles[p.name], steps[p.name]) for p in self.procedure.parameters]
 
     def callees(self) -> list[Procedure]:
-        called = (each for t in self.procedure.chart.tasks for each in self.catalog.callees(t))
-        return list({each.ref: each for each in called}.values())
+        called = self.analysis.call_graph.callees(self.procedure.ref)
+        return [self.catalog.procedures[ref] for ref in called]
 
     def partners(self) -> list[Procedure]:
         """The pools that it is joined to by messages."""
