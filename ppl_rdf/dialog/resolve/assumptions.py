@@ -15,7 +15,7 @@ from ppl_rdf.dialog.answers.paths import worded
 from ppl_rdf.dialog.parse.lexicon import NEGATION, denies
 from ppl_rdf.dialog.parse.quantities import QUANTITY, quantity, unclear_numbers
 from ppl_rdf.dialog.resolve import paraphrases
-from ppl_rdf.dialog.resolve.condition_index import IndexedCondition, indexed_conditions
+from ppl_rdf.dialog.resolve.condition_index import OUT_OF, IndexedCondition, indexed_conditions
 from ppl_rdf.dialog.resolve.condition_match import (
     CONTEXT,
     EXTRA,
@@ -248,7 +248,7 @@ class AssumptionResolver:
         return self._readings(text, list(filter(None, fits)))
 
     def _readings(self, text: str, fits: Sequence[Fit]) -> Sequence[Supposition]:
-        denying = len(re.findall(NEGATION, text, re.I)) % 2 == 1
+        denying = len(re.findall(f"{NEGATION}|{OUT_OF}", text, re.I)) % 2 == 1
         fits = [fit for fit in fits if not says_more(text, fit)]
         # Where "rejected" is one of three answers, it says more than "not approved".
         direct = {(f.indexed.spot, len(f.rest)) for f in fits if f.covered == 1 and not f.flipped}

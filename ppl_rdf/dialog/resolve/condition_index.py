@@ -28,6 +28,9 @@ from ppl_rdf.text.words import Word, terms, tokens, word_set, words
 _YES, _NO = word_set("yes y true ja oui"), word_set("no n false nein non")
 _DENYING_CODE = re.compile(r"!|<>|\bfalse\b|\bnull\b|[eE]mpty\b|\bne\b")
 _JOINING_CODE = re.compile(r"&&|\|\||\b(?:and|or)\b(?=\s*(?:!|not\b))")
+OUT_OF = r"(?<!come )(?<!comes )(?<!came )(?<!get )(?<!gets )\b(?:r[ua]ns? )?out of\b"
+"""A denial with no "not" in it: "out of stock"."""
+
 UNMET = ("response", "answer", "reply", "time")
 """What a timer says the lack of: "there is no response", "it is not done in time"."""
 
@@ -109,7 +112,11 @@ def _tested(
 
 def _is_negative(name: str, denials: int = 0) -> bool:
     """Two denials cancel out, as in `notReady == false`."""
-    return (len(re.findall(NEGATION, " ".join(tokens(name)))) + denials) % 2 == 1
+    return (len(re.findall(f"{NEGATION}|{OUT_OF}", " ".join(tokens(name)))) + denials) % 2 == 1
+
+
+def _denies(label: str) -> bool:
+    return denies(label) or _is_negative(label)
 
 
 def _answers(spot: StepRef, test: Answer) -> Iterator[IndexedCondition]:
@@ -132,7 +139,7 @@ def _labelled(spot: StepRef, test: Condition, label: str) -> IndexedCondition:
         spot,
         test,
         frozenset(said),
-        negative=denies(label),
+        negative=_denies(label),
         bounds=bounds(label),
         predicate=predicate or (said[-1].term if said else ""),
     )
@@ -150,7 +157,7 @@ def _atom(spot: StepRef, atom: Atom) -> IndexedCondition:
         declared = spot.catalog.signatures.get(Name(atom.predicate, package))
         extra |= _words(declared.comment if declared else "")
         core = _words(atom.predicate, *constants)
-        negative, variables = denies(atom.predicate), terms(*names)
+        negative, variables = _denies(atom.predicate), terms(*names)
         return IndexedCondition(spot, atom, core, extra, negative=negative, variables=variables)
     subject, value = sorted(atom.arguments, key=lambda term: not any(term_variables(term)))
     unequal = atom.predicate == "!="
@@ -198,11 +205,11 @@ def _events(spot: StepRef, near: frozenset[Word]) -> Iterator[IndexedCondition]:
     hosts = _words(*(each.label for each in inside))
     names = (period(trigger.name) or trigger.name for trigger in step.triggers)
     for name in filter(None, (step.label, *names)):
-        yield IndexedCondition(spot, None, _words(name), hosts, near, denies(name))
+        yield IndexedCondition(spot, None, _words(name), hosts, near, _denies(name))
     for arc in () if step.label else chart.exits(step):
         # An unnamed handler is often named by the end that it leads to.
         if isinstance(step, Handler) and isinstance(end := chart[arc.target], End) and end.label:
-            yield IndexedCondition(spot, None, _words(end.label), hosts, near, denies(end.label))
+            yield IndexedCondition(spot, None, _words(end.label), hosts, near, _denies(end.label))
     after = [words(chart[arc.target].label) for arc in chart.exits(step)]
     for name in (name for kind in kinds for name in _CALLED.get(kind, ())):
         # What leads to "Report failed payment" is a failure of the payment.

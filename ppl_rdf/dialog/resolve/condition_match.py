@@ -70,6 +70,7 @@ def fit_of(indexed: IndexedCondition, said: Sequence[ClauseWord]) -> Fit:
         (NEAR, {word.term for word in indexed.near}),
     )
     hit: set[str] = set()
+    stated = {word.term for word in indexed.core if word.may_be_doer}
     gained, rest, flipped, nearby = 0.0, [], False, False
     # In "the approver rejects it", the verb must get to "approved" first.
     for word, like, unlike, optional in sorted(said, key=lambda each: _is_noun(each.word)):
@@ -79,7 +80,11 @@ def fit_of(indexed: IndexedCondition, said: Sequence[ClauseWord]) -> Fit:
             gain, credit, term, flipped = CORE, CORE, min(opposed), not flipped
         gained, nearby = gained + gain, nearby or credit == NEAR
         hit.add(term)
+        # "The approver" has the stem of "approved", and does not say that anything is.
+        if not (word.may_be_doer and stem(word.text) != word.text.removesuffix("s")):
+            stated.add(term)
         rest += [] if term or optional else [word]
+    hit -= core - stated
     telling = core - _UNTELLING or core
     covered = len(telling & hit) / len(telling) if core else 0
     if is_timer(indexed):
@@ -160,6 +165,10 @@ def is_plain(fit: Fit) -> bool:
     # "The buyer is away" is not about (Available $manager).
     named = {term for term in each.variables if len(term) > 2} - FILLERS
     if named and fit.strangers and fit.hit.isdisjoint(word.term for word in each.extra):
+        return False
+    # "There is no invoice" does not answer "Invoice approved?".
+    asked = {w.term for w in each.core if w.term == each.predicate and w.text.endswith("ed")}
+    if asked - fit.hit:
         return False
     return fit.covered == 1 or (fit.covered >= 0.5 and not fit.rest and not fit.nearby)
 

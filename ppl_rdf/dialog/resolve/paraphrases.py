@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf.dialog.parse.lexicon import AUXILIARY, BE
+from ppl_rdf.dialog.resolve.condition_index import OUT_OF
 from ppl_rdf.text.words import stem, words
 
 _DETERMINER = r"(?:the|an?|my|our|your|their|his|her|this|that|every|each|all(?: the)?|any)"
@@ -33,7 +34,9 @@ _NOUN_PHRASE = re.compile(
     r"(?=(?P<first>[^\W\d]+)(?P<second> [^\W\d]+)?)",
     re.I,
 )
-_GETTING = re.compile(rf"\b(?:gets?|got|gotten|getting)(?= {_DETERMINER} )", re.I)
+_GETTING = re.compile(
+    rf"^\s*(?:(?:we|i|you|they|have|has|just) )*(?:get|got|gotten|getting)(?= {_DETERMINER} )", re.I
+)
 # After another noun, each adds only the form that the thing takes: "the confirmation email".
 _FORM = re.compile(
     rf"\b(?!{_DETERMINER} |by |via )(\w+) (?:e-?mail|mail|letter|message|notice|notification|form"
@@ -53,17 +56,17 @@ _OUTCOMES = [
         (r"(?:says?|said) yes|gives? the (?:green light|go.?ahead)", ["approves", "accepts"]),
         (r"unhappy with|objects? to", ["rejects"]),
         (r"(?:happy|satisfied|fine) with|agree[ds]? (?:to|with)", ["accepts"]),
-        (r"(?:r[ua]ns? )?out of", ["not", "not enough", "not available"]),
+        (OUT_OF, ["not enough", "not available"]),
         (r"(?:try|tries|tried) (?:it )?again", ["retry"]),
         (r"(?:under|covered by|counts? as|classed as|rated)(?! \W?\d)", [""]),
         (r"(?:finds?|found|sees?|notices?|realis\w+|realiz\w+) (?:out )?that", [""]),
         (rf"{BE} (?:in order|all there)", ["is complete", "is correct"]),
-        (r"(?:fine|good|all ?right|ok|okay)$", ["accepted", "successful", "correct"]),
+        (r"(?:fine|good|all ?right|ok|okay)$", ["accepted"]),
         (
             r"(?:throw|threw|rais|hit|giv|return|r[ua]ns? into)\w* an? (?:error|exception)",
             ["fails"],
         ),
-        (r"errors(?: out)?$|crash(?:es|ed)|breaks(?: down)?$|blows up", ["fails"]),
+        (r"errors(?: out)?$", ["fails"]),
         # Each of these only introduces the answer to a choice.
         (r"(?:pick|cho+s|select)(?:e?[sd]|en?)?|(?:opt|go|went)\w* (?:for|with)", [""]),
         (r"set to|(?:comes?|came) (?:back|out)|(?:flagg|mark|label|classifi)\w*ed", [""]),
@@ -86,7 +89,7 @@ def of_step(phrase: str) -> Sequence[str]:
 
 
 def as_arrival(phrase: str) -> str:
-    """The phrase "we got a request" as "we receive a request". Any other stays as it is."""
+    """The phrase "we got a request" as "receive a request". Any other stays as it is."""
     return _GETTING.sub("receive", phrase)
 
 

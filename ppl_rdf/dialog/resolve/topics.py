@@ -126,6 +126,7 @@ def _plainer(
 
     def whole(text: str, refs: Collection[ProcedureRef]) -> list[Topic]:
         matches = atlas.index.match(text, refs, optional=LIGHT) if has_content(text) else ()
+        matches = [match for match in matches if not any(misfits(match, phrase))]
         found = _best(atlas, matches, text, refs, prefer)
         return [topic for topic in found if topic.steps and not topic.missed]
 
@@ -136,7 +137,8 @@ def _plainer(
         yield [t for t in headed if prefer_tasks(t) == 1 or _unsaid(atlas, t, text) <= ARRIVING]
     for text in (phrase, *unframed):
         if (rest := paraphrases.without_form(text)) != text:
-            yield [topic for topic in whole(rest, near) if _unsaid(atlas, topic, rest) <= LIGHT]
+            tasks = (topic for topic in whole(rest, near) if prefer_tasks(topic) == 1)
+            yield [topic for topic in tasks if _unsaid(atlas, topic, rest) <= LIGHT]
     for text in (phrase, *unframed):
         for noun, rest, is_adjunct in paraphrases.without_nouns(text):
             said = words(noun)
@@ -177,7 +179,8 @@ def _best(
     for match in matches:
         # "Order not shipped" has the words of "is the order shipped", and says the opposite.
         opposed = match.step and denies(match.step.label) and not denying
-        if match.fits and not (opposed or isinstance(match.step, Gateway)):
+        is_apt = not (opposed or isinstance(match.step, Gateway))
+        if match.fits and is_apt and not _lacks_outcome(atlas, match, phrase):
             key = _key(match, phrase)
             if key not in found:
                 missed = (*match.missed, *misfits(match, phrase))
@@ -204,6 +207,12 @@ def _best(
             if rival.steps != close[0].steps and are_akin([close[0], rival]):
                 close.append(rival)
     return _lifted(atlas, close, phrase, within)
+
+
+def _lacks_outcome(atlas: Atlas, match: Match, phrase: str) -> bool:
+    """Whether a phrase lacks both the verb and the end of "Notify customer offer expired"."""
+    last = name_words(match.step.label)[-1:] if match.step and not match.headed else ()
+    return any(w.text.endswith("ed") and w.term not in _meant(atlas, phrase) for w in last)
 
 
 def _plain_name(topic: Topic) -> str:
