@@ -292,7 +292,7 @@ class Library:
         """What answers questions for `ask`, and keeps its indexes between them."""
         from ppl_rdf.dialog.answerer import QuestionAnswerer
 
-        return QuestionAnswerer(self.catalog)
+        return QuestionAnswerer(self.catalog, self.analysis)
 
     def ask(self, question: str, run: StrPath | Trace | None = None) -> Answer:
         """Answers a question in English, about the procedures or about a run of them."""

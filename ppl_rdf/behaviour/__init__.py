@@ -14,6 +14,7 @@ What a run is:
 What is asked of runs, each with its report:
 
     runs             `Runs`: the questions about one procedure, or some pools
+    order/           what `Runs` says of any step or branch: pairs, and what comes next
     soundness/       `ppl check`: deadlocks and their kin, in a procedure or between pools
     relations/       `ppl relations`: which tasks occur, in what order, and through which calls
     rules/           `ppl check --rules`: a policy over classes of tasks
@@ -38,6 +39,9 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.analysis import Analysis
     from ppl_rdf.behaviour.call_graph import CallGraph, CallSite
     from ppl_rdf.behaviour.game.moves import Endings
+    from ppl_rdf.behaviour.order.neighbours import Neighbours
+    from ppl_rdf.behaviour.order.prospects import Prospect
+    from ppl_rdf.behaviour.order.selection import Selection
     from ppl_rdf.behaviour.relations.involvement import Involvement
     from ppl_rdf.behaviour.relations.report import RelationsReport
     from ppl_rdf.behaviour.relations.tasks import Occurs, Relation, Relations
@@ -61,9 +65,11 @@ __all__ = [
     "Endings",
     "Finding",
     "Involvement",
+    "Neighbours",
     "Occurs",
     "Problem",
     "ProblemKind",
+    "Prospect",
     "Relation",
     "Relations",
     "RelationsReport",
@@ -72,6 +78,7 @@ __all__ = [
     "RulesReport",
     "Run",
     "Runs",
+    "Selection",
     "Summary",
     "Verdict",
 ]

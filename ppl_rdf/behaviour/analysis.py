@@ -18,6 +18,8 @@ from ppl_rdf.model.sources import Procedure
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.call_graph import CallGraph
+    from ppl_rdf.behaviour.order.prospects import Goal, Prospect
+    from ppl_rdf.behaviour.order.selection import Selection
     from ppl_rdf.behaviour.petri_net import PetriNet
     from ppl_rdf.behaviour.relations.involvement import Involvement
     from ppl_rdf.behaviour.relations.report import RelationsReport
@@ -151,6 +153,23 @@ class Analysis:
     def endings(self, *alternatives: Procedure | ProcedureRef) -> Endings:
         """How a run of any one of some procedures can end, whatever their preconditions."""
         return reduce(Endings.either, (self._calls.endings(Context(_ref(p))) for p in alternatives))
+
+    def prospect(
+        self,
+        alternatives: Iterable[ProcedureRef],
+        goals: Iterable[Goal],
+        assume: Iterable[Condition] = (),
+        given: Selection | None = None,
+    ) -> Prospect:
+        """Whether a run of any one of some procedures may and must come to a goal, through calls.
+
+        With `given`, which is of the only procedure, just the runs that have it count.
+        """
+        from ppl_rdf.behaviour.order.prospects import prospect
+
+        wanted = set(goals)
+        leading = set(self.call_graph.above(ref for ref, _ in wanted))
+        return prospect(self._calls, alternatives, wanted, leading, assume, given)
 
     def involvement(self, *alternatives: Procedure | ProcedureRef) -> Involvement:
         """The actions that a run of any one of some procedures may and must involve."""

@@ -1,6 +1,8 @@
 """`Finding`: the result of asking what may or must happen."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from ppl_rdf.behaviour.witnesses import Run
@@ -13,8 +15,13 @@ class Finding(Generic[_Value_co]):
     """A value or unknown, with a run that shows it and what limits it."""
 
     value: _Value_co | None  # None is unknown
-    witness: Run | None = None  # an example of "some run", or a counterexample to "every run"
+    example: Callable[[], Run | None] | None = field(default=None, repr=False, compare=False)
     notes: tuple[str, ...] = ()  # each says where a budget ran out, or a rule approximates
+
+    @cached_property
+    def witness(self) -> Run | None:
+        """An example of "some run", or a counterexample to "every run", searched for on demand."""
+        return self.example() if self.example else None
 
     @property
     def known(self) -> bool:

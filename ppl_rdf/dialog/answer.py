@@ -49,9 +49,9 @@ class StepRef:
 
     @property
     def whole(self) -> "StepRef":
-        return self.beside("")
+        return self.sibling("")
 
-    def beside(self, step: str) -> "StepRef":
+    def sibling(self, step: str) -> "StepRef":
         """Another step of the same procedure."""
         return StepRef(self.catalog, self.ref, step)
 
@@ -59,7 +59,7 @@ class StepRef:
     def inside(self) -> Sequence["StepRef"]:
         """The steps of a procedure or a scope, at any depth."""
         chart = self.procedure.chart
-        return [self.beside(step.id) for step in chart.steps if self.id in chart.enclosing(step)]
+        return [self.sibling(step.id) for step in chart.steps if self.id in chart.enclosing(step)]
 
     @property
     def label(self) -> str:
@@ -171,7 +171,7 @@ def either(readings: Iterable[Answer]) -> Answer:
     if agreed not in (None, AnswerVerdict.UNKNOWN):
         return together(answers)
     count = "many" if more else len(answers)
-    advice = " Here are the first; name the step or the procedure to be sure." * more
+    advice = " Here are the first; name the step or the procedure to be sure." if more else ""
     steps = [spot for each in answers for spot in each.steps]
     return Answer(f"That can be read in {count} ways.{advice}", agreed, steps, readings=answers)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, partial
 
+from ppl_rdf.behaviour import Analysis
 from ppl_rdf.dialog.answer import (
     Answer,
     AnswerVerdict,
@@ -67,8 +68,8 @@ _HELP = (
 class QuestionAnswerer:
     """Answers questions about one library. What it looks things up in is built on first use."""
 
-    def __init__(self, catalog: Catalog) -> None:
-        self.atlas = Atlas(catalog)
+    def __init__(self, catalog: Catalog, analysis: Analysis | None = None) -> None:
+        self.atlas = Atlas(catalog, analysis)
         self.index = self.atlas.index
         self._supposer = cache(partial(AssumptionResolver, self.atlas))
         self._stock = cache(partial(DataIndex, self.atlas))

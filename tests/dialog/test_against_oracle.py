@@ -11,7 +11,7 @@ from itertools import permutations
 from ppl_rdf.dialog.answer import UnanswerableError
 from ppl_rdf.dialog.answerer import QuestionAnswerer
 from ppl_rdf.dialog.answers import first_last, two_steps
-from ppl_rdf.dialog.answers.pairs import pair_of
+from ppl_rdf.dialog.answers.sides import pair_of
 from ppl_rdf.dialog.resolve.topics import Topic
 from tests.behaviour.generators import nested_chart, random_chart
 from tests.behaviour.oracle import TooBigError, World

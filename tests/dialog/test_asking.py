@@ -8,7 +8,7 @@ import pytest
 import ppl_rdf
 from benchmarks.libraries import generate
 from benchmarks.questions import SETS, grade
-from ppl_rdf.dialog.answers.prospects import prospect
+from ppl_rdf.dialog.answers.may_must import prospect
 from ppl_rdf.dialog.conversation import Conversation
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.terms import Constant

@@ -5,7 +5,7 @@ import pytest
 import ppl_rdf
 from benchmarks.libraries import generate
 from ppl_rdf.dialog.answers import two_steps
-from ppl_rdf.dialog.answers.pairs import Pair, pair_of
+from ppl_rdf.dialog.answers.sides import Pair, pair_of
 from ppl_rdf.dialog.resolve.topics import Topic
 from tests.command import MODELS, load_text
 

@@ -1,11 +1,10 @@
-"""What answering looks up in a whole library: who calls whom, and where actions are used."""
+"""What answering looks up in a whole library: its words, calls, runs and performers."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
-from ppl_rdf._util.digraph import reachable
-from ppl_rdf.behaviour.call_summaries import Call, Context
+from ppl_rdf.behaviour import Analysis, CallSite, Runs
 from ppl_rdf.dialog.answer import StepRef
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import Name
@@ -15,14 +14,17 @@ from ppl_rdf.text.index import TextIndex
 
 
 class Atlas:
-    def __init__(self, catalog: Catalog) -> None:
+    """A library's index and `Analysis`, in terms of `StepRef`s."""
+
+    def __init__(self, catalog: Catalog, analysis: Analysis | None = None) -> None:
         self.catalog = catalog
         self.index = TextIndex(catalog)
-        self._uses: defaultdict[Name | ProcedureRef, list[StepRef]] = defaultdict(list)
-        for ref, procedure in catalog.procedures.items():
-            for task in procedure.chart.tasks:
-                if called := task.callee or (task.goal and task.event_type):
-                    self._uses[called].append(StepRef(catalog, ref, task.id))
+        self.analysis = analysis or Analysis(catalog)
+        self._calls = self.analysis.call_graph
+
+    def runs(self, spot: StepRef) -> Runs:
+        """The runs of a procedure, or of the one that has a step."""
+        return self.analysis.of(spot.ref)
 
     def spot(self, procedure: Procedure | ProcedureRef, step: str = "") -> StepRef:
         ref = procedure.ref if isinstance(procedure, Procedure) else procedure
@@ -30,14 +32,14 @@ class Atlas:
 
     def uses(self, action: Name) -> Sequence[StepRef]:
         """The tasks that ask for an action to be done or achieved."""
-        return self._uses.get(action, ())
+        return [*map(self._site, self._calls.uses(action))]
 
     def callers(self, whole: StepRef) -> Sequence[StepRef]:
         """The tasks that may run a procedure."""
-        cue = whole.procedure.cue
-        cued = self.uses(cue.event_type) if cue else ()
-        fitting = (s for s in cued if cue and getattr(s.step, "goal", None) is cue.kind)
-        return [*self._uses.get(whole.ref, ()), *fitting]
+        return [*map(self._site, self._calls.callers(whole.ref))]
+
+    def _site(self, site: CallSite) -> StepRef:
+        return self.spot(site.procedure, site.task.id)
 
     def callees(self, spot: StepRef) -> Sequence[StepRef]:
         step = spot.step
@@ -45,27 +47,19 @@ class Atlas:
 
     def alternatives(self, whole: StepRef) -> Sequence[StepRef]:
         """A procedure, and the others that have its cue, in source order."""
-        cue = whole.procedure.cue
-        return [*map(self.spot, self.catalog.cued[cue.kind, cue.event_type])] if cue else [whole]
+        return [*map(self.spot, self._calls.alternatives(whole.ref))]
 
     def tasks(self, whole: StepRef) -> Iterator[StepRef]:
-        return (whole.beside(task.id) for task in whole.procedure.chart.tasks)
+        return (whole.sibling(task.id) for task in whole.procedure.chart.tasks)
 
     def below(self, wholes: Iterable[StepRef]) -> Mapping[ProcedureRef, StepRef | None]:
         """These procedures and all that they call, nearest first, each with a task calling it."""
-        found: dict[ProcedureRef, StepRef | None] = dict.fromkeys(whole.ref for whole in wholes)
-        pending = list(found)
-        for ref in pending:
-            for task in self.tasks(self.spot(ref)):
-                for callee in self.callees(task):
-                    if callee.ref not in found:
-                        found[callee.ref] = task
-                        pending.append(callee.ref)
-        return found
+        found = self._calls.below(whole.ref for whole in wholes)
+        return {ref: site and self._site(site) for ref, site in found.items()}
 
     def above(self, wholes: Iterable[StepRef]) -> Sequence[StepRef]:
         """These procedures and all that call them, nearest first."""
-        return list(reachable(wholes, lambda whole: (c.whole for c in self.callers(whole))))
+        return [*map(self.spot, self._calls.above(whole.ref for whole in wholes))]
 
     def tops(self, wholes: Iterable[StepRef]) -> Sequence[Sequence[StepRef]]:
         """The outermost jobs that lead to some procedures: the alternative procedures of each."""
@@ -90,11 +84,6 @@ class Atlas:
                     if agent:
                         found[agent].append(self.spot(procedure, task.id))
         return found
-
-
-def call_of(job: Sequence[StepRef]) -> Call:
-    """A call that may run any one of some procedures."""
-    return Call(tuple(Context(whole.ref) for whole in job), needless=False)
 
 
 def job_name(wholes: Sequence[StepRef]) -> str:

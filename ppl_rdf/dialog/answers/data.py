@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ppl_rdf.dialog.answer import MOST_CITED, Answer, AnswerVerdict, Evidence, StepRef, listing
 from ppl_rdf.dialog.answers.atlas import Atlas
-from ppl_rdf.dialog.answers.paths import is_open, worded
+from ppl_rdf.dialog.answers.conditions import is_open, worded
 from ppl_rdf.dialog.parse.lexicon import LIGHT
 from ppl_rdf.dialog.questions import Kind
 from ppl_rdf.dialog.resolve.topics import Topic

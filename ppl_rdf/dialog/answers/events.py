@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ppl_rdf._util.digraph import reachable
+from ppl_rdf.behaviour import Neighbours
 from ppl_rdf.dialog.answer import Evidence, StepRef
-from ppl_rdf.dialog.answers.paths import backward, reach, steps_at
-from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, flow_graph
+from ppl_rdf.flow.paths import steps_just_before, upstream
 from ppl_rdf.model.sources import MessageEnd
 from ppl_rdf.model.steps import (
     Event,
@@ -27,7 +26,7 @@ def told(spot: StepRef) -> str:
     """A step in words. For an event, with when it fires and what it is attached to."""
     step = spot.step
     text = ", ".join(filter(None, (sentence(step), *(timing(t.name) for t in timers(step)))))
-    return f"{text}, during {spot.beside(step.host)}" if isinstance(step, Handler) else text
+    return f"{text}, during {spot.sibling(step.host)}" if isinstance(step, Handler) else text
 
 
 def coming(spot: StepRef, *, absent: bool) -> str:
@@ -39,37 +38,34 @@ def coming(spot: StepRef, *, absent: bool) -> str:
     if not isinstance(step, Handler):
         return f"{cause} {verb}"
     if any(trigger.kind is not TriggerKind.FAILURE for trigger in step.triggers):
-        return f"{cause} {verb} during {spot.beside(step.host)}"
-    named = f" with {cause}" * any(trigger.name for trigger in step.triggers)
-    return f"{spot.beside(step.host)} {'does not fail' if absent else 'fails'}{named}"
+        return f"{cause} {verb} during {spot.sibling(step.host)}"
+    named = f" with {cause}" if any(trigger.name for trigger in step.triggers) else ""
+    return f"{spot.sibling(step.host)} {'does not fail' if absent else 'fails'}{named}"
 
 
 def prompts(spot: StepRef) -> Sequence[StepRef]:
     """The events that control may have waited for since the task before a step."""
-    chart = spot.procedure.chart
-    points = reach(backward(flow_graph(chart)), [(ARRIVING, spot.id)], through_tasks=False)
-    passed = (spot.beside(step) for step in steps_at(points) if step and step != spot.id)
+    passed = map(spot.sibling, steps_just_before(spot.procedure.chart, spot.id))
     return [s for s in passed if isinstance(s.step, Start | Wait | Handler) and _is_named(s)]
 
 
 def recurring_prompts(spot: StepRef) -> Iterator[StepRef]:
     """The handlers that lead to a step and can fire again. The token game fires each just once."""
     chart = spot.procedure.chart
-
-    def earlier(step: str) -> list[str]:
-        return [arc.source for arc in chart.incoming[step]] or [chart[step].scope]
-
-    for step in reachable([spot.id], lambda step: filter(None, earlier(step))):
+    for step in upstream(chart, spot.id):
         event = chart[step]
         fires_once = any(not is_cycle(timer.name) for timer in timers(event))
-        if isinstance(event, Handler | Start) and not (event.interrupting or fires_once):
-            yield from [spot.beside(step)] * any(t.kind in _RECURRING for t in event.triggers)
+        if (
+            isinstance(event, Handler | Start)
+            and not (event.interrupting or fires_once)
+            and any(trigger.kind in _RECURRING for trigger in event.triggers)
+        ):
+            yield spot.sibling(step)
 
 
-def sequels(spot: StepRef) -> Sequence[StepRef]:
-    """The named events that control may pass between a step and the next task."""
-    points = reach(flow_graph(spot.procedure.chart), [(LEAVING, spot.id)], through_tasks=False)
-    passed = (spot.beside(step) for step in steps_at(points) if step and step != spot.id)
+def sequels(spot: StepRef, following: Neighbours) -> Sequence[StepRef]:
+    """The named events that some run passes between a step and the next task."""
+    passed = (spot.sibling(step) for step in following.passed if step != spot.id)
     return [each for each in passed if isinstance(each.step, Event) and _is_named(each)]
 
 
@@ -82,7 +78,9 @@ def undone_by(spot: StepRef) -> Sequence[StepRef]:
     chart = spot.procedure.chart
     earlier = (chart[arc.source] for arc in chart.incoming[spot.id]) if spot.id else ()
     handlers = (step for step in earlier if isinstance(step, Handler))
-    return [spot.beside(step.host) for step in handlers if getattr(spot.step, "compensates", False)]
+    return [
+        spot.sibling(step.host) for step in handlers if getattr(spot.step, "compensates", False)
+    ]
 
 
 def surroundings(spot: StepRef) -> Iterator[StepRef]:
@@ -95,10 +93,10 @@ def surroundings(spot: StepRef) -> Iterator[StepRef]:
                 is_aside
                 or (isinstance(handler, Start) and handler.scope in chart.enclosing(spot.step))
             ):
-                yield spot.beside(handler.id)
+                yield spot.sibling(handler.id)
     for arc in chart.incoming[spot.id]:
         if isinstance(choice := chart[arc.source], Gateway) and choice.mode is Mode.DEFERRED:
-            yield from (spot.beside(rival.target) for rival in chart.exits(choice))
+            yield from (spot.sibling(rival.target) for rival in chart.exits(choice))
 
 
 def correspondents(spot: StepRef, *, sending: bool) -> Iterator[Evidence]:
@@ -111,5 +109,5 @@ def correspondents(spot: StepRef, *, sending: bool) -> Iterator[Evidence]:
             other = StepRef(spot.catalog, ref, far.step)
             message = f"“{flow.label}”" if flow.label else "a message"
             verb = f"sends {message} to" if sending else f"gets {message} from"
-            party = f"{other.procedure.pool or other.whole}{f', at {other}' * bool(other.id)}"
+            party = f"{other.procedure.pool or other.whole}{f', at {other}' if other.id else ''}"
             yield Evidence(f"{spot} {verb} {party}", other)

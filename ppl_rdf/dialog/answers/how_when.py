@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries
-from ppl_rdf.behaviour.relations.involvement import involvements
 from ppl_rdf.dialog.answer import MOST_CITED, Answer, Evidence, StepRef, choice_name, listing
-from ppl_rdf.dialog.answers.atlas import Atlas, call_of, job_name
+from ppl_rdf.dialog.answers.atlas import Atlas, job_name
+from ppl_rdf.dialog.answers.conditions import guard, is_open, provided, worded
 from ppl_rdf.dialog.answers.events import correspondents, prompts, told, undone_by
-from ppl_rdf.dialog.answers.paths import guard, is_open, provided, worded
-from ppl_rdf.dialog.answers.prospects import prospect
+from ppl_rdf.dialog.answers.may_must import prospect
 from ppl_rdf.dialog.resolve.topics import Topic
 from ppl_rdf.model.names import collapse
 from ppl_rdf.model.steps import Scope, Start, Task
@@ -35,12 +33,12 @@ def _cited(spot: StepRef, lines: Sequence[Line], depth: int) -> Iterator[Evidenc
     for line in lines:
         known = line.step in spot.procedure.chart.by_id
         text = str(line._replace(depth=line.depth - depth))
-        yield Evidence(text, spot.beside(line.step) if known else None)
+        yield Evidence(text, spot.sibling(line.step) if known else None)
 
 
 def _tasks_in(spot: StepRef, lines: Sequence[Line]) -> list[StepRef]:
     by_id = spot.procedure.chart.by_id
-    return [spot.beside(line.step) for line in lines if isinstance(by_id.get(line.step), Task)]
+    return [spot.sibling(line.step) for line in lines if isinstance(by_id.get(line.step), Task)]
 
 
 def _one_step(atlas: Atlas, topic: Topic) -> Answer:
@@ -76,8 +74,7 @@ def involved(atlas: Atlas, topic: Topic) -> Answer:
     """All the tasks, through calls."""
     if not topic.procedures:
         return _one_step(atlas, topic)
-    call = call_of(topic.procedures)
-    found = involvements(CallSummaries(atlas.catalog), [call])[call]
+    found = atlas.analysis.involvement(*(whole.ref for whole in topic.procedures))
     spots: dict[object, StepRef] = {}
     for ref in atlas.below(topic.procedures):
         for task in atlas.catalog.procedures[ref].chart.tasks:
@@ -113,14 +110,16 @@ def _answers_before(spot: StepRef) -> Iterator[Evidence]:
     """The labels of the flows from a choice straight to a step, which its tests may not show."""
     for arc in spot.procedure.chart.incoming[spot.id]:
         if arc.label:
-            choice = spot.beside(arc.source)
+            choice = spot.sibling(arc.source)
             yield Evidence(f"by the way “{arc.label}” from {choice_name(choice)}", choice)
 
 
 def _starts(whole: StepRef) -> Sequence[StepRef]:
     """The start events that say what sets a procedure off."""
     entries = whole.procedure.chart.entries()
-    return [whole.beside(s.id) for s in entries if isinstance(s, Start) and (s.label or s.triggers)]
+    return [
+        whole.sibling(s.id) for s in entries if isinstance(s, Start) and (s.label or s.triggers)
+    ]
 
 
 def _occasion(atlas: Atlas, spot: StepRef) -> str:
@@ -137,6 +136,6 @@ def _occasion(atlas: Atlas, spot: StepRef) -> str:
     if test is not None:
         return f"is reached in {spot.whole} if {worded(test)}"
     chart = spot.procedure.chart
-    earlier = [spot.beside(a.source) for a in chart.incoming[spot.id] if chart[a.source].label]
+    earlier = [spot.sibling(a.source) for a in chart.incoming[spot.id] if chart[a.source].label]
     after = f", after {listing(earlier, 'or')}" if earlier else ""
     return f"depends on no test in {spot.whole}{after}"

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.dialog.answer import Answer, AnswerVerdict, Evidence, StepRef, either, listing
-from ppl_rdf.dialog.answers.paths import guard, provided, worded
-from ppl_rdf.dialog.answers.prospects import prospect
+from ppl_rdf.dialog.answers.conditions import guard, provided, worded
+from ppl_rdf.dialog.answers.may_must import prospect
 from ppl_rdf.dialog.answers.run_state import RunState
 from ppl_rdf.dialog.parse.lexicon import LIGHT, ROLES
 from ppl_rdf.dialog.parse.quantities import QUANTITY, quantity

@@ -3,15 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries
-from ppl_rdf.behaviour.game.triggers import undoes
+from ppl_rdf.behaviour import Prospect, Selection
 from ppl_rdf.behaviour.satisfiability import decide
-from ppl_rdf.behaviour.witnesses import Run
 from ppl_rdf.dialog.answer import Answer, AnswerVerdict, Evidence, StepRef, choice_name, listing
-from ppl_rdf.dialog.answers.atlas import Atlas, call_of, job_name
+from ppl_rdf.dialog.answers.atlas import Atlas, job_name
+from ppl_rdf.dialog.answers.conditions import guard, is_open, provided, worded
 from ppl_rdf.dialog.answers.events import undone_by
-from ppl_rdf.dialog.answers.paths import guard, is_open, provided, worded
-from ppl_rdf.dialog.answers.prospects import Prospect, prospect
 from ppl_rdf.dialog.questions import Kind
 from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import Interpretation, Topic
@@ -48,6 +45,22 @@ def jobs_for(
     return tops if 0 < len(tops) <= _MOST_JOBS else list(own)
 
 
+def prospect(
+    atlas: Atlas,
+    job: Sequence[StepRef],
+    goals: Sequence[StepRef],
+    supposed: Supposition | None = None,
+) -> Prospect:
+    """A supposition about a branch or an event of the job itself keeps the runs that meet it."""
+    site, given = supposed.spots[0] if supposed and not supposed.of_data else None, None
+    if supposed and site and site.id and [site.whole] == list(job):
+        ways = set(map(frozenset, supposed.ways(site))) if supposed.assumed else ()
+        # With no way out, the choice is made in no run.
+        given = Selection(site.ref, (site.id,) if ways or not supposed.assumed else (), ways)
+    wanted, assumed = ((goal.ref, goal.id) for goal in goals), supposed.assumed if supposed else ()
+    return atlas.analysis.prospect((whole.ref for whole in job), wanted, assumed, given)
+
+
 def occurs(
     atlas: Atlas, kind: Kind, topic: Topic, job: Sequence[StepRef], supposed: Supposition | None
 ) -> Answer:
@@ -69,8 +82,7 @@ def occurs(
     facts = _facts(topic, job_name(job), found, always)
     facts += _grounds(atlas, routes, found, always, supposed)
     if found.may and found.avoiding:
-        example = Run(atlas.catalog, found.avoiding)
-        passed = (each.step.label for each in example.steps if each.step.label)
+        passed = (each.step.label for each in found.avoiding.steps if each.step.label)
         evidence.append(
             Evidence(
                 f"a successful run can do without it: {listing(passed, 'and then') or 'no step'}"
@@ -84,8 +96,7 @@ def occurs(
 def _undoing(
     kind: Kind, topic: Topic, undone: Sequence[StepRef], supposed: Supposition | None
 ) -> Answer:
-    is_asked = any(map(undoes, undone[0].procedure.chart.steps))
-    verdict = _VERDICTS[kind][1] if is_asked and not supposed else AnswerVerdict.UNKNOWN
+    verdict = AnswerVerdict.UNKNOWN if supposed else _VERDICTS[kind][1]
     text = f"{topic} is done only to undo {listing(undone, 'or')}."
     text = text if verdict is AnswerVerdict.UNKNOWN else f"{verdict.title()}: {text}"
     return Answer(text, verdict, topic.spots, [Evidence(s.label, s) for s in topic.spots])
@@ -199,7 +210,7 @@ def _cited(atlas: Atlas, route: Sequence[StepRef]) -> Iterator[Evidence]:
 def fails(atlas: Atlas, topic: Topic) -> Answer:
     """Whether the model gives a job or a step a way to fail. Preconditions are apart."""
     handlers = [
-        spot.beside(handler.id)
+        spot.sibling(handler.id)
         for spot in topic.steps
         for handler in catchers(spot.procedure.chart, spot.step, TriggerKind.FAILURE).handlers
         if handler in spot.procedure.chart.handlers.get(spot.id, ())
@@ -216,8 +227,8 @@ def fails(atlas: Atlas, topic: Topic) -> Answer:
 
 def _failing_ends(atlas: Atlas, job: Sequence[StepRef]) -> Sequence[StepRef] | None:
     """None unless the job is known to have a run that fails."""
-    endings = CallSummaries(atlas.catalog).endings(call_of(job))
-    if not (job and endings.failures and endings.exact):
+    endings = atlas.analysis.endings(*(whole.ref for whole in job)) if job else None
+    if not (endings and endings.failures and endings.exact):
         return None
     return [
         atlas.spot(ref, step.id)

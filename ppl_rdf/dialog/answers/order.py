@@ -1,13 +1,11 @@
 """Answers about order: what comes after or before a step, beside it, or again."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Sequence
 from itertools import product
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
-from ppl_rdf.behaviour.relations import Occurs, Relation, Relations
+from ppl_rdf.behaviour import Neighbours, Occurs, Relation, Relations, Selection
 from ppl_rdf.dialog.answer import (
+    MOST_CITED,
     Answer,
     AnswerVerdict,
     Evidence,
@@ -16,34 +14,28 @@ from ppl_rdf.dialog.answer import (
     listing,
 )
 from ppl_rdf.dialog.answers.atlas import Atlas
-from ppl_rdf.dialog.answers.events import correspondents, prompts, recurring_prompts, sequels, told
-from ppl_rdf.dialog.answers.pairs import Pair, Side
-from ppl_rdf.dialog.answers.paths import backward, onward, reach, stopping_at, worded
+from ppl_rdf.dialog.answers.events import (
+    correspondents,
+    prompts,
+    recurring_prompts,
+    sequels,
+    told,
+    undone_by,
+)
+from ppl_rdf.dialog.answers.findings import (
+    known,
+    noted,
+    outcomes_text,
+    stuck_evidence,
+    stuck_text,
+    targets,
+    then_text,
+    under,
+)
 from ppl_rdf.dialog.resolve.topics import Topic, steps_of
-from ppl_rdf.flow.control_flow import ARRIVING, BEGINNING, LEAVING, WORKING, Edge, flow_graph
-from ppl_rdf.flow.links import Link
 from ppl_rdf.model.steps import Outcome, Scope, Task, Wait
 
 _MOST_BEFORE = 20
-
-
-def under(link: Link) -> str:
-    return "" if link.condition is None else f" if {worded(link.condition)}"
-
-
-def outcomes_text(whole: StepRef, found: Sequence[Link]) -> str:
-    """Where some links lead, with those under one condition together."""
-    by_condition: defaultdict[str, list[object]] = defaultdict(list)
-    for link in found:
-        ending = f"{whole} {'fails' if link.outcome is Outcome.FAILURE else 'ends'}"
-        by_condition[under(link)].append(whole.beside(link.after) if link.after else ending)
-    return "; ".join(
-        f"{listing(outcomes)}{condition}" for condition, outcomes in by_condition.items()
-    )
-
-
-def targets(whole: StepRef, found: Iterable[Link]) -> list[StepRef]:
-    return [whole.beside(link.after) for link in found if link.after]
 
 
 def _placed(sentences: Sequence[tuple[StepRef, str]]) -> str:
@@ -53,68 +45,88 @@ def _placed(sentences: Sequence[tuple[StepRef, str]]) -> str:
     return " ".join(texts if len(texts) == 1 else placed)
 
 
-def after(atlas: Atlas, topic: Topic) -> Answer:
+def after(atlas: Atlas, topic: Topic, doer: Topic | None = None) -> Answer:
+    """What some run has next after a step, an event or a branch; with `doer`, of its tasks."""
     sentences, steps, evidence = [], [], []
     for spot in steps_of(topic):
-        found = following(spot)
-        sentences.append((spot, f"After {spot}: {outcomes_text(spot.whole, found) or 'nothing'}."))
-        steps += targets(spot, found)
-        evidence += [Evidence(each.label, each) for each in (spot, *targets(spot, found))]
-        events = sequels(spot)
-        evidence += [Evidence(f"on the way: {told(each)}", each) for each in events]
-        evidence += (line for s in (spot, *events) for line in correspondents(s, sending=True))
-        if any(link.outcome is Outcome.SUCCESS for link in found):
-            for caller in atlas.callers(spot.whole):
-                then = outcomes_text(caller.whole, following(caller))
-                evidence.append(Evidence(f"once it ends, in {caller.whole}: {then}", caller))
+        selection = Selection(spot.ref, (spot.id,), topic.branches)
+        finding = atlas.runs(spot).next(selection, share(doer, spot))
+        found = known(finding)
+        name = topic.name if topic.branches else str(spot)
+        links = [link for link in found.links if link.after or not doer]
+        text = f"After {name}{f', for {doer}' if doer else ''}: "
+        text += f"{outcomes_text(spot.whole, links) or 'nothing'}.{stuck_text(spot, found)}"
+        sentences.append((spot, text if found.occurs else _never(spot, name)))
+        steps += targets(spot, links)
+        evidence += [Evidence(each.label, each) for each in (spot, *targets(spot, links))]
+        evidence += [*stuck_evidence(spot, found), *noted(finding)]
+        evidence += [] if doer else _on_the_way(atlas, spot, found)
     return Answer(_placed(sentences), None, steps or topic.steps, list(dict.fromkeys(evidence)))
 
 
-def following(spot: StepRef) -> Sequence[Link]:
-    chart = spot.procedure.chart
-    graph = flow_graph(chart)
-    return onward(chart, graph, graph.get((WORKING, spot.id), [Edge((LEAVING, spot.id))]))
+def after_by(atlas: Atlas, topic: Topic, doer: Topic) -> Answer:
+    """The next tasks of a role, which `doer` names and has as its steps."""
+    if all(share(doer, spot) for spot in steps_of(topic)):
+        return after(atlas, topic, doer)
+    raise UnanswerableError(f"{doer} has no task in the procedure of {topic}.")
 
 
-def before(_: Atlas, topic: Topic) -> Answer:
+def share(doer: Topic | None, spot: StepRef) -> set[str] | None:
+    """The ids of a role's tasks in the procedure of a step."""
+    return None if doer is None else {task.id for task in doer.steps if task.ref == spot.ref}
+
+
+def nearest(atlas: Atlas, coming: Sequence[StepRef], wanted: Collection[StepRef]) -> list[StepRef]:
+    """Those of the `wanted` tasks that some run has first, from one of some steps on."""
+    found = []
+    for spot in coming:
+        among = {each.id for each in wanted if each.ref == spot.ref}
+        found += targets(spot, known(atlas.runs(spot).onward(spot.id, among=among)).links)
+    return list(dict.fromkeys(found))
+
+
+def _never(spot: StepRef, name: str) -> str:
+    if undone := undone_by(spot):
+        return f"{spot} is done only to undo {listing(undone, 'or')}."
+    return f"No run of {spot.whole} gets to {name}."
+
+
+def _on_the_way(atlas: Atlas, spot: StepRef, found: Neighbours) -> list[Evidence]:
+    events = sequels(spot, found)
+    evidence = [Evidence(f"on the way: {told(each)}", each) for each in events]
+    evidence += (line for s in (spot, *events) for line in correspondents(s, sending=True))
+    if any(link.outcome is Outcome.SUCCESS for link in found.links):
+        for caller in atlas.callers(spot.whole)[:MOST_CITED]:
+            then = then_text(caller.whole, atlas.runs(caller).next(caller.id))
+            evidence.append(Evidence(f"once it ends, in {caller.whole}: {then}", caller))
+    return evidence
+
+
+def before(atlas: Atlas, topic: Topic, doer: Topic | None = None) -> Answer:
+    """The tasks that some run has last before a step; with `doer`, of its tasks."""
     sentences, steps, evidence = [], [], []
     for spot in steps_of(topic):
-        found, further = _preceding(spot)
-        previous = [spot.beside(link.before) for link in found if link.before]
-        texts = (
-            f"{spot.beside(k.before) if k.before else f'the start of {spot.whole}'}{under(k)}"
-            for k in found
-        )
-        listed = "; ".join([*texts, *[f"or {further} more"] * bool(further)]) or "nothing"
-        events = prompts(spot)
+        finding = atlas.runs(spot).previous(spot.id, share(doer, spot))
+        found = known(finding)
+        links = [link for link in found.links if link.before or not doer]
+        previous = [spot.sibling(link.before) for link in links[:_MOST_BEFORE] if link.before]
+        texts = [
+            f"{spot.sibling(k.before) if k.before else f'the start of {spot.whole}'}{under(k)}"
+            for k in links[:_MOST_BEFORE]
+        ]
+        if further := len(links[_MOST_BEFORE:]):
+            texts.append(f"or {further} more")
+        events = prompts(spot) if found.occurs else ()
         awaited = listing(each for each in events if isinstance(each.step, Wait))
-        waiting = f" On the way it may wait for {awaited}." if awaited else ""
-        sentences.append((spot, f"Directly before {spot}: {listed}.{waiting}"))
+        text = f"Before {spot}, for {doer}" if doer else f"Directly before {spot}"
+        text += f": {'; '.join(texts) or 'nothing'}."
+        text += f" On the way it may wait for {awaited}." if awaited else ""
+        sentences.append((spot, text if found.occurs else _never(spot, str(spot))))
         evidence += [Evidence(f"on the way: {told(each)}", each) for each in events]
         evidence += (line for s in (spot, *events) for line in correspondents(s, sending=False))
         steps += previous
-        evidence += [Evidence(each.label, each) for each in (*previous, spot)]
+        evidence += [*(Evidence(each.label, each) for each in (*previous, spot)), *noted(finding)]
     return Answer(_placed(sentences), None, steps or topic.steps, list(dict.fromkeys(evidence)))
-
-
-def _preceding(spot: StepRef) -> tuple[Sequence[Link], int]:
-    """The links into a step from the nearest tasks, and how many more there are."""
-    chart = spot.procedure.chart
-    graph = stopping_at(flow_graph(chart), spot)
-    goals = [(ARRIVING, spot.id), (LEAVING, spot.id)][: 1 if isinstance(spot.step, Task) else 2]
-    points = reach(backward(graph), goals, through_tasks=False)
-    origins = [point for point in points if point[0] == WORKING or point == BEGINNING]
-    found = [
-        link._replace(before=origin[1])
-        for origin in origins[:_MOST_BEFORE]
-        for link in onward(chart, graph, graph[origin])
-        if link.after == spot.id
-    ]
-    return found, len(origins[_MOST_BEFORE:])
-
-
-def relations_in(atlas: Atlas, spot: StepRef) -> Relations:
-    return Relations(CallSummaries(atlas.catalog), Context(spot.ref))
 
 
 def _tasks_of(topic: Topic) -> Sequence[StepRef]:
@@ -131,8 +143,8 @@ def beside(atlas: Atlas, topic: Topic) -> Answer:
     steps: list[StepRef] = []
     notes: list[str] = []
     for spot in _tasks_of(topic):
-        relations = relations_in(atlas, spot)
-        steps += [spot.beside(t.id) for t in relations.related(spot.id, Relation.CONCURRENT)]
+        relations = atlas.runs(spot).relations
+        steps += [spot.sibling(t.id) for t in relations.related(spot.id, Relation.CONCURRENT)]
         notes += relations.notes
     inner = {each for spot in topic.steps for each in spot.inside}
     steps = [spot for spot in steps if spot not in inner]
@@ -146,11 +158,11 @@ def beside(atlas: Atlas, topic: Topic) -> Answer:
 
 def repeats(atlas: Atlas, topic: Topic) -> Answer:
     if any(isinstance(spot.step, Scope) for spot in steps_of(topic)):
-        side = Side(topic, topic.steps[:1])
-        again = Pair(atlas, side, side).in_order(side, side)
+        scope = topic.steps[0]
+        again = known(atlas.runs(scope).holds(scope.id, Relation.MAY_PRECEDE, scope.id))
         found = Evidence(f"{topic} can come round again", topic.steps[0]) if again else None
     else:
-        found = recurrence(atlas, _tasks_of(topic), partial(relations_in, atlas))
+        found = recurrence(atlas, _tasks_of(topic), lambda spot: atlas.runs(spot).relations)
     if found:
         return Answer(f"Yes: {topic} can repeat.", AnswerVerdict.YES, topic.steps, [found])
     evidence = [Evidence(spot.label, spot) for spot in topic.steps]

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf.dialog.answer import Answer, AnswerVerdict, Evidence, StepRef, listing
-from ppl_rdf.dialog.answers.paths import leading_to, onward, worded
+from ppl_rdf.dialog.answers.conditions import worded
 from ppl_rdf.dialog.answers.run_state import RunState
 from ppl_rdf.dialog.parse.lexicon import ACTING, ROLES
 from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import Topic
 from ppl_rdf.flow.control_flow import ARRIVING, WORKING, Edge, FlowGraph, Node
+from ppl_rdf.flow.paths import leading_to, onward
 from ppl_rdf.model import conditions
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import Handler, Task, Update
@@ -233,7 +234,7 @@ def _decision(run: RunState, choice: Occurrence) -> str:
 
 
 def _branch(spot: StepRef, arc: Arc) -> str:
-    name = f"“{arc.label}”" if arc.label else f"to {spot.beside(arc.target)}"
+    name = f"“{arc.label}”" if arc.label else f"to {spot.sibling(arc.target)}"
     if arc.condition is None or isinstance(arc.condition, conditions.Answer):
         return name
     return f"{name}, whose condition is {worded(arc.condition)}"
@@ -323,7 +324,7 @@ def _turning(run: RunState, goal: StepRef, frame: Occurrence) -> Iterator[Eviden
         )
         for handler in around:
             if (ARRIVING, handler.id) in leading and not failed:
-                yield Evidence(f"{goal.beside(handler.id)} never fired", goal.beside(handler.id))
+                yield Evidence(f"{goal.sibling(handler.id)} never fired", goal.sibling(handler.id))
                 return
     for each in failed[-1:]:
         reason = f": {reason_text(each.reason)}" if each.reason else ""
@@ -365,8 +366,9 @@ def progress(run: RunState) -> Answer:
         graph = run.graph(whole.ref)
         starts = [way for point in run.points(activation) for way in _from(graph, point)]
         coming += [
-            whole.beside(k.after) for k in onward(whole.procedure.chart, graph, starts) if k.after
+            whole.sibling(k.after) for k in onward(whole.procedure.chart, graph, starts) if k.after
         ]
+    coming = list(filter(run.can_occur, coming))
     parts = [f"The run is {waits[0].text}." if waits else status_text(trace, run.atlas.catalog)]
     parts += [f"Done so far: {listing(map(run.spot, done))}."] if done else []
     parts += [f"Next may come {listing(coming, 'or')}."] if coming else []

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
+from ppl_rdf.behaviour import Occurs
 from ppl_rdf.dialog.answer import StepRef
 from ppl_rdf.dialog.answers.atlas import Atlas
-from ppl_rdf.dialog.answers.paths import reach, steps_at
 from ppl_rdf.dialog.resolve.topics import Topic, prefer_tasks
 from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, WORKING, Node, flow_graph
-from ppl_rdf.model.steps import ProcedureRef
+from ppl_rdf.flow.paths import steps_ahead
+from ppl_rdf.model.steps import ProcedureRef, Task
 from ppl_rdf.runs.trace import Activation, Occurrence, Status, Trace
 from ppl_rdf.runs.trace_linker import locate
 
@@ -41,13 +42,8 @@ class RunState:
 
     def ahead(self, whole: StepRef, points: Sequence[Node]) -> Sequence[StepRef]:
         """The steps that are still to begin from some points, nearest first, through calls."""
-        begun = {step for stage, step in points if stage != ARRIVING}
-        reached = reach(self.graph(whole.ref), points)
-        own = [
-            whole.beside(step)
-            for step in steps_at(reached)
-            if step and (step not in begun or (ARRIVING, step) in reached)
-        ]
+        steps = map(whole.sibling, steps_ahead(self.graph(whole.ref), points))
+        own = list(filter(self.can_occur, steps))
         called = self.atlas.below(callee for spot in own for callee in self.atlas.callees(spot))
         procedures = self.atlas.catalog.procedures
         inner = (
@@ -56,6 +52,11 @@ class RunState:
             for step in ("", *procedures[ref].chart.by_id)
         )
         return [*own, *inner]
+
+    def can_occur(self, spot: StepRef) -> bool:
+        """Whether a step is not one of the tasks that no run has."""
+        is_task = isinstance(spot.step, Task)
+        return not is_task or self.atlas.runs(spot).occurs(spot.id).value is not Occurs.NEVER
 
     def points(self, activation: Activation) -> Sequence[Node]:
         """Where the tokens of a procedure that is not over stand."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ppl_rdf.dialog.answer import Evidence, StepRef, listing
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.dialog.answers.events import correspondents, told
-from ppl_rdf.dialog.answers.order import following, outcomes_text
+from ppl_rdf.dialog.answers.findings import known, then_text
 from ppl_rdf.dialog.answers.performers import agents_of
 from ppl_rdf.dialog.questions import Survey, Trait
 from ppl_rdf.model.steps import (
@@ -31,13 +31,15 @@ _HUMAN = word_set("userTask manualTask")
 _AUTOMATIC = word_set("serviceTask scriptTask businessRuleTask sendTask receiveTask")
 
 
-class Finding(NamedTuple):
+class Listed(NamedTuple):
+    """One entry in the answer to a survey."""
+
     name: str
     evidence: Evidence
 
 
-def finding(spot: StepRef, remark: str = "") -> Finding:
-    return Finding(str(spot), Evidence(f"{spot.label}, {remark}" if remark else spot.label, spot))
+def listed(spot: StepRef, remark: str = "") -> Listed:
+    return Listed(str(spot), Evidence(f"{spot.label}, {remark}" if remark else spot.label, spot))
 
 
 def is_typed(task: StepRef) -> bool:
@@ -56,10 +58,10 @@ def is_limit(timer: StepRef) -> bool:
     )
 
 
-def findings(atlas: Atlas, asked: Survey, spot: StepRef) -> Iterable[Finding]:
+def matches(atlas: Atlas, asked: Survey, spot: StepRef) -> Iterable[Listed]:
     match asked.trait:
         case Trait.TASKS:
-            return [finding(spot)] if isinstance(spot.step, Task) else ()
+            return [listed(spot)] if isinstance(spot.step, Task) else ()
         case Trait.HUMAN | Trait.AUTOMATIC | Trait.TYPES | Trait.OF_TYPE:
             return _typed(asked, spot)
         case Trait.COMPOUND | Trait.PRIMITIVE:
@@ -69,25 +71,25 @@ def findings(atlas: Atlas, asked: Survey, spot: StepRef) -> Iterable[Finding]:
         case Trait.DATA:
             return _data(spot)
         case Trait.DECISIONS:
-            return _decisions(spot)
+            return _decisions(atlas, spot)
         case Trait.TIMERS | Trait.CYCLES:
-            return _timers(spot, cycles_only=asked.trait is Trait.CYCLES)
+            return _timers(atlas, spot, cycles_only=asked.trait is Trait.CYCLES)
         case Trait.SENT | Trait.RECEIVED:
             return _mail(asked, spot, sending=asked.trait is Trait.SENT)
         case Trait.MESSAGES:
             return (*_mail(asked, spot, sending=True), *_mail(asked, spot, sending=False))
-    return _events(asked.trait, spot)
+    return _events(atlas, asked.trait, spot)
 
 
-def _nested(atlas: Atlas, spot: StepRef, *, compound: bool) -> Iterator[Finding]:
+def _nested(atlas: Atlas, spot: StepRef, *, compound: bool) -> Iterator[Listed]:
     match spot.step:
         case Scope() as scope if scope.source_id and compound:
-            yield finding(spot)
+            yield listed(spot)
         case Task() as task if bool(task.called_element or atlas.callees(spot)) == compound:
-            yield finding(spot)
+            yield listed(spot)
 
 
-def _performers(trait: Trait, spot: StepRef) -> Iterator[Finding]:
+def _performers(trait: Trait, spot: StepRef) -> Iterator[Listed]:
     pool = spot.procedure.pool
     if trait is Trait.AGENTS:
         names = agents_of(spot) if isinstance(spot.step, Task) else []
@@ -95,56 +97,59 @@ def _performers(trait: Trait, spot: StepRef) -> Iterator[Finding]:
         names = [str(name) for name in [spot.step.lane if trait is Trait.LANES else pool] if name]
     for name in names:
         within = f", of {pool}" if pool and str(pool) != name else ""
-        yield Finding(name, Evidence(f"{name}{within}", spot.whole))
+        yield Listed(name, Evidence(f"{name}{within}", spot.whole))
 
 
-def _decisions(spot: StepRef) -> Iterator[Finding]:
+def _decisions(atlas: Atlas, spot: StepRef) -> Iterator[Listed]:
     step, exits = spot.step, spot.procedure.chart.exits(spot.step)
     if isinstance(step, Gateway) and step.mode is not Mode.PARALLEL and len(exits) > 1:
         labels = listing((f"“{arc.label}”" for arc in exits if arc.label), "or")
-        yield finding(spot, f"{labels}, {_then(spot)}" if labels else _then(spot))
+        yield listed(spot, f"{labels}, {_then(atlas, spot)}" if labels else _then(atlas, spot))
 
 
-def _timers(spot: StepRef, *, cycles_only: bool) -> Iterator[Finding]:
+def _timers(atlas: Atlas, spot: StepRef, *, cycles_only: bool) -> Iterator[Listed]:
     for timer in timers(spot.step):
         if is_cycle(timer.name) or not cycles_only:
             name = period(timer.name) if not spot.step.label else ""
-            host = f" on {spot.beside(spot.step.host)}" if isinstance(spot.step, Handler) else ""
-            cited = Evidence(f"{told(spot)}, {_then(spot)}", spot)
-            yield Finding(f"{name or spot}{host}", cited)
+            host = f" on {spot.sibling(spot.step.host)}" if isinstance(spot.step, Handler) else ""
+            cited = Evidence(f"{told(spot)}, {_then(atlas, spot)}", spot)
+            yield Listed(f"{name or spot}{host}", cited)
 
 
-def _events(trait: Trait, spot: StepRef) -> Iterator[Finding]:
+def _events(atlas: Atlas, trait: Trait, spot: StepRef) -> Iterator[Listed]:
     match trait, (step := spot.step):
         case (
             (Trait.STARTS, Start(scope=""))
             | (Trait.WAITS, Wait() | Task(kind="receiveTask"))
             | (Trait.ERRORS, End(outcome=Outcome.FAILURE))
         ):
-            yield Finding(str(spot), Evidence(told(spot), spot))
-        case Trait.ENDS, End() if _ends_all(spot):
-            yield Finding(str(spot), Evidence(told(spot), spot))
+            yield Listed(str(spot), Evidence(told(spot), spot))
+        case Trait.ENDS, End() if _ends_all(atlas, spot):
+            yield Listed(str(spot), Evidence(told(spot), spot))
         case Trait.ERRORS, Handler() | Start() if _has_trigger(step, TriggerKind.FAILURE):
-            yield Finding(str(spot), Evidence(f"{told(spot)}, {_then(spot)}", spot))
+            yield Listed(str(spot), Evidence(f"{told(spot)}, {_then(atlas, spot)}", spot))
         case Trait.UNDOING, Handler(host=host) if _has_trigger(step, TriggerKind.COMPENSATION):
             for arc in spot.procedure.chart.outgoing[step.id]:
-                yield finding(spot.beside(arc.target), f"which undoes {spot.beside(host)}")
+                yield listed(spot.sibling(arc.target), f"which undoes {spot.sibling(host)}")
 
 
-def _then(spot: StepRef) -> str:
-    return f"then {outcomes_text(spot.whole, following(spot)) or 'nothing'}"
+def _then(atlas: Atlas, spot: StepRef) -> str:
+    return f"then {then_text(spot.whole, atlas.runs(spot).next(spot.id))}"
 
 
 def _has_trigger(step: Step, *kinds: TriggerKind) -> bool:
     return any(trigger.kind in kinds for trigger in getattr(step, "triggers", ()))
 
 
-def _ends_all(end: StepRef) -> bool:
+def _ends_all(atlas: Atlas, end: StepRef) -> bool:
     """Whether nothing comes after an end, as something may after that of a sub-process."""
-    return not end.step.scope or not any(link.after for link in following(end))
+    if not end.step.scope:
+        return True
+    found = known(atlas.runs(end).next(end.id))
+    return found.occurs and not any(link.after for link in found.links)
 
 
-def _typed(asked: Survey, spot: StepRef) -> Iterator[Finding]:
+def _typed(asked: Survey, spot: StepRef) -> Iterator[Listed]:
     kind = spot.step.kind
     fitting = {
         Trait.HUMAN: kind in _HUMAN,
@@ -154,28 +159,29 @@ def _typed(asked: Survey, spot: StepRef) -> Iterator[Finding]:
     }
     if isinstance(spot.step, Task) and fitting[asked.trait]:
         manner = "done by a person" if kind in _HUMAN else "automatic"
-        found = finding(spot, f"a {' '.join(tokens(kind))}, {manner}")
+        found = listed(spot, f"a {' '.join(tokens(kind))}, {manner}")
         yield found._replace(name=f"{spot} ({manner})") if asked.trait is Trait.TYPES else found
 
 
-def _data(spot: StepRef) -> Iterator[Finding]:
+def _data(spot: StepRef) -> Iterator[Listed]:
     drawn = {parameter.name for parameter in spot.procedure.parameters if parameter.kind}
     for argument in spot.step.arguments:
         if isinstance(argument.value, Variable) and argument.value.name in drawn:
             name = f"“{argument.value.name}”"
             verb = "gives" if argument.direction is Direction.OUT else "takes"
-            yield Finding(name, Evidence(f"{spot.label} {verb} {name}", spot))
+            yield Listed(name, Evidence(f"{spot.label} {verb} {name}", spot))
 
 
 def mail_kind(asked: Survey) -> TriggerKind:
     return TriggerKind.SIGNAL if "signal" in asked.cue.lower() else TriggerKind.MESSAGE
 
 
-def _mail(asked: Survey, spot: StepRef, *, sending: bool) -> Iterator[Finding]:
+def _mail(asked: Survey, spot: StepRef, *, sending: bool) -> Iterator[Listed]:
     step, kind = spot.step, mail_kind(asked)
     is_event = _has_trigger(step, kind) and isinstance(step, Send | End) == sending
-    lines = [told(spot)] * is_event
+    lines = [told(spot)] if is_event else []
     if kind is TriggerKind.MESSAGE:
-        lines += [told(spot)] * (step.kind == ("sendTask" if sending else "receiveTask"))
+        if step.kind == ("sendTask" if sending else "receiveTask"):
+            lines.append(told(spot))
         lines = [each.text for each in correspondents(spot, sending=sending)] or lines
-    yield from (Finding(str(spot), Evidence(line, spot)) for line in lines)
+    yield from (Listed(str(spot), Evidence(line, spot)) for line in lines)

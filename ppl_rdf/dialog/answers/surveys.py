@@ -4,13 +4,8 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.analysis import Analysis
-from ppl_rdf.behaviour.call_summaries import CallSummaries
-from ppl_rdf.behaviour.relations import Relation
-from ppl_rdf.behaviour.relations.involvement import involvements
+from ppl_rdf.behaviour import CheckResult, Problem, ProblemKind, Relation
 from ppl_rdf.behaviour.report_format import counted
-from ppl_rdf.behaviour.soundness import report as soundness
-from ppl_rdf.behaviour.soundness.faults import ProblemKind as Fault
 from ppl_rdf.dialog.answer import (
     MOST_CITED,
     Answer,
@@ -23,9 +18,9 @@ from ppl_rdf.dialog.answer import (
     without_verdict,
 )
 from ppl_rdf.dialog.answers import step_filters
-from ppl_rdf.dialog.answers.atlas import Atlas, call_of
-from ppl_rdf.dialog.answers.order import recurrence, relations_in
-from ppl_rdf.dialog.answers.step_filters import Finding, finding
+from ppl_rdf.dialog.answers.atlas import Atlas
+from ppl_rdf.dialog.answers.order import recurrence
+from ppl_rdf.dialog.answers.step_filters import Listed, listed
 from ppl_rdf.dialog.questions import Survey, Trait, Wanted
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Task
@@ -70,9 +65,9 @@ _BY_TYPE = (Trait.HUMAN, Trait.AUTOMATIC, Trait.TYPES, Trait.OF_TYPE)
 # A model may well leave these out, so that it has none says nothing of the work.
 _OFTEN_UNSAID = (Trait.AGENTS, Trait.DATA, Trait.TIMERS, Trait.CYCLES, Trait.ERRORS, Trait.UNDOING)
 _NOT_STEPS = (Trait.AGENTS, Trait.LANES, Trait.POOLS, Trait.DATA)
-_ENDLESS = (Fault.LIVELOCK, Fault.ENDLESS_RECURSION, Fault.ENDLESS_CALL)
-_STUCK = (*_ENDLESS, Fault.DEADLOCK, Fault.UNANSWERED_WAIT, Fault.MUTUAL_WAIT)
-_UNSOUND = (*_STUCK, Fault.LACK_OF_SYNCHRONISATION)
+_ENDLESS = (ProblemKind.LIVELOCK, ProblemKind.ENDLESS_RECURSION, ProblemKind.ENDLESS_CALL)
+_STUCK = (*_ENDLESS, ProblemKind.DEADLOCK, ProblemKind.UNANSWERED_WAIT, ProblemKind.MUTUAL_WAIT)
+_UNSOUND = (*_STUCK, ProblemKind.LACK_OF_SYNCHRONISATION)
 
 
 class Region(NamedTuple):
@@ -90,7 +85,7 @@ def survey(atlas: Atlas, asked: Survey, region: Region) -> Answer:
         return _soundness(runs, asked, region)
     if asked.trait is Trait.SUCCESS:
         return _success(atlas, asked, region)
-    look = runs.finders.get(asked.trait) or partial(step_filters.findings, atlas, asked)
+    look = runs.finders.get(asked.trait) or partial(step_filters.matches, atlas, asked)
     # A pool may have no steps.
     wholes = [whole for job in region.jobs for whole in job if asked.trait is Trait.POOLS]
     found = [each for spot in (*region.spots, *wholes) for each in look(spot)]
@@ -114,7 +109,8 @@ def survey(atlas: Atlas, asked: Survey, region: Region) -> Answer:
         count = f"{len(steps)}, under {counted(len(names), 'name')}" if is_shared else len(names)
         text = f"{plural.capitalize()} in {region.name} ({count}): {listing(names)}."
     evidence = list(dict.fromkeys(each.evidence for each in found))[:MOST_CITED]
-    evidence += [Evidence(f"no type is given for {listing(untyped)}")] * bool(untyped)
+    if untyped:
+        evidence.append(Evidence(f"no type is given for {listing(untyped)}"))
     evidence += (Evidence(f"note: {note}") for note in dict.fromkeys(runs.notes))
     is_limit = asked.trait is Trait.TIMERS and not asked.cue.lower().startswith("timer")
     is_beside = is_limit and found and not any(map(step_filters.is_limit, steps))
@@ -146,7 +142,7 @@ def _soundness(runs: "_Runs", asked: Survey, region: Region) -> Answer:
 
 
 def _success(atlas: Atlas, asked: Survey, region: Region) -> Answer:
-    endings = [CallSummaries(atlas.catalog).endings(call_of(job)) for job in region.jobs]
+    endings = [atlas.analysis.endings(*(whole.ref for whole in job)) for job in region.jobs]
     is_asked = asked.wanted is Wanted.ANY
     if not (is_asked and endings and all(each.succeeds or each.exact for each in endings)):
         raise MisreadError(f"I cannot tell whether {region.name} can succeed.")
@@ -161,9 +157,9 @@ class _Runs:
 
     def __init__(self, atlas: Atlas, region: Region) -> None:
         self._atlas, self._region = atlas, region
-        self._relations = cache(partial(relations_in, atlas))
+        self._relations = cache(lambda whole: atlas.runs(whole).relations)
         self.notes: list[str] = []
-        self.finders: Mapping[Trait, Callable[[StepRef], Iterable[Finding]]] = {
+        self.finders: Mapping[Trait, Callable[[StepRef], Iterable[Listed]]] = {
             Trait.REPEATING: self._repeating,
             Trait.OPTIONAL: partial(self._occurring, always=False),
             Trait.MANDATORY: partial(self._occurring, always=True),
@@ -174,58 +170,58 @@ class _Runs:
             Trait.ENDLESS: partial(self.faults, kinds=_ENDLESS),
         }
 
-    def _repeating(self, spot: StepRef) -> Iterator[Finding]:
+    def _repeating(self, spot: StepRef) -> Iterator[Listed]:
         if isinstance(spot.step, Task):
             tasks = spot.procedure.chart.tasks
-            alike = [spot.beside(t.id) for t in tasks if t.event_type == spot.step.event_type]
+            alike = [spot.sibling(t.id) for t in tasks if t.event_type == spot.step.event_type]
             if recurrence(self._atlas, alike if spot.step.label else [spot], self._relations):
-                yield finding(spot)
+                yield listed(spot)
 
-    def _parallel(self, spot: StepRef) -> Iterator[Finding]:
+    def _parallel(self, spot: StepRef) -> Iterator[Listed]:
         if isinstance(spot.step, Task):
             relations = self._relations(spot.whole)
             self.notes += relations.notes
             if beside := relations.related(spot.id, Relation.CONCURRENT):
-                yield finding(spot, f"beside {listing(spot.beside(task.id) for task in beside)}")
+                yield listed(spot, f"beside {listing(spot.sibling(task.id) for task in beside)}")
 
-    def _occurring(self, spot: StepRef, *, always: bool) -> Iterator[Finding]:
+    def _occurring(self, spot: StepRef, *, always: bool) -> Iterator[Listed]:
         may, must = self._involved
         action = spot.step.event_type if isinstance(spot.step, Task) else None
         if action in may and (action in must) == always:
-            yield finding(spot)
+            yield listed(spot)
 
     @cached_property
     def _involved(self) -> tuple[set[Name], set[Name]]:
-        calls, jobs = CallSummaries(self._atlas.catalog), [*map(call_of, self._region.jobs)]
-        if not all(calls.endings(job).succeeds for job in jobs):
+        analysis, jobs = self._atlas.analysis, [[w.ref for w in job] for job in self._region.jobs]
+        if not all(analysis.endings(*job).succeeds for job in jobs):
             raise UnanswerableError(f"No run of {self._region.name} is known to succeed.")
-        found = involvements(calls, jobs).values()
+        found = [analysis.involvement(*job) for job in jobs]
         self.notes += ["some of this is only approximate" for each in found if not each.exact]
         may = {name for each in found for name in each.may}
         return may, may - {name for each in found for name in each.may if name not in each.must}
 
-    def _reached(self, spot: StepRef, *, ever: bool) -> Iterator[Finding]:
-        is_dead = any(each.kind is Fault.DEAD_STEP for each in self._problems(spot))
+    def _reached(self, spot: StepRef, *, ever: bool) -> Iterator[Listed]:
+        is_dead = any(each.kind is ProblemKind.DEAD_STEP for each in self._problems(spot))
         if isinstance(spot.step, Task) and is_dead != ever:
-            yield finding(spot)
+            yield listed(spot)
         elif is_dead and spot.step.label and not ever:
             self.notes.append(f"no run reaches {spot}, which is not a task")
 
-    def faults(self, spot: StepRef, kinds: Container[Fault]) -> Iterator[Finding]:
+    def faults(self, spot: StepRef, kinds: Container[ProblemKind]) -> Iterator[Listed]:
         for problem in self._problems(spot):
             if problem.kind in kinds:
                 after = listing(problem.witness.labels[-3:], "and then")
-                yield Finding(str(spot), Evidence(f"{problem.message}; after {after}", spot))
+                yield Listed(str(spot), Evidence(f"{problem.message}; after {after}", spot))
 
-    def _problems(self, spot: StepRef) -> Iterator[soundness.Problem]:
+    def _problems(self, spot: StepRef) -> Iterator[Problem]:
         for problem in self._results[spot.whole].problems:
             if any((m.procedure.ref, m.step.id) == (spot.ref, spot.id) for m in problem.steps):
                 yield problem
 
     @cached_property
-    def _results(self) -> Mapping[StepRef, soundness.CheckResult]:
+    def _results(self) -> Mapping[StepRef, CheckResult]:
         wholes = list(dict.fromkeys(spot.whole for spot in self._region.spots))
-        results = Analysis(self._atlas.catalog).check(w.procedure for w in wholes).results
+        results = self._atlas.analysis.check(w.procedure for w in wholes).results
         if any(result.verdict == "unknown" for result in results):
             raise UnanswerableError(f"The search of {self._region.name} ran out of budget.")
         self.notes += (note for result in results for note in result.notes)

@@ -1,22 +1,20 @@
 """Answers about two steps: which comes first, and whether a run has both, or just one."""
 
+from dataclasses import replace
+
+from ppl_rdf.behaviour import Relation
 from ppl_rdf.dialog.answer import (
     Answer,
     AnswerVerdict,
     Evidence,
-    StepRef,
     UnanswerableError,
     inverted,
     listing,
     without_verdict,
 )
-from ppl_rdf.dialog.answers.events import sequels
-from ppl_rdf.dialog.answers.order import following, outcomes_text
-from ppl_rdf.dialog.answers.pairs import Pair, Side
-from ppl_rdf.dialog.answers.paths import leading_to, reach, steps_at
-from ppl_rdf.dialog.answers.prospects import prospect
-from ppl_rdf.dialog.resolve.topics import Topic
-from ppl_rdf.flow.control_flow import ARRIVING, LEAVING, WORKING, flow_graph
+from ppl_rdf.dialog.answers.findings import known, noted, outcomes_text, stuck_text
+from ppl_rdf.dialog.answers.may_must import prospect
+from ppl_rdf.dialog.answers.sides import Pair, Side
 from ppl_rdf.model.steps import Task, Wait
 
 
@@ -69,7 +67,7 @@ def precedes(pair: Pair) -> Answer:
             (AnswerVerdict.YES, one, other),
             (AnswerVerdict.NO, other, one),
         ):
-            if not pair.can_lead(late, early):
+            if not pair.value(pair.runs.can_lead(late.selection, early.selection)):
                 text = f"{early} comes first, though it can recur after {late}"
                 return _about(pair, verdict, text)
     return _about(pair, AnswerVerdict.SOMETIMES, f"{one} and {other} can come in either order")
@@ -112,10 +110,8 @@ def _does_without(pair: Pair, present: Side, absent: Side) -> bool:
     if not sure:
         raise UnanswerableError(f"I cannot tell whether every run with {present} has {absent}.")
     possible = present.is_direct or prospect(pair.atlas, [pair.whole], present.topic.steps).may
-    if possible and pair.succeeds_with(present, absent, alone=True):
-        return True
-    if possible and pair.succeeds_with(present, absent, alone=False):
-        return False
+    if possible and pair.value(pair.runs.succeeds_with(present.selection)):
+        return not pair.holds(present, Relation.REQUIRES, absent)
     raise UnanswerableError(f"No successful run has {present}, with or without {absent}.")
 
 
@@ -166,25 +162,31 @@ def leads_to(pair: Pair) -> Answer:
 
 
 def _is_always_followed(pair: Pair) -> bool:
-    """A search that leaves out orders is sound only for steps that are not side by side."""
-    return not (pair.side_by_side() or pair.leaves_open())
+    if pair.side_by_side():
+        return False
+    return pair.value(pair.runs.must_follow(pair.one.selection, pair.other.selection))
 
 
 def directly_precedes(pair: Pair) -> Answer:
     """With no task between. Where paths run side by side, it goes by the path of the first."""
     if not pair.is_plain or pair.one.topic.branches:
         raise UnanswerableError(f"I cannot tell whether {pair.other} comes directly after that.")
-    found = [link for spot in pair.one.spots for link in following(spot)]
+    findings = [pair.runs.next(spot.id) for spot in pair.one.spots]
+    following = [known(finding) for finding in findings]
+    pair.notes.update((note, None) for finding in findings for note in finding.notes)
+    links = [link for each in following for link in each.links]
     wanted = {each.id for spot in pair.other.spots for each in (spot, *spot.inside)}
-    wanted_events = any(s.id in wanted for spot in pair.one.spots for s in sequels(spot))
-    hits = [link for link in found if link.after in wanted]
-    text = f"after {pair.one} comes {outcomes_text(pair.whole, found) or 'nothing'}"
-    is_linked = bool(hits or wanted_events)
-    if not is_linked and (pair.side_by_side() or not pair.in_order(pair.one, pair.other)):
+    hits = [link for link in links if link.after in wanted]
+    text = f"after {pair.one} comes {outcomes_text(pair.whole, links) or 'nothing'}"
+    is_linked = bool(hits) or any(not wanted.isdisjoint(each.passed) for each in following)
+    is_reached = any(step in each.reached for each in following for step in wanted)
+    if not pair.in_order(pair.one, pair.other) or (not is_linked and pair.side_by_side()):
+        no = _about(pair, AnswerVerdict.NO, text)
+        return replace(no, sentence=no.sentence + stuck_text(pair.whole, following[0]))
+    if not all(each.adjacent for each in following):
+        raise UnanswerableError("The search for that ran out of budget.", noted(findings[0]))
+    if not is_reached:
         return _about(pair, AnswerVerdict.NO, text)
-    if not Pair(pair.atlas, pair.one, pair.other).can_adjoin():  # which takes every order
-        denial = f"no run has {pair.other} right after {pair.one}"
-        return _about(pair, AnswerVerdict.NO, denial if is_linked else text)
     text = text if is_linked else f"{pair.other} can come right after {pair.one}"
     is_sure = any(link.condition is None for link in hits) and _is_always_followed(pair)
     return _about(pair, AnswerVerdict.YES if is_sure else AnswerVerdict.SOMETIMES, text)
@@ -195,22 +197,12 @@ def between(pair: Pair) -> Answer:
         raise UnanswerableError(f"{pair.one} and {pair.other} are not steps of one procedure.")
     if len(pair.one.spots) + len(pair.other.spots) > 2:
         raise UnanswerableError(f"{pair.one} or {pair.other} is in several places.")
-    (start,), (goal,) = pair.one.spots, pair.other.spots
-    graph = flow_graph(start.procedure.chart)
-    leading = leading_to(graph, goal.id, avoiding=start.id)
-    ahead = reach({**graph, (ARRIVING, goal.id): []}, [(WORKING, start.id), (LEAVING, start.id)])
-    if goal.id not in steps_at(ahead) or not pair.in_order(pair.one, pair.other):
+    if not pair.in_order(pair.one, pair.other):
         return earlier(pair)
-    passed = (start.beside(step) for step in steps_at(p for p in ahead if p in leading) if step)
-    steps = [s for s in passed if s not in (start, goal) and isinstance(s.step, Task | Wait)]
-    steps = [step for step in steps if _fits_between(pair, step)]
+    finding = pair.runs.between(pair.one.selection, pair.other.selection)
+    passed = map(pair.whole.sibling, known(finding))
+    steps = [spot for spot in passed if isinstance(spot.step, Task | Wait)]
+    if not steps and pair.side_by_side():
+        return earlier(pair)
     text = f"On the way from {pair.one} to {pair.other} may come {listing(steps) or 'no task'}."
-    return Answer(text, None, steps, [Evidence(spot.label, spot) for spot in steps])
-
-
-def _fits_between(pair: Pair, step: StepRef) -> bool:
-    """A path through a chart need not be one that a run takes."""
-    if not isinstance(step.step, Task):
-        return True
-    side = Side(Topic(str(step), [step], (), 1), [step])
-    return pair.in_order(pair.one, side) and pair.in_order(side, pair.other)
+    return Answer(text, None, steps, [*(Evidence(s.label, s) for s in steps), *noted(finding)])

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from ppl_rdf.dialog.answer import Answer, AnswerVerdict, MisreadError, StepRef, listing
 from ppl_rdf.dialog.answers import performers
-from ppl_rdf.dialog.answers.paths import reach, steps_at
+from ppl_rdf.dialog.answers.order import nearest
 from ppl_rdf.dialog.handlers import one_step, what_if
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext
 from ppl_rdf.dialog.parse.lexicon import denies
 from ppl_rdf.dialog.questions import AboutStep, Kind, WhatIf, WhoNext
 from ppl_rdf.dialog.resolve.topics import Topic, nothing_fits
-from ppl_rdf.flow.control_flow import ARRIVING, flow_graph
 from ppl_rdf.model.steps import Task
 
 
@@ -39,22 +38,12 @@ def _sequels(inquiry: QuestionContext, step: str, condition: str) -> list[Answer
     return list(what_if.answers(inquiry, WhatIf(step or condition)))
 
 
-def _ahead(coming: list[StepRef]) -> list[StepRef]:
-    """Some steps and all that can follow them in their procedures, nearest first."""
-    return [
-        spot.beside(step)
-        for spot in coming
-        for step in steps_at(reach(flow_graph(spot.procedure.chart), [(ARRIVING, spot.id)]))
-        if step
-    ]
-
-
 def _doers(inquiry: QuestionContext, phrase: str, sequel: Answer, coming: list[StepRef]) -> Answer:
     steps = [spot for spot in coming if isinstance(spot.step, Task)]
     if phrase:
         found = () if denies(phrase) else inquiry.readings(phrase, inquiry.lookup())
         named = {spot for reading in found for spot in reading.topic.steps}
-        steps = [spot for spot in _ahead(coming) if spot in named][:1]
+        steps = nearest(inquiry.atlas, coming, named)[:1]
     if not steps:
         raise nothing_fits(inquiry.atlas, phrase) if phrase else MisreadError(sequel.sentence)
     each = [performers.who(inquiry.atlas, Topic(str(s), [s], (), 1)) for s in dict.fromkeys(steps)]
@@ -73,7 +62,7 @@ def _theirs(inquiry: QuestionContext, agent: str, sequel: Answer, coming: list[S
     if not duties:
         raise nothing_fits(inquiry.atlas, agent)
     steps = [spot for spot in coming if spot in duties.steps]
-    later = [spot for spot in _ahead(coming) if spot in duties.steps][:1]
+    later = nearest(inquiry.atlas, coming, duties.steps)[:1]
     if steps:
         remark = f"Of that, {agent} does {listing(steps)}."
     elif later:

@@ -106,7 +106,7 @@ def _region(atlas: Atlas, asked: Survey, topic: Topic) -> Region:
             spots += (each for spot in topic.steps for each in prompts(spot))
     elif asked.trait is Trait.DECISIONS and not spots:
         spots += (
-            s.beside(arc.target) for s in topic.steps for arc in s.procedure.chart.exits(s.step)
+            s.sibling(arc.target) for s in topic.steps for arc in s.procedure.chart.exits(s.step)
         )
     elif topic.steps and (
         not spots or (asked.trait is Trait.COMPOUND and asked.wanted is Wanted.ANY)

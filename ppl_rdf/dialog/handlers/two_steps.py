@@ -7,7 +7,7 @@ from itertools import product
 
 from ppl_rdf.dialog.answer import Answer, AnswerVerdict, MisreadError, inverted, without_verdict
 from ppl_rdf.dialog.answers import performers, two_steps
-from ppl_rdf.dialog.answers.pairs import Pair, pair_of
+from ppl_rdf.dialog.answers.sides import Pair, pair_of
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
 from ppl_rdf.dialog.parse.lexicon import denies
 from ppl_rdf.dialog.questions import Kind, TwoSteps

@@ -10,8 +10,8 @@ from ppl_rdf.behaviour.game.splits import ways_out
 from ppl_rdf.behaviour.satisfiability import decide, satisfiable
 from ppl_rdf.dialog.answer import StepRef
 from ppl_rdf.dialog.answers.atlas import Atlas
+from ppl_rdf.dialog.answers.conditions import worded
 from ppl_rdf.dialog.answers.events import coming
-from ppl_rdf.dialog.answers.paths import worded
 from ppl_rdf.dialog.parse.lexicon import NEGATION, denies
 from ppl_rdf.dialog.parse.quantities import QUANTITY, quantity, unclear_numbers
 from ppl_rdf.dialog.resolve import paraphrases

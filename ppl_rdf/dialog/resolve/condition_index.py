@@ -72,7 +72,7 @@ def indexed_conditions(whole: StepRef) -> Iterator[IndexedCondition]:
         yield from _tested(whole, [procedure.precondition], _words(procedure.name), needed=True)
     for step in chart.steps:
         chosen = [test for arc in chart.exits(step) for test in arc_tests(chart, step, arc)]
-        spot = whole.beside(step.id)
+        spot = whole.sibling(step.id)
         asserting = isinstance(step, Update) and step.operation is not Operation.CONTEXT
         own = [] if asserting else step_conditions(step)
         own += filter(None, [spot.declared_precondition])

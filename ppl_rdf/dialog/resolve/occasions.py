@@ -30,7 +30,7 @@ def occasions(index: TextIndex, clause: str, procedures: Iterable[StepRef]) -> S
             own = terms(start.label) - _UNTELLING or case.own
             hits = [w for w in nouns if any(s.term in own for s in index.vocabulary.senses(w))]
             if all(word in hits or word.term in case.generic for word in nouns):
-                (named if hits else generic).append(whole.beside(start.id))
+                (named if hits else generic).append(whole.sibling(start.id))
     return named or generic
 
 
