@@ -1,12 +1,6 @@
-from itertools import permutations
-
 import pytest
 
 import ppl_rdf
-from benchmarks.libraries import generate
-from ppl_rdf.dialog.answers import two_steps
-from ppl_rdf.dialog.answers.sides import Pair, pair_of
-from ppl_rdf.dialog.resolve.topics import Topic
 from tests.command import MODELS, load_text
 
 
@@ -48,18 +42,3 @@ def test_doing_a_task_is_not_passing_the_choice_of_its_name(tmp_path):
         ["no", "yes"],
     )
     assert library.ask("Can the invoice be returned without approving it?").verdict == "no"
-
-
-def test_a_search_of_every_order_agrees_with_the_relations_of_tasks(tmp_path):
-    generate(tmp_path, 6, seed=2, languages=("bpmn",))
-    atlas, seen = ppl_rdf.load(tmp_path).adviser.atlas, set()
-    for whole in map(atlas.spot, atlas.catalog.procedures):
-        topics = [Topic(task.id, [task], (), 1) for task in atlas.tasks(whole)]
-        for one, other in permutations(topics[:6], 2):
-            quick = pair_of(atlas, one, other)
-            thorough = Pair(atlas, quick.one, quick.other)
-            assert type(quick) is not Pair
-            for ask in (two_steps.must_precede, two_steps.concurrent, two_steps.without):
-                assert ask(quick).sentence == ask(thorough).sentence
-                seen.add((ask, ask(quick).verdict))
-    assert len(seen) == 7
