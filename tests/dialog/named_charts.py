@@ -7,7 +7,7 @@ from ppl_rdf.model.steps import Task
 from tests.behaviour.generators import catalog_of, nested_chart, random_chart
 
 _VERBS = ["Polish", "Weigh", "Paint", "Wash", "Fold", "Carve", "Boil", "Stack"]
-_NOUNS = ["apples", "bricks", "candles", "drums", "engines", "flutes", "gloves", "hats", "kites", "lamps", "mats", "nails"]
+_NOUNS = ["apples", "bricks", "candles", "drums", "flutes", "gloves", "hats", "kites", "lamps"]
 
 
 def named_chart(seed):

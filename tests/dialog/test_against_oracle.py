@@ -34,6 +34,7 @@ class Oracle:
         self.tasks = {task.id for task in chart.tasks}
         scopes = (step.id for step in chart.steps if is_triggered(step))
         self.triggered = {step for scope in scopes for step in world.pools[0].within(scope)}
+        self.is_crowded = bool(world.shows("lack-of-synchronisation"))
         self.live = self.next_in(world.edges)
         self.is_signalled = any(kind(step) == "signal" for step in chart.steps)
         # Events and empty rounds can bring together tasks that no path joins.
@@ -61,6 +62,10 @@ class Oracle:
 
     def adjacent(self, task):
         return self.next_in(self.after(task, without=self.tasks))
+
+    def unordered(self, task):
+        """Those beside a task. Where two tokens meet, it may be beside itself."""
+        return self.beside[task] | ({task} if self.is_crowded else set())
 
     def leads(self, one, other):
         """Whether some run has both, and `one` before any `other`."""
@@ -125,7 +130,7 @@ def after(oracle, task, answer):
     real, states = oracle.adjacent(task), oracle.after(task, without=oracle.tasks)
     is_stuck = any(oracle.world.ending(state) == "stuck" for state in states)
     return (
-        oracle.lists(answer, real, real - oracle.beside[task])
+        oracle.lists(answer, real, real - oracle.unordered(task))
         and ("stuck" in answer.sentence) == is_stuck
         and answer.sentence.startswith("No run") == (task not in oracle.live)
     )
@@ -135,7 +140,7 @@ def before(oracle, task, answer):
     real = {each for each in oracle.tasks if task in oracle.adjacent(each)}
     from_start = "the start of" in answer.sentence
     return (
-        oracle.lists(answer, real, real - oracle.beside[task])
+        oracle.lists(answer, real, real - oracle.unordered(task))
         and (from_start == (task in oracle.firsts) or not (from_start or oracle.is_plain))
         and answer.sentence.startswith("No run") == (task not in oracle.live)
     )

@@ -68,7 +68,7 @@ class RegionAdjacency:
         if selection and is_past:
             starts = [target for node in own for target in self._taken(node, selection)]
         # The branches beside the origin can all have come to their ends before it.
-        around = reachable((node.region for node in starts), _outer)
+        around = reachable((region for node in starts for region in _entered(node)), _outer)
         starts = [*starts, *(handler for region in around for handler in region.interruptions)]
         met = self._walk(starts, around, stops)
         passed = {node for node in met if not (node.step and node.step.id in stops)}
@@ -111,6 +111,11 @@ class RegionAdjacency:
                     met.add(target)
                     pending.append(target)
         return met
+
+
+def _entered(node: Node) -> list[Region]:
+    """The innermost region that a token was in before it came to a node."""
+    return _outer(node.region) if node is node.region.start else [node.region]
 
 
 def _outer(region: Region) -> list[Region]:
