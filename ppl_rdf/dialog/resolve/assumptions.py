@@ -255,7 +255,7 @@ class AssumptionResolver:
         scored = []
         for fit in fits:
             each = fit.indexed
-            is_start = each.condition is None and _is_start(each.spot)
+            is_start = each.condition is None and isinstance(each.spot.step, Start)
             if fit.flipped and (is_start or (each.spot, len(fit.rest)) in direct):
                 continue
             # A timer is how a model says "no answer in a week", but "not late" denies it.
@@ -315,10 +315,6 @@ def _quotation(supposed: Supposition) -> str:
         case (Answer(question="", answer=answer),):
             return f"the answer is “{answer}”"
     return str(supposed).replace("?", "")
-
-
-def _is_start(spot: StepRef) -> bool:
-    return isinstance(spot.step, Start) and not spot.step.scope
 
 
 def _score(fit: Fit, absent: bool) -> float:
