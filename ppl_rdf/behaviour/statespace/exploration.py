@@ -47,6 +47,7 @@ class StateSpace:
         self._roots = len(self.states)
         self._partial: set[int] = set()
         self._numbers = self._search.numbers
+        self._revisited = False  # until then, the first way found to a state is a shortest
         self._permit = permit
         self._stop_at_deadlock = stop_at_deadlock
         self._limit = budget + len(game.moves)
@@ -125,7 +126,10 @@ class StateSpace:
 
     def path(self, goal: Callable[[int], bool]) -> tuple[Move, ...] | None:
         """A shortest run in this graph to a state whose number meets the goal."""
-        return self.watch(None, lambda *_: None, lambda number, _: goal(number))
+        if self._revisited:
+            return self.watch(None, lambda *_: None, lambda number, _: goal(number))
+        nearest = next(filter(goal, range(len(self.states))), None)
+        return None if nearest is None else self._search.path(nearest)[1]
 
     def watch(
         self,
@@ -157,7 +161,7 @@ class StateSpace:
                 return
             vars(self).pop("components", None)
             for number in ignoring:
-                self._expand(number, None)
+                self._revisit(number)
 
     def _ignored_cycles(self) -> Sequence[int]:
         """A state of each loop that the search could go round for ever, ignoring other tokens.
@@ -185,6 +189,11 @@ class StateSpace:
                 if closed and self.cut.isdisjoint(members):
                     yield component
 
+    def _revisit(self, number: int) -> None:
+        """Follows all the moves of a state in which some were left out."""
+        self._revisited = True
+        self._expand(number, None)
+
     def _expand(self, number: int, reducer: PersistentSets | None) -> None:
         state = self.states[number]
         if len(self.states) > self._limit:
@@ -203,7 +212,7 @@ class StateSpace:
         if -1 in targets:
             self.cut.add(number)
             if not whole:
-                self._expand(number, None)
+                self._revisit(number)
                 return
             moves = [move for move, target in zip(moves, targets, strict=True) if target >= 0]
             targets = [target for target in targets if target >= 0]
