@@ -151,8 +151,12 @@ class CallSummaries:
         need: Need,
         tried: Engine | None = None,
         unsettled: _Unsettled = _NONE,
+        search: Callable[[], Engine] | None = None,
     ) -> Engine:
-        """The cheapest engine that meets a need. Only here is the structured shortcut chosen."""
+        """The cheapest engine that meets a need. Only here is the structured shortcut chosen.
+
+        A caller that keeps a `search` of the procedure gets that, if it comes to searching.
+        """
         if tried and tried.meets(need):
             return tried
         procedure = self.catalog.procedures[context.ref]
@@ -160,7 +164,7 @@ class CallSummaries:
         shortcut = None if tried else structural_engine(procedure, environment, self.budget)
         if shortcut and shortcut.meets(need):
             return shortcut
-        return self.search(Game([procedure], (), environment), need)
+        return search() if search else self.search(Game([procedure], (), environment), need)
 
     def engines(self, contexts: Iterable[Context], need: Need) -> Iterator[tuple[Context, Engine]]:
         """An engine for each procedure, callees first. Those that gave its endings are reused."""

@@ -10,14 +10,13 @@ from typing import TypeVar
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.engines import Need
-from ppl_rdf.behaviour.engines.structural import StructuralEngine
+from ppl_rdf.behaviour.engines.search import SearchEngine
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.order import pairs
 from ppl_rdf.behaviour.order.adjacency import (
     Adjacency,
     Horizon,
     Origin,
-    RegionAdjacency,
     SearchAdjacency,
 )
 from ppl_rdf.behaviour.order.neighbours import Neighbourhood, Neighbours
@@ -255,14 +254,16 @@ class Runs:
 
     @cached_property
     def _adjacency(self) -> Adjacency:
-        engine = self._calls.engine(self._contexts[0], Need.ORDER)
-        if isinstance(engine, StructuralEngine) and RegionAdjacency.fits(engine.structure):
-            return RegionAdjacency(engine.structure)
-        return self._searched
+        context, alone = self._contexts[0], self._alone
+        return self._calls.engine(context, Need.ADJACENCY, search=lambda: alone._search).adjacency
 
     @cached_property
     def _searched(self) -> SearchAdjacency:
-        return SearchAdjacency(self._alone._full)
+        return self._alone._search.adjacency
+
+    @cached_property
+    def _search(self) -> SearchEngine:
+        return self._calls.search(self.game, Need.ADJACENCY)
 
     @cached_property
     def _reduced(self) -> StateSpace:
@@ -272,7 +273,7 @@ class Runs:
     @cached_property
     def _full(self) -> StateSpace:
         """A search with every order, for what turns on moves being next to each other."""
-        return StateSpace(self.game, None, self._calls.budget)
+        return self._search.adjacency.space
 
 
 def _with(finding: Finding[object], value: _Value | None) -> Finding[_Value]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.game.moves import Endings
+    from ppl_rdf.behaviour.order.adjacency import Adjacency
     from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
     from ppl_rdf.behaviour.relations.relation_sets import RelationSets
     from ppl_rdf.behaviour.soundness.faults import Fault
@@ -30,6 +31,7 @@ class Need(Enum):
     FAULTS = auto()  # each with a witness
     OCCURRENCE = auto()  # what may and must occur, even after two tokens have met
     ORDER = auto()
+    ADJACENCY = auto()  # what comes directly before and after
 
 
 class Engine(Protocol):
@@ -71,6 +73,9 @@ class Engine(Protocol):
 
     @property
     def relation_sets(self) -> RelationSets: ...
+
+    @property
+    def adjacency(self) -> Adjacency: ...
 
     def examples(self, tasks: frozenset[str]) -> StateSpaceRelations:
         """A search that has a run for each answer about the tasks with these ids."""

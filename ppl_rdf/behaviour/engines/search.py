@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ppl_rdf.behaviour.engines import Need, StepMarks
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import Endings, Move
-from ppl_rdf.behaviour.game.step_kinds import is_deferred
+from ppl_rdf.behaviour.game.step_kinds import occurring_steps
 from ppl_rdf.behaviour.soundness.faults import (
     Fault,
     dead_steps,
@@ -24,6 +24,7 @@ from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Step
 
 if TYPE_CHECKING:
+    from ppl_rdf.behaviour.order.adjacency import SearchAdjacency
     from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
 
 _AFTER_UNSAFE = 200  # once two tokens have met, a check goes on for this fraction of its budget
@@ -94,6 +95,13 @@ class SearchEngine:
 
         return StateSpaceRelations(self.game, self._budget)
 
+    @cached_property
+    def adjacency(self) -> "SearchAdjacency":
+        """It searches every order, since a reduction does not keep moves next to each other."""
+        from ppl_rdf.behaviour.order.adjacency import SearchAdjacency
+
+        return SearchAdjacency(StateSpace(self.game, None, self._budget))
+
     def examples(self, tasks: frozenset[str]) -> "StateSpaceRelations":
         return self.relation_sets
 
@@ -106,12 +114,6 @@ def quick_verdict(game: Game, budget: int) -> tuple[Verdict, bool]:
     space = StateSpace(game, reducer, budget, states_after_unsafe=0, stop_at_deadlock=True)
     found = verdict(space)
     return found, space.complete or found is Verdict.UNSOUND
-
-
-def occurring_steps(move: Move) -> list[Step]:
-    """The steps that occur with a move: its own, and any deferred choice that it settles."""
-    choices = filter(is_deferred, (move.procedure.chart[arc.source] for arc in move.arcs))
-    return [*choices, move.step] if move.occurs else list(choices)
 
 
 def move_marks(marks: StepMarks, move: Move) -> int:

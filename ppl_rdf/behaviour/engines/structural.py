@@ -18,6 +18,7 @@ from ppl_rdf.behaviour.verdicts import Verdict
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.game.moves import Environment
+    from ppl_rdf.behaviour.order.adjacency import Adjacency
     from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
     from ppl_rdf.behaviour.relations.relation_sets import RelationSets
     from ppl_rdf.model.sources import Procedure
@@ -58,6 +59,9 @@ class StructuralEngine:
                 return structure.sound and not structure.tree.shares_ends
             case Need.ORDER:
                 return structure.sound and not structure.tree.escapes_join
+            case Need.ADJACENCY:  # no branch of a fork may cancel another
+                cancels = any(region.throws and region.fork for region in structure.regions)
+                return self.meets(Need.ORDER) and not cancels
 
     def faults(self) -> tuple[()]:
         return ()
@@ -80,6 +84,12 @@ class StructuralEngine:
         from ppl_rdf.behaviour.relations.from_regions import StructuralRelations
 
         return StructuralRelations(self.structure)
+
+    @cached_property
+    def adjacency(self) -> Adjacency:
+        from ppl_rdf.behaviour.order.from_regions import RegionAdjacency
+
+        return RegionAdjacency(self.structure)
 
     def examples(self, tasks: frozenset[str]) -> StateSpaceRelations:
         from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations

@@ -1,6 +1,7 @@
 """The part that a step plays in its chart, where its class alone does not tell."""
 
 from ppl_rdf._util.digraph import reachable
+from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.game.triggers import undoes
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.steps import Gateway, Mode, Scope, Start, Step, Task
@@ -47,3 +48,9 @@ def next_in_scope(chart: Chart, step: str) -> list[str]:
     """The steps of its own scope that a step leads to: by its arcs, then by its handlers."""
     attached = (handler.id for handler in chart.attached(step))
     return [*(arc.target for arc in chart.exits(chart[step])), *attached]
+
+
+def occurring_steps(move: Move) -> list[Step]:
+    """The steps that occur with a move: its own, and any deferred choice that it settles."""
+    choices = filter(is_deferred, (move.procedure.chart[arc.source] for arc in move.arcs))
+    return [*choices, move.step] if move.occurs else list(choices)

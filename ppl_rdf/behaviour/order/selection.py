@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.engines.search import occurring_steps
 from ppl_rdf.behaviour.game.moves import Move
+from ppl_rdf.behaviour.game.step_kinds import occurring_steps
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import ProcedureRef
 

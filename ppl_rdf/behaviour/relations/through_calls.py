@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.engines import Engine, Need
-from ppl_rdf.behaviour.engines.search import move_marks, occurring_steps
+from ppl_rdf.behaviour.engines.search import move_marks
 from ppl_rdf.behaviour.game.moves import Move
+from ppl_rdf.behaviour.game.step_kinds import occurring_steps
 from ppl_rdf.model.steps import ProcedureRef, Step
 
 

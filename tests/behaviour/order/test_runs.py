@@ -101,7 +101,7 @@ def fork(width, split=Mode.PARALLEL):
 
 
 def test_a_wide_fork_needs_no_search(monkeypatch):
-    monkeypatch.setattr(StateSpace, "_search", lambda _: pytest.fail("it searched"))
+    monkeypatch.setattr(StateSpace, "_explore", lambda _: pytest.fail("it searched"))
     procedure = fork(200)
     runs = Analysis(catalog_of(procedure)).of(procedure)
     assert len(runs.next("open").value.links) == len(runs.previous("close").value.links) == 200
