@@ -119,6 +119,7 @@ class Answer:
     subject: Sequence[StepRef] = ()  # what its words were taken to name
     readings: Sequence["Answer"] = ()  # where it can be read in several ways, the answer to each
     instruction: Instruction | None = None  # the change that it asks of a paused run
+    offers: Sequence[str] = ()  # if it is declined, questions near to it that do get an answer
 
     def __repr__(self) -> str:
         return f"<Answer: {self.sentence}>"
@@ -133,7 +134,9 @@ class Answer:
             f"{number}. {each.understood}\n{indent([each.text])}"
             for number, each in enumerate(self.readings, 1)
         )
-        return "\n".join(filter(None, (self.sentence, indent([*readings, *self.evidence]))))
+        offers = indent([f"{number}. {each}" for number, each in enumerate(self.offers, 1)])
+        body = indent([*readings, *self.evidence])
+        return "\n".join(filter(None, (self.sentence, body, offers and f"You can ask:\n{offers}")))
 
     def to_json(self) -> Json:
         told = self.instruction
@@ -144,6 +147,7 @@ class Answer:
             "understood": self.understood,
             "evidence": [each.to_json() for each in self.evidence],
             "readings": [each.to_json() for each in self.readings],
+            "offers": list(self.offers),
             "instruction": told and {"role": told.role, "value": term_text(told.value)},
         }
 

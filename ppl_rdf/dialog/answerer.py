@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 
 from ppl_rdf.behaviour import Analysis
@@ -22,20 +23,21 @@ from ppl_rdf.dialog.handlers import (
     of_data,
     of_runs,
     one_step,
+    roles,
     surveys,
     two_steps,
     what_if,
     whether,
 )
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext
-from ppl_rdf.dialog.parse.frames import by_keywords, by_traits, respelled
+from ppl_rdf.dialog.offers import offers
 from ppl_rdf.dialog.parse.lexicon import SUPPOSING
-from ppl_rdf.dialog.parse.parser import loosely, parse
+from ppl_rdf.dialog.parse.parser import parse
 from ppl_rdf.dialog.parse.quantities import ambiguity, unclear_numbers
 from ppl_rdf.dialog.parse.reading import Reading
+from ppl_rdf.dialog.parse.sentence import readings
 from ppl_rdf.dialog.questions import (
     UNDER_A_CONDITION,
-    WORDINGS,
     AboutRun,
     AboutStep,
     DataUse,
@@ -90,12 +92,20 @@ class QuestionAnswerer:
         return QuestionContext(self.atlas, self._supposer, self._stock, state)
 
     def reply(self, question: Reading, run: Trace | None = None) -> Answer:
-        """The answer to a sentence, by its likeliest reading or else by another."""
+        """The answer to a parsed sentence. If it is declined, it offers other questions."""
+        inquiry = self._context(run)
+        answer = self._reply(question, inquiry)
+        if answer.verdict is not AnswerVerdict.UNKNOWN or answer.readings:
+            return answer
+        tried = list(self._readings(question, inquiry))
+        near = offers(inquiry, question.said, tried, lambda text: self._reply(parse(text), inquiry))
+        return replace(answer, offers=near)
+
+    def _reply(self, question: Reading, inquiry: QuestionContext) -> Answer:
         said = "; ".join((question.subject, question.other, question.condition, question.text))
         for number in unclear_numbers(said):
             if not self._is_in_a_label(number):
                 return Answer(ambiguity(number), AnswerVerdict.UNKNOWN)
-        inquiry = self._context(run)
         try:
             return self._first_answer(question, inquiry)
         except MisreadError as refusal:
@@ -130,28 +140,22 @@ class QuestionAnswerer:
     def _first_answer(self, question: Reading, inquiry: QuestionContext) -> Answer:
         """By the first reading that makes sense. Raises `MisreadError` if none does."""
         refusals: list[MisreadError] = []
-        for reading in self._attempts(question, inquiry):
+        for reading in self._readings(question, inquiry):
             try:
                 return _reading_answer(inquiry, reading)
-            except MisreadError as refusal:
+            except UnanswerableError as refusal:
+                if reading.is_guess:
+                    continue
+                if not isinstance(refusal, MisreadError):
+                    return refusal.answer
                 # The form of a sentence says best what is amiss, unless it has none.
                 is_telling = reading is question and question.kind is not Kind.UNKNOWN
                 refusals.insert(0 if is_telling else len(refusals), refusal)
-            except UnanswerableError as refusal:
-                return refusal.answer
         raise refusals[0]
 
-    def _attempts(self, question: Reading, inquiry: QuestionContext) -> Iterator[Reading]:
-        """The ways to read a sentence, likeliest first. Those by cues and with slips come last."""
-        if not (inquiry.run and question.kind in WORDINGS[AboutRun]):
-            yield from by_traits(question.text)
-        if question.kind is Kind.INSTRUCTION:  # the form that fits anything
-            yield from by_keywords(question.text)
-        yield question
-        yield from loosely(question.text)
-        if (text := respelled(question.text, self._is_known)) != question.text:
-            yield from (*by_traits(text), parse(text), *loosely(text))
-        yield from by_keywords(text)
+    def _readings(self, question: Reading, inquiry: QuestionContext) -> Iterator[Reading]:
+        labels = (match.step.label for match in self.index.match(question.said) if match.step)
+        return readings(question, dict.fromkeys(labels), self._is_known, of_run=bool(inquiry.run))
 
     def _is_known(self, token: str) -> bool:
         return all(
@@ -175,10 +179,8 @@ def _answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
             raise UnanswerableError("That is a question about a run, and none was given.")
         case AboutRun(kind, step):
             return one_step.answers(inquiry, AboutStep(kind, step))
-        case AboutStep() if question.role:
-            return handovers.next_of_role(inquiry, question)
         case AboutStep():
-            return one_step.answers(inquiry, question)
+            return roles.answers(inquiry, question)
         case Occurrence():
             return whether.answers(inquiry, question)
         case TwoSteps():

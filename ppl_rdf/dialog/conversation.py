@@ -1,6 +1,7 @@
 """A series of questions, in which "it" is the last subject and instructions change the run."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ppl_rdf.dialog.answer import Answer
@@ -25,14 +26,17 @@ class Conversation:
         self.run = run and locate(run, adviser.atlas.catalog)
         self._question: Reading | None = None
         self._answer: Answer | None = None
+        self._picks: dict[str, Answer | str] = {}
 
     def say(self, text: str) -> Answer:
-        """A number picks one of the readings that the last answer offered."""
-        offered = self._answer.readings if self._answer else ()
-        picks = {str(number): each for number, each in enumerate(offered, 1)}
-        answer = picks.get(text.strip(" .")) or self._ask(text)
+        """The answer. A number picks one of the readings or questions that the last one offered."""
+        picked = self._picks.get(text.strip(" ."), text)
+        answer = self._ask(picked) if isinstance(picked, str) else picked
         if answer.subject or answer.readings:
             self._answer = answer
+        choices: Sequence[Answer | str] = answer.readings or answer.offers
+        if choices or picked is text:  # after a pick, another number may be picked
+            self._picks = {str(number): each for number, each in enumerate(choices, 1)}
         if self.run and answer.instruction:
             self.run = instruct(self.run, self._adviser.atlas.catalog, answer.instruction)
         return answer
@@ -42,7 +46,9 @@ class Conversation:
         if self._answer and self._answer.subject and _is_about_it(question):
             spot = self._answer.subject[0]
             text = _PRONOUN.sub(lambda _: spot.label, question.text, count=1)
-            question = replace(question, subject=f"{spot.label} {question.subject}", text=text)
+            question = replace(
+                question, subject=f"{spot.label} {question.subject}", text=text, said=text
+            )
         self._question = question
         return self._adviser.reply(question, self.run)
 

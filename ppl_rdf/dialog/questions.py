@@ -54,6 +54,7 @@ class Kind(Enum):
     EXCLUSIVE = auto()
     WITHOUT = auto()
     EARLIER = auto()
+    CHOICE = auto()
     CONCURRENT = auto()
     ORDERED = auto()
     UNORDERED = auto()
@@ -161,6 +162,7 @@ class WhatIf:
 
     condition: str
     role: str = ""
+    sort: str = ""  # a word that the task which follows must have: "which repair is done if…"
 
 
 @dataclass(frozen=True)
@@ -239,6 +241,7 @@ WORDINGS: dict[type[Question], dict[Kind, str]] = {
         Kind.EXCLUSIVE: "Do {step} and {other} exclude each other?",
         Kind.WITHOUT: "Can {step} occur without {other}?",
         Kind.EARLIER: "Which comes first, {step} or {other}?",
+        Kind.CHOICE: "What decides between {step} and {other}?",
         Kind.CONCURRENT: "Can {step} run in parallel with {other}?",
         Kind.ORDERED: "Do {step} and {other} come in a fixed order?",
         Kind.UNORDERED: "Can {step} and {other} come in either order?",
@@ -305,7 +308,7 @@ def typed(kind: Kind, step: str, other: str, condition: str, role: str) -> Quest
     if kind in WORDINGS[AboutRun]:
         return AboutRun(kind, step)
     if kind is Kind.WHAT_IF:
-        return WhatIf(condition, role)
+        return WhatIf(condition, role, other)
     if kind is Kind.WHO_NEXT:
         return WhoNext(step, condition, other)
     return AboutStep(kind, step, role)

@@ -30,6 +30,8 @@ def _coming(sequel: Answer) -> list[StepRef]:
 
 
 def _sequels(inquiry: QuestionContext, step: str, condition: str) -> list[Answer]:
+    if step and performers.is_agent(inquiry.atlas, step):  # the picker is not "Pick items"
+        raise MisreadError("Name the step after which you mean, and not the role.")
     try:
         if step:
             return list(one_step.answers(inquiry, AboutStep(Kind.AFTER, step)))

@@ -85,6 +85,8 @@ def answers(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
         # "After the invoice is rejected" is about that answer, not the end named for it.
         yield from what_if.answers(inquiry, WhatIf(phrase))
         return
+    if kind is Kind.LAST and all(_is_end(each.topic) for each in found):
+        kind = Kind.BEFORE  # "the last thing done for an approved invoice" leads to that end
     tell, template = _KINDS[kind]
 
     def told(topic: Topic) -> Answer:
@@ -117,6 +119,8 @@ def _readings(inquiry: QuestionContext, kind: Kind, phrase: str) -> Sequence[Int
         found = [*map(Interpretation, inquiry.work_of(phrase))]
     if kind in (*_OF_PROCEDURES, Kind.WHEN) and not (has_content(phrase) or denies(phrase)):
         found = [each for each in found if each.topic.procedures] or _jobs(inquiry.atlas)
+    if denies(phrase) and kind is Kind.WHEN:  # what starts a procedure is not when it does not
+        found = [each for each in found if each.topic.steps]
     if denies(phrase) and kind not in (Kind.WHEN, Kind.REPEATS):
         # What follows when a bill is not paid is not what follows paying it.
         found = [each for each in found if denies(each.topic.name)]

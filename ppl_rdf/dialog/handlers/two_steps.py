@@ -5,8 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from ppl_rdf.dialog.answer import Answer, AnswerVerdict, MisreadError, inverted, without_verdict
-from ppl_rdf.dialog.answers import performers, two_steps
+from ppl_rdf.dialog.answer import (
+    Answer,
+    AnswerVerdict,
+    MisreadError,
+    inverted,
+    listing,
+    together,
+    without_verdict,
+)
+from ppl_rdf.dialog.answers import how_when, performers, two_steps
 from ppl_rdf.dialog.answers.sides import Pair, pair_of
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
 from ppl_rdf.dialog.parse.lexicon import denies
@@ -47,6 +55,8 @@ _STAFFING = {
 _EACH_OF = re.compile(r"both (.+?) and (.+)", re.I)
 _EACH = re.compile(r"\b(?:both|all)\b", re.I)
 
+_MOST_CHOSEN = 4
+
 _Two = tuple[Topic, Topic]
 
 
@@ -58,7 +68,18 @@ def answers(inquiry: QuestionContext, question: TwoSteps) -> Iterator[Answer]:
         raise MisreadError(f"Both halves of that seem to name {sides[0][0]}.")
     if question.kind in _STAFFING:
         return _staffing(inquiry, question, pairs)
+    if question.kind is Kind.CHOICE:
+        return iter([_choice(inquiry, [topic for side in sides for topic in side])])
     return _compared(inquiry, question.kind, pairs)
+
+
+def _choice(inquiry: QuestionContext, named: Sequence[Topic]) -> Answer:
+    """The conditions under which each of some steps is reached."""
+    steps = list({topic.name: topic for topic in named if not topic.branches}.values())
+    if not 1 < len(steps) <= _MOST_CHOSEN:
+        raise MisreadError("Name the two steps that you mean.")
+    found = together([how_when.when(inquiry.atlas, topic) for topic in steps])
+    return understood(found, f"Under what conditions do {listing(steps)} occur?", steps[0])
 
 
 def _staffing(
@@ -76,10 +97,10 @@ def _staffing(
 
 def _compared(inquiry: QuestionContext, kind: Kind, pairs: Sequence[_Two]) -> Iterator[Answer]:
     compare, template = _COMPARING[kind]
-    together = [pair for pair in pairs if _meet(inquiry, *pair)] or [pairs[0]]
-    together.sort(key=lambda pair: sum(bool(topic.branches) for topic in pair))
+    meeting = [pair for pair in pairs if _meet(inquiry, *pair)] or [pairs[0]]
+    meeting.sort(key=lambda pair: sum(bool(topic.branches) for topic in pair))
     given: list[Answer] = []
-    for one, other in together:
+    for one, other in meeting:
         found = compare(pair_of(inquiry.atlas, one, other))
         # "Approve loan" may come before paying, though "Approved?" can be answered no.
         if not (one.branches or other.branches) or all(a.verdict != found.verdict for a in given):

@@ -13,6 +13,7 @@ from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import procedures_named
 from ppl_rdf.model.steps import Handler
 from ppl_rdf.text.timers import timers
+from ppl_rdf.text.words import terms
 
 _MOST_SUPPOSED = 6
 _SETTING = re.compile(r" (?:in|during|when|while) ", re.I)
@@ -26,6 +27,8 @@ def answers(inquiry: QuestionContext, question: WhatIf) -> Iterator[Answer]:
     given = []
     for supposed in found[:_MOST_SUPPOSED]:
         answer = what_if(inquiry.atlas, supposed)
+        if question.sort and not any(terms(question.sort) <= terms(s.label) for s in answer.steps):
+            raise MisreadError(f"No “{question.sort}” follows directly if {supposed}.")
         if theirs and set(theirs.steps).isdisjoint(answer.steps):
             remark = f"The model does not give that to {question.role}."
             answer = replace(answer, sentence=f"{answer.sentence} {remark}")

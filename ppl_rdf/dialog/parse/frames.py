@@ -36,6 +36,7 @@ _BESIDE = {
     Trait.ERRORS: word_set("raised thrown caught catch handle"),
     Trait.STUCK: word_set("why when"),
     Trait.PARALLEL: word_set("branches paths"),
+    Trait.DECISIONS: word_set("after"),
 }
 _ASKING_ELSE = word_set(
     "who whom when why if unless not no never after before first last or always"
@@ -144,7 +145,7 @@ def by_traits(text: str) -> Iterator[Reading]:
     """The surveys that a sentence may be. Their subject says where to look, if anything does."""
     for form in (*FORMS["traits"], *FORMS["traits_of_many"]):
         found, trait = form.find(text), Trait[form.asks.upper()]
-        if found and not (found.start() and found[0].istitle()):  # "Dead Task" is a name
+        if found and not _is_in_a_name(found, trait):
             rest = f"{text[: found.start()]} {text[found.end() :]}"
             lead, named, tail = _framed(rest, _TRAIT_FRAME | _BESIDE.get(trait, frozenset()))
             if _ASKING_ELSE.intersection(map(str.lower, named)):
@@ -158,6 +159,14 @@ def by_traits(text: str) -> Iterator[Reading]:
             is_lead_up = trait is Trait.CYCLES or bool(_LEAD_UP.search(text))
             survey = Survey(trait, found[0], wanted, not of_many, is_sort, is_lead_up)
             yield Reading(Kind.SURVEY, " ".join(named), survey=survey)
+
+
+def _is_in_a_name(found: re.Match[str], trait: Trait) -> bool:
+    """Whether a trait's words are those of "Dead Task", or of "is the manual approval needed"."""
+    following = re.match(r" ([a-z]+)", found.string[found.end() :].lower())
+    is_adjective = trait in (Trait.HUMAN, Trait.AUTOMATIC) and has("(?:al|ic|ed)$", found[0])
+    is_modifier = is_adjective and following and following[1] not in _TRAIT_FRAME
+    return bool(is_modifier or (found.start() and found[0].istitle()))
 
 
 def _is_general(text: str, lead: Sequence[str], named: Sequence[str]) -> bool:

@@ -36,13 +36,15 @@ def parse(text: str, previous: Reading | None = None, *, paused: bool = False) -
 
     To a run that is `paused`, "could you…" is an instruction.
     """
-    text = reworded(tidied(text))
+    said, text = text, reworded(tidied(text))
     if previous and (rest := _ELLIPSIS.fullmatch(text)):
-        return _varied(replace(previous, text=""), rest[1])
+        return _varied(replace(previous, text="", said=""), rest[1])
     if paused and (command := as_command(text)) != text:
         return Reading(Kind.INSTRUCTION, command)
     question = next(_fitting(FORMS["sentences"], text), Reading(Kind.UNKNOWN))
-    return replace(question, text="") if paused and question.kind is Kind.INSTRUCTION else question
+    if paused and question.kind is Kind.INSTRUCTION:
+        return replace(question, text="")
+    return replace(question, said=said)
 
 
 def loosely(text: str) -> Iterator[Reading]:
@@ -109,7 +111,9 @@ def _refined(question: Reading, text: str) -> Reading:
         case Kind.WITHOUT:
             return replace(question, facts_only=denies(f"{question.subject} {question.other}"))
         case Kind.MUST:
-            return _whether(question.subject, text)
+            found = _whether(question.subject, text)
+            is_either = has(" or ", text) and not has(" or ", question.subject)
+            return replace(found, facts_only=found.facts_only or is_either)
     return question
 
 

@@ -28,6 +28,8 @@ class Reading:
     survey: Survey | None = None
     verb: str = ""  # what is done to the subject of a question about data
     role: str = ""
+    said: str = ""  # the sentence as it was typed, if it may be read in another way
+    is_guess: bool = False  # if it gets no answer, that says nothing about the question
 
     @property
     def question(self) -> Question | None:

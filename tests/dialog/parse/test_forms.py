@@ -7,6 +7,7 @@ import pytest
 from ppl_rdf.dialog.parse.forms import FORMS
 from ppl_rdf.dialog.parse.frames import by_keywords, by_traits
 from ppl_rdf.dialog.parse.lexicon import PARAPHRASES, paraphrased, reworded, tidied
+from ppl_rdf.dialog.parse.situations import rephrasings, situation
 
 
 def examples(*sections):
@@ -59,3 +60,16 @@ def test_a_keyword_tells_the_kind_of_its_example(form):
 )
 def test_a_paraphrase_rewords_its_example(each):
     assert paraphrased(each.example, [each]) == each.reworded != each.example
+
+
+@examples("situations", "intentions", "speakers")
+def test_a_situation_and_its_question_are_joined_by_the_form_of_the_example(form):
+    said = situation(tidied(re.sub(r"[][]", "", form.example)))
+    section = "situations" if said.events else "intentions" if said.intention else "speakers"
+    assert next(each for each in FORMS[section] if each.fit(reworded(said.question))) == form
+    assert any(marked(form)[0] in each for each in rephrasings(said))
+
+
+@examples("hints")
+def test_a_hint_is_found_in_its_example(form):
+    assert form.find(form.example)
