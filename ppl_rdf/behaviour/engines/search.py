@@ -18,7 +18,6 @@ from ppl_rdf.behaviour.soundness.faults import (
     verdict,
 )
 from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
-from ppl_rdf.behaviour.statespace.dataflow import unavoidable
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Step
@@ -67,10 +66,10 @@ class SearchEngine:
         return self.game.approximations
 
     def faults(self) -> Iterator[Fault]:
-        from ppl_rdf.behaviour.soundness.coordination import coordination_faults
-
         yield from faults(self.space)
         if len(self.procedures) > 1:
+            from ppl_rdf.behaviour.soundness.coordination import coordination_faults
+
             yield from coordination_faults(self.space)
 
     def repeated_ends(self, procedure: Procedure) -> Iterator[Fault]:
@@ -87,6 +86,8 @@ class SearchEngine:
         return seen, possible
 
     def unavoidable(self, marks: StepMarks) -> tuple[int, bool]:
+        from ppl_rdf.behaviour.statespace.dataflow import unavoidable
+
         return unavoidable(self.space, cache(partial(move_marks, marks)))
 
     @cached_property

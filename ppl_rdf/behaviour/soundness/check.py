@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.engines import Engine, Need
-from ppl_rdf.behaviour.soundness.coordination import untimed_waits
 from ppl_rdf.behaviour.soundness.faults import (
     Fault,
     ProblemKind,
@@ -34,6 +33,8 @@ def _advised(catalog: Catalog, result: CheckResult) -> CheckResult:
     source = catalog.by_path[procedure.source]
     if not source.messages:
         return result
+    from ppl_rdf.behaviour.soundness.coordination import untimed_waits
+
     waits = untimed_waits(source, procedure)
     return replace(result, untimed=tuple(mention(catalog, procedure, step) for step in waits))
 
