@@ -204,7 +204,7 @@ class Runs:
 
     def _eventually(self, origin: Origin, stops: Container[str]) -> Horizon:
         """What some run has at any time after an origin, where there are too many orders to try."""
-        reduced = SearchAdjacency(self._alone._reduced)
+        reduced = self._reduced_adjacency
         return reduced.horizon(origin, ())._replace(stuck=reduced.horizon(origin, stops).stuck)
 
     def _select(self, subject: Subject) -> Selection:
@@ -264,6 +264,10 @@ class Runs:
     @cached_property
     def _search(self) -> SearchEngine:
         return self._calls.search(self.game, Need.ADJACENCY)
+
+    @cached_property
+    def _reduced_adjacency(self) -> SearchAdjacency:
+        return SearchAdjacency(self._alone._reduced)
 
     @cached_property
     def _reduced(self) -> StateSpace:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from ppl_rdf.behaviour import Finding, Neighbours, Relation
+from ppl_rdf.behaviour import Finding, Neighbours, Relation, Selection
 from ppl_rdf.dialog.answer import (
     Answer,
     AnswerVerdict,
@@ -25,6 +25,7 @@ from ppl_rdf.dialog.answers.findings import (
     under,
 )
 from ppl_rdf.dialog.answers.order import share
+from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import Topic, steps_of
 from ppl_rdf.model.steps import End, Scope, Start, Task
 
@@ -75,6 +76,29 @@ def last(atlas: Atlas, topic: Topic, doer: Topic | None = None) -> Answer:
                 evidence.append(Evidence(f"last in {spot}: {_closing_text(callee, inner)}", callee))
     evidence = [*(Evidence(spot.label, spot) for spot in steps), *evidence]
     return Answer(" ".join(sentences), None, steps, list(dict.fromkeys(evidence)))
+
+
+def last_given(atlas: Atlas, supposed: Supposition) -> Answer:
+    """The tasks that can end a successful run, of those that can follow a branch or an event."""
+    spot = supposed.spots[0]
+    if not spot.id or supposed.absent or supposed.spots[1:]:
+        raise UnanswerableError(f"I cannot tell what comes last if {supposed}.")
+    ways = set(map(frozenset, supposed.ways(spot))) if supposed.assumed else ()
+    if supposed.assumed and not ways:
+        raise UnanswerableError(f"Then {spot.whole} has no way on from {spot}.")
+    runs, selection = atlas.runs(spot), Selection(spot.ref, (spot.id,), ways)
+    steps = [
+        task
+        for task in _closing(spot, _exactly(runs.last()))
+        if known(runs.holds(selection, Relation.MAY_PRECEDE, task.id))
+    ]
+    links = known(runs.onward(selection, supposed.assumed)).links
+    text = f"Then the last task in {spot.whole} may be {listing(steps, 'or')}."
+    if not steps:
+        text = f"Then no later task ends a successful run of {spot.whole}."
+    if ends := [link for link in links if not link.after]:
+        text += f" With no further task, {outcomes_text(spot.whole, ends)}."
+    return Answer(text, None, steps or [spot], [Evidence(each.label, each) for each in steps])
 
 
 def first_by(atlas: Atlas, doer: Topic) -> Answer:

@@ -33,9 +33,10 @@ from ppl_rdf.dialog.answers.findings import (
     under,
 )
 from ppl_rdf.dialog.resolve.topics import Topic, steps_of
-from ppl_rdf.model.steps import Outcome, Scope, Task, Wait
+from ppl_rdf.model.steps import End, Outcome, Scope, Task, Wait
 
 _MOST_BEFORE = 20
+_LONGEST_STRETCH = 5
 
 
 def _placed(sentences: Sequence[tuple[StepRef, str]]) -> str:
@@ -56,12 +57,59 @@ def after(atlas: Atlas, topic: Topic, doer: Topic | None = None) -> Answer:
         links = [link for link in found.links if link.after or not doer]
         text = f"After {name}{f', for {doer}' if doer else ''}: "
         text += f"{outcomes_text(spot.whole, links) or 'nothing'}.{stuck_text(spot, found)}"
+        text += stretch_text(atlas, spot, found) if topic.branches and not doer else ""
         sentences.append((spot, text if found.occurs else _never(spot, name)))
         steps += targets(spot, links)
         evidence += [Evidence(each.label, each) for each in (spot, *targets(spot, links))]
         evidence += [*stuck_evidence(spot, found), *noted(finding)]
         evidence += [] if doer else _on_the_way(atlas, spot, found)
     return Answer(_placed(sentences), None, steps or topic.steps, list(dict.fromkeys(evidence)))
+
+
+def stretch_text(atlas: Atlas, origin: StepRef, found: Neighbours) -> str:
+    """A sentence on how it goes on from the only next task, for as long as there is one way."""
+    runs, passed, parts = atlas.runs(origin), {origin.id}, list[str]()
+    links = found.links
+    while len(links) == 1 and (task := links[0].after) and len(parts) < _LONGEST_STRETCH:
+        passed.add(task)
+        then = runs.next(task).value
+        if not then or not then.adjacent or then.stuck or len(links := then.links) != 1:
+            break
+        if links[0].condition is not None:
+            break
+        if links[0].after in passed:
+            parts.append(f"back to {origin.sibling(links[0].after)}")
+            break
+        ends = (each for each in map(origin.sibling, then.passed) if is_named_end(each))
+        named = "" if links[0].after else listing(ends, "or")
+        parts.append(outcomes_text(origin.whole, links) + (f" at {named}" if named else ""))
+    return f" After that: {', then '.join(parts)}." if parts else ""
+
+
+def is_named_end(spot: StepRef) -> bool:
+    return isinstance(spot.step, End) and not spot.step.scope and bool(spot.step.label)
+
+
+def remaining(atlas: Atlas, topic: Topic) -> Answer:
+    """All the tasks that some run has after a step, an event or a branch."""
+    sentences, steps = [], []
+    for spot in steps_of(topic):
+        runs, selection = atlas.runs(spot), Selection(spot.ref, (spot.id,), topic.branches)
+        later = [
+            task
+            for task in atlas.tasks(spot.whole)
+            if task != spot and spot.id not in spot.procedure.chart.enclosing(task.step)
+            if known(runs.holds(selection, Relation.MAY_PRECEDE, task.id))
+        ]
+        found = known(runs.next(selection))
+        name = topic.name if topic.branches else str(spot)
+        text = f"After {name} may still come: {listing(later) or 'no task'}."
+        sentences.append(
+            (spot, text + stuck_text(spot, found) if found.occurs else _never(spot, name))
+        )
+        steps += later
+    evidence = [Evidence(each.label, each) for each in steps[:MOST_CITED]]
+    return Answer(_placed(sentences), None, steps or topic.steps, evidence)
 
 
 def after_by(atlas: Atlas, topic: Topic, doer: Topic) -> Answer:

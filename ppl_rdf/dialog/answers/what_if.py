@@ -16,7 +16,7 @@ from ppl_rdf.dialog.answers.findings import (
     stuck_text,
     targets,
 )
-from ppl_rdf.dialog.answers.order import share
+from ppl_rdf.dialog.answers.order import share, stretch_text
 from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import Topic
 from ppl_rdf.flow.handlers import catchers
@@ -71,10 +71,12 @@ def _at(atlas: Atlas, spot: StepRef, supposed: Supposition, doer: Topic | None) 
             return Answer(text, None, [spot], [Evidence(spot.label, spot)])
     selection = Selection(spot.ref, (spot.id,), ways)
     finding = atlas.runs(spot).onward(selection, supposed.assumed, share(doer, spot))
-    return _leading(atlas, spot, finding)
+    return _leading(atlas, spot, finding, doer)
 
 
-def _leading(atlas: Atlas, spot: StepRef, finding: Finding[Neighbours]) -> Answer:
+def _leading(
+    atlas: Atlas, spot: StepRef, finding: Finding[Neighbours], doer: Topic | None
+) -> Answer:
     following = known(finding)
     cited = Evidence(choice_name(spot) if isinstance(spot.step, Gateway) else told(spot), spot)
     if not following.occurs:
@@ -93,6 +95,7 @@ def _leading(atlas: Atlas, spot: StepRef, finding: Finding[Neighbours]) -> Answe
     text += f" at {named}" if named and is_sure else ""
     text += f", with the reason {reasons}." if reasons else "."
     text += f" It may end at {named}." if named and not is_sure else ""
+    text += "" if doer else stretch_text(atlas, spot, following)
     if isinstance(spot.step, Handler | Start) and not spot.step.interrupting:
         text += " The work in hand goes on as well."
     text += stuck_text(spot, following)
@@ -132,7 +135,7 @@ def _held_up(
         return Answer(text, None, [spot], cited)
     finding = atlas.runs(spot).instead_of(spot.id, assumed, share(doer, spot))
     if known(finding).links or known(finding).stuck != (spot.id,):
-        return _leading(atlas, spot, finding)
+        return _leading(atlas, spot, finding, doer)
     return Answer(f"Then {spot.whole} goes on waiting, with no time limit.", None, [spot], cited)
 
 
