@@ -45,4 +45,5 @@ def test_other_tasks_are_passed_over_for_a_role(atlas):
 
 
 def test_what_remains_is_all_that_can_follow(atlas):
-    assert labels(order.remaining(atlas, topic(atlas, "Pay invoice"))) == ["Archive invoice"]
+    answer = order.remaining(atlas, topic(atlas, "Pay invoice"))
+    assert labels(answer) == ["Remind approver", "Archive invoice"]  # a reminder may be under way
