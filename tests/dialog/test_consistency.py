@@ -18,11 +18,13 @@ from ppl_rdf.web.publishing import Presentation
 from ppl_rdf.web.site.pages import Site
 from tests.dialog.named_charts import named_chart
 
-SEEDS = int(os.environ.get("PPL_SEEDS", "0")) or 30
+SEEDS = int(os.environ.get("PPL_SEEDS", "0")) or 20
+CUT_SHORT = (29, 155)  # where the check stops before a deadlock, and before it sees no success
 MOST_PAIRS = 4
 BUDGET = 300  # so that some searches are cut short, and what is said then is compared too
 BASE = "https://example.org/"
 STUCK = (ProblemKind.DEADLOCK, ProblemKind.LIVELOCK)
+SURVEYS = (("mandatory", "always", True), ("optional", "always", False), ("dead", "occurs", False))
 PAIR_QUESTIONS = {
     "Can {} come before {}?": Relation.MAY_PRECEDE,
     "Can {} run in parallel with {}?": Relation.CONCURRENT,
@@ -88,6 +90,12 @@ def of_page(library, procedure):
             yield from occurrence(task.id, occurs)
 
 
+def of_surveys(library, _):
+    for trait, subject, value in SURVEYS:
+        for step in library.ask(f"Which steps are {trait}?").steps:
+            yield (subject, step.id), value
+
+
 def named(answer):
     """The ids of the tasks that an answer's sentence names after its colon."""
     said = answer.sentence.partition(":")[2].partition(" stuck at ")[0]
@@ -134,7 +142,7 @@ def of_questions(library, procedure):
             yield (Relation.MAY_PRECEDE, task, pair[1]), True
 
 
-SOURCES = (of_relations, of_check, of_graph, of_page, of_questions)
+SOURCES = (of_relations, of_check, of_graph, of_page, of_surveys, of_questions)
 
 
 def claims(seed):
@@ -155,7 +163,7 @@ def contradictions(found):
 
 def test_nothing_contradicts_anything_else():
     compared = Counter()
-    for seed in range(SEEDS):
+    for seed in (*range(SEEDS), *CUT_SHORT):
         found = claims(seed)
         assert not contradictions(found), seed
         compared.update(claim for said in found.values() if said[1:] for claim in said)

@@ -52,7 +52,7 @@ def prospect(
     )
     summaries = LabelSummaries(calls, labels)
     root = calls.choice(Context(ref, assumed) for ref in alternatives)
-    summary, succeeds = summaries[root], calls.endings(root).succeeds
+    summary, succeeds = summaries[root], summaries.succeeds(root)
     found = Prospect(
         bool(summary.shown), bool(summary.must), summary.complete, succeeds, summary.notes
     )

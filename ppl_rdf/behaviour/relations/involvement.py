@@ -62,7 +62,7 @@ def involvements(
 
     def involvement(root: Context | Call) -> Involvement:
         found = summaries[root]
-        must = found.must if calls.endings(root).succeeds else 0
+        must = found.must if summaries.succeeds(root) else 0
         return Involvement(named(found.may), named(must), found.complete and not found.notes)
 
     summaries = LabelSummaries(calls, StepLabels((1 << len(names)) - 1, action))

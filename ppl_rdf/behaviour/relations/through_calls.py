@@ -52,6 +52,15 @@ class LabelSummaries:
                 self._solve(group)
         return self._found[node]
 
+    def succeeds(self, node: Context | Call) -> bool:
+        """Whether a run may succeed. Endings that are not exact say so too readily."""
+        endings = self._calls.endings(node)
+        if endings.exact or not endings.succeeds:
+            return endings.succeeds
+        if isinstance(node, Call):
+            return node.needless or any(map(self.succeeds, node.options))
+        return self._calls.engine(node, Need.OCCURRENCE).endings.succeeds
+
     def opened(self, context: Context, move: Move) -> int:
         """The marks of the steps that occur with a move, and those that its call can come to."""
         return self._within(context, occurring_steps(move)).shown

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from ppl_rdf.behaviour import CheckResult, Problem, ProblemKind, Relation
+from ppl_rdf.behaviour import CheckResult, Occurs, Problem, ProblemKind, Relation
 from ppl_rdf.behaviour.report_format import counted
 from ppl_rdf.dialog.answer import (
     MOST_CITED,
@@ -19,6 +19,7 @@ from ppl_rdf.dialog.answer import (
 )
 from ppl_rdf.dialog.answers import step_filters
 from ppl_rdf.dialog.answers.atlas import Atlas
+from ppl_rdf.dialog.answers.findings import known
 from ppl_rdf.dialog.answers.order import recurrence
 from ppl_rdf.dialog.answers.step_filters import Listed, listed
 from ppl_rdf.dialog.questions import Survey, Trait, Wanted
@@ -99,6 +100,9 @@ def survey(atlas: Atlas, asked: Survey, region: Region) -> Answer:
     ]
     if untyped and (not found or (asked.wanted is Wanted.ALL and untyped == others)):
         raise UnanswerableError(f"The model does not give the type of {listing(untyped)}.")
+    if not found and asked.trait in (Trait.STUCK, Trait.ENDLESS) and runs.may_miss_faults:
+        why = f"{region.name} is not sound, and its search stopped before it could tell."
+        raise UnanswerableError(why)
     if not found and asked.trait in _OFTEN_UNSAID and asked.wanted is Wanted.WHICH:
         raise MisreadError(f"No {plural} are given in {region.name}.")
     names = list(dict.fromkeys(each.name for each in found))
@@ -142,14 +146,22 @@ def _soundness(runs: "_Runs", asked: Survey, region: Region) -> Answer:
 
 
 def _success(atlas: Atlas, asked: Survey, region: Region) -> Answer:
-    endings = [atlas.analysis.endings(*(whole.ref for whole in job)) for job in region.jobs]
-    is_asked = asked.wanted is Wanted.ANY
-    if not (is_asked and endings and all(each.succeeds or each.exact for each in endings)):
+    found = [_succeeds(atlas, job) for job in region.jobs]
+    if asked.wanted is not Wanted.ANY or not found or None in found:
         raise MisreadError(f"I cannot tell whether {region.name} can succeed.")
-    verdict = AnswerVerdict.YES if all(each.succeeds for each in endings) else AnswerVerdict.NO
+    verdict = AnswerVerdict.YES if all(found) else AnswerVerdict.NO
     runs = "Yes: some" if verdict is AnswerVerdict.YES else "No: no"
     text = f"{runs} run of {region.name} succeeds."
     return Answer(text, verdict, understood=f"Can {region.name} succeed?", subject=region.subject)
+
+
+def _succeeds(atlas: Atlas, job: Sequence[StepRef]) -> bool | None:
+    """Whether some run of any one of some procedures succeeds. None if that is not known."""
+    endings = atlas.analysis.endings(*(whole.ref for whole in job))
+    if endings.exact or not endings.succeeds:
+        return endings.succeeds
+    found = {atlas.runs(whole).relations.succeeds for whole in job}
+    return True if True in found else None if None in found else False
 
 
 class _Runs:
@@ -193,15 +205,26 @@ class _Runs:
     @cached_property
     def _involved(self) -> tuple[set[Name], set[Name]]:
         analysis, jobs = self._atlas.analysis, [[w.ref for w in job] for job in self._region.jobs]
-        if not all(analysis.endings(*job).succeeds for job in jobs):
+        if not all(_succeeds(self._atlas, job) for job in self._region.jobs):
             raise UnanswerableError(f"No run of {self._region.name} is known to succeed.")
         found = [analysis.involvement(*job) for job in jobs]
+        if not all(each.exact for each in found):
+            for spot in self._region.spots:
+                self._occurs(spot)
         self.notes += ["some of this is only approximate" for each in found if not each.exact]
         may = {name for each in found for name in each.may}
         return may, may - {name for each in found for name in each.may if name not in each.must}
 
+    def _occurs(self, spot: StepRef) -> Occurs | None:
+        """How a task occurs in its procedure. There is no answer if that is not known."""
+        return (
+            known(self._atlas.runs(spot).occurs(spot.id)) if isinstance(spot.step, Task) else None
+        )
+
     def _reached(self, spot: StepRef, *, ever: bool) -> Iterator[Listed]:
         is_dead = any(each.kind is ProblemKind.DEAD_STEP for each in self._problems(spot))
+        if not (is_dead or self._results[spot.whole].exact):
+            is_dead = self._occurs(spot) is Occurs.NEVER
         if isinstance(spot.step, Task) and is_dead != ever:
             yield listed(spot)
         elif is_dead and spot.step.label and not ever:
@@ -212,6 +235,11 @@ class _Runs:
             if problem.kind in kinds:
                 after = listing(problem.witness.labels[-3:], "and then")
                 yield Listed(str(spot), Evidence(f"{problem.message}; after {after}", spot))
+
+    @property
+    def may_miss_faults(self) -> bool:
+        """Whether a check may have stopped short, as it does soon after two tokens have met."""
+        return any(r.verdict == "unsound" and not r.exact for r in self._results.values())
 
     def _problems(self, spot: StepRef) -> Iterator[Problem]:
         for problem in self._results[spot.whole].problems:
