@@ -12,6 +12,7 @@ from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.engines import Need
 from ppl_rdf.behaviour.engines.search import SearchEngine
 from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.game.triggers import thrown
 from ppl_rdf.behaviour.order import pairs
 from ppl_rdf.behaviour.order.adjacency import (
     Adjacency,
@@ -27,7 +28,7 @@ from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
 from ppl_rdf.behaviour.witnesses import Run
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import UnknownNameError
-from ppl_rdf.model.steps import Step, Task
+from ppl_rdf.model.steps import Step, Task, TriggerKind
 
 Subject = Selection | Step | str
 """Some steps or a branch; or one step of the first procedure, or its id."""
@@ -87,7 +88,10 @@ class Runs:
             case Relation.MAY_PRECEDE:
                 return self._some(pairs.in_order(space, one, other), space)
             case Relation.CONCURRENT:
-                return self._some(pairs.concurrent(space, one, other), space)
+                found = self._some(pairs.concurrent(space, one, other), space)
+                if found.value is False and (self._signals(one) or self._signals(other)):
+                    return self._some(pairs.offered_together(self._full, one, other), self._full)
+                return found
             case Relation.ALWAYS_PRECEDES:
                 forward = self.holds(one, Relation.MAY_PRECEDE, other)
                 return _unless(self.holds(other, Relation.MAY_PRECEDE, one), forward)
@@ -225,6 +229,12 @@ class Runs:
             not each.ways and all(isinstance(chart[step], Task) for step in each.steps)
             for each in selections
         )
+
+    def _signals(self, selection: Selection) -> bool:
+        """Whether one of some steps throws a signal."""
+        chart = self._calls.catalog.procedures[selection.procedure].chart
+        triggers = (trigger for step in selection.steps for trigger in thrown(chart[step]))
+        return any(trigger.kind is TriggerKind.SIGNAL for trigger in triggers)
 
     def _related(self, one: Selection, relation: Relation, other: Selection) -> Finding[bool]:
         relations = self.relations

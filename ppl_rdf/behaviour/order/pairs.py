@@ -44,6 +44,29 @@ def concurrent(space: StateSpace, one: Selection, other: Selection) -> Moves:
     return side_by_side(space, marks.__getitem__, 1, 2)
 
 
+def offered_together(space: StateSpace, one: Selection, other: Selection) -> Moves:
+    """A run that ends with both, where each leaves the other enabled, though maybe by another move.
+
+    A step that throws a signal has a move for each set of listeners. The search must be full.
+    """
+
+    def both(number: int, early: Selection, late: Selection) -> Moves:
+        firsts = ((move, target) for move, target in space.edges(number) if early.has(move))
+        runs = ((move, then) for move, target in firsts for then in space.moves[target])
+        held = set(space.states[number])
+        return next((run for run in runs if late.has(run[1]) and _is_ready(*run, held)), None)
+
+    for number in range(len(space.moves)):
+        if (ending := both(number, one, other)) and both(number, other, one):
+            return (*(space.path(number.__eq__) or ()), *ending)
+    return None
+
+
+def _is_ready(move: Move, then: Move, held: set[int]) -> bool:
+    """Whether `then` has a token of its own before `move`."""
+    return not held.isdisjoint(set(then.takes).difference(move.takes))
+
+
 def leading(space: StateSpace, early: Selection, late: Selection) -> Moves:
     """A run with both, in which `early` comes before any `late`."""
 

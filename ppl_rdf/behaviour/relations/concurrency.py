@@ -76,7 +76,7 @@ def _holding(space: StateSpace, held: Move, starts: Sequence[int]) -> StateSpace
 
 def _spares(held: Move, needed: frozenset[int], state: State, move: Move) -> bool:
     """Whether a move leaves another one enabled."""
-    if needed.isdisjoint(move.takes) and not (move.clears or held.forbids):
+    if needed.isdisjoint(move.takes) and not (move.clears or held.forbids or held.upstream):
         return True
     return allows(set(fire(state, move)), held)
 

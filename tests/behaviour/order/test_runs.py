@@ -18,6 +18,7 @@ from tests.behaviour.generators import catalog_of, nested_chart, random_chart, r
 from tests.behaviour.oracle import TooBigError, World
 
 SEEDS = int(os.environ.get("PPL_SEEDS", "0")) or 90
+RARE = (232, 1288, 1345)  # a fork, an inclusive join, and a signal to a task beside its thrower
 
 
 def comparisons(seed):
@@ -82,7 +83,7 @@ def neighbours(runs, world, steps, chance):
 
 def test_findings_are_those_of_brute_force():
     seen = Counter()
-    for seed in range(SEEDS):
+    for seed in (*range(SEEDS), *RARE):
         for name, subject, found, expected in comparisons(seed):
             assert found == expected, (seed, name, subject)
             seen[name, expected is True] += 1
