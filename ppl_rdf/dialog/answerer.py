@@ -121,11 +121,16 @@ class QuestionAnswerer:
     def _unconditional(self, question: Reading, inquiry: QuestionContext) -> Answer | None:
         """The refusal of a question that has an "if", and is of a kind that takes none."""
         clause = _SUPPOSED.search(question.text)
-        if not clause or question.kind in (*UNDER_A_CONDITION, Kind.INSTRUCTION, Kind.UNKNOWN):
+        if not clause or question.kind in (
+            *UNDER_A_CONDITION,
+            Kind.LAST,
+            Kind.INSTRUCTION,
+            Kind.UNKNOWN,
+        ):
             return None
         text = (
             f"This kind of question cannot take a condition such as “{clause[0].lstrip(', ')}”."
-            " Only “might”, “must”, “always”, “optional”, “who” and “what if” can."
+            " Only “might”, “must”, “always”, “optional”, “who”, “last” and “what if” can."
         )
         bare = parse(question.text[: clause.start()])
         if bare.kind is not question.kind:
@@ -179,6 +184,10 @@ def _answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
             raise UnanswerableError("That is a question about a run, and none was given.")
         case AboutRun(kind, step):
             return one_step.answers(inquiry, AboutStep(kind, step))
+        case AboutStep(kind=Kind.LAST) if question.condition:
+            return what_if.last(inquiry, question)
+        case AboutStep(kind=Kind.WHO_FIRST | Kind.WHO_LAST):
+            return handovers.at_an_end(inquiry, question)
         case AboutStep():
             return roles.answers(inquiry, question)
         case Occurrence():

@@ -16,6 +16,7 @@ from ppl_rdf.dialog.questions import (
     WORDINGS,
     AboutRun,
     AboutStep,
+    DataUse,
     Kind,
     Occurrence,
     TwoSteps,
@@ -71,7 +72,7 @@ def _like(inquiry: QuestionContext, reading: Reading, text: str) -> Iterator[str
     kind, asks = reading.kind, TYPE_OF.get(reading.kind)
     if asks is AboutRun and not inquiry.run:
         kind, asks = (Kind.MIGHT, Occurrence) if kind is Kind.DID else (Kind.WHEN, AboutStep)
-    if asks is None or reading.kind is Kind.PROGRESS:
+    if asks is None or asks is DataUse or reading.kind is Kind.PROGRESS:
         return
     wording = WORDINGS[asks][kind]
     if kind is Kind.WHAT_IF:

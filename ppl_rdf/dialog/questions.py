@@ -27,9 +27,13 @@ class Kind(Enum):
     BESIDE = auto()
     WHICH_STEP = auto()
     WHO = auto()
+    WHO_FIRST = auto()
+    WHO_LAST = auto()
     WHO_NEXT = auto()
     DUTIES = auto()
     NEEDS = auto()
+    PREREQUISITES = auto()
+    REMAINING = auto()
     GIVES = auto()
     USERS = auto()
     MAKERS = auto()
@@ -133,6 +137,7 @@ class AboutStep:
     kind: Kind
     step: str = ""
     role: str = ""  # narrows first, last, after and before to the tasks of a lane or pool
+    condition: str = ""  # narrows last to the runs that take a branch
 
 
 @dataclass(frozen=True)
@@ -215,8 +220,12 @@ WORDINGS: dict[type[Question], dict[Kind, str]] = {
         Kind.BESIDE: "What can run in parallel with {step}?",
         Kind.WHICH_STEP: "Which step is {step}?",
         Kind.WHO: "Who does {step}?",
+        Kind.WHO_FIRST: "Who does the first step?",
+        Kind.WHO_LAST: "Who does the last step?",
         Kind.DUTIES: "What does {step} do?",
         Kind.NEEDS: "What does {step} need?",
+        Kind.PREREQUISITES: "What are the prerequisites for {step}?",
+        Kind.REMAINING: "What is left after {step}?",
         Kind.GIVES: "What does {step} produce?",
         Kind.WHEN: "When does {step} occur?",
         Kind.REPEATS: "Can {step} occur more than once?",
@@ -273,7 +282,7 @@ OF_A_ROLE = (Kind.FIRST, Kind.LAST, Kind.AFTER, Kind.BEFORE, Kind.WHAT_IF)
 """The kinds that a role can narrow."""
 
 UNDER_A_CONDITION = (*WORDINGS[Occurrence], Kind.WHAT_IF)
-"""The kinds that can suppose something, besides who is next."""
+"""The kinds that can suppose something, besides who is next and what is last."""
 
 
 def question(
@@ -286,7 +295,7 @@ def question(
     takes = {
         "step": "{step}" in KINDS[kind],
         "other": TYPE_OF[asked] in (TwoSteps, WhoNext, DataUse),
-        "condition": asked in (*UNDER_A_CONDITION, Kind.WHO_NEXT),
+        "condition": asked in (*UNDER_A_CONDITION, Kind.WHO_NEXT, Kind.LAST),
         "role": asked in OF_A_ROLE,
     }
     for part, value in zip(takes, (step, other, condition, role), strict=True):
@@ -311,7 +320,7 @@ def typed(kind: Kind, step: str, other: str, condition: str, role: str) -> Quest
         return WhatIf(condition, role, other)
     if kind is Kind.WHO_NEXT:
         return WhoNext(step, condition, other)
-    return AboutStep(kind, step, role)
+    return AboutStep(kind, step, role, condition)
 
 
 TRAITS = tuple(each.name.lower() for each in Trait if each is not Trait.OF_TYPE)

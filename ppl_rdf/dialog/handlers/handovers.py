@@ -19,6 +19,13 @@ def answers(inquiry: QuestionContext, question: WhoNext) -> Iterator[Answer]:
         yield _doers(inquiry, question.other, sequel, _coming(sequel))
 
 
+def at_an_end(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
+    """Who does what comes first, or last."""
+    end = Kind.FIRST if question.kind is Kind.WHO_FIRST else Kind.LAST
+    for found in one_step.answers(inquiry, AboutStep(end, question.step)):
+        yield _doers(inquiry, "", found, _coming(found))
+
+
 def next_of_role(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
     """What one role does after a step."""
     for sequel in _sequels(inquiry, question.step, ""):

@@ -28,7 +28,7 @@ _SEVERAL = re.compile(r" or\b| and(?: the| an?)?$", re.I)
 _STAGE = re.compile(
     r"\b(?:finish\w*|complet\w+|start\w*|beg[iau]n\w*|ends?|ended|over|ready|exists?|in place"
     r"|under ?way|in progress|ongoing|running|going on|trigger\w*|reach\w*|initiated?|launch\w*"
-    r"|proceed\w*|continues?|go ahead|moves? on|comes?|runs?|been|attempt\w*|try|tried)\b",
+    r"|proceed\w*|continues?|go ahead|moves? on|comes?|runs?|been|attempt\w*|try|tried|working)\b",
     re.I,
 )
 _TAKING_PART = re.compile(

@@ -6,6 +6,7 @@ from itertools import islice
 
 from ppl_rdf.dialog.answer import (
     Answer,
+    MisreadError,
     UnanswerableError,
     inverted,
     together,
@@ -32,6 +33,14 @@ from ppl_rdf.dialog.resolve.topics import (
 from ppl_rdf.model.steps import End
 from ppl_rdf.text.words import words
 
+
+def _prerequisites(atlas: Atlas, topic: Topic) -> Answer:
+    """What a step needs, and what comes directly before it."""
+    found = [order.before(atlas, topic)] if topic.steps else []
+    found.append(data.needs(atlas, topic))
+    return together([each for each in found if each.verdict is None] or found[-1:])
+
+
 _KINDS: dict[Kind, tuple[Callable[[Atlas, Topic], Answer], str]] = {
     Kind.HOW: (how_when.how, "How is {} done?"),
     Kind.INVOLVED: (how_when.involved, "What is involved in {}?"),
@@ -48,6 +57,8 @@ _KINDS: dict[Kind, tuple[Callable[[Atlas, Topic], Answer], str]] = {
     Kind.ONCE: (lambda *asked: inverted(order.repeats(*asked)), "Does {} occur at most once?"),
     Kind.WHO: (performers.who, "Who does {}?"),
     Kind.NEEDS: (data.needs, "What does {} need?"),
+    Kind.PREREQUISITES: (_prerequisites, "What are the prerequisites of {}?"),
+    Kind.REMAINING: (order.remaining, "What can still come after {}?"),
     Kind.GIVES: (data.gives, "What does {} give?"),
     Kind.WHEN: (how_when.when, "Under what conditions does {} occur?"),
 }
@@ -59,7 +70,15 @@ _FALLBACKS = {
     Kind.INSTRUCTION: Kind.HOW,
 }
 _OF_PROCEDURES = (Kind.HOW, Kind.INVOLVED, Kind.FIRST, Kind.LAST, Kind.FAILS)
-_OF_STAGES = (Kind.AFTER, Kind.BEFORE, Kind.BESIDE, Kind.WHEN, Kind.NEEDS)
+_OF_STAGES = (
+    Kind.AFTER,
+    Kind.BEFORE,
+    Kind.BESIDE,
+    Kind.WHEN,
+    Kind.NEEDS,
+    Kind.PREREQUISITES,
+    Kind.REMAINING,
+)
 _OF_TASKS = (Kind.NEEDS, Kind.GIVES, Kind.WHO, Kind.REPEATS, Kind.BESIDE, Kind.WHICH_STEP)
 _MOST_AKIN = 4
 _MOST_JOBS = 100
@@ -85,8 +104,10 @@ def answers(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
         # "After the invoice is rejected" is about that answer, not the end named for it.
         yield from what_if.answers(inquiry, WhatIf(phrase))
         return
-    if kind is Kind.LAST and all(_is_end(each.topic) for each in found):
-        kind = Kind.BEFORE  # "the last thing done for an approved invoice" leads to that end
+    if kind is Kind.HOW and all(_is_end(each.topic) for each in found):
+        kind = Kind.BEFORE  # an end is not done, but reached
+    if kind is Kind.LAST and all(prefer_procedures(each.topic) < 1 for each in found):
+        raise MisreadError(f"{found[0].topic} is a step, and no procedure says how it is done.")
     tell, template = _KINDS[kind]
 
     def told(topic: Topic) -> Answer:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ppl_rdf.dialog.answer import Answer, MisreadError, together
+from ppl_rdf.dialog.answer import Answer, MisreadError, UnanswerableError, together
 from ppl_rdf.dialog.answers import performers
+from ppl_rdf.dialog.answers.first_last import last_given
 from ppl_rdf.dialog.answers.what_if import what_if
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext
-from ppl_rdf.dialog.questions import WhatIf
+from ppl_rdf.dialog.questions import AboutStep, WhatIf
 from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import procedures_named
 from ppl_rdf.model.steps import Handler
@@ -39,6 +40,19 @@ def answers(inquiry: QuestionContext, question: WhatIf) -> Iterator[Answer]:
         pairs = zip(placed, given, strict=False)
         given = [together([replace(each, sentence=at + each.sentence) for at, each in pairs])]
     return iter(given)
+
+
+def last(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
+    """What comes last in the runs of which something is so."""
+    if question.step or question.role:
+        raise UnanswerableError(
+            "What comes last can be narrowed by a condition or a name, not both."
+        )
+    if not (found := _suppositions(inquiry, question.condition)):
+        raise untested(question.condition)
+    for supposed in found[:_MOST_SUPPOSED]:
+        asked = f"What comes last in {supposed.spots[0].whole} if {supposed}?"
+        yield replace(last_given(inquiry.atlas, supposed), understood=asked)
 
 
 def _are_one(found: Sequence[Supposition]) -> bool:

@@ -148,7 +148,8 @@ def by_traits(text: str) -> Iterator[Reading]:
         if found and not _is_in_a_name(found, trait):
             rest = f"{text[: found.start()]} {text[found.end() :]}"
             lead, named, tail = _framed(rest, _TRAIT_FRAME | _BESIDE.get(trait, frozenset()))
-            if _ASKING_ELSE.intersection(map(str.lower, named)):
+            is_ordinal = len(named) > 1 and named[0].lower() == "first"  # "first line support"
+            if _ASKING_ELSE.intersection(map(str.lower, named[1:] if is_ordinal else named)):
                 continue
             is_sort = len(named) == 1 and named[0].endswith("s") and lead in (["which"], ["what"])
             of_many = form in FORMS["traits_of_many"]

@@ -106,6 +106,10 @@ def _refined(question: Reading, text: str) -> Reading:
             return replace(question, facts_only=True)
         case Kind.IS_LAST if has(_INSISTING, text):  # another branch may have its own last step
             return replace(question, facts_only=True)
+        case Kind.ONCE if has(
+            " exactly ", text
+        ):  # that it cannot repeat does not say that it occurs
+            return replace(question, facts_only=True)
         case Kind.FAILS if has("^(?:why|when|how) ", text):
             return replace(question, facts_only=True)
         case Kind.WITHOUT:

@@ -82,9 +82,10 @@ def _alone(said: Situation) -> Iterator[Reading]:
     alone = parse(said.question)
     is_open = alone.kind in _SITUATED or TYPE_OF.get(alone.kind) in (Occurrence, AboutRun)
     is_own = said.speaker and has(r"\b(?:my|our|mine|do (?:i|we))\b", said.question)
-    if not is_own and not (is_open and (said.events or said.intention)):
+    is_told = (said.events or said.intention) and not said.is_heading
+    if not is_own and not (is_open and is_told):
         for each in _plain(alone, by_trait=True):
-            if not said.events or each is alone or (each.survey and each.subject):
+            if not is_told or (each.subject and (each is alone or each.survey)):
                 yield replace(each, is_guess=True)
 
 

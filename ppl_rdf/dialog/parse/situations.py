@@ -13,6 +13,7 @@ from ppl_rdf.dialog.parse.lexicon import PARAPHRASES, expand, has, paraphrased, 
 
 _BREAK = r"(?:[.,;:!…]+| [-–—]+|[–—]) ?(?:(?:so|and|but|ok|okay),? )*(?={opening}\b)"
 _CLAUSE_BREAK = r"[.;:!]+ |,? (?:and|but|so) (?=(?:now )?(?:i|we|it|they|he|she|the|my|there) )|, "
+_TELLING = r"{negation}|\b{auxiliary}\b|ed\b|\d|^(?:\w+ ){4}"
 _SPEAKER = r"\b(?:i|me|my|we|us|our)\b"
 
 
@@ -23,6 +24,7 @@ class Situation(NamedTuple):
     events: tuple[str, ...] = ()  # what has happened or is so, in the order told
     intention: str = ""  # what the speaker means to do
     speaker: str = ""  # the role that the speaker claims
+    is_heading: bool = False  # it may only say what the question is for: "Segregation of duties:"
 
 
 def situation(text: str) -> Situation | None:
@@ -30,7 +32,10 @@ def situation(text: str) -> Situation | None:
     cut = re.search(expand(_BREAK), text, re.I)
     if not cut or has(r"^(?:{wh}|{auxiliary})\b", text):
         return None
-    found = Situation(tidied(text[cut.end() :]))
+    is_heading = has("^: ?{auxiliary} ", text[cut.start() :]) and not has(
+        _TELLING, text[: cut.start()]
+    )
+    found = Situation(tidied(text[cut.end() :]), is_heading=is_heading)
     for clause in re.split(_CLAUSE_BREAK, text[: cut.start()], flags=re.I):
         if role := re.fullmatch(expand("{speaker}"), clause, re.I):
             found = found._replace(speaker=role["role"])
@@ -55,7 +60,8 @@ def rephrasings(said: Situation) -> Iterator[str]:
     elif said.intention:
         yield from _joined("intentions", question, said.intention)
     elif said.speaker:
-        yield from (*personal, *_joined("speakers", question, said.speaker))
+        joined = list(_joined("speakers", question, said.speaker))
+        yield from personal + joined if has("^{auxiliary} ", question) else joined + personal
 
 
 def _joined(section: str, question: str, told: str) -> Iterator[str]:

@@ -31,6 +31,9 @@ def library():
         ("What's the accountant's first task?", ["Pay invoice"]),
         ("What does the clerk do before the invoice is archived?", ["Record invoice"]),
         ("I recorded the invoice. What does the accountant do next?", ["Pay invoice"]),
+        ("Who does the first step?", ["Record invoice"]),
+        ("Which tasks are the accountant's?", ["Pay invoice", "Archive invoice"]),
+        ("prerequisites for archiving the invoice", ["Pay invoice"]),
         ("first step?", ["Record invoice"]),
     ],
 )
@@ -46,6 +49,7 @@ def test_it_is_answered_with(library, question, labels):
         ("The invoice was rejected. Can it still be paid?", "no"),
         ("Is archiving the invoice the clerk's job?", "no"),
         ("Is it the accountant that archives the invoice?", "yes"),
+        ("Segregation of duties: does the clerk pay the invoice?", "no"),
         # What is not understood of a situation could change the answer.
         ("The invoice is a forgery. Is it paid?", "unknown"),
         ("I shredded the invoice. What now?", "unknown"),
@@ -61,3 +65,15 @@ def test_its_verdict_is(library, question, verdict):
 def test_what_the_speaker_means_to_do_is_not_taken_as_done(library):
     answer = library.ask("I'm about to pay the invoice. What now?")
     assert "Archive invoice" not in answer.sentence
+
+
+def test_what_is_left_is_all_that_can_still_come(library):
+    left = {step.label for step in library.ask("I recorded the invoice. What's left?").steps}
+    assert {"Review invoice", "Archive invoice"} <= left
+    assert "Record invoice" not in left
+
+
+def test_a_branch_narrows_what_comes_last(library):
+    last = {step.label for step in library.ask("What is the last step if it is rejected?").steps}
+    assert "Return invoice to supplier" in last
+    assert "Archive invoice" not in last
