@@ -5,7 +5,7 @@ import tomllib
 from importlib.resources import files
 from typing import NamedTuple
 
-from ppl_rdf.dialog.parse.lexicon import expand
+from ppl_rdf.dialog.parse.lexicon import compiled
 
 _OPENING = re.compile(r"\{\w+\}(?= |\{|\()|(?:what|who|how)\b(?!\?)")
 
@@ -21,13 +21,13 @@ class Form(NamedTuple):
         """The match with a whole sentence."""
         # A form is slow to compile, so how it opens is tried first.
         opening = _OPENING.match(self.pattern)
-        if opening and not re.match(expand(opening[0]), text, re.I):
+        if opening and not compiled(opening[0]).match(text):
             return None
-        return re.fullmatch(expand(self.pattern), text, re.I)
+        return compiled(self.pattern).fullmatch(text)
 
     def find(self, text: str) -> re.Match[str] | None:
         """The first match with some words of a sentence."""
-        return re.search(rf"\b(?:{expand(self.pattern)})\b", text, re.I)
+        return compiled(rf"\b(?:{self.pattern})\b").search(text)
 
 
 _TABLE = tomllib.loads(files(__package__).joinpath("forms.toml").read_text(encoding="utf-8"))

@@ -33,6 +33,12 @@ def expand(pattern: str) -> str:
     return re.sub(r"\{([A-Za-z_]+)\}", lambda name: expand(_LEXICON["classes"][name[1]]), pattern)
 
 
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    """A pattern of the tables, for any case. There are more than `re` itself remembers."""
+    return re.compile(expand(pattern), re.I)
+
+
 AUXILIARY, BE = expand("{auxiliary}"), expand("{be}")
 NEGATION, SUPPOSING = expand("{negation}"), expand("{supposing}")
 
@@ -72,7 +78,7 @@ _PERIOD = re.compile(
 
 def has(pattern: str, text: str) -> bool:
     """Whether a pattern occurs in a text."""
-    return bool(re.search(expand(pattern), text, re.I))
+    return bool(compiled(pattern).search(text))
 
 
 def denies(text: str) -> bool:
@@ -99,5 +105,5 @@ def as_command(text: str) -> str:
 def paraphrased(text: str, paraphrases: Iterable[Paraphrase]) -> str:
     """A text with some paraphrases applied, in order."""
     for each in paraphrases:
-        text = re.sub(expand(each.pattern), each.replacement, collapse(text), flags=re.I)
+        text = compiled(each.pattern).sub(each.replacement, collapse(text))
     return collapse(text)
