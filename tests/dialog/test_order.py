@@ -6,6 +6,7 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.dialog.answers import first_last, order
+from ppl_rdf.dialog.resolve.assumptions import AssumptionResolver
 from ppl_rdf.dialog.resolve.topics import Topic
 from tests.command import MODELS
 
@@ -47,3 +48,20 @@ def test_other_tasks_are_passed_over_for_a_role(atlas):
 def test_what_remains_is_all_that_can_follow(atlas):
     answer = order.remaining(atlas, topic(atlas, "Pay invoice"))
     assert labels(answer) == ["Remind approver", "Archive invoice"]  # a reminder may be under way
+
+
+@pytest.mark.parametrize(
+    ("clause", "last"),
+    [("approved", "Archive invoice"), ("rejected", "Return invoice to supplier")],
+)
+def test_the_last_task_depends_on_the_branch(atlas, clause, last):
+    (supposed,) = AssumptionResolver(atlas).suppose(f"the invoice is {clause}")
+    assert set(labels(first_last.last_given(atlas, supposed))) == {last, "Remind approver"}
+
+
+def test_a_branch_is_told_as_far_as_it_has_one_way():
+    answer = ppl_rdf.load(MODELS / "invoice.bpmn").ask("What if the invoice is approved?")
+    assert labels(answer) == ["Pay invoice"]
+    assert answer.sentence.endswith(
+        "“Archive invoice”, then “Handle invoice” ends at “Invoice paid”."
+    )
