@@ -1,9 +1,11 @@
 """Answering a question, by the first way to read it that makes sense."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from itertools import pairwise
 
 from ppl_rdf.behaviour import Analysis
 from ppl_rdf.dialog.answer import (
@@ -159,13 +161,27 @@ class QuestionAnswerer:
         raise refusals[0]
 
     def _readings(self, question: Reading, inquiry: QuestionContext) -> Iterator[Reading]:
-        labels = (match.step.label for match in self.index.match(question.said) if match.step)
+        labels = (label for pair in _pairs(question.said) for label in self._labels.get(pair, ()))
         return readings(question, dict.fromkeys(labels), self._is_known, of_run=bool(inquiry.run))
+
+    @cached_property
+    def _labels(self) -> Mapping[tuple[str, str], Sequence[str]]:
+        """The labels of steps, by their first two words."""
+        charts = (procedure.chart for procedure in self.atlas.catalog.procedures.values())
+        found = defaultdict(list)
+        for label in dict.fromkeys(step.label for chart in charts for step in chart.steps):
+            if opening := next(_pairs(label), None):
+                found[opening].append(label)
+        return found
 
     def _is_known(self, token: str) -> bool:
         return all(
             word.term in synonyms() or self.index.mentions(word.term) for word in words(token)
         )
+
+
+def _pairs(text: str) -> Iterator[tuple[str, str]]:
+    return pairwise(re.findall(r"\w+", text.casefold()))
 
 
 def _reading_answer(inquiry: QuestionContext, reading: Reading) -> Answer:

@@ -10,6 +10,7 @@ from ppl_rdf.dialog.parse.parser import loosely, parse
 from ppl_rdf.dialog.parse.reading import Reading
 from ppl_rdf.dialog.parse.situations import Situation, rephrasings, situation
 from ppl_rdf.dialog.questions import TYPE_OF, AboutRun, Kind, Occurrence
+from ppl_rdf.model.names import collapse
 
 # A situation could change the answer to these, so it is not to be passed over.
 _SITUATED = (
@@ -96,11 +97,9 @@ def _spelling(label: str) -> str:
 
 def _is_spelled_out(label: str, text: str) -> bool:
     """Whether a text has a name whose words a form would mistake: "Check if it is paid"."""
-    found = len(label.split()) > 1 and re.search(_spelling(label), text, re.I)
-    if not found:
-        return False
-    is_quoted = found.start() > 0 and text[found.start() - 1] in _QUOTES
-    return is_quoted or has(r"\b{structural}\b", label)
+    name, said = collapse(label).rstrip("?.").casefold(), collapse(text).casefold()
+    is_quoted = any(quote + name in said for quote in _QUOTES)
+    return is_quoted or (name in said and has(r"\b{structural}\b", label))
 
 
 def _with_whole_names(text: str, labels: Iterable[str]) -> str:

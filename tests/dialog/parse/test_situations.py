@@ -77,3 +77,13 @@ def test_a_branch_narrows_what_comes_last(library):
     last = {step.label for step in library.ask("What is the last step if it is rejected?").steps}
     assert "Return invoice to supplier" in last
     assert "Archive invoice" not in last
+
+
+def test_a_name_with_the_words_of_a_form_is_taken_whole(tmp_path):
+    text = (MODELS / "invoice.bpmn").read_text(encoding="utf-8")
+    text = text.replace("Record invoice", "Check before filing").replace(
+        "Pay invoice", "Pay or wait"
+    )
+    (tmp_path / "named.bpmn").write_text(text, encoding="utf-8")
+    answer = ppl_rdf.load(tmp_path).ask("Does check before filing come before pay or wait?")
+    assert answer.understood == "Does “Check before filing” come before “Pay or wait”?"
