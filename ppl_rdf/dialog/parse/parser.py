@@ -110,6 +110,8 @@ def _refined(question: Reading, text: str) -> Reading:
             " exactly ", text
         ):  # that it cannot repeat does not say that it occurs
             return replace(question, facts_only=True)
+        case Kind.BOTH if has(r"\bnever\b", text):  # in a loop, "no" once is not "never yes"
+            return Reading(Kind.BEYOND)
         case Kind.FAILS if has("^(?:why|when|how) ", text):
             return replace(question, facts_only=True)
         case Kind.WITHOUT:

@@ -53,6 +53,7 @@ def test_it_is_answered_with(library, question, labels):
         # What is not understood of a situation could change the answer.
         ("The invoice is a forgery. Is it paid?", "unknown"),
         ("I shredded the invoice. What now?", "unknown"),
+        ("Can the invoice be archived and never be reviewed?", "unknown"),
         ("What comes two steps after recording the invoice?", "unknown"),
         ("I have not recorded the invoice. What now?", "unknown"),
         ("I'm the janitor. What are my tasks?", "unknown"),
