@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from ppl_rdf.model.io import Input, Output, Progress
     from ppl_rdf.model.iris import Namespace
     from ppl_rdf.model.names import Name
+    from ppl_rdf.model.simplifications import Bias, Simplification
     from ppl_rdf.model.sources import (
         Cue,
         Declaration,
@@ -102,7 +103,7 @@ else:
     __getattr__, __dir__ = lazy_exports(__name__)
 
 __all__ = [
-    "AmbiguousNameError", "And", "Annotation", "Answer", "Arc", "Argument", "Atom", "Block",
+    "AmbiguousNameError", "And", "Annotation", "Answer", "Arc", "Argument", "Atom", "Bias", "Block",
     "Branch", "Catalog", "Catch", "Chart", "Choice", "Chosen", "Compound", "Condition", "Constant",
     "Cue", "CueKind", "DataKind", "Declaration", "DeclarationKind", "Diagnostic", "Direction",
     "End", "Event", "Exists", "ForAll", "Gateway", "Handler", "Input", "InputError", "ListenError",
@@ -110,7 +111,7 @@ __all__ = [
     "Not", "OpaqueCondition", "OpaqueStep", "Operation", "OptionError", "Or", "Outcome", "Output",
     "Parallel", "Parameter", "PlanningProblem", "Position", "PplError", "Procedure", "ProcedureRef",
     "Progress", "RemoteError", "Repeat", "Repetition", "SaveError", "Scope", "Send", "Series",
-    "Severity", "Source", "Start", "Step", "Symbol", "Task", "TaskType", "Term", "Trigger",
-    "TriggerKind", "Try", "UnknownNameError", "Unstructured", "Update", "Variable", "Verbatim",
-    "Wait", "WaitKind", "When", "WorkerError",
+    "Severity", "Simplification", "Source", "Start", "Step", "Symbol", "Task", "TaskType", "Term",
+    "Trigger", "TriggerKind", "Try", "UnknownNameError", "Unstructured", "Update", "Variable",
+    "Verbatim", "Wait", "WaitKind", "When", "WorkerError",
 ]  # fmt: skip

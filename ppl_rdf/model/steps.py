@@ -12,6 +12,7 @@ from ppl_rdf._util.frozen import value
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import NOWHERE, Position
 from ppl_rdf.model.names import Name
+from ppl_rdf.model.simplifications import Simplification
 from ppl_rdf.model.terms import Argument, Term
 
 
@@ -147,7 +148,7 @@ class _Step:
     lane: Name | None = None
     performers: tuple[Name, ...] = ()
     comment: str = ""
-    inexact: str = ""  # why the token rules only approximate this step, if they do
+    simplifications: tuple[Simplification, ...] = ()  # what its source says and it does not hold
     wait_kind: WaitKind | None = None  # only if the source declares it of this very step
     annotations: tuple[Annotation, ...] = ()
     iri: str = ""

@@ -7,15 +7,16 @@ from enum import StrEnum
 from functools import cached_property
 
 from ppl_rdf.behaviour.game.events import with_effects
+from ppl_rdf.behaviour.game.marks import Mark
 from ppl_rdf.behaviour.game.messages import MAX_LISTENERS, messaging_by_pool
 from ppl_rdf.behaviour.game.moves import Environment, Move, Place, PlaceKind, State
 from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.behaviour.game.splits import MAX_OPEN_BRANCHES, too_wide
 from ppl_rdf.behaviour.game.transitions import MoveBuilder
 from ppl_rdf.behaviour.game.triggers import thrown, undoes
+from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.sources import MessageFlow, Procedure
 from ppl_rdf.model.steps import (
-    Gateway,
     OpaqueStep,
     Step,
     Task,
@@ -116,33 +117,34 @@ class Game:
         return all(move.rises for move in self.moves)
 
     @cached_property
-    def approximations(self) -> Sequence[str]:
-        """A sentence for each step that the token rules only approximate."""
+    def marks(self) -> Sequence[Mark]:
+        """Each simplification of a step: its reader's, and those that the token rules make."""
         return [
-            f"{step}: {reason}"
+            Mark(procedure, step, each)
             for procedure in self.procedures
             for step in procedure.chart.steps
-            if (reason := self._approximation(procedure, step))
+            for each in (*step.simplifications, *self._simplifications(procedure, step))
         ]
 
-    def _approximation(self, procedure: Procedure, step: Step) -> str:
-        if step.inexact:
-            return step.inexact
+    @property
+    def approximations(self) -> Sequence[str]:
+        """A sentence for each of the `marks`."""
+        return [str(mark) for mark in self.marks]
+
+    def _simplifications(self, procedure: Procedure, step: Step) -> Iterator[Simplification]:
         if too_wide(procedure.chart, step):
-            return f"an inclusive split of over {MAX_OPEN_BRANCHES} branches is only sampled"
-        match step:
-            case Task():
-                exact = self.environment.endings(step).exact
-                return "" if exact else "how the call can end is not known exactly"
-            case Gateway():
-                return ""
-            case OpaqueStep():
-                return "an unknown construct is taken as one plain step"
+            reason = f"an inclusive split of over {MAX_OPEN_BRANCHES} branches is only sampled"
+            yield Simplification(reason, Bias.REMOVES)
+        if isinstance(step, Task) and not self.environment.endings(step).exact:
+            yield Simplification("how the call can end is not known exactly")
+        if isinstance(step, OpaqueStep):
+            yield Simplification("an unknown construct is taken as one plain step")
         delivered = self.pools[procedure.id].layout.messaging.signals
-        for trigger in thrown(step):
-            if trigger.kind is TriggerKind.SIGNAL and trigger.name not in delivered:
-                return f"a signal with over {MAX_LISTENERS} listeners may reach them at any time"
-        return "compensation is not run" if undoes(step) else ""
+        if any(t.kind is TriggerKind.SIGNAL and t.name not in delivered for t in thrown(step)):
+            reason = f"a signal with over {MAX_LISTENERS} listeners may reach them at any time"
+            yield Simplification(reason)
+        if undoes(step):
+            yield Simplification("compensation is not run", Bias.REMOVES)
 
 
 def allows(held: set[int] | frozenset[int], move: Move) -> bool:

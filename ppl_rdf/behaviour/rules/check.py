@@ -163,8 +163,9 @@ class _Checker:
         self, finding: RuleFinding, rule: Rule, case: RuleCase, counterexample: Counterexample
     ) -> RuleFinding:
         witness = lines(self.catalog, counterexample, case.awaited.__contains__)
-        inexact = (line.step.step for line in witness if line.step.step.inexact)
-        notes = [*finding.notes, *dict.fromkeys(f"{step}: {step.inexact}" for step in inexact)]
+        steps = (line.step.step for line in witness)
+        marks = (f"{step}: {mark.reason}" for step in steps for mark in step.simplifications)
+        notes = [*finding.notes, *dict.fromkeys(marks)]
         contexts = map(Context, dict.fromkeys(line.step.procedure.ref for line in witness))
         made = (call for context in contexts for call in self.calls.of(context).values())
         if not all(self.calls.endings(call).exact for call in made):

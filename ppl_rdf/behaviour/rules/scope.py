@@ -9,10 +9,12 @@ from ppl_rdf.behaviour.game.step_kinds import compensation
 from ppl_rdf.behaviour.rules.policy import TaskRef, Tasks
 from ppl_rdf.behaviour.rules.rule_game import Pools
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import OpaqueStep, ProcedureRef, Scope, Task
+from ppl_rdf.model.steps import OpaqueStep, ProcedureRef, Task
 
 Partners = Mapping[ProcedureRef, Sequence[ProcedureRef]]
 """For each procedure, the pools that it is checked together with, itself among them."""
+
+_UNKNOWN = "not all that this step can do is known"
 
 
 class RuleScope:
@@ -48,10 +50,10 @@ class RuleScope:
         A repeating step is only ever given too many, since its rounds are not counted.
         """
         return [
-            f"{step}: {step.inexact or 'not all that this step can do is known'}"
+            f"{step}: {'; '.join(mark.reason for mark in step.simplifications) or _UNKNOWN}"
             for procedure in self.procedures.values()
             for step in procedure.chart.steps
-            if (step.inexact and not (isinstance(step, Task | Scope) and step.repeat))
+            if any(mark.removes for mark in step.simplifications)
             or isinstance(step, OpaqueStep)
             or too_wide(procedure.chart, step)
         ]

@@ -29,7 +29,9 @@ class StructuralAnalysis:
         If not, the chart may yet be sound: a stuck token may always be cancelled.
         """
         tree, live = self.tree, self.live
-        if not tree.exact or any(step.inexact or compensates(step) for step in tree.chart.steps):
+        if not tree.exact or any(
+            step.simplifications or compensates(step) for step in tree.chart.steps
+        ):
             return False
         ends = {tree.top.end, *(node for node, _ in tree.failures)}
         for node in reversed(live):  # which is enough where no run has to go back

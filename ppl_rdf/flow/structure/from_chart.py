@@ -120,8 +120,8 @@ class _JunctionTracer:
 
     def merge(self, step: Step) -> Merge:
         if step.id not in self.merges:
-            if isinstance(step, Gateway) and step.inexact:
-                raise NoStructureError(step.inexact, [step])
+            if isinstance(step, Gateway) and step.simplifications:
+                raise NoStructureError(step.simplifications[0].reason, [step])
             mode = step.mode if isinstance(step, Gateway) else Mode.EXCLUSIVE
             merge = Merge(Mode.EXCLUSIVE if mode is Mode.DEFERRED else mode, step)
             self.merges[step.id] = merge

@@ -20,6 +20,7 @@ from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.io import MAX_NESTING
 from ppl_rdf.model.iris import Namespace
 from ppl_rdf.model.names import unused
+from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.steps import (
     CueKind,
     End,
@@ -120,7 +121,7 @@ class ChartReader:
             "scope": "" if scope is None else self.id_of(about, scope, ("Scope",)),
             "arguments": formulas.arguments(about),
             "lane": names.optional(Namespace.AGENT, about.optional("lane")),
-            "inexact": about.text("approximation"),
+            "simplifications": _simplifications(about),
             "wait_kind": about.choice("declaredWait", WaitKind),
             "annotations": read_annotations(formulas.graph, about),
             "position": about.position(),
@@ -218,3 +219,12 @@ def _check_nesting(steps: Mapping[Node, Step]) -> None:
             around, depth = scopes[around], depth + 1
             if depth > 4 * MAX_NESTING:
                 raise InputError.at(f"{shown(node)} is in scopes that hold each other, or too many")
+
+
+def _simplifications(about: NodeDescription) -> tuple[Simplification, ...]:
+    """A step's marks. One whose direction is not given, as in older exports, may go both ways."""
+    if not (reasons := about.texts("approximation")):
+        return ()
+    biases = dict.fromkeys(about.texts("onlyAddsRuns"), Bias.ADDS)
+    biases |= dict.fromkeys(about.texts("onlyRemovesRuns"), Bias.REMOVES)
+    return tuple(Simplification(reason, biases.get(reason, Bias.BOTH)) for reason in reasons)

@@ -120,6 +120,13 @@ class NodeDescription:
             raise self.fault(f"needs a literal as its ppl:{name}")
         return node.value
 
+    def texts(self, name: str) -> list[str]:
+        """The values of a property that may have several, sorted."""
+        nodes = self.all(name)
+        if len(texts := [n.value for n in nodes if isinstance(n, ox.Literal)]) < len(nodes):
+            raise self.fault(f"needs literals as its ppl:{name}")
+        return sorted(set(texts))
+
     def integer(self, name: str) -> int | None:
         text = self.text(name)
         try:

@@ -8,6 +8,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.iris import Namespace, escape, procedure_iri, source_iri
 from ppl_rdf.model.names import unused
+from ppl_rdf.model.simplifications import Bias
 from ppl_rdf.model.sources import Cue, Procedure
 from ppl_rdf.model.steps import (
     End,
@@ -134,8 +135,13 @@ def _state_step(proc: ProcedureWriter, step: Step, index: int) -> None:
         about.append(f"ppl:lane {out.shared(Namespace.AGENT, step.lane)}")
     if step.performers:
         out.link(node, "ppl:performer", *(out.shared(Namespace.AGENT, p) for p in step.performers))
-    if step.inexact:
-        out.state(node, approximation=step.inexact)
+    for reason, bias in step.simplifications:
+        out.state(
+            node,
+            approximation=reason,
+            onlyAddsRuns=bias is Bias.ADDS and reason,
+            onlyRemovesRuns=bias is Bias.REMOVES and reason,
+        )
     if step.wait_kind:
         out.state(node, declaredWait=step.wait_kind)
     stem = f":step:{escape(step.id)}"

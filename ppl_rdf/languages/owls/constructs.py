@@ -14,6 +14,7 @@ from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import TRUE, Atom, Chosen, Condition
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.io import MAX_NESTING
+from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.steps import (
     CueKind,
     End,
@@ -196,7 +197,7 @@ class ConstructReader:
         bodies = tuple(map(self.block, self.components(node)))
         if kind == "Any-Order":
             self.remarks.append(_OVERLAP)
-            gateway = replace(gateway, inexact=_OVERLAP)
+            gateway = replace(gateway, simplifications=(Simplification(_OVERLAP, Bias.ADDS),))
         elif kind == "Split":
             bodies = (Series(), *(series([body, End(kind="Split")]) for body in bodies))
         return Parallel(gateway, bodies)

@@ -15,6 +15,7 @@ from ppl_rdf.model.conditions import FALSE
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, warning
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import collapse, shared_by_label, unused
+from ppl_rdf.model.simplifications import Simplification, in_order
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import End, Gateway, Mode, Start, Step, Task, Trigger, TriggerKind, Wait
 
@@ -145,7 +146,7 @@ class _Charting:
             label=node.name,
             kind="place",
             mode=Mode.DEFERRED,
-            inexact="; ".join(self.doubts(node)),
+            simplifications=in_order(map(Simplification, self.doubts(node))),
             position=node.position,
         )
         self.add(place)

@@ -85,7 +85,7 @@ def test_scopes_and_loops():
     assert read.handlers[""] == [read["s"]]
     assert not read["s"].interrupting
     assert isinstance(read["free"], Scope)
-    assert "ad-hoc" in read["free"].inexact
+    assert "ad-hoc" in read["free"].simplifications[0].reason
     assert (read["t"].scope, read["t"].repeat.repetition) == ("free", Repetition.WHILE)
 
 
@@ -286,4 +286,7 @@ def test_which_handlers_interrupt(trigger, flag, interrupts):
 
 @pytest.mark.parametrize(("flag", "inexact"), [("0", False), ("False", False), ("1", True)])
 def test_a_default_is_no_approximation_however_it_is_spelt(flag, inexact):
-    assert bool(chart(f'<startEvent id="s" parallelMultiple="{flag}"/>')["s"].inexact) == inexact
+    assert (
+        bool(chart(f'<startEvent id="s" parallelMultiple="{flag}"/>')["s"].simplifications)
+        == inexact
+    )

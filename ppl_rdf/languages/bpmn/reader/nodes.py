@@ -6,6 +6,7 @@ from typing import NamedTuple, TypedDict, TypeVar
 from ppl_rdf.languages.bpmn.reader.agents import ASSIGNMENTS, PERFORMERS, assignee_names, performers
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of, text_of
+from ppl_rdf.languages.bpmn.reader.marks import UNATTACHED, marks
 from ppl_rdf.languages.bpmn.vocabulary import (
     EVENTS,
     FAILURES,
@@ -27,6 +28,7 @@ from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import Position
 from ppl_rdf.model.names import Name, collapse, shared_by_label
+from ppl_rdf.model.simplifications import Simplification, in_order
 from ppl_rdf.model.steps import (
     Annotation,
     End,
@@ -48,17 +50,6 @@ from ppl_rdf.model.terms import Argument, Direction
 
 _T = TypeVar("_T")
 
-# Why the token rules only approximate a step, by its kind or by one of its annotations.
-_APPROXIMATED = {
-    "complexGateway": "a complex gateway is taken as an inclusive one",
-    "adHocSubProcess": "the steps of an ad-hoc sub-process are taken to run once each",
-    "eventGatewayType": "a parallel event-based gateway is taken to wait for just one event",
-    "parallelMultiple": "an event that waits for all its triggers is taken to wait for one",
-    "startQuantity": "an activity that needs several tokens is taken to need one",
-    "completionQuantity": "an activity that gives several tokens is taken to give one",
-    "loopCardinality": "a fixed number of instances is taken as any number",
-    "loopMaximum": "a loop's maximum is not counted",
-}
 _ASSOCIATIONS = {
     "dataInputAssociation": ("sourceRef", Direction.IN),
     "dataOutputAssociation": ("targetRef", Direction.OUT),
@@ -90,7 +81,7 @@ class _Common(TypedDict):
     arguments: tuple[Argument, ...]
     performers: tuple[Name, ...]
     comment: str
-    inexact: str
+    simplifications: tuple[Simplification, ...]
     annotations: tuple[Annotation, ...]
 
 
@@ -135,7 +126,7 @@ class NodeReader(NamedTuple):
             "arguments": _in_order(details.arguments, "role"),
             "performers": _in_order(details.performers, "key"),
             "comment": "\n\n".join(details.comments),
-            "inexact": "; ".join([_APPROXIMATED[key] for key in reasons if key in _APPROXIMATED]),
+            "simplifications": marks(reasons),
             "annotations": tuple(annotations),
         }
         if kind in GATEWAYS:
@@ -311,5 +302,5 @@ def _event(node: FlowNode, details: _Details, common: _Common) -> Step:
             interrupting = fails or is_true(node.element.get("cancelActivity") or "true")
             return Handler(host=node.host, triggers=triggers, interrupting=interrupting, **common)
         case "boundaryEvent":
-            common["inexact"] = "a boundary event that is attached to nothing is taken as a wait"
+            common["simplifications"] = in_order([*common["simplifications"], UNATTACHED])
     return Wait(triggers=triggers, **common)

@@ -54,8 +54,8 @@ class StepWriter:
 
     def described(self, task: Layout, step: Step) -> Layout:
         """A task with the label and comment of its step, for which SPARK-L has only comments."""
-        if step.inexact:
-            self.warn(f"{str(step)!r} is only approximated: {step.inexact}", step)
+        for mark in step.simplifications:
+            self.warn(f"{str(step)!r} is only approximated: {mark.reason}", step)
         if step.wait_kind:
             declared = f'properties: ["ppl:{step.wait_kind}"]'
             task = box("[", declared, box("seq:", task), closing="]")
