@@ -14,9 +14,7 @@ from ppl_rdf.dialog.parse.lexicon import AUXILIARY, WORDS, denies, has
 from ppl_rdf.dialog.parse.reading import Reading
 from ppl_rdf.dialog.questions import Kind, Survey, Trait, Wanted
 from ppl_rdf.text.synonyms import is_slip
-from ppl_rdf.text.words import word_set
 
-_OPEN = word_set("what which anything something where list show")
 _KEYWORDS = tuple(
     {word: Kind[form.asks.upper()] for form in FORMS[section] for word in form.pattern.split("|")}
     for section in ("keywords", "leading_keywords", "weak_keywords")
@@ -24,31 +22,6 @@ _KEYWORDS = tuple(
 _FRAME = WORDS["plain"].union(*_KEYWORDS)
 _TRAIT_FRAME = WORDS["plain"] | WORDS["around_a_trait"]
 _YES_OR_NO = (Kind.OPTIONAL, Kind.REPEATS, Kind.ALWAYS, Kind.MUST, Kind.MIGHT)
-_MEASURING = re.compile(rf"\bhow (?!(?:{AUXILIARY}|to|the|an?|you|we|i|it)\b)\w", re.I)
-_UNREAD = word_set("what which who whom whose where when why how or")
-# Words that add nothing beside one trait.
-_BESIDE = {
-    Trait.TIMERS: word_set("wait waiting before until allowed limit"),
-    Trait.ENDS: word_set("end finish"),
-    Trait.MESSAGES: word_set(
-        "send sends sent receive receives received out incoming outgoing exchange exchanged"
-    ),
-    Trait.ERRORS: word_set("raised thrown caught catch handle"),
-    Trait.STUCK: word_set("why when"),
-    Trait.PARALLEL: word_set("branches paths"),
-    Trait.DECISIONS: word_set("after"),
-}
-_ASKING_ELSE = word_set(
-    "who whom when why if unless not no never after before first last or always"
-)
-_GENERAL = re.compile(
-    r"^(?:what|which|list|show|name|give|how many|who|where)\b"
-    r"|\b(?:any\w*|there|(?:ha(?:s|ve)|contains?)(?! to)|steps|tasks|activities)\b",
-    re.I,
-)
-_UNIVERSAL = word_set("all every each everything whole entire fully completely only")
-_EXISTENTIAL = word_set("any anything something some there have has contain contains part parts")
-_INSISTING = word_set("must will shall should need needs")
 # That these can be so does not say that they must.
 _POSSIBLE = (Trait.OPTIONAL, Trait.REPEATING, Trait.PARALLEL, Trait.STUCK, Trait.ENDLESS)
 _OF_TASKS = (
@@ -56,16 +29,12 @@ _OF_TASKS = (
     *(Trait.REACHABLE, Trait.HUMAN, Trait.AUTOMATIC, Trait.OF_TYPE, Trait.COMPOUND),
     Trait.PRIMITIVE,
 )
-# These cues mean less or more than their traits do.
-_INEXACT = re.compile(r"call activit|gateway|database|document|data store|go wrong", re.I)
-_LEAD_UP = re.compile(r"\b(?:after|before|until|wait\w*)\b", re.I)
-_HOLDING = word_set("in of within inside during for does do")
 
 
 def by_keywords(text: str) -> Iterator[Reading]:
     """The questions that a sentence may be, likeliest first. None if its keywords conflict."""
     lead, named, tail = _framed(text, _FRAME)
-    if not named or _MEASURING.search(text) or _UNREAD.intersection(map(str.lower, named)):
+    if not named or has("{measuring}", text) or WORDS["unread"].intersection(map(str.lower, named)):
         return
     name = " ".join(named)
     for kind in _kinds(lead, tail):
@@ -86,7 +55,7 @@ def _framed(text: str, frame: Container[str]) -> tuple[list[str], list[str], lis
 
 def _kinds(lead: list[str], tail: list[str]) -> tuple[Kind, ...]:
     frame = {*lead, *tail}
-    is_open = not _OPEN.isdisjoint(frame)
+    is_open = not WORDS["open"].isdisjoint(frame)
     is_closed = not is_open and bool(lead and re.fullmatch(AUXILIARY, lead[0]))
     kind = _keyword(lead, tail)
     if kind is None:  # "it is rejected, what happens"
@@ -147,9 +116,12 @@ def by_traits(text: str) -> Iterator[Reading]:
         found, trait = form.find(text), Trait[form.asks.upper()]
         if found and not _is_in_a_name(found, trait):
             rest = f"{text[: found.start()]} {text[found.end() :]}"
-            lead, named, tail = _framed(rest, _TRAIT_FRAME | _BESIDE.get(trait, frozenset()))
+            beside = WORDS.get(f"beside_{form.asks}", frozenset())
+            lead, named, tail = _framed(rest, _TRAIT_FRAME | beside)
             is_ordinal = len(named) > 1 and named[0].lower() == "first"  # "first line support"
-            if _ASKING_ELSE.intersection(map(str.lower, named[1:] if is_ordinal else named)):
+            if WORDS["asking_else"].intersection(
+                map(str.lower, named[1:] if is_ordinal else named)
+            ):
                 continue
             is_sort = len(named) == 1 and named[0].endswith("s") and lead in (["which"], ["what"])
             of_many = form in FORMS["traits_of_many"]
@@ -157,7 +129,7 @@ def by_traits(text: str) -> Iterator[Reading]:
                 continue
             wanted = _wanted(text, trait, found[0], {*lead, *tail})
             trait = _direction(lead, named, tail) if trait is Trait.MESSAGES else trait
-            is_lead_up = trait is Trait.CYCLES or bool(_LEAD_UP.search(text))
+            is_lead_up = trait is Trait.CYCLES or has("{lead_up}", text)
             survey = Survey(trait, found[0], wanted, not of_many, is_sort, is_lead_up)
             yield Reading(Kind.SURVEY, " ".join(named), survey=survey)
 
@@ -173,24 +145,28 @@ def _is_in_a_name(found: re.Match[str], trait: Trait) -> bool:
 def _is_general(text: str, lead: Sequence[str], named: Sequence[str]) -> bool:
     """Whether it asks about the steps in something, and not about one step."""
     if not named:
-        return bool(_GENERAL.search(text)) or not re.search(r"\b(?:it|that|this)\b", text, re.I)
+        return has("{general}", text) or not re.search(r"\b(?:it|that|this)\b", text, re.I)
     joining = [word for word in lead if word not in ("the", "a", "an", "this")][-1:]
-    return bool(_GENERAL.search(text)) and not _HOLDING.isdisjoint(joining)
+    return has("{general}", text) and not WORDS["holding"].isdisjoint(joining)
 
 
 def _wanted(text: str, trait: Trait, cue: str, frame: set[str]) -> Wanted:
     """Where a yes or a no would answer another question, it gets the list alone."""
     if trait is Trait.TYPES or not re.match(rf"(?:{AUXILIARY}|any)\b", text, re.I):
         return Wanted.WHICH
-    if _INEXACT.match(cue) or "one" in frame or (trait in _POSSIBLE and frame & _INSISTING):
+    if (
+        has("^{inexact}", cue)
+        or "one" in frame
+        or (trait in _POSSIBLE and frame & WORDS["insisting"])
+    ):
         return Wanted.WHICH
     if trait is Trait.SUCCESS and not re.search(
         r"\b(?:can|could|m(?:ay|ight)|possible|ever)\b", text, re.I
     ):
         return Wanted.WHICH
-    if not _UNIVERSAL.isdisjoint(frame):
+    if not WORDS["universal"].isdisjoint(frame):
         return Wanted.ALL if trait in _OF_TASKS else Wanted.WHICH
-    of_all = trait in (Trait.HUMAN, Trait.AUTOMATIC) and _EXISTENTIAL.isdisjoint(frame)
+    of_all = trait in (Trait.HUMAN, Trait.AUTOMATIC) and WORDS["existential"].isdisjoint(frame)
     of_all = of_all and not has(r"^\w+ an? {work} ", text)
     return Wanted.ALL if of_all else Wanted.ANY
 
@@ -200,7 +176,7 @@ def _direction(lead: Sequence[str], named: Sequence[str], tail: Sequence[str]) -
     frame, joining = {*lead, *tail}, set(lead[-2:] if named else ())
     if "to" in joining or "from" in joining:
         return Trait.RECEIVED if "to" in joining else Trait.SENT
-    sending = not frame.isdisjoint(("send", "sends", "sent", "outgoing"))
-    if sending == (not frame.isdisjoint(("receive", "receives", "received", "incoming"))):
+    sending = not frame.isdisjoint(WORDS["sending"])
+    if sending == (not frame.isdisjoint(WORDS["receiving"])):
         return Trait.MESSAGES
     return Trait.SENT if sending else Trait.RECEIVED
