@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 
 from ppl_rdf.behaviour import Analysis
 from ppl_rdf.dialog.answer import (
@@ -15,6 +16,7 @@ from ppl_rdf.dialog.answer import (
     MisreadError,
     UnanswerableError,
     either,
+    listing,
     without_verdict,
 )
 from ppl_rdf.dialog.answers.atlas import Atlas
@@ -37,8 +39,9 @@ from ppl_rdf.dialog.parse.lexicon import SUPPOSING
 from ppl_rdf.dialog.parse.parser import parse
 from ppl_rdf.dialog.parse.quantities import ambiguity, unclear_numbers
 from ppl_rdf.dialog.parse.reading import Reading
-from ppl_rdf.dialog.parse.sentence import readings
+from ppl_rdf.dialog.parse.sentence import cued, readings
 from ppl_rdf.dialog.questions import (
+    TYPE_OF,
     UNDER_A_CONDITION,
     AboutRun,
     AboutStep,
@@ -52,6 +55,7 @@ from ppl_rdf.dialog.questions import (
     WhoNext,
 )
 from ppl_rdf.dialog.resolve.assumptions import AssumptionResolver
+from ppl_rdf.dialog.rough_readings import roughly
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.trace import Trace
@@ -99,9 +103,15 @@ class QuestionAnswerer:
         answer = self._reply(question, inquiry)
         if answer.verdict is not AnswerVerdict.UNKNOWN or answer.readings:
             return answer
-        tried = list(self._readings(question, inquiry))
-        near = offers(inquiry, question.said, tried, lambda text: self._reply(parse(text), inquiry))
+        tried = [*islice(cued(question, self._is_named), 1), *self._readings(question, inquiry)]
+        near = offers(inquiry, question.said, tried, partial(self._plain_answer, inquiry))
         return replace(answer, offers=near)
+
+    def _plain_answer(self, inquiry: QuestionContext, text: str) -> Answer:
+        try:
+            return self._first_answer(parse(text), inquiry)
+        except MisreadError as refusal:
+            return refusal.answer
 
     def _reply(self, question: Reading, inquiry: QuestionContext) -> Answer:
         said = "; ".join((question.subject, question.other, question.condition, question.text))
@@ -111,7 +121,24 @@ class QuestionAnswerer:
         try:
             return self._first_answer(question, inquiry)
         except MisreadError as refusal:
-            return self._unconditional(question, inquiry) or refusal.answer
+            found = self._second_answer(question, inquiry)
+            return found or self._unconditional(question, inquiry) or refusal.answer
+
+    def _second_answer(self, question: Reading, inquiry: QuestionContext) -> Answer | None:
+        """By the cue words, or else without the words that a name can spare, which it cites."""
+        if TYPE_OF.get(question.kind) is AboutRun and inquiry.run:
+            return None
+        by_cues = list(dict.fromkeys(cued(question, self._is_named)))
+        tried = dict.fromkeys(chain(self._readings(question, inquiry), by_cues))
+        rough = (each for reading in tried for each in roughly(inquiry, reading))
+        for reading, spare in chain(((each, ()) for each in by_cues), rough):
+            with suppress(UnanswerableError):
+                found = _reading_answer(inquiry, reading)
+                if not (found.readings or found.verdict is AnswerVerdict.UNKNOWN):
+                    passed = listing(f"“{word}”" for word in spare)
+                    note = f" (passing over {passed})" if spare else ""
+                    return replace(found, understood=found.understood + note)
+        return None
 
     def _is_in_a_label(self, text: str) -> bool:
         charts = (procedure.chart for procedure in self.atlas.catalog.procedures.values())
@@ -173,6 +200,10 @@ class QuestionAnswerer:
             if opening := next(_pairs(label), None):
                 found[opening].append(label)
         return found
+
+    def _is_named(self, text: str) -> bool:
+        said = words(text)
+        return bool(said) and all(self.index.mentions(word.term) for word in said)
 
     def _is_known(self, token: str) -> bool:
         return all(

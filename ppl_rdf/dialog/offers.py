@@ -50,7 +50,8 @@ def _candidates(inquiry: QuestionContext, text: str, tried: Sequence[Reading]) -
     said = situation(tidied(text))
     asked = said.question if said else tidied(text)
     hinted = [Kind[form.asks.upper()] for form in FORMS["hints"] if form.find(asked)]
-    readings = [each for each in tried if each.kind is not Kind.INSTRUCTION]
+    unlikely = (Kind.INSTRUCTION, Kind.HOW) if said and said.events else (Kind.INSTRUCTION,)
+    readings = [each for each in tried if each.kind not in unlikely]
     readings = [*readings[:2], *([parse(asked)] if said else []), *readings[2:]]
     readings += (Reading(kind, text, condition=text) for kind in hinted)
     lists: dict[Kind, list[str]] = {}

@@ -138,6 +138,7 @@ class AboutStep:
     step: str = ""
     role: str = ""  # narrows first, last, after and before to the tasks of a lane or pool
     condition: str = ""  # narrows last to the runs that take a branch
+    is_broad: bool = False  # "what does it take?" asks what leads up to a step that has no parts
 
 
 @dataclass(frozen=True)

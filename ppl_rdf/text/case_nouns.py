@@ -16,7 +16,7 @@ GENERIC = terms("request application case submission ticket matter enquiry inqui
 
 ARRIVING = terms(
     """receive, arrive, come in, incoming, get, new, place, submit, send, hand in, file, lodge,
-    make, raise, open, put, start, need"""
+    make, raise, open, put, start, need, land"""
 )
 """The terms that say only that a case begins."""
 

@@ -203,11 +203,14 @@ class TextIndex:
         if surest <= CONTEXT:
             return None
         covered, headed = max((self._coverage(name, hit) for name in names), default=(0, False))
+        # "The expired offer is booked" says more than "Offer expired", though that is in "Booking".
+        deeds = [e for e, _, credit in loaned if credit == CONTEXT and e.word.text.endswith("ed")]
         if covered == 1 and len(hit - {""}) > 1:
             # Beside a whole name, one more word is a detail, or what the procedure works on.
             usual = [each for each in missed if self._recurs(each, procedure)]
             gained += sum(CONTEXT * each.weight for each in usual)
             missed = [each for each in missed if each not in usual]
+            missed += [each for each, term, _ in loaned if self._is_variant(number, term)]
             weighed -= missed[0].weight / 2 if len(missed) == 1 else 0
         elif covered < 1 and step:
             own = hit - {"", *(term for _, term, _ in loaned)}
@@ -219,6 +222,7 @@ class TextIndex:
             if headed and len(own) == 1:
                 around = (each for each, _, credit in loaned if credit == CONTEXT)
                 missed += [each for each in around if not self._recurs(each, procedure)]
+        missed += [each for each in deeds if step and each not in missed]
         score = gained / weighed * (0.7 + 0.3 * covered)
         # "Send the rejection letter" is no looser way to say "Send approval letter".
         if (missed and covered < 1) or (borrowed and not headed):
@@ -233,6 +237,14 @@ class TextIndex:
         return bool(own) and any(
             all(self._postings[each].get(other, 0) >= least for each in own) for other in named
         )
+
+    def _is_variant(self, number: int, term: str) -> bool:
+        """Whether a step nearby has the entry's name but for one word, in whose place is a term."""
+        entry = self._entries[number]
+        own = {word.term for name in entry.names[:1] for word in name}
+        others = (self._entries[n].names[:1] for n in self.spans[entry.procedure.ref][1:])
+        names = ({word.term for word in name} for each in others for name in each)
+        return any(name - own == {term} and len(own - name) == 1 < len(own) - 1 for name in names)
 
     def _recurs(self, sought: _Sought, procedure: Procedure) -> bool:
         """Whether a procedure starts with a thing or several tasks have it, and none as a verb."""

@@ -65,7 +65,7 @@ _OPPOSITES = (
     ("found", "missing"),
 )
 _DENYING = ("un", "in", "im", "dis", "non")
-_PARTICLES = word_set("back off out up down aside away over")
+_PARTICLES = word_set("back off out up down aside away over together")
 _LONGEST_GAP = 3  # words between a verb and its particle
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CLITIC = re.compile(r"(?<=\w)['\u2019](?:ve|ll|re|d|m)\b")

@@ -19,7 +19,7 @@ def library():
 @pytest.mark.parametrize(
     ("question", "offer"),
     [
-        ("Who archives the dusty invoice?", "Who does “Archive invoice”?"),
+        ("Who archives the invoice in winter?", "Who does “Archive invoice”?"),
         ("I paid the wretched thing, now what?", "What comes after “Pay invoice”?"),
         ("Can the tedious review be skipped?", "Can “Review invoice” be skipped?"),
         (

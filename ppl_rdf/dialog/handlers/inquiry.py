@@ -27,8 +27,9 @@ _UNDERGOING = re.compile(r"(?:\w+ly |always |ever )?(?:be|being|gets?|\w+ed)\b",
 _SEVERAL = re.compile(r" or\b| and(?: the| an?)?$", re.I)
 _STAGE = re.compile(
     r"\b(?:finish\w*|complet\w+|start\w*|beg[iau]n\w*|ends?|ended|over|ready|exists?|in place"
-    r"|under ?way|in progress|ongoing|running|going on|trigger\w*|reach\w*|initiated?|launch\w*"
-    r"|proceed\w*|continues?|go ahead|moves? on|comes?|runs?|been|attempt\w*|try|tried|working)\b",
+    r"|under ?way|in progress|ongoing|still open|pending|running|going on|trigger\w*|reach\w*"
+    r"|initiated?|launch\w*|proceed\w*|continues?|go ahead|moves? on|comes?|runs?|been"
+    r"|attempt\w*|try|tried|working)\b",
     re.I,
 )
 _TAKING_PART = re.compile(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from ppl_rdf.dialog.answer import (
@@ -13,10 +14,11 @@ from ppl_rdf.dialog.answer import (
 )
 from ppl_rdf.dialog.answers import data, first_last, how_when, order, performers, run_explanations
 from ppl_rdf.dialog.answers.atlas import Atlas, job_name
+from ppl_rdf.dialog.answers.conditions import guard
 from ppl_rdf.dialog.answers.may_must import fails
 from ppl_rdf.dialog.handlers import what_if
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
-from ppl_rdf.dialog.parse.lexicon import AUXILIARY, denies
+from ppl_rdf.dialog.parse.lexicon import AUXILIARY, denies, has
 from ppl_rdf.dialog.questions import AboutStep, Kind, WhatIf
 from ppl_rdf.dialog.resolve.topics import (
     Interpretation,
@@ -35,8 +37,10 @@ from ppl_rdf.text.words import words
 
 
 def _prerequisites(atlas: Atlas, topic: Topic) -> Answer:
-    """What a step needs, and what comes directly before it."""
+    """What a step needs, what comes directly before it, and the test on the way to it."""
     found = [order.before(atlas, topic)] if topic.steps else []
+    if any(guard(spot) is not None for spot in topic.steps):
+        found.append(replace(how_when.when(atlas, topic), steps=()))
     found.append(data.needs(atlas, topic))
     return together([each for each in found if each.verdict is None] or found[-1:])
 
@@ -80,6 +84,7 @@ _OF_STAGES = (
     Kind.REMAINING,
 )
 _OF_TASKS = (Kind.NEEDS, Kind.GIVES, Kind.WHO, Kind.REPEATS, Kind.BESIDE, Kind.WHICH_STEP)
+_SURE = 0.9  # the score of a phrase that has most of a name, in its own words
 _MOST_AKIN = 4
 _MOST_JOBS = 100
 
@@ -99,15 +104,15 @@ def answers(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
         return
     if not found:
         raise nothing_fits(atlas, phrase)
-    after_end = kind in (Kind.HOW, Kind.AFTER) and _is_end(found[0].topic)
-    if after_end and inquiry.supposer().suppose(phrase):
-        # "After the invoice is rejected" is about that answer, not the end named for it.
+    if kind in (Kind.HOW, Kind.AFTER) and _is_supposed(inquiry, kind, phrase, found[0].topic):
         yield from what_if.answers(inquiry, WhatIf(phrase))
         return
     if kind is Kind.HOW and all(_is_end(each.topic) for each in found):
         kind = Kind.BEFORE  # an end is not done, but reached
     if kind is Kind.LAST and all(prefer_procedures(each.topic) < 1 for each in found):
         raise MisreadError(f"{found[0].topic} is a step, and no procedure says how it is done.")
+    if question.is_broad and all(_is_bare(atlas, kind, each.topic) for each in found):
+        kind = Kind.PREREQUISITES
     tell, template = _KINDS[kind]
 
     def told(topic: Topic) -> Answer:
@@ -118,6 +123,8 @@ def answers(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
     # "The process" is all the pools of a model.
     is_whole = not has_content(phrase) and len({t.spots[0].ref.source for t in topics}) == 1
     is_alike = are_akin(topics) or (kind is Kind.WHO and performers.are_alike(topics))
+    # A task and the end that is named for it are mostly reached under the same conditions.
+    is_alike |= kind is Kind.WHEN and sorted(map(_is_end, topics)) == [False, True]
     if is_whole or (is_alike and len(topics) <= _MOST_AKIN):
         yield together([*map(told, topics)])
     else:
@@ -134,7 +141,8 @@ def _readings(inquiry: QuestionContext, kind: Kind, phrase: str) -> Sequence[Int
         found = [each for each in found if prefer_tasks(each.topic) == 1] or found
     if kind in (Kind.FIRST, Kind.LAST) and all(prefer_procedures(each.topic) < 1 for each in found):
         found = [*map(Interpretation, procedures_named(inquiry.atlas, phrase))] or found
-    if kind is Kind.WHEN and len(found) > 1:  # "what triggers invoice handling?"
+    if kind is Kind.WHEN and not denies(phrase) and (found[1:] or has("{a_process}", phrase)):
+        # "What triggers invoice handling?", "what starts the invoice process?"
         found = [*map(Interpretation, procedures_named(inquiry.atlas, phrase))] or found
     if kind is Kind.WHEN and not found:
         found = [*map(Interpretation, inquiry.work_of(phrase))]
@@ -142,6 +150,7 @@ def _readings(inquiry: QuestionContext, kind: Kind, phrase: str) -> Sequence[Int
         found = [each for each in found if each.topic.procedures] or _jobs(inquiry.atlas)
     if denies(phrase) and kind is Kind.WHEN:  # what starts a procedure is not when it does not
         found = [each for each in found if each.topic.steps]
+        found = [each for each in found if denies(each.topic.name)] or found
     if denies(phrase) and kind not in (Kind.WHEN, Kind.REPEATS):
         # What follows when a bill is not paid is not what follows paying it.
         found = [each for each in found if denies(each.topic.name)]
@@ -162,6 +171,26 @@ def _jobs(atlas: Atlas) -> Sequence[Interpretation]:
     busy = (each for each in atlas.catalog.procedures.values() if each.chart.tasks)
     jobs = atlas.tops(map(atlas.spot, islice(busy, _MOST_JOBS)))
     return [Interpretation(Topic(job_name(job), (), job, 1)) for job in jobs]
+
+
+def _is_supposed(inquiry: QuestionContext, kind: Kind, phrase: str, topic: Topic) -> bool:
+    """Whether a phrase tells of a branch or an event, more than of the step that has its words.
+
+    "After the invoice is rejected" is about that answer, and not the end that is named for it.
+    """
+    if _is_end(topic):
+        return bool(inquiry.supposer().suppose(phrase))
+    if kind is not Kind.AFTER or (topic.headed and topic.score >= _SURE):
+        return False
+    is_state = not topic.headed and has("{stating}", phrase)
+    return any(each.assumed or is_state for each in inquiry.supposer().suppose(phrase)[:1])
+
+
+def _is_bare(atlas: Atlas, kind: Kind, topic: Topic) -> bool:
+    """Whether it is a step of which the model has no inputs to give, or no parts."""
+    if kind is Kind.NEEDS:
+        return bool(topic.steps) and data.needs(atlas, topic).verdict is not None
+    return prefer_procedures(topic) < 1
 
 
 def _is_end(topic: Topic) -> bool:

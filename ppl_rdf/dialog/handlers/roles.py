@@ -11,7 +11,13 @@ from ppl_rdf.dialog.handlers import handovers, one_step
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
 from ppl_rdf.dialog.parse.lexicon import denies, has
 from ppl_rdf.dialog.questions import AboutStep, Kind
-from ppl_rdf.dialog.resolve.topics import Topic, has_content, nothing_fits, procedures_named
+from ppl_rdf.dialog.resolve.topics import (
+    Topic,
+    has_content,
+    is_named,
+    nothing_fits,
+    procedures_named,
+)
 
 
 def answers(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
@@ -20,7 +26,8 @@ def answers(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
     is_end = kind in (Kind.FIRST, Kind.LAST)
     role = question.role or (question.step if is_end else "")
     doers = [Topic(str(a), atlas.duties[a], (), 1) for a in agents_named(atlas, role) if role]
-    if not question.role and (not doers or procedures_named(atlas, role)):
+    jobs = procedures_named(atlas, role) if doers else ()
+    if not question.role and (not doers or any(is_named(atlas, job, role) for job in jobs)):
         return one_step.answers(inquiry, question)
     if not doers:
         if not has_content(role) or has("^{anyone}$", role):

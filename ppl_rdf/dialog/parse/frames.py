@@ -41,7 +41,7 @@ def by_keywords(text: str) -> Iterator[Reading]:
         if kind is Kind.WHAT_IF:
             yield Reading(kind, condition=name)
         else:
-            yield Reading(kind, name, facts_only=denies(name))
+            yield Reading(kind, name, facts_only=denies(name), text=text)
 
 
 def _framed(text: str, frame: Container[str]) -> tuple[list[str], list[str], list[str]]:

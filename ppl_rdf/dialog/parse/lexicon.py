@@ -25,6 +25,7 @@ PARAPHRASES = {
     name: [Paraphrase(*row) for row in rows] for name, rows in _LEXICON["paraphrases"].items()
 }
 WORDS = {name: word_set(text) for name, text in _LEXICON["words"].items()}
+OPENINGS, LINKS, CUES = (dict[str, str](_LEXICON[name]) for name in ("openings", "links", "cues"))
 
 
 @cache

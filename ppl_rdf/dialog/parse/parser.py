@@ -132,7 +132,9 @@ def _whether(subject: str, text: str) -> Reading:
         return Reading(kind, subject, facts_only=denies(asked))
     # That a step can be skipped or repeated does not say that it always is.
     insists = manner in (Kind.OPTIONAL, Kind.REPEATS) and (
-        has(_INSISTING, f"{text.partition(' ')[0]} {asked}") and not has("optional", asked)
+        has(_INSISTING, f"{text.partition(' ')[0]} {asked}")
+        and not has("optional", asked)
+        and not has("^{can} ", text)
     )
     asked = re.sub(expand(_MANNERS[manner]), "", asked, flags=re.I) if manner else asked
     kind = manner or (Kind.MIGHT if has("{possibly}", text) else Kind.MUST)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from ppl_rdf.dialog.parse.lexicon import denies, has
 from ppl_rdf.dialog.questions import (
+    AboutStep,
     DataUse,
     Kind,
     Occurrence,
@@ -41,6 +42,8 @@ class Reading:
         match found := typed(self.kind, self.subject, self.other, self.condition, self.role):
             case Occurrence(kind=Kind.MUST):
                 return replace(found, is_plain=not has("{obliged}", self.text))
+            case AboutStep(kind=Kind.HOW | Kind.NEEDS):
+                return replace(found, is_broad=has("{broadly}", self.text))
             case TwoSteps():
                 return replace(
                     found,

@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from ppl_rdf.dialog.parse.cues import by_cues, unprefixed
 from ppl_rdf.dialog.parse.frames import by_keywords, by_traits, respelled
-from ppl_rdf.dialog.parse.lexicon import has, tidied
+from ppl_rdf.dialog.parse.lexicon import has, reworded, tidied
 from ppl_rdf.dialog.parse.parser import loosely, parse
 from ppl_rdf.dialog.parse.reading import Reading
 from ppl_rdf.dialog.parse.situations import Situation, rephrasings, situation
 from ppl_rdf.dialog.questions import TYPE_OF, AboutRun, Kind, Occurrence
 from ppl_rdf.model.names import collapse
+from ppl_rdf.text.words import terms
 
 # A situation could change the answer to these, so it is not to be passed over.
 _SITUATED = (
@@ -45,6 +47,13 @@ def readings(
     if (text := respelled(first.text, is_known)) != first.text:
         yield from (*by_traits(text), parse(text), *loosely(text))
     yield from by_keywords(text)
+
+
+def cued(first: Reading, is_named: Callable[[str], bool]) -> Iterator[Reading]:
+    """The readings of a sentence by its cue words, for when none of `readings` makes sense."""
+    said = situation(tidied(first.said))
+    for text in (*(rephrasings(said) if said else ()), first.text):
+        yield from by_cues(unprefixed(reworded(text), is_named), is_named)
 
 
 def _whole(first: Reading) -> Iterator[Reading]:
@@ -86,7 +95,7 @@ def _alone(said: Situation) -> Iterator[Reading]:
     is_told = (said.events or said.intention) and not said.is_heading
     if not is_own and not (is_open and is_told):
         for each in _plain(alone, by_trait=True):
-            if not is_told or (each.subject and (each is alone or each.survey)):
+            if not is_told or (terms(each.subject) and (each is alone or each.survey)):
                 yield replace(each, is_guess=True)
 
 

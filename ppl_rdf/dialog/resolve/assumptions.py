@@ -31,6 +31,7 @@ from ppl_rdf.dialog.resolve.condition_match import (
     unrivalled,
 )
 from ppl_rdf.dialog.resolve.occasions import occasions
+from ppl_rdf.dialog.resolve.spare_words import MOST_SPARE, is_telling
 from ppl_rdf.dialog.resolve.topics import CLOSE, Topic, Within
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import Answer, Atom, Condition, conjunction, negation
@@ -38,7 +39,7 @@ from ppl_rdf.model.steps import Start, Task
 from ppl_rdf.model.terms import Constant, Symbol
 from ppl_rdf.text.outline import wording
 from ppl_rdf.text.synonyms import TermVocabulary
-from ppl_rdf.text.words import Word, opposites, stem, terms, tokens, word_set
+from ppl_rdf.text.words import Word, opposites, stem, terms, tokens, word_set, words
 
 REQUIREMENT = 0.75
 """A condition scores less than a step with the words in its name, and more than any other."""
@@ -145,6 +146,28 @@ class AssumptionResolver:
         if len(refs) > _CANDIDATES:
             refs = dict.fromkeys(m.procedure.ref for m in atlas.index.match(text, within))
         return [Supposition([spot]) for spot in occasions(atlas.index, text, map(atlas.spot, refs))]
+
+    def spare(self, text: str, within: Within = None) -> Sequence[str]:
+        """The words of a clause that say no more than a test or event which it has in full.
+
+        Its last word is never spare, since that may turn it round: "fraud is *excluded*".
+        """
+        fits = [fit for fit in self._fits(self._read(text, FILLERS), within) if fit.covered]
+        best = max(fits, key=lambda fit: (fit.gained, fit.covered), default=None)
+        if not best or len(best.strangers) > MOST_SPARE or " or " in text:
+            return ()
+        each, spare = best.indexed, best.strangers
+        is_start = each.condition is None and isinstance(each.spot.step, Start)
+        if each.generic or each.variables or best.covered < 1:
+            return ()
+        if not is_timer(each) and (
+            says_more(text, best)
+            or words(text)[-1] in spare
+            or any(is_telling(word) or word.text.endswith("ing") for word in spare)
+            or (is_start and len(each.core) < 2)
+        ):
+            return ()
+        return [word.text for word in spare if not denies(word.text)]
 
     def nearest(self, text: str, within: Within = None, most: int = 3) -> Sequence[str]:
         """The clauses that `suppose` does take and that come nearest to a text, best first."""

@@ -51,6 +51,10 @@ _OUTCOMES = [
     (re.compile(rf"\b(?:{pattern})\b", re.I), plain)
     for pattern, plain in (
         (r"work(?:s|ed)?(?: out)?$|(?:go|goes|went|gone) (?:well|fine|ok)", ["successful"]),
+        (
+            r"(?:(?:fix|solv|resolv)\w* (?:it|the \w+)|help(?:s|ed)?|d\w+ the trick)$",
+            ["successful"],
+        ),
         (r"(?:go|goes|went|gone) badly", ["failed"]),
         (r"(?:says?|said) no", ["rejects"]),
         (r"(?:says?|said) yes|gives? the (?:green light|go.?ahead)", ["approves", "accepts"]),

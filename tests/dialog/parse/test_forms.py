@@ -4,10 +4,12 @@ import re
 
 import pytest
 
+from ppl_rdf.dialog.parse.cues import by_cues
 from ppl_rdf.dialog.parse.forms import FORMS
 from ppl_rdf.dialog.parse.frames import by_keywords, by_traits
-from ppl_rdf.dialog.parse.lexicon import PARAPHRASES, paraphrased, reworded, tidied
+from ppl_rdf.dialog.parse.lexicon import LIGHT, PARAPHRASES, paraphrased, reworded, tidied
 from ppl_rdf.dialog.parse.situations import rephrasings, situation
+from ppl_rdf.text.words import terms
 
 
 def examples(*sections):
@@ -27,6 +29,10 @@ def names(match):
     parts = {"subject", "other", "condition", "role"}
     found = [part for part, words in match.groupdict().items() if words and part in parts]
     return [match[part] for part in sorted(found, key=match.start)]
+
+
+def parts(reading):
+    return filter(None, (reading.subject, reading.other, reading.condition, reading.role))
 
 
 @examples("sentences")
@@ -68,6 +74,15 @@ def test_a_situation_and_its_question_are_joined_by_the_form_of_the_example(form
     section = "situations" if said.events else "intentions" if said.intention else "speakers"
     assert next(each for each in FORMS[section] if each.fit(reworded(said.question))) == form
     assert any(marked(form)[0] in each for each in rephrasings(said))
+
+
+@examples("cued")
+def test_the_cues_of_an_example_give_its_kind_and_its_names(form):
+    readings = by_cues(tidied(re.sub(r"[][]", "", form.example)), lambda _: False)
+    found = [
+        (each.kind.name.lower(), {terms(name) - LIGHT for name in parts(each)}) for each in readings
+    ]
+    assert (form.asks, {terms(name) - LIGHT for name in marked(form)}) in found
 
 
 @examples("hints")

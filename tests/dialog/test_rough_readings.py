@@ -1,0 +1,68 @@
+"""A question that no form fits is read by its cues, and without the words that it can spare."""
+
+import pytest
+
+import ppl_rdf
+from tests.command import MODELS
+
+
+@pytest.fixture(scope="module")
+def library():
+    return ppl_rdf.load(MODELS / "invoice.bpmn")
+
+
+@pytest.mark.parametrize(
+    ("question", "plain"),
+    [
+        ("Archive first or pay first?", "Which comes first, archive or pay?"),
+        ("Last thing the accountant does?", "What does the accountant do last?"),
+        ("Does the clerk archive it personally?", "Does the clerk archive it?"),
+        ("After archiving can we go back to the review?", "Can archiving come before the review?"),
+        ("Is it re-recorded after the review?", "Is the review followed by recording?"),
+        ("Can it be paid with no review?", "Can it be paid without a review?"),
+        ("What does it take to get it archived?", "What are the prerequisites for archiving?"),
+        ("What has to be true for it to be paid?", "What are the prerequisites for paying?"),
+        ("The boss says the invoice is rejected. What now?", "What if the invoice is rejected?"),
+    ],
+)
+def test_it_gets_the_answer_of_the_plain_question(library, question, plain):
+    answer = library.ask(question)
+    assert answer.verdict != "unknown"
+    assert answer.sentence == library.ask(plain).sentence
+
+
+@pytest.mark.parametrize(
+    ("question", "plain", "spare"),
+    [
+        ("Who archives the dusty invoice?", "Who archives the invoice?", "dusty"),
+        ("What follows paying the tedious invoice?", "What follows paying?", "tedious"),
+        ("Do we pay before archiving the bumf?", "Do we pay before archiving?", "bumf"),
+        ("What if the tedious invoice is rejected?", "What if it is rejected?", "tedious"),
+    ],
+)
+def test_a_word_that_is_passed_over_is_named(library, question, plain, spare):
+    answer = library.ask(question)
+    assert answer.sentence == library.ask(plain).sentence
+    assert answer.understood.endswith(f"(passing over “{spare}”)")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who shreds the invoice?",  # another verb
+        "What happens after the invoice is deleted?",
+        "What comes after archiving the contract?",  # another object
+        "Who archives the invoice in winter?",  # it narrows the question
+        "Is the dusty invoice archived?",  # it may be what is asked
+        "Who archives the second invoice?",  # quantity, time and denial
+        "What comes after paying the invoice late?",
+        "Who archives the unsigned invoice?",
+        "What if the invoice approval is doubtful?",  # it may turn the clause round
+        "What if the courier is delayed?",
+        "What is the fee if the invoice is rejected?",  # it is no role
+        "Can it be archived twice after the review?",  # a cue that no row allows
+    ],
+)
+def test_a_word_that_may_change_the_question_is_not(library, question):
+    answer = library.ask(question)
+    assert answer.verdict == "unknown", str(answer)
