@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import field
+from enum import StrEnum
 
 from ppl_rdf._util.frozen import value
 from ppl_rdf.model.terms import Parameter, Term, term_text, term_variables
@@ -10,6 +11,16 @@ from ppl_rdf.model.terms import Parameter, Term, term_text, term_variables
 @value()
 class _Worded:
     text: str = field(default="", compare=False, kw_only=True)
+
+
+class Coercion(StrEnum):
+    """How an atom treats values of unlike types. `model.comparisons` gives each its meaning."""
+
+    NONE = ""  # they are unequal, and it is an error to order them
+    STRICT = "strict"  # no comparison of them holds, not even `!=`, unless one is null
+    TEXT = "text"  # a string becomes the number or truth value that it is compared with
+    NUMERIC = "numeric"  # a truth value counts as 0 or 1
+    TRUTH = "truth"  # each is a truth value: false if it is null, zero or empty
 
 
 @value()
@@ -21,6 +32,7 @@ class Atom(_Worded):
 
     predicate: str
     arguments: tuple[Term, ...] = ()
+    coercion: Coercion = field(default=Coercion.NONE, kw_only=True)
 
 
 @value()

@@ -23,6 +23,17 @@ class Cue:
     arguments: tuple[Argument, ...] = ()
 
 
+class ProcessEngine(StrEnum):
+    """The engine that a process is made for. With none, the standard of its language applies."""
+
+    NONE = ""
+    CAMUNDA_7 = "camunda7"
+    CAMUNDA_8 = "camunda8"
+    FLOWABLE = "flowable"  # and Activiti
+    JBPM = "jbpm"
+    SPIFF = "spiffworkflow"
+
+
 @value(kw_only=True)
 class Procedure:
     """A flow chart with a name. One with no cue is called by reference, or not at all."""
@@ -37,6 +48,8 @@ class Procedure:
     parameters: tuple[Parameter, ...] = ()  # every variable that it mentions
     chart: Chart = field(default_factory=Chart)
     pool: Name | None = None
+    engine: ProcessEngine = ProcessEngine.NONE
+    executable: bool = False  # its source says that an engine is to run it
     comment: str = ""
     annotations: tuple[Annotation, ...] = ()
     iri: str = ""

@@ -46,6 +46,7 @@ class Verbatim:
 Term = Variable | Symbol | Constant | Compound | Verbatim
 
 LIST = "[]"
+NULL = Symbol("null")
 
 
 class Direction(StrEnum):

@@ -15,6 +15,7 @@ from ppl_rdf.model.conditions import (
     And,
     Answer,
     Atom,
+    Coercion,
     Condition,
     Exists,
     ForAll,
@@ -180,7 +181,8 @@ class FormulaReader:
         )
         match kind, parts:
             case "Atom", () if predicate := about.text("predicate"):
-                return Atom(predicate, self._values(about), text=text)
+                coercion = about.choice("coercion", Coercion) or Coercion.NONE
+                return Atom(predicate, self._values(about), coercion=coercion, text=text)
             case "Conjunction", _:
                 return And(parts, text=text)
             case "Disjunction", _:

@@ -39,6 +39,7 @@ from ppl_rdf.model.sources import (
     MessageFlow,
     PlanningProblem,
     Procedure,
+    ProcessEngine,
     Source,
 )
 from ppl_rdf.model.steps import CueKind, ProcedureRef
@@ -185,6 +186,8 @@ class SourceReader:
             parameters=(*parameters.values(), *added),
             chart=chart,
             pool=context.names.optional(Namespace.AGENT, about.optional("pool")),
+            engine=about.choice("engine", ProcessEngine) or ProcessEngine.NONE,
+            executable=about.flag("executable"),
             comment=about.wording(COMMENT),
             annotations=read_annotations(self.graph, about),
             iri=iri,

@@ -144,6 +144,8 @@ class FormulaWriter:
         match condition:
             case Atom(predicate, arguments):
                 about.append(f"ppl:predicate {literal(predicate)}")
+                if condition.coercion:
+                    out.state(node, coercion=condition.coercion.value)
                 self._places(node, node, arguments)
                 return
             case Answer(question, answer):

@@ -74,6 +74,8 @@ def state_procedure(proc: ProcedureWriter, index: int) -> None:
         index=index,
         kind=procedure.kind,
         sourceId=procedure.source_id,
+        engine=procedure.engine.value,
+        executable=procedure.executable,
         line=procedure.position.line or None,
     )
     if procedure.pool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+from ppl_rdf.model.sources import ProcessEngine
 from ppl_rdf.model.steps import Mode, TriggerKind
 
 _T = TypeVar("_T")
@@ -68,6 +69,16 @@ KEPT_LOOP_TEXTS = {"loopCardinality": "loopCardinality", "completionCondition": 
 
 # How a cardinality says that there is an instance for each solution of a condition.
 SOLUTIONS = ("count(solutions(", "))")
+
+PLATFORMS = {
+    ProcessEngine.CAMUNDA_7: "Camunda Platform",
+    ProcessEngine.CAMUNDA_8: "Camunda Cloud",
+    ProcessEngine.FLOWABLE: "Flowable",
+    ProcessEngine.JBPM: "jBPM",
+    ProcessEngine.SPIFF: "SpiffWorkflow",
+}
+"""The `executionPlatform` of each engine."""
+PLATFORM = "{http://camunda.org/schema/modeler/1.0}executionPlatform"
 
 
 def referred_id(reference: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ppl_rdf.languages.bpmn.reader.agents import Agents
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
-from ppl_rdf.languages.bpmn.reader.definitions import Definitions, label_of
+from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of
 from ppl_rdf.languages.bpmn.reader.nodes import NodeReader
 from ppl_rdf.languages.bpmn.reader.processes import ProcessReader
 from ppl_rdf.languages.bpmn.vocabulary import look_up
@@ -93,6 +93,8 @@ class _BpmnFileReader:
             parameters=data.parameters(variables),
             chart=chart,
             pool=pool,
+            engine=definitions.engine,
+            executable=is_true(element.get("isExecutable")),
             comment="\n\n".join(self.comments(element)),
             annotations=tuple(sorted(definitions.extensions(element))),
             position=definitions.position(element),

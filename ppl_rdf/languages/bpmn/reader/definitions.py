@@ -6,6 +6,7 @@ from copy import deepcopy
 
 from lxml import etree
 
+from ppl_rdf.languages.bpmn.reader.engines import engine_of
 from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, MODEL, look_up
 from ppl_rdf.languages.xml import Element, local_name, parse_xml
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, warning
@@ -62,6 +63,7 @@ class Definitions:
         ):
             message = f"not BPMN 2.0: the root element is {self.root.tag}, not BPMN's definitions"
             raise InputError.at(message, self.position(self.root))
+        self.engine = engine_of(self.root)
         self.tags = _Tags(self.prefix)
         self.diagnostics: list[Diagnostic] = []
         self.by_id: dict[str, Element] = {}

@@ -12,6 +12,8 @@ from ppl_rdf.languages.bpmn.vocabulary import (
     KEPT_LOOP_TEXTS,
     KEPT_TEXTS,
     NODES,
+    PLATFORM,
+    PLATFORMS,
     SCOPES,
     SOLUTIONS,
     referred_id,
@@ -81,6 +83,10 @@ class ProcessWriter:
             if not arc.id:
                 self.arc_ids[id(arc)] = self.document.ids.new(f"{self.step_ids[arc.source]}_flow")
         process = add(self.document.root, "process", id=self.id, name=procedure.name)
+        if procedure.executable:
+            process.set("isExecutable", "true")
+        if procedure.engine:
+            self.document.root.set(PLATFORM, PLATFORMS[procedure.engine])
         describe(process, procedure.comment, procedure.annotations)
         self.add_interface(process)
         self.add_data(process, "property")
