@@ -21,11 +21,19 @@ class Symbol:
     name: str
 
 
-@value()
+@value(eq=False)
 class Constant:
-    """A string, a number or a truth value."""
+    """A string, a number or a truth value. Unlike in Python, true is not 1."""
 
     value: str | int | float | bool
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Constant) or self.value != other.value:
+            return False
+        return isinstance(self.value, bool) == isinstance(other.value, bool)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
 
 
 @value()
