@@ -66,6 +66,7 @@ class CallSummaries:
             Context(ref): endings for ref, endings in (known or {}).items()
         }
         self._calls: dict[Context, dict[str, Call]] = {}
+        self.unreached: dict[Context, frozenset[str]] = {}  # as `pools` works it out
         self._shared: dict[object, Call | None] = {}
 
     def contexts(
@@ -180,6 +181,12 @@ class CallSummaries:
         """The engine that searches a game, as any game of several pools needs."""
         from ppl_rdf.behaviour.engines.search import SearchEngine
 
+        if game.marks:
+            from ppl_rdf.behaviour.doubts import Doubts
+            from ppl_rdf.behaviour.engines.marked import MarkedEngine
+
+            if (doubts := Doubts(game)).marks:
+                return MarkedEngine(doubts, self.budget, need)
         return SearchEngine(game, self.budget, need)
 
     def settle(

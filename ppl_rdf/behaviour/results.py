@@ -16,7 +16,7 @@ class Finding(Generic[_Value_co]):
 
     value: _Value_co | None  # None is unknown
     example: Callable[[], Run | None] | None = field(default=None, repr=False, compare=False)
-    notes: tuple[str, ...] = ()  # each says where a budget ran out, or a rule approximates
+    notes: tuple[str, ...] = ()  # each says where a budget ran out, or a step is simplified
 
     @cached_property
     def witness(self) -> Run | None:

@@ -9,6 +9,7 @@ from itertools import product
 from typing import TypeVar
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.doubts import Doubts
 from ppl_rdf.behaviour.engines import Need
 from ppl_rdf.behaviour.engines.search import SearchEngine
 from ppl_rdf.behaviour.game import Game
@@ -22,6 +23,7 @@ from ppl_rdf.behaviour.order.adjacency import (
 )
 from ppl_rdf.behaviour.order.neighbours import Neighbourhood, Neighbours
 from ppl_rdf.behaviour.order.selection import Selection
+from ppl_rdf.behaviour.pools import narrowed_game
 from ppl_rdf.behaviour.relations import Occurs, Relation, Relations
 from ppl_rdf.behaviour.results import Finding
 from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
@@ -68,13 +70,17 @@ class Runs:
             known = None if value is Occurs.UNKNOWN else value
             example = partial(self.relations.run_with, one.steps[0])
             return Finding(known, example, tuple(self.relations.notes))
-        some = self._some(pairs.with_all(self._reduced, [one]), self._reduced)
-        if not some.value:
-            return _with(some, None if some.value is None else Occurs.NEVER)
+        some = self._some(self._reduced, lambda space: pairs.with_all(space, [one]), one)
+        if some.value is False:
+            return _with(some, Occurs.NEVER)
         rest = pairs.without(self._reduced, one)
-        if rest.successes or (self._reduced.complete and not self._reduced.successes):
-            return _with(some, Occurs.SOMETIMES)
-        return _with(some, Occurs.ALWAYS if rest.complete and self._reduced.successes else None)
+        skipped = self._some(rest, _succeeding).value
+        if skipped is None and rest.complete and not rest.successes:
+            skipped = False if self._doubts.comes_first(one.has) else None
+        if skipped is False and self._reduced.successes:
+            return _with(some, Occurs.ALWAYS if some.value or self._doubts.marks else None)
+        hopeless = self._some(self._reduced, _succeeding).value is False
+        return _with(some, Occurs.SOMETIMES if some.value and (skipped or hopeless) else None)
 
     def holds(self, first: Subject, relation: Relation, second: Subject) -> Finding[bool]:
         """Whether a relation holds, with an example of it or a counterexample to it."""
@@ -83,24 +89,24 @@ class Runs:
         of_some_run = relation in (Relation.MAY_PRECEDE, Relation.CONCURRENT)
         if self._are_tasks(one, other) and (is_single or of_some_run):
             return self._related(one, relation, other)
-        space = self._reduced
+        space, both = self._reduced, (one, other)
         match Relation(relation):
             case Relation.MAY_PRECEDE:
-                return self._some(pairs.in_order(space, one, other), space)
+                return self._some(space, lambda s: pairs.in_order(s, *both), *both)
             case Relation.CONCURRENT:
-                found = self._some(pairs.concurrent(space, one, other), space)
+                found = self._some(space, lambda s: pairs.concurrent(s, *both), *both)
                 if found.value is False and (self._signals(one) or self._signals(other)):
-                    return self._some(pairs.offered_together(self._full, one, other), self._full)
+                    return self._some(self._full, lambda s: pairs.offered_together(s, *both), *both)
                 return found
             case Relation.ALWAYS_PRECEDES:
                 forward = self.holds(one, Relation.MAY_PRECEDE, other)
                 return _unless(self.holds(other, Relation.MAY_PRECEDE, one), forward)
             case Relation.EXCLUDES:
-                each = (self._some(pairs.with_all(space, [s]), space) for s in (one, other))
-                return _unless(self._some(pairs.with_all(space, [one, other]), space), *each)
+                each = (self._some(space, partial(pairs.with_all, wanted=[s]), s) for s in both)
+                return _unless(self._some(space, lambda s: pairs.with_all(s, both), *both), *each)
             case Relation.REQUIRES:
                 rest = pairs.without(space, other)
-                alone = self._some(pairs.with_all(rest, [one], succeeding=True), rest)
+                alone = self._some(rest, lambda s: pairs.with_all(s, [one], succeeding=True))
                 return _unless(alone, self.succeeds_with(one))
 
     def succeeds_with(self, subject: Subject) -> Finding[bool]:
@@ -108,7 +114,7 @@ class Runs:
         one = self._select(subject)
 
         def search() -> Finding[bool]:
-            return self._some(pairs.with_all(self._reduced, [one], succeeding=True), self._reduced)
+            return self._some(self._reduced, lambda s: pairs.with_all(s, [one], succeeding=True))
 
         if not self._are_tasks(one):
             return search()
@@ -118,18 +124,20 @@ class Runs:
     def can_lead(self, first: Subject, second: Subject) -> Finding[bool]:
         """Whether some run has both, and the first before any occurrence of the second."""
         one, other = self._select(first), self._select(second)
-        found = self._some(pairs.leading(self._reduced, one, other), self._reduced)
+        search = partial(pairs.leading, early=one, late=other)
+        found = self._some(self._reduced, search, one, other)
         if found.value or self.holds(one, Relation.CONCURRENT, other).value is False:
             return found
-        return self._some(pairs.leading(self._full, one, other), self._full)
+        return self._some(self._full, search, one, other)
 
     def must_follow(self, first: Subject, second: Subject) -> Finding[bool]:
         """Whether some successful run has the first, and each has the second after its last."""
         one, other = self._select(first), self._select(second)
         is_ordered = self.holds(one, Relation.CONCURRENT, other).value is False
-        against = self._some(pairs.unanswered(self._reduced, one, other), self._reduced)
+        search = partial(pairs.unanswered, early=one, late=other)
+        against = self._some(self._reduced, search)
         if not (against.value or is_ordered):  # then the orders that were left out matter
-            against = self._some(pairs.unanswered(self._full, one, other), self._full)
+            against = self._some(self._full, search)
         return _unless(against, self.succeeds_with(one))
 
     # Neighbours, in the first procedure taken alone
@@ -202,9 +210,15 @@ class Runs:
                 notes = (*notes, "and some that can come next may be missing")
                 if not found.links:
                     return Finding(None, notes=notes)
+        if not found.links and self._alone._lacks_runs(adjacency):
+            return Finding(None, notes=notes)
         named = (link.after or link.before for link in found.links)
         task = next(filter(None, named), None)
         return Finding(found, lambda: self.relations.run_with(task) if task else None, notes)
+
+    def _lacks_runs(self, adjacency: Adjacency) -> bool:
+        """Whether finding nothing may be due to a simplification. Those always take a search."""
+        return isinstance(adjacency, SearchAdjacency) and bool(self._doubts.removing)
 
     def _eventually(self, origin: Origin, stops: Container[str]) -> Horizon:
         """What some run has at any time after an origin, where there are too many orders to try."""
@@ -245,18 +259,42 @@ class Runs:
         example = partial(relations.evidence, first, relation, second)
         return Finding(_any(values.values()), example, tuple(relations.notes))
 
-    def _some(self, moves: pairs.Moves, space: StateSpace) -> Finding[bool]:
-        """The finding that a search has some run, or has none."""
-        if moves is not None:
-            run = Run(self._calls.catalog, moves)
-            return Finding(True, lambda: run, tuple(self.game.approximations))
-        notes = (*space.limits, *self.game.approximations)
-        return Finding(False if space.complete else None, notes=notes)
+    def _some(
+        self, space: StateSpace, search: Callable[[StateSpace], pairs.Moves], *about: Selection
+    ) -> Finding[bool]:
+        """The finding that the source has some run, or has none.
+
+        A run that the game lacks counts only if it differs in the steps that the search is
+        `about`. With none given, any may.
+        """
+        doubts, moves = self._doubts, search(space)
+        notes = tuple(map(str, doubts.marks))
+        if moves is None:
+            keys = ((each.procedure.id, step) for each in about for step in each.steps)
+            is_open = not doubts.affected.isdisjoint(keys) if about else doubts.removing
+            value = False if space.complete and not is_open else None
+            return Finding(value, notes=(*space.limits, *notes))
+        if doubts.used_by(moves):
+            moves = search(space.narrowed(doubts.is_sure))
+        if moves is None or doubts.used_by(moves):
+            return Finding(None, notes=notes)
+        run = Run(self._calls.catalog, moves)
+        return Finding(True, lambda: run, notes)
 
     def _notes(self, adjacency: Adjacency) -> tuple[str, ...]:
         if isinstance(adjacency, SearchAdjacency):
-            return (*adjacency.space.game.approximations, *adjacency.space.limits)
+            return (*map(str, self._alone._doubts.marks), *adjacency.space.limits)
         return ()
+
+    @cached_property
+    def _played(self) -> Game:
+        """The game, less the steps of a lone pool that the others never let it reach."""
+        is_lone = len(self._contexts) == 1
+        return (narrowed_game(self._calls, self._contexts[0]) if is_lone else None) or self.game
+
+    @cached_property
+    def _doubts(self) -> Doubts:
+        return Doubts(self._played)
 
     @cached_property
     def _alone(self) -> "Runs":
@@ -265,6 +303,8 @@ class Runs:
     @cached_property
     def _adjacency(self) -> Adjacency:
         context, alone = self._contexts[0], self._alone
+        if narrowed_game(self._calls, context):
+            return self._searched
         return self._calls.engine(context, Need.ADJACENCY, search=lambda: alone._search).adjacency
 
     @cached_property
@@ -273,7 +313,7 @@ class Runs:
 
     @cached_property
     def _search(self) -> SearchEngine:
-        return self._calls.search(self.game, Need.ADJACENCY)
+        return self._calls.search(self._played, Need.ADJACENCY)
 
     @cached_property
     def _reduced_adjacency(self) -> SearchAdjacency:
@@ -282,12 +322,16 @@ class Runs:
     @cached_property
     def _reduced(self) -> StateSpace:
         """A search with each run, up to the order of independent moves."""
-        return StateSpace(self.game, PersistentSets(self.game), self._calls.budget)
+        return StateSpace(self._played, PersistentSets(self._played), self._calls.budget)
 
     @cached_property
     def _full(self) -> StateSpace:
         """A search with every order, for what turns on moves being next to each other."""
         return self._search.adjacency.space
+
+
+def _succeeding(space: StateSpace) -> pairs.Moves:
+    return space.path(set(space.successes).__contains__)
 
 
 def _with(finding: Finding[object], value: _Value | None) -> Finding[_Value]:

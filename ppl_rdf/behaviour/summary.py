@@ -1,6 +1,6 @@
 """What every conversion writes of a procedure's behaviour."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
@@ -15,7 +15,7 @@ from ppl_rdf.model.steps import ProcedureRef
 class Summary(NamedTuple):
     """A procedure's verdict, with the tasks that must occur and the steps that cannot.
 
-    If it is not `exact`, steps may be missing from both lists, or the rules approximate.
+    If it is not `exact`, steps may be missing from both lists. Those that are there are proved.
     """
 
     verdict: Verdict  # with the pools that it exchanges messages with
@@ -35,13 +35,24 @@ def summarise(
         for context, engine in calls.engines(map(Context, wanted), Need.VERDICT)
     }
     for game in calls.joint_games(wanted):
-        from ppl_rdf.behaviour.engines.search import quick_verdict
-
-        together, certain = quick_verdict(game, calls.budget)
-        for pool in (pool for pool in game.procedures if pool.ref in found):
-            alone = found[pool.ref]
-            found[pool.ref] = alone._replace(verdict=together, exact=alone.exact and certain)
+        found.update(list(_together(calls, calls.search(game), found)))
     return {ref: found[ref] for ref in wanted}
+
+
+def _together(
+    calls: CallSummaries, joint: Engine, alone: Mapping[ProcedureRef, Summary]
+) -> Iterator[tuple[ProcedureRef, Summary]]:
+    """The summaries of pools that exchange messages, given those of each by itself."""
+    from ppl_rdf.behaviour.pools import narrowed_game, note_dead_steps
+
+    note_dead_steps(calls, joint, Context(joint.procedures[0].ref))
+    verdict, certain = joint.verdict, not (joint.limits or joint.approximations)
+    for pool in (pool for pool in joint.procedures if pool.ref in alone):
+        own, context = alone[pool.ref], Context(pool.ref)
+        if game := narrowed_game(calls, context):
+            own = _summary(calls.search(game, Need.VERDICT), own.endings)
+        dead = tuple(step.id for step in pool.chart.steps if step.id in calls.unreached[context])
+        yield pool.ref, own._replace(verdict=verdict, dead=dead, exact=own.exact and certain)
 
 
 def _summary(engine: Engine, endings: Endings) -> Summary:

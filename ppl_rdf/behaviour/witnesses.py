@@ -1,16 +1,18 @@
 """Runs as people read them: steps by name, with file and line."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import field
 from functools import cached_property
 from typing import NamedTuple
 
+from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.frozen import value
 from ppl_rdf.behaviour.game.moves import Move, Phase
 from ppl_rdf.behaviour.report_format import Json, place
 from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import End, Step, written
+from ppl_rdf.model.steps import End, Gateway, Step, written
 
 
 class Mention(NamedTuple):
@@ -77,3 +79,21 @@ def _remark(move: Move) -> str:
         for a in taken
     )
     return f"-> {said}" if (said := ", ".join(filter(None, words))) else ""
+
+
+def described(chart: Chart, step: Step) -> str:
+    """A step's name in quotes. A gateway that has none is told by its nearest named neighbours."""
+    if step.label or not isinstance(step, Gateway):
+        return repr(str(step))
+    joins = len(chart.incoming[step.id]) > 1 and len(chart.outgoing[step.id]) < 2
+    sides = (
+        ("after", _named(chart, step, lambda each: (a.source for a in chart.incoming[each]))),
+        ("before", _named(chart, step, lambda each: (a.target for a in chart.outgoing[each]))),
+    )
+    near = [f"{word} {name!r}" for word, name in sides if name]
+    what = f"the {step.mode} {'join' if joins else 'gateway'}"
+    return f"{what} {' and '.join(near)}" if near else f"{what} {step.id!r}"
+
+
+def _named(chart: Chart, step: Step, beside: Callable[[str], Iterable[str]]) -> str:
+    return next(filter(None, (chart[each].label for each in reachable([step.id], beside))), "")

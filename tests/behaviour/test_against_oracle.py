@@ -32,7 +32,10 @@ def events(run):
 
 def compare_check(results, world):
     expected = world.problems()
-    live = world.occurring(world.edges)
+    tokens = {token for state in world.edges for token, _ in state if token[0] == "arc"}
+    arrived = {(t[1], world.by_name[t[1]].owner(t)) for t in tokens}
+    joins = {(p, id) for p, id in arrived if isinstance(world.by_name[p].steps[id], Gateway)}
+    live = world.occurring(world.edges) | joins  # a join that a token reaches is not dead
     for result in results:
         assert result.verdict == ("unsound" if expected else "sound")
         kinds = {"deadlock" if p.kind.startswith("endless") else p.kind for p in result.problems}

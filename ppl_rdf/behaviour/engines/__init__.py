@@ -1,6 +1,7 @@
 """`Engine`: what works out the behaviour of one game. `CallSummaries.engine` chooses one.
 
 `structural` is the linear-time shortcut for properly nested charts, and `search` does for any.
+`marked` is the search of a game with simplifications.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
+    from ppl_rdf.behaviour.doubts import Doubts
     from ppl_rdf.behaviour.game.moves import Endings
     from ppl_rdf.behaviour.order.adjacency import Adjacency
     from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
@@ -55,6 +57,10 @@ class Engine(Protocol):
     @property
     def approximations(self) -> Sequence[str]:
         """A sentence for each step that the token rules only approximate."""
+
+    @property
+    def doubts(self) -> Doubts | None:
+        """What the simplifications that a run can come to put in doubt, if there are any."""
 
     def faults(self) -> Iterable[Fault]:
         """What makes it unsound, and the faults between its pools."""

@@ -13,7 +13,6 @@ from ppl_rdf.behaviour.soundness.faults import (
     Fault,
     dead_steps,
     faults,
-    first_run_fails,
     repeated_ends,
     verdict,
 )
@@ -23,6 +22,7 @@ from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Step
 
 if TYPE_CHECKING:
+    from ppl_rdf.behaviour.doubts import Doubts
     from ppl_rdf.behaviour.order.adjacency import SearchAdjacency
     from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
 
@@ -32,6 +32,8 @@ _CHECKING = (Need.ENDINGS, Need.VERDICT, Need.FAULTS)
 
 class SearchEngine:
     """An `Engine` that searches when it is first asked, as far as its `need` requires."""
+
+    doubts: "Doubts | None" = None
 
     def __init__(self, game: Game, budget: int, need: Need) -> None:
         self.game, self.procedures = game, game.procedures
@@ -51,7 +53,7 @@ class SearchEngine:
 
     @property
     def endings(self) -> Endings:
-        return self.space.endings
+        return shown_in(self.space, self.space.endings)
 
     @property
     def verdict(self) -> Verdict:
@@ -63,7 +65,7 @@ class SearchEngine:
 
     @property
     def approximations(self) -> Sequence[str]:
-        return self.game.approximations
+        return ()
 
     def faults(self) -> Iterator[Fault]:
         yield from faults(self.space)
@@ -107,14 +109,12 @@ class SearchEngine:
         return self.relation_sets
 
 
-def quick_verdict(game: Game, budget: int) -> tuple[Verdict, bool]:
-    """The verdict on a game, and whether it is certain. It stops at the first fault."""
-    if first_run_fails(game):
-        return Verdict.UNSOUND, True
-    reducer = PersistentSets(game, Preserve.OCCURRENCE)
-    space = StateSpace(game, reducer, budget, states_after_unsafe=0, stop_at_deadlock=True)
-    found = verdict(space)
-    return found, space.complete or found is Verdict.UNSOUND
+def shown_in(space: StateSpace, endings: Endings) -> Endings:
+    """Some possible endings, which are exact if a search has a run for each."""
+    failures = {move.failure for move in space.fired if move.fatal}
+    exact = failures == endings.failures and bool(space.successes) == endings.succeeds
+    may_hang = not (exact or failures or space.successes)
+    return endings._replace(exact=exact, may_hang=may_hang)
 
 
 def move_marks(marks: StepMarks, move: Move) -> int:

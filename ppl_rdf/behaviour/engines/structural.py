@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.engines import Need, StepMarks
 from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.game.marks import takes_first
 from ppl_rdf.behaviour.structured.region_tree import RegionTree
 from ppl_rdf.behaviour.structured.regions import NotStructuredError
 from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
@@ -40,16 +41,20 @@ class StructuralEngine:
 
     verdict = Verdict.SOUND
     limits = approximations = ()
+    doubts = None
 
     def __init__(self, procedure: Procedure, environment: Environment, budget: int) -> None:
         self.procedures = (procedure,)
         self.structure = StructuralAnalysis(RegionTree(procedure.chart, environment))
         self.endings = self.structure.endings
+        self._unmarked = not any(s.simplifications or takes_first(s) for s in procedure.chart.steps)
         self._environment, self._budget = environment, budget
         self._examples: dict[frozenset[str], StateSpaceRelations] = {}  # only the latest
 
     def meets(self, need: Need) -> bool:
         structure = self.structure
+        if not (structure.tree.exact and self._unmarked):
+            return False
         match need:
             case Need.ENDINGS:
                 return True

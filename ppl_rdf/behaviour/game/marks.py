@@ -2,9 +2,14 @@
 
 from typing import NamedTuple
 
-from ppl_rdf.model.simplifications import Simplification
+from ppl_rdf.model.charts import Arc
+from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import Step
+from ppl_rdf.model.steps import Gateway, Step
+
+_FREE_CHOICE = Simplification(
+    "any branch is taken to run, though the engine runs only the first", Bias.ADDS
+)
 
 
 class Mark(NamedTuple):
@@ -13,6 +18,20 @@ class Mark(NamedTuple):
     procedure: Procedure
     step: Step
     simplification: Simplification
+    arcs: tuple[Arc, ...] = ()  # if the runs that it adds are just those that take one of these
 
     def __str__(self) -> str:
         return f"{self.step}: {self.simplification.reason}"
+
+
+def stated_marks(procedure: Procedure, step: Step) -> list[Mark]:
+    """The marks of a step that come from its source, and not from the token rules."""
+    marks = [Mark(procedure, step, each) for each in step.simplifications]
+    if takes_first(step) and (later := procedure.chart.exits(step)[1:]):
+        marks.append(Mark(procedure, step, _FREE_CHOICE, tuple(later)))
+    return marks
+
+
+def takes_first(step: Step) -> bool:
+    """Whether a step is a free choice of which the language's own engine runs the first branch."""
+    return step.kind == "or" and isinstance(step, Gateway)

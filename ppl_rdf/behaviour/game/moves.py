@@ -112,6 +112,7 @@ class Endings(NamedTuple):
     succeeds: bool = True
     failures: frozenset[str | None] = frozenset()
     exact: bool = True  # if not, some of these endings may be impossible
+    may_hang: bool = False  # whether all of them may be
 
     @property
     def ends(self) -> bool:
@@ -123,7 +124,8 @@ class Endings(NamedTuple):
         if self == other:
             return self
         succeeds, exact = self.succeeds or other.succeeds, self.exact and other.exact
-        return Endings(succeeds, self.failures | other.failures, exact)
+        hangs = [each.may_hang for each in (self, other) if each.ends]
+        return Endings(succeeds, self.failures | other.failures, exact, bool(hangs) and all(hangs))
 
 
 PRIMITIVE = Endings()

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from ppl_rdf.behaviour.game.events import with_effects
-from ppl_rdf.behaviour.game.marks import Mark
+from ppl_rdf.behaviour.game.marks import Mark, stated_marks
 from ppl_rdf.behaviour.game.messages import MAX_LISTENERS, messaging_by_pool
 from ppl_rdf.behaviour.game.moves import Environment, Move, Place, PlaceKind, State
 from ppl_rdf.behaviour.game.places import PlaceTable
@@ -120,10 +120,13 @@ class Game:
     def marks(self) -> Sequence[Mark]:
         """Each simplification of a step: its reader's, and those that the token rules make."""
         return [
-            Mark(procedure, step, each)
+            mark
             for procedure in self.procedures
             for step in procedure.chart.steps
-            for each in (*step.simplifications, *self._simplifications(procedure, step))
+            for mark in (
+                *stated_marks(procedure, step),
+                *(Mark(procedure, step, each) for each in self._simplifications(procedure, step)),
+            )
         ]
 
     @property
@@ -135,8 +138,9 @@ class Game:
         if too_wide(procedure.chart, step):
             reason = f"an inclusive split of over {MAX_OPEN_BRANCHES} branches is only sampled"
             yield Simplification(reason, Bias.REMOVES)
-        if isinstance(step, Task) and not self.environment.endings(step).exact:
-            yield Simplification("how the call can end is not known exactly")
+        if isinstance(step, Task) and not (endings := self.environment.endings(step)).exact:
+            bias = Bias.BOTH if endings.may_hang else Bias.ADDS
+            yield Simplification("how the call can end is not known exactly", bias)
         if isinstance(step, OpaqueStep):
             yield Simplification("an unknown construct is taken as one plain step")
         delivered = self.pools[procedure.id].layout.messaging.signals

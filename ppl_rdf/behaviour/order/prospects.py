@@ -5,9 +5,11 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.doubts import Doubts
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.order.pairs import Moves
 from ppl_rdf.behaviour.order.selection import Selection
+from ppl_rdf.behaviour.pools import narrowed_game
 from ppl_rdf.behaviour.relations.through_calls import LabelSummaries, StepLabels
 from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import Marks
@@ -84,7 +86,9 @@ class _Search:
         context: Context,
         given: Selection | None = None,
     ) -> None:
-        game = calls.game(context)
+        game = narrowed_game(calls, context) or calls.game(context)
+        doubts = Doubts(game)
+        self._exact, game = not doubts.marks, doubts.sure
         self._catalog = calls.catalog
         self._space = StateSpace(game, PersistentSets(game), calls.budget)
         self._successes = set(self._space.successes)
@@ -102,7 +106,7 @@ class _Search:
         return found._replace(
             may=self._find(self._opened, lambda _, seen: seen) is not None,
             must=avoiding is None,
-            complete=found.complete and self._space.complete,
+            complete=found.complete and self._space.complete and self._exact,
             succeeds=self._find(lambda _: 0, lambda state, _: state in self._successes) is not None,
             avoiding=avoiding,
         )

@@ -45,7 +45,7 @@ class StateSpaceRelations(RelationSets):
     @property
     def notes(self) -> Sequence[str]:
         space = self.space
-        notes = [*space.limits, *space.game.approximations]
+        notes = [*space.limits]
         if space.complete and not self.complete:
             notes.append("a search for pairs of tasks ran out of budget")
         if any(move.forbids and move.occurs for move in space.fired) and space.crowded:

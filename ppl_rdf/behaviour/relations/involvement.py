@@ -20,6 +20,7 @@ class Involvement(NamedTuple):
     may: tuple[Name, ...]  # a task of each occurs in some run
     must: tuple[Name, ...]  # and in every successful run, by every way of doing each call
     exact: bool
+    doubtful: tuple[Name, ...] = ()  # those of `may` for which no run was found
 
     def __str__(self) -> str:
         lines = [f"{word}: {', '.join(names)}" for word, names in self._sorted().items() if names]
@@ -29,8 +30,11 @@ class Involvement(NamedTuple):
         return {**self._sorted(), "exact": self.exact}
 
     def _sorted(self) -> dict[str, list[str]]:
-        sometimes = set(self.may).difference(self.must)
-        return {"always": sorted(map(str, self.must)), "sometimes": sorted(map(str, sometimes))}
+        sometimes = set(self.may).difference(self.must, self.doubtful)
+        found: dict[str, Iterable[Name]] = {"always": self.must, "sometimes": sometimes}
+        if unknown := set(self.doubtful).difference(self.must):
+            found["unknown"] = unknown
+        return {word: sorted(map(str, names)) for word, names in found.items()}
 
 
 def ways_of_doing(catalog: Catalog, action: str) -> Sequence[Procedure]:
@@ -63,7 +67,9 @@ def involvements(
     def involvement(root: Context | Call) -> Involvement:
         found = summaries[root]
         must = found.must if summaries.succeeds(root) else 0
-        return Involvement(named(found.may), named(must), found.complete and not found.notes)
+        doubtful = named(found.may & ~found.shown)
+        exact = found.complete and not found.notes
+        return Involvement(named(found.may), named(must), exact, doubtful)
 
     summaries = LabelSummaries(calls, StepLabels((1 << len(names)) - 1, action))
     return {root: involvement(root) for root in wanted}

@@ -129,5 +129,5 @@ def _cell(relations: Relations, row: Task, column: Task) -> str:
     elif forward or backward:
         sign = "~" if forward and backward else "<" if forward else ">"
     else:
-        sign = "#" if relations.holds(row, Relation.EXCLUDES, column) else "."
+        sign = {True: "#", False: ".", None: "?"}[relations.holds(row, Relation.EXCLUDES, column)]
     return sign + ("*" if relations.holds(row, Relation.REQUIRES, column) else "")

@@ -1,7 +1,7 @@
 """What may, must and cannot happen among the tasks of one procedure.
 
 What can happen ranges over all runs, and what must happen over the successful ones. An answer
-is None where a search that ran out of budget leaves it open.
+is None where a budget or a simplification leaves it open.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,7 +12,9 @@ from typing import NoReturn
 from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.engines import Engine, Need
-from ppl_rdf.behaviour.game.moves import Move
+from ppl_rdf.behaviour.game.moves import EVERYTHING, Move
+from ppl_rdf.behaviour.pools import pool_engine
+from ppl_rdf.behaviour.relations.bounds import Bounds
 from ppl_rdf.behaviour.relations.concurrency import side_by_side
 from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
 from ppl_rdf.behaviour.relations.relation_sets import RelationSets
@@ -80,16 +82,18 @@ class Relations:
     @property
     def succeeds(self) -> bool | None:
         """Whether any run succeeds. If none does, no task occurs always or requires another."""
-        return self._found.succeeds
+        return (self._bounds or self._found).succeeds
 
     def occurs(self, task: TaskName) -> Occurs:
         mark = self._mark(task)
-        answers = zip(Occurs, self._found.occurrence, strict=False)
+        answers = zip(Occurs, (self._bounds or self._found).occurrence, strict=False)
         return next((answer for answer, tasks in answers if tasks & mark), Occurs.UNKNOWN)
 
     def can_succeed_with(self, task: TaskName) -> bool | None:
         """Whether some successful run has the task."""
         found, position = self._found, self._position(task)
+        if self._bounds:
+            return self._bounds.can_succeed_with(position)
         return bool(found.required[position]) if found.complete else None
 
     def repeats(self, task: TaskName) -> bool | None:
@@ -99,9 +103,9 @@ class Relations:
     def holds(self, first: TaskName, relation: Relation, second: TaskName) -> bool | None:
         """Of the relations, only `MAY_PRECEDE` can hold between a task and itself."""
         row, column = self._position(first), self._position(second)
-        if self._known(Relation(relation), row) >> column & 1:
+        if self._proved(Relation(relation), row) >> column & 1:
             return True
-        return False if self._found.complete else None
+        return False if self._refuted(Relation(relation), row) >> column & 1 else None
 
     def unordered(self, first: TaskName, second: TaskName) -> bool | None:
         """Whether in every run with both, no occurrence of one has to wait for one of the other.
@@ -109,13 +113,13 @@ class Relations:
         That is TotalConcurrent in the Process Query Language. It holds if no run has both.
         """
         causes, one, other = self._found.causes, self._position(first), self._position(second)
-        if causes is None or self._other_rounds[one] >> other & 1:
+        if causes is None or self._bounds or self._other_rounds[one] >> other & 1:
             return None
         return not (causes[one] >> other & 1 or causes[other] >> one & 1)
 
     def related(self, task: TaskName, relation: Relation) -> Sequence[Task]:
         """The tasks to which this one is known to have a relation."""
-        known = self._known(Relation(relation), self._position(task))
+        known = self._proved(Relation(relation), self._position(task))
         return [self.tasks[other] for other in members(known)]
 
     def run_with(self, task: TaskName) -> Run | None:
@@ -151,7 +155,11 @@ class Relations:
     def notes(self) -> Sequence[str]:
         """A sentence for each budget that ran out, and each rule that only approximates."""
         at_once = "rounds that run at once are searched in turn"
-        return [*self._found.notes, *(f"{scope}: {at_once}" for scope in self._simultaneous)]
+        return [
+            *self._found.notes,
+            *self._engine.approximations,
+            *(f"{scope}: {at_once}" for scope in self._simultaneous),
+        ]
 
     @property
     def exact(self) -> bool:
@@ -180,14 +188,21 @@ class Relations:
 
     @cached_property
     def _engine(self) -> Engine:
-        return self.calls.engine(self.context, Need.ORDER)
+        return pool_engine(self.calls, self.context, Need.ORDER)
 
     @cached_property
     def _found(self) -> RelationSets:
         return self._engine.relation_sets
 
+    @cached_property
+    def _bounds(self) -> Bounds | None:
+        doubts = self._engine.doubts
+        return doubts and Bounds(doubts, self._found, self.calls.budget)
+
     def _showing(self, *tasks: TaskName) -> StateSpaceRelations:
         """A search that has a run for each answer about these tasks."""
+        if self._bounds:
+            return self._bounds.sure
         return self._engine.examples(frozenset(self.task(task).id for task in tasks))
 
     @cached_property
@@ -212,8 +227,44 @@ class Relations:
                 found[position] |= mask
         return found
 
-    def _known(self, relation: Relation, position: int) -> int:
-        found, own, rounds = self._found, 1 << position, self._other_rounds[position]
+    def _proved(self, relation: Relation, position: int) -> int:
+        """The tasks to which one has a relation in the source."""
+        bounds, found = self._bounds, self._known(self._found, relation, position)
+        if bounds is None:
+            return found
+        if relation in (Relation.MAY_PRECEDE, Relation.CONCURRENT):
+            return self._known(bounds.sure, relation, position)
+        return found & (bounds.first if relation is Relation.REQUIRES else self._settled(position))
+
+    def _refuted(self, relation: Relation, position: int) -> int:
+        """The tasks to which one does not have a relation in the source."""
+        bounds, found = self._bounds, self._found
+        absent = ~self._known(found, relation, position) if found.complete else 0
+        if bounds is None:
+            return absent
+        sure, settled = bounds.sure, self._settled(position) if found.complete else 0
+        own = 0 if relation is Relation.MAY_PRECEDE else 1 << position
+        match relation:
+            case Relation.MAY_PRECEDE | Relation.CONCURRENT:
+                return own | absent & settled
+            case Relation.ALWAYS_PRECEDES:
+                return own | sure.preceding[position] | settled & ~found.following[position]
+            case Relation.EXCLUDES:
+                dead = ~found.live if found.live >> position & 1 else EVERYTHING
+                return own | sure.preceding[position] | sure.following[position] | settled & dead
+            case Relation.REQUIRES:
+                if bounds.can_succeed_with(position) is False:
+                    return EVERYTHING
+                required = sure.required[position] if sure.complete else 0
+                return own | (~required if required else 0)
+
+    def _settled(self, position: int) -> int:
+        """The tasks whose order with one is the same in the runs that the game lacks."""
+        affected = self._bounds.affected if self._bounds else 0
+        return 0 if affected >> position & 1 else ~affected
+
+    def _known(self, found: RelationSets, relation: Relation, position: int) -> int:
+        own, rounds = 1 << position, self._other_rounds[position]
         if not (found.complete or relation in (Relation.MAY_PRECEDE, Relation.CONCURRENT)):
             return 0
         match relation:

@@ -14,6 +14,7 @@ from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.engines.search import move_marks
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.game.step_kinds import occurring_steps
+from ppl_rdf.behaviour.pools import narrowed_game, pool_engine
 from ppl_rdf.model.steps import ProcedureRef, Step
 
 
@@ -55,11 +56,13 @@ class LabelSummaries:
     def succeeds(self, node: Context | Call) -> bool:
         """Whether a run may succeed. Endings that are not exact say so too readily."""
         endings = self._calls.endings(node)
-        if endings.exact or not endings.succeeds:
-            return endings.succeeds
+        if not endings.succeeds:
+            return False
         if isinstance(node, Call):
             return node.needless or any(map(self.succeeds, node.options))
-        return self._calls.engine(node, Need.OCCURRENCE).endings.succeeds
+        if endings.exact and not narrowed_game(self._calls, node):
+            return True
+        return pool_engine(self._calls, node, Need.OCCURRENCE).endings.succeeds
 
     def opened(self, context: Context, move: Move) -> int:
         """The marks of the steps that occur with a move, and those that its call can come to."""
@@ -78,7 +81,7 @@ class LabelSummaries:
             if (marks := self._labels.of_procedure(node.ref)) is not None:
                 return LabelSummary(marks, marks, marks)
             if node not in engines:
-                engines[node] = self._calls.engine(node, Need.OCCURRENCE)
+                engines[node] = pool_engine(self._calls, node, Need.OCCURRENCE)
             return self._summary(node, engines[node])
 
         def improve(node: Context | Call) -> bool:
@@ -99,6 +102,8 @@ class LabelSummaries:
         found, allowed = engine.occurring()
         seen = self._within(context, found)
         possible = seen if found is allowed else self._within(context, allowed)
+        if engine.doubts:  # then all is settled only if the bounds meet
+            certain = (certain or not possible.may & ~must) and seen.shown == possible.may
         return LabelSummary(
             seen.shown,
             possible.may,

@@ -16,6 +16,7 @@ from ppl_rdf.behaviour.rules.report import RuleFinding, RuleResult, RulesReport,
 from ppl_rdf.behaviour.rules.rule_game import Pools, RuleGame
 from ppl_rdf.behaviour.rules.scope import Partners, RuleScope
 from ppl_rdf.behaviour.rules.search import RuleSearch, SearchOutcome
+from ppl_rdf.behaviour.rules.simplified import Simplified
 from ppl_rdf.behaviour.witnesses import mention
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import ProcedureRef
@@ -47,6 +48,11 @@ class _Checker:
         self.rule_game = rule_game = cache(partial(RuleGame, calls))
         self._rule_search = cache(
             lambda case: RuleSearch(calls, rule_game, Monitor(case.pattern), case.marks)
+        )
+        self.simplified = cache(partial(Simplified, calls, rule_game))
+        sure_game = cache(partial(RuleGame, calls, sure=True))
+        self._sure_search = cache(
+            lambda case: RuleSearch(calls, sure_game, Monitor(case.pattern), case.marks)
         )
         self.watch = cache(self._watch)
         groups = (group for source in self.catalog.sources for group in collaborations(source))
@@ -131,7 +137,7 @@ class _Checker:
         limits: list[str] = []
         if rule.pattern in _OF_SUCCESSFUL_RUNS and not self.rule_game(pools).overview.successes:
             limits += self.rule_game(pools).overview.limits
-            if not limits:
+            if not (limits or self.simplified(pools).removing):
                 return replace(finding, verdict=RuleVerdict.UNKNOWN, message="no run succeeds")
         spared = (scope.tasks & rule.subject.possible) - subjects
         suspect: RuleFinding | None = None
@@ -145,11 +151,12 @@ class _Checker:
             if worst.counterexample is None:
                 continue
             best = self.watch(bounds.best, pools)
-            shown = self._shown(
-                finding, rule, bounds.worst, best.counterexample or worst.counterexample
-            )
-            if best.counterexample is None:
+            run, used = self._surest(bounds.best, pools, best.counterexample)
+            shown = self._shown(finding, rule, bounds.worst, run or worst.counterexample)
+            if run is None:
                 reason = doubt(self.catalog, rule, bounds, scope.tasks, self.agent)
+            elif used:
+                reason = "; ".join(used)
             elif not (reason := self._excuse(bounds.best, scope, guests)):
                 return replace(shown, verdict=RuleVerdict.BROKEN)
             message = f"it may be that {shown.message}: {reason}"
@@ -159,23 +166,25 @@ class _Checker:
             return suspect or finding
         return replace(finding, verdict=RuleVerdict.UNKNOWN, message="; ".join(reasons))
 
+    def _surest(
+        self, case: RuleCase, pools: Pools, found: Counterexample | None
+    ) -> tuple[Counterexample | None, Sequence[str]]:
+        """A run that breaks a rule, with the simplifications that it uses: none, if it can."""
+        used = self.simplified(pools).used_by(found) if found else ()
+        if used and (sure := self._sure_search(case).watch(pools).counterexample):
+            return sure, ()
+        return found, list(dict.fromkeys(map(str, used)))
+
     def _shown(
         self, finding: RuleFinding, rule: Rule, case: RuleCase, counterexample: Counterexample
     ) -> RuleFinding:
         witness = lines(self.catalog, counterexample, case.awaited.__contains__)
-        steps = (line.step.step for line in witness)
-        marks = (f"{step}: {mark.reason}" for step in steps for mark in step.simplifications)
-        notes = [*finding.notes, *dict.fromkeys(marks)]
-        contexts = map(Context, dict.fromkeys(line.step.procedure.ref for line in witness))
-        made = (call for context in contexts for call in self.calls.of(context).values())
-        if not all(self.calls.endings(call).exact for call in made):
-            notes.append("how a call can end is not known exactly, so this run may be impossible")
         step = None
         if counterexample.culprit:
             procedure = self.catalog.procedures[counterexample.culprit.procedure]
             step = mention(self.catalog, procedure, procedure.chart[counterexample.culprit.id])
         message = violation(rule, step, witness, self.agent)
-        return replace(finding, message=message, step=step, witness=witness, notes=notes)
+        return replace(finding, message=message, step=step, witness=witness)
 
     def _excuse(self, case: RuleCase, scope: RuleScope, guests: Sequence[ProcedureRef]) -> str:
         """Why a run that breaks the rule may lack a task that really belongs to it."""
@@ -188,10 +197,13 @@ class _Checker:
 
     def _gaps(self, rule: Rule, scope: RuleScope) -> Iterator[str]:
         """Why finding no run that breaks the rule does not prove it."""
-        yield from scope.gaps
         counted = rule.subject.possible
         if rule.other and rule.pattern is Pattern.APART:
             counted = counted | rule.other.possible
+        simplified = self.simplified(scope.pools)
+        # A run that was left out may lack what is awaited, whichever steps it has.
+        if rule.pattern in _OF_SUCCESSFUL_RUNS or not simplified.affected.isdisjoint(counted):
+            yield from map(str, simplified.removing)
         if rule.pattern is not Pattern.MUST and not scope.compensating.isdisjoint(counted):
             yield "compensation, which is not run, has a task that the rule is about"
         if rule.pattern in _COUNTING and not scope.beyond(self.partners).tasks.isdisjoint(counted):

@@ -8,6 +8,7 @@ from functools import cached_property
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.doubts import Doubts
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
@@ -20,8 +21,10 @@ Pools = tuple[Context, ...]
 class RuleGame:
     """The game of some pools, and their calls. The messages of a lone one always arrive."""
 
-    def __init__(self, calls: CallSummaries, pools: Pools) -> None:
-        self.game = calls.game(*pools)
+    def __init__(self, calls: CallSummaries, pools: Pools, sure: bool = False) -> None:
+        """If `sure`, it has only the moves that the source is sure to allow."""
+        self.doubts = Doubts(calls.game(*pools))
+        self.game = self.doubts.sure if sure else self.doubts.game
         self._calls = calls
         self._reducer = PersistentSets(self.game, Preserve.ORDER)
         self._plain = weak_cached_method(self._plain_and_onward)

@@ -1,20 +1,17 @@
-"""All that the runs from a start may come to, and where the token rules only approximate that."""
+"""All that the runs from a start may come to."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
-from ppl_rdf.behaviour.game.splits import too_wide
 from ppl_rdf.behaviour.game.step_kinds import compensation
 from ppl_rdf.behaviour.rules.policy import TaskRef, Tasks
 from ppl_rdf.behaviour.rules.rule_game import Pools
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import OpaqueStep, ProcedureRef, Task
+from ppl_rdf.model.steps import ProcedureRef, Task
 
 Partners = Mapping[ProcedureRef, Sequence[ProcedureRef]]
 """For each procedure, the pools that it is checked together with, itself among them."""
-
-_UNKNOWN = "not all that this step can do is known"
 
 
 class RuleScope:
@@ -42,21 +39,6 @@ class RuleScope:
         callees = (Context(c.ref) for _, task in own for c in self.calls.catalog.callees(task))
         called = RuleScope(self.calls, tuple(callees)).tasks
         return called.union(TaskRef(procedure.ref, task.id) for procedure, task in own)
-
-    @cached_property
-    def gaps(self) -> Sequence[str]:
-        """A sentence for each step that may have runs which the token rules do not give it.
-
-        A repeating step is only ever given too many, since its rounds are not counted.
-        """
-        return [
-            f"{step}: {'; '.join(mark.reason for mark in step.simplifications) or _UNKNOWN}"
-            for procedure in self.procedures.values()
-            for step in procedure.chart.steps
-            if any(mark.removes for mark in step.simplifications)
-            or isinstance(step, OpaqueStep)
-            or too_wide(procedure.chart, step)
-        ]
 
     @cached_property
     def unread(self) -> Sequence[str]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.engines import Engine, Need
+from ppl_rdf.behaviour.soundness.deadlocks import explanation, starved
 from ppl_rdf.behaviour.soundness.faults import (
     Fault,
     ProblemKind,
@@ -14,6 +16,8 @@ from ppl_rdf.behaviour.witnesses import Mention, Run, mention
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Step, written
+
+_MOST_CAUSES = 4
 
 
 def check(calls: CallSummaries, procedures: Iterable[Procedure]) -> CheckReport:
@@ -70,4 +74,13 @@ def _problem(calls: CallSummaries, fault: Fault, joint: bool) -> Problem:
             break
     named: Sequence[Mention] = [mention(calls.catalog, *each) for each in steps]
     named = [each for each in named if written(each.step)] or named
-    return Problem(kind, tuple(named), Run(calls.catalog, fault.moves, fault.shortest), joint)
+    run = Run(calls.catalog, fault.moves, fault.shortest)
+    causes = tuple(_causes(fault)) if kind is ProblemKind.DEADLOCK else ()
+    return Problem(kind, tuple(named), run, joint, causes, tuple(map(str, fault.doubts)))
+
+
+def _causes(fault: Fault) -> Iterator[str]:
+    for pool in {pool.id: pool for pool, _ in fault.steps}.values():
+        waiting = [step for own, step in fault.steps if own is pool]
+        found = (explanation(pool.chart, each) for each in starved(pool, waiting, fault.moves))
+        yield from islice(dict.fromkeys(found), _MOST_CAUSES)

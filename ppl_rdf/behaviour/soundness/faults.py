@@ -4,15 +4,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.behaviour.game import Ending, Game, allows, fire
+from ppl_rdf.behaviour.game.marks import Mark
 from ppl_rdf.behaviour.game.moves import Move, PlaceKind
 from ppl_rdf.behaviour.game.step_kinds import compensation, is_deferred
 from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.verdicts import Verdict
+from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import End, Start, Step, Task, written
+from ppl_rdf.model.steps import End, Gateway, Start, Step, Task, written
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.doubts import Doubts
 
 _PROOF = 200  # proving a witness shortest may take this fraction of the budget
 
@@ -39,6 +44,7 @@ class Fault(NamedTuple):
     steps: Sequence[tuple[Procedure, Step]]  # where tokens wait, circle or meet
     moves: tuple[Move, ...]
     shortest: bool
+    doubts: tuple[Mark, ...] = ()  # the simplifications because of which it may be no fault
 
 
 def verdict(space: StateSpace) -> Verdict:
@@ -46,24 +52,7 @@ def verdict(space: StateSpace) -> Verdict:
     found = (next(find(space), None) is not None for find in _FINDERS.values())
     if any(found) or never_begins(space.game):
         return Verdict.UNSOUND
-    return Verdict.UNKNOWN if space.exhausted or not space.ends else Verdict.SOUND
-
-
-def first_run_fails(game: Game) -> bool:
-    """Whether one run, tried before any search, gets stuck or has two tokens meet."""
-    state = game.start
-    made = dict.fromkeys(game.moves, 0)
-    for _ in game.moves:
-        moves = game.enabled(state)
-        if not moves:
-            return game.ending(state) is Ending.STUCK
-        move = min(moves, key=made.__getitem__)  # so that it leaves loops
-        made[move] += 1
-        state = fire(state, move)
-        for place in move.puts:
-            if state.count(place) > 1:
-                return place < game.first_idle
-    return False
+    return Verdict.UNKNOWN if space.cut or not space.ends else Verdict.SOUND
 
 
 def never_begins(game: Game) -> bool:
@@ -86,6 +75,56 @@ def faults(space: StateSpace) -> Iterator[Fault]:
             proved = _nearest(whole, kind, find)
             fault = proved if proved and proved.shortest else fault
         yield fault
+
+
+def proved_faults(space: StateSpace, doubts: "Doubts") -> Iterator[Fault]:
+    """The nearest fault of each kind that the source has too, whatever was simplified.
+
+    Its run uses no added move, and leaves no token where the source might have a way on.
+    """
+    game = space.game
+    open_ended = {id(mark.step) for mark in doubts.removing}
+    hosts = {_host(mark) for mark in doubts.removing}
+
+    def is_final(number: int) -> bool:
+        places = (game.places[place] for place in space.states[number])
+        return not any(
+            id(step) in open_ended
+            or any((pool.id, host) in hosts for host in (step.id, *pool.chart.enclosing(step)))
+            or any(id(pool.chart[arc.target]) in open_ended for arc in _raced(pool, step))
+            for _, pool, step in places
+            if step
+        )
+
+    for kind, find in _FINDERS.items():
+        goals = set(find(space))
+        if kind is ProblemKind.DEADLOCK:
+            goals = set(filter(is_final, goals))
+        elif kind is ProblemKind.LIVELOCK and doubts.removing:
+            goals = {n for trap in space.traps() if all(map(is_final, trap)) for n in trap}
+        if (moves := _sure_path(space, doubts, goals)) is not None:
+            fault = _fault(space, kind, goals, moves)
+            yield fault._replace(
+                shortest=fault.shortest and moves == space.path(goals.__contains__)
+            )
+
+
+def _sure_path(space: StateSpace, doubts: "Doubts", goals: set[int]) -> tuple[Move, ...] | None:
+    def advance(sure: bool, move: Move) -> bool:
+        return sure and doubts.is_sure(move)
+
+    return space.watch(True, advance, lambda n, sure: sure and n in goals) if goals else None
+
+
+def _host(mark: Mark) -> tuple[str, str] | None:
+    """The step or scope that a marked handler can free of its tokens."""
+    chart = mark.procedure.chart
+    hosts = (host for host, handlers in chart.handlers.items() if mark.step in handlers)
+    return next(((mark.procedure.id, host) for host in hosts), None)
+
+
+def _raced(procedure: Procedure, step: Step) -> Sequence[Arc]:
+    return procedure.chart.exits(step) if is_deferred(step) else ()
 
 
 def _stuck(space: StateSpace) -> Iterator[int]:
@@ -111,8 +150,10 @@ def _nearest(
 ) -> Fault | None:
     goals = set(find(space))
     moves = space.path(goals.__contains__) if goals else None
-    if moves is None:
-        return None
+    return None if moves is None else _fault(space, kind, goals, moves)
+
+
+def _fault(space: StateSpace, kind: ProblemKind, goals: set[int], moves: tuple[Move, ...]) -> Fault:
     game = space.game
     state = game.start
     for move in moves:
@@ -232,9 +273,9 @@ def dead_steps(space: StateSpace, procedure: Procedure) -> Sequence[Step]:
     if not dead:
         return dead
     # A deferred choice has no move of its own: it occurs when a token arrives. Nor has a
-    # triggered scope, which occurs with what is inside it.
+    # triggered scope, which occurs with what is inside it. A join with a token is reached.
     reached = (game.places[p].step for p in {*game.start, *(p for m in moves for p in m.puts)})
-    live.update(id(step) for step in reached if is_deferred(step))
+    live.update(id(step) for step in reached if isinstance(step, Gateway))
     live.update(id(m.procedure.chart.by_id.get(m.step.scope)) for m in moves if m.occurs)
     stored = compensation(procedure.chart)
     return [step for step in dead if id(step) not in live and step.id not in stored]

@@ -11,7 +11,7 @@ from ppl_rdf.behaviour.soundness.faults import (
     ProblemKind,
 )
 from ppl_rdf.behaviour.verdicts import Verdict
-from ppl_rdf.behaviour.witnesses import Mention, Run
+from ppl_rdf.behaviour.witnesses import Mention, Run, described
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef
 
@@ -40,10 +40,13 @@ class Problem:
     steps: tuple[Mention, ...]
     witness: Run
     joint: bool = False  # whether several actors take part, so that each step names its own
+    causes: tuple[str, ...] = ()  # of a deadlock: what each stuck join waits for, and why in vain
+    doubts: tuple[str, ...] = ()  # the simplifications because of which it is not proved
 
     @property
     def message(self) -> str:
-        return _WORDING[self.kind].format(_listing(self.steps, self.joint))
+        said = _WORDING[self.kind].format(_listing(self.steps, self.joint))
+        return f"not proved: {said}" if self.doubts else said
 
     @property
     def headline(self) -> str:
@@ -54,7 +57,8 @@ class Problem:
             return self.headline
         title = "a shortest run to it:" if self.witness.shortest else "a run to it:"
         named = [_with_actor(each) for each in self.witness.steps if self.joint]
-        return f"{self.headline}\n  {title}\n{indent(named or [self.witness], 2)}"
+        run = indent(named or [self.witness], 2)
+        return "\n".join([self.headline, *(f"  {line}" for line in (*self.causes, title)), run])
 
     def to_json(self) -> Json:
         return {
@@ -64,6 +68,8 @@ class Problem:
             "witness": self.witness.labels,
             "run": [self._step_json(each) for each in self.witness.steps],
             "shortest": self.witness.shortest,
+            "causes": list(self.causes),
+            "proved": not self.doubts,
         }
 
     def _step_json(self, step: Mention) -> Json:
@@ -79,7 +85,10 @@ def _with_actor(step: Mention) -> str:
 
 
 def _listing(steps: Sequence[Mention], joint: bool) -> str:
-    names = [f"{str(s.step)!r}{f' ({_actor(s)})' if joint else ''}" for s in steps[:_MOST_NAMED]]
+    names = [
+        described(each.procedure.chart, each.step) + (f" ({_actor(each)})" if joint else "")
+        for each in steps[:_MOST_NAMED]
+    ]
     more = len(steps) - len(names)
     return ", ".join(names) + (f" and {more} more" if more else "")
 
@@ -100,6 +109,7 @@ class CheckResult:
     notes: tuple[str, ...]  # each says where a budget ran out, or a rule approximates
     together: tuple[ProcedureRef, ...] = ()
     untimed: tuple[Mention, ...] = ()  # its waits with no time limit: advice, and no problem
+    premises: tuple[str, ...] = ()  # what is taken for granted of calls that lead to no model
 
     @property
     def exact(self) -> bool:
@@ -116,7 +126,7 @@ class CheckResult:
             "label": self.procedure.name,
             "verdict": self.verdict.value,
             "exact": self.exact,
-            "notes": list(self.notes),
+            "notes": [*self.notes, *self.premises],
             "problems": [problem.to_json() for problem in self.problems],
             "advice": [
                 {"kind": "no-time-limit", "message": _advice([each]), "steps": [each.to_json()]}
@@ -146,7 +156,7 @@ class CheckReport:
         for _, group in groupby(self.results, lambda result: result.procedure.source):
             results = list(group)
             for result in results:
-                if result.problems or result.notes:
+                if result.problems or result.notes or result.premises:
                     lines.append(f"{result.file}: {result.procedure.name}: {result.verdict}")
                     lines += [indent([line]) for line in _details(result, told)]
             untimed = [step for result in results for step in result.untimed]
@@ -177,4 +187,4 @@ def _details(result: CheckResult, told: dict[Problem, str]) -> Iterator[str]:
         same = problem.joint and moves and moves == last
         yield f"{problem.headline}, by the same run" if same else str(problem)
         told[problem], last = result.procedure.name, moves
-    yield from (f"note: {note}" for note in result.notes)
+    yield from (f"note: {note}" for note in (*result.notes, *result.premises))

@@ -20,7 +20,7 @@ class StateSpace:
 
     With a `reducer`, most orders of independent moves are left out. With a `permit`, only the
     moves that it accepts are made. Once two tokens have met, it visits `states_after_unsafe` more
-    states. With `stop_at_deadlock`, it ends at the first state that is stuck.
+    states.
     """
 
     def __init__(
@@ -32,7 +32,6 @@ class StateSpace:
         starts: Iterable[State] | None = None,
         permit: Permit | None = None,
         states_after_unsafe: int | None = None,
-        stop_at_deadlock: bool = False,
     ) -> None:
         self.game = game
         self.reducer = reducer
@@ -49,7 +48,6 @@ class StateSpace:
         self._numbers = self._search.numbers
         self._revisited = False  # until then, the first way found to a state is a shortest
         self._permit = permit
-        self._stop_at_deadlock = stop_at_deadlock
         self._limit = budget + len(game.moves)
         self._states_after_unsafe = (
             self._limit if states_after_unsafe is None else states_after_unsafe
@@ -110,6 +108,11 @@ class StateSpace:
         """A search of the same kind, from some of these states, with only the permitted moves."""
         states = (self.states[number] for number in starts)
         return StateSpace(self.game, self._safe_reducer, self.budget, starts=states, permit=permit)
+
+    def narrowed(self, kept: Callable[[Move], bool]) -> "StateSpace":
+        """This search again, with only some of the moves that it permits."""
+        permit = self._permit
+        return self.again(lambda state, move: kept(move) and (not permit or permit(state, move)))
 
     @cached_property
     def _safe_reducer(self) -> PersistentSets | None:
@@ -206,8 +209,6 @@ class StateSpace:
             moves, whole = self.game.enabled(state), True
             if self._permit:
                 moves = [move for move in moves if self._permit(state, move)]
-        if self._stop_at_deadlock and not moves and self.game.ending(state) is Ending.STUCK:
-            self._limit = 0
         targets = [self._target(number, move) for move in moves]
         if -1 in targets:
             self.cut.add(number)

@@ -16,7 +16,7 @@ _Value = TypeVar("_Value")
 def known(finding: Finding[_Value]) -> _Value:
     """The value of a finding. Where that is unknown, so is the answer."""
     if finding.value is None:
-        raise UnanswerableError("The search for that ran out of budget.", noted(finding))
+        raise UnanswerableError("That could not be settled.", noted(finding))
     return finding.value
 
 

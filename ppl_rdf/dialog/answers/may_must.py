@@ -26,7 +26,7 @@ _VERDICTS = {
     Kind.OPTIONAL: (_NO, _YES, _YES),
 }
 _GOING = {Kind.MIGHT: "Can it be", Kind.MUST: "Must it be", Kind.ALWAYS: "Is it always"}
-_CUT_SHORT = "The search of {} ran out of budget before it could tell."
+_CUT_SHORT = "The search of {} could not tell: it ran out of budget, or a step is simplified."
 _MOST_JOBS = 3
 
 

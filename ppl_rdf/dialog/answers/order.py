@@ -239,5 +239,5 @@ def recurrence(
                 how = f"{one} can come round again" if one == other else f"{one}, then {other}"
                 return Evidence(f"in {whole}: {how}", other)
     if unsure:
-        raise UnanswerableError(f"The search for a repeat of {tasks[0]} ran out of budget.")
+        raise UnanswerableError(f"Whether {tasks[0]} repeats could not be settled.")
     return None

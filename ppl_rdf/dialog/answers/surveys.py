@@ -251,6 +251,9 @@ class _Runs:
         wholes = list(dict.fromkeys(spot.whole for spot in self._region.spots))
         results = self._atlas.analysis.check(w.procedure for w in wholes).results
         if any(result.verdict == "unknown" for result in results):
-            raise UnanswerableError(f"The search of {self._region.name} ran out of budget.")
+            notes = (Evidence(f"note: {note}") for result in results for note in result.notes)
+            raise UnanswerableError(
+                f"The check of {self._region.name} could not be settled.", notes
+            )
         self.notes += (note for result in results for note in result.notes)
         return dict(zip(wholes, results, strict=True))

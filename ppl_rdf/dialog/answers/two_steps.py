@@ -184,7 +184,7 @@ def directly_precedes(pair: Pair) -> Answer:
         no = _about(pair, AnswerVerdict.NO, text)
         return replace(no, sentence=no.sentence + stuck_text(pair.whole, following[0]))
     if not all(each.adjacent for each in following):
-        raise UnanswerableError("The search for that ran out of budget.", noted(findings[0]))
+        raise UnanswerableError("That could not be settled.", noted(findings[0]))
     if not is_reached:
         return _about(pair, AnswerVerdict.NO, text)
     text = text if is_linked else f"{pair.other} can come right after {pair.one}"

@@ -85,12 +85,11 @@ class ProcedurePage:
         return levels[0]
 
     def occurrences(self) -> list[tuple[Occurs, list[Task]]]:
-        """The tasks by the runs that they occur in. One that the check finds dead is in none."""
+        """The tasks by the runs that they occur in."""
         relations = self.analysis.of(self.procedure).relations
-        dead = {each.step.id for each in self.dead_steps()}  # also for want of a pool's message
         groups: dict[Occurs, list[Task]] = {occurs: [] for occurs in Occurs}
         for task in self.procedure.chart.tasks:
-            groups[Occurs.NEVER if task.id in dead else relations.occurs(task)].append(task)
+            groups[relations.occurs(task)].append(task)
         return [(occurs, tasks) for occurs, tasks in groups.items() if tasks]
 
     def problems(self) -> Iterator[ShownProblem]:

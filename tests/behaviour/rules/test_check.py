@@ -229,7 +229,9 @@ def test_an_approval_that_times_out_is_none(tmp_path):
     "more",
     [
         '<task id="undo" name="pay" isForCompensation="true"/>',
-        '<adHocSubProcess id="any"><task id="again" name="pay"/></adHocSubProcess>',
+        '<complexGateway id="any"/><task id="again" name="pay"/>'
+        '<sequenceFlow id="f" sourceRef="p_approve" targetRef="any"/>'
+        '<sequenceFlow id="g" sourceRef="any" targetRef="again"/>',
     ],
 )
 def test_what_the_token_rules_only_approximate_is_no_pass(more, tmp_path):
