@@ -197,7 +197,7 @@ class Relations:
     @cached_property
     def _bounds(self) -> Bounds | None:
         doubts = self._engine.doubts
-        return doubts and Bounds(doubts, self._found, self.calls.budget)
+        return Bounds(doubts, self._found, self.calls.budget) if doubts else None
 
     def _showing(self, *tasks: TaskName) -> StateSpaceRelations:
         """A search that has a run for each answer about these tasks."""
