@@ -1,15 +1,20 @@
 """Running SPARQL over a graph, with no way out to the network unless the caller asks for one."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from threading import RLock
 from typing import Any
 
 import pyoxigraph as ox
 
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.graph.writer.export import TurtleGraph
-from ppl_rdf.graph.writer.pairs import mentions_pairs
+from ppl_rdf.graph.writer.turtle import Section
+from ppl_rdf.graph.entailment.graphs import check_terms, load_keeping_labels
+from ppl_rdf.graph.sparql.outline import Outline, outline
+from ppl_rdf.graph.sparql.overlay import Overlay, PairWriter
+from ppl_rdf.graph.syntaxes import lines
 from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
 from ppl_rdf.model.iris import DEFAULT_BASE
 
@@ -23,44 +28,54 @@ _PREFIXED = r"(?<![\w.-])([\w.-]*):[\w.:%-]*"
 
 
 class Dataset:
-    """A graph in a SPARQL store. The default graph is the union of all, without duplicates."""
+    """A graph in a SPARQL store. The default graph is the union of all, without duplicates.
+
+    A query also sees what follows for the terms that it names.
+    """
 
     def __init__(
-        self, facts: TurtleGraph, with_pairs: Callable[[], TurtleGraph] | None = None
+        self, facts: TurtleGraph, ontologies: Sequence[str] = (), pairs: PairWriter | None = None
     ) -> None:
-        """`with_pairs` gives these facts and the pair relations, for queries that mention those."""
+        """`ontologies` are the user's, each as Turtle."""
         self.facts = facts
-        self._with_pairs = with_pairs
-        self._has_graphs = False
+        self._ontologies, self._pairs = ontologies, pairs
+        self._lock = RLock()  # a query keeps the view that it began with, so only that is locked
 
-    @cached_property
+    @property
     def store(self) -> ox.Store:
-        store = ox.Store()
-        store.load(self.facts.turtle(), ox.RdfFormat.TURTLE, lenient=True)
-        return store
+        """The stated facts, until the next query."""
+        with self._lock:
+            return self._overlay.clear()
 
     @cached_property
-    def _paired(self) -> "Dataset":
-        # A store of its own, so that no answer depends on which queries came before.
-        return Dataset(self._with_pairs()) if self._with_pairs else self
+    def _overlay(self) -> Overlay:
+        load_keeping_labels(store := ox.Store(), self.facts.turtle())
+        return Overlay(store, self.facts.base, self._ontologies, self._pairs)
 
-    def _load_graphs(self) -> None:
-        """Adds the graph of each source. Few queries need them, and they double the store."""
-        if not self._has_graphs:
-            trig = "".join(self.facts.chunks(graphs=True))
-            self.store.load(trig, ox.RdfFormat.TRIG, lenient=True)
-            self._has_graphs = True
+    def for_shapes(self, shapes: Outline) -> TurtleGraph:
+        """The graph with what follows for some shapes' terms, as text.
 
-    def serving(self, text: str) -> "Dataset":
-        """This dataset, or the one with pair relations if a query or shapes mention those."""
-        return self._paired if mentions_pairs(text) else self
+        Domains and ranges are not applied, since that would make true what a shape is to check.
+        """
+        with self._lock:
+            base, store = self.facts.base, self.store
+            overlay = Overlay(store, base, self._ontologies, self._pairs, domains=False)
+            try:
+                overlay.show(shapes)
+                return self.facts.plus([Section(base, "Entailed", "", lines(overlay.triples()))])
+            finally:
+                overlay.clear()
 
     def prepare(self, query: str, *, with_graphs: bool = False) -> ox.Store:
         """The store for a query, with all that it needs loaded. The query is not run."""
-        dataset = self.serving(query)
-        if with_graphs or _has_keyword(query, "graph", "from"):
-            dataset._load_graphs()
-        return dataset.store
+        asked = checked_outline(query, self.facts.base)
+        with self._lock:
+            overlay = self._overlay
+            # Few queries need the graph of each source, and those double the store.
+            if not overlay.has_graphs and (with_graphs or asked.keywords & {"graph", "from"}):
+                load_keeping_labels(overlay.clear(), "".join(self.facts.chunks(graphs=True)))
+                overlay.has_graphs = True
+            return overlay.show(asked)
 
     def run(
         self,
@@ -77,8 +92,16 @@ class Dataset:
         if not allow_service:
             refuse_service(query)
         graphs = (default_graphs, named_graphs) if default_graphs or named_graphs else None
-        store = self.prepare(query, with_graphs=bool(graphs))
-        return run_query(store, query, self.facts.base, graphs)
+        with self._lock:
+            store = self.prepare(query, with_graphs=bool(graphs))
+            return run_query(store, query, self.facts.base, graphs)
+
+
+def checked_outline(query: str, base: str = DEFAULT_BASE) -> Outline:
+    """The outline of a query. Raises an error for a `ppl:` term that the ontology lacks."""
+    asked = outline(query, base)
+    check_terms(asked.iris, "query")
+    return asked
 
 
 def refuse_service(query: str) -> None:
@@ -106,13 +129,16 @@ def run_query(
     union: bool = False,
 ) -> Results:
     """Runs a query unguarded. With `union`, a query with no FROM sees all the named graphs."""
+    asked = outline(query, base)
+    for start, end in asked.repeats:  # pyoxigraph would match such a graph twice
+        query = query[:start] + re.sub(".", " ", query[start:end]) + query[end:]
     try:
         chosen: dict[str, Any] = {}
         if graphs:
             chosen["default_graph"], chosen["named_graphs"] = (
-                [*map(ox.NamedNode, iris)] for iris in graphs
+                [*map(ox.NamedNode, dict.fromkeys(iris))] for iris in graphs
             )
-        elif union and not _has_keyword(query, "from"):
+        elif union and "from" not in asked.keywords:
             chosen["use_default_graph_as_union"] = True
         return store.query(query, prefixes=PREFIXES, base_iri=base, **chosen)
     except SyntaxError as fault:
@@ -130,7 +156,7 @@ def _explained(fault: SyntaxError, query: str) -> InputError:
     used = re.findall(_PREFIXED, _code(query))
     if unknown := [prefix for prefix in used if prefix not in declared]:
         cause = f"undeclared prefix '{unknown[0]}:'; add a PREFIX line for it"
-    elif _has_keyword(query, *_UPDATES) and "CONSTRUCT" in cause:
+    elif outline(query).keywords.intersection(_UPDATES) and "CONSTRUCT" in cause:
         cause = "updates are not run; use SELECT, ASK, CONSTRUCT or DESCRIBE"
     elif place and len(cause) > 100:
         line = query.split("\n")[position.line - 1]
@@ -141,13 +167,6 @@ def _explained(fault: SyntaxError, query: str) -> InputError:
 def declared_prefixes(query: str) -> list[str]:
     """The prefixes that a query declares."""
     return re.findall(r"(?i)\bprefix\s+([\w.-]*):", _code(query))
-
-
-def _has_keyword(query: str, *keywords: str) -> bool:
-    if not any(map((lower := query.lower()).__contains__, keywords)):
-        return False
-    words = re.findall("[a-z_]+", re.sub(_PREFIXED, " ", _code(lower)))
-    return not set(keywords).isdisjoint(words)
 
 
 def _code(query: str) -> str:

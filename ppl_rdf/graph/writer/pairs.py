@@ -1,7 +1,7 @@
 """The relations between pairs of tasks. They grow with the square, so are written on request."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.graph.writer.stated import ProcedureWriter
@@ -26,8 +26,16 @@ def mentions_pairs(text: str) -> bool:
     return bool(_MENTION.search(text))
 
 
-def pair_sections(analysis: Analysis, procedures: Iterable[Procedure]) -> Iterator[Section]:
-    """A section for each procedure, with the relations between its tasks."""
+def pairs_of(analysis: Analysis, iris: Collection[str], names: Collection[str]) -> Iterator[Section]:
+    """The sections of the procedures with some IRIs, with only the properties of some names."""
+    catalog = analysis.catalog
+    chosen = (each for each in catalog.procedures.values() if catalog.iri(each) in iris)
+    return pair_sections(analysis, chosen, names)
+
+
+def pair_sections(
+    analysis: Analysis, procedures: Iterable[Procedure], names: Collection[str] = PAIR_PROPERTIES
+) -> Iterator[Section]:
     """A section for each procedure, with the relations between its tasks."""
     from ppl_rdf.behaviour.relations import Relation
 
@@ -37,8 +45,9 @@ def pair_sections(analysis: Analysis, procedures: Iterable[Procedure]) -> Iterat
         out = TurtleWriter(catalog.base, base, parts_prefix(catalog.iri(procedure)), {})
         proc = ProcedureWriter(out, procedure, catalog)
         for task in found.tasks:
-            for relation in Relation:
+            for relation in (each for each in Relation if str(each) in names):
                 others = (proc.nodes[other.id] for other in found.related(task, relation))
                 out.link(proc.nodes[task.id], f"ppl:{relation}", *others)
-        out.link(proc.node, "ppl:pairsExact", str(found.exact).lower())
+        if "pairsExact" in names:
+            out.link(proc.node, "ppl:pairsExact", str(found.exact).lower())
         yield out.section(source_iri(base, procedure.source), f"Pairs in {procedure.name}")

@@ -1,0 +1,89 @@
+"""The procedures whose pair relations can bear on a query's answer."""
+
+from collections.abc import Callable, Iterable, Set
+
+import pyoxigraph as ox
+
+from ppl_rdf.graph.entailment.graphs import Graph
+from ppl_rdf.graph.sparql.outline import TYPE, Group, Outline, Pattern, Term
+from ppl_rdf.graph.triples import Node
+from ppl_rdf.graph.vocabulary import PPL
+from ppl_rdf.graph.writer.pairs import PAIR_PROPERTIES
+
+PAIRS = frozenset(ox.NamedNode(PPL + name) for name in PAIR_PROPERTIES)
+PAIRS_EXACT = ox.NamedNode(f"{PPL}pairsExact")
+_IN_PROCEDURE = ox.NamedNode(f"{PPL}inProcedure")
+
+Domains = dict[Term, Set[Node | Term]]
+
+
+def reached_procedures(
+    query: Outline, graph: Graph, is_stated: Callable[[Pattern], bool]
+) -> set[Node] | None:
+    """The procedures that the query's pair patterns can match in, or None if any can be.
+
+    A solution satisfies all the patterns of its group, and a pair lies within one procedure.
+    `is_stated` says whether the graph has all the matches of a pattern.
+    """
+    if query.any_property or query.indirect & PAIRS:
+        return None
+    reached: set[Node] = set()
+    for group in query.groups:
+        if pairs := [each for each in group.patterns if each.predicate in PAIRS]:
+            domains = _domains(group, graph, is_stated)
+            for subject, predicate, _ in pairs:
+                if subject not in domains:
+                    return None
+                nodes = _nodes(domains[subject])
+                reached |= nodes if predicate == PAIRS_EXACT else _owners(nodes, graph)
+    return reached
+
+
+def _domains(group: Group, graph: Graph, is_stated: Callable[[Pattern], bool]) -> Domains:
+    """For each variable that a group's constants limit, all the values that it can have."""
+    domains: Domains = {}
+
+    def limit(term: Term, values: Set[Node | Term]) -> bool:
+        before = domains.get(term)
+        domains[term] = values if before is None else before & values
+        return domains[term] != before
+
+    patterns = [p for p in group.patterns if p.predicate in PAIRS or is_stated(p)]
+    patterns = [each for each in patterns if each.predicate != PAIRS_EXACT]
+    for term in (end for each in group.patterns for end in (each.subject, each.object)):
+        if not isinstance(term, str):
+            limit(term, {term})
+    for variable, values in group.values:
+        limit(variable, values)
+    is_changing = True
+    while is_changing:
+        is_changing = False
+        for pattern in patterns:
+            ends = [end for end in (pattern.subject, pattern.object) if end in domains]
+            if pattern.predicate == TYPE and str(pattern.object).startswith(f"<{PPL}"):
+                continue  # every procedure has some
+            for known in ends:
+                is_forward = known == pattern.subject
+                other = pattern.object if is_forward else pattern.subject
+                if isinstance(other, str):
+                    nodes = _nodes(domains[known])
+                    is_changing |= limit(other, _across(nodes, pattern, is_forward, graph))
+    return domains
+
+
+def _across(nodes: set[Node], pattern: Pattern, is_forward: bool, graph: Graph) -> set[Node]:
+    """What can be at the other end of a pattern from these nodes."""
+    predicate = pattern.predicate
+    if predicate in PAIRS:
+        nodes, predicate, is_forward = _owners(nodes, graph), _IN_PROCEDURE, False
+    if is_forward:
+        return {each for node in nodes for each in graph.objects(node, predicate)}
+    return {each for node in nodes for each in graph.subjects(predicate, node)}
+
+
+def _owners(tasks: set[Node], graph: Graph) -> set[Node]:
+    return {each for task in tasks for each in graph.objects(task, _IN_PROCEDURE)}
+
+
+def _nodes(values: Iterable[Node | Term]) -> set[Node]:
+    return {each for each in values if not isinstance(each, str)}
