@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Unpack
@@ -144,6 +144,12 @@ class Library:
         sections = pair_sections(self.analysis, self.catalog.procedures.values())
         return self._with(self.facts.plus(sections))
 
+    def with_entailments(self) -> Library:
+        """This library with the ontologies, and all that they entail, written in its graph."""
+        from ppl_rdf.graph.entailment.export import entailed
+
+        return self._with(entailed(self.facts, self._ontologies))
+
     def aligned(self, *vocabularies: str) -> Library:
         """This library with its graph also in the terms of other vocabularies: by default, all."""
         from ppl_rdf.graph.alignments import ALIGNMENTS, aligned
@@ -166,7 +172,7 @@ class Library:
             from ppl_rdf.languages.rdf_parser import read_as_turtle
 
             turtle = read_as_turtle(file)
-            own.append(UserShapes(file, turtle, self.dataset.serving(turtle)))
+            own.append(UserShapes(file, turtle, self.dataset))
         return validate(self.facts, self._catalog, own, engine, self._progress)
 
     def to_rdflib(self) -> rdflib.Graph:
@@ -199,8 +205,13 @@ class Library:
     def dataset(self) -> Dataset:
         """The graph in a store in memory, which answers the queries."""
         from ppl_rdf.graph.sparql.dataset import Dataset
+        from ppl_rdf.graph.writer.pairs import pairs_of
 
-        return Dataset(self.facts, lambda: self.with_pairs().facts)
+        return Dataset(self.facts, self._ontologies, lambda *which: pairs_of(self.analysis, *which))
+
+    @property
+    def _ontologies(self) -> Sequence[str]:
+        return self.knowledge.texts if self.project.ontology else ()
 
     def query(self, sparql: str, *, allow_service: bool = False) -> Result:
         """A `Table` for SELECT, a bool for ASK, and `Constructed` triples for the others."""
@@ -353,14 +364,17 @@ class Library:
         loaded = self._loaded._replace(catalog=models)
         serve(partial(_rebuilt, loaded, self.project, vars(self).get("facts")), settings)
 
-    def push(self, url: str, *, prune: bool = False, pairs: bool = True) -> Pushed:
+    def push(
+        self, url: str, *, prune: bool = False, pairs: bool = True, entail: bool = False
+    ) -> Pushed:
         """Replaces each source's graph in a store. `prune` removes those of sources now gone."""
         from ppl_rdf.graph.remote import push
 
         if prune and self.skipped:
             message = "`prune` would take the unreadable files for deleted; nothing is pushed"
             raise OptionError(message, "prune")
-        facts = (self.with_pairs() if pairs else self).facts
+        library = self.with_pairs() if pairs else self
+        facts = (library.with_entailments() if entail else library).facts
         return push(facts, url, prune=prune, progress=self._progress)
 
     # Behaviour

@@ -188,8 +188,7 @@ class _Tools:
         `result` is in the SPARQL results format. If `more` is true, it is only a part.
         """
         library, window = self._library, Window(offset, limit)
-        library.dataset.prepare(find_query(name).text)
-        library.dataset.prepare("")  # names are looked up in the plain store
+        library.dataset.load()
         return run_limited(lambda: library.named_query(name, **values), window, self._limits)
 
     def sparql(self, query: str, offset: int = 0, limit: int = _PAGE) -> Json:
@@ -200,7 +199,7 @@ class _Tools:
         the SPARQL results format, or JSON-LD. If `more` is true, it is only a part.
         """
         dataset, window = self._library.dataset, Window(offset, limit)
-        dataset.prepare(query)
+        dataset.load(query)
 
         def rows() -> Result:
             return collect(dataset.run(query), most_rows=window.stop + 1)

@@ -32,6 +32,7 @@ class ConvertOptions(NamedTuple):
     align: Sequence[str] | None = None
     editor: bool = False
     strict: bool = False
+    entail: bool = False
 
 
 def reading_remarks(read: Library | Corpus | Store) -> list[Diagnostic]:
@@ -94,14 +95,17 @@ class Dispatcher(ExitStack):
 
         None says that validation failed, and nothing is written.
         """
-        to, pairs, align, editor, strict = options
+        to, pairs, align, editor, strict, entail = options
         if editor and not target:
             raise OptionError("`editor` writes a folder; name it with `target`", "editor", "target")
         language = output_language(to, None if editor else target)
         if not language.is_rdf and (pairs or editor or align is not None):
             message = f"`pairs`, `align` and `editor` are for RDF, not {language.name}"
             raise OptionError(message, "pairs", "align", "editor")
-        models = self._open(whole=strict or editor or align is not None or not language.streams)
+        if entail and (editor or not language.is_rdf):
+            raise OptionError("`entail` is for RDF that goes to a store with no reasoner", "entail")
+        is_whole = strict or editor or entail or align is not None
+        models = self._open(whole=is_whole or not language.streams)
         if not isinstance(models, Library):
             pieces = models.convert(language.name, pairs=pairs)
             if not target:
@@ -125,6 +129,8 @@ class Dispatcher(ExitStack):
             library = library.with_pairs()
         if options.align is not None:
             library = library.aligned(*options.align)
+        if options.entail:
+            library = library.with_entailments()
         if not target:
             pieces, losses = library.convert(options.to or "turtle")
             self._report(losses)

@@ -19,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAMES",
         help="add the triples of owl-s, p-plan, pko, prov-o, schema-org (default: all)",
     )
+    parser.add_argument("--entail", action="store_true", help="add what the ontologies entail")
     parser.add_argument("--editor", action="store_true", help="write a folder for Protégé")
     parser.add_argument("--strict", action="store_true", help="write nothing if there is a warning")
     options.add_workers(parser)
@@ -29,6 +30,6 @@ def run(arguments: argparse.Namespace) -> int:
     align = None if arguments.align is None else [*filter(None, arguments.align.split(","))]
     how = ConvertOptions(arguments.to, arguments.pairs, align, arguments.editor, arguments.strict)
     with options.dispatcher(arguments) as models:
-        pieces = models.convert(target, how)
+        pieces = models.convert(target, how._replace(entail=arguments.entail))
         output.emit(pieces or ())
     return 1 if pieces is None or models.skipped else 0

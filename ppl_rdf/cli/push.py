@@ -28,11 +28,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=True,
         help="include the relations between pairs of tasks, which some named queries need",
     )
+    parser.add_argument(
+        "--entail", action="store_true", help="include the ontologies, and what they entail"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     library = options.load(arguments)
-    pushed = library.push(arguments.store, prune=arguments.prune, pairs=arguments.pairs)
+    pushed = library.push(
+        arguments.store, prune=arguments.prune, pairs=arguments.pairs, entail=arguments.entail
+    )
     for graph in pushed.pruned:
         print(f"removed {graph}")
     left = f"; {len(pushed.left)} more from earlier pushes, see --prune" if pushed.left else ""

@@ -38,10 +38,10 @@ class KifNames:
     """
 
     def __init__(self, library: Library) -> None:
-        self._store = library.dataset.store
+        self._dataset = library.dataset
         self._words: dict[Node, str] = {}
         self._relations = {iri: word for word, iri in RELATIONS.items()}
-        roles = self._store.quads_for_pattern(
+        roles = self._dataset.store.quads_for_pattern(
             None, ox.NamedNode(f"{RDFS}subPropertyOf"), ox.NamedNode(f"{PPL}involves")
         )
         for role in (quad.subject for quad in roles if isinstance(quad.subject, ox.NamedNode)):
@@ -84,14 +84,18 @@ class KifNames:
         return [node, *self._labelled(term.text)] if term.written.startswith('"') else [node]
 
     def _labelled(self, text: str) -> list[Node]:
-        labelled = self._store.quads_for_pattern(None, _LABEL, ox.Literal(text), ox.DefaultGraph())
+        labelled = self._dataset.store.quads_for_pattern(
+            None, _LABEL, ox.Literal(text), ox.DefaultGraph()
+        )
         found: list[Node] = [quad.subject for quad in labelled]
         return [*found, *_iri(text)] if SCHEME.match(text) else found
 
     def _ours(self, word: str) -> list[Node]:
         """The class of ours that has this name, if anything is in it."""
         classes = _iri(PPL + word[:1].upper() + word[1:])
-        return [c for c in classes if next(self._store.quads_for_pattern(None, None, c), None)]
+        return [
+            c for c in classes if next(self._dataset.store.quads_for_pattern(None, None, c), None)
+        ]
 
 
 def _iri(text: str) -> list[Node]:

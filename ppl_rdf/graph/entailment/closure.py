@@ -119,6 +119,8 @@ def goals_of(classes: Iterable[Node], properties: Iterable[Node]) -> list[Goal]:
 
 def is_unwritten(goal: Goal) -> bool:
     """Whether our ontology entails facts about one of our terms that a plain export lacks."""
+    if goal.node == ox.NamedNode(f"{PPL}involves"):
+        return True  # its subproperties are the roles, which are in the models' graph
     is_ours = str(goal.node).startswith(f"<{PPL}")
     return is_ours and goal.node not in WRITTEN and bool(_rules(goal, our_ontology()))
 

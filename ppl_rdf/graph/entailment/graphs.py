@@ -6,9 +6,9 @@ from functools import cache
 import pyoxigraph as ox
 
 from ppl_rdf._util.spelling import did_you_mean, nearest
-from ppl_rdf.graph.ontology import ontology_turtle
+from ppl_rdf.graph.ontology import ontology, ontology_turtle
 from ppl_rdf.graph.triples import Node
-from ppl_rdf.graph.vocabulary import PPL, RDF, resource_text
+from ppl_rdf.graph.vocabulary import PPL, RDF
 from ppl_rdf.model.diagnostics import InputError, error
 
 _FIRST, _REST = ox.NamedNode(f"{RDF}first"), ox.NamedNode(f"{RDF}rest")
@@ -73,16 +73,14 @@ def our_ontology() -> Graph:
 def check_terms(iris: Iterable[ox.NamedNode], file: str = "") -> None:
     """Raises an error for each IRI in our namespace that is no term, and so matches nothing."""
     ours = (iri for iri in iris if iri.value.startswith(PPL) and iri.value != PPL)
-    if unknown := {iri.value for iri in ours if not our_ontology().has(iri, None, None)}:
-        both = ontology_graph([ontology_turtle(), resource_text("ontology", "runs.ttl")])
-        terms = {str(getattr(quad.subject, "value", "")) for quad in both.match(None, None, None)}
-        known = sorted(term.removeprefix(PPL) for term in terms if term.startswith(PPL))
+    if unknown := sorted(iri.value for iri in ours if not our_ontology().has(iri, None, None)):
+        terms = (term.value for term in ontology().about if isinstance(term, ox.NamedNode))
+        known = [term.removeprefix(PPL) for term in terms if term.startswith(PPL)]
         errors = []
-        for name in sorted(iri.removeprefix(PPL) for iri in unknown - terms):
+        for name in (iri.removeprefix(PPL) for iri in unknown):
             hint = did_you_mean(f"ppl:{near}" for near in nearest(name, known, most=1))
             errors.append(error(f"the ontology has no term ppl:{name}{hint}", file=file))
-        if errors:
-            raise InputError(*errors)
+        raise InputError(*errors)
 
 
 def load_keeping_labels(store: ox.Store, text: str) -> None:

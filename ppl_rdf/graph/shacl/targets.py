@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.shacl.terms import is_class_shape, prologue
 from ppl_rdf.graph.sparql.dataset import Dataset, refuse_service
 from ppl_rdf.graph.syntaxes import lines
 from ppl_rdf.graph.triples import Node, Triples
-from ppl_rdf.graph.vocabulary import OWL, RDF, RDFS, SH
+from ppl_rdf.graph.vocabulary import RDFS, SH
 from ppl_rdf.model.diagnostics import InputError
 
 _PATTERNS = {
@@ -17,8 +18,6 @@ _PATTERNS = {
     "targetObjectsOf": "[] {} ?this",
     "targetNode": "{{ {0} ?p [] }} UNION {{ [] ?p {0} }}",
 }
-_SHAPE_CLASSES = {ox.NamedNode(SH + name) for name in ("NodeShape", "PropertyShape")}
-_CLASS_CLASSES = {ox.NamedNode(f"{RDFS}Class"), ox.NamedNode(f"{OWL}Class")}
 
 
 class ResolvedTargets(NamedTuple):
@@ -36,7 +35,9 @@ def resolve_targets(turtle: str, dataset: Dataset) -> ResolvedTargets:
     hits: dict[Node, bool] = {}
     for shape, about in shapes.about.items():
         for query in (*about.get(f"{SH}select", ()), *about.get(f"{SH}ask", ())):
-            refuse_service(_prologue(shapes, shape) + str(getattr(query, "value", "")))
+            refuse_service(prologue(shapes, shape) + str(getattr(query, "value", "")))
+        if is_class_shape(shapes, shape) and isinstance(shape, ox.NamedNode):
+            kept.append(ox.Triple(shape, ox.NamedNode(f"{SH}targetClass"), shape))
         if shapes.text(shape, f"{SH}deactivated") == "true":
             continue
         for pattern in _patterns(shapes, shape):
@@ -57,14 +58,13 @@ def _patterns(shapes: Triples, shape: Node) -> Iterator[str]:
     for name, pattern in _PATTERNS.items():
         targets = shapes.objects(shape, SH + name)
         yield from (pattern.format(t) for t in targets if isinstance(t, ox.NamedNode | ox.Literal))
-    types = set(shapes.objects(shape, f"{RDF}type"))
-    if types & _SHAPE_CLASSES and types & _CLASS_CLASSES and isinstance(shape, ox.NamedNode):
+    if is_class_shape(shapes, shape):
         yield _PATTERNS["targetClass"].format(shape)
 
 
 def _selected(shapes: Triples, target: Node, dataset: Dataset) -> Iterator[Node]:
     select = shapes.text(target, f"{SH}select")
-    results = dataset.run(_prologue(shapes, target) + select) if select else None
+    results = dataset.run(prologue(shapes, target) + select) if select else None
     if not isinstance(results, ox.QuerySolutions) or ox.Variable("this") not in results.variables:
         raise InputError.at("each sh:target must have an sh:select that selects ?this")
     for solution in results:
@@ -72,15 +72,3 @@ def _selected(shapes: Triples, target: Node, dataset: Dataset) -> Iterator[Node]
             raise InputError.at("an sh:target selects a blank node; give that node an IRI")
         if solution["this"] is not None:
             yield solution["this"]
-
-
-def _prologue(shapes: Triples, node: Node) -> str:
-    """The prefixes that a query declares by `sh:prefixes` (SHACL, section 5.2.1), on one line."""
-    holders = shapes.objects(node, f"{SH}prefixes")
-    for holder in holders:
-        holders += [each for each in shapes.objects(holder, f"{OWL}imports") if each not in holders]
-    return "".join(
-        f"PREFIX {shapes.text(each, f'{SH}prefix')}: <{shapes.text(each, f'{SH}namespace')}> "
-        for holder in holders
-        for each in shapes.objects(holder, f"{SH}declare")
-    )

@@ -56,10 +56,11 @@ def validate(
     for own in shapes:
         from ppl_rdf.graph.shacl.findings import unused_shape_warning
         from ppl_rdf.graph.shacl.targets import resolve_targets
+        from ppl_rdf.graph.shacl.terms import shapes_outline
 
         with errors_in(own.file):
             turtle, idle = resolve_targets(own.turtle, own.dataset)
-            found += apply(turtle, own.dataset.facts)
+            found += apply(turtle, own.dataset.for_shapes(shapes_outline(own.turtle)))
             found += (unused_shape_warning(shape, own.file) for shape in idle)
     return ValidationReport(found, lambda: apply(resource_text("shapes", "lint.ttl"), facts))
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.vocabulary import PREFIXES
-from ppl_rdf.graph.writer.export import TurtleGraph
-from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.graph.entailment.graphs import check_terms, load_keeping_labels
 from ppl_rdf.graph.sparql.outline import Outline, outline
 from ppl_rdf.graph.sparql.overlay import Overlay, PairWriter
 from ppl_rdf.graph.syntaxes import lines
+from ppl_rdf.graph.vocabulary import PREFIXES
+from ppl_rdf.graph.writer.export import TurtleGraph
+from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
 from ppl_rdf.model.iris import DEFAULT_BASE
 
@@ -66,16 +66,14 @@ class Dataset:
             finally:
                 overlay.clear()
 
-    def prepare(self, query: str, *, with_graphs: bool = False) -> ox.Store:
-        """The store for a query, with all that it needs loaded. The query is not run."""
-        asked = checked_outline(query, self.facts.base)
+    def load(self, query: str = "", *, with_graphs: bool = False) -> None:
+        """Loads the stated facts that a query reads. Nothing is derived, and it is not run."""
+        with_graphs |= bool(outline(query, self.facts.base).keywords & {"graph", "from"})
         with self._lock:
             overlay = self._overlay
-            # Few queries need the graph of each source, and those double the store.
-            if not overlay.has_graphs and (with_graphs or asked.keywords & {"graph", "from"}):
+            if with_graphs and not overlay.has_graphs:  # few need them, and they double the store
                 load_keeping_labels(overlay.clear(), "".join(self.facts.chunks(graphs=True)))
                 overlay.has_graphs = True
-            return overlay.show(asked)
 
     def run(
         self,
@@ -92,9 +90,10 @@ class Dataset:
         if not allow_service:
             refuse_service(query)
         graphs = (default_graphs, named_graphs) if default_graphs or named_graphs else None
+        asked = checked_outline(query, self.facts.base)
         with self._lock:
-            store = self.prepare(query, with_graphs=bool(graphs))
-            return run_query(store, query, self.facts.base, graphs)
+            self.load(query, with_graphs=bool(graphs))
+            return run_query(self._overlay.show(asked), query, self.facts.base, graphs)
 
 
 def checked_outline(query: str, base: str = DEFAULT_BASE) -> Outline:

@@ -35,7 +35,7 @@ def run_limited(query: Callable[[], Result], window: Window, limits: Limits) -> 
     """The window's part of a query's `result`, and whether `more` follows it.
 
     The query runs in a fork, since it cannot be interrupted. What it loads there is lost, so call
-    `Dataset.prepare` first. Past a limit there is an `InputError`, and no part of the result.
+    `Dataset.load` first. Past a limit there is an `InputError`, and no part of the result.
     """
     if not hasattr(os, "fork"):
         raise InputError.at("a query under limits needs Linux, macOS or WSL")

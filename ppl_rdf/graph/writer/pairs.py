@@ -26,7 +26,9 @@ def mentions_pairs(text: str) -> bool:
     return bool(_MENTION.search(text))
 
 
-def pairs_of(analysis: Analysis, iris: Collection[str], names: Collection[str]) -> Iterator[Section]:
+def pairs_of(
+    analysis: Analysis, iris: Collection[str], names: Collection[str]
+) -> Iterator[Section]:
     """The sections of the procedures with some IRIs, with only the properties of some names."""
     catalog = analysis.catalog
     chosen = (each for each in catalog.procedures.values() if catalog.iri(each) in iris)
