@@ -27,7 +27,8 @@ from ppl_rdf.dialog.resolve.topics import (
     united,
 )
 from ppl_rdf.model import conditions
-from ppl_rdf.text.words import tokens
+from ppl_rdf.text.case_nouns import is_person
+from ppl_rdf.text.words import tokens, words
 
 KINDS = {
     Kind.MIGHT: "Might {} occur in {}",
@@ -153,11 +154,14 @@ def _occurrences(
             if inquiry.run and not topic.is_condition:
                 now = run_explanations.outlook(inquiry.run, topic)
                 found = replace(found, evidence=[*found.evidence, now])
-            yield understood(
-                found, f"{KINDS[kind].format(topic, job_name(job))}{condition}?", topic
-            )
+            kin = []
             if supposed and found.verdict is AnswerVerdict.NO and topic.score < CLOSE:
-                yield from _of_kin(inquiry, kind, topic, job, supposed)
+                kin = list(_of_kin(inquiry, kind, topic, job, supposed))
+            # "Is the customer told?" has only a verb and a person, so any such notice will do.
+            if not (kin and sum(not is_person(word) for word in words(phrase)) == 1):
+                asked = f"{KINDS[kind].format(topic, job_name(job))}{condition}?"
+                yield understood(found, asked, topic)
+            yield from kin
             # "Approve loan" may always occur, though "Approved?" can be answered no.
             for way in inquiry.supposer().suppose(phrase, atlas.below(job))[:1]:
                 choice = goes_so(atlas, kind, way, supposed)

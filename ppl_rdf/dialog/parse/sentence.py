@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ppl_rdf.dialog.parse.cues import by_cues, unprefixed
 from ppl_rdf.dialog.parse.frames import by_keywords, by_traits, respelled
-from ppl_rdf.dialog.parse.lexicon import has, reworded, tidied
+from ppl_rdf.dialog.parse.lexicon import PARAPHRASES, has, paraphrased, reworded, tidied
 from ppl_rdf.dialog.parse.parser import loosely, parse
 from ppl_rdf.dialog.parse.reading import Reading
 from ppl_rdf.dialog.parse.situations import Situation, rephrasings, situation
@@ -52,7 +52,8 @@ def readings(
 def cued(first: Reading, is_named: Callable[[str], bool]) -> Iterator[Reading]:
     """The readings of a sentence by its cue words, for when none of `readings` makes sense."""
     said = situation(tidied(first.said))
-    for text in (*(rephrasings(said) if said else ()), first.text):
+    dated = paraphrased(first.text, PARAPHRASES["participles"])
+    for text in (*(rephrasings(said) if said else ()), first.text, dated):
         yield from by_cues(unprefixed(reworded(text), is_named), is_named)
 
 
