@@ -25,7 +25,7 @@ from ppl_rdf.dialog.resolve.nearest import nearest_steps
 from ppl_rdf.text.words import words
 
 MOST_OFFERS = 3
-_MOST_TRIED = 12
+_MOST_TRIED = 8
 _MOST_WORDS = 12  # in which to look for a role
 _GENERAL = ("What comes first?", "What are the steps?", "Which roles are involved?")
 

@@ -13,6 +13,7 @@ of the step's name those words cover.
 import heapq
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence, Set
+from functools import lru_cache
 from math import log
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ from ppl_rdf.text.words import GENERAL_VERBS, IDLE_VERBS, Word, name_words, word
 _CREDITS = NAME, KIND, DOCUMENTATION, DETAIL, CONTEXT = 1.0, 0.85, 0.8, 0.7, 0.6
 _FITTING = 0.53
 _SHORTLIST = 100
+_REMEMBERED = 64
 _BRIEF = 8  # words
 
 
@@ -82,6 +84,8 @@ class TextIndex:
             for step, description in self.describer.steps(procedure):
                 self._add(procedure, step, description)
             self.spans[procedure.ref] = range(first, len(self._entries))
+        # The readings of one question ask for the same words again and again.
+        self._recent = lru_cache(_REMEMBERED)(self._match)
         self._wholes = frozenset(span.start for span in self.spans.values())
         self.vocabulary = TermVocabulary(self._used, self._broader)
         self._compounds = dict(self.vocabulary.compounds())
@@ -134,14 +138,24 @@ class TextIndex:
         within: Collection[ProcedureRef] | None = None,
         *,
         steps: bool = True,
-        optional: Container[str] = (),
+        optional: frozenset[str] = frozenset(),
     ) -> Sequence[Match]:
         """The likeliest steps and procedures, best first, and in source order where equal.
 
         Without `steps`, only procedures. `within` names the procedures to look in. The terms
         that are `optional` count where a name has them, and are otherwise passed over.
         """
-        sought = [self._sought(word, optional) for word in self.vocabulary.read(text)]
+        refs = None if within is None else tuple(within)
+        return self._recent(tuple(self.vocabulary.read(text)), refs, steps, optional)
+
+    def _match(
+        self,
+        said: Sequence[Word],
+        within: Sequence[ProcedureRef] | None,
+        steps: bool,
+        optional: frozenset[str],
+    ) -> Sequence[Match]:
+        sought = [self._sought(word, optional) for word in said]
         sought = [_apart(each, sought) for each in sought]
         if within is None:
             numbers = self._shortlist(sought, None if steps else self._wholes)
@@ -149,7 +163,7 @@ class TextIndex:
             spans = (self.spans[ref] for ref in within)
             numbers = [number for span in spans for number in (span if steps else span[:1])]
         judged = (self._judge(number, sought) for number in sorted(numbers))
-        return sorted(filter(None, judged), key=lambda match: -match.score)
+        return tuple(sorted(filter(None, judged), key=lambda match: -match.score))
 
     def places(self, word: Word, within: Iterable[ProcedureRef]) -> int:
         """In how many places some procedures speak of a word, or of one like it."""

@@ -178,3 +178,17 @@ def test_the_questions_on_the_examples_keep_their_answers():
     libraries = {model: ppl_rdf.load(ROOT / model) for model in {case.model for case in cases}}
     grades = [grade(case, libraries[case.model].ask(case.question)) for case in cases]
     assert (grades.count("wrong"), grades.count("right") >= 76) == (0, True)
+
+
+def test_an_answer_at_one_choice_says_nothing_of_another_with_the_same_labels(tmp_path):
+    flows = [("s", "g", ""), ("g", "e", "Refused"), ("g", "h", "Unclear")]
+    flows += [("h", "t", "Refused"), ("h", "e", "Granted"), ("t", "e", "")]
+    body = (
+        '<startEvent id="s"/><exclusiveGateway id="g"/><exclusiveGateway id="h"/>'
+        '<task id="t" name="Write letter"/><endEvent id="e"/>'
+    ) + "".join(
+        f'<sequenceFlow id="{a}{b}" sourceRef="{a}" targetRef="{b}" name="{name}"/>'
+        for a, b, name in flows
+    )
+    answer = load_text(tmp_path, process(body), "p.bpmn").ask("Do we write a letter if refused?")
+    assert [each.verdict for each in answer.readings] == ["no", "yes"]

@@ -13,6 +13,7 @@ from ppl_rdf.dialog.questions import Kind
 from ppl_rdf.dialog.resolve.assumptions import Supposition
 from ppl_rdf.dialog.resolve.topics import Interpretation, Topic
 from ppl_rdf.flow.handlers import catchers
+from ppl_rdf.model import conditions
 from ppl_rdf.model.conditions import And, Condition, conjunction
 from ppl_rdf.model.steps import End, Outcome, TriggerKind
 from ppl_rdf.text.outline import sentence
@@ -58,7 +59,19 @@ def prospect(
         # With no way out, the choice is made in no run.
         given = Selection(site.ref, (site.id,) if ways or not supposed.assumed else (), ways)
     wanted, assumed = ((goal.ref, goal.id) for goal in goals), supposed.assumed if supposed else ()
+    if given and site and len(assumed) == 1 and _is_asked_twice(site, assumed[0]):
+        assumed = ()  # `given` has the one choice that is meant, and the other may go either way
     return atlas.analysis.prospect((whole.ref for whole in job), wanted, assumed, given)
+
+
+def _is_asked_twice(site: StepRef, test: conditions.Condition) -> bool:
+    """Whether it is an answer that another choice has too, as unnamed choices often do."""
+    chart = site.procedure.chart
+    return isinstance(test, conditions.Answer) and any(
+        arc.label == test.answer and chart[arc.source].label == site.step.label
+        for arc in chart.arcs
+        if arc.source != site.id
+    )
 
 
 def occurs(
