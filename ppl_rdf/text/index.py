@@ -12,8 +12,7 @@ of the step's name those words cover.
 
 import heapq
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence, Set
-from functools import lru_cache
+from collections.abc import Collection, Container, Hashable, Iterable, Mapping, Sequence, Set
 from math import log
 from typing import NamedTuple
 
@@ -23,7 +22,7 @@ from ppl_rdf.model.steps import ProcedureRef, Start, Step, Task
 from ppl_rdf.text.case_nouns import CaseNouns, case_nouns
 from ppl_rdf.text.descriptions import Describer, Description
 from ppl_rdf.text.synonyms import Likeness, Sense, TermVocabulary
-from ppl_rdf.text.words import GENERAL_VERBS, IDLE_VERBS, Word, name_words, words
+from ppl_rdf.text.words import GENERAL_VERBS, IDLE_VERBS, Word, name_words, terms, words
 
 # What a word counts for in each part of a `Description`.
 _CREDITS = NAME, KIND, DOCUMENTATION, DETAIL, CONTEXT = 1.0, 0.85, 0.8, 0.7, 0.6
@@ -31,6 +30,7 @@ _FITTING = 0.53
 _SHORTLIST = 100
 _REMEMBERED = 64
 _BRIEF = 8  # words
+_OUTCOMES = terms("reject refuse refusal decline deny denial fail failure cancel cancellation")
 
 
 class Match(NamedTuple):
@@ -85,7 +85,7 @@ class TextIndex:
                 self._add(procedure, step, description)
             self.spans[procedure.ref] = range(first, len(self._entries))
         # The readings of one question ask for the same words again and again.
-        self._recent = lru_cache(_REMEMBERED)(self._match)
+        self._recent: dict[Hashable, Sequence[Match]] = {}
         self._wholes = frozenset(span.start for span in self.spans.values())
         self.vocabulary = TermVocabulary(self._used, self._broader)
         self._compounds = dict(self.vocabulary.compounds())
@@ -146,7 +146,12 @@ class TextIndex:
         that are `optional` count where a name has them, and are otherwise passed over.
         """
         refs = None if within is None else tuple(within)
-        return self._recent(tuple(self.vocabulary.read(text)), refs, steps, optional)
+        key = (tuple(self.vocabulary.read(text)), refs, steps, optional)
+        if (found := self._recent.get(key)) is None:
+            if len(self._recent) >= _REMEMBERED:
+                self._recent = {}
+            found = self._recent[key] = self._match(*key)
+        return found
 
     def _match(
         self,
@@ -269,6 +274,8 @@ class TextIndex:
         is_case = any(isinstance(each.step, Start) and not each.step.scope for each in having)
         is_noun = not sought.word.text.endswith("ed")
         is_usual = len(tasks) > 1 or (is_case and is_noun)
+        if sought.word.term in _OUTCOMES:  # "a refusal" is never a mere detail
+            return False
         return is_usual and all(name[0].term != term for names in tasks for name in names)
 
     def _coverage(self, name: Sequence[Word], hit: Collection[str]) -> tuple[float, bool]:

@@ -180,10 +180,11 @@ def _is_supposed(inquiry: QuestionContext, kind: Kind, phrase: str, topic: Topic
     """
     if _is_end(topic):
         return bool(inquiry.supposer().suppose(phrase))
-    if kind is not Kind.AFTER or (topic.headed and topic.score >= _SURE):
+    is_state = has("{stating}", phrase)  # "the data is complete" is not "Complete data"
+    if kind is not Kind.AFTER or (topic.headed and topic.score >= _SURE and not is_state):
         return False
-    is_state = not topic.headed and has("{stating}", phrase)
-    return any(each.assumed or is_state for each in inquiry.supposer().suppose(phrase)[:1])
+    supposed = inquiry.supposer().suppose(phrase)[:1]
+    return any(each.assumed or (is_state and not topic.headed) for each in supposed)
 
 
 def _is_bare(atlas: Atlas, kind: Kind, topic: Topic) -> bool:

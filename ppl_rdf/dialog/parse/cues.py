@@ -97,8 +97,10 @@ def _parts(pattern: str, outline: Outline) -> Mapping[str, str]:
     parts = {_PARTS[part]: name for part, name in zip(shape, said, strict=True) if part in _PARTS}
     if "role" not in parts:
         return parts
-    doer = compiled("(?:{auxiliary} )?(.+) {doing}").fullmatch(parts["role"])
-    return {**parts, "role": doer[1]} if doer else {}
+    doer = compiled("{doer}").fullmatch(parts["role"])
+    # "What is the fee if…" has no role, and what follows a condition would not miss one.
+    is_role = doer and (doer["deed"] or "condition" not in parts)
+    return {**parts, "role": doer["role"]} if doer and is_role else {}
 
 
 def unprefixed(text: str, is_named: Callable[[str], bool]) -> str:
