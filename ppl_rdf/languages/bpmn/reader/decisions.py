@@ -1,0 +1,45 @@
+"""The decision that a task asks for, as each engine writes it."""
+
+from ppl_rdf.languages.xml import Element, local_name
+from ppl_rdf.model.decisions import DecisionCall, ResultForm
+
+_CAMUNDA = "{http://camunda.org/schema/1.0/bpmn}"
+_FLOWABLE = ("{http://flowable.org/bpmn}", "{http://activiti.org/bpmn}")
+_CAMUNDA_FORMS = (ResultForm.SINGLE_ENTRY, ResultForm.SINGLE_RESULT, ResultForm.COLLECT_ENTRIES)
+_FLOWABLE_KEYS = ("decisionTableReferenceKey", "decisionServiceReferenceKey")
+# What can change a variable just before the decision reads it, or just after it is written.
+_BETWEEN = frozenset(
+    {"inputOutput", "ioMapping", "executionListener", "executionListeners"}
+    | {"preScript", "postScript"}
+)
+
+
+def decision_call(task: Element, kind: str) -> DecisionCall | None:
+    """The call of a business rule task, or of Flowable's service task of the type `dmn`."""
+    is_flowable = kind == "serviceTask" and any(task.get(f"{ns}type") == "dmn" for ns in _FLOWABLE)
+    if kind != "businessRuleTask" and not is_flowable:
+        return None
+    extensions = [each for holder in task.iterchildren("{*}extensionElements") for each in holder]
+    name, form, variable = _called(task, extensions)
+    mapped = any(local_name(each).endswith("LoopCharacteristics") for each in task) or any(
+        local_name(each) in _BETWEEN and (len(each) or each.attrib or (each.text or "").strip())
+        for each in extensions
+    )
+    return DecisionCall(name.strip(), form, variable.strip(), mapped) if name.strip() else None
+
+
+def _called(task: Element, extensions: list[Element]) -> tuple[str, ResultForm, str]:
+    if name := task.get(f"{_CAMUNDA}decisionRef"):
+        mapper = task.get(f"{_CAMUNDA}mapDecisionResult")
+        form = next((each for each in _CAMUNDA_FORMS if each == mapper), ResultForm.RESULT_LIST)
+        return name, form, task.get(f"{_CAMUNDA}resultVariable", "")
+    for each in extensions:
+        tag = local_name(each)
+        if tag in ("calledDecision", "calledDecisionId") and "spiffworkflow" in each.tag:
+            return each.get("decisionId") or each.text or "", ResultForm.PYTHON_OUTPUTS, ""
+        if tag == "calledDecision":
+            return each.get("decisionId", ""), ResultForm.VALUE, each.get("resultVariable", "")
+        if tag == "field" and each.get("name") in _FLOWABLE_KEYS:
+            given = each.get("stringValue") or each.get("expression")
+            return given or "".join(child.text or "" for child in each), ResultForm.OUTPUTS, ""
+    return "", ResultForm.VALUE, ""
