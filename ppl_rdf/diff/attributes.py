@@ -154,6 +154,9 @@ def _particulars(
             renamed = fold(action) != fold(step.label)
             called = re.sub(r"^[\w.-]+:", "", step.called_element)  # a prefix is only spelling
             yield from _said(action=renamed and action, call=called).items()
+            if asked := step.decision:
+                result = f"{asked.variable} ({asked.form})".strip()
+                yield from _said(decision=asked.name, decision_result=result).items()
         case Update():
             yield from _said(operation=step.operation).items()
             yield "condition", meanings.attribute(step.condition)

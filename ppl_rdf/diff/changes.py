@@ -16,6 +16,7 @@ from ppl_rdf.diff.attributes import (
     step_attributes,
 )
 from ppl_rdf.diff.correspondence import Correspondence, pair_procedures, pair_steps
+from ppl_rdf.diff.decisions import decision_changes
 from ppl_rdf.diff.order import (
     OrderChange,
     Version,
@@ -79,6 +80,7 @@ def compare(old: Catalog, new: Catalog) -> list[Change]:
         if (now := sorted(kept, key=lambda each: rank[each.ref])) != kept:
             text = f"alternatives are now tried in the order {', '.join(p.name for p in now)}"
             changes.append(Change("order", text, "", new.file(now[0]), now[0].position.line))
+    changes += (Change(*each) for each in decision_changes(old, new))
     sources = Correspondence(
         (s for s in old.sources if s.language), (s for s in new.sources if s.language)
     )
@@ -89,7 +91,8 @@ def compare(old: Catalog, new: Catalog) -> list[Change]:
         if first.language == second.language:
             changes += _source_changes(first, second, same, meanings)
     for kind, some in (("removed", sources.removed), ("added", sources.added)):
-        changes += [Change(kind, f"{kind} file", file=s.place) for s in some if not s.procedures]
+        empty = (source for source in some if not source.procedures and not source.decisions)
+        changes += [Change(kind, f"{kind} file", file=source.place) for source in empty]
     return changes
 
 

@@ -58,10 +58,8 @@ def decision_changes(old: Catalog, new: Catalog) -> Iterator[DecisionChange]:
         if isinstance(before.logic, DecisionTable) and isinstance(after.logic, DecisionTable):
             remarks += _table_changes(before.logic, after.logic)
         for kind, text, line in remarks:
-            place = (old if kind == "removed" else new).by_path[
-                (before if kind == "removed" else after).source
-            ].place
-            yield DecisionChange(kind, text, after.name, place, line or after.position.line)
+            source = old.by_path[before.source] if kind == "removed" else new.by_path[after.source]
+            yield DecisionChange(kind, text, after.name, source.place, line or after.position.line)
 
 
 def _differences(

@@ -69,6 +69,9 @@ BPMN = Language(
     roots=("definitions",),
     relink=Relink.AMONG_FILES,
 )
+DMN = Language(
+    "dmn", "DMN", "languages.dmn", (".dmn", ".dmn11.xml"), roots=("definitions",), writes=False
+)
 HDDL = Language("hddl", "HDDL", "languages.hddl", (".hddl",), writes=False, verbosity=1)
 PDDL = Language("pddl", "PDDL", "languages.hddl", (".pddl",), writes=False, verbosity=1)
 OWL_S = Language(
@@ -87,13 +90,14 @@ PROMELA = Language("promela", "Promela", "planning.export.promela", (".pml",), r
 
 LANGUAGES = (
     *(TURTLE, N_TRIPLES, RDF_XML, JSON_LD, TRIG, N_QUADS),
-    *(KIF, SPARK, BPMN, HDDL, PDDL, OWL_S, PNML, PSL, CSP, PROMELA),
+    *(KIF, SPARK, BPMN, DMN, HDDL, PDDL, OWL_S, PNML, PSL, CSP, PROMELA),
 )
 PROCEDURE_FORMATS = (BPMN, SPARK, OWL_S, KIF, PNML, PSL)  # in which one can be handed out alone
 READABLE = {language.name: language for language in LANGUAGES if language.reads}
 WRITABLE = {language.name: language for language in LANGUAGES if language.writes}
 
-_ROOT_NAMESPACES = {"definitions": "BPMN/", "RDF": "22-rdf-syntax-ns"}  # WSDL and DMN share one
+# Part of the namespace, where others have the same root element: WSDL has `definitions` too.
+_ROOT_NAMESPACES = {BPMN.name: "BPMN/", DMN.name: "/DMN/", RDF_XML.name: "22-rdf-syntax-ns"}
 
 
 def by_name(name: str, among: dict[str, Language]) -> Language:
@@ -127,5 +131,6 @@ def by_root(data: bytes) -> Language | None:
         if tags:
             break
     namespace, _, root = tags[0].rpartition("\n")
-    fits = not namespace or _ROOT_NAMESPACES.get(root, "") in namespace
-    return next((language for language in LANGUAGES if fits and root in language.roots), None)
+    rooted = (language for language in LANGUAGES if root in language.roots)
+    fitting = (e for e in rooted if not namespace or _ROOT_NAMESPACES.get(e.name, "") in namespace)
+    return next(fitting, None)

@@ -99,7 +99,9 @@ def refuse_leftovers(catalog: Catalog, named: Iterable[str], target: StrPath) ->
     real = os.path.realpath(target)
     if not os.path.exists(real) or real in map(os.path.realpath, named):
         return
-    models = [each for each in catalog.sources if each.procedures or each.declarations]
+    models = [
+        each for each in catalog.sources if each.procedures or each.declarations or each.decisions
+    ]
     places = {file: os.path.realpath(file) for file in {each.file for each in models}}
     left = [s for s in models if real in (places[s.file], os.path.dirname(places[s.file]))]
     if 0 < len(left) < len(models):

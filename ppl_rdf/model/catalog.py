@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from ppl_rdf._util.frozen import value
+from ppl_rdf.model.decisions import Decision, DecisionRef
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
-from ppl_rdf.model.iris import DEFAULT_BASE, escape, parts_prefix, procedure_iri
+from ppl_rdf.model.iris import DEFAULT_BASE, escape, parts_prefix, procedure_iri, source_iri
 from ppl_rdf.model.names import Name, fold
 from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Step, Task
@@ -29,6 +30,11 @@ class Catalog:
     @cached_property
     def procedures(self) -> Mapping[ProcedureRef, Procedure]:
         return {p.ref: p for source in self.sources for p in source.procedures}
+
+    @cached_property
+    def decisions(self) -> Mapping[DecisionRef, Decision]:
+        """The decisions, with the inputs and knowledge that they require."""
+        return {each.ref: each for source in self.sources for each in source.decisions}
 
     @cached_property
     def signatures(self) -> Mapping[Name, Declaration]:
@@ -64,6 +70,11 @@ class Catalog:
         """The IRI of a procedure, or of one of its steps."""
         iri = procedure.iri or procedure_iri(self.base_of(procedure.source), procedure.ref)
         return iri if step is None else step.iri or parts_prefix(iri) + escape(step.id)
+
+    def decision_iri(self, ref: DecisionRef) -> str:
+        """The IRI of a decision."""
+        prefix = parts_prefix(source_iri(self.base_of(ref.source), ref.source))
+        return f"{prefix}decision:{escape(ref.id)}"
 
     def file(self, procedure: Procedure) -> str:
         """The file to name in a message about this procedure."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ppl_rdf._util.frozen import replace, value
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Atom, Condition
+from ppl_rdf.model.decisions import Decision
 from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, Position
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Annotation, CueKind, ProcedureRef, Step
@@ -174,6 +175,7 @@ class Source:
     facts: tuple[Atom, ...] = ()
     messages: tuple[MessageFlow, ...] = ()
     problem: PlanningProblem | None = None
+    decisions: tuple[Decision, ...] = ()
     comment: str = ""
     annotations: tuple[Annotation, ...] = ()  # imports and exports too
     base: str = ""  # set where a graph has fixed the base of its IRIs

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ppl_rdf._util.frozen import value
 from ppl_rdf.model.conditions import Condition
+from ppl_rdf.model.decisions import DecisionCall
 from ppl_rdf.model.diagnostics import NOWHERE, Position
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.simplifications import Simplification
@@ -199,6 +200,7 @@ class Task(_Step):
     goal: CueKind | None = None
     called_element: str = ""  # the call as written; linking finds the callee
     callee: ProcedureRef | None = None
+    decision: DecisionCall | None = None
     repeat: Repeat | None = None
     compensates: bool = False
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ppl_rdf.graph.reader.decisions import read_decision_call
 from ppl_rdf.graph.reader.descriptions import (
     COMMENT,
     NodeDescription,
@@ -144,6 +145,7 @@ class ChartReader:
                     goal=about.choice("cueKind", CueKind),
                     called_element=about.text("calledElement"),
                     callee=None if callee is None else self._callees(callee),
+                    decision=read_decision_call(about),
                     repeat=self._repeat(about),
                     compensates=about.flag("compensates"),
                     **common,

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 import pyoxigraph as ox
 
 from ppl_rdf.graph.reader.charts import ChartReader, assign_ids
+from ppl_rdf.graph.reader.decisions import read_decisions
 from ppl_rdf.graph.reader.descriptions import (
     COMMENT,
     TYPE,
@@ -150,6 +151,7 @@ class SourceReader:
             facts=tuple(_fact(formulas, fact) for fact in graph.in_order(about.all("fact"))),
             messages=_messages(parts_of("MessageFlow"), prefix, rebuilt),
             problem=problems[0] if problems else None,
+            decisions=read_decisions(graph, parts, head.path),
             comment=about.wording(COMMENT),
             annotations=read_annotations(graph, about),
         )

@@ -98,7 +98,9 @@ def _state_table(out: TurtleWriter, stem: str, table: DecisionTable) -> None:
         out.state(name, index=index, sourceId=row.source_id, line=row.position.line or None)
         for side, cells in (("input", row.tests), ("output", row.outputs)):
             for place, cell in enumerate(cells):
-                _state_expression(out, name, f"ppl:{side}Entry", f"{name}:{side}{place}", cell, place)
+                _state_expression(
+                    out, name, f"ppl:{side}Entry", f"{name}:{side}{place}", cell, place
+                )
 
 
 def _state_column(out: TurtleWriter, node: str, column: Column, index: int) -> None:

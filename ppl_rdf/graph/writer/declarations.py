@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.graph.vocabulary import FORMAT_VERSION
+from ppl_rdf.graph.writer.decisions import state_decision
 from ppl_rdf.graph.writer.formulas import FormulaWriter, state_annotations
 from ppl_rdf.graph.writer.turtle import Mention, TurtleWriter
 from ppl_rdf.model.catalog import Catalog
@@ -46,6 +47,8 @@ def state_source(out: TurtleWriter, source: Source, catalog: Catalog) -> None:
         name = f"{declaration.declares.replace(' ', '-')}:{escape(declaration.name.key)}"
         names.add(name := unused(name, names))
         _state_declaration(out, declaration, f":{name}", node, index)
+    for index, decision in enumerate(source.decisions):
+        state_decision(out, decision, node, index)
     formulas = FormulaWriter(out)
     out.link(node, "ppl:fact", *(f":fact:{index}" for index in range(len(source.facts))))
     for index, fact in enumerate(source.facts):

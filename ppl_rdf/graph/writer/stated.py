@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from ppl_rdf.graph.writer.decisions import state_decision_call
 from ppl_rdf.graph.writer.formulas import FormulaWriter, state_annotations
 from ppl_rdf.graph.writer.turtle import TurtleWriter, literal
 from ppl_rdf.model.catalog import Catalog
@@ -168,6 +169,8 @@ def _state_particulars(proc: ProcedureWriter, step: Step, node: str, stem: str) 
                 calledElement=step.called_element,
                 compensates=step.compensates,
             )
+            if step.decision:
+                state_decision_call(out, node, step.decision, proc.catalog)
             if step.callee:
                 known = proc.catalog.procedures.get(step.callee)
                 iri = proc.catalog.iri(known) if known else procedure_iri(out.base, step.callee)

@@ -116,7 +116,9 @@ class _Reader:
         definitions = self.definitions
         own, foreign = set(), set()
         holders = definitions.children(element, "informationRequirement", "knowledgeRequirement")
-        for each in (each for holder in holders for each in definitions.children(holder, *_REQUIRED)):
+        for each in (
+            each for holder in holders for each in definitions.children(holder, *_REQUIRED)
+        ):
             href = each.get("href", "").strip()
             namespace, _, required = href.rpartition("#")
             is_here = namespace in ("", definitions.root.get("namespace"))

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypedDict, TypeVar
 
 from ppl_rdf.languages.bpmn.reader.agents import ASSIGNMENTS, PERFORMERS, assignee_names, performers
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
+from ppl_rdf.languages.bpmn.reader.decisions import decision_call
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of, text_of
 from ppl_rdf.languages.bpmn.reader.marks import UNATTACHED, marks
 from ppl_rdf.languages.bpmn.vocabulary import (
@@ -143,6 +144,7 @@ class NodeReader(NamedTuple):
         return Task(
             event_type=shared_by_label(label) if label else Name(node.id, self.space),
             called_element=details.called_element,
+            decision=decision_call(element, kind),
             repeat=details.repeat,
             compensates=compensates,
             **common,
