@@ -74,8 +74,9 @@ def follow(assumed: Assumed, caller: Procedure, task: Task, callee: Procedure) -
 
 def _rename(condition: Condition, names: Mapping[str, str]) -> Condition:
     match condition:
-        case Atom(predicate, arguments):
-            return Atom(predicate, tuple(_rename_term(term, names) for term in arguments))
+        case Atom(_, arguments):
+            renamed = tuple(_rename_term(term, names) for term in arguments)
+            return replace(condition, arguments=renamed, text="")
         case And(parts) | Or(parts):
             return type(condition)(tuple(_rename(part, names) for part in parts))
         case Not(operand):

@@ -6,7 +6,8 @@ from contextlib import suppress
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.graph.reader import Notation
 from ppl_rdf.graph.reader.sources import HANDWRITTEN
-from ppl_rdf.languages.expressions import parse_expression
+from ppl_rdf.languages.expressions import dialect_of, parse_expression, plain
+from ppl_rdf.languages.expressions.dialects import marked_dialect
 from ppl_rdf.languages.registry import BPMN, HDDL, PDDL, SPARK
 from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.conditions import (
@@ -20,6 +21,8 @@ from ppl_rdf.model.diagnostics import InputError
 
 # `(Ready)` and `(not (Ready))` are also infix, for a variable in brackets that nobody would write.
 _BARE_ATOM = re.compile(r"\s*(?:\((?:not|once)\s*)*\([^\W\d][\w-]*\)[\s)]*")
+_WRAPPED = re.compile(r"[$#]\{(.*)\}|=(.*)", re.DOTALL)
+_HYPHENATED = re.compile(r"\$\w+-\w")
 
 
 def parse(text: str) -> Condition:
@@ -41,12 +44,28 @@ def contradicts(text: str, tree: Condition, language: str) -> bool:
         return False
     if language in (HDDL.name, PDDL.name):
         return "imply" not in text.lower() and _words(text) != _words(_plain(tree))
-    if language not in (SPARK.name, BPMN.name, HANDWRITTEN) or parse_expression(text) == tree:
+    if language not in (SPARK.name, BPMN.name, HANDWRITTEN) or text == _plain(tree):
+        return False
+    if dialect_of(replace(tree, text=text)) is not None or _without_language(text) == tree:
         return False
     with suppress(InputError):
         if parse_condition(text) == tree:
             return False
-    return text != _plain(tree)
+    return True
+
+
+def current(text: str, tree: Condition, language: str) -> Condition:
+    """A stored condition, read again if it was stored without the rules of its text's language."""
+    is_marked = language == BPMN.name and (marked_dialect(text) or _HYPHENATED.search(text))
+    return parse_expression(text) if is_marked and _without_language(text) == tree else tree
+
+
+def _without_language(text: str) -> Condition | None:
+    """A text in the plain notation, as format version 1 first stored those of every language."""
+    wrapped = _WRAPPED.fullmatch(text)
+    with suppress(ValueError):
+        return plain.parse((wrapped[1] or wrapped[2] or "") if wrapped else text)
+    return None
 
 
 def _plain(tree: Condition) -> str:
@@ -61,4 +80,4 @@ def _words(text: str) -> list[str]:
     return [word for word in words if word not in ("and", "true")]
 
 
-NOTATION = Notation(parse, contradicts)
+NOTATION = Notation(parse, contradicts, current)

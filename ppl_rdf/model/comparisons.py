@@ -80,7 +80,8 @@ def evaluate(
         case Symbol():
             return None if term == NULL else term
         case Compound(functor, arguments):
-            given = [evaluate(each, values, coercion, call) for each in arguments]
+            inner = Coercion.NUMERIC if coercion is Coercion.TRUTH else coercion
+            given = [evaluate(each, values, inner, call) for each in arguments]
             value = _apply(functor, given, coercion)
             if value is not NotImplemented:
                 return value

@@ -43,8 +43,8 @@ def _parts(condition):
 @pytest.mark.parametrize(
     "text",
     [
-        *("", "the amount seems high", "a >", "a < b < c", "5", "a + 1", "${a} and ${b}", "'open"),
-        *("!a == b", "x in [1..5]", "${a ? b : c}", "/order/total > 5", "a > 1e999", "a > ²"),
+        *("", "the amount seems high", "a >", "5", "a + 1", "${a} and ${b}", "'open"),
+        *("!a == b", "/order/total > 5", "a > 1e999", "a > ²"),
         "(" * 500 + "a" + ")" * 500,
         "a = " + "+".join("1" * 500),
     ],

@@ -50,10 +50,12 @@ class Notation(NamedTuple):
     """How conditions are worded. The default knows no language, so it parses and checks nothing.
 
     `contradicts` tells whether a text, in a source's language, surely says other than a tree.
+    `current` gives a stored tree as its text is read today.
     """
 
     parse: Callable[[str], Condition] = lambda text: OpaqueCondition(text, text=text)
     contradicts: Callable[[str, Condition, str], bool] = lambda text, tree, language: False
+    current: Callable[[str, Condition, str], Condition] = lambda text, tree, language: tree
 
 
 class SourceContext(NamedTuple):
@@ -165,6 +167,8 @@ class FormulaReader:
                 condition = self._tree(about, min(kinds), text)
             if text and self._notation.contradicts(text, condition, self._language):
                 raise _disagreement(about, text, condition_text(replace(condition, text="")))
+            if not self._depth:
+                condition = self._notation.current(text, condition, self._language)
         elif text := text or about.label:
             condition = self._notation.parse(text)
             for name in condition_variables(condition):

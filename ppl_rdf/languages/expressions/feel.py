@@ -230,7 +230,7 @@ class _FeelParser(Tokens):
             words and self.next.isdecimal()
         ):
             words += self.take().split()
-        if not words:
+        if not words or words[0][0].isnumeric():
             raise self.unexpected()
         if len(words) > 1 and words[0] == "not":
             raise ValueError("`not` needs brackets")
@@ -275,7 +275,7 @@ def _has_value(term: Term, wanted: bool) -> Condition:
             first, second = _has_value(then, wanted), _has_value(otherwise, wanted)
             return Or((And((passes, first)), And((Not(passes), second))))
         case Compound("some" | "every" as word, (Variable(name) as each, items, test)):
-            among, bound = _atom("in", (each, items)), (Parameter(name),)
+            among, bound = Atom("in", (each, items)), (Parameter(name),)
             if (word == "some") == wanted:
                 return Exists(bound, And((among, _has_value(test, wanted))))
             return ForAll(bound, Or((Not(among), _has_value(test, wanted))))

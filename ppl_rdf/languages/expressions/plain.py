@@ -1,12 +1,14 @@
-"""Infix conditions, as process engines write them: `${a > 1 && b}`, FEEL and simple XPath."""
+"""Infix conditions in no language of their own: `amount > 1 && approved`.
+
+This is what users type, and what we write. It takes the spellings that the languages share, with
+no coercion, and refuses what they would read differently.
+"""
 
 import json
-import math
 import re
 from collections.abc import Callable
-from functools import lru_cache
 
-from ppl_rdf._util.frozen import replace
+from ppl_rdf.languages.expressions.syntax import MAX_DEPTH, YES, minus, number, within_length
 from ppl_rdf.model.conditions import (
     COMPARISONS,
     FALSE,
@@ -17,12 +19,12 @@ from ppl_rdf.model.conditions import (
     Exists,
     ForAll,
     Not,
-    OpaqueCondition,
     Or,
     condition_text,
 )
 from ppl_rdf.model.terms import (
     LIST,
+    NULL,
     Compound,
     Constant,
     Parameter,
@@ -32,14 +34,12 @@ from ppl_rdf.model.terms import (
     Verbatim,
 )
 
-_MAX_DEPTH = 40
 _NAME = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
 _TOKEN = re.compile(
     rf"""\s*( \d+(?:\.\d+)?(?:[eE][-+]?\d+)? | (?:\w+:(?=getDataObject)|\$)?{_NAME} | `[^`]+`
     | "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*' | [=!]==? | [<>]= | <> | && | \|\| | \S )""",
     re.VERBOSE,
 )
-_WRAPPED = re.compile(r"[$#]\{(.*)\}|=(.*)", re.DOTALL)
 _SPELLINGS = {
     **dict.fromkeys(("==", "===", "eq"), "="),
     **dict.fromkeys(("!==", "<>", "ne"), "!="),
@@ -51,24 +51,14 @@ _KEYWORDS = frozenset(
     | {"between", "instance", "if", "then", "else", "is", "div", "mod"}
 )
 _ARITHMETIC = (("+", "-"), ("*", "/", "%"))
-_YES = Constant(True)
 
 
-@lru_cache(maxsize=1024)
-def parse_expression(text: str) -> Condition:
-    """The condition that a text states, or an opaque one. Nothing is evaluated.
-
-    A variable that stands alone, `approved`, is the atom `approved = true`.
-    """
-    text = text.strip()
-    wrapped = _WRAPPED.fullmatch(text)
-    try:
-        parser = _InfixParser((wrapped[1] or wrapped[2] or "") if wrapped else text)
-        condition = parser.condition()
-        parser.expect("")
-    except ValueError:
-        condition = OpaqueCondition(text)
-    return replace(condition, text=text)
+def parse(text: str) -> Condition:
+    """The condition that a text states. Raises `ValueError` for what is not read."""
+    parser = _InfixParser(within_length(text))
+    condition = parser.condition()
+    parser.expect("")
+    return condition
 
 
 class _InfixParser:
@@ -99,7 +89,7 @@ class _InfixParser:
 
     def descend(self) -> None:
         self.depth += 1
-        if self.depth > _MAX_DEPTH:
+        if self.depth > MAX_DEPTH:
             raise ValueError("nested too deeply")
 
     def condition(self) -> Condition:
@@ -168,7 +158,7 @@ class _InfixParser:
             case Variable(name) if (
                 self.tokens[first : self.index] != name.split() or " " not in name
             ):
-                return Atom("=", (left, _YES))
+                return Atom("=", (left, YES))
             case Compound(functor, arguments) if self.tokens[first].strip("`") == functor:
                 return Atom(functor, arguments)
         raise ValueError("not a truth value")
@@ -192,11 +182,11 @@ class _InfixParser:
                 self.expect(")")
             return Constant(token == "true")
         if self.accept("null"):
-            return Symbol("null")
+            return NULL
         if self.accept("-"):
-            return Constant(-_number(self.take()))
+            return minus(number(self.take()))
         if token[:1].isdigit():
-            return Constant(_number(self.take()))
+            return number(self.take())
         if len(token) > 1 and token[0] in "'\"":
             return Constant(_unquote(self.take()))
         if self.accept("["):
@@ -229,13 +219,6 @@ class _InfixParser:
         return " ".join(words)
 
 
-def _number(token: str) -> int | float:
-    number = int(token) if token.isdecimal() else float(token)
-    if isinstance(number, float) and not math.isfinite(number):
-        raise ValueError("not a finite number")
-    return number
-
-
 def _unquote(token: str) -> str:
     controls = {"n": "\n", "r": "\r", "t": "\t"}
     return re.sub(r"""\\([nrt"'\\])""", lambda match: controls.get(match[1], match[1]), token[1:-1])
@@ -249,35 +232,29 @@ def _call(name: str, arguments: tuple[Term, ...]) -> Term:
             return Compound(name, arguments)
 
 
-def expression_text(condition: Condition) -> str:
-    """A condition in infix: as its source has it if that says the same, else in FEEL's style."""
-    if condition.text and parse_expression(condition.text) == condition:
-        return condition.text
-    return _infix(condition)
-
-
-def _infix(condition: Condition) -> str:
+def text_of(condition: Condition) -> str:
+    """A condition in this notation."""
     match condition:
         case And(()) | Or(()):
             return "true" if isinstance(condition, And) else "false"
         case And(parts) | Or(parts):
             word = " and " if isinstance(condition, And) else " or "
             return word.join(
-                _infix(part) if isinstance(part, Atom | Not) else f"({_infix(part)})"
+                text_of(part) if isinstance(part, Atom | Not) else f"({text_of(part)})"
                 for part in parts
             )
         case Not(operand):
-            return f"not({_infix(operand)})"
+            return f"not({text_of(operand)})"
         case Atom(predicate, (left, right)) if predicate in COMPARISONS:
             return f"{_term(left)} {predicate} {_term(right)}"
         case Atom(predicate, arguments):
             return _term(Compound(predicate, arguments))
         case Exists((), operand) | ForAll((), operand):
-            return _infix(operand)
+            return text_of(operand)
         case Exists(bound, operand) | ForAll(bound, operand):
             word = "some" if isinstance(condition, Exists) else "every"
             names = ", ".join(_quoted(variable.name) for variable in bound)
-            return f"{word} {names} satisfies {_infix(operand)}"
+            return f"{word} {names} satisfies {text_of(operand)}"
         case _:
             return condition_text(condition)
 

@@ -114,6 +114,8 @@ TESTS: Mapping[str, Callable[..., bool]] = {
     "HasSubset": lambda superset, subset: all(item in superset for item in subset),
     "StringStartsWith": str.startswith,
     "StringEndsWith": str.endswith,
+    "starts with": str.startswith,
+    "ends with": str.endswith,
     "Contains": operator.contains,
     "contains": operator.contains,
     "IntBetween": lambda low, number, high: type(number) is int and low <= number < high,

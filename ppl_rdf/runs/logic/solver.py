@@ -1,14 +1,17 @@
 """Evaluating terms, matching patterns, and finding the solutions of conditions in beliefs."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from functools import lru_cache
 from itertools import islice, product
 from typing import Any
 
 from ppl_rdf.languages.spark import parse_condition
+from ppl_rdf.model.comparisons import NoValueError, atom_holds
 from ppl_rdf.model.conditions import (
     And,
     Atom,
+    Coercion,
     Condition,
     Exists,
     ForAll,
@@ -21,6 +24,7 @@ from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.terms import (
     LIST,
+    NULL,
     Compound,
     Parameter,
     Symbol,
@@ -172,6 +176,9 @@ class Solver:
     def solve(self, condition: Condition, values: Values) -> Iterator[Values]:
         """Each way to extend the values so that the condition holds."""
         match condition:
+            case Atom() if self.on_data and condition.coercion:
+                if self._passes(condition, values):
+                    yield values
             case Atom():
                 yield from self._atom(condition, values)
             case And(parts):
@@ -192,6 +199,24 @@ class Solver:
                 yield from self.solve(Not(Exists(bound, Not(operand))), values)
             case _:
                 raise UndecidedError(f"{condition_text(condition)!r} cannot be evaluated")
+
+    def _passes(self, atom: Atom, values: Values) -> bool:
+        """Whether data pass a test that has the meaning of a process engine's language."""
+        data = {name: _datum(values[name]) for name in condition_variables(atom) if name in values}
+        if atom.coercion is Coercion.STRICT and NULL in atom.arguments:  # what is not set is null
+            data = dict.fromkeys(condition_variables(atom)) | data
+
+        def call(name: str, given: Sequence[Any]) -> Any:
+            arguments = tuple(from_python(float(v) if type(v) is Decimal else v) for v in given)
+            is_test = name == atom.predicate or name in TESTS
+            if is_test and name not in self.world.functions.keys() | FUNCTIONS.keys():
+                return self.first(Atom(name, arguments), {}) is not None
+            return _datum(self._apply(Compound(name, arguments)))
+
+        try:
+            return atom_holds(atom, data, call)
+        except NoValueError as fault:
+            raise UndecidedError(str(fault)) from None
 
     def _all(self, parts: Sequence[Condition], values: Values) -> Iterator[Values]:
         if self.ranges is not None:  # facts narrow variables far faster than their types do
@@ -297,6 +322,13 @@ class Solver:
         patterns = [resolve(term, values) for term in atom.arguments]
         known = [term if is_ground(term) else None for term in patterns]
         return patterns, world.beliefs.rows(name, known)
+
+
+def _datum(term: Term) -> Any:
+    """A value as `model.comparisons` takes it."""
+    if isinstance(term, Compound) and term.functor == LIST:
+        return [_datum(item) for item in term.arguments]
+    return None if term == NULL else to_python(term)
 
 
 def _call(name: str, function: Callable[..., Any], arguments: Sequence[Term]) -> Any:

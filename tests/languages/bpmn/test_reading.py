@@ -1,6 +1,6 @@
 import pytest
 
-from ppl_rdf.model.conditions import Answer, Atom, OpaqueCondition
+from ppl_rdf.model.conditions import Answer, Atom, Coercion, OpaqueCondition
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import MessageEnd
@@ -33,7 +33,7 @@ def test_the_conditions_of_a_choice():
     ).procedures[0]
     assert [(arc.condition, arc.otherwise, arc.rank) for arc in read.chart.arcs] == [
         (Answer("Paid?", "yes"), False, None),
-        (Atom(">", (Variable("total"), Constant(5))), False, None),
+        (Atom(">", (Variable("total"), Constant(5)), coercion=Coercion.TEXT), False, None),
         (None, True, None),
     ]
     assert [parameter.name for parameter in read.parameters] == ["total"]

@@ -4,16 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping
 
 from ppl_rdf._util.frozen import replace
+from ppl_rdf.languages.bpmn.reader.conditions import is_label, read_condition
 from ppl_rdf.languages.bpmn.reader.definitions import label_of, text_of
 from ppl_rdf.languages.bpmn.reader.nodes import FlowNode, NodeReader
 from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, NODES, SCOPES, look_up
-from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Answer, Condition, OpaqueCondition
 from ppl_rdf.model.diagnostics import InputError, warning
 from ppl_rdf.model.io import MAX_NESTING
-from ppl_rdf.model.names import Name, fold, unused
+from ppl_rdf.model.names import Name, collapse, fold, unused
 from ppl_rdf.model.steps import (
     End,
     Gateway,
@@ -157,6 +157,8 @@ class ProcessReader:
     def condition(self, flow: Element, label: str, source: Step, splits: bool) -> Condition | None:
         expression = next(self.definitions.children(flow, "conditionExpression"), None)
         text = "" if expression is None else text_of(expression)
+        if text and expression is not None and is_label(self.definitions, expression):
+            label, text = label or collapse(text), ""
         if isinstance(source, Gateway):
             if source.mode in (Mode.PARALLEL, Mode.DEFERRED):
                 if text:
@@ -164,8 +166,8 @@ class ProcessReader:
                 return None
             if not text:
                 return Answer(source.label, label) if splits and label else None
-        if text:
-            return parse_expression(text)
+        if text and expression is not None:
+            return read_condition(self.definitions, expression)
         if expression is not None and splits and isinstance(source, Task | Scope):
             # Drawn as a conditional flow, with the condition left to its label or unsaid.
             return Answer(source.label, label) if label else OpaqueCondition("")

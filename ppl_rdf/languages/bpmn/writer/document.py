@@ -12,7 +12,9 @@ from lxml import etree
 
 from ppl_rdf._util.xml_text import xml_characters
 from ppl_rdf.languages.bpmn.vocabulary import MODEL
+from ppl_rdf.languages.expressions import Dialect, dialect_of, expression_text, is_bare_words
 from ppl_rdf.languages.xml import Element, parse_xml
+from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import Annotation
 
@@ -69,9 +71,21 @@ def _qualified(tag: str) -> str:
     return f"{{{NAMESPACES[prefix or 'bpmn']}}}{name}"
 
 
-def add_expression(parent: Element, tag: str, text: str) -> None:
+def add_expression(parent: Element, tag: str, text: str, language: str = "") -> None:
     """Appends an element that holds a formal expression."""
-    add(parent, tag, text).set(f"{{{NAMESPACES['xsi']}}}type", "bpmn:tFormalExpression")
+    element = add(parent, tag, text, language=language)
+    element.set(f"{{{NAMESPACES['xsi']}}}type", "bpmn:tFormalExpression")
+
+
+def add_condition(parent: Element, tag: str, condition: Condition, is_formal: bool = True) -> None:
+    """Appends a condition, with its language if its syntax does not tell that.
+
+    Where bare words would be read as a label, `is_formal` is false, and they get a language too.
+    """
+    text, dialect = expression_text(condition), dialect_of(condition)
+    if not (dialect or is_formal) and is_bare_words(text):
+        dialect = Dialect.OTHER
+    add_expression(parent, tag, text, dialect.value if dialect else "")
 
 
 def describe(element: Element, comment: str, annotations: Iterable[Annotation] = ()) -> None:

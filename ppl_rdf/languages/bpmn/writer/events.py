@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 
 from ppl_rdf.languages.bpmn.vocabulary import FAILURES, NAMED_TRIGGERS, TRIGGERS, timer_tag
-from ppl_rdf.languages.bpmn.writer.document import BpmnDocument, add, add_expression
-from ppl_rdf.languages.expressions import expression_text
+from ppl_rdf.languages.bpmn.writer.document import BpmnDocument, add, add_condition, add_expression
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.steps import (
     End,
@@ -44,9 +43,10 @@ def add_definitions(
     for trigger in triggers:
         kind, name = trigger.kind, trigger.name
         definition = add(element, _DEFINITIONS[kind])
-        if kind is TriggerKind.CONDITION:
-            text = "" if trigger.condition is None else expression_text(trigger.condition)
-            add_expression(definition, "condition", text)
+        if kind is TriggerKind.CONDITION and trigger.condition is not None:
+            add_condition(definition, "condition", trigger.condition)
+        elif kind is TriggerKind.CONDITION:
+            add_expression(definition, "condition", "")
         elif kind is TriggerKind.TIMER and name:
             add_expression(definition, dict(event.annotations).get("timer", timer_tag(name)), name)
         elif kind is TriggerKind.LINK:

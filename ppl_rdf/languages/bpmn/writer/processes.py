@@ -21,6 +21,7 @@ from ppl_rdf.languages.bpmn.vocabulary import (
 from ppl_rdf.languages.bpmn.writer.document import (
     BpmnDocument,
     add,
+    add_condition,
     add_expression,
     describe,
     xml_id,
@@ -172,7 +173,7 @@ class ProcessWriter:
         if arc.condition is None or arc.otherwise:
             return
         if not isinstance(arc.condition, Answer):
-            add_expression(flow, "conditionExpression", expression_text(arc.condition))
+            add_condition(flow, "conditionExpression", arc.condition, self.procedure.executable)
             return
         flow.set("name", arc.label or arc.condition.answer)
         if not isinstance(self.chart[arc.source], Gateway):
@@ -287,7 +288,7 @@ def _add_loop(activity: Element, repeat: Repeat, notes: Mapping[str, str]) -> No
         maximum = notes.get("loopMaximum", "")
         loop = add(activity, "standardLoopCharacteristics", testBefore=before, loopMaximum=maximum)
         if repeat.condition is not None:
-            add_expression(loop, "loopCondition", expression_text(repeat.condition))
+            add_condition(loop, "loopCondition", repeat.condition)
         return
     in_turn = str(repeat.repetition is Repetition.EACH).lower()
     loop = add(activity, "multiInstanceLoopCharacteristics", isSequential=in_turn)
