@@ -21,6 +21,7 @@ from ppl_rdf.dialog.resolve.topics import (
     readings,
     shares_a_word,
     topics,
+    united,
 )
 
 _UNDERGOING = re.compile(r"(?:\w+ly |always |ever )?(?:be|being|gets?|\w+ed)\b", re.I)
@@ -94,7 +95,7 @@ class QuestionContext(NamedTuple):
         for agent, action in self.doers(phrase):
             if _SEVERAL.search(agent):
                 return None
-            found = self.lookup()(action, None)
+            found = united(self.lookup()(action, None))
             # In "does the customer form need signing?", the customer is part of the task's name.
             if len(found) == 1 and (" by " in phrase or not shares_a_word(found[0], agent)):
                 done = performers.done_by(self.atlas, found[0], agent)

@@ -107,6 +107,8 @@ def answers(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
     if kind in (Kind.HOW, Kind.AFTER) and _is_supposed(inquiry, kind, phrase, found[0].topic):
         yield from what_if.answers(inquiry, WhatIf(phrase))
         return
+    if kind is Kind.REMAINING and _is_end(found[0].topic):
+        raise MisreadError(f"{found[0].topic} is an end. Name the step that you mean.")
     if kind is Kind.HOW and all(_is_end(each.topic) for each in found):
         kind = Kind.BEFORE  # an end is not done, but reached
     if kind is Kind.LAST and all(prefer_procedures(each.topic) < 1 for each in found):

@@ -63,6 +63,8 @@ _Two = tuple[Topic, Topic]
 def answers(inquiry: QuestionContext, question: TwoSteps) -> Iterator[Answer]:
     """Either half may name a step, or the way that a choice goes: "without being approved"."""
     sides = _sides(inquiry, question)
+    if question.kind is Kind.BOTH:  # "both approved and refused" speaks of outcomes
+        sides = [[topic for topic in side if topic.branches] or side for side in sides]
     pairs = [(one, other) for one, other in product(*sides) if _differ(one, other)]
     if not pairs:
         raise MisreadError(f"Both halves of that seem to name {sides[0][0]}.")

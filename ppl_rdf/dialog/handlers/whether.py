@@ -10,7 +10,7 @@ from ppl_rdf.dialog.answers.atlas import job_name
 from ppl_rdf.dialog.answers.may_must import goes_so, jobs_for, occurs
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext, understood
 from ppl_rdf.dialog.handlers.what_if import untested
-from ppl_rdf.dialog.parse.lexicon import SUPPOSING, denies
+from ppl_rdf.dialog.parse.lexicon import SUPPOSING, denies, has
 from ppl_rdf.dialog.parse.parser import supposing
 from ppl_rdf.dialog.parse.quantities import MARKED_QUANTITY
 from ppl_rdf.dialog.questions import Kind, Occurrence
@@ -28,7 +28,7 @@ from ppl_rdf.dialog.resolve.topics import (
 )
 from ppl_rdf.model import conditions
 from ppl_rdf.text.case_nouns import is_person
-from ppl_rdf.text.words import tokens, words
+from ppl_rdf.text.words import root, terms, tokens, words
 
 KINDS = {
     Kind.MIGHT: "Might {} occur in {}",
@@ -65,7 +65,8 @@ def answers(inquiry: QuestionContext, question: Occurrence) -> Iterator[Answer]:
         asked, best = _by_outcome(inquiry, question.step, look_up)
     if best:
         return _occurrences(inquiry, question, asked, best)
-    ways = () if question.condition else inquiry.supposer().suppose(question.step)
+    is_placed = question.condition or has("{lead_up}", question.step)
+    ways = () if is_placed else inquiry.supposer().suppose(question.step)
     if choices := [a for way in ways if (a := goes_so(inquiry.atlas, question.kind, way, None))]:
         return iter(choices)
     raise refusal or nothing_fits(inquiry.atlas, question.step)
@@ -165,7 +166,12 @@ def _occurrences(
             # "Approve loan" may always occur, though "Approved?" can be answered no.
             for way in inquiry.supposer().suppose(phrase, atlas.below(job))[:1]:
                 choice = goes_so(atlas, kind, way, supposed)
-                if choice and (denies(phrase) or choice.verdict is not found.verdict):
+                # "Compare amounts" is not "match?", though the two words can stand for each other.
+                is_other = terms(topic.name) <= terms(phrase) and not any(
+                    root(term) == root(own) for term in terms(phrase) for own in terms(str(way))
+                )
+                is_rival = choice and choice.verdict is not found.verdict and not is_other
+                if choice and (denies(phrase) or is_rival):
                     choices[choice.understood] = choice
     yield from choices.values()
 
