@@ -22,6 +22,8 @@ def library():
         ("Can it be paid with no review?", "Can it be paid without a review?"),
         ("What does it take to get it archived?", "What are the prerequisites for archiving?"),
         ("What has to be true for it to be paid?", "What are the prerequisites for paying?"),
+        ("How can it end up being archived?", "What are the prerequisites for archiving?"),
+        ("Can I keep reviewing?", "Can the review repeat?"),
         ("The boss says the invoice is rejected. What now?", "What if the invoice is rejected?"),
     ],
 )
@@ -59,6 +61,7 @@ def test_a_word_that_is_passed_over_is_named(library, question, plain, spare):
         "Who archives the unsigned invoice?",
         "What if the invoice approval is doubtful?",  # it may turn the clause round
         "What if the courier is delayed?",
+        "Who gets told about the invoice?",  # it asks to whom
         "What is the fee if the invoice is rejected?",  # it is no role
         "Can it be archived twice after the review?",  # a cue that no row allows
     ],

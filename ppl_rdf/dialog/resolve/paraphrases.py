@@ -57,7 +57,10 @@ _OUTCOMES = [
         ),
         (r"(?:go|goes|went|gone) badly", ["failed"]),
         (r"(?:says?|said) no", ["rejects"]),
-        (r"(?:says?|said) yes|(?:g[ia]ven?|g[eo]t)s? the (?:green light|go.?ahead)", ["approves", "accepts"]),
+        (
+            r"(?:says?|said) yes|(?:g[ia]ven?|g[eo]t)s? the (?:green light|go.?ahead)",
+            ["approves", "accepts"],
+        ),
         (r"unhappy with|objects? to", ["rejects"]),
         (r"(?:happy|satisfied|fine) with|agree[ds]? (?:to|with)", ["accepts"]),
         (OUT_OF, ["not enough", "not available"]),
