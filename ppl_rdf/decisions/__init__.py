@@ -1,0 +1,1 @@
+"""What decisions mean: evaluating them, checking their tables, and linking tasks to them."""
