@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.languages.project import Project
@@ -296,6 +297,12 @@ class Library:
         followed = self.catalog.find(procedure) if procedure else None
         return replay(self.catalog, log if isinstance(log, Log) else read_log(log), followed)
 
+    def decide(self, decision: str, inputs: Mapping[str, object] | None = None) -> Any:
+        """The value of a DMN decision for these inputs. Both are plain values, lists and dicts."""
+        from ppl_rdf.decisions.decide import decide
+
+        return decide(self.catalog, decision, inputs or {}).value
+
     # Plain words
 
     @cached_property
@@ -392,8 +399,16 @@ class Library:
         return Analysis(self._catalog)
 
     def check(self, *procedures: str, budget: int = BUDGET) -> CheckReport:
-        """Deadlocks and other faults, with witnesses, in the named procedures or in all."""
-        return self.analysis.within(budget).check(self._named(procedures))
+        """Deadlocks and other faults, with witnesses, in the named procedures or in all.
+
+        With no names, decision tables are checked too.
+        """
+        report = self.analysis.within(budget).check(self._named(procedures))
+        if procedures or not self.catalog.decisions:
+            return report
+        from ppl_rdf.decisions.check import check_tables
+
+        return replace(report, tables=check_tables(self.catalog, budget))
 
     def check_rules(
         self, files: Paths | None = None, *procedures: str, budget: int = BUDGET

@@ -124,7 +124,8 @@ class Corpus(ExitStack):
     def check(self, budget: int = BUDGET) -> CheckReport:
         """The verdict on each procedure. A result's `procedure` comes without its chart."""
         parts = self._results(partial(check, budget))
-        return CheckReport(tuple(result for part in parts for result in part))
+        results = tuple(result for part in parts for result in part.results)
+        return CheckReport(results, tuple(table for part in parts for table in part.tables))
 
     def _results(self, job: Job) -> Sequence[Any]:
         for _ in self._pipeline.work(job, self.base):

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.game.moves import Endings
-from ppl_rdf.behaviour.soundness.report import CheckResult
+from ppl_rdf.behaviour.soundness.report import CheckReport, CheckResult
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.bulk.tasks import JobResult
+from ppl_rdf.decisions.check import check_tables
 from ppl_rdf.graph.shacl import validation
 from ppl_rdf.graph.syntaxes import serialize
 from ppl_rdf.graph.writer.declarations import hierarchies, state_shared
@@ -83,7 +84,8 @@ def check(
             [each for each in results if each.procedure.source == source.path], outline
         )
         endings = {p.ref: analysis.endings(p) for p in source.procedures}
-        yield JobResult(endings, result=found)
+        tables = check_tables(catalog, budget, [source])
+        yield JobResult(endings, result=CheckReport(tuple(found), tables))
 
 
 def _analysis(

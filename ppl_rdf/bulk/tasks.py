@@ -9,7 +9,7 @@ from ppl_rdf.bulk.build_cache import Entry, pack, unpack
 from ppl_rdf.graph.mapping.edits import edited
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.registry import READABLE
-from ppl_rdf.loading.parse import ReadOptions, linker, parse_data
+from ppl_rdf.loading.parse import ReadOptions, decision_keys, decision_linker, linker, parse_data
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, PplError
 from ppl_rdf.model.sources import DeclarationKind, Source
@@ -76,13 +76,14 @@ def parse(reading: ReadOptions, files: Sequence[tuple[File, bytes, bytes]]) -> l
 def _parsed(source: Source, stamp: bytes) -> Entry:
     language = READABLE[source.language].load()
     offers, wants = set(language.exports(source)), language.imports([source])(source)
+    wants = wants | decision_keys(source)
     return Entry(source.path, stamp, pack(source.outline()), b"", pack(source), offers, wants)
 
 
 def link(batch: Batch) -> list[Entry]:
     """Links each source. One that turns out to want more comes back with only its `wants`."""
     own, everything = batch.sources()
-    linked = linker(everything)
+    linked, decided = linker(everything), decision_linker(everything)
     languages = {READABLE[source.language].load() for source in own}
     imports = {language: language.imports(everything) for language in languages}
     given = {entry.path: entry for entry in batch.entries}
@@ -92,7 +93,7 @@ def link(batch: Batch) -> list[Entry]:
         if more := wants(source).difference(entry.wants):
             entries.append(Entry(source.path, b"", wants=more))
             continue
-        source = linked(source)
+        source = decided(linked(source))
         if _adds_types(source):
             raise NeedsWholeLibraryError(source.file)
         notes = pack(source.diagnostics) if source.diagnostics else b""

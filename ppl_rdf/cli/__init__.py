@@ -34,6 +34,7 @@ COMMANDS = {
     "ask": "answer a question in plain words",
     "find": "search for procedures",
     "run": "execute a procedure",
+    "decide": "evaluate a DMN decision",
     "replay": "replay an event log against a model",
     "learn": "propose revised procedures from traces",
     "plan": "find an optimal plan for a PDDL problem",

@@ -101,7 +101,9 @@ class Unfolding:
         results: list[dict[str, Mapping[str, Term]]] = [{}]  # of each premise, by decision
         for each in needed:
             premises = [
-                premise._replace(terms={n: t for r in each.requires for n, t in own.get(r, {}).items()})
+                premise._replace(
+                    terms={n: t for r in each.requires for n, t in own.get(r, {}).items()}
+                )
                 for premise, own in zip(premises, results, strict=True)
             ]
             if each is decision:
@@ -136,7 +138,9 @@ class Unfolding:
 
     def _ways(self, decision: Decision, premises: Sequence[Premise]) -> Iterator[Way]:
         logic = decision.logic
-        if logic is None or (isinstance(logic, DecisionTable) and not effective_policy(logic).single):
+        if logic is None or (
+            isinstance(logic, DecisionTable) and not effective_policy(logic).single
+        ):
             raise OpaqueError("its result is not that of one row")
         yield from (Way(p.conditions, None, p.failure) for p in premises if p.failure)
         premises = [each for each in premises if not each.failure]
@@ -189,7 +193,9 @@ class Unfolding:
             subject = substituted(self._syntax.value(heading), terms)
             if heading.dialect != cell.dialect and not isinstance(subject, Variable | Constant):
                 return OpaqueCondition(text)
-            test = substituted(test, terms | dict.fromkeys((SUBJECT.name, column.item.name), subject))
+            test = substituted(
+                test, terms | dict.fromkeys((SUBJECT.name, column.item.name), subject)
+            )
             passed = _holds(test, cell.dialect)
         except OpaqueError:
             return OpaqueCondition(text)
@@ -219,7 +225,9 @@ class Unfolding:
                 matches = self.row_conditions(table, premise)
             if own is None:
                 result = Evaluated(table_value(table, policy, fallback), (), fallback)
-                yield Way((*premise.conditions, *map(negation, matches)), result, f"no row of {name}")
+                yield Way(
+                    (*premise.conditions, *map(negation, matches)), result, f"no row of {name}"
+                )
                 continue
             label, given = f"row {number + 1} of {name}", (*premise.conditions, matches[number])
             earlier, clashing = ([matches[n] for n in each] for each in rivals[number])
@@ -268,13 +276,17 @@ def _holds(term: Term, dialect: str) -> Condition:
     if _has_unknown(term):
         raise OpaqueError("it tests a computed value")
     with suppress(OpaqueError):
-        if not any(term_variables(term)) and isinstance(value := constant(term, dialect), bool | None):
+        if not any(term_variables(term)) and isinstance(
+            value := constant(term, dialect), bool | None
+        ):
             return TRUE if value else FALSE
     return condition(term, dialect)
 
 
 def _has_unknown(term: Term) -> bool:
-    return term == UNKNOWN or (isinstance(term, Compound) and any(map(_has_unknown, term.arguments)))
+    return term == UNKNOWN or (
+        isinstance(term, Compound) and any(map(_has_unknown, term.arguments))
+    )
 
 
 def _fixed(term: Term, dialect: str, item: DataItem) -> Value:

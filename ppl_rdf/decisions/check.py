@@ -76,9 +76,14 @@ class _TableCheck:
     def opaque_parts(self) -> Iterator[str]:
         syntax, rows = self.requirements.syntax, self.table.rows
         cells = {c: n for n in members(self.regions.unsure) for c in rows[n].tests}
-        parts = [(syntax.value, "an input", c.expression) for c in self.table.inputs if c.expression]
+        parts = [
+            (syntax.value, "an input", c.expression) for c in self.table.inputs if c.expression
+        ]
         reasons = []
-        for parse, where, each in [*parts, *((syntax.test, f"row {n + 1}", c) for c, n in cells.items())]:
+        for parse, where, each in [
+            *parts,
+            *((syntax.test, f"row {n + 1}", c) for c, n in cells.items()),
+        ]:
             try:
                 parse(each)
             except OpaqueError as fault:
@@ -160,7 +165,9 @@ class _TableCheck:
 
     def overlap(self, first: int, second: int, example: Example, *, is_sure: bool) -> TableProblem:
         policy = self.table.hit_policy
-        text = f"overlap: rows {first + 1} and {second + 1} {'' if is_sure else 'may '}both match {{}}"
+        text = (
+            f"overlap: rows {first + 1} and {second + 1} {'' if is_sure else 'may '}both match {{}}"
+        )
         text += " with different outputs" if policy is HitPolicy.ANY else ""
         text += f", which the hit policy {policy} forbids"
         text += "" if self.policy is policy else "; SpiffWorkflow takes the first"

@@ -92,7 +92,9 @@ def as_called(decision: Decision, call: DecisionCall) -> Decision:
     return decision
 
 
-def written_variables(decision: Decision, call: DecisionCall, result: Evaluated) -> dict[str, Value]:
+def written_variables(
+    decision: Decision, call: DecisionCall, result: Evaluated
+) -> dict[str, Value]:
     """The variables that a task sets from the result of its decision. Raises `OpaqueError`."""
     table = decision.logic if isinstance(decision.logic, DecisionTable) else None
     is_python = call.form is ResultForm.PYTHON_OUTPUTS

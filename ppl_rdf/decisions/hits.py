@@ -31,7 +31,9 @@ def rank(table: DecisionTable, outputs: Outputs, syntax: Syntax) -> tuple[int, .
     for column, value in zip(table.outputs, outputs, strict=True):
         if column.item.allowed:
             test = syntax.test(Expression(column.item.allowed))
-            listed = test.arguments if isinstance(test, Compound) and test.functor == "or" else [test]
+            listed = (
+                test.arguments if isinstance(test, Compound) and test.functor == "or" else [test]
+            )
             scope = Scope({SUBJECT.name: value})
             passed = [evaluate(each, scope, Dialect.FEEL) is True for each in listed]
             if not any(passed):

@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import cache
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf._util.spelling import did_you_mean, nearest
 from ppl_rdf.decisions.alternatives import Unfolding
 from ppl_rdf.decisions.decide import as_called
 from ppl_rdf.decisions.requirements import Requirements, result_names, shared_outputs
@@ -111,7 +110,10 @@ def _inputs(decision: Decision, requirements: Requirements) -> Iterator[str]:
         values.update(column.expression for column in (*logic.inputs, *logic.outputs))
         values.update(cell for row in logic.rows for cell in row.outputs)
         tests.update(cell for row in logic.rows for cell in row.tests)
-    for parse, expressions in ((requirements.syntax.test, tests), (requirements.syntax.value, values)):
+    for parse, expressions in (
+        (requirements.syntax.test, tests),
+        (requirements.syntax.value, values),
+    ):
         for expression in filter(None, expressions):
             with suppress(OpaqueError):
                 names = term_variables(parse(expression))

@@ -17,7 +17,7 @@ from ppl_rdf.decisions.regions import Regions
 from ppl_rdf.decisions.requirements import Requirements, result_names, shared_outputs
 from ppl_rdf.decisions.syntax import OpaqueError
 from ppl_rdf.decisions.values import Value
-from ppl_rdf.model.conditions import And, Condition, Not, Or, condition_variables
+from ppl_rdf.model.conditions import And, Condition, Not, condition_variables
 from ppl_rdf.model.decisions import DataItem, Decision, DecisionKind, DecisionTable, Expression
 
 _STEPS_PER_STATE = 200  # of the search among boxes, for each state of the budget
@@ -112,7 +112,10 @@ class TableQuestions:
             self._questions -= 1
             if self._questions < 0:
                 raise BudgetError
-            asked = [*(rows[n] for n in members(matching)), *(Not(rows[n]) for n in members(failing))]
+            asked = [
+                *(rows[n] for n in members(matching)),
+                *(Not(rows[n]) for n in members(failing)),
+            ]
             asked += [given] if any_null else [given, declared]
             solution = (with_null if any_null else solver).solve(asked)
             if solution.satisfiable:

@@ -56,7 +56,9 @@ def _term(expression: Expression, names: Collection[str], *, is_test: bool) -> T
     try:
         match dialect:
             case Dialect.FEEL:
-                return feel.parse_tests(text, SUBJECT, names) if is_test else feel.parse(text, names)
+                return (
+                    feel.parse_tests(text, SUBJECT, names) if is_test else feel.parse(text, names)
+                )
             case Dialect.PYTHON:
                 return python.parse(_python_test(text) if is_test else text)
             case Dialect.JUEL | Dialect.FLOWABLE if wrapped := _WRAPPED.fullmatch(text):
@@ -98,6 +100,7 @@ def condition(term: Term, dialect: str) -> Condition:
 
 def in_python(table: DecisionTable) -> DecisionTable:
     """A table as SpiffWorkflow reads it, which takes every expression for Python."""
+
     def cells(expressions: Iterable[Expression]) -> tuple[Expression, ...]:
         return tuple(Expression(each.text, Dialect.PYTHON.value) for each in expressions)
 

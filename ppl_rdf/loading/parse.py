@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ppl_rdf._util.frozen import replace
@@ -128,6 +129,7 @@ def assemble(parsed: Iterable[Parsed], base: str | None, reading: ReadOptions) -
         again.add(Relink.AMONG_FILES)
     relinked = {name for name, language in READABLE.items() if language.relink in again}
     ordered = [s if s.path in linked and s.language not in relinked else link(s) for s in ordered]
+    ordered = [*map(decision_linker(ordered), ordered)]
     fixed = next((source.base for source in ordered if source.base), DEFAULT_BASE)
     base = check_base(base) if base else None
     return Loaded(Catalog(_with_base_notes(ordered, base), base or fixed), tuple(errors))
@@ -159,6 +161,24 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
         return replace(source, diagnostics=in_file(source.diagnostics, source.file))
 
     return link
+
+
+def decision_keys(source: Source) -> set[str]:
+    """The keys of the decisions that the tasks of a source ask for."""
+    tasks = (task for procedure in source.procedures for task in procedure.chart.tasks)
+    return {f"decision {task.decision.name}" for task in tasks if task.decision}
+
+
+def decision_linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
+    """Links any one source to decisions. An export holds no alternatives, so it needs this too."""
+
+    @cache
+    def made() -> Callable[[Source], Source]:
+        from ppl_rdf.decisions import linking
+
+        return linking.linker(outlines)
+
+    return lambda source: made()(source) if decision_keys(source) else source
 
 
 def check_base(base: str) -> str:

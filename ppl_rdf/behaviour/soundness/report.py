@@ -10,6 +10,7 @@ from ppl_rdf.behaviour.report_format import Json, indent, summary_line
 from ppl_rdf.behaviour.soundness.faults import (
     ProblemKind,
 )
+from ppl_rdf.behaviour.soundness.table_report import TableResult
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.behaviour.witnesses import Mention, Run, described
 from ppl_rdf.model.sources import Procedure
@@ -137,14 +138,16 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class CheckReport:
-    """The result of checking each of some procedures."""
+    """The result of checking each of some procedures and decision tables."""
 
     results: tuple[CheckResult, ...]
+    tables: tuple[TableResult, ...] = ()
 
     @property
     def sound(self) -> bool:
-        """Whether every procedure is known to be sound."""
-        return all(result.verdict is Verdict.SOUND for result in self.results)
+        """Whether every procedure and table is known to be sound."""
+        verdicts = [result.verdict for result in self.results] + [t.verdict for t in self.tables]
+        return all(verdict is Verdict.SOUND for verdict in verdicts)
 
     def details(self) -> list[str]:
         """The text of the results that have something to say.
@@ -162,13 +165,19 @@ class CheckReport:
             untimed = [step for result in results for step in result.untimed]
             if untimed and all(result.verdict is not Verdict.UNSOUND for result in results):
                 lines.append(f"{untimed[0].place}: advice: {_advice(untimed)}")
-        return lines
+        return lines + [str(t) for t in self.tables if t.problems or t.warnings or t.notes]
 
     def __str__(self) -> str:
-        return "\n".join([*self.details(), tally([result.verdict for result in self.results])])
+        lines = self.details()
+        if self.results or not self.tables:
+            lines.append(tally([result.verdict for result in self.results]))
+        if self.tables:
+            lines.append(summary_line("decision table", [t.verdict for t in self.tables], Verdict))
+        return "\n".join(lines)
 
     def to_json(self) -> Json:
-        return {"results": [result.to_json() for result in self.results]}
+        tables: Json = {"tables": [t.to_json() for t in self.tables]} if self.tables else {}
+        return {"results": [result.to_json() for result in self.results]} | tables
 
 
 def tally(verdicts: Sequence[str]) -> str:

@@ -49,6 +49,11 @@ def _suites(rules: RulesReport | None, soundness: CheckReport | None) -> dict[st
             name, _AS_FOR_RULES[each.verdict], message, str(each), each.file, line, each.iri
         )
         suites.setdefault(_SOUNDNESS, []).append(test)
+    for table in soundness.tables if soundness else ():
+        name, verdict = f"{table.decision.source}: {table.name}", _AS_FOR_RULES[table.verdict]
+        message = next(iter([*(p.message for p in table.problems), *table.notes]), "")
+        test = _Test(name, verdict, message, str(table), table.file, table.line, table.iri)
+        suites.setdefault("Decision tables", []).append(test)
     for result in rules.results if rules else ():
         suites.setdefault(result.rule.name, []).extend(_tests(result))
     return suites

@@ -73,6 +73,11 @@ def _ask(
 ) -> Result:
     """The result of an action. One that nobody performs succeeds, unless a value is due."""
     action, turn = run.given(run.actions, step, number)
+    call = step.decision if action is None and isinstance(step, Task) else None
+    if call and call.ref and not call.mapped:
+        from ppl_rdf.runs.engine.decisions import decision_result
+
+        return decision_result(run, frame, step, call, run.catalog.decisions[call.ref])
     if action is None:
         wanted = [] if frame.program.on_data else [t for t in terms if not is_ground(t)]
         if wanted or isinstance(step, OpaqueStep):
