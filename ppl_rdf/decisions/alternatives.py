@@ -52,6 +52,8 @@ MAX_OVERLAPS = 20_000
 
 UNKNOWN = Verbatim("a computed value")
 
+_TESTS = (*COMPARISONS, "not")
+
 
 class Way(NamedTuple):
     """When a decision has some result, parts of which may be `UNKNOWN`. With none, it fails."""
@@ -164,7 +166,7 @@ class Unfolding:
                 test = _holds(term.arguments[0], logic.dialect)
                 pending.append(((*given, negation(test)), term.arguments[2]))
                 pending.append(((*given, test), term.arguments[1]))
-            elif functor in (*COMPARISONS, "not") or (functor in ("and", "or") and _is_feel(logic)):
+            elif functor in _TESTS or (functor in ("and", "or") and _is_feel(logic)):
                 true, false = (_holds(t, logic.dialect) for t in (term, Compound("not", (term,))))
                 yield Way((*given, true), Evaluated(True), label)
                 yield Way((*given, false), Evaluated(False), label)
@@ -275,6 +277,9 @@ def _is_feel(expression: Expression) -> bool:
 def _holds(term: Term, dialect: str) -> Condition:
     if _has_unknown(term):
         raise OpaqueError("it tests a computed value")
+    match term:  # a column whose input is a test itself
+        case Compound("=", (Compound(sign) as test, Constant(bool(wanted)))) if sign in _TESTS:
+            return _holds(test if wanted else Compound("not", (test,)), dialect)
     with suppress(OpaqueError):
         if not any(term_variables(term)) and isinstance(
             value := constant(term, dialect), bool | None

@@ -72,7 +72,7 @@ def connective(word: str, operands: Iterable[Value]) -> bool | None:
 
 
 def compare(sign: str, left: Value, right: Value, dialect: str) -> bool | None:
-    """A comparison. In FEEL it is null where the values cannot be compared."""
+    """A comparison. Values of different types are refused, as engines differ on them."""
     if sign == "!=":
         equal = compare("=", left, right, dialect)
         return None if equal is None else not equal
@@ -95,7 +95,7 @@ def compare(sign: str, left: Value, right: Value, dialect: str) -> bool | None:
 
 def _compare_unlike(sign: str, left: Value, right: Value, dialect: str) -> bool | None:
     types = {type_of(left), type_of(right)}
-    if dialect == Dialect.FEEL and "list" not in types and types != {"date", "date and time"}:
+    if dialect == Dialect.FEEL and "null" in types:
         return None
     if dialect == Dialect.PYTHON and sign == "=":
         return bool(left == right)

@@ -11,7 +11,9 @@ from lxml import etree
 import ppl_rdf
 
 XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
-DURATION = re.compile(r"(-?)P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
+DURATION = re.compile(
+    r"(-?)P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?"
+)
 
 
 def duration(text):
@@ -71,7 +73,9 @@ def outcomes(folder):
                 except ppl_rdf.PplError:
                     yield "refused"
                 else:
-                    yield "right" if same(ours, right) else f"{file.name} {name}: {ours} for {right}"
+                    yield (
+                        "right" if same(ours, right) else f"{file.name} {name}: {ours} for {right}"
+                    )
 
 
 def test_every_result_of_level_2_is_right(checkout):
@@ -87,7 +91,8 @@ def test_level_3_is_right_or_refused(checkout):
     "name", ["sample-process-models", "showroom-customer-onboarding", "camunda-8-examples"]
 )
 def test_real_tables_are_decided_and_survive_the_graph(checkout, name, tmp_path):
-    library = ppl_rdf.load(checkout(name).rglob("*.dmn"))
+    library = ppl_rdf.load(checkout(name).rglob("*.dmn"), keep_going=True)
+    assert all("svg" in each.message for each in library.skipped)  # a picture, saved as test.dmn
     assert {table.verdict for table in library.check().tables} <= {"sound", "unsound"}
     library.save(tmp_path / "graph.ttl")
     assert ppl_rdf.load(tmp_path / "graph.ttl").catalog.decisions == library.catalog.decisions

@@ -14,10 +14,14 @@ VENDORS = (
 
 
 def text(tag, content, attributes=""):
-    return f"<{tag} {attributes}><text>{escape(content)}</text></{tag}>" if content is not None else ""
+    return (
+        f"<{tag} {attributes}><text>{escape(content)}</text></{tag}>" if content is not None else ""
+    )
 
 
-def table(inputs, rows, policy="UNIQUE", outputs=("out",), *, allowed=None, default=None, types=None):
+def table(
+    inputs, rows, policy="UNIQUE", outputs=("out",), *, allowed=None, default=None, types=None
+):
     """Each row lists its tests and then its outputs. `allowed` and `types` are by column."""
     allowed, types = allowed or {}, types or {}
     policy, _, aggregation = policy.partition("/")

@@ -95,7 +95,9 @@ def compare_check(sample, folder):
     assert bool(found["gap"]) == any(not sample.matching(point) for point in points)
     for gap in found["gap"]:
         assert not sample.matching(anything | gap.example)
-    plain = [p for p in points if p.get("s") != "z" and not (p.get("n", 0) % 1 or p.get("n2", 0) % 1)]
+    plain = [
+        p for p in points if p.get("s") != "z" and not (p.get("n", 0) % 1 or p.get("n2", 0) % 1)
+    ]
     if any(gap in result.warnings for gap in found["gap"]):
         named = "".join(text for cells in sample.rows for text, _ in cells)
         plain = [p for p in plain if '"' not in named or f'"{p["s"]}"' in named]
