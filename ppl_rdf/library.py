@@ -418,7 +418,8 @@ class Library:
 
         names = path_names(self.project.rules if files is None else files)
         analysis = self.analysis.within(budget)
-        return check_rules(analysis, names, self.knowledge, self._named(procedures))
+        starts, external = self._named(procedures), self.project.external
+        return check_rules(analysis, names, self.knowledge, starts, external)
 
     def relations(
         self, *procedures: str, assume: str | Iterable[str] = (), budget: int = BUDGET

@@ -160,7 +160,8 @@ class _Tools:
             raise InputError.at("the server was started with no rules; give the text of some")
         library = self._library
         starts = [library.catalog.find(name) for name in procedures]
-        return check_rule_texts(library.analysis, texts, library.knowledge, starts).to_json()
+        known = library.knowledge, starts, library.project.external
+        return check_rule_texts(library.analysis, texts, *known).to_json()
 
     def list_queries(self) -> Json:
         """List the named queries, each with its question and the variables that can be set."""

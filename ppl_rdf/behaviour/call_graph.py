@@ -64,6 +64,6 @@ class CallGraph:
         sites: defaultdict[Name | ProcedureRef, list[CallSite]] = defaultdict(list)
         for ref, procedure in self._catalog.procedures.items():
             for task in procedure.chart.tasks:
-                if called := task.callee or (task.goal and task.event_type):
+                for called in task.candidates or ([task.event_type] if task.goal else []):
                     sites[called].append(CallSite(ref, task))
         return sites

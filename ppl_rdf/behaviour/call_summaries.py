@@ -248,7 +248,10 @@ class CallSummaries:
         return [*found, PRIMITIVE] if call.needless else found
 
     def _call(self, context: Context, task: Task) -> Call | None:
-        key = (task.callee or (task.goal, task.event_type), context.assumed and (context, task.id))
+        key = (
+            task.candidates or (task.goal, task.event_type),
+            context.assumed and (context, task.id),
+        )
         if key not in self._shared:
             options = list(self._alternatives(context, task))
             declared = self.catalog.signatures.get(task.event_type)

@@ -36,6 +36,8 @@ def summarise(
     }
     for game in calls.joint_games(wanted):
         found.update(list(_together(calls, calls.search(game), found)))
+    for ref in (ref for ref in wanted if calls.catalog.by_path[ref.source].outdated):
+        found[ref] = found[ref]._replace(exact=False)
     return {ref: found[ref] for ref in wanted}
 
 

@@ -121,7 +121,7 @@ def _call_keys(source: Source) -> tuple[set[str], set[str]]:
         for task in procedure.chart.tasks:
             name = f"{task.event_type.space} {task.event_type.key}"
             if task.callee:
-                wants.add(f"{CALL}{task.callee.source}")
+                wants.update(f"{CALL}{callee.source}" for callee in task.candidates)
             elif task.goal:
                 wants.update((f"{CALL}{task.goal} {name}", f"signature {name}"))
     return offers, wants

@@ -24,6 +24,7 @@ class Project(NamedTuple):
     map: Sequence[str] = ()
     shapes: Sequence[str] = ()
     rules: Sequence[str] = ()
+    external: Sequence[str] = ()  # patterns for the callees that hold nothing that a rule is about
     file: str = ""
 
     @property
@@ -101,5 +102,6 @@ def _read(file: str) -> Project:
         paths("map"),
         paths("shapes"),
         paths("rules"),
-        file,
+        external=settings.get("external", ()),
+        file=file,
     )

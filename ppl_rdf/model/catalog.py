@@ -58,8 +58,7 @@ class Catalog:
     def callees(self, task: Task) -> Sequence[Procedure]:
         """The procedures of which this task runs one. A primitive task has none."""
         if task.callee:
-            callee = self.procedures.get(task.callee)
-            return (callee,) if callee else ()
+            return tuple(filter(None, map(self.procedures.get, task.candidates)))
         return self.cued.get((task.goal, task.event_type), ()) if task.goal else ()
 
     def base_of(self, path: str) -> str:

@@ -14,6 +14,7 @@ from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.game.moves import EVERYTHING, Move
 from ppl_rdf.behaviour.pools import pool_engine
+from ppl_rdf.behaviour.premises import outdated
 from ppl_rdf.behaviour.relations.bounds import Bounds
 from ppl_rdf.behaviour.relations.concurrency import side_by_side
 from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
@@ -158,6 +159,7 @@ class Relations:
         return [
             *self._found.notes,
             *self._engine.approximations,
+            *outdated(self.calls.catalog, self.procedure),
             *(f"{scope}: {at_once}" for scope in self._simultaneous),
         ]
 

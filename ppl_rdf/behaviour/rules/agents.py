@@ -18,6 +18,7 @@ class Agent(NamedTuple):
     roles: frozenset[frozenset[str]] = frozenset()  # the classes of each name that is only mapped
     unnamed: bool = False
     label: str = ""
+    mutable: bool = False  # whether it is a variable that any task may give another value
 
 
 AgentOf = Callable[[TaskRef], Agent]
@@ -37,6 +38,8 @@ def same(one: Agent, other: Agent) -> bool | None:
 def satisfies(agency: Agency, one: Agent, other: Agent) -> bool | None:
     """Whether two agents are the same or differ, as a rule demands. None if unknown."""
     found = same(one, other)
-    if found is None or (found and agency is Agency.SAME and len(one.names) > 1):
-        return None  # equal lists of candidates allow one agent to do both, but do not ensure it
+    if found is None or (found and agency is Agency.SAME and (one.mutable or len(one.names) > 1)):
+        return (
+            None  # equal candidates or variables allow one agent to do both, but do not ensure it
+        )
     return found is (agency is Agency.SAME)

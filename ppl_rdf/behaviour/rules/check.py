@@ -6,12 +6,13 @@ from functools import cache, partial
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game import collaborations
+from ppl_rdf.behaviour.premises import missing_callee
 from ppl_rdf.behaviour.rules.agents import AgentOf
 from ppl_rdf.behaviour.rules.cases import Bounds, RuleCase, RuleCases
 from ppl_rdf.behaviour.rules.counterexample import Counterexample, lines
 from ppl_rdf.behaviour.rules.explanations import doubt, violation
 from ppl_rdf.behaviour.rules.monitors import Monitor
-from ppl_rdf.behaviour.rules.policy import Pattern, Rule, Tasks
+from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskRef, Tasks
 from ppl_rdf.behaviour.rules.report import RuleFinding, RuleResult, RulesReport, RuleVerdict
 from ppl_rdf.behaviour.rules.rule_game import Pools, RuleGame
 from ppl_rdf.behaviour.rules.scope import Partners, RuleScope
@@ -19,10 +20,11 @@ from ppl_rdf.behaviour.rules.search import RuleSearch, SearchOutcome
 from ppl_rdf.behaviour.rules.simplified import Simplified
 from ppl_rdf.behaviour.witnesses import mention
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.steps import ProcedureRef
+from ppl_rdf.model.steps import ProcedureRef, Task
 
 _OF_SUCCESSFUL_RUNS = (Pattern.MUST, Pattern.FOLLOWED)
 _COUNTING = (Pattern.ONCE, Pattern.APART)
+_MOST_NAMED = 4
 
 
 def check_rules(
@@ -37,6 +39,26 @@ def check_rules(
     """
     checker = _Checker(calls, agent)
     return RulesReport([checker.result(rule, only) for rule in rules])
+
+
+def _lost(rule: Rule, verdict: RuleVerdict) -> str:
+    """Why a verdict is not to be trusted, if a map's row for one of the classes names nothing.
+
+    A task that has left its class so may break the rule, or be just what a broken rule awaits.
+    """
+    classes = [each for each in (rule.subject, rule.other) if each and each.lost]
+    if verdict is RuleVerdict.BROKEN:
+        awaited = rule.subject if rule.pattern is Pattern.MUST else rule.other
+        classes = [
+            each for each in classes if each is awaited and rule.pattern is not Pattern.APART
+        ]
+    if not classes or verdict is RuleVerdict.SKIPPED:
+        return ""
+    rows = ", ".join(map(repr, classes[0].lost[:_MOST_NAMED]))
+    return (
+        f"the map has {rows} as {classes[0].text}, but the models have no such name; "
+        "if it was renamed, mend its row, else remove that"
+    )
 
 
 class _Checker:
@@ -83,6 +105,7 @@ class _Checker:
         own = set(starts)
         called = {ref for start in starts for ref in self.scope((start,)).procedures}
         findings, tested = [], False
+        reached: set[TaskRef] = set()
         for pools in every:
             if only and not any(pool.ref in only for pool in pools):
                 continue
@@ -91,17 +114,50 @@ class _Checker:
             subjects = judged.tasks & rule.subject.possible
             if subjects or rule.pattern is Pattern.MUST:
                 guests = [p.ref for p in pools if p not in own and p.ref in called]
-                findings.append(self._finding(rule, pools, cases, subjects, guests))
+                finding = self._finding(rule, pools, cases, subjects, guests)
+                holds = finding.verdict is RuleVerdict.HOLDS
+                if holds and (reason := self._unseen(rule, pools, judged.tasks)):
+                    finding = self._blank(pools, reason)
+                findings.append(finding)
                 tested = tested or self._tests(rule, pools, subjects)
+            elif reason := self._unseen(rule, pools, judged.tasks):
+                findings.append(self._blank(pools, reason))
             elif rule.pattern is Pattern.NEVER:
-                findings.append(self._blank(pools))
+                findings.append(replace(self._blank(pools), notes=judged.premises))
                 tested = True
+            reached |= judged.tasks
+        result = RuleResult(rule, findings, unmapped=self._names(reached & rule.unmapped))
+        if lost := _lost(rule, result.verdict):
+            return replace(result, idle=lost)
         if tested or only or any(each.verdict is not RuleVerdict.HOLDS for each in findings):
-            return RuleResult(rule, findings)
+            return result
         idle = f"no run has any {rule.subject.text}, so this rule tests nothing"
-        return RuleResult(
-            rule, findings, idle if starts else "there is no procedure that it applies to"
-        )
+        return replace(result, idle=idle if starts else "there is no procedure that it applies to")
+
+    def _task(self, ref: TaskRef) -> Task:
+        task = self.catalog.procedures[ref.procedure].chart[ref.id]
+        assert isinstance(task, Task)
+        return task
+
+    def _names(self, tasks: Iterable[TaskRef]) -> list[str]:
+        return [str(self._task(task)) for task in sorted(tasks)]
+
+    def _unseen(self, rule: Rule, pools: Pools, judged: Tasks) -> str:
+        """Why a missing callee could break a rule, if one could. It may hold any task, by anyone."""
+        calls = judged & rule.unread
+        if not calls or rule.pattern is Pattern.MUST:
+            return ""
+        case = RuleCase(Pattern.NEVER, calls)
+        if rule.other and not rule.agency and rule.pattern is not Pattern.APART:
+            case = RuleCase(rule.pattern, calls, rule.other.certain - calls)
+        run, limits = self.watch(case, pools)
+        simplified = self.simplified(pools)
+        of_successes = case.pattern is Pattern.FOLLOWED and simplified.removing
+        if not (run or limits or of_successes or simplified.affected & calls):
+            return ""
+        call = self._task(run.culprit if run and run.culprit else min(calls))
+        mend = "add its file, or list it under `external` in ppl.toml"
+        return f"{missing_callee(call)}, and could break this rule; {mend}"
 
     def _starts(self, rule: Rule) -> Sequence[Context]:
         procedures = (self.catalog.procedures[r] for s in rule.starts for r in self.partners[s])
@@ -119,10 +175,13 @@ class _Checker:
             return True
         return self.watch(RuleCase(Pattern.NEVER, subjects), pools).counterexample is not None
 
-    def _blank(self, pools: Pools) -> RuleFinding:
+    def _blank(self, pools: Pools, doubt: str = "") -> RuleFinding:
+        """A finding with no run: that the rule holds, or why that is unknown."""
         procedures = [self.catalog.procedures[pool.ref] for pool in pools]
         place = self.catalog.file(procedures[0]), self.catalog.iri(procedures[0])
-        return RuleFinding(procedures, *place, RuleVerdict.HOLDS)
+        return RuleFinding(
+            procedures, *place, RuleVerdict.UNKNOWN if doubt else RuleVerdict.HOLDS, doubt
+        )
 
     def _finding(
         self,
@@ -133,7 +192,7 @@ class _Checker:
         guests: list[ProcedureRef],
     ) -> RuleFinding:
         scope = self.scope(pools)
-        finding = replace(self._blank(pools), notes=scope.unread)
+        finding = replace(self._blank(pools), notes=scope.premises)
         limits: list[str] = []
         if rule.pattern in _OF_SUCCESSFUL_RUNS and not self.rule_game(pools).overview.successes:
             limits += self.rule_game(pools).overview.limits

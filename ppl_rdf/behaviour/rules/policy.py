@@ -30,6 +30,7 @@ class TaskClass(NamedTuple):
     text: str
     certain: Tasks
     possible: Tasks
+    lost: tuple[str, ...] = ()  # the subjects of the map's rows for it that name nothing
 
 
 class Pattern(StrEnum):
@@ -63,3 +64,5 @@ class Rule(NamedTuple):
     assumptions: tuple[Condition, ...] = ()
     file: str = ""
     position: Position = NOWHERE
+    unread: Tasks = frozenset()  # the calls of missing procedures, which could hold any task
+    unmapped: Tasks = frozenset()  # if it is over a map's classes, the tasks that are in none

@@ -83,11 +83,12 @@ class RuleFinding:
 
 @dataclass(frozen=True)
 class RuleResult:
-    """A finding for each start that a rule bears on. `idle` says why it tests nothing, if so."""
+    """A finding for each start that a rule bears on. `idle` says why they prove nothing, if so."""
 
     rule: Rule
     findings: Sequence[RuleFinding]
     idle: str = ""
+    unmapped: Sequence[str] = ()  # of a rule over classes, the tasks in its reach that are in none
 
     @property
     def verdict(self) -> RuleVerdict:
@@ -104,10 +105,11 @@ class RuleResult:
         title = rule.text if rule.name == rule.text else f"{rule.name}: {rule.text}"
         counts = ", ".join(f"{text}: {counted(n, 'task')}" for text, n in self.matched.items())
         followed = counted(sum(len(each.procedures) for each in self.findings), "procedure")
+        unmapped = f"; unmapped: {counted(len(self.unmapped), 'task')}" if self.unmapped else ""
         said = [
             each for each in self.findings if each.verdict is not RuleVerdict.HOLDS or each.notes
         ]
-        details = [f"followed from {followed}; {counts}", self.idle, *said]
+        details = [f"followed from {followed}; {counts}{unmapped}", self.idle, *said]
         return f"{self.verdict}: {title}\n{indent(details)}"
 
     def to_json(self) -> Json:
@@ -117,6 +119,7 @@ class RuleResult:
             "verdict": self.verdict.value,
             "message": self.idle,
             "matched": self.matched,
+            "unmapped": len(self.unmapped),
             "findings": [each.to_json() for each in self.findings],
         }
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.game.step_kinds import compensation
+from ppl_rdf.behaviour.premises import premises
 from ppl_rdf.behaviour.rules.policy import TaskRef, Tasks
 from ppl_rdf.behaviour.rules.rule_game import Pools
 from ppl_rdf.model.sources import Procedure
@@ -41,14 +42,11 @@ class RuleScope:
         return called.union(TaskRef(procedure.ref, task.id) for procedure, task in own)
 
     @cached_property
-    def unread(self) -> Sequence[str]:
-        """A sentence for each call of a procedure that is not in the library."""
-        return [
-            f"{task}: calls {task.called_element!r}, which is not among the sources"
-            for procedure in self.procedures.values()
-            for task in procedure.chart.tasks
-            if task.called_element and not task.callee
-        ]
+    def premises(self) -> Sequence[str]:
+        """A sentence for each missing callee, and for each source that is an outdated export."""
+        catalog = self.calls.catalog
+        found = (each for p in self.procedures.values() for each in premises(catalog, p))
+        return list(dict.fromkeys(found))
 
 
 def _compensating(procedure: Procedure) -> list[Task]:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.engines import Engine, Need
+from ppl_rdf.behaviour.premises import missing_callees, outdated
 from ppl_rdf.behaviour.soundness.deadlocks import explanation, starved
 from ppl_rdf.behaviour.soundness.faults import (
     Fault,
@@ -35,6 +36,10 @@ def check(calls: CallSummaries, procedures: Iterable[Procedure]) -> CheckReport:
 def _advised(catalog: Catalog, result: CheckResult) -> CheckResult:
     procedure = result.procedure
     source = catalog.by_path[procedure.source]
+    missing = tuple(f"{each}; it is taken to end" for each in missing_callees(procedure))
+    if missing or source.outdated:
+        notes = (*result.notes, *outdated(catalog, procedure))
+        result = replace(result, notes=notes, premises=missing)
     if not source.messages:
         return result
     from ppl_rdf.behaviour.soundness.coordination import untimed_waits

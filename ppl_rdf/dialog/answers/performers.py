@@ -98,6 +98,14 @@ def done_by(atlas: Atlas, topic: Topic, agent: str) -> Answer | None:
 
 def same_agent(atlas: Atlas, one: Topic, other: Topic) -> Answer:
     """Whether the model gives two steps to one role. It cannot say which person fills a role."""
+    spots = [*one.spots, *other.spots]
+    if assigned := [spot for spot in spots if spot.id and spot.step.assignee]:
+        said = [Evidence(f"{spot} is assigned to {spot.step.assignee}", spot) for spot in assigned]
+        variables = {(spot.ref, spot.step.assignee_variable) for spot in assigned}
+        if len(assigned) < len(spots) or len(variables) > 1 or not min(variables)[1]:
+            raise UnanswerableError("That is settled only when the process runs.", said)
+        text = f"Yes: both go to {assigned[0].step.assignee}, unless a step between changes that."
+        return Answer(text, AnswerVerdict.YES, spots, said)
     known = [who(atlas, topic) for topic in (one, other)]
     if unknown := [each for each in known if each.verdict is AnswerVerdict.UNKNOWN]:
         raise UnanswerableError(unknown[0].sentence)

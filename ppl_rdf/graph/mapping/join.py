@@ -9,6 +9,7 @@ from ppl_rdf.graph.mapping.edits import Edit, Edits, edited
 from ppl_rdf.graph.mapping.mappings import Mappings, UserOntologies, resolve_mappings
 from ppl_rdf.graph.mapping.sssom import Category
 from ppl_rdf.graph.mapping.subjects import Subject, Subjects, subject_uses
+from ppl_rdf.graph.mapping.unmatched import unmatched_triples
 from ppl_rdf.graph.ontology import parse_fresh_bnodes
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.taxonomy import LABELS, Taxonomy
@@ -55,6 +56,7 @@ def mapped_source(subjects: Subjects, ontologies: UserOntologies, catalog: Catal
         edit = Edit(pins.get(ref, ""), events.get(ref, {}), objects.get(ref, {}))
         edits.setdefault(ref.source, {})[ref.id] = edit
     lines = sorted(set(kinds.triples(subject for subject in subjects.uses if not subject.owner)))
+    lines += sorted(set(unmatched_triples(resolved.unmatched, ontologies.taxonomy)))
     mappings = Source(
         path=MAPPINGS, language="", triples="".join(lines), diagnostics=tuple(resolved.warnings)
     )

@@ -49,6 +49,7 @@ class Mappings:
     individuals: set[str] = field(default_factory=set)  # what an agent is the same as
     pins: dict[Subject, MappingRow] = field(default_factory=dict)
     idle: list[MappingRow] = field(default_factory=list)  # the rows that name nothing
+    unmatched: list[tuple[str, str]] = field(default_factory=list)  # their subjects and objects
     warnings: list[Diagnostic] = field(default_factory=list)
 
 
@@ -84,6 +85,7 @@ def _apply(
         _pin(row, found, resolved.pins, ontologies.taxonomy)
     else:
         target = _target(row, found, ontologies)
+        resolved.unmatched += [] if found else [(row.subject, target)]
         for subject in found:
             if subject.calls:
                 message = f"the task {subject.part} calls by its action"

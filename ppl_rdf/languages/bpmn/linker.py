@@ -1,5 +1,6 @@
 """Following each call activity to the process that it calls."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
@@ -7,9 +8,9 @@ from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.vocabulary import look_up, referred_id
 from ppl_rdf.languages.registry import BPMN
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.diagnostics import Diagnostic, warning
+from ppl_rdf.model.diagnostics import warning
 from ppl_rdf.model.sources import Procedure, Source
-from ppl_rdf.model.steps import ProcedureRef, Step, Task
+from ppl_rdf.model.steps import ProcedureRef, Task
 
 _Index = Mapping[str, Sequence[ProcedureRef]]
 _MOST_LISTED = 3
@@ -18,21 +19,29 @@ _MOST_LISTED = 3
 def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
     """A function that links each call activity of a source to the process that it calls.
 
-    Links a call to the process with its `calledElement` as id: in its own file, else in any.
+    Links a call to the process with its `calledElement` as id: in its own file, else in its own
+    folder, else in any. Where that leaves several that differ, it may run any of them.
     """
     everywhere = _index([outline for outline in outlines if outline.language == BPMN.name])
+
+    contents = {outline.path: outline.fingerprint or outline.path for outline in outlines}
 
     def link(source: Source) -> Source:
         nearby = _index([source])
         diagnostics = list(source.diagnostics)
 
+        def followed(task: Task) -> Task:
+            called = task.called_element
+            found = _nearest(look_up(nearby, called) or look_up(everywhere, called) or (), source)
+            if len({(contents.get(ref.source), ref.id) for ref in found}) != 1:
+                diagnostics.append(warning(_unsettled(task, found), task.position))
+            return replace(task, callee=found[0], other_callees=tuple(found[1:])) if found else task
+
         def linked(procedure: Procedure) -> Procedure:
-            if not any(map(_is_call, procedure.chart.tasks)):
+            if not any(task.misses_callee for task in procedure.chart.tasks):
                 return procedure
             steps = tuple(
-                _follow(step, nearby, everywhere, diagnostics)
-                if isinstance(step, Task) and _is_call(step)
-                else step
+                followed(step) if isinstance(step, Task) and step.misses_callee else step
                 for step in procedure.chart.steps
             )
             return replace(procedure, chart=Chart(steps, procedure.chart.arcs))
@@ -58,8 +67,8 @@ def _wanted(source: Source) -> set[str]:
     return {
         f"process {name}"
         for procedure in source.procedures
-        for task in filter(_is_call, procedure.chart.tasks)
-        if not look_up(nearby, task.called_element)
+        for task in procedure.chart.tasks
+        if task.misses_callee and not look_up(nearby, task.called_element)
         for name in (task.called_element, referred_id(task.called_element))
     }
 
@@ -73,25 +82,21 @@ def _index(sources: Sequence[Source]) -> _Index:
     return dict(index)
 
 
-def _is_call(task: Task) -> bool:
-    """Whether this is a call that has yet to be followed."""
-    is_open = bool(task.called_element) and task.callee is None
-    return is_open and all(note.key != "globalTask" for note in task.annotations)
+def _nearest(found: Sequence[ProcedureRef], caller: Source) -> list[ProcedureRef]:
+    """Those in the caller's own folder, else all, in the order in which a graph gives them back."""
+    folder = posixpath.dirname(caller.path)
+    return sorted([ref for ref in found if posixpath.dirname(ref.source) == folder] or found)
 
 
-def _follow(task: Task, nearby: _Index, everywhere: _Index, diagnostics: list[Diagnostic]) -> Step:
+def _unsettled(task: Task, found: Sequence[ProcedureRef]) -> str:
+    """The warning for a call that has no callee, or several that differ."""
     called = task.called_element
-    found = look_up(nearby, called) or look_up(everywhere, called) or ()
-    if len(found) == 1:
-        return replace(task, callee=found[0])
     if found:
         files = ", ".join(ref.source for ref in found[:_MOST_LISTED])
         more = ", ..." if len(found) > _MOST_LISTED else ""
-        cause = f"is the id of {len(found)} processes ({files}{more})"
+        cause = f"is the id of {len(found)} processes ({files}{more}); each is followed"
     elif called.startswith(("${", "#{", "=")):
-        cause = "is known only when the process runs"
+        cause = "is known only when the process runs; the call is not followed"
     else:
-        cause = "is in none of the files read"
-    message = f"{str(task)!r} calls {called!r}, which {cause}; the call is not followed"
-    diagnostics.append(warning(message, task.position))
-    return task
+        cause = "is in none of the files read; the call is not followed"
+    return f"{str(task)!r} calls {called!r}, which {cause}"

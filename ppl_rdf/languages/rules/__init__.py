@@ -18,15 +18,17 @@ def check_rules(
     files: Sequence[str],
     knowledge: UserOntologies,
     procedures: Iterable[Procedure] | None = None,
+    external: Sequence[str] = (),
 ) -> RulesReport:
     """The verdict on each rule in the files, from all its starts or from those that are given.
 
+    A missing callee whose name fits one of the `external` patterns is taken to break no rule.
     Raises one `InputError` for the rules that cannot be read, or that name nothing.
     """
     if not files:
         raise InputError.at("name a file of rules, or list one in a ppl.toml")
     texts = {file: read_text(file) for file in dict.fromkeys(files)}
-    return check_rule_texts(analysis, texts, knowledge, procedures)
+    return check_rule_texts(analysis, texts, knowledge, procedures, external)
 
 
 def check_rule_texts(
@@ -34,9 +36,10 @@ def check_rule_texts(
     texts: Mapping[str, str],
     knowledge: UserOntologies,
     procedures: Iterable[Procedure] | None = None,
+    external: Sequence[str] = (),
 ) -> RulesReport:
     """The same as `check_rules`, for texts, each under the name that messages give as its file."""
-    resolver = Resolver(analysis, knowledge.taxonomy, knowledge.prefixes)
+    resolver = Resolver(analysis, knowledge.taxonomy, knowledge.prefixes, external)
     rules: list[Rule] = []
     errors: list[Diagnostic] = []
     for file, text in texts.items():

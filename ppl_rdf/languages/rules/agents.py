@@ -30,10 +30,14 @@ class AgentIndex:
         self.agent = cache(self._agent)
 
     def _agent(self, ref: TaskRef) -> Agent:
-        """A task's performers, else what fills its role `agent`, else its lane, else its pool."""
+        """A task's assignee, else its performers, its role `agent`, its lane, or its pool."""
         procedure = self._catalog.procedures[ref.procedure]
         task = procedure.chart[ref.id]
         assert isinstance(task, Task)
+        if expression := task.assignee:
+            variable = task.assignee_variable
+            one = frozenset([repr(ProcedureVariable(ref.procedure, variable))] if variable else [])
+            return Agent(one, unnamed=True, label=expression, mutable=True)
         around = [name for name in (task.lane, procedure.pool) if name]
         fillers = [each.value for each in task.arguments if each.role.lower() == AGENT_ROLE]
         held = [] if task.performers else [self._origin(procedure, term) for term in fillers]

@@ -38,6 +38,7 @@ class _Test(NamedTuple):
     file: str
     line: int
     focus: str = ""
+    noted: bool = False  # whether its details matter even if it passes
 
 
 def _suites(rules: RulesReport | None, soundness: CheckReport | None) -> dict[str, list[_Test]]:
@@ -48,7 +49,8 @@ def _suites(rules: RulesReport | None, soundness: CheckReport | None) -> dict[st
         test = _Test(
             name, _AS_FOR_RULES[each.verdict], message, str(each), each.file, line, each.iri
         )
-        suites.setdefault(_SOUNDNESS, []).append(test)
+        noted = bool(each.notes or each.premises)
+        suites.setdefault(_SOUNDNESS, []).append(test._replace(noted=noted))
     for table in soundness.tables if soundness else ():
         name, verdict = f"{table.decision.source}: {table.name}", _AS_FOR_RULES[table.verdict]
         message = next(iter([*(p.message for p in table.problems), *table.notes]), "")
@@ -69,7 +71,8 @@ def _tests(result: RuleResult) -> Iterator[_Test]:
     for each in result.findings:
         name = f"{each.procedures[0].source}: {each.label}"
         focus = each.step.iri if each.step else each.iri
-        yield _Test(name, each.verdict, each.message, f"{rule.text}\n{each}", *each.place, focus)
+        details = f"{rule.text}\n{each}"
+        yield _Test(name, each.verdict, each.message, details, *each.place, focus, bool(each.notes))
 
 
 def junit(rules: RulesReport | None, soundness: CheckReport | None = None) -> str:
@@ -89,6 +92,9 @@ def junit(rules: RulesReport | None, soundness: CheckReport | None = None) -> st
                     f'<{tag} message="{xml_text(test.message)}">{xml_text(test.details)}</{tag}>'
                 )
                 lines += [f"{case}>", f"      {inner}", "    </testcase>"]
+            elif test.noted:
+                said = f"      <system-out>{xml_text(test.details)}</system-out>"
+                lines += [f"{case}>", said, "    </testcase>"]
             else:
                 lines.append(f"{case}/>")
         lines.append("  </testsuite>")

@@ -8,10 +8,12 @@ from functools import cache, cached_property
 
 from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.rules.agents import Agent
-from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef
+from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef, Tasks
 from ppl_rdf.graph.curies import local_name
+from ppl_rdf.graph.mapping.unmatched import unmatched
 from ppl_rdf.graph.taxonomy import Taxonomy, letters_only, normalized, parse_taxonomy
 from ppl_rdf.languages.assumptions import parse_assumptions
+from ppl_rdf.languages.bpmn.vocabulary import referred_id
 from ppl_rdf.languages.rules.agents import AgentIndex
 from ppl_rdf.languages.rules.parser import Selector, Statement, Word
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
@@ -26,7 +28,14 @@ _MINTED = re.compile(f"/({'|'.join(Namespace)})/")
 class Resolver:
     """`ontology` is the user's whole one; the catalog holds only the classes that a map reaches."""
 
-    def __init__(self, analysis: Analysis, ontology: Taxonomy, prefixes: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        analysis: Analysis,
+        ontology: Taxonomy,
+        prefixes: Mapping[str, str],
+        external: Sequence[str] = (),
+    ) -> None:
+        self._external = [_pattern(each) for each in external]
         self._analysis, self._catalog = analysis, analysis.catalog
         self._ontology, self._prefixes = ontology, prefixes
         self._mapped = parse_taxonomy(*(source.triples for source in self._catalog.sources))
@@ -54,7 +63,37 @@ class Resolver:
             tuple(parse_assumptions([w.text for w in statement.assumptions], self._catalog)),
             file,
             statement.position,
+            self._unread,
+            self._classless if self._is_over_classes(statement) else frozenset(),
         )
+
+    # What could switch a rule off
+
+    @cached_property
+    def _unread(self) -> Tasks:
+        def is_external(task: Task) -> bool:
+            names = (task.called_element, referred_id(task.called_element))
+            return any(fits(normalized(name)) for fits in self._external for name in names)
+
+        tasks = self._tasks.items()
+        return frozenset(ref for ref, task in tasks if task.misses_callee and not is_external(task))
+
+    @cached_property
+    def _classless(self) -> Tasks:
+        """The tasks that the map puts in no class. A call is judged by what it calls."""
+        mapped = {t for iri, tasks in self._by_type.items() if _theirs([iri]) for t in tasks}
+        plain = (ref for ref, task in self._tasks.items() if not self._catalog.callees(task))
+        return frozenset(plain).difference(mapped)
+
+    def _is_over_classes(self, statement: Statement) -> bool:
+        names = (each.name for each in (*statement.subject, *statement.other))
+        things = [self._thing(name) for name in names if name and not name.quoted]
+        return bool(_theirs(thing for thing in things if thing in self._by_type))
+
+    def _lost(self, selectors: Sequence[Selector]) -> tuple[str, ...]:
+        words = (word for each in selectors for word in (each.name, each.agent))
+        things = {self._thing(word) for word in words if word and not word.quoted}
+        return tuple(sorted({row for thing in things for row in unmatched(self._mapped, thing)}))
 
     # Procedures
 
@@ -106,6 +145,7 @@ class Resolver:
             " or ".join(map(str, selectors)),
             frozenset(task for task, certain in fits if certain),
             frozenset(task for task, _ in fits),
+            self._lost(selectors),
         )
 
     def _selected(self, selector: Selector) -> dict[TaskRef, bool]:

@@ -1,6 +1,7 @@
 """Who does what: pools, lanes, performers and the vendors' assignments."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ppl_rdf._util.frozen import replace
@@ -9,11 +10,13 @@ from ppl_rdf.languages.bpmn.vocabulary import look_up, referred_id
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.names import Name, shared_by_label
 from ppl_rdf.model.sources import Declaration, DeclarationKind
+from ppl_rdf.model.steps import ANYONE, Annotation
 
 ASSIGNMENTS = ("assignee", "candidateUsers", "candidateGroups")
 PERFORMERS = frozenset({"performer", "humanPerformer", "potentialOwner", "resourceRole"})
 
 _EXPRESSION = re.compile(r"[$#]\{[^}]*\}?")
+_VARIABLE = re.compile(r"[$#]\{\s*([^\W\d][\w.]*)\s*\}|=\s*([^\W\d][\w.]*)")
 _WRAPPED = re.compile(r"\b(?:user|group)\s*\(([^()]*)\)")
 _CALL = re.compile(r"\w\((?:[^()]|\([^()]*\))*\)?")
 
@@ -74,6 +77,33 @@ def performers(definitions: Definitions, role: Element) -> Iterator[Name]:
             yield from assignee_names(text_of(expression))
     if not references and not assignments and (label := label_of(role)):
         yield shared_by_label(label)
+
+
+def assignee(definitions: Definitions, activity: Element) -> Iterator[Annotation]:
+    """The expression that says who does an activity, if one does.
+
+    Whoever is assigned wins over the candidates. Only a plain variable is kept as written, since
+    the arguments of a call may be secrets.
+    """
+    texts: defaultdict[str, list[str]] = defaultdict(list)
+    for holder in (activity, *activity.iterfind("{*}extensionElements/{*}assignmentDefinition")):
+        for key, text in holder.items():
+            if (name := str(key).rpartition("}")[2]) in ASSIGNMENTS and text.strip():
+                texts[name].append(str(text).strip())
+    for role in definitions.children(activity, *PERFORMERS):
+        name = "candidateUsers" if definitions.tags[role.tag] == "potentialOwner" else "assignee"
+        for assignment in definitions.children(role, "resourceAssignmentExpression"):
+            texts[name] += filter(None, map(text_of, assignment))
+    decisive = texts["assignee"] or texts["candidateUsers"] + texts["candidateGroups"]
+    if any(map(_is_computed, decisive)):
+        variable = _VARIABLE.fullmatch(decisive[0]) if len(decisive) == 1 else None
+        yield Annotation("assignee", f"${{{variable[1] or variable[2]}}}" if variable else ANYONE)
+
+
+def _is_computed(text: str) -> bool:
+    if text.startswith("="):
+        return True
+    return bool(_EXPRESSION.search(text) or _CALL.search(_WRAPPED.sub(r"\1", text)))
 
 
 def assignee_names(text: str) -> Iterator[Name]:

@@ -203,6 +203,9 @@ class ProcessWriter:
             for performer in step.performers:
                 role = add(element, "potentialOwner" if step.kind == "userTask" else "performer")
                 add(role, "resourceRef", self.document.shared("resource", name=str(performer)))
+            if step.assignee:
+                assignment = add(add(element, "humanPerformer"), "resourceAssignmentExpression")
+                add(assignment, "formalExpression", step.assignee)
             if step.repeat:
                 _add_loop(element, step.repeat, notes)
         if isinstance(step, Scope):
