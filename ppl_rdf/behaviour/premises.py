@@ -4,9 +4,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Task
 
-_OUTDATED = (
-    "this export is from an older ppl-rdf, which left out some control flow; convert {} again"
-)
+_OUTDATED = "an older ppl-rdf made this export, and left out control flow; convert {} again"
 
 
 def premises(catalog: Catalog, procedure: Procedure) -> list[str]:

@@ -4,6 +4,8 @@ import os.path
 from importlib import import_module
 
 FORMAT_VERSION = 1
+MARKED_LANGUAGE = "bpmn"
+"""Its exports from before `ppl:marksControlFlow` lack some of what bears on verdicts."""
 
 PPL = "https://w3id.org/ppl-rdf/ontology#"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"

@@ -180,7 +180,9 @@ class Source:
     annotations: tuple[Annotation, ...] = ()  # imports and exports too
     base: str = ""  # set where a graph has fixed the base of its IRIs
     triples: str = ""  # N-Triples that the model has no place for, passed on as they are
+    outdated: bool = False  # it is an export whose reader left out control flow without a mark
     file: str = field(default="", compare=False)
+    fingerprint: str = field(default="", compare=False)  # equal for copies of one file, if given
     diagnostics: tuple[Diagnostic, ...] = field(default=(), compare=False)
 
     @property

@@ -16,6 +16,9 @@ from ppl_rdf.model.names import Name
 from ppl_rdf.model.simplifications import Simplification
 from ppl_rdf.model.terms import Argument, Term
 
+ANYONE = "${…}"
+"""An assignee that is computed when the step runs, by more than a variable."""
+
 
 class Annotation(NamedTuple):
     """Something that only the source's language gives a meaning, kept as text: `imp:`, say."""
@@ -169,6 +172,16 @@ class _Step:
         return [note.text for note in self.annotations if note.key == "message"]
 
     @property
+    def assignee(self) -> str:
+        """The expression that says who does the step, if one does: `${initiator}`, or `ANYONE`."""
+        return dict(self.annotations).get("assignee", "")
+
+    @property
+    def assignee_variable(self) -> str:
+        """The variable that holds who does the step, if its assignee is no more than that."""
+        return "" if self.assignee == ANYONE else self.assignee[2:-1]
+
+    @property
     def contiguous(self) -> bool:
         """Whether no other procedure gets a turn while the loops in this step go round."""
         return self.kind == "contiguous"
@@ -200,9 +213,21 @@ class Task(_Step):
     goal: CueKind | None = None
     called_element: str = ""  # the call as written; linking finds the callee
     callee: ProcedureRef | None = None
+    other_callees: tuple[ProcedureRef, ...] = ()  # those that share its id, and may run instead
     decision: DecisionCall | None = None
     repeat: Repeat | None = None
     compensates: bool = False
+
+    @property
+    def candidates(self) -> tuple[ProcedureRef, ...]:
+        """The procedures that the task names, of which it runs one."""
+        return (self.callee, *self.other_callees) if self.callee else ()
+
+    @property
+    def misses_callee(self) -> bool:
+        """Whether the task names a procedure that has not been found."""
+        is_open = bool(self.called_element) and self.callee is None
+        return is_open and all(note.key != "globalTask" for note in self.annotations)
 
     @property
     def collapsed(self) -> bool:

@@ -39,7 +39,5 @@ def satisfies(agency: Agency, one: Agent, other: Agent) -> bool | None:
     """Whether two agents are the same or differ, as a rule demands. None if unknown."""
     found = same(one, other)
     if found is None or (found and agency is Agency.SAME and (one.mutable or len(one.names) > 1)):
-        return (
-            None  # equal candidates or variables allow one agent to do both, but do not ensure it
-        )
+        return None  # equal candidates or variables let one agent do both, but do not ensure it
     return found is (agency is Agency.SAME)

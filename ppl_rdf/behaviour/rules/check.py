@@ -143,7 +143,7 @@ class _Checker:
         return [str(self._task(task)) for task in sorted(tasks)]
 
     def _unseen(self, rule: Rule, pools: Pools, judged: Tasks) -> str:
-        """Why a missing callee could break a rule, if one could. It may hold any task, by anyone."""
+        """Why a missing callee could break a rule, if it could. It may hold any task."""
         calls = judged & rule.unread
         if not calls or rule.pattern is Pattern.MUST:
             return ""

@@ -145,6 +145,7 @@ class ChartReader:
                     goal=about.choice("cueKind", CueKind),
                     called_element=about.text("calledElement"),
                     callee=None if callee is None else self._callees(callee),
+                    other_callees=tuple(sorted(map(self._callees, about.all("otherCallee")))),
                     decision=read_decision_call(about),
                     repeat=self._repeat(about),
                     compensates=about.flag("compensates"),

@@ -25,7 +25,7 @@ from ppl_rdf.graph.reader.descriptions import (
 from ppl_rdf.graph.reader.formulas import FormulaReader, Notation, SourceContext, read_annotations
 from ppl_rdf.graph.reader.relations import chart_from_relations
 from ppl_rdf.graph.triples import Node, Triples
-from ppl_rdf.graph.vocabulary import PPL
+from ppl_rdf.graph.vocabulary import MARKED_LANGUAGE, PPL
 from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Atom
@@ -147,6 +147,7 @@ class SourceReader:
         return replace(
             source,
             package=about.text("package"),
+            outdated=language == MARKED_LANGUAGE and not about.flag("marksControlFlow"),
             declarations=tuple(_declaration(context, prefix, p) for p in parts_of("Declaration")),
             facts=tuple(_fact(formulas, fact) for fact in graph.in_order(about.all("fact"))),
             messages=_messages(parts_of("MessageFlow"), prefix, rebuilt),

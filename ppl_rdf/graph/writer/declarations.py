@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf.graph.vocabulary import FORMAT_VERSION
+from ppl_rdf.graph.vocabulary import FORMAT_VERSION, MARKED_LANGUAGE
 from ppl_rdf.graph.writer.decisions import state_decision
 from ppl_rdf.graph.writer.formulas import FormulaWriter, state_annotations
 from ppl_rdf.graph.writer.turtle import Mention, TurtleWriter
@@ -40,6 +40,7 @@ def state_source(out: TurtleWriter, source: Source, catalog: Catalog) -> None:
         language=source.language,
         package=source.package,
         formatVersion=FORMAT_VERSION,
+        marksControlFlow=source.language == MARKED_LANGUAGE and not source.outdated,
     )
     state_annotations(out, node, ":own", source.annotations)
     names: set[str] = set()

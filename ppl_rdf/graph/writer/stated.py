@@ -171,10 +171,11 @@ def _state_particulars(proc: ProcedureWriter, step: Step, node: str, stem: str) 
             )
             if step.decision:
                 state_decision_call(out, node, step.decision, proc.catalog)
-            if step.callee:
-                known = proc.catalog.procedures.get(step.callee)
-                iri = proc.catalog.iri(known) if known else procedure_iri(out.base, step.callee)
-                out.link(node, "ppl:callee", out.reference(iri))
+            for callee in step.candidates:
+                known = proc.catalog.procedures.get(callee)
+                iri = proc.catalog.iri(known) if known else procedure_iri(out.base, callee)
+                relation = "ppl:callee" if callee == step.callee else "ppl:otherCallee"
+                out.link(node, relation, out.reference(iri))
             _state_repeat(proc, node, stem, step.repeat)
         case Gateway():
             out.about[node].append(f'ppl:mode "{step.mode}"')

@@ -13,7 +13,6 @@ from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.mapping.unmatched import unmatched
 from ppl_rdf.graph.taxonomy import Taxonomy, letters_only, normalized, parse_taxonomy
 from ppl_rdf.languages.assumptions import parse_assumptions
-from ppl_rdf.languages.bpmn.vocabulary import referred_id
 from ppl_rdf.languages.rules.agents import AgentIndex
 from ppl_rdf.languages.rules.parser import Selector, Statement, Word
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
@@ -72,7 +71,7 @@ class Resolver:
     @cached_property
     def _unread(self) -> Tasks:
         def is_external(task: Task) -> bool:
-            names = (task.called_element, referred_id(task.called_element))
+            names = (task.called_element, task.called_element.rpartition(":")[2])
             return any(fits(normalized(name)) for fits in self._external for name in names)
 
         tasks = self._tasks.items()

@@ -52,7 +52,10 @@ if TYPE_CHECKING:
 EDITOR = "query"
 _CALLS = "calls"
 _SEARCHED = (Namespace.EVENT_TYPE, Namespace.OBJECT_TYPE, Namespace.AGENT)
-_HEADING = {f"{RDF}type", *(PPL + p for p in ("path", "language", "package", "formatVersion"))}
+_HEADING = {
+    f"{RDF}type",
+    *(PPL + p for p in ("path", "language", "package", "formatVersion", "marksControlFlow")),
+}
 _WEB_ADDRESS = re.compile(r'https?://[^\s<>"{}|\\^`]+')
 _LARGEST_CALL_GRAPH = 400  # calls; with more, a picture tells nothing
 

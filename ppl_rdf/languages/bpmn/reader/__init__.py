@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from hashlib import blake2b
 
 from ppl_rdf.languages.bpmn.reader.agents import Agents
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
@@ -65,6 +66,9 @@ class _BpmnFileReader:
             procedures=tuple(self.procedures.values()),
             declarations=self.agents.declarations(),
             messages=messages,
+            fingerprint=blake2b(
+                definitions.file.data.replace(b"\r", b""), digest_size=16
+            ).hexdigest(),
             comment="\n\n".join(comments),
             diagnostics=tuple(sorted(definitions.diagnostics, key=lambda d: d.position)),
         )

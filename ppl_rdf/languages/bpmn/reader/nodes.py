@@ -3,7 +3,13 @@
 from operator import attrgetter
 from typing import NamedTuple, TypedDict, TypeVar
 
-from ppl_rdf.languages.bpmn.reader.agents import ASSIGNMENTS, PERFORMERS, assignee_names, performers
+from ppl_rdf.languages.bpmn.reader.agents import (
+    ASSIGNMENTS,
+    PERFORMERS,
+    assignee,
+    assignee_names,
+    performers,
+)
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
 from ppl_rdf.languages.bpmn.reader.decisions import decision_call
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of, text_of
@@ -127,7 +133,7 @@ class NodeReader(NamedTuple):
             "arguments": _in_order(details.arguments, "role"),
             "performers": _in_order(details.performers, "key"),
             "comment": "\n\n".join(details.comments),
-            "simplifications": marks(reasons),
+            "simplifications": marks(self.definitions, element, reasons),
             "annotations": tuple(annotations),
         }
         if kind in GATEWAYS:
@@ -163,6 +169,8 @@ class NodeReader(NamedTuple):
             for other, direction, _ in self.artifacts.ties[node.source_id]:
                 if argument := self.data.argument(other, direction):
                     details.arguments.append(argument)
+        if node.kind not in EVENTS and node.kind not in GATEWAYS:
+            details.annotations += assignee(definitions, node.element)
         details.annotations += definitions.extensions(node.element)
         return details
 
