@@ -23,7 +23,9 @@ def test_a_purchase_needs_authorization_only_over_2000(tmp_path):
 
 
 def test_potential_owners_are_agents(tmp_path):
-    model = shared("corpora/bpmn/miwg/reference/C.1.1.bpmn")
+    text = shared("corpora/bpmn/miwg/reference/C.1.1.bpmn").read_bytes()
+    model = tmp_path / "invoice.bpmn"
+    model.write_bytes(text.replace(b'camunda:assignee="${approver}"', b""))  # that would win
     transfer = 'every "Prepare Bank Transfer" is preceded by "Approve Invoice" by'
     archive = 'every "Archive Invoice" is preceded by "Approve Invoice" by a different agent'
     found = verdicts(

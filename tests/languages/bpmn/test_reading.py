@@ -216,7 +216,8 @@ def test_a_call_is_followed_in_its_own_file_first_and_never_by_label():
         }
     )
     callees = [task.callee for task in first.procedures[0].chart.tasks]
-    assert callees == [("a.bpmn", "near"), ("b.bpmn", "far"), None, None]
+    assert callees == [("a.bpmn", "near"), ("b.bpmn", "far"), ("b.bpmn", "twice"), None]
+    assert first.procedures[0].chart["twice"].other_callees == (("c.bpmn", "twice"),)
     assert "2 processes (b.bpmn, c.bpmn)" in first.diagnostics[0].message
     assert "none of the files" in first.diagnostics[1].message
 
