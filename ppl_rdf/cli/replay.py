@@ -7,7 +7,6 @@ from ppl_rdf.cli import options, output
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.logs import Columns, Log, read_log
 from ppl_rdf.runs.logs.times import ORDERS
-from ppl_rdf.runs.replay import replay
 from ppl_rdf.runs.replay.report import report, to_json
 from ppl_rdf.saving import refuse_overwrite
 
@@ -19,6 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--procedure", metavar="P", help="by default, the one that the log suits")
     parser.add_argument("-o", "--output", metavar="TRACES", help="save each case's trace, as RDF")
     parser.add_argument("--case", action="append", default=[], metavar="ID", help="only this case")
+    parser.add_argument(
+        "--rules", action="append", default=[], metavar="FILE", help="rules for each case to keep"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON, with a count for each arc")
     parser.add_argument(
         "--budget",
@@ -58,16 +60,17 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.log = logs[0]
         sources.remove(logs[0])
     library = options.load(arguments)
-    refuse_overwrite([arguments.output], [*library.inputs, arguments.log])
-    catalog, log = library.catalog, load_log(arguments)
-    procedure = catalog.find(arguments.procedure) if arguments.procedure else None
-    result = replay(catalog, log.only(arguments.case), procedure, arguments.budget)
+    refuse_overwrite([arguments.output], [*library.inputs, arguments.log, *arguments.rules])
+    log = load_log(arguments).only(arguments.case)
+    result = library.replay(
+        log, arguments.procedure, rules=arguments.rules, budget=arguments.budget
+    )
     if arguments.output:
         from ppl_rdf.runs.writing import save_traces
 
-        save_traces(result.traces(), catalog, arguments.output, result.log.name)
+        save_traces(result.traces(), library.catalog, arguments.output, result.log.name)
     if arguments.json:
         print(output.json_text(to_json(result)))
     else:
         print("\n".join(report(result)))
-    return 0 if result.fits and not library.skipped else 1
+    return 0 if result.fits and result.holds and not library.skipped else 1

@@ -4,6 +4,7 @@
 |---|---|
 | `events` | A log as plain values |
 | `tables`, `headers`, `rows` | CSV: its cases, the names of its columns, its cells |
+| `history` | What the rows of an engine's history stand for |
 | `xes` | XES |
 | `times` | The spellings of dates and times |
 """
@@ -43,9 +44,9 @@ def read_log(file: StrPath, columns: Columns | None = None) -> Log:
             if not data.isascii():
                 Input(name, data).text()  # for its message, if this is not UTF-8
             log = read_table(data, columns)
-        if not any(case.events for case in log.cases):
+        if not any(case.events or case.open for case in log.cases):
             raise InputError.at("this log has no completed event")
-    return Log(log.cases, in_file(log.diagnostics, name), name)
+    return log._replace(diagnostics=in_file(log.diagnostics, name), file=name)
 
 
 def _unzipped(data: bytes) -> bytes:

@@ -1,7 +1,7 @@
 """A log as plain values."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
@@ -11,12 +11,15 @@ from ppl_rdf.model.diagnostics import Diagnostic, Severity, UnknownNameError
 FILE_ORDER = "none"
 """As the name of the time column: keep events in the order of the file."""
 
+Time = datetime | float
+"""A number only gives the order."""
+
 
 class Event(NamedTuple):
-    """One completed activity in a log."""
+    """One activity in a log, with the time at which it ended."""
 
     activity: str
-    time: datetime | float | None = None  # a number only gives the order
+    time: Time | None = None
     agent: str = ""
     line: int = 0
 
@@ -25,7 +28,10 @@ class Case(NamedTuple):
     """The events of one instance of a process."""
 
     name: str
-    events: Sequence[Event]  # in the order that they ended
+    events: Sequence[Event]  # the completed ones, in the order that they ended
+    running: Sequence[Event] = ()  # begun, and not ended when the log was taken
+    cancelled: Sequence[Event] = ()
+    open: bool = False  # it had not ended: something was running, if only a wait
 
 
 class Log(NamedTuple):
@@ -34,6 +40,7 @@ class Log(NamedTuple):
     cases: Sequence[Case]
     diagnostics: tuple[Diagnostic, ...] = ()
     file: str = ""
+    starts: Callable[[], Mapping[int, Time]] = dict  # reads the start time on each line with one
 
     @property
     def name(self) -> str:
@@ -66,3 +73,22 @@ def lifecycle_notes(left_out: int) -> tuple[Diagnostic, ...]:
     """The note that so many events are not completions, if any are not."""
     message = f"{left_out:,} of the events mark another stage than completion, and are left out"
     return (Diagnostic(Severity.NOTE, message),) if left_out else ()
+
+
+def backwards(events: Sequence[Event]) -> Event | None:
+    """The first event whose time is before that of an earlier one, if there is one."""
+    latest: Time | None = None
+    for event in events:
+        if event.time is not None:
+            if latest is not None and is_before(event.time, latest):
+                return event
+            latest = event.time
+    return None
+
+
+def is_before(one: Time, other: Time) -> bool | None:
+    """Whether one time is the earlier. None for times with no order, as when one lacks a zone."""
+    try:
+        return one < other  # type: ignore[operator]
+    except TypeError:
+        return None

@@ -14,17 +14,30 @@ _SEPARATORS = ",;\t|"
 _HEADER_BYTES = 1 << 16
 _HEADER_ROWS = 50  # a title and notes may come before the header
 
+_ELEMENT_IDS = "actid activityid elementid flownodeid taskdefkey taskdefinitionkey"
+_END_TIMES = (
+    "endtime endtimestamp completetimestamp completetime completiontime enddate end completed"
+)
+
 # For each column, its usual names. A name in an earlier group wins; two in one are ambiguous.
 _USUAL = {
     "case": (
         "caseconceptname",
         "caseid caseidentifier casenumber caseno",
         "case traceid trace processinstanceid processinstance instanceid instance",
+        "procinstid processinstancekey",
     ),
-    "activity": ("conceptname", "activity activityname", "task taskname", "event eventname action"),
+    "activity": (
+        "conceptname",
+        "activity activityname",
+        "task taskname",
+        "event eventname action",
+        "actname elementname flownodename",
+        _ELEMENT_IDS,
+    ),
     "time": (
         "timetimestamp",
-        "endtime endtimestamp completetimestamp completetime completiontime enddate end completed",
+        _END_TIMES,
         "timestamp datetime eventtime",
         "date",
         "time",
@@ -32,8 +45,19 @@ _USUAL = {
     ),
     "start": ("starttime starttimestamp startdate start",),
     "clock": ("time",),
-    "agent": ("orgresource", "resource", "user", "performer", "agent"),
+    "agent": ("orgresource", "resource", "user", "performer", "agent", "assignee"),
     "lifecycle": ("lifecycletransition", "lifecycle", "transition"),
+}
+
+# The further columns of an engine's history, which count only beside the id of an element.
+_HISTORY = {
+    "element": (_ELEMENT_IDS,),
+    "type": ("acttype activitytype bpmnelementtype elementtype flownodetype", "type"),
+    "sequence": ("sequencecounter", "transactionorder"),
+    "instance_state": ("actinststate",),
+    "canceled": ("canceled cancelled",),
+    "delete_reason": ("deletereason",),
+    "state": ("state",),
 }
 
 
@@ -48,7 +72,7 @@ class Header(NamedTuple):
         """The place of a column, by the name that was given or else by a usual one."""
         if given in self.names and self.names.count(given) == 1:
             return self.names.index(given)
-        for group in [_plain(given)] if given else _USUAL[column]:
+        for group in [_plain(given)] if given else _USUAL.get(column) or _HISTORY[column]:
             places = [n for n, name in enumerate(self.names) if _plain(name) in group.split()]
             if len(places) > 1 and column in Columns._fields:
                 rivals = " and ".join(repr(self.names[place]) for place in places)
@@ -61,6 +85,8 @@ class Header(NamedTuple):
     def places(self, columns: Columns) -> dict[str, int]:
         """Where each column is that the log has. It has a "clock" only beside a bare date."""
         found = {name: self.find(name, getattr(columns, name, None)) for name in _USUAL}
+        if self.find("element") is not None:
+            found |= {name: self.find(name) for name in _HISTORY}
         if columns.time == FILE_ORDER:
             found["time"] = None
         elif columns.time and found["time"] is None:
@@ -68,6 +94,10 @@ class Header(NamedTuple):
         if found["time"] is None or _plain(self.names[found["time"]]) != "date":
             found["clock"] = None
         return {name: place for name, place in found.items() if place is not None}
+
+    def holds_ends(self, place: int) -> bool:
+        """Whether a column is named for the end of an activity, which it may not have reached."""
+        return _plain(self.names[place]) in _END_TIMES.split()
 
     def lacks(self, column: str, given: str | None) -> InputError:
         listing = ", ".join(repr(name[:40]) for name in self.names[:30])

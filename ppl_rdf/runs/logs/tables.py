@@ -5,8 +5,7 @@ A block of rows is made into events before the next is read, which is far faster
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from itertools import compress, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -18,10 +17,13 @@ from ppl_rdf.runs.logs.events import (
     Columns,
     Event,
     Log,
+    Time,
+    backwards,
     is_completion,
     lifecycle_notes,
 )
 from ppl_rdf.runs.logs.headers import Header, find_header
+from ppl_rdf.runs.logs.history import CANCELLED, is_task, without_null
 from ppl_rdf.runs.logs.rows import Blocks
 from ppl_rdf.runs.logs.times import IsoTimes, NotIsoError, is_dated, read_times
 
@@ -38,14 +40,42 @@ class _Batch(NamedTuple):
         cells = {name: list(compress(column, kept)) for name, column in self.cells.items()}
         return _Batch(cells, list(compress(self.lines, kept)))
 
+    def parted(self, first: Sequence[object]) -> tuple["_Batch", "_Batch"]:
+        """The rows that are marked, and the others."""
+        return self.only(first), self.only([not each for each in first])
+
     def completions(self) -> "_Batch":
         stages = self.cells.get("lifecycle")
         return self.only(list(map(cache(is_completion), stages))) if stages else self
+
+    def as_history(self) -> "_Batch":
+        """These rows with no nulls, and with each unnamed element called by its id."""
+        cells = {name: list(map(without_null, column)) for name, column in self.cells.items()}
+        if "activity" in cells:
+            named = zip(cells["activity"], cells["element"], strict=True)
+            cells["activity"] = [name or element for name, element in named]
+        return _Batch(cells, self.lines)
+
+    def tasks(self) -> "_Batch":
+        types = self.cells.get("type")
+        return self.only(list(map(is_task, types))) if types else self
+
+    def cancellations(self) -> list[bool]:
+        """For each row, whether it was cut short. Empty if no column can say so."""
+        columns = (
+            [says(cell.lower()) for cell in self.cells[name]]
+            for name, says in CANCELLED.items()
+            if name in self.cells
+        )
+        return list(map(any, zip(*columns, strict=True)))
 
     def times(self, column: str = "time") -> Sequence[str]:
         if column == "time" and "clock" in self.cells:
             return list(map(" ".join, zip(self.cells["time"], self.cells["clock"], strict=True)))
         return self.cells[column]
+
+
+_ReadTimes = Callable[[_Batch], Iterable[Time | None]]
 
 
 class _Stripped(dict[str, str]):
@@ -58,7 +88,8 @@ class _Stripped(dict[str, str]):
 def read_table(data: bytes, columns: Columns) -> Log:
     """The log in a CSV file.
 
-    Events are in order of their ends, then of their starts, and then as the file has them.
+    Events are in order of their ends, then of their starts, then of an engine's own count, and
+    then as the file has them.
     """
     table = _Table(data, columns)
     if "time" in table.places:
@@ -67,8 +98,8 @@ def read_table(data: bytes, columns: Columns) -> Log:
             return table.log(lambda batch: iso.read(batch.times()))
         except NotIsoError:  # only the whole column can tell how other times are meant
             times = table.times_by_line("time")
-            return table.log(lambda batch: map(times.__getitem__, batch.lines))
-    log = table.log(lambda _: repeat(None))
+            return table.log(lambda batch: map(times.get, batch.lines))
+    log = table.log(_no_times)
     if columns.time == FILE_ORDER:
         return log
     table.refuse_unnamed_times()
@@ -79,57 +110,90 @@ def read_table(data: bytes, columns: Columns) -> Log:
 class _Table:
     def __init__(self, data: bytes, columns: Columns) -> None:
         self._data, self._dates = data, columns.dates
-        self._header = find_header(data, columns)
-        self.places = self._header.places(columns)
+        self._header = header = find_header(data, columns)
+        self.places = places = header.places(columns)
+        self._has_ends = "time" in places and (
+            header.holds_ends(places["time"])
+            or places.get("start", places["time"]) != places["time"]
+        )
 
-    def log(self, times: Callable[[_Batch], Iterable[datetime | float | None]]) -> Log:
+    def log(self, times: _ReadTimes) -> Log:
         cases: defaultdict[str, list[Event]] = defaultdict(list)
+        running: defaultdict[str, list[Event]] = defaultdict(list)
+        cancelled: defaultdict[str, list[Event]] = defaultdict(list)
         unordered: dict[str, list[Event]] = {}
-        stripped, is_timed, left_out = _Stripped().__getitem__, "time" in self.places, 0
+        events_of = partial(_events, stripped=_Stripped().__getitem__)
+        is_timed, left_out = "time" in self.places, 0
         for whole in self._batches({n: p for n, p in self.places.items() if n != "start"}):
             batch = whole.completions()
+            left_out += len(whole.lines) - len(batch.lines)
+            if any(cut_short := batch.cancellations()):
+                stopped, batch = batch.parted(cut_short)
+                for name, event in events_of(stopped.tasks(), times):
+                    cancelled[name].append(event)
+            if self._has_ends and not all(ended := list(map(str.strip, batch.cells["time"]))):
+                batch, begun = batch.parted(ended)
+                for name in _required(begun, "case", str.strip):
+                    running.setdefault(name, [])  # if only a wait
+                for name, event in events_of(begun.tasks(), _no_times):
+                    running[name].append(event)
+            batch = batch.tasks()
             if len(batch.lines) < len(whole.lines):
-                left_out += len(whole.lines) - len(batch.lines)
                 for name in filter(None, map(str.strip, whole.cells["case"])):
                     cases.setdefault(name, [])  # one that completes nothing is a case all the same
-            names = _required(batch, "case", str.strip)
-            agents = map(stripped, batch.cells["agent"]) if "agent" in batch.cells else repeat("")
-            activities = _required(batch, "activity", stripped)
-            fields = zip(activities, times(batch), agents, batch.lines, strict=False)
-            events: Iterator[Any] = map(tuple.__new__, repeat(Event), fields)  # `Event` is slower
-            for name, event in zip(names, events, strict=True):
+            for name, event in events_of(batch, times):
                 earlier = cases[name]
-                if earlier and is_timed and not earlier[-1].time < event.time:
-                    unordered[name] = earlier
+                if earlier and is_timed:
+                    last, time = earlier[-1].time, event.time
+                    if last is None or time is None or not last < time:
+                        unordered[name] = earlier
                 earlier.append(event)
-        self._order(list(unordered.values()))
-        return Log(list(map(Case._make, cases.items())), lifecycle_notes(left_out))
+        notes = (*lifecycle_notes(left_out), *self._order(unordered))
+        found = [
+            Case(name, events, running.get(name, ()), cancelled.get(name, ()), name in running)
+            for name, events in cases.items()
+        ]
+        return Log(found, notes, starts=partial(self.times_by_line, "start"))
 
-    def _order(self, cases: Sequence[list[Event]]) -> None:
-        tied = [events for events in cases if len(set(map(_END, events))) < len(events)]
-        if tied and "start" in self.places:
-            starts = self.times_by_line("start")
+    def _order(self, cases: Mapping[str, list[Event]]) -> list[Diagnostic]:
+        """Sorts each case's events, and says where an event with no time stays in its place."""
+        timed, untimed = [], []
+        for name, events in cases.items():
+            if not (lacking := [event.line for event in events if event.time is None]):
+                timed.append(events)
+            elif backwards(events):
+                message = f"this event has no time, and the rows of case {name!r} are not in order"
+                raise InputError.at(message, Position(lacking[0]))
+            else:
+                untimed += lacking
+        tied = [events for events in timed if len(set(map(_END, events))) < len(events)]
+        for column in ("sequence", "start") if tied else ():
+            ranks = self.times_by_line(column)
             for events in tied:
-                if all(event.line in starts for event in events):
-                    events.sort(key=lambda event: starts[event.line])
-        for events in cases:
+                if all(event.line in ranks for event in events):
+                    events.sort(key=lambda event: ranks[event.line])
+        for events in timed:
             events.sort(key=_END)
+        if not untimed:
+            return []
+        message = f"{len(untimed):,} of the events have no time, so the file gives their order"
+        return [Diagnostic(Severity.WARNING, message, position=Position(min(untimed)))]
 
-    def times_by_line(self, column: str) -> dict[int, datetime | float]:
-        """The times of all completions. Only a start may be empty."""
+    def times_by_line(self, column: str) -> dict[int, Time]:
+        """The times in a column, for each completion that has one."""
         texts: list[str] = []
         lines: list[int] = []
-        for whole in self._batches(self.places):
+        for whole in self._batches(self.places) if column in self.places else ():
             batch = whole.completions()
-            if column == "start":
-                batch = batch.only(list(map(str.strip, batch.cells[column])))
+            batch = batch.only(list(map(str.strip, batch.cells[column])))
             texts += batch.times(column)
             lines += batch.lines
-        return dict(zip(lines, read_times(texts, lines, self._dates), strict=True))
+        order = None if column == "sequence" else self._dates
+        return dict(zip(lines, read_times(texts, lines, order), strict=True))
 
     def refuse_unnamed_times(self) -> None:
         header = self._header
-        batches = self._batches({name: place for place, name in enumerate(header.names)})
+        batches = self._blocks({name: place for place, name in enumerate(header.names)})
         first = next((batch.cells for batch in batches if batch.lines), {})
         if dated := [name for name, column in first.items() if is_dated(column[0])]:
             message = (
@@ -139,6 +203,10 @@ class _Table:
             raise OptionError(message, "Columns.time", position=Position(header.line))
 
     def _batches(self, places: Mapping[str, int]) -> Iterator[_Batch]:
+        batches = self._blocks(places)
+        return map(_Batch.as_history, batches) if "element" in places else batches
+
+    def _blocks(self, places: Mapping[str, int]) -> Iterator[_Batch]:
         """Some columns of the events. Only a block with something odd is looked at row by row."""
         header, telling = self._header, self.places["activity"]
 
@@ -159,6 +227,21 @@ class _Table:
                 rows = [row + [""] * (width - len(row)) for row in compress(rows, kept)]
                 lines = list(compress(lines, kept))
             yield _Batch({name: [row[at] for row in rows] for name, at in places.items()}, lines)
+
+
+def _no_times(_: _Batch) -> Iterable[None]:
+    return repeat(None)
+
+
+def _events(
+    batch: _Batch, times: _ReadTimes, stripped: Callable[[str], str]
+) -> Iterator[tuple[str, Any]]:
+    """The case and the `Event` of each row."""
+    names = _required(batch, "case", str.strip)
+    agents = map(stripped, batch.cells["agent"]) if "agent" in batch.cells else repeat("")
+    activities = _required(batch, "activity", stripped)
+    fields = zip(activities, times(batch), agents, batch.lines, strict=False)
+    return zip(names, map(tuple.__new__, repeat(Event), fields), strict=True)  # `Event` is slower
 
 
 def _required(batch: _Batch, column: str, strip: Callable[[str], str]) -> list[str]:

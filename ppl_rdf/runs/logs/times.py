@@ -22,6 +22,8 @@ _CLOCK = re.compile(
 _FILLERS = re.compile(
     r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of)\b|(?<=\d)(?:st|nd|rd|th|t)\b"
 )
+_COMPACT = re.compile(r"(?P<day>\d{6,8})(?:[ T_]?(?P<clock>\d{4}(?:\d\d)?)|(?P<rest>[ T].+))?")
+_DAY = timedelta(days=1)
 _LONGEST = 80
 _ZONE = attrgetter("tzinfo")
 
@@ -58,8 +60,9 @@ def read_times(
 ) -> Sequence[datetime | float]:
     """The times in a column, all read one way.
 
-    Numbers, such as a spreadsheet's or seconds since 1970, stay numbers.
+    Numbers, such as a spreadsheet's or seconds since 1970, stay numbers, unless all spell dates.
     """
+    texts = _separated(texts, order) or texts
     if all(_NUMBER.fullmatch(text.strip()) for text in texts):
         return [float(text.replace(",", ".")) for text in texts]
     try:
@@ -72,6 +75,37 @@ def read_times(
         fault = "has no time zone and other times do, so they have no order"
         raise InputError.at(f"{texts[first].strip()!r} {fault}", Position(lines[first]))
     return times
+
+
+def _separated(texts: Sequence[str], order: str | None) -> list[str] | None:
+    """Compact dates, such as `01032024 1030`, with separators. None if not all are such dates.
+
+    Six digits are a date only under a given order. Seven are eight, less a zero that a spreadsheet
+    dropped.
+    """
+    parts = []
+    for text in texts:
+        match = _COMPACT.fullmatch(text.strip())
+        if not match or (len(match["day"]) == 6 and not order):
+            return None
+        parts.append(match)
+    for each in [order] if order else ORDERS:
+        days = {match["day"]: _with_dashes(match["day"], each) for match in parts}
+        dates = [_date(day, each) for day in days.values()]
+        if all(read and (order or 1900 <= read.year < 2100) for read in dates):
+            return [days[match["day"]] + (match["rest"] or _with_colons(match["clock"] or ""))
+                    for match in parts]
+    return None
+
+
+def _with_dashes(digits: str, order: str) -> str:
+    digits = digits.zfill(8) if len(digits) == 7 else digits
+    first = len(digits) - 4 if order == "ymd" else 2
+    return f"{digits[:first]}-{digits[first : first + 2]}-{digits[first + 2 :]}"
+
+
+def _with_colons(digits: str) -> str:
+    return " " + ":".join(re.findall("..", digits))
 
 
 def _spelt(texts: Sequence[str], lines: Sequence[int], orders: Sequence[str]) -> list[datetime]:
@@ -103,7 +137,8 @@ def _spelt(texts: Sequence[str], lines: Sequence[int], orders: Sequence[str]) ->
                 f"{rival}; give `Columns.dates` {order} or {other}"
             )
             raise OptionError(message, "Columns.dates", position=Position(lines[firsts[day]]))
-    return [datetime.combine(days[day], clock) for day, clock in parts]  # type: ignore[arg-type]
+    times = (datetime.combine(days[day], clock) for day, clock in parts)  # type: ignore[arg-type]
+    return [each + _DAY if each.fold else each for each in times]
 
 
 def _parted(text: str) -> tuple[str, time | None]:
@@ -117,6 +152,7 @@ def _parted(text: str) -> tuple[str, time | None]:
 
 
 def _time(clock: re.Match[str]) -> time | None:
+    """A time of day. The day's end, `24:00`, is the later of its two midnights: its fold is 1."""
     hour = int(clock["hour"])
     if clock["half"]:
         hour = hour % 12 + (12 if clock["half"] == "p" else 0)
@@ -127,6 +163,8 @@ def _time(clock: re.Match[str]) -> time | None:
             zone = timezone(offset if clock["sign"] == "+" else -offset)
         parts = (clock["minute"], clock["second"] or 0, (clock["part"] or "").ljust(6, "0")[:6])
         minute, second, microsecond = map(int, parts)
+        if (hour, minute, second, microsecond) == (24, 0, 0, 0):
+            return time(tzinfo=zone, fold=1)
         return time(hour, minute, second, microsecond, zone)
     return None
 

@@ -3,14 +3,13 @@
 This uses expat, since lxml's elements know no line past 65,535, and most logs are longer.
 """
 
-from collections.abc import Iterable, Mapping
-from datetime import datetime
-from itertools import repeat
+import re
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import NoReturn
 from xml.parsers import expat
 
-from ppl_rdf.model.diagnostics import InputError, OptionError, Position
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, OptionError, Position, Severity
 from ppl_rdf.model.names import unused
 from ppl_rdf.runs.logs.events import (
     FILE_ORDER,
@@ -18,12 +17,15 @@ from ppl_rdf.runs.logs.events import (
     Columns,
     Event,
     Log,
+    Time,
+    backwards,
     is_completion,
     lifecycle_notes,
 )
 from ppl_rdf.runs.logs.times import read_times
 
 _NAME = "concept:name"
+_STAGE = "lifecycle:transition"
 _LOG, _TRACE, _EVENT, _ATTRIBUTE = range(1, 5)  # how deep each is
 
 
@@ -40,7 +42,21 @@ def read_xes(data: bytes, columns: Columns) -> Log:
         raise InputError.at(message, Position(fault.lineno, fault.offset + 1)) from None
     except (LookupError, ValueError):
         raise InputError.at("cannot read this encoding; save as UTF-8", Position(1)) from None
-    return Log([Case(*each) for each in reader.cases.items()], lifecycle_notes(reader.left_out))
+    cases = [Case(*each) for each in reader.cases.items()]
+    return Log(cases, (*lifecycle_notes(reader.left_out), *_backwards_warnings(cases)))
+
+
+def _backwards_warnings(cases: Sequence[Case]) -> list[Diagnostic]:
+    found = [(case.name, event) for case in cases if (event := backwards(case.events))]
+    if not found:
+        return []
+    name, event = found[0]
+    others = f" and {len(found) - 1:,} more" if len(found) > 1 else ""
+    message = (
+        f"times run backwards in trace {name!r}{others}; the order of the file is kept, "
+        "unless time:timestamp is named as the time column"
+    )
+    return [Diagnostic(Severity.WARNING, message, position=Position(event.line))]
 
 
 class _Reader:
@@ -52,6 +68,7 @@ class _Reader:
         parser.ExternalEntityRefHandler = parser.NotStandaloneHandler = self._refuse_external
         self._columns = columns
         self._depth = 0
+        self._classifiers: dict[str, str] = {}  # the keys of each, by its name
         self._name = ""  # of the trace
         self._events: list[tuple[int, dict[str, str]]] = []  # each one's line and attributes
         self._attributes: dict[str, str] = {}
@@ -70,6 +87,9 @@ class _Reader:
                 self._events.append((self.parser.CurrentLineNumber, self._attributes))
             elif given.get("key") == (self._columns.case or _NAME):
                 self._name = given.get("value", "")
+        elif self._depth == _TRACE:
+            if _local(tag) == "classifier" and given.get("scope", "event") == "event":
+                self._classifiers[given.get("name", "")] = given.get("keys", "")
         elif self._depth == _LOG and _local(tag) != "log":
             message = f"this is XML with the root <{_local(tag)}>, and not an XES <log>"
             raise InputError.at(message, Position(1))
@@ -86,28 +106,54 @@ class _Reader:
     def _completed(self) -> list[Event]:
         """The events of the trace that has just ended."""
         columns = self._columns
-        kept = [
-            each for each in self._events if is_completion(each[1].get("lifecycle:transition", ""))
-        ]
+        kept = [each for each in self._events if is_completion(each[1].get(_STAGE, ""))]
         self.left_out += len(self._events) - len(kept)
         stamps = [found.get(columns.time or "time:timestamp", "") for _, found in kept]
+        lines = [line for line, _ in kept]
         orders = columns.time not in (None, FILE_ORDER)
-        times: Iterable[datetime | float | None] = repeat(None)
-        if orders or (columns.time is None and all(stamps)):
-            times = read_times(stamps, [line for line, _ in kept], columns.dates)
+        times: Sequence[Time | None] = [None] * len(kept)
+        if orders:
+            times = read_times(stamps, lines, columns.dates)
+        elif columns.time is None:
+            times = self._stated_times(stamps, lines)
         events = [
             Event(self._activity(found, line), time, found.get("org:resource", ""), line)
-            for (line, found), time in zip(kept, times, strict=False)
+            for (line, found), time in zip(kept, times, strict=True)
         ]
         return sorted(events, key=attrgetter("time")) if orders else events
 
+    def _stated_times(self, stamps: Sequence[str], lines: Sequence[int]) -> Sequence[Time | None]:
+        """Times that order nothing, so that any may be missing, or lack a zone that others have."""
+        dates = self._columns.dates
+        try:
+            return read_times(stamps, lines, dates)
+        except InputError:
+            return [
+                read_times([stamp], [line], dates)[0] if stamp.strip() else None
+                for stamp, line in zip(stamps, lines, strict=True)
+            ]
+
     def _activity(self, found: Mapping[str, str], line: int) -> str:
-        wanted = self._columns.activity or _NAME
-        if activity := found.get(wanted, "").strip():
+        wanted = self._columns.activity or self._usual_classifier(found)
+        keys = self._classifiers.get(wanted, wanted)
+        if keys in found:
+            activity = found[keys].strip()
+        else:  # several, apart by spaces, and in single quotes if they have spaces of their own
+            each = [key.strip("'") for key in re.findall(r"'[^']*'|\S+", keys) if key != _STAGE]
+            values = [found.get(key, "").strip() for key in ([_NAME] if _NAME in each else each)]
+            activity = "+".join(values) if all(values) else ""
+        if activity:
             return activity
-        keys = ", ".join(sorted(map(repr, found)))
-        message = f"this event has no {wanted}; give `Columns.activity` one of: {keys}"
+        known = ", ".join(sorted(map(repr, {*found, *self._classifiers})))
+        message = f"this event has no {wanted}; give `Columns.activity` one of: {known}"
         raise OptionError(message, "Columns.activity", position=Position(line))
+
+    def _usual_classifier(self, found: Mapping[str, str]) -> str:
+        """The classifier that is named for the activity, else `concept:name`, else the first."""
+        for name in self._classifiers:
+            if name.lower().startswith("activity"):
+                return name
+        return _NAME if _NAME in found else next(iter(self._classifiers), _NAME)
 
 
 def _local(tag: str) -> str:

@@ -4,15 +4,18 @@
     [each.case.name for each in result.cases if not each.fits]
 
 `variants` gives the verdict on one sequence of activities, `occurrences` makes a trace of it, and
-`report` puts all cases in text and JSON. The search itself is `Analysis.replay_search`.
+`report` puts all cases in text and JSON. `rules` judges rules on the same cases.
+The search itself is `Analysis.replay_search`.
 """
+
+from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.game.moves import Move
@@ -24,6 +27,10 @@ from ppl_rdf.runs.logs import Case, Log
 from ppl_rdf.runs.replay.variants import LogGame, Replayer, Variant
 from ppl_rdf.runs.step_names import key, step_names
 from ppl_rdf.runs.trace import Departure, Status, Trace
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.rules.policy import Rule
+    from ppl_rdf.runs.replay.rules import LogRuleResult
 
 __all__ = ["Replay", "Replayed", "replay"]
 
@@ -68,10 +75,16 @@ class Replay:
     cases: Sequence[Replayed]
     variants: Mapping[Variant, int]  # with how many cases each has
     strangers: Sequence[str]  # the activities that name no step
+    rules: Sequence[LogRuleResult] = ()
 
     @property
     def fits(self) -> bool:
         return all(variant.fits for variant in self.variants)
+
+    @property
+    def holds(self) -> bool:
+        """Whether no case breaks a rule, or may."""
+        return not any(each.breaches for each in self.rules)
 
     def traces(self) -> Iterator[Trace]:
         return (each.trace for each in self.cases)
@@ -94,24 +107,43 @@ class Replay:
 
 
 def replay(
-    catalog: Catalog, log: Log, procedure: Procedure | None = None, budget: int = REPLAY_BUDGET
+    catalog: Catalog,
+    log: Log,
+    procedure: Procedure | None = None,
+    budget: int = REPLAY_BUDGET,
+    rules: Sequence[Rule] = (),
 ) -> Replay:
-    """With no procedure named, takes the one that has most of the log's activities."""
+    """How each case of a log fits a procedure, and whether it keeps some rules.
+
+    With no procedure named, takes the one that has most of the log's activities.
+    """
     activity = attrgetter("activity")
-    sequences = [tuple(map(activity, case.events)) for case in log.cases]
+    sequences = [
+        (tuple(map(activity, case.events)), tuple(map(activity, case.running)) if case.open else None)
+        for case in log.cases
+    ]
     frequencies = Counter(sequences)
-    activities = dict.fromkeys(name for sequence in frequencies for name in sequence)
+    activities = dict.fromkeys(
+        name for done, running in frequencies for name in (*done, *(running or ()))
+    )
     analysis = Analysis(catalog)
     procedure = procedure or _likeliest(analysis, {key(name) for name in activities}, log.file)
     replayer = Replayer(analysis, procedure, budget)
-    variants = {sequence: replayer.replay(sequence) for sequence in frequencies}
-    return Replay(
+    variants = {sequence: replayer.replay(*sequence) for sequence in frequencies}
+    result = Replay(
         log,
         procedure,
         list(map(Replayed, log.cases, map(variants.__getitem__, sequences))),
         {variants[sequence]: count for sequence, count in frequencies.items()},
         [name for name in activities if not replayer.knows(name)],
     )
+    if not rules:
+        return result
+    from ppl_rdf.runs.replay.rules import check_log
+
+    failed = {each.case.name for each in result.cases if each.status is Status.FAILED}
+    verdicts = check_log(analysis, procedure, rules, log, lambda case: case.name in failed)
+    return replace(result, rules=verdicts)
 
 
 def _likeliest(analysis: Analysis, activities: set[str], file: str) -> Procedure:

@@ -22,13 +22,17 @@ def departure_text(departure: Departure) -> str:
 
 
 def _line(each: Replayed) -> int:
+    if each.departure and each.departure.event > len(each.case.events):
+        for event in each.case.running:
+            if event.activity == each.departure.activity:
+                return event.line
     events = each.case.events[: each.departure.event if each.departure else None]
     return events[-1].line if events else 0
 
 
 def _is_tied(each: Replayed) -> bool:
     """Whether the event that departs has the time of another, so that its place is a guess."""
-    if not (each.departure and each.departure.activity):
+    if not each.departure or each.departure.event > len(each.case.events):
         return False
     time = each.case.events[each.departure.event - 1].time
     return time is not None and sum(event.time == time for event in each.case.events) > 1
@@ -62,17 +66,20 @@ def report(replay: Replay) -> Iterator[str]:
     if replay.strangers:
         yield f"No step is named {_some(replay.strangers)}."
     totals = _totals(replay)
-    fitting = totals[Status.SUCCEEDED] + totals[Status.FAILED]
+    fitting = totals[Status.SUCCEEDED] + totals[Status.FAILED] + totals[Status.ACTIVE]
     remarks = [
         f"{totals[status]:,} {words}"
         for status, words in (
             (Status.FAILED, "of them by a way that fails"),
+            (Status.ACTIVE, "of them still open"),
             (Status.UNKNOWN, "unknown"),
         )
         if totals[status]
     ]
     summary = f"{fitting:,} of {len(replay.cases):,} cases fit {replay.procedure.name!r}"
     yield "; ".join([summary, *remarks]) + "."
+    for result in replay.rules:
+        yield from result.lines(replay.log.file)
 
 
 def _totals(replay: Replay) -> Counter[Status]:
@@ -102,4 +109,5 @@ def to_json(replay: Replay) -> Json:
             for (one, other), n in replay.counts().items()
         ],
         "unknownActivities": replay.strangers,
+        **({"rules": [each.to_json() for each in replay.rules]} if replay.rules else {}),
     }

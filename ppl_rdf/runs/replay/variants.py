@@ -36,9 +36,10 @@ class Replayer:
         """Whether it names a step of the procedure or of any that it calls, unfolded or not."""
         return key(activity) in self._names
 
-    def replay(self, activities: Sequence[str]) -> "Variant":
+    def replay(self, activities: Sequence[str], running: Sequence[str] | None = None) -> "Variant":
+        """The verdict on a case. An open one has `running`, its unfinished tasks, and need not end."""
         for depth in _RECURSIONS:
-            variant = self._at(depth).replay(activities)
+            variant = self._at(depth).replay(activities, running)
             if not variant.met_cut:
                 break
         return variant
@@ -80,7 +81,7 @@ class LogGame:
             return origin.step if own and move.phase is Phase.FINISH else None
         return origin.step if move.occurs else None
 
-    def replay(self, activities: Sequence[str]) -> "Variant":
+    def replay(self, activities: Sequence[str], running: Sequence[str] | None = None) -> "Variant":
         search, keys = self.search, self._keys
         state_set = search.start
         state_sets = [state_set]
@@ -94,6 +95,11 @@ class LogGame:
                 state_set = reached
                 state_sets.append(state_set)
                 passed.append(segments)
+            if running is not None:
+                for activity in running:
+                    if search.after(state_set, key(activity))[0] is None:
+                        return self._departed(state_sets, passed, activity)
+                return Variant(self, Status.ACTIVE, passed, Segment(state_set.states[0], ()))
             if not (end := search.ending(state_set)):
                 return self._departed(state_sets, passed, "")
         except BudgetError:
@@ -143,7 +149,7 @@ class Variant:
 
     @property
     def fits(self) -> bool:
-        return self.status in (Status.SUCCEEDED, Status.FAILED)
+        return self.status in (Status.SUCCEEDED, Status.FAILED, Status.ACTIVE)
 
     @cached_property
     def occurrences(self) -> Sequence[Occurrence]:
