@@ -179,6 +179,8 @@ class _Judge:
 def _precedes(first: _Done, second: _Done) -> _Truth:
     """Whether the first had finished as the second began, or with no start time, as it ended."""
     ended, began = first.event.time, second.start or second.event.time
+    if began is None and second.rank is None:
+        return True  # it is still running, so it will end after all that has
     in_order = None if first.rank is None or second.rank is None else first.rank < second.rank
     if ended is None or began is None or (second.start is None and in_order):
         return in_order

@@ -142,7 +142,6 @@ def test_a_date_and_a_time_in_two_columns_and_lines_after_a_tall_cell(tmp_path):
         ("case,activity\n1,a\n1,b,c", ":3: .*3 cells"),
         ("case,activity\n1,a\n,b", ":3: .*no case"),
         ('case,activity,note\n1,a,"oh\n1,b,\n', "stray quote"),
-        ("case,activity,time\n1,a,2026-01-01\n1,b,", ":3: .*empty time"),
         ("case,activity,time\n1,a,2026-01-01T01:00Z\n1,b,2026-01-01", ":3: .*no time zone"),
         ("case,activity,time\n1,a,13/01/2026\n1,b,01/13/2026", ":3: .*another order"),
         ("case,activity\n1,caf\udce9", ":2:6: .*UTF-8"),
