@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Unpack
 
-from ppl_rdf.behaviour.verdicts import BUDGET
+from ppl_rdf.behaviour.verdicts import BUDGET, REPLAY_BUDGET
 from ppl_rdf.languages.project import Project
 from ppl_rdf.loading.arguments import Paths, path_names
 from ppl_rdf.loading.output import convert_catalog, save_catalog
@@ -289,13 +289,26 @@ class Library:
 
         return read_trace(run, self.catalog)
 
-    def replay(self, log: StrPath | Log, procedure: str | None = None) -> Replay:
-        """How each case of an event log fits a procedure."""
+    def replay(
+        self,
+        log: StrPath | Log,
+        procedure: str | None = None,
+        *,
+        rules: Paths = (),
+        budget: int = REPLAY_BUDGET,
+    ) -> Replay:
+        """How each case of an event log fits a procedure, and keeps the rules in some files."""
         from ppl_rdf.runs.logs import Log, read_log
         from ppl_rdf.runs.replay import replay
 
         followed = self.catalog.find(procedure) if procedure else None
-        return replay(self.catalog, log if isinstance(log, Log) else read_log(log), followed)
+        log = log if isinstance(log, Log) else read_log(log)
+        if not (files := path_names(rules)):
+            return replay(self.catalog, log, followed, budget)
+        from ppl_rdf.languages.rules import load_rules
+
+        resolved = load_rules(self.analysis, files, self.knowledge)
+        return replay(self.catalog, log, followed, budget, resolved)
 
     def decide(self, decision: str, inputs: Mapping[str, object] | None = None) -> Any:
         """The value of a DMN decision for these inputs. Both are plain values, lists and dicts."""

@@ -67,7 +67,7 @@ def test_an_event_with_no_time_keeps_its_place_only_among_rows_in_order(tmp_path
     log = read_log(saved(tmp_path, "case,activity,time\n1,a,2026-01-01\n1,b,\n1,c,2026-01-02"))
     assert [event.activity for event in log.cases[0].events] == ["a", "b", "c"]
     assert "no time" in log.diagnostics[0].message
-    with pytest.raises(InputError, match=":3: .*no time"):
+    with pytest.raises(InputError, match=r":3: .*no time"):
         read_log(saved(tmp_path, "case,activity,time\n1,a,2026-01-02\n1,b,\n1,c,2026-01-01"))
 
 
@@ -124,10 +124,16 @@ def test_xes_times_in_every_legal_form_and_running_backwards(tmp_path):
     stamps = ["2024-03-01T24:00:00Z", "", "2024-03-01T09:00:00.123456789", "2024-03-01T10:00:00Z"]
     log = read_log(xes(tmp_path, *({"concept:name": "a", "time:timestamp": s} for s in stamps)))
     times = [event.time for event in log.cases[0].events]
-    assert times[:3] == [datetime(2024, 3, 2, tzinfo=UTC), None, datetime(2024, 3, 1, 9, 0, 0, 123456)]
+    assert times[:3] == [
+        datetime(2024, 3, 2, tzinfo=UTC),
+        None,
+        datetime(2024, 3, 1, 9, 0, 0, 123456),
+    ]
     (warning,) = log.diagnostics
     assert ("backwards" in warning.message, warning.position.line) == (True, 5)
 
+
+FOUR_EYES = 'an "Approve" and a "Pay" are done by different agents'
 
 # Each rule, and the cases that break it, as a pattern over letters: a and A are approvals by two
 # people, and p and P their payments.
@@ -139,7 +145,7 @@ BROKEN_BY = {
     'no "Pay" occurs': r"[pP]",
     'a "Pay" occurs at most once': r"[pP].*[pP]",
     'an "Approve" and a "Pay" never occur together': r"[aA].*[pP]|[pP].*[aA]",
-    'an "Approve" and a "Pay" are done by different agents': r"a.*p|p.*a|A.*P|P.*A",
+    FOUR_EYES: r"a.*p|p.*a|A.*P|P.*A",
 }
 EVENTS = {"a": ("Approve", "ann"), "A": ("Approve", "bo"), "p": ("Pay", "Ann"), "P": ("Pay", "bo")}
 
@@ -157,15 +163,15 @@ def test_rules_on_every_short_case(tmp_path, rule):
 @pytest.mark.parametrize(
     ("rule", "rows", "verdict"),
     [
-        ('an "Approve" and a "Pay" are done by different agents', "Approve,ann,1,2;Pay,,3,4", "unknown"),
-        ('an "Approve" and a "Pay" are done by different agents', "Approve,ann,1,2;Pay,ann,3,", "broken"),
+        (FOUR_EYES, "Approve,ann,1,2;Pay,,3,4", "unknown"),
+        (FOUR_EYES, "Approve,ann,1,2;Pay,ann,3,", "broken"),
         ('every "Pay" is preceded by an "Approve"', "Approve,ann,1,3;Pay,bo,2,4", "broken"),
         ('every "Pay" is preceded by an "Approve"', "Approve,ann,1,2;Pay,bo,2,4", "holds"),
         ('every "Pay" is preceded by an "Approve"', "Approve,ann,1,;Pay,bo,2,4", "broken"),
         ('every "Approve" is followed by a "Pay"', "Approve,ann,1,2;Pay,bo,3,", "holds"),
         ('every "Approve" is followed by a "Pay"', "Approve,ann,1,2", "broken"),
     ],
-)  # fmt: skip
+)
 def test_rules_with_start_times_open_cases_and_unknown_agents(tmp_path, rule, rows, verdict):
     text = "case,activity,user,start,end\n" + "".join(f"1,{row}\n" for row in rows.split(";"))
     rules = saved(tmp_path, rule, "r.rules")

@@ -40,6 +40,17 @@ def check_rule_texts(
 ) -> RulesReport:
     """The same as `check_rules`, for texts, each under the name that messages give as its file."""
     resolver = Resolver(analysis, knowledge.taxonomy, knowledge.prefixes, external)
+    only = [procedure.ref for procedure in procedures or ()]
+    return analysis.check_rules(_resolved(resolver, texts), resolver.agents.agent, only)
+
+
+def load_rules(analysis: Analysis, files: Sequence[str], knowledge: UserOntologies) -> list[Rule]:
+    """The rules in some files, with their names resolved."""
+    resolver = Resolver(analysis, knowledge.taxonomy, knowledge.prefixes)
+    return _resolved(resolver, {file: read_text(file) for file in files})
+
+
+def _resolved(resolver: Resolver, texts: Mapping[str, str]) -> list[Rule]:
     rules: list[Rule] = []
     errors: list[Diagnostic] = []
     for file, text in texts.items():
@@ -52,5 +63,4 @@ def check_rule_texts(
                 errors += in_file(fault.diagnostics, file)
     if errors:
         raise InputError(*errors)
-    only = [procedure.ref for procedure in procedures or ()]
-    return analysis.check_rules(rules, resolver.agents.agent, only)
+    return rules

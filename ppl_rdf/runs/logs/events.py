@@ -77,12 +77,13 @@ def lifecycle_notes(left_out: int) -> tuple[Diagnostic, ...]:
 
 def backwards(events: Sequence[Event]) -> Event | None:
     """The first event whose time is before that of an earlier one, if there is one."""
-    latest: Time | None = None
+    latest: dict[bool, Time] = {}  # times with a zone have no order with those that lack one
     for event in events:
-        if event.time is not None:
-            if latest is not None and is_before(event.time, latest):
+        if (time := event.time) is not None:
+            zoned = getattr(time, "tzinfo", None) is not None
+            if is_before(time, latest.get(zoned, time)):
                 return event
-            latest = event.time
+            latest[zoned] = time
     return None
 
 

@@ -5,6 +5,7 @@ often share their millisecond with a task, and a join has a row for each token, 
 """
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 _NO_TASK = re.compile(
@@ -14,7 +15,7 @@ _NO_TASK = re.compile(
 )
 
 # For each column that can say so, whether a cell says that its activity was cut short.
-CANCELLED = {
+CANCELLED: dict[str, Callable[[str], bool]] = {
     "instance_state": lambda cell: cell == "2",  # Camunda 7's ActivityInstanceState.CANCELED
     "canceled": lambda cell: cell in ("true", "t", "1", "yes"),
     "delete_reason": lambda cell: cell not in ("", "completed"),

@@ -93,8 +93,10 @@ def _separated(texts: Sequence[str], order: str | None) -> list[str] | None:
         days = {match["day"]: _with_dashes(match["day"], each) for match in parts}
         dates = [_date(day, each) for day in days.values()]
         if all(read and (order or 1900 <= read.year < 2100) for read in dates):
-            return [days[match["day"]] + (match["rest"] or _with_colons(match["clock"] or ""))
-                    for match in parts]
+            return [
+                days[match["day"]] + (match["rest"] or _with_colons(match["clock"] or ""))
+                for match in parts
+            ]
     return None
 
 

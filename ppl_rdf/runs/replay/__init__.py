@@ -119,7 +119,10 @@ def replay(
     """
     activity = attrgetter("activity")
     sequences = [
-        (tuple(map(activity, case.events)), tuple(map(activity, case.running)) if case.open else None)
+        (
+            tuple(map(activity, case.events)),
+            tuple(map(activity, case.running)) if case.open else None,
+        )
         for case in log.cases
     ]
     frequencies = Counter(sequences)

@@ -88,7 +88,9 @@ def check_log(
     return [
         _Judge(rule, named, starts).result(log.cases, failed)
         if procedure.ref in rule.starts
-        else LogRuleResult(rule, RuleVerdict.SKIPPED, idle=f"no run of it starts in {procedure.name!r}")
+        else LogRuleResult(
+            rule, RuleVerdict.SKIPPED, idle=f"no run of it starts in {procedure.name!r}"
+        )
         for rule in rules
     ]
 
@@ -106,7 +108,9 @@ class _Judge:
             subjects, others = self._among(case, rule.subject), self._among(case, rule.other)
             tested += bool(subjects)
             is_over = not (case.open or failed(case))
-            found = [each for each in self._faults(subjects, others, is_over) if each[0] is not False]
+            found = [
+                each for each in self._faults(subjects, others, is_over) if each[0] is not False
+            ]
             if found:
                 breaches.append(self._breach(case, *max(found, key=lambda each: bool(each[0]))))
         if not (tested or breaches or rule.pattern is Pattern.NEVER):
@@ -140,7 +144,9 @@ class _Judge:
     ) -> Iterator[tuple[_Truth, str, Event | None]]:
         """Each way in which the case could break the rule: whether it does, how, and where."""
         rule = self._rule
-        wanted = f"{rule.other.text}{f' by {rule.agency}' if rule.agency else ''}" if rule.other else ""
+        wanted = (
+            f"{rule.other.text}{f' by {rule.agency}' if rule.agency else ''}" if rule.other else ""
+        )
         match rule.pattern:
             case Pattern.NEVER:
                 yield from ((one.member, f"it has {one}", one.event) for one in subjects)
@@ -149,7 +155,11 @@ class _Judge:
                 yield _not(done), f"it has no {rule.subject.text}", None
             case Pattern.ONCE if len(subjects) > 1:
                 first, second, *_ = sorted(subjects, key=lambda one: not one.member)
-                yield _all(first.member, second.member), f"it has {first} and {second}", second.event
+                yield (
+                    _all(first.member, second.member),
+                    f"it has {first} and {second}",
+                    second.event,
+                )
             case Pattern.PRECEDED:
                 for one in subjects:
                     met = self._met(one, others, _precedes)

@@ -37,7 +37,7 @@ class Replayer:
         return key(activity) in self._names
 
     def replay(self, activities: Sequence[str], running: Sequence[str] | None = None) -> "Variant":
-        """The verdict on a case. An open one has `running`, its unfinished tasks, and need not end."""
+        """The verdict on a case. An open one gives its `running` tasks, and need not end."""
         for depth in _RECURSIONS:
             variant = self._at(depth).replay(activities, running)
             if not variant.met_cut:

@@ -9,7 +9,7 @@ from datetime import datetime
 import pytest
 
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.runs.logs import Columns, read_log
+from ppl_rdf.runs.logs import Case, Columns, read_log
 from tests.external import ROOT, module, shared
 
 INVOICES = ROOT / "examples" / "runs" / "invoices.csv"
@@ -105,7 +105,8 @@ def test_blocks_may_end_anywhere(tmp_path, monkeypatch, seed):
         expected.setdefault(case, []).append(("a", time, "", line))
         line += 1 + note.count("\n") + len(extra)
     log = read_log(saved(tmp_path, rows))
-    assert dict(log.cases) == {case: sorted(events) for case, events in expected.items()}
+    found = {case.name: case.events for case in log.cases}
+    assert found == {case: sorted(events) for case, events in expected.items()}
 
 
 def test_a_short_row_and_a_long_one_do_not_cancel_out(tmp_path, monkeypatch):
@@ -120,7 +121,7 @@ def test_the_lines_of_a_long_xes_file(tmp_path):
     space = "\n" * 70_000
     text = f'<x:log xmlns:x="urn:x">{space}<x:trace>\n{event}</x:trace></x:log>'
     (tmp_path / "log.xes").write_text(text, encoding="utf-16")
-    assert read_log(tmp_path / "log.xes").cases == [("1", [("a", None, "", 70_002)])]
+    assert read_log(tmp_path / "log.xes").cases == [Case("1", [("a", None, "", 70_002)])]
 
 
 def test_a_date_and_a_time_in_two_columns_and_lines_after_a_tall_cell(tmp_path):
