@@ -76,7 +76,8 @@ def parse(reading: ReadOptions, files: Sequence[tuple[File, bytes, bytes]]) -> l
 def _parsed(source: Source, stamp: bytes) -> Entry:
     language = READABLE[source.language].load()
     offers, wants = set(language.exports(source)), language.imports([source])(source)
-    wants = wants | decision_keys(source)
+    offered, wanted = decision_keys(source)
+    offers, wants = offers | offered, wants | wanted
     return Entry(source.path, stamp, pack(source.outline()), b"", pack(source), offers, wants)
 
 

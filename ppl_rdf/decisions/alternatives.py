@@ -146,6 +146,7 @@ class Unfolding:
             raise OpaqueError("its result is not that of one row")
         yield from (Way(p.conditions, None, p.failure) for p in premises if p.failure)
         premises = [each for each in premises if not each.failure]
+        ways: Iterator[Way]
         if isinstance(logic, Expression):
             ways = (way for each in premises for way in self._literal(decision, logic, each))
         elif len(premises) * len(logic.rows) > MAX_ALTERNATIVES:

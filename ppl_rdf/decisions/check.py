@@ -9,6 +9,7 @@ from ppl_rdf.behaviour.satisfiability import Caveat
 from ppl_rdf.behaviour.soundness.table_report import TableProblem, TableProblemKind, TableResult
 from ppl_rdf.behaviour.verdicts import BudgetError, Verdict
 from ppl_rdf.decisions.alternatives import UNKNOWN, Unfolding
+from ppl_rdf.decisions.expressions import check_level
 from ppl_rdf.decisions.hits import Outputs, effective_policy, rank
 from ppl_rdf.decisions.questions import Example, TableQuestions
 from ppl_rdf.decisions.requirements import Requirements
@@ -79,13 +80,14 @@ class _TableCheck:
         parts = [
             (syntax.value, "an input", c.expression) for c in self.table.inputs if c.expression
         ]
+        known = self.requirements.functions(self.decision)
         reasons = []
         for parse, where, each in [
             *parts,
             *((syntax.test, f"row {n + 1}", c) for c, n in cells.items()),
         ]:
             try:
-                parse(each)
+                check_level(parse(each), known)
             except OpaqueError as fault:
                 reasons.append(f"{where}: {fault}")
         yield from reasons[:MOST_TOLD]
@@ -183,7 +185,8 @@ class _TableCheck:
             if self.questions.example(1 << row, 0, any_null=True):
                 example = self.questions.example(1 << row, 0)
                 box = self.questions.box(1 << row, self.questions.everything)
-                text = f"{_listing(self.regions.meeting(box) & above)} it, as for {{}}"
+                instance = ", as for {}" if example and example.values else ""
+                text = f"{_listing(self.regions.meeting(box) & above)} it{instance}"
             text = f"dead row: row {row + 1} never wins: {text}"
             found.append(self.finding(TableProblemKind.DEAD_ROW, text, (row,), example))
             self.problems.append(found[-1])

@@ -85,9 +85,8 @@ class Evaluator:
             raise OpaqueError(f"it requires {decision.imports[0]!r}, which is not in its file")
         if decision.logic is None:
             raise OpaqueError("it has no table or expression")
-        kinds = (DecisionKind.KNOWLEDGE, DecisionKind.SERVICE)
-        known = [each for kind in kinds for each in self._requirements.of(decision, kind)]
-        scope = Scope(values, {each.variable.name: partial(self._call, each) for each in known})
+        known = self._requirements.functions(decision).items()
+        scope = Scope(values, {name: partial(self._call, each) for name, each in known})
         if isinstance(decision.logic, DecisionTable):
             result = self._table(decision, decision.logic, scope)
         else:

@@ -1,6 +1,6 @@
 """The value of a term, by our own evaluator. Nothing in a decision is ever run as code."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -61,8 +61,7 @@ def evaluate(term: Term, scope: Scope, dialect: str) -> Value:
             return evaluate(then if passes else otherwise, scope, dialect)
         case Compound(functor, arguments):
             if not (functor in scope.functions or functor in _OPERATORS):
-                name = {"[ ]": "a filter or an index", "index": "an index"}.get(functor)
-                raise OpaqueError(f"{name or f'`{functor}`'} is opaque: it is beyond DMN's level 2")
+                raise _beyond(functor)
             values = [evaluate(each, scope, dialect) for each in arguments]
             if functor in scope.functions:
                 return scope.functions[functor](values)
@@ -73,6 +72,20 @@ def evaluate(term: Term, scope: Scope, dialect: str) -> Value:
 
 
 _OPERATORS = frozenset({*COMPARISONS, *ARITHMETIC, *TEMPORAL, LIST, "not", "in", ".", "number"})
+
+
+def check_level(term: Term, functions: Container[str]) -> None:
+    """Raises `OpaqueError` if a term has a function that we do not evaluate, and is not given."""
+    if isinstance(term, Compound):
+        if term.functor not in (*_OPERATORS, "and", "or", "if") and term.functor not in functions:
+            raise _beyond(term.functor)
+        for argument in term.arguments:
+            check_level(argument, functions)
+
+
+def _beyond(functor: str) -> OpaqueError:
+    name = {"[ ]": "a filter or an index", "index": "an index"}.get(functor, f"`{functor}`")
+    return OpaqueError(f"{name} is opaque: it is beyond DMN's level 2")
 
 
 def is_true(value: Value, dialect: str) -> bool:

@@ -2,20 +2,20 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.decisions.alternatives import Unfolding
 from ppl_rdf.decisions.decide import as_called
 from ppl_rdf.decisions.requirements import Requirements, result_names, shared_outputs
-from ppl_rdf.decisions.syntax import SUBJECT, OpaqueError
+from ppl_rdf.decisions.syntax import SUBJECT, OpaqueError, in_python
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.decisions import (
     Decision,
     DecisionCall,
     DecisionKind,
+    DecisionRef,
     DecisionTable,
     Expression,
     ResultForm,
@@ -28,33 +28,37 @@ from ppl_rdf.model.terms import term_variables
 _MOST_LISTED = 3
 
 
-def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
-    """A function that links the tasks of a source, each to the decision with the id that it names.
+class DecisionLinker:
+    """Links the tasks of a source, each to the decision with the id that it names.
 
-    Of several it takes the one in the source's own folder.
+    Of several it takes the one in the source's own folder. SpiffWorkflow leaves no mark on its DMN
+    files, so a table that only its tasks ask for is given their dialect.
     """
-    by_id: defaultdict[str, list[Decision]] = defaultdict(list)
-    held = {outline.path: outline.decisions for outline in outlines}
-    for decision in (each for decisions in held.values() for each in decisions):
-        if decision.kind in (DecisionKind.DECISION, DecisionKind.SERVICE):
-            by_id[decision.id].append(decision)
 
-    @cache
-    def completed(call: DecisionCall, path: str) -> DecisionCall:
-        requirements = Requirements(held[path])
-        return _completed(call, as_called(requirements.by_id[call.name], call), requirements)
+    def __init__(self, outlines: Sequence[Source]) -> None:
+        self._held = {outline.path: outline.decisions for outline in outlines}
+        self._by_id: defaultdict[str, list[Decision]] = defaultdict(list)
+        for decision in (each for outline in outlines for each in outline.decisions):
+            if decision.kind in (DecisionKind.DECISION, DecisionKind.SERVICE):
+                self._by_id[decision.id].append(decision)
+        self._forms: defaultdict[DecisionRef, set[ResultForm]] = defaultdict(set)
+        for outline in outlines:
+            for call in outline.decision_calls:
+                for decision in self._candidates(call, outline.path):
+                    self._forms[decision.ref].add(call.form)
+        self._completed: dict[tuple[DecisionCall, str], DecisionCall] = {}
 
-    def link(source: Source) -> Source:
-        diagnostics, folder = list(source.diagnostics), posixpath.dirname(source.path)
+    def link(self, source: Source) -> Source:
+        """A source with its tasks linked, and a warning for each that cannot be."""
+        diagnostics = list(source.diagnostics)
 
         def linked(step: Step) -> Step:
             if not (isinstance(step, Task) and (call := step.decision)):
                 return step
             call = DecisionCall(call.name, call.form, call.variable, call.mapped)
-            found = by_id.get(call.name, [])
-            found = [each for each in found if posixpath.dirname(each.source) == folder] or found
+            found = self._candidates(call, source.path)
             if len(found) == 1:
-                return replace(step, decision=completed(call, found[0].source))
+                return replace(step, decision=self._complete(call, found[0]))
             message = f"{str(step)!r} asks for the decision {call.name!r}, {_cause(call, found)}"
             if (remark := warning(message, step.position, source.file)) not in diagnostics:
                 diagnostics.append(remark)
@@ -66,9 +70,24 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
             else each
             for each in source.procedures
         )
+        source = replace(source, decisions=tuple(map(self._in_dialect, source.decisions)))
         return replace(source, procedures=procedures, diagnostics=tuple(diagnostics))
 
-    return link
+    def _candidates(self, call: DecisionCall, path: str) -> list[Decision]:
+        found, folder = self._by_id.get(call.name, []), posixpath.dirname(path)
+        return [each for each in found if posixpath.dirname(each.source) == folder] or found
+
+    def _in_dialect(self, decision: Decision) -> Decision:
+        is_python = self._forms[decision.ref] == {ResultForm.PYTHON_OUTPUTS}
+        if is_python and isinstance(decision.logic, DecisionTable):
+            return replace(decision, logic=in_python(decision.logic))
+        return decision
+
+    def _complete(self, call: DecisionCall, decision: Decision) -> DecisionCall:
+        if (key := (call, decision.source)) not in self._completed:
+            requirements = Requirements(self._held[decision.source])
+            self._completed[key] = _completed(call, as_called(decision, call), requirements)
+        return self._completed[key]
 
 
 def _cause(call: DecisionCall, found: Sequence[Decision]) -> str:

@@ -63,6 +63,7 @@ def temporal(kind: str, text: str) -> Value:
 
 def connective(word: str, operands: Iterable[Value]) -> bool | None:
     """FEEL's `and` or `or`, in which all that is not a truth value counts as null (table 50)."""
+    deciding: bool
     deciding, result = word == "or", True
     for each in operands:
         if each is deciding:

@@ -20,7 +20,7 @@ from ppl_rdf.decisions.values import Value
 from ppl_rdf.model.conditions import And, Condition, Not, condition_variables
 from ppl_rdf.model.decisions import DataItem, Decision, DecisionKind, DecisionTable, Expression
 
-_STEPS_PER_STATE = 200  # of the search among boxes, for each state of the budget
+_STEPS_PER_STATE = 20  # of the search among boxes, for each state of the budget
 _STATES_PER_QUESTION = 10  # to the solver
 
 
@@ -89,7 +89,7 @@ class TableQuestions:
         return example
 
     def _sample(self, box: Sequence[int]) -> Example:
-        values, caveats = {}, set()
+        values, caveats = dict[str, Value](), set[Caveat]()
         for axis, mask in zip(self.regions.axes, box, strict=True):
             odd = {
                 Caveat.NULL: axis.null,
@@ -97,7 +97,7 @@ class TableQuestions:
                 Caveat.FRACTION: axis.fractions,
             }
             place = next(members(mask & ~sum(odd.values()) or mask))
-            values[axis.name] = axis.samples[place]
+            values |= {axis.name: axis.samples[place]} if axis.is_tested else {}
             caveats.update(caveat for caveat, classes in odd.items() if classes >> place & 1)
         return Example(values, frozenset(caveats))
 

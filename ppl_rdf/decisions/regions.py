@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,14 +16,13 @@ from ppl_rdf._util.bitsets import members
 from ppl_rdf.decisions.expressions import constant
 from ppl_rdf.decisions.operators import ORDERINGS
 from ppl_rdf.decisions.syntax import ANYTHING, SUBJECT, OpaqueError, Syntax, substituted
-from ppl_rdf.decisions.values import WHOLE_TYPES, Months, Value, declared_type, type_of
+from ppl_rdf.decisions.values import WHOLE_TYPES, Months, Value, type_of
 from ppl_rdf.model.conditions import COMPARISONS
 from ppl_rdf.model.decisions import DataItem, DecisionTable, Dialect, Expression
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.terms import Compound, Term, Variable
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
-_SAMPLES = {"number": Decimal(0), "boolean": True}
 _TICKS: dict[type, timedelta] = {
     date: timedelta(days=1),
     datetime: timedelta(seconds=1),
@@ -98,8 +97,8 @@ class Axis:
             self._add(sorted(values), is_whole=item.type in WHOLE_TYPES)
             self._blocks[kind] = (1 << len(self.samples)) - (1 << start)
             self._places |= {(kind, v): at for at, v in enumerate(self.samples[start:], start)}
-        if not self.samples:
-            self.samples.append(_SAMPLES.get(declared_type(item.type), "any"))
+        self.is_tested = bool(by_type) or self.tests_null
+        self.samples = self.samples or ["anything"]
         self.null = 1 << len(self.samples)
         self.samples.append(None)
         self.everything = (self.null << 1) - 1
@@ -150,8 +149,8 @@ class Axis:
         return true, (block if dialect == Dialect.FEEL else comparable) ^ true
 
 
-def _is_whole(number: Decimal) -> bool:
-    return number == number.to_integral_value()
+def _is_whole(number: Value) -> bool:
+    return bool(number == number.to_integral_value())
 
 
 def _between(low: Value, high: Value) -> Value:
@@ -195,21 +194,20 @@ def _range_fold(
     leaves: list[int], combine: Callable[[int, int], int], unit: int
 ) -> Callable[[int], int]:
     """What combines the leaves in a set, a run at a time, by a segment tree."""
-    size, known = len(leaves), dict[int, int]()
+    size = len(leaves)
     tree = [unit] * size + leaves
     for node in range(size - 1, 0, -1):
         tree[node] = combine(tree[2 * node], tree[2 * node + 1])
 
+    @lru_cache(maxsize=4096)
     def fold(mask: int) -> int:
-        if (total := known.get(mask)) is None:
-            total, edges = unit, members(mask ^ mask << 1)
-            for start, stop in zip(edges, edges, strict=True):
-                low, high = start + size, stop + size
-                while low < high:
-                    total = combine(total, tree[low]) if low & 1 else total
-                    total = combine(total, tree[high - 1]) if high & 1 else total
-                    low, high = (low + 1) >> 1, high >> 1
-            known[mask] = total
+        total, edges = unit, members(mask ^ mask << 1)
+        for start, stop in zip(edges, edges, strict=True):
+            low, high = start + size, stop + size
+            while low < high:
+                total = combine(total, tree[low]) if low & 1 else total
+                total = combine(total, tree[high - 1]) if high & 1 else total
+                low, high = (low + 1) >> 1, high >> 1
         return total
 
     return fold
@@ -288,6 +286,13 @@ class Regions:
         rows = self.rows
         for index, mask in zip(self.indexes, box, strict=True):
             rows &= index.meeting(mask)
+        return rows
+
+    def holding(self, box: Sequence[int]) -> int:
+        """The rows whose boxes hold all of this one."""
+        rows = self.rows
+        for index, mask in zip(self.indexes, box, strict=True):
+            rows &= index.holding(mask)
         return rows
 
     def variables(self) -> list[str] | None:

@@ -18,6 +18,11 @@ class Requirements:
         """What a decision directly requires, of one kind."""
         return [each for name in decision.requires if (each := self.by_id[name]).kind is kind]
 
+    def functions(self, decision: Decision) -> dict[str, Decision]:
+        """The business knowledge and the services that a decision can call, by name."""
+        kinds = (DecisionKind.KNOWLEDGE, DecisionKind.SERVICE)
+        return {each.variable.name: each for kind in kinds for each in self.of(decision, kind)}
+
     def before(self, decision: Decision) -> Iterator[Decision]:
         """The decisions that one rests on, each after its own. Raises `OpaqueError` for a cycle."""
 

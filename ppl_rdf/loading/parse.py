@@ -163,10 +163,14 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
     return link
 
 
-def decision_keys(source: Source) -> set[str]:
-    """The keys of the decisions that the tasks of a source ask for."""
-    tasks = (task for procedure in source.procedures for task in procedure.chart.tasks)
-    return {f"decision {task.decision.name}" for task in tasks if task.decision}
+def decision_keys(source: Source) -> tuple[set[str], set[str]]:
+    """The keys by which decisions and their callers find a source, and those that it looks for.
+
+    A decision looks for its callers, whose engine tells its dialect, and so for its namesakes.
+    """
+    own, asked = {d.id for d in source.decisions}, {call.name for call in source.decision_calls}
+    offers = {f"decision {name}" for name in own} | {f"caller {name}" for name in asked}
+    return offers, {f"decision {name}" for name in own | asked} | {f"caller {name}" for name in own}
 
 
 def decision_linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
@@ -174,11 +178,11 @@ def decision_linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
 
     @cache
     def made() -> Callable[[Source], Source]:
-        from ppl_rdf.decisions import linking
+        from ppl_rdf.decisions.linking import DecisionLinker
 
-        return linking.linker(outlines)
+        return DecisionLinker(outlines).link
 
-    return lambda source: made()(source) if decision_keys(source) else source
+    return lambda source: made()(source) if source.decisions or source.decision_calls else source
 
 
 def check_base(base: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ppl_rdf._util.frozen import replace, value
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Atom, Condition
-from ppl_rdf.model.decisions import Decision
+from ppl_rdf.model.decisions import Decision, DecisionCall
 from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, Position
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Annotation, CueKind, ProcedureRef, Step
@@ -176,6 +176,7 @@ class Source:
     messages: tuple[MessageFlow, ...] = ()
     problem: PlanningProblem | None = None
     decisions: tuple[Decision, ...] = ()
+    outlined_calls: tuple[DecisionCall, ...] = field(default=(), compare=False)  # of an outline
     comment: str = ""
     annotations: tuple[Annotation, ...] = ()  # imports and exports too
     base: str = ""  # set where a graph has fixed the base of its IRIs
@@ -191,7 +192,15 @@ class Source:
         is_export = self.base and not self.file.replace("\\", "/").endswith(self.path)
         return self.path if is_export or not self.file else self.file
 
+    @property
+    def decision_calls(self) -> tuple[DecisionCall, ...]:
+        """How its tasks ask for decisions, which an outline remembers."""
+        tasks = (task for procedure in self.procedures for task in procedure.chart.tasks)
+        calls = (DecisionCall(t.decision.name, t.decision.form) for t in tasks if t.decision)
+        return self.outlined_calls or tuple(dict.fromkeys(calls))
+
     def outline(self) -> "Source":
         """The small part of this source that linking other sources needs."""
         heads = tuple(replace(procedure, chart=Chart()) for procedure in self.procedures)
-        return replace(self, procedures=heads, facts=(), messages=(), triples="", diagnostics=())
+        small = replace(self, outlined_calls=self.decision_calls)
+        return replace(small, procedures=heads, facts=(), messages=(), triples="", diagnostics=())
