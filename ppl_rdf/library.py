@@ -56,8 +56,9 @@ if TYPE_CHECKING:
     from ppl_rdf.runs import Action, Executor, Scenario, Trace
     from ppl_rdf.runs.logs import Log
     from ppl_rdf.runs.replay import Replay
-    from ppl_rdf.search import Finder, SearchResult
+    from ppl_rdf.search import Assignments, Finder, SearchResult, UsesReport
     from ppl_rdf.search.query import SearchOptions
+    from ppl_rdf.search.uses import UseIndex
 
 
 def _rebuilt(loaded: Loaded, project: Project, facts: TurtleGraph | None) -> Library:
@@ -339,6 +340,22 @@ class Library:
     def find(self, topic: str = "", **options: Unpack[SearchOptions]) -> SearchResult:
         """The procedures on a topic, best first. The options are those of `ppl find`."""
         return self.finder.find(topic, **options)
+
+    @cached_property
+    def _uses(self) -> UseIndex:
+        from ppl_rdf.search.uses import UseIndex
+
+        return UseIndex(self.catalog)
+
+    def uses(self, name: str, kind: str | None = None, *, values: bool = True) -> UsesReport:
+        """What uses a name, directly or through calls and messages, or has it as an input."""
+        return self._uses.uses(name, kind, values=values)
+
+    def assignments(self) -> Assignments:
+        """The agents that are named for each task, and the tasks that nobody is named for."""
+        from ppl_rdf.search.assignments import assignments
+
+        return assignments(self.catalog)
 
     # Pictures
 

@@ -122,6 +122,17 @@ class _Tools:
             found.append({**spot.to_json(), **placed, "score": match.score, "fits": match.fits})
         return {"matches": found}
 
+    def find_uses(self, name: str, offset: int = 0) -> Json:
+        """List what uses a name, a hundred at a time: what a change to that thing would reach.
+
+        The name is that of a process, topic or job type, class, form, decision, message, signal,
+        error, variable, input or agent. `through` has the calls and messages on the way, and is
+        empty for a direct use. If nothing uses the name, `near` has others like it.
+        """
+        found = self._library.uses(name, values=False)
+        page = [use.to_json() for use in found.uses[max(offset, 0) :][:_PAGE]]
+        return {"total": len(found), "uses": page, "near": list(found.near)}
+
     def list_procedures(self, offset: int = 0) -> Json:
         """List the procedures, a hundred at a time."""
         atlas = self._library.adviser.atlas

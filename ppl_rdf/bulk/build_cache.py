@@ -10,6 +10,7 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from ppl_rdf.languages.files import File
+from ppl_rdf.model.bindings import Withheld
 from ppl_rdf.model.diagnostics import InputError, SaveError
 
 _SCHEMA = """
@@ -62,7 +63,11 @@ def files_stamp(files: Iterable[File]) -> bytes:
 
 
 def pack(thing: object) -> bytes:
-    return pickle.dumps(thing, pickle.HIGHEST_PROTOCOL)
+    """A value as bytes, without what its steps withhold, since a store keeps these on disk."""
+    pickler = pickle.Pickler(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = {Withheld: lambda held: (Withheld, (held.kind, ""))}
+    pickler.dump(thing)
+    return buffer.getvalue()
 
 
 class _Unpickler(pickle.Unpickler):

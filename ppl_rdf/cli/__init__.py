@@ -25,6 +25,7 @@ COMMANDS = {
     "diff": "say what changed between two versions",
     "check": "find deadlocks and other faults, and enforce rules",
     "relations": "say what may, must and cannot happen",
+    "uses": "say what uses a topic, form, message or the like",
     "map": "start a table that ties labels to your ontology",
     "reason": "check consistency and classify, with HermiT",
     "draw": "draw a procedure or the call graph",

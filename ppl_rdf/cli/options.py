@@ -42,7 +42,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--keep-going", action="store_true", help="leave out unreadable files")
     group.add_argument(
-        "--extensions", action="store_true", help="keep vendors' extensions, credentials and all"
+        "--extensions", action="store_true", help="keep scripts, inputs and other values too"
     )
 
 

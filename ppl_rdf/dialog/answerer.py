@@ -30,6 +30,7 @@ from ppl_rdf.dialog.handlers import (
     roles,
     surveys,
     two_steps,
+    uses,
     what_if,
     whether,
 )
@@ -235,6 +236,8 @@ def _answers(inquiry: QuestionContext, question: Question) -> Iterator[Answer]:
             return what_if.last(inquiry, question)
         case AboutStep(kind=Kind.WHO_FIRST | Kind.WHO_LAST):
             return handovers.at_an_end(inquiry, question)
+        case AboutStep(kind=Kind.CALLERS):
+            return uses.answers(inquiry.atlas, question.step)
         case AboutStep():
             return roles.answers(inquiry, question)
         case Occurrence():

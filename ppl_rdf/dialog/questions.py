@@ -26,6 +26,7 @@ class Kind(Enum):
     BEFORE = auto()
     BESIDE = auto()
     WHICH_STEP = auto()
+    CALLERS = auto()
     WHO = auto()
     WHO_FIRST = auto()
     WHO_LAST = auto()
@@ -220,6 +221,7 @@ WORDINGS: dict[type[Question], dict[Kind, str]] = {
         Kind.BEFORE: "What comes before {step}?",
         Kind.BESIDE: "What can run in parallel with {step}?",
         Kind.WHICH_STEP: "Which step is {step}?",
+        Kind.CALLERS: "Which processes use {step}?",
         Kind.WHO: "Who does {step}?",
         Kind.WHO_FIRST: "Who does the first step?",
         Kind.WHO_LAST: "Who does the last step?",

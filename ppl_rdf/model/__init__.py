@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ppl_rdf._util.exports import lazy_exports
 
 if TYPE_CHECKING:
+    from ppl_rdf.model.bindings import Binding, BindingKind, CallMappings, Usage, VariableMapping
     from ppl_rdf.model.blocks import (
         Block,
         Branch,
@@ -103,15 +104,16 @@ else:
     __getattr__, __dir__ = lazy_exports(__name__)
 
 __all__ = [
-    "AmbiguousNameError", "And", "Annotation", "Answer", "Arc", "Argument", "Atom", "Bias", "Block",
-    "Branch", "Catalog", "Catch", "Chart", "Choice", "Chosen", "Compound", "Condition", "Constant",
-    "Cue", "CueKind", "DataKind", "Declaration", "DeclarationKind", "Diagnostic", "Direction",
-    "End", "Event", "Exists", "ForAll", "Gateway", "Handler", "Input", "InputError", "ListenError",
-    "Loop", "MessageEnd", "MessageFlow", "MissingExtraError", "Mode", "Name", "Namespace", "Nested",
-    "Not", "OpaqueCondition", "OpaqueStep", "Operation", "OptionError", "Or", "Outcome", "Output",
-    "Parallel", "Parameter", "PlanningProblem", "Position", "PplError", "Procedure", "ProcedureRef",
-    "Progress", "RemoteError", "Repeat", "Repetition", "SaveError", "Scope", "Send", "Series",
-    "Severity", "Simplification", "Source", "Start", "Step", "Symbol", "Task", "TaskType", "Term",
-    "Trigger", "TriggerKind", "Try", "UnknownNameError", "Unstructured", "Update", "Variable",
-    "Verbatim", "Wait", "WaitKind", "When", "WorkerError",
+    "AmbiguousNameError", "And", "Annotation", "Answer", "Arc", "Argument", "Atom", "Bias",
+    "Binding", "BindingKind", "Block", "Branch", "CallMappings", "Catalog", "Catch", "Chart",
+    "Choice", "Chosen", "Compound", "Condition", "Constant", "Cue", "CueKind", "DataKind",
+    "Declaration", "DeclarationKind", "Diagnostic", "Direction", "End", "Event", "Exists", "ForAll",
+    "Gateway", "Handler", "Input", "InputError", "ListenError", "Loop", "MessageEnd", "MessageFlow",
+    "MissingExtraError", "Mode", "Name", "Namespace", "Nested", "Not", "OpaqueCondition",
+    "OpaqueStep", "Operation", "OptionError", "Or", "Outcome", "Output", "Parallel", "Parameter",
+    "PlanningProblem", "Position", "PplError", "Procedure", "ProcedureRef", "Progress",
+    "RemoteError", "Repeat", "Repetition", "SaveError", "Scope", "Send", "Series", "Severity",
+    "Simplification", "Source", "Start", "Step", "Symbol", "Task", "TaskType", "Term", "Trigger",
+    "TriggerKind", "Try", "UnknownNameError", "Unstructured", "Update", "Usage", "Variable",
+    "VariableMapping", "Verbatim", "Wait", "WaitKind", "When", "WorkerError",
 ]  # fmt: skip

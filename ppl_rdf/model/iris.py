@@ -28,6 +28,7 @@ class Namespace(StrEnum):
     ROLE = "role"
     AGENT = "agent"
     SYMBOL = "symbol"
+    BINDING = "binding"  # with a folder for each kind: topics, forms, variables
 
 
 def _percent(match: re.Match[str]) -> str:

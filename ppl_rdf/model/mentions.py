@@ -2,10 +2,17 @@
 
 from collections.abc import Iterator
 
+from ppl_rdf.model.bindings import Binding, BindingKind, Usage
 from ppl_rdf.model.conditions import Atom, Condition, condition_variables, operands
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import Event, Scope, Step, Task, Update
+from ppl_rdf.model.steps import End, Event, Scope, Send, Step, Task, TaskType, TriggerKind, Update
 from ppl_rdf.model.terms import term_variables
+
+_NAMED_TRIGGERS = {
+    TriggerKind.MESSAGE: BindingKind.MESSAGE,
+    TriggerKind.SIGNAL: BindingKind.SIGNAL,
+    TriggerKind.FAILURE: BindingKind.ERROR,
+}
 
 
 def procedure_variables(procedure: Procedure) -> Iterator[str]:
@@ -54,3 +61,17 @@ def step_conditions(step: Step) -> list[Condition]:
     if isinstance(step, Event) and step.triggers:
         return [trigger.condition for trigger in step.triggers if trigger.condition]
     return []
+
+
+def step_bindings(step: Step) -> tuple[Binding, ...]:
+    """All that a step is bound to, with the messages, signals and errors that it names."""
+    if isinstance(step, Event) and step.triggers:
+        usage = Usage.SENDS if isinstance(step, Send | End) else Usage.RECEIVES
+        named = [(_NAMED_TRIGGERS.get(each.kind), each.name) for each in step.triggers]
+    elif step.annotations:
+        usage = Usage.RECEIVES if step.task_type is TaskType.RECEIVE else Usage.SENDS
+        named = [(BindingKind.MESSAGE, name) for name in step.message_names]
+    else:
+        return step.bindings
+    passed = {Binding(kind, name, usage) for kind, name in named if kind and name}
+    return (*step.bindings, *sorted(passed))

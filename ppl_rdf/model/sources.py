@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ppl_rdf._util.frozen import replace, value
+from ppl_rdf.model.bindings import Binding
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Atom, Condition
 from ppl_rdf.model.decisions import Decision, DecisionCall
@@ -49,6 +50,7 @@ class Procedure:
     parameters: tuple[Parameter, ...] = ()  # every variable that it mentions
     chart: Chart = field(default_factory=Chart)
     pool: Name | None = None
+    bindings: tuple[Binding, ...] = ()  # of its own listeners, sorted
     engine: ProcessEngine = ProcessEngine.NONE
     executable: bool = False  # its source says that an engine is to run it
     comment: str = ""

@@ -9,12 +9,13 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ppl_rdf._util.frozen import value
+from ppl_rdf.model.bindings import Binding, BindingKind, CallMappings, Usage, Withheld
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.decisions import DecisionCall
 from ppl_rdf.model.diagnostics import NOWHERE, Position
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.simplifications import Simplification
-from ppl_rdf.model.terms import Argument, Term
+from ppl_rdf.model.terms import Argument, Direction, Term, term_variables
 
 ANYONE = "${…}"
 """An assignee that is computed when the step runs, by more than a variable."""
@@ -154,12 +155,34 @@ class _Step:
     comment: str = ""
     simplifications: tuple[Simplification, ...] = ()  # what its source says and it does not hold
     wait_kind: WaitKind | None = None  # only if the source declares it of this very step
+    bindings: tuple[Binding, ...] = ()  # sorted; with those of the flows that leave it
+    mappings: CallMappings | None = None  # of a call, where an engine says how variables pass
+    has_listener: bool = False  # code runs beside its own work, or on a flow that leaves it
+    writes_listed: bool = False  # its engine lets it write nothing but `writes`
+    withheld: tuple[Withheld, ...] = field(default=(), compare=False, repr=False)
     annotations: tuple[Annotation, ...] = ()
     iri: str = ""
     position: Position = field(default=NOWHERE, compare=False)
 
     def __str__(self) -> str:
         return self.label or self.id
+
+    @property
+    def reads(self) -> frozenset[str]:
+        """The variables that the source says it reads: `order`, for `order.total`."""
+        return self._variables(Usage.READS, Direction.IN)
+
+    @property
+    def writes(self) -> frozenset[str]:
+        """The variables that the source says it writes. It may write others."""
+        return self._variables(Usage.WRITES, Direction.OUT)
+
+    def _variables(self, usage: Usage, direction: Direction) -> frozenset[str]:
+        bound = (
+            b.name for b in self.bindings if (b.kind, b.usage) == (BindingKind.VARIABLE, usage)
+        )
+        passed = (each.value for each in self.arguments if each.direction is direction)
+        return frozenset(bound).union(*map(term_variables, passed))
 
     @property
     def task_type(self) -> TaskType | None:

@@ -11,6 +11,7 @@ from ppl_rdf.behaviour.rules.agents import AgentOf
 from ppl_rdf.behaviour.rules.cases import Bounds, RuleCase, RuleCases
 from ppl_rdf.behaviour.rules.counterexample import Counterexample, lines
 from ppl_rdf.behaviour.rules.explanations import doubt, violation
+from ppl_rdf.behaviour.rules.messages import UNSETTLED, MessageJoin
 from ppl_rdf.behaviour.rules.monitors import Monitor
 from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskRef, Tasks
 from ppl_rdf.behaviour.rules.report import RuleFinding, RuleResult, RulesReport, RuleVerdict
@@ -81,6 +82,7 @@ class _Checker:
         self.partners: Partners = {
             ref: refs for refs in ([pool.ref for pool in group] for group in groups) for ref in refs
         }
+        self.messages = MessageJoin(calls, self.partners, self.scope, self.watch, self.simplified)
 
     def _watch(self, case: RuleCase, pools: Pools) -> SearchOutcome:
         whole = self._rule_search(case).watch(pools)
@@ -203,9 +205,13 @@ class _Checker:
         for bounds in cases.among(subjects):
             if spared and rule.pattern is not Pattern.MUST:
                 bounds = Bounds(*(each._replace(subject=each.subject - spared) for each in bounds))
+            limits += self.messages.gaps(bounds.worst, scope)
             if rule.pattern is Pattern.APART and scope.tasks.isdisjoint(bounds.worst.other):
                 continue
             worst = self.watch(bounds.worst, pools)
+            if joined := worst.counterexample and self.messages.joined(rule, bounds, scope):
+                bounds, worst = joined.bounds, self.watch(joined.bounds.worst, pools)
+                finding = replace(finding, notes=[*dict.fromkeys([*finding.notes, joined.note])])
             limits += worst.limits
             if worst.counterexample is None:
                 continue
@@ -213,7 +219,11 @@ class _Checker:
             run, used = self._surest(bounds.best, pools, best.counterexample)
             shown = self._shown(finding, rule, bounds.worst, run or worst.counterexample)
             if run is None:
-                reason = doubt(self.catalog, rule, bounds, scope.tasks, self.agent)
+                reason = (
+                    UNSETTLED
+                    if joined
+                    else doubt(self.catalog, rule, bounds, scope.tasks, self.agent)
+                )
             elif used:
                 reason = "; ".join(used)
             elif not (reason := self._excuse(bounds.best, scope, guests)):

@@ -12,7 +12,7 @@ from ppl_rdf.behaviour.doubts import Doubts
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
-from ppl_rdf.model.steps import Task
+from ppl_rdf.model.steps import Event, Task
 
 Pools = tuple[Context, ...]
 """A procedure, or several of one source that exchange messages."""
@@ -37,7 +37,7 @@ class RuleGame:
     def moves_of(self) -> Mapping[TaskRef, Sequence[Move]]:
         found = defaultdict(list)
         for move in self.game.moves:
-            if isinstance(move.step, Task):
+            if isinstance(move.step, Task | Event):  # an event can stand for a task elsewhere
                 found[TaskRef.of(move)].append(move)
         return dict(found)
 

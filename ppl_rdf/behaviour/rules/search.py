@@ -82,8 +82,8 @@ class RuleSearch:
     def _marked(self, node: Context | Call) -> bool:
         if isinstance(node, Call):
             return False
-        tasks = self.calls.catalog.procedures[node.ref].chart.tasks
-        return any(self.marks(TaskRef(node.ref, task.id)) for task in tasks)
+        steps = self.calls.catalog.procedures[node.ref].chart.steps
+        return any(self.marks(TaskRef(node.ref, step.id)) for step in steps)
 
     def _improve(self, limits: dict[str, None], node: Context | Call) -> bool:
         grown = False

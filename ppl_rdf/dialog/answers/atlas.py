@@ -10,6 +10,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Task
+from ppl_rdf.search.uses import UseIndex
 from ppl_rdf.text.index import TextIndex
 
 
@@ -73,6 +74,10 @@ class Atlas:
         for spot in dict.fromkeys((*steps, *(c for whole in above for c in self.callers(whole)))):
             found[spot.whole].append(spot)
         return found
+
+    @cached_property
+    def use_index(self) -> UseIndex:
+        return UseIndex(self.catalog)
 
     @cached_property
     def duties(self) -> Mapping[Name, Sequence[StepRef]]:

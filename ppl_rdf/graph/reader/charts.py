@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ppl_rdf.graph.reader.bindings import read_step_bindings
 from ppl_rdf.graph.reader.decisions import read_decision_call
 from ppl_rdf.graph.reader.descriptions import (
     COMMENT,
@@ -126,6 +127,7 @@ class ChartReader:
             "wait_kind": about.choice("declaredWait", WaitKind),
             "annotations": read_annotations(formulas.graph, about),
             "position": about.position(),
+            **read_step_bindings(formulas, about),
         }
         if bound := about.all("binds"):
             common["fresh"] = tuple(v for n in bound for v in term_variables(formulas.term(n)))

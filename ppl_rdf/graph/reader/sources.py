@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.reader.bindings import read_bindings
 from ppl_rdf.graph.reader.charts import ChartReader, assign_ids
 from ppl_rdf.graph.reader.decisions import read_decisions
 from ppl_rdf.graph.reader.descriptions import (
@@ -189,6 +190,7 @@ class SourceReader:
             parameters=(*parameters.values(), *added),
             chart=chart,
             pool=context.names.optional(Namespace.AGENT, about.optional("pool")),
+            bindings=read_bindings(formulas, about),
             engine=about.choice("engine", ProcessEngine) or ProcessEngine.NONE,
             executable=about.flag("executable"),
             comment=about.wording(COMMENT),

@@ -28,6 +28,7 @@ _NAMED_BY = {  # the classes whose labels are the names of each kind of thing
     "action": ["EventType"],
     "object-type": ["ObjectType"],
     "agent": ["Agent"],
+    "thing": ["BoundName"],
 }
 
 
@@ -86,7 +87,7 @@ class NameResolver:
             path = ox.Literal(name.rpartition("/")[0])
             return self._rows(_bound(query, {"name": map(ox.Literal, spellings), "path": [path]}))
 
-        rows = spelt(name) if kind == "procedure" else []
+        rows = spelt(name) if kind in ("procedure", "thing") else []
         rows = rows or spelt(name, *self._spellings(kind).get(fold(name), ()))
         if not rows:  # only now is it worth listing every name
             listing = self._rows(_bound(query, {}))

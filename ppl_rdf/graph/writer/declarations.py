@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.graph.vocabulary import FORMAT_VERSION, MARKED_LANGUAGE
+from ppl_rdf.graph.writer.bindings import BOUND_CLASSES
 from ppl_rdf.graph.writer.decisions import state_decision
 from ppl_rdf.graph.writer.formulas import FormulaWriter, state_annotations
 from ppl_rdf.graph.writer.turtle import Mention, TurtleWriter
+from ppl_rdf.model.bindings import BindingKind
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.iris import Namespace, escape, source_iri
@@ -119,6 +121,7 @@ _CLASSES = {
     Namespace.ROLE: "owl:ObjectProperty",
     Namespace.AGENT: "ppl:Agent",
     Namespace.SYMBOL: "ppl:DeclaredName",
+    Namespace.BINDING: "ppl:BoundName",
 }
 
 
@@ -138,6 +141,9 @@ def state_shared(out: TurtleWriter, mentions: Mapping[Mention, str]) -> None:
                 out.link(node, "rdfs:subClassOf", "ppl:Variable")
                 kind = mentions[base, Namespace.OBJECT_TYPE, name]
                 out.link(node, "ppl:objectTypeFor", kind)
+            case Namespace.BINDING:
+                out.about[node][0] += f", ppl:{BOUND_CLASSES[BindingKind(name.space)]}"
+                out.describe(node, name.key)
             case Namespace.ROLE:
                 out.describe(node, name.key)
                 out.link(node, "rdfs:subPropertyOf", "ppl:involves")

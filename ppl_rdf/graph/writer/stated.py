@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from ppl_rdf.graph.writer.bindings import state_bindings, state_step_bindings
 from ppl_rdf.graph.writer.decisions import state_decision_call
 from ppl_rdf.graph.writer.formulas import FormulaWriter, state_annotations
 from ppl_rdf.graph.writer.turtle import TurtleWriter, literal
@@ -81,6 +82,7 @@ def state_procedure(proc: ProcedureWriter, index: int) -> None:
     )
     if procedure.pool:
         out.link(node, "ppl:pool", out.shared(Namespace.AGENT, procedure.pool))
+    state_bindings(out, node, procedure.bindings)
     classes = "ppl:Parameter, ppl:Variable"
     parameters = [
         proc.formulas.parameter(f":var:{escape(parameter.name)}", parameter, n, classes)
@@ -149,6 +151,7 @@ def _state_step(proc: ProcedureWriter, step: Step, index: int) -> None:
         out.state(node, declaredWait=step.wait_kind)
     stem = f":step:{escape(step.id)}"
     _state_particulars(proc, step, node, stem)
+    state_step_bindings(out, step, node, stem)
     if step.arguments:
         _fill_roles(out, node, step.arguments, proc.formulas.arguments(node, stem, step.arguments))
     if step.fresh:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+from ppl_rdf.model.bindings import CallMappings
 from ppl_rdf.model.sources import ProcessEngine
 from ppl_rdf.model.steps import Mode, TriggerKind
 
@@ -79,6 +80,15 @@ PLATFORMS = {
 }
 """The `executionPlatform` of each engine."""
 PLATFORM = "{http://camunda.org/schema/modeler/1.0}executionPlatform"
+
+OMITS = "{https://w3id.org/ppl-rdf/bpmn}omits"
+"""Marks a written step whose `listeners` or `mappings` are left out, lest it seem to have none."""
+
+
+def default_mappings(engine: ProcessEngine) -> CallMappings | None:
+    """How variables pass through a call that says nothing of them."""
+    by_name = engine in (ProcessEngine.CAMUNDA_8, ProcessEngine.SPIFF)
+    return CallMappings(passes_all=by_name, returns_all=by_name) if engine else None
 
 
 def referred_id(reference: str) -> str:

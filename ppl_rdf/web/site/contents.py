@@ -78,6 +78,7 @@ _LISTED = {
     Namespace.EVENT_TYPE: "Event types",
     Namespace.OBJECT_TYPE: "Object types",
     Namespace.AGENT: "Agents",
+    Namespace.BINDING: "Topics, forms, messages and variables",
     Namespace.ROLE: "Roles",
     Namespace.SYMBOL: "Constants and functions",
     Namespace.STEP_TYPE: "Step types",
@@ -217,6 +218,7 @@ _SPACES = {
     f"{PPL}StepType": Namespace.STEP_TYPE,
     f"{PPL}ParameterType": Namespace.PARAMETER_TYPE,
     f"{PPL}Agent": Namespace.AGENT,
+    f"{PPL}BoundName": Namespace.BINDING,
     f"{PPL}DeclaredName": Namespace.SYMBOL,
     f"{PPL}involves": Namespace.ROLE,
 }

@@ -50,16 +50,17 @@ def flows(*steps):
 
 
 def in_order(read):
-    """A source with its steps and arcs sorted, since their order means nothing."""
+    """A source with its steps and arcs sorted, and less the bindings that are not written."""
+    unbound = {"bindings": (), "mappings": None, "writes_listed": False}
     charts = (
         Chart(
-            tuple(sorted(each.chart.steps, key=lambda step: step.id)),
+            tuple(sorted((replace(s, **unbound) for s in each.chart.steps), key=lambda s: s.id)),
             tuple(sorted(each.chart.arcs, key=lambda arc: (arc.source, arc.target, arc.id))),
         )
         for each in read.procedures
     )
-    procedures = (replace(p, chart=c) for p, c in zip(read.procedures, charts, strict=True))
-    return replace(read, procedures=tuple(procedures))
+    pairs = zip(read.procedures, charts, strict=True)
+    return replace(read, procedures=tuple(replace(p, chart=c, bindings=()) for p, c in pairs))
 
 
 @cache

@@ -6,6 +6,7 @@ from hashlib import blake2b
 
 from ppl_rdf.languages.bpmn.reader.agents import Agents
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
+from ppl_rdf.languages.bpmn.reader.bindings import BindingReader
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of
 from ppl_rdf.languages.bpmn.reader.nodes import NodeReader
 from ppl_rdf.languages.bpmn.reader.processes import ProcessReader
@@ -85,7 +86,10 @@ class _BpmnFileReader:
         kind, source_id = definitions.tags[element.tag], element.get("id", "")
         procedure_id = _unique(source_id or kind, self.procedures)
         data = Data(definitions, element)
-        nodes = NodeReader(definitions, self.artifacts, data, f"{self.path}/{procedure_id}")
+        bindings = BindingReader(definitions, element)
+        nodes = NodeReader(
+            definitions, self.artifacts, data, bindings, f"{self.path}/{procedure_id}"
+        )
         chart = ProcessReader(nodes, self.agents.lanes(element, pool)).chart(element)
         variables = (name for test in _conditions(chart) for name in condition_variables(test))
         return Procedure(
@@ -97,6 +101,7 @@ class _BpmnFileReader:
             parameters=data.parameters(variables),
             chart=chart,
             pool=pool,
+            bindings=bindings.of_process(element),
             engine=definitions.engine,
             executable=is_true(element.get("isExecutable")),
             comment="\n\n".join(self.comments(element)),

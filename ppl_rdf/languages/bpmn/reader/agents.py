@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, label_of, text_of
+from ppl_rdf.languages.bpmn.reader.privacy import public_name
 from ppl_rdf.languages.bpmn.vocabulary import look_up, referred_id
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.names import Name, shared_by_label
@@ -110,6 +111,7 @@ def assignee_names(text: str) -> Iterator[Name]:
     """The names in a list such as `user(kim), sales`. An expression or a call names nobody."""
     if text.lstrip().startswith("="):
         return
+    text = public_name(text) if "://" in text else text
     listed = _CALL.sub("\0", _WRAPPED.sub(r"\1", _EXPRESSION.sub("\0", text)))
     for name in listed.split(","):
         if name.strip() and "\0" not in name:

@@ -1,5 +1,6 @@
 """The decision that a task asks for, as each engine writes it."""
 
+from ppl_rdf.languages.bpmn.reader.privacy import public_name
 from ppl_rdf.languages.xml import Element, local_name
 from ppl_rdf.model.decisions import DecisionCall, ResultForm
 
@@ -25,7 +26,8 @@ def decision_call(task: Element, kind: str) -> DecisionCall | None:
         local_name(each) in _BETWEEN and (len(each) or each.attrib or (each.text or "").strip())
         for each in extensions
     )
-    return DecisionCall(name.strip(), form, variable.strip(), mapped) if name.strip() else None
+    name = public_name(name)
+    return DecisionCall(name, form, variable.strip(), mapped) if name else None
 
 
 def _called(task: Element, extensions: list[Element]) -> tuple[str, ResultForm, str]:

@@ -1,13 +1,14 @@
 """One BPMN file, with the elements that others refer to found by their ids."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 
 from lxml import etree
 
 from ppl_rdf.languages.bpmn.reader.engines import engine_of
-from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, MODEL, look_up
+from ppl_rdf.languages.bpmn.reader.privacy import public_name, visible_text, without_arguments
+from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, MODEL, OMITS, look_up
 from ppl_rdf.languages.xml import Element, local_name, parse_xml
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, warning
 from ppl_rdf.model.io import Input
@@ -18,6 +19,12 @@ _SCATTERED = (
     *("dataObject", "dataObjectReference", "dataStoreReference", "dataInput", "dataOutput"),
     *("property", "textAnnotation", "association", "lane"),
 )
+_PUBLIC_PARTS: dict[str, Callable[[str], str]] = {
+    "script": lambda _: "",
+    **dict.fromkeys(("documentation", "text"), visible_text),
+    **dict.fromkeys(("timeDate", "timeDuration", "timeCycle"), without_arguments),
+    "loopCardinality": without_arguments,
+}
 
 
 def label_of(element: Element) -> str:
@@ -103,7 +110,17 @@ class Definitions:
 
     def texts(self, element: Element, *tags: str) -> list[str]:
         """The texts of an element's children with these tags, but for empty ones."""
-        return [text for child in self.children(element, *tags) if (text := text_of(child))]
+        return [text for child in self.children(element, *tags) if (text := self.text(child))]
+
+    def text(self, element: Element) -> str:
+        """An element's text. Unless values were asked for, only what is no secret of it."""
+        text = text_of(element)
+        public = None if self.file.extensions else _PUBLIC_PARTS.get(self.tags[element.tag])
+        return public(text) if public else text
+
+    def public(self, name: str) -> str:
+        """A name, expression or address, with its values only if they were asked for."""
+        return name if self.file.extensions else public_name(name)
 
     def within(self, top: Element, tag: str) -> list[Element]:
         """The data, lanes or artifacts with this tag, at any depth of a process."""
@@ -114,7 +131,8 @@ class Definitions:
         element = look_up(self.by_id, reference)
         if element is None:
             return (reference or "").strip()
-        return collapse(element.get(attribute, "")) or label_of(element) or element.get("id", "")
+        name = collapse(element.get(attribute, "")) or label_of(element) or element.get("id", "")
+        return name if self.file.extensions else without_arguments(name)
 
     def extensions(self, element: Element) -> list[Annotation]:
         """A vendor's attributes and elements, if they were asked for."""
@@ -123,7 +141,8 @@ class Definitions:
         found = [
             Annotation(str(name), str(value))
             for name, value in sorted(element.items())
-            if str(name).startswith("{") and not str(name).startswith("{http://www.w3.org/")
+            if str(name).startswith("{")
+            and not str(name).startswith(("{http://www.w3.org/", OMITS))
         ]
         for holder in self.children(element, "extensionElements"):
             found += (Annotation("extensionElements", _standalone(each)) for each in holder)

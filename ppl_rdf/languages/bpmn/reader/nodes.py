@@ -1,7 +1,7 @@
 """Reading one flow node as a step."""
 
 from operator import attrgetter
-from typing import NamedTuple, TypedDict, TypeVar
+from typing import NamedTuple, TypeVar
 
 from ppl_rdf.languages.bpmn.reader.agents import (
     ASSIGNMENTS,
@@ -11,6 +11,7 @@ from ppl_rdf.languages.bpmn.reader.agents import (
     performers,
 )
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
+from ppl_rdf.languages.bpmn.reader.bindings import BindingReader, Bound
 from ppl_rdf.languages.bpmn.reader.decisions import decision_call
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of, text_of
 from ppl_rdf.languages.bpmn.reader.marks import UNATTACHED, marks
@@ -75,7 +76,7 @@ class FlowNode:
         self.has_steps = False
 
 
-class _Common(TypedDict):
+class _Common(Bound):
     """The arguments that every kind of step takes."""
 
     id: str
@@ -115,6 +116,7 @@ class NodeReader(NamedTuple):
     definitions: Definitions
     artifacts: Artifacts
     data: Data
+    bindings: BindingReader
     space: str
 
     def step(self, node: FlowNode) -> Step:
@@ -135,6 +137,7 @@ class NodeReader(NamedTuple):
             "comment": "\n\n".join(details.comments),
             "simplifications": marks(self.definitions, element, reasons),
             "annotations": tuple(annotations),
+            **self.bindings.of_node(element, kind),
         }
         if kind in GATEWAYS:
             return Gateway(mode=GATEWAYS[kind], **common)
@@ -149,8 +152,8 @@ class NodeReader(NamedTuple):
         label = common["label"]
         return Task(
             event_type=shared_by_label(label) if label else Name(node.id, self.space),
-            called_element=details.called_element,
             decision=decision_call(element, kind),
+            called_element=self.definitions.public(details.called_element),
             repeat=details.repeat,
             compensates=compensates,
             **common,
@@ -206,12 +209,12 @@ class NodeReader(NamedTuple):
                     message = f"data association names {reference!r}, which is not data; left out"
                     definitions.warn(message, child)
         elif tag == "documentation":
-            details.comments += filter(None, [text_of(child)])
+            details.comments += filter(None, [definitions.text(child)])
         elif tag in PERFORMERS:
             details.performers += performers(definitions, child)
         elif tag.endswith("LoopCharacteristics"):
             details.repeat = self.repeat(tag, child, details.annotations)
-        elif tag in KEPT_TEXTS and (text := text_of(child)):
+        elif tag in KEPT_TEXTS and (text := definitions.text(child)):
             details.annotations.append(Annotation(tag, text))
         elif tag == "eventDefinitionRef":
             definition = look_up(definitions.by_id, text_of(child))
@@ -266,7 +269,7 @@ class NodeReader(NamedTuple):
     def time(self, timer: Element, annotations: list[Annotation]) -> str:
         """A timer's expression. Its element is noted where the expression does not tell it."""
         for time in self.definitions.children(timer, "timeDate", "timeDuration", "timeCycle"):
-            if text := text_of(time):
+            if text := self.definitions.text(time):
                 if (tag := self.definitions.tags[time.tag]) != timer_tag(text):
                     annotations.append(Annotation("timer", tag))
                 return text

@@ -12,10 +12,12 @@ from ppl_rdf.languages.bpmn.vocabulary import (
     KEPT_LOOP_TEXTS,
     KEPT_TEXTS,
     NODES,
+    OMITS,
     PLATFORM,
     PLATFORMS,
     SCOPES,
     SOLUTIONS,
+    default_mappings,
     referred_id,
 )
 from ppl_rdf.languages.bpmn.writer.document import (
@@ -192,6 +194,12 @@ class ProcessWriter:
         for name, value in self.attributes(step, notes).items():
             element.set(name, value)
         describe(element, step.comment, step.annotations)
+        omitted = ["listeners"] if step.has_listener else []
+        is_mapped = step.mappings != default_mappings(self.procedure.engine)
+        if step.kind == "callActivity" and is_mapped and "extensionElements" not in notes:
+            omitted.append("mappings")
+        if omitted:
+            element.set(OMITS, " ".join(omitted))
         for tag, arcs in (("incoming", self.chart.incoming), ("outgoing", self.chart.outgoing)):
             for arc in arcs[step.id]:
                 if arc.kind not in ("link", "association"):

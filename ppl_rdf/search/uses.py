@@ -1,0 +1,264 @@
+"""What uses a name: directly, and through the calls and messages that lead there."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from ppl_rdf.model.bindings import BindingKind, Usage
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.conditions import condition_variables
+from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.mentions import step_bindings, step_variables
+from ppl_rdf.model.names import fold
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import ProcedureRef, Step, Task
+from ppl_rdf.search.assignments import named_agents
+
+KINDS = ("call", *(kind.value for kind in BindingKind), "agent")
+_TRAVELLING = (BindingKind.MESSAGE, BindingKind.SIGNAL)
+
+
+@dataclass(frozen=True)
+class Hop:
+    """A call, message or signal that leads to a procedure."""
+
+    kind: str
+    name: str
+    procedure: str
+
+    def __str__(self) -> str:
+        if self.kind == "call":
+            return f"calls {self.procedure}"
+        return f"sends the {self.kind} {self.name} to {self.procedure}"
+
+
+@dataclass(frozen=True)
+class Use:
+    """A step that uses a thing, or that leads `through` other procedures to one that does.
+
+    `step` is None for a listener on a whole procedure. `how` are verbs: "reads", "writes".
+    """
+
+    kind: str
+    name: str
+    procedure: Procedure
+    step: Step | None
+    file: str
+    how: tuple[str, ...]
+    through: tuple[Hop, ...] = ()
+
+    @property
+    def line(self) -> int:
+        return (self.step or self.procedure).position.line
+
+    def __str__(self) -> str:
+        thing = {"call": "", "agent": "the agent "}.get(self.kind, f"the {self.kind} ")
+        deeds = [*map(str, self.through), f"{' and '.join(self.how)} {thing}{self.name}"]
+        subject = f"{self.procedure.name}: “{self.step}”" if self.step else self.procedure.name
+        return f"{subject} {', which '.join(deeds)}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "name": self.name,
+            "procedure": self.procedure.name,
+            "step": str(self.step) if self.step else None,
+            "file": self.file,
+            "line": self.line,
+            "through": [vars(hop).copy() for hop in self.through],
+            "how": list(self.how),
+        }
+
+
+@dataclass(frozen=True)
+class UsesReport:
+    """The uses of a name, the direct ones first. If there are none, `near` has names like it."""
+
+    name: str
+    uses: Sequence[Use]
+    near: Sequence[str] = ()
+
+    def __iter__(self) -> Iterator[Use]:
+        return iter(self.uses)
+
+    def __len__(self) -> int:
+        return len(self.uses)
+
+    def __str__(self) -> str:
+        if not self.uses:
+            hint = f" Did you mean {' or '.join(map(repr, self.near))}?" if self.near else ""
+            return f"Nothing uses {self.name!r}.{hint}"
+        direct = {use.procedure.ref for use in self if not use.through}
+        others = {use.procedure.ref for use in self} - direct
+        total = f"{len(direct)} {'procedure uses' if len(direct) == 1 else 'procedures use'} it"
+        if others:
+            total += f" directly, and {len(others)} more through calls and messages"
+        return "\n".join([*(f"{use.file}:{use.line}: {use}" for use in self), f"{total}."])
+
+    def to_json(self) -> dict[str, Any]:
+        return {"uses": [use.to_json() for use in self]}
+
+
+class UseIndex:
+    """The names that the steps of a catalog use. A library's answers `Library.uses`."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def uses(self, name: str, kind: str | None = None, *, values: bool = True) -> UsesReport:
+        """What uses a name, spelt as the engine has it, or has it in an input's value.
+
+        With `values` false, nothing is looked at that an export would not hold.
+        """
+        if kind is not None and kind not in KINDS:
+            raise InputError.at(f"{kind!r} is no kind of use; there are {', '.join(KINDS)}")
+        if not (name := name.strip()):
+            raise InputError.at("the name is empty")
+        bare = name[2:-1].strip() if name.startswith(("${", "#{")) and name[-1] == "}" else name
+        found = [use for key in {name, bare} for use in self._exact.get(key, ())]
+        found += self._folded.get(fold(name), ())
+        if values:
+            found += self._in_values(name)
+        direct = _merged([use for use in found if kind in (None, use.kind)])
+        if not direct:
+            from difflib import get_close_matches
+
+            spelt = {fold(key): key for key in self._exact}
+            near = [spelt[each] for each in get_close_matches(fold(name), spelt)]
+            return UsesReport(name, (), [each for each in near if each != name])
+        return UsesReport(name, [*direct, *self._indirect(direct)])
+
+    def _use(self, kind: str, name: str, procedure: Procedure, step: Step | None, how: str) -> Use:
+        return Use(kind, name, procedure, step, self._catalog.file(procedure), (how,))
+
+    def _steps(self) -> Iterator[tuple[Procedure, Step]]:
+        for procedure in self._catalog.procedures.values():
+            yield from ((procedure, step) for step in procedure.chart.steps)
+
+    @cached_property
+    def _exact(self) -> Mapping[str, Sequence[Use]]:
+        """The uses of what engines name, for whom letter case counts."""
+        index = defaultdict(list)
+        for procedure in self._catalog.procedures.values():
+            for kind, name, usage in procedure.bindings:
+                index[name].append(self._use(kind.value, name, procedure, None, usage.value))
+        for procedure, step in self._steps():
+            for kind, name, usage in step_bindings(step):
+                index[name].append(self._use(kind.value, name, procedure, step, usage.value))
+            for name, how in _variables(procedure, step):
+                index[name].append(self._use("variable", name, procedure, step, how))
+            if isinstance(step, Task) and (called := step.called_element):
+                index[called].append(self._use("call", called, procedure, step, "calls"))
+        return index
+
+    @cached_property
+    def _folded(self) -> Mapping[str, Sequence[Use]]:
+        """The uses of what people name: agents, and procedures and actions by their labels."""
+        index = defaultdict(list)
+        for procedure, step in self._steps():
+            if not isinstance(step, Task):
+                continue
+            for agent in named_agents(self._catalog, procedure, step):
+                use = self._use("agent", str(agent), procedure, step, "is done by")
+                index[fold(agent.key)].append(use)
+            callees = self._catalog.callees(step)
+            names = {fold(name) for each in callees for name in (each.name, each.source_id)}
+            called = step.called_element or str(step.event_type)
+            for name in names | ({fold(called)} if step.goal else set()):
+                index[name].append(self._use("call", called, procedure, step, "calls"))
+        return index
+
+    def _in_values(self, name: str) -> Iterator[Use]:
+        for procedure, step in self._steps():
+            for held in step.withheld:
+                if held.kind == "input" and _holds(held.text, name):
+                    how = f"has, in the value of {held.name},"
+                    yield self._use("input", name, procedure, step, how)
+                elif held.kind != "input" and held.kind in KINDS and held.name == name:
+                    yield self._use(held.kind, name, procedure, step, held.text or "reads")
+
+    @cached_property
+    def _entries(self) -> Mapping[ProcedureRef, Sequence[tuple[Procedure, Step, Hop]]]:
+        """For each procedure, the steps of others that call it or send it something."""
+        receivers: defaultdict[tuple[str, str], dict[ProcedureRef, Procedure]] = defaultdict(dict)
+        sent, entries = [], defaultdict(list)
+        for procedure, step in self._steps():
+            for callee in self._catalog.callees(step) if isinstance(step, Task) else ():
+                hop = Hop("call", callee.source_id or callee.name, callee.name)
+                entries[callee.ref].append((procedure, step, hop))
+            for kind, name, usage in step_bindings(step):
+                if kind in _TRAVELLING and usage is Usage.RECEIVES:
+                    receivers[kind.value, name][procedure.ref] = procedure
+                elif kind in _TRAVELLING:
+                    sent.append((procedure, step, kind.value, name))
+        for procedure, step, what, name in sent:
+            for ref, receiver in receivers[what, name].items():
+                entries[ref].append((procedure, step, Hop(what, name, receiver.name)))
+        for source in self._catalog.sources:
+            for flow in source.messages:
+                sender, receiver = (
+                    self._catalog.procedures[ProcedureRef(source.path, end.procedure)]
+                    for end in (flow.sender, flow.receiver)
+                )
+                if flow.sender.step:
+                    hop = Hop("message", flow.label or flow.id, receiver.name)
+                    entries[receiver.ref].append((sender, sender.chart[flow.sender.step], hop))
+        return entries
+
+    def _indirect(self, direct: Sequence[Use]) -> Iterator[Use]:
+        """Each step that leads to a use in another procedure, with a shortest way there."""
+        for kind in dict.fromkeys(use.kind for use in direct):
+            nearest: dict[ProcedureRef, Use] = {}
+            for use in direct:
+                if use.kind == kind:
+                    nearest.setdefault(use.procedure.ref, use)
+            listed = {_place(use) for use in direct if use.kind == kind}
+            pending = deque(nearest.values())
+            while pending:
+                reached = pending.popleft()
+                for procedure, step, hop in self._entries.get(reached.procedure.ref, ()):
+                    file, way = self._catalog.file(procedure), (hop, *reached.through)
+                    use = replace(reached, procedure=procedure, step=step, file=file, through=way)
+                    if procedure is reached.procedure or _place(use) in listed:
+                        continue
+                    listed.add(_place(use))
+                    yield use
+                    if nearest.setdefault(procedure.ref, use) is use:
+                        pending.append(use)
+
+
+def _place(use: Use) -> tuple[ProcedureRef, str]:
+    return use.procedure.ref, use.step.id if use.step else ""
+
+
+def _variables(procedure: Procedure, step: Step) -> Iterator[tuple[str, str]]:
+    """The variables in a step's arguments and conditions, and in those of its arcs."""
+    reads, writes = step.reads, step.writes
+    if isinstance(step, Task) and step.decision:
+        reads |= {path.partition(".")[0] for path in step.decision.reads}
+        writes |= {path.partition(".")[0] for path in step.decision.writes}
+    yield from ((name, "writes") for name in writes)
+    yield from ((name, "reads") for name in reads)
+    tests = (arc.condition for arc in procedure.chart.outgoing[step.id] if arc.condition)
+    tested = {name for test in tests for name in condition_variables(test)}
+    for path in tested | (set(step_variables(step)) - writes):
+        yield path, "reads"
+        if path not in reads:
+            yield path.partition(".")[0], "reads"
+
+
+def _holds(value: str, wanted: str) -> bool:
+    """Whether a value has a text in it, and not only as a part of a longer word."""
+    return wanted in value and bool(re.search(rf"(?<![\w-]){re.escape(wanted)}(?![\w-])", value))
+
+
+def _merged(uses: Sequence[Use]) -> list[Use]:
+    """One use for each step and kind, in the order of the files."""
+    merged: dict[object, Use] = {}
+    for use in uses:
+        known = merged.setdefault(key := (_place(use), use.kind), use)
+        merged[key] = replace(known, how=tuple(sorted({*known.how, *use.how})))
+    return sorted(merged.values(), key=lambda use: (use.procedure.source, use.line, use.kind))
