@@ -174,7 +174,7 @@ class UseIndex:
     def _in_values(self, name: str) -> Iterator[Use]:
         for procedure, step in self._steps():
             for held in step.withheld:
-                if held.kind == "input" and _holds(held.text, name):
+                if held.kind == "input" and _holds(held.text, name) and name not in step.reads:
                     how = f"has, in the value of {held.name},"
                     yield self._use("input", name, procedure, step, how)
                 elif held.kind != "input" and held.kind in KINDS and held.name == name:
