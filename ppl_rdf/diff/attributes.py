@@ -45,6 +45,7 @@ class Attribute:
 
 
 Traits = dict[str, Attribute]
+_WITHHELD = "(withheld)"
 
 
 class Meanings:
@@ -131,6 +132,9 @@ def step_attributes(
     attributes["agent"] = Attribute(fold(_names(agents)), _names(agents))
     if native:
         attributes |= _said(kind=step.kind) | _annotations(step.annotations)
+        if "script" not in attributes:
+            scripts = (held.text for held in step.withheld if held[:2] == ("script", "script"))
+            attributes |= {"script": Attribute(text, _WITHHELD) for text in scripts}
     return attributes | dict(_particulars(step, meanings, native=native))
 
 
@@ -220,7 +224,10 @@ def differences(old: Traits, new: Traits) -> Iterator[tuple[str, str]]:
         before, after = (t[name] if name in t and t[name].words else None for t in (old, new))
         if before == after or not ((before and before.meaning) or (after and after.meaning)):
             continue
-        if before and after:
+        if any(each and each.words == _WITHHELD for each in (before, after)):
+            if before and after:  # else one side may be an export, which holds no values
+                yield name, f"{name} changed"
+        elif before and after:
             yield name, f"{name} changed from {before.words} to {after.words}"
         elif after:
             yield name, f"{name} added: {after.words}"

@@ -49,6 +49,7 @@ class Use:
     file: str
     how: tuple[str, ...]
     through: tuple[Hop, ...] = ()
+    within: str = ""  # the input in whose value the name was found
 
     @property
     def line(self) -> int:
@@ -56,7 +57,9 @@ class Use:
 
     def __str__(self) -> str:
         thing = {"call": "", "agent": "the agent "}.get(self.kind, f"the {self.kind} ")
-        deeds = [*map(str, self.through), f"{' and '.join(self.how)} {thing}{self.name}"]
+        deed = f"{' and '.join(self.how)} {thing}{self.name}"
+        deed = f"has {self.name} in the input {self.within}" if self.within else deed
+        deeds = [*map(str, self.through), deed]
         subject = f"{self.procedure.name}: “{self.step}”" if self.step else self.procedure.name
         return f"{subject} {', which '.join(deeds)}"
 
@@ -175,8 +178,9 @@ class UseIndex:
         for procedure, step in self._steps():
             for held in step.withheld:
                 if held.kind == "input" and _holds(held.text, name) and name not in step.reads:
-                    how = f"has, in the value of {held.name},"
-                    yield self._use("input", name, procedure, step, how)
+                    yield replace(
+                        self._use("input", name, procedure, step, "has"), within=held.name
+                    )
                 elif held.kind != "input" and held.kind in KINDS and held.name == name:
                     yield self._use(held.kind, name, procedure, step, held.text or "reads")
 

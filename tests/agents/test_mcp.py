@@ -22,6 +22,7 @@ GENERAL = {
 CALLS = {
     **{question: ("ask", {"question": question}) for question in GENERAL},
     "why": ("ask", {"question": "Why didn't you ask for authorization?", "run": "bought"}),
+    "uses": ("find_uses", {"name": "Get_Authorization"}),
     "steps": ("find_steps", {"words": "mail the bids"}),
     "procedures": ("list_procedures", {}),
     "outline": ("describe_procedure", {"procedure": "Get_Authorization"}),

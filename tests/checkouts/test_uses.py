@@ -112,7 +112,9 @@ def variables(select, is_python):
     for found in select("//s:parameter/@value"):
         yield from (("variable", name, found) for name in python_names(found))
     marked = "//z:*[not(self::z:header or self::z:property)]/@* | //c:in/@* | //c:inputParameter"
-    marked += " | //@c:*[not(contains(local-name(), 'xpression'))] | //b:timeDuration | //b:timeDate"
+    marked += (
+        " | //@c:*[not(contains(local-name(), 'xpression'))] | //b:timeDuration | //b:timeDate"
+    )
     for found in select(marked if is_python else f"{marked} | {TESTS}"):
         text = found if isinstance(found, str) else found.text or ""
         yield from (("variable", name, found) for name in expression_names(text.strip()))

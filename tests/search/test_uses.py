@@ -75,7 +75,7 @@ def test_calls_in_a_circle_end_and_other_languages_have_uses(tmp_path):
     other = f'<process id="Q">{calling("P")}</process>'
     library = load_text(tmp_path, bpmn(calling("Q"), beside=other), "m.bpmn")
     assert places(library.uses("Q")) == [("call", "P", "c", 0), ("call", "Q", "c", 1)]
-    found = ppl_rdf.load(MODELS / "purchase.spark").uses("Get_Bid")
+    found = ppl_rdf.load(MODELS / "purchase.spark").uses("Get_Authorization")
     assert {use.kind for use in found} == {"call"}
 
 

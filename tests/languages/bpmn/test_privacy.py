@@ -7,7 +7,7 @@ import pytest
 import ppl_rdf
 from ppl_rdf.languages.bpmn.reader.privacy import public_name, visible_text
 from ppl_rdf.languages.registry import WRITABLE
-from tests.command import ppl
+from tests.command import load_text, ppl
 from tests.external import ROOT, module
 from tests.web.crawling import crawl, fetch
 from tests.web.serving import serving
@@ -108,3 +108,12 @@ def test_prose_with_angle_brackets_is_left_alone(text):
 
 def test_html_keeps_its_lines_and_its_letters():
     assert visible_text("<p>Caf&eacute; <b>ü</b></p><ul><li>a<li>b</ul>") == "Café ü\na\nb"
+
+
+def test_diff_says_that_a_script_changed_and_not_to_what(tmp_path):
+    text = (MODELS / "spiff.bpmn").read_text(encoding="utf-8")
+    old = load_text(tmp_path / "old", text, "m.bpmn")
+    new = load_text(tmp_path / "new", text.replace('token = "', 'token = "x'), "m.bpmn")
+    (change,) = old.diff(new)
+    assert "script" in str(change)
+    assert not MARKER.findall(str(change).encode())

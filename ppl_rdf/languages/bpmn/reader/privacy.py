@@ -87,7 +87,8 @@ def visible_text(text: str) -> str:
     }
     for element in list(root.iter(etree.Element)):
         if _is_hidden(element, hidden):
-            element.clear(keep_tail=True)
+            del element[:]
+            element.text = None
         elif element.tag in _BLOCKS:
             element.text, element.tail = f"\n{element.text or ''}", f"\n{element.tail or ''}"
         elif element.tag in ("td", "th"):
