@@ -55,6 +55,7 @@ DAMAGE = {
     "scopeInProcedure": ":z ppl:inScope :s",
     "arcsStayInScope": f":a ppl:inScope :s . :b ppl:inScope :t . {ARC} :a ; ppl:to :b",
     "triggerKind": ":a ppl:trigger :x",
+    "targetPath": ":a ppl:inputMapping :x",
     "arcFrom": ":x a ppl:Arc ; ppl:to :a",
     "arcTo": f"{ARC} :a ; ppl:to :c",
     "arcStaysInProcedure": f"{ARC} :a ; ppl:to :z",

@@ -106,7 +106,7 @@ def varied(tmp_path_factory):
         "{defprocedure L cue: [do: (l)] body: [seq: [while: [] (P) [do: (x)]]"
         ' [fail: "no"] [do: (y)]]}'
     )
-    library = ppl_rdf.load(MODELS, path).with_pairs()
+    library = ppl_rdf.load(MODELS, MODELS.parent / "shop", path).with_pairs()
     return library, library.to_rdflib()
 
 
