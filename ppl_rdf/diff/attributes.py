@@ -132,9 +132,8 @@ def step_attributes(
     attributes["agent"] = Attribute(fold(_names(agents)), _names(agents))
     if native:
         attributes |= _said(kind=step.kind) | _annotations(step.annotations)
-        if "script" not in attributes:
-            scripts = (held.text for held in step.withheld if held[:2] == ("script", "script"))
-            attributes |= {"script": Attribute(text, _WITHHELD) for text in scripts}
+        if scripts := tuple(h.text for h in step.withheld if h[:2] == ("script", "script")):
+            attributes.setdefault("script", Attribute(scripts, _WITHHELD))
     return attributes | dict(_particulars(step, meanings, native=native))
 
 

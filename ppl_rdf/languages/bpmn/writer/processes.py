@@ -194,12 +194,7 @@ class ProcessWriter:
         for name, value in self.attributes(step, notes).items():
             element.set(name, value)
         describe(element, step.comment, step.annotations)
-        omitted = ["listeners"] if step.has_listener else []
-        is_mapped = step.mappings != default_mappings(self.procedure.engine)
-        if step.kind == "callActivity" and is_mapped and "extensionElements" not in notes:
-            omitted.append("mappings")
-        if omitted:
-            element.set(OMITS, " ".join(omitted))
+        self.mark_omissions(element, step, notes)
         for tag, arcs in (("incoming", self.chart.incoming), ("outgoing", self.chart.outgoing)):
             for arc in arcs[step.id]:
                 if arc.kind not in ("link", "association"):
@@ -221,6 +216,14 @@ class ProcessWriter:
         for tag in KEPT_TEXTS:
             if tag in notes:
                 (add if tag == "script" else add_expression)(element, tag, notes[tag])
+
+    def mark_omissions(self, element: Element, step: Step, notes: Mapping[str, str]) -> None:
+        omitted = ["listeners"] if step.has_listener else []
+        is_mapped = step.mappings != default_mappings(self.procedure.engine)
+        if step.kind == "callActivity" and is_mapped and "extensionElements" not in notes:
+            omitted.append("mappings")
+        if omitted:
+            element.set(OMITS, " ".join(omitted))
 
     def attributes(self, step: Step, notes: Mapping[str, str]) -> dict[str, str]:
         found = {name: notes[name] for name in KEPT_ATTRIBUTES if name in notes}
