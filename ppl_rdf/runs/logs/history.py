@@ -14,9 +14,11 @@ _NO_TASK = re.compile(
     re.VERBOSE,
 )
 
+_CANCELED_STATE = re.compile(r"2([.,]0*)?(e\+?0+)?")  # Camunda 7's, as a spreadsheet may spell it
+
 # For each column that can say so, whether a cell says that its activity was cut short.
 CANCELLED: dict[str, Callable[[str], bool]] = {
-    "instance_state": lambda cell: cell == "2",  # Camunda 7's ActivityInstanceState.CANCELED
+    "instance_state": lambda cell: bool(_CANCELED_STATE.fullmatch(cell)),
     "canceled": lambda cell: cell in ("true", "t", "1", "yes"),
     "delete_reason": lambda cell: cell not in ("", "completed"),
     "state": lambda cell: cell in ("terminated", "canceled", "cancelled"),
