@@ -137,9 +137,17 @@ def _opened(task: Task, callees: int) -> Chart:
     """The scope that stands for a task, and what is directly inside it."""
     host, inner = task.id, f"{task.id}{_WITHIN}"
     steps: list[Step] = [
-        Scope(id=host, scope=task.scope, repeat=task.repeat, compensates=task.compensates),
+        Scope(
+            id=host,
+            scope=task.scope,
+            repeat=task.repeat,
+            compensates=task.compensates,
+            annotations=task.annotations,
+        ),
         Gateway(id=f"{inner}how", scope=host),
-        replace(task, id=f"{inner}itself", scope=host, repeat=None, compensates=False),
+        replace(
+            task, id=f"{inner}itself", scope=host, repeat=None, compensates=False, annotations=()
+        ),
     ]
     ways: list[tuple[str, str]] = [("how", "itself")]
     for index in map(str, range(callees)):

@@ -57,7 +57,8 @@ class Run:
         return [
             mention(self.catalog, move.procedure, move.step, _remark(move))
             for move in self.moves
-            if (move.occurs or move.phase is Phase.FAIL) and written(move.step)
+            if (move.occurs or (move.phase is Phase.FAIL and not isinstance(move.step, End)))
+            and written(move.step)
         ]
 
     @property

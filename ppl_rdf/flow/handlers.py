@@ -29,10 +29,13 @@ def catchers(chart: Chart, step: Step, kind: TriggerKind, name: str | None = Non
     On one host, a handler that names what is thrown goes before one that catches all.
     """
     found: list[Handler | Start] = []
+    name = None if name and is_expression(name) else name
     for handlers in _levels(chart, step):
         offers = [(h, trigger) for h in handlers for trigger in h.triggers if trigger.kind is kind]
-        for handler, trigger in sorted(offers, key=lambda offer: not offer[1].name):
+        for handler, trigger in sorted(offers, key=lambda offer: _is_general(*offer, name)):
             certain = _catches(trigger, name)
+            if handler.catches_any_code and name is not None:
+                certain = True
             if certain is not False and handler not in found:
                 found.append(handler)
             if certain:
@@ -53,7 +56,16 @@ def _levels(chart: Chart, step: Step) -> Iterator[list[Handler | Start]]:
             inner = chart[host]
 
 
+def is_expression(code: str) -> bool:
+    """Whether the code of an error or escalation is worked out as the process runs."""
+    return code.startswith("=") or "${" in code or "#{" in code
+
+
+def _is_general(handler: Handler | Start, trigger: Trigger, name: str | None) -> bool:
+    return not trigger.name or (handler.catches_any_code and trigger.name != name)
+
+
 def _catches(trigger: Trigger, name: str | None) -> bool | None:
     if trigger.name:
-        return None if name is None else trigger.name == name
+        return None if name is None or is_expression(trigger.name) else trigger.name == name
     return True if trigger.pattern is None or isinstance(trigger.pattern, Variable) else None

@@ -223,9 +223,66 @@ class _Step:
     @property
     def fixed_rounds(self) -> float | None:
         """The number of rounds, if the source gives one and nothing can end them sooner."""
-        notes = dict(self.annotations)
-        stated = notes.get("loopCardinality", "").strip("$#{}= ")
-        return float(stated) if stated.isdecimal() and "loopCompletion" not in notes else None
+        return None if self.completes_early else self.cardinality
+
+    @property
+    def cardinality(self) -> float | None:
+        """The number of instances of a multi-instance step, if the source gives a number."""
+        stated = self._note("loopCardinality").strip("$#{}= ")
+        return float(stated) if stated.isdecimal() else None
+
+    @property
+    def completes_early(self) -> bool:
+        """Whether a completion condition can end a multi-instance step before its last round."""
+        return bool(self._note("loopCompletion"))
+
+    @property
+    def ad_hoc(self) -> bool:
+        """Whether the steps in this scope are done in any order, any number of times."""
+        return self.kind == "adHocSubProcess"
+
+    @property
+    def one_at_a_time(self) -> bool:
+        """Whether the steps of an ad-hoc scope never overlap."""
+        return self._note("ordering") == "Sequential"
+
+    @property
+    def cancels_remaining(self) -> bool:
+        """Whether an ad-hoc scope can end while steps in it are under way."""
+        cancels = self._note("cancelRemainingInstances") != "false"
+        return cancels and bool(self._note("completionCondition"))
+
+    @property
+    def skip_condition(self) -> str:
+        """The expression on which an engine passes the step by, if there is one."""
+        return self._note("skipExpression")
+
+    @property
+    def terminates_all(self) -> bool:
+        """Whether a terminate end stops its whole procedure, and not just its scope."""
+        return bool(self._note("terminateAll"))
+
+    @property
+    def awaits_compensation(self) -> bool:
+        """Whether an event that throws compensation goes on only once that is done."""
+        return self._note("waitForCompletion") != "false"
+
+    @property
+    def catches_any_code(self) -> bool:
+        """Whether a handler names an error or escalation that has no code, and so catches all."""
+        return bool(self._note("anyCode"))
+
+    @property
+    def instantiating(self) -> bool:
+        """Whether the source says that this task or gateway can begin its procedure."""
+        return bool(self._note("instantiate"))
+
+    def is_cycle(self, expression: str) -> bool:
+        """Whether the step's timer with this expression comes again and again."""
+        return self._note("timer") == "timeCycle" if self._note("timer") else expression[:1] == "R"
+
+    def _note(self, key: str) -> str:
+        return dict(self.annotations).get(key, "") if self.annotations else ""
 
 
 @value(kw_only=True)

@@ -54,6 +54,8 @@ class Sketch:
 
     def trigger(self, kinds):
         kind = self.chance.choice([*kinds, TriggerKind.SIGNAL] if self.maybe(0.5) else kinds)
+        if kind is TriggerKind.TIMER:
+            return (Trigger(kind, "PT1H"),)
         named = kind is TriggerKind.FAILURE and self.maybe(0.6)
         return (Trigger(kind, self.chance.choice("xy") if named else ""),)
 

@@ -3,16 +3,27 @@
 from collections import Counter
 from itertools import product
 
-from ppl_rdf.model.steps import (
-    End,
-    Send,
-    TriggerKind,
-)
+from ppl_rdf.model.steps import Handler, Start, TriggerKind
 from tests.behaviour.token_rules import Event, Pool, kind
 
 
 class TooBigError(Exception):
     pass
+
+
+def overlaps(pool, step):
+    """Whether a handler can have several threads, which these rules do not tell apart."""
+    if not isinstance(step, Handler | Start) or step.interrupting:
+        return False
+    if kind(step) != TriggerKind.TIMER or not step.triggers[0].name:
+        return kind(step) != TriggerKind.FAILURE
+    later = [step.host] if isinstance(step, Handler) else []
+    for each in later:
+        onward = [arc.target for arc in pool.arcs if arc.source == each]
+        if step.host in onward:
+            return True
+        later += {*onward, *(handler.id for handler in pool.boundary(each))}.difference(later)
+    return False
 
 
 class World:
@@ -22,6 +33,8 @@ class World:
         self.messages = messages
         self.pools = [Pool(procedure, self, calls) for procedure in procedures]
         self.by_name = {pool.name: pool for pool in self.pools}
+        if any(overlaps(pool, step) for pool in self.pools for step in pool.steps.values()):
+            raise TooBigError
         self.start = frozenset(Counter(t for pool in self.pools for t in pool.open("")).items())
         self.edges = {}
         self.unbounded = False
@@ -39,11 +52,6 @@ class World:
                 for event in pool.events(tokens)
             ]
             pending += [target for _, target in self.edges[state]]
-
-    def signalled(self, step):
-        steps = (each for pool in self.pools for each in pool.steps.values())
-        thrown = any(isinstance(s, Send | End) and kind(s) == TriggerKind.SIGNAL for s in steps)
-        return thrown and kind(step) == TriggerKind.SIGNAL
 
     def identity(self, event):
         first = event if isinstance(event, Event) else event[0]

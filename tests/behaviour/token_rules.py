@@ -172,7 +172,6 @@ class Pool:
                     seen.add(step.id)
                     reached.update(self.out_of(step))
                     pending += [self.steps[self.arcs[n].target] for n in self.out_of(step)]
-                    pending += self.boundary(step.id)
             if reached & set(self.into(join)) and not reached & full:
                 return True
         return False
@@ -277,15 +276,12 @@ class Pool:
     def instant(self, step, taken, state):
         if isinstance(step, Wait):
             never = any(trigger.condition == FALSE for trigger in step.triggers)
-            for letter in [] if never or self.world.signalled(step) else self.needs(step, state):
+            for letter in [] if never else self.needs(step, state):
                 yield from self.leave(step, taken + letter)
         elif isinstance(step, End) and step.outcome == Outcome.FAILURE:
             yield from self.fail(step, taken, step.triggers[0].name if step.triggers else "")
         elif isinstance(step, End):
-            scope = step.scope
-            while scope and is_triggered(self.steps[scope]):
-                scope = self.steps[scope].scope
-            wiped = self.within(scope) if step.outcome == Outcome.TERMINATE else ()
+            wiped = self.within(step.scope) if step.outcome == Outcome.TERMINATE else ()
             event = Event((self.name, step.id), taken, self.mail(step), self.wipe(wiped))
             yield from self.throw(step, event, state)
         else:
@@ -338,7 +334,7 @@ class Pool:
         elif isinstance(step, Start) and state[opening]:
             yield from self.leave(step, (opening,))
         hidden = isinstance(step, Handler) and isinstance(self.steps[step.host], Task)
-        inner = self.world.signalled(step) or (kind(step) == TriggerKind.ESCALATION and not hidden)
+        inner = kind(step) == TriggerKind.ESCALATION and not hidden
         for event in [] if inner else self.triggered(step, state):
             for letter in self.needs(step, state):
                 yield event._replace(taken=event.taken + letter)

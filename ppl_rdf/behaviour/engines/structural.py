@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.engines import Need, StepMarks
 from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.game.compensation import Compensation
 from ppl_rdf.behaviour.game.marks import takes_first
 from ppl_rdf.behaviour.structured.region_tree import RegionTree
 from ppl_rdf.behaviour.structured.regions import NotStructuredError
@@ -30,6 +31,8 @@ def structural_engine(
     procedure: Procedure, environment: Environment, budget: int
 ) -> StructuralEngine | None:
     """The engine for a procedure, or None if it takes the token game to tell what it does."""
+    if Compensation(procedure).targets:
+        return None
     try:
         return StructuralEngine(procedure, environment, budget)
     except NotStructuredError:
@@ -65,7 +68,7 @@ class StructuralEngine:
             case Need.ORDER:
                 return structure.sound and not structure.tree.escapes_join
             case Need.ADJACENCY:  # no branch of a fork may cancel another
-                cancels = any(region.throws and region.fork for region in structure.regions)
+                cancels = any(r.throws and (r.fork or r.many) for r in structure.regions)
                 return self.meets(Need.ORDER) and not cancels
 
     def faults(self) -> tuple[()]:

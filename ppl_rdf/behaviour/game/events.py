@@ -16,7 +16,7 @@ def with_effects(move: Move, own: MoveBuilder, pools: Mapping[str, MoveBuilder])
     """The variants of a move that also deliver what its step sends and throws."""
     step = move.step
     if move.phase in (Phase.BEGIN, Phase.PASS) or (
-        move.phase is Phase.FAIL and isinstance(step, End)
+        move.phase is Phase.FAIL and isinstance(step, End) and move.occurs
     ):
         queues = (
             pools[pool].queues[to] for pool, to in own.layout.messaging.sends.get(step.id, ())
@@ -35,9 +35,9 @@ def _escalate(move: Move, name: str, own: MoveBuilder) -> Iterator[Move]:
     """An escalation fires its nearest handler if that is armed, and is otherwise lost."""
     found = catchers(own.chart, move.step, TriggerKind.ESCALATION, name)
     for handler in found.handlers:
-        firing = _firing(handler, own)
-        yield replace(_both(move, firing), handler=handler)
-        yield replace(move, forbids=move.forbids.union(firing.takes))
+        for firing in own.firings(handler):
+            yield replace(_both(move, firing), handler=handler)
+        yield replace(move, forbids=move.forbids.union(own.layout.stages(handler.id)))
     if found.escapes:
         yield move
 
@@ -67,14 +67,8 @@ def _deliveries(step: Step, pool: MoveBuilder) -> Iterator[Move]:
             yield Move(
                 pool.procedure, step, Phase.TRIGGER, takes, (pool.layout.heard[step.id],), arcs
             )
-    elif isinstance(step, Handler | Start) and step.id in pool.layout.armed:
-        yield _firing(step, pool)
-
-
-def _firing(handler: Handler | Start, pool: MoveBuilder) -> Move:
-    puts, clears = pool.caught(handler, handler.interrupting)
-    takes = (pool.layout.armed[handler.id],)
-    return Move(pool.procedure, handler, Phase.TRIGGER, takes, puts, clears=clears)
+    elif isinstance(step, Handler | Start):
+        yield from pool.firings(step)
 
 
 def _both(first: Move, second: Move) -> Move:

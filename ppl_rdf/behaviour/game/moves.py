@@ -27,6 +27,7 @@ class PlaceKind(Enum):
     ROUND = auto()  # the repeating step is in a round, or between two
     ARMED = auto()  # the handler may still fire
     QUEUE = auto()  # a message for the step has been sent and not taken
+    DONE = auto()  # the activity has succeeded, and has not been compensated
     FAILED = auto()  # the procedure has failed; this place has no step
 
 
@@ -45,11 +46,14 @@ class Phase(Enum):
     BEGIN = auto()  # the beginning of a scope, or of a task that repeats, waits or has handlers
     ROUND = auto()  # one round of a repeating task, or the beginning of one of a scope
     ROUND_END = auto()  # the end of a round of a scope
-    FINISH = auto()  # the end of what BEGIN began
+    FINISH = auto()  # the end of what BEGIN began, or of the compensation that a PASS began
     FAIL = auto()  # its failure, which reaches `handler`, or with none ends the procedure
     TRIGGER = auto()  # a handler or a message start fires; a PASS of that step follows
     LAPSE = auto()  # the procedure is over, so its handlers can no longer fire
     COMMIT = auto()  # a deferred choice takes an arc to a step that cannot compete for the token
+    BRANCH = auto()  # a wide inclusive split takes one of its later arcs, or does without it
+    UNDO = auto()  # a throw sets off this compensation handler; a PASS of that step follows
+    SKIP = auto()  # the token passes the step by
 
 
 @dataclass(slots=True, eq=False)  # Never changed, but freezing would double the cost of a game.
@@ -135,9 +139,18 @@ Decide = Callable[[Condition], bool | None]
 """Whether a condition holds. None leaves it open, so that it can go either way each time."""
 
 
+class Use(Enum):
+    """What a game is played for. Each has the same runs, in the form that suits it."""
+
+    SEARCH = auto()
+    REPLAY = auto()  # a handler's firing may be put off until the log shows it
+    RUN = auto()  # the executor settles tests and counts rounds, and tokens queue at a busy step
+
+
 class Environment(NamedTuple):
     """What a game takes as given."""
 
     decide: Decide = truth
     endings: Callable[[Task], Endings] = lambda _: PRIMITIVE
-    overhears: bool = False  # a signal that is thrown in the game can also come from outside it
+    use: Use = Use.SEARCH
+    threads: int = 2  # how many firings of a handler, or rounds of a scope, can overlap

@@ -10,16 +10,13 @@ from ppl_rdf.model.steps import (
     Gateway,
     Mode,
     Operation,
-    Repetition,
-    Scope,
     Step,
-    Task,
     Update,
     Wait,
 )
 
 MAX_OPEN_BRANCHES = 10
-"""An inclusive split with more open tests than this is not tried in every combination."""
+"""An inclusive split with more open tests than this takes them one by one."""
 
 
 def ways_out(
@@ -49,18 +46,17 @@ def update_succeeds(step: Update, decide: Decide) -> bool | None:
     return None if step.operation in (Operation.SET, Operation.CONTEXT) else True
 
 
-def rounds(step: Task | Scope, decide: Decide) -> tuple[bool, bool, bool]:
-    """Whether a repeating step must have a first round, can have another, and can stop."""
-    repeat = step.repeat
-    repetition = repeat and repeat.repetition
-    holds = None if repeat is None or repeat.condition is None else decide(repeat.condition)
-    endless = holds and repetition in (Repetition.WHILE, Repetition.DO_WHILE)
-    return holds or repetition is Repetition.DO_WHILE, holds is not False, not endless
-
-
 def too_wide(chart: Chart, step: Step) -> bool:
     """Whether `ways_out` may leave out some combinations of the step's arcs."""
     return len(chart.outgoing[step.id]) > MAX_OPEN_BRANCHES and chart.split(step) is Mode.INCLUSIVE
+
+
+def open_arcs(chart: Chart, step: Step, decide: Decide) -> list[Arc]:
+    """The arcs that an inclusive split can take or leave, whatever others it takes."""
+    optional = (
+        a for a in chart.exits(step) if a.condition is not None or isinstance(step, Gateway)
+    )
+    return [a for a in optional if not a.otherwise and _holds(chart, step, a, decide) is None]
 
 
 def arc_tests(chart: Chart, step: Step, arc: Arc) -> Iterator[Condition]:
@@ -104,7 +100,7 @@ def _inclusive(
     always: list[Arc] = []
     defaults: list[Arc] = []
     holding: list[Arc] = []
-    open_arcs: list[Arc] = []
+    undecided: list[Arc] = []
     for arc, value in tests:
         if value is False:
             continue
@@ -113,10 +109,10 @@ def _inclusive(
         elif arc.condition is None and not isinstance(step, Gateway):
             always.append(arc)
         else:
-            (holding if value else open_arcs).append(arc)
-    count = len(open_arcs)
+            (holding if value else undecided).append(arc)
+    count = len(undecided)
     sizes = range(count + 1) if count <= MAX_OPEN_BRANCHES else (0, 1, 2, count)
     for size in sizes[:2] if smallest else sizes:
-        for chosen in combinations(open_arcs, size):
+        for chosen in combinations(undecided, size):
             if taken := (*always, *((*holding, *chosen) or defaults)):
                 yield taken

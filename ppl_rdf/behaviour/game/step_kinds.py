@@ -1,10 +1,9 @@
 """The part that a step plays in its chart, where its class alone does not tell."""
 
-from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.game.triggers import undoes
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.steps import Gateway, Mode, Scope, Start, Step, Task
+from ppl_rdf.model.steps import Gateway, Mode, Scope, Step, Task
 
 SYNCHRONISING = (Mode.PARALLEL, Mode.INCLUSIVE)
 
@@ -29,19 +28,6 @@ def is_triggered(chart: Chart, scope: str) -> bool:
 def compensates(step: Step) -> bool:
     """Whether a step catches compensation, or is the work that it asks for."""
     return step.compensates if isinstance(step, (Task, Scope)) else undoes(step)
-
-
-def compensation(chart: Chart) -> set[str]:
-    """The ids of the steps that compensation would run. It is stored, and never run."""
-
-    def following(step: str) -> list[str]:
-        return [*next_in_scope(chart, step), *(each.id for each in chart.children.get(step, ()))]
-
-    firsts = (
-        step.scope if isinstance(step, Start) and step.scope else step.id
-        for step in filter(compensates, chart.steps)
-    )
-    return set(reachable(firsts, following))
 
 
 def next_in_scope(chart: Chart, step: str) -> list[str]:

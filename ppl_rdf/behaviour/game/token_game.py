@@ -11,9 +11,10 @@ from ppl_rdf.behaviour.game.marks import Mark, stated_marks
 from ppl_rdf.behaviour.game.messages import MAX_LISTENERS, messaging_by_pool
 from ppl_rdf.behaviour.game.moves import Environment, Move, Place, PlaceKind, State
 from ppl_rdf.behaviour.game.places import PlaceTable
-from ppl_rdf.behaviour.game.splits import MAX_OPEN_BRANCHES, too_wide
+from ppl_rdf.behaviour.game.repeats import repeat_simplifications
+from ppl_rdf.behaviour.game.threads import with_copies
 from ppl_rdf.behaviour.game.transitions import MoveBuilder
-from ppl_rdf.behaviour.game.triggers import thrown, undoes
+from ppl_rdf.behaviour.game.triggers import thrown
 from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.sources import MessageFlow, Procedure
 from ppl_rdf.model.steps import (
@@ -38,7 +39,7 @@ class Game:
     """The places and moves of some procedures of one source, and the state that they start in.
 
     A message from a procedure that is not in the game, or from a pool as a whole, arrives
-    whenever it is wanted. So does a signal that no step in the game throws.
+    whenever it is wanted. So does a signal, which another instance may throw.
     """
 
     def __init__(
@@ -53,10 +54,11 @@ class Game:
         self.moves: list[Move] = []
         messaging = messaging_by_pool(procedures, messages)
         layouts = [
-            PlaceTable(procedure, messaging[procedure.id], self.places) for procedure in procedures
+            PlaceTable(procedure, messaging[procedure.id], self.places, environment)
+            for procedure in procedures
         ]
         self.first_idle = len(self.places)
-        """The places from this number on hold messages and failures, not running work."""
+        """The places from this number on hold messages, failures and what is done: no work."""
         self.pools = pools = {
             layout.procedure.id: MoveBuilder(layout, environment) for layout in layouts
         }
@@ -67,6 +69,9 @@ class Game:
                 if thrown(step) or step.id in pool.layout.messaging.sends:
                     moves = (each for move in moves for each in with_effects(move, pool, pools))
                 self.moves.extend(moves)
+        self.threads = [threads for layout in layouts for threads in layout.threads]
+        for threads in self.threads:
+            self.moves = list(with_copies(self.moves, threads))
         self.start: State = tuple(sorted(p for layout in layouts for p in _first_tokens(layout)))
 
     def only(self, kept: Callable[[Move], bool]) -> "Game":
@@ -135,9 +140,9 @@ class Game:
         return [str(mark) for mark in self.marks]
 
     def _simplifications(self, procedure: Procedure, step: Step) -> Iterator[Simplification]:
-        if too_wide(procedure.chart, step):
-            reason = f"an inclusive split of over {MAX_OPEN_BRANCHES} branches is only sampled"
-            yield Simplification(reason, Bias.REMOVES)
+        yield from repeat_simplifications(procedure.chart, step)
+        if any(t.step is step and len(t.copies) < self.environment.threads for t in self.threads):
+            yield Simplification("its threads are too many to overlap", Bias.REMOVES)
         if isinstance(step, Task) and not (endings := self.environment.endings(step)).exact:
             bias = Bias.BOTH if endings.may_hang else Bias.ADDS
             yield Simplification("how the call can end is not known exactly", bias)
@@ -147,8 +152,7 @@ class Game:
         if any(t.kind is TriggerKind.SIGNAL and t.name not in delivered for t in thrown(step)):
             reason = f"a signal with over {MAX_LISTENERS} listeners may reach them at any time"
             yield Simplification(reason)
-        if undoes(step):
-            yield Simplification("compensation is not run", Bias.REMOVES)
+        yield from self.pools[procedure.id].undoing.simplifications(step)
 
 
 def allows(held: set[int] | frozenset[int], move: Move) -> bool:

@@ -1,7 +1,9 @@
 """The moves of each kind of step, by BPMN's token rules (BPMN 2.0, chapter 13)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise, product
 
 from ppl_rdf.behaviour.game.moves import (
     NO_PLACES,
@@ -12,11 +14,14 @@ from ppl_rdf.behaviour.game.moves import (
     Phase,
     PlaceKind,
     State,
+    Use,
 )
 from ppl_rdf.behaviour.game.places import PlaceTable
-from ppl_rdf.behaviour.game.splits import rounds, update_succeeds, ways_out
-from ppl_rdf.behaviour.game.step_kinds import is_triggered, synchronises
+from ppl_rdf.behaviour.game.repeats import firings, joins_entries
+from ppl_rdf.behaviour.game.splits import MAX_OPEN_BRANCHES, open_arcs, update_succeeds, ways_out
+from ppl_rdf.behaviour.game.step_kinds import synchronises
 from ppl_rdf.behaviour.game.triggers import comes_freely
+from ppl_rdf.behaviour.game.undoing import Undoing
 from ppl_rdf.flow.handlers import catchers, failure_of
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import (
@@ -54,6 +59,7 @@ class MoveBuilder:
         receivers = sorted(layout.messaging.receivers)
         self.queues = {step: layout.place(PlaceKind.QUEUE, self.chart[step]) for step in receivers}
         self.failed = layout.place(PlaceKind.FAILED, None)
+        self.undoing = Undoing(layout)
         self._everything = layout.inside[""] | {self.failed}
         self._offered = {
             id(arc)
@@ -62,6 +68,22 @@ class MoveBuilder:
         }
 
     def moves(self, step: Step) -> Iterator[Move]:
+        if step.id in self.layout.undoing:
+            yield from self._compensate(step)
+        elif step.id in self.undoing.done:
+            yield from (each for m in self._moves(step) for each in self.undoing.remembering(m))
+        else:
+            yield from self._moves(step)
+        for arc in self._open_arcs(step)[1:]:
+            undecided = (self.layout.undecided[id(arc)],)
+            yield self._move(step, Phase.BRANCH, (undecided, ()))
+            yield self._move(step, Phase.BRANCH, (undecided, (arc,)), self.layout.after(arc))
+        for way in self.ways_in(step) if step.skip_condition else ():
+            yield from self._leave(step, way, Phase.SKIP)
+        for taker in self.layout.summoned(step):
+            yield self._summons(step, self.queues[taker])
+
+    def _moves(self, step: Step) -> Iterator[Move]:
         match step:
             case Gateway():
                 return self._gateway(step)
@@ -98,7 +120,26 @@ class MoveBuilder:
             cancelled = layout.inside[self.chart[handler.scope].scope]
         else:
             cancelled = layout.whole[handler.host] if handler.host else layout.inside[""]
+            if interrupts and self.undoing.done:
+                cancelled = cancelled.union(self.undoing.done_inside(handler.host))
         return tuple(sorted(puts)), cancelled if interrupts else NO_PLACES
+
+    def firings(self, handler: Handler | Start) -> Iterator[Move]:
+        """A handler's move from each place that arms it. One that repeats is armed again."""
+        stages = self.layout.stages(handler.id)
+        for count, place in enumerate(stages, 1):
+            puts, clears = self.caught(handler, handler.interrupting)
+            again = stages[count : count + 1] if firings(handler) else stages
+            move = self._move(handler, Phase.TRIGGER, ((place,), ()), *puts, *again)
+            yield replace(move, clears=clears)
+
+    def _open_arcs(self, step: Step) -> Sequence[Arc]:
+        """The open arcs of a split that has too many for a move with each set of them."""
+        arcs = self.chart.exits(step) if self.layout.undecided else ()
+        if not arcs or id(arcs[0]) not in self.layout.undecided:
+            return ()
+        found = open_arcs(self.chart, step, self.environment.decide)
+        return found if len(found) > MAX_OPEN_BRANCHES else ()
 
     def _move(self, step: Step, phase: Phase, way: WayIn, *puts: int, occurs: bool = False) -> Move:
         takes, arcs = way
@@ -109,9 +150,13 @@ class MoveBuilder:
         takes, chosen = way
         after = self.layout.after
         occurs = phase is Phase.PASS
-        ways = ways_out(self.chart, step, self.environment.decide)
+        wide = list(map(id, self._open_arcs(step)))
+        ways = ways_out(self.chart, step, self.environment.decide, smallest=bool(wide))
         for arcs in ways:
             puts = (after(arcs[0]),) if len(arcs) == 1 else tuple(sorted(map(after, arcs)))
+            if wide and id(arcs[-1]) in wide:  # the first open arc that is taken
+                later = wide[wide.index(id(arcs[-1])) + 1 :]
+                puts = tuple(sorted((*puts, *map(self.layout.undecided.__getitem__, later))))
             yield Move(self.procedure, step, phase, takes, puts, chosen + arcs, occurs)
         if not ways:
             yield from self._fail(step, way, "", occurs=occurs)
@@ -191,8 +236,7 @@ class MoveBuilder:
         return (fed, way) if free else (fed,)
 
     def _free(self, step: Step, trigger: Trigger) -> bool:
-        inside = () if self.environment.overhears else self.layout.messaging.signals
-        return comes_freely(self.chart, step, trigger, self.environment.decide, inside)
+        return comes_freely(self.chart, step, trigger, self.environment.decide)
 
     def _end(self, step: End) -> Iterator[Move]:
         for way in self.ways_in(step):
@@ -202,35 +246,62 @@ class MoveBuilder:
             else:
                 move = self._move(step, Phase.PASS, way, occurs=True)
                 if step.outcome is Outcome.TERMINATE:
-                    move = replace(move, clears=self.layout.inside[self._terminated(step)])
+                    stopped = "" if step.terminates_all else step.scope
+                    move = replace(move, clears=self.layout.inside[stopped])
                 yield move
 
-    def _terminated(self, step: End) -> str:
-        """The scope that a terminate end stops. A triggered scope is part of its parent."""
-        return next(s for s in self.chart.enclosing(step) if not is_triggered(self.chart, s))
+    def _compensate(self, step: Step) -> Iterator[Move]:
+        """The event occurs, handlers run, and it goes on. A cancellation first stops its scope."""
+        waiting = self.layout.undoing[step.id]
+        over: WayIn = ((waiting,), ())
+        cancels = isinstance(step, End) and step.outcome is Outcome.FAILURE
+        goes_on = not (isinstance(step, End) or step.awaits_compensation)
+        for way in self.ways_in(step):
+            if goes_on:
+                for move in self._leave(step, way):
+                    yield replace(move, puts=tuple(sorted((*move.puts, waiting))))
+            else:
+                move = self._move(step, Phase.PASS, way, waiting, occurs=True)
+                yield replace(move, clears=self.layout.inside[step.scope]) if cancels else move
+        yield from self.undoing.undoing(step, lambda handler: self.caught(handler, False)[0])
+        if isinstance(step, End) and cancels:
+            thrown = failure_of(step)
+            last = self._fail(step, over, thrown.name, thrown.kind, occurs=False)
+        elif goes_on:
+            last = iter([self._move(step, Phase.FINISH, over)])
+        else:
+            last = self._leave(step, over, Phase.FINISH)
+        yield from (each for move in last for each in self.undoing.afterwards(step, move))
 
     def _catch(self, step: Start | Handler) -> Iterator[Move]:
-        layout = self.layout
-        own: WayIn = ((layout.before[step.id],), ())
-        yield from self._leave(step, own)
-        if step.id in layout.armed:
-            armed: WayIn = ((layout.armed[step.id],), ())
-            puts, clears = self.caught(step, step.interrupting)
-            for way in self._supplied(step, armed, step.triggers):
-                yield replace(self._move(step, Phase.TRIGGER, way, *puts), clears=clears)
-            if armed[0][0] in layout.arms(""):
-                yield self._closing(self._move(step, Phase.LAPSE, armed), "", layout.arms(""))
-        elif layout.summoned(step):
-            # A message starts the procedure anew, but only once the last instance is over.
-            idle = frozenset(layout.opening(""))
-            way = ((self.queues[step.id],), ())
-            move = self._move(step, Phase.TRIGGER, way, *own[0], *layout.arms(""))
-            yield replace(move, clears=idle, forbids=layout.inside[""] - idle - {*layout.arms("")})
+        yield from self._leave(step, ((self.layout.before[step.id],), ()))
+        for firing in self.firings(step):
+            for takes, _ in self._supplied(step, (firing.takes, ()), step.triggers):
+                yield replace(firing, takes=takes)
+            if firing.takes[0] in self._top_arms:
+                yield self._closing(self._move(step, Phase.LAPSE, (firing.takes, ())), "")
 
-    def _closing(self, move: Move, host: str, disarmed: State) -> Move:
+    @cached_property
+    def _top_arms(self) -> frozenset[int]:
+        layout = self.layout
+        return layout.standing_by("").union(*(layout.stages(h.id) for h in self.chart.attached("")))
+
+    def _summons(self, step: Step, queue: int) -> Move:
+        """A message starts the procedure anew, but only once the last instance is over."""
+        layout = self.layout
+        idle = frozenset(layout.opening(""))
+        kept = () if isinstance(step, Start) else (queue,)  # for the step to take
+        puts = (layout.before[step.id], *layout.arms(""), *kept)
+        move = self._move(step, Phase.TRIGGER, ((queue,), ()), *puts)
+        arms = self._top_arms if idle else NO_PLACES
+        done = self.undoing.done_inside("")
+        return replace(move, clears=idle | arms | done, forbids=layout.inside[""] - idle - arms)
+
+    def _closing(self, move: Move, host: str) -> Move:
         """The move, made to wait until nothing runs inside its host, and to disarm handlers."""
-        busy = self.layout.inside.get(host, NO_PLACES).difference(self.layout.arms(host))
-        return replace(move, forbids=busy, clears=move.clears.union(disarmed))
+        arms = self.layout.standing_by(host) if host else self._top_arms
+        busy = self.layout.inside.get(host, NO_PLACES) - arms
+        return replace(move, forbids=busy, clears=move.clears | arms)
 
     def _activity(self, step: Task | Scope) -> Iterator[Move]:
         endings = self.environment.endings(step) if isinstance(step, Task) else PRIMITIVE
@@ -247,24 +318,33 @@ class MoveBuilder:
     def _lasting(self, step: Task | Scope, endings: Endings) -> Iterator[Move]:
         layout = self.layout
         active = layout.active[step.id]
-        if step.repeat:
-            first, again, finishes = rounds(step, self.environment.decide)
-            yield from self._rounds(step, again)
-            puts: State = ((layout.due if first else layout.between)[step.id],)
-            done: State = (layout.between[step.id], active)
+        if step.id in layout.rounds:
+            first, following, lasts = self._round_places(step)
+            yield from self._rounds(step, following)
+            puts: State = (first,)
+            exits: list[State] = [(last, active) for last in lasts]
         else:
-            puts, done = self._body(step), (active,)
-            finishes = endings.succeeds
+            puts = self._body(step)
+            exits = [(active,)] if endings.succeeds else []
             if isinstance(step, Task):
-                yield from self._task_failures(step, (done, ()), occurs=False)
+                yield from self._task_failures(step, ((active,), ()), occurs=False)
+        handlers = self.chart.attached(step.id)
+        arms = frozenset().union(*(layout.stages(h.id) for h in handlers))
+        late = frozenset().union(
+            *(layout.stages(h.id) for h in handlers if h.id in layout.lingering)
+        )
+        endless = frozenset(layout.armed[h.id] for h in handlers if not firings(h) and late) & late
         occurs = isinstance(step, Scope) or not step.repeat
         for way in self.ways_in(step):
             puts_all = (active, *puts, *layout.arms(step.id, Handler))
             begin = self._move(step, Phase.BEGIN, way, *puts_all, occurs=occurs)
-            yield replace(begin, forbids=frozenset({active}))
-        for way in self._supplied(step, (done, ())) if finishes else ():
+            yield replace(begin, forbids=frozenset({active}), clears=endless)
+        in_round = [layout.in_round[step.id]] if step.id in layout.in_round else []
+        for way in (way for done in exits for way in self._supplied(step, (done, ()))):
             for move in self._leave(step, way, Phase.FINISH):
-                yield self._closing(move, step.id, layout.arms(step.id))
+                closing = self._closing(move, step.id)
+                clears, forbids = closing.clears | (arms - late), closing.forbids.union(in_round)
+                yield replace(closing, clears=clears, forbids=forbids)
 
     def _atomic(self, task: Task, endings: Endings) -> bool:
         """Whether nothing can come between a task's beginning and its end."""
@@ -282,21 +362,50 @@ class MoveBuilder:
         for name in sorted(self.environment.endings(task).failures, key=repr):
             yield from (m for m in self._fail(task, way, name, occurs=occurs) if m.fatal)
 
-    def _rounds(self, step: Task | Scope, again: bool) -> Iterator[Move]:
+    def _round_places(self, step: Task | Scope) -> tuple[int, Mapping[int, int], list[int]]:
+        """Where a step is before its rounds, where each takes it, and where it can stop."""
         layout = self.layout
-        between = layout.between[step.id]
-        for place in (layout.due[step.id], between) if again else (layout.due[step.id],):
+        least, most, *_ = layout.rounds[step.id]
+        over = [layout.over[step.id]] if step.id in layout.over else []
+        if most is not None:
+            counts = layout.counts[step.id]
+            return counts[0], dict(pairwise(counts)), [*counts[least:], *over]
+        due, between = layout.due[step.id], layout.between[step.id]
+        lasts = [] if least is None else [between, *over]
+        return between if least == 0 else due, {due: between, between: between}, lasts
+
+    def _rounds(self, step: Task | Scope, following: Mapping[int, int]) -> Iterator[Move]:
+        if isinstance(step, Scope):
+            yield from self._scope_rounds(step, following)
+            return
+        endings = self.environment.endings(step)
+        for place, onward in following.items():
             way: WayIn = ((place,), ())
-            if isinstance(step, Scope):
-                yield self._move(
-                    step, Phase.ROUND, way, layout.in_round[step.id], *self._body(step)
-                )
-                continue
-            endings = self.environment.endings(step)
             if endings.succeeds or not endings.ends:
-                puts = (between,) if endings.succeeds else ()
+                puts = (onward,) if endings.succeeds else ()
                 yield self._move(step, Phase.ROUND, way, *puts, occurs=True)
             yield from self._task_failures(step, way, occurs=True)
-        if isinstance(step, Scope):
-            end = self._move(step, Phase.ROUND_END, ((layout.in_round[step.id],), ()), between)
-            yield self._closing(end, step.id, layout.arms(step.id, Start))
+
+    def _scope_rounds(self, step: Scope, following: Mapping[int, int]) -> Iterator[Move]:
+        """Where rounds are counted or overlap, the count keeps its token while they go on."""
+        layout = self.layout
+        repeats, in_round = layout.rounds[step.id], layout.in_round[step.id]
+        plain = repeats.most is None and not repeats.overlap
+        bodies = [self._body(step)]
+        if step.ad_hoc and self.environment.use is not Use.RUN and layout.opening(step.id):
+            arms = layout.arms(step.id, Start)
+            apart = not joins_entries(self.chart, step)
+            bodies = [(first, *arms) for first in layout.opening(step.id)] if apart else bodies
+        for (place, onward), body in product(following.items(), bodies):
+            move = self._move(step, Phase.ROUND, ((place,), ()), in_round, *body)
+            if not plain:
+                puts = tuple(sorted((onward, *move.puts)))
+                earlier = NO_PLACES if repeats.overlap else frozenset({in_round})
+                move = replace(move, puts=puts, forbids=earlier)
+            yield move
+        between = [layout.between[step.id]] if plain else []
+        end = self._closing(self._move(step, Phase.ROUND_END, ((in_round,), ()), *between), step.id)
+        yield end
+        if step.id in layout.over:
+            others = layout.inside[step.id].union(following, following.values(), [in_round])
+            yield replace(end, puts=(layout.over[step.id],), clears=others)

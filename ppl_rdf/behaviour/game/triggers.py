@@ -1,6 +1,6 @@
 """What steps throw and catch, and which triggers come with no thrower."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from ppl_rdf.behaviour.game.moves import Decide
 from ppl_rdf.model.charts import Chart
@@ -31,13 +31,9 @@ def undoes(step: Step) -> bool:
     return any(trigger.kind is TriggerKind.COMPENSATION for trigger in step.triggers)
 
 
-def comes_freely(
-    chart: Chart, step: Step, trigger: Trigger, decide: Decide, signals: Container[str]
-) -> bool:
-    """Whether a trigger can come from outside at any time. The `signals` are thrown inside."""
+def comes_freely(chart: Chart, step: Step, trigger: Trigger, decide: Decide) -> bool:
+    """Whether a trigger can come from outside at any time, as a signal of another instance can."""
     match trigger.kind:
-        case TriggerKind.SIGNAL:
-            return trigger.name not in signals
         case TriggerKind.CONDITION if trigger.condition is not None:
             return decide(trigger.condition) is not False
         case TriggerKind.ESCALATION | TriggerKind.CANCEL if isinstance(step, Handler | Start):

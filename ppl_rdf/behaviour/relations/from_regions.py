@@ -43,7 +43,8 @@ class StructuralRelations(RelationSets):
 
     @cached_property
     def concurrent(self) -> Sequence[int]:
-        return [spared & sparing for spared, sparing in zip(*self._sparing, strict=True)]
+        both = map(and_, *self._sparing)
+        return [tasks & ~(1 << position) for position, tasks in enumerate(both)]
 
     @cached_property
     def preceding(self) -> Sequence[int]:

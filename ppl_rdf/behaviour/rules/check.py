@@ -273,7 +273,5 @@ class _Checker:
         # A run that was left out may lack what is awaited, whichever steps it has.
         if rule.pattern in _OF_SUCCESSFUL_RUNS or not simplified.affected.isdisjoint(counted):
             yield from map(str, simplified.removing)
-        if rule.pattern is not Pattern.MUST and not scope.compensating.isdisjoint(counted):
-            yield "compensation, which is not run, has a task that the rule is about"
         if rule.pattern in _COUNTING and not scope.beyond(self.partners).tasks.isdisjoint(counted):
             yield "a callee exchanges messages with a pool that has a task that the rule is about"

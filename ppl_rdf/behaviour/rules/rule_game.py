@@ -95,7 +95,6 @@ class RuleGame:
         return moves if all(map(self._onward, moves)) else ()
 
     def _onward(self, move: Move) -> bool:
-        """Whether no cycle of states can consist of such moves. A handler fires once at most."""
-        return not move.fatal and (
-            move.rises or self.game.places[move.origin].kind is PlaceKind.ARMED
-        )
+        """Whether no cycle of states can consist of such moves. A count of firings runs out."""
+        armed = self.game.places[move.origin].kind is PlaceKind.ARMED
+        return not move.fatal and (move.rises or (armed and move.origin not in move.puts))

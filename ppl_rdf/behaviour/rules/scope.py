@@ -4,12 +4,10 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
-from ppl_rdf.behaviour.game.step_kinds import compensation
 from ppl_rdf.behaviour.premises import premises
 from ppl_rdf.behaviour.rules.policy import TaskRef, Tasks
 from ppl_rdf.behaviour.rules.rule_game import Pools
-from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import ProcedureRef, Task
+from ppl_rdf.model.steps import ProcedureRef
 
 Partners = Mapping[ProcedureRef, Sequence[ProcedureRef]]
 """For each procedure, the pools that it is checked together with, itself among them."""
@@ -34,21 +32,8 @@ class RuleScope:
         return RuleScope(self.calls, tuple(map(Context, dict.fromkeys(unseen))))
 
     @cached_property
-    def compensating(self) -> Tasks:
-        """The tasks that compensation could run, with all that they call."""
-        own = [(p, task) for p in self.procedures.values() for task in _compensating(p)]
-        callees = (Context(c.ref) for _, task in own for c in self.calls.catalog.callees(task))
-        called = RuleScope(self.calls, tuple(callees)).tasks
-        return called.union(TaskRef(procedure.ref, task.id) for procedure, task in own)
-
-    @cached_property
     def premises(self) -> Sequence[str]:
         """A sentence for each missing callee, and for each source that is an outdated export."""
         catalog = self.calls.catalog
         found = (each for p in self.procedures.values() for each in premises(catalog, p))
         return list(dict.fromkeys(found))
-
-
-def _compensating(procedure: Procedure) -> list[Task]:
-    stored = compensation(procedure.chart)
-    return [task for task in procedure.chart.tasks if task.id in stored]

@@ -6,7 +6,6 @@ from functools import cache
 from ppl_rdf._util.digraph import components
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.game import possibly_enabled
-from ppl_rdf.behaviour.game.step_kinds import compensation
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Start
 
@@ -27,7 +26,6 @@ def entry_points(calls: CallSummaries, among: Iterable[ProcedureRef]) -> list[Pr
         if not (made := calls.of(node)):
             return ()
         live = {move.step.id for move in possibly_enabled(calls.game(node))}
-        live.update(compensation(procedures[node.ref].chart))
         return [call for task, call in made.items() if task in live]
 
     roots: list[Context | Call] = [Context(ref) for ref in chosen]

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from ppl_rdf.behaviour.game import Ending, Game, allows, fire
 from ppl_rdf.behaviour.game.marks import Mark
 from ppl_rdf.behaviour.game.moves import Move, PlaceKind
-from ppl_rdf.behaviour.game.step_kinds import compensation, is_deferred
+from ppl_rdf.behaviour.game.places import PlaceTable
+from ppl_rdf.behaviour.game.step_kinds import is_deferred
 from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.model.charts import Arc
@@ -242,27 +243,28 @@ def _causes(game: Game, moves: tuple[Move, ...], place: int) -> tuple[Move, ...]
 
 def repeated_ends(space: StateSpace, procedure: Procedure) -> Iterator[Fault]:
     """The ends that two tokens can reach in one run of their scope: legal, but often a slip."""
-    chart = procedure.chart
+    chart, layout = procedure.chart, space.game.pools[procedure.id].layout
     for end in chart.steps if space.reduced or max(map(len, space.states)) > 1 else ():
         if isinstance(end, End) and len(chart.incoming[end.id]) > 1:
-            moves = space.watch(0, partial(_arrivals, procedure, end), lambda _, count: count > 1)
+            moves = space.watch(0, partial(_arrivals, layout, end), lambda _, count: count > 1)
             if moves is not None:
                 yield Fault(
                     ProblemKind.END_REACHED_TWICE, [(procedure, end)], moves, not space.reduced
                 )
 
 
-def _arrivals(procedure: Procedure, end: End, count: int, move: Move) -> int:
+def _arrivals(layout: PlaceTable, end: End, count: int, move: Move) -> int:
     """How often an end has been reached since its scope last began."""
-    if move.step is end:
-        return count + 1
+    if move.step is end:  # a further thread has its own ends
+        return count + (move.occurs and move.takes[0] < layout.first_copy)
     step = move.step
     begins = step.id == end.scope or (isinstance(step, Start) and step.scope == end.scope)
-    return 0 if begins and move.procedure is procedure else count
+    begins = begins or end.id in layout.own_steps.get(step.id, ())
+    return 0 if begins and move.procedure is layout.procedure else count
 
 
 def dead_steps(space: StateSpace, procedure: Procedure) -> Sequence[Step]:
-    """The steps that occur in no run. Compensation is not run, so it is never called dead.
+    """The steps that occur in no run.
 
     Where the search is not complete, these are only the steps that no arcs could supply.
     """
@@ -277,5 +279,4 @@ def dead_steps(space: StateSpace, procedure: Procedure) -> Sequence[Step]:
     reached = (game.places[p].step for p in {*game.start, *(p for m in moves for p in m.puts)})
     live.update(id(step) for step in reached if isinstance(step, Gateway))
     live.update(id(m.procedure.chart.by_id.get(m.step.scope)) for m in moves if m.occurs)
-    stored = compensation(procedure.chart)
-    return [step for step in dead if id(step) not in live and step.id not in stored]
+    return [step for step in dead if id(step) not in live]

@@ -9,7 +9,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ppl_rdf.behaviour.game import Ending, Game, allows, fire
-from ppl_rdf.behaviour.game.moves import Move, State
+from ppl_rdf.behaviour.game.moves import Move, PlaceKind, State
+from ppl_rdf.behaviour.game.threads import in_order
 from ppl_rdf.behaviour.replay_states import Segment, StateSet
 from ppl_rdf.behaviour.statespace.conflicts import Conflict, Footprint
 from ppl_rdf.behaviour.statespace.search import Search
@@ -36,6 +37,7 @@ class ReplaySearch:
         self._removers: dict[int, Sequence[Move]] = {}
         self._putting = _by_place(silent, lambda move: move.puts)
         self._taking = _by_place(silent, lambda move: move.takes)
+        self._arms = {n for n, place in enumerate(game.places) if place.kind is PlaceKind.ARMED}
         self._special = [m for m in silent if m.clears or m.forbids or m.upstream is not None]
 
     def after(
@@ -70,14 +72,18 @@ class ReplaySearch:
         for state, segment in self._search(state_set, lambda held: (targets, ())):
             held = set(state)
             for move in targets:
-                if allows(held, move) and (reached := fire(state, move)) not in segments:
+                if allows(held, move) and (reached := self._fire(state, move)) not in segments:
                     origin, moves = segment()
                     segments[reached] = Segment(origin, (*moves, move))
         return segments
 
     def _toward_end(self, held: set[int]) -> tuple[Sequence[Move], Iterable[Move]]:
-        """Every token has to go, so the first one has to."""
-        return (), self._removing(min(held)) if held else ()
+        """Every token has to go, so any one has to: for choice, one that is no mere arming."""
+        working = held - self._arms or held
+        return (), self._removing(min(working)) if held else ()
+
+    def _fire(self, state: State, move: Move) -> State:
+        return in_order(self.game.threads, fire(state, move))
 
     def _search(
         self,
@@ -98,7 +104,7 @@ class ReplaySearch:
             moves, considered = self._stubborn(held, *seeds(held))
             room -= considered
             for move in moves:
-                if (reached := fire(state, move)) not in search.numbers:
+                if (reached := self._fire(state, move)) not in search.numbers:
                     search.add(reached, number, move)
             if room < 0 or len(state) > most:
                 raise BudgetError

@@ -1,7 +1,8 @@
 """Whether a join waits for just the branches of its fork."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Set as AbstractSet
 from functools import partial
 
 from ppl_rdf._util.digraph import reachable
@@ -26,8 +27,15 @@ def escapes_join(chart: Chart, fork: Fork, firsts: Sequence[Step]) -> bool:
         if fork.whole and len(fork.arrivals) == len(set(fork.arrivals)) == len(fork.branches):
             return False
         raise NotStructuredError
-    if _all_lead_to(chart, firsts, join):
+    inside = reachable(
+        (step.id for step in firsts),
+        lambda step: () if step == join.id else next_in_scope(chart, step),
+    )
+    leading = _leading_to(join, inside, lambda step: (a.target for a in chart.exits(chart[step])))
+    if leading == inside:
         return False
+    if leading != _leading_to(join, inside, partial(next_in_scope, chart)):
+        raise NotStructuredError  # it does not wait for a token that a handler may yet bring
     later = reachable([join.id], partial(next_in_scope, chart))
     if any(len(way.awaits) > 1 for way in fork.ways) or any(
         step.id in later for step in firsts if step is not join
@@ -36,14 +44,12 @@ def escapes_join(chart: Chart, fork: Fork, firsts: Sequence[Step]) -> bool:
     return True
 
 
-def _all_lead_to(chart: Chart, firsts: Sequence[Step], join: Step) -> bool:
-    """Whether arcs lead to a join from all that follows some steps."""
-    inside = reachable(
-        (step.id for step in firsts),
-        lambda step: () if step == join.id else next_in_scope(chart, step),
-    )
+def _leading_to(
+    join: Step, steps: Iterable[str], onward: Callable[[str], Iterable[str]]
+) -> AbstractSet[str]:
+    """Those of some steps that lead to a join."""
     earlier = defaultdict(list)
-    for step in inside - {join.id}:
-        for target in next_in_scope(chart, step):
+    for step in steps:
+        for target in () if step == join.id else onward(step):
             earlier[target].append(step)
-    return inside == reachable([join.id], earlier.__getitem__)
+    return reachable([join.id], earlier.__getitem__)

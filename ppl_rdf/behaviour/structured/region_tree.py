@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ppl_rdf.behaviour.game.moves import PRIMITIVE, Endings, Environment
-from ppl_rdf.behaviour.game.splits import rounds, update_succeeds, ways_out
+from ppl_rdf.behaviour.game.repeats import firings, repeat_simplifications, rounds
+from ppl_rdf.behaviour.game.splits import update_succeeds, ways_out
 from ppl_rdf.behaviour.game.step_kinds import SYNCHRONISING, is_deferred, synchronises
 from ppl_rdf.behaviour.game.triggers import comes_freely, thrown
 from ppl_rdf.behaviour.structured.joins import escapes_join
@@ -48,7 +49,8 @@ class RegionTree:
         self._scopes = {"": self.top}
         self._nodes: dict[str, Node] = {}
         self._firsts: dict[Fork, Sequence[Step]] = {}
-        if chart.attached(""):
+        simplified = (next(repeat_simplifications(chart, step), None) for step in chart.steps)
+        if chart.attached("") or any(simplified):
             raise NotStructuredError
         self._open("", self.top.start)
         for step, node in self.arrivals:
@@ -90,7 +92,7 @@ class RegionTree:
         if any(t.kind in _HEARD_INSIDE and t.kind in self._thrown for t in step.triggers):
             raise NotStructuredError
         return not step.triggers or any(
-            comes_freely(chart, step, trigger, decide, ()) for trigger in step.triggers
+            comes_freely(chart, step, trigger, decide) for trigger in step.triggers
         )
 
     def _end(self, step: End, node: Node) -> None:
@@ -98,12 +100,14 @@ class RegionTree:
             failure = failure_of(step)
             self._fail(step, node, failure.name, failure.kind)
         elif step.outcome is Outcome.TERMINATE:
-            node.region.throw(node, self._scopes[step.scope].end)
+            node.region.throw(node, self._scopes["" if step.terminates_all else step.scope].end)
         else:
             self._finish(node, node.region)
 
     def _activity(self, step: Task | Scope, node: Node) -> None:
         endings = self.environment.endings(step) if isinstance(step, Task) else PRIMITIVE
+        if step.skip_condition:
+            raise NotStructuredError
         lasts = step.repeat or step.id in self.chart.handlers or not endings.ends
         if isinstance(step, Task) and not lasts:
             if endings != PRIMITIVE or self.chart.handlers:
@@ -120,12 +124,17 @@ class RegionTree:
         begun = self._spawn(node, beside)
         inside = self._guard(begun, [h for h in handlers if h.id not in self._nodes])
         work, done, finishes = inside.start, inside.end, endings.succeeds
-        if step.repeat:
-            first, again, finishes = rounds(step, self.environment.decide)
+        if repeats := rounds(self.chart, step, self.environment):
+            if isinstance(step, Scope) and repeats.cut_short:
+                raise NotStructuredError
+            inside.many, finishes = repeats.overlap, repeats.least is not None
             work, done = Node(inside), Node(inside)
-            inside.start.then(work if first else done)
             inside.end.then(done)
-            done.onward += [work] if again else []
+            if repeats.most in (0, 1):
+                inside.start.onward += [work] * repeats.most + [done] * (repeats.least == 0)
+            else:
+                inside.start.then(done if repeats.least == 0 else work)
+                done.then(work)
         if isinstance(step, Scope):
             self._scopes[step.id] = inside
             self._open(step.id, work)
@@ -145,6 +154,7 @@ class RegionTree:
         fork = Fork(node, node.region, len(ways), ways)
         self._firsts[fork] = ()  # no join fits: it would not wait for the host itself
         for handler, branch in zip(handlers, fork.branches[1:], strict=True):
+            branch.many = firings(handler) != 1
             branch.start.then(self._fire(handler, branch))
         return fork.branches[0].start
 
@@ -165,9 +175,8 @@ class RegionTree:
         plain = not (chart.outgoing[scope.id] or getattr(scope, "repeat", None))
         if not plain or scope.id in chart.handlers or len(chart.entries(scope.id)) > 1:
             raise NotStructuredError
-        self._scopes[scope.id] = self._scopes[scope.scope]
         node = Node(region, scope)
-        inside = self._guard(node, ())
+        inside = self._scopes[scope.id] = self._guard(node, ())
         self._open(scope.id, inside.start)
         self._finish(inside.end, region)
         self._nodes[handler.id] = node
@@ -199,6 +208,7 @@ class RegionTree:
     def _open(self, scope: str, node: Node) -> None:
         region = node.region
         entries = self.chart.entries(scope)
+        ad_hoc = bool(scope) and self.chart[scope].ad_hoc
         if starts := [h for h in self.chart.handlers.get(scope, ()) if isinstance(h, Start)]:
             if not entries:
                 raise NotStructuredError
@@ -209,7 +219,7 @@ class RegionTree:
             region = node.region
         if not entries:
             node.then(region.end)
-        elif len(entries) == 1 or isinstance(entries[0], Start):
+        elif len(entries) == 1 or ad_hoc or self.chart.starts_at(entries[0]):
             node.onward += [self._enter(step, region) for step in entries]
         else:
             self._branch(Fork(node, region, len(entries), [range(len(entries))]), entries)

@@ -29,11 +29,12 @@ class Node:
 class Region:
     """What one token has to itself: a procedure, an active step, or a branch of a fork."""
 
-    __slots__ = ("end", "fork", "interruptions", "outer", "start", "throws")
+    __slots__ = ("end", "fork", "interruptions", "many", "outer", "start", "throws")
 
     def __init__(self, outer: "Region | None" = None, fork: "Fork | None" = None) -> None:
         self.outer = outer
         self.fork = fork
+        self.many = False  # whether several threads can be in it at once, each with its own token
         self.start = Node(self)
         self.end = Node(self)
         self.interruptions: list[Node] = []  # handlers that can cancel it at any time
@@ -51,7 +52,9 @@ class Region:
             region = region.outer
 
     def siblings(self) -> Iterator["Region"]:
-        """The other branches that can run beside this one."""
+        """The other branches that can run beside this one, and itself if it holds many threads."""
+        if self.many:
+            yield self
         if fork := self.fork:
             shared = {branch for way in self.end.onward for branch in way.awaits}
             for other in fork.taken:

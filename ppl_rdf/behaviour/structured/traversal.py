@@ -7,7 +7,6 @@ from operator import or_
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game.moves import EVERYTHING, Endings
-from ppl_rdf.behaviour.game.step_kinds import compensates
 from ppl_rdf.behaviour.structured.region_tree import RegionTree
 from ppl_rdf.behaviour.structured.regions import Node, Region
 from ppl_rdf.model.steps import Step, Task, written
@@ -29,9 +28,7 @@ class StructuralAnalysis:
         If not, the chart may yet be sound: a stuck token may always be cancelled.
         """
         tree, live = self.tree, self.live
-        if not tree.exact or any(
-            step.simplifications or compensates(step) for step in tree.chart.steps
-        ):
+        if not tree.exact or any(step.simplifications for step in tree.chart.steps):
             return False
         ends = {tree.top.end, *(node for node, _ in tree.failures)}
         for node in reversed(live):  # which is enough where no run has to go back

@@ -53,6 +53,8 @@ NAMED_TRIGGERS = {
     TriggerKind.FAILURE: "error",
     TriggerKind.ESCALATION: "escalation",
 }
+CODED_EVENTS = {"errorEventDefinition": "error", "escalationEventDefinition": "escalation"}
+FLOWABLE = "{http://flowable.org/bpmn}"
 
 # What bears on execution and has no place in the model becomes an annotation of the same name:
 # attributes where they differ from these defaults, and the texts of these elements.

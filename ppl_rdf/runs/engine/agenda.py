@@ -45,7 +45,7 @@ class Agenda:
     # Tokens
 
     def __bool__(self) -> bool:
-        return bool(self._turns)
+        return any(place < self._program.game.first_idle for place in self._turns)
 
     def __contains__(self, place: object) -> bool:
         return place in self._turns

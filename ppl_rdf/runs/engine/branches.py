@@ -145,5 +145,6 @@ def leave(
             run.fire(frame, move)
             return
     # The game lists only some of the ways through a wide inclusive split.
-    puts = tuple(sorted(map(frame.program.layout.after, way.arcs)))
+    done = frame.program.builder.undoing.done.get(step.id, ())
+    puts = tuple(sorted((*map(frame.program.layout.after, way.arcs), *done)))
     run.fire(frame, replace(moves[0], puts=puts))

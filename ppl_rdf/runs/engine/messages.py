@@ -86,7 +86,7 @@ def _escalate(run: Execution, frame: Frame, step: Step, message: Message) -> Non
         if handlers := catchers(
             frame.chart, run.step_of(task), message.kind, message.name
         ).handlers:
-            if frame.program.layout.armed.get(handlers[0].id) in frame.agenda:
+            if any(p in frame.agenda for p in frame.program.layout.stages(handlers[0].id)):
                 post(run, message._replace(procedure=frame.procedure.ref, step=handlers[0].id))
                 run.wake(frame.number, first=True)
             return

@@ -6,14 +6,14 @@ from functools import cached_property
 from hashlib import blake2b
 
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.behaviour.game.moves import Environment, Move, Phase
+from ppl_rdf.behaviour.game.moves import Environment, Move, Phase, Use
 from ppl_rdf.flow.control_flow import loops
 from ppl_rdf.model.sources import MessageFlow, Procedure
 from ppl_rdf.model.steps import End, Task, Update
 from ppl_rdf.runs.trace import Token
 
-_ALL_OPEN = Environment(decide=lambda _: None, overhears=True)
-_APART = (Phase.TRIGGER, Phase.LAPSE)  # such a move is a group by itself
+_ALL_OPEN = Environment(decide=lambda _: None, use=Use.RUN, threads=1)
+_APART = (Phase.TRIGGER, Phase.LAPSE, Phase.UNDO)  # such a move is a group by itself
 
 
 class Program:
@@ -92,8 +92,12 @@ class Program:
             ("between", layout.between),
             ("round", layout.in_round),
             ("armed", layout.armed),
+            ("undoing", layout.undoing),
+            ("done", {step: done[0] for step, done in self.builder.undoing.done.items()}),
         ):
             places.update((Token(step, stage), place) for step, place in table.items())
+        for step, later in layout.rearmed.items():
+            places.update((Token(step, f"armed {n}"), place) for n, place in enumerate(later, 2))
         return places
 
     @cached_property

@@ -1,11 +1,13 @@
 """What each kind of step does when the game offers it a move."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game.moves import Move, Phase
 from ppl_rdf.behaviour.game.step_kinds import is_triggered
 from ppl_rdf.flow.handlers import failure_of
+from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import TRUE, condition_text
 from ppl_rdf.model.mentions import step_variables
@@ -18,6 +20,7 @@ from ppl_rdf.model.steps import (
     Outcome,
     Scope,
     Start,
+    Step,
     Task,
     TriggerKind,
     Update,
@@ -75,16 +78,21 @@ def _attempt(run: Execution, frame: Frame, moves: Sequence[Move]) -> bool:
     """
     move = moves[0]
     match move.step, move.phase:
-        case _, Phase.LAPSE:
+        case _, Phase.LAPSE | Phase.UNDO:
             run.fire(frame, move)
+        case step, _ if step.id in frame.program.layout.undoing:
+            _compensate(run, frame, step, moves)
         case _, Phase.COMMIT:
             _commit(run, frame, moves)
         case Start() | Wait() as step, Phase.PASS:
             _catch(run, frame, step, moves)
         case step, Phase.TRIGGER:
             assert isinstance(step, Event)
-            message, _, _ = _trigger(run, frame, step)
+            message, tests, _ = _trigger(run, frame, step)
             messages.take(run, message)
+            if tests:  # a condition that stays true is no new event
+                arms = frame.program.layout.stages(step.id)
+                move = replace(move, puts=tuple(p for p in move.puts if p not in arms))
             run.fire(frame, move)
         case Task() | Scope() | OpaqueStep() as step, _:
             return _activity(run, frame, step, moves)
@@ -120,7 +128,14 @@ def _loop_body(chart: Chart, test: Gateway) -> set[str]:
 def _activity(
     run: Execution, frame: Frame, step: Task | Scope | OpaqueStep, moves: Sequence[Move]
 ) -> bool:
-    move, work = moves[0], frame.work.get(step.id)
+    work = frame.work.get(step.id)
+    skips = [move for move in moves if move.phase is Phase.SKIP]
+    if skips and work is None and (test := _skip_test(frame, step)).holds:
+        way = find_exit(run, frame, step, run.next)
+        leave(run, frame, skips, run.begin(frame, step, status=Status.SKIPPED, tests=(test,)), way)
+        return True
+    moves = [move for move in moves if move not in skips]
+    move = moves[0]
     repeating = step if isinstance(step, Task | Scope) and step.repeat else None
     if work is None and move.phase in (Phase.PASS, Phase.BEGIN):
         _begin(run, frame, step, move)
@@ -138,6 +153,11 @@ def _activity(
         own = [each for each in moves if frame.program.places[work.token] in each.takes]
         leave(run, frame, own, work.occurrence, find_exit(run, frame, step, work.occurrence))
     return True
+
+
+def _skip_test(frame: Frame, step: Step) -> ConditionResult:
+    """Whether a step is skipped. It is done unless the data says otherwise."""
+    return frame.test(parse_expression(step.skip_condition))[0]
 
 
 def _begin(run: Execution, frame: Frame, step: Task | Scope | OpaqueStep, move: Move) -> None:
@@ -229,6 +249,26 @@ def _commit(run: Execution, frame: Frame, moves: Sequence[Move]) -> None:
             run.fire(frame, move)
             return
     raise BlockedError(WaitReason.EVENT, " or ".join(map(str, targets)))
+
+
+def _compensate(run: Execution, frame: Frame, step: Step, moves: Sequence[Move]) -> None:
+    """An event that throws compensation, or cancels, lasts until the handlers have run."""
+    move, waiting = moves[0], frame.program.layout.undoing[step.id]
+    own = [each for each in moves if each.phase is move.phase]
+    if move.phase is Phase.PASS and not (step.awaits_compensation or isinstance(step, End)):
+        way = find_exit(run, frame, step, run.next)
+        leave(run, frame, own, run.begin(frame, step), way)
+    elif move.phase is Phase.PASS:
+        number = run.begin(frame, step)
+        run.fire(frame, move)
+        run.hold(frame, number, waiting)
+    elif (work := frame.work.get(step.id)) is None:
+        run.fire(frame, move)
+    elif isinstance(step, End) and move.phase is Phase.FAIL:
+        thrown = failure_of(step)
+        run.fail(frame, work.occurrence, Constant(str(step)), thrown.name, thrown.kind)
+    else:
+        leave(run, frame, own, work.occurrence, find_exit(run, frame, step, work.occurrence))
 
 
 def _fail(run: Execution, frame: Frame, step: End) -> None:

@@ -9,7 +9,7 @@ from ppl_rdf.behaviour.game.step_kinds import is_triggered
 from ppl_rdf.behaviour.unfolding import OriginKind, Unfolded, source_id
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import condition_text
-from ppl_rdf.model.steps import Scope, Start, Step, Task
+from ppl_rdf.model.steps import End, Scope, Start, Step, Task
 from ppl_rdf.runs.trace import ConditionResult, Occurrence, Status
 
 UNRECORDED = "this branch was taken; a log does not record why"
@@ -35,7 +35,7 @@ class _Tracer:
         self.chart, self.origins = unfolded.procedure.chart, unfolded.origins
         self.found = [Occurrence(0, unfolded.procedure.ref)]
         self.latest = {"": 0}  # by the id of a step of the unfolded chart
-        self.open: dict[str, None] = {}
+        self.open: dict[str, list[int]] = {}  # one occurrence for each thread, oldest first
 
     def amend(self, step: str, **details: Any) -> None:
         number = self.latest[step]
@@ -47,12 +47,14 @@ class _Tracer:
         self.found.append(Occurrence(number, procedure.ref, name, self.latest[owner], status))
         self.latest[step] = number
         if status is Status.ACTIVE:
-            self.open[step] = None
+            self.open.setdefault(step, []).append(number)
 
     def end(self, step: str, status: Status) -> None:
         if step in self.open:
-            del self.open[step]
+            self.latest[step] = self.open[step].pop(0)
             self.amend(step, status=status)
+            if not self.open[step]:
+                del self.open[step]
 
     def follow(self, move: Move, event: int | None) -> None:
         step, origin = move.step, self.origins.get(move.step.id)
@@ -74,12 +76,15 @@ class _Tracer:
                     self.end(scope, Status.FAILED)
         if move.clears:
             for scope in [each for each in self.open if self.actives[each] in move.clears]:
-                self.end(scope, Status.CANCELLED)
+                while scope in self.open:
+                    self.end(scope, Status.CANCELLED)
 
     def advance(self, move: Move, in_rounds: bool) -> None:
         """A repeating task has an occurrence for each round, or else a skipped one."""
         step = move.step
         match move.phase:
+            case Phase.FAIL if isinstance(step, End) and not move.occurs:
+                self.amend(step.id, status=Status.FAILED)  # its compensation is over
             case Phase.PASS | Phase.FAIL:
                 self.open_triggered(step)
                 self.begin(step.id, Status.FAILED if move.phase is Phase.FAIL else Status.SUCCEEDED)
@@ -95,23 +100,29 @@ class _Tracer:
                 self.begin(step.id, Status.SKIPPED)
             case Phase.FINISH:
                 self.end(step.id, Status.SUCCEEDED)
+            case Phase.SKIP:
+                self.begin(step.id, Status.SKIPPED)
             case Phase.COMMIT:
                 self.begin(step.id, Status.SUCCEEDED)
         own = [arc for arc in move.arcs if arc.source == step.id]
         if own and self.origins[step.id].part is OriginKind.STEP:
-            self.took(step.id, own)
+            self.took(step.id, own, besides=move.phase is Phase.BRANCH)
 
     def open_triggered(self, step: Step) -> None:
         """A triggered scope has no move that begins it."""
         opens = isinstance(step, Start) and is_triggered(self.chart, step.scope)
-        if opens and step.scope not in self.open:
+        if opens:
             self.begin(step.scope, Status.ACTIVE)
 
-    def took(self, step: str, arcs: Iterable[Arc]) -> None:
+    def took(self, step: str, arcs: Iterable[Arc], besides: bool = False) -> None:
         targets = [(arc, source_id(arc.target)) for arc in arcs]
         tests = [
             ConditionResult(condition_text(arc.condition), None, target=target, remark=UNRECORDED)
             for arc, target in targets
             if arc.condition is not None
         ]
-        self.amend(step, took=tuple(sorted({target for _, target in targets})), tests=tuple(tests))
+        taken = {target for _, target in targets}
+        if besides:
+            earlier = self.found[self.latest[step]]
+            taken, tests = taken.union(earlier.took), [*earlier.tests, *tests]
+        self.amend(step, took=tuple(sorted(taken)), tests=tuple(tests))

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
+from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.game import Ending, Game
-from ppl_rdf.behaviour.game.moves import Move, Phase, State
+from ppl_rdf.behaviour.game.moves import Environment, Move, Phase, State, Use
 from ppl_rdf.behaviour.replay_states import Segment, StateSet
 from ppl_rdf.behaviour.unfolding import Unfolded
 from ppl_rdf.behaviour.verdicts import BudgetError
@@ -17,10 +18,11 @@ from ppl_rdf.runs.step_names import key, step_names
 from ppl_rdf.runs.trace import Departure, Occurrence, Status
 
 _RECURSIONS = (0, 2, 6, 20)
+_THREADS = (2, 4, 8, 16, 32, 64)
 
 
 class Replayer:
-    """Unfolds recursion only as deep as each sequence of activities turns out to need."""
+    """Takes only as much recursion and as many threads as each sequence of activities needs."""
 
     def __init__(self, analysis: Analysis, procedure: Procedure, budget: int) -> None:
         called = analysis.call_graph.below([procedure.ref])
@@ -29,7 +31,9 @@ class Replayer:
             name for chart in charts for step in chart.steps for name in step_names(step)
         }
         self._at = cache(
-            lambda depth: LogGame(analysis.unfolded(procedure, depth), budget, self.knows)
+            lambda depth, threads: LogGame(
+                analysis.unfolded(procedure, depth), budget, self.knows, threads
+            )
         )
 
     def knows(self, activity: str) -> bool:
@@ -39,7 +43,10 @@ class Replayer:
     def replay(self, activities: Sequence[str], running: Sequence[str] | None = None) -> "Variant":
         """The verdict on a case. An open one gives its `running` tasks, and need not end."""
         for depth in _RECURSIONS:
-            variant = self._at(depth).replay(activities, running)
+            for threads in _THREADS:
+                variant = self._at(depth, threads).replay(activities, running)
+                if not variant.lacks_threads:
+                    break
             if not variant.met_cut:
                 break
         return variant
@@ -51,9 +58,11 @@ class LogGame:
     A task with a label must be in the log each time that it is done. Any other step may be.
     """
 
-    def __init__(self, unfolded: Unfolded, budget: int, knows: Callable[[str], bool]) -> None:
+    def __init__(
+        self, unfolded: Unfolded, budget: int, knows: Callable[[str], bool], threads: int = 2
+    ) -> None:
         self.unfolded, self._knows = unfolded, knows
-        self.game = Game([self.unfolded.procedure])
+        self.game = Game([unfolded.procedure], (), Environment(use=Use.REPLAY, threads=threads))
         by_label: defaultdict[str, list[Move]] = defaultdict(list)
         by_other_name: defaultdict[str, list[Move]] = defaultdict(list)
         self.required: defaultdict[str, list[Move]] = defaultdict(list)
@@ -69,7 +78,11 @@ class LogGame:
         self.search = Analysis.replay_search(self.game, by_other_name | by_label, silent, budget)
         self._keys: dict[str, str] = {}
         self._cut = [move for move in self.game.moves if move.step.id in unfolded.cut]
+        self._adding = {mark.step.id for mark in self.game.marks if mark.simplification.adds}
+        removing = {mark.step.id for mark in self.game.marks if mark.simplification.removes}
+        self._removing = [move for move in self.game.moves if move.step.id in removing]
         self._expected, self._meets_cut = cache(self._find_expected), cache(self._find_cut)
+        self._is_full, self._meets_mark = cache(self._find_full), cache(self._find_mark)
 
     def _logged_as(self, move: Move) -> Step | None:
         """The source's step that an event names, if this move can be an event."""
@@ -105,7 +118,10 @@ class LogGame:
         except BudgetError:
             return Variant(self, Status.UNKNOWN, passed, Segment(state_set.states[0], ()))
         status = Status.SUCCEEDED if end[0] is Ending.SUCCESS else Status.FAILED
-        return Variant(self, status, passed, end[1])
+        variant = Variant(self, status, passed, end[1])
+        if self._adding and any(m.step.id in self._adding for m, _ in variant.moves_backwards()):
+            return Variant(self, Status.UNKNOWN, passed, end[1])
+        return variant
 
     def _find_expected(self, state_set: StateSet) -> tuple[str, ...]:
         reach = self.search.reach
@@ -117,6 +133,31 @@ class LogGame:
         """Whether a call that is not unfolded could begin here, and take the events that follow."""
         return bool(self._cut and self.search.reach(state_set, self._cut))
 
+    def _find_mark(self, state_set: StateSet) -> bool:
+        """Whether a step could come next that has runs which the game leaves out."""
+        return bool(self._removing and self.search.reach(state_set, self._removing))
+
+    def _find_full(self, state_set: StateSet) -> bool:
+        """Whether the threads of some step that have events to come leave hardly a copy free."""
+        ahead = self._before_events
+        return any(
+            sum(not held.isdisjoint(copy) for copy in threads.copies) >= len(threads.copies) - 1
+            for held in map(ahead.intersection, state_set.states)
+            for threads in self.game.threads
+        )
+
+    @cached_property
+    def _before_events(self) -> set[int]:
+        """The places from which a thread can come to a step that has a label."""
+        copied = {p for threads in self.game.threads for copy in threads.copies for p in copy}
+        feeders = defaultdict(list)
+        for move in self.game.moves:
+            for place in copied.intersection(move.puts):
+                feeders[place] += copied.intersection(move.takes)
+        logged = (m for m in self.game.moves if (step := self._logged_as(m)) and step.label)
+        takes = (place for move in logged for place in copied.intersection(move.takes))
+        return set(reachable(takes, feeders.__getitem__))
+
     def _departed(
         self,
         state_sets: Sequence[StateSet],
@@ -127,6 +168,13 @@ class LogGame:
         last = Segment(state_set.states[0], ())
         if (not activity or self._knows(activity)) and any(map(self._meets_cut, state_sets)):
             return Variant(self, Status.UNKNOWN, passed, last, met_cut=True)
+        if not activity or self._knows(activity):
+            # More threads than events are of no use.
+            few = self.game.threads and self.game.environment.threads < len(state_sets)
+            if few and any(map(self._is_full, state_sets)):
+                return Variant(self, Status.UNKNOWN, passed, last, lacks_threads=True)
+            if any(map(self._meets_mark, state_sets)):
+                return Variant(self, Status.UNKNOWN, passed, last)
         could_end = self.search.ending(state_set) is not None
         departure = Departure(len(passed) + 1, activity, self._expected(state_set), could_end)
         return Variant(self, Status.DEPARTED, passed, last, departure)
@@ -143,7 +191,9 @@ class Variant:
         last: Segment,
         departure: Departure | None = None,
         met_cut: bool = False,
+        lacks_threads: bool = False,
     ) -> None:
+        self.lacks_threads = lacks_threads
         self.status, self.departure, self.met_cut = status, departure, met_cut
         self.played, self._passed, self._last = played, passed, last
 

@@ -8,6 +8,7 @@ from ppl_rdf.behaviour import Analysis
 from ppl_rdf.behaviour.game import fire
 from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.statespace.conflicts import Conflict, Footprint
+from tests.behaviour.drawn import bpmn, process
 from tests.behaviour.generators import random_chart, random_collaboration
 
 
@@ -21,11 +22,17 @@ def commute(game, state, one, other):
 
 
 @pytest.fixture(scope="module")
-def dependent():
+def dependent(tmp_path_factory):
     """The kinds of conflict of each pair of enabled moves whose order matters."""
     found = set()
-    for seed in range(300):
-        catalog = random_chart(seed) if seed % 3 else random_collaboration(seed)
+    signal = '<signalEventDefinition signalRef="s"/>'
+    events = (
+        f'<intermediateCatchEvent id="hear">{signal}</intermediateCatchEvent>'
+        f'<intermediateThrowEvent id="tell">{signal}</intermediateThrowEvent>'
+    )
+    race = bpmn(tmp_path_factory.mktemp("race"), process("start tell; start a hear", events))
+    drawn = (random_chart(seed) if seed % 3 else random_collaboration(seed) for seed in range(300))
+    for catalog in (race.catalog, *drawn):
         game = Analysis(catalog).of(*catalog.procedures).game
         for state in StateSpace(game, budget=60).states:
             for one, other in permutations(game.enabled(state), 2):

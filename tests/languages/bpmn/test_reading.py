@@ -85,7 +85,7 @@ def test_scopes_and_loops():
     assert read.handlers[""] == [read["s"]]
     assert not read["s"].interrupting
     assert isinstance(read["free"], Scope)
-    assert "ad-hoc" in read["free"].simplifications[0].reason
+    assert read["free"].ad_hoc
     assert (read["t"].scope, read["t"].repeat.repetition) == ("free", Repetition.WHILE)
 
 

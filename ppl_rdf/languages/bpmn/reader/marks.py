@@ -10,9 +10,6 @@ from ppl_rdf.model.sources import ProcessEngine
 # By a step's kind, or by the key of one of its annotations.
 _BY_WORD = {
     "complexGateway": Simplification("a complex gateway is taken as an inclusive one"),
-    "adHocSubProcess": Simplification(
-        "the steps of an ad-hoc sub-process are taken to run once each"
-    ),
     "eventGatewayType": Simplification(
         "a parallel event-based gateway is taken to wait for just one event"
     ),
@@ -23,10 +20,6 @@ _BY_WORD = {
     "completionQuantity": Simplification(
         "an activity that gives several tokens is taken to give one"
     ),
-    "loopCardinality": Simplification(
-        "a fixed number of instances is taken as any number", Bias.ADDS
-    ),
-    "loopMaximum": Simplification("a loop's maximum is not counted", Bias.ADDS),
 }
 UNATTACHED = Simplification("a boundary event that is attached to nothing is taken as a wait")
 _ROUND_EVENTS = Simplification(

@@ -12,6 +12,7 @@ from ppl_rdf.languages.bpmn.reader.agents import (
 )
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
 from ppl_rdf.languages.bpmn.reader.bindings import BindingReader, Bound
+from ppl_rdf.languages.bpmn.reader.control import settings
 from ppl_rdf.languages.bpmn.reader.decisions import decision_call
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of, text_of
 from ppl_rdf.languages.bpmn.reader.marks import UNATTACHED, marks
@@ -104,6 +105,7 @@ class _Details:
         self.triggers: list[Trigger] = []
         self.repeat: Repeat | None = None
         self.called_element = ""
+        self.label = ""  # for a step that has none of its own
         self.terminates = False
 
 
@@ -126,7 +128,7 @@ class NodeReader(NamedTuple):
         reasons = [kind, *[key for key, _ in annotations]]
         common: _Common = {
             "id": node.id,
-            "label": label_of(element),
+            "label": label_of(element) or details.label,
             "kind": kind,
             "source_id": node.source_id,
             "scope": node.scope,
@@ -174,6 +176,7 @@ class NodeReader(NamedTuple):
                     details.arguments.append(argument)
         if node.kind not in EVENTS and node.kind not in GATEWAYS:
             details.annotations += assignee(definitions, node.element)
+        details.annotations += settings(definitions, node.element, node.kind)
         details.annotations += definitions.extensions(node.element)
         return details
 
@@ -190,7 +193,9 @@ class NodeReader(NamedTuple):
             details.called_element = value
             called = look_up(self.definitions.by_id, value)
             if called is not None and (tag := self.definitions.tags[called.tag]) in GLOBAL_TASKS:
+                details.called_element, details.label = "", label_of(called)  # it is a plain task
                 details.annotations.append(Annotation("globalTask", tag))
+                details.annotations.append(Annotation("globalTaskRef", referred_id(value)))
         elif name.rpartition("}")[2] in ASSIGNMENTS:
             details.performers += assignee_names(value)
 

@@ -2,7 +2,14 @@
 
 from collections.abc import Mapping
 
-from ppl_rdf.languages.bpmn.vocabulary import FAILURES, NAMED_TRIGGERS, TRIGGERS, timer_tag
+from ppl_rdf.languages.bpmn.vocabulary import (
+    CODED_EVENTS,
+    FAILURES,
+    FLOWABLE,
+    NAMED_TRIGGERS,
+    TRIGGERS,
+    timer_tag,
+)
 from ppl_rdf.languages.bpmn.writer.document import BpmnDocument, add, add_condition, add_expression
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.steps import (
@@ -43,6 +50,8 @@ def add_definitions(
     for trigger in triggers:
         kind, name = trigger.kind, trigger.name
         definition = add(element, _DEFINITIONS[kind])
+        if kind is TriggerKind.COMPENSATION and not event.awaits_compensation:
+            definition.set("waitForCompletion", "false")
         if kind is TriggerKind.CONDITION and trigger.condition is not None:
             add_condition(definition, "condition", trigger.condition)
         elif kind is TriggerKind.CONDITION:
@@ -55,7 +64,10 @@ def add_definitions(
             definition.set("activityRef", step_ids[name])
         elif kind in NAMED_TRIGGERS and name:
             tag = NAMED_TRIGGERS[kind]
-            code = {f"{tag}Code": name} if tag in ("error", "escalation") else {}
+            coded = tag in CODED_EVENTS.values() and not event.catches_any_code
+            code = {f"{tag}Code": name} if coded else {}
             definition.set(f"{tag}Ref", document.shared(tag, name=name, **code))
     if outcome is Outcome.TERMINATE:
-        add(element, "terminateEventDefinition")
+        definition = add(element, "terminateEventDefinition")
+        if event.terminates_all:
+            definition.set(f"{FLOWABLE}terminateAll", "true")

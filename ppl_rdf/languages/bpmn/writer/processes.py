@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from ppl_rdf.drawing.layout.figures import DRAWN_DATA
 from ppl_rdf.languages.bpmn.vocabulary import (
     ACTIVITIES,
+    FLOWABLE,
     GATEWAYS,
     GLOBAL_TASKS,
     KEPT_ATTRIBUTES,
@@ -230,6 +231,10 @@ class ProcessWriter:
         for arc in self.chart.outgoing[step.id]:
             if arc.otherwise and not isinstance(step, Event):
                 found["default"] = self.arc_ids[id(arc)]
+        if step.skip_condition:
+            found[f"{FLOWABLE}skipExpression"] = step.skip_condition
+        if "cancelRemainingInstances" in notes:
+            found["cancelRemainingInstances"] = "false"
         if "message" in notes:
             found["messageRef"] = self.document.shared("message", name=notes["message"])
         if isinstance(step, Task | Scope) and step.compensates:
@@ -242,13 +247,14 @@ class ProcessWriter:
                 found["isInterrupting"] = "false"
             case Scope(triggered=True):
                 found["triggeredByEvent"] = "true"
-            case Task() if step.callee or step.called_element:
-                found["calledElement"] = self.called(step, notes.get("globalTask", ""))
+            case Task() if step.callee or step.called_element or "globalTask" in notes:
+                found["calledElement"] = self.called(step, notes)
         return found
 
-    def called(self, task: Task, global_task: str) -> str:
-        if global_task in GLOBAL_TASKS:
-            return self.document.shared(global_task, referred_id(task.called_element))
+    def called(self, task: Task, notes: Mapping[str, str]) -> str:
+        if (tag := notes.get("globalTask", "")) in GLOBAL_TASKS:
+            called = notes.get("globalTaskRef", task.called_element)
+            return self.document.shared(tag, referred_id(called))
         if task.callee is None:
             return task.called_element
         return self.processes.get(task.callee) or task.called_element or xml_id(task.callee.id)

@@ -1,0 +1,96 @@
+"""What a throw or a cancellation compensates, and in what order (BPMN 2.0.2, 13.5.5)."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from functools import cached_property, partial
+
+from ppl_rdf._util.digraph import reachable
+from ppl_rdf.behaviour.game.step_kinds import compensates, is_triggered, next_in_scope
+from ppl_rdf.behaviour.game.triggers import thrown, undoes
+from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.sources import Procedure, ProcessEngine
+from ppl_rdf.model.steps import Handler, Scope, Start, Step, Task, TriggerKind
+
+
+class Compensation:
+    """What compensation does in one procedure."""
+
+    def __init__(self, procedure: Procedure) -> None:
+        self.chart = procedure.chart
+        self._ordered = procedure.engine is ProcessEngine.NONE  # engines run handlers side by side
+        self._ahead: dict[str, AbstractSet[str]] = {}
+
+    @cached_property
+    def handlers(self) -> Mapping[str, Handler | Start]:
+        """For each activity that can be compensated, by its id, the handler that does it."""
+        hosts = self.chart.handlers.items()
+        return {host: each for host, handlers in hosts for each in handlers if undoes(each)}
+
+    @cached_property
+    def targets(self) -> Mapping[str, Sequence[Step]]:
+        """For each event that has any, by its id, the activities that it compensates."""
+        events = (step for step in self.chart.steps if self.handlers and thrown(step))
+        return {step.id: found for step in events if (found := list(self._targets(step)))}
+
+    def _targets(self, event: Step) -> Iterator[Step]:
+        chart = self.chart
+        for trigger in thrown(event):
+            if trigger.kind is TriggerKind.COMPENSATION and trigger.name:
+                named = (step for step in chart.steps if trigger.name in (step.id, step.source_id))
+                steps = [step for step in named if step.scope in chart.enclosing(event)]
+            elif trigger.kind in (TriggerKind.COMPENSATION, TriggerKind.CANCEL):
+                steps = list(chart.children[event.scope])
+                if is_triggered(chart, event.scope):
+                    steps += chart.children[chart[event.scope].scope]
+            else:
+                continue
+            around = set(chart.enclosing(event))
+            for step in steps:  # a scope with no handler of its own stands for what it holds
+                if step.id in around or not isinstance(step, Task | Scope) or compensates(step):
+                    continue
+                if step.id in self.handlers:
+                    yield step
+                elif isinstance(step, Scope) and not step.triggered:
+                    steps += chart.children[step.id]
+
+    def work(self, activity: Step) -> set[str]:
+        """The ids of the steps that compensate an activity, without those inside them."""
+        handler = self.handlers[activity.id]
+        return (
+            {handler.scope} if isinstance(handler, Start) else {handler.id, *self._after(handler)}
+        )
+
+    def goes_first(self, activity: Step, other: Step) -> bool:
+        """Whether an activity is compensated before another, since it can only come after it."""
+        one, two = _side_by_side(self.chart, activity, other)
+        return self._ordered and one.id in self._after(two) and two.id not in self._after(one)
+
+    def open_scopes(self, event: Step, activity: Step) -> list[str]:
+        """The scopes around an activity that may still be active when an event throws.
+
+        What such a scope has done so far is not compensated from outside it.
+        """
+        chart = self.chart
+        one, two = _side_by_side(chart, event, activity)
+        interrupts = is_triggered(chart, one.id) and all(
+            start.interrupting for start in chart.children[one.id] if isinstance(start, Start)
+        )
+        cancels = any(trigger.kind is TriggerKind.CANCEL for trigger in thrown(event))
+        in_line = one.id in self._after(two) or two.id in self._after(one)
+        return [] if two is activity or interrupts or cancels or in_line else [two.id]
+
+    def _after(self, step: Step) -> AbstractSet[str]:
+        if step.id not in self._ahead:
+            onward = partial(next_in_scope, self.chart)
+            self._ahead[step.id] = reachable(onward(step.id), onward)
+        return self._ahead[step.id]
+
+
+def _side_by_side(chart: Chart, one: Step, other: Step) -> tuple[Step, Step]:
+    """Two steps, or the scopes around them, in the innermost scope that holds both."""
+    shared = set(chart.enclosing(one)).intersection(chart.enclosing(other))
+    while one.scope not in shared:
+        one = chart[one.scope]
+    while other.scope not in shared:
+        other = chart[other.scope]
+    return one, other

@@ -1,0 +1,117 @@
+"""Steps that several threads can be in at once: after a handler, or in overlapping rounds.
+
+Each thread gets its own copy of their places and moves, so that two threads never meet there and
+a join or a cancelling concerns one alone. With all copies taken, a further thread waits to begin.
+Two copies are enough for a search: threads are alike and share no token, and no verdict,
+relation or rule looks at more than two tasks together. A replay takes as many as its log needs.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
+
+from ppl_rdf._util.digraph import reachable
+from ppl_rdf.behaviour.game.moves import Move, State
+from ppl_rdf.behaviour.game.step_kinds import next_in_scope
+from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.steps import Handler, Step
+
+MAX_PLACES = 20_000
+"""No more copies are made for a procedure that would have more places than this."""
+
+
+class Threads(NamedTuple):
+    """The places of the threads that a handler or a scope begins, copy by copy, in like order."""
+
+    step: Step
+    copies: Sequence[Sequence[int]]
+
+
+def own_steps(chart: Chart, handler: Handler) -> set[str]:
+    """The steps of its scope that no token comes to but through a handler, and the handler."""
+
+    def onward(step: str) -> list[str]:
+        return [each for each in next_in_scope(chart, step) if each != handler.id]
+
+    ahead = set(reachable([handler.id], onward))
+    entered = (
+        arc.target for step in ahead for arc in chart.incoming[step] if arc.source not in ahead
+    )
+    return ahead.difference(reachable([*entered, *ahead & {handler.host}], onward))
+
+
+def with_insides(chart: Chart, steps: set[str]) -> set[str]:
+    """Some steps, and all that they hold at any depth."""
+    return set(reachable(steps, lambda step: (each.id for each in chart.children.get(step, ()))))
+
+
+def with_copies(moves: Sequence[Move], threads: Threads) -> Iterator[Move]:
+    """The moves of a game, with one for each copy where they are a thread's or begin one."""
+    region = frozenset(threads.copies[0])
+    numberings = [dict(zip(threads.copies[0], copy, strict=True)) for copy in threads.copies]
+
+    @cache
+    def everywhere(places: frozenset[int]) -> frozenset[int]:
+        shared = places & region
+        return places.union(each[p] for each in numberings for p in shared) if shared else places
+
+    for move in moves:
+        inside = not region.isdisjoint(move.takes)
+        if inside or not (region.isdisjoint(move.puts) or move.clears >= region):
+            for number in numberings:
+                clears, forbids = (
+                    frozenset(_moved(number, tuple(places)))
+                    if inside and places <= region
+                    else everywhere(places)
+                    for places in (move.clears, move.forbids)
+                )
+                yield replace(
+                    move,
+                    takes=_moved(number, move.takes),
+                    puts=_moved(number, move.puts),
+                    clears=clears,
+                    forbids=forbids if inside else forbids.union(number.values()),
+                    upstream=move.upstream and _upstream([number], move.upstream),
+                )
+        elif all(map(region.isdisjoint, (move.clears, move.forbids, move.upstream or ()))):
+            yield move
+        else:
+            yield replace(
+                move,
+                clears=everywhere(move.clears),
+                forbids=everywhere(move.forbids),
+                upstream=move.upstream and _upstream(numberings, move.upstream),
+            )
+
+
+def in_order(all_threads: Sequence[Threads], state: State) -> State:
+    """The state with the threads of each step sorted. Like states then compare equal."""
+    for threads in all_threads:
+        held = set(state)
+        used = [copy for copy in threads.copies if not held.isdisjoint(copy)]
+        if used and used != threads.copies[:1]:
+            used.sort(key=partial(_contents, state))
+            copies = zip(used, threads.copies, strict=False)
+            state = _moved(
+                {p: q for old, new in copies for p, q in zip(old, new, strict=True)}, state
+            )
+    return state
+
+
+def _contents(state: State, copy: Sequence[int]) -> list[int]:
+    return [state.count(place) for place in copy]
+
+
+def _moved(number: Mapping[int, int], places: State) -> State:
+    return tuple(sorted(number.get(place, place) for place in places))
+
+
+def _upstream(
+    numberings: Sequence[Mapping[int, int]], upstream: Mapping[int, frozenset[int]]
+) -> Mapping[int, frozenset[int]]:
+    return {
+        number.get(place, place): frozenset(_moved(number, tuple(inputs)))
+        for number in numberings
+        for place, inputs in upstream.items()
+    }

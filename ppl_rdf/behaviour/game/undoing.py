@@ -1,0 +1,107 @@
+"""The moves of compensation: an activity that is done leaves a token, which a throw uses up."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State, Use
+from ppl_rdf.behaviour.game.places import PlaceTable
+from ppl_rdf.flow.control_flow import loops
+from ppl_rdf.model.simplifications import Simplification
+from ppl_rdf.model.steps import Handler, Start, Step
+
+MAX_OPEN_SCOPES = 8
+"""A throw waits for any further scopes that run beside it and hold something to compensate."""
+
+
+class Undoing:
+    """Adds the places that remember what is done, and makes the moves that use them.
+
+    A search remembers of an activity that repeats whether it was done once or more than once.
+    """
+
+    def __init__(self, layout: PlaceTable) -> None:
+        self.layout, self.compensation = layout, layout.compensation
+        targets = {step.id: step for each in self.compensation.targets.values() for step in each}
+        again: set[str] = set()
+        if targets and layout.environment.use is Use.SEARCH:
+            copied = (p for threads in layout.threads for p in threads.copies[0])
+            again.update(loops(layout.chart), map(layout.step_at, copied))
+        self.done: dict[str, State] = {
+            name: tuple(layout.place(PlaceKind.DONE, step) for _ in range(1 + (name in again)))
+            for name, step in targets.items()
+        }
+
+    def done_inside(self, scope: str) -> set[int]:
+        """The places that remember activities inside a scope."""
+        chart = self.layout.chart
+        inner = (name for name in self.done if scope in chart.enclosing(chart[name]))
+        return {place for name in inner for place in self.done[name]}
+
+    def remembering(self, move: Move) -> Iterator[Move]:
+        """The variants of a move that also remember an activity which it completes."""
+        done = self.done.get(move.step.id, ()) if move.completes else ()
+        if len(done) < 2:
+            yield _adding(move, (), done) if done else move
+            return
+        yield replace(_adding(move, (), done[:1]), forbids=move.forbids.union(done))
+        for place in done:
+            yield _adding(move, (place,), done[1:])
+
+    def undoing(self, event: Step, firing: Callable[[Handler | Start], State]) -> Iterator[Move]:
+        """The moves by which a throw sets off the handler of each activity that is done."""
+        layout, compensation = self.layout, self.compensation
+        waiting, targets = layout.undoing[event.id], compensation.targets[event.id]
+        for activity in targets:
+            earlier = [other for other in targets if compensation.goes_first(other, activity)]
+            unfinished = compensation.open_scopes(event, activity)
+            forbids = self._pending(event, earlier).union(
+                self._running(event, activity), map(layout.active.__getitem__, unfinished)
+            )
+            handler, done = compensation.handlers[activity.id], self.done[activity.id]
+            for count, place in enumerate(done):
+                puts = tuple(sorted((waiting, *firing(handler), *done[:count])))
+                facts = (layout.procedure, handler, Phase.UNDO, (waiting, place), puts)
+                yield Move(*facts, occurs=False, forbids=forbids)
+
+    def afterwards(self, event: Step, move: Move) -> Iterator[Move]:
+        """The variants of a throw's last move, which waits until nothing is left to compensate."""
+        layout, targets = self.layout, self.compensation.targets[event.id]
+        scopes = {each.id: self.compensation.open_scopes(event, each) for each in targets}
+        beside = self._open_scopes(event)[:MAX_OPEN_SCOPES]
+        for size in range(len(beside) + 1):
+            for active in map(set, combinations(beside, size)):
+                due = [each for each in targets if active.isdisjoint(scopes[each.id])]
+                held = tuple(layout.active[scope] for scope in active)
+                idle = (layout.active[scope] for scope in beside if scope not in active)
+                forbids = self._pending(event, due).union(idle)
+                yield replace(_adding(move, held, held), forbids=forbids)
+
+    def simplifications(self, event: Step) -> Iterator[Simplification]:
+        """Where what an event compensates may differ from what its source would."""
+        if event.id not in self.compensation.targets:
+            return
+        if len(self._open_scopes(event)) > MAX_OPEN_SCOPES:
+            yield Simplification("compensation is taken to wait for the sub-processes beside it")
+        if not self.layout.rounds.keys().isdisjoint(self.layout.chart.enclosing(event)):
+            yield Simplification("compensation in a round is taken to undo other rounds too")
+
+    def _open_scopes(self, event: Step) -> list[str]:
+        """The scopes that can be active beside a throw, and hold something to compensate."""
+        targets = self.compensation.targets[event.id]
+        return sorted({s for each in targets for s in self.compensation.open_scopes(event, each)})
+
+    def _pending(self, event: Step, activities: Sequence[Step]) -> frozenset[int]:
+        """The places with a token while some of these activities are not yet compensated."""
+        return frozenset().union(
+            *(self._running(event, each).union(self.done[each.id]) for each in activities)
+        )
+
+    def _running(self, event: Step, activity: Step) -> set[int]:
+        places = self.layout.of_steps(self.compensation.work(activity))
+        return {place for place in places if place != self.layout.undoing[event.id]}
+
+
+def _adding(move: Move, takes: State, puts: State) -> Move:
+    takes, puts = (*move.takes, *takes), (*move.puts, *puts)
+    return replace(move, takes=tuple(sorted(takes)), puts=tuple(sorted(puts)))
