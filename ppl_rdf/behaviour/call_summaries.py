@@ -12,8 +12,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from ppl_rdf._util.digraph import components, reachable
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.engines.structural import structural_engine
+from ppl_rdf.behaviour.escalations import Escalations, catches_escalations
 from ppl_rdf.behaviour.game import Game, collaborations
-from ppl_rdf.behaviour.game.moves import FAILING, PRIMITIVE, Decide, Endings, Environment
+from ppl_rdf.behaviour.game.moves import (
+    FAILING,
+    PRIMITIVE,
+    UNKNOWN_CODES,
+    Decide,
+    Endings,
+    Entry,
+    Environment,
+)
+from ppl_rdf.behaviour.game.step_kinds import event_starts
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition, truth
@@ -27,10 +37,11 @@ _NEVER = Endings(succeeds=False)
 
 
 class Context(NamedTuple):
-    """A procedure, with what is assumed about its own variables."""
+    """A procedure, with what is assumed about its own variables, and how it is called."""
 
     ref: ProcedureRef
     assumed: frozenset[Condition] = frozenset()
+    entry: Entry = Entry()
 
 
 class Call(NamedTuple):
@@ -65,6 +76,7 @@ class CallSummaries:
         self._endings: dict[Context | Call, Endings] = {
             Context(ref): endings for ref, endings in (known or {}).items()
         }
+        self._escalations = Escalations(catalog, known or {})
         self._calls: dict[Context, dict[str, Call]] = {}
         self.unreached: dict[Context, frozenset[str]] = {}  # as `pools` works it out
         self._shared: dict[object, Call | None] = {}
@@ -130,7 +142,19 @@ class CallSummaries:
             for context in contexts
             for task, call in self.of(context).items()
         }
-        return Environment(_decider(contexts[0]), lambda task: endings.get(id(task), PRIMITIVE))
+        passing = {
+            id(task): self._escalations.of(task) - call.options[0].entry.stopped_by
+            for context in contexts
+            if catches_escalations(chart := self.catalog.procedures[context.ref].chart)
+            for name, call in self.of(context).items()
+            if isinstance(task := chart[name], Task) and call.options
+        }
+        return Environment(
+            _decider(contexts[0]),
+            lambda task: endings.get(id(task), PRIMITIVE),
+            escalations=lambda task: passing.get(id(task), UNKNOWN_CODES),
+            entry=contexts[0].entry,
+        )
 
     def game(self, *pools: Context) -> Game:
         """The game of some pools of one source. The messages of a lone one always arrive."""
@@ -220,6 +244,8 @@ class CallSummaries:
             else:
                 latest[node] = self.engine(node, Need.ENDINGS, unsettled=unsettled)
                 new = old.either(latest[node].endings)
+                if any(s.terminates_all for s in latest[node].procedures[0].chart.steps):
+                    new = new._replace(exact=False, may_hang=True)  # it ends its callers too
             unsettled[node] = new
             return new != old
 
@@ -248,17 +274,23 @@ class CallSummaries:
         return [*found, PRIMITIVE] if call.needless else found
 
     def _call(self, context: Context, task: Task) -> Call | None:
-        key = (
-            task.candidates or (task.goal, task.event_type),
-            context.assumed and (context, task.id),
-        )
+        chart = self.catalog.procedures[context.ref].chart
+        stops = self._escalations.stopping(chart, task, context.entry.stopped_by)
+        called = task.candidates or (task.goal, task.event_type)
+        key = (called, stops, context.assumed and (context, task.id))
         if key not in self._shared:
-            options = list(self._alternatives(context, task))
+            options = [self._entered(each, stops) for each in self._alternatives(context, task)]
             declared = self.catalog.signatures.get(task.event_type)
             calls = options or (declared and declared.compound)
             needless = task.goal is CueKind.ACHIEVE
             self._shared[key] = self.choice(options, needless) if calls else None
         return self._shared[key]
+
+    def _entered(self, callee: Context, stops: frozenset[str]) -> Context:
+        """A callee, with what sets a call of it apart from a run of its own."""
+        chart = self.catalog.procedures[callee.ref].chart
+        entry = Entry(bool(event_starts(chart)), stops)
+        return callee._replace(entry=entry) if chart.steps else callee
 
     def _alternatives(self, context: Context, task: Task) -> Iterator[Context]:
         callees = self.catalog.callees(task)

@@ -11,6 +11,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ppl_rdf.behaviour.game.step_kinds import event_starts
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.sources import Procedure
@@ -87,8 +88,11 @@ def unfold(catalog: Catalog, root: Procedure, recursion: int) -> Unfolded:
         procedure, owner, callers = pending.popleft()
         chart, prefix = procedure.chart, f"{owner}{_WITHIN}" if owner else ""
         arcs += [replace(a, source=prefix + a.source, target=prefix + a.target) for a in chart.arcs]
+        passed_by = [s for s in event_starts(chart) if owner and isinstance(s, Start)]
         for step in chart.steps:
             moved = _moved(step, prefix, owner)
+            if step in passed_by:  # as a step with no way in, which never gets a token
+                moved = Send(id=moved.id, scope=moved.scope)
             origins[moved.id] = StepOrigin(OriginKind.STEP, procedure, step, owner)
             callees = catalog.callees(step) if isinstance(step, Task) else ()
             if not isinstance(moved, Task) or not (callees or step.id in chart.handlers):

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.frozen import value
-from ppl_rdf.behaviour.game.moves import Move, Phase
+from ppl_rdf.behaviour.game.moves import Move, Phase, escalation_code
 from ppl_rdf.behaviour.report_format import Json, place
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import End, Gateway, Step, written
+from ppl_rdf.model.steps import End, Gateway, Step, Task, written
 
 
 class Mention(NamedTuple):
@@ -70,6 +70,8 @@ class Run:
 
 
 def _remark(move: Move) -> str:
+    if escalation_code(move.failure) is not None:
+        return "escalates" if isinstance(move.step, Task) else ""
     if move.phase is Phase.FAIL and not isinstance(move.step, End):
         return "fails"
     taken = [arc for arc in move.arcs if arc.source == move.step.id]

@@ -39,7 +39,7 @@ def _escalate(move: Move, name: str, own: MoveBuilder) -> Iterator[Move]:
             yield replace(_both(move, firing), handler=handler)
         yield replace(move, forbids=move.forbids.union(own.layout.stages(handler.id)))
     if found.escapes:
-        yield move
+        yield own.stopped(move, name) if name in own.environment.entry.stopped_by else move
 
 
 def _broadcast(move: Move, signal: str, pools: Mapping[str, MoveBuilder]) -> Iterator[Move]:

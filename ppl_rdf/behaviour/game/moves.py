@@ -139,6 +139,25 @@ Decide = Callable[[Condition], bool | None]
 """Whether a condition holds. None leaves it open, so that it can go either way each time."""
 
 
+ESCALATED = "escalation: "
+"""Begins the name of the failure by which an escalation ends a callee."""
+
+
+def escalation_code(failure: str | None) -> str | None:
+    """The code of the escalation that a failure stands for, if it does."""
+    return failure.removeprefix(ESCALATED) if failure and failure.startswith(ESCALATED) else None
+
+
+class Entry(NamedTuple):
+    """How a procedure is called, where that bears on its runs."""
+
+    plain_start: bool = False  # it has starts for events too, and a call enters at none of those
+    stopped_by: frozenset[str] = frozenset()  # the escalations on which a caller cancels it
+
+
+UNKNOWN_CODES: frozenset[str | None] = frozenset({None})
+
+
 class Use(Enum):
     """What a game is played for. Each has the same runs, in the form that suits it."""
 
@@ -152,5 +171,8 @@ class Environment(NamedTuple):
 
     decide: Decide = truth
     endings: Callable[[Task], Endings] = lambda _: PRIMITIVE
+    escalations: Callable[[Task], frozenset[str | None]] = lambda _: UNKNOWN_CODES
+    """The codes that may come out of a task while it goes on; None stands for any."""
+    entry: Entry = Entry()
     use: Use = Use.SEARCH
     threads: int = 2  # how many firings of a handler, or rounds of a scope, can overlap

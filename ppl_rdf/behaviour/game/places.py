@@ -11,7 +11,13 @@ from ppl_rdf.behaviour.game.messages import Messaging
 from ppl_rdf.behaviour.game.moves import Environment, Place, PlaceKind, State, Use
 from ppl_rdf.behaviour.game.repeats import Rounds, firings, rounds
 from ppl_rdf.behaviour.game.splits import too_wide
-from ppl_rdf.behaviour.game.step_kinds import is_deferred, is_triggered, next_in_scope, synchronises
+from ppl_rdf.behaviour.game.step_kinds import (
+    event_starts,
+    is_deferred,
+    is_triggered,
+    next_in_scope,
+    synchronises,
+)
 from ppl_rdf.behaviour.game.threads import MAX_PLACES, Threads, own_steps, with_insides
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.sources import Procedure
@@ -72,6 +78,7 @@ class PlaceTable:
         self.whole: dict[str, frozenset[int]] = {}  # of an active step: inside it, and its own
         self.deferred: set[str] = set()
         self._of_arc: dict[int, int] = {}  # by identity, since two arcs can be equal
+        self._passed_by = event_starts(self.chart) if environment.entry.plain_start else []
         self._owned: defaultdict[str, list[int]] = defaultdict(list)
         self.own_steps = {
             step.id: own_steps(self.chart, step)
@@ -117,7 +124,7 @@ class PlaceTable:
 
     def opening(self, scope: str) -> State:
         """The tokens with which a scope begins, apart from those that arm its handlers."""
-        entries = self.chart.entries(scope)
+        entries = (step for step in self.chart.entries(scope) if step not in self._passed_by)
         return tuple({self.before[step.id] for step in entries if not self.summoned(step)})
 
     def summoned(self, step: Step) -> Sequence[str]:
@@ -189,7 +196,9 @@ class PlaceTable:
         shared_start = None
         triggered = is_triggered(self.chart, scope)
         for step in self._in_order(scope):
-            if self.chart.starts_at(step) and not triggered and not self.summoned(step):
+            if self.chart.starts_at(step) and not (
+                triggered or self.summoned(step) or step in self._passed_by
+            ):
                 if shared_start is None:
                     shared_start = self.place(PlaceKind.BEFORE, step)
                 self.before[step.id] = shared_start

@@ -3,7 +3,7 @@
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.game.triggers import undoes
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.steps import Gateway, Mode, Scope, Step, Task
+from ppl_rdf.model.steps import Gateway, Mode, Scope, Start, Step, Task
 
 SYNCHRONISING = (Mode.PARALLEL, Mode.INCLUSIVE)
 
@@ -23,6 +23,13 @@ def is_triggered(chart: Chart, scope: str) -> bool:
     """Whether an event starts the scope with this id, as for an event sub-process."""
     step = chart.by_id.get(scope)
     return isinstance(step, Scope) and step.triggered
+
+
+def event_starts(chart: Chart) -> list[Step]:
+    """The starts of a procedure that a call passes by: those for events, if it has a plain one."""
+    entries = chart.entries()
+    plain = [step for step in entries if isinstance(step, Start) and not step.triggers]
+    return [step for step in entries if step not in plain] if plain else []
 
 
 def compensates(step: Step) -> bool:

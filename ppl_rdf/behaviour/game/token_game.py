@@ -14,7 +14,7 @@ from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.behaviour.game.repeats import repeat_simplifications
 from ppl_rdf.behaviour.game.threads import with_copies
 from ppl_rdf.behaviour.game.transitions import MoveBuilder
-from ppl_rdf.behaviour.game.triggers import thrown
+from ppl_rdf.behaviour.game.triggers import call_simplifications, thrown
 from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.sources import MessageFlow, Procedure
 from ppl_rdf.model.steps import (
@@ -141,6 +141,7 @@ class Game:
 
     def _simplifications(self, procedure: Procedure, step: Step) -> Iterator[Simplification]:
         yield from repeat_simplifications(procedure.chart, step)
+        yield from call_simplifications(procedure.chart, step, self.environment)
         if any(t.step is step and len(t.copies) < self.environment.threads for t in self.threads):
             yield Simplification("its threads are too many to overlap", Bias.REMOVES)
         if isinstance(step, Task) and not (endings := self.environment.endings(step)).exact:

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise, product
 
 from ppl_rdf.behaviour.game.moves import (
+    ESCALATED,
     NO_PLACES,
     PRIMITIVE,
     Endings,
@@ -15,6 +16,7 @@ from ppl_rdf.behaviour.game.moves import (
     PlaceKind,
     State,
     Use,
+    escalation_code,
 )
 from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.behaviour.game.repeats import firings, joins_entries
@@ -133,6 +135,14 @@ class MoveBuilder:
             move = self._move(handler, Phase.TRIGGER, ((place,), ()), *puts, *again)
             yield replace(move, clears=clears)
 
+    def stopped(self, move: Move, code: str) -> Move:
+        """A throw as the end of its procedure, whose caller cancels it on this escalation."""
+        sent = (place for place in move.puts if place not in self._everything)
+        puts = tuple(sorted((*sent, self.failed)))
+        return replace(
+            move, phase=Phase.FAIL, puts=puts, clears=self._everything, failure=ESCALATED + code
+        )
+
     def _open_arcs(self, step: Step) -> Sequence[Arc]:
         """The open arcs of a split that has too many for a move with each set of them."""
         arcs = self.chart.exits(step) if self.layout.undecided else ()
@@ -236,7 +246,7 @@ class MoveBuilder:
         return (fed, way) if free else (fed,)
 
     def _free(self, step: Step, trigger: Trigger) -> bool:
-        return comes_freely(self.chart, step, trigger, self.environment.decide)
+        return comes_freely(self.chart, step, trigger, self.environment)
 
     def _end(self, step: End) -> Iterator[Move]:
         for way in self.ways_in(step):
@@ -360,7 +370,11 @@ class MoveBuilder:
         if self.chart.handlers:
             yield from self._fail(task, way, None, occurs=occurs, escapes=False)
         for name in sorted(self.environment.endings(task).failures, key=repr):
-            yield from (m for m in self._fail(task, way, name, occurs=occurs) if m.fatal)
+            if (code := escalation_code(name)) is None:
+                yield from (m for m in self._fail(task, way, name, occurs=occurs) if m.fatal)
+            else:
+                caught = self._fail(task, way, code, TriggerKind.ESCALATION, occurs=occurs)
+                yield from (replace(move, failure=name) for move in caught)
 
     def _round_places(self, step: Task | Scope) -> tuple[int, Mapping[int, int], list[int]]:
         """Where a step is before its rounds, where each takes it, and where it can stop."""

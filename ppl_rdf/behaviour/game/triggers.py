@@ -1,10 +1,12 @@
 """What steps throw and catch, and which triggers come with no thrower."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from ppl_rdf.behaviour.game.moves import Decide
+from ppl_rdf.behaviour.game.moves import Environment
+from ppl_rdf.flow.handlers import catchers
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.steps import End, Handler, Send, Start, Step, Trigger, TriggerKind, Wait
+from ppl_rdf.model.simplifications import Bias, Simplification
+from ppl_rdf.model.steps import End, Handler, Send, Start, Step, Task, Trigger, TriggerKind, Wait
 
 
 def thrown(step: Step) -> Sequence[Trigger]:
@@ -31,23 +33,42 @@ def undoes(step: Step) -> bool:
     return any(trigger.kind is TriggerKind.COMPENSATION for trigger in step.triggers)
 
 
-def comes_freely(chart: Chart, step: Step, trigger: Trigger, decide: Decide) -> bool:
+def comes_freely(chart: Chart, step: Step, trigger: Trigger, environment: Environment) -> bool:
     """Whether a trigger can come from outside at any time, as a signal of another instance can."""
     match trigger.kind:
         case TriggerKind.CONDITION if trigger.condition is not None:
-            return decide(trigger.condition) is not False
+            return environment.decide(trigger.condition) is not False
         case TriggerKind.ESCALATION | TriggerKind.CANCEL if isinstance(step, Handler | Start):
-            return _hides_work(chart, step)
+            codes = environment.escalations if trigger.kind is TriggerKind.ESCALATION else None
+            return any(
+                not codes
+                or None in codes(task)
+                or any(step in catchers(chart, task, trigger.kind, c).handlers for c in codes(task))
+                for task in _hidden_work(chart, step)
+            )
         case TriggerKind.FAILURE | TriggerKind.COMPENSATION:
             return isinstance(step, Wait)
         case _:
             return True
 
 
-def _hides_work(chart: Chart, handler: Handler | Start) -> bool:
-    """Whether a handler's host is a task or holds a call, whose insides could throw."""
+def call_simplifications(
+    chart: Chart, step: Step, environment: Environment
+) -> Iterator[Simplification]:
+    """Where a handler is left free to catch, or not, what a known callee throws and goes on from."""
+    if isinstance(step, Task) and step.callee and chart.handlers:
+        codes = environment.escalations(step)
+        if any(catchers(chart, step, TriggerKind.ESCALATION, code).handlers for code in codes):
+            reason = "an escalation from the call is taken to come any number of times, or never"
+            yield Simplification(reason, Bias.ADDS)
+
+
+def _hidden_work(chart: Chart, handler: Handler | Start) -> list[Task]:
+    """The host of a handler if that is a task, else the calls in it: their insides could throw."""
     host = handler.host if isinstance(handler, Handler) else chart[handler.scope].scope
-    return any(
-        task.id == host or ((task.callee or task.called_element) and host in chart.enclosing(task))
+    return [
+        task
         for task in chart.tasks
-    )
+        if task.id == host
+        or ((task.callee or task.called_element) and host in chart.enclosing(task))
+    ]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.game import Ending, fire
-from ppl_rdf.behaviour.game.moves import Move, Phase, State
+from ppl_rdf.behaviour.game.moves import Move, Phase, State, escalation_code
 from ppl_rdf.behaviour.game.splits import ways_out
 from ppl_rdf.behaviour.rules.counterexample import CallStep, Counterexample
 from ppl_rdf.behaviour.rules.monitors import BROKEN, CLEAN, Monitor
@@ -160,7 +160,7 @@ class Product:
         """Whether a task can make this move once its call has come so far."""
         if move.phase is not Phase.FAIL:
             return exit == SUCCESS
-        if not move.fatal:
+        if not move.fatal and escalation_code(move.failure) is None:
             return exit != SUCCESS  # a task can fail at any time where that is handled
         if exit == SUCCESS:  # and then there is no arc that it can take
             stranded = not ways_out(move.procedure.chart, move.step, self.game.environment.decide)

@@ -22,7 +22,7 @@ def entry_points(calls: CallSummaries, among: Iterable[ProcedureRef]) -> list[Pr
     @cache
     def callees(node: Context | Call) -> Sequence[Context | Call]:
         if isinstance(node, Call):
-            return node.options
+            return [Context(each.ref) for each in node.options]
         if not (made := calls.of(node)):
             return ()
         live = {move.step.id for move in possibly_enabled(calls.game(node))}

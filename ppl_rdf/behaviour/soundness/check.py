@@ -13,6 +13,7 @@ from ppl_rdf.behaviour.soundness.faults import (
     ProblemKind,
 )
 from ppl_rdf.behaviour.soundness.report import CheckReport, CheckResult, Problem
+from ppl_rdf.behaviour.soundness.uncaught import uncaught_codes
 from ppl_rdf.behaviour.witnesses import Mention, Run, mention
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
@@ -58,7 +59,25 @@ def _results(calls: CallSummaries, engine: Engine) -> Iterator[tuple[ProcedureRe
         twice = [_problem(calls, fault, joint) for fault in engine.repeated_ends(pool)]
         others = tuple(other.ref for other in pools if other is not pool)
         place = catalog.file(pool), catalog.iri(pool)
-        yield pool.ref, CheckResult(pool, *place, verdict, (*shared, *twice, *dead), notes, others)
+        yield (
+            pool.ref,
+            CheckResult(
+                pool,
+                *place,
+                verdict,
+                (*shared, *twice, *_uncaught(calls, pool, dead), *dead),
+                notes,
+                others,
+            ),
+        )
+
+
+def _uncaught(calls: CallSummaries, pool: Procedure, dead: Sequence[Problem]) -> Iterator[Problem]:
+    made, unreached = calls.of(Context(pool.ref)), {each.steps[0].step.id for each in dead}
+    for step, cause in uncaught_codes(pool.chart, lambda task: calls.endings(made[task.id])):
+        if step.id not in unreached:
+            steps, run = (mention(calls.catalog, pool, step),), Run(calls.catalog, (), True)
+            yield Problem(ProblemKind.UNCAUGHT_CODE, steps, run, causes=(cause,))
 
 
 def _dead(catalog: Catalog, procedure: Procedure, steps: Iterable[Step]) -> tuple[Problem, ...]:

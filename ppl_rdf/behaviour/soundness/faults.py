@@ -34,6 +34,7 @@ class ProblemKind(StrEnum):
     UNANSWERED_WAIT = "unanswered-wait"
     MUTUAL_WAIT = "mutual-wait"
     UNTAKEN_MESSAGE = "untaken-message"  # this and the rest do not make a procedure unsound
+    UNCAUGHT_CODE = "uncaught-code"
     DEAD_STEP = "dead-step"
     END_REACHED_TWICE = "end-reached-twice"
 

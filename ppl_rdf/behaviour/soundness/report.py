@@ -25,6 +25,7 @@ _WORDING = {
     ProblemKind.UNANSWERED_WAIT: "an unanswered wait: no message comes for {}",
     ProblemKind.MUTUAL_WAIT: "actors wait for each other, at {}",
     ProblemKind.UNTAKEN_MESSAGE: "a message that nobody takes is left for {}",
+    ProblemKind.UNCAUGHT_CODE: "no handler catches what {} throws",
     ProblemKind.DEAD_STEP: "dead step: no run has {}",
     ProblemKind.END_REACHED_TWICE: (
         "two tokens can reach the end {}; BPMN allows it, but is it meant?"
@@ -56,6 +57,8 @@ class Problem:
     def __str__(self) -> str:
         if self.kind is ProblemKind.DEAD_STEP:
             return self.headline
+        if self.kind is ProblemKind.UNCAUGHT_CODE:
+            return "\n  ".join([self.headline, *self.causes])
         title = "a shortest run to it:" if self.witness.shortest else "a run to it:"
         named = [_with_actor(each) for each in self.witness.steps if self.joint]
         run = indent(named or [self.witness], 2)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ppl_rdf.behaviour.game.moves import PRIMITIVE, Endings, Environment
+from ppl_rdf.behaviour.game.moves import PRIMITIVE, Endings, Entry, Environment, escalation_code
 from ppl_rdf.behaviour.game.repeats import firings, repeat_simplifications, rounds
 from ppl_rdf.behaviour.game.splits import update_succeeds, ways_out
 from ppl_rdf.behaviour.game.step_kinds import SYNCHRONISING, is_deferred, synchronises
-from ppl_rdf.behaviour.game.triggers import comes_freely, thrown
+from ppl_rdf.behaviour.game.triggers import call_simplifications, comes_freely, thrown
 from ppl_rdf.behaviour.structured.joins import escapes_join
 from ppl_rdf.behaviour.structured.regions import Fork, Node, NotStructuredError, Region
 from ppl_rdf.flow.handlers import Catchers, catchers, failure_of
@@ -50,7 +50,8 @@ class RegionTree:
         self._nodes: dict[str, Node] = {}
         self._firsts: dict[Fork, Sequence[Step]] = {}
         simplified = (next(repeat_simplifications(chart, step), None) for step in chart.steps)
-        if chart.attached("") or any(simplified):
+        calls = (next(call_simplifications(chart, t, environment), None) for t in chart.tasks)
+        if chart.attached("") or any(simplified) or any(calls) or environment.entry != Entry():
             raise NotStructuredError
         self._open("", self.top.start)
         for step, node in self.arrivals:
@@ -88,11 +89,10 @@ class RegionTree:
 
     def _comes(self, step: Wait | Handler | Start) -> bool:
         """Whether a step that catches can fire at any time. If not, it takes a failure."""
-        chart, decide = self.chart, self.environment.decide
         if any(t.kind in _HEARD_INSIDE and t.kind in self._thrown for t in step.triggers):
             raise NotStructuredError
         return not step.triggers or any(
-            comes_freely(chart, step, trigger, decide) for trigger in step.triggers
+            comes_freely(self.chart, step, trigger, self.environment) for trigger in step.triggers
         )
 
     def _end(self, step: End, node: Node) -> None:
@@ -188,6 +188,8 @@ class RegionTree:
         for handler in self._catchers(task, None).handlers:
             node.region.throw(node, self._nodes[handler.id])
         for name in endings.failures:
+            if escalation_code(name) is not None:
+                raise NotStructuredError
             if self._catchers(task, name).escapes:
                 self.failures.append((node, name))
 
