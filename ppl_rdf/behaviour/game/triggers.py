@@ -55,7 +55,7 @@ def comes_freely(chart: Chart, step: Step, trigger: Trigger, environment: Enviro
 def call_simplifications(
     chart: Chart, step: Step, environment: Environment
 ) -> Iterator[Simplification]:
-    """Where a handler is left free to catch, or not, what a known callee throws and goes on from."""
+    """Where a handler is free to catch, or not, what a known callee throws and goes on from."""
     if isinstance(step, Task) and step.callee and chart.handlers:
         codes = environment.escalations(step)
         if any(catchers(chart, step, TriggerKind.ESCALATION, code).handlers for code in codes):
