@@ -180,11 +180,16 @@ def _interruptions(chart: Chart, step: Step) -> list[Edge]:
     """The edges to each handler that can fire while a task works or an event waits."""
     if not chart.handlers:
         return []
-    around = [h for host in (step.id, *chart.enclosing(step)) for h in chart.handlers.get(host, ())]
+    hosts = (step.id, *chart.enclosing(step))
+    around = [h for host in hosts for h in chart.handlers.get(host, ())]
+    begun = [h for h in around if isinstance(h, Start) and h.scope in hosts]
+    # A triggered scope that interrupts has disarmed the others of its parent.
+    taken_over = {chart[start.scope].scope for start in begun if start.interrupting}
     fired = [
         handler
         for handler in around
-        if not (isinstance(handler, Start) and handler.scope in chart.enclosing(step))
+        if handler not in begun
+        and not (isinstance(handler, Start) and chart[handler.scope].scope in taken_over)
         and (not handler.triggers or any(t.kind in _FROM_OUTSIDE for t in handler.triggers))
     ]
     if isinstance(step, Task):

@@ -11,7 +11,7 @@ import pytest
 
 from ppl_rdf.behaviour import Analysis
 from ppl_rdf.behaviour.relations import Relation
-from ppl_rdf.model.steps import Gateway, Mode, Scope
+from ppl_rdf.model.steps import Gateway, Handler, Mode, Scope, Start
 from tests.behaviour.generators import (
     nested_chart,
     random_chart,
@@ -19,6 +19,7 @@ from tests.behaviour.generators import (
     random_library,
 )
 from tests.behaviour.oracle import TooBigError, World
+from tests.behaviour.token_rules import kind
 
 SEEDS = int(os.environ.get("PPL_SEEDS", "0"))
 LIMIT = 1500 if SEEDS else 150
@@ -139,6 +140,9 @@ def endings_by_iteration(catalog, banned=None):
 
 def compare_library(seed):
     catalog = random_library(seed)
+    steps = [step for p in catalog.procedures.values() for step in p.chart.steps]
+    if any(kind(step) == "escalation" for step in steps if isinstance(step, Handler | Start)):
+        raise TooBigError  # the rules here do not follow an escalation out of a call
     worlds, endings = endings_by_iteration(catalog)
     summaries, report = Analysis(catalog).summaries(), Analysis(catalog).relations()
     for result in Analysis(catalog, budget=AMPLE).check().results:

@@ -91,10 +91,18 @@ def test_many_optional_branches_side_by_side_stay_cheap(tmp_path):
 
 
 def test_recursion_past_the_limit_is_unknown_and_not_a_departure(tmp_path):
-    catalog = spark(tmp_path, ("go", "[or: [do: (a) do: (go) do: (b)] [do: (c)]]")).catalog
+    catalog = spark(
+        tmp_path, ("go", "[select: (P) [do: (a) do: (go) do: (b)] (Q) [do: (c)]]")
+    ).catalog
     assert replayed(catalog, "aaacbbb").fits
     assert replayed(catalog, "aaacbb").departure == Departure(7, "", ("b",))
     assert replayed(catalog, "a" * 40 + "c" + "b" * 40).status is Status.UNKNOWN
+
+
+def test_a_case_that_needs_a_run_which_a_simplification_adds_is_unknown(tmp_path):
+    catalog = spark(tmp_path, ("go", "[or: [do: (a)] [do: (b)]]")).catalog
+    statuses = [replayed(catalog, case).status for case in ("a", "b", "ab")]
+    assert statuses == [Status.SUCCEEDED, Status.UNKNOWN, Status.DEPARTED]
 
 
 def test_a_log_that_suits_no_procedure_or_several_needs_one_named(tmp_path):

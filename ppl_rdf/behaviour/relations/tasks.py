@@ -14,7 +14,6 @@ from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.game.moves import EVERYTHING, Move
 from ppl_rdf.behaviour.pools import pool_engine
-from ppl_rdf.behaviour.premises import outdated
 from ppl_rdf.behaviour.relations.bounds import Bounds
 from ppl_rdf.behaviour.relations.concurrency import side_by_side
 from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
@@ -24,7 +23,7 @@ from ppl_rdf.behaviour.statespace.dataflow import avoiding, task_marks
 from ppl_rdf.behaviour.witnesses import Run
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.names import fold
-from ppl_rdf.model.steps import Repetition, Scope, Task
+from ppl_rdf.model.steps import Task
 
 TaskName = Task | str
 """A task, or its id, label or IRI."""
@@ -114,7 +113,7 @@ class Relations:
         That is TotalConcurrent in the Process Query Language. It holds if no run has both.
         """
         causes, one, other = self._found.causes, self._position(first), self._position(second)
-        if causes is None or self._bounds or self._other_rounds[one] >> other & 1:
+        if causes is None or self._bounds:
             return None
         return not (causes[one] >> other & 1 or causes[other] >> one & 1)
 
@@ -155,13 +154,7 @@ class Relations:
     @cached_property
     def notes(self) -> Sequence[str]:
         """A sentence for each budget that ran out, and each rule that only approximates."""
-        at_once = "rounds that run at once are searched in turn"
-        return [
-            *self._found.notes,
-            *self._engine.approximations,
-            *outdated(self.calls.catalog, self.procedure),
-            *(f"{scope}: {at_once}" for scope in self._simultaneous),
-        ]
+        return [*self._found.notes, *self._engine.approximations]
 
     @property
     def exact(self) -> bool:
@@ -207,28 +200,6 @@ class Relations:
             return self._bounds.sure
         return self._engine.examples(frozenset(self.task(task).id for task in tasks))
 
-    @cached_property
-    def _simultaneous(self) -> Sequence[Scope]:
-        return [
-            step
-            for step in self.procedure.chart.steps
-            if isinstance(step, Scope)
-            and step.repeat
-            and step.repeat.repetition is Repetition.EACH_AT_ONCE
-        ]
-
-    @cached_property
-    def _other_rounds(self) -> Sequence[int]:
-        """For each task, those that run beside it in other rounds of a scope."""
-        found = [0] * len(self.tasks)
-        chart = self.procedure.chart
-        for scope in self._simultaneous:
-            inside = [task for task in self.tasks if scope.id in chart.enclosing(task)]
-            mask = sum(map(self._mark, inside)) & self._found.live
-            for position in members(mask):
-                found[position] |= mask
-        return found
-
     def _proved(self, relation: Relation, position: int) -> int:
         """The tasks to which one has a relation in the source."""
         bounds, found = self._bounds, self._known(self._found, relation, position)
@@ -266,18 +237,18 @@ class Relations:
         return 0 if affected >> position & 1 else ~affected
 
     def _known(self, found: RelationSets, relation: Relation, position: int) -> int:
-        own, rounds = 1 << position, self._other_rounds[position]
+        own = 1 << position
         if not (found.complete or relation in (Relation.MAY_PRECEDE, Relation.CONCURRENT)):
             return 0
         match relation:
             case Relation.MAY_PRECEDE:
-                return found.following[position] | rounds
+                return found.following[position]
             case Relation.ALWAYS_PRECEDES:
-                return found.following[position] & ~(found.preceding[position] | rounds)
+                return found.following[position] & ~found.preceding[position]
             case Relation.REQUIRES:
                 return found.required[position] & ~own
             case Relation.EXCLUDES:
-                together = found.preceding[position] | found.following[position] | rounds | own
+                together = found.preceding[position] | found.following[position] | own
                 return found.live & ~together if found.live & own else 0
             case Relation.CONCURRENT:
-                return (found.concurrent[position] | rounds) & ~own
+                return found.concurrent[position] & ~own

@@ -78,7 +78,7 @@ class LogGame:
         self.search = Analysis.replay_search(self.game, by_other_name | by_label, silent, budget)
         self._keys: dict[str, str] = {}
         self._cut = [move for move in self.game.moves if move.step.id in unfolded.cut]
-        self._adding = {mark.step.id for mark in self.game.marks if mark.simplification.adds}
+        self._adding = [mark for mark in self.game.marks if mark.simplification.adds]
         removing = {mark.step.id for mark in self.game.marks if mark.simplification.removes}
         self._removing = [move for move in self.game.moves if move.step.id in removing]
         self._expected, self._meets_cut = cache(self._find_expected), cache(self._find_cut)
@@ -119,9 +119,16 @@ class LogGame:
             return Variant(self, Status.UNKNOWN, passed, Segment(state_set.states[0], ()))
         status = Status.SUCCEEDED if end[0] is Ending.SUCCESS else Status.FAILED
         variant = Variant(self, status, passed, end[1])
-        if self._adding and any(m.step.id in self._adding for m, _ in variant.moves_backwards()):
+        if self._adding and any(self._is_unsure(m) for m, _ in variant.moves_backwards()):
             return Variant(self, Status.UNKNOWN, passed, end[1])
         return variant
+
+    def _is_unsure(self, move: Move) -> bool:
+        """Whether the source may not allow a move."""
+        return any(
+            mark.step is move.step and (not mark.arcs or any(a in mark.arcs for a in move.arcs))
+            for mark in self._adding
+        )
 
     def _find_expected(self, state_set: StateSet) -> tuple[str, ...]:
         reach = self.search.reach

@@ -230,7 +230,6 @@ def test_an_approval_that_times_out_is_none(tmp_path):
 @pytest.mark.parametrize(
     "more",
     [
-        '<task id="undo" name="pay" isForCompensation="true"/>',
         '<complexGateway id="any"/><task id="again" name="pay"/>'
         '<sequenceFlow id="f" sourceRef="p_approve" targetRef="any"/>'
         '<sequenceFlow id="g" sourceRef="any" targetRef="again"/>',
@@ -241,7 +240,7 @@ def test_what_the_token_rules_only_approximate_is_no_pass(more, tmp_path):
     assert verdicts(tmp_path, model, "pay occurs at most once") == ["unknown"]
 
 
-def test_all_that_follows_a_compensation_handler_leaves_a_rule_open(tmp_path):
+def test_a_compensation_handler_that_nothing_sets_off_never_runs(tmp_path):
     undoing = (
         '<boundaryEvent id="undo" attachedToRef="p_book"><compensateEventDefinition/>'
         '</boundaryEvent><task id="cancel" name="cancel" isForCompensation="true"/>'
@@ -249,4 +248,4 @@ def test_all_that_follows_a_compensation_handler_leaves_a_rule_open(tmp_path):
         '<sequenceFlow id="f" sourceRef="cancel" targetRef="refund"/>'
     )
     model = diagram(tmp_path, process("p", "book", more=undoing))
-    assert verdicts(tmp_path, model, "no cancel occurs", "no refund occurs") == ["unknown"] * 2
+    assert verdicts(tmp_path, model, "no cancel occurs", "no refund occurs") == ["holds"] * 2
