@@ -32,7 +32,9 @@ def catchers(chart: Chart, step: Step, kind: TriggerKind, name: str | None = Non
     name = None if name and is_expression(name) else name
     for handlers in _levels(chart, step):
         offers = [(h, trigger) for h in handlers for trigger in h.triggers if trigger.kind is kind]
-        for handler, trigger in sorted(offers, key=lambda offer: _is_general(*offer, name)):
+        for handler, trigger in sorted(
+            offers, key=lambda offer: _is_general(offer[0], offer[1], name)
+        ):
             certain = _catches(trigger, name)
             if handler.catches_any_code and name is not None:
                 certain = True

@@ -112,15 +112,21 @@ class LogGame:
                 for activity in running:
                     if search.after(state_set, key(activity))[0] is None:
                         return self._departed(state_sets, passed, activity)
-                return Variant(self, Status.ACTIVE, passed, Segment(state_set.states[0], ()))
+                return self._if_sure(Status.ACTIVE, passed, Segment(state_set.states[0], ()))
             if not (end := search.ending(state_set)):
                 return self._departed(state_sets, passed, "")
         except BudgetError:
             return Variant(self, Status.UNKNOWN, passed, Segment(state_set.states[0], ()))
         status = Status.SUCCEEDED if end[0] is Ending.SUCCESS else Status.FAILED
-        variant = Variant(self, status, passed, end[1])
+        return self._if_sure(status, passed, end[1])
+
+    def _if_sure(
+        self, status: Status, passed: Sequence[Mapping[State, Segment]], last: Segment
+    ) -> "Variant":
+        """A case that fits, unless the run that shows it rests on a simplification."""
+        variant = Variant(self, status, passed, last)
         if self._adding and any(self._is_unsure(m) for m, _ in variant.moves_backwards()):
-            return Variant(self, Status.UNKNOWN, passed, end[1])
+            return Variant(self, Status.UNKNOWN, passed, last)
         return variant
 
     def _is_unsure(self, move: Move) -> bool:
@@ -157,7 +163,7 @@ class LogGame:
     def _before_events(self) -> set[int]:
         """The places from which a thread can come to a step that has a label."""
         copied = {p for threads in self.game.threads for copy in threads.copies for p in copy}
-        feeders = defaultdict(list)
+        feeders: defaultdict[int, list[int]] = defaultdict(list)
         for move in self.game.moves:
             for place in copied.intersection(move.puts):
                 feeders[place] += copied.intersection(move.takes)
