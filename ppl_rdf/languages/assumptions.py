@@ -7,7 +7,7 @@ from contextlib import suppress
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.behaviour.assumptions import is_relevant, tested
 from ppl_rdf.behaviour.satisfiability import leaves
-from ppl_rdf.languages.expressions import parse_expression
+from ppl_rdf.languages.expressions import Dialect, dialect_of, parse_expression
 from ppl_rdf.languages.spark import parse_condition
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import And, Answer, Condition, Not, OpaqueCondition, Or
@@ -58,6 +58,9 @@ def _readings(text: str) -> Iterator[Condition]:
         yield Answer(question.strip(), answer.strip(), text=text)
     yield Answer("", text, text=text)
     yield OpaqueCondition(text, text=text)
+    for dialect in (Dialect.JUEL, Dialect.FEEL, Dialect.PYTHON):  # typed without its mark
+        if (reading := parse_expression(text, dialect)) != parse_expression(text):
+            yield reading
 
 
 def _joined(text: str, is_tested: Callable[[Condition], bool]) -> Condition | None:
@@ -88,8 +91,7 @@ def _beginnings(text: str) -> Iterator[tuple[Condition, str]]:
     """Each single term that a text may begin with, longest first, and the rest of the text."""
     for end in reversed([found.start() for found in _TERM_END.finditer(text)]):
         for reading in _readings(text[:end].rstrip()):
-            infix = reading == parse_expression(text[:end])
-            if not (infix and isinstance(reading, And | Or)):
+            if not isinstance(reading, And | Or) or dialect_of(reading) is None:
                 yield reading, text[end:]
 
 

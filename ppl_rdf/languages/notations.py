@@ -46,12 +46,10 @@ def contradicts(text: str, tree: Condition, language: str) -> bool:
         return "imply" not in text.lower() and _words(text) != _words(_plain(tree))
     if language not in (SPARK.name, BPMN.name, HANDWRITTEN) or text == _plain(tree):
         return False
-    if dialect_of(replace(tree, text=text)) is not None or _without_language(text) == tree:
-        return False
     with suppress(InputError):
         if parse_condition(text) == tree:
             return False
-    return True
+    return dialect_of(replace(tree, text=text)) is None and _without_language(text) != tree
 
 
 def current(text: str, tree: Condition, language: str) -> Condition:

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import ppl_rdf
-from ppl_rdf.languages.expressions import parse_expression
+from ppl_rdf.behaviour.satisfiability import Solver
+from ppl_rdf.languages.expressions import Dialect, parse_expression
 from tests.command import MODELS, PURCHASE, ppl
 from tests.external import ROOT
 from tests.random_spark import random_program
@@ -99,7 +100,17 @@ def conditions():
         "bpmn:getDataObject('approved') = true()",
         "(and (> $price 2000) (not (Available $manager)))",
         "Invoice approved? = no",
+        '= not(x between 1 and 5) or (if is defined(y) then list contains(y, "a") else z in <1)',
+        "${empty xs ? x mod 2 == '1' : execution.getVariable('y').equals(xs[0])}",
+        "0 < x <= y * 2 and s not in ('a', None) or not len(xs) if p is True else q['k']",
+        'return ((Integer) kcontext.getVariable("x")) > 5 && KieFunctions.isTrue(p);',
+        "$order-total div 2 > '5' and not($p = true())",
     ]
+
+
+def parse_and_solve(text):
+    for dialect in Dialect:
+        Solver().solve([parse_expression(text, dialect)])
 
 
 def xes():
@@ -189,7 +200,7 @@ TARGETS = {
         "a.txt",
         conditions,
         [
-            calling(parse_expression),
+            calling(parse_and_solve),
             calling(lambda text: library().relations("Purchase_Laptop", assume=text)),
             calling(lambda text: library().relations("Handle invoice", assume=text)),
         ],

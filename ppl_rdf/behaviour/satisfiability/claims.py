@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from ppl_rdf.model.conditions import And, Answer, Atom, Condition, Not, Or
 from ppl_rdf.model.names import fold
-from ppl_rdf.model.terms import LIST, Compound, Constant, Symbol, Term
+from ppl_rdf.model.terms import LIST, NULL, Compound, Constant, Symbol, Term
 
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class Claim(NamedTuple):
-    """That a subject compares so with a value. A plain atom is its own subject, equal to "true"."""
+    """That a subject compares so with a value. A plain atom is a call that is true."""
 
     subject: Hashable
     comparison: str
@@ -42,8 +42,10 @@ def claim(condition: Condition) -> Claim:
             return Claim((fold(question).rstrip("? "), fold(answer)), "=", "true")
         case Atom(comparison, (left, right)) if comparison in MIRRORED:
             return _compared(left, comparison, right)
+        case Atom("empty", (subject,)) if condition.coercion:
+            return Claim(subject, "=", NULL)
         case Atom(predicate, arguments):
-            return Claim(Atom(predicate, arguments), "=", "true")
+            return _compared(Compound(predicate, arguments), "=", Constant(True))
         case _:
             return Claim(condition, "=", "true")
 

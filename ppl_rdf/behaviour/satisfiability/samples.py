@@ -162,7 +162,8 @@ def _strings(
         texts.update(str(_plain(number)) for number in numbers)
     if not any(each.orders for each in constraints):
         return sorted([*texts, *_unused(texts, spread)])
-    for low, high in pairwise([*sorted({"", *texts}), None]):
+    ordered = sorted({"", *texts})
+    for low, high in zip(ordered, [*ordered[1:], None], strict=True):
         letter = "a" if high is None or low + "a" * spread < high else "\0"
         texts.update(low + letter * n for n in range(spread + 1))
     return sorted(texts)

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.expressions import plain
-from ppl_rdf.model.conditions import Atom, Condition, OpaqueCondition, operands
+from ppl_rdf.model.conditions import Atom, Condition, OpaqueCondition, condition_variables, operands
 from ppl_rdf.model.terms import Compound, Constant, Variable
 
 
@@ -66,7 +66,7 @@ def parse_expression(text: str, dialect: Dialect = Dialect.UNSAID) -> Condition:
     for candidate, is_guess in _candidates(text, dialect):
         with suppress(ValueError):
             condition = _parser(candidate)(text)
-            if not is_guess or _is_plausible(condition):
+            if not is_guess or (any(condition_variables(condition)) and _is_plausible(condition)):
                 return replace(condition, text=text)
     return OpaqueCondition(text, text=text)
 
@@ -85,6 +85,8 @@ def _candidates(text: str, dialect: Dialect) -> Iterator[tuple[Dialect, bool]]:
         yield Dialect.XPATH, True
         if re.search(r"[^\W\d]-\w", code):  # one name here, and a subtraction in any other
             return
+        if dialect is Dialect.XPATH and re.search(r'[<>]=?\s*"|"\s*[<>]', code):
+            return  # its versions order strings differently
     if not re.search(r"\bNone\b", code):
         yield Dialect.OTHER, False
     if (dialect in (Dialect.UNSAID, Dialect.XPATH) and not is_bare_words(text)) or "None" in code:
@@ -115,8 +117,7 @@ def _is_plausible(condition: Condition) -> bool:
             return functor[:1].isalpha()
         case Atom("=", (_, Constant(bool()))):
             return False
-    parts = operands(condition)
-    return isinstance(condition, Atom) or (bool(parts) and all(map(_is_plausible, parts)))
+    return all(map(_is_plausible, operands(condition)))
 
 
 def dialect_of(condition: Condition) -> Dialect | None:

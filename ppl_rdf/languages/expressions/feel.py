@@ -284,8 +284,8 @@ def _has_value(term: Term, wanted: bool) -> Condition:
         case Compound("list contains", (Compound("[]", items), item)) if all(
             map(_is_literal, items)
         ):
-            among = Or(tuple(_atom("=", (item, each)) for each in items))
-            return among if wanted else Not(among)
+            listed = Or(tuple(_atom("=", (item, each)) for each in items))
+            return listed if wanted else Not(listed)
         case Compound("list contains", (items, item)):
             return _has_value(applied("in", item, items), wanted)
         case Compound(comparison, arguments) if comparison in COMPARISONS:

@@ -1,5 +1,7 @@
 """Telling the engine that a BPMN file is made for."""
 
+from lxml import etree
+
 from ppl_rdf.languages.bpmn.vocabulary import PLATFORM, PLATFORMS
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.sources import ProcessEngine
@@ -22,6 +24,9 @@ def engine_of(root: Element) -> ProcessEngine:
     for engine, name in PLATFORMS.items():
         if platform == name.lower():
             return engine
-    names = {name for element in root.iter("{*}*") for name in (element.tag, *element.keys())}
-    used = " ".join({str(name).rpartition("}")[0] for name in names})
-    return next((each for part, each in _NAMESPACES.items() if part in used), ProcessEngine.NONE)
+    declared = {uri for _, (_, uri) in etree.iterwalk(root, events=("start-ns",))}
+    for part, engine in _NAMESPACES.items():
+        for uri in declared:
+            if part in uri and root.xpath("boolean(//v:* | //@v:*)", namespaces={"v": uri}):
+                return engine
+    return ProcessEngine.NONE

@@ -12,6 +12,7 @@ from ppl_rdf.languages.bpmn.reader.agents import (
 )
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
 from ppl_rdf.languages.bpmn.reader.bindings import BindingReader, Bound
+from ppl_rdf.languages.bpmn.reader.conditions import read_condition
 from ppl_rdf.languages.bpmn.reader.control import settings
 from ppl_rdf.languages.bpmn.reader.decisions import decision_call
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of, text_of
@@ -246,7 +247,8 @@ class NodeReader(NamedTuple):
         return Repeat(Repetition.EACH if in_turn else Repetition.EACH_AT_ONCE, items)
 
     def condition(self, holder: Element, tag: str) -> Condition | None:
-        return next(map(parse_expression, self.definitions.texts(holder, tag)), None)
+        written = filter(text_of, self.definitions.children(holder, tag))
+        return next((read_condition(self.definitions, each) for each in written), None)
 
     def trigger(self, definition: Element, node: FlowNode, details: _Details) -> None:
         definitions = self.definitions
