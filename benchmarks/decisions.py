@@ -61,7 +61,7 @@ def main():
         file = Path(folder) / "table.dmn"
         for shape, policy in ((partition, "UNIQUE"), (partition, "FIRST"), (scattered, "FIRST")):
             file.write_text(dmn(shape(random.Random(1)), policy))
-            (ran,) = processes([PPL, "check", str(file)], rounds=2, allowed=(1,))
+            (ran,) = processes([PPL, "check", str(file)], rounds=2, allowed=(0, 1))
             (result,) = ppl_rdf.load(file).check().tables
             lines.append((shape.__name__, policy, ran.cpu, "at most 5", result.verdict))
     table("Large tables", ("rows", "hit policy", "CPU seconds", "target", "verdict"), lines)

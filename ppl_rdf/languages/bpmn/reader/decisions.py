@@ -4,8 +4,11 @@ from ppl_rdf.languages.bpmn.reader.privacy import public_name
 from ppl_rdf.languages.xml import Element, local_name
 from ppl_rdf.model.decisions import DecisionCall, ResultForm
 
-_CAMUNDA = "{http://camunda.org/schema/1.0/bpmn}"
-_FLOWABLE = ("{http://flowable.org/bpmn}", "{http://activiti.org/bpmn}")
+CAMUNDA = "{http://camunda.org/schema/1.0/bpmn}"
+FLOWABLE = "{http://flowable.org/bpmn}"
+MAPPED = "{https://w3id.org/ppl-rdf/bpmn}mapped"  # our mark for mappings that were left out
+
+_FLOWABLE = (FLOWABLE, "{http://activiti.org/bpmn}")
 _CAMUNDA_FORMS = (ResultForm.SINGLE_ENTRY, ResultForm.SINGLE_RESULT, ResultForm.COLLECT_ENTRIES)
 _FLOWABLE_KEYS = ("decisionTableReferenceKey", "decisionServiceReferenceKey")
 # What can change a variable just before the decision reads it, or just after it is written.
@@ -22,19 +25,24 @@ def decision_call(task: Element, kind: str) -> DecisionCall | None:
         return None
     extensions = [each for holder in task.iterchildren("{*}extensionElements") for each in holder]
     name, form, variable = _called(task, extensions)
-    mapped = any(local_name(each).endswith("LoopCharacteristics") for each in task) or any(
-        local_name(each) in _BETWEEN and (len(each) or each.attrib or (each.text or "").strip())
-        for each in extensions
+    repeats = any(local_name(each).endswith("LoopCharacteristics") for each in task)
+    mapped = (
+        repeats
+        or MAPPED in task.attrib
+        or any(
+            local_name(each) in _BETWEEN and (len(each) or each.attrib or (each.text or "").strip())
+            for each in extensions
+        )
     )
     name = public_name(name)
     return DecisionCall(name, form, variable.strip(), mapped) if name else None
 
 
 def _called(task: Element, extensions: list[Element]) -> tuple[str, ResultForm, str]:
-    if name := task.get(f"{_CAMUNDA}decisionRef"):
-        mapper = task.get(f"{_CAMUNDA}mapDecisionResult")
+    if name := task.get(f"{CAMUNDA}decisionRef"):
+        mapper = task.get(f"{CAMUNDA}mapDecisionResult")
         form = next((each for each in _CAMUNDA_FORMS if each == mapper), ResultForm.RESULT_LIST)
-        return name, form, task.get(f"{_CAMUNDA}resultVariable", "")
+        return name, form, task.get(f"{CAMUNDA}resultVariable", "")
     for each in extensions:
         tag = local_name(each)
         if tag in ("calledDecision", "calledDecisionId") and "spiffworkflow" in each.tag:

@@ -21,6 +21,7 @@ from ppl_rdf.languages.bpmn.vocabulary import (
     default_mappings,
     referred_id,
 )
+from ppl_rdf.languages.bpmn.writer.decisions import decision_extensions
 from ppl_rdf.languages.bpmn.writer.document import (
     BpmnDocument,
     add,
@@ -194,7 +195,7 @@ class ProcessWriter:
         element = add(container, _tag(step), id=self.step_ids[step.id], name=step.label)
         for name, value in self.attributes(step, notes).items():
             element.set(name, value)
-        describe(element, step.comment, step.annotations)
+        describe(element, step.comment, (*step.annotations, *decision_extensions(step)))
         self.mark_omissions(element, step, notes)
         for tag, arcs in (("incoming", self.chart.incoming), ("outgoing", self.chart.outgoing)):
             for arc in arcs[step.id]:
