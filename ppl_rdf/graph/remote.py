@@ -14,13 +14,14 @@ from urllib.parse import urlencode, urlsplit
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.sparql.dataset import declared_prefixes
+from ppl_rdf.graph.entailment.closure import goals_of, is_unwritten
+from ppl_rdf.graph.sparql.dataset import checked_outline, declared_prefixes
 from ppl_rdf.graph.sparql.named import NameResolver, run_named
-from ppl_rdf.graph.sparql.results import Constructed, Result, collect
+from ppl_rdf.graph.sparql.reach import PAIRS
+from ppl_rdf.graph.sparql.results import Constructed, Result, Table, collect
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.graph.writer.export import TurtleGraph, shared_graph
-from ppl_rdf.graph.writer.pairs import mentions_pairs
 from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.diagnostics import InputError, RemoteError
 from ppl_rdf.model.io import Progress, no_progress
@@ -29,6 +30,7 @@ from ppl_rdf.model.names import collapse
 TIMEOUT_SECONDS = 300
 _HAS_PART = ox.NamedNode("http://purl.org/dc/terms/hasPart")
 _TRIPLES = "application/n-triples, text/turtle;q=0.9"
+_HAS_ONTOLOGY = "ASK { ppl:precedes a owl:TransitiveProperty }"
 _LACKS_PAIRS = "ASK { ?p a ppl:Procedure FILTER NOT EXISTS { ?p ppl:pairsExact ?exact } }"
 
 
@@ -53,6 +55,28 @@ class _StayHere(urllib.request.HTTPRedirectHandler):
         return None
 
 
+class _Login(urllib.request.HTTPPasswordMgr):
+    """The environment's user and password, in any realm."""
+
+    def find_user_password(self, realm: str, authuri: str) -> tuple[str, str]:
+        return os.environ.get("PPL_STORE_USER", ""), os.environ.get("PPL_STORE_PASSWORD", "")
+
+
+def _has_password(headers: Mapping[str, str]) -> bool:
+    return headers.get("Authorization", "").startswith("Basic ")
+
+
+def _digest_challenge(answer: _Answer) -> dict[str, str]:
+    """The parameters of a refusal that asks for Digest authentication (RFC 7616), if it does."""
+    for header in answer.headers.get_all("WWW-Authenticate", ()) if answer.status == 401 else ():
+        scheme, _, rest = header.partition(" ")
+        pairs = (each.partition("=") for each in urllib.request.parse_http_list(rest))
+        found = {name.strip().lower(): value.strip('"') for name, _, value in pairs}
+        if scheme.lower() == "digest" and found.get("algorithm", "MD5").upper() == "MD5":
+            return found | {"algorithm": "MD5", **({"qop": "auth"} if "qop" in found else {})}
+    return {}
+
+
 class _Connection:
     def __init__(self, url: str) -> None:
         try:
@@ -72,6 +96,8 @@ class _Connection:
         self._is_safe = parts.scheme == "https" or is_here
         direct = [urllib.request.ProxyHandler({})] if is_here else []
         self._opener = urllib.request.build_opener(_StayHere, *direct)
+        self._challenge: dict[str, str] = {}  # the store's last one, if it wants Digest
+        self._digests = urllib.request.HTTPDigestAuthHandler(_Login())
 
     def credentials(self) -> dict[str, str]:
         token, user = os.environ.get("PPL_STORE_TOKEN"), os.environ.get("PPL_STORE_USER")
@@ -92,16 +118,33 @@ class _Connection:
         url = self.url
         if graph:
             url += ("&" if "?" in url else "?") + urlencode({"graph": graph})
+        answer = self._answer(method, url, headers, body)
+        if answer.status == 401 and _has_password(headers):
+            if not _digest_challenge(answer):  # Virtuoso challenges only one who gives nothing
+                bare = {name: text for name, text in headers.items() if name != "Authorization"}
+                answer = self._answer(method, url, bare, body)
+            if _digest_challenge(answer):  # the first, or one with a fresh nonce
+                answer = self._answer(method, url, headers, body)
+        return answer
+
+    def _answer(
+        self, method: str, url: str, headers: Mapping[str, str], body: bytes | None
+    ) -> _Answer:
         request = urllib.request.Request(url, body, dict(headers), method=method)
+        if self._challenge and _has_password(headers):
+            digest = self._digests.get_authorization(request, self._challenge)
+            request.add_header("Authorization", f"Digest {digest}")
         try:
             try:
                 response = self._opener.open(request, timeout=TIMEOUT_SECONDS)
             except urllib.error.HTTPError as refusal:
                 response = refusal
             with response:
-                return _Answer(response.status, response.headers, response.read())
+                answer = _Answer(response.status, response.headers, response.read())
         except (OSError, http.client.HTTPException) as fault:
             raise self.error(f"no whole answer came: {getattr(fault, 'reason', fault)}") from None
+        self._challenge = _digest_challenge(answer) or self._challenge
+        return answer
 
     def accepted(self, answer: _Answer) -> _Answer:
         if answer.status < 300:
@@ -125,7 +168,7 @@ class _Connection:
         try:
             if "sparql-results" in media_type or media_type == "application/json":
                 syntax = ox.QueryResultsFormat.from_media_type(media_type)
-                return collect(ox.parse_query_results(answer.body, syntax))
+                return _as_asked(collect(ox.parse_query_results(answer.body, syntax)))
             if rdf := ox.RdfFormat.from_media_type(media_type):
                 triples = {quad.triple for quad in ox.parse(answer.body, rdf)}
                 return Constructed(sorted(triples, key=str))
@@ -135,6 +178,13 @@ class _Connection:
 
     def error(self, message: str, status: int | None = None) -> RemoteError:
         return RemoteError(message, self.name, status)
+
+
+def _as_asked(result: Result) -> Result:
+    """Virtuoso answers ASK with a table, which has a row of 1 for true."""
+    if isinstance(result, Table) and list(result.variables) == ["__ASK_RETVAL"]:
+        return any(row[0] for row in result)
+    return result
 
 
 def _is_loopback(host: str) -> bool:
@@ -156,7 +206,12 @@ class Endpoint:
         self._namer = NameResolver(self.query)
 
     def query(self, sparql: str) -> Result:
-        if mentions_pairs(sparql) and self._run(_LACKS_PAIRS):
+        asked = checked_outline(sparql)
+        goals = goals_of(asked.classes, asked.properties)
+        if any(map(is_unwritten, goals)) and not self._run(_HAS_ONTOLOGY):
+            message = "this query needs what the ontology entails, and the store lacks that"
+            raise self._connection.error(f"{message}; push with --entail")
+        if asked.properties & PAIRS and self._run(_LACKS_PAIRS):
             message = "this query needs the pair relations, and the store lacks them; push them"
             raise self._connection.error(message)
         return self._run(sparql)
@@ -187,9 +242,11 @@ class Endpoint:
 class _GraphStore:
     """The SPARQL 1.1 Graph Store HTTP Protocol, with graphs named indirectly (section 4.2)."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, base: str) -> None:
         self._connection = _Connection(url)
         self._credentials = self._connection.credentials()
+        if _has_password(self._credentials):  # a store that asks for a digest never gets it plain
+            self._connection.send("GET", {"Accept": _TRIPLES}, None, base)
 
     def get(self, graph: str) -> Sequence[ox.Triple]:
         answer = self._connection.send("GET", {"Accept": _TRIPLES} | self._credentials, None, graph)
@@ -218,7 +275,7 @@ def push(
     The graph named by the base lists all that were pushed under that base. With `prune`, those
     on that list that are no longer among the facts are removed; no other graph ever is.
     """
-    store, base, shared = _GraphStore(url), facts.base, shared_graph(facts.base)
+    store, base, shared = _GraphStore(url, facts.base), facts.base, shared_graph(facts.base)
     graphs: defaultdict[str, list[Section]] = defaultdict(list)
     for section in facts.sections:
         graphs[section.graph].append(section)

@@ -9,10 +9,9 @@ import ppl_rdf
 from ppl_rdf.graph.remote import Endpoint
 from ppl_rdf.graph.sparql.named import named_queries
 from tests.command import MODELS, ppl
-from tests.external import program
+from tests.graph.stores import oxigraph_server
 from tests.web.crawling import listening
 from tests.web.models import chain
-from tests.web.serving import free_port, running
 
 BASE = "http://example.org/ppl/"
 VALUES = {"procedure": "Purchase_Laptop", "task": "choose_quote", "other": "register_asset"}
@@ -20,9 +19,8 @@ VALUES = {"procedure": "Purchase_Laptop", "task": "choose_quote", "other": "regi
 
 @pytest.fixture(scope="module")
 def oxigraph():
-    address = f"127.0.0.1:{(port := free_port())}"
-    with running([program("oxigraph"), "serve", "--union-default-graph", "--bind", address], port):
-        yield f"http://{address}"
+    with oxigraph_server() as url:
+        yield url
 
 
 @pytest.fixture
@@ -69,6 +67,15 @@ def test_a_pair_query_is_never_silently_empty(store):
     push(store, MODELS, "--no-pairs")
     ran = ppl("query", "--endpoint", f"{store}/query", "--name", "may-precede")
     assert (ran.status, "lacks them" in ran.err) == (2, True)
+
+
+def test_an_entailed_term_is_never_silently_empty(store):
+    query = "SELECT ?a ?b { ?a ppl:precedes ?b ; a ppl:Step } ORDER BY ?a ?b"
+    push(store, MODELS)
+    ran = ppl("query", "--endpoint", f"{store}/query", "-q", query)
+    assert (ran.status, "--entail" in ran.err) == (2, True)
+    push(store, MODELS, "--entail")
+    assert Endpoint(f"{store}/query").query(query) == ppl_rdf.load(MODELS).query(query)
 
 
 def test_pruning_removes_only_our_graphs_of_deleted_sources(store, tmp_path):
@@ -142,6 +149,15 @@ def test_credentials_come_from_the_environment(monkeypatch, tmp_path):
     with mock(lambda _: (204, {}, b"")) as (url, seen):
         assert push(url, shutil.copy(MODELS / "order.bpmn", tmp_path)).status == 0
     assert set(seen) == {"Bearer secret"}
+
+
+def test_a_store_that_asks_for_a_digest_never_gets_the_password(monkeypatch, tmp_path):
+    monkeypatch.setenv("PPL_STORE_USER", "Mufasa")
+    monkeypatch.setenv("PPL_STORE_PASSWORD", "Circle of Life")
+    challenge = {"WWW-Authenticate": 'Digest realm="r", nonce="n", qop="auth-int, auth"'}
+    with mock(lambda given: (204, {}, b"") if given else (401, challenge, b"")) as (url, seen):
+        assert push(url, shutil.copy(MODELS / "order.bpmn", tmp_path)).status == 0
+    assert {given.split()[0] for given in seen[1:]} == {"Digest"}
 
 
 def test_credentials_go_nowhere_else(monkeypatch):

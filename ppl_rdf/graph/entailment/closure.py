@@ -25,7 +25,8 @@ WRITTEN = frozenset(
     ox.NamedNode(PPL + name)
     for names in (
         "Step Event Variable Condition",
-        "calls possibleTask mayBeFollowedBy waitKind part mayPrecede excludes concurrent",
+        "calls possibleTask mayBeFollowedBy waitKind part approximation",
+        "mayPrecede excludes concurrent",
     )
     for name in names.split()
 )

@@ -53,6 +53,8 @@ def _compile_pyshacl(shapes: str) -> Validator:
             conforms, report, _ = pyshacl.validate(parsed, shacl_graph=graph)
         except ReportableRuntimeError as fault:
             raise InputError.at(f"these shapes cannot be used: {fault.message}") from None
+        except Exception as fault:  # rdflib raises no narrower class for a bad query
+            raise InputError.at(f"these shapes cannot be used: {fault}") from None
         if not isinstance(report, rdflib.Graph):
             raise InputError.at(f"these shapes cannot be used: {report}")
         return "" if conforms else report.serialize(format="nt")

@@ -41,7 +41,9 @@ def validate(
 ) -> ValidationReport:
     """Validates against the core shapes, and then the user's own, which see the whole graph."""
 
-    def apply(turtle: str, data: TurtleGraph) -> Iterable[ValidationResult]:
+    def apply(
+        turtle: str, data: TurtleGraph, engine: str | None = engine
+    ) -> Iterable[ValidationResult]:
         if not (report := validator(turtle, engine)(data.turtle())):
             return ()
         from ppl_rdf.graph.shacl.findings import read_findings
@@ -54,13 +56,15 @@ def validate(
         progress("validating", done, len(batches))
         found += apply(core, batch)
     for own in shapes:
+        from ppl_rdf.graph.shacl.fallback import engine_for
         from ppl_rdf.graph.shacl.findings import unused_shape_warning
         from ppl_rdf.graph.shacl.targets import resolve_targets
         from ppl_rdf.graph.shacl.terms import shapes_outline
 
         with errors_in(own.file):
+            data = own.dataset.for_shapes(shapes_outline(own.turtle))
             turtle, idle = resolve_targets(own.turtle, own.dataset)
-            found += apply(turtle, own.dataset.for_shapes(shapes_outline(own.turtle)))
+            found += apply(turtle, data, engine or engine_for(turtle))
             found += (unused_shape_warning(shape, own.file) for shape in idle)
     return ValidationReport(found, lambda: apply(resource_text("shapes", "lint.ttl"), facts))
 

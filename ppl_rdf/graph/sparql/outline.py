@@ -1,6 +1,6 @@
 """The outline of a SPARQL query: its triple patterns, and the part that each IRI plays in them.
 
-pyoxigraph does not show its syntax tree. This reader takes any text, and leaves errors to it.
+pyoxigraph does not show its syntax tree. This reader leaves syntax errors to it.
 """
 
 import re
@@ -13,6 +13,7 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from ppl_rdf.graph.vocabulary import PREFIXES, RDF
+from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.iris import DEFAULT_BASE
 
 TYPE = ox.NamedNode(f"{RDF}type")
@@ -88,8 +89,7 @@ def _read(query: str, base: str) -> Outline:
     try:
         reader.clauses()
     except RecursionError:
-        reader = _Reader(query, base)
-        reader.anything()
+        raise InputError.at("the query is nested too deeply", file="query") from None
     return reader.finish()
 
 
@@ -127,15 +127,6 @@ class _Reader:
         direct = (each.predicate for group in found.groups for each in group.patterns)
         found.properties = {*direct, *found.indirect} - {TYPE}
         return found
-
-    def anything(self) -> None:
-        """Reads the query as a mere list of terms, each of which may play any part."""
-        self._found.any_property = True
-        while self._next is not _END:
-            if not self._declaration():
-                term = self._term(self._take())
-                for part in (self._subjects, self._predicates, self._classes):
-                    part.add(term)
 
     def clauses(self) -> None:
         """Reads a query, or a subquery up to its closing brace."""

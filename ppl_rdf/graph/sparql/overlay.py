@@ -86,8 +86,9 @@ class Overlay:
         stale = self._layers.keys() - wanted
         if any(isinstance(key, Graph) for key in stale):
             self._remove_ontologies()
+        sees_all = query.any_property or "graph" in query.keywords  # a layer may add a graph
         for key in stale & self._layers.keys():
-            if query.any_property or (query.any_class and isinstance(key, Goal) and key.is_class):
+            if sees_all or (query.any_class and isinstance(key, Goal) and key.is_class):
                 self._remove(key)
         self._add_pairs(needs)
         for graph in needs.ontologies:

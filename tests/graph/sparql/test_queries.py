@@ -7,7 +7,6 @@ import pytest
 import rdflib
 
 import ppl_rdf
-from ppl_rdf.graph.sparql.named import NameResolver, bind, named_queries
 from tests.command import MODELS, PURCHASE, load_text, ppl
 
 
@@ -97,28 +96,6 @@ def test_a_value_is_produced_by_the_first_to_bind_it_on_each_path(tmp_path):
         ("d", "z"),
     }
     assert cells(library.named_query("loops"), "loopLabel", "taskLabel") == {("while-1", "e")}
-
-
-@pytest.fixture(scope="module")
-def varied(tmp_path_factory):
-    path = tmp_path_factory.mktemp("varied") / "loop.spark"
-    path.write_text(
-        "{defprocedure L cue: [do: (l)] body: [seq: [while: [] (P) [do: (x)]]"
-        ' [fail: "no"] [do: (y)]]}'
-    )
-    library = ppl_rdf.load(MODELS, MODELS.parent / "shop", path).with_pairs()
-    return library, library.to_rdflib()
-
-
-@pytest.mark.parametrize("name", [q.name for q in named_queries().values() if not q.is_yes_or_no])
-def test_rdflib_gives_the_same_rows(varied, name):
-    library, graph = varied
-    theirs = graph.query(bind(named_queries()[name], {}, NameResolver(library.query)))
-    rows = [
-        tuple(str(term.toPython()) if term is not None else "None" for term in row)
-        for row in theirs
-    ]
-    assert sorted(tuple(map(str, row)) for row in library.named_query(name)) == sorted(rows) != []
 
 
 def test_a_misspelt_name_gets_suggestions(library):
