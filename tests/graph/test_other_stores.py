@@ -8,11 +8,17 @@ import pytest
 import ppl_rdf
 from ppl_rdf.graph.remote import Endpoint
 from ppl_rdf.graph.sparql.named import NameResolver, bind, named_queries
-from tests.command import MODELS, ppl
+from tests.command import MODELS, PURCHASE, ppl
 from tests.graph.stores import VIRTUOSO_LOGIN, oxigraph_server, virtuoso_server
+from tests.written import EVENTS, bpmn, tasks
 
-# What the examples lack: a loop, a dead step, a typed constant and a subtype.
+# What the examples lack: a loop, a dead step, a typed constant and a nested scope.
 EXTRA = {
+    "nested.bpmn": bpmn(
+        f'{EVENTS}<subProcess id="r" name="Review"><subProcess id="q">{tasks("Read")}</subProcess>'
+        "</subProcess>",
+        "s>r r>e",
+    ),
     "loop.spark": "{defprocedure L cue: [do: (l)] body: [seq: [while: [] (P) [do: (x)]]"
     ' [fail: "no"] [do: (y)]]}',
     "d.hddl": "(define (domain d) (:types van - vehicle) (:action go :parameters (?v - vehicle)))",
@@ -27,6 +33,7 @@ CHOSEN = {
         {"procedure": "L", "task": "choose_quote"},
         {"procedure": "L", "task": "y"},
     ],
+    "before": [{"task": "Review"}],
     "object-uses": [{"type": "vehicle"}, {"type": "van"}, {"type": "money"}],
     "all-tasks": [{"procedure": "Purchase_Laptop"}, {"procedure": "L"}],
     "primitive-actions": [{"procedure": "Purchase_Laptop"}],
@@ -107,6 +114,17 @@ def test_rdflib_gives_the_same_rows(library, graph, name):
         answers.append(cells(result.askAnswer if query.is_yes_or_no else rows))
         assert answers[-1] == cells(library.named_query(name, **values)), values
     assert any(answers), "the models give this query no row; add to EXTRA"
+
+
+def test_virtuoso_finds_the_uses_of_a_type_in_a_small_graph_too(tmp_path, monkeypatch):
+    """There it plans the query in another way."""
+    for name, value in VIRTUOSO_LOGIN.items():
+        monkeypatch.setenv(name, value)
+    with virtuoso_server(tmp_path) as url:
+        for source in (MODELS / "invoice.bpmn", PURCHASE):
+            ppl_rdf.load(source).push(f"{url}/sparql-graph-crud-auth", prune=True)
+        found = Endpoint(f"{url}/sparql").named_query("object-uses", type="money")
+    assert found.column("taskLabel") == ["choose_quote", "reserve_budget"]
 
 
 def test_virtuoso_refuses_a_wrong_password(virtuoso_url, monkeypatch):

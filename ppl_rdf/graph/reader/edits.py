@@ -22,6 +22,7 @@ from ppl_rdf.model.iris import DEFAULT_BASE, Namespace, escape
 
 # What is derived on request, or by a reasoner, and so is in no digest.
 _UNDIGESTED = frozenset(PPL + name for name in (*PAIR_PROPERTIES, "precedes", "involves"))
+_UNDIGESTED_CLASSES = ("Block", "Term")
 # The derived facts that a person might take for stated ones, apart from roles.
 _INVITING = frozenset(
     f"ppl:{name}"
@@ -76,7 +77,8 @@ class DerivedFacts:
                 if predicate.startswith(PPL) or predicate == LABEL:
                     about.unread.pop(predicate, None)
                     yield from ((node, predicate, each) for each in objects)
-            yield from ((node, TYPE, ox.NamedNode(PPL + kind)) for kind in about.classes)
+            kinds = (kind for kind in about.classes if kind not in _UNDIGESTED_CLASSES)
+            yield from ((node, TYPE, ox.NamedNode(PPL + kind)) for kind in kinds)
 
     def _is_intact(self, rebuilt: RebuiltProcedure, facts: list[Fact]) -> bool:
         spellings = (_spelled(rebuilt, facts, base) for base in (rebuilt.base, *self._bases))
