@@ -10,9 +10,9 @@ import pyoxigraph as ox
 
 from ppl_rdf.bulk.build_cache import disk_faults
 from ppl_rdf.bulk.refresh import Origin, RefreshResult, refresh
-from ppl_rdf.graph.sparql.dataset import checked_outline, refuse_service, run_query
+from ppl_rdf.graph.sparql.dataset import refuse_service, run_query
 from ppl_rdf.graph.sparql.named import NameResolver, run_named
-from ppl_rdf.graph.sparql.outline import Outline
+from ppl_rdf.graph.sparql.outline import Outline, outline
 from ppl_rdf.graph.sparql.overlay import Overlay
 from ppl_rdf.graph.sparql.reach import PAIRS
 from ppl_rdf.graph.sparql.results import Result, collect
@@ -65,7 +65,7 @@ class Store(ExitStack):
         if not allow_service:
             refuse_service(sparql)
         with writing_to(self._folder), disk_faults(str(self._folder)):
-            asked = checked_outline(sparql, self._origin.project.base or DEFAULT_BASE)
+            asked = outline(sparql, self._origin.project.base or DEFAULT_BASE)
             fresh, overlay = self._opened(self._wants_all_pairs(asked))
             store = overlay.show(asked)
         self.skipped, self.diagnostics = fresh.skipped, fresh.diagnostics

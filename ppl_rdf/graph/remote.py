@@ -15,8 +15,9 @@ from urllib.parse import urlencode, urlsplit
 import pyoxigraph as ox
 
 from ppl_rdf.graph.entailment.closure import goals_of, is_unwritten
-from ppl_rdf.graph.sparql.dataset import checked_outline, declared_prefixes
+from ppl_rdf.graph.sparql.dataset import declared_prefixes
 from ppl_rdf.graph.sparql.named import NameResolver, run_named
+from ppl_rdf.graph.sparql.outline import outline
 from ppl_rdf.graph.sparql.reach import PAIRS
 from ppl_rdf.graph.sparql.results import Constructed, Result, Table, collect
 from ppl_rdf.graph.syntaxes import lines, quads
@@ -206,7 +207,7 @@ class Endpoint:
         self._namer = NameResolver(self.query)
 
     def query(self, sparql: str) -> Result:
-        asked = checked_outline(sparql)
+        asked = outline(sparql)
         goals = goals_of(asked.classes, asked.properties)
         if any(map(is_unwritten, goals)) and not self._run(_HAS_ONTOLOGY):
             message = "this query needs what the ontology entails, and the store lacks that"

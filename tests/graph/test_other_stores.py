@@ -45,7 +45,7 @@ def library(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     for name, text in EXTRA.items():
         (folder / name).write_text(text)
-    return ppl_rdf.load(MODELS, folder)
+    return ppl_rdf.load(MODELS, MODELS.parent / "shop", folder)
 
 
 @pytest.fixture(scope="module")

@@ -24,7 +24,7 @@ from ppl_rdf.graph.vocabulary import PPL, RDFS
 WRITTEN = frozenset(
     ox.NamedNode(PPL + name)
     for names in (
-        "Step Event Variable Condition",
+        "Step Event Variable Condition BoundName DecisionElement",
         "calls possibleTask mayBeFollowedBy waitKind part approximation",
         "mayPrecede excludes concurrent",
     )
@@ -46,6 +46,7 @@ class Reasoner:
         self._domains = domains
         self._rules: dict[Goal, list[Rule]] = {}
         self._programs: dict[Goal, Program] = {}
+        self._ontologies: dict[Goal, list[Graph]] = {}
 
     def program(self, goal: Goal) -> Program:
         """The rules of a goal, and of all that it rests on, less those that can add nothing."""
@@ -63,12 +64,9 @@ class Reasoner:
 
     def ontologies(self, goals: Iterable[Goal], described: Iterable[Node]) -> Iterator[Graph]:
         """The ontologies that describe one of these things, or have facts that a goal rests on."""
-        used = {each for goal in goals for each in self.program(goal) if each.node not in _EVERYDAY}
-        about_terms = [each for each in used if str(each.node).startswith("<http://www.w3.org/")]
-        for graph, asked in ((our_ontology(), about_terms), (self.theirs, used)):
-            if any(_has_facts(graph, goal) for goal in asked) or any(
-                graph.has(thing, None, None) for thing in described
-            ):
+        using = {graph for goal in goals for graph in self._ontologies_of(goal)}
+        for graph in (our_ontology(), self.theirs):
+            if graph in using or any(graph.has(thing, None, None) for thing in described):
                 yield graph
 
     def derive(self, goals: Iterable[Goal]) -> dict[Goal, list[ox.Quad]]:
@@ -80,6 +78,17 @@ class Reasoner:
         stated = {goal: self._stated(goal) for goal in program}
         facts = _fixpoint(program, stated)
         return {goal: list(_quads(goal, facts[goal] - stated[goal])) for goal in wanted}
+
+    def _ontologies_of(self, goal: Goal) -> list[Graph]:
+        if goal not in self._ontologies:
+            used = [each for each in self.program(goal) if each.node not in _EVERYDAY]
+            of_terms = [each for each in used if str(each.node).startswith("<http://www.w3.org/")]
+            self._ontologies[goal] = [
+                graph
+                for graph, asked in ((our_ontology(), of_terms), (self.theirs, used))
+                if any(_has_facts(graph, each) for each in asked)
+            ]
+        return self._ontologies[goal]
 
     def _rules_of(self, goal: Goal) -> list[Rule]:
         if goal not in self._rules:

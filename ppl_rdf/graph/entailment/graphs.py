@@ -1,7 +1,7 @@
 """The graphs that entailment reads: the models' facts, our ontology and the user's."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import pyoxigraph as ox
 
@@ -70,10 +70,15 @@ def our_ontology() -> Graph:
     return ontology_graph([ontology_turtle()])
 
 
+@lru_cache(maxsize=1024)
+def _is_defined(term: ox.NamedNode) -> bool:
+    return our_ontology().has(term, None, None)
+
+
 def check_terms(iris: Iterable[ox.NamedNode], file: str = "") -> None:
     """Raises an error for each IRI in our namespace that is no term, and so matches nothing."""
     ours = (iri for iri in iris if iri.value.startswith(PPL) and iri.value != PPL)
-    if unknown := sorted(iri.value for iri in ours if not our_ontology().has(iri, None, None)):
+    if unknown := sorted(iri.value for iri in ours if not _is_defined(iri)):
         terms = (term.value for term in ontology().about if isinstance(term, ox.NamedNode))
         known = [term.removeprefix(PPL) for term in terms if term.startswith(PPL)]
         errors = []

@@ -8,7 +8,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.entailment.graphs import check_terms, load_keeping_labels
+from ppl_rdf.graph.entailment.graphs import load_keeping_labels
 from ppl_rdf.graph.sparql.outline import Outline, outline
 from ppl_rdf.graph.sparql.overlay import Overlay, PairWriter
 from ppl_rdf.graph.syntaxes import lines
@@ -20,6 +20,7 @@ from ppl_rdf.model.iris import DEFAULT_BASE
 
 Results = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
+_NO_DATASET = Outline()
 _SERVICE = re.compile(r"service(\s+silent)?", re.IGNORECASE)
 _UPDATES = ("insert", "delete", "load", "clear", "drop", "create", "copy", "move", "add")
 # An escape in a name; or an IRI, a string or a comment (SPARQL 1.1, section 19.8).
@@ -68,10 +69,10 @@ class Dataset:
 
     def load(self, query: str = "", *, with_graphs: bool = False) -> None:
         """Loads the stated facts that a query reads. Nothing is derived, and it is not run."""
-        with_graphs |= bool(outline(query, self.facts.base).keywords & {"graph", "from"})
         with self._lock:
             overlay = self._overlay
-            if with_graphs and not overlay.has_graphs:  # few need them, and they double the store
+            # Few queries need the graph of each source, and those double the store.
+            if not overlay.has_graphs and (with_graphs or _reads_graphs(query, self.facts.base)):
                 load_keeping_labels(overlay.clear(), "".join(self.facts.chunks(graphs=True)))
                 overlay.has_graphs = True
 
@@ -90,17 +91,15 @@ class Dataset:
         if not allow_service:
             refuse_service(query)
         graphs = (default_graphs, named_graphs) if default_graphs or named_graphs else None
-        asked = checked_outline(query, self.facts.base)
+        asked = outline(query, self.facts.base)
         with self._lock:
             self.load(query, with_graphs=bool(graphs))
             return run_query(self._overlay.show(asked), query, self.facts.base, graphs)
 
 
-def checked_outline(query: str, base: str = DEFAULT_BASE) -> Outline:
-    """The outline of a query. Raises an error for a `ppl:` term that the ontology lacks."""
-    asked = outline(query, base)
-    check_terms(asked.iris, "query")
-    return asked
+def _reads_graphs(query: str, base: str) -> bool:
+    words = {word for word in ("graph", "from") if word in query.lower()}
+    return bool(words and words & outline(query, base).keywords)
 
 
 def refuse_service(query: str) -> None:
@@ -128,7 +127,7 @@ def run_query(
     union: bool = False,
 ) -> Results:
     """Runs a query unguarded. With `union`, a query with no FROM sees all the named graphs."""
-    asked = outline(query, base)
+    asked = outline(query, base) if "from" in query.lower() else _NO_DATASET
     for start, end in asked.repeats:  # pyoxigraph would match such a graph twice
         query = query[:start] + re.sub(".", " ", query[start:end]) + query[end:]
     try:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.entailment.graphs import check_terms
 from ppl_rdf.graph.vocabulary import PREFIXES, RDF
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.iris import DEFAULT_BASE
@@ -54,7 +55,7 @@ class Group:
     values: list[tuple[str, set[Term]]] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(eq=False)
 class Outline:
     """What a query, or a file of shapes, asks about."""
 
@@ -80,7 +81,10 @@ _END = _Token("end", "")
 
 
 def outline(query: str, base: str = DEFAULT_BASE) -> Outline:
-    """The outline of a query. It may be shared, so it is not to be changed."""
+    """The outline of a query. It may be shared, so it is not to be changed.
+
+    Raises an error for a `ppl:` term that the ontology lacks.
+    """
     return (_remembered if len(query) < 10_000 else _read)(query, base)
 
 
@@ -90,7 +94,9 @@ def _read(query: str, base: str) -> Outline:
         reader.clauses()
     except RecursionError:
         raise InputError.at("the query is nested too deeply", file="query") from None
-    return reader.finish()
+    found = reader.finish()
+    check_terms(found.iris, "query")
+    return found
 
 
 _remembered = lru_cache(maxsize=256)(_read)
@@ -288,8 +294,8 @@ class _Reader:
         iri = _ESCAPE.sub(lambda code: chr(int(code[1] or code[2], 16)), written[1:-1])
         if not re.match(r"[A-Za-z][\w+.-]*:", iri):
             with suppress(SyntaxError, ValueError):
-                triple = f"<{iri}> a <{iri}> ."
-                return next(ox.parse(triple, ox.RdfFormat.TURTLE, base_iri=self._base))[0].value
+                line = f"<{iri}> a <{iri}> ."
+                return str(next(ox.parse(line, ox.RdfFormat.TURTLE, base_iri=self._base))[0])[1:-1]
         return iri
 
     def _take(self) -> _Token:

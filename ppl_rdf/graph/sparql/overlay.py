@@ -5,6 +5,7 @@ another could see it unasked. So no answer depends on which queries came before.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import pyoxigraph as ox
@@ -62,8 +63,9 @@ class Overlay:
         self._layers: dict[Goal | Graph | ox.NamedNode, list[ox.Quad]] = {}
         self._derived: dict[Goal | Graph, list[ox.Quad]] = {}
         self._paired: dict[ox.NamedNode, set[Node]] = {}
+        self.needs = lru_cache(maxsize=256)(self._needs)
 
-    def needs(self, query: Outline) -> Needs:
+    def _needs(self, query: Outline) -> Needs:
         reasoner, named = self._reasoner, goals_of(query.classes, query.properties)
         goals = [goal for goal in named if reasoner.program(goal)[goal]]
         ontologies = list(reasoner.ontologies(named, query.described))
@@ -82,6 +84,8 @@ class Overlay:
     def show(self, query: Outline) -> ox.Store:
         """The store, as a query is to see it."""
         needs = self.needs(query)
+        if not (self._layers or needs.goals or needs.ontologies or needs.pairs):
+            return self.store
         wanted = {*needs.goals, *needs.ontologies, *needs.pairs}
         stale = self._layers.keys() - wanted
         if any(isinstance(key, Graph) for key in stale):
@@ -96,7 +100,8 @@ class Overlay:
                 self._derived[graph] = list(self._unstated(graph))
         fresh = [goal for goal in needs.goals if goal not in self._derived]
         self._derived.update(self._reasoner.derive(fresh).items())
-        for each in (*needs.ontologies, *needs.goals):
+        derived: list[Goal | Graph] = [*needs.ontologies, *needs.goals]
+        for each in derived:
             if each not in self._layers:
                 self._add(each, self._derived[each])
         return self.store

@@ -113,7 +113,7 @@ def test_queries_and_exports_have_what_owlrl_entails(tmp_path, seed):
 def test_the_writer_states_all_that_follows_for_the_terms_that_are_not_derived(monkeypatch):
     written, terms = closure.WRITTEN, ontology().about
     monkeypatch.setattr(closure, "WRITTEN", frozenset())
-    store = ppl_rdf.load(MODELS).with_pairs().dataset.store
+    store = ppl_rdf.load(MODELS, MODELS.parent / "shop").with_pairs().dataset.store
     derived = closure.Reasoner(Graph(store), Graph()).derive(closure.goals_of(terms, terms))
     assert written <= {goal.node for goal, quads in derived.items() if not quads}
     assert any(derived.values())

@@ -18,8 +18,10 @@ from tests.web.serving import serving
 
 BASE = "http://example.org/ppl/"
 ONTOLOGY = f"""@prefix co: <urn:co:> . @prefix ppl: <{PPL}> .
-@prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
-co:follows owl:inverseOf ppl:precedes ; rdfs:label "follows" . co:later owl:inverseOf ppl:mayPrecede .
+@prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+co:follows owl:inverseOf ppl:precedes ; rdfs:label "follows" .
+co:later owl:inverseOf ppl:mayPrecede .
 co:Junior rdfs:subClassOf co:Clerk . co:Clerk rdfs:subClassOf co:Staff . co:ann a co:Junior ."""
 QUERIES = [
     "SELECT * { ?s ?p ?o FILTER (?p != ppl:line) }",
