@@ -82,6 +82,7 @@ class Parameter:
     rest: bool = False  # takes all further arguments
     kind: str = ""  # the source's word for it, such as "dataStore"
     iri: str = ""
+    choices: tuple[str, ...] = ()  # the values that a form offers for it, if a condition tests it
 
     @property
     def data_kind(self) -> DataKind | None:

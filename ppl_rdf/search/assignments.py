@@ -33,7 +33,7 @@ class Assignment:
     procedure: Procedure
     task: Task
     file: str
-    agents: tuple[Name, ...]
+    agents: tuple[Name, ...]  # with the expression that chooses one as the process runs, if any
 
     @property
     def is_missing(self) -> bool:
@@ -83,11 +83,12 @@ class Assignments:
 
 def assignments(catalog: Catalog) -> Assignments:
     """The agents of all the tasks of a catalog."""
-    every = (
-        Assignment(procedure, task, catalog.file(procedure), named_agents(catalog, procedure, task))
-        for procedure in catalog.procedures.values()
-        for task in procedure.chart.tasks
-    )
+    every = []
+    for procedure in catalog.procedures.values():
+        for task in procedure.chart.tasks:
+            agents = named_agents(catalog, procedure, task)
+            agents += (Name(task.assignee),) if task.assignee else ()
+            every.append(Assignment(procedure, task, catalog.file(procedure), agents))
     return Assignments([each for each in every if each.agents or each.is_missing])
 
 

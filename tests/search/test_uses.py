@@ -120,6 +120,7 @@ def test_a_pool_that_only_names_the_process_is_no_performer(
 ):
     named = (f'<participant name="{p}" processRef="{"PX"[n]}"/>' for n, p in enumerate(pools))
     steps = tasks("Pack") + '<serviceTask id="Mail"/><callActivity id="c" calledElement="P"/>'
+    steps += '<userTask id="Sign" xmlns:c="urn:c" c:assignee="${boss}"/>'
     text = bpmn(steps, beside=f"<collaboration>{''.join(named)}</collaboration>")
     text = text.replace("<process ", f'<process isExecutable="{str(executable).lower()}" ')
     library = load_text(tmp_path, text, "m.bpmn")

@@ -95,6 +95,7 @@ class FormulaReader:
             about.flag("takesRest"),
             about.text("kind"),
             "" if self._is_minted(iri) or not is_first else iri,
+            tuple(sorted(str(getattr(each, "value", each)) for each in about.all("offeredValue"))),
         )
 
     def parameters(self, about: NodeDescription, name: str) -> tuple[Parameter, ...]:

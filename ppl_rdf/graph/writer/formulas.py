@@ -77,6 +77,7 @@ class FormulaWriter:
             about.append(f'ppl:direction "{parameter.direction}"')
         if parameter.role or parameter.rest or parameter.kind:
             out.state(node, role=parameter.role, takesRest=parameter.rest, kind=parameter.kind)
+        out.link(node, "ppl:offeredValue", *map(literal, parameter.choices))
         self.variables[parameter.name] = node
         return node
 

@@ -191,3 +191,16 @@ def test_the_variables_of_juel_and_python():
     reads, writes = python_access("a['k'] = [f(x) for x in b]\nc += len(d)")
     assert (set(reads), set(writes)) == ({"a", "b", "c", "d"}, {"a", "c"})
     assert python_access("a = (") == ((), ())
+
+
+def test_the_choices_of_a_field_are_kept_where_a_condition_tests_it(tmp_path):
+    fields = "".join(
+        f'<v:formField id="{name}" type="enum"><v:value id="b"/><v:value id="a"/></v:formField>'
+        for name in ("tested", "other")
+    )
+    loop = "<loopCondition>${tested == 'a'}</loopCondition>"
+    loop = f"<standardLoopCharacteristics>{loop}</standardLoopCharacteristics>"
+    library = loaded(tmp_path, CAMUNDA, "userTask", "", f"<v:formData>{fields}</v:formData>", loop)
+    for each in (library, load_text(tmp_path, library.serialize(), "again.ttl")):
+        choices = {p.name: p.choices for p in each.catalog.find("p").parameters if p.choices}
+        assert choices == {"tested": ("a", "b")}

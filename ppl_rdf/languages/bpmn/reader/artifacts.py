@@ -102,5 +102,12 @@ class Data:
 
     def parameters(self, variables: Iterable[str]) -> tuple[Parameter, ...]:
         """The data, and the variables that conditions mention, by name."""
-        parameters = {name: Parameter(name) for name in variables} | self.found
+        tested = set(variables)
+        parameters = {name: Parameter(name) for name in tested} | self.found
+        for field in self.process.iter("{*}formField", "{*}formProperty") if tested else ():
+            name = field.get("variable") or field.get("id", "")
+            if name in tested and field.get("type") == "enum":
+                offered = {each.get("id", "") for each in field.iterchildren("{*}value")} - {""}
+                choices = tuple(sorted(offered.union(parameters[name].choices)))
+                parameters[name] = replace(parameters[name], choices=choices)
         return tuple(parameters[name] for name in sorted(parameters))

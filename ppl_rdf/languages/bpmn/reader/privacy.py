@@ -37,7 +37,6 @@ _HIDING = re.compile(
     r"|(?:opacity|font-size)\s*:\s*0(?:\.0+)?[a-z%]*\s*(?:;|!|\Z)",
     re.IGNORECASE,
 )
-_HIDING_RULE = re.compile(r"([^{}]*)\{([^{}]*)\}")
 
 
 def embedded_expressions(text: str) -> list[str]:
@@ -81,7 +80,7 @@ def visible_text(text: str) -> str:
     hidden = {
         name
         for sheet in root.iter("style")
-        for selectors, rule in _HIDING_RULE.findall(sheet.text or "")
+        for selectors, _, rule in (part.rpartition("{") for part in (sheet.text or "").split("}"))
         if _HIDING.search(rule)
         for name in re.findall(r"[.#][\w-]+", selectors)
     }
