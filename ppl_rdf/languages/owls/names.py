@@ -14,6 +14,7 @@ from ppl_rdf.languages.owls.terms import PROCESS_CLASSES, ServiceGraph, iri_of, 
 from ppl_rdf.model.conditions import Condition, condition_text
 from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.model.names import Name, collapse, unused
+from ppl_rdf.model.steps import Annotation
 from ppl_rdf.model.terms import Argument, Direction, Parameter, Term, Variable, Verbatim
 
 _SIGNATURE = {"hasInput": Direction.IN, "hasOutput": Direction.OUT}
@@ -29,6 +30,7 @@ class ProcessIndex:
 
     def __init__(self, graph: ServiceGraph, path: str) -> None:
         self.graph, self.path = graph, path
+        self.spellings: set[Annotation] = set()  # see `ExpressionReader`
         self._places = {node: place for place, node in enumerate(graph.triples.about)}
         self.consumed: defaultdict[Node | None, dict[Node, None]] = defaultdict(dict)
         processes = []
@@ -60,7 +62,7 @@ class ProcessVariables:
     def __init__(self, index: ProcessIndex, process: Node) -> None:
         self.index, self.graph = index, index.graph
         base = iri_of(process) or DEFAULT_BASE
-        self.expressions = ExpressionReader(self.graph, base, self._mentioned)
+        self.expressions = ExpressionReader(self.graph, base, self._mentioned, index.spellings)
         self.parameters: dict[str, Parameter] = {}
         self._names: dict[tuple[Node | None, Node], str] = {}
         self.signature = tuple(

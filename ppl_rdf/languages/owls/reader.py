@@ -36,7 +36,9 @@ from ppl_rdf.model.terms import Argument, Variable
 
 # What says nothing about how a process runs, or only repeats what is said elsewhere.
 _PASSED_OVER = re.compile(r"(rdf|rdfs|owl|ppl):.*|expressionLanguage|parameterType|hasResultVar")
-_WRITTEN_AGAIN = frozenset({"hasInput", "hasOutput", "hasLocal", "hasResult", "describes"})
+_WRITTEN_AGAIN = frozenset(
+    {"hasInput", "hasOutput", "hasLocal", "hasParameter", "hasResult", "describes"}
+)
 _LISTED = 12
 
 
@@ -123,6 +125,7 @@ def _read_plain(index: ProcessIndex, processes: Sequence[Node]) -> Source:
         language=OWL_S.name,
         procedures=tuple(apply_declarations(each, declared.get) for each in procedures.values()),
         declarations=tuple(declarations),
+        annotations=tuple(sorted(index.spellings)),
         diagnostics=tuple(notes),
     )
 

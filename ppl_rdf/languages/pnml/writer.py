@@ -55,10 +55,12 @@ def write(catalog: Catalog) -> Output:
 def _losses(catalog: Catalog, game: Game, net: PetriNet) -> Iterator[str]:
     (procedure,) = game.procedures
     steps, moves = procedure.chart.steps, [transition.move for transition in net.transitions]
-    flows = catalog.by_path[procedure.source].messages
+    source = catalog.by_path[procedure.source]
+    flows = source.messages
     present = {id(move.step) for move in moves}
     left_out = {
         "conditions": procedure.precondition or any(a.condition for a in procedure.chart.arcs),
+        "the goal and its tests": source.problem and source.problem.goal,
         "data": any(step.arguments or isinstance(step, Update) for step in steps),
         "agents": any(map(procedure.agents, steps)),
         "triggers": any(isinstance(step, Event) and step.triggers for step in steps),

@@ -25,7 +25,7 @@ def warnings(tmp_path, text):
         ("(textDescription>)", r"\1New. ", "Profile", "textDescription"),
         ("(process:name>)email_quotes", r"\1post", "AtomicProcess", "name"),
         ("(parameterType[^>]*>)[^<]*", r"\1http://a.example/T", "Input", "parameterType"),
-        ("<process:hasLocal [^>]*>", "", "CompositeProcess", "hasLocal"),
+        ("<process:hasParameter [^>]*>", "", "CompositeProcess", "hasParameter"),
         ("(</service:Service>)", r"<rdfs:comment>Ours</rdfs:comment>\1", "Service", "comment"),
     ],
 )

@@ -2,6 +2,7 @@ import re
 from dataclasses import replace
 
 import pytest
+import rdflib
 
 import ppl_rdf
 from ppl_rdf.graph.vocabulary import RDF
@@ -9,6 +10,7 @@ from ppl_rdf.graph.writer.derived import DERIVED_PROPERTIES
 from ppl_rdf.graph.writer.pairs import PAIR_PROPERTIES
 from ppl_rdf.graph.writer.turtle import digest
 from ppl_rdf.languages.owls import queries
+from ppl_rdf.model.conditions import condition_text
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.terms import term_text
 from tests.behaviour.drawn import bpmn, process, spark
@@ -18,6 +20,7 @@ from tests.external import ROOT, shared
 from tests.languages.owls.services import (
     assert_reads_back,
     by_rdflib,
+    composite,
     n_triples,
     order,
     unmarked,
@@ -27,6 +30,8 @@ from tests.random_spark import random_program
 from tests.round_trips import PREFIXES, read
 
 PLAIN = ("do", "seq", "parallel", "while")
+EXPR = rdflib.Namespace("http://www.daml.org/services/owl-s/1.1/generic/Expression.owl#")
+BODY = EXPR.expressionBody
 PROCESS = "http://www.daml.org/services/owl-s/1.1/Process.owl#"
 
 
@@ -165,7 +170,7 @@ def test_an_edit_to_the_order_counts_and_keeps_the_stand_ins():
 @pytest.mark.parametrize(
     ("change", "expected"),
     [
-        ((r'(#expressionBody> )"\(P \$x\)"', r'\1"(Q $x)"'), "(Q $x)"),
+        (("#names/P", "#names/Q"), "(Q $x)"),
         ((r'(#valueData> )"old"', r'\1"new"'), '(a "new" $x)'),
         ((r"(#b-1~owl-s> \S+#process> \S+/)b~", r"\1c~"), "[do: (c)] [do: (c)]"),
         ((r'(/P0~owl-s> \S+#name> )"P0"', r'\1"Renamed"'), "defprocedure Renamed"),
@@ -216,3 +221,71 @@ def test_a_chart_that_is_rebuilt_around_an_added_step_keeps_its_order(tmp_path):
     assert check_rebuilt_charts(ppl_rdf.load(MODELS / "order.bpmn")) == 2
     leaving_early = shared("corpora/bpmn/miwg/reference/C.5.0.bpmn")
     assert check_rebuilt_charts(ppl_rdf.load(leaving_early)) == 2
+
+
+def expressions(library):
+    """The language and body of each condition and effect, by its wording."""
+    graph = rdflib.Graph().parse(data=library.serialize("owl-s"), format="xml")
+    return {
+        str(graph.value(node, rdflib.RDFS.label)): (language.fragment, str(graph.value(node, BODY)))
+        for node, language in graph.subject_objects(EXPR.expressionLanguage)
+    }
+
+
+def test_conditions_are_in_swrl_where_they_fit(tmp_path):
+    fits = '(and (> $x 2000) (Open $x) (Owns $x bob) (Named $x "a <&> b"))'
+    others = ["(or (A $x) (B $x))", "(not (A $x))", "(Between $x 1 2)", "(A 1)", "(A (+ $x 1))"]
+    branches = " ".join(f"{test} [do: (a)]" for test in (fits, *others))
+    library = spark(tmp_path, ("goal $x", f"[select: {branches}]"))
+    found = expressions(library)
+    assert {found[text][0] for text in others} == {"Notation"}
+    language, body = found[fits]
+    atoms = rdflib.Graph().parse(data=f'<r:RDF xmlns:r="{RDF}">{body}</r:RDF>', format="xml")
+    kinds = sorted(kind.fragment for kind in atoms.objects(None, rdflib.RDF.type))
+    assert (language, [kind for kind in kinds if kind.endswith("Atom")]) == (
+        "SWRL",
+        ["BuiltinAtom", "ClassAtom", "DatavaluedPropertyAtom", "IndividualPropertyAtom"],
+    )
+    assert rdflib.Literal("a <&> b", datatype=rdflib.XSD.string) in set(atoms.objects())
+    assert_reads_back(library)
+    assert fits in {
+        condition_text(arc.condition).replace("~owl-s", "")
+        for procedure in unmarked(library).catalog.procedures.values()
+        for arc in procedure.chart.arcs
+        if arc.condition
+    }
+
+
+@pytest.mark.parametrize(
+    ("condition", "language", "body"),
+    [
+        ('[ a expr:KIF-Condition ; expr:expressionBody "(=< ?x 2)" ]', "KIF", "(=< ?x 2)"),
+        (
+            '[ expr:expressionLanguage expr:SPARQL ; expr:expressionBody "ASK {}" ]',
+            "SPARQL",
+            "ASK {}",
+        ),
+        (
+            "[ a expr:SWRL-Condition ; expr:expressionObject ([ a swrl:ClassAtom ; "
+            "swrl:classPredicate <http://shop.example/Member> ; swrl:argument1 :x ]) ]",
+            "SWRL",
+            '"http://shop.example/Member"',
+        ),
+    ],
+)
+def test_an_imported_condition_keeps_its_language(condition, language, body):
+    library = composite(":a", f":Main p:hasInput :x ; p:hasPrecondition {condition} .")
+    ((found, text),) = expressions(library).values()
+    assert (found, body in text) == (language, True)
+    assert_reads_back(library)
+
+
+def test_a_parameter_has_the_class_that_its_type_is_mapped_to(tmp_path):
+    (tmp_path / "shop.ttl").write_text(f"<http://shop.example/Cup> a <{rdflib.OWL.Class}> .")
+    (tmp_path / "map.tsv").write_text("subject_label\tobject_id\ncup\thttp://shop.example/Cup\n")
+    domain = "(define (domain tea) (:types cup) (:action fill :parameters (?c - cup)))"
+    options = {"ontology": tmp_path / "shop.ttl", "map": tmp_path / "map.tsv"}
+    library = load_text(tmp_path, domain, "tea.pddl", **options)
+    types = {str(each) for _, p, each in written(library) if p.fragment == "parameterType"}
+    assert types == {"http://shop.example/Cup"}
+    assert read(n_triples(library), "owl-s").diagnostics == ()
