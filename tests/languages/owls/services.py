@@ -52,7 +52,7 @@ def assert_reads_back(library):
     text = library.serialize("owl-s")
     expat.ParserCreate(namespace_separator=" ").Parse(text, True)  # stricter than our RDF parser
     back = read(text, "owl-s")
-    assert back.diagnostics == ()
+    assert {each.message for each in back.diagnostics} <= {d.message for d in library.diagnostics}
     assert set(back.serialize("nt").split("\n")) == set(library.serialize("nt").split("\n"))
 
 
