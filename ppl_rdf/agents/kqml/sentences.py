@@ -7,9 +7,11 @@ import pyoxigraph as ox
 from ppl_rdf.agents.kqml.messages import Expression, listed, slotted
 from ppl_rdf.agents.kqml.names import KifNames
 from ppl_rdf.agents.kqml.patterns import CONNECTIVES, KifPattern, is_variable
+from ppl_rdf.graph.entailment.closure import is_unwritten
+from ppl_rdf.graph.entailment.rules import Goal
 from ppl_rdf.graph.sparql.dataset import Dataset
+from ppl_rdf.graph.sparql.reach import PAIRS
 from ppl_rdf.graph.triples import Node
-from ppl_rdf.graph.writer.pairs import mentions_pairs
 from ppl_rdf.languages.kif.vocabulary import TERM
 from ppl_rdf.languages.kif.writer import quoted, spelt
 from ppl_rdf.languages.sexpr import Group
@@ -58,7 +60,9 @@ def is_look_up(content: Expression, names: KifNames) -> bool:
     items = content.opened().items
     if len(items) != 3 or not items[0].word:
         return len(items) < 2
-    return items[0].word not in CONNECTIVES and not mentions_pairs(str(names.predicates(items[0])))
+    if items[0].word in CONNECTIVES:
+        return False
+    return not any(p in PAIRS or is_unwritten(Goal(p, False)) for p in names.predicates(items[0]))
 
 
 def rows(dataset: Dataset, query: str, aspect: Expression | None) -> Iterator[str]:

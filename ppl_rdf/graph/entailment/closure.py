@@ -1,7 +1,7 @@
 """The triples that follow for some classes and properties, and that no graph states."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 import pyoxigraph as ox
 
@@ -57,7 +57,7 @@ class Reasoner:
                 if (each := pending.pop()) not in program:
                     program[each] = self._rules_of(each)
                     pending += (premise for rule in program[each] for premise in rule.premises)
-            if not WRITTEN.isdisjoint(node for node, _ in program) and self._is_ours(program):
+            if not WRITTEN.isdisjoint(node for node, _ in program) and self.is_ours(program):
                 program |= {each: () for each in program if each.node in WRITTEN}
             self._programs[goal] = program if program[goal] else {goal: ()}
         return self._programs[goal]
@@ -69,13 +69,18 @@ class Reasoner:
             if graph in using or any(graph.has(thing, None, None) for thing in described):
                 yield graph
 
-    def derive(self, goals: Iterable[Goal]) -> dict[Goal, list[ox.Quad]]:
-        """For each goal, the triples that follow and are not stated."""
+    def derive(
+        self, goals: Iterable[Goal], subjects: Collection[Node | None] = (None,)
+    ) -> dict[Goal, list[ox.Quad]]:
+        """For each goal, the triples that are not stated, and follow from the facts about `subjects`.
+
+        By default that is all facts.
+        """
         wanted = [goal for goal in goals if self.program(goal)[goal]]
         program: dict[Goal, Sequence[Rule]] = {}
         for goal in wanted:
             program |= {each: r for each, r in self.program(goal).items() if not program.get(each)}
-        stated = {goal: self._stated(goal) for goal in program}
+        stated = {goal: self._stated(goal, subjects) for goal in program}
         facts = _fixpoint(program, stated)
         return {goal: list(_quads(goal, facts[goal] - stated[goal])) for goal in wanted}
 
@@ -97,19 +102,23 @@ class Reasoner:
                 self._rules[goal] += domain_rules(goal.node, self._all)
         return self._rules[goal]
 
-    def _is_ours(self, program: Program) -> bool:
+    def is_ours(self, program: Program) -> bool:
         """Whether the user has added neither a rule to a program nor a fact."""
         return all(
-            len(rules) == len(_rules(goal, our_ontology())) and not _has_facts(self.theirs, goal)
-            for goal, rules in program.items()
+            len(self._rules_of(goal)) == len(_rules(goal, our_ontology()))
+            and not _has_facts(self.theirs, goal)
+            for goal in program
         )
 
-    def _stated(self, goal: Goal) -> Facts:
+    def _stated(self, goal: Goal, subjects: Collection[Node | None]) -> Facts:
+        match, node = self._all.match, goal.node
         if goal.is_class:
-            return {(quad.subject,) for quad in self._all.match(None, TYPE, goal.node)}
-        if not isinstance(goal.node, ox.NamedNode):
+            return {(quad.subject,) for each in subjects for quad in match(each, TYPE, node)}
+        if not isinstance(node, ox.NamedNode):
             return set()
-        return {(quad.subject, quad.object) for quad in self._all.match(None, goal.node, None)}
+        return {
+            (quad.subject, quad.object) for each in subjects for quad in match(each, node, None)
+        }
 
 
 class _Union(Graph):

@@ -15,7 +15,13 @@ from ppl_rdf.graph.entailment.export import ontologies_graph, placed
 from ppl_rdf.graph.entailment.graphs import Graph, ontology_graph
 from ppl_rdf.graph.entailment.rules import TYPE, Goal
 from ppl_rdf.graph.sparql.outline import Outline, Pattern
-from ppl_rdf.graph.sparql.reach import PAIRS, PAIRS_EXACT, reached_procedures
+from ppl_rdf.graph.sparql.reach import (
+    IN_PROCEDURE,
+    PAIRS,
+    PAIRS_EXACT,
+    PRECEDES,
+    reached_procedures,
+)
 from ppl_rdf.graph.syntaxes import quads
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.vocabulary import PPL
@@ -27,6 +33,7 @@ PairWriter = Callable[[Collection[str], Collection[str]], Iterable[Section]]
 
 _DEFAULT = ox.DefaultGraph()
 _PROCEDURE = ox.NamedNode(f"{PPL}Procedure")
+_ORDER = Goal(PRECEDES, is_class=False)
 
 
 class Needs(NamedTuple):
@@ -36,6 +43,7 @@ class Needs(NamedTuple):
     ontologies: Sequence[Graph]
     pairs: frozenset[ox.NamedNode]
     procedures: Collection[Node] | None
+    ordered: Collection[Node] = ()  # those with `ppl:precedes`, where that is no goal for all
 
 
 class Overlay:
@@ -75,16 +83,21 @@ class Overlay:
         def is_stated(pattern: Pattern) -> bool:
             if pattern.predicate == TYPE:
                 return not any(goal.is_class for goal in goals)
-            return Goal(pattern.predicate, False) not in goals
+            return pattern.predicate not in pairs and Goal(pattern.predicate, False) not in goals
 
+        ordered = None
+        if _ORDER in goals and not ontologies and reasoner.is_ours(reasoner.program(_ORDER)):
+            ordered = reached_procedures(query, {PRECEDES}, self._models, is_stated)
         is_plain = pairs and not premises and not ontologies
-        reached = reached_procedures(query, self._models, is_stated) if is_plain else None
-        return Needs(goals, ontologies, PAIRS if pairs and query.any_property else pairs, reached)
+        reached = reached_procedures(query, pairs, self._models, is_stated) if is_plain else None
+        goals = [goal for goal in goals if ordered is None or goal != _ORDER]
+        pairs = PAIRS if pairs and query.any_property else pairs
+        return Needs(goals, ontologies, pairs, reached, ordered or ())
 
     def show(self, query: Outline) -> ox.Store:
         """The store, as a query is to see it."""
         needs = self.needs(query)
-        if not (self._layers or needs.goals or needs.ontologies or needs.pairs):
+        if not (self._layers or needs.goals or needs.ontologies or needs.pairs or needs.ordered):
             return self.store
         wanted = {*needs.goals, *needs.ontologies, *needs.pairs}
         stale = self._layers.keys() - wanted
@@ -95,6 +108,7 @@ class Overlay:
             if sees_all or (query.any_class and isinstance(key, Goal) and key.is_class):
                 self._remove(key)
         self._add_pairs(needs)
+        self._add_order(needs)
         for graph in needs.ontologies:
             if graph not in self._derived:
                 self._derived[graph] = list(self._unstated(graph))
@@ -137,6 +151,16 @@ class Overlay:
                 sections = self._pairs(iris, [predicate.value.removeprefix(PPL)])
                 self._add(predicate, list(quads(TurtleGraph(self._base, list(sections)))))
                 self._paired.setdefault(predicate, set()).update(missing)
+
+    def _add_order(self, needs: Needs) -> None:
+        """`ppl:precedes` grows with the square too. Its layer for some gives way to that for all."""
+        if _ORDER in needs.goals and PRECEDES in self._layers:
+            self._remove(PRECEDES)
+        missing = set(needs.ordered) - self._paired.get(PRECEDES, set())
+        if missing and _ORDER not in self._layers:
+            steps = {step for each in missing for step in self._models.subjects(IN_PROCEDURE, each)}
+            self._add(PRECEDES, self._reasoner.derive([_ORDER], steps)[_ORDER])
+            self._paired.setdefault(PRECEDES, set()).update(missing)
 
     def _add(self, key: Goal | Graph | ox.NamedNode, triples: list[ox.Quad]) -> None:
         added = [] if self._union else list(triples)

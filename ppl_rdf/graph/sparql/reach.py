@@ -1,4 +1,4 @@
-"""The procedures whose pair relations can bear on a query's answer."""
+"""The procedures whose pairs of tasks can bear on a query's answer."""
 
 from collections.abc import Callable, Iterable, Set
 
@@ -12,26 +12,27 @@ from ppl_rdf.graph.writer.pairs import PAIR_PROPERTIES
 
 PAIRS = frozenset(ox.NamedNode(PPL + name) for name in PAIR_PROPERTIES)
 PAIRS_EXACT = ox.NamedNode(f"{PPL}pairsExact")
-_IN_PROCEDURE = ox.NamedNode(f"{PPL}inProcedure")
+PRECEDES = ox.NamedNode(f"{PPL}precedes")
+IN_PROCEDURE = ox.NamedNode(f"{PPL}inProcedure")
 
 Domains = dict[Term, Set[Node | Term]]
 
 
 def reached_procedures(
-    query: Outline, graph: Graph, is_stated: Callable[[Pattern], bool]
+    query: Outline, pairs: Set[ox.NamedNode], graph: Graph, is_stated: Callable[[Pattern], bool]
 ) -> set[Node] | None:
-    """The procedures that the query's pair patterns can match in, or None if any can be.
+    """The procedures that patterns on the properties `pairs` can match in, or None if any can be.
 
     A solution satisfies all the patterns of its group, and a pair lies within one procedure.
     `is_stated` says whether the graph has all the matches of a pattern.
     """
-    if query.any_property or query.indirect & PAIRS:
+    if query.any_property or query.indirect & pairs:
         return None
     reached: set[Node] = set()
     for group in query.groups:
-        if pairs := [each for each in group.patterns if each.predicate in PAIRS]:
-            domains = _domains(group, graph, is_stated)
-            for subject, predicate, _ in pairs:
+        if asked := [each for each in group.patterns if each.predicate in pairs]:
+            domains = _domains(group, pairs, graph, is_stated)
+            for subject, predicate, _ in asked:
                 if subject not in domains:
                     return None
                 nodes = _nodes(domains[subject])
@@ -39,7 +40,9 @@ def reached_procedures(
     return reached
 
 
-def _domains(group: Group, graph: Graph, is_stated: Callable[[Pattern], bool]) -> Domains:
+def _domains(
+    group: Group, pairs: Set[ox.NamedNode], graph: Graph, is_stated: Callable[[Pattern], bool]
+) -> Domains:
     """For each variable that a group's constants limit, all the values that it can have."""
     domains: Domains = {}
 
@@ -48,7 +51,7 @@ def _domains(group: Group, graph: Graph, is_stated: Callable[[Pattern], bool]) -
         domains[term] = values if before is None else before & values
         return domains[term] != before
 
-    patterns = [p for p in group.patterns if p.predicate in PAIRS or is_stated(p)]
+    patterns = [p for p in group.patterns if p.predicate in pairs or is_stated(p)]
     patterns = [each for each in patterns if each.predicate != PAIRS_EXACT]
     for term in (end for each in group.patterns for end in (each.subject, each.object)):
         if not isinstance(term, str):
@@ -67,22 +70,23 @@ def _domains(group: Group, graph: Graph, is_stated: Callable[[Pattern], bool]) -
                 other = pattern.object if is_forward else pattern.subject
                 if isinstance(other, str):
                     nodes = _nodes(domains[known])
-                    is_changing |= limit(other, _across(nodes, pattern, is_forward, graph))
+                    if pattern.predicate in pairs:
+                        found = _across(_owners(nodes, graph), IN_PROCEDURE, False, graph)
+                    else:
+                        found = _across(nodes, pattern.predicate, is_forward, graph)
+                    is_changing |= limit(other, found)
     return domains
 
 
-def _across(nodes: set[Node], pattern: Pattern, is_forward: bool, graph: Graph) -> set[Node]:
-    """What can be at the other end of a pattern from these nodes."""
-    predicate = pattern.predicate
-    if predicate in PAIRS:
-        nodes, predicate, is_forward = _owners(nodes, graph), _IN_PROCEDURE, False
+def _across(nodes: set[Node], predicate: ox.NamedNode, is_forward: bool, graph: Graph) -> set[Node]:
+    """What a property leads to from these nodes, or comes from."""
     if is_forward:
         return {each for node in nodes for each in graph.objects(node, predicate)}
     return {each for node in nodes for each in graph.subjects(predicate, node)}
 
 
 def _owners(tasks: set[Node], graph: Graph) -> set[Node]:
-    return {each for task in tasks for each in graph.objects(task, _IN_PROCEDURE)}
+    return _across(tasks, IN_PROCEDURE, True, graph)
 
 
 def _nodes(values: Iterable[Node | Term]) -> set[Node]:

@@ -1,6 +1,5 @@
 """The relations between pairs of tasks. They grow with the square, so are written on request."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 
 from ppl_rdf.behaviour.analysis import Analysis
@@ -17,13 +16,6 @@ PAIR_PROPERTIES = (
     "concurrent",
     "pairsExact",
 )
-
-_MENTION = re.compile(rf"[:#]({'|'.join(PAIR_PROPERTIES)})\b")
-
-
-def mentions_pairs(text: str) -> bool:
-    """Whether a query or some shapes may need the pair relations."""
-    return bool(_MENTION.search(text))
 
 
 def pairs_of(

@@ -30,6 +30,8 @@ QUERIES = [
     "SELECT * { GRAPH ?g {} }",
     "SELECT * { ?a ppl:precedes ?b }",
     "SELECT * { GRAPH ?g { ?a ppl:precedes ?b } }",
+    'SELECT * { ?a rdfs:label "choose_quote" ; ppl:precedes ?b }',
+    'SELECT * { ?a ppl:precedes [ rdfs:label "relax_criteria" ] }',
     "SELECT * { ?a a ppl:Block }",
     "SELECT * { ?a <urn:co:follows> ?b }",
     "SELECT * { ?a <urn:co:later> ?b }",
@@ -149,6 +151,14 @@ def test_pairs_are_derived_only_where_a_query_can_reach(library, where, procedur
     found = rows(collect(Dataset(library.facts, pairs=pairs).run(query)))
     assert found == rows(library.with_pairs().query(query)) != {}
     assert len(derived) == (procedures or len(library))
+
+
+def test_precedes_is_derived_only_where_a_query_can_reach():
+    library, query = ppl_rdf.load(MODELS), f"SELECT * {{ ?b ppl:precedes ?a . {NAMED} }}"
+    store = library.dataset.store
+    assert rows(library.query(query)) == rows(library.with_entailments().query(query)) != {}
+    ordered = "SELECT DISTINCT ?p { ?a ppl:precedes ?b ; ppl:inProcedure/rdfs:label ?p }"
+    assert collect(run_query(store, ordered)).column("p") == ["Purchase_Laptop"]
 
 
 def test_an_export_with_entailments_reads_back_and_is_always_the_same(tmp_path, ontology):
