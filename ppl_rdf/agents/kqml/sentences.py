@@ -62,7 +62,8 @@ def is_look_up(content: Expression, names: KifNames) -> bool:
         return len(items) < 2
     if items[0].word in CONNECTIVES:
         return False
-    return not any(p in PAIRS or is_unwritten(Goal(p, False)) for p in names.predicates(items[0]))
+    predicates = map(ox.NamedNode, names.predicates(items[0]))
+    return not any(each in PAIRS or is_unwritten(Goal(each, False)) for each in predicates)
 
 
 def rows(dataset: Dataset, query: str, aspect: Expression | None) -> Iterator[str]:

@@ -72,9 +72,9 @@ class Reasoner:
     def derive(
         self, goals: Iterable[Goal], subjects: Collection[Node | None] = (None,)
     ) -> dict[Goal, list[ox.Quad]]:
-        """For each goal, the triples that are not stated, and follow from the facts about `subjects`.
+        """For each goal, the triples that follow and are not stated.
 
-        By default that is all facts.
+        With `subjects`, only the facts about those are used.
         """
         wanted = [goal for goal in goals if self.program(goal)[goal]]
         program: dict[Goal, Sequence[Rule]] = {}

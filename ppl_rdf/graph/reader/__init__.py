@@ -9,6 +9,7 @@ from operator import itemgetter
 import pyoxigraph as ox
 
 from ppl_rdf._util.spelling import did_you_mean, nearest
+from ppl_rdf.graph.entailment.disjointness import clashes
 from ppl_rdf.graph.ontology import ontology
 from ppl_rdf.graph.reader.descriptions import LOCAL, TYPE, shown
 from ppl_rdf.graph.reader.edits import DerivedFacts, derived_nodes, mistyped_tasks
@@ -50,6 +51,7 @@ def read_graph(triples: Triples, path: str, notation: Notation) -> Sequence[Sour
 
 def _read_edited(triples: Triples, path: str, notation: Notation) -> Sequence[Source]:
     _check_terms(triples)
+    _check_classes(triples)
     triples, diagnostics = with_implied_triples(triples)
     # Derived nodes are not judged, since deleting a step leaves its links dangling.
     statements = all_statements(triples)
@@ -109,6 +111,15 @@ def _check_terms(triples: Triples) -> None:
     for name in sorted({iri[len(PPL) :] for iri in used if iri.startswith(PPL)} - known):
         hint = did_you_mean(f"ppl:{near}" for near in nearest(name, known, most=1))
         errors.append(error(f"the ontology has no term ppl:{name}{hint}"))
+    if errors:
+        raise InputError(*errors)
+
+
+def _check_classes(triples: Triples) -> None:
+    errors = [
+        error(f"{shown(node)} is both a {shown(first)} and a {shown(second)}; nothing can be both")
+        for node, first, second in clashes(triples)
+    ]
     if errors:
         raise InputError(*errors)
 

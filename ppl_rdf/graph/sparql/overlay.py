@@ -153,7 +153,7 @@ class Overlay:
                 self._paired.setdefault(predicate, set()).update(missing)
 
     def _add_order(self, needs: Needs) -> None:
-        """`ppl:precedes` grows with the square too. Its layer for some gives way to that for all."""
+        """`ppl:precedes` grows with the square too. A layer for some yields to that for all."""
         if _ORDER in needs.goals and PRECEDES in self._layers:
             self._remove(PRECEDES)
         missing = set(needs.ordered) - self._paired.get(PRECEDES, set())
