@@ -168,10 +168,11 @@ class MessageJoin:
         senders, receivers = self._ends
         steps: Tasks = frozenset()
         while True:
-            names: set[str] = set()
+            leading, others = set[str](), set[str]()
             for at, its in receivers.items():
-                if self._leads_to(rule, at, awaited | steps, sure=sure):
-                    names |= its
+                leads = self._leads_to(rule, at, awaited | steps, sure=sure)
+                (leading if leads else others).update(its)
+            names = leading - others if sure else leading  # any one receiver may take it
             more = frozenset(at for at, its in senders.items() if its & names)
             if more <= steps:
                 return steps
@@ -193,11 +194,10 @@ class MessageJoin:
         return len(chart.entries()) > 1 or all(self._holds(case, p, sure=False) for p in every)
 
     def _holds(self, case: RuleCase, pools: Pools, *, sure: bool) -> bool:
-        outcome, scope = self._watch(case, pools), self._scope(pools)
+        outcome = self._watch(case, pools)
         if outcome.counterexample is not None:
             return not sure and bool(self._simplified(pools).used_by(outcome.counterexample))
-        stored = {at.procedure for at in scope.compensating} & {at.procedure for at in case.subject}
-        return not (sure and (outcome.limits or self._simplified(pools).removing or stored))
+        return not (sure and (outcome.limits or self._simplified(pools).removing))
 
     def _is_entered(self, at: TaskRef) -> bool:
         """Whether a step is the start of a process that a call can start with no message."""

@@ -67,6 +67,7 @@ def checked(folder, rule, *processes):
         (FOLLOWED, ["^ Approve +x $m, +x $", "^m Pay $"], "broken"),
         (FOLLOWED, ["^ Approve $m", "^m +x Pay $, +x $"], "broken"),
         (FOLLOWED, ["^ Approve $m", "^ ?m Pay $"], "unknown"),
+        (FOLLOWED, ["^ Approve $m", "^m Pay $", "^ ?m $"], "unknown"),
         (FOLLOWED, ["^ !m Approve $", "^m Pay $"], "broken"),
         ('an "Approve" must occur', ["^ Approve $m", "^m Pay $"], "holds"),
         ('a "Pay" must occur', ["^ Approve $m", "^m Pay $"], "holds"),
