@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 import pyoxigraph as ox
 
@@ -32,6 +33,7 @@ WRITTEN = frozenset(
 )
 # The models' graph is full of these, so naming one is no question about an ontology.
 _EVERYDAY = frozenset(ox.NamedNode(RDFS + name) for name in ("label", "comment"))
+_ABOVE_MINTED = (ox.NamedNode(f"{PPL}Step"), ox.NamedNode(f"{PPL}Variable"))
 
 Program = Mapping[Goal, Sequence[Rule]]
 
@@ -97,10 +99,22 @@ class Reasoner:
 
     def _rules_of(self, goal: Goal) -> list[Rule]:
         if goal not in self._rules:
-            self._rules[goal] = _rules(goal, self._all)
+            rules = _rules(goal, self._all)
+            if goal.is_class and goal.node in _ABOVE_MINTED:
+                minted = self._minted
+                rules = [r for r in rules if not r.premises or r.premises[0].node not in minted]
+            self._rules[goal] = rules
             if goal.is_class and self._domains:
                 self._rules[goal] += domain_rules(goal.node, self._all)
         return self._rules[goal]
+
+    @cached_property
+    def _minted(self) -> set[Node]:
+        """The step and parameter types of which the user says nothing. They add no member."""
+        kinds = (ox.NamedNode(PPL + name) for name in ("StepType", "ParameterType"))
+        minted = {each for kind in kinds for each in self._all.subjects(TYPE, kind)}
+        theirs = self.theirs
+        return {m for m in minted if not (theirs.has(m, None, None) or theirs.has(None, None, m))}
 
     def is_ours(self, program: Program) -> bool:
         """Whether the user has added neither a rule to a program nor a fact."""
