@@ -7,7 +7,7 @@ a later task if it starts a process that must do one.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ppl_rdf._util.digraph import reachable
@@ -55,7 +55,7 @@ class MessageJoin:
         self._calls, self._procedures = calls, calls.catalog.procedures
         self._partners, self._scope, self._watch = partners, scope, watch
         self._simplified = simplified
-        self._earlier_of: dict[object, Tasks] = {}
+        self._after, self._before = cache(self._receivers_after), cache(self._senders_before)
 
     @cached_property
     def _ends(self) -> _Ends:
@@ -136,14 +136,11 @@ class MessageJoin:
         is_must = case.pattern is Pattern.MUST
         return case._replace(subject=steps) if is_must else case._replace(other=steps)
 
-    def _after(self, rule: Rule, awaited: Tasks, *, sure: bool) -> Tasks:
+    def _receivers_after(self, rule: Rule, awaited: Tasks, *, sure: bool) -> Tasks:
         """The receivers whose messages are sent only after one of some tasks.
 
         A greatest fixpoint, which is right because nothing is received before it is sent.
         """
-        key = (rule.assumptions, awaited, sure)
-        if key in self._earlier_of:
-            return self._earlier_of[key]
         senders, receivers = self._ends
         starts = self._pools(rule, self._entry_points)
         names = frozenset[str]().union(*receivers.values())
@@ -160,10 +157,10 @@ class MessageJoin:
                 if not all(self._holds(case, pools, sure=sure) for pools in among):
                     early.add(name)
             if not early:
-                return self._earlier_of.setdefault(key, steps)
+                return steps
             names -= early
 
-    def _before(self, rule: Rule, awaited: Tasks, *, sure: bool) -> Tasks:
+    def _senders_before(self, rule: Rule, awaited: Tasks, *, sure: bool) -> Tasks:
         """The senders whose message makes a process do one of some tasks. A least fixpoint."""
         senders, receivers = self._ends
         steps: Tasks = frozenset()
