@@ -19,9 +19,9 @@ from ppl_rdf.graph.sparql.results import Result, collect
 from ppl_rdf.graph.writer.pairs import pairs_of
 from ppl_rdf.languages.files import STORE_LOCK, is_large, is_pipe
 from ppl_rdf.languages.project import Project, resolve_project
-from ppl_rdf.languages.rdf_parser import read_as_turtle
 from ppl_rdf.library import Library
 from ppl_rdf.loader import read_library
+from ppl_rdf.loading.ontologies import read_knowledge
 from ppl_rdf.loading.parse import ReadOptions
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, SaveError
 from ppl_rdf.model.io import Progress, no_progress
@@ -86,7 +86,7 @@ class Store(ExitStack):
             overlay = Overlay(
                 fresh.store,
                 fresh.base,
-                [read_as_turtle(name) for name in self._origin.project.ontology],
+                read_knowledge(self._origin.project.ontology, ()).texts,
                 lambda *which: pairs_of(self._library.analysis, *which),
                 union=fresh.union,
                 writable=partial(self._scratch_copy, fresh.store, folder / "scratch"),

@@ -1,4 +1,4 @@
-"""The classes of a user's ontology: what each is called, and what it is a kind of."""
+"""A user's classes, concepts and properties: what each is called, and what it is a kind of."""
 
 import re
 import unicodedata
@@ -8,6 +8,7 @@ from functools import cached_property
 
 import pyoxigraph as ox
 
+from ppl_rdf._util.digraph import reachable
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.ontology import SKOS, parse_fresh_bnodes
 from ppl_rdf.graph.triples import Node, Triples
@@ -16,7 +17,11 @@ from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.names import fold
 
 LABELS = (f"{RDFS}label", f"{SKOS}prefLabel", f"{SKOS}altLabel")
+CONCEPT = ox.NamedNode(f"{SKOS}Concept")
 
+_XL = "http://www.w3.org/2008/05/skos-xl#"
+_BROADER = ("broader", "broaderTransitive")
+_NARROWER = ("narrower", "narrowerTransitive")
 _PLAIN = str.maketrans("‘’“”„–—", '\'\'"""--')
 
 
@@ -39,9 +44,10 @@ def letters_only(name: str) -> str:
 
 
 class Taxonomy:
-    """The class hierarchy of a user's ontology.
+    """The hierarchy of a user's classes and SKOS concepts, which are both "kinds".
 
-    What follows from subclasses, equivalences, intersections and unions, with no reasoner.
+    What follows with no reasoner: from subclasses, equivalences, intersections and unions, and
+    from broader, narrower and exactly matching concepts.
 
     Things are IRIs. An individual is "a kind of" each class that it is in.
     """
@@ -61,9 +67,47 @@ class Taxonomy:
             parents[node] += self._members(node, f"{OWL}intersectionOf")
             for member in self._members(node, f"{OWL}unionOf"):
                 parents[member].append(node)
-            if node not in self._classes:
+            if node not in self._classes and node not in self._concepts:
                 parents[node] += about.get(f"{RDF}type", ())
+        for narrow, broad in self._broader:
+            parents[narrow].append(broad)
         return dict(parents)
+
+    def _pairs(self, *predicates: str) -> Iterator[tuple[Node, Node]]:
+        for node, about in self.triples.about.items():
+            for predicate in predicates:
+                yield from ((node, other) for other in about.get(predicate, ()))
+
+    def _skos(self, *names: str) -> list[tuple[Node, Node]]:
+        return list(self._pairs(*(SKOS + name for name in names)))
+
+    @cached_property
+    def _concepts(self) -> set[Node]:
+        """Those that are typed so, or that SKOS's domains and ranges make so, but for classes."""
+        below = defaultdict(list)
+        for narrow, broad in self._pairs(f"{RDFS}subClassOf"):
+            below[broad].append(narrow)
+        types = reachable([CONCEPT], lambda kind: below.get(kind, ()))
+        found = {node for node, kind in self._pairs(f"{RDF}type") if kind in types}
+        found.update(*self._skos("broader", "narrower"))
+        found.update(node for node, _ in self._skos("topConceptOf"))
+        found.update(node for _, node in self._skos("hasTopConcept"))
+        return found - self._classes
+
+    @cached_property
+    def _broader(self) -> list[tuple[Node, Node]]:
+        """Ontologies also note loose likenesses of classes by matches; those make no kinds."""
+        matches = self._skos("broadMatch", "exactMatch")
+        matches += [(b, a) for a, b in self._skos("narrowMatch", "exactMatch")]
+        links = [*self._skos(*_BROADER), *((b, a) for a, b in self._skos(*_NARROWER))]
+        schemed = self._concepts | {n for n, kind in self._pairs(f"{RDF}type") if kind == CONCEPT}
+        return [(narrow, broad) for narrow, broad in (*links, *matches) if broad in schemed]
+
+    def broader(self, iri: str) -> list[str]:
+        """The concepts that `skos:broader` or `skos:narrower` puts directly above one."""
+        node = ox.NamedNode(iri)
+        above = self.triples.objects(node, f"{SKOS}broader")
+        return _users((*above, *self.triples.subjects(f"{SKOS}narrower", node)))
 
     def _members(self, node: Node, predicate: str) -> Iterator[Node]:
         cell, seen = self.triples.object(node, predicate), set()
@@ -84,6 +128,13 @@ class Taxonomy:
 
     def is_class(self, iri: str) -> bool:
         return ox.NamedNode(iri) in self._classes
+
+    def is_concept(self, iri: str) -> bool:
+        """Whether it is a SKOS concept. One that is a class too counts as a class."""
+        return ox.NamedNode(iri) in self._concepts
+
+    def is_kind(self, iri: str) -> bool:
+        return self.is_class(iri) or self.is_concept(iri)
 
     def ancestors(self, iri: str) -> list[str]:
         """Everything that a thing is a kind of or the same as, nearest first, but not itself."""
@@ -115,7 +166,7 @@ class Taxonomy:
 
     @cached_property
     def things(self) -> Collection[str]:
-        """The classes, and the individuals that are in one or have another name."""
+        """The kinds, and the individuals that are in one or have another name."""
         individuals = (
             node
             for node, about in self.triples.about.items()
@@ -128,7 +179,28 @@ class Taxonomy:
             for same in about.get(f"{OWL}sameAs", ())
             for each in (node, same)
         )
-        return dict.fromkeys(sorted(_users((*self._classes, *individuals, *aliases))))
+        kinds = (*self._classes, *self._concepts)
+        return dict.fromkeys(sorted(_users((*kinds, *individuals, *aliases))))
+
+    @cached_property
+    def properties(self) -> "Taxonomy":
+        """The properties that can relate two things, as a taxonomy of their own."""
+        kinds = {ox.NamedNode(f"{OWL}ObjectProperty"), ox.NamedNode(f"{RDF}Property")}
+        below = list(self._pairs(f"{RDFS}subPropertyOf", f"{OWL}equivalentProperty"))
+        below += [(b, a) for a, b in self._pairs(f"{OWL}equivalentProperty")]
+        types = list(self._pairs(f"{RDF}type"))
+        nodes = {node for node, kind in types if kind in kinds}.union(*below)
+        others = {ox.NamedNode(f"{OWL}{kind}Property") for kind in ("Datatype", "Annotation")}
+        nodes -= {node for node, kind in types if kind in others}
+        index = Triples(())
+        for node in nodes:
+            about = self.triples.about.get(node, {})
+            index.about[node] = {name: about[name] for name in LABELS if name in about}
+            index.about[node][f"{RDF}type"] = {ox.NamedNode(f"{OWL}Class"): None}
+        for narrow, broad in below:
+            if narrow in nodes and broad in nodes:
+                index.about[narrow].setdefault(f"{RDFS}subClassOf", {})[broad] = None
+        return Taxonomy(index)
 
     def mentioned(self) -> Iterator[str]:
         """Each IRI that is a subject or an object."""
@@ -137,8 +209,22 @@ class Taxonomy:
 
     def labels(self, iri: str) -> list[str]:
         """What a thing is called, best first, ending with its IRI's last part."""
-        found = (o for p in LABELS for o in self.triples.objects(ox.NamedNode(iri), p))
-        return [*(each.value for each in found if isinstance(each, ox.Literal)), local_name(iri)]
+        return [*(label.value for _, label in self.labelled(iri)), local_name(iri)]
+
+    def labelled(self, iri: str) -> Iterator[tuple[str, ox.Literal]]:
+        """Each of `LABELS` with each of a thing's values, English first. SKOS-XL's count too."""
+        node = ox.NamedNode(iri)
+        for predicate in LABELS:
+            found = self.triples.objects(node, predicate)
+            for label in self.triples.objects(node, _XL + predicate.removeprefix(SKOS)):
+                found += self.triples.objects(label, f"{_XL}literalForm")
+            texts = (each for each in found if isinstance(each, ox.Literal))
+            for text in sorted(texts, key=lambda each: (each.language or "en")[:2] != "en"):
+                yield predicate, text
+
+    def name(self, iri: str) -> str:
+        """What messages call a thing. A concept's IRI mostly ends in a mere number."""
+        return self.labels(iri)[0] if self.is_concept(iri) else local_name(iri)
 
     @cached_property
     def by_name(self) -> Mapping[str, list[str]]:
@@ -154,14 +240,20 @@ class Taxonomy:
         found: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for name, iris in self.by_name.items():
             found[letters_only(name)] |= dict.fromkeys(iris)
+        for node, code in self._skos("notation"):
+            if node in self._concepts and isinstance(code, ox.Literal):
+                found[letters_only(code.value)] |= dict.fromkeys(_users([node]))
         return {name: list(iris) for name, iris in found.items()}
 
     @cached_property
     def _by_lower_case(self) -> Mapping[str, str]:
         return {iri.lower(): iri for iri in self.things}
 
-    def find(self, name: str) -> str:
-        """The one thing with this IRI, local name or label. The prefix of `ex:Name` is not used."""
+    def find(self, name: str, what: str = "class") -> str:
+        """The one thing with this IRI, local name, label or notation.
+
+        The prefix of `ex:Name` is not used. `what` is for the error.
+        """
         name = name.strip().removeprefix("<").removesuffix(">")
         if name in self.things:
             return name
@@ -172,17 +264,18 @@ class Taxonomy:
             letters_only(bare), []
         )
         fitting = [iri for iri in fitting if local_name(iri) == bare] or fitting
+        what = "class or concept" if self._concepts else what
         if len(fitting) > 1:
-            raise AmbiguousNameError("class", name, fitting)
+            raise AmbiguousNameError(what, name, fitting)
         if not fitting:
-            raise UnknownNameError("class", local_name(name), map(local_name, self.things))
+            raise UnknownNameError(what, local_name(name), map(self.name, self.things))
         return fitting[0]
 
 
 def _users(nodes: Iterable[Node]) -> list[str]:
-    """The IRIs among these that are the user's, and not those of RDF, OWL or PPL."""
+    """The IRIs among these that are the user's, and not those of RDF, OWL, SKOS or PPL."""
     iris = (node.value for node in nodes if isinstance(node, ox.NamedNode))
-    return [iri for iri in iris if not iri.startswith((OWL, RDF, RDFS, PPL))]
+    return [iri for iri in iris if not iri.startswith((OWL, RDF, RDFS, SKOS, _XL, PPL))]
 
 
 def parse_taxonomy(*texts: str) -> Taxonomy:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.languages.files import STANDARD_INPUT, File, read_text
+from ppl_rdf.languages.knowledge_files import map_inputs, ontology_inputs
 from ppl_rdf.model.diagnostics import InputError, Position, UnknownNameError
 
 PROJECT_FILE = "ppl.toml"
@@ -34,13 +35,15 @@ class Project(NamedTuple):
 
     @property
     def knowledge(self) -> list[File]:
-        """The ontologies and maps, each with its role in place of a path."""
-        return [File(name, role) for role in ("ontology", "map") for name in getattr(self, role)]
+        """The files that ontologies and maps may be read from, each with its role for a path."""
+        roles = {"ontology": ontology_inputs(self.ontology), "map": map_inputs(self.map)}
+        return [File(name, role) for role, names in roles.items() for name in names]
 
     @property
     def companions(self) -> list[str]:
         """The files that go with the sources, and that no output may replace."""
-        return [*self.ontology, *self.map, *self.shapes, *self.rules, *filter(None, [self.file])]
+        knowledge = (each.name for each in self.knowledge)
+        return [*knowledge, *self.shapes, *self.rules, *filter(None, [self.file])]
 
 
 def resolve_project(given: Project) -> Project:

@@ -65,7 +65,7 @@ def parse(file: Input) -> Iterator[ox.Quad]:
     data = file.data.removeprefix(codecs.BOM_UTF8)
     syntax = file.language if file.language in _FORMATS else RDF_XML.name
     if syntax == RDF_XML.name and _XML.match(data):
-        data = _plain_xml(data)
+        data, syntax = _from_xml(data)
     else:
         text = file.text()
         if syntax == RDF_XML.name:
@@ -100,8 +100,8 @@ def _explain(fault: SyntaxError, syntax: str, file: Input) -> InputError:
     return InputError.at(f"not valid {_FORMATS[syntax].name}: {cause}", position)
 
 
-def _plain_xml(data: bytes) -> bytes:
-    """The document in UTF-8 with its entities expanded, within libxml2's limits.
+def _from_xml(data: bytes) -> tuple[bytes, str]:
+    """The document in UTF-8 with its entities expanded, within libxml2's limits, and its syntax.
 
     The RDF parser knows no other encoding and no single-quoted entity, and bounds neither
     expansion nor depth.
@@ -112,11 +112,13 @@ def _plain_xml(data: bytes) -> bytes:
 
     root = parse_xml(data).root
     if root.tag == "{http://www.w3.org/2002/07/owl#}Ontology":
-        raise InputError.at(f"this is OWL/XML, {_SAVE_AS}", Position(1))
+        from ppl_rdf.languages.owl_xml import owl_xml_triples
+
+        return owl_xml_triples(root).encode(), N_TRIPLES.name
     if not root.tag.startswith("{") or RDF not in root.nsmap.values():
         raise InputError.at(f"this is XML with the root <{local_name(root)}>, and not RDF/XML")
     is_plain = _PLAIN_XML.match(data) and b"<!" not in data and b"\r" not in data
-    return data if is_plain else etree.tostring(root, encoding="utf-8")
+    return data if is_plain else etree.tostring(root, encoding="utf-8"), RDF_XML.name
 
 
 def _check_nesting(text: str, brackets: str) -> None:

@@ -55,7 +55,7 @@ def test_entities_neither_explode_nor_open_files(tmp_path):
 @pytest.mark.parametrize(
     ("text", "language", "complaint"),
     [
-        ('<Ontology xmlns="http://www.w3.org/2002/07/owl#"/>', "rdfxml", "OWL/XML"),
+        ('<Ontology xmlns="http://www.w3.org/2002/07/owl#"><A/></Ontology>', "rdfxml", "OWL/XML"),
         ("Prefix(:=<a:>)\nOntology(<a:b>)", "rdfxml", "functional syntax"),
         ("Prefix: : <a:>\nOntology: <a:b>", "rdfxml", "Manchester syntax"),
         ("<html><body/></html>", "rdfxml", "root <html>"),

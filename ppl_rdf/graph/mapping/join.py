@@ -10,9 +10,9 @@ from ppl_rdf.graph.mapping.mappings import Mappings, UserOntologies, resolve_map
 from ppl_rdf.graph.mapping.sssom import Category
 from ppl_rdf.graph.mapping.subjects import Subject, Subjects, subject_uses
 from ppl_rdf.graph.mapping.unmatched import unmatched_triples
-from ppl_rdf.graph.ontology import parse_fresh_bnodes
+from ppl_rdf.graph.ontology import SKOS, parse_fresh_bnodes
 from ppl_rdf.graph.syntaxes import lines, quads
-from ppl_rdf.graph.taxonomy import LABELS, Taxonomy
+from ppl_rdf.graph.taxonomy import CONCEPT, LABELS, Taxonomy
 from ppl_rdf.graph.vocabulary import OWL, RDF, RDFS
 from ppl_rdf.graph.writer.export import TurtleGraph, shared_graph
 from ppl_rdf.model.catalog import Catalog
@@ -47,7 +47,9 @@ def mapped_source(subjects: Subjects, ontologies: UserOntologies, catalog: Catal
     events: dict[ProcedureRef, dict[str, Name]] = {}
     objects: dict[ProcedureRef, dict[str, Name]] = {}
     for subject, classes in resolved.kinds.items():
-        if owner := subject.owner:
+        if subject.owner and subject.category is Category.PROCEDURE:
+            kinds.classify(pins.get(subject.owner, subject.iri), classes)
+        elif owner := subject.owner:
             own = kinds.subtype(subject, owner, classes, catalog.base_of(owner.source))
             retyped = events if subject.category is Category.ID else objects
             retyped.setdefault(owner, {})[subject.part] = own
@@ -55,7 +57,8 @@ def mapped_source(subjects: Subjects, ontologies: UserOntologies, catalog: Catal
     for ref in {**pins, **events, **objects}:
         edit = Edit(pins.get(ref, ""), events.get(ref, {}), objects.get(ref, {}))
         edits.setdefault(ref.source, {})[ref.id] = edit
-    lines = sorted(set(kinds.triples(subject for subject in subjects.uses if not subject.owner)))
+    shared = (s for s in subjects.uses if not s.owner and s.category is not Category.ROLE)
+    lines = sorted({*kinds.triples(shared), *_role_triples(resolved, ontologies.taxonomy)})
     lines += sorted(set(unmatched_triples(resolved.unmatched, ontologies.taxonomy)))
     mappings = Source(
         path=MAPPINGS, language="", triples="".join(lines), diagnostics=tuple(resolved.warnings)
@@ -63,16 +66,44 @@ def mapped_source(subjects: Subjects, ontologies: UserOntologies, catalog: Catal
     return MappedSource(mappings, edits)
 
 
+def _role_triples(resolved: Mappings, taxonomy: Taxonomy) -> Iterator[str]:
+    """N-Triples that put each mapped role under its properties, and all those above them."""
+    for subject, targets in resolved.kinds.items():
+        if subject.category is Category.ROLE:
+            for each in (*targets, *taxonomy.properties.above(targets)):
+                yield f"<{subject.iri}> <{RDFS}subPropertyOf> <{each}> .\n"
+                yield f"<{each}> <{RDF}type> <{OWL}ObjectProperty> .\n"
+                yield from label_triples(each, taxonomy)
+
+
+def label_triples(iri: str, taxonomy: Taxonomy) -> Iterator[str]:
+    """N-Triples for what a thing of the user's is called."""
+    for predicate, label in taxonomy.labelled(iri):
+        yield f"<{iri}> <{predicate}> {label} .\n"
+        if predicate != LABELS[0]:
+            yield f"<{predicate}> <{RDF}type> <{OWL}AnnotationProperty> .\n"
+
+
 class _Kinds:
-    """What each of our types and agents is tied to, and so is a kind of."""
+    """What each of our types, agents and procedures is tied to, and so is a kind of."""
 
     def __init__(self, subjects: Subjects, taxonomy: Taxonomy, resolved: Mappings) -> None:
         self._taxonomy = taxonomy
-        self._own: list[str] = []
+        self._own: dict[str, bool] = {}  # types that we mint and procedures: is it an individual?
+        self._concepts = resolved.concepts
         self._individuals = resolved.individuals
         self._above = {s.iri: list(each) for s, each in resolved.kinds.items() if not s.owner}
         for iri, above in (*resolved.equivalents.items(), *subjects.parents.items()):
             self._above.setdefault(iri, []).extend(above)
+        for iri in filter(taxonomy.is_concept, resolved.individuals):  # it is meant as a member
+            types = taxonomy.triples.objects(ox.NamedNode(iri), f"{RDF}type")
+            iris = (each.value for each in types if isinstance(each, ox.NamedNode))
+            self._above.setdefault(iri, []).extend(each for each in iris if each in taxonomy.things)
+
+    def classify(self, procedure: str, kinds: list[str]) -> None:
+        """Makes a procedure a member of some classes and concepts."""
+        self._above.setdefault(procedure, []).extend(kinds)
+        self._own[procedure] = True
 
     def subtype(self, part: Subject, owner: ProcedureRef, classes: list[str], base: str) -> Name:
         """A new type for one task or data object, below the type that it has and some classes."""
@@ -81,7 +112,7 @@ class _Kinds:
         iri = name_iri(base, space, own)
         wider = [name_iri(base, space, part.kind)] if part.kind and part.kind != own else []
         self._above.setdefault(iri, []).extend([*classes, *wider])
-        self._own.append(iri)
+        self._own[iri] = False
         return own
 
     def _closure(self, iri: str) -> list[str]:
@@ -94,30 +125,42 @@ class _Kinds:
         return reached[1:]
 
     def triples(self, shared: Iterable[Subject]) -> Iterator[str]:
-        """N-Triples. Of the ontology they hold only the classes reached, and their names."""
-        taxonomy = self._taxonomy
-        agents = {subject.iri: subject.category is Category.AGENT for subject in shared}
-        pending = [*agents, *self._own]
-        seen = set(pending)
+        """N-Triples. Of the ontology they hold only the kinds reached, and their names."""
+        ours = {each.iri: each.category is Category.AGENT for each in shared} | self._own
+        pending, seen = list(ours), set(ours)
         for iri in pending:
-            is_individual = agents.get(iri, self._is_individual(iri))
+            is_individual = ours.get(iri, self._is_individual(iri))
             kind_of = f"{RDF}type" if is_individual else f"{RDFS}subClassOf"
             for other in self._closure(iri):
-                same = self._is_individual(other)
-                predicate = f"{OWL}sameAs" if same else kind_of
-                yield f"<{iri}> <{predicate}> <{other}> .\n"
-                yield f"<{other}> <{RDF}type> <{OWL}{'NamedIndividual' if same else 'Class'}> .\n"
+                if self._is_concept(other):
+                    yield from self._concept_triples(iri, other)
+                else:
+                    same = self._is_individual(other)
+                    predicate = f"{OWL}sameAs" if same else kind_of
+                    yield f"<{iri}> <{predicate}> <{other}> .\n"
+                    what = "NamedIndividual" if same else "Class"
+                    yield f"<{other}> <{RDF}type> <{OWL}{what}> .\n"
                 pending += [] if other in seen else [other]
                 seen.add(other)
-            for predicate in LABELS:
-                for label in taxonomy.triples.objects(ox.NamedNode(iri), predicate):
-                    yield f"<{iri}> <{predicate}> {label} .\n"
-                    if predicate != LABELS[0]:
-                        yield f"<{predicate}> <{RDF}type> <{OWL}AnnotationProperty> .\n"
+            yield from label_triples(iri, self._taxonomy)
+
+    def _concept_triples(self, iri: str, concept: str) -> Iterator[str]:
+        yield f"<{iri}> <{SKOS}broaderTransitive> <{concept}> .\n"
+        if concept in self._above.get(iri, ()):
+            yield f"<{iri}> <{SKOS}broadMatch> <{concept}> .\n"
+        if self._is_concept(iri) and concept in self._taxonomy.broader(iri):
+            yield f"<{iri}> <{SKOS}broader> <{concept}> .\n"
+        yield f"<{concept}> <{RDF}type> {CONCEPT} .\n"
+        for code in self._taxonomy.triples.objects(ox.NamedNode(concept), f"{SKOS}notation"):
+            yield f"<{concept}> <{SKOS}notation> {code} .\n"
+
+    def _is_concept(self, iri: str) -> bool:
+        known = self._taxonomy.is_concept(iri) or iri in self._concepts
+        return known and iri not in self._individuals and not self._taxonomy.is_class(iri)
 
     def _is_individual(self, iri: str) -> bool:
         known = iri in self._taxonomy.things or iri in self._individuals
-        return known and not self._taxonomy.is_class(iri)
+        return known and not self._taxonomy.is_class(iri) and not self._is_concept(iri)
 
 
 def deduplicate(triples: str, shared: Iterable[TurtleGraph]) -> str:

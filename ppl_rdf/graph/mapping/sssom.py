@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ppl_rdf.graph.ontology import SKOS
 from ppl_rdf.graph.sparql.results import inert_cell
 from ppl_rdf.graph.taxonomy import spaced
-from ppl_rdf.model.diagnostics import InputError, Position, UnknownNameError
+from ppl_rdf.model.diagnostics import InputError, Position
 from ppl_rdf.model.names import collapse
 
 
@@ -21,11 +22,24 @@ class Category(StrEnum):
     OBJECT = "object"
     ID = "id"
     PROCEDURE = "procedure"
+    ROLE = "role"
 
+
+NO_TERM = "https://w3id.org/sssom/NoTermFound"
+
+# With those of RDF and OWL, the prefixes that SSSOM lets a table leave undeclared.
+_BUILT_IN = {
+    "skos": SKOS,
+    "sssom": "https://w3id.org/sssom/",
+    "semapv": "https://w3id.org/semapv/vocab/",
+    "linkml": "https://w3id.org/linkml/",
+}
+_CURIE = re.compile(r"(?!urn:)([^\W\d][\w.-]*):(?!//)\S+", re.IGNORECASE)
 
 _CATEGORIES = {
     **dict.fromkeys(("task", "action", "label", "activity", "event type"), Category.TASK),
-    **dict.fromkeys(("agent", "lane", "pool", "performer", "role"), Category.AGENT),
+    **dict.fromkeys(("agent", "lane", "pool", "performer"), Category.AGENT),
+    "role": Category.ROLE,
     **dict.fromkeys(("object", "object type", "data", "data object"), Category.OBJECT),
     **dict.fromkeys(("id", "step"), Category.ID),
     **dict.fromkeys(("procedure", "process"), Category.PROCEDURE),
@@ -47,6 +61,7 @@ class MappingRow:
     comment: str = ""
     file: str = ""
     line: int = 0
+    object_type: str = ""  # SSSOM's, such as "skos concept"
 
     @property
     def subject(self) -> str:
@@ -60,6 +75,36 @@ class MappingRow:
     def fault(self, message: str) -> InputError:
         return InputError.at(message, Position(self.line), self.file)
 
+    def require_declared(self, identifier: str) -> None:
+        """Raises `InputError` if one of its identifiers is still a CURIE."""
+        if curie := _CURIE.fullmatch(identifier):
+            message = f"the prefix {curie[1]} of {identifier} is not declared"
+            raise self.fault(f"{message}; add it to the table's curie_map")
+
+
+def curie_map(metadata: str, file: str) -> dict[str, str]:
+    """The prefixes that a map's metadata, in YAML, declares."""
+    import yaml
+
+    try:
+        slots = yaml.load(metadata, yaml.BaseLoader)  # which makes only strings, lists and dicts
+    except (yaml.YAMLError, RecursionError) as fault:
+        mark, cause = getattr(fault, "problem_mark", None), getattr(fault, "problem", fault)
+        position = Position(mark.line + 1 if mark else 0)
+        raise InputError.at(f"the metadata is not valid YAML: {cause}", position, file) from None
+    declared = (slots.get("curie_map") or {}) if isinstance(slots, dict) else slots or {}
+    if not isinstance(declared, dict) or not all(isinstance(v, str) for v in declared.values()):
+        raise InputError.at("the curie_map must give an IRI for each prefix", file=file)
+    return declared
+
+
+def _embedded(lines: list[str], file: str) -> dict[str, str]:
+    """The prefixes above a table. Spreadsheets quote and pad those lines, which spoils YAML."""
+    if any(re.match(r"#\s*curie_map:\s*\{", line) for line in lines):
+        return curie_map("\n".join(line[1:] if line[:1] == "#" else "" for line in lines), file)
+    declared = (_PREFIX.match(line.lstrip('"')) for line in lines)
+    return {found[1]: found[2] for found in declared if found}
+
 
 def read_map(text: str, file: str, prefixes: Mapping[str, str]) -> list[MappingRow]:
     """The rows of a map, but for negated ones. Its own `curie_map` goes before `prefixes`."""
@@ -68,8 +113,7 @@ def read_map(text: str, file: str, prefixes: Mapping[str, str]) -> list[MappingR
     if start is None:
         message = "no header row names subject_label or subject_id, and object_id; see ppl map"
         raise InputError.at(message, Position(1), file)
-    declared = (_PREFIX.match(line.lstrip('"')) for line in lines[:start])
-    prefixes = {**prefixes, **{found[1]: found[2] for found in declared if found}}
+    prefixes = {**_BUILT_IN, **prefixes, **_embedded(lines[:start], file)}
     separator = _separator(lines[start])
     header = _columns(lines[start], separator)
     if twice := [name for name in header if name and header.count(name) > 1]:
@@ -91,7 +135,7 @@ def read_map(text: str, file: str, prefixes: Mapping[str, str]) -> list[MappingR
     except csv.Error as fault:
         place = MappingRow(file=file, line=start + 1 + reader.line_num)
         raise place.fault(f"a quotation mark is out of place: {fault}") from None
-    return rows
+    return [row for row in rows if row.subject_id != NO_TERM]
 
 
 def _columns(line: str, separator: str) -> list[str]:
@@ -117,21 +161,21 @@ def _row(values: Mapping[str, str], place: MappingRow, prefixes: Mapping[str, st
     def expanded(column: str) -> str:
         prefix, colon, name = (text := values.get(column, "").strip("<>")).partition(":")
         spelt = prefix if prefix in prefixes else prefix.lower()
-        return prefixes[spelt] + name if colon and spelt in prefixes else text
+        iri = prefixes[spelt] + name if colon and spelt in prefixes else text
+        return NO_TERM if iri.lower() == NO_TERM.lower() else iri
 
-    category = spaced(values.get("subject_category", ""))
-    if category and category not in _CATEGORIES:
-        raise place.fault(str(UnknownNameError("subject_category", category, _CATEGORIES)))
+    place.require_declared(expanded("predicate_id"))
     row = MappingRow(
         expanded("subject_id"),
         values.get("subject_label", ""),
-        _CATEGORIES.get(category),
+        _CATEGORIES.get(spaced(values.get("subject_category", ""))),  # any other is legal too
         values.get("predicate_id", ""),
         expanded("object_id"),
         values.get("object_label", ""),
         values.get("comment", ""),
         place.file,
         place.line,
+        spaced(values.get("object_type", "")),
     )
     if not row.subject and row.object:
         raise row.fault("this row has no subject_label or subject_id")

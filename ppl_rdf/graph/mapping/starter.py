@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ppl_rdf.behaviour.report_format import counted
-from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.mapping.mappings import UserOntologies, resolve_mappings
 from ppl_rdf.graph.mapping.sssom import Category, MappingRow, write_map
 from ppl_rdf.graph.mapping.subjects import Subjects, subject_uses
@@ -41,7 +40,7 @@ class Starter:
 def starter(catalog: Catalog, ontologies: UserOntologies) -> Starter:
     """A starter map for a catalog, with a row for each name that no map has yet.
 
-    A name that is exactly a class's is filled in. Looser suggestions are only comments, so
+    A name that is exactly a class's or a concept's is filled in. Looser suggestions are only comments, so
     that no guess becomes a fact unless someone moves it.
     """
     subjects, taxonomy = Subjects(subject_uses(catalog)), ontologies.taxonomy
@@ -50,7 +49,8 @@ def starter(catalog: Catalog, ontologies: UserOntologies) -> Starter:
     spellings: dict[tuple[Category, str], str] = {}
     for subject, count in subjects.uses.items():
         known = subject in resolved.kinds or (subject.iri and taxonomy.ancestors(subject.iri))
-        if not known and subject.category is not Category.PROCEDURE:
+        is_optional = subject.category in (Category.PROCEDURE, Category.ROLE)
+        if not known and not is_optional and subject not in resolved.termless:
             key: tuple[Category, str] = (subject.category, fold(subject.label))
             uses[key] += count
             spellings.setdefault(key, subject.label)
@@ -77,14 +77,14 @@ class _Suggester:
         exact = [iri for iri in taxonomy.by_name.get(name, ()) if self._fits(row, iri)]
         if len(exact) == 1:
             label = taxonomy.labels(exact[0])[0]
-            comment = f"{row.comment}; filled in with {local_name(exact[0])}"
+            comment = f"{row.comment}; filled in with {taxonomy.name(exact[0])}"
             return replace(row, object_id=exact[0], object_label=label, comment=comment)
         near = list(dict.fromkeys(iri for iri in self._near(name) if self._fits(row, iri)))[:3]
-        hint = f"; perhaps {' or '.join(map(local_name, near))}" if near else ""
+        hint = f"; perhaps {' or '.join(map(taxonomy.name, near))}" if near else ""
         return replace(row, comment=row.comment + hint)
 
     def _fits(self, row: MappingRow, iri: str) -> bool:
-        return row.category is Category.AGENT or self._taxonomy.is_class(iri)
+        return row.category is Category.AGENT or self._taxonomy.is_kind(iri)
 
     def _near(self, name: str) -> Iterator[str]:
         """Things with at least half the words of one of their names in this one, best first."""

@@ -8,7 +8,7 @@ from ppl_rdf.graph.mapping.sssom import Category, MappingRow
 from ppl_rdf.graph.taxonomy import normalized
 from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.iris import Namespace, name_iri, parts_prefix
+from ppl_rdf.model.iris import Namespace, name_iri, parts_prefix, role_iri
 from ppl_rdf.model.names import Name, fold
 from ppl_rdf.model.sources import DeclarationKind, Procedure
 from ppl_rdf.model.steps import ProcedureRef
@@ -84,6 +84,10 @@ def _within(procedure: Procedure, catalog: Catalog) -> Iterator[SubjectUse]:
         yield SubjectUse(step, (), (task.source_id, iri, f"{'/'.join(ref)}#{task.id}"))
     if procedure.cue:
         yield _shared(base, Namespace.EVENT_TYPE, procedure.cue.event_type)
+    filled = (*procedure.chart.tasks, *filter(None, [procedure.cue]))
+    for role in dict.fromkeys(a.role for each in filled for a in each.arguments if a.role):
+        iri = role_iri(base, role)
+        yield SubjectUse(Subject(Category.ROLE, role, iri), (normalized(role),), (iri,))
     for parameter in procedure.parameters:
         name, kind = parameter.name, parameter.object_type
         if kind:
@@ -116,14 +120,15 @@ class Subjects:
 
     def named_by(self, row: MappingRow) -> list[Subject]:
         """By the row's id, if that fits anything; else by its label, in any case and spacing."""
-        wanted = (Category.TASK, Category.ID) if row.category is Category.TASK else (row.category,)
+        wanted = {row.category} if row.category else set(Category) - {Category.ROLE}
+        wanted |= {Category.ID} if row.category is Category.TASK else set()
         identified = self._by_id.get(_id(row), {})
-        if found := [s for s in identified if not row.category or s.category in wanted]:
+        if found := [s for s in identified if s.category in wanted]:
             return found
         if row.subject_id and row.subject_label:
             return []  # the label only describes the one thing that the id names
         labelled = self._by_label.get(normalized(row.subject), {})
-        found = [s for s in labelled if not row.category or s.category in wanted]
+        found = [s for s in labelled if s.category in wanted]
         return [s for s in found if s.category is not Category.PROCEDURE] or found
 
 

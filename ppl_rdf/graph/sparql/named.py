@@ -88,10 +88,13 @@ class NameResolver:
             return self._rows(_bound(query, {"name": map(ox.Literal, spellings), "path": [path]}))
 
         rows = spelt(name) if kind in ("procedure", "thing") else []
-        rows = rows or spelt(name, *self._spellings(kind).get(fold(name), ()))
+        if kind in _NAMED_BY:
+            rows = rows or spelt(name, *self._spellings(kind).get(fold(name), ()))
         if not rows:  # only now is it worth listing every name
             listing = self._rows(_bound(query, {}))
             rows = [row for row in listing if fold(str(row["name"])) == fold(name)]
+            if not rows and kind == "kind" and re.fullmatch(r"[\w.-]*:[\w.-]+", name):
+                return self.iris(kind, name.partition(":")[2])  # a store knows no prefixes
             if not rows:
                 if kind == "task":
                     self._refuse_other_step(name)

@@ -69,7 +69,7 @@ class AgentIndex:
         return iri
 
     def _aliases(self, iri: str) -> list[str]:
-        return [each for each in self._taxonomy.ancestors(iri) if not self._taxonomy.is_class(each)]
+        return [each for each in self._taxonomy.ancestors(iri) if not self._taxonomy.is_kind(each)]
 
     def identities(self, iris: Iterable[str]) -> frozenset[str]:
         return frozenset(min([iri, *self._aliases(iri)]) for iri in iris)

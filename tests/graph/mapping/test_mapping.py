@@ -11,7 +11,7 @@ EX = "https://company.example/ns#"
 ONTOLOGY = f"""@prefix ex: <{EX}> . @prefix ppl: <https://w3id.org/ppl-rdf/ontology#> .
 @prefix owl: <http://www.w3.org/2002/07/owl#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
-<{EX}> a owl:Ontology ; owl:imports <urn:never-fetched> .
+<{EX}> a owl:Ontology .
 ex:Payment a owl:Class ; owl:disjointWith ex:Approval .
 ex:BankTransfer a owl:Class ; rdfs:subClassOf ex:Payment ; rdfs:label "bank transfer" .
 ex:Approval a owl:Class . ex:Manager a owl:Class . ex:Secret a owl:Class .
@@ -134,7 +134,11 @@ def test_a_map_as_a_spreadsheet_saves_it_gives_the_same_graph(project, saved):
             f"{HEADER}Pay invoice\ttask\t\tex:Paymnt\n",
             "2: error: in the ontology, no class is named",
         ),
-        (f"{HEADER}Pay invoice\ttsk\t\tex:Payment\n", "did you mean 'task'"),
+        (f"{HEADER}Pay invoice\ttask\t\tfibo:Payment\n", "the prefix fibo of"),
+        (f"{HEADER}Pay invoice\ttask\tfibo:broadMatch\tex:Payment\n", "the prefix fibo of"),
+        ("subject_id\tobject_id\nev:pay\tex:Payment\n", "the prefix ev of"),
+        (f"{HEADER}Pay invoice\ttask\trdfs:subPropertyOf\tex:Payment\n", "is for a role"),
+        (f"{HEADER}Handle invoice\tprocedure\towl:sameAs\tex:Payment\n", "pins"),
         (f"{HEADER}Pay invoice\ttask\tex:likes\tex:Payment\n", "predicate"),
         (f"{HEADER}\ttask\t\tex:Payment\n", "no subject_label"),
         (f'{HEADER}"Pay" invoice\ttask\t\tex:Payment\n', "quotation mark"),
