@@ -24,6 +24,10 @@ EXTRA = {
     "d.hddl": "(define (domain d) (:types van - vehicle) (:action go :parameters (?v - vehicle)))",
     "p.hddl": "(define (problem p) (:domain d) (:objects V1 - van) (:htn :subtasks (go v1)))",
 }
+KINDS = """@prefix : <urn:kind:> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+:c2 skos:broader :c1 . :c1 skos:prefLabel "Geld"@de, "Money"@en .
+:Wire <http://www.w3.org/2000/01/rdf-schema#subClassOf> :Payment ."""
+MAP = "subject_label,subject_category,object_id\nx,task,c2\ny,task,Wire\nL,procedure,c2\n"
 # Beside the values that each query's own rows give. They must be enough for a query that has none.
 CHOSEN = {
     "might-occur": [
@@ -33,6 +37,7 @@ CHOSEN = {
         {"procedure": "L", "task": "choose_quote"},
         {"procedure": "L", "task": "y"},
     ],
+    "tasks-of-kind": [{"kind": "Money"}, {"kind": "Payment"}],
     "before": [{"task": "Review"}],
     "object-uses": [{"type": "vehicle"}, {"type": "van"}, {"type": "money"}],
     "all-tasks": [{"procedure": "Purchase_Laptop"}, {"procedure": "L"}],
@@ -45,7 +50,10 @@ def library(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     for name, text in EXTRA.items():
         (folder / name).write_text(text)
-    return ppl_rdf.load(MODELS, MODELS.parent / "shop", folder)
+    own = tmp_path_factory.mktemp("own")
+    (ontology := own / "kinds.ttl").write_text(KINDS)
+    (table := own / "map.csv").write_text(MAP)
+    return ppl_rdf.load(MODELS, MODELS.parent / "shop", folder, ontology=ontology, map=table)
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,7 @@
 """Ontologies in several files: folders, catalogs, imports and OWL/XML."""
 
+import gc
+
 import pytest
 import rdflib
 from rdflib.compare import isomorphic
@@ -55,10 +57,11 @@ def test_a_catalog_finds_an_import_and_a_store_sees_it_change(folder):
     command = (*QUERY, "--ontology", "own/top.ttl", "--store", "store")
     ran = ppl(*command)
     assert ("Action" in ran.out, ran.err) == (True, "")
+    gc.collect()  # a command in this process holds the store until then
     core = folder / "my parts" / "core.ttl"
     core.write_text(core.read_text().replace("Action", "Deed"))
-    out = ppl(*command).out
-    assert ("Deed" in out, "Action" in out) == (True, False)
+    ran = ppl(*command)
+    assert ("Deed" in ran.out, "Action" in ran.out, ran.err) == (True, False, "")
     with pytest.raises(ppl_rdf.PplError):
         ppl_rdf.load(MODELS / "invoice.bpmn", ontology="own/top.ttl").save(core)
 
@@ -76,7 +79,8 @@ def test_owl_xml_gives_the_triples_that_the_specification_maps_it_to(tmp_path):
         f"""<?xml version="1.0"?>
 <Ontology xmlns="http://www.w3.org/2002/07/owl#" xml:base="{EX[:-1]}" ontologyIRI="{EX[:-1]}">
   <Prefix name="" IRI="urn:other:"/><Prefix name="co" IRI="{EX}"/>
-  <DisjointClasses><Class IRI="#A"/><Class IRI="#B"/><Class abbreviatedIRI="co:C"/></DisjointClasses>
+  <DisjointClasses><Class IRI="#A"/><Class IRI="#B"/>
+    <Class abbreviatedIRI="co:C"/></DisjointClasses>
   <SubClassOf><Class IRI="#A"/><Class IRI="/D"/></SubClassOf>
   <ClassAssertion><Class IRI="#A"/><AnonymousIndividual nodeID="_:genid1"/></ClassAssertion>
 </Ontology>"""

@@ -40,8 +40,8 @@ class Starter:
 def starter(catalog: Catalog, ontologies: UserOntologies) -> Starter:
     """A starter map for a catalog, with a row for each name that no map has yet.
 
-    A name that is exactly a class's or a concept's is filled in. Looser suggestions are only comments, so
-    that no guess becomes a fact unless someone moves it.
+    A name that is exactly a class's or a concept's is filled in. Looser suggestions are only
+    comments, so that no guess becomes a fact unless someone moves it.
     """
     subjects, taxonomy = Subjects(subject_uses(catalog)), ontologies.taxonomy
     resolved = resolve_mappings(subjects, ontologies)
