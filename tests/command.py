@@ -5,7 +5,7 @@ import io
 from typing import NamedTuple
 
 import ppl_rdf
-from ppl_rdf.cli import main
+from ppl_rdf.cli import CRASHED, main
 from tests.external import ROOT
 
 MODELS = ROOT / "examples" / "models"
@@ -25,6 +25,7 @@ def ppl(*arguments):
             status = main([str(argument) for argument in arguments])
         except SystemExit as stop:
             status = stop.code
+    assert status != CRASHED, err.getvalue()
     return Ran(status, out.getvalue(), err.getvalue())
 
 

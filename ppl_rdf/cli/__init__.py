@@ -1,6 +1,6 @@
 """The `ppl` command. Each subcommand is a module with `configure(parser)` and `run(arguments)`.
 
-Exit 0 is success, 1 a finding, and 2 unusable input.
+Exit 0 is success, 1 a finding, 2 unusable input, and 70 a fault of our own.
 """
 
 import argparse
@@ -16,7 +16,10 @@ from importlib import import_module
 from ppl_rdf import __version__
 from ppl_rdf._util.gc import relax_gc
 from ppl_rdf.cli.output import report
+from ppl_rdf.cli.terminal import guarded_streams
 from ppl_rdf.model.diagnostics import InputError, PplError, error
+
+CRASHED = 70  # EX_SOFTWARE of sysexits.h
 
 COMMANDS = {
     "convert": "write models as RDF, or in another language",
@@ -46,6 +49,11 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         _own_the_process()
+    with guarded_streams():
+        return _run(argv)
+
+
+def _run(argv: Sequence[str] | None) -> int:
     try:
         arguments = _parse(sys.argv[1:] if argv is None else argv)
         status = int(arguments.run(arguments))
@@ -67,7 +75,24 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 141
         print(f"{fault.filename or 'ppl'}: error: {fault.strerror or fault}", file=sys.stderr)
         return 2
+    except Exception as fault:
+        if os.environ.get("PPL_DEBUG"):
+            raise
+        print(_crash(fault), file=sys.stderr)
+        return CRASHED
     return status
+
+
+def _crash(fault: Exception) -> str:
+    from traceback import extract_tb
+
+    frame = extract_tb(fault.__traceback__)[-1]
+    return (
+        f"ppl: internal error: {type(fault).__name__}: {fault} "
+        f"({os.path.basename(frame.filename)}, line {frame.lineno})\n"
+        f"This is a bug in ppl-rdf {__version__}, and says nothing of your models. "
+        "PPL_DEBUG=1 prints a traceback to report."
+    )
 
 
 def _own_the_process() -> None:

@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     elif to == "png" and sys.stdout.isatty():
         raise InputError.at("a terminal cannot show PNG; give -o FILE")
     else:
-        sys.stdout.buffer.write(picture)
+        output.emit([picture])
     return 1 if library.skipped else 0
 
 

@@ -106,4 +106,4 @@ def _show(found: SearchResult, chosen: str) -> None:
             print(output.json_text(found.to_json()))
         case _:
             print(found, file=sys.stderr)
-            print("\n".join(hit.text for hit in found if hit.text), end="")
+            output.emit(["\n".join(hit.text for hit in found if hit.text)])

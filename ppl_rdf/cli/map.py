@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from ppl_rdf.cli import options
+from ppl_rdf.cli import options, output
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.saving import save_file
 
@@ -25,6 +25,6 @@ def run(arguments: argparse.Namespace) -> int:
     if target:
         save_file(target, [table.text])
     else:
-        print(table, end="")
+        output.emit([str(table)])
     print(table.summary(), file=sys.stderr)
     return 1 if library.skipped or (arguments.strict and table.unmapped) else 0

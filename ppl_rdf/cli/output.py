@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 from typing import Protocol
 
+from ppl_rdf.cli.terminal import unguarded
 from ppl_rdf.model.diagnostics import Diagnostic
 from ppl_rdf.model.io import Progress, no_progress
 
@@ -40,14 +41,16 @@ def json_text(data: object) -> str:
 
 
 def emit(pieces: Iterable[str | bytes]) -> None:
-    """Writes text or UTF-8 to standard output, which a caller in Python may have replaced."""
+    """Writes data, as text or UTF-8, to standard output. Only a terminal gets it escaped."""
+    out = sys.stdout if sys.stdout.isatty() else unguarded(sys.stdout)
+    takes_bytes = hasattr(out, "buffer") and not out.isatty()
     for piece in pieces:
         if isinstance(piece, str):
-            sys.stdout.write(piece)
-        elif hasattr(sys.stdout, "buffer"):
-            sys.stdout.buffer.write(piece)
+            out.write(piece)
+        elif takes_bytes:
+            out.buffer.write(piece)
         else:
-            sys.stdout.write(piece.decode())
+            out.write(piece.decode(errors="replace"))
 
 
 def report(remarks: Iterable[object]) -> None:
@@ -62,14 +65,14 @@ def progress() -> Progress:
     """On a terminal, a line that appears once a job has taken half a second."""
     if not sys.stderr.isatty():
         return no_progress
-    due = time.monotonic() + 0.5
+    due, terminal = time.monotonic() + 0.5, unguarded(sys.stderr)
 
     def show(stage: str, done: int, total: int) -> None:
         nonlocal due
         if done + 1 >= total:
-            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+            print(_CLEAR_LINE, end="", file=terminal, flush=True)
         elif time.monotonic() >= due:
             due = time.monotonic() + 0.1
-            print(f"{_CLEAR_LINE}{stage} {done} of {total}", end="", file=sys.stderr, flush=True)
+            print(f"{_CLEAR_LINE}{stage} {done} of {total}", end="", file=terminal, flush=True)
 
     return show

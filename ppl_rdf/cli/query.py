@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError.at("--set gives one variable two values; ask once for each")
     text = arguments.query if arguments.file is None else read_text(arguments.file)
     if arguments.endpoint:
-        print(_formatted(_remote(arguments, text), arguments.format), end="")
+        _show(_remote(arguments, text), arguments.format)
         return 0
     with ExitStack() as stack:
         asked = (
@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
     for fault in [each for each in asked.diagnostics if each.severity is Severity.ERROR][:1]:
         message = "this graph is malformed, so nothing is derived from it and rows may be missing"
         output.report([warning(f"{message}; `ppl validate` says why", file=fault.file)])
-    print(_formatted(result, arguments.format), end="")
+    _show(result, arguments.format)
     return 1 if asked.skipped else 0
 
 
@@ -98,6 +98,14 @@ def _remote(arguments: argparse.Namespace, text: str | None) -> Result:
     if text is None:
         return endpoint.named_query(arguments.name, **dict(arguments.set))
     return endpoint.query(text)
+
+
+def _show(result: Result, form: str) -> None:
+    text = _formatted(result, form)
+    if form.endswith("csv"):
+        output.emit([text])
+    else:
+        print(text, end="")
 
 
 def _formatted(result: Result, form: str) -> str:
