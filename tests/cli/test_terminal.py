@@ -1,0 +1,45 @@
+import json
+import re
+
+import pytest
+
+from ppl_rdf.cli import check, main
+from tests.command import PURCHASE, ppl
+
+NAME = "pay\x1b[2J\x9b1m\x07\u202e"
+RAW = re.compile("[\x1b\x9b\x07\u202e]")
+
+
+@pytest.fixture
+def model(tmp_path):
+    file = tmp_path / "model\x1b[31m.ttl"
+    file.write_text(
+        "@prefix ppl: <https://w3id.org/ppl-rdf/ontology#> .\n"
+        "@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n"
+        f"<urn:p> a ppl:Procedure ; rdfs:label {json.dumps(NAME)} ; ppl:possibleTask <urn:t> .\n"
+        f"<urn:t> a ppl:Task ; rdfs:label {json.dumps(NAME)} .\n"
+    )
+    return file
+
+
+@pytest.mark.parametrize("command", ["relations", "query --name tasks", "check --procedure pay"])
+def test_control_characters_are_spelt_out(command, model):
+    ran = ppl(*command.split(), model)
+    assert not RAW.search(ran.out + ran.err) and "\\u001b" in ran.out + ran.err
+
+
+def test_data_keeps_its_meaning(model):
+    ran = ppl("check", model, "--json")
+    assert not RAW.search(ran.out) and json.loads(ran.out)["results"][0]["label"] == NAME
+    assert NAME in ppl("query", model, "--name", "tasks", "--format", "raw-csv").out
+
+
+def test_a_crash_has_its_own_exit_code_and_no_traceback(monkeypatch, capsys):
+    monkeypatch.setattr(check, "run", lambda _: {}["oops"])
+    monkeypatch.delenv("PPL_DEBUG", raising=False)
+    assert main(["check", str(PURCHASE)]) == 70
+    said = capsys.readouterr().err
+    assert "internal error: KeyError" in said and "Traceback" not in said
+    monkeypatch.setenv("PPL_DEBUG", "1")
+    with pytest.raises(KeyError):
+        main(["check", str(PURCHASE)])
