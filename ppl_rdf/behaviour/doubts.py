@@ -12,7 +12,7 @@ from functools import cached_property
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game import Game, possibly_enabled
-from ppl_rdf.behaviour.game.marks import Mark
+from ppl_rdf.behaviour.game.marks import Mark, adds_only_overlap
 from ppl_rdf.behaviour.game.moves import Move, Phase
 from ppl_rdf.behaviour.game.step_kinds import compensates, is_deferred
 from ppl_rdf.behaviour.game.triggers import signals_awaited, thrown
@@ -32,8 +32,12 @@ class Doubts:
         self.marks = _reached(game, game.marks)
         self.removing = [mark for mark in self.marks if mark.simplification.removes]
         self._adding: defaultdict[int, list[Mark]] = defaultdict(list)
+        self.overlapping = False
+        """Whether steps that are side by side in a run of the `sure` game may be so only there."""
         for mark in self.marks:
-            if mark.simplification.adds:
+            if adds_only_overlap(mark):
+                self.overlapping = True
+            elif mark.simplification.adds:
                 self._adding[id(mark.step)].append(mark)
 
     def used_by(self, moves: Iterable[Move]) -> list[Mark]:

@@ -95,6 +95,8 @@ class Runs:
                 return self._some(space, lambda s: pairs.in_order(s, *both), *both)
             case Relation.CONCURRENT:
                 found = self._some(space, lambda s: pairs.concurrent(s, *both), *both)
+                if found.value and self._doubts.overlapping:
+                    return Finding(None, notes=found.notes)
                 if found.value is False and (self._signals(one) or self._signals(other)):
                     return self._some(self._full, lambda s: pairs.offered_together(s, *both), *both)
                 return found

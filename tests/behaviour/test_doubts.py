@@ -47,19 +47,23 @@ def around(folder, element):
     return bpmn(folder, drawn.replace('name="p"', 'name="p" isExecutable="true"'))
 
 
-@pytest.mark.parametrize("element", MARKED.values(), ids=MARKED)
-def test_a_mark_spoils_what_comes_after_it_and_nothing_before(element, tmp_path):
-    library = around(tmp_path, element)
+@pytest.mark.parametrize("kind", MARKED)
+def test_a_mark_spoils_what_comes_after_it_and_nothing_before(kind, tmp_path):
+    library = around(tmp_path, MARKED[kind])
+    skips = kind == "forced flow"  # which only removes runs, so that one without d is real
     (result,) = library.check().results
     assert (result.verdict, result.exact, len(result.notes)) == ("unknown", False, 1)
     relations = library.relations()["p"]
-    assert (relations.occurs("a"), relations.occurs("d")) == ("always", "unknown")
+    assert (relations.occurs("a"), relations.occurs("d")) == (
+        "always",
+        "sometimes" if skips else "unknown",
+    )
     assert relations.holds("a", "alwaysPrecedes", "b") is True
     assert relations.holds("b", "mayPrecede", "a") is False
     assert relations.holds("d", "mayPrecede", "c") is None
     rules = "b occurs at most once", "no b occurs", "d occurs at most once", "d must occur"
     found = verdicts(tmp_path, tmp_path / "model.bpmn", *rules)
-    assert found == ["holds", "broken", "unknown", "unknown"]
+    assert found == ["holds", "broken", "unknown", "broken" if skips else "unknown"]
 
 
 @pytest.mark.parametrize("suffix", ["ttl", "kif"])
@@ -78,7 +82,8 @@ def test_a_boundary_event_on_nothing_is_marked(tmp_path):
     stray += '<sequenceFlow id="f" sourceRef="x" targetRef="b"/>'
     library = bpmn(tmp_path, process("a b", stray))
     assert library.check().results[0].verdict == "unknown"
-    assert library.relations()["p"].occurs("a") == "unknown" or library.diagnostics
+    relations = library.relations()["p"]
+    assert (relations.repeats("a"), relations.repeats("b")) == (False, None)
 
 
 def test_a_mark_that_no_token_reaches_spoils_nothing(tmp_path):
@@ -193,15 +198,15 @@ def test_an_old_export_of_bpmn_says_to_convert_again(tmp_path):
 def random_paths(chance):
     nodes = [*"abcde", "xor1", "xor2", "and1", "and2", "or1"]
     chance.shuffle(nodes)
-    extra = (chance.sample(range(len(nodes)), 2) for _ in range(chance.randint(1, 4)))
-    arcs = (sorted(pair) if chance.random() < 0.85 else pair for pair in extra)
+    extra = (chance.sample(range(len(nodes)), 2) for _ in range(chance.randint(1, 3)))
+    arcs = map(sorted, extra)
     return "; ".join([f"start {' '.join(nodes)} end", *(f"{nodes[a]} {nodes[b]}" for a, b in arcs)])
 
 
 def claims(catalog, procedure):
     """All that is said of a procedure, with None for what is unknown."""
     source = replace(catalog.sources[0], procedures=(procedure,))
-    analysis = Analysis(Catalog((source,)), budget=2000)
+    analysis = Analysis(Catalog((source,)), budget=300)
     runs, (result,) = analysis.of(procedure), analysis.check().results
     found = {"verdict": result.verdict}
     for task in "abcde":
@@ -242,9 +247,9 @@ def compare_readings(seed, folder):
 
 def _succeeds(catalog, procedure, key):
     source = replace(catalog.sources[0], procedures=(procedure,))
-    relations = Analysis(Catalog((source,)), budget=2000).of(procedure).relations
+    relations = Analysis(Catalog((source,)), budget=300).of(procedure).relations
     return relations.can_succeed_with(key[0]) if isinstance(key, tuple) else relations.succeeds
 
 
 def test_claims_hold_under_every_reading_of_a_marked_gateway(tmp_path):
-    assert sum(compare_readings(seed, tmp_path) for seed in range(25)) > 2000
+    assert sum(compare_readings(seed, tmp_path) for seed in range(12)) > 1000

@@ -4,7 +4,8 @@ from tests.behaviour.drawn import bpmn, process
 
 
 def test_check_relations_and_the_graph_agree(tmp_path):
-    flow = '<collaboration id="c"><messageFlow id="m" sourceRef="tell" targetRef="hear"/></collaboration>'
+    flow = '<messageFlow id="m" sourceRef="tell" targetRef="hear"/>'
+    flow = f"<collaboration>{flow}</collaboration>"
     race = (
         '<eventBasedGateway id="race"/><receiveTask id="hear" name="hear"/>'
         '<intermediateCatchEvent id="late"><timerEventDefinition/></intermediateCatchEvent>'

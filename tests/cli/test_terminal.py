@@ -12,13 +12,11 @@ RAW = re.compile("[\x1b\x9b\x07\u202e]")
 
 @pytest.fixture
 def model(tmp_path):
-    file = tmp_path / "model\x1b[31m.ttl"
-    file.write_text(
-        "@prefix ppl: <https://w3id.org/ppl-rdf/ontology#> .\n"
-        "@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n"
-        f"<urn:p> a ppl:Procedure ; rdfs:label {json.dumps(NAME)} ; ppl:possibleTask <urn:t> .\n"
-        f"<urn:t> a ppl:Task ; rdfs:label {json.dumps(NAME)} .\n"
-    )
+    file = tmp_path / "model\x1b[31m.nt"
+    facts = ppl("convert", PURCHASE, "--to", "nt").out
+    for name in ("Purchase_Laptop", "find_quotes"):
+        facts = facts.replace(f'#label> "{name}"', f"#label> {json.dumps(NAME)}")
+    file.write_text(facts)
     return file
 
 
@@ -30,7 +28,7 @@ def test_control_characters_are_spelt_out(command, model):
 
 def test_data_keeps_its_meaning(model):
     ran = ppl("check", model, "--json")
-    assert not RAW.search(ran.out) and json.loads(ran.out)["results"][0]["label"] == NAME
+    assert not RAW.search(ran.out) and NAME in [r["label"] for r in json.loads(ran.out)["results"]]
     assert NAME in ppl("query", model, "--name", "tasks", "--format", "raw-csv").out
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import Gateway, Step
+from ppl_rdf.model.steps import Gateway, Step, Task
 
 _FREE_CHOICE = Simplification(
     "any branch is taken to run, though the engine runs only the first", Bias.ADDS
@@ -35,3 +35,13 @@ def stated_marks(procedure: Procedure, step: Step) -> list[Mark]:
 def takes_first(step: Step) -> bool:
     """Whether a step is a free choice of which the language's own engine runs the first branch."""
     return step.kind == "or" and isinstance(step, Gateway)
+
+
+def adds_only_overlap(mark: Mark) -> bool:
+    """Whether a mark is on plain tasks in any order, which as parallel have the same orders."""
+    chart, fork = mark.procedure.chart, mark.step
+    if fork.kind != "Any-Order":
+        return False
+    tasks = [chart[arc.target] for arc in chart.exits(fork)]
+    joins = {arc.target for task in tasks for arc in chart.exits(task)}
+    return len(joins) == 1 and all(isinstance(task, Task) and not task.callee for task in tasks)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property, partial
 
-from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.doubts import Doubts
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
@@ -17,6 +16,7 @@ class Bounds:
     def __init__(self, doubts: Doubts, found: RelationSets, budget: int) -> None:
         self._doubts, self._found = doubts, found
         self.sure = StateSpaceRelations(doubts.sure, budget)
+        self.overlapping = doubts.overlapping
         procedure = doubts.game.procedures[0]
         self._tasks: Sequence[Task] = procedure.chart.tasks
         self.affected = sum(
@@ -48,7 +48,7 @@ class Bounds:
         if self.sure.complete and self.sure.required[position]:
             return True
         lost = self._found.complete and not self._found.required[position]
-        never = position in members(self.occurrence[2])
+        never = self.occurrence[2] >> position & 1
         return False if never or (lost and not self._doubts.removing) else None
 
 

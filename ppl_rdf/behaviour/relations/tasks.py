@@ -134,6 +134,8 @@ class Relations:
 
     def evidence(self, first: TaskName, relation: Relation, second: TaskName) -> Run | None:
         """An example of a relation about some run, or a counter-example to one about all runs."""
+        if relation == Relation.CONCURRENT and self._bounds and self._bounds.overlapping:
+            return None
         one, other = self._mark(first), self._mark(second)
         space = self._showing(first, second).space
         match Relation(relation):
@@ -205,6 +207,8 @@ class Relations:
         bounds, found = self._bounds, self._known(self._found, relation, position)
         if bounds is None:
             return found
+        if relation is Relation.CONCURRENT and bounds.overlapping:
+            return 0
         if relation in (Relation.MAY_PRECEDE, Relation.CONCURRENT):
             return self._known(bounds.sure, relation, position)
         return found & (bounds.first if relation is Relation.REQUIRES else self._settled(position))
