@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf._util.spelling import did_you_mean, nearest
+from ppl_rdf._util.spelling import nearest
 from ppl_rdf.decisions.evaluation import Evaluated, Evaluator, named_outputs
 from ppl_rdf.decisions.expressions import MissingValueError
 from ppl_rdf.decisions.hits import effective_policy
@@ -62,7 +62,7 @@ def decide(catalog: Catalog, name: str, inputs: Mapping[str, object]) -> Decisio
         at, position = (evaluator and evaluator.place) or (decision, decision.position)
         message = f"cannot evaluate {at.name!r}: {fault}"
         if isinstance(fault, MissingValueError) and (near := nearest(fault.name, inputs, most=1)):
-            message += f", and is given {near[0]}{did_you_mean([fault.name])}"
+            message += f", and is given {near[0]}"
         raise InputError.at(message, position, source.place) from None
     *required, last = (
         DecisionResult(requirements.by_id[each].name, to_python(result.value), result.rows)
