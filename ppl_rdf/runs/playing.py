@@ -11,6 +11,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, OptionError, UnknownNameError
 from ppl_rdf.model.mentions import procedure_atoms
 from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import Task
 from ppl_rdf.runs.executor import MAX_STEPS, Executor
 from ppl_rdf.runs.outside import Action, Result
 from ppl_rdf.runs.scenario import ExternalInput, Scenario, scripted
@@ -129,6 +130,8 @@ def _check_names(catalog: Catalog, scenario: Scenario, actions: Iterable[str]) -
         known |= {key(flow.label) for source in catalog.sources for flow in source.messages}
         _require("event", events, known, key)
     variables = {parameter.name for each in procedures for parameter in each.parameters}
+    for call in (step.decision for step in steps if isinstance(step, Task) and step.decision):
+        variables.update(call.reads, (path.partition(".")[0] for path in call.reads))
     _require("variable", (name for each in inputs for name in each.variables), variables)
     results = (
         r for rs in scenario.actions.values() for r in ([rs] if isinstance(rs, Result) else rs)

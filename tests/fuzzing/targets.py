@@ -10,6 +10,7 @@ import ppl_rdf
 from ppl_rdf.behaviour.satisfiability import Solver
 from ppl_rdf.languages.expressions import Dialect, parse_expression
 from tests.command import MODELS, PURCHASE, ppl
+from tests.decisions import tables
 from tests.external import ROOT
 from tests.random_spark import random_program
 
@@ -54,6 +55,17 @@ def calling(function):
 
 def texts(*patterns):
     return [file.read_text("utf-8") for each in patterns for file in sorted(ROOT.glob(each))]
+
+
+def decisions():
+    rows = [
+        ["[1..5)", 'not("a", "b")', "x * 2"],
+        [">= 3, < -1", "-", "7"],
+        ["? > y", '"a"', "null"],
+    ]
+    first = tables.decision(tables.literal('if x > 2 and s = "a" then x / 3 else -1'), "y")
+    logics = (tables.table(["x", "s"], rows, each) for each in ("ANY", "PRIORITY", "COLLECT/SUM"))
+    return [tables.definitions(first, tables.decision(each, requires=["y"])) for each in logics]
 
 
 def exported(language, *sources):
@@ -157,6 +169,15 @@ TARGETS = {
         "a.tsv",
         lambda: texts("examples/compliance/map.tsv"),
         [command("map", COMPLIANCE, "--map", FILE)],
+    ),
+    "dmn": Target(
+        "a.dmn",
+        decisions,
+        [
+            command("convert", FILE),
+            command("check", FILE),
+            command("decide", FILE, "--decision", "d", "--set", "x=3", "--set", "s=a"),
+        ],
     ),
     "rules": Target(
         "a.txt",
