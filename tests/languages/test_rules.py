@@ -53,7 +53,10 @@ def test_it_passes_once_the_diagrams_are_mended(tmp_path):
 
 
 def test_rules_can_be_left_out_or_limited_to_a_procedure():
-    assert ppl("check", PROJECT, "--no-rules")[:2] == (0, "5 procedures: 5 sound\n")
+    assert ppl("check", PROJECT, "--no-rules")[:2] == (
+        0,
+        "6 procedures: 6 sound\n1 decision table: 1 sound\n",
+    )
     status, out, _ = ppl("check", PROJECT, "--procedure", "Pay refund")
     assert (status, out.splitlines()[-1]) == (0, "6 rules: 1 skipped, 5 hold")
 
