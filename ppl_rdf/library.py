@@ -143,7 +143,7 @@ class Library:
         """This library with the pair relations in its graph. Queries get them by themselves."""
         from ppl_rdf.graph.writer.pairs import pair_sections
 
-        sections = pair_sections(self.analysis, self.catalog.procedures.values())
+        sections = pair_sections(self._analysis, self.catalog.procedures.values())
         return self._with(self.facts.plus(sections))
 
     def with_entailments(self) -> Library:
@@ -209,7 +209,9 @@ class Library:
         from ppl_rdf.graph.sparql.dataset import Dataset
         from ppl_rdf.graph.writer.pairs import pairs_of
 
-        return Dataset(self.facts, self._ontologies, lambda *which: pairs_of(self.analysis, *which))
+        return Dataset(
+            self.facts, self._ontologies, lambda *which: pairs_of(self._analysis, *which)
+        )
 
     @property
     def _ontologies(self) -> Sequence[str]:
@@ -420,13 +422,18 @@ class Library:
     def analysis(self) -> Analysis:
         """What may and must happen in these procedures, within the default budget."""
         _ = self.catalog  # refuses a malformed graph
-        return self._analysis
+        return self._fixed_analysis if self.project.fixed else self._analysis
 
     @cached_property
     def _analysis(self) -> Analysis:
         from ppl_rdf.behaviour.analysis import Analysis
 
         return Analysis(self._catalog)
+
+    @cached_property
+    def _fixed_analysis(self) -> Analysis:
+        """What the user has fixed bears on answers. The graph states what the sources alone do."""
+        return type(self._analysis)(self._catalog, fixed=self.project.fixed)
 
     def check(self, *procedures: str, budget: int = BUDGET) -> CheckReport:
         """Deadlocks and other faults, with witnesses, in the named procedures or in all.

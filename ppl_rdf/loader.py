@@ -30,6 +30,7 @@ def load(
     extensions: bool = False,
     keep_going: bool = False,
     progress: Progress = no_progress,
+    fixed: str | Iterable[str] = (),
 ) -> Library:
     """Reads files, folders, built sources and rdflib graphs, in any mix of languages.
 
@@ -37,12 +38,13 @@ def load(
     of an `ontology`. A `ppl.toml` in or above the sources supplies what is not given. `language`
     overrides what a file's name says. If any file is unreadable, raises an `InputError` that names
     all such files; with `keep_going` they are left out, and listed in `Library.skipped`.
+    The `fixed` variables are taken to keep their values throughout a run.
     """
     reading = ReadOptions(language, extensions, keep_going)
     names, parsed = split_sources(sources)
     project = Project(
         names, os.fspath(root) if root else None, base, path_names(ontology), path_names(map)
-    )
+    )._replace(fixed=[fixed] if isinstance(fixed, str) else list(fixed))
     if names or not parsed:
         project = resolve_project(project)
     return read_library(project, reading, parsed, progress)

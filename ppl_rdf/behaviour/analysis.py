@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.game import Game, collaborations
-from ppl_rdf.behaviour.game.moves import Endings, Move
+from ppl_rdf.behaviour.game.moves import Endings, Environment, Move
 from ppl_rdf.behaviour.summary import Summary, summarise
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.sources import Procedure
@@ -42,6 +42,7 @@ class Analysis:
 
     Each search may visit `budget` states, beyond one for each move. `known` gives the endings of
     procedures whose charts are not to be looked at, so that a catalog may hold only their outlines.
+    The `fixed` variables keep their values throughout a run.
     """
 
     def __init__(
@@ -49,16 +50,19 @@ class Analysis:
         catalog: Catalog,
         budget: int = BUDGET,
         known: Mapping[ProcedureRef, Endings] | None = None,
+        fixed: Iterable[str] = (),
     ) -> None:
         self.catalog = catalog
         self.budget = budget
         self._known = known
-        self._calls = CallSummaries(catalog, budget, known)
+        self._calls = CallSummaries(catalog, budget, known, frozenset(fixed))
         self._runs = lru_cache(_KEPT)(partial(_runs, self._calls))
 
     def within(self, budget: int) -> Analysis:
         """The same analysis with another budget: this one, if that is its own."""
-        return self if budget == self.budget else Analysis(self.catalog, budget, self._known)
+        if budget == self.budget:
+            return self
+        return Analysis(self.catalog, budget, self._known, self._calls.fixed)
 
     # One procedure, or the pools that it exchanges messages with
 
@@ -82,10 +86,12 @@ class Analysis:
         return next(pools for pools in groups if any(pool.ref == ref for pool in pools))
 
     def petri_net(self, procedure: Procedure | ProcedureRef) -> PetriNet | None:
-        """A place/transition net with just a procedure's runs, or None past the budget."""
+        """A place/transition net with a procedure's runs, but for data. None past the budget."""
         from ppl_rdf.behaviour.petri_net import net_of
 
-        return net_of(self.of(procedure).game, self.budget)
+        environment = self._calls.environment(Context(_ref(procedure)))
+        chart_alone = environment._replace(narrowed=Environment().narrowed)
+        return net_of(Game(self.of(procedure).procedures, (), chart_alone), self.budget)
 
     def unfolded(self, procedure: Procedure, recursion: int) -> Unfolded:
         """A procedure with its calls inside it, to so many levels of recursion, for replay."""

@@ -1,28 +1,24 @@
 """Assumptions: checking that they bear on something, and following them into calls."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import product
+from collections.abc import Iterable, Iterator, Sequence
 
 from ppl_rdf._util.spelling import nearest
+from ppl_rdf.behaviour.data.calls import Passing
+from ppl_rdf.behaviour.data.sites import results
+from ppl_rdf.behaviour.data.variables import steady_variables
+from ppl_rdf.behaviour.data.writes import alternatives
 from ppl_rdf.behaviour.game.splits import arc_tests
 from ppl_rdf.behaviour.satisfiability import claims, leaves, satisfiable
+from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import (
     And,
-    Atom,
     Condition,
-    Exists,
-    ForAll,
-    Not,
-    Or,
     condition_text,
-    condition_variables,
 )
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.mentions import procedure_variables, step_conditions
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Operation, Task, Update
-from ppl_rdf.model.terms import Compound, Term, Variable
 
 Assumed = frozenset[Condition]
 """Conditions on a procedure's variables that hold whenever they are tested."""
@@ -54,48 +50,13 @@ def pieces(assumed: Assumed) -> Iterable[Condition]:
 def follow(assumed: Assumed, caller: Procedure, task: Task, callee: Procedure) -> Assumed:
     """What a caller's assumptions say about a callee.
 
-    A variable of the caller becomes each one of the cue that it is passed to; what is said of
-    one that is not passed is dropped. Other variables keep their names, and so do all where the
-    callee has no cue, since such a procedure works on its caller's data.
+    A variable of the caller becomes each one of the callee's that it is passed to; what is said
+    of one that is not passed is dropped. Other variables keep their names.
     """
-    if callee.cue is None:
-        return assumed
-    passed: dict[str, list[str]] = {name: [] for name in procedure_variables(caller)}
-    for actual, formal in zip(task.arguments, callee.cue.arguments, strict=False):
-        if isinstance(actual.value, Variable) and isinstance(formal.value, Variable):
-            passed[actual.value.name].append(formal.value.name)
-    followed = set()
-    for condition in assumed:
-        names = [name for name in dict.fromkeys(condition_variables(condition)) if name in passed]
-        for renamed in product(*(passed[name] for name in names)):
-            followed.add(_rename(condition, dict(zip(names, renamed, strict=True))))
-    return frozenset(followed)
-
-
-def _rename(condition: Condition, names: Mapping[str, str]) -> Condition:
-    match condition:
-        case Atom(_, arguments):
-            renamed = tuple(_rename_term(term, names) for term in arguments)
-            return replace(condition, arguments=renamed, text="")
-        case And(parts) | Or(parts):
-            return type(condition)(tuple(_rename(part, names) for part in parts))
-        case Not(operand):
-            return Not(_rename(operand, names))
-        case Exists(bound, operand) | ForAll(bound, operand):
-            local = {variable.name: variable.name for variable in bound}
-            return replace(condition, operand=_rename(operand, {**names, **local}), text="")
-        case _:
-            return condition
-
-
-def _rename_term(term: Term, names: Mapping[str, str]) -> Term:
-    match term:
-        case Variable(name):
-            return Variable(names.get(name, name))
-        case Compound(functor, arguments):
-            return Compound(functor, tuple(_rename_term(each, names) for each in arguments))
-        case _:
-            return term
+    named = (name for step in caller.chart.steps for name in (*step.reads, *step.writes))
+    own = frozenset((*procedure_variables(caller), *named))
+    passing = Passing(caller, task, callee)
+    return frozenset(each for condition in assumed for each in passing.inward(condition, own))
 
 
 def tested(procedure: Procedure) -> Iterator[Condition]:
@@ -104,6 +65,8 @@ def tested(procedure: Procedure) -> Iterator[Condition]:
         yield procedure.precondition
     chart = procedure.chart
     for step in chart.steps:
+        for row in alternatives(step):
+            yield from (row.condition, results(row))
         if not isinstance(step, Update) or step.operation is Operation.CONTEXT:
             yield from step_conditions(step)
         for arc in chart.exits(step):
@@ -122,6 +85,21 @@ def is_relevant(assumption: Condition, tests: Iterable[Condition]) -> bool:
         each.subject in (subjects if isinstance(each.value, int | float) else equated)
         for each in claims(assumption)
     )
+
+
+def unfit_outcome(outcome: Condition, catalog: Catalog) -> str:
+    """Why a rule cannot ask whether a condition is true after a task, or "" if it can."""
+    tests = [test for procedure in catalog.procedures.values() for test in tested(procedure)]
+    for term in leaves(outcome):
+        if not is_relevant(term, tests):
+            return (
+                idle_assumption(term, tests)
+                .diagnostics[0]
+                .message.replace("assumption", "outcome", 1)
+            )
+        if not steady_variables(term):
+            return f"`with` needs a condition on variables, and {condition_text(term)!r} is none"
+    return ""
 
 
 def idle_assumption(assumption: Condition, tests: Sequence[Condition]) -> InputError:

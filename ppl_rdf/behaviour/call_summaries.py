@@ -6,7 +6,7 @@ comes here, so assumptions and searches are imported only when they are needed.
 
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial, reduce
+from functools import cache, cached_property, partial, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf._util.digraph import components, reachable
@@ -26,11 +26,13 @@ from ppl_rdf.behaviour.game.moves import (
 from ppl_rdf.behaviour.game.step_kinds import event_starts
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.conditions import Condition, truth
+from ppl_rdf.model.conditions import Answer, Condition, truth
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import CueKind, ProcedureRef, Task
+from ppl_rdf.model.steps import CueKind, ProcedureRef, Task, Update
 
 if TYPE_CHECKING:
+    from ppl_rdf.behaviour.data.context import ContextData
+    from ppl_rdf.behaviour.data.procedure import ProcedureData
     from ppl_rdf.behaviour.engines.search import SearchEngine
 
 _NEVER = Endings(succeeds=False)
@@ -42,6 +44,8 @@ class Context(NamedTuple):
     ref: ProcedureRef
     assumed: frozenset[Condition] = frozenset()
     entry: Entry = Entry()
+    given: frozenset[Condition] = frozenset()  # what its caller has found true of what it passes
+    outcomes: frozenset[tuple[ProcedureRef, str, Condition]] = frozenset()  # that a rule asks about
 
 
 class Call(NamedTuple):
@@ -51,17 +55,20 @@ class Call(NamedTuple):
     needless: bool  # whether the task can also succeed at once, as `achieve:` can
 
 
-_Unsettled = Mapping[Context | Call, Endings]
+Case = tuple[tuple[Condition, ...], Call]
+"""What is true of the values that a task passes, and the call that it then makes."""
+
+Unsettled = Mapping[Context | Call, Endings]
 """The endings so far of procedures and calls that lead to each other."""
 
-_NONE: _Unsettled = {}
+_NONE: Unsettled = {}
 
 
 class CallSummaries:
     """The endings of procedures and calls, worked out on demand, and the games that rest on them.
 
     Only settled endings are remembered, so threads can share it, and an interruption does no harm.
-    `Analysis` builds it, and says what `known` is.
+    `Analysis` builds it, and says what `known` and `fixed` are.
     """
 
     def __init__(
@@ -69,8 +76,11 @@ class CallSummaries:
         catalog: Catalog,
         budget: int = BUDGET,
         known: Mapping[ProcedureRef, Endings] | None = None,
+        fixed: frozenset[str] = frozenset(),
     ) -> None:
         self.catalog = catalog
+        self.known = known or {}
+        self.fixed = fixed
         self.budget = budget
         self._cycles: dict[Context | Call, Context | Call] = {}  # each to one member of its own
         self._endings: dict[Context | Call, Endings] = {
@@ -122,6 +132,31 @@ class CallSummaries:
             }
         return self._calls[context]
 
+    def fixing(self, fixed: frozenset[str]) -> "CallSummaries":
+        """The summaries of the same procedures, where just these variables keep their values."""
+        return CallSummaries(self.catalog, self.budget, self.known, fixed)
+
+    def data(self, context: Context) -> "ProcedureData | None":
+        """What a procedure's conditions allow, if it or a callee tests anything."""
+        return self._data.of(context) if self._data else None
+
+    def cases(self, context: Context) -> Mapping[str, Sequence[Case]]:
+        """The calls that turn on values of which the caller may know, by the id of the task."""
+        return self._data.cases(context) if self._data else {}
+
+    @cached_property
+    def has_data(self) -> bool:
+        """Whether any procedure tests a variable or asks for a decision."""
+        return any(map(_has_tests, self.catalog.procedures.values()))
+
+    @cached_property
+    def _data(self) -> "ContextData | None":
+        if not self.has_data:
+            return None
+        from ppl_rdf.behaviour.data.context import ContextData
+
+        return ContextData(self)
+
     def recurs(self, context: Context, call: Call) -> bool:
         """Whether a solved procedure's call can lead back to it."""
         return call in self._cycles and self._cycles[call] == self._cycles.get(context)
@@ -133,7 +168,7 @@ class CallSummaries:
                 self._solve(group)
         return self._endings[node]
 
-    def environment(self, *contexts: Context, unsettled: _Unsettled = _NONE) -> Environment:
+    def environment(self, *contexts: Context, unsettled: Unsettled = _NONE) -> Environment:
         """What a game of these procedures takes as given. They share their assumptions."""
         endings = {
             id(self.catalog.procedures[context.ref].chart.by_id[task]): (
@@ -149,18 +184,22 @@ class CallSummaries:
             for name, call in self.of(context).items()
             if isinstance(task := chart[name], Task) and call.options
         }
-        return Environment(
-            _decider(contexts[0]),
+        environment = Environment(
+            self.decider(contexts[0].assumed),
             lambda task: endings.get(id(task), PRIMITIVE),
             escalations=lambda task: passing.get(id(task), UNKNOWN_CODES),
             entry=contexts[0].entry,
         )
+        return self._data.inform(environment, contexts, unsettled) if self._data else environment
 
-    def game(self, *pools: Context) -> Game:
+    def game(self, *pools: Context, unsettled: Unsettled = _NONE) -> Game:
         """The game of some pools of one source. The messages of a lone one always arrive."""
         procedures = [self.catalog.procedures[pool.ref] for pool in pools]
         messages = self.catalog.by_path[pools[0].ref.source].messages if pools[1:] else ()
-        return Game(procedures, messages, self.environment(*pools))
+        environment = self.environment(*pools, unsettled=unsettled)
+        if self._data and self._data.is_tracked(pools):
+            return self._data.game(pools, messages, environment, unsettled)
+        return Game(procedures, messages, environment)
 
     def joint_games(self, refs: Collection[ProcedureRef]) -> Iterator[Game]:
         """A game for each group of pools that exchange messages, if one of these is among them."""
@@ -175,7 +214,7 @@ class CallSummaries:
         context: Context,
         need: Need,
         tried: Engine | None = None,
-        unsettled: _Unsettled = _NONE,
+        unsettled: Unsettled = _NONE,
         search: Callable[[], Engine] | None = None,
     ) -> Engine:
         """The cheapest engine that meets a need. Only here is the structured shortcut chosen.
@@ -187,9 +226,18 @@ class CallSummaries:
         procedure = self.catalog.procedures[context.ref]
         environment = self.environment(context, unsettled=unsettled)
         shortcut = None if tried else structural_engine(procedure, environment, self.budget)
-        if shortcut and shortcut.meets(need):
+        is_tracked = self._data and self._data.is_tracked([context])
+        if shortcut and shortcut.meets(need) and not is_tracked:
             return shortcut
-        return search() if search else self.search(Game([procedure], (), environment), need)
+        if search:
+            return search()
+        game = self.game(context, unsettled=unsettled)
+        if shortcut and shortcut.meets(Need.FAULTS) and game.runs_out and not game.marks:
+            from ppl_rdf.behaviour.engines.sampled import SampledEngine
+
+            if all(environment.endings(task).ends for task in procedure.chart.tasks):
+                return SampledEngine(game, self.budget, need, shortcut)
+        return self.search(game, need)
 
     def engines(self, contexts: Iterable[Context], need: Need) -> Iterator[tuple[Context, Engine]]:
         """An engine for each procedure, callees first. Those that gave its endings are reused."""
@@ -267,9 +315,12 @@ class CallSummaries:
 
     def callees(self, node: Context | Call) -> Iterable[Context | Call]:
         """The calls that a procedure makes, or the procedures that a call chooses from."""
-        return node.options if isinstance(node, Call) else dict.fromkeys(self.of(node).values())
+        if isinstance(node, Call):
+            return node.options
+        cases = (call for cases in self.cases(node).values() for _, call in cases)
+        return dict.fromkeys([*self.of(node).values(), *cases])
 
-    def _ways_to_end(self, call: Call, unsettled: _Unsettled) -> list[Endings]:
+    def _ways_to_end(self, call: Call, unsettled: Unsettled) -> list[Endings]:
         found = [unsettled.get(each) or self._endings[each] for each in call.options] or [FAILING]
         return [*found, PRIMITIVE] if call.needless else found
 
@@ -277,7 +328,7 @@ class CallSummaries:
         chart = self.catalog.procedures[context.ref].chart
         stops = self._escalations.stopping(chart, task, context.entry.stopped_by)
         called = task.candidates or (task.goal, task.event_type)
-        key = (called, stops, context.assumed and (context, task.id))
+        key = (called, stops, context.outcomes, context.assumed and (context, task.id))
         if key not in self._shared:
             options = [self._entered(each, stops) for each in self._alternatives(context, task)]
             declared = self.catalog.signatures.get(task.event_type)
@@ -295,16 +346,30 @@ class CallSummaries:
     def _alternatives(self, context: Context, task: Task) -> Iterator[Context]:
         callees = self.catalog.callees(task)
         if not context.assumed:
-            return (Context(callee.ref) for callee in callees)
+            return (Context(callee.ref, outcomes=context.outcomes) for callee in callees)
         from ppl_rdf.behaviour.assumptions import follow
 
         caller = self.catalog.procedures[context.ref]
-        return (Context(each.ref, follow(context.assumed, caller, task, each)) for each in callees)
+        return (
+            Context(
+                each.ref, follow(context.assumed, caller, task, each), outcomes=context.outcomes
+            )
+            for each in callees
+        )
+
+    @staticmethod
+    def decider(assumed: frozenset[Condition]) -> Decide:
+        """What settles a condition under some assumptions."""
+        if not assumed:
+            return truth
+        from ppl_rdf.behaviour.satisfiability import decide
+
+        return cache(partial(decide, tuple(assumed)))
 
     def applies(self, context: Context) -> bool:
         """Whether a procedure's precondition might hold."""
         test = self.catalog.procedures[context.ref].precondition
-        return test is None or _decider(context)(test) is not False
+        return test is None or self.decider(context.assumed | context.given)(test) is not False
 
     def _candidates(self, context: Context) -> Iterator[Context]:
         """All that a procedure might call, whether or not its precondition holds."""
@@ -312,9 +377,11 @@ class CallSummaries:
             yield from self._alternatives(context, task)
 
 
-def _decider(context: Context) -> Decide:
-    if not context.assumed:
-        return truth
-    from ppl_rdf.behaviour.satisfiability import decide
-
-    return cache(partial(decide, tuple(context.assumed)))
+def _has_tests(procedure: Procedure) -> bool:
+    chart = procedure.chart
+    if any(arc.condition and not isinstance(arc.condition, Answer) for arc in chart.arcs):
+        return True
+    return procedure.precondition is not None or any(
+        isinstance(step, Update) or (isinstance(step, Task) and step.decision)
+        for step in chart.steps
+    )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.frozen import value
-from ppl_rdf.behaviour.game.moves import Move, Phase, escalation_code
+from ppl_rdf.behaviour.game.moves import Gap, Move, Phase, escalation_code
 from ppl_rdf.behaviour.report_format import Json, place
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Chart
@@ -72,6 +72,8 @@ class Run:
 def _remark(move: Move) -> str:
     if escalation_code(move.failure) is not None:
         return "escalates" if isinstance(move.step, Task) else ""
+    if move.gap is Gap.FAULT:
+        return "has no way out"
     if move.phase is Phase.FAIL and not isinstance(move.step, End):
         return "fails"
     taken = [arc for arc in move.arcs if arc.source == move.step.id]

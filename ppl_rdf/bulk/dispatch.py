@@ -72,7 +72,7 @@ class Dispatcher(ExitStack):
     ) -> tuple[CheckReport, RulesReport | None]:
         """The verdicts on procedures, and on any files of `rules`: by default the project's."""
         rules = self.project.rules if rules is None else rules
-        models = self._open(whole=bool(rules or procedures))
+        models = self._open(whole=bool(rules or procedures or self.project.fixed))
         if not isinstance(models, Library):
             return models.check(budget), None
         verdicts = models.check_rules(rules, *procedures, budget=budget) if rules else None

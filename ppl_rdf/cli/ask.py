@@ -15,6 +15,7 @@ from ppl_rdf.saving import refuse_overwrite
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
+    options.add_fixed(parser)
     parser.add_argument(
         "-q", "--question", action="append", help="a question or an instruction; may repeat"
     )

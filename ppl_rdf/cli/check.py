@@ -8,6 +8,7 @@ from ppl_rdf.model.diagnostics import InputError
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
+    options.add_fixed(parser)
     options.add_search(parser)
     rules = parser.add_mutually_exclusive_group()
     rules.add_argument(

@@ -56,9 +56,8 @@ def load(arguments: argparse.Namespace, sources: Sequence[str] | None = None) ->
 def project(arguments: argparse.Namespace, sources: Sequence[str] | None = None) -> Project:
     """The project that the arguments name, completed by its `ppl.toml`."""
     named = sources or arguments.sources
-    return resolve_project(
-        Project(named, arguments.root, arguments.base, arguments.ontology, arguments.map)
-    )
+    given = Project(named, arguments.root, arguments.base, arguments.ontology, arguments.map)
+    return resolve_project(given._replace(fixed=getattr(arguments, "fixed", ())))
 
 
 def reading(arguments: argparse.Namespace) -> ReadOptions:
@@ -79,6 +78,18 @@ def add_search(parser: argparse.ArgumentParser) -> None:
         help=f"how many states a search may visit (default {BUDGET})",
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_fixed(parser: argparse.ArgumentParser) -> None:
+    """Adds the option by which the user says that no step changes a variable."""
+    parser.add_argument(
+        "--fixed",
+        action="append",
+        default=[],
+        type=lambda name: name.strip().lstrip("?$"),
+        metavar="VAR",
+        help="a variable that keeps its value throughout a run (adds to those of ppl.toml)",
+    )
 
 
 def _states(text: str) -> int:

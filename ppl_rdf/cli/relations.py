@@ -10,6 +10,7 @@ from ppl_rdf.model.diagnostics import InputError
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
+    options.add_fixed(parser)
     options.add_search(parser)
     parser.add_argument(
         "--assume",

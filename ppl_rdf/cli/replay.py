@@ -15,6 +15,7 @@ _LOG_ENDINGS = (".csv", ".tsv", ".xes", ".gz")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
+    options.add_fixed(parser)
     parser.add_argument("--procedure", metavar="P", help="by default, the one that the log suits")
     parser.add_argument("-o", "--output", metavar="TRACES", help="save each case's trace, as RDF")
     parser.add_argument("--case", action="append", default=[], metavar="ID", help="only this case")

@@ -26,6 +26,7 @@ class Project(NamedTuple):
     shapes: Sequence[str] = ()
     rules: Sequence[str] = ()
     external: Sequence[str] = ()  # patterns for the callees that hold nothing that a rule is about
+    fixed: Sequence[str] = ()  # the variables that keep their values throughout a run
     file: str = ""
 
     @property
@@ -60,6 +61,7 @@ def resolve_project(given: Project) -> Project:
     project = _read(os.path.relpath(os.path.join(folder, PROJECT_FILE)))
     if named == [folder] and len(given.sources) == 1:  # the project's folder stands for its sources
         given = given._replace(sources=())
+    given = given._replace(fixed=[*project.fixed, *given.fixed])
     return project._replace(**{key: held for key, held in given._asdict().items() if held})
 
 
@@ -106,5 +108,6 @@ def _read(file: str) -> Project:
         paths("shapes"),
         paths("rules"),
         external=settings.get("external", ()),
+        fixed=settings.get("fixed", ()),
         file=file,
     )

@@ -62,6 +62,16 @@ class Procedure:
     def ref(self) -> ProcedureRef:
         return ProcedureRef(self.source, self.id)
 
+    @property
+    def orders_flows(self) -> bool:
+        """Whether a choice takes the first of its arcs that is true, and must have one (BPMN)."""
+        return self.kind in ("process", "choreography")
+
+    @property
+    def binds_once(self) -> bool:
+        """Whether a variable keeps its value once it is bound, so that no task can change it."""
+        return self.kind in ("defprocedure", "method", "htn")
+
     def agents(self, step: Step) -> tuple[Name, ...]:
         """Who does a step: its performers and its lane, else the pool. Empty if unknown."""
         named = (*step.performers, step.lane) if step.lane else step.performers

@@ -112,7 +112,7 @@ class Sketch:
         ranked = mode is Mode.EXCLUSIVE and self.maybe()
         for number in range(count):
             first, last = self.block(scope, size // count)
-            test = self.chance.choice([TRUE, FALSE, Atom("p"), Atom("q"), Atom("r")])
+            test = self.chance.choice([TRUE, FALSE, *(Atom(f"{name}{number}") for name in "pqr")])
             fields = {"condition": test, "rank": number if ranked else None} if tested else {}
             if tested and number == count - 1 and self.maybe():
                 fields = {"otherwise": True}

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.doubts import Doubts
-    from ppl_rdf.behaviour.game.moves import Endings
+    from ppl_rdf.behaviour.game.moves import Endings, Gap
     from ppl_rdf.behaviour.order.adjacency import Adjacency
     from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
     from ppl_rdf.behaviour.relations.relation_sets import RelationSets
@@ -64,6 +64,9 @@ class Engine(Protocol):
 
     def faults(self) -> Iterable[Fault]:
         """What makes it unsound, and the faults between its pools."""
+
+    def gaps(self, step: Step) -> set[Gap]:
+        """The ways in which a run may find no arc to take out of a step."""
 
     def repeated_ends(self, procedure: Procedure) -> Iterable[Fault]:
         """The ends that two tokens can reach."""

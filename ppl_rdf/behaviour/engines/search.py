@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.engines import Need, StepMarks
 from ppl_rdf.behaviour.game import Game
-from ppl_rdf.behaviour.game.moves import Endings, Move
+from ppl_rdf.behaviour.game.moves import Endings, Gap, Move
 from ppl_rdf.behaviour.game.step_kinds import occurring_steps
 from ppl_rdf.behaviour.soundness.faults import (
     Fault,
@@ -73,6 +73,9 @@ class SearchEngine:
             from ppl_rdf.behaviour.soundness.coordination import coordination_faults
 
             yield from coordination_faults(self.space)
+
+    def gaps(self, step: Step) -> set[Gap]:
+        return {move.gap for move in self.space.possible if move.gap and move.step is step}
 
     def repeated_ends(self, procedure: Procedure) -> Iterator[Fault]:
         return repeated_ends(self.space, procedure)

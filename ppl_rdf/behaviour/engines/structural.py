@@ -19,7 +19,7 @@ from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
 from ppl_rdf.behaviour.verdicts import Verdict
 
 if TYPE_CHECKING:
-    from ppl_rdf.behaviour.game.moves import Environment
+    from ppl_rdf.behaviour.game.moves import Environment, Gap
     from ppl_rdf.behaviour.order.adjacency import Adjacency
     from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
     from ppl_rdf.behaviour.relations.relation_sets import RelationSets
@@ -73,6 +73,9 @@ class StructuralEngine:
 
     def faults(self) -> tuple[()]:
         return ()
+
+    def gaps(self, step: Step) -> set[Gap]:
+        return set()
 
     def repeated_ends(self, procedure: Procedure) -> tuple[()]:
         return ()

@@ -26,7 +26,7 @@ out.
 from ppl_rdf.behaviour.game.messages import collaborations
 from ppl_rdf.behaviour.game.moves import Environment, Move, State
 from ppl_rdf.behaviour.game.overapproximation import possibly_enabled
-from ppl_rdf.behaviour.game.token_game import Ending, Game, allows, fire
+from ppl_rdf.behaviour.game.token_game import Ending, Game, allows, fire, permits
 
 __all__ = [
     "Ending",
@@ -37,5 +37,6 @@ __all__ = [
     "allows",
     "collaborations",
     "fire",
+    "permits",
     "possibly_enabled",
 ]

@@ -1,9 +1,9 @@
 """The pieces of the token game: places, states, moves, and what a game is told of the world."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import Condition, truth
@@ -56,6 +56,25 @@ class Phase(Enum):
     SKIP = auto()  # the token passes the step by
 
 
+class Gap(Enum):
+    """What it means that no arc out of a split is true."""
+
+    FAULT = auto()  # numbers, truth values or declared values fall through
+    DOUBTFUL = auto()  # it takes values that may never come, or the language lets the step fail
+
+
+class Guard(Protocol):
+    """What a move asks and tells of variables, in a game whose states know of them."""
+
+    restricts: bool  # whether there are values for which the move cannot be made
+    outcomes: frozenset[Condition]  # those that a rule asks about, and that hold after the move
+
+    def permits(self, state: State) -> bool: ...
+
+    def after(self, state: State, tokens: State) -> State:
+        """The state that has these tokens after the move."""
+
+
 @dataclass(slots=True, eq=False)  # Never changed, but freezing would double the cost of a game.
 class Move:
     """One indivisible change of state. Moves are equal only if they are the same object.
@@ -79,6 +98,8 @@ class Move:
     upstream: Mapping[int, frozenset[int]] | None = None
     handler: Handler | Start | None = None  # what catches its failure or escalation
     failure: str | None = None  # in a FAIL, the error's name; None if it could have any
+    gap: Gap | None = None  # in a FAIL, that the step is done and has no arc to take
+    guard: Guard | None = None
 
     def __repr__(self) -> str:
         return f"<{self.phase.name} {self.step.id} {self.takes} -> {self.puts}>"
@@ -166,11 +187,22 @@ class Use(Enum):
     RUN = auto()  # the executor settles tests and counts rounds, and tokens queue at a busy step
 
 
+class Narrowed(NamedTuple):
+    """What conditions leave of a step's ways out. With no `ways`, each test goes its own way."""
+
+    ways: Sequence[tuple[Arc, ...]] | None
+    smallest: (
+        Sequence[tuple[Arc, ...]] | None
+    )  # if each way is a union of these, and each union one
+    gap: Gap | None = None
+
+
 class Environment(NamedTuple):
     """What a game takes as given."""
 
     decide: Decide = truth
     endings: Callable[[Task], Endings] = lambda _: PRIMITIVE
+    narrowed: Callable[[Step], Narrowed | None] = lambda _: None
     escalations: Callable[[Task], frozenset[str | None]] = lambda _: UNKNOWN_CODES
     """The codes that may come out of a task while it goes on; None stands for any."""
     entry: Entry = Entry()

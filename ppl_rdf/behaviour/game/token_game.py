@@ -15,6 +15,7 @@ from ppl_rdf.behaviour.game.repeats import repeat_simplifications
 from ppl_rdf.behaviour.game.threads import with_copies
 from ppl_rdf.behaviour.game.transitions import MoveBuilder
 from ppl_rdf.behaviour.game.triggers import call_simplifications, thrown
+from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.sources import MessageFlow, Procedure
 from ppl_rdf.model.steps import (
@@ -41,6 +42,9 @@ class Game:
     A message from a procedure that is not in the game, or from a pool as a whole, arrives
     whenever it is wanted. So does a signal, which another instance may throw.
     """
+
+    unfixed: "Callable[[], Game] | None" = None
+    """Makes the game in which variables can change that the user has fixed in this one, if any."""
 
     def __init__(
         self,
@@ -91,6 +95,14 @@ class Game:
         held = set(state)
         offered = dict.fromkeys(move for place in state for move in self._by_first[place])
         return [move for move in offered if allows(held, move)]
+
+    def refused(self, state: State) -> list[Move]:
+        """The moves that have their tokens in a state, but that its variables rule out."""
+        return []
+
+    def knowing(self, state: State, place: int, tests: tuple[Condition, ...]) -> State | None:
+        """The state once the token at a place has found some tests true. None if it cannot."""
+        return state
 
     def ending(self, state: State) -> Ending:
         """How a run comes out that can go no further than this state."""
@@ -166,9 +178,14 @@ def allows(held: set[int] | frozenset[int], move: Move) -> bool:
     )
 
 
+def permits(state: State, move: Move) -> bool:
+    """Whether what a state knows of its variables lets a move be made."""
+    return move.guard is None or move.guard.permits(state)
+
+
 def fire(state: State, move: Move) -> State:
     """The state after an enabled move."""
-    if state == move.takes:
+    if move.guard is None and state == move.takes:
         return move.puts
     tokens = list(state)
     for place in move.takes:
@@ -178,7 +195,7 @@ def fire(state: State, move: Move) -> State:
         tokens = [place for place in tokens if place not in move.clears]
     for place in move.puts:
         insort(tokens, place)
-    return tuple(tokens)
+    return move.guard.after(state, tuple(tokens)) if move.guard else tuple(tokens)
 
 
 def _first_tokens(layout: PlaceTable) -> Iterator[int]:

@@ -11,6 +11,7 @@ from ppl_rdf.behaviour.game.moves import (
     PRIMITIVE,
     Endings,
     Environment,
+    Gap,
     Move,
     Phase,
     PlaceKind,
@@ -148,6 +149,8 @@ class MoveBuilder:
         arcs = self.chart.exits(step) if self.layout.undecided else ()
         if not arcs or id(arcs[0]) not in self.layout.undecided:
             return ()
+        if (narrowed := self.environment.narrowed(step)) and narrowed.ways is not None:
+            return ()
         found = open_arcs(self.chart, step, self.environment.decide)
         return found if len(found) > MAX_OPEN_BRANCHES else ()
 
@@ -161,15 +164,18 @@ class MoveBuilder:
         after = self.layout.after
         occurs = phase is Phase.PASS
         wide = list(map(id, self._open_arcs(step)))
-        ways = ways_out(self.chart, step, self.environment.decide, smallest=bool(wide))
+        ways, _, gap = self.environment.narrowed(step) or (None, None, None)
+        if ways is None:
+            ways = ways_out(self.chart, step, self.environment.decide, smallest=bool(wide))
         for arcs in ways:
             puts = (after(arcs[0]),) if len(arcs) == 1 else tuple(sorted(map(after, arcs)))
             if wide and id(arcs[-1]) in wide:  # the first open arc that is taken
                 later = wide[wide.index(id(arcs[-1])) + 1 :]
                 puts = tuple(sorted((*puts, *map(self.layout.undecided.__getitem__, later))))
             yield Move(self.procedure, step, phase, takes, puts, chosen + arcs, occurs)
-        if not ways:
-            yield from self._fail(step, way, "", occurs=occurs)
+        if gap or not ways:
+            for move in self._fail(step, way, "", occurs=occurs):
+                yield replace(move, gap=gap or Gap.DOUBTFUL)
 
     def _fail(
         self,

@@ -17,7 +17,7 @@ from ppl_rdf.behaviour.witnesses import Run
 from ppl_rdf.flow.control_flow import ARRIVING, flow_graph
 from ppl_rdf.flow.paths import leading_to
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.conditions import Condition
+from ppl_rdf.model.conditions import Condition, condition_variables
 from ppl_rdf.model.steps import ProcedureRef
 
 Goal = tuple[ProcedureRef, str]
@@ -44,9 +44,9 @@ def prospect(
     given: Selection | None,
 ) -> Prospect:
     """The prospect of a run of any one of some procedures. Only the `leading` are looked into."""
-    # A test in a loop need not go the same way in each round.
+    # A labelled choice in a loop need not go the same way in each round. A variable's test does.
     recurs = given and _recurs(calls.catalog.procedures[given.procedure].chart, given.steps)
-    assumed = frozenset(() if recurs else assume)
+    assumed = frozenset(each for each in assume if not recurs or any(condition_variables(each)))
     labels = StepLabels(
         everything=1,
         of_step=lambda ref, step: int((ref, step.id) in goals),

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.behaviour.game import allows, fire
+from ppl_rdf.behaviour.game import allows, fire, permits
 from ppl_rdf.behaviour.game.moves import Move, Phase, State
 from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import Marks
@@ -76,6 +76,8 @@ def _holding(space: StateSpace, held: Move, starts: Sequence[int]) -> StateSpace
 
 def _spares(held: Move, needed: frozenset[int], state: State, move: Move) -> bool:
     """Whether a move leaves another one enabled."""
+    if held.guard and held.guard.restricts and not permits(fire(state, move), held):
+        return False
     if needed.isdisjoint(move.takes) and not (move.clears or held.forbids or held.upstream):
         return True
     return allows(set(fire(state, move)), held)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.rules.agents import Agent, AgentOf, satisfies
-from ppl_rdf.behaviour.rules.monitors import OTHER, SUBJECT
+from ppl_rdf.behaviour.rules.monitors import OTHER, SUBJECT, Outcomes
 from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef, Tasks
 
 _NO_CLASS = TaskClass("", frozenset(), frozenset())
@@ -17,6 +17,7 @@ class RuleCase(NamedTuple):
     pattern: Pattern
     subject: Tasks = frozenset()
     other: Tasks = frozenset()
+    outcomes: Outcomes = frozenset()
 
     def marks(self, task: TaskRef) -> int:
         return (SUBJECT if task in self.subject else 0) | (OTHER if task in self.other else 0)
@@ -39,10 +40,17 @@ class Bounds(NamedTuple):
     best: RuleCase
 
 
+def outcomes_of(rule: Rule) -> Outcomes:
+    """What a rule asks of the tasks of both its classes as they finish."""
+    classes = ((SUBJECT, rule.subject), (OTHER, rule.other or _NO_CLASS))
+    return frozenset((task, mark, test) for mark, each in classes for task, test in each.outcomes)
+
+
 class RuleCases:
     """A rule that compares agents has bounds for each agent of its subject; any other, just one."""
 
     def __init__(self, rule: Rule, agent: AgentOf) -> None:
+        self._outcomes = outcomes_of(rule)
         self._rule = rule
         self._agent = agent if rule.agency else lambda _: Agent()
         self._subjects = self._by_agent(rule.subject)
@@ -59,7 +67,8 @@ class RuleCases:
         """The bounds that bear on these tasks of the rule's subject."""
         for agent in dict.fromkeys(map(self._agent, sorted(subjects))) or [Agent()]:
             if agent not in self._bounds:
-                self._bounds[agent] = self._for(agent)
+                cases = (each._replace(outcomes=self._outcomes) for each in self._for(agent))
+                self._bounds[agent] = Bounds(*cases)
             yield self._bounds[agent]
 
     def _for(self, agent: Agent) -> Bounds:

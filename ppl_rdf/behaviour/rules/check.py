@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import cache, partial
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.game import collaborations
 from ppl_rdf.behaviour.premises import missing_callee
 from ppl_rdf.behaviour.rules.agents import AgentOf
-from ppl_rdf.behaviour.rules.cases import Bounds, RuleCase, RuleCases
+from ppl_rdf.behaviour.rules.cases import Bounds, RuleCase, RuleCases, outcomes_of
 from ppl_rdf.behaviour.rules.counterexample import Counterexample, lines
 from ppl_rdf.behaviour.rules.explanations import doubt, violation
 from ppl_rdf.behaviour.rules.messages import UNSETTLED, MessageJoin
@@ -20,6 +21,7 @@ from ppl_rdf.behaviour.rules.scope import Partners, RuleScope
 from ppl_rdf.behaviour.rules.search import RuleSearch, SearchOutcome
 from ppl_rdf.behaviour.rules.simplified import Simplified
 from ppl_rdf.behaviour.witnesses import mention
+from ppl_rdf.model.conditions import TRUE
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import ProcedureRef, Task
 
@@ -70,12 +72,16 @@ class _Checker:
         self.scope = cache(partial(RuleScope, calls))
         self.rule_game = rule_game = cache(partial(RuleGame, calls))
         self._rule_search = cache(
-            lambda case: RuleSearch(calls, rule_game, Monitor(case.pattern), case.marks)
+            lambda case: RuleSearch(
+                calls, rule_game, Monitor(case.pattern), case.marks, case.outcomes
+            )
         )
         self.simplified = cache(partial(Simplified, calls, rule_game))
         sure_game = cache(partial(RuleGame, calls, sure=True))
         self._sure_search = cache(
-            lambda case: RuleSearch(calls, sure_game, Monitor(case.pattern), case.marks)
+            lambda case: RuleSearch(
+                calls, sure_game, Monitor(case.pattern), case.marks, case.outcomes
+            )
         )
         self.watch = cache(self._watch)
         groups = (group for source in self.catalog.sources for group in collaborations(source))
@@ -91,9 +97,8 @@ class _Checker:
         # Any subject may be the last, so their orders multiply. One at a time, they do not.
         followers = case.other - case.subject
         for task in sorted(case.subject & self.scope(pools).tasks):
-            one = self._rule_search(RuleCase(case.pattern, frozenset({task}), followers)).watch(
-                pools
-            )
+            alone = case._replace(subject=frozenset({task}), other=followers)
+            one = self._rule_search(alone).watch(pools)
             if one.counterexample or one.limits:
                 return one
         return SearchOutcome(None, ())
@@ -152,6 +157,9 @@ class _Checker:
         case = RuleCase(Pattern.NEVER, calls)
         if rule.other and not rule.agency and rule.pattern is not Pattern.APART:
             case = RuleCase(rule.pattern, calls, rule.other.certain - calls)
+            case = case._replace(
+                outcomes=frozenset(o for o in outcomes_of(rule) if o[0] not in calls)
+            )
         run, limits = self.watch(case, pools)
         simplified = self.simplified(pools)
         of_successes = case.pattern is Pattern.FOLLOWED and simplified.removing
@@ -168,6 +176,8 @@ class _Checker:
         except InputError as fault:
             placed = (replace(d, file=rule.file, position=rule.position) for d in fault.diagnostics)
             raise InputError(*placed) from None
+        asked = frozenset((*task, test) for task, _, test in outcomes_of(rule) if test != TRUE)
+        contexts = [context._replace(outcomes=asked) for context in contexts]
         starts = set(rule.starts)
         return [c for c in dict.fromkeys(contexts) if c.ref in starts and self.calls.applies(c)]
 
@@ -175,7 +185,8 @@ class _Checker:
         """Whether some run puts the rule to the test."""
         if rule.pattern in (Pattern.MUST, Pattern.NEVER):
             return True
-        return self.watch(RuleCase(Pattern.NEVER, subjects), pools).counterexample is not None
+        case = RuleCase(Pattern.NEVER, subjects, outcomes=outcomes_of(rule))
+        return self.watch(case, pools).counterexample is not None
 
     def _blank(self, pools: Pools, doubt: str = "") -> RuleFinding:
         """A finding with no run: that the rule holds, or why that is unknown."""
@@ -217,7 +228,12 @@ class _Checker:
                 continue
             best = self.watch(bounds.best, pools)
             run, used = self._surest(bounds.best, pools, best.counterexample)
-            shown = self._shown(finding, rule, bounds.worst, run or worst.counterexample)
+            witness, example = run or worst.counterexample, Example()
+            if self.calls.has_data:
+                witness, example = self._plainest(
+                    bounds.best if run else bounds.worst, pools, witness
+                )
+            shown = self._shown(replace(finding, example=example), rule, bounds.worst, witness)
             if run is None:
                 reason = (
                     UNSETTLED
@@ -243,6 +259,17 @@ class _Checker:
         if used and (sure := self._sure_search(case).watch(pools).counterexample):
             return sure, ()
         return found, list(dict.fromkeys(map(str, used)))
+
+    def _plainest(
+        self, case: RuleCase, pools: Pools, found: Counterexample
+    ) -> tuple[Counterexample, Example]:
+        """A run that breaks a rule with as few undeclared writes as can be, and its values."""
+        from ppl_rdf.behaviour.data.witnesses import plainest
+
+        def search(calls: CallSummaries) -> Counterexample | None:
+            return _Checker(calls, self.agent)._sure_search(case).watch(pools).counterexample
+
+        return plainest(self.calls, pools, found, lambda run: run.parts, search)
 
     def _shown(
         self, finding: RuleFinding, rule: Rule, case: RuleCase, counterexample: Counterexample

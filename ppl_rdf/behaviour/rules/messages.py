@@ -20,6 +20,7 @@ from ppl_rdf.behaviour.rules.search import SearchOutcome
 from ppl_rdf.behaviour.rules.simplified import Simplified
 from ppl_rdf.behaviour.rules.starts import entry_points
 from ppl_rdf.model.bindings import BindingKind, Usage
+from ppl_rdf.model.conditions import TRUE
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.mentions import step_bindings
 from ppl_rdf.model.steps import ProcedureRef, Start, Task
@@ -114,7 +115,11 @@ class MessageJoin:
         """The bounds of a rule that awaits a task, if a message of the scope may stand for one."""
         if not bounds.best.awaited or self._neighbours.keys().isdisjoint(scope.procedures):
             return None
-        worst = self._widened(rule, bounds.worst, sure=True)
+        # That a task was done elsewhere does not tell how it came out.
+        is_plain = all(
+            test == TRUE for task, _, test in bounds.worst.outcomes if task in bounds.worst.awaited
+        )
+        worst = self._widened(rule, bounds.worst, sure=True) if is_plain else bounds.worst
         best = self._widened(rule, bounds.best, sure=False)
         added = {
             at for at in best.awaited - bounds.best.awaited if at.procedure in scope.procedures

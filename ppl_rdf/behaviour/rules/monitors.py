@@ -6,10 +6,14 @@ So an approval that fails or times out is no approval, and a payment that fails 
 
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.rules.policy import Pattern
+from ppl_rdf.behaviour.rules.policy import Pattern, TaskRef
+from ppl_rdf.model.conditions import Condition
 
 # A task's marks say which of a rule's classes it is in.
 SUBJECT, OTHER = 1, 2
+
+Outcomes = frozenset[tuple[TaskRef, int, Condition]]
+"""The tasks that get a mark only as they finish, and only if a condition is then true."""
 
 # A memory is the marks that count against the rule so far.
 CLEAN, BROKEN = 0, SUBJECT | OTHER

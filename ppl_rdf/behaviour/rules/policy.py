@@ -31,6 +31,8 @@ class TaskClass(NamedTuple):
     certain: Tasks
     possible: Tasks
     lost: tuple[str, ...] = ()  # the subjects of the map's rows for it that name nothing
+    outcomes: frozenset[tuple[TaskRef, Condition]] = frozenset()
+    """The tasks that count only as they finish, each with what must then be true."""
 
 
 class Pattern(StrEnum):

@@ -1,17 +1,17 @@
 """The product of one game and a monitor, in which a call goes by its callee's summary."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.game import Ending, fire
 from ppl_rdf.behaviour.game.moves import Move, Phase, State, escalation_code
-from ppl_rdf.behaviour.game.splits import ways_out
 from ppl_rdf.behaviour.rules.counterexample import CallStep, Counterexample
-from ppl_rdf.behaviour.rules.monitors import BROKEN, CLEAN, Monitor
+from ppl_rdf.behaviour.rules.monitors import BROKEN, CLEAN, Monitor, Outcomes
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.rules.rule_game import RuleGame
 from ppl_rdf.behaviour.statespace.search import TOO_MANY_TOKENS, Search, overflows, stopped_after
+from ppl_rdf.model.conditions import TRUE, Condition
 from ppl_rdf.model.steps import Task
 
 _BROAD = 200  # states to search breadth first, for a short witness; depth finds one sooner
@@ -29,6 +29,9 @@ UNDER_WAY, SUCCESS = CallExit(), CallExit(Ending.SUCCESS)
 Reached = tuple[int, CallExit]
 CalleeSummary = dict[Reached, Counterexample]
 """Each memory and exit that a callee can reach, with a way to it."""
+
+CaseSummary = tuple[tuple[Condition, ...], Mapping[int, CalleeSummary]]
+"""What is true of a call's values, and then its summary from each memory."""
 
 
 class _Calling(NamedTuple):
@@ -54,10 +57,11 @@ class Product:
         monitor: Monitor,
         memory: int,
         marks: Mapping[TaskRef, int],
-        summaries: Mapping[TaskRef, Mapping[int, CalleeSummary]],
+        outcomes: Outcomes,
+        summaries: Mapping[TaskRef, Sequence[CaseSummary]],
         budget: int,
     ) -> None:
-        """A call that has no `summaries`, one for each memory, is one task as in the game."""
+        """A call that has no `summaries` is one task as in the game."""
         self.rule_game, self.game, self.monitor = rule_game, rule_game.game, monitor
         self.limits: dict[str, None] = {}
         self._summaries = summaries
@@ -65,6 +69,15 @@ class Product:
         self._start = _Node(self.game.start, memory)
         self._search: Search[_Node, Move | CallStep] = Search([self._start], _BROAD)
         self._marks = {move: marks[task] for task in marks for move in rule_game.moves_of[task]}
+        self._late: dict[Move, int] = {}  # those of a move's marks that count as its task finishes
+        for task, mark, test in outcomes:
+            for move in rule_game.moves_of[task] if marks.get(task, 0) & mark else ():
+                if move.completes and (
+                    test == TRUE or (move.guard and test in move.guard.outcomes)
+                ):
+                    self._late[move] = self._late.get(move, 0) | mark
+                else:
+                    self._marks[move] &= ~mark
         self._returns = {  # the moves that come at the end of a call, or that make it whole
             move: task
             for task in summaries
@@ -144,7 +157,10 @@ class Product:
             if not task or self._fits(move, UNDER_WAY):
                 yield from self._after(node, move)
         for (place, task), begins in entries.items():
-            yield from self._call_steps(node, place, task, begins)
+            for values, summaries in self._summaries[task]:
+                if (informed := self.game.knowing(state, place, values)) is not None:
+                    called = node._replace(state=informed)
+                    yield from self._call_steps(called, place, task, begins, summaries)
 
     def _visible_moves(self, memory: int) -> set[Move]:
         """The moves that a run which breaks the rule may have to put off."""
@@ -163,16 +179,16 @@ class Product:
         if not move.fatal and escalation_code(move.failure) is None:
             return exit != SUCCESS  # a task can fail at any time where that is handled
         if exit == SUCCESS:  # and then there is no arc that it can take
-            stranded = not ways_out(move.procedure.chart, move.step, self.game.environment.decide)
-            return stranded and move.failure == ""
-        return exit == CallExit(Ending.FAILURE, move.failure)
+            return move.gap is not None
+        return move.gap is None and exit == CallExit(Ending.FAILURE, move.failure)
 
     def _after(
         self, node: _Node, move: Move, ended: _Calling | None = None
     ) -> Iterator[tuple[Move, _Node]]:
         state, memory, calling = node
         if marks := self._marks.get(move, 0):
-            memory = self.monitor.begun(memory, marks) if move.occurs and not ended else memory
+            counted = marks if move.occurs and not ended else self._late.get(move, 0)
+            memory = self.monitor.begun(memory, counted)
             if memory != BROKEN and move.completes:
                 if (later := self.monitor.finished(memory, marks)) is None:
                     return
@@ -185,12 +201,17 @@ class Product:
         yield move, _Node(fire(state, move), memory, calling)
 
     def _call_steps(
-        self, node: _Node, place: int, task: TaskRef, begins: bool
+        self,
+        node: _Node,
+        place: int,
+        task: TaskRef,
+        begins: bool,
+        summaries: Mapping[int, CalleeSummary],
     ) -> Iterator[tuple[CallStep, _Node]]:
         first = self.rule_game.moves_of[task][0]
         assert isinstance(first.step, Task)
-        memory = self.monitor.begun(node.memory, self._marks.get(first, 0) if begins else 0)
-        summaries = self._summaries[task]
+        early = self._marks.get(first, 0) & ~self._late.get(first, 0)
+        memory = self.monitor.begun(node.memory, early if begins else 0)
         summary = {(BROKEN, UNDER_WAY): Counterexample()} if memory == BROKEN else summaries[memory]
         for (later, exit), counterexample in summary.items():
             if later != node.memory or exit != UNDER_WAY:
@@ -210,7 +231,7 @@ class Product:
             if part.counterexample.culprit or not part.begins:
                 return part.counterexample.culprit
             part = self.rule_game.moves_of[TaskRef(part.procedure.ref, part.task.id)][0]
-        elif not part.occurs:
+        elif not (part.occurs or part in self._late):
             return None
         counts = self.monitor.begun(CLEAN, self._marks.get(part, 0)) != CLEAN
         return TaskRef.of(part) if counts else None

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.report_format import Json, counted, indent, place, summary_line
 from ppl_rdf.behaviour.rules.counterexample import WitnessLine
 from ppl_rdf.behaviour.rules.policy import Rule
@@ -42,6 +43,7 @@ class RuleFinding:
     step: Mention | None = None
     witness: Sequence[WitnessLine] = ()
     notes: Sequence[str] = ()  # where a budget ran out, or the token rules approximate
+    example: Example = field(default_factory=Example)  # the values of the witness
 
     @property
     def label(self) -> str:
@@ -60,6 +62,7 @@ class RuleFinding:
     def __str__(self) -> str:
         headline = f"{place(*self.place)}: {self.verdict} in {self.label}: {self.message}"
         lines = [headline.removesuffix(": ")]
+        lines += [f"  {line}" for line in self.example.lines()]
         if self.witness:
             lines.append(
                 "  a run that " + ("does so:" if self.verdict is RuleVerdict.BROKEN else "may:")
@@ -78,6 +81,7 @@ class RuleFinding:
             "witness": self.labels,
             "run": [line.step.to_json() | {"depth": line.depth} for line in self.witness],
             "notes": list(self.notes),
+            **self.example.to_json(),
         }
 
 

@@ -7,8 +7,9 @@ from functools import cached_property
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.gc import weak_cached_method
-from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Case, Context
 from ppl_rdf.behaviour.doubts import Doubts
+from ppl_rdf.behaviour.game import permits
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
@@ -32,6 +33,15 @@ class RuleGame:
         self.calls: Mapping[TaskRef, Call] = {
             TaskRef(pool.ref, task): call for pool in pools for task, call in calls.of(pool).items()
         }
+        self._cases = {
+            TaskRef(pool.ref, task): cases
+            for pool in pools
+            for task, cases in calls.cases(pool).items()
+        }
+
+    def cases(self, task: TaskRef) -> Sequence[Case]:
+        """The calls that a task makes for each class of values, or its one call for them all."""
+        return self._cases.get(task) or [((), self.calls[task])]
 
     @cached_property
     def moves_of(self) -> Mapping[TaskRef, Sequence[Move]]:
@@ -79,13 +89,15 @@ class RuleGame:
             plain = self._plain(place)
             ready = plain and state[index : index + len(plain[0].takes)] == plain[0].takes
             if ready and barred.isdisjoint(plain):
-                return plain
+                return [move for move in plain if permits(state, move)]
         enabled = self.game.enabled(state)
         unfit = {move.takes[0] for move in enabled if move in barred or not self._onward(move)}
         seeds = dict.fromkeys(move.takes for move in enabled)
         for takes in (each for each in seeds if len(seeds) > 1 and each[0] not in unfit):
             if (moves := self._grown.get((state, takes))) is None:
-                moves = self._grown[state, takes] = self._reducer.grow(takes, state, enabled, set())
+                refused = set(self.game.refused(state))
+                moves = self._reducer.grow(takes, state, enabled, refused)
+                self._grown[state, takes] = moves
             if len(moves) < len(enabled) and unfit.isdisjoint(move.takes[0] for move in moves):
                 return moves
         return ()

@@ -15,7 +15,7 @@ from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.game import Ending
 from ppl_rdf.behaviour.game.moves import FAILING, PRIMITIVE
 from ppl_rdf.behaviour.rules.counterexample import Counterexample
-from ppl_rdf.behaviour.rules.monitors import CLEAN, Monitor
+from ppl_rdf.behaviour.rules.monitors import CLEAN, Monitor, Outcomes
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.rules.product import (
     SUCCESS,
@@ -44,14 +44,16 @@ class RuleSearch:
         rule_game: Callable[[Pools], RuleGame],
         monitor: Monitor,
         marks: Callable[[TaskRef], int],
+        outcomes: Outcomes,
     ) -> None:
+        self._outcomes = outcomes
         self.calls, self.rule_game, self.monitor, self.marks = calls, rule_game, monitor, marks
         self._summaries: dict[Context | Call, Mapping[int, CalleeSummary]] = {}
         """For what leads to a marked task, its summary from each memory."""
         self._limits: dict[Context | Call, dict[str, None]] = {}
 
     def watch(self, pools: Pools) -> SearchOutcome:
-        callees = [call for pool in pools for call in self.calls.of(pool).values()]
+        callees = [call for pool in pools for call in self.calls.callees(pool)]
         for group in self.calls.groups(callees, skipped=self._limits):
             self._solve(group)
         search = self._product(pools, CLEAN)
@@ -64,12 +66,18 @@ class RuleSearch:
         rule_game = self.rule_game(pools)
         marks = {task: marks for task in rule_game.moves_of if (marks := self.marks(task))}
         summaries = {
-            task: self._summaries.get(call)
-            or {each: dict(self._alternatives(call, each)) for each in self.monitor.memories}
+            task: [(values, self._summary(each)) for values, each in rule_game.cases(task)]
             for task, call in rule_game.calls.items()
             if call in self._summaries or task in marks
         }
-        return Product(rule_game, self.monitor, memory, marks, summaries, self.calls.budget)
+        return Product(
+            rule_game, self.monitor, memory, marks, self._outcomes, summaries, self.calls.budget
+        )
+
+    def _summary(self, call: Call) -> Mapping[int, CalleeSummary]:
+        return self._summaries.get(call) or {
+            each: dict(self._alternatives(call, each)) for each in self.monitor.memories
+        }
 
     def _solve(self, group: Sequence[Context | Call]) -> None:
         below = [callee for node in group for callee in self.calls.callees(node)]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.premises import missing_callees, outdated
 from ppl_rdf.behaviour.soundness.deadlocks import explanation, starved
@@ -40,7 +41,7 @@ def _advised(catalog: Catalog, result: CheckResult) -> CheckResult:
     missing = tuple(f"{each}; it is taken to end" for each in missing_callees(procedure))
     if missing or source.outdated:
         notes = (*result.notes, *outdated(catalog, procedure))
-        result = replace(result, notes=notes, premises=missing)
+        result = replace(result, notes=notes, premises=(*result.premises, *missing))
     if not source.messages:
         return result
     from ppl_rdf.behaviour.soundness.coordination import untimed_waits
@@ -51,25 +52,28 @@ def _advised(catalog: Catalog, result: CheckResult) -> CheckResult:
 
 def _results(calls: CallSummaries, engine: Engine) -> Iterator[tuple[ProcedureRef, CheckResult]]:
     catalog, pools, verdict = calls.catalog, engine.procedures, engine.verdict
-    joint = len(pools) > 1
-    shared = [_problem(calls, fault, joint) for fault in engine.faults()]
+    faults = list(engine.faults())
+    shared = [_problem(calls, engine, fault) for fault in faults if not fault.excused]
+    endless = tuple(_endless(calls, engine, fault) for fault in faults if fault.excused)
     notes = tuple(dict.fromkeys([*engine.limits, *engine.approximations]))
     for pool in pools:
         dead = _dead(catalog, pool, engine.dead_steps(pool))
-        twice = [_problem(calls, fault, joint) for fault in engine.repeated_ends(pool)]
+        twice = [_problem(calls, engine, fault) for fault in engine.repeated_ends(pool)]
         others = tuple(other.ref for other in pools if other is not pool)
         place = catalog.file(pool), catalog.iri(pool)
-        yield (
-            pool.ref,
-            CheckResult(
-                pool,
-                *place,
-                verdict,
-                (*shared, *twice, *_uncaught(calls, pool, dead), *dead),
-                notes,
-                others,
-            ),
-        )
+        problems = (*shared, *twice, *_uncaught(calls, pool, dead), *dead)
+        result = CheckResult(pool, *place, verdict, problems, notes, others, premises=endless)
+        if calls.data(Context(pool.ref)):
+            from ppl_rdf.behaviour.soundness.conditions import with_warnings
+
+            result = with_warnings(calls, engine, result)
+        yield pool.ref, result
+
+
+def _endless(calls: CallSummaries, engine: Engine, fault: Fault) -> str:
+    problem = _problem(calls, engine, fault)
+    values = next(problem.example.lines(), "with some values")
+    return f"{values} fixed, there is {problem.message}"
 
 
 def _uncaught(calls: CallSummaries, pool: Procedure, dead: Sequence[Problem]) -> Iterator[Problem]:
@@ -87,11 +91,17 @@ def _dead(catalog: Catalog, procedure: Procedure, steps: Iterable[Step]) -> tupl
     )
 
 
-def _problem(calls: CallSummaries, fault: Fault, joint: bool) -> Problem:
+def _problem(calls: CallSummaries, engine: Engine, fault: Fault) -> Problem:
+    example = Example()
+    if any(calls.data(Context(pool.ref)) for pool in engine.procedures):
+        from ppl_rdf.behaviour.soundness.conditions import with_values
+
+        fault, example = with_values(calls, engine, fault)
     kind, steps = fault.kind, fault.steps
     for procedure, step in steps if kind is ProblemKind.DEADLOCK else ():
         call = calls.of(Context(procedure.ref)).get(step.id)
-        if call and not calls.endings(call).ends:
+        cases = (each for _, each in calls.cases(Context(procedure.ref)).get(step.id, ()))
+        if call and not all(calls.endings(each).ends for each in (call, *cases)):
             recurs = calls.recurs(Context(procedure.ref), call)
             kind = ProblemKind.ENDLESS_RECURSION if recurs else ProblemKind.ENDLESS_CALL
             steps = [(procedure, step)]
@@ -100,7 +110,8 @@ def _problem(calls: CallSummaries, fault: Fault, joint: bool) -> Problem:
     named = [each for each in named if written(each.step)] or named
     run = Run(calls.catalog, fault.moves, fault.shortest)
     causes = tuple(_causes(fault)) if kind is ProblemKind.DEADLOCK else ()
-    return Problem(kind, tuple(named), run, joint, causes, tuple(map(str, fault.doubts)))
+    joint, doubts = len(engine.procedures) > 1, tuple(map(str, fault.doubts))
+    return Problem(kind, tuple(named), run, joint, causes, doubts, example)
 
 
 def _causes(fault: Fault) -> Iterator[str]:

@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ppl_rdf.behaviour.game import Ending, Game, allows, fire
+from ppl_rdf.behaviour.game import Ending, Game, allows, fire, permits
 from ppl_rdf.behaviour.game.marks import Mark
-from ppl_rdf.behaviour.game.moves import Move, PlaceKind
+from ppl_rdf.behaviour.game.moves import Gap, Move, PlaceKind
 from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.behaviour.game.step_kinds import is_deferred
-from ppl_rdf.behaviour.statespace import StateSpace
+from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.sources import Procedure
@@ -19,6 +20,8 @@ from ppl_rdf.model.steps import End, Gateway, Start, Step, Task, written
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.doubts import Doubts
+
+_Finder = Callable[[StateSpace], Iterator[int]]
 
 _PROOF = 200  # proving a witness shortest may take this fraction of the budget
 
@@ -29,6 +32,7 @@ class ProblemKind(StrEnum):
     DEADLOCK = "deadlock"
     LIVELOCK = "livelock"
     LACK_OF_SYNCHRONISATION = "lack-of-synchronisation"
+    NO_WAY_OUT = "no-way-out"
     ENDLESS_RECURSION = "endless-recursion"
     ENDLESS_CALL = "endless-call"
     UNANSWERED_WAIT = "unanswered-wait"
@@ -47,11 +51,12 @@ class Fault(NamedTuple):
     moves: tuple[Move, ...]
     shortest: bool
     doubts: tuple[Mark, ...] = ()  # the simplifications because of which it may be no fault
+    excused: bool = False  # a loop that is endless only because a variable is fixed
 
 
 def verdict(space: StateSpace) -> Verdict:
     """Sound if no two tokens ever meet and every run can still come to a proper end."""
-    found = (next(find(space), None) is not None for find in _FINDERS.values())
+    found = (next(find(space), None) is not None for _, find in _finders(space))
     if any(found) or never_begins(space.game):
         return Verdict.UNSOUND
     return Verdict.UNKNOWN if space.cut or not space.ends else Verdict.SOUND
@@ -66,7 +71,7 @@ def never_begins(game: Game) -> bool:
 
 def faults(space: StateSpace) -> Iterator[Fault]:
     """The nearest fault of each kind. A call that never ends shows here as a deadlock."""
-    for kind, find in _FINDERS.items():
+    for kind, find in _finders(space):
         if (fault := _nearest(space, kind, find)) is None:
             continue
         if not fault.shortest:
@@ -77,6 +82,8 @@ def faults(space: StateSpace) -> Iterator[Fault]:
             proved = _nearest(whole, kind, find)
             fault = proved if proved and proved.shortest else fault
         yield fault
+    if space.game.unfixed and (fault := _nearest(space, ProblemKind.LIVELOCK, _held_by_fixing)):
+        yield fault._replace(excused=True)
 
 
 def proved_faults(space: StateSpace, doubts: "Doubts") -> Iterator[Fault]:
@@ -98,14 +105,14 @@ def proved_faults(space: StateSpace, doubts: "Doubts") -> Iterator[Fault]:
             if step
         )
 
-    for kind, find in _FINDERS.items():
+    for kind, find in _finders(space):
         goals = set(find(space))
         if kind is ProblemKind.DEADLOCK:
             goals = set(filter(is_final, goals))
         elif kind is ProblemKind.LIVELOCK and doubts.removing:
-            goals = {n for trap in space.traps() if all(map(is_final, trap)) for n in trap}
+            goals &= {n for trap in space.traps() if all(map(is_final, trap)) for n in trap}
         if (moves := _sure_path(space, doubts, goals)) is not None:
-            fault = _fault(space, kind, goals, moves)
+            fault = _fault(space, kind, find, goals, moves)
             yield fault._replace(
                 shortest=fault.shortest and moves == space.path(goals.__contains__)
             )
@@ -134,32 +141,68 @@ def _stuck(space: StateSpace) -> Iterator[int]:
 
 
 def _circling(space: StateSpace) -> Iterator[int]:
+    excused = set(_held_by_fixing(space))
     for trap in space.traps():
-        yield from trap
+        yield from trap if excused.isdisjoint(trap) else ()
     if not space.complete and (trapped := _trap_places(space.game)):
         yield from (n for n, state in enumerate(space.states) if not trapped.isdisjoint(state))
 
 
-_FINDERS: dict[ProblemKind, Callable[[StateSpace], Iterator[int]]] = {
+def _held_by_fixing(space: StateSpace) -> Iterator[int]:
+    """The states of the loops that a run could leave, if no variable were fixed."""
+    unfixed = space.game.unfixed
+    if unfixed and (traps := list(space.traps())):
+        game, reducer = unfixed(), None
+        for trap in traps:
+            first = tuple(space.states[trap[0]])
+            reducer = reducer or PersistentSets(game, Preserve.OCCURRENCE)
+            freed = StateSpace(game, reducer, space.budget, starts=[first])
+            yield from trap if freed.ends or not freed.complete else ()
+
+
+@dataclass(frozen=True)
+class _Stranded:
+    """Finds the states in which a split can have no way out."""
+
+    step: Step
+
+    def __call__(self, space: StateSpace) -> Iterator[int]:
+        return (number for number in range(len(space.moves)) if self.move(space, number))
+
+    def move(self, space: StateSpace, number: int) -> Move | None:
+        own = (move for move in space.moves[number] if move.step is self.step)
+        return next((move for move in own if move.gap is Gap.FAULT), None)
+
+
+def _finders(space: StateSpace) -> Iterator[tuple[ProblemKind, _Finder]]:
+    """What finds each kind of fault. Each split with no way out is a fault of its own."""
+    yield from _FINDERS.items()
+    steps = {id(move.step): move.step for move in space.fired if move.gap is Gap.FAULT}
+    yield from ((ProblemKind.NO_WAY_OUT, _Stranded(step)) for step in steps.values())
+
+
+_FINDERS: dict[ProblemKind, _Finder] = {
     ProblemKind.DEADLOCK: _stuck,
     ProblemKind.LIVELOCK: _circling,
     ProblemKind.LACK_OF_SYNCHRONISATION: lambda space: iter(space.crowded),
 }
 
 
-def _nearest(
-    space: StateSpace, kind: ProblemKind, find: Callable[[StateSpace], Iterator[int]]
-) -> Fault | None:
+def _nearest(space: StateSpace, kind: ProblemKind, find: _Finder) -> Fault | None:
     goals = set(find(space))
     moves = space.path(goals.__contains__) if goals else None
-    return None if moves is None else _fault(space, kind, goals, moves)
+    return None if moves is None else _fault(space, kind, find, goals, moves)
 
 
-def _fault(space: StateSpace, kind: ProblemKind, goals: set[int], moves: tuple[Move, ...]) -> Fault:
+def _fault(
+    space: StateSpace, kind: ProblemKind, find: _Finder, goals: set[int], moves: tuple[Move, ...]
+) -> Fault:
     game = space.game
     state = game.start
     for move in moves:
         state = fire(state, move)
+    if isinstance(find, _Stranded) and (last := find.move(space, space.states.index(state))):
+        return Fault(kind, [(last.procedure, last.step)], (*moves, last), not space.reduced)
     if kind is ProblemKind.LACK_OF_SYNCHRONISATION:
         place = next(p for p, count in Counter(state).items() if count > 1)
         return Fault(kind, _steps(game, [place]), _causes(game, moves, place), not space.reduced)
@@ -236,7 +279,7 @@ def _causes(game: Game, moves: tuple[Move, ...], place: int) -> tuple[Move, ...]
     kept.reverse()
     state = game.start
     for move in kept:
-        if not allows(set(state), move):
+        if not (allows(set(state), move) and permits(state, move)):
             return moves
         state = fire(state, move)
     return tuple(kept) if state.count(place) > 1 else moves

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.report_format import Json, indent, summary_line
 from ppl_rdf.behaviour.soundness.faults import (
@@ -20,6 +21,7 @@ _WORDING = {
     ProblemKind.DEADLOCK: "deadlock: nothing more can happen, with a token waiting at {}",
     ProblemKind.LIVELOCK: "a loop with no way out, through {}",
     ProblemKind.LACK_OF_SYNCHRONISATION: "lack of synchronisation: two tokens can arrive at {}",
+    ProblemKind.NO_WAY_OUT: "no way out: no flow from {} is true, and it has no default",
     ProblemKind.ENDLESS_RECURSION: "recursion that can never end, through {}",
     ProblemKind.ENDLESS_CALL: "a call that can never end: {}",
     ProblemKind.UNANSWERED_WAIT: "an unanswered wait: no message comes for {}",
@@ -44,6 +46,7 @@ class Problem:
     joint: bool = False  # whether several actors take part, so that each step names its own
     causes: tuple[str, ...] = ()  # of a deadlock: what each stuck join waits for, and why in vain
     doubts: tuple[str, ...] = ()  # the simplifications because of which it is not proved
+    example: Example = field(default_factory=Example)
 
     @property
     def message(self) -> str:
@@ -55,14 +58,13 @@ class Problem:
         return f"{self.steps[0].place}: {self.message}"
 
     def __str__(self) -> str:
-        if self.kind is ProblemKind.DEAD_STEP:
-            return self.headline
-        if self.kind is ProblemKind.UNCAUGHT_CODE:
+        if self.kind in (ProblemKind.DEAD_STEP, ProblemKind.UNCAUGHT_CODE):
             return "\n  ".join([self.headline, *self.causes])
         title = "a shortest run to it:" if self.witness.shortest else "a run to it:"
         named = [_with_actor(each) for each in self.witness.steps if self.joint]
         run = indent(named or [self.witness], 2)
-        return "\n".join([self.headline, *(f"  {line}" for line in (*self.causes, title)), run])
+        lines = (*self.causes, *self.example.lines(), title)
+        return "\n".join([self.headline, *(f"  {line}" for line in lines), run])
 
     def to_json(self) -> Json:
         return {
@@ -74,10 +76,28 @@ class Problem:
             "shortest": self.witness.shortest,
             "causes": list(self.causes),
             "proved": not self.doubts,
+            **self.example.to_json(),
         }
 
     def _step_json(self, step: Mention) -> Json:
         return step.to_json() | ({"actor": _actor(step)} if self.joint else {})
+
+
+@dataclass(frozen=True)
+class ConditionWarning:
+    """Something odd about the conditions at a step, which does not make a procedure unsound."""
+
+    kind: str
+    step: Mention
+    message: str
+    example: Example
+
+    def __str__(self) -> str:
+        return f"{self.step.place}: warning: {self.message}"
+
+    def to_json(self) -> Json:
+        said = {"kind": str(self.kind), "message": self.message, "steps": [self.step.to_json()]}
+        return said | {"values": self.example.to_json()["values"]}
 
 
 def _actor(step: Mention) -> str:
@@ -114,6 +134,7 @@ class CheckResult:
     together: tuple[ProcedureRef, ...] = ()
     untimed: tuple[Mention, ...] = ()  # its waits with no time limit: advice, and no problem
     premises: tuple[str, ...] = ()  # what is taken for granted of calls that lead to no model
+    warnings: tuple[ConditionWarning, ...] = ()
 
     @property
     def exact(self) -> bool:
@@ -132,6 +153,7 @@ class CheckResult:
             "exact": self.exact,
             "notes": [*self.notes, *self.premises],
             "problems": [problem.to_json() for problem in self.problems],
+            "warnings": [warning.to_json() for warning in self.warnings],
             "advice": [
                 {"kind": "no-time-limit", "message": _advice([each]), "steps": [each.to_json()]}
                 for each in self.untimed
@@ -162,7 +184,7 @@ class CheckReport:
         for _, group in groupby(self.results, lambda result: result.procedure.source):
             results = list(group)
             for result in results:
-                if result.problems or result.notes or result.premises:
+                if result.problems or result.notes or result.premises or result.warnings:
                     lines.append(f"{result.file}: {result.procedure.name}: {result.verdict}")
                     lines += [indent([line]) for line in _details(result, told)]
             untimed = [step for result in results for step in result.untimed]
@@ -199,4 +221,5 @@ def _details(result: CheckResult, told: dict[Problem, str]) -> Iterator[str]:
         same = problem.joint and moves and moves == last
         yield f"{problem.headline}, by the same run" if same else str(problem)
         told[problem], last = result.procedure.name, moves
+    yield from map(str, result.warnings)
     yield from (f"note: {note}" for note in (*result.notes, *result.premises))

@@ -17,7 +17,7 @@ from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 
 from ppl_rdf._util.gc import weak_cached_method
-from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.game import Game, permits
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
 from ppl_rdf.behaviour.game.overapproximation import Overapproximation
 from ppl_rdf.behaviour.statespace.conflicts import Conflict, Footprint, changes
@@ -60,6 +60,8 @@ class PersistentSets:
         """Enough of the permitted moves, and whether those are known to be all of them."""
         for plain in self._plainly_enough(state):
             moves = [move for move in plain if permit(state, move)] if permit else plain
+            if plain[0].guard:
+                moves = [move for move in moves if permits(state, move)]
             # A failure is enough only beside the move by which its step goes on.
             if moves and (len(moves) == len(plain) or not any(move.clears for move in moves)):
                 return moves, len(state) == len(moves[0].takes)
@@ -67,7 +69,7 @@ class PersistentSets:
         permitted = [move for move in enabled if permit(state, move)] if permit else enabled
         if len(permitted) < 2:
             return permitted, True
-        barred = set(enabled).difference(permitted)
+        barred = set(enabled).difference(permitted).union(self.game.refused(state))
         for takes in list(dict.fromkeys(move.takes for move in permitted))[:_MOST_SEEDS]:
             chosen = self.grow(takes, state, permitted, barred)
             if len(chosen) < len(permitted):
@@ -107,7 +109,7 @@ class PersistentSets:
             if move.takes != takes or move.forbids:
                 return ()
             if self._ends_run(move):
-                if not any(other.step is move.step and not other.clears for other in moves):
+                if not any(other.step is move.step for other in _alternatives(moves)):
                     return ()
             elif move.clears or not sensitive.isdisjoint(move.puts):
                 return ()
@@ -223,7 +225,14 @@ class _Chosen(Footprint):
     def __init__(self, guarded_below: int, *moves: Move) -> None:
         super().__init__(*moves, guarded_below=guarded_below)
         self.meetings = dict.fromkeys(moves, _Meeting.BELONGS)
-        self.non_cancelling = [move for move in moves if not move.clears]
+        self.non_cancelling = _alternatives(moves)
+
+
+def _alternatives(moves: Sequence[Move]) -> Sequence[Move]:
+    """Those of some moves that cancel nothing, unless there may be values that allow none."""
+    others = [move for move in moves if not move.clears]
+    is_open = len(others) == len(moves) or not any(m.guard and m.guard.restricts for m in moves)
+    return others if is_open else ()
 
 
 def _undoes(cancelling: Move, move: Move) -> bool:

@@ -229,7 +229,7 @@ class RegionTree:
     def _leave(self, step: Step, node: Node, region: Region, passes: bool) -> None:
         chart = self.chart
         arcs = chart.outgoing[step.id]
-        ways = ways_out(chart, step, self.environment.decide, smallest=True) if passes else ()
+        ways, is_choice = self._ways(step) if passes else ((), False)
         if not ways:
             guarded = isinstance(step, Scope) and step.id in chart.handlers
             if passes and (guarded or is_deferred(step)):
@@ -246,16 +246,29 @@ class RegionTree:
         elif len(arcs) == 1:
             node.onward.append(self._enter(chart.by_id[arcs[0].target], region))
         else:
-            self._split(step, node, region, ways)
+            self._split(step, node, region, ways, is_choice)
 
-    def _split(self, step: Step, node: Node, region: Region, ways: Sequence[Sequence[Arc]]) -> None:
+    def _ways(self, step: Step) -> tuple[Sequence[Sequence[Arc]], bool]:
+        """The smallest sets of arcs that a step can take, and whether its tests allow just one."""
+        ways, smallest, gap = self.environment.narrowed(step) or (None, None, None)
+        if gap:
+            raise NotStructuredError
+        if ways is None:
+            return ways_out(self.chart, step, self.environment.decide, smallest=True), False
+        if smallest is None and any(len(way) > 1 for way in ways):
+            raise NotStructuredError
+        return (ways, True) if smallest is None else (smallest, False)
+
+    def _split(
+        self, step: Step, node: Node, region: Region, ways: Sequence[Sequence[Arc]], is_choice: bool
+    ) -> None:
         arcs, mode = self.chart.outgoing[step.id], self.chart.split(step)
         numbers = {id(arc): number for number, arc in enumerate(arcs)}
         taken = [[numbers[id(arc)] for arc in way] for way in ways]
         targets = [self.chart.by_id[arc.target] for arc in arcs]
         defaults = [n for n, arc in enumerate(arcs) if arc.otherwise and mode is Mode.INCLUSIVE]
         either_or = len(arcs) == 2 and len(defaults) == 1 and all(len(way) == 1 for way in ways)
-        if mode in SYNCHRONISING and (isinstance(step, Gateway) or not either_or):
+        if mode in SYNCHRONISING and not is_choice and (isinstance(step, Gateway) or not either_or):
             self._branch(Fork(node, region, len(arcs), taken, defaults), targets)
         else:
             entered = [self._enter(target, region) for target in targets]

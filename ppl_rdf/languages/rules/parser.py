@@ -25,6 +25,8 @@ _TOKEN = re.compile(rf"(?P<quoted>{_QUOTED})|,|[^\s,\"“”]+|\S")
 _ARTICLES = ("a", "an", "the", "some", "any")
 _CLAUSES = ("in", "except", "when")
 _KEYWORDS = (*_CLAUSES, "is", "are", "must", "may", "occurs", "never", "and", "or", "by", "of", ",")
+_COMPARING = ("by a different", "by different", "by the same")
+_FINISHING = ("that finishes", "that finish")
 _AGENCIES = {
     **dict.fromkeys(("a different agent", "different agents"), Agency.DIFFERENT),
     **dict.fromkeys(("a different role", "different roles"), Agency.DIFFERENT),
@@ -67,10 +69,16 @@ class Selector(NamedTuple):
     kind: Word | None
     agent: Word | None
     position: Position
+    finishes: bool = False
+    outcome: Word | None = None  # what must be true as the task finishes
 
     def __str__(self) -> str:
         kind = f" of kind {self.kind}" if self.kind else ""
-        return f"{self.name or 'task'}{kind}" + (f" by {self.agent}" if self.agent else "")
+        agent = f" by {self.agent}" if self.agent else ""
+        outcome = " that finishes" * self.finishes + (
+            f" with {self.outcome}" if self.outcome else ""
+        )
+        return f"{self.name or 'task'}{kind}{agent}{outcome}"
 
 
 class Statement(NamedTuple):
@@ -166,6 +174,7 @@ class _Parser:
         self.end = Position(lines[-1].number, len(lines[-1].text) + 1)
         self.words = [*_words(first, start), *(word for line in rest for word in _words(line, 0))]
         self.at = 0
+        self._lines = {line.number: line.text.removesuffix(".") for line in lines}
 
     def statement(self) -> Statement:
         other: Sequence[Selector] = ()
@@ -214,17 +223,55 @@ class _Parser:
         return selectors
 
     def _selector(self) -> Selector:
-        name = self._name("a class, an action or a label in quotes")
-        kind = self._name("a kind of task") if self._take("of kind") else None
-        compares = self._ahead("by a different", "by different", "by the same")
-        agent = self._name("an agent") if not compares and self._take("by") else None
+        stops = (*_FINISHING, "with")
+        name = self._name("a class, an action or a label in quotes", *stops)
+        finishes, outcome = self._outcome()
+        kind = self._name("a kind of task", *stops) if self._take("of kind") else None
+        compares = self._ahead(*_COMPARING)
+        agent = self._name("an agent", *stops) if not compares and self._take("by") else None
         anything = str(name).lower() in ("task", "tasks")
-        return Selector(None if anything else name, kind, agent, name.position)
+        if not (finishes or outcome):
+            finishes, outcome = self._outcome()
+        return Selector(None if anything else name, kind, agent, name.position, finishes, outcome)
 
-    def _name(self, what: str) -> Word:
+    def _outcome(self) -> tuple[bool, Word | None]:
+        """Whether `that finishes` comes next, and any condition after `with`, as it is written."""
+        finishes = bool(self._take(*_FINISHING))
+        if not self._take("with"):
+            return finishes, None
+        if self.at == len(self.words) or self._ends_condition():
+            raise self._refusal("a condition")
+        line, start = position = self.words[self.at].position
+        text, depth = self._lines[line], 0
+        while self.at < len(self.words) and (word := self.words[self.at]).position.line == line:
+            if not depth and self._ends_condition():
+                text = text[: word.position.column - 1]
+                break
+            depth += (
+                0
+                if word.quoted
+                else sum(map(word.text.count, "([")) - sum(map(word.text.count, ")]"))
+            )
+            self.at += 1
+        return finishes, Word(text[start - 1 :].strip(), position)
+
+    def _ends_condition(self) -> bool:
+        """Whether the rule goes on here. A condition has its own `and`, `or`, `in` and `is`."""
+        following = self.words[self.at + 1 : self.at + 3]
+        if self._ahead("and", "or"):
+            is_article = following[1:] and str(following[0]).lower() in _ARTICLES
+            return bool(following and following[0].quoted) or bool(
+                is_article and following[1].text[:1] not in "=<>!"
+            )
+        if self._ahead("in"):
+            return not following or following[0].quoted or following[0].text[0] not in "(["
+        verbs = (*_ORDERS, *_COUNTS, *_APART, *_DONE, "occurs", "may occur")
+        return bool(self._ahead(*verbs, "by", "of kind", "except in", "when", ","))
+
+    def _name(self, what: str, *stops: str) -> Word:
         """A text in quotes, or all the words up to a keyword, without their article."""
         first = self.at
-        while self.at < len(self.words) and not self._ahead(*_KEYWORDS):
+        while self.at < len(self.words) and not self._ahead(*_KEYWORDS, *stops):
             self.at += 1
             if self.words[self.at - 1].quoted:
                 break

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from contextlib import suppress
 from fnmatch import translate
 from functools import cache, cached_property
 
 from ppl_rdf.behaviour.analysis import Analysis
+from ppl_rdf.behaviour.assumptions import unfit_outcome
 from ppl_rdf.behaviour.rules.agents import Agent
 from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskClass, TaskRef, Tasks
 from ppl_rdf.graph.curies import local_name
@@ -15,6 +17,7 @@ from ppl_rdf.graph.taxonomy import Taxonomy, letters_only, normalized, parse_tax
 from ppl_rdf.languages.assumptions import parse_assumptions
 from ppl_rdf.languages.rules.agents import AgentIndex
 from ppl_rdf.languages.rules.parser import Selector, Statement, Word
+from ppl_rdf.model.conditions import TRUE, Condition, disjunction
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
 from ppl_rdf.model.iris import Namespace, name_iri
 from ppl_rdf.model.steps import ProcedureRef, Task
@@ -47,6 +50,10 @@ class Resolver:
         }
 
     def rule(self, statement: Statement, file: str) -> Rule:
+        statement = statement._replace(
+            subject=[*map(self._rejoined, statement.subject)],
+            other=[*map(self._rejoined, statement.other)],
+        )
         pattern = statement.pattern
         exempt = {ref for w in statement.excepted for ref in self._named(w) or self._filed(w)}
         subject = self._class(statement.subject, () if pattern is Pattern.MUST else exempt)
@@ -145,11 +152,44 @@ class Resolver:
             frozenset(task for task, certain in fits if certain),
             frozenset(task for task, _ in fits),
             self._lost(selectors),
+            self._outcomes(selectors),
         )
+
+    def _rejoined(self, selector: Selector) -> Selector:
+        """A selector whose `with` is part of a name, if a task has it: Agree with client."""
+        for part in ("agent", "name") if selector.outcome else ():
+            if (word := getattr(selector, part)) and not word.quoted:
+                whole = word._replace(text=f"{word} with {selector.outcome}")
+                plain = selector._replace(outcome=None, **{part: whole})
+                with suppress(InputError):
+                    self._selected(plain)
+                    return plain
+        return selector
+
+    def _outcomes(self, selectors: Sequence[Selector]) -> frozenset[tuple[TaskRef, Condition]]:
+        """The tasks that count only as they finish, each with what must then be true."""
+        if not any(each.finishes or each.outcome for each in selectors):
+            return frozenset()
+        tests: defaultdict[TaskRef, list[Condition | None]] = defaultdict(list)
+        for selector in selectors:
+            test = self._outcome(selector.outcome) if selector.outcome else None
+            for task in self._selected(selector):
+                tests[task].append(test or (TRUE if selector.finishes else None))
+        return frozenset(
+            (task, TRUE if TRUE in own else disjunction([test for test in own if test]))
+            for task, own in tests.items()
+            if None not in own
+        )
+
+    def _outcome(self, word: Word) -> Condition:
+        (condition,) = parse_assumptions(word.text, self._catalog)
+        if reason := unfit_outcome(condition, self._catalog):
+            raise InputError.at(reason, word.position)
+        return condition
 
     def _selected(self, selector: Selector) -> dict[TaskRef, bool]:
         """The tasks that may fit, and whether each is sure to."""
-        name, kind, agent, position = selector
+        name, kind, agent, position, *_ = selector
         tasks = set(self._called(name) if name else self._tasks)
         if kind:
             if not (fitting := self._by_kind.get(letters_only(kind.text))):

@@ -13,6 +13,7 @@ from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.report_format import Json, counted, place
 from ppl_rdf.behaviour.rules.policy import Agency, Pattern, Rule, TaskClass, TaskRef
 from ppl_rdf.behaviour.rules.report import RuleVerdict, worst
+from ppl_rdf.model.conditions import TRUE
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.runs.logs.events import Case, Event, Log, Time, is_before
@@ -127,16 +128,19 @@ class _Judge:
         line = at.line if at else max((event.line for event in case.events), default=0)
         return Breach(case.name, RuleVerdict.BROKEN if sure else RuleVerdict.UNKNOWN, message, line)
 
-    def _find_member(self, activity: str, tasks: TaskClass) -> _Truth:
+    def _find_member(self, activity: str, tasks: TaskClass, finished: bool) -> _Truth:
+        """Whether an event is in a class. A log has no values, so it leaves `with` open."""
         named = self._named.get(key(activity), set())
-        return False if named.isdisjoint(tasks.possible) else named <= tasks.certain or None
+        possible = tasks.possible - {task for task, _ in tasks.outcomes if not finished}
+        certain = tasks.certain - {task for task, test in tasks.outcomes if test != TRUE}
+        return False if named.isdisjoint(possible) else named <= certain & possible or None
 
     def _among(self, case: Case, tasks: TaskClass | None) -> list[_Done]:
         ranked = [*enumerate(case.events), *((None, e) for e in (*case.running, *case.cancelled))]
         return [
             _Done(event, member, rank, self._starts.get(event.line))
             for rank, event in (ranked if tasks else ())
-            if (member := self._member(event.activity, tasks)) is not False
+            if (member := self._member(event.activity, tasks, rank is not None)) is not False
         ]
 
     def _faults(

@@ -1,0 +1,19 @@
+"""What conditions and variables allow, as a layer over the token game. See docs/data.md.
+
+    variables     the variables of a condition, and renaming them
+    branches      one split: when each way out is taken, and when none is
+    sites         where variables are tested, and which tests can see one value
+    writes        which steps can change which variables
+    calls         how variables reach a callee; `first_tests` has what it tests of them
+    procedure     all that one procedure tests, and what its game is told of that
+    context       that for each way in which a procedure is called, for `CallSummaries`
+    lifetimes     where in a game a tested value can still come to another test
+    knowledge     what a state knows, as a `bdd` over the bits of an `encoding`
+    guards        what each move asks and tells of that
+    tracked_game  the game with those guards
+    examples      the `values` and undeclared writes of a run; `witnesses` seeks the fewest
+    warnings      gaps, overlaps, dead branches, flows with no condition and misspelt variables
+
+Each split is settled by itself, which is all that most charts need. Only where two tests can see
+one value do states carry knowledge.
+"""

@@ -1,0 +1,125 @@
+"""The data of each procedure as it is called, and the games that rest on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial, reduce
+from typing import TYPE_CHECKING
+
+from ppl_rdf.behaviour.data.first_tests import FirstTests
+from ppl_rdf.behaviour.data.procedure import Cell, Premises, ProcedureData
+from ppl_rdf.behaviour.data.sites import own_tests
+from ppl_rdf.behaviour.game import Game
+from ppl_rdf.behaviour.game.moves import Endings, Environment, Narrowed
+from ppl_rdf.model.sources import MessageFlow
+from ppl_rdf.model.steps import Step, Task
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Case, Context, Unsettled
+
+
+class ContextData:
+    """The part of `CallSummaries` that knows of variables."""
+
+    def __init__(self, calls: CallSummaries) -> None:
+        self._calls, self._catalog = calls, calls.catalog
+        self._first_tests = cache(partial(FirstTests, calls.catalog, calls.fixed, calls.known))
+        self._data: dict[Context, ProcedureData | None] = {}
+        self._cases: dict[Context, Mapping[str, Sequence[Case]]] = {}
+
+    def of(self, context: Context) -> ProcedureData | None:
+        """A procedure's data, or None if neither it nor a callee tests anything."""
+        if context not in self._data:
+            procedure = self._catalog.procedures[context.ref]
+            first = self._first_tests(context.outcomes)
+            tests = (
+                any(own_tests(procedure)) or first.passed(procedure) or first.outcomes[context.ref]
+            )
+            self._data[context] = self._make(context) if tests else None
+        return self._data[context]
+
+    def is_tracked(self, pools: Iterable[Context]) -> bool:
+        """Whether the states of a game must hold what is known of some variable."""
+        return any(data and data.needs_tracking for data in map(self.of, pools))
+
+    def cases(self, context: Context) -> Mapping[str, Sequence[Case]]:
+        """For each call that turns on tracked variables, one for each class of their values."""
+        if context not in self._cases:
+            data, calls = self.of(context), self._calls.of(context)
+            self._cases[context] = {
+                task.id: [(cell, self._call(context, task, calls[task.id], cell)) for cell in cells]
+                for task in (data.procedure.chart.tasks if data and data.passed else ())
+                if data and task.id in calls and (cells := data.cases(task.id))
+            }
+        return self._cases[context]
+
+    def inform(
+        self, environment: Environment, pools: Sequence[Context], unsettled: Unsettled
+    ) -> Environment:
+        """An environment that also knows what the conditions of some pools allow."""
+        found = {pool: data for pool in pools if (data := self.of(pool))}
+        owners = {
+            id(data.procedure.chart[step]): data
+            for data in found.values()
+            for step in (*data.splits, *data.rows)
+        }
+        endings = {
+            id(data.procedure.chart[task]): reduce(Endings.either, (each for _, each in cases))
+            for pool, data in found.items()
+            for task, cases in self._endings(pool, unsettled).items()
+        }
+
+        def narrowed(step: Step) -> Narrowed | None:
+            return owners[id(step)].narrowed(step) if id(step) in owners else None
+
+        def ending(task: Task) -> Endings:
+            return endings.get(id(task)) or environment.endings(task)
+
+        return environment._replace(narrowed=narrowed, endings=ending) if found else environment
+
+    def game(
+        self,
+        pools: Sequence[Context],
+        messages: Iterable[MessageFlow],
+        environment: Environment,
+        unsettled: Unsettled,
+    ) -> Game:
+        """The game of some pools that `is_tracked`."""
+        from ppl_rdf.behaviour.data.tracked_game import TrackedGame
+
+        calls = self._calls
+        unfixed = partial(calls.fixing(frozenset()).game, *pools) if calls.fixed else None
+        data = [(self.of(p) or self._make(p), self._endings(p, unsettled)) for p in pools]
+        return TrackedGame(data, messages, environment, unfixed)
+
+    def _make(self, context: Context) -> ProcedureData:
+        procedure = self._catalog.procedures[context.ref]
+        assumed, given = (sorted(each, key=repr) for each in (context.assumed, context.given))
+        premises = Premises(self._calls.decider(context.assumed), assumed, given, self._calls.fixed)
+        first = self._first_tests(context.outcomes)
+        return ProcedureData(
+            procedure, premises, first.passed(procedure), first.outcomes[context.ref]
+        )
+
+    def _call(self, context: Context, task: Task, call: Call, cell: Cell) -> Call:
+        procedures, first = self._catalog.procedures, self._first_tests(context.outcomes)
+        given = partial(first.given, procedures[context.ref], task, cell)
+        options = (each._replace(given=given(procedures[each.ref])) for each in call.options)
+        return self._calls.choice(options, call.needless)
+
+    def _endings(
+        self, context: Context, unsettled: Unsettled
+    ) -> Mapping[str, Sequence[tuple[Cell, Endings]]]:
+        calls = self._calls
+
+        def endings(task: str, call: Call) -> Endings:
+            found = unsettled.get(call) or calls.endings(call)
+            if found.ends or not calls.fixed:
+                return found
+            whatever = calls.of(context)[task]  # to be endless for a fixed value is no fault
+            return unsettled.get(whatever) or calls.endings(whatever)
+
+        return {
+            task: [(values, endings(task, call)) for values, call in cases]
+            for task, cases in self.cases(context).items()
+        }

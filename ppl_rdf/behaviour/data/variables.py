@@ -1,0 +1,117 @@
+"""The variables of a condition: which of its parts depend on them alone, and renaming them."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from ppl_rdf.behaviour.satisfiability import claims, leaves
+from ppl_rdf.model.conditions import (
+    COMPARISONS,
+    And,
+    Atom,
+    Condition,
+    Exists,
+    ForAll,
+    Not,
+    Or,
+    condition_variables,
+)
+from ppl_rdf.model.terms import LIST, Compound, Term, Variable, Verbatim
+
+_Item = TypeVar("_Item")
+
+_PURE = frozenset(
+    {
+        *COMPARISONS,
+        *(LIST, "+", "-", "*", "/", "%", "**", "mod", ".", "[ ]", "in", "if", "and", "or", "not"),
+        *("number", "date", "count", "length", "empty", "is defined", "list contains", "contains"),
+        *("starts with", "ends with", "string length"),
+    }
+)
+"""The functions whose value depends on their arguments alone."""
+
+
+def covers(name: str, variable: str) -> bool:
+    """Whether a variable is the named one or a part of it, as `order.total` is of `order`."""
+    return variable == name or variable.startswith(f"{name}.")
+
+
+def touches(names: Iterable[str], variable: str) -> bool:
+    """Whether writing some variables can change another."""
+    return any(covers(name, variable) or covers(variable, name) for name in names)
+
+
+def steady_variables(leaf: Condition) -> tuple[str, ...]:
+    """The variables that alone settle a condition with no connectives, if they do.
+
+    A belief, a method call or a clock may differ at each test, so it has none.
+    """
+    if isinstance(leaf, Atom) and leaf.predicate in _PURE and all(map(_is_pure, leaf.arguments)):
+        return tuple(dict.fromkeys(condition_variables(leaf)))
+    return ()
+
+
+def _is_pure(term: Term) -> bool:
+    if isinstance(term, Compound):
+        return term.functor in _PURE and all(map(_is_pure, term.arguments))
+    return not isinstance(term, Verbatim)
+
+
+def tested_variables(conditions: Iterable[Condition]) -> frozenset[str]:
+    """The variables of which some conditions can tell something that lasts."""
+    found = (leaf for condition in conditions for leaf in leaves(condition))
+    return frozenset(name for leaf in found for name in steady_variables(leaf))
+
+
+def subjects(condition: Condition) -> Iterator[Hashable]:
+    """What a condition speaks of. Two with no subject in common do not constrain each other."""
+    for leaf in leaves(condition):
+        yield from steady_variables(leaf) or (each.subject for each in claims(leaf))
+
+
+def connected(
+    items: Iterable[_Item], keys: Callable[[_Item], Iterable[Hashable]]
+) -> Sequence[list[_Item]]:
+    """Some items in the smallest groups that share no key."""
+    groups: dict[int, tuple[list[_Item], set[Hashable]]] = {}
+    owners: dict[Hashable, int] = {}
+    for number, item in enumerate(items):
+        own = set(keys(item))
+        met = sorted({owners[key] for key in own if key in owners}) or [number]
+        members, held = groups.setdefault(met[0], ([], set()))
+        for other in met[1:]:
+            more_members, more_keys = groups.pop(other)
+            members += more_members
+            own |= more_keys
+        members.append(item)
+        held |= own
+        owners.update(dict.fromkeys(own, met[0]))
+    return [members for members, _ in groups.values()]
+
+
+def renamed(condition: Condition, name: Callable[[str], str]) -> Condition:
+    """A condition with a new name for each variable that no quantifier binds."""
+    match condition:
+        case Atom(_, arguments):
+            terms = tuple(_renamed_term(term, name) for term in arguments)
+            return condition if terms == arguments else replace(condition, arguments=terms, text="")
+        case And(parts) | Or(parts):
+            return type(condition)(tuple(renamed(part, name) for part in parts))
+        case Not(operand):
+            return Not(renamed(operand, name))
+        case Exists(bound, operand) | ForAll(bound, operand):
+            local = {variable.name for variable in bound}
+            inner = renamed(operand, lambda each: each if each in local else name(each))
+            return replace(condition, operand=inner, text="")
+        case _:
+            return condition
+
+
+def _renamed_term(term: Term, name: Callable[[str], str]) -> Term:
+    match term:
+        case Variable(old):
+            return Variable(name(old))
+        case Compound(functor, arguments):
+            return Compound(functor, tuple(_renamed_term(each, name) for each in arguments))
+        case _:
+            return term
