@@ -106,6 +106,12 @@ def test_flows_with_no_gap(texts):
     assert gap(*texts).satisfiable is False
 
 
+def test_there_is_room_for_ordered_variables_between_two_bounds():
+    for text in ("0 < x < y < z < 1", "'a' < x < y < z < 'b'"):
+        chain = parse_expression(text)
+        assert holds(chain, Solver([chain]).solve([chain]).values)
+
+
 def test_null_is_a_value_only_where_it_is_allowed():
     assert gap("= x", "= not(x)", nullable=["x"]) == (True, {"x": None}, {Caveat.NULL})
     solver = Solver([parse_expression("= x")])

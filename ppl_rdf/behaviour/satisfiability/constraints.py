@@ -32,7 +32,6 @@ class Constraint(NamedTuple):
     subjects: dict[str, Hashable]  # by their names in the atom
     bounds: tuple[Any, ...] = ()
     is_opaque: bool = False  # the source may not let its stand-in have every value
-    is_direct: bool = False  # the atom is: the subject, compared with the one bound
     members: tuple[Any, ...] = ()  # what it seeks in a list
 
     @property
@@ -59,7 +58,7 @@ def constraint(leaf: Condition) -> Constraint:
         case comparison, Variable() as left, right if bound := _constant(right, leaf.coercion):
             if comparison in ("=", "!=") or is_number(bound[0]) or isinstance(bound[0], str):
                 atom = Atom(comparison, (left, right), coercion=leaf.coercion)
-                return Constraint(atom, subjects, bound, is_direct=True)
+                return Constraint(atom, subjects, bound)
         case _, left, right if len(names) == 1 and leaf.coercion is not Coercion.TRUTH:
             if (root := _root(left, right, leaf.coercion)) is not None:
                 return Constraint(leaf, subjects, (root,))
@@ -84,7 +83,7 @@ def rough(leaf: Condition) -> Constraint:
 
 
 def _on(subject: Hashable, atom: Atom, bound: Any, is_opaque: bool) -> Constraint:
-    return Constraint(atom, {_STAND_IN.name: subject}, (bound,), is_opaque, is_direct=True)
+    return Constraint(atom, {_STAND_IN.name: subject}, (bound,), is_opaque)
 
 
 def _comparison(atom: Atom) -> tuple[str, Term, Term]:

@@ -46,17 +46,20 @@ class Samples:
 
     def passing(self, constraint: Constraint, name: str, others: dict[str, Any]) -> int:
         """The samples for which a constraint is true, where its other subject has a value."""
-        found, start, end = 0, 0, 0
-        if constraint.is_direct and (run := self._run(constraint.bounds[0])):
-            start, low, high, end = run
-            below, equal, above = _span(start, low), _span(low, high), _span(high, end)
-            comparison = constraint.atom.predicate.replace("!=", "<>")
-            found = below * ("<" in comparison) | equal * ("=" in comparison)
-            found |= above * (">" in comparison)
-        for index in (*range(start), *range(end, len(self.values))):
-            if holds(constraint.atom, {**others, name: self.values[index]}):
-                found |= 1 << index
+        found = 0
+        for start, end in pairwise(self._classes(constraint)):
+            if start < end and holds(constraint.atom, {**others, name: self.values[start]}):
+                found |= _span(start, end)
         return found
+
+    def _classes(self, constraint: Constraint) -> list[int]:
+        """Where each stretch of samples starts that a constraint treats alike, and the end."""
+        bound = constraint.bounds[0] if constraint.bounds else None
+        runs = [self._run(bound)]
+        if isinstance(bound, str):  # it may be coerced to a number
+            runs.insert(0, self._run(numeral_value(bound) or 0))
+        starts = [start for run in runs if run for start in run] or [0]
+        return [*starts, *range(starts[-1] + 1, len(self.values) + 1)]
 
     def _run(self, bound: Any) -> tuple[int, int, int, int] | None:
         """Where the samples of a bound's type start, reach it, pass it and end."""
