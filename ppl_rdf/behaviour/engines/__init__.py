@@ -1,6 +1,7 @@
 """`Engine`: what works out the behaviour of one game. `CallSummaries.engine` chooses one.
 
 `structural` is the linear-time shortcut for properly nested charts, and `search` does for any.
+`independent` gives a search its relations where tokens are too many, and never meet at a join.
 `marked` is the search of a game with simplifications.
 """
 

@@ -23,8 +23,11 @@ from ppl_rdf.model.steps import Step
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.doubts import Doubts
+    from ppl_rdf.behaviour.engines.independent import IndependentRelations
     from ppl_rdf.behaviour.order.adjacency import SearchAdjacency
     from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
+    from ppl_rdf.behaviour.relations.relation_sets import RelationSets
+    from ppl_rdf.behaviour.statespace.dataflow import Marks
 
 _AFTER_UNSAFE = 200  # once two tokens have met, a check goes on for this fraction of its budget
 _CHECKING = (Need.ENDINGS, Need.VERDICT, Need.FAULTS)
@@ -53,6 +56,8 @@ class SearchEngine:
 
     @property
     def endings(self) -> Endings:
+        if found := self._independent():
+            return Endings(found.succeeds)
         return shown_in(self.space, self.space.endings)
 
     @property
@@ -88,15 +93,34 @@ class SearchEngine:
             [step for move in moves for step in occurring_steps(move)]
             for moves in (self.space.fired, self.space.possible)
         )
-        return seen, possible
+        return possible if self._independent() else seen, possible
 
     def unavoidable(self, marks: StepMarks) -> tuple[int, bool]:
         from ppl_rdf.behaviour.statespace.dataflow import unavoidable
 
-        return unavoidable(self.space, cache(partial(move_marks, marks)))
+        of_move = cache(partial(move_marks, marks))
+        if found := self._independent(of_move):
+            return found.occurrence[0], True
+        return unavoidable(self.space, of_move)
+
+    def _independent(self, marks: "Marks | None" = None) -> "IndependentRelations | None":
+        """What tokens that never meet at a join can do, if they are too many for the search."""
+        if self.space.complete or self.game.marks:
+            return None
+        from ppl_rdf.behaviour.engines.independent import (
+            IndependentRelations,
+            has_independent_tokens,
+        )
+
+        return IndependentRelations(self.game, marks) if has_independent_tokens(self.game) else None
 
     @cached_property
-    def relation_sets(self) -> "StateSpaceRelations":
+    def relation_sets(self) -> "RelationSets":
+        searched = self._searched
+        return searched if searched.space.complete else self._independent() or searched
+
+    @cached_property
+    def _searched(self) -> "StateSpaceRelations":
         from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
 
         return StateSpaceRelations(self.game, self._budget)
@@ -109,7 +133,7 @@ class SearchEngine:
         return SearchAdjacency(StateSpace(self.game, None, self._budget))
 
     def examples(self, tasks: frozenset[str]) -> "StateSpaceRelations":
-        return self.relation_sets
+        return self._searched
 
 
 def shown_in(space: StateSpace, endings: Endings) -> Endings:

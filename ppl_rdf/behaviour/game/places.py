@@ -18,7 +18,13 @@ from ppl_rdf.behaviour.game.step_kinds import (
     next_in_scope,
     synchronises,
 )
-from ppl_rdf.behaviour.game.threads import MAX_PLACES, Threads, own_steps, with_insides
+from ppl_rdf.behaviour.game.threads import (
+    MAX_CONVERSING,
+    MAX_PLACES,
+    Threads,
+    own_steps,
+    with_insides,
+)
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import (
@@ -71,6 +77,7 @@ class PlaceTable:
         self.rearmed: dict[str, Sequence[int]] = {}  # it has fired so many times, from once
         self.lingering: set[str] = set()  # handlers that stay armed until their scope ends
         self.undecided: dict[int, int] = {}  # a wide split may yet take the arc with this identity
+        self.all_threads: list[Threads] = []  # with their likes in the copies of outer ones
         self.compensation = Compensation(procedure)
         self.undoing: dict[str, int] = {}  # the event's compensation is under way
         self.threads: list[Threads] = []  # inner ones first
@@ -281,17 +288,28 @@ class PlaceTable:
         return reachable(onward(step.id), onward)
 
     def _copy_threads(self) -> None:
-        count = self.environment.threads
         for step, steps, apart in sorted(self._threaded(), key=lambda each: len(each[1])):
             own = [self.in_round[step.id]] if step.id in self.in_round else []
             places = (p for each in steps for p in self._owned[each] if p not in apart)
             copies = [sorted({*own, *places})]
             owners = {place: each for each in steps for place in self._owned[each]}
+            converses = not any(
+                map(steps.isdisjoint, (self.messaging.sends, self.messaging.receivers))
+            )
+            count = self.environment.threads
+            if converses and step.id in self.rounds:  # a partner may wait to hear from them all
+                count = max(count, min(self.rounds[step.id].most or 0, MAX_CONVERSING))
             room = len(self._places) + (count - 1) * len(copies[0]) <= MAX_PLACES
             for _ in range(count - 1 if room else 0):
                 originals = ((self._places[p], owners.get(p, step.id)) for p in copies[0])
                 copies.append([self.place(p.kind, p.step, owner) for p, owner in originals])
-            self.threads.append(Threads(step, copies))
+            for inner in [each for each in self.all_threads if each.copies[0][0] in owners]:
+                for copy in copies[1:]:
+                    number = dict(zip(copies[0], copy, strict=True))
+                    moved = [[number[place] for place in each] for each in inner.copies]
+                    self.all_threads.append(inner._replace(copies=moved))
+            self.threads.append(Threads(step, copies, converses))
+            self.all_threads.append(self.threads[-1])
 
     def _threaded(self) -> Iterator[tuple[Step, set[str], State]]:
         """What can begin a thread beside an earlier one, with its steps, and the places apart."""

@@ -3,7 +3,8 @@
 Each thread gets its own copy of their places and moves, so that two threads never meet there and
 a join or a cancelling concerns one alone. With all copies taken, a further thread waits to begin.
 Two copies are enough for a search: threads are alike and share no token, and no verdict,
-relation or rule looks at more than two tasks together. A replay takes as many as its log needs.
+relation or rule looks at more than two tasks together. (Only a partner pool can count them, so a
+search does not call it a deadlock while a further thread might answer it.) A replay takes as many as its log needs.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,6 +18,9 @@ from ppl_rdf.behaviour.game.step_kinds import next_in_scope
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.steps import Handler, Step
 
+MAX_CONVERSING = 4
+"""So many rounds overlap, if their number is stated and they exchange messages with a pool."""
+
 MAX_PLACES = 20_000
 """No more copies are made for a procedure that would have more places than this."""
 
@@ -26,6 +30,7 @@ class Threads(NamedTuple):
 
     step: Step
     copies: Sequence[Sequence[int]]
+    converses: bool = False  # whether they both send and await messages, so that all may matter
 
 
 def own_steps(chart: Chart, handler: Handler) -> set[str]:
@@ -83,6 +88,29 @@ def with_copies(moves: Sequence[Move], threads: Threads) -> Iterator[Move]:
                 forbids=everywhere(move.forbids),
                 upstream=move.upstream and _upstream(numberings, move.upstream),
             )
+
+
+def homes(all_threads: Sequence[Threads]) -> Mapping[int, Sequence[tuple[Threads, int]]]:
+    """For each place of a thread, the threads that it is in, each with the index of its copy."""
+    found: dict[int, list[tuple[Threads, int]]] = {}
+    for threads in all_threads:
+        for index, copy in enumerate(threads.copies):
+            for place in copy:
+                found.setdefault(place, []).append((threads, index))
+    return found
+
+
+def beginnings(all_threads: Sequence[Threads], moves: Sequence[Move]) -> dict[Move, Threads]:
+    """The moves that begin a thread in a copy that is free, each with those threads."""
+    found = homes(all_threads)
+    return {
+        move: threads
+        for move in moves
+        if move.forbids
+        for place in move.puts
+        for threads, index in found.get(place, ())
+        if move.forbids.issuperset(threads.copies[index])
+    }
 
 
 def in_order(all_threads: Sequence[Threads], state: State) -> State:

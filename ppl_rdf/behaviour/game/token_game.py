@@ -12,7 +12,7 @@ from ppl_rdf.behaviour.game.messages import MAX_LISTENERS, messaging_by_pool
 from ppl_rdf.behaviour.game.moves import Environment, Move, Place, PlaceKind, State
 from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.behaviour.game.repeats import repeat_simplifications
-from ppl_rdf.behaviour.game.threads import with_copies
+from ppl_rdf.behaviour.game.threads import beginnings, with_copies
 from ppl_rdf.behaviour.game.transitions import MoveBuilder
 from ppl_rdf.behaviour.game.triggers import call_simplifications, thrown
 from ppl_rdf.model.conditions import Condition
@@ -73,8 +73,8 @@ class Game:
                 if thrown(step) or step.id in pool.layout.messaging.sends:
                     moves = (each for move in moves for each in with_effects(move, pool, pools))
                 self.moves.extend(moves)
-        self.threads = [threads for layout in layouts for threads in layout.threads]
-        for threads in self.threads:
+        self.threads = [threads for layout in layouts for threads in layout.all_threads]
+        for threads in (threads for layout in layouts for threads in layout.threads):
             self.moves = list(with_copies(self.moves, threads))
         self.start: State = tuple(sorted(p for layout in layouts for p in _first_tokens(layout)))
 
@@ -110,6 +110,12 @@ class Game:
             return Ending.STUCK
         failed = any(self.places[place].kind is PlaceKind.FAILED for place in state)
         return Ending.FAILURE if failed else Ending.SUCCESS
+
+    def lacks_threads(self, state: State) -> bool:
+        """Whether a thread that might answer a partner waits to begin, for want of a copy."""
+        conversing = [threads for threads in self.threads if threads.converses]
+        begun = beginnings(conversing, self.moves) if conversing else ()
+        return any(set(state).issuperset(move.takes) for move in begun)
 
     @cached_property
     def _by_first(self) -> Sequence[Sequence[Move]]:

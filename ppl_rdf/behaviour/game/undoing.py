@@ -8,7 +8,7 @@ from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State, Use
 from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.flow.control_flow import loops
 from ppl_rdf.model.simplifications import Simplification
-from ppl_rdf.model.steps import Handler, Start, Step
+from ppl_rdf.model.steps import Handler, Scope, Start, Step
 
 MAX_OPEN_SCOPES = 8
 """A throw waits for any further scopes that run beside it and hold something to compensate."""
@@ -39,8 +39,11 @@ class Undoing:
         return {place for name in inner for place in self.done[name]}
 
     def remembering(self, move: Move) -> Iterator[Move]:
-        """The variants of a move that also remember an activity which it completes."""
-        done = self.done.get(move.step.id, ()) if move.completes else ()
+        """The variants of a move that also remember an activity, or a round, that it completes."""
+        step = move.step
+        in_rounds = isinstance(step, Scope) and step.repeat
+        completes = move.phase is Phase.ROUND_END if in_rounds else move.completes
+        done = self.done.get(step.id, ()) if completes else ()
         if len(done) < 2:
             yield _adding(move, (), done) if done else move
             return

@@ -43,6 +43,7 @@ class StateSpace:
         self.crowded: list[int] = []  # states in which a second token has just arrived somewhere
         self.cut: set[int] = set()  # states with a move that was not followed
         self.exhausted = False  # whether the budget ran out
+        self._lacks_threads = False
         self._roots = len(self.states)
         self._partial: set[int] = set()
         self._numbers = self._search.numbers
@@ -102,6 +103,8 @@ class StateSpace:
         """A sentence on why the search is not complete, if it is not."""
         if self.exhausted:
             return [stopped_after(len(self.states))]
+        if self._lacks_threads:
+            return ["runs with more threads in conversation at once were not followed"]
         return [TOO_MANY_TOKENS] if self.cut else []
 
     def again(self, permit: Permit, starts: Iterable[int] = (0,)) -> "StateSpace":
@@ -209,6 +212,10 @@ class StateSpace:
             moves, whole = self.game.enabled(state), True
             if self._permit:
                 moves = [move for move in moves if self._permit(state, move)]
+        if not moves and not self._permit and self.game.lacks_threads(state):
+            self._lacks_threads = True
+            self.cut.add(number)
+            return
         targets = [self._target(number, move) for move in moves]
         if -1 in targets:
             self.cut.add(number)

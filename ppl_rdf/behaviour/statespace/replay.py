@@ -7,10 +7,13 @@ is remembered, so a log costs one look-up an event once its ways are known.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from functools import partial
+from itertools import starmap
 
 from ppl_rdf.behaviour.game import Ending, Game, allows, fire
-from ppl_rdf.behaviour.game.moves import Move, PlaceKind, State
-from ppl_rdf.behaviour.game.threads import in_order
+from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
+from ppl_rdf.behaviour.game.threads import Threads, beginnings, homes, in_order
 from ppl_rdf.behaviour.replay_states import Segment, StateSet
 from ppl_rdf.behaviour.statespace.conflicts import Conflict, Footprint
 from ppl_rdf.behaviour.statespace.search import Search
@@ -18,6 +21,11 @@ from ppl_rdf.behaviour.verdicts import REPLAY_BUDGET, BudgetError
 
 _SPARE_TOKENS = 16
 """How many tokens unrecorded moves may add to a state, beyond one for each place."""
+
+_Begun = frozenset[str]
+"""The ids of the steps that have begun a thread since the last event."""
+
+_Seeds = tuple[Sequence[Move], Iterable[Move]]
 
 
 class ReplaySearch:
@@ -37,6 +45,8 @@ class ReplaySearch:
         self._removers: dict[int, Sequence[Move]] = {}
         self._putting = _by_place(silent, lambda move: move.puts)
         self._taking = _by_place(silent, lambda move: move.takes)
+        self._beginnings = beginnings(game.threads, game.moves)
+        self._homes = homes(game.threads)
         self._arms = {n for n, place in enumerate(game.places) if place.kind is PlaceKind.ARMED}
         self._special = [m for m in silent if m.clears or m.forbids or m.upstream is not None]
 
@@ -69,7 +79,7 @@ class ReplaySearch:
     def reach(self, state_set: StateSet, targets: Sequence[Move]) -> dict[State, Segment]:
         """A way to each state that one of these moves, as the next event, can lead to."""
         segments: dict[State, Segment] = {}
-        for state, segment in self._search(state_set, lambda held: (targets, ())):
+        for state, segment in self._search(state_set, partial(self._toward, targets)):
             held = set(state)
             for move in targets:
                 if allows(held, move) and (reached := self._fire(state, move)) not in segments:
@@ -77,10 +87,31 @@ class ReplaySearch:
                     segments[reached] = Segment(origin, (*moves, move))
         return segments
 
-    def _toward_end(self, held: set[int]) -> tuple[Sequence[Move], Iterable[Move]]:
+    def _toward(self, targets: Sequence[Move], held: set[int], begun: _Begun) -> _Seeds:
+        """The targets worth pursuing. One event needs at most one new thread of each step."""
+
+        def is_worthwhile(threads: Threads, index: int) -> bool:
+            if not held.isdisjoint(threads.copies[index]):
+                return True
+            first_free = index == 0 or not held.isdisjoint(threads.copies[index - 1])
+            return first_free and threads.step.id not in begun
+
+        if found := self._homes:
+            targets = [m for m in targets if all(starmap(is_worthwhile, found.get(m.takes[0], ())))]
+        return targets, ()
+
+    def _toward_end(self, held: set[int], _: _Begun) -> _Seeds:
         """Every token has to go, so any one has to: for choice, one that is no mere arming."""
-        working = held - self._arms or held
-        return (), self._removing(min(working)) if held else ()
+        working = {place for place in held if place < self.game.first_idle}
+        return (), self._removing_any(working - self._arms or working) if working else ()
+
+    def _removing_any(self, places: AbstractSet[int]) -> Sequence[Move]:
+        """The moves that remove one of some tokens: one that is in a thread, if there is any."""
+        threaded = [place for place in places if place in self._homes and place not in self._arms]
+        if not threaded:
+            return self._removing(min(places))
+        at_steps = [p for p in threaded if self.game.places[p].kind is PlaceKind.BEFORE]
+        return min(map(self._removing, sorted(at_steps or threaded)), key=len)
 
     def _fire(self, state: State, move: Move) -> State:
         return in_order(self.game.threads, fire(state, move))
@@ -88,23 +119,27 @@ class ReplaySearch:
     def _search(
         self,
         state_set: StateSet,
-        seeds: Callable[[set[int]], tuple[Sequence[Move], Iterable[Move]]],
+        seeds: Callable[[set[int], _Begun], _Seeds],
     ) -> Iterator[tuple[State, Callable[[], Segment]]]:
         """The states that silent moves lead to, nearest first, each with a way to it."""
-        search: Search[State, Move] = Search(state_set.states)
+        search: Search[tuple[State, _Begun], Move]
+        search = Search((state, frozenset()) for state in state_set.states)
         most = max(map(len, state_set.states)) + len(self.game.places) + _SPARE_TOKENS
 
         def segment() -> Segment:
-            return Segment(*search.path(number))
+            (origin, _), moves = search.path(number)
+            return Segment(origin, moves)
 
         room = self.budget
-        for number, state in search:
+        for number, (state, begun) in search:
             yield state, segment
             held = set(state)
-            moves, considered = self._stubborn(held, *seeds(held))
+            moves, considered = self._stubborn(held, *seeds(held, begun))
             room -= considered
             for move in moves:
-                if (reached := self._fire(state, move)) not in search.numbers:
+                threads = self._beginnings.get(move)
+                reached = self._fire(state, move), begun | {threads.step.id} if threads else begun
+                if reached not in search.numbers:
                     search.add(reached, number, move)
             if room < 0 or len(state) > most:
                 raise BudgetError
@@ -137,7 +172,11 @@ class ReplaySearch:
             for place in move.takes:
                 if place not in held:
                     return self._putting[place]
-            return self._removing(min(move.forbids & held))
+            copies = self._beginnings[move].copies if move in self._beginnings else ()
+            own = (copy for copy in copies if move.forbids.issuperset(copy))
+            if any(map(held.isdisjoint, copies)) and not all(map(held.isdisjoint, own)):
+                return ()  # its like for a copy that is free does as well
+            return self._removing_any(move.forbids & held)
         arriving = [each for place in move.takes for each in self._putting[place]]
         if held.isdisjoint(move.takes):
             return arriving
@@ -163,13 +202,17 @@ class ReplaySearch:
         return [
             other
             for other in dict.fromkeys(near)
-            if not all(_can_wait(other, move, each) for each in footprint.conflicts(other))
+            if other.phase is not Phase.LAPSE  # which comes before nothing
+            and not all(_can_wait(other, move, each) for each in footprint.conflicts(other))
         ]
 
 
 def _can_wait(other: Move, move: Move, conflict: Conflict) -> bool:
     """Whether, for all of one conflict, `other` can as well be made after an enabled move."""
     match conflict:
+        case Conflict.COMPETES:  # both only look at the token, as two firings of a handler do
+            shared = set(move.takes).intersection(other.takes)
+            return shared.issubset(move.puts) and shared.issubset(other.puts)
         case Conflict.RELEASES:  # the join is enabled already
             return True
         case Conflict.IS_BLOCKED:  # no more than it is now, by the token that the move takes

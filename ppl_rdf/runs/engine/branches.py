@@ -145,6 +145,10 @@ def leave(
             run.fire(frame, move)
             return
     # The game lists only some of the ways through a wide inclusive split.
-    done = frame.program.builder.undoing.done.get(step.id, ())
+    done = (
+        frame.program.builder.undoing.done.get(step.id, ())
+        if step.id not in frame.program.layout.rounds
+        else ()
+    )
     puts = tuple(sorted((*map(frame.program.layout.after, way.arcs), *done)))
     run.fire(frame, replace(moves[0], puts=puts))

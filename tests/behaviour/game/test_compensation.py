@@ -1,0 +1,80 @@
+"""Compensation and transactions (BPMN 2.0.2, 13.5.5), in the search, in replay and in a run."""
+
+import pytest
+
+from ppl_rdf.runs.playing import play
+from ppl_rdf.runs.scenario import Scenario
+from ppl_rdf.runs.trace import Status
+from tests.behaviour.drawn import bpmn, process
+from tests.behaviour.game.constructs import (
+    COMPENSATE,
+    boundary,
+    event,
+    fitting,
+    instances,
+    played,
+    scope,
+    undone_by,
+    verdict,
+)
+
+UNDO = undone_by("a", "x") + undone_by("b", "y")
+CANCEL = "<cancelEventDefinition/>"
+
+
+def throw(attributes=""):
+    return event("intermediateThrowEvent", "undo", f"<compensateEventDefinition {attributes}/>")
+
+
+def transaction(paths):
+    inner = scope("tx", paths, UNDO + event("endEvent", "cancel", CANCEL), "transaction")
+    return inner + boundary("cancelled", "tx", CANCEL, True)
+
+
+def handled_inside():
+    events = event("startEvent", "asked", COMPENSATE) + event("endEvent", "pass", COMPENSATE)
+    handler = scope("how", "asked y pass", events, attributes='triggeredByEvent="true"')
+    return scope("sub", "start1 a end1", undone_by("a", "x") + handler)
+
+
+TWICE = f'<task id="a" name="a">{instances(2, True)}</task>' + undone_by("a", "x")
+MODELS = [
+    ("start a b undo z end", UNDO + throw(), {"abyxz"}),
+    ("start a b undo z end", UNDO + throw('activityRef="a"'), {"abxz"}),
+    (
+        "start a undo z end",
+        undone_by("a", "x") + throw('waitForCompletion="false"'),
+        {"axz", "azx"},
+    ),
+    ("start a undo b end", UNDO + throw(), {"axb"}),
+    ("start a b undo", UNDO + event("endEvent", "undo", COMPENSATE), {"abyx"}),
+    ("start and1 a and2 undo end; and1 b and2", UNDO + throw(), {"abxy", "abyx", "baxy", "bayx"}),
+    ("start a undo z end", TWICE + throw(), {"aaxxz"}),
+    ("start sub undo z end", scope("sub", "start1 a b end1", UNDO) + throw(), {"abyxz"}),
+    ("start sub undo z end", handled_inside() + throw(), {"ayxz"}),
+    ("start tx end; cancelled z end2", transaction("start1 a b cancel"), {"abyxz"}),
+    ("start tx z end", transaction("start1 a b end1"), {"abz"}),
+]
+
+
+@pytest.mark.parametrize(("paths", "extra", "allowed"), MODELS, ids=range(len(MODELS)))
+def test_what_is_done_is_undone_in_reverse_before_the_flow_goes_on(tmp_path, paths, extra, allowed):
+    library = bpmn(tmp_path, process(paths, extra))
+    assert played(library) == fitting(library, "abxyz", 5) == allowed
+    assert verdict(library) == "sound"
+    trace = play(library.catalog, Scenario())
+    assert trace.status is Status.SUCCEEDED
+    assert "".join(each.step for each in trace.occurrences if len(each.step) == 1) in allowed
+
+
+def test_a_scope_that_is_still_active_is_not_compensated(tmp_path):
+    extra = scope("sub", "start1 a b end1", undone_by("a", "x")) + throw()
+    library = bpmn(tmp_path, process("start and sub end; and undo end2", extra))
+    assert played(library) == {"ab", "abx"}
+
+
+def test_a_scope_that_was_cancelled_is_not_compensated(tmp_path):
+    extra = scope("sub", "start1 a b end1", undone_by("a", "x")) + throw()
+    extra += boundary("late", "sub", "<timerEventDefinition/>", True)
+    library = bpmn(tmp_path, process("start sub end; late undo end2", extra))
+    assert played(library) == {"", "a", "ab"}
