@@ -3,8 +3,9 @@
 Each thread gets its own copy of their places and moves, so that two threads never meet there and
 a join or a cancelling concerns one alone. With all copies taken, a further thread waits to begin.
 Two copies are enough for a search: threads are alike and share no token, and no verdict,
-relation or rule looks at more than two tasks together. (Only a partner pool can count them, so a
-search does not call it a deadlock while a further thread might answer it.) A replay takes as many as its log needs.
+relation or rule looks at more than two tasks together. Only a partner pool can count them, so a
+search does not call it a deadlock while a further thread might answer that pool. A replay takes
+as many copies as its log needs.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

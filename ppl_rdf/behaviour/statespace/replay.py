@@ -134,7 +134,7 @@ class ReplaySearch:
         for number, (state, begun) in search:
             yield state, segment
             held = set(state)
-            moves, considered = self._stubborn(held, *seeds(held, begun))
+            moves, considered = self._stubborn(held, begun, *seeds(held, begun))
             room -= considered
             for move in moves:
                 threads = self._beginnings.get(move)
@@ -145,24 +145,24 @@ class ReplaySearch:
                 raise BudgetError
 
     def _stubborn(
-        self, held: set[int], targets: Sequence[Move], seeds: Iterable[Move]
+        self, held: set[int], begun: _Begun, targets: Sequence[Move], seeds: Iterable[Move]
     ) -> tuple[list[Move], int]:
         """Enabled silent moves, of which one can come first on any way to a target or seed.
 
         With them comes the number of moves that were considered.
         """
-        needed = (each for target in targets for each in self._before(held, target))
+        needed = (each for target in targets for each in self._before(held, begun, target))
         pending = list(dict.fromkeys((*needed, *seeds)))
         seen, considered = set(pending), len(targets)
         for move in pending:
-            before = self._before(held, move)
+            before = self._before(held, begun, move)
             fresh = [each for each in before if each not in seen]
             seen.update(fresh)
             pending += fresh
             considered += 1 + len(before) // 8  # passing over one that is seen costs far less
         return [move for move in pending if allows(held, move)], considered
 
-    def _before(self, held: set[int], move: Move) -> Sequence[Move]:
+    def _before(self, held: set[int], begun: _Begun, move: Move) -> Sequence[Move]:
         """The silent moves that could enable a move or, if it is enabled, might not wait for it."""
         if allows(held, move):
             if move not in self._rivals:
@@ -172,10 +172,8 @@ class ReplaySearch:
             for place in move.takes:
                 if place not in held:
                     return self._putting[place]
-            copies = self._beginnings[move].copies if move in self._beginnings else ()
-            own = (copy for copy in copies if move.forbids.issuperset(copy))
-            if any(map(held.isdisjoint, copies)) and not all(map(held.isdisjoint, own)):
-                return ()  # its like for a copy that is free does as well
+            if move in self._beginnings and self._needs_no_room(held, begun, move):
+                return ()
             return self._removing_any(move.forbids & held)
         arriving = [each for place in move.takes for each in self._putting[place]]
         if held.isdisjoint(move.takes):
@@ -184,6 +182,18 @@ class ReplaySearch:
             p for p in sorted(held) if p in move.upstream and held.isdisjoint(move.upstream[p])
         )
         return [*self._removing(next(awaited)), *arriving]
+
+    def _needs_no_room(self, held: set[int], begun: _Begun, beginning: Move) -> bool:
+        """Whether a thread need not be ended for this one to begin in its copy.
+
+        Another copy that is free does as well, and so does a like thread that has just begun.
+        """
+        step, copies, _ = self._beginnings[beginning]
+        own = (copy for copy in copies if beginning.forbids.issuperset(copy))
+        is_spare = step.id in begun and set(beginning.takes).issubset(beginning.puts)
+        return (is_spare or any(map(held.isdisjoint, copies))) and not all(
+            map(held.isdisjoint, own)
+        )
 
     def _removing(self, place: int) -> Sequence[Move]:
         if place not in self._removers:
