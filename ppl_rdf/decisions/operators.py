@@ -63,11 +63,10 @@ def temporal(kind: str, text: str) -> Value:
 
 def connective(word: str, operands: Iterable[Value]) -> bool | None:
     """FEEL's `and` or `or`, in which all that is not a truth value counts as null (table 50)."""
-    deciding: bool
     deciding, result = word == "or", True
     for each in operands:
         if each is deciding:
-            return deciding
+            return word == "or"
         result = result and isinstance(each, bool)
     return (not deciding) if result else None
 

@@ -19,6 +19,7 @@ from tests.decisions.tables import (
     process,
     table,
 )
+from tests.external import ROOT
 
 LIMIT = decision(table(["x"], [["> 5", '"boss"']], outputs=("who",)))
 BOSS = Constant("boss")
@@ -89,3 +90,13 @@ def test_a_run_evaluates_the_decision(tmp_path):
     assert "needs a value for x" in run(tmp_path).out
     load(tmp_path, decision(table(["x"], [["-", "1"], ["6", "2"]])), task=ZEEBE)
     assert "rows 1 and 2 both match" in run(tmp_path, "x=6").out
+
+
+@pytest.mark.parametrize(("folder", "verdict"), [("mended", "holds"), ("raised", "broken")])
+def test_a_change_to_a_table_breaks_a_rule(tmp_path, folder, verdict):
+    library = ppl_rdf.load(ROOT / "examples/compliance" / folder)
+    library.save(tmp_path / "graph.ttl")
+    for each in (library, ppl_rdf.load(tmp_path / "graph.ttl")):
+        assert (
+            each.check_rules(library.project.rules)["Large orders are approved"].verdict == verdict
+        )

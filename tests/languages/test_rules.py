@@ -58,7 +58,7 @@ def test_rules_can_be_left_out_or_limited_to_a_procedure():
         "6 procedures: 6 sound\n1 decision table: 1 sound\n",
     )
     status, out, _ = ppl("check", PROJECT, "--procedure", "Pay refund")
-    assert (status, out.splitlines()[-1]) == (0, "6 rules: 1 skipped, 5 hold")
+    assert (status, out.splitlines()[-1]) == (0, "7 rules: 2 skipped, 5 hold")
 
 
 def test_an_export_is_judged_as_its_sources_are(library, tmp_path):
