@@ -238,7 +238,7 @@ def outcome(library, **scenario):
 
 
 def test_data_decides_and_a_missing_value_is_waited_for(tmp_path):
-    tests = flow("xor", "b", "${n = 1}") + flow("xor", "c", "some x in xs satisfies x > n")
+    tests = flow("xor", "b", "${n == 1}") + flow("xor", "c", "some x in xs satisfies x > n")
     library = bpmn(tmp_path, process("start a xor; b end; c end", tests))
     assert outcome(library) == (Status.WAITING, ["a"])
     assert outcome(library, now=ExternalInput(variables={"n": 1})) == (Status.SUCCEEDED, ["a", "b"])
