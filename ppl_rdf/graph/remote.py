@@ -210,8 +210,8 @@ class Endpoint:
         asked = outline(sparql)
         goals = goals_of(asked.classes, asked.properties)
         if any(map(is_unwritten, goals)) and not self._run(_HAS_ONTOLOGY):
-            message = "this query needs what the ontology entails, and the store lacks that"
-            raise self._connection.error(f"{message}; push with --entail")
+            message = "this query needs the entailments, and the store lacks them; push them"
+            raise self._connection.error(message)
         if asked.properties & PAIRS and self._run(_LACKS_PAIRS):
             message = "this query needs the pair relations, and the store lacks them; push them"
             raise self._connection.error(message)

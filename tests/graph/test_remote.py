@@ -73,7 +73,7 @@ def test_an_entailed_term_is_never_silently_empty(store):
     query = "SELECT ?a ?b { ?a ppl:precedes ?b ; a ppl:Step } ORDER BY ?a ?b"
     push(store, MODELS)
     ran = ppl("query", "--endpoint", f"{store}/query", "-q", query)
-    assert (ran.status, "--entail" in ran.err) == (2, True)
+    assert (ran.status, "needs the entailments" in ran.err) == (2, True)
     push(store, MODELS, "--entail")
     assert Endpoint(f"{store}/query").query(query) == ppl_rdf.load(MODELS).query(query)
 
