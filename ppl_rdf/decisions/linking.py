@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from ppl_rdf._util.frozen import replace
@@ -11,6 +11,7 @@ from ppl_rdf.decisions.decide import as_called
 from ppl_rdf.decisions.requirements import Requirements, result_names, shared_outputs
 from ppl_rdf.decisions.syntax import SUBJECT, OpaqueError, in_python
 from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.conditions import condition_variables
 from ppl_rdf.model.decisions import (
     Decision,
     DecisionCall,
@@ -21,11 +22,14 @@ from ppl_rdf.model.decisions import (
     ResultForm,
 )
 from ppl_rdf.model.diagnostics import warning
-from ppl_rdf.model.sources import Source
+from ppl_rdf.model.mentions import procedure_atoms
+from ppl_rdf.model.simplifications import Bias, Simplification, in_order
+from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import Step, Task
 from ppl_rdf.model.terms import term_variables
 
 _MOST_LISTED = 3
+_ANY_RESULT = Simplification("the result of its decision is taken to be any value", Bias.ADDS)
 
 
 class DecisionLinker:
@@ -52,20 +56,22 @@ class DecisionLinker:
         """A source with its tasks linked, and a warning for each that cannot be."""
         diagnostics = list(source.diagnostics)
 
-        def linked(step: Step) -> Step:
+        def linked(step: Step, procedure: Procedure) -> Step:
             if not (isinstance(step, Task) and (call := step.decision)):
                 return step
             call = DecisionCall(call.name, call.form, call.variable, call.mapped)
             found = self._candidates(call, source.path)
             if len(found) == 1:
-                return replace(step, decision=self._complete(call, found[0]))
+                return _marked(step, self._complete(call, found[0]), procedure)
             message = f"{str(step)!r} asks for the decision {call.name!r}, {_cause(call, found)}"
             if (remark := warning(message, step.position, source.file)) not in diagnostics:
                 diagnostics.append(remark)
             return replace(step, decision=call)
 
         procedures = tuple(
-            replace(each, chart=Chart(tuple(map(linked, each.chart.steps)), each.chart.arcs))
+            replace(
+                each, chart=Chart(tuple(linked(s, each) for s in each.chart.steps), each.chart.arcs)
+            )
             if any(task.decision for task in each.chart.tasks)
             else each
             for each in source.procedures
@@ -88,6 +94,24 @@ class DecisionLinker:
             requirements = Requirements(self._held[decision.source])
             self._completed[key] = _completed(call, as_called(decision, call), requirements)
         return self._completed[key]
+
+
+def _marked(task: Task, call: DecisionCall, procedure: Procedure) -> Task:
+    """A linked task, marked if a result is tested whose values its alternatives do not tell."""
+    written = [pair for each in call.alternatives for pair in each.writes]
+    untold = {name for name, term in written if term is None}
+    untold -= {name.rpartition(".")[0] for name, _ in written}  # a context is told by its parts
+    if not call.alternatives or task.has_listener or not _roots(call.reads).isdisjoint(call.writes):
+        untold = {*call.writes, *task.writes}
+    tested = (name for atom in procedure_atoms(procedure) for name in condition_variables(atom))
+    marks = [each for each in task.simplifications if each != _ANY_RESULT]
+    if untold and not _roots(untold).isdisjoint(_roots(tested)):
+        marks.append(_ANY_RESULT)
+    return replace(task, decision=call, simplifications=in_order(marks))
+
+
+def _roots(paths: Iterable[str]) -> set[str]:
+    return {path.partition(".")[0] for path in paths}
 
 
 def _cause(call: DecisionCall, found: Sequence[Decision]) -> str:

@@ -1,5 +1,7 @@
 """Business rule tasks of each engine: their links, alternatives and runs."""
 
+import shutil
+
 import pytest
 
 import ppl_rdf
@@ -100,3 +102,14 @@ def test_a_change_to_a_table_breaks_a_rule(tmp_path, folder, verdict):
         assert (
             each.check_rules(library.project.rules)["Large orders are approved"].verdict == verdict
         )
+
+
+def test_rows_that_are_not_carried_break_no_rule(tmp_path):
+    models = ROOT / "examples/compliance/models"
+    rows = (models / "approver.dmn").read_text().replace('"nobody"', '"clerk"')
+    (tmp_path / "r.rules").write_text('every "Place Order" is preceded by "Approve Order"')
+    shutil.copy(models / "orders.bpmn", tmp_path)
+    for text, verdict in ((rows, "holds"), (rows.replace('"clerk"', 'upper case("a")'), "unknown")):
+        (tmp_path / "approver.dmn").write_text(text)
+        (result,) = ppl_rdf.load(tmp_path).check_rules(tmp_path / "r.rules").results
+        assert result.verdict == verdict

@@ -100,7 +100,7 @@ def test_classes_of_tasks(tasks, count, library, tmp_path):
         ("no task of kind usertasks occurs", "did you mean 'userTask'"),
         ("no Refund occurs in Handel invoice", "did you mean 'Handle invoice'"),
         ("no Refund occurs except in nowhere/", "no procedure or file is named"),
-        ("no Refund occurs when amount > 5", "2:1: error: the assumption 'amount > 5' bears on no"),
+        ("no Refund occurs when weight > 5", "2:1: error: the assumption 'weight > 5' bears on no"),
         ("every Payment is preceeded by Approval", "2:15: error: expected 'is preceded by', not"),
         ("every Payment is preceded by", "not the end of the rule"),
         ("every Payment must occur", "leave out 'every'"),
@@ -122,6 +122,7 @@ def test_a_rule_that_cannot_be_used_is_an_error(rule, message, library, tmp_path
 def test_a_file_as_people_save_it_reads_the_same(library, tmp_path):
     text = (PROJECT / "policy.rules").read_text().replace('"', "'").replace("    ", "\t")
     untidy = "".join(f"  {line.upper()} \r\n\r\n" for line in text.splitlines())
+    untidy = untidy.replace("AMOUNT", "amount")  # to an engine, that is another variable
     (tmp_path / "saved.rules").write_bytes(codecs.BOM_UTF8 + untidy.encode())
     results = library.check_rules(tmp_path / "saved.rules").results
     assert [r.verdict for r in results] == [r.verdict for r in library.check_rules().results]
