@@ -97,7 +97,7 @@ def assignee(definitions: Definitions, activity: Element) -> Iterator[Annotation
             texts[name] += filter(None, map(text_of, assignment))
     decisive = texts["assignee"] or texts["candidateUsers"] + texts["candidateGroups"]
     if any(map(_is_computed, decisive)):
-        variable = _VARIABLE.fullmatch(decisive[0]) if len(decisive) == 1 else None
+        variable = _VARIABLE.fullmatch(decisive[0]) if len(set(decisive)) == 1 else None
         yield Annotation("assignee", f"${{{variable[1] or variable[2]}}}" if variable else ANYONE)
 
 
