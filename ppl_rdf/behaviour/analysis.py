@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.game import Game, collaborations
-from ppl_rdf.behaviour.game.moves import Endings, Environment, Move
+from ppl_rdf.behaviour.game.moves import Endings, Environment, Interface, Move
 from ppl_rdf.behaviour.summary import Summary, summarise
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.sources import Procedure
@@ -40,7 +40,7 @@ _KEPT = 4  # how many `Runs` are remembered: each may hold state spaces as large
 class Analysis:
     """The behaviour of a catalog's procedures, worked out on demand and remembered.
 
-    Each search may visit `budget` states, beyond one for each move. `known` gives the endings of
+    Each search may visit `budget` states, beyond one for each move. `known` gives the interfaces of
     procedures whose charts are not to be looked at, so that a catalog may hold only their outlines.
     The `fixed` variables keep their values throughout a run.
     """
@@ -49,7 +49,7 @@ class Analysis:
         self,
         catalog: Catalog,
         budget: int = BUDGET,
-        known: Mapping[ProcedureRef, Endings] | None = None,
+        known: Mapping[ProcedureRef, Interface] | None = None,
         fixed: Iterable[str] = (),
     ) -> None:
         self.catalog = catalog
@@ -159,6 +159,10 @@ class Analysis:
     def endings(self, *alternatives: Procedure | ProcedureRef) -> Endings:
         """How a run of any one of some procedures can end, whatever their preconditions."""
         return reduce(Endings.either, (self._calls.endings(Context(_ref(p))) for p in alternatives))
+
+    def interface(self, procedure: Procedure | ProcedureRef) -> Interface:
+        """What an analysis of a procedure's callers has to know, if it lacks the chart."""
+        return self._calls.interface(_ref(procedure))
 
     def prospect(
         self,

@@ -7,6 +7,7 @@ comes here, so assumptions and searches are imported only when they are needed.
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial, reduce
+from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf._util.digraph import components, reachable
@@ -22,6 +23,7 @@ from ppl_rdf.behaviour.game.moves import (
     Endings,
     Entry,
     Environment,
+    Interface,
 )
 from ppl_rdf.behaviour.game.step_kinds import event_starts
 from ppl_rdf.behaviour.verdicts import BUDGET
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.data.procedure import ProcedureData
     from ppl_rdf.behaviour.engines.search import SearchEngine
 
+_MOST_CODES = 6  # an interface tells so many escalations of a procedure apart
 _NEVER = Endings(succeeds=False)
 
 
@@ -75,7 +78,7 @@ class CallSummaries:
         self,
         catalog: Catalog,
         budget: int = BUDGET,
-        known: Mapping[ProcedureRef, Endings] | None = None,
+        known: Mapping[ProcedureRef, Interface] | None = None,
         fixed: frozenset[str] = frozenset(),
     ) -> None:
         self.catalog = catalog
@@ -84,9 +87,13 @@ class CallSummaries:
         self.budget = budget
         self._cycles: dict[Context | Call, Context | Call] = {}  # each to one member of its own
         self._endings: dict[Context | Call, Endings] = {
-            Context(ref): endings for ref, endings in (known or {}).items()
+            Context(ref, entry=entry): endings
+            for ref, each in self.known.items()
+            for entry, endings in ((Entry(), each.endings), *each.entered)
         }
-        self._escalations = Escalations(catalog, known or {})
+        self._escalations = Escalations(
+            catalog, {ref: frozenset(each.escalations) for ref, each in self.known.items()}
+        )
         self._calls: dict[Context, dict[str, Call]] = {}
         self.unreached: dict[Context, frozenset[str]] = {}  # as `pools` works it out
         self._shared: dict[object, Call | None] = {}
@@ -168,6 +175,17 @@ class CallSummaries:
                 self._solve(group)
         return self._endings[node]
 
+    def interface(self, ref: ProcedureRef) -> Interface:
+        """What a caller needs of a procedure, whichever of its escalations that caller stops at."""
+        escaping = self._escalations.out_of(ref)
+        if len(escaping) > _MOST_CODES:
+            escaping = UNKNOWN_CODES
+        codes = sorted(code for code in escaping if code is not None)
+        stops = (each for size in range(len(codes) + 1) for each in combinations(codes, size))
+        called = (self._entered(Context(ref), frozenset(each)) for each in stops)
+        entered = [(each.entry, self.endings(each)) for each in called if each.entry != Entry()]
+        return Interface(self.endings(Context(ref)), entered, sorted(escaping, key=repr))
+
     def environment(self, *contexts: Context, unsettled: Unsettled = _NONE) -> Environment:
         """What a game of these procedures takes as given. They share their assumptions."""
         endings = {
@@ -178,7 +196,9 @@ class CallSummaries:
             for task, call in self.of(context).items()
         }
         passing = {
-            id(task): self._escalations.of(task) - call.options[0].entry.stopped_by
+            id(task): self._escalations.of(task).difference(
+                *(each.entry.stopped_by for each in call.options)
+            )
             for context in contexts
             if catches_escalations(chart := self.catalog.procedures[context.ref].chart)
             for name, call in self.of(context).items()
@@ -339,9 +359,12 @@ class CallSummaries:
 
     def _entered(self, callee: Context, stops: frozenset[str]) -> Context:
         """A callee, with what sets a call of it apart from a run of its own."""
-        chart = self.catalog.procedures[callee.ref].chart
-        entry = Entry(bool(event_starts(chart)), stops)
-        return callee._replace(entry=entry) if chart.steps else callee
+        if known := self.known.get(callee.ref):
+            plain = any(entry.plain_start for entry, _ in known.entered)
+        else:
+            plain = bool(event_starts(self.catalog.procedures[callee.ref].chart))
+        own = stops and stops.intersection(self._escalations.out_of(callee.ref))
+        return callee._replace(entry=Entry(plain, own))
 
     def _alternatives(self, context: Context, task: Task) -> Iterator[Context]:
         callees = self.catalog.callees(task)

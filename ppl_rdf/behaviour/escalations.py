@@ -1,7 +1,7 @@
 """Which escalations come out of each procedure, and what their callers make of them."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 from ppl_rdf.behaviour.game.triggers import thrown
@@ -16,11 +16,17 @@ _KIND = TriggerKind.ESCALATION
 class Escalations:
     """The escalations of a catalog, by their codes. None is a code that is not known.
 
-    The charts of the `hidden` procedures are not at hand, so they can throw any.
+    `known` has those that come out of procedures whose charts are not at hand.
     """
 
-    def __init__(self, catalog: Catalog, hidden: Container[ProcedureRef]) -> None:
-        self._catalog, self._hidden = catalog, hidden
+    def __init__(
+        self, catalog: Catalog, known: Mapping[ProcedureRef, frozenset[str | None]]
+    ) -> None:
+        self._catalog, self._known = catalog, known
+
+    def out_of(self, procedure: ProcedureRef) -> frozenset[str | None]:
+        """Those that may come out of a procedure."""
+        return frozenset(self._escaping[procedure])
 
     def of(self, task: Task) -> frozenset[str | None]:
         """Those that may come out of a call."""
@@ -45,7 +51,7 @@ class Escalations:
         callers: defaultdict[ProcedureRef, list[tuple[ProcedureRef, Step]]] = defaultdict(list)
         pending: list[tuple[ProcedureRef, Step | None, str | None]] = []
         for ref, procedure in procedures.items():
-            pending += [(ref, None, None)] if ref in self._hidden else []
+            pending += [(ref, None, code) for code in self._known.get(ref, ())]
             for step in procedure.chart.steps:
                 codes = (trigger.name for trigger in thrown(step) if trigger.kind is _KIND)
                 pending += [(ref, step, None if is_expression(c) else c) for c in codes]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ppl_rdf.behaviour.analysis import Analysis
-from ppl_rdf.behaviour.game.moves import Endings
+from ppl_rdf.behaviour.game.moves import Interface
 from ppl_rdf.behaviour.soundness.report import CheckReport, CheckResult
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.bulk.tasks import JobResult
@@ -20,7 +20,7 @@ from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import ProcedureRef
 
-Known = Mapping[ProcedureRef, Endings]
+Known = Mapping[ProcedureRef, Interface]
 
 
 def convert(
@@ -44,7 +44,7 @@ def convert(
         shared = list(page.paragraphs())
         lines = (f"{' '.join(triple)} .\n" for triple in hierarchies(mentions, [source], catalog))
         yield JobResult(
-            {p.ref: summaries[p.ref].endings for p in source.procedures},
+            {p.ref: analysis.interface(p) for p in source.procedures},
             "".join(serialize(facts, syntax, header=False)).encode(),
             shared=[*shared, *((line, line) for line in lines)],
         )
@@ -58,7 +58,8 @@ def validate(
     `types` are the triples by which a map makes one object type fit another.
     """
     files = {source.file for source in own}
-    summaries = _analysis(catalog, own, known).summaries(_procedures(own))
+    analysis = _analysis(catalog, own, known)
+    summaries = analysis.summaries(_procedures(own))
     others = [source for source in catalog.sources if source.file not in files]
     summaries = {**Analysis(Catalog(tuple(others))).summaries(), **summaries}
     facts = export(catalog, summaries=summaries).plus([shared_section(catalog.base, types)])
@@ -68,7 +69,7 @@ def validate(
             each for each in (*report.violations, *report.warnings) if each.file == source.file
         ]
         yield JobResult(
-            {p.ref: summaries[p.ref].endings for p in source.procedures}, result=found or None
+            {p.ref: analysis.interface(p) for p in source.procedures}, result=found or None
         )
 
 
@@ -83,7 +84,7 @@ def check(
         found = _detached(
             [each for each in results if each.procedure.source == source.path], outline
         )
-        endings = {p.ref: analysis.endings(p) for p in source.procedures}
+        endings = {p.ref: analysis.interface(p) for p in source.procedures}
         tables = check_tables(catalog, budget, [source])
         yield JobResult(endings, result=CheckReport(tuple(found), tables))
 

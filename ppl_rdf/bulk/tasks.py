@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.game.moves import Endings
+from ppl_rdf.behaviour.game.moves import Interface
 from ppl_rdf.bulk.build_cache import Entry, pack, unpack
 from ppl_rdf.graph.mapping.edits import edited
 from ppl_rdf.languages.files import File
@@ -47,13 +47,13 @@ class Batch(NamedTuple):
 class JobResult(NamedTuple):
     """What a job made of one source. The `output` is passed on, and the `result` kept."""
 
-    endings: Mapping[ProcedureRef, Endings]
+    endings: Mapping[ProcedureRef, Interface]
     output: bytes = b""
     result: object = None
     shared: Sequence[tuple[str, str]] = ()
 
 
-Job = Callable[[Catalog, Sequence[Source], Mapping[ProcedureRef, Endings]], Iterator[JobResult]]
+Job = Callable[[Catalog, Sequence[Source], Mapping[ProcedureRef, Interface]], Iterator[JobResult]]
 
 
 def parse(reading: ReadOptions, files: Sequence[tuple[File, bytes, bytes]]) -> list[Entry]:

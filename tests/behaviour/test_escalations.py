@@ -4,6 +4,7 @@ import pytest
 
 from tests.behaviour.drawn import bpmn, process
 from tests.behaviour.game.constructs import boundary, event, played, scope
+from tests.command import ppl
 
 CODES = (
     '<escalation id="late" escalationCode="late"/><escalation id="odd" escalationCode="odd"/>'
@@ -53,6 +54,24 @@ def test_an_escalation_reaches_a_handler_two_calls_up(tmp_path, caught, interrup
     library = chain(tmp_path, caught, interrupts)
     sentences = "an h must occur in p", "no b occurs in p", "no n occurs in p"
     assert rules(tmp_path, library, *sentences) == expected
+
+
+@pytest.mark.parametrize("interrupts", [True, False])
+def test_callees_in_other_files_give_the_same_verdicts_file_by_file(tmp_path, interrupts):
+    handler = boundary("on", "c", escalation("late"), interrupts)
+    throws = event("intermediateThrowEvent", "up", escalation("late"))
+    throws += event("startEvent", "asked", "<messageEventDefinition/>")
+    parts = (
+        process("start c n end; on h end2", call("c", "q") + handler),
+        process("start3 d end3", call("d", "r"), "q"),
+        process("start4 a up end4; asked end4", throws, "r"),
+    )
+    for number, part in enumerate(parts):
+        bpmn(tmp_path, CODES, part)
+        (tmp_path / "model.bpmn").rename(tmp_path / f"{number}.bpmn")
+    whole = ppl("check", tmp_path)
+    assert ppl("check", tmp_path, "--jobs=1") == whole
+    assert ("dead step" in str(whole)) is interrupts
 
 
 def failing(folder, thrown, first, second):

@@ -176,6 +176,14 @@ class Entry(NamedTuple):
     stopped_by: frozenset[str] = frozenset()  # the escalations on which a caller cancels it
 
 
+class Interface(NamedTuple):
+    """All that callers need to know of a procedure, so that they can do without its chart."""
+
+    endings: Endings
+    entered: Sequence[tuple[Entry, Endings]] = ()  # those of each call that has other runs
+    escalations: Sequence[str | None] = ()
+
+
 UNKNOWN_CODES: frozenset[str | None] = frozenset({None})
 
 

@@ -74,7 +74,7 @@ def _is_named(event: StepRef) -> bool:
 
 
 def undone_by(spot: StepRef) -> Sequence[StepRef]:
-    """The steps that a step compensates for. No run that is searched has such a step."""
+    """The steps that a step compensates for."""
     chart = spot.procedure.chart
     earlier = (chart[arc.source] for arc in chart.incoming[spot.id]) if spot.id else ()
     handlers = (step for step in earlier if isinstance(step, Handler))

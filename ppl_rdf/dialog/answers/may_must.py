@@ -78,9 +78,10 @@ def occurs(
     atlas: Atlas, kind: Kind, topic: Topic, job: Sequence[StepRef], supposed: Supposition | None
 ) -> Answer:
     goals = topic.spots
-    if undone := [each for goal in goals for each in undone_by(goal)]:
-        return _undoing(kind, topic, undone, supposed)
     found = prospect(atlas, job, goals, supposed)
+    undone = [each for goal in goals for each in undone_by(goal)]
+    if undone and found.complete and found.may and not found.must:
+        return _undoing(kind, topic, undone)
     routes = list(_routes(atlas, job, goals))
     evidence = list(dict.fromkeys(each for route in routes for each in _cited(atlas, route)))
     evidence += (Evidence(f"note: {note}") for note in found.notes)
@@ -106,12 +107,9 @@ def occurs(
     return Answer(f"{verdict.title()}: {facts}.", verdict, steps, evidence)
 
 
-def _undoing(
-    kind: Kind, topic: Topic, undone: Sequence[StepRef], supposed: Supposition | None
-) -> Answer:
-    verdict = AnswerVerdict.UNKNOWN if supposed else _VERDICTS[kind][1]
-    text = f"{topic} is done only to undo {listing(undone, 'or')}."
-    text = text if verdict is AnswerVerdict.UNKNOWN else f"{verdict.title()}: {text}"
+def _undoing(kind: Kind, topic: Topic, undone: Sequence[StepRef]) -> Answer:
+    verdict = _VERDICTS[kind][1]
+    text = f"{verdict.title()}: {topic} is done only to undo {listing(undone, 'or')}."
     return Answer(text, verdict, topic.spots, [Evidence(s.label, s) for s in topic.spots])
 
 

@@ -167,7 +167,7 @@ def test_one_source_at_a_time(tmp_path):
     )
     whole = ppl_rdf.load(tmp_path).catalog
     low, top = whole.sources
-    known = {ref: each.endings for ref, each in Analysis(whole).summaries(low.procedures).items()}
+    known = {each.ref: Analysis(whole).interface(each) for each in low.procedures}
     (summary,) = (
         Analysis(type(whole)((low.outline(), top)), known=known).summaries(top.procedures).values()
     )
