@@ -1,6 +1,8 @@
 """No value that a BPMN file holds is exported, published, served or stored unless asked for."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -65,11 +67,11 @@ def test_no_server_holds_a_value():
 
 
 def test_no_store_holds_a_value(tmp_path):
-    ran = ppl(
-        "query", MODELS, "--store", tmp_path / "store", "-q", "SELECT * { GRAPH ?g { ?s ?p ?o } }"
-    )
-    assert "charge-card" in ran.out
-    assert not MARKER.findall(ran.out.encode())
+    # In a process of its own, since an open store goes on moving its files.
+    command = [sys.executable, "-m", "ppl_rdf", "query", MODELS, "--store", tmp_path / "store"]
+    rows = subprocess.check_output([*command, "-q", "SELECT * { GRAPH ?g { ?s ?p ?o } }"])
+    assert b"charge-card" in rows
+    assert not MARKER.findall(rows)
     assert markers(tmp_path) == set()
 
 
