@@ -5,8 +5,8 @@ another could see it unasked. So no answer depends on which queries came before.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import pyoxigraph as ox
 
@@ -71,7 +71,12 @@ class Overlay:
         self._layers: dict[Goal | Graph | ox.NamedNode, list[ox.Quad]] = {}
         self._derived: dict[Goal | Graph, list[ox.Quad]] = {}
         self._paired: dict[ox.NamedNode, set[Node]] = {}
-        self.needs = lru_cache(maxsize=256)(self._needs)
+        self._known: WeakKeyDictionary[Outline, Needs] = WeakKeyDictionary()
+
+    def needs(self, query: Outline) -> Needs:
+        if (needs := self._known.get(query)) is None:
+            needs = self._known[query] = self._needs(query)
+        return needs
 
     def _needs(self, query: Outline) -> Needs:
         reasoner, named = self._reasoner, goals_of(query.classes, query.properties)
