@@ -118,6 +118,57 @@ def test_added_runs_spoil_only_the_witnesses_that_use_them(tmp_path):
     assert found == ["broken", "unknown", "broken", "holds", "unknown"]
 
 
+@pytest.mark.parametrize(
+    "element",
+    [
+        '<task id="x" name="x"><multiInstanceLoopCharacteristics isSequential="true">'
+        "<loopCardinality>5000</loopCardinality></multiInstanceLoopCharacteristics></task>",
+        '<task id="x" name="x"/><boundaryEvent id="t" attachedToRef="x" cancelActivity="false">'
+        "<timerEventDefinition><timeCycle>R5000/P1D</timeCycle></timerEventDefinition>"
+        '</boundaryEvent><task id="y" name="y"/><sequenceFlow id="f" sourceRef="t" targetRef="y"/>',
+    ],
+    ids=["rounds", "firings"],
+)
+def test_a_count_too_large_to_keep_spoils_only_witnesses(element, tmp_path):
+    assert around(tmp_path, element).check().results[0].verdict == "sound"
+    repeated = "y" if 'id="y"' in element else "x"
+    rules = f"{repeated} occurs at most once", "d occurs at most once", "d must occur"
+    assert verdicts(tmp_path, tmp_path / "model.bpmn", *rules) == ["unknown", "holds", "holds"]
+
+
+UNDONE = (
+    '<task id="i"/><task id="u" isForCompensation="true"/><boundaryEvent id="h" attachedToRef="i">'
+    '<compensateEventDefinition/></boundaryEvent><association id="as" sourceRef="h" targetRef="u"/>'
+    '<intermediateThrowEvent id="th"><compensateEventDefinition/></intermediateThrowEvent>'
+    '<sequenceFlow id="f" sourceRef="i" targetRef="th"/>'
+)
+IN_THE_GAME = {
+    "meet at a join": (
+        '<adHocSubProcess id="x"><task id="i"/><task id="j"/><parallelGateway id="g"/>'
+        '<sequenceFlow id="f" sourceRef="i" targetRef="g"/>'
+        '<sequenceFlow id="h" sourceRef="j" targetRef="g"/></adHocSubProcess>'
+    ),
+    "cancel no call": (
+        '<callActivity id="x" calledElement="q"><multiInstanceLoopCharacteristics>'
+        "<completionCondition>${done}</completionCondition></multiInstanceLoopCharacteristics>"
+        "</callActivity>"
+    ),
+    "other rounds too": (
+        f'<subProcess id="x"><multiInstanceLoopCharacteristics isSequential="true"/>{UNDONE}'
+        "</subProcess>"
+    ),
+}
+
+
+@pytest.mark.parametrize("reason", IN_THE_GAME)
+def test_what_the_token_rules_simplify_is_treated_alike(reason, tmp_path):
+    drawn = process("start a b x c d end", IN_THE_GAME[reason])
+    library = bpmn(tmp_path, drawn, process("start2 e", name="q"))
+    (result,) = library.check("p").results
+    assert result.verdict == "unknown" and reason in result.notes[0]
+    assert [library.relations()["p"].occurs(task) for task in "bd"] == ["always", "unknown"]
+
+
 def test_an_unknown_construct_spoils_its_callers_only_after_the_call(tmp_path):
     library = spark(
         tmp_path,

@@ -23,7 +23,7 @@ def model(tmp_path):
 @pytest.mark.parametrize("command", ["relations", "query --name tasks", "check --procedure pay"])
 def test_control_characters_are_spelt_out(command, model):
     ran = ppl(*command.split(), model)
-    assert not RAW.search(ran.out + ran.err) and "\\u001b" in ran.out + ran.err
+    assert not RAW.search(ran.out + ran.err) and "[2J" in ran.out + ran.err
 
 
 def test_data_keeps_its_meaning(model):

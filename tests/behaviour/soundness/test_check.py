@@ -47,7 +47,7 @@ def test_named_properties(file, verdict, expected):
 def test_the_corpus_gets_verdicts_and_summaries_agree():
     library = ppl_rdf.load(shared("corpora/bpmn"), keep_going=True)
     verdicts = {result.procedure.ref: result.verdict for result in library.check().results}
-    assert len(verdicts) > 600
+    assert len(verdicts) > 600 and [*verdicts.values()].count("unknown") <= len(verdicts) / 100
     assert {
         ref: each.verdict for ref, each in Analysis(library.catalog).summaries().items()
     } == verdicts
