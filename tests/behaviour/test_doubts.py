@@ -250,7 +250,8 @@ def random_paths(chance):
     nodes = [*"abcde", "xor1", "xor2", "and1", "and2", "or1"]
     chance.shuffle(nodes)
     extra = (chance.sample(range(len(nodes)), 2) for _ in range(chance.randint(1, 3)))
-    arcs = map(sorted, extra)
+    at = nodes.index("or1")
+    arcs = map(sorted, [*extra, (at, (at + chance.randint(2, 8)) % len(nodes))])
     return "; ".join([f"start {' '.join(nodes)} end", *(f"{nodes[a]} {nodes[b]}" for a, b in arcs)])
 
 
@@ -282,9 +283,10 @@ def compare_readings(seed, folder):
         return replace(procedure, chart=Chart(tuple(steps), procedure.chart.arcs))
 
     assert isinstance(procedure.chart["or1"], Gateway)
-    made = claims(catalog, having(simplifications=(Simplification("?", Bias.BOTH),)))
+    modes, mark = (Mode.EXCLUSIVE, Mode.PARALLEL, Mode.INCLUSIVE), Simplification("?", Bias.BOTH)
+    made = claims(catalog, having(mode=chance.choice(modes), simplifications=(mark,)))
     compared = 0
-    for mode in (Mode.EXCLUSIVE, Mode.PARALLEL, Mode.INCLUSIVE):
+    for mode in modes:
         for key, truth in claims(catalog, having(mode=mode)).items():
             if truth is not None and made[key] is not None:
                 # With no successful run, "always" is vacuous, and so called "sometimes".
@@ -303,4 +305,4 @@ def _succeeds(catalog, procedure, key):
 
 
 def test_claims_hold_under_every_reading_of_a_marked_gateway(tmp_path):
-    assert sum(compare_readings(seed, tmp_path) for seed in range(12)) > 1000
+    assert sum(compare_readings(seed, tmp_path) for seed in range(20)) > 1000
