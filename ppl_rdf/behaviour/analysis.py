@@ -58,6 +58,11 @@ class Analysis:
         self._calls = CallSummaries(catalog, budget, known, frozenset(fixed))
         self._runs = lru_cache(_KEPT)(partial(_runs, self._calls))
 
+    @property
+    def fixed(self) -> frozenset[str]:
+        """The variables that keep their values throughout a run."""
+        return self._calls.fixed
+
     def within(self, budget: int) -> Analysis:
         """The same analysis with another budget: this one, if that is its own."""
         if budget == self.budget:

@@ -305,4 +305,4 @@ def _succeeds(catalog, procedure, key):
 
 
 def test_claims_hold_under_every_reading_of_a_marked_gateway(tmp_path):
-    assert sum(compare_readings(seed, tmp_path) for seed in range(20)) > 1000
+    assert sum(compare_readings(seed, tmp_path) for seed in range(30)) > 2000

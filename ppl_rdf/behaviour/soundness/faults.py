@@ -105,10 +105,17 @@ def proved_faults(space: StateSpace, doubts: "Doubts") -> Iterator[Fault]:
             if step
         )
 
+    def meet_elsewhere(number: int) -> bool:
+        """A step that is simplified may really be there to take several tokens."""
+        crowded = (place for place, count in Counter(space.states[number]).items() if count > 1)
+        return all(id(game.places[place].step) not in open_ended for place in crowded)
+
     for kind, find in _finders(space):
         goals = set(find(space))
         if kind is ProblemKind.DEADLOCK:
             goals = set(filter(is_final, goals))
+        elif kind is ProblemKind.LACK_OF_SYNCHRONISATION:
+            goals = set(filter(meet_elsewhere, goals))
         elif kind is ProblemKind.LIVELOCK and doubts.removing:
             goals &= {n for trap in space.traps() if all(map(is_final, trap)) for n in trap}
         if (moves := _sure_path(space, doubts, goals)) is not None:

@@ -1,7 +1,7 @@
 """The agent of each task, and which names a map and an ontology make one agent."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, cached_property
 
 from ppl_rdf._util.digraph import reachable
@@ -23,8 +23,13 @@ class AgentIndex:
     """Agents are named by IRI here. `labels` has every one that some task has met so far."""
 
     def __init__(
-        self, catalog: Catalog, taxonomy: Taxonomy, entries: Callable[[], Iterable[ProcedureRef]]
+        self,
+        catalog: Catalog,
+        taxonomy: Taxonomy,
+        entries: Callable[[], Iterable[ProcedureRef]],
+        fixed: Collection[str] = (),
     ) -> None:
+        self._fixed = fixed
         self._catalog, self._taxonomy, self._entries = catalog, taxonomy, entries
         self.labels: dict[str, str] = {}
         self.agent = cache(self._agent)
@@ -37,7 +42,8 @@ class AgentIndex:
         if expression := task.assignee:
             variable = task.assignee_variable
             one = frozenset([repr(ProcedureVariable(ref.procedure, variable))] if variable else [])
-            return Agent(one, unnamed=True, label=expression, mutable=True)
+            mutable = not any(name in self._fixed for name in (variable, variable.split(".")[0]))
+            return Agent(one, unnamed=True, label=expression, mutable=mutable)
         around = [name for name in (task.lane, procedure.pool) if name]
         fillers = [each.value for each in task.arguments if each.role.lower() == AGENT_ROLE]
         held = [] if task.performers else [self._origin(procedure, term) for term in fillers]

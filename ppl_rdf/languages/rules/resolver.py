@@ -42,7 +42,9 @@ class Resolver:
         self._ontology, self._prefixes = ontology, prefixes
         self._mapped = parse_taxonomy(*(source.triples for source in self._catalog.sources))
         self._known = ontology if ontology.things else self._mapped
-        self.agents = AgentIndex(self._catalog, self._mapped, lambda: self._entry_points)
+        self.agents = AgentIndex(
+            self._catalog, self._mapped, lambda: self._entry_points, analysis.fixed
+        )
         self._tasks = {
             TaskRef(ref, task.id): task
             for ref, procedure in self._catalog.procedures.items()

@@ -105,6 +105,12 @@ def test_agents_that_are_expressions(one, other, verdict, tmp_path):
     assert judged(library, tmp_path, '"a" and "b" are done by the same agent') != ["holds"]
 
 
+def test_a_fixed_assignee_is_one_agent(tmp_path):
+    tasks = "".join(f'<userTask id="{id}" name="{id}" c:assignee="${{who}}"/>' for id in "ab")
+    library = load(tmp_path, {"a.bpmn": process("start a b", tasks), "ppl.toml": 'fixed = ["who"]'})
+    assert judged(library, tmp_path, '"a" and "b" are done by the same agent') == ["holds"]
+
+
 def test_a_renamed_task_does_not_leave_its_rule(tmp_path):
     folder = shutil.copytree(ROOT / "examples" / "compliance", tmp_path / "project")
     before = ppl_rdf.load(folder).check_rules()

@@ -98,7 +98,7 @@ def behaviour(library):
 @pytest.mark.parametrize("seed", range(80))
 def test_a_spark_procedure_behaves_the_same_in_bpmn(seed):
     # BPMN has no choice of which only the first branch runs, so `or:` is left out.
-    original = from_spark(random_program(seed, size=9).replace("[or:", "[parallel:"))
+    original = from_spark(re.sub(r"\bor:", "parallel:", random_program(seed, size=9)))
     assert behaviour(through_bpmn(original)) == behaviour(original)
 
 
