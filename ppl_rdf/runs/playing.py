@@ -7,7 +7,9 @@ from functools import partial
 from typing import Any
 
 from ppl_rdf.behaviour.call_graph import CallGraph
+from ppl_rdf.languages.expressions import parse_expression
 from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.conditions import condition_variables
 from ppl_rdf.model.diagnostics import InputError, OptionError, UnknownNameError
 from ppl_rdf.model.mentions import procedure_atoms
 from ppl_rdf.model.sources import Procedure
@@ -132,6 +134,8 @@ def _check_names(catalog: Catalog, scenario: Scenario, actions: Iterable[str]) -
     variables = {parameter.name for each in procedures for parameter in each.parameters}
     for call in (step.decision for step in steps if isinstance(step, Task) and step.decision):
         variables.update(call.reads, (path.partition(".")[0] for path in call.reads))
+    for skip in (parse_expression(step.skip_condition) for step in steps if step.skip_condition):
+        variables.update(path.partition(".")[0] for path in condition_variables(skip))
     _require("variable", (name for each in inputs for name in each.variables), variables)
     results = (
         r for rs in scenario.actions.values() for r in ([rs] if isinstance(rs, Result) else rs)

@@ -74,6 +74,8 @@ def _losses(catalog: Catalog, game: Game, net: PetriNet) -> Iterator[str]:
         yield "a failure ends like a success"
     if net.interleaved:
         yield "some concurrent steps are written in every order"
+    for threads in game.pools[procedure.id].layout.threads:
+        yield f"{threads.step} has at most {len(threads.copies)} threads at once"
     yield from game.approximations
 
 

@@ -56,6 +56,8 @@ class StepWriter:
         """A task with the label and comment of its step, for which SPARK-L has only comments."""
         for mark in step.simplifications:
             self.warn(f"{str(step)!r} is only approximated: {mark.reason}", step)
+        if step.ad_hoc:
+            self.warn(f"{str(step)!r} is only approximated: its ad-hoc steps run once each", step)
         if step.wait_kind:
             declared = f'properties: ["ppl:{step.wait_kind}"]'
             task = box("[", declared, box("seq:", task), closing="]")
