@@ -93,7 +93,7 @@ class Doubts:
         ahead += (arc.target for scope in around[:-1] for arc in chart.exits(chart[scope]))
         ahead += (inner.id for inner in chart.children.get(step.id, ()))
         ahead += (handler.id for host in hosts for handler in chart.handlers.get(host, ()))
-        ahead += (scope for scope in around[:-1] if getattr(chart[scope], "repeat", None))
+        ahead += (scope for scope in around[:-1] if scope in pool.layout.rounds)
         if any(trigger.kind in _UNDOING for trigger in thrown(step)):
             ahead += (each.id for each in chart.steps if compensates(each))
         yield from ((key[0], each) for each in ahead)

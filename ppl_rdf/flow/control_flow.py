@@ -80,7 +80,7 @@ def flow_graph(chart: Chart) -> dict[Node, list[Edge]]:
 
 def _entering(chart: Chart, scope: str) -> list[Edge]:
     entries = chart.entries(scope)
-    if len(entries) > 1 and isinstance(entries[0], Start):
+    if len(entries) > 1 and chart.starts_at(entries[0]):
         return [Edge((ARRIVING, s.id), _chosen(s.id, s), len(entries)) for s in entries]
     return [Edge((ARRIVING, step.id)) for step in entries] or [Edge((ROUND_ENDS, scope))]
 
@@ -104,6 +104,8 @@ def _arriving(chart: Chart, step: Step) -> list[Edge]:
         case End(outcome=Outcome.FAILURE):
             failure = failure_of(step)
             return _thrown(chart, step, failure.kind, failure.name)
+        case End(outcome=Outcome.TERMINATE) if step.terminates_all:
+            return [Edge((ROUND_ENDS, ""))]
         case End(triggers=triggers) | Send(triggers=triggers) if triggers:
             escalations = [t for t in triggers if t.kind is TriggerKind.ESCALATION]
             reached = [catchers(chart, step, t.kind, t.name) for t in escalations]
