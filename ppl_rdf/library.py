@@ -307,11 +307,11 @@ class Library:
         followed = self.catalog.find(procedure) if procedure else None
         log = log if isinstance(log, Log) else read_log(log)
         if not (files := path_names(rules)):
-            return replay(self.catalog, log, followed, budget)
+            return replay(self.catalog, log, followed, budget, fixed=self.project.fixed)
         from ppl_rdf.languages.rules import load_rules
 
         resolved = load_rules(self.analysis, files, self.knowledge)
-        return replay(self.catalog, log, followed, budget, resolved)
+        return replay(self.catalog, log, followed, budget, resolved, self.project.fixed)
 
     def decide(self, decision: str, inputs: Mapping[str, object] | None = None) -> Any:
         """The value of a DMN decision for these inputs. Both are plain values, lists and dicts."""

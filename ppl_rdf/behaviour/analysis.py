@@ -104,6 +104,14 @@ class Analysis:
 
         return unfold(self.catalog, procedure, recursion)
 
+    def replay_game(self, unfolded: Unfolded, environment: Environment) -> Game:
+        """The game of an unfolded procedure, with just the runs that its conditions allow."""
+        if not self._calls.has_data:
+            return Game([unfolded.procedure], (), environment)
+        from ppl_rdf.behaviour.data.replay import replay_game
+
+        return replay_game(unfolded, environment, self._calls.fixed)
+
     @staticmethod
     def replay_search(
         game: Game, recorded: Mapping[str, Sequence[Move]], silent: Sequence[Move], budget: int

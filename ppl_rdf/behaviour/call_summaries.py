@@ -24,6 +24,7 @@ from ppl_rdf.behaviour.game.moves import (
     Entry,
     Environment,
     Interface,
+    Phase,
 )
 from ppl_rdf.behaviour.game.step_kinds import event_starts
 from ppl_rdf.behaviour.verdicts import BUDGET
@@ -150,6 +151,28 @@ class CallSummaries:
     def cases(self, context: Context) -> Mapping[str, Sequence[Case]]:
         """The calls that turn on values of which the caller may know, by the id of the task."""
         return self._data.cases(context) if self._data else {}
+
+    def possible_calls(self, context: Context) -> Mapping[str, Sequence[Call]]:
+        """For each task that calls, its calls for just those values that a run can bring it."""
+        found = {task: [call] for task, call in self.of(context).items()}
+        if not (cases := self.cases(context)):
+            return found
+        space = self.search(self.game(context), Need.OCCURRENCE).space
+        if space.complete:
+            arrivals = {
+                (move.step.id, state, move.takes[0])
+                for state, moves in zip(space.states, space.moves, strict=True)
+                for move in moves
+                if move.step.id in cases and move.phase is not Phase.BEGIN
+            }
+            for task, own in cases.items():
+                at = [(state, place) for step, state, place in arrivals if step == task]
+                knowing = space.game.knowing
+                met = [
+                    c for values, c in own if any(knowing(*each, values) is not None for each in at)
+                ]
+                found[task] = met or found[task]
+        return found
 
     @cached_property
     def has_data(self) -> bool:

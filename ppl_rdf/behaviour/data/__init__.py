@@ -10,7 +10,7 @@
     lifetimes     where in a game a tested value can still come to another test
     knowledge     what a state knows, as a `bdd` over the bits of an `encoding`
     guards        what each move asks and tells of that
-    tracked_game  the game with those guards
+    tracked_game  the game with those guards; `replay` makes that of an unfolded procedure
     examples      the `values` and undeclared writes of a run; `witnesses` seeks the fewest
     warnings      gaps, overlaps, dead branches, flows with no condition and misspelt variables
 

@@ -117,7 +117,11 @@ class Lifetimes:
             return Passage(takes[0], node, kept, [(place, self.shared) for place in puts], False)
         targets = [(place, self._into(place)) for place in puts]
         forks = len(chart.exits(step)) > 1 and chart.split(step) is not Mode.EXCLUSIVE
-        copies = forks or sum(passing != self.shared for _, passing in targets) > 1
+        copies = (
+            forks
+            or isinstance(step, Scope)
+            or sum(passing != self.shared for _, passing in targets) > 1
+        )
         if not puts and step.scope and step.id not in self._data.writes.concurrent:
             layout = self._game.pools[move.procedure.id].layout
             targets, copies = [(layout.active[step.scope], self.carried)], True

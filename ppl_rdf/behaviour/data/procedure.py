@@ -16,6 +16,7 @@ from ppl_rdf.model.conditions import TRUE, Answer, Condition, Not, Or
 from ppl_rdf.model.decisions import Alternative
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Step
+from ppl_rdf.model.terms import Constant
 
 MAX_LEAVES = 200
 """The most comparisons that are followed from test to test in one procedure, or in one table."""
@@ -88,6 +89,8 @@ class ProcedureData:
         for step, rows in self.rows.items():
             found[Site(step, False)] += (row.condition for row in rows)
             found[Site(step, True)] += map(results, rows)
+        for step, split in self.splits.items():
+            found[Site(step, True)] += self.declared(split)
         for tests, leaving in ((self.passed, False), (self.outcomes, True)):
             for step in tests:
                 found[Site(step, leaving)] += tests[step]
@@ -147,11 +150,30 @@ class ProcedureData:
         return self._gaps[split.step.id]
 
     def declared(self, split: Split) -> Sequence[Condition]:
-        """Conditions that rule out nothing, and name what decisions give a split's variables."""
-        tested = tested_variables(split.tests) if self.rows else frozenset()
-        given = (leaf for rows in self.rows.values() for r in rows for leaf in leaves(results(r)))
-        named = dict.fromkeys(leaf for leaf in given if tested.issuperset(steady_variables(leaf)))
+        """Conditions that rule out nothing, and name the declared values of a split."""
+        tested = tested_variables(split.tests) if self._values else frozenset()
+        named = [test for name in sorted(tested) for test in self._values.get(name, ())]
         return [Or((*named, TRUE))] if named else []
+
+    def offered(self, split: Split) -> Sequence[Condition]:
+        """That each variable of a split which a form chooses has one of the form's values."""
+        chosen = (each.name for each in self.procedure.parameters if each.choices)
+        tested = tested_variables(split.tests)
+        return [Or(tuple(self._values[name])) for name in chosen if name in tested]
+
+    @cached_property
+    def _values(self) -> Mapping[str, Collection[Condition]]:
+        """For each variable, that it has each of the values that a form or a decision gives it."""
+        offered = (
+            Alternative(TRUE, ((each.name, Constant(choice)),))
+            for each in self.procedure.parameters
+            for choice in each.choices
+        )
+        found: defaultdict[str, dict[Condition, None]] = defaultdict(dict)
+        for row in (*offered, *(row for rows in self.rows.values() for row in rows)):
+            for leaf in leaves(results(row)):
+                found[steady_variables(leaf)[0]][leaf] = None
+        return dict(found)
 
     def cases(self, task: str) -> Sequence[Cell]:
         """The classes of values that a call's callees tell apart. None are, if nothing is known."""

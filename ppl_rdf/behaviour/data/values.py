@@ -23,7 +23,7 @@ class Write(NamedTuple):
         value = value_text(self.value)
         if self.declared:
             return f"{who} sets `{self.variable}` to {value}"
-        advice = f"if nothing can, rule this out with --fixed {self.variable}"
+        advice = f'if nothing can, declare it: fixed = ["{self.variable}"]'
         return f"only if {who} changes `{self.variable}`, to {value}; {advice}"
 
 

@@ -24,7 +24,7 @@ from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import Gateway, Step
 
 _MOST_PAIRED = 40  # a split with more flows is not searched for overlaps
-_SHORTEST_NAME = 4  # shorter names often differ by one letter on purpose
+_SHORTEST_NAME = 4
 
 _NEEDS = {
     Caveat.NULL: "a variable is null",
@@ -125,7 +125,7 @@ def _overlaps(data: ProcedureData, split: Split) -> Iterator[Oddity]:
 
 
 def _gaps(data: ProcedureData, split: Split) -> Iterator[Oddity]:
-    if found := data.gap(split):
+    if (found := data.gap(split)) and split.allows(split.stranding, *data.offered(split)):
         _, solution = found
         needs = " and ".join(_NEEDS[each] for each in Caveat if each in solution.caveats)
         where = described(split.procedure.chart, split.step)
@@ -148,7 +148,7 @@ def _misspelt(procedure: Procedure, source: Source) -> Iterator[Oddity]:
     told = set()
     for arc in procedure.chart.arcs:
         for name in _variables(arc):
-            if name in told or name in written or len(name) < _SHORTEST_NAME:
+            if name in told or name in written or not _is_wordy(name):
                 continue
             told.add(name)
             rivals = (each for each in known if each in written or uses[each] > uses[name])
@@ -161,6 +161,11 @@ def _misspelt(procedure: Procedure, source: Source) -> Iterator[Oddity]:
 def _variables(arc: Arc) -> list[str]:
     names = condition_variables(arc.condition) if arc.condition else ()
     return list(dict.fromkeys(name.partition(".")[0] for name in names))
+
+
+def _is_wordy(name: str) -> bool:
+    """Whether a name is words, unlike short and generated ones, which differ little on purpose."""
+    return len(name) >= _SHORTEST_NAME and not any(map(str.isdigit, name))
 
 
 def _is_slip(name: str, other: str) -> bool:

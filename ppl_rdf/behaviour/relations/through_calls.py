@@ -5,7 +5,7 @@ what must happen a greatest: recursion that never ends is no way of avoiding any
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from operator import and_, or_
 from typing import NamedTuple
 
@@ -45,6 +45,7 @@ class LabelSummaries:
     def __init__(self, calls: CallSummaries, labels: StepLabels) -> None:
         self._calls = calls
         self._labels = labels
+        self._made = cache(calls.possible_calls)
         self._found: dict[Context | Call, LabelSummary] = {}
 
     def __getitem__(self, node: Context | Call) -> LabelSummary:
@@ -117,13 +118,14 @@ class LabelSummaries:
 
     def _within(self, context: Context, steps: Sequence[Step]) -> LabelSummary:
         """What can happen in some steps of a procedure, and in their calls."""
-        made, own = self._calls.of(context), self._own(context, steps)
-        return _any_of([LabelSummary(own, own), *(self[made[s.id]] for s in steps if s.id in made)])
+        made, own = self._made(context), self._own(context, steps)
+        called = (self[call] for step in steps for call in made.get(step.id, ()))
+        return _any_of([LabelSummary(own, own), *called])
 
     def _ensured(self, context: Context, begun: Step | None, finished: Step | None) -> int:
-        call = self._calls.of(context).get(finished.id) if finished else None
+        calls = self._made(context).get(finished.id, ()) if finished else ()
         own = self._labels.of_step(context.ref, begun) if begun else 0
-        return own | (self[call].must if call else 0)
+        return own | (reduce(and_, (self[call].must for call in calls)) if calls else 0)
 
 
 def _any_of(summaries: Sequence[LabelSummary], must: int = 0) -> LabelSummary:

@@ -18,7 +18,7 @@ from ppl_rdf.behaviour.soundness.uncaught import uncaught_codes
 from ppl_rdf.behaviour.witnesses import Mention, Run, mention
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import ProcedureRef, Step, written
+from ppl_rdf.model.steps import End, ProcedureRef, Step, written
 
 _MOST_CAUSES = 4
 
@@ -85,7 +85,9 @@ def _uncaught(calls: CallSummaries, pool: Procedure, dead: Sequence[Problem]) ->
 
 
 def _dead(catalog: Catalog, procedure: Procedure, steps: Iterable[Step]) -> tuple[Problem, ...]:
-    mentions = (mention(catalog, procedure, step) for step in steps)
+    # That a choice cannot run out of alternatives is just as it should be.
+    meant = (step for step in steps if not (isinstance(step, End) and step.out_of_alternatives))
+    mentions = (mention(catalog, procedure, step) for step in meant)
     return tuple(
         Problem(ProblemKind.DEAD_STEP, (each,), Run(catalog, (), True)) for each in mentions
     )

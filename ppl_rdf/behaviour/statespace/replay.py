@@ -11,7 +11,7 @@ from collections.abc import Set as AbstractSet
 from functools import partial
 from itertools import starmap
 
-from ppl_rdf.behaviour.game import Ending, Game, allows, fire
+from ppl_rdf.behaviour.game import Ending, Game, allows, fire, permits
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
 from ppl_rdf.behaviour.game.threads import Threads, beginnings, homes, in_order
 from ppl_rdf.behaviour.replay_states import Segment, StateSet
@@ -82,7 +82,8 @@ class ReplaySearch:
         for state, segment in self._search(state_set, partial(self._toward, targets)):
             held = set(state)
             for move in targets:
-                if allows(held, move) and (reached := self._fire(state, move)) not in segments:
+                enabled = allows(held, move) and permits(state, move)
+                if enabled and (reached := self._fire(state, move)) not in segments:
                     origin, moves = segment()
                     segments[reached] = Segment(origin, (*moves, move))
         return segments
@@ -136,7 +137,7 @@ class ReplaySearch:
             held = set(state)
             moves, considered = self._stubborn(held, begun, *seeds(held, begun))
             room -= considered
-            for move in moves:
+            for move in filter(partial(permits, state), moves):
                 threads = self._beginnings.get(move)
                 reached = self._fire(state, move), begun | {threads.step.id} if threads else begun
                 if reached not in search.numbers:

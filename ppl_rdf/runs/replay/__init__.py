@@ -112,6 +112,7 @@ def replay(
     procedure: Procedure | None = None,
     budget: int = REPLAY_BUDGET,
     rules: Sequence[Rule] = (),
+    fixed: Sequence[str] = (),
 ) -> Replay:
     """How each case of a log fits a procedure, and whether it keeps some rules.
 
@@ -129,7 +130,7 @@ def replay(
     activities = dict.fromkeys(
         name for done, running in frequencies for name in (*done, *(running or ()))
     )
-    analysis = Analysis(catalog)
+    analysis = Analysis(catalog, fixed=fixed)
     procedure = procedure or _likeliest(analysis, {key(name) for name in activities}, log.file)
     replayer = Replayer(analysis, procedure, budget)
     variants = {sequence: replayer.replay(*sequence) for sequence in frequencies}

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.analysis import Analysis
-from ppl_rdf.behaviour.game import Ending, Game
+from ppl_rdf.behaviour.game import Ending
 from ppl_rdf.behaviour.game.moves import Environment, Move, Phase, State, Use
 from ppl_rdf.behaviour.replay_states import Segment, StateSet
 from ppl_rdf.behaviour.unfolding import Unfolded
@@ -32,7 +32,7 @@ class Replayer:
         }
         self._at = cache(
             lambda depth, threads: LogGame(
-                analysis.unfolded(procedure, depth), budget, self.knows, threads
+                analysis, analysis.unfolded(procedure, depth), budget, self.knows, threads
             )
         )
 
@@ -59,10 +59,15 @@ class LogGame:
     """
 
     def __init__(
-        self, unfolded: Unfolded, budget: int, knows: Callable[[str], bool], threads: int = 2
+        self,
+        analysis: Analysis,
+        unfolded: Unfolded,
+        budget: int,
+        knows: Callable[[str], bool],
+        threads: int = 2,
     ) -> None:
         self.unfolded, self._knows = unfolded, knows
-        self.game = Game([unfolded.procedure], (), Environment(use=Use.REPLAY, threads=threads))
+        self.game = analysis.replay_game(unfolded, Environment(use=Use.REPLAY, threads=threads))
         by_label: defaultdict[str, list[Move]] = defaultdict(list)
         by_other_name: defaultdict[str, list[Move]] = defaultdict(list)
         self.required: defaultdict[str, list[Move]] = defaultdict(list)

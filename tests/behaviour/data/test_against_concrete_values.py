@@ -92,13 +92,13 @@ def test_a_random_model_has_just_the_runs_that_concrete_values_give(seed, tmp_pa
         assert relations.holds(first, Relation.MAY_PRECEDE, second) is wanted, (first, second)
 
     everywhere = [task for nodes in model.processes.values() for task in tasks_of(nodes)]
-    tested = " ".join(
+    tested = "|".join(
         test or "" for n in model.processes.values() for e in n.values() for _, test in e.flows
     )
     for pattern in ("preceded", "followed") * 2 if everywhere[1:] else ():
         first, second = random.sample(everywhere, 2)
         condition = random.choice(
-            ["", random.choice([c for c in COMPARISONS if c in tested] or [""])]
+            ["", random.choice([c for c in COMPARISONS if c in tested.split("|")] or [""])]
         )
         qualified = f'"{second}"' + (f" with {condition}" if condition else "")
         subject, other = f'"{first}"', qualified

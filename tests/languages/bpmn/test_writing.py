@@ -1,6 +1,7 @@
 import random
 import re
 from dataclasses import replace
+from itertools import count
 
 import pytest
 from lxml import etree
@@ -95,10 +96,22 @@ def behaviour(library):
     }
 
 
+def comparable_program(seed):
+    """A random program without what the two languages, or their analyses, tell apart."""
+    # BPMN has no choice of which only the first branch runs, so `or:` is left out.
+    text = re.sub(r"\bor:", "parallel:", random_program(seed, size=9))
+    # Nor does it keep a variable's value from test to test, so comparisons become beliefs.
+    names = (f"(Related{number} " for number in count())
+    library = from_spark(re.sub(r"\((=|<|>=) ", lambda _: next(names), text))
+    # A catch that repeats the pattern of another is seen to be dead only once it is a test.
+    hosts = library.catalog.find("P0").chart.handlers.values()
+    repeats = any(len({each.triggers for each in host}) < len(host) for host in hosts)
+    return comparable_program(seed + 1000) if repeats else library
+
+
 @pytest.mark.parametrize("seed", range(80))
 def test_a_spark_procedure_behaves_the_same_in_bpmn(seed):
-    # BPMN has no choice of which only the first branch runs, so `or:` is left out.
-    original = from_spark(re.sub(r"\bor:", "parallel:", random_program(seed, size=9)))
+    original = comparable_program(seed)
     assert behaviour(through_bpmn(original)) == behaviour(original)
 
 
