@@ -169,6 +169,31 @@ def test_what_the_token_rules_simplify_is_treated_alike(reason, tmp_path):
     assert [library.relations()["p"].occurs(task) for task in "bd"] == ["always", "unknown"]
 
 
+def test_an_escalation_from_a_call_spoils_only_witnesses(tmp_path):
+    event = "<escalationEventDefinition/>"
+    call = (
+        '<callActivity id="x" name="x" calledElement="q"/>'
+        f'<boundaryEvent id="h" attachedToRef="x" cancelActivity="false">{event}</boundaryEvent>'
+    )
+    throw = f'<intermediateThrowEvent id="up">{event}</intermediateThrowEvent>'
+    bpmn(tmp_path, process("start x d; h y", call), process("start2 up e", throw, name="q"))
+    rules = "y occurs at most once", "d occurs at most once"
+    assert verdicts(tmp_path, tmp_path / "model.bpmn", *rules) == ["unknown", "holds"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "reason"),
+    [("threads.MAX_PLACES", "too many to overlap"), ("undoing.MAX_OPEN_SCOPES", "beside it")],
+)
+def test_a_limit_of_the_game_spoils_only_what_it_reaches(limit, reason, tmp_path, monkeypatch):
+    monkeypatch.setattr(f"ppl_rdf.behaviour.game.{limit}", -1)
+    scope = f'<subProcess id="x"><multiInstanceLoopCharacteristics/>{UNDONE}</subProcess>'
+    library = around(tmp_path, scope)
+    (result,) = library.check().results
+    assert result.verdict == "unknown" and any(reason in note for note in result.notes)
+    assert library.relations()["p"].occurs("b") == "always"
+
+
 def test_an_unknown_construct_spoils_its_callers_only_after_the_call(tmp_path):
     library = spark(
         tmp_path,

@@ -61,6 +61,7 @@ def _of_child(definitions: Definitions, child: Element) -> Iterator[Simplificati
                 yield _IGNORED_LOOP
         case "terminateEventDefinition":
             if any(
-                str(k).endswith("}terminateMultiInstance") and is_true(v) for k, v in child.items()
+                str(k).endswith("}terminateMultiInstance") and is_true(str(v))
+                for k, v in child.items()
             ):
                 yield _ALL_ROUNDS
