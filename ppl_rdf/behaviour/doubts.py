@@ -12,11 +12,11 @@ from functools import cached_property
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game import Game, possibly_enabled
-from ppl_rdf.behaviour.game.marks import Mark, adds_only_overlap
+from ppl_rdf.behaviour.game.marks import OPEN_ENDING, Mark, adds_only_overlap
 from ppl_rdf.behaviour.game.moves import Move, Phase
 from ppl_rdf.behaviour.game.step_kinds import compensates, is_deferred
 from ppl_rdf.behaviour.game.triggers import signals_awaited, thrown
-from ppl_rdf.model.steps import Handler, Start, Step, Task, TriggerKind
+from ppl_rdf.model.steps import Handler, Start, Step, TriggerKind
 
 StepKey = tuple[str, str]
 """A step of a game: the id of its procedure, and its own."""
@@ -49,12 +49,12 @@ class Doubts:
 
     def _spoiling(self, move: Move) -> Iterator[Mark]:
         step = move.step
-        if isinstance(step, Task) and move.phase is Phase.BEGIN and not step.simplifications:
-            return  # only how its call ends is in doubt
         # A deferred choice has no move of its own.
         choices = (move.procedure.chart[arc.source] for arc in move.arcs)
         for each in (step, *choices):
             for mark in self._adding.get(id(each), ()):
+                if move.phase is Phase.BEGIN and mark.simplification.reason == OPEN_ENDING:
+                    continue
                 if not mark.arcs or any(arc is own for arc in move.arcs for own in mark.arcs):
                     yield mark
 

@@ -183,7 +183,7 @@ def test_an_escalation_from_a_call_spoils_only_witnesses(tmp_path):
 
 @pytest.mark.parametrize(
     ("limit", "reason"),
-    [("threads.MAX_PLACES", "too many to overlap"), ("undoing.MAX_OPEN_SCOPES", "beside it")],
+    [("places.MAX_PLACES", "too many to overlap"), ("undoing.MAX_OPEN_SCOPES", "beside it")],
 )
 def test_a_limit_of_the_game_spoils_only_what_it_reaches(limit, reason, tmp_path, monkeypatch):
     monkeypatch.setattr(f"ppl_rdf.behaviour.game.{limit}", -1)

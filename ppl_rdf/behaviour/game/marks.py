@@ -7,6 +7,8 @@ from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Gateway, Step, Task
 
+OPEN_ENDING = "how the call can end is not known exactly"
+
 _FREE_CHOICE = Simplification(
     "any branch is taken to run, though the engine runs only the first", Bias.ADDS
 )

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from ppl_rdf.behaviour.game.events import with_effects
-from ppl_rdf.behaviour.game.marks import Mark, stated_marks
+from ppl_rdf.behaviour.game.marks import OPEN_ENDING, Mark, stated_marks
 from ppl_rdf.behaviour.game.messages import MAX_LISTENERS, messaging_by_pool
 from ppl_rdf.behaviour.game.moves import Environment, Move, Place, PlaceKind, State
 from ppl_rdf.behaviour.game.places import PlaceTable
@@ -164,7 +164,7 @@ class Game:
             yield Simplification("its threads are too many to overlap", Bias.REMOVES)
         if isinstance(step, Task) and not (endings := self.environment.endings(step)).exact:
             bias = Bias.BOTH if endings.may_hang else Bias.ADDS
-            yield Simplification("how the call can end is not known exactly", bias)
+            yield Simplification(OPEN_ENDING, bias)
         if isinstance(step, OpaqueStep):
             yield Simplification("an unknown construct is taken as one plain step")
         delivered = self.pools[procedure.id].layout.messaging.signals

@@ -5,13 +5,12 @@ from functools import cached_property
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
-from ppl_rdf.behaviour.game.marks import Mark
+from ppl_rdf.behaviour.game.marks import OPEN_ENDING, Mark
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.rules.counterexample import Counterexample
 from ppl_rdf.behaviour.rules.policy import TaskRef, Tasks
 from ppl_rdf.behaviour.rules.rule_game import Pools, RuleGame
 from ppl_rdf.behaviour.rules.scope import RuleScope
-from ppl_rdf.model.steps import Task
 
 
 class Simplified:
@@ -50,9 +49,9 @@ class Simplified:
                 if not marked.isdisjoint(reachable([call], calls.callees))
             )
             # Such a call begins as in any other run: only what follows it may differ.
-            marks = {(m.procedure.id, m.step.id): m.step for m in game.doubts.removing}
-            own = (k for k, s in marks.items() if s.simplifications or not isinstance(s, Task))
-            for pool, step in game.doubts.beyond([*marks, *calling]).union(own):
+            marks = [((m.procedure.id, m.step.id), m.simplification) for m in game.doubts.removing]
+            own = (key for key, each in marks if each.reason != OPEN_ENDING)
+            for pool, step in game.doubts.beyond([*dict(marks), *calling]).union(own):
                 found.add(TaskRef(pools[0].ref._replace(id=pool), step))
         made: list[Call] = [c for g in games.values() for t, c in g.calls.items() if t in found]
         callees = tuple(option for call in made for option in call.options)
