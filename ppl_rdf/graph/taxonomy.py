@@ -202,6 +202,11 @@ class Taxonomy:
                 index.about[narrow].setdefault(f"{RDFS}subClassOf", {})[broad] = None
         return Taxonomy(index)
 
+    def mentions(self, iri: str) -> bool:
+        """Whether an IRI is among those `mentioned`, and is the user's own."""
+        node = ox.NamedNode(iri)
+        return bool(_users([node])) and (node in self.triples.about or node in self.triples.pointing_to)
+
     def mentioned(self) -> Iterator[str]:
         """Each IRI that is a subject or an object."""
         nodes = (*self.triples.about, *self.triples.pointing_to)

@@ -59,6 +59,17 @@ def save_catalog(
     return tuple(output.diagnostics)
 
 
+def save_triples(triples: str, target: StrPath, inputs: Iterable[str]) -> None:
+    """Writes some N-Triples in the RDF syntax that the target's extension implies."""
+    from ppl_rdf.graph.syntaxes import from_turtle
+
+    language = by_extension(os.fspath(target), WRITABLE) or TURTLE
+    if not language.is_rdf:
+        raise InputError.at("this is written as RDF; name a .ttl file", file=os.fspath(target))
+    is_written = language.name in ("turtle", "trig")
+    save_rdf([triples if is_written else from_turtle(triples, language.name)], language, target, inputs)
+
+
 def output_language(name: str | None, target: StrPath | None) -> Language:
     """The format that is named, else the one that the target's extension implies, else Turtle."""
     if name:

@@ -1,22 +1,25 @@
 """Consistency and classification, with each clash traced to its steps."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 
 from ppl_rdf.graph.curies import local_name
+from ppl_rdf.graph.mapping.mappings import UserOntologies
 from ppl_rdf.graph.ontology import parse_fresh_bnodes
-from ppl_rdf.graph.owl.worlds import World, is_consistent, load_world, whole_world
+from ppl_rdf.graph.owl.hermit import classify
+from ppl_rdf.graph.owl.inferred import inferred_triples, is_inferred
+from ppl_rdf.graph.owl.worlds import whole_graph, with_ontology
 from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.sparql.results import Table, collect
 from ppl_rdf.graph.syntaxes import quads
-from ppl_rdf.graph.taxonomy import Taxonomy, parse_taxonomy
+from ppl_rdf.graph.taxonomy import Taxonomy
 from ppl_rdf.graph.triples import Triples
 from ppl_rdf.graph.vocabulary import OWL, RDFS, resource_text
 from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.iris import Namespace, name_iri, parts_prefix
+from ppl_rdf.model.iris import Namespace, name_iri, parts_prefix, source_iri
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Step, Task
 
@@ -43,25 +46,37 @@ class Reasoning:
     """What HermiT found: whether the graph is consistent, and how it classifies steps.
 
     `steps` are those that are in, or stand for an event in, any of the user's classes.
+    `left_out` are the imports that were not loaded, with which more might follow, or a clash.
+    `triples` has what was inferred, as N-Triples.
     """
 
     consistent: bool
     clashes: Sequence[ReasonerFinding] = ()
     steps: Sequence[ReasonerFinding] = ()
+    left_out: Sequence[str] = ()
+    triples: str = field(default="", repr=False)
 
     def __str__(self) -> str:
         verdict = "Consistent." if self.consistent else "Inconsistent."
+        if self.consistent and self.left_out:
+            imports = ", ".join(f"<{iri}>" for iri in self.left_out)
+            verdict = f"Consistent as far as it is loaded. Left out: {imports}."
         return "\n".join([*map(str, (*self.steps, *self.clashes)), verdict])
 
     def to_json(self) -> dict[str, object]:
-        return asdict(self)
+        return {key: held for key, held in asdict(self).items() if key != "triples"}
 
 
-def reason(dataset: Dataset, catalog: Catalog, ontologies: Sequence[str]) -> Reasoning:
+def reason(facts: TurtleGraph, catalog: Catalog, knowledge: UserOntologies) -> Reasoning:
     """The consistency of a graph with the user's ontologies, and the classes of its steps.
 
-    Tries the types by themselves first, and then the whole graph.
+    Tries the types by themselves first, and then the whole graph. Earlier inferences are left
+    out, since they may no longer follow.
     """
+    earlier = {source_iri(catalog.base_of(s.path), s.path) for s in catalog.sources if is_inferred(s)}
+    facts = TurtleGraph(facts.base, [each for each in facts.sections if each.graph not in earlier])
+    ontologies, users = knowledge.texts, knowledge.taxonomy
+    dataset, left_out = Dataset(facts, ontologies), [each.iri for each in knowledge.unloaded]
     places: _Places = {
         catalog.iri(procedure, step): (procedure, step)
         for procedure in catalog.procedures.values()
@@ -73,27 +88,28 @@ def reason(dataset: Dataset, catalog: Catalog, ontologies: Sequence[str]) -> Rea
         line, label = (step or procedure).position.line, str(step or procedure.name)
         return ReasonerFinding(catalog.file(procedure), line, label, text, iri, tuple(classes))
 
-    users = parse_taxonomy(*ontologies)
     if clashes := _type_clashes(dataset, ontologies, users):
-        return Reasoning(False, sorted(remark(*clash) for clash in clashes))
-    world = whole_world(dataset, ontologies)
-    if not is_consistent(world):
-        culprit = _culprit(dataset.facts, catalog, ontologies)
-        return Reasoning(False, [remark(catalog.iri(culprit), "contradicts the ontology", ())])
-    steps = []
+        return Reasoning(False, sorted(remark(*clash) for clash in clashes), (), left_out)
+    if (found := classify(whole_graph(dataset, ontologies))) is None:
+        culprit = catalog.iri(_culprit(facts, catalog, ontologies))
+        return Reasoning(False, [remark(culprit, "contradicts the ontology", ())], (), left_out)
+    types, superclasses, steps = {}, {}, []
     for iri, (procedure, step) in places.items():
-        base = catalog.base_of(procedure.source)
-        event = (
-            name_iri(base, Namespace.EVENT_TYPE, step.event_type) if isinstance(step, Task) else ""
-        )
-        if classes := sorted(each for each in _classes(world, iri, event) if each in users.things):
+        classes = types[iri] = _theirs(found.types(iri), users)
+        if isinstance(step, Task):
+            base = catalog.base_of(procedure.source)
+            event = name_iri(base, Namespace.EVENT_TYPE, step.event_type)
+            superclasses[event] = _theirs(found.superclasses(event) - {event}, users)
+            classes = _theirs({*classes, *found.superclasses(event)}, users)
+        if classes:
             steps.append(remark(iri, ", ".join(map(local_name, classes)), classes))
-    return Reasoning(True, (), sorted(steps))
+    triples = inferred_triples(facts.base, types, superclasses, users)
+    return Reasoning(True, (), sorted(steps), left_out, triples)
 
 
-def _classes(world: World, step: str, event_type: str) -> set[str]:
-    direct = [*world[step].is_a, *([world[event_type]] if event_type else [])]
-    return {above.iri for each in direct if hasattr(each, "iri") for above in each.ancestors()}
+def _theirs(classes: Iterable[str], users: Taxonomy) -> list[str]:
+    """Those that the user's ontologies mention, even if only within a definition."""
+    return sorted(each for each in classes if users.mentions(each))
 
 
 def _type_clashes(
@@ -117,14 +133,13 @@ def _type_clashes(
         for quad in quads(dataset.facts)
         if quad.predicate.value == f"{RDFS}subClassOf" or str(quad.object) == f"<{OWL}Class>"
     ]
-    world = load_world(hierarchy, *map(parse_fresh_bnodes, (axioms, *ontologies)))
-    if not is_consistent(world):
+    found = classify(with_ontology(hierarchy, *map(parse_fresh_bnodes, (axioms, *ontologies))))
+    if found is None:
         raise InputError.at("the ontology is inconsistent by itself, whatever the models say")
-    empty = {each.iri for each in world.inconsistent_classes()}
     ours = Taxonomy(Triples(hierarchy))
     clashes = []
     for step, what, types in rows:
-        if probes[types] in empty:
+        if found.is_empty(probes[types]):
             kinds = {kind for each in types.split() for kind in (each, *ours.ancestors(each))}
             classes = sorted(kind for kind in kinds if kind in users.things)
             names = " and ".join(map(local_name, classes))
@@ -141,7 +156,7 @@ def _culprit(facts: TurtleGraph, catalog: Catalog, ontologies: Sequence[str]) ->
         some = TurtleGraph(
             facts.base, [each for each in facts.sections if each.prefix not in later]
         )
-        return not is_consistent(whole_world(Dataset(some), ontologies))
+        return classify(whole_graph(Dataset(some, ontologies), ontologies)) is None
 
     count = bisect_left(range(len(procedures)), True, key=breaks)
     if not count:

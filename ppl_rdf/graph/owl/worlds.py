@@ -1,66 +1,67 @@
-"""Loading triples into owlready2, and running HermiT on them. Nothing is fetched."""
+"""All that a reasoner is told, as triples or as an owlready2 world. Nothing is fetched."""
 
 import io
-import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pyoxigraph as ox
 
 from ppl_rdf.graph.ontology import ontology_turtle, parse_fresh_bnodes
+from ppl_rdf.graph.owl.declarations import declarations
+from ppl_rdf.graph.owl.imports import HEADER, IMPORTS
+from ppl_rdf.graph.owl.punning import without_puns
 from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.syntaxes import lines, quads
-from ppl_rdf.graph.vocabulary import OWL, PPL, resource_text
+from ppl_rdf.graph.triples import Triples
+from ppl_rdf.graph.vocabulary import PPL, resource_text
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError
 
 World = Any  # owlready2 has no type annotations
 Statement = ox.Quad | ox.Triple
 
-_ONTOLOGY = ox.NamedNode(f"{OWL}Ontology")
+
+def bridges(dataset: Dataset) -> Iterator[ox.Triple]:
+    """The axioms by which each step and variable `ppl:denotes` something of its type."""
+    for name in ("bridge.rq", "expectations.rq"):
+        constructed = dataset.run(resource_text("graph.owl", name))
+        yield from constructed if isinstance(constructed, ox.QueryTriples) else ()
+
+
+def whole_graph(dataset: Dataset, ontologies: Sequence[str]) -> list[ox.Triple]:
+    """Our ontology, the user's, the graph, and its bridges."""
+    facts = list(quads(dataset.facts))
+    theirs = [quad for text in ontologies for quad in parse_fresh_bnodes(text)]
+    declared = declarations(Triples(facts), Triples(theirs))
+    return with_ontology(facts, declared, bridges(dataset), theirs)
+
+
+def with_ontology(*graphs: Iterable[Statement]) -> list[ox.Triple]:
+    """One ontology of all these triples and ours."""
+    return merged(parse_fresh_bnodes(ontology_turtle()), *graphs)
+
+
+def merged(*graphs: Iterable[Statement]) -> list[ox.Triple]:
+    """The triples of some graphs. Headers go, lest their imports be fetched."""
+    triples = [ox.Triple(t.subject, t.predicate, t.object) for graph in graphs for t in graph]
+    headers = {each.subject for each in triples if each.object == HEADER}
+
+    def is_of_header(triple: ox.Triple) -> bool:
+        is_version = triple.subject in headers and "/owl#version" in triple.predicate.value
+        return triple.object == HEADER or triple.predicate.value == IMPORTS or is_version
+
+    return [each for each in triples if not is_of_header(each)]
 
 
 def whole_world(dataset: Dataset, ontologies: Sequence[str]) -> World:
-    """Our ontology, the user's, the graph, and the axioms that tie steps to what they stand for."""
-    bridges: list[Statement] = []
-    for name in ("bridge.rq", "expectations.rq"):
-        constructed = dataset.run(resource_text("graph.owl", name))
-        bridges += constructed if isinstance(constructed, ox.QueryTriples) else ()
-    return load_world(quads(dataset.facts), bridges, *map(parse_fresh_bnodes, ontologies))
-
-
-def load_world(*graphs: Iterable[Statement]) -> World:
-    """One ontology of all these triples and ours. Headers go, lest their imports be fetched."""
+    """The `whole_graph` in owlready2, which has one Python object for each IRI."""
     try:
         import owlready2
     except ImportError:
         raise MissingExtraError("reasoning", "owl") from None
-    everything = (parse_fresh_bnodes(ontology_turtle()), *graphs)
-    triples = [
-        ox.Triple(each.subject, each.predicate, each.object)
-        for graph in everything
-        for each in graph
-        if each.object != _ONTOLOGY and each.predicate.value != f"{OWL}imports"
-    ]
     world = owlready2.World()
-    data = io.BytesIO(lines(triples).encode())
+    data = io.BytesIO(lines(without_puns(whole_graph(dataset, ontologies))).encode())
     try:
         world.get_ontology(PPL).load(fileobj=data, format="ntriples")
     except (owlready2.OwlReadyError, TypeError) as fault:
         raise InputError.at(f"owlready2 cannot load this ontology: {fault}") from None
     return world
-
-
-def is_consistent(world: World) -> bool:
-    """Whether HermiT finds the world consistent. It leaves what it inferred in the world."""
-    import owlready2
-
-    if not shutil.which(owlready2.JAVA_EXE):
-        raise InputError.at("HermiT needs Java; install a Java runtime, such as OpenJDK 17")
-    try:
-        owlready2.sync_reasoner_hermit(world, debug=0, ignore_unsupported_datatypes=True)
-    except owlready2.OwlReadyInconsistentOntologyError:
-        return False
-    except owlready2.OwlReadyJavaError as fault:
-        cause = next((line for line in str(fault).splitlines() if "Exception" in line), fault)
-        raise InputError.at(f"HermiT refused this ontology: {cause}") from None
-    return True

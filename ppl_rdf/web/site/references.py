@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ppl_rdf.graph.taxonomy import parse_taxonomy
 from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.iris import Namespace, name_iri, role_iri
@@ -25,6 +26,7 @@ class References:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
+        self._taxonomy = parse_taxonomy(*(source.triples for source in catalog.sources))
         self._uses: defaultdict[str, dict[ProcedureRef, Use]] = defaultdict(dict)
         self.cued: defaultdict[str, list[Procedure]] = defaultdict(list)
         self.declared: defaultdict[str, list[tuple[Source, Declaration]]] = defaultdict(list)
@@ -47,6 +49,16 @@ class References:
     def uses(self, iri: str) -> Iterable[Use]:
         """The callers of a procedure, or the users of a shared name."""
         return self._uses.get(iri, {}).values()
+
+    def kinds_of(self, procedure: Procedure, step: Step | None = None) -> list[str]:
+        """The names of the user's classes and concepts that a step or procedure is mapped to or in."""
+        iris, taxonomy = [self._catalog.iri(procedure, step)], self._taxonomy
+        if isinstance(step, Task):
+            iris.append(self.iri(procedure.source, Namespace.EVENT_TYPE, step.event_type))
+        minted = f"{self._catalog.base_of(procedure.source)}{Namespace.EVENT_TYPE}/"
+        kinds = (each for iri in iris for each in taxonomy.ancestors(iri))
+        theirs = (each for each in kinds if taxonomy.is_kind(each) and not each.startswith(minted))
+        return sorted({taxonomy.labels(each)[0] for each in theirs}, key=str.casefold)
 
     def _note(self, procedure: Procedure) -> None:
         def use(iri: str) -> Use:

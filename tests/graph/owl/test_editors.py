@@ -56,7 +56,7 @@ def editor(tmp_path_factory):
 @pytest.fixture
 def folder(tmp_path):
     library = read(ppl_rdf.load(PURCHASE).serialize() + NOTES)
-    save_folder(tmp_path / "editor", editor_files(library.facts))
+    save_folder(tmp_path / "editor", editor_files(library.dataset))
     return tmp_path / "editor"
 
 
@@ -69,7 +69,7 @@ def changed_lines(file):
 def test_the_folder_reads_back_and_nothing_piles_up(folder):
     library = ppl_rdf.load(folder)
     assert library.catalog.procedures == ppl_rdf.load(PURCHASE).catalog.procedures
-    assert sources(read(editor_files(library.facts)[DATA_FILE])) == sources(library)
+    assert sources(read(editor_files(library.dataset)[DATA_FILE])) == sources(library)
 
 
 def test_a_step_inserted_and_a_label_changed_are_the_only_changes(editor, folder):
