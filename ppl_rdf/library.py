@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from ppl_rdf.behaviour.verdicts import BUDGET, REPLAY_BUDGET
 from ppl_rdf.languages.project import Project
 from ppl_rdf.loading.arguments import Paths, path_names
-from ppl_rdf.loading.output import convert_catalog, save_catalog
+from ppl_rdf.loading.output import convert_catalog, save_catalog, save_triples
 from ppl_rdf.loading.parse import Loaded
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import (
@@ -24,6 +24,7 @@ from ppl_rdf.model.diagnostics import (
     UnknownNameError,
 )
 from ppl_rdf.model.io import Progress, no_progress
+from ppl_rdf.model.iris import INFERRED
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.saving import StrPath, model_files, save_folder
 from ppl_rdf.web import Presentation, needs_extra
@@ -78,6 +79,10 @@ class Library:
             from ppl_rdf.graph.mapping.join import apply_mappings
 
             self._catalog = apply_mappings(loaded.catalog, self.knowledge)
+        if any(INFERRED in source.triples for source in loaded.catalog.sources):
+            from ppl_rdf.graph.owl.inferred import require_same_steps
+
+            require_same_steps(self._catalog)
 
     def __repr__(self) -> str:
         sources, procedures = len(self._catalog.sources), len(self._catalog.procedures)
@@ -199,7 +204,7 @@ class Library:
         """Writes a folder that opens in Protégé with no network."""
         from ppl_rdf.graph.owl.editors import editor_files
 
-        save_folder(folder, editor_files(self.facts), self.project.companions)
+        save_folder(folder, editor_files(self.dataset, self._ontologies), self.project.companions)
 
     # Queries
 
@@ -250,11 +255,16 @@ class Library:
 
         return starter(self._loaded.catalog, self.knowledge)
 
-    def reason(self) -> Reasoning:
-        """Consistency and classification, by HermiT."""
+    def reason(self, target: StrPath | None = None) -> Reasoning:
+        """Consistency and classification, by HermiT. If consistent, `target` gets them as RDF."""
         from ppl_rdf.graph.owl.consistency import reason
+        from ppl_rdf.graph.owl.inferred import is_inferred
 
-        return reason(self.dataset, self.catalog, self.knowledge.texts)
+        found = reason(self.facts, self.catalog, self.knowledge)
+        if target and found.consistent:
+            read = (each.file for each in self.catalog.sources if not is_inferred(each))
+            save_triples(found.triples, target, [*read, *self.project.companions])
+        return found
 
     def to_owlready(self) -> World:
         """The `owlready2.World` that `reason` works on."""

@@ -205,7 +205,9 @@ class Taxonomy:
     def mentions(self, iri: str) -> bool:
         """Whether an IRI is among those `mentioned`, and is the user's own."""
         node = ox.NamedNode(iri)
-        return bool(_users([node])) and (node in self.triples.about or node in self.triples.pointing_to)
+        return bool(_users([node])) and (
+            node in self.triples.about or node in self.triples.pointing_to
+        )
 
     def mentioned(self) -> Iterator[str]:
         """Each IRI that is a subject or an object."""

@@ -67,7 +67,9 @@ def save_triples(triples: str, target: StrPath, inputs: Iterable[str]) -> None:
     if not language.is_rdf:
         raise InputError.at("this is written as RDF; name a .ttl file", file=os.fspath(target))
     is_written = language.name in ("turtle", "trig")
-    save_rdf([triples if is_written else from_turtle(triples, language.name)], language, target, inputs)
+    save_rdf(
+        [triples if is_written else from_turtle(triples, language.name)], language, target, inputs
+    )
 
 
 def output_language(name: str | None, target: StrPath | None) -> Language:

@@ -73,7 +73,9 @@ def reason(facts: TurtleGraph, catalog: Catalog, knowledge: UserOntologies) -> R
     Tries the types by themselves first, and then the whole graph. Earlier inferences are left
     out, since they may no longer follow.
     """
-    earlier = {source_iri(catalog.base_of(s.path), s.path) for s in catalog.sources if is_inferred(s)}
+    earlier = {
+        source_iri(catalog.base_of(s.path), s.path) for s in catalog.sources if is_inferred(s)
+    }
     facts = TurtleGraph(facts.base, [each for each in facts.sections if each.graph not in earlier])
     ontologies, users = knowledge.texts, knowledge.taxonomy
     dataset, left_out = Dataset(facts, ontologies), [each.iri for each in knowledge.unloaded]

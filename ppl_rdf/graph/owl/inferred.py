@@ -44,7 +44,7 @@ def require_same_steps(catalog: Catalog) -> None:
         }
         if steps and steps.isdisjoint(iris):
             message = (
-                f"these models have none of the steps that this classifies, such as <{min(steps)}>; "
+                f"these models have none of the steps classified here, such as <{min(steps)}>; "
                 "read them with the root and base that they had for ppl reason"
             )
             raise InputError.at(message, file=source.file)

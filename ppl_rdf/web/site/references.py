@@ -51,7 +51,7 @@ class References:
         return self._uses.get(iri, {}).values()
 
     def kinds_of(self, procedure: Procedure, step: Step | None = None) -> list[str]:
-        """The names of the user's classes and concepts that a step or procedure is mapped to or in."""
+        """The names of the user's classes and concepts that a step or procedure falls under."""
         iris, taxonomy = [self._catalog.iri(procedure, step)], self._taxonomy
         if isinstance(step, Task):
             iris.append(self.iri(procedure.source, Namespace.EVENT_TYPE, step.event_type))

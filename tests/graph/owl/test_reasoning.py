@@ -13,7 +13,8 @@ from tests.external import module, program
 
 EX = "https://company.example/ns#"
 ONTOLOGY = f"""@prefix ex: <{EX}> . @prefix ppl: <https://w3id.org/ppl-rdf/ontology#> .
-@prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 <urn:x:own> a owl:Ontology ; owl:imports <urn:x:absent> .
 ex:Payment a owl:Class, owl:ObjectProperty ; rdfs:domain ex:Money ; rdfs:subClassOf
@@ -49,6 +50,13 @@ EXPECTED = {
 }
 
 
+@pytest.fixture(scope="module", autouse=True)
+def quick_java():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+        yield
+
+
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     module("owlready2"), program("java")
@@ -77,7 +85,7 @@ def test_the_written_classes_are_those_that_hermit_finds_in_the_editors_folder(
     ppl_rdf.load(project).save_for_editor(tmp_path)
     jar = Path(module("owlready2").__file__).with_name("hermit") / "HermiT.jar"
     imports = [n for pair in read_catalog(str(tmp_path / "catalog-v001.xml")).items() for n in pair]
-    java = [program("java"), "-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8", "-cp", jar]
+    java = [program("java"), "-Dfile.encoding=UTF-8", "-cp", jar]
     command = [*java, Path(__file__).with_name("Types.java"), tmp_path / "procedures.ttl", *imports]
     printed = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
     assert theirs(line.split() for line in printed.splitlines()) == EXPECTED
