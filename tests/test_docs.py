@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.external import ROOT
+from tests.external import ROOT, module, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -26,8 +26,11 @@ def pages_with(language):
 
 
 @pytest.fixture
-def scratch(tmp_path, monkeypatch):
-    """A folder like the repository's root, in which examples may write."""
+def scratch(page, tmp_path, monkeypatch):
+    """A folder like the repository's root, in which a page's examples may write."""
+    if "$ ppl reason" in page.read_text(encoding="utf-8"):
+        module("owlready2"), program("java")
+        monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # it starts sooner
     for name in ("examples", "shapes", "ontology"):
         shutil.copytree(ROOT / name, tmp_path / name)
     monkeypatch.chdir(tmp_path)

@@ -1,16 +1,17 @@
 """OWL/XML, the syntax that Protégé offers first, as triples. Horned-OWL does the mapping."""
 
 import re
-from copy import deepcopy
-from itertools import combinations
 from typing import Any
 
 from lxml import etree
 
-from ppl_rdf.graph.vocabulary import OWL
+from ppl_rdf.graph.vocabulary import OWL, RDF
 from ppl_rdf.model.diagnostics import InputError, MissingExtraError
 
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:")
+_MARK = "urn:ppl-rdf:disjoint:"
+_MARKED = re.compile(rf"^<{_MARK}(\d+)> <{OWL}disjointUnionOf>", re.MULTILINE)
+_ALL_DISJOINT = rf"_:all\1 <{RDF}type> <{OWL}AllDisjointClasses> .\n_:all\1 <{OWL}members>"
 
 
 def owl_xml_triples(root: etree._Element) -> str:
@@ -20,11 +21,11 @@ def owl_xml_triples(root: etree._Element) -> str:
     except ImportError:
         raise MissingExtraError("reading OWL/XML", "owl") from None
     _resolve_iris(root)
-    _pair_disjoint_classes(root)
+    _mark_disjoint_classes(root)
     try:
         text = etree.tostring(root, encoding="unicode")
         ontology: Any = pyhornedowl.open_ontology_from_string(text, "owx")
-        return str(ontology.save_to_string("nt"))
+        return _MARKED.sub(_ALL_DISJOINT, ontology.save_to_string("nt"))
     except ValueError as fault:
         cause = re.search(r'"(.*)"', str(fault))
         raise InputError.at(f"not valid OWL/XML: {cause[1] if cause else fault}") from None
@@ -46,9 +47,15 @@ def _resolve_iris(root: etree._Element) -> None:
             element.set("nodeID", f"n{node.encode().hex()}")
 
 
-def _pair_disjoint_classes(root: etree._Element) -> None:
-    """Of three or more, Horned-OWL writes only that the first is disjoint with the others."""
-    for axiom in root.findall(f"{{{OWL}}}DisjointClasses"):
+def _mark_disjoint_classes(root: etree._Element) -> None:
+    """Of three or more, Horned-OWL writes only that the first is disjoint with the others.
+
+    So they go through it as the parts of a marked union, which gives the list that is needed.
+    """
+    for number, axiom in enumerate(root.findall(f"{{{OWL}}}DisjointClasses")):
         members = [each for each in axiom if each.tag != f"{{{OWL}}}Annotation"]
-        for pair in combinations(members[1:], 2):
-            etree.SubElement(root, axiom.tag).extend(map(deepcopy, pair))
+        if len(members) > 2:
+            axiom.clear()
+            axiom.tag = f"{{{OWL}}}DisjointUnion"
+            etree.SubElement(axiom, f"{{{OWL}}}Class", IRI=f"{_MARK}{number}")
+            axiom.extend(members)

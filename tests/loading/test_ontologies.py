@@ -86,7 +86,8 @@ def test_owl_xml_gives_the_triples_that_the_specification_maps_it_to(tmp_path):
 </Ontology>"""
     )
     knowledge = read_knowledge([str(tmp_path)], [])
-    expected = f"""{PREFIXES}<{EX[:-1]}> a owl:Ontology . [] a ex:A . ex:B owl:disjointWith ex:C .
-        ex:A owl:disjointWith ex:B, ex:C ; rdfs:subClassOf <{EX[:-1]}/D> ."""
+    expected = f"""{PREFIXES}<{EX[:-1]}> a owl:Ontology . [] a ex:A .
+        [] a owl:AllDisjointClasses ; owl:members (ex:A ex:B ex:C) .
+        ex:A rdfs:subClassOf <{EX[:-1]}/D> ."""
     assert isomorphic(*(rdflib.Graph().parse(data=text) for text in (expected, *knowledge.texts)))
     assert knowledge.prefixes["co"] == EX

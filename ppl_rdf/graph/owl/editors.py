@@ -38,20 +38,19 @@ def editor_files(dataset: Dataset, ontologies: Sequence[str] = ()) -> dict[str, 
     sections = [Section(name, "Header", "", heading), *facts.sections]
     if declared := list(declarations(triples, Triples(theirs))):
         sections.append(Section(name, "Terms of other vocabularies", "", lines(declared)))
-    # An editor parses an import by itself, so it needs the declarations of the data's properties.
-    properties = (each for each in merged(data, declared) if _declares_property(each))
+    # An editor parses an import by itself, so that needs the data's declarations too.
+    terms = filter(_is_declaration, merged(data, declared))
     return {
         DATA_FILE: TurtleGraph(facts.base, sections).turtle(),
         ONTOLOGY_FILE: ontology_turtle(),
-        AXIOMS_FILE: _axioms([*properties, *theirs, *bridges(dataset)]),
+        AXIOMS_FILE: _axioms([*terms, *theirs, *bridges(dataset)]),
         "catalog-v001.xml": _catalog(),
     }
 
 
-def _declares_property(triple: ox.Triple) -> bool:
-    kind = str(triple.object)
-    is_property = kind.startswith(f"<{OWL}") and kind.endswith("Property>")
-    return is_property and triple.predicate.value == f"{RDF}type"
+def _is_declaration(triple: ox.Triple) -> bool:
+    is_typed = triple.predicate.value == f"{RDF}type" and str(triple.object).startswith(f"<{OWL}")
+    return is_typed and isinstance(triple.subject, ox.NamedNode)
 
 
 def _axioms(triples: Iterable[ox.Triple]) -> str:

@@ -2,6 +2,7 @@ import java.io.File;
 import java.io.FileOutputStream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.semanticweb.owlapi.apibinding.OWLManager;
+import org.semanticweb.owlapi.formats.OWLXMLDocumentFormat;
 import org.semanticweb.owlapi.formats.RDFXMLDocumentFormat;
 import org.semanticweb.owlapi.formats.TurtleDocumentFormat;
 import org.semanticweb.owlapi.model.*;
@@ -11,7 +12,7 @@ import org.w3c.dom.Element;
 
 /**
  * Does what a person does in Protege, with the library inside it: opens a file through the
- * catalogue beside it, makes the edits given as arguments, and saves as Turtle and RDF/XML.
+ * catalogue beside it, makes the edits given as arguments, and saves in three syntaxes.
  *
  * <p>Arguments: FILE SAVED-STEM, then any of: type S C, link S P O, unlink S P O, label S TEXT,
  * delete S. Prints each property that is an annotation, and each breach of OWL 2 DL.
@@ -40,9 +41,11 @@ public class Editor {
         new OWL2DLProfile().checkOntology(ontology).getViolations()
             .forEach(violation -> System.out.println("breach " + violation));
         try (var turtle = new FileOutputStream(arguments[1] + ".ttl");
-             var xml = new FileOutputStream(arguments[1] + ".owl")) {
+             var xml = new FileOutputStream(arguments[1] + ".rdf");
+             var owl = new FileOutputStream(arguments[1] + ".owl")) {
             manager.saveOntology(ontology, new TurtleDocumentFormat(), turtle);
             manager.saveOntology(ontology, new RDFXMLDocumentFormat(), xml);
+            manager.saveOntology(ontology, new OWLXMLDocumentFormat(), owl);
         }
     }
 

@@ -33,7 +33,7 @@ NOTES = f"""<{P}email_quotes-1> a <http://e.example/Chore> ; <http://e.example/m
 
 @pytest.fixture(scope="module")
 def editor(tmp_path_factory):
-    """Gives the lines that the editor printed, and the two files that it saved."""
+    """Gives the lines that the editor printed, and the files that it saved."""
     if not (JARS / "owlapi-api.jar").exists():
         pytest.skip("needs Debian's libowlapi-java")
     classes = tmp_path_factory.mktemp("classes")
@@ -48,7 +48,8 @@ def editor(tmp_path_factory):
         command = [program("java"), quick, "-cp", path, "Editor", file, stem, *edits]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
-        return set(done.stdout.splitlines()), [stem.with_suffix(s) for s in (".ttl", ".owl")]
+        saved = [stem.with_suffix(suffix) for suffix in (".ttl", ".rdf", ".owl")]
+        return set(done.stdout.splitlines()), saved
 
     return edit
 

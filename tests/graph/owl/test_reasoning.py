@@ -36,7 +36,8 @@ ex:Holding a owl:Class ; owl:equivalentClass
 """
 FILES = {
     "models/p.spark": """{defaction (pay $sum)}
-        {defprocedure P cue: [do: (p)] body: [seq: [do: (sign)] [do: (pay $s)]]}""",
+        {defprocedure P doc: "a \\"b\\" \\\\ \t ''' 😀"
+            cue: [do: (p)] body: [seq: [do: (sign)] [do: (pay $s)]]}""",
     "own.ttl": ONTOLOGY,
     "map.tsv": "subject_label\tobject_id\npay\tex:Payment\nsign\tex:c2\nsum\tex:has\n",
     "ppl.toml": 'sources = "models"\nbase = "https://x.example/"\n'
@@ -84,6 +85,8 @@ def test_the_written_classes_are_those_that_hermit_finds_in_the_editors_folder(
     assert theirs(rdflib.Graph().parse(inferred).subject_objects(rdflib.RDF.type)) == EXPECTED
     ppl_rdf.load(project).save_for_editor(tmp_path)
     jar = Path(module("owlready2").__file__).with_name("hermit") / "HermiT.jar"
+    for file in tmp_path.glob("*.ttl"):  # the OWL API in that jar is older than Turtle 1.1
+        rdflib.Graph().parse(file).serialize(file, format="xml")
     imports = [n for pair in read_catalog(str(tmp_path / "catalog-v001.xml")).items() for n in pair]
     java = [program("java"), "-Dfile.encoding=UTF-8", "-cp", jar]
     command = [*java, Path(__file__).with_name("Types.java"), tmp_path / "procedures.ttl", *imports]
