@@ -87,7 +87,8 @@ class Taxonomy:
         below = defaultdict(list)
         for narrow, broad in self._pairs(f"{RDFS}subClassOf"):
             below[broad].append(narrow)
-        types = reachable([CONCEPT], lambda kind: below.get(kind, ()))
+        roots: list[Node] = [CONCEPT]
+        types = reachable(roots, lambda kind: below.get(kind, ()))
         found = {node for node, kind in self._pairs(f"{RDF}type") if kind in types}
         found.update(*self._skos("broader", "narrower"))
         found.update(node for node, _ in self._skos("topConceptOf"))

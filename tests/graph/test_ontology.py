@@ -57,9 +57,10 @@ def test_the_ontology_with_an_export_is_in_owl_2_dl(library):
 
 def test_hermit_finds_it_consistent_and_knows_that_precedes_is_transitive(library):
     module("owlready2"), program("java")
-    from ppl_rdf.graph.owl.worlds import is_consistent, load_world
+    from ppl_rdf.graph.owl.hermit import classify
+    from ppl_rdf.graph.owl.worlds import whole_graph, with_ontology
 
-    assert is_consistent(library.to_owlready())
+    assert classify(whole_graph(library.dataset, ()))
     purchase = ppl_rdf.load(MODELS / "purchase.spark")
     first, last = (
         f"<{purchase['Purchase_Laptop'].iri}#{n}-1>" for n in ("find_quotes", "register_asset")
@@ -68,4 +69,4 @@ def test_hermit_finds_it_consistent_and_knows_that_precedes_is_transitive(librar
         <{OWL}assertionProperty> <{PPL}precedes> ; <{OWL}targetIndividual> {last} ."""
     for contradiction in (denial, f"{first} a <{PPL}Gateway> ."):
         graphs = map(parse_fresh_bnodes, (purchase.serialize(), contradiction))
-        assert not is_consistent(load_world(*graphs))
+        assert classify(with_ontology(*graphs)) is None

@@ -49,7 +49,7 @@ def _lost(rule: Rule, verdict: RuleVerdict) -> str:
 
     A task that has left its class so may break the rule, or be just what a broken rule awaits.
     """
-    classes = [each for each in (rule.subject, rule.other) if each and each.lost]
+    classes = [each for each in (rule.subject, rule.other, rule.scope) if each and each.lost]
     if verdict is RuleVerdict.BROKEN:
         awaited = rule.subject if rule.pattern is Pattern.MUST else rule.other
         classes = [

@@ -68,3 +68,4 @@ class Rule(NamedTuple):
     position: Position = NOWHERE
     unread: Tasks = frozenset()  # the calls of missing procedures, which could hold any task
     unmapped: Tasks = frozenset()  # if it is over a map's classes, the tasks that are in none
+    scope: TaskClass | None = None  # with no tasks: the kinds of procedure that it is limited to

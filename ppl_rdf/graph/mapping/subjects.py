@@ -84,8 +84,9 @@ def _within(procedure: Procedure, catalog: Catalog) -> Iterator[SubjectUse]:
         yield SubjectUse(step, (), (task.source_id, iri, f"{'/'.join(ref)}#{task.id}"))
     if procedure.cue:
         yield _shared(base, Namespace.EVENT_TYPE, procedure.cue.event_type)
-    filled = (*procedure.chart.tasks, *filter(None, [procedure.cue]))
-    for role in dict.fromkeys(a.role for each in filled for a in each.arguments if a.role):
+    arguments = [each for task in procedure.chart.tasks for each in task.arguments]
+    arguments += procedure.cue.arguments if procedure.cue else ()
+    for role in dict.fromkeys(each.role for each in arguments if each.role):
         iri = role_iri(base, role)
         yield SubjectUse(Subject(Category.ROLE, role, iri), (normalized(role),), (iri,))
     for parameter in procedure.parameters:

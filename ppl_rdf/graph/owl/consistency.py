@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
+import pyoxigraph as ox
+
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.mapping.mappings import UserOntologies
 from ppl_rdf.graph.ontology import parse_fresh_bnodes
@@ -13,9 +15,9 @@ from ppl_rdf.graph.owl.worlds import whole_graph, with_ontology
 from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.sparql.results import Table, collect
 from ppl_rdf.graph.syntaxes import quads
-from ppl_rdf.graph.taxonomy import Taxonomy
+from ppl_rdf.graph.taxonomy import Taxonomy, parse_taxonomy
 from ppl_rdf.graph.triples import Triples
-from ppl_rdf.graph.vocabulary import OWL, RDFS, resource_text
+from ppl_rdf.graph.vocabulary import OWL, PPL, RDFS, resource_text
 from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
@@ -24,6 +26,7 @@ from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Step, Task
 
 _Places = Mapping[str, tuple[Procedure, Step | None]]
+_OUR_TYPES = (ox.NamedNode(f"{PPL}EventType"), ox.NamedNode(f"{PPL}StepType"))
 
 
 @dataclass(frozen=True, order=True)
@@ -95,23 +98,26 @@ def reason(facts: TurtleGraph, catalog: Catalog, knowledge: UserOntologies) -> R
     if (found := classify(whole_graph(dataset, ontologies))) is None:
         culprit = catalog.iri(_culprit(facts, catalog, ontologies))
         return Reasoning(False, [remark(culprit, "contradicts the ontology", ())], (), left_out)
+    # A map alone, or an export, may have brought classes too.
+    brought = [each.triples for each in catalog.sources if not is_inferred(each)]
+    named = parse_taxonomy(*ontologies, *brought)
+    minted = {str(q.subject)[1:-1] for q in quads(facts) if q.object in _OUR_TYPES}
+
+    def theirs(classes: Iterable[str]) -> list[str]:
+        return sorted(c for c in classes if (users if c in minted else named).mentions(c))
+
     types, superclasses, steps = {}, {}, []
     for iri, (procedure, step) in places.items():
-        classes = types[iri] = _theirs(found.types(iri), users)
+        classes = types[iri] = theirs(found.types(iri))
         if isinstance(step, Task):
             base = catalog.base_of(procedure.source)
             event = name_iri(base, Namespace.EVENT_TYPE, step.event_type)
-            superclasses[event] = _theirs(found.superclasses(event) - {event}, users)
-            classes = _theirs({*classes, *found.superclasses(event)}, users)
+            superclasses[event] = theirs(found.superclasses(event) - {event})
+            classes = theirs({*classes, *found.superclasses(event)})
         if classes:
             steps.append(remark(iri, ", ".join(map(local_name, classes)), classes))
-    triples = inferred_triples(facts.base, types, superclasses, users)
+    triples = inferred_triples(facts.base, types, superclasses, named)
     return Reasoning(True, (), sorted(steps), left_out, triples)
-
-
-def _theirs(classes: Iterable[str], users: Taxonomy) -> list[str]:
-    """Those that the user's ontologies mention, even if only within a definition."""
-    return sorted(each for each in classes if users.mentions(each))
 
 
 def _type_clashes(

@@ -16,7 +16,7 @@ Classes = Mapping[str, Iterable[str]]
 
 def inferred_triples(base: str, types: Classes, superclasses: Classes, users: Taxonomy) -> str:
     """N-Triples for the classes of steps and those above event types, with their names."""
-    found, classes = set(), set()
+    found, classes = set[str](), set[str]()
     for predicate, members in ((f"{RDF}type", types), (f"{RDFS}subClassOf", superclasses)):
         for iri, above in members.items():
             found |= {f"<{iri}> <{predicate}> <{each}> .\n" for each in above}

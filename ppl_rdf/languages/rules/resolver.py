@@ -73,6 +73,7 @@ class Resolver:
             statement.position,
             self._unread,
             self._classless if self._is_over_classes(statement) else frozenset(),
+            self._scope(statement.within),
         )
 
     # What could switch a rule off
@@ -118,13 +119,34 @@ class Resolver:
     def _entry_points(self) -> Sequence[ProcedureRef]:
         return self._analysis.entry_points(self._catalog.procedures)
 
+    def _scope(self, within: Sequence[Word]) -> TaskClass:
+        kinds = [word for word in within if self._of_kind(word)]
+        lost = {row for word in kinds for row in unmatched(self._mapped, self._thing(word))}
+        return TaskClass(
+            " or ".join(map(str, kinds)), frozenset(), frozenset(), tuple(sorted(lost))
+        )
+
+    def _of_kind(self, word: Word) -> Sequence[ProcedureRef]:
+        """The procedures in the class or concept that a word names, unless it is in quotes."""
+        kinds = self._procedures_by_kind
+        return kinds.get(self._thing(word), ()) if kinds and not word.quoted else ()
+
+    @cached_property
+    def _procedures_by_kind(self) -> Mapping[str, Sequence[ProcedureRef]]:
+        found = defaultdict(list)
+        for ref, each in self._catalog.procedures.items():
+            for kind in self._kinds(self._catalog.iri(each))[1:]:
+                found[kind].append(ref)
+        return dict(found)
+
     def _named(self, word: Word) -> list[ProcedureRef]:
         name = normalized(word.text)
-        return [
+        named = [
             ref
             for ref, each in self._catalog.procedures.items()
             if name in map(normalized, (each.name, each.id, "/".join(ref), self._catalog.iri(each)))
         ]
+        return [*dict.fromkeys((*named, *self._of_kind(word)))]
 
     def _filed(self, word: Word) -> list[ProcedureRef]:
         """The procedures of the files or folders at a path, or whose names fit a pattern."""

@@ -87,6 +87,16 @@ def test_rules_and_questions_take_concepts(library, tmp_path):
     assert "pay" in str(library.ask("What happens after the authorisation?"))
 
 
+def test_a_rule_can_be_limited_to_a_kind_of_procedure(project):
+    def verdict(kind, rows=ROWS):
+        rule = f"every Disbursement is preceded by an Authorisation in {kind}"
+        (project / "a.rules").write_text(rule)
+        return mapped(project, rows).check_rules(project / "a.rules").results[0].verdict
+
+    assert (verdict("ex:c1"), verdict("Routine")) == ("holds", "broken")
+    assert verdict("ex:c1", f"{ROWS}Renamed\tprocedure\t\tex:c1\n") == "unknown"
+
+
 def test_a_concept_is_not_made_a_class_and_only_those_reached_are_exported(project):
     library = ppl_rdf.load(project)
     assert (rdflib.URIRef(f"{EX}c1"), None, rdflib.OWL.Class) not in library.to_rdflib()
