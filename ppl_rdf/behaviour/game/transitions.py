@@ -317,7 +317,8 @@ class MoveBuilder:
         """The move, made to wait until nothing runs inside its host, and to disarm handlers."""
         arms = self.layout.standing_by(host) if host else self._top_arms
         busy = self.layout.inside.get(host, NO_PLACES) - arms
-        return replace(move, forbids=busy, clears=move.clears | arms)
+        done = self.undoing.forgotten(host) if host and self.undoing.done else ()
+        return replace(move, forbids=busy, clears=move.clears.union(arms, done))
 
     def _activity(self, step: Task | Scope) -> Iterator[Move]:
         endings = self.environment.endings(step) if isinstance(step, Task) else PRIMITIVE
@@ -349,7 +350,7 @@ class MoveBuilder:
         late = frozenset().union(
             *(layout.stages(h.id) for h in handlers if h.id in layout.lingering)
         )
-        endless = frozenset(layout.armed[h.id] for h in handlers if not firings(h) and late) & late
+        endless = late & {p for h in handlers if not firings(h) for p in layout.stages(h.id)}
         occurs = isinstance(step, Scope) or not step.repeat
         for way in self.ways_in(step):
             puts_all = (active, *puts, *layout.arms(step.id, Handler))

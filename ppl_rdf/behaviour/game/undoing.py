@@ -38,6 +38,20 @@ class Undoing:
         inner = (name for name in self.done if scope in chart.enclosing(chart[name]))
         return {place for name in inner for place in self.done[name]}
 
+    def forgotten(self, scope: str) -> set[int]:
+        """The places that remember what nothing can compensate once a scope, or its round, ends."""
+        chart, compensation = self.layout.chart, self.compensation
+        wanted: set[int] = set()
+        for event, targets in compensation.targets.items():
+            around = list(chart.enclosing(chart[event]))
+            # A scope's own compensation handler runs after the scope, though it is inside.
+            handlers = (compensation.handlers.get(host) for host in around)
+            if scope not in around or any(
+                each and each.scope in around and isinstance(each, Start) for each in handlers
+            ):
+                wanted.update(place for each in targets for place in self.done[each.id])
+        return self.done_inside(scope) - wanted
+
     def remembering(self, move: Move) -> Iterator[Move]:
         """The variants of a move that also remember an activity, or a round, that it completes."""
         step = move.step
@@ -86,8 +100,21 @@ class Undoing:
             return
         if len(self._open_scopes(event)) > MAX_OPEN_SCOPES:
             yield Simplification("compensation is taken to wait for the sub-processes beside it")
-        if not self.layout.rounds.keys().isdisjoint(self.layout.chart.enclosing(event)):
-            yield Simplification("compensation in a round is taken to undo other rounds too")
+        chart = self.layout.chart
+        done = {
+            place for each in self.compensation.targets[event.id] for place in self.done[each.id]
+        }
+        overlapping = {
+            self.layout.step_at(p) for each in self.layout.threads for p in each.copies[0]
+        }
+        again = {*loops(chart), *self.layout.rounds}
+        if any(
+            done
+            & self.done_inside(scope) - (set() if scope in overlapping else self.forgotten(scope))
+            for scope in chart.enclosing(event)
+            if scope in again or scope in overlapping
+        ):
+            yield Simplification("compensation is taken to undo other instances of its scope too")
 
     def _open_scopes(self, event: Step) -> list[str]:
         """The scopes that can be active beside a throw, and hold something to compensate."""

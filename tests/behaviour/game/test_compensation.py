@@ -73,6 +73,25 @@ def test_a_scope_that_is_still_active_is_not_compensated(tmp_path):
     assert played(library) == {"ab", "abx"}
 
 
+def test_a_cancellation_leaves_an_earlier_instance_of_its_transaction_done(tmp_path):
+    extra = transaction("start1 a xor end1; xor cancel")
+    library = bpmn(tmp_path, process("start tx tx; cancelled end2", extra))
+    assert played(library, 4) == fitting(library, "ax", 4) == {"ax", "aax", "aaax"}
+    assert verdict(library) == "sound"
+
+
+def test_compensation_in_rounds_that_overlap_is_not_exact(tmp_path):
+    extra = scope("sub", "start1 a undo end1", undone_by("a", "x") + throw() + instances())
+    assert verdict(bpmn(tmp_path, process("start sub end", extra))) == "unknown"
+
+
+def test_a_compensation_handler_that_does_not_interrupt_beside_a_reminder(tmp_path):
+    extra = undone_by("a", "x").replace('cancelActivity="true"', 'cancelActivity="false"')
+    extra += throw() + boundary("late", "a", "<timerEventDefinition/>")
+    library = bpmn(tmp_path, process("start a undo end; late end2", extra))
+    assert played(library) == fitting(library, "ax", 3) == {"ax"}
+
+
 def test_a_scope_that_was_cancelled_is_not_compensated(tmp_path):
     extra = scope("sub", "start1 a b end1", undone_by("a", "x")) + throw()
     extra += boundary("late", "sub", "<timerEventDefinition/>", True)
