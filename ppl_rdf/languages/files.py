@@ -5,11 +5,13 @@ import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from ppl_rdf.languages.registry import BPMN, READABLE, by_extension
 from ppl_rdf.model.diagnostics import InputError, error, errors_in
 from ppl_rdf.model.io import MAX_FILE_BYTES, Input
+from ppl_rdf.model.iris import INFERRED
 from ppl_rdf.saving.drafts import UNFINISHED, WHY_UNFINISHED
 
 STANDARD_INPUT = "-"
@@ -56,14 +58,17 @@ def _too_large() -> InputError:
 def find_files(arguments: Sequence[str], root: str | None = None) -> list[File]:
     """The files in the order of their paths, each once.
 
-    The root is by default the nearest folder that is or holds each of the arguments.
+    The root is by default the nearest folder that is or holds each of the arguments, but for
+    those that are `inferences`.
     """
     named = [argument for argument in arguments if argument != STANDARD_INPUT]
     if missing := [name for name in named if not os.path.exists(name)]:
         raise InputError(*(error("no such file or folder", file=name) for name in missing))
+    has_input, aside = len(named) < len(arguments), inferences(named)
+    named = [name for name in named if name not in aside]
     folders = [os.path.abspath(n if os.path.isdir(n) else os.path.dirname(n)) for n in named]
     top = os.path.abspath(root) if root else os.path.commonpath(folders or [os.getcwd()])
-    files = {"": File(STANDARD_INPUT, "stdin")} if len(named) < len(arguments) else {}
+    files = {"": File(STANDARD_INPUT, "stdin")} if has_input else {}
     for argument in sorted(named, key=os.path.isfile):  # a file that is named outright wins
         in_folder = os.path.isdir(argument)
         for name in _walk(argument) if in_folder else [argument]:
@@ -72,7 +77,27 @@ def find_files(arguments: Sequence[str], root: str | None = None) -> list[File]:
                 raise InputError.at(f"this is not below the root {root}", file=name)
             printable = path.encode(errors="surrogateescape").decode(errors="backslashreplace")
             files[path] = File(name, printable, in_folder)
+    for number, name in enumerate(aside, 1):
+        path = f"{INFERRED}-{number}{os.path.splitext(name)[1]}"
+        files[path] = File(name, path)
     return sorted(_composed(files.values()), key=lambda file: file.path)
+
+
+def inferences(arguments: Sequence[str]) -> list[str]:
+    """Those of several files that `ppl reason` wrote, as their first lines say.
+
+    They hold the IRIs of the others, so where they lie must not move the root or the project.
+    """
+
+    def is_inferred(name: str) -> bool:
+        language = by_extension(name, READABLE)
+        if language and language.is_rdf and os.path.isfile(name):
+            with suppress(OSError), open(name, "rb") as file:  # reading it reports any fault
+                return INFERRED.encode() in file.read(2048)
+        return False
+
+    found = [*dict.fromkeys(filter(is_inferred, arguments))] if arguments[1:] else []
+    return found if set(arguments).difference(found) else []
 
 
 def _composed(files: Collection[File]) -> Iterator[File]:

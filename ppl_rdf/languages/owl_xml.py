@@ -1,12 +1,13 @@
 """OWL/XML, the syntax that Protégé offers first, as triples. Horned-OWL does the mapping."""
 
 import re
+from collections.abc import Container
 from typing import Any
 
 from lxml import etree
 
 from ppl_rdf.graph.vocabulary import OWL, RDF
-from ppl_rdf.model.diagnostics import InputError, MissingExtraError
+from ppl_rdf.model.diagnostics import InputError, MissingExtraError, Position
 
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:")
 _MARK = "urn:ppl-rdf:disjoint:"
@@ -34,6 +35,7 @@ def owl_xml_triples(root: etree._Element) -> str:
 def _resolve_iris(root: etree._Element) -> None:
     """Protégé cuts the base off the front of an IRI, whatever is left. Horned-OWL ignores it."""
     base = root.base or root.get("ontologyIRI", "")
+    prefixes = {each.get("name") for each in root.findall(f"{{{OWL}}}Prefix")}
 
     def absolute(iri: str) -> str:
         return iri if _ABSOLUTE.match(iri) else (base.rstrip("#") if iri[:1] == "#" else base) + iri
@@ -43,8 +45,19 @@ def _resolve_iris(root: etree._Element) -> None:
             element.set("IRI", absolute(iri))
         elif element.tag == f"{{{OWL}}}IRI":
             element.text = absolute((element.text or "").strip())
+        elif prefix := _undeclared(element, prefixes):
+            position = Position(element.sourceline or 0)  # type: ignore[arg-type]
+            raise InputError.at(f"not valid OWL/XML: no Prefix declares {prefix}:", position)
         elif node := element.get("nodeID"):  # Horned-OWL would write a second `_:` before it
             element.set("nodeID", f"n{node.encode().hex()}")
+
+
+def _undeclared(element: etree._Element, prefixes: Container[str | None]) -> str:
+    """The prefix of an abbreviated IRI, if Horned-OWL would pass it on unexpanded."""
+    is_text = element.tag == f"{{{OWL}}}AbbreviatedIRI"
+    name = (element.text if is_text else element.get("abbreviatedIRI")) or ""
+    prefix, colon, _ = name.strip().partition(":")
+    return prefix if colon and prefix not in prefixes else ""
 
 
 def _mark_disjoint_classes(root: etree._Element) -> None:

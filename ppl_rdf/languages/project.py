@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ppl_rdf.languages.files import STANDARD_INPUT, File, read_text
+from ppl_rdf.languages.files import STANDARD_INPUT, File, inferences, read_text
 from ppl_rdf.languages.knowledge_files import map_inputs, ontology_inputs
 from ppl_rdf.model.diagnostics import InputError, Position, UnknownNameError
 
@@ -51,7 +51,8 @@ def resolve_project(given: Project) -> Project:
     """What is given, completed by the nearest `ppl.toml` in or above the sources' folder."""
     if given.file:  # it is settled, and its sources may lie under another `ppl.toml`
         return given
-    named = [os.path.abspath(name) for name in given.sources if name != STANDARD_INPUT]
+    aside = inferences(given.sources)
+    named = [os.path.abspath(n) for n in given.sources if n != STANDARD_INPUT and n not in aside]
     folder = os.path.commonpath(named or [os.getcwd()])
     while not os.path.isfile(os.path.join(folder, PROJECT_FILE)):
         if folder == (folder := os.path.dirname(folder)):
@@ -59,8 +60,8 @@ def resolve_project(given: Project) -> Project:
                 raise InputError.at("name the files or folders to read, or list them in a ppl.toml")
             return given
     project = _read(os.path.relpath(os.path.join(folder, PROJECT_FILE)))
-    if named == [folder] and len(given.sources) == 1:  # the project's folder stands for its sources
-        given = given._replace(sources=())
+    if named == [folder] and len(given.sources) == 1 + len(aside):
+        given = given._replace(sources=[*project.sources, *aside])  # the folder stands for these
     given = given._replace(fixed=[*project.fixed, *given.fixed])
     return project._replace(**{key: held for key, held in given._asdict().items() if held})
 

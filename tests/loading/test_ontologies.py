@@ -91,3 +91,6 @@ def test_owl_xml_gives_the_triples_that_the_specification_maps_it_to(tmp_path):
         ex:A rdfs:subClassOf <{EX[:-1]}/D> ."""
     assert isomorphic(*(rdflib.Graph().parse(data=text) for text in (expected, *knowledge.texts)))
     assert knowledge.prefixes["co"] == EX
+    (file := tmp_path / "a.owx").write_text(file.read_text().replace("co:C", "no:C"))
+    with pytest.raises(ppl_rdf.InputError, match=r"a\.owx:5.*no Prefix declares no:"):
+        read_knowledge([str(file)], [])

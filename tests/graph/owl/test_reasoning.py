@@ -69,10 +69,10 @@ def project(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def inferred(project):
-    ran = ppl("reason", project, "-o", project / "inferred.rdf")
+def inferred(project, tmp_path_factory):
+    ran = ppl("reason", project, "-o", file := tmp_path_factory.mktemp("out") / "inferred.rdf")
     assert ran.out.endswith("Consistent as far as it is loaded. Left out: <urn:x:absent>.\n")
-    return project / "inferred.rdf"
+    return file
 
 
 def theirs(pairs):
@@ -95,7 +95,7 @@ def test_the_written_classes_are_those_that_hermit_finds_in_the_editors_folder(
 
 
 def test_queries_shapes_and_pages_use_them(project, inferred, tmp_path):
-    library = ppl_rdf.load(project / "models", inferred)
+    library = ppl_rdf.load(project, inferred)
     assert library.named_query("tasks-of-kind", kind="Audited").column("taskLabel") == ["pay"]
     (shapes := tmp_path / "shapes.ttl").write_text(
         f"""@prefix sh: <http://www.w3.org/ns/shacl#> . [] sh:targetClass <{EX}Control> ;
