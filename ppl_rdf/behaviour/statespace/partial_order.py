@@ -61,6 +61,8 @@ class PersistentSets:
         for plain in self._plainly_enough(state):
             moves = [move for move in plain if permit(state, move)] if permit else plain
             if plain[0].guard:
+                if len(moves) < len(plain) and _restrict(moves):
+                    continue  # for some values the token stays, so others may have to move
                 moves = [move for move in moves if permits(state, move)]
             # A failure is enough only beside the move by which its step goes on.
             if moves and (len(moves) == len(plain) or not any(move.clears for move in moves)):
@@ -72,7 +74,7 @@ class PersistentSets:
         barred = set(enabled).difference(permitted).union(self.game.refused(state))
         for takes in list(dict.fromkeys(move.takes for move in permitted))[:_MOST_SEEDS]:
             chosen = self.grow(takes, state, permitted, barred)
-            if len(chosen) < len(permitted):
+            if len(chosen) < len(permitted) and not _may_stay(chosen, enabled):
                 return chosen, False
         return permitted, True
 
@@ -228,10 +230,22 @@ class _Chosen(Footprint):
         self.non_cancelling = _alternatives(moves)
 
 
+def _restrict(moves: Sequence[Move]) -> bool:
+    return any(move.guard and move.guard.restricts for move in moves)
+
+
+def _may_stay(chosen: Sequence[Move], enabled: Sequence[Move]) -> bool:
+    """Whether for some values a token's only moves may be among those that were not permitted."""
+    if not _restrict(chosen):
+        return False
+    takes = {move.takes for move in chosen}
+    return sum(move.takes in takes for move in enabled) > len(chosen)
+
+
 def _alternatives(moves: Sequence[Move]) -> Sequence[Move]:
     """Those of some moves that cancel nothing, unless there may be values that allow none."""
     others = [move for move in moves if not move.clears]
-    is_open = len(others) == len(moves) or not any(m.guard and m.guard.restricts for m in moves)
+    is_open = len(others) == len(moves) or not _restrict(moves)
     return others if is_open else ()
 
 
