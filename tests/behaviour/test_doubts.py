@@ -153,9 +153,8 @@ IN_THE_GAME = {
         "<completionCondition>${done}</completionCondition></multiInstanceLoopCharacteristics>"
         "</callActivity>"
     ),
-    "other rounds too": (
-        f'<subProcess id="x"><multiInstanceLoopCharacteristics isSequential="true"/>{UNDONE}'
-        "</subProcess>"
+    "other instances": (
+        f'<subProcess id="x"><multiInstanceLoopCharacteristics/>{UNDONE}</subProcess>'
     ),
 }
 

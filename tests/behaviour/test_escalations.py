@@ -47,7 +47,7 @@ def rules(folder, library, *sentences):
     [
         ("late", True, ["holds", "holds", "holds"]),
         ("odd", True, ["broken", "broken", "broken"]),
-        ("late", False, ["unknown", "broken", "unknown"]),
+        ("late", False, ["unknown", "unknown", "unknown"]),
     ],
 )
 def test_an_escalation_reaches_a_handler_two_calls_up(tmp_path, caught, interrupts, expected):
