@@ -215,6 +215,11 @@ class _Step:
         return self.kind == "forin"
 
     @property
+    def has_maximum(self) -> bool:
+        """Whether a loop can stop while its condition is still true, after so many rounds."""
+        return "loopMaximum" in dict(self.annotations)
+
+    @property
     def max_rounds(self) -> float | None:
         """The most rounds that a repeating step has, if the source gives a number."""
         most = dict(self.annotations).get("loopMaximum", "")

@@ -107,6 +107,8 @@ class Frame:
             yield from (split.stranding, *self.data.declared(split))
         elif split and split.ways and any(arc.source == move.step.id for arc in move.arcs):
             yield split.condition(move.arcs)
+        if move.step.id in self.data.awaited and (move.arcs or move.gap):
+            yield self.data.awaited[move.step.id]
         if move.phase is Phase.PASS and (test := update_test(move.step)):
             yield test
         if move.guard and (move.completes or move.gap):

@@ -60,12 +60,14 @@ class GuardBuilder:
         lost = encoding.bits(data.tracked - passage.kept - results_, passage.node)
         arrivals = list(encoding.arrivals(passage))
         asked = data.outcomes.get(move.step.id, ()) if _finishes(move) else ()
+        has_waited = move.step.id in data.awaited and _leaves(move)
+        awaited = [data.awaited[move.step.id]] if has_waited else []
         for before, after, gap in self._tests(move, passage):
             for values in product((True, False), repeat=len(asked)):
                 outcome = [
                     test if value else Not(test) for test, value in zip(asked, values, strict=True)
                 ]
-                known = encoding.all_of([after, self._holding(outcome, passage.node)])
+                known = encoding.all_of([after, self._holding([*outcome, *awaited], passage.node)])
                 stages = [Stage(written, before), Stage(lost, encoding.learnt(known)), *arrivals]
                 restricts = (before, stages[1].learns) != (ALWAYS, ALWAYS)
                 held = frozenset(outcome).intersection(asked)
@@ -195,6 +197,10 @@ class GuardBuilder:
 def _finishes(move: Move) -> bool:
     """Whether the step has done its work with a move, even if it then has no way out."""
     return move.completes or move.gap is not None
+
+
+def _leaves(move: Move) -> bool:
+    return move.phase in (Phase.PASS, Phase.FINISH) or move.gap is not None
 
 
 def _ending_test(move: Move) -> Callable[[Endings], bool] | None:

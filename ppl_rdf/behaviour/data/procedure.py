@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.data.branches import Split, bearing_on, tests_arcs
-from ppl_rdf.behaviour.data.sites import Reach, Site, own_tests, results
+from ppl_rdf.behaviour.data.sites import Reach, Site, awaited_test, own_tests, results
 from ppl_rdf.behaviour.data.variables import connected, steady_variables, tested_variables
 from ppl_rdf.behaviour.data.writes import Writes, alternatives, decided
 from ppl_rdf.behaviour.game.moves import Decide, Gap, Narrowed
@@ -79,6 +79,18 @@ class ProcedureData:
         }
 
     @cached_property
+    def awaited(self) -> Mapping[str, Condition]:
+        """What is true as a step is left, because the step has waited for variables to change."""
+        tests = {step.id: awaited_test(step) for step in self.procedure.chart.steps}
+        return {
+            step: test
+            for step, test in tests.items()
+            if test
+            and (names := tested_variables([test]))
+            and not any(map(self.writes.keeps, names))
+        }
+
+    @cached_property
     def tests(self) -> Mapping[Site, Sequence[Condition]]:
         """The conditions at each site, with the assumptions that bear on them."""
         found: defaultdict[Site, list[Condition]] = defaultdict(list)
@@ -91,6 +103,8 @@ class ProcedureData:
             found[Site(step, True)] += map(results, rows)
         for step, split in self.splits.items():
             found[Site(step, True)] += self.declared(split)
+        for step, test in self.awaited.items():
+            found[Site(step, True)].append(test)
         for tests, leaving in ((self.passed, False), (self.outcomes, True)):
             for step in tests:
                 found[Site(step, leaving)] += tests[step]
@@ -214,6 +228,8 @@ class ProcedureData:
         for step, rows in self.rows.items():
             if step in self.splits:
                 shared.update(decided(rows) & tested_variables(self.splits[step].tests))
+        for step in self.awaited.keys() & self.splits.keys():
+            shared.update(tested_variables([self.awaited[step]]))
         if not shared:
             return ()
         tests = (*(test for tests in self.tests.values() for test in tests), *self.opening)

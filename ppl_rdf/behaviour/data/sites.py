@@ -8,10 +8,21 @@ from typing import NamedTuple
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.data.branches import stated_condition, tests_arcs
 from ppl_rdf.behaviour.data.writes import Writes, alternatives
-from ppl_rdf.model.conditions import And, Atom, Coercion, Condition
+from ppl_rdf.model.conditions import And, Atom, Coercion, Condition, Not
 from ppl_rdf.model.decisions import Alternative
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import Mode, Operation, Scope, Step, Update
+from ppl_rdf.model.steps import (
+    Handler,
+    Mode,
+    Operation,
+    Repetition,
+    Scope,
+    Start,
+    Step,
+    Task,
+    Update,
+    Wait,
+)
 from ppl_rdf.model.terms import Constant, Variable
 
 
@@ -37,6 +48,16 @@ def update_test(step: Step) -> Condition | None:
     match [argument.value for argument in step.arguments]:
         case [Variable() as variable, Constant() as value] if step.operation is Operation.SET:
             return Atom("=", (variable, value))
+    return None
+
+
+def awaited_test(step: Step) -> Condition | None:
+    """What a step has waited for when it is left: its event's condition, or the end of its loop."""
+    if isinstance(step, Wait | Handler | Start) and len(step.triggers) == 1:
+        return step.triggers[0].condition
+    repeat = step.repeat if isinstance(step, Task | Scope) else None
+    if repeat and repeat.repetition in (Repetition.WHILE, Repetition.DO_WHILE):
+        return Not(repeat.condition) if repeat.condition and not step.has_maximum else None
     return None
 
 

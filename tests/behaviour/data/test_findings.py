@@ -10,6 +10,13 @@ from ppl_rdf.model.diagnostics import InputError
 from tests.behaviour.data.random_models import Node, bpmn, dmn
 
 GATE, TASK, END = "exclusiveGateway", "userTask", "endEvent"
+LOOP = (
+    "<standardLoopCharacteristics {}><loopCondition>${{x &lt; 5}}</loopCondition>"
+    "</standardLoopCharacteristics>"
+)
+CONDITIONAL = (
+    "<conditionalEventDefinition><condition>${x > 5}</condition></conditionalEventDefinition>"
+)
 
 
 @pytest.fixture
@@ -224,3 +231,18 @@ def test_a_loop_through_a_sub_process_that_writes_nothing_is_endless(load):
         g=Node(GATE, [("scope", "x > 1"), ("end", None)]),
     )
     assert found(load(nodes)) == ["livelock"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "inside", "kinds"),
+    [
+        (TASK, "", ["no-way-out"]),
+        (TASK, LOOP.format(""), []),
+        (TASK, LOOP.format('loopMaximum="3"'), ["no-way-out"]),
+        ("intermediateCatchEvent", CONDITIONAL, []),
+    ],
+)
+def test_what_a_step_has_waited_for_is_true_after_it(load, kind, inside, kinds):
+    nodes = chart(wait=Node(kind, [("g", "")]), g=Node(GATE, [("Ship", "x > 1")]))
+    library = load(nodes, change=lambda text: text.replace('name="wait">', f'name="wait">{inside}'))
+    assert found(library) == kinds
