@@ -238,7 +238,7 @@ class Library:
     def _namer(self) -> NameResolver:
         from ppl_rdf.graph.sparql.named import NameResolver
 
-        return NameResolver(self.query)
+        return NameResolver(self.query, self.project.label_language)
 
     # The user's ontology
 

@@ -31,6 +31,7 @@ def load(
     keep_going: bool = False,
     progress: Progress = no_progress,
     fixed: str | Iterable[str] = (),
+    lang: str | None = None,
 ) -> Library:
     """Reads files, folders, built sources and rdflib graphs, in any mix of languages.
 
@@ -38,13 +39,15 @@ def load(
     of an `ontology`. A `ppl.toml` in or above the sources supplies what is not given. `language`
     overrides what a file's name says. If any file is unreadable, raises an `InputError` that names
     all such files; with `keep_going` they are left out, and listed in `Library.skipped`.
-    The `fixed` variables are taken to keep their values throughout a run.
+    The `fixed` variables are taken to keep their values throughout a run. Of labels in several
+    languages, those in `lang` are shown.
     """
     reading = ReadOptions(language, extensions, keep_going)
-    names, parsed = split_sources(sources)
+    ontology = path_names(ontology)
+    names, parsed = split_sources(sources, Project(ontology=ontology, lang=lang))
     project = Project(
-        names, os.fspath(root) if root else None, base, path_names(ontology), path_names(map)
-    )._replace(fixed=[fixed] if isinstance(fixed, str) else list(fixed))
+        names, os.fspath(root) if root else None, base, ontology, path_names(map)
+    )._replace(fixed=[fixed] if isinstance(fixed, str) else list(fixed), lang=lang)
     if names or not parsed:
         project = resolve_project(project)
     return read_library(project, reading, parsed, progress)
@@ -57,6 +60,7 @@ def read_library(
     progress: Progress = no_progress,
 ) -> Library:
     """The library of a resolved project, and of any sources that were `given` in memory."""
+    reading = reading.within(project)
     parsed = [*given, *parse_files(find_files(project.sources, project.root), reading, progress)]
     if not any(each.sources or each.errors for each in parsed):
         raise InputError.at("there is no process model here", file=" ".join(project.sources))

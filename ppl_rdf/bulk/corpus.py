@@ -59,7 +59,7 @@ class Corpus(ExitStack):
             self._pipeline = Pipeline(
                 ledger, stack.enter_context(Workers(jobs, scheduler)), progress
             )
-            self._pipeline.parse(files, reading)
+            self._pipeline.parse(files, reading.within(project))
             self.skipped = self._pipeline.notes(Stage.PARSED, files)
             if self.skipped and not reading.keep_going:
                 raise InputError(*self.skipped)

@@ -62,9 +62,9 @@ def refresh(folder: Path, origin: Origin, pairs: bool) -> RefreshResult:
 
 
 def _refresh(folder: Path, origin: Origin, pairs: bool) -> RefreshResult:
-    project, reading = origin.project, origin.reading
+    project, reading = origin.project, origin.reading.within(origin.project)
     options = project.base, bool(project.knowledge), reading.language, reading.extensions
-    settings = _program() + repr(options).encode()
+    settings = _program() + repr((options, reading.lang, reading.synonyms)).encode()
     if (state := _state(folder, "whole")) and state.startswith(made := _inputs(origin, settings)):
         return RefreshResult(
             ox.Store.read_only(str(folder / "graph")), False, *unpack(state[len(made) :])

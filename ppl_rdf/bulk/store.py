@@ -112,4 +112,4 @@ class Store(ExitStack):
 
     @cached_property
     def _namer(self) -> NameResolver:
-        return NameResolver(self.query)
+        return NameResolver(self.query, self._origin.project.label_language)

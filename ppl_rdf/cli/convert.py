@@ -12,13 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="its extension implies the format")
     parser.add_argument("--to", metavar="FORMAT", help=f"one of: {', '.join(WRITABLE)}")
     parser.add_argument("--pairs", action="store_true", help="add relations between all tasks")
-    parser.add_argument(
-        "--align",
-        nargs="?",
-        const="",
-        metavar="NAMES",
-        help="add the triples of owl-s, p-plan, pko, prov-o, schema-org (default: all)",
-    )
+    options.add_align(parser)
     parser.add_argument("--entail", action="store_true", help="add what the ontologies entail")
     parser.add_argument("--editor", action="store_true", help="write a folder for Protégé")
     parser.add_argument("--strict", action="store_true", help="write nothing if there is a warning")
@@ -27,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     target = None if arguments.output == "-" else arguments.output
-    align = None if arguments.align is None else [*filter(None, arguments.align.split(","))]
+    align = arguments.align
     how = ConvertOptions(arguments.to, arguments.pairs, align, arguments.editor, arguments.strict)
     with options.dispatcher(arguments) as models:
         pieces = models.convert(target, how._replace(entail=arguments.entail))

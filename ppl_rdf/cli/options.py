@@ -40,9 +40,22 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--map", action="append", default=[], metavar="FILE", help="a table that ties names to them"
     )
+    group.add_argument("--lang", metavar="TAG", help="show labels in this language, such as de")
     group.add_argument("--keep-going", action="store_true", help="leave out unreadable files")
     group.add_argument(
         "--extensions", action="store_true", help="keep scripts, inputs and other values too"
+    )
+
+
+def add_align(parser: argparse.ArgumentParser) -> None:
+    """Adds the option that puts the graph in the terms of other vocabularies too."""
+    parser.add_argument(
+        "--align",
+        nargs="?",
+        const=[],
+        type=lambda names: names.replace(",", " ").split(),
+        metavar="NAMES",
+        help="add the triples of owl-s, p-plan, pko, prov-o, schema-org (default: all)",
     )
 
 
@@ -50,13 +63,15 @@ def load(arguments: argparse.Namespace, sources: Sequence[str] | None = None) ->
     """Loads the sources, and reports what the readers said. See `Library.skipped` for exit 1."""
     library = read_library(project(arguments, sources), reading(arguments), progress=progress())
     report(reading_remarks(library))
-    return library
+    align = getattr(arguments, "align", None)
+    return library if align is None else library.aligned(*align)
 
 
 def project(arguments: argparse.Namespace, sources: Sequence[str] | None = None) -> Project:
     """The project that the arguments name, completed by its `ppl.toml`."""
     named = sources or arguments.sources
     given = Project(named, arguments.root, arguments.base, arguments.ontology, arguments.map)
+    given = given._replace(lang=arguments.lang)
     return resolve_project(given._replace(fixed=getattr(arguments, "fixed", ())))
 
 

@@ -8,6 +8,7 @@ from ppl_rdf.web import DOWNLOADS, Presentation
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
+    options.add_align(parser)
     parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the site's folder")
     add_presentation(parser)
 

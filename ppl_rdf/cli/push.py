@@ -10,6 +10,7 @@ from ppl_rdf.cli import options
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
+    options.add_align(parser)
     parser.add_argument(
         "--store",
         "--endpoint",

@@ -8,6 +8,7 @@ from ppl_rdf.bulk.dispatch import reading_remarks
 from ppl_rdf.cli import options, output
 from ppl_rdf.graph.sparql.named import find_query, named_queries
 from ppl_rdf.graph.sparql.results import Result, Table, json_text
+from ppl_rdf.graph.wordings import language_tag
 from ppl_rdf.languages.files import read_text
 from ppl_rdf.model.diagnostics import InputError, Severity, warning
 
@@ -41,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--store", metavar="DIR", help="keep the graph here, and redo only what changed"
     )
+    options.add_align(parser)
     options.add_workers(parser, "making a --store")
     parser.add_argument("--allow-service", action="store_true", help="let SERVICE use the network")
 
@@ -59,6 +61,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError.at("--set is for named queries; in your own, use VALUES")
     if len(dict(arguments.set)) < len(arguments.set):
         raise InputError.at("--set gives one variable two values; ask once for each")
+    if arguments.align is not None and (arguments.store or arguments.endpoint):
+        raise InputError.at("--align works on the sources in memory; for a store, push --align")
     text = arguments.query if arguments.file is None else read_text(arguments.file)
     if arguments.endpoint:
         _show(_remote(arguments, text), arguments.format)
@@ -94,7 +98,9 @@ def _remote(arguments: argparse.Namespace, text: str | None) -> Result:
 
     if arguments.sources:
         raise InputError.at("give either sources or --endpoint")
-    endpoint = Endpoint(arguments.endpoint)
+    endpoint = Endpoint(
+        arguments.endpoint, lang=language_tag(arguments.lang) if arguments.lang else ""
+    )
     if text is None:
         return endpoint.named_query(arguments.name, **dict(arguments.set))
     return endpoint.query(text)

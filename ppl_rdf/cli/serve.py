@@ -14,6 +14,7 @@ from ppl_rdf.web.server.services import SERVICES
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
+    options.add_align(parser)
     add_presentation(parser)
     parser.add_argument("--port", type=int, default=8000, metavar="N", help="0 takes a free one")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")

@@ -201,10 +201,10 @@ class Endpoint:
     It gets the environment's credentials only once it has asked for some.
     """
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, lang: str = "") -> None:
         self._connection = _Connection(url)
         self._credentials: dict[str, str] = {}
-        self._namer = NameResolver(self.query)
+        self._namer = NameResolver(self.query, lang)
 
     def query(self, sparql: str) -> Result:
         asked = outline(sparql)

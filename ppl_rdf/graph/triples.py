@@ -28,6 +28,15 @@ class Triples:
                 else:
                     about[intern(predicate)] = {statement.object: None}
 
+    def plus(self, statements: Iterable[tuple[Node, str, Node]]) -> "Triples":
+        """A copy with these too, but for any whose subject is a literal."""
+        more = Triples(())
+        more.about = {s: {p: dict(o) for p, o in about.items()} for s, about in self.about.items()}
+        for subject, predicate, node in statements:
+            if isinstance(subject, ox.NamedNode | ox.BlankNode):
+                more.about.setdefault(subject, {}).setdefault(predicate, {})[node] = None
+        return more
+
     def objects(self, subject: Node | None, predicate: str) -> list[Node]:
         about = self.about.get(subject) if subject is not None else None
         return list(about.get(predicate, ())) if about else []

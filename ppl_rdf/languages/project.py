@@ -27,7 +27,17 @@ class Project(NamedTuple):
     rules: Sequence[str] = ()
     external: Sequence[str] = ()  # patterns for the callees that hold nothing that a rule is about
     fixed: Sequence[str] = ()  # the variables that keep their values throughout a run
+    lang: str | None = None  # the language in which things with several labels are shown
     file: str = ""
+
+    @property
+    def label_language(self) -> str:
+        """`lang` as literals are tagged, or "". Raises `OptionError` if it is no language tag."""
+        if not self.lang:
+            return ""
+        from ppl_rdf.graph.wordings import language_tag
+
+        return language_tag(self.lang)
 
     @property
     def inputs(self) -> list[str]:
@@ -89,7 +99,7 @@ def read_settings(file: str, known: Sequence[str]) -> Iterator[tuple[str, object
 def _read(file: str) -> Project:
     settings: dict[str, list[str]] = {}
     for key, held, position in read_settings(file, Project._fields[:-1]):
-        several = key not in ("root", "base")
+        several = key not in ("root", "base", "lang")
         values = held if several and isinstance(held, list) else [held]
         if not all(isinstance(each, str) for each in values):
             wanted = "a string in quotes, or a list of them" if several else "a string in quotes"
@@ -110,5 +120,6 @@ def _read(file: str) -> Project:
         paths("rules"),
         external=settings.get("external", ()),
         fixed=settings.get("fixed", ()),
+        lang=next(iter(settings.get("lang", ())), None),
         file=file,
     )

@@ -45,7 +45,7 @@ _PLAIN_XML = re.compile(rb"""<\?xml version="1.0"(?: encoding="UTF-8")?\?>\s*<rd
 
 def read_triples(triples: Triples, file: Input) -> Sequence[Source]:
     """The sources that triples in our terms describe."""
-    return read_graph(triples, file.path, NOTATION)
+    return read_graph(triples, file, NOTATION)
 
 
 def read_as_turtle(name: str) -> str:

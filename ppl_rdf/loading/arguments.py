@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 from ppl_rdf.languages.files import File
+from ppl_rdf.languages.project import Project
 from ppl_rdf.loading.parse import Parsed, ReadOptions, parse_data
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Source
@@ -18,7 +19,7 @@ def path_names(paths: Paths) -> list[str]:
     return [os.fspath(path) for path in several]
 
 
-def split_sources(sources: Sequence[object]) -> tuple[list[str], list[Parsed]]:
+def split_sources(sources: Sequence[object], project: Project) -> tuple[list[str], list[Parsed]]:
     """The paths among the sources, and what is in memory already."""
     names: list[str] = []
     parsed: list[Parsed] = []
@@ -33,7 +34,7 @@ def split_sources(sources: Sequence[object]) -> tuple[list[str], list[Parsed]]:
                 syntax = "nquads" if getattr(source, "context_aware", False) else "nt"
                 file = File("<graph>", f"graph-{len(parsed) + 1}")
                 data = source.serialize(format=syntax, encoding="utf-8")
-                parsed.append(parse_data(file, data, ReadOptions(syntax)))
+                parsed.append(parse_data(file, data, ReadOptions(syntax).within(project)))
             case Iterable() if not isinstance(source, bytes):
                 pending += reversed(list(source))
             case _:

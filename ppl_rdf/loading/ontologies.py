@@ -7,10 +7,19 @@ from functools import cache
 
 from ppl_rdf.graph.mapping.mappings import Import, UserOntologies
 from ppl_rdf.graph.mapping.sssom import MappingRow, curie_map, read_map
+from ppl_rdf.graph.ontology import parse_fresh_bnodes
 from ppl_rdf.graph.owl.imports import header, is_built_in
-from ppl_rdf.graph.vocabulary import PREFIXES
+from ppl_rdf.graph.reader.synonyms import Synonym, synonyms
+from ppl_rdf.graph.triples import Triples
+from ppl_rdf.graph.vocabulary import PPL, PREFIXES
 from ppl_rdf.languages.files import File, read_text
-from ppl_rdf.languages.knowledge_files import catalogs, metadata_file, ontology_files, read_catalog
+from ppl_rdf.languages.knowledge_files import (
+    catalogs,
+    metadata_file,
+    ontology_files,
+    ontology_inputs,
+    read_catalog,
+)
 from ppl_rdf.languages.rdf_parser import read_as_turtle
 
 # How Turtle, RDF/XML, OWL/XML and JSON-LD declare a prefix, unless that line is a comment.
@@ -31,6 +40,15 @@ def read_knowledge(ontologies: Sequence[str], maps: Sequence[str]) -> UserOntolo
     prefixes = PREFIXES | own
     rows = [row for name in maps for row in _rows(name, prefixes)]
     return UserOntologies(list(texts.values()), prefixes, rows, unloaded)
+
+
+def read_synonyms(ontologies: Sequence[str]) -> tuple[Synonym, ...]:
+    """The terms that ontologies define by ours. They are parsed only if one names ours at all."""
+    files = (name for name in ontology_inputs(ontologies) if os.path.isfile(name))
+    if not any(PPL.encode() in File(name, name).read().replace(b"\0", b"") for name in files):
+        return ()
+    texts, _ = _with_imports([name for name in ontology_files(ontologies) if os.path.isfile(name)])
+    return tuple(synonyms(Triples(parse_fresh_bnodes("".join(texts.values())))))
 
 
 def _rows(table: str, prefixes: Mapping[str, str]) -> list[MappingRow]:

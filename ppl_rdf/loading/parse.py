@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.files import File
+from ppl_rdf.languages.project import Project
 from ppl_rdf.languages.registry import READABLE, Language, Relink, by_extension, by_name, by_root
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import (
@@ -22,6 +23,8 @@ from ppl_rdf.model.io import Input, Progress, no_progress
 from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.model.sources import Source
 
+_NO_PROCEDURE = "this graph has no procedure with steps, in PPL, OWL-S, PKO, P-Plan or schema.org"
+
 
 class ReadOptions(NamedTuple):
     """How to read files."""
@@ -29,6 +32,16 @@ class ReadOptions(NamedTuple):
     language: str | None = None
     extensions: bool = False
     keep_going: bool = False
+    lang: str = ""
+    synonyms: tuple[tuple[str, str, bool], ...] = ()
+
+    def within(self, project: Project) -> "ReadOptions":
+        """These options, with what a project's settings and ontologies say about reading RDF."""
+        if not project.lang and not project.ontology:
+            return self
+        from ppl_rdf.loading.ontologies import read_synonyms
+
+        return self._replace(lang=project.label_language, synonyms=read_synonyms(project.ontology))
 
 
 class Parsed(NamedTuple):
@@ -59,7 +72,8 @@ def parse_data(file: File, data: bytes, reading: ReadOptions) -> Parsed:
     language = _language(file, data, reading.language)
     if language is None:
         return Parsed()
-    sources = language.load().read(Input(file.path, data, reading.extensions, language.name))
+    how = reading.extensions, language.name, reading.lang, reading.synonyms
+    sources = language.load().read(Input(file.path, data, *how))
     linked = language.is_graph
     if linked and file.in_folder and not any(s.language or s.diagnostics for s in sources):
         return Parsed()  # an ontology or some shapes, kept beside the models
@@ -130,6 +144,8 @@ def assemble(parsed: Iterable[Parsed], base: str | None, reading: ReadOptions) -
     relinked = {name for name, language in READABLE.items() if language.relink in again}
     ordered = [s if s.path in linked and s.language not in relinked else link(s) for s in ordered]
     ordered = [*map(decision_linker(ordered), ordered)]
+    if ordered and not any(s.language or s.diagnostics for s in ordered):
+        ordered = [replace(s, diagnostics=(warning(_NO_PROCEDURE, file=s.file),)) for s in ordered]
     fixed = next((source.base for source in ordered if source.base), DEFAULT_BASE)
     base = check_base(base) if base else None
     return Loaded(Catalog(_with_base_notes(ordered, base), base or fixed), tuple(errors))

@@ -23,6 +23,8 @@ class Input(NamedTuple):
     data: bytes
     extensions: bool = False  # keep vendors' extensions, which can hold credentials
     language: str = ""  # for a reader of several syntaxes, the name of this one
+    lang: str = ""  # the natural language whose labels become names
+    synonyms: tuple[tuple[str, str, bool], ...] = ()  # what the user's ontologies define by ours
 
     def text(self) -> str:
         """The file as UTF-8, without its byte order mark, and with `\\n` for each line end."""

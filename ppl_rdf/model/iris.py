@@ -10,6 +10,8 @@ from ppl_rdf.model.steps import ProcedureRef
 DEFAULT_BASE = "http://example.org/ppl/"
 MAPPINGS = "~mappings"  # the path of the source that holds what maps and ontologies add
 INFERRED = "~inferred"  # below the base, what a graph of a reasoner's results calls itself
+# Stands for the base in a source's further triples, which are read before the base is known.
+PENDING_BASE = "urn:ppl-rdf:base:"
 
 # What both an IRI and a Turtle local name allow as it is: letters of any script, mostly.
 _LETTERS = (

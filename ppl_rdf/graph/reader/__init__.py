@@ -13,10 +13,17 @@ from ppl_rdf.graph.entailment.disjointness import clashes
 from ppl_rdf.graph.ontology import ontology
 from ppl_rdf.graph.reader.descriptions import LOCAL, TYPE, shown
 from ppl_rdf.graph.reader.edits import DerivedFacts, derived_nodes, mistyped_tasks
-from ppl_rdf.graph.reader.foreign import Statement, all_statements, n_triples, unread_statements
+from ppl_rdf.graph.reader.foreign import (
+    Statement,
+    all_statements,
+    n_triples,
+    unread_statements,
+    with_minted_iris,
+)
 from ppl_rdf.graph.reader.formulas import Notation
 from ppl_rdf.graph.reader.implied import with_implied_triples
 from ppl_rdf.graph.reader.sources import SourceReader
+from ppl_rdf.graph.reader.synonyms import Synonym, in_our_terms, synonyms
 from ppl_rdf.graph.shacl.validation import validate
 from ppl_rdf.graph.triples import Triples
 from ppl_rdf.graph.vocabulary import FORMAT_VERSION, PPL
@@ -24,32 +31,35 @@ from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, error, warning
+from ppl_rdf.model.io import Input
 from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.model.sources import Source
 
 __all__ = ["Notation", "read_graph"]
 
 
-def read_graph(triples: Triples, path: str, notation: Notation) -> Sequence[Source]:
-    """The sources that a graph describes. Procedures that name no source are given `path`.
+def read_graph(triples: Triples, file: Input, notation: Notation) -> Sequence[Source]:
+    """The sources that a graph describes. Procedures that name no source get the file's path.
 
     Triples in other vocabularies go with the first source. A graph that breaks the core shapes
     gives one source with all its triples and an error for each violation. Raises `InputError`
     for a later format, and for an edit that would be lost.
     """
     _check_version(triples)
+    path = file.path
+    triples = in_our_terms(triples, [*synonyms(triples), *map(Synonym._make, file.synonyms)])
     # An export that bears its digests, and has no new step, need not be completed or validated.
     with suppress(InputError):
-        reader = SourceReader(triples, path, notation)
+        reader = SourceReader(triples, path, notation, file.lang)
         has_additions = any(each.has_additions for each in reader.procedures)
         if not has_additions and not DerivedFacts(reader).unverified:
             unread = unread_statements(reader)
             if not any(map(_is_ours, unread)):
                 return _with_unread(reader, unread, path, [])
-    return _read_edited(triples, path, notation)
+    return _read_edited(triples, path, notation, file.lang)
 
 
-def _read_edited(triples: Triples, path: str, notation: Notation) -> Sequence[Source]:
+def _read_edited(triples: Triples, path: str, notation: Notation, lang: str) -> Sequence[Source]:
     _check_terms(triples)
     _check_classes(triples)
     triples, diagnostics = with_implied_triples(triples)
@@ -61,7 +71,7 @@ def _read_edited(triples: Triples, path: str, notation: Notation) -> Sequence[So
             raise InputError(error("a stated fact refers to a derived node"), *violations)
         text = n_triples(statements, path)
         return [Source(path=path, language="", triples=text, diagnostics=violations)]
-    reader = SourceReader(triples, path, notation)
+    reader = SourceReader(triples, path, notation, lang)
     derived = DerivedFacts(reader)
     unread = unread_statements(reader)
     diagnostics += derived.diagnostics(path)
@@ -79,7 +89,8 @@ def _with_unread(
 ) -> list[Source]:
     notes = (*diagnostics, *mistyped_tasks(reader), *_other_namespaces(unread))
     first, *others = reader.sources or [Source(path=path, language="")]
-    return [replace(first, triples=n_triples(unread, first.path), diagnostics=notes), *others]
+    text = n_triples(with_minted_iris(reader, unread), first.path)
+    return [replace(first, triples=text, diagnostics=notes), *others]
 
 
 def _other_namespaces(unread: list[Statement]) -> Iterator[Diagnostic]:

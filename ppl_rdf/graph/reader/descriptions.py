@@ -16,6 +16,7 @@ import pyoxigraph as ox
 from ppl_rdf.graph import curies
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
+from ppl_rdf.graph.wordings import preference, wording
 from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position
 from ppl_rdf.model.iris import Namespace, escape, name_iri
 from ppl_rdf.model.names import Name, fold
@@ -70,10 +71,10 @@ class NodeDescription:
     Methods take the local name of one of our properties, and raise where it does not fit.
     """
 
-    __slots__ = ("_about", "_label", "classes", "index", "node", "unread")
+    __slots__ = ("_about", "_label", "_lang", "classes", "index", "node", "unread")
 
-    def __init__(self, node: Node, about: dict[str, dict[Node, None]]) -> None:
-        self.node, self._about = node, about
+    def __init__(self, node: Node, about: dict[str, dict[Node, None]], lang: str = "") -> None:
+        self.node, self._about, self._lang = node, about, lang
         self.unread = unread = about.copy()
         self.classes: list[str] = []
         for kind in unread.pop(TYPE, ()):
@@ -157,17 +158,21 @@ class NodeDescription:
         return Position(line) if line else NOWHERE
 
     def wording(self, predicate: str) -> str:
-        """A label or comment: an untagged one, else an English one. Any others stay unread."""
+        """A label or comment: the best for the language asked for. Any others stay unread."""
         found = self.unread.pop(predicate, None)
         if not found:
             return ""
-        best = next(iter(found)) if len(found) == 1 else min(found, key=_preference)
+        best = next(iter(found))
+        if len(found) > 1:
+            # Conditions spell a variable's name, so that is the same in every language.
+            lang = "" if "Variable" in self.classes else self._lang
+            best = min(found, key=lambda each: preference(each, lang))
         if not isinstance(best, ox.Literal):
             self.unread[predicate] = found
             return ""
         if len(found) > 1:
             self.unread[predicate] = {node: None for node in found if node != best}
-        return best.value
+        return wording(best) if best.language else best.value
 
     def cross_off(self, predicate: str, nodes: Collection[Node]) -> None:
         rest = {node: None for node in self.unread.pop(predicate, ()) if node not in nodes}
@@ -175,16 +180,11 @@ class NodeDescription:
             self.unread[predicate] = rest
 
 
-def _preference(node: Node) -> tuple[int, str]:
-    language = (node.language or "") if isinstance(node, ox.Literal) else "-"
-    return (0 if not language else 1 if language.startswith("en") else 2, str(node))
-
-
 class Descriptions(dict[Node, NodeDescription]):
     """A graph as descriptions of its nodes, each made when it is first looked at."""
 
-    def __init__(self, triples: Triples) -> None:
-        self.triples = triples
+    def __init__(self, triples: Triples, lang: str = "") -> None:
+        self.triples, self._lang = triples, lang
         self.owners: dict[Node, object] = {}  # what first read each variable, and so has its IRI
         self._typed: defaultdict[Node, list[Node]] = defaultdict(list)
         self._members: defaultdict[tuple[str, Node], list[Node]] = defaultdict(list)
@@ -202,7 +202,8 @@ class Descriptions(dict[Node, NodeDescription]):
     def __missing__(self, node: Node) -> NodeDescription:
         if isinstance(node, ox.Literal | ox.Triple):
             raise InputError.at(f"{node} stands where an IRI or a blank node is needed")
-        description = self[node] = NodeDescription(node, self.triples.about.get(node, {}))
+        about = self.triples.about.get(node, {})
+        description = self[node] = NodeDescription(node, about, self._lang)
         return description
 
     def typed(self, name: str) -> list[Node]:
@@ -275,4 +276,7 @@ class NameReader:
                 if name_iri(self.base, space, name) == iri:
                     return name
         label = label or local_name(node)
-        return Name(label, label=label, iri=iri)
+        # The key is the same whichever language is shown, so that files agree on it.
+        labels = self._graph.triples.objects(node, LABEL)
+        key = getattr(min(labels, key=preference, default=None), "value", "") or label
+        return Name(key, label=label, iri=iri)

@@ -21,7 +21,14 @@ from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
 from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.graph.writer.turtle import digest
-from ppl_rdf.model.iris import Namespace, name_iri
+from ppl_rdf.model.iris import (
+    PENDING_BASE,
+    Namespace,
+    escape,
+    name_iri,
+    parts_prefix,
+    procedure_iri,
+)
 
 Statement = tuple[Node, str, Node]
 About = dict[str, dict[Node, None]]
@@ -74,6 +81,20 @@ def unread_statements(reader: SourceReader) -> list[Statement]:
             about = _without_our_words(about)
         left[node] = about
     return sorted(_statements(_without_ontology(_without_headers(left))), key=_place)
+
+
+def with_minted_iris(reader: SourceReader, statements: list[Statement]) -> list[Statement]:
+    """The statements, with each blank procedure or step under the IRI that it is written with."""
+    iris: dict[Node, Node] = {}
+    for each in reader.procedures if statements else ():
+        iri = each.procedure.iri or procedure_iri(each.base or PENDING_BASE, each.procedure.ref)
+        parts = {node: escape(step) for node, (step, _) in each.steps.items()}
+        for node in (each.about.node, *parts):
+            if isinstance(node, ox.BlankNode):
+                iris[node] = ox.NamedNode(parts_prefix(iri) + parts[node] if node in parts else iri)
+    if not iris:
+        return statements
+    return sorted(((iris.get(s, s), p, iris.get(o, o)) for s, p, o in statements), key=_place)
 
 
 def _place(statement: Statement) -> tuple[str, ...]:

@@ -7,16 +7,18 @@ its event type is gone, someone removed it.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.ontology import SKOS
 from ppl_rdf.graph.reader.charts import STEP_KINDS
 from ppl_rdf.graph.reader.descriptions import LABEL, LOCAL, TYPE, local_name, ppl_term, shown
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, RDFS
 from ppl_rdf.graph.writer.formulas import CONDITION_CLASSES
 from ppl_rdf.model.diagnostics import Diagnostic, warning
-from ppl_rdf.model.iris import Namespace
+from ppl_rdf.model.iris import Namespace, escape
 
 _ORDER = ("followedBy", "conditionalFollowedBy", "mayBeFollowedBy")
 _LISTING = ("possibleTask", "mandatoryTask", "mayStartWith")
@@ -46,6 +48,9 @@ def with_implied_triples(triples: Triples) -> tuple[Triples, list[Diagnostic]]:
     _imply_tasks(graph)
     _imply_superclasses(graph)
     _imply_procedures(graph)
+    for node in graph.typed("Step"):
+        if not graph.objects(node, LABEL) and not graph.values(node, "index"):
+            graph.about[node][LABEL] = dict.fromkeys(graph.objects(node, f"{SKOS}prefLabel"))
     for node in graph.typed("Procedure") + graph.typed("Variable"):
         if not graph.objects(node, LABEL) and local_name(node):
             graph.add(node, LABEL, ox.Literal(local_name(node)))
@@ -64,10 +69,7 @@ class _Draft(Triples):
     """Triples that can be added to. `values`, `pairs` and `typed` take our local names."""
 
     def __init__(self, triples: Triples) -> None:
-        self.about = {
-            subject: {predicate: dict(objects) for predicate, objects in about.items()}
-            for subject, about in triples.about.items()
-        }
+        self.about = triples.plus(()).about
 
     def add(self, subject: Node, predicate: str, node: Node) -> None:
         if isinstance(subject, ox.NamedNode | ox.BlankNode):
@@ -94,6 +96,15 @@ class _Draft(Triples):
     def classes(self, node: Node) -> set[str]:
         iris = (str(getattr(kind, "value", "")) for kind in self.objects(node, TYPE))
         return {iri.removeprefix(PPL) for iri in iris if iri.startswith(PPL)}
+
+    @cached_property
+    def cues(self) -> dict[Node, list[Node]]:
+        """The procedures for each event type. Ask only once all have their cues."""
+        found = defaultdict(list)
+        for procedure, cue in self.pairs("cue"):
+            for kind in self.values(cue, "eventType"):
+                found[kind].append(procedure)
+        return found
 
     def through_types(self, node: Node, name: str) -> list[Node]:
         """What a node's classes stand for: the paper's `event-type-for` or `object-type-for`."""
@@ -180,8 +191,9 @@ def _complete_task(graph: _Draft, task: Node) -> None:
     about = graph.about[task]
     if not graph.values(task, "eventType"):
         about[f"{PPL}eventType"] = dict.fromkeys(graph.through_types(task, "eventTypeFor"))
+    _imply_callees(graph, task)
     for kind in () if graph.objects(task, LABEL) else graph.values(task, "eventType")[:1]:
-        graph.add(task, LABEL, ox.Literal(graph.text(kind, LABEL) or local_name(kind)))
+        about[LABEL] = dict.fromkeys(graph.objects(kind, LABEL) or [ox.Literal(local_name(kind))])
     procedure = graph.object(task, f"{PPL}inProcedure")
     by_type = graph.objects(procedure, f"{PPL}cue") or not graph.objects(procedure, f"{PPL}source")
     if by_type and not any(graph.values(task, n) for n in ("cueKind", "callee", "calledElement")):
@@ -190,6 +202,21 @@ def _complete_task(graph: _Draft, task: Node) -> None:
         about[f"{PPL}argument"] = _arguments(graph, task)
     for agent in about.pop(f"{PPL}agent", ()):
         graph.add(task, f"{PPL}performer", agent)
+
+
+def _imply_callees(graph: _Draft, task: Node) -> None:
+    """`ppl:calls` names the alternatives, unless it only repeats what the event type gives."""
+    called, types = graph.values(task, "calls"), graph.values(task, "eventType")
+    if not called or graph.values(task, "callee"):
+        return
+    cues = (cue for kind in types for cue in graph.cues.get(kind, ()))
+    if set(called) == set(cues):
+        return
+    first, *others = sorted(called, key=local_name)
+    graph.about[task] |= {f"{PPL}callee": {first: None}, f"{PPL}otherCallee": dict.fromkeys(others)}
+    if not types:
+        own = graph.values(first, "eventType") or [ox.NamedNode(LOCAL + escape(local_name(first)))]
+        graph.add(task, f"{PPL}eventType", own[0])
 
 
 def _arguments(graph: _Draft, step: Node) -> dict[Node, None]:

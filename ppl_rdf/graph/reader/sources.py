@@ -75,8 +75,8 @@ class _Head(NamedTuple):
 class SourceReader:
     """Reads the sources of a graph. Raises `InputError` at the first fact that makes no sense."""
 
-    def __init__(self, triples: Triples, path: str, notation: Notation) -> None:
-        self.graph = Descriptions(triples)
+    def __init__(self, triples: Triples, path: str, notation: Notation, lang: str = "") -> None:
+        self.graph = Descriptions(triples, lang)
         self.names: dict[str, NameReader] = {}
         self.procedures: list[RebuiltProcedure] = []
         self._notation = notation

@@ -8,11 +8,12 @@ is looked up as a literal, and the IRIs found are bound.
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.sparql.labels import with_one_label
 from ppl_rdf.graph.sparql.results import Result, Row, Table
 from ppl_rdf.graph.vocabulary import PPL, resource_text
 from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNameError
@@ -70,8 +71,9 @@ def find_query(name: str) -> NamedQuery:
 class NameResolver:
     """Finds the IRIs of what users name, by asking the store that will run the query."""
 
-    def __init__(self, run: Runner) -> None:
-        self._run = run
+    def __init__(self, run: Runner, lang: str = "") -> None:
+        """`lang` is the language in which tables show a thing that has several labels."""
+        self._run, self.lang = run, lang
         self._spelt: dict[str, dict[str, list[str]]] = {}
 
     def iris(self, kind: str, name: str) -> list[str]:
@@ -85,7 +87,8 @@ class NameResolver:
 
         def spelt(*spellings: str) -> list[Row]:
             path = ox.Literal(name.rpartition("/")[0])
-            return self._rows(_bound(query, {"name": map(ox.Literal, spellings), "path": [path]}))
+            names = (ox.Literal(each, language=tag) for each in spellings for tag in self._tags)
+            return self._rows(_bound(query, {"name": names, "path": [path]}))
 
         rows = spelt(name) if kind in ("procedure", "thing") else []
         if kind in _NAMED_BY:
@@ -107,6 +110,10 @@ class NameResolver:
         if kind == "procedure" and len(iris) > 1:
             raise AmbiguousNameError(kind, name, iris)
         return iris
+
+    @cached_property
+    def _tags(self) -> set[str | None]:
+        return {None, *(str(row["tag"] or "") or None for row in self._rows(_naming("languages")))}
 
     def _refuse_other_step(self, name: str) -> None:
         for row in self._rows(_bound(_naming("other-step"), {"name": [ox.Literal(name)]})):
@@ -159,7 +166,7 @@ def run_named(name: str, values: Mapping[str, str], run: Runner, namer: NameReso
         if not result.rows and {"task", "procedure"} <= values.keys():
             _require_task(values["procedure"], values["task"], run, namer)
         labelled = (v for v in result.variables if f"{v}Label" in result.variables)
-        return replace(result, hidden=frozenset(labelled))
+        return with_one_label(replace(result, hidden=frozenset(labelled)), namer.lang)
     return result
 
 

@@ -1,5 +1,6 @@
 """A whole library as an RDF graph."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ppl_rdf._util.frozen import value
@@ -19,7 +20,7 @@ from ppl_rdf.graph.writer.turtle import (
 )
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.io import Progress, no_progress
-from ppl_rdf.model.iris import parts_prefix, source_iri
+from ppl_rdf.model.iris import PENDING_BASE, parts_prefix, source_iri
 from ppl_rdf.model.sources import Source
 from ppl_rdf.model.steps import ProcedureRef
 
@@ -114,4 +115,8 @@ def source_sections(
         out.state(proc.node, digest=digest(out.derived))
         yield out.section(graph, f"Procedure {procedure.name}")
     if source.triples:
-        yield Section(graph, f"Further triples of {source.path}", "", source.triples)
+        text = source.triples
+        if PENDING_BASE in text:  # as a subject or an object, and not inside a literal
+            places = f'(?m)(?<=^<){PENDING_BASE}|(?<= <){PENDING_BASE}(?=[^"\\s]*> [.]$)'
+            text = re.sub(places, lambda _: base, text)
+        yield Section(graph, f"Further triples of {source.path}", "", text)

@@ -30,6 +30,12 @@ def literal(value: str | int | float | bool) -> str:
     return str(value).lower()
 
 
+def _worded(text: str) -> str:
+    """A label or comment as a literal, with its language if it is `Tagged` with one."""
+    language = getattr(text, "language", "")
+    return f"{literal(text)}@{language}" if language else literal(text)
+
+
 def literal_value(text: str, datatype: str) -> str | int | float | bool:
     """A literal as a number or truth value, if that is its datatype. May raise `ValueError`."""
     match datatype.removeprefix(XSD) if datatype.startswith(XSD) else "":
@@ -124,9 +130,9 @@ class TurtleWriter:
 
     def describe(self, subject: str, label: str, comment: str = "") -> None:
         if label:
-            self.about[subject].append(f"rdfs:label {literal(label)}")
+            self.about[subject].append(f"rdfs:label {_worded(label)}")
         if comment:
-            self.about[subject].append(f"rdfs:comment {literal(comment)}")
+            self.about[subject].append(f"rdfs:comment {_worded(comment)}")
 
     def link(self, subject: str, predicate: str, *objects: str) -> None:
         """States the objects of a predicate, which are already Turtle."""

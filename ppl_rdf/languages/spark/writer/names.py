@@ -33,6 +33,8 @@ class CatalogNames:
         procedures = catalog.procedures.values()
         taken = {str(task.event_type) for p in procedures for task in p.chart.tasks}
         taken.update(str(name) for name in (*catalog.signatures, *(n for _, n in catalog.cued)))
+        used = (task.event_type for p in procedures for task in p.chart.tasks)
+        self.respelt = _told_apart({*used, *(name for _, name in catalog.cued)}, taken)
         for procedure in procedures:
             self.cues[procedure.ref] = cue = procedure.cue or _own_cue(procedure, taken)
             taken.add(str(cue.event_type))
@@ -46,6 +48,17 @@ class CatalogNames:
         for object_type in found:
             found += [up for up in self._supertypes.get(object_type, ()) if up not in found]
         return found
+
+
+def _told_apart(names: set[Name], taken: set[str]) -> dict[Name, str]:
+    """A new spelling for each type that only its IRI tells from an earlier one."""
+    first: dict[str, Name] = {}
+    respelt = {}
+    for name in sorted(names, key=lambda name: name.iri):
+        if first.setdefault(str(name), name) != name and name.iri:
+            taken.add(spelling := unused(str(name), taken))
+            respelt[name] = spelling
+    return respelt
 
 
 def _paths(sources: Sequence[Source]) -> dict[str, str]:
@@ -98,6 +111,7 @@ class Actions:
         catalog = self.naming.catalog
         declaration = catalog.signatures.get(event_type)
         spelling = self.declared_name(declaration) if declaration else str(event_type)
+        spelling = self.naming.respelt.get(event_type, spelling)
         spelling = self._spellings.setdefault(event_type, spelling)
         home = catalog.by_path.get(event_type.space)
         if home and home.language and home is not self.source:
