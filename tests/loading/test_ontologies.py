@@ -1,7 +1,5 @@
 """Ontologies in several files: folders, catalogs, imports and OWL/XML."""
 
-import gc
-
 import pytest
 import rdflib
 from rdflib.compare import isomorphic
@@ -57,7 +55,6 @@ def test_a_catalog_finds_an_import_and_a_store_sees_it_change(folder):
     command = (*QUERY, "--ontology", "own/top.ttl", "--store", "store")
     ran = ppl(*command)
     assert ("Action" in ran.out, ran.err) == (True, "")
-    gc.collect()  # a command in this process holds the store until then
     core = folder / "my parts" / "core.ttl"
     core.write_text(core.read_text().replace("Action", "Deed"))
     ran = ppl(*command)
