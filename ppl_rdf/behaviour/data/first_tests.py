@@ -10,6 +10,7 @@ from ppl_rdf.behaviour.data.sites import Reach, Site, own_tests
 from ppl_rdf.behaviour.data.variables import steady_variables, touches
 from ppl_rdf.behaviour.data.writes import Writes
 from ppl_rdf.behaviour.satisfiability import leaves
+from ppl_rdf.model.bindings import Usage
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import Condition, Not
 from ppl_rdf.model.sources import Procedure
@@ -71,13 +72,16 @@ class FirstTests:
         tests = [*own_tests(procedure), *((Site(s, False), t) for s in passed for t in passed[s])]
         tests += ((Site(s, True), t) for s, own in self.outcomes[ref].items() for t in own)
         found = dict.fromkeys(leaves(procedure.precondition) if procedure.precondition else ())
-        reach = Reach(Writes(procedure, self._fixed))
+        writes = Writes(procedure, self._fixed)
+        reach = Reach(writes)
+        listens = any(binding.usage is Usage.NOTIFIES for binding in procedure.bindings)
         reached: dict[str, set[Site]] = {}
         for site, test in tests:
             for leaf in leaves(test):
                 names = steady_variables(leaf)
                 for name in set(names).difference(reached):
-                    reached[name] = set(reach.unchanged(name, reach.start))
+                    firsts = () if listens and not writes.keeps(name) else reach.start
+                    reached[name] = set(reach.unchanged(name, firsts))
                 if all(site in reached[name] for name in names):
                     found[leaf] = None
         return list(filter(steady_variables, found))[:MAX_CASES]

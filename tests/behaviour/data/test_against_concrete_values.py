@@ -15,7 +15,7 @@ from tests.behaviour.data.concrete import TooBigError, World, is_true
 from tests.behaviour.data.random_models import COMPARISONS, Generator
 
 FIRST = int(os.environ.get("PPL_FIRST_SEED", "0"))
-SEEDS = range(FIRST, FIRST + int(os.environ.get("PPL_SEEDS", "40")))
+SEEDS = range(FIRST, FIRST + int(os.environ.get("PPL_SEEDS", "45")))
 UNSOUND = {"deadlock", "livelock", "lack-of-synchronisation", "no-way-out"}
 
 

@@ -160,6 +160,29 @@ def test_a_callee_knows_what_its_caller_has_tested(load, rule):
     assert {str(name) for name in involved.may} == {"call", "Large"}
 
 
+@pytest.mark.parametrize(
+    ("mark", "added"),
+    [
+        (
+            'calledElement="callee"><extensionElements>',
+            '<camunda:inputOutput><camunda:inputParameter name="x">0</camunda:inputParameter>'
+            "</camunda:inputOutput>",
+        ),
+        (
+            'name="callee" isExecutable="true">',
+            '<extensionElements><camunda:executionListener event="start" class="a.B"/>'
+            "</extensionElements>",
+        ),
+    ],
+)
+def test_an_input_parameter_or_a_listener_can_change_what_a_callee_gets(load, rule, mark, added):
+    call = Node("callActivity", [("end", "")], callee="callee", inputs={"y": "x"})
+    main = chart(g=Node(GATE, [("call", "x > 5"), ("end", None)]), call=call)
+    callee = chart(g=Node(GATE, [("Large", "y > 1"), ("Small", None)]))
+    library = load(main, callee, change=lambda text: text.replace(mark, mark + added))
+    assert rule(library, "no Small occurs").verdict == "broken"
+
+
 def test_a_bound_variable_keeps_its_value_across_tasks(tmp_path):
     (tmp_path / "m.spark").write_text(
         """{defprocedure P cue: [do: (buy $price)] body: [seq:

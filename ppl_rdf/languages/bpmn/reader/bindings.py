@@ -132,6 +132,7 @@ class _Findings:
         self.withheld: list[Withheld] = []
         self.inputs: list[VariableMapping] = []
         self.outputs: list[VariableMapping] = []
+        self.local: set[str] = set()  # input parameters, which hide variables from a call
         self.engine = definitions.engine
         unstated = default_mappings(self.engine) or CallMappings()
         self.passes_all, self.returns_all = unstated.passes_all, unstated.returns_all
@@ -143,7 +144,12 @@ class _Findings:
             return None
         # In Camunda 8, output mappings take the place of returning all.
         returns_all = self.returns_all and not self.lists_outputs
-        inputs, outputs = (tuple(sorted(set(each))) for each in (self.inputs, self.outputs))
+        given = [
+            VariableMapping(each.target) if each.source.partition(".")[0] in self.local else each
+            for each in self.inputs
+        ]
+        given += map(VariableMapping, self.local if self.passes_all else ())
+        inputs, outputs = (tuple(sorted(set(each))) for each in (given, self.outputs))
         return CallMappings(inputs, outputs, self.passes_all, returns_all)
 
     # Names and values
@@ -405,6 +411,7 @@ class _Findings:
 
     def parameter(self, element: Element, *, is_input: bool) -> None:
         name, text = element.get("name", ""), _whole_text(element)
+        self.local.update([public_name(name)] if is_input and name else [])
         if element.find("{*}script") is not None:
             self.runs_code = True
             self.hidden(accessor_calls(text))
