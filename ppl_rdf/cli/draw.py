@@ -7,7 +7,8 @@ import sys
 from ppl_rdf.cli import options, output
 from ppl_rdf.cli.replay import add_log, load_log
 from ppl_rdf.drawing.marks import Marks
-from ppl_rdf.drawing.pictures import FORMATS, draw, step_ids, witness
+from ppl_rdf.drawing.pictures import FORMATS, LAYOUTS, draw, step_ids, witness
+from ppl_rdf.drawing.sheets import Sheets
 from ppl_rdf.library import Library
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity
@@ -22,6 +23,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
     parser.add_argument("-o", "--output", metavar="FILE", help="its extension implies the format")
     parser.add_argument("--to", choices=FORMATS, help="the format; svg if nothing implies one")
+    parser.add_argument(
+        "--layout",
+        choices=LAYOUTS,
+        default="author",
+        help="author (the default) follows a BPMN file's diagram; auto lays the steps out anew",
+    )
     subject = parser.add_mutually_exclusive_group()
     subject.add_argument("--procedure", metavar="P", help="needed where there are several")
     subject.add_argument("--calls", action="store_true", help="draw which procedure calls which")
@@ -47,8 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
     _refuse_idle_options(arguments)
     library = options.load(arguments)
     refuse_overwrite([target], [*library.inputs, arguments.log, arguments.trace])
-    procedure, marks = _marked(library, arguments)
-    picture = draw(library.catalog, procedure, to, marks)
+    procedure, marks = _marked(library, arguments, to)
+    picture = draw(library.catalog, procedure, to, marks, arguments.layout)
     if target:
         save_file(target, [picture])
     elif to == "png" and sys.stdout.isatty():
@@ -69,7 +76,7 @@ def _refuse_idle_options(arguments: argparse.Namespace) -> None:
         raise InputError.at("--case chooses from a log or from traces; give --log or --run")
 
 
-def _marked(library: Library, arguments: argparse.Namespace) -> tuple[Procedure | None, Marks]:
+def _marked(library: Library, arguments: argparse.Namespace, to: str) -> tuple[Procedure | None, Marks]:
     """What to draw, and what to mark on it."""
     catalog = library.catalog
     named = catalog.find(arguments.procedure) if arguments.procedure else None
@@ -84,7 +91,7 @@ def _marked(library: Library, arguments: argparse.Namespace) -> tuple[Procedure 
             raise InputError.at("nothing happened in this run", file=arguments.trace)
         ran = named or catalog.procedures[trace.occurrences[0].procedure]
         return ran, Marks(trace.steps(ran.ref))
-    procedure = None if arguments.calls else named or _only_chart(catalog, arguments)
+    procedure = None if arguments.calls else named or _only_chart(catalog, arguments, to)
     if procedure and arguments.witness:
         if not (highlight := witness(library.analysis, procedure)):
             _note(f"no problem was found in {procedure.name!r}, so nothing is highlighted")
@@ -100,13 +107,17 @@ def _implied_format(target: str | None) -> str:
     return "dot" if extension == "gv" else extension
 
 
-def _only_chart(catalog: Catalog, arguments: argparse.Namespace) -> Procedure | None:
-    """The one procedure that has steps, else None for the call graph."""
+def _only_chart(catalog: Catalog, arguments: argparse.Namespace, to: str) -> Procedure | None:
+    """The one procedure that has steps, or one whose diagram shows them all. Else None."""
     charted = [procedure for procedure in catalog.procedures.values() if procedure.chart.steps]
     if len(charted) == 1:
         return charted[0]
     if arguments.highlight or arguments.witness:
         raise InputError.at("give --procedure to say whose steps to highlight")
+    if charted and to != "dot" and arguments.layout == "author":
+        sheets = Sheets(catalog.by_path[charted[0].source])
+        if len({each.source for each in charted}) == 1 and sheets.show_together(charted):
+            return charted[0]
     _note(f"drawing the call graph of {len(catalog.procedures)} procedures; --procedure draws one")
     return None
 

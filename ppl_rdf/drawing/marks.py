@@ -9,18 +9,34 @@ from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.diagnostics import UnknownNameError
 from ppl_rdf.model.steps import Gateway, Handler, Mode, Send, Start, Step, Task, Wait
 
+_CHANGES = ("added", "removed", "changed")
+
 
 @dataclass(frozen=True)
 class Marks:
-    """A run or witness to highlight, counts on arcs and links on steps, all by step id."""
+    """A run or witness to highlight, counts on arcs and links on steps, all by step id.
+
+    `changes` calls steps, arcs and message flows `added`, `removed` or `changed`. An arc is named
+    by its id or its ends.
+    """
 
     highlight: Sequence[str] = ()
     counts: Mapping[tuple[str, str], int] = field(default_factory=dict)
     links: Mapping[str, str] = field(default_factory=dict)
+    changes: Mapping[str | tuple[str, str], str] = field(default_factory=dict)
 
     def caption(self, arc: Arc) -> str:
+        return arc_caption(arc) + self.count(arc)
+
+    def count(self, arc: Arc) -> str:
+        """What follows an arc's label: how often it was taken, if that is known."""
         count = self.counts.get((arc.source, arc.target))
-        return arc_caption(arc) if count is None else f"{arc_caption(arc)} ×{count:,}"
+        return "" if count is None else f" ×{count:,}"
+
+    def change(self, *names: str | tuple[str, str]) -> str:
+        """The class, after a space, of a change to what has one of these names. Else ""."""
+        found = (self.changes.get(name) for name in names) if self.changes else ()
+        return next((f" {each}" for each in found if each in _CHANGES), "")
 
     def ordinals(self, chart: Chart) -> Mapping[str, Sequence[int]]:
         """When each highlighted task has its turns, counting from 1."""

@@ -14,28 +14,38 @@ from ppl_rdf.model.names import fold
 from ppl_rdf.model.sources import Procedure
 
 FORMATS = ("svg", "png", "dot")
+LAYOUTS = ("author", "auto")  # the source's diagram if it has one, or always our own
 
 
 def draw(
-    catalog: Catalog, procedure: Procedure | None, to: str = "svg", marks: Marks | None = None
+    catalog: Catalog,
+    procedure: Procedure | None,
+    to: str = "svg",
+    marks: Marks | None = None,
+    layout: str = "author",
 ) -> bytes:
     """The chart of a procedure, or with None the call graph, as a file in one of `FORMATS`."""
     if to not in FORMATS:
         raise UnknownNameError("picture format", to, FORMATS)
+    if layout not in LAYOUTS:
+        raise UnknownNameError("layout", layout, LAYOUTS)
     if to == "dot":
         return (procedure_dot(procedure, marks) if procedure else call_graph_dot(catalog)).encode()
-    svg = procedure_svg(procedure, marks) if procedure else call_graph_svg(catalog)
+    source = catalog.by_path.get(procedure.source) if procedure and layout == "author" else None
+    svg = procedure_svg(procedure, marks, source=source) if procedure else call_graph_svg(catalog)
     return png(svg) if to == "png" else svg.encode()
 
 
-def draw_named(catalog: Catalog, name: str | None, to: str, highlight: Sequence[str]) -> bytes:
+def draw_named(
+    catalog: Catalog, name: str | None, to: str, highlight: Sequence[str], layout: str
+) -> bytes:
     """What `draw` gives for a procedure and the steps to highlight in it, all by name."""
     if name:
         procedure = catalog.find(name)
-        return draw(catalog, procedure, to, Marks(step_ids(procedure, highlight)))
+        return draw(catalog, procedure, to, Marks(step_ids(procedure, highlight)), layout)
     if highlight:
         raise InputError.at("the call graph has no steps to highlight; name a procedure")
-    return draw(catalog, None, to)
+    return draw(catalog, None, to, layout=layout)
 
 
 def step_ids(procedure: Procedure, names: Iterable[str]) -> list[str]:

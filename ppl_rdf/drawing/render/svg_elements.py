@@ -54,6 +54,12 @@ def rectangle(box: Box, radius: int = 10, kind: str = "shape") -> str:
     return f'<rect class="{kind}" x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}"/>'
 
 
+def sign(path: str, at: Point, kind: str = "sign", scale: float = 1) -> str:
+    """A `<path>` element of class `kind`, for a symbol whose origin is put at a point."""
+    scaled = f" scale({scale:.3g})" if scale != 1 else ""
+    return f'<path class="{kind}" transform="translate({at.x} {at.y}){scaled}" d="{path}"/>'
+
+
 def arrow_head(before: Point, tip: Point) -> str:
     """The head of an arrow that comes from `before` to `tip`."""
     way = complex(tip.x - before.x, tip.y - before.y)

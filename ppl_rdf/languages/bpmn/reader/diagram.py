@@ -1,0 +1,184 @@
+"""Reading BPMN's diagram interchange (BPMN 2.0.2, chapter 12) as the text of a `Diagram`.
+
+Only coordinates, colours, ids and the visible words are taken, so the text holds no secret.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from ppl_rdf.languages.bpmn.reader.definitions import is_true, label_of, text_of
+from ppl_rdf.languages.bpmn.reader.privacy import visible_text
+from ppl_rdf.languages.bpmn.vocabulary import NODES, SCOPES, look_up, referred_id
+from ppl_rdf.languages.xml import Element, local_name, parse_xml
+from ppl_rdf.model.diagrams import Diagram, FigureKind, coordinates, word
+
+_SHAPES = {
+    **dict.fromkeys(NODES, FigureKind.NODE),
+    "participant": FigureKind.POOL,
+    "lane": FigureKind.LANE,
+    "textAnnotation": FigureKind.NOTE,
+    "group": FigureKind.GROUP,
+    **dict.fromkeys(("dataObject", "dataObjectReference"), FigureKind.DATA),
+    **dict.fromkeys(("dataStore", "dataStoreReference"), FigureKind.STORE),
+    "dataInput": FigureKind.INPUT,
+    "dataOutput": FigureKind.OUTPUT,
+    "message": FigureKind.ENVELOPE,
+    **dict.fromkeys(("conversation", "subConversation", "callConversation"), FigureKind.OTHER),
+    **dict.fromkeys(("choreographyTask", "subChoreography", "callChoreography"), FigureKind.OTHER),
+}
+_EDGES = {
+    "sequenceFlow": FigureKind.FLOW,
+    "messageFlow": FigureKind.MESSAGE,
+    **dict.fromkeys(("association", "conversationLink"), FigureKind.ASSOCIATION),
+    **dict.fromkeys(("dataInputAssociation", "dataOutputAssociation"), FigureKind.ASSOCIATION),
+}
+_DATA = (FigureKind.DATA, FigureKind.STORE, FigureKind.INPUT, FigureKind.OUTPUT)
+_SIDES = ("x", "y", "width", "height")
+# "BPMN in Color", and the older words of bpmn.io.
+_PAINTS = {
+    **dict.fromkeys(("background-color", "fill"), "fill"),
+    **dict.fromkeys(("border-color", "stroke"), "stroke"),
+    "color": "ink",
+}
+_UNPAINTED = {"fill": "#ffffff", "stroke": "#000000", "ink": "#000000"}
+_HEX = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{3})")
+_RGB = re.compile(r"rgba?\(\s*(\d{1,3})\s*,\s*(\d{1,3})\s*,\s*(\d{1,3})\s*[,)]", re.ASCII)
+_NAMED_COLOURS = {
+    **{"red": "#ff0000", "green": "#008000", "blue": "#0000ff", "yellow": "#ffff00"},
+    **{"orange": "#ffa500", "purple": "#800080", "gray": "#808080", "grey": "#808080"},
+}
+
+
+def read_diagram(root: Element, data: bytes) -> Diagram | None:
+    """The diagram of a file, if it has one. It keeps the bytes, which are smaller than the tree."""
+    if next(root.iterchildren("{*}BPMNDiagram"), None) is None:
+        return None
+    return Diagram(partial(_text_of_file, data))
+
+
+def _text_of_file(data: bytes) -> str:
+    return diagram_text(parse_xml(data).root)
+
+
+def diagram_text(root: Element) -> str:
+    """The records of all planes. A figure that has no element, or no valid place, is left out."""
+    return "; ".join(_DiagramReader(root).records())
+
+
+class _DiagramReader:
+    def __init__(self, root: Element) -> None:
+        self.root = root
+        self.prefix = root.tag.removesuffix(local_name(root))
+        self.by_id: dict[str, Element] = {}
+        for element in root.iter(*[self.prefix + tag for tag in (*_SHAPES, *_EDGES)]):
+            self.by_id.setdefault(element.get("id", ""), element)
+
+    @cached_property
+    def categories(self) -> dict[str, str]:
+        values = self.root.iter(f"{self.prefix}categoryValue")
+        return {each.get("id", ""): each.get("value", "") for each in values}
+
+    def records(self) -> Iterator[str]:
+        for plane in self.root.iterfind("{*}BPMNDiagram/{*}BPMNPlane"):
+            yield f"plane {word(referred_id(plane.get('bpmnElement', '')))}"
+            for tag, kinds in (("{*}BPMNShape", _SHAPES), ("{*}BPMNEdge", _EDGES)):
+                for figure in plane.iterchildren(tag):
+                    element = look_up(self.by_id, figure.get("bpmnElement"))
+                    kind = None if element is None else kinds.get(local_name(element))
+                    if element is not None and kind and element.get("id"):
+                        yield from self.record(figure, element, kind, is_shape=kinds is _SHAPES)
+
+    def record(
+        self, figure: Element, element: Element, kind: FigureKind, *, is_shape: bool
+    ) -> Iterator[str]:
+        place, points, words = "", list[str | None](), _paints(figure)
+        for child in figure:
+            tag = child.tag
+            if tag.endswith("waypoint"):
+                points += child.get("x"), child.get("y")
+            elif tag.endswith("Bounds"):
+                place = _bounds(child)
+            elif tag.endswith("BPMNLabel"):
+                words += _paints(child)
+                if len(child) and (label := _bounds(child[-1])):
+                    words.append(f"label={label}")
+        if not is_shape:
+            place = coordinates(points) if len(points) > 2 else ""
+        if kind is not FigureKind.FLOW:
+            words += self.settings(figure, element, kind)
+        if place:
+            yield " ".join([kind, word(element.get("id", "")), place, *words])
+
+    def settings(self, figure: Element, element: Element, kind: FigureKind) -> Iterator[str]:
+        tag, text, refers = local_name(element), "", []
+        if kind is FigureKind.NODE:
+            if tag in SCOPES and is_true(figure.get("isExpanded")):
+                yield "expanded"
+            elif tag == "exclusiveGateway" and not is_true(figure.get("isMarkerVisible")):
+                yield "unmarked"
+        elif kind in (FigureKind.POOL, FigureKind.LANE):
+            text, refers = label_of(element), [referred_id(element.get("processRef", ""))]
+            if not is_true(figure.get("isHorizontal") or "true"):
+                yield "vertical"
+            if element.find(f"{self.prefix}participantMultiplicity") is not None:
+                yield "several"
+        elif kind is FigureKind.NOTE:
+            parts = element.iterchildren(f"{self.prefix}text")
+            text = "\n".join(visible_text(text_of(part)) for part in parts)
+        elif kind is FigureKind.GROUP:
+            text = look_up(self.categories, element.get("categoryValueRef")) or ""
+        elif kind in _DATA:
+            reference = element.get("dataObjectRef") or element.get("dataStoreRef")
+            data = look_up(self.by_id, reference)
+            data = element if data is None else data
+            text = label_of(element) or label_of(data)
+            refers = [label_of(data) or text or data.get("id", "")]
+            for state in element.iterchildren(f"{self.prefix}dataState"):
+                text += f" [{label_of(state)}]" if label_of(state) not in text else ""
+            if is_true(data.get("isCollection")):
+                yield "several"
+        elif kind is FigureKind.ASSOCIATION:
+            refers, arrows = self.association(element, tag)
+            if arrows:
+                yield f"arrows={arrows}"
+        elif kind is not FigureKind.MESSAGE:
+            text = label_of(element)
+        if text:
+            yield f"text={word(text)}"
+        if any(refers):
+            yield f"of={','.join(map(word, refers))}"
+
+    def association(self, element: Element, tag: str) -> tuple[list[str], int]:
+        """The ids at its ends, and how many of those have an arrow."""
+        if not tag.startswith("data"):
+            ends = [referred_id(element.get(end, "")) for end in ("sourceRef", "targetRef")]
+            return ends, {"One": 1, "Both": 2}.get(element.get("associationDirection", ""), 0)
+        step = next(element.iterancestors()).get("id", "")
+        is_input = tag == "dataInputAssociation"
+        data = element.findtext(self.prefix + ("sourceRef" if is_input else "targetRef")) or ""
+        data = referred_id(data) if referred_id(data) in self.by_id else ""
+        return [data, step] if is_input else [step, data], 1
+
+
+def _bounds(element: Element) -> str:
+    place = coordinates(map(element.get, _SIDES))
+    return "" if "-" in place.split(",", 2)[-1] else place
+
+
+def _paints(element: Element) -> list[str]:
+    """The colours of a figure or label. Black on white is no choice, and follows the theme."""
+    found = {}
+    for name in element.keys():  # noqa: SIM118 - an element iterates over its children
+        if name[0] == "{" and (paint := _PAINTS.get(str(name).rpartition("}")[2])):
+            found[paint] = _colour(element.get(name, ""))
+    return [f"{key}={held}" for key, held in found.items() if held not in ("", _UNPAINTED[key])]
+
+
+def _colour(text: str) -> str:
+    text = text.strip().lower()
+    if found := _HEX.fullmatch(text):
+        return text if len(text) == 7 else "#" + "".join(2 * digit for digit in found[1])
+    if found := _RGB.match(text):
+        return "#" + "".join(f"{min(int(part), 255):02x}" for part in found.groups())
+    return _NAMED_COLOURS.get(text, "")

@@ -1,0 +1,61 @@
+"""Which lane holds each step: the one that lists it, else the one that it is drawn in."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from ppl_rdf.languages.bpmn.reader.definitions import Definitions
+from ppl_rdf.languages.bpmn.vocabulary import NODES, referred_id
+from ppl_rdf.languages.xml import Element
+from ppl_rdf.model.diagrams import Diagram, Figure
+
+
+class LaneMembers:
+    """The members of a file's lanes. The diagram is read only if some step is in no list."""
+
+    def __init__(self, definitions: Definitions, diagram: Diagram | None) -> None:
+        self.definitions, self.diagram = definitions, diagram
+
+    @cached_property
+    def sheets(self) -> list[dict[str, Figure]]:
+        planes = self.diagram.planes if self.diagram else ()
+        return [{each.id: each for each in plane.figures} for plane in planes]
+
+    def by_position(self, process: Element) -> Iterator[tuple[str, Element]]:
+        """Each step that no innermost lane lists, with the smallest lane around its centre."""
+        definitions = self.definitions
+        lanes = definitions.within(process, "lane")
+        if not (lanes and self.diagram):
+            return
+        listed = {
+            referred_id(reference): lane
+            for lane in lanes
+            for reference in definitions.texts(lane, "flowNodeRef")
+        }
+        outer = {each for lane in lanes for each in lane.iterancestors()}
+        pending = list(self.nodes(process))
+        for node in pending:
+            name = node.get("id", "")
+            if (own := listed.get(name)) is not None and own not in outer:
+                continue
+            inner = lanes if own is None else list(own.iterdescendants(own.tag))
+            if (lane := self.around(name, inner)) is not None:
+                yield name, lane
+                if any(name in sheet and sheet[name].expanded for sheet in self.sheets):
+                    pending += self.nodes(node)
+
+    def nodes(self, container: Element) -> Iterator[Element]:
+        """A boundary event is in its host's lane, even where it hangs over the border."""
+        return self.definitions.children(container, *(NODES - {"boundaryEvent"}))
+
+    def around(self, name: str, lanes: list[Element]) -> Element | None:
+        for sheet in self.sheets:
+            if name in sheet and (step := sheet[name].bounds):
+                drawn = ((lane, sheet.get(lane.get("id", ""))) for lane in reversed(lanes))
+                areas = {
+                    lane: figure.bounds.width * figure.bounds.height
+                    for lane, figure in drawn
+                    if figure and figure.bounds and figure.bounds.holds_centre(step)
+                }
+                if areas:
+                    return min(areas, key=areas.__getitem__)
+        return None

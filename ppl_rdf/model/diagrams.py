@@ -1,0 +1,172 @@
+"""Where the author of a source drew each thing, and the compact text that stores it.
+
+The text is a list of records with `;` between them. `plane ID` opens a sheet. Any other is a kind
+of figure, an id, its coordinates, and settings: `node Pay 10,20,100,80 fill=#ffe0b2`.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import quote_plus, unquote_plus
+
+from ppl_rdf.model.diagnostics import InputError
+
+MAX_COORDINATE = 10_000_000
+
+_PLAIN = re.compile(r"[\w.:-]*")
+_COLOUR = re.compile(r"#[0-9a-f]{6}")
+
+
+class FigureKind(StrEnum):
+    """What a figure stands for. Only nodes, flows and messages are parts of the model."""
+
+    NODE = "node"
+    POOL = "pool"
+    LANE = "lane"
+    NOTE = "note"
+    GROUP = "group"
+    DATA = "data"
+    INPUT = "input"
+    OUTPUT = "output"
+    STORE = "store"
+    ENVELOPE = "envelope"
+    OTHER = "other"  # a conversation, or a part of a choreography
+    FLOW = "flow"
+    MESSAGE = "message"
+    ASSOCIATION = "association"
+
+
+LINES = frozenset({FigureKind.FLOW, FigureKind.MESSAGE, FigureKind.ASSOCIATION})
+
+
+class Bounds(NamedTuple):
+    """A rectangle, by its upper left corner and its size."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def holds_centre(self, other: "Bounds") -> bool:
+        """Whether the middle of another lies in this one."""
+        x, y = other.x + other.width / 2, other.y + other.height / 2
+        return self.x <= x < self.x + self.width and self.y <= y < self.y + self.height
+
+
+class Figure(NamedTuple):
+    """A shape, which has `bounds`, or a line, which has `points`."""
+
+    kind: FigureKind
+    id: str  # of what it stands for, in the source
+    bounds: Bounds | None = None
+    points: tuple[tuple[int, int], ...] = ()
+    label: Bounds | None = None
+    text: str = ""  # where the model does not hold it
+    refers: tuple[str, ...] = ()  # an association's ends, a pool's process, or data's name
+    expanded: bool = False  # a sub-process that shows its steps
+    vertical: bool = False  # a pool or lane
+    unmarked: bool = False  # an exclusive gateway with no cross
+    several: bool = False  # a collection, or a pool of many participants
+    arrows: int = 0  # of an association
+    fill: str = ""  # each colour is `#rrggbb`
+    stroke: str = ""
+    ink: str = ""  # of the label
+
+
+class Plane(NamedTuple):
+    """One sheet: the collaboration, process or sub-process that it shows, and its figures."""
+
+    subject: str
+    figures: tuple[Figure, ...]
+
+
+class Diagram:
+    """The sheets of a source, from their text or from what makes it. Nothing is done till asked."""
+
+    __match_args__ = ("text",)
+
+    def __init__(self, text: str | Callable[[], str]) -> None:
+        self._text = text
+
+    @property
+    def text(self) -> str:
+        if not isinstance(self._text, str):
+            self._text = self._text()
+        return self._text
+
+    @cached_property
+    def planes(self) -> tuple[Plane, ...]:
+        """Raises `InputError` for a text that is not a diagram's."""
+        planes: list[tuple[str, list[Figure]]] = []
+        for record in filter(str.strip, self.text.split(";")):
+            kind, *words = record.split()
+            if kind == "plane":
+                planes.append((unquote_plus("".join(words)), []))
+                continue
+            try:
+                planes[-1][1].append(_figure(FigureKind(kind), *words))
+            except (ValueError, TypeError, IndexError):
+                message = f"{record.strip()[:60]!r} in a ppl:diagram is no figure on a plane"
+                raise InputError.at(f"{message}; mend it, or remove the ppl:diagram") from None
+        return tuple(Plane(subject, tuple(figures)) for subject, figures in planes)
+
+    def __reduce__(self) -> tuple[type["Diagram"], tuple[str]]:
+        return Diagram, (self.text,)  # what makes the text holds the file, and so its secrets
+
+
+def word(text: str) -> str:
+    """A text as one word of a record."""
+    return text if _PLAIN.fullmatch(text) else quote_plus(text, safe=":")
+
+
+def coordinates(numbers: Iterable[str | None]) -> str:
+    """Numbers as a word of a record, rounded. It is "" if one is no number, or past the limit."""
+    try:
+        rounded = [round(float(number or "")) for number in numbers]
+    except (ValueError, OverflowError):
+        return ""
+    return ",".join(map(str, rounded)) if rounded and _are_in_range(rounded) else ""
+
+
+def _are_in_range(numbers: list[int]) -> bool:
+    return min(numbers) >= -MAX_COORDINATE and max(numbers) <= MAX_COORDINATE
+
+
+def _numbers(text: str) -> list[int]:
+    if not _are_in_range(numbers := list(map(int, text.split(",")))):
+        raise ValueError(text)
+    return numbers
+
+
+def _bounds(text: str) -> Bounds:
+    if min((bounds := Bounds(*_numbers(text)))[2:]) < 0:
+        raise ValueError(text)
+    return bounds
+
+
+def _figure(kind: FigureKind, name: str, place: str, *words: str) -> Figure:
+    settings = {key: held for key, _, held in (each.partition("=") for each in words)}
+    numbers = _numbers(place) if kind in LINES else []
+    points = tuple(zip(numbers[::2], numbers[1::2], strict=True))
+    fill, stroke, ink = colours = [settings.get(key, "") for key in ("fill", "stroke", "ink")]
+    if len(points) == 1 or not all(map(_COLOUR.fullmatch, filter(None, colours))):
+        raise ValueError(place)
+    return Figure(
+        kind,
+        unquote_plus(name),
+        bounds=None if points else _bounds(place),
+        points=points,
+        label=_bounds(settings["label"]) if "label" in settings else None,
+        text=unquote_plus(settings.get("text", "")),
+        refers=tuple(map(unquote_plus, settings["of"].split(","))) if "of" in settings else (),
+        expanded="expanded" in settings,
+        vertical="vertical" in settings,
+        unmarked="unmarked" in settings,
+        several="several" in settings,
+        arrows=int(settings.get("arrows", 0)),
+        fill=fill,
+        stroke=stroke,
+        ink=ink,
+    )
