@@ -372,12 +372,17 @@ class Library:
     # Pictures
 
     def draw(
-        self, procedure: str | None = None, to: str = "svg", highlight: str | Iterable[str] = ()
+        self,
+        procedure: str | None = None,
+        to: str = "svg",
+        highlight: str | Iterable[str] = (),
+        *,
+        layout: str = "author",
     ) -> bytes:
         """A procedure's chart, or with none the call graph, as `svg`, `png` or `dot`."""
         from ppl_rdf.drawing.pictures import draw_named
 
-        return draw_named(self.catalog, procedure, to, path_names(highlight))
+        return draw_named(self.catalog, procedure, to, path_names(highlight), layout)
 
     # Sites, the server and other stores
 

@@ -76,7 +76,9 @@ def _refuse_idle_options(arguments: argparse.Namespace) -> None:
         raise InputError.at("--case chooses from a log or from traces; give --log or --run")
 
 
-def _marked(library: Library, arguments: argparse.Namespace, to: str) -> tuple[Procedure | None, Marks]:
+def _marked(
+    library: Library, arguments: argparse.Namespace, to: str
+) -> tuple[Procedure | None, Marks]:
     """What to draw, and what to mark on it."""
     catalog = library.catalog
     named = catalog.find(arguments.procedure) if arguments.procedure else None

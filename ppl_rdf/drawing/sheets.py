@@ -60,7 +60,9 @@ class Sheets:
         """The sheets that show some of these procedures, those with the outermost steps first."""
         wanted = {each.id for each in procedures}
         sheets = (sheet for sheet in self.sheets if sheet.procedures & wanted)
-        return sorted(sheets, key=lambda s: bool(s.steps) and all(e.scope for e in s.steps.values()))
+        return sorted(
+            sheets, key=lambda s: bool(s.steps) and all(e.scope for e in s.steps.values())
+        )
 
     def show(self, procedures: Sequence[Procedure]) -> bool:
         """Whether each step is drawn, or lies in a collapsed scope that is."""

@@ -11,6 +11,7 @@ from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Atom, Condition
 from ppl_rdf.model.decisions import Decision, DecisionCall
 from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, Position
+from ppl_rdf.model.diagrams import Diagram
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Annotation, CueKind, ProcedureRef, Step
 from ppl_rdf.model.terms import Argument, Parameter, Term
@@ -194,6 +195,8 @@ class Source:
     base: str = ""  # set where a graph has fixed the base of its IRIs
     triples: str = ""  # N-Triples that the model has no place for, passed on as they are
     outdated: bool = False  # it is an export whose reader left out control flow without a mark
+    diagram: Diagram | None = field(default=None, compare=False, repr=False)
+    original: str = field(default="", compare=False, repr=False)  # its text, if values are kept
     file: str = field(default="", compare=False)
     fingerprint: str = field(default="", compare=False)  # equal for copies of one file, if given
     diagnostics: tuple[Diagnostic, ...] = field(default=(), compare=False)
@@ -214,5 +217,5 @@ class Source:
     def outline(self) -> "Source":
         """The small part of this source that linking other sources needs."""
         heads = tuple(replace(procedure, chart=Chart()) for procedure in self.procedures)
-        small = replace(self, outlined_calls=self.decision_calls)
+        small = replace(self, diagram=None, original="", outlined_calls=self.decision_calls)
         return replace(small, procedures=heads, facts=(), messages=(), triples="", diagnostics=())

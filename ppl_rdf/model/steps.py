@@ -247,6 +247,21 @@ class _Step:
         return self.kind == "adHocSubProcess"
 
     @property
+    def is_transaction(self) -> bool:
+        """Whether this is a sub-process that can be cancelled."""
+        return self.kind == "transaction"
+
+    @property
+    def is_complex(self) -> bool:
+        """Whether this is a gateway that has a rule of its own."""
+        return self.kind == "complexGateway"
+
+    @property
+    def awaits_all(self) -> bool:
+        """Whether an event, or a deferred choice, is said to need all its triggers."""
+        return bool(self._note("parallelMultiple")) or self._note("eventGatewayType") == "Parallel"
+
+    @property
     def one_at_a_time(self) -> bool:
         """Whether the steps of an ad-hoc scope never overlap."""
         return self._note("ordering") == "Sequential"
@@ -307,6 +322,11 @@ class Task(_Step):
     def candidates(self) -> tuple[ProcedureRef, ...]:
         """The procedures that the task names, of which it runs one."""
         return (self.callee, *self.other_callees) if self.callee else ()
+
+    @property
+    def is_call(self) -> bool:
+        """Whether the source makes the task a call, even one that names nothing."""
+        return bool(self.callee or self.called_element) or self.kind == "callActivity"
 
     @property
     def misses_callee(self) -> bool:

@@ -15,7 +15,7 @@ from ppl_rdf.model.diagrams import Figure, FigureKind
 from ppl_rdf.model.steps import Event, Gateway, Handler, Repetition, Scope, Step, Task
 
 _HEADING = 30  # the strip that names a pool or lane
-_LABEL_WIDTH = 90
+_LABEL_WIDTH = 100
 _FARTHEST_LABEL = 200  # some tools give a label no place, or one relative to its owner
 _CORNER = 6
 _SCALES = (1, 0.9, 0.8, 0.7, 0.6)  # at which a text is tried, until it fits its shape
@@ -59,7 +59,7 @@ class _Painter:
         given = Box(*figure.label) if figure.label and min(figure.label[2:]) > 1 else None
         if given and distance(given.centre, near) > _FARTHEST_LABEL + given.width // 2:
             given = None
-        words = wrap(text, max(_LABEL_WIDTH, given.width + 4 if given else 0), _MOST_LINES)
+        words = wrap(text, max(_LABEL_WIDTH, given.width * 11 // 10 if given else 0), _MOST_LINES)
         if not words.lines:
             return ""
         top = Point(given.centre.x, given.y - 1) if given else usual(words.box)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ppl_rdf._util.xml_text import xml_text
 from ppl_rdf.drawing.captions import description
+from ppl_rdf.drawing.layout.figures import EVENT_SIZE, GATEWAY_SIZE
 from ppl_rdf.drawing.layout.geometry import Box, Point, Text, text_width
 from ppl_rdf.drawing.marks import Marks
 from ppl_rdf.drawing.render import symbols
@@ -23,8 +24,6 @@ from ppl_rdf.model.steps import (
     Task,
     TriggerKind,
 )
-
-_EVENT, _GATEWAY = 36, 50  # the sizes that the symbols are made for
 
 
 class Pen:
@@ -79,9 +78,9 @@ def step_shape(step: Step, box: Box, *, collapsed: bool = False, unmarked: bool 
     """The outline of a step, and the signs in it."""
     side = min(box.width, box.height)
     if isinstance(step, Gateway):
-        return "".join(_gateway(step, box.centre, side / _GATEWAY, unmarked))
+        return "".join(_gateway(step, box.centre, side / GATEWAY_SIZE, unmarked))
     if isinstance(step, Event):
-        return "".join(_event(step, box.centre, side / _EVENT))
+        return "".join(_event(step, box.centre, side / EVENT_SIZE))
     return "".join(_activity(step, box, collapsed))
 
 

@@ -45,9 +45,9 @@ def procedure_svg(
 def source_svg(
     source: Source, marks: Marks | None = None, *, id_prefix: str = "", styled: bool = True
 ) -> str | None:
-    """All the sheets of a source's own diagram, or None if that lacks some of its steps."""
+    """A source's diagram, and below it each procedure that this lacks. None if it lacks all."""
     sheets, procedures = Sheets(source), source.procedures
-    if not sheets.show(procedures):
+    if not any(sheets.show([each]) for each in procedures):
         return None
     pen = Pen((each.chart for each in procedures), marks or Marks(), id_prefix)
     parts, size = _stacked(sheets, procedures, pen)
@@ -70,10 +70,13 @@ def _stacked(sheets: Sheets, procedures: Sequence[Procedure], pen: Pen) -> tuple
 def _pieces(
     sheets: Sheets, procedures: Sequence[Procedure], pen: Pen
 ) -> Iterator[tuple[str, list[str], Box]]:
-    for sheet in sheets.of(procedures):
+    for sheet in sheets.of([each for each in procedures if sheets.show([each])]):
         yield sheet.caption, *drawn(sheet, pen)
     for procedure in procedures:
-        for scope in sheets.undrawn_scopes(procedure) or ():
+        if (scopes := sheets.undrawn_scopes(procedure)) is None:
+            elements, size = laid_out(procedure, pen)
+            yield procedure.name, elements, Box(0, 0, *size)
+        for scope in scopes or ():
             inner = _contents(procedure, scope)
             pen.adopt(inner.chart.steps)
             elements, size = laid_out(inner, pen)

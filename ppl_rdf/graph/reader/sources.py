@@ -31,6 +31,7 @@ from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagrams import Diagram
 from ppl_rdf.model.iris import DEFAULT_BASE, Namespace, parts_prefix, procedure_iri, source_iri
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.sources import (
@@ -148,6 +149,8 @@ class SourceReader:
         return replace(
             source,
             package=about.text("package"),
+            diagram=Diagram(text) if (text := about.text("diagram")) else None,
+            original=about.text("originalText"),
             outdated=language == MARKED_LANGUAGE and not about.flag("marksControlFlow"),
             declarations=tuple(_declaration(context, prefix, p) for p in parts_of("Declaration")),
             facts=tuple(_fact(formulas, fact) for fact in graph.in_order(about.all("fact"))),

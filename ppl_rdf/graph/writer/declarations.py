@@ -43,6 +43,8 @@ def state_source(out: TurtleWriter, source: Source, catalog: Catalog) -> None:
         package=source.package,
         formatVersion=FORMAT_VERSION,
         marksControlFlow=source.language == MARKED_LANGUAGE and not source.outdated,
+        diagram=source.diagram.text if source.diagram else "",
+        originalText=source.original,
     )
     state_annotations(out, node, ":own", source.annotations)
     names: set[str] = set()

@@ -8,7 +8,10 @@ from ppl_rdf.languages.bpmn.reader.agents import Agents
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
 from ppl_rdf.languages.bpmn.reader.bindings import BindingReader
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of
+from ppl_rdf.languages.bpmn.reader.diagram import read_diagram
+from ppl_rdf.languages.bpmn.reader.lanes import LaneMembers
 from ppl_rdf.languages.bpmn.reader.nodes import NodeReader
+from ppl_rdf.languages.bpmn.reader.original import original_text
 from ppl_rdf.languages.bpmn.reader.processes import ProcessReader
 from ppl_rdf.languages.bpmn.vocabulary import look_up
 from ppl_rdf.languages.registry import BPMN
@@ -33,12 +36,13 @@ class _BpmnFileReader:
         self.definitions = definitions
         self.path = definitions.file.path
         self.artifacts = Artifacts(definitions)
-        self.agents = Agents(definitions)
+        self.diagram = read_diagram(definitions.root, definitions.file.data)
+        self.agents = Agents(definitions, LaneMembers(definitions, self.diagram))
         self.procedures: dict[str, Procedure] = {}
         self.collaborations = list(definitions.children(definitions.root, "collaboration"))
 
     def source(self) -> Source:
-        definitions, root = self.definitions, self.definitions.root
+        definitions, root, file = self.definitions, self.definitions.root, self.definitions.file
         processes: dict[Element, list[Element]] = {
             process: [] for process in definitions.children(root, "process")
         }
@@ -67,6 +71,8 @@ class _BpmnFileReader:
             procedures=tuple(self.procedures.values()),
             declarations=self.agents.declarations(),
             messages=messages,
+            diagram=self.diagram,
+            original=original_text(root, file.data) if file.extensions else "",
             fingerprint=blake2b(
                 definitions.file.data.replace(b"\r", b""), digest_size=16
             ).hexdigest(),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, label_of, text_of
+from ppl_rdf.languages.bpmn.reader.lanes import LaneMembers
 from ppl_rdf.languages.bpmn.reader.privacy import public_name
 from ppl_rdf.languages.bpmn.vocabulary import look_up, referred_id
 from ppl_rdf.languages.xml import Element
@@ -25,8 +26,8 @@ _CALL = re.compile(r"\w\((?:[^()]|\([^()]*\))*\)?")
 class Agents:
     """The pools and lanes of a file. One with no name is nobody."""
 
-    def __init__(self, definitions: Definitions) -> None:
-        self.definitions = definitions
+    def __init__(self, definitions: Definitions, members: LaneMembers) -> None:
+        self.definitions, self.members = definitions, members
         self.found: dict[Name, Declaration] = {}
 
     def declare(self, element: Element, parent: Name | None = None) -> Name | None:
@@ -57,6 +58,9 @@ class Agents:
             if name:
                 for reference in self.definitions.texts(lane, "flowNodeRef"):
                     lanes[reference] = lanes[referred_id(reference)] = name
+        for step, lane in self.members.by_position(process):
+            if name := named[lane]:
+                lanes[step] = name
         return lanes
 
     def declarations(self) -> tuple[Declaration, ...]:

@@ -34,6 +34,7 @@ _EDGES = {
     **dict.fromkeys(("dataInputAssociation", "dataOutputAssociation"), FigureKind.ASSOCIATION),
 }
 _DATA = (FigureKind.DATA, FigureKind.STORE, FigureKind.INPUT, FigureKind.OUTPUT)
+_MODELLED = (FigureKind.NODE, FigureKind.FLOW, FigureKind.MESSAGE)
 _SIDES = ("x", "y", "width", "height")
 # "BPMN in Color", and the older words of bpmn.io.
 _PAINTS = {
@@ -105,44 +106,56 @@ class _DiagramReader:
                     words.append(f"label={label}")
         if not is_shape:
             place = coordinates(points) if len(points) > 2 else ""
-        if kind is not FigureKind.FLOW:
-            words += self.settings(figure, element, kind)
+        if is_shape:
+            words += self.flags(figure, element, kind)
+        if kind not in _MODELLED:
+            words += self.settings(element, kind)
         if place:
             yield " ".join([kind, word(element.get("id", "")), place, *words])
 
-    def settings(self, figure: Element, element: Element, kind: FigureKind) -> Iterator[str]:
-        tag, text, refers = local_name(element), "", []
-        if kind is FigureKind.NODE:
-            if tag in SCOPES and is_true(figure.get("isExpanded")):
-                yield "expanded"
-            elif tag == "exclusiveGateway" and not is_true(figure.get("isMarkerVisible")):
-                yield "unmarked"
+    def flags(self, figure: Element, element: Element, kind: FigureKind) -> Iterator[str]:
+        tag = local_name(element)
+        if tag in SCOPES and is_true(figure.get("isExpanded")):
+            yield "expanded"
+        elif tag == "exclusiveGateway" and not is_true(figure.get("isMarkerVisible")):
+            yield "unmarked"
         elif kind in (FigureKind.POOL, FigureKind.LANE):
-            text, refers = label_of(element), [referred_id(element.get("processRef", ""))]
             if not is_true(figure.get("isHorizontal") or "true"):
                 yield "vertical"
             if element.find(f"{self.prefix}participantMultiplicity") is not None:
                 yield "several"
+        elif kind in _DATA and is_true(self.referred(element).get("isCollection")):
+            yield "several"
+
+    def referred(self, element: Element) -> Element:
+        data = look_up(self.by_id, element.get("dataObjectRef") or element.get("dataStoreRef"))
+        return element if data is None else data
+
+    def datum(self, element: Element) -> tuple[str, list[str]]:
+        """The label of data, with its state, and the name of its parameter."""
+        data = self.referred(element)
+        text = label_of(element) or label_of(data)
+        name = label_of(data) or text or data.get("id", "")
+        for state in element.iterchildren(f"{self.prefix}dataState"):
+            text += f" [{label_of(state)}]" if label_of(state) not in text else ""
+        return text, [name]
+
+    def settings(self, element: Element, kind: FigureKind) -> Iterator[str]:
+        tag, text, refers = local_name(element), "", []
+        if kind in (FigureKind.POOL, FigureKind.LANE):
+            text, refers = label_of(element), [referred_id(element.get("processRef", ""))]
         elif kind is FigureKind.NOTE:
             parts = element.iterchildren(f"{self.prefix}text")
             text = "\n".join(visible_text(text_of(part)) for part in parts)
         elif kind is FigureKind.GROUP:
             text = look_up(self.categories, element.get("categoryValueRef")) or ""
         elif kind in _DATA:
-            reference = element.get("dataObjectRef") or element.get("dataStoreRef")
-            data = look_up(self.by_id, reference)
-            data = element if data is None else data
-            text = label_of(element) or label_of(data)
-            refers = [label_of(data) or text or data.get("id", "")]
-            for state in element.iterchildren(f"{self.prefix}dataState"):
-                text += f" [{label_of(state)}]" if label_of(state) not in text else ""
-            if is_true(data.get("isCollection")):
-                yield "several"
+            text, refers = self.datum(element)
         elif kind is FigureKind.ASSOCIATION:
             refers, arrows = self.association(element, tag)
             if arrows:
                 yield f"arrows={arrows}"
-        elif kind is not FigureKind.MESSAGE:
+        else:
             text = label_of(element)
         if text:
             yield f"text={word(text)}"
