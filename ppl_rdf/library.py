@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ppl_rdf.behaviour.verdicts import BUDGET, REPLAY_BUDGET
+from ppl_rdf.languages.files import passed_over
 from ppl_rdf.languages.project import Project
 from ppl_rdf.loading.arguments import Paths, path_names
 from ppl_rdf.loading.output import convert_catalog, save_catalog, save_triples
@@ -47,6 +48,8 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour import Analysis
     from ppl_rdf.dialog import QuestionAnswerer
     from ppl_rdf.diff import Change
+    from ppl_rdf.gate import GateReport
+    from ppl_rdf.gate.judge import GateOptions
     from ppl_rdf.graph.mapping.mappings import UserOntologies
     from ppl_rdf.graph.mapping.starter import Starter
     from ppl_rdf.graph.owl.worlds import World
@@ -92,6 +95,11 @@ class Library:
     def diagnostics(self) -> tuple[Diagnostic, ...]:
         """What the readers had to say about the files that they did read."""
         return tuple(each for source in self._catalog.sources for each in source.diagnostics)
+
+    @cached_property
+    def passed_over(self) -> tuple[Diagnostic, ...]:
+        """The model files of other notations among the sources, and the linked folders."""
+        return passed_over(self.project.sources)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -472,6 +480,12 @@ class Library:
         analysis = self.analysis.within(budget)
         starts, external = self._named(procedures), self.project.external
         return check_rules(analysis, names, self.knowledge, starts, external)
+
+    def gate(self, *procedures: str, **options: Unpack[GateOptions]) -> GateReport:
+        """All that `ppl check` finds, as one list with codes. The options are the command's."""
+        from ppl_rdf.gate.judge import gate
+
+        return gate(self, procedures, options)
 
     def relations(
         self, *procedures: str, assume: str | Iterable[str] = (), budget: int = BUDGET

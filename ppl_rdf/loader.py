@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ppl_rdf.languages.files import find_files
+from ppl_rdf.languages.files import find_files, passed_over
 from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.library import Library
 from ppl_rdf.loading.arguments import Paths, path_names, split_sources
 from ppl_rdf.loading.parse import Parsed, ReadOptions, assemble, parse_files
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagnostics import InputError, error
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.sources import Source
 from ppl_rdf.saving import StrPath
@@ -63,5 +63,6 @@ def read_library(
     reading = reading.within(project)
     parsed = [*given, *parse_files(find_files(project.sources, project.root), reading, progress)]
     if not any(each.sources or each.errors for each in parsed):
-        raise InputError.at("there is no process model here", file=" ".join(project.sources))
+        nothing = error("there is no process model here", file=" ".join(project.sources))
+        raise InputError(nothing, *passed_over(project.sources))
     return Library(assemble(parsed, project.base, reading), project, progress)

@@ -1,6 +1,6 @@
 """A library that stays on disk, and is worked on file by file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
@@ -11,20 +11,21 @@ from ppl_rdf._util.processes import usable_cores
 from ppl_rdf.behaviour.soundness.report import CheckReport
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.bulk.build_cache import BuildCache, Stage, disk_faults, pack, unpack
-from ppl_rdf.bulk.jobs import check, convert, validate
+from ppl_rdf.bulk.jobs import check_and_lint, convert, validate
 from ppl_rdf.bulk.pipeline import Pipeline
 from ppl_rdf.bulk.tasks import Job
 from ppl_rdf.bulk.workers import Workers
+from ppl_rdf.gate.findings import GateFinding
 from ppl_rdf.graph.shacl.validation import ValidationReport
 from ppl_rdf.graph.syntaxes import serialize
 from ppl_rdf.graph.vocabulary import RDFS
 from ppl_rdf.graph.writer.export import TurtleGraph, shared_section
-from ppl_rdf.languages.files import find_files, is_large
+from ppl_rdf.languages.files import find_files, is_large, passed_over
 from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.languages.registry import WRITABLE, by_name
 from ppl_rdf.loading.parse import ReadOptions, check_base
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagnostics import InputError, error
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.iris import DEFAULT_BASE, Namespace
 from ppl_rdf.model.sources import Source
@@ -51,6 +52,7 @@ class Corpus(ExitStack):
         project = resolve_project(project)
         self.base = check_base(project.base or DEFAULT_BASE)
         files = find_files(project.sources, project.root)
+        self.passed_over = passed_over(project.sources)
         jobs = jobs or (usable_cores() if is_large(project.sources) else 1)
         with ExitStack() as stack:
             if ledger is None:
@@ -66,9 +68,8 @@ class Corpus(ExitStack):
             models = set(ledger.paths(Stage.PARSED, "head"))
             self.inputs = [*(f.name for f in files if f.path in models), *project.companions]
             if not self.skipped and not models:
-                raise InputError.at(
-                    "there is no process model here", file=" ".join(project.sources)
-                )
+                nothing = error("there is no process model here", file=" ".join(project.sources))
+                raise InputError(nothing, *self.passed_over)
             self._pipeline.link()
             self.diagnostics = self._pipeline.notes(Stage.LINKED, files)
             self._mappings = self._join(project) if project.knowledge else None
@@ -123,9 +124,16 @@ class Corpus(ExitStack):
 
     def check(self, budget: int = BUDGET) -> CheckReport:
         """The verdict on each procedure. A result's `procedure` comes without its chart."""
-        parts = self._results(partial(check, budget))
-        results = tuple(result for part in parts for result in part.results)
-        return CheckReport(results, tuple(table for part in parts for table in part.tables))
+        return self.check_and_lint(budget, ())[0]
+
+    def check_and_lint(
+        self, budget: int, codes: Collection[str]
+    ) -> tuple[CheckReport, list[GateFinding]]:
+        """The verdicts, and what the lints with these codes find, in one pass over the files."""
+        parts = self._results(partial(check_and_lint, budget, codes))
+        results = tuple(result for part, _ in parts for result in part.results)
+        tables = tuple(table for part, _ in parts for table in part.tables)
+        return CheckReport(results, tables), [each for _, found in parts for each in found]
 
     def _results(self, job: Job) -> Sequence[Any]:
         for _ in self._pipeline.work(job, self.base):

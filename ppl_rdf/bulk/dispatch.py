@@ -13,7 +13,7 @@ from ppl_rdf.library import Library
 from ppl_rdf.loader import read_library
 from ppl_rdf.loading.output import output_language, save_rdf
 from ppl_rdf.loading.parse import ReadOptions
-from ppl_rdf.model.diagnostics import Diagnostic, OptionError, Severity, warning
+from ppl_rdf.model.diagnostics import Diagnostic, OptionError, PplError, Severity, warning
 from ppl_rdf.model.io import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.soundness.report import CheckReport
     from ppl_rdf.bulk.corpus import Corpus
     from ppl_rdf.bulk.store import Store
+    from ppl_rdf.gate.report import GateReport
     from ppl_rdf.graph.shacl.validation import ValidationReport
 
 
@@ -36,9 +37,9 @@ class ConvertOptions(NamedTuple):
 
 
 def reading_remarks(read: Library | Corpus | Store) -> list[Diagnostic]:
-    """Why files were left out, and the readers' warnings and notes on the others."""
+    """Which files were left out and why, and the readers' warnings and notes on the others."""
     mild = (each for each in read.diagnostics if each.severity is not Severity.ERROR)
-    return [*read.skipped, *mild]
+    return [*read.skipped, *read.passed_over, *mild]
 
 
 class Dispatcher(ExitStack):
@@ -77,6 +78,30 @@ class Dispatcher(ExitStack):
             return models.check(budget), None
         verdicts = models.check_rules(rules, *procedures, budget=budget) if rules else None
         return models.check(*procedures, budget=budget), verdicts
+
+    def gate(
+        self,
+        *procedures: str,
+        rules: Sequence[str] | None = None,
+        baseline: str | None = None,
+        update_baseline: bool = False,
+        budget: int = BUDGET,
+    ) -> GateReport:
+        """All findings, as `Library.gate` has them. The readers' remarks are among them."""
+        from ppl_rdf.gate.judge import Found, Gate
+
+        gate = Gate(self.project, procedures, baseline, update_baseline)
+        rules = self.project.rules if rules is None else rules
+        models = self._read(whole=bool(rules or procedures or self.project.fixed))
+        try:
+            if isinstance(models, Library):
+                return gate.check(models, rules, budget)
+            soundness, lints = models.check_and_lint(budget, gate.severities.enabled)
+            remarks = reading_remarks(models)
+            return gate.report(Found(soundness, None, lints, remarks, models.inputs, models.base))
+        except PplError:
+            self._report(reading_remarks(models))  # they may say why a rule names nothing
+            raise
 
     def validate(
         self, shapes: Sequence[str] | None = None, engine: str | None = None
@@ -142,11 +167,15 @@ class Dispatcher(ExitStack):
         return ()
 
     def _open(self, *, whole: bool) -> Library | Corpus:
+        models = self._read(whole=whole)
+        self._report(reading_remarks(models))
+        return models
+
+    def _read(self, *, whole: bool) -> Library | Corpus:
         models: Library | Corpus | None = None if whole else self._corpus()
         if models is None:
             models = read_library(self.project, self._reading, progress=self._progress)
         self.base, self.skipped, self.diagnostics = models.base, models.skipped, models.diagnostics
-        self._report(reading_remarks(models))
         return models
 
     def _corpus(self) -> Corpus | None:

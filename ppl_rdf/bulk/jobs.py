@@ -1,6 +1,6 @@
 """Converting, validating and checking, each as a job on some sources of a library."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ppl_rdf.behaviour.analysis import Analysis
@@ -9,6 +9,7 @@ from ppl_rdf.behaviour.soundness.report import CheckReport, CheckResult
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.bulk.tasks import JobResult
 from ppl_rdf.decisions.check import check_tables
+from ppl_rdf.gate.lints import lint
 from ppl_rdf.graph.shacl import validation
 from ppl_rdf.graph.syntaxes import serialize
 from ppl_rdf.graph.writer.declarations import hierarchies, state_shared
@@ -73,10 +74,10 @@ def validate(
         )
 
 
-def check(
-    budget: int, catalog: Catalog, own: Sequence[Source], known: Known
+def check_and_lint(
+    budget: int, codes: Collection[str], catalog: Catalog, own: Sequence[Source], known: Known
 ) -> Iterator[JobResult]:
-    """Each source's results."""
+    """Each source's results, and its findings of the lints with these codes."""
     analysis = _analysis(catalog, own, known, budget)
     results = analysis.check(_procedures(own)).results
     for source in own:
@@ -86,7 +87,8 @@ def check(
         )
         endings = {p.ref: analysis.interface(p) for p in source.procedures}
         tables = check_tables(catalog, budget, [source])
-        yield JobResult(endings, result=CheckReport(tuple(found), tables))
+        lints = [*lint(catalog, source, codes)]
+        yield JobResult(endings, result=(CheckReport(tuple(found), tables), lints))
 
 
 def _analysis(

@@ -17,7 +17,7 @@ from ppl_rdf.graph.sparql.overlay import Overlay
 from ppl_rdf.graph.sparql.reach import PAIRS
 from ppl_rdf.graph.sparql.results import Result, collect
 from ppl_rdf.graph.writer.pairs import pairs_of
-from ppl_rdf.languages.files import STORE_LOCK, is_large, is_pipe
+from ppl_rdf.languages.files import STORE_LOCK, is_large, is_pipe, passed_over
 from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.library import Library
 from ppl_rdf.loader import read_library
@@ -53,6 +53,7 @@ class Store(ExitStack):
         self._fresh: dict[bool, tuple[RefreshResult, Overlay]] = {}
         if any(map(is_pipe, self._origin.project.inputs)):
             raise InputError.at("a store follows files, and cannot follow standard input or a pipe")
+        self.passed_over = passed_over(self._origin.project.sources)
         with writing_to(folder), disk_faults(str(folder)):
             self._folder.mkdir(parents=True, exist_ok=True)
             if any(self._folder.iterdir()) and not (self._folder / STORE_LOCK).exists():

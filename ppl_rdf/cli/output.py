@@ -13,6 +13,7 @@ _CLEAR_LINE = "\r\x1b[K"
 _FLAGS = {  # of the Python parameters whose flag is not just their name
     "language": "--from",
     "target": "-o",
+    "update_baseline": "--update-baseline",
     "Scenario.goals": "--do",
     "Scenario.procedures": "a --procedure",
     "Columns.case": "--case-column",
@@ -56,9 +57,12 @@ def emit(pieces: Iterable[str | bytes]) -> None:
 def report(remarks: Iterable[object]) -> None:
     """Prints on standard error, with flags in place of the parameters that a diagnostic names."""
     for remark in remarks:
-        print(
-            remark.with_flags(_FLAGS) if isinstance(remark, Diagnostic) else remark, file=sys.stderr
-        )
+        print(with_flags(remark) if isinstance(remark, Diagnostic) else remark, file=sys.stderr)
+
+
+def with_flags(remark: Diagnostic) -> Diagnostic:
+    """A diagnostic as the command words it."""
+    return remark.with_flags(_FLAGS)
 
 
 def progress() -> Progress:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ppl_rdf.languages.registry import BPMN, READABLE, by_extension
-from ppl_rdf.model.diagnostics import InputError, error, errors_in
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, error, errors_in
 from ppl_rdf.model.io import MAX_FILE_BYTES, Input
 from ppl_rdf.model.iris import INFERRED
 from ppl_rdf.saving.drafts import UNFINISHED, WHY_UNFINISHED
@@ -20,6 +20,20 @@ STORE_LOCK = ".ppl-store"
 
 _LARGE = 2_000_000  # bytes of SPARK-L
 _VERBOSITY = {suffix: each.verbosity for each in READABLE.values() for suffix in each.extensions}
+_OTHER_NOTATIONS = {
+    **dict.fromkeys((".cmmn", ".cmmn.xml", ".cmmn10.xml", ".cmmn11.xml"), "CMMN"),
+    **dict.fromkeys((".drawio", ".drawio.xml", ".dio"), "draw.io"),
+    **dict.fromkeys((".vsd", ".vsdx", ".vdx"), "Visio"),
+    **dict.fromkeys((".epml", ".epc"), "EPC"),
+    ".xpdl": "XPDL",
+    ".bpel": "BPEL",
+    ".jpdl.xml": "jPDL",
+    ".yawl": "YAWL",
+    ".aml": "ARIS",
+    ".bpm": "Bizagi",
+    ".sgx": "Signavio",
+    ".archimate": "ArchiMate",
+}
 
 
 class File(NamedTuple):
@@ -27,7 +41,12 @@ class File(NamedTuple):
 
     name: str  # as the user would write it
     path: str  # below the root
-    in_folder: bool = False  # found by looking, so it may be passed over
+    folder: str = ""  # the argument in which it was found, if it was not named
+
+    @property
+    def in_folder(self) -> bool:
+        """Whether it was found by looking, so that it may be passed over."""
+        return bool(self.folder)
 
     def read(self) -> bytes:
         try:
@@ -76,7 +95,7 @@ def find_files(arguments: Sequence[str], root: str | None = None) -> list[File]:
             if path.startswith("../"):
                 raise InputError.at(f"this is not below the root {root}", file=name)
             printable = path.encode(errors="surrogateescape").decode(errors="backslashreplace")
-            files[path] = File(name, printable, in_folder)
+            files[path] = File(name, printable, argument if in_folder else "")
     for number, name in enumerate(aside, 1):
         path = f"{INFERRED}-{number}{os.path.splitext(name)[1]}"
         files[path] = File(name, path)
@@ -126,8 +145,35 @@ def is_large(arguments: Sequence[str]) -> bool:
     return False
 
 
+def passed_over(arguments: Sequence[str]) -> tuple[Diagnostic, ...]:
+    """A note on each model file of another notation in these folders, and on each linked folder."""
+    tops = [each for each in arguments if os.path.isdir(each)]
+    read = tuple(os.path.join(os.path.realpath(each), "") for each in tops)
+    endings = tuple(_OTHER_NOTATIONS)
+    notes = {}
+    for parent, folders, names in (listing for top in tops for listing in _listings(top)):
+        for link in filter(os.path.islink, (os.path.join(parent, name) for name in folders)):
+            if not os.path.join(os.path.realpath(link), "").startswith(read):
+                notes[link] = "passed over this link to a folder; name it as a source to read it"
+        for name in (name for name in names if name.lower().endswith(endings)):
+            notation = next(v for k, v in _OTHER_NOTATIONS.items() if name.lower().endswith(k))
+            notes[os.path.join(parent, name)] = f"passed over: {notation} models are not read"
+    return tuple(
+        Diagnostic(Severity.NOTE, note, file=os.path.normpath(name), code="passed-over")
+        for name, note in sorted(notes.items())
+    )
+
+
 def _walk(folder: str) -> Iterator[str]:
-    """The files that may be models, passing over hidden ones and links to folders."""
+    """The files that may be models."""
+    for parent, _, names in _listings(folder):
+        for name in names:
+            if name.lower().endswith(".xml") or by_extension(name, READABLE):
+                yield os.path.normpath(os.path.join(parent, name))
+
+
+def _listings(folder: str) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Each folder with its folders and files, but for hidden ones. Links are not followed."""
 
     def refuse(fault: OSError) -> None:
         raise InputError.at(f"cannot list this folder: {fault.strerror}", file=fault.filename)
@@ -139,7 +185,4 @@ def _walk(folder: str) -> Iterator[str]:
         if UNFINISHED in names:
             raise InputError.at(f"{WHY_UNFINISHED}; write them again", file=parent)
         folders[:] = [name for name in folders if not name.startswith(".")]
-        for name in names:
-            is_model = name.lower().endswith(".xml") or by_extension(name, READABLE)
-            if is_model and not name.startswith("."):
-                yield os.path.normpath(os.path.join(parent, name))
+        yield parent, folders, [name for name in names if not name.startswith(".")]

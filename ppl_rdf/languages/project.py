@@ -7,9 +7,18 @@ from typing import NamedTuple
 
 from ppl_rdf.languages.files import STANDARD_INPUT, File, inferences, read_text
 from ppl_rdf.languages.knowledge_files import map_inputs, ontology_inputs
-from ppl_rdf.model.diagnostics import InputError, Position, UnknownNameError
+from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position, UnknownNameError
 
 PROJECT_FILE = "ppl.toml"
+
+
+class SeveritySetting(NamedTuple):
+    """How grave the findings with a code are, in the files that fit `paths`, else in all."""
+
+    paths: str
+    code: str
+    level: str
+    position: Position = NOWHERE
 
 
 class Project(NamedTuple):
@@ -28,6 +37,8 @@ class Project(NamedTuple):
     external: Sequence[str] = ()  # patterns for the callees that hold nothing that a rule is about
     fixed: Sequence[str] = ()  # the variables that keep their values throughout a run
     lang: str | None = None  # the language in which things with several labels are shown
+    baseline: str | None = None  # the file of known findings
+    severity: Sequence[SeveritySetting] = ()
     file: str = ""
 
     @property
@@ -54,7 +65,7 @@ class Project(NamedTuple):
     def companions(self) -> list[str]:
         """The files that go with the sources, and that no output may replace."""
         knowledge = (each.name for each in self.knowledge)
-        return [*knowledge, *self.shapes, *self.rules, *filter(None, [self.file])]
+        return [*knowledge, *self.shapes, *self.rules, *filter(None, [self.baseline, self.file])]
 
 
 def resolve_project(given: Project) -> Project:
@@ -96,10 +107,35 @@ def read_settings(file: str, known: Sequence[str]) -> Iterator[tuple[str, object
         yield name, held, Position(line)
 
 
+def _severities(file: str, held: object, position: Position) -> Iterator[SeveritySetting]:
+    """The settings of `[severity]`, and of each table `[severity."PATHS"]` in it."""
+    lines = read_text(file).split("\n")
+
+    def place(key: str, start: Position) -> Position:
+        written = re.compile(rf"(?<![\w-]){re.escape(key)}[\"']?\s*[=\]]")
+        found = (n for n, line in enumerate(lines, 1) if n >= start.line and written.search(line))
+        return Position(next(found, start.line))
+
+    if not isinstance(held, dict):
+        raise InputError.at("severity must be a table: [severity]", position, file)
+    for key, entry in held.items():
+        at = place(key, position)
+        paths, table = (key, entry) if isinstance(entry, dict) else ("", {key: entry})
+        for code, level in table.items():
+            if isinstance(level, dict):
+                message = f'put a path in quotes: [severity."{key}.{code}"]'
+                raise InputError.at(message, at, file)
+            yield SeveritySetting(paths, code, str(level), place(code, at))
+
+
 def _read(file: str) -> Project:
     settings: dict[str, list[str]] = {}
+    severities: list[SeveritySetting] = []
     for key, held, position in read_settings(file, Project._fields[:-1]):
-        several = key not in ("root", "base", "lang")
+        if key == "severity":
+            severities += _severities(file, held, position)
+            continue
+        several = key not in ("root", "base", "baseline", "lang")
         values = held if several and isinstance(held, list) else [held]
         if not all(isinstance(each, str) for each in values):
             wanted = "a string in quotes, or a list of them" if several else "a string in quotes"
@@ -121,5 +157,7 @@ def _read(file: str) -> Project:
         external=settings.get("external", ()),
         fixed=settings.get("fixed", ()),
         lang=next(iter(settings.get("lang", ())), None),
+        baseline=next(iter(paths("baseline")), None),
+        severity=tuple(severities),
         file=file,
     )

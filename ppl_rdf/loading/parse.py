@@ -1,5 +1,6 @@
 """From files to a catalog: each file is read alone, then linked against the others' outlines."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -50,6 +51,7 @@ class Parsed(NamedTuple):
     sources: Sequence[Source] = ()
     errors: Sequence[Diagnostic] = ()
     linked: bool = False
+    folder: str = ""  # the argument in which the file was found, if it was not named
 
 
 class Loaded(NamedTuple):
@@ -62,7 +64,7 @@ class Loaded(NamedTuple):
 def parse_file(file: File, reading: ReadOptions) -> Parsed:
     """Reads one file alone."""
     try:
-        return parse_data(file, file.read(), reading)
+        return parse_data(file, file.read(), reading)._replace(folder=file.folder)
     except InputError as fault:
         return Parsed(errors=in_file(fault.diagnostics, file.name))
 
@@ -119,7 +121,7 @@ def assemble(parsed: Iterable[Parsed], base: str | None, reading: ReadOptions) -
     errors: list[Diagnostic] = []
     sources: dict[str, Source] = {}
     linked: set[str] = set()
-    for each in sorted(parsed, key=lambda each: each.linked):
+    for each in sorted(_without_deleted([*parsed]), key=lambda each: each.linked):
         errors += each.errors
         for source in each.sources:
             if (first := sources.get(source.path)) is None:
@@ -149,6 +151,37 @@ def assemble(parsed: Iterable[Parsed], base: str | None, reading: ReadOptions) -
     fixed = next((source.base for source in ordered if source.base), DEFAULT_BASE)
     base = check_base(base) if base else None
     return Loaded(Catalog(_with_base_notes(ordered, base), base or fixed), tuple(errors))
+
+
+def _without_deleted(parsed: list[Parsed]) -> list[Parsed]:
+    """Keeps an export that was found among models from bringing back those that are gone."""
+
+    def is_exported(source: Source) -> bool:
+        is_other = os.path.basename(source.path) != os.path.basename(source.file)
+        return bool(source.language and source.base) and is_other
+
+    def is_original(each: Parsed) -> bool:
+        is_model = any(source.language in READABLE for source in each.sources)
+        return is_model and not any(map(is_exported, each.sources))
+
+    if not any(each.linked and each.folder for each in parsed):
+        return parsed
+    originals = {each.folder: n for n, each in enumerate(parsed) if is_original(each)}
+    present = {source.path for each in filter(is_original, parsed) for source in each.sources}
+    for n, each in enumerate(parsed):
+        gone = {s.path: s for s in each.sources if is_exported(s) and s.path not in present}
+        if gone and each.folder and each.folder in originals:
+            parsed[n] = each._replace(sources=[s for s in each.sources if s.path not in gone])
+            said = "passed over the export of {}, which is gone; name this file to read it"
+            notes = (
+                Diagnostic(Severity.NOTE, said.format(s.path), file=s.file, code="passed-over")
+                for s in gone.values()
+            )
+            bearer = parsed[originals[each.folder]]  # a library's remarks are its sources'
+            first, *others = bearer.sources
+            first = replace(first, diagnostics=(*first.diagnostics, *notes))
+            parsed[originals[each.folder]] = bearer._replace(sources=[first, *others])
+    return parsed
 
 
 def _with_base_notes(sources: list[Source], base: str | None) -> tuple[Source, ...]:

@@ -41,6 +41,7 @@ class Diagnostic:
     position: Position = NOWHERE
     file: str = ""
     options: tuple[str, ...] = ()
+    code: str = ""  # of its finding in `ppl check`, if that is more than a remark on reading
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, *self.position) if part)

@@ -91,10 +91,9 @@ def test_an_export_among_the_sources_does_not_bring_back_a_removed_model(tmp_pat
     assert [ppl(*command).status, ppl(*command).status] == [0, 0]
     (models / "order.bpmn").unlink()
     ran = ppl(*command)
-    assert ran.status == 2
-    assert "only it holds order.bpmn" in ran.err
-    assert ppl(*command, models / target).status == 0
-    assert "order.bpmn" in ppl_rdf.load(models / target).catalog.by_path
+    assert ran.status == 0
+    assert "passed over the export of order.bpmn, which is gone" in ran.err
+    assert "order.bpmn" not in ppl_rdf.load(models / target).catalog.by_path
 
 
 @pytest.mark.parametrize("option", ["--name", "--show", "-f", "-q"])

@@ -34,7 +34,8 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
             called = task.called_element
             found = _nearest(look_up(nearby, called) or look_up(everywhere, called) or (), source)
             if len({(contents.get(ref.source), ref.id) for ref in found}) != 1:
-                diagnostics.append(warning(_unsettled(task, found), task.position))
+                said = warning(_unsettled(task, found), task.position)
+                diagnostics.append(said if found else replace(said, code="missing-callee"))
             return replace(task, callee=found[0], other_callees=tuple(found[1:])) if found else task
 
         def linked(procedure: Procedure) -> Procedure:

@@ -28,8 +28,8 @@ _JUNIT = {
 _SEVERITIES = {RuleVerdict.BROKEN: "sh:Violation", RuleVerdict.UNKNOWN: "sh:Warning"}
 
 
-class _Test(NamedTuple):
-    """One check of one thing. With no `focus`, it is of the rule itself."""
+class Case(NamedTuple):
+    """One check of one thing. With no `focus`, it is of the rule or file itself."""
 
     name: str
     verdict: RuleVerdict
@@ -39,45 +39,54 @@ class _Test(NamedTuple):
     line: int
     focus: str = ""
     noted: bool = False  # whether its details matter even if it passes
+    result: object = None  # the part of a report that it is made of
 
 
-def _suites(rules: RulesReport | None, soundness: CheckReport | None) -> dict[str, list[_Test]]:
-    suites: dict[str, list[_Test]] = {}
+Suites = dict[str, list[Case]]
+
+
+def verdict_suites(rules: RulesReport | None, soundness: CheckReport | None) -> Suites:
+    """A suite for soundness, one for decision tables, and one for each rule."""
+    suites: Suites = {}
     for each in soundness.results if soundness else ():
         name, line = f"{each.procedure.source}: {each.procedure.name}", each.procedure.position.line
         message = next(iter([*(p.message for p in each.problems), *each.notes]), "")
-        test = _Test(
+        test = Case(
             name, _AS_FOR_RULES[each.verdict], message, str(each), each.file, line, each.iri
         )
-        noted = bool(each.notes or each.premises)
-        suites.setdefault(_SOUNDNESS, []).append(test._replace(noted=noted))
+        noted = bool(each.notes or each.premises or each.warnings)
+        suites.setdefault(_SOUNDNESS, []).append(test._replace(noted=noted, result=each))
     for table in soundness.tables if soundness else ():
         name, verdict = f"{table.decision.source}: {table.name}", _AS_FOR_RULES[table.verdict]
         message = next(iter([*(p.message for p in table.problems), *table.notes]), "")
-        test = _Test(name, verdict, message, str(table), table.file, table.line, table.iri)
-        suites.setdefault("Decision tables", []).append(test)
+        test = Case(name, verdict, message, str(table), table.file, table.line, table.iri)
+        suites.setdefault("Decision tables", []).append(test._replace(result=table))
     for result in rules.results if rules else ():
         suites.setdefault(result.rule.name, []).extend(_tests(result))
     return suites
 
 
-def _tests(result: RuleResult) -> Iterator[_Test]:
+def _tests(result: RuleResult) -> Iterator[Case]:
     rule = result.rule
     if result.idle or not result.findings:
-        yield _Test(
-            rule.text, result.verdict, result.idle, str(result), rule.file, rule.position.line
-        )
+        place = rule.file, rule.position.line
+        yield Case(rule.text, result.verdict, result.idle, str(result), *place, result=result)
         return
     for each in result.findings:
         name = f"{each.procedures[0].source}: {each.label}"
         focus = each.step.iri if each.step else each.iri
         details = f"{rule.text}\n{each}"
-        yield _Test(name, each.verdict, each.message, details, *each.place, focus, bool(each.notes))
+        noted = bool(each.notes)
+        yield Case(name, each.verdict, each.message, details, *each.place, focus, noted, each)
 
 
 def junit(rules: RulesReport | None, soundness: CheckReport | None = None) -> str:
     """A suite for each rule, and a case for each start. An unknown verdict is an error."""
-    suites = _suites(rules, soundness)
+    return suites_as_junit(verdict_suites(rules, soundness))
+
+
+def suites_as_junit(suites: Suites) -> str:
+    """Any suites, as JUnit XML."""
     everything = [test for tests in suites.values() for test in tests]
     lines = ['<?xml version="1.0" encoding="UTF-8"?>']
     lines.append(f'<testsuites name="ppl check" {_counts(everything)}>')
@@ -101,7 +110,7 @@ def junit(rules: RulesReport | None, soundness: CheckReport | None = None) -> st
     return "\n".join([*lines, "</testsuites>\n"])
 
 
-def _counts(tests: list[_Test]) -> str:
+def _counts(tests: list[Case]) -> str:
     count = Counter(test.verdict for test in tests)
     return (
         f'tests="{len(tests)}" failures="{count[RuleVerdict.BROKEN]}" '
@@ -111,8 +120,13 @@ def _counts(tests: list[_Test]) -> str:
 
 def shacl(base: str, rules: RulesReport | None, soundness: CheckReport | None = None) -> str:
     """A validation report (SHACL, section 3.6), in Turtle. Each rule is a shape below `base`."""
+    return suites_as_shacl(base, verdict_suites(rules, soundness))
+
+
+def suites_as_shacl(base: str, suites: Suites) -> str:
+    """Any suites as a validation report, with a result for each case that does not pass."""
     results, shapes = [], []
-    for name, tests in _suites(rules, soundness).items():
+    for name, tests in suites.items():
         shape = f"{base}rule/{escape(name)}"
         shapes.append(f"<{shape}> a sh:NodeShape ; rdfs:label {literal(name)} .\n")
         for test in (test for test in tests if test.verdict in _SEVERITIES):
