@@ -2,20 +2,28 @@
 
 from collections import defaultdict
 
+import pytest
+
 import ppl_rdf
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.relations.involvement import involvements
 
 
-def test_steps_on_the_way_to_a_failure_can_occur(checkout):
-    library = ppl_rdf.load(next(checkout("spark").glob("src/**/purchase_example.spark")))
+@pytest.mark.parametrize(("answer", "occurs"), [('"yes"', "never"), ("$any", "sometimes")])
+def test_steps_on_the_way_to_a_failure_can_occur_unless_the_user_always_agrees(
+    checkout, tmp_path, answer, occurs
+):
+    text = next(checkout("spark").glob("src/**/purchase_example.spark")).read_text("utf-8")
+    file = tmp_path / "purchase_example.spark"
+    file.write_text(text.replace('(= $response "yes")', f"(= $response {answer})"), "utf-8")
+    library = ppl_rdf.load(file)
     doomed = []
     for found in library.relations():
         chart = found.procedure.chart
         for task in found.tasks:
             if any(chart[arc.target].kind == "fail" for arc in chart.outgoing[task.id]):
                 doomed.append(found.occurs(task))
-    assert doomed and set(doomed) == {"sometimes"}
+    assert doomed and set(doomed) == {occurs}
 
 
 def decomposable(methods, primitive):
