@@ -13,6 +13,10 @@ RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 SH = "http://www.w3.org/ns/shacl#"
+DCTERMS = "http://purl.org/dc/terms/"
+PKO = "https://w3id.org/pko#"
+PPLAN = "http://purl.org/net/p-plan#"
+SCHEMA = "https://schema.org/"
 
 PREFIXES = {"ppl": PPL, "rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
 

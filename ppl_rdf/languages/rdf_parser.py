@@ -12,6 +12,7 @@ from ppl_rdf.graph.reader import read_graph
 from ppl_rdf.graph.reader.foreign import all_statements, n_triples
 from ppl_rdf.graph.triples import Triples
 from ppl_rdf.graph.vocabulary import RDF
+from ppl_rdf.languages.contexts import with_known_contexts
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.notations import NOTATION
 from ppl_rdf.languages.registry import (
@@ -72,7 +73,7 @@ def parse(file: Input) -> Iterator[ox.Quad]:
             syntax = JSON_LD.name if re.match(r'\s*(?:\[\s*)?\{\s*"', text) else TURTLE.name
         if syntax == JSON_LD.name:
             _check_nesting(text, r"([{\[])|[}\]]")
-            _check_contexts(text)
+            _check_contexts(text := with_known_contexts(text))
         elif text.count("<<") > MAX_NESTING:
             _check_nesting(text, "(<<)|>>")
         data = text.encode()

@@ -164,6 +164,8 @@ TARGETS = {
         lambda: [*exported("turtle", INVOICE, PURCHASE), *texts("examples/starter.ttl") * 2],
         [*converting("bpmn", "spark", "owl-s"), command("validate", FILE)],
     ),
+    "pko": Target("a.ttl", lambda: texts("examples/vocabularies/*.ttl"), converting("bpmn")),
+    "how-to": Target("a.jsonld", lambda: texts("examples/*/*.jsonld"), converting("bpmn")),
     "owl-s": Target("a.owls", lambda: exported("owl-s", PURCHASE), converting("spark")),
     "map": Target(
         "a.tsv",
