@@ -135,7 +135,7 @@ class ProcedureData:
     @property
     def needs_tracking(self) -> bool:
         """Whether a game in which each split goes its own way would have other runs."""
-        return bool(self._correlated or self.outcomes)
+        return bool(self._correlated or self.outcomes) or any(map(_is_wide, self.splits.values()))
 
     def narrowed(self, step: Step) -> Narrowed | None:
         """What conditions leave of a step's ways out, if it has any conditions."""
@@ -204,7 +204,7 @@ class ProcedureData:
     def untracked(self, step: Step) -> Iterator[str]:
         """What a step tests that is correlated with other tests, and too large to follow."""
         split = self.splits.get(step.id)
-        if split and split.ways is None and not split.independent:
+        if split and _is_wide(split):
             yield "the conditions of its flows"
         if step.id in self.rows and _is_large(rows := alternatives(step)):
             inputs = tested_variables(row.condition for row in rows)
@@ -266,6 +266,11 @@ def cells_of(tests: Cell, solver: Solver) -> Sequence[Cell] | None:
         if len(found) > MAX_CELLS:
             return None
     return [cell for cell, _ in found]
+
+
+def _is_wide(split: Split) -> bool:
+    """Whether a split has too many ways to list, and yet its arcs are not each free."""
+    return split.ways is None and (TRUE in split.tests or not split.independent)
 
 
 def _is_large(rows: Sequence[Alternative]) -> bool:

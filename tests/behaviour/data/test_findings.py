@@ -95,6 +95,12 @@ def test_a_wide_split_whose_tests_exclude_each_other_takes_one_flow(load):
     assert found(load(chart(t=Node(TASK, [*flows, ("last", None)]), **tasks))) == []
 
 
+def test_a_witness_through_too_many_dependent_tests_is_not_proved(load, rule):
+    tests = ["a", "not a", *(f"flag{number}" for number in range(11))]
+    library = load(choice(*tests, kind="inclusiveGateway"))
+    assert rule(library, "a T0 and a T1 never occur together").verdict == "unknown"
+
+
 def test_independent_tests_keep_the_shortcut(load):
     nodes = chart(
         g=Node(GATE, [("A", "x > 1"), ("B", None)]),
