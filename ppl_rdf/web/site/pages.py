@@ -90,7 +90,7 @@ class Site:
         """What makes each file that belongs to no page. `home` is the address of the site."""
         static = {each.name: each for each in files(__package__).joinpath("static").iterdir()}
         if not self.served:
-            del static["query.js"]
+            static = {name: file for name, file in static.items() if not name.startswith(EDITOR)}
         return {
             **{f"{ASSETS}/{name}": static[name].read_bytes for name in sorted(static)},
             f"{ASSETS}/chart.css": lambda: stylesheet().encode(),
@@ -125,24 +125,28 @@ class Site:
         document = self.document(page, home)
         made = document.files()
         top = "../" * page.folder.count("/")
+        template, values = self._particulars(page, document, partial(self.link, top), made)
+        made[HTML] = self.html(template, page, top, made, **values)
+        return made
 
-        def href(iri: str) -> str:
-            found = self.contents.href(iri)
-            return found and top + found
+    def link(self, top: str, iri: str) -> str:
+        """Where an IRI is described, from a page whose way to the top is `top`, or ""."""
+        found = self.contents.href(iri)
+        return found and top + found
 
-        template, values = self._particulars(page, document, href, made)
-        made[HTML] = render(
+    def html(self, template: str, page: Page, top: str, beside: Files, **values: object) -> bytes:
+        """A template filled in as a page of this site, which offers the files `beside` it."""
+        return render(
             f"{template}.html",
             site=self,
             page=page,
             top=top,
-            href=href,
-            offered=made,
+            href=partial(self.link, top),
+            offered=beside,
             syntaxes=RDF_FILES,
-            linked_data=made.get("index.jsonld", b"").decode(),
+            linked_data=beside.get("index.jsonld", b"").decode(),
             **values,
         )
-        return made
 
     def _particulars(
         self, page: Page, document: Document, href: Callable[[str], str], made: Files
