@@ -65,10 +65,11 @@ class Figure(NamedTuple):
     label: Bounds | None = None
     text: str = ""  # where the model does not hold it
     refers: tuple[str, ...] = ()  # an association's ends, a pool's process, or data's name
-    expanded: bool = False  # a sub-process that shows its steps
+    expanded: bool = False  # a sub-process or call that shows its steps
     vertical: bool = False  # a pool or lane
     unmarked: bool = False  # an exclusive gateway with no cross
     several: bool = False  # a collection, or a pool of many participants
+    envelope: bool = False  # a message flow that names its message
     arrows: int = 0  # of an association
     fill: str = ""  # each colour is `#rrggbb`
     stroke: str = ""
@@ -165,6 +166,7 @@ def _figure(kind: FigureKind, name: str, place: str, *words: str) -> Figure:
         vertical="vertical" in settings,
         unmarked="unmarked" in settings,
         several="several" in settings,
+        envelope="envelope" in settings,
         arrows=int(settings.get("arrows", 0)),
         fill=fill,
         stroke=stroke,

@@ -1,10 +1,11 @@
 """The parts of a picture of one sheet of the author's diagram."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import groupby
 
 from ppl_rdf.drawing.captions import arc_tooltip
-from ppl_rdf.drawing.layout.geometry import LINE_HEIGHT, Box, Point, Text, wrap
+from ppl_rdf.drawing.layout.geometry import LINE_HEIGHT, Box, Point, Text, text_width, wrap
 from ppl_rdf.drawing.layout.lines import cropped, distance, middle
 from ppl_rdf.drawing.render import symbols
 from ppl_rdf.drawing.render.steps import Pen, step_shape
@@ -16,7 +17,7 @@ from ppl_rdf.model.steps import Event, Gateway, Handler, Repetition, Scope, Step
 
 _HEADING = 30  # the strip that names a pool or lane
 _LABEL_WIDTH = 100
-_FARTHEST_LABEL = 200  # some tools give a label no place, or one relative to its owner
+_FARTHEST_LABEL = 200
 _CORNER = 6
 _SCALES = (1, 0.9, 0.8, 0.7, 0.6)  # at which a text is tried, until it fits its shape
 _MOST_LINES = 40
@@ -32,10 +33,10 @@ def drawn(sheet: Sheet, pen: Pen) -> tuple[list[str], Box]:
     arcs = sorted(sheet.arcs, key=lambda each: bool(pen.arc_mark(each[1])))
     between = [
         *map(painter.association, sheet.associations),
-        *(painter.message(line, flow.label, flow.id) for line, flow in sheet.messages),
         *(painter.arc(line, arc) for line, arc in arcs),
     ]
     before = [painter.shape(each) for each in shapes if painter.depth(each)[0] >= 0]
+    before += (painter.message(line, flow.label, flow.id) for line, flow in sheet.messages)
     first, *others = painter.extents
     return ['<g class="drawn">', *behind, *between, *before, "</g>"], first.around(others)
 
@@ -56,10 +57,11 @@ class _Painter:
 
     def label(self, figure: Figure, text: str, near: Box, usual: Callable[[Box], Point]) -> str:
         """Words outside a figure: where the author put them, else where `usual` has their top."""
-        given = Box(*figure.label) if figure.label and min(figure.label[2:]) > 1 else None
-        if given and distance(given.centre, near) > _FARTHEST_LABEL + given.width // 2:
-            given = None
-        words = wrap(text, max(_LABEL_WIDTH, given.width * 11 // 10 if given else 0), _MOST_LINES)
+        given, width = _label_box(figure, near), _LABEL_WIDTH
+        if given:  # one that is tall had line breaks, and so says how wide the words may be
+            is_tall = given.height > 1.5 * LINE_HEIGHT and given.width > given.height / 2
+            width = max(given.width * 11 // 10 + 2, _longest_word(text) if is_tall else width)
+        words = wrap(text, width, _MOST_LINES)
         if not words.lines:
             return ""
         top = Point(given.centre.x, given.y - 1) if given else usual(words.box)
@@ -71,6 +73,12 @@ class _Painter:
         box = self.sheet.box(shape.id)
         return self.label(shape, text, box, lambda _: Point(box.centre.x, box.bottom + 5))
 
+    def clear_of_host(self, handler: Handler, box: Box, words: Box) -> Point:
+        """A place for a handler's label, away from its host and from the line that leaves it."""
+        is_above = handler.host in self.sheet.shapes and box.y < self.sheet.box(handler.host).y
+        top = box.y - words.height if is_above else box.bottom
+        return Point(box.centre.x - words.width // 2 - 5, top)
+
     def beside(self, line: Figure, text: str) -> str:
         points = [Point(*each) for each in line.points]
         near = Box(*points[0], 0, 0).around(Box(*each, 0, 0) for each in points)
@@ -79,8 +87,8 @@ class _Painter:
         def usual(words: Box) -> Point:
             (x, y), is_level = middle(points)
             if is_level:
-                return Point(x, y - words.height - 3)
-            return Point(x + words.width // 2 + 6, y - words.height // 2)
+                return Point(x, y - words.height - 3 - 6 * line.envelope)
+            return Point(x + words.width // 2 + 6 + 8 * line.envelope, y - words.height // 2)
 
         return self.label(line, text, near, usual)
 
@@ -110,10 +118,14 @@ class _Painter:
     def step(self, shape: Figure, step: Step, box: Box) -> str:
         if self.pen.step_mark(step):
             shape = shape._replace(stroke="")
+        elif shape.fill and not (shape.stroke or shape.expanded):
+            shape = shape._replace(stroke=_contrast(shape.fill))  # or its signs might not show
         hides = isinstance(step, Scope) or (isinstance(step, Task) and step.collapsed)
         collapsed = not shape.expanded and (hides or (isinstance(step, Task) and step.is_call))
         body = step_shape(step, box, collapsed=collapsed, unmarked=shape.unmarked)
-        if isinstance(step, Event | Gateway):
+        if isinstance(step, Handler):
+            body += self.label(shape, step.label, box, partial(self.clear_of_host, step, box))
+        elif isinstance(step, Event | Gateway):
             body += self.below(shape, step.label)
         elif shape.expanded:
             words = wrap(step.label, max(box.width - 10, _LABEL_WIDTH), 2)
@@ -141,7 +153,7 @@ class _Painter:
         return f'{outline}<g transform="{turned}">{_fitted(plain, shape.text, room)}</g>'
 
     def note(self, shape: Figure, box: Box) -> str:
-        width = max(box.width - 8, 40)
+        width = max(box.width - 8, _longest_word(shape.text), 20)
         parts = (wrap(part, width, _MOST_LINES).lines for part in shape.text.splitlines())
         said = tuple(line for part in parts for line in part or ("",))[:_MOST_LINES]
         words = Text(said, Box(box.x + 6, box.y + 5, width, LINE_HEIGHT * len(said)))
@@ -182,7 +194,8 @@ class _Painter:
         points, mark = self.points(line), self.pen.marks.change(name)
         head = _at_start(points[::-1], "hollow", "M0 0L10-4.5V4.5Z")
         tail = _at_start(points, "hollow", "M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0")
-        body = _path(points) + head + tail + self.beside(line, label)
+        envelope = sign(symbols.ENVELOPE, middle(points)[0], "hollow") * line.envelope
+        body = _path(points) + head + tail + envelope + self.beside(line, label)
         return self.line(_unless(mark, line), f" message{mark}", body, label)
 
     def association(self, line: Figure) -> str:
@@ -190,6 +203,18 @@ class _Painter:
         ends = (points[::-1], points)[: max(line.arrows, 0)]
         heads = "".join(_at_start(end, "sign", "M9-4L0 0L9 4") for end in ends)
         return self.line(line, " association", _path(points) + heads + self.beside(line, ""))
+
+
+def _label_box(figure: Figure, near: Box) -> Box | None:
+    """Where the author put a label. Some tools write a place that means nothing."""
+    if not figure.label or min(figure.label[2:]) <= 1 or figure.label[:2] == (0, 0):
+        return None
+    box = Box(*figure.label)
+    return box if distance(box.centre, near) <= _FARTHEST_LABEL + box.width // 2 else None
+
+
+def _longest_word(text: str) -> int:
+    return min(max(map(text_width, text.split()), default=1), 2 * _LABEL_WIDTH)
 
 
 def _unless(mark: str, figure: Figure) -> Figure:
@@ -210,11 +235,14 @@ def _paint(figure: Figure) -> tuple[str, str]:
 
 def _inked(shape: Figure, text: str) -> str:
     """Text inside a shape. On the author's fill, the theme's colour might not be legible."""
-    if not (shape.fill and text):
+    if not (shape.fill and text) or shape.expanded:
         return text
-    red, green, blue = bytes.fromhex(shape.fill[1:])
-    ink = "#1c2533" if 0.3 * red + 0.59 * green + 0.11 * blue > 120 else "#ffffff"
-    return f'<g class="inked" fill="{shape.ink or ink}">{text}</g>'
+    return f'<g class="inked" fill="{shape.ink or _contrast(shape.fill)}">{text}</g>'
+
+
+def _contrast(fill: str) -> str:
+    red, green, blue = bytes.fromhex(fill[1:])
+    return "#1c2533" if 0.3 * red + 0.59 * green + 0.11 * blue > 60 else "#c8cfdb"
 
 
 def _fitted(shape: Figure, text: str, box: Box) -> str:

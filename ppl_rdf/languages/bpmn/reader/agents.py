@@ -58,7 +58,7 @@ class Agents:
             if name:
                 for reference in self.definitions.texts(lane, "flowNodeRef"):
                     lanes[reference] = lanes[referred_id(reference)] = name
-        for step, lane in self.members.by_position(process):
+        for step, lane in self.members.by_position(process).items():
             if name := named[lane]:
                 lanes[step] = name
         return lanes

@@ -106,7 +106,7 @@ class _DiagramReader:
                     words.append(f"label={label}")
         if not is_shape:
             place = coordinates(points) if len(points) > 2 else ""
-        if is_shape:
+        if kind is not FigureKind.FLOW:
             words += self.flags(figure, element, kind)
         if kind not in _MODELLED:
             words += self.settings(element, kind)
@@ -115,7 +115,7 @@ class _DiagramReader:
 
     def flags(self, figure: Element, element: Element, kind: FigureKind) -> Iterator[str]:
         tag = local_name(element)
-        if tag in SCOPES and is_true(figure.get("isExpanded")):
+        if (tag in SCOPES or tag == "callActivity") and is_true(figure.get("isExpanded")):
             yield "expanded"
         elif tag == "exclusiveGateway" and not is_true(figure.get("isMarkerVisible")):
             yield "unmarked"
@@ -124,6 +124,8 @@ class _DiagramReader:
                 yield "vertical"
             if element.find(f"{self.prefix}participantMultiplicity") is not None:
                 yield "several"
+        elif kind is FigureKind.MESSAGE and element.get("messageRef"):
+            yield "envelope"
         elif kind in _DATA and is_true(self.referred(element).get("isCollection")):
             yield "several"
 

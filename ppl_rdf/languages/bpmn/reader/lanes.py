@@ -20,28 +20,38 @@ class LaneMembers:
         planes = self.diagram.planes if self.diagram else ()
         return [{each.id: each for each in plane.figures} for plane in planes]
 
-    def by_position(self, process: Element) -> Iterator[tuple[str, Element]]:
-        """Each step that no innermost lane lists, with the smallest lane around its centre."""
+    def by_position(self, process: Element) -> dict[str, Element]:
+        """Each step that no innermost lane lists, with the smallest lane around its centre.
+
+        Some tools draw lanes and steps from different origins. So if an unlisted step is drawn
+        outside all lanes, no position is trusted.
+        """
         definitions = self.definitions
         lanes = definitions.within(process, "lane")
         if not (lanes and self.diagram):
-            return
+            return {}
         listed = {
             referred_id(reference): lane
             for lane in lanes
             for reference in definitions.texts(lane, "flowNodeRef")
         }
         outer = {each for lane in lanes for each in lane.iterancestors()}
-        pending = list(self.nodes(process))
+        pending, found = list(self.nodes(process)), {}
         for node in pending:
             name = node.get("id", "")
             if (own := listed.get(name)) is not None and own not in outer:
                 continue
             inner = lanes if own is None else list(own.iterdescendants(own.tag))
             if (lane := self.around(name, inner)) is not None:
-                yield name, lane
+                found[name] = lane
                 if any(name in sheet and sheet[name].expanded for sheet in self.sheets):
                     pending += self.nodes(node)
+            elif own is None and node.getparent() is process and self.is_drawn(name):
+                return {}
+        return found
+
+    def is_drawn(self, name: str) -> bool:
+        return any(name in sheet for sheet in self.sheets)
 
     def nodes(self, container: Element) -> Iterator[Element]:
         """A boundary event is in its host's lane, even where it hangs over the border."""
