@@ -20,7 +20,6 @@ from ppl_rdf._util.gc import relax_gc
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 
-_MOST_FORKS = 8
 _CHUNK = 16  # items that go to a fork together
 _LONGEST_WAIT = 3600.0  # seconds at a time, since the system cannot wait for just any number
 _inherited: Callable[[Any], Any]
@@ -66,13 +65,15 @@ def ordered_map(
 
 def forked_map(function: Callable[[_T], _R], items: Sequence[_T]) -> Iterator[_R]:
     """An `ordered_map` in forks of this process, where that is safe. It pickles only items."""
-    cores = min(usable_cores(), _MOST_FORKS) if sys.platform == "linux" else 1
+    cores = usable_cores() if sys.platform == "linux" else 1
     if cores == 1:
         yield from map(function, items)
         return
     chunks = (items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK))
     context = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(cores, context, _inherit, (function,)) as forks:
+    with ProcessPoolExecutor(
+        min(cores, len(items) // _CHUNK + 1), context, _inherit, (function,)
+    ) as forks:
         for results in ordered_map(_map_inherited, chunks, forks.submit, lambda: 4 * cores):
             yield from results
 

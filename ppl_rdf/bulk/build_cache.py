@@ -6,9 +6,9 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from enum import Enum, IntEnum
-from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from ppl_rdf._util.stamps import stamp
 from ppl_rdf.languages.files import File
 from ppl_rdf.model.bindings import Withheld
 from ppl_rdf.model.diagnostics import InputError, SaveError
@@ -44,10 +44,6 @@ class Entry(NamedTuple):
     offers: Collection[str] = ()
     wants: Collection[str] = ()
     shared: Collection[tuple[str, str]] = ()  # Turtle about shared names, each under a key
-
-
-def stamp(*parts: bytes) -> bytes:
-    return blake2b(b"".join(len(p).to_bytes(8) + p for p in parts), digest_size=16).digest()
 
 
 def files_stamp(files: Iterable[File]) -> bytes:

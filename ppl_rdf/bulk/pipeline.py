@@ -9,8 +9,9 @@ from functools import lru_cache, partial
 from math import ceil
 from typing import TypeVar
 
+from ppl_rdf._util.stamps import stamp
 from ppl_rdf.bulk import tasks
-from ppl_rdf.bulk.build_cache import BuildCache, Entry, Stage, pack, stamp, unpack
+from ppl_rdf.bulk.build_cache import BuildCache, Entry, Stage, pack, unpack
 from ppl_rdf.bulk.schedule import Group, waves
 from ppl_rdf.bulk.tasks import CALL, Batch, Job
 from ppl_rdf.bulk.workers import Workers

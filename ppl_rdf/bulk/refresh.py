@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
-import ppl_rdf
-from ppl_rdf.bulk.build_cache import BuildCache, files_stamp, pack, stamp, unpack
+from ppl_rdf._util.stamps import program_stamp, stamp
+from ppl_rdf.bulk.build_cache import BuildCache, files_stamp, pack, unpack
 from ppl_rdf.bulk.corpus import Corpus
 from ppl_rdf.bulk.tasks import NeedsWholeLibraryError
 from ppl_rdf.graph.writer.export import TurtleGraph, shared_graph
@@ -64,7 +64,7 @@ def refresh(folder: Path, origin: Origin, pairs: bool) -> RefreshResult:
 def _refresh(folder: Path, origin: Origin, pairs: bool) -> RefreshResult:
     project, reading = origin.project, origin.reading.within(origin.project)
     options = project.base, bool(project.knowledge), reading.language, reading.extensions
-    settings = _program() + repr((options, reading.lang, reading.synonyms)).encode()
+    settings = program_stamp() + repr((options, reading.lang, reading.synonyms)).encode()
     if (state := _state(folder, "whole")) and state.startswith(made := _inputs(origin, settings)):
         return RefreshResult(
             ox.Store.read_only(str(folder / "graph")), False, *unpack(state[len(made) :])
@@ -72,11 +72,6 @@ def _refresh(folder: Path, origin: Origin, pairs: bool) -> RefreshResult:
     with suppress(NeedsWholeLibraryError):
         return _refresh_each(folder, origin, settings, pairs)
     return _make_whole(folder, origin, settings, pairs)
-
-
-def _program() -> bytes:
-    """Any other code may derive other facts, whatever its version number."""
-    return stamp(*map(Path.read_bytes, sorted(Path(ppl_rdf.__file__).parent.rglob("*.py"))))
 
 
 def _refresh_each(folder: Path, origin: Origin, settings: bytes, pairs: bool) -> RefreshResult:

@@ -42,14 +42,23 @@ def draft_for(folder: str | os.PathLike[str]) -> Iterator[str]:
 
 
 @contextmanager
-def _locked(folder: str) -> Iterator[None]:
-    """Raises `OSError` if a living process has the lock."""
+def in_turn(folder: str) -> Iterator[None]:
+    """Waits until no other process is in this block for the folder, where the system has locks."""
+    with ExitStack() as stack:
+        with suppress(OSError):
+            stack.enter_context(_locked(folder, wait=True))
+        yield
+
+
+@contextmanager
+def _locked(folder: str, wait: bool = False) -> Iterator[None]:
+    """Raises `OSError` if a living process has the lock, unless told to wait."""
     handle = os.open(folder, os.O_RDONLY)
     try:
         if sys.platform != "win32":  # where opening a folder has failed already
             import fcntl
 
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(handle, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
         yield
     finally:
         os.close(handle)
