@@ -7,12 +7,18 @@ import pyoxigraph as ox
 from ppl_rdf.graph.ontology import ontology_turtle
 from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.syntaxes import lines
-from ppl_rdf.graph.vocabulary import resource_text
+from ppl_rdf.graph.vocabulary import DCTERMS, RDF, SCHEMA, resource_text
 from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.diagnostics import UnknownNameError
 
 ALIGNMENTS = ("owl-s", "p-plan", "pko", "prov-o", "schema-org")
+_WORDINGS = (
+    f"<{DCTERMS}title>",
+    f"<{DCTERMS}description>",
+    f"<{SCHEMA}name>",
+    f"<{SCHEMA}description>",
+)
 
 
 def aligned(facts: TurtleGraph, names: Iterable[str] = ALIGNMENTS) -> TurtleGraph:
@@ -27,7 +33,30 @@ def aligned(facts: TurtleGraph, names: Iterable[str] = ALIGNMENTS) -> TurtleGrap
         made = "".join(lines(each) for each in results if isinstance(each, ox.QueryTriples))
         text = "".join(f"{line}\n" for line in sorted(set(made.split("\n")) - {""}))
         sections.append(Section(f"{facts.base}alignment/{name}", f"Aligned to {name}", "", text))
-    return facts.plus(sections)
+    fresh = {line for section in sections for line in section.text.split("\n") if line}
+    return TurtleGraph(facts.base, [*_without_earlier(facts.sections, fresh), *sections])
+
+
+def _without_earlier(sections: Iterable[Section], fresh: set[str]) -> Iterator[Section]:
+    """The sections, less what an export that was aligned before passes on of that alignment.
+
+    That is what is made again, and the names that its steps had then.
+    """
+    renamed = {(s, p) for s, p, _ in _parts(fresh) if p in _WORDINGS}
+    for section in sections:
+        if not section.prefix and not fresh.isdisjoint(old := section.text.split("\n")[:-1]):
+            again = {s for s, p, _ in _parts(fresh.intersection(old)) if p == f"<{RDF}type>"}
+            gone = {line for s, p, line in _parts(old) if s in again and (s, p) in renamed}
+            kept = (line for line in old if line not in fresh and line not in gone)
+            section = section._replace(text="".join(f"{line}\n" for line in kept))
+        yield section
+
+
+def _parts(statements: Iterable[str]) -> Iterator[tuple[str, str, str]]:
+    """Each line of N-Triples, after its subject and predicate."""
+    for line in statements:
+        subject, predicate, *_ = *line.split(" ", 2), ""
+        yield subject, predicate, line
 
 
 def _queries(name: str) -> Iterator[str]:

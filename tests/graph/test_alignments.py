@@ -1,3 +1,5 @@
+import re
+
 import pyoxigraph as ox
 import pytest
 
@@ -7,9 +9,10 @@ from ppl_rdf.graph.sparql.dataset import Dataset
 from ppl_rdf.graph.syntaxes import quads, to_rdflib
 from ppl_rdf.graph.vocabulary import resource_text
 from ppl_rdf.model.diagnostics import UnknownNameError
-from tests.command import MODELS, PURCHASE
+from tests.command import MODELS, PURCHASE, ppl
 from tests.external import ROOT, module, shared
 from tests.hermit import alignment, are_distinct, is_consistent, rdf_file, turtle
+from tests.round_trips import read, through
 
 PKO = "https://w3id.org/pko#"
 # What the other vocabularies say that could merge steps or clash, restated.
@@ -110,3 +113,73 @@ def test_that_check_catches_an_axiom_that_merges_steps():
     untrue = "<https://w3id.org/ppl-rdf/ontology#produces> rdfs:subPropertyOf pplan:hasOutputVar ."
     world = [quads(library.facts), are_distinct(library), turtle(PERILS + untrue)]
     assert not is_consistent(*world, *map(alignment, ALIGNMENTS))
+
+
+def pko_pairs(library, name):
+    asked = f"SELECT ?x ?y {{ ?a <{PKO}{name}> ?b . ?a rdfs:label ?x . ?b rdfs:label ?y }}"
+    return sorted(map(tuple, library.query(asked)))
+
+
+@pytest.mark.parametrize(
+    ("body", "alternatives"),
+    [
+        ("[select: (P) [do: (b)] (True) [do: (c)]]", ["b", "c"]),
+        ("[select: (P) [do: (b)] (True) [do: (c)]] [parallel: [do: (d)] [do: (e)]]", ["b", "c"]),
+        ("[select: (P) [do: (b)] (True) []]", []),
+        ("[select: (P) [parallel: [do: (b)] [do: (c)]] (True) [do: (d)]]", []),
+        ("[parallel: [select: (P) [do: (b)] (True) []] [select: (Q) [do: (c)] (True) []]]", []),
+    ],
+)
+def test_pko_gets_alternatives_only_where_one_is_done_and_every_condition(body, alternatives):
+    text = f"{{defprocedure p cue: [do: (p)] body: [seq: [do: (a)] {body}]}}"
+    library = read(text, "spark", "p.spark").aligned("pko")
+    assert pko_pairs(library, "nextAlternativeStep") == [("a", each) for each in alternatives]
+    carried = library.query(f"""SELECT ?a ?b {{ ?t <{PKO}fromStep> ?a ; <{PKO}toStep> ?b ;
+        <{PKO}hasRequirement>/<http://purl.org/dc/terms/description> ?text }}""")
+    stated = library.query("SELECT ?a ?b { ?a ppl:conditionalFollowedBy ?b }")
+    assert sorted(map(tuple, carried)) == sorted(map(tuple, stated)) != []
+
+
+def test_an_alignment_is_made_afresh_after_an_edit():
+    body = "[seq: [do: (a)] [select: (P) [do: (b)] (True) []] [do: (c)]]"
+    library = read(f"{{defprocedure p cue: [do: (p)] body: {body}}}", "spark", "p.spark")
+    old = library.aligned("pko", "p-plan", "schema-org").facts
+    text = old.turtle()
+    for step, other in (("b", "x"), ("c", "b"), ("x", "c")):
+        text = re.sub(f"ppl:(from|to) :{step}-1", rf"ppl:\1 :{other}-1", text)
+    edited = read(text.replace('label "a"', 'label "z"'))
+    assert "align them again" in edited.diagnostics[0].message
+    assert pko_pairs(edited, "nextStep") == []
+    again = edited.aligned("pko")
+    assert pko_pairs(again, "nextStep") == [("c", "b")]
+    titles = again.query("SELECT ?t { [] a ppl:Task ; <http://purl.org/dc/terms/title> ?t }")
+    assert sorted(titles.column("t")) == ["b", "c", "z"]
+
+
+def test_an_aligned_export_keeps_its_alignment_and_is_not_aligned_twice():
+    once = ppl_rdf.load(PURCHASE).aligned("pko")
+    back = through(once, "nt")
+    assert pko_pairs(back, "nextStep") == pko_pairs(once, "nextStep") != []
+    statements = [each.serialize("nt").splitlines() for each in (once, back.aligned("pko"))]
+    assert sorted(statements[0]) == sorted(statements[1])
+
+
+def test_query_and_publish_align(tmp_path):
+    asked = ("query", PURCHASE, "-q", f"ASK {{ ?a <{PKO}nextStep> ?b }}")
+    assert (ppl(*asked).out, ppl(*asked, "--align", "pko").out) == ("false\n", "true\n")
+    pages = []
+    for name, align in (("plain", ()), ("aligned", ("--align", "pko"))):
+        ppl("publish", PURCHASE, "--base", "https://a.example/", "-o", tmp_path / name, *align)
+        pages.append({f.relative_to(tmp_path / name) for f in (tmp_path / name).rglob("*.html")})
+    assert pages[0] == pages[1] != set()
+    assert "nextStep" in (tmp_path / "aligned/purchase.spark/Purchase_Laptop/index.ttl").read_text()
+
+
+def test_a_page_embeds_a_how_to_that_reads_back(tmp_path):
+    html = module("lxml.html")
+    source = ROOT / "examples/vocabularies/pancakes.jsonld"
+    ppl_rdf.load(source, base="https://a.example/").publish(tmp_path)
+    page = html.parse(tmp_path / "pancakes.jsonld/Pancakes/index.html")
+    back = read(page.xpath("string(//script[@id='page:how-to'])"), "jsonld")
+    labels = [task.label for task in back.catalog.find("Pancakes").chart.tasks]
+    assert sorted(labels) == ["Fry on both sides", "Rest", "Whisk everything"]

@@ -69,7 +69,7 @@ def crawl(home):
             continue
         page = lxml.html.fromstring(body)
         found.pages[url] = set(page.xpath("//@id"))
-        for script in page.xpath("//script[@type='application/ld+json']") * is_data:
+        for script in page.xpath("//script[@type='application/ld+json'][not(@id)]") * is_data:
             found.embedded.update(triples(script.text, ox.RdfFormat.JSON_LD))
         for address in page.xpath("//@href | //@src | //@action"):
             links.add(link := urljoin(url, address))

@@ -23,6 +23,7 @@ from ppl_rdf.graph.reader.foreign import (
 from ppl_rdf.graph.reader.formulas import Notation
 from ppl_rdf.graph.reader.implied import with_implied_triples
 from ppl_rdf.graph.reader.sources import SourceReader
+from ppl_rdf.graph.reader.stale import stale_statements
 from ppl_rdf.graph.reader.synonyms import Synonym, in_our_terms, synonyms
 from ppl_rdf.graph.shacl.validation import validate
 from ppl_rdf.graph.triples import Triples
@@ -87,6 +88,10 @@ def _read_edited(triples: Triples, path: str, notation: Notation, lang: str) -> 
 def _with_unread(
     reader: SourceReader, unread: list[Statement], path: str, diagnostics: list[Diagnostic]
 ) -> list[Source]:
+    if stale := stale_statements(reader, unread):
+        message = f"left out {len(stale)} aligned triples of edited procedures; align them again"
+        diagnostics = [*diagnostics, Diagnostic(Severity.NOTE, message)]
+        unread = [each for each in unread if each not in stale]
     notes = (*diagnostics, *mistyped_tasks(reader), *_other_namespaces(unread))
     first, *others = reader.sources or [Source(path=path, language="")]
     text = n_triples(with_minted_iris(reader, unread), first.path)

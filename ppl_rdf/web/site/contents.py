@@ -149,10 +149,23 @@ class Contents:
         graph, names = shared_graph(self.base), []
         for iri, statements in about.items():
             page = by_prefix.get(parts_prefix(iri)) or self.by_iri.get(iri or graph)
+            page = page or by_prefix.get(iri[: max(iri.rfind("#"), iri.rfind("/")) + 1])
+            page = page or self._by_step.get(iri)
             if page is None:
                 names.append(page := Page(iri, _label(iri, statements), _kind(statements)))
             page.sections.append(Section(graph, page.title, "", lines(statements)))
         return names
+
+    @cached_property
+    def _by_step(self) -> dict[str, Page]:
+        """The page of each step and parameter whose IRI someone chose."""
+        return {
+            part.iri: page
+            for page in self.procedures
+            if isinstance(procedure := page.topic, Procedure)
+            for part in (*procedure.chart.steps, *procedure.parameters)
+            if part.iri
+        }
 
     def _pass_on(self, loose: Page) -> None:
         """Moves a mapping, or any such fact about something with a page, onto that page."""

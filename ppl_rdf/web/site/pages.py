@@ -42,6 +42,7 @@ from ppl_rdf.web.site.contents import (
 from ppl_rdf.web.site.documents import RDF_FILES, Document, ontology_document
 from ppl_rdf.web.site.downloads import Downloads
 from ppl_rdf.web.site.glossary import glossary
+from ppl_rdf.web.site.how_to import how_to
 from ppl_rdf.web.site.procedure_page import ProcedurePage
 from ppl_rdf.web.site.references import References
 from ppl_rdf.web.site.renderer import caption, language_name, render, script_json
@@ -159,7 +160,11 @@ class Site:
                 downloads = list(self._downloads.of(topic))
                 made |= {f"index{d.extension}": d.text.encode() for d in downloads if d.text}
                 made["index.svg"] = procedure_svg(topic).encode()
-                return "procedure", {"portrait": portrait, "downloads": downloads}
+                return "procedure", {
+                    "portrait": portrait,
+                    "downloads": downloads,
+                    "how_to": how_to(portrait),
+                }
             case Source():
                 if self.offers(topic):  # as text, so that no browser runs what is in it
                     made["index.txt"] = File(topic.file, topic.path).read()
