@@ -41,7 +41,7 @@ def page_stamps(site: Site, library: Library) -> dict[str, str]:
         for other in (source.path, *_tied_to(source, library.analysis.call_graph, declaring)):
             ties[source.path].append(other)
             ties[other].append(source.path)
-    common, stamps = _common_stamp(site, library), {}
+    common, stamps = _common_stamp(site, library), dict[str, str]()
     for group in components(list(ties), ties.__getitem__):
         paths = sorted(each for each in group if isinstance(each, str))
         texts = (text.encode(errors="replace") for path in paths for text in facts[path])
