@@ -18,7 +18,7 @@ from ppl_rdf.graph.entailment.closure import goals_of, is_unwritten
 from ppl_rdf.graph.sparql.dataset import declared_prefixes
 from ppl_rdf.graph.sparql.named import NameResolver, run_named
 from ppl_rdf.graph.sparql.outline import outline
-from ppl_rdf.graph.sparql.reach import PAIRS
+from ppl_rdf.graph.sparql.reach import LINK_TERMS, PAIRS
 from ppl_rdf.graph.sparql.results import Constructed, Result, Table, collect
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import PREFIXES
@@ -32,6 +32,7 @@ TIMEOUT_SECONDS = 300
 _HAS_PART = ox.NamedNode("http://purl.org/dc/terms/hasPart")
 _TRIPLES = "application/n-triples, text/turtle;q=0.9"
 _HAS_ONTOLOGY = "ASK { ppl:precedes a owl:TransitiveProperty }"
+_LACKS_LINKS = "ASK { ?p ppl:linksDeferred true FILTER NOT EXISTS { ?p ppl:pairsExact ?exact } }"
 _LACKS_PAIRS = "ASK { ?p a ppl:Procedure FILTER NOT EXISTS { ?p ppl:pairsExact ?exact } }"
 
 
@@ -212,7 +213,8 @@ class Endpoint:
         if any(map(is_unwritten, goals)) and not self._run(_HAS_ONTOLOGY):
             message = "this query needs the entailments, and the store lacks them; push them"
             raise self._connection.error(message)
-        if asked.properties & PAIRS and self._run(_LACKS_PAIRS):
+        lacks_links = asked.iris & LINK_TERMS and self._run(_LACKS_LINKS)
+        if lacks_links or (asked.properties & PAIRS and self._run(_LACKS_PAIRS)):
             message = "this query needs the pair relations, and the store lacks them; push them"
             raise self._connection.error(message)
         return self._run(sparql)

@@ -12,7 +12,7 @@ from ppl_rdf.graph.reader.sources import RebuiltProcedure, SourceReader
 from ppl_rdf.graph.syntaxes import quads
 from ppl_rdf.graph.triples import Node, Triples
 from ppl_rdf.graph.vocabulary import PPL, XSD
-from ppl_rdf.graph.writer.derived import DERIVED_NODES, DERIVED_PROPERTIES
+from ppl_rdf.graph.writer.derived import DEFERRED_NODES, DERIVED_NODES, DERIVED_PROPERTIES
 from ppl_rdf.graph.writer.export import export
 from ppl_rdf.graph.writer.pairs import PAIR_PROPERTIES
 from ppl_rdf.graph.writer.turtle import TurtleWriter, digest, literal
@@ -73,12 +73,13 @@ class DerivedFacts:
                     del about.unread[predicate]
         for node in nodes:
             about = graph[node]
+            is_digested = not str(node).startswith(f"<{rebuilt.prefix}{DEFERRED_NODES}")
             for predicate, objects in graph.triples.about[node].items():
                 if predicate.startswith(PPL) or predicate == LABEL:
                     about.unread.pop(predicate, None)
-                    yield from ((node, predicate, each) for each in objects)
+                    yield from ((node, predicate, each) for each in objects if is_digested)
             kinds = (kind for kind in about.classes if kind not in _UNDIGESTED_CLASSES)
-            yield from ((node, TYPE, ox.NamedNode(PPL + kind)) for kind in kinds)
+            yield from ((node, TYPE, ox.NamedNode(PPL + kind)) for kind in kinds if is_digested)
 
     def _is_intact(self, rebuilt: RebuiltProcedure, facts: list[Fact]) -> bool:
         spellings = (_spelled(rebuilt, facts, base) for base in (rebuilt.base, *self._bases))

@@ -17,6 +17,8 @@ from ppl_rdf.graph.entailment.rules import TYPE, Goal
 from ppl_rdf.graph.sparql.outline import Outline, Pattern
 from ppl_rdf.graph.sparql.reach import (
     IN_PROCEDURE,
+    LINK_TERMS,
+    LINKS_DEFERRED,
     PAIRS,
     PAIRS_EXACT,
     PRECEDES,
@@ -26,6 +28,7 @@ from ppl_rdf.graph.syntaxes import quads
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.vocabulary import PPL
 from ppl_rdf.graph.writer.export import TurtleGraph
+from ppl_rdf.graph.writer.pairs import LINKS
 from ppl_rdf.graph.writer.turtle import Section
 
 PairWriter = Callable[[Collection[str], Collection[str]], Iterable[Section]]
@@ -33,6 +36,7 @@ PairWriter = Callable[[Collection[str], Collection[str]], Iterable[Section]]
 
 _DEFAULT = ox.DefaultGraph()
 _PROCEDURE = ox.NamedNode(f"{PPL}Procedure")
+_TRUE = ox.Literal(True)
 _ORDER = Goal(PRECEDES, is_class=False)
 
 
@@ -44,6 +48,7 @@ class Needs(NamedTuple):
     pairs: frozenset[ox.NamedNode]
     procedures: Collection[Node] | None
     ordered: Collection[Node] = ()  # those with `ppl:precedes`, where that is no goal for all
+    linked: Collection[Node] = ()  # those whose deferred links it asks for
 
 
 class Overlay:
@@ -67,6 +72,7 @@ class Overlay:
         self._base, self._union, self._writable = base, union, writable
         self._models = Graph(store, union=union)
         self._pairs = None if self._models.has(None, PAIRS_EXACT, None) else pairs
+        self._shows_links = domains and self._pairs is not None
         self._reasoner = Reasoner(self._models, ontology_graph(ontologies), domains=domains)
         self._layers: dict[Goal | Graph | ox.NamedNode, list[ox.Quad]] = {}
         self._derived: dict[Goal | Graph, list[ox.Quad]] = {}
@@ -97,14 +103,17 @@ class Overlay:
         reached = reached_procedures(query, pairs, self._models, is_stated) if is_plain else None
         goals = [goal for goal in goals if ordered is None or goal != _ORDER]
         pairs = PAIRS if pairs and query.any_property else pairs
-        return Needs(goals, ontologies, pairs, reached, ordered or ())
+        has_links = self._shows_links and not LINK_TERMS.isdisjoint(query.iris)
+        linked = list(self._models.subjects(LINKS_DEFERRED, _TRUE)) if has_links else []
+        return Needs(goals, ontologies, pairs, reached, ordered or (), linked)
 
     def show(self, query: Outline) -> ox.Store:
         """The store, as a query is to see it."""
         needs = self.needs(query)
+        self._show_links(needs.linked)
         if not (self._layers or needs.goals or needs.ontologies or needs.pairs or needs.ordered):
             return self.store
-        wanted = {*needs.goals, *needs.ontologies, *needs.pairs}
+        wanted = {*needs.goals, *needs.ontologies, *needs.pairs, LINKS_DEFERRED}
         stale = self._layers.keys() - wanted
         if any(isinstance(key, Graph) for key in stale):
             self._remove_ontologies()
@@ -143,6 +152,16 @@ class Overlay:
         """Removes them all, since they may have triples in common."""
         for key in [key for key in self._layers if isinstance(key, Graph)]:
             self._remove(key)
+
+    def _show_links(self, procedures: Collection[Node]) -> None:
+        """Links come with conditions, which many terms would show, so they go unless asked for."""
+        if LINKS_DEFERRED in self._layers:
+            if not procedures:
+                self._remove(LINKS_DEFERRED)
+        elif procedures and self._pairs:
+            iris = {each.value for each in procedures if isinstance(each, ox.NamedNode)}
+            sections = list(self._pairs(iris, [LINKS]))
+            self._add(LINKS_DEFERRED, list(quads(TurtleGraph(self._base, sections))))
 
     def _add_pairs(self, needs: Needs) -> None:
         if not needs.pairs or not self._pairs:

@@ -8,11 +8,13 @@ from ppl_rdf.graph.entailment.graphs import Graph
 from ppl_rdf.graph.sparql.outline import TYPE, Group, Outline, Pattern, Term
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.vocabulary import PPL
-from ppl_rdf.graph.writer.pairs import PAIR_PROPERTIES
+from ppl_rdf.graph.writer.pairs import LINKS, PAIR_PROPERTIES
 
 PAIRS = frozenset(ox.NamedNode(PPL + name) for name in PAIR_PROPERTIES)
 PAIRS_EXACT = ox.NamedNode(f"{PPL}pairsExact")
 PRECEDES = ox.NamedNode(f"{PPL}precedes")
+LINKS_DEFERRED = ox.NamedNode(PPL + LINKS)
+LINK_TERMS = frozenset(ox.NamedNode(PPL + name) for name in ("Link", "before", "after"))
 IN_PROCEDURE = ox.NamedNode(f"{PPL}inProcedure")
 
 Domains = dict[Term, Set[Node | Term]]

@@ -1,6 +1,7 @@
 """The derived layer of a procedure, written out so that a store needs no reasoner."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from ppl_rdf.behaviour.summary import Summary
 from ppl_rdf.behaviour.waits import wait_kinds
@@ -21,11 +22,14 @@ DERIVED_PROPERTIES = frozenset(
         *("possibleTask", "mandatoryTask", "dead", "verdict", "exact", "calls", "mayCall"),
         *("mayBeFollowedBy", "followedBy", "conditionalFollowedBy", "mayStartWith", "mayEnd"),
         *("agent", "produces", "uses", "feeds", "inLoop", "body", "unstructured"),
-        *("arity", "declaredArity", "expects", "waitKind"),
+        *("arity", "declaredArity", "expects", "waitKind", "linksDeferred"),
     }
 )
 # What the local names of derived nodes begin with.
-DERIVED_NODES = ("link:", "when:", "block:", "feed:")
+DEFERRED_NODES = "deferred:"
+DERIVED_NODES = ("link:", "when:", "block:", "feed:", DEFERRED_NODES)
+
+_LONGEST_ROW = 50  # of optional tasks; the links of a longer one are written only on request
 
 
 def derive_procedure(proc: ProcedureWriter, summary: Summary) -> None:
@@ -129,8 +133,11 @@ def _derive_signatures(proc: ProcedureWriter) -> None:
 def _derive_order(proc: ProcedureWriter, graph: FlowGraph) -> None:
     out = proc.out
     by_origin: defaultdict[str, list[Link]] = defaultdict(list)
-    for link in links(proc.procedure.chart, graph):
+    every = list(links(proc.procedure.chart, graph))
+    for link in every:
         by_origin[link.before].append(link)
+    if is_deferred := are_too_many(every):
+        out.derive(proc.node, "ppl:linksDeferred", "true")
     for origin, leaving in by_origin.items():
         node = proc.nodes[origin] if origin else proc.node
         onward = [
@@ -144,23 +151,30 @@ def _derive_order(proc: ProcedureWriter, graph: FlowGraph) -> None:
         else:
             out.derive(node, "ppl:mayStartWith", *(task for task, _ in onward))
         out.derive(node, "ppl:mayEnd", *(f'"{link.outcome}"' for link in leaving if link.outcome))
-        for link in leaving:
-            _derive_link(proc, node, link)
+        for link in () if is_deferred else leaving:
+            derive_link(proc, link)
 
 
-def _derive_link(proc: ProcedureWriter, origin: str, link: Link) -> None:
+def are_too_many(found: Sequence[Link]) -> bool:
+    """Whether a chart's tested links are too many to store, and grow with the square."""
+    tested = [link.before for link in found if link.condition is not None]
+    return 2 * len(tested) > (_LONGEST_ROW + 3) * max(_LONGEST_ROW + 1, len(set(tested)))
+
+
+def derive_link(proc: ProcedureWriter, link: Link, stem: str = ":") -> None:
+    """Writes a link, if it has a condition, on nodes whose names begin with `stem`."""
     if link.condition is None:
         return
     out = proc.out
     target = escape(link.after) if link.after else f"end:{link.outcome}"
-    node = f":link:{escape(link.before)}:{target}"
+    node = f"{stem}link:{escape(link.before)}:{target}"
     out.derive(node, "a", "ppl:Link")
-    out.derive(node, "ppl:before", origin)
+    out.derive(node, "ppl:before", proc.nodes[link.before] if link.before else proc.node)
     if link.after:
         out.derive(node, "ppl:after", proc.nodes[link.after])
     else:
         out.derive(node, "ppl:outcome", f'"{link.outcome}"')
-    out.derive(node, "ppl:condition", proc.formulas.derived_condition(link.condition))
+    out.derive(node, "ppl:condition", proc.formulas.derived_condition(link.condition, stem))
 
 
 def _derive_data_flow(proc: ProcedureWriter, graph: FlowGraph) -> None:

@@ -166,13 +166,13 @@ class FormulaWriter:
             self.condition(f"{node}:{n}", part, n)
         self.variables = outer
 
-    def derived_condition(self, condition: Condition) -> str:
+    def derived_condition(self, condition: Condition, stem: str = ":") -> str:
         """The node of a condition made of stated ones. Shared parts are written once."""
         pending: list[Condition] = []
 
         def node_of(part: Condition) -> str:
             if id(part) not in self._written:
-                self._written[id(part)] = (part, f":when:{next(self._ordinals)}")
+                self._written[id(part)] = (part, f"{stem}when:{next(self._ordinals)}")
                 pending.append(part)
             return self._written[id(part)][1]
 
