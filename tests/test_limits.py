@@ -9,7 +9,8 @@ import pytest
 
 from ppl_rdf.graph.writer.declarations import MAX_SUPERTYPES
 from ppl_rdf.model.io import MAX_FILE_BYTES, MAX_NESTING
-from tests.external import ROOT
+from tests.command import ppl
+from tests.external import ROOT, shared
 from tests.written import bpmn, spark
 
 DEEP = 100_000
@@ -124,3 +125,10 @@ def test_the_page_has_the_figures_of_the_code():
         figure, unit = re.match(r" ([\d,]+) ?(KiB|MiB|GiB)?", words).groups()
         shift = {"KiB": 10, "MiB": 20, "GiB": 30, None: 0}[unit]
         assert int(figure.replace(",", "")) << shift == value, name
+
+
+@pytest.mark.parametrize("to", ["spark", "bpmn", "owl-s", "kif", "pnml", "psl"])
+def test_what_nests_up_to_the_limit_is_written_or_refused_for_its_meaning(tmp_path, to):
+    file = shared("cases/faults/growth/nest99.bpmn")
+    ran = ppl("convert", file, "--to", to, "-o", tmp_path / "out")
+    assert "only a failure can interrupt" in ran.err if to == "spark" else ran.status == 0

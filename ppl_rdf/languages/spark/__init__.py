@@ -1,20 +1,24 @@
 """SPARK-L, the procedure language of SRI's SPARK agents."""
 
+from ppl_rdf._util.recursion import more_frames
 from ppl_rdf.languages.contract import Implementation
 from ppl_rdf.languages.spark.packages import exports, imports, linker
 from ppl_rdf.languages.spark.reader.expressions import parse_condition, parse_term
 from ppl_rdf.languages.spark.reader.file import read
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.io import Output
+from ppl_rdf.model.io import MAX_NESTING, Output
 
 __all__ = ["IMPLEMENTATION", "linker", "parse_condition", "parse_term", "read", "write"]
+
+_FRAMES_PER_SCOPE = 40  # a scope that repeats and has handlers is several blocks, one in another
 
 
 def write(catalog: Catalog) -> Output:
     """Each source as a SPARK-L file. Reading does not pay for importing the writer."""
     from ppl_rdf.languages.spark.writer import file
 
-    return file.write(catalog)
+    with more_frames(_FRAMES_PER_SCOPE * MAX_NESTING):
+        return file.write(catalog)
 
 
 IMPLEMENTATION = Implementation(read, write, linker, exports, imports)
