@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.rules.report import RulesReport
     from ppl_rdf.behaviour.soundness.report import CheckReport
     from ppl_rdf.dialog.answer import Answer
+    from ppl_rdf.graph.namespace import PPL
     from ppl_rdf.graph.owl.consistency import Reasoning
     from ppl_rdf.graph.remote import Pushed
     from ppl_rdf.graph.shacl.validation import ValidationReport
@@ -37,6 +38,7 @@ else:
 
 __version__ = "0.2.0"
 __all__ = [
+    "PPL",
     "AmbiguousNameError",
     "Answer",
     "CheckReport",

@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING
 from ppl_rdf._util.exports import lazy_exports
 
 if TYPE_CHECKING:
+    from ppl_rdf.graph.owl.profile import rl_ontology
     from ppl_rdf.graph.remote import Endpoint, push
 else:
     __getattr__, __dir__ = lazy_exports(__name__)
 
-__all__ = ["Endpoint", "push"]
+__all__ = ["Endpoint", "push", "rl_ontology"]

@@ -23,6 +23,12 @@ def ontology() -> Triples:
     return Triples(parse_fresh_bnodes(ontology_turtle()))
 
 
+def term_names() -> list[str]:
+    """The local name of each term of `ppl.ttl`."""
+    iris = (node.value for node in ontology().about if isinstance(node, ox.NamedNode))
+    return [iri.removeprefix(PPL) for iri in iris if iri.startswith(PPL)]
+
+
 def parse_fresh_bnodes(turtle: str) -> Iterator[ox.Quad]:
     """The triples of Turtle known to be valid, with blank nodes that no other text shares."""
     return ox.parse(turtle, ox.RdfFormat.TURTLE, rename_blank_nodes=True, lenient=True)

@@ -62,7 +62,11 @@ def crawl(home):
         except urllib.error.HTTPError:
             found.dead.append(url)
             continue
-        is_data = url.rpartition("/")[0] + "/" not in (home, f"{home}ontology/")
+        is_data = url.rpartition("/")[0] + "/" not in (
+            home,
+            f"{home}ontology/",
+            f"{home}ontology/runs/",
+        )
         if url.endswith("/index.ttl") and is_data:
             found.beside.update(triples(body))
         if media_type != "text/html":

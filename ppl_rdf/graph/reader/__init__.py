@@ -10,7 +10,7 @@ import pyoxigraph as ox
 
 from ppl_rdf._util.spelling import did_you_mean, nearest
 from ppl_rdf.graph.entailment.disjointness import clashes
-from ppl_rdf.graph.ontology import ontology
+from ppl_rdf.graph.ontology import term_names
 from ppl_rdf.graph.reader.descriptions import LOCAL, TYPE, shown
 from ppl_rdf.graph.reader.edits import DerivedFacts, derived_nodes, mistyped_tasks
 from ppl_rdf.graph.reader.foreign import (
@@ -122,7 +122,7 @@ def _check_terms(triples: Triples) -> None:
     used = {predicate for about in triples.about.values() for predicate in about}
     kinds = {kind for about in triples.about.values() for kind in about.get(TYPE, ())}
     used |= {kind.value for kind in kinds if isinstance(kind, ox.NamedNode)}
-    known = {str(getattr(term, "value", "")).removeprefix(PPL) for term in ontology().about}
+    known = set(term_names())
     errors = []
     for name in sorted({iri[len(PPL) :] for iri in used if iri.startswith(PPL)} - known):
         hint = did_you_mean(f"ppl:{near}" for near in nearest(name, known, most=1))

@@ -123,6 +123,8 @@ class Contents:
         document, mark, fragment = iri.partition("#")
         if document + mark == PPL:
             return f"{ONTOLOGY}/{HTML}#{fragment}"
+        if document == f"{PPL.rstrip('#')}/runs":
+            return f"{ONTOLOGY}/runs/{HTML}#{fragment}"
         if page := self.by_iri.get(iri):
             return page.href
         if page := self.by_iri.get(document):

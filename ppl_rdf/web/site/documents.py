@@ -5,9 +5,9 @@ from functools import cache, cached_property
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.ontology import ontology_turtle
 from ppl_rdf.graph.syntaxes import json_ld, lines, rdf_xml
 from ppl_rdf.graph.triples import Node
+from ppl_rdf.graph.vocabulary import resource_text
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.web.site.renderer import script_json
 
@@ -49,9 +49,9 @@ class Document:
 
 
 @cache
-def ontology_document() -> Document:
+def ontology_document(file: str = "ppl.ttl") -> Document:
     """With its blank nodes numbered, so that the same input gives the same bytes."""
-    document, numbered = Document(ontology_turtle()), dict[Node, ox.BlankNode]()
+    document, numbered = Document(resource_text("ontology", file)), dict[Node, ox.BlankNode]()
 
     def steady(node: Node) -> Node:
         blank = isinstance(node, ox.BlankNode)

@@ -1,4 +1,4 @@
-"""The ontology, as its page lists it: in the sections and the order of its file."""
+"""The ontologies, as their pages list them: in the sections and the order of their files."""
 
 import re
 from collections.abc import Sequence
@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
-from ppl_rdf.graph.ontology import SKOS, ontology, ontology_turtle
-from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS
+from ppl_rdf.graph.ontology import SKOS, parse_fresh_bnodes
+from ppl_rdf.graph.triples import Triples
+from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, RDFS, resource_text
 
 _KINDS = {"Class": "class", "ObjectProperty": "property", "DatatypeProperty": "data property"}
 _AXIOMS = {
@@ -26,17 +27,51 @@ class Term(NamedTuple):
     axioms: Sequence[tuple[str, Sequence[str]]]  # a heading, and IRIs
 
 
-def glossary() -> list[tuple[str, list[Term]]]:
-    _, *parts = re.split(r"^#\n# (.+)\n(?:#.*\n)+", ontology_turtle(), flags=re.MULTILINE)
+class Ontology(NamedTuple):
+    """One of our ontologies, and what its page says of it."""
+
+    file: str
+    prefix: str
+    namespace: str
+    heading: str
+    lede: str
+
+    def turtle(self) -> str:
+        return resource_text("ontology", self.file)
+
+
+ONTOLOGIES = {  # by the folder of its page
+    "ontology": Ontology(
+        "ppl.ttl",
+        "ppl",
+        PPL,
+        "The PPL ontology",
+        "The terms in which every procedure here is described: steps, parameters, order and "
+        "conditions.",
+    ),
+    "ontology/runs": Ontology(
+        "runs.ttl",
+        "run",
+        f"{PPL.rstrip('#')}/runs#",
+        "The ontology of runs",
+        "The terms for what happened when a procedure was executed or logged, and why.",
+    ),
+}
+
+
+def glossary(ontology: Ontology) -> list[tuple[str, list[Term]]]:
+    turtle, defined = ontology.turtle(), re.compile(rf"^{ontology.prefix}:(\w+) a ", re.MULTILINE)
+    triples = Triples(parse_fresh_bnodes(turtle))
+    _, *parts = re.split(r"^#\n# (.+)\n(?:#.*\n)+", turtle, flags=re.MULTILINE)
     sections = [
-        (title, [_term(name) for name in re.findall(r"^ppl:(\w+) a ", text, re.MULTILINE)])
+        (title, [_term(triples, ontology.namespace, name) for name in defined.findall(text)])
         for title, text in zip(parts[::2], parts[1::2], strict=True)
     ]
     return [section for section in sections if section[1]]
 
 
-def _term(name: str) -> Term:
-    triples, node = ontology(), ox.NamedNode(PPL + name)
+def _term(triples: Triples, namespace: str, name: str) -> Term:
+    node = ox.NamedNode(namespace + name)
     axioms = [
         (heading, [n.value for n in triples.objects(node, RDFS + p) if isinstance(n, ox.NamedNode)])
         for p, heading in _AXIOMS.items()

@@ -16,9 +16,10 @@ import pyoxigraph as ox
 from ppl_rdf.behaviour.soundness.report import CheckResult
 from ppl_rdf.drawing import call_graph_svg, procedure_svg, stylesheet
 from ppl_rdf.graph.ontology import ONTOLOGY as ONTOLOGY_IRI
+from ppl_rdf.graph.owl.profile import rl_ontology
 from ppl_rdf.graph.sparql.named import named_queries
 from ppl_rdf.graph.syntaxes import lines, quads
-from ppl_rdf.graph.vocabulary import OWL, PPL, RDF
+from ppl_rdf.graph.vocabulary import OWL, PPL, RDF, resource_text
 from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.languages.files import File
@@ -41,7 +42,7 @@ from ppl_rdf.web.site.contents import (
 )
 from ppl_rdf.web.site.documents import RDF_FILES, Document, ontology_document
 from ppl_rdf.web.site.downloads import Downloads
-from ppl_rdf.web.site.glossary import glossary
+from ppl_rdf.web.site.glossary import ONTOLOGIES, glossary
 from ppl_rdf.web.site.how_to import how_to
 from ppl_rdf.web.site.procedure_page import ProcedurePage
 from ppl_rdf.web.site.references import References
@@ -78,7 +79,7 @@ class Site:
         }
         self._analysis = library.analysis
         self._linked = self._call_graph()
-        specials = [(ONTOLOGY, "Ontology")]
+        specials = [(ONTOLOGY, "Ontology"), (f"{ONTOLOGY}/runs", "Ontology of runs")]
         if self._linked:
             specials.append((_CALLS, "Call graph"))
         if served:
@@ -99,6 +100,8 @@ class Site:
             ".well-known/void": partial(self._dataset, home),
             "dump.ttl": lambda: self.facts.turtle().encode(),
             "dump.trig": lambda: "".join(self.facts.chunks(graphs=True)).encode(),
+            f"{ASSETS}/ontology.svg": lambda: resource_text("ontology", "diagram.svg").encode(),
+            f"{ASSETS}/ppl-rl.ttl": lambda: rl_ontology().encode(),
             "with-ontology.ttl": self._with_ontology,
         }
 
@@ -106,8 +109,8 @@ class Site:
         """The RDF of a page. Lists have none, but for the first, which describes the dataset."""
         if not page.folder:
             return Document(self._dataset(home).decode())
-        if page.topic == Special(ONTOLOGY):
-            return ontology_document()
+        if isinstance(page.topic, Special) and page.topic.template in ONTOLOGIES:
+            return ontology_document(ONTOLOGIES[page.topic.template].file)
         sections = page.sections
         if isinstance(page.topic, Procedure):
             sections = [*sections, self._source_headings[page.topic.source]]
@@ -173,8 +176,9 @@ class Site:
                 return "name", {"statements": document.statements}
             case Listing():
                 return "list" if topic.folder else "index", {}
-            case Special("ontology"):
-                return ONTOLOGY, {"glossary": glossary(), "namespace": PPL}
+            case Special(name) if name in ONTOLOGIES:
+                shown = ONTOLOGIES[name]
+                return ONTOLOGY, {"glossary": glossary(shown), "ontology": shown}
             case Special("calls") if self._linked:
                 links = {r: href(self.catalog.iri(p)) for r, p in self._linked.procedures.items()}
                 return _CALLS, {"svg": call_graph_svg(self._linked, links, styled=False)}
