@@ -50,7 +50,7 @@ class Baseline(NamedTuple):
         new, left = dict(enumerate(self.entries_for(findings))), list(self.entries)
         left = _pair(new, left, lambda entry: entry)
         left = _pair(new, left, lambda entry: entry[:4])
-        gone = {entry for entry in left if entry.owner and self.is_gone(entry)}
+        gone = {entry for entry in left if any(entry[2:4]) and self.is_gone(entry)}
         unmoved = _pair(new, [each for each in left if each in gone], lambda entry: entry[1:4])
         marked = [
             each if n in new else replace(each, known=True) for n, each in enumerate(findings)
@@ -82,7 +82,7 @@ def write_baseline(baseline: Baseline) -> None:
 
 def read_baseline(file: str) -> Baseline:
     """The baseline in a file. Raises `InputError` if it is missing, malformed or too large."""
-    if not os.path.exists(file):
+    if not os.path.isfile(file):
         message = "there is no such baseline; make it with `update_baseline`"
         raise OptionError(message, "update_baseline", file=file)
     if os.path.getsize(file) > MAX_BYTES:
@@ -91,7 +91,7 @@ def read_baseline(file: str) -> Baseline:
         held = json.loads(read_text(file))
     except json.JSONDecodeError as fault:
         conflict = fault.doc.startswith("<<<<<<<", fault.pos)
-        message = "an unresolved merge conflict" if conflict else f"not JSON: {fault.msg}"
+        message = "a merge conflict; resolve it" if conflict else f"not JSON: {fault.msg}"
         raise InputError.at(message, Position(fault.lineno, fault.colno), file) from None
     except (RecursionError, ValueError):
         held = None

@@ -72,8 +72,10 @@ _STYLE = {
     "no-inclusive-gateway": "A gateway is inclusive",
     "superfluous-gateway": "A gateway neither joins nor splits",
     "superfluous-termination": "A terminate end is the only end of its scope",
-    "label-required": "A step or a conditional flow has no label",
+    "label-required": "A step, pool, lane or conditional flow has no label",
     "superfluous-label": "A flow that is no choice has a label",
+    "no-bpmndi": "A step or a flow is not in the diagram",
+    "no-overlapping-elements": "A shape overlaps another, or lies outside its pool or sub-process",
 }
 
 CODES: Mapping[str, Code] = {

@@ -1,6 +1,7 @@
 """The gate's report as a log in SARIF 2.1.0 (OASIS), which code scanning shows on pull requests."""
 
 import os
+import re
 from collections import Counter
 from hashlib import blake2b
 from pathlib import Path
@@ -21,7 +22,7 @@ _MOST_STEPS = 1000
 def sarif(report: GateReport) -> Json:
     """One run, with a result for each finding that the baseline lacks.
 
-    Known findings are left out, since code scanning would show them though they were suppressed.
+    Known findings are left out, since not every reader of SARIF honours a suppression.
     """
     new = [each for each in report.findings if not each.known]
     index = {code: n for n, code in enumerate(sorted({each.code for each in new}))}
@@ -30,8 +31,7 @@ def sarif(report: GateReport) -> Json:
     for finding in new:
         identity = _fingerprint(finding)
         seen[identity] += 1
-        result = _result(finding, index[finding.code], f"{identity}:{seen[identity]}")
-        results.append(result | ({"baselineState": "new"} if report.baseline else {}))
+        results.append(_result(finding, index[finding.code], f"{identity}:{seen[identity]}"))
     driver = {"name": "ppl", "semanticVersion": __version__, "rules": [*map(_rule, index)]}
     run = {"tool": {"driver": driver}, "results": results}
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
@@ -68,9 +68,9 @@ def _result(finding: GateFinding, rule: int, fingerprint: str) -> Json:
 
 
 def _message(text: str) -> Json:
-    """Brackets would make a link of a label (section 3.11.6), and braces a placeholder (3.11.5)."""
-    escapes = {"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}
-    return {"text": text.translate(str.maketrans(escapes))}
+    """Braces would be a placeholder (section 3.11.5), and `[a](b)` in a label a link (3.11.6)."""
+    text = text.replace("{", "{{").replace("}", "}}")
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text) if "](" in text else text}
 
 
 def _location(file: str, line: int) -> Json:

@@ -11,10 +11,9 @@ from ppl_rdf.languages.project import Project
 from ppl_rdf.model.diagnostics import InputError, Severity, UnknownNameError
 
 _LEVELS: dict[str, Severity | None] = {each.value: each for each in Severity} | {"off": None}
-_GROUPS = {
-    "all": list(CODES),
-    "style": [name for name, code in CODES.items() if code.severity is None],
-}
+_DEFAULTS = {name: code.severity for name, code in CODES.items()}
+_STYLE = [name for name, severity in _DEFAULTS.items() if severity is None]
+_Levels = dict[str, Severity | None]
 
 
 class Severities:
@@ -23,27 +22,24 @@ class Severities:
     def __init__(self, project: Project) -> None:
         """Raises `InputError` for a code or a severity that does not exist."""
         self._folder = os.path.dirname(project.file)
-        self._tables: dict[str, dict[str, Severity | None]] = {"": {}}
-        for setting in project.severity:
-            self._tables.setdefault(setting.paths, {})
-        breadth = {name: len(codes) for name, codes in _GROUPS.items()}
-        for paths, code, level, at in sorted(project.severity, key=lambda s: -breadth.get(s[1], 1)):
-            if code not in CODES and code not in _GROUPS:
-                unknown = UnknownNameError("finding", code, [*CODES, *_GROUPS])
-                raise InputError.at(str(unknown), at, project.file)
+        self._tables: dict[str, _Levels] = {}
+        known = [*CODES, "all", "style"]
+        for paths, code, level, position in project.severity:
+            if code not in known:
+                unknown = UnknownNameError("finding", code, known)
+                raise InputError.at(str(unknown), position, project.file)
             if level not in _LEVELS:
-                raise InputError.at(
-                    f"{code} must be one of: {', '.join(_LEVELS)}", at, project.file
-                )
-            self._tables[paths].update(dict.fromkeys(_GROUPS.get(code, [code]), _LEVELS[level]))
-        self._by_file: dict[str, dict[str, Severity | None]] = {}
-        self._general = {name: code.severity for name, code in CODES.items()} | self._tables.pop("")
+                message = f"{code} must be one of: {', '.join(_LEVELS)}"
+                raise InputError.at(message, position, project.file)
+            self._tables.setdefault(paths, {})[code] = _LEVELS[level]
+        self._general = _under(self._tables.pop("", {}), _DEFAULTS)
+        self._by_file: dict[str, _Levels] = {}
 
     @property
     def enabled(self) -> Collection[str]:
         """The codes that are on for any file."""
-        tables = (self._general, *self._tables.values())
-        return frozenset(code for table in tables for code, level in table.items() if level)
+        variants = (self._general, *(_under(each, self._general) for each in self._tables.values()))
+        return frozenset(code for levels in variants for code, level in levels.items() if level)
 
     def graded(self, findings: Iterable[GateFinding]) -> Iterator[GateFinding]:
         """The findings that are not off, each with its severity."""
@@ -51,14 +47,25 @@ class Severities:
             if severity := self._in(finding.file)[finding.code]:
                 yield replace(finding, severity=severity)
 
-    def _in(self, file: str) -> dict[str, Severity | None]:
+    def _in(self, file: str) -> _Levels:
         if file not in self._by_file:
             levels = self._general
             for pattern, table in self._tables.items():
                 if _fits(path_from(self._folder, file).split("/"), pattern):
-                    levels = levels | table
+                    levels = _under(table, levels)
             self._by_file[file] = levels
         return self._by_file[file]
+
+
+def _under(table: _Levels, before: _Levels) -> _Levels:
+    """The severities once a table is applied. `all` switches nothing on, and raises no note."""
+    levels = dict(before)
+    if "all" in table:
+        spared = (None, Severity.NOTE) if table["all"] else ()
+        levels |= {code: table["all"] for code, level in before.items() if level not in spared}
+    if "style" in table:
+        levels |= dict.fromkeys(_STYLE, table["style"])
+    return levels | {code: level for code, level in table.items() if code in CODES}
 
 
 def _fits(names: Sequence[str], pattern: str) -> bool:

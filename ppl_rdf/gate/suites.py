@@ -54,7 +54,7 @@ def _regraded(case: Case, findings: Sequence[GateFinding]) -> Case:
 
 
 def _case(finding: GateFinding) -> Case:
-    what = (finding.owner, *finding.elements) if finding.owner else ()
+    what = dict.fromkeys((finding.owner, *finding.elements)) if finding.owner else ()
     name = " ".join((f"{finding.file}: {finding.code}", *what))
     place = finding.file, finding.line, finding.iri
     return Case(name, _verdict([finding]), finding.message, str(finding), *place, noted=True)

@@ -4,20 +4,23 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from ppl_rdf.gate.findings import GateFinding
+from ppl_rdf.gate.lints import diagram, flow
+from ppl_rdf.gate.lints.process import Process
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure, Source
+
+LINTS = {**flow.LINTS, **diagram.LINTS}
 
 _MOST_LISTED = 3
 
 
 def lint(catalog: Catalog, source: Source, codes: Collection[str]) -> Iterator[GateFinding]:
     """The findings with these codes in a source. A lint that is not asked for costs nothing."""
-    for procedure in filter(_is_process, source.procedures):
-        from ppl_rdf.gate.lints.flow import LINTS, Process
-
-        process = Process(procedure)
-        for code in filter(codes.__contains__, LINTS):
-            for element, message in LINTS[code](process):
+    lints = [(code, find) for code, find in LINTS.items() if code in codes]
+    for procedure in filter(_is_process, source.procedures if lints else ()):
+        process = Process(source, procedure)
+        for code, find in lints:
+            for element, message in find(process):
                 yield GateFinding(
                     code=code,
                     message=message,

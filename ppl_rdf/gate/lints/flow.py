@@ -1,14 +1,12 @@
 """The lints on the steps and flows of one process."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Mapping
+from functools import partial
 
-from ppl_rdf.behaviour.witnesses import described
-from ppl_rdf.model.charts import Arc
-from ppl_rdf.model.conditions import Answer
+from ppl_rdf.gate.lints.diagram import unnamed_pools_and_lanes
+from ppl_rdf.gate.lints.process import Hits, Process
 from ppl_rdf.model.names import fold
-from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import (
     End,
     Event,
@@ -24,65 +22,6 @@ from ppl_rdf.model.steps import (
     TriggerKind,
     Wait,
 )
-
-Element = Procedure | Step | Arc
-Hits = Iterator[tuple[Element, str]]
-
-
-class Process:
-    """A process, with its sequence flows. Links and associations are arcs, but no flows."""
-
-    def __init__(self, procedure: Procedure) -> None:
-        self.procedure, self.chart = procedure, procedure.chart
-        self.steps = self.chart.steps
-        self.flows = [arc for arc in self.chart.arcs if not arc.kind]
-        self.into, self.out_of = self.chart.incoming, self.chart.outgoing
-        if len(self.flows) < len(self.chart.arcs):
-            self.into, self.out_of = _only_flows(self.into), _only_flows(self.out_of)
-
-    @cached_property
-    def scopes(self) -> Sequence[tuple[Procedure | Step, Sequence[Step]]]:
-        """The process and its sub-processes, each with the steps directly inside it."""
-        inside = self.chart.children
-        subs = (s for s in self.steps if s.id in inside or (isinstance(s, Task) and s.collapsed))
-        return [(self.procedure, inside[""]), *((s, inside.get(s.id, ())) for s in subs)]
-
-    def around(self, step: Step) -> Scope | None:
-        scope = self.chart.by_id.get(step.scope) if step.scope else None
-        return scope if isinstance(scope, Scope) else None
-
-    def needs_no_flow(self, step: Step) -> bool:
-        """Whether a step is started by an event, by compensation or at will."""
-        scope = self.around(step)
-        return (
-            (isinstance(step, Scope) and step.triggered)
-            or (isinstance(step, Task | Scope) and step.compensates)
-            or (scope is not None and scope.ad_hoc)
-        )
-
-    def is_conditional(self, flow: Arc) -> bool:
-        """Whether a flow has a condition. After a gateway, a mere label is none."""
-        is_label = isinstance(flow.condition, Answer) and isinstance(
-            self.chart[flow.source], Gateway
-        )
-        return flow.condition is not None and not is_label
-
-    def identity(self, element: Element) -> str:
-        if isinstance(element, Arc):
-            return element.id or f"{element.source} -> {element.target}"
-        return element.id
-
-    def name(self, element: Element) -> str:
-        if isinstance(element, Arc):
-            source, target = self.chart[element.source], self.chart[element.target]
-            return f"the flow from {self.name(source)} to {self.name(target)}"
-        if isinstance(element, Procedure):
-            return f"the process {element.name!r}"
-        return described(self.chart, element)
-
-
-def _only_flows(arcs: Mapping[str, Sequence[Arc]]) -> Mapping[str, Sequence[Arc]]:
-    return {step: [arc for arc in each if not arc.kind] for step, each in arcs.items()}
 
 
 def _is_on(step: Step, kind: TriggerKind) -> bool:
@@ -239,6 +178,7 @@ def _missing_labels(process: Process) -> Hits:
     for flow in process.flows:
         if not flow.label and process.is_conditional(flow):
             yield flow, f"{process.name(flow)} has a condition, but no label"
+    yield from unnamed_pools_and_lanes(process)
 
 
 def _needless_labels(process: Process) -> Hits:
