@@ -2,8 +2,11 @@
 
 import functools
 import re
+import shutil
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import ppl_rdf
@@ -66,6 +69,13 @@ def decisions():
     first = tables.decision(tables.literal('if x > 2 and s = "a" then x / 3 else -1'), "y")
     logics = (tables.table(["x", "s"], rows, each) for each in ("ANY", "PRIORITY", "COLLECT/SUM"))
     return [tables.definitions(first, tables.decision(each, requires=["y"])) for each in logics]
+
+
+def baselines():
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "known.json")
+        ppl("check", SHIPPING.parent, "--baseline", file, "--update-baseline")
+        return [file.read_text("utf-8")]
 
 
 def exported(language, *sources):
@@ -185,6 +195,19 @@ TARGETS = {
         "a.txt",
         lambda: texts("examples/compliance/policy.rules"),
         [command("check", COMPLIANCE, "--rules", FILE)],
+    ),
+    "baseline": Target(
+        "a.json",
+        baselines,
+        [
+            command("check", SHIPPING, "--baseline", FILE),
+            command("check", SHIPPING, "--baseline", FILE, "--update-baseline"),
+        ],
+    ),
+    "settings": Target(
+        "ppl.toml",
+        lambda: found(r"(?s)```toml\n(.*?)```", "docs/gate.md"),
+        [lambda file: command("check", shutil.copy(SHIPPING, file.parent))(file)],
     ),
     "log": Target(
         "a.csv",
