@@ -183,3 +183,17 @@ def test_a_page_embeds_a_how_to_that_reads_back(tmp_path):
     back = read(page.xpath("string(//script[@id='page:how-to'])"), "jsonld")
     labels = [task.label for task in back.catalog.find("Pancakes").chart.tasks]
     assert sorted(labels) == ["Fry on both sides", "Rest", "Whisk everything"]
+
+
+def test_each_competency_question_of_pko_is_answered_or_has_a_reason():
+    page = (ROOT / "docs/alignments.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| ([\d, ]+) \| [^|]+ \| (.+) \|$", page)
+    published = shared("corpora/ontologies/pko/pko-competency-questions.csv").read_text("utf-8")
+    listed = [number for numbers, _ in rows for number in numbers.split(", ")]
+    assert sorted(listed) == sorted(re.findall(r"(?m)^CQ-(\d+)", published))
+    library = ppl_rdf.load(MODELS).aligned("pko", "prov-o")
+    prefixes = f"""PREFIX pko: <{PKO}> PREFIX pplan: <http://purl.org/net/p-plan#>
+        PREFIX dcterms: <http://purl.org/dc/terms/> PREFIX prov: <http://www.w3.org/ns/prov#>"""
+    paths = [path for _, how in rows if how[0] == "`" for path in re.findall("`(.+?)`", how)]
+    assert paths
+    assert [p for p in paths if not library.query(f"{prefixes} ASK {{ ?a {p} ?b }}")] == []
