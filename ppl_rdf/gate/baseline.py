@@ -2,6 +2,7 @@
 
 import json
 import os
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache, partial
@@ -105,11 +106,15 @@ def read_baseline(file: str) -> Baseline:
 
 
 def _entry(held: object, number: int, file: str) -> Entry:
-    match held:
-        case {"file": str(path), "code": str(code), "owner": str(owner), "elements": list(ids)}:
-            if all(isinstance(each, str) for each in ids):
-                message = held.get("message")
-                said = message if isinstance(message, str) else ""
-                return Entry(path.replace("\\", "/"), code, owner, tuple(ids), said)
+    match {"message": ""} | held if isinstance(held, dict) else held:
+        case {
+            "file": str(path),
+            "code": str(code),
+            "owner": str(owner),
+            "elements": list(ids),
+            "message": str(message),
+        } if all(isinstance(each, str) for each in ids):
+            path = unicodedata.normalize("NFC", path.replace("\\", "/"))
+            return Entry(path, code, owner, tuple(ids), message)
     wanted = 'a "file", a "code" and an "owner" in quotes, and a list of "elements"'
     raise InputError.at(f"finding {number} needs {wanted}", file=file)

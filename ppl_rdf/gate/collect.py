@@ -6,6 +6,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.verdicts import Verdict
@@ -21,19 +22,23 @@ if TYPE_CHECKING:
 _LINE = re.compile(r"(?<=line )\d+|(?<=\S:)\d+\b")
 
 
-def of_reading(remarks: Iterable[Diagnostic]) -> Iterator[GateFinding]:
-    """A finding for each remark on a file. A file is unreadable once, whatever the cause."""
+def of_reading(
+    remarks: Iterable[Diagnostic], external: Sequence[str] = ()
+) -> Iterator[GateFinding]:
+    """A finding for each remark on a file. A callee that fits `external` is meant to be missing."""
     for each in remarks:
+        owner, *elements = each.subject or ("", _LINE.sub("N", each.message))
+        code = each.code or ("assumed" if each.severity is Severity.NOTE else "reading")
         if each.severity is Severity.ERROR:
             code, elements = "unreadable", []
-        else:
-            code = each.code or ("assumed" if each.severity is Severity.NOTE else "reading")
-            elements = [_LINE.sub("N", each.message)]
+        elif code == "missing-callee" and any(fnmatchcase(elements[-1], p) for p in external):
+            code = "assumed"
         yield GateFinding(
             code=code,
             message=each.message,
             file=each.file,
             line=each.position.line,
+            owner=owner,
             elements=tuple(elements),
             results=(each,),
         )

@@ -101,7 +101,7 @@ class Gate:
 
     def _findings(self, found: Found) -> Iterable[GateFinding]:
         results = found.soundness.results
-        yield from collect.of_reading(found.remarks)
+        yield from collect.of_reading(found.remarks, self._project.external)
         yield from collect.of_procedures(results)
         for table in found.soundness.tables:
             yield from collect.of_table(table)

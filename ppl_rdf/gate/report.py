@@ -46,7 +46,11 @@ class GateReport:
         """The verdicts. Where a baseline or severities decide, the new findings instead."""
         new = [each for each in self.findings if not each.known]
         if self.is_tuned:
-            shown = [each for each in new if each.severity is not Severity.NOTE or _is_read(each)]
+            shown = [
+                each
+                for each in new
+                if each.severity is not Severity.NOTE or each.code == "passed-over"
+            ]
             return "\n".join([*map(str, shown), self._summary(shown)])
         lints = "\n".join(str(each) for each in new if not each.results)
         unread = {each.file for each in new if each.code == "unreadable"}
@@ -85,10 +89,6 @@ class GateReport:
         from ppl_rdf.languages.rules.reports import suites_as_shacl
 
         return suites_as_shacl(self.base, suites(self))
-
-
-def _is_read(finding: GateFinding) -> bool:
-    return any(isinstance(each, Diagnostic) for each in finding.results)
 
 
 def in_order(findings: Iterable[GateFinding]) -> list[GateFinding]:

@@ -98,6 +98,8 @@ def read_settings(file: str, known: Sequence[str]) -> Iterator[tuple[str, object
         place = re.search(r" \(at line (\d+), column (\d+)\)", str(fault))
         position = Position(int(place[1]), int(place[2])) if place else Position()
         raise InputError.at(str(fault).partition(" (at ")[0], position, file) from None
+    except (RecursionError, ValueError):
+        raise InputError.at("a number here is too long, or a list too deep", file=file) from None
     for key, held in table.items():
         line = next(
             (n for n, s in enumerate(text.split("\n"), 1) if s.lstrip("[ ").startswith(key)), 0

@@ -42,6 +42,7 @@ class Diagnostic:
     file: str = ""
     options: tuple[str, ...] = ()
     code: str = ""  # of its finding in `ppl check`, if that is more than a remark on reading
+    subject: tuple[str, ...] = ()  # the ids of its procedure and step, and what that step names
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, *self.position) if part)

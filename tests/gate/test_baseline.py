@@ -112,6 +112,30 @@ def test_a_known_gap_in_a_table_survives_moved_rows_and_excuses_no_other():
     assert new(".", *KNOWN) == (1, [("a.dmn", "table-gap")])
 
 
+def test_a_missing_callee_is_known_by_its_ids_and_is_none_if_external_or_computed():
+    def calling(callee, label):
+        call = f'<callActivity id="pack" name="{label}" calledElement="{callee}"/>'
+        write("a.bpmn", SOUND.replace('<task id="pack" name="Pack goods"/>', call))
+        return new(*KNOWN)
+
+    write("ppl.toml", 'external = "legacy-*"\n[severity]\nmissing-callee = "error"')
+    write("known.json", '{"version": 1, "findings": []}')
+    assert calling("legacy-pack", "Pack") == (0, [])
+    assert calling("${which}", "Pack") == (0, [("a.bpmn", "reading")])
+    assert calling("pack", "Pack") == (1, [("a.bpmn", "missing-callee")])
+    accept()
+    assert calling("pack", "Wrap") == (0, [])
+    assert calling("wrap", "Wrap")[0] == 1
+
+
+def test_a_baseline_may_be_saved_on_windows_or_a_mac():
+    write("ü/a.bpmn", SHIPPING)
+    accept(".")
+    text = Path("known.json").read_text(encoding="utf-8").replace("ü/", "u\u0308\\\\")
+    Path("known.json").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert new(".", *KNOWN) == (0, [])
+
+
 ENTRY = '{"file": "a.bpmn", "code": "deadlock", "owner": "p", "elements": [%s]}'
 
 

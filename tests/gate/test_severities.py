@@ -74,6 +74,7 @@ def test_later_tables_and_single_codes_win_and_all_switches_nothing_on(more):
         ('[severity]\ndeadlock = "off"\n[severity.a]\ndeadlock = 2', "4: error: deadlock must be"),
         ('severity = "error"', "1: error: severity must be a table"),
         ('[severity.a.bpmn]\nall = "off"', '1: error: put a path in quotes: [severity."a.bpmn"]'),
+        pytest.param("a = " + "9" * 5000, " error: a number here is too long", id="long"),
         ("baseline = true", "1: error: baseline must be a string"),
     ],
 )

@@ -14,6 +14,7 @@ from ppl_rdf.model.steps import ProcedureRef, Task
 
 _Index = Mapping[str, Sequence[ProcedureRef]]
 _MOST_LISTED = 3
+_COMPUTED = ("${", "#{", "=")
 
 
 def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
@@ -30,19 +31,22 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
         nearby = _index([source])
         diagnostics = list(source.diagnostics)
 
-        def followed(task: Task) -> Task:
+        def followed(procedure: Procedure, task: Task) -> Task:
             called = task.called_element
             found = _nearest(look_up(nearby, called) or look_up(everywhere, called) or (), source)
             if len({(contents.get(ref.source), ref.id) for ref in found}) != 1:
                 said = warning(_unsettled(task, found), task.position)
-                diagnostics.append(said if found else replace(said, code="missing-callee"))
+                if not found and not called.startswith(_COMPUTED):
+                    subject = procedure.id, task.id, called
+                    said = replace(said, code="missing-callee", subject=subject)
+                diagnostics.append(said)
             return replace(task, callee=found[0], other_callees=tuple(found[1:])) if found else task
 
         def linked(procedure: Procedure) -> Procedure:
             if not any(task.misses_callee for task in procedure.chart.tasks):
                 return procedure
             steps = tuple(
-                followed(step) if isinstance(step, Task) and step.misses_callee else step
+                followed(procedure, step) if isinstance(step, Task) and step.misses_callee else step
                 for step in procedure.chart.steps
             )
             return replace(procedure, chart=Chart(steps, procedure.chart.arcs))
@@ -96,7 +100,7 @@ def _unsettled(task: Task, found: Sequence[ProcedureRef]) -> str:
         files = ", ".join(ref.source for ref in found[:_MOST_LISTED])
         more = ", ..." if len(found) > _MOST_LISTED else ""
         cause = f"is the id of {len(found)} processes ({files}{more}); each is followed"
-    elif called.startswith(("${", "#{", "=")):
+    elif called.startswith(_COMPUTED):
         cause = "is known only when the process runs; the call is not followed"
     else:
         cause = "is in none of the files read; the call is not followed"
