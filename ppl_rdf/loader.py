@@ -62,6 +62,13 @@ def read_library(
     """The library of a resolved project, and of any sources that were `given` in memory."""
     reading = reading.within(project)
     parsed = [*given, *parse_files(find_files(project.sources, project.root), reading, progress)]
+    return library_of(parsed, project, reading, progress)
+
+
+def library_of(
+    parsed: list[Parsed], project: Project, reading: ReadOptions, progress: Progress = no_progress
+) -> Library:
+    """The library of what a project's files gave."""
     if not any(each.sources or each.errors for each in parsed):
         nothing = error("there is no process model here", file=" ".join(project.sources))
         raise InputError(nothing, *passed_over(project.sources))

@@ -62,6 +62,11 @@ def add_align(parser: argparse.ArgumentParser) -> None:
 def load(arguments: argparse.Namespace, sources: Sequence[str] | None = None) -> Library:
     """Loads the sources, and reports what the readers said. See `Library.skipped` for exit 1."""
     library = read_library(project(arguments, sources), reading(arguments), progress=progress())
+    return finish(arguments, library)
+
+
+def finish(arguments: argparse.Namespace, library: Library) -> Library:
+    """The library as the arguments want it, after reporting what the readers said."""
     report(reading_remarks(library))
     align = getattr(arguments, "align", None)
     return library if align is None else library.aligned(*align)

@@ -9,6 +9,7 @@ from ppl_rdf.cli import options
 from ppl_rdf.cli.publish import add_presentation, presentation
 from ppl_rdf.languages.files import STANDARD_INPUT
 from ppl_rdf.web.server import serve, server_settings
+from ppl_rdf.web.server.reloading import Reloader
 from ppl_rdf.web.server.services import SERVICES
 
 
@@ -66,9 +67,11 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.allow_host,
         [each.name for each in SERVICES if each.option and getattr(arguments, each.name)],
     )
-    if not arguments.no_reload and STANDARD_INPUT not in arguments.sources:
-        settings = settings._replace(watched=options.project(arguments).inputs)
-    serve(partial(options.load, arguments), settings)
+    if arguments.no_reload or STANDARD_INPUT in arguments.sources:
+        serve(partial(options.load, arguments), settings)
+    else:
+        project, finish = partial(options.project, arguments), partial(options.finish, arguments)
+        serve(Reloader(project, options.reading(arguments), finish), settings)
     return 0
 
 

@@ -17,13 +17,14 @@ class Marks:
     """A run or witness to highlight, counts on arcs and links on steps, all by step id.
 
     `changes` calls steps, arcs and message flows `added`, `removed` or `changed`. An arc is named
-    by its id or its ends.
+    by its id or its ends. `marked` steps stand out as a run's do, but have no order.
     """
 
     highlight: Sequence[str] = ()
     counts: Mapping[tuple[str, str], int] = field(default_factory=dict)
     links: Mapping[str, str] = field(default_factory=dict)
     changes: Mapping[str | tuple[str, str], str] = field(default_factory=dict)
+    marked: Sequence[str] = ()
 
     def caption(self, arc: Arc) -> str:
         return arc_caption(arc) + self.count(arc)
@@ -56,7 +57,7 @@ class Marks:
             if step not in chart.by_id:
                 raise UnknownNameError("step", step, chart.by_id)
         turn: dict[str, int] = {}
-        steps, arcs = set(self.highlight), set[Arc]()
+        steps, arcs = {*self.highlight, *self.marked}, set[Arc]()
         for index, step in enumerate(self.highlight):
             for arc in _ways_in(chart, step, turn):
                 arcs.add(arc)

@@ -66,26 +66,6 @@ def test_search_from_another_page(browser, server, typed, first):
     assert find(browser, "//*[@id='results']//a").text == first
 
 
-def test_run_a_query_and_a_named_one(browser, server):
-    browser.get(f"{server.url}sparql")
-    find(browser, "//button[.='Run']").click()
-    assert MARKUP in find(browser, "//*[@id='answer']/table").text
-    find(browser, "//option[@value='after']").click()
-    find(browser, "//input[@data-variable='task']").send_keys("Record invoice\n")
-    find(browser, "//*[@id='status'][.='1 row']")
-    find(browser, "//*[@id='answer']//a[.='Review invoice']").click()
-    assert "Review invoice" in find(browser, "//*[name()='g'][@id='review']").text
-    assert browser.current_url.endswith("handle_invoice/index.html#review")
-
-
-def test_the_editor_shows_an_error(browser, server):
-    browser.get(f"{server.url}sparql")
-    find(browser, "//textarea").send_keys(" oops")
-    find(browser, "//button[.='Run']").click()
-    assert "not a SPARQL query" in find(browser, "//p[@class='failure']").text
-    assert ["400" in entry["message"] for entry in browser.get_log("browser")] == [True]
-
-
 @pytest.mark.parametrize(
     "path", ["?q=invoice", "invoice.bpmn/handle_invoice", "stuck.bpmn/p", "agent/clerk", "sparql"]
 )

@@ -111,6 +111,14 @@ class NameResolver:
             raise AmbiguousNameError(kind, name, iris)
         return iris
 
+    def names(self, variable: str) -> list[str]:
+        """The names that a variable of the named queries can be given."""
+        known = {each for query in named_queries().values() for each in query.variables}
+        if variable not in known:
+            raise UnknownNameError("variable", variable, known)
+        listing = self._rows(_bound(_naming(_KINDS.get(variable, variable)), {}))
+        return [str(row["name"]) for row in listing if row["rank"]]
+
     @cached_property
     def _tags(self) -> set[str | None]:
         return {None, *(str(row["tag"] or "") or None for row in self._rows(_naming("languages")))}

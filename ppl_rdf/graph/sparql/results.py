@@ -87,17 +87,26 @@ class Table:
     def column(self, variable: str) -> list[Value]:
         return [row[variable] for row in self.rows]
 
+    @property
+    def shown(self) -> list[int]:
+        """The numbers of the columns that people are shown."""
+        return [n for n, name in enumerate(self.variables) if name not in self.hidden]
+
+    @property
+    def header(self) -> list[str]:
+        """The titles of the columns that are shown."""
+        names = [self.variables[n] for n in self.shown]
+        return [name.removesuffix("Label") for name in names] if self.hidden else names
+
     def __repr__(self) -> str:
-        shown = [n for n, name in enumerate(self.variables) if name not in self.hidden]
-        header = [self.variables[n] for n in shown]
-        if self.hidden:
-            header = [name.removesuffix("Label") for name in header]
-        body = list(zip(*map(self._cells, shown), strict=True))
+        header = self.header
+        body = list(zip(*map(self.cells, self.shown), strict=True))
         widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
         lines = [header, ["-" * width for width in widths], *body]
         return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
-    def _cells(self, column: int) -> list[str]:
+    def cells(self, column: int) -> list[str]:
+        """A column as text. Where labels stand for hidden things, namesakes are told apart."""
         cells = [_cell(row.terms[column]) for row in self.rows]
         thing = self.variables[column].removesuffix("Label")
         return _told_apart(cells, self.column(thing)) if thing in self.hidden else cells

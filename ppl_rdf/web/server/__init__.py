@@ -43,7 +43,8 @@ def serve(load: Callable[[], Library], settings: ServerSettings) -> None:
     """Serves the library that `load` gives, until interrupted, and prints its address.
 
     `load` runs in another process, so it must be picklable, as `partial(ppl_rdf.load, "models")`
-    is. If it fails at first, so does this; if it fails later, the last library stays.
+    is. If it fails at first, so does this; if it fails later, the last library stays. A
+    `Reloader` is called again whenever its files change.
     """
     if not hasattr(os, "fork"):
         raise InputError.at("serving needs Linux, macOS or WSL; publishing a site works here")

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import socket
 import sys
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import uvicorn
 
-from ppl_rdf.languages.files import find_files
-from ppl_rdf.model.diagnostics import InputError, ListenError, PplError
-from ppl_rdf.web.server.jobs import PAGES, SPARQL, prepare_jobs
+from ppl_rdf.model.diagnostics import ListenError, PplError
+from ppl_rdf.web.server.freshness import Freshness, fingerprint
+from ppl_rdf.web.server.jobs import METHODS, PAGES, READING, REFUSAL, SPARQL, prepare_jobs
 from ppl_rdf.web.server.messages import Reply, Request, refusal
 from ppl_rdf.web.server.origins import Access
+from ppl_rdf.web.server.reloading import Reloader
 from ppl_rdf.web.server.settings import ServerSettings
 from ppl_rdf.web.server.worker_pool import WorkerPool
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 MAX_REQUEST_BYTES = 8 << 20
 _POLL_SECONDS = 0.5
-_READING = ("GET", "HEAD")
+_STATUS = "status"
 
 # The three arguments of an ASGI application.
 _Scope = Mapping[str, Any]
@@ -70,15 +70,13 @@ class _Application:
     _pool: WorkerPool
 
     def __init__(self, load: Callable[[], Library], settings: ServerSettings) -> None:
-        self._settings = settings
-        self._prepare = partial(
-            prepare_jobs, load, settings.presentation, settings.services, settings.limits
-        )
+        self._settings, self._loader = settings, load
+        self._freshness = Freshness()
         self._methods = {service.name: service.methods for service in settings.services}
-        self._methods[SPARQL] = (*_READING, "POST")
+        self._methods |= {**METHODS, _STATUS: READING}
 
     async def run(self, server: uvicorn.Server, listener: socket.socket) -> None:
-        seen = _fingerprint(self._settings.watched)
+        seen = self._fingerprint()
         self._pool = await self._load()
         host, port = listener.getsockname()[:2]
         address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
@@ -90,9 +88,15 @@ class _Application:
             watching.cancel()
             self._pool.close()
 
+    def _fingerprint(self) -> object:
+        return fingerprint(self._loader) if isinstance(self._loader, Reloader) else None
+
     async def _load(self) -> WorkerPool:
-        pool = WorkerPool(self._prepare, self._settings.limits)
-        await pool.loaded()
+        settings = self._settings
+        what = self._loader, settings.presentation, settings.services, settings.limits
+        pool = WorkerPool(partial(prepare_jobs, *what), settings.limits)
+        if isinstance(reloader := await pool.loaded(), Reloader):
+            self._loader, self._freshness = reloader, Freshness(reloader.faults)
         return pool
 
     async def _watch(self, seen: object) -> None:
@@ -101,18 +105,20 @@ class _Application:
         async with asyncio.TaskGroup() as retiring:
             while True:
                 started = loop.time()
-                now = await asyncio.to_thread(_fingerprint, self._settings.watched)
+                now = await asyncio.to_thread(self._fingerprint)
                 pause = max(_POLL_SECONDS, 10 * (loop.time() - started))
                 if now != seen or not self._pool.alive:
                     seen = now
                     try:
                         fresh = await self._load()
                     except PplError as fault:
+                        self._freshness = Freshness.after(fault)
                         print(f"{fault}\nStill serving the models as they were", file=sys.stderr)
                     else:
                         retiring.create_task(_retire(self._pool))
                         self._pool = fresh
-                        print("Loaded the models again", file=sys.stderr)
+                        lines = *self._freshness.notice, "Loaded the models again"
+                        print("\n".join(lines), file=sys.stderr)
                 await asyncio.sleep(pause)
 
     async def __call__(self, scope: _Scope, receive: _Receive, send: _Send) -> None:
@@ -129,13 +135,13 @@ class _Application:
         method, received = scope["method"], time.monotonic()
         name = scope["path"].strip("/")
         job = name if name in self._methods else PAGES
-        methods = self._methods.get(job, _READING)
+        methods = self._methods.get(job, READING)
         if method not in methods:
             allowed = ("Allow", ", ".join(methods))
             if method == "OPTIONS":
                 return Reply(b"", status=204, headers=(allowed,))
             return refusal(405, f"this takes only {allowed[1]}", allowed)
-        body = b"" if method in _READING else await _body(receive)
+        body = b"" if method in READING else await _body(receive)
         if isinstance(body, Reply):
             return body
         scheme = "https" if headers.get("x-forwarded-proto") == "https" else "http"
@@ -148,8 +154,28 @@ class _Application:
             headers.get("content-type", "").partition(";")[0].strip().lower(),
             body,
             received,
+            (freshness := self._freshness).notice,
         )
-        return await self._pool.run(job, asked)
+        reply = freshness.status() if job == _STATUS else await self._run(job, asked, receive)
+        if freshness.faults:
+            return reply._replace(headers=(*reply.headers, *freshness.headers))
+        return reply
+
+    async def _run(self, job: str, request: Request, receive: _Receive) -> Reply:
+        """A job's reply. For a browser, a refusal becomes a page of the site."""
+        hang_up = partial(_hang_up, receive)
+        reply = await self._pool.run(job, request, hang_up)
+        if reply.status >= 400 and reply.media_type == "text/plain" and request.wants_page:
+            refused = request._replace(body=b"%d %s" % (reply.status, reply.body))
+            page = await self._pool.run(REFUSAL, refused, hang_up)
+            if page.media_type == "text/html":
+                return page._replace(headers=reply.headers)
+        return reply
+
+
+async def _hang_up(receive: _Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
 
 
 async def _body(receive: _Receive) -> bytes | Reply:
@@ -180,12 +206,3 @@ async def _retire(pool: WorkerPool) -> None:
         await pool.drain()
     finally:
         pool.close()
-
-
-def _fingerprint(watched: Sequence[str]) -> object:
-    """Something that differs once a file has been changed, added or removed."""
-    try:
-        states = ((file.name, os.stat(file.name)) for file in find_files(watched))
-        return [(name, state.st_ctime_ns, state.st_size, state.st_ino) for name, state in states]
-    except (OSError, InputError) as fault:
-        return str(fault)

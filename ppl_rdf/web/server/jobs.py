@@ -1,4 +1,4 @@
-"""What the workers do: pages, queries, and the services that were asked for."""
+"""What the workers do: pages, queries, questions, and the services that were asked for."""
 
 from __future__ import annotations
 
@@ -7,12 +7,19 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ppl_rdf._util.processes import Limits
+from ppl_rdf.graph.sparql.named import NameResolver
 from ppl_rdf.web import Presentation
+from ppl_rdf.web.server.answers import Answers
+from ppl_rdf.web.server.completions import Completions
+from ppl_rdf.web.server.frame import refusal_page
 from ppl_rdf.web.server.messages import Reply, Request, check_result_size
 from ppl_rdf.web.server.page_handler import PageHandler
+from ppl_rdf.web.server.reloading import Reloader
+from ppl_rdf.web.server.results import Results
 from ppl_rdf.web.server.services import Service
 from ppl_rdf.web.server.sparql_protocol import answer_query
 from ppl_rdf.web.server.workers import Jobs
+from ppl_rdf.web.site.contents import HTML
 from ppl_rdf.web.site.pages import Site
 from ppl_rdf.web.site.renderer import compile_templates
 
@@ -20,7 +27,16 @@ if TYPE_CHECKING:
     from ppl_rdf.library import Library
 
 PAGES = ""
+REFUSAL = "refusal"  # has no address
 SPARQL = "sparql"
+READING = ("GET", "HEAD")
+METHODS = {
+    SPARQL: (*READING, "POST"),
+    "results": (*READING, "POST"),
+    "ask": READING,
+    "completions": READING,
+}
+"""The jobs at `/name` that every server has, beside its services."""
 
 
 def prepare_jobs(
@@ -28,26 +44,42 @@ def prepare_jobs(
     presentation: Presentation,
     services: Sequence[Service],
     limits: Limits,
-) -> Jobs:
-    """Loads the library, and does once what each worker would otherwise do under a deadline."""
+) -> tuple[Jobs, Reloader | None]:
+    """The jobs for a newly loaded library, and the loader if it has anything to remember.
+
+    This does once what each worker would otherwise do under a deadline.
+    """
     library = load()
     library.query("ASK { GRAPH ?g {} }")  # fills the store, named graphs and all
-    pages = PageHandler(Site(library, presentation, served=True))
+    site = Site(library, presentation, served=True)
+    names = NameResolver(library.query, library.project.label_language)
+    pages, answers = PageHandler(site), Answers(library, site)
+    results = Results(library, site, names, limits)
     compile_templates()
     for service in services:
         if service.prepare:
             service.prepare(library)
 
+    def page(request: Request) -> Reply:
+        return (answers.page if request.path == f"/ask/{HTML}" else pages.answer)(request)
+
     def endpoint(request: Request) -> Reply:
         if request.method != "POST" and not request.query:
             return pages.describe_service(request)
+        if request.wants_page:
+            return results.page(request)
         return answer_query(library, request, limits)
 
-    return {
-        PAGES: pages.answer,
+    jobs: Jobs = {
+        PAGES: page,
+        REFUSAL: partial(refusal_page, site),
         SPARQL: endpoint,
+        "results": results.reply,
+        "ask": answers.reply,
+        "completions": Completions(library, names).reply,
         **{each.name: partial(_service, each, library, limits) for each in services},
     }
+    return jobs, load if isinstance(load, Reloader) else None
 
 
 def _service(service: Service, library: Library, limits: Limits, request: Request) -> Reply:

@@ -7,6 +7,7 @@ from ppl_rdf._util.processes import Limits
 from ppl_rdf.model.diagnostics import PplError
 
 STOPPED = "the request was stopped, and has no result"
+STALE = "PPL-Stale"  # the header on every reply while some file cannot be read
 
 
 class Request(NamedTuple):
@@ -20,6 +21,12 @@ class Request(NamedTuple):
     content_type: str = ""  # in lower case, without parameters
     body: bytes = b""
     received: float = 0  # when it reached the server, by `time.monotonic`
+    notice: tuple[str, ...] = ()  # why the library is older than its files, if it is
+
+    @property
+    def wants_page(self) -> bool:
+        """Whether a browser is to show the reply. Java's client asks for HTML too, among others."""
+        return "application/xhtml+xml" in self.accept or self.accept == "text/html"
 
 
 class Reply(NamedTuple):

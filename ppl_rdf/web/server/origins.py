@@ -7,7 +7,7 @@ from functools import lru_cache
 from urllib.parse import urlsplit
 
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.web.server.messages import Reply, refusal
+from ppl_rdf.web.server.messages import STALE, Reply, refusal
 
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
 _ALWAYS = {
@@ -52,6 +52,7 @@ class Access:
         if origin and self._allows(origin):
             headers["Access-Control-Allow-Origin"] = origin
             headers["Access-Control-Allow-Headers"] = "Accept, Content-Type"
+            headers["Access-Control-Expose-Headers"] = STALE
         else:
             headers["Cross-Origin-Resource-Policy"] = "same-origin"
         return headers

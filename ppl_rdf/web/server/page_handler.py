@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
+from ppl_rdf.web.server.frame import way_to_top, with_notice
 from ppl_rdf.web.server.messages import RefusedError, Reply, Request, negotiate
 from ppl_rdf.web.site.contents import HTML, Page
 from ppl_rdf.web.site.documents import RDF_FILES, Document
@@ -43,6 +44,7 @@ class PageHandler:
         if body is None and (make := self._site.loose_files(home).get(path)):
             body = make()
         if body is not None:
+            body = with_notice(body, request) if name == HTML else body
             return Reply(body, _MEDIA_TYPES.get(os.path.splitext(name)[1], "text/plain"))
         for named in (path, path.removeprefix(self._base_path)):
             if page := self._by_path.get(named.rstrip("/")):
@@ -76,7 +78,5 @@ def _home(request: Request) -> str:
 
 
 def _see_other(request: Request, address: str) -> Reply:
-    """The address is relative, so that it also holds behind a proxy that adds a prefix."""
-    top = "../" * (request.path.count("/") - 1) or "./"
     query = f"?{request.query.decode('latin-1')}" if request.query else ""
-    return Reply(b"", status=303, headers=(("Location", top + address + query),))
+    return Reply(b"", status=303, headers=(("Location", way_to_top(request) + address + query),))

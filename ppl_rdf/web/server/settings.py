@@ -18,4 +18,3 @@ class ServerSettings(NamedTuple):
     access: Access
     presentation: Presentation
     services: Sequence[Service]
-    watched: Sequence[str] = ()  # files and folders; a change in one loads the library again

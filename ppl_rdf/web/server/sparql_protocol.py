@@ -52,23 +52,28 @@ class _CappedBuffer(io.BytesIO):
 
 
 def answer_query(library: Library, request: Request, limits: Limits) -> Reply:
-    fields = _fields(request)
-    if "update" in fields:
-        raise RefusedError(403, _READ_ONLY)
-    if len(fields.get("query", ())) != 1:
-        raise RefusedError(400, "give exactly one query")
-    results = library.dataset.run(
-        fields["query"][0],
-        default_graphs=[g for g in fields.get("default-graph-uri", ()) if g != _RDFLIB_DEFAULT],
-        named_graphs=fields.get("named-graph-uri", ()),
-    )
+    """The result of a request's query, in the format that the client likes best."""
+    results = run_asked(library, form_fields(request))
     try:
         return _written(results, request.accept, limits)
     except (OSError, RuntimeError) as fault:
         raise RefusedError(500, f"the query failed: {fault}") from None
 
 
-def _fields(request: Request) -> Mapping[str, list[str]]:
+def run_asked(library: Library, fields: Mapping[str, list[str]]) -> Results:
+    """The results of the query that the protocol's parameters ask for."""
+    if "update" in fields:
+        raise RefusedError(403, _READ_ONLY)
+    if len(fields.get("query", ())) != 1:
+        raise RefusedError(400, "give exactly one query")
+    return library.dataset.run(
+        fields["query"][0],
+        default_graphs=[g for g in fields.get("default-graph-uri", ()) if g != _RDFLIB_DEFAULT],
+        named_graphs=fields.get("named-graph-uri", ()),
+    )
+
+
+def form_fields(request: Request) -> Mapping[str, list[str]]:
     """The parameters, from wherever section 2.1 lets a client put them."""
     if request.method == "POST" and request.content_type not in (FORM, "application/sparql-query"):
         if request.content_type == "application/sparql-update":

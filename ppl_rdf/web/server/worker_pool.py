@@ -8,17 +8,20 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from ppl_rdf._util.processes import Limits, StopCause
-from ppl_rdf.model.diagnostics import WorkerError
+from ppl_rdf.model.diagnostics import PplError, WorkerError
 from ppl_rdf.web.server.messages import STOPPED, Reply, Request, refusal
 from ppl_rdf.web.server.workers import LENGTH, ORDER, Jobs, framed
 
 _QUICK_SECONDS = 0.5
 _PARENT = "from ppl_rdf.web.server.workers import run_parent; run_parent()"
 _BUSY = refusal(503, "the server is busy with other long requests", ("Retry-After", "10"))
+
+HangUp = Callable[[], Awaitable[object]]
+"""Waits until the client of a request has gone."""
 
 
 class _Channel(asyncio.Protocol):
@@ -75,6 +78,10 @@ class _NoRoomError(Exception):
     """A job has turned out to be long, and there is no room for another long one."""
 
 
+class _AbandonedError(Exception):
+    """Nobody waits for a long job any more."""
+
+
 class WorkerPool:
     """Workers for one loading of the library, forked as they are needed.
 
@@ -82,8 +89,8 @@ class WorkerPool:
     out to be long when that half is full is stopped, and begins again when there is room.
     """
 
-    def __init__(self, prepare: Callable[[], Jobs], limits: Limits) -> None:
-        """Starts the workers' parent, which calls `prepare`. That must be picklable."""
+    def __init__(self, prepare: Callable[[], tuple[Jobs, object]], limits: Limits) -> None:
+        """Starts the workers' parent. It calls `prepare`, which gives the jobs and a report."""
         self._limits = limits
         self._idle: list[_Channel] = []
         self._places = asyncio.Semaphore(limits.workers)
@@ -97,30 +104,33 @@ class WorkerPool:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for the server, which then ends the rest
             )
-        self._control.sendall(framed(pickle.dumps((prepare, limits))))
+        self._orders = framed(pickle.dumps((prepare, limits)))
 
     @property
     def alive(self) -> bool:
         return self._parent.poll() is None
 
-    async def loaded(self) -> None:
-        """Waits until jobs can run. If they never will, raises the `PplError` that says why."""
+    async def loaded(self) -> object:
+        """The report, once jobs can run. If they never will, raises a `PplError` that says why."""
         channel = await _Channel(self._control, self._parent.pid).open()
+        channel.send(self._orders)
+        del self._orders
         try:
-            failure = pickle.loads(await channel.receive() or b"")
+            report = pickle.loads(await channel.receive() or b"")
         except EOFError:
-            failure = WorkerError("the process that loads the models has died")
+            report = WorkerError("the process that loads the models has died")
         except asyncio.CancelledError:
             self._parent.kill()
             raise
         finally:
             channel.transport.close()
         self._control.setblocking(True)
-        if failure:
+        if isinstance(report, PplError):
             self.close()
-            raise failure
+            raise report
         with suppress(OSError, EOFError):  # a fork takes time that the first request may not have
             self._idle.append(await self._fork())
+        return report
 
     async def drain(self) -> None:
         """Waits for the jobs under way."""
@@ -135,27 +145,29 @@ class WorkerPool:
         while self._idle:
             self._idle.pop().transport.close()
 
-    async def run(self, job: str, request: Request) -> Reply:
+    async def run(self, job: str, request: Request, hang_up: HangUp) -> Reply:
         """The whole reply of a job, or a refusal that says why it was stopped."""
         message = framed(marshal.dumps((job, *request)))
         self._running += 1
         try:
             try:
-                return await self._run_with_retries(message, has_room=False)
+                return await self._run_with_retries(message, hang_up, has_room=False)
             except _NoRoomError:
                 await asyncio.wait_for(self._long_places.acquire(), self._limits.seconds)
             try:
-                return await self._run_with_retries(message, has_room=True)
+                return await self._run_with_retries(message, hang_up, has_room=True)
             finally:
                 self._long_places.release()
         except TimeoutError:
             return _BUSY
+        except _AbandonedError:
+            return refusal(503, STOPPED)
         except (OSError, EOFError):
             return refusal(503, "the server is starting new workers", ("Retry-After", "2"))
         finally:
             self._running -= 1
 
-    async def _run_with_retries(self, message: bytes, *, has_room: bool) -> Reply:
+    async def _run_with_retries(self, message: bytes, hang_up: HangUp, *, has_room: bool) -> Reply:
         """Runs a job, and again if its worker dies through no fault of the job's."""
         async with self._places:
             for _ in range(len(self._idle) + 2):  # every idle one may be dead
@@ -163,12 +175,12 @@ class WorkerPool:
                 worker = self._idle.pop() if self._idle else await self._fork()
                 worker.send(message)
                 try:
-                    reply = await self._reply(worker, has_room)
+                    reply = await self._reply(worker, hang_up, has_room)
                 except EOFError:
                     cause = await self._end(worker)
                     if cause not in (signal.SIGKILL, signal.SIGTERM):
                         break
-                except (_NoRoomError, asyncio.CancelledError):
+                except (_NoRoomError, _AbandonedError, asyncio.CancelledError):
                     await self._end(worker)
                     raise
                 else:
@@ -176,13 +188,14 @@ class WorkerPool:
                     return reply
         return self._stopped(StopCause.of_signal(cause))
 
-    async def _reply(self, worker: _Channel, has_room: bool) -> Reply:
-        answer = await worker.receive(None if has_room else _QUICK_SECONDS)
-        if answer is None:
+    async def _reply(self, worker: _Channel, hang_up: HangUp, has_room: bool) -> Reply:
+        if has_room:
+            answer = await _while_wanted(worker, hang_up)
+        elif (answer := await worker.receive(_QUICK_SECONDS)) is None:
             if self._long_places.locked():
                 raise _NoRoomError
             async with self._long_places:
-                answer = await worker.receive()
+                answer = await _while_wanted(worker, hang_up)
         return Reply(*marshal.loads(answer or b""))
 
     def _stopped(self, cause: StopCause) -> Reply:
@@ -207,3 +220,16 @@ class WorkerPool:
             if not (answer := self._control.recv(ORDER.size, socket.MSG_WAITALL)):
                 raise EOFError
         return int(ORDER.unpack(answer)[0])
+
+
+async def _while_wanted(worker: _Channel, hang_up: HangUp) -> bytes | None:
+    """A worker's next message. Raises `_AbandonedError` if the client goes first."""
+    message, gone = asyncio.ensure_future(worker.receive()), asyncio.ensure_future(hang_up())
+    try:
+        await asyncio.wait((message, gone), return_when=asyncio.FIRST_COMPLETED)
+        if not message.done():
+            raise _AbandonedError
+        return message.result()
+    finally:
+        message.cancel()
+        gone.cancel()

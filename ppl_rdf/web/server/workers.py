@@ -46,13 +46,13 @@ def run_parent() -> None:
         prepare, limits = pickle.loads(_receive(stream))
         gc.disable()
         try:
-            jobs = prepare()
+            jobs, report = prepare()
         except PplError as fault:
             server.sendall(framed(pickle.dumps(fault)))
             return
         gc.freeze()  # or each worker's collector would copy the pages that all share
         gc.enable()
-        server.sendall(framed(pickle.dumps(None)))
+        server.sendall(framed(pickle.dumps(report)))
         while (order := socket.recv_fds(server, ORDER.size, 1))[0]:
             if channels := order[1]:
                 if (answer := os.fork()) == 0:

@@ -24,6 +24,7 @@ class Term(NamedTuple):
     kind: str
     definition: str
     example: str
+    query: str  # finds its uses in a library, whose graph has no runs
     axioms: Sequence[tuple[str, Sequence[str]]]  # a heading, and IRIs
 
 
@@ -76,10 +77,14 @@ def _term(triples: Triples, namespace: str, name: str) -> Term:
         (heading, [n.value for n in triples.objects(node, RDFS + p) if isinstance(n, ox.NamedNode)])
         for p, heading in _AXIOMS.items()
     ]
+    declared = triples.text(node, f"{RDF}type").removeprefix(OWL)
+    use = "class" if declared == "Class" else "property" if "Property" in declared else "value"
+    query = resource_text("graph.sparql", f"queries/examples/{use}.rq").replace("TERM", name)
     return Term(
         name,
-        _KINDS.get(triples.text(node, f"{RDF}type").removeprefix(OWL), "term"),
+        _KINDS.get(declared, "term"),
         triples.text(node, f"{SKOS}definition"),
         triples.text(node, f"{SKOS}example"),
+        query if namespace == PPL else "",
         [axiom for axiom in axioms if axiom[1]],
     )
