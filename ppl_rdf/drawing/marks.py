@@ -18,6 +18,7 @@ class Marks:
 
     `changes` calls steps, arcs and message flows `added`, `removed` or `changed`. An arc is named
     by its id or its ends. `marked` steps stand out as a run's do, but have no order.
+    `faults` are the steps at which a run goes wrong.
     """
 
     highlight: Sequence[str] = ()
@@ -25,6 +26,7 @@ class Marks:
     links: Mapping[str, str] = field(default_factory=dict)
     changes: Mapping[str | tuple[str, str], str] = field(default_factory=dict)
     marked: Sequence[str] = ()
+    faults: Sequence[str] = ()
 
     def caption(self, arc: Arc) -> str:
         return arc_caption(arc) + self.count(arc)

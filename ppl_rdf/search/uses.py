@@ -151,7 +151,7 @@ class UseIndex:
         for procedure, step in self._steps():
             for kind, name, usage in step_bindings(step):
                 index[name].append(self._use(kind.value, name, procedure, step, usage.value))
-            for name, how in _variables(procedure, step):
+            for name, how in variable_uses(procedure, step):
                 index[name].append(self._use("variable", name, procedure, step, how))
             if isinstance(step, Task) and (called := step.called_element):
                 index[called].append(self._use("call", called, procedure, step, "calls"))
@@ -238,7 +238,7 @@ def _place(use: Use) -> tuple[ProcedureRef, str]:
     return use.procedure.ref, use.step.id if use.step else ""
 
 
-def _variables(procedure: Procedure, step: Step) -> Iterator[tuple[str, str]]:
+def variable_uses(procedure: Procedure, step: Step) -> Iterator[tuple[str, str]]:
     """The variables in a step's arguments and conditions, and in those of its arcs."""
     reads, writes = step.reads, step.writes
     if isinstance(step, Task) and step.decision:

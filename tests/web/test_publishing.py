@@ -124,7 +124,7 @@ def test_markup_in_a_label_stays_text(site, models):
         assert MARKUP in words(shown.find("body/main"))
         assert not shown.xpath("//*[@onerror] | //comment()")
     shown = page(site, "markup.bpmn/p")
-    [script] = shown.xpath("//script[not(@src)]")
+    script, _ = shown.xpath("//script[not(@src)]")
     assert MARKUP in [node.get("rdfs:label") for node in json.loads(script.text)["@graph"]]
     picture = lxml.etree.parse(site / "markup.bpmn/p/index.svg")
     assert picture.findtext("{*}title") == MARKUP

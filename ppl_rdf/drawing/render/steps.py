@@ -47,6 +47,8 @@ class Pen:
         """The class, after a space, that the marks give a step. Else ""."""
         if id(step) not in self.own:
             return ""
+        if step.id in self.marks.faults:
+            return " highlight fault"
         return " highlight" if step.id in self.lit_steps else self.marks.change(step.id)
 
     def arc_mark(self, arc: Arc) -> str:

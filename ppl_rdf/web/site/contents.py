@@ -7,7 +7,7 @@ Any web host then answers the IRI. Each fact is given to one page, so together t
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
@@ -16,19 +16,26 @@ from urllib.parse import quote, unquote
 
 import pyoxigraph as ox
 
+from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import PPL, RDFS
 from ppl_rdf.graph.writer.export import TurtleGraph, shared_graph
 from ppl_rdf.graph.writer.turtle import Section
+from ppl_rdf.model.bindings import BindingKind
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.iris import Namespace, parts_prefix, source_iri
+from ppl_rdf.model.decisions import Decision, DecisionKind
+from ppl_rdf.model.iris import Namespace, escape, parts_prefix, source_iri
 from ppl_rdf.model.sources import Procedure, Source
+from ppl_rdf.model.steps import ProcedureRef
+from ppl_rdf.web.site.references import References
 
 ROWS_PER_PAGE = 200
 HTML = "index.html"
 ASSETS = "assets"
 ONTOLOGY = "ontology"
+CLASSIFICATION = "classification"
+PEOPLE = "people"
 
 _TOP_FILES = re.compile(r"(sparql|(dump|with-ontology)\.\w+|assets/[^/]+\.\w+)(/|\Z)")
 _UNPORTABLE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|\A\.|[. ]\Z|\Aindex\.|\A\Z', re.IGNORECASE)
@@ -57,7 +64,7 @@ class Special(NamedTuple):
     template: str
 
 
-Topic = Procedure | Source | SharedName | Listing | Special
+Topic = Procedure | Decision | Source | SharedName | Listing | Special
 
 
 @dataclass(eq=False)
@@ -77,46 +84,109 @@ class Page:
 _LISTED = {
     Namespace.EVENT_TYPE: "Event types",
     Namespace.OBJECT_TYPE: "Object types",
-    Namespace.AGENT: "Agents",
-    Namespace.BINDING: "Topics, forms, messages and variables",
-    Namespace.ROLE: "Roles",
+    Namespace.AGENT: "Agents and job roles",
+    Namespace.ROLE: "Argument roles",
     Namespace.SYMBOL: "Constants and functions",
     Namespace.STEP_TYPE: "Step types",
     Namespace.PARAMETER_TYPE: "Parameter types",
 }
+_BOUND = {
+    BindingKind.TOPIC: "Topics",
+    BindingKind.CLASS: "Classes and beans",
+    BindingKind.FORM: "Forms",
+    BindingKind.DECISION: "Decision keys",
+    BindingKind.MESSAGE: "Messages",
+    BindingKind.SIGNAL: "Signals",
+    BindingKind.ERROR: "Errors",
+    BindingKind.VARIABLE: "Variables",
+    BindingKind.INPUT: "Inputs",
+}
+_JUDGED = {Verdict.SOUND: "Sound", Verdict.UNSOUND: "Unsound", Verdict.UNKNOWN: "Undecided"}
 
 
 class Contents:
-    """The pages of a catalog. `specials` gives the folder and title of each special page."""
+    """The pages of a catalog. `specials` gives the folder and title of each special page.
+
+    `lists` has the first page of each list, by its folder.
+    """
 
     def __init__(
-        self, catalog: Catalog, facts: TurtleGraph, specials: Sequence[tuple[str, str]]
+        self,
+        catalog: Catalog,
+        facts: TurtleGraph,
+        specials: Sequence[tuple[str, str]],
+        references: References,
+        verdicts: Mapping[ProcedureRef, Verdict],
     ) -> None:
         self.base = catalog.base
         self.by_iri: dict[str, Page] = {}
         self.by_folder: dict[str, Page] = {}
         self.displaced: list[Page] = []  # those below the base whose IRI is no fit folder name
         self._taken: set[str] = set()
-        for name, title in (("types", "Vocabulary"), *specials):
-            self._add(Page(self.base + name, title, Special(name)))
+        self._references = references
+        self.specials = {
+            name: Page(self.base + name, title, Special(name))
+            for name, title in (("types", "Vocabulary"), *specials)
+        }
+        for page in self.specials.values():
+            self._add(page)
         self.sources = [
             Page(source_iri(catalog.base_of(source.path), source.path), source.path, source)
             for source in catalog.sources
         ]
         self.procedures = [Page(catalog.iri(p), p.name, p) for p in catalog.procedures.values()]
+        # A decision's IRI is a fragment of its source's, whose page therefore keeps its facts.
+        self._decisions = {
+            catalog.decision_iri(ref): Page(_decision_address(catalog, each), each.name, each)
+            for ref, each in catalog.decisions.items()
+            if each.kind is not DecisionKind.INPUT
+        }
+        self.decisions = sorted(self._decisions.values(), key=_alphabetical)
         self.names = self._share_out(facts)
-        self.procedures.sort(key=_alphabetical)
         self._minted = {page.iri for page in self.names}
-        self.lists = {"": self._list("", "Procedures", self.procedures)}
-        self.lists["sources"] = self._list("sources", "Sources", self.sources)
-        for space, title in _LISTED.items():
-            if named := [page for page in self.names if page.topic == SharedName(space)]:
-                self.lists[space] = self._list(space, title, sorted(named, key=_alphabetical))
-        for page in (*self.sources, *self.procedures, *self.names):
+        self.names += (  # variables that are only tested, which the graph keeps by procedure
+            Page(iri, binding.name, SharedName(Namespace.BINDING))
+            for iri, binding in references.bound.items()
+            if iri not in self._minted
+        )
+        self._minted.update(references.bound)
+        self.procedures.sort(key=_alphabetical)
+        self.lists = {
+            name: self._list(name, title, entries)
+            for name, title, entries in self._listed(verdicts)
+            if entries or name in ("", "sources")
+        }
+        for page in (*self.sources, *self.procedures, *self.names, *self.decisions):
             self._add(page)
         for page in self.sources:
             if isinstance(page.topic, Source) and not page.topic.language:
                 self._pass_on(page)
+
+    def _listed(
+        self, verdicts: Mapping[ProcedureRef, Verdict]
+    ) -> Iterator[tuple[str, str, Sequence[Page]]]:
+        """The folder, title and entries of each list."""
+        procedures = [(p, p.topic) for p in self.procedures if isinstance(p.topic, Procedure)]
+        yield "", "Procedures", self.procedures
+        for verdict, word in _JUDGED.items():
+            judged = [page for page, each in procedures if verdicts[each.ref] is verdict]
+            yield f"verdict/{verdict}", f"{word} procedures", judged
+        yield PEOPLE, "Who does what", [page for page, each in procedures if _has_agents(each)]
+        yield "sources", "Sources", self.sources
+        yield "decisions", "Decisions", self.decisions
+        named: defaultdict[str, list[Page]] = defaultdict(list)
+        for page in sorted(self.names, key=_alphabetical):
+            named[self.list_of(page)].append(page)
+        for space, title in _LISTED.items():
+            yield space, title, named[space]
+        for kind, title in _BOUND.items():
+            yield (name := f"{Namespace.BINDING}/{kind}"), title, named[name]
+
+    def list_of(self, page: Page) -> str:
+        """The folder of the list that has a shared name, or "" if none has."""
+        if binding := self._references.bound.get(page.iri):
+            return f"{Namespace.BINDING}/{binding.kind}"
+        return page.topic.space or "" if isinstance(page.topic, SharedName) else ""
 
     def href(self, iri: str) -> str:
         """Where an IRI is described, from the top of the site, or "" if it is not."""
@@ -125,8 +195,10 @@ class Contents:
             return f"{ONTOLOGY}/{HTML}#{fragment}"
         if document == f"{PPL.rstrip('#')}/runs":
             return f"{ONTOLOGY}/runs/{HTML}#{fragment}"
-        if page := self.by_iri.get(iri):
+        if page := self.by_iri.get(iri) or self._decisions.get(iri):
             return page.href
+        if kind := self._references.classification.kinds.get(iri):
+            return f"{self.specials[CLASSIFICATION].href}#{kind.anchor}"
         if page := self.by_iri.get(document):
             return f"{page.href}#{fragment}"
         page = self.by_iri.get(iri.rpartition("/")[0]) if mark else None
@@ -206,6 +278,14 @@ class Contents:
         page.folder = folder
         self._taken.add(key)
         self.by_iri[page.iri] = self.by_folder[folder] = page
+
+
+def _decision_address(catalog: Catalog, decision: Decision) -> str:
+    return f"{source_iri(catalog.base_of(decision.source), decision.source)}/{escape(decision.id)}"
+
+
+def _has_agents(procedure: Procedure) -> bool:
+    return any(procedure.agents(task) or task.assignee for task in procedure.chart.tasks)
 
 
 def _is_portable(path: str) -> bool:

@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING
 import pyoxigraph as ox
 
 from ppl_rdf.behaviour.soundness.report import CheckResult
-from ppl_rdf.drawing import call_graph_svg, procedure_svg, stylesheet
+from ppl_rdf.drawing import Marks, call_graph_svg, procedure_svg, source_svg, stylesheet
+from ppl_rdf.gate import GateFinding
 from ppl_rdf.graph.ontology import ONTOLOGY as ONTOLOGY_IRI
 from ppl_rdf.graph.owl.profile import rl_ontology
 from ppl_rdf.graph.sparql.named import named_queries
@@ -24,16 +25,19 @@ from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.languages.files import File
 from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.decisions import Decision
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.iris import Namespace, source_iri
+from ppl_rdf.model.iris import source_iri
 from ppl_rdf.model.sources import Procedure, Source
-from ppl_rdf.model.steps import ProcedureRef
+from ppl_rdf.model.steps import ProcedureRef, written
 from ppl_rdf.text.html_text import prose
 from ppl_rdf.web import Presentation
 from ppl_rdf.web.site.contents import (
     ASSETS,
+    CLASSIFICATION,
     HTML,
     ONTOLOGY,
+    PEOPLE,
     Contents,
     Listing,
     Page,
@@ -43,21 +47,25 @@ from ppl_rdf.web.site.contents import (
 from ppl_rdf.web.site.documents import RDF_FILES, Document, ontology_document
 from ppl_rdf.web.site.downloads import Downloads
 from ppl_rdf.web.site.glossary import ONTOLOGIES, glossary
+from ppl_rdf.web.site.health import Health
 from ppl_rdf.web.site.how_to import how_to
+from ppl_rdf.web.site.people import matrix, unassigned
 from ppl_rdf.web.site.procedure_page import ProcedurePage
 from ppl_rdf.web.site.references import References
-from ppl_rdf.web.site.renderer import caption, language_name, render, script_json
+from ppl_rdf.web.site.renderer import render, script_json
+from ppl_rdf.web.site.search_index import entries
 
 if TYPE_CHECKING:
     from ppl_rdf.library import Library
 
 EDITOR = "query"
 _CALLS = "calls"
-_SEARCHED = (Namespace.EVENT_TYPE, Namespace.OBJECT_TYPE, Namespace.AGENT)
+_HEALTH = "health"
 _HEADING = {
     f"{RDF}type",
     *(PPL + p for p in ("path", "language", "package", "formatVersion", "marksControlFlow")),
 }
+_STAND_FOR = (f"{PPL}eventTypeFor", f"{PPL}objectTypeFor")
 _WEB_ADDRESS = re.compile(r'https?://[^\s<>"{}|\\^`]+')
 _LARGEST_CALL_GRAPH = 400  # calls; with more, a picture tells nothing
 
@@ -74,17 +82,20 @@ class Site:
         self.catalog, self.facts = library.catalog, library.facts
         self.presentation, self.served = presentation, served
         self.references = References(self.catalog)
-        self.results: Mapping[ProcedureRef, CheckResult] = {
-            result.procedure.ref: result for result in library.check().results
-        }
+        self.health = Health(library)
+        self.results: Mapping[ProcedureRef, CheckResult] = self.health.results
         self._analysis = library.analysis
         self._linked = self._call_graph()
         specials = [(ONTOLOGY, "Ontology"), (f"{ONTOLOGY}/runs", "Ontology of runs")]
+        specials.append((_HEALTH, "Health"))
+        if self.references.classification.kinds:
+            specials.append((CLASSIFICATION, "Classification"))
         if self._linked:
             specials.append((_CALLS, "Call graph"))
         if served:
             specials.append((EDITOR, "Query"))
-        self.contents = Contents(self.catalog, self.facts, specials)
+        verdicts = {ref: result.verdict for ref, result in self.results.items()}
+        self.contents = Contents(self.catalog, self.facts, specials, self.references, verdicts)
         self._source_headings = dict(self._headings())
         self._triples = sum(1 for _ in quads(self.facts))
 
@@ -158,11 +169,11 @@ class Site:
         """The template of a page and its values. Adds the downloads that it offers to `made`."""
         match topic := page.topic:
             case Procedure():
-                result = self.results[topic.ref]
+                result, source = self.results[topic.ref], self.catalog.by_path[topic.source]
                 portrait = ProcedurePage(self._analysis, self.references, result, href)
                 downloads = list(self._downloads.of(topic))
                 made |= {f"index{d.extension}": d.text.encode() for d in downloads if d.text}
-                made["index.svg"] = procedure_svg(topic).encode()
+                made["index.svg"] = procedure_svg(topic, source=source).encode()
                 return "procedure", {
                     "portrait": portrait,
                     "downloads": downloads,
@@ -171,11 +182,20 @@ class Site:
             case Source():
                 if self.offers(topic):  # as text, so that no browser runs what is in it
                     made["index.txt"] = File(topic.file, topic.path).read()
-                return "source", {}
+                return "source", {"svg": self._diagram(topic, href)}
+            case Decision():
+                return "decision", {}
             case SharedName():
-                return "name", {"statements": document.statements}
+                return "name", {"statements": document.statements, "stand_for": _STAND_FOR}
+            case Listing() if topic.folder == f"{PEOPLE}/":
+                return PEOPLE, {"matrix": partial(matrix, self.catalog)}
             case Listing():
-                return "list" if topic.folder else "index", {}
+                of_procedures = topic.folder.partition("/")[0] in ("", "verdict")
+                return "index" if of_procedures else "list", {}
+            case Special("health"):
+                return _HEALTH, {"unassigned": unassigned(self.catalog)}
+            case Special("classification"):
+                return CLASSIFICATION, {"tree": self.references.classification.tree()}
             case Special(name) if name in ONTOLOGIES:
                 shown = ONTOLOGIES[name]
                 return ONTOLOGY, {"glossary": glossary(shown), "ontology": shown}
@@ -184,6 +204,12 @@ class Site:
                 return _CALLS, {"svg": call_graph_svg(self._linked, links, styled=False)}
             case Special(name):
                 return name, {"queries": named_queries()}
+
+    def _diagram(self, source: Source, href: Callable[[str], str]) -> str | None:
+        """All the pools of a source as its author drew them, each step leading to its own page."""
+        steps = ((each, step) for each in source.procedures for step in each.chart.steps)
+        links = {step.id: href(self.catalog.iri(each, step)) for each, step in steps}
+        return source_svg(source, Marks(links=links), styled=False) if source.diagram else None
 
     def offers(self, source: Source) -> bool:
         """Whether the file itself is part of the site. An export that holds it is not that file."""
@@ -231,32 +257,20 @@ class Site:
 
     def _search_entries(self) -> bytes:
         """A script, not JSON, so that search also works on a site opened from a disk."""
-        return f"window.searchEntries = {script_json(list(self._entries()))};\n".encode()
-
-    def _entries(self) -> Iterator[tuple[str, ...]]:
-        """Title, address, kind, place, verdict, further words by which to find it, and IRI."""
-        for page in self.contents.procedures:
-            if isinstance(procedure := page.topic, Procedure):
-                tasks = procedure.chart.tasks
-                words = [self.comment(procedure)[:300], *map(caption, tasks)]
-                words += (str(agent) for task in tasks for agent in procedure.agents(task))
-                words += [str(procedure.cue.event_type)] if procedure.cue else []
-                language = language_name(self.catalog.by_path[procedure.source].language)
-                place = language, procedure.source, self.results[procedure.ref].verdict
-                further = "\n".join(filter(None, dict.fromkeys(words)))
-                row = page.title, page.href, *place, further
-                yield (*row, page.iri) if self.served else row
-        for page in self.contents.names:
-            if isinstance(page.topic, SharedName) and page.topic.space in _SEARCHED:
-                declared = self.references.declared.get(page.iri, ())
-                comment = prose(next((each.comment for _, each in declared if each.comment), ""))
-                kind = str(page.topic.space).replace("-", " ")
-                yield page.title, page.href, kind, self.contents.place(page), "", comment[:300]
+        return f"window.searchEntries = {script_json(list(entries(self)))};\n".encode()
 
     def comment(self, procedure: Procedure) -> str:
         """What the source says of a procedure, or else of the action that it is a way to do."""
         action = procedure.cue and self.catalog.signatures.get(procedure.cue.event_type)
         return prose(procedure.comment or (action.comment if action else ""))
+
+    def place_of(self, finding: GateFinding) -> str:
+        """The IRI of the step that a finding is at, else of its procedure, decision or source."""
+        page, source = self.contents.by_iri.get(finding.iri), self.catalog.by_path.get(finding.file)
+        if page and isinstance(procedure := page.topic, Procedure):
+            steps = filter(None, map(procedure.chart.by_id.get, finding.elements))
+            return self.catalog.iri(procedure, next(filter(written, steps), None))
+        return finding.iri or (self.source_iri(source) if source else "")
 
     def source_iri(self, source: Source) -> str:
         return source_iri(self.catalog.base_of(source.path), source.path)

@@ -1,20 +1,24 @@
 """What the page of a procedure shows."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 from ppl_rdf.behaviour import Analysis, CheckResult, Occurs, Problem, ProblemKind
-from ppl_rdf.behaviour.witnesses import Mention
+from ppl_rdf.behaviour.witnesses import Mention, described
 from ppl_rdf.drawing import Marks, procedure_svg
+from ppl_rdf.drawing.captions import description
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.iris import Namespace, escape
-from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import Step, Task
+from ppl_rdf.model.sources import Procedure, Source
+from ppl_rdf.model.steps import Step, Task, written
 from ppl_rdf.model.terms import Parameter, Variable, term_variables
 from ppl_rdf.text.outline import Line, outline
 from ppl_rdf.web.site.references import References
+from ppl_rdf.web.site.step_panels import Panel, Value, panels
 
 _MOST_PICTURED = 5  # problems that get a chart of their own
 _DEEPEST = 12  # deeper lines of an outline are not indented further
@@ -30,7 +34,12 @@ class Item:
 
 
 class ShownProblem(NamedTuple):
+    """A problem, with its message and causes in pieces, and the number of each step of its run."""
+
     problem: Problem
+    message: Sequence[Value]
+    causes: Sequence[Sequence[Value]]
+    run: Sequence[tuple[int, Mention]]  # only the tasks that get a badge have a number
     svg: str
 
 
@@ -55,6 +64,10 @@ class ProcedurePage:
     def procedure(self) -> Procedure:
         return self.result.procedure
 
+    @property
+    def source(self) -> Source:
+        return self.catalog.by_path[self.procedure.source]
+
     def target(self, task: Task) -> str:
         """The IRI that a task leads to: the one procedure that it calls, else its event type."""
         callees = self.catalog.callees(task)
@@ -63,9 +76,15 @@ class ProcedurePage:
         return self.references.iri(self.procedure.source, Namespace.EVENT_TYPE, task.event_type)
 
     def chart(self) -> str:
-        links = {step.id: f"#line:{escape(step.id)}" for step in self._told_steps()}
-        links |= {task.id: self.href(self.target(task)) for task in self.procedure.chart.tasks}
-        return procedure_svg(self.procedure, Marks(links=links), styled=False)
+        steps = filter(written, self.procedure.chart.steps)
+        return self._svg(Marks(links={step.id: f"#about:{escape(step.id)}" for step in steps}))
+
+    def _svg(self, marks: Marks, prefix: str = "") -> str:
+        source = self.source
+        return procedure_svg(self.procedure, marks, source=source, id_prefix=prefix, styled=False)
+
+    def panels(self) -> list[Panel]:
+        return list(panels(self.catalog, self.references, self.procedure))
 
     @cached_property
     def _lines(self) -> Sequence[Line]:
@@ -97,13 +116,51 @@ class ProcedurePage:
             each for each in self.result.problems if each.kind is not ProblemKind.DEAD_STEP
         )
         for number, problem in enumerate(witnessed):
-            mentions = (*problem.witness.steps, *problem.steps)
-            own = [each.step.id for each in mentions if each.procedure is self.procedure]
-            svg = ""
-            if own and number < _MOST_PICTURED:
-                marks = Marks(highlight=own)
-                svg = procedure_svg(self.procedure, marks, id_prefix=f"run{number}:", styled=False)
-            yield ShownProblem(problem, svg)
+            svg = self._run_chart(problem, number) if number < _MOST_PICTURED else ""
+            message, *causes = self._linked(problem, problem.message, *problem.causes)
+            yield ShownProblem(problem, message, causes, list(self._numbered(problem)), svg)
+
+    def _numbered(self, problem: Problem) -> Iterator[tuple[int, Mention]]:
+        turns = count(1)
+        for each in problem.witness.steps:
+            has_badge = each.procedure is self.procedure and isinstance(each.step, Task)
+            yield next(turns) if has_badge else 0, each
+
+    def _run_chart(self, problem: Problem, number: int) -> str:
+        run, faults = (
+            [each.step for each in mentions if each.procedure is self.procedure]
+            for mentions in (problem.witness.steps, problem.steps)
+        )
+        # A task that is only waited at has no turn in the run, and so must get no badge.
+        run += (step for step in faults if not isinstance(step, Task))
+        links = {step.id: f"#{escape(step.id)}" for step in (*run, *faults) if written(step)}
+        marks = Marks([step.id for step in run], links=links, faults=[step.id for step in faults])
+        return self._svg(marks, f"run{number}:") if run or faults else ""
+
+    def _linked(self, problem: Problem, *texts: str) -> Iterator[list[Value]]:
+        """Each text in pieces, of which those that name one step link to it, and spell no id."""
+        names: dict[str, Value] = {}
+        pools = {each.procedure.ref: each.procedure for each in problem.steps}.values()
+        for pool in pools:
+            for step in filter(written, pool.chart.steps):
+                link = self._link(pool, step)
+                name = described(pool.chart, step)
+                names[name] = link._replace(iri="") if name in names else link
+        faults = {described(m.procedure.chart, m.step): m for m in problem.steps}
+        at_fault = {name: self._link(m.procedure, m.step) for name, m in faults.items()}
+        if len(faults) == len(problem.steps):  # else namesakes are among them
+            names |= at_fault
+        longest_first = sorted(names, key=len, reverse=True)
+        pattern = re.compile(f"({'|'.join(map(re.escape, longest_first)) or '(?!)'})")
+        for text in texts:
+            pieces = pattern.split(text[:1].upper() + text[1:] if text is texts[0] else text)
+            yield [names.get(piece) or Value(piece) for piece in pieces if piece]
+
+    def _link(self, procedure: Procedure, step: Step) -> Value:
+        name = described(procedure.chart, step)
+        if not step.label and step.source_id and name.endswith(repr(step.id)):
+            name = f"an unnamed {description(step).partition(':')[0]}"
+        return Value(name, self.catalog.iri(procedure, step) if written(step) else "")
 
     def dead_steps(self) -> list[Mention]:
         return [
@@ -125,7 +182,3 @@ class ProcedurePage:
     def callees(self) -> list[Procedure]:
         called = self.analysis.call_graph.callees(self.procedure.ref)
         return [self.catalog.procedures[ref] for ref in called]
-
-    def partners(self) -> list[Procedure]:
-        """The pools that it is joined to by messages."""
-        return [self.catalog.procedures[ref] for ref in self.result.together]

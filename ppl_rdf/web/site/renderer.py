@@ -1,5 +1,7 @@
 """The templates, and the filters through which they show the model."""
 
+import operator
+import re
 from functools import cache
 
 import jinja2
@@ -13,9 +15,10 @@ from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.graph.writer.turtle import literal
 from ppl_rdf.languages.registry import LANGUAGES
 from ppl_rdf.model.conditions import truth
+from ppl_rdf.model.decisions import Decision, DecisionKind, DecisionTable
 from ppl_rdf.model.iris import Namespace, escape
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.steps import Step, Task
+from ppl_rdf.model.steps import Step, Task, written
 from ppl_rdf.model.terms import term_text
 from ppl_rdf.text.html_text import prose
 from ppl_rdf.text.outline import wording
@@ -49,13 +52,18 @@ def _templates() -> jinja2.Environment:
     )
     environment.globals.update(Space=Namespace, Name=Name, DECLARED_SPACES=DECLARED_SPACES)
     environment.tests["task"] = lambda step: isinstance(step, Task)
+    environment.tests["containing"] = operator.contains
+    environment.tests["written"] = written
+    environment.tests["table"] = lambda logic: isinstance(logic, DecisionTable)
     environment.tests["telling"] = lambda test: test is not None and not truth(test)
     environment.tests["iri"] = lambda term: isinstance(term, ox.NamedNode)
     environment.filters.update(
+        breakable=breakable,
         caption=caption,
         compact=compact,
         condition=wording,
         counted=counted,
+        decision_kind=decision_kind,
         fragment=escape,
         language=language_name,
         literal=literal,
@@ -67,6 +75,22 @@ def _templates() -> jinja2.Environment:
 
 def caption(step: Step) -> str:
     return (step_caption(step) if isinstance(step, Task) else step.label) or description(step)
+
+
+def breakable(name: object) -> Markup:
+    """A name that a narrow page can break between its words, however they are joined."""
+    words = re.split(r"(?<=[^\W_][_/.])(?=\w)|(?<=[a-z]{3})(?=[A-Z])", str(name))
+    return Markup("<wbr>").join(words)
+
+
+def decision_kind(decision: Decision) -> str:
+    is_table = isinstance(decision.logic, DecisionTable)
+    return {
+        DecisionKind.DECISION: "decision table" if is_table else "decision",
+        DecisionKind.KNOWLEDGE: "business knowledge",
+        DecisionKind.INPUT: "input data",
+        DecisionKind.SERVICE: "decision service",
+    }[decision.kind]
 
 
 def language_name(language: str) -> str:

@@ -41,6 +41,8 @@ def page_stamps(site: Site, library: Library) -> dict[str, str]:
         for other in (source.path, *_tied_to(source, library.analysis.call_graph, declaring)):
             ties[source.path].append(other)
             ties[other].append(source.path)
+    for procedure in site.catalog.procedures.values():  # rules and lints can look at any file
+        facts[procedure.source] += map(repr, site.health.of(site.catalog.iri(procedure)))
     common, stamps = _common_stamp(site, library), dict[str, str]()
     for group in components(list(ties), ties.__getitem__):
         paths = sorted(each for each in group if isinstance(each, str))

@@ -1,10 +1,12 @@
-// A chart that is too large for its frame gets zoom buttons and an overview, and can be dragged.
+// Gives each chart zoom buttons, an overview and dragging, and opens a step's panel beside it.
 // This uses `element` from site.js.
 "use strict";
 
-const LEAST_FITTED = 0.72; // a chart that would have to be smaller scrolls instead
+const LEAST_FITTED = 0.45; // a chart that would have to open smaller scrolls instead
 const SCROLLED = 0.9;
 const PADDING = 32;
+const TOOLS = 64; // the height of the buttons, and a margin below them
+const LEAST_DRAG = 5; // a press that moves less is a click
 
 // A small copy of the chart, with a frame around the part that is in view.
 function overview(canvas, svg) {
@@ -40,47 +42,139 @@ function centre(canvas, x, y) {
   canvas.scrollTo(x * scrollWidth - clientWidth / 2, y * scrollHeight - clientHeight / 2);
 }
 
+// A press that moves pans the chart, and then is no click on what it began on.
+function addDragging(canvas) {
+  let last = null;
+  let dragged = false;
+  canvas.addEventListener("dragstart", (event) => event.preventDefault());
+  canvas.addEventListener("pointerdown", (event) => {
+    const onScrollbar = event.target === canvas && event.offsetX >= canvas.clientWidth;
+    const below = event.target === canvas && event.offsetY >= canvas.clientHeight;
+    last = event.pointerType === "mouse" && !event.button && !onScrollbar && !below ? event : null;
+    dragged = false;
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    if (!last || event.buttons !== 1) return;
+    const [x, y] = [last.clientX - event.clientX, last.clientY - event.clientY];
+    if (!dragged && Math.hypot(x, y) < LEAST_DRAG) return;
+    if (!dragged) canvas.setPointerCapture(event.pointerId);
+    [dragged, last] = [true, event];
+    canvas.scrollBy(x, y);
+  });
+  const swallow = (event) => {
+    if (!dragged) return;
+    dragged = false;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  canvas.addEventListener("click", swallow, { capture: true });
+}
+
+// Scrolls a chart so that one of its steps is in the middle.
+function centreOn(canvas, step) {
+  const [box, frame] = [step.getBoundingClientRect(), canvas.getBoundingClientRect()];
+  const x = box.x + Math.min(box.width, frame.width) / 2 - frame.x - frame.width / 2;
+  canvas.scrollBy(x, box.y + Math.min(box.height, frame.height) / 2 - frame.y - frame.height / 2);
+}
+
 function addZoom(figure) {
   const canvas = figure.querySelector(".canvas");
   const svg = canvas.querySelector("svg");
   const { width, height } = svg.viewBox.baseVal;
   const [map, follow] = overview(canvas, svg);
   const tools = element("div", { className: "zoom" }, map);
-  const fitting = () => Math.min(1, (canvas.clientWidth - PADDING) / width);
-  let chosen = null;
-  const scale = () => chosen ?? (fitting() < LEAST_FITTED ? SCROLLED : fitting());
+  // A chart in the upper half of a page ends, with its buttons, above the fold.
+  const room = () => {
+    const left = innerHeight - (figure.getBoundingClientRect().top + scrollY) - TOOLS;
+    return left > 0.4 * innerHeight ? left : 0.75 * innerHeight;
+  };
+  const fitting = () =>
+    Math.min(1, (canvas.offsetWidth - PADDING) / width, (room() - PADDING) / height);
+  let chosen = null; // a scale, or a function that gives one
+  const scale = () => {
+    if (chosen === null) return fitting() < LEAST_FITTED ? SCROLLED : fitting();
+    return chosen === fitting ? fitting() : chosen;
+  };
   const show = () => {
+    canvas.style.maxHeight = `${Math.ceil(room())}px`;
     Object.assign(svg.style, { maxWidth: "none", width: `${Math.floor(width * scale())}px` });
-    tools.hidden = chosen === null && fitting() >= LEAST_FITTED;
+    map.hidden = scale() <= fitting();
     follow();
   };
-  for (const [sign, title, next] of [
-    ["−", "Zoom out", () => Math.max(scale() / 1.25, fitting() / 2)],
-    ["+", "Zoom in", () => Math.min(scale() * 1.25, 2)],
-    ["Fit", "Fit the whole chart", fitting],
+  const zoom = (next) => {
+    const x = (canvas.scrollLeft + canvas.clientWidth / 2) / canvas.scrollWidth;
+    const y = (canvas.scrollTop + canvas.clientHeight / 2) / canvas.scrollHeight;
+    chosen = next;
+    show();
+    centre(canvas, x, y);
+  };
+  const times = (factor) => Math.max(fitting() / 2, Math.min(scale() * factor, 2));
+  for (const [sign, title, onclick] of [
+    ["−", "Zoom out", () => zoom(times(0.8))],
+    ["+", "Zoom in", () => zoom(times(1.25))],
+    ["Fit", "Fit the whole chart", () => zoom(fitting)],
   ]) {
-    const onclick = () => {
-      const x = (canvas.scrollLeft + canvas.clientWidth / 2) / canvas.scrollWidth;
-      const y = (canvas.scrollTop + canvas.clientHeight / 2) / canvas.scrollHeight;
-      chosen = next();
-      show();
-      centre(canvas, x, y);
-    };
     tools.append(element("button", { type: "button", title, ariaLabel: title, onclick }, sign));
   }
-  figure.append(tools);
-  canvas.onmousemove = (event) => {
-    if (event.buttons === 1) canvas.scrollBy(-event.movementX, -event.movementY);
-  };
+  canvas.after(tools);
+  addDragging(canvas);
   const reveal = () => {
     show();
-    const first = [":target", ".step.highlight", ".step.start"].map((s) => svg.querySelector(s));
-    const box = first.find(Boolean)?.getBBox();
-    if (box) centre(canvas, box.x / width, box.y / height);
+    const wanted = [".selected", ":target", ".fault", ".step.highlight", ".step.start[id]"];
+    const first = wanted.map((each) => svg.querySelector(each)).find(Boolean);
+    if (first) centreOn(canvas, first);
   };
   figure.closest("details")?.addEventListener("toggle", reveal);
+  figure.addEventListener("reveal", reveal);
   addEventListener("resize", show);
   reveal();
 }
 
+// Without scripts the panels stand in a list. Here the one that the address names joins the chart.
+function addPanels(figure, list) {
+  const dock = element("div", { className: "dock", hidden: true, tabIndex: -1, role: "region" });
+  dock.ariaLabel = "The chosen step";
+  const panelOf = (fragment) => {
+    const id = fragment.replace(/^#(about:)?/, "");
+    const plain = () => decodeURIComponent(id.replace(/%(?![89a-f][\da-f])/gi, "%25"));
+    return document.getElementById(`about:${id}`) ?? document.getElementById(`about:${plain()}`);
+  };
+  const shape = (panel) => document.getElementById(panel.id.slice("about:".length));
+  const select = (panel) => {
+    figure.querySelector(".selected")?.classList.remove("selected");
+    dock.hidden = !panel;
+    if (panel) {
+      const copy = panel.cloneNode(true);
+      copy.removeAttribute("id");
+      const closing = { type: "button", title: "Close", ariaLabel: "Close", onclick: close };
+      dock.replaceChildren(copy, element("button", closing, "×"));
+      shape(panel)?.classList.add("selected");
+    }
+    figure.dispatchEvent(new Event("reveal"));
+    if (panel) figure.scrollIntoView({ block: "nearest" });
+  };
+  const close = () => {
+    figure.querySelector(".selected")?.closest("a")?.focus({ preventScroll: true });
+    history.replaceState(null, "", location.pathname + location.search);
+    select(null);
+  };
+  document.addEventListener("click", (event) => {
+    const address = event.target.closest("a")?.getAttribute("href") ?? "";
+    const panel = address.startsWith("#") && panelOf(address);
+    if (!panel || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    history.replaceState(null, "", `#${panel.id.slice("about:".length)}`);
+    select(panel);
+    dock.focus({ preventScroll: true });
+    dock.scrollIntoView({ block: "nearest" });
+  });
+  figure.addEventListener("keydown", (event) => event.key === "Escape" && close());
+  addEventListener("hashchange", () => select(panelOf(location.hash)));
+  list.open = false;
+  figure.append(dock);
+  select(panelOf(location.hash));
+}
+
 document.querySelectorAll("figure.chart").forEach(addZoom);
+const stepList = document.getElementById("page:steps");
+if (stepList) addPanels(document.querySelector("figure.chart"), stepList);

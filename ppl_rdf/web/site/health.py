@@ -1,0 +1,100 @@
+"""What `ppl check` finds in a library, told with no path of the publisher's disk."""
+
+from __future__ import annotations
+
+import os.path
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ppl_rdf._util.frozen import replace
+from ppl_rdf.behaviour import ProblemKind, Verdict
+from ppl_rdf.gate import CODES, GateFinding
+from ppl_rdf.model.diagnostics import InputError, Severity
+from ppl_rdf.model.sources import Source
+
+if TYPE_CHECKING:
+    from ppl_rdf.library import Library
+
+_TOLD_AS_PROBLEMS = {*ProblemKind, "undecided", "assumed", "no-time-limit"}
+_GRAVEST_FIRST = (Severity.ERROR, Severity.WARNING, Severity.NOTE)
+
+
+class Group(NamedTuple):
+    """The findings of one code and severity."""
+
+    code: str
+    summary: str
+    severity: Severity
+    findings: Sequence[GateFinding]
+
+
+class Health:
+    """The gate's report. If rules or a baseline cannot be used, `unused` says why."""
+
+    def __init__(self, library: Library) -> None:
+        sources, project = library.catalog.sources, library.project
+        self._paths = {source.place: source.path for source in sources}
+        folders = {*_folders(sources), *map(os.path.dirname, project.companions)}
+        folders |= {os.path.dirname(each.file) for each in library.skipped}
+        longest_first = sorted(filter(None, folders), key=len, reverse=True)
+        either = "|".join(map(re.escape, longest_first)) or "(?!)"
+        self._folder = re.compile(rf"(?<![\w./\\-])(?:{either})[/\\]")
+        self.unused: list[str] = []
+        try:
+            report = library.gate()
+        except InputError as fault:
+            self.unused = [self.public(str(each)) for each in fault.diagnostics]
+            report = library.gate(rules=(), baseline="")
+        self.passed = report.passed and not self.unused
+        self.fixed = project.fixed
+        self.results = {each.procedure.ref: each for each in report.soundness.results}
+        self.tables = {each.decision: each for each in report.soundness.tables}
+        self.rules = report.rules.results if report.rules else ()
+        self.findings = [self._published(each) for each in report.findings]
+        self._by_iri: defaultdict[str, list[GateFinding]] = defaultdict(list)
+        for finding in self.findings:
+            self._by_iri[finding.iri].append(finding)
+
+    def of(self, iri: str) -> Sequence[GateFinding]:
+        """The findings on a procedure or decision."""
+        return self._by_iri.get(iri, ())
+
+    def beside_problems(self, iri: str) -> list[GateFinding]:
+        """The findings on a procedure that its problems, notes and advice do not already tell."""
+        return [each for each in self.of(iri) if each.code not in _TOLD_AS_PROBLEMS]
+
+    def public(self, text: str) -> str:
+        """A message with its files named as the site names them."""
+        return self._folder.sub("", text)
+
+    @property
+    def verdicts(self) -> Mapping[Verdict, int]:
+        """How many procedures have each verdict."""
+        counts = Counter(each.verdict for each in self.results.values())
+        return {verdict: counts[verdict] for verdict in Verdict}
+
+    def count(self, severity: str) -> int:
+        return sum(each.severity == severity for each in self.findings)
+
+    def groups(self) -> list[Group]:
+        """The findings by their kind, the gravest first."""
+        found: defaultdict[tuple[Severity, str], list[GateFinding]] = defaultdict(list)
+        for each in sorted(self.findings, key=lambda each: _GRAVEST_FIRST.index(each.severity)):
+            found[each.severity, each.code].append(each)
+        return [Group(code, CODES[code].summary, s, each) for (s, code), each in found.items()]
+
+    def _published(self, finding: GateFinding) -> GateFinding:
+        file = self._paths.get(finding.file) or os.path.basename(finding.file)
+        details = tuple(map(self.public, finding.details))
+        return replace(finding, file=file, message=self.public(finding.message), details=details)
+
+
+def _folders(sources: Sequence[Source]) -> Iterator[str]:
+    """For each source, the part of its file's name that its path leaves out."""
+    for source in sources:
+        if source.file.replace("\\", "/").endswith(source.path):
+            yield source.file[: -len(source.path)][:-1]
+        else:
+            yield os.path.dirname(source.file)
