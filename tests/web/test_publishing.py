@@ -151,7 +151,7 @@ def test_a_procedure_shows_what_happens_and_whom_it_calls(site):
 def test_a_problem_is_shown_with_its_witness(site):
     problems = page(site, "stuck.bpmn/p").get_element_by_id("page:problems")
     assert words(problems).startswith("Problems Deadlock")
-    assert "Ask" in map(words, problems.find_class("run")[0])
+    assert "1 Ask" in map(words, problems.find_class("run")[0])
     assert "highlight" in problems.get_element_by_id("run0:ask").classes
     assert words(problems).endswith("File")
 
