@@ -93,7 +93,7 @@ class Site:
         if self._linked:
             specials.append((_CALLS, "Call graph"))
         if served:
-            specials.append((EDITOR, "Query"))
+            specials += [("ask", "Ask"), (EDITOR, "Query")]
         verdicts = {ref: result.verdict for ref, result in self.results.items()}
         self.contents = Contents(self.catalog, self.facts, specials, self.references, verdicts)
         self._source_headings = dict(self._headings())
