@@ -92,7 +92,8 @@ class Dispatcher(ExitStack):
 
         gate = Gate(self.project, procedures, baseline, update_baseline)
         rules = self.project.rules if rules is None else rules
-        models = self._read(whole=bool(rules or procedures or self.project.fixed))
+        whole = bool(rules or procedures or self.project.fixed)
+        models = self._read(self._reading._replace(diagrams=gate.needs_diagrams), whole=whole)
         try:
             if isinstance(models, Library):
                 return gate.check(models, rules, budget)
@@ -167,18 +168,18 @@ class Dispatcher(ExitStack):
         return ()
 
     def _open(self, *, whole: bool) -> Library | Corpus:
-        models = self._read(whole=whole)
+        models = self._read(self._reading, whole=whole)
         self._report(reading_remarks(models))
         return models
 
-    def _read(self, *, whole: bool) -> Library | Corpus:
-        models: Library | Corpus | None = None if whole else self._corpus()
+    def _read(self, reading: ReadOptions, *, whole: bool) -> Library | Corpus:
+        models: Library | Corpus | None = None if whole else self._corpus(reading)
         if models is None:
-            models = read_library(self.project, self._reading, progress=self._progress)
+            models = read_library(self.project, reading, progress=self._progress)
         self.base, self.skipped, self.diagnostics = models.base, models.skipped, models.diagnostics
         return models
 
-    def _corpus(self) -> Corpus | None:
+    def _corpus(self, reading: ReadOptions) -> Corpus | None:
         sources, asked = self.project.sources, self._jobs or self._scheduler
         if any(map(is_pipe, sources)) or not (asked or is_large(sources)):
             return None
@@ -187,7 +188,7 @@ class Dispatcher(ExitStack):
 
         try:
             corpus = Corpus(
-                self.project, self._reading, self._jobs, self._scheduler, progress=self._progress
+                self.project, reading, self._jobs, self._scheduler, progress=self._progress
             )
         except NeedsWholeLibraryError as cause:
             if asked:

@@ -6,7 +6,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.verdicts import Verdict
@@ -31,8 +30,10 @@ def of_reading(
         code = each.code or ("assumed" if each.severity is Severity.NOTE else "reading")
         if each.severity is Severity.ERROR:
             code, elements = "unreadable", []
-        elif code == "missing-callee" and any(fnmatchcase(elements[-1], p) for p in external):
-            code = "assumed"
+        elif code == "missing-callee" and external:
+            from ppl_rdf.languages.rules.resolver import external_test
+
+            code = "assumed" if external_test(external)(elements[-1]) else code
         yield GateFinding(
             code=code,
             message=each.message,

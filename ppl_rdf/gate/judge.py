@@ -10,7 +10,7 @@ from ppl_rdf._util.frozen import replace
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.gate import collect
 from ppl_rdf.gate.findings import GateFinding, path_from
-from ppl_rdf.gate.lints import duplicate_ids, lint
+from ppl_rdf.gate.lints import OF_DIAGRAMS, duplicate_ids, lint
 from ppl_rdf.gate.report import GateReport, in_order
 from ppl_rdf.gate.severities import Severities
 from ppl_rdf.languages.project import Project
@@ -71,6 +71,11 @@ class Gate:
 
             is_new = update and not (os.path.exists(file) and os.path.getsize(file))
             self._baseline = Baseline(file) if is_new else read_baseline(file)
+
+    @property
+    def needs_diagrams(self) -> bool:
+        """Whether a lint that is on looks at where things are drawn."""
+        return not OF_DIAGRAMS.isdisjoint(self.severities.enabled)
 
     def check(self, library: Library, rules: Sequence[str] | None, budget: int) -> GateReport:
         """The report on a library, under files of `rules`: by default the project's."""

@@ -35,6 +35,7 @@ class ReadOptions(NamedTuple):
     keep_going: bool = False
     lang: str = ""
     synonyms: tuple[tuple[str, str, bool], ...] = ()
+    diagrams: bool = True  # a job that never looks at them need not pack them for its workers
 
     def within(self, project: Project) -> "ReadOptions":
         """These options, with what a project's settings and ontologies say about reading RDF."""
@@ -79,6 +80,8 @@ def parse_data(file: File, data: bytes, reading: ReadOptions) -> Parsed:
     linked = language.is_graph
     if linked and file.in_folder and not any(s.language or s.diagnostics for s in sources):
         return Parsed()  # an ontology or some shapes, kept beside the models
+    if not reading.diagrams:
+        sources = [replace(source, diagram=None) for source in sources]
     named = [replace(source, file=source.file or file.name) for source in sources]
     return Parsed(
         [replace(s, diagnostics=in_file(s.diagnostics, file.name)) for s in named], (), linked

@@ -11,8 +11,10 @@ import yaml
 from lxml import etree
 
 import ppl_rdf
+from ppl_rdf.gate.lints import LINTS
 from tests.command import ppl
 from tests.external import ROOT, shared
+from tests.gate.random_diagrams import diagram
 from tests.gate.repositories import SHIPPING, SOUND, check, copy, write
 from tests.test_docs import blocks
 
@@ -112,6 +114,15 @@ def test_real_files_give_one_report_by_any_route_and_it_fails_as_the_verdicts_do
     assert sarif_faults(report.to_sarif()) == []
     unsound = {each.file for each in report.soundness.results if each.verdict != "sound"}
     assert {each.file for each in report.findings if each.fails} == unsound != set()
+
+
+@pytest.mark.parametrize("code", LINTS)
+def test_a_lint_that_is_on_alone_finds_the_same_by_the_command_as_in_python(code):
+    for seed in range(6):
+        write(f"{seed}.bpmn", diagram(seed))
+    write("ppl.toml", f'[severity]\nall = "off"\n{code} = "error"')
+    expected = ppl_rdf.load(".").gate(budget=0).to_json()["findings"]
+    assert check("--jobs=1", "--budget=0")[1] == expected
 
 
 def test_a_search_that_gives_up_fails_the_gate():

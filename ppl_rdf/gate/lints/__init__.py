@@ -10,6 +10,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure, Source
 
 LINTS = {**flow.LINTS, **diagram.LINTS}
+OF_DIAGRAMS = frozenset({*diagram.LINTS, "label-required"})
 
 _MOST_LISTED = 3
 

@@ -37,7 +37,7 @@ class Resolver:
         prefixes: Mapping[str, str],
         external: Sequence[str] = (),
     ) -> None:
-        self._external = [_pattern(each) for each in external]
+        self._is_external = external_test(external)
         self._analysis, self._catalog = analysis, analysis.catalog
         self._ontology, self._prefixes = ontology, prefixes
         self._mapped = parse_taxonomy(*(source.triples for source in self._catalog.sources))
@@ -80,12 +80,8 @@ class Resolver:
 
     @cached_property
     def _unread(self) -> Tasks:
-        def is_external(task: Task) -> bool:
-            names = (task.called_element, task.called_element.rpartition(":")[2])
-            return any(fits(normalized(name)) for fits in self._external for name in names)
-
-        tasks = self._tasks.items()
-        return frozenset(ref for ref, task in tasks if task.misses_callee and not is_external(task))
+        missing = ((ref, task) for ref, task in self._tasks.items() if task.misses_callee)
+        return frozenset(ref for ref, task in missing if not self._is_external(task.called_element))
 
     @cached_property
     def _classless(self) -> Tasks:
@@ -327,6 +323,17 @@ class Resolver:
             return self._kinds(name_iri(base, Namespace.EVENT_TYPE, task.event_type))
 
         return self._index(types)
+
+
+def external_test(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """A test of whether what a call names fits one of a project's `external` patterns."""
+    tests = [_pattern(each) for each in patterns]
+
+    def is_external(called: str) -> bool:
+        names = (called, called.rpartition(":")[2])
+        return any(fits(normalized(name)) for fits in tests for name in names)
+
+    return is_external
 
 
 def _pattern(text: str) -> Callable[[str], object]:
