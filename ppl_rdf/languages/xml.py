@@ -43,15 +43,19 @@ class XmlDocument(NamedTuple):
         return Position(line or 0)
 
 
-def parse_xml(data: bytes) -> XmlDocument:
-    """Parses a file in the encoding that it declares. Raises InputError at its first fault."""
+def parse_xml(data: bytes, *, whole: bool = False) -> XmlDocument:
+    """Parses a file in the encoding that it declares. Raises InputError at its first fault.
+
+    A `whole` tree keeps its comments, processing instructions and CDATA, to be written again.
+    """
     parser = etree.XMLParser(
         recover=True,  # only to get past `_HARMLESS`: any other error is raised below
         resolve_entities="internal",  # type: ignore[arg-type]
         no_network=True,
         collect_ids=True,  # False is faster, but has libxml2 load the DTD that a file names
-        remove_comments=True,
-        remove_pis=True,
+        remove_comments=not whole,
+        remove_pis=not whole,
+        strip_cdata=not whole,
     )
     if b"\n" not in data and b"\0" not in data:  # libxml2 counts no line that ends in CR alone
         data = data.replace(b"\r", b"\n")

@@ -83,7 +83,9 @@ PLATFORMS = {
 """The `executionPlatform` of each engine."""
 PLATFORM = "{http://camunda.org/schema/modeler/1.0}executionPlatform"
 
-OMITS = "{https://w3id.org/ppl-rdf/bpmn}omits"
+OURS = "{https://w3id.org/ppl-rdf/bpmn}"
+"""The namespace for what a written step is bound to, where an engine's words would need values."""
+OMITS = f"{OURS}omits"
 """Marks a written step whose `listeners` or `mappings` are left out, lest it seem to have none."""
 
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from lxml import etree
 
 from ppl_rdf.languages import bpmn
 from ppl_rdf.languages.bpmn.vocabulary import MODEL
@@ -50,17 +51,16 @@ def flows(*steps):
 
 
 def in_order(read):
-    """A source with its steps and arcs sorted, and less the bindings that are not written."""
-    unbound = {"bindings": (), "mappings": None, "writes_listed": False}
+    """A source with its steps and arcs sorted."""
     charts = (
         Chart(
-            tuple(sorted((replace(s, **unbound) for s in each.chart.steps), key=lambda s: s.id)),
+            tuple(sorted(each.chart.steps, key=lambda s: s.id)),
             tuple(sorted(each.chart.arcs, key=lambda arc: (arc.source, arc.target, arc.id))),
         )
         for each in read.procedures
     )
     pairs = zip(read.procedures, charts, strict=True)
-    return replace(read, procedures=tuple(replace(p, chart=c, bindings=()) for p, c in pairs))
+    return replace(read, procedures=tuple(replace(p, chart=c) for p, c in pairs))
 
 
 @cache
@@ -78,6 +78,11 @@ def corpus():
 def moddle_folder():
     folder = ROOT / "tests/node_modules/bpmn-moddle"
     return folder if folder.is_dir() else pytest.skip("needs npm install --prefix tests")
+
+
+@cache
+def schema():
+    return etree.XMLSchema(file=str(moddle_folder() / "resources/bpmn/xsd/BPMN20.xsd"))
 
 
 def moddle(paths):

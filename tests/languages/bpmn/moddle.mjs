@@ -1,4 +1,6 @@
-// Reads the files named on standard input with bpmn-moddle. Prints its warnings, tasks and flows.
+// Reads the files named on standard input with bpmn-moddle. Prints its warnings, tasks and flows,
+// and a digest of all that it understood.
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { BpmnModdle } from "bpmn-moddle";
 
@@ -17,7 +19,9 @@ for (const path of readFileSync(0, "utf8").split("\n")) {
   const { rootElement, warnings } = await moddle.fromXML(decode(readFileSync(path)));
   const elements = (rootElement.rootElements ?? []).flatMap(contents);
   const having = (type) => elements.filter((element) => element.$instanceOf(type));
+  const { xml } = await moddle.toXML(rootElement);
   results[path] = {
+    digest: createHash("sha256").update(xml).digest("hex"),
     warnings: warnings.map((warning) => warning.message),
     activities: having("bpmn:Activity").map((activity) => [activity.id, activity.name ?? ""]),
     flows: having("bpmn:SequenceFlow").map((flow) => [flow.sourceRef?.id, flow.targetRef?.id]),

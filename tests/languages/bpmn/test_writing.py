@@ -17,7 +17,7 @@ from ppl_rdf.model.io import Input
 from ppl_rdf.model.steps import Start
 from ppl_rdf.saving import save_folder
 from tests.external import ROOT, shared
-from tests.languages.bpmn.diagrams import flow, in_order, linked, moddle, moddle_folder, source
+from tests.languages.bpmn.diagrams import flow, in_order, linked, moddle, schema, source
 from tests.random_spark import random_program
 
 
@@ -61,7 +61,9 @@ def test_the_reference_models_come_back_equal_through_rdf(reference, tmp_path):
 def test_extensions_come_back_equal():
     folder = shared("corpora/bpmn/miwg/reference")
     catalog = ppl_rdf.load(folder, extensions=True).catalog
-    again = linked(bpmn.write(catalog).files, extensions=True)
+    # With no original text, as in an older export, the file is made anew.
+    remade = Catalog(tuple(replace(each, original="") for each in catalog.sources))
+    again = linked(bpmn.write(remade).files, extensions=True)
     assert [*map(in_order, again)] == [*map(in_order, catalog.sources)]
 
 
@@ -73,11 +75,10 @@ def test_files_fit_the_schema_and_load_in_bpmn_moddle(reference, tmp_path):
         save_folder(tmp_path / str(number), bpmn.write(catalog).files)
     paths = sorted(tmp_path.rglob("*.bpmn"))
     assert len(paths) > 40
-    schema = etree.XMLSchema(file=str(moddle_folder() / "resources/bpmn/xsd/BPMN20.xsd"))
     for path, result in moddle(paths).items():
         assert result["warnings"] == [], path
         tree = etree.parse(path)
-        schema.assertValid(tree)
+        schema().assertValid(tree)
         drawn = set(tree.xpath("//@bpmnElement"))
         assert set(tree.xpath("//*[@sourceRef or *[local-name()='outgoing']]/@id")) <= drawn
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, label_of
-from ppl_rdf.languages.bpmn.vocabulary import look_up, referred_id
+from ppl_rdf.languages.bpmn.vocabulary import OURS, look_up, referred_id
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.names import shared_by_label
 from ppl_rdf.model.terms import Argument, Direction, Parameter, Variable
@@ -104,7 +104,9 @@ class Data:
         """The data, and the variables that conditions mention, by name."""
         tested = set(variables)
         parameters = {name: Parameter(name) for name in tested} | self.found
-        for field in self.process.iter("{*}formField", "{*}formProperty") if tested else ():
+        for field in (
+            self.process.iter("{*}formField", "{*}formProperty", f"{OURS}choices") if tested else ()
+        ):
             name = field.get("variable") or field.get("id", "")
             if name in tested and field.get("type") == "enum":
                 offered = {each.get("id", "") for each in field.iterchildren("{*}value")} - {""}

@@ -19,7 +19,8 @@ from ppl_rdf.languages.bpmn.reader.variables import (
     python_access,
     root_of,
 )
-from ppl_rdf.languages.bpmn.vocabulary import OMITS, SCOPES, default_mappings, look_up
+from ppl_rdf.languages.bpmn.reader.written import lists_writes, written_binding, written_mappings
+from ppl_rdf.languages.bpmn.vocabulary import OMITS, OURS, SCOPES, default_mappings, look_up
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.bindings import (
     Binding,
@@ -35,6 +36,7 @@ from ppl_rdf.model.sources import ProcessEngine
 _FAMILIES = {
     "/zeebe/": "zeebe",
     "spiffworkflow": "spiff",
+    OURS[1:-1]: "ours",
     **dict.fromkeys(("camunda.org/schema/1", "activiti", "flowable", "operaton"), "activiti"),
     **dict.fromkeys(("jboss.org/drools", "jbpm"), "jbpm"),
 }
@@ -113,7 +115,10 @@ class BindingReader:
         mappings = (
             found.mappings() if kind == "callActivity" and "mappings" not in omitted else None
         )
-        listed = not mappings.returns_all if mappings else found.lists_outputs
+        mappings = mappings and written_mappings(element, mappings)
+        listed = (
+            not mappings.returns_all if mappings else found.lists_outputs or lists_writes(element)
+        )
         return {
             "bindings": tuple(sorted(found.bindings)),
             "withheld": tuple(dict.fromkeys(found.withheld)),
@@ -319,6 +324,8 @@ class _Findings:
                     self.zeebe(name, each)
                 case "activiti", name:
                     self.activiti(name, each)
+                case "ours", "binding":
+                    self.bindings.update(written_binding(each))
                 case "spiff", name:
                     self.spiff(name, each)
                 case "jbpm", ("onEntry-script" | "onExit-script") as name:

@@ -8,7 +8,7 @@ from lxml import etree
 
 from ppl_rdf.languages.bpmn.reader.engines import engine_of
 from ppl_rdf.languages.bpmn.reader.privacy import public_name, visible_text, without_arguments
-from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, MODEL, OMITS, look_up
+from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, MODEL, OURS, look_up
 from ppl_rdf.languages.xml import Element, local_name, parse_xml
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, warning
 from ppl_rdf.model.io import Input
@@ -141,11 +141,11 @@ class Definitions:
         found = [
             Annotation(str(name), str(value))
             for name, value in sorted(element.items())
-            if str(name).startswith("{")
-            and not str(name).startswith(("{http://www.w3.org/", OMITS))
+            if str(name).startswith("{") and not str(name).startswith(("{http://www.w3.org/", OURS))
         ]
         for holder in self.children(element, "extensionElements"):
-            found += (Annotation("extensionElements", _standalone(each)) for each in holder)
+            vendors = (each for each in holder if not each.tag.startswith(OURS))
+            found += (Annotation("extensionElements", _standalone(each)) for each in vendors)
         return found
 
 

@@ -59,12 +59,8 @@ def read_diagram(root: Element, data: bytes) -> Diagram | None:
 
 
 def _text_of_file(data: bytes) -> str:
-    return diagram_text(parse_xml(data).root)
-
-
-def diagram_text(root: Element) -> str:
     """The records of all planes. A figure that has no element, or no valid place, is left out."""
-    return "; ".join(_DiagramReader(root).records())
+    return "; ".join(_DiagramReader(parse_xml(data).root).records())
 
 
 class _DiagramReader:

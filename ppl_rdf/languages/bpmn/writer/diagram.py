@@ -1,4 +1,4 @@
-"""Writing where everything is drawn, in BPMN's diagram interchange."""
+"""Writing our own layout, in BPMN's diagram interchange."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from ppl_rdf.drawing.layout.placement import Band, Layout, lay_out
 from ppl_rdf.drawing.layout.pools import leaves_downward, pool_order, stack
 from ppl_rdf.languages.bpmn.vocabulary import SCOPES
 from ppl_rdf.languages.bpmn.writer.document import BpmnDocument, add
+from ppl_rdf.languages.bpmn.writer.elements import Pool
 from ppl_rdf.languages.bpmn.writer.lanes import Lane
 from ppl_rdf.languages.bpmn.writer.processes import ProcessWriter
 from ppl_rdf.languages.xml import Element
@@ -19,14 +20,6 @@ from ppl_rdf.model.terms import Direction
 _LEFT, _TOP = 160, 80
 _HEADING = 30  # the strip that names a pool or lane
 _LEAST_POOL = 400
-
-
-class Pool(NamedTuple):
-    """A process with its lanes, and the id of its participant if it has one."""
-
-    process: ProcessWriter
-    lanes: Sequence[Lane]
-    id: str
 
 
 def add_diagram(

@@ -11,7 +11,8 @@ from functools import cache
 from lxml import etree
 
 from ppl_rdf._util.xml_text import xml_characters
-from ppl_rdf.languages.bpmn.vocabulary import MODEL
+from ppl_rdf.languages.bpmn.reader.original import DECLARATION
+from ppl_rdf.languages.bpmn.vocabulary import FLOWABLE, MODEL, OURS, PLATFORM
 from ppl_rdf.languages.expressions import Dialect, dialect_of, expression_text, is_bare_words
 from ppl_rdf.languages.xml import Element, parse_xml
 from ppl_rdf.model.conditions import Condition
@@ -24,6 +25,13 @@ NAMESPACES = {
     "dc": "http://www.omg.org/spec/DD/20100524/DC",
     "di": "http://www.omg.org/spec/DD/20100524/DI",
     "xsi": "http://www.w3.org/2001/XMLSchema-instance",
+}
+VENDORS = {
+    "ppl": OURS[1:-1],
+    "camunda": "http://camunda.org/schema/1.0/bpmn",
+    "flowable": FLOWABLE[1:-1],
+    "modeler": PLATFORM[1:].partition("}")[0],
+    "color": "http://www.omg.org/spec/BPMN/non-normative/color/1.0",
 }
 _ID = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 _EXTENSIONS = re.compile("<bpmn:extensionElements>[^<]*")
@@ -123,7 +131,8 @@ class BpmnDocument:
         return self._shared[key]
 
     def text(self) -> str:
+        etree.cleanup_namespaces(self.root, top_nsmap=VENDORS, keep_ns_prefixes=[*NAMESPACES])
         etree.indent(self.root)
         body = etree.tostring(self.root, encoding="unicode")
         body = _EXTENSIONS.sub(lambda escaped: html.unescape(escaped[0]), body)
-        return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
+        return f"{DECLARATION}{body}\n"

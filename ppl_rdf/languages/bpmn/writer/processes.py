@@ -13,14 +13,13 @@ from ppl_rdf.languages.bpmn.vocabulary import (
     KEPT_LOOP_TEXTS,
     KEPT_TEXTS,
     NODES,
-    OMITS,
     PLATFORM,
     PLATFORMS,
     SCOPES,
     SOLUTIONS,
-    default_mappings,
     referred_id,
 )
+from ppl_rdf.languages.bpmn.writer.bindings import of_process, of_step
 from ppl_rdf.languages.bpmn.writer.decisions import decision_extensions
 from ppl_rdf.languages.bpmn.writer.document import (
     BpmnDocument,
@@ -92,7 +91,7 @@ class ProcessWriter:
             process.set("isExecutable", "true")
         if procedure.engine:
             self.document.root.set(PLATFORM, PLATFORMS[procedure.engine])
-        describe(process, procedure.comment, procedure.annotations)
+        describe(process, procedure.comment, (*procedure.annotations, *of_process(procedure)))
         self.add_interface(process)
         self.add_data(process, "property")
         self.add_lanes(process, "laneSet", lanes, comments)
@@ -195,8 +194,8 @@ class ProcessWriter:
         element = add(container, _tag(step), id=self.step_ids[step.id], name=step.label)
         for name, value in self.attributes(step, notes).items():
             element.set(name, value)
-        describe(element, step.comment, (*step.annotations, *decision_extensions(step)))
-        self.mark_omissions(element, step, notes)
+        bound = (*decision_extensions(step), *of_step(step, self.procedure.engine))
+        describe(element, step.comment, (*step.annotations, *bound))
         for tag, arcs in (("incoming", self.chart.incoming), ("outgoing", self.chart.outgoing)):
             for arc in arcs[step.id]:
                 if arc.kind not in ("link", "association"):
@@ -218,14 +217,6 @@ class ProcessWriter:
         for tag in KEPT_TEXTS:
             if tag in notes:
                 (add if tag == "script" else add_expression)(element, tag, notes[tag])
-
-    def mark_omissions(self, element: Element, step: Step, notes: Mapping[str, str]) -> None:
-        omitted = ["listeners"] if step.has_listener else []
-        is_mapped = step.mappings != default_mappings(self.procedure.engine)
-        if step.kind == "callActivity" and is_mapped and "extensionElements" not in notes:
-            omitted.append("mappings")
-        if omitted:
-            element.set(OMITS, " ".join(omitted))
 
     def attributes(self, step: Step, notes: Mapping[str, str]) -> dict[str, str]:
         found = {name: notes[name] for name in KEPT_ATTRIBUTES if name in notes}

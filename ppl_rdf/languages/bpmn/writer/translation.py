@@ -33,8 +33,8 @@ from ppl_rdf.model.steps import (
 )
 
 _NOT_KEPT = (
-    "diagrams are laid out anew, and what an engine needs (vendors' extensions, data mappings,"
-    " operations) is not written, but for the extensions that `extensions` keeps"
+    "what an engine needs beyond names (scripts, values, vendors' settings) is not written;"
+    " read the BPMN with `extensions` to have it back as it came"
 )
 _LONGEST_LABEL = 60
 _Goal = tuple[CueKind, Name]
@@ -58,7 +58,7 @@ class Translation:
                     goal = (task.goal, task.event_type)
                     self.callees[goal] = self.callees.get(goal) or self.callee(goal, callees)
         self.sources = [self.source(source) for source in catalog.sources if source.language]
-        if any(source.language == BPMN.name for source in self.sources):
+        if any(each.language == BPMN.name and not each.original for each in self.sources):
             self.diagnostics.append(Diagnostic(Severity.NOTE, _NOT_KEPT, options=("extensions",)))
 
     def callee(self, goal: _Goal, callees: Sequence[Procedure]) -> ProcedureRef:
