@@ -20,6 +20,7 @@ from tests.random_spark import random_program
 EXAMPLES = MODELS.parent
 INVOICE, SHIPPING = MODELS / "invoice.bpmn", EXAMPLES / "behaviour/shipping.bpmn"
 PLANNING, COMPLIANCE, RUNS = EXAMPLES / "planning", EXAMPLES / "compliance", EXAMPLES / "runs"
+DRAWN = ROOT / "tests/drawing/drawn.bpmn"
 SAVED = ROOT / "tests/runs/saved"
 FILE = object()  # stands for the mutated file in a command
 
@@ -157,6 +158,20 @@ TARGETS = {
         "a.bpmn",
         lambda: texts("examples/models/*.bpmn", "examples/behaviour/*.bpmn"),
         converting("bpmn", "pnml", "owl-s", "spark"),
+    ),
+    "diagram": Target(
+        "a.bpmn",
+        lambda: texts("tests/drawing/drawn.bpmn"),
+        [
+            command("draw", FILE),
+            command("convert", FILE, "--to", "bpmn"),
+            command("convert", FILE, "--to", "bpmn", "--extensions"),
+        ],
+    ),
+    "stored-diagram": Target(
+        "a.ttl",
+        lambda: [ppl("convert", DRAWN, *flags).out for flags in ([], ["--extensions"])],
+        [command("draw", FILE), command("convert", FILE, "--to", "bpmn")],
     ),
     "hddl": Target("a.hddl", lambda: texts("examples/models/*.hddl"), converting("spark")),
     "pddl": Target(

@@ -177,7 +177,7 @@ class SourceReader:
         precondition = formulas.attached(about, "precondition")
         reader = ChartReader(formulas, node, prefix, self._callee)
         steps, digest = reader.steps(), about.text("digest")
-        if reader.arc_nodes or digest:
+        if reader.arc_nodes or digest or (about.text("sourceId") and not steps):
             chart = Chart(steps, reader.arcs(steps))
         else:
             chart = chart_from_relations(reader, about, steps)

@@ -177,7 +177,7 @@ def belongs(element, own):
         own |= {e.get("id") for o in root.iter("*") if o.get("id") in own for e in o.iter("*")}
         own -= {None}
     names = [(e.get("id"), e.get("bpmnElement")) for e in (element, *element.iterancestors())]
-    return any(name in own for pair in names for name in pair)
+    return any((name or "").rpartition(":")[2] in own for pair in names for name in pair)
 
 
 def check_edit(source, edit_of, rng):

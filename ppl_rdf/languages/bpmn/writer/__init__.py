@@ -12,6 +12,7 @@ from ppl_rdf.languages.bpmn.writer.sheets import add_sheets
 from ppl_rdf.languages.bpmn.writer.translation import Translation
 from ppl_rdf.languages.registry import BPMN
 from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagrams import FigureKind
 from ppl_rdf.model.io import Output
 from ppl_rdf.model.iris import source_iri
 from ppl_rdf.model.names import unused
@@ -53,7 +54,8 @@ def _process_ids(sources: Sequence[Source]) -> dict[ProcedureRef, str]:
 def _file(source: Source, namespace: str, processes: Mapping[ProcedureRef, str]) -> str:
     sheets = Sheets(source)
     is_drawn = any(sheets.show([procedure]) for procedure in source.procedures)
-    written = write_elements(source, namespace, processes)
+    kinds = {shape.kind for sheet in sheets.sheets for shape in sheet.shapes.values()}
+    written = write_elements(source, namespace, processes, in_pools=FigureKind.POOL in kinds)
     if is_drawn:
         add_sheets(written, sheets)
     else:

@@ -4,6 +4,7 @@ import re
 from xml.sax.saxutils import escape, quoteattr
 
 from ppl_rdf.languages.bpmn.reader.decisions import CAMUNDA, FLOWABLE, MAPPED
+from ppl_rdf.languages.bpmn.vocabulary import OURS
 from ppl_rdf.model.decisions import ResultForm
 from ppl_rdf.model.steps import Annotation, Step, Task
 
@@ -28,7 +29,12 @@ def decision_extensions(step: Step) -> list[Annotation]:
         case ResultForm.OUTPUTS:
             attributes[f"{FLOWABLE}type"] = "dmn"
             field = f'name="decisionTableReferenceKey" stringValue={name}'
-            element = f'<flowable:field xmlns:flowable="{FLOWABLE[1:-1]}" {field}/>'
+            # Flowable's own field is an input too, which another vendor's was not.
+            is_input = not step.bindings or any(
+                b.name.endswith("ReferenceKey") for b in step.bindings
+            )
+            prefix, space = ("flowable", FLOWABLE) if is_input else ("ppl", OURS)
+            element = f'<{prefix}:field xmlns:{prefix}="{space[1:-1]}" {field}/>'
         case _:
             attributes[f"{CAMUNDA}decisionRef"] = call.name
             attributes[f"{CAMUNDA}resultVariable"] = call.variable

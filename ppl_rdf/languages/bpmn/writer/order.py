@@ -80,7 +80,7 @@ def remove(element: Element) -> None:
     if (parent := element.getparent()) is None:
         return
     if (previous := element.getprevious()) is not None:
-        previous.tail = element.tail
+        previous.tail = element.tail or previous.tail
     elif not (parent.text or "").strip():
         parent.text = element.tail if len(parent) > 1 else None
     parent.remove(element)

@@ -28,7 +28,7 @@ from ppl_rdf.languages.bpmn.writer.original.layout import mend_layout
 from ppl_rdf.languages.bpmn.writer.original.losses import lost_edits
 from ppl_rdf.languages.bpmn.writer.original.merge import Merge
 from ppl_rdf.languages.bpmn.writer.original.names import rename
-from ppl_rdf.languages.xml import parse_xml
+from ppl_rdf.languages.xml import Element, parse_xml
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, warning
 from ppl_rdf.model.io import Input
@@ -50,7 +50,7 @@ def amended(source: Source, processes: Mapping[ProcedureRef, str]) -> tuple[str,
     undrawn = mend_layout(merge, before, source)
     text, result = source.original, before
     if etree.tostring(root) != untouched:
-        text = _serialized(root.getroottree(), source.original)
+        text = _serialized(root, source.original)
         result = _read(source, text)
     messages = [f"{edit} could not be written" for edit in lost_edits(before, source, result)]
     messages += (f"{name!r} is new, and has no place in the diagram" for name in undrawn)
@@ -87,9 +87,10 @@ def _unbound(procedure: Procedure) -> Procedure:
     return replace(procedure, chart=chart, bindings=(), parameters=parameters)
 
 
-def _serialized(tree: etree._ElementTree, original: str) -> str:
+def _serialized(root: Element, original: str) -> str:
     """The tree as text, with empty tags spaced as the original has them."""
-    text = etree.tostring(tree, encoding="unicode")
+    nodes = [*list(root.itersiblings(preceding=True))[::-1], root, *root.itersiblings()]
+    text = "\n".join(etree.tostring(node, encoding="unicode") for node in nodes)
     if original.count(" />") * 2 > original.count("/>"):
         text = _EMPTY_TAG.sub(lambda found: found[1] or " />", text)
     return DECLARATION + text + original[len(original.rstrip()) :]

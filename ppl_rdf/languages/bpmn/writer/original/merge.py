@@ -18,6 +18,10 @@ from ppl_rdf.model.names import unused
 _BPMN = f"{{{MODEL}}}"
 _TYPE = f"{{{NAMESPACES['xsi']}}}type"
 _LISTS = ("incoming", "outgoing", "flowNodeRef")
+_SINGLE = (
+    *("conditionExpression", "condition", "loopCondition", "loopCardinality", "script"),
+    *("completionCondition", "activationCondition", "timeDate", "timeDuration", "timeCycle"),
+)
 _DEPENDENT = ("sourceRef", "targetRef", "dataObjectRef", "bpmnElement")
 
 
@@ -128,6 +132,8 @@ class Merge:
             tag = local_name(child)
             if tag in ("incoming", "outgoing") and next(self.original.all(tag), None) is None:
                 continue  # they are optional, and this file does without
+            if tag in _SINGLE and (empty := part.find(self.tag(child))) is not None:
+                remove(empty)  # it said nothing, or the model would have had it
             if tag == "extensionElements" and (holder := part.find(self.tag(child))) is not None:
                 for extension in child:
                     self.copy(holder, extension)
