@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ppl_rdf.model.bindings import Binding, BindingKind, CallMappings, VariableMapping
 from ppl_rdf.model.conditions import (
     And,
     Answer,
@@ -49,9 +50,13 @@ _WITHHELD = "(withheld)"
 
 
 class Meanings:
-    """Numbers conditions, so that those which differ only in wording or grouping are equal."""
+    """Numbers conditions, so that those which differ only in wording or grouping are equal.
 
-    def __init__(self) -> None:
+    `values` says whether the words of an attribute may hold scripts and vendors' extensions.
+    """
+
+    def __init__(self, values: bool = False) -> None:
+        self.values = values
         self._numbers: dict[object, int] = {}
         self._seen: dict[int, tuple[Condition, frozenset[int]]] = {}
 
@@ -111,11 +116,40 @@ def _arguments(arguments: Sequence[Argument]) -> str:
     )
 
 
-def _annotations(annotations: Sequence[Annotation]) -> Traits:
+def _annotations(annotations: Sequence[Annotation], meanings: Meanings) -> Traits:
     texts: dict[str, list[str]] = {}
     for key, text in annotations:
         texts.setdefault(key, []).append(text or "yes")
-    return {key: Attribute(tuple(each), "; ".join(each)) for key, each in texts.items()}
+    return {
+        key: Attribute(tuple(each), "; ".join(each) if meanings.values else _public(key, each))
+        for key, each in texts.items()
+    }
+
+
+def _public(key: str, texts: Sequence[str]) -> str:
+    is_value = key in ("script", "extensionElements") or key.startswith("{")
+    return _WITHHELD if is_value else "; ".join(texts)
+
+
+def _bindings(bindings: Iterable[Binding]) -> Traits:
+    """The names that a step uses. Its decision is told apart, with its result."""
+    names: dict[str, list[str]] = {}
+    for kind, name, usage in (each for each in bindings if each.kind is not BindingKind.DECISION):
+        names.setdefault(f"{kind} that it {usage}", []).append(name)
+    return _said(**{key: ", ".join(each) for key, each in names.items()})
+
+
+def _mappings(mappings: CallMappings | None) -> Traits:
+    def words(some: Iterable[VariableMapping], whole: bool) -> str:
+        each = [f"{target} from {source or 'an expression'}" for target, source in some]
+        return ", ".join([*each, "all by name"] if whole else each)
+
+    if mappings is None:
+        return {}
+    return _said(
+        input_mapping=words(mappings.inputs, mappings.passes_all),
+        output_mapping=words(mappings.outputs, mappings.returns_all),
+    )
 
 
 def step_attributes(
@@ -131,9 +165,9 @@ def step_attributes(
     agents = procedure.agents(step) if isinstance(step, Task | Scope) else (step.lane,)
     attributes["agent"] = Attribute(fold(_names(agents)), _names(agents))
     if native:
-        attributes |= _said(kind=step.kind) | _annotations(step.annotations)
-        if scripts := tuple(h.text for h in step.withheld if h[:2] == ("script", "script")):
-            attributes.setdefault("script", Attribute(scripts, _WITHHELD))
+        attributes |= _said(kind=step.kind) | _annotations(step.annotations, meanings)
+        attributes |= _bindings(step.bindings) | _mappings(step.mappings)
+        attributes |= _said(listener=step.has_listener and "yes")
     return attributes | dict(_particulars(step, meanings, native=native))
 
 
@@ -190,7 +224,9 @@ def procedure_attributes(procedure: Procedure, meanings: Meanings, *, native: bo
             (words, native and parameter.kind), words
         )
     if native:
-        attributes |= _said(kind=procedure.kind) | _annotations(procedure.annotations)
+        attributes |= _said(kind=procedure.kind, engine=procedure.engine)
+        attributes |= _said(executable="yes" if procedure.executable else "no")
+        attributes |= _bindings(procedure.bindings) | _annotations(procedure.annotations, meanings)
     return attributes
 
 
@@ -204,12 +240,12 @@ def declaration_attributes(declaration: Declaration, meanings: Meanings) -> Trai
     )
     attributes["precondition"] = meanings.attribute(declaration.precondition)
     attributes["effect"] = meanings.attribute(declaration.effect)
-    return attributes | _annotations(declaration.annotations)
+    return attributes | _annotations(declaration.annotations, meanings)
 
 
 def source_attributes(source: Source, meanings: Meanings) -> Traits:
     """What is compared of a source, apart from its procedures and declarations."""
-    attributes = _said(documentation=source.comment) | _annotations(source.annotations)
+    attributes = _said(documentation=source.comment) | _annotations(source.annotations, meanings)
     if problem := source.problem:
         metric = problem.metric and term_text(problem.metric)
         attributes |= _said(problem=problem.name, domain=problem.domain, metric=metric)

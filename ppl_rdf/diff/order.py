@@ -14,6 +14,7 @@ from ppl_rdf.behaviour.game.step_kinds import synchronises
 from ppl_rdf.diff.attributes import Attribute, Meanings
 from ppl_rdf.flow.links import links
 from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.conditions import Answer
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Handler, Mode, OpaqueStep, Send, Step, Task, Update, Wait
 
@@ -218,6 +219,24 @@ def _nearest(version: Version, step: Step, *, onward: bool) -> frozenset[str]:
 def arc_changes(old: Version, new: Version, name: Namer) -> Iterator[OrderChange]:
     """Changes to the arcs between the steps that both versions have."""
     return _tie_changes(_arcs(old, name), _arcs(new, name), old.kept)
+
+
+def flow_order_changes(old: Version, new: Version, name: Namer) -> Iterator[OrderChange]:
+    """Changes to the order in which exclusive gateways test their conditions."""
+
+    def targets(version: Version, step: str) -> list[str]:
+        arcs = [arc for arc in version.chart.outgoing[step] if not arc.otherwise]
+        tests = any(arc.condition and not isinstance(arc.condition, Answer) for arc in arcs)
+        is_exclusive = version.chart.split(version.chart[step]) is Mode.EXCLUSIVE
+        return [version.key(arc.target) for arc in arcs] if tests and is_exclusive else []
+
+    for step, key in old.same.items():
+        was, now = targets(old, step), targets(new, key)
+        if [*dict.fromkeys(e for e in was if e in now)] != [
+            *dict.fromkeys(e for e in now if e in was)
+        ]:
+            order = ", ".join(f"to {name(each)}" for each in now)
+            yield OrderChange("order", f"{name(key)} now tests its flows in the order {order}", key)
 
 
 def nesting_changes(old: Version, new: Version, name: Namer) -> Iterator[OrderChange]:

@@ -5,6 +5,7 @@ import re
 import pytest
 
 import ppl_rdf
+from ppl_rdf.diff.procedures import model_changes
 from tests.command import MODELS, PURCHASE, load_text, ppl
 from tests.random_spark import random_program
 from tests.written import EVENTS, bpmn, spark, tasks
@@ -76,7 +77,7 @@ def test_a_join_that_no_longer_waits_is_a_change(tmp_path):
         re.S,
     )[-1]
     found = changes(tmp_path, MODELS / "order.bpmn", (join, join.replace("parallel", "exclusive")))
-    assert any("is now exclusive, not parallel" in text for text in found), found
+    assert any("from parallel gateway to exclusive gateway" in text for text in found), found
 
 
 SWAPS = {
@@ -120,7 +121,7 @@ def test_the_command_exits_1_on_a_difference_in_any_two_formats(tmp_path):
 def between(tmp_path, old, new):
     name = "m.bpmn" if old.startswith("<") else "m.spark"
     before, after = (load_text(tmp_path, text, name) for text in (old, new))
-    return [change.text for change in before.diff(after)]
+    return [change.text for change in model_changes(before.catalog, after.catalog, values=False)]
 
 
 WAIT = '<intermediateCatchEvent id="w" name="Hour"><timerEventDefinition/></intermediateCatchEvent>'
@@ -176,7 +177,7 @@ def test_a_task_put_after_another_is_the_only_change(tmp_path, seed):
             assert change.startswith('added task "new"')
 
 
-def test_new_ids_are_no_change_to_a_message(tmp_path):
+def test_a_new_id_is_no_change_to_a_message(tmp_path):
     def sending(step):
         pools = '<participant id="u" name="Us" processRef="P"/><participant id="t" name="Them"/>'
         flow = f'<messageFlow id="m" sourceRef="{step}" targetRef="t"/>'

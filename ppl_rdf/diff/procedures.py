@@ -1,11 +1,9 @@
-"""Comparing two libraries. Positions, ids and layout are not compared."""
+"""Comparing the models of two libraries. Positions, ids and layout are not compared."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from ppl_rdf.behaviour.report_format import place
 from ppl_rdf.diff.attributes import (
     Attribute,
     Meanings,
@@ -15,12 +13,14 @@ from ppl_rdf.diff.attributes import (
     source_attributes,
     step_attributes,
 )
+from ppl_rdf.diff.change import Change
 from ppl_rdf.diff.correspondence import Correspondence, pair_procedures, pair_steps
 from ppl_rdf.diff.decisions import decision_changes
 from ppl_rdf.diff.order import (
     OrderChange,
     Version,
     arc_changes,
+    flow_order_changes,
     gateway_changes,
     neighbours,
     nesting_changes,
@@ -38,26 +38,9 @@ from ppl_rdf.model.terms import term_text
 _Endpoints = dict[tuple[str, MessageEnd], MessageEnd]
 
 
-@dataclass(frozen=True)
-class Change:
-    """One difference, placed in the new version unless it is a removal.
-
-    `kind` is added, removed, renamed, order, condition, or the name of what else changed.
-    """
-
-    kind: str
-    text: str
-    procedure: str = ""
-    file: str = ""
-    line: int = 0
-
-    def __str__(self) -> str:
-        return ": ".join(filter(None, (place(self.file, self.line), self.procedure, self.text)))
-
-
-def compare(old: Catalog, new: Catalog) -> list[Change]:
+def model_changes(old: Catalog, new: Catalog, *, values: bool) -> list[Change]:
     """All that changed. What only one language can say is compared only within it."""
-    meanings = Meanings()
+    meanings = Meanings(values)
     procedures = pair_procedures(old.procedures.values(), new.procedures.values())
     changes = [
         Change(kind, f'{kind} procedure "{each.name}"', "", catalog.file(each), each.position.line)
@@ -131,6 +114,8 @@ class _Comparison:
             order = list(arc_changes(*versions))
             order += self._unpaired("removed", self.old, plumbing=True)
             order += self._unpaired("added", self.new, plumbing=True)
+        if self.native and after.orders_flows:
+            order += flow_order_changes(*versions)
         for first, second in self.steps.pairs:
             remarks += self._step_changes(first, second)
         return sorted(map(self._placed, [*remarks, *comings, *order]), key=lambda c: c.line)
@@ -175,7 +160,8 @@ class _Comparison:
     def _placed(self, remark: OrderChange) -> Change:
         line = self.by_key.get(remark.step, self.after).position.line
         file = self.old_file if remark.kind == "removed" else self.new_file
-        return Change(remark.kind, remark.text, self.after.name, file, line)
+        ids = (self.by_key[remark.step].id,) if remark.step in self.by_key else ()
+        return Change(remark.kind, remark.text, self.after.name, file, line, ids)
 
 
 def _is_plumbing(step: Step) -> bool:
