@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     )
     from ppl_rdf.behaviour import Analysis
     from ppl_rdf.dialog import QuestionAnswerer
-    from ppl_rdf.diff import Change
+    from ppl_rdf.diff import Change, Review
     from ppl_rdf.gate import GateReport
     from ppl_rdf.gate.judge import GateOptions
     from ppl_rdf.graph.mapping.mappings import UserOntologies
@@ -499,8 +499,14 @@ class Library:
     def _named(self, names: Iterable[str]) -> list[Procedure] | None:
         return [self.catalog.find(name) for name in names] or None
 
-    def diff(self, newer: Library) -> list[Change]:
+    def diff(self, newer: Library, *, values: bool = False) -> list[Change]:
         """What changed from this version to a newer one, which may be in another language."""
-        from ppl_rdf.diff import compare
+        from ppl_rdf.diff.comparison import compare
 
-        return compare(self.catalog, newer.catalog)
+        return compare(self.catalog, newer.catalog, values=values)
+
+    def review(self, newer: Library, *, values: bool = False, budget: int = BUDGET) -> Review:
+        """The changes of `diff`, and what they do to verdicts, tasks and each project's rules."""
+        from ppl_rdf.diff.review import review
+
+        return review(self, newer, values, budget)

@@ -153,13 +153,13 @@ def _table_effects(old: Catalog, new: Catalog, budget: int) -> Iterator[Change]:
     from ppl_rdf.decisions.check import check_tables
 
     tables = Correspondence(check_tables(old, budget), check_tables(new, budget))
-    tables.by(lambda t: t.decision.ref).by(lambda t: t.decision.id).by(lambda t: t.decision.name)
+    tables.by(lambda table: table.decision).by(lambda table: table.decision.id)
     versions = [(a.verdict, b) for a, b in tables.pairs] + [(None, b) for b in tables.added]
     for was, table in versions:
         if (now := table.verdict) is not (was or Verdict.SOUND):
             text = f"was {was}, and is now {now}" if was else f"is new, and {now}"
             text = ": ".join([text, *(each.message for each in table.problems[:1])])
-            decision = table.decision
+            decision = new.decisions[table.decision]
             yield Change("verdict", text, decision.name, table.file, decision.position.line)
 
 

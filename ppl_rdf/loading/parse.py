@@ -65,9 +65,17 @@ class Loaded(NamedTuple):
 def parse_file(file: File, reading: ReadOptions) -> Parsed:
     """Reads one file alone."""
     try:
-        return parse_data(file, file.read(), reading)._replace(folder=file.folder)
+        data = file.read()
+        return with_data(parse_data(file, data, reading), data)._replace(folder=file.folder)
     except InputError as fault:
         return Parsed(errors=in_file(fault.diagnostics, file.name))
+
+
+def with_data(parsed: Parsed, data: bytes) -> Parsed:
+    """What a file gave, with its text if it is BPMN, which says more than its model."""
+    if parsed.linked or [source.language for source in parsed.sources] != ["bpmn"]:
+        return parsed
+    return parsed._replace(sources=[replace(parsed.sources[0], data=data)])
 
 
 def parse_data(file: File, data: bytes, reading: ReadOptions) -> Parsed:

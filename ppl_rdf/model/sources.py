@@ -198,6 +198,8 @@ class Source:
     diagram: Diagram | None = field(default=None, compare=False, repr=False)
     original: str = field(default="", compare=False, repr=False)  # its text, if values are kept
     file: str = field(default="", compare=False)
+    # A BPMN file as it was read, for comparing versions. It holds values: no writer puts it out.
+    data: bytes = field(default=b"", compare=False, repr=False)
     fingerprint: str = field(default="", compare=False)  # equal for copies of one file, if given
     diagnostics: tuple[Diagnostic, ...] = field(default=(), compare=False)
 
@@ -217,5 +219,7 @@ class Source:
     def outline(self) -> "Source":
         """The small part of this source that linking other sources needs."""
         heads = tuple(replace(procedure, chart=Chart()) for procedure in self.procedures)
-        small = replace(self, diagram=None, original="", outlined_calls=self.decision_calls)
+        small = replace(
+            self, data=b"", diagram=None, original="", outlined_calls=self.decision_calls
+        )
         return replace(small, procedures=heads, facts=(), messages=(), triples="", diagnostics=())

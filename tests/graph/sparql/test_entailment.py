@@ -165,7 +165,9 @@ def test_an_export_with_entailments_reads_back_and_is_always_the_same(tmp_path, 
     first, second = (ppl("convert", PURCHASE, "--ontology", ontology, "--entail") for _ in "12")
     assert first == second
     back = load_text(tmp_path, first.out, "back.ttl")
-    assert (back.diff(ppl_rdf.load(PURCHASE)), back.diagnostics) == ([], ())
+    changes = back.diff(ppl_rdf.load(PURCHASE))  # the ontologies, and what they entail
+    assert all(change.text.startswith("removed triple") for change in changes)
+    assert back.diagnostics == ()
     assert ppl("convert", PURCHASE, "--entail", "--to", "bpmn").status == 2
 
 
