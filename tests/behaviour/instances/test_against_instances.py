@@ -1,0 +1,123 @@
+"""Random BPMN files get the answers of an interpreter, and every witness is a run of it.
+
+Set PPL_SEEDS to a number to try more.
+"""
+
+import os
+from collections import Counter
+from itertools import product
+
+import ppl_rdf
+from ppl_rdf.behaviour.relations import Relation
+from tests.behaviour.instances.diagrams import random_diagram, to_xml
+from tests.behaviour.instances.semantics import Semantics
+from tests.behaviour.oracle import TooBigError, World
+
+SEEDS = int(os.environ.get("PPL_SEEDS", "0"))
+CROWDED = "lack-of-synchronisation"
+
+
+class InstanceWorld(World):
+    """All the states of one process with its callees, short of those after two tokens meet."""
+
+    def __init__(self, semantics, process, limit=1500):
+        self.semantics, self.process, self.start = semantics, process, "new"
+        self.edges, pending = {}, [self.start]
+        while pending:
+            if (state := pending.pop()) not in self.edges:
+                if len(self.edges) > limit:
+                    raise TooBigError
+                self.edges[state] = [((step, None), to) for step, to in self.moves(state)]
+                pending += [target for _, target in self.edges[state]]
+
+    def moves(self, state):
+        if state == "new":
+            yield from ((None, body) for body in self.semantics.bodies(self.process))
+        elif not self.ending(state, False):
+            for label, body, throw in self.semantics.moves(state):
+                if not (throw and throw.by_work):
+                    yield label, "failure" if throw and throw.kind == "error" else body
+            if self.semantics.finished(state):
+                yield None, "success"
+
+    def ending(self, state, explored=True):
+        if isinstance(state, str):
+            return None if state == "new" else state
+        if self.semantics.crowded(state):
+            return CROWDED
+        return "stuck" if explored and not self.edges[state] else None
+
+    def shows(self, problem):
+        if problem == CROWDED:
+            return {state for state in self.edges if self.ending(state) == CROWDED}
+        return super().shows(problem)
+
+    def after(self, tasks, visible):
+        """The states after the runs in which, of the visible tasks, just these occur."""
+        states = self.reach([self.start], visible)
+        for task in tasks:
+            states = self.following(task, states, visible)
+        return states
+
+
+def load(diagram, folder, **options):
+    (folder / "random.bpmn").write_text(to_xml(diagram, **options))
+    return ppl_rdf.load(folder / "random.bpmn")
+
+
+def tasks_of(run, visible):
+    return [move.step.id for move in run.moves if move.occurs and move.step.id in visible]
+
+
+def compare_check(result, world, visible):
+    expected = world.problems()
+    assert result.verdict in ("unknown", "unsound" if expected else "sound"), expected
+    for problem in result.problems:
+        if problem.kind in ("deadlock", "livelock", CROWDED) and not problem.doubts:
+            if CROWDED in expected and problem.kind != CROWDED:
+                continue  # its run may go on past the meeting of two tokens
+            reached = world.after(tasks_of(problem.witness, visible), visible)
+            assert reached & world.shows(problem.kind), problem
+        elif problem.kind == "dead-step" and not problem.doubts and CROWDED not in expected:
+            assert problem.steps[0].step.id not in world.occurring(world.edges), problem
+
+
+def compare_relations(found, world, visible, seen):
+    later = {task: world.later(task) for task in visible}
+    occurs = {task: world.occurs(task) for task in visible}
+    for task in found.tasks:
+        assert found.occurs(task) in ("unknown", occurs[task.id]), task.id
+    for first, second in product(found.tasks, found.tasks):
+        a, b = first.id, second.id
+        both_occur = a != b and "never" not in (occurs[a], occurs[b])
+        expected = {
+            Relation.MAY_PRECEDE: b in later[a],
+            Relation.ALWAYS_PRECEDES: b in later[a] and a not in later[b],
+            Relation.REQUIRES: world.requires(a, b),
+            Relation.EXCLUDES: both_occur and b not in later[a] and a not in later[b],
+        }
+        for relation, value in expected.items():
+            holds = found.holds(first, relation, second)
+            assert holds in (None, value), (a, relation, b, value)
+            seen["relation unknown" if holds is None else "relation"] += 1
+    for first, second in zip(found.tasks[:3], reversed(found.tasks), strict=False):
+        if found.holds(first, Relation.MAY_PRECEDE, second):
+            run = found.evidence(first, Relation.MAY_PRECEDE, second)
+            assert world.after(tasks_of(run, visible), visible), tasks_of(run, visible)
+            seen["witness"] += 1
+
+
+def compare(seed, folder, seen, semantics=Semantics):
+    diagram = random_diagram(seed)
+    rules = semantics(diagram, threads=3 if seed % 3 == 0 else 2)
+    worlds = {each.id: InstanceWorld(rules, each.id) for each in diagram.processes()}
+    library = load(diagram, folder)
+    for result in reversed(library.analysis.check().results):
+        name = result.procedure.id
+        world, visible = worlds[name], {task.id for task in result.procedure.chart.tasks}
+        compare_check(result, world, visible)
+        seen[str(result.verdict)] += 1
+        if not world.shows(CROWDED):
+            compare_relations(library.analysis.relations()[name], world, visible, seen)
+        if world.problems():
+            break  # its callers are not blamed for it
