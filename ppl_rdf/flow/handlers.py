@@ -29,6 +29,7 @@ def catchers(chart: Chart, step: Step, kind: TriggerKind, name: str | None = Non
     On one host, a handler that names what is thrown goes before one that catches all.
     """
     found: list[Handler | Start] = []
+    taken: set[str] = set()  # the codes that get no further, whatever is thrown
     name = None if name and is_expression(name) else name
     for handlers in _levels(chart, step):
         offers = [(h, trigger) for h in handlers for trigger in h.triggers if trigger.kind is kind]
@@ -38,8 +39,10 @@ def catchers(chart: Chart, step: Step, kind: TriggerKind, name: str | None = Non
             certain = _catches(trigger, name)
             if handler.catches_any_code and name is not None:
                 certain = True
-            if certain is not False and handler not in found:
+            if certain is not False and handler not in found and trigger.name not in taken:
                 found.append(handler)
+            if trigger.name and not is_expression(trigger.name) and trigger.pattern is None:
+                taken.add(trigger.name)
             if certain:
                 return Catchers(tuple(found), escapes=False)
     return Catchers(tuple(found), escapes=True)

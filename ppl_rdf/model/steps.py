@@ -269,8 +269,12 @@ class _Step:
     @property
     def cancels_remaining(self) -> bool:
         """Whether an ad-hoc scope can end while steps in it are under way."""
-        cancels = self._note("cancelRemainingInstances") != "false"
-        return cancels and bool(self._note("completionCondition"))
+        return self.has_completion and self._note("cancelRemainingInstances") != "false"
+
+    @property
+    def has_completion(self) -> bool:
+        """Whether an ad-hoc scope has a condition that can end it after any of its steps."""
+        return bool(self._note("completionCondition"))
 
     @property
     def skip_condition(self) -> str:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property, partial
+from itertools import takewhile
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game.step_kinds import compensates, is_triggered, next_in_scope
 from ppl_rdf.behaviour.game.triggers import thrown, undoes
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.sources import Procedure, ProcessEngine
-from ppl_rdf.model.steps import Handler, Scope, Start, Step, Task, TriggerKind
+from ppl_rdf.model.steps import End, Handler, Outcome, Scope, Start, Step, Task, TriggerKind
 
 
 class Compensation:
@@ -66,18 +67,30 @@ class Compensation:
         return self._ordered and one.id in self._after(two) and two.id not in self._after(one)
 
     def open_scopes(self, event: Step, activity: Step) -> list[str]:
-        """The scopes around an activity that may still be active when an event throws.
+        """The scopes around an activity that may not have finished when an event throws.
 
-        What such a scope has done so far is not compensated from outside it.
+        What an active or cancelled scope has done is not compensated from outside it. An activity
+        that repeats is such a scope for its own rounds.
         """
         chart = self.chart
         one, two = _side_by_side(chart, event, activity)
-        interrupts = is_triggered(chart, one.id) and all(
-            start.interrupting for start in chart.children[one.id] if isinstance(start, Start)
-        )
-        cancels = any(trigger.kind is TriggerKind.CANCEL for trigger in thrown(event))
         in_line = one.id in self._after(two) or two.id in self._after(one)
-        return [] if two is activity or interrupts or cancels or in_line else [two.id]
+        around = takewhile(lambda scope: scope != two.scope, chart.enclosing(activity))
+        repeats = isinstance(activity, Task | Scope) and activity.repeat
+        return [
+            scope
+            for scope in (*([activity.id] if repeats else []), *around)
+            if (scope == two.id and not in_line) or self._is_left_early(chart[scope])
+        ]
+
+    def _is_left_early(self, step: Step) -> bool:
+        """Whether a handler or an end beside a step can lead on while it is unfinished."""
+        return not all(map(undoes, self.chart.attached(step.id))) or any(
+            each.outcome is not Outcome.SUCCESS
+            if isinstance(each, End)
+            else is_triggered(self.chart, each.id)
+            for each in self.chart.children[step.scope]
+        )
 
     def _after(self, step: Step) -> AbstractSet[str]:
         if step.id not in self._ahead:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game.moves import Environment, Use
 from ppl_rdf.behaviour.game.step_kinds import next_in_scope, synchronises
-from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.simplifications import Bias, Simplification
-from ppl_rdf.model.steps import Handler, Repetition, Scope, Start, Step, Task, TriggerKind
+from ppl_rdf.model.steps import End, Handler, Repetition, Scope, Start, Step, Task, TriggerKind
 
 MAX_COUNT = 200
 """A stated number of rounds or firings above this is taken as any number."""
@@ -36,7 +36,8 @@ def rounds(chart: Chart, step: Task | Scope, environment: Environment) -> Rounds
     running = environment.use is Use.RUN
     if isinstance(step, Scope) and step.ad_hoc and not (running or joins_entries(chart, step)):
         overlap = not step.one_at_a_time
-        return Rounds(0, None, overlap, overlap and step.cancels_remaining)
+        midway = step.has_completion and bool(followers(chart, step))
+        return Rounds(0, None, overlap, midway or (overlap and step.cancels_remaining))
     if step.repeat is None:
         return None
     repetition, condition = step.repeat.repetition, step.repeat.condition
@@ -68,6 +69,9 @@ def repeat_simplifications(chart: Chart, step: Step) -> Iterator[Simplification]
     if isinstance(step, Scope):
         if step.ad_hoc and joins_entries(chart, step):
             yield Simplification("ad-hoc steps that meet at a join are taken to run once each")
+        elif step.ad_hoc and step.one_at_a_time and followers(chart, step):
+            reason = "no other ad-hoc step is taken to come between two that a flow connects"
+            yield Simplification(reason, Bias.REMOVES)
     elif (
         step.callee
         and step.completes_early
@@ -83,6 +87,13 @@ def stated_rounds(step: Task | Scope) -> float | None:
     if step.repeat is None:
         return None
     return step.max_rounds if step.repeat.repetition in _TESTED else step.cardinality
+
+
+def followers(chart: Chart, scope: Scope) -> list[Arc]:
+    """The arcs by which one activity in a scope leads to another, or to a gateway."""
+    activities = (step for step in chart.children[scope.id] if isinstance(step, Task | Scope))
+    arcs = (arc for step in activities for arc in chart.exits(step))
+    return [arc for arc in arcs if not isinstance(chart[arc.target], End)]
 
 
 def joins_entries(chart: Chart, scope: Scope) -> bool:

@@ -20,7 +20,7 @@ from ppl_rdf.behaviour.game.moves import (
     escalation_code,
 )
 from ppl_rdf.behaviour.game.places import PlaceTable
-from ppl_rdf.behaviour.game.repeats import firings, joins_entries
+from ppl_rdf.behaviour.game.repeats import firings, followers, joins_entries
 from ppl_rdf.behaviour.game.splits import MAX_OPEN_BRANCHES, open_arcs, update_succeeds, ways_out
 from ppl_rdf.behaviour.game.step_kinds import synchronises
 from ppl_rdf.behaviour.game.triggers import comes_freely
@@ -73,7 +73,7 @@ class MoveBuilder:
     def moves(self, step: Step) -> Iterator[Move]:
         if step.id in self.layout.undoing:
             yield from self._compensate(step)
-        elif step.id in self.undoing.done:
+        elif step.id in self.undoing.done or step.id in self.undoing.unfinished:
             yield from (each for m in self._moves(step) for each in self.undoing.remembering(m))
         else:
             yield from self._moves(step)
@@ -278,7 +278,11 @@ class MoveBuilder:
                     yield replace(move, puts=tuple(sorted((*move.puts, waiting))))
             else:
                 move = self._move(step, Phase.PASS, way, waiting, occurs=True)
-                yield replace(move, clears=self.layout.inside[step.scope]) if cancels else move
+                if cancels:
+                    move = replace(move, clears=self.layout.inside[step.scope])
+                elif isinstance(step, End):  # tokens from several arcs wait there as one
+                    move = replace(move, clears=frozenset({waiting}))
+                yield move
         yield from self.undoing.undoing(step, lambda handler: self.caught(handler, False)[0])
         if isinstance(step, End) and cancels:
             thrown = failure_of(step)
@@ -429,4 +433,14 @@ class MoveBuilder:
         yield end
         if step.id in layout.over:
             others = layout.inside[step.id].union(following, following.values(), [in_round])
-            yield replace(end, puts=(layout.over[step.id],), clears=others)
+            cut = replace(end, puts=(layout.over[step.id],), clears=others)
+            yield from self._completions(step, cut) if step.ad_hoc else (cut,)
+
+    def _completions(self, step: Scope, cut: Move) -> Iterator[Move]:
+        """An ad-hoc scope's condition is tested whenever an activity in it ends (13.3.5)."""
+        layout = self.layout
+        inner = () if step.cancels_remaining else self.chart.children[step.id]
+        running = frozenset(layout.active[each.id] for each in inner if each.id in layout.active)
+        yield replace(cut, forbids=cut.forbids | running)
+        for place in dict.fromkeys(map(layout.after, followers(self.chart, step))):
+            yield replace(cut, takes=tuple(sorted((*cut.takes, place))), forbids=running)

@@ -1,5 +1,6 @@
 """The moves of compensation: an activity that is done leaves a token, which a throw uses up."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -31,6 +32,18 @@ class Undoing:
             name: tuple(layout.place(PlaceKind.DONE, step) for _ in range(1 + (name in again)))
             for name, step in targets.items()
         }
+        events = map(layout.chart.__getitem__, self.compensation.targets)
+        scopes = sorted({scope for event in events for scope in self._open_scopes(event)})
+        self.unfinished = {s: layout.place(PlaceKind.DONE, layout.chart[s]) for s in scopes}
+        """For some scopes, the place with a token while one is active, and once it is cancelled."""
+        pairs = [(e, step.id) for e, steps in self.compensation.targets.items() for step in steps]
+        throws = Counter(activity for _, activity in pairs)
+        self.awaited = {
+            (event, activity): layout.place(PlaceKind.DONE, targets[activity])
+            for event, activity in pairs
+            if throws[activity] > 1 and layout.environment.use is not Use.RUN
+        }
+        """Where several events compensate an activity, the token of the one that set that off."""
 
     def done_inside(self, scope: str) -> set[int]:
         """The places that remember activities inside a scope."""
@@ -55,6 +68,10 @@ class Undoing:
     def remembering(self, move: Move) -> Iterator[Move]:
         """The variants of a move that also remember an activity, or a round, that it completes."""
         step = move.step
+        if step.id in self.unfinished and move.phase in (Phase.BEGIN, Phase.FINISH):
+            place = self.unfinished[step.id]
+            move = replace(move, clears=move.clears | {place})
+            move = _adding(move, (), (place,)) if move.phase is Phase.BEGIN else move
         in_rounds = isinstance(step, Scope) and step.repeat
         completes = move.phase is Phase.ROUND_END if in_rounds else move.completes
         done = self.done.get(step.id, ()) if completes else ()
@@ -73,24 +90,28 @@ class Undoing:
             earlier = [other for other in targets if compensation.goes_first(other, activity)]
             unfinished = compensation.open_scopes(event, activity)
             forbids = self._pending(event, earlier).union(
-                self._running(event, activity), map(layout.active.__getitem__, unfinished)
+                self._running(event, activity), map(self.unfinished.__getitem__, unfinished)
             )
             handler, done = compensation.handlers[activity.id], self.done[activity.id]
+            own = self._awaited(event, activity)
+            for place in own:
+                facts = (layout.procedure, event, Phase.BRANCH, (waiting, place), (waiting,))
+                yield Move(*facts, occurs=False, forbids=frozenset(self._running(event, activity)))
             for count, place in enumerate(done):
-                puts = tuple(sorted((waiting, *firing(handler), *done[:count])))
+                puts = tuple(sorted((waiting, *firing(handler), *done[:count], *own)))
                 facts = (layout.procedure, handler, Phase.UNDO, (waiting, place), puts)
-                yield Move(*facts, occurs=False, forbids=forbids)
+                yield Move(*facts, occurs=False, clears=frozenset(own), forbids=forbids)
 
     def afterwards(self, event: Step, move: Move) -> Iterator[Move]:
         """The variants of a throw's last move, which waits until nothing is left to compensate."""
-        layout, targets = self.layout, self.compensation.targets[event.id]
+        targets = self.compensation.targets[event.id]
         scopes = {each.id: self.compensation.open_scopes(event, each) for each in targets}
         beside = self._open_scopes(event)[:MAX_OPEN_SCOPES]
         for size in range(len(beside) + 1):
             for active in map(set, combinations(beside, size)):
                 due = [each for each in targets if active.isdisjoint(scopes[each.id])]
-                held = tuple(layout.active[scope] for scope in active)
-                idle = (layout.active[scope] for scope in beside if scope not in active)
+                held = tuple(self.unfinished[scope] for scope in active)
+                idle = (self.unfinished[scope] for scope in beside if scope not in active)
                 forbids = self._pending(event, due).union(idle)
                 yield replace(_adding(move, held, held), forbids=forbids)
 
@@ -117,15 +138,20 @@ class Undoing:
             yield Simplification("compensation is taken to undo other instances of its scope too")
 
     def _open_scopes(self, event: Step) -> list[str]:
-        """The scopes that can be active beside a throw, and hold something to compensate."""
+        """The scopes that can be unfinished at a throw, and hold something to compensate."""
         targets = self.compensation.targets[event.id]
         return sorted({s for each in targets for s in self.compensation.open_scopes(event, each)})
 
     def _pending(self, event: Step, activities: Sequence[Step]) -> frozenset[int]:
         """The places with a token while some of these activities are not yet compensated."""
         return frozenset().union(
-            *(self._running(event, each).union(self.done[each.id]) for each in activities)
+            *(self._awaited(event, each) or self._running(event, each) for each in activities),
+            *(self.done[each.id] for each in activities),
         )
+
+    def _awaited(self, event: Step, activity: Step) -> State:
+        place = self.awaited.get((event.id, activity.id))
+        return () if place is None else (place,)
 
     def _running(self, event: Step, activity: Step) -> set[int]:
         places = self.layout.of_steps(self.compensation.work(activity))

@@ -226,9 +226,11 @@ def to_xml(diagram, condition=lambda source, target: ""):
         f'<escalation id="escalation-{c}" name="{c}" escalationCode="{c}"/>'
         for c in "xy"
     )
+    messages = sorted({node.code for node in diagram.nodes.values() if node.event == "message"})
+    roots += "".join(f'<message id="message-{name}" name="{name}"/>' for name in messages)
     return (
         '<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" targetNamespace="urn:t"'
-        f' xmlns:flowable="http://flowable.org/bpmn"><message id="message-m" name="m"/>{roots}\n'
+        f' xmlns:flowable="http://flowable.org/bpmn">{roots}\n'
         + "".join(_element(diagram, each, condition) for each in diagram.processes())
         + "</definitions>"
     )

@@ -34,7 +34,6 @@ class Throw(NamedTuple):
     kind: str
     code: str = ""
     by_work: bool = False  # a task's work is taken to fail only where that is caught
-    origin: str = ""  # the event sub-process that it has just left
 
 
 def plus(some, *more):
@@ -130,6 +129,9 @@ class Semantics:
         for child in set(body.children):
             rest = body._replace(children=minus(body.children, child))
             for label, changed, throw in self.moves(child):
+                if throw and throw.kind == "compensate":
+                    yield label, self.handed_over(rest, changed, throw.code), None
+                    continue
                 for result in self.after_child(rest, changed, throw):
                     yield label, *result
             if child.role == "activity":
@@ -162,7 +164,8 @@ class Semantics:
         elif node.event in ("compensate", "cancel"):
             rest = emptied(body) if node.event == "cancel" else rest
             undoing = Instance("undoing", node.id, tag, done=rest.done)
-            yield None, rest._replace(done=(), children=plus(rest.children, undoing)), None
+            asks = Throw("compensate", node.id) if "triggered" in self.nodes[body.node].flags else None
+            yield None, rest._replace(done=(), children=plus(rest.children, undoing)), asks
         else:
             thrown = self.catch(self.leave(rest, node.id, tag), Throw(node.event, node.code))
             yield from ((None, *each) for each in thrown)
@@ -185,7 +188,7 @@ class Semantics:
         if "skip" in node.flags:
             yield None, self.leave(body, node.id, tag), None
         activity = Instance("activity", node.id, tag, rounds=1, stage="due")
-        if node.tag in TASKS and not node.loop and not self.handlers(node.id, "activity"):
+        if node.tag in TASKS and not (node.loop or node.undo or self.handlers(node.id, "activity")):
             yield from ((node.id, *each[1:]) for each in self.after_finishing(body, activity))
             for _, _, throw in self.work(node.id, body):
                 yield from ((node.id, *each) for each in self.catch(body, throw))
@@ -202,6 +205,13 @@ class Semantics:
         for each in choices:
             label = node.id if node.tag in (*TASKS, "callActivity") and not node.loop else None
             yield label, body._replace(children=plus(body.children, each)), None
+
+    def handed_over(self, rest, child, event):
+        """An event sub-process compensates what is done in the scope around it too (10.7.2)."""
+        undoing = next(each for each in child.children if each.node == event)
+        more = undoing._replace(done=plus(undoing.done, *rest.done))
+        child = child._replace(children=plus(minus(child.children, undoing), more))
+        return rest._replace(done=(), children=plus(rest.children, child))
 
     def after_child(self, rest, child, throw):
         body = rest._replace(children=plus(rest.children, child))
@@ -220,8 +230,7 @@ class Semantics:
         if child.role == "undoing" and node.event == "cancel":
             yield None, body, Throw("cancel")
         elif child.role == "activity":
-            done = self.records(node, child) if node.loop or node.tag not in TASKS else None
-            done = [(node.id,)] * bool(node.undo) if done is None else done
+            done = [(node.id, *path) for path in child.done]
             if len(body.done) > 6:
                 raise TooBigError
             body = self.leave(body._replace(done=plus(body.done, *done)), node.id, child.tag)
@@ -231,9 +240,6 @@ class Semantics:
                 yield None, emptied(body)._replace(children=running), None
         else:
             yield None, self.leave(body, node.id, child.tag), None
-
-    def records(self, node, activity):
-        return [(node.id, *path) for path in activity.done]
 
     def is_ad_hoc(self, body):
         return self.nodes[body.node].tag == "adHocSubProcess"
@@ -271,7 +277,7 @@ class Semantics:
         ][:1]
 
     def catch(self, body, throw):
-        if body.stage != "closed" and (starts := self.catchers(body, throw)):
+        if starts := self.catchers(body, throw):
             return [(each, None) for start in starts for each in self.event_scope(body, start)]
         return [(body, throw)]
 
@@ -304,6 +310,7 @@ class Semantics:
                 called = node.tag == "callActivity"
                 for body in self.bodies(node.code if called else node.id, called):
                     yield label, begun._replace(children=plus(begun.children, body)), None
+                yield from self.work(label, activity) if called else ()
         for body in set(activity.children):
             rest = activity._replace(children=minus(activity.children, body))
             for label, changed, throw in self.moves(body):

@@ -4,14 +4,19 @@ Set PPL_SEEDS to a number to try more.
 """
 
 import os
+import random
 from collections import Counter
 from itertools import product
 
 import ppl_rdf
 from ppl_rdf.behaviour.relations import Relation
+from ppl_rdf.runs.logs import Case, Event, Log
+from ppl_rdf.runs.replay import replay
 from tests.behaviour.instances.diagrams import random_diagram, to_xml
-from tests.behaviour.instances.semantics import Semantics
+from tests.behaviour.instances.semantics import TASKS, Semantics
 from tests.behaviour.oracle import TooBigError, World
+from tests.behaviour.rules.policies import verdicts
+from tests.runs.mutation import mutated
 
 SEEDS = int(os.environ.get("PPL_SEEDS", "0"))
 CROWDED = "lack-of-synchronisation"
@@ -107,6 +112,42 @@ def compare_relations(found, world, visible, seen):
             seen["witness"] += 1
 
 
+def compare_counts(folder, library, world, visible, seen):
+    """A task occurs at most once just if it cannot follow itself."""
+    tasks = sorted(task for task in visible if not task.startswith("call"))[:3]
+    rules = [f'a "{task}" occurs at most once in "{world.process}"' for task in tasks]
+    for task, verdict in zip(tasks, verdicts(folder, library, *rules) if rules else (), strict=True):
+        assert verdict in ("unknown", "broken" if task in world.later(task) else "holds"), task
+        seen[f"rule {verdict}"] += 1
+
+
+def compare_replay(library, diagram, world, chance, seen):
+    """Each run fits. Where a log allows no more than the model does, nothing else fits."""
+    tasks = {node.id for node in diagram.nodes.values() if node.tag in TASKS}
+    runs = []
+    for _ in range(4):
+        state, run = world.start, []
+        while world.edges[state] and len(run) < 12:
+            (step, _), state = chance.choice(world.edges[state])
+            run += [step] * (step in tasks)
+        runs += [run] * (state in ("success", "failure"))
+    if not any(map(allows_more, diagram.nodes.values())):
+        runs += [mutated(run, sorted(tasks), chance) for run in runs if run]
+    log = Log([Case(str(number), [*map(Event, run)]) for number, run in enumerate(runs)])
+    cases = replay(library.catalog, log, library.catalog.find("p")).cases if runs else []
+    for run, case in zip(runs, cases, strict=True):
+        fits = bool(world.after(run, tasks) & {"success", "failure"})
+        assert case.status == "unknown" or case.fits == fits, (run, fits)
+        seen["case unknown" if case.status == "unknown" else f"case fits: {fits}"] += 1
+
+
+def allows_more(node):
+    """Whether a log may leave out an event of a node, or have more threads than the oracle."""
+    unbounded = node.tag == "adHocSubProcess" or (node.loop == "parallel" and not node.count)
+    handles = node.host or node.undo or "triggered" in node.flags
+    return unbounded or handles or node.tag == "callActivity"
+
+
 def compare(seed, folder, seen, semantics=Semantics):
     diagram = random_diagram(seed)
     rules = semantics(diagram, threads=3 if seed % 3 == 0 else 2)
@@ -119,5 +160,7 @@ def compare(seed, folder, seen, semantics=Semantics):
         seen[str(result.verdict)] += 1
         if not world.shows(CROWDED):
             compare_relations(library.analysis.relations()[name], world, visible, seen)
+            compare_counts(folder, library, world, visible, seen)
         if world.problems():
-            break  # its callers are not blamed for it
+            return  # its callers are not blamed for it
+    compare_replay(library, diagram, worlds["p"], random.Random(seed), seen)
