@@ -11,7 +11,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.game.step_kinds import event_starts
+from ppl_rdf.behaviour.game.step_kinds import CALLEE, event_starts
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.sources import Procedure
@@ -155,7 +155,7 @@ def _opened(task: Task, callees: int) -> Chart:
     ]
     ways: list[tuple[str, str]] = [("how", "itself")]
     for index in map(str, range(callees)):
-        steps.append(Scope(id=inner + index, scope=host))
+        steps.append(Scope(id=inner + index, scope=host, kind=CALLEE))
         ways += [("how", index), (index, "over")]
     if callees:
         steps.append(Send(id=f"{inner}over", scope=host))

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from itertools import takewhile
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf.behaviour.game.step_kinds import compensates, is_triggered, next_in_scope
+from ppl_rdf.behaviour.game.step_kinds import CALLEE, SYNCHRONISING, compensates, is_triggered, next_in_scope
 from ppl_rdf.behaviour.game.triggers import thrown, undoes
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.sources import Procedure, ProcessEngine
@@ -51,7 +51,7 @@ class Compensation:
                     continue
                 if step.id in self.handlers:
                     yield step
-                elif isinstance(step, Scope) and not step.triggered:
+                elif isinstance(step, Scope) and not (step.triggered or step.kind == CALLEE):
                     steps += chart.children[step.id]
 
     def work(self, activity: Step) -> set[str]:
@@ -82,6 +82,29 @@ class Compensation:
             for scope in (*([activity.id] if repeats else []), *around)
             if (scope == two.id and not in_line) or self._is_left_early(chart[scope])
         ]
+
+    def is_overtaken(self, event: Step) -> bool:
+        """Whether an activity can finish while an event compensates one that comes before it."""
+        if any(trigger.kind is TriggerKind.CANCEL for trigger in thrown(event)):
+            return False
+        targets = self.targets[event.id]
+        later = (each for each in targets if any(self.goes_first(each, one) for one in targets))
+        return any(self._are_beside(*_side_by_side(self.chart, event, each)) for each in later)
+
+    def _are_beside(self, one: Step, other: Step) -> bool:
+        """Whether two steps of a scope are on different threads, rather than in line."""
+        chart = self.chart
+        if one.id in self._after(other):
+            return False
+        if is_triggered(chart, one.id):
+            starts = (step for step in chart.children[one.id] if isinstance(step, Start))
+            return not all(start.interrupting for start in starts)
+        return any(
+            {one.id, other.id} <= {step.id, *self._after(step)}
+            for step in chart.children[one.scope]
+            if (len(chart.exits(step)) > 1 and chart.split(step) in SYNCHRONISING)
+            or not all(each.interrupting or undoes(each) for each in chart.attached(step.id))
+        )
 
     def _is_left_early(self, step: Step) -> bool:
         """Whether a handler or an end beside a step can lead on while it is unfinished."""

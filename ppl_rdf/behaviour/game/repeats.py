@@ -35,8 +35,8 @@ def rounds(chart: Chart, step: Task | Scope, environment: Environment) -> Rounds
     """
     running = environment.use is Use.RUN
     if isinstance(step, Scope) and step.ad_hoc and not (running or joins_entries(chart, step)):
-        overlap = not step.one_at_a_time
-        midway = step.has_completion and bool(followers(chart, step))
+        flows = bool(followers(chart, step))  # another step can come between the two ends of one
+        overlap, midway = flows or not step.one_at_a_time, flows and step.has_completion
         return Rounds(0, None, overlap, midway or (overlap and step.cancels_remaining))
     if step.repeat is None:
         return None
@@ -70,8 +70,7 @@ def repeat_simplifications(chart: Chart, step: Step) -> Iterator[Simplification]
         if step.ad_hoc and joins_entries(chart, step):
             yield Simplification("ad-hoc steps that meet at a join are taken to run once each")
         elif step.ad_hoc and step.one_at_a_time and followers(chart, step):
-            reason = "no other ad-hoc step is taken to come between two that a flow connects"
-            yield Simplification(reason, Bias.REMOVES)
+            yield Simplification("ad-hoc steps that go in turn are taken to overlap", Bias.ADDS)
     elif (
         step.callee
         and step.completes_early

@@ -6,6 +6,8 @@ from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.steps import Gateway, Mode, Scope, Start, Step, Task
 
 SYNCHRONISING = (Mode.PARALLEL, Mode.INCLUSIVE)
+CALLEE = "callee"
+"""The kind of a scope that holds an unfolded callee, which its caller cannot compensate."""
 
 
 def synchronises(chart: Chart, step: Step) -> bool:

@@ -14,7 +14,7 @@ from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.behaviour.game.repeats import repeat_simplifications
 from ppl_rdf.behaviour.game.threads import beginnings, with_copies
 from ppl_rdf.behaviour.game.transitions import MoveBuilder
-from ppl_rdf.behaviour.game.triggers import call_simplifications, thrown
+from ppl_rdf.behaviour.game.triggers import call_simplifications, signals_awaited, thrown
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.sources import MessageFlow, Procedure
@@ -118,6 +118,12 @@ class Game:
         return any(set(state).issuperset(move.takes) for move in begun)
 
     @cached_property
+    def _in_threads(self) -> set[str]:
+        """The signals for which several threads can wait at one step."""
+        steps = (self.places[place].step for each in self.threads for place in each.copies[-1])
+        return {name for step in steps if step for name in signals_awaited(step)}
+
+    @cached_property
     def _by_first(self) -> Sequence[Sequence[Move]]:
         offered: list[list[Move]] = [[] for _ in self.places]
         for move in self.moves:
@@ -171,6 +177,8 @@ class Game:
         if any(t.kind is TriggerKind.SIGNAL and t.name not in delivered for t in thrown(step)):
             reason = f"a signal with over {MAX_LISTENERS} listeners may reach them at any time"
             yield Simplification(reason)
+        if any(t.kind is TriggerKind.SIGNAL and t.name in self._in_threads for t in thrown(step)):
+            yield Simplification("a signal is taken to reach one thread of a step", Bias.ADDS)
         yield from self.pools[procedure.id].undoing.simplifications(step)
 
 

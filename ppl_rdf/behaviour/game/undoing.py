@@ -8,7 +8,7 @@ from itertools import combinations
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State, Use
 from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.flow.control_flow import loops
-from ppl_rdf.model.simplifications import Simplification
+from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.steps import Handler, Scope, Start, Step
 
 MAX_OPEN_SCOPES = 8
@@ -90,7 +90,8 @@ class Undoing:
             earlier = [other for other in targets if compensation.goes_first(other, activity)]
             unfinished = compensation.open_scopes(event, activity)
             forbids = self._pending(event, earlier).union(
-                self._running(event, activity), map(self.unfinished.__getitem__, unfinished)
+                *(self._running(event, each) for each in (activity, *earlier)),
+                map(self.unfinished.__getitem__, unfinished),
             )
             handler, done = compensation.handlers[activity.id], self.done[activity.id]
             own = self._awaited(event, activity)
@@ -121,6 +122,9 @@ class Undoing:
             return
         if len(self._open_scopes(event)) > MAX_OPEN_SCOPES:
             yield Simplification("compensation is taken to wait for the sub-processes beside it")
+        if self.compensation.is_overtaken(event):
+            reason = "compensation is taken to undo what finishes beside it, too"
+            yield Simplification(reason, Bias.ADDS)
         chart = self.layout.chart
         done = {
             place for each in self.compensation.targets[event.id] for place in self.done[each.id]

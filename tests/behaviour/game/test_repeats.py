@@ -71,9 +71,20 @@ def test_ad_hoc_steps_come_in_any_order_and_number(tmp_path, ordering):
     free = scope("sub", "a b; c", tag="adHocSubProcess", attributes=f'ordering="{ordering}"')
     library = bpmn(tmp_path, process("start sub end", free))
     allowed = {word for word in words("abc", 4) if paired(word)}
-    if ordering == "Sequential":
-        allowed = {word for word in allowed if word.count("ab") == word.count("a")}
-    assert played(library, 4) == fitting(library, "abc", 4) == allowed
+    assert played(library, 4) == allowed
+    if ordering == "Parallel":
+        assert fitting(library, "abc", 4) == allowed
+    else:  # they are taken to overlap, which proves no fit
+        replay = replayer(library).replay
+        assert (replay("acb").status, replay("ba").status) == (Status.UNKNOWN, Status.DEPARTED)
+
+
+@pytest.mark.parametrize("attributes", ["", 'cancelRemainingInstances="false"'])
+def test_an_ad_hoc_scope_can_complete_between_two_steps_of_a_flow(tmp_path, attributes):
+    enough = "<completionCondition>${enough}</completionCondition>"
+    free = scope("sub", "a b", enough, "adHocSubProcess", attributes)
+    library = bpmn(tmp_path, process("start sub end", free))
+    assert played(library, 2) == fitting(library, "ab", 2) == {"", "a", "aa", "ab"}
 
 
 def test_a_wide_inclusive_split_takes_every_set_of_its_arcs(tmp_path):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 FEATURES = frozenset(
     "handlers repeating errors escalations calls loops rounds completion compensation "
-    "transactions ad-hoc inclusive terminate flowable starts cycles tangles".split()
+    "transactions ad-hoc inclusive terminate flowable starts signals cycles tangles".split()
 )
 _ONCE = [("timer", "PT1H")]
 _OFTEN = [("timer", "R2/PT1H"), ("timer", "R/PT1H"), ("message", "m")]
@@ -88,6 +88,7 @@ class Drawing:
 
     def trigger(self):
         choices = _ONCE + _OFTEN * ("repeating" in self.features)
+        choices += [("signal", "x")] * 3 * ("signals" in self.features)
         for kind in ("error", "escalation"):
             choices += [(kind, ""), (kind, "x"), (kind, "y")] * (f"{kind}s" in self.features)
         event, code = self.chance.choice(choices)
@@ -164,6 +165,9 @@ class Drawing:
     def leaf(self, scope):
         if self.has("escalations", 0.2):
             fields = {"event": "escalation", "code": self.chance.choice("xxy")}
+        elif self.has("signals", 0.3):
+            tag = self.chance.choice(["intermediateThrowEvent", "intermediateCatchEvent"])
+            return (self.add(tag, scope, event="signal", code="x"),) * 2
         elif self.has("compensation", 0.25):
             fields = {"event": "compensate"}
         else:
@@ -195,7 +199,7 @@ class Drawing:
         source = nodes[flows[index][0]]
         entered = sorted({to for _, to in flows if nodes[to].scope == source.scope})
         target = nodes[self.chance.choice(entered)]
-        if source.tag == "eventBasedGateway" or target.tag == "intermediateCatchEvent":
+        if source.tag == "eventBasedGateway" or target.event == "message":
             return
         if target.tag.endswith("Gateway") and self.chance.random() < 0.5:
             kind = self.chance.choice(["exclusive", "parallel", "inclusive"])
@@ -224,6 +228,7 @@ def to_xml(diagram, condition=lambda source, target: ""):
     roots = "".join(
         f'<error id="error-{c}" name="{c}" errorCode="{c}"/>'
         f'<escalation id="escalation-{c}" name="{c}" escalationCode="{c}"/>'
+        f'<signal id="signal-{c}" name="{c}"/>'
         for c in "xy"
     )
     messages = sorted({node.code for node in diagram.nodes.values() if node.event == "message"})

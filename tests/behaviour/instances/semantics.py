@@ -13,6 +13,8 @@ from tests.behaviour.oracle import TooBigError
 
 TASKS = ("task", "userTask", "receiveTask")
 ACTIVITIES = (*TASKS, "subProcess", "transaction", "adHocSubProcess", "callActivity")
+THROWERS = ("endEvent", "intermediateThrowEvent")
+THROWN = "!"  # the source of a token that has thrown its signal, and does not hear it
 ANY = -1  # a number of rounds
 
 
@@ -124,6 +126,13 @@ class Semantics:
     # Bodies
 
     def body(self, body):
+        for label, changed, throw in self.within(body):
+            if throw and throw.kind == "signal" and self.nodes[body.node].tag == "process":
+                yield label, self.signalled(changed), None
+            else:
+                yield label, changed, throw
+
+    def within(self, body):
         for token in set(body.tokens):
             yield from self.node(body, self.nodes[token[1]], token)
         for child in set(body.children):
@@ -157,10 +166,12 @@ class Semantics:
             for taken, chosen in product(self.joined(body, node, token), splits):
                 rest = body._replace(tokens=minus(body.tokens, *taken))
                 yield None, self.leave(rest, node.id, tag, chosen), None
-        elif node.tag not in ("endEvent", "intermediateThrowEvent") or not node.event:
+        elif node.tag not in THROWERS or not node.event or token[0] == THROWN:
             yield None, self.leave(rest, node.id, tag), None
         elif node.event == "terminate":
             yield None, emptied(body), Throw("all") if "terminateAll" in node.flags else None
+        elif node.event == "signal":
+            yield None, rest._replace(tokens=plus(rest.tokens, (THROWN, *token[1:]))), Throw("signal")
         elif node.event in ("compensate", "cancel"):
             rest = emptied(body) if node.event == "cancel" else rest
             undoing = Instance("undoing", node.id, tag, done=rest.done)
@@ -219,7 +230,7 @@ class Semantics:
             return [(body, None)]
         if throw.kind == "all":
             return [(emptied(body), None if self.nodes[body.node].tag == "process" else throw)]
-        if child.role == "body":
+        if child.role == "body" or throw.kind == "signal":
             return [(body, throw)]  # event sub-processes of one scope do not catch each other
         if child.role == "activity" and (catchers := self.catchers(child, throw)):
             return [(b, None) for each in catchers for b in self.boundary(rest, child, each)]
@@ -263,7 +274,29 @@ class Semantics:
         if handler.event == "escalation":
             return bool(handler.host) and self.nodes[handler.host].tag in TASKS
         most = {"PT1H": 1, "R2/PT1H": 2}.get(handler.code, 99)
-        return handler.event in ("timer", "message") and instance.fired.count(handler.id) < most
+        outer = handler.event in ("timer", "message", "signal")
+        return outer and instance.fired.count(handler.id) < most
+
+    def signalled(self, instance):
+        """An instance once all that listens in it has heard a signal (10.5.1)."""
+        if self.nodes[instance.node].tag == "callActivity":
+            return instance  # for a callee, it is one of the signals that can come at any time
+        heard = instance._replace(children=plus(map(self.signalled, instance.children)))
+        if instance.role != "body":
+            return heard
+        for token in instance.tokens:
+            node = self.nodes[token[1]]
+            if node.event == "signal" and node.tag == "intermediateCatchEvent":
+                heard = self.leave(heard._replace(tokens=minus(heard.tokens, token)), *token[1:])
+        for child in heard.children:
+            for handler in sorted(self.handlers(child.node, "activity"), key=lambda h: h.interrupts):
+                if handler.event == "signal" and child in heard.children:
+                    rest = heard._replace(children=minus(heard.children, child))
+                    heard = (*self.boundary(rest, child, handler), heard)[0]
+        for start in self.handlers(instance.node, "body") if instance.stage != "closed" else ():
+            if start.event == "signal":
+                heard = (*self.event_scope(heard, start), heard)[0]
+        return heard
 
     def counted(self, instance, handler):
         counts = handler.code in ("PT1H", "R2/PT1H")

@@ -19,7 +19,7 @@ from tests.behaviour.instances.diagrams import FEATURES, random_diagram, to_xml
 from tests.external import module
 
 SEEDS = int(os.environ.get("PPL_SEEDS", "0"))
-SUPPORTED = FEATURES - {"compensation", "transactions", "ad-hoc", "flowable", "starts", "repeating"}
+SUPPORTED = FEATURES - {"compensation", "transactions", "ad-hoc", "flowable", "starts", "signals"}
 
 
 @dataclass
@@ -34,7 +34,10 @@ class Run:
 def executable(diagram):
     """The diagram as XML, with tests that the driver answers, and its own message for each timer."""
     for node in diagram.nodes.values():
-        if node.event in ("timer", "message"):
+        raised = node.event in ("error", "escalation")
+        siblings = [(each.host, each.event) for each in diagram.nodes.values() if each.host]
+        misread = raised and (node.tag == "startEvent" or siblings.count((node.host, node.event)) > 1)
+        if node.event in ("timer", "message") or misread:
             diagram.nodes[node.id] = replace(node, event="message", code=node.id)
 
     def condition(source, target):
@@ -59,6 +62,9 @@ def run_on_spiff(diagram, xml, chance):
     workflow = bpmn.BpmnWorkflow(parser.get_spec("p"), parser.get_subprocess_specs("p"), engine)
     run = Run()
     for _ in range(150):
+        if any(type(e.event_definition).__name__[:5] == "Error" for e in workflow.get_events()):
+            run.ending = "failure"
+            break
         ready = workflow.get_tasks(state=states.READY)
         for task in filter(is_work, ready):
             run.offered.setdefault((task.task_spec.bpmn_id, task.id), list(run.done))
@@ -73,9 +79,7 @@ def run_on_spiff(diagram, xml, chance):
             task.run()
             run.done += [task.task_spec.bpmn_id] * is_work(task)
         else:
-            errors = (type(each.event_definition).__name__ for each in workflow.get_events())
-            failed = "ErrorEventDefinition" in errors
-            run.ending = "failure" if failed else "success" if workflow.is_completed() else "stuck"
+            run.ending = "success" if workflow.is_completed() else "stuck"
             break
     return run
 
