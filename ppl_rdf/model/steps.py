@@ -408,6 +408,11 @@ class Gateway(_Step):
     mode: Mode = Mode.EXCLUSIVE
 
     @property
+    def takes_first(self) -> bool:
+        """Whether this is a free choice of which the source's own engine runs the first branch."""
+        return self.kind == "or" or bool(self._note("takesFirst"))
+
+    @property
     def tests_loop(self) -> bool:
         """Whether this is the test of a while loop, whose rounds each have variables anew."""
         return bool(self.fresh) or self.kind == "while"

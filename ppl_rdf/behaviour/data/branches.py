@@ -10,11 +10,14 @@ from ppl_rdf.behaviour.game.splits import arc_tests
 from ppl_rdf.behaviour.satisfiability import Solution, Solver
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.conditions import (
+    COMPARISONS,
     FALSE,
     TRUE,
     And,
     Answer,
+    Atom,
     Chosen,
+    Coercion,
     Condition,
     Not,
     OpaqueCondition,
@@ -130,11 +133,12 @@ class Split:
         """
         if self.stranding == FALSE or not self.allows(self.stranding):
             return None
-        wanted = [*self.premises, *declared, self.stranding]
+        stranding = _with_calls(self.stranding) if self.procedure.orders_flows else self.stranding
+        wanted = [*self.premises, *declared, stranding]
         plain = self.own_solver(declared).solve(wanted)
         if self.procedure.orders_flows and plain.satisfiable and not plain.caveats:
             return Gap.FAULT, plain
-        return Gap.DOUBTFUL, self._solver().solve([*self.premises, self.stranding])
+        return Gap.DOUBTFUL, self._solver().solve([*self.premises, stranding])
 
     def own_solver(self, declared: Sequence[Condition]) -> Solver:
         """A solver to which only the values that are named here, or `declared`, are listed."""
@@ -165,6 +169,18 @@ class Split:
             if test is not stated and (value := decide(test)) is not None:
                 return TRUE if value else FALSE  # an assumption about its label
         return stated or Chosen(f"{self.step.id} {number}")
+
+
+def _with_calls(condition: Condition) -> Condition:
+    """A condition in which `isValid(order)` is a call, and no belief that is free to be false."""
+    match condition:
+        case And(parts) | Or(parts):
+            return type(condition)(tuple(map(_with_calls, parts)))
+        case Not(operand):
+            return Not(_with_calls(operand))
+        case Atom(predicate, arguments, coercion=Coercion.NONE) if predicate not in COMPARISONS:
+            return Atom(predicate, arguments, coercion=Coercion.STRICT)
+    return condition
 
 
 def bearing_on(tests: Sequence[Condition], premises: Sequence[Condition]) -> list[Condition]:

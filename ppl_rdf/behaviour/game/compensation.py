@@ -6,7 +6,13 @@ from functools import cached_property, partial
 from itertools import takewhile
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf.behaviour.game.step_kinds import CALLEE, SYNCHRONISING, compensates, is_triggered, next_in_scope
+from ppl_rdf.behaviour.game.step_kinds import (
+    CALLEE,
+    SYNCHRONISING,
+    compensates,
+    is_triggered,
+    next_in_scope,
+)
 from ppl_rdf.behaviour.game.triggers import thrown, undoes
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.sources import Procedure, ProcessEngine

@@ -36,7 +36,7 @@ def stated_marks(procedure: Procedure, step: Step) -> list[Mark]:
 
 def takes_first(step: Step) -> bool:
     """Whether a step is a free choice of which the language's own engine runs the first branch."""
-    return step.kind == "or" and isinstance(step, Gateway)
+    return isinstance(step, Gateway) and step.takes_first
 
 
 def adds_only_overlap(mark: Mark) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from ppl_rdf.model.bindings import CallMappings
+from ppl_rdf.model.simplifications import Simplification
 from ppl_rdf.model.sources import ProcessEngine
 from ppl_rdf.model.steps import Mode, TriggerKind
 
@@ -86,7 +87,11 @@ PLATFORM = "{http://camunda.org/schema/modeler/1.0}executionPlatform"
 OURS = "{https://w3id.org/ppl-rdf/bpmn}"
 """The namespace for what a written step is bound to, where an engine's words would need values."""
 OMITS = f"{OURS}omits"
-"""Marks a written step whose `listeners` or `mappings` are left out, lest it seem to have none."""
+"""Marks a written step whose `listeners` or `mappings` are left out, lest it seem to have none.
+
+`preference` is that of a choice for its first branch, and `rules` are others that BPMN lacks.
+"""
+OMITTED_RULES = Simplification("the source that this was written from has rules that BPMN lacks")
 
 
 def default_mappings(engine: ProcessEngine) -> CallMappings | None:

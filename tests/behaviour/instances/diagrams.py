@@ -2,10 +2,29 @@
 
 import random
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 FEATURES = frozenset(
-    "handlers repeating errors escalations calls loops rounds completion compensation "
-    "transactions ad-hoc inclusive terminate flowable starts signals cycles tangles".split()
+    [
+        "handlers",
+        "repeating",
+        "errors",
+        "escalations",
+        "calls",
+        "loops",
+        "rounds",
+        "completion",
+        "compensation",
+        "transactions",
+        "ad-hoc",
+        "inclusive",
+        "terminate",
+        "flowable",
+        "starts",
+        "signals",
+        "cycles",
+        "tangles",
+    ]
 )
 _ONCE = [("timer", "PT1H")]
 _OFTEN = [("timer", "R2/PT1H"), ("timer", "R/PT1H"), ("message", "m")]
@@ -59,7 +78,7 @@ class Drawing:
         return name
 
     def link(self, *path):
-        self.diagram.flows += zip(path, path[1:], strict=False)
+        self.diagram.flows += pairwise(path)
 
     def process(self, size):
         process = self.add("process", "")
@@ -123,7 +142,13 @@ class Drawing:
             return head, test
         cut = self.chance.randint(1, size - 1)
         one, other = self.block(scope, cut), self.block(scope, size - cut)
-        kinds = ["", "", "exclusive", "parallel", *["inclusive"] * 2 * ("inclusive" in self.features)]
+        kinds = [
+            "",
+            "",
+            "exclusive",
+            "parallel",
+            *["inclusive"] * 2 * ("inclusive" in self.features),
+        ]
         if not (kind := self.chance.choice(kinds)):
             self.link(one[1], other[0])
             return one[0], other[1]
@@ -144,7 +169,9 @@ class Drawing:
             tasks = [self.add("task", inner) for _ in range(min(size + 1, 3))]
             self.link(*tasks[: self.chance.randint(1, 2)])
             return inner
-        inner = self.activity("transaction" if self.has("transactions", 0.7) else "subProcess", scope)
+        inner = self.activity(
+            "transaction" if self.has("transactions", 0.7) else "subProcess", scope
+        )
         self.body(inner, size)
         return inner
 
@@ -255,7 +282,10 @@ def _element(diagram, node, condition):
     attributes = [_ATTRIBUTES[flag] for flag in sorted(node.flags) if flag in _ATTRIBUTES]
     interrupts = str(node.interrupts).lower()
     attributes += {
-        "process": ['isExecutable="true"', *['flowable:candidateStarterUsers="a"'] * diagram.flowable],
+        "process": [
+            'isExecutable="true"',
+            *['flowable:candidateStarterUsers="a"'] * diagram.flowable,
+        ],
         "boundaryEvent": [f'attachedToRef="{node.host}" cancelActivity="{interrupts}"'],
         "startEvent": [f'isInterrupting="{interrupts}"'],
         "callActivity": [f'calledElement="{node.code}"'],
@@ -266,10 +296,10 @@ def _element(diagram, node, condition):
     parts += [_element(diagram, each, condition) for each in diagram.inside(node.id)]
     for a, b in diagram.flows:
         if diagram.nodes[a].scope == node.id:
-            test = condition(a, b) and f"<conditionExpression>{condition(a, b)}</conditionExpression>"
-            parts.append(
-                f'<sequenceFlow id="{a}-{b}" sourceRef="{a}" targetRef="{b}">{test}</sequenceFlow>\n'
-            )
+            test = condition(a, b)
+            parts += [f'<sequenceFlow id="{a}-{b}" sourceRef="{a}" targetRef="{b}">']
+            parts += [test and f"<conditionExpression>{test}</conditionExpression>"]
+            parts += ["</sequenceFlow>\n"]
     if node.tag == "adHocSubProcess" and "early" in node.flags:
         parts.append("<completionCondition>toss()</completionCondition>")
     opening = " ".join([node.tag, f'id="{node.id}" name="{node.id}"', *attributes])

@@ -171,11 +171,17 @@ class Semantics:
         elif node.event == "terminate":
             yield None, emptied(body), Throw("all") if "terminateAll" in node.flags else None
         elif node.event == "signal":
-            yield None, rest._replace(tokens=plus(rest.tokens, (THROWN, *token[1:]))), Throw("signal")
+            yield (
+                None,
+                rest._replace(tokens=plus(rest.tokens, (THROWN, *token[1:]))),
+                Throw("signal"),
+            )
         elif node.event in ("compensate", "cancel"):
             rest = emptied(body) if node.event == "cancel" else rest
             undoing = Instance("undoing", node.id, tag, done=rest.done)
-            asks = Throw("compensate", node.id) if "triggered" in self.nodes[body.node].flags else None
+            asks = (
+                Throw("compensate", node.id) if "triggered" in self.nodes[body.node].flags else None
+            )
             yield None, rest._replace(done=(), children=plus(rest.children, undoing)), asks
         else:
             thrown = self.catch(self.leave(rest, node.id, tag), Throw(node.event, node.code))
@@ -289,7 +295,9 @@ class Semantics:
             if node.event == "signal" and node.tag == "intermediateCatchEvent":
                 heard = self.leave(heard._replace(tokens=minus(heard.tokens, token)), *token[1:])
         for child in heard.children:
-            for handler in sorted(self.handlers(child.node, "activity"), key=lambda h: h.interrupts):
+            for handler in sorted(
+                self.handlers(child.node, "activity"), key=lambda h: h.interrupts
+            ):
                 if handler.event == "signal" and child in heard.children:
                     rest = heard._replace(children=minus(heard.children, child))
                     heard = (*self.boundary(rest, child, handler), heard)[0]

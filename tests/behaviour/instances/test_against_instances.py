@@ -8,6 +8,8 @@ import random
 from collections import Counter
 from itertools import product
 
+import pytest
+
 import ppl_rdf
 from ppl_rdf.behaviour.relations import Relation
 from ppl_rdf.runs.logs import Case, Event, Log
@@ -65,8 +67,8 @@ class InstanceWorld(World):
         return states
 
 
-def load(diagram, folder, **options):
-    (folder / "random.bpmn").write_text(to_xml(diagram, **options))
+def load(diagram, folder):
+    (folder / "random.bpmn").write_text(to_xml(diagram))
     return ppl_rdf.load(folder / "random.bpmn")
 
 
@@ -116,7 +118,9 @@ def compare_counts(folder, library, world, visible, seen):
     """A task occurs at most once just if it cannot follow itself."""
     tasks = sorted(task for task in visible if not task.startswith("call"))[:3]
     rules = [f'a "{task}" occurs at most once in "{world.process}"' for task in tasks]
-    for task, verdict in zip(tasks, verdicts(folder, library, *rules) if rules else (), strict=True):
+    for task, verdict in zip(
+        tasks, verdicts(folder, library, *rules) if rules else (), strict=True
+    ):
         assert verdict in ("unknown", "broken" if task in world.later(task) else "holds"), task
         seen[f"rule {verdict}"] += 1
 
@@ -148,9 +152,9 @@ def allows_more(node):
     return unbounded or handles or node.tag == "callActivity"
 
 
-def compare(seed, folder, seen, semantics=Semantics):
+def compare(seed, folder, seen):
     diagram = random_diagram(seed)
-    rules = semantics(diagram, threads=3 if seed % 3 == 0 else 2)
+    rules = Semantics(diagram, threads=3 if seed % 3 == 0 else 2)
     worlds = {each.id: InstanceWorld(rules, each.id) for each in diagram.processes()}
     library = load(diagram, folder)
     for result in reversed(library.analysis.check().results):
@@ -164,3 +168,36 @@ def compare(seed, folder, seen, semantics=Semantics):
         if world.problems():
             return  # its callers are not blamed for it
     compare_replay(library, diagram, worlds["p"], random.Random(seed), seen)
+
+
+def sweep(folder, seeds):
+    seen = Counter()
+    for seed in seeds:
+        try:
+            compare(seed, folder, seen)
+        except TooBigError:
+            seen["too big"] += 1
+        except AssertionError as difference:
+            difference.add_note(f"seed {seed}")
+            raise
+    return seen
+
+
+def test_equals_the_interpreter(tmp_path):
+    count = SEEDS or 80
+    seen = sweep(tmp_path, range(count))
+    assert min(seen["sound"], seen["unsound"], seen["rule broken"]) > count / 10, seen
+    assert seen["unknown"] + seen["too big"] < count / 3, seen
+    assert seen["relation unknown"] < seen["relation"] / 10, seen
+
+
+PLANTED = {
+    "handlers fire once": ("repeats.stated_firings", lambda handler: 1),
+    "counts are ignored": ("repeats.stated_rounds", lambda step: None),
+    "ad-hoc flows always finish": ("transitions.followers", lambda chart, scope: []),
+    "compensation has no order": ("compensation.Compensation.goes_first", lambda *_: False),
+    "cancelled work is compensated": ("compensation.Compensation.open_scopes", lambda *_: []),
+    "escalations are lost": ("events._escalate", lambda move, *_: [move]),
+    "signals reach nobody": ("events._broadcast", lambda move, *_: [move]),
+    "inclusive joins never wait": ("places.PlaceTable.upstream", lambda *_: {}),
+}

@@ -1,5 +1,14 @@
 """Each run of SpiffWorkflow on a random diagram fits our replay, and refutes none of our claims.
 
+Where SpiffWorkflow 3.2 differs from BPMN 2.0.2, the diagram or the run stays short of it:
+
+- It has no compensation. It refuses several flows out of a task (13.3.1), and crashes on some
+  loops with no way out and on rounds right after a boundary event.
+- It starts an error or escalation event sub-process at once, not on its trigger (13.5.4).
+- It gives an error or escalation to every boundary event with that code, on activities beside the
+  thrower too, and not just to the nearest one around it (10.5.1).
+- It goes on after an error that nothing catches, where the specification leaves that open.
+
 Set PPL_SEEDS to a number to try more.
 """
 
@@ -9,6 +18,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import product
 
+import pytest
 from lxml import etree
 
 import ppl_rdf
@@ -32,11 +42,13 @@ class Run:
 
 
 def executable(diagram):
-    """The diagram as XML, with tests that the driver answers, and its own message for each timer."""
+    """The diagram as XML, with tests that the driver answers, and messages for its handlers."""
     for node in diagram.nodes.values():
         raised = node.event in ("error", "escalation")
         siblings = [(each.host, each.event) for each in diagram.nodes.values() if each.host]
-        misread = raised and (node.tag == "startEvent" or siblings.count((node.host, node.event)) > 1)
+        misread = raised and (
+            node.tag == "startEvent" or siblings.count((node.host, node.event)) > 1
+        )
         if node.event in ("timer", "message") or misread:
             diagram.nodes[node.id] = replace(node, event="message", code=node.id)
 
@@ -69,19 +81,35 @@ def run_on_spiff(diagram, xml, chance):
         for task in filter(is_work, ready):
             run.offered.setdefault((task.task_spec.bpmn_id, task.id), list(run.done))
         inner = [task for task in ready if not is_work(task)]
-        waiting = [t for t in workflow.get_tasks(state=states.WAITING) if awaits_message(diagram, t)]
-        if waiting and not inner and chance.random() < 0.2:
+        waiting = [
+            t for t in workflow.get_tasks(state=states.WAITING) if awaits_message(diagram, t)
+        ]
+        if waiting and not inner and (not ready or chance.random() < 0.2):
             workflow.catch(bpmn.BpmnEvent(chance.choice(waiting).task_spec.event_definition, {}))
         elif ready:
             task = inner[0] if inner else chance.choice(ready)
             chosen.clear()
             chosen.update(choice(diagram, task.task_spec.bpmn_id, chance))
             task.run()
+            if is_misdelivered(diagram, task, workflow.get_tasks(state=states.READY), ready):
+                break
             run.done += [task.task_spec.bpmn_id] * is_work(task)
         else:
             run.ending = "success" if workflow.is_completed() else "stuck"
             break
     return run
+
+
+def is_misdelivered(diagram, thrower, ready, before):
+    """Whether an error or escalation has fired a boundary event that is not around its thrower."""
+    around, workflow = set(), thrower.workflow
+    while workflow.parent_task_id:
+        host = workflow.top_workflow.get_task_from_id(workflow.parent_task_id)
+        around.add(host.task_spec.name.split()[0])
+        workflow = host.workflow
+    fired = (diagram.nodes.get(task.task_spec.bpmn_id) for task in ready if task not in before)
+    raised = (node for node in fired if node and node.event in ("error", "escalation"))
+    return any(node.host and node.host not in around for node in raised)
 
 
 def is_work(task):
@@ -125,15 +153,41 @@ def compare(seed, folder, seen):
     if any(result.verdict != "sound" for result in library.check().results):
         seen["not sound"] += 1
         return
-    runs = [run_on_spiff(diagram, xml, chance) for _ in range(4)]
+    try:
+        runs = [run_on_spiff(diagram, xml, chance) for _ in range(4)]
+    except (module("SpiffWorkflow.exceptions").SpiffWorkflowException, RecursionError, AttributeError):
+        seen["refused"] += 1
+        return
     ended = [run for run in runs if run.ending != "cut"]
     log = Log([Case(str(number), [*map(Event, run.done)]) for number, run in enumerate(ended)])
     cases = replay(library.catalog, log, library.catalog.find("p")).cases if ended else []
     for run, case in zip(ended, cases, strict=True):
         assert run.ending != "stuck", run.done
-        assert case.fits, (run.done, run.ending, case.status)
-        seen["run"] += 1
+        assert case.fits or case.status == "unknown", (run.done, run.ending)
+        seen["run fits" if case.fits else "run unknown"] += 1
     found = library.analysis.relations()["p"]
     for run in runs:
         compare_claims(found, run)
     seen["diagram"] += 1
+
+
+def sweep(folder, count):
+    seen = Counter()
+    for seed in range(count):
+        try:
+            compare(seed, folder, seen)
+        except AssertionError as difference:
+            difference.add_note(f"seed {seed}")
+            raise
+    return seen
+
+
+def test_the_runs_of_an_engine_fit_and_refute_nothing(tmp_path):
+    seen = sweep(tmp_path, SEEDS or 30)
+    assert seen["run fits"] > (SEEDS or 30) and seen["run unknown"] < seen["run fits"] / 10, seen
+
+
+def test_a_loop_that_is_counted_wrongly_is_found_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("ppl_rdf.behaviour.game.repeats.stated_rounds", lambda step: 1)
+    with pytest.raises(AssertionError):
+        sweep(tmp_path, 30)

@@ -99,9 +99,8 @@ def behaviour(library):
 
 def comparable_program(seed):
     """A random program without what the two languages, or their analyses, tell apart."""
-    # BPMN has no choice of which only the first branch runs, so `or:` is left out.
-    text = re.sub(r"\bor:", "parallel:", random_program(seed, size=9))
-    # Nor does it keep a variable's value from test to test, so comparisons become beliefs.
+    text = random_program(seed, size=9)
+    # BPMN does not keep a variable's value from test to test, so comparisons become beliefs.
     names = (f"(Related{number} " for number in count())
     library = from_spark(re.sub(r"\((=|<|>=) ", lambda _: next(names), text))
     # A catch that repeats the pattern of another is seen to be dead only once it is a test.

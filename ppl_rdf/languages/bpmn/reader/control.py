@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true
-from ppl_rdf.languages.bpmn.vocabulary import CODED_EVENTS, look_up
+from ppl_rdf.languages.bpmn.vocabulary import CODED_EVENTS, OMITS, look_up
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.steps import Annotation
 
@@ -14,6 +14,8 @@ def settings(definitions: Definitions, node: Element, kind: str) -> Iterator[Ann
     """What a node's own attributes say, and those of its event definitions."""
     if skip := _vendor_attribute(node, "skipExpression"):
         yield Annotation("skipExpression", skip)
+    if "preference" in node.get(OMITS, "").split():
+        yield Annotation("takesFirst", "true")
     if not is_true(node.get("cancelRemainingInstances") or "true"):
         yield Annotation("cancelRemainingInstances", "false")
     for definition in _event_definitions(definitions, node) if kind.endswith("Event") else ():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true
+from ppl_rdf.languages.bpmn.vocabulary import OMITS, OMITTED_RULES
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.simplifications import Bias, Simplification, in_order
 from ppl_rdf.model.sources import ProcessEngine
@@ -41,6 +42,7 @@ def marks(
 ) -> tuple[Simplification, ...]:
     """The marks of a flow node. The `words` are its kind, and then the keys of its annotations."""
     found = [_BY_WORD[word] for word in words if word in _BY_WORD]
+    found += [OMITTED_RULES] if "rules" in node.get(OMITS, "").split() else []
     for child in node:
         found += _of_child(definitions, child)
     if definitions.engine is ProcessEngine.FLOWABLE and words[0] in _TESTING:

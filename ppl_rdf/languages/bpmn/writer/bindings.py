@@ -10,11 +10,11 @@ from lxml import etree
 
 from ppl_rdf._util.xml_text import xml_characters
 from ppl_rdf.languages.bpmn.reader.decisions import CAMUNDA, FLOWABLE
-from ppl_rdf.languages.bpmn.vocabulary import OMITS, OURS, default_mappings
+from ppl_rdf.languages.bpmn.vocabulary import NODES, OMITS, OMITTED_RULES, OURS, default_mappings
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.bindings import Binding, BindingKind, CallMappings, Usage
 from ppl_rdf.model.sources import Procedure, ProcessEngine
-from ppl_rdf.model.steps import Annotation, Step, Task, TaskType
+from ppl_rdf.model.steps import Annotation, Gateway, Step, Task, TaskType
 
 _ZEEBE = "{http://camunda.org/schema/zeebe/1.0}"
 _PREFIXES = {OURS: "ppl", _ZEEBE: "zeebe"}
@@ -41,6 +41,10 @@ def of_step(step: Step, engine: ProcessEngine) -> Iterator[Annotation]:
         native = [] if keeps_vendors else _native(step, binding, engine)
         yield from native or _listed([binding])
     omitted = ["listeners"] * step.has_listener
+    if isinstance(step, Gateway) and step.takes_first:
+        omitted.append("preference")
+    if any(step.kind not in NODES or mark == OMITTED_RULES for mark in step.simplifications):
+        omitted.append("rules")
     if is_call and step.mappings != default_mappings(engine):
         if step.mappings:
             yield _extension(_mappings(step.mappings))
