@@ -5,21 +5,23 @@ Set PPL_SEEDS to a number to try more charts.
 
 import os
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 
 import pytest
 
 from ppl_rdf.behaviour import Analysis
 from ppl_rdf.behaviour.relations import Relation
-from ppl_rdf.model.steps import Gateway, Handler, Mode, Scope, Start
+from ppl_rdf.model.steps import Gateway, Handler, Mode, Scope, Start, Trigger, TriggerKind
 from tests.behaviour.generators import (
+    catalog_of,
     nested_chart,
     random_chart,
     random_collaboration,
     random_library,
 )
-from tests.behaviour.oracle import TooBigError, World
-from tests.behaviour.token_rules import kind
+from tests.behaviour.oracle import TooBigError, World, overlaps
+from tests.behaviour.token_rules import Pool, kind
 
 SEEDS = int(os.environ.get("PPL_SEEDS", "0"))
 LIMIT = 1500 if SEEDS else 150
@@ -95,8 +97,24 @@ def compare_evidence(found, world, first, second, later, concurrent):
     assert bool(run) == world.succeeds(world.reach([world.start], {a}))
 
 
+def for_flat_rules(catalog, calls=False):
+    """The catalog with a plainer handler for each that needs the interpreter of `instances/`."""
+
+    def plainer(pool, step):
+        if calls and isinstance(step, Handler | Start) and kind(step) == "escalation":
+            step = replace(step, triggers=(Trigger(TriggerKind.TIMER, "PT1H"),))
+        return replace(step, interrupting=True) if overlaps(pool, step) else step
+
+    procedures = []
+    for procedure in catalog.procedures.values():
+        pool, chart = Pool(procedure, None, None), procedure.chart
+        steps = tuple(plainer(pool, step) for step in chart.steps)
+        procedures.append(replace(procedure, chart=replace(chart, steps=steps)))
+    return catalog_of(*procedures, messages=catalog.sources[0].messages)
+
+
 def compare_chart(seed):
-    catalog = random_chart(seed) if seed % 4 else nested_chart(seed)
+    catalog = for_flat_rules(random_chart(seed) if seed % 4 else nested_chart(seed))
     world = World(catalog.procedures.values(), limit=LIMIT)
     compare_check(Analysis(catalog, budget=AMPLE).check().results, world)
     (summary,) = Analysis(catalog).summaries().values()
@@ -106,7 +124,7 @@ def compare_chart(seed):
 
 
 def compare_collaboration(seed):
-    catalog = random_collaboration(seed)
+    catalog = for_flat_rules(random_collaboration(seed))
     world = World(catalog.procedures.values(), catalog.sources[0].messages, limit=LIMIT)
     compare_check(Analysis(catalog, budget=AMPLE).check().results, world)
     return world.problems()
@@ -139,10 +157,7 @@ def endings_by_iteration(catalog, banned=None):
 
 
 def compare_library(seed):
-    catalog = random_library(seed)
-    steps = [step for p in catalog.procedures.values() for step in p.chart.steps]
-    if any(kind(step) == "escalation" for step in steps if isinstance(step, Handler | Start)):
-        raise TooBigError  # the rules here do not follow an escalation out of a call
+    catalog = for_flat_rules(random_library(seed), calls=True)
     worlds, endings = endings_by_iteration(catalog)
     summaries, report = Analysis(catalog).summaries(), Analysis(catalog).relations()
     for result in Analysis(catalog, budget=AMPLE).check().results:

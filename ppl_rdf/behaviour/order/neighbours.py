@@ -70,7 +70,8 @@ class Neighbourhood:
             starts = [Edge((LEAVING, step))]
         else:
             starts, origin = [Edge((ARRIVING, step))], self._arrival(step)
-        return self._confirmed(graph, starts, self._look(origin, self._tasks))
+        undoing = {task.id for task in self._chart.tasks if task.compensates}  # no link leads there
+        return self._confirmed(graph, starts, self._look(origin, self._tasks - undoing))
 
     def instead_of(self, wait: str, assumed: Sequence[Condition]) -> Neighbours | None:
         """From a wait whose event does not come. None if nothing else can end the wait."""

@@ -88,6 +88,13 @@ def occurs(
     steps = [s for route in routes for s in reversed(route) if s.id and topic.is_condition] or goals
     if not (found.complete or (found.may and kind is Kind.MIGHT)):
         return Answer(_CUT_SHORT.format(job_name(job)), AnswerVerdict.UNKNOWN, steps, evidence)
+    if not found.may and not routes and (unseen := _missing_calls(atlas, job)):
+        text = (
+            f"{topic} is in no model that {job_name(job)} is known to call, but {listing(unseen)}"
+        )
+        return Answer(
+            f"{text} calls one that is not among the sources.", AnswerVerdict.UNKNOWN, unseen
+        )
     if kind is Kind.OPTIONAL and found.may and not found.succeeds:
         text = f"No such run of {job_name(job)} succeeds, with or without {topic}."
         return Answer(text, AnswerVerdict.UNKNOWN, steps, evidence)
@@ -105,6 +112,12 @@ def occurs(
     if always and topic.is_condition and steps[0].id:
         facts += f", for {listing(dict.fromkeys(_needer(route) for route in routes))}"
     return Answer(f"{verdict.title()}: {facts}.", verdict, steps, evidence)
+
+
+def _missing_calls(atlas: Atlas, job: Sequence[StepRef]) -> list[StepRef]:
+    """The calls at any depth whose callee is missing, and so could lead to any procedure."""
+    wholes = map(atlas.spot, atlas.below(job))
+    return [w.sibling(t.id) for w in wholes for t in w.procedure.chart.tasks if t.misses_callee]
 
 
 def _undoing(kind: Kind, topic: Topic, undone: Sequence[StepRef]) -> Answer:

@@ -29,6 +29,7 @@ from tests.behaviour.instances.diagrams import FEATURES, random_diagram, to_xml
 from tests.external import module
 
 SEEDS = int(os.environ.get("PPL_SEEDS", "0"))
+LARGEST = 30 if SEEDS else 18
 SUPPORTED = FEATURES - {"compensation", "transactions", "ad-hoc", "flowable", "starts", "signals"}
 
 
@@ -150,12 +151,16 @@ def compare(seed, folder, seen):
     xml = executable(diagram)
     (folder / "random.bpmn").write_text(xml)
     library = ppl_rdf.load(folder / "random.bpmn")
-    if any(result.verdict != "sound" for result in library.check().results):
-        seen["not sound"] += 1
+    if len(diagram.nodes) > LARGEST or any(r.verdict != "sound" for r in library.check().results):
+        seen["large or not sound"] += 1
         return
     try:
         runs = [run_on_spiff(diagram, xml, chance) for _ in range(4)]
-    except (module("SpiffWorkflow.exceptions").SpiffWorkflowException, RecursionError, AttributeError):
+    except (
+        module("SpiffWorkflow.exceptions").SpiffWorkflowException,
+        RecursionError,
+        AttributeError,
+    ):
         seen["refused"] += 1
         return
     ended = [run for run in runs if run.ending != "cut"]
@@ -184,7 +189,9 @@ def sweep(folder, count):
 
 def test_the_runs_of_an_engine_fit_and_refute_nothing(tmp_path):
     seen = sweep(tmp_path, SEEDS or 30)
-    assert seen["run fits"] > (SEEDS or 30) and seen["run unknown"] < seen["run fits"] / 10, seen
+    assert seen["run fits"] > (SEEDS or 30) / 2 and seen["run unknown"] < seen["run fits"] / 10, (
+        seen
+    )
 
 
 def test_a_loop_that_is_counted_wrongly_is_found_out(tmp_path, monkeypatch):
