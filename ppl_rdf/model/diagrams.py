@@ -5,7 +5,7 @@ of figure, an id, its coordinates, and settings: `node Pay 10,20,100,80 fill=#ff
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -14,8 +14,10 @@ from urllib.parse import quote_plus, unquote_plus
 from ppl_rdf.model.diagnostics import InputError
 
 MAX_COORDINATE = 10_000_000
+MAX_STORED_BYTES = 8_000_000  # of a diagram or original; escaped, any RDF syntax still reads it
 
 _PLAIN = re.compile(r"[\w.:-]*")
+_WHOLE = re.compile(r"[0-9]{1,7}(?:,[0-9]{1,7})*")
 _COLOUR = re.compile(r"#[0-9a-f]{6}")
 
 
@@ -122,10 +124,12 @@ def word(text: str) -> str:
     return text if _PLAIN.fullmatch(text) else quote_plus(text, safe=":")
 
 
-def coordinates(numbers: Iterable[str | None]) -> str:
+def coordinates(numbers: Sequence[str]) -> str:
     """Numbers as a word of a record, rounded. It is "" if one is no number, or past the limit."""
+    if _WHOLE.fullmatch(text := ",".join(numbers)) and text.count(",") == len(numbers) - 1:
+        return text  # as most modellers write them
     try:
-        rounded = [round(float(number or "")) for number in numbers]
+        rounded = [round(float(number)) for number in numbers]
     except (ValueError, OverflowError):
         return ""
     return ",".join(map(str, rounded)) if rounded and _are_in_range(rounded) else ""

@@ -56,7 +56,7 @@ def source_svg(
 
 def _stacked(sheets: Sheets, procedures: Sequence[Procedure], pen: Pen) -> tuple[list[str], Point]:
     """The sheets of some procedures, one below the other."""
-    parts, width, top = [], 0, _MARGIN
+    parts, width, top = list[str](), 0, _MARGIN
     for caption, elements, box in _pieces(sheets, procedures, pen):
         if parts and caption:
             text = wrap(caption, _CAPTION_WIDTH, 1).moved(Point(_MARGIN, top))

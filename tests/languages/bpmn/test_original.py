@@ -8,6 +8,9 @@ import pytest
 from lxml import etree
 
 import ppl_rdf
+from ppl_rdf.languages import bpmn
+from ppl_rdf.languages.excerpts import Excerpts
+from ppl_rdf.model.diagrams import MAX_STORED_BYTES
 from tests.command import ppl
 from tests.drawing.test_authors_diagram import DRAWN, TEXT
 from tests.external import ROOT, shared
@@ -102,3 +105,21 @@ def sources():
 def test_a_random_edit_changes_only_its_own_part(sources, edit):
     rng = random.Random(1)
     assert sum(check_edit(source, edit, rng) for source in sources) > 0
+
+
+def test_a_file_past_the_limit_is_made_anew_with_a_warning(tmp_path):
+    padding = f"<!--{'x' * (MAX_STORED_BYTES // 4)}-->" * 4
+    (tmp_path / "a.bpmn").write_text(TEXT + padding)
+    ran = ppl("convert", tmp_path / "a.bpmn", "--extensions", "--to", "bpmn")
+    assert "is not kept whole" in ran.err and "SECRET1" in ran.out and "xxx" not in ran.out
+
+
+def test_one_process_of_several_is_written_without_the_others():
+    path = shared("corpora/bpmn/miwg/reference/C.1.0.bpmn")
+    catalog = ppl_rdf.load(path, extensions=True).catalog
+    for procedure in catalog.procedures.values():
+        (text,) = bpmn.write(Excerpts(catalog).of(procedure)).files.values()
+        root = etree.fromstring(text.encode())
+        schema().assertValid(root)
+        assert [each.get("id") for each in root.iter("{*}process")] == [procedure.id]
+        assert set(root.xpath("//@bpmnElement")) <= set(root.xpath("//@id"))

@@ -35,7 +35,10 @@ _EDGES = {
 }
 _DATA = (FigureKind.DATA, FigureKind.STORE, FigureKind.INPUT, FigureKind.OUTPUT)
 _MODELLED = (FigureKind.NODE, FigureKind.FLOW, FigureKind.MESSAGE)
-_SIDES = ("x", "y", "width", "height")
+_FLAGGED = (
+    *(*SCOPES, "callActivity", "exclusiveGateway", "participant", "lane", "messageFlow"),
+    *(tag for tag, kind in _SHAPES.items() if kind in _DATA),
+)
 # "BPMN in Color", and the older words of bpmn.io.
 _PAINTS = {
     **dict.fromkeys(("background-color", "fill"), "fill"),
@@ -60,7 +63,7 @@ def read_diagram(root: Element, data: bytes) -> Diagram | None:
 
 def _text_of_file(data: bytes) -> str:
     """The records of all planes. A figure that has no element, or no valid place, is left out."""
-    return "; ".join(_DiagramReader(parse_xml(data).root).records())
+    return "; ".join(filter(None, _DiagramReader(parse_xml(data).root).records()))
 
 
 class _DiagramReader:
@@ -70,6 +73,7 @@ class _DiagramReader:
         self.by_id: dict[str, Element] = {}
         for element in root.iter(*[self.prefix + tag for tag in (*_SHAPES, *_EDGES)]):
             self.by_id.setdefault(element.get("id", ""), element)
+        self.by_id.pop("", None)
 
     @cached_property
     def categories(self) -> dict[str, str]:
@@ -77,23 +81,21 @@ class _DiagramReader:
         return {each.get("id", ""): each.get("value", "") for each in values}
 
     def records(self) -> Iterator[str]:
+        cut = len(self.prefix)
         for plane in self.root.iterfind("{*}BPMNDiagram/{*}BPMNPlane"):
             yield f"plane {word(referred_id(plane.get('bpmnElement', '')))}"
             for tag, kinds in (("{*}BPMNShape", _SHAPES), ("{*}BPMNEdge", _EDGES)):
                 for figure in plane.iterchildren(tag):
                     element = look_up(self.by_id, figure.get("bpmnElement"))
-                    kind = None if element is None else kinds.get(local_name(element))
-                    if element is not None and kind and element.get("id"):
-                        yield from self.record(figure, element, kind, is_shape=kinds is _SHAPES)
+                    if element is not None and (kind := kinds.get(element.tag[cut:])):
+                        yield self.record(figure, element, kind, is_shape=kinds is _SHAPES)
 
-    def record(
-        self, figure: Element, element: Element, kind: FigureKind, *, is_shape: bool
-    ) -> Iterator[str]:
-        place, points, words = "", list[str | None](), _paints(figure)
+    def record(self, figure: Element, element: Element, kind: FigureKind, *, is_shape: bool) -> str:
+        place, points, words = "", list[str](), _paints(figure)
         for child in figure:
             tag = child.tag
             if tag.endswith("waypoint"):
-                points += child.get("x"), child.get("y")
+                points += child.get("x", ""), child.get("y", "")
             elif tag.endswith("Bounds"):
                 place = _bounds(child)
             elif tag.endswith("BPMNLabel"):
@@ -102,12 +104,11 @@ class _DiagramReader:
                     words.append(f"label={label}")
         if not is_shape:
             place = coordinates(points) if len(points) > 2 else ""
-        if kind is not FigureKind.FLOW:
+        if element.tag.endswith(_FLAGGED):
             words += self.flags(figure, element, kind)
         if kind not in _MODELLED:
             words += self.settings(element, kind)
-        if place:
-            yield " ".join([kind, word(element.get("id", "")), place, *words])
+        return " ".join([kind, word(element.get("id", "")), place, *words]) if place else ""
 
     def flags(self, figure: Element, element: Element, kind: FigureKind) -> Iterator[str]:
         tag = local_name(element)
@@ -173,8 +174,9 @@ class _DiagramReader:
 
 
 def _bounds(element: Element) -> str:
-    place = coordinates(map(element.get, _SIDES))
-    return "" if "-" in place.split(",", 2)[-1] else place
+    get = element.get
+    place = coordinates((get("x", ""), get("y", ""), get("width", ""), get("height", "")))
+    return "" if "-" in place and "-" in place.split(",", 2)[-1] else place
 
 
 def _paints(element: Element) -> list[str]:
@@ -183,6 +185,8 @@ def _paints(element: Element) -> list[str]:
     for name in element.keys():  # noqa: SIM118 - an element iterates over its children
         if name[0] == "{" and (paint := _PAINTS.get(str(name).rpartition("}")[2])):
             found[paint] = _colour(element.get(name, ""))
+    if not found:
+        return []
     return [f"{key}={held}" for key, held in found.items() if held not in ("", _UNPAINTED[key])]
 
 

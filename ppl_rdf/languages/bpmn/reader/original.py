@@ -4,20 +4,28 @@ import re
 
 from lxml import etree
 
-from ppl_rdf.languages.xml import Element
+from ppl_rdf.languages.bpmn.reader.definitions import Definitions
+from ppl_rdf.model.diagrams import MAX_STORED_BYTES
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 _DECLARATION = re.compile(r"\A\ufeff?(<\?xml\s[^>]*\?>\s*)?")
 
 
-def original_text(root: Element, data: bytes) -> str:
-    """The text as it would be in UTF-8, with `\\n` for each line end."""
-    tree = root.getroottree()
+def original_text(definitions: Definitions) -> str:
+    """The text as it would be in UTF-8, with `\\n` for each line end, if values were asked for."""
+    data, tree = definitions.file.data, definitions.root.getroottree()
+    if not definitions.file.extensions:
+        return ""
     try:
         text = data.decode("utf-16" if b"\0" in data else tree.docinfo.encoding or "utf-8")
     except (LookupError, UnicodeError):
         text = ""
     if not text.lstrip("\ufeff \t\r\n").startswith("<") or "\0" in text:
         text = etree.tostring(tree, encoding="unicode")  # an encoding that only libxml2 knows
-    return DECLARATION + _DECLARATION.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = DECLARATION + _DECLARATION.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    if len(text.encode()) <= MAX_STORED_BYTES:
+        return text
+    message = f"a file of over {MAX_STORED_BYTES:,} bytes is not kept whole"
+    definitions.warn(f"{message}; as BPMN it would be made anew from its model", definitions.root)
+    return ""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from lxml import etree
 
 from ppl_rdf.languages.bpmn.writer.document import VENDORS, add
+from ppl_rdf.languages.bpmn.writer.order import remove
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.diagrams import Bounds, Figure, FigureKind
 
@@ -59,10 +60,10 @@ def _set_bounds(holder: Element, bounds: Bounds) -> None:
 
 def _set_points(edge: Element, points: Iterable[tuple[int, int]]) -> None:
     old = edge.findall("{*}waypoint")
-    start = edge.index(old[0]) if old else len(edge)
-    new = [add(edge, "di:waypoint", x=x, y=y) for x, y in points]
-    for each in new if old else ():
-        each.tail = old[-1].tail if each is new[-1] else edge.text
+    for x, y in points:
+        point = add(edge, "di:waypoint", x=x, y=y)
+        if old:
+            point.tail = edge.text
+            old[0].addprevious(point)
     for each in old:
-        edge.remove(each)
-    edge[start:] = [*new, *(each for each in edge[start:] if each not in new)]
+        remove(each)

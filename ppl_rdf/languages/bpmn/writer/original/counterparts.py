@@ -57,7 +57,8 @@ class Original:
         """A step's element. Of several with one id, it is the one in its process and its place."""
         alike = self._nodes.get(step.source_id, []) if step.source_id else []
         if len(alike) > 1:
-            alike = [each for each in alike if self.top(procedure) in each.iterancestors()]
+            top = self.top(procedure)
+            alike = [each for each in alike if any(top is e for e in each.iterancestors())]
             twins = [each for each in procedure.chart.steps if each.source_id == step.source_id]
             alike = alike[twins.index(step) :] if len(twins) == len(alike) else []
         return alike[0] if alike else None
