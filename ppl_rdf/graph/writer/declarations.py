@@ -11,6 +11,7 @@ from ppl_rdf.graph.writer.turtle import Mention, TurtleWriter
 from ppl_rdf.model.bindings import BindingKind
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagrams import MAX_STORED_BYTES
 from ppl_rdf.model.iris import Namespace, escape, source_iri
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.sources import Declaration, DeclarationKind, MessageEnd, PlanningProblem, Source
@@ -36,6 +37,7 @@ def state_source(out: TurtleWriter, source: Source, catalog: Catalog) -> None:
     node = out.reference(source_iri(out.base, source.path))
     out.link(node, "a", "ppl:Source")
     out.describe(node, "", source.comment)
+    diagram = source.diagram.text if source.diagram else ""
     out.state(
         node,
         path=source.path,
@@ -43,7 +45,7 @@ def state_source(out: TurtleWriter, source: Source, catalog: Catalog) -> None:
         package=source.package,
         formatVersion=FORMAT_VERSION,
         marksControlFlow=source.language == MARKED_LANGUAGE and not source.outdated,
-        diagram=source.diagram.text if source.diagram else "",
+        diagram=diagram if len(diagram.encode()) <= MAX_STORED_BYTES else "",
         originalText=source.original,
     )
     state_annotations(out, node, ":own", source.annotations)

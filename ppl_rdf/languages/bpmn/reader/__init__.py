@@ -42,7 +42,7 @@ class _BpmnFileReader:
         self.collaborations = list(definitions.children(definitions.root, "collaboration"))
 
     def source(self) -> Source:
-        definitions, root, file = self.definitions, self.definitions.root, self.definitions.file
+        definitions, root = self.definitions, self.definitions.root
         processes: dict[Element, list[Element]] = {
             process: [] for process in definitions.children(root, "process")
         }
@@ -72,7 +72,7 @@ class _BpmnFileReader:
             declarations=self.agents.declarations(),
             messages=messages,
             diagram=self.diagram,
-            original=original_text(root, file.data) if file.extensions else "",
+            original=original_text(definitions),
             fingerprint=blake2b(
                 definitions.file.data.replace(b"\r", b""), digest_size=16
             ).hexdigest(),
