@@ -7,7 +7,9 @@ from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game.step_kinds import is_deferred, is_triggered
+from ppl_rdf.behaviour.game.triggers import undoes
 from ppl_rdf.behaviour.order.adjacency import Horizon, Origin
 from ppl_rdf.behaviour.order.selection import Selection
 from ppl_rdf.behaviour.satisfiability import decide
@@ -58,7 +60,7 @@ class Neighbourhood:
         graph = self._graph
         starts = self._ways(selection) or graph.get((WORKING, step), [Edge((LEAVING, step))])
         stops = self._tasks - self._inside(step)
-        return self._confirmed(graph, starts, self._look(self._past(selection), stops))
+        return self._confirmed(graph, starts, self._next(self._past(selection), stops))
 
     def supposing(self, selection: Selection, assumed: Sequence[Condition]) -> Neighbours:
         """From a branch, from an event that has fired, or else from a token's coming to a step."""
@@ -70,8 +72,7 @@ class Neighbourhood:
             starts = [Edge((LEAVING, step))]
         else:
             starts, origin = [Edge((ARRIVING, step))], self._arrival(step)
-        undoing = {task.id for task in self._chart.tasks if task.compensates}  # no link leads there
-        return self._confirmed(graph, starts, self._look(origin, self._tasks - undoing))
+        return self._confirmed(graph, starts, self._next(origin, self._tasks))
 
     def instead_of(self, wait: str, assumed: Sequence[Condition]) -> Neighbours | None:
         """From a wait whose event does not come. None if nothing else can end the wait."""
@@ -81,7 +82,7 @@ class Neighbourhood:
             starts += [edge for edge in graph[LEAVING, choice] if edge.target[1] != wait]
         if not starts:
             return None
-        return self._confirmed(graph, starts, self._look(self._arrival(wait), self._tasks))
+        return self._confirmed(graph, starts, self._next(self._arrival(wait), self._tasks))
 
     def before(self, step: str) -> Neighbours:
         chart = self._chart
@@ -97,7 +98,7 @@ class Neighbourhood:
         for node in paths.reach(turned, starts, past_tasks=False):
             if node == BEGINNING or (node[0] == WORKING and node[1] in self._tasks):
                 origin = Origin(Selection(self._ref, (node[1],)) if node[1] else None)
-                if not marks.isdisjoint(self._look(origin, self._tasks).steps):
+                if not marks.isdisjoint(self._next(origin, self._tasks).steps):
                     onward = paths.onward(chart, graph, graph[node])
                     found += (k._replace(before=node[1]) for k in onward if k.after == step)
         occurs = bool(found) or self._look(Origin(wanted), self._tasks).occurs
@@ -144,10 +145,32 @@ class Neighbourhood:
         if horizon.fails and not found:  # as a call does that can only fail
             found = [Link("", None, Outcome.FAILURE, None)]
         nodes = paths.reach(graph, (edge.target for edge in starts), past_tasks=False)
+        linked = {link.after for link in found}
         passed = [step for step in paths.steps_at(nodes) if step in horizon.steps]
-        unlinked = self._tasks.intersection(horizon.steps).difference(k.after for k in found)
+        passed += (
+            t.id
+            for t in self._chart.tasks
+            if t.id in self._undoing & horizon.steps and t.id not in linked
+        )
+        unlinked = self._tasks.intersection(horizon.steps) - linked
         others = [task.id for task in self._chart.tasks if task.id in unlinked] if unlinked else []
         return Neighbours(found, horizon.occurs, passed, horizon.stuck, others, horizon.steps)
+
+    def _next(self, origin: Origin, stops: set[str]) -> Horizon:
+        """What can follow an origin. A throw waits for compensation, which is only on its way."""
+        is_inside = origin.selection and not self._undoing.isdisjoint(origin.selection.steps)
+        return self._look(origin, stops if is_inside else stops - self._undoing)
+
+    @cached_property
+    def _undoing(self) -> frozenset[str]:
+        """The handlers for compensation, and their steps."""
+        chart = self._chart
+
+        def onward(step: str) -> list[str]:
+            inner = (each.id for each in chart.children.get(step, ()))
+            return [*(arc.target for arc in chart.outgoing[step]), *inner]
+
+        return frozenset(reachable((step.id for step in chart.steps if undoes(step)), onward))
 
     def _ways(self, selection: Selection) -> list[Edge]:
         """The edges of a branch, if it is just one way out of its choice."""
