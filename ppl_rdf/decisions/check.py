@@ -13,13 +13,18 @@ from ppl_rdf.decisions.expressions import check_level
 from ppl_rdf.decisions.hits import Outputs, effective_policy, rank
 from ppl_rdf.decisions.questions import Example, TableQuestions
 from ppl_rdf.decisions.requirements import Requirements
-from ppl_rdf.decisions.syntax import OpaqueError
+from ppl_rdf.decisions.syntax import OpaqueError, in_python
 from ppl_rdf.decisions.values import to_json, value_text
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.decisions import Decision, DecisionTable, HitPolicy
+from ppl_rdf.model.decisions import Decision, DecisionTable, Dialect, HitPolicy
 from ppl_rdf.model.sources import Source
 
 MOST_TOLD = 20  # problems of one kind, for one table
+
+_STANDARD_READING = (
+    "this is by the DMN standard; SpiffWorkflow takes the first row, "
+    "so check a table of its own together with a process that asks for it"
+)
 
 _CAVEATS = {
     Caveat.OPAQUE: "if what is opaque allows it",
@@ -150,9 +155,21 @@ class _TableCheck:
         finally:
             (self.warnings if is_lenient else self.problems).extend(found)
             self.warnings += doubts[:MOST_TOLD]
+            if found and not is_lenient and self.could_be_python():
+                self.notes.append(_STANDARD_READING)
             if doubts and not is_lenient:
                 self.is_decided = False
                 self.notes.append("whether some rows overlap depends on what is opaque")
+
+    def could_be_python(self) -> bool:
+        """Whether SpiffWorkflow could read each cell too, so that the engine is left open."""
+        if any(cell.dialect != Dialect.FEEL for row in self.table.rows for cell in row.tests):
+            return False
+        cells = {cell for row in in_python(self.table).rows for cell in row.tests}
+        try:
+            return all(self.requirements.syntax.test(cell) for cell in cells)
+        except OpaqueError:
+            return False
 
     def agreeing(self) -> list[int]:
         """For each row, those that surely give the same outputs."""
