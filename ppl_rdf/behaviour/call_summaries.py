@@ -29,7 +29,7 @@ from ppl_rdf.behaviour.game.moves import (
 from ppl_rdf.behaviour.game.step_kinds import event_starts
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.conditions import Answer, Condition, truth
+from ppl_rdf.model.conditions import And, Answer, Condition, Not, Or, truth
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Task, Update
 
@@ -50,6 +50,7 @@ class Context(NamedTuple):
     entry: Entry = Entry()
     given: frozenset[Condition] = frozenset()  # what its caller has found true of what it passes
     outcomes: frozenset[tuple[ProcedureRef, str, Condition]] = frozenset()  # that a rule asks about
+    unsure: frozenset[str] = frozenset()  # the variables that its caller settles and cannot tell
 
 
 class Call(NamedTuple):
@@ -177,7 +178,7 @@ class CallSummaries:
     @cached_property
     def has_data(self) -> bool:
         """Whether any procedure tests a variable or asks for a decision."""
-        return any(map(_has_tests, self.catalog.procedures.values()))
+        return bool(self.fixed) or any(map(_has_tests, self.catalog.procedures.values()))
 
     @cached_property
     def _data(self) -> "ContextData | None":
@@ -207,7 +208,10 @@ class CallSummaries:
         stops = (each for size in range(len(codes) + 1) for each in combinations(codes, size))
         called = (self._entered(Context(ref), frozenset(each)) for each in stops)
         entered = [(each.entry, self.endings(each)) for each in called if each.entry != Entry()]
-        return Interface(self.endings(Context(ref)), entered, sorted(escaping, key=repr))
+        needs_chart = bool(self._data and self._data.turns_on_values(ref))
+        return Interface(
+            self.endings(Context(ref)), entered, sorted(escaping, key=repr), needs_chart
+        )
 
     def environment(self, *contexts: Context, unsettled: Unsettled = _NONE) -> Environment:
         """What a game of these procedures takes as given. They share their assumptions."""
@@ -335,6 +339,9 @@ class CallSummaries:
             else:
                 latest[node] = self.engine(node, Need.ENDINGS, unsettled=unsettled)
                 new = old.either(latest[node].endings)
+                if node.unsure and len(group) == 1 and not new.failures:  # no value can matter
+                    sure = node._replace(unsure=frozenset())
+                    new = old.either(self.engine(sure, Need.ENDINGS).endings)
                 if any(s.terminates_all for s in latest[node].procedures[0].chart.steps):
                     new = new._replace(exact=False, may_hang=True)  # it ends its callers too
             unsettled[node] = new
@@ -415,12 +422,28 @@ class CallSummaries:
     def applies(self, context: Context) -> bool:
         """Whether a procedure's precondition might hold."""
         test = self.catalog.procedures[context.ref].precondition
-        return test is None or self.decider(context.assumed | context.given)(test) is not False
+        if test is not None and context.assumed:
+            return self.decider(context.assumed | context.given)(test) is not False
+        return test is None or _given_truth(test, context.given) is not False
 
     def _candidates(self, context: Context) -> Iterator[Context]:
         """All that a procedure might call, whether or not its precondition holds."""
         for task in self.catalog.procedures[context.ref].chart.tasks:
             yield from self._alternatives(context, task)
+
+
+def _given_truth(test: Condition, given: frozenset[Condition]) -> bool | None:
+    """A condition's value, where some of its comparisons are `given` as they stand or negated."""
+    match test:
+        case _ if not given:
+            return truth(test)
+        case And(parts) | Or(parts):
+            values, deciding = {_given_truth(part, given) for part in parts}, isinstance(test, Or)
+            return deciding if deciding in values else None if None in values else not deciding
+        case Not(operand):
+            return None if (value := _given_truth(operand, given)) is None else not value
+        case _:
+            return True if test in given else False if Not(test) in given else truth(test)
 
 
 def _has_tests(procedure: Procedure) -> bool:

@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 from math import ceil
 from typing import TypeVar
 
+from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.stamps import stamp
 from ppl_rdf.bulk import tasks
 from ppl_rdf.bulk.build_cache import BuildCache, Entry, Stage, pack, unpack
@@ -151,15 +152,29 @@ class Pipeline:
             return ledger.get(Stage.DONE, path, "head") if path in finished else b""
 
         @lru_cache(maxsize=4096)
+        def is_charted(path: str) -> bool:
+            """Whether a file goes whole to its callers, since values bear on their runs."""
+            known = endings(path)
+            return bool(known) and any(each.needs_chart for each in unpack(known).values())
+
+        def carried_part(path: str) -> bytes:
+            return ledger.get(stage, path, "body" if is_charted(path) else "head")
+
+        @lru_cache(maxsize=4096)
+        def further(key: str) -> Sequence[str]:
+            charted = filter(is_charted, ledger.offering(stage, key) if finished else ())
+            return [each for path in charted for each in ledger.wanted_by(stage, path)]
+
+        @lru_cache(maxsize=4096)
         def key_stamp(key: str) -> bytes:
             paths = ledger.offering(stage, key)
-            heads = (ledger.get(stage, path, "head") + edits.get(path, b"") for path in paths)
+            heads = (carried_part(path) + edits.get(path, b"") for path in paths)
             return stamp(*heads, *map(endings, paths if key.startswith(CALL) else ()))
 
         def batch() -> Batch:
             own = {entry.path for entry in entries}
             others = sorted(heads.keys() - own)
-            known = [*filter(None, map(endings, others))]
+            known = [*filter(None, (endings(p) for p in others if not is_charted(p)))]
             edited = {path: edits[path] for path in (*own, *others) if path in edits}
             return Batch(entries, [heads[path] for path in others], known, edited)
 
@@ -169,7 +184,7 @@ class Pipeline:
         own_size = carried = 0
         for group in groups:
             wants = {path: ledger.wanted_by(stage, path) for path in sorted(group)}
-            wanted = sorted({key for each in wants.values() for key in each})
+            wanted = sorted(reachable({key for each in wants.values() for key in each}, further))
             own = (ledger.get(stage, path, "stamp") + edits.get(path, b"") for path in wants)
             current = stamp(*own, *map(key_stamp, wanted if ledger.lasting else ()))
             if all(ledger.get(Stage(stage + 1), path, "stamp") == current for path in group):
@@ -183,7 +198,7 @@ class Pipeline:
                 p for key in wanted if key not in keys for p in ledger.offering(stage, key)
             }:
                 if path not in heads and path not in wants:
-                    heads[path] = ledger.get(stage, path, "head")
+                    heads[path] = carried_part(path)
                     carried += len(heads[path])
             keys.update(wanted)
             if (own_size > BATCH_BYTES or len(entries) >= most) and own_size * 4 > carried:

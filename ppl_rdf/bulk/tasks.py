@@ -26,7 +26,10 @@ class NeedsWholeLibraryError(PplError):
 
 
 class Batch(NamedTuple):
-    """Some files, the heads of those that they want, and the endings of those that they call."""
+    """Some files, the heads of those that they want, and the endings of those that they call.
+
+    A callee whose `Interface` says that it `needs_chart` comes whole instead.
+    """
 
     entries: Sequence[Entry]
     heads: Sequence[bytes]

@@ -16,6 +16,7 @@ from benchmarks.libraries import generate
 from ppl_rdf.bulk import pipeline
 from ppl_rdf.bulk.corpus import Corpus
 from ppl_rdf.languages.project import Project
+from tests.behaviour.data.random_models import Generator
 from tests.command import MODELS, ppl
 from tests.external import module, shared
 
@@ -56,6 +57,33 @@ def tangle(folder, seed):
         path = folder / f"{name.replace('.', '/')}.spark"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("\n".join(text))
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PPL_SEEDS", "12"))))
+def test_values_cross_files(tmp_path, one_by_one, seed):
+    rng = random.Random(seed)
+    while not 3 <= len((model := Generator(rng)).processes) <= 5:
+        pass
+    for name, text in model.files().items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    for command in (["check", "--json"], ["convert", "--to=nquads"]):
+        whole, each = (ppl(*command, tmp_path, *more) for more in ([], ["--jobs=1"]))
+        assert (each.status, lines(each.out)) == (whole.status, lines(whole.out))
+
+
+def test_a_callee_that_fails_for_a_value_fails_its_callers_in_other_files(tmp_path, one_by_one):
+    bodies = {
+        "a": "[seq: [do: (b 1)] [do: (never)]]",
+        "b": "[do: (c $n)]",
+        "c": '[select: (> $n 5) [do: (work)] (True) [fail: "small"]]',
+    }
+    for name, body in bodies.items():
+        imports = "".join(f"importall: {other}\n" for other in bodies if other > name)
+        (tmp_path / f"{name}.spark").write_text(
+            f"{imports}exportall:\n{{defprocedure P{name} cue: [do: ({name} $n)] body: {body}}}"
+        )
+    whole, each = (ppl("check", tmp_path, *more) for more in ([], ["--jobs=1"]))
+    assert each == whole and "never" in each.out
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -7,12 +7,21 @@ from functools import cache, partial, reduce
 from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.data.first_tests import FirstTests
+from ppl_rdf.behaviour.data.free_tests import (
+    free_arguments,
+    free_waits,
+    unsure_sites,
+    waiting_tests,
+)
 from ppl_rdf.behaviour.data.procedure import Cell, Premises, ProcedureData
-from ppl_rdf.behaviour.data.sites import own_tests
+from ppl_rdf.behaviour.data.returns import Returns
+from ppl_rdf.behaviour.data.sites import Site, own_tests
+from ppl_rdf.behaviour.data.variables import tested_variables
+from ppl_rdf.behaviour.data.writes import Writes
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import Endings, Environment, Narrowed
 from ppl_rdf.model.sources import MessageFlow
-from ppl_rdf.model.steps import Step, Task
+from ppl_rdf.model.steps import ProcedureRef, Step, Task
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Case, Context, Unsettled
@@ -32,24 +41,32 @@ class ContextData:
         if context not in self._data:
             procedure = self._catalog.procedures[context.ref]
             first = self._first_tests(context.outcomes)
-            tests = (
-                any(own_tests(procedure)) or first.passed(procedure) or first.outcomes[context.ref]
-            )
+            waits = self._calls.fixed and any(map(waiting_tests, procedure.chart.steps))
+            tests = first.tests(procedure) or waits or context.unsure
             self._data[context] = self._make(context) if tests else None
         return self._data[context]
+
+    def turns_on_values(self, ref: ProcedureRef) -> bool:
+        """Whether a caller's runs can depend on more of a procedure than how it can end."""
+        first = self._first_tests(frozenset())
+        return bool(first.of(ref)) or first.tells(ref)
 
     def is_tracked(self, pools: Iterable[Context]) -> bool:
         """Whether the states of a game must hold what is known of some variable."""
         return any(data and data.needs_tracking for data in map(self.of, pools))
 
     def cases(self, context: Context) -> Mapping[str, Sequence[Case]]:
-        """For each call that turns on tracked variables, one for each class of their values."""
+        """For each call that turns on the values that it passes, one for each class of them."""
         if context not in self._cases:
-            data, calls = self.of(context), self._calls.of(context)
+            calls, tasks = (
+                self._calls.of(context),
+                self._catalog.procedures[context.ref].chart.tasks,
+            )
             self._cases[context] = {
-                task.id: [(cell, self._call(context, task, calls[task.id], cell)) for cell in cells]
-                for task in (data.procedure.chart.tasks if data and data.passed else ())
-                if data and task.id in calls and (cells := data.cases(task.id))
+                task.id: cases
+                for task in tasks
+                if (call := calls.get(task.id))
+                and (cases := self._cases_of(context, task, call)) != [((), call)]
             }
         return self._cases[context]
 
@@ -64,8 +81,10 @@ class ContextData:
             for step in (*data.splits, *data.rows)
         }
         endings = {
-            id(data.procedure.chart[task]): reduce(Endings.either, (each for _, each in cases))
-            for pool, data in found.items()
+            id(self._catalog.procedures[pool.ref].chart[task]): reduce(
+                Endings.either, (each for _, each in cases)
+            )
+            for pool in pools
             for task, cases in self._endings(pool, unsettled).items()
         }
 
@@ -75,7 +94,8 @@ class ContextData:
         def ending(task: Task) -> Endings:
             return endings.get(id(task)) or environment.endings(task)
 
-        return environment._replace(narrowed=narrowed, endings=ending) if found else environment
+        informed = environment._replace(endings=ending) if endings else environment
+        return informed._replace(narrowed=narrowed) if found else informed
 
     def game(
         self,
@@ -97,15 +117,33 @@ class ContextData:
         assumed, given = (sorted(each, key=repr) for each in (context.assumed, context.given))
         premises = Premises(self._calls.decider(context.assumed), assumed, given, self._calls.fixed)
         first = self._first_tests(context.outcomes)
-        return ProcedureData(
-            procedure, premises, first.passed(procedure), first.outcomes[context.ref]
-        )
+        returns = Returns(self._calls, self._first_tests, context)
+        writes = Writes(procedure, self._calls.fixed)
+        known = tested_variables([*given, *filter(None, [procedure.precondition])])
+        doubts = {
+            **returns.doubts,
+            **dict(free_waits(writes, first.tests(procedure), known | context.unsure)),
+            **dict(free_arguments(writes, list(own_tests(procedure)), context.unsure)),
+        }
+        passed, outcomes = first.passed(procedure), first.outcomes[context.ref]
+        return ProcedureData(procedure, premises, passed, outcomes, returns.ways, doubts)
 
-    def _call(self, context: Context, task: Task, call: Call, cell: Cell) -> Call:
-        procedures, first = self._catalog.procedures, self._first_tests(context.outcomes)
-        given = partial(first.given, procedures[context.ref], task, cell)
-        options = (each._replace(given=given(procedures[each.ref])) for each in call.options)
-        return self._calls.choice(options, call.needless)
+    def _cases_of(self, context: Context, task: Task, call: Call) -> Sequence[Case]:
+        caller, first = self._catalog.procedures[context.ref], self._first_tests(context.outcomes)
+        if not any(first.of(each.ref) for each in call.options):
+            return [((), call)]
+        data = self.of(context)
+        sites = unsure_sites(data.writes, context.unsure) if data else {}
+        unsure = sites.get(Site(task.id, False), frozenset())
+        cells = data.cases(task.id) if data else None
+        if data and cells is None:
+            unsure |= tested_variables(data.passed[task.id]) & data.tracked
+
+        def made(cell: Cell) -> Call:
+            options = (first.entered(caller, task, cell, each, unsure) for each in call.options)
+            return self._calls.choice(options, call.needless)
+
+        return [(cell, made(cell)) for cell in cells or [()]]
 
     def _endings(
         self, context: Context, unsettled: Unsettled

@@ -11,9 +11,9 @@ from ppl_rdf.behaviour.data.values import Example, Write
 from ppl_rdf.behaviour.data.variables import renamed, steady_variables, tested_variables, touches
 from ppl_rdf.behaviour.game.moves import Gap, Move, Phase
 from ppl_rdf.behaviour.satisfiability import Solver, leaves
-from ppl_rdf.model.conditions import And, Atom, Condition, Not, Or, condition_variables
+from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Not, Or, condition_variables
 from ppl_rdf.model.steps import Step, Task
-from ppl_rdf.model.terms import NULL
+from ppl_rdf.model.terms import NULL, Constant, Symbol, Variable
 
 _MOST_TESTS = 500  # a longer run has values for just so many of its tests
 _MOST_AT_ONCE = 3  # beyond so many writes for one test, the fewest are not sought
@@ -25,6 +25,7 @@ class Trail:
     def __init__(self) -> None:
         self.tests: list[Condition] = []
         self.nullable: set[str] = set()
+        self.doubts: list[str] = []
         self._firsts: dict[str, str] = {}  # for the name of each first value, its variable
         self._writes: dict[str, Write] = {}  # and for that of each later one, how it comes about
 
@@ -45,9 +46,8 @@ class Trail:
         values = Solver(self.tests, self.nullable).solve(self.tests).values
         firsts = reversed([name for name in self._firsts if name in values])
         writes = (w._replace(value=values[n]) for n, w in self._writes.items() if n in values)
-        return Example(
-            dict(sorted({self._firsts[n]: values[n] for n in firsts}.items())), (*writes,)
-        )
+        named = dict(sorted({self._firsts[n]: values[n] for n in firsts}.items()))
+        return Example(named, (*writes,), (*dict.fromkeys(self.doubts),))
 
 
 class Frame:
@@ -63,6 +63,8 @@ class Frame:
         self._names: dict[str, str] = {}
         self._writers: dict[str, Step] = {}  # the first that may have, since a variable's last test
         self._declared: dict[str, Step] = {}
+        self._callees: dict[str, tuple[Passing, Frame]] = {}  # of the calls that are under way
+        self._returned: dict[str, Step] = {}  # the call from which a variable has its value
         tests = [test for tests in data.tests.values() for test in tests]
         self._variables = tested_variables([*tests, *data.opening])
         nulls = (x for t in tests for x in leaves(t) if isinstance(x, Atom) and NULL in x.arguments)
@@ -77,7 +79,12 @@ class Frame:
             source = passing.source(variable)
             return self._name(source) if source and source not in self._writers else None
 
-        return Frame(self._trail, data, passed)
+        frame = Frame(self._trail, data, passed)
+        for variable in sorted(frame._variables):
+            if isinstance(term := passing.term(variable), Constant | Symbol):
+                frame._test(Atom("=", (Variable(variable), term)))
+        self._callees[task.id] = passing, frame
+        return frame
 
     def make(self, move: Move) -> None:
         """Takes in what a move writes, and then what it tests."""
@@ -88,6 +95,8 @@ class Frame:
             return
         finishes = move.completes or move.gap is not None
         rows = [row for row in data.rows.get(step.id, ()) if finishes and not row.fails]
+        ways = data.returns.get(step.id, ()) if finishes else ()
+        befores = [self._as_it_stands(way.before) for way in ways]
         for variable in self._variables:
             if touches(data.writes.declared(step), variable) and data.writes.changes(
                 step, variable
@@ -99,7 +108,36 @@ class Frame:
             decided = rows and touches(data.writes.declared(step), variable)
             if not decided and data.writes.changes(step, variable):
                 self._writers[variable] = step
+        if step.id in self._callees and (finishes or move.phase is Phase.FAIL):
+            passing, callee = self._callees.pop(step.id)
+            if finishes:
+                self._take_back(step, passing, callee)
+        elif ways:
+            for variable in sorted(tested_variables(way.after for way in ways)):
+                self._renew(variable, step, declared=True)
+                self._settle(variable)
+            afters = (self._named(way.after, ()) for way in ways)
+            self._trail.tests.append(Or(tuple(map(And, zip(befores, afters, strict=True)))))
         self._test(And(tuple(self._tests(move))))
+
+    def _as_it_stands(self, test: Condition) -> Condition:
+        """A test of the present values, or none if one of them may have changed since its last."""
+        changed = tested_variables([test]).intersection([*self._writers, *self._declared])
+        return TRUE if any(map(self._is_tested, changed)) else self._named(test, ())
+
+    def _take_back(self, call: Step, passing: Passing, callee: "Frame") -> None:
+        """Gives each variable that a call returns the value that the callee ended with."""
+        for variable in sorted(self._variables) if call.id in self.data.returns else ():
+            source = passing.returned(variable)
+            is_taken = self.data.procedure.binds_once or self.data.writes.changes(call, variable)
+            if is_taken and source in callee._names and source not in callee._writers:
+                self._bind(variable, callee._names[source])
+                self._settle(variable)
+                self._returned[variable] = callee._returned.get(source, call)
+
+    def _settle(self, variable: str) -> None:
+        self._writers.pop(variable, None)
+        self._declared.pop(variable, None)
 
     def _tests(self, move: Move) -> Iterable[Condition]:
         split = self.data.splits.get(move.step.id)
@@ -140,6 +178,11 @@ class Frame:
                     return changed
         if not seen or self._trail.allows(self._named(test, written)):
             return written
+        for variable in (each for each in seen if each in self._returned):
+            call = str(self._returned[variable])
+            self._trail.doubts.append(
+                f"this run of {call!r} does not give back such a `{variable}`"
+            )
         return [variable for variable in seen if not self.data.writes.keeps(variable)]
 
     def _named(self, test: Condition, changed: Sequence[str]) -> Condition:
@@ -173,4 +216,5 @@ class Frame:
 
     def _bind(self, variable: str, name: str) -> None:
         self._names[variable] = name
+        self._returned.pop(variable, None)
         self._trail.nullable.update([name] if variable in self._nullable else [])

@@ -1,20 +1,31 @@
-"""What each procedure tests of the values with which it begins, at any depth of calls."""
+"""What each procedure tests of its first values and settles of its last, at any depth of calls."""
+
+from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from ppl_rdf._util.digraph import components
 from ppl_rdf.behaviour.data.calls import Passing
-from ppl_rdf.behaviour.data.procedure import MAX_CASES, Cell
-from ppl_rdf.behaviour.data.sites import Reach, Site, own_tests
-from ppl_rdf.behaviour.data.variables import steady_variables, touches
+from ppl_rdf.behaviour.data.free_tests import Tests, waiting_tests
+from ppl_rdf.behaviour.data.procedure import MAX_LEAVES, Cell
+from ppl_rdf.behaviour.data.sites import Reach, Site, last_steps, own_tests
+from ppl_rdf.behaviour.data.variables import steady_variables, tested_variables, touches
 from ppl_rdf.behaviour.data.writes import Writes
-from ppl_rdf.behaviour.satisfiability import leaves
+from ppl_rdf.behaviour.satisfiability import decide, leaves
 from ppl_rdf.model.bindings import Usage
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.conditions import Condition, Not
+from ppl_rdf.model.conditions import TRUE, Condition, Not
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Task
+from ppl_rdf.model.terms import Direction, term_variables
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.call_summaries import Context
+
+Outcome = tuple[ProcedureRef, str, Condition]
+"""A condition of which it is asked whether it holds as a step finishes."""
 
 
 class FirstTests:
@@ -25,42 +36,119 @@ class FirstTests:
         catalog: Catalog,
         fixed: Collection[str],
         unseen: Container[ProcedureRef],
-        outcomes: Iterable[tuple[ProcedureRef, str, Condition]],
+        outcomes: Iterable[Outcome],
     ) -> None:
         self.outcomes: defaultdict[ProcedureRef, dict[str, list[Condition]]] = defaultdict(dict)
         for ref, task, test in sorted(outcomes, key=repr):
             self.outcomes[ref].setdefault(task, []).append(test)
         self._catalog, self._fixed, self._unseen = catalog, fixed, unseen
         self._opening: dict[ProcedureRef, Sequence[Condition]] = {}
+        self._unlisted: dict[ProcedureRef, frozenset[str]] = {}  # the variables of tests past that
+        self._telling: dict[ProcedureRef, bool] = {}
+
+    def callees(self, ref: ProcedureRef) -> Iterator[ProcedureRef]:
+        tasks = self._catalog.procedures[ref].chart.tasks
+        return (each.ref for task in tasks for each in self._catalog.callees(task))
+
+    def of(self, ref: ProcedureRef) -> Sequence[Condition]:
+        """What a procedure tests of the values with which it begins."""
+        self._solve([ref])
+        return self._opening[ref]
+
+    def tells(self, ref: ProcedureRef) -> bool:
+        """Whether a procedure may know something of a variable as it ends."""
+        self._solve([ref])
+        return self._telling[ref]
 
     def passed(self, caller: Procedure) -> Mapping[str, Sequence[Condition]]:
         """For each call, what its callees test of the caller's variables."""
-        self._solve(caller.ref)
+        self._solve(self.callees(caller.ref))
         return self._passed(caller, ())
 
-    def given(
-        self, caller: Procedure, task: Task, cell: Cell, callee: Procedure
-    ) -> frozenset[Condition]:
-        """What a callee knows as it begins, if its caller's values are of one class."""
-        passing = Passing(caller, task, callee)
-        tests = ((test, passing.outward(test)) for test in self._opening.get(callee.ref, ()))
-        return frozenset(
-            test if outer in cell else Not(test)
-            for test, outer in tests
-            if outer is not None and (outer in cell or Not(outer) in cell)
+    def tests(self, procedure: Procedure) -> Tests:
+        """All that a procedure and its callees test of its variables, and where."""
+        return self._tests(procedure, self.passed(procedure))
+
+    def entered(
+        self, caller: Procedure, task: Task, cell: Cell, callee: Context, unsure: frozenset[str]
+    ) -> Context:
+        """A callee with what it knows as it begins, if its caller's values are of one class.
+
+        The caller's `unsure` variables may have just some values, but it is not known which.
+        """
+        tests = self.of(callee.ref)
+        if not tests:
+            return callee
+        passing = Passing(caller, task, self._catalog.procedures[callee.ref])
+        given, doubted = set[Condition](), set(self._unlisted[callee.ref])
+        for test in tests:
+            outer, names = passing.outward(test), steady_variables(test)
+            if outer is None:
+                doubted.update(filter(passing.is_computed, names))
+                doubted.update(name for name in names if passing.source(name) in unsure)
+            elif not unsure.isdisjoint(steady_variables(outer)):
+                doubted.update(names)
+            elif steady_variables(outer):
+                given.update([test] if outer in cell else [Not(test)] if Not(outer) in cell else [])
+            elif (value := decide((TRUE,), outer)) is None:
+                doubted.update(names)
+            else:
+                given.add(test if value else Not(test))
+        return callee._replace(given=frozenset(given), unsure=frozenset(doubted))
+
+    def settles(self, ref: ProcedureRef, variable: str) -> bool:
+        """Whether a procedure may know something of this variable as it ends."""
+        procedure = self._catalog.procedures[ref]
+        if not self.tells(ref):
+            return False
+        calls = (
+            Site(task.id, True)
+            for task in procedure.chart.tasks
+            for callee in self._catalog.callees(task)
+            if self.tells(callee.ref) and Passing(procedure, task, callee).returned(variable)
+        )
+        return self._ends_knowing(procedure, variable, calls)
+
+    def _ends_knowing(self, procedure: Procedure, variable: str, calls: Iterable[Site]) -> bool:
+        writes = Writes(procedure, self._fixed)
+        if _listens(procedure) and not writes.keeps(variable):
+            return False
+        reach = Reach(writes)
+        sites = [s for s, test in own_tests(procedure) if variable in tested_variables([test])]
+        sites += (*calls, *(() if procedure.binds_once else reach.start))
+        ends = {Site(step.id, True) for step in last_steps(procedure.chart)}
+        return not ends.isdisjoint(reach.unchanged(variable, sites))
+
+    def _solve(self, roots: Iterable[ProcedureRef]) -> None:
+        def unsolved(refs: Iterable[ProcedureRef]) -> Iterator[ProcedureRef]:
+            return (each for each in refs if each not in self._opening)
+
+        for group in components(unsolved(roots), lambda ref: unsolved(self.callees(ref))):
+            members = set(group)
+            found = {ref: self._first_tests(ref, members) for ref in group}
+            self._telling.update(dict.fromkeys(group, any(map(self._tells, group))))
+            self._unlisted.update({r: tested_variables(found[r][MAX_LEAVES:]) for r in group})
+            self._opening.update({ref: found[ref][:MAX_LEAVES] for ref in group})
+
+    def _tells(self, ref: ProcedureRef) -> bool:
+        procedure = self._catalog.procedures[ref]
+        formals = procedure.cue.arguments if procedure.cue else ()
+        results = [each.value for each in formals if each.direction is Direction.OUT]
+        if ref in self._unseen or (procedure.cue and not results):
+            return False
+        names = tested_variables(test for _, test in own_tests(procedure))
+        if results:
+            names = names.intersection(name for each in results for name in term_variables(each))
+        return any(self._ends_knowing(procedure, name, ()) for name in names) or any(
+            self._telling.get(callee.ref) and Passing(procedure, task, callee).returns
+            for task in procedure.chart.tasks
+            for callee in self._catalog.callees(task)
         )
 
-    def _solve(self, root: ProcedureRef) -> None:
-        """Finds what a procedure and its callees test of the values with which they begin."""
-
-        def callees(ref: ProcedureRef) -> Iterator[ProcedureRef]:
-            tasks = self._catalog.procedures[ref].chart.tasks
-            found = (each.ref for task in tasks for each in self._catalog.callees(task))
-            return (each for each in found if each not in self._opening)
-
-        for group in components(callees(root), callees):
-            members = set(group)
-            self._opening.update({ref: self._first_tests(ref, members) for ref in group})
+    def _tests(self, procedure: Procedure, passed: Mapping[str, Sequence[Condition]]) -> Tests:
+        tests = [*own_tests(procedure), *((Site(s, False), t) for s in passed for t in passed[s])]
+        asked = self.outcomes[procedure.ref]
+        return [*tests, *((Site(s, True), t) for s, own in asked.items() for t in own)]
 
     def _first_tests(
         self, ref: ProcedureRef, cycle: Container[ProcedureRef]
@@ -68,13 +156,12 @@ class FirstTests:
         if ref in self._unseen:
             return ()
         procedure = self._catalog.procedures[ref]
-        passed = self._passed(procedure, cycle)
-        tests = [*own_tests(procedure), *((Site(s, False), t) for s in passed for t in passed[s])]
-        tests += ((Site(s, True), t) for s, own in self.outcomes[ref].items() for t in own)
+        tests = [*self._tests(procedure, self._passed(procedure, cycle))]
+        tests += ((Site(s.id, False), t) for s in procedure.chart.steps for t in waiting_tests(s))
         found = dict.fromkeys(leaves(procedure.precondition) if procedure.precondition else ())
         writes = Writes(procedure, self._fixed)
         reach = Reach(writes)
-        listens = any(binding.usage is Usage.NOTIFIES for binding in procedure.bindings)
+        listens = _listens(procedure)
         reached: dict[str, set[Site]] = {}
         for site, test in tests:
             for leaf in leaves(test):
@@ -84,7 +171,7 @@ class FirstTests:
                     reached[name] = set(reach.unchanged(name, firsts))
                 if all(site in reached[name] for name in names):
                     found[leaf] = None
-        return list(filter(steady_variables, found))[:MAX_CASES]
+        return list(filter(steady_variables, found))
 
     def _passed(
         self, caller: Procedure, cycle: Container[ProcedureRef]
@@ -95,7 +182,8 @@ class FirstTests:
             for callee in self._catalog.callees(task):
                 if callee.ref not in cycle and (own := self._opening[callee.ref]):
                     tests.update(dict.fromkeys(map(Passing(caller, task, callee).outward, own)))
-            if kept := [test for test in tests if test and self._lasts(caller, task, test)]:
+            varying = (test for test in tests if test and steady_variables(test))
+            if kept := [test for test in varying if self._lasts(caller, task, test)]:
                 found[task.id] = kept
         return found
 
@@ -106,3 +194,8 @@ class FirstTests:
         if task.repeat or task.has_listener:
             return all(writes.keeps(name) and not writes.changes(task, name) for name in names)
         return not (caller.binds_once and any(touches(writes.declared(task), n) for n in names))
+
+
+def _listens(procedure: Procedure) -> bool:
+    """Whether a listener runs as a procedure begins or ends, and may write anything."""
+    return any(binding.usage is Usage.NOTIFIES for binding in procedure.bindings)

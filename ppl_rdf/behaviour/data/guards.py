@@ -62,7 +62,7 @@ class GuardBuilder:
         asked = data.outcomes.get(move.step.id, ()) if _finishes(move) else ()
         has_waited = move.step.id in data.awaited and _leaves(move)
         awaited = [data.awaited[move.step.id]] if has_waited else []
-        for before, after, gap in self._tests(move, passage):
+        for before, after, gap in self._returning(move, passage):
             for values in product((True, False), repeat=len(asked)):
                 outcome = [
                     test if value else Not(test) for test, value in zip(asked, values, strict=True)
@@ -74,6 +74,17 @@ class GuardBuilder:
                 guard = StagedGuard(self._memory, stages, restricts, held)
                 if not restricts or guard.learnt(ALWAYS) != NEVER:
                     yield replace(move, guard=guard, gap=gap)
+
+    def _returning(self, move: Move, passage: Passage) -> Iterator[tuple[int, int, Gap | None]]:
+        """The variants of a move, each once for each way in which its call can come back."""
+        ways = self._data.returns.get(move.step.id) if _finishes(move) else None
+        both = self._memory.diagrams.both
+        for before, after, gap in self._tests(move, passage):
+            if not ways:
+                yield before, after, gap
+            for way in ways or ():
+                given = both(before, self._learning([way.before], passage.source))
+                yield given, both(after, self._holding([way.after], passage.node)), gap
 
     def _tests(self, move: Move, passage: Passage) -> Iterator[tuple[int, int, Gap | None]]:
         """What a move needs as its step begins, and as that is left, in each of its variants."""

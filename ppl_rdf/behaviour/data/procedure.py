@@ -12,6 +12,7 @@ from ppl_rdf.behaviour.data.writes import Writes, alternatives, decided
 from ppl_rdf.behaviour.game.moves import Decide, Gap, Narrowed
 from ppl_rdf.behaviour.game.splits import ways_out
 from ppl_rdf.behaviour.satisfiability import Solution, Solver, leaves
+from ppl_rdf.behaviour.satisfiability.equalities import consistent, is_equation
 from ppl_rdf.model.conditions import TRUE, Answer, Condition, Not, Or
 from ppl_rdf.model.decisions import Alternative
 from ppl_rdf.model.sources import Procedure
@@ -31,6 +32,13 @@ Cell = tuple[Condition, ...]
 """Some conditions, each as it stands or negated."""
 
 
+class Return(NamedTuple):
+    """What is true as a call comes back, if something was as it was made."""
+
+    before: Condition
+    after: Condition
+
+
 class Premises(NamedTuple):
     """What a procedure's runs take as given."""
 
@@ -44,7 +52,8 @@ class ProcedureData:
     """The splits of a procedure, and the variables that its states must track.
 
     `passed` has, for each call, what its callees test of the values that they get. `outcomes`
-    are conditions of which a rule must know whether they hold as a task finishes.
+    are conditions of which a rule must know whether they hold as a task finishes. `returns`
+    has how calls can come back, and `doubts` why a step's tests may not be as free as they seem.
     """
 
     def __init__(
@@ -53,8 +62,11 @@ class ProcedureData:
         premises: Premises,
         passed: Mapping[str, Sequence[Condition]],
         outcomes: Mapping[str, Sequence[Condition]],
+        returns: Mapping[str, Sequence[Return]] = {},
+        doubts: Mapping[str, str] = {},
     ) -> None:
         self.procedure, self.premises = procedure, premises
+        self.returns, self.doubts = returns, doubts
         self.passed, self.outcomes = passed, outcomes
         self.writes = Writes(procedure, premises.fixed, self._takes_one)
         self.opening = [*premises.given, *filter(None, [procedure.precondition])]
@@ -105,6 +117,10 @@ class ProcedureData:
             found[Site(step, True)] += self.declared(split)
         for step, test in self.awaited.items():
             found[Site(step, True)].append(test)
+        for step, ways in self.returns.items():
+            for way in ways:
+                found[Site(step, False)].append(way.before)
+                found[Site(step, True)].append(way.after)
         for tests, leaving in ((self.passed, False), (self.outcomes, True)):
             for step in tests:
                 found[Site(step, leaving)] += tests[step]
@@ -135,7 +151,8 @@ class ProcedureData:
     @property
     def needs_tracking(self) -> bool:
         """Whether a game in which each split goes its own way would have other runs."""
-        return bool(self._correlated or self.outcomes) or any(map(_is_wide, self.splits.values()))
+        is_wide = any(map(_is_wide, self.splits.values()))
+        return bool(self._correlated or self.outcomes or self.doubts) or is_wide
 
     def narrowed(self, step: Step) -> Narrowed | None:
         """What conditions leave of a step's ways out, if it has any conditions."""
@@ -189,11 +206,11 @@ class ProcedureData:
                 found[steady_variables(leaf)[0]][leaf] = None
         return dict(found)
 
-    def cases(self, task: str) -> Sequence[Cell]:
-        """The classes of values that a call's callees tell apart. None are, if nothing is known."""
+    def cases(self, task: str) -> Sequence[Cell] | None:
+        """The classes of known values that a call's callees tell apart. None if too many."""
         asked = tuple(t for t in self.passed.get(task, ()) if tested_variables([t]) <= self.tracked)
-        found = self.cells(asked) if asked and len(asked) <= MAX_CASES else None
-        return found if found and len(found) <= MAX_CASES else ()
+        found = self.cells(asked) if len(asked) <= MAX_CASES else None
+        return found if found and len(found) <= MAX_CASES else None
 
     def cells(self, tests: Cell) -> Sequence[Cell] | None:
         """Each way in which some conditions can come out together. None if there are too many."""
@@ -230,6 +247,8 @@ class ProcedureData:
                 shared.update(decided(rows) & tested_variables(self.splits[step].tests))
         for step in self.awaited.keys() & self.splits.keys():
             shared.update(tested_variables([self.awaited[step]]))
+        for ways in self.returns.values():
+            shared.update(tested_variables(way.after for way in ways))
         if not shared:
             return ()
         tests = (*(test for tests in self.tests.values() for test in tests), *self.opening)
@@ -258,10 +277,11 @@ class ProcedureData:
 def cells_of(tests: Cell, solver: Solver) -> Sequence[Cell] | None:
     """Each way in which some conditions can come out together. None if there are too many."""
     found: list[tuple[Cell, Cell]] = [((), ())]  # each with those outcomes that imply the rest
+    satisfiable = consistent if all(map(is_equation, tests)) else solver.satisfiable
     for test in tests:
         earlier, found = found, []
         for cell, telling in earlier:
-            outcomes = [each for each in (test, Not(test)) if solver.satisfiable([*telling, each])]
+            outcomes = [each for each in (test, Not(test)) if satisfiable([*telling, each])]
             found += [((*cell, o), (*telling, o) if outcomes[1:] else telling) for o in outcomes]
         if len(found) > MAX_CELLS:
             return None

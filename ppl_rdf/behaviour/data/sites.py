@@ -8,13 +8,16 @@ from typing import NamedTuple
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.data.branches import stated_condition, tests_arcs
 from ppl_rdf.behaviour.data.writes import Writes, alternatives
+from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import And, Atom, Coercion, Condition, Not
 from ppl_rdf.model.decisions import Alternative
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import (
+    End,
     Handler,
     Mode,
     Operation,
+    Outcome,
     Repetition,
     Scope,
     Start,
@@ -73,6 +76,12 @@ def own_tests(procedure: Procedure) -> Iterator[tuple[Site, Condition]]:
         for row in alternatives(step):
             yield Site(step.id, False), row.condition
             yield leaving, results(row)
+
+
+def last_steps(chart: Chart) -> Sequence[Step]:
+    """The steps with which a procedure can succeed."""
+    lasts = (step for step in chart.children.get("", ()) if not chart.exits(step))
+    return [s for s in lasts if not (isinstance(s, End) and s.outcome is Outcome.FAILURE)]
 
 
 class Reach:

@@ -60,3 +60,5 @@ class TrackedGame(Game):
         yield from super()._simplifications(procedure, step)
         for what in self._data[procedure.id].untracked(step):
             yield Simplification(f"{what} are too many to be taken together", Bias.ADDS)
+        if reason := self._data[procedure.id].doubts.get(step.id):
+            yield Simplification(reason, Bias.ADDS)

@@ -32,6 +32,7 @@ class Example(NamedTuple):
 
     values: Mapping[str, Any] = {}
     writes: tuple[Write, ...] = ()
+    doubts: tuple[str, ...] = ()  # why no values may give this very run
 
     @property
     def undeclared(self) -> frozenset[str]:

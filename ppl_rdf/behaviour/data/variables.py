@@ -1,6 +1,6 @@
 """The variables of a condition: which of its parts depend on them alone, and renaming them."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -46,14 +46,15 @@ def steady_variables(leaf: Condition) -> tuple[str, ...]:
 
     A belief, a method call or a clock may differ at each test, so it has none.
     """
-    if isinstance(leaf, Atom) and leaf.predicate in _PURE and all(map(_is_pure, leaf.arguments)):
+    if isinstance(leaf, Atom) and leaf.predicate in _PURE and all(map(is_pure, leaf.arguments)):
         return tuple(dict.fromkeys(condition_variables(leaf)))
     return ()
 
 
-def _is_pure(term: Term) -> bool:
+def is_pure(term: Term) -> bool:
+    """Whether a term's value depends on its variables alone."""
     if isinstance(term, Compound):
-        return term.functor in _PURE and all(map(_is_pure, term.arguments))
+        return term.functor in _PURE and all(map(is_pure, term.arguments))
     return not isinstance(term, Verbatim)
 
 
@@ -107,10 +108,17 @@ def renamed(condition: Condition, name: Callable[[str], str]) -> Condition:
             return condition
 
 
-def _renamed_term(term: Term, name: Callable[[str], str]) -> Term:
+def substituted(leaf: Atom, terms: Mapping[str, Term]) -> Atom:
+    """A comparison with a term in the place of each variable."""
+    arguments = tuple(_renamed_term(term, terms.__getitem__) for term in leaf.arguments)
+    return leaf if arguments == leaf.arguments else replace(leaf, arguments=arguments, text="")
+
+
+def _renamed_term(term: Term, name: Callable[[str], str | Term]) -> Term:
     match term:
         case Variable(old):
-            return Variable(name(old))
+            new = name(old)
+            return Variable(new) if isinstance(new, str) else new
         case Compound(functor, arguments):
             return Compound(functor, tuple(_renamed_term(each, name) for each in arguments))
         case _:

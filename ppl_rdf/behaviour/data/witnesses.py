@@ -56,9 +56,13 @@ def plainest(
             continue
         kept |= {min(doubted)}
         plainer = example_of(calls, pools, parts(other))
-        if len(plainer.undeclared) <= len(example.undeclared):
+        if _cost(plainer) <= _cost(example):
             found, example = other, plainer
     return found, example
+
+
+def _cost(example: Example) -> tuple[bool, int]:
+    return bool(example.doubts), len(example.undeclared)
 
 
 def _data(calls: CallSummaries, context: Context) -> ProcedureData:

@@ -182,6 +182,7 @@ class Interface(NamedTuple):
     endings: Endings
     entered: Sequence[tuple[Entry, Endings]] = ()  # those of each call that has other runs
     escalations: Sequence[str | None] = ()
+    needs_chart: bool = False  # they cannot: it tests what it is given, or settles what it returns
 
 
 UNKNOWN_CODES: frozenset[str | None] = frozenset({None})

@@ -9,6 +9,7 @@ from functools import cache, partial, reduce
 from operator import and_, or_
 from typing import NamedTuple
 
+from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.engines.search import move_marks
@@ -103,6 +104,9 @@ class LabelSummaries:
         found, allowed = engine.occurring()
         seen = self._within(context, found)
         possible = seen if found is allowed else self._within(context, allowed)
+        if self._calls.has_data and engine.endings.succeeds:
+            joint, is_settled = self._joint(context, must)
+            must, certain = must | joint, certain and is_settled
         if engine.doubts:  # then all is settled only if the bounds meet
             certain = (certain or not possible.may & ~must) and seen.shown == possible.may
         return LabelSummary(
@@ -112,6 +116,44 @@ class LabelSummaries:
             certain and possible.complete,
             (*engine.approximations, *possible.notes),
         )
+
+    def _joint(self, context: Context, must: int) -> tuple[int, bool]:
+        """The further marks that calls ensure only together, and whether those are all.
+
+        One may ensure a mark for some values, and another, or a branch, for the rest.
+        """
+        calls, cases = self._calls, self._calls.cases(context)
+        some = reduce(or_, (self[call].must for own in cases.values() for _, call in own), 0)
+        found, is_settled = 0, True
+        if some & ~must:
+            from ppl_rdf.behaviour.data.avoidance import restricted
+
+            game = narrowed_game(calls, context) or calls.game(context)
+            marks = {move: self.ensured(context, move) for move in game.moves}
+            for mark in (1 << bit for bit in members(some & ~must)):
+                cells = {
+                    task: [cell for cell, call in own if not self[call].must & mark]
+                    for task, own in cases.items()
+                }
+                kept = {move for move in game.moves if not marks[move] & mark}
+                engine = calls.search(restricted(game, kept.__contains__, cells), Need.OCCURRENCE)
+                doubts, space = engine.doubts, engine.space
+                if space.successes:
+                    is_settled &= not doubts
+                elif space.complete and not (doubts and doubts.removing):
+                    found |= mark
+                else:
+                    is_settled = False
+        return found, is_settled and not self._by_results(context) & ~(must | found)
+
+    def _by_results(self, context: Context) -> int:
+        """The marks that a callee may have for some of its results, and its caller for the rest."""
+        data, found = self._calls.data(context), 0
+        for task in data.returns if data else ():
+            steps = self._calls.catalog.procedures[context.ref].chart.steps
+            inside = self._within(context, [step for step in steps if step.id == task])
+            found |= inside.may & self._within(context, [s for s in steps if s.id != task]).may
+        return found
 
     def _own(self, context: Context, steps: Iterable[Step]) -> int:
         return reduce(or_, (self._labels.of_step(context.ref, step) for step in steps), 0)

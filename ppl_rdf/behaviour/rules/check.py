@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.data.atoms import unmet_preconditions
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.game import collaborations
 from ppl_rdf.behaviour.premises import missing_callee
@@ -240,8 +241,12 @@ class _Checker:
                     if joined
                     else doubt(self.catalog, rule, bounds, scope.tasks, self.agent)
                 )
-            elif used:
-                reason = "; ".join(used)
+            elif doubts := [
+                *used,
+                *example.doubts,
+                *unmet_preconditions(self.catalog, witness.parts),
+            ]:
+                reason = "; ".join(doubts)
             elif not (reason := self._excuse(bounds.best, scope, guests)):
                 return replace(shown, verdict=RuleVerdict.BROKEN)
             message = f"it may be that {shown.message}: {reason}"

@@ -25,7 +25,7 @@ class Simplified:
     def _games(self) -> dict[Pools, RuleGame]:
         """The start's game and those of its callees, callees first."""
         calls = self._calls
-        made = [call for pool in self._pools for call in calls.of(pool).values()]
+        made = [call for pool in self._pools for call in calls.callees(pool)]
         below = [(n,) for group in calls.groups(made) for n in group if isinstance(n, Context)]
         return {pools: self._rule_game(pools) for pools in (*below, self._pools)}
 

@@ -114,11 +114,14 @@ class World:
                     if not any(other == name for other, _ in others):
                         continue
                     others = [each for each in others if each[0] != name]
-                for after in self.written(node, values):
+                for after in self.written(node, values, mark):
                     for target in self.leave(process, after, others, [], name):
                         yield name, after, target
 
-    def written(self, node, values):
+    def written(self, node, values, mark):
+        if node.callee and node.writes is None:  # it returns all
+            both = zip(NAMES, mark[0], values, strict=True)
+            return [tuple(new if name in self.free else old for name, new, old in both)]
         if node.rows:
             output = next(out for cell, out in node.rows if is_true(CELLS.get(cell, ""), values))
             return [(output, *values[1:])]

@@ -133,7 +133,7 @@ def test_a_witness_needs_no_write_if_another_run_does_without(load, rule):
         h=Node(GATE, [("Pay", "not a"), ("end", None)]),
     )
     (finding,) = rule(load(nodes), "no Pay occurs").findings
-    assert "Longer" in finding.labels and finding.example == ({"a": False}, ())
+    assert "Longer" in finding.labels and finding.example == ({"a": False}, (), ())
 
 
 def test_a_loop_that_is_endless_only_for_a_fixed_value_draws_a_note(load):
@@ -186,7 +186,8 @@ def test_an_input_parameter_or_a_listener_can_change_what_a_callee_gets(load, ru
     main = chart(g=Node(GATE, [("call", "x > 5"), ("end", None)]), call=call)
     callee = chart(g=Node(GATE, [("Large", "y > 1"), ("Small", None)]))
     library = load(main, callee, change=lambda text: text.replace(mark, mark + added))
-    assert rule(library, "no Small occurs").verdict == "broken"
+    wanted = "broken" if "Listener" in added else "unknown"  # the model has no input's value
+    assert rule(library, "no Small occurs").verdict == wanted
 
 
 def test_a_bound_variable_keeps_its_value_across_tasks(tmp_path):

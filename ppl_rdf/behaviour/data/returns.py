@@ -1,0 +1,137 @@
+"""What a caller can find true of the values that a call gives back."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from ppl_rdf._util.digraph import reachable
+from ppl_rdf.behaviour.data.calls import Passing
+from ppl_rdf.behaviour.data.first_tests import FirstTests, Outcome
+from ppl_rdf.behaviour.data.procedure import MAX_CASES, Cell, Return, cells_of
+from ppl_rdf.behaviour.data.sites import Reach, Site, last_steps
+from ppl_rdf.behaviour.data.variables import renamed, steady_variables
+from ppl_rdf.behaviour.data.writes import Writes
+from ppl_rdf.behaviour.engines import Need
+from ppl_rdf.behaviour.satisfiability import Solver, leaves
+from ppl_rdf.model.conditions import TRUE, And, Condition, Not, Or
+from ppl_rdf.model.sources import Procedure
+from ppl_rdf.model.steps import ProcedureRef, Task
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+
+MAX_ASKED = 10
+"""The most comparisons of what one call gives back that are worked out."""
+
+
+class Returns:
+    """The calls of one procedure whose callees can settle a test that follows them.
+
+    Each callee is searched for each class of what it is given, with those tests at its ends.
+    """
+
+    def __init__(
+        self,
+        calls: CallSummaries,
+        first_tests: Callable[[frozenset[Outcome]], FirstTests],
+        context: Context,
+    ) -> None:
+        self._calls, self._first_tests, self._context = calls, first_tests, context
+        self._procedures = calls.catalog.procedures
+        self._caller = self._procedures[context.ref]
+        self._first = first_tests(context.outcomes)
+        self.ways: dict[str, Sequence[Return]] = {}
+        """For each such call, how it can come back. There are none if it can in every way."""
+        self.doubts: dict[str, str] = {}
+        """For each step whose test is left free though a callee may settle it, the reason."""
+        for name, call in calls.of(context).items():
+            task = self._caller.chart[name]
+            assert isinstance(task, Task)
+            if not call.needless and any(self._first.tells(each.ref) for each in call.options):
+                self._follow(task, call.options)
+
+    def _follow(self, task: Task, options: Sequence[Context]) -> None:
+        asked = list(self._asked(task, [self._procedures[each.ref] for each in options]))
+        tests = tuple(dict.fromkeys(test for _, test in asked))
+        ways = self._ways(task, options, tests) if tests else None
+        if ways is not None:
+            self.ways[task.id] = ways
+            return
+        for site, _ in asked:
+            self.doubts[site.step] = f"what {str(task)!r} gives back is taken to be any value"
+
+    def _asked(self, task: Task, callees: Sequence[Procedure]) -> Iterator[tuple[Site, Condition]]:
+        """The comparisons that can see a value of which a callee has found something true."""
+        writes = Writes(self._caller, self._calls.fixed)
+        passings = {callee.ref: Passing(self._caller, task, callee) for callee in callees}
+        reached: dict[str, set[Site]] = {}
+
+        def sites(name: str) -> set[Site]:
+            sources = ((ref, passing.returned(name)) for ref, passing in passings.items())
+            is_told = any(source and self._first.settles(ref, source) for ref, source in sources)
+            if not is_told or not (self._caller.binds_once or writes.changes(task, name)):
+                return set()
+            return set(Reach(writes).unchanged(name, [Site(task.id, True)]))
+
+        for site, test in self._first.tests(self._caller):
+            for leaf in leaves(test):
+                names = steady_variables(leaf)
+                reached.update({name: sites(name) for name in names if name not in reached})
+                if any(site in reached[name] for name in names):
+                    yield site, leaf
+
+    def _ways(self, task: Task, options: Sequence[Context], tests: Cell) -> Sequence[Return] | None:
+        """How a call can come back, or None if that cannot be worked out."""
+        if len(tests) > MAX_ASKED or task.repeat or self._recurs(options):
+            return None
+        inner: dict[ProcedureRef, Mapping[Condition, Condition]] = {}
+        outcomes: set[Outcome] = set()
+        for callee in (self._procedures[each.ref] for each in options):
+            passing, lasts = Passing(self._caller, task, callee), last_steps(callee.chart)
+            names = {n: passing.returned(n) or "" for test in tests for n in steady_variables(test)}
+            if not all(names.values()) or any(s.id in Writes(callee).concurrent for s in lasts):
+                return None
+            inner[callee.ref] = own = {test: renamed(test, names.__getitem__) for test in tests}
+            outcomes.update((callee.ref, step.id, test) for step in lasts for test in own.values())
+        ends = frozenset(outcomes)
+        first = self._first_tests(ends)
+        given = tuple(first.passed(self._caller).get(task.id, ()))
+        cells, every = cells_of(given, Solver(given)), cells_of(tests, Solver(tests))
+        if cells is None or every is None or len(cells) > MAX_CASES:
+            return None
+        by_result: defaultdict[Condition, list[Condition]] = defaultdict(list)
+        for cell in cells:
+            seen: set[Cell] = set()
+            for option in options:
+                callee_context = first.entered(self._caller, task, cell, option, frozenset())
+                found = self._outcomes(callee_context._replace(outcomes=ends))
+                if found is None:
+                    return None
+                pairs = inner[option.ref].items()
+                seen.update(
+                    tuple(t if own in held else Not(t) for t, own in pairs) for held in found
+                )
+            if not seen.issubset(every):  # such as a null, of which the caller's tests know nothing
+                return None
+            some = Or(tuple(And(each) for each in every if each in seen))
+            by_result[some if 0 < len(seen) < len(every) else TRUE].append(And(cell))
+        if list(by_result) == [TRUE]:
+            return ()
+        return [Return(Or(tuple(before)), after) for after, before in by_result.items()]
+
+    def _outcomes(self, callee: Context) -> set[frozenset[Condition]] | None:
+        """For each way in which a callee can succeed, the tests at its ends that then hold."""
+        calls = self._calls
+        if not calls.applies(callee):
+            return set()
+        engine = calls.search(calls.game(callee), Need.OCCURRENCE)
+        if engine.doubts or not engine.space.complete:
+            return None
+        lasts = {step.id for step in last_steps(self._procedures[callee.ref].chart)}
+        moves = (move for moves in engine.space.moves for move in moves)
+        return {m.guard.outcomes for m in moves if m.guard and m.step.id in lasts and m.completes}
+
+    def _recurs(self, options: Sequence[Context]) -> bool:
+        return self._caller.ref in reachable([each.ref for each in options], self._first.callees)

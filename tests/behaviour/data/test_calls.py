@@ -1,0 +1,135 @@
+"""Values that go into calls and come back, and tests that are left free."""
+
+import pytest
+
+import ppl_rdf
+from tests.behaviour.data.random_models import Node
+from tests.behaviour.data.test_findings import (  # noqa: F401
+    CONDITIONAL,
+    GATE,
+    LOOP,
+    TASK,
+    chart,
+    found,
+    load,
+    rule,
+)
+
+# ruff: noqa: F811
+
+
+def call(then, **inputs):
+    return Node("callActivity", [(then, "")], callee="callee", inputs=inputs)
+
+
+def written(tmp_path, name, text):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    return ppl_rdf.load(tmp_path / name)
+
+
+UNTIL_APPROVED = chart(
+    Review=Node(TASK, [("g", "")]), g=Node(GATE, [("end", "a"), ("Review", None)])
+)
+NOTIFYING = chart(Review=Node(TASK, [("g", "")]), g=Node(GATE, [("end", "a"), ("Notify", None)]))
+PAYING = chart(call=call("h"), h=Node(GATE, [("Pay", "a"), ("Reject", None)]))
+
+
+def test_what_a_callee_has_found_true_comes_back(load):
+    assert found(load(chart(call=call("h"), h=Node(GATE, [("Pay", "a")])), UNTIL_APPROVED)) == []
+    assert found(load(PAYING, UNTIL_APPROVED)) == ["dead-step"]
+    assert found(load(PAYING, NOTIFYING)) == []
+
+
+def test_a_result_follows_from_what_the_callee_was_given(load, rule):
+    rows = (("> 1", True), ("-", False))
+    callee = chart(decide=Node("businessRuleTask", [("end", "")], rows=rows))
+    main = chart(
+        g=Node(GATE, [("call", "x >= 3"), ("end", None)]), call=call("h", x="x"), h=PAYING["h"]
+    )
+    assert rule(load(main, callee), "no Reject occurs").verdict == "holds"
+
+
+def test_a_witness_needs_the_result_of_its_own_way_through_the_callee(load, rule):
+    library = load(PAYING, NOTIFYING)
+    assert rule(library, "every Reject is preceded by a Notify").verdict != "broken"
+    assert rule(library, "every Pay is preceded by a Notify").verdict == "broken"
+
+
+SPARK = """
+{defprocedure P cue: [do: (main $n)] body: [do: (buy %s)]}
+{defprocedure Q cue: [do: (buy $price)] body: [do: (route $price)]}
+{defprocedure R cue: [do: (route $p)] body: [select: (> $p 2000) [do: (ask)] (True) [do: (pay)]]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("argument", "actions"), [("5", {"pay"}), ("5000", {"ask"}), ("(+ $n 1)", {"ask", "pay"})]
+)
+def test_a_constant_argument_settles_tests_at_any_depth(tmp_path, rule, argument, actions):
+    library = written(tmp_path, "m.spark", SPARK % argument)
+    involved = library.analysis.action_involvement("main")
+    assert set(map(str, involved.may)) == {"buy", "route", *actions} and involved.exact
+    wanted = "broken" if "ask" in actions else "holds"
+    assert rule(library, "no ask occurs in P").verdict == wanted
+
+
+def test_a_computed_input_leaves_only_what_turns_on_it_unknown(load, rule):
+    callee = chart(g=Node(GATE, [("Express", "a"), ("Standard", None)]))
+    library = load(
+        chart(call=call("Bill", a="b")),
+        callee,
+        change=lambda text: text.replace('source="b"', 'sourceExpression="${true}"'),
+    )
+    assert rule(library, "no Standard occurs in main").verdict == "unknown"
+    assert rule(library, "no Bill occurs in main").verdict == "broken"
+    assert library.check().sound
+
+
+def test_a_call_with_too_many_classes_of_values_gives_no_witness(load, rule):
+    test = " and ".join(f"flag{n}" for n in range(6))
+    flags = {f"flag{n}": f"flag{n}" for n in range(6)}
+    main = chart(g=Node(GATE, [("call", test), ("end", None)]), call=call("end", **flags))
+    library = load(main, chart(g=Node(GATE, [("All", test), ("Some", None)])))
+    assert rule(library, "no Some occurs in main").verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("kind", "inside", "test", "fixed"),
+    [
+        ("intermediateCatchEvent", CONDITIONAL, "x < 3", "x"),
+        (TASK, LOOP.format(""), "x < 3", "x"),
+        (TASK, LOOP.format('testBefore="true"'), "x > 9", ()),
+    ],
+)
+def test_a_wait_or_a_round_that_known_values_rule_out_is_no_witness(
+    load, rule, kind, inside, test, fixed
+):
+    nodes = chart(g=Node(GATE, [("Wait", test), ("end", None)]), Wait=Node(kind, [("Ship", "")]))
+    library = load(
+        nodes, fixed=fixed, change=lambda t: t.replace('name="Wait">', f'name="Wait">{inside}')
+    )
+    assert rule(library, f"no {'Ship' if fixed else 'Wait'} occurs").verdict != "broken"
+
+
+DOMAIN = """(define (domain d) (:requirements :hierarchy) (:predicates (open ?d))
+  (:task enter :parameters (?d)) (:task pass :parameters (?d))
+  (:method in :parameters (?d) :task (enter ?d) :ordered-subtasks (and (%s ?d) (pass ?d)))
+  (:method shut :parameters (?e) :task (pass ?e) :precondition (not (open ?e)) :subtasks (force ?e))
+  (:action unlock :parameters (?x) :effect (open ?x))
+  (:action knock :parameters (?x)) (:action force :parameters (?x)))"""
+
+
+@pytest.mark.parametrize(("first", "verdict"), [("unlock", "unknown"), ("knock", "broken")])
+def test_a_witness_needs_its_atoms_to_agree(tmp_path, rule, first, verdict):
+    library = written(tmp_path, "d.hddl", DOMAIN % first)
+    assert rule(library, 'no force occurs in "in"').verdict == verdict
+
+
+@pytest.mark.parametrize(("second", "always"), [("<=", True), ("<", False)])
+def test_two_calls_can_ensure_an_action_together(tmp_path, second, always):
+    text = f"""{{defprocedure P cue: [do: (main $n)] body: [seq: [do: (big $n)] [do: (small $n)]]}}
+      {{defprocedure Q cue: [do: (big $n)] body: [select: (> $n 5) [do: (log)] (True) []]}}
+      {{defprocedure R cue: [do: (small $n)] body: [select: ({second} $n 5) [do: (log)] (True) []]}}
+      """
+    involved = written(tmp_path, "m.spark", text).analysis.action_involvement("main")
+    assert ("log" in map(str, involved.must)) is always and involved.exact
