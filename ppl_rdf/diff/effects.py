@@ -159,8 +159,7 @@ def _table_effects(old: Catalog, new: Catalog, budget: int) -> Iterator[Change]:
         if (now := table.verdict) is not (was or Verdict.SOUND):
             text = f"was {was}, and is now {now}" if was else f"is new, and {now}"
             text = ": ".join([text, *(each.message for each in table.problems[:1])])
-            decision = new.decisions[table.decision]
-            yield Change("verdict", text, decision.name, table.file, decision.position.line)
+            yield Change("verdict", text, table.name, table.file, table.line)
 
 
 class _Ruling(NamedTuple):

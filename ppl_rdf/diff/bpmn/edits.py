@@ -56,6 +56,7 @@ class _Edits:
         self.events = boundary_events(old)
         self.lines: list[_Line] = []
         self.told: dict[Part, _Line] = {}  # the line that covers each added or removed part
+        self.renumbered: dict[Part | None, _Line] = {}  # the line on each part's new id
         self.rerouted: set[Part] = set()  # the flows whose ends an added or removed step tells
 
     def changes(self) -> list[Change]:
@@ -67,6 +68,7 @@ class _Edits:
         for was, now in sorted(pairs, key=lambda pair: pair[1].tag in CONNECTIONS):
             self._paired(was, now)
         self._moves(pairs)
+        self._cover_references(now for _, now in pairs)
         return sorted(map(self._change, self.lines), key=lambda change: change.line)
 
     def _change(self, line: _Line) -> Change:
@@ -214,24 +216,32 @@ class _Edits:
     # Parts that both have
 
     def _paired(self, was: Part, now: Part) -> None:
-        remarks = [*self._identity(was, now), *self._ends(was, now)]
+        moved = [*self._ends(was, now)]
+        remarks = [*self._identity(was, now), *moved]
         before, after = (self._comparable(part, was) for part in (was, now))
         if before != after:
             remarks += self.wording.differences(before, after)
         remarks += self._flow_order(was, now)
-        if was.id != now.id and now.tag in CONNECTIONS:
-            ends = (self.told.get(end) for end in (now.source, now.target) if end)
-            if line := next((each for each in ends if each and each.kind == "id"), None):
-                line.covers.append(now)
-                remarks = [each for each in remarks if each.kind != "id"]
+        end = self.renumbered.get(now.source) or self.renumbered.get(now.target)
+        if end and was.id != now.id:
+            self.renumbered[now] = end  # tools name a flow after its ends
+            end.covers.append(now)
+            remarks = [each for each in remarks if each.kind != "id"]
+        subject = mention(now) if now.family == "step" else was.title if moved else now.title
         if len(remarks) > _MOST_LINES:
             remarks = [Remark(remarks[0].kind, "; ".join(each.text for each in remarks))]
         for kind, text in remarks:
             is_whole = now.tag == "process" or now.owner is None or text.startswith("renamed ")
-            subject = "" if is_whole else f"{mention(now) if now.family == 'step' else now.title}: "
-            line = self._say(kind, subject + text, now)
-            if was.id != now.id and now not in self.told:
-                self.told[now] = line if kind == "id" else _Line("id", "", now, line.covers)
+            line = self._say(kind, text if is_whole else f"{subject}: {text}", now)
+            if was.id != now.id and (kind == "id" or len(remarks) == 1):
+                self.renumbered.setdefault(now, line)
+
+    def _cover_references(self, parts: Iterable[Part]) -> None:
+        """Has the line on a new id cover the parts that refer to it."""
+        for part in parts if self.renumbered else ():
+            for other in (part.source, part.target, *self.settings(part).references()):
+                if other in self.renumbered:
+                    self.renumbered[other].covers.append(part)
 
     def _identity(self, was: Part, now: Part) -> Iterator[Remark]:
         if was.name != now.name and now.tag != "textAnnotation":
@@ -251,7 +261,7 @@ class _Edits:
 
     def _ends(self, was: Part, now: Part) -> Iterator[Remark]:
         moved = [
-            f"{words} {mention(after)}, not {mention(before)}"
+            f"{words} {mention(after)}"
             for words, before, after in (
                 ("comes from", was.source, now.source),
                 ("leads to", was.target, now.target),

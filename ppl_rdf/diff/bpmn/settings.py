@@ -120,9 +120,9 @@ class SettingReader:
                 refers = name.endswith("Ref") and name[0] != "{"
                 refers = refers or (is_own and name == "default")
                 attributes.append((name, self._referred(text) if refers else text))
-        said = text_of(xml).replace("\r\n", "\n").replace("\r", "\n")
+        said = _text(xml)
         children = sorted(self._children(xml), key=lambda child: child[:2])
-        content = self._referred(said) if own.endswith(("Ref", "Refs")) else said
+        content = self._referred(said.strip()) if own.endswith(("Ref", "Refs")) else said
         return Setting(bare.space, bare.tag, tuple(attributes), content, tuple(children))
 
     def _referred(self, text: str) -> Value:
@@ -144,6 +144,14 @@ class SettingReader:
                 yield from child.children
             elif says or child.children or own not in ("documentation", "text", "targetRef"):
                 yield child
+
+
+def _text(xml: Element) -> str:
+    """An element's text, without the indentation of a formatter that gave it lines of its own."""
+    text = (xml.text or "").replace("\r\n", "\n").replace("\r", "\n")
+    if len(xml):
+        return text_of(xml)
+    return text.strip() if text.startswith("\n") or text.isspace() else text
 
 
 def _is_layout(xml: Element) -> bool:
