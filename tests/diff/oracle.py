@@ -1,4 +1,4 @@
-"""bpmn-js-differ as an independent judge, and random edits of one element as a modeller makes them."""
+"""bpmn-js-differ as an independent judge, and random edits of one element."""
 
 import json
 import subprocess

@@ -108,7 +108,8 @@ class SettingReader:
 
     def _setting(self, xml: Element) -> Setting:
         own = self.document.tag(xml)
-        bare = Setting("" if own else xml.tag.rpartition("}")[0][1:], local_name(xml))
+        tag = "expression" if own == "formalExpression" else local_name(xml)  # or by `xsi:type`
+        bare = Setting("" if own else xml.tag.rpartition("}")[0][1:], tag)
         attributes: list[tuple[str, Value]] = []
         for name, text in sorted((str(key), str(held)) for key, held in xml.items()):
             is_own = bool(own) and not name.startswith("{")
