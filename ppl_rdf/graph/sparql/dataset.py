@@ -11,6 +11,7 @@ import pyoxigraph as ox
 from ppl_rdf.graph.entailment.graphs import load_keeping_labels
 from ppl_rdf.graph.sparql.outline import Outline, outline
 from ppl_rdf.graph.sparql.overlay import Overlay, PairWriter
+from ppl_rdf.graph.sparql.tokens import position_at
 from ppl_rdf.graph.syntaxes import lines
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.graph.writer.export import TurtleGraph
@@ -22,10 +23,15 @@ Results = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
 _NO_DATASET = Outline()
 _SERVICE = re.compile(r"service(\s+silent)?", re.IGNORECASE)
-_UPDATES = ("insert", "delete", "load", "clear", "drop", "create", "copy", "move", "add")
+_BEYOND_GRAMMAR = {  # what pyoxigraph says of a query whose grammar is right, in plain words
+    "variable that is unbound": "with GROUP BY or an aggregate, select only what is grouped by",
+    "SELECT * is not authorized": "with GROUP BY, name the variables in place of *",
+    "SELECT overrides": "AS gives a value to a variable that already has one",
+    "Duplicated variable": "a variable is selected twice",
+    "IRI parsing failed": "the IRI before this place is not valid",
+}
 # An escape in a name; or an IRI, a string or a comment (SPARQL 1.1, section 19.8).
 _NOT_CODE = r"""(?s)(\\.)|<[^\s<>"{}|^`\\]*>|("{3}|'{3}|"|')(?:\\.|[^\\])*?(?:\2|\Z)|#[^\r\n]*"""
-_PREFIXED = r"(?<![\w.-])([\w.-]*):[\w.:%-]*"
 
 
 class Dataset:
@@ -147,18 +153,16 @@ def run_query(
 
 def _explained(fault: SyntaxError, query: str) -> InputError:
     """The parser lists every token that it would accept, which seldom names the mistake."""
-    place = re.match(r"error at (\d+):(\d+): ", str(fault))
-    position = Position(int(place[1]), int(place[2])) if place else NOWHERE
-    cause = str(fault)[place.end() if place else 0 :]
-    declared = {"_", *PREFIXES, *declared_prefixes(query)}
-    used = re.findall(_PREFIXED, _code(query))
-    if unknown := [prefix for prefix in used if prefix not in declared]:
-        cause = f"undeclared prefix '{unknown[0]}:'; add a PREFIX line for it"
-    elif outline(query).keywords.intersection(_UPDATES) and "CONSTRUCT" in cause:
-        cause = "updates are not run; use SELECT, ASK, CONSTRUCT or DESCRIBE"
-    elif place and len(cause) > 100:
-        line = query.split("\n")[position.line - 1]
-        cause = f"a syntax error near {line[max(position.column - 20, 0) :][:50]!r}"
+    from ppl_rdf.graph.sparql.syntax import first_mistake
+
+    if mistake := first_mistake(query):
+        position, cause = position_at(query, mistake.offset), mistake.reason
+    else:
+        place = re.match(r"error at (\d+):(\d+): ", str(fault))
+        position = Position(int(place[1]), int(place[2])) if place else NOWHERE
+        cause = str(fault)[place.end() if place else 0 :]
+        known = (plain for sign, plain in _BEYOND_GRAMMAR.items() if sign in cause)
+        cause = next(known, "the query cannot be read up to here" if place else cause)
     return InputError.at(f"not a SPARQL query: {cause}", position, "query")
 
 

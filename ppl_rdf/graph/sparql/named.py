@@ -171,8 +171,9 @@ def run_named(name: str, values: Mapping[str, str], run: Runner, namer: NameReso
     """Runs a named query. As text, its table shows `?xLabel` in place of the IRI `?x`."""
     result = run(bind(find_query(name), values, namer))
     if isinstance(result, Table):
-        if not result.rows and {"task", "procedure"} <= values.keys():
-            _require_task(values["procedure"], values["task"], run, namer)
+        if not result.rows and "procedure" in values:
+            for task in (values[each] for each in ("task", "other") if each in values):
+                _require_task(values["procedure"], task, run, namer)
         labelled = (v for v in result.variables if f"{v}Label" in result.variables)
         return with_one_label(replace(result, hidden=frozenset(labelled)), namer.lang)
     return result

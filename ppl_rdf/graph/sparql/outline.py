@@ -4,17 +4,18 @@ pyoxigraph does not show its syntax tree. This reader leaves syntax errors to it
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import pyoxigraph as ox
 
 from ppl_rdf.graph.entailment.graphs import check_terms
+from ppl_rdf.graph.sparql.tokens import END, Token, position_at, tokens
 from ppl_rdf.graph.vocabulary import PREFIXES, RDF
-from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.diagnostics import Diagnostic, InputError
 from ppl_rdf.model.iris import DEFAULT_BASE
 
 TYPE = ox.NamedNode(f"{RDF}type")
@@ -22,19 +23,6 @@ TYPE = ox.NamedNode(f"{RDF}type")
 Term = ox.NamedNode | ox.Literal | str
 """A constant, or the name of a variable. What is not read, such as a number, is a new variable."""
 
-_LOCAL = r"(?:[\w:%·-]|\\.)"
-_TOKEN = re.compile(  # SPARQL 1.1, section 19.8
-    rf"""(?s)\#[^\r\n]*
-    |(?P<iri><(?:[^\x00-\x20<>"{{}}|^`\\]|\\[uU])*>)
-    |(?P<string>(?P<quote>"{{3}}|'{{3}}|"|')(?P<text>(?:\\.|[^\\])*?)(?:(?P=quote)|\Z)
-        (?:\s*@(?P<language>[\w-]+))?)
-    |(?P<variable>[?$]\w+|_:\w(?:\.*[\w-])*)
-    |(?P<name>(?:[^\W\d_](?:\.*+[\w·-]){{0,200}}+)?:(?:{_LOCAL}(?:\.*+{_LOCAL})*+)?)
-    |(?P<number>[+-]?\d*\.?\d+(?:[eE][+-]?\d+)?)
-    |(?P<word>\w+)
-    |(?P<mark>\^\^|\S)""",
-    re.VERBOSE,
-)
 _ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U(000[0-9A-Fa-f]{5})")
 _NODES = ("iri", "name", "variable", "string", "number")
 
@@ -71,15 +59,6 @@ class Outline:
     repeats: list[tuple[int, int]] = field(default_factory=list)  # FROM clauses given before
 
 
-class _Token(NamedTuple):
-    kind: str
-    text: str
-    match: re.Match[str] | None = None
-
-
-_END = _Token("end", "")
-
-
 def outline(query: str, base: str = DEFAULT_BASE) -> Outline:
     """The outline of a query. It may be shared, so it is not to be changed.
 
@@ -95,25 +74,31 @@ def _read(query: str, base: str) -> Outline:
     except RecursionError:
         raise InputError.at("the query is nested too deeply", file="query") from None
     found = reader.finish()
-    check_terms(found.iris, "query")
+    try:
+        check_terms(found.iris)
+    except InputError:
+        raise InputError(*_unknown_terms(query, reader.offsets)) from None
     return found
+
+
+def _unknown_terms(query: str, offsets: Mapping[ox.NamedNode, int]) -> Iterator[Diagnostic]:
+    for iri, offset in offsets.items():
+        try:
+            check_terms([iri], "query")
+        except InputError as fault:
+            yield replace(fault.diagnostics[0], position=position_at(query, offset))
 
 
 _remembered = lru_cache(maxsize=256)(_read)
 
 
-def _tokens(query: str) -> Iterator[_Token]:
-    for match in _TOKEN.finditer(query):
-        if kind := match.lastgroup:
-            yield _Token(kind, match[0].lower() if kind == "word" else match[0], match)
-
-
 class _Reader:
     def __init__(self, query: str, base: str) -> None:
-        self._tokens = _tokens(query)
-        self._next = next(self._tokens, _END)
+        self._tokens = tokens(query)
+        self._next = next(self._tokens, END)
         self._base, self._prefixes = base, dict(PREFIXES)
         self._found = Outline()
+        self.offsets: dict[ox.NamedNode, int] = {}  # where each IRI is first written
         self._fresh = 0
         self._subjects: set[Term] = set()
         self._predicates: set[Term] = set()
@@ -136,13 +121,13 @@ class _Reader:
 
     def clauses(self) -> None:
         """Reads a query, or a subquery up to its closing brace."""
-        while self._next is not _END and self._next.text != "}":
+        while self._next is not END and self._next.text != "}":
             if self._declaration():
                 continue
             token = self._take()
             match token.text:
                 case "construct" if self._skip("{"):
-                    while self._next is not _END and not self._skip("}"):
+                    while self._next is not END and not self._skip("}"):
                         self._term(self._take())
                 case "describe":
                     self._found.any_property = True
@@ -167,7 +152,7 @@ class _Reader:
             return False
         return True
 
-    def _dataset_clause(self, keyword: _Token) -> None:
+    def _dataset_clause(self, keyword: Token) -> None:
         is_named, name = self._skip("named"), self._take()
         if (graph := (is_named, self._term(name))) in self._graphs and keyword.match and name.match:
             self._found.repeats.append((keyword.match.start(), name.match.end()))
@@ -175,7 +160,7 @@ class _Reader:
 
     def _group(self) -> None:
         self._found.groups.append(group := Group())
-        while self._next is not _END and not self._skip("}"):
+        while self._next is not END and not self._skip("}"):
             if self._next.kind in _NODES or self._next.text in ("[", "("):
                 self._predicate_list(self._node(group), group)
                 continue
@@ -198,7 +183,7 @@ class _Reader:
     def _expression(self) -> None:
         self._ties.append(tie := set[Term]())
         depth = 1
-        while depth and (token := self._take()) is not _END:
+        while depth and (token := self._take()) is not END:
             depth += (token.text == "(") - (token.text == ")")
             if token.text == "{":
                 self._group()
@@ -207,10 +192,10 @@ class _Reader:
 
     def _values(self, group: Group) -> None:
         variables, cells = list[str](), list[Term]()
-        while (token := self._take()) is not _END and token.text != "{":
+        while (token := self._take()) is not END and token.text != "{":
             if token.kind == "variable":
                 variables.append(token.text[1:])
-        while (token := self._take()) is not _END and token.text != "}":
+        while (token := self._take()) is not END and token.text != "}":
             if token.kind != "mark":
                 cells.append(self._term(token))
         for index, variable in enumerate(variables):
@@ -265,20 +250,20 @@ class _Reader:
             self._predicate_list(node, group)
             self._skip("]")
         elif token.text == "(":
-            while self._next is not _END and not self._skip(")"):
+            while self._next is not END and not self._skip(")"):
                 self._node(group)
         return node
 
-    def _term(self, token: _Token) -> Term:
+    def _term(self, token: Token) -> Term:
         with suppress(ValueError, KeyError):
             match token.kind:
                 case "variable":
                     return token.text.lstrip("?$")
                 case "iri":
-                    return self._named(self._resolved(token.text))
+                    return self._named(self._resolved(token.text), token)
                 case "name":
                     prefix, _, local = token.text.partition(":")
-                    return self._named(self._prefixes[prefix] + local.replace("\\", ""))
+                    return self._named(self._prefixes[prefix] + local.replace("\\", ""), token)
                 case "string" if self._skip("^^"):
                     self._take()
                 case "string" if token.match and "\\" not in token.text:
@@ -286,8 +271,9 @@ class _Reader:
         self._fresh += 1
         return f"#{self._fresh}"
 
-    def _named(self, iri: str) -> ox.NamedNode:
+    def _named(self, iri: str, token: Token) -> ox.NamedNode:
         self._found.iris.add(node := ox.NamedNode(iri))
+        self.offsets.setdefault(node, token.start)
         return node
 
     def _resolved(self, written: str) -> str:
@@ -298,8 +284,8 @@ class _Reader:
                 return str(next(ox.parse(line, ox.RdfFormat.TURTLE, base_iri=self._base))[0])[1:-1]
         return iri
 
-    def _take(self) -> _Token:
-        token, self._next = self._next, next(self._tokens, _END)
+    def _take(self) -> Token:
+        token, self._next = self._next, next(self._tokens, END)
         if token.kind == "word":
             self._found.keywords.add(token.text)
         return token

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ from ppl_rdf.dialog.answer import Answer, AnswerVerdict, StepRef
 from ppl_rdf.dialog.answerer import MAX_LENGTH
 from ppl_rdf.drawing import Marks, procedure_svg
 from ppl_rdf.model.diagnostics import InputError
+from ppl_rdf.model.sources import Procedure
 from ppl_rdf.web.server.frame import framed_page, plain, way_to_top
 from ppl_rdf.web.server.messages import Reply, Request
 from ppl_rdf.web.server.sparql_protocol import form_fields
@@ -100,7 +102,7 @@ class Answers:
             for each in procedures
             if len(each.chart.tasks) > 1 and len(each.chart.steps) <= _LARGEST_EXAMPLE
         )
-        for procedure in islice(fitting, _MOST_TRIED):
+        for procedure in heapq.nlargest(_MOST_TRIED, fitting, key=_labelled_tasks):
             whole = StepRef(self._site.catalog, procedure.ref)
             first, last = (whole.sibling(procedure.chart.tasks[n].id) for n in (0, -1))
             questions = [
@@ -118,6 +120,10 @@ class Answers:
             return False
         answer = self._library.ask(question)
         return answer.verdict is not AnswerVerdict.UNKNOWN and not answer.readings
+
+
+def _labelled_tasks(procedure: Procedure) -> int:
+    return len({task.label for task in procedure.chart.tasks if " " in task.label})
 
 
 def _is_dead_end(answer: Answer) -> bool:

@@ -154,6 +154,7 @@ class _Application:
             headers.get("content-type", "").partition(";")[0].strip().lower(),
             body,
             received,
+            headers.get("x-forwarded-prefix", "").rstrip("/"),
             (freshness := self._freshness).notice,
         )
         reply = freshness.status() if job == _STATUS else await self._run(job, asked, receive)

@@ -21,6 +21,7 @@ class Request(NamedTuple):
     content_type: str = ""  # in lower case, without parameters
     body: bytes = b""
     received: float = 0  # when it reached the server, by `time.monotonic`
+    prefix: str = ""  # the path that a proxy has taken off the address
     notice: tuple[str, ...] = ()  # why the library is older than its files, if it is
 
     @property

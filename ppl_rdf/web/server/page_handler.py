@@ -74,7 +74,9 @@ class PageHandler:
 def _home(request: Request) -> str:
     if not re.fullmatch(r"https?://[\w.:\[\]-]+", request.origin):
         raise RefusedError(400, "the Host header is not a host")
-    return f"{request.origin}/"
+    if not re.fullmatch(r"(/[\w.~%+-]+)*", request.prefix):
+        raise RefusedError(400, "the X-Forwarded-Prefix header is not a path")
+    return f"{request.origin}{request.prefix}/"
 
 
 def _see_other(request: Request, address: str) -> Reply:
