@@ -126,6 +126,7 @@ def pko_pairs(library, name):
         ("[select: (P) [do: (b)] (True) [do: (c)]]", ["b", "c"]),
         ("[select: (P) [do: (b)] (True) [do: (c)]] [parallel: [do: (d)] [do: (e)]]", ["b", "c"]),
         ("[select: (P) [do: (b)] (True) []]", []),
+        ("[select: (P) [do: (b)] (True) []] [do: (c)]", []),
         ("[select: (P) [parallel: [do: (b)] [do: (c)]] (True) [do: (d)]]", []),
         ("[parallel: [select: (P) [do: (b)] (True) []] [select: (Q) [do: (c)] (True) []]]", []),
     ],
@@ -191,7 +192,9 @@ def test_each_competency_question_of_pko_is_answered_or_has_a_reason():
     published = shared("corpora/ontologies/pko/pko-competency-questions.csv").read_text("utf-8")
     listed = [number for numbers, _ in rows for number in numbers.split(", ")]
     assert sorted(listed) == sorted(re.findall(r"(?m)^CQ-(\d+)", published))
-    library = ppl_rdf.load(MODELS).aligned("pko", "prov-o")
+    library = ppl_rdf.load(MODELS, shared("corpora/bpmn/miwg/reference/A.2.0.bpmn")).aligned(
+        "pko", "prov-o"
+    )
     prefixes = f"""PREFIX pko: <{PKO}> PREFIX pplan: <http://purl.org/net/p-plan#>
         PREFIX dcterms: <http://purl.org/dc/terms/> PREFIX prov: <http://www.w3.org/ns/prov#>"""
     paths = [path for _, how in rows if how[0] == "`" for path in re.findall("`(.+?)`", how)]

@@ -17,6 +17,9 @@ _INVERSE = f"{OWL}inverseOf"
 _AXIOMS = frozenset((*_BELOW, *_EQUAL, _INVERSE))
 # Every type and role of an export is below one of these, which says nothing about a chart.
 _GENERAL = frozenset(ox.NamedNode(PPL + name) for name in ("Step", "Variable", "involves"))
+_MEMBERSHIP = frozenset(
+    PPL + name for name in ("possibleTask", "mandatoryTask", "mayStartWith", "inProcedure")
+)
 
 
 class Synonym(NamedTuple):
@@ -62,7 +65,8 @@ def _is_ours(node: Node) -> bool:
 def in_our_terms(triples: Triples, defined: Iterable[Synonym]) -> Triples:
     """The triples, and what those with a defined term say in ours.
 
-    What we wrote has a `ppl:index`, and keeps the classes that it was written with.
+    What we wrote has a `ppl:index`, and keeps the classes that it was written with. A graph
+    that puts no step in a procedure only speaks of those of other files, and stays as it is.
     """
     meanings = defaultdict(list)
     for each in defined:
@@ -77,4 +81,6 @@ def in_our_terms(triples: Triples, defined: Iterable[Synonym]) -> Triples:
         for predicate, objects in about.items():
             for _, ours, inverse in meanings.get(predicate, ()):
                 added += ((o, ours, subject) if inverse else (subject, ours, o) for o in objects)
-    return triples.plus(added)
+    whole = triples.plus(added) if added else triples
+    has_charts = any(not _MEMBERSHIP.isdisjoint(about) for about in whole.about.values())
+    return whole if has_charts else triples

@@ -64,7 +64,7 @@ def _is_ours(triples: Triples, node: Node) -> bool:
 def _passed_on(triples: Triples, reader: ProcedureReader) -> Triples:
     """All that the graph says, less the labels that the model holds, and with no blank step."""
     words = reader.words
-    iris = {
+    iris: dict[Node, Node] = {
         node: all_[0] for node, all_ in reader.written.items() if isinstance(node, ox.BlankNode)
     }
     copies = [

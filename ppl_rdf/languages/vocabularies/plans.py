@@ -7,11 +7,20 @@ from ppl_rdf.languages.vocabularies.outlines import Link, Outline, Rounds, liter
 from ppl_rdf.model.terms import Direction
 
 # P-Plan has no first step and only a transitive order, so plans borrow these from PWO and DUL.
-_FIRST = (f"{PKO}hasFirstStep", f"^{PKO}isFirstStepOf", "http://purl.org/spar/pwo#hasFirstStep")
+_FIRST: tuple[str, ...] = (
+    f"{PKO}hasFirstStep",
+    f"^{PKO}isFirstStepOf",
+    "http://purl.org/spar/pwo#hasFirstStep",
+)
 _FIRST += ("http://purl.org/spar/pwo/hasFirstStep",)
 _DUL = "http://www.ontologydesignpatterns.org/ont/dul/DUL.owl#"
 _PARTS = (f"{PKO}hasStep", f"^{PKO}isStepOfMultiStep", f"^{PPLAN}isStepOfPlan")
-_NEXT = (f"{PKO}nextStep", f"^{PKO}previousStep", f"{_DUL}precedes", f"^{_DUL}follows")
+_NEXT: tuple[str, ...] = (
+    f"{PKO}nextStep",
+    f"^{PKO}previousStep",
+    f"{_DUL}precedes",
+    f"^{_DUL}follows",
+)
 _NEXT += (f"^{PPLAN}isPrecededBy", f"^{PPLAN}isPreceededBy")  # the second is in older versions
 _CHOICE = (f"{PKO}nextAlternativeStep",)
 _VARIABLES = {

@@ -114,3 +114,19 @@ def test_the_starter_passes_plain_pyshacl():
     files = (str(ROOT / name) for name in ("examples/starter.ttl", "shapes/core.ttl"))
     conforms, _, text = module("pyshacl").validate(next(files), shacl_graph=next(files))
     assert conforms, text
+
+
+def test_a_file_that_only_classifies_steps_is_no_chart(tmp_path):
+    (side := tmp_path / "side.ttl").write_text(f"""{PREFIXES} :Manual rdfs:subClassOf ppl:Task .
+        <http://example.org/tea#boil1> a :Manual .""")
+    assert ppl_rdf.load(ROOT / "examples/starter.ttl", side).diagnostics == ()
+
+
+def test_a_store_follows_the_language_and_a_site_shows_it(tmp_path):
+    (file := tmp_path / "tea.ttl").write_text(TEA)
+    asked = ("query", file, "--name", "tasks", "--store", tmp_path / "store", "--format", "csv")
+    for lang, shown in (("en", "Boil"), ("de", "Kochen")):
+        rows = ppl(*asked, "--lang", lang).out.splitlines()
+        assert (len(rows), f",{shown}," in rows[1]) == (3, True)
+    ppl("publish", file, "--lang", "de", "--base", "https://a.example/", "-o", tmp_path / "site")
+    assert "Tee kochen" in (tmp_path / "site/index.html").read_text(encoding="utf-8")
