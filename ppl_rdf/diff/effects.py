@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.diff.change import Change, listing
 from ppl_rdf.diff.correspondence import Correspondence, pair_procedures, pair_steps
 from ppl_rdf.languages.files import read_text
+from ppl_rdf.model.bindings import BindingKind
 from ppl_rdf.model.diagnostics import InputError, errors_in
-from ppl_rdf.model.steps import Task
+from ppl_rdf.model.names import Name
+from ppl_rdf.model.steps import Step, Task
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.analysis import Analysis
@@ -18,9 +21,10 @@ if TYPE_CHECKING:
     from ppl_rdf.graph.mapping.mappings import UserOntologies
     from ppl_rdf.languages.project import Project
     from ppl_rdf.model.catalog import Catalog
-    from ppl_rdf.model.sources import Procedure, Source
+    from ppl_rdf.model.sources import Procedure
 
 _UNRESOLVED = "cannot be checked"
+_WORKERS = (BindingKind.TOPIC, BindingKind.CLASS, BindingKind.FORM)
 
 
 class Side(Protocol):
@@ -57,18 +61,24 @@ def effects(old: Side, new: Side, budget: int) -> Iterator[Change]:
 
 
 def _control(catalog: Catalog, procedure: Procedure) -> tuple[object, ...]:
-    """All that an analysis of a procedure looks at, apart from its callees."""
-    source: Source = catalog.by_path[procedure.source]
-    pools = [each.chart for each in source.procedures] if source.messages else []
-    own = (procedure.chart, procedure.cue, procedure.precondition, procedure.parameters)
-    return (
-        *own,
-        procedure.engine,
-        procedure.executable,
-        source.declarations,
-        source.messages,
-        pools,
-    )
+    """All that the runs of a procedure depend on, apart from its callees."""
+    source = catalog.by_path[procedure.source]
+    pools = source.procedures if source.messages else (procedure,)
+    heads = [
+        (p.cue, p.precondition, p.parameters, p.bindings, p.engine, p.executable) for p in pools
+    ]
+    if catalog.signatures or not procedure.orders_flows:  # then a name can choose what a task does
+        return heads, [pool.chart for pool in pools], source.declarations, source.messages
+    charts = [([*map(_nameless, pool.chart.steps)], pool.chart.arcs) for pool in pools]
+    return heads, charts, source.messages
+
+
+def _nameless(step: Step) -> Step:
+    """A BPMN step without its label, its notes, and the people and code that do its work."""
+    bindings = tuple(each for each in step.bindings if each.kind not in _WORKERS)
+    if isinstance(step, Task):
+        step = replace(step, event_type=Name(""))
+    return replace(step, label="", comment="", lane=None, performers=(), bindings=bindings)
 
 
 def _procedure_effects(

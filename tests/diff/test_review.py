@@ -47,7 +47,7 @@ def test_a_caller_feels_its_callee(tmp_path):
 
 def test_no_effect_is_claimed_only_where_every_run_was_covered(tmp_path):
     unread = BYPASS.replace('exclusiveGateway id="j"', 'complexGateway id="j"')
-    found = review(tmp_path, unread, unread.replace('name="B"', 'name="C"'))
+    found = review(tmp_path, unread, unread.replace('<task id="B"', '<userTask id="B"'))
     assert [each.kind for each in found.effects] == ["unknown"]
     assert "No verdict changed" not in found.to_markdown()
     assert "No verdict changed" in review(tmp_path, LINE, LINE.replace('"P"', '"Q"')).to_markdown()

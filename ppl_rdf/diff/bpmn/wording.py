@@ -125,12 +125,13 @@ class Wording(NamedTuple):
 
     def summary(self, setting: Setting) -> str:
         """The attributes and children of a setting in brief, or "" if it has none."""
-        key = _key(setting)
-        words = [
-            f"{self._name(name)} {_clipped(self._attribute(setting, name, held) or '')}".rstrip()
-            for name, held in setting.attributes
-            if name != (key[2] if key else "id") and (name != "id" or setting.space)
-        ]
+        key, words = _key(setting), []
+        for name, held in setting.attributes:
+            if name != (key[2] if key else "id") and (name != "id" or setting.space):
+                if said := self._attribute(setting, name, held):
+                    words.append(f"{self._name(name)} {_clipped(said)}")
+                elif not setting.space:  # of a vendor's element, its own name is enough
+                    words.append(self._name(name))
         for child in setting.children:
             details = self._details(child)
             words.append(self._heading(child) + (f" ({details})" if details else ""))
@@ -163,7 +164,7 @@ class Wording(NamedTuple):
     def _attribute(self, setting: Setting, name: str, held: Value | None) -> str | None:
         """What may be printed of an attribute."""
         if held is None or isinstance(held, Part):
-            return held and mention(held)
+            return None if held is None else mention(held)
         if self.values:
             return held
         space, _, local = name.rpartition("}")
