@@ -125,7 +125,7 @@ def _from_xml(data: bytes) -> tuple[bytes, str]:
 def _check_nesting(text: str, brackets: str) -> None:
     """Refuses what would overflow the parser. `brackets` has a group for the opening ones."""
     depth = 0
-    for opening in re.findall(brackets, re.sub(r'"[^"\\]*(?:\\.[^"\\]*)*"', "", text)):
+    for opening in re.findall(brackets, re.sub(r'"[^"\\]*(?:\\.[^"\\]*)*"?', "", text)):
         depth += 1 if opening else -1
         if depth > MAX_NESTING:
             raise InputError.at(f"brackets nest more than {MAX_NESTING} deep")

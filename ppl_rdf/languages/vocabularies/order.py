@@ -34,6 +34,8 @@ class Sections:
                 if link.target not in self.parents and link.target not in listed:
                     self.parents[link.target] = self.parents[step]
                     steps.append(link.target)
+        if procedure in self.parents:
+            raise InputError.at(f"{shown(procedure)} follows one of its own steps")
         self.members: defaultdict[Node, list[Node]] = defaultdict(list)
         for step, whole in self.parents.items():
             self.members[whole].append(step)

@@ -179,12 +179,18 @@ def test_a_graph_with_no_procedure_says_so(tmp_path):
     [
         (":p pko:hasStep :m . :m pko:hasStep :n . :n pko:hasStep :m .", "a step of itself"),
         (":p pko:hasStep :a, :b . :a pko:nextStep :b . :b pko:nextStep :a .", "no first step"),
+        (":p pko:hasStep :a . :a pko:nextStep :p .", "follows one of its own steps"),
         (" ".join(f":s{n} pko:hasStep :s{n + 1} ." for n in range(150)), "more than 100 deep"),
         (" ".join(f":p{n} pko:hasStep :a, :b ." for n in range(101)), "over 200 steps"),
     ],
-    ids=["cycle", "no-start", "depth", "size"],
+    ids=["cycle", "no-start", "itself-next", "depth", "size"],
 )
 def test_what_is_no_procedure_or_past_a_limit_is_refused(facts, message, monkeypatch):
     monkeypatch.setattr(procedures, "MAX_STEPS", 200)
     with pytest.raises(InputError, match=message):
         graph(facts)
+
+
+def test_a_long_text_that_never_ends_is_refused():
+    with pytest.raises(InputError, match="JSON-LD"):
+        read('{"@context": "https://schema.org", "name": "' + '\\"' * 200_000, "jsonld")
