@@ -4,7 +4,6 @@ from urllib.parse import urlencode
 import pytest
 
 from tests.command import ppl
-from tests.web.models import MARKUP
 from tests.web.server.tab import ENTER
 
 QUESTIONS = ["What comes after Record invoice?", "Does Größe 検査 always happen?", "Is it blue?"]
@@ -34,7 +33,7 @@ def test_an_answer_says_how_it_was_understood_and_marks_its_steps(tab):
     assert tab.driver.current_url.endswith("#review")
 
 
-@pytest.mark.parametrize("question", ["Why is the invoice blue?", "Xyzzy", MARKUP, ""])
+@pytest.mark.parametrize("question", ["Why is the invoice blue?", 'Xyzzy "><img src=y>', ""])
 def test_a_declined_question_leads_to_one_that_is_answered(tab, question):
     tab.open("ask", q=question)
     assert tab.find("//input[@aria-label='Your question']").get_property("value") == question

@@ -138,12 +138,13 @@ def test_terms_and_names_are_completed(tab):
     tab.find("//*[@id='completions'][not(@hidden)]/li[1][contains(., 'ppl:mayBeFollowedBy')]")
     tab.type(ENTER, " <pay inv")
     tab.find("//*[@id='completions'][not(@hidden)]/li[contains(., 'handle_invoice#')]").click()
-    tab.type(' . ?u rdfs:label "re')
-    tab.find("//*[@id='completions'][not(@hidden)]/li[1][.='Record invoice']")
+    tab.type(' . ?u rdfs:label "invoice re')
+    tab.find("//*[@id='completions'][not(@hidden)]/li[1][.='Invoice received']")
     tab.type(DOWN)
-    [second] = tab.texts("#completions [aria-selected=true]")
     tab.type(ENTER, " }")
-    assert re.fullmatch(rf'ASK {{ \?t ppl:mayBeFollowedBy <\S+#pay> .* "{second}" }}', tab.text)
+    assert re.fullmatch(
+        r'ASK { \?t ppl:mayBeFollowedBy <\S+#pay> .* "Invoice rejected" }', tab.text
+    )
     tab.press("Run")
     assert tab.status == "Yes"
 

@@ -159,7 +159,7 @@ function download(event) {
 }
 
 named.parentElement.hidden = false;
-named.addEventListener("change", () => go({ ...asked(), name: named.value }));
+named.addEventListener("change", () => go(named.value ? asked() : {}));
 variables.addEventListener("input", rememberSoon);
 sparql.area.addEventListener("input", () => {
   named.value = "";
