@@ -1,11 +1,12 @@
 """The server against rdflib-endpoint, publishing at scale, and a minute under a crowd."""
 
-import http.client
+import asyncio
+import re
 import statistics
 import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -18,6 +19,7 @@ from tests.web.chromium import chromium
 from tests.web.crowd import crowd
 from tests.web.serving import free_port, running, serving
 
+CLIENTS = 8
 MODELS = ROOT / "examples/models"
 PROLOGUE = "".join(f"PREFIX {name}: <{PREFIXES[name]}> " for name in ("ppl", "rdfs"))
 QUERIES = {
@@ -53,17 +55,33 @@ def cpu_of(family):
     return sum(int(file.read_text().split()[0]) for file in threads) / 1e9
 
 
-def rates(port, path, query, family, seconds=0.5):
-    """Requests a second for one client, and for each second of the server's CPU."""
-    with closing(http.client.HTTPConnection("127.0.0.1", port)) as link:
-        address, count = f"{path}?{urlencode({'query': query})}", 0
-        used, started = cpu_of(family()), time.perf_counter()
-        while (elapsed := time.perf_counter() - started) < seconds:
-            link.request("GET", address, headers={"Accept": "application/sparql-results+json"})
-            response = link.getresponse()
-            assert response.read() and response.status == 200
-            count += 1
-    return count / elapsed, count / (cpu_of(family()) - used)
+async def client(port, address, deadline):
+    """How many answers one connection gets. It does little, to leave the cores to the server."""
+    request = f"GET {address} HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+    request += "Accept: application/sparql-results+json\r\n\r\n"
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    count = 0
+    while time.perf_counter() < deadline:
+        writer.write(request.encode())
+        head = await reader.readuntil(b"\r\n\r\n")
+        assert head.startswith(b"HTTP/1.1 200")
+        assert await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
+        count += 1
+    writer.close()
+    return count
+
+
+def rates(port, path, query, family, seconds=1):
+    """Requests a second for all the clients at once, and for each second of the server's CPU."""
+
+    async def together():
+        address = f"{path}?{urlencode({'query': query})}"
+        clients = (client(port, address, started + seconds) for _ in range(CLIENTS))
+        return sum(await asyncio.gather(*clients))
+
+    used, started = cpu_of(family()), time.perf_counter()
+    count = asyncio.run(together())
+    return count / (time.perf_counter() - started), count / (cpu_of(family()) - used)
 
 
 def throughput(scratch):
@@ -80,12 +98,12 @@ def throughput(scratch):
                     *rates(ours.port, "/sparql", query, family),
                     *rates(port, "/", query, lambda: [peer]),
                 )
-                for _ in range(6)
+                for _ in range(4)
             ]
             wall, cpu, their_wall, their_cpu = map(max, zip(*rounds, strict=True))
             rows.append([name, wall, their_wall, wall / their_wall, cpu / their_cpu, "2"])
     header = ["Query", "ppl serve", "rdflib-endpoint", "Ratio", "Ratio by server CPU", "Target"]
-    table("Requests a second, one client, deadlines on", header, rows)
+    table(f"Requests a second, {CLIENTS} clients at once, deadlines on", header, rows)
 
 
 def publishing(scratch, sizes):
