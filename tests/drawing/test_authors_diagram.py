@@ -4,6 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from lxml import etree
 
 import ppl_rdf
 from ppl_rdf.drawing import Marks, procedure_svg, source_svg
@@ -11,7 +12,7 @@ from ppl_rdf.languages.bpmn.reader import diagram
 from tests.command import ppl
 from tests.drawing.test_pictures import groups, texts
 from tests.external import shared
-from tests.languages.bpmn.diagrams import linked
+from tests.languages.bpmn.diagrams import linked, schema
 
 DRAWN = Path(__file__).with_name("drawn.bpmn")
 TEXT = DRAWN.read_text()
@@ -160,3 +161,11 @@ def test_a_list_wins_over_a_position():
 def test_positions_are_not_trusted_if_a_step_lies_outside_all_lanes():
     text = without("<b:flowNodeRef>").replace('x="350" y="280"', 'x="350" y="900"')
     assert set(lanes(text).values()) == {"None"}
+
+
+def test_a_process_that_is_only_partly_drawn_is_written_with_a_layout_of_ours(tmp_path):
+    (tmp_path / "a.bpmn").write_text(without("start_di"))
+    root = etree.fromstring(ppl("convert", tmp_path / "a.bpmn", "--to", "bpmn").out.encode())
+    schema().assertValid(root)
+    assert "start" in root.xpath("//@bpmnElement")
+    assert set(root.xpath("//@bpmnElement")) <= set(root.xpath("//@id"))

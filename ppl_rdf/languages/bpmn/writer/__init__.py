@@ -53,7 +53,7 @@ def _process_ids(sources: Sequence[Source]) -> dict[ProcedureRef, str]:
 
 def _file(source: Source, namespace: str, processes: Mapping[ProcedureRef, str]) -> str:
     sheets = Sheets(source)
-    is_drawn = any(sheets.show([procedure]) for procedure in source.procedures)
+    is_drawn = any(sheets.show([each]) for each in source.procedures if each.chart.steps)
     kinds = {shape.kind for sheet in sheets.sheets for shape in sheet.shapes.values()}
     written = write_elements(source, namespace, processes, in_pools=FigureKind.POOL in kinds)
     if is_drawn:

@@ -8,7 +8,7 @@ from ppl_rdf.languages.bpmn.writer.diagram import add_diagram
 from ppl_rdf.languages.bpmn.writer.document import add
 from ppl_rdf.languages.bpmn.writer.elements import Pool, Written
 from ppl_rdf.languages.bpmn.writer.figures import add_figure
-from ppl_rdf.languages.bpmn.writer.order import insert
+from ppl_rdf.languages.bpmn.writer.order import insert, remove
 from ppl_rdf.languages.xml import Element, local_name
 from ppl_rdf.model.diagrams import Figure, FigureKind
 from ppl_rdf.model.names import fold
@@ -168,10 +168,14 @@ class _SheetWriter:
         for argument in sheet.steps[step].arguments:
             fits = argument.value == Variable(sheet.shapes[data].refers[0])
             if fits and (argument.direction is Direction.OUT) == writes:
-                own, link = process.datum_ids.pop((sheet.steps[step].id, argument), ("", ""))
-                if link and own not in process.data_ids.values():
+                own, link = process.datum_ids.get((sheet.steps[step].id, argument), ("", ""))
+                if not link or link in self.taken:
+                    return ""
+                self.taken.add(link)
+                if own not in process.data_ids.values():
                     _repoint(self.by_id[link], own, self.ids[data])
-                    next(self.by_id[own].iterancestors()).remove(self.by_id[own])
+                    remove(self.by_id[own])
+                    process.datum_ids[sheet.steps[step].id, argument] = self.ids[data], link
                 return link
         return ""
 

@@ -10,7 +10,7 @@ from ppl_rdf.model.steps import Task
 # What linking or the graph fills in, and what is compared part by part.
 _UNWRITTEN = frozenset(
     {"iri", "base", "triples", "callee", "other_callees", "decision", "outdated", "source_id"}
-    | {"chart", "procedures", "messages"}
+    | {"simplifications", "chart", "procedures", "messages"}
 )
 
 
