@@ -126,7 +126,7 @@ class ContextData:
             **dict(free_arguments(writes, list(own_tests(procedure)), context.unsure)),
         }
         passed, outcomes = first.passed(procedure), first.outcomes[context.ref]
-        return ProcedureData(procedure, premises, passed, outcomes, returns.ways, doubts)
+        return ProcedureData(procedure, premises, passed, outcomes, returns.results, doubts)
 
     def _cases_of(self, context: Context, task: Task, call: Call) -> Sequence[Case]:
         caller, first = self._catalog.procedures[context.ref], self._first_tests(context.outcomes)

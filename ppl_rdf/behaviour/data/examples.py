@@ -95,7 +95,7 @@ class Frame:
             return
         finishes = move.completes or move.gap is not None
         rows = [row for row in data.rows.get(step.id, ()) if finishes and not row.fails]
-        ways = data.returns.get(step.id, ()) if finishes else ()
+        ways = data.ways_back(step.id) if finishes else ()
         befores = [self._as_it_stands(way.before) for way in ways]
         for variable in self._variables:
             if touches(data.writes.declared(step), variable) and data.writes.changes(
@@ -178,11 +178,14 @@ class Frame:
                     return changed
         if not seen or self._trail.allows(self._named(test, written)):
             return written
-        for variable in (each for each in seen if each in self._returned):
+        returned = [each for each in seen if each in self._returned]
+        for variable in returned:
             call = str(self._returned[variable])
             self._trail.doubts.append(
                 f"this run of {call!r} does not give back such a `{variable}`"
             )
+        if returned:
+            return written
         return [variable for variable in seen if not self.data.writes.keeps(variable)]
 
     def _named(self, test: Condition, changed: Sequence[str]) -> Condition:

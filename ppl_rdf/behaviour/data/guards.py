@@ -63,21 +63,18 @@ class GuardBuilder:
         has_waited = move.step.id in data.awaited and _leaves(move)
         awaited = [data.awaited[move.step.id]] if has_waited else []
         for before, after, gap in self._returning(move, passage):
-            for values in product((True, False), repeat=len(asked)):
-                outcome = [
-                    test if value else Not(test) for test, value in zip(asked, values, strict=True)
-                ]
+            for outcome in data.cells(tuple(asked)) or product(*((t, Not(t)) for t in asked)):
                 known = encoding.all_of([after, self._holding([*outcome, *awaited], passage.node)])
                 stages = [Stage(written, before), Stage(lost, encoding.learnt(known)), *arrivals]
                 restricts = (before, stages[1].learns) != (ALWAYS, ALWAYS)
-                held = frozenset(outcome).intersection(asked)
+                held = frozenset(t for t, own in zip(asked, outcome, strict=True) if own == t)
                 guard = StagedGuard(self._memory, stages, restricts, held)
                 if not restricts or guard.learnt(ALWAYS) != NEVER:
                     yield replace(move, guard=guard, gap=gap)
 
     def _returning(self, move: Move, passage: Passage) -> Iterator[tuple[int, int, Gap | None]]:
         """The variants of a move, each once for each way in which its call can come back."""
-        ways = self._data.returns.get(move.step.id) if _finishes(move) else None
+        ways = self._data.ways_back(move.step.id) if _finishes(move) else None
         both = self._memory.diagrams.both
         for before, after, gap in self._tests(move, passage):
             if not ways:

@@ -39,6 +39,14 @@ class Return(NamedTuple):
     after: Condition
 
 
+class CallResults(NamedTuple):
+    """What a callee can settle of the tests that follow its call."""
+
+    ways: Sequence[Return] = ()  # none if it can come back in every way
+    tests: Mapping[Condition, Condition] = {}  # each with the same in the terms of every callee
+    declared: Sequence[Condition] = ()  # that a variable has a value which the callee lists
+
+
 class Premises(NamedTuple):
     """What a procedure's runs take as given."""
 
@@ -62,7 +70,7 @@ class ProcedureData:
         premises: Premises,
         passed: Mapping[str, Sequence[Condition]],
         outcomes: Mapping[str, Sequence[Condition]],
-        returns: Mapping[str, Sequence[Return]] = {},
+        returns: Mapping[str, CallResults] = {},
         doubts: Mapping[str, str] = {},
     ) -> None:
         self.procedure, self.premises = procedure, premises
@@ -117,8 +125,8 @@ class ProcedureData:
             found[Site(step, True)] += self.declared(split)
         for step, test in self.awaited.items():
             found[Site(step, True)].append(test)
-        for step, ways in self.returns.items():
-            for way in ways:
+        for step, returned in self.returns.items():
+            for way in returned.ways:
                 found[Site(step, False)].append(way.before)
                 found[Site(step, True)].append(way.after)
         for tests, leaving in ((self.passed, False), (self.outcomes, True)):
@@ -182,19 +190,19 @@ class ProcedureData:
 
     def declared(self, split: Split) -> Sequence[Condition]:
         """Conditions that rule out nothing, and name the declared values of a split."""
-        tested = tested_variables(split.tests) if self._values else frozenset()
-        named = [test for name in sorted(tested) for test in self._values.get(name, ())]
+        tested = tested_variables(split.tests) if self.values else frozenset()
+        named = [test for name in sorted(tested) for test in self.values.get(name, ())]
         return [Or((*named, TRUE))] if named else []
 
     def offered(self, split: Split) -> Sequence[Condition]:
         """That each variable of a split which a form chooses has one of the form's values."""
         chosen = (each.name for each in self.procedure.parameters if each.choices)
         tested = tested_variables(split.tests)
-        return [Or(tuple(self._values[name])) for name in chosen if name in tested]
+        return [Or(tuple(self.values[name])) for name in chosen if name in tested]
 
     @cached_property
-    def _values(self) -> Mapping[str, Collection[Condition]]:
-        """For each variable, that it has each of the values that a form or a decision gives it."""
+    def values(self) -> Mapping[str, Collection[Condition]]:
+        """For each variable, that it has each of the values that a form, decision or callee lists."""
         offered = (
             Alternative(TRUE, ((each.name, Constant(choice)),))
             for each in self.procedure.parameters
@@ -204,7 +212,13 @@ class ProcedureData:
         for row in (*offered, *(row for rows in self.rows.values() for row in rows)):
             for leaf in leaves(results(row)):
                 found[steady_variables(leaf)[0]][leaf] = None
+        for leaf in (leaf for each in self.returns.values() for leaf in each.declared):
+            found[steady_variables(leaf)[0]][leaf] = None
         return dict(found)
+
+    def ways_back(self, task: str) -> Sequence[Return]:
+        """How a call can come back, if not in every way."""
+        return self.returns[task].ways if task in self.returns else ()
 
     def cases(self, task: str) -> Sequence[Cell] | None:
         """The classes of known values that a call's callees tell apart. None if too many."""
@@ -247,8 +261,8 @@ class ProcedureData:
                 shared.update(decided(rows) & tested_variables(self.splits[step].tests))
         for step in self.awaited.keys() & self.splits.keys():
             shared.update(tested_variables([self.awaited[step]]))
-        for ways in self.returns.values():
-            shared.update(tested_variables(way.after for way in ways))
+        for returned in self.returns.values():
+            shared.update(tested_variables(way.after for way in returned.ways))
         if not shared:
             return ()
         tests = (*(test for tests in self.tests.values() for test in tests), *self.opening)

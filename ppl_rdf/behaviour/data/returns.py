@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.data.calls import Passing
 from ppl_rdf.behaviour.data.first_tests import FirstTests, Outcome
-from ppl_rdf.behaviour.data.procedure import MAX_CASES, Cell, Return, cells_of
+from ppl_rdf.behaviour.data.procedure import MAX_CASES, CallResults, Cell, Return, cells_of
 from ppl_rdf.behaviour.data.sites import Reach, Site, last_steps
-from ppl_rdf.behaviour.data.variables import renamed, steady_variables
+from ppl_rdf.behaviour.data.variables import renamed, steady_variables, tested_variables
 from ppl_rdf.behaviour.data.writes import Writes
 from ppl_rdf.behaviour.engines import Need
 from ppl_rdf.behaviour.satisfiability import Solver, leaves
@@ -21,9 +22,6 @@ from ppl_rdf.model.steps import ProcedureRef, Task
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
-
-MAX_ASKED = 10
-"""The most comparisons of what one call gives back that are worked out."""
 
 
 class Returns:
@@ -42,8 +40,7 @@ class Returns:
         self._procedures = calls.catalog.procedures
         self._caller = self._procedures[context.ref]
         self._first = first_tests(context.outcomes)
-        self.ways: dict[str, Sequence[Return]] = {}
-        """For each such call, how it can come back. There are none if it can in every way."""
+        self.results: dict[str, CallResults] = {}
         self.doubts: dict[str, str] = {}
         """For each step whose test is left free though a callee may settle it, the reason."""
         for name, call in calls.of(context).items():
@@ -55,10 +52,13 @@ class Returns:
     def _follow(self, task: Task, options: Sequence[Context]) -> None:
         asked = list(self._asked(task, [self._procedures[each.ref] for each in options]))
         tests = tuple(dict.fromkeys(test for _, test in asked))
-        ways = self._ways(task, options, tests) if tests else None
-        if ways is not None:
-            self.ways[task.id] = ways
-            return
+        if tests and not (task.repeat or self._recurs(options)):
+            declared = tuple(dict.fromkeys(self._declared(task, options, tests)))
+            if (
+                found := self._results(task, options, (*dict.fromkeys(tests + declared),))
+            ) is not None:
+                self.results[task.id] = found._replace(declared=declared)
+                return
         for site, _ in asked:
             self.doubts[site.step] = f"what {str(task)!r} gives back is taken to be any value"
 
@@ -82,9 +82,19 @@ class Returns:
                 if any(site in reached[name] for name in names):
                     yield site, leaf
 
-    def _ways(self, task: Task, options: Sequence[Context], tests: Cell) -> Sequence[Return] | None:
+    def _declared(self, task: Task, options: Sequence[Context], tests: Cell) -> Iterator[Condition]:
+        """That a tested variable has each value that a callee's decision or form lists for it."""
+        for option in options:
+            data = self._calls.data(option._replace(outcomes=frozenset()))
+            passing = Passing(self._caller, task, self._procedures[option.ref])
+            for name in sorted(tested_variables(tests)):
+                source = passing.returned(name) or ""
+                listed = data.values.get(source, ()) if data else ()
+                yield from (renamed(leaf, {source: name}.__getitem__) for leaf in listed)
+
+    def _results(self, task: Task, options: Sequence[Context], tests: Cell) -> CallResults | None:
         """How a call can come back, or None if that cannot be worked out."""
-        if len(tests) > MAX_ASKED or task.repeat or self._recurs(options):
+        if len(tests) > MAX_CASES:
             return None
         inner: dict[ProcedureRef, Mapping[Condition, Condition]] = {}
         outcomes: set[Outcome] = set()
@@ -117,9 +127,12 @@ class Returns:
                 return None
             some = Or(tuple(And(each) for each in every if each in seen))
             by_result[some if 0 < len(seen) < len(every) else TRUE].append(And(cell))
-        if list(by_result) == [TRUE]:
-            return ()
-        return [Return(Or(tuple(before)), after) for after, before in by_result.items()]
+        ways = [Return(Or(tuple(before)), after) for after, before in by_result.items()]
+        common, *others = inner.values()
+        return CallResults(
+            () if list(by_result) == [TRUE] else ways,
+            common if all(each == common for each in others) else {},
+        )
 
     def _outcomes(self, callee: Context) -> set[frozenset[Condition]] | None:
         """For each way in which a callee can succeed, the tests at its ends that then hold."""
@@ -135,3 +148,29 @@ class Returns:
 
     def _recurs(self, options: Sequence[Context]) -> bool:
         return self._caller.ref in reachable([each.ref for each in options], self._first.callees)
+
+
+def asking_for_results(calls: CallSummaries, starts: Sequence[Context]) -> Sequence[Context]:
+    """Some starts, with an outcome on both sides of each call for each result that is tested.
+
+    A search that goes into the call can then match its way through with what the caller finds.
+    """
+    while starts:
+        asked = set(starts[0].outcomes)
+        for context in reachable(starts, partial(_callees, calls)):
+            data = calls.data(context)
+            for task, results in data.returns.items() if data else ():
+                asked.update((context.ref, task, test) for test in results.tests)
+                for callee in calls.of(context)[task].options:
+                    lasts = last_steps(calls.catalog.procedures[callee.ref].chart)
+                    asked.update(
+                        (callee.ref, s.id, t) for s in lasts for t in results.tests.values()
+                    )
+        if asked == starts[0].outcomes:
+            break
+        starts = [start._replace(outcomes=frozenset(asked)) for start in starts]
+    return starts
+
+
+def _callees(calls: CallSummaries, caller: Context) -> Iterable[Context]:
+    return (option for call in calls.of(caller).values() for option in call.options)

@@ -179,6 +179,10 @@ class _Checker:
             raise InputError(*placed) from None
         asked = frozenset((*task, test) for task, _, test in outcomes_of(rule) if test != TRUE)
         contexts = [context._replace(outcomes=asked) for context in contexts]
+        if self.calls.has_data:
+            from ppl_rdf.behaviour.data.returns import asking_for_results
+
+            contexts = asking_for_results(self.calls, contexts)
         starts = set(rule.starts)
         return [c for c in dict.fromkeys(contexts) if c.ref in starts and self.calls.applies(c)]
 

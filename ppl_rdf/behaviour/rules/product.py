@@ -9,7 +9,7 @@ from ppl_rdf.behaviour.game.moves import Move, Phase, State, escalation_code
 from ppl_rdf.behaviour.rules.counterexample import CallStep, Counterexample
 from ppl_rdf.behaviour.rules.monitors import BROKEN, CLEAN, Monitor, Outcomes
 from ppl_rdf.behaviour.rules.policy import TaskRef
-from ppl_rdf.behaviour.rules.rule_game import RuleGame
+from ppl_rdf.behaviour.rules.rule_game import Results, RuleGame
 from ppl_rdf.behaviour.statespace.search import TOO_MANY_TOKENS, Search, overflows, stopped_after
 from ppl_rdf.model.conditions import TRUE, Condition
 from ppl_rdf.model.steps import Task
@@ -22,6 +22,7 @@ class CallExit(NamedTuple):
 
     ending: Ending | None = None
     failure: str | None = None
+    results: Results = ()
 
 
 UNDER_WAY, SUCCESS = CallExit(), CallExit(Ending.SUCCESS)
@@ -46,6 +47,7 @@ class _Node(NamedTuple):
     state: State
     memory: int
     calling: tuple[_Calling, ...] = ()
+    results: Results = ()
 
 
 class Product:
@@ -96,7 +98,7 @@ class Product:
         for (memory, exit), counterexample in self.reached(
             lambda node: owes(node.memory) or not risky.isdisjoint(node.state)
         ):
-            if memory == BROKEN or (exit == SUCCESS and owes(memory)):
+            if memory == BROKEN or (exit.ending is Ending.SUCCESS and owes(memory)):
                 return counterexample
         return None
 
@@ -115,9 +117,10 @@ class Product:
             state = node.state
             over = not state or state[0] >= game.first_idle
             succeeded = over and game.ending(state) is Ending.SUCCESS and not game.enabled(state)
-            if succeeded and (node.memory, SUCCESS) not in told:
-                told.add((node.memory, SUCCESS))
-                yield (node.memory, SUCCESS), self._counterexample(number)
+            success = (node.memory, SUCCESS._replace(results=node.results))
+            if succeeded and success not in told:
+                told.add(success)
+                yield success, self._counterexample(number)
             for part, target in self._successors(node):
                 reached = (target.memory, _exit_by(part))
                 if reached not in told:
@@ -138,7 +141,7 @@ class Product:
         self.limits[f"{self.game.procedures[0].name}: {reason}"] = None
 
     def _successors(self, node: _Node) -> Iterator[tuple[Move | CallStep, _Node]]:
-        state, memory, calling = node
+        state, memory, calling, _ = node
         ample = self.rule_game.sufficient(state, self._barred(memory)) if len(state) > 1 else ()
         moves = ample or self.game.enabled(state)
         free = list(state)
@@ -174,18 +177,23 @@ class Product:
 
     def _fits(self, move: Move, exit: CallExit) -> bool:
         """Whether a task can make this move once its call has come so far."""
+        held = move.guard.outcomes if move.guard else ()
+        is_done = move.completes or move.gap
+        if is_done and any((test in held) != value for test, value in exit.results):
+            return False
+        succeeded = exit.ending is Ending.SUCCESS
         if move.phase is not Phase.FAIL:
-            return exit == SUCCESS
+            return succeeded
         if not move.fatal and escalation_code(move.failure) is None:
-            return exit != SUCCESS  # a task can fail at any time where that is handled
-        if exit == SUCCESS:  # and then there is no arc that it can take
+            return not succeeded  # a task can fail at any time where that is handled
+        if succeeded:  # and then there is no arc that it can take
             return move.gap is not None
         return move.gap is None and exit == CallExit(Ending.FAILURE, move.failure)
 
     def _after(
         self, node: _Node, move: Move, ended: _Calling | None = None
     ) -> Iterator[tuple[Move, _Node]]:
-        state, memory, calling = node
+        state, memory, calling, results = node
         if marks := self._marks.get(move, 0):
             counted = marks if move.occurs and not ended else self._late.get(move, 0)
             memory = self.monitor.begun(memory, counted)
@@ -198,7 +206,10 @@ class Product:
             if ended:
                 left.remove(ended)
             calling = tuple(each for each in left if each.place not in move.clears)
-        yield move, _Node(fire(state, move), memory, calling)
+        yield (
+            move,
+            _Node(fire(state, move), memory, calling, self.rule_game.results(move) or results),
+        )
 
     def _call_steps(
         self,
@@ -215,11 +226,12 @@ class Product:
         summary = {(BROKEN, UNDER_WAY): Counterexample()} if memory == BROKEN else summaries[memory]
         for (later, exit), counterexample in summary.items():
             if later != node.memory or exit != UNDER_WAY:
-                calling = tuple(sorted((*node.calling, _Calling(place, task, exit)), key=repr))
+                own = exit._replace(results=self.rule_game.returned(task, exit.results))
+                calling = tuple(sorted((*node.calling, _Calling(place, task, own)), key=repr))
                 call_step = CallStep(
                     first.procedure, first.step, counterexample, begins, later != memory
                 )
-                yield call_step, _Node(node.state, later, calling)
+                yield call_step, node._replace(memory=later, calling=calling)
 
     def _counterexample(self, number: int, *last: Move | CallStep) -> Counterexample:
         parts = [*self._search.path(number)[1], *last]

@@ -8,15 +8,20 @@ from functools import cached_property
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Case, Context
+from ppl_rdf.behaviour.data.sites import last_steps
 from ppl_rdf.behaviour.doubts import Doubts
 from ppl_rdf.behaviour.game import permits
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
+from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.steps import Event, Task
 
 Pools = tuple[Context, ...]
 """A procedure, or several of one source that exchange messages."""
+
+Results = tuple[tuple[Condition, bool], ...]
+"""Some tests of what a call gives back, each with its value."""
 
 
 class RuleGame:
@@ -33,11 +38,31 @@ class RuleGame:
         self.calls: Mapping[TaskRef, Call] = {
             TaskRef(pool.ref, task): call for pool in pools for task, call in calls.of(pool).items()
         }
+        self._data = {pool.ref: data for pool in pools if (data := calls.data(pool))}
+        self._asked = {
+            TaskRef(ref, step): tests
+            for ref, data in self._data.items()
+            for step, tests in data.outcomes.items()
+        }
         self._cases = {
             TaskRef(pool.ref, task): cases
             for pool in pools
             for task, cases in calls.cases(pool).items()
         }
+
+    def results(self, move: Move) -> Results | None:
+        """What is true of a procedure's last values, if it ends with a move and that is asked."""
+        asked = self._asked.get(TaskRef.of(move)) if move.guard and move.completes else None
+        if not (asked and move.guard) or move.step not in last_steps(move.procedure.chart):
+            return None
+        return tuple((test, test in move.guard.outcomes) for test in asked)
+
+    def returned(self, task: TaskRef, results: Results) -> Results:
+        """The `results` of a task's callee in its own terms, as far as they are asked of it."""
+        data, values = self._data.get(task.procedure), dict(results)
+        tests = data.returns[task.id].tests if data and task.id in data.returns else {}
+        asked = (test for test in self._asked.get(task, ()) if tests.get(test) in values)
+        return tuple((test, values[tests[test]]) for test in asked)
 
     def cases(self, task: TaskRef) -> Sequence[Case]:
         """The calls that a task makes for each class of values, or its one call for them all."""

@@ -107,7 +107,7 @@ def test_a_random_model_has_just_the_runs_that_concrete_values_give(seed, tmp_pa
         rule = f"every {subject} is {pattern} by a {other} in main"
         (tmp_path / "r.rules").write_text(rule, encoding="utf-8")
         (verdict,) = library.check_rules(tmp_path / "r.rules").results
-        if verdict.verdict == "unknown" and "back" in str(verdict):  # what a call gives back
+        if verdict.verdict == "unknown" and "gives back is taken" in str(verdict):
             continue
         assert (verdict.verdict == "broken") == is_broken(
             world, pattern, first, second, condition

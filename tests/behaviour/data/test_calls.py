@@ -51,8 +51,15 @@ def test_a_result_follows_from_what_the_callee_was_given(load, rule):
 
 def test_a_witness_needs_the_result_of_its_own_way_through_the_callee(load, rule):
     library = load(PAYING, NOTIFYING)
-    assert rule(library, "every Reject is preceded by a Notify").verdict != "broken"
+    assert rule(library, "every Reject is preceded by a Notify").verdict == "holds"
     assert rule(library, "every Pay is preceded by a Notify").verdict == "broken"
+
+
+def test_a_value_that_a_callees_decision_lists_can_have_no_way_out(load):
+    rows = (("> 1", '"high"'), ("-", '"low"'))
+    callee = chart(decide=Node("businessRuleTask", [("end", "")], rows=rows))
+    main = chart(call=call("h"), h=Node(GATE, [("Board", "a == 'high'")]))
+    assert found(load(main, callee)) == ["no-way-out"]
 
 
 SPARK = """
