@@ -202,7 +202,7 @@ class ProcedureData:
 
     @cached_property
     def values(self) -> Mapping[str, Collection[Condition]]:
-        """For each variable, that it has each of the values that a form, decision or callee lists."""
+        """For each variable, that it has each value that a form, decision or callee lists."""
         offered = (
             Alternative(TRUE, ((each.name, Constant(choice)),))
             for each in self.procedure.parameters
