@@ -55,11 +55,14 @@ def test_a_witness_needs_the_result_of_its_own_way_through_the_callee(load, rule
     assert rule(library, "every Pay is preceded by a Notify").verdict == "broken"
 
 
-def test_a_value_that_a_callees_decision_lists_can_have_no_way_out(load):
+def test_a_value_that_a_callees_decision_lists_can_have_no_way_out(load, tmp_path):
     rows = (("> 1", '"high"'), ("-", '"low"'))
     callee = chart(decide=Node("businessRuleTask", [("end", "")], rows=rows))
     main = chart(call=call("h"), h=Node(GATE, [("Board", "a == 'high'")]))
-    assert found(load(main, callee)) == ["no-way-out"]
+    load(main, callee)
+    table = tmp_path / "decide.dmn"
+    table.write_text(table.read_text().replace("boolean", "string"))
+    assert found(ppl_rdf.load(tmp_path)) == ["no-way-out"]
 
 
 SPARK = """
