@@ -1,5 +1,6 @@
 """The call graph of a library: which procedure can call which."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from ppl_rdf._util.xml_text import xml_text
@@ -20,10 +21,19 @@ def _calls(catalog: Catalog) -> Iterator[tuple[ProcedureRef, ProcedureRef]]:
     return ((ref, callee) for ref in catalog.procedures for callee in graph.callees(ref))
 
 
+def _titles(catalog: Catalog) -> dict[ProcedureRef, str]:
+    """Each procedure's name, with its place where another has that name too."""
+    count = Counter(procedure.name for procedure in catalog.procedures.values())
+    return {
+        ref: each.name if count[each.name] == 1 else f"{each.name} ({'/'.join(ref)})"
+        for ref, each in catalog.procedures.items()
+    }
+
+
 def call_graph_dot(catalog: Catalog) -> str:
     """Each procedure as a node named `path/id`, with an edge to each one that it can call."""
     names = {ref: quoted("/".join(ref)) for ref in catalog.procedures}
-    nodes = [f"{names[ref]} [label={quoted(p.name)}];" for ref, p in catalog.procedures.items()]
+    nodes = [f"{names[ref]} [label={quoted(title)}];" for ref, title in _titles(catalog).items()]
     edges = [f"{names[caller]} -> {names[callee]};" for caller, callee in _calls(catalog)]
     return digraph("Calls", [*PREAMBLE, *nodes, *edges])
 
@@ -41,7 +51,7 @@ def call_graph_svg(
     graph.graph_attr.update(pack=24, packmode="array_t", nslimit=4, mclimit=0.5)
     graph.node_attr.update(shape="box", fixedsize=True, label="")
     numbers = {ref: str(number) for number, ref in enumerate(catalog.procedures)}
-    texts = {ref: wrap(procedure.name, 220, 3) for ref, procedure in catalog.procedures.items()}
+    texts = {ref: wrap(title, 220, 6) for ref, title in _titles(catalog).items()}
     sizes = {ref: Point(text.box.width + 28, text.box.height + 20) for ref, text in texts.items()}
     for ref, (width, height) in sizes.items():
         graph.add_node(

@@ -18,6 +18,10 @@ def models(tmp_path_factory):
         shutil.copy(MODELS / name, folder)
     (folder / "north.bpmn").write_text(chain("Twin", ["Rinse", "Rinse", FORMULA]))
     (folder / "south.bpmn").write_text(chain("Twin", ["Wring"]))
+    for name in ("east", "west"):
+        (folder / f"{name}.spark").write_text(
+            f"package: {name}\n{{defprocedure Main cue: [do: (main)] body: [do: (main)]}}"
+        )
     return folder
 
 

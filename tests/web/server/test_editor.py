@@ -106,6 +106,13 @@ def test_namesakes_are_told_apart_and_an_own_query_keeps_both_columns(tab):
     assert tab.texts("#answer img") == []
 
 
+def test_namesakes_are_told_apart_in_the_call_graph(tab, library):
+    tab.open("calls")
+    drawn = {"".join(each.split()) for each in tab.texts(".canvas .procedure text")}
+    assert {"Main(east.spark/Main)", "Main(west.spark/Main)", "Purchase_Laptop"} <= drawn
+    assert b'"Main (east.spark/Main)"' in library.draw(to="dot")
+
+
 @pytest.mark.parametrize(("name", "variable"), [("after", "task"), ("excludes", "other")])
 def test_a_task_that_the_procedure_lacks_gets_the_commands_error(tab, library, name, variable):
     values = {"procedure": "Handle invoice", variable: "choose_quote"}
