@@ -4,7 +4,8 @@ Where SpiffWorkflow 3.2 differs from BPMN 2.0.2, the diagram or the run stays sh
 
 - It has no compensation. It refuses several flows out of a task (13.3.1), and crashes on some
   loops with no way out and on rounds right after a boundary event.
-- It starts an error or escalation event sub-process at once, not on its trigger (13.5.4).
+- Its event sub-processes do not wait for their triggers (13.5.4): one for an error or escalation
+  starts at once, and one for a message is never among the waiting tasks.
 - It gives an error or escalation to every boundary event with that code, on activities beside the
   thrower too, and not just to the nearest one around it (10.5.1).
 - It goes on after an error that nothing catches, where the specification leaves that open.
@@ -44,12 +45,12 @@ class Run:
 
 def executable(diagram):
     """The diagram as XML, with tests that the driver answers, and messages for its handlers."""
-    for node in diagram.nodes.values():
+    for node in list(diagram.nodes.values()):
+        if "triggered" in node.flags:
+            diagram.nodes[node.id] = replace(node, scope="nowhere")
         raised = node.event in ("error", "escalation")
         siblings = [(each.host, each.event) for each in diagram.nodes.values() if each.host]
-        misread = raised and (
-            node.tag == "startEvent" or siblings.count((node.host, node.event)) > 1
-        )
+        misread = raised and siblings.count((node.host, node.event)) > 1
         if node.event in ("timer", "message") or misread:
             diagram.nodes[node.id] = replace(node, event="message", code=node.id)
 
