@@ -80,7 +80,7 @@ def caption(step: Step) -> str:
 def breakable(name: object) -> Markup:
     """A name that a narrow page can break between its words, however they are joined."""
     words = re.split(r"(?<=[^\W_][_/.])(?=\w)|(?<=[a-z]{3})(?=[A-Z])", str(name))
-    return Markup("<wbr>").join(words)
+    return Markup("<wbr/>").join(words)
 
 
 def decision_kind(decision: Decision) -> str:
