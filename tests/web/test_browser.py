@@ -114,8 +114,8 @@ def test_search_from_another_page(browser, server, typed, first):
     ("typed", "title", "match", "marked"),
     [
         ("tampering", "Take a return", "tampering", ".dock .documentation mark"),
-        ("restocking", "Take a return", "Restocking", ".dock h3 mark"),
-        ("unbroken", "Take a return", "unbroken", ".dock h3 mark"),
+        ("restocking", "Take a return", "Restocking", ".dock h2 mark"),
+        ("unbroken", "Take a return", "unbroken", ".dock h2 mark"),
         ("returns.bpmn", "returns.bpmn", "returns", "h1 mark"),
         ("invoices", "Handle invoice", "invoice", "h1 mark"),
         ("followedBy", "followedBy", "followedBy", ":target mark"),
@@ -191,7 +191,7 @@ def test_a_source_shows_its_whole_collaboration_as_it_was_drawn(browser, corpus)
     assert all(pool in drawn for pool in ("Carrier", "Credit Card Company", "Customer", "Amazon"))
     find(browser, "//button[.='Fit']").click()
     find(browser, "//*[name()='a'][contains(., 'Take Payment')]").click()
-    find(browser, f"{DOCK}//h3[.='Take Payment']")
+    find(browser, f"{DOCK}//h2[.='Take Payment']")
     assert texts(browser, "h1")[0].startswith("Credit Card Company")
     assert "Carrier" in texts(browser, ".canvas svg")[0]
 
@@ -209,7 +209,7 @@ def test_a_step_has_a_panel_with_a_link_that_opens_it_again(browser, site):
     assert not find(browser, DOCK).is_displayed()
     browser.get(site())
     browser.get(address)
-    assert texts(browser, ".dock h3") == ["Inspect parcel"]
+    assert texts(browser, ".dock h2") == ["Inspect parcel"]
     assert "Inspect parcel" in texts(browser, ".canvas .selected")[0]
 
 
@@ -279,10 +279,13 @@ def test_a_stuck_join_is_marked_linked_and_explained(browser, corpus):
     tasks = [
         each.partition(": ")[2] for each in texts(browser, ".problem .step:has(.badge) > title")
     ]
-    badges = [" ".join(pair) for pair in zip(texts(browser, ".problem .badge"), tasks, strict=True)]
+    badges = [
+        " ".join(pair)
+        for pair in zip(texts(browser, ".problem .canvas .badge"), tasks, strict=True)
+    ]
     assert sorted(badges) == texts(browser, ".run li:has(.turn)") and len(badges) == 8
     problem.find_element("css selector", "h3 a").click()
-    assert texts(browser, ".dock h3") == ["parallel gateway"]
+    assert texts(browser, ".dock h2") == ["parallel gateway"]
     assert browser.current_url.endswith("#Gateway_1ryxq01")
 
 
@@ -294,11 +297,11 @@ def test_health_leads_from_a_broken_rule_and_a_finding_to_their_steps(browser, s
     assert "1unsound" in texts(browser, "[id='page:procedures'] li")
     find(browser, "//*[@id='rule:2']//summary").click()
     find(browser, "//*[@id='rule:2']//ol//a[.='Choose Supplier']").click()
-    find(browser, f"{DOCK}//h3[.='Choose Supplier']")
+    find(browser, f"{DOCK}//h2[.='Choose Supplier']")
     assert "Approved first: broken" in find(browser, "//*[@id='page:findings']").text
     browser.back()
     find(browser, "//details[contains(summary, 'deadlock')]//a").click()
-    find(browser, f"{DOCK}//h3[.='parallel gateway']")
+    find(browser, f"{DOCK}//h2[.='parallel gateway']")
 
 
 # People and names

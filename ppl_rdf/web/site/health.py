@@ -13,6 +13,7 @@ from ppl_rdf.behaviour import ProblemKind, Verdict
 from ppl_rdf.gate import CODES, GateFinding
 from ppl_rdf.model.diagnostics import InputError, Severity
 from ppl_rdf.model.sources import Source
+from ppl_rdf.model.steps import ProcedureRef
 
 if TYPE_CHECKING:
     from ppl_rdf.library import Library
@@ -35,6 +36,7 @@ class Health:
 
     def __init__(self, library: Library) -> None:
         sources, project = library.catalog.sources, library.project
+        self._catalog = library.catalog
         self._paths = {source.place: source.path for source in sources}
         folders = {*_folders(sources), *map(os.path.dirname, project.companions)}
         folders |= {os.path.dirname(each.file) for each in library.skipped}
@@ -88,7 +90,10 @@ class Health:
     def _published(self, finding: GateFinding) -> GateFinding:
         file = self._paths.get(finding.file) or os.path.basename(finding.file)
         details = tuple(map(self.public, finding.details))
-        return replace(finding, file=file, message=self.public(finding.message), details=details)
+        owner = self._catalog.procedures.get(ProcedureRef(file, finding.owner))
+        iri = finding.iri or (self._catalog.iri(owner) if owner else "")
+        message = self.public(finding.message)
+        return replace(finding, file=file, iri=iri, message=message, details=details)
 
 
 def _folders(sources: Sequence[Source]) -> Iterator[str]:

@@ -146,6 +146,8 @@ function addPanels(figure, list) {
     if (panel) {
       const copy = panel.cloneNode(true);
       copy.removeAttribute("id");
+      const heading = copy.querySelector("h3"); // which here is right below the page's own
+      heading.replaceWith(element("h2", {}, ...heading.childNodes));
       const closing = { type: "button", title: "Close", ariaLabel: "Close", onclick: close };
       dock.replaceChildren(copy, element("button", closing, "×"));
       shape(panel)?.classList.add("selected");
@@ -170,6 +172,8 @@ function addPanels(figure, list) {
   });
   figure.addEventListener("keydown", (event) => event.key === "Escape" && close());
   addEventListener("hashchange", () => select(panelOf(location.hash)));
+  // By then the browser has scrolled to the step, and so maybe past the top of its panel.
+  addEventListener("load", () => dock.hidden || figure.scrollIntoView({ block: "nearest" }));
   list.open = false;
   figure.append(dock);
   select(panelOf(location.hash));
