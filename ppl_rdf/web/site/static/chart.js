@@ -15,7 +15,7 @@ function overview(canvas, svg) {
   copy.querySelectorAll("[id]").forEach((each) => each.removeAttribute("id"));
   copy.querySelectorAll("a").forEach((link) => link.replaceWith(...link.children));
   const { width, height } = svg.viewBox.baseVal;
-  const scale = Math.min(72 / height, Math.min(360, innerWidth - 190) / width);
+  const scale = Math.min(72 / height, Math.min(360, innerWidth - 250) / width);
   Object.assign(copy.style, { width: `${width * scale}px`, height: `${height * scale}px` });
   const frame = element("span", {});
   const map = element("div", { className: "overview", ariaHidden: "true" }, copy, frame);
