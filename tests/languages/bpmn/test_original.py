@@ -15,7 +15,7 @@ from tests.command import ppl
 from tests.drawing.test_authors_diagram import DRAWN, TEXT
 from tests.external import ROOT, shared
 from tests.languages.bpmn.diagrams import linked, moddle, schema
-from tests.languages.bpmn.edits import EDITS, check_edit
+from tests.languages.bpmn.edits import EDITS, check_edit, delete
 
 
 def assert_come_back(folder, tmp_path):
@@ -123,3 +123,9 @@ def test_one_process_of_several_is_written_without_the_others():
         schema().assertValid(root)
         assert [each.get("id") for each in root.iter("{*}process")] == [procedure.id]
         assert set(root.xpath("//@bpmnElement")) <= set(root.xpath("//@id"))
+
+
+def test_deleting_a_step_leaves_the_data_of_the_others_alone():
+    path = shared("corpora/bpmn/miwg/reference/C.5.0.bpmn")
+    (source,) = linked({"a.bpmn": path.read_bytes()}, extensions=True)
+    assert sum(check_edit(source, delete, random.Random(seed)) for seed in range(4)) > 0

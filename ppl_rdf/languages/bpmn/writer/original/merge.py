@@ -76,7 +76,15 @@ class Merge:
 
     def own_form(self, element: Element) -> Hashable:
         parts = tuple(map(self.own_form, self.loose(element)))
-        return element.tag, frozenset(element.items()), (element.text or "").strip(), parts
+        return element.tag, frozenset(element.items()), self.meaning(element), parts
+
+    def meaning(self, element: Element) -> Hashable:
+        """An element's text, or the data that it names: a reference's id depends on the others."""
+        text = (element.text or "").strip()
+        if local_name(element) not in ("sourceRef", "targetRef"):
+            return text
+        written = self.old if element.getroottree().getroot() is self.old.root else self.new
+        return written.aliases.get(text, text)
 
     def element(self, part: Element, old: Element, new: Element) -> None:
         if self.own_form(old) == self.own_form(new):
@@ -84,7 +92,7 @@ class Merge:
         if old.tag != new.tag:
             part.tag = self.tag(new)
         self.attributes(part, old, new)
-        if (old.text or "").strip() != (new.text or "").strip():
+        if self.meaning(old) != self.meaning(new):
             part.text = self.text(new)
         comments = [each.findtext(f"{_BPMN}documentation", "") for each in (old, new)]
         if comments[0] != comments[1]:
