@@ -107,7 +107,7 @@ def test_options_pairs_maps_graphs_and_broken_files(models):
 
 def test_a_store_made_by_other_code_is_made_again(models, monkeypatch):
     with monkeypatch.context() as patched:
-        patched.setattr(refresh, "_program", lambda: b"earlier")
+        patched.setattr(refresh, "program_stamp", lambda: b"earlier")
         patched.setattr("ppl_rdf.graph.writer.export.derive_procedure", lambda *_: None)
         same_as_fresh(models)
     assert "followedBy" in same_as_fresh(models).out
