@@ -10,7 +10,9 @@ from lxml import etree
 import ppl_rdf
 from ppl_rdf.languages import bpmn
 from ppl_rdf.languages.excerpts import Excerpts
+from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagrams import MAX_STORED_BYTES
+from ppl_rdf.saving import save_folder
 from tests.command import ppl
 from tests.drawing.test_authors_diagram import DRAWN, TEXT
 from tests.external import ROOT, shared
@@ -129,3 +131,17 @@ def test_deleting_a_step_leaves_the_data_of_the_others_alone():
     path = shared("corpora/bpmn/miwg/reference/C.5.0.bpmn")
     (source,) = linked({"a.bpmn": path.read_bytes()}, extensions=True)
     assert sum(check_edit(source, delete, random.Random(seed)) for seed in range(4)) > 0
+
+
+def test_each_file_keeps_its_own_spelling_of_a_shared_name(tmp_path):
+    texts = {"a.bpmn": TEXT, "b.bpmn": re.sub("Insurer|Desk|File", lambda m: m[0].upper(), TEXT)}
+    save_folder(tmp_path / "models", texts)
+    ppl_rdf.load(tmp_path / "models", extensions=True).save(tmp_path / "all.ttl")
+    assert bpmn.write(ppl_rdf.load(tmp_path / "all.ttl").catalog).files == texts
+
+
+def test_a_data_object_with_two_labels_comes_back():
+    second = '<b:dataObjectReference id="copy" name="Copy" dataObjectRef="data" /><b:textAnnotation'
+    text = TEXT.replace("<b:textAnnotation", second)
+    sources = linked({"a.bpmn": text}, extensions=True)
+    assert bpmn.write(Catalog(tuple(sources))).files == {"a.bpmn": text}

@@ -27,7 +27,7 @@ from ppl_rdf.languages.bpmn.writer.original.counterparts import Original
 from ppl_rdf.languages.bpmn.writer.original.layout import mend_layout
 from ppl_rdf.languages.bpmn.writer.original.losses import lost_edits
 from ppl_rdf.languages.bpmn.writer.original.merge import Merge
-from ppl_rdf.languages.bpmn.writer.original.names import rename
+from ppl_rdf.languages.bpmn.writer.original.names import own_spellings, rename
 from ppl_rdf.languages.xml import Element, parse_xml
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, warning
@@ -44,7 +44,7 @@ def amended(source: Source, processes: Mapping[ProcedureRef, str]) -> tuple[str,
     root = parse_xml(source.original.encode(), whole=True).root
     untouched = etree.tostring(root)
     original = Original(root)
-    after = rename(original, before, source)
+    after = rename(original, before, own_spellings(before, source))
     merge = Merge(original, _written(before, processes), _written(after, processes))
     merge.run()
     undrawn = mend_layout(merge, before, source)

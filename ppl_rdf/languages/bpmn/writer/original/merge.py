@@ -42,8 +42,10 @@ class Merge:
         self.attributes(self.original.root, old.root, new.root)
         for name, element in new.by_id.items():
             if (part := kept.get(name)) is not None and part in earlier:
-                self.element(part, earlier[part], element)
-                self.follow_parent(part, earlier[part], element)
+                # References with different labels make one data object several parameters.
+                was = old.by_id[name] if old.parts.get(name) is part else earlier[part]
+                self.element(part, was, element)
+                self.follow_parent(part, was, element)
             elif name not in old.by_id or self.own_form(old.by_id[name]) != self.own_form(element):
                 self.place(element)
         self.order_flows()

@@ -1,6 +1,7 @@
 """Renaming what the original names in a vendor's words: a topic, a form, an assignee, a callee."""
 
 from collections.abc import Collection, Iterator
+from typing import TypeVar
 
 from lxml import etree
 
@@ -10,8 +11,11 @@ from ppl_rdf.languages.bpmn.writer.original.counterparts import Original
 from ppl_rdf.languages.xml import Element, local_name
 from ppl_rdf.model.bindings import BindingKind, Usage
 from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.names import Name, fold
 from ppl_rdf.model.sources import Source
 from ppl_rdf.model.steps import Step, Task
+
+_N = TypeVar("_N", bound=Name | None)
 
 # The attributes that hold each kind of name, with their element where that matters.
 _PLACES = {
@@ -36,6 +40,34 @@ def rename(original: Original, before: Source, after: Source) -> Source:
             if old.id in steps and node is not None:
                 steps[old.id] = _renamed(node, old, steps[old.id])
         procedures.append(replace(procedure, chart=Chart((*steps.values(),), procedure.chart.arcs)))
+    return replace(after, procedures=tuple(procedures))
+
+
+def own_spellings(before: Source, after: Source) -> Source:
+    """The model with its agents and types as its own file spells them: a graph has one label."""
+    known: dict[Name | None, Name | None] = {}
+    for procedure in before.procedures:
+        agents = (name for step in procedure.chart.steps for name in step.performers)
+        types = (each.object_type for each in procedure.parameters)
+        known |= {name: name for name in (*agents, *types)}
+    known |= {each.name: each.name for each in after.declarations}
+
+    def spelt(name: _N) -> Name | _N:
+        own = known.get(name)
+        return own if own and fold(str(own)) == fold(str(name)) else name
+
+    def step_of(step: Step) -> Step:
+        return replace(step, lane=spelt(step.lane), performers=tuple(map(spelt, step.performers)))
+
+    procedures = (
+        replace(
+            each,
+            pool=spelt(each.pool),
+            parameters=tuple(replace(p, object_type=spelt(p.object_type)) for p in each.parameters),
+            chart=Chart(tuple(map(step_of, each.chart.steps)), each.chart.arcs),
+        )
+        for each in after.procedures
+    )
     return replace(after, procedures=tuple(procedures))
 
 
