@@ -18,8 +18,8 @@ for (const pair of JSON.parse(readFileSync(0, "utf8"))) {
         const holder = element?.$instanceOf("bpmn:DataAssociation") ? element.$parent : null;
         const ids = [id, holder?.id, element?.processRef?.id].filter(Boolean);
         const attributes = Object.keys(each.attrs ?? {});
-        // It tells an annotation or a set of lanes as a change of what holds it.
-        const artifacts = attributes.filter((name) => /^(artifacts|laneSets)\[/.test(name));
+        // It tells an annotation, a set of lanes or a data object as a change of what holds it.
+        const artifacts = attributes.filter((name) => /^(artifacts|laneSets|flowElements)\[/.test(name));
         const told = artifacts.map((name) => each.attrs[name].newValue ?? each.attrs[name].oldValue);
         const own = attributes.filter((name) => !artifacts.includes(name));
         return [

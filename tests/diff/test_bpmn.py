@@ -85,6 +85,11 @@ def lanes(first, second):
             inputs(("m", "2"), ("k", "1")),
             '"A": the order of z:input elements changed',
         ),
+        (
+            service('<z:ioMapping><z:input target="k"/></z:ioMapping><z:input target="m"/>'),
+            service('<z:ioMapping><z:input target="k"/></z:ioMapping>'),
+            '"A": z:input "m" removed',
+        ),
         (service(""), service("<z:userTask/>"), '"A": z:userTask added'),
     ],
 )
@@ -104,6 +109,10 @@ def test_an_edit_is_one_line(old, new, said):
 )
 def test_what_saving_does_is_no_change(old, new):
     assert texts(old, new) == []
+
+
+def test_an_extension_that_leaves_its_list_is_a_change():
+    assert len(texts(inputs(("k", "v")), service('<z:input target="k" source="v"/>'))) == 2
 
 
 @pytest.mark.parametrize("file", SECRETS, ids=lambda file: file.stem)

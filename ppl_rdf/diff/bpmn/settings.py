@@ -43,6 +43,7 @@ _WRAPPERS = frozenset(
     {"ioMapping", "taskHeaders", "executionListeners", "taskListeners", "properties"}
     | {"inputOutput", "formData", "parameters"}
 )
+_IDLE_IF_EMPTY = ("documentation", "text", "targetRef")
 _REPEATED = frozenset({"incoming", "outgoing", "flowNodeRef"})  # what flows and lanes say already
 _PLACEHOLDER = "__targetRef_placeholder"  # what bpmn-js gives a data association to end at
 _LAYOUT = frozenset({"BPMNDiagram", "signavioLabel", "signavioDiagramMetaData"})
@@ -141,9 +142,9 @@ class SettingReader:
             child = self._setting(xml)
             says = child.text or any(name != "id" for name, _ in child.attributes)
             wraps = child.tag in _WRAPPERS and is_engine(child.space) and not child.attributes
-            if not says and (wraps or own == "extensionElements" or own in LANE_SETS):
+            if not says and (own == "extensionElements" or own in LANE_SETS):
                 yield from child.children
-            elif says or child.children or own not in ("documentation", "text", "targetRef"):
+            elif says or child.children or not (wraps or own in _IDLE_IF_EMPTY):
                 yield child
 
 
@@ -152,7 +153,7 @@ def _text(xml: Element) -> str:
     text = (xml.text or "").replace("\r\n", "\n").replace("\r", "\n")
     if len(xml):
         return text_of(xml)
-    return text.strip() if text.startswith("\n") or text.isspace() else text
+    return text.strip() if text.startswith(("\n ", "\n\t")) or text.isspace() else text
 
 
 def _is_layout(xml: Element) -> bool:
