@@ -41,9 +41,10 @@ def own_steps(chart: Chart, handler: Handler) -> set[str]:
         return [each for each in next_in_scope(chart, step) if each != handler.id]
 
     ahead = set(reachable([handler.id], onward))
-    entered = (
-        arc.target for step in ahead for arc in chart.incoming[step] if arc.source not in ahead
-    )
+    arcs = [arc for step in ahead for arc in chart.incoming[step] if arc.source not in ahead]
+    entries = (step.id for step in chart.entries(handler.scope)) if arcs else ()
+    live = set(reachable(entries, partial(next_in_scope, chart)))
+    entered = (arc.target for arc in arcs if arc.source in live)
     return ahead.difference(reachable([*entered, *ahead & {handler.host}], onward))
 
 

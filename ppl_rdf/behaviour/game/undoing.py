@@ -96,8 +96,8 @@ class Undoing:
             handler, done = compensation.handlers[activity.id], self.done[activity.id]
             own = self._awaited(event, activity)
             for place in own:
-                facts = (layout.procedure, event, Phase.BRANCH, (waiting, place), (waiting,))
-                yield Move(*facts, occurs=False, forbids=frozenset(self._running(event, activity)))
+                over = (layout.procedure, event, Phase.BRANCH, (waiting, place), (waiting,))
+                yield Move(*over, occurs=False, forbids=frozenset(self._running(event, activity)))
             for count, place in enumerate(done):
                 puts = tuple(sorted((waiting, *firing(handler), *done[:count], *own)))
                 facts = (layout.procedure, handler, Phase.UNDO, (waiting, place), puts)

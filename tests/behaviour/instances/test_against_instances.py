@@ -184,6 +184,10 @@ def sweep(folder, seeds):
     return seen
 
 
+def test_a_flow_that_no_token_takes_does_not_make_threads_meet(tmp_path):
+    assert sweep(tmp_path, [905])["sound"] == 1
+
+
 def test_equals_the_interpreter(tmp_path):
     count = SEEDS or 60
     seen = sweep(tmp_path, range(count))
