@@ -14,5 +14,4 @@ def firefox():
     options.set_preference("network.dns.disabled", True)
     with webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver"))) as driver:
         driver.set_window_size(1280, 900)
-        driver.implicitly_wait(30)
         yield driver

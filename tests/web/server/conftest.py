@@ -35,6 +35,7 @@ def server(models):
 @pytest.fixture(scope="session")
 def driver():
     with chromium() as driver:
+        driver.implicitly_wait(0)
         yield driver
 
 

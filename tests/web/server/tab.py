@@ -10,12 +10,13 @@ FORMULA = "=1+1"
 CONTROL, ENTER, DOWN, RELEASE = "\ue009", "\ue007", "\ue015", "\ue000"  # WebDriver's keys
 
 
-def eventually(test):
-    for _ in range(1200):
+def eventually(test, what="it"):
+    deadline = time.monotonic() + 60
+    while time.monotonic() < deadline:
         if found := test():
             return found
         time.sleep(0.05)
-    return pytest.fail("it never came true")
+    return pytest.fail(f"{what} never came")
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ class Tab:
         self.open("query/index.html", **fields)
 
     def find(self, path):
-        """Waits for an element, by its XPath."""
-        return self.driver.find_element("xpath", path)
+        """Waits for an element, by its XPath. Firefox's own waiting stays on the page it left."""
+        return eventually(lambda: self.driver.find_elements("xpath", path), path)[0]
 
     def texts(self, selector):
         """The text of each element that there is now."""

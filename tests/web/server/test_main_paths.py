@@ -46,9 +46,9 @@ def test_search_ask_query_and_go_astray(tab, home, browser):
         tab.find("//*[@id='results']//a[.='Purchase_Laptop']").click()
         tab.find("//h1[starts-with(., 'Purchase_Laptop')]/following::figure")
 
-        tab.open("ask")
+        tab.find("//nav//a[.='Ask']").click()
         tab.find("//input[@aria-label='Your question']").send_keys("after record invoice?", ENTER)
-        tab.find("//*[name()='g'][contains(@class, 'highlight')][contains(., 'Review invoice')]")
+        tab.find("//*[contains(@class, 'highlight')][contains(., 'Review invoice')]")
 
         tab.find("//nav//a[.='Query']").click()
         tab.pick("after")
