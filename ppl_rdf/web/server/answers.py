@@ -44,7 +44,7 @@ class Answers:
 
     def reply(self, request: Request) -> Reply:
         """JSON for a program, and a page for a browser."""
-        if request.wants_page:
+        if request.wants_page or (not request.query and "text/html" in request.accept):
             return self.page(request)
         answer = self._library.ask(_question(request)).to_json()
         return Reply(json.dumps(answer, ensure_ascii=False).encode(), "application/json")
