@@ -8,6 +8,7 @@ from ppl_rdf._util.processes import Limits
 from ppl_rdf.cli import options
 from ppl_rdf.cli.publish import add_presentation, presentation
 from ppl_rdf.languages.files import STANDARD_INPUT
+from ppl_rdf.loader import library_of
 from ppl_rdf.web.server import serve, server_settings
 from ppl_rdf.web.server.reloading import Reloader
 from ppl_rdf.web.server.services import SERVICES
@@ -71,7 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
         serve(partial(options.load, arguments), settings)
     else:
         project, finish = partial(options.project, arguments), partial(options.finish, arguments)
-        serve(Reloader(project, options.reading(arguments), finish), settings)
+        serve(Reloader(project, options.reading(arguments), library_of, finish), settings)
     return 0
 
 

@@ -35,14 +35,13 @@ class Reloader:
 
     find_project: Callable[[], Project]
     reading: ReadOptions
+    build: Callable[[list[Parsed], Project, ReadOptions], Library]
     finish: Callable[[Library], Library]
     faults: list[Diagnostic] = field(default_factory=list)  # why the library is not current
     _project: Project | None = None
     _versions: dict[File, _Version] = field(default_factory=dict)
 
     def __call__(self) -> Library:
-        from ppl_rdf.loader import library_of
-
         is_first, self.faults = self._project is None, []
         project = self._settled(self.faults)
         reading = self.reading.within(project)
@@ -51,7 +50,7 @@ class Reloader:
         parsed = [self._parsed(file, reading) for file in files]
         if not is_first:
             reading = reading._replace(keep_going=True)
-        library = library_of(parsed, project, reading)
+        library = self.build(parsed, project, reading)
         self._project = project
         self.faults += library.skipped
         return self.finish(library)

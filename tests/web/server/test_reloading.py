@@ -5,6 +5,7 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.languages.project import Project, resolve_project
+from ppl_rdf.loader import library_of
 from ppl_rdf.loading.parse import ReadOptions
 from ppl_rdf.web.server import reloading
 from tests.command import MODELS
@@ -17,7 +18,7 @@ TASKS = "SELECT ?name { [] a ppl:Task ; rdfs:label ?name } ORDER BY ?name"
 
 def reloader(folder):
     project = partial(resolve_project, Project([str(folder)]))
-    return reloading.Reloader(project, ReadOptions(), lambda library: library)
+    return reloading.Reloader(project, ReadOptions(), library_of, lambda library: library)
 
 
 def tasks(library):
