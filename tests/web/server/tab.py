@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pytest
 
 FORMULA = "=1+1"
-CONTROL, ENTER, DOWN, RELEASE = "\ue009", "\ue007", "\ue015", "\ue000"  # WebDriver's keys
+CONTROL, ENTER, DOWN = "\ue009", "\ue007", "\ue015"  # WebDriver's keys
 
 
 def eventually(test, what="it"):
@@ -52,7 +52,9 @@ class Tab:
         self.find("//textarea").send_keys(*keys)
 
     def write(self, query):
-        self.type(CONTROL, "a", RELEASE, query)
+        self.type(CONTROL, "a")
+        self.type(query)
+        assert self.text == query
 
     @property
     def text(self):
