@@ -36,6 +36,17 @@ def test_a_rule_that_names_nothing_is_told_of_and_stops_no_site(tmp_path):
     assert shown.startswith("Health fails") and "left out: policy.rules:1" in shown
 
 
+def test_publishing_again_gives_every_page_a_new_tab(tmp_path):
+    models, site = project(tmp_path, '"Wash" occurs at most once'), tmp_path / "site"
+    publish(models, site)
+    lanes = '<laneSet><lane id="l" name="Maid"><flowNodeRef>t0</flowNodeRef></lane></laneSet><task '
+    (models / "b.bpmn").write_text(
+        chain("B", ["Fold"]).replace("<task ", lanes).replace('"p"', '"q"')
+    )
+    publish(models, site)
+    assert "People" in words(page(site, "a.bpmn/p").find("body/header"))
+
+
 def test_publishing_again_follows_a_changed_rule(tmp_path):
     for rule, is_broken in [
         ('"Wash" is preceded by "Dry"', True),

@@ -15,7 +15,7 @@ from ppl_rdf.behaviour import CallGraph
 from ppl_rdf.model.bindings import BindingKind
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
-from ppl_rdf.web.site.contents import Special
+from ppl_rdf.web.site.contents import PEOPLE, Special
 from ppl_rdf.web.site.pages import Site
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def _common_stamp(site: Site, library: Library) -> bytes:
     odd = [
         (page.iri, folder)
         for folder, page in contents.by_folder.items()
-        if isinstance(page.topic, Special) or folder.startswith("named/")
+        if isinstance(page.topic, Special) or folder.startswith(("named/", f"{PEOPLE}/"))
     ]
     loose = (source.triples for source in site.catalog.sources)
     texts = (repr(settings), repr(odd), *filter(None, loose))

@@ -66,6 +66,8 @@ def panels(catalog: Catalog, references: References, procedure: Procedure) -> It
 def _kind(step: Step) -> str:
     if isinstance(step, Scope):
         return "sub-process" if step.source_id else "block"
+    if isinstance(step, Task) and step.is_call:
+        return "call"
     if step.task_type:
         return _TASK_TYPES[step.task_type]
     return description(step).partition(":")[0]

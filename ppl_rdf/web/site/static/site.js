@@ -40,6 +40,11 @@ function marked(text, words) {
   return pieces.map((piece, n) => (n % 2 && fits(piece) ? element("mark", {}, piece) : piece));
 }
 
+// Pieces of a name or a path, with a place to break a line after each separator.
+function breakable(pieces) {
+  return pieces.flatMap((piece) => (/^[_/.]$/.test(piece) ? [piece, element("wbr", {})] : [piece]));
+}
+
 // The part of a line around its first match.
 function snippet(text, words) {
   const pieces = marked(text, words);
@@ -115,14 +120,15 @@ function resultRow(entry, words) {
   const address = (fragment = own) =>
     `${siteTop}${path}?${new URLSearchParams({ mark: words.join("").trim() })}${fragment ? `#${fragment}` : ""}`;
   const best = count(entry.title) < words.length && lines[0]?.fragment;
+  const [title, place] = [entry.title, entry.place].map((text) => breakable(marked(text, words)));
   const row = element(
     "li",
     {},
-    element("a", { className: "title", href: address(best || own) }, ...marked(entry.title, words)),
+    element("a", { className: "title", href: address(best || own) }, ...title),
     " ",
     element("span", { className: "tag" }, entry.kind),
     " ",
-    element("span", { className: "aside" }, ...marked(entry.place, words)),
+    element("span", { className: "aside" }, ...place),
   );
   if (entry.verdict === "unsound") {
     row.append(" ", element("span", { className: "verdict unsound" }, entry.verdict));
