@@ -97,7 +97,7 @@ def _work(
         yield "Calls", Value(callee.name, catalog.iri(callee))
     if step.misses_callee:
         yield "Calls", Value(step.called_element, remark="not in this library")
-    if step.decision and step.decision.ref in catalog.decisions:
+    if step.decision and step.decision.ref and step.decision.ref in catalog.decisions:
         decision = catalog.decisions[step.decision.ref]
         yield "Decided by", Value(decision.name, catalog.decision_iri(decision.ref))
     event_type = references.iri(path, Namespace.EVENT_TYPE, step.event_type)
