@@ -2,7 +2,9 @@
 // This uses `element` from site.js.
 "use strict";
 
-const LEAST_FITTED = 0.45; // a chart that would have to open smaller scrolls instead
+// A chart that would have to open smaller, for its width or for its height, scrolls instead.
+const LEAST_FOR_WIDTH = 0.6;
+const LEAST_FOR_HEIGHT = 0.45;
 const SCROLLED = 0.9;
 const PADDING = 32;
 const TOOLS = 64; // the height of the buttons, and a margin below them
@@ -18,7 +20,7 @@ function overview(canvas, svg) {
   const scale = Math.min(72 / height, Math.min(360, innerWidth - 250) / width);
   Object.assign(copy.style, { width: `${width * scale}px`, height: `${height * scale}px` });
   const frame = element("span", {});
-  const map = element("div", { className: "overview", ariaHidden: "true" }, copy, frame);
+  const map = element("div", { className: "minimap", ariaHidden: "true" }, copy, frame);
   const share = (part, whole) => `${(100 * part) / whole}%`;
   const follow = () =>
     Object.assign(frame.style, {
@@ -88,11 +90,12 @@ function addZoom(figure) {
     const left = innerHeight - (figure.getBoundingClientRect().top + scrollY) - TOOLS;
     return left > 0.4 * innerHeight ? left : 0.75 * innerHeight;
   };
-  const fitting = () =>
-    Math.min(1, (canvas.offsetWidth - PADDING) / width, (room() - PADDING) / height);
+  const forWidth = () => (canvas.offsetWidth - PADDING) / width;
+  const fitting = () => Math.min(1, forWidth(), (room() - PADDING) / height);
+  const isLegible = () => forWidth() >= LEAST_FOR_WIDTH && fitting() >= LEAST_FOR_HEIGHT;
   let chosen = null; // a scale, or a function that gives one
   const scale = () => {
-    if (chosen === null) return fitting() < LEAST_FITTED ? SCROLLED : fitting();
+    if (chosen === null) return isLegible() ? fitting() : SCROLLED;
     return chosen === fitting ? fitting() : chosen;
   };
   const show = () => {
@@ -120,8 +123,10 @@ function addZoom(figure) {
   addDragging(canvas);
   const reveal = () => {
     show();
-    const wanted = [".selected", ":target", ".fault", ".step.highlight", ".step.start[id]"];
-    const first = wanted.map((each) => svg.querySelector(each)).find(Boolean);
+    const marked = [".selected", ":target", ".fault", ".step.highlight"];
+    const left = (step) => step.getBoundingClientRect().x;
+    const starts = [...svg.querySelectorAll(".step.start[id]")].sort((a, b) => left(a) - left(b));
+    const first = [...marked.map((each) => svg.querySelector(each)), ...starts].find(Boolean);
     if (first) centreOn(canvas, first);
   };
   figure.closest("details")?.addEventListener("toggle", reveal);
