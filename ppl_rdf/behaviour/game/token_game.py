@@ -120,8 +120,14 @@ class Game:
     @cached_property
     def _in_threads(self) -> set[str]:
         """The signals for which several threads can wait at one step."""
-        steps = (self.places[place].step for each in self.threads for place in each.copies[-1])
-        return {name for step in steps if step for name in signals_awaited(step)}
+        return {
+            name
+            for each in self.threads
+            for _, _, step in map(self.places.__getitem__, each.copies[-1])
+            # What begins the threads waits outside them.
+            if step and step is not each.step
+            for name in signals_awaited(step)
+        }
 
     @cached_property
     def _by_first(self) -> Sequence[Sequence[Move]]:
