@@ -103,7 +103,7 @@ def test_the_extension_tells_the_format(tmp_path):
             == 0
         )
     svg = (tmp_path / "a.svg").read_text()
-    assert {"Clerk", "Invoice approved?", "yes", "After 3 days", "Invoice"} <= set(texts(svg))
+    assert {"Clerk", "approved?", "yes", "After 3 days", "Invoice"} <= set(texts(svg))
     (width,) = struct.unpack(">I", (tmp_path / "a.PNG").read_bytes()[16:20])
     assert width == 2 * int(ElementTree.fromstring(svg).get("width"))
     assert (tmp_path / "a.gv").read_text().startswith('digraph "Handle invoice"')
