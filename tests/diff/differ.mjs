@@ -5,6 +5,7 @@ import { diff } from "bpmn-js-differ";
 import { BpmnModdle } from "bpmn-moddle";
 
 const moddle = new BpmnModdle();
+const UNTRACKED = /^(processRef\.)?(artifacts|laneSets|flowElements)\[/;
 const within = (part) =>
   part ? [part.id, ...[...(part.lanes ?? []), part.childLaneSet].flatMap(within)] : [];
 const results = [];
@@ -19,7 +20,7 @@ for (const pair of JSON.parse(readFileSync(0, "utf8"))) {
         const ids = [id, holder?.id, element?.processRef?.id].filter(Boolean);
         const attributes = Object.keys(each.attrs ?? {});
         // It tells an annotation, a set of lanes or a data object as a change of what holds it.
-        const artifacts = attributes.filter((name) => /^(artifacts|laneSets|flowElements)\[/.test(name));
+        const artifacts = attributes.filter((name) => UNTRACKED.test(name));
         const told = artifacts.map((name) => each.attrs[name].newValue ?? each.attrs[name].oldValue);
         const own = attributes.filter((name) => !artifacts.includes(name));
         return [
