@@ -11,7 +11,6 @@ from ppl_rdf.diff.review import Review
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.project import Project
 from ppl_rdf.library import Library
-from ppl_rdf.loader import read_library
 from ppl_rdf.loading.parse import assemble, parse_data, with_data
 from ppl_rdf.model.diagnostics import InputError, errors_in
 from ppl_rdf.saving import refuse_overwrite, save_file
@@ -60,10 +59,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _load(arguments: argparse.Namespace, source: str) -> Library:
-    project = options.project(arguments, [source])
-    project = project._replace(rules=arguments.rules or project.rules)
-    library = read_library(project, options.reading(arguments), progress=output.progress())
-    output.report(options.reading_remarks(library))
+    library = options.load(arguments, [source])
+    library.project = library.project._replace(rules=arguments.rules or library.project.rules)
     return library
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from ppl_rdf._util.frozen import replace
@@ -216,7 +216,7 @@ _STATES = {
 }
 
 
-def _rulings(side: Side, budget: int) -> Mapping[str, _Ruling]:
+def _rulings(side: Side, budget: int) -> dict[str, _Ruling]:
     """The verdict on each rule by its name. One that names nothing here spoils no other."""
     from ppl_rdf.languages.rules.parser import read_rules
     from ppl_rdf.languages.rules.resolver import Resolver
