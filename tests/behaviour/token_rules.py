@@ -219,16 +219,22 @@ class Pool:
             yield self.boundary(step.id)
 
     def nearest(self, step, wanted, name):
-        """The handlers that could catch something, ending with None if none is sure to."""
+        """The handlers that could catch something, ending with None if none is sure to.
+
+        What has no known name still has one name, so it goes where one of them would.
+        """
+        if name is None:
+            handlers = (h for group in self.around(step) for h in group if kind(h) == wanted)
+            codes = dict.fromkeys([*(h.triggers[0].name for h in handlers), "any other"])
+            found = (h for code in codes if code for h in self.nearest(step, wanted, code))
+            yield from dict.fromkeys(found)
+            return
         for group in self.around(step):
             fitting = [handler for handler in group if kind(handler) == wanted]
             for handler in sorted(fitting, key=lambda each: not each.triggers[0].name):
-                caught = handler.triggers[0].name
-                if caught in ("", name):
+                if handler.triggers[0].name in ("", name):
                     yield handler
                     return
-                if name is None:
-                    yield handler
         yield None
 
     def firing(self, handler, interrupts):
