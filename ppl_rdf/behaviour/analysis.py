@@ -110,7 +110,7 @@ class Analysis:
             return Game([unfolded.procedure], (), environment)
         from ppl_rdf.behaviour.data.replay import replay_game
 
-        return replay_game(unfolded, environment, self._calls.fixed)
+        return replay_game(unfolded, environment, self._calls)
 
     @staticmethod
     def replay_search(

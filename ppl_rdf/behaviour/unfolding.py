@@ -158,7 +158,8 @@ def _opened(task: Task, callees: int) -> Chart:
         steps.append(Scope(id=inner + index, scope=host, kind=CALLEE))
         ways += [("how", index), (index, "over")]
     if callees:
-        steps.append(Send(id=f"{inner}over", scope=host))
+        # Any variable may come back, as a listener may write any.
+        steps.append(Send(id=f"{inner}over", scope=host, has_listener=True))
     if task.goal is CueKind.ACHIEVE:
         steps.append(End(id=f"{inner}needless", scope=host))
         ways.append(("how", "needless"))

@@ -30,6 +30,7 @@ class Usage(StrEnum):
     RECEIVES = "receives"
     READS = "reads"
     WRITES = "writes"
+    PRESETS = "presets"  # a variable that it writes, to a constant which the model does not hold
     SUPPLIES = "supplies"  # an input
 
 

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 from ppl_rdf.behaviour.data.first_tests import FirstTests
 from ppl_rdf.behaviour.data.free_tests import (
     free_arguments,
+    free_presets,
     free_waits,
     unsure_sites,
     waiting_tests,
 )
 from ppl_rdf.behaviour.data.procedure import Cell, Premises, ProcedureData
 from ppl_rdf.behaviour.data.returns import Returns
-from ppl_rdf.behaviour.data.sites import Site, own_tests
+from ppl_rdf.behaviour.data.sites import Site, own_tests, presets
 from ppl_rdf.behaviour.data.variables import tested_variables
 from ppl_rdf.behaviour.data.writes import Writes
 from ppl_rdf.behaviour.game import Game
@@ -41,7 +42,8 @@ class ContextData:
         if context not in self._data:
             procedure = self._catalog.procedures[context.ref]
             first = self._first_tests(context.outcomes)
-            waits = self._calls.fixed and any(map(waiting_tests, procedure.chart.steps))
+            settled = self._calls.fixed or any(presets(procedure.chart))
+            waits = settled and any(map(waiting_tests, procedure.chart.steps))
             tests = first.tests(procedure) or waits or context.unsure
             self._data[context] = self._make(context) if tests else None
         return self._data[context]
@@ -122,6 +124,7 @@ class ContextData:
         known = tested_variables([*given, *filter(None, [procedure.precondition])])
         doubts = {
             **returns.doubts,
+            **dict(free_presets(writes, first.tests(procedure))),
             **dict(free_waits(writes, first.tests(procedure), known | context.unsure)),
             **dict(free_arguments(writes, list(own_tests(procedure)), context.unsure)),
         }

@@ -10,8 +10,8 @@ from ppl_rdf._util.digraph import components
 from ppl_rdf.behaviour.data.calls import Passing
 from ppl_rdf.behaviour.data.free_tests import Tests, waiting_tests
 from ppl_rdf.behaviour.data.procedure import MAX_LEAVES, Cell
-from ppl_rdf.behaviour.data.sites import Reach, Site, last_steps, own_tests
-from ppl_rdf.behaviour.data.variables import steady_variables, tested_variables, touches
+from ppl_rdf.behaviour.data.sites import Reach, Site, last_steps, own_tests, presets
+from ppl_rdf.behaviour.data.variables import covers, steady_variables, tested_variables, touches
 from ppl_rdf.behaviour.data.writes import Writes
 from ppl_rdf.behaviour.satisfiability import decide, leaves
 from ppl_rdf.model.bindings import Usage
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 Outcome = tuple[ProcedureRef, str, Condition]
 """A condition of which it is asked whether it holds as a step finishes."""
+
+_UNNAMED = "\0"  # stands for any variable that a procedure just passes through
 
 
 class FirstTests:
@@ -115,6 +117,7 @@ class FirstTests:
             return False
         reach = Reach(writes)
         sites = [s for s, test in own_tests(procedure) if variable in tested_variables([test])]
+        sites += (site for site, root in presets(procedure.chart) if covers(root, variable))
         sites += (*calls, *(() if procedure.binds_once else reach.start))
         ends = {Site(step.id, True) for step in last_steps(procedure.chart)}
         return not ends.isdisjoint(reach.unchanged(variable, sites))
@@ -139,6 +142,9 @@ class FirstTests:
         names = tested_variables(test for _, test in own_tests(procedure))
         if results:
             names = names.intersection(name for each in results for name in term_variables(each))
+        else:
+            names = names.union((root for _, root in presets(procedure.chart)), self._fixed)
+            names |= {_UNNAMED}
         return any(self._ends_knowing(procedure, name, ()) for name in names) or any(
             self._telling.get(callee.ref) and Passing(procedure, task, callee).returns
             for task in procedure.chart.tasks

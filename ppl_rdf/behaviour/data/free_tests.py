@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from ppl_rdf.behaviour.data.sites import Reach, Site
-from ppl_rdf.behaviour.data.variables import tested_variables
+from ppl_rdf.behaviour.data.sites import Reach, Site, presets
+from ppl_rdf.behaviour.data.variables import covers, tested_variables
 from ppl_rdf.behaviour.data.writes import Writes
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.steps import Handler, Repetition, Scope, Start, Step, Task, Wait
@@ -42,6 +42,20 @@ def free_waits(writes: Writes, tests: Tests, known: Collection[str]) -> Iterator
                 firsts = [*others, *(reach.start if name in known else ())]
                 if Site(step.id, False) in reach.unchanged(name, firsts):
                     yield step.id, reason
+
+
+def free_presets(writes: Writes, tests: Tests) -> Iterator[tuple[str, str]]:
+    """Each step, with the reason, that can test a constant which the model does not hold."""
+    reach, chart = Reach(writes), writes.chart
+    loops = (s for s in chart.steps if isinstance(s, Task | Scope))
+    every = [*tests, *((Site(s.id, False), test) for s in loops for test in waiting_tests(s))]
+    for first, root in presets(chart):
+        reason = f"the constant that {str(chart[first.step])!r} gives `{root}` is taken to be any"
+        for name in sorted(tested_variables(test for _, test in every)):
+            sites = set(reach.unchanged(name, [first])) if covers(root, name) else ()
+            for site, test in every:
+                if site in sites and name in tested_variables([test]):
+                    yield site.step, reason
 
 
 def unsure_sites(writes: Writes, unsure: Collection[str]) -> dict[Site, frozenset[str]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.data.branches import stated_condition, tests_arcs
 from ppl_rdf.behaviour.data.writes import Writes, alternatives
+from ppl_rdf.model.bindings import Usage
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import And, Atom, Coercion, Condition, Not
 from ppl_rdf.model.decisions import Alternative
@@ -76,6 +77,15 @@ def own_tests(procedure: Procedure) -> Iterator[tuple[Site, Condition]]:
         for row in alternatives(step):
             yield Site(step.id, False), row.condition
             yield leaving, results(row)
+
+
+def presets(chart: Chart) -> Iterator[tuple[Site, str]]:
+    """Each site at which a variable has just been given a constant that the model does not hold."""
+    for step in chart.steps:
+        for binding in (each for each in step.bindings if each.usage is Usage.PRESETS):
+            yield Site(step.id, True), binding.name
+            inside = chart.entries(step.id) if isinstance(step, Scope) else ()
+            yield from ((Site(each.id, False), binding.name) for each in inside)
 
 
 def last_steps(chart: Chart) -> Sequence[Step]:

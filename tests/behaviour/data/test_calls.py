@@ -143,3 +143,83 @@ def test_two_calls_can_ensure_an_action_together(tmp_path, second, always):
       """
     involved = written(tmp_path, "m.spark", text).analysis.action_involvement("main")
     assert ("log" in map(str, involved.must)) is always and involved.exact
+
+
+def extended(step, inside):
+    """A change that gives a step some extension elements."""
+    zeebe = 'xmlns:zeebe="http://camunda.org/schema/zeebe/1.0"'
+    opening = f'name="{step}">'
+    extension = f"<extensionElements {zeebe}>{inside}</extensionElements>"
+    return lambda text: text.replace(opening, opening + extension)
+
+
+OUTPUT = (
+    '<camunda:inputOutput><camunda:outputParameter name="a">{}</camunda:outputParameter>'
+    "</camunda:inputOutput>"
+)
+MAPPING = '<zeebe:ioMapping><zeebe:output source="{}" target="a"/></zeebe:ioMapping>'
+SETTING = chart(Set=Node(TASK, [("h", "")]), h=PAYING["h"])
+
+
+@pytest.mark.parametrize(
+    ("inside", "verdict"),
+    [
+        (OUTPUT.format("${true}"), "unknown"),
+        (OUTPUT.format("true"), "unknown"),
+        (MAPPING.format("=true"), "unknown"),
+        ('<zeebe:script expression="=1 &lt; 2" resultVariable="a"/>', "unknown"),
+        (OUTPUT.format("${answer}"), "broken"),
+        (MAPPING.format("=answer.ok"), "broken"),
+    ],
+)
+@pytest.mark.parametrize("processes", [[SETTING], [PAYING, chart(Set=Node(TASK, [("end", "")]))]])
+def test_a_test_of_a_constant_output_is_no_witness(load, rule, processes, inside, verdict):
+    library = load(*processes, change=extended("Set", inside))
+    assert rule(library, "no Reject occurs").verdict == verdict
+    assert rule(library, "no Set occurs").verdict == "broken"
+    assert library.check().sound
+
+
+def test_a_constant_that_a_call_maps_out_is_no_witness_in_an_export_either(load, rule, tmp_path):
+    constant = '<camunda:out sourceExpression="${true}" target="a"/>'
+    library = load(
+        PAYING, NOTIFYING, change=lambda t: t.replace('<camunda:out variables="all"/>', constant)
+    )
+    exports = [tmp_path / "out" / name for name in ("export.ttl", "export.kif")]
+    for export in exports:
+        library.save(export)
+    for each in (library, *map(ppl_rdf.load, exports)):
+        assert rule(each, "no Reject occurs").verdict == "unknown"
+
+
+GUARDED = chart(g=Node(GATE, [("call", "a"), ("end", None)]), call=call("h", a="a"), h=PAYING["h"])
+
+
+@pytest.mark.parametrize(("kind", "verdict"), [(GATE, "holds"), (TASK, "broken")])
+def test_a_value_passes_through_a_callee_that_tests_nothing(load, rule, kind, verdict):
+    library = load(GUARDED, chart(only=Node(kind, [("end", "")])))
+    assert rule(library, "no Reject occurs").verdict == verdict
+
+
+def statuses(library, tmp_path, *cases):
+    rows = (f"{n},{activity}" for n, case in enumerate(cases) for activity in case.split())
+    (tmp_path / "log.csv").write_text("\n".join(["case,activity", *rows]), encoding="utf-8")
+    return [str(case.status) for case in library.replay(tmp_path / "log.csv").cases]
+
+
+def test_a_case_does_not_fit_by_a_value_that_a_call_rules_out(load, tmp_path):
+    callee = chart(g=Node(GATE, [("Express", "a"), ("Standard", None)]))
+    assert statuses(load(GUARDED, callee), tmp_path, "Standard Pay") == ["unknown"]
+    assert statuses(load(PAYING, UNTIL_APPROVED), tmp_path, "Review Reject") == ["unknown"]
+    preset = load(SETTING, change=extended("Set", OUTPUT.format("${true}")))
+    assert statuses(preset, tmp_path, "Set Reject") == ["unknown"]
+
+
+def test_a_replay_into_calls_keeps_what_each_procedure_knows(load, tmp_path):
+    main = chart(
+        g=Node(GATE, [("h", "x > 5"), ("end", None)]),
+        h=Node(GATE, [("call", "x > 1"), ("Never", None)]),
+        call=call("end"),
+    )
+    found = statuses(load(main, NOTIFYING), tmp_path, "Review Notify", "Never")
+    assert found == ["succeeded", "departed"]

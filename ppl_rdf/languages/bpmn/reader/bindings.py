@@ -183,6 +183,16 @@ class _Findings:
         elif text and self.engine is not ProcessEngine.CAMUNDA_7:
             self.access(feel_reads(text))
 
+    def output(self, target: str | None, text: str | None) -> None:
+        """Takes a variable that gets the value of a text, which is a constant if it reads none."""
+        self.access(writes=[target])
+        if target is None or text is None:
+            return
+        is_feel = text.lstrip().startswith("=")
+        reads = feel_reads(text) if is_feel else juel_access(text).reads
+        if not reads and (name := root_of(public_name(target))):
+            self.bindings.add(Binding(BindingKind.VARIABLE, name, Usage.PRESETS))
+
     def code(self, element: Element, usage: Usage, prefix: str = "") -> None:
         """Takes the class, delegate or expression that does the work of a step or listener."""
         self.bind(BindingKind.CLASS, element.get(f"{prefix}class"), usage)
@@ -282,6 +292,8 @@ class _Findings:
             text = "".join(map(_whole_text, self.definitions.children(assignment, "from")))
             if is_input:
                 self.named_input(target, text, ProcessEngine.JBPM)
+            elif self.engine is ProcessEngine.JBPM:
+                self.output(target, text)
         if self.engine is ProcessEngine.JBPM and target:
             computed = len(sources) != 1 or bool(texts(association, "transformation"))
             mapping = VariableMapping(target, "" if computed else sources[0])
@@ -309,7 +321,8 @@ class _Findings:
         elif name.lower().endswith("expression") and name != "skipExpression":
             self.code(element, Usage.INVOKES, qualified.removesuffix(name))
         elif name in _WRITING_ATTRIBUTES:
-            self.access(writes=[text])
+            result = element.get(qualified.removesuffix(name) + "expression")
+            self.output(text, result if name.startswith("resultVariable") else None)
         elif name == "collection" and "{" not in text:
             self.access([text])
         elif name == "inheritVariables":
@@ -352,7 +365,7 @@ class _Findings:
                 self.bind(BindingKind.DECISION, get("decisionId"))
                 self.expression(get("expression"))
                 self.script(name, get("expression", ""))
-                self.access(writes=[get("resultVariable")])
+                self.output(get("resultVariable"), get("expression"))
                 self.lists_outputs = True
             case "input" | "output":
                 mappings = self.inputs if name == "input" else self.outputs
@@ -385,7 +398,7 @@ class _Findings:
         else:
             self.withheld.append(Withheld("output", target, source))
         if mappings is self.outputs or self.kind in SCOPES:
-            self.access(writes=[target])
+            self.output(target, source)
         if mappings is self.inputs or self.kind != "callActivity":  # else they are the callee's
             self.expression(source)
 
@@ -433,6 +446,8 @@ class _Findings:
             self.access(writes=[name] if self.kind in SCOPES else ())
         if element.find("{*}script") is None:
             self.expression(text)
+            if not is_input or self.kind in SCOPES:
+                self.output(name, text)
 
     def call_mapping(self, element: Element, *, is_input: bool) -> None:
         if element.get("variables") == "all":
@@ -447,6 +462,8 @@ class _Findings:
             mapping = VariableMapping(target, public_name(source) or copied_path(computed))
             (self.inputs if is_input else self.outputs).append(mapping)
             self.supply(target, computed) if is_input else self.access(writes=[target])
+            if computed and not (is_input or source):
+                self.output(target, computed)
 
     def spiff(self, name: str, element: Element) -> None:
         get, text = element.get, text_of(element)
