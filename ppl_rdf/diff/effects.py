@@ -188,7 +188,7 @@ def rule_texts(side: Side) -> dict[str, str]:
 def rule_effects(old: Side, new: Side, budget: int) -> Iterator[Change]:
     """The rules that came, went or were reworded, and those whose verdict changed."""
     before, after = (_rulings(side, budget) if side.project.rules else {} for side in (old, new))
-    for name in before | after:
+    for name in {**before, **after}:
         was, now = before.get(name), after.get(name)
         if now is None:
             gone = before[name]
