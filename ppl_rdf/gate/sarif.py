@@ -1,17 +1,22 @@
 """The gate's report as a log in SARIF 2.1.0 (OASIS), which code scanning shows on pull requests."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections import Counter
 from hashlib import blake2b
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from ppl_rdf import __version__
 from ppl_rdf.behaviour.report_format import Json
 from ppl_rdf.gate.codes import CODES
 from ppl_rdf.gate.findings import GateFinding, path_from
-from ppl_rdf.gate.report import GateReport
+
+if TYPE_CHECKING:
+    from ppl_rdf.gate.report import GateReport
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

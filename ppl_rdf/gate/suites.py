@@ -1,13 +1,18 @@
 """The gate's report as suites of tests, from which JUnit and SHACL are written."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.rules.report import RuleVerdict
 from ppl_rdf.gate.findings import GateFinding
-from ppl_rdf.gate.report import GateReport
 from ppl_rdf.languages.rules.reports import Case, Suites, verdict_suites
 from ppl_rdf.model.diagnostics import Diagnostic, Severity
+
+if TYPE_CHECKING:
+    from ppl_rdf.gate.report import GateReport
 
 _UNSETTLED = ("unreadable", "undecided", "undecided-rule")
 
