@@ -158,6 +158,8 @@ def is_whole(browser):
 def test_a_chart_opens_whole_and_can_be_zoomed(browser, site):
     browser.get(site(INVOICE))
     assert is_whole(browser)
+    find(browser, "//*[name()='g'][@id='record']").click()
+    assert find(browser, DOCK).is_displayed() and is_whole(browser)
     for _ in range(3):
         find(browser, "//button[@title='Zoom in']").click()
     assert not is_whole(browser)

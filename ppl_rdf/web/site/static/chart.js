@@ -90,9 +90,11 @@ function addZoom(figure) {
     const left = innerHeight - (figure.getBoundingClientRect().top + scrollY) - TOOLS;
     return left > 0.4 * innerHeight ? left : 0.75 * innerHeight;
   };
-  const forWidth = () => (canvas.offsetWidth - PADDING) / width;
-  const fitting = () => Math.min(1, forWidth(), (room() - PADDING) / height);
-  const isLegible = () => forWidth() >= LEAST_FOR_WIDTH && fitting() >= LEAST_FOR_HEIGHT;
+  const forWidth = (frame) => (frame.offsetWidth - PADDING) / width;
+  const forHeight = () => (room() - PADDING) / height;
+  const fitting = () => Math.min(1, forWidth(canvas), forHeight());
+  // By the whole figure, so that a chart stays whole when a panel opens beside it.
+  const isLegible = () => forWidth(figure) >= LEAST_FOR_WIDTH && forHeight() >= LEAST_FOR_HEIGHT;
   let chosen = null; // a scale, or a function that gives one
   const scale = () => {
     if (chosen === null) return isLegible() ? fitting() : SCROLLED;
