@@ -16,7 +16,6 @@ from ppl_rdf.dialog.answer import (
     MisreadError,
     UnanswerableError,
     either,
-    listing,
     without_verdict,
 )
 from ppl_rdf.dialog.answers.atlas import Atlas
@@ -35,7 +34,7 @@ from ppl_rdf.dialog.handlers import (
     whether,
 )
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext
-from ppl_rdf.dialog.offers import offers
+from ppl_rdf.dialog.offers import Guess, offers
 from ppl_rdf.dialog.parse.lexicon import SUPPOSING
 from ppl_rdf.dialog.parse.parser import parse
 from ppl_rdf.dialog.parse.quantities import ambiguity, unclear_numbers
@@ -105,7 +104,8 @@ class QuestionAnswerer:
         if answer.verdict is not AnswerVerdict.UNKNOWN or answer.readings:
             return answer
         tried = [*islice(cued(question, self._is_named), 1), *self._readings(question, inquiry)]
-        near = offers(inquiry, question.said, tried, partial(self._plain_answer, inquiry))
+        ask = partial(self._plain_answer, inquiry)
+        near = offers(inquiry, question.said, self._guess(question, inquiry), tried, ask)
         return replace(answer, offers=near)
 
     def _plain_answer(self, inquiry: QuestionContext, text: str) -> Answer:
@@ -122,23 +122,23 @@ class QuestionAnswerer:
         try:
             return self._first_answer(question, inquiry)
         except MisreadError as refusal:
-            found = self._second_answer(question, inquiry)
-            return found or self._unconditional(question, inquiry) or refusal.answer
+            return self._unconditional(question, inquiry) or refusal.answer
 
-    def _second_answer(self, question: Reading, inquiry: QuestionContext) -> Answer | None:
-        """By the cue words, or else without the words that a name can spare, which it cites."""
+    def _guess(self, question: Reading, inquiry: QuestionContext) -> Guess | None:
+        """By the cue words, or else without the words that a name can spare.
+
+        It is too often wrong to be an answer, so it is only offered.
+        """
         if TYPE_OF.get(question.kind) is AboutRun and inquiry.run:
             return None
         by_cues = list(dict.fromkeys(cued(question, self._is_named)))
         tried = dict.fromkeys(chain(self._readings(question, inquiry), by_cues))
         rough = (each for reading in tried for each in roughly(inquiry, reading))
-        for reading, spare in chain(((each, ()) for each in by_cues), rough):
+        for reading in chain(by_cues, rough):
             with suppress(UnanswerableError):
                 found = _reading_answer(inquiry, reading)
                 if not (found.readings or found.verdict is AnswerVerdict.UNKNOWN):
-                    passed = listing(f"“{word}”" for word in spare)
-                    note = f" (passing over {passed})" if spare else ""
-                    return replace(found, understood=found.understood + note)
+                    return Guess(reading, found)
         return None
 
     def _is_in_a_label(self, text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice, product, zip_longest
+from typing import NamedTuple
 
 from ppl_rdf.dialog.answer import Answer, AnswerVerdict
 from ppl_rdf.dialog.answers.performers import agents_named
@@ -28,13 +29,30 @@ MOST_OFFERS = 3
 _MOST_TRIED = 8
 _MOST_WORDS = 12  # in which to look for a role
 _GENERAL = ("What comes first?", "What are the steps?", "Which roles are involved?")
+_WITH_A_ROLE = {
+    Kind.AFTER: "What does {role} do after {step}?",
+    Kind.BEFORE: "What does {role} do before {step}?",
+    Kind.WHAT_IF: "What does {role} do if {condition}?",
+}
+
+
+class Guess(NamedTuple):
+    """What a declined question most likely means, and the answer that it would then have."""
+
+    reading: Reading
+    answer: Answer
 
 
 def offers(
-    inquiry: QuestionContext, text: str, tried: Sequence[Reading], ask: Callable[[str], Answer]
+    inquiry: QuestionContext,
+    text: str,
+    guess: Guess | None,
+    tried: Sequence[Reading],
+    ask: Callable[[str], Answer],
 ) -> Sequence[str]:
     """Up to three questions near to a text, each of which `ask` has been seen to answer."""
-    candidates = chain(_candidates(inquiry, text, tried), _GENERAL)
+    guessed = (q for q in _wordings(guess) if ask(q).text == guess.answer.text) if guess else ()
+    candidates = chain(islice(guessed, 1), _candidates(inquiry, text, tried), _GENERAL)
     found: dict[str, str] = {}
     for question in islice(dict.fromkeys(candidates), _MOST_TRIED):
         answer = ask(question)
@@ -43,6 +61,19 @@ def offers(
         if len(found) == MOST_OFFERS:
             break
     return list(found.values())
+
+
+def _wordings(guess: Guess) -> Iterator[str]:
+    """The plain questions that may say what a guess does, with names in full if that will do."""
+    reading, answer = guess
+    yield answer.understood
+    wording = WORDINGS[TYPE_OF[reading.kind]][reading.kind] if reading.kind in TYPE_OF else ""
+    if reading.role and reading.kind in _WITH_A_ROLE:
+        wording = _WITH_A_ROLE[reading.kind]
+    if wording:
+        parts = {"other": reading.other, "condition": reading.condition, "role": reading.role}
+        for step in (*map(str, answer.subject[:1]), reading.subject):
+            yield " ".join(wording.format(step=step, **parts).split())
 
 
 def _candidates(inquiry: QuestionContext, text: str, tried: Sequence[Reading]) -> Iterator[str]:

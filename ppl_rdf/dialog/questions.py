@@ -150,6 +150,7 @@ class Occurrence:
     step: str
     condition: str = ""
     is_plain: bool = False  # "does the clerk sign it?" asks who, and not whether it is a must
+    for_each: str = ""  # the word after "all" or "every", which may count steps and not runs
 
 
 @dataclass(frozen=True)

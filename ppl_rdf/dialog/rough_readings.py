@@ -1,6 +1,6 @@
 """A reading without the words that its names can spare, for a question that fits nothing whole."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ppl_rdf.dialog.handlers.inquiry import QuestionContext
@@ -23,19 +23,16 @@ _OF_ORDER = (
 _OF_A_DEED = (Kind.WHO, Kind.WHEN, Kind.REPEATS, Kind.IS_FIRST, Kind.IS_LAST)
 
 
-def roughly(inquiry: QuestionContext, reading: Reading) -> Iterator[tuple[Reading, Sequence[str]]]:
-    """The reading without its spare words, and those words. Nothing if it has none."""
+def roughly(inquiry: QuestionContext, reading: Reading) -> Iterator[Reading]:
+    """The reading without its spare words. Nothing if it has none."""
     within = inquiry.run.within if inquiry.run else None
     leeway = _leeway(reading.kind)
     subject, other = (_step(inquiry, each, leeway) for each in (reading.subject, reading.other))
     supposed = inquiry.supposer().spare(reading.condition, within) if reading.condition else ()
     # One of two steps must be plain, since that is what makes a rough match for the other likely.
-    if (spare := [*subject.spare, *other.spare, *supposed]) and not (subject.spare and other.spare):
+    if (subject.spare or other.spare or supposed) and not (subject.spare and other.spare):
         condition = without(reading.condition, supposed)
-        yield (
-            replace(reading, subject=subject.phrase, other=other.phrase, condition=condition),
-            spare,
-        )
+        yield replace(reading, subject=subject.phrase, other=other.phrase, condition=condition)
 
 
 def _leeway(kind: Kind) -> Leeway | None:

@@ -1,6 +1,6 @@
 """Answers about order: what comes after or before a step, beside it, or again."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import product
 
 from ppl_rdf.behaviour import Neighbours, Occurs, Relation, Relations, Selection
@@ -33,7 +33,7 @@ from ppl_rdf.dialog.answers.findings import (
     under,
 )
 from ppl_rdf.dialog.resolve.topics import Topic, steps_of
-from ppl_rdf.model.steps import End, Outcome, Scope, Task, Wait
+from ppl_rdf.model.steps import End, Outcome, Scope, Send, Start, Task, Wait
 
 _MOST_BEFORE = 20
 _LONGEST_STRETCH = 5
@@ -196,18 +196,33 @@ def beside(atlas: Atlas, topic: Topic) -> Answer:
         notes += relations.notes
     inner = {each for spot in topic.steps for each in spot.inside}
     steps = [spot for spot in steps if spot not in inner]
+    events = [each for each in _events_beside(atlas, topic, sure=not steps) if each not in inner]
     evidence = [
         *(Evidence(each.label, each) for each in steps or topic.steps),
+        *(Evidence(told(each), each) for each in events),
         *map(Evidence, notes),
     ]
-    text = f"Side by side with {topic}, in its procedure: {listing(steps) or 'nothing'}."
+    text = f"Side by side with {topic}, in its procedure: {listing([*steps, *events]) or 'nothing'}."
     return Answer(text, None, steps or topic.steps, evidence)
+
+
+def _events_beside(atlas: Atlas, topic: Topic, *, sure: bool) -> Iterator[StepRef]:
+    """The waits and sendings that run beside a topic. With `sure`, none may be left in doubt."""
+    for task in _tasks_of(topic):
+        for event in task.whole.inside:
+            if isinstance(event.step, Wait | Send):
+                finding = atlas.runs(task).holds(task.id, Relation.CONCURRENT, event.id)
+                if known(finding) if sure else finding.value:
+                    yield event
 
 
 def repeats(atlas: Atlas, topic: Topic) -> Answer:
     if any(isinstance(spot.step, Scope) for spot in steps_of(topic)):
-        scope = topic.steps[0]
-        again = known(atlas.runs(scope).holds(scope.id, Relation.MAY_PRECEDE, scope.id))
+        again = any(
+            known(atlas.runs(each).holds(each.id, Relation.MAY_PRECEDE, each.id))
+            for scope in topic.steps
+            for each in (scope, *_round_starts(scope))
+        )
         found = Evidence(f"{topic} can come round again", topic.steps[0]) if again else None
     else:
         found = recurrence(atlas, _tasks_of(topic), lambda spot: atlas.runs(spot).relations)
@@ -217,6 +232,16 @@ def repeats(atlas: Atlas, topic: Topic) -> Answer:
     return Answer(
         f"No: {topic} occurs at most once in a run.", AnswerVerdict.NO, topic.steps, evidence
     )
+
+
+def _round_starts(scope: StepRef) -> Sequence[StepRef]:
+    """A loop or multi-instance sub-process is entered once, and starts anew in each round."""
+    if not (isinstance(scope.step, Scope) and (scope.step.repeat or scope.step.triggered)):
+        return ()
+    own = [each for each in scope.inside if each.step.scope == scope.id]
+    if starts := [each for each in own if isinstance(each.step, Start)]:
+        return starts
+    raise UnanswerableError(f"Whether {scope} repeats could not be settled.")
 
 
 def recurrence(

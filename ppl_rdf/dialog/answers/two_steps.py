@@ -84,6 +84,10 @@ def earlier(pair: Pair) -> Answer:
 def must_precede(pair: Pair) -> Answer:
     """A yes also takes that no successful run has the second without the first."""
     one, other, order = pair.one, pair.other, precedes(pair)
+    is_free = order.verdict is AnswerVerdict.SOMETIMES and pair.side_by_side()
+    if is_free and pair.value(pair.runs.can_lead(other.selection, one.selection)):
+        text = f"{other} need not wait for {one}: they can come in either order"
+        return _about(pair, AnswerVerdict.NO, text)
     if order.verdict is not AnswerVerdict.YES or not _does_without(pair, other, one):
         return order
     text = f"{one} comes before {other} where it occurs, but {other} can do without it"

@@ -33,7 +33,7 @@ from ppl_rdf.dialog.resolve.topics import (
     shares_a_word,
 )
 from ppl_rdf.model.steps import End
-from ppl_rdf.text.words import words
+from ppl_rdf.text.words import tokens, words
 
 
 def _prerequisites(atlas: Atlas, topic: Topic) -> Answer:
@@ -85,6 +85,7 @@ _OF_STAGES = (
 )
 _OF_TASKS = (Kind.NEEDS, Kind.GIVES, Kind.WHO, Kind.REPEATS, Kind.BESIDE, Kind.WHICH_STEP)
 _SURE = 0.9  # the score of a phrase that has most of a name, in its own words
+_LEAVING = re.compile(r"\b(?:get|go|come|back|drop|opt|break)s? out\b", re.I)
 _MOST_AKIN = 4
 _MOST_JOBS = 100
 
@@ -104,6 +105,8 @@ def answers(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
         return
     if not found:
         raise nothing_fits(atlas, phrase)
+    if kind is Kind.HOW and _LEAVING.search(phrase) and "out" not in tokens(found[0].topic.name):
+        raise UnanswerableError(f"I can tell how {found[0].topic} is done, not how to leave it.")
     if kind in (Kind.HOW, Kind.AFTER) and _is_supposed(inquiry, kind, phrase, found[0].topic):
         yield from what_if.answers(inquiry, WhatIf(phrase))
         return

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ppl_rdf.dialog.answer import Answer, AnswerVerdict, StepRef
+from ppl_rdf.dialog.answer import Answer, AnswerVerdict, StepRef, UnanswerableError, listing
 from ppl_rdf.dialog.answers import performers, run_explanations
 from ppl_rdf.dialog.answers.atlas import job_name
 from ppl_rdf.dialog.answers.may_must import goes_so, jobs_for, occurs
@@ -76,13 +76,22 @@ def _lookup(inquiry: QuestionContext, question: Occurrence) -> Lookup:
     """What is "needed" may be a condition, such as access to the Web, and no step."""
 
     def look_up(phrase: str, within: Within) -> Sequence[Topic]:
-        steps = united([t for t in inquiry.lookup()(phrase, within) if _may_occur(t, phrase)])
-        steps = steps or inquiry.work_of(phrase)
+        named = [t for t in inquiry.lookup()(phrase, within) if _may_occur(t, phrase)]
+        steps = united(named) or inquiry.work_of(phrase)
+        if question.for_each and are_akin(named) and _counts_steps(inquiry, question, named):
+            raise UnanswerableError(f"Ask of {listing(named)} one at a time, or of two together.")
         if _NEEDING.search(question.step) and not (steps and steps[0].score >= REQUIREMENT):
             return inquiry.supposer().requirements(phrase, within) or steps
         return steps
 
     return look_up
+
+
+def _counts_steps(inquiry: QuestionContext, question: Occurrence, named: Sequence[Topic]) -> bool:
+    """As "all approvers" may, so that one of the steps will not do. "All orders" counts runs."""
+    case = inquiry.atlas.index.case_nouns(named[0].steps[0].ref)
+    said = words(question.for_each)
+    return not (said and case.has(said[0]))
 
 
 def _may_occur(topic: Topic, phrase: str) -> bool:

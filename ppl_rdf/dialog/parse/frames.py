@@ -24,6 +24,8 @@ _TRAIT_FRAME = WORDS["plain"] | WORDS["around_a_trait"]
 _YES_OR_NO = (Kind.OPTIONAL, Kind.REPEATS, Kind.ALWAYS, Kind.MUST, Kind.MIGHT)
 # That these can be so does not say that they must.
 _POSSIBLE = (Trait.OPTIONAL, Trait.REPEATING, Trait.PARALLEL, Trait.STUCK, Trait.ENDLESS)
+# "Inside the billing subprocess" names one, and does not ask which there are.
+_APPOSED = r"\b(?:inside|within|in|of|during) the (?:(?!an? )\S+ )*(?:subprocess|call activity)$"
 _OF_TASKS = (
     *(Trait.OPTIONAL, Trait.MANDATORY, Trait.REPEATING, Trait.PARALLEL, Trait.DEAD),
     *(Trait.REACHABLE, Trait.HUMAN, Trait.AUTOMATIC, Trait.OF_TYPE, Trait.COMPOUND),
@@ -139,7 +141,8 @@ def _is_in_a_name(found: re.Match[str], trait: Trait) -> bool:
     following = re.match(r" ([a-z]+)", found.string[found.end() :].lower())
     is_adjective = trait in (Trait.HUMAN, Trait.AUTOMATIC) and has("(?:al|ic|ed)$", found[0])
     is_modifier = is_adjective and following and following[1] not in _TRAIT_FRAME
-    return bool(is_modifier or (found.start() and found[0].istitle()))
+    is_apposed = trait is Trait.COMPOUND and has(_APPOSED, found.string[: found.end()])
+    return bool(is_modifier or is_apposed or (found.start() and found[0].istitle()))
 
 
 def _is_general(text: str, lead: Sequence[str], named: Sequence[str]) -> bool:

@@ -1,5 +1,6 @@
 """One way to read a sentence: the parts that a form found, and the typed question they make."""
 
+import re
 from dataclasses import dataclass, replace
 
 from ppl_rdf.dialog.parse.lexicon import denies, has
@@ -13,6 +14,10 @@ from ppl_rdf.dialog.questions import (
     TwoSteps,
     WhichSteps,
     typed,
+)
+
+_EACH = re.compile(
+    r"\b(?:all|both|each|every)(?: of)?(?: the| single)? (?!(?:time|case|run)s?\b)(\w+)", re.I
 )
 
 
@@ -39,7 +44,10 @@ class Reading:
             return WhichSteps(self.survey, self.subject)
         if self.kind in (Kind.BEYOND, Kind.UNKNOWN):
             return None
-        match found := typed(self.kind, self.subject, self.other, self.condition, self.role):
+        found = typed(self.kind, self.subject, self.other, self.condition, self.role)
+        if isinstance(found, Occurrence) and (each := _EACH.search(self.text)):
+            found = replace(found, for_each=each[1])
+        match found:
             case Occurrence(kind=Kind.MUST):
                 return replace(found, is_plain=not has("{obliged}", self.text))
             case AboutStep(kind=Kind.HOW | Kind.NEEDS):

@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.game.splits import ways_out
@@ -300,9 +301,24 @@ class AssumptionResolver:
         choosing = found.assumed and len(spot.procedure.chart.exits(spot.step)) > 1
         return spot, tuple(found.ways(spot)) if choosing else found.assumed
 
+    def _is_in_a_name(self, text: str) -> bool:
+        """Whether a text ends with a number that tells a role or a task apart: "approver 2"."""
+        ending = tuple(map(stem, tokens(text)[-2:]))
+        return len(terms(*tokens(text)[-2:])) == 2 and ending in self._numbered
+
+    @cached_property
+    def _numbered(self) -> frozenset[tuple[str, str]]:
+        """Each number in the name of a role or a task, after the word that it follows."""
+        procedures = self._atlas.catalog.procedures.values()
+        labels = {task.label for each in procedures for task in each.chart.tasks}
+        names = (map(stem, tokens(str(name))) for name in (*labels, *self._atlas.duties))
+        return frozenset(pair for name in names for pair in pairwise(name) if pair[1].isdigit())
+
     def _measured(self, text: str, within: Within) -> Sequence[Supposition]:
         numbers = list(QUANTITY.finditer(text))
         if len(numbers) != 1 or unclear_numbers(text) or _ROUGHLY.search(text):
+            return ()
+        if numbers[0][0].isdigit() and self._is_in_a_name(text[: numbers[0].end()]):
             return ()
         amount, others = quantity(numbers[0]), QUANTITY.sub(" ", text)
         named = terms(others)

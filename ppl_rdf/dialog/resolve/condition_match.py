@@ -30,6 +30,7 @@ _AWAITED = terms(
 )
 _NOUN = re.compile(r"(?:ing|al|ion|ment|[ae]nce)s?$")
 _PERIOD = re.compile(r"\b(?:with)?in (?:\d|time\b)", re.I)
+_DONE = re.compile(r"\b(?:done|finish|complet|resolv|solv|fix|answered|decided)", re.I)
 _WORK = word_set("task step activity")
 CORE, EXTRA, NEAR, CONTEXT = 1.0, 0.85, 0.7, 0.5
 
@@ -123,9 +124,17 @@ def says_more(text: str, fit: Fit) -> bool:
         or (not is_lack and any(word.text.endswith("ed") for word in fit.strangers))
         or not fit.indexed.bounds <= bounds(text)  # "amount is 2000" and "amount > 2000"
         or (fit.indexed.generic and bool(fit.hit & terms(*UNMET)) and not denies(text))
+        or (is_timer(fit.indexed) and _is_of_the_work(text, fit))
         # What is done "in 3 days" may be the work, or the reminder.
         or (is_timer(fit.indexed) and bool(_PERIOD.search(text)) and not denies(text))
     )
+
+
+def _is_of_the_work(text: str, fit: Fit) -> bool:
+    """Whether a clause has only part of a timer's name, and speaks of the step that it is on."""
+    said = fit.hit.intersection(word.term for word in fit.indexed.core)
+    is_done = bool(_DONE.search(text)) and not denies(text)
+    return fit.covered < 1 and (is_done or all(term.isdigit() for term in said))
 
 
 def is_outcome(text: str, fit: Fit) -> bool:
