@@ -1,4 +1,4 @@
-"""A question that no form fits is read by its cues, and without the words that it can spare."""
+"""A question that no form fits is guessed at, by its cues or without spare words, for an offer."""
 
 import pytest
 
@@ -14,11 +14,7 @@ def library():
 @pytest.mark.parametrize(
     ("question", "plain"),
     [
-        ("Archive first or pay first?", "Which comes first, archive or pay?"),
         ("Last thing the accountant does?", "What does the accountant do last?"),
-        ("Does the clerk archive it personally?", "Does the clerk archive it?"),
-        ("After archiving can we go back to the review?", "Can archiving come before the review?"),
-        ("Is it re-recorded after the review?", "Is the review followed by recording?"),
         ("Can it be paid with no review?", "Can it be paid without a review?"),
         ("What does it take to get it archived?", "What are the prerequisites for archiving?"),
         ("What has to be true for it to be paid?", "What are the prerequisites for paying?"),
@@ -34,18 +30,22 @@ def test_it_gets_the_answer_of_the_plain_question(library, question, plain):
 
 
 @pytest.mark.parametrize(
-    ("question", "plain", "spare"),
+    ("question", "plain"),
     [
-        ("Who archives the dusty invoice?", "Who archives the invoice?", "dusty"),
-        ("What follows paying the tedious invoice?", "What follows paying?", "tedious"),
-        ("Do we pay before archiving the bumf?", "Do we pay before archiving?", "bumf"),
-        ("What if the tedious invoice is rejected?", "What if it is rejected?", "tedious"),
+        ("Archive first or pay first?", "Which comes first, archive or pay?"),
+        ("Does the clerk archive it personally?", "Does the clerk archive it?"),
+        ("After archiving can we go back to the review?", "Can archiving come before the review?"),
+        ("Is it re-recorded after the review?", "Is the review followed by recording?"),
+        ("Who archives the dusty invoice?", "Who archives the invoice?"),
+        ("What follows paying the tedious invoice?", "What follows paying?"),
+        ("Do we pay before archiving the bumf?", "Do we pay before archiving?"),
+        ("What if the tedious invoice is rejected?", "What if it is rejected?"),
     ],
 )
-def test_a_word_that_is_passed_over_is_named(library, question, plain, spare):
+def test_a_guess_is_the_first_offer_and_no_answer(library, question, plain):
     answer = library.ask(question)
-    assert answer.sentence == library.ask(plain).sentence
-    assert answer.understood.endswith(f"(passing over “{spare}”)")
+    assert answer.verdict == "unknown"
+    assert library.ask(answer.offers[0]).sentence == library.ask(plain).sentence
 
 
 @pytest.mark.parametrize(
@@ -66,6 +66,6 @@ def test_a_word_that_is_passed_over_is_named(library, question, plain, spare):
         "Can it be archived twice after the review?",  # a cue that no row allows
     ],
 )
-def test_a_word_that_may_change_the_question_is_not(library, question):
+def test_a_word_that_may_change_the_question_is_declined(library, question):
     answer = library.ask(question)
     assert answer.verdict == "unknown", str(answer)

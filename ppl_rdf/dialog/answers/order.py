@@ -202,7 +202,9 @@ def beside(atlas: Atlas, topic: Topic) -> Answer:
         *(Evidence(told(each), each) for each in events),
         *map(Evidence, notes),
     ]
-    text = f"Side by side with {topic}, in its procedure: {listing([*steps, *events]) or 'nothing'}."
+    text = (
+        f"Side by side with {topic}, in its procedure: {listing([*steps, *events]) or 'nothing'}."
+    )
     return Answer(text, None, steps or topic.steps, evidence)
 
 

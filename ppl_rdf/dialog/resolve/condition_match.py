@@ -133,8 +133,9 @@ def says_more(text: str, fit: Fit) -> bool:
 def _is_of_the_work(text: str, fit: Fit) -> bool:
     """Whether a clause has only part of a timer's name, and speaks of the step that it is on."""
     said = fit.hit.intersection(word.term for word in fit.indexed.core)
-    is_done = bool(_DONE.search(text)) and not denies(text)
-    return fit.covered < 1 and (is_done or all(term.isdigit() for term in said))
+    own = said - {word.term for word in fit.indexed.extra}
+    is_waiting = denies(text) or bool(terms(text) & _AWAITED and not _DONE.search(text))
+    return fit.covered < 1 and not is_waiting and all(term.isdigit() for term in own)
 
 
 def is_outcome(text: str, fit: Fit) -> bool:
