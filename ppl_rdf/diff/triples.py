@@ -8,6 +8,7 @@ import pyoxigraph as ox
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.diff.change import Change
 from ppl_rdf.graph.curies import compact
+from ppl_rdf.graph.vocabulary import OWL, RDF
 from ppl_rdf.model.catalog import Catalog
 
 
@@ -24,7 +25,8 @@ def _statements(catalog: Catalog) -> dict[tuple[str, ...], tuple[str, str]]:
     """The words and the file of each group of triples, by its canonical form."""
     found = {}
     for source in (each for each in catalog.sources if each.triples):
-        for group in _groups(list(ox.parse(source.triples, ox.RdfFormat.N_TRIPLES))):
+        quads = ox.parse(source.triples, ox.RdfFormat.N_TRIPLES)
+        for group in _groups([quad for quad in quads if not _declares_a_standard_term(quad)]):
             if any(map(_blanks, group)):
                 dataset = ox.Dataset(group)
                 dataset.canonicalize(ox.CanonicalizationAlgorithm.RDFC_1_0)
@@ -33,6 +35,13 @@ def _statements(catalog: Catalog) -> dict[tuple[str, ...], tuple[str, str]]:
             noun = "triple" if len(group) == 1 else "triples"
             found[tuple(map(str, group))] = f"{noun} {said}", source.file
     return found
+
+
+def _declares_a_standard_term(quad: ox.Quad) -> bool:
+    """Whether it only says what kind of term one of the W3C's is, as an editor adds on saving."""
+    subject, kind = str(quad.subject), str(quad.object)
+    is_typing = quad.predicate.value == f"{RDF}type" and kind.startswith(f"<{OWL}")
+    return is_typing and subject.startswith("<http://www.w3.org/")
 
 
 def _groups(quads: Sequence[ox.Quad]) -> Iterator[list[ox.Quad]]:
