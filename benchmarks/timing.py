@@ -17,6 +17,7 @@ import ppl_rdf
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 PPL = str(Path(sys.executable).with_name("ppl"))
+MODELLERS = ("camunda-8-examples", "showroom-customer-onboarding", "sample-process-models")
 
 
 class Process(NamedTuple):
@@ -30,6 +31,11 @@ def options(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--checkouts", type=Path, help="a folder of public repositories")
     return parser
+
+
+def modeller_diagrams(checkouts):
+    """The BPMN files of the checkouts whose diagrams people drew in a modeller, to be run."""
+    return [file for name in MODELLERS for file in sorted((checkouts / name).rglob("*.bpmn"))]
 
 
 def cpu_seconds(*jobs, rounds=5):
