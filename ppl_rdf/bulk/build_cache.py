@@ -24,8 +24,8 @@ _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READON
 
 
 class Stage(IntEnum):
-    PARSED = 1  # the body is the source, and the head its outline
-    LINKED = 2  # likewise
+    PARSED = 1  # the body is the source if it is still to link, and the head its outline
+    LINKED = 2  # the body is the source, and the head its outline
     DONE = 3  # the body is the job's result, and the head how its procedures can end
     JOINED = 4  # one entry for all files, whose body is what maps and ontologies add
 

@@ -38,8 +38,8 @@ class Pipeline:
             self.ledger.forget(Stage.PARSED, path)
         batches = _filled(self._changed(files), lambda read: len(read[2]), BATCH_BYTES)
         for entries in self._workers.map(partial(tasks.parse, reading), batches):
-            for entry in entries:
-                self.ledger.put(Stage.PARSED, entry)
+            for stage, entry in entries:
+                self.ledger.put(stage, entry)
 
     def _changed(self, files: Sequence[File]) -> Iterator[tuple[File, bytes, bytes]]:
         for done, file in enumerate(files):

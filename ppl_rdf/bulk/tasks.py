@@ -1,11 +1,12 @@
 """What a worker does with a batch of files. It is handed all that it needs, and keeps nothing."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
+from ppl_rdf._util.frozen import replace
+from ppl_rdf._util.stamps import stamp
 from ppl_rdf.behaviour.game.moves import Interface
-from ppl_rdf.bulk.build_cache import Entry, pack, unpack
+from ppl_rdf.bulk.build_cache import Entry, Stage, pack, unpack
 from ppl_rdf.graph.mapping.edits import edited
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.registry import READABLE
@@ -59,29 +60,39 @@ class JobResult(NamedTuple):
 Job = Callable[[Catalog, Sequence[Source], Mapping[ProcedureRef, Interface]], Iterator[JobResult]]
 
 
-def parse(reading: ReadOptions, files: Sequence[tuple[File, bytes, bytes]]) -> list[Entry]:
-    """Reads each file, given with its stamp and data. One that holds no model has no body."""
+def parse(
+    reading: ReadOptions, files: Sequence[tuple[File, bytes, bytes]]
+) -> list[tuple[Stage, Entry]]:
+    """Reads each file, given with its stamp and data. One that holds no model has no head.
+
+    One that wants no other is linked at once, which spares packing and unpacking it in between.
+    """
     entries = []
-    for file, stamp, data in files:
+    for file, content, data in files:
         try:
             parsed = parse_data(file, data, reading)
         except InputError as fault:
-            entries.append(Entry(file.path, stamp, notes=pack(fault.diagnostics)))
+            entries.append((Stage.PARSED, Entry(file.path, content, notes=pack(fault.diagnostics))))
             continue
         if parsed.linked:
             raise NeedsWholeLibraryError(file.name)
-        entries.append(
-            _parsed(parsed.sources[0], stamp) if parsed.sources else Entry(file.path, stamp)
-        )
+        if parsed.sources:
+            entries += _parsed(parsed.sources[0], content)
+        else:
+            entries.append((Stage.PARSED, Entry(file.path, content)))
     return entries
 
 
-def _parsed(source: Source, stamp: bytes) -> Entry:
+def _parsed(source: Source, content: bytes) -> Iterator[tuple[Stage, Entry]]:
     language = READABLE[source.language].load()
     offers, wants = set(language.exports(source)), language.imports([source])(source)
     offered, wanted = decision_keys(source)
     offers, wants = offers | offered, wants | wanted
-    return Entry(source.path, stamp, pack(source.outline()), b"", pack(source), offers, wants)
+    head, body = pack(source.outline()), pack(source) if wants else b""
+    yield Stage.PARSED, Entry(source.path, content, head, b"", body, offers, wants)
+    if not wants:
+        linked = decision_linker([source])(linker([source])(source))
+        yield Stage.LINKED, _linked(linked, stamp(content))  # as `Pipeline` stamps it
 
 
 def link(batch: Batch) -> list[Entry]:
@@ -97,13 +108,16 @@ def link(batch: Batch) -> list[Entry]:
         if more := wants(source).difference(entry.wants):
             entries.append(Entry(source.path, b"", wants=more))
             continue
-        source = decided(linked(source))
-        if _adds_types(source):
-            raise NeedsWholeLibraryError(source.file)
-        notes = pack(source.diagnostics) if source.diagnostics else b""
-        head, body = pack(source.outline()), pack(replace(source, diagnostics=()))
-        entries.append(Entry(source.path, entry.stamp, head, notes, body, *_call_keys(source)))
+        entries.append(_linked(decided(linked(source)), entry.stamp))
     return entries
+
+
+def _linked(source: Source, made_from: bytes) -> Entry:
+    if _adds_types(source):
+        raise NeedsWholeLibraryError(source.file)
+    notes = pack(source.diagnostics) if source.diagnostics else b""
+    head, body = pack(source.outline()), pack(replace(source, diagnostics=()))
+    return Entry(source.path, made_from, head, notes, body, *_call_keys(source))
 
 
 def _adds_types(source: Source) -> bool:
@@ -138,9 +152,9 @@ def work(job: Job, base: str, batch: Batch) -> list[tuple[Entry, bytes]]:
     outcomes = job(Catalog(tuple(everything), base), own, known)
     by_path = {source.path: made for source, made in zip(own, outcomes, strict=True)}
     done = []
-    for path, stamp, *_ in batch.entries:  # in their order, however they were cut into batches
+    for path, made_from, *_ in batch.entries:  # in their order, however they were cut into batches
         made = by_path[path]
         body = b"" if made.result is None else pack(made.result)
-        entry = Entry(path, stamp, pack(made.endings), b"", body, shared=made.shared)
+        entry = Entry(path, made_from, pack(made.endings), b"", body, shared=made.shared)
         done.append((entry, made.output))
     return done

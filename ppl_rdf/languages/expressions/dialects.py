@@ -94,18 +94,30 @@ def _candidates(text: str, dialect: Dialect) -> Iterator[tuple[Dialect, bool]]:
 
 
 def _parser(dialect: Dialect) -> Callable[[str], Condition]:
-    if dialect is Dialect.OTHER:
-        return plain.parse
-    from ppl_rdf.languages.expressions import feel, java, juel, python, xpath
+    """The parser of a dialect. Most files have only one, so each is imported when it is met."""
+    match dialect:
+        case Dialect.FEEL:
+            from ppl_rdf.languages.expressions import feel
 
-    return {
-        Dialect.FEEL: lambda text: feel.condition(feel.parse(text.removeprefix("="))),
-        Dialect.JUEL: lambda text: juel.condition(juel.parse(text)),
-        Dialect.PYTHON: lambda text: python.condition(python.parse(text)),
-        Dialect.JAVA: java.parse_java,
-        Dialect.MVEL: java.parse_mvel,
-        Dialect.XPATH: xpath.parse,
-    }[dialect]
+            return lambda text: feel.condition(feel.parse(text.removeprefix("=")))
+        case Dialect.JUEL:
+            from ppl_rdf.languages.expressions import juel
+
+            return lambda text: juel.condition(juel.parse(text))
+        case Dialect.PYTHON:
+            from ppl_rdf.languages.expressions import python
+
+            return lambda text: python.condition(python.parse(text))
+        case Dialect.JAVA | Dialect.MVEL:
+            from ppl_rdf.languages.expressions import java
+
+            return java.parse_java if dialect is Dialect.JAVA else java.parse_mvel
+        case Dialect.XPATH:
+            from ppl_rdf.languages.expressions import xpath
+
+            return xpath.parse
+        case _:
+            return plain.parse
 
 
 def _is_plausible(condition: Condition) -> bool:

@@ -91,11 +91,14 @@ def assignee(definitions: Definitions, activity: Element) -> Iterator[Annotation
     the arguments of a call may be secrets.
     """
     texts: defaultdict[str, list[str]] = defaultdict(list)
-    for holder in (activity, *activity.iterfind("{*}extensionElements/{*}assignmentDefinition")):
+    holders = [activity]
+    for extensions in activity.iterchildren("{*}extensionElements"):
+        holders += extensions.iterchildren("{*}assignmentDefinition")
+    for holder in holders:
         for key, text in holder.items():
             if (name := str(key).rpartition("}")[2]) in ASSIGNMENTS and text.strip():
                 texts[name].append(str(text).strip())
-    for role in definitions.children(activity, *PERFORMERS):
+    for role in [child for child in activity if definitions.tags[child.tag] in PERFORMERS]:
         name = "candidateUsers" if definitions.tags[role.tag] == "potentialOwner" else "assignee"
         for assignment in definitions.children(role, "resourceAssignmentExpression"):
             texts[name] += filter(None, map(text_of, assignment))

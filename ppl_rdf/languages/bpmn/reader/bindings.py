@@ -102,13 +102,16 @@ class BindingReader:
             found.extensions(holder)
         return tuple(sorted(found.bindings))
 
-    def of_node(self, element: Element, kind: str) -> Bound:
+    def of_node(self, element: Element, kind: str, *, is_bare: bool) -> Bound:
         """What a node is bound to. The conditions and listeners of its flows count as its own."""
+        flows = self.flows.get(element.get("id", ""), ())
+        if is_bare and not flows and kind != "callActivity":
+            return {}
         found = _Findings(self.definitions, kind)
         omitted = element.get(OMITS, "").split()
         found.runs_code = "listeners" in omitted
         found.element(element)
-        for flow in self.flows.get(element.get("id", ""), ()):
+        for flow in flows:
             found.element(flow)
         if not (found.bindings or found.withheld or found.runs_code or kind == "callActivity"):
             return {}

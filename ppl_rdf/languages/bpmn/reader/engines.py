@@ -27,6 +27,13 @@ def engine_of(root: Element) -> ProcessEngine:
     declared = {uri for _, (_, uri) in etree.iterwalk(root, events=("start-ns",))}
     for part, engine in _NAMESPACES.items():
         for uri in declared:
-            if part in uri and root.xpath("boolean(//v:* | //@v:*)", namespaces={"v": uri}):
+            if part in uri and _uses(root, uri):
                 return engine
     return ProcessEngine.NONE
+
+
+def _uses(root: Element, uri: str) -> bool:
+    """Whether an element or an attribute is in a namespace."""
+    if next(root.iter(f"{{{uri}}}*"), None) is not None:
+        return True
+    return bool(root.xpath("boolean(/descendant::*/@v:*)", namespaces={"v": uri}))

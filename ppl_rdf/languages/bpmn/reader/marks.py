@@ -44,7 +44,8 @@ def marks(
     found = [_BY_WORD[word] for word in words if word in _BY_WORD]
     found += [OMITTED_RULES] if "rules" in node.get(OMITS, "").split() else []
     for child in node:
-        found += _of_child(definitions, child)
+        if definitions.tags[child.tag] not in ("incoming", "outgoing"):
+            found += _of_child(definitions, child)
     if definitions.engine is ProcessEngine.FLOWABLE and words[0] in _TESTING:
         skipped = node.xpath(_SKIPPED_FLOWS, id=node.get("id", ""))
         found += [_FORCED_FLOW] if skipped else []

@@ -1,5 +1,6 @@
 """Reading one flow node as a step."""
 
+from collections.abc import Mapping
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
@@ -64,6 +65,8 @@ _ASSOCIATIONS = {
     "dataInputAssociation": ("sourceRef", Direction.IN),
     "dataOutputAssociation": ("targetRef", Direction.OUT),
 }
+_BARE = frozenset({"id", "name"})
+_FLOWS = frozenset({"incoming", "outgoing"})
 _IGNORED = frozenset({"incoming", "outgoing", "sequenceFlow", "ioSpecification", ""})
 
 
@@ -76,6 +79,13 @@ class FlowNode:
         self.lane: Name | None = None
         self.host = ""
         self.has_steps = False
+
+    def is_bare(self, tags: Mapping[str, str]) -> bool:
+        """Whether it has only an id, a name and its flows, as many nodes do."""
+        element = self.element
+        return _BARE.issuperset(element.keys()) and _FLOWS.issuperset(
+            [tags[child.tag] for child in element]
+        )
 
 
 class _Common(Bound):
@@ -124,7 +134,9 @@ class NodeReader(NamedTuple):
 
     def step(self, node: FlowNode) -> Step:
         element, kind = node.element, node.kind
-        details = self.details(node)
+        is_bare = node.is_bare(self.definitions.tags)
+        details = _Details() if is_bare else self.details(node)
+        self.add_artifacts(node, details)
         annotations = sorted(details.annotations)
         reasons = [kind, *[key for key, _ in annotations]]
         common: _Common = {
@@ -140,7 +152,7 @@ class NodeReader(NamedTuple):
             "comment": "\n\n".join(details.comments),
             "simplifications": marks(self.definitions, element, reasons),
             "annotations": tuple(annotations),
-            **self.bindings.of_node(element, kind),
+            **self.bindings.of_node(element, kind, is_bare=is_bare),
         }
         if kind in GATEWAYS:
             return Gateway(mode=GATEWAYS[kind], **common)
@@ -170,16 +182,18 @@ class NodeReader(NamedTuple):
         for child in node.element:
             if (tag := definitions.tags[child.tag]) not in _IGNORED:
                 self.child(tag, child, node, details)
-        if node.source_id in self.artifacts.ties:
-            details.comments += self.artifacts.notes_on(node.source_id)
-            for other, direction, _ in self.artifacts.ties[node.source_id]:
-                if argument := self.data.argument(other, direction):
-                    details.arguments.append(argument)
         if node.kind not in EVENTS and node.kind not in GATEWAYS:
             details.annotations += assignee(definitions, node.element)
         details.annotations += settings(definitions, node.element, node.kind)
         details.annotations += definitions.extensions(node.element)
         return details
+
+    def add_artifacts(self, node: FlowNode, details: _Details) -> None:
+        if node.source_id in self.artifacts.ties:
+            details.comments += self.artifacts.notes_on(node.source_id)
+            for other, direction, _ in self.artifacts.ties[node.source_id]:
+                if argument := self.data.argument(other, direction):
+                    details.arguments.append(argument)
 
     def attribute(self, name: str, value: str, details: _Details) -> None:
         if not value:
