@@ -9,8 +9,7 @@ property) is a `@value()`. `@dataclass` is for state that changes.
 """
 
 from collections.abc import Callable
-from copy import copy
-from dataclasses import FrozenInstanceError, dataclass, field, fields, make_dataclass
+from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform
 
@@ -67,13 +66,33 @@ else:
 
 def _first_init(self: Any, *arguments: Any, **keywords: Any) -> None:
     cls = type(self)
-    specified = [(each.name, each.type, copy(each)) for each in fields(cls)]
-    namespace = {"__doc__": cls.__doc__}
-    twin = make_dataclass(
-        cls.__name__, specified, namespace=namespace, frozen=True, repr=False, eq=False
-    )
-    cls.__init__ = vars(twin)["__init__"]
+    cls.__init__ = _compiled_init(cls)
     cls.__init__(self, *arguments, **keywords)
+
+
+def _compiled_init(cls: Any) -> Any:
+    """The `__init__` of a dataclass. It fills `__dict__` directly, which is twice as fast."""
+    scope: dict[str, Any] = {"_missing": MISSING}
+    positional: list[str] = []
+    named: list[str] = []
+    lines = ["_held = _self.__dict__"]
+    for each in fields(cls):
+        parameter = given = name = each.name
+        if each.default_factory is not MISSING:
+            scope[f"_new_{name}"] = each.default_factory
+            parameter, given = (
+                f"{name}=_missing",
+                f"_new_{name}() if {name} is _missing else {name}",
+            )
+        elif each.default is not MISSING:
+            scope[f"_default_{name}"] = each.default
+            parameter = f"{name}=_default_{name}"
+        (named if each.kw_only else positional).append(parameter)
+        lines.append(f"_held[{name!r}] = {given}")
+    parameters = ", ".join(["_self", *positional, *(["*", *named] if named else [])])
+    exec(f"def __init__({parameters}): {'; '.join(lines)}", scope)
+    scope["__init__"].__qualname__ = f"{cls.__qualname__}.__init__"
+    return scope["__init__"]
 
 
 def _show(self: Any) -> str:

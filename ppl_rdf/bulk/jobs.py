@@ -45,7 +45,7 @@ def convert(
         shared = list(page.paragraphs())
         lines = (f"{' '.join(triple)} .\n" for triple in hierarchies(mentions, [source], catalog))
         yield JobResult(
-            {p.ref: analysis.interface(p) for p in source.procedures},
+            analysis.interface,
             "".join(serialize(facts, syntax, header=False)).encode(),
             shared=[*shared, *((line, line) for line in lines)],
         )
@@ -69,9 +69,7 @@ def validate(
         found = [
             each for each in (*report.violations, *report.warnings) if each.file == source.file
         ]
-        yield JobResult(
-            {p.ref: analysis.interface(p) for p in source.procedures}, result=found or None
-        )
+        yield JobResult(analysis.interface, result=found or None)
 
 
 def check_and_lint(
@@ -85,10 +83,9 @@ def check_and_lint(
         found = _detached(
             [each for each in results if each.procedure.source == source.path], outline
         )
-        endings = {p.ref: analysis.interface(p) for p in source.procedures}
         tables = check_tables(catalog, budget, [source])
         lints = [*lint(catalog, source, codes)]
-        yield JobResult(endings, result=(CheckReport(tuple(found), tables), lints))
+        yield JobResult(analysis.interface, result=(CheckReport(tuple(found), tables), lints))
 
 
 def _analysis(

@@ -115,7 +115,7 @@ class Pipeline:
                 awaited = sent
                 for batch in self._batches(Stage.LINKED, wave.uncalled, finished, most):
                     sent += len(batch.entries)
-                    yield batch
+                    yield batch._replace(is_awaited=ledger.lasting)  # a later edit may call it
                 while received < awaited:
                     yield None
                 finished.update(path for group in wave.called for path in group)

@@ -13,7 +13,7 @@ from ppl_rdf.languages.registry import READABLE
 from ppl_rdf.loading.parse import ReadOptions, decision_keys, decision_linker, linker, parse_data
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, PplError
-from ppl_rdf.model.sources import DeclarationKind, Source
+from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import ProcedureRef
 
 CALL = "call "  # begins each key whose source has to be done before those that want it
@@ -36,6 +36,7 @@ class Batch(NamedTuple):
     heads: Sequence[bytes]
     endings: Sequence[bytes]
     edits: Mapping[str, bytes]  # what a map changes in any of them, by path
+    is_awaited: bool = True  # whether another batch may ever need the endings of its files
 
     def sources(self) -> tuple[list[Source], list[Source]]:
         """Its own sources, and those with the others' outlines, each in the order of paths."""
@@ -51,7 +52,7 @@ class Batch(NamedTuple):
 class JobResult(NamedTuple):
     """What a job made of one source. The `output` is passed on, and the `result` kept."""
 
-    endings: Mapping[ProcedureRef, Interface]
+    interface: Callable[[Procedure], Interface]  # asked only if another file may call this one
     output: bytes = b""
     result: object = None
     shared: Sequence[tuple[str, str]] = ()
@@ -150,11 +151,12 @@ def work(job: Job, base: str, batch: Batch) -> list[tuple[Entry, bytes]]:
     own, everything = batch.sources()
     known = {ref: each for data in batch.endings for ref, each in unpack(data).items()}
     outcomes = job(Catalog(tuple(everything), base), own, known)
-    by_path = {source.path: made for source, made in zip(own, outcomes, strict=True)}
+    by_path = {source.path: (source, made) for source, made in zip(own, outcomes, strict=True)}
     done = []
     for path, made_from, *_ in batch.entries:  # in their order, however they were cut into batches
-        made = by_path[path]
+        source, made = by_path[path]
+        endings = {p.ref: made.interface(p) for p in source.procedures if batch.is_awaited}
         body = b"" if made.result is None else pack(made.result)
-        entry = Entry(path, made_from, pack(made.endings), b"", body, shared=made.shared)
+        entry = Entry(path, made_from, pack(endings), b"", body, shared=made.shared)
         done.append((entry, made.output))
     return done

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from ppl_rdf._util.digraph import depth_first
 from ppl_rdf.flow.control_flow import BEGINNING, OVER, WORKING, Edge, FlowGraph, Node, flow_graph
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.conditions import TRUE, Condition, conjunction, disjunction
+from ppl_rdf.model.conditions import TRUE, Condition, OpaqueCondition, conjunction, disjunction
 from ppl_rdf.model.steps import Outcome
 
 _WIDEST = 8  # a longer conjunction nests, so that paths share their beginnings
+_UNSAID = OpaqueCondition("")
 _ORIGIN: Node = (OVER, "")  # stands for where a search begins, which a loop may come back to
 
 
@@ -27,11 +28,14 @@ class Link(NamedTuple):
     condition: Condition | None
 
 
-def links(chart: Chart, graph: FlowGraph | None = None) -> Iterator[Link]:
-    """One link for each pair, however many ways join them. `graph` is the chart's `flow_graph`."""
+def links(chart: Chart, graph: FlowGraph | None = None, *, brief: bool = False) -> Iterator[Link]:
+    """One link for each pair, however many ways join them. `graph` is the chart's `flow_graph`.
+
+    A `brief` link tells only whether it has a condition: any that it has is left opaque.
+    """
     graph = graph or flow_graph(chart)
     for origin in (BEGINNING, *((WORKING, task.id) for task in chart.tasks)):
-        for (stage, name), condition in _arrivals(graph, origin):
+        for (stage, name), condition in _arrivals(graph, origin, brief):
             if stage == OVER:
                 yield Link(origin[1], None, Outcome(name), condition)
             else:
@@ -64,7 +68,7 @@ class _Path:
         return self.whole
 
 
-def _arrivals(graph: FlowGraph, origin: Node) -> list[tuple[Node, Condition | None]]:
+def _arrivals(graph: FlowGraph, origin: Node, brief: bool) -> list[tuple[Node, Condition | None]]:
     """The tasks and ends that a node leads to with no task between."""
     onward = graph[origin]
     for _ in range(len(graph)):  # most tasks have one way on, and need no search
@@ -74,13 +78,15 @@ def _arrivals(graph: FlowGraph, origin: Node) -> list[tuple[Node, Condition | No
             return [(onward[0].target, None)]
         onward = graph[onward[0].target]
     order, back_edges = _region(graph, onward)
+    plain = set(_region(graph, onward, untested=True)[0])
+    if brief:
+        return [(node, None if node in plain else _UNSAID) for node in order if _stops(node)]
     # A cycle adds nothing unless it can be entered in two places. Each such needs one more pass.
     detours = {edge for edge in back_edges if edge[0] in _region(graph, onward, edge[1])[0]}
     late: list[tuple[Node, _Path]] = []
     start = _Path(None)
     for _ in range(len(detours) + 1):
         reached, late = _spread(graph, onward, start, order, detours, late)
-    plain = set(_region(graph, onward, untested=True)[0])
     return [
         (node, None if node in plain else reached[node].condition())
         for node in order

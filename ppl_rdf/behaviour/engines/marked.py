@@ -39,7 +39,11 @@ class MarkedEngine(SearchEngine):
             steps = (step for step in self.procedures[0].chart.steps if self._is_affected(step))
             failing = {None for s in steps if isinstance(s, End) and s.outcome is Outcome.FAILURE}
             found = found._replace(succeeds=True, failures=found.failures | failing)
-        return shown_in(self.sure.space, found)
+        # A check stops soon after two tokens meet, and has mostly seen each ending by then.
+        is_same = self._checking and self.doubts.sure is self.game
+        brief = self if is_same else SearchEngine(self.doubts.sure, self._budget, Need.ENDINGS)
+        shown = shown_in(brief.space, found)
+        return shown if shown.exact or not brief.space.crowded else shown_in(self.sure.space, found)
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -73,6 +77,8 @@ class MarkedEngine(SearchEngine):
             return move_marks(marks, move) >> bit & 1
 
         proved = sum(1 << b for b in members(found) if self.doubts.comes_first(partial(has, b)))
+        if self._checking:  # a verdict on a marked game is never exact, so it spares that search
+            return proved, False
         if self.sure.space.successes:
             most, counted = self.sure.unavoidable(marks)
             return proved, counted and most == proved

@@ -10,6 +10,7 @@ from ppl_rdf.flow.data_flow import data_flow
 from ppl_rdf.flow.links import Link, links
 from ppl_rdf.graph.writer.blocks import derive_blocks
 from ppl_rdf.graph.writer.stated import ProcedureWriter
+from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import truth
 from ppl_rdf.model.iris import Namespace, escape
 from ppl_rdf.model.sources import formal_at
@@ -133,7 +134,7 @@ def _derive_signatures(proc: ProcedureWriter) -> None:
 def _derive_order(proc: ProcedureWriter, graph: FlowGraph) -> None:
     out = proc.out
     by_origin: defaultdict[str, list[Link]] = defaultdict(list)
-    every = list(links(proc.procedure.chart, graph))
+    every = _links_to_write(proc.procedure.chart, graph)
     for link in every:
         by_origin[link.before].append(link)
     if is_deferred := are_too_many(every):
@@ -153,6 +154,14 @@ def _derive_order(proc: ProcedureWriter, graph: FlowGraph) -> None:
         out.derive(node, "ppl:mayEnd", *(f'"{link.outcome}"' for link in leaving if link.outcome))
         for link in () if is_deferred else leaving:
             derive_link(proc, link)
+
+
+def _links_to_write(chart: Chart, graph: FlowGraph) -> Sequence[Link]:
+    """A chart's links, with no conditions worked out if they are too many to be written."""
+    is_long = len(chart.tasks) > _LONGEST_ROW
+    if is_long and are_too_many(brief := list(links(chart, graph, brief=True))):
+        return brief
+    return list(links(chart, graph))
 
 
 def are_too_many(found: Sequence[Link]) -> bool:
