@@ -1,6 +1,6 @@
 """Which handlers a failure, an escalation or a cancellation reaches."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from ppl_rdf.model.charts import Chart
@@ -23,15 +23,23 @@ def failure_of(end: End) -> Trigger:
     return next(raised, None) or Trigger(TriggerKind.FAILURE)
 
 
-def catchers(chart: Chart, step: Step, kind: TriggerKind, name: str | None = None) -> Catchers:
+def catchers(
+    chart: Chart,
+    step: Step,
+    kind: TriggerKind,
+    name: str | None = None,
+    passing: Container[str] = (),
+) -> Catchers:
     """What may catch something that `step` throws. A `name` of None could be any name.
 
-    On one host, a handler that names what is thrown goes before one that catches all.
+    On one host, a handler that names what is thrown goes before one that catches all. Those whose
+    ids are in `passing` do not listen.
     """
     found: list[Handler | Start] = []
     taken: set[str] = set()  # the codes that get no further, whatever is thrown
     name = None if name and is_expression(name) else name
-    for handlers in _levels(chart, step):
+    for level in _levels(chart, step):
+        handlers = (handler for handler in level if handler.id not in passing)
         offers = [(h, trigger) for h in handlers for trigger in h.triggers if trigger.kind is kind]
         for handler, trigger in sorted(
             offers, key=lambda offer: _is_general(offer[0], offer[1], name)

@@ -17,6 +17,7 @@ out.
     repeats             how many rounds a step has, and how often a handler fires
     threads             a copy of the places and moves for each thread that can overlap another
     compensation        what a throw compensates, and in which order; `undoing` has its moves
+    catching            which handlers can catch what compensation throws
     step_kinds          the part that a step plays in its chart
     triggers, events    what a step throws and catches, and what its moves deliver
     messages            which steps send to which, and which pools belong together

@@ -67,6 +67,28 @@ class Compensation:
             {handler.scope} if isinstance(handler, Start) else {handler.id, *self._after(handler)}
         )
 
+    @cached_property
+    def entered_again(self) -> AbstractSet[str]:
+        """The scopes in which compensation can run after they have finished."""
+        chart = self.chart
+        return {
+            scope
+            for event, targets in self.targets.items()
+            for activity in targets
+            for scope in {*chart.enclosing(self.handlers[activity.id])}.difference(
+                chart.enclosing(chart[event]), self.work(activity)
+            )
+        }
+
+    def scopes_around_work(self, step: Step) -> list[str]:
+        """The scopes around the compensation that a step is part of, if any, innermost first."""
+        chain = [step.id, *self.chart.enclosing(step)] if self.targets else []
+        return next((chain[n:] for n, each in enumerate(chain, 1) if each in self._all_work), [])
+
+    @cached_property
+    def _all_work(self) -> AbstractSet[str]:
+        return {s for targets in self.targets.values() for each in targets for s in self.work(each)}
+
     def goes_first(self, activity: Step, other: Step) -> bool:
         """Whether an activity is compensated before another, since it can only come after it."""
         one, two = _side_by_side(self.chart, activity, other)

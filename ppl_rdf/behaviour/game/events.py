@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
+from ppl_rdf.behaviour.game.catching import catching
 from ppl_rdf.behaviour.game.moves import Move, Phase
 from ppl_rdf.behaviour.game.transitions import MoveBuilder
 from ppl_rdf.behaviour.game.triggers import listens, thrown
-from ppl_rdf.flow.handlers import catchers
+from ppl_rdf.flow.handlers import Catchers
 from ppl_rdf.model.steps import End, Handler, Start, Step, TriggerKind, Wait
 
 
@@ -33,7 +34,11 @@ def with_effects(move: Move, own: MoveBuilder, pools: Mapping[str, MoveBuilder])
 
 def _escalate(move: Move, name: str, own: MoveBuilder) -> Iterator[Move]:
     """An escalation fires its nearest handler if that is armed, and is otherwise lost."""
-    found = catchers(own.chart, move.step, TriggerKind.ESCALATION, name)
+    for situation, found in catching(own.layout, move.step, TriggerKind.ESCALATION, name):
+        yield from map(situation.restrict, _escalated(move, name, found, own))
+
+
+def _escalated(move: Move, name: str, found: Catchers, own: MoveBuilder) -> Iterator[Move]:
     for handler in found.handlers:
         for firing in own.firings(handler):
             yield replace(_both(move, firing), handler=handler)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise, product
 
+from ppl_rdf.behaviour.game.catching import catching
 from ppl_rdf.behaviour.game.moves import (
     ESCALATED,
     NO_PLACES,
@@ -25,7 +26,7 @@ from ppl_rdf.behaviour.game.splits import MAX_OPEN_BRANCHES, open_arcs, update_s
 from ppl_rdf.behaviour.game.step_kinds import synchronises
 from ppl_rdf.behaviour.game.triggers import comes_freely
 from ppl_rdf.behaviour.game.undoing import Undoing
-from ppl_rdf.flow.handlers import catchers, failure_of
+from ppl_rdf.flow.handlers import failure_of
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import (
     End,
@@ -188,14 +189,14 @@ class MoveBuilder:
         escapes: bool = True,
     ) -> Iterator[Move]:
         """The moves by which a step fails: to each handler, and with `escapes` past them all."""
-        found = catchers(self.chart, step, kind, name)
-        for handler in (*found.handlers, *([None] if found.escapes and escapes else [])):
-            puts, clears = (
-                self.caught(handler, True) if handler else ((self.failed,), self._everything)
-            )
-            takes, arcs = way
-            facts = (self.procedure, step, Phase.FAIL, takes, puts, arcs, occurs, clears)
-            yield Move(*facts, handler=handler, failure=name)
+        takes, arcs = way
+        for situation, found in catching(self.layout, step, kind, name):
+            for handler in (*found.handlers, *([None] if found.escapes and escapes else [])):
+                puts, clears = (
+                    self.caught(handler, True) if handler else ((self.failed,), self._everything)
+                )
+                facts = (self.procedure, step, Phase.FAIL, takes, puts, arcs, occurs, clears)
+                yield situation.restrict(Move(*facts, handler=handler, failure=name))
 
     def _gateway(self, step: Gateway) -> Iterator[Move]:
         layout = self.layout

@@ -5,8 +5,8 @@ from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from ppl_rdf.behaviour.game.catching import catching
 from ppl_rdf.behaviour.game.moves import Move, Phase
-from ppl_rdf.flow.handlers import catchers
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, Handler, ProcedureRef, Start, Step, Task, TriggerKind
@@ -237,7 +237,9 @@ class Execution:
     def _handler(
         self, frame: Frame, step: Step, reason: Term, error: str, kind: TriggerKind
     ) -> tuple[Handler | Start | None, Values]:
-        for handler in catchers(frame.chart, step, kind, error).handlers:
+        situations = catching(frame.program.layout, step, kind, error)
+        found = next(each for situation, each in situations if situation.holds(frame.agenda))
+        for handler in found.handlers:
             pattern = next((t.pattern for t in handler.triggers if t.pattern is not None), None)
             if pattern is None:
                 return handler, {}

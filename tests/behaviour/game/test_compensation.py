@@ -20,6 +20,7 @@ from tests.behaviour.game.constructs import (
 
 UNDO = undone_by("a", "x") + undone_by("b", "y")
 CANCEL = "<cancelEventDefinition/>"
+ERROR = "<errorEventDefinition/>"
 
 
 def throw(attributes=""):
@@ -97,3 +98,38 @@ def test_a_scope_that_was_cancelled_is_not_compensated(tmp_path):
     extra += boundary("late", "sub", "<timerEventDefinition/>", True)
     library = bpmn(tmp_path, process("start sub end; late undo end2", extra))
     assert played(library) == {"", "a", "ab"}
+
+
+def on_error(paths, extra=""):
+    start = event("startEvent", "failed", ERROR)
+    return scope("rescue", f"failed {paths}", start + extra, attributes='triggeredByEvent="true"')
+
+
+INSIDE = undone_by("a", "x")
+FAILING = [
+    ("start sub undo end", scope("sub", "start1 a end1", INSIDE + on_error("b end2")), "ab ax"),
+    (
+        "start sub undo end; late b end2",
+        scope("sub", "start1 a end1", INSIDE) + boundary("late", "sub", ERROR, True),
+        "ax ab",
+    ),
+    (
+        "start outer end; late z end3",
+        scope(
+            "outer",
+            "start2 sub undo end4",
+            scope("sub", "start1 a end1", INSIDE + on_error("b end2")) + throw(),
+        )
+        + boundary("late", "outer", ERROR, True),
+        "ab abz ax axz",
+    ),
+    ("start a b end", INSIDE + on_error("y undo end2", throw()), "ab ay abyx"),
+]
+
+
+@pytest.mark.parametrize(("paths", "extra", "allowed"), FAILING, ids=range(len(FAILING)))
+def test_a_failure_of_compensation_passes_handlers_that_no_longer_listen(
+    tmp_path, paths, extra, allowed
+):
+    extra += "" if 'id="undo"' in extra else throw()
+    assert played(bpmn(tmp_path, process(paths, extra))) == set(allowed.split())
