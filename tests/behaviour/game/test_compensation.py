@@ -2,6 +2,7 @@
 
 import pytest
 
+from ppl_rdf.runs.outside import Result
 from ppl_rdf.runs.playing import play
 from ppl_rdf.runs.scenario import Scenario
 from ppl_rdf.runs.trace import Status
@@ -133,3 +134,10 @@ def test_a_failure_of_compensation_passes_handlers_that_no_longer_listen(
 ):
     extra += "" if 'id="undo"' in extra else throw()
     assert played(bpmn(tmp_path, process(paths, extra))) == set(allowed.split())
+
+
+def test_a_run_whose_compensation_fails_does_not_enter_a_finished_scope(tmp_path):
+    paths, extra, _ = FAILING[2]
+    scenario = Scenario(actions={"x": Result(fails="no")})
+    trace = play(bpmn(tmp_path, process(paths, extra)).catalog, scenario)
+    assert [each.step for each in trace.occurrences if len(each.step) == 1] == ["a", "x", "z"]
