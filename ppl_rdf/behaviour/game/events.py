@@ -7,10 +7,11 @@ from itertools import product
 
 from ppl_rdf.behaviour.game.catching import catching
 from ppl_rdf.behaviour.game.moves import Move, Phase
+from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.behaviour.game.transitions import MoveBuilder
 from ppl_rdf.behaviour.game.triggers import listens, thrown
 from ppl_rdf.flow.handlers import Catchers
-from ppl_rdf.model.steps import End, Handler, Start, Step, TriggerKind, Wait
+from ppl_rdf.model.steps import End, Handler, Start, Step, Trigger, TriggerKind, Wait
 
 
 def with_effects(move: Move, own: MoveBuilder, pools: Mapping[str, MoveBuilder]) -> Sequence[Move]:
@@ -30,6 +31,16 @@ def with_effects(move: Move, own: MoveBuilder, pools: Mapping[str, MoveBuilder])
         elif trigger.kind is TriggerKind.SIGNAL and trigger.name in own.layout.messaging.signals:
             variants = [v for each in variants for v in _broadcast(each, trigger.name, pools)]
     return variants
+
+
+def begins_another(layout: PlaceTable, step: Step, trigger: Trigger) -> bool:
+    """Whether a step throws a signal that the handler which began its own thread listens for."""
+    return trigger.kind is TriggerKind.SIGNAL and any(
+        listens(handler, trigger.name) and step.id in map(layout.step_at, threads.copies[0])
+        for threads in layout.threads
+        for handler in (threads.step, *layout.chart.children.get(threads.step.id, ()))
+        if isinstance(handler, Start) or handler is threads.step
+    )
 
 
 def _escalate(move: Move, name: str, own: MoveBuilder) -> Iterator[Move]:

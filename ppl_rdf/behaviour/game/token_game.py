@@ -6,7 +6,7 @@ from copy import copy
 from enum import StrEnum
 from functools import cached_property
 
-from ppl_rdf.behaviour.game.events import with_effects
+from ppl_rdf.behaviour.game.events import begins_another, with_effects
 from ppl_rdf.behaviour.game.marks import OPEN_ENDING, Mark, stated_marks
 from ppl_rdf.behaviour.game.messages import MAX_LISTENERS, messaging_by_pool
 from ppl_rdf.behaviour.game.moves import Environment, Move, Place, PlaceKind, State
@@ -185,6 +185,8 @@ class Game:
             yield Simplification(reason)
         if any(t.kind is TriggerKind.SIGNAL and t.name in self._in_threads for t in thrown(step)):
             yield Simplification("a signal is taken to reach one thread of a step", Bias.ADDS)
+        if any(begins_another(self.pools[procedure.id].layout, step, t) for t in thrown(step)):
+            yield Simplification("a signal that sets off its own handler begins no further thread")
         yield from self.pools[procedure.id].undoing.simplifications(step)
 
 

@@ -6,7 +6,18 @@ from ppl_rdf.behaviour.game.moves import Environment
 from ppl_rdf.flow.handlers import catchers
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.simplifications import Bias, Simplification
-from ppl_rdf.model.steps import End, Handler, Send, Start, Step, Task, Trigger, TriggerKind, Wait
+from ppl_rdf.model.steps import (
+    End,
+    Handler,
+    Repetition,
+    Send,
+    Start,
+    Step,
+    Task,
+    Trigger,
+    TriggerKind,
+    Wait,
+)
 
 
 def thrown(step: Step) -> Sequence[Trigger]:
@@ -55,7 +66,16 @@ def comes_freely(chart: Chart, step: Step, trigger: Trigger, environment: Enviro
 def call_simplifications(
     chart: Chart, step: Step, environment: Environment
 ) -> Iterator[Simplification]:
-    """Where a handler is free to catch, or not, what a known callee throws and goes on from."""
+    """Where what a known callee throws, or its never succeeding, is not played exactly."""
+    if (
+        isinstance(step, Task)
+        and step.repeat
+        and step.repeat.repetition is Repetition.EACH_AT_ONCE
+        and step.cardinality not in (0, 1)
+        and not environment.endings(step).succeeds
+    ):
+        reason = "of parallel calls that cannot succeed, only one is taken to begin"
+        yield Simplification(reason, Bias.REMOVES)
     if isinstance(step, Task) and step.callee and chart.handlers:
         codes = environment.escalations(step)
         if any(catchers(chart, step, TriggerKind.ESCALATION, code).handlers for code in codes):

@@ -188,6 +188,15 @@ def test_a_flow_that_no_token_takes_does_not_make_threads_meet(tmp_path):
     assert sweep(tmp_path, [905])["sound"] == 1
 
 
+@pytest.mark.parametrize(
+    "seed",
+    [10669, 9622, 6338],
+    ids=["compensation fails in a finished scope", "parallel calls fail", "a signal feeds itself"],
+)
+def test_a_rare_kind_gets_no_wrong_answer(tmp_path, seed):
+    compare(seed, tmp_path, Counter())
+
+
 def test_equals_the_interpreter(tmp_path):
     count = SEEDS or 60
     seen = sweep(tmp_path, range(count))
