@@ -7,6 +7,7 @@ import pytest
 import ppl_rdf
 from ppl_rdf.languages.registry import READABLE
 from tests.command import load_text
+from tests.decisions.tables import decision, definitions, literal
 from tests.written import EVENTS, bpmn, spark
 
 NAME = "Prüfen_注文_счёт"
@@ -17,6 +18,7 @@ WRITTEN = {
         f'{EVENTS}\n<task id="t" name="{NAME}">\n<documentation>a\nb</documentation></task>',
         "s>t t>e",
     ),
+    "dmn": definitions(decision(literal("1 +\n1"), NAME)),
     "pddl": f"{DOMAIN})",
     "hddl": f"{DOMAIN}\n(:task t) ; so\n(:method m :task (t) :subtasks ({NAME})))",
 }

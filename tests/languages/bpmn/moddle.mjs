@@ -19,9 +19,10 @@ for (const path of readFileSync(0, "utf8").split("\n")) {
   const { rootElement, warnings } = await moddle.fromXML(decode(readFileSync(path)));
   const elements = (rootElement.rootElements ?? []).flatMap(contents);
   const having = (type) => elements.filter((element) => element.$instanceOf(type));
-  const { xml } = await moddle.toXML(rootElement);
+  // It cannot write some files that it reads. Those have no digest.
+  const { xml } = await moddle.toXML(rootElement).catch(() => ({}));
   results[path] = {
-    digest: createHash("sha256").update(xml).digest("hex"),
+    digest: xml && createHash("sha256").update(xml).digest("hex"),
     warnings: warnings.map((warning) => warning.message),
     activities: having("bpmn:Activity").map((activity) => [activity.id, activity.name ?? ""]),
     flows: having("bpmn:SequenceFlow").map((flow) => [flow.sourceRef?.id, flow.targetRef?.id]),
