@@ -10,7 +10,9 @@ from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.order.pairs import Moves
 from ppl_rdf.behaviour.order.selection import Selection
 from ppl_rdf.behaviour.pools import narrowed_game
+from ppl_rdf.behaviour.relations.decompositions import UNMET, Decompositions, has_atoms
 from ppl_rdf.behaviour.relations.through_calls import LabelSummaries, StepLabels
+from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import Marks
 from ppl_rdf.behaviour.witnesses import Run
@@ -60,10 +62,32 @@ def prospect(
     )
     inside = [each for each in root.options if labels.of_procedure(each.ref) is None]
     if given and inside:
-        return _Search(calls, summaries, inside[0], given).narrow(found)
-    examples = (_Search(calls, summaries, each).avoiding() for each in inside)
-    avoidable = found.may and not found.must
-    return found._replace(avoiding=next(filter(None, examples), None)) if avoidable else found
+        found = _Search(calls, summaries, inside[0], given).narrow(found)
+    elif found.may and not found.must:
+        examples = (_Search(calls, summaries, each).avoiding() for each in inside)
+        found = found._replace(avoiding=next(filter(None, examples), None))
+    if found.may and not found.must and has_atoms(calls, root.options):
+        return _with_atoms(calls, root.options, goals, found)
+    return found
+
+
+def _with_atoms(
+    calls: CallSummaries, starts: Sequence[Context], goals: Collection[Goal], found: Prospect
+) -> Prospect:
+    """A prospect without what rests on preconditions that contradict each other."""
+    tasks = [
+        TaskRef(ref, task.id)
+        for ref, step in goals
+        for task in calls.catalog.procedures[ref].chart.tasks
+        if step in ("", task.id)
+    ]
+    decompositions = Decompositions(calls)
+    doubted = found._replace(complete=False, notes=(*found.notes, UNMET))
+    if decompositions.doubts_reaching(starts, tasks):
+        return doubted._replace(may=False)
+    if tasks and decompositions.doubts_avoiding(starts, tasks):
+        return doubted._replace(avoiding=None)
+    return found
 
 
 def _recurs(chart: Chart, steps: Iterable[str]) -> bool:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.relations.decompositions import Decompositions, has_atoms
 from ppl_rdf.behaviour.relations.through_calls import LabelSummaries, StepLabels
 from ppl_rdf.behaviour.report_format import Json
+from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.names import Name, fold
@@ -54,8 +56,11 @@ def involvements(
     """The involvement of each procedure, or each choice among procedures, that is asked for."""
     wanted = list(roots)
     contexts = (n for group in calls.groups(wanted) for n in group if isinstance(n, Context))
-    tasks = (task for each in contexts for task in calls.catalog.procedures[each.ref].chart.tasks)
-    names = list(dict.fromkeys(task.event_type for task in tasks))
+    tasks: dict[Name, list[TaskRef]] = {}
+    for ref in dict.fromkeys(each.ref for each in contexts):
+        for task in calls.catalog.procedures[ref].chart.tasks:
+            tasks.setdefault(task.event_type, []).append(TaskRef(ref, task.id))
+    names, decompositions = list(tasks), Decompositions(calls)
     bits = {name: 1 << position for position, name in enumerate(names)}
 
     def action(_: ProcedureRef, step: Step) -> int:
@@ -67,9 +72,13 @@ def involvements(
     def involvement(root: Context | Call) -> Involvement:
         found = summaries[root]
         must = found.must if summaries.succeeds(root) else 0
-        doubtful = named(found.may & ~found.shown)
-        exact = found.complete and not found.notes
-        return Involvement(named(found.may), named(must), exact, doubtful)
+        shown, exact = found.shown, found.complete and not found.notes
+        starts = root.options if isinstance(root, Call) else (root,)
+        for name in named(shown & ~must) if has_atoms(calls, starts) else ():
+            if decompositions.doubts_reaching(starts, tasks[name]):
+                shown, exact = shown & ~bits[name], False
+            exact = exact and not decompositions.doubts_avoiding(starts, tasks[name])
+        return Involvement(named(found.may), named(must), exact, named(found.may & ~shown))
 
     summaries = LabelSummaries(calls, StepLabels((1 << len(names)) - 1, action))
     return {root: involvement(root) for root in wanted}

@@ -135,6 +135,19 @@ def test_a_witness_needs_its_atoms_to_agree(tmp_path, rule, first, verdict):
     assert rule(library, 'no force occurs in "in"').verdict == verdict
 
 
+@pytest.mark.parametrize(("first", "is_shown"), [("unlock", False), ("knock", True)])
+def test_what_a_method_may_come_to_needs_its_atoms_to_agree(tmp_path, first, is_shown):
+    other = "(:method walk :parameters (?e) :task (pass ?e) :subtasks (knock ?e)) (:action unlock"
+    library = written(tmp_path, "d.hddl", (DOMAIN % first).replace("(:action unlock", other))
+    involved = library.analysis.action_involvement("enter")
+    assert "force" in involved.to_json()["sometimes" if is_shown else "unknown"]
+    assert involved.exact is is_shown
+    methods = {each.name: each for each in library.analysis.catalog.procedures.values()}
+    goal = methods["shut"].ref, methods["shut"].chart.tasks[0].id
+    prospect = library.analysis.prospect([methods["in"].ref], [goal])
+    assert (prospect.may, prospect.complete) == (is_shown, is_shown)
+
+
 @pytest.mark.parametrize(("second", "always"), [("<=", True), ("<", False)])
 def test_two_calls_can_ensure_an_action_together(tmp_path, second, always):
     text = f"""{{defprocedure P cue: [do: (main $n)] body: [seq: [do: (big $n)] [do: (small $n)]]}}
