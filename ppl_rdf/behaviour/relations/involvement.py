@@ -15,6 +15,9 @@ from ppl_rdf.model.names import Name, fold
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Step, Task
 
+MAX_METHODS = 100
+"""The most HDDL methods among which the preconditions of a run to each action are checked."""
+
 
 class Involvement(NamedTuple):
     """Event types. If it is not `exact`, `may` can hold too many and `must` too few."""
@@ -57,7 +60,8 @@ def involvements(
     wanted = list(roots)
     contexts = (n for group in calls.groups(wanted) for n in group if isinstance(n, Context))
     tasks: dict[Name, list[TaskRef]] = {}
-    for ref in dict.fromkeys(each.ref for each in contexts):
+    refs = dict.fromkeys(each.ref for each in contexts)
+    for ref in refs:
         for task in calls.catalog.procedures[ref].chart.tasks:
             tasks.setdefault(task.event_type, []).append(TaskRef(ref, task.id))
     names, decompositions = list(tasks), Decompositions(calls)
@@ -74,7 +78,10 @@ def involvements(
         must = found.must if summaries.succeeds(root) else 0
         shown, exact = found.shown, found.complete and not found.notes
         starts = root.options if isinstance(root, Call) else (root,)
-        for name in named(shown & ~must) if has_atoms(calls, starts) else ():
+        unchecked = named(shown & ~must) if has_atoms(calls, starts) else ()
+        if unchecked and len(refs) > MAX_METHODS:
+            unchecked, exact = (), False
+        for name in unchecked:
             if decompositions.doubts_reaching(starts, tasks[name]):
                 shown, exact = shown & ~bits[name], False
             exact = exact and not decompositions.doubts_avoiding(starts, tasks[name])

@@ -148,6 +148,13 @@ def test_what_a_method_may_come_to_needs_its_atoms_to_agree(tmp_path, first, is_
     assert (prospect.may, prospect.complete) == (is_shown, is_shown)
 
 
+def test_a_domain_too_large_for_its_atoms_to_be_checked_is_not_exact(tmp_path):
+    method = "(:method m{} :parameters (?e) :task (pass ?e) :subtasks (knock ?e))".format
+    more = "".join(map(method, range(100))) + "(:action unlock"
+    library = written(tmp_path, "d.hddl", (DOMAIN % "unlock").replace("(:action unlock", more))
+    assert not library.analysis.action_involvement("enter").exact
+
+
 @pytest.mark.parametrize(("second", "always"), [("<=", True), ("<", False)])
 def test_two_calls_can_ensure_an_action_together(tmp_path, second, always):
     text = f"""{{defprocedure P cue: [do: (main $n)] body: [seq: [do: (big $n)] [do: (small $n)]]}}
