@@ -3,19 +3,31 @@
 import contextlib
 import gc
 import math
+import shutil
 import sys
+import tempfile
+from pathlib import Path
 from xml.etree import ElementTree
 
 import ppl_rdf
-from benchmarks.timing import PPL, ROOT, SHARED, cpu_seconds, options, processes, table
+from benchmarks.timing import (
+    PPL,
+    ROOT,
+    SHARED,
+    cpu_seconds,
+    modeller_diagrams,
+    options,
+    processes,
+    table,
+)
 from ppl_rdf.graph.sparql.named import NameResolver, bind, named_queries
 
 CORPUS = SHARED / "corpora" / "bpmn"
 MODELS = ROOT / "examples" / "models"
 
 
-def corpus():
-    files = [path for path in CORPUS.rglob("*") if path.suffix in (".bpmn", ".xml")]
+def many_files(folder, title, *, with_peer):
+    files = [path for path in folder.rglob("*") if path.suffix in (".bpmn", ".xml")]
 
     def bare():
         for file in files:
@@ -23,7 +35,7 @@ def corpus():
                 ElementTree.parse(file)
 
     def ours():
-        library = ppl_rdf.load(CORPUS, keep_going=True)
+        library = ppl_rdf.load(folder, keep_going=True)
         assert library.validate().conforms
         return library.serialize()
 
@@ -37,28 +49,19 @@ def corpus():
 
     turtle = ours()
     parsing, converting = cpu_seconds(bare, ours)
-    (peer,) = cpu_seconds(theirs, rounds=1)
-    (command,) = processes([PPL, "convert", CORPUS, "--keep-going"], allowed=(1,), rounds=3)
-    table(
-        f"Converting {len(files)} BPMN files, validation included",
-        ["Job", "CPU s", "Ratio", "Target"],
-        [
-            ["ElementTree parse alone", parsing, "", ""],
-            ["ppl-rdf in Python", converting, f"{converting / parsing:.1f} parses", "at most 8"],
-            [
-                f"`ppl convert` ({command.peak_mb:.0f} MB)",
-                command.cpu,
-                f"{command.cpu / parsing:.1f} parses",
-                "at most 8",
-            ],
-            [
-                "rdflib and pyshacl, from our Turtle",
-                peer,
-                f"{peer / converting:.0f} times ours",
-                "",
-            ],
-        ],
-    )
+    (command,) = processes([PPL, "convert", folder, "--keep-going"], allowed=(0, 1), rounds=3)
+    jobs = {
+        "ppl-rdf in Python": converting,
+        f"`ppl convert` ({command.peak_mb:.0f} MB)": command.cpu,
+    }
+    rows = [["ElementTree parse alone", parsing, "", ""]]
+    rows += ([job, cpu, f"{cpu / parsing:.1f} parses", "at most 6"] for job, cpu in jobs.items())
+    if with_peer:
+        (peer,) = cpu_seconds(theirs, rounds=1)
+        ratio = f"{peer / converting:.0f} times ours"
+        rows.append(["rdflib and pyshacl, from our Turtle", peer, ratio, ""])
+    heading = f"Converting {len(files)} BPMN files of {title}, validation included"
+    table(heading, ["Job", "CPU s", "Ratio", "Target"], rows)
 
 
 def small_files():
@@ -96,9 +99,14 @@ def queries():
 
 
 def main():
-    options(__doc__).parse_args()
+    checkouts = options(__doc__).parse_args().checkouts
     small_files()
-    corpus()
+    if checkouts:
+        with tempfile.TemporaryDirectory() as folder:
+            for n, file in enumerate(modeller_diagrams(checkouts)):
+                shutil.copy(file, Path(folder, f"{n}.bpmn"))
+            many_files(Path(folder), "modellers' repositories", with_peer=False)
+    many_files(CORPUS, "the corpus", with_peer=True)
     gc.collect()
     queries()
 
