@@ -42,7 +42,7 @@ def rows(checkouts, folder):
         sets["modellers' repositories"] = modeller_diagrams(checkouts)
     for n, (name, files) in enumerate(sets.items()):
         source = repository(files, folder / str(n))
-        yield row(f"{COUNT:,} files, from {len(files)} of {name}", source, settings, 4, 2)
+        yield row(f"{COUNT:,} files, from {len(files)} of {name}", source, settings, 4, 1)
 
 
 def main():

@@ -131,7 +131,9 @@ class Dispatcher(ExitStack):
         if entail and (editor or not language.is_rdf):
             raise OptionError("`entail` is for RDF that goes to a store with no reasoner", "entail")
         is_whole = strict or editor or entail or align is not None
-        models = self._open(whole=is_whole or not language.streams)
+        models = self._open(
+            whole=is_whole or not language.streams, diagrams=language.is_rdf or None
+        )
         if not isinstance(models, Library):
             pieces = models.convert(language.name, pairs=pairs)
             if not target:
@@ -167,8 +169,8 @@ class Dispatcher(ExitStack):
             self._report(library.save(target, options.to))
         return ()
 
-    def _open(self, *, whole: bool) -> Library | Corpus:
-        models = self._read(self._reading, whole=whole)
+    def _open(self, *, whole: bool, diagrams: bool | None = None) -> Library | Corpus:
+        models = self._read(self._reading._replace(diagrams=diagrams), whole=whole)
         self._report(reading_remarks(models))
         return models
 

@@ -36,6 +36,7 @@ class Pipeline:
         """Brings the first stage up to date with these files, and forgets all others."""
         for path in set(self.ledger.paths(Stage.PARSED)).difference(file.path for file in files):
             self.ledger.forget(Stage.PARSED, path)
+        reading = reading._replace(diagrams=reading.diagrams is not False)  # packing reads them
         batches = _filled(self._changed(files), lambda read: len(read[2]), BATCH_BYTES)
         for entries in self._workers.map(partial(tasks.parse, reading), batches):
             for stage, entry in entries:

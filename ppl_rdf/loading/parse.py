@@ -35,7 +35,7 @@ class ReadOptions(NamedTuple):
     keep_going: bool = False
     lang: str = ""
     synonyms: tuple[tuple[str, str, bool], ...] = ()
-    diagrams: bool = True  # a job that never looks at them need not pack them for its workers
+    diagrams: bool | None = None  # whether the job looks at them; None reads each on first use
 
     def within(self, project: Project) -> "ReadOptions":
         """These options, with what a project's settings and ontologies say about reading RDF."""
@@ -84,11 +84,11 @@ def parse_data(file: File, data: bytes, reading: ReadOptions) -> Parsed:
     if language is None:
         return Parsed()
     how = reading.extensions, language.name, reading.lang, reading.synonyms
-    sources = language.load().read(Input(file.path, data, *how))
+    sources = language.load().read(Input(file.path, data, *how, bool(reading.diagrams)))
     linked = language.is_graph
     if linked and file.in_folder and not any(s.language or s.diagnostics for s in sources):
         return Parsed()  # an ontology or some shapes, kept beside the models
-    if not reading.diagrams:
+    if reading.diagrams is False:
         sources = [replace(source, diagram=None) for source in sources]
     named = [replace(source, file=source.file or file.name) for source in sources]
     return Parsed(

@@ -25,6 +25,7 @@ class Input(NamedTuple):
     language: str = ""  # for a reader of several syntaxes, the name of this one
     lang: str = ""  # the natural language whose labels become names
     synonyms: tuple[tuple[str, str, bool], ...] = ()  # what the user's ontologies define by ours
+    wants_diagram: bool = False  # if not, a diagram is read only when it is asked for
 
     def text(self) -> str:
         """The file as UTF-8, without its byte order mark, and with `\\n` for each line end."""

@@ -3,6 +3,7 @@
 import pytest
 
 import ppl_rdf
+from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.bulk import dispatch
 from ppl_rdf.bulk.dispatch import Dispatcher
 from ppl_rdf.languages.project import Project
@@ -46,3 +47,21 @@ def test_rules_get_the_whole_library():
     with Dispatcher(Project([str(ROOT / "examples/compliance")]), jobs=2) as models:
         _, rules = models.check()
     assert str(rules) == str(ppl_rdf.load(ROOT / "examples/compliance").check_rules())
+
+
+def test_file_by_file_work_asks_only_how_called_files_end(tmp_path, monkeypatch):
+    process = '<definitions><process id="{}">{}</process></definitions>'
+    for name, step in {"top": '<callActivity id="c" calledElement="low"/>', "low": ""}.items():
+        (tmp_path / f"{name}.bpmn").write_text(process.format(name, step))
+    asked, interface = [], Analysis.interface
+    monkeypatch.setattr(Analysis, "interface", lambda a, p: asked.append(p.id) or interface(a, p))
+    with Dispatcher(Project([str(tmp_path)]), jobs=1) as models:
+        models.check()
+    assert asked == ["low"]
+
+
+def test_a_diagram_read_at_once_is_the_one_read_on_first_use():
+    with Dispatcher(Project([str(ROOT / "examples/models")])) as models:
+        at_once = "".join(models.convert())
+    assert "ppl:diagram" in at_once
+    assert at_once == ppl_rdf.load(ROOT / "examples/models").serialize()

@@ -5,12 +5,14 @@ import random
 
 import pytest
 
+import ppl_rdf
 from ppl_rdf.flow.links import links
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import And, Atom, Not, Or, condition_text
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Gateway, Task
 from tests.command import load_text
+from tests.external import ROOT
 
 TESTED = (
     "do",
@@ -210,3 +212,12 @@ def test_a_later_branch_carries_the_negations_of_earlier_tests(tmp_path):
         "c-1": "(and (not (P)) (Q))",
         "success": "(and (not (P)) (not (Q)))",
     }
+
+
+def test_brief_links_differ_only_in_what_their_conditions_say():
+    def outline(chart, **how):
+        return [(*link[:3], link.condition is None) for link in links(chart, **how)]
+
+    charts = [p.chart for p in ppl_rdf.load(ROOT / "examples/models").catalog.procedures.values()]
+    assert {plain for chart in charts for *_, plain in outline(chart)} == {True, False}
+    assert all(outline(chart, brief=True) == outline(chart) for chart in charts)

@@ -36,7 +36,7 @@ class _BpmnFileReader:
         self.definitions = definitions
         self.path = definitions.file.path
         self.artifacts = Artifacts(definitions)
-        self.diagram = read_diagram(definitions.root, definitions.file.data)
+        self.diagram = read_diagram(definitions)
         self.agents = Agents(definitions, LaneMembers(definitions, self.diagram))
         self.procedures: dict[str, Procedure] = {}
         self.collaborations = list(definitions.children(definitions.root, "collaboration"))

@@ -75,6 +75,7 @@ class Definitions:
         self.diagnostics: list[Diagnostic] = []
         self.by_id: dict[str, Element] = {}
         self._scattered: defaultdict[tuple[Element, str], list[Element]] = defaultdict(list)
+        self.is_rearranged = False  # whether the tree differs from the file
         self._move_strays()
         scattered = [self.prefix + tag for tag in _SCATTERED]
         for top in self.root:
@@ -101,6 +102,7 @@ class Definitions:
             found = look_up(homes, event.get("attachedToRef")) or []
             if len(found) == 1 and found[0] is not process:
                 found[0].append(event)
+                self.is_rearranged = True
 
     def warn(self, message: str, element: Element) -> None:
         self.diagnostics.append(warning(message, self.position(element)))

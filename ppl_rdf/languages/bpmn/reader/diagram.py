@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, partial
 
-from ppl_rdf.languages.bpmn.reader.definitions import is_true, label_of, text_of
+from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of, text_of
 from ppl_rdf.languages.bpmn.reader.privacy import visible_text
 from ppl_rdf.languages.bpmn.vocabulary import NODES, SCOPES, look_up, referred_id
 from ppl_rdf.languages.xml import Element, local_name, parse_xml
@@ -54,16 +54,24 @@ _NAMED_COLOURS = {
 }
 
 
-def read_diagram(root: Element, data: bytes) -> Diagram | None:
-    """The diagram of a file, if it has one. It keeps the bytes, which are smaller than the tree."""
+def read_diagram(definitions: Definitions) -> Diagram | None:
+    """The diagram of a file, if it has one. Until it is wanted it keeps the bytes, not the tree."""
+    root, file = definitions.root, definitions.file
     if next(root.iterchildren("{*}BPMNDiagram"), None) is None:
         return None
-    return Diagram(partial(_text_of_file, data))
+    if file.wants_diagram and not definitions.is_rearranged:
+        return Diagram(_text_of_tree(root))
+    return Diagram(partial(diagram_text, file.data))
 
 
-def _text_of_file(data: bytes) -> str:
+def diagram_text(data: bytes) -> str:
+    """The stored text of a file's diagram, which is empty if it has none."""
+    return _text_of_tree(parse_xml(data).root)
+
+
+def _text_of_tree(root: Element) -> str:
     """The records of all planes. A figure that has no element, or no valid place, is left out."""
-    return "; ".join(filter(None, _DiagramReader(parse_xml(data).root).records()))
+    return "; ".join(filter(None, _DiagramReader(root).records()))
 
 
 class _DiagramReader:

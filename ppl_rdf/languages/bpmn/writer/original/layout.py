@@ -7,7 +7,7 @@ from lxml import etree
 
 from ppl_rdf.drawing.layout.geometry import Box, Point
 from ppl_rdf.drawing.layout.lines import route
-from ppl_rdf.languages.bpmn.reader.diagram import read_diagram
+from ppl_rdf.languages.bpmn.reader.diagram import diagram_text
 from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, EVENTS, GATEWAYS, referred_id
 from ppl_rdf.languages.bpmn.writer.figures import add_figure, paint, place
 from ppl_rdf.languages.bpmn.writer.order import indent, insert
@@ -55,7 +55,7 @@ class _Layout:
     def __init__(self, merge: Merge) -> None:
         self.merge, self.original = merge, merge.original
         root = self.original.root
-        self.figures = _figures(read_diagram(root, etree.tostring(root)) or Diagram(""))
+        self.figures = _figures(Diagram(diagram_text(etree.tostring(root))))
         drawn = reversed(list(root.iter("{*}BPMNShape", "{*}BPMNEdge")))
         self.elements = {referred_id(each.get("bpmnElement", "")): each for each in drawn}
         self.lines = {line: _ends(line) for line in self.original.all(*_LINES, *_DATA_LINES)}
