@@ -30,7 +30,7 @@ def growth(small, large, size):
             [
                 *(f"{size * 10:,}", 2, ten.wall, ten.peak_mb),
                 f"{ten.wall / two.wall:.1f} the time, {ten.peak_mb / two.peak_mb:.2f} the memory",
-                "at most 12 and 2",
+                "at most 11 and 2",
             ],
         ],
     )

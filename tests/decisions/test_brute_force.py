@@ -91,7 +91,8 @@ def compare_check(sample, folder):
     for each in (*result.problems, *result.warnings):
         found[each.kind].append(each)
     points, anything = sample.points(), sample.points()[0]
-    assert not result.notes
+    # The only note is which engine's reading an overlap rests on.
+    assert all(found["overlap"] and "by the DMN standard" in note for note in result.notes)
     assert bool(found["gap"]) == any(not sample.matching(point) for point in points)
     for gap in found["gap"]:
         assert not sample.matching(anything | gap.example)

@@ -119,16 +119,15 @@ class Game:
 
     @cached_property
     def _in_threads(self) -> set[str]:
-        """The signals for which several threads can wait, or by which one begins another."""
-        found: set[str] = set()
-        for each in self.threads:
-            steps = [step for place in each.copies[-1] if (step := self.places[place].step)]
-            sent = {trigger.name for step in steps for trigger in thrown(step)}
-            for step in steps:
-                awaited = set(signals_awaited(step))
-                # What begins the threads waits outside them.
-                found |= awaited & sent if step is each.step else awaited
-        return found
+        """The signals for which several threads can wait at one step."""
+        return {
+            name
+            for each in self.threads
+            for _, _, step in map(self.places.__getitem__, each.copies[-1])
+            # What begins the threads waits outside them.
+            if step and step is not each.step
+            for name in signals_awaited(step)
+        }
 
     @cached_property
     def _by_first(self) -> Sequence[Sequence[Move]]:

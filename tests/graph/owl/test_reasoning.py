@@ -1,5 +1,6 @@
 """What `ppl reason` infers, against HermiT's own interface, and where the results go."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -105,8 +106,9 @@ def test_queries_shapes_and_pages_use_them(project, inferred, tmp_path):
     module("jinja2")
     library.publish(tmp_path / "site")
     page = (tmp_path / "site/models/p.spark/P/index.html").read_text(encoding="utf-8")
-    assert '<span class="tag">paying &lt;step&gt;</span>' in page
-    assert "<dt>Classified as</dt><dd>Paying</dd>" in page
+    unlinked = re.sub(r"</?a\b[^>]*>", "", page)
+    assert '<span class="who">paying &lt;step&gt;</span>' in unlinked
+    assert "<dt>Classified as</dt><dd>Paying</dd>" in unlinked
 
 
 def test_results_for_other_iris_are_refused(project, inferred):
