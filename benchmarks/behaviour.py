@@ -189,7 +189,10 @@ def sound_nets(folder):
     models += sorted((SHARED / "corpora/bpmn/miwg/reference").glob("*.bpmn"))
     for number, library in enumerate(map(ppl_rdf.load, models)):
         if len(library) == 1 and library.check().sound:
-            pieces, losses = library.convert("pnml")
+            try:
+                pieces, losses = library.convert("pnml")
+            except ppl_rdf.InputError:  # it has too many orders to spell out
+                continue
             if not any("every order" in loss.message for loss in losses):
                 (file := folder / f"model{number}.pnml").write_text("".join(pieces))
                 yield str(file)
