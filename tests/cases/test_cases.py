@@ -49,11 +49,8 @@ OF_JSON = {
 
 def cases():
     for table in sorted(HERE.glob("*/cases.toml")):
-        listed = table.with_name("pending.txt")
-        pending = listed.read_text(encoding="utf-8").splitlines() if listed.exists() else []
         for case in tomllib.loads(table.read_text(encoding="utf-8"))["case"]:
-            if case["run"] not in pending:
-                yield pytest.param(table.parent, case, id=f"{table.parent.name}: {case['run']}")
+            yield pytest.param(table.parent, case, id=f"{table.parent.name}: {case['run']}")
 
 
 @pytest.mark.parametrize(("folder", "case"), list(cases()))
