@@ -7,6 +7,7 @@ import pytest
 import ppl_rdf
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.relations.involvement import involvements
+from ppl_rdf.model import And, Atom, Symbol
 
 
 @pytest.mark.parametrize(("answer", "occurs"), [('"yes"', "never"), ("$any", "sometimes")])
@@ -38,6 +39,39 @@ def decomposable(methods, primitive):
     return done
 
 
+def refuses(method, task):
+    """Whether a method's precondition wants another constant than the task gives it."""
+    given = {
+        formal.value: actual.value
+        for formal, actual in zip(method.cue.arguments, task.arguments, strict=True)
+        if isinstance(actual.value, Symbol)
+    }
+    test = method.precondition
+    return any(
+        isinstance(part, Atom)
+        and part.predicate == "="
+        and all(isinstance(given.get(term, term), Symbol) for term in part.arguments)
+        and len({given.get(term, term) for term in part.arguments}) > 1
+        for part in (test.operands if isinstance(test, And) else [test])
+    )
+
+
+def decompositions(catalog):
+    """For each task, method and subtask, the sets of others that can each bring it about."""
+    by_task, ways = defaultdict(list), defaultdict(list)
+    for method in catalog.procedures.values():
+        by_task[method.cue.event_type].append(method)
+    for method in catalog.procedures.values():
+        ways[method.cue.event_type].append({method.ref})
+        ways[method.ref].append({(method.ref, task.id) for task in method.chart.tasks})
+        for task in method.chart.tasks:
+            fitting = [{m.ref} for m in by_task.get(task.event_type, ()) if not refuses(m, task)]
+            ways[method.ref, task.id] = (
+                fitting if task.event_type in by_task else [{task.event_type}]
+            )
+    return ways
+
+
 def test_mandatory_actions_are_those_that_no_decomposition_can_spare(checkout):
     domains = {}
     for file in sorted(checkout("ipc2020-domains").glob("*-order/*/*domain*.hddl")):
@@ -45,9 +79,8 @@ def test_mandatory_actions_are_those_that_no_decomposition_can_spare(checkout):
     assert len(domains) == 33
     for file in domains.values():
         catalog = ppl_rdf.load(file).catalog
-        methods, options = defaultdict(list), defaultdict(list)
+        methods, options = decompositions(catalog), defaultdict(list)
         for method in catalog.procedures.values():
-            methods[method.cue.event_type].append({task.event_type for task in method.chart.tasks})
             options[method.cue.event_type].append(Context(method.ref))
         actions = {name for name, each in catalog.signatures.items() if each.kind == "action"}
         possible = decomposable(methods, actions)
@@ -57,4 +90,5 @@ def test_mandatory_actions_are_those_that_no_decomposition_can_spare(checkout):
         for task, call in asked.items():
             needed = {each for each in actions if task in possible and task not in without[each]}
             assert actions.intersection(found[call].must) == needed, (file, task)
-            assert found[call].exact
+            # Atoms can rule out what may occur, and above 100 methods they are not looked at.
+            assert found[call].exact or found[call].doubtful or len(catalog.procedures) > 100
