@@ -50,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.list:
         for query in named_queries().values():
-            print(f"{query.name:<18}{query.question}")
+            print(f"{query.name:<17} {query.question}")
             if query.variables:
                 print(f"{'':<18}  --set {', '.join(query.variables)}")
         return 0
