@@ -8,7 +8,7 @@ from ppl_rdf.behaviour.data.variables import connected, subjects
 from ppl_rdf.behaviour.game.moves import Decide, Gap
 from ppl_rdf.behaviour.game.splits import arc_tests
 from ppl_rdf.behaviour.satisfiability import Solution, Solver
-from ppl_rdf.model.charts import Arc
+from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import (
     COMPARISONS,
     FALSE,
@@ -43,11 +43,15 @@ def stated_condition(arc: Arc) -> Condition | None:
     return None if is_label else arc.condition
 
 
-def tests_arcs(procedure: Procedure, step: Step) -> bool:
-    """Whether conditions have a say in where a token goes from a step."""
-    chart = procedure.chart
-    stated = any(stated_condition(arc) for arc in chart.exits(step))
-    return stated and chart.split(step) in (Mode.EXCLUSIVE, Mode.INCLUSIVE)
+def testing_steps(chart: Chart) -> set[str]:
+    """The ids of the steps at which conditions have a say in where a token goes."""
+    sources = {arc.source for arc in chart.arcs if arc.condition and stated_condition(arc)}
+    return {
+        step.id
+        for step in map(chart.__getitem__, sources)
+        if any(map(stated_condition, chart.exits(step)))
+        and chart.split(step) in (Mode.EXCLUSIVE, Mode.INCLUSIVE)
+    }
 
 
 class Split:

@@ -16,7 +16,7 @@ from ppl_rdf.behaviour.data.free_tests import (
 )
 from ppl_rdf.behaviour.data.procedure import Cell, Premises, ProcedureData
 from ppl_rdf.behaviour.data.returns import Returns
-from ppl_rdf.behaviour.data.sites import Site, own_tests, presets
+from ppl_rdf.behaviour.data.sites import Site, presets
 from ppl_rdf.behaviour.data.variables import tested_variables
 from ppl_rdf.behaviour.data.writes import Writes
 from ppl_rdf.behaviour.game import Game
@@ -41,10 +41,9 @@ class ContextData:
         """A procedure's data, or None if neither it nor a callee tests anything."""
         if context not in self._data:
             procedure = self._catalog.procedures[context.ref]
-            first = self._first_tests(context.outcomes)
-            settled = self._calls.fixed or any(presets(procedure.chart))
-            waits = settled and any(map(waiting_tests, procedure.chart.steps))
-            tests = first.tests(procedure) or waits or context.unsure
+            tests = self._first_tests(context.outcomes).tests(procedure) or context.unsure
+            if not tests and any(map(waiting_tests, procedure.chart.steps)):
+                tests = self._calls.fixed or any(presets(procedure.chart))
             self._data[context] = self._make(context) if tests else None
         return self._data[context]
 
@@ -60,15 +59,10 @@ class ContextData:
     def cases(self, context: Context) -> Mapping[str, Sequence[Case]]:
         """For each call that turns on the values that it passes, one for each class of them."""
         if context not in self._cases:
-            calls, tasks = (
-                self._calls.of(context),
-                self._catalog.procedures[context.ref].chart.tasks,
-            )
             self._cases[context] = {
-                task.id: cases
-                for task in tasks
-                if (call := calls.get(task.id))
-                and (cases := self._cases_of(context, task, call)) != [((), call)]
+                task: cases
+                for task, call in self._calls.of(context).items()
+                if (cases := self._cases_of(context, task, call)) != [((), call)]
             }
         return self._cases[context]
 
@@ -77,6 +71,8 @@ class ContextData:
     ) -> Environment:
         """An environment that also knows what the conditions of some pools allow."""
         found = {pool: data for pool in pools if (data := self.of(pool))}
+        if not (found or any(map(self.cases, pools))):
+            return environment
         owners = {
             id(data.procedure.chart[step]): data
             for data in found.values()
@@ -122,20 +118,22 @@ class ContextData:
         returns = Returns(self._calls, self._first_tests, context)
         writes = Writes(procedure, self._calls.fixed)
         known = tested_variables([*given, *filter(None, [procedure.precondition])])
+        tests = first.tests(procedure)
         doubts = {
             **returns.doubts,
-            **dict(free_presets(writes, first.tests(procedure))),
-            **dict(free_waits(writes, first.tests(procedure), known | context.unsure)),
-            **dict(free_arguments(writes, list(own_tests(procedure)), context.unsure)),
+            **dict(free_presets(writes, tests)),
+            **dict(free_waits(writes, tests, known | context.unsure)),
+            **dict(free_arguments(writes, context.unsure)),
         }
         passed, outcomes = first.passed(procedure), first.outcomes[context.ref]
         return ProcedureData(procedure, premises, passed, outcomes, returns.results, doubts)
 
-    def _cases_of(self, context: Context, task: Task, call: Call) -> Sequence[Case]:
+    def _cases_of(self, context: Context, name: str, call: Call) -> Sequence[Case]:
         caller, first = self._catalog.procedures[context.ref], self._first_tests(context.outcomes)
         if not any(first.of(each.ref) for each in call.options):
             return [((), call)]
-        data = self.of(context)
+        data, task = self.of(context), caller.chart[name]
+        assert isinstance(task, Task)
         sites = unsure_sites(data.writes, context.unsure) if data else {}
         unsure = sites.get(Site(task.id, False), frozenset())
         cells = data.cases(task.id) if data else None

@@ -47,29 +47,36 @@ class FirstTests:
         self._opening: dict[ProcedureRef, Sequence[Condition]] = {}
         self._unlisted: dict[ProcedureRef, frozenset[str]] = {}  # the variables of tests past that
         self._telling: dict[ProcedureRef, bool] = {}
+        self._all: dict[ProcedureRef, Tests] = {}
 
     def callees(self, ref: ProcedureRef) -> Iterator[ProcedureRef]:
-        tasks = self._catalog.procedures[ref].chart.tasks
+        tasks = _calling(self._catalog.procedures[ref])
         return (each.ref for task in tasks for each in self._catalog.callees(task))
 
     def of(self, ref: ProcedureRef) -> Sequence[Condition]:
         """What a procedure tests of the values with which it begins."""
-        self._solve([ref])
+        if ref not in self._opening:
+            self._solve([ref])
         return self._opening[ref]
 
     def tells(self, ref: ProcedureRef) -> bool:
         """Whether a procedure may know something of a variable as it ends."""
-        self._solve([ref])
+        if ref not in self._telling:
+            self._solve([ref])
         return self._telling[ref]
 
     def passed(self, caller: Procedure) -> Mapping[str, Sequence[Condition]]:
         """For each call, what its callees test of the caller's variables."""
+        if not _calling(caller):
+            return {}
         self._solve(self.callees(caller.ref))
         return self._passed(caller, ())
 
     def tests(self, procedure: Procedure) -> Tests:
         """All that a procedure and its callees test of its variables, and where."""
-        return self._tests(procedure, self.passed(procedure))
+        if procedure.ref not in self._all:
+            self._all[procedure.ref] = self._tests(procedure, self.passed(procedure))
+        return self._all[procedure.ref]
 
     def entered(
         self, caller: Procedure, task: Task, cell: Cell, callee: Context, unsure: frozenset[str]
@@ -183,7 +190,7 @@ class FirstTests:
         self, caller: Procedure, cycle: Container[ProcedureRef]
     ) -> Mapping[str, Sequence[Condition]]:
         found = {}
-        for task in caller.chart.tasks:
+        for task in _calling(caller):
             tests: dict[Condition | None, None] = {}
             for callee in self._catalog.callees(task):
                 if callee.ref not in cycle and (own := self._opening[callee.ref]):
@@ -200,6 +207,10 @@ class FirstTests:
         if task.repeat or task.has_listener:
             return all(writes.keeps(name) and not writes.changes(task, name) for name in names)
         return not (caller.binds_once and any(touches(writes.declared(task), n) for n in names))
+
+
+def _calling(procedure: Procedure) -> list[Task]:
+    return [task for task in procedure.chart.tasks if task.goal or task.callee]
 
 
 def _listens(procedure: Procedure) -> bool:

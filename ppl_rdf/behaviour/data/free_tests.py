@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from ppl_rdf.behaviour.data.sites import Reach, Site, presets
+from ppl_rdf.behaviour.data.sites import Reach, Site, own_tests, presets
 from ppl_rdf.behaviour.data.variables import covers, tested_variables
 from ppl_rdf.behaviour.data.writes import Writes
 from ppl_rdf.model.conditions import Condition
@@ -27,7 +27,7 @@ def free_waits(writes: Writes, tests: Tests, known: Collection[str]) -> Iterator
     known only to the test before the first round of a loop.
     """
     reach = Reach(writes)
-    for step in writes.chart.steps:
+    for step in filter(waiting_tests, writes.chart.steps):
         repeat = step.repeat if isinstance(step, Task | Scope) else None
         for name in sorted(tested_variables(waiting_tests(step))):
             others = [site for site, test in tests if name in tested_variables([test])]
@@ -68,14 +68,12 @@ def unsure_sites(writes: Writes, unsure: Collection[str]) -> dict[Site, frozense
     return found
 
 
-def free_arguments(
-    writes: Writes, tests: Tests, unsure: Collection[str]
-) -> Iterator[tuple[str, str]]:
+def free_arguments(writes: Writes, unsure: Collection[str]) -> Iterator[tuple[str, str]]:
     """Each step, with the reason, that tests a value which the call settles and does not tell."""
     reason = "the value that the call gives `{}` is taken to be any".format
     for name in sorted(tested_variables(filter(None, [writes.procedure.precondition]))):
         yield from ((step.id, reason(name)) for step in writes.chart.entries() if name in unsure)
     sites = unsure_sites(writes, unsure)
-    for site, test in tests:
+    for site, test in own_tests(writes.procedure) if sites else ():
         for name in sorted(tested_variables([test]).intersection(sites.get(site, ()))):
             yield site.step, reason(name)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.data.branches import Split, bearing_on, tests_arcs
+from ppl_rdf.behaviour.data.branches import Split, bearing_on, testing_steps
 from ppl_rdf.behaviour.data.sites import Reach, Site, awaited_test, own_tests, results
 from ppl_rdf.behaviour.data.variables import connected, steady_variables, tested_variables
 from ppl_rdf.behaviour.data.writes import Writes, alternatives, decided
@@ -79,10 +79,11 @@ class ProcedureData:
         self.writes = Writes(procedure, premises.fixed, self._takes_one)
         self.opening = [*premises.given, *filter(None, [procedure.precondition])]
         """What is true as the procedure begins."""
+        testing = testing_steps(procedure.chart)
         self.splits = {
             step.id: Split(procedure, step, lambda: self.solver, premises.assumed, premises.decide)
             for step in procedure.chart.steps
-            if tests_arcs(procedure, step) and not self._is_answered(step)
+            if step.id in testing and not self._is_answered(step)
         }
         self._cells: dict[Cell, Sequence[Cell] | None] = {}
         self._narrowed: dict[str, Narrowed] = {}
@@ -101,11 +102,10 @@ class ProcedureData:
     @cached_property
     def awaited(self) -> Mapping[str, Condition]:
         """What is true as a step is left, because the step has waited for variables to change."""
-        tests = {step.id: awaited_test(step) for step in self.procedure.chart.steps}
         return {
-            step: test
-            for step, test in tests.items()
-            if test
+            step.id: test
+            for step in self.procedure.chart.steps
+            if (test := awaited_test(step))
             and (names := tested_variables([test]))
             and not any(map(self.writes.keeps, names))
         }

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf.behaviour.data.branches import stated_condition, tests_arcs
+from ppl_rdf.behaviour.data.branches import stated_condition, testing_steps
 from ppl_rdf.behaviour.data.writes import Writes, alternatives
 from ppl_rdf.model.bindings import Usage
 from ppl_rdf.model.charts import Chart
@@ -67,9 +67,13 @@ def awaited_test(step: Step) -> Condition | None:
 
 def own_tests(procedure: Procedure) -> Iterator[tuple[Site, Condition]]:
     """The conditions that the steps of a procedure test or make true, each with its site."""
+    testing = testing_steps(procedure.chart)
     for step in procedure.chart.steps:
+        is_deciding = isinstance(step, Task) and step.decision
+        if not (step.id in testing or is_deciding or isinstance(step, Update)):
+            continue
         leaving = Site(step.id, True)
-        if tests_arcs(procedure, step):
+        if step.id in testing:
             stated = (stated_condition(arc) for arc in procedure.chart.exits(step))
             yield from ((leaving, test) for test in stated if test is not None)
         if (test := update_test(step)) is not None:
