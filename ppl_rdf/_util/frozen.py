@@ -1,7 +1,7 @@
 """Frozen dataclasses that cost almost nothing to import.
 
 `@dataclass(frozen=True)` compiles six methods for each class, which for the whole model takes
-longer than converting a small file. These classes share five, and compile the sixth on first use.
+longer than converting a small file. These classes share five, and make the sixth on first use.
 
 The rule for records: one that is only data is a `NamedTuple`. One that needs what a tuple cannot
 give (to differ by its class in a union, a field that equality ignores, inherited fields, a cached
@@ -9,37 +9,75 @@ property) is a `@value()`. `@dataclass` is for state that changes.
 """
 
 from collections.abc import Callable
-from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
+from dataclasses import MISSING, Field, FrozenInstanceError, field, make_dataclass
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform
 
 __all__ = ["replace", "value"]
 
 _T = TypeVar("_T")
+_set = object.__setattr__
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def value(*, kw_only: bool = False, eq: bool = True) -> Callable[[type[_T]], type[_T]]:
     """A class decorator like `dataclass(frozen=True)`, for a class with no `__post_init__`.
 
-    Each class that inherits fields must use it too. Without `eq`, a value equals only itself.
+    Each annotation is a field. Each class that inherits fields must use the decorator too.
+    Without `eq`, a value equals only itself.
     """
 
     def decorate(cls: Any) -> Any:
         if hasattr(cls, "__post_init__"):
             raise TypeError(f"{cls.__name__}.__post_init__ would never be called")
-        cls.__doc__ = cls.__doc__ or cls.__name__  # else `dataclass` inspects it to write one
-        dataclass(cls, init=False, repr=False, eq=False, kw_only=kw_only)
-        cls._field_names = frozenset(each.name for each in fields(cls))
+        specs = cls._specs = getattr(cls, "_specs", {}) | _own_fields(cls, kw_only)
+        cls._field_names = frozenset(specs)
+        positional = tuple([name for name in specs if not specs[name].kw_only])
+        cls.__match_args__ = positional  # type: ignore[misc]
         if eq:
-            key = attrgetter("__class__", *(each.name for each in fields(cls) if each.compare))
-            cls.__eq__ = lambda self, other: type(other) is cls and key(self) == key(other)
-            cls.__hash__ = vars(cls).get("__hash__") or (lambda self: hash(key(self)))
+            compared = [name for name in specs if specs[name].compare]
+            key = attrgetter("__class__", *compared)
+            hashed = attrgetter("__class__", *[n for n in compared if specs[n].hash is not False])
+            cls.__eq__ = lambda a, b: a is b or (type(b) is cls and key(a) == key(b))
+            cls.__hash__ = vars(cls).get("__hash__") or (lambda self: hash(hashed(self)))
         cls.__init__, cls.__repr__ = _first_init, _show
         cls.__setattr__ = cls.__delattr__ = _refuse
+        cls.__dataclass_fields__ = _DataclassFields()
         return cls
 
     return decorate
+
+
+def _own_fields(cls: Any, kw_only: bool) -> dict[str, Field[Any]]:
+    """The fields that a class declares. Their defaults are left as attributes of the class."""
+    specs = {}
+    for name, annotation in cls.__annotations__.items():
+        spec: Any = getattr(cls, name, MISSING)
+        if not isinstance(spec, Field):
+            spec = field(default=spec)
+        elif not spec.init:
+            raise TypeError(f"{cls.__name__}.{name} would never be set")
+        elif spec.default is MISSING:
+            delattr(cls, name)
+        else:
+            setattr(cls, name, spec.default)
+        spec.type = annotation
+        if spec.kw_only is MISSING:
+            spec.kw_only = kw_only
+        specs[name] = spec
+    return specs
+
+
+class _DataclassFields:
+    """What `fields`, `asdict` and `replace` of `dataclasses` look for, made when they first do."""
+
+    def __get__(self, _: object, cls: Any) -> Any:
+        specs = [(name, spec.type, spec) for name, spec in cls._specs.items()]
+        twin: Any = make_dataclass(
+            cls.__name__, specs, namespace={"__doc__": "-"}, init=False, repr=False, eq=False
+        )
+        cls.__dataclass_fields__ = twin.__dataclass_fields__
+        return cls.__dataclass_fields__
 
 
 def _replace(old: Any, /, **changes: Any) -> Any:
@@ -47,14 +85,13 @@ def _replace(old: Any, /, **changes: Any) -> Any:
 
     Raises `TypeError` for a name that is no field. It is `dataclasses.replace`, but faster.
     """
-    names, held = old._field_names, vars(old)
-    if not names.issuperset(changes):
-        unknown = ", ".join(sorted(changes.keys() - names))
-        raise TypeError(f"{type(old).__name__} has no field {unknown}")
-    if len(held) > len(names):
-        held = {name: held[name] for name in names}
+    names, held = old._field_names, old.__dict__ | changes
+    if not names.issuperset(held):
+        if not names.issuperset(changes):
+            raise _misfit(old, "has no field", changes.keys() - names)
+        held = {name: held[name] for name in held if name in names}
     new = object.__new__(type(old))
-    vars(new).update(held, **changes)
+    _set(new, "__dict__", held)
     return new
 
 
@@ -64,10 +101,36 @@ else:
     replace = _replace
 
 
-def _first_init(self: Any, *arguments: Any, **keywords: Any) -> None:
+def _first_init(self: Any, /, *arguments: Any, **keywords: Any) -> None:
     cls = type(self)
-    cls.__init__ = _compiled_init(cls)
+    # A function that is left to the class as a default would come back as a method.
+    sparse = all(spec.kw_only and not callable(spec.default) for spec in cls._specs.values())
+    cls.__init__ = _keyword_init(cls) if sparse else _compiled_init(cls)
+    cls.__init__.__qualname__ = f"{cls.__qualname__}.__init__"
     cls.__init__(self, *arguments, **keywords)
+
+
+def _keyword_init(cls: Any) -> Any:
+    """An `__init__` that keeps just the keywords that it is given, for the class has the rest.
+
+    A step has over twenty fields and is given a few, so this makes it small to copy and pickle.
+    """
+    names = cls._field_names
+    needed = [
+        (n, spec.default_factory) for n, spec in cls._specs.items() if spec.default is MISSING
+    ]
+
+    def init(self: Any, /, **given: Any) -> None:
+        if not names.issuperset(given):
+            raise _misfit(self, "has no field", given.keys() - names)
+        for name, factory in needed:
+            if name not in given:
+                if factory is MISSING:
+                    raise _misfit(self, "needs the field", {name})
+                given[name] = factory()
+        _set(self, "__dict__", given)
+
+    return init
 
 
 def _compiled_init(cls: Any) -> Any:
@@ -76,29 +139,32 @@ def _compiled_init(cls: Any) -> Any:
     positional: list[str] = []
     named: list[str] = []
     lines = ["_held = _self.__dict__"]
-    for each in fields(cls):
-        parameter = given = name = each.name
-        if each.default_factory is not MISSING:
-            scope[f"_new_{name}"] = each.default_factory
+    for name, spec in cls._specs.items():
+        parameter = given = name
+        if spec.default_factory is not MISSING:
+            scope[f"_new_{name}"] = spec.default_factory
             parameter, given = (
                 f"{name}=_missing",
                 f"_new_{name}() if {name} is _missing else {name}",
             )
-        elif each.default is not MISSING:
-            scope[f"_default_{name}"] = each.default
+        elif spec.default is not MISSING:
+            scope[f"_default_{name}"] = spec.default
             parameter = f"{name}=_default_{name}"
-        (named if each.kw_only else positional).append(parameter)
+        (named if spec.kw_only else positional).append(parameter)
         lines.append(f"_held[{name!r}] = {given}")
     parameters = ", ".join(["_self", *positional, *(["*", *named] if named else [])])
     exec(f"def __init__({parameters}): {'; '.join(lines)}", scope)
-    scope["__init__"].__qualname__ = f"{cls.__qualname__}.__init__"
     return scope["__init__"]
+
+
+def _misfit(self: Any, complaint: str, names: set[str]) -> TypeError:
+    return TypeError(f"{type(self).__name__} {complaint} {', '.join(sorted(names))}")
 
 
 def _show(self: Any) -> str:
     """Leaves out what has its default, since most of a step's fields do."""
-    given = ((each, getattr(self, each.name)) for each in fields(self) if each.repr)
-    shown = (f"{each.name}={held!r}" for each, held in given if held != each.default)
+    given = ((name, getattr(self, name), spec) for name, spec in self._specs.items() if spec.repr)
+    shown = (f"{name}={held!r}" for name, held, spec in given if held != spec.default)
     return f"{type(self).__name__}({', '.join(shown)})"
 
 

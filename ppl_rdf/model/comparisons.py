@@ -5,11 +5,11 @@ Values are Python's: None, truth values, numbers, strings and lists, and `Symbol
 
 import math
 import operator
-import re
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Context, Decimal, localcontext
 from typing import Any
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.model.conditions import And, Atom, Coercion, Condition, Not, Or
 from ppl_rdf.model.terms import LIST, NULL, Compound, Constant, Symbol, Term, Variable, term_text
 
@@ -21,7 +21,7 @@ ORDERS: Mapping[str, Callable[[Any, Any], bool]] = {
     **{"<=": operator.le, ">": operator.gt, ">=": operator.ge},
 }
 _DECIMAL_128 = Context(prec=34)
-_NUMERAL = re.compile(r"[-+]?[0-9]{1,300}(\.[0-9]+)?")
+_NUMERAL = lazy_pattern(r"[-+]?[0-9]{1,300}(\.[0-9]+)?")
 
 
 class NoValueError(ValueError):

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import replace
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
-from ppl_rdf._util.frozen import value
+from ppl_rdf._util.frozen import replace, value
 from ppl_rdf._util.spelling import did_you_mean, nearest
 
 

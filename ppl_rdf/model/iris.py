@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 from functools import lru_cache
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import ProcedureRef
 
@@ -17,7 +18,7 @@ PENDING_BASE = "urn:ppl-rdf:base:"
 _LETTERS = (
     "A-Za-z0-9_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u0370-\u037d\u037f-\u1fff\u3001-\ud7ff"
 )
-_UNSAFE = re.compile(f"[^{_LETTERS}.-]|^[.-]|[.]\\Z")
+_UNSAFE = lazy_pattern(f"[^{_LETTERS}.-]|^[.-]|[.]\\Z")
 _LONGEST = 200  # bytes of a name, which file systems limit to 255
 
 

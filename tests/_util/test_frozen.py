@@ -30,7 +30,8 @@ def test_values_are_frozen_and_pickle():
 
 def test_replace_gives_what_the_standard_one_does():
     task = Task(id="a", event_type=Name("a"), position=Position(3, 1))
-    assert vars(replace(task, label="b")) == vars(dataclasses.replace(task, label="b"))
+    ours, theirs = replace(task, label="b"), dataclasses.replace(task, label="b")
+    assert dataclasses.asdict(ours) == dataclasses.asdict(theirs)
     assert task.label == ""
 
 
@@ -56,3 +57,48 @@ def test_a_value_without_eq_equals_only_itself():
 def test_a_check_that_would_be_skipped_is_refused():
     with pytest.raises(TypeError, match="never be called"):
         value()(type("Checked", (), {"__post_init__": lambda self: None}))
+
+
+def twins(kw_only):
+    """One class with inherited fields of each sort, as a value and as a frozen dataclass."""
+    for record in (value(kw_only=kw_only), dataclasses.dataclass(frozen=True, kw_only=kw_only)):
+
+        @record
+        class Base:
+            id: str
+            note: str = dataclasses.field(default="", compare=False, kw_only=True)
+
+        @record
+        class Derived(Base):
+            size: int = 1
+            parts: list = dataclasses.field(default_factory=list, hash=False)
+
+        yield Derived
+
+
+@pytest.mark.parametrize("kw_only", [False, True])
+def test_a_value_behaves_as_a_frozen_dataclass(kw_only):
+    def observed(cls):
+        given = [{}, {"note": "n"}, {"size": 1}, {"size": 2}, {"parts": [1]}]
+        made = [cls(id="a", **each) for each in given]
+        assert made[0].parts is not made[1].parts
+        for wrong in ({}, {"id": "a", "colour": "red"}):
+            with pytest.raises(TypeError):
+                cls(**wrong)
+        return (
+            cls.__match_args__,
+            [(each.name, each.type, each.kw_only) for each in dataclasses.fields(cls)],
+            [dataclasses.asdict(each) for each in made],
+            [(a == b, hash(a) == hash(b)) for a in made for b in made],
+        )
+
+    ours, theirs = twins(kw_only)
+    assert observed(ours) == observed(theirs)
+
+
+def test_a_function_as_a_default_is_no_method():
+    @value(kw_only=True)
+    class Sorted:
+        key: object = lambda item: item
+
+    assert Sorted().key(3) == 3
