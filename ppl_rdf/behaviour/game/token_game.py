@@ -82,7 +82,7 @@ class Game:
         """This game with just some of its moves, so that its runs are runs of this one."""
         other = copy(self)
         other.moves = list(filter(kept, self.moves))
-        for cached in ("_by_first", "takers"):
+        for cached in ("_by_first", "takers", "outlets"):
             vars(other).pop(cached, None)
         return other
 
@@ -93,8 +93,9 @@ class Game:
                 m for m in self._by_first[state[0]] if m.takes == state or m.upstream is not None
             ]
         held = set(state)
-        offered = dict.fromkeys(move for place in state for move in self._by_first[place])
-        return [move for move in offered if allows(held, move)]
+        by_first = self._by_first
+        offered = {move: None for place in state for move in by_first[place]}
+        return [m for m in offered if (len(m.takes) == 1 and not m.forbids) or allows(held, m)]
 
     def refused(self, state: State) -> list[Move]:
         """The moves that have their tokens in a state, but that its variables rule out."""
@@ -145,6 +146,24 @@ class Game:
             for place in move.takes:
                 takers[place].append(move)
         return takers
+
+    @cached_property
+    def outlets(self) -> Sequence[tuple[State, tuple[Move, ...]]]:
+        """For each place, where its plain moves lead, and its other moves.
+
+        A move is plain if it takes one token, and looks at no other.
+        """
+        found: list[tuple[State, tuple[Move, ...]]] = []
+        for moves in self.takers:
+            onward: list[int] = []
+            others = []
+            for move in moves:
+                if len(move.takes) > 1 or move.clears or move.forbids:
+                    others.append(move)
+                else:
+                    onward += move.puts
+            found.append((tuple(onward), tuple(others)))
+        return found
 
     @cached_property
     def runs_out(self) -> bool:

@@ -216,7 +216,12 @@ class StateSpace:
             self._lacks_threads = True
             self.cut.add(number)
             return
-        targets = [self._target(number, move) for move in moves]
+        numbers = self._numbers
+        targets = []
+        for move in moves:
+            following = fire(state, move)
+            known = numbers.get(following)
+            targets.append(self._add(following, number, move) if known is None else known)
         if -1 in targets:
             self.cut.add(number)
             if not whole:
@@ -230,14 +235,11 @@ class StateSpace:
         else:
             self._partial.add(number)
 
-    def _target(self, source: int, move: Move) -> int:
-        """The number of the state that a move leads to, or -1 if it has too many tokens."""
-        state = fire(self.states[source], move)
-        if (known := self._numbers.get(state)) is not None:
-            return known
+    def _add(self, state: State, source: int, move: Move) -> int:
+        """The number of a new state that a move leads to, or -1 if it has too many tokens."""
         for place in move.puts if len(state) > 1 else ():
-            first = bisect_left(state, place)
-            if state[first + 1 : first + 2] == (place,):
+            first = bisect_left(state, place) + 1
+            if first < len(state) and state[first] == place:
                 if overflows(state):
                     return -1
                 if place < self.game.first_idle:

@@ -13,10 +13,9 @@ done for a failure that ends the run, and for other cancelling as far as `Preser
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
-from functools import cached_property, lru_cache, partial
-from itertools import accumulate
+from functools import cached_property
+from itertools import accumulate, islice
 
-from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.game import Game, permits
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
 from ppl_rdf.behaviour.game.overapproximation import Overapproximation
@@ -46,6 +45,9 @@ class _Meeting(Enum):
     INTERFERES = auto()
 
 
+_RIVALRY = (_Meeting.COMPETES, _Meeting.INTERFERES)
+
+
 class PersistentSets:
     """Chooses the moves to follow in the states of one game."""
 
@@ -53,12 +55,16 @@ class PersistentSets:
         self.game = game
         self.preserve = preserve
         self.safe = safe  # whether it is known that no two tokens ever meet, which saves looking
-        self.plain_moves = weak_cached_method(self._plain_moves)
-        self._chosen = lru_cache(_REMEMBERED)(partial(_Chosen, 0 if safe else game.first_idle))
+        self._plain: list[Sequence[Move] | None] = [None] * len(game.places)
+        self._chosen: dict[tuple[Move, ...], _Chosen] = {}
 
     def choose(self, state: State, permit: Permit | None) -> tuple[Sequence[Move], bool]:
         """Enough of the permitted moves, and whether those are known to be all of them."""
-        for plain in self._plainly_enough(state):
+        for index, place in enumerate(state):
+            if (plain := self._plain[place]) is None:
+                plain = self.plain_moves(place)
+            if not (plain and self._is_alone(state, index, plain[0].takes)):
+                continue
             moves = [move for move in plain if permit(state, move)] if permit else plain
             if plain[0].guard:
                 if len(moves) < len(plain) and _restrict(moves):
@@ -69,12 +75,15 @@ class PersistentSets:
                 return moves, len(state) == len(moves[0].takes)
         enabled = self.game.enabled(state)
         permitted = [move for move in enabled if permit(state, move)] if permit else enabled
-        if len(permitted) < 2:
+        seeds = {move.takes: None for move in permitted}
+        if len(seeds) < 2:
             return permitted, True
-        barred = set(enabled).difference(permitted).union(self.game.refused(state))
-        for takes in list(dict.fromkeys(move.takes for move in permitted))[:_MOST_SEEDS]:
+        barred = set(self.game.refused(state))
+        if permit:
+            barred.update(set(enabled).difference(permitted))
+        for takes in islice(seeds, _MOST_SEEDS):
             chosen = self.grow(takes, state, permitted, barred)
-            if len(chosen) < len(permitted) and not _may_stay(chosen, enabled):
+            if len(chosen) < len(permitted) and not (permit and _may_stay(chosen, enabled)):
                 return chosen, False
         return permitted, True
 
@@ -87,21 +96,21 @@ class PersistentSets:
     def _ends_run(self, move: Move) -> bool:
         return move.fatal and len(self.game.procedures) == 1
 
-    def _plainly_enough(self, state: State) -> Iterator[Sequence[Move]]:
-        """Sets of moves that are enough for a reason that takes no search."""
-        for index, place in enumerate(state):
-            if not (moves := self.plain_moves(place)):
-                continue
-            takes = moves[0].takes
-            if state[index : index + len(takes)] == takes and (
-                self.safe
-                or (index == 0 and not self._refilled[takes[-1]])
-                or self._inlets.isdisjoint(takes)
-            ):
-                yield moves
+    def _is_alone(self, state: State, index: int, takes: State) -> bool:
+        """Whether a state has these tokens from an index on, and no other can first meet them."""
+        return state[index : index + len(takes)] == takes and (
+            self.safe
+            or (index == 0 and not self._refilled[takes[-1]])
+            or self._inlets.isdisjoint(takes)
+        )
+
+    def plain_moves(self, place: int) -> Sequence[Move]:
+        """The moves that take from a place, if only a second token there could interfere."""
+        if (moves := self._plain[place]) is None:
+            moves = self._plain[place] = self._plain_moves(place)
+        return moves
 
     def _plain_moves(self, place: int) -> Sequence[Move]:
-        """The moves that take from a place, if only a second token there could interfere."""
         takers, sensitive = self.game.takers, self._sensitive
         moves = takers[place]
         takes = moves[0].takes if moves else ()
@@ -165,30 +174,44 @@ class PersistentSets:
         """The moves that take the seed, and those that interfere; all, if a later move could."""
         seeds = {seed}
         while True:
-            chosen = [move for move in permitted if move.takes in seeds]
+            moves = [move for move in permitted if move.takes in seeds]
             size = len(seeds)
-            if len(chosen) == len(permitted):
-                return chosen
-            for rival in self._rivals(self._chosen(*chosen), state, barred):
-                if rival not in permitted:
-                    return permitted
-                seeds.add(rival.takes)
+            if len(moves) == len(permitted):
+                return moves
+            chosen = self._footprint(tuple(moves))
+            frozen = chosen.takes.intersection(state)
+            if frozen != chosen.takes or not chosen.harmless.issuperset(state):
+                for rival in self._rivals(chosen, state, frozen, barred):
+                    if rival not in permitted:
+                        return permitted
+                    seeds.add(rival.takes)
             if len(seeds) == size:
-                return chosen
+                return moves
 
-    def _rivals(self, chosen: "_Chosen", state: State, barred: set[Move]) -> Iterator[Move]:
+    def _footprint(self, moves: tuple[Move, ...]) -> "_Chosen":
+        if (chosen := self._chosen.get(moves)) is None:
+            if len(self._chosen) >= _REMEMBERED:
+                self._chosen.clear()
+            chosen = self._chosen[moves] = _Chosen(0 if self.safe else self.game.first_idle, moves)
+        return chosen
+
+    def _rivals(
+        self, chosen: "_Chosen", state: State, frozen: set[int], barred: set[Move]
+    ) -> Iterator[Move]:
         """The moves that interfere, among all that could fire if tokens were never used up."""
-        meetings, apart = chosen.meetings, _Meeting.APART
-        reach = Overapproximation(self.game, state, frozen=chosen.takes.intersection(state))
+        meetings, apart, unrivalled = chosen.meetings, _Meeting.APART, frozen == chosen.takes
+        reach = Overapproximation(self.game, state, frozen, chosen.near)
         for move in reach:
             if (meeting := meetings.get(move)) is None:
                 meeting = meetings[move] = self._meet(chosen, move)
             if meeting is apart:
                 reach.pending += move.puts
-            elif meeting is _Meeting.INTERFERES or (
-                meeting is _Meeting.COMPETES and move not in barred
-            ):
-                yield move
+            elif meeting in _RIVALRY:
+                unrivalled = False
+                if move not in barred or meeting is _Meeting.INTERFERES:
+                    yield move
+        if unrivalled:
+            chosen.harmless = reach.reached
 
     def _meet(self, chosen: "_Chosen", move: Move) -> _Meeting:
         """How a move bears on the set. Cancelling need not interfere, as the module's text says."""
@@ -224,9 +247,12 @@ class PersistentSets:
 class _Chosen(Footprint):
     """A set of moves that may be enough, with how the moves met so far bear on it."""
 
-    def __init__(self, guarded_below: int, *moves: Move) -> None:
+    def __init__(self, guarded_below: int, moves: Sequence[Move]) -> None:
         super().__init__(*moves, guarded_below=guarded_below)
         self.meetings = dict.fromkeys(moves, _Meeting.BELONGS)
+        self.near = self.takes.union(self.guarded, *{move.clears for move in self.cancelling})
+        """A plain move can conflict with the set only through these places."""
+        self.harmless: set[int] = set()  # no tokens on just these places lead to a rival
         self.non_cancelling = _alternatives(moves)
 
 
