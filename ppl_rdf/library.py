@@ -74,10 +74,18 @@ def _rebuilt(loaded: Loaded, project: Project, facts: TurtleGraph | None) -> Lib
 class Library:
     """Procedures, and the graph that describes them. Get one from `load`."""
 
-    def __init__(self, loaded: Loaded, project: Project, progress: Progress = no_progress) -> None:
+    def __init__(
+        self,
+        loaded: Loaded,
+        project: Project,
+        progress: Progress = no_progress,
+        knowledge: UserOntologies | None = None,
+    ) -> None:
         self._catalog, self.skipped = self._loaded = loaded
         self.project = project
         self._progress = progress
+        if knowledge:  # in the place of what the project's files now say
+            self.knowledge = knowledge
         if project.knowledge:
             from ppl_rdf.graph.mapping.join import apply_mappings
 

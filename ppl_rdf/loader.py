@@ -19,6 +19,8 @@ from ppl_rdf.saving import StrPath
 if TYPE_CHECKING:
     import rdflib
 
+    from ppl_rdf.graph.mapping.mappings import UserOntologies
+
 
 def load(
     *sources: StrPath | Source | rdflib.Graph | Iterable[StrPath | Source],
@@ -66,10 +68,14 @@ def read_library(
 
 
 def library_of(
-    parsed: list[Parsed], project: Project, reading: ReadOptions, progress: Progress = no_progress
+    parsed: list[Parsed],
+    project: Project,
+    reading: ReadOptions,
+    progress: Progress = no_progress,
+    knowledge: UserOntologies | None = None,
 ) -> Library:
     """The library of what a project's files gave."""
     if not any(each.sources or each.errors for each in parsed):
         nothing = error("there is no process model here", file=" ".join(project.sources))
         raise InputError(nothing, *passed_over(project.sources))
-    return Library(assemble(parsed, project.base, reading), project, progress)
+    return Library(assemble(parsed, project.base, reading), project, progress, knowledge)

@@ -1,16 +1,13 @@
 """What each stage made of each file, in SQLite, so that memory does not grow with the library."""
 
-import io
-import pickle
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from enum import Enum, IntEnum
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 from ppl_rdf._util.stamps import stamp
 from ppl_rdf.languages.files import File
-from ppl_rdf.model.bindings import Withheld
 from ppl_rdf.model.diagnostics import InputError, SaveError
 
 _SCHEMA = """
@@ -56,32 +53,6 @@ def files_stamp(files: Iterable[File]) -> bytes:
             return str(fault).encode()
 
     return stamp(*(stamp(repr(file).encode(), content(file)) for file in files))
-
-
-def pack(thing: object) -> bytes:
-    """A value as bytes, without what its steps withhold, since a store keeps these on disk."""
-    pickler = pickle.Pickler(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
-    pickler.dispatch_table = {Withheld: lambda held: (Withheld, (held.kind, ""))}
-    pickler.dump(thing)
-    return buffer.getvalue()
-
-
-class _Unpickler(pickle.Unpickler):
-    """A ledger may have been kept on disk, so it can build our values and run nothing else."""
-
-    def find_class(self, module: str, name: str) -> Any:
-        if module.startswith("ppl_rdf.") and name.isidentifier():
-            found = super().find_class(module, name)
-            is_ours = isinstance(found, type) and found.__module__ == module
-            if is_ours and (
-                issubclass(found, tuple | str | Enum) or hasattr(found, "__match_args__")
-            ):
-                return found
-        raise pickle.UnpicklingError(f"{module}.{name} is not a value of the model")
-
-
-def unpack(data: bytes) -> Any:
-    return _Unpickler(io.BytesIO(data)).load()
 
 
 @contextmanager

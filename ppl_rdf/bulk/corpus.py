@@ -10,7 +10,7 @@ from typing import Any
 from ppl_rdf._util.processes import usable_cores
 from ppl_rdf.behaviour.soundness.report import CheckReport
 from ppl_rdf.behaviour.verdicts import BUDGET
-from ppl_rdf.bulk.build_cache import BuildCache, Stage, disk_faults, pack, unpack
+from ppl_rdf.bulk.build_cache import BuildCache, Stage, disk_faults
 from ppl_rdf.bulk.jobs import check_and_lint, convert, validate
 from ppl_rdf.bulk.pipeline import Pipeline
 from ppl_rdf.bulk.tasks import Job
@@ -23,6 +23,7 @@ from ppl_rdf.graph.writer.export import TurtleGraph, shared_section
 from ppl_rdf.languages.files import find_files, is_large, passed_over
 from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.languages.registry import WRITABLE, by_name
+from ppl_rdf.loading.packing import pack, unpack
 from ppl_rdf.loading.parse import ReadOptions, check_base
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, error

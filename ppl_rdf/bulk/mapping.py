@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ppl_rdf.bulk.build_cache import Entry, Stage, files_stamp, pack, unpack
+from ppl_rdf.bulk.build_cache import Entry, Stage, files_stamp
 from ppl_rdf.bulk.pipeline import Pipeline
 from ppl_rdf.graph.mapping.join import MappedSource, mapped_source
 from ppl_rdf.graph.mapping.subjects import SubjectFilter, Subjects, SubjectUse, subject_uses
 from ppl_rdf.languages.project import Project
 from ppl_rdf.loading.ontologies import read_knowledge
+from ppl_rdf.loading.packing import pack, unpack
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.iris import MAPPINGS
 

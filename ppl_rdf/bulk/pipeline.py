@@ -12,11 +12,13 @@ from typing import TypeVar
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.stamps import stamp
 from ppl_rdf.bulk import tasks
-from ppl_rdf.bulk.build_cache import BuildCache, Entry, Stage, pack, unpack
+from ppl_rdf.bulk.build_cache import BuildCache, Entry, Stage
 from ppl_rdf.bulk.schedule import Group, waves
-from ppl_rdf.bulk.tasks import CALL, Batch, Job
+from ppl_rdf.bulk.tasks import Batch, Job
 from ppl_rdf.bulk.workers import Workers
 from ppl_rdf.languages.files import File
+from ppl_rdf.loading.keys import CALL
+from ppl_rdf.loading.packing import pack, unpack
 from ppl_rdf.loading.parse import ReadOptions
 from ppl_rdf.model.diagnostics import Diagnostic, InputError
 from ppl_rdf.model.io import Progress

@@ -16,13 +16,14 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from ppl_rdf._util.stamps import program_stamp, stamp
-from ppl_rdf.bulk.build_cache import BuildCache, files_stamp, pack, unpack
+from ppl_rdf.bulk.build_cache import BuildCache, files_stamp
 from ppl_rdf.bulk.corpus import Corpus
 from ppl_rdf.bulk.tasks import NeedsWholeLibraryError
 from ppl_rdf.graph.writer.export import TurtleGraph, shared_graph
 from ppl_rdf.languages.files import find_files
 from ppl_rdf.languages.project import Project
 from ppl_rdf.loader import read_library
+from ppl_rdf.loading.packing import pack, unpack
 from ppl_rdf.loading.parse import ReadOptions
 from ppl_rdf.model.diagnostics import Diagnostic
 from ppl_rdf.model.io import Progress

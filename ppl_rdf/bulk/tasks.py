@@ -6,17 +6,17 @@ from typing import NamedTuple
 from ppl_rdf._util.frozen import replace
 from ppl_rdf._util.stamps import stamp
 from ppl_rdf.behaviour.game.moves import Interface
-from ppl_rdf.bulk.build_cache import Entry, Stage, pack, unpack
+from ppl_rdf.bulk.build_cache import Entry, Stage
 from ppl_rdf.graph.mapping.edits import edited
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.registry import READABLE
-from ppl_rdf.loading.parse import ReadOptions, decision_keys, decision_linker, linker, parse_data
+from ppl_rdf.loading.keys import call_keys, link_keys
+from ppl_rdf.loading.packing import pack, unpack
+from ppl_rdf.loading.parse import ReadOptions, decision_linker, linker, parse_data
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, PplError
 from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import ProcedureRef
-
-CALL = "call "  # begins each key whose source has to be done before those that want it
 
 
 class NeedsWholeLibraryError(PplError):
@@ -85,10 +85,7 @@ def parse(
 
 
 def _parsed(source: Source, content: bytes) -> Iterator[tuple[Stage, Entry]]:
-    language = READABLE[source.language].load()
-    offers, wants = set(language.exports(source)), language.imports([source])(source)
-    offered, wanted = decision_keys(source)
-    offers, wants = offers | offered, wants | wanted
+    offers, wants = link_keys([source])(source)
     head, body = pack(source.outline()), pack(source) if wants else b""
     yield Stage.PARSED, Entry(source.path, content, head, b"", body, offers, wants)
     if not wants:
@@ -118,32 +115,13 @@ def _linked(source: Source, made_from: bytes) -> Entry:
         raise NeedsWholeLibraryError(source.file)
     notes = pack(source.diagnostics) if source.diagnostics else b""
     head, body = pack(source.outline()), pack(replace(source, diagnostics=()))
-    return Entry(source.path, made_from, head, notes, body, *_call_keys(source))
+    return Entry(source.path, made_from, head, notes, body, *call_keys(source))
 
 
 def _adds_types(source: Source) -> bool:
     """Whether it adds to the hierarchy of object types that another file declares."""
     types = (each for each in source.declarations if each.declares is DeclarationKind.OBJECT_TYPE)
     return any(each.parents and each.name.space != source.path for each in types)
-
-
-def _call_keys(source: Source) -> tuple[set[str], set[str]]:
-    """The keys by which a linked source is found, and by which it finds callees and signatures."""
-    offers, wants = {f"{CALL}{source.path}"}, set()
-    for declaration in source.declarations:
-        if declaration.declares in (DeclarationKind.ACTION, DeclarationKind.PREDICATE):
-            offers.add(f"signature {declaration.name.space} {declaration.name.key}")
-    for procedure in source.procedures:
-        if cue := procedure.cue:
-            offers.add(f"{CALL}{cue.kind} {cue.event_type.space} {cue.event_type.key}")
-            wants.add(f"signature {cue.event_type.space} {cue.event_type.key}")
-        for task in procedure.chart.tasks:
-            name = f"{task.event_type.space} {task.event_type.key}"
-            if task.callee:
-                wants.update(f"{CALL}{callee.source}" for callee in task.candidates)
-            elif task.goal:
-                wants.update((f"{CALL}{task.goal} {name}", f"signature {name}"))
-    return offers, wants
 
 
 def work(job: Job, base: str, batch: Batch) -> list[tuple[Entry, bytes]]:

@@ -9,9 +9,9 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.bulk import refresh, tasks
-from ppl_rdf.bulk.build_cache import unpack
 from ppl_rdf.bulk.store import Store
 from ppl_rdf.languages.project import Project
+from ppl_rdf.loading.packing import unpack
 from tests.bulk.test_corpus import tangle
 from tests.command import MODELS, ppl
 

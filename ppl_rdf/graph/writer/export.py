@@ -77,11 +77,16 @@ def export(
     for done, source in enumerate(catalog.sources):
         progress("describing", done, len(catalog.sources))
         sections += source_sections(source, catalog, summaries, mentions)
+    return TurtleGraph(catalog.base, [*sections, shared_names(catalog, mentions)])
+
+
+def shared_names(catalog: Catalog, mentions: dict[Mention, str]) -> Section:
+    """The section on the names that sources mention. Of those it needs only the declarations."""
     out = TurtleWriter(catalog.base, catalog.base, "", mentions)
     state_shared(out, mentions)
     for triple in hierarchies(mentions, catalog.sources, catalog):
         out.link(*triple)
-    return TurtleGraph(catalog.base, [*sections, shared_section(catalog.base, out.text())])
+    return shared_section(catalog.base, out.text())
 
 
 def shared_section(base: str, text: str) -> Section:

@@ -1,0 +1,47 @@
+"""How sources bear on each other: each offers some keys, and depends on those that it wants."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from ppl_rdf.languages.registry import READABLE
+from ppl_rdf.loading.parse import decision_keys
+from ppl_rdf.model.sources import DeclarationKind, Source
+
+CALL = "call "  # begins each key whose source has to be done before those that want it
+
+
+def link_keys(outlines: Sequence[Source]) -> Callable[[Source], tuple[set[str], set[str]]]:
+    """What gives the keys by which a source that is yet to be linked is found, and those it seeks.
+
+    An import can lead on, so it may seek more once the outlines that it asked for are given.
+    """
+
+    @cache
+    def imports(language: str) -> Callable[[Source], set[str]]:
+        return READABLE[language].load().imports(outlines)
+
+    def keys(source: Source) -> tuple[set[str], set[str]]:
+        offers, wants = decision_keys(source)
+        exports = READABLE[source.language].load().exports
+        return offers.union(exports(source)), wants | imports(source.language)(source)
+
+    return keys
+
+
+def call_keys(source: Source) -> tuple[set[str], set[str]]:
+    """The keys by which a linked source is found, and by which it finds callees and signatures."""
+    offers, wants = {f"{CALL}{source.path}"}, set()
+    for declaration in source.declarations:
+        if declaration.declares in (DeclarationKind.ACTION, DeclarationKind.PREDICATE):
+            offers.add(f"signature {declaration.name.space} {declaration.name.key}")
+    for procedure in source.procedures:
+        if cue := procedure.cue:
+            offers.add(f"{CALL}{cue.kind} {cue.event_type.space} {cue.event_type.key}")
+            wants.add(f"signature {cue.event_type.space} {cue.event_type.key}")
+        for task in procedure.chart.tasks:
+            name = f"{task.event_type.space} {task.event_type.key}"
+            if task.callee:
+                wants.update(f"{CALL}{callee.source}" for callee in task.candidates)
+            elif task.goal:
+                wants.update((f"{CALL}{task.goal} {name}", f"signature {name}"))
+    return offers, wants
