@@ -13,7 +13,6 @@ from ppl_rdf.behaviour.verdicts import BUDGET, REPLAY_BUDGET
 from ppl_rdf.languages.files import passed_over
 from ppl_rdf.languages.project import Project
 from ppl_rdf.loading.arguments import Paths, path_names
-from ppl_rdf.loading.output import convert_catalog, save_catalog, save_triples
 from ppl_rdf.loading.parse import Loaded
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import (
@@ -210,10 +209,14 @@ class Library:
 
     def convert(self, to: str = "turtle") -> tuple[Iterable[str], tuple[Diagnostic, ...]]:
         """The text of `serialize` in pieces, and what the format could not carry."""
+        from ppl_rdf.loading.output import convert_catalog
+
         return convert_catalog(self.catalog, lambda: self.facts, to)
 
     def save(self, target: StrPath, to: str | None = None) -> tuple[Diagnostic, ...]:
         """Writes a file or folder, and returns what the format could not carry."""
+        from ppl_rdf.loading.output import save_catalog
+
         return save_catalog(self.catalog, lambda: self.facts, self.project, target, to)
 
     def save_for_editor(self, folder: StrPath) -> None:
@@ -275,6 +278,7 @@ class Library:
         """Consistency and classification, by HermiT. If consistent, `target` gets them as RDF."""
         from ppl_rdf.graph.owl.consistency import reason
         from ppl_rdf.graph.owl.inferred import is_inferred
+        from ppl_rdf.loading.output import save_triples
 
         found = reason(self.facts, self.catalog, self.knowledge)
         if target and found.consistent:

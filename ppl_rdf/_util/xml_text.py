@@ -1,10 +1,11 @@
 """Keeping text as text in XML."""
 
-import re
 from html import escape
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_PLAIN = re.compile("[ !#-%(-;=?-~]*")  # printable ASCII that needs no escape
+from ppl_rdf._util.patterns import lazy_pattern
+
+_NOT_XML = lazy_pattern("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_PLAIN = lazy_pattern("[ !#-%(-;=?-~]*")  # printable ASCII that needs no escape
 
 
 def xml_characters(text: str) -> str:

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.game import Game, collaborations
 from ppl_rdf.behaviour.game.moves import Endings, Environment, Interface, Move
-from ppl_rdf.behaviour.summary import Summary, summarise
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.sources import Procedure
 
@@ -29,6 +28,7 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.runs import Runs
     from ppl_rdf.behaviour.soundness.report import CheckReport
     from ppl_rdf.behaviour.statespace.replay import ReplaySearch
+    from ppl_rdf.behaviour.summary import Summary
     from ppl_rdf.behaviour.unfolding import Unfolded
     from ppl_rdf.model.catalog import Catalog
     from ppl_rdf.model.conditions import Condition
@@ -133,6 +133,8 @@ class Analysis:
         self, procedures: Iterable[Procedure] | None = None
     ) -> Mapping[ProcedureRef, Summary]:
         """The verdict, mandatory tasks and dead steps of each procedure, with no witnesses."""
+        from ppl_rdf.behaviour.summary import summarise
+
         return summarise(self._calls, self._chosen(procedures))
 
     def relations(

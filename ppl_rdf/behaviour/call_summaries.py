@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf._util.digraph import components, reachable
 from ppl_rdf.behaviour.engines import Engine, Need
-from ppl_rdf.behaviour.engines.structural import structural_engine
 from ppl_rdf.behaviour.escalations import Escalations, catches_escalations
 from ppl_rdf.behaviour.game import Game, collaborations
 from ppl_rdf.behaviour.game.moves import (
@@ -268,6 +267,8 @@ class CallSummaries:
 
         A caller that keeps a `search` of the procedure gets that, if it comes to searching.
         """
+        from ppl_rdf.behaviour.engines.structural import structural_engine
+
         if tried and tried.meets(need):
             return tried
         procedure = self.catalog.procedures[context.ref]

@@ -11,7 +11,6 @@ from ppl_rdf.languages.files import is_large, is_pipe
 from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.library import Library
 from ppl_rdf.loader import read_library
-from ppl_rdf.loading.output import output_language, save_rdf
 from ppl_rdf.loading.parse import ReadOptions
 from ppl_rdf.model.diagnostics import Diagnostic, OptionError, PplError, Severity, warning
 from ppl_rdf.model.io import Progress, no_progress
@@ -121,6 +120,8 @@ class Dispatcher(ExitStack):
 
         None says that validation failed, and nothing is written.
         """
+        from ppl_rdf.loading.output import output_language, save_rdf
+
         to, pairs, align, editor, strict, entail = options
         if editor and not target:
             raise OptionError("`editor` writes a folder; name it with `target`", "editor", "target")

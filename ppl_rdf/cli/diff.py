@@ -1,7 +1,6 @@
 """Say what changed between two versions, and what that does. Exits 1 if anything changed."""
 
 import argparse
-import json
 import os
 from collections.abc import Sequence
 
@@ -66,6 +65,8 @@ def _load(arguments: argparse.Namespace, source: str) -> Library:
 
 def _show(review: Review, to: str) -> None:
     if to == "json":
+        import json
+
         print(json.dumps(review.to_json(), ensure_ascii=False))
     elif to == "markdown":
         print(review.to_markdown(), end="")

@@ -1,17 +1,20 @@
 """Keeping what a model says from acting on the terminal that shows it."""
 
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+from ppl_rdf._util.patterns import lazy_pattern
+
 # C0 and C1 controls but for tabs and line ends, and the overrides that turn text round.
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]|\r(?!\n)")
+_CONTROLS = lazy_pattern("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]|\r(?!\n)")
 
 
 def printable(text: str) -> str:
     """Text with each control character spelt as in JSON and Turtle, which so keep their meaning."""
+    if text.replace("\n", "").isprintable():
+        return text
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

@@ -1,11 +1,10 @@
 """`Change`: one line of a comparison."""
 
-from dataclasses import dataclass
-
+from ppl_rdf._util.frozen import value
 from ppl_rdf.behaviour.report_format import place
 
 
-@dataclass(frozen=True)
+@value()
 class Change:
     """One difference, placed in the new version unless it is a removal.
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from itertools import groupby
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.behaviour.report_format import Json, counted, indent, place
 from ppl_rdf.diff.change import Change
 from ppl_rdf.diff.comparison import compare
@@ -12,7 +13,7 @@ from ppl_rdf.diff.effects import Side, effects, rule_effects, rule_texts
 from ppl_rdf.model.catalog import Catalog
 
 
-@dataclass(frozen=True)
+@value()
 class Review:
     """The `changes` from one version to another, and their `effects` on behaviour.
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.gate.codes import CODES
 from ppl_rdf.gate.findings import GateFinding
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.soundness.report import CheckResult, Problem
     from ppl_rdf.behaviour.soundness.table_report import TableResult
 
-_LINE = re.compile(r"(?<=line )\d+|(?<=\S:)\d+\b")
+_LINE = lazy_pattern(r"(?<=line )\d+|(?<=\S:)\d+\b")
 
 
 def of_reading(
@@ -123,6 +122,8 @@ def of_table(table: TableResult) -> Iterator[GateFinding]:
             iri=table.iri,
             results=(table,),
         )
+
+    import json
 
     for each in (*table.problems, *table.warnings):
         code = f"table-{each.kind}" if each in table.problems else "table-warning"

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.gate.codes import CODES
@@ -70,6 +69,8 @@ def _under(table: _Levels, before: _Levels) -> _Levels:
 
 def _fits(names: Sequence[str], pattern: str) -> bool:
     """Whether a pattern fits a path, or a folder on it. `**` stands for any number of folders."""
+    from fnmatch import fnmatchcase
+
     reached = {0}
     for part in pattern.replace("\\", "/").split("/"):
         if part == "**" and reached:

@@ -8,7 +8,6 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
-from xml.parsers import expat
 
 from lxml import etree
 
@@ -86,6 +85,8 @@ def _explain(message: str) -> str:
 
 def _count_lines(data: bytes, root: Element) -> dict[Element, int] | None:
     """Each element's line by expat, or None where expat does not know the encoding."""
+    from xml.parsers import expat
+
     lines: list[int] = []
     counter = expat.ParserCreate()
     counter.StartElementHandler = lambda *_: lines.append(counter.CurrentLineNumber)

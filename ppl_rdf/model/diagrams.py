@@ -4,21 +4,20 @@ The text is a list of records with `;` between them. `plane ID` opens a sheet. A
 of figure, an id, its coordinates, and settings: `node Pay 10,20,100,80 fill=#ffe0b2`.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
-from urllib.parse import quote_plus, unquote_plus
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.model.diagnostics import InputError
 
 MAX_COORDINATE = 10_000_000
 MAX_STORED_BYTES = 8_000_000  # of a diagram or original; escaped, any RDF syntax still reads it
 
-_PLAIN = re.compile(r"[\w.:-]*")
-_WHOLE = re.compile(r"[0-9]{1,7}(?:,[0-9]{1,7})*")
-_COLOUR = re.compile(r"#[0-9a-f]{6}")
+_PLAIN = lazy_pattern(r"[\w.:-]*")
+_WHOLE = lazy_pattern(r"[0-9]{1,7}(?:,[0-9]{1,7})*")
+_COLOUR = lazy_pattern(r"#[0-9a-f]{6}")
 
 
 class FigureKind(StrEnum):
@@ -106,7 +105,7 @@ class Diagram:
         for record in filter(str.strip, self.text.split(";")):
             kind, *words = record.split()
             if kind == "plane":
-                planes.append((unquote_plus("".join(words)), []))
+                planes.append((_text("".join(words)), []))
                 continue
             try:
                 planes[-1][1].append(_figure(FigureKind(kind), *words))
@@ -121,7 +120,19 @@ class Diagram:
 
 def word(text: str) -> str:
     """A text as one word of a record."""
-    return text if _PLAIN.fullmatch(text) else quote_plus(text, safe=":")
+    if _PLAIN.fullmatch(text):
+        return text
+    from urllib.parse import quote_plus
+
+    return quote_plus(text, safe=":")
+
+
+def _text(word: str) -> str:
+    if "%" not in word:
+        return word.replace("+", " ")
+    from urllib.parse import unquote_plus
+
+    return unquote_plus(word)
 
 
 def coordinates(numbers: Sequence[str]) -> str:
@@ -160,12 +171,12 @@ def _figure(kind: FigureKind, name: str, place: str, *words: str) -> Figure:
         raise ValueError(place)
     return Figure(
         kind,
-        unquote_plus(name),
+        _text(name),
         bounds=None if points else _bounds(place),
         points=points,
         label=_bounds(settings["label"]) if "label" in settings else None,
-        text=unquote_plus(settings.get("text", "")),
-        refers=tuple(map(unquote_plus, settings["of"].split(","))) if "of" in settings else (),
+        text=_text(settings.get("text", "")),
+        refers=tuple(map(_text, settings["of"].split(","))) if "of" in settings else (),
         expanded="expanded" in settings,
         vertical="vertical" in settings,
         unmarked="unmarked" in settings,

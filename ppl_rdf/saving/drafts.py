@@ -1,15 +1,16 @@
 """Making a result aside, and moving it in so that no stop leaves a mixture that looks whole."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from ppl_rdf._util.patterns import lazy_pattern
+
 UNFINISHED = "PPL-UNFINISHED.txt"
 WHY_UNFINISHED = "ppl was stopped while it replaced these files, so they are of two versions"
 
-_DRAFT = re.compile(r"\.ppl-[0-9a-f]{12}\.part")
+_DRAFT = lazy_pattern(r"\.ppl-[0-9a-f]{12}\.part")
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Example values, as reports give them."""
 
-import json
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -64,6 +63,8 @@ def values_text(values: Mapping[str, Any]) -> str:
 
 def value_text(value: Any) -> str:
     """A value as FEEL and JSON spell it."""
+    import json
+
     if isinstance(value, Symbol | Decimal):
         return str(_plain(value))
     return json.dumps(_plain(value), ensure_ascii=False)

@@ -1,10 +1,10 @@
 """How often a step repeats, and how often a handler fires (BPMN 2.0.2, 13.3.5 to 13.3.7)."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ppl_rdf._util.digraph import reachable
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.behaviour.game.moves import Environment, Use
 from ppl_rdf.behaviour.game.step_kinds import next_in_scope, synchronises
 from ppl_rdf.model.charts import Arc, Chart
@@ -15,7 +15,7 @@ MAX_COUNT = 200
 """A stated number of rounds or firings above this is taken as any number."""
 
 _TESTED = (Repetition.WHILE, Repetition.DO_WHILE)
-_CYCLE = re.compile(r"""=?\s*["']?R(\d{1,18})/""")
+_CYCLE = lazy_pattern(r"""=?\s*["']?R(\d{1,18})/""")
 
 
 class Rounds(NamedTuple):

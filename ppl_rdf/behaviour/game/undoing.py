@@ -7,7 +7,6 @@ from itertools import combinations
 
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State, Use
 from ppl_rdf.behaviour.game.places import PlaceTable
-from ppl_rdf.flow.control_flow import loops
 from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.steps import Handler, Scope, Start, Step
 
@@ -26,6 +25,8 @@ class Undoing:
         targets = {step.id: step for each in self.compensation.targets.values() for step in each}
         again: set[str] = set()
         if targets and layout.environment.use is Use.SEARCH:
+            from ppl_rdf.flow.control_flow import loops
+
             copied = (p for threads in layout.threads for p in threads.copies[0])
             again.update(loops(layout.chart), map(layout.step_at, copied))
         self.done: dict[str, State] = {
@@ -132,6 +133,8 @@ class Undoing:
         overlapping = {
             self.layout.step_at(p) for each in self.layout.threads for p in each.copies[0]
         }
+        from ppl_rdf.flow.control_flow import loops
+
         again = {*loops(chart), *self.layout.rounds}
         if any(
             done

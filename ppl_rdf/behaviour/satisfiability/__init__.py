@@ -4,6 +4,7 @@
 |---|---|
 | `solver` | Conditions as formulas over samples, and their solutions |
 | `constraints` | What one atom asks of which variables |
+| `linear` | The root of a linear equation |
 | `samples` | A value from each class of values that the constraints tell apart |
 | `search` | Finding samples that make formulas true |
 | `claims` | What a condition speaks of, by which an assumption is matched to a test |

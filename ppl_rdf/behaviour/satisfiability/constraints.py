@@ -4,13 +4,10 @@ A subject is a variable, or a stand-in for what is not looked into: a label, a c
 """
 
 from collections.abc import Hashable
-from decimal import Decimal
-from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ppl_rdf._util.frozen import replace
 from ppl_rdf.behaviour.satisfiability.claims import MIRRORED, claim
-from ppl_rdf.model.comparisons import NoValueError, evaluate, exact, holds, is_number
+from ppl_rdf.model.comparisons import NoValueError, evaluate, holds, is_number
 from ppl_rdf.model.conditions import (
     Answer,
     Atom,
@@ -60,7 +57,9 @@ def constraint(leaf: Condition) -> Constraint:
                 atom = Atom(comparison, (left, right), coercion=leaf.coercion)
                 return Constraint(atom, subjects, bound)
         case _, left, right if len(names) == 1 and leaf.coercion is not Coercion.TRUTH:
-            if (root := _root(left, right, leaf.coercion)) is not None:
+            from ppl_rdf.behaviour.satisfiability.linear import linear_root
+
+            if (root := linear_root(left, right, leaf.coercion)) is not None:
                 return Constraint(leaf, subjects, (root,))
     return rough(leaf)
 
@@ -104,44 +103,3 @@ def _constant(term: Term, coercion: Coercion) -> tuple[Any, ...]:
         return (evaluate(term, {}, coercion),)
     except NoValueError:
         return ()
-
-
-def _root(left: Term, right: Term, coercion: Coercion) -> Any:
-    """The one value of a variable at which two linear terms are equal, if they really are."""
-    line = _line(Compound("-", (left, right)))
-    if not line or not line[0]:
-        return None
-    fraction = -line[1] / line[0]
-    decimal = Decimal(fraction.numerator) / fraction.denominator
-    root = int(fraction) if fraction.denominator == 1 else float(decimal)
-    if not exact(root).is_finite() or Fraction(exact(root)) != fraction:
-        return None
-    equation = Atom("=", (left, right), coercion=coercion)
-    values = dict.fromkeys(condition_variables(equation), root)
-    return root if holds(equation, values) else None
-
-
-def _line(term: Term) -> tuple[Fraction, Fraction] | None:
-    """The slope and the intercept of a term in one variable, if it is linear."""
-    match term:
-        case Variable():
-            return Fraction(1), Fraction(0)
-        case Constant(int(number) | float(number)) if is_number(number):
-            return Fraction(0), Fraction(exact(number))
-        case Compound("-", (operand,)):
-            return _line(replace(term, arguments=(Constant(0), operand)))
-        case Compound("+" | "-" | "*" | "/" as functor, (left, right)):
-            if (first := _line(left)) and (second := _line(right)):
-                return _combined(functor, first, second)
-    return None
-
-
-def _combined(
-    functor: str, first: tuple[Fraction, Fraction], second: tuple[Fraction, Fraction]
-) -> tuple[Fraction, Fraction] | None:
-    (a, b), (c, d) = first, second
-    if functor in ("+", "-"):
-        return (a + c, b + d) if functor == "+" else (a - c, b - d)
-    if functor == "*":
-        return None if a and c else (a * d + b * c, b * d)
-    return None if c or not d else (a / d, b / d)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.data.warnings import WarningKind, oddities
-from ppl_rdf.behaviour.data.witnesses import plainest
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.game.moves import Gap
 from ppl_rdf.behaviour.soundness.faults import Fault, ProblemKind
@@ -17,6 +16,8 @@ from ppl_rdf.model.steps import Step
 
 def with_values(calls: CallSummaries, engine: Engine, fault: Fault) -> tuple[Fault, Example]:
     """A fault by a run with as few undeclared writes as can be found, and its values."""
+    from ppl_rdf.behaviour.data.witnesses import plainest
+
     pools = [Context(pool.ref) for pool in engine.procedures]
 
     def search(others: CallSummaries) -> Fault | None:

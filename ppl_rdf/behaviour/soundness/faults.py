@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.behaviour.game import Ending, Game, allows, fire, permits
 from ppl_rdf.behaviour.game.marks import Mark
 from ppl_rdf.behaviour.game.moves import Gap, Move, PlaceKind
@@ -167,7 +167,7 @@ def _held_by_fixing(space: StateSpace) -> Iterator[int]:
             yield from trap if freed.ends or not freed.complete else ()
 
 
-@dataclass(frozen=True)
+@value()
 class _Stranded:
     """Finds the states in which a split can have no way out."""
 

@@ -1,21 +1,27 @@
 """The verdicts on procedures and their problems, as values, as text and as JSON."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import groupby
+from typing import TYPE_CHECKING
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.report_format import Json, indent, summary_line
 from ppl_rdf.behaviour.soundness.faults import (
     ProblemKind,
 )
-from ppl_rdf.behaviour.soundness.table_report import TableResult
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.behaviour.witnesses import Mention, Run, described
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.soundness.table_report import TableResult
 
 _WORDING = {
     ProblemKind.DEADLOCK: "deadlock: nothing more can happen, with a token waiting at {}",
@@ -36,7 +42,7 @@ _WORDING = {
 _MOST_NAMED = 6
 
 
-@dataclass(frozen=True, eq=False)
+@value(eq=False)
 class Problem:
     """Something wrong at `steps`, with a run that leads to it. A dead step's run is empty."""
 
@@ -83,7 +89,7 @@ class Problem:
         return step.to_json() | ({"actor": _actor(step)} if self.joint else {})
 
 
-@dataclass(frozen=True)
+@value()
 class ConditionWarning:
     """Something odd about the conditions at a step, which does not make a procedure unsound."""
 
@@ -121,7 +127,7 @@ def _advice(untimed: Sequence[Mention]) -> str:
     return f"no time limit on waiting at {_listing(untimed, joint=False)}"
 
 
-@dataclass(frozen=True)
+@value()
 class CheckResult:
     """One procedure's verdict. Pools that are checked `together` share it, and its problems."""
 
@@ -161,7 +167,7 @@ class CheckResult:
         }
 
 
-@dataclass(frozen=True)
+@value()
 class CheckReport:
     """The result of checking each of some procedures and decision tables."""
 

@@ -1,9 +1,10 @@
 """The verdicts on decision tables and their problems, as values, as text and as JSON."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.behaviour.report_format import Json, indent, place
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.model.decisions import DecisionRef
@@ -17,7 +18,7 @@ class TableProblemKind(StrEnum):
     DEAD_ROW = "dead-row"
 
 
-@dataclass(frozen=True)
+@value()
 class TableProblem:
     """Something wrong with some `rows`, from 1. The `example` has a JSON value for each input."""
 
@@ -37,7 +38,7 @@ class TableProblem:
         }
 
 
-@dataclass(frozen=True)
+@value()
 class TableResult:
     """One table's verdict. Its `warnings` do not bear on that; its `notes` say what is opaque."""
 

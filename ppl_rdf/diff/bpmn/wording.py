@@ -1,9 +1,9 @@
 """Words for settings and for how they changed. What is not known to be a name is a value."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.diff.bpmn.elements import Part, mention
 from ppl_rdf.diff.bpmn.settings import Setting, Value, default_of, is_engine
 from ppl_rdf.diff.change import listing
@@ -50,7 +50,7 @@ _COPYING = frozenset(
     | {"collection"}
 )
 _SWITCHES = frozenset({"retries", "propagateAllChildVariables", "propagateAllParentVariables"})
-_SWITCH = re.compile(r"true|false|\d{1,3}")
+_SWITCH = lazy_pattern(r"true|false|\d{1,3}")
 _FORM_FILES = ("formJsonSchemaFilename", "formUiSchemaFilename")
 _CONDITIONS = frozenset(
     {"conditionExpression", "condition", "loopCondition"}

@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from ppl_rdf._util.frozen import replace
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.languages.expressions import plain
 from ppl_rdf.model.conditions import Atom, Condition, OpaqueCondition, condition_variables, operands
 from ppl_rdf.model.terms import Compound, Constant, Variable
@@ -30,8 +31,8 @@ _NAMES = {
     **{"jython": Dialect.PYTHON, "mvel": Dialect.MVEL, "xpath": Dialect.XPATH},
     **{"javascript": Dialect.OTHER, "java": Dialect.JAVA},
 }
-_QUOTED = re.compile(r""""[^"]*"|'[^']*'|`[^`]*`""")
-_XPATH_SIGN = re.compile(r"\$[^\W\d]|getDataObject")
+_QUOTED = lazy_pattern(r""""[^"]*"|'[^']*'|`[^`]*`""")
+_XPATH_SIGN = lazy_pattern(r"\$[^\W\d]|getDataObject")
 
 
 def named_dialect(language: str) -> Dialect:

@@ -16,6 +16,7 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 from functools import lru_cache
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.languages.expressions.syntax import (
     DECIMAL,
     DOUBLE_QUOTED,
@@ -48,7 +49,7 @@ from ppl_rdf.model.terms import LIST, NULL, Compound, Constant, Parameter, Term,
 
 ITEM = "[ ]"
 
-_WORD = re.compile(r"(?:[^\W\d]|\?)[\w?]*")
+_WORD = lazy_pattern(r"(?:[^\W\d]|\?)[\w?]*")
 _KEYWORDS = frozenset(
     {"and", "or", "true", "false", "null", "some", "every", "in", "satisfies", "between"}
     | {"if", "then", "else", "for", "return", "function", "instance"}

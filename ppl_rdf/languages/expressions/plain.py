@@ -4,10 +4,10 @@ This is what users type, and what we write. It takes the spellings that the lang
 no coercion, and refuses what they would read differently.
 """
 
-import json
 import re
 from collections.abc import Callable
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.languages.expressions.syntax import MAX_DEPTH, YES, minus, number, within_length
 from ppl_rdf.model.conditions import (
     COMPARISONS,
@@ -35,7 +35,7 @@ from ppl_rdf.model.terms import (
 )
 
 _NAME = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"""\s*( \d+(?:\.\d+)?(?:[eE][-+]?\d+)? | (?:\w+:(?=getDataObject)|\$)?{_NAME} | `[^`]+`
     | "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*' | [=!]==? | [<>]= | <> | && | \|\| | \S )""",
     re.VERBOSE,
@@ -266,6 +266,8 @@ def _term(term: Term) -> str:
         case Symbol("null"):
             return "null"
         case Symbol(value) | Verbatim(value) | Constant(value):
+            import json
+
             return json.dumps(value, ensure_ascii=False)
         case Compound(functor, (left, right)) if any(functor in row for row in _ARITHMETIC):
             return f"({_term(left)} {functor} {_term(right)})"

@@ -1,15 +1,14 @@
 """A file's own text, which is kept with its extensions so that it can be written as it came."""
 
-import re
-
 from lxml import etree
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions
 from ppl_rdf.model.diagrams import MAX_STORED_BYTES
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
-_DECLARATION = re.compile(r"\A\ufeff?(<\?xml\s[^>]*\?>\s*)?")
+_DECLARATION = lazy_pattern(r"\A\ufeff?(<\?xml\s[^>]*\?>\s*)?")
 
 
 def original_text(definitions: Definitions) -> str:

@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.languages.xml import Element
 
 ELIDED = "…"
@@ -11,12 +12,12 @@ ELIDED = "…"
 STRING = r""""(?:[^"\\]|\\.)*+(?:"|\\?\Z)|'(?:[^'\\]|\\.)*+(?:'|\\?\Z)"""
 COMMENT = r"/\*.*?(?:\*/|\Z)|//[^\n]*"
 
-_LITERAL = re.compile(rf"{STRING}|{COMMENT}|(?<![\w.])\d[\w.]*", re.DOTALL)
-_EMBEDDED = re.compile(rf"[$#]\{{((?:{STRING}|\{{[^{{}}\"']*\}}|[^}}])*+)\}}?", re.DOTALL)
-_CONSTANT = re.compile(r"""=\s*"([^"\\]*)"|[$#]\{\s*(?:"([^"\\]*)"|'([^'\\]*)')\s*\}""")
-_USER = re.compile(r"(?<=://)[^/]*@")
-_QUERY = re.compile(r"\?[^?=]*=.*", re.DOTALL)
-_AFTER_PATH = re.compile(r"[?;]|#(?!\{)")
+_LITERAL = lazy_pattern(rf"{STRING}|{COMMENT}|(?<![\w.])\d[\w.]*", re.DOTALL)
+_EMBEDDED = lazy_pattern(rf"[$#]\{{((?:{STRING}|\{{[^{{}}\"']*\}}|[^}}])*+)\}}?", re.DOTALL)
+_CONSTANT = lazy_pattern(r"""=\s*"([^"\\]*)"|[$#]\{\s*(?:"([^"\\]*)"|'([^'\\]*)')\s*\}""")
+_USER = lazy_pattern(r"(?<=://)[^/]*@")
+_QUERY = lazy_pattern(r"\?[^?=]*=.*", re.DOTALL)
+_AFTER_PATH = lazy_pattern(r"[?;]|#(?!\{)")
 
 _BLOCKS = frozenset(
     {"p", "div", "br", "hr", "li", "ul", "ol", "dl", "dt", "dd", "tr", "table", "pre"}
@@ -27,12 +28,12 @@ _UNSEEN = frozenset(
 )
 _INLINE = "a|b|i|u|s|em|strong|span|font|code|sub|sup|td|th|body|html"
 # Prose has angle brackets too ("Dear <name>", "a<b"), so only what HTML alone writes counts.
-_MARKUP = re.compile(
+_MARKUP = lazy_pattern(
     rf"<!--|</(?:{'|'.join(sorted(_BLOCKS | _UNSEEN))}|{_INLINE})\s*>|<(?:br|hr|p|li)\s*/?>"
     r"|<(?:script|style)>|<[a-z][\w:-]*\s[^<>=]{0,200}=\s*(?:[\"']|[^\s<>]{1,2000}\s*>)",
     re.IGNORECASE,
 )
-_HIDING = re.compile(
+_HIDING = lazy_pattern(
     r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|mso-hide\s*:\s*all"
     r"|(?:opacity|font-size)\s*:\s*0(?:\.0+)?[a-z%]*\s*(?:;|!|\Z)",
     re.IGNORECASE,

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.languages.bpmn.reader.privacy import COMMENT, STRING, embedded_expressions
 
 _NAME = r"[^\W\d]\w*"
-_PATH = re.compile(rf"{_NAME}(?:\.{_NAME})*")
-_UNNAMING = re.compile(f"{STRING}|{COMMENT}", re.DOTALL)
+_PATH = lazy_pattern(rf"{_NAME}(?:\.{_NAME})*")
+_UNNAMING = lazy_pattern(f"{STRING}|{COMMENT}", re.DOTALL)
 # A path, and what follows it if that makes it a function, a key or a loop's variable.
-_MENTION = re.compile(
+_MENTION = lazy_pattern(
     rf"(?<![\w.])(?:`([^`]+)`|({_NAME}(?:\.{_NAME})*+))(\s*\(|\s*:|\s+in\b)?", re.DOTALL
 )
 _JUEL_WORDS = frozenset(
@@ -24,16 +25,16 @@ _FEEL_WORDS = frozenset(
 )
 _FEEL_OPERATORS = "and|or|if|then|else|in|return|satisfies|between"
 # The name of a function may have spaces in it: `string length(`, `date and time(`.
-_FEEL_FUNCTION = re.compile(
+_FEEL_FUNCTION = lazy_pattern(
     rf"\binstance\s+of\s+\w+|\b(?:date and time|years and months duration"
     rf"|get or else|(?:(?!(?:{_FEEL_OPERATORS})\b)[a-z]+ ){{1,3}}(?!(?:{_FEEL_OPERATORS})\b)\w+)"
     r"(?=\s*\()"
 )
-_FEEL_BOUND = re.compile(
+_FEEL_BOUND = lazy_pattern(
     rf"(?:\b(?:for|some|every)\s|,)\s*({_NAME})\s+in\b|\bfunction\s*\(([^()]*)\)"
     rf"|[{{,]\s*({_NAME})\s*:"
 )
-_ACCESSOR = re.compile(rf"\b([gs]et|has|remove)Variable\w*\(\s*[\"']({_NAME})[\"']")
+_ACCESSOR = lazy_pattern(rf"\b([gs]et|has|remove)Variable\w*\(\s*[\"']({_NAME})[\"']")
 
 
 class Access(NamedTuple):
