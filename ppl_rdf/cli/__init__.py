@@ -15,9 +15,7 @@ from importlib import import_module
 
 from ppl_rdf import __version__
 from ppl_rdf._util.gc import relax_gc
-from ppl_rdf.cli.output import report
 from ppl_rdf.cli.terminal import guarded_streams
-from ppl_rdf.model.diagnostics import InputError, PplError, error
 
 CRASHED = 70  # EX_SOFTWARE of sysexits.h
 
@@ -54,6 +52,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(argv: Sequence[str] | None) -> int:
+    from ppl_rdf.cli.output import report  # not before the collector is relaxed
+    from ppl_rdf.model.diagnostics import InputError, PplError, error
+
     try:
         arguments = _parse(sys.argv[1:] if argv is None else argv)
         status = int(arguments.run(arguments))
@@ -116,7 +117,9 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         )
         command.configure(parser)
         parser.set_defaults(run=command.run)
-        return parser.parse_intermixed_args(argv[1:])
+        # Only files on both sides of an option need the slower parse, which lays out the usage.
+        arguments, rest = parser.parse_known_args(argv[1:])
+        return parser.parse_intermixed_args(argv[1:]) if rest else arguments
     parser = argparse.ArgumentParser("ppl", description="Process models as one knowledge graph.")
     parser.add_argument("--version", action="version", version=f"ppl-rdf {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)

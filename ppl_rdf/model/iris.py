@@ -15,10 +15,11 @@ INFERRED = "~inferred"  # below the base, what a graph of a reasoner's results c
 PENDING_BASE = "urn:ppl-rdf:base:"
 
 # What both an IRI and a Turtle local name allow as it is: letters of any script, mostly.
-_LETTERS = (
-    "A-Za-z0-9_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u0370-\u037d\u037f-\u1fff\u3001-\ud7ff"
+_LETTERS = "\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u0370-\u037d\u037f-\u1fff\u3001-\ud7ff"
+# Ranges so wide are slow to compile, so ASCII text does without them.
+_UNSAFE, _UNSAFE_ASCII = (
+    lazy_pattern(f"[^A-Za-z0-9_{letters}.-]|^[.-]|[.]\\Z") for letters in (_LETTERS, "")
 )
-_UNSAFE = lazy_pattern(f"[^{_LETTERS}.-]|^[.-]|[.]\\Z")
 _LONGEST = 200  # bytes of a name, which file systems limit to 255
 
 
@@ -42,7 +43,7 @@ def _percent(match: re.Match[str]) -> str:
 @lru_cache(maxsize=4096)
 def escape(text: str) -> str:
     """Text as one segment of an IRI, and a Turtle local name. `urllib.parse.unquote` undoes it."""
-    return _UNSAFE.sub(_percent, text)
+    return (_UNSAFE_ASCII if text.isascii() else _UNSAFE).sub(_percent, text)
 
 
 @lru_cache(maxsize=256)
