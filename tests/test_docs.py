@@ -10,9 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from ppl_rdf.graph.sparql.named import named_queries
 from tests.external import ROOT, module, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NOTES = [ROOT / "CHANGELOG.md", *ROOT.glob("ontology/**/*.md"), *ROOT.glob("examples/**/*.md")]
 
 
 def blocks(page, language):
@@ -65,12 +67,26 @@ def test_python(page, scratch):
     assert doctest.DocTestRunner(optionflags=flags).run(examples).failed == 0
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.+)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, *NOTES], ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    def leads_somewhere(path, anchor):
+        target = page.parent / path if path else page
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    links = re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not leads_somewhere(*link)] == []
 
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_page_on_queries_names_every_named_query():
+    page = (ROOT / "docs/queries.md").read_text(encoding="utf-8")
+    assert [name for name in named_queries() if f"`{name}`" not in page] == []

@@ -159,6 +159,11 @@ TARGETS = {
         lambda: texts("examples/models/*.bpmn", "examples/behaviour/*.bpmn"),
         converting("bpmn", "pnml", "owl-s", "spark"),
     ),
+    "engine": Target(
+        "a.bpmn",
+        lambda: texts("examples/shop/*.bpmn", "examples/data/*.bpmn"),
+        [*converting("bpmn"), command("uses", FILE, "--name", "amount")],
+    ),
     "diagram": Target(
         "a.bpmn",
         lambda: texts("tests/drawing/drawn.bpmn"),
@@ -189,7 +194,8 @@ TARGETS = {
         lambda: [*exported("turtle", INVOICE, PURCHASE), *texts("examples/starter.ttl") * 2],
         [*converting("bpmn", "spark", "owl-s"), command("validate", FILE)],
     ),
-    "pko": Target("a.ttl", lambda: texts("examples/vocabularies/*.ttl"), converting("bpmn")),
+    "pko": Target("a.ttl", lambda: texts("examples/*/lockout.ttl"), converting("bpmn")),
+    "p-plan": Target("a.ttl", lambda: texts("examples/*/analysis.ttl"), converting("bpmn")),
     "how-to": Target("a.jsonld", lambda: texts("examples/*/*.jsonld"), converting("bpmn")),
     "owl-s": Target("a.owls", lambda: exported("owl-s", PURCHASE), converting("spark")),
     "map": Target(

@@ -35,7 +35,8 @@ def own_triples(library, name):
 
 
 def test_there_is_one_file_for_each_alignment():
-    assert sorted(file.stem for file in (ROOT / "ontology/alignments").iterdir()) == [*ALIGNMENTS]
+    files = (ROOT / "ontology/alignments").glob("*.ttl")
+    assert sorted(file.stem for file in files) == [*ALIGNMENTS]
 
 
 def test_an_unknown_name_is_an_error():
@@ -187,7 +188,7 @@ def test_a_page_embeds_a_how_to_that_reads_back(tmp_path):
 
 
 def test_each_competency_question_of_pko_is_answered_or_has_a_reason():
-    page = (ROOT / "docs/alignments.md").read_text(encoding="utf-8")
+    page = (ROOT / "ontology/alignments/README.md").read_text(encoding="utf-8")
     rows = re.findall(r"(?m)^\| ([\d, ]+) \| [^|]+ \| (.+) \|$", page)
     published = shared("corpora/ontologies/pko/pko-competency-questions.csv").read_text("utf-8")
     listed = [number for numbers, _ in rows for number in numbers.split(", ")]
