@@ -131,14 +131,14 @@ class CallSummaries:
 
     def of(self, context: Context) -> Mapping[str, Call]:
         """The calls that a procedure makes, by the id of the task."""
-        if context not in self._calls:
+        if (found := self._calls.get(context)) is None:
             procedure = self.catalog.procedures[context.ref]
-            self._calls[context] = {
+            found = self._calls[context] = {
                 task.id: call
                 for task in procedure.chart.tasks
                 if (task.goal or task.callee) and (call := self._call(context, task))
             }
-        return self._calls[context]
+        return found
 
     def fixing(self, fixed: frozenset[str]) -> "CallSummaries":
         """The summaries of the same procedures, where just these variables keep their values."""
@@ -214,35 +214,37 @@ class CallSummaries:
 
     def environment(self, *contexts: Context, unsettled: Unsettled = _NONE) -> Environment:
         """What a game of these procedures takes as given. They share their assumptions."""
-        endings = {
-            id(self.catalog.procedures[context.ref].chart.by_id[task]): (
-                unsettled.get(call) or self.endings(call)
+        first = contexts[0]
+        environment = Environment(self.decider(first.assumed), entry=first.entry)
+        endings: dict[int, Endings] = {}
+        passing: dict[int, frozenset[str | None]] = {}
+        for context in contexts:
+            if not (calls := self.of(context)):
+                continue
+            chart = self.catalog.procedures[context.ref].chart
+            catches = chart.handlers and catches_escalations(chart)
+            for name, call in calls.items():
+                task = chart.by_id[name]
+                endings[id(task)] = unsettled.get(call) or self.endings(call)
+                if catches and call.options and isinstance(task, Task):
+                    stopped = (each.entry.stopped_by for each in call.options)
+                    passing[id(task)] = self._escalations.of(task).difference(*stopped)
+        if endings:
+            environment = environment._replace(
+                endings=lambda task: endings.get(id(task), PRIMITIVE),
+                escalations=lambda task: passing.get(id(task), UNKNOWN_CODES),
             )
-            for context in contexts
-            for task, call in self.of(context).items()
-        }
-        passing = {
-            id(task): self._escalations.of(task).difference(
-                *(each.entry.stopped_by for each in call.options)
-            )
-            for context in contexts
-            if catches_escalations(chart := self.catalog.procedures[context.ref].chart)
-            for name, call in self.of(context).items()
-            if isinstance(task := chart[name], Task) and call.options
-        }
-        environment = Environment(
-            self.decider(contexts[0].assumed),
-            lambda task: endings.get(id(task), PRIMITIVE),
-            escalations=lambda task: passing.get(id(task), UNKNOWN_CODES),
-            entry=contexts[0].entry,
-        )
         return self._data.inform(environment, contexts, unsettled) if self._data else environment
 
     def game(self, *pools: Context, unsettled: Unsettled = _NONE) -> Game:
         """The game of some pools of one source. The messages of a lone one always arrive."""
+        return self._game(pools, self.environment(*pools, unsettled=unsettled), unsettled)
+
+    def _game(
+        self, pools: Sequence[Context], environment: Environment, unsettled: Unsettled
+    ) -> Game:
         procedures = [self.catalog.procedures[pool.ref] for pool in pools]
         messages = self.catalog.by_path[pools[0].ref.source].messages if pools[1:] else ()
-        environment = self.environment(*pools, unsettled=unsettled)
         if self._data and self._data.is_tracked(pools):
             return self._data.game(pools, messages, environment, unsettled)
         return Game(procedures, messages, environment)
@@ -279,7 +281,7 @@ class CallSummaries:
             return shortcut
         if search:
             return search()
-        game = self.game(context, unsettled=unsettled)
+        game = self._game((context,), environment, unsettled)
         if shortcut and shortcut.meets(Need.FAULTS) and game.runs_out and not game.marks:
             from ppl_rdf.behaviour.engines.sampled import SampledEngine
 
@@ -343,7 +345,8 @@ class CallSummaries:
                 if node.unsure and len(group) == 1 and not new.failures:  # no value can matter
                     sure = node._replace(unsure=frozenset())
                     new = old.either(self.engine(sure, Need.ENDINGS).endings)
-                if any(s.terminates_all for s in latest[node].procedures[0].chart.steps):
+                steps = latest[node].procedures[0].chart.steps
+                if any(step.terminates_all for step in steps if step.annotations):
                     new = new._replace(exact=False, may_hang=True)  # it ends its callers too
             unsettled[node] = new
             return new != old
@@ -368,8 +371,10 @@ class CallSummaries:
         """The calls that a procedure makes, or the procedures that a call chooses from."""
         if isinstance(node, Call):
             return node.options
+        if not (calls := self.of(node)):
+            return ()
         cases = (call for cases in self.cases(node).values() for _, call in cases)
-        return dict.fromkeys([*self.of(node).values(), *cases])
+        return dict.fromkeys([*calls.values(), *cases])
 
     def _ways_to_end(self, call: Call, unsettled: Unsettled) -> list[Endings]:
         found = [unsettled.get(each) or self._endings[each] for each in call.options] or [FAILING]

@@ -51,9 +51,10 @@ def _together(
     verdict, certain = joint.verdict, not (joint.limits or joint.approximations)
     for pool in (pool for pool in joint.procedures if pool.ref in alone):
         own, context = alone[pool.ref], Context(pool.ref)
-        if game := narrowed_game(calls, context):
+        unreached = calls.unreached[context]
+        if not unreached.issubset(own.dead) and (game := narrowed_game(calls, context)):
             own = _summary(calls.search(game, Need.VERDICT), own.endings)
-        dead = tuple(step.id for step in pool.chart.steps if step.id in calls.unreached[context])
+        dead = tuple(step.id for step in pool.chart.steps if step.id in unreached)
         yield pool.ref, own._replace(verdict=verdict, dead=dead, exact=own.exact and certain)
 
 

@@ -1,6 +1,6 @@
 """Which handlers a failure, an escalation or a cancellation reaches."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from typing import NamedTuple
 
 from ppl_rdf.model.charts import Chart
@@ -15,6 +15,9 @@ class Catchers(NamedTuple):
 
     handlers: tuple[Handler | Start, ...]
     escapes: bool
+
+
+UNCAUGHT = Catchers((), escapes=True)
 
 
 def failure_of(end: End) -> Trigger:
@@ -39,11 +42,12 @@ def catchers(
     taken: set[str] = set()  # the codes that get no further, whatever is thrown
     name = None if name and is_expression(name) else name
     for level in _levels(chart, step):
-        handlers = (handler for handler in level if handler.id not in passing)
-        offers = [(h, trigger) for h in handlers for trigger in h.triggers if trigger.kind is kind]
-        for handler, trigger in sorted(
-            offers, key=lambda offer: _is_general(offer[0], offer[1], name)
-        ):
+        offers = [
+            (h, t) for h in level for t in h.triggers if t.kind is kind and h.id not in passing
+        ]
+        if len(offers) > 1:
+            offers.sort(key=lambda offer: _is_general(offer[0], offer[1], name))
+        for handler, trigger in offers:
             certain = _catches(trigger, name)
             if handler.catches_any_code and name is not None:
                 certain = True
@@ -53,20 +57,23 @@ def catchers(
                 taken.add(trigger.name)
             if certain:
                 return Catchers(tuple(found), escapes=False)
-    return Catchers(tuple(found), escapes=True)
+    return Catchers(tuple(found), escapes=True) if found else UNCAUGHT
 
 
-def _levels(chart: Chart, step: Step) -> Iterator[list[Handler | Start]]:
+def _levels(chart: Chart, step: Step) -> list[list[Handler | Start]]:
     """The handlers around a step, in groups that are equally near."""
-    inner = step
-    for host in (step.id, *chart.enclosing(step)):
-        handlers = chart.handlers.get(host, ())
-        # What a triggered scope throws passes its siblings by, and itself.
-        if not (isinstance(inner, Scope) and inner.triggered):
-            yield [handler for handler in handlers if isinstance(handler, Start)]
-        yield [handler for handler in handlers if isinstance(handler, Handler)]
-        if host:
-            inner = chart[host]
+    levels: list[list[Handler | Start]] = []
+    inner, host = step, step.id
+    while True:
+        if handlers := chart.handlers.get(host):
+            # What a triggered scope throws passes its siblings by, and itself.
+            if not (isinstance(inner, Scope) and inner.triggered):
+                levels.append([handler for handler in handlers if isinstance(handler, Start)])
+            levels.append([handler for handler in handlers if isinstance(handler, Handler)])
+        if not host:
+            return levels
+        inner = chart.by_id[host]
+        host = inner.scope
 
 
 def is_expression(code: str) -> bool:

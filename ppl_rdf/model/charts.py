@@ -118,15 +118,22 @@ class Chart:
 
     def entries(self, scope: str = "") -> Sequence[Step]:
         """Where a scope begins: at any one of its starts, else at all steps with no way in."""
-        steps = self.children[scope]
-        starts: list[Step] = [step for step in steps if self.starts_at(step)]
-        return starts or [s for s in steps if not self.incoming[s.id] and not _stands_by(s)]
+        return self._entries[scope]
+
+    @cached_property
+    def _entries(self) -> Mapping[str, Sequence[Step]]:
+        incoming = self.incoming
+        return {
+            scope: list(filter(self.starts_at, steps))
+            or [s for s in steps if not incoming[s.id] and not _stands_by(s)]
+            for scope, steps in self.children.items()
+        }
 
     def starts_at(self, step: Step) -> bool:
         """Whether a step is a start event, or an instantiating step that stands in for one."""
         if isinstance(step, Start):
             return True
-        return step.instantiating and not step.scope and not self.incoming[step.id]
+        return not (self.incoming[step.id] or step.scope) and step.instantiating
 
     def exits(self, step: Step) -> Sequence[Arc]:
         """The arcs that a token can take from a step."""

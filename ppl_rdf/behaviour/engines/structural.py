@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ppl_rdf.behaviour.engines import Need, StepMarks
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.compensation import Compensation
-from ppl_rdf.behaviour.game.marks import takes_first
+from ppl_rdf.behaviour.game.marks import has_stated_marks
 from ppl_rdf.behaviour.structured.region_tree import RegionTree
 from ppl_rdf.behaviour.structured.regions import NotStructuredError
 from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
@@ -31,7 +31,7 @@ def structural_engine(
     procedure: Procedure, environment: Environment, budget: int
 ) -> StructuralEngine | None:
     """The engine for a procedure, or None if it takes the token game to tell what it does."""
-    if Compensation(procedure).targets:
+    if procedure.chart.handlers and Compensation(procedure).targets:
         return None
     try:
         return StructuralEngine(procedure, environment, budget)
@@ -50,7 +50,7 @@ class StructuralEngine:
         self.procedures = (procedure,)
         self.structure = StructuralAnalysis(RegionTree(procedure.chart, environment))
         self.endings = self.structure.endings
-        self._unmarked = not any(s.simplifications or takes_first(s) for s in procedure.chart.steps)
+        self._unmarked = not any(map(has_stated_marks, procedure.chart.steps))
         self._environment, self._budget = environment, budget
         self._examples: dict[frozenset[str], StateSpaceRelations] = {}  # only the latest
 

@@ -6,7 +6,6 @@ be true, so what it throws passes those handlers by.
 """
 
 from collections.abc import Container, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from ppl_rdf.behaviour.game.moves import Move, State
@@ -32,7 +31,10 @@ class Situation(NamedTuple):
         read = [place for place in self.held if place not in move.takes]
         kept = (place for place in read if place not in move.clears)
         takes, puts = (*move.takes, *read), tuple(sorted((*move.puts, *kept)))
-        return replace(move, takes=takes, puts=puts, forbids=move.forbids.union(self.empty))
+        return move.with_places(takes=takes, puts=puts, forbids=move.forbids.union(self.empty))
+
+
+_ALWAYS = Situation()
 
 
 def catching(
@@ -51,7 +53,7 @@ def catching(
         ]
         if any(each != usual for _, each in found):
             return found
-    return [(Situation(), usual)]
+    return [(_ALWAYS, usual)]
 
 
 def _finished_scopes(layout: PlaceTable, around: list[str]) -> Iterator[tuple[Situation, set[str]]]:

@@ -36,7 +36,9 @@ class Compensation:
     @cached_property
     def targets(self) -> Mapping[str, Sequence[Step]]:
         """For each event that has any, by its id, the activities that it compensates."""
-        events = (step for step in self.chart.steps if self.handlers and thrown(step))
+        if not (self.chart.handlers and self.handlers):
+            return {}
+        events = filter(thrown, self.chart.steps)
         return {step.id: found for step in events if (found := list(self._targets(step)))}
 
     def _targets(self, event: Step) -> Iterator[Step]:

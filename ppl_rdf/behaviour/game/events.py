@@ -17,13 +17,12 @@ from ppl_rdf.model.steps import End, Handler, Start, Step, Trigger, TriggerKind,
 def with_effects(move: Move, own: MoveBuilder, pools: Mapping[str, MoveBuilder]) -> Sequence[Move]:
     """The variants of a move that also deliver what its step sends and throws."""
     step = move.step
-    if move.phase in (Phase.BEGIN, Phase.PASS) or (
-        move.phase is Phase.FAIL and isinstance(step, End) and move.occurs
+    if (receivers := own.layout.messaging.sends.get(step.id)) and (
+        move.phase in (Phase.BEGIN, Phase.PASS)
+        or (move.phase is Phase.FAIL and isinstance(step, End) and move.occurs)
     ):
-        queues = (
-            pools[pool].queues[to] for pool, to in own.layout.messaging.sends.get(step.id, ())
-        )
-        move = replace(move, puts=tuple(sorted((*move.puts, *queues))))
+        queues = [pools[pool].queues[to] for pool, to in receivers]
+        move = move.with_places(puts=tuple(sorted((*move.puts, *queues))))
     variants = [move]
     for trigger in thrown(step) if move.phase is Phase.PASS else ():
         if trigger.kind is TriggerKind.ESCALATION:
@@ -53,7 +52,7 @@ def _escalated(move: Move, name: str, found: Catchers, own: MoveBuilder) -> Iter
     for handler in found.handlers:
         for firing in own.firings(handler):
             yield replace(_both(move, firing), handler=handler)
-        yield replace(move, forbids=move.forbids.union(own.layout.stages(handler.id)))
+        yield move.with_places(forbids=move.forbids.union(own.layout.stages(handler.id)))
     if found.escapes:
         yield own.stopped(move, name) if name in own.environment.entry.stopped_by else move
 
@@ -71,7 +70,7 @@ def _broadcast(move: Move, signal: str, pools: Mapping[str, MoveBuilder]) -> Ite
     places = sorted(waiting)  # Inner places come first, so an outer interruption has the last word.
     for choice in product(*([None, *waiting[place]] for place in places)):
         absent = (place for place, taken in zip(places, choice, strict=True) if taken is None)
-        variant = replace(move, forbids=move.forbids.union(absent))
+        variant = move.with_places(forbids=move.forbids.union(absent))
         for delivery in sorted(filter(None, choice), key=lambda each: len(each.clears)):
             variant = _both(variant, delivery)
         yield variant

@@ -34,6 +34,11 @@ def stated_marks(procedure: Procedure, step: Step) -> list[Mark]:
     return marks
 
 
+def has_stated_marks(step: Step) -> bool:
+    """Whether a step may have any `stated_marks`."""
+    return bool(step.simplifications) or (isinstance(step, Gateway) and step.takes_first)
+
+
 def takes_first(step: Step) -> bool:
     """Whether a step is a free choice of which the language's own engine runs the first branch."""
     return isinstance(step, Gateway) and step.takes_first

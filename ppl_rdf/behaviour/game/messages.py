@@ -23,7 +23,7 @@ class Messaging:
 
     def hears(self, step: Step) -> bool:
         """Whether the step catches a signal that is thrown in the game."""
-        return not self.signals.isdisjoint(signals_awaited(step))
+        return bool(self.signals) and not self.signals.isdisjoint(signals_awaited(step))
 
 
 def collaborations(source: Source) -> Sequence[Sequence[Procedure]]:
@@ -50,7 +50,7 @@ def messaging_by_pool(
     for flow in messages:
         sender, receiver = flow.sender, flow.receiver
         target = steps.get(receiver.procedure, {}).get(receiver.step)
-        if not isinstance(target, Task | Scope | Wait | Start | Handler):
+        if not isinstance(target, (Task, Scope, Wait, Start, Handler)):
             continue
         if sender.step in steps.get(sender.procedure, ()):
             messaging[sender.procedure].sends[sender.step].append(receiver)
@@ -64,5 +64,7 @@ def _signals(procedures: Sequence[Procedure]) -> set[str]:
     """The signals that some step throws, but for those with too many listeners."""
     steps = [step for procedure in procedures for step in procedure.chart.steps]
     names = {t.name for step in steps for t in thrown(step) if t.kind is TriggerKind.SIGNAL}
-    listeners = Counter(name for step in steps if names for name in signals_awaited(step))
+    if not names:
+        return names
+    listeners = Counter(name for step in steps for name in signals_awaited(step))
     return {name for name in names if listeners[name] <= MAX_LISTENERS}

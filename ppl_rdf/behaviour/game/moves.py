@@ -104,6 +104,32 @@ class Move:
     def __repr__(self) -> str:
         return f"<{self.phase.name} {self.step.id} {self.takes} -> {self.puts}>"
 
+    def with_places(
+        self,
+        *,
+        takes: State | None = None,
+        puts: State | None = None,
+        clears: frozenset[int] | None = None,
+        forbids: frozenset[int] | None = None,
+    ) -> "Move":
+        """A copy with other places, in a fifth of the time of `dataclasses.replace`."""
+        return Move(
+            self.procedure,
+            self.step,
+            self.phase,
+            self.takes if takes is None else takes,
+            self.puts if puts is None else puts,
+            self.arcs,
+            self.occurs,
+            self.clears if clears is None else clears,
+            self.forbids if forbids is None else forbids,
+            self.upstream,
+            self.handler,
+            self.failure,
+            self.gap,
+            self.guard,
+        )
+
     @property
     def fatal(self) -> bool:
         """Whether its procedure fails with this move."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from functools import partial
+from functools import cached_property, partial
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game.compensation import Compensation
@@ -40,6 +40,8 @@ from ppl_rdf.model.steps import (
     Wait,
 )
 
+_BEFORE = PlaceKind.BEFORE
+_UNOWNED = (PlaceKind.DONE, PlaceKind.QUEUE)
 _NEVER_ARMED = (TriggerKind.FAILURE, TriggerKind.COMPENSATION)
 _FROM_OUTSIDE = (TriggerKind.TIMER, TriggerKind.MESSAGE, TriggerKind.CONDITION)
 
@@ -87,21 +89,26 @@ class PlaceTable:
         self._of_arc: dict[int, int] = {}  # by identity, since two arcs can be equal
         self._passed_by = event_starts(self.chart) if environment.entry.plain_start else []
         self._owned: defaultdict[str, list[int]] = defaultdict(list)
-        self.own_steps = {
-            step.id: own_steps(self.chart, step)
-            for step in self.chart.steps
-            if isinstance(step, Handler) and not step.interrupting
-        }
+        starts = self.chart.entries() if messaging.receivers else ()
+        self.summons = {step.id: takers for step in starts if (takers := self._takers(step))}
+        """For each start that only a message in the game can fire, the steps that take those."""
         self._lay_out("")
         self.first_copy = len(places)
         self._copy_threads()
 
+    @cached_property
+    def own_steps(self) -> Mapping[str, set[str]]:
+        """For each boundary event that does not interrupt, the steps that only it leads to."""
+        handlers = (step for step in self.chart.steps if isinstance(step, Handler))
+        return {each.id: own_steps(self.chart, each) for each in handlers if not each.interrupting}
+
     def place(self, kind: PlaceKind, step: Step | None, owner: str = "") -> int:
         """A new place. It is in the same thread as its `owner`, which is mostly its step."""
-        if kind is not PlaceKind.DONE and kind is not PlaceKind.QUEUE:
-            self._owned[owner or (step.id if step else "")].append(len(self._places))
+        number = len(self._places)
+        if kind not in _UNOWNED:
+            self._owned[owner or (step.id if step else "")].append(number)
         self._places.append(Place(kind, self.procedure, step))
-        return len(self._places) - 1
+        return number
 
     def step_at(self, place: int) -> str:
         """The id of the step that a place belongs to."""
@@ -132,15 +139,18 @@ class PlaceTable:
     def opening(self, scope: str) -> State:
         """The tokens with which a scope begins, apart from those that arm its handlers."""
         entries = (step for step in self.chart.entries(scope) if step not in self._passed_by)
-        return tuple({self.before[step.id] for step in entries if not self.summoned(step)})
+        return tuple({self.before[step.id] for step in entries if step.id not in self.summons})
 
-    def summoned(self, step: Step) -> Sequence[str]:
-        """For a start that only a message in the game can fire, the steps that take those."""
-        if step.scope or not self.chart.starts_at(step):
+    def summoned(self, step: Step) -> bool:
+        """Whether a step is a start that only a message in the game can fire."""
+        return step.id in self.summons
+
+    def _takers(self, step: Step) -> Sequence[str]:
+        if not self.chart.starts_at(step):
             return ()
         takers = [arc.target for arc in self.chart.exits(step)] if is_deferred(step) else [step.id]
-        unserved = self.messaging.receivers - self.messaging.served
-        return takers if unserved.issuperset(takers) else ()
+        receivers, served = self.messaging.receivers, self.messaging.served
+        return takers if receivers.issuperset(takers) and served.isdisjoint(takers) else ()
 
     def arms(
         self, host: str, kind: type[Step] | tuple[type[Step], ...] = (Handler, Start)
@@ -200,21 +210,21 @@ class PlaceTable:
 
     def _lay_out(self, scope: str) -> None:
         first = len(self._places)
+        chart = self.chart
+        starts = () if is_triggered(chart, scope) else filter(chart.starts_at, chart.entries(scope))
+        sharing = {s.id for s in starts if s.id not in self.summons and s not in self._passed_by}
         shared_start = None
-        triggered = is_triggered(self.chart, scope)
         for step in self._in_order(scope):
-            if self.chart.starts_at(step) and not (
-                triggered or self.summoned(step) or step in self._passed_by
-            ):
+            if step.id in sharing:
                 if shared_start is None:
-                    shared_start = self.place(PlaceKind.BEFORE, step)
+                    shared_start = self.place(_BEFORE, step)
                 self.before[step.id] = shared_start
             self._lay_out_step(step)
             if step.id in self.compensation.targets:
                 self.undoing[step.id] = self.place(PlaceKind.ACTIVE, step)
-            if too_wide(self.chart, step) and self.environment.use is not Use.RUN:
-                for arc in self.chart.exits(step):
-                    self.undecided[id(arc)] = self.place(PlaceKind.BEFORE, step)
+            if too_wide(chart, step) and self.environment.use is not Use.RUN:
+                for arc in chart.exits(step):
+                    self.undecided[id(arc)] = self.place(_BEFORE, step)
         self._arm(scope, Start if scope else (Handler, Start))
         self.inside[scope] = frozenset(range(first, len(self._places)))
 
@@ -222,16 +232,16 @@ class PlaceTable:
         if self._keeps_arcs_apart(step):
             for arc in self.chart.incoming[step.id]:
                 owner = arc.source if isinstance(step, End) else step.id
-                self._of_arc[id(arc)] = self.place(PlaceKind.BEFORE, step, owner)
+                self._of_arc[id(arc)] = self.place(_BEFORE, step, owner)
             return
         if step.id not in self.before:
-            self.before[step.id] = self.place(PlaceKind.BEFORE, step)
-        if is_deferred(step) and self.chart.outgoing[step.id]:
-            self.deferred.add(step.id)
-        elif isinstance(step, Task | Scope):
+            self.before[step.id] = self.place(_BEFORE, step)
+        if isinstance(step, (Task, Scope)):
             self._lay_out_activity(step)
+        elif is_deferred(step) and self.chart.outgoing[step.id]:
+            self.deferred.add(step.id)
         elif isinstance(step, Wait) and self.messaging.hears(step):
-            self.heard[step.id] = self.place(PlaceKind.BEFORE, step)
+            self.heard[step.id] = self.place(_BEFORE, step)
 
     def _lay_out_activity(self, step: Task | Scope) -> None:
         first = len(self._places)
@@ -322,7 +332,7 @@ class PlaceTable:
                 if sum(firings(start) or 2 for start in starts if not start.interrupting) > 1:
                     arms = tuple(place for start in starts for place in self.stages(start.id))
                     yield step, with_insides(chart, {step.id}), arms
-            elif isinstance(step, Handler) and step.id in self.own_steps:
+            elif isinstance(step, Handler) and not step.interrupting:
                 again = firings(step) != 1 or (
                     step.host and step.host in self._ahead(chart[step.host])
                 )
@@ -334,6 +344,7 @@ class PlaceTable:
         chart = self.chart
         finished: list[Step] = []
         seen: set[str] = set()
+        by_id, outgoing, handlers = chart.by_id, chart.outgoing, chart.handlers
         pending = [(step, False) for step in (*chart.children[scope], *chart.entries(scope))]
         while pending:
             step, expanded = pending.pop()
@@ -342,9 +353,8 @@ class PlaceTable:
             elif step.id not in seen:
                 seen.add(step.id)
                 pending.append((step, True))
-                for arc in chart.outgoing[step.id]:
-                    pending.append((chart.by_id[arc.target], False))
-                for handler in chart.handlers.get(step.id, ()):
-                    if handler.scope == scope:
-                        pending.append((handler, False))
+                for arc in outgoing[step.id]:
+                    pending.append((by_id[arc.target], False))
+                if step.id in handlers:
+                    pending += ((each, False) for each in handlers[step.id] if each.scope == scope)
         return finished[::-1]

@@ -1,6 +1,6 @@
 """How often a step repeats, and how often a handler fires (BPMN 2.0.2, 13.3.5 to 13.3.7)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ppl_rdf._util.digraph import reachable
@@ -33,6 +33,8 @@ def rounds(chart: Chart, step: Task | Scope, environment: Environment) -> Rounds
     Each round of an ad-hoc scope begins at one of its entries. A run with data counts rounds
     itself, takes them in turn, and does each ad-hoc step once.
     """
+    if step.repeat is None and not step.ad_hoc:
+        return None
     running = environment.use is Use.RUN
     if isinstance(step, Scope) and step.ad_hoc and not (running or joins_entries(chart, step)):
         flows = bool(followers(chart, step))  # another step can come between the two ends of one
@@ -58,12 +60,16 @@ def rounds(chart: Chart, step: Task | Scope, environment: Environment) -> Rounds
     )
 
 
-def repeat_simplifications(chart: Chart, step: Step) -> Iterator[Simplification]:
+def repeat_simplifications(chart: Chart, step: Step) -> Sequence[Simplification]:
     """Where the rounds or firings that a step is given differ from its source's."""
-    if isinstance(step, Handler | Start) and stated_firings(step) != firings(step):
-        yield Simplification(f"over {MAX_COUNT} firings are taken as any number", Bias.ADDS)
-    if not isinstance(step, Task | Scope):
-        return
+    if isinstance(step, (Task, Scope)):
+        return list(_of_rounds(chart, step)) if step.repeat or isinstance(step, Scope) else ()
+    if isinstance(step, (Handler, Start)) and (stated_firings(step) or 0) > MAX_COUNT:
+        return [Simplification(f"over {MAX_COUNT} firings are taken as any number", Bias.ADDS)]
+    return ()
+
+
+def _of_rounds(chart: Chart, step: Task | Scope) -> Iterator[Simplification]:
     if (stated_rounds(step) or 0) > MAX_COUNT:
         yield Simplification(f"over {MAX_COUNT} rounds are taken as any number", Bias.ADDS)
     if isinstance(step, Scope):

@@ -12,8 +12,11 @@ CALLEE = "callee"
 
 def synchronises(chart: Chart, step: Step) -> bool:
     """Whether a step is a join that makes the token on one arc wait for those on others."""
-    waits = isinstance(step, Gateway) and step.mode in SYNCHRONISING
-    return waits and len(chart.incoming[step.id]) > 1
+    return (
+        isinstance(step, Gateway)
+        and step.mode in SYNCHRONISING
+        and len(chart.incoming[step.id]) > 1
+    )
 
 
 def is_deferred(step: Step | None) -> bool:
@@ -41,11 +44,14 @@ def compensates(step: Step) -> bool:
 
 def next_in_scope(chart: Chart, step: str) -> list[str]:
     """The steps of its own scope that a step leads to: by its arcs, then by its handlers."""
-    attached = (handler.id for handler in chart.attached(step))
-    return [*(arc.target for arc in chart.exits(chart[step])), *attached]
+    found = [arc.target for arc in chart.exits(chart.by_id[step])]
+    if step in chart.handlers:
+        found += [handler.id for handler in chart.attached(step)]
+    return found
 
 
 def occurring_steps(move: Move) -> list[Step]:
     """The steps that occur with a move: its own, and any deferred choice that it settles."""
-    choices = filter(is_deferred, (move.procedure.chart[arc.source] for arc in move.arcs))
-    return [*choices, move.step] if move.occurs else list(choices)
+    by_id = move.procedure.chart.by_id
+    found = [by_id[arc.source] for arc in move.arcs if is_deferred(by_id[arc.source])]
+    return [*found, move.step] if move.occurs else found

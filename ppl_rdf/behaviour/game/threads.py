@@ -68,28 +68,29 @@ def with_copies(moves: Sequence[Move], threads: Threads) -> Iterator[Move]:
         if inside or not (region.isdisjoint(move.puts) or move.clears >= region):
             for number in numberings:
                 clears, forbids = (
-                    frozenset(_moved(number, tuple(places)))
+                    frozenset(map(number.__getitem__, places))
                     if inside and places <= region
                     else everywhere(places)
                     for places in (move.clears, move.forbids)
                 )
-                yield replace(
-                    move,
+                copy = move.with_places(
                     takes=_moved(number, move.takes),
                     puts=_moved(number, move.puts),
                     clears=clears,
                     forbids=forbids if inside else forbids.union(number.values()),
-                    upstream=move.upstream and _upstream([number], move.upstream),
                 )
-        elif all(map(region.isdisjoint, (move.clears, move.forbids, move.upstream or ()))):
+                yield _watching(copy, [number])
+        elif (
+            region.isdisjoint(move.clears)
+            and region.isdisjoint(move.forbids)
+            and (move.upstream is None or region.isdisjoint(move.upstream))
+        ):
             yield move
         else:
-            yield replace(
-                move,
-                clears=everywhere(move.clears),
-                forbids=everywhere(move.forbids),
-                upstream=move.upstream and _upstream(numberings, move.upstream),
+            copy = move.with_places(
+                clears=everywhere(move.clears), forbids=everywhere(move.forbids)
             )
+            yield _watching(copy, numberings)
 
 
 def homes(all_threads: Sequence[Threads]) -> Mapping[int, Sequence[tuple[Threads, int]]]:
@@ -134,14 +135,16 @@ def _contents(state: State, copy: Sequence[int]) -> list[int]:
 
 
 def _moved(number: Mapping[int, int], places: State) -> State:
-    return tuple(sorted(number.get(place, place) for place in places))
+    return tuple(sorted(map(number.get, places, places)))
 
 
-def _upstream(
-    numberings: Sequence[Mapping[int, int]], upstream: Mapping[int, frozenset[int]]
-) -> Mapping[int, frozenset[int]]:
-    return {
+def _watching(move: Move, numberings: Sequence[Mapping[int, int]]) -> Move:
+    """A move that, if it is an inclusive join, waits for the tokens in these copies."""
+    if not move.upstream:
+        return move
+    upstream = {
         number.get(place, place): frozenset(_moved(number, tuple(inputs)))
         for number in numberings
-        for place, inputs in upstream.items()
+        for place, inputs in move.upstream.items()
     }
+    return replace(move, upstream=upstream)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from ppl_rdf.behaviour.game.events import begins_another, with_effects
-from ppl_rdf.behaviour.game.marks import OPEN_ENDING, Mark, stated_marks
+from ppl_rdf.behaviour.game.marks import OPEN_ENDING, Mark, has_stated_marks, stated_marks
 from ppl_rdf.behaviour.game.messages import MAX_LISTENERS, messaging_by_pool
 from ppl_rdf.behaviour.game.moves import Environment, Move, Place, PlaceKind, State
 from ppl_rdf.behaviour.game.places import PlaceTable
@@ -68,11 +68,12 @@ class Game:
         }
         """The builder of moves for each procedure, by its id."""
         for pool in pools.values():
+            sends = pool.layout.messaging.sends
             for step in pool.chart.steps:
                 moves = pool.moves(step)
-                if thrown(step) or step.id in pool.layout.messaging.sends:
-                    moves = (each for move in moves for each in with_effects(move, pool, pools))
-                self.moves.extend(moves)
+                if step.id in sends or thrown(step):
+                    moves = [each for move in moves for each in with_effects(move, pool, pools)]
+                self.moves += moves
         self.threads = [threads for layout in layouts for threads in layout.all_threads]
         for threads in (threads for layout in layouts for threads in layout.threads):
             self.moves = list(with_copies(self.moves, threads))
@@ -173,15 +174,14 @@ class Game:
     @cached_property
     def marks(self) -> Sequence[Mark]:
         """Each simplification of a step: its reader's, and those that the token rules make."""
-        return [
-            mark
-            for procedure in self.procedures
-            for step in procedure.chart.steps
-            for mark in (
-                *stated_marks(procedure, step),
-                *(Mark(procedure, step, each) for each in self._simplifications(procedure, step)),
-            )
-        ]
+        found: list[Mark] = []
+        for procedure in self.procedures:
+            for step in procedure.chart.steps:
+                if has_stated_marks(step):
+                    found += stated_marks(procedure, step)
+                for each in self._simplifications(procedure, step):
+                    found.append(Mark(procedure, step, each))
+        return found
 
     @property
     def approximations(self) -> Sequence[str]:
@@ -190,23 +190,32 @@ class Game:
 
     def _simplifications(self, procedure: Procedure, step: Step) -> Iterator[Simplification]:
         yield from repeat_simplifications(procedure.chart, step)
-        yield from call_simplifications(procedure.chart, step, self.environment)
-        if any(t.step is step and len(t.copies) < self.environment.threads for t in self.threads):
+        if isinstance(step, Task) and (step.repeat or step.callee):
+            yield from call_simplifications(procedure.chart, step, self.environment)
+        if id(step) in self._short_of_threads:
             yield Simplification("its threads are too many to overlap", Bias.REMOVES)
-        if isinstance(step, Task) and not (endings := self.environment.endings(step)).exact:
-            bias = Bias.BOTH if endings.may_hang else Bias.ADDS
-            yield Simplification(OPEN_ENDING, bias)
-        if isinstance(step, OpaqueStep):
+        if isinstance(step, Task):
+            if not (endings := self.environment.endings(step)).exact:
+                yield Simplification(OPEN_ENDING, Bias.BOTH if endings.may_hang else Bias.ADDS)
+        elif isinstance(step, OpaqueStep):
             yield Simplification("an unknown construct is taken as one plain step")
-        delivered = self.pools[procedure.id].layout.messaging.signals
-        if any(t.kind is TriggerKind.SIGNAL and t.name not in delivered for t in thrown(step)):
+        elif thrown(step):
+            yield from self._of_throw(self.pools[procedure.id], step)
+
+    @cached_property
+    def _short_of_threads(self) -> set[int]:
+        return {id(t.step) for t in self.threads if len(t.copies) < self.environment.threads}
+
+    def _of_throw(self, pool: MoveBuilder, step: Step) -> Iterator[Simplification]:
+        signals = [each for each in thrown(step) if each.kind is TriggerKind.SIGNAL]
+        if any(each.name not in pool.layout.messaging.signals for each in signals):
             reason = f"a signal with over {MAX_LISTENERS} listeners may reach them at any time"
             yield Simplification(reason)
-        if any(t.kind is TriggerKind.SIGNAL and t.name in self._in_threads for t in thrown(step)):
+        if any(each.name in self._in_threads for each in signals):
             yield Simplification("a signal is taken to reach one thread of a step", Bias.ADDS)
-        if any(begins_another(self.pools[procedure.id].layout, step, t) for t in thrown(step)):
+        if any(begins_another(pool.layout, step, each) for each in signals):
             yield Simplification("a signal that sets off its own handler begins no further thread")
-        yield from self.pools[procedure.id].undoing.simplifications(step)
+        yield from pool.undoing.simplifications(step)
 
 
 def allows(held: set[int] | frozenset[int], move: Move) -> bool:

@@ -24,7 +24,7 @@ from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.behaviour.game.repeats import firings, followers, joins_entries
 from ppl_rdf.behaviour.game.splits import MAX_OPEN_BRANCHES, open_arcs, update_succeeds, ways_out
 from ppl_rdf.behaviour.game.step_kinds import synchronises
-from ppl_rdf.behaviour.game.triggers import comes_freely
+from ppl_rdf.behaviour.game.triggers import catches_failures, comes_freely
 from ppl_rdf.behaviour.game.undoing import Undoing
 from ppl_rdf.flow.handlers import failure_of
 from ppl_rdf.model.charts import Arc
@@ -45,6 +45,8 @@ from ppl_rdf.model.steps import (
     Wait,
 )
 
+_PASS = Phase.PASS
+
 WayIn = tuple[State, tuple[Arc, ...]]
 """A way into a step: the places that it takes from, and the deferred arcs that this chooses."""
 
@@ -64,6 +66,7 @@ class MoveBuilder:
         self.queues = {step: layout.place(PlaceKind.QUEUE, self.chart[step]) for step in receivers}
         self.failed = layout.place(PlaceKind.FAILED, None)
         self.undoing = Undoing(layout)
+        self._catches = catches_failures(self.chart)
         self._everything = layout.inside[""] | {self.failed}
         self._offered = {
             id(arc)
@@ -71,34 +74,30 @@ class MoveBuilder:
             for (arc,) in ways_out(self.chart, self.chart[choice], environment.decide)
         }
 
-    def moves(self, step: Step) -> Iterator[Move]:
-        if step.id in self.layout.undoing:
-            yield from self._compensate(step)
-        elif step.id in self.undoing.done or step.id in self.undoing.unfinished:
-            yield from (each for m in self._moves(step) for each in self.undoing.remembering(m))
-        else:
-            yield from self._moves(step)
-        for arc in self._open_arcs(step)[1:]:
-            undecided = (self.layout.undecided[id(arc)],)
-            yield self._move(step, Phase.BRANCH, (undecided, ()))
-            yield self._move(step, Phase.BRANCH, (undecided, (arc,)), self.layout.after(arc))
-        for way in self.ways_in(step) if step.skip_condition else ():
-            yield from self._leave(step, way, Phase.SKIP)
-        for taker in self.layout.summoned(step):
-            yield self._summons(step, self.queues[taker])
+    def moves(self, step: Step) -> list[Move]:
+        """All the moves of a step."""
+        layout = self.layout
+        found = list(self._compensate(step) if step.id in layout.undoing else self._moves(step))
+        if step.id in self.undoing.done or step.id in self.undoing.unfinished:
+            found = [each for move in found for each in self.undoing.remembering(move)]
+        for arc in self._open_arcs(step)[1:] if layout.undecided else ():
+            undecided = (layout.undecided[id(arc)],)
+            found.append(self._move(step, Phase.BRANCH, (undecided, ())))
+            found.append(self._move(step, Phase.BRANCH, (undecided, (arc,)), layout.after(arc)))
+        if step.annotations and step.skip_condition:
+            found += (m for way in self.ways_in(step) for m in self._leave(step, way, Phase.SKIP))
+        if step.id in layout.summons:
+            found += (self._summons(step, self.queues[taker]) for taker in layout.summons[step.id])
+        return found
 
     def _moves(self, step: Step) -> Iterator[Move]:
-        match step:
-            case Gateway():
-                return self._gateway(step)
-            case Task() | Scope():
-                return self._activity(step)
-            case End():
-                return self._end(step)
-            case Start() | Handler():
-                return self._catch(step)
-            case _:
-                return self._instant(step)
+        if isinstance(step, (Task, Scope)):
+            return self._activity(step)
+        if isinstance(step, Gateway):
+            return self._gateway(step)
+        if isinstance(step, End):
+            return self._end(step)
+        return self._catch(step) if isinstance(step, (Start, Handler)) else self._instant(step)
 
     def ways_in(self, step: Step) -> Sequence[WayIn]:
         """The ways into a step that needs only one token."""
@@ -135,7 +134,7 @@ class MoveBuilder:
             puts, clears = self.caught(handler, handler.interrupting)
             again = stages[count : count + 1] if firings(handler) else stages
             move = self._move(handler, Phase.TRIGGER, ((place,), ()), *puts, *again)
-            yield replace(move, clears=clears)
+            yield move.with_places(clears=clears)
 
     def stopped(self, move: Move, code: str) -> Move:
         """A throw as the end of its procedure, whose caller cancels it on this escalation."""
@@ -147,7 +146,7 @@ class MoveBuilder:
 
     def _open_arcs(self, step: Step) -> Sequence[Arc]:
         """The open arcs of a split that has too many for a move with each set of them."""
-        arcs = self.chart.exits(step) if self.layout.undecided else ()
+        arcs = self.chart.exits(step)
         if not arcs or id(arcs[0]) not in self.layout.undecided:
             return ()
         if (narrowed := self.environment.narrowed(step)) and narrowed.ways is not None:
@@ -159,12 +158,12 @@ class MoveBuilder:
         takes, arcs = way
         return Move(self.procedure, step, phase, takes, tuple(sorted(puts)), arcs, occurs)
 
-    def _leave(self, step: Step, way: WayIn, phase: Phase = Phase.PASS) -> Iterator[Move]:
+    def _leave(self, step: Step, way: WayIn, phase: Phase = _PASS) -> Iterator[Move]:
         """The moves that take a step's tokens and pass them on."""
         takes, chosen = way
         after = self.layout.after
-        occurs = phase is Phase.PASS
-        wide = list(map(id, self._open_arcs(step)))
+        occurs = phase is _PASS
+        wide = list(map(id, self._open_arcs(step))) if self.layout.undecided else []
         ways, _, gap = self.environment.narrowed(step) or (None, None, None)
         if ways is None:
             ways = ways_out(self.chart, step, self.environment.decide, smallest=bool(wide))
@@ -264,7 +263,7 @@ class MoveBuilder:
                 move = self._move(step, Phase.PASS, way, occurs=True)
                 if step.outcome is Outcome.TERMINATE:
                     stopped = "" if step.terminates_all else step.scope
-                    move = replace(move, clears=self.layout.inside[stopped])
+                    move = move.with_places(clears=self.layout.inside[stopped])
                 yield move
 
     def _compensate(self, step: Step) -> Iterator[Move]:
@@ -276,13 +275,13 @@ class MoveBuilder:
         for way in self.ways_in(step):
             if goes_on:
                 for move in self._leave(step, way):
-                    yield replace(move, puts=tuple(sorted((*move.puts, waiting))))
+                    yield move.with_places(puts=tuple(sorted((*move.puts, waiting))))
             else:
                 move = self._move(step, Phase.PASS, way, waiting, occurs=True)
                 if cancels:
-                    move = replace(move, clears=self.layout.inside[step.scope])
+                    move = move.with_places(clears=self.layout.inside[step.scope])
                 elif isinstance(step, End):  # tokens from several arcs wait there as one
-                    move = replace(move, clears=frozenset({waiting}))
+                    move = move.with_places(clears=frozenset({waiting}))
                 yield move
         yield from self.undoing.undoing(step, lambda handler: self.caught(handler, False)[0])
         if isinstance(step, End) and cancels:
@@ -296,9 +295,9 @@ class MoveBuilder:
 
     def _catch(self, step: Start | Handler) -> Iterator[Move]:
         yield from self._leave(step, ((self.layout.before[step.id],), ()))
-        for firing in self.firings(step):
+        for firing in self.firings(step) if step.id in self.layout.armed else ():
             for takes, _ in self._supplied(step, (firing.takes, ()), step.triggers):
-                yield replace(firing, takes=takes)
+                yield firing.with_places(takes=takes)
             if firing.takes[0] in self._top_arms:
                 yield self._closing(self._move(step, Phase.LAPSE, (firing.takes, ())), "")
 
@@ -316,14 +315,14 @@ class MoveBuilder:
         move = self._move(step, Phase.TRIGGER, ((queue,), ()), *puts)
         arms = self._top_arms if idle else NO_PLACES
         done = self.undoing.done_inside("")
-        return replace(move, clears=idle | arms | done, forbids=layout.inside[""] - idle - arms)
+        return move.with_places(clears=idle | arms | done, forbids=layout.inside[""] - idle - arms)
 
     def _closing(self, move: Move, host: str) -> Move:
         """The move, made to wait until nothing runs inside its host, and to disarm handlers."""
         arms = self.layout.standing_by(host) if host else self._top_arms
         busy = self.layout.inside.get(host, NO_PLACES) - arms
         done = self.undoing.forgotten(host) if host and self.undoing.done else ()
-        return replace(move, forbids=busy, clears=move.clears.union(arms, done))
+        return move.with_places(forbids=busy, clears=move.clears.union(arms, done))
 
     def _activity(self, step: Task | Scope) -> Iterator[Move]:
         endings = self.environment.endings(step) if isinstance(step, Task) else PRIMITIVE
@@ -332,7 +331,7 @@ class MoveBuilder:
                 for supplied in self._supplied(step, way) if self.queues else (way,):
                     if endings.succeeds:
                         yield from self._leave(step, supplied)
-                    if endings.failures or self.chart.handlers:
+                    if endings.failures or self._catches:
                         yield from self._task_failures(step, supplied, occurs=True)
         else:
             yield from self._lasting(step, endings)
@@ -350,23 +349,23 @@ class MoveBuilder:
             exits = [(active,)] if endings.succeeds else []
             if isinstance(step, Task):
                 yield from self._task_failures(step, ((active,), ()), occurs=False)
-        handlers = self.chart.attached(step.id)
-        arms = frozenset().union(*(layout.stages(h.id) for h in handlers))
-        late = frozenset().union(
-            *(layout.stages(h.id) for h in handlers if h.id in layout.lingering)
-        )
-        endless = late & {p for h in handlers if not firings(h) for p in layout.stages(h.id)}
+        arms = endless = NO_PLACES
+        for handler in self.chart.attached(step.id):
+            if handler.id not in layout.lingering:
+                arms = arms.union(layout.stages(handler.id))
+            elif not firings(handler):
+                endless = endless.union(layout.stages(handler.id))
         occurs = isinstance(step, Scope) or not step.repeat
         for way in self.ways_in(step):
             puts_all = (active, *puts, *layout.arms(step.id, Handler))
             begin = self._move(step, Phase.BEGIN, way, *puts_all, occurs=occurs)
-            yield replace(begin, forbids=frozenset({active}), clears=endless)
+            yield begin.with_places(forbids=frozenset({active}), clears=endless)
         in_round = [layout.in_round[step.id]] if step.id in layout.in_round else []
         for way in (way for done in exits for way in self._supplied(step, (done, ()))):
             for move in self._leave(step, way, Phase.FINISH):
                 closing = self._closing(move, step.id)
-                clears, forbids = closing.clears | (arms - late), closing.forbids.union(in_round)
-                yield replace(closing, clears=clears, forbids=forbids)
+                clears, forbids = closing.clears | arms, closing.forbids.union(in_round)
+                yield closing.with_places(clears=clears, forbids=forbids)
 
     def _atomic(self, task: Task, endings: Endings) -> bool:
         """Whether nothing can come between a task's beginning and its end."""
@@ -379,9 +378,10 @@ class MoveBuilder:
         return (*self.layout.opening(step.id), *self.layout.arms(step.id, Start))
 
     def _task_failures(self, task: Task, way: WayIn, occurs: bool) -> Iterator[Move]:
-        if self.chart.handlers:
+        if self._catches:
             yield from self._fail(task, way, None, occurs=occurs, escapes=False)
-        for name in sorted(self.environment.endings(task).failures, key=repr):
+        failures = self.environment.endings(task).failures
+        for name in sorted(failures, key=repr) if failures else ():
             if (code := escalation_code(name)) is None:
                 yield from (m for m in self._fail(task, way, name, occurs=occurs) if m.fatal)
             else:
@@ -427,14 +427,14 @@ class MoveBuilder:
             if not plain:
                 puts = tuple(sorted((onward, *move.puts)))
                 earlier = NO_PLACES if repeats.overlap else frozenset({in_round})
-                move = replace(move, puts=puts, forbids=earlier)
+                move = move.with_places(puts=puts, forbids=earlier)
             yield move
         between = [layout.between[step.id]] if plain else []
         end = self._closing(self._move(step, Phase.ROUND_END, ((in_round,), ()), *between), step.id)
         yield end
         if step.id in layout.over:
             others = layout.inside[step.id].union(following, following.values(), [in_round])
-            cut = replace(end, puts=(layout.over[step.id],), clears=others)
+            cut = end.with_places(puts=(layout.over[step.id],), clears=others)
             yield from self._completions(step, cut) if step.ad_hoc else (cut,)
 
     def _completions(self, step: Scope, cut: Move) -> Iterator[Move]:
@@ -442,6 +442,6 @@ class MoveBuilder:
         layout = self.layout
         inner = () if step.cancels_remaining else self.chart.children[step.id]
         running = frozenset(layout.active[each.id] for each in inner if each.id in layout.active)
-        yield replace(cut, forbids=cut.forbids | running)
+        yield cut.with_places(forbids=cut.forbids | running)
         for place in dict.fromkeys(map(layout.after, followers(self.chart, step))):
-            yield replace(cut, takes=tuple(sorted((*cut.takes, place))), forbids=running)
+            yield cut.with_places(takes=tuple(sorted((*cut.takes, place))), forbids=running)

@@ -44,6 +44,16 @@ def undoes(step: Step) -> bool:
     return any(trigger.kind is TriggerKind.COMPENSATION for trigger in step.triggers)
 
 
+def catches_failures(chart: Chart) -> bool:
+    """Whether a chart has a handler for any failure."""
+    return any(
+        trigger.kind is TriggerKind.FAILURE
+        for handlers in chart.handlers.values()
+        for handler in handlers
+        for trigger in handler.triggers
+    )
+
+
 def comes_freely(chart: Chart, step: Step, trigger: Trigger, environment: Environment) -> bool:
     """Whether a trigger can come from outside at any time, as a signal of another instance can."""
     match trigger.kind:

@@ -1,8 +1,8 @@
 """The moves of compensation: an activity that is done leaves a token, which a throw uses up."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 from itertools import combinations
 
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State, Use
@@ -22,21 +22,28 @@ class Undoing:
 
     def __init__(self, layout: PlaceTable) -> None:
         self.layout, self.compensation = layout, layout.compensation
+        self.done: dict[str, State] = {}
+        self.unfinished: dict[str, int] = {}
+        """For some scopes, the place with a token while one is active, and once it is cancelled."""
+        self.awaited: dict[tuple[str, str], int] = {}
+        """Where several events compensate an activity, the token of the one that set that off."""
+        if self.compensation.targets:
+            self._add_places()
+
+    def _add_places(self) -> None:
+        layout = self.layout
         targets = {step.id: step for each in self.compensation.targets.values() for step in each}
         again: set[str] = set()
-        if targets and layout.environment.use is Use.SEARCH:
-            from ppl_rdf.flow.control_flow import loops
-
+        if layout.environment.use is Use.SEARCH:
             copied = (p for threads in layout.threads for p in threads.copies[0])
-            again.update(loops(layout.chart), map(layout.step_at, copied))
-        self.done: dict[str, State] = {
+            again.update(self._looping, map(layout.step_at, copied))
+        self.done = {
             name: tuple(layout.place(PlaceKind.DONE, step) for _ in range(1 + (name in again)))
             for name, step in targets.items()
         }
         events = map(layout.chart.__getitem__, self.compensation.targets)
         scopes = sorted({scope for event in events for scope in self._open_scopes(event)})
         self.unfinished = {s: layout.place(PlaceKind.DONE, layout.chart[s]) for s in scopes}
-        """For some scopes, the place with a token while one is active, and once it is cancelled."""
         pairs = [(e, step.id) for e, steps in self.compensation.targets.items() for step in steps]
         throws = Counter(activity for _, activity in pairs)
         self.awaited = {
@@ -44,7 +51,12 @@ class Undoing:
             for event, activity in pairs
             if throws[activity] > 1 and layout.environment.use is not Use.RUN
         }
-        """Where several events compensate an activity, the token of the one that set that off."""
+
+    @cached_property
+    def _looping(self) -> Collection[str]:
+        from ppl_rdf.flow.control_flow import loops
+
+        return loops(self.layout.chart)
 
     def done_inside(self, scope: str) -> set[int]:
         """The places that remember activities inside a scope."""
@@ -71,7 +83,7 @@ class Undoing:
         step = move.step
         if step.id in self.unfinished and move.phase in (Phase.BEGIN, Phase.FINISH):
             place = self.unfinished[step.id]
-            move = replace(move, clears=move.clears | {place})
+            move = move.with_places(clears=move.clears | {place})
             move = _adding(move, (), (place,)) if move.phase is Phase.BEGIN else move
         in_rounds = isinstance(step, Scope) and step.repeat
         completes = move.phase is Phase.ROUND_END if in_rounds else move.completes
@@ -79,7 +91,7 @@ class Undoing:
         if len(done) < 2:
             yield _adding(move, (), done) if done else move
             return
-        yield replace(_adding(move, (), done[:1]), forbids=move.forbids.union(done))
+        yield _adding(move, (), done[:1]).with_places(forbids=move.forbids.union(done))
         for place in done:
             yield _adding(move, (place,), done[1:])
 
@@ -115,7 +127,7 @@ class Undoing:
                 held = tuple(self.unfinished[scope] for scope in active)
                 idle = (self.unfinished[scope] for scope in beside if scope not in active)
                 forbids = self._pending(event, due).union(idle)
-                yield replace(_adding(move, held, held), forbids=forbids)
+                yield _adding(move, held, held).with_places(forbids=forbids)
 
     def simplifications(self, event: Step) -> Iterator[Simplification]:
         """Where what an event compensates may differ from what its source would."""
@@ -133,9 +145,7 @@ class Undoing:
         overlapping = {
             self.layout.step_at(p) for each in self.layout.threads for p in each.copies[0]
         }
-        from ppl_rdf.flow.control_flow import loops
-
-        again = {*loops(chart), *self.layout.rounds}
+        again = {*self._looping, *self.layout.rounds}
         if any(
             done
             & self.done_inside(scope) - (set() if scope in overlapping else self.forgotten(scope))
@@ -167,4 +177,4 @@ class Undoing:
 
 def _adding(move: Move, takes: State, puts: State) -> Move:
     takes, puts = (*move.takes, *takes), (*move.puts, *puts)
-    return replace(move, takes=tuple(sorted(takes)), puts=tuple(sorted(puts)))
+    return move.with_places(takes=tuple(sorted(takes)), puts=tuple(sorted(puts)))

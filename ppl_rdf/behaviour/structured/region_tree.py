@@ -7,10 +7,15 @@ from ppl_rdf.behaviour.game.moves import PRIMITIVE, Endings, Entry, Environment,
 from ppl_rdf.behaviour.game.repeats import firings, repeat_simplifications, rounds
 from ppl_rdf.behaviour.game.splits import update_succeeds, ways_out
 from ppl_rdf.behaviour.game.step_kinds import SYNCHRONISING, is_deferred, synchronises
-from ppl_rdf.behaviour.game.triggers import call_simplifications, comes_freely, thrown
+from ppl_rdf.behaviour.game.triggers import (
+    call_simplifications,
+    catches_failures,
+    comes_freely,
+    thrown,
+)
 from ppl_rdf.behaviour.structured.joins import escapes_join
 from ppl_rdf.behaviour.structured.regions import Fork, Node, NotStructuredError, Region
-from ppl_rdf.flow.handlers import Catchers, catchers, failure_of
+from ppl_rdf.flow.handlers import UNCAUGHT, Catchers, catchers, failure_of
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.steps import (
     End,
@@ -28,7 +33,7 @@ from ppl_rdf.model.steps import (
     Wait,
 )
 
-_UNCAUGHT = Catchers((), escapes=True)
+_OWN_RUN = Entry()
 _HEARD_INSIDE = (TriggerKind.SIGNAL, TriggerKind.ESCALATION)
 
 
@@ -48,10 +53,9 @@ class RegionTree:
         self.arrivals: list[tuple[Step, Node]] = []  # where a token comes to each step
         self._scopes = {"": self.top}
         self._nodes: dict[str, Node] = {}
+        self._catches = catches_failures(chart)
         self._firsts: dict[Fork, Sequence[Step]] = {}
-        simplified = (next(repeat_simplifications(chart, step), None) for step in chart.steps)
-        calls = (next(call_simplifications(chart, t, environment), None) for t in chart.tasks)
-        if chart.attached("") or any(simplified) or any(calls) or environment.entry != Entry():
+        if environment.entry != _OWN_RUN or chart.attached("") or self._is_simplified():
             raise NotStructuredError
         self._open("", self.top.start)
         for step, node in self.arrivals:
@@ -61,12 +65,25 @@ class RegionTree:
         ]
         """The forks with a token that can be on its way to a failure beside what follows them."""
 
+    def _is_simplified(self) -> bool:
+        chart = self.chart
+        for step in chart.steps:
+            if isinstance(step, Task) and not (step.repeat or step.callee):
+                continue
+            if repeat_simplifications(chart, step) or (
+                isinstance(step, Task) and any(call_simplifications(chart, step, self.environment))
+            ):
+                return True
+        return False
+
     def _trace(self, step: Step, node: Node) -> None:
+        if isinstance(step, (Task, Scope)):
+            self._activity(step, node)
+            return
         passes = True
         match step:
-            case Task() | Scope():
-                self._activity(step, node)
-                return
+            case Gateway():
+                pass
             case End():
                 self._end(step, node)
                 passes = False
@@ -89,11 +106,12 @@ class RegionTree:
 
     def _comes(self, step: Wait | Handler | Start) -> bool:
         """Whether a step that catches can fire at any time. If not, it takes a failure."""
-        if any(t.kind in _HEARD_INSIDE and t.kind in self._thrown for t in step.triggers):
-            raise NotStructuredError
-        return not step.triggers or any(
-            comes_freely(self.chart, step, trigger, self.environment) for trigger in step.triggers
-        )
+        comes = not step.triggers
+        for trigger in step.triggers:
+            if trigger.kind in _HEARD_INSIDE and trigger.kind in self._thrown:
+                raise NotStructuredError
+            comes = comes or comes_freely(self.chart, step, trigger, self.environment)
+        return comes
 
     def _end(self, step: End, node: Node) -> None:
         if step.outcome is Outcome.FAILURE:
@@ -106,11 +124,11 @@ class RegionTree:
 
     def _activity(self, step: Task | Scope, node: Node) -> None:
         endings = self.environment.endings(step) if isinstance(step, Task) else PRIMITIVE
-        if step.skip_condition:
+        if step.annotations and step.skip_condition:
             raise NotStructuredError
         lasts = step.repeat or step.id in self.chart.handlers or not endings.ends
         if isinstance(step, Task) and not lasts:
-            if endings != PRIMITIVE or self.chart.handlers:
+            if endings != PRIMITIVE or self._catches:
                 self._work(step, node, endings)
             self._leave(step, node, node.region, endings.succeeds)
         else:
@@ -185,7 +203,7 @@ class RegionTree:
     def _work(self, task: Task, node: Node, endings: Endings) -> None:
         """Adds the ways in which a task can fail."""
         self.exact = self.exact and endings.exact
-        for handler in self._catchers(task, None).handlers:
+        for handler in self._catchers(task, None).handlers if self._catches else ():
             node.region.throw(node, self._nodes[handler.id])
         for name in endings.failures:
             if escalation_code(name) is not None:
@@ -196,7 +214,7 @@ class RegionTree:
     def _catchers(
         self, step: Step, name: str | None, kind: TriggerKind = TriggerKind.FAILURE
     ) -> Catchers:
-        return catchers(self.chart, step, kind, name) if self.chart.handlers else _UNCAUGHT
+        return catchers(self.chart, step, kind, name) if self.chart.handlers else UNCAUGHT
 
     def _fail(
         self, step: Step, node: Node, name: str, kind: TriggerKind = TriggerKind.FAILURE

@@ -62,6 +62,7 @@ class StructuralAnalysis:
         live = self.live
         found = dict.fromkeys(live, EVERYTHING)
         found[self.tree.top.start] = 0
+        gained = dict(zip(live, map(marks, live), strict=True))
         changed = True
         while changed:
             changed = False
@@ -72,8 +73,9 @@ class StructuralAnalysis:
                 for target in node.onward:
                     if not target.awaits:
                         old = found[target]
-                        found[target] = new = old & (value | marks(target))
-                        changed = changed or (live[target] <= number and new != old)
+                        if (new := old & (value | gained[target])) != old:
+                            found[target] = new
+                            changed = changed or live[target] <= number
         return found
 
     def unavoidable(self, marks: Callable[[Node], int]) -> int:
