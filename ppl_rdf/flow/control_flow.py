@@ -4,7 +4,8 @@ This flattens a chart into one directed graph, whose edges carry the tests that 
 says nothing of what happens side by side; the token game in `behaviour` does.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ppl_rdf._util.digraph import cycles
@@ -61,20 +62,25 @@ def ending(outcome: Outcome) -> Node:
 def flow_graph(chart: Chart) -> dict[Node, list[Edge]]:
     """The edges from each node. A task is `ARRIVING`, then `WORKING`, then `LEAVING`."""
     found = {BEGINNING: _entering(chart, ""), (ROUND_ENDS, ""): [Edge(ending(Outcome.SUCCESS))]}
+    outgoing = chart.outgoing
     for step in chart.steps:
-        found[ARRIVING, step.id] = _arriving(chart, step)
+        name = step.id
+        leaving, exits = (LEAVING, name), outgoing[name]
         if isinstance(step, Task):
-            found[WORKING, step.id] = [Edge((LEAVING, step.id)), *_interruptions(chart, step)]
+            found[ARRIVING, name] = [Edge(working := (WORKING, name))]
+            found[working] = [Edge(leaving), *_interruptions(chart, step)]
         elif isinstance(step, Scope):
-            found[ROUND_BEGINS, step.id] = _entering(chart, step.id)
-            found[ROUND_ENDS, step.id] = _round(step, first=False)
-        exits = chart.exits(step)
-        if len(exits) == 1 and exits[0].condition is None:
-            found[LEAVING, step.id] = [Edge((ARRIVING, exits[0].target))]
-        elif exits:
-            found.update(_splitting(chart, step, exits))
+            found[ARRIVING, name] = _round(step, first=True)
+            found[ROUND_BEGINS, name] = _entering(chart, name)
+            found[ROUND_ENDS, name] = _round(step, first=False)
         else:
-            found[LEAVING, step.id] = [Edge((ROUND_ENDS, step.scope))]
+            found[ARRIVING, name], exits = _arriving(chart, step, leaving), chart.exits(step)
+        if not exits:
+            found[leaving] = [Edge((ROUND_ENDS, step.scope))]
+        elif len(exits) == 1 and exits[0].condition is None:
+            found[leaving] = [Edge((ARRIVING, exits[0].target))]
+        else:
+            found.update(_splitting(chart, step, exits))
     return found
 
 
@@ -85,13 +91,22 @@ def _entering(chart: Chart, scope: str) -> list[Edge]:
     return [Edge((ARRIVING, step.id)) for step in entries] or [Edge((ROUND_ENDS, scope))]
 
 
-def _arriving(chart: Chart, step: Step) -> list[Edge]:
-    onward = (LEAVING, step.id)
+def _arriving(chart: Chart, step: Step, onward: Node) -> list[Edge]:
+    """The edges from the arrival at a step that takes no work. `onward` is where it is left."""
     match step:
-        case Task():
-            return [Edge((WORKING, step.id))]
-        case Scope():
-            return _round(step, first=True)
+        case Gateway() | Start() | Handler():
+            return [Edge(onward)]
+        case End() if step.outcome is Outcome.FAILURE:
+            failure = failure_of(step)
+            return _thrown(chart, step, failure.kind, failure.name)
+        case End() if step.terminates_all and step.outcome is Outcome.TERMINATE:
+            return [Edge((ROUND_ENDS, ""))]
+        case End() | Send() if step.triggers:
+            escalations = [t for t in step.triggers if t.kind is TriggerKind.ESCALATION]
+            reached = [catchers(chart, step, t.kind, t.name) for t in escalations]
+            alerted = [handler for each in reached for handler in each.handlers]
+            cut_short = any(handler.interrupting for handler in alerted)
+            return [Edge((LEAVING, h.id)) for h in alerted] + ([] if cut_short else [Edge(onward)])
         case Update(operation=Operation.CONTEXT, condition=test) if test is not None:
             failing = _thrown(chart, step, TriggerKind.FAILURE, "")
             stopped = [_under(negation(test), edge) for edge in failing]
@@ -101,17 +116,6 @@ def _arriving(chart: Chart, step: Step) -> list[Edge]:
             return [Edge(onward), *map(_caught, handlers)]
         case Wait():
             return _possible([Edge(onward, _awaited(step)), *_interruptions(chart, step)])
-        case End(outcome=Outcome.FAILURE):
-            failure = failure_of(step)
-            return _thrown(chart, step, failure.kind, failure.name)
-        case End(outcome=Outcome.TERMINATE) if step.terminates_all:
-            return [Edge((ROUND_ENDS, ""))]
-        case End(triggers=triggers) | Send(triggers=triggers) if triggers:
-            escalations = [t for t in triggers if t.kind is TriggerKind.ESCALATION]
-            reached = [catchers(chart, step, t.kind, t.name) for t in escalations]
-            alerted = [handler for each in reached for handler in each.handlers]
-            cut_short = any(handler.interrupting for handler in alerted)
-            return [Edge((LEAVING, h.id)) for h in alerted] + ([] if cut_short else [Edge(onward)])
         case _:
             return [Edge(onward)]
 
@@ -183,6 +187,8 @@ def _interruptions(chart: Chart, step: Step) -> list[Edge]:
     if not chart.handlers:
         return []
     hosts = (step.id, *chart.enclosing(step))
+    if chart.handlers.keys().isdisjoint(hosts):
+        return []
     around = [h for host in hosts for h in chart.handlers.get(host, ())]
     begun = [h for h in around if isinstance(h, Start) and h.scope in hosts]
     # A triggered scope that interrupts has disarmed the others of its parent.
@@ -195,7 +201,8 @@ def _interruptions(chart: Chart, step: Step) -> list[Edge]:
         and (not handler.triggers or any(t.kind in _FROM_OUTSIDE for t in handler.triggers))
     ]
     if isinstance(step, Task):
-        for kind in RAISED:
+        awaited = {trigger.kind for handler in around for trigger in handler.triggers}
+        for kind in filter(awaited.__contains__, RAISED):
             anywhere = kind is TriggerKind.FAILURE or step.called_element
             handlers = catchers(chart, step, kind).handlers
             fired += [h for h in handlers if anywhere or h in chart.handlers.get(step.id, ())]
@@ -239,33 +246,54 @@ def _under(test: Condition, edge: Edge) -> Edge:
 
 def _possible(candidates: list[Edge]) -> list[Edge]:
     """The edges whose test is not constantly false, with no test where it is constantly true."""
-    truths = [edge.test is None or truth(edge.test) for edge in candidates]
-    return [
-        Edge(edge.target) if value else edge
-        for edge, value in zip(candidates, truths, strict=True)
-        if value is not False
-    ]
+    found = []
+    for edge in candidates:
+        if edge.test is None or (value := truth(edge.test)) is None:
+            found.append(edge)
+        elif value:
+            found.append(Edge(edge.target))
+    return found
 
 
 def loops(chart: Chart) -> dict[str, list[str]]:
     """For each step on a cycle of arcs or in a repeating step, the steps that head those loops."""
-
-    def successors(step_id: str) -> list[str]:
-        targets = [arc.target for arc in chart.exits(chart[step_id])]
-        return targets + [handler.id for handler in chart.attached(step_id)]
-
-    heads: dict[str, list[str]] = {}
-    for component in cycles([s.id for s in (*chart.entries(), *chart.steps)], successors):
-        heads |= {step: [component[0]] for step in component}
+    heads = {step: [cycle[0]] for cycle in _cycles(chart) for step in cycle}
     for step in chart.steps:
         if isinstance(step, Task | Scope) and step.repeat:
             heads[step.id] = list(dict.fromkeys([step.id, *heads.get(step.id, ())]))
-    if not heads:
-        return {}
-    around = {
-        step.id: [
-            head for each in (step.id, *chart.enclosing(step)) for head in heads.get(each, ())
-        ]
-        for step in chart.steps
-    }
-    return {step: found for step, found in around.items() if found}
+    found = {}
+    for step in chart.steps if heads else ():
+        around = [head for each in chart.enclosing(step) for head in heads.get(each, ())]
+        if around or step.id in heads:
+            found[step.id] = [*heads.get(step.id, ()), *around]
+    return found
+
+
+def _cycles(chart: Chart) -> Iterable[list[str]]:
+    """The sets of steps that lead to each other, each beginning with where it is entered."""
+    if not _may_cycle(chart):
+        return ()
+    following = {step.id: [arc.target for arc in chart.exits(step)] for step in chart.steps}
+    for host in chart.handlers.keys() & following.keys():
+        following[host] += [handler.id for handler in chart.attached(host)]
+    return cycles([step.id for step in (*chart.entries(), *chart.steps)], following.__getitem__)
+
+
+def _may_cycle(chart: Chart) -> bool:
+    """Whether some steps are left when those that nothing leads to are taken away, in turn."""
+    outgoing, handlers = chart.outgoing, chart.handlers
+    ways_in = {step: len(arcs) for step, arcs in chart.incoming.items()}
+    attached = {host: chart.attached(host) for host in handlers}
+    for handler in chain.from_iterable(attached.values()):
+        ways_in[handler.id] += 1
+    taken = [step for step, count in ways_in.items() if not count]
+    for step in taken:
+        for arc in outgoing[step]:
+            ways_in[arc.target] -= 1
+            if not ways_in[arc.target]:
+                taken.append(arc.target)
+        for handler in attached.get(step, ()):
+            ways_in[handler.id] -= 1
+            if not ways_in[handler.id]:
+                taken.append(handler.id)
+    return len(taken) < len(ways_in)

@@ -2,7 +2,8 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from ppl_rdf._util.digraph import depth_first
@@ -13,6 +14,9 @@ from ppl_rdf.model.steps import Outcome
 
 _WIDEST = 8  # a longer conjunction nests, so that paths share their beginnings
 _UNSAID = OpaqueCondition("")
+_TARGET = itemgetter(0)
+_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
+_STOPS = (WORKING, OVER)  # the stages at which a link ends
 _ORIGIN: Node = (OVER, "")  # stands for where a search begins, which a loop may come back to
 
 
@@ -34,10 +38,10 @@ def links(chart: Chart, graph: FlowGraph | None = None, *, brief: bool = False) 
     A `brief` link tells only whether it has a condition: any that it has is left opaque.
     """
     graph = graph or flow_graph(chart)
-    for origin in (BEGINNING, *((WORKING, task.id) for task in chart.tasks)):
+    for origin in (BEGINNING, *[(WORKING, task.id) for task in chart.tasks]):
         for (stage, name), condition in _arrivals(graph, origin, brief):
             if stage == OVER:
-                yield Link(origin[1], None, Outcome(name), condition)
+                yield Link(origin[1], None, _OUTCOMES[name], condition)
             else:
                 yield Link(origin[1], name, None, condition)
 
@@ -71,48 +75,53 @@ class _Path:
 def _arrivals(graph: FlowGraph, origin: Node, brief: bool) -> list[tuple[Node, Condition | None]]:
     """The tasks and ends that a node leads to with no task between."""
     onward = graph[origin]
-    for _ in range(len(graph)):  # most tasks have one way on, and need no search
-        if len(onward) != 1 or onward[0].test is not None:
+    for _ in graph:  # most tasks have one way on, and need no search
+        if len(onward) != 1:
             break
-        if _stops(onward[0].target):
-            return [(onward[0].target, None)]
-        onward = graph[onward[0].target]
+        target, test, _among = onward[0]
+        if test is not None:
+            break
+        if target[0] in _STOPS:
+            return [(target, None)]
+        onward = graph[target]
     order, back_edges = _region(graph, onward)
-    plain = set(_region(graph, onward, untested=True)[0])
-    if brief:
-        return [(node, None if node in plain else _UNSAID) for node in order if _stops(node)]
+    stops = [node for node in order if node[0] in _STOPS]
+    plain = _untested(graph, onward)
+    if brief or plain.issuperset(stops):
+        return [(node, None if node in plain else _UNSAID) for node in stops]
     # A cycle adds nothing unless it can be entered in two places. Each such needs one more pass.
     detours = {edge for edge in back_edges if edge[0] in _region(graph, onward, edge[1])[0]}
     late: list[tuple[Node, _Path]] = []
     start = _Path(None)
-    for _ in range(len(detours) + 1):
+    for _pass in range(len(detours) + 1):
         reached, late = _spread(graph, onward, start, order, detours, late)
-    return [
-        (node, None if node in plain else reached[node].condition())
-        for node in order
-        if _stops(node)
-    ]
-
-
-def _stops(node: Node) -> bool:
-    return node[0] in (WORKING, OVER)
+    return [(node, None if node in plain else reached[node].condition()) for node in stops]
 
 
 def _region(
-    graph: FlowGraph, first: Sequence[Edge], avoided: Node | None = None, *, untested: bool = False
+    graph: FlowGraph, first: Sequence[Edge], avoided: Node | None = None
 ) -> tuple[list[Node], list[tuple[Node, Node]]]:
     """The nodes up to the next tasks, in reverse postorder, and the edges that close a cycle."""
 
-    def successors(node: Node) -> list[Node]:
-        onward = first if node == _ORIGIN else () if _stops(node) else graph[node]
-        return [
-            target
-            for target, test, _ in reversed(onward)
-            if target != avoided and (test is None or not untested)
-        ]
+    def successors(node: Node) -> Iterable[Node]:
+        if node[0] not in _STOPS:
+            return map(_TARGET, graph[node][::-1]) if node != avoided else ()
+        return map(_TARGET, first[::-1]) if node is _ORIGIN else ()
 
     order, back_edges = depth_first([_ORIGIN], successors)
-    return order[-2::-1], back_edges
+    return [node for node in order[-2::-1] if node != avoided], back_edges
+
+
+def _untested(graph: FlowGraph, first: Sequence[Edge]) -> set[Node]:
+    """The nodes up to the next tasks to which some way passes no test."""
+    found: set[Node] = set()
+    pending = list(first)
+    for target, test, _ in pending:
+        if test is None and target not in found:
+            found.add(target)
+            if target[0] not in _STOPS:
+                pending += graph[target]
+    return found
 
 
 def _spread(
@@ -133,15 +142,16 @@ def _spread(
         for target, test, among in onward:
             extended = path if test is None else _Path(path, test, node, among)
             arriving[target].append(extended)
-            if (node, target) in detours:
+            if detours and (node, target) in detours:
                 late.append((target, extended))
 
     leave(_ORIGIN, start, first)
     reached = {}
     for node in order:
-        reached[node] = _merge(arriving[node])
-        if not _stops(node):
-            leave(node, reached[node], graph[node])
+        paths = arriving[node]
+        reached[node] = path = paths[0] if len(paths) == 1 else _merge(paths)
+        if node[0] not in _STOPS:
+            leave(node, path, graph[node])
     return reached, late
 
 
@@ -150,8 +160,6 @@ def _merge(paths: list[_Path]) -> _Path:
 
     Paths are folded into their parents, deepest first. A choice whose every way arrives drops out.
     """
-    if len(paths) == 1:
-        return paths[0]
     arrived = set(paths)
     branches: dict[_Path, list[tuple[_Path, Condition | None]]] = {path: [] for path in paths}
     pending = [(-path.depth, n, path) for n, path in enumerate(branches)]

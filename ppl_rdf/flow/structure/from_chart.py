@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
+from functools import cache
 from typing import TypeVar
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.flow.structure.junctions import (
+    UNCONDITIONAL,
     Junction,
     JunctionGraph,
     Merge,
@@ -55,7 +57,7 @@ class _JunctionTracer:
     ) -> None:
         self.chart, self.bodies, self.leave_early = chart, bodies, leave_early
         self.steps = chart.children[scope]
-        self.entries = sorted(chart.entries(scope), key=_source_order)
+        self.entries = chart.entries(scope)
         self.net = JunctionGraph()
         self.merges: dict[str, Merge] = {}
         self.reached: set[str] = set()
@@ -76,17 +78,18 @@ class _JunctionTracer:
         return self.net
 
     def begin(self) -> None:
-        path = Path(self.net.entry, self.net.exit)
-        if not self.entries:
-            self.finish(path, self.net.exit)
-        elif len(self.entries) == 1:
-            self.branch(self.net.entry, PathCondition(), self.entries[0])
+        if len(self.entries) == 1:
+            self.branch(self.net.entry, UNCONDITIONAL, self.entries[0])
+        elif not self.entries:
+            self.net.connect(self.net.entry, self.net.exit)
         else:
-            starts = [step for step in self.entries if isinstance(step, Start)]
+            path = Path(self.net.entry, self.net.exit)
+            entries = sorted(self.entries, key=_source_order)
+            starts = [step for step in entries if isinstance(step, Start)]
             triggered = all(start.triggers for start in starts)
             mode = (Mode.DEFERRED if triggered else Mode.EXCLUSIVE) if starts else Mode.PARALLEL
-            split = self.split(path, Split(Gateway(mode=mode), self.entries[0]))
-            for order, step in enumerate(self.entries):
+            split = self.split(path, Split(Gateway(mode=mode), entries[0]))
+            for order, step in enumerate(entries):
                 self.branch(split, PathCondition(order), step)
 
     def branch(self, source: Junction, test: PathCondition, step: Step) -> None:
@@ -133,14 +136,17 @@ class _JunctionTracer:
         """Adds a step to a path, and gives the next step on that path, if there is one."""
         self.reached.add(step.id)
         match step:
+            case Task() if step.id not in self.chart.handlers:
+                path.items.append(step)
             case Task() | Scope():
                 return self.perform(path, step)
             case Gateway():
                 pass
             case End():
                 return self.end(path, step)
-            case Start(triggers=triggers):
-                path.items.extend([_stand_in(Wait, step)] if triggers else [])
+            case Start():
+                if step.triggers:
+                    path.items.append(_stand_in(Wait, step))
             case Handler():
                 raise NoStructureError("an arc leads into a handler", [step])
             case _:
@@ -177,7 +183,8 @@ class _JunctionTracer:
 
     def end(self, path: Path, end: End) -> Step | None:
         if end.outcome is Outcome.SUCCESS:
-            path.items.extend([_stand_in(Send, end)] if end.triggers else [])
+            if end.triggers:
+                path.items.append(_stand_in(Send, end))
             if self.leave_early:
                 path.items.append(replace(end, outcome=Outcome.TERMINATE, triggers=()))
                 path.terminates = True
@@ -240,4 +247,9 @@ def _source_order(step: Step) -> tuple[Position, int, str]:
 
 
 def _stand_in(kind: type[_StandIn], event: Start | End) -> _StandIn:
-    return kind(**{field.name: getattr(event, field.name) for field in fields(kind)})
+    return kind(**{name: getattr(event, name) for name in _event_fields()})
+
+
+@cache
+def _event_fields() -> Sequence[str]:
+    return [field.name for field in fields(Wait)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ppl_rdf.graph.writer.turtle import TurtleWriter
+from ppl_rdf.graph.writer.turtle import TurtleWriter, step_stem
 from ppl_rdf.model.bindings import Binding, BindingKind, Usage
 from ppl_rdf.model.iris import Namespace
 from ppl_rdf.model.mentions import step_bindings
@@ -31,7 +31,7 @@ def state_bindings(out: TurtleWriter, node: str, bindings: Iterable[Binding]) ->
         out.link(node, f"ppl:{usage}", *things)
 
 
-def state_step_bindings(out: TurtleWriter, step: Step, node: str, stem: str) -> None:
+def state_step_bindings(out: TurtleWriter, step: Step, node: str) -> None:
     """States what a step is bound to, and how variables pass through it."""
     if bindings := step_bindings(step):
         state_bindings(out, node, bindings)
@@ -43,6 +43,6 @@ def state_step_bindings(out: TurtleWriter, step: Step, node: str, stem: str) -> 
     out.state(node, returnsAll=step.mappings.returns_all)
     for side, mappings in (("input", step.mappings.inputs), ("output", step.mappings.outputs)):
         for index, mapping in enumerate(mappings):
-            out.link(node, f"ppl:{side}Mapping", part := f"{stem}:{side}{index}")
+            out.link(node, f"ppl:{side}Mapping", part := f"{step_stem(step)}:{side}{index}")
             out.link(part, "a", "ppl:VariableMapping")
             out.state(part, targetPath=mapping.target, sourcePath=mapping.source)

@@ -5,11 +5,10 @@ Parts are chained, and each is tied to its block, so that no query needs a prope
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from ppl_rdf.flow.structure import Unstructured, recover
 from ppl_rdf.graph.writer.stated import ProcedureWriter
-from ppl_rdf.graph.writer.turtle import literal
+from ppl_rdf.graph.writer.turtle import TurtleWriter, literal
 from ppl_rdf.model.blocks import Block, Branch, Choice, Loop, Nested, Parallel, Series, Try
 from ppl_rdf.model.conditions import TRUE, Chosen, Condition
 from ppl_rdf.model.steps import End, Gateway, Mode, Repetition, Scope, Send, Step, Task
@@ -17,110 +16,121 @@ from ppl_rdf.model.steps import End, Gateway, Mode, Repetition, Scope, Send, Ste
 # The tests of the branches and loops that have none of their own.
 CHOSEN = Chosen("(chosen)")
 OTHERWISE = Chosen("(otherwise)")
+_EMPTY = Series()
 
 
 def derive_blocks(proc: ProcedureWriter) -> None:
     """Gives a procedure its `ppl:body`, or with `ppl:unstructured` the reason that it has none."""
     body = recover(proc.procedure.chart)
     if isinstance(body, Unstructured):
-        proc.out.derive(proc.node, "ppl:unstructured", literal(str(body)))
+        proc.out.derive(proc.node, f"ppl:unstructured {literal(str(body))}")
     else:
         tree = BlockTreeWriter(
-            proc.out.derive, lambda step: proc.nodes[step.id], proc.formulas.derived_condition
+            proc.out, lambda step: proc.nodes[step.id], proc.formulas.derived_condition
         )
-        proc.out.derive(proc.node, "ppl:body", tree.node(body))
-
-
-class _Part(NamedTuple):
-    content: Block
-    test: Condition | None = None
-    handler: Step | None = None
+        proc.out.derive(proc.node, f"ppl:body {tree.node(body)}")
 
 
 class BlockTreeWriter:
-    """Writes blocks as Turtle through `fact`, given the nodes of steps and conditions."""
+    """Writes blocks as derived facts, given the nodes of steps and conditions."""
 
     def __init__(
         self,
-        fact: Callable[..., None],
+        out: TurtleWriter,
         step: Callable[[Step], str],
         condition: Callable[[Condition], str],
     ) -> None:
-        self._fact, self._step, self._condition = fact, step, condition
+        self._out, self._step, self._condition = out, step, condition
         self._count = 0
 
     def node(self, block: Block) -> str:
+        """Writes a block, and returns its node."""
+        derive = self._out.derive
         match block:
             case Task():
-                return self._repeated(block)
-            case Series(items):
-                return self._series(items)
-            case Choice(gateway, branches):
-                node = self._open("Choice", gateway)
-                choosing, bodies = _choosing(block), tuple(branch.body for branch in branches)
-                self._fact(node, "ppl:choosing", f'"{choosing}"')
-                return self._chain(node, [*map(_Part, bodies, _tests(branches, choosing))])
-            case Parallel(gateway, bodies):
-                return self._chain(self._open("Parallel", gateway), [*map(_Part, bodies)])
+                return self._repeated(block) if block.repeat else self._step(block)
+            case Series():
+                return self._series(block.items)
+            case Choice():
+                node, choosing = self._open("Choice", block.gateway), _choosing(block)
+                derive(node, f'ppl:choosing "{choosing}"')
+                bodies = [branch.body for branch in block.branches]
+                return self._chain(node, bodies, tests=_tests(block.branches, choosing))
+            case Parallel():
+                return self._chain(self._open("Parallel", block.gateway), block.branches)
             case Loop(gateway, condition, body, before):
                 node = self._open("Loop", gateway)
-                self._fact(node, "ppl:test", self._condition(condition or CHOSEN))
-                if before != Series():
-                    self._fact(node, "ppl:opening", self.node(before))
-                if body != Series() or before == Series():
-                    self._fact(node, "ppl:body", self.node(body))
+                derive(node, f"ppl:test {self._condition(condition or CHOSEN)}")
+                if before != _EMPTY:
+                    derive(node, f"ppl:opening {self.node(before)}")
+                if body != _EMPTY or before == _EMPTY:
+                    derive(node, f"ppl:body {self.node(body)}")
                 return node
             case Nested(scope, body):
-                self._fact(self._step(scope), "ppl:body", self.node(body))
+                derive(self._step(scope), f"ppl:body {self.node(body)}")
                 return self._repeated(scope)
             case Try(guard, then, catches):
                 node = self._open("Try")
-                self._fact(node, "ppl:guard", self.node(guard))
-                handled = (_Part(catch.body, handler=catch.handler) for catch in catches)
-                return self._chain(node, [_Part(then), *handled])
+                derive(node, f"ppl:guard {self.node(guard)}")
+                bodies = [then, *[catch.body for catch in catches]]
+                return self._chain(node, bodies, handlers=[None, *[c.handler for c in catches]])
             case _:
                 return self._step(block)
 
     def _open(self, kind: str, head: Gateway | Task | Scope | None = None) -> str:
         self._count += 1
         node = f":block:{self._count}"
-        self._fact(node, "a", f"ppl:{kind}")
         if head and head.id:
-            self._fact(node, "ppl:head", self._step(head))
+            self._out.derive(node, f"a ppl:{kind}", f"ppl:head {self._step(head)}")
+        else:
+            self._out.derive(node, f"a ppl:{kind}")
         return node
 
     def _series(self, items: Sequence[Block]) -> str:
         # An end that throws and then leaves early is recovered as two blocks, but is one step.
-        parts = [_Part(item) for item in items[:1]]
+        parts = list(items[:1])
         for before, item in pairwise(items):
-            is_half = isinstance(before, Send) and isinstance(item, End)
+            is_half = isinstance(item, End) and isinstance(before, Send)
             if not (is_half and self.node(before) == self.node(item)):
-                parts.append(_Part(item))
+                parts.append(item)
         if len(parts) == 1:
-            return self.node(parts[0].content)
+            return self.node(parts[0])
         return self._chain(self._open("Series"), parts)
 
     def _repeated(self, step: Task | Scope) -> str:
         if step.repeat is None:
             return self._step(step)
         node = self._open("Loop", step)
-        self._fact(node, "ppl:test", self._condition(step.repeat.condition or CHOSEN))
+        test = self._condition(step.repeat.condition or CHOSEN)
         at_least_once = step.repeat.repetition is Repetition.DO_WHILE
-        self._fact(node, "ppl:opening" if at_least_once else "ppl:body", self._step(step))
+        content = f"{'ppl:opening' if at_least_once else 'ppl:body'} {self._step(step)}"
+        self._out.derive(node, f"ppl:test {test}", content)
         return node
 
-    def _chain(self, node: str, parts: Sequence[_Part]) -> str:
-        names = [f"{node}:{index}" for index in range(len(parts))]
-        self._fact(node, "ppl:part", *names)
-        previous, link = node, "ppl:firstPart"
-        for name, (content, test, handler) in zip(names, parts, strict=True):
-            self._fact(previous, link, name)
-            if test is not None:
-                self._fact(name, "ppl:test", self._condition(test))
-            if handler is not None:
-                self._fact(name, "ppl:handler", self._step(handler))
-            self._fact(name, "ppl:content", self.node(content))
-            previous, link = name, "ppl:nextPart"
+    def _chain(
+        self,
+        node: str,
+        contents: Sequence[Block],
+        tests: Sequence[Condition | None] = (),
+        handlers: Sequence[Step | None] = (),
+    ) -> str:
+        """Gives a block a part for each of its contents, with any test or handler of that."""
+        if not contents:
+            return node
+        derive, last = self._out.derive, len(contents) - 1
+        parts = [f"{node}:{index}" for index in range(last + 1)]
+        self._out.derive_each(node, "ppl:part", parts)
+        derive(node, f"ppl:firstPart {parts[0]}")
+        for index, part in enumerate(parts):
+            if tests and (test := tests[index]):
+                derive(part, f"ppl:test {self._condition(test)}")
+            if handlers and (handler := handlers[index]):
+                derive(part, f"ppl:handler {self._step(handler)}")
+            content = f"ppl:content {self.node(contents[index])}"
+            if index < last:
+                derive(part, content, f"ppl:nextPart {parts[index + 1]}")
+            else:
+                derive(part, content)
         return node
 
 

@@ -1,7 +1,9 @@
 """The derived layer of a procedure, written out so that a store needs no reasoner."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from ppl_rdf.behaviour.summary import Summary
 from ppl_rdf.behaviour.waits import wait_kinds
@@ -10,12 +12,13 @@ from ppl_rdf.flow.data_flow import data_flow
 from ppl_rdf.flow.links import Link, links
 from ppl_rdf.graph.writer.blocks import derive_blocks
 from ppl_rdf.graph.writer.stated import ProcedureWriter
+from ppl_rdf.graph.writer.turtle import TurtleWriter, literal, step_stem
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import truth
 from ppl_rdf.model.iris import Namespace, escape
-from ppl_rdf.model.sources import formal_at
+from ppl_rdf.model.sources import Declaration, formal_at
 from ppl_rdf.model.steps import Gateway, Scope, Task
-from ppl_rdf.model.terms import Variable
+from ppl_rdf.model.terms import Argument, Variable
 
 # The properties of a procedure or step that are derived, apart from its roles.
 DERIVED_PROPERTIES = frozenset(
@@ -30,129 +33,143 @@ DERIVED_PROPERTIES = frozenset(
 DEFERRED_NODES = "deferred:"
 DERIVED_NODES = ("link:", "when:", "block:", "feed:", DEFERRED_NODES)
 
+_ACTIVITIES = (Task, Scope)
+_AGENT, _OBJECT_TYPE = Namespace.AGENT, Namespace.OBJECT_TYPE
 _LONGEST_ROW = 50  # of optional tasks; the links of a longer one are written only on request
 
 
 def derive_procedure(proc: ProcedureWriter, summary: Summary) -> None:
     """Writes the derived layer of a procedure: order, behaviour, types and data flow."""
-    chart = proc.procedure.chart
-    proc.out.derive(proc.node, "ppl:possibleTask", *(proc.nodes[task.id] for task in chart.tasks))
+    out, nodes, procedure = proc.out, proc.nodes, proc.procedure
+    chart = procedure.chart
+    out.derive_each(proc.node, "ppl:possibleTask", [nodes[task.id] for task in chart.tasks])
     _derive_types(proc)
     graph = flow_graph(chart)
     _derive_order(proc, graph)
     for step in chart.steps:
-        if isinstance(step, Task | Scope):
-            agents = proc.procedure.agents(step)
-            references = (proc.out.shared(Namespace.AGENT, agent) for agent in agents)
-            proc.out.derive(proc.nodes[step.id], "ppl:agent", *references)
+        if (step.lane or step.performers or procedure.pool) and isinstance(step, _ACTIVITIES):
+            agents = [out.shared(_AGENT, agent) for agent in procedure.agents(step)]
+            out.derive_each(nodes[step.id], "ppl:agent", agents)
     _derive_behaviour(proc, summary)
     for step_id, heads in loops(chart).items():
-        if isinstance(chart[step_id], Task | Gateway):
-            proc.out.derive(
-                proc.nodes[step_id], "ppl:inLoop", *(proc.nodes[head] for head in heads)
-            )
-    for step_id, kind in wait_kinds(proc.catalog, proc.procedure).items():
-        proc.out.derive(proc.nodes[step_id], "ppl:waitKind", f'"{kind}"')
+        if isinstance(chart.by_id[step_id], (Task, Gateway)):
+            out.derive_each(nodes[step_id], "ppl:inLoop", [nodes[head] for head in heads])
+    for step_id, kind in wait_kinds(proc.catalog, procedure).items():
+        out.derive(nodes[step_id], f'ppl:waitKind "{kind}"')
     _derive_signatures(proc)
     derive_blocks(proc)
-    if proc.procedure.parameters:
+    if procedure.parameters:
         _derive_data_flow(proc, graph)
 
 
 def _derive_behaviour(proc: ProcedureWriter, summary: Summary) -> None:
-    out, dead = proc.out, set(summary.dead)
-    out.derive(proc.node, "ppl:mandatoryTask", *(proc.nodes[task] for task in summary.mandatory))
-    out.derive(proc.node, "ppl:verdict", f'"{summary.verdict}"')
+    out, nodes, dead = proc.out, proc.nodes, set(summary.dead)
+    out.derive_each(proc.node, "ppl:mandatoryTask", [nodes[task] for task in summary.mandatory])
+    out.derive(proc.node, f'ppl:verdict "{summary.verdict}"')
     if not summary.exact:
-        out.derive(proc.node, "ppl:exact", "false")
+        out.derive(proc.node, "ppl:exact false")
     for step in summary.dead:
-        out.derive(proc.nodes[step], "ppl:dead", "true")
+        out.derive(nodes[step], "ppl:dead true")
     called: dict[str, None] = {}
     for task in proc.procedure.chart.tasks:
         if callees := proc.catalog.callees(task):
             references = [out.reference(proc.catalog.iri(each)) for each in callees]
-            out.derive(proc.nodes[task.id], "ppl:calls", *references)
+            out.derive_each(nodes[task.id], "ppl:calls", references)
             for callee, reference in zip(callees, references, strict=True):
                 applies = callee.precondition is None or truth(callee.precondition) is not False
                 if applies and task.id not in dead:
                     called[reference] = None
-    out.derive(proc.node, "ppl:mayCall", *called)
+    if called:
+        out.derive_each(proc.node, "ppl:mayCall", list(called))
 
 
 def _derive_types(proc: ProcedureWriter) -> None:
     """Each procedure is a subtype of its action, as the paper has alternative procedures."""
     out, procedure = proc.out, proc.procedure
-    own, own_step = ":own:event-type", ":own:step-type"
-    out.link(own, "a", "owl:Class, ppl:EventType")
-    out.describe(own, f"doing {procedure.name}")
-    out.link(own_step, "a", "owl:Class, ppl:StepType")
-    out.describe(own_step, f"{procedure.name} step")
-    out.link(own_step, "ppl:eventTypeFor", own)
+    own = out.about[":own:event-type"]
+    own += ("a owl:Class, ppl:EventType", f"rdfs:label {literal(f'doing {procedure.name}')}")
+    action, action_step = ":own:event-type", "ppl:Step"
     if procedure.cue:
         action = out.shared(Namespace.EVENT_TYPE, procedure.cue.event_type)
-        out.link(own, "rdfs:subClassOf", action)
         action_step = out.shared(Namespace.STEP_TYPE, procedure.cue.event_type)
-        out.link(own_step, "rdfs:subClassOf", action_step)
-        out.link(proc.node, "ppl:eventType", action)
-    else:
-        out.link(own_step, "rdfs:subClassOf", "ppl:Step")
-        out.link(proc.node, "ppl:eventType", own)
+        own.append(f"rdfs:subClassOf {action}")
+    out.about[":own:step-type"] += (
+        "a owl:Class, ppl:StepType",
+        f"rdfs:label {literal(f'{procedure.name} step')}",
+        "ppl:eventTypeFor :own:event-type",
+        f"rdfs:subClassOf {action_step}",
+    )
+    out.link(proc.node, "ppl:eventType", action)
 
 
 def _derive_signatures(proc: ProcedureWriter) -> None:
     """What each call gives and what its declaration takes, for the lint shapes to compare."""
-    out, cue = proc.out, proc.procedure.cue
-    typed = {parameter.name for parameter in proc.procedure.parameters if parameter.object_type}
-    calls = [
-        (proc.nodes[task.id], f":step:{escape(task.id)}", task.event_type, task.arguments)
-        for task in proc.procedure.chart.tasks
-        if task.goal
-    ]
-    if cue:
-        calls.append((":own:cue", ":own:cue", cue.event_type, cue.arguments))
-    for node, stem, event_type, arguments in calls:
-        # The digest covers a procedure's steps, but not its cue or their arguments.
-        write = out.link if node == stem else out.derive
-        write(node, "ppl:arity", str(len(arguments)))
-        if declaration := proc.catalog.signatures.get(event_type):
-            fixed = sum(not formal.rest for formal in declaration.parameters)
-            open_ended = fixed < len(declaration.parameters)
-            declared = max(fixed, len(arguments)) if open_ended else fixed
-            write(node, "ppl:declaredArity", str(declared))
-        for index, argument in enumerate(arguments):
-            formal, value = formal_at(declaration, index), argument.value
-            if (
-                formal
-                and formal.object_type
-                and isinstance(value, Variable)
-                and value.name in typed
-            ):
-                expected = out.shared(Namespace.OBJECT_TYPE, formal.object_type)
-                out.link(f"{stem}:arg{index}", "ppl:expects", expected)
+    out, procedure = proc.out, proc.procedure
+    typed = {parameter.name for parameter in procedure.parameters if parameter.object_type}
+    for task in procedure.chart.tasks:
+        if task.goal:
+            declaration = proc.catalog.signatures.get(task.event_type)
+            out.derive(proc.nodes[task.id], *_arities(declaration, len(task.arguments)))
+            if declaration and typed:
+                _state_expected(out, step_stem(task), task.arguments, declaration, typed)
+    if cue := procedure.cue:  # The digest covers a procedure's steps, but not its cue.
+        declaration = proc.catalog.signatures.get(cue.event_type)
+        out.about[":own:cue"] += _arities(declaration, len(cue.arguments))
+        if declaration and typed:
+            _state_expected(out, ":own:cue", cue.arguments, declaration, typed)
+
+
+def _arities(declaration: Declaration | None, given: int) -> Sequence[str]:
+    if declaration is None:
+        return [f"ppl:arity {given}"]
+    fixed = len([formal for formal in declaration.parameters if not formal.rest])
+    declared = max(fixed, given) if fixed < len(declaration.parameters) else fixed
+    return [f"ppl:arity {given}", f"ppl:declaredArity {declared}"]
+
+
+def _state_expected(
+    out: TurtleWriter,
+    stem: str,
+    arguments: Sequence[Argument],
+    declaration: Declaration,
+    typed: Container[str],
+) -> None:
+    """The types that a declaration wants of those arguments that are `typed` variables."""
+    for index, argument in enumerate(arguments):
+        formal, value = formal_at(declaration, index), argument.value
+        if formal and formal.object_type and isinstance(value, Variable) and value.name in typed:
+            expected = out.shared(_OBJECT_TYPE, formal.object_type)
+            out.about[f"{stem}:arg{index}"].append(f"ppl:expects {expected}")
 
 
 def _derive_order(proc: ProcedureWriter, graph: FlowGraph) -> None:
-    out = proc.out
-    by_origin: defaultdict[str, list[Link]] = defaultdict(list)
+    out, nodes = proc.out, proc.nodes
     every = _links_to_write(proc.procedure.chart, graph)
-    for link in every:
-        by_origin[link.before].append(link)
     if is_deferred := are_too_many(every):
-        out.derive(proc.node, "ppl:linksDeferred", "true")
-    for origin, leaving in by_origin.items():
-        node = proc.nodes[origin] if origin else proc.node
-        onward = [
-            (proc.nodes[link.after], link.condition is None) for link in leaving if link.after
-        ]
-        if origin:
-            out.derive(node, "ppl:mayBeFollowedBy", *(task for task, _ in onward))
-            out.derive(node, "ppl:followedBy", *(task for task, plain in onward if plain))
-            tested = (task for task, plain in onward if not plain)
-            out.derive(node, "ppl:conditionalFollowedBy", *tested)
-        else:
-            out.derive(node, "ppl:mayStartWith", *(task for task, _ in onward))
-        out.derive(node, "ppl:mayEnd", *(f'"{link.outcome}"' for link in leaving if link.outcome))
-        for link in () if is_deferred else leaving:
+        out.derive(proc.node, "ppl:linksDeferred true")
+    for origin, leaving in groupby(every, itemgetter(0)):
+        plain: list[str] = []
+        tested: list[str] = []
+        onward, ends, conditional = [], [], []
+        for link in leaving:
+            _, after, outcome, condition = link
+            if after:
+                onward.append(nodes[after])
+                (plain if condition is None else tested).append(nodes[after])
+            else:
+                ends.append(f'"{outcome}"')
+            if condition is not None and not is_deferred:
+                conditional.append(link)
+        node = nodes[origin] if origin else proc.node
+        if onward:
+            out.derive_each(node, "ppl:mayBeFollowedBy" if origin else "ppl:mayStartWith", onward)
+        if origin and plain:
+            out.derive_each(node, "ppl:followedBy", plain)
+        if origin and tested:
+            out.derive_each(node, "ppl:conditionalFollowedBy", tested)
+        if ends:
+            out.derive_each(node, "ppl:mayEnd", ends)
+        for link in conditional:
             derive_link(proc, link)
 
 
@@ -177,30 +194,31 @@ def derive_link(proc: ProcedureWriter, link: Link, stem: str = ":") -> None:
     out = proc.out
     target = escape(link.after) if link.after else f"end:{link.outcome}"
     node = f"{stem}link:{escape(link.before)}:{target}"
-    out.derive(node, "a", "ppl:Link")
-    out.derive(node, "ppl:before", proc.nodes[link.before] if link.before else proc.node)
-    if link.after:
-        out.derive(node, "ppl:after", proc.nodes[link.after])
-    else:
-        out.derive(node, "ppl:outcome", f'"{link.outcome}"')
-    out.derive(node, "ppl:condition", proc.formulas.derived_condition(link.condition, stem))
+    out.derive(
+        node,
+        "a ppl:Link",
+        f"ppl:before {proc.nodes[link.before] if link.before else proc.node}",
+        f"ppl:after {proc.nodes[link.after]}" if link.after else f'ppl:outcome "{link.outcome}"',
+    )
+    out.derive(node, f"ppl:condition {proc.formulas.derived_condition(link.condition, stem)}")
 
 
 def _derive_data_flow(proc: ProcedureWriter, graph: FlowGraph) -> None:
-    variable = proc.formulas.variable
+    out, nodes, variable = proc.out, proc.nodes, proc.formulas.variable
     fed: defaultdict[str, list[str]] = defaultdict(list)
     flow = data_flow(proc.procedure, graph)
-    for step, data in flow.items():
-        proc.out.derive(proc.nodes[step], "ppl:produces", *map(variable, data.produces))
-        proc.out.derive(proc.nodes[step], "ppl:uses", *map(variable, data.uses))
-        for producer, carried in data.fed_by.items():
-            fed[producer].append(proc.nodes[step])
+    for step, (produces, uses, fed_by) in flow.items():
+        if produces:
+            out.derive_each(nodes[step], "ppl:produces", [*map(variable, produces)])
+        if uses:
+            out.derive_each(nodes[step], "ppl:uses", [*map(variable, uses)])
+        for producer, carried in fed_by.items():
+            fed[producer].append(nodes[step])
             produced = flow[producer].produces
-            if len(produced) > len(carried) < len(set(produced).intersection(data.uses)):
+            if len(produced) > len(carried) < len(set(produced).intersection(uses)):
                 feed = f":feed:{escape(producer)}:{escape(step)}"
-                proc.out.derive(feed, "a", "ppl:Feed")
-                proc.out.derive(feed, "ppl:producer", proc.nodes[producer])
-                proc.out.derive(feed, "ppl:consumer", proc.nodes[step])
-                proc.out.derive(feed, "ppl:carries", *map(variable, carried))
+                ends = f"ppl:producer {nodes[producer]}", f"ppl:consumer {nodes[step]}"
+                out.derive(feed, "a ppl:Feed", *ends)
+                out.derive_each(feed, "ppl:carries", [*map(variable, carried)])
     for producer, users in fed.items():
-        proc.out.derive(proc.nodes[producer], "ppl:feeds", *users)
+        out.derive_each(nodes[producer], "ppl:feeds", users)

@@ -33,6 +33,7 @@ from ppl_rdf.model.terms import (
     term_text,
 )
 
+_OBJECT_TYPE, _PARAMETER_TYPE = Namespace.OBJECT_TYPE, Namespace.PARAMETER_TYPE
 CONDITION_CLASSES: Mapping[type, str] = {
     Atom: "Atom",
     And: "Conjunction",
@@ -45,6 +46,7 @@ CONDITION_CLASSES: Mapping[type, str] = {
     OpaqueCondition: "OpaqueCondition",
     Chosen: "Chosen",
 }
+_CLASSES = {cls: ("ppl:Condition", f"ppl:{name}") for cls, name in CONDITION_CLASSES.items()}
 
 
 class FormulaWriter:
@@ -66,18 +68,17 @@ class FormulaWriter:
         out = self.out
         node = out.reference(parameter.iri) if parameter.iri else node
         if parameter.object_type:
-            classes += f", {out.shared(Namespace.PARAMETER_TYPE, parameter.object_type)}"
+            classes += f", {out.shared(_PARAMETER_TYPE, parameter.object_type)}"
         about = out.about[node]
         about += (f"a {classes}", f"rdfs:label {literal(parameter.name)}", f"ppl:index {index}")
         if parameter.object_type:
-            about.append(
-                f"ppl:objectType {out.shared(Namespace.OBJECT_TYPE, parameter.object_type)}"
-            )
+            about.append(f"ppl:objectType {out.shared(_OBJECT_TYPE, parameter.object_type)}")
         if parameter.direction:
             about.append(f'ppl:direction "{parameter.direction}"')
         if parameter.role or parameter.rest or parameter.kind:
             out.state(node, role=parameter.role, takesRest=parameter.rest, kind=parameter.kind)
-        out.link(node, "ppl:offeredValue", *map(literal, parameter.choices))
+        if parameter.choices:
+            out.link(node, "ppl:offeredValue", *map(literal, parameter.choices))
         self.variables[parameter.name] = node
         return node
 
@@ -100,30 +101,36 @@ class FormulaWriter:
             case Compound(functor, arguments):
                 out.about[node] += ["a ppl:Compound", f"ppl:functor {literal(functor)}"]
                 out.state(node, text=term_text(term))
-                self._places(node, node, arguments)
+                self._places(node, arguments)
         return node
 
     def arguments(self, subject: str, stem: str, arguments: Sequence[Argument]) -> list[str]:
         """States the arguments of a subject, and returns the nodes of their values."""
-        values = self._places(subject, stem, [argument.value for argument in arguments])
-        for index, argument in enumerate(arguments):
-            about = self.out.about[f"{stem}:arg{index}"]
-            if argument.role:
-                about[0] += f" ; ppl:role {literal(argument.role)}"
-            if argument.direction:
-                about[0] += f' ; ppl:direction "{argument.direction}"'
-        return values
-
-    def _places(self, subject: str, stem: str, terms: Sequence[Term]) -> list[str]:
         about, nodes, values = self.out.about, [], []
-        for index, term in enumerate(terms):
+        for index, argument in enumerate(arguments):
             nodes.append(node := f"{stem}:arg{index}")
-            line = about[node]  # before its value's, in the text
-            known = self.variables.get(term.name) if type(term) is Variable else None
-            values.append(value := known or self.term(f"{node}:value", term))
-            line.append(f"a ppl:Argument ; ppl:index {index} ; ppl:value {value}")
+            values.append(self._place(node, index, argument.value))
+            if argument.role:
+                about[node][0] += f" ; ppl:role {literal(argument.role)}"
+            if argument.direction:
+                about[node][0] += f' ; ppl:direction "{argument.direction}"'
         self.out.link(subject, "ppl:argument", *nodes)
         return values
+
+    def _places(self, subject: str, terms: Sequence[Term]) -> None:
+        nodes = []
+        for index, term in enumerate(terms):
+            nodes.append(node := f"{subject}:arg{index}")
+            self._place(node, index, term)
+        self.out.link(subject, "ppl:argument", *nodes)
+
+    def _place(self, node: str, index: int, term: Term) -> str:
+        """States one argument, and returns the node of its value."""
+        about = self.out.about[node]  # before its value's, in the text
+        known = self.variables.get(term.name) if type(term) is Variable else None
+        value = known or self.term(f"{node}:value", term)
+        about.append(f"a ppl:Argument ; ppl:index {index} ; ppl:value {value}")
+        return value
 
     def attach(self, subject: str, predicate: str, node: str, condition: Condition | None) -> None:
         """States that a subject has a condition, if it has one."""
@@ -143,11 +150,11 @@ class FormulaWriter:
             about.append(f"ppl:index {index}")
         outer = self.variables
         match condition:
-            case Atom(predicate, arguments):
-                about.append(f"ppl:predicate {literal(predicate)}")
+            case Atom():
+                about.append(f"ppl:predicate {literal(condition.predicate)}")
                 if condition.coercion:
-                    out.state(node, coercion=condition.coercion.value)
-                self._places(node, node, arguments)
+                    about.append(f'ppl:coercion "{condition.coercion}"')
+                self._places(node, condition.arguments)
                 return
             case Answer(question, answer):
                 out.state(node, question=question, answer=answer)
@@ -161,35 +168,39 @@ class FormulaWriter:
                 ]
                 out.link(node, "ppl:binds", *bound)
         parts = operands(condition)
-        out.link(node, "ppl:operand", *(f"{node}:{n}" for n in range(len(parts))))
+        nodes = [f"{node}:{n}" for n in range(len(parts))]
+        out.link(node, "ppl:operand", *nodes)
         for n, part in enumerate(parts):
-            self.condition(f"{node}:{n}", part, n)
+            self.condition(nodes[n], part, n)
         self.variables = outer
 
     def derived_condition(self, condition: Condition, stem: str = ":") -> str:
         """The node of a condition made of stated ones. Shared parts are written once."""
-        pending: list[Condition] = []
-
-        def node_of(part: Condition) -> str:
-            if id(part) not in self._written:
-                self._written[id(part)] = (part, f"{stem}when:{next(self._ordinals)}")
-                pending.append(part)
-            return self._written[id(part)][1]
-
-        root = node_of(condition)
+        pending: list[tuple[Condition, str]] = []
+        root = self._derived_node(condition, stem, pending)
         while pending:
-            part = pending.pop()
-            node = node_of(part)
-            self.out.derive(node, "a", "ppl:Condition", f"ppl:{CONDITION_CLASSES[type(part)]}")
-            self.out.derive(node, "ppl:text", literal(condition_text(part)))
-            self.out.derive(node, "ppl:operand", *dict.fromkeys(map(node_of, operands(part))))
+            part, node = pending.pop()
+            self.out.derive_each(node, "a", _CLASSES[type(part)])
+            self.out.derive(node, f"ppl:text {literal(condition_text(part))}")
+            if parts := operands(part):
+                nodes = {self._derived_node(each, stem, pending): None for each in parts}
+                self.out.derive_each(node, "ppl:operand", list(nodes))
         return root
+
+    def _derived_node(self, part: Condition, stem: str, new: list[tuple[Condition, str]]) -> str:
+        written = self._written.get(id(part))
+        if written is None:
+            written = self._written[id(part)] = (part, f"{stem}when:{next(self._ordinals)}")
+            new.append(written)
+        return written[1]
 
 
 def state_annotations(
     out: TurtleWriter, subject: str, stem: str, notes: Sequence[Annotation]
 ) -> None:
     """States the annotations of a subject, on nodes whose names begin with `stem`."""
+    if not notes:
+        return
     nodes = [f"{stem}:note{index}" for index in range(len(notes))]
     out.link(subject, "ppl:annotation", *nodes)
     for index, (node, note) in enumerate(zip(nodes, notes, strict=True)):

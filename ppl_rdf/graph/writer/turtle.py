@@ -11,26 +11,34 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.graph.vocabulary import XSD
-from ppl_rdf.model.iris import Namespace, name_iri, role_iri
+from ppl_rdf.model.iris import Namespace, escape, name_iri, role_iri
 from ppl_rdf.model.names import Name
+from ppl_rdf.model.steps import Step
 
-_ESCAPES = {code: f"\\u{code:04X}" for code in (*range(32), 127, 0x85, 0x2028, 0x2029)}
-_ESCAPES |= str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+_SPECIAL = lazy_pattern(r'[\x00-\x1f"\\\x7f\x85\u2028\u2029]')
+_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_BETWEEN_PREDICATES = " ;\n    "
 _HIERARCHICAL = re.compile(r"https?://[^/?#]+/([^/?#.][^/?#]*/)*")
 
 
 def literal(value: str | int | float | bool) -> str:
     """A value as a Turtle literal."""
     if isinstance(value, str):
-        plain = value.isprintable() and '"' not in value and "\\" not in value
-        return f'"{value if plain else value.translate(_ESCAPES)}"'
+        if '"' in value or "\\" in value or not value.isprintable():
+            value = _SPECIAL.sub(_escaped, value)
+        return f'"{value}"'
     if isinstance(value, float):
         return f'"{str(value).replace("inf", "INF").replace("nan", "NaN")}"^^xsd:double'
     return str(value).lower()
 
 
-def _worded(text: str) -> str:
+def _escaped(match: re.Match[str]) -> str:
+    return _ESCAPES.get(match[0]) or f"\\u{ord(match[0]):04X}"
+
+
+def worded(text: str) -> str:
     """A label or comment as a literal, with its language if it is `Tagged` with one."""
     language = getattr(text, "language", "")
     return f"{literal(text)}@{language}" if language else literal(text)
@@ -49,10 +57,14 @@ def literal_value(text: str, datatype: str) -> str | int | float | bool:
             return text
 
 
+def step_stem(step: Step) -> str:
+    """What the local names of a step's parts begin with."""
+    return f":step:{escape(step.id)}"
+
+
 def paragraph(subject: str, predicates: Iterable[str]) -> str:
     """The Turtle about one subject, given each predicate with its objects."""
-    body = " ;\n    ".join(predicates)
-    return f"{subject} {body} .\n\n"
+    return f"{subject} {_BETWEEN_PREDICATES.join(predicates)} .\n\n"
 
 
 def object_list(objects: Sequence[str]) -> str:
@@ -122,17 +134,16 @@ class TurtleWriter:
 
     def state(self, subject: str, **values: str | int | float | bool | None) -> None:
         """States literal values of our properties, passing over "", False and None."""
-        self.about[subject] += [
-            f"ppl:{name} {literal(value)}"
-            for name, value in values.items()
-            if value is not None and value is not False and value != ""
-        ]
+        about = self.about[subject]
+        for name, value in values.items():
+            if value or (value is not None and value is not False and value != ""):
+                about.append(f"ppl:{name} {literal(value)}")
 
     def describe(self, subject: str, label: str, comment: str = "") -> None:
         if label:
-            self.about[subject].append(f"rdfs:label {_worded(label)}")
+            self.about[subject].append(f"rdfs:label {worded(label)}")
         if comment:
-            self.about[subject].append(f"rdfs:comment {_worded(comment)}")
+            self.about[subject].append(f"rdfs:comment {worded(comment)}")
 
     def link(self, subject: str, predicate: str, *objects: str) -> None:
         """States the objects of a predicate, which are already Turtle."""
@@ -141,13 +152,19 @@ class TurtleWriter:
         elif objects:
             self.about[subject].append(f"{predicate} {object_list(objects)}")
 
-    def derive(self, subject: str, predicate: str, *objects: str) -> None:
+    def derive(self, subject: str, *facts: str) -> None:
+        """Writes facts of the derived layer, each a predicate and one object."""
+        self.about[subject] += facts
+        for fact in facts:
+            self.derived.append(f"{subject} {fact}")
+
+    def derive_each(self, subject: str, predicate: str, objects: Sequence[str]) -> None:
         """Like `link`, for facts of the derived layer."""
         if len(objects) == 1:
             self.about[subject].append(fact := f"{predicate} {objects[0]}")
             self.derived.append(f"{subject} {fact}")
         elif objects:
-            self.link(subject, predicate, *objects)
+            self.about[subject].append(f"{predicate} {object_list(objects)}")
             self.derived += [f"{subject} {predicate} {value}" for value in objects]
 
     def paragraphs(self) -> list[tuple[str, str]]:
@@ -155,7 +172,7 @@ class TurtleWriter:
         return [(node, paragraph(node, about)) for node, about in self.about.items()]
 
     def text(self) -> str:
-        return "".join([text for _, text in self.paragraphs()])
+        return "".join(map(paragraph, self.about, self.about.values()))
 
     def section(self, graph: str, title: str) -> Section:
         return Section(graph, title, self.prefix, self.text())

@@ -15,6 +15,7 @@ from ppl_rdf.flow.data_flow import StepData, data_flow
 from ppl_rdf.flow.structure import recover
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.writer.blocks import BlockTreeWriter
+from ppl_rdf.graph.writer.turtle import TurtleWriter
 from ppl_rdf.languages.owls.constructs import ConstructReader, chart_of
 from ppl_rdf.languages.owls.names import ProcessIndex, ProcessVariables
 from ppl_rdf.languages.owls.terms import OWN, SUFFIX, iri_of
@@ -98,12 +99,10 @@ class RoundTripReader(ConstructReader):
             return replace(procedure, chart=chart_of(body))
         return procedure
 
-    def _outline(self, block: Block) -> list[tuple[str, ...]]:
-        facts: list[tuple[str, ...]] = []
-        BlockTreeWriter(
-            lambda *fact: facts.append(fact), self._remember_step, self._remember_test
-        ).node(block)
-        return facts
+    def _outline(self, block: Block) -> list[str]:
+        out = TurtleWriter("", "", "", {})
+        BlockTreeWriter(out, self._remember_step, self._remember_test).node(block)
+        return out.derived
 
     def _remember_step(self, step: Step) -> str:
         self.steps.setdefault(step.id, {}).setdefault(type(step), step)
