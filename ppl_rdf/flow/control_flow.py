@@ -263,9 +263,11 @@ def loops(chart: Chart) -> dict[str, list[str]]:
             heads[step.id] = list(dict.fromkeys([step.id, *heads.get(step.id, ())]))
     found = {}
     for step in chart.steps if heads else ():
-        around = [head for each in chart.enclosing(step) for head in heads.get(each, ())]
-        if around or step.id in heads:
-            found[step.id] = [*heads.get(step.id, ()), *around]
+        around = heads.get(step.id, [])
+        if step.scope:
+            around = around + [h for each in chart.enclosing(step) for h in heads.get(each, ())]
+        if around:
+            found[step.id] = around
     return found
 
 

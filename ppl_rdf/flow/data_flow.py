@@ -29,7 +29,7 @@ class _Mentions(NamedTuple):
 
 
 def data_flow(procedure: Procedure, graph: FlowGraph) -> dict[str, StepData]:
-    """The data of each step that mentions a parameter. `graph` is the chart's `ways`.
+    """The data of each step that mentions a parameter. `graph` is the chart's `flow_graph`.
 
     Where no direction is declared, the first step on a path to mention a variable binds it.
     """
@@ -39,12 +39,10 @@ def data_flow(procedure: Procedure, graph: FlowGraph) -> dict[str, StepData]:
         return {step.id: StepData((), names, {}) for step, names in mentioning}
     mentions = {step.id: _mentions(procedure, step, names) for step, names in mentioning}
     unbound = _unbound(procedure, graph, mentions, given)
-    produced = {
-        step: [
-            n for n in each.everything if n in each.written or n in each.bindable & unbound(step)
-        ]
-        for step, each in mentions.items()
-    }
+    produced = {}
+    for step, each in mentions.items():
+        made = each.written | (each.bindable & unbound(step)) if each.bindable else each.written
+        produced[step] = [name for name in each.everything if name in made]
     sources = _reaching(graph, produced)
     found = {}
     for step, each in mentions.items():
@@ -62,8 +60,11 @@ def _tests(procedure: Procedure, step: Step) -> list[Condition]:
 
 
 def _names(procedure: Procedure, step: Step) -> tuple[str, ...]:
-    tested = (name for test in _tests(procedure, step) for name in condition_variables(test))
-    return tuple(dict.fromkeys([*step_variables(step), *tested]))
+    names = list(step_variables(step))
+    for arc in procedure.chart.outgoing[step.id]:
+        if arc.condition:
+            names += condition_variables(arc.condition)
+    return tuple(dict.fromkeys(names)) if names else ()
 
 
 def _given(procedure: Procedure) -> set[str]:
@@ -122,6 +123,8 @@ def _unbound(
     procedure: Procedure, graph: FlowGraph, mentions: dict[str, _Mentions], given: set[str]
 ) -> Callable[[str], set[str]]:
     """Tells which of a step's variables can still lack a value when it is reached."""
+    if not any(each.bindable for each in mentions.values()):
+        return lambda _: set()
     names = dict.fromkeys(name for each in mentions.values() for name in each.everything)
     bit = {name: 1 << n for n, name in enumerate(names)}
     cleared = {step: sum(bit[name] for name in each.everything) for step, each in mentions.items()}
@@ -157,7 +160,7 @@ def _reaching(graph: FlowGraph, produced: dict[str, list[str]]) -> Callable[[str
             bits &= ~of_name[name]
         return bits | made[step]
 
-    state = _propagate(graph, 0, transfer, set())
+    state = _propagate(graph, 0, transfer, set()) if pairs else {}
 
     def sources(step: str, name: str) -> list[str]:
         return [pairs[n][0] for n in members(_before(state, step) & of_name[name])]
@@ -178,8 +181,9 @@ def _propagate(
     offered: defaultdict[Node, dict[Node, int]] = defaultdict(dict)
     expected: defaultdict[Node, set[Node]] = defaultdict(set)
     for node, onward in graph.items() if joins else ():
-        for edge in onward:
-            expected[edge.target].add(node)
+        for target, _, _ in onward:
+            if target in joins:
+                expected[target].add(node)
     queue = deque([BEGINNING])
     while queue:
         node = queue.popleft()

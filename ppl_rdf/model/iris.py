@@ -40,9 +40,16 @@ def _percent(match: re.Match[str]) -> str:
     return "".join(f"%{byte:02X}" for byte in match[0].encode(errors="surrogatepass"))
 
 
+def _is_plain(text: str) -> bool:
+    """Whether a text has just ASCII letters, digits, `_` and `-`, and begins as a name does."""
+    return text.isascii() and text.replace("-", "_").isidentifier() and text[0] != "-"
+
+
 @lru_cache(maxsize=4096)
 def escape(text: str) -> str:
     """Text as one segment of an IRI, and a Turtle local name. `urllib.parse.unquote` undoes it."""
+    if _is_plain(text):
+        return text
     return (_UNSAFE_ASCII if text.isascii() else _UNSAFE).sub(_percent, text)
 
 
@@ -75,6 +82,8 @@ def name_iri(base: str, space: Namespace, name: Name) -> str:
 
 def _segment(key: str) -> str:
     """A key as something that a static host can keep a file for: short, and with no `%2F`."""
+    if len(key) <= _LONGEST and _is_plain(key.replace(" ", "_")):
+        return key.replace(" ", "+")
     encoded = key.encode(errors="surrogatepass")
     if len(encoded) > _LONGEST:
         from hashlib import blake2b

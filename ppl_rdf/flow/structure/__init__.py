@@ -43,13 +43,13 @@ def _recover_scope(chart: Chart, scope: str, bodies: dict[str, Path]) -> Path:
     """Ends come last in the block if they can, since few languages can leave early."""
     net = _reduce(junction_graph(chart, scope, bodies, leave_early=False))
     if not net.junctions:
-        return net.entry.paths_out()[0]
+        return net.take_body()
     retry = _reduce(junction_graph(chart, scope, bodies, leave_early=True))
     if retry.junctions:
         left = min(net.junctions, retry.junctions, key=len)
         steps = [junction.step for junction in left if junction.step]
         raise NoStructureError("these splits and merges do not pair up into blocks", steps)
-    [body] = retry.entry.paths_out()
+    body = retry.take_body()
     if isinstance(last := body.items[-1], End) and last != chart[last.id]:
         body.items.pop()
     return body

@@ -38,6 +38,7 @@ from ppl_rdf.model.steps import (
 )
 
 _StandIn = TypeVar("_StandIn", Wait, Send)
+_NO_GATEWAY = Gateway()
 
 
 def junction_graph(
@@ -56,7 +57,7 @@ class _JunctionTracer:
         self, chart: Chart, scope: str, bodies: Mapping[str, Path], leave_early: bool
     ) -> None:
         self.chart, self.bodies, self.leave_early = chart, bodies, leave_early
-        self.steps = chart.children[scope]
+        self.steps, self.incoming = chart.children[scope], chart.incoming
         self.entries = chart.entries(scope)
         self.net = JunctionGraph()
         self.merges: dict[str, Merge] = {}
@@ -107,7 +108,7 @@ class _JunctionTracer:
 
     def arrive(self, path: Path, step: Step) -> Step | None:
         """The step if the path runs on through it, or None if the path stops at its merge."""
-        ways_in = len(self.chart.incoming[step.id]) + isinstance(step, Start)
+        ways_in = len(self.incoming[step.id]) + (type(step) is Start)
         if (ways_in < 2 and step.id not in self.merges) or self.only_stops(step):
             return step
         self.finish(path, self.merge(step))
@@ -167,7 +168,7 @@ class _JunctionTracer:
         if not handlers:
             path.items.append(activity)
             return self.leave(path, step)
-        split = self.split(path, Split(Gateway(), step, guard=activity))
+        split = self.split(path, Split(_NO_GATEWAY, step, guard=activity))
         self.go_on(Path(split, self.net.exit), step)
         for order, handler in enumerate(sorted(handlers, key=_source_order), 1):
             compensates = any(t.kind is TriggerKind.COMPENSATION for t in handler.triggers)
@@ -202,9 +203,12 @@ class _JunctionTracer:
         if not arcs:
             self.finish(path, self.net.exit)
             return None
-        closer = self.closer(step) if len(arcs) == 1 and isinstance(step, Gateway) else None
-        if len(arcs) == 1 and arcs[0].condition is None and closer is None:
-            return self.arrive(path, self.chart.by_id[arcs[0].target])
+        closer = None
+        if len(arcs) == 1:
+            [arc] = arcs
+            closer = self.closer(step) if type(step) is Gateway else None
+            if arc.condition is None and closer is None:
+                return self.arrive(path, self.chart.by_id[arc.target])
         self.divide(path, step, arcs, closer)
         return None
 

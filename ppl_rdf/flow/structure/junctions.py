@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from ppl_rdf.model.blocks import Block, Nested, Series, Unstructured, items_of
@@ -34,6 +35,7 @@ class PathCondition(NamedTuple):
 
 
 UNCONDITIONAL = PathCondition()
+_ORDER = attrgetter("test.order")
 
 
 class Junction:
@@ -49,7 +51,7 @@ class Junction:
 
     def paths_out(self) -> list["Path"]:
         paths = [path for paths in self.outgoing.values() for path in paths]
-        return sorted(paths, key=lambda path: path.test.order)
+        return sorted(paths, key=_ORDER)
 
 
 class Merge(Junction):
@@ -143,6 +145,12 @@ class JunctionGraph:
         self.changed[source] = self.changed[target] = None
         del target.incoming[source]
         return source.outgoing.pop(target)
+
+    def take_body(self) -> Path:
+        """Removes the one path that is left when all is folded, which frees the rest at once."""
+        [target] = self.entry.outgoing
+        [body] = self.detach(self.entry, target)
+        return body
 
     def remove(self, junction: Junction) -> list[Path]:
         """Removes a junction with all its paths, and gives those that came in."""

@@ -1,13 +1,14 @@
 """The facts about a source that lie outside its procedures, and about the names that all share."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from operator import itemgetter
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.graph.vocabulary import FORMAT_VERSION, MARKED_LANGUAGE
 from ppl_rdf.graph.writer.bindings import BOUND_CLASSES
 from ppl_rdf.graph.writer.decisions import state_decision
 from ppl_rdf.graph.writer.formulas import FormulaWriter, state_annotations
-from ppl_rdf.graph.writer.turtle import Mention, TurtleWriter
+from ppl_rdf.graph.writer.turtle import Mention, TurtleWriter, worded
 from ppl_rdf.model.bindings import BindingKind
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
@@ -82,10 +83,10 @@ def _state_declaration(
     out: TurtleWriter, declaration: Declaration, node: str, source: str, index: int
 ) -> None:
     space, parent_space = DECLARED_SPACES[declaration.declares]
-    out.link(node, "a", "ppl:Declaration")
-    out.link(node, "ppl:declares", out.shared(space, declaration.name))
+    about = out.about[node]
+    about += ("a ppl:Declaration", f"ppl:declares {out.shared(space, declaration.name)}")
     out.describe(node, "", declaration.comment)
-    out.link(node, "ppl:source", source)
+    about.append(f"ppl:source {source}")
     out.state(
         node,
         text=str(declaration.name),
@@ -94,15 +95,18 @@ def _state_declaration(
         index=index,
         line=declaration.position.line or None,
     )
-    out.link(node, "ppl:parent", *(out.shared(parent_space, p) for p in declaration.parents))
-    formulas = FormulaWriter(out, f"{node}:")
-    formals = [
-        formulas.parameter(f"{node}:formal{n}", parameter, n, "ppl:Variable")
-        for n, parameter in enumerate(declaration.parameters)
-    ]
-    out.link(node, "ppl:formal", *formals)
-    formulas.attach(node, "ppl:precondition", f"{node}:precondition", declaration.precondition)
-    formulas.attach(node, "ppl:effect", f"{node}:effect", declaration.effect)
+    if declaration.parents:
+        out.link(node, "ppl:parent", *[out.shared(parent_space, p) for p in declaration.parents])
+    if declaration.parameters or declaration.precondition or declaration.effect:
+        formulas = FormulaWriter(out, f"{node}:")
+        formals = [
+            formulas.parameter(f"{node}:formal{n}", parameter, n, "ppl:Variable")
+            for n, parameter in enumerate(declaration.parameters)
+        ]
+        out.link(node, "ppl:formal", *formals)
+        precondition = declaration.precondition
+        formulas.attach(node, "ppl:precondition", f"{node}:precondition", precondition)
+        formulas.attach(node, "ppl:effect", f"{node}:effect", declaration.effect)
     state_annotations(out, node, node, declaration.annotations)
 
 
@@ -131,28 +135,25 @@ _CLASSES = {
 
 def state_shared(out: TurtleWriter, mentions: Mapping[Mention, str]) -> None:
     """Describes every shared name that was mentioned. The first spelling is its label."""
-    for (base, space, name), node in sorted(mentions.items(), key=lambda item: item[1]):
+    for (base, space, name), node in sorted(mentions.items(), key=itemgetter(1)):
         if node in out.about:
             continue
-        out.link(node, "a", _CLASSES[space])
+        classes, label = _CLASSES[space], name.label or name.key
+        ties: tuple[str, ...] = ()
         match space:
             case Namespace.STEP_TYPE:
-                out.describe(node, f"{name} step")
-                out.link(node, "rdfs:subClassOf", "ppl:Step")
-                out.link(node, "ppl:eventTypeFor", mentions[base, Namespace.EVENT_TYPE, name])
+                kind, label = mentions[base, Namespace.EVENT_TYPE, name], f"{label} step"
+                ties = ("rdfs:subClassOf ppl:Step", f"ppl:eventTypeFor {kind}")
             case Namespace.PARAMETER_TYPE:
-                out.describe(node, f"{name} variable")
-                out.link(node, "rdfs:subClassOf", "ppl:Variable")
-                kind = mentions[base, Namespace.OBJECT_TYPE, name]
-                out.link(node, "ppl:objectTypeFor", kind)
+                kind, label = mentions[base, Namespace.OBJECT_TYPE, name], f"{label} variable"
+                ties = ("rdfs:subClassOf ppl:Variable", f"ppl:objectTypeFor {kind}")
             case Namespace.BINDING:
-                out.about[node][0] += f", ppl:{BOUND_CLASSES[BindingKind(name.space)]}"
-                out.describe(node, name.key)
+                classes += f", ppl:{BOUND_CLASSES[BindingKind(name.space)]}"
+                label = name.key
             case Namespace.ROLE:
-                out.describe(node, name.key)
-                out.link(node, "rdfs:subPropertyOf", "ppl:involves")
-            case _:
-                out.describe(node, str(name))
+                label, ties = name.key, ("rdfs:subPropertyOf ppl:involves",)
+        labels = [f"rdfs:label {worded(label)}"] if label else []
+        out.about[node] = [f"a {classes}", *labels, *ties]
 
 
 def hierarchies(
