@@ -30,7 +30,7 @@ class Usage(StrEnum):
     RECEIVES = "receives"
     READS = "reads"
     WRITES = "writes"
-    PRESETS = "presets"  # a variable that it writes, to a constant which the model does not hold
+    PRESETS = "presets"  # a variable that it gives one of just some values, which are withheld
     SUPPLIES = "supplies"  # an input
 
 
@@ -62,6 +62,21 @@ class CallMappings:
     outputs: tuple[VariableMapping, ...] = ()
     passes_all: bool = False  # the callee also gets each other variable, by name
     returns_all: bool = False  # and the caller each of the callee's
+
+
+class Assignment(NamedTuple):
+    """A variable whose value a script or a mapping makes from another, and how.
+
+    A `copy` has the value that the source has as the step is left. A `formula` can give any value
+    if its sources can have any. A `size` is a formula that is never negative.
+    """
+
+    target: str
+    source: str  # "" if it is no variable of the process, or its name is withheld
+    kind: str
+
+
+ASSIGNMENT_KINDS = COPY, FORMULA, SIZE = "copy", "formula", "size"
 
 
 class Withheld(NamedTuple):

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ppl_rdf._util.frozen import value
-from ppl_rdf.model.bindings import Binding, BindingKind, CallMappings, Usage, Withheld
+from ppl_rdf.model.bindings import Assignment, Binding, BindingKind, CallMappings, Usage, Withheld
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.decisions import DecisionCall
 from ppl_rdf.model.diagnostics import NOWHERE, Position
@@ -157,6 +157,7 @@ class _Step:
     wait_kind: WaitKind | None = None  # only if the source declares it of this very step
     bindings: tuple[Binding, ...] = ()  # sorted; with those of the flows that leave it
     mappings: CallMappings | None = None  # of a call, where an engine says how variables pass
+    assignments: tuple[Assignment, ...] = ()  # sorted; a call's sources are its callee's
     has_listener: bool = False  # code runs beside its own work, or on a flow that leaves it
     writes_listed: bool = False  # its engine lets it write nothing but `writes`
     withheld: tuple[Withheld, ...] = field(default=(), compare=False, repr=False)

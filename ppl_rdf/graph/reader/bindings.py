@@ -6,7 +6,14 @@ from typing import Any
 from ppl_rdf.graph.reader.descriptions import NodeDescription, shown
 from ppl_rdf.graph.reader.formulas import FormulaReader
 from ppl_rdf.graph.writer.bindings import BOUND_CLASSES
-from ppl_rdf.model.bindings import Binding, BindingKind, CallMappings, Usage, VariableMapping
+from ppl_rdf.model.bindings import (
+    Assignment,
+    Binding,
+    BindingKind,
+    CallMappings,
+    Usage,
+    VariableMapping,
+)
 from ppl_rdf.model.iris import Namespace
 
 _KINDS = {name: kind for kind, name in BOUND_CLASSES.items()}
@@ -41,7 +48,12 @@ def read_step_bindings(formulas: FormulaReader, about: NodeDescription) -> dict[
     call = None
     if inputs or outputs or about.all("passesAll") or about.all("returnsAll"):
         call = CallMappings(inputs, outputs, about.flag("passesAll"), about.flag("returnsAll"))
+    assignments = (
+        Assignment(part.text("targetPath"), part.text("sourcePath"), part.text("computedAs"))
+        for part in map(formulas.graph.__getitem__, about.all("assignment"))
+    )
     return {
+        "assignments": tuple(sorted(assignments)),
         "bindings": read_bindings(formulas, about),
         "has_listener": about.flag("hasListener"),
         "writes_listed": about.flag("writesListed"),

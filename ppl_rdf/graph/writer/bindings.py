@@ -37,6 +37,10 @@ def state_step_bindings(out: TurtleWriter, step: Step, node: str) -> None:
         state_bindings(out, node, bindings)
     if step.has_listener or step.writes_listed:
         out.state(node, hasListener=step.has_listener, writesListed=step.writes_listed)
+    for index, (target, source, kind) in enumerate(step.assignments):
+        out.link(node, "ppl:assignment", part := f"{step_stem(step)}:assignment{index}")
+        out.link(part, "a", "ppl:VariableMapping")
+        out.state(part, targetPath=target, sourcePath=source, computedAs=kind)
     if step.mappings is None:
         return
     out.link(node, "ppl:passesAll", str(step.mappings.passes_all).lower())

@@ -40,6 +40,8 @@ def of_step(step: Step, engine: ProcessEngine) -> Iterator[Annotation]:
     for binding in step.bindings:
         native = [] if keeps_vendors else _native(step, binding, engine)
         yield from native or _listed([binding])
+    for assignment in step.assignments:
+        yield _extension(_element(OURS, "assignment", **assignment._asdict()))
     omitted = ["listeners"] * step.has_listener
     if isinstance(step, Gateway) and step.takes_first:
         omitted.append("preference")

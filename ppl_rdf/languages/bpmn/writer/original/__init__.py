@@ -76,7 +76,8 @@ def _written(source: Source, processes: Mapping[ProcedureRef, str]) -> Written |
 
 def _unbound(procedure: Procedure) -> Procedure:
     def unbound(step: Step) -> Step:
-        step = replace(step, bindings=(), mappings=None, has_listener=False, writes_listed=False)
+        step = replace(step, bindings=(), mappings=None, assignments=())
+        step = replace(step, has_listener=False, writes_listed=False)
         if isinstance(step, Task) and step.callee:
             is_named = step.callee.id in (step.called_element, referred_id(step.called_element))
             return replace(step, callee=None) if is_named else step
