@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from ppl_rdf.graph.mapping.mappings import UserOntologies
     from ppl_rdf.graph.mapping.starter import Starter
     from ppl_rdf.graph.owl.worlds import World
+    from ppl_rdf.graph.shacl.validation import UserShapes
     from ppl_rdf.graph.sparql.dataset import Dataset
     from ppl_rdf.graph.sparql.named import NameResolver
     from ppl_rdf.graph.sparql.results import Result
@@ -150,14 +151,17 @@ class Library:
     @cached_property
     def facts(self) -> TurtleGraph:
         """The graph, as Turtle text in sections."""
-        from ppl_rdf.graph.writer.export import export
-
-        facts = export(self._catalog, self._progress, self._analysis.summaries())
+        facts = self._export()
         if self.project.knowledge:
             from ppl_rdf.graph.mapping.join import without_repeats
 
             return without_repeats(facts)
         return facts
+
+    def _export(self) -> TurtleGraph:
+        from ppl_rdf.graph.writer.export import export
+
+        return export(self._catalog, self._progress, self._analysis.summaries())
 
     def with_pairs(self) -> Library:
         """This library with the pair relations in its graph. Queries get them by themselves."""
@@ -187,7 +191,13 @@ class Library:
 
     def validate(self, shapes: Paths | None = None, engine: str | None = None) -> ValidationReport:
         """Validates against the core shapes, and files of `shapes`: by default the project's."""
-        from ppl_rdf.graph.shacl.validation import UserShapes, validate
+        from ppl_rdf.graph.shacl.validation import validate
+
+        own = self._user_shapes(shapes)
+        return validate(self.facts, self._catalog, own, engine, self._progress)
+
+    def _user_shapes(self, shapes: Paths | None) -> list[UserShapes]:
+        from ppl_rdf.graph.shacl.validation import UserShapes
 
         own = []
         for file in path_names(self.project.shapes if shapes is None else shapes):
@@ -195,7 +205,7 @@ class Library:
 
             turtle = read_as_turtle(file)
             own.append(UserShapes(file, turtle, self.dataset))
-        return validate(self.facts, self._catalog, own, engine, self._progress)
+        return own
 
     def to_rdflib(self) -> rdflib.Graph:
         """The graph, as a new `rdflib.Graph`."""
@@ -217,7 +227,7 @@ class Library:
         """Writes a file or folder, and returns what the format could not carry."""
         from ppl_rdf.loading.output import save_catalog
 
-        return save_catalog(self.catalog, lambda: self.facts, self.project, target, to)
+        return save_catalog(self.catalog, self.convert, self.project, target, to)
 
     def save_for_editor(self, folder: StrPath) -> None:
         """Writes a folder that opens in Protégé with no network."""
@@ -486,12 +496,16 @@ class Library:
         self, files: Paths | None = None, *procedures: str, budget: int = BUDGET
     ) -> RulesReport:
         """The verdict on each rule in these files, by default the project's, with witnesses."""
+        names = path_names(self.project.rules if files is None else files)
+        return self._check_rules(self.analysis.within(budget), names, procedures)
+
+    def _check_rules(
+        self, analysis: Analysis, files: Sequence[str], procedures: Sequence[str]
+    ) -> RulesReport:
         from ppl_rdf.languages.rules import check_rules
 
-        names = path_names(self.project.rules if files is None else files)
-        analysis = self.analysis.within(budget)
         starts, external = self._named(procedures), self.project.external
-        return check_rules(analysis, names, self.knowledge, starts, external)
+        return check_rules(analysis, files, self.knowledge, starts, external)
 
     def gate(self, *procedures: str, **options: Unpack[GateOptions]) -> GateReport:
         """All that `ppl check` finds, as one list with codes. The options are the command's."""

@@ -1,6 +1,7 @@
 """Work in other processes: an ordered map over a pool, and a job that can be killed."""
 
 import faulthandler
+import gc
 import math
 import multiprocessing
 import os
@@ -20,6 +21,8 @@ from ppl_rdf._util.gc import relax_gc
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 
+CAN_FORK = sys.platform == "linux"  # elsewhere the system's own libraries do not survive it
+
 _CHUNK = 16  # items that go to a fork together
 _LONGEST_WAIT = 3600.0  # seconds at a time, since the system cannot wait for just any number
 _inherited: Callable[[Any], Any]
@@ -35,7 +38,7 @@ def usable_cores() -> int:
 
 def process_pool(processes: int) -> Executor:
     """A pool whose workers leave Ctrl-C to their parent, and do not outlive it."""
-    return ProcessPoolExecutor(processes, initializer=_become_worker)
+    return ProcessPoolExecutor(processes, initializer=become_worker)
 
 
 def ordered_map(
@@ -63,38 +66,51 @@ def ordered_map(
             future.cancel()
 
 
-def forked_map(function: Callable[[_T], _R], items: Sequence[_T]) -> Iterator[_R]:
-    """An `ordered_map` in forks of this process, where that is safe. It pickles only items."""
-    cores = usable_cores() if sys.platform == "linux" else 1
+def forked_map(
+    function: Callable[[_T], _R], items: Sequence[_T], cores: int = 0, chunk: int = _CHUNK
+) -> Iterator[_R]:
+    """An `ordered_map` in forks of this process, where that is safe. It pickles only items.
+
+    By default it uses all `cores`. They take a `chunk` of items at a time.
+    """
+    cores = (cores or usable_cores()) if CAN_FORK else 1
     if cores == 1:
         yield from map(function, items)
         return
-    chunks = (items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK))
+    chunks = (items[start : start + chunk] for start in range(0, len(items), chunk))
     context = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(
-        min(cores, len(items) // _CHUNK + 1), context, _inherit, (function,)
+        min(cores, len(items) // chunk + 1), context, _inherit, (function,)
     ) as forks:
         for results in ordered_map(_map_inherited, chunks, forks.submit, lambda: 4 * cores):
             yield from results
 
 
+def forked_calls(calls: Sequence[Callable[[], _R]], cores: int) -> Iterator[_R]:
+    """The result of each call, in order, made in forks. A single call is made here."""
+    return forked_map(lambda n: calls[n](), range(len(calls)), min(cores, len(calls) or 1), 1)
+
+
 def _inherit(function: Callable[[Any], Any]) -> None:
     global _inherited
     _inherited = function
-    _become_worker()
+    become_worker()
 
 
 def _map_inherited(items: Sequence[Any]) -> list[Any]:
     return list(map(_inherited, items))
 
 
-def _become_worker() -> None:
+def become_worker() -> None:
+    """Has this process leave Ctrl-C to its parent, and end with it."""
+
     def follow_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()  # a collection would copy every page that a fork shares with its parent
     relax_gc()
     threading.Thread(target=follow_parent, daemon=True).start()
 

@@ -16,6 +16,7 @@ from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.sources import Procedure
 
 if TYPE_CHECKING:
+    from ppl_rdf._util.team import Team
     from ppl_rdf.behaviour.call_graph import CallGraph
     from ppl_rdf.behaviour.order.prospects import Goal, Prospect
     from ppl_rdf.behaviour.order.selection import Selection
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.rules.agents import AgentOf
     from ppl_rdf.behaviour.rules.policy import Rule
     from ppl_rdf.behaviour.rules.report import RulesReport
+    from ppl_rdf.behaviour.rules.starts import EntryPoints
     from ppl_rdf.behaviour.runs import Runs
     from ppl_rdf.behaviour.soundness.report import CheckReport
     from ppl_rdf.behaviour.statespace.replay import ReplaySearch
@@ -55,6 +57,7 @@ class Analysis:
         self.catalog = catalog
         self.budget = budget
         self._known = known
+        self._team: Team | None = None
         self._calls = CallSummaries(catalog, budget, known, frozenset(fixed))
         self._runs = lru_cache(_KEPT)(partial(_runs, self._calls))
 
@@ -68,6 +71,11 @@ class Analysis:
         if budget == self.budget:
             return self
         return Analysis(self.catalog, budget, self._known, self._calls.fixed)
+
+    def join(self, team: Team) -> None:
+        """Has this analysis follow rules from only its own starts, as each of a team does."""
+        self._team = team
+        self._entries.share(team)
 
     # One procedure, or the pools that it exchanges messages with
 
@@ -152,9 +160,10 @@ class Analysis:
         self, rules: Iterable[Rule], agent: AgentOf, only: Sequence[ProcedureRef] = ()
     ) -> RulesReport:
         """The verdict on each resolved rule, from all its starts or from `only` those given."""
+        from ppl_rdf._util.team import ALONE
         from ppl_rdf.behaviour.rules.check import check_rules
 
-        return check_rules(self._calls, rules, agent, only)
+        return check_rules(self._calls, self._entries, rules, agent, only, self._team or ALONE)
 
     # Calls
 
@@ -167,9 +176,13 @@ class Analysis:
 
     def entry_points(self, among: Iterable[ProcedureRef]) -> Sequence[ProcedureRef]:
         """Those of some procedures that can start without being called by the others."""
-        from ppl_rdf.behaviour.rules.starts import entry_points
+        return self._entries.among(among)
 
-        return entry_points(self._calls, among)
+    @cached_property
+    def _entries(self) -> EntryPoints:
+        from ppl_rdf.behaviour.rules.starts import EntryPoints
+
+        return EntryPoints(self._calls)
 
     def endings(self, *alternatives: Procedure | ProcedureRef) -> Endings:
         """How a run of any one of some procedures can end, whatever their preconditions."""

@@ -1,7 +1,7 @@
 """A library that stays on disk, and is worked on file by file."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -13,16 +13,16 @@ from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.bulk.build_cache import BuildCache, Stage, disk_faults
 from ppl_rdf.bulk.jobs import check_and_lint, convert, validate
 from ppl_rdf.bulk.pipeline import Pipeline
-from ppl_rdf.bulk.tasks import Job
+from ppl_rdf.bulk.tasks import Job, NeedsWholeLibraryError
 from ppl_rdf.bulk.workers import Workers
 from ppl_rdf.gate.findings import GateFinding
 from ppl_rdf.graph.shacl.validation import ValidationReport
 from ppl_rdf.graph.syntaxes import serialize
 from ppl_rdf.graph.vocabulary import RDFS
 from ppl_rdf.graph.writer.export import TurtleGraph, shared_section
-from ppl_rdf.languages.files import find_files, is_large, passed_over
+from ppl_rdf.languages.files import File, find_files, is_large, passed_over
 from ppl_rdf.languages.project import Project, resolve_project
-from ppl_rdf.languages.registry import WRITABLE, by_name
+from ppl_rdf.languages.registry import READABLE, WRITABLE, by_extension, by_name
 from ppl_rdf.loading.packing import pack, unpack
 from ppl_rdf.loading.parse import ReadOptions, check_base
 from ppl_rdf.model.catalog import Catalog
@@ -53,6 +53,7 @@ class Corpus(ExitStack):
         project = resolve_project(project)
         self.base = check_base(project.base or DEFAULT_BASE)
         files = find_files(project.sources, project.root)
+        _refuse_graphs(files, reading)
         self.passed_over = passed_over(project.sources)
         jobs = jobs or (usable_cores() if is_large(project.sources) else 1)
         with ExitStack() as stack:
@@ -140,3 +141,13 @@ class Corpus(ExitStack):
         for _ in self._pipeline.work(job, self.base):
             pass
         return [unpack(body) for _, body in self._pipeline.ledger.each(Stage.DONE, "body")]
+
+
+def _refuse_graphs(files: Sequence[File], reading: ReadOptions) -> None:
+    """Spares reading twice what is surely a graph of models, and no ontology that lies beside."""
+    for file in files:
+        language = by_extension(file.name, READABLE)
+        if language and language.is_graph and not reading.language:
+            with suppress(OSError), open(file.name, "rb") as stream:  # reading reports any fault
+                if not file.in_folder or b"formatVersion" in stream.read(1 << 16):
+                    raise NeedsWholeLibraryError(file.name)

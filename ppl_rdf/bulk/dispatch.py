@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.behaviour.verdicts import BUDGET
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.rules.report import RulesReport
     from ppl_rdf.behaviour.soundness.report import CheckReport
     from ppl_rdf.bulk.corpus import Corpus
+    from ppl_rdf.bulk.forked import ForkedLibrary
     from ppl_rdf.bulk.store import Store
     from ppl_rdf.gate.report import GateReport
     from ppl_rdf.graph.shacl.validation import ValidationReport
@@ -44,8 +45,9 @@ def reading_remarks(read: Library | Corpus | Store) -> list[Diagnostic]:
 class Dispatcher(ExitStack):
     """Does a job on a `Corpus` or on a `Library`, and gives the same report either way.
 
-    It takes a corpus if the sources are large or workers are asked for, unless the job or a source
-    looks across files. Use it in a `with` block. `report` gets each remark as it arises.
+    If the sources are large or workers are asked for, it takes a corpus, or a library whose work
+    forks share where the job or a source looks across files. Use it in a `with` block. `report`
+    gets each remark as it arises.
     """
 
     def __init__(
@@ -66,6 +68,7 @@ class Dispatcher(ExitStack):
         """These three are those of the library, once a job has read it."""
         self._reading, self._jobs, self._scheduler = reading, jobs, scheduler
         self._progress, self._report = progress, report
+        self._forked: ForkedLibrary | None = None  # the last job's library, if it is one
 
     def check(
         self, *procedures: str, rules: Sequence[str] | None = None, budget: int = BUDGET
@@ -75,6 +78,8 @@ class Dispatcher(ExitStack):
         models = self._open(whole=bool(rules or procedures or self.project.fixed))
         if not isinstance(models, Library):
             return models.check(budget), None
+        if self._forked is not None:
+            return self._forked.verdicts(procedures, rules, budget)[:2]
         verdicts = models.check_rules(rules, *procedures, budget=budget) if rules else None
         return models.check(*procedures, budget=budget), verdicts
 
@@ -94,6 +99,9 @@ class Dispatcher(ExitStack):
         whole = bool(rules or procedures or self.project.fixed)
         models = self._read(self._reading._replace(diagrams=gate.needs_diagrams), whole=whole)
         try:
+            if (forked := self._forked) is not None:
+                found = forked.verdicts(procedures, rules, budget, gate.severities.enabled)
+                return gate.judge(forked, *found)
             if isinstance(models, Library):
                 return gate.check(models, rules, budget)
             soundness, lints = models.check_and_lint(budget, gate.severities.enabled)
@@ -109,6 +117,8 @@ class Dispatcher(ExitStack):
         """The findings of the core shapes, and of files of `shapes`: by default the project's."""
         shapes = self.project.shapes if shapes is None else shapes
         models = self._open(whole=bool(shapes))
+        if self._forked is not None:
+            return self._forked.validate(shapes, engine, lints=True)
         if isinstance(models, Library):
             return models.validate(shapes, engine)
         return models.validate(engine)
@@ -176,27 +186,35 @@ class Dispatcher(ExitStack):
         return models
 
     def _read(self, reading: ReadOptions, *, whole: bool) -> Library | Corpus:
-        models: Library | Corpus | None = None if whole else self._corpus(reading)
+        models: Library | Corpus | None = None
+        self._forked = None
+        if self._jobs or self._scheduler or is_large(self.project.sources):
+            if not whole and not any(map(is_pipe, self.project.sources)):
+                models = self._corpus(reading)
+            if models is None:
+                models = self._fork(reading)
         if models is None:
             models = read_library(self.project, reading, progress=self._progress)
         self.base, self.skipped, self.diagnostics = models.base, models.skipped, models.diagnostics
         return models
 
     def _corpus(self, reading: ReadOptions) -> Corpus | None:
-        sources, asked = self.project.sources, self._jobs or self._scheduler
-        if any(map(is_pipe, sources)) or not (asked or is_large(sources)):
-            return None
         from ppl_rdf.bulk.corpus import Corpus
         from ppl_rdf.bulk.tasks import NeedsWholeLibraryError
 
-        try:
-            corpus = Corpus(
-                self.project, reading, self._jobs, self._scheduler, progress=self._progress
-            )
-        except NeedsWholeLibraryError as cause:
-            if asked:
-                self._report(
-                    [warning(f"{cause} bears on all files, so one process holds them all")]
-                )
-            return None
-        return self.enter_context(corpus)
+        with suppress(NeedsWholeLibraryError):
+            workers = self._jobs, self._scheduler
+            corpus = Corpus(self.project, reading, *workers, progress=self._progress)
+            return self.enter_context(corpus)
+        return None
+
+    def _fork(self, reading: ReadOptions) -> ForkedLibrary | None:
+        from ppl_rdf._util.processes import CAN_FORK, usable_cores
+
+        if self._scheduler:
+            self._report([warning("this looks across files, so it is done on this machine alone")])
+        if (jobs := self._jobs or usable_cores()) > 1 and CAN_FORK:
+            from ppl_rdf.bulk.reading import read_forked
+
+            self._forked = read_forked(self.project, reading, jobs, self._progress)
+        return self._forked

@@ -1,11 +1,15 @@
 """An order of work in which callees come first, and workers seldom have to wait for them."""
 
+from bisect import bisect_left
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ppl_rdf._util.digraph import components
+
+_T = TypeVar("_T")
 
 Group = list[str]  # the paths of files that call each other
 
@@ -36,3 +40,10 @@ def waves(paths: Iterable[str], callees: Callable[[str], Iterable[str]]) -> Iter
         unplaced -= share
         awaited = [group for group in levels[depth] if not called.isdisjoint(group)]
         yield Wave(awaited, [ready.popleft() for _ in range(share)])
+
+
+def shares(items: Sequence[_T], size: Callable[[_T], int], count: int) -> list[Sequence[_T]]:
+    """The items in order, cut into at most `count` runs of about one size. Each size is over 0."""
+    before = [0, *accumulate(map(size, items))]
+    cuts = sorted({bisect_left(before, before[-1] * n / count) for n in range(count + 1)})
+    return [items[start:stop] for start, stop in pairwise(cuts)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import TypeVar
 
@@ -11,6 +11,15 @@ from ppl_rdf.model.diagnostics import MissingExtraError, RemoteError, WorkerErro
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
+
+
+@contextmanager
+def worker_faults() -> Iterator[None]:
+    """Turns the end of a pool, one of whose processes was killed, into an error that says so."""
+    try:
+        yield
+    except BrokenExecutor:
+        raise WorkerError from None
 
 
 class Workers(ExitStack):
@@ -26,10 +35,8 @@ class Workers(ExitStack):
         if self.jobs == 1 and not self._scheduler:
             yield from (function(task) for task in tasks if task is not None)
             return
-        try:
+        with worker_faults():
             yield from ordered_map(function, tasks, self._submit, lambda: 4 * self.jobs)
-        except BrokenExecutor:
-            raise WorkerError from None
 
     def _submit(self, function: Callable[[_T], _R], task: _T) -> Future[_R]:
         return self._executor.submit(function, task)

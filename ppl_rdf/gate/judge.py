@@ -85,7 +85,18 @@ class Gate:
         soundness = library.check(*named, budget=budget)
         enabled = self.severities.enabled
         lints = [each for source in catalog.sources for each in lint(catalog, source, enabled)]
-        if named:
+        return self.judge(library, soundness, verdicts, lints)
+
+    def judge(
+        self,
+        library: Library,
+        soundness: CheckReport,
+        verdicts: RulesReport | None,
+        lints: Sequence[GateFinding],
+    ) -> GateReport:
+        """The report on a library, given the verdicts on it and the lints of all its sources."""
+        catalog = library.catalog
+        if self._procedures:
             everyone = ((p, catalog.file(p), catalog.iri(p)) for p in catalog.procedures.values())
             wanted = {result.iri for result in soundness.results}
             lints = [each for each in (*lints, *duplicate_ids(everyone)) if each.iri in wanted]

@@ -41,16 +41,19 @@ def convert_catalog(
 
 def save_catalog(
     catalog: Catalog,
-    graph: Callable[[], TurtleGraph],
+    convert: Callable[[str], tuple[Iterable[str], tuple[Diagnostic, ...]]],
     project: Project,
     target: StrPath,
     to: str | None,
 ) -> tuple[Diagnostic, ...]:
-    """Writes a file or folder, and returns what its format could not carry."""
+    """Writes a file or folder, and returns what its format could not carry.
+
+    `convert` gives what `convert_catalog` does, for the name of an RDF syntax.
+    """
     language = output_language(to, target)
     if language.is_rdf:
         refuse_leftovers(catalog, project.sources, target)
-        pieces, losses = convert_catalog(catalog, graph, language.name)
+        pieces, losses = convert(language.name)
         save_rdf(pieces, language, target, [*originals(catalog), *project.companions])
         return losses
     output = language.load().write(catalog)

@@ -149,13 +149,6 @@ def test_unreadable_files_are_all_reported_before_anything_is_written(tmp_path):
         Corpus(Project([str(tmp_path)]))
 
 
-def test_a_graph_among_the_sources_means_one_process(tmp_path):
-    ppl_rdf.load(MODELS).save(tmp_path / "all.ttl")
-    ran = ppl("convert", tmp_path, "--jobs=2")
-    assert ran.out == ppl("convert", tmp_path).out
-    assert "one process" in ran.err
-
-
 def bulk_loaded(shards):
     store = ox.Store()
     for shard in shards.iterdir():

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ppl_rdf._util.digraph import reachable
+from ppl_rdf._util.team import Team
 from ppl_rdf.behaviour.data.calls import Passing
 from ppl_rdf.behaviour.data.first_tests import FirstTests, Outcome
 from ppl_rdf.behaviour.data.procedure import MAX_CASES, CallResults, Cell, Return, cells_of
@@ -150,14 +151,17 @@ class Returns:
         return self._caller.ref in reachable([each.ref for each in options], self._first.callees)
 
 
-def asking_for_results(calls: CallSummaries, starts: Sequence[Context]) -> Sequence[Context]:
+def asking_for_results(
+    calls: CallSummaries, starts: Sequence[Context], team: Team
+) -> Sequence[Context]:
     """Some starts, with an outcome on both sides of each call for each result that is tested.
 
     A search that goes into the call can then match its way through with what the caller finds.
     """
     while starts:
         asked = set(starts[0].outcomes)
-        for context in reachable(starts, partial(_callees, calls)):
+        own = (start for start in starts if team.owns(start.ref))
+        for context in reachable(own, partial(_callees, calls)):
             data = calls.data(context)
             for task, results in data.returns.items() if data else ():
                 asked.update((context.ref, task, test) for test in results.tests)
@@ -166,6 +170,7 @@ def asking_for_results(calls: CallSummaries, starts: Sequence[Context]) -> Seque
                     asked.update(
                         (callee.ref, s.id, t) for s in lasts for t in results.tests.values()
                     )
+        asked.update(*team.gather(asked))
         if asked == starts[0].outcomes:
             break
         starts = [start._replace(outcomes=frozenset(asked)) for start in starts]

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
+from ppl_rdf._util.team import ALONE, Team
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.data.atoms import unmet_preconditions
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.game import collaborations
 from ppl_rdf.behaviour.premises import missing_callee
+from ppl_rdf.behaviour.rules import report
 from ppl_rdf.behaviour.rules.agents import AgentOf
 from ppl_rdf.behaviour.rules.cases import Bounds, RuleCase, RuleCases, outcomes_of
 from ppl_rdf.behaviour.rules.counterexample import Counterexample, lines
@@ -21,6 +23,7 @@ from ppl_rdf.behaviour.rules.rule_game import Pools, RuleGame
 from ppl_rdf.behaviour.rules.scope import Partners, RuleScope
 from ppl_rdf.behaviour.rules.search import RuleSearch, SearchOutcome
 from ppl_rdf.behaviour.rules.simplified import Simplified
+from ppl_rdf.behaviour.rules.starts import EntryPoints
 from ppl_rdf.behaviour.witnesses import mention
 from ppl_rdf.model.conditions import TRUE
 from ppl_rdf.model.diagnostics import InputError
@@ -33,16 +36,19 @@ _MOST_NAMED = 4
 
 def check_rules(
     calls: CallSummaries,
+    entries: EntryPoints,
     rules: Iterable[Rule],
     agent: AgentOf,
     only: Sequence[ProcedureRef] = (),
+    team: Team = ALONE,
 ) -> RulesReport:
     """Checks each rule from all its starts, or from `only` those that are given.
 
-    Raises `InputError` for an assumption that bears on no condition.
+    A member of a `team` has the findings of just its own starts. Raises `InputError` for an
+    assumption that bears on no condition.
     """
-    checker = _Checker(calls, agent)
-    return RulesReport([checker.result(rule, only) for rule in rules])
+    checker = _Checker(calls, entries, agent)
+    return RulesReport([checker.result(rule, only, team) for rule in rules])
 
 
 def _lost(rule: Rule, verdict: RuleVerdict) -> str:
@@ -68,7 +74,7 @@ def _lost(rule: Rule, verdict: RuleVerdict) -> str:
 class _Checker:
     """Rules share their games, and any searches that they have in common."""
 
-    def __init__(self, calls: CallSummaries, agent: AgentOf) -> None:
+    def __init__(self, calls: CallSummaries, entries: EntryPoints, agent: AgentOf) -> None:
         self.calls, self.catalog, self.agent = calls, calls.catalog, agent
         self.scope = cache(partial(RuleScope, calls))
         self.rule_game = rule_game = cache(partial(RuleGame, calls))
@@ -89,7 +95,9 @@ class _Checker:
         self.partners: Partners = {
             ref: refs for refs in ([pool.ref for pool in group] for group in groups) for ref in refs
         }
-        self.messages = MessageJoin(calls, self.partners, self.scope, self.watch, self.simplified)
+        self.messages = MessageJoin(
+            calls, entries, self.partners, self.scope, self.watch, self.simplified
+        )
 
     def _watch(self, case: RuleCase, pools: Pools) -> SearchOutcome:
         whole = self._rule_search(case).watch(pools)
@@ -104,24 +112,24 @@ class _Checker:
                 return one
         return SearchOutcome(None, ())
 
-    def result(self, rule: Rule, only: Sequence[ProcedureRef]) -> RuleResult:
-        starts = self._starts(rule)
+    def result(self, rule: Rule, only: Sequence[ProcedureRef], team: Team) -> RuleResult:
+        starts = self._starts(rule, team)
         cases = RuleCases(rule, self.agent)
         every = dict.fromkeys(
             tuple(start._replace(ref=ref) for ref in self.partners[start.ref]) for start in starts
         )
         own = set(starts)
-        called = {ref for start in starts for ref in self.scope((start,)).procedures}
+        called = cache(lambda: {ref for each in starts for ref in self.scope((each,)).procedures})
         findings, tested = [], False
-        reached: set[TaskRef] = set()
-        for pools in every:
+        unmapped: set[TaskRef] = set()
+        for pools in (pools for pools in every if team.owns(pools[0].ref)):
             if only and not any(pool.ref in only for pool in pools):
                 continue
             # A pool that is no start only keeps the others company: its own tasks break no rule.
             judged = self.scope(tuple(pool for pool in pools if pool in own))
             subjects = judged.tasks & rule.subject.possible
             if subjects or rule.pattern is Pattern.MUST:
-                guests = [p.ref for p in pools if p not in own and p.ref in called]
+                guests = [p.ref for p in pools if p not in own and p.ref in called()]
                 finding = self._finding(rule, pools, cases, subjects, guests)
                 holds = finding.verdict is RuleVerdict.HOLDS
                 if holds and (reason := self._unseen(rule, pools, judged.tasks)):
@@ -133,11 +141,13 @@ class _Checker:
             elif rule.pattern is Pattern.NEVER:
                 findings.append(replace(self._blank(pools), notes=judged.premises))
                 tested = True
-            reached |= judged.tasks
-        result = RuleResult(rule, findings, unmapped=self._names(reached & rule.unmapped))
-        if lost := _lost(rule, result.verdict):
+            unmapped |= judged.tasks & rule.unmapped
+        parts = team.gather((RuleResult(rule, findings).verdict, tested, unmapped))
+        verdicts, tests, unmapped_parts = zip(*parts, strict=True)
+        result = RuleResult(rule, findings, unmapped=self._names(set().union(*unmapped_parts)))
+        if lost := _lost(rule, verdict := report.worst(verdicts)):
             return replace(result, idle=lost)
-        if tested or only or any(each.verdict is not RuleVerdict.HOLDS for each in findings):
+        if any(tests) or only or verdict in (RuleVerdict.UNKNOWN, RuleVerdict.BROKEN):
             return result
         idle = f"no run has any {rule.subject.text}, so this rule tests nothing"
         return replace(result, idle=idle if starts else "there is no procedure that it applies to")
@@ -170,7 +180,7 @@ class _Checker:
         mend = "add its file, or list it under `external` in ppl.toml"
         return f"{missing_callee(call)}, and could break this rule; {mend}"
 
-    def _starts(self, rule: Rule) -> Sequence[Context]:
+    def _starts(self, rule: Rule, team: Team) -> Sequence[Context]:
         procedures = (self.catalog.procedures[r] for s in rule.starts for r in self.partners[s])
         try:
             contexts = self.calls.contexts(procedures, rule.assumptions)
@@ -182,7 +192,7 @@ class _Checker:
         if self.calls.has_data:
             from ppl_rdf.behaviour.data.returns import asking_for_results
 
-            contexts = asking_for_results(self.calls, contexts)
+            contexts = asking_for_results(self.calls, contexts, team)
         starts = set(rule.starts)
         return [c for c in dict.fromkeys(contexts) if c.ref in starts and self.calls.applies(c)]
 
@@ -276,7 +286,8 @@ class _Checker:
         from ppl_rdf.behaviour.data.witnesses import plainest
 
         def search(calls: CallSummaries) -> Counterexample | None:
-            return _Checker(calls, self.agent)._sure_search(case).watch(pools).counterexample
+            checker = _Checker(calls, EntryPoints(calls), self.agent)
+            return checker._sure_search(case).watch(pools).counterexample
 
         return plainest(self.calls, pools, found, lambda run: run.parts, search)
 

@@ -18,7 +18,7 @@ from ppl_rdf.behaviour.rules.rule_game import Pools
 from ppl_rdf.behaviour.rules.scope import Partners, RuleScope
 from ppl_rdf.behaviour.rules.search import SearchOutcome
 from ppl_rdf.behaviour.rules.simplified import Simplified
-from ppl_rdf.behaviour.rules.starts import entry_points
+from ppl_rdf.behaviour.rules.starts import EntryPoints
 from ppl_rdf.model.bindings import BindingKind, Usage
 from ppl_rdf.model.conditions import TRUE
 from ppl_rdf.model.diagnostics import InputError
@@ -48,6 +48,7 @@ class MessageJoin:
     def __init__(
         self,
         calls: CallSummaries,
+        entries: EntryPoints,
         partners: Partners,
         scope: Callable[[Pools], RuleScope],
         watch: Callable[[RuleCase, Pools], SearchOutcome],
@@ -55,7 +56,7 @@ class MessageJoin:
     ) -> None:
         self._calls, self._procedures = calls, calls.catalog.procedures
         self._partners, self._scope, self._watch = partners, scope, watch
-        self._simplified = simplified
+        self._entries, self._simplified = entries, simplified
         self._after, self._before = cache(self._receivers_after), cache(self._senders_before)
 
     @cached_property
@@ -213,7 +214,7 @@ class MessageJoin:
 
     @cached_property
     def _entry_points(self) -> list[ProcedureRef]:
-        return entry_points(self._calls, self._procedures)
+        return self._entries.among(self._procedures)
 
     def _pools(self, rule: Rule, refs: Iterable[ProcedureRef]) -> list[Pools]:
         """Each of these procedures with its partners, under those assumptions that bear on them."""

@@ -1,7 +1,7 @@
 """The results of a SHACL report, each traced to its step, file and line."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import pyoxigraph as ox
@@ -14,6 +14,7 @@ from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import literal
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, Position, Severity
+from ppl_rdf.model.iris import parts_prefix
 
 _SEVERITIES = {f"{SH}Warning": Severity.WARNING, f"{SH}Info": Severity.NOTE}
 # The properties that lead from a step, arc or declaration down to its parts.
@@ -50,7 +51,8 @@ class ValidationResult:
 def read_findings(report: str, facts: TurtleGraph, catalog: Catalog) -> Iterator[ValidationResult]:
     """The results of a report in Turtle, which an engine made from these facts."""
     results = Triples(ox.parse(report, ox.RdfFormat.TURTLE, lenient=True))
-    data = Triples(quads(facts))
+    focused = {n for about in results.about.values() for n in about.get(f"{SH}focusNode", ())}
+    data = _surroundings(focused, facts)
     files = {path: source.place for path, source in catalog.by_path.items()}
     graphs = [s.file for s in catalog.sources if s.triples]
     for node in results.subjects(f"{RDF}type", ox.NamedNode(f"{SH}ValidationReport")):
@@ -75,6 +77,26 @@ def read_findings(report: str, facts: TurtleGraph, catalog: Catalog) -> Iterator
                 value=results.text(result, f"{SH}value"),
                 turtle=_inline(results, result, "    "),
             )
+
+
+def _surroundings(nodes: Collection[Node], facts: TurtleGraph) -> Triples:
+    """The facts of the sources that some nodes are parts of, and all that are of no source.
+
+    That is all of them if any node is not named after its source, or is not described there.
+    """
+    graphs = {section.prefix: section.graph for section in facts.sections if section.prefix}
+
+    def graph_of(iri: str) -> str | None:
+        inside = iri[: max(iri.rfind("#"), iri.rfind("/")) + 1]
+        return graphs.get(parts_prefix(iri)) or graphs.get(inside)
+
+    wanted = {graph_of(node.value) if isinstance(node, ox.NamedNode) else None for node in nodes}
+    if None not in wanted:
+        near = [each for each in facts.sections if each.graph in wanted or not each.prefix]
+        data = Triples(quads(TurtleGraph(facts.base, near)))
+        if all(data.objects(node, f"{RDF}type") for node in nodes):
+            return data
+    return Triples(quads(facts))
 
 
 def unused_shape_warning(shape: str, file: str) -> ValidationResult:

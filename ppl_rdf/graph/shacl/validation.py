@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.behaviour.report_format import counted
 from ppl_rdf.graph.shacl.engines import validator
 from ppl_rdf.graph.vocabulary import resource_text
 from ppl_rdf.graph.writer.export import TurtleGraph
+from ppl_rdf.graph.writer.turtle import Section
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Severity, errors_in
 from ppl_rdf.model.io import Progress, no_progress
@@ -32,41 +34,100 @@ class UserShapes(NamedTuple):
     dataset: Dataset
 
 
+class _Run(NamedTuple):
+    """Some of the work on a user's shapes, and what they see beyond the stated facts."""
+
+    file: str
+    turtle: str
+    engine: str | None
+    entailed: Section
+
+
+class _Outcome(NamedTuple):
+    """What a step of validation found, and the runs that it leaves to do."""
+
+    found: list[ValidationResult]
+    runs: Sequence[_Run] = ()
+
+
 def validate(
     facts: TurtleGraph,
     catalog: Catalog,
     shapes: Sequence[UserShapes] = (),
     engine: str | None = None,
     progress: Progress = no_progress,
+    *,
+    jobs: int = 1,
+    lints_at_once: bool = False,
 ) -> ValidationReport:
-    """Validates against the core shapes, and then the user's own, which see the whole graph."""
+    """Validates against the core shapes, and then the user's own, which see the whole graph.
 
-    def apply(
-        turtle: str, data: TurtleGraph, engine: str | None = engine
-    ) -> Iterable[ValidationResult]:
-        if not (report := validator(turtle, engine)(data.turtle())):
-            return ()
-        from ppl_rdf.graph.shacl.findings import read_findings
+    So many `jobs` share the work in forks, and that of the lint shapes if it is done at once.
+    """
 
-        return read_findings(report, data, catalog)
+    def apply(name: str, *graphs: TurtleGraph) -> _Outcome:
+        turtle = resource_text("shapes", name)
+        return _Outcome([f for data in graphs for f in _findings(turtle, data, catalog, engine)])
 
-    core, batches = resource_text("shapes", "core.ttl"), list(facts.batches(_BATCH))
-    found: list[ValidationResult] = []
-    for done, batch in enumerate(batches):
-        progress("validating", done, len(batches))
-        found += apply(core, batch)
-    for own in shapes:
-        from ppl_rdf.graph.shacl.fallback import engine_for
-        from ppl_rdf.graph.shacl.findings import unused_shape_warning
-        from ppl_rdf.graph.shacl.targets import resolve_targets
-        from ppl_rdf.graph.shacl.terms import shapes_outline
-
+    def run(own: _Run) -> _Outcome:
         with errors_in(own.file):
-            data = own.dataset.for_shapes(shapes_outline(own.turtle))
+            return _Outcome(_findings(own.turtle, facts.plus([own.entailed]), catalog, own.engine))
+
+    batches = list(facts.batches(_BATCH))
+    size = 1 if jobs == 1 else ceil(len(batches) / (3 * jobs))
+    lint = partial(apply, "lint.ttl", facts)
+    steps = [  # the longest first
+        *[partial(_planned, shapes, engine, jobs)] * bool(shapes),
+        *[lint] * lints_at_once,
+        *(partial(apply, "core.ttl", *batches[n : n + size]) for n in range(0, len(batches), size)),
+    ]
+    found: list[ValidationResult] = []
+    while steps:
+        runs: list[_Run] = []
+        for done, outcome in enumerate(_outcomes(steps, jobs)):
+            progress("validating", done, len(steps))
+            found += outcome.found
+            runs += outcome.runs
+        steps = [partial(run, each) for each in runs]
+    return ValidationReport(found, tuple if lints_at_once else lambda: lint().found)
+
+
+def _outcomes(steps: Sequence[Callable[[], _Outcome]], jobs: int) -> Iterable[_Outcome]:
+    if jobs == 1:
+        return (step() for step in steps)
+    from ppl_rdf._util.processes import forked_calls
+
+    return forked_calls(steps, jobs)
+
+
+def _findings(
+    shapes: str, data: TurtleGraph, catalog: Catalog, engine: str | None
+) -> list[ValidationResult]:
+    if not (report := validator(shapes, engine)(data.turtle())):
+        return []
+    from ppl_rdf.graph.shacl.findings import read_findings
+
+    return list(read_findings(report, data, catalog))
+
+
+def _planned(shapes: Sequence[UserShapes], engine: str | None, jobs: int) -> _Outcome:
+    """The runs for the user's shapes, and a warning for each shape that checks nothing."""
+    from ppl_rdf.graph.shacl.fallback import engine_for
+    from ppl_rdf.graph.shacl.findings import unused_shape_warning
+    from ppl_rdf.graph.shacl.targets import resolve_targets, split_targets
+    from ppl_rdf.graph.shacl.terms import shapes_outline
+
+    found, runs = list["ValidationResult"](), list[_Run]()
+    for own in shapes:
+        with errors_in(own.file):
+            terms = shapes_outline(own.turtle)
             turtle, idle = resolve_targets(own.turtle, own.dataset)
-            found += apply(turtle, data, engine or engine_for(turtle))
-            found += (unused_shape_warning(shape, own.file) for shape in idle)
-    return ValidationReport(found, lambda: apply(resource_text("shapes", "lint.ttl"), facts))
+            chosen = engine or engine_for(turtle)
+            with own.dataset.for_shapes(terms) as (store, entailed):
+                parts = split_targets(turtle, store, jobs)
+        runs += (_Run(own.file, part, chosen, entailed) for part in parts)
+        found += (unused_shape_warning(shape, own.file) for shape in idle)
+    return _Outcome(found, runs)
 
 
 class ValidationReport:

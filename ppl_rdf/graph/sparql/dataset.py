@@ -1,7 +1,8 @@
 """Running SPARQL over a graph, with no way out to the network unless the caller asks for one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from threading import RLock
 from typing import Any
@@ -59,8 +60,9 @@ class Dataset:
         load_keeping_labels(store := ox.Store(), self.facts.turtle())
         return Overlay(store, self.facts.base, self._ontologies, self._pairs)
 
-    def for_shapes(self, shapes: Outline) -> TurtleGraph:
-        """The graph with what follows for some shapes' terms, as text.
+    @contextmanager
+    def for_shapes(self, shapes: Outline) -> Iterator[tuple[ox.Store, Section]]:
+        """The store with what follows for some shapes' terms, and that much as text.
 
         Domains and ranges are not applied, since that would make true what a shape is to check.
         """
@@ -68,8 +70,7 @@ class Dataset:
             base, store = self.facts.base, self.store
             overlay = Overlay(store, base, self._ontologies, self._pairs, domains=False)
             try:
-                overlay.show(shapes)
-                return self.facts.plus([Section(base, "Entailed", "", lines(overlay.triples()))])
+                yield overlay.show(shapes), Section(base, "Entailed", "", lines(overlay.triples()))
             finally:
                 overlay.clear()
 

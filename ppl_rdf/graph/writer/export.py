@@ -1,6 +1,7 @@
 """A whole library as an RDF graph."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ppl_rdf._util.frozen import value
@@ -104,24 +105,28 @@ def source_sections(
     catalog: Catalog,
     summaries: Mapping[ProcedureRef, Summary],
     mentions: dict[Mention, str],
+    places: range = range(sys.maxsize),
 ) -> Iterator[Section]:
-    """The sections about one source. The shared names that they use are added to `mentions`."""
+    """The sections about one source. The shared names that they use are added to `mentions`.
+
+    `places` picks procedures. What the source itself says goes with the first and the last.
+    """
     base = catalog.base_of(source.path)
     graph = source_iri(base, source.path)
-    if source.language:
+    if source.language and not places.start:
         out = TurtleWriter(catalog.base, base, parts_prefix(graph), mentions)
         state_source(out, source, catalog)
         yield out.section(graph, source.path)
-    for index, procedure in enumerate(source.procedures):
+    for index, procedure in enumerate(source.procedures[places.start : places.stop], places.start):
         out = TurtleWriter(catalog.base, base, parts_prefix(catalog.iri(procedure)), mentions)
         proc = ProcedureWriter(out, procedure, catalog)
         state_procedure(proc, index)
         derive_procedure(proc, summaries[procedure.ref])
         out.state(proc.node, digest=digest(out.derived))
         yield out.section(graph, f"Procedure {procedure.name}")
-    if source.triples:
+    if source.triples and places.stop >= len(source.procedures):
         text = source.triples
         if PENDING_BASE in text:  # as a subject or an object, and not inside a literal
-            places = f'(?m)(?<=^<){PENDING_BASE}|(?<= <){PENDING_BASE}(?=[^"\\s]*> [.]$)'
-            text = re.sub(places, lambda _: base, text)
+            pending = f'(?m)(?<=^<){PENDING_BASE}|(?<= <){PENDING_BASE}(?=[^"\\s]*> [.]$)'
+            text = re.sub(pending, lambda _: base, text)
         yield Section(graph, f"Further triples of {source.path}", "", text)
