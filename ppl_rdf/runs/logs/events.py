@@ -1,11 +1,14 @@
 """A log as plain values."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
+from ppl_rdf._util.records import Records
 from ppl_rdf.model.diagnostics import Diagnostic, Severity, UnknownNameError
 
 FILE_ORDER = "none"
@@ -24,6 +27,12 @@ class Event(NamedTuple):
     line: int = 0
 
 
+Row = tuple[str, Time | None, str, int]
+"""The fields of an event."""
+
+ACTIVITY, TIME, LINE = itemgetter(0), itemgetter(1), itemgetter(3)
+
+
 class Case(NamedTuple):
     """The events of one instance of a process."""
 
@@ -32,6 +41,31 @@ class Case(NamedTuple):
     running: Sequence[Event] = ()  # begun, and not ended when the log was taken
     cancelled: Sequence[Event] = ()
     open: bool = False  # it had not ended: something was running, if only a wait
+
+
+CaseRow = tuple[str, Sequence[Row], Sequence[Row], Sequence[Row], bool]
+"""The fields of a case."""
+
+_event = partial(tuple.__new__, Event)  # `Event._make` is slower
+
+
+def _case(row: CaseRow) -> Case:
+    name, done, running, cancelled, is_open = row
+    return Case(name, _events(done), _events(running), _events(cancelled), is_open)
+
+
+def _events(rows: Sequence[Row]) -> Sequence[Event]:
+    return Records(_event, rows) if rows else ()
+
+
+def cases_of(rows: Iterable[CaseRow]) -> Sequence[Case]:
+    """The cases with these fields. Given as plain tuples, they cost the collector nothing."""
+    return Records(_case, tuple(rows))
+
+
+def case_rows(cases: Sequence[Case]) -> Sequence[CaseRow]:
+    """The fields of each case, which are quicker to go through than the cases."""
+    return cases.rows if isinstance(cases, Records) else cases
 
 
 class Log(NamedTuple):
@@ -75,14 +109,14 @@ def lifecycle_notes(left_out: int) -> tuple[Diagnostic, ...]:
     return (Diagnostic(Severity.NOTE, message),) if left_out else ()
 
 
-def backwards(events: Sequence[Event]) -> Event | None:
+def backwards(events: Sequence[Row]) -> Event | None:
     """The first event whose time is before that of an earlier one, if there is one."""
     latest: dict[bool, Time] = {}  # times with a zone have no order with those that lack one
     for event in events:
-        if (time := event.time) is not None:
+        if (time := TIME(event)) is not None:
             zoned = getattr(time, "tzinfo", None) is not None
             if is_before(time, latest.get(zoned, time)):
-                return event
+                return Event(*event)
             latest[zoned] = time
     return None
 

@@ -3,22 +3,22 @@
 A block of rows is made into events before the next is read, which is far faster than whole columns.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import compress, repeat
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, OptionError, Position, Severity
 from ppl_rdf.runs.logs.events import (
     FILE_ORDER,
-    Case,
+    LINE,
+    TIME,
     Columns,
-    Event,
     Log,
+    Row,
     Time,
     backwards,
+    cases_of,
     is_completion,
     lifecycle_notes,
 )
@@ -27,7 +27,7 @@ from ppl_rdf.runs.logs.history import CANCELLED, is_task, without_null
 from ppl_rdf.runs.logs.rows import Blocks
 from ppl_rdf.runs.logs.times import IsoTimes, NotIsoError, is_dated, read_times
 
-_END = attrgetter("time")
+_FEW = 32
 
 
 class _Batch(NamedTuple):
@@ -85,6 +85,28 @@ class _Stripped(dict[str, str]):
         return self.setdefault(cell, cell.strip())
 
 
+class _ByCase(dict[str, Any]):
+    """The events of each case. They are in a tuple while they are few, to spare the collector."""
+
+    def __init__(self) -> None:
+        self.unordered: dict[str, None] = {}  # the cases whose times are not known to rise
+
+    def meet(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.setdefault(name, ())
+
+    def add(self, names: Iterable[str], events: Iterable[Row]) -> None:
+        for name, event in zip(names, events, strict=True):
+            if earlier := self.get(name, ()):
+                last, time = earlier[-1][1], event[1]
+                if last is None or time is None or not last < time:
+                    self.unordered[name] = None
+                if len(earlier) == _FEW:
+                    earlier = list(earlier)
+            earlier += (event,)
+            self[name] = earlier
+
+
 def read_table(data: bytes, columns: Columns) -> Log:
     """The log in a CSV file.
 
@@ -118,62 +140,50 @@ class _Table:
         )
 
     def log(self, times: _ReadTimes) -> Log:
-        cases: defaultdict[str, list[Event]] = defaultdict(list)
-        running: defaultdict[str, list[Event]] = defaultdict(list)
-        cancelled: defaultdict[str, list[Event]] = defaultdict(list)
-        unordered: dict[str, list[Event]] = {}
+        done, running, cancelled = _ByCase(), _ByCase(), _ByCase()
         events_of = partial(_events, stripped=_Stripped().__getitem__)
-        is_timed, left_out = "time" in self.places, 0
+        left_out = 0
         for whole in self._batches({n: p for n, p in self.places.items() if n != "start"}):
             batch = whole.completions()
             left_out += len(whole.lines) - len(batch.lines)
             if any(cut_short := batch.cancellations()):
                 stopped, batch = batch.parted(cut_short)
-                for name, event in events_of(stopped.tasks(), times):
-                    cancelled[name].append(event)
+                cancelled.add(*events_of(stopped.tasks(), times))
             if self._has_ends and not all(ended := list(map(str.strip, batch.cells["time"]))):
                 batch, begun = batch.parted(ended)
-                for name in _required(begun, "case", str.strip):
-                    running.setdefault(name, [])  # if only a wait
-                for name, event in events_of(begun.tasks(), _no_times):
-                    running[name].append(event)
+                running.meet(_required(begun, "case", str.strip))  # if only a wait
+                running.add(*events_of(begun.tasks(), _no_times))
             batch = batch.tasks()
-            if len(batch.lines) < len(whole.lines):
-                for name in filter(None, map(str.strip, whole.cells["case"])):
-                    cases.setdefault(name, [])  # one that completes nothing is a case all the same
-            for name, event in events_of(batch, times):
-                earlier = cases[name]
-                if earlier and is_timed:
-                    last, time = earlier[-1].time, event.time
-                    if last is None or time is None or not last < time:
-                        unordered[name] = earlier
-                earlier.append(event)
-        notes = (*lifecycle_notes(left_out), *self._order(unordered))
-        found = [
-            Case(name, events, running.get(name, ()), cancelled.get(name, ()), name in running)
-            for name, events in cases.items()
-        ]
+            if len(batch.lines) < len(whole.lines):  # one that completes nothing is a case too
+                done.meet(filter(None, map(str.strip, whole.cells["case"])))
+            done.add(*events_of(batch, times))
+        notes = (*lifecycle_notes(left_out), *(self._order(done) if "time" in self.places else ()))
+        found = cases_of(
+            (name, events, running.get(name, ()), cancelled.get(name, ()), name in running)
+            for name, events in done.items()
+        )
         return Log(found, notes, starts=partial(self.times_by_line, "start"))
 
-    def _order(self, cases: Mapping[str, list[Event]]) -> list[Diagnostic]:
+    def _order(self, cases: _ByCase) -> list[Diagnostic]:
         """Sorts each case's events, and says where an event with no time stays in its place."""
         timed, untimed = [], []
-        for name, events in cases.items():
-            if not (lacking := [event.line for event in events if event.time is None]):
-                timed.append(events)
+        for name in cases.unordered:
+            events = cases[name]
+            if not (lacking := [line for _, time, _, line in events if time is None]):
+                timed.append(name)
             elif backwards(events):
                 message = f"this event has no time, and the rows of case {name!r} are not in order"
                 raise InputError.at(message, Position(lacking[0]))
             else:
                 untimed += lacking
-        tied = [events for events in timed if len(set(map(_END, events))) < len(events)]
+        tied = [name for name in timed if len(set(map(TIME, cases[name]))) < len(cases[name])]
         for column in ("sequence", "start") if tied else ():
             ranks = self.times_by_line(column)
-            for events in tied:
-                if all(event.line in ranks for event in events):
-                    events.sort(key=lambda event: ranks[event.line])
-        for events in timed:
-            events.sort(key=_END)
+            for name in tied:
+                if all(LINE(event) in ranks for event in cases[name]):
+                    cases[name] = tuple(sorted(cases[name], key=lambda event: ranks[LINE(event)]))
+        for name in timed:
+            cases[name] = tuple(sorted(cases[name], key=TIME))
         if not untimed:
             return []
         message = f"{len(untimed):,} of the events have no time, so the file gives their order"
@@ -235,13 +245,12 @@ def _no_times(_: _Batch) -> Iterable[None]:
 
 def _events(
     batch: _Batch, times: _ReadTimes, stripped: Callable[[str], str]
-) -> Iterator[tuple[str, Any]]:
-    """The case and the `Event` of each row."""
+) -> tuple[list[str], Iterator[Row]]:
+    """The case and the event of each row."""
     names = _required(batch, "case", str.strip)
     agents = map(stripped, batch.cells["agent"]) if "agent" in batch.cells else repeat("")
     activities = _required(batch, "activity", stripped)
-    fields = zip(activities, times(batch), agents, batch.lines, strict=False)
-    return zip(names, map(tuple.__new__, repeat(Event), fields), strict=True)  # `Event` is slower
+    return names, zip(activities, times(batch), agents, batch.lines, strict=False)
 
 
 def _required(batch: _Batch, column: str, strip: Callable[[str], str]) -> list[str]:

@@ -5,7 +5,6 @@ This uses expat, since lxml's elements know no line past 65,535, and most logs a
 
 import re
 from collections.abc import Mapping, Sequence
-from operator import attrgetter
 from typing import NoReturn
 from xml.parsers import expat
 
@@ -13,12 +12,15 @@ from ppl_rdf.model.diagnostics import Diagnostic, InputError, OptionError, Posit
 from ppl_rdf.model.names import unused
 from ppl_rdf.runs.logs.events import (
     FILE_ORDER,
+    TIME,
     Case,
     Columns,
-    Event,
     Log,
+    Row,
     Time,
     backwards,
+    case_rows,
+    cases_of,
     is_completion,
     lifecycle_notes,
 )
@@ -42,12 +44,12 @@ def read_xes(data: bytes, columns: Columns) -> Log:
         raise InputError.at(message, Position(fault.lineno, fault.offset + 1)) from None
     except (LookupError, ValueError):
         raise InputError.at("cannot read this encoding; save as UTF-8", Position(1)) from None
-    cases = [Case(*each) for each in reader.cases.items()]
+    cases = cases_of((name, done, (), (), False) for name, done in reader.cases.items())
     return Log(cases, (*lifecycle_notes(reader.left_out), *_backwards_warnings(cases)))
 
 
 def _backwards_warnings(cases: Sequence[Case]) -> list[Diagnostic]:
-    found = [(case.name, event) for case in cases if (event := backwards(case.events))]
+    found = [(name, event) for name, done, *_ in case_rows(cases) if (event := backwards(done))]
     if not found:
         return []
     name, event = found[0]
@@ -61,7 +63,7 @@ def _backwards_warnings(cases: Sequence[Case]) -> list[Diagnostic]:
 
 class _Reader:
     def __init__(self, columns: Columns) -> None:
-        self.cases: dict[str, list[Event]] = {}
+        self.cases: dict[str, tuple[Row, ...]] = {}
         self.left_out = 0
         self.parser = parser = expat.ParserCreate()
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
@@ -103,7 +105,7 @@ class _Reader:
             self._name, self._events = "", []
         self._depth -= 1
 
-    def _completed(self) -> list[Event]:
+    def _completed(self) -> tuple[Row, ...]:
         """The events of the trace that has just ended."""
         columns = self._columns
         kept = [each for each in self._events if is_completion(each[1].get(_STAGE, ""))]
@@ -117,10 +119,10 @@ class _Reader:
         elif columns.time is None:
             times = self._stated_times(stamps, lines)
         events = [
-            Event(self._activity(found, line), time, found.get("org:resource", ""), line)
+            (self._activity(found, line), time, found.get("org:resource", ""), line)
             for (line, found), time in zip(kept, times, strict=True)
         ]
-        return sorted(events, key=attrgetter("time")) if orders else events
+        return tuple(sorted(events, key=TIME) if orders else events)
 
     def _stated_times(self, stamps: Sequence[str], lines: Sequence[int]) -> Sequence[Time | None]:
         """Times that order nothing, so that any may be missing, or lack a zone that others have."""

@@ -12,11 +12,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import datetime
-from operator import attrgetter
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from ppl_rdf._util.frozen import replace, value
+from ppl_rdf._util.records import Records
 from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.verdicts import REPLAY_BUDGET
@@ -24,6 +25,7 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import OptionError
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.runs.logs import Case, Log
+from ppl_rdf.runs.logs.events import ACTIVITY, case_rows
 from ppl_rdf.runs.replay.variants import LogGame, Replayer, Variant
 from ppl_rdf.runs.step_names import key, step_names
 from ppl_rdf.runs.trace import Departure, Status, Trace
@@ -66,7 +68,7 @@ class Replayed(NamedTuple):
         return Trace(name, self.status, tuple(occurrences), departure=departure, logged=True)
 
 
-@dataclass(frozen=True)
+@value()
 class Replay:
     """How each case of a log fits a procedure."""
 
@@ -118,44 +120,44 @@ def replay(
 
     With no procedure named, takes the one that has most of the log's activities.
     """
-    activity = attrgetter("activity")
-    sequences = [
-        (
-            tuple(map(activity, case.events)),
-            tuple(map(activity, case.running)) if case.open else None,
-        )
-        for case in log.cases
-    ]
-    frequencies = Counter(sequences)
-    activities = dict.fromkeys(
-        name for done, running in frequencies for name in (*done, *(running or ()))
+    sequences = (
+        (tuple(map(ACTIVITY, done)), tuple(map(ACTIVITY, running)) if is_open else None)
+        for _, done, running, _, is_open in case_rows(log.cases)
     )
+    distinct: dict[tuple[tuple[str, ...], tuple[str, ...] | None], int] = {}
+    numbers = [distinct.setdefault(sequence, len(distinct)) for sequence in sequences]
+    names = dict.fromkeys(name for done, running in distinct for name in (*done, *(running or ())))
     analysis = Analysis(catalog, fixed=fixed)
-    procedure = procedure or _likeliest(analysis, {key(name) for name in activities}, log.file)
+    procedure = procedure or _likeliest(analysis, {key(name) for name in names}, log.file)
     replayer = Replayer(analysis, procedure, budget)
-    variants = {sequence: replayer.replay(*sequence) for sequence in frequencies}
+    variants = [replayer.replay(*sequence) for sequence in distinct]
+    found = list(map(variants.__getitem__, numbers))
     result = Replay(
         log,
         procedure,
-        list(map(Replayed, log.cases, map(variants.__getitem__, sequences))),
-        {variants[sequence]: count for sequence, count in frequencies.items()},
-        [name for name in activities if not replayer.knows(name)],
+        Records(partial(_replayed, log.cases, found), range(len(found))),
+        dict(Counter(found)),
+        [name for name in names if not replayer.knows(name)],
     )
     if not rules:
         return result
     from ppl_rdf.runs.replay.rules import check_log
 
-    failed = {each.case.name for each in result.cases if each.status is Status.FAILED}
-    verdicts = check_log(analysis, procedure, rules, log, lambda case: case.name in failed)
+    failed = [variant.status is Status.FAILED for variant in found]
+    verdicts = check_log(analysis, procedure, rules, log, failed)
     return replace(result, rules=verdicts)
 
 
-def _likeliest(analysis: Analysis, activities: set[str], file: str) -> Procedure:
+def _replayed(cases: Sequence[Case], variants: Sequence[Variant], number: int) -> Replayed:
+    return Replayed(cases[number], variants[number])
+
+
+def _likeliest(analysis: Analysis, logged: set[str], file: str) -> Procedure:
     """The procedure that has most of the activities, in it or in what it calls."""
     catalog, own = analysis.catalog, {}
     for ref, procedure in catalog.procedures.items():
         tasks = procedure.chart.tasks
-        own[ref] = activities.intersection(name for task in tasks for name in step_names(task))
+        own[ref] = logged.intersection(name for task in tasks for name in step_names(task))
     reached = dict(own)
     pending = [ref for ref, names in own.items() if names]
     for ref in pending:

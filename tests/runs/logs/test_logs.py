@@ -1,6 +1,7 @@
 """A log as people save it gives the same cases, or a message that names the cause."""
 
 import csv
+import gc
 import gzip
 import io
 import random
@@ -198,3 +199,26 @@ def test_xes_as_pm4py_writes_it(tmp_path):
     pm4py.write_xes(obj.EventLog(theirs), str(tmp_path / "log.xes"))
     (tmp_path / "log.gz").write_bytes(gzip.compress((tmp_path / "log.xes").read_bytes()))
     assert cases(tmp_path / "log.gz") == {c.name: [e[:3] for e in c.events] for c in log}
+
+
+@pytest.mark.parametrize("length", [3, 100])
+def test_shuffled_cases_of_any_length_come_out_in_order(tmp_path, length):
+    rows = [(case, f"step {n}", n) for case in "abc" for n in range(length)]
+    random.Random(length).shuffle(rows)
+    found = cases(saved(tmp_path, [("case", "activity", "time"), *rows]))
+    assert found == {case: [(f"step {n}", n, "") for n in range(length)] for case in "abc"}
+
+
+def test_a_log_leaves_the_collector_nothing_for_each_case(tmp_path):
+    rows = [(case, f"step {n}", n) for case in range(2000) for n in range(5)]
+    file = saved(tmp_path, [("case", "activity", "time"), *rows])
+
+    def tracked():
+        for _ in range(3):  # each pass forgets at least one level of tuples
+            gc.collect()
+        return len(gc.get_objects())
+
+    read_log(file)
+    before, log = tracked(), read_log(file)
+    assert tracked() - before < 200
+    assert [event.line for event in log.cases[1].events[-2:]] == [10, 11]
