@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from ppl_rdf.graph.vocabulary import PREFIXES, RDF, XSD
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     import rdflib
 
 _BATCH = 1 << 20
+_TYPE = f"{RDF}type"
+_IN_XML = bytes([*b"\t\n\r", *range(32, 256)])
 
 
 def quads(facts: TurtleGraph, *, graphs: bool = False) -> Iterator[ox.Quad]:
@@ -54,7 +58,8 @@ def _written(statements: Iterable[ox.Quad], syntax: str, *, indented: bool = Fal
         case _ if indented:
             return json.dumps(json_ld(statements), ensure_ascii=False, indent=1) + "\n"
         case _:  # a node to a line: `indent` would forgo the C encoder
-            document, dump = json_ld(statements), json.JSONEncoder(ensure_ascii=False).encode
+            document = json_ld(statements)
+            dump = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
             context, nodes = dump(document["@context"]), ",\n  ".join(map(dump, document["@graph"]))
             return f'{{\n "@context": {context},\n "@graph": [\n  {nodes}\n ]\n}}\n'
 
@@ -83,12 +88,14 @@ def rdf_xml(
         else each
         for each in statements
     )
-    data = ox.serialize(triples, format=ox.RdfFormat.RDF_XML, prefixes=prefixes)  # type: ignore[arg-type]
-    text = (data or b"").decode().replace("<rdf:type- ", "<rdf:type ")
+    data = ox.serialize(triples, format=ox.RdfFormat.RDF_XML, prefixes=prefixes) or b""  # type: ignore[arg-type]
+    text = data.decode().replace("<rdf:type- ", "<rdf:type ")
     if unnamed := re.search('<oxprefix: xmlns:oxprefix="(.*?)"', text):
         raise InputError.at(f"XML has no name for the property <{unnamed[1]}>; use Turtle")
-    if illegal := re.search("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", text):
-        around = text[max(illegal.start() - 30, 0) : illegal.end() + 30]
+    # Of the characters that XML lacks, all but two are single bytes, which are quick to look for.
+    lacking = [*data.translate(None, _IN_XML)[:1].decode(), "\ufffe", "\uffff"]
+    if places := [place for place in map(text.find, lacking) if place >= 0]:
+        around = text[max(min(places) - 30, 0) : min(places) + 31]
         raise InputError.at(f"XML cannot hold the control character in {around!r}; use Turtle")
     return text.replace("\r", "&#13;") + "\n"  # a bare one would be read back as a line feed
 
@@ -107,22 +114,29 @@ def json_ld(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> dict[str, An
     def identifier(term: object) -> str:
         return compact(term.value) if isinstance(term, ox.NamedNode) else str(term)
 
-    nodes: dict[object, dict[str, list[object]]] = {}
-    for statement in statements:
-        predicate, term = statement.predicate.value, statement.object
-        value: object
+    @cache
+    def json_value(term: object) -> object:
         if isinstance(term, ox.Literal):
-            key, value = compact(predicate), _json_literal(term, compact(term.datatype.value))
-        elif predicate == f"{RDF}type":
-            key, value = "@type", identifier(term)
-        else:
-            key, value = compact(predicate), {"@id": identifier(term)}
-        nodes.setdefault(statement.subject, {}).setdefault(key, []).append(value)
-    graph = [
-        {"@id": identifier(subject)} | {k: v[0] if len(v) == 1 else v for k, v in about.items()}
-        for subject, about in nodes.items()
-    ]
-    return {"@context": PREFIXES, "@graph": graph}
+            return _json_literal(term, compact(term.datatype.value))
+        return {"@id": identifier(term)}
+
+    nodes: dict[object, dict[str, object]] = {}
+    for subject, run in groupby(statements, attrgetter("subject")):
+        about = nodes.setdefault(subject, {"@id": identifier(subject)})
+        for statement in run:
+            predicate, term = statement.predicate.value, statement.object
+            value: object
+            if predicate == _TYPE and not isinstance(term, ox.Literal):
+                key, value = "@type", identifier(term)
+            else:
+                key, value = compact(predicate), json_value(term)
+            if key not in about:
+                about[key] = value
+            elif isinstance(earlier := about[key], list):
+                earlier.append(value)
+            else:
+                about[key] = [earlier, value]
+    return {"@context": PREFIXES, "@graph": list(nodes.values())}
 
 
 def _json_literal(term: ox.Literal, datatype: str) -> object:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import pyoxigraph as ox
 
@@ -190,7 +190,7 @@ class _Listing:
             elif f"{PPL}path" in about:
                 owner = None
             further.append("\n")
-            for place, line in self._facts(node):
+            for place, line in self._facts(node, about):
                 if place is None or (place < _EVENT_TYPES and not owner) or "own:" in str(node):
                     further.append(line)
                 else:
@@ -209,11 +209,13 @@ class _Listing:
                 rest = iri.removeprefix(self.base)
                 yield f'({IRI} {word} "{iri if SCHEME.match(rest) else rest}")\n'
 
-    def _facts(self, node: Node) -> Iterator[tuple[int | None, str]]:
+    def _facts(
+        self, node: Node, about: Mapping[str, Iterable[Node]]
+    ) -> Iterator[tuple[int | None, str]]:
         """Each fact about a node, with its place in the paper's listing if it has one."""
         words = self.words
         subject = words[node]
-        for predicate, objects in self.triples.about[node].items():
+        for predicate, objects in about.items():
             relation, place = self.relations[predicate], self.places.get(predicate)
             for each in objects:
                 line = f"({relation} {subject} {words[each]})\n"

@@ -5,12 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from itertools import islice
 
 import pyoxigraph as ox
 
 from ppl_rdf.flow.structure import recover
 from ppl_rdf.graph.sparql.dataset import Dataset
-from ppl_rdf.graph.syntaxes import lines, rdf_xml
+from ppl_rdf.graph.syntaxes import rdf_xml
 from ppl_rdf.graph.vocabulary import PPL, RDF, resource_text
 from ppl_rdf.graph.writer.export import export
 from ppl_rdf.languages.owls.terms import PREFIXES, SUFFIX, checksum_line
@@ -21,9 +22,10 @@ from ppl_rdf.model.io import Output
 from ppl_rdf.model.iris import parts_prefix
 from ppl_rdf.model.steps import ProcedureRef
 
-_STAND_IN = re.compile(rf'^<(\S+){SUFFIX}\S*> <{re.escape(PPL)}standIn> "(\S+)"', re.MULTILINE)
-_TYPE = f"> <{RDF}type> <"
-_FIRST = "> \t <"  # N-Triples has no bare tab
+_STAND_IN = re.compile(rf'> <{re.escape(PPL)}standIn> "(\S+)"'.encode())
+_TYPE = f"> <{RDF}type> <".encode()
+_FIRST = b"> \t <"  # N-Triples has no bare tab
+_BATCH = 4096
 _PART_NAME = re.compile(r"(?<=[#/])(block|var):.*")
 
 
@@ -36,13 +38,26 @@ def queries() -> Mapping[str, str]:
 
 def write(catalog: Catalog) -> Output:
     """One RDF/XML file with a service for each procedure."""
-    made = "".join(map(lines, constructed(catalog, queries().values())))
     # Sorting gives the same bytes each time, and puts each subject's type first.
-    ordered = sorted(set(made.replace(_TYPE, _FIRST).split("\n")))
-    text = "\n".join(ordered).replace(_FIRST, _TYPE)
+    text = b"\n".join(dict.fromkeys(sorted(_lines(catalog)))).replace(_FIRST, _TYPE)
+    reports = (*_stand_ins(catalog, _marks(text)), *_left_out(catalog))
     document = rdf_xml(ox.parse(text, ox.RdfFormat.N_TRIPLES, lenient=True), PREFIXES)
-    reports = (*_stand_ins(catalog, _STAND_IN.findall(text)), *_left_out(catalog))
     return Output({"services.owls": document + checksum_line(document.encode())}, reports)
+
+
+def _lines(catalog: Catalog) -> Iterator[bytes]:
+    """What all the queries make, as lines of N-Triples with `_FIRST` in place of `_TYPE`."""
+    for triples in constructed(catalog, queries().values()):
+        while some := ox.serialize(islice(triples, _BATCH), format=ox.RdfFormat.N_TRIPLES):
+            yield from some.replace(_TYPE, _FIRST).split(b"\n")
+
+
+def _marks(text: bytes) -> Iterator[tuple[str, str]]:
+    """What each stand-in in some N-Triples was written from, and its kind."""
+    for mark in _STAND_IN.finditer(text):
+        subject = text[text.rfind(b"\n", 0, mark.start()) + 2 : mark.start()].decode()
+        if SUFFIX in subject and " " not in subject:
+            yield subject.rpartition(SUFFIX)[0], mark[1].decode()
 
 
 def constructed(catalog: Catalog, texts: Iterable[str]) -> Iterator[ox.QueryTriples]:
