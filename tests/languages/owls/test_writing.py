@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import rdflib
@@ -37,6 +38,15 @@ PROCESS = "http://www.daml.org/services/owl-s/1.1/Process.owl#"
 
 def test_the_examples_read_back_exactly():
     assert_reads_back(ppl_rdf.load(MODELS))
+
+
+@pytest.mark.parametrize(
+    "file", ["tests/cases/repository/secrets/s.bpmn", "examples/compliance/raised/approver.dmn"]
+)
+def test_mappings_and_decisions_read_back_exactly(tmp_path, file):
+    library = load_text(tmp_path, (ROOT / file).read_text(), Path(file).name)
+    assert re.search("ppl:(VariableMapping|DecisionTable)", library.serialize())
+    assert_reads_back(library)
 
 
 def test_the_reference_models_read_back_exactly():
