@@ -59,8 +59,8 @@ def _own_fields(cls: Any, kw_only: bool) -> dict[str, Field[Any]]:
             raise TypeError(f"{cls.__name__}.{name} would never be set")
         elif spec.default is MISSING:
             delattr(cls, name)
-        else:
-            setattr(cls, name, spec.default)
+        if (default := spec.default) is not MISSING:  # a function would come back as a method
+            setattr(cls, name, staticmethod(default) if callable(default) else default)
         spec.type = annotation
         if spec.kw_only is MISSING:
             spec.kw_only = kw_only
@@ -103,9 +103,8 @@ else:
 
 def _first_init(self: Any, /, *arguments: Any, **keywords: Any) -> None:
     cls = type(self)
-    # A function that is left to the class as a default would come back as a method.
-    sparse = all(spec.kw_only and not callable(spec.default) for spec in cls._specs.values())
-    cls.__init__ = _keyword_init(cls) if sparse else _compiled_init(cls)
+    by_keyword = all(spec.kw_only for spec in cls._specs.values())
+    cls.__init__ = _keyword_init(cls) if by_keyword else _compiled_init(cls)
     cls.__init__.__qualname__ = f"{cls.__qualname__}.__init__"
     cls.__init__(self, *arguments, **keywords)
 
@@ -134,26 +133,26 @@ def _keyword_init(cls: Any) -> Any:
 
 
 def _compiled_init(cls: Any) -> Any:
-    """The `__init__` of a dataclass. It fills `__dict__` directly, which is twice as fast."""
-    scope: dict[str, Any] = {"_missing": MISSING}
+    """The `__init__` of a dataclass, but that it leaves to the class what has its default.
+
+    It never touches `__dict__`, so Python makes none: the collector has one object to visit.
+    """
+    scope: dict[str, Any] = {"_missing": MISSING, "_set": _set}
     positional: list[str] = []
     named: list[str] = []
-    lines = ["_held = _self.__dict__"]
+    lines = []
     for name, spec in cls._specs.items():
-        parameter = given = name
+        parameter, line = name, f"_set(_self, {name!r}, {name})"
         if spec.default_factory is not MISSING:
-            scope[f"_new_{name}"] = spec.default_factory
-            parameter, given = (
-                f"{name}=_missing",
-                f"_new_{name}() if {name} is _missing else {name}",
-            )
+            scope[f"_new_{name}"], parameter = spec.default_factory, f"{name}=_missing"
+            lines.append(f"if {name} is _missing: {name} = _new_{name}()")
         elif spec.default is not MISSING:
-            scope[f"_default_{name}"] = spec.default
-            parameter = f"{name}=_default_{name}"
+            scope[f"_default_{name}"], parameter = spec.default, f"{name}=_default_{name}"
+            line = f"if {name} is not _default_{name}: {line}"
         (named if spec.kw_only else positional).append(parameter)
-        lines.append(f"_held[{name!r}] = {given}")
+        lines.append(line)
     parameters = ", ".join(["_self", *positional, *(["*", *named] if named else [])])
-    exec(f"def __init__({parameters}): {'; '.join(lines)}", scope)
+    exec("\n ".join([f"def __init__({parameters}):", *lines, "pass"]), scope)
     return scope["__init__"]
 
 

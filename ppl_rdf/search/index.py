@@ -99,7 +99,7 @@ class SearchIndex:
         doing = {step.id: doers(procedure, step) for step in procedure.chart.steps}
         owners, named = doers(procedure), words(procedure.name)
         entries = (doing[step.id] if step else owners for step in map(self.text.step, span))
-        agents = [tuple(map(str, each)) for each in entries]
+        agents = tuple([tuple(map(str, each)) for each in entries])
         self.documents.append(
             Document(procedure, self.catalog.iri(procedure), language, span, agents)
         )

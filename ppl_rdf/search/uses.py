@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from ppl_rdf._util.frozen import replace, value
 from ppl_rdf.model.bindings import BindingKind, Usage
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import condition_variables
@@ -21,7 +21,7 @@ KINDS = ("call", *(kind.value for kind in BindingKind), "agent")
 _TRAVELLING = (BindingKind.MESSAGE, BindingKind.SIGNAL)
 
 
-@dataclass(frozen=True)
+@value()
 class Hop:
     """A call, message or signal that leads to a procedure."""
 
@@ -35,7 +35,7 @@ class Hop:
         return f"sends the {self.kind} {self.name} to {self.procedure}"
 
 
-@dataclass(frozen=True)
+@value()
 class Use:
     """A step that uses a thing, or that leads `through` other procedures to one that does.
 
@@ -71,12 +71,15 @@ class Use:
             "step": str(self.step) if self.step else None,
             "file": self.file,
             "line": self.line,
-            "through": [vars(hop).copy() for hop in self.through],
+            "through": [
+                {"kind": hop.kind, "name": hop.name, "procedure": hop.procedure}
+                for hop in self.through
+            ],
             "how": list(self.how),
         }
 
 
-@dataclass(frozen=True)
+@value()
 class UsesReport:
     """The uses of a name, the direct ones first. If there are none, `near` has names like it."""
 
@@ -254,9 +257,9 @@ def variable_uses(procedure: Procedure, step: Step) -> Iterator[tuple[str, str]]
             yield path.partition(".")[0], "reads"
 
 
-def _holds(value: str, wanted: str) -> bool:
+def _holds(text: str, wanted: str) -> bool:
     """Whether a value has a text in it, and not only as a part of a longer word."""
-    return wanted in value and bool(re.search(rf"(?<![\w-]){re.escape(wanted)}(?![\w-])", value))
+    return wanted in text and bool(re.search(rf"(?<![\w-]){re.escape(wanted)}(?![\w-])", text))
 
 
 def _merged(uses: Sequence[Use]) -> list[Use]:

@@ -125,8 +125,8 @@ class Describer:
 
     def _labels_of(self, base: str, space: Namespace, name: Name) -> Labels:
         declared = self._supertypes(name) if space is Namespace.OBJECT_TYPE else []
-        own, above = self._labels_at(name_iri(base, space, name))
-        return Labels([str(name), *own[:-1]], [*map(str, declared), *above])
+        own, above = self._labels_at(name_iri(base, space, name)) if self._taxonomy else ((), ())
+        return Labels((str(name), *own[:-1]), (*map(str, declared), *above))
 
     def _labels_at(self, iri: str) -> Labels:
         """The last of its own labels is only the end of the IRI."""

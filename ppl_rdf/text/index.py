@@ -112,7 +112,8 @@ class TextIndex:
         # A line of documentation may be all that says what a name like `zq_7` stands for.
         brief = (text for text in description.documentation if len(texts[text]) <= _BRIEF)
         names = dict.fromkeys((*description.names, *description.kinds, *brief))
-        self._entries.append(_Entry(procedure, step, [name_words(n) for n in names if texts[n]]))
+        named = tuple([name_words(name) for name in names if texts[name]])
+        self._entries.append(_Entry(procedure, step, named))
 
     def mentions(self, term: str) -> Mapping[int, float]:
         """The entries that have a term, each with its credit, from `NAME` down to `CONTEXT`."""

@@ -176,7 +176,12 @@ def _words(found: deque[str]) -> Iterator[Word]:
                 break
         else:
             if token not in _EMPTY:
-                yield Word(token, stem(token))
+                yield _word(token)
+
+
+@lru_cache(maxsize=65536)
+def _word(token: str) -> Word:
+    return Word(token, stem(token))
 
 
 @cache
