@@ -19,6 +19,9 @@ Outcomes = frozenset[tuple[TaskRef, int, Condition]]
 CLEAN, BROKEN = 0, SUBJECT | OTHER
 
 
+_ALWAYS_OWING, _OWING = (Pattern.MUST,), (Pattern.MUST, Pattern.FOLLOWED)
+
+
 class Monitor(NamedTuple):
     """A finite automaton that reads a run's tasks, and tells when they break a pattern."""
 
@@ -58,7 +61,7 @@ class Monitor(NamedTuple):
 
     def owes(self, memory: int) -> bool:
         """Whether a run that succeeds with this memory breaks the rule."""
-        return self.pattern is Pattern.MUST or (self.pattern is Pattern.FOLLOWED and memory > CLEAN)
+        return self.pattern in (_OWING if memory > CLEAN else _ALWAYS_OWING)
 
     def may_advance(self, memory: int, marks: int) -> bool:
         """Whether a run that breaks the rule still does so if it does such a task at once."""

@@ -1,38 +1,30 @@
 """The product of one game and a monitor, in which a call goes by its callee's summary."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.game import Ending, fire
 from ppl_rdf.behaviour.game.moves import Move, Phase, State, escalation_code
 from ppl_rdf.behaviour.rules.counterexample import CallStep, Counterexample
+from ppl_rdf.behaviour.rules.exits import (
+    SUCCESS,
+    UNDER_WAY,
+    CalleeSummary,
+    CallExit,
+    CaseSummary,
+    Reached,
+)
 from ppl_rdf.behaviour.rules.monitors import BROKEN, CLEAN, Monitor, Outcomes
 from ppl_rdf.behaviour.rules.policy import TaskRef
+from ppl_rdf.behaviour.rules.relaxation import Relaxation
 from ppl_rdf.behaviour.rules.rule_game import Results, RuleGame
 from ppl_rdf.behaviour.statespace.search import TOO_MANY_TOKENS, Search, overflows, stopped_after
-from ppl_rdf.model.conditions import TRUE, Condition
+from ppl_rdf.model.conditions import TRUE
 from ppl_rdf.model.steps import Task
 
 _BROAD = 200  # states to search breadth first, for a short witness; depth finds one sooner
-
-
-class CallExit(NamedTuple):
-    """How far a run has come. With no ending it is under way, and may be cut short there."""
-
-    ending: Ending | None = None
-    failure: str | None = None
-    results: Results = ()
-
-
-UNDER_WAY, SUCCESS = CallExit(), CallExit(Ending.SUCCESS)
-
-Reached = tuple[int, CallExit]
-CalleeSummary = dict[Reached, Counterexample]
-"""Each memory and exit that a callee can reach, with a way to it."""
-
-CaseSummary = tuple[tuple[Condition, ...], Mapping[int, CalleeSummary]]
-"""What is true of a call's values, and then its summary from each memory."""
 
 
 class _Calling(NamedTuple):
@@ -48,6 +40,9 @@ class _Node(NamedTuple):
     memory: int
     calling: tuple[_Calling, ...] = ()
     results: Results = ()
+
+
+_Found = list[tuple[Reached, Counterexample]]
 
 
 class Product:
@@ -69,7 +64,7 @@ class Product:
         self._summaries = summaries
         self._budget = budget + len(self.game.moves)
         self._start = _Node(self.game.start, memory)
-        self._search: Search[_Node, Move | CallStep] = Search([self._start], _BROAD)
+        self._search: Search[_Node, Move | CallStep] = Search([self._start], _BROAD, _tokens)
         self._marks = {move: marks[task] for task in marks for move in rule_game.moves_of[task]}
         self._late: dict[Move, int] = {}  # those of a move's marks that count as its task finishes
         for task, mark, test in outcomes:
@@ -80,6 +75,7 @@ class Product:
                     self._late[move] = self._late.get(move, 0) | mark
                 else:
                     self._marks[move] &= ~mark
+        self._completing = {move for move in self._marks if move.completes}
         self._returns = {  # the moves that come at the end of a call, or that make it whole
             move: task
             for task in summaries
@@ -95,41 +91,78 @@ class Product:
         takes = (place for move in (*counting, *self._returns) for place in move.takes)
         risky = self.rule_game.leading_to([*takes, *self._busy])
         owes = self.monitor.owes
-        for (memory, exit), counterexample in self.reached(
-            lambda node: owes(node.memory) or not risky.isdisjoint(node.state)
-        ):
-            if memory == BROKEN or (exit.ending is Ending.SUCCESS and owes(memory)):
-                return counterexample
-        return None
+
+        def breaks(reached: Reached) -> bool:
+            memory, exit = reached
+            return memory == BROKEN or (exit.ending is Ending.SUCCESS and owes(memory))
+
+        def is_risky(node: _Node) -> bool:
+            return owes(node.memory) or not risky.isdisjoint(node.state)
+
+        return next((run for _, run in self.reached(breaks, is_risky)), None)
 
     def reached(
-        self, worthwhile: Callable[[_Node], bool] = lambda _: True
+        self,
+        wanted: Callable[[Reached], bool] = lambda _: True,
+        worthwhile: Callable[[_Node], bool] = lambda _: True,
     ) -> Iterator[tuple[Reached, Counterexample]]:
-        """Each memory and exit that a run can reach, with the first run found."""
+        """Each wanted memory and exit that a run can reach, with the first run found."""
         search, game = self._search, self.game
         found = search.numbers
-        told = {(self._start.memory, UNDER_WAY)}
-        yield (self._start.memory, UNDER_WAY), Counterexample()
+        told: set[Reached] = set()
+        sought: set[Reached] | None = None  # all that is left to find, once the search is long
+
+        def tell(reached: Reached, number: int, *last: Move | CallStep) -> _Found:
+            told.add(reached)
+            if sought and not (reached[1].ending is Ending.SUCCESS and self.rule_game.has_results):
+                sought.discard(reached)
+            return [(reached, self._counterexample(number, *last))] if wanted(reached) else []
+
+        yield from tell((self._start.memory, UNDER_WAY), 0)
         for number, node in search:
+            if sought is None and len(found) > _BROAD:
+                sought = self._sought(wanted, told)
+            if sought is not None and not self._may_find(node, sought):
+                if not sought:
+                    break
+                continue
             if len(found) > self._budget:
                 self._limit(stopped_after(len(found)))
                 return
             state = node.state
-            over = not state or state[0] >= game.first_idle
-            succeeded = over and game.ending(state) is Ending.SUCCESS and not game.enabled(state)
-            success = (node.memory, SUCCESS._replace(results=node.results))
-            if succeeded and success not in told:
-                told.add(success)
-                yield success, self._counterexample(number)
+            if (not state or state[0] >= game.first_idle) and self._has_succeeded(state):
+                success = (node.memory, SUCCESS._replace(results=node.results))
+                yield from tell(success, number) if success not in told else ()
             for part, target in self._successors(node):
-                reached = (target.memory, _exit_by(part))
-                if reached not in told:
-                    told.add(reached)
-                    yield reached, self._counterexample(number, part)
+                if (reached := (target.memory, _exit_by(part))) not in told:
+                    yield from tell(reached, number, part)
                 if target.memory == BROKEN:
                     return
                 if target not in found and worthwhile(target) and self._bounded(target.state):
                     search.add(target, number, part)
+        if sought is not None and not sought:
+            self.limits.clear()
+
+    def _has_succeeded(self, state: State) -> bool:
+        return self.game.ending(state) is Ending.SUCCESS and not self.game.enabled(state)
+
+    @cached_property
+    def _relaxation(self) -> Relaxation:
+        memory = self._start.memory
+        return Relaxation(self.rule_game, self.monitor, memory, self._marks, self._summaries)
+
+    def _sought(self, wanted: Callable[[Reached], bool], told: set[Reached]) -> set[Reached]:
+        """What is wanted and might yet be found. A success may come again with other results."""
+        again = self.rule_game.has_results
+        conceivable = filter(wanted, self._relaxation.conceivable())
+        return {each for each in conceivable if each not in told or (again and each[1] == SUCCESS)}
+
+    def _may_find(self, node: _Node, sought: set[Reached]) -> bool:
+        may_succeed, owes = self._relaxation.may_succeed, self.monitor.owes
+        return any(
+            exit != SUCCESS or may_succeed(node.state, node.memory, owes(memory))
+            for memory, exit in sought
+        )
 
     def _bounded(self, state: State) -> bool:
         if overflows(state):
@@ -147,7 +180,8 @@ class Product:
         free = list(state)
         for each in calling:
             free.remove(each.place)
-        entries = {} if ample else {(p, self._busy[p]): False for p in free if p in self._busy}
+        busy = {} if ample else self._busy
+        entries = {(p, busy[p]): False for p in free if p in busy} if busy else {}
         for move in moves:
             task = self._returns.get(move)
             for each in calling:
@@ -192,24 +226,23 @@ class Product:
 
     def _after(
         self, node: _Node, move: Move, ended: _Calling | None = None
-    ) -> Iterator[tuple[Move, _Node]]:
+    ) -> Sequence[tuple[Move, _Node]]:
         state, memory, calling, results = node
         if marks := self._marks.get(move, 0):
             counted = marks if move.occurs and not ended else self._late.get(move, 0)
             memory = self.monitor.begun(memory, counted)
-            if memory != BROKEN and move.completes:
+            if memory != BROKEN and move in self._completing:
                 if (later := self.monitor.finished(memory, marks)) is None:
-                    return
+                    return ()
                 memory = later
         if calling:
             left = list(calling)
             if ended:
                 left.remove(ended)
             calling = tuple(each for each in left if each.place not in move.clears)
-        yield (
-            move,
-            _Node(fire(state, move), memory, calling, self.rule_game.results(move) or results),
-        )
+        if move.guard:
+            results = self.rule_game.results(move) or results
+        return ((move, _Node(fire(state, move), memory, calling, results)),)
 
     def _call_steps(
         self,
@@ -247,6 +280,10 @@ class Product:
             return None
         counts = self.monitor.begun(CLEAN, self._marks.get(part, 0)) != CLEAN
         return TaskRef.of(part) if counts else None
+
+
+def _tokens(node: _Node) -> int:
+    return len(node.state)
 
 
 def _exit_by(part: Move | CallStep) -> CallExit:

@@ -50,6 +50,11 @@ class RuleGame:
             for task, cases in calls.cases(pool).items()
         }
 
+    @property
+    def has_results(self) -> bool:
+        """Whether its runs may succeed with any `results`."""
+        return bool(self._asked)
+
     def results(self, move: Move) -> Results | None:
         """What is true of a procedure's last values, if it ends with a move and that is asked."""
         asked = self._asked.get(TaskRef.of(move)) if move.guard and move.completes else None
@@ -116,9 +121,12 @@ class RuleGame:
             if ready and barred.isdisjoint(plain):
                 return [move for move in plain if permits(state, move)]
         enabled = self.game.enabled(state)
-        unfit = {move.takes[0] for move in enabled if move in barred or not self._onward(move)}
-        seeds = dict.fromkeys(move.takes for move in enabled)
-        for takes in (each for each in seeds if len(seeds) > 1 and each[0] not in unfit):
+        backward = self._backward
+        unfit = {move.takes[0] for move in enabled if move in barred or move in backward}
+        seeds = {move.takes: None for move in enabled}
+        for takes in seeds if len(seeds) > 1 else ():
+            if takes[0] in unfit:
+                continue
             if (moves := self._grown.get((state, takes))) is None:
                 refused = set(self.game.refused(state))
                 moves = self._reducer.grow(takes, state, enabled, refused)
@@ -129,7 +137,11 @@ class RuleGame:
 
     def _plain_and_onward(self, place: int) -> Sequence[Move]:
         moves = self._reducer.plain_moves(place)
-        return moves if all(map(self._onward, moves)) else ()
+        return moves if self._backward.isdisjoint(moves) else ()
+
+    @cached_property
+    def _backward(self) -> set[Move]:
+        return {move for move in self.game.moves if not self._onward(move)}
 
     def _onward(self, move: Move) -> bool:
         """Whether no cycle of states can consist of such moves. A count of firings runs out."""

@@ -15,16 +15,10 @@ from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
 from ppl_rdf.behaviour.game import Ending
 from ppl_rdf.behaviour.game.moves import FAILING, PRIMITIVE
 from ppl_rdf.behaviour.rules.counterexample import Counterexample
+from ppl_rdf.behaviour.rules.exits import SUCCESS, UNDER_WAY, CalleeSummary, CallExit, Reached
 from ppl_rdf.behaviour.rules.monitors import CLEAN, Monitor, Outcomes
 from ppl_rdf.behaviour.rules.policy import TaskRef
-from ppl_rdf.behaviour.rules.product import (
-    SUCCESS,
-    UNDER_WAY,
-    CalleeSummary,
-    CallExit,
-    Product,
-    Reached,
-)
+from ppl_rdf.behaviour.rules.product import Product
 from ppl_rdf.behaviour.rules.rule_game import Pools, RuleGame
 
 

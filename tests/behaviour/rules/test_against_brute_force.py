@@ -132,3 +132,8 @@ def test_every_verdict_equals_brute_force(tmp_path):
     assert all(verdicts[pattern, v] for pattern, *_ in settled for v in ("holds", "broken"))
     assert any(with_pools for *_, with_pools, _ in settled)
     assert any(recursive for *_, recursive in settled)
+
+
+def test_so_does_every_verdict_of_a_search_that_is_pruned_from_the_start(tmp_path, monkeypatch):
+    monkeypatch.setattr("ppl_rdf.behaviour.rules.product._BROAD", 0)
+    assert sum(len(compare(seed, tmp_path)) for seed in range(90, 130)) > 200
