@@ -1,7 +1,7 @@
 """Digests of what a result was made from, by which to tell that it need not be made again."""
 
+import os
 from hashlib import blake2b
-from pathlib import Path
 
 
 def stamp(*parts: bytes) -> bytes:
@@ -10,6 +10,11 @@ def stamp(*parts: bytes) -> bytes:
 
 
 def program_stamp() -> bytes:
-    """The stamp of this package's files. Other code may give other results."""
-    files = sorted(Path(__file__).parents[1].rglob("*.*"))
-    return stamp(*(f.read_bytes() for f in files if f.suffix in (".py", ".rq", ".html", ".css")))
+    """The stamp of this package's files. Other code, templates or terms may give other results."""
+    package, files = os.path.dirname(os.path.dirname(__file__)), []
+    for folder, below, names in os.walk(package, followlinks=True):
+        below[:] = sorted(name for name in below if name != "__pycache__")
+        for name in sorted(names):
+            with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                files.append(file.read())
+    return stamp(*files)

@@ -1,9 +1,18 @@
 """Write a static linked-data site: pages, RDF beside each, downloads and a dump."""
 
+from __future__ import annotations
+
 import argparse
+from typing import TYPE_CHECKING
 
 from ppl_rdf.cli import options, output
-from ppl_rdf.web import DOWNLOADS, Presentation
+from ppl_rdf.languages.files import is_pipe
+from ppl_rdf.loader import library_of
+from ppl_rdf.model.diagnostics import Diagnostic
+from ppl_rdf.web import DOWNLOADS, Presentation, needs_extra
+
+if TYPE_CHECKING:
+    from ppl_rdf.web.site.records import Records
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,11 +23,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    library = options.load(arguments)
-    done = library.publish(arguments.output, presentation(arguments))
+    project, skipped = options.project(arguments), list[Diagnostic]()
+    if arguments.align is not None or any(map(is_pipe, project.inputs)):  # these need it whole
+        library = options.load(arguments)
+        done = library.publish(arguments.output, presentation(arguments))
+        skipped += library.skipped
+    else:
+        with needs_extra("Publishing"):
+            from ppl_rdf.web.publishing import publish_files
+
+        def report(read: Records) -> None:
+            skipped.extend(read.skipped)
+            output.report([*read.skipped, *read.passed_over, *read.diagnostics])
+
+        what = project, options.reading(arguments), library_of, arguments.output
+        done = publish_files(*what, presentation(arguments), output.progress(), report)
     output.report(done.warnings)
     print(f"{done.pages} pages: {done.written} files written, {done.removed} removed")
-    return 1 if library.skipped else 0
+    return 1 if skipped else 0
 
 
 def add_presentation(parser: argparse.ArgumentParser) -> None:

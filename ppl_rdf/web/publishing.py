@@ -4,36 +4,40 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from ppl_rdf._util.processes import forked_map
-from ppl_rdf.model.diagnostics import (
-    InputError,
-    OptionError,
-    WorkerError,
-    warning,
-)
+from ppl_rdf._util.stamps import stamp
+from ppl_rdf.languages.files import File, find_files
+from ppl_rdf.languages.project import Project
+from ppl_rdf.loading.parse import Parsed, ReadOptions, parse_data
+from ppl_rdf.model.diagnostics import InputError, OptionError, in_file, warning
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.saving import StrPath
 from ppl_rdf.web import Presentation, Publication
+from ppl_rdf.web.recorder import Files, on_all_cores, record_files, record_library
 from ppl_rdf.web.site.contents import HTML, Page
 from ppl_rdf.web.site.documents import RDF_FILES
 from ppl_rdf.web.site.pages import Site
-from ppl_rdf.web.site.renderer import compile_templates, render
-from ppl_rdf.web.site.stamps import page_stamps
+from ppl_rdf.web.site.records import Records
+from ppl_rdf.web.site.renderer import COMPILED, compile_templates, render
+from ppl_rdf.web.site.stamps import PageStamps
+from ppl_rdf.web.site_cache import KeptPage, KeptSite, read_cache, write_cache
 from ppl_rdf.web.site_folder import Draft, drafting
 
 if TYPE_CHECKING:
     from ppl_rdf.library import Library
 
-_FEW_PAGES = 60
+_UNSAFE = re.compile(
+    r"(\A|/)(\.{0,2}|\.ht.*|\.git|\.ppl-.*)/|\0" + (r"|[\\:]" if os.sep != "/" else ""),
+    re.IGNORECASE,
+)
 
 
-def require_address(library: Library) -> None:
+def require_address(library: Library | Records) -> None:
     """Refuses a library that has the default base only because nobody chose one."""
     if not library.project.base and library.base == DEFAULT_BASE:
         raise OptionError("give `base`, the address at which the site will be", "base")
@@ -49,59 +53,144 @@ def publish(
 
     If a file that we did not write is in the way, raises an `InputError` and changes nothing.
     """
-    base, target = library.catalog.base, os.fspath(target)
-    if not re.fullmatch(r"https?://[^?#]+/", base):
+    records, folder = record_library(library, progress), os.fspath(target)
+    return _publish(records, folder, read_cache(folder), presentation, progress)
+
+
+def publish_files(
+    project: Project,
+    reading: ReadOptions,
+    build: Callable[[list[Parsed], Project, ReadOptions], Library],
+    target: str,
+    presentation: Presentation,
+    progress: Progress = no_progress,
+    report: Callable[[Records], None] = lambda _: None,
+) -> Publication:
+    """Like `publish`, but parses only the files that have changed since, and those they bear on.
+
+    `build` makes a library of parsed files. `report` gets the records before any page is made.
+    """
+    reading, kept = reading.within(project), read_cache(target)
+    contents = {file: _read(file)[0] for file in find_files(project.sources, project.root)}
+    files = Files(
+        project,
+        reading,
+        contents,
+        lambda file: _parsed(file, contents[file], reading),
+        lambda parsed: build(parsed, project, reading),
+    )
+    records, for_later = record_files(files, kept.records, progress)
+    report(records)
+    require_address(records)
+    return _publish(records, target, kept._replace(records=for_later), presentation, progress)
+
+
+def _read(file: File) -> tuple[bytes, bytes | InputError]:
+    """A stamp of a file's names and data, and that data or why there is none."""
+    try:
+        data = file.read()
+    except InputError as fault:
+        return stamp(ascii((file, str(fault))).encode()), fault
+    return stamp(ascii(file).encode(), data), data
+
+
+def _parsed(file: File, expected: bytes, reading: ReadOptions) -> Parsed:
+    content, data = _read(file)
+    if content != expected:
+        raise InputError.at("this changed while it was being read; publish again", file=file.name)
+    try:
+        if isinstance(data, InputError):
+            raise data
+        return parse_data(file, data, reading)._replace(folder=file.folder)
+    except InputError as fault:
+        return Parsed(errors=in_file(fault.diagnostics, file.name))
+
+
+def _publish(
+    records: Records, target: str, kept: KeptSite, presentation: Presentation, progress: Progress
+) -> Publication:
+    if not re.fullmatch(r"https?://[^?#]+/", base := records.base):
         raise InputError.at(f"a site's base is its web address, ending in /, which {base} is not")
-    site = Site(library, presentation)
-    with drafting(target) as draft:
-        draft.stamps = page_stamps(site, library)
-        _make(site, draft, progress)
+    COMPILED.update(kept.templates)
+    site = Site(records, presentation)
+    with drafting(target, kept.seen) as draft:
+        maker = _Maker(site, draft, kept)
+        maker.make(progress)
         written, removed = draft.move_in()
+    write_cache(target, KeptSite(kept.records, maker.made, maker.addresses, draft.seen, COMPILED))
     return Publication(len(site.contents.by_folder), written, removed, draft.warnings)
 
 
-def _make(site: Site, draft: Draft, progress: Progress) -> None:
-    base, pages = site.contents.base, site.contents.by_folder
-    variants = [("text/html", HTML), *RDF_FILES.items()]
-    draft.add("", {".htaccess": render("htaccess", variants=variants), ".nojekyll": b""})
-    for path, make in site.loose_files(base).items():
-        folder, slash, name = path.rpartition("/")
-        draft.add(folder + slash, {name: make()})
-    changed = [folder for folder in pages if not draft.keep(folder)]
-    for done, digests in enumerate(_write_pages(site, draft, changed), len(pages) - len(changed)):
-        progress("publishing", done, len(pages))
-        draft.digests |= digests
-    for page in site.contents.displaced:
-        if not _forward(site, page, draft):
-            message = f"no file can be named for <{page.iri}>; its page is {page.href}"
-            draft.warnings.append(warning(message))
+class _Maker:
+    """Fills a draft. What was `made` has the pages that a later one may keep."""
+
+    def __init__(self, site: Site, draft: Draft, kept: KeptSite) -> None:
+        self._site, self._draft, self._kept = site, draft, kept.pages
+        self._stamps = PageStamps(site)
+        self.addresses = site.contents.addresses()
+        self._moved = {iri for iri, _ in self.addresses.items() ^ kept.addresses.items()}
+        self.made: dict[str, KeptPage] = {}
+
+    def make(self, progress: Progress) -> None:
+        site, draft = self._site, self._draft
+        base, pages = site.contents.base, site.contents.by_folder
+        variants = [("text/html", HTML), *RDF_FILES.items()]
+        draft.add("", {".htaccess": render("htaccess", variants=variants), ".nojekyll": b""})
+        fixed = site.fixed_files()
+        for path, make in site.loose_files(base).items():
+            if not self._keep(path, made_from := self._stamps.common if path in fixed else b""):
+                folder, slash, name = path.rpartition("/")
+                self._add(path, made_from, draft.write(folder + slash, {name: make()}))
+        stamps = {folder: self._stamps.of(page) for folder, page in pages.items()}
+        changed = [folder for folder in pages if not self._keep(folder, stamps[folder])]
+        site.prepare(pages[folder] for folder in changed)
+        if len(changed) > len(pages) / 2:
+            compile_templates()
+        written = on_all_cores(partial(_write_page, site, draft), changed)
+        for done, (folder, (digests, asked)) in enumerate(zip(changed, written, strict=True)):
+            progress("publishing", done, len(changed))
+            self._add(folder, stamps[folder], digests, asked)
+        for page in site.contents.displaced:
+            if not self._forward(page, stamps[page.folder]):
+                message = f"no file can be named for <{page.iri}>; its page is {page.href}"
+                draft.warnings.append(warning(message))
+
+    def _keep(self, key: str, made_from: bytes) -> bool:
+        """Keeps what an earlier site has, if it is made from the same and nobody has touched it."""
+        kept = self._kept.get(key)
+        if not (kept and made_from and kept.stamp == made_from):
+            return False
+        if is_kept := self._moved.isdisjoint(kept.asked) and self._draft.keep(kept.digests):
+            self.made[key] = kept
+        return is_kept
+
+    def _add(
+        self, key: str, made_from: bytes, digests: Mapping[str, str], asked: Sequence[str] = ()
+    ) -> None:
+        self._draft.digests |= digests
+        self.made[key] = KeptPage(made_from, asked, digests)
+
+    def _forward(self, page: Page, made_from: bytes) -> bool:
+        """Puts a page's RDF and a redirect where its IRI points, if this file system lets us."""
+        site, draft = self._site, self._draft
+        path = page.iri.removeprefix(site.contents.base)
+        folder = f"{unquote(path)}/"
+        if _UNSAFE.search(folder) or draft.has(folder + HTML):
+            return False
+        if self._keep(folder, made_from := made_from and stamp(made_from, b"forwarded")):
+            return True
+        files = site.document(page, site.contents.base).files()
+        address = "../" * (path.count("/") + 1) + page.href
+        try:
+            files[HTML] = render("moved.html", page=page, address=address)
+            self._add(folder, made_from, draft.write(folder, files))
+        except OSError:
+            return False
+        return True
 
 
-def _write_pages(site: Site, draft: Draft, folders: Sequence[str]) -> Iterator[dict[str, str]]:
-    """Writes the files of some pages and gives their digests. Many pages get all the cores."""
-    base, pages = site.contents.base, site.contents.by_folder
-
-    def write(folder: str) -> dict[str, str]:
-        return draft.write(folder, site.files(pages[folder], base))
-
-    compile_templates()
-    try:
-        yield from (forked_map if len(folders) > _FEW_PAGES else map)(write, folders)
-    except BrokenExecutor:
-        raise WorkerError from None
-
-
-def _forward(site: Site, page: Page, draft: Draft) -> bool:
-    """Puts a page's RDF and a redirect where its IRI points, if this file system lets us."""
-    path = page.iri.removeprefix(site.contents.base)
-    folder = f"{unquote(path)}/"
-    unsafe = r"(\A|/)(\.{0,2}|\.ht.*|\.git|\.ppl-.*)/|\0" + (r"|[\\:]" if os.sep != "/" else "")
-    if re.search(unsafe, folder, re.IGNORECASE) or draft.has(folder + HTML):
-        return False
-    files = site.document(page, site.contents.base).files()
-    address = "../" * (path.count("/") + 1) + page.href
-    try:
-        draft.add(folder, files | {HTML: render("moved.html", page=page, address=address)})
-    except OSError:
-        return False
-    return True
+def _write_page(site: Site, draft: Draft, folder: str) -> tuple[dict[str, str], Sequence[str]]:
+    """Writes a page's files. Gives their digests, and the IRIs that it looked up."""
+    asked: set[str] = set()
+    files = site.files(site.contents.by_folder[folder], site.contents.base, asked)
+    return draft.write(folder, files), tuple(asked)

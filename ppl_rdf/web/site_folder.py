@@ -7,11 +7,13 @@ that we wrote, and only a file that still has its digest is ever replaced or rem
 import json
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+import stat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from hashlib import blake2b
+from itertools import chain
+from json.encoder import encode_basestring_ascii as _quoted
 
 from ppl_rdf.languages.files import SITE_MANIFEST
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, error, warning
@@ -22,46 +24,56 @@ from ppl_rdf.web.site.renderer import render
 
 _OPTIONAL = (".htaccess", ".nojekyll")  # the site works without, so the user's own can stay
 _MOST_LISTED = 10
+_OUTSIDE = re.compile(r"(?s)[/\\]|[A-Za-z]:[/\\]|(.*[/\\])?\.\.([/\\]|\Z)")
 
 
 @contextmanager
-def drafting(target: str) -> Iterator["Draft"]:
+def drafting(target: str, seen: Mapping[int, str]) -> Iterator["Draft"]:
     """A draft of the site in a folder. Any other that is made for that folder waits its turn."""
     with ExitStack() as stack:
         stack.enter_context(writing_to(target))
         if exists := os.path.exists(target):
             stack.enter_context(in_turn(target))
-        yield Draft(stack.enter_context(draft_for(target)), target, exists)
+        yield Draft(stack.enter_context(draft_for(target)), target, exists, seen)
 
 
 class Draft:
-    """A site that is being made in the folder `aside`."""
+    """A site that is being made in the folder `aside`.
 
-    def __init__(self, aside: str, target: str, exists: bool) -> None:
+    `seen` has the digests of files by their `_state`, so that untouched ones need not be read.
+    """
+
+    def __init__(self, aside: str, target: str, exists: bool, seen: Mapping[int, str]) -> None:
         self._aside, self._target, self._exists = aside, target, exists
         self.digests: dict[str, str] = {}
-        self.stamps: dict[str, str] = {}  # of what the pages in some folders are made from
         self.warnings: list[Diagnostic] = []
-        self._earlier, self._earlier_stamps = _read_manifest(target) if exists else ({}, {})
+        self.seen: dict[int, str] = {}
+        self._began = os.stat(aside).st_ctime_ns
+        self._earlier = _read_manifest(target) if exists else {}
         self._is_folder = cache(self._find_is_folder)
-        self._present = {path: self._found(path) for path in self._earlier}
-        self._paths_in: defaultdict[str, list[str]] = defaultdict(list)
-        for path in self._earlier:
-            self._paths_in[path[: path.rfind("/") + 1]].append(path)
+        self._present = dict(self._untouched(seen))
+
+    def _untouched(self, seen: Mapping[int, str]) -> Iterator[tuple[str, str]]:
+        """Each file of the earlier site that is still as we wrote it, with its digest."""
+        top = os.path.join(self._target, "")
+        for path, ours in self._earlier.items():
+            try:
+                state = _state(os.lstat(top + path))
+                digest = self.seen[state] = seen[state]
+            except (OSError, KeyError, ValueError):
+                digest = self._found(path) or ""
+            if digest in ours:
+                yield path, digest
 
     def has(self, path: str) -> bool:
         """Whether the site has a file of this name already."""
         return path in self.digests or self._is_aside(path)
 
-    def keep(self, folder: str) -> bool:
-        """Keeps a page of the earlier site, if it has the same stamp and nobody has touched it."""
-        paths = self._paths_in[folder]
-        if folder not in self.stamps or self._earlier_stamps.get(folder) != self.stamps[folder]:
-            return False
-        if not paths or any([self._present[path]] != self._earlier[path] for path in paths):
-            return False
-        self.digests |= {path: self._earlier[path][0] for path in paths}
-        return True
+    def keep(self, digests: Mapping[str, str]) -> bool:
+        """Keeps some files of the earlier site, if it has them all with these digests."""
+        if are_present := digests.items() <= self._present.items():
+            self.digests |= digests
+        return are_present
 
     def write(self, folder: str, files: Mapping[str, bytes]) -> dict[str, str]:
         """Writes aside those of some files that the target lacks, and gives the digests of all."""
@@ -83,58 +95,64 @@ class Draft:
         if self._exists:
             return self._update(self._earlier)
         self._record()
+        self._note(self._aside, self.digests)
         try:
             os.rename(self._aside, os.path.realpath(self._target))
         except OSError:
             if not os.path.isdir(self._target):
                 raise
             with in_turn(self._target):  # another has published there meanwhile
-                return self._update(_read_manifest(self._target)[0])
+                return self._update(_read_manifest(self._target))
         return len(self.digests), 0
 
     def _record(self) -> None:
-        files = {path: [digest] for path, digest in self.digests.items()}
-        _write_manifest(self._aside, files, self.stamps)
+        rows = (f'{_quoted(path)}: ["{self.digests[path]}"]' for path in sorted(self.digests))
+        text = ",\n".join(rows)
+        save_file(os.path.join(self._aside, SITE_MANIFEST), ['{"files": {\n', text, "\n}}\n"])
+
+    def _note(self, top: str, written: Iterable[str]) -> None:
+        """Adds files to those `seen`, but for any that may have changed after the manifest came."""
+        with suppress(OSError):
+            finished, top = os.stat(os.path.join(top, SITE_MANIFEST)).st_ctime_ns, f"{top}/"
+            for path in written:
+                if (state := os.lstat(top + path)).st_ctime_ns < finished:
+                    self.seen[_state(state)] = self.digests[path]
 
     def _is_aside(self, path: str) -> bool:
         return os.path.exists(os.path.join(self._aside, path))
 
     def _update(self, earlier: Mapping[str, Sequence[str]]) -> tuple[int, int]:
         self._is_folder.cache_clear()
-        found = {  # what is to be replaced or removed is looked at again, as it is now
-            path: digest
-            if (digest := self.digests.get(path)) and digest == self._present.get(path)
-            else self._found(path)
-            for path in {*earlier, *self.digests}
-        }
-        ours = {path for path, digests in earlier.items() if found[path] in digests}
-        foreign = [p for p, digest in self.digests.items() if found[p] not in (None, digest)]
-        self._refuse([path for path in foreign if path not in ours])
-        for path in self.digests.keys() - ours:
-            if found[path] is not None:  # the user's own, though it may be the same as ours
-                del self.digests[path]
-                self.stamps.pop(path[: path.rfind("/") + 1], None)
-        changed = [path for path, digest in self.digests.items() if found[path] != digest]
-        stale = sorted(ours - self.digests.keys())
+        differing = [p for p, digest in self.digests.items() if self._present.get(p) != digest]
+        unwanted = earlier.keys() - self.digests.keys()
+        # What is to be replaced or removed is looked at again, as it is now.
+        found = {path: self._found(path) for path in (*differing, *unwanted)}
+        ours = {path for path, digest in found.items() if digest in earlier.get(path, ())}
+        theirs = [path for path in differing if path not in ours and found[path] is not None]
+        self._refuse([path for path in theirs if found[path] != self.digests[path]])
+        for path in theirs:  # the user's own, though it may be the same as ours
+            del self.digests[path]
+        changed = [p for p in differing if p in self.digests and found[p] != self.digests[p]]
+        stale = sorted(ours & unwanted)
         # If this is cut short, the next run must know every version of each file as ours.
-        either = {path: [found[path]] for path in ours}
-        for path in changed:
-            either.setdefault(path, []).append(self.digests[path])
+        either = {**earlier, **{p: [*earlier.get(p, ()), self.digests[p]] for p in changed}}
         self._replace(changed, stale, either)
+        self._note(self._target, changed)
         return len(changed), len(stale)
 
     def _replace(
-        self, changed: Sequence[str], stale: Sequence[str], either: dict[str, list[str | None]]
+        self, changed: Sequence[str], stale: Sequence[str], either: dict[str, Sequence[str]]
     ) -> None:
         """All that needs room on the disk is written first, and then only names change.
 
         Meanwhile the front page says that the site is not whole.
         """
         meanwhile = os.path.join(os.path.dirname(self._aside), "meanwhile")
-        front = {HTML: render("unfinished.html")} if HTML in either and (changed or stale) else {}
+        has_front = HTML in self.digests and bool(changed or stale)
+        front = {HTML: render("unfinished.html")} if has_front else {}
         for path, digest in _write(meanwhile, "", front).items():
-            either[path].append(digest)
-        _write_manifest(meanwhile, either, {})
+            either[path] = [*either[path], digest]
+        save_file(os.path.join(meanwhile, SITE_MANIFEST), [json.dumps({"files": either})])
         self._record()
         with unfinished(self._target, self._aside):
             for path in (SITE_MANIFEST, *front):
@@ -171,10 +189,14 @@ class Draft:
             return None if above is None else ""
         if not os.path.lexists(file):
             return None
-        if os.path.islink(file) or not os.path.isfile(file):
+        if not stat.S_ISREG((state := os.lstat(file)).st_mode):
             return ""
-        with open(file, "rb") as stream:
-            return _digest(stream.read())
+        if (digest := self.seen.get(_state(state))) is None:
+            with open(file, "rb") as stream:
+                digest = _digest(stream.read())
+            if state.st_ctime_ns < self._began:  # else a further change might not show in its times
+                self.seen[_state(state)] = digest
+        return digest
 
     def _find_is_folder(self, path: str) -> bool | None:
         """Whether the target has plain folders all the way down a path. None if it has nothing."""
@@ -194,9 +216,9 @@ class Draft:
                 os.rmdir(os.path.join(self._target, folder))
 
 
-def _write_manifest(folder: str, files: Mapping[str, object], stamps: Mapping[str, str]) -> None:
-    text = json.dumps({"files": files, "stamps": stamps}, indent=0, sort_keys=True)
-    save_file(os.path.join(folder, SITE_MANIFEST), [text, "\n"])
+def _state(file: os.stat_result) -> int:
+    """A number that changes whenever a file is written, replaced or has its times set."""
+    return hash((file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns))
 
 
 def _down_to(path: str) -> Iterator[str]:
@@ -208,21 +230,23 @@ def _digest(content: bytes) -> str:
     return blake2b(content, digest_size=12).hexdigest()
 
 
-def _read_manifest(target: str) -> tuple[dict[str, list[str]], dict[str, str]]:
-    """The digests that each of our files may have, and the stamps of the pages."""
+def _read_manifest(target: str) -> dict[str, list[str]]:
+    """The digests that each of our files may have."""
     file = os.path.join(target, SITE_MANIFEST)
     if not os.path.exists(file):
-        return {}, {}
+        return {}
     try:
         with open(file, "rb") as stream:
-            manifest = json.load(stream)
-        files = {path: [*map(str, each)] for path, each in manifest["files"].items()}
-        stamps = dict(manifest.get("stamps", {}))
+            files: dict[str, list[str]] = json.load(stream)["files"]
+        if not {*map(type, chain.from_iterable(files.values()))} <= {str}:
+            raise TypeError
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         raise InputError.at("this list of the site's files is damaged", file=file) from None
-    outside = re.compile(r"(\A|[/\\])\.\.([/\\]|\Z)")
-    inside = (path for path in files if not os.path.isabs(path) and not outside.search(path))
-    return {path: files[path] for path in inside}, stamps
+    return {
+        path: digests
+        for path, digests in files.items()
+        if type(digests) is list and all(digests) and not _OUTSIDE.match(path)
+    }
 
 
 def _write(top: str, folder: str, files: Mapping[str, bytes]) -> dict[str, str]:

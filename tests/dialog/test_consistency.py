@@ -15,6 +15,7 @@ from ppl_rdf.behaviour import Occurs, ProblemKind, Relation
 from ppl_rdf.behaviour.order.neighbours import Neighbourhood
 from ppl_rdf.model.steps import Task
 from ppl_rdf.web.publishing import Presentation
+from ppl_rdf.web.recorder import record_library
 from ppl_rdf.web.site.pages import Site
 from tests.dialog.named_charts import named_chart
 
@@ -79,7 +80,7 @@ def of_graph(library, procedure):
 
 
 def of_page(library, procedure):
-    site = Site(library, Presentation(downloads=()))
+    site = Site(record_library(library), Presentation(downloads=()))
     (page,) = site.contents.procedures
     html = site.files(page, BASE)["index.html"].decode()
     verdict = re.search(r'<h1>.*?class="verdict (\w+)"', html, re.S)[1]

@@ -238,7 +238,7 @@ def test_a_site_among_its_sources_is_not_read_back(small):
 
 def test_all_the_cores_write_what_one_does(small, tmp_path, monkeypatch):
     publish(small, tmp_path / "one")
-    monkeypatch.setattr(module("ppl_rdf.web.publishing"), "_FEW_PAGES", 0)
+    monkeypatch.setattr(module("ppl_rdf.web.recorder"), "_FEW", 0)
     publish(small, tmp_path / "all")
     assert files(tmp_path / "one") == files(tmp_path / "all")
 
@@ -288,7 +288,7 @@ def test_only_the_chosen_languages_are_downloads(small, tmp_path, chosen, kept):
 def test_a_killed_process_is_an_error(small, tmp_path, monkeypatch):
     publishing = module("ppl_rdf.web.publishing")
     monkeypatch.setattr("ppl_rdf._util.processes.usable_cores", lambda: 2)
-    monkeypatch.setattr(publishing, "_FEW_PAGES", 0)
+    monkeypatch.setattr(module("ppl_rdf.web.recorder"), "_FEW", 0)
     monkeypatch.setattr(publishing.Site, "files", lambda *_: os._exit(1))
     with pytest.raises(ppl_rdf.WorkerError, match="was killed"):
         publishing.publish(ppl_rdf.load(small), tmp_path / "site")

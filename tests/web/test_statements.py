@@ -22,7 +22,8 @@ class Published:
     def __init__(self, folder):
         module("jinja2")
         library = ppl_rdf.load(folder, base=BASE, keep_going=True)
-        self.site = module("ppl_rdf.web.site.pages").Site(library, Presentation(downloads=()))
+        records = module("ppl_rdf.web.recorder").record_library(library)
+        self.site = module("ppl_rdf.web.site.pages").Site(records, Presentation(downloads=()))
         self.store = ox.Store()
         self.store.load(self.site.loose_files(BASE)["dump.ttl"](), ox.RdfFormat.TURTLE)
         self.contents = self.site.contents

@@ -1,7 +1,7 @@
 """The call graph of a library: which procedure can call which."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ppl_rdf._util.xml_text import xml_text
 from ppl_rdf.behaviour.call_graph import CallGraph
@@ -39,9 +39,16 @@ def call_graph_dot(catalog: Catalog) -> str:
 
 
 def call_graph_svg(
-    catalog: Catalog, links: Mapping[ProcedureRef, str] | None = None, *, styled: bool = True
+    catalog: Catalog,
+    links: Mapping[ProcedureRef, str] | None = None,
+    *,
+    calls: Iterable[tuple[ProcedureRef, ProcedureRef]] = (),
+    styled: bool = True,
 ) -> str:
-    """The call graph as one `<svg>` element. Graphviz places it, and sees none of its text."""
+    """The call graph as one `<svg>` element. Graphviz places it, and sees none of its text.
+
+    With the `calls` given, the catalog needs no charts.
+    """
     try:
         import pygraphviz
     except ImportError:
@@ -57,7 +64,7 @@ def call_graph_svg(
         graph.add_node(
             numbers[ref], width=width / _POINTS_PER_INCH, height=height / _POINTS_PER_INCH
         )
-    graph.add_edges_from([(numbers[a], numbers[b]) for a, b in _calls(catalog)])
+    graph.add_edges_from([(numbers[a], numbers[b]) for a, b in calls or _calls(catalog)])
     graph.layout("dot")
     left, low, right, high = map(float, graph.graph_attr["bb"].split(","))
 

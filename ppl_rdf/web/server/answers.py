@@ -87,7 +87,7 @@ class Answers:
             svg = procedure_svg(
                 procedure,
                 Marks(marked=[spot.id for spot in steps], links=links),
-                source=self._site.catalog.by_path[procedure.source],
+                source=self._library.catalog.by_path[procedure.source],
                 id_prefix=f"chart{number}:",
                 styled=False,
             )
@@ -96,14 +96,14 @@ class Answers:
     @cached_property
     def _examples(self) -> list[str]:
         """Questions about this library, each of which has been seen to get an answer."""
-        procedures = self._site.catalog.procedures.values()
+        procedures = self._library.catalog.procedures.values()
         fitting = (
             each
             for each in procedures
             if len(each.chart.tasks) > 1 and len(each.chart.steps) <= _LARGEST_EXAMPLE
         )
         for procedure in heapq.nlargest(_MOST_TRIED, fitting, key=_labelled_tasks):
-            whole = StepRef(self._site.catalog, procedure.ref)
+            whole = StepRef(self._library.catalog, procedure.ref)
             first, last = (whole.sibling(procedure.chart.tasks[n].id) for n in (0, -1))
             questions = [
                 f"How do I do {whole}?",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ppl_rdf._util.processes import Limits
 from ppl_rdf.graph.sparql.named import NameResolver
 from ppl_rdf.web import Presentation
+from ppl_rdf.web.recorder import record_library
 from ppl_rdf.web.server.answers import Answers
 from ppl_rdf.web.server.completions import Completions
 from ppl_rdf.web.server.frame import refusal_page
@@ -51,7 +52,7 @@ def prepare_jobs(
     """
     library = load()
     library.query("ASK { GRAPH ?g {} }")  # fills the store, named graphs and all
-    site = Site(library, presentation, served=True)
+    site = Site(record_library(library), presentation, served=True)
     names = NameResolver(library.query, library.project.label_language)
     pages, answers = PageHandler(site), Answers(library, site)
     results = Results(library, site, names, limits)

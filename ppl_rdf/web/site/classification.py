@@ -1,20 +1,26 @@
 """The user's SKOS concepts and classes that the graph holds, as a tree with their steps."""
 
+from __future__ import annotations
+
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
 
 from ppl_rdf.graph.ontology import SKOS
 from ppl_rdf.graph.taxonomy import parse_taxonomy
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.iris import Namespace, name_iri
+from ppl_rdf.model.iris import Namespace
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import Step, Task
+from ppl_rdf.model.steps import ProcedureRef
+
+if TYPE_CHECKING:
+    from ppl_rdf.web.site.records import SourceRecord, StepRecord
 
 _DEEPEST = 50  # a kind below this many others begins a tree of its own
 
@@ -27,13 +33,19 @@ class Kind:
     label: str
     notation: str
     synonyms: Sequence[str]
-    members: list[tuple[Procedure, Step | None]] = field(default_factory=list)
+    members: list[tuple[Procedure, StepRecord | None]] = field(default_factory=list)
     steps: int = 0
     procedures: int = 0
 
     @property
     def anchor(self) -> str:
         return f"kind:{blake2b(self.iri.encode(), digest_size=6).hexdigest()}"
+
+    @cached_property
+    def namesakes(self) -> set[str]:
+        """The names that the procedures of its members have in more than one source."""
+        names = Counter(name for name, _ in {(p.name, p.source) for p, _ in self.members})
+        return {name for name, count in names.items() if count > 1}
 
 
 @dataclass
@@ -42,25 +54,37 @@ class Branch:
 
     kind: Kind
     is_first: bool
-    branches: list["Branch"] = field(default_factory=list)
+    branches: list[Branch] = field(default_factory=list)
 
 
 class Classification:
     """What the maps put a catalog's procedures and steps under."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, records: Sequence[SourceRecord]) -> None:
         self._catalog = catalog
         self._taxonomy = parse_taxonomy(*(source.triples for source in catalog.sources))
         bases = {catalog.base_of(source.path) for source in catalog.sources}
         self._minted = tuple(f"{base}{Namespace.EVENT_TYPE}/" for base in bases)
+        self._above = cache(self._find_above)
+        self._procedures = {
+            ref: procedure
+            for record in (records if self._taxonomy.things else ())
+            for ref, procedure in record.procedures.items()
+        }
+        self._classified = {
+            ref: {
+                None: self._kinds_of(each.iri),
+                **{id: self._kinds_of(s.iri, s.event_type) for id, s in each.steps.items()},
+            }
+            for ref, each in self._procedures.items()
+        }
 
-    def kinds_of(self, procedure: Procedure, step: Step | None = None) -> list[str]:
-        """The IRIs of the kinds that a step or procedure falls under, by their labels."""
-        iris = [self._catalog.iri(procedure, step)]
-        if isinstance(step, Task):
-            base = self._catalog.base_of(procedure.source)
-            iris.append(name_iri(base, Namespace.EVENT_TYPE, step.event_type))
-        above = {each for iri in iris for each in self._above(iri)}
+    def of(self, procedure: ProcedureRef) -> Mapping[str | None, Sequence[str]]:
+        """The IRIs of the kinds that each step falls under, by its id; under None, the whole's."""
+        return self._classified.get(procedure, {})
+
+    def _kinds_of(self, *iris: str) -> list[str]:
+        above = {each for iri in iris if iri for each in self._above(iri)}
         return sorted(above, key=lambda iri: (self.label(iri).casefold(), iri))
 
     def label(self, iri: str) -> str:
@@ -71,9 +95,10 @@ class Classification:
         """Every concept, and each class that has a member, in the order of their notations."""
         taxonomy = self._taxonomy
         found = {iri: self._kind(iri) for iri in taxonomy.things if taxonomy.is_concept(iri)}
-        for procedure in self._catalog.procedures.values() if taxonomy.things else ():
-            for step in (None, *procedure.chart.steps):
-                above = self.kinds_of(procedure, step)
+        for ref, classified in self._classified.items():
+            procedure, steps = self._catalog.procedures[ref], self._procedures[ref].steps
+            for id, above in classified.items():
+                step = None if id is None else steps[id]
                 for iri in above:
                     kind = found.get(iri) or found.setdefault(iri, self._kind(iri))
                     kind.steps += step is not None
@@ -109,7 +134,7 @@ class Classification:
         synonyms = [each for each in dict.fromkeys(others) if each != label]
         return Kind(iri, self.label(iri), notation, synonyms)
 
-    def _above(self, iri: str) -> list[str]:
+    def _find_above(self, iri: str) -> list[str]:
         kinds = filter(self._taxonomy.is_kind, self._taxonomy.ancestors(iri))
         return [each for each in kinds if not each.startswith(self._minted)]
 

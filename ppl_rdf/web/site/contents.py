@@ -4,6 +4,8 @@ A page is a folder, named as its IRI is below the base, with `index.html` and `i
 Any web host then answers the IRI. Each fact is given to one page, so together they are the dump.
 """
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections import defaultdict
@@ -11,7 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote
 
 import pyoxigraph as ox
@@ -30,6 +32,9 @@ from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import ProcedureRef
 from ppl_rdf.web.site.references import References
 
+if TYPE_CHECKING:
+    from ppl_rdf.web.site.records import ProcedureRecord
+
 ROWS_PER_PAGE = 200
 HTML = "index.html"
 ASSETS = "assets"
@@ -46,16 +51,21 @@ class SharedName(NamedTuple):
     """An event type, an agent or the like. One from another vocabulary may have no space."""
 
     space: Namespace | None
+    stands_for: str = ""  # the event type of a step type, or the object type of a parameter type
 
 
 class Listing(NamedTuple):
     """One page of a list, and the first page's folder."""
 
     folder: str
-    entries: Sequence["Page"]
+    entries: Sequence[Page]
     number: int
-    pages: Sequence["Page"]  # all those of the list
+    pages: Sequence[Page]  # all those of the list
     total: int
+
+    @property
+    def is_of_procedures(self) -> bool:
+        return self.folder.partition("/")[0] in ("", "verdict")
 
 
 class Special(NamedTuple):
@@ -116,14 +126,14 @@ class Contents:
         facts: TurtleGraph,
         specials: Sequence[tuple[str, str]],
         references: References,
-        verdicts: Mapping[ProcedureRef, Verdict],
+        records: Mapping[ProcedureRef, ProcedureRecord],
     ) -> None:
         self.base = catalog.base
         self.by_iri: dict[str, Page] = {}
         self.by_folder: dict[str, Page] = {}
         self.displaced: list[Page] = []  # those below the base whose IRI is no fit folder name
         self._taken: set[str] = set()
-        self._references = references
+        self._references, self._records = references, records
         self.specials = {
             name: Page(self.base + name, title, Special(name))
             for name, title in (("types", "Vocabulary"), *specials)
@@ -134,7 +144,7 @@ class Contents:
             Page(source_iri(catalog.base_of(source.path), source.path), source.path, source)
             for source in catalog.sources
         ]
-        self.procedures = [Page(catalog.iri(p), p.name, p) for p in catalog.procedures.values()]
+        self.procedures = [Page(records[r].iri, p.name, p) for r, p in catalog.procedures.items()]
         # A decision's IRI is a fragment of its source's, whose page therefore keeps its facts.
         self._decisions = {
             catalog.decision_iri(ref): Page(_decision_address(catalog, each), each.name, each)
@@ -145,15 +155,15 @@ class Contents:
         self.names = self._share_out(facts)
         self._minted = {page.iri for page in self.names}
         self.names += (  # variables that are only tested, which the graph keeps by procedure
-            Page(iri, binding.name, SharedName(Namespace.BINDING))
-            for iri, binding in references.bound.items()
+            Page(iri, name, SharedName(Namespace.BINDING))
+            for iri, (_, name) in references.bound.items()
             if iri not in self._minted
         )
         self._minted.update(references.bound)
         self.procedures.sort(key=_alphabetical)
         self.lists = {
             name: self._list(name, title, entries)
-            for name, title, entries in self._listed(verdicts)
+            for name, title, entries in self._listed()
             if entries or name in ("", "sources")
         }
         for page in (*self.sources, *self.procedures, *self.names, *self.decisions):
@@ -162,16 +172,18 @@ class Contents:
             if isinstance(page.topic, Source) and not page.topic.language:
                 self._pass_on(page)
 
-    def _listed(
-        self, verdicts: Mapping[ProcedureRef, Verdict]
-    ) -> Iterator[tuple[str, str, Sequence[Page]]]:
+    def _listed(self) -> Iterator[tuple[str, str, Sequence[Page]]]:
         """The folder, title and entries of each list."""
-        procedures = [(p, p.topic) for p in self.procedures if isinstance(p.topic, Procedure)]
+        procedures = [
+            (page, self._records[page.topic.ref])
+            for page in self.procedures
+            if isinstance(page.topic, Procedure)
+        ]
         yield "", "Procedures", self.procedures
         for verdict, word in _JUDGED.items():
-            judged = [page for page, each in procedures if verdicts[each.ref] is verdict]
+            judged = [page for page, each in procedures if each.verdict is verdict]
             yield f"verdict/{verdict}", f"{word} procedures", judged
-        yield PEOPLE, "Who does what", [page for page, each in procedures if _has_agents(each)]
+        yield PEOPLE, "Who does what", [page for page, each in procedures if each.matrix]
         yield "sources", "Sources", self.sources
         yield "decisions", "Decisions", self.decisions
         named: defaultdict[str, list[Page]] = defaultdict(list)
@@ -185,24 +197,36 @@ class Contents:
     def list_of(self, page: Page) -> str:
         """The folder of the list that has a shared name, or "" if none has."""
         if binding := self._references.bound.get(page.iri):
-            return f"{Namespace.BINDING}/{binding.kind}"
+            return f"{Namespace.BINDING}/{binding[0]}"
         return page.topic.space or "" if isinstance(page.topic, SharedName) else ""
 
-    def href(self, iri: str) -> str:
-        """Where an IRI is described, from the top of the site, or "" if it is not."""
+    def href(self, iri: str, asked: set[str] | None = None) -> str:
+        """Where an IRI is described, from the top of the site, or "" if it is not.
+
+        `asked` gets each key of `addresses` on which the answer depends.
+        """
         document, mark, fragment = iri.partition("#")
         if document + mark == PPL:
             return f"{ONTOLOGY}/{HTML}#{fragment}"
         if document == f"{PPL.rstrip('#')}/runs":
             return f"{ONTOLOGY}/runs/{HTML}#{fragment}"
+        asked = set() if asked is None else asked
+        asked.update((iri, document))
         if page := self.by_iri.get(iri) or self._decisions.get(iri):
             return page.href
         if kind := self._references.classification.kinds.get(iri):
             return f"{self.specials[CLASSIFICATION].href}#{kind.anchor}"
         if page := self.by_iri.get(document):
             return f"{page.href}#{fragment}"
-        page = self.by_iri.get(iri.rpartition("/")[0]) if mark else None
+        asked.add(whole := iri.rpartition("/")[0])
+        page = self.by_iri.get(whole) if mark else None
         return page.href if page else ""
+
+    def addresses(self) -> dict[str, tuple[str, str]]:
+        """The folder and title of all that an IRI can lead to."""
+        pages = self._decisions | self.by_iri
+        kinds = dict.fromkeys(self._references.classification.kinds, (CLASSIFICATION, ""))
+        return kinds | {iri: (page.folder, page.title) for iri, page in pages.items()}
 
     def place(self, page: Page) -> str:
         """The package or domain that tells a shared name from others of the same spelling."""
@@ -234,11 +258,10 @@ class Contents:
     def _by_step(self) -> dict[str, Page]:
         """The page of each step and parameter whose IRI someone chose."""
         return {
-            part.iri: page
+            iri: page
             for page in self.procedures
             if isinstance(procedure := page.topic, Procedure)
-            for part in (*procedure.chart.steps, *procedure.parameters)
-            if part.iri
+            for iri in self._records[procedure.ref].chosen_iris
         }
 
     def _pass_on(self, loose: Page) -> None:
@@ -284,10 +307,6 @@ def _decision_address(catalog: Catalog, decision: Decision) -> str:
     return f"{source_iri(catalog.base_of(decision.source), decision.source)}/{escape(decision.id)}"
 
 
-def _has_agents(procedure: Procedure) -> bool:
-    return any(procedure.agents(task) or task.assignee for task in procedure.chart.tasks)
-
-
 def _is_portable(path: str) -> bool:
     names = [unquote(segment) for segment in path.split("/")] if path else []
     fitting = (len(n.encode()) <= _LONGEST_NAME and not _UNPORTABLE.search(n) for n in names)
@@ -298,8 +317,8 @@ def _alphabetical(page: Page) -> tuple[str, str]:
     return page.title.casefold(), page.iri
 
 
-def _objects(statements: Sequence[ox.Quad], predicate: str) -> Iterator[str]:
-    found = (quad.object for quad in statements if quad.predicate.value == predicate)
+def _objects(statements: Sequence[ox.Quad], *predicates: str) -> Iterator[str]:
+    found = (quad.object for quad in statements if quad.predicate.value in predicates)
     return (term.value for term in found if isinstance(term, ox.Literal | ox.NamedNode))
 
 
@@ -317,8 +336,11 @@ _SPACES = {
     f"{PPL}DeclaredName": Namespace.SYMBOL,
     f"{PPL}involves": Namespace.ROLE,
 }
+_STAND_FOR = (f"{PPL}eventTypeFor", f"{PPL}objectTypeFor")
 
 
 def _kind(statements: Sequence[ox.Quad]) -> SharedName:
     classes = (quad.object.value for quad in statements if isinstance(quad.object, ox.NamedNode))
-    return SharedName(next((_SPACES[each] for each in classes if each in _SPACES), None))
+    space = next((_SPACES[each] for each in classes if each in _SPACES), None)
+    stood_for = _objects(statements, *_STAND_FOR)
+    return SharedName(space, next(stood_for, ""))

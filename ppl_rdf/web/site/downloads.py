@@ -1,6 +1,7 @@
 """One procedure in each language that can say it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ppl_rdf.languages.excerpts import Excerpts
@@ -22,15 +23,15 @@ class Download(NamedTuple):
 
 
 class Downloads:
-    def __init__(self, catalog: Catalog, languages: Iterable[str]) -> None:
+    def __init__(self, languages: Iterable[str]) -> None:
         chosen = [name.lower() for name in languages]
         if unknown := [name for name in chosen if name not in DOWNLOADS]:
             raise UnknownNameError("language to download", unknown[0], DOWNLOADS)
         self._languages = [WRITABLE[name] for name in DOWNLOADS if name in chosen]
-        self._excerpts = Excerpts(catalog)
+        self._excerpts = lru_cache(maxsize=1)(Excerpts)
 
-    def of(self, procedure: Procedure) -> Iterator[Download]:
-        catalog = self._excerpts.of(procedure)
+    def of(self, library: Catalog, procedure: Procedure) -> Iterator[Download]:
+        catalog = self._excerpts(library).of(procedure)
         remarks: Sequence[Diagnostic]
         for language in self._languages:
             try:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import Task
 from ppl_rdf.search.assignments import Assignment, assignments, named_agents
 
 
 class Row(NamedTuple):
-    task: Task
+    task: str  # its id
+    assignee: str
     agents: Sequence[Name]
     is_unassigned: bool  # it needs a person, and has at most the pool that names its process
 
@@ -21,12 +21,15 @@ class Matrix(NamedTuple):
     rows: Sequence[Row]
 
 
-def matrix(catalog: Catalog, procedure: Procedure) -> Matrix:
-    """The agents of each task, as `ppl:agent` has them."""
+def matrix(catalog: Catalog, procedure: Procedure) -> Matrix | None:
+    """The agents of each task, as `ppl:agent` has them, or None if no task has any."""
+    if not any(procedure.agents(task) or task.assignee for task in procedure.chart.tasks):
+        return None
     rows = []
     for task in procedure.chart.tasks:
         named = Assignment(procedure, task, "", named_agents(catalog, procedure, task))
-        rows.append(Row(task, procedure.agents(task), named.is_missing and not task.assignee))
+        is_unassigned = named.is_missing and not task.assignee
+        rows.append(Row(task.id, task.assignee, procedure.agents(task), is_unassigned))
     return Matrix(list(dict.fromkeys(agent for row in rows for agent in row.agents)), rows)
 
 

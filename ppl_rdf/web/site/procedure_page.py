@@ -179,6 +179,12 @@ class ProcedurePage:
                 steps.setdefault(name, []).append(task)
         return [ShownParameter(p, roles[p.name], steps[p.name]) for p in self.procedure.parameters]
 
+    def partners(self) -> list[Procedure]:
+        """The pools that a message flow joins it to directly."""
+        ends = [{flow.sender.procedure, flow.receiver.procedure} for flow in self.source.messages]
+        others = (each for each in self.source.procedures if each is not self.procedure)
+        return [each for each in others if {self.procedure.id, each.id} in ends] if ends else []
+
     def callees(self) -> list[Procedure]:
         called = self.analysis.call_graph.callees(self.procedure.ref)
         return [self.catalog.procedures[ref] for ref in called]

@@ -6,6 +6,7 @@ from functools import cache
 
 import jinja2
 import pyoxigraph as ox
+from jinja2.bccache import Bucket
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
@@ -22,6 +23,17 @@ from ppl_rdf.model.steps import Step, Task, written
 from ppl_rdf.model.terms import term_text
 from ppl_rdf.text.html_text import prose
 from ppl_rdf.text.outline import wording
+
+COMPILED: dict[str, bytes] = {}
+"""The code of the templates compiled so far, which a later process can be spared compiling."""
+
+
+class _CodeCache(jinja2.BytecodeCache):
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(COMPILED.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        COMPILED[bucket.key] = bucket.bytecode_to_string()
 
 
 def render(template: str, /, **values: object) -> bytes:
@@ -49,6 +61,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=_CodeCache(),
     )
     environment.globals.update(Space=Namespace, Name=Name, DECLARED_SPACES=DECLARED_SPACES)
     environment.tests["task"] = lambda step: isinstance(step, Task)

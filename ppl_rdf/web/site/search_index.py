@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.graph.vocabulary import PPL
@@ -14,15 +14,15 @@ from ppl_rdf.model.steps import Task, written
 from ppl_rdf.text.html_text import prose
 from ppl_rdf.web.site.contents import ONTOLOGY, SharedName
 from ppl_rdf.web.site.glossary import ONTOLOGIES, glossary
-from ppl_rdf.web.site.references import bindings
 from ppl_rdf.web.site.renderer import caption, language_name
+from ppl_rdf.web.site.uses import bindings
 
 if TYPE_CHECKING:
     from ppl_rdf.web.site.pages import Site
 
 _UNSEARCHED = (Namespace.STEP_TYPE, Namespace.PARAMETER_TYPE)  # each repeats another's name
 
-_Line = tuple[str, str]  # some text, and the fragment that shows it
+Line = tuple[str, str]  # some text, and the fragment that shows it
 
 
 class Entry(NamedTuple):
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     href: str
     kind: str
     place: str
-    lines: list[_Line]
+    lines: Sequence[Line]
     verdict: str = ""
     iri: str = ""
 
@@ -45,11 +45,10 @@ def entries(site: Site) -> Iterator[Entry]:
         match topic := page.topic:
             case Procedure():
                 language = language_name(site.catalog.by_path[topic.source].language)
-                lines = _once([(site.comment(topic), ""), *_procedure_lines(topic)])
-                verdict, iri = site.results[topic.ref].verdict, page.iri if site.served else ""
-                yield Entry(title, href, language, topic.source, lines, verdict, iri)
+                record, iri = site.procedures[topic.ref], page.iri if site.served else ""
+                yield Entry(title, href, language, topic.source, record.lines, record.verdict, iri)
             case Decision():
-                yield Entry(title, href, "decision", topic.source, _once(_decision_lines(topic)))
+                yield Entry(title, href, "decision", topic.source, site.decisions[topic.ref].lines)
             case Source(language=language) if language:
                 yield Entry(title, href, "source", "", _once([(prose(topic.comment), "")]))
             case SharedName(Namespace.BINDING):
@@ -69,7 +68,15 @@ def entries(site: Site) -> Iterator[Entry]:
         yield Entry(term.name, href, "ontology", "", [(term.definition, "")])
 
 
-def _procedure_lines(procedure: Procedure) -> Iterator[_Line]:
+def procedure_lines(procedure: Procedure, comment: str) -> list[Line]:
+    return _once([(comment, ""), *_procedure_lines(procedure)])
+
+
+def decision_lines(decision: Decision) -> list[Line]:
+    return _once(_decision_lines(decision))
+
+
+def _procedure_lines(procedure: Procedure) -> Iterator[Line]:
     if procedure.cue:
         yield str(procedure.cue.event_type), ""
     yield str(procedure.pool or ""), ""
@@ -82,7 +89,7 @@ def _procedure_lines(procedure: Procedure) -> Iterator[_Line]:
         yield from ((text, escape(step.id)) for text in texts)
 
 
-def _decision_lines(decision: Decision) -> Iterator[_Line]:
+def _decision_lines(decision: Decision) -> Iterator[Line]:
     yield prose(decision.comment), ""
     if isinstance(table := decision.logic, DecisionTable):
         yield from ((each.label or each.item.name, "") for each in (*table.inputs, *table.outputs))
@@ -91,7 +98,7 @@ def _decision_lines(decision: Decision) -> Iterator[_Line]:
             yield from ((text, f"row:{number}") for text in texts)
 
 
-def _once(lines: Iterable[_Line]) -> list[_Line]:
+def _once(lines: Iterable[Line]) -> list[Line]:
     """Each text that is not empty, at its first place."""
     first: dict[str, str] = {}
     for text, fragment in lines:

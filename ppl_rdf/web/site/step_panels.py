@@ -11,8 +11,9 @@ from ppl_rdf.model.iris import Namespace
 from ppl_rdf.model.sources import MessageEnd, Procedure
 from ppl_rdf.model.steps import ProcedureRef, Scope, Step, Task, TaskType, written
 from ppl_rdf.text.html_text import prose
-from ppl_rdf.web.site.references import References, bindings
+from ppl_rdf.web.site.references import References
 from ppl_rdf.web.site.renderer import caption
+from ppl_rdf.web.site.uses import bindings
 
 _TASK_TYPES = {
     TaskType.USER: "user task",
