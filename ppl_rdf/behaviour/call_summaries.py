@@ -52,11 +52,28 @@ class Context(NamedTuple):
     unsure: frozenset[str] = frozenset()  # the variables that its caller settles and cannot tell
 
 
-class Call(NamedTuple):
-    """The procedures of which a task runs one. With none that applies, it fails."""
+class Call:
+    """The procedures of which a task runs one. With none that applies, it fails.
 
-    options: tuple[Context, ...]
-    needless: bool  # whether the task can also succeed at once, as `achieve:` can
+    A call is a key of many tables, and slow to hash, so it does that once.
+    """
+
+    __slots__ = ("_hash", "needless", "options")
+
+    def __init__(self, options: tuple[Context, ...], needless: bool) -> None:
+        self.options = options
+        self.needless = needless  # whether the task can also succeed at once, as `achieve:` can
+        self._hash = hash(options)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Call)
+            and self.needless == other.needless
+            and self.options == other.options
+        )
 
 
 Case = tuple[tuple[Condition, ...], Call]
@@ -97,6 +114,10 @@ class CallSummaries:
         )
         self._calls: dict[Context, dict[str, Call]] = {}
         self.unreached: dict[Context, frozenset[str]] = {}  # as `pools` works it out
+        # Equal values are made one, since to compare their conditions is slow.
+        self._contexts: dict[Context, Context] = {}
+        self._choices: dict[Call, Call] = {}
+        self._callees: dict[Context, Sequence[Call]] = {}
         self._shared: dict[object, Call | None] = {}
 
     def contexts(
@@ -127,7 +148,9 @@ class CallSummaries:
 
     def choice(self, options: Iterable[Context], needless: bool = False) -> Call:
         """A call of any one of these procedures whose precondition might hold."""
-        return Call(tuple(filter(self.applies, options)), needless)
+        shared = (self._contexts.setdefault(each, each) for each in options)
+        call = Call(tuple(filter(self.applies, shared)), needless)
+        return self._choices.setdefault(call, call)
 
     def of(self, context: Context) -> Mapping[str, Call]:
         """The calls that a procedure makes, by the id of the task."""
@@ -371,10 +394,12 @@ class CallSummaries:
         """The calls that a procedure makes, or the procedures that a call chooses from."""
         if isinstance(node, Call):
             return node.options
-        if not (calls := self.of(node)):
-            return ()
-        cases = (call for cases in self.cases(node).values() for _, call in cases)
-        return dict.fromkeys([*calls.values(), *cases])
+        if (found := self._callees.get(node)) is None:
+            calls = self.of(node)
+            cases = self.cases(node).values() if calls else ()
+            made = dict.fromkeys([*calls.values(), *(call for each in cases for _, call in each)])
+            found = self._callees[node] = list(made)
+        return found
 
     def _ways_to_end(self, call: Call, unsettled: Unsettled) -> list[Endings]:
         found = [unsettled.get(each) or self._endings[each] for each in call.options] or [FAILING]

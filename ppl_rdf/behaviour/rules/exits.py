@@ -6,7 +6,6 @@ from typing import NamedTuple
 from ppl_rdf.behaviour.game import Ending
 from ppl_rdf.behaviour.rules.counterexample import Counterexample
 from ppl_rdf.behaviour.rules.rule_game import Results
-from ppl_rdf.model.conditions import Condition
 
 
 class CallExit(NamedTuple):
@@ -23,5 +22,5 @@ Reached = tuple[int, CallExit]
 CalleeSummary = dict[Reached, Counterexample]
 """Each memory and exit that a callee can reach, with a way to it."""
 
-CaseSummary = tuple[tuple[Condition, ...], Mapping[int, CalleeSummary]]
-"""What is true of a call's values, and then its summary from each memory."""
+CaseSummary = Mapping[int, CalleeSummary]
+"""The summary from each memory of a call that is made with one class of values."""

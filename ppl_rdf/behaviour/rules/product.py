@@ -194,10 +194,11 @@ class Product:
             if not task or self._fits(move, UNDER_WAY):
                 yield from self._after(node, move)
         for (place, task), begins in entries.items():
-            for values, summaries in self._summaries[task]:
-                if (informed := self.game.knowing(state, place, values)) is not None:
-                    called = node._replace(state=informed)
-                    yield from self._call_steps(called, place, task, begins, summaries)
+            for case, informed in self.rule_game.open_cases(state, place, task):
+                called = _Node(informed, memory, calling, node.results)
+                yield from self._call_steps(
+                    called, place, task, begins, self._summaries[task][case]
+                )
 
     def _visible_moves(self, memory: int) -> set[Move]:
         """The moves that a run which breaks the rule may have to put off."""

@@ -41,7 +41,7 @@ class Relaxation:
                 reach.pending += move.puts
         self._made.reverse()  # all that is worked out from them flows backwards
         self._calls = {
-            task: {(old, new) for _, case in cases for old in case for new, _ in case[old]}
+            task: {(old, new) for case in cases for old in case for new, _ in case[old]}
             for task, cases in summaries.items()
             if any(move.takes[0] in reach.reached for move in rule_game.moves_of.get(task, ()))
         }

@@ -34,6 +34,7 @@ class RuleGame:
         self._calls = calls
         self._reducer = PersistentSets(self.game, Preserve.ORDER)
         self._plain = weak_cached_method(self._plain_and_onward)
+        self.open_cases = weak_cached_method(self._open_cases)
         self._grown: dict[tuple[State, State], Sequence[Move]] = {}
         self.calls: Mapping[TaskRef, Call] = {
             TaskRef(pool.ref, task): call for pool in pools for task, call in calls.of(pool).items()
@@ -72,6 +73,11 @@ class RuleGame:
     def cases(self, task: TaskRef) -> Sequence[Case]:
         """The calls that a task makes for each class of values, or its one call for them all."""
         return self._cases.get(task) or [((), self.calls[task])]
+
+    def _open_cases(self, state: State, place: int, task: TaskRef) -> Sequence[tuple[int, State]]:
+        """Those `cases` that the token at a place can make, by number, each with what it learns."""
+        states = (self.game.knowing(state, place, values) for values, _ in self.cases(task))
+        return [(number, each) for number, each in enumerate(states) if each is not None]
 
     @cached_property
     def moves_of(self) -> Mapping[TaskRef, Sequence[Move]]:

@@ -20,6 +20,7 @@ from ppl_rdf.behaviour.rules.monitors import CLEAN, Monitor, Outcomes
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.rules.product import Product
 from ppl_rdf.behaviour.rules.rule_game import Pools, RuleGame
+from ppl_rdf.model.steps import ProcedureRef
 
 
 class SearchOutcome(NamedTuple):
@@ -44,6 +45,8 @@ class RuleSearch:
         self.calls, self.rule_game, self.monitor, self.marks = calls, rule_game, monitor, marks
         self._summaries: dict[Context | Call, Mapping[int, CalleeSummary]] = {}
         """For what leads to a marked task, its summary from each memory."""
+        self._unmarked: dict[Call, Mapping[int, CalleeSummary]] = {}
+        self._marked_procedures: dict[ProcedureRef, bool] = {}
         self._limits: dict[Context | Call, dict[str, None]] = {}
 
     def watch(self, pools: Pools) -> SearchOutcome:
@@ -60,7 +63,7 @@ class RuleSearch:
         rule_game = self.rule_game(pools)
         marks = {task: marks for task in rule_game.moves_of if (marks := self.marks(task))}
         summaries = {
-            task: [(values, self._summary(each)) for values, each in rule_game.cases(task)]
+            task: [self._summary(each) for _, each in rule_game.cases(task)]
             for task, call in rule_game.calls.items()
             if call in self._summaries or task in marks
         }
@@ -69,9 +72,10 @@ class RuleSearch:
         )
 
     def _summary(self, call: Call) -> Mapping[int, CalleeSummary]:
-        return self._summaries.get(call) or {
-            each: dict(self._alternatives(call, each)) for each in self.monitor.memories
-        }
+        if (found := self._summaries.get(call) or self._unmarked.get(call)) is None:
+            memories = self.monitor.memories
+            found = self._unmarked[call] = {m: dict(self._alternatives(call, m)) for m in memories}
+        return found
 
     def _solve(self, group: Sequence[Context | Call]) -> None:
         below = [callee for node in group for callee in self.calls.callees(node)]
@@ -84,8 +88,12 @@ class RuleSearch:
     def _marked(self, node: Context | Call) -> bool:
         if isinstance(node, Call):
             return False
-        steps = self.calls.catalog.procedures[node.ref].chart.steps
-        return any(self.marks(TaskRef(node.ref, step.id)) for step in steps)
+        if (found := self._marked_procedures.get(ref := node.ref)) is None:
+            steps = self.calls.catalog.procedures[ref].chart.steps
+            found = self._marked_procedures[ref] = any(
+                self.marks(TaskRef(ref, s.id)) for s in steps
+            )
+        return found
 
     def _improve(self, limits: dict[str, None], node: Context | Call) -> bool:
         grown = False
