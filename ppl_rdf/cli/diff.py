@@ -10,7 +10,9 @@ from ppl_rdf.diff.review import Review
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.project import Project
 from ppl_rdf.library import Library
+from ppl_rdf.loader import library_of
 from ppl_rdf.loading.parse import assemble, parse_data, with_data
+from ppl_rdf.loading.versions import VersionReader
 from ppl_rdf.model.diagnostics import InputError, errors_in
 from ppl_rdf.saving import refuse_overwrite, save_file
 
@@ -48,7 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     if len(arguments.versions) != 2:
         raise InputError.at("give two files or folders: OLD and NEW")
-    old, new = (_load(arguments, each) for each in arguments.versions)
+    reader = VersionReader(output.progress())
+    old, new = (_load(arguments, reader, each) for each in arguments.versions)
     review = old.review(new, values=arguments.extensions, budget=arguments.budget)
     if target := arguments.output:
         refuse_overwrite([target], [*old.inputs, *new.inputs])
@@ -57,10 +60,12 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if review.differs or old.skipped or new.skipped else 0
 
 
-def _load(arguments: argparse.Namespace, source: str) -> Library:
-    library = options.load(arguments, [source])
-    library.project = library.project._replace(rules=arguments.rules or library.project.rules)
-    return library
+def _load(arguments: argparse.Namespace, reader: VersionReader, source: str) -> Library:
+    project = options.project(arguments, [source])
+    project = project._replace(rules=arguments.rules or project.rules)
+    reading = options.reading(arguments).within(project)
+    library = library_of(list(reader.parse(project, reading)), project, reading)
+    return options.finish(arguments, library)
 
 
 def _show(review: Review, to: str) -> None:

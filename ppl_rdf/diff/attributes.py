@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.model.bindings import Binding, BindingKind, CallMappings, VariableMapping
 from ppl_rdf.model.conditions import (
     And,
@@ -37,7 +38,7 @@ from ppl_rdf.model.steps import (
 from ppl_rdf.model.terms import Argument, Direction, Parameter, term_text
 
 
-@dataclass(frozen=True)
+@value()
 class Attribute:
     """Two attributes are the same if their meanings are, however they are worded."""
 

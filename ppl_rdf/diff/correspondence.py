@@ -1,8 +1,7 @@
 """Which procedure or step of one version is which in the other."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from difflib import SequenceMatcher
 from typing import Generic, TypeVar
 
 from ppl_rdf._util.digraph import components
@@ -15,6 +14,7 @@ from ppl_rdf.model.steps import Gateway, Scope, Step
 from ppl_rdf.model.terms import term_text
 
 _T = TypeVar("_T")
+_MOST_ALIKE = 200  # steps that say the same; to align more takes cubic time
 
 
 class Correspondence(Generic[_T]):
@@ -71,11 +71,16 @@ def pair_steps(old: Chart, new: Chart) -> Correspondence[Step]:
     """Pairs by source id; then by what steps say; then by where they stand among the others."""
     before, after = _reading_order(old), _reading_order(new)
     pairing = Correspondence(before, after).by(lambda s: s.source_id and (type(s), s.source_id))
+    if not (pairing.removed and pairing.added):
+        return pairing
     if sorted((s.id, _content(s)) for s in before) == sorted((s.id, _content(s)) for s in after):
         return pairing.by(lambda step: step.id)
     pairing.by(_content)
+    from difflib import SequenceMatcher
+
     keys = [[_content(step) for step in steps] for steps in (before, after)]
-    edits = SequenceMatcher(None, keys[0], keys[1], autojunk=len(before) > 2000).get_opcodes()
+    repeats = max(Counter(keys[1]).values()) > _MOST_ALIKE
+    edits = SequenceMatcher(None, keys[0], keys[1], autojunk=repeats).get_opcodes()
     stretches = [(tag, before[a:b], after[c:d]) for tag, a, b, c, d in edits]
     pairing.take(p for tag, a, b in stretches if tag == "equal" for p in zip(a, b, strict=True))
     pairing.by(_content, unique=False).by(lambda s: s.label and (type(s), fold(s.label)))

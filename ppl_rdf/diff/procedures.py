@@ -53,10 +53,15 @@ def model_changes(old: Catalog, new: Catalog, *, values: bool) -> list[Change]:
     rank = {ref: n for n, ref in enumerate(new.procedures)}
     same: _Endpoints = {}
     for before, after in sorted(procedures.pairs, key=lambda pair: rank[pair[1].ref]):
-        comparison = _Comparison(old, before, new, after, meanings)
-        changes += comparison.changes()
-        for step, partner in (("", ""), *comparison.old.same.items()):
-            same[before.source, MessageEnd(before.id, step)] = MessageEnd(after.id, partner)
+        if before == after and _spellings(old, before) == _spellings(new, after):
+            steps = {step: step for step in before.chart.by_id}
+        else:
+            comparison = _Comparison(old, before, new, after, meanings)
+            changes += comparison.changes()
+            steps = dict(comparison.old.same)
+        if old.by_path[before.source].messages:
+            for step, partner in (("", ""), *steps.items()):
+                same[before.source, MessageEnd(before.id, step)] = MessageEnd(after.id, partner)
     partners = {before.ref: after for before, after in procedures.pairs}
     for alternatives in old.cued.values():
         kept = [partners[each.ref] for each in alternatives if each.ref in partners]
@@ -77,6 +82,13 @@ def model_changes(old: Catalog, new: Catalog, *, values: bool) -> list[Change]:
         empty = (source for source in some if not source.procedures and not source.decisions)
         changes += [Change(kind, f"{kind} file", file=source.place) for source in empty]
     return changes
+
+
+def _spellings(catalog: Catalog, procedure: Procedure) -> list[str]:
+    """What is compared of a procedure though its equality ignores it: how its names are spelt."""
+    actions = (each.event_type for each in (procedure.cue, *procedure.chart.tasks) if each)
+    names = (procedure.pool, *actions, *(each.object_type for each in procedure.parameters))
+    return [catalog.by_path[procedure.source].language, *map(str, names)]
 
 
 class _Comparison:

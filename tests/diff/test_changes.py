@@ -5,7 +5,9 @@ import re
 import pytest
 
 import ppl_rdf
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.diff.procedures import model_changes
+from ppl_rdf.model.catalog import Catalog
 from tests.command import MODELS, PURCHASE, load_text, ppl
 from tests.random_spark import random_program
 from tests.written import EVENTS, bpmn, spark, tasks
@@ -185,3 +187,13 @@ def test_a_new_id_is_no_change_to_a_message(tmp_path):
         return bpmn(f'<task id="{step}" name="Ask"/>', beside=beside)
 
     assert between(tmp_path, sending("a1"), sending("a2")) == []
+
+
+def test_a_pool_that_is_only_spelt_otherwise_has_changed():
+    old = ppl_rdf.load(MODELS / "order.bpmn").catalog
+    (source,) = old.sources
+    first, *others = source.procedures
+    respelt = replace(first, pool=replace(first.pool, label=first.pool.label.upper()))
+    assert respelt == first
+    new = Catalog((replace(source, procedures=(respelt, *others)),))
+    assert [change.kind for change in model_changes(old, new, values=False)] == ["pool"]
