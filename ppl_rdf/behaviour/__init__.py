@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.results import Finding
     from ppl_rdf.behaviour.rules.report import RuleResult, RulesReport, RuleVerdict
     from ppl_rdf.behaviour.runs import Runs
-    from ppl_rdf.behaviour.soundness.faults import ProblemKind
+    from ppl_rdf.behaviour.soundness.kinds import ProblemKind
     from ppl_rdf.behaviour.soundness.report import CheckReport, CheckResult, Problem
     from ppl_rdf.behaviour.summary import Summary
     from ppl_rdf.behaviour.verdicts import Verdict

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import product
 
-from ppl_rdf.model.steps import Handler, Start, TriggerKind
+from ppl_rdf.model.steps import Gateway, Handler, Mode, Start, TriggerKind
 from tests.behaviour.token_rules import Event, Pool, kind
 
 
@@ -24,6 +24,28 @@ def overlaps(pool, step):
             return True
         later += {*onward, *(handler.id for handler in pool.boundary(each))}.difference(later)
     return False
+
+
+def inputs_ahead(pool, step, join):
+    """The arcs into a join that arcs lead to from a step, not past the join."""
+    seen, arcs = [step], set()
+    for each in seen:
+        for n in pool.out_of(each) if each is not join else ():
+            arcs.add(n)
+            target = pool.steps[pool.arcs[n].target]
+            seen += [] if target in seen else [target]
+    return arcs & set(pool.into(join))
+
+
+def awaited(pool, join, tokens, present):
+    """The steps that hold what a join lacks. None do, if a token that it needs is nowhere."""
+    if not (pool.is_join(join) and isinstance(join, Gateway)):
+        return set()
+    full = {token[2] for token in tokens if token[0] == "arc"} & set(pool.into(join))
+    ahead = {name: inputs_ahead(pool, pool.steps[name], join) for name in present}
+    coming = {name for name, arcs in ahead.items() if arcs and not arcs & full}
+    is_supplied = full.union(*map(ahead.get, coming)) == set(pool.into(join))
+    return coming if is_supplied or join.mode is Mode.INCLUSIVE else set()
 
 
 class World:
@@ -129,6 +151,44 @@ class World:
         if problem == "lack-of-synchronisation":
             return {state for state in self.edges if self.most(state) > 1}
         return {state for state in self.edges if self.ending(state) == "stuck"}
+
+    def stuck_steps(self, states):
+        """The steps at which a token rests for ever, but for joins that only wait for others."""
+        tokens = {token for state in states for token, _ in state}
+        taken = {
+            place for state in states for (_, places), _ in self.edges[state] for place in places
+        }
+        found = set()
+        for pool in self.pools:
+            own = [
+                t for t in tokens if t[1] == pool.name and t[0] not in ("armed", "mail", "failed")
+            ]
+            present = {pool.owner(token) for token in own}
+            resting = {
+                pool.owner(token)
+                for token in own
+                if self.place(token) not in taken
+                and all(token in dict(state) for state in states)
+                and present.isdisjoint(pool.within(pool.owner(token)))
+                and not any(t[0] == "round" and t[2] == pool.owner(token) for t in taken)
+            }
+            waits = {name: awaited(pool, pool.steps[name], own, present) for name in resting}
+            for _ in resting:
+                waits = {a: b.union(*(waits.get(c, ()) for c in b)) for a, b in waits.items()}
+            found |= {
+                (pool.name, a) for a, b in waits.items() if all(a in waits.get(c, ()) for c in b)
+            }
+        return found
+
+    def step_at(self, token):
+        return token[1], self.by_name[token[1]].owner(token)
+
+    def crowded_steps(self, state):
+        """The steps at which two tokens have met."""
+        counts = Counter()
+        for token, count in state:
+            counts[self.place(token)] += count * (token[0] != "mail")
+        return {self.step_at(place) for place, count in counts.items() if count > 1}
 
     def problems(self):
         return {p for p in ("deadlock", "livelock", "lack-of-synchronisation") if self.shows(p)}

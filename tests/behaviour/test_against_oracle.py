@@ -33,6 +33,14 @@ def events(run):
     return [(move.procedure.id, move.step.id) if move.occurs else None for move in run.moves]
 
 
+def showing(world, problem):
+    """The states that show a deadlock or a meeting, at the very steps of a problem."""
+    steps = {(each.procedure.id, each.step.id) for each in problem.steps}
+    if problem.kind == "deadlock":
+        return {state for state in world.shows("deadlock") if steps <= world.stuck_steps({state})}
+    return {state for state in world.edges if steps <= world.crowded_steps(state)}
+
+
 def compare_check(results, world):
     expected = world.problems()
     tokens = {token for state in world.edges for token, _ in state if token[0] == "arc"}
@@ -41,15 +49,17 @@ def compare_check(results, world):
     live = world.occurring(world.edges) | joins  # a join that a token reaches is not dead
     for result in results:
         assert result.verdict == ("unsound" if expected else "sound")
-        kinds = {"deadlock" if p.kind.startswith("endless") else p.kind for p in result.problems}
+        # Tokens that wait beside a loop are compared in soundness/test_sites.py.
+        problems = [problem for problem in result.problems if not problem.goes_on]
+        kinds = {"deadlock" if p.kind.startswith("endless") else p.kind for p in problems}
         assert kinds & UNSOUND == expected
-        for problem in result.problems:
+        for problem in problems:
             reached = world.replay(events(problem.witness))
             assert reached
             if problem.kind in UNSOUND:
                 assert reached & world.shows(problem.kind)
             if problem.witness.shortest and problem.kind in UNSOUND - {"livelock"}:
-                assert len(problem.witness.moves) == world.distance(world.shows(problem.kind))
+                assert len(problem.witness.moves) == world.distance(showing(world, problem))
         dead = {p.steps[0].step.id for p in result.problems if p.kind == "dead-step"}
         for step in result.procedure.chart.steps:
             passive = isinstance(step, Gateway) and step.mode is Mode.DEFERRED

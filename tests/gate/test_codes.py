@@ -1,7 +1,7 @@
 import re
 
 from ppl_rdf.behaviour.data.warnings import WarningKind
-from ppl_rdf.behaviour.soundness.faults import ProblemKind
+from ppl_rdf.behaviour.soundness.kinds import ProblemKind
 from ppl_rdf.behaviour.soundness.table_report import TableProblemKind
 from ppl_rdf.gate import CODES
 from ppl_rdf.gate.lints import LINTS

@@ -53,10 +53,10 @@ class MarkedEngine(SearchEngine):
         return Verdict.UNKNOWN if self.doubts.removing else found
 
     def faults(self) -> Iterator[Fault]:
-        """Those that are proved, and then those of other kinds that a simplification may cause."""
+        """Those that are proved, and then the others, which a simplification may cause."""
         yield from self._proved
-        kinds = {fault.kind for fault in self._proved}
-        yield from (self._doubted(each) for each in super().faults() if each.kind not in kinds)
+        proved = {fault.identity for fault in self._proved}
+        yield from (self._doubted(each) for each in super().faults() if each.identity not in proved)
 
     def repeated_ends(self, procedure: Procedure) -> Iterator[Fault]:
         found = super().repeated_ends(procedure)

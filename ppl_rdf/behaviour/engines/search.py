@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.relations.relation_sets import RelationSets
     from ppl_rdf.behaviour.statespace.dataflow import Marks
 
-_AFTER_UNSAFE = 200  # once two tokens have met, a check goes on for this fraction of its budget
+_AFTER_UNSAFE = 40  # once two tokens have met, a check goes on for this fraction of its budget
 _CHECKING = (Need.ENDINGS, Need.VERDICT, Need.FAULTS)
 
 

@@ -8,14 +8,11 @@ from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.premises import missing_callees, outdated
-from ppl_rdf.behaviour.soundness.deadlocks import explanation, starved
-from ppl_rdf.behaviour.soundness.faults import (
-    Fault,
-    ProblemKind,
-)
+from ppl_rdf.behaviour.soundness.faults import Fault
+from ppl_rdf.behaviour.soundness.kinds import ProblemKind
 from ppl_rdf.behaviour.soundness.report import CheckReport, CheckResult, Problem
 from ppl_rdf.behaviour.soundness.uncaught import uncaught_codes
-from ppl_rdf.behaviour.witnesses import Mention, Run, mention
+from ppl_rdf.behaviour.witnesses import Run, mention
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, ProcedureRef, Step, written
@@ -53,12 +50,13 @@ def _advised(catalog: Catalog, result: CheckResult) -> CheckResult:
 def _results(calls: CallSummaries, engine: Engine) -> Iterator[tuple[ProcedureRef, CheckResult]]:
     catalog, pools, verdict = calls.catalog, engine.procedures, engine.verdict
     faults = list(engine.faults())
-    shared = [_problem(calls, engine, fault) for fault in faults if not fault.excused]
-    endless = tuple(_endless(calls, engine, fault) for fault in faults if fault.excused)
+    shared = _problems(calls, engine, [fault for fault in faults if not fault.excused])
+    excused = _problems(calls, engine, [fault for fault in faults if fault.excused])
+    endless = tuple(map(_endless, excused))
     notes = tuple(dict.fromkeys([*engine.limits, *engine.approximations]))
     for pool in pools:
         dead = _dead(catalog, pool, engine.dead_steps(pool))
-        twice = [_problem(calls, engine, fault) for fault in engine.repeated_ends(pool)]
+        twice = _problems(calls, engine, list(engine.repeated_ends(pool)))
         others = tuple(other.ref for other in pools if other is not pool)
         place = catalog.file(pool), catalog.iri(pool)
         problems = (*shared, *twice, *_uncaught(calls, pool, dead), *dead)
@@ -70,8 +68,7 @@ def _results(calls: CallSummaries, engine: Engine) -> Iterator[tuple[ProcedureRe
         yield pool.ref, result
 
 
-def _endless(calls: CallSummaries, engine: Engine, fault: Fault) -> str:
-    problem = _problem(calls, engine, fault)
+def _endless(problem: Problem) -> str:
     values = next(problem.example.lines(), "with some values")
     return f"{values} fixed, there is {problem.message}"
 
@@ -93,31 +90,52 @@ def _dead(catalog: Catalog, procedure: Procedure, steps: Iterable[Step]) -> tupl
     )
 
 
-def _problem(calls: CallSummaries, engine: Engine, fault: Fault) -> Problem:
-    example = Example()
+def _problems(calls: CallSummaries, engine: Engine, faults: Sequence[Fault]) -> list[Problem]:
+    if not faults:
+        return []
+    valued: Iterable[tuple[Fault, Example]] = ((fault, Example()) for fault in faults)
     if any(calls.data(Context(pool.ref)) for pool in engine.procedures):
         from ppl_rdf.behaviour.soundness.conditions import with_values
 
-        fault, example = with_values(calls, engine, fault)
-    kind, steps = fault.kind, fault.steps
-    for procedure, step in steps if kind is ProblemKind.DEADLOCK else ():
-        call = calls.of(Context(procedure.ref)).get(step.id)
-        cases = (each for _, each in calls.cases(Context(procedure.ref)).get(step.id, ()))
+        valued = with_values(calls, engine, faults)
+    joint = len(engine.procedures) > 1
+    return [
+        _problem(calls.catalog, each, example, joint)
+        for fault, example in valued
+        for each in _calls_apart(calls, fault)
+    ]
+
+
+def _calls_apart(calls: CallSummaries, fault: Fault) -> Iterator[Fault]:
+    """A fault, with each call that never ends taken out of a deadlock as a fault of its own."""
+    others = []
+    for procedure, step in fault.steps:
+        context = Context(procedure.ref)
+        call = fault.kind is ProblemKind.DEADLOCK and calls.of(context).get(step.id)
+        cases = (each for _, each in calls.cases(context).get(step.id, ()))
         if call and not all(calls.endings(each).ends for each in (call, *cases)):
-            recurs = calls.recurs(Context(procedure.ref), call)
+            recurs = calls.recurs(context, call)
             kind = ProblemKind.ENDLESS_RECURSION if recurs else ProblemKind.ENDLESS_CALL
-            steps = [(procedure, step)]
-            break
-    named: Sequence[Mention] = [mention(calls.catalog, *each) for each in steps]
+            yield fault._replace(kind=kind, steps=[(procedure, step)])
+        else:
+            others.append((procedure, step))
+    if others or not fault.steps:
+        yield fault._replace(steps=others)
+
+
+def _problem(catalog: Catalog, fault: Fault, example: Example, joint: bool) -> Problem:
+    named = [mention(catalog, *each) for each in fault.steps]
     named = [each for each in named if written(each.step)] or named
-    run = Run(calls.catalog, fault.moves, fault.shortest)
-    causes = tuple(_causes(fault)) if kind is ProblemKind.DEADLOCK else ()
-    joint, doubts = len(engine.procedures) > 1, tuple(map(str, fault.doubts))
-    return Problem(kind, tuple(named), run, joint, causes, doubts, example)
+    run = Run(catalog, fault.moves, fault.shortest)
+    causes = tuple(_causes(fault)) if fault.kind is ProblemKind.DEADLOCK else ()
+    doubts = tuple(map(str, fault.doubts))
+    return Problem(fault.kind, tuple(named), run, joint, causes, doubts, example, fault.goes_on)
 
 
 def _causes(fault: Fault) -> Iterator[str]:
-    for pool in {pool.id: pool for pool, _ in fault.steps}.values():
-        waiting = [step for own, step in fault.steps if own is pool]
-        found = (explanation(pool.chart, each) for each in starved(pool, waiting, fault.moves))
+    from ppl_rdf.behaviour.soundness.deadlocks import explanation, starved
+
+    for pool, join in fault.steps:
+        waiting = [step for own, step in fault.waiting if own is pool]
+        found = (explanation(pool.chart, s) for s in starved(pool, join, waiting, fault.moves))
         yield from islice(dict.fromkeys(found), _MOST_CAUSES)

@@ -1,38 +1,43 @@
 """What conditions add to a procedure's result: values for its faults, and warnings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from operator import attrgetter
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.data.warnings import WarningKind, oddities
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.game.moves import Gap
-from ppl_rdf.behaviour.soundness.faults import Fault, ProblemKind
+from ppl_rdf.behaviour.soundness.faults import Fault
+from ppl_rdf.behaviour.soundness.kinds import ProblemKind
 from ppl_rdf.behaviour.soundness.report import CheckResult, ConditionWarning, Problem
 from ppl_rdf.behaviour.witnesses import mention
 from ppl_rdf.model.steps import Step
 
 
-def with_values(calls: CallSummaries, engine: Engine, fault: Fault) -> tuple[Fault, Example]:
-    """A fault by a run with as few undeclared writes as can be found, and its values."""
+def with_values(
+    calls: CallSummaries, engine: Engine, faults: Sequence[Fault]
+) -> Iterator[tuple[Fault, Example]]:
+    """Each fault by a run with as few undeclared writes as can be found, and its values."""
     from ppl_rdf.behaviour.data.witnesses import plainest
 
     pools = [Context(pool.ref) for pool in engine.procedures]
+    searched: dict[frozenset[str], dict[object, Fault]] = {}
 
-    def search(others: CallSummaries) -> Fault | None:
-        found = others.search(others.game(*pools), Need.FAULTS).faults()
-        same = (
-            f
-            for f in found
-            if (f.kind, f.steps, f.doubts) == (fault.kind, fault.steps, fault.doubts)
-        )
-        return next((each._replace(shortest=False) for each in same if not each.excused), None)
+    def search(fault: Fault, others: CallSummaries) -> Fault | None:
+        if others.fixed not in searched:
+            found = others.search(others.game(*pools), Need.FAULTS).faults()
+            searched[others.fixed] = {each.identity: each for each in found if not each.excused}
+        same = searched[others.fixed].get(fault._replace(excused=False).identity)
+        return same._replace(shortest=False) if same and same.doubts == fault.doubts else None
 
-    found, example = plainest(calls, pools, fault, lambda each: each.moves, search)
-    # A guard holds all that its game knows, which a report has no need to keep.
-    moves = tuple(replace(move, guard=None) if move.guard else move for move in found.moves)
-    return found._replace(moves=moves), example
+    for fault in faults:
+        found, example = plainest(calls, pools, fault, attrgetter("moves"), partial(search, fault))
+        # A guard holds all that its game knows, which a report has no need to keep.
+        moves = tuple(replace(move, guard=None) if move.guard else move for move in found.moves)
+        yield found._replace(moves=moves), example
 
 
 def with_warnings(calls: CallSummaries, engine: Engine, result: CheckResult) -> CheckResult:

@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from ppl_rdf._util.digraph import components, reachable
 from ppl_rdf._util.gc import weak_cached_method
 from ppl_rdf.behaviour.game import Ending, Game, allows
-from ppl_rdf.behaviour.game.moves import Move, PlaceKind, State
+from ppl_rdf.behaviour.game.moves import PlaceKind, State
 from ppl_rdf.behaviour.game.step_kinds import is_deferred
-from ppl_rdf.behaviour.soundness.faults import Fault, ProblemKind, is_shortest, never_begins
+from ppl_rdf.behaviour.soundness.faults import Fault, is_shortest, never_begins
+from ppl_rdf.behaviour.soundness.kinds import ProblemKind
 from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.waits import can_wait, onward, past
 from ppl_rdf.model.charts import Chart
@@ -22,7 +23,7 @@ _KINDS = (ProblemKind.MUTUAL_WAIT, ProblemKind.UNANSWERED_WAIT, ProblemKind.UNTA
 
 
 def coordination_faults(space: StateSpace) -> Iterator[Fault]:
-    """Every step that some run leaves at fault. Those with one nearest run make one fault."""
+    """Every step that some run leaves at fault. Those that are only so together make one."""
     queues = _Queues(space.game)
     if never_begins(space.game):
         yield Fault(ProblemKind.MUTUAL_WAIT, queues.steps(queues.held(())), (), True)
@@ -33,12 +34,12 @@ def coordination_faults(space: StateSpace) -> Iterator[Fault]:
         blocked = queues.blocked(state) if ending is Ending.STUCK else ()
         for found in (*blocked, *queues.left(state)):
             showing[found].add(number)
-    together: defaultdict[tuple[ProblemKind, tuple[Move, ...], bool], list[int]] = defaultdict(list)
+    together: defaultdict[tuple[ProblemKind, frozenset[int]], list[int]] = defaultdict(list)
     for kind, queue in sorted(showing, key=lambda each: (_KINDS.index(each[0]), each[1])):
-        ends = showing[kind, queue]
-        together[kind, space.path(ends.__contains__) or (), is_shortest(space, ends)].append(queue)
-    for (kind, moves, shortest), some in together.items():
-        yield Fault(kind, queues.steps(some), moves, shortest)
+        together[kind, frozenset(showing[kind, queue])].append(queue)
+    for (kind, ends), some in together.items():
+        moves = space.path(ends.__contains__) or ()
+        yield Fault(kind, queues.steps(some), moves, is_shortest(space, ends))
 
 
 class _Queues:

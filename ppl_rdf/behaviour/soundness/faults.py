@@ -1,46 +1,27 @@
 """Finding in a search what makes a process unsound, each fault with a run that leads to it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from enum import StrEnum
-from functools import partial
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
-from ppl_rdf._util.frozen import value
-from ppl_rdf.behaviour.game import Ending, Game, allows, fire, permits
+from ppl_rdf.behaviour.game import Game, allows, fire, permits
 from ppl_rdf.behaviour.game.marks import Mark
 from ppl_rdf.behaviour.game.moves import Gap, Move, PlaceKind
 from ppl_rdf.behaviour.game.places import PlaceTable
 from ppl_rdf.behaviour.game.step_kinds import is_deferred
-from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
+from ppl_rdf.behaviour.soundness.kinds import ProblemKind
+from ppl_rdf.behaviour.soundness.sites import Site, doubled, has_site, sites, steps_of
+from ppl_rdf.behaviour.statespace import StateSpace
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.model.steps import End, Gateway, Start, Step, Task, written
+from ppl_rdf.model.steps import End, Gateway, Start, Step, written
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.doubts import Doubts
 
-_Finder = Callable[[StateSpace], Iterator[int]]
-
 _PROOF = 200  # proving a witness shortest may take this fraction of the budget
-
-
-class ProblemKind(StrEnum):
-    """What can be wrong with the runs of a procedure, or between pools."""
-
-    DEADLOCK = "deadlock"
-    LIVELOCK = "livelock"
-    LACK_OF_SYNCHRONISATION = "lack-of-synchronisation"
-    NO_WAY_OUT = "no-way-out"
-    ENDLESS_RECURSION = "endless-recursion"
-    ENDLESS_CALL = "endless-call"
-    UNANSWERED_WAIT = "unanswered-wait"
-    MUTUAL_WAIT = "mutual-wait"
-    UNTAKEN_MESSAGE = "untaken-message"  # this and the rest do not make a procedure unsound
-    UNCAUGHT_CODE = "uncaught-code"
-    DEAD_STEP = "dead-step"
-    END_REACHED_TWICE = "end-reached-twice"
 
 
 class Fault(NamedTuple):
@@ -52,12 +33,18 @@ class Fault(NamedTuple):
     shortest: bool
     doubts: tuple[Mark, ...] = ()  # the simplifications because of which it may be no fault
     excused: bool = False  # a loop that is endless only because a variable is fixed
+    waiting: Sequence[tuple[Procedure, Step]] = ()  # of a deadlock: wherever its run leaves a token
+    goes_on: bool = False  # of a deadlock: other tokens circle meanwhile
+
+    @property
+    def identity(self) -> object:
+        """What tells it from the other faults of its game, by whichever run it is shown."""
+        return self.kind, frozenset((pool.id, step.id) for pool, step in self.steps), self.excused
 
 
 def verdict(space: StateSpace) -> Verdict:
     """Sound if no two tokens ever meet and every run can still come to a proper end."""
-    found = (next(find(space), None) is not None for _, find in _finders(space))
-    if any(found) or never_begins(space.game):
+    if has_site(space) or never_begins(space.game):
         return Verdict.UNSOUND
     return Verdict.UNKNOWN if space.cut or not space.ends else Verdict.SOUND
 
@@ -70,24 +57,19 @@ def never_begins(game: Game) -> bool:
 
 
 def faults(space: StateSpace) -> Iterator[Fault]:
-    """The nearest fault of each kind. A call that never ends shows here as a deadlock."""
-    for kind, find in _finders(space):
-        if (fault := _nearest(space, kind, find)) is None:
-            continue
-        if not fault.shortest:
-            states_after_unsafe = 0 if kind is ProblemKind.LACK_OF_SYNCHRONISATION else None
-            whole = StateSpace(
-                space.game, None, space.budget // _PROOF, states_after_unsafe=states_after_unsafe
-            )
-            proved = _nearest(whole, kind, find)
-            fault = proved if proved and proved.shortest else fault
-        yield fault
-    if space.game.unfixed and (fault := _nearest(space, ProblemKind.LIVELOCK, _held_by_fixing)):
-        yield fault._replace(excused=True)
+    """Each fault, by its nearest run. A call that never ends shows here as a deadlock."""
+    found = [_nearest(space, site) for site in sites(space)]
+    proved: dict[object, Fault] = {}
+    if kinds := {fault.kind for fault in found if not (fault.shortest or fault.excused)}:
+        more = 0 if kinds == {ProblemKind.LACK_OF_SYNCHRONISATION} else None
+        whole = StateSpace(space.game, None, space.budget // _PROOF, states_after_unsafe=more)
+        again = (_nearest(whole, site) for site in sites(whole) if site.kind in kinds)
+        proved = {fault.identity: fault for fault in again if fault.shortest}
+    return (fault if fault.shortest else proved.get(fault.identity, fault) for fault in found)
 
 
 def proved_faults(space: StateSpace, doubts: "Doubts") -> Iterator[Fault]:
-    """The nearest fault of each kind that the source has too, whatever was simplified.
+    """Each fault that the source has too, whatever was simplified.
 
     Its run uses no added move, and leaves no token where the source might have a way on.
     """
@@ -107,19 +89,19 @@ def proved_faults(space: StateSpace, doubts: "Doubts") -> Iterator[Fault]:
 
     def meet_elsewhere(number: int) -> bool:
         """A step that is simplified may really be there to take several tokens."""
-        crowded = (place for place, count in Counter(space.states[number]).items() if count > 1)
+        crowded = (place for _, place in doubled(game, space.states[number]))
         return all(id(game.places[place].step) not in open_ended for place in crowded)
 
-    for kind, find in _finders(space):
-        goals = set(find(space))
-        if kind is ProblemKind.DEADLOCK:
-            goals = set(filter(is_final, goals))
-        elif kind is ProblemKind.LACK_OF_SYNCHRONISATION:
+    traps = space.traps() if doubts.removing else ()
+    final = {number for trap in traps if all(map(is_final, trap)) for number in trap}
+    for site in sites(space):
+        goals = set() if site.excused else site.states
+        if site.kind is ProblemKind.LACK_OF_SYNCHRONISATION:
             goals = set(filter(meet_elsewhere, goals))
-        elif kind is ProblemKind.LIVELOCK and doubts.removing:
-            goals &= {n for trap in space.traps() if all(map(is_final, trap)) for n in trap}
+        elif site.kind is not ProblemKind.NO_WAY_OUT and doubts.removing:
+            goals = {n for n in goals if n in final or (n in space.ends and is_final(n))}
         if (moves := _sure_path(space, doubts, goals)) is not None:
-            fault = _fault(space, kind, find, goals, moves)
+            fault = _fault(space, site._replace(states=goals), moves)
             yield fault._replace(
                 shortest=fault.shortest and moves == space.path(goals.__contains__)
             )
@@ -143,135 +125,39 @@ def _raced(procedure: Procedure, step: Step) -> Sequence[Arc]:
     return procedure.chart.exits(step) if is_deferred(step) else ()
 
 
-def _stuck(space: StateSpace) -> Iterator[int]:
-    return (number for number, ending in space.ends.items() if ending is Ending.STUCK)
+def _nearest(space: StateSpace, site: Site) -> Fault:
+    return _fault(space, site, space.path(site.states.__contains__) or ())
 
 
-def _circling(space: StateSpace) -> Iterator[int]:
-    excused = set(_held_by_fixing(space))
-    for trap in space.traps():
-        yield from trap if excused.isdisjoint(trap) else ()
-    if not space.complete and (trapped := _trap_places(space.game)):
-        yield from (n for n, state in enumerate(space.states) if not trapped.isdisjoint(state))
-
-
-def _held_by_fixing(space: StateSpace) -> Iterator[int]:
-    """The states of the loops that a run could leave, if no variable were fixed."""
-    unfixed = space.game.unfixed
-    if unfixed and (traps := list(space.traps())):
-        game, reducer = unfixed(), None
-        for trap in traps:
-            first = tuple(space.states[trap[0]])
-            reducer = reducer or PersistentSets(game, Preserve.OCCURRENCE)
-            freed = StateSpace(game, reducer, space.budget, starts=[first])
-            yield from trap if freed.ends or not freed.complete else ()
-
-
-@value()
-class _Stranded:
-    """Finds the states in which a split can have no way out."""
-
-    step: Step
-
-    def __call__(self, space: StateSpace) -> Iterator[int]:
-        return (number for number in range(len(space.moves)) if self.move(space, number))
-
-    def move(self, space: StateSpace, number: int) -> Move | None:
-        own = (move for move in space.moves[number] if move.step is self.step)
-        return next((move for move in own if move.gap is Gap.FAULT), None)
-
-
-def _finders(space: StateSpace) -> Iterator[tuple[ProblemKind, _Finder]]:
-    """What finds each kind of fault. Each split with no way out is a fault of its own."""
-    yield from _FINDERS.items()
-    steps = {id(move.step): move.step for move in space.fired if move.gap is Gap.FAULT}
-    yield from ((ProblemKind.NO_WAY_OUT, _Stranded(step)) for step in steps.values())
-
-
-_FINDERS: dict[ProblemKind, _Finder] = {
-    ProblemKind.DEADLOCK: _stuck,
-    ProblemKind.LIVELOCK: _circling,
-    ProblemKind.LACK_OF_SYNCHRONISATION: lambda space: iter(space.crowded),
-}
-
-
-def _nearest(space: StateSpace, kind: ProblemKind, find: _Finder) -> Fault | None:
-    goals = set(find(space))
-    moves = space.path(goals.__contains__) if goals else None
-    return None if moves is None else _fault(space, kind, find, goals, moves)
-
-
-def _fault(
-    space: StateSpace, kind: ProblemKind, find: _Finder, goals: set[int], moves: tuple[Move, ...]
-) -> Fault:
-    game = space.game
-    state = game.start
-    for move in moves:
-        state = fire(state, move)
-    if isinstance(find, _Stranded) and (last := find.move(space, space.states.index(state))):
-        return Fault(kind, [(last.procedure, last.step)], (*moves, last), not space.reduced)
+def _fault(space: StateSpace, site: Site, moves: tuple[Move, ...]) -> Fault:
+    """The fault at a site, with a run to one of its states."""
+    game, kind, steps = space.game, site.kind, steps_of(space.game, site.steps)
+    state = reduce(fire, moves, game.start)
+    number = next(each for each in sorted(site.states) if space.states[each] == state)
+    if kind is ProblemKind.NO_WAY_OUT:
+        own = (move for move in space.moves[number] if move.step is steps[0][1])
+        last = next(move for move in own if move.gap is Gap.FAULT)
+        return Fault(kind, steps, (*moves, last), not space.reduced)
     if kind is ProblemKind.LACK_OF_SYNCHRONISATION:
-        place = next(p for p, count in Counter(state).items() if count > 1)
-        return Fault(kind, _steps(game, [place]), _causes(game, moves, place), not space.reduced)
+        place = next(place for key, place in doubled(game, state) if key in site.steps)
+        is_least = not space.reduced and (space.complete or number == space.crowded[0])
+        return Fault(kind, steps, _causes(game, moves, place), is_least)
+    is_least = space.complete and not space.reduced
     if kind is ProblemKind.LIVELOCK:
-        loop = _loop(space, space.states.index(state))
-        return Fault(kind, loop, moves, space.complete and not space.reduced)
-    return Fault(kind, _steps(game, state), moves, is_shortest(space, goals))
+        return Fault(kind, steps, moves, is_least, excused=site.excused)
+    if site.states <= space.ends.keys():
+        is_least = is_shortest(space, site.states)
+    places = (game.places[place] for place in state if place < game.first_idle)
+    waiting = [(pool, step) for held, pool, step in places if step and held is not PlaceKind.ARMED]
+    return Fault(kind, steps, moves, is_least, waiting=waiting, goes_on=number not in space.ends)
 
 
-def is_shortest(space: StateSpace, ends: set[int]) -> bool:
+def is_shortest(space: StateSpace, ends: Collection[int]) -> bool:
     """Whether the search holds a shortest run to one of these states, in which runs are over."""
     # Reordering does not change the length of a run that goes on until it is over.
     reordered = not (space.reduced and space.reducer and space.reducer.recoveries)
     # States are numbered breadth first, so no shorter run was cut if no earlier state was.
     return reordered and min(ends) < min(space.cut, default=len(space.states))
-
-
-def _steps(game: Game, places: Sequence[int]) -> Sequence[tuple[Procedure, Step]]:
-    """The steps at which these tokens wait."""
-    found = {
-        id(step): (procedure, step)
-        for kind, procedure, step in map(game.places.__getitem__, places)
-        if step
-        and (kind is PlaceKind.BEFORE or (kind is PlaceKind.ACTIVE and isinstance(step, Task)))
-    }
-    scopes = (game.places[place] for place in places[:1])
-    return list(found.values()) or [(each.procedure, each.step) for each in scopes if each.step]
-
-
-def _loop(space: StateSpace, number: int) -> Sequence[tuple[Procedure, Step]]:
-    trap = next((trap for trap in space.traps() if number in trap), None)
-    if trap:
-        moves = [move for member in trap for move in space.moves[member]]
-    else:
-        trapped = _trap_places(space.game)
-        places = [next(place for place in space.states[number] if place in trapped)]
-        moves = []
-        for place in places:
-            moves += space.game.takers[place]
-            onward = {put for move in space.game.takers[place] for put in move.puts}
-            places += sorted(onward.intersection(trapped).difference(places))
-    return list({id(move.step): (move.procedure, move.step) for move in moves}.values())
-
-
-def _trap_places(game: Game) -> frozenset[int]:
-    """Places on which a token can always move on, and always to another of them.
-
-    This finds a loop with no way out even where it makes tokens without end.
-    """
-    cancelled = frozenset().union(*{move.clears for move in game.moves})
-    trapped = {
-        place
-        for place, moves in enumerate(game.takers)
-        if place not in cancelled and any(len(m.takes) == 1 and not m.forbids for m in moves)
-    }
-    size = -1
-    while size != len(trapped):
-        size = len(trapped)
-        for place in sorted(trapped, reverse=True):
-            if any(trapped.isdisjoint(move.puts) for move in game.takers[place]):
-                trapped.remove(place)
-    return frozenset(trapped)
 
 
 def _causes(game: Game, moves: tuple[Move, ...], place: int) -> tuple[Move, ...]:

@@ -12,9 +12,7 @@ from ppl_rdf._util.frozen import value
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.report_format import Json, indent, summary_line
-from ppl_rdf.behaviour.soundness.faults import (
-    ProblemKind,
-)
+from ppl_rdf.behaviour.soundness.kinds import ProblemKind
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.behaviour.witnesses import Mention, Run, described
 from ppl_rdf.model.sources import Procedure
@@ -39,6 +37,7 @@ _WORDING = {
         "two tokens can reach the end {}; BPMN allows it, but is it meant?"
     ),
 }
+_LOCAL = "deadlock: a token waits for ever at {}, while others go round a loop"
 _MOST_NAMED = 6
 
 
@@ -53,10 +52,13 @@ class Problem:
     causes: tuple[str, ...] = ()  # of a deadlock: what each stuck join waits for, and why in vain
     doubts: tuple[str, ...] = ()  # the simplifications because of which it is not proved
     example: Example = field(default_factory=Example)
+    goes_on: bool = False  # of a deadlock: other tokens circle for ever meanwhile
 
     @property
     def message(self) -> str:
-        said = _WORDING[self.kind].format(_listing(self.steps, self.joint))
+        is_local = self.goes_on and self.kind is ProblemKind.DEADLOCK
+        wording = _LOCAL if is_local else _WORDING[self.kind]
+        said = wording.format(_listing(self.steps, self.joint))
         return f"not proved: {said}" if self.doubts else said
 
     @property

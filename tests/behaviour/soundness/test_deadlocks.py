@@ -32,14 +32,14 @@ def problems(folder, paths, extra=""):
             "'and' waits for the branch from 'b', which this run never enters",
         ),
         (
-            "start and1 a and3 end; and1 b and2 c and3; d and2",
+            "start and1 a and3 end; and1 b and2 c and3; d and2; e and3",
             "",
             "'and3' waits for the branch from 'c', which is held up at 'and2'",
         ),
     ],
 )
 def test_the_cause(paths, extra, cause, tmp_path):
-    deadlock = problems(tmp_path, paths, extra)[0]
+    deadlock = [each for each in problems(tmp_path, paths, extra) if each.kind == "deadlock"][-1]
     assert cause in deadlock.causes and cause in str(deadlock)
     assert deadlock.to_json()["causes"] == list(deadlock.causes)
 
