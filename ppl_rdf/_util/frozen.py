@@ -40,7 +40,7 @@ def value(*, kw_only: bool = False, eq: bool = True) -> Callable[[type[_T]], typ
             hashed = attrgetter("__class__", *[n for n in compared if specs[n].hash is not False])
             cls.__eq__ = lambda a, b: a is b or (type(b) is cls and key(a) == key(b))
             cls.__hash__ = vars(cls).get("__hash__") or (lambda self: hash(hashed(self)))
-        cls.__init__, cls.__repr__ = _first_init, _show
+        cls.__init__, cls.__repr__ = _first_init, vars(cls).get("__repr__", _show)
         cls.__setattr__ = cls.__delattr__ = _refuse
         cls.__dataclass_fields__ = _DataclassFields()
         return cls

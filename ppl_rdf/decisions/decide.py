@@ -1,10 +1,9 @@
 """The result of a decision of a library, for `library.decide`, `ppl decide` and runs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
-from ppl_rdf._util.frozen import replace
+from ppl_rdf._util.frozen import replace, value
 from ppl_rdf._util.spelling import nearest
 from ppl_rdf.decisions.evaluation import Evaluated, Evaluator, named_outputs
 from ppl_rdf.decisions.expressions import MissingValueError
@@ -18,7 +17,7 @@ from ppl_rdf.model.diagnostics import AmbiguousNameError, InputError, UnknownNam
 from ppl_rdf.model.names import fold
 
 
-@dataclass(frozen=True)
+@value()
 class DecisionResult:
     """The value of a decision, the rows that gave it, and the results that it rests on."""
 

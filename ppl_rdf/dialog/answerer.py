@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import chain, islice, pairwise
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.behaviour import Analysis
 from ppl_rdf.dialog.answer import (
     Answer,
@@ -64,7 +65,7 @@ from ppl_rdf.text.words import synonyms, words
 MAX_LENGTH = 500
 """The most characters in a question."""
 
-_SUPPOSED = re.compile(rf",? {SUPPOSING} .+", re.I)
+_SUPPOSED = lazy_pattern(rf",? {SUPPOSING} .+", re.I)
 _HELP = (
     "That is not a kind of question that I can answer. Ask how something is done, what comes"
     " after or before it, whether it might or must occur, what happens if…, who does it or what"

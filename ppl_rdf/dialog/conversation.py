@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.answer import Answer
 from ppl_rdf.dialog.answerer import QuestionAnswerer, read
 from ppl_rdf.dialog.parse.frames import by_traits
@@ -15,7 +16,7 @@ from ppl_rdf.runs.trace import Trace
 from ppl_rdf.runs.trace_linker import locate
 
 _OF_A_STEP = (Trait.TIMERS, Trait.HUMAN, Trait.AUTOMATIC, Trait.TYPES, Trait.OF_TYPE, Trait.UNDOING)
-_PRONOUN = re.compile(r"\b(?:it|that|this)\b", re.I)
+_PRONOUN = lazy_pattern(r"\b(?:it|that|this)\b", re.I)
 
 
 class Conversation:

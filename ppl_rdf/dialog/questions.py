@@ -6,10 +6,10 @@
 A step, procedure, role or condition is given by its name, or by words that resolve to it.
 """
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.model.diagnostics import InputError
 
 
@@ -131,7 +131,7 @@ class Survey(NamedTuple):
     of_lead_up: bool  # whether it is about what sets a step off, which is no deadline on the step
 
 
-@dataclass(frozen=True)
+@value()
 class AboutStep:
     """How, who, when, with what, or what comes next. With no `step`, it is about the process."""
 
@@ -142,7 +142,7 @@ class AboutStep:
     is_broad: bool = False  # "what does it take?" asks what leads up to a step that has no parts
 
 
-@dataclass(frozen=True)
+@value()
 class Occurrence:
     """Whether a step might, must or need not occur, perhaps supposing something."""
 
@@ -153,7 +153,7 @@ class Occurrence:
     for_each: str = ""  # the word after "all" or "every", which may count steps and not runs
 
 
-@dataclass(frozen=True)
+@value()
 class TwoSteps:
     """The order of two steps or branches, whether a run has both, or whether one role does both."""
 
@@ -164,7 +164,7 @@ class TwoSteps:
     joined_by_and: bool = False  # if so, an "and" within either name may be the one that parts them
 
 
-@dataclass(frozen=True)
+@value()
 class WhatIf:
     """What follows if something is so, or what a role then does."""
 
@@ -173,7 +173,7 @@ class WhatIf:
     sort: str = ""  # a word that the task which follows must have: "which repair is done if…"
 
 
-@dataclass(frozen=True)
+@value()
 class WhoNext:
     """Who goes on after a step or under a condition, or who then does the task `other`."""
 
@@ -182,7 +182,7 @@ class WhoNext:
     other: str = ""
 
 
-@dataclass(frozen=True)
+@value()
 class DataUse:
     """Which steps use, make or remove some data, or whether one step does."""
 
@@ -192,7 +192,7 @@ class DataUse:
     verb: str = ""  # with the data, it may be the name of a task: "Create customer"
 
 
-@dataclass(frozen=True)
+@value()
 class WhichSteps:
     """Which steps have a trait: in a procedure, a step or a role's work, or else anywhere."""
 
@@ -200,7 +200,7 @@ class WhichSteps:
     within: str = ""
 
 
-@dataclass(frozen=True)
+@value()
 class AboutRun:
     """Whether or why a step occurred in a run, how the run stands, or an instruction to it."""
 
@@ -302,10 +302,10 @@ def question(
         "condition": asked in (*UNDER_A_CONDITION, Kind.WHO_NEXT, Kind.LAST),
         "role": asked in OF_A_ROLE,
     }
-    for part, value in zip(takes, (step, other, condition, role), strict=True):
-        if value and not takes[part]:
+    for part, given in zip(takes, (step, other, condition, role), strict=True):
+        if given and not takes[part]:
             raise InputError.at(f"a question of the kind “{kind}” takes no {part}")
-        if not value.strip() and part != "step" and f"{{{part}}}" in KINDS[kind]:
+        if not given.strip() and part != "step" and f"{{{part}}}" in KINDS[kind]:
             raise InputError.at(f"a question of the kind “{kind}” needs its {part}")
     return typed(asked, step, other, condition, role)
 

@@ -5,11 +5,11 @@ It is compared as the links between tasks, which do not depend on how gateways w
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from ppl_rdf._util.digraph import reachable
+from ppl_rdf._util.frozen import value
 from ppl_rdf.behaviour.game.step_kinds import synchronises
 from ppl_rdf.diff.attributes import Attribute, Meanings
 from ppl_rdf.flow.links import links
@@ -26,7 +26,7 @@ _END = "\0"
 _Effective = Update | Wait | Send | OpaqueStep  # not tasks, but their place matters
 
 
-@dataclass(frozen=True)
+@value()
 class Version:
     """A chart, and for each step that both versions have, its id in the new one."""
 

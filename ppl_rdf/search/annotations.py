@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from functools import lru_cache
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.iris import source_iri
@@ -17,9 +18,9 @@ from ppl_rdf.model.steps import Annotation
 
 _LISTS = ("properties", "features")  # of SPARK-L: [(created "2024-03-01") "draft"]
 _STRING = r'"(?:[^"\\]|\\.)*+"'
-_LISTED = re.compile(rf'\(\s*([^\s()"]++)((?:{_STRING}|[^()"])*+)\)|({_STRING}|[^\s()\[\]"]+)')
-_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+")
-_YEAR_FIRST = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2})([T Z+-].*)?)?)?")
+_LISTED = lazy_pattern(rf'\(\s*([^\s()"]++)((?:{_STRING}|[^()"])*+)\)|({_STRING}|[^\s()\[\]"]+)')
+_NUMBER = lazy_pattern(r"[-+]?[0-9]*\.?[0-9]+")
+_YEAR_FIRST = lazy_pattern(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2})([T Z+-].*)?)?)?")
 _SPELT_OUT = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 

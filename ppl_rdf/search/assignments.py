@@ -1,10 +1,10 @@
 """Who is named for each task: a matrix of agents against tasks, and the tasks left over."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import Name, fold
 from ppl_rdf.model.sources import Procedure
@@ -26,7 +26,7 @@ def named_agents(catalog: Catalog, procedure: Procedure, task: Task) -> tuple[Na
     return procedure.agents(task)
 
 
-@dataclass(frozen=True)
+@value()
 class Assignment:
     """A task, and the agents that are named for it."""
 
@@ -52,7 +52,7 @@ class Assignment:
         }
 
 
-@dataclass(frozen=True)
+@value()
 class Assignments:
     """Each task that has an agent or needs one. As text, a matrix for each procedure."""
 

@@ -1,10 +1,10 @@
 """The agents and object types of procedures, and finding procedures by the names of those."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.model.names import Name, shared_by_label
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Step
@@ -12,7 +12,7 @@ from ppl_rdf.model.terms import Argument, Constant, Symbol, Variable
 from ppl_rdf.text.words import stem, synonyms, tokens
 
 _AGENT = "agent"
-_PLURAL = re.compile(r"(?<=..)(ies|y|(?<=ss)es|(?<=[xh])es?|(?<!s)s)$")
+_PLURAL = lazy_pattern(r"(?<=..)(ies|y|(?<=ss)es|(?<=[xh])es?|(?<!s)s)$")
 
 
 def doers(procedure: Procedure, step: Step | None = None) -> Sequence[Name]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple, TypedDict
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.languages.project import read_settings
 from ppl_rdf.languages.registry import LANGUAGES, WRITABLE
 from ppl_rdf.model.diagnostics import InputError
@@ -19,11 +20,11 @@ USUAL_HITS = 20
 
 _ALIASES = {alias: each.name for each in LANGUAGES for alias in each.aliases}
 _ALIASES["every-step"] = "steps"
-_DURATION = re.compile(r"([0-9]*\.?[0-9]+(?:e-?[0-9]{1,2})?) *(ms|s|)")
+_DURATION = lazy_pattern(r"([0-9]*\.?[0-9]+(?:e-?[0-9]{1,2})?) *(ms|s|)")
 
 _OPERATOR = "<=|>=|!=|[=<>~]"
-_TEST = re.compile(rf"([^=<>~!]+)(?:({_OPERATOR})(.+))?", re.DOTALL)
-_TYPED = re.compile(rf'(?:\b([^\W\d][\w.-]{{0,99}})(:|{_OPERATOR}))?("[^"]+"|[^\s"]+)')
+_TEST = lazy_pattern(rf"([^=<>~!]+)(?:({_OPERATOR})(.+))?", re.DOTALL)
+_TYPED = lazy_pattern(rf'(?:\b([^\W\d][\w.-]{{0,99}})(:|{_OPERATOR}))?("[^"]+"|[^\s"]+)')
 
 
 class Detail(StrEnum):

@@ -1,9 +1,9 @@
 """What a search found, as values, as text and as JSON."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Step
 from ppl_rdf.search.query import Criterion
@@ -67,7 +67,7 @@ class Narrowing(NamedTuple):
         return f"{self.criterion} ({self.left:,})"
 
 
-@dataclass(frozen=True)
+@value()
 class SearchResult:
     """Hits, best first. If `partial` gives a reason, there may be more, and better ones."""
 

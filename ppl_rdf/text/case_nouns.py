@@ -1,11 +1,11 @@
 """The nouns for the case itself: "my application" or "the request", in a procedure for loans."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.model.conditions import condition_text
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Start
@@ -26,7 +26,7 @@ PEOPLE = terms(
 )
 """Who takes part in a case, and so is not the case."""
 
-_HOLDER = re.compile(r"(?<![\w.])([a-z]+)\.[a-z]")  # the order of `order.price > 250`
+_HOLDER = lazy_pattern(r"(?<![\w.])([a-z]+)\.[a-z]")  # the order of `order.price > 250`
 _ASKERS = ("applicant", "requester", "requestor", "submitter")  # which stem as their cases do
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ppl_rdf.model.catalog import Catalog
@@ -62,7 +61,7 @@ class Describer:
             details += self._arguments(procedure, cue.arguments, _types(procedure))
         if procedure.pool:
             kinds += self.labels(procedure, Namespace.AGENT, procedure.pool).own
-        file = PurePosixPath(procedure.source).name.partition(".")[0]
+        file = procedure.source.rpartition("/")[2].partition(".")[0]
         return Description(names, kinds, documentation, [*details, file])
 
     def steps(self, procedure: Procedure) -> Iterator[tuple[Step, Description]]:

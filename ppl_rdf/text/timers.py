@@ -1,13 +1,12 @@
 """A timer's ISO 8601 expression in words: `R6/P1D` is "every 1 day, 6 times"."""
 
-import re
-
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.behaviour.report_format import counted
 from ppl_rdf.model.steps import Event, Step, Trigger, TriggerKind
 
 _UNITS = ("year", "month", "week", "day", "hour", "minute", "second")
 _PART = r"(?:(\d{{1,9}}){})?"
-_EXPRESSION = re.compile(
+_EXPRESSION = lazy_pattern(
     rf"(?:R(\d{{0,9}})/)?P{''.join(map(_PART.format, 'YMWD'))}T?{''.join(map(_PART.format, 'HMS'))}"
 )
 

@@ -5,11 +5,13 @@ import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from importlib.resources import files
 from itertools import islice
 from typing import NamedTuple
 
 import Stemmer
+
+from ppl_rdf._util.patterns import lazy_pattern
+from ppl_rdf.graph.vocabulary import resource_text
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -67,11 +69,11 @@ _OPPOSITES = (
 _DENYING = ("un", "in", "im", "dis", "non")
 _PARTICLES = word_set("back off out up down aside away over together")
 _LONGEST_GAP = 3  # words between a verb and its particle
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_CLITIC = re.compile(r"(?<=\w)['\u2019](?:ve|ll|re|d|m)\b")
-_TOKEN = re.compile(r"[^\W\d_]+|\d+")
-_BRITISH = re.compile(r"(?<=\w{3}[iy])s(?=(e[dsr]?|ing|ations?)$)")
-_DERIVING = re.compile(r"(?<=\w{3})(ment|ion|er|or|ic|al|anc|enc|at|i|e)$")
+_CAMEL = lazy_pattern(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CLITIC = lazy_pattern(r"(?<=\w)['\u2019](?:ve|ll|re|d|m)\b")
+_TOKEN = lazy_pattern(r"[^\W\d_]+|\d+")
+_BRITISH = lazy_pattern(r"(?<=\w{3}[iy])s(?=(e[dsr]?|ing|ations?)$)")
+_DERIVING = lazy_pattern(r"(?<=\w{3})(ment|ion|er|or|ic|al|anc|enc|at|i|e)$")
 # The endings of nouns whose verbs end otherwise, both as stems: "comparison" and "compare".
 _NOUN_ENDINGS = {
     "parison": "par",
@@ -91,7 +93,7 @@ _NOUN_ENDINGS = {
     "explan": "explain",
     "registr": "regist",
 }
-_NUMBERING = re.compile(
+_NUMBERING = lazy_pattern(
     r"^(?:(?i:step|task) )?\(?[A-Z]?\d+(?:\.\d+)*[a-z]{0,5}(?:[.):] ?| [-–] )\s*(?=[^\W\d]{2})"
     r"|^\d+(?:\.\d+)+ (?=[A-Z][a-z])"
 )
@@ -188,7 +190,7 @@ def _word(token: str) -> Word:
 def synonyms() -> Mapping[str, Sequence[str]]:
     """For each term in `synonyms.txt`, the others that can stand for it."""
     found: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    text = files(__package__).joinpath("synonyms.txt").read_text(encoding="utf-8")
+    text = resource_text("text", "synonyms.txt")
     for line in text.splitlines():
         if line and not line.startswith("#"):
             alike = [" ".join(map(stem, entry.split())) for entry in line.split(",")]

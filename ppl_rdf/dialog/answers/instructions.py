@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.answer import Answer, AnswerVerdict, Evidence, StepRef, either, listing
 from ppl_rdf.dialog.answers.conditions import guard, provided, worded
 from ppl_rdf.dialog.answers.may_must import prospect
@@ -18,13 +19,15 @@ from ppl_rdf.runs.trace import Instruction
 from ppl_rdf.text.outline import sentence
 from ppl_rdf.text.words import Word, stem, terms, tokens, words
 
-_PREPOSITION = re.compile(rf" ({'|'.join(ROLES)}) ", re.I)
-_INSTEAD = re.compile(r",? (?:and |but )?(?:not|instead of|rather than) (?:(?:to|from|by) )?", re.I)
-_SETTING = re.compile(r"(?:set|change|switch|make) (?P<subject>.+?) to (?P<value>.+)", re.I)
-_USING = re.compile(r"use (?P<value>.+?) (?:as|for|when|to) (?P<subject>.+)", re.I)
-_ASIDE = re.compile(r" (?:that |which )?(?:you|we|i) (?:have |will )?\w+$", re.I)
-_VALUED = re.compile(r" (?:to|from|by) (?:my |our |[A-Z\d])")
-_OWN = re.compile(r"(?:my|our|his|her|their) ", re.I)
+_PREPOSITION = lazy_pattern(rf" ({'|'.join(ROLES)}) ", re.I)
+_INSTEAD = lazy_pattern(
+    r",? (?:and |but )?(?:not|instead of|rather than) (?:(?:to|from|by) )?", re.I
+)
+_SETTING = lazy_pattern(r"(?:set|change|switch|make) (?P<subject>.+?) to (?P<value>.+)", re.I)
+_USING = lazy_pattern(r"use (?P<value>.+?) (?:as|for|when|to) (?P<subject>.+)", re.I)
+_ASIDE = lazy_pattern(r" (?:that |which )?(?:you|we|i) (?:have |will )?\w+$", re.I)
+_VALUED = lazy_pattern(r" (?:to|from|by) (?:my |our |[A-Z\d])")
+_OWN = lazy_pattern(r"(?:my|our|his|her|their) ", re.I)
 
 Values = Mapping[str, Term]
 

@@ -14,7 +14,6 @@ from ppl_rdf.model import conditions
 from ppl_rdf.model.charts import Arc
 from ppl_rdf.model.steps import Handler, Task, Update
 from ppl_rdf.model.terms import Argument, Direction, Variable, term_text
-from ppl_rdf.runs.replay.report import departure_text
 from ppl_rdf.runs.trace import Binding, ConditionResult, Occurrence, Status, Waiting
 from ppl_rdf.runs.trace_text import reason_text, status_text, wait_text
 from ppl_rdf.text.words import terms, tokens
@@ -266,6 +265,8 @@ def why_not(run: RunState, topic: Topic, detail: str = "") -> Answer:
         return Answer(text, AnswerVerdict.UNKNOWN, topic.spots)
     causes = list(dict.fromkeys(cause for spot in topic.spots for cause in _obstacles(run, spot)))
     if departure := run.trace.departure:
+        from ppl_rdf.runs.replay.report import departure_text
+
         causes.append(Evidence(f"the case leaves the model: {departure_text(departure)}"))
         if departure.activity:  # the log goes on, and may have the step
             text = f"{topic} is not in the trace, which ends where {causes[-1].text}."

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.answer import Answer, UnanswerableError
 from ppl_rdf.dialog.answers import performers
 from ppl_rdf.dialog.answers.atlas import Atlas
@@ -24,16 +25,16 @@ from ppl_rdf.dialog.resolve.topics import (
     united,
 )
 
-_UNDERGOING = re.compile(r"(?:\w+ly |always |ever )?(?:be|being|gets?|\w+ed)\b", re.I)
-_SEVERAL = re.compile(r" or\b| and(?: the| an?)?$", re.I)
-_STAGE = re.compile(
+_UNDERGOING = lazy_pattern(r"(?:\w+ly |always |ever )?(?:be|being|gets?|\w+ed)\b", re.I)
+_SEVERAL = lazy_pattern(r" or\b| and(?: the| an?)?$", re.I)
+_STAGE = lazy_pattern(
     r"\b(?:finish\w*|complet\w+|start\w*|beg[iau]n\w*|ends?|ended|over|ready|exists?|in place"
     r"|under ?way|in progress|ongoing|still open|pending|running|going on|trigger\w*|reach\w*"
     r"|initiated?|launch\w*|proceed\w*|continues?|go ahead|moves? on|comes?|runs?|been"
     r"|attempt\w*|try|tried|working)\b",
     re.I,
 )
-_TAKING_PART = re.compile(
+_TAKING_PART = lazy_pattern(
     r"\b(?:involve\w*|take part|participate|step in|need\w*|required)\b", re.I
 )
 _BY_AGENT = 0.7

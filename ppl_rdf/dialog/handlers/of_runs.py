@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.answer import Answer, UnanswerableError
 from ppl_rdf.dialog.answers import instructions, run_explanations
 from ppl_rdf.dialog.answers.run_state import RunState
@@ -18,8 +19,8 @@ _RECALLING: dict[Kind, tuple[Callable[[RunState, Topic, str], Answer], str]] = {
     Kind.WHY_NOT: (run_explanations.why_not, "Why has {} not occurred?"),
 }
 
-_DETAIL = re.compile(r" (?=(?:to|from|by|with|for|at|as|when|while|during|in) )", re.I)
-_DROPPING = re.compile(rf"(?:\w+ )?{NEGATION}|(?:skip|stop|omit) ", re.I)
+_DETAIL = lazy_pattern(r" (?=(?:to|from|by|with|for|at|as|when|while|during|in) )", re.I)
+_DROPPING = lazy_pattern(rf"(?:\w+ )?{NEGATION}|(?:skip|stop|omit) ", re.I)
 
 
 def answers(inquiry: QuestionContext, question: AboutRun, run: RunState) -> Iterator[Answer]:

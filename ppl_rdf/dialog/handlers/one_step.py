@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.answer import (
     Answer,
     MisreadError,
@@ -85,7 +86,7 @@ _OF_STAGES = (
 )
 _OF_TASKS = (Kind.NEEDS, Kind.GIVES, Kind.WHO, Kind.REPEATS, Kind.BESIDE, Kind.WHICH_STEP)
 _SURE = 0.9  # the score of a phrase that has most of a name, in its own words
-_LEAVING = re.compile(r"\b(?:get|go|come|back|drop|opt|break)s? out\b", re.I)
+_LEAVING = lazy_pattern(r"\b(?:get|go|come|back|drop|opt|break)s? out\b", re.I)
 _MOST_AKIN = 4
 _MOST_JOBS = 100
 

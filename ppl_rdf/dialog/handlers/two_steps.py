@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.answer import (
     Answer,
     AnswerVerdict,
@@ -52,8 +53,8 @@ _STAFFING = {
     Kind.OTHER_AGENT: "Do different roles do {} and {}?",
 }
 
-_EACH_OF = re.compile(r"both (.+?) and (.+)", re.I)
-_EACH = re.compile(r"\b(?:both|all)\b", re.I)
+_EACH_OF = lazy_pattern(r"both (.+?) and (.+)", re.I)
+_EACH = lazy_pattern(r"\b(?:both|all)\b", re.I)
 
 _MOST_CHOSEN = 4
 

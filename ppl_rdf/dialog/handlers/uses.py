@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.answer import MOST_CITED, Answer, Evidence, MisreadError, listing
 from ppl_rdf.dialog.answers.atlas import Atlas
 from ppl_rdf.model.names import fold
@@ -17,7 +18,7 @@ _SYNONYMS = {
     "procedure": "call",
 }
 _KIND = "|".join((*KINDS, *_SYNONYMS))
-_NAMED = re.compile(
+_NAMED = lazy_pattern(
     rf"(?:the )?(?:({_KIND}) )?[\"“'‘`]?(.+?)[\"”'’`]?(?: ({_KIND}))?", re.IGNORECASE | re.DOTALL
 )
 

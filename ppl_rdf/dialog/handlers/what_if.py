@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.answer import Answer, MisreadError, UnanswerableError, together
 from ppl_rdf.dialog.answers import performers
 from ppl_rdf.dialog.answers.first_last import last_given
@@ -17,7 +18,7 @@ from ppl_rdf.text.timers import timers
 from ppl_rdf.text.words import terms
 
 _MOST_SUPPOSED = 6
-_SETTING = re.compile(r" (?:in|during|when|while) ", re.I)
+_SETTING = lazy_pattern(r" (?:in|during|when|while) ", re.I)
 
 
 def answers(inquiry: QuestionContext, question: WhatIf) -> Iterator[Answer]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.answer import Answer, AnswerVerdict, StepRef, UnanswerableError, listing
 from ppl_rdf.dialog.answers import performers, run_explanations
 from ppl_rdf.dialog.answers.atlas import job_name
@@ -36,10 +37,10 @@ KINDS = {
     Kind.ALWAYS: "Does {} always occur in {}",
     Kind.OPTIONAL: "Can {} be left out of {}",
 }
-_CLAUSE = re.compile(rf" (?P<word>{SUPPOSING}|for|with|on|under) ", re.I)
-_WANTING = re.compile(r" (?:needs?|requires?|gets?) ", re.I)
-_QUALIFIED = re.compile(r"(?:(?:the|an?|all|any) )?\w+ed (?P<thing>\w+)(?= )", re.I)
-_NEEDING = re.compile(r"\b(?:need|requir|necessar|depend|rely|us(?:e|ing)\b|have to)", re.I)
+_CLAUSE = lazy_pattern(rf" (?P<word>{SUPPOSING}|for|with|on|under) ", re.I)
+_WANTING = lazy_pattern(r" (?:needs?|requires?|gets?) ", re.I)
+_QUALIFIED = lazy_pattern(r"(?:(?:the|an?|all|any) )?\w+ed (?P<thing>\w+)(?= )", re.I)
+_NEEDING = lazy_pattern(r"\b(?:need|requir|necessar|depend|rely|us(?:e|ing)\b|have to)", re.I)
 
 _LONGEST_OUTCOME = 6  # words
 

@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-from importlib.resources import files
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.parse.lexicon import compiled
+from ppl_rdf.graph.vocabulary import resource_text
 
-_OPENING = re.compile(r"\{\w+\}(?= |\{|\()|(?:what|who|how)\b(?!\?)")
+_OPENING = lazy_pattern(r"\{\w+\}(?= |\{|\()|(?:what|who|how)\b(?!\?)")
 
 
 class Form(NamedTuple):
@@ -30,5 +31,5 @@ class Form(NamedTuple):
         return compiled(rf"\b(?:{self.pattern})\b").search(text)
 
 
-_TABLE = tomllib.loads(files(__package__).joinpath("forms.toml").read_text(encoding="utf-8"))
+_TABLE = tomllib.loads(resource_text("dialog.parse", "forms.toml"))
 FORMS = {section: [Form(*row) for row in rows] for section, rows in _TABLE.items()}

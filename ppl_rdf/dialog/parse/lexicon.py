@@ -4,9 +4,10 @@ import re
 import tomllib
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
+from ppl_rdf.graph.vocabulary import resource_text
 from ppl_rdf.model.names import collapse
 from ppl_rdf.text.words import stem, tokens, word_set
 
@@ -20,7 +21,7 @@ class Paraphrase(NamedTuple):
     reworded: str
 
 
-_LEXICON = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text(encoding="utf-8"))
+_LEXICON = tomllib.loads(resource_text("dialog.parse", "lexicon.toml"))
 PARAPHRASES = {
     name: [Paraphrase(*row) for row in rows] for name, rows in _LEXICON["paraphrases"].items()
 }
@@ -72,7 +73,7 @@ ROLES = {
 """The roles that each preposition can introduce."""
 
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_PERIOD = re.compile(
+_PERIOD = lazy_pattern(
     rf"\b(?:{'|'.join(_NUMBERS)})(?= (?:minute|hour|day|week|month)s?\b)", re.I | re.A
 )
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.parse.forms import FORMS, Form
 from ppl_rdf.dialog.parse.lexicon import (
     AUXILIARY,
@@ -24,7 +25,7 @@ from ppl_rdf.dialog.questions import UNDER_A_CONDITION, Kind
 
 _INSISTING = r"(?:{obliged}|\balways\b)"
 _MANNERS = {Kind.OPTIONAL: "{skipping}", Kind.REPEATS: "{repeating}", Kind.ALWAYS: "{always}"}
-_ELLIPSIS = re.compile(
+_ELLIPSIS = lazy_pattern(
     rf"(?:(?:what|how) about |(?=for |if |with |when (?!{AUXILIARY} |to )))"
     r"(?!.*\b(?:what|which|whom?|how|why)\b)(.+)",  # with a question word, it is a whole question
     re.I,

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
+
 _SIGNS = {
     "!=": r"other than|!=|<>|≠",
     ">=": r"at least|no less than|not less than|>=|≥",
@@ -18,17 +20,17 @@ _AMOUNT = (
     rf"(?: ?(?P<money>{_MONEY}|[$€£¥]))?"
     r"(?P<bound>\+| or (?:more|over|above|less|fewer|under))?"
 )
-QUANTITY = re.compile(_AMOUNT, re.I)
-MARKED_QUANTITY = re.compile(
+QUANTITY = lazy_pattern(_AMOUNT, re.I)
+MARKED_QUANTITY = lazy_pattern(
     rf"(?:(?:that |which )?(?:cost\w*|worth|priced(?: at)?) "
     rf"|(?={_SIGN}|[$€£¥]|[\d,.]+k? ?{_MONEY})){_AMOUNT}",
     re.I,
 )
 """A number that is plainly an amount, and not part of a name such as "Level 2 support"."""
 
-_GROUPED = re.compile(r"""(?<![\w.,"“'‘])\d+(?:[.,'’]\d+|\s\d{3}(?!\d))+""")
-_PLAIN = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|[\d.]+")
-_DOTTED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
+_GROUPED = lazy_pattern(r"""(?<![\w.,"“'‘])\d+(?:[.,'’]\d+|\s\d{3}(?!\d))+""")
+_PLAIN = lazy_pattern(r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|[\d.]+")
+_DOTTED = lazy_pattern(r"[1-9]\d{0,2}(?:\.\d{3})+")
 
 
 Bounds = frozenset[tuple[str, float]]

@@ -1,8 +1,10 @@
 """One way to read a sentence: the parts that a form found, and the typed question they make."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from ppl_rdf._util.frozen import value
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.parse.lexicon import denies, has
 from ppl_rdf.dialog.questions import (
     AboutStep,
@@ -16,12 +18,12 @@ from ppl_rdf.dialog.questions import (
     typed,
 )
 
-_EACH = re.compile(
+_EACH = lazy_pattern(
     r"\b(?:all|both|each|every)(?: of)?(?: the| single)? (?!(?:time|case|run)s?\b)(\w+)", re.I
 )
 
 
-@dataclass(frozen=True)
+@value()
 class Reading:
     """The kind of question that a sentence may be, and its words for each part of that."""
 

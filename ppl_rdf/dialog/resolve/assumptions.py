@@ -7,6 +7,7 @@ from functools import cache, cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.behaviour.game.splits import ways_out
 from ppl_rdf.behaviour.satisfiability import decide, satisfiable
 from ppl_rdf.dialog.answer import StepRef
@@ -55,12 +56,12 @@ _MONEY = frozenset(
         ),
     )
 )
-_ROUGHLY = re.compile(r"\b(?:about|from|to)(?<!up to) \W?\d", re.I)
-_IN_TIME = re.compile(
+_ROUGHLY = lazy_pattern(r"\b(?:about|from|to)(?<!up to) \W?\d", re.I)
+_IN_TIME = lazy_pattern(
     rf"{NEGATION} (?:\w+ )?(?:tak|exceed|late|overdue|delay|expir|time.?out)", re.I
 )
 _NEEDING = terms("need require necessary want")  # fillers, but a label may have their likes
-_QUOTATION = re.compile(r"^the answer (?:to|is) | (?:comes|fails)\b(?! in)", re.I)
+_QUOTATION = lazy_pattern(r"^the answer (?:to|is) | (?:comes|fails)\b(?! in)", re.I)
 _CANDIDATES = 40
 
 

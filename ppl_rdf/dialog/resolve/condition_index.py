@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.behaviour.game.splits import arc_tests
 from ppl_rdf.dialog.answer import StepRef
 from ppl_rdf.dialog.parse.lexicon import NEGATION, denies
@@ -26,8 +27,8 @@ from ppl_rdf.text.timers import period
 from ppl_rdf.text.words import Word, terms, tokens, word_set, words
 
 _YES, _NO = word_set("yes y true ja oui"), word_set("no n false nein non")
-_DENYING_CODE = re.compile(r"!|<>|\bfalse\b|\bnull\b|[eE]mpty\b|\bne\b")
-_JOINING_CODE = re.compile(r"&&|\|\||\b(?:and|or)\b(?=\s*(?:!|not\b))")
+_DENYING_CODE = lazy_pattern(r"!|<>|\bfalse\b|\bnull\b|[eE]mpty\b|\bne\b")
+_JOINING_CODE = lazy_pattern(r"&&|\|\||\b(?:and|or)\b(?=\s*(?:!|not\b))")
 OUT_OF = r"(?<!come )(?<!comes )(?<!came )(?<!get )(?<!gets )\b(?:r[ua]ns? )?out of\b"
 """A denial with no "not" in it: "out of stock"."""
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.parse.lexicon import LIGHT, NEGATION, denies
 from ppl_rdf.dialog.parse.quantities import bounds
 from ppl_rdf.dialog.resolve.condition_index import UNMET, IndexedCondition
@@ -28,9 +29,9 @@ _AWAITED = terms(
     elapse wait nothing anything within exceed miss run arrive make sit sitting lie stuck pending
     idle stall linger drag untouched unanswered"""
 )
-_NOUN = re.compile(r"(?:ing|al|ion|ment|[ae]nce)s?$")
-_PERIOD = re.compile(r"\b(?:with)?in (?:\d|time\b)", re.I)
-_DONE = re.compile(r"\b(?:done|finish|complet|resolv|solv|fix|answered|decided)", re.I)
+_NOUN = lazy_pattern(r"(?:ing|al|ion|ment|[ae]nce)s?$")
+_PERIOD = lazy_pattern(r"\b(?:with)?in (?:\d|time\b)", re.I)
+_DONE = lazy_pattern(r"\b(?:done|finish|complet|resolv|solv|fix|answered|decided)", re.I)
 _WORK = word_set("task step activity")
 CORE, EXTRA, NEAR, CONTEXT = 1.0, 0.85, 0.7, 0.5
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.parse.lexicon import AUXILIARY, BE
 from ppl_rdf.dialog.resolve.condition_index import OUT_OF
 from ppl_rdf.text.words import stem, words
@@ -10,7 +11,7 @@ from ppl_rdf.text.words import stem, words
 _DETERMINER = r"(?:the|an?|my|our|your|their|his|her|this|that|every|each|all(?: the)?|any)"
 
 # Each says that something is done, and leaves it to the next words to say what.
-_ASPECT = re.compile(
+_ASPECT = lazy_pattern(
     r"\b(?:(?:finish|complet)\w* (?=\w+ing\b)|(?:done|finished|through) with |managed? to "
     r"|(?:got|gets?|gotten) (?:a?round )?to |go(?:es|ne)? (?:on|through) to )",
     re.I,
@@ -19,7 +20,7 @@ _DEED = (
     r"\b(?:approval|authori[sz]ation|confirmation|notification|invitation|reminder|rejection"
     r"|refusal|acknowledge?ment|decision|payment|refund|assessment|estimate|offer|answer|reply)s?\b"
 )
-_SUPPORT = re.compile(
+_SUPPORT = lazy_pattern(
     r"\b(?:plac(?:e[ds]?|ing)|ma(?:kes?|de|king)|put(?:s|ting)? in|fil(?:e[ds]?|ing)|lodg\w+"
     rf"|submit\w*|carr\w+ out|r[ua]n(?:s|ning)?) (?={_DETERMINER} )"
     # These go only with a noun for a deed: "give the approval", but not "give the package".
@@ -29,26 +30,26 @@ _SUPPORT = re.compile(
     r"(?:made|given|granted|issued|sent|taken|go(?:es|ne) out)\b",
     re.I,
 )
-_NOUN_PHRASE = re.compile(
+_NOUN_PHRASE = lazy_pattern(
     rf"(?:(?P<adjunct>\b(?:for|of|on) )(?:{_DETERMINER} )?|\b{_DETERMINER} |^)(?:new |same )?"
     r"(?=(?P<first>[^\W\d]+)(?P<second> [^\W\d]+)?)",
     re.I,
 )
-_GETTING = re.compile(
+_GETTING = lazy_pattern(
     rf"^\s*(?:(?:we|i|you|they|have|has|just) )*(?:get|got|gotten|getting)(?= {_DETERMINER} )", re.I
 )
 # After another noun, each adds only the form that the thing takes: "the confirmation email".
-_FORM = re.compile(
+_FORM = lazy_pattern(
     rf"\b(?!{_DETERMINER} |by |via )(\w+) (?:e-?mail|mail|letter|message|notice|notification|form"
     r"|data|details|info|information|record|stage|phase|part|bit|screen|page)s?\b",
     re.I,
 )
-_UNDERGOING = re.compile(r" (?:get|be|need|require|receive)s? ", re.I)
-_INVERTED = re.compile(rf" {AUXILIARY} {_DETERMINER} ", re.I)  # "in which cases is the check…"
+_UNDERGOING = lazy_pattern(r" (?:get|be|need|require|receive)s? ", re.I)
+_INVERTED = lazy_pattern(rf" {AUXILIARY} {_DETERMINER} ", re.I)  # "in which cases is the check…"
 
 # Everyday ways to tell an outcome, each with the words that a diagram would have for it.
 _OUTCOMES = [
-    (re.compile(rf"\b(?:{pattern})\b", re.I), plain)
+    (lazy_pattern(rf"\b(?:{pattern})\b", re.I), plain)
     for pattern, plain in (
         (r"work(?:s|ed)?(?: out)?$|(?:go|goes|went|gone) (?:well|fine|ok)", ["successful"]),
         (
@@ -85,7 +86,7 @@ _ORDINALS = ("second", "third", "fourth", "fifth")
 _MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}
 _COUNTS = {"half an": 0.5, "a": 1, "an": 1}
 _COUNTS |= {cardinal: number for number, cardinal in enumerate(_CARDINALS, 1)}
-_DURATION = re.compile(rf"\b(\d{{1,6}}|{'|'.join(_COUNTS)}) ({'|'.join(_MINUTES)})s?\b", re.I)
+_DURATION = lazy_pattern(rf"\b(\d{{1,6}}|{'|'.join(_COUNTS)}) ({'|'.join(_MINUTES)})s?\b", re.I)
 
 
 def of_step(phrase: str) -> Sequence[str]:

@@ -7,13 +7,14 @@ supplier", and "is it approved?" is about "Remind approver".
 import re
 from collections.abc import Iterator, Sequence
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.parse.lexicon import SUPPOSING
 from ppl_rdf.text.index import Match
 from ppl_rdf.text.words import GENERAL_VERBS, Word, name_words, stem, terms, tokens, words
 
-_JOINING = re.compile(rf"(?<= )(?:{SUPPOSING}|or|and)(?= )", re.I)
-_PARTY = re.compile(r"\b(to|from|by) ((?:the|an?|our|their) )?(\w+)")
-_SUBJECT = re.compile(r"\b([^\W\d]+) (?=(\w+) (?:the|an?) )")
+_JOINING = lazy_pattern(rf"(?<= )(?:{SUPPOSING}|or|and)(?= )", re.I)
+_PARTY = lazy_pattern(r"\b(to|from|by) ((?:the|an?|our|their) )?(\w+)")
+_SUBJECT = lazy_pattern(r"\b([^\W\d]+) (?=(\w+) (?:the|an?) )")
 _SPEAKERS = ("me", "us", "you")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.dialog.answer import Evidence, MisreadError, StepRef, UnanswerableError, listing
 from ppl_rdf.dialog.answers.atlas import Atlas, job_name
 from ppl_rdf.dialog.parse.lexicon import LIGHT, denies
@@ -26,13 +27,13 @@ _PARAPHRASED = 0.85
 _RETRIED = 10  # the best matches, in whose procedures a phrase is tried again
 _RECEIVING = terms("receive")
 _PLACING = terms("put place")
-_WITHIN = re.compile(
+_WITHIN = lazy_pattern(
     r" (?:(?:used|called|included|involved|part|subtask) )?"
     # "To" gives a purpose, but not in "have to" or "to the shop".
     r"(?:(?<!have )(?<!has )to(?! (?:the|an?) )|during|while|when|in|within|for|of) ",
     re.I,
 )
-_HOLDING = re.compile(
+_HOLDING = lazy_pattern(
     r" (?:involves?|includes?|contains?|requires?|needs?|uses?|calls?) (?!to )", re.I
 )
 

@@ -8,13 +8,15 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-_NO_TASK = re.compile(
+from ppl_rdf._util.patterns import lazy_pattern
+
+_NO_TASK = lazy_pattern(
     r"""\w*gateway | \w*(start|end|catch|throw|boundary)event\w* | (boundary|intermediate)\w+
     | \w*subprocess | transaction | multiinstancebody | sequenceflow | process""",
     re.VERBOSE,
 )
 
-_CANCELED_STATE = re.compile(r"2([.,]0*)?(e\+?0+)?")  # Camunda 7's, as a spreadsheet may spell it
+_CANCELED_STATE = lazy_pattern(r"2([.,]0*)?(e\+?0+)?")  # Camunda 7's, as a spreadsheet may spell it
 
 # For each column that can say so, whether a cell says that its activity was cut short.
 CANCELLED: dict[str, Callable[[str], bool]] = {

@@ -7,22 +7,23 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from itertools import product
 from operator import attrgetter
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.model.diagnostics import InputError, OptionError, Position
 
 ORDERS = ("ymd", "dmy", "mdy")
 
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_NUMBER = lazy_pattern(r"\d+(?:[.,]\d+)?")
 _MONTHS = "january february march april may june july august september october november december"
-_CLOCK = re.compile(
+_CLOCK = lazy_pattern(
     r"""(?<![\d:])(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,:](?P<part>\d+))?)?
     \s*(?:(?P<half>[ap])\.?m\b\.?)?\s*(?P<utc>z\b|utc|gmt)?
     \s*(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?""",
     re.VERBOSE,
 )
-_FILLERS = re.compile(
+_FILLERS = lazy_pattern(
     r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of)\b|(?<=\d)(?:st|nd|rd|th|t)\b"
 )
-_COMPACT = re.compile(r"(?P<day>\d{6,8})(?:[ T_]?(?P<clock>\d{4}(?:\d\d)?)|(?P<rest>[ T].+))?")
+_COMPACT = lazy_pattern(r"(?P<day>\d{6,8})(?:[ T_]?(?P<clock>\d{4}(?:\d\d)?)|(?P<rest>[ T].+))?")
 _DAY = timedelta(days=1)
 _LONGEST = 80
 _ZONE = attrgetter("tzinfo")
