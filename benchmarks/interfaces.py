@@ -33,10 +33,13 @@ class Sample(NamedTuple):
     procedure: str
     path: str  # of that procedure's IRI
     task: str
+    agent: str
     rules: Path
     log: Path
     ontology: Path
     scenario: Path
+    decisions: Path
+    baseline: Path
     domain: Path
     problem: Path
 
@@ -90,6 +93,16 @@ FEATURES = [
     ),
     Feature("check", "check {s.models}", lambda library, _: library.check()),
     Feature(
+        "check with a baseline",
+        "check {s.models} --baseline {s.baseline}",
+        lambda library, s: str(library.gate(baseline=s.baseline)),
+    ),
+    Feature(
+        "check to SARIF",
+        "check {s.models} --format sarif",
+        lambda library, _: json.dumps(library.gate().to_sarif()),
+    ),
+    Feature(
         "rules",
         "check {s.models} --rules {s.rules}",
         lambda library, s: library.check_rules(s.rules),
@@ -102,7 +115,15 @@ FEATURES = [
     Feature(
         "diff",
         "diff {s.models} {s.edited}",
-        lambda library, s: library.diff(ppl_rdf.load(s.edited)),
+        lambda library, s: library.review(ppl_rdf.load(s.edited)),
+    ),
+    Feature(
+        "uses", "uses {s.models} --name {s.agent}", lambda library, s: str(library.uses(s.agent))
+    ),
+    Feature(
+        "decide",
+        "decide {s.decisions} --decision Rate --set amount=55",
+        lambda _, s: ppl_rdf.load(s.decisions).decide("Rate", {"amount": 55}),
     ),
     Feature(
         "map",
@@ -120,7 +141,12 @@ FEATURES = [
         f"publish {{s.models}} --base {BASE} -o {{s.out}}",
         lambda library, s: publish(library, s.out),
     ),
-    Feature("ask", "ask {s.models} -q '{s.question}'", lambda library, s: library.ask(s.question)),
+    Feature(
+        "ask",
+        "ask {s.models} -q '{s.question}'",
+        lambda library, s: library.ask(s.question),
+        lambda s: [f"/ask?q={quote(s.question)}"],
+    ),
     Feature(
         "find",
         "find {s.models} -q '{s.task}'",
@@ -138,8 +164,28 @@ FEATURES = [
         "replay {s.models} --log {s.log} --procedure '{s.procedure}'",
         lambda library, s: library.replay(s.log, s.procedure),
     ),
+    Feature(
+        "replay with rules",
+        "replay {s.models} --log {s.log} --procedure '{s.procedure}' --rules {s.rules}",
+        lambda library, s: library.replay(s.log, s.procedure, rules=s.rules),
+    ),
     Feature("plan", "plan {s.domain} {s.problem}", lambda _, s: plan(s.domain, s.problem), planned),
 ]
+
+
+def decision_table(rows):
+    """A DMN file that gives a rate to each of so many bands of an amount."""
+    rules = "".join(
+        f"<rule><inputEntry><text>[{10 * n}..{10 * n + 10})</text></inputEntry>"
+        f"<outputEntry><text>{n}</text></outputEntry></rule>"
+        for n in range(rows)
+    )
+    return (
+        '<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" namespace="rates">'
+        '<decision id="rate" name="Rate"><decisionTable>'
+        '<input><inputExpression typeRef="number"><text>amount</text></inputExpression></input>'
+        f'<output name="rate"/>{rules}</decisionTable></decision></definitions>'
+    )
 
 
 def make_sample(folder, size, problem):
@@ -155,12 +201,20 @@ def make_sample(folder, size, problem):
         "log.csv": "".join(["case,activity\n", *rows]),
         "company.ttl": (ROOT / "examples/compliance/company.ttl").read_text(),
         "job.toml": f'procedure = "{chosen.name}"\n',
+        "rates.dmn": decision_table(size),
+        "baseline.json": "",
     }
     for name, text in texts.items():
         (folder / name).write_text(text)
+    ppl_rdf.load(folder / "models").gate(baseline=folder / "baseline.json", update_baseline=True)
     return Sample(
         *(folder / name for name in ("models", "edited", "out")),
-        *(chosen.name.capitalize(), f"{path}/{'_'.join(chosen.words)}", first),
+        *(
+            chosen.name.capitalize(),
+            f"{path}/{'_'.join(chosen.words)}",
+            first,
+            chosen.tasks[0].agent,
+        ),
         *(folder / name for name in texts),
         *(PLANNING / "puzzle-domain.pddl", PLANNING / problem),
     )
