@@ -20,6 +20,7 @@ What is asked of runs, each with its report:
     relations/       `ppl relations`: which tasks occur, in what order, and through which calls
     rules/           `ppl check --rules`: a policy over classes of tasks
     summary          what every conversion writes of a procedure
+    digests          what tells whether control flow has changed since a baseline
     petri_net        a place/transition net with the same runs
 
 How it is worked out, which no other package may import:

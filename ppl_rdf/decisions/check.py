@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import cached_property
 
 from ppl_rdf._util.bitsets import members
+from ppl_rdf._util.digest import digest
+from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.satisfiability import Caveat
 from ppl_rdf.behaviour.soundness.table_report import TableProblem, TableProblemKind, TableResult
 from ppl_rdf.behaviour.verdicts import BudgetError, Verdict
@@ -20,6 +22,7 @@ from ppl_rdf.model.decisions import Decision, DecisionTable, Dialect, HitPolicy
 from ppl_rdf.model.sources import Source
 
 MOST_TOLD = 20  # problems of one kind, for one table
+_BY_OUTPUT = (HitPolicy.ANY, HitPolicy.PRIORITY)
 
 _STANDARD_READING = (
     "this is by the DMN standard; SpiffWorkflow takes the first row, "
@@ -77,7 +80,24 @@ class _TableCheck:
             problems=tuple(sorted(self.problems, key=lambda each: each.rows[-1:])),
             warnings=tuple(self.warnings),
             notes=tuple(self.notes),
+            digest=digest(self.contents()) if self.problems or not self.is_decided else "",
         )
+
+    def contents(self) -> Iterator[object]:
+        """All that bears on the verdict: this table's tests, and the logic that it requires."""
+        by_id = self.requirements.by_id
+        for name in reachable([self.decision.id], lambda each: by_id[each].requires):
+            each = by_id[name]
+            if not isinstance(table := each.logic, DecisionTable):
+                yield name, each.variable, each.parameters, each.logic
+                continue
+            policy = effective_policy(table)
+            columns = [(c.item, c.expression) for c in (*table.inputs, *table.outputs)]
+            yield name, table.hit_policy.value, policy.value, columns
+            has_outputs = each is not self.decision or table.hit_policy in _BY_OUTPUT
+            for number, row in enumerate(table.rows):
+                place = number if policy is HitPolicy.FIRST else None
+                yield name, place, row.tests, row.outputs if has_outputs else ()
 
     def opaque_parts(self) -> Iterator[str]:
         syntax, rows = self.requirements.syntax, self.table.rows

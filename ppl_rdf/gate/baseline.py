@@ -5,10 +5,14 @@ import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Set as AbstractSet
 from functools import cache, partial
+from itertools import starmap
+from operator import attrgetter
 from typing import NamedTuple
 
 from ppl_rdf._util.frozen import replace
+from ppl_rdf.gate.codes import RULE_CODES
 from ppl_rdf.gate.findings import GateFinding, path_from
 from ppl_rdf.languages.files import read_text
 from ppl_rdf.model.diagnostics import InputError, OptionError, Position
@@ -16,6 +20,12 @@ from ppl_rdf.saving import save_file
 
 VERSION = 1
 MAX_BYTES = 64 << 20
+
+_STEP_BY_STEP = ("deadlock", "livelock", "unanswered-wait", "mutual-wait", "untaken-message")
+_CHANGED = (
+    "the baseline has this, but it may hide other faults, and the logic is not the same as then; "
+    "mend it, or review the change and update the baseline"
+)
 
 
 class Entry(NamedTuple):
@@ -26,6 +36,8 @@ class Entry(NamedTuple):
     owner: str
     elements: tuple[str, ...]
     message: str
+    digest: str = ""
+    partial: bool = False
 
 
 class Baseline(NamedTuple):
@@ -37,26 +49,92 @@ class Baseline(NamedTuple):
     def entries_for(self, findings: Iterable[GateFinding]) -> list[Entry]:
         """The entry that each finding would have here."""
         path = cache(partial(path_from, os.path.dirname(self.file)))
-        return [Entry(path(f.file), f.code, f.owner, f.elements, f.message) for f in findings]
+        return [
+            Entry(path(f.file), f.code, f.owner, f.elements, f.message, f.digest, f.partial)
+            for f in findings
+        ]
 
     def is_gone(self, entry: Entry) -> bool:
         """Whether an entry's file no longer exists."""
-        return not os.path.lexists(os.path.join(os.path.dirname(self.file), entry.file))
+        return self._is_gone(entry.file)
+
+    def _is_gone(self, file: str) -> bool:
+        return not os.path.lexists(os.path.join(os.path.dirname(self.file), file))
 
     def applied(self, findings: Sequence[GateFinding]) -> tuple[list[GateFinding], list[Entry]]:
         """The findings, with the known ones marked, and the entries that fit none.
 
         An entry excuses one finding. It follows its file if that was moved or renamed.
         """
-        new, left = dict(enumerate(self.entries_for(findings))), list(self.entries)
-        left = _pair(new, left, lambda entry: entry)
-        left = _pair(new, left, lambda entry: entry[:4])
-        gone = {entry for entry in left if any(entry[2:4]) and self.is_gone(entry)}
-        unmoved = _pair(new, [each for each in left if each in gone], lambda entry: entry[1:4])
-        marked = [
-            each if n in new else replace(each, known=True) for n, each in enumerate(findings)
-        ]
-        return marked, [*(each for each in left if each not in gone), *unmoved]
+        new = dict(enumerate(self.entries_for(findings)))
+        is_gone = cache(self._is_gone)
+        gone = {entry for entry in self.entries if any(entry[2:4]) and is_gone(entry.file)}
+        left = _pair_unchanged(new, self.entries, gone)
+        changed = {n: new.pop(n) for n, entry in list(new.items()) if entry.partial}
+        left = _pair_identical(new, left, gone)
+        _drop_covered(new, self.entries)
+        alike = set(changed)
+        new |= changed
+        left = _pair_identical(changed, left, gone)
+        alike.difference_update(changed)
+
+        def marked(number: int, finding: GateFinding) -> GateFinding:
+            if number in alike:
+                return replace(finding, details=(_CHANGED, *finding.details))
+            return finding if number in new else replace(finding, known=True)
+
+        return list(starmap(marked, enumerate(findings))), left
+
+
+def _pair_unchanged(
+    new: dict[int, Entry], old: Sequence[Entry], gone: AbstractSet[Entry]
+) -> list[Entry]:
+    """Takes from `new` what a partial search finds in logic whose digest an old entry has.
+
+    Which faults such a search comes to can turn on the order of the elements, but all of them
+    were there before. Returns the old entries that are of no such logic.
+    """
+    # The task at fault may be in any file that a rule's start calls, so its file tells nothing.
+    rules = {n: entry for n, entry in new.items() if entry.digest and entry.code in RULE_CODES}
+    numbers = set(rules)
+    old = _pair(rules, old, attrgetter("code", "digest"))
+    for number in numbers.difference(rules):
+        del new[number]
+    before = defaultdict[tuple[str, str], list[Entry]](list)
+    for entry in old:
+        if entry.digest and entry.code not in RULE_CODES:
+            before[entry.file, entry.digest].append(entry)
+    moved = {key[1]: entries for key, entries in before.items() if not gone.isdisjoint(entries)}
+    now = defaultdict[tuple[str, str], list[int]](list)
+    for number, entry in new.items():
+        now[entry.file, entry.digest].append(number)
+    used = set()
+    for key, found in now.items():
+        entries = before.get(key) or moved.pop(key[1], [])
+        if entries and any(each.partial for each in (*entries, *map(new.__getitem__, found))):
+            used.update(entries)
+            for number in found:
+                del new[number]
+    return [entry for entry in old if entry not in used]
+
+
+def _pair_identical(
+    new: dict[int, Entry], old: Sequence[Entry], gone: AbstractSet[Entry]
+) -> list[Entry]:
+    """Takes from `new` each entry that has an old one's identity. Returns the other old ones."""
+    left = _pair(new, _pair(new, old, lambda entry: entry[:5]), lambda entry: entry[:4])
+    unmoved = _pair(new, [each for each in left if each in gone], lambda entry: entry[1:4])
+    return [*(each for each in left if each not in gone), *unmoved]
+
+
+def _drop_covered(new: dict[int, Entry], old: Sequence[Entry]) -> None:
+    """Takes from `new` each wait or loop whose steps were all at fault before, however grouped."""
+    known = {
+        (*each[:3], step) for each in old if each.code in _STEP_BY_STEP for step in each.elements
+    }
+    for number, entry in list(new.items()):
+        if entry.elements and known.issuperset((*entry[:3], step) for step in entry.elements):
+            del new[number]
 
 
 def _pair(
@@ -75,10 +153,15 @@ def _pair(
 
 def write_baseline(baseline: Baseline) -> None:
     """Writes JSON with one line for each entry, sorted, so that a change is easy to review."""
-    lines = (json.dumps(each._asdict(), ensure_ascii=False) for each in sorted(baseline.entries))
+    lines = (json.dumps(_fields(each), ensure_ascii=False) for each in sorted(baseline.entries))
     body = ",".join(f"\n    {line}" for line in lines)
     text = f'{{\n  "version": {VERSION},\n  "findings": [{body}\n  ]\n}}\n'
     save_file(baseline.file, [text.encode(errors="backslashreplace")])
+
+
+def _fields(entry: Entry) -> dict[str, object]:
+    optional = entry._field_defaults
+    return {name: held for name, held in entry._asdict().items() if held or name not in optional}
 
 
 def read_baseline(file: str) -> Baseline:
@@ -106,15 +189,17 @@ def read_baseline(file: str) -> Baseline:
 
 
 def _entry(held: object, number: int, file: str) -> Entry:
-    match {"message": ""} | held if isinstance(held, dict) else held:
+    match {"message": ""} | Entry._field_defaults | held if isinstance(held, dict) else held:
         case {
             "file": str(path),
             "code": str(code),
             "owner": str(owner),
             "elements": list(ids),
             "message": str(message),
+            "digest": str(digest),
+            "partial": bool(is_partial),
         } if all(isinstance(each, str) for each in ids):
             path = unicodedata.normalize("NFC", path.replace("\\", "/"))
-            return Entry(path, code, owner, tuple(ids), message)
+            return Entry(path, code, owner, tuple(ids), message, digest, is_partial)
     wanted = 'a "file", a "code" and an "owner" in quotes, and a list of "elements"'
     raise InputError.at(f"finding {number} needs {wanted}", file=file)

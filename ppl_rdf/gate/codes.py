@@ -78,6 +78,8 @@ _STYLE = {
     "no-overlapping-elements": "A shape overlaps another, or lies outside its pool or sub-process",
 }
 
+RULE_CODES = ("broken-rule", "undecided-rule")
+
 CODES: Mapping[str, Code] = {
     code: Code(severity, summary)
     for severity, summaries in (

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.gate.codes import CODES
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.soundness.report import CheckResult, Problem
     from ppl_rdf.behaviour.soundness.table_report import TableResult
 
+_BY_EXAMPLE = ("table-gap", "table-overlap", "undecided")
 _LINE = lazy_pattern(r"(?<=line )\d+|(?<=\S:)\d+\b")
 
 
@@ -73,6 +75,8 @@ def _of_problem(problem: Problem, held: Sequence[CheckResult]) -> GateFinding:
         elements=(problem.kind.value, *ids) if is_open else tuple(ids),
         iri=owner.iri,
         details=(*problem.causes, *problem.example.lines(), *problem.doubts),
+        digest=owner.digest,
+        partial=_is_fault(problem) and not all(each.exact for each in held),
         run=problem.witness.steps,
         results=tuple(held),
     )
@@ -96,7 +100,8 @@ def _of_procedure(result: CheckResult) -> Iterator[GateFinding]:
     top, notes = procedure.position.line, result.notes
     if result.verdict is not Verdict.SOUND and not any(map(_is_fault, result.problems)):
         why = "; ".join(notes) or "no run comes to a proper end"
-        yield finding("undecided", f"{procedure.name!r} is not proved sound: {why}", top)
+        said = finding("undecided", f"{procedure.name!r} is not proved sound: {why}", top)
+        yield replace(said, digest=result.digest, partial=True)
         notes = ()
     for note in (*notes, *result.premises):
         yield finding("assumed", note, top, _LINE.sub("N", note))
@@ -120,6 +125,9 @@ def of_table(table: TableResult) -> Iterator[GateFinding]:
             owner=table.decision.id,
             elements=elements,
             iri=table.iri,
+            digest="" if code == "assumed" else table.digest,
+            # One example stands for all gaps, or for all that a row overlaps.
+            partial=code in _BY_EXAMPLE or (code == "table-dead-row" and bool(table.notes)),
             results=(table,),
         )
 
@@ -137,17 +145,21 @@ def of_table(table: TableResult) -> Iterator[GateFinding]:
 
 def of_rule(result: RuleResult) -> Iterator[GateFinding]:
     """A finding for each start from which a rule does not hold."""
+    from ppl_rdf._util.digest import digest
     from ppl_rdf.behaviour.rules.report import RuleVerdict
 
     rule = result.rule
     codes = {RuleVerdict.BROKEN: "broken-rule", RuleVerdict.UNKNOWN: "undecided-rule"}
     if result.idle:
+        hidden = [each.digest for each in result.findings if each.verdict in codes]
         yield GateFinding(
             code="undecided-rule",
             message=f"{rule.name}: {result.idle}",
             file=rule.file,
             line=rule.position.line,
             elements=(rule.name,),
+            digest=digest(hidden) if hidden else "",
+            partial=bool(hidden),
             results=(result,),
         )
     for each in () if result.idle else result.findings:
@@ -163,6 +175,8 @@ def of_rule(result: RuleResult) -> Iterator[GateFinding]:
                 elements=(rule.name, each.step.step.id) if each.step else (rule.name,),
                 iri=each.iri,
                 details=(*each.example.lines(), *each.notes),
+                digest=each.digest,
+                partial=True,
                 run=[line.step for line in each.witness],
                 results=(each,),
             )

@@ -33,6 +33,8 @@ class GateFinding:
     severity: Severity = Severity.WARNING
     known: bool = False  # the baseline has it
     details: tuple[str, ...] = ()  # its causes, and the values of its run
+    digest: str = field(default="", repr=False)  # of the logic in which a search found it
+    partial: bool = False  # it may hide others, so it is known only while its digest is the same
     run: Sequence[Mention] = field(default=(), compare=False, repr=False)
     results: tuple[object, ...] = field(default=(), compare=False, repr=False)
     """The results in the reports on soundness and on rules that it is a finding of."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.gate import collect
+from ppl_rdf.gate.codes import RULE_CODES
 from ppl_rdf.gate.findings import GateFinding, path_from
 from ppl_rdf.gate.lints import OF_DIAGRAMS, duplicate_ids, lint
 from ppl_rdf.gate.report import GateReport, in_order
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.soundness.report import CheckReport
     from ppl_rdf.gate.baseline import Baseline, Entry
     from ppl_rdf.library import Library
-
-_RULE_CODES = ("broken-rule", "undecided-rule")
 
 
 class GateOptions(TypedDict, total=False):
@@ -137,7 +136,7 @@ class Gate:
             held = [each for each in findings if each.severity is not Severity.NOTE]
             entries = [*baseline.entries_for(held), *(e for e in unused if e in unchecked)]
             write_baseline(baseline._replace(entries=entries))
-            findings = [replace(f, known=f.severity is not Severity.NOTE) for f in findings]
+            findings = [replace(f, known=f.severity is not Severity.NOTE) for f in report.findings]
             mended = []
         return replace(report, findings=findings, baseline=baseline.file, mended=mended)
 
@@ -151,7 +150,7 @@ class Gate:
         return {
             entry
             for entry in unused
-            if (entry.file not in checked or (entry.code in _RULE_CODES and not rules))
+            if (entry.file not in checked or (entry.code in RULE_CODES and not rules))
             and not baseline.is_gone(entry)
         }
 

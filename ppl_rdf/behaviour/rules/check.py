@@ -14,6 +14,7 @@ from ppl_rdf.behaviour.rules import report
 from ppl_rdf.behaviour.rules.agents import AgentOf
 from ppl_rdf.behaviour.rules.cases import Bounds, RuleCase, RuleCases, outcomes_of
 from ppl_rdf.behaviour.rules.counterexample import Counterexample, lines
+from ppl_rdf.behaviour.rules.digests import RuleDigests
 from ppl_rdf.behaviour.rules.explanations import doubt, violation
 from ppl_rdf.behaviour.rules.messages import UNSETTLED, MessageJoin
 from ppl_rdf.behaviour.rules.monitors import Monitor
@@ -91,6 +92,7 @@ class _Checker:
             )
         )
         self.watch = cache(self._watch)
+        self._digests: RuleDigests | None = None  # of the latest rule
         groups = (group for source in self.catalog.sources for group in collaborations(source))
         self.partners: Partners = {
             ref: refs for refs in ([pool.ref for pool in group] for group in groups) for ref in refs
@@ -134,10 +136,10 @@ class _Checker:
                 holds = finding.verdict is RuleVerdict.HOLDS
                 if holds and (reason := self._unseen(rule, pools, judged.tasks)):
                     finding = self._blank(pools, reason)
-                findings.append(finding)
+                findings.append(self._with_digest(finding, rule, pools))
                 tested = tested or self._tests(rule, pools, subjects)
             elif reason := self._unseen(rule, pools, judged.tasks):
-                findings.append(self._blank(pools, reason))
+                findings.append(self._with_digest(self._blank(pools, reason), rule, pools))
             elif rule.pattern is Pattern.NEVER:
                 findings.append(replace(self._blank(pools), notes=judged.premises))
                 tested = True
@@ -151,6 +153,16 @@ class _Checker:
             return result
         idle = f"no run has any {rule.subject.text}, so this rule tests nothing"
         return replace(result, idle=idle if starts else "there is no procedure that it applies to")
+
+    def _with_digest(self, finding: RuleFinding, rule: Rule, pools: Pools) -> RuleFinding:
+        """A finding shows one way to break a rule. Its digest stands for all the others."""
+        if finding.verdict is RuleVerdict.HOLDS:
+            return finding
+        if self._digests is None or self._digests.rule is not rule:
+            self._digests = RuleDigests(self.calls, rule, self.agent)
+        scope = self.scope(pools)
+        reached = [*scope.procedures, *scope.beyond(self.partners).procedures]
+        return replace(finding, digest=self._digests.over((p.ref.id for p in pools), reached))
 
     def _task(self, ref: TaskRef) -> Task:
         task = self.catalog.procedures[ref.procedure].chart[ref.id]

@@ -44,6 +44,7 @@ class RuleFinding:
     witness: Sequence[WitnessLine] = ()
     notes: Sequence[str] = ()  # where a budget ran out, or the token rules approximate
     example: Example = field(default_factory=Example)  # the values of the witness
+    digest: str = field(default="", repr=False)  # unless it holds: of all that could break it
 
     @property
     def label(self) -> str:

@@ -12,6 +12,7 @@ from ppl_rdf.behaviour.soundness.faults import Fault
 from ppl_rdf.behaviour.soundness.kinds import ProblemKind
 from ppl_rdf.behaviour.soundness.report import CheckReport, CheckResult, Problem
 from ppl_rdf.behaviour.soundness.uncaught import uncaught_codes
+from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.behaviour.witnesses import Run, mention
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
@@ -54,18 +55,28 @@ def _results(calls: CallSummaries, engine: Engine) -> Iterator[tuple[ProcedureRe
     excused = _problems(calls, engine, [fault for fault in faults if fault.excused])
     endless = tuple(map(_endless, excused))
     notes = tuple(dict.fromkeys([*engine.limits, *engine.approximations]))
+    digest = "" if verdict is Verdict.SOUND else _digest(calls, pools)
     for pool in pools:
         dead = _dead(catalog, pool, engine.dead_steps(pool))
         twice = _problems(calls, engine, list(engine.repeated_ends(pool)))
         others = tuple(other.ref for other in pools if other is not pool)
         place = catalog.file(pool), catalog.iri(pool)
         problems = (*shared, *twice, *_uncaught(calls, pool, dead), *dead)
-        result = CheckResult(pool, *place, verdict, problems, notes, others, premises=endless)
+        result = CheckResult(
+            pool, *place, verdict, problems, notes, others, premises=endless, digest=digest
+        )
         if calls.data(Context(pool.ref)):
             from ppl_rdf.behaviour.soundness.conditions import with_warnings
 
             result = with_warnings(calls, engine, result)
         yield pool.ref, result
+
+
+def _digest(calls: CallSummaries, pools: Sequence[Procedure]) -> str:
+    from ppl_rdf._util.digest import digest
+    from ppl_rdf.behaviour.digests import flow_digest
+
+    return digest(flow_digest(calls, pool) for pool in pools)
 
 
 def _endless(problem: Problem) -> str:

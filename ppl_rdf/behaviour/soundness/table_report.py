@@ -51,6 +51,7 @@ class TableResult:
     problems: tuple[TableProblem, ...] = ()
     warnings: tuple[TableProblem, ...] = ()
     notes: tuple[str, ...] = ()
+    digest: str = field(default="", repr=False)  # unless it is sound: of all that bears on that
 
     def __str__(self) -> str:
         lines = [f"{place(self.file, each.line)}: {each.message}" for each in self.problems]
