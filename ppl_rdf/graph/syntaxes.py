@@ -121,7 +121,8 @@ def json_ld(statements: Iterable[ox.Quad] | Iterable[ox.Triple]) -> dict[str, An
         return {"@id": identifier(term)}
 
     nodes: dict[object, dict[str, object]] = {}
-    for subject, run in groupby(statements, attrgetter("subject")):
+    each: Iterable[ox.Quad | ox.Triple] = statements
+    for subject, run in groupby(each, attrgetter("subject")):
         about = nodes.setdefault(subject, {"@id": identifier(subject)})
         for statement in run:
             predicate, term = statement.predicate.value, statement.object
