@@ -26,8 +26,6 @@ from ppl_rdf.model.diagnostics import (
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.iris import INFERRED
 from ppl_rdf.model.sources import Procedure
-from ppl_rdf.saving import StrPath, model_files, save_folder
-from ppl_rdf.web import Presentation, needs_extra
 
 if TYPE_CHECKING:
     import rdflib
@@ -36,6 +34,7 @@ if TYPE_CHECKING:
         Answer,
         CheckReport,
         Limits,
+        Presentation,
         ProcedureView,
         Publication,
         Pushed,
@@ -60,6 +59,7 @@ if TYPE_CHECKING:
     from ppl_rdf.runs import Action, Executor, Scenario, Trace
     from ppl_rdf.runs.logs import Log
     from ppl_rdf.runs.replay import Replay
+    from ppl_rdf.saving import StrPath
     from ppl_rdf.search import Assignments, Finder, SearchResult, UsesReport
     from ppl_rdf.search.query import SearchOptions
     from ppl_rdf.search.uses import UseIndex
@@ -124,6 +124,8 @@ class Library:
     @property
     def inputs(self) -> list[str]:
         """The files of the models, and their ontologies, maps, shapes, rules and `ppl.toml`."""
+        from ppl_rdf.saving import model_files
+
         return [*model_files(self._catalog), *self.project.companions]
 
     def __getitem__(self, name: str) -> ProcedureView:
@@ -232,6 +234,7 @@ class Library:
     def save_for_editor(self, folder: StrPath) -> None:
         """Writes a folder that opens in Protégé with no network."""
         from ppl_rdf.graph.owl.editors import editor_files
+        from ppl_rdf.saving import save_folder
 
         save_folder(folder, editor_files(self.dataset, self._ontologies), self.project.companions)
 
@@ -416,20 +419,22 @@ class Library:
 
     # Sites, the server and other stores
 
-    def publish(self, folder: StrPath, presentation: Presentation = Presentation()) -> Publication:
+    def publish(self, folder: StrPath, presentation: Presentation | None = None) -> Publication:
         """Writes a static site, whose address is the `base` that the library was loaded with."""
+        from ppl_rdf.web import Presentation, needs_extra
+
         with needs_extra("Publishing"):
             from ppl_rdf.web.publishing import publish, require_address
 
         require_address(self)
-        return publish(self, folder, presentation, self._progress)
+        return publish(self, folder, presentation or Presentation(), self._progress)
 
     def serve(
         self,
         port: int = 8000,
         host: str = "127.0.0.1",
         *,
-        presentation: Presentation = Presentation(),
+        presentation: Presentation | None = None,
         limits: Limits | None = None,
         allow_origins: Iterable[str] = (),
         allow_hosts: Iterable[str] = (),
@@ -439,10 +444,11 @@ class Library:
 
         `services` names any that are off by default, such as `plan`.
         """
+        from ppl_rdf.web import Presentation
         from ppl_rdf.web.server import serve, server_settings
 
         settings = server_settings(
-            port, host, presentation, limits, allow_origins, allow_hosts, services
+            port, host, presentation or Presentation(), limits, allow_origins, allow_hosts, services
         )
         models = Catalog(self._loaded.catalog.sources, self.base)  # without its caches
         loaded = self._loaded._replace(catalog=models)

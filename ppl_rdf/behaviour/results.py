@@ -1,16 +1,17 @@
 """`Finding`: the result of asking what may or must happen."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Generic, TypeVar
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.behaviour.witnesses import Run
 
 _Value_co = TypeVar("_Value_co", covariant=True)
 
 
-@dataclass(frozen=True)
+@value()
 class Finding(Generic[_Value_co]):
     """A value or unknown, with a run that shows it and what limits it."""
 

@@ -14,7 +14,6 @@ from ppl_rdf.loader import library_of
 from ppl_rdf.loading.parse import assemble, parse_data, with_data
 from ppl_rdf.loading.versions import VersionReader
 from ppl_rdf.model.diagnostics import InputError, errors_in
-from ppl_rdf.saving import refuse_overwrite, save_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -54,6 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
     old, new = (_load(arguments, reader, each) for each in arguments.versions)
     review = old.review(new, values=arguments.extensions, budget=arguments.budget)
     if target := arguments.output:
+        from ppl_rdf.saving import refuse_overwrite, save_file
+
         refuse_overwrite([target], [*old.inputs, *new.inputs])
         save_file(target, [review.draw(os.path.splitext(target)[1][1:].lower())])
     _show(review, arguments.format)

@@ -17,13 +17,13 @@ from ppl_rdf.gate.severities import Severities
 from ppl_rdf.languages.project import Project
 from ppl_rdf.loading.arguments import Paths, path_names
 from ppl_rdf.model.diagnostics import Diagnostic, OptionError, Severity
-from ppl_rdf.saving import StrPath
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.rules.report import RulesReport
     from ppl_rdf.behaviour.soundness.report import CheckReport
     from ppl_rdf.gate.baseline import Baseline, Entry
     from ppl_rdf.library import Library
+    from ppl_rdf.saving import StrPath
 
 
 class GateOptions(TypedDict, total=False):

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ppl_rdf.languages.files import STANDARD_INPUT, File, inferences, read_text
-from ppl_rdf.languages.knowledge_files import map_inputs, ontology_inputs
 from ppl_rdf.model.diagnostics import NOWHERE, InputError, Position, UnknownNameError
 
 PROJECT_FILE = "ppl.toml"
@@ -58,6 +57,10 @@ class Project(NamedTuple):
     @property
     def knowledge(self) -> list[File]:
         """The files that ontologies and maps may be read from, each with its role for a path."""
+        if not (self.ontology or self.map):
+            return []
+        from ppl_rdf.languages.knowledge_files import map_inputs, ontology_inputs
+
         roles = {"ontology": ontology_inputs(self.ontology), "map": map_inputs(self.map)}
         return [File(name, role) for role, names in roles.items() for name in names]
 

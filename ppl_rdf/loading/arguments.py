@@ -8,9 +8,8 @@ from ppl_rdf.languages.project import Project
 from ppl_rdf.loading.parse import Parsed, ReadOptions, parse_data
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Source
-from ppl_rdf.saving import StrPath
 
-Paths = StrPath | Iterable[StrPath]
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 def path_names(paths: Paths) -> list[str]:

@@ -7,7 +7,6 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from ppl_rdf._util.frozen import replace, value
-from ppl_rdf._util.spelling import did_you_mean, nearest
 
 
 class Position(NamedTuple):
@@ -159,6 +158,8 @@ class UnknownNameError(PplError, LookupError):
     """A name that fits nothing. `suggestions` holds the nearest names that exist."""
 
     def __init__(self, what: str, name: str, known: Iterable[str]) -> None:
+        from ppl_rdf._util.spelling import did_you_mean, nearest
+
         self.name = name
         self.suggestions = tuple(nearest(name, known))
         hint = did_you_mean(map(repr, self.suggestions))

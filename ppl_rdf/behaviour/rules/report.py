@@ -1,9 +1,10 @@
 """The verdicts on rules, as values, as text and as JSON."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.report_format import Json, counted, indent, place, summary_line
 from ppl_rdf.behaviour.rules.counterexample import WitnessLine
@@ -27,7 +28,7 @@ def worst(verdicts: Iterable[RuleVerdict]) -> RuleVerdict:
     return max(verdicts, key=list(RuleVerdict).index, default=RuleVerdict.SKIPPED)
 
 
-@dataclass(frozen=True)
+@value()
 class RuleFinding:
     """A rule's verdict on the runs of one procedure, or of pools that exchange messages.
 
@@ -86,7 +87,7 @@ class RuleFinding:
         }
 
 
-@dataclass(frozen=True)
+@value()
 class RuleResult:
     """A finding for each start that a rule bears on. `idle` says why they prove nothing, if so."""
 
@@ -129,7 +130,7 @@ class RuleResult:
         }
 
 
-@dataclass(frozen=True)
+@value()
 class RulesReport:
     """The verdict on each of some rules."""
 

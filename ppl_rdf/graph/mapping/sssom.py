@@ -4,9 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 
+from ppl_rdf._util.frozen import value
 from ppl_rdf.graph.ontology import SKOS
 from ppl_rdf.graph.sparql.results import inert_cell
 from ppl_rdf.graph.taxonomy import spaced
@@ -48,7 +48,7 @@ _SUBJECTS, _OBJECTS = {"subject_id", "subject_label"}, {"object_id", "object_lab
 _PREFIX = re.compile(r"""#\s+['"]*([\w.-]+)['"]*:\s+['"<]*(\w+:[^\s'">,;]+)""")
 
 
-@dataclass(frozen=True)
+@value()
 class MappingRow:
     """One mapping. Its ids are IRIs, or whatever the table had if that is no known CURIE."""
 

@@ -8,7 +8,6 @@ from functools import lru_cache
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf._util.patterns import lazy_pattern
-from ppl_rdf.languages.expressions import plain
 from ppl_rdf.model.conditions import Atom, Condition, OpaqueCondition, condition_variables, operands
 from ppl_rdf.model.terms import Compound, Constant, Variable
 
@@ -118,6 +117,8 @@ def _parser(dialect: Dialect) -> Callable[[str], Condition]:
 
             return xpath.parse
         case _:
+            from ppl_rdf.languages.expressions import plain
+
             return plain.parse
 
 
@@ -141,4 +142,6 @@ def dialect_of(condition: Condition) -> Dialect | None:
 
 def expression_text(condition: Condition) -> str:
     """A condition in infix: as its source has it if that says the same, else in plain notation."""
+    from ppl_rdf.languages.expressions import plain
+
     return plain.text_of(condition) if dialect_of(condition) is None else condition.text
