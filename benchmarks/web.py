@@ -1,6 +1,8 @@
 """The server against rdflib-endpoint, publishing at scale, and a minute under a crowd."""
 
 import asyncio
+import os
+import random
 import re
 import statistics
 import sys
@@ -11,7 +13,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import ppl_rdf
-from benchmarks.timing import PPL, ROOT, options, processes, table
+from benchmarks.timing import PPL, ROOT, SHARED, modeller_diagrams, options, processes, table
 from ppl_rdf.graph.sparql.named import find_query
 from ppl_rdf.graph.vocabulary import PREFIXES
 from tests.random_spark import random_program
@@ -27,6 +29,11 @@ QUERIES = {
     "ASK": PROLOGUE + "ASK { ?p a ppl:Procedure }",
     "named query tasks": find_query("tasks").text,
 }
+EDITS = 5
+TASK = re.compile(rb'[tT]ask\s[^>]*?\bname="')
+PROCESS_ID = re.compile(r'(?:process\s[^>]*?\bid|\b(?:processRef|calledElement|processId))="[^"]+')
+LABEL = re.compile(r'(?:[tT]ask|callActivity|process|participant|lane)\s[^>]*?\bname="[^"]+')
+PLANE = re.compile(r'BPMNPlane\s[^>]*?\bbpmnElement="([^"]+)')
 SEARCH = """
     const [text, done] = arguments, input = document.getElementById("search");
     const started = performance.now();
@@ -127,6 +134,41 @@ def publishing(scratch, sizes):
     table("Publishing", [*header, "Index opens, ms", "First search, ms", "Next, ms"], rows)
 
 
+def write_diagrams(folder, originals, count):
+    """So many real diagrams. Each round of copies has labels, process ids and calls of its own."""
+    texts = [file.read_text(encoding="latin-1") for file in originals]
+    for number in range(count):
+        copy, text = number // len(texts), texts[number % len(texts)]
+        if copy:
+            text = LABEL.sub(rf"\g<0> {copy}", PROCESS_ID.sub(rf"\g<0>-{copy}", text))
+            for drawn in (each for each in PLANE.findall(text) if f'id="{each}-{copy}"' in text):
+                text = text.replace(f'bpmnElement="{drawn}"', f'bpmnElement="{drawn}-{copy}"')
+        (file := folder / f"{copy}/{number}.bpmn").parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="latin-1")
+        yield file
+
+
+def publishing_again(scratch, checkouts, sizes):
+    originals = modeller_diagrams(checkouts) if checkouts else []
+    originals += sorted((SHARED / "corpora/bpmn/flowable").rglob("*.bpmn*"))[: 300 - len(originals)]
+    rows = []
+    for size in sizes:
+        models, site = scratch / f"diagrams-{size}", scratch / f"pages-{size}"
+        files = [f for f in write_diagrams(models, originals, size) if TASK.search(f.read_bytes())]
+        command = [PPL, "publish", models, "--base", "https://example.org/", "-o", site]
+        [first], again = processes([*command, "--keep-going"], rounds=1, allowed=(0, 1)), []
+        for file in random.Random(0).sample(files, EDITS):
+            file.write_bytes(TASK.sub(rb"\g<0>Now ", file.read_bytes(), count=1))
+            again += processes([*command, "--keep-going"], rounds=1, allowed=(0, 1))
+        wall, cpu = (statistics.median(getattr(r, each) for r in again) for each in ("wall", "cpu"))
+        shares = [f"1/{first.wall / each:.1f}" for each in (wall, max(r.wall for r in again))]
+        target = {300: "1/8", 10_000: "1/20"}.get(size, "")
+        rows.append([size, first.wall, first.cpu, first.peak_mb, wall, cpu, *shares, target])
+    header = ["Diagrams", "First, wall s", "CPU s", "Peak MB", "Again, wall s", "CPU s"]
+    title = f"Publishing again after a task is renamed: the median of {EDITS} edits"
+    table(title, [*header, "Share of the first", "At worst", "Target"], rows)
+
+
 def endurance():
     with serving(MODELS, "--timeout", "2", "--max-memory", "100", "--max-result", "8") as server:
         counts, slowest, megabytes = crowd(server, ppl_rdf.load(MODELS), seconds=60)
@@ -139,11 +181,17 @@ def endurance():
 
 def main():
     parser = options(__doc__)
-    parser.add_argument("--full", action="store_true", help="10,000 procedures, and the crowd")
-    full = parser.parse_args().full
+    parser.add_argument("--full", action="store_true", help="10,000 of each, and the crowd")
+    parser.add_argument("--diagrams", type=int, nargs="+", help="only publish so many, and again")
+    arguments = parser.parse_args()
+    full, chosen = arguments.full, arguments.diagrams
     with tempfile.TemporaryDirectory() as scratch:
-        throughput(Path(scratch))
-        publishing(Path(scratch), (1000, 10_000) if full else (100, 1000))
+        os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
+        sizes = chosen or ((300, 10_000) if full else (300,))
+        publishing_again(Path(scratch), arguments.checkouts, sizes)
+        if not chosen:
+            throughput(Path(scratch))
+            publishing(Path(scratch), (1000, 10_000) if full else (100, 1000))
     if full:
         endurance()
 
