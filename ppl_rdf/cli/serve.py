@@ -9,8 +9,8 @@ from ppl_rdf.cli import options
 from ppl_rdf.cli.publish import add_presentation, presentation
 from ppl_rdf.languages.files import STANDARD_INPUT
 from ppl_rdf.loader import library_of
+from ppl_rdf.web import needs_extra
 from ppl_rdf.web.server import serve, server_settings
-from ppl_rdf.web.server.reloading import Reloader
 from ppl_rdf.web.server.services import SERVICES
 
 
@@ -71,6 +71,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.no_reload or STANDARD_INPUT in arguments.sources:
         serve(partial(options.load, arguments), settings)
     else:
+        with needs_extra("Serving"):
+            from ppl_rdf.web.server.reloading import Reloader
+
         project, finish = partial(options.project, arguments), partial(options.finish, arguments)
         serve(Reloader(project, options.reading(arguments), library_of, finish), settings)
     return 0

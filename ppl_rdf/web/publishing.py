@@ -12,13 +12,20 @@ from urllib.parse import unquote
 from ppl_rdf._util.stamps import stamp
 from ppl_rdf.languages.files import File, find_files
 from ppl_rdf.languages.project import Project
-from ppl_rdf.loading.parse import Parsed, ReadOptions, parse_data
-from ppl_rdf.model.diagnostics import InputError, OptionError, in_file, warning
+from ppl_rdf.loading.parse import Parsed, ReadOptions
+from ppl_rdf.model.diagnostics import InputError, OptionError, warning
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.saving import StrPath
 from ppl_rdf.web import Presentation, Publication
-from ppl_rdf.web.recorder import Files, on_all_cores, record_files, record_library
+from ppl_rdf.web.recorder import (
+    Files,
+    on_all_cores,
+    parsed_content,
+    read_content,
+    record_files,
+    record_library,
+)
 from ppl_rdf.web.site.contents import HTML, Page
 from ppl_rdf.web.site.documents import RDF_FILES
 from ppl_rdf.web.site.pages import Site
@@ -71,7 +78,7 @@ def publish_files(
     `build` makes a library of parsed files. `report` gets the records before any page is made.
     """
     reading, kept = reading.within(project), read_cache(target)
-    contents = {file: _read(file)[0] for file in find_files(project.sources, project.root)}
+    contents = {file: read_content(file)[0] for file in find_files(project.sources, project.root)}
     files = Files(
         project,
         reading,
@@ -85,25 +92,11 @@ def publish_files(
     return _publish(records, target, kept._replace(records=for_later), presentation, progress)
 
 
-def _read(file: File) -> tuple[bytes, bytes | InputError]:
-    """A stamp of a file's names and data, and that data or why there is none."""
-    try:
-        data = file.read()
-    except InputError as fault:
-        return stamp(ascii((file, str(fault))).encode()), fault
-    return stamp(ascii(file).encode(), data), data
-
-
 def _parsed(file: File, expected: bytes, reading: ReadOptions) -> Parsed:
-    content, data = _read(file)
+    content, data = read_content(file)
     if content != expected:
         raise InputError.at("this changed while it was being read; publish again", file=file.name)
-    try:
-        if isinstance(data, InputError):
-            raise data
-        return parse_data(file, data, reading)._replace(folder=file.folder)
-    except InputError as fault:
-        return Parsed(errors=in_file(fault.diagnostics, file.name))
+    return parsed_content(file, data, reading)
 
 
 def _publish(

@@ -18,12 +18,12 @@ from ppl_rdf.languages.files import File, passed_over
 from ppl_rdf.languages.project import Project
 from ppl_rdf.loading.keys import CALL, call_keys, link_keys
 from ppl_rdf.loading.packing import pack, unpack
-from ppl_rdf.loading.parse import Parsed, ReadOptions, check_base, decision_keys
-from ppl_rdf.model.diagnostics import Diagnostic, InputError, WorkerError
+from ppl_rdf.loading.parse import Parsed, ReadOptions, check_base, decision_keys, parse_data
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, WorkerError, in_file
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.model.sources import Source
-from ppl_rdf.web.site.records import Records, RecordWriter, SourceRecord
+from ppl_rdf.web.site.records import Records, RecordWriter, SourceRecord, merged_facts
 from ppl_rdf.web.site.uses import spelling_keys
 
 if TYPE_CHECKING:
@@ -65,6 +65,25 @@ class Files(NamedTuple):
     build: Callable[[list[Parsed]], Library]
 
 
+def read_content(file: File) -> tuple[bytes, bytes | InputError]:
+    """A stamp of a file's names and data, and that data or why there is none."""
+    try:
+        data = file.read()
+    except InputError as fault:
+        return stamp(ascii((file, str(fault))).encode()), fault
+    return stamp(ascii(file).encode(), data), data
+
+
+def parsed_content(file: File, data: bytes | InputError, reading: ReadOptions) -> Parsed:
+    """What a file gives, from what `read_content` found."""
+    try:
+        if isinstance(data, InputError):
+            raise data
+        return parse_data(file, data, reading)._replace(folder=file.folder)
+    except InputError as fault:
+        return Parsed(errors=in_file(fault.diagnostics, file.name))
+
+
 def record_library(library: Library, progress: Progress = no_progress) -> Records:
     """The records of a library in memory. Nothing tells what has changed, so all are made."""
     sources = library.catalog.sources
@@ -76,16 +95,16 @@ def record_library(library: Library, progress: Progress = no_progress) -> Record
         told = repr((source.diagnostics, record.findings))
         content = stamp(*(text.encode(errors="replace") for text in (*texts, told)))
         entries[source.path] = _with_keys(FileEntry(content), source)
-    return Records(
+    made = Records(
         records,
         _Ties(entries).stamps({}),
         lambda _: library,
         library.project,
-        library.base,
         library.skipped,
         library.passed_over,
-        vars(library).get("facts"),
+        merged_facts(records, library.base, library.project),
     )
+    return made.with_facts(vars(library).get("facts", made.facts))
 
 
 def record_files(
@@ -96,7 +115,9 @@ def record_files(
     Raises what loading them all would.
     """
     project, reading = files.project, files.reading
-    settings = stamp(ascii((project._replace(sources=()), reading)).encode())
+    settings = stamp(
+        ascii((project._replace(sources=()), reading._replace(keep_going=True))).encode()
+    )
     kept = kept if kept.settings == settings else KeptRecords()
     models = _Models(files, kept.files, progress)
     errors = [each for entry in models.entries.values() for each in entry.errors]
@@ -116,15 +137,10 @@ def record_files(
         sources = [each for each in models.load(stale).catalog.sources if each.path in stale]
         for source, made in zip(sources, _made(models.load(()), sources, progress), strict=True):
             packed[source.path] = stamps[source.path], made
-    records = Records(
-        [unpack(packed[path][1]) for path in stamps],
-        stamps,
-        models.load,
-        project,
-        check_base(project.base) if project.base else DEFAULT_BASE,
-        errors,
-        passed_over(project.sources),
-    )
+    every = [unpack(packed[path][1]) for path in stamps]
+    facts = merged_facts(every, check_base(project.base or DEFAULT_BASE), project)
+    others = passed_over(project.sources)
+    records = Records(every, stamps, models.load, project, errors, others, facts)
     return records, KeptRecords(settings, models.entries, packed)
 
 
@@ -231,9 +247,8 @@ class _Models:
 
     def has(self, paths: Iterable[str]) -> bool:
         """Whether these sources are loaded, and all that have been parsed."""
-        if self._library is None:
-            return not any(self.entries[path].offers for path in (*paths, *self._parsed))
-        return all(path in self._library.catalog.by_path for path in paths)
+        is_built = self._library is not None or not any(map(_is_model, self._parsed.values()))
+        return is_built and all(p in self._parsed or p not in self.entries for p in paths)
 
     def load(self, paths: Iterable[str]) -> Library:
         """A library with these sources, all that were loaded before, and all they depend on."""
@@ -246,8 +261,8 @@ class _Models:
             elif self._library is None:
                 self._library = self._build()
                 for source in self._library.catalog.sources:
-                    if entry := self.entries.get(source.path):
-                        self.entries[source.path] = _with_keys(entry, source)
+                    if source.path in self._parsed:
+                        self.entries[source.path] = _with_keys(self.entries[source.path], source)
                 self.ties = _Ties(self.entries)
             else:
                 return self._library

@@ -56,9 +56,13 @@ class Server:
     def query(self, sparql, **headers):
         return self.request(f"/sparql?{urlencode({'query': sparql})}", **headers)
 
-    def parents(self):
-        """The ids of the processes that hold a loaded library (Linux)."""
+    def loaders(self):
+        """The id of the process that loads the library, if it is there (Linux)."""
         return _children(self.process.pid)
+
+    def parents(self):
+        """The ids of the processes that hold a loaded library."""
+        return [parent for loader in self.loaders() for parent in _children(loader)]
 
     def workers(self):
         return [worker for parent in self.parents() for worker in _children(parent)]

@@ -50,10 +50,10 @@ def models(tmp_path):
 @pytest.fixture
 def work(monkeypatch):
     """The paths of the files that are parsed, and the folders of the pages that are made."""
-    monkeypatch.setattr(module("ppl_rdf.web.recorder"), "_FEW", 1000)
+    monkeypatch.setattr(recorder := module("ppl_rdf.web.recorder"), "_FEW", 1000)
     publishing, parsed, made = module("ppl_rdf.web.publishing"), [], []
-    parse, make = publishing.parse_data, publishing.Site.files
-    monkeypatch.setattr(publishing, "parse_data", lambda *a: parsed.append(a[0].path) or parse(*a))
+    parse, make = recorder.parse_data, publishing.Site.files
+    monkeypatch.setattr(recorder, "parse_data", lambda *a: parsed.append(a[0].path) or parse(*a))
     monkeypatch.setattr(publishing.Site, "files", lambda *a: made.append(a[1].folder) or make(*a))
     return parsed, made
 

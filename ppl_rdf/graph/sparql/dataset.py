@@ -13,6 +13,7 @@ from ppl_rdf.graph.entailment.graphs import load_keeping_labels
 from ppl_rdf.graph.sparql.outline import Outline, outline
 from ppl_rdf.graph.sparql.overlay import Overlay, PairWriter
 from ppl_rdf.graph.sparql.tokens import position_at
+from ppl_rdf.graph.sparql.updates import update_store
 from ppl_rdf.graph.syntaxes import lines
 from ppl_rdf.graph.vocabulary import PREFIXES
 from ppl_rdf.graph.writer.export import TurtleGraph
@@ -59,6 +60,15 @@ class Dataset:
     def _overlay(self) -> Overlay:
         load_keeping_labels(store := ox.Store(), self.facts.turtle())
         return Overlay(store, self.facts.base, self._ontologies, self._pairs)
+
+    def take_over(self, earlier: "Dataset") -> None:
+        """Makes the store of an earlier version its own, which only the changes are loaded into."""
+        if earlier.facts.base == self.facts.base:
+            earlier.load(with_graphs=True)
+            update_store(store := earlier.store, earlier.facts, self.facts)
+            self._overlay = Overlay(store, self.facts.base, self._ontologies, self._pairs)
+            self._overlay.has_graphs = True
+            del earlier._overlay
 
     @contextmanager
     def for_shapes(self, shapes: Outline) -> Iterator[tuple[ox.Store, Section]]:

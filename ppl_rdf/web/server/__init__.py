@@ -15,6 +15,7 @@ from ppl_rdf.web.server.settings import ServerSettings
 
 if TYPE_CHECKING:
     from ppl_rdf.library import Library
+    from ppl_rdf.web.server.reloading import Reloader
 
 
 def server_settings(
@@ -39,7 +40,7 @@ def server_settings(
     return ServerSettings(host, port, limits or Limits(), access, presentation, offered)
 
 
-def serve(load: Callable[[], Library], settings: ServerSettings) -> None:
+def serve(load: Callable[[], Library] | Reloader, settings: ServerSettings) -> None:
     """Serves the library that `load` gives, until interrupted, and prints its address.
 
     `load` runs in another process, so it must be picklable, as `partial(ppl_rdf.load, "models")`

@@ -19,7 +19,7 @@ from ppl_rdf.web.server.messages import Reply, Request, refusal
 from ppl_rdf.web.server.origins import Access
 from ppl_rdf.web.server.reloading import Reloader
 from ppl_rdf.web.server.settings import ServerSettings
-from ppl_rdf.web.server.worker_pool import WorkerPool
+from ppl_rdf.web.server.worker_pool import Loader, WorkerPool
 
 if TYPE_CHECKING:
     from ppl_rdf.library import Library
@@ -34,7 +34,7 @@ _Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 _Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 
 
-def run_server(load: Callable[[], Library], settings: ServerSettings) -> None:
+def run_server(load: Callable[[], Library] | Reloader, settings: ServerSettings) -> None:
     """Runs the application on uvicorn, until interrupted."""
     application = _Application(load, settings)
     config = uvicorn.Config(
@@ -67,15 +67,23 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 class _Application:
+    _loader: Loader
     _pool: WorkerPool
 
-    def __init__(self, load: Callable[[], Library], settings: ServerSettings) -> None:
-        self._settings, self._loader = settings, load
+    def __init__(self, load: Callable[[], Library] | Reloader, settings: ServerSettings) -> None:
+        self._settings, self._source = settings, load
         self._freshness = Freshness()
         self._methods = {service.name: service.methods for service in settings.services}
         self._methods |= {**METHODS, _STATUS: READING}
 
     async def run(self, server: uvicorn.Server, listener: socket.socket) -> None:
+        self._loader = self._new_loader()
+        try:
+            await self._serve(server, listener)
+        finally:
+            self._loader.close()
+
+    async def _serve(self, server: uvicorn.Server, listener: socket.socket) -> None:
         seen = self._fingerprint()
         self._pool = await self._load()
         host, port = listener.getsockname()[:2]
@@ -89,14 +97,20 @@ class _Application:
             self._pool.close()
 
     def _fingerprint(self) -> object:
-        return fingerprint(self._loader) if isinstance(self._loader, Reloader) else None
+        return fingerprint(self._source) if isinstance(self._source, Reloader) else None
+
+    def _new_loader(self) -> Loader:
+        settings = self._settings
+        what = self._source, settings.presentation, settings.services, settings.limits
+        return Loader(partial(prepare_jobs, *what), settings.limits)
 
     async def _load(self) -> WorkerPool:
-        settings = self._settings
-        what = self._loader, settings.presentation, settings.services, settings.limits
-        pool = WorkerPool(partial(prepare_jobs, *what), settings.limits)
-        if isinstance(reloader := await pool.loaded(), Reloader):
-            self._loader, self._freshness = reloader, Freshness(reloader.faults)
+        if not self._loader.alive:
+            self._loader.close()
+            self._loader = self._new_loader()
+        pool = WorkerPool(self._settings.limits)
+        if isinstance(reloader := await pool.loaded(self._loader), Reloader):
+            self._source, self._freshness = reloader, Freshness(reloader.faults)
         return pool
 
     async def _watch(self, seen: object) -> None:

@@ -41,18 +41,22 @@ METHODS = {
 
 
 def prepare_jobs(
-    load: Callable[[], Library],
+    load: Callable[[], Library] | Reloader,
     presentation: Presentation,
     services: Sequence[Service],
     limits: Limits,
 ) -> tuple[Jobs, Reloader | None]:
-    """The jobs for a newly loaded library, and the loader if it has anything to remember.
+    """The jobs for a newly loaded library, and what a `Reloader` now knows of the files.
 
     This does once what each worker would otherwise do under a deadline.
     """
-    library = load()
+    if isinstance(load, Reloader):
+        library, records = load()
+    else:
+        records = record_library(library := load())
+        library.facts = records.facts
     library.query("ASK { GRAPH ?g {} }")  # fills the store, named graphs and all
-    site = Site(record_library(library), presentation, served=True)
+    site = Site(records, presentation, served=True)
     names = NameResolver(library.query, library.project.label_language)
     pages, answers = PageHandler(site), Answers(library, site)
     results = Results(library, site, names, limits)
@@ -80,7 +84,7 @@ def prepare_jobs(
         "completions": Completions(library, names).reply,
         **{each.name: partial(_service, each, library, limits) for each in services},
     }
-    return jobs, load if isinstance(load, Reloader) else None
+    return jobs, load.forgetful() if isinstance(load, Reloader) else None
 
 
 def _service(service: Service, library: Library, limits: Limits, request: Request) -> Reply:

@@ -1,59 +1,77 @@
-"""Loading the sources again: only changed files are parsed, and a broken one stays as it was."""
+"""Loading again: only what an edit bears on is redone, and a broken file stays as it was."""
 
 from __future__ import annotations
 
-import pickle
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from hashlib import blake2b
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.languages.files import File, find_files
 from ppl_rdf.languages.project import Project
-from ppl_rdf.loading.parse import Parsed, ReadOptions, parse_data
-from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, in_file
+from ppl_rdf.loading.ontologies import read_knowledge
+from ppl_rdf.loading.parse import Parsed, ReadOptions
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity
+from ppl_rdf.model.io import Progress, no_progress
+from ppl_rdf.web.recorder import Files, KeptRecords, parsed_content, read_content, record_files
+from ppl_rdf.web.site.records import Records
 
 if TYPE_CHECKING:
+    from ppl_rdf.graph.mapping.mappings import UserOntologies
     from ppl_rdf.library import Library
+
+_Build = Callable[
+    [list[Parsed], Project, ReadOptions, Progress, "UserOntologies | None"], "Library"
+]
 
 
 class _Version(NamedTuple):
-    """The last version of a file that could be read."""
+    """A file as it was parsed."""
 
-    digest: bytes
+    content: bytes  # a stamp
     reading: ReadOptions
-    parsed: bytes  # pickled, so that the front can hold it without building it
+    parsed: Parsed
+
+
+class _Loading(NamedTuple):
+    """What one loading leaves for the next."""
+
+    library: Library
+    reading: ReadOptions
+    versions: dict[File, _Version]
+    kept: KeptRecords
 
 
 @dataclass
 class Reloader:
-    """Loads a library each time that it is called, and remembers what it read.
+    """Loads a library, with the records of its sources, each time that it is called.
 
-    Each loading has a process of its own, so this travels there and back. `finish` gets each
-    library, and gives the one to serve.
+    `finish` gets each library, and gives the one to serve. That takes over the store of the one
+    before, which must not be used again in this process.
     """
 
     find_project: Callable[[], Project]
     reading: ReadOptions
-    build: Callable[[list[Parsed], Project, ReadOptions], Library]
+    build: _Build
     finish: Callable[[Library], Library]
     faults: list[Diagnostic] = field(default_factory=list)  # why the library is not current
     _project: Project | None = None
-    _versions: dict[File, _Version] = field(default_factory=dict)
+    _last: _Loading | None = None
 
-    def __call__(self) -> Library:
-        is_first, self.faults = self._project is None, []
-        project = self._settled(self.faults)
-        reading = self.reading.within(project)
-        files = find_files(project.sources, project.root)
-        self._versions = {file: self._versions[file] for file in files if file in self._versions}
-        parsed = [self._parsed(file, reading) for file in files]
-        if not is_first:
-            reading = reading._replace(keep_going=True)
-        library = self.build(parsed, project, reading)
-        self._project = project
-        self.faults += library.skipped
-        return self.finish(library)
+    def __call__(self) -> tuple[Library, Records]:
+        project = self._settled(faults := list[Diagnostic]())
+        try:
+            knowledge = read_knowledge(project.ontology, project.map)
+            return self._load(project, self.reading.within(project), knowledge, [*faults])
+        except InputError as fault:  # an ontology or a map, unless the same is raised again
+            if self._last is None:
+                raise
+            library, reading = self._last.library, self._last.reading
+            project = project._replace(ontology=library.project.ontology, map=library.project.map)
+            return self._load(project, reading, library.knowledge, [*faults, *fault.diagnostics])
+
+    def forgetful(self) -> Reloader:
+        """A copy that is small enough to send to another process."""
+        return replace(self, _last=None)
 
     def watched(self) -> tuple[Sequence[str], list[Diagnostic]]:
         """The files and folders that count as the settings now stand, and any faults in those."""
@@ -71,28 +89,42 @@ class Reloader:
             faults += fault.diagnostics
             return self._project
 
-    def _parsed(self, file: File, reading: ReadOptions) -> Parsed:
-        last = self._versions.get(file)
-        try:
-            digest = blake2b(data := file.read()).digest()
-            if last and (last.digest, last.reading) == (digest, reading):
-                return _unpacked(last)
-            parsed = parse_data(file, data, reading)._replace(folder=file.folder)
-            if errors := list(_errors(parsed)):
-                raise InputError(*errors)
-        except InputError as fault:
-            reasons = in_file(fault.diagnostics, file.name)
-            if last is None:
-                return Parsed(errors=reasons)
-            self.faults += reasons
-            return _unpacked(last)
-        self._versions[file] = _Version(digest, reading, pickle.dumps(parsed))
-        return parsed
+    def _load(
+        self,
+        project: Project,
+        reading: ReadOptions,
+        knowledge: UserOntologies,
+        faults: list[Diagnostic],
+    ) -> tuple[Library, Records]:
+        last, found = self._last, find_files(project.sources, project.root)
+        versions = {file: self._version(file, reading, faults) for file in found}
+        lenient = reading._replace(keep_going=reading.keep_going or self._project is not None)
+        parsed = [each.parsed for each in versions.values()]
+        library = self.build(parsed, project, lenient, no_progress, knowledge)
+        contents = {file: each.content for file, each in versions.items()}
+        files = Files(project, lenient, contents, lambda f: versions[f].parsed, lambda _: library)
+        records, kept = record_files(files, last.kept if last else KeptRecords())
+        library.facts = records.facts
+        served = self.finish(library)
+        if last:
+            served.dataset.take_over(last.library.dataset)
+        self._project, self._last = project, _Loading(served, reading, versions, kept)
+        self.faults = [*faults, *library.skipped]
+        return served, records.with_facts(served.facts)._replace(load=lambda _: served)
 
-
-def _unpacked(version: _Version) -> Parsed:
-    parsed: Parsed = pickle.loads(version.parsed)
-    return parsed
+    def _version(self, file: File, reading: ReadOptions, faults: list[Diagnostic]) -> _Version:
+        """A file as it is or, with the reasons added to `faults`, as it last could be read."""
+        last = self._last.versions.get(file) if self._last else None
+        content, data = read_content(file)
+        if last and (last.content, last.reading) == (content, reading):
+            return last
+        parsed = parsed_content(file, data, reading)
+        if errors := [*parsed.errors, *_errors(parsed)]:
+            if last and not last.parsed.errors:
+                faults += errors
+                return last
+            parsed = Parsed(errors=errors)
+        return _Version(content, reading, parsed)
 
 
 def _errors(parsed: Parsed) -> Iterator[Diagnostic]:

@@ -17,7 +17,7 @@ from ppl_rdf.web.server.messages import STOPPED, Reply, Request, refusal
 from ppl_rdf.web.server.workers import LENGTH, ORDER, Jobs, framed
 
 _QUICK_SECONDS = 0.5
-_PARENT = "from ppl_rdf.web.server.workers import run_parent; run_parent()"
+_LOADER = "from ppl_rdf.web.server.workers import run_loader; run_loader()"
 _BUSY = refusal(503, "the server is busy with other long requests", ("Retry-After", "10"))
 
 HangUp = Callable[[], Awaitable[object]]
@@ -82,25 +82,14 @@ class _AbandonedError(Exception):
     """Nobody waits for a long job any more."""
 
 
-class WorkerPool:
-    """Workers for one loading of the library, forked as they are needed.
-
-    At most half of them run long jobs, so that quick ones are always answered. A job that turns
-    out to be long when that half is full is stopped, and begins again when there is room.
-    """
+class Loader:
+    """The process that loads the library, by calling `prepare` for the jobs and a report."""
 
     def __init__(self, prepare: Callable[[], tuple[Jobs, object]], limits: Limits) -> None:
-        """Starts the workers' parent. It calls `prepare`, which gives the jobs and a report."""
-        self._limits = limits
-        self._idle: list[_Channel] = []
-        self._places = asyncio.Semaphore(limits.workers)
-        self._long_places = asyncio.Semaphore(max(1, limits.workers // 2))
-        self._running = 0
-        self._ordering = threading.Lock()
-        self._control, theirs = socket.socketpair()
+        self._line, theirs = socket.socketpair()
         with theirs:
-            self._parent = subprocess.Popen(
-                [sys.executable, "-P", "-c", _PARENT, str(theirs.fileno())],
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _LOADER, str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for the server, which then ends the rest
             )
@@ -108,25 +97,67 @@ class WorkerPool:
 
     @property
     def alive(self) -> bool:
-        return self._parent.poll() is None
+        return self._process.poll() is None
 
-    async def loaded(self) -> object:
-        """The report, once jobs can run. If they never will, raises a `PplError` that says why."""
-        channel = await _Channel(self._control, self._parent.pid).open()
-        channel.send(self._orders)
-        del self._orders
+    async def load(self, control: socket.socket) -> None:
+        """Has it load the library, and then report on this socket."""
+        if self._orders:
+            await _exchange(self._line, self._orders)
+            self._orders = b""
+        socket.send_fds(self._line, [ORDER.pack(0)], [control.fileno()])
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._line.close()
+
+
+async def _exchange(line: socket.socket, message: bytes = b"") -> bytes:
+    """The next message on a line, after sending any. Raises `EOFError` if none can come."""
+    channel = await _Channel(line, 0).open()
+    try:
+        channel.send(message)
+        return await channel.receive() or b""
+    finally:
+        channel.transport.close()
+        line.setblocking(True)
+
+
+class WorkerPool:
+    """Workers for one loading of the library, forked as they are needed.
+
+    At most half of them run long jobs, so that quick ones are always answered. A job that turns
+    out to be long when that half is full is stopped, and begins again when there is room.
+    """
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._idle: list[_Channel] = []
+        self._places = asyncio.Semaphore(limits.workers)
+        self._long_places = asyncio.Semaphore(max(1, limits.workers // 2))
+        self._running = 0
+        self._ordering = threading.Lock()
+        self._control, self._theirs = socket.socketpair()
+
+    @property
+    def alive(self) -> bool:
+        """Whether the workers' parent is still there."""
         try:
-            report = pickle.loads(await channel.receive() or b"")
-        except EOFError:
+            return bool(self._control.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT))
+        except OSError as fault:
+            return isinstance(fault, BlockingIOError)
+
+    async def loaded(self, loader: Loader) -> object:
+        """The report, once jobs can run. If they never will, raises a `PplError` that says why."""
+        try:
+            with self._theirs:
+                await loader.load(self._theirs)
+            report = pickle.loads(await _exchange(self._control))
+        except (EOFError, OSError):
+            loader.close()
             report = WorkerError("the process that loads the models has died")
-        except asyncio.CancelledError:
-            self._parent.kill()
-            raise
-        finally:
-            channel.transport.close()
-        self._control.setblocking(True)
         if isinstance(report, PplError):
-            self.close()
+            self._control.close()
             raise report
         with suppress(OSError, EOFError):  # a fork takes time that the first request may not have
             self._idle.append(await self._fork())
@@ -139,8 +170,9 @@ class WorkerPool:
 
     def close(self) -> None:
         with suppress(OSError):
-            self._control.shutdown(socket.SHUT_RDWR)
-        self._parent.wait()
+            self._control.shutdown(socket.SHUT_WR)
+            while self._control.recv(ORDER.size):  # until the parent has ended its workers
+                pass
         self._control.close()
         while self._idle:
             self._idle.pop().transport.close()

@@ -1,4 +1,7 @@
-"""The processes behind the server: a parent that loads the library once, and forks of it.
+"""The processes behind the server: a loader, a parent for each loading, and the workers.
+
+The loader keeps what it has read, so that it can load again at the cost of the changes. Each
+time it forks a parent, which holds that version for as long as the server uses it.
 
 A query cannot be cancelled, so each job runs in a worker that the kernel ends when it passes its
 deadline or its memory. The parent then forks another, which shares the loaded library.
@@ -38,26 +41,48 @@ def _receive(stream: BinaryIO) -> bytes:
     return stream.read(*LENGTH.unpack(header))
 
 
-def run_parent() -> None:
-    """Prepares the jobs, then forks and ends workers as told, until the server goes away."""
+def run_loader() -> None:
+    """For each socket that the server sends, prepares the jobs and forks a parent to serve it."""
     server = socket.socket(fileno=int(sys.argv[1]))
+    parents: set[int] = set()
+
+    def reap(*_: object) -> None:
+        for parent in [*parents]:
+            with suppress(ChildProcessError):
+                parents.discard(os.waitpid(parent, os.WNOHANG)[0])
+
+    signal.signal(signal.SIGCHLD, reap)
+    gc.disable()  # or the collector would copy the pages that all share
+    with suppress(EOFError, ConnectionError):
+        with server.makefile("rb") as stream:
+            prepare, limits = pickle.loads(_receive(stream))
+        server.sendall(framed(b""))
+        while channels := socket.recv_fds(server, ORDER.size, 1)[1]:
+            gc.collect()
+            with socket.socket(fileno=channels[0]) as control:
+                try:
+                    jobs, report = prepare()
+                except PplError as fault:
+                    control.sendall(framed(pickle.dumps(fault)))
+                    continue
+                if (parent := os.fork()) == 0:
+                    server.close()
+                    _run_parent(control, jobs, report, limits)
+                parents.add(parent)
+
+
+def _run_parent(server: socket.socket, jobs: Jobs, report: object, limits: Limits) -> NoReturn:
+    """Forks and ends workers as told, until the server goes away."""
     workers: set[int] = set()
-    with suppress(EOFError, ConnectionError), server.makefile("rb") as stream:
-        prepare, limits = pickle.loads(_receive(stream))
-        gc.disable()
-        try:
-            jobs, report = prepare()
-        except PplError as fault:
-            server.sendall(framed(pickle.dumps(fault)))
-            return
-        gc.freeze()  # or each worker's collector would copy the pages that all share
-        gc.enable()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    gc.freeze()
+    gc.enable()
+    try:
         server.sendall(framed(pickle.dumps(report)))
         while (order := socket.recv_fds(server, ORDER.size, 1))[0]:
             if channels := order[1]:
                 if (answer := os.fork()) == 0:
                     server.close()
-                    stream.close()
                     _work(channels[0], jobs, limits)
                 os.setpgid(answer, answer)
                 os.close(channels[0])
@@ -67,8 +92,14 @@ def run_parent() -> None:
                 workers.remove(worker)
                 answer = _end(worker)
             server.sendall(ORDER.pack(answer))
-    for worker in workers:
-        _end(worker)
+    except ConnectionError:
+        pass
+    except Exception:
+        traceback.print_exc()
+    finally:
+        for worker in workers:
+            _end(worker)
+        os._exit(0)
 
 
 def _end(worker: int) -> int:

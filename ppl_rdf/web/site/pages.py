@@ -19,8 +19,7 @@ from ppl_rdf.graph.owl.profile import rl_ontology
 from ppl_rdf.graph.sparql.named import named_queries
 from ppl_rdf.graph.syntaxes import lines
 from ppl_rdf.graph.vocabulary import OWL, resource_text
-from ppl_rdf.graph.writer.export import TurtleGraph, shared_names
-from ppl_rdf.graph.writer.turtle import Mention, Section
+from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.languages.files import File
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.decisions import Decision
@@ -98,7 +97,7 @@ class Site:
         self.procedures = {ref: p for each in sources for ref, p in each.procedures.items()}
         self.decisions = {ref: d for each in sources for ref, d in each.decisions.items()}
         self._headings = {each.outline.path: each.heading for each in sources}
-        self.facts = records.facts or self._merged_facts()
+        self.facts = records.facts
         self.references = References(self.catalog, sources)
         self.health = Health(self.catalog, records)
         self.calls = self._calls()
@@ -120,20 +119,6 @@ class Site:
             sum(bool(source.language) for source in self.catalog.sources),
             self.health.verdicts,
         )
-
-    def _merged_facts(self) -> TurtleGraph:
-        """The graph, as `Library.facts` has it."""
-        mentions: dict[Mention, str] = {}
-        sections: list[Section] = []
-        for record in self.records.sources:
-            mentions |= record.mentions  # of two equal keys the first stays, and its spelling
-            sections += record.sections
-        facts = TurtleGraph(self.catalog.base, [*sections, shared_names(self.catalog, mentions)])
-        if not self.records.project.knowledge:
-            return facts
-        from ppl_rdf.graph.mapping.join import without_repeats
-
-        return without_repeats(facts)
 
     def fixed_files(self) -> dict[str, Callable[[], bytes]]:
         """What makes each file that is the same for any library."""
@@ -283,7 +268,7 @@ class Site:
     @cached_property
     def _triples(self) -> int:
         base, sections = self.facts.base, self.facts.sections
-        if self.records.facts:
+        if not self.records.is_plain:
             return count_triples(base, sections)
         counted = sum(each.triples for each in self.records.sources)
         return counted + count_triples(base, [each for each in sections if not each.prefix])

@@ -19,7 +19,7 @@ from ppl_rdf.gate.lints import lint
 from ppl_rdf.gate.severities import Severities
 from ppl_rdf.graph.syntaxes import lines, quads
 from ppl_rdf.graph.vocabulary import PPL, RDF
-from ppl_rdf.graph.writer.export import TurtleGraph, source_sections
+from ppl_rdf.graph.writer.export import TurtleGraph, shared_names, source_sections
 from ppl_rdf.graph.writer.turtle import Mention, Section
 from ppl_rdf.languages.project import Project
 from ppl_rdf.model.catalog import Catalog
@@ -93,15 +93,39 @@ class Records(NamedTuple):
     stamps: Mapping[str, bytes]
     load: Callable[[Iterable[str]], Library]
     project: Project
-    base: str
     skipped: Sequence[Diagnostic]
     passed_over: Sequence[Diagnostic]
-    facts: TurtleGraph | None = None  # the graph, if it is not just what the sources give
+    facts: TurtleGraph
+    is_plain: bool = True  # whether those are just what the sources give
+
+    def with_facts(self, facts: TurtleGraph) -> Records:
+        """These records with another graph, such as an aligned one."""
+        return self._replace(facts=facts, is_plain=self.is_plain and facts == self.facts)
+
+    @property
+    def base(self) -> str:
+        return self.facts.base
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
         """What the readers had to say about the files that they did read."""
         return [each for record in self.sources for each in record.outline.diagnostics]
+
+
+def merged_facts(records: Sequence[SourceRecord], base: str, project: Project) -> TurtleGraph:
+    """The graph of some sources, as `Library.facts` has it."""
+    mentions: dict[Mention, str] = {}
+    sections: list[Section] = []
+    for record in records:
+        mentions |= record.mentions  # of two equal keys the first stays, with its spelling
+        sections += record.sections
+    outlines = Catalog(tuple(record.outline for record in records), base)
+    facts = TurtleGraph(base, [*sections, shared_names(outlines, mentions)])
+    if not project.knowledge:
+        return facts
+    from ppl_rdf.graph.mapping.join import without_repeats
+
+    return without_repeats(facts)
 
 
 class RecordWriter:

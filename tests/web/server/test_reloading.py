@@ -1,19 +1,26 @@
+import os
+import random
+import signal
 from dataclasses import replace
 from functools import partial
 
 import pytest
 
 import ppl_rdf
+from ppl_rdf.graph.sparql import updates
 from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.loader import library_of
 from ppl_rdf.loading.parse import ReadOptions
+from ppl_rdf.web import Presentation, recorder
 from ppl_rdf.web.server import reloading
-from tests.command import MODELS
+from ppl_rdf.web.site.pages import Site
+from tests.web.edits import edit, mapped, mixed
 from tests.web.models import chain
 from tests.web.server.tab import eventually
 from tests.web.serving import serving
 
 TASKS = "SELECT ?name { [] a ppl:Task ; rdfs:label ?name } ORDER BY ?name"
+ORDER = "SELECT (CONCAT(STR(?a), STR(?b)) AS ?pair) { ?a ppl:mayPrecede|ppl:precedes ?b }"
 
 
 def reloader(folder):
@@ -65,22 +72,75 @@ def test_a_broken_file_is_named_while_other_edits_and_new_folders_show(tab, tmp_
         assert server.request("/status").json() == {"current": True, "faults": []}
 
 
-def test_only_changed_files_are_parsed_and_the_result_is_that_of_a_fresh_load(
-    tmp_path, monkeypatch
-):
-    for each in MODELS.glob("*.*"):
-        (tmp_path / each.name).write_bytes(each.read_bytes())
-    (load := reloader(tmp_path))()
-    parsed, parse = [], reloading.parse_data
-    monkeypatch.setattr(
-        reloading, "parse_data", lambda file, *rest: parsed.append(file.path) or parse(file, *rest)
-    )
-    spark = tmp_path / "purchase.spark"
-    spark.write_text(spark.read_text().replace("2000", "3000"))
-    again, fresh = load(), ppl_rdf.load(tmp_path)
-    assert parsed == ["purchase.spark"]
-    assert again.serialize() == fresh.serialize()
-    assert again.draw("Handle invoice") == fresh.draw("Handle invoice")
+def stored(library):
+    """All that is in a library's store, and the names of its graphs."""
+    library.dataset.load(with_graphs=True)
+    return set(library.dataset.store), set(library.dataset.store.named_graphs())
+
+
+def pages(records):
+    site = Site(records, Presentation(downloads=()), served=True)
+    shown = (*site.contents.procedures[:3], *site.contents.lists.values())
+    return [site.files(page, "/") for page in (*shown, site.contents.specials["health"])]
+
+
+@pytest.mark.parametrize("library", [mixed, mapped])
+def test_after_random_edits_all_is_as_a_fresh_server_has_it(tmp_path, library, seed=1, rounds=8):
+    models, chance = library(tmp_path / "models"), random.Random(seed)
+    (load := reloader(models))()
+    for _ in range(rounds):
+        undo = edit(models, chance)
+        again, records = load()
+        if load.faults:
+            undo()
+            again, records = load()
+        fresh = ppl_rdf.load(models)
+        assert again.serialize("trig") == fresh.serialize("trig")
+        assert stored(again) == stored(fresh)
+        assert sorted(again.query(ORDER).column("pair")) == sorted(
+            fresh.query(ORDER).column("pair")
+        )
+    assert pages(records) == pages(recorder.record_library(fresh))
+
+
+def test_only_what_an_edit_bears_on_is_parsed_described_and_stored(tmp_path, monkeypatch):
+    def watch(owner, name, told):
+        calls, real = [], getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *a, **k: calls.extend(told(*a)) or real(*a, **k))
+        return calls
+
+    (load := reloader(models := mixed(tmp_path / "models")))()
+    parsed = watch(recorder, "parse_data", lambda file, *_: [file.path])
+    described = watch(recorder.RecordWriter, "record", lambda _, source: [source.path])
+    loaded = watch(updates, "quads", lambda facts: [each.graph for each in facts.sections])
+    (models / "more.spark").write_text((models / "more.spark").read_text().replace("wet", "damp"))
+    load()
+    assert (parsed, described) == (["more.spark"], ["day.spark", "more.spark", "ways.spark"])
+    assert {graph.rpartition("/")[2] for graph in loaded} == {"more.spark"}
+
+
+@pytest.mark.parametrize(
+    ("file", "text"), [("company.ttl", "<a> oops"), ("map.tsv", "oops"), ("map.tsv", None)]
+)
+def test_a_broken_ontology_or_map_stays_as_it_was(tmp_path, file, text):
+    (load := reloader(project := mapped(tmp_path / "project")))()
+    (project / "models/new.bpmn").write_text(chain("New", ["Soak"]))
+    expected = stored(ppl_rdf.load(project))
+    (project / file).write_text(text) if text else (project / file).unlink()
+    for _ in range(2):
+        assert stored(load()[0]) == expected
+        assert load.faults and all(each.file.endswith(file) for each in load.faults)
+
+
+def test_edits_still_show_after_the_loader_is_killed(tmp_path):
+    (tmp_path / "a.bpmn").write_text(chain("A", ["Wash"]))
+    with serving(tmp_path) as server:
+        os.kill(*server.loaders(), signal.SIGKILL)
+        assert "Wash" in server.query(TASKS).text
+        (tmp_path / "a.bpmn").write_text(chain("A", ["Soak"]))
+        eventually(lambda: "Soak" in server.query(TASKS).text)
+        (tmp_path / "a.bpmn").write_text(chain("A", ["Dry"]))
+        eventually(lambda: "Dry" in server.query(TASKS).text and len(server.parents()) == 1)
 
 
 @pytest.mark.parametrize(
@@ -98,5 +158,5 @@ def test_whatever_is_broken_the_rest_is_current(tmp_path, file, text):
     (load := reloader(tmp_path))()
     (tmp_path / file).write_text(text)
     (tmp_path / "a.bpmn").write_text(chain("A", ["Soak"]))
-    assert tasks(load()) == ["Dry", "Soak"]
+    assert tasks(load()[0]) == ["Dry", "Soak"]
     assert [each.file.endswith(file) for each in load.faults] == [True]
