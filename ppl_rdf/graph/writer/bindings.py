@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from ppl_rdf.graph.writer.turtle import TurtleWriter, step_stem
+from ppl_rdf.graph.writer.turtle import TurtleWriter, object_list, step_stem
 from ppl_rdf.model.bindings import Binding, BindingKind, Usage
 from ppl_rdf.model.iris import Namespace
 from ppl_rdf.model.mentions import step_bindings
 from ppl_rdf.model.steps import Step
 
+_BINDING = Namespace.BINDING
 BOUND_CLASSES = {
     BindingKind.TOPIC: "Topic",
     BindingKind.CLASS: "Delegate",
@@ -25,10 +26,10 @@ def state_bindings(out: TurtleWriter, node: str, bindings: Iterable[Binding]) ->
     """Ties a step or a procedure to the shared things that it uses."""
     by_usage: dict[Usage, list[str]] = {}
     for binding in bindings:
-        thing = out.shared(Namespace.BINDING, binding.shared)
-        by_usage.setdefault(binding.usage, []).append(thing)
+        by_usage.setdefault(binding.usage, []).append(out.shared(_BINDING, binding.shared))
+    about = out.about[node]
     for usage, things in by_usage.items():
-        out.link(node, f"ppl:{usage}", *things)
+        about.append(f"ppl:{usage} {object_list(things)}")
 
 
 def state_step_bindings(out: TurtleWriter, step: Step, node: str) -> None:

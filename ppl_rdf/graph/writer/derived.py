@@ -16,7 +16,7 @@ from ppl_rdf.graph.writer.turtle import TurtleWriter, literal, step_stem
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import truth
 from ppl_rdf.model.iris import Namespace, escape
-from ppl_rdf.model.sources import Declaration, formal_at
+from ppl_rdf.model.sources import Declaration, Procedure, formal_at
 from ppl_rdf.model.steps import Gateway, Scope, Task
 from ppl_rdf.model.terms import Argument, Variable
 
@@ -70,17 +70,20 @@ def _derive_behaviour(proc: ProcedureWriter, summary: Summary) -> None:
         out.derive(proc.node, "ppl:exact false")
     for step in summary.dead:
         out.derive(nodes[step], "ppl:dead true")
-    called: dict[str, None] = {}
+    called: dict[str, Procedure] = {}
     for task in proc.procedure.chart.tasks:
         if callees := proc.catalog.callees(task):
             references = [out.reference(proc.catalog.iri(each)) for each in callees]
             out.derive_each(nodes[task.id], "ppl:calls", references)
-            for callee, reference in zip(callees, references, strict=True):
-                applies = callee.precondition is None or truth(callee.precondition) is not False
-                if applies and task.id not in dead:
-                    called[reference] = None
+            if task.id not in dead:
+                called.update(zip(references, callees, strict=True))
     if called:
-        out.derive_each(proc.node, "ppl:mayCall", list(called))
+        applying = [reference for reference, callee in called.items() if _may_apply(callee)]
+        out.derive_each(proc.node, "ppl:mayCall", applying)
+
+
+def _may_apply(procedure: Procedure) -> bool:
+    return procedure.precondition is None or truth(procedure.precondition) is not False
 
 
 def _derive_types(proc: ProcedureWriter) -> None:

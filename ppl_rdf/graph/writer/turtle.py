@@ -20,6 +20,8 @@ from ppl_rdf.model.steps import Step
 _SPECIAL = lazy_pattern(r'[\x00-\x1f"\\\x7f\x85\u2028\u2029]')
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _BETWEEN_PREDICATES = " ;\n    "
+_ROLE = Namespace.ROLE
+_role_name = lru_cache(maxsize=1024)(Name)
 _HIERARCHICAL = re.compile(r"https?://[^/?#]+/([^/?#.][^/?#]*/)*")
 
 
@@ -79,7 +81,8 @@ def prefix_lines(prefixes: Mapping[str, str]) -> str:
 
 def digest(facts: Iterable[str]) -> str:
     """A fingerprint of a set of facts, each given as `subject predicate object`."""
-    return blake2b("\n".join(sorted(set(facts))).encode(), digest_size=8).hexdigest()
+    ordered = sorted(dict.fromkeys(facts))  # a set would shuffle what is nearly in order
+    return blake2b("\n".join(ordered).encode(), digest_size=8).hexdigest()
 
 
 class Section(NamedTuple):
@@ -107,7 +110,6 @@ class TurtleWriter:
         self.derived: list[str] = []
         self._relative_to = relative_base(document_base)
         self._mentions = mentions
-        self._roles: dict[str, str] = {}
 
     def reference(self, iri: str) -> str:
         """An IRI in Turtle, relative to the base where it is safely so."""
@@ -121,16 +123,14 @@ class TurtleWriter:
         """The reference to a shared name, which the graph of shared types will then describe."""
         reference = self._mentions.get(mention := (self.base, space, name))
         if reference is None:
-            is_role = space is Namespace.ROLE
+            is_role = space is _ROLE
             iri = role_iri(self.base, name.key) if is_role else name_iri(self.base, space, name)
             reference = self._mentions[mention] = self.reference(iri)
         return reference
 
     def role(self, name: str) -> str:
         """Like `shared`, for the property of a role."""
-        if name not in self._roles:
-            self._roles[name] = self.shared(Namespace.ROLE, Name(name))
-        return self._roles[name]
+        return self.shared(_ROLE, _role_name(name))
 
     def state(self, subject: str, **values: str | int | float | bool | None) -> None:
         """States literal values of our properties, passing over "", False and None."""
