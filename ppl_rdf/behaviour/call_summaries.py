@@ -287,10 +287,12 @@ class CallSummaries:
         tried: Engine | None = None,
         unsettled: Unsettled = _NONE,
         search: Callable[[], Engine] | None = None,
+        with_faults: bool = False,
     ) -> Engine:
         """The cheapest engine that meets a need. Only here is the structured shortcut chosen.
 
-        A caller that keeps a `search` of the procedure gets that, if it comes to searching.
+        A caller that keeps a `search` of the procedure gets that, if it comes to searching. A
+        search `with_faults` goes far enough for those too.
         """
         from ppl_rdf.behaviour.engines.structural import structural_engine
 
@@ -305,6 +307,7 @@ class CallSummaries:
         if search:
             return search()
         game = self._game((context,), environment, unsettled)
+        need = Need.FAULTS if with_faults else need
         if shortcut and shortcut.meets(Need.FAULTS) and game.runs_out and not game.marks:
             from ppl_rdf.behaviour.engines.sampled import SampledEngine
 
@@ -316,7 +319,7 @@ class CallSummaries:
         """An engine for each procedure, callees first. Those that gave its endings are reused."""
         wanted = dict.fromkeys(contexts)
         for group in self.groups(wanted, skipped=self._endings):
-            for context, tried in self._solve(group).items():
+            for context, tried in self._solve(group, wanted if need is Need.FAULTS else ()).items():
                 if context in wanted:
                     del wanted[context]
                     yield context, self.engine(context, need, tried)
@@ -353,7 +356,9 @@ class CallSummaries:
             if improve(node):
                 pending.update(dict.fromkeys(callers[node]))
 
-    def _solve(self, group: Sequence[Context | Call]) -> Mapping[Context, Engine]:
+    def _solve(
+        self, group: Sequence[Context | Call], checked: Container[Context] = ()
+    ) -> Mapping[Context, Engine]:
         """Settles the endings of a group whose callees are settled. Gives the engines that did."""
         unsettled = dict.fromkeys(group, _NEVER)
         latest: dict[Context, Engine] = {}
@@ -363,7 +368,9 @@ class CallSummaries:
             if isinstance(node, Call):
                 new = reduce(Endings.either, self._ways_to_end(node, unsettled), old)
             else:
-                latest[node] = self.engine(node, Need.ENDINGS, unsettled=unsettled)
+                latest[node] = self.engine(
+                    node, Need.ENDINGS, unsettled=unsettled, with_faults=node in checked
+                )
                 new = old.either(latest[node].endings)
                 if node.unsure and len(group) == 1 and not new.failures:  # no value can matter
                     sure = node._replace(unsure=frozenset())

@@ -38,5 +38,5 @@ def _unreached(calls: CallSummaries, context: Context) -> frozenset[str]:
         refs = next(group for group in groups if context.ref in group)
         if len(refs) > 1:
             game = calls.game(*(context._replace(ref=ref) for ref in refs))
-            note_dead_steps(calls, calls.search(game), context)
+            note_dead_steps(calls, calls.search(game, Need.VERDICT), context)
     return calls.unreached.get(context, frozenset())

@@ -35,7 +35,7 @@ def summarise(
         for context, engine in calls.engines(map(Context, wanted), Need.VERDICT)
     }
     for game in calls.joint_games(wanted):
-        found.update(list(_together(calls, calls.search(game), found)))
+        found.update(list(_together(calls, calls.search(game, Need.VERDICT), found)))
     for ref in (ref for ref in wanted if calls.catalog.by_path[ref.source].outdated):
         found[ref] = found[ref]._replace(exact=False)
     return {ref: found[ref] for ref in wanted}

@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.statespace.dataflow import Marks
 
 _AFTER_UNSAFE = 40  # once two tokens have met, a check goes on for this fraction of its budget
-_CHECKING = (Need.ENDINGS, Need.VERDICT, Need.FAULTS)
+_BRIEF = (Need.ENDINGS, Need.VERDICT)
+_CHECKING = (*_BRIEF, Need.FAULTS)
 
 
 class SearchEngine:
@@ -42,8 +43,11 @@ class SearchEngine:
         self.game, self.procedures = game, game.procedures
         self._budget = budget
         self._checking = need in _CHECKING
+        self._brief = need in _BRIEF and not game.marks
 
     def meets(self, need: Need) -> bool:
+        if self._brief:
+            return need in _BRIEF
         return need in _CHECKING or not self._checking
 
     @cached_property
@@ -52,7 +56,9 @@ class SearchEngine:
         game, budget = self.game, self._budget
         more = budget // _AFTER_UNSAFE + len(game.moves) if self._checking else None
         reducer = PersistentSets(game, Preserve.OCCURRENCE)
-        return StateSpace(game, reducer, budget, states_after_unsafe=more)
+        return StateSpace(
+            game, reducer, budget, states_after_unsafe=more, until_unbounded=self._brief
+        )
 
     @property
     def endings(self) -> Endings:
@@ -62,7 +68,7 @@ class SearchEngine:
 
     @property
     def verdict(self) -> Verdict:
-        return verdict(self.space)
+        return Verdict.UNSOUND if self.space.unbounded else verdict(self.space)
 
     @property
     def limits(self) -> Sequence[str]:

@@ -116,6 +116,23 @@ def beginnings(all_threads: Sequence[Threads], moves: Sequence[Move]) -> dict[Mo
     }
 
 
+def twins(all_threads: Sequence[Threads], moves: Sequence[Move]) -> dict[Move, Move]:
+    """For each move that begins a thread in a later copy, the same move into the copy before."""
+    found: dict[Move, Move] = {}
+    latest: dict[object, Move] = {}
+    for move, threads in beginnings(all_threads, moves).items():
+        free = (each for each in threads.copies if move.forbids.issuperset(each))
+        copy = next(each for each in free if any(place in each for place in move.puts))
+        puts = _moved(dict(zip(copy, threads.copies[0], strict=True)), move.puts)
+        places = (move.takes, puts, move.clears, move.forbids.difference(copy))
+        parts = tuple(map(id, (threads, move.step, move.handler, *move.arcs)))
+        key = (places, parts, move.phase, move.failure)
+        if key in latest and move.guard is None:
+            found[move] = latest[key]
+        latest[key] = move
+    return found
+
+
 def in_order(all_threads: Sequence[Threads], state: State) -> State:
     """The state with the threads of each step sorted. Like states then compare equal."""
     for threads in all_threads:

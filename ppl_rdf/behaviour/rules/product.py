@@ -176,7 +176,7 @@ class Product:
     def _successors(self, node: _Node) -> Iterator[tuple[Move | CallStep, _Node]]:
         state, memory, calling, _ = node
         ample = self.rule_game.sufficient(state, self._barred(memory)) if len(state) > 1 else ()
-        moves = ample or self.game.enabled(state)
+        moves = self.rule_game.distinct(ample or self.game.enabled(state))
         free = list(state)
         for each in calling:
             free.remove(each.place)

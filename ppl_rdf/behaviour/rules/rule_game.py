@@ -12,6 +12,7 @@ from ppl_rdf.behaviour.data.sites import last_steps
 from ppl_rdf.behaviour.doubts import Doubts
 from ppl_rdf.behaviour.game import permits
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
+from ppl_rdf.behaviour.game.threads import twins
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
 from ppl_rdf.model.conditions import Condition
@@ -114,6 +115,16 @@ class RuleGame:
             for place in move.puts:
                 feeders[place].update(move.takes)
         return feeders
+
+    def distinct(self, moves: Sequence[Move]) -> Sequence[Move]:
+        """Some enabled moves, less those that differ only in which free copy a thread begins in."""
+        if not self.game.threads or (same := self._twins).keys().isdisjoint(moves):
+            return moves
+        return [move for move in moves if same.get(move) not in moves]
+
+    @cached_property
+    def _twins(self) -> Mapping[Move, Move]:
+        return twins(self.game.threads, self.game.moves)
 
     def sufficient(self, state: State, barred: AbstractSet[Move]) -> Sequence[Move]:
         """Some moves, none barred, such that any run can be reordered to begin with one of them.

@@ -8,6 +8,7 @@ from typing import TypeVar
 from ppl_rdf._util.digraph import components
 from ppl_rdf.behaviour.game import Ending, Game, fire, possibly_enabled
 from ppl_rdf.behaviour.game.moves import Endings, Move, State
+from ppl_rdf.behaviour.statespace.coverability import piles_up
 from ppl_rdf.behaviour.statespace.partial_order import Permit, PersistentSets
 from ppl_rdf.behaviour.statespace.search import TOO_MANY_TOKENS, Search, overflows, stopped_after
 from ppl_rdf.behaviour.verdicts import BUDGET
@@ -20,7 +21,8 @@ class StateSpace:
 
     With a `reducer`, most orders of independent moves are left out. With a `permit`, only the
     moves that it accepts are made. Once two tokens have met, it visits `states_after_unsafe` more
-    states.
+    states. With `until_unbounded`, it stops once tokens are proved to pile up, so that it
+    cannot be complete, and it has a run for each way in which a lone procedure might end.
     """
 
     def __init__(
@@ -32,6 +34,7 @@ class StateSpace:
         starts: Iterable[State] | None = None,
         permit: Permit | None = None,
         states_after_unsafe: int | None = None,
+        until_unbounded: bool = False,
     ) -> None:
         self.game = game
         self.reducer = reducer
@@ -43,6 +46,8 @@ class StateSpace:
         self.crowded: list[int] = []  # states in which a second token has just arrived somewhere
         self.cut: set[int] = set()  # states with a move that was not followed
         self.exhausted = False  # whether the budget ran out
+        self.unbounded = False  # whether tokens are proved to pile up at a step
+        self._until_unbounded = until_unbounded and not game.runs_out
         self._lacks_threads = False
         self._roots = len(self.states)
         self._partial: set[int] = set()
@@ -160,6 +165,9 @@ class StateSpace:
                 self.moves.append(())
                 self.targets.append(())
                 self._expand(number, self.reducer)
+                if self.unbounded and self._limit:
+                    self._unshown.difference_update(self._endings_at(number))
+                    self._limit = self._limit if self._unshown else 0
             if not self._partial or self.exhausted or self.game.runs_out:
                 return
             ignoring = self._ignored_cycles()
@@ -168,6 +176,20 @@ class StateSpace:
             vars(self).pop("components", None)
             for number in ignoring:
                 self._revisit(number)
+
+    @cached_property
+    def _unshown(self) -> set[object]:
+        """Success, and each failure that might be as a tuple of its name, less those shown."""
+        if len(self.game.procedures) > 1:
+            return set()
+        failures = ((move.failure,) for move in possibly_enabled(self.game) if move.fatal)
+        shown = map(self._endings_at, range(len(self.moves)))
+        return set[object]((Ending.SUCCESS, *failures)).difference(*shown)
+
+    def _endings_at(self, number: int) -> Sequence[object]:
+        if self.moves[number] or number in self.cut:
+            return [(move.failure,) for move in self.moves[number] if move.fatal]
+        return [self.game.ending(self.states[number])]
 
     def _ignored_cycles(self) -> Sequence[int]:
         """A state of each loop that the search could go round for ever, ignoring other tokens.
@@ -245,7 +267,12 @@ class StateSpace:
                 if place < self.game.first_idle:
                     self.crowded.append(len(self.states))
                     self._limit = min(self._limit, self._states_after_unsafe + len(self.states))
-        return self._search.add(state, source, move)
+        number = self._search.add(state, source, move)
+        if self._until_unbounded and self.reducer and len(state) > 1:
+            working = (place for place in move.puts[:2] if place < self.game.first_idle)
+            if any(piles_up(self._search, self.reducer, number, place) for place in working):
+                self.unbounded, self._until_unbounded = True, False
+        return number
 
 
 def _components(targets: Sequence[Sequence[int]]) -> Sequence[Sequence[int]]:

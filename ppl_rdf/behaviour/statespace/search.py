@@ -98,6 +98,14 @@ class Search(Generic[_Node, _Label]):
             number = self._parents[index]
         return self.nodes[number], tuple(reversed(labels))
 
+    def path_from(self, ancestor: int, number: int) -> tuple[_Label, ...] | None:
+        """The labels on the way to a node from another, if it was first reached through that."""
+        labels = []
+        while number > ancestor and (index := number - self._roots) >= 0:
+            labels.append(self._labels[index])
+            number = self._parents[index]
+        return tuple(reversed(labels)) if number == ancestor else None
+
 
 def overflows(state: State) -> bool:
     """Whether some place has more than `MAX_TOKENS` tokens."""
