@@ -78,17 +78,18 @@ class Spellings:
 
     def __init__(self, catalog: Catalog) -> None:
         self._iris: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        self._own: dict[tuple[str, str], str] = {}
         for source in catalog.sources:
             for word, each in _declared_words(source):
-                by_package = self._iris[source.language, word]
-                by_package[source.package] = declared_iri(catalog, source, each)
+                iri = self._own[source.path, word] = declared_iri(catalog, source, each)
+                self._iris[source.language, word][source.package] = iri
 
     def in_formulas(self, source: Source, formulas: Iterable[_Formula]) -> Iterator[str]:
-        """The declared names in some formulas: the source's own, else the only one so spelt."""
+        """The declared names in some formulas: the source's, its package's, or the only one."""
         for word in _words(formulas) if self._iris else ():
             by_package = self._iris.get((source.language, word), {})
-            if source.package in by_package:
-                yield by_package[source.package]
+            if iri := self._own.get((source.path, word)) or by_package.get(source.package):
+                yield iri
             elif len(by_package) == 1:
                 yield from by_package.values()
 
@@ -158,9 +159,8 @@ class _Finder:
 
         for step in procedure.chart.steps:
             for agent in procedure.agents(step) if isinstance(step, Task | Scope) else ():
-                _use(self.found.direct, iri := self._iri(Namespace.AGENT, agent), procedure).add(
-                    step
-                )
+                iri = self._iri(Namespace.AGENT, agent)
+                _use(self.found.direct, iri, procedure).add(step)
                 for whole in [*reachable([agent], above)][1:]:
                     parts = self.found.parts.setdefault(self._iri(Namespace.AGENT, whole), {})
                     _use(parts, iri, procedure).add(step)
