@@ -82,7 +82,7 @@ class Product:
             for move in rule_game.moves_of.get(task, ())
             if move.phase is not Phase.BEGIN and (move.occurs or task in rule_game.busy)
         }
-        self._busy = {rule_game.busy[task]: task for task in summaries if task in rule_game.busy}
+        self._busy = {place: task for task in summaries for place in rule_game.busy.get(task, ())}
         self._barred = weak_cached_method(self._visible_moves)
 
     def violation(self) -> Counterexample | None:

@@ -156,7 +156,7 @@ class Relaxation:
             moves = self._rule_game.moves_of[task]
             marked = any(monitor.begun(CLEAN, self._marks.get(move, 0)) for move in moves)
             if marked or any(new and not old for old, new in pairs):
-                waiting = (self._rule_game.busy.get(task, -1), *(move.takes[0] for move in moves))
+                waiting = (*self._rule_game.busy.get(task, ()), *(move.takes[0] for move in moves))
                 places += unpaid.intersection(waiting)
         return self._rule_game.leading_to(places)
 

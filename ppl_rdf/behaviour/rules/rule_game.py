@@ -89,15 +89,14 @@ class RuleGame:
         return dict(found)
 
     @cached_property
-    def busy(self) -> Mapping[TaskRef, int]:
-        """The place that holds a token while a task's one call goes on, if the task lasts."""
-        return {
-            TaskRef.of(move): place
-            for move in self.game.moves
-            if move.phase is Phase.BEGIN and isinstance(move.step, Task) and not move.step.repeat
-            for place in move.puts
-            if self.game.places[place].kind is PlaceKind.ACTIVE
-        }
+    def busy(self) -> Mapping[TaskRef, AbstractSet[int]]:
+        """For a task that lasts, where each thread has a token while its one call goes on."""
+        found = defaultdict[TaskRef, set[int]](set)
+        for move in self.game.moves:
+            if move.phase is Phase.BEGIN and isinstance(move.step, Task) and not move.step.repeat:
+                active = (p for p in move.puts if self.game.places[p].kind is PlaceKind.ACTIVE)
+                found[TaskRef.of(move)].update(active)
+        return dict(found)
 
     @cached_property
     def overview(self) -> StateSpace:

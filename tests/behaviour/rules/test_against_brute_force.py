@@ -137,3 +137,7 @@ def test_every_verdict_equals_brute_force(tmp_path):
 def test_so_does_every_verdict_of_a_search_that_is_pruned_from_the_start(tmp_path, monkeypatch):
     monkeypatch.setattr("ppl_rdf.behaviour.rules.product._BROAD", 0)
     assert sum(len(compare(seed, tmp_path)) for seed in range(90, 130)) > 200
+
+
+def test_a_call_that_lasts_in_the_first_of_two_threads(tmp_path):
+    assert compare(3078, tmp_path)

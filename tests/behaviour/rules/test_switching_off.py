@@ -128,3 +128,15 @@ def test_a_renamed_task_does_not_leave_its_rule(tmp_path):
     library.save(tmp_path / "export.ttl")
     rule = "every Payment is preceded by an Approval"
     assert judged(ppl_rdf.load(tmp_path / "export.ttl"), tmp_path, rule) == ["unknown"]
+
+
+def test_each_thread_makes_its_call(tmp_path):
+    timer = "<timerEventDefinition><timeCycle>R2/PT1H</timeCycle></timerEventDefinition>"
+    handlers = (
+        f'<boundaryEvent id="twice" attachedToRef="work" cancelActivity="false">{timer}'
+        '</boundaryEvent><boundaryEvent id="error" attachedToRef="call">'
+        "<errorEventDefinition/></boundaryEvent>"
+    )
+    main = process("start work end1; twice call end2; error end3", CALL + handlers)
+    library = load(tmp_path, {"a.bpmn": main, "b.bpmn": process("start pay", name="sub")})
+    assert judged(library, tmp_path, "pay occurs at most once") == ["broken"]
