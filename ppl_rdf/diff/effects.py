@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from ppl_rdf._util.frozen import replace
@@ -13,7 +13,7 @@ from ppl_rdf.languages.files import read_text
 from ppl_rdf.model.bindings import BindingKind
 from ppl_rdf.model.diagnostics import InputError, errors_in
 from ppl_rdf.model.names import Name
-from ppl_rdf.model.steps import Step, Task
+from ppl_rdf.model.steps import ProcedureRef, Step, Task
 
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.analysis import Analysis
@@ -46,10 +46,11 @@ def effects(old: Side, new: Side, budget: int) -> Iterator[Change]:
     """The verdicts, rules and tasks that fare differently, and those of which that is unknown."""
     pairing = pair_procedures(old.catalog.procedures.values(), new.catalog.procedures.values())
     decisions = list(old.catalog.decisions.values()) != list(new.catalog.decisions.values())
+    moved = {before.ref: after.ref for before, after in pairing.pairs}
     edited = [
         (before, after)
         for before, after in pairing.pairs
-        if _control(old.catalog, before) != _control(new.catalog, after)
+        if _control(old.catalog, before, moved) != _control(new.catalog, after, {})
         or (decisions and any(task.decision for task in after.chart.tasks))
     ]
     if edited or pairing.added or pairing.removed:
@@ -60,24 +61,30 @@ def effects(old: Side, new: Side, budget: int) -> Iterator[Change]:
     yield from rule_effects(old, new, budget)
 
 
-def _control(catalog: Catalog, procedure: Procedure) -> tuple[object, ...]:
-    """All that the runs of a procedure depend on, apart from its callees."""
+def _control(
+    catalog: Catalog, procedure: Procedure, moved: Mapping[ProcedureRef, ProcedureRef]
+) -> tuple[object, ...]:
+    """All that the runs of a procedure depend on, apart from its callees, which may have moved."""
     source = catalog.by_path[procedure.source]
     pools = source.procedures if source.messages else (procedure,)
     heads = [
         (p.cue, p.precondition, p.parameters, p.bindings, p.engine, p.executable) for p in pools
     ]
-    if catalog.signatures or not procedure.orders_flows:  # then a name can choose what a task does
+    if not procedure.orders_flows:
         return heads, [pool.chart for pool in pools], source.declarations, source.messages
-    charts = [([*map(_nameless, pool.chart.steps)], pool.chart.arcs) for pool in pools]
-    return heads, charts, source.messages
+    charts = [([_nameless(catalog, s, moved) for s in p.chart.steps], p.chart.arcs) for p in pools]
+    return heads, charts, source.declarations if catalog.signatures else (), source.messages
 
 
-def _nameless(step: Step) -> Step:
+def _nameless(catalog: Catalog, step: Step, moved: Mapping[ProcedureRef, ProcedureRef]) -> Step:
     """A BPMN step without its label, its notes, and the people and code that do its work."""
     bindings = tuple(each for each in step.bindings if each.kind not in _WORKERS)
     if isinstance(step, Task):
-        step = replace(step, event_type=Name(""))
+        if not (step.goal or step.event_type in catalog.signatures):  # else it says what is done
+            step = replace(step, event_type=Name(""))
+        if step.callee:
+            callee, *others = (moved.get(ref, ref) for ref in step.candidates)
+            step = replace(step, callee=callee, other_callees=tuple(others))
     return replace(step, label="", comment="", lane=None, performers=(), bindings=bindings)
 
 

@@ -139,3 +139,18 @@ def test_as_gits_diff_driver(tmp_path):
         "there.bpmn: renamed from moved.bpmn",
         "there.bpmn: no change but layout",
     ]
+
+
+def test_a_call_within_a_file_of_another_name_is_no_edit(tmp_path):
+    def version(name, callee, label):
+        vague = f'<task id="t" name="{label}"/><complexGateway id="x"/>'
+        nodes = f'{EVENTS}{tasks("A", "B")}{vague}<callActivity id="c" calledElement="{callee}"/>'
+        callees = '<process id="Q"><task id="q"/></process><process id="R"><task id="r"/></process>'
+        text = bpmn(nodes, "s>t t>x x>A x>B A>c c>e", callees)
+        return load_text(tmp_path, text, name)
+
+    old = version("old.bpmn", "Q", "Pack")
+    assert old.review(version("new.bpmn", "Q", "Wrap")).effects == []
+    assert [each.kind for each in old.review(version("new.bpmn", "R", "Pack")).effects] == [
+        "unknown"
+    ]
