@@ -218,7 +218,7 @@ class _Edits:
     def _paired(self, was: Part, now: Part) -> None:
         moved = [*self._ends(was, now)]
         remarks = [*self._identity(was, now), *moved]
-        before, after = (self._comparable(part, was) for part in (was, now))
+        before, after = self._comparable(was, was), self._comparable(now, was)
         if before != after:
             remarks += self.wording.differences(before, after)
         remarks += self._flow_order(was, now)
@@ -307,6 +307,8 @@ class _Edits:
         return flows if runs or tests else []
 
     def _flow_order(self, was: Part, now: Part) -> Iterator[Remark]:
+        if list(map(self.now, was.outgoing)) == now.outgoing:
+            return
         before = [self.now(flow) for flow in self._ranked(was)]
         after = self._ranked(now)
         if [f for f in before if f in after] != [f for f in after if f in before]:

@@ -1,9 +1,9 @@
 """All that the XML says of one part, less layout and what a tool writes anew at each save."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from ppl_rdf.diff.bpmn.elements import CONNECTIONS, LANE_SETS, Document, Pairing, Part
+from ppl_rdf.diff.bpmn.elements import LANE_SETS, Document, Pairing, Part
 from ppl_rdf.languages.bpmn.reader.definitions import text_of
 from ppl_rdf.languages.bpmn.vocabulary import KEPT_ATTRIBUTES, look_up
 from ppl_rdf.languages.xml import Element, local_name
@@ -76,9 +76,9 @@ def is_engine(name: str) -> bool:
     return any(each in name for each in _ENGINES)
 
 
-def default_of(setting: Setting, attribute: str) -> str:
-    """What an attribute is when it is left out, if that is known."""
-    space = attribute if attribute.startswith("{") else setting.space
+def default_of(space: str, attribute: str) -> str:
+    """What an attribute of an element in a namespace is when it is left out, if known."""
+    space = attribute if attribute.startswith("{") else space
     table = _DEFAULTS if not space else _ENGINE_DEFAULTS if is_engine(space) else {}
     return table.get(attribute.rpartition("}")[2], "")
 
@@ -96,25 +96,20 @@ class SettingReader:
 
     def of(self, part: Part) -> Setting:
         """A part's settings, but for its id, name and place in the diagram."""
-        whole = self._setting(part.xml)
-        told = {"id", "name"} if part.owner else _STAMPS
-        if part.tag in CONNECTIONS:
-            told |= {f"{end}Ref" for end in ("source", "target") if getattr(part, end)}
-        kept = (each for each in whole.attributes if self._is_kept(each[0], told, part))
-        return whole._replace(attributes=tuple(kept))
+        if part.owner is None:
+            stamps = (str(name) for name in part.xml.attrib)
+            return self._setting(part.xml, {n for n in stamps if n.rpartition("}")[2] in _STAMPS})
+        ends = ("sourceRef" if part.source else "", "targetRef" if part.target else "")
+        return self._setting(part.xml, ("id", "name", *ends))
 
-    @staticmethod
-    def _is_kept(name: str, told: frozenset[str] | set[str], part: Part) -> bool:
-        return (name if part.owner else name.rpartition("}")[2]) not in told
-
-    def _setting(self, xml: Element) -> Setting:
+    def _setting(self, xml: Element, told: Container[str] = ()) -> Setting:
         own = self.document.tag(xml)
         tag = "expression" if own == "formalExpression" else local_name(xml)  # or by `xsi:type`
-        bare = Setting("" if own else xml.tag.rpartition("}")[0][1:], tag)
+        space = "" if own else xml.tag.rpartition("}")[0][1:]
         attributes: list[tuple[str, Value]] = []
-        for name, text in sorted((str(key), str(held)) for key, held in xml.items()):
+        for name, text in sorted([(str(k), str(held)) for k, held in xml.items() if k not in told]):
             is_own = bool(own) and not name.startswith("{")
-            default = default_of(bare, name)
+            default = default_of(space, name)
             if default in ("true", "false"):
                 text = {"1": "true", "0": "false"}.get(text.strip(), text.strip().lower())
             is_idle = (default or is_own) and text in (default, "")
@@ -123,9 +118,9 @@ class SettingReader:
                 refers = refers or (is_own and name == "default")
                 attributes.append((name, self._referred(text) if refers else text))
         said = _text(xml)
-        children = sorted(self._children(xml), key=lambda child: child[:2])
+        children = sorted(self._children(xml), key=lambda child: child[:2]) if len(xml) else ()
         content = self._referred(said.strip()) if own.endswith(("Ref", "Refs")) else said
-        return Setting(bare.space, bare.tag, tuple(attributes), content, tuple(children))
+        return Setting(space, tag, tuple(attributes), content, tuple(children))
 
     def _referred(self, text: str) -> Value:
         part = self.pairing.now(look_up(self.document.by_id, text))

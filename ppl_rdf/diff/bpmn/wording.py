@@ -88,7 +88,7 @@ class Wording(NamedTuple):
         before, after = dict(old.attributes), dict(new.attributes)
         for name in before | after:
             if (was := before.get(name)) != (now := after.get(name)):
-                default = default_of(new, name) or None
+                default = default_of(new.space, name) or None
                 was, now = default if was is None else was, default if now is None else now
                 said = self._attribute(old, name, was), self._attribute(new, name, now)
                 subject = f"{path} {self._name(name)}".lstrip()
