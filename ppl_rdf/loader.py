@@ -44,7 +44,7 @@ def load(
     The `fixed` variables are taken to keep their values throughout a run. Of labels in several
     languages, those in `lang` are shown.
     """
-    reading = ReadOptions(language, extensions, keep_going)
+    reading = ReadOptions(language, extensions, keep_going, diagrams=True)
     ontology = path_names(ontology)
     names, parsed = split_sources(sources, Project(ontology=ontology, lang=lang))
     project = Project(

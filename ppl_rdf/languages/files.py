@@ -6,6 +6,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
+from io import BufferedReader
 from typing import NamedTuple
 
 from ppl_rdf.languages.registry import BPMN, READABLE, by_extension
@@ -20,6 +22,7 @@ STORE_LOCK = ".ppl-store"
 
 _LARGE = 2_000_000  # bytes of SPARK-L
 _VERBOSITY = {suffix: each.verbosity for each in READABLE.values() for suffix in each.extensions}
+_SUFFIXES = (".xml", *_VERBOSITY)
 _OTHER_NOTATIONS = {
     **dict.fromkeys((".cmmn", ".cmmn.xml", ".cmmn10.xml", ".cmmn11.xml"), "CMMN"),
     **dict.fromkeys((".drawio", ".drawio.xml", ".dio"), "draw.io"),
@@ -52,11 +55,12 @@ class File(NamedTuple):
         try:
             if self.name == STANDARD_INPUT:
                 data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-            elif os.path.getsize(self.name) > MAX_FILE_BYTES:
-                raise _too_large()
             else:
-                with open(self.name, "rb") as file:
-                    data = file.read() if file.seekable() else file.read(MAX_FILE_BYTES + 1)
+                with open(self.name, "rb", buffering=0) as file:
+                    size = os.fstat(file.fileno()).st_size  # 0 for a pipe, which can be endless
+                    if size > MAX_FILE_BYTES:
+                        raise _too_large()
+                    data = file.read() if size else BufferedReader(file).read(MAX_FILE_BYTES + 1)
         except OSError as fault:
             raise InputError.at(f"cannot read this file: {fault.strerror}") from None
         if len(data) > MAX_FILE_BYTES:
@@ -88,10 +92,17 @@ def find_files(arguments: Sequence[str], root: str | None = None) -> list[File]:
     folders = [os.path.abspath(n if os.path.isdir(n) else os.path.dirname(n)) for n in named]
     top = os.path.abspath(root) if root else os.path.commonpath(folders or [os.getcwd()])
     files = {"": File(STANDARD_INPUT, "stdin")} if has_input else {}
+
+    @cache
+    def below_top(folder: str) -> str:
+        path = os.path.relpath(folder or os.curdir, top).replace(os.sep, "/")
+        return "" if path == os.curdir else f"{path}/"
+
     for argument in sorted(named, key=os.path.isfile):  # a file that is named outright wins
         in_folder = os.path.isdir(argument)
         for name in _walk(argument) if in_folder else [argument]:
-            path = os.path.relpath(name, top).replace(os.sep, "/")
+            parent, leaf = os.path.split(name)
+            path = below_top(parent) + leaf
             if path.startswith("../"):
                 raise InputError.at(f"this is not below the root {root}", file=name)
             printable = path.encode(errors="surrogateescape").decode(errors="backslashreplace")
@@ -168,7 +179,7 @@ def _walk(folder: str) -> Iterator[str]:
     """The files that may be models."""
     for parent, _, names in _listings(folder):
         for name in names:
-            if name.lower().endswith(".xml") or by_extension(name, READABLE):
+            if name.lower().endswith(_SUFFIXES):
                 yield os.path.normpath(os.path.join(parent, name))
 
 

@@ -112,7 +112,11 @@ def by_name(name: str, among: dict[str, Language]) -> Language:
 
 def by_extension(file: str, among: dict[str, Language]) -> Language | None:
     """The language that a file's name implies, if any."""
-    return next((each for each in among.values() if file.lower().endswith(each.extensions)), None)
+    name = file.lower()
+    for language in among.values():
+        if name.endswith(language.extensions):
+            return language
+    return None
 
 
 def by_root(data: bytes) -> Language | None:

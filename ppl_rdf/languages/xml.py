@@ -5,8 +5,9 @@ deep elements may nest.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from operator import itemgetter
 from typing import NamedTuple
 
 from lxml import etree
@@ -14,6 +15,9 @@ from lxml import etree
 from ppl_rdf.model.diagnostics import InputError, Position
 
 Element = etree._Element
+
+children_of: Callable[[Element], list[Element]] = itemgetter(slice(None))
+"""An element's children. lxml makes a list of them in half the time that it takes to iterate."""
 
 _LAST_COUNTED_LINE = 65_535  # libxml2 keeps an element's line in 16 bits
 _HARMLESS = frozenset({"WAR_NS_URI", "WAR_NS_URI_RELATIVE"})  # real tools put spaces in namespaces
@@ -42,16 +46,18 @@ class XmlDocument(NamedTuple):
         return Position(line or 0)
 
 
-def parse_xml(data: bytes, *, whole: bool = False) -> XmlDocument:
+def parse_xml(data: bytes, *, whole: bool = False, blanks: bool = True) -> XmlDocument:
     """Parses a file in the encoding that it declares. Raises InputError at its first fault.
 
     A `whole` tree keeps its comments, processing instructions and CDATA, to be written again.
+    Without `blanks` the indentation between elements is dropped, which makes the tree smaller.
     """
     parser = etree.XMLParser(
         recover=True,  # only to get past `_HARMLESS`: any other error is raised below
         resolve_entities="internal",  # type: ignore[arg-type]
         no_network=True,
         collect_ids=True,  # False is faster, but has libxml2 load the DTD that a file names
+        remove_blank_text=not blanks,
         remove_comments=not whole,
         remove_pis=not whole,
         strip_cdata=not whole,
@@ -61,7 +67,7 @@ def parse_xml(data: bytes, *, whole: bool = False) -> XmlDocument:
     root = None
     with suppress(etree.XMLSyntaxError):
         root = etree.fromstring(data, parser)
-    for fault in parser.error_log.filter_from_errors():
+    for fault in log.filter_from_errors() if (log := parser.error_log) else ():
         if fault.type_name not in _HARMLESS:
             raise InputError.at(_explain(fault.message), Position(fault.line, fault.column))
     if root is None:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.files import File
@@ -88,12 +88,14 @@ def parse_data(file: File, data: bytes, reading: ReadOptions) -> Parsed:
     linked = language.is_graph
     if linked and file.in_folder and not any(s.language or s.diagnostics for s in sources):
         return Parsed()  # an ontology or some shapes, kept beside the models
-    if reading.diagrams is False:
-        sources = [replace(source, diagram=None) for source in sources]
-    named = [replace(source, file=source.file or file.name) for source in sources]
-    return Parsed(
-        [replace(s, diagnostics=in_file(s.diagnostics, file.name)) for s in named], (), linked
-    )
+    unwanted: dict[str, Any] = {"diagram": None} if reading.diagrams is False else {}
+    named = [
+        replace(
+            s, file=s.file or file.name, diagnostics=in_file(s.diagnostics, file.name), **unwanted
+        )
+        for s in sources
+    ]
+    return Parsed(named, (), linked)
 
 
 def _language(file: File, data: bytes, chosen: str | None) -> Language | None:
@@ -150,7 +152,7 @@ def assemble(parsed: Iterable[Parsed], base: str | None, reading: ReadOptions) -
     if errors and not reading.keep_going:
         raise InputError(*errors)
     ordered = [sources[path] for path in sorted(sources)]
-    link = linker([source.outline() for source in ordered])
+    link = linker(ordered)
     again = {Relink.ALWAYS}
     if len({source.file for source in ordered}) > 1:
         again.add(Relink.AMONG_FILES)
@@ -208,16 +210,19 @@ def _with_base_notes(sources: list[Source], base: str | None) -> tuple[Source, .
 
 
 def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
-    """Links any one source against the outlines of all."""
+    """Links any one source against all, or against their outlines."""
     linkers: dict[str, Callable[[Source], Source]] = {}
 
     def link(source: Source) -> Source:
         language = READABLE.get(source.language)
-        if language is None or (make_linker := language.load().linker) is None:
+        if language is None:
             return source
         if language.module not in linkers:
-            linkers[language.module] = make_linker(outlines)
+            make_linker = language.load().linker
+            linkers[language.module] = make_linker(outlines) if make_linker else lambda same: same
         source = linkers[language.module](source)
+        if all(each.file for each in source.diagnostics):
+            return source
         return replace(source, diagnostics=in_file(source.diagnostics, source.file))
 
     return link

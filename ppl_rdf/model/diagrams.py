@@ -4,9 +4,9 @@ The text is a list of records with `;` between them. `plane ID` opens a sheet. A
 of figure, an id, its coordinates, and settings: `node Pay 10,20,100,80 fill=#ffe0b2`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ppl_rdf._util.patterns import lazy_pattern
@@ -15,8 +15,7 @@ from ppl_rdf.model.diagnostics import InputError
 MAX_COORDINATE = 10_000_000
 MAX_STORED_BYTES = 8_000_000  # of a diagram or original; escaped, any RDF syntax still reads it
 
-_PLAIN = lazy_pattern(r"[\w.:-]*")
-_WHOLE = lazy_pattern(r"[0-9]{1,7}(?:,[0-9]{1,7})*")
+_PLAIN = lazy_pattern(r"[A-Za-z0-9_.:-]*+[\w.:-]*")  # the first class is only the faster
 _COLOUR = lazy_pattern(r"#[0-9a-f]{6}")
 
 
@@ -135,15 +134,14 @@ def _text(word: str) -> str:
     return unquote_plus(word)
 
 
-def coordinates(numbers: Sequence[str]) -> str:
-    """Numbers as a word of a record, rounded. It is "" if one is no number, or past the limit."""
-    if _WHOLE.fullmatch(text := ",".join(numbers)) and text.count(",") == len(numbers) - 1:
-        return text  # as most modellers write them
+@lru_cache(maxsize=4096)  # shapes have few sizes, and lie in rows and columns
+def coordinate(number: str) -> str:
+    """A number as a record has it, rounded. It is "" if it is no number, or past the limit."""
     try:
-        rounded = [round(float(number)) for number in numbers]
+        whole = round(float(number))
     except (ValueError, OverflowError):
         return ""
-    return ",".join(map(str, rounded)) if rounded and _are_in_range(rounded) else ""
+    return str(whole) if abs(whole) <= MAX_COORDINATE else ""
 
 
 def _are_in_range(numbers: list[int]) -> bool:

@@ -128,7 +128,7 @@ def test_checking_does_not_read_it_and_a_copy_holds_no_value(monkeypatch):
     copied = pickle.dumps(read().diagram)
     assert b"SECRET1" not in copied and b"record" in copied
     monkeypatch.setattr(diagram, "_DiagramReader", None)
-    assert ppl_rdf.load(DRAWN).check().sound
+    assert ppl("check", DRAWN).status == 0
 
 
 def test_the_reference_models_are_drawn_as_their_files_say():

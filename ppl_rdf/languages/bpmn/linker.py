@@ -28,6 +28,8 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
     contents = {outline.path: outline.fingerprint or outline.path for outline in outlines}
 
     def link(source: Source) -> Source:
+        if not any(map(_has_open_call, source.procedures)):
+            return source
         nearby = _index([source])
         diagnostics = list(source.diagnostics)
 
@@ -43,7 +45,7 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
             return replace(task, callee=found[0], other_callees=tuple(found[1:])) if found else task
 
         def linked(procedure: Procedure) -> Procedure:
-            if not any(task.misses_callee for task in procedure.chart.tasks):
+            if not _has_open_call(procedure):
                 return procedure
             steps = tuple(
                 followed(procedure, step) if isinstance(step, Task) and step.misses_callee else step
@@ -55,6 +57,10 @@ def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
         return replace(source, procedures=procedures, diagnostics=tuple(diagnostics))
 
     return link
+
+
+def _has_open_call(procedure: Procedure) -> bool:
+    return any(task.misses_callee for task in procedure.chart.tasks if task.called_element)
 
 
 def exports(source: Source) -> Iterable[str]:

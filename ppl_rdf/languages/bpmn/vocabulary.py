@@ -56,6 +56,8 @@ NAMED_TRIGGERS = {
 }
 CODED_EVENTS = {"errorEventDefinition": "error", "escalationEventDefinition": "escalation"}
 FLOWABLE = "{http://flowable.org/bpmn}"
+REFERENCES = ("calledElement", "messageRef", "signalRef", "errorRef", "operationRef")
+ASSIGNMENTS = ("assignee", "candidateUsers", "candidateGroups")
 
 # What bears on execution and has no place in the model becomes an annotation of the same name:
 # attributes where they differ from these defaults, and the texts of these elements.

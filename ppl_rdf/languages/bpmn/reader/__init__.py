@@ -1,29 +1,29 @@
 """Reading a BPMN file: its processes, its pools and the messages between them."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
-from hashlib import blake2b
+from functools import partial
+from zlib import crc32
 
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.languages.bpmn.reader.agents import Agents
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
 from ppl_rdf.languages.bpmn.reader.bindings import BindingReader
+from ppl_rdf.languages.bpmn.reader.contents import parts_of
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of
-from ppl_rdf.languages.bpmn.reader.diagram import read_diagram
 from ppl_rdf.languages.bpmn.reader.lanes import LaneMembers
 from ppl_rdf.languages.bpmn.reader.nodes import NodeReader
 from ppl_rdf.languages.bpmn.reader.original import original_text
 from ppl_rdf.languages.bpmn.reader.processes import ProcessReader
-from ppl_rdf.languages.bpmn.vocabulary import look_up
+from ppl_rdf.languages.bpmn.vocabulary import look_up, referred_id
 from ppl_rdf.languages.registry import BPMN
 from ppl_rdf.languages.xml import Element
-from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.conditions import Condition, condition_variables
+from ppl_rdf.model.conditions import condition_variables
+from ppl_rdf.model.diagrams import Diagram
 from ppl_rdf.model.io import Input
-from ppl_rdf.model.mentions import step_conditions
 from ppl_rdf.model.names import Name, unused
 from ppl_rdf.model.sources import MessageEnd, MessageFlow, Procedure, Source
 
-_EXTENSION = re.compile(r"(\.bpmn(20?)?)?(\.xml)?\Z", re.IGNORECASE)
+_EXTENSION = lazy_pattern(r"(?i)(\.bpmn(20?)?)?(\.xml)?\Z")
 
 
 def read(file: Input) -> Sequence[Source]:
@@ -36,16 +36,16 @@ class _BpmnFileReader:
         self.definitions = definitions
         self.path = definitions.file.path
         self.artifacts = Artifacts(definitions)
-        self.diagram = read_diagram(definitions)
+        self.bindings = BindingReader(definitions)
+        is_drawn = next(definitions.root.iterchildren("{*}BPMNDiagram"), None) is not None
+        self.diagram = Diagram(partial(_diagram_text, definitions.root)) if is_drawn else None
         self.agents = Agents(definitions, LaneMembers(definitions, self.diagram))
         self.procedures: dict[str, Procedure] = {}
-        self.collaborations = list(definitions.children(definitions.root, "collaboration"))
+        self.collaborations = definitions.tops["collaboration"]
 
     def source(self) -> Source:
         definitions, root = self.definitions, self.definitions.root
-        processes: dict[Element, list[Element]] = {
-            process: [] for process in definitions.children(root, "process")
-        }
+        processes: dict[Element, list[Element]] = {each: [] for each in definitions.tops["process"]}
         pools: dict[Element, Name | None] = {}
         closed: list[Element] = []
         for participant in self.in_collaborations("participant"):
@@ -59,7 +59,7 @@ class _BpmnFileReader:
             self.procedures[procedure.id] = procedure
             for whole in (element, *participants):
                 endpoints.setdefault(whole.get("id", ""), MessageEnd(procedure.id))
-        for choreography in definitions.children(root, "choreography"):
+        for choreography in definitions.tops["choreography"]:
             definitions.warn("a choreography is not a process; left out", choreography)
         if not self.procedures:
             definitions.warn("the file has no process and no pool", root)
@@ -71,13 +71,20 @@ class _BpmnFileReader:
             procedures=tuple(self.procedures.values()),
             declarations=self.agents.declarations(),
             messages=messages,
-            diagram=self.diagram,
+            diagram=self.kept_diagram(),
             original=original_text(definitions),
-            fingerprint=blake2b(
-                definitions.file.data.replace(b"\r", b""), digest_size=16
-            ).hexdigest(),
+            fingerprint=_fingerprint(definitions.file.data),
             comment="\n\n".join(comments),
             diagnostics=tuple(sorted(definitions.diagnostics, key=lambda d: d.position)),
+        )
+
+    def kept_diagram(self) -> Diagram | None:
+        """The diagram without the tree: its text if that is wanted, else the file's bytes."""
+        file = self.definitions.file
+        if self.diagram is None:
+            return None
+        return Diagram(
+            self.diagram.text if file.wants_diagram else partial(_diagram_text, file.data)
         )
 
     def in_collaborations(self, tag: str) -> Iterator[Element]:
@@ -92,12 +99,16 @@ class _BpmnFileReader:
         kind, source_id = definitions.tags[element.tag], element.get("id", "")
         procedure_id = _unique(source_id or kind, self.procedures)
         data = Data(definitions, element)
-        bindings = BindingReader(definitions, element)
-        nodes = NodeReader(
-            definitions, self.artifacts, data, bindings, f"{self.path}/{procedure_id}"
-        )
+        nodes = NodeReader(self.bindings, self.artifacts, data, f"{self.path}/{procedure_id}")
         chart = ProcessReader(nodes, self.agents.lanes(element, pool)).chart(element)
-        variables = (name for test in _conditions(chart) for name in condition_variables(test))
+        tests = nodes.conditions + [a.condition for a in chart.arcs if a.condition is not None]
+        variables = [name for test in tests for name in condition_variables(test)]
+        parts = parts_of(element, definitions.tags)
+        notes = [
+            definitions.text(each)
+            for family, tag, each in parts
+            if (family, tag) == ("", "documentation")
+        ]
         return Procedure(
             source=self.path,
             id=procedure_id,
@@ -107,19 +118,22 @@ class _BpmnFileReader:
             parameters=data.parameters(variables),
             chart=chart,
             pool=pool,
-            bindings=bindings.of_process(element),
+            bindings=self.bindings.of_process(parts) if parts else (),
             engine=definitions.engine,
             executable=is_true(element.get("isExecutable")),
-            comment="\n\n".join(self.comments(element)),
+            comment="\n\n".join([*filter(None, notes), *self.artifacts.notes_left_in(element)]),
             annotations=tuple(sorted(definitions.extensions(element))),
             position=definitions.position(element),
         )
 
     def messages(self, endpoints: dict[str, MessageEnd]) -> Iterator[MessageFlow]:
         flows = list(self.in_collaborations("messageFlow"))
+        named = {flow.get(end, "") for flow in flows for end in ("sourceRef", "targetRef")}
+        named.update([*map(referred_id, named)])
         for procedure in self.procedures.values() if flows else ():
             for step in procedure.chart.steps:
-                endpoints.setdefault(step.source_id, MessageEnd(procedure.id, step.id))
+                if step.source_id in named:
+                    endpoints.setdefault(step.source_id, MessageEnd(procedure.id, step.id))
         ids: set[str] = set()
         for flow in flows:
             flow_id = _unique(flow.get("id") or "messageFlow", ids)
@@ -142,10 +156,16 @@ def _unique(name: str, taken: Collection[str]) -> str:
     return unused(f"{name}-{len(taken) + 1}", taken) if name in taken else name
 
 
-def _conditions(chart: Chart) -> Iterator[Condition]:
-    yield from (arc.condition for arc in chart.arcs if arc.condition is not None)
-    for step in chart.steps:
-        yield from step_conditions(step)
+def _diagram_text(file: Element | bytes) -> str:
+    from ppl_rdf.languages.bpmn.reader.diagram import diagram_text
+
+    return diagram_text(file)
+
+
+def _fingerprint(data: bytes) -> str:
+    """Enough to tell whether two files with one process are copies, whatever their line ends."""
+    data = data.replace(b"\r", b"")
+    return f"{len(data)}-{crc32(data)}"
 
 
 def _stem(path: str) -> str:

@@ -1,10 +1,9 @@
 """Who does what: pools, lanes, performers and the vendors' assignments."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ppl_rdf._util.frozen import replace
+from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, label_of, text_of
 from ppl_rdf.languages.bpmn.reader.lanes import LaneMembers
 from ppl_rdf.languages.bpmn.reader.privacy import public_name
@@ -14,13 +13,14 @@ from ppl_rdf.model.names import Name, shared_by_label
 from ppl_rdf.model.sources import Declaration, DeclarationKind
 from ppl_rdf.model.steps import ANYONE, Annotation
 
-ASSIGNMENTS = ("assignee", "candidateUsers", "candidateGroups")
+Assignment = tuple[str, str]
+"""One of the vocabulary's `ASSIGNMENTS`, and the text that says whom."""
 PERFORMERS = frozenset({"performer", "humanPerformer", "potentialOwner", "resourceRole"})
 
-_EXPRESSION = re.compile(r"[$#]\{[^}]*\}?")
-_VARIABLE = re.compile(r"[$#]\{\s*([^\W\d][\w.]*)\s*\}|=\s*([^\W\d][\w.]*)")
-_WRAPPED = re.compile(r"\b(?:user|group)\s*\(([^()]*)\)")
-_CALL = re.compile(r"\w\((?:[^()]|\([^()]*\))*\)?")
+_EXPRESSION = lazy_pattern(r"[$#]\{[^}]*\}?")
+_VARIABLE = lazy_pattern(r"[$#]\{\s*([^\W\d][\w.]*)\s*\}|=\s*([^\W\d][\w.]*)")
+_WRAPPED = lazy_pattern(r"\b(?:user|group)\s*\(([^()]*)\)")
+_CALL = lazy_pattern(r"\w\((?:[^()]|\([^()]*\))*\)?")
 
 
 class Agents:
@@ -49,16 +49,22 @@ class Agents:
 
     def lanes(self, process: Element, pool: Name | None) -> dict[str, Name]:
         """The innermost named lane of each step that has one, by the step's id in the file."""
+        members = {
+            lane: self.definitions.texts(lane, "flowNodeRef")
+            for lane in self.definitions.within(process).get("lane", ())
+        }
+        if not members:
+            return {}
         named: dict[Element, Name | None] = {}
         lanes: dict[str, Name] = {}
-        for lane in self.definitions.within(process, "lane"):
+        for lane, references in members.items():
             around = next((named[outer] for outer in lane.iterancestors() if outer in named), None)
             name = self.declare(lane, around or pool) if label_of(lane) else around
             named[lane] = name
             if name:
-                for reference in self.definitions.texts(lane, "flowNodeRef"):
+                for reference in references:
                     lanes[reference] = lanes[referred_id(reference)] = name
-        for step, lane in self.members.by_position(process).items():
+        for step, lane in self.members.by_position(process, members).items():
             if name := named[lane]:
                 lanes[step] = name
         return lanes
@@ -68,41 +74,35 @@ class Agents:
 
 
 def performers(definitions: Definitions, role: Element) -> Iterator[Name]:
-    """Whom a performer or potential owner names: a resource, a list of names, or itself."""
+    """The resources that a performer or potential owner names, else itself if it assigns nobody."""
     references = definitions.texts(role, "resourceRef")
-    assignments = list(definitions.children(role, "resourceAssignmentExpression"))
     for reference in references:
         resource = look_up(definitions.by_id, reference)
         if resource is None:
             definitions.warn(f"no resource has the id {reference!r}; left out", role)
         elif label := label_of(resource):
             yield shared_by_label(label)
-    for assignment in assignments:
-        for expression in assignment:
-            yield from assignee_names(text_of(expression))
-    if not references and not assignments and (label := label_of(role)):
+    is_named = not references and (label := label_of(role))
+    if is_named and not definitions.children(role, "resourceAssignmentExpression"):
         yield shared_by_label(label)
 
 
-def assignee(definitions: Definitions, activity: Element) -> Iterator[Annotation]:
+def role_assignments(definitions: Definitions, role: Element) -> Iterator[Assignment]:
+    """The lists of names, or the expressions, that a performer or potential owner holds."""
+    name = "candidateUsers" if definitions.tags[role.tag] == "potentialOwner" else "assignee"
+    for assignment in definitions.children(role, "resourceAssignmentExpression"):
+        for expression in assignment:
+            yield name, text_of(expression)
+
+
+def assignee(assignments: Sequence[Assignment]) -> Iterator[Annotation]:
     """The expression that says who does an activity, if one does.
 
     Whoever is assigned wins over the candidates. Only a plain variable is kept as written, since
     the arguments of a call may be secrets.
     """
-    texts: defaultdict[str, list[str]] = defaultdict(list)
-    holders = [activity]
-    for extensions in activity.iterchildren("{*}extensionElements"):
-        holders += extensions.iterchildren("{*}assignmentDefinition")
-    for holder in holders:
-        for key, text in holder.items():
-            if (name := str(key).rpartition("}")[2]) in ASSIGNMENTS and text.strip():
-                texts[name].append(str(text).strip())
-    for role in [child for child in activity if definitions.tags[child.tag] in PERFORMERS]:
-        name = "candidateUsers" if definitions.tags[role.tag] == "potentialOwner" else "assignee"
-        for assignment in definitions.children(role, "resourceAssignmentExpression"):
-            texts[name] += filter(None, map(text_of, assignment))
-    decisive = texts["assignee"] or texts["candidateUsers"] + texts["candidateGroups"]
+    decisive = [text for role, text in assignments if role == "assignee"]
+    decisive = decisive or [text for _, text in assignments]
     if any(map(_is_computed, decisive)):
         variable = _VARIABLE.fullmatch(decisive[0]) if len(set(decisive)) == 1 else None
         yield Annotation("assignee", f"${{{variable[1] or variable[2]}}}" if variable else ANYONE)
@@ -111,7 +111,14 @@ def assignee(definitions: Definitions, activity: Element) -> Iterator[Annotation
 def _is_computed(text: str) -> bool:
     if text.startswith("="):
         return True
-    return bool(_EXPRESSION.search(text) or _CALL.search(_WRAPPED.sub(r"\1", text)))
+    return "\0" in _without_code(text)
+
+
+def _without_code(text: str) -> str:
+    """A list of names with a NUL for each expression or call, and `kim` for `user(kim)`."""
+    if "{" in text:
+        text = _EXPRESSION.sub("\0", text)
+    return _CALL.sub("\0", _WRAPPED.sub(r"\1", text)) if "(" in text else text
 
 
 def assignee_names(text: str) -> Iterator[Name]:
@@ -119,8 +126,7 @@ def assignee_names(text: str) -> Iterator[Name]:
     if text.lstrip().startswith("="):
         return
     text = public_name(text) if "://" in text else text
-    listed = _CALL.sub("\0", _WRAPPED.sub(r"\1", _EXPRESSION.sub("\0", text)))
-    for name in listed.split(","):
+    for name in _without_code(text).split(","):
         if name.strip() and "\0" not in name:
             yield shared_by_label(name)
 

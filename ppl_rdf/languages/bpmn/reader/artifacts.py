@@ -1,12 +1,12 @@
 """What is drawn around the flow: data, text annotations, and the associations that tie them on."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, label_of
 from ppl_rdf.languages.bpmn.vocabulary import OURS, look_up, referred_id
-from ppl_rdf.languages.xml import Element
+from ppl_rdf.languages.xml import Element, children_of
 from ppl_rdf.model.names import shared_by_label
 from ppl_rdf.model.terms import Argument, Direction, Parameter, Variable
 
@@ -23,8 +23,8 @@ class Artifacts:
         self.definitions = definitions
         self.ties: defaultdict[str, list[tuple[str, Direction, Element]]] = defaultdict(list)
         self.placed: set[Element] = set()
-        for top in definitions.children(definitions.root, "process", "collaboration"):
-            for association in definitions.within(top, "association"):
+        for top in children_of(definitions.root):
+            for association in definitions.within(top).get("association", ()):
                 source = referred_id(association.get("sourceRef", ""))
                 target = referred_id(association.get("targetRef", ""))
                 self.ties[source].append((target, Direction.OUT, association))
@@ -39,7 +39,8 @@ class Artifacts:
 
     def notes_left_in(self, top: Element) -> list[str]:
         """The texts of the annotations that no step has taken."""
-        notes = self.definitions.within(top, "textAnnotation")
+        if not (notes := self.definitions.within(top).get("textAnnotation")):
+            return []
         left = [note for note in notes if note not in self.placed]
         return [text for note in left for text in self.definitions.texts(note, "text")]
 
@@ -50,20 +51,24 @@ class Data:
     def __init__(self, definitions: Definitions, process: Element) -> None:
         self.definitions, self.process = definitions, process
         self.found: dict[str, Parameter] = {}
+        if not _DATA.isdisjoint(inside := definitions.within(process)):
+            self.declare_all(inside)
+
+    def declare_all(self, inside: Mapping[str, Sequence[Element]]) -> None:
         for tag in _DIRECTIONS:
-            for element in definitions.within(process, tag):
+            for element in inside.get(tag, ()):
                 if self.is_interface(element):
                     self.declare(element)
         drawn = set()
         for tag, kind in _REFERENCES.items():
-            for element in definitions.within(process, tag):
-                drawn.add(look_up(definitions.by_id, element.get(f"{kind}Ref")))
+            for element in inside.get(tag, ()):
+                drawn.add(look_up(self.definitions.by_id, element.get(f"{kind}Ref")))
                 self.declare(element)
-        for element in definitions.within(process, "dataObject"):
+        for element in inside.get("dataObject", ()):
             if element not in drawn:
                 self.declare(element)
-        for element in definitions.within(process, "property"):
-            if element.getparent() is process:
+        for element in inside.get("property", ()):
+            if element.getparent() is self.process:
                 self.declare(element)
 
     def is_interface(self, element: Element) -> bool:
@@ -102,7 +107,8 @@ class Data:
 
     def parameters(self, variables: Iterable[str]) -> tuple[Parameter, ...]:
         """The data, and the variables that conditions mention, by name."""
-        tested = set(variables)
+        if not (tested := set(variables)) and not self.found:
+            return ()
         parameters = {name: Parameter(name) for name in tested} | self.found
         for field in (
             self.process.iter("{*}formField", "{*}formProperty", f"{OURS}choices") if tested else ()

@@ -8,7 +8,7 @@ CAMUNDA = "{http://camunda.org/schema/1.0/bpmn}"
 FLOWABLE = "{http://flowable.org/bpmn}"
 MAPPED = "{https://w3id.org/ppl-rdf/bpmn}mapped"  # our mark for mappings that were left out
 
-_FLOWABLE = (FLOWABLE, "{http://activiti.org/bpmn}")
+_FLOWABLE_TYPES = (f"{FLOWABLE}type", "{http://activiti.org/bpmn}type")
 _CAMUNDA_FORMS = (ResultForm.SINGLE_ENTRY, ResultForm.SINGLE_RESULT, ResultForm.COLLECT_ENTRIES)
 _FLOWABLE_KEYS = ("decisionTableReferenceKey", "decisionServiceReferenceKey")
 # What can change a variable just before the decision reads it, or just after it is written.
@@ -20,7 +20,7 @@ _BETWEEN = frozenset(
 
 def decision_call(task: Element, kind: str) -> DecisionCall | None:
     """The call of a business rule task, or of Flowable's service task of the type `dmn`."""
-    is_flowable = kind == "serviceTask" and any(task.get(f"{ns}type") == "dmn" for ns in _FLOWABLE)
+    is_flowable = kind == "serviceTask" and "dmn" in map(task.get, _FLOWABLE_TYPES)
     if kind != "businessRuleTask" and not is_flowable:
         return None
     extensions = [each for holder in task.iterchildren("{*}extensionElements") for each in holder]

@@ -1,15 +1,15 @@
 """One BPMN file, with the elements that others refer to found by their ids."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from copy import deepcopy
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 from lxml import etree
 
 from ppl_rdf.languages.bpmn.reader.engines import engine_of
 from ppl_rdf.languages.bpmn.reader.privacy import public_name, visible_text, without_arguments
 from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, MODEL, OURS, look_up
-from ppl_rdf.languages.xml import Element, local_name, parse_xml
+from ppl_rdf.languages.xml import Element, children_of, local_name, parse_xml
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, warning
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import collapse
@@ -19,6 +19,7 @@ _SCATTERED = (
     *("dataObject", "dataObjectReference", "dataStoreReference", "dataInput", "dataOutput"),
     *("property", "textAnnotation", "association", "lane"),
 )
+_MOST_TAGS = 4096  # that are remembered
 _PUBLIC_PARTS: dict[str, Callable[[str], str]] = {
     "script": lambda _: "",
     **dict.fromkeys(("documentation", "text"), visible_text),
@@ -29,7 +30,7 @@ _PUBLIC_PARTS: dict[str, Callable[[str], str]] = {
 
 def label_of(element: Element) -> str:
     """An element's name, with its spacing collapsed."""
-    return collapse(element.get("name", ""))
+    return collapse(name) if (name := element.get("name")) else ""
 
 
 def text_of(element: Element) -> str:
@@ -49,49 +50,57 @@ class _Tags(dict[str, str]):
 
     def __init__(self, prefix: str) -> None:
         self.prefix = prefix
+        self.scattered = [prefix + tag for tag in _SCATTERED]
 
     def __missing__(self, tag: str) -> str:
         name = tag.rpartition("}")[2]
-        self[tag] = name if tag == self.prefix + name else ""
-        return self[tag]
+        if tag != self.prefix + name:
+            name = ""
+        if len(self) < _MOST_TAGS:
+            self[tag] = name
+        return name
+
+
+tags_under = lru_cache(maxsize=8)(_Tags)
+"""BPMN's name for each tag, in a file whose root has this `{namespace}`."""
 
 
 class Definitions:
     """The root of a file, an index of it, and the warnings that reading it has given."""
 
     def __init__(self, file: Input) -> None:
-        document = parse_xml(file.data)
+        document = parse_xml(file.data, blanks=file.extensions)
         self.file = file
         self.root = document.root
         self.position = document.position
-        self.prefix = self.root.tag.removesuffix(local_name(self.root))
-        if local_name(self.root) != "definitions" or (
-            self.prefix and "/bpmn" not in self.prefix.lower()
-        ):
+        self.prefix = self.root.tag.removesuffix(name := local_name(self.root))
+        if name != "definitions" or (self.prefix and "/bpmn" not in self.prefix.lower()):
             message = f"not BPMN 2.0: the root element is {self.root.tag}, not BPMN's definitions"
             raise InputError.at(message, self.position(self.root))
-        self.engine = engine_of(self.root)
-        self.tags = _Tags(self.prefix)
+        self.engine = engine_of(self.root, file.data)
+        self.tags = tags = tags_under(self.prefix)
         self.diagnostics: list[Diagnostic] = []
         self.by_id: dict[str, Element] = {}
-        self._scattered: defaultdict[tuple[Element, str], list[Element]] = defaultdict(list)
-        self.is_rearranged = False  # whether the tree differs from the file
-        self._move_strays()
-        scattered = [self.prefix + tag for tag in _SCATTERED]
-        for top in self.root:
+        self.tops: defaultdict[str, list[Element]] = defaultdict(list)  # the root's children
+        self._scattered: dict[Element, dict[str, list[Element]]] = {}
+        tops = children_of(self.root)
+        for top in tops:
+            self.tops[tags[top.tag]].append(top)
+        if len(self.tops["process"]) > 1:
+            self._move_strays(self.tops["process"])
+        for top in tops:
+            tag, name = tags[top.tag], top.get("id", "")
             # Some tools give a process's id to a global task too, as a stand-in for calls to it.
-            if top.get("id") not in self.by_id or self.tags[top.tag] == "process":
-                self.by_id[top.get("id", "")] = top
-            if self.tags[top.tag] in ("process", "collaboration"):
-                for element in top.iter(*scattered):
+            if name not in self.by_id or tag == "process":
+                self.by_id[name] = top
+            if tag in ("process", "collaboration"):
+                inside = self._scattered[top] = {}
+                for element in top.iter(tags.scattered):
                     self.by_id.setdefault(element.get("id", ""), element)
-                    self._scattered[top, self.tags[element.tag]].append(element)
+                    inside.setdefault(tags[element.tag], []).append(element)
 
-    def _move_strays(self) -> None:
+    def _move_strays(self, processes: list[Element]) -> None:
         """Moves each boundary event into its host's process: some tools write it into another."""
-        processes = list(self.children(self.root, "process"))
-        if len(processes) < 2:
-            return
         tag = f"{self.prefix}boundaryEvent"
         events = [(process, event) for process in processes for event in process.iter(tag)]
         homes = defaultdict(list)
@@ -102,17 +111,22 @@ class Definitions:
             found = look_up(homes, event.get("attachedToRef")) or []
             if len(found) == 1 and found[0] is not process:
                 found[0].append(event)
-                self.is_rearranged = True
 
     def warn(self, message: str, element: Element) -> None:
         self.diagnostics.append(warning(message, self.position(element)))
 
-    def children(self, element: Element, *tags: str) -> Iterator[Element]:
-        return element.iterchildren(*[self.prefix + tag for tag in tags])
+    def children(self, element: Element, *tags: str) -> list[Element]:
+        names = self.tags
+        return [child for child in children_of(element) if names[child.tag] in tags]
 
-    def texts(self, element: Element, *tags: str) -> list[str]:
-        """The texts of an element's children with these tags, but for empty ones."""
-        return [text for child in self.children(element, *tags) if (text := self.text(child))]
+    def texts(self, element: Element, tag: str) -> list[str]:
+        """The texts of an element's children with this tag, but for empty ones."""
+        names, text = self.tags, self.text if tag in _PUBLIC_PARTS else text_of
+        return [
+            each
+            for child in children_of(element)
+            if names[child.tag] == tag and (each := text(child))
+        ]
 
     def text(self, element: Element) -> str:
         """An element's text. Unless values were asked for, only what is no secret of it."""
@@ -124,9 +138,9 @@ class Definitions:
         """A name, expression or address, with its values only if they were asked for."""
         return name if self.file.extensions else public_name(name)
 
-    def within(self, top: Element, tag: str) -> list[Element]:
-        """The data, lanes or artifacts with this tag, at any depth of a process."""
-        return self._scattered.get((top, tag), [])
+    def within(self, top: Element) -> Mapping[str, Sequence[Element]]:
+        """The data, lanes and artifacts at any depth of a process or collaboration, by tag."""
+        return self._scattered.get(top, {})
 
     def name_of(self, reference: str | None, attribute: str = "name") -> str:
         """An attribute of what a reference names; else its name; else its id."""
@@ -153,6 +167,8 @@ class Definitions:
 
 def _standalone(element: Element) -> str:
     """An element as XML that declares what it uses, whatever prefix its file gives BPMN."""
+    from copy import deepcopy
+
     frame = etree.Element("frame", nsmap={"bpmn": MODEL})
     frame.append(deepcopy(element))
     return etree.tostring(deepcopy(frame[0]), encoding="unicode", with_tail=False)

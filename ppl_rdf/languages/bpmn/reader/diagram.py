@@ -5,13 +5,14 @@ Only coordinates, colours, ids and the visible words are taken, so the text hold
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property, lru_cache
 
-from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of, text_of
+from ppl_rdf._util.patterns import lazy_pattern
+from ppl_rdf.languages.bpmn.reader.definitions import is_true, label_of, tags_under, text_of
 from ppl_rdf.languages.bpmn.reader.privacy import visible_text
 from ppl_rdf.languages.bpmn.vocabulary import NODES, SCOPES, look_up, referred_id
-from ppl_rdf.languages.xml import Element, local_name, parse_xml
-from ppl_rdf.model.diagrams import Diagram, FigureKind, coordinates, word
+from ppl_rdf.languages.xml import Element, children_of, local_name, parse_xml
+from ppl_rdf.model.diagrams import FigureKind, coordinate, word
 
 _SHAPES = {
     **dict.fromkeys(NODES, FigureKind.NODE),
@@ -34,53 +35,54 @@ _EDGES = {
     **dict.fromkeys(("dataInputAssociation", "dataOutputAssociation"), FigureKind.ASSOCIATION),
 }
 _DATA = (FigureKind.DATA, FigureKind.STORE, FigureKind.INPUT, FigureKind.OUTPUT)
-_MODELLED = (FigureKind.NODE, FigureKind.FLOW, FigureKind.MESSAGE)
-_FLAGGED = (
+_DRAWN = frozenset({*_SHAPES, *_EDGES})
+_MODELLED = frozenset({FigureKind.NODE, FigureKind.FLOW, FigureKind.MESSAGE})
+_FLAGGED = {
     *(*SCOPES, "callActivity", "exclusiveGateway", "participant", "lane", "messageFlow"),
     *(tag for tag, kind in _SHAPES.items() if kind in _DATA),
-)
+}
 # "BPMN in Color", and the older words of bpmn.io.
 _PAINTS = {
     **dict.fromkeys(("background-color", "fill"), "fill"),
     **dict.fromkeys(("border-color", "stroke"), "stroke"),
     "color": "ink",
 }
+_UNPAINTING = frozenset(
+    {"id", "bpmnElement", "labelStyle", "sourceElement", "targetElement"}
+    | {"isExpanded", "isHorizontal", "isMarkerVisible"}
+)
 _UNPAINTED = {"fill": "#ffffff", "stroke": "#000000", "ink": "#000000"}
-_HEX = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{3})")
-_RGB = re.compile(r"rgba?\(\s*(\d{1,3})\s*,\s*(\d{1,3})\s*,\s*(\d{1,3})\s*[,)]", re.ASCII)
+_HEX = lazy_pattern(r"#([0-9a-f]{6}|[0-9a-f]{3})")
+_RGB = lazy_pattern(r"rgba?\(\s*(\d{1,3})\s*,\s*(\d{1,3})\s*,\s*(\d{1,3})\s*[,)]", re.ASCII)
 _NAMED_COLOURS = {
     **{"red": "#ff0000", "green": "#008000", "blue": "#0000ff", "yellow": "#ffff00"},
     **{"orange": "#ffa500", "purple": "#800080", "gray": "#808080", "grey": "#808080"},
 }
 
 
-def read_diagram(definitions: Definitions) -> Diagram | None:
-    """The diagram of a file, if it has one. Until it is wanted it keeps the bytes, not the tree."""
-    root, file = definitions.root, definitions.file
-    if next(root.iterchildren("{*}BPMNDiagram"), None) is None:
-        return None
-    if file.wants_diagram and not definitions.is_rearranged:
-        return Diagram(_text_of_tree(root))
-    return Diagram(partial(diagram_text, file.data))
+def diagram_text(file: Element | bytes) -> str:
+    """The stored text of the diagram in a file or under its root, which is empty if it has none.
 
-
-def diagram_text(data: bytes) -> str:
-    """The stored text of a file's diagram, which is empty if it has none."""
-    return _text_of_tree(parse_xml(data).root)
-
-
-def _text_of_tree(root: Element) -> str:
-    """The records of all planes. A figure that has no element, or no valid place, is left out."""
-    return "; ".join(filter(None, _DiagramReader(root).records()))
+    A figure that has no element, or no valid place, is left out.
+    """
+    root = parse_xml(file, blanks=False).root if isinstance(file, bytes) else file
+    return "; ".join(_DiagramReader(root).records())
 
 
 class _DiagramReader:
     def __init__(self, root: Element) -> None:
         self.root = root
         self.prefix = root.tag.removesuffix(local_name(root))
+        self.tags = tags = tags_under(self.prefix)
         self.by_id: dict[str, Element] = {}
-        for element in root.iter(*[self.prefix + tag for tag in (*_SHAPES, *_EDGES)]):
-            self.by_id.setdefault(element.get("id", ""), element)
+        self.planes: list[Element] = []
+        for top in children_of(root):
+            if tags[top.tag] not in ("", "BPMNDiagram"):
+                for element in top.iter():
+                    if tags[element.tag] in _DRAWN:
+                        self.by_id.setdefault(element.get("id", ""), element)
+            elif local_name(top) == "BPMNDiagram":
+                self.planes += top.iterchildren("{*}BPMNPlane")
         self.by_id.pop("", None)
 
     @cached_property
@@ -88,35 +90,25 @@ class _DiagramReader:
         values = self.root.iter(f"{self.prefix}categoryValue")
         return {each.get("id", ""): each.get("value", "") for each in values}
 
-    def records(self) -> Iterator[str]:
-        cut = len(self.prefix)
-        for plane in self.root.iterfind("{*}BPMNDiagram/{*}BPMNPlane"):
-            yield f"plane {word(referred_id(plane.get('bpmnElement', '')))}"
-            for tag, kinds in (("{*}BPMNShape", _SHAPES), ("{*}BPMNEdge", _EDGES)):
-                for figure in plane.iterchildren(tag):
-                    element = look_up(self.by_id, figure.get("bpmnElement"))
-                    if element is not None and (kind := kinds.get(element.tag[cut:])):
-                        yield self.record(figure, element, kind, is_shape=kinds is _SHAPES)
-
-    def record(self, figure: Element, element: Element, kind: FigureKind, *, is_shape: bool) -> str:
-        place, points, words = "", list[str](), _paints(figure)
-        for child in figure:
-            tag = child.tag
-            if tag.endswith("waypoint"):
-                points += child.get("x", ""), child.get("y", "")
-            elif tag.endswith("Bounds"):
-                place = _bounds(child)
-            elif tag.endswith("BPMNLabel"):
-                words += _paints(child)
-                if len(child) and (label := _bounds(child[-1])):
-                    words.append(f"label={label}")
-        if not is_shape:
-            place = coordinates(points) if len(points) > 2 else ""
-        if element.tag.endswith(_FLAGGED):
-            words += self.flags(figure, element, kind)
-        if kind not in _MODELLED:
-            words += self.settings(element, kind)
-        return " ".join([kind, word(element.get("id", "")), place, *words]) if place else ""
+    def records(self) -> list[str]:
+        records, by_id, tags = [], self.by_id, self.tags
+        for plane in self.planes:
+            records.append(f"plane {word(referred_id(plane.get('bpmnElement', '')))}")
+            for figures, kinds in (("{*}BPMNShape", _SHAPES), ("{*}BPMNEdge", _EDGES)):
+                for figure in plane.iterchildren(figures):
+                    name = figure.get("bpmnElement", "")
+                    if (element := by_id.get(name)) is None:
+                        element = by_id.get(name := referred_id(name))
+                    if element is None or not (kind := kinds.get(tag := tags[element.tag])):
+                        continue
+                    if drawing := _drawing(figure, is_shape=kinds is _SHAPES):
+                        words = [kind, word(name), drawing]
+                        if tag in _FLAGGED:
+                            words += self.flags(figure, element, kind)
+                        if kind not in _MODELLED:
+                            words += self.settings(element, kind)
+                        records.append(" ".join(words))
+        return records
 
     def flags(self, figure: Element, element: Element, kind: FigureKind) -> Iterator[str]:
         tag = local_name(element)
@@ -181,23 +173,50 @@ class _DiagramReader:
         return [data, step] if is_input else [step, data], 1
 
 
-def _bounds(element: Element) -> str:
-    get = element.get
-    place = coordinates((get("x", ""), get("y", ""), get("width", ""), get("height", "")))
-    return "" if "-" in place and "-" in place.split(",", 2)[-1] else place
+def _drawing(figure: Element, *, is_shape: bool) -> str:
+    """The words for a figure's place, colours and label, or "" if it has no valid place."""
+    places = []
+    words = "" if _UNPAINTING.issuperset(figure.keys()) else _paints(figure)
+    for child in children_of(figure):
+        if (x := child.get("x")) is not None:  # a shape's bounds, or a point of a line
+            places.append(_bounds(child, x) if is_shape else _point(x, child.get("y", "")))
+        elif child.tag.endswith("BPMNLabel"):
+            if not _UNPAINTING.issuperset(child.keys()):
+                words += _paints(child)
+            if len(child) and (label := _bounds(box := child[-1], box.get("x", ""))):
+                words += f" label={label}"
+        elif child.tag.endswith("waypoint"):
+            return ""
+    if not places or "" in places:
+        return ""
+    if is_shape:
+        return places[-1] + words
+    return ",".join(places) + words if len(places) > 1 else ""
 
 
-def _paints(element: Element) -> list[str]:
+def _point(x: str, y: str) -> str:
+    x, y = coordinate(x), coordinate(y)
+    return f"{x},{y}" if x and y else ""
+
+
+def _bounds(box: Element, x: str) -> str:
+    x, y = coordinate(x), coordinate(box.get("y", ""))
+    width, height = coordinate(box.get("width", "")), coordinate(box.get("height", ""))
+    is_valid = x and y and width and height and width[0] != "-" and height[0] != "-"
+    return f"{x},{y},{width},{height}" if is_valid else ""
+
+
+def _paints(element: Element) -> str:
     """The colours of a figure or label. Black on white is no choice, and follows the theme."""
     found = {}
     for name in element.keys():  # noqa: SIM118 - an element iterates over its children
         if name[0] == "{" and (paint := _PAINTS.get(str(name).rpartition("}")[2])):
             found[paint] = _colour(element.get(name, ""))
-    if not found:
-        return []
-    return [f"{key}={held}" for key, held in found.items() if held not in ("", _UNPAINTED[key])]
+    chosen = [f" {key}={held}" for key, held in found.items() if held not in ("", _UNPAINTED[key])]
+    return "".join(chosen)
 
 
+@lru_cache(maxsize=256)
 def _colour(text: str) -> str:
     text = text.strip().lower()
     if found := _HEX.fullmatch(text):

@@ -1,5 +1,7 @@
 """Telling the engine that a BPMN file is made for."""
 
+from functools import lru_cache
+
 from lxml import etree
 
 from ppl_rdf.languages.bpmn.vocabulary import PLATFORM, PLATFORMS
@@ -16,24 +18,37 @@ _NAMESPACES = {
     "activiti.org/bpmn": ProcessEngine.FLOWABLE,
     "jboss.org/drools": ProcessEngine.JBPM,
 }
+_BY_PLATFORM = {name.lower(): engine for engine, name in PLATFORMS.items()}
 
 
-def engine_of(root: Element) -> ProcessEngine:
+def engine_of(root: Element, data: bytes) -> ProcessEngine:
     """The engine that `executionPlatform` names, else the one whose extensions the file uses."""
-    platform = root.get(PLATFORM, "").strip().lower()
-    for engine, name in PLATFORMS.items():
-        if platform == name.lower():
+    if engine := _BY_PLATFORM.get(root.get(PLATFORM, "").strip().lower()):
+        return engine
+    at_root = root.nsmap
+    declared = set(at_root.values())
+    if data.count(b"xmlns") != len(at_root):  # the walk costs a third as much as parsing
+        declared = {uri for _, (_, uri) in etree.iterwalk(root, events=("start-ns",))}
+    for _, engine, uri in sorted(filter(None, map(_ranked, declared))):
+        if _uses(root, uri):
             return engine
-    declared = {uri for _, (_, uri) in etree.iterwalk(root, events=("start-ns",))}
-    for part, engine in _NAMESPACES.items():
-        for uri in declared:
-            if part in uri and _uses(root, uri):
-                return engine
     return ProcessEngine.NONE
+
+
+@lru_cache(maxsize=256)
+def _ranked(uri: str) -> tuple[int, ProcessEngine, str] | None:
+    """A namespace of an engine, after its precedence and that engine."""
+    ranks = enumerate(_NAMESPACES.items())
+    return next(((rank, engine, uri) for rank, (part, engine) in ranks if part in uri), None)
 
 
 def _uses(root: Element, uri: str) -> bool:
     """Whether an element or an attribute is in a namespace."""
     if next(root.iter(f"{{{uri}}}*"), None) is not None:
         return True
-    return bool(root.xpath("boolean(/descendant::*/@v:*)", namespaces={"v": uri}))
+    return bool(_attribute_test(uri)(root))
+
+
+@lru_cache(maxsize=16)
+def _attribute_test(uri: str) -> etree.XPath:
+    return etree.XPath("boolean(/descendant::*/@v:*)", namespaces={"v": uri}, regexp=False)

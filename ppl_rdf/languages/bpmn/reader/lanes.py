@@ -1,12 +1,14 @@
 """Which lane holds each step: the one that lists it, else the one that it is drawn in."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from functools import cached_property
 
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions
 from ppl_rdf.languages.bpmn.vocabulary import NODES, referred_id
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.diagrams import Diagram, Figure
+
+_PLACED = NODES - {"boundaryEvent"}
 
 
 class LaneMembers:
@@ -20,23 +22,20 @@ class LaneMembers:
         planes = self.diagram.planes if self.diagram else ()
         return [{each.id: each for each in plane.figures} for plane in planes]
 
-    def by_position(self, process: Element) -> dict[str, Element]:
+    def by_position(
+        self, process: Element, members: Mapping[Element, list[str]]
+    ) -> dict[str, Element]:
         """Each step that no innermost lane lists, with the smallest lane around its centre.
 
         Some tools draw lanes and steps from different origins. So if an unlisted step is drawn
         outside all lanes, no position is trusted.
         """
-        definitions = self.definitions
-        lanes = definitions.within(process, "lane")
-        if not (lanes and self.diagram):
+        if not self.diagram:
             return {}
-        listed = {
-            referred_id(reference): lane
-            for lane in lanes
-            for reference in definitions.texts(lane, "flowNodeRef")
-        }
+        lanes = list(members)
+        listed = {referred_id(each): lane for lane in lanes for each in members[lane]}
         outer = {each for lane in lanes for each in lane.iterancestors()}
-        pending, found = list(self.nodes(process)), {}
+        pending, found = self.nodes(process), {}
         for node in pending:
             name = node.get("id", "")
             if (own := listed.get(name)) is not None and own not in outer:
@@ -53,9 +52,9 @@ class LaneMembers:
     def is_drawn(self, name: str) -> bool:
         return any(name in sheet for sheet in self.sheets)
 
-    def nodes(self, container: Element) -> Iterator[Element]:
+    def nodes(self, container: Element) -> list[Element]:
         """A boundary event is in its host's lane, even where it hangs over the border."""
-        return self.definitions.children(container, *(NODES - {"boundaryEvent"}))
+        return self.definitions.children(container, *_PLACED)
 
     def around(self, name: str, lanes: list[Element]) -> Element | None:
         for sheet in self.sheets:

@@ -1,12 +1,15 @@
 """What a flow node says about control flow that the model does not hold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
+from ppl_rdf.languages.bpmn.reader.contents import attributes_of
+from ppl_rdf.languages.bpmn.reader.control import vendor_attribute
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true
 from ppl_rdf.languages.bpmn.vocabulary import OMITS, OMITTED_RULES
 from ppl_rdf.languages.xml import Element
-from ppl_rdf.model.simplifications import Bias, Simplification, in_order
+from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.sources import ProcessEngine
+from ppl_rdf.model.steps import Annotation
 
 # By a step's kind, or by the key of one of its annotations.
 _BY_WORD = {
@@ -33,38 +36,38 @@ _FORCED_FLOW = Simplification(
 _IGNORED_LOOP = Simplification("a loop marker is taken to repeat, though this engine ignores it")
 
 _WITHOUT_LOOPS = (ProcessEngine.CAMUNDA_7, ProcessEngine.CAMUNDA_8, ProcessEngine.FLOWABLE)
-_TESTING = ("exclusiveGateway", "inclusiveGateway")
-_SKIPPED_FLOWS = "../*[@sourceRef = $id][@*[local-name() = 'skipExpression']]"
 
 
-def marks(
-    definitions: Definitions, node: Element, words: Sequence[str]
-) -> tuple[Simplification, ...]:
-    """The marks of a flow node. The `words` are its kind, and then the keys of its annotations."""
-    found = [_BY_WORD[word] for word in words if word in _BY_WORD]
-    found += [OMITTED_RULES] if "rules" in node.get(OMITS, "").split() else []
-    for child in node:
-        if definitions.tags[child.tag] not in ("incoming", "outgoing"):
-            found += _of_child(definitions, child)
-    if definitions.engine is ProcessEngine.FLOWABLE and words[0] in _TESTING:
-        skipped = node.xpath(_SKIPPED_FLOWS, id=node.get("id", ""))
-        found += [_FORCED_FLOW] if skipped else []
-    return in_order(found) if found else ()
+def node_marks(node: Element, kind: str, annotations: Iterable[Annotation]) -> list[Simplification]:
+    """The marks for a node's kind and its own attributes."""
+    found = [_BY_WORD[key] for key, _ in annotations if key in _BY_WORD]
+    if kind in _BY_WORD:
+        found.append(_BY_WORD[kind])
+    if "rules" in node.get(OMITS, "").split():
+        found.append(OMITTED_RULES)
+    return found
 
 
-def _of_child(definitions: Definitions, child: Element) -> Iterator[Simplification]:
-    match definitions.tags[child.tag]:
-        case "multiInstanceLoopCharacteristics" if child.get("behavior", "All") != "All":
-            named = child.get("noneBehaviorEventRef") or child.get("oneBehaviorEventRef")
-            if named or list(definitions.children(child, "complexBehaviorDefinition")):
-                yield _ROUND_EVENTS
-        case "standardLoopCharacteristics" if definitions.engine in _WITHOUT_LOOPS:
-            process = next(child.iterancestors("{*}process"), child)
-            if is_true(process.get("isExecutable")):
-                yield _IGNORED_LOOP
-        case "terminateEventDefinition":
-            if any(
-                str(k).endswith("}terminateMultiInstance") and is_true(str(v))
-                for k, v in child.items()
-            ):
-                yield _ALL_ROUNDS
+def flow_marks(flows: Iterable[Element]) -> Iterator[Simplification]:
+    """The marks of a Flowable gateway that tests these flows."""
+    for flow in flows:
+        if vendor_attribute(attributes_of(flow), "skipExpression") is not None:
+            yield _FORCED_FLOW
+
+
+def loop_marks(definitions: Definitions, tag: str, loop: Element) -> Iterator[Simplification]:
+    """The marks for the loop characteristics of an activity."""
+    if tag == "multiInstanceLoopCharacteristics" and loop.get("behavior", "All") != "All":
+        named = loop.get("noneBehaviorEventRef") or loop.get("oneBehaviorEventRef")
+        if named or definitions.children(loop, "complexBehaviorDefinition"):
+            yield _ROUND_EVENTS
+    elif tag == "standardLoopCharacteristics" and definitions.engine in _WITHOUT_LOOPS:
+        process = next(loop.iterancestors("{*}process"), loop)
+        if is_true(process.get("isExecutable")):
+            yield _IGNORED_LOOP
+
+
+def termination_marks(definition: Element) -> Iterator[Simplification]:
+    """The marks for a terminate event definition."""
+    if is_true(vendor_attribute(attributes_of(definition), "terminateMultiInstance")):
+        yield _ALL_ROUNDS

@@ -1,24 +1,40 @@
 """Reading one flow node as a step."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import Required, TypeVar
 
 from ppl_rdf.languages.bpmn.reader.agents import (
-    ASSIGNMENTS,
     PERFORMERS,
+    Assignment,
     assignee,
     assignee_names,
     performers,
+    role_assignments,
 )
 from ppl_rdf.languages.bpmn.reader.artifacts import Artifacts, Data
 from ppl_rdf.languages.bpmn.reader.bindings import BindingReader, Bound
 from ppl_rdf.languages.bpmn.reader.conditions import read_condition
-from ppl_rdf.languages.bpmn.reader.control import settings
+from ppl_rdf.languages.bpmn.reader.contents import (
+    ASSIGNING_OR_CALLING,
+    Attributes,
+    Part,
+    attributes_of,
+    parts_of,
+)
+from ppl_rdf.languages.bpmn.reader.control import event_settings, node_settings
 from ppl_rdf.languages.bpmn.reader.decisions import decision_call
-from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true, label_of, text_of
-from ppl_rdf.languages.bpmn.reader.marks import UNATTACHED, marks
+from ppl_rdf.languages.bpmn.reader.definitions import is_true, label_of, text_of
+from ppl_rdf.languages.bpmn.reader.marks import (
+    UNATTACHED,
+    flow_marks,
+    loop_marks,
+    node_marks,
+    termination_marks,
+)
 from ppl_rdf.languages.bpmn.vocabulary import (
+    ACTIVITIES,
+    ASSIGNMENTS,
     EVENTS,
     FAILURES,
     GATEWAYS,
@@ -40,6 +56,7 @@ from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.diagnostics import Position
 from ppl_rdf.model.names import Name, collapse, shared_by_label
 from ppl_rdf.model.simplifications import Simplification, in_order
+from ppl_rdf.model.sources import ProcessEngine
 from ppl_rdf.model.steps import (
     Annotation,
     End,
@@ -65,9 +82,7 @@ _ASSOCIATIONS = {
     "dataInputAssociation": ("sourceRef", Direction.IN),
     "dataOutputAssociation": ("targetRef", Direction.OUT),
 }
-_BARE = frozenset({"id", "name"})
-_FLOWS = frozenset({"incoming", "outgoing"})
-_IGNORED = frozenset({"incoming", "outgoing", "sequenceFlow", "ioSpecification", ""})
+_TESTING = ("exclusiveGateway", "inclusiveGateway")
 
 
 class FlowNode:
@@ -79,20 +94,14 @@ class FlowNode:
         self.lane: Name | None = None
         self.host = ""
         self.has_steps = False
-
-    def is_bare(self, tags: Mapping[str, str]) -> bool:
-        """Whether it has only an id, a name and its flows, as many nodes do."""
-        element = self.element
-        return _BARE.issuperset(element.keys()) and _FLOWS.issuperset(
-            [tags[child.tag] for child in element]
-        )
+        self.exits = 0
 
 
-class _Common(Bound):
+class _Common(Bound, total=False):
     """The arguments that every kind of step takes."""
 
     id: str
-    label: str
+    label: Required[str]
     kind: str
     source_id: str
     scope: str
@@ -106,54 +115,80 @@ class _Common(Bound):
 
 
 class _Details:
-    """What a node's attributes and children say."""
+    """What a node's attributes and parts say."""
+
+    repeat: Repeat | None = None
+    called_element = ""
+    label = ""  # for a step that has none of its own
+    terminates = False
 
     def __init__(self) -> None:
         self.arguments: list[Argument] = []
+        self.assignments: list[Assignment] = []
         self.performers: list[Name] = []
         self.comments: list[str] = []
         self.annotations: list[Annotation] = []
+        self.marks: list[Simplification] = []
         self.triggers: list[Trigger] = []
-        self.repeat: Repeat | None = None
-        self.called_element = ""
-        self.label = ""  # for a step that has none of its own
-        self.terminates = False
+
+    def assign(self, role: str, text: str) -> None:
+        if text := text.strip():
+            self.assignments.append((role, text))
+            self.performers += assignee_names(text)
+
+    def fill(self, common: _Common) -> None:
+        """Adds what every kind of step holds, where there is any."""
+        if self.label and not common["label"]:
+            common["label"] = self.label
+        if self.arguments:
+            common["arguments"] = _in_order(self.arguments, "role")
+        if self.performers:
+            common["performers"] = _in_order(self.performers, "key")
+        if self.comments:
+            common["comment"] = "\n\n".join(self.comments)
+        if self.marks:
+            common["simplifications"] = in_order(self.marks)
+        if self.annotations:
+            common["annotations"] = tuple(sorted(self.annotations))
 
 
-class NodeReader(NamedTuple):
-    """A reader of flow nodes as steps.
+_NO_DETAILS = _Details()
 
-    Reads the nodes of one process. `space` is where its unlabelled tasks have their types.
+
+class NodeReader:
+    """A reader of the flow nodes of one process as steps.
+
+    `space` is where its unlabelled tasks have their types.
     """
 
-    definitions: Definitions
-    artifacts: Artifacts
-    data: Data
-    bindings: BindingReader
-    space: str
+    def __init__(
+        self, bindings: BindingReader, artifacts: Artifacts, data: Data, space: str
+    ) -> None:
+        self.definitions = bindings.definitions
+        self.bindings, self.artifacts, self.data, self.space = bindings, artifacts, data, space
+        self.has_links = False
+        self.conditions: list[Condition] = []  # of events and loops
+        self.heeds_skips = self.definitions.engine is ProcessEngine.FLOWABLE
 
-    def step(self, node: FlowNode) -> Step:
-        element, kind = node.element, node.kind
-        is_bare = node.is_bare(self.definitions.tags)
-        details = _Details() if is_bare else self.details(node)
-        self.add_artifacts(node, details)
-        annotations = sorted(details.annotations)
-        reasons = [kind, *[key for key, _ in annotations]]
+    def step(self, node: FlowNode, flows: Sequence[Element]) -> Step:
+        """The step of a node. `flows` are those that leave it and say more than where they go."""
+        element, kind, definitions = node.element, node.kind, self.definitions
         common: _Common = {
             "id": node.id,
-            "label": label_of(element) or details.label,
+            "label": label_of(element),
             "kind": kind,
             "source_id": node.source_id,
             "scope": node.scope,
             "lane": node.lane,
-            "position": self.definitions.position(element),
-            "arguments": _in_order(details.arguments, "role"),
-            "performers": _in_order(details.performers, "key"),
-            "comment": "\n\n".join(details.comments),
-            "simplifications": marks(self.definitions, element, reasons),
-            "annotations": tuple(annotations),
-            **self.bindings.of_node(element, kind, is_bare=is_bare),
+            "position": definitions.position(element),
         }
+        attributes, parts = attributes_of(element), parts_of(element, definitions.tags)
+        details = _NO_DETAILS
+        if attributes or parts or flows or kind == "callActivity":
+            common.update(self.bindings.of_node(element, kind, attributes, parts, flows))  # type: ignore[typeddict-item]
+        if attributes or parts or flows or self.has_more(node):
+            details = self.details(node, attributes, parts, flows)
+            details.fill(common)
         if kind in GATEWAYS:
             return Gateway(mode=GATEWAYS[kind], **common)
         if kind in EVENTS:
@@ -164,36 +199,49 @@ class NodeReader(NamedTuple):
             return Scope(
                 repeat=details.repeat, triggered=triggered, compensates=compensates, **common
             )
-        label = common["label"]
+        label, called = common["label"], details.called_element
         return Task(
             event_type=shared_by_label(label) if label else Name(node.id, self.space),
-            decision=decision_call(element, kind),
-            called_element=self.definitions.public(details.called_element),
+            decision=decision_call(element, kind)
+            if attributes or kind == "businessRuleTask"
+            else None,
+            called_element=called and definitions.public(called),
             repeat=details.repeat,
             compensates=compensates,
             **common,
         )
 
-    def details(self, node: FlowNode) -> _Details:
-        definitions, details = self.definitions, _Details()
-        for name in node.element.keys():  # noqa: SIM118 - an element iterates over its children
-            if name not in ("id", "name"):
-                self.attribute(str(name), node.element.get(name, "").strip(), details)
-        for child in node.element:
-            if (tag := definitions.tags[child.tag]) not in _IGNORED:
-                self.child(tag, child, node, details)
-        if node.kind not in EVENTS and node.kind not in GATEWAYS:
-            details.annotations += assignee(definitions, node.element)
-        details.annotations += settings(definitions, node.element, node.kind)
-        details.annotations += definitions.extensions(node.element)
-        return details
+    def has_more(self, node: FlowNode) -> bool:
+        """Whether there may be details to a node that has only an id, a name and plain flows."""
+        is_tied = node.source_id in self.artifacts.ties
+        return is_tied or node.kind == "complexGateway" or self.definitions.file.extensions
 
-    def add_artifacts(self, node: FlowNode, details: _Details) -> None:
+    def details(
+        self, node: FlowNode, attributes: Attributes, parts: list[Part], flows: Sequence[Element]
+    ) -> _Details:
+        element, kind, details = node.element, node.kind, _Details()
+        for name, value in attributes:
+            self.attribute(name, value.strip(), details)
+        for family, name, part in parts:
+            if not family:
+                self.child(name, part, node, details)
+            elif name in ASSIGNING_OR_CALLING:
+                _read_extension(part, details)
+        if attributes:
+            details.annotations += node_settings(element, attributes)
+        if attributes or kind == "complexGateway":
+            details.marks += node_marks(element, kind, details.annotations)
+        if flows and self.heeds_skips and kind in _TESTING:
+            details.marks += flow_marks(flows)
+        if details.assignments and kind in ACTIVITIES:
+            details.annotations += assignee(details.assignments)
+        details.annotations += self.definitions.extensions(element)
         if node.source_id in self.artifacts.ties:
             details.comments += self.artifacts.notes_on(node.source_id)
             for other, direction, _ in self.artifacts.ties[node.source_id]:
                 if argument := self.data.argument(other, direction):
                     details.arguments.append(argument)
+        return details
 
     def attribute(self, name: str, value: str, details: _Details) -> None:
         if not value:
@@ -211,14 +259,12 @@ class NodeReader(NamedTuple):
                 details.called_element, details.label = "", label_of(called)  # it is a plain task
                 details.annotations.append(Annotation("globalTask", tag))
                 details.annotations.append(Annotation("globalTaskRef", referred_id(value)))
-        elif name.rpartition("}")[2] in ASSIGNMENTS:
-            details.performers += assignee_names(value)
+        elif (role := name.rpartition("}")[2]) in ASSIGNMENTS:
+            details.assign(role, value)
 
     def child(self, tag: str, child: Element, node: FlowNode, details: _Details) -> None:
         definitions = self.definitions
-        if tag == "extensionElements":
-            _read_extensions(child, details)
-        elif tag.endswith("EventDefinition"):
+        if tag.endswith("EventDefinition"):
             self.trigger(child, node, details)
         elif tag in _ASSOCIATIONS:
             end, direction = _ASSOCIATIONS[tag]
@@ -232,8 +278,11 @@ class NodeReader(NamedTuple):
             details.comments += filter(None, [definitions.text(child)])
         elif tag in PERFORMERS:
             details.performers += performers(definitions, child)
+            for role, text in role_assignments(definitions, child):
+                details.assign(role, text)
         elif tag.endswith("LoopCharacteristics"):
             details.repeat = self.repeat(tag, child, details.annotations)
+            details.marks += loop_marks(definitions, tag, child)
         elif tag in KEPT_TEXTS and (text := definitions.text(child)):
             details.annotations.append(Annotation(tag, text))
         elif tag == "eventDefinitionRef":
@@ -255,22 +304,28 @@ class NodeReader(NamedTuple):
             for text in self.definitions.texts(loop, part):
                 if text.startswith(opening):
                     items = parse_expression(text.removeprefix(opening).removesuffix(closing))
+                    self.conditions.append(items)
                 else:
                     annotations.append(Annotation(key, text))
         in_turn = is_true(loop.get("isSequential"))
         return Repeat(Repetition.EACH if in_turn else Repetition.EACH_AT_ONCE, items)
 
     def condition(self, holder: Element, tag: str) -> Condition | None:
-        written = filter(text_of, self.definitions.children(holder, tag))
-        return next((read_condition(self.definitions, each) for each in written), None)
+        for written in filter(text_of, self.definitions.children(holder, tag)):
+            self.conditions.append(read_condition(self.definitions, written))
+            return self.conditions[-1]
+        return None
 
     def trigger(self, definition: Element, node: FlowNode, details: _Details) -> None:
         definitions = self.definitions
         tag = definitions.tags[definition.tag]
         name, condition = "", None
+        if node.kind in EVENTS:
+            details.annotations += event_settings(definitions, definition, node.kind)
         match kind := TRIGGERS.get(tag):
             case None if tag == "terminateEventDefinition":
                 details.terminates = True
+                details.marks += termination_marks(definition)
                 return
             case None:
                 definitions.warn(f"{definition.tag} is not a kind of event; left out", definition)
@@ -280,6 +335,7 @@ class NodeReader(NamedTuple):
             case TriggerKind.TIMER:
                 name = self.time(definition, details.annotations)
             case TriggerKind.LINK:
+                self.has_links = True
                 name = label_of(definition) or self.link_name(definition, node)
             case TriggerKind.COMPENSATION:
                 name = referred_id(definition.get("activityRef", ""))
@@ -306,21 +362,20 @@ class NodeReader(NamedTuple):
 
 
 def _in_order(items: list[_T], by: str) -> tuple[_T, ...]:
-    return tuple(sorted(dict.fromkeys(items), key=attrgetter(by))) if items else ()
+    return tuple(sorted(dict.fromkeys(items), key=attrgetter(by)))
 
 
-def _read_extensions(holder: Element, details: _Details) -> None:
+def _read_extension(extension: Element, details: _Details) -> None:
     """Takes the two things that Zeebe says only in extensions: who is assigned, what is called."""
-    for extension in holder.iterchildren("{*}assignmentDefinition", "{*}calledElement"):
-        for name in ASSIGNMENTS:
-            details.performers += assignee_names(extension.get(name, ""))
-        details.called_element = details.called_element or collapse(extension.get("processId", ""))
+    for role in ASSIGNMENTS:
+        details.assign(role, extension.get(role, ""))
+    details.called_element = details.called_element or collapse(extension.get("processId", ""))
 
 
 def _event(node: FlowNode, details: _Details, common: _Common) -> Step:
     triggers = tuple(details.triggers)
     # An error or a cancellation always interrupts, whatever the file says (BPMN 2.0, table 10.91).
-    fails = any(trigger.kind in FAILURES for trigger in triggers)
+    fails = bool(triggers) and any(trigger.kind in FAILURES for trigger in triggers)
     match node.kind:
         case "startEvent":
             declared = is_true(node.element.get("isInterrupting") or "true")
@@ -336,5 +391,5 @@ def _event(node: FlowNode, details: _Details, common: _Common) -> Step:
             interrupting = fails or is_true(node.element.get("cancelActivity") or "true")
             return Handler(host=node.host, triggers=triggers, interrupting=interrupting, **common)
         case "boundaryEvent":
-            common["simplifications"] = in_order([*common["simplifications"], UNATTACHED])
+            common["simplifications"] = in_order([*details.marks, UNATTACHED])
     return Wait(triggers=triggers, **common)

@@ -13,9 +13,9 @@ _DECLARATION = lazy_pattern(r"\A\ufeff?(<\?xml\s[^>]*\?>\s*)?")
 
 def original_text(definitions: Definitions) -> str:
     """The text as it would be in UTF-8, with `\\n` for each line end, if values were asked for."""
-    data, tree = definitions.file.data, definitions.root.getroottree()
     if not definitions.file.extensions:
         return ""
+    data, tree = definitions.file.data, definitions.root.getroottree()
     try:
         text = data.decode("utf-16" if b"\0" in data else tree.docinfo.encoding or "utf-8")
     except (LookupError, UnicodeError):

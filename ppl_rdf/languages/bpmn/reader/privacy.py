@@ -48,6 +48,8 @@ def embedded_expressions(text: str) -> list[str]:
 def public_name(text: str) -> str:
     """A name, address or expression, without literals or an address's user and query."""
     text = text.strip()
+    if "=" not in text and "{" not in text and "://" not in text:
+        return text
     if constant := _CONSTANT.fullmatch(text):
         text = "".join(constant.groups(""))
     if text.startswith("="):

@@ -1,21 +1,22 @@
 """Reading the chart of one process."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
+from itertools import count
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.reader.conditions import is_label, read_condition
+from ppl_rdf.languages.bpmn.reader.contents import attributes_of
 from ppl_rdf.languages.bpmn.reader.definitions import label_of, text_of
 from ppl_rdf.languages.bpmn.reader.nodes import FlowNode, NodeReader
 from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, NODES, SCOPES, look_up
-from ppl_rdf.languages.xml import Element
+from ppl_rdf.languages.xml import Element, children_of
 from ppl_rdf.model.charts import Arc, Chart
 from ppl_rdf.model.conditions import Answer, Condition, OpaqueCondition
 from ppl_rdf.model.diagnostics import InputError, warning
 from ppl_rdf.model.io import MAX_NESTING
 from ppl_rdf.model.names import Name, collapse, fold, unused
 from ppl_rdf.model.steps import (
-    End,
     Gateway,
     Handler,
     Mode,
@@ -44,9 +45,10 @@ class ProcessReader:
         self.lanes = lanes
         self.nodes: dict[str, FlowNode] = {}
         self.flows: list[tuple[Element, str]] = []
+        self.detailed: defaultdict[str, list[Element]] = defaultdict(list)  # flows, by source
         self.first: dict[str, FlowNode] = {}  # by the id in the file
         self.repeated: dict[tuple[str, str], FlowNode] = {}  # by scope and such an id
-        self.copies: Counter[str] = Counter()
+        self.copies: defaultdict[str, int] = defaultdict(int)
         self.steps: dict[str, Step] = {}
         self.arc_ids: set[str] = set()
 
@@ -55,22 +57,26 @@ class ProcessReader:
         for node in self.nodes.values():
             if node.kind == "boundaryEvent":
                 self.attach(node)
-        self.steps = {node.id: self.reader.step(node) for node in self.nodes.values()}
-        arcs = (*self.sequence_flows(), *self.links(), *self.compensations())
-        chart = Chart(tuple(self.steps.values()), arcs)
+        read, flows = self.reader.step, self.detailed.get
+        self.steps = {name: read(n, flows(n.source_id, ())) for name, n in self.nodes.items()}
+        arcs = [*self.sequence_flows(), *self.links(), *self.compensations()]
         # Step by step, as the writer has them, so that a model's order of flows does not count.
-        return Chart(chart.steps, tuple(a for s in chart.steps for a in chart.outgoing[s.id]))
+        places = dict(zip(self.steps, count(0, 2)))
+        arcs.sort(key=lambda arc: places[arc.source] + arc.otherwise)
+        return Chart(tuple(self.steps.values()), tuple(arcs))
 
     def collect(self, container: Element, around: FlowNode | None, depth: int) -> None:
         if depth > MAX_NESTING:
             message = f"sub-processes are nested more than {MAX_NESTING} deep"
             raise InputError.at(message, self.definitions.position(container))
-        tags = self.definitions.tags
+        tags, heeds_skips = self.definitions.tags, self.reader.heeds_skips
         scope, lane = (around.id, around.lane) if around else ("", None)
-        for element in container:
+        for element in children_of(container):
             kind = tags[element.tag]
             if kind == "sequenceFlow":
                 self.flows.append((element, scope))
+                if len(element) or (heeds_skips and attributes_of(element)):
+                    self.detailed[element.get("sourceRef", "")].append(element)
             elif kind in NODES:
                 node = FlowNode(element, kind, scope)
                 node.lane = self.lanes.get(node.source_id, lane)
@@ -97,8 +103,10 @@ class ProcessReader:
         return unused(f"{name}-{self.copies[name] + (name in taken)}", taken)
 
     def find(self, reference: str | None, scope: str) -> FlowNode | None:
-        node = look_up(self.first, reference)
-        return self.repeated.get((scope, node.source_id), node) if node and self.repeated else node
+        if not reference:
+            return None
+        node = self.first.get(reference) or look_up(self.first, reference)
+        return self.repeated.get((scope, node.source_id), node) if self.repeated and node else node
 
     def attach(self, event: FlowNode) -> None:
         """Puts a boundary event beside its host: some tools write it inside."""
@@ -111,51 +119,51 @@ class ProcessReader:
             name = label_of(event.element) or event.id
             self.definitions.warn(f"boundary event {name!r} is on no activity", event.element)
 
-    def arc_id(self, element: Element) -> str:
-        name = element.get("id", "")
+    def arc_id(self, name: str) -> str:
         if name and name in self.arc_ids:
             name = self.renamed(name, self.arc_ids)
         self.arc_ids.add(name)
         return name
 
-    def sequence_flows(self) -> Iterator[Arc]:
+    def sequence_flows(self) -> list[Arc]:
+        definitions, steps = self.definitions, self.steps
         joined: list[tuple[Element, FlowNode, FlowNode]] = []
         for flow, scope in self.flows:
             source = self.find(flow.get("sourceRef"), scope)
             target = self.find(flow.get("targetRef"), scope)
             fault = _fault(
-                self.steps[source.id] if source else None, self.steps[target.id] if target else None
+                steps[source.id] if source else None, steps[target.id] if target else None
             )
             if fault:
                 name = label_of(flow) or flow.get("id", "")
-                self.definitions.warn(f"sequence flow {name!r} {fault}; left out", flow)
+                definitions.warn(f"sequence flow {name!r} {fault}; left out", flow)
             elif source and target:
                 joined.append((flow, source, target))
-        exits = Counter([source.id for _, source, _ in joined])
+                source.exits += 1
+        arcs = []
         for flow, source, target in joined:
-            step, label = self.steps[source.id], label_of(flow)
-            arc_id, default = self.arc_id(flow), source.element.get("default")
-            otherwise = bool(default) and default == flow.get("id")
+            step, label, name = steps[source.id], label_of(flow), flow.get("id", "")
+            otherwise = name != "" and name == source.element.get("default")
             condition = None
             if not otherwise and (label or len(flow)):
-                condition = self.condition(flow, label, step, exits[step.id] > 1)
-            if isinstance(step, End):
-                self.definitions.warn(
-                    f"a flow leaves the end {str(step)!r}; it is never taken", flow
-                )
-            position = self.definitions.position(flow)
-            yield Arc(
-                step.id,
+                condition = self.condition(flow, label, step, source.exits > 1)
+            if source.kind == "endEvent":
+                definitions.warn(f"a flow leaves the end {str(step)!r}; it is never taken", flow)
+            arc = Arc(
+                source.id,
                 target.id,
                 condition,
                 otherwise=otherwise,
-                id=arc_id,
+                id=self.arc_id(name),
                 label=label,
-                position=position,
+                position=definitions.position(flow),
             )
+            arcs.append(arc)
+        return arcs
 
     def condition(self, flow: Element, label: str, source: Step, splits: bool) -> Condition | None:
-        expression = next(self.definitions.children(flow, "conditionExpression"), None)
+        written = self.definitions.children(flow, "conditionExpression") if len(flow) else ()
+        expression = written[0] if written else None
         text = "" if expression is None else text_of(expression)
         if text and expression is not None and is_label(self.definitions, expression):
             label, text = label or collapse(text), ""
@@ -176,7 +184,7 @@ class ProcessReader:
     def links(self) -> Iterator[Arc]:
         catches: defaultdict[tuple[str, str], list[Step]] = defaultdict(list)
         throws: list[tuple[Step, str]] = []
-        for step in self.steps.values():
+        for step in self.steps.values() if self.reader.has_links else ():
             for trigger in step.triggers if isinstance(step, (Wait, Send)) else ():
                 if trigger.kind is TriggerKind.LINK and isinstance(step, Wait):
                     catches[step.scope, fold(trigger.name)].append(step)
@@ -202,7 +210,7 @@ class ProcessReader:
                 target = node and self.steps[node.id]
                 if isinstance(target, Task | Scope) and target.scope == step.scope:
                     self.steps[target.id] = replace(target, compensates=True)
-                    arc_id = self.arc_id(association)
+                    arc_id = self.arc_id(association.get("id", ""))
                     position = self.definitions.position(association)
                     yield Arc(step.id, target.id, id=arc_id, kind="association", position=position)
 
@@ -215,9 +223,10 @@ def _fault(source: Step | None, target: Step | None) -> str:
         return f"from {str(source)!r} has no target in its process"
     if source.scope != target.scope:
         return f"from {str(source)!r} to {str(target)!r} crosses the border of a sub-process"
-    if isinstance(target, Handler):
+    if type(target) is Handler:
         return f"leads into the boundary event {str(target)!r}"
-    for step in (source, target):
-        if isinstance(step, Scope) and step.triggered:
-            return f"is joined to the event sub-process {str(step)!r}"
+    if type(source) is Scope and source.triggered:
+        return f"is joined to the event sub-process {str(source)!r}"
+    if type(target) is Scope and target.triggered:
+        return f"is joined to the event sub-process {str(target)!r}"
     return ""

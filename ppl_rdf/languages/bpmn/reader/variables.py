@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.languages.bpmn.reader.privacy import COMMENT, STRING, embedded_expressions
@@ -35,6 +35,7 @@ _FEEL_BOUND = lazy_pattern(
     rf"|[{{,]\s*({_NAME})\s*:"
 )
 _ACCESSOR = lazy_pattern(rf"\b([gs]et|has|remove)Variable\w*\(\s*[\"']({_NAME})[\"']")
+_PYTHON_SCOPES = ("FunctionDef", "Lambda", "ListComp", "SetComp", "DictComp", "GeneratorExp")
 
 
 class Access(NamedTuple):
@@ -62,12 +63,12 @@ def feel_reads(text: str) -> tuple[str, ...]:
     """The variables of a text that is FEEL if it starts with `=`, and otherwise a constant."""
     if not text.lstrip().startswith("="):
         return ()
-    code = _FEEL_FUNCTION.sub("function ", _UNNAMING.sub('""', text).replace("..", " "))
-    bound = {
-        name
-        for found in _FEEL_BOUND.findall(_UNNAMING.sub('""', text))
-        for name in _PATH.findall(" ".join(found))
-    }
+    text = _without_strings(text)
+    code = text.replace("..", " ")
+    if "(" in code or "instance" in code:
+        code = _FEEL_FUNCTION.sub("function ", code)
+    binders = _FEEL_BOUND.findall(text) if "in" in text or "(" in text or ":" in text else ()
+    bound = {name for found in binders for name in _PATH.findall(" ".join(found))}
     names = (
         quoted or root_of(path)
         for quoted, path, after in _MENTION.findall(code)
@@ -101,13 +102,20 @@ def juel_delegates(text: str) -> list[str]:
 
 def _juel_paths(parts: list[str]) -> Iterator[tuple[str, bool]]:
     for part in parts:
-        for _, path, after in _MENTION.findall(_UNNAMING.sub('""', part)):
+        for _, path, after in _MENTION.findall(_without_strings(part)):
             if path:
                 yield path, after.endswith("(")
 
 
+def _without_strings(code: str) -> str:
+    """The code with an empty string for each string or comment."""
+    return _UNNAMING.sub('""', code) if '"' in code or "'" in code or "/" in code else code
+
+
 def accessor_calls(script: str) -> Access:
     """The variables that code names in calls such as `execution.setVariable("total", 1)`."""
+    if "Variable" not in script:
+        return Access()
     calls = _ACCESSOR.findall(script)
     return Access(
         tuple(name for verb, name in calls if verb in ("get", "has")),
@@ -129,37 +137,35 @@ def python_access(code: str) -> Access:
         return Access()
     reads: list[str] = []
     writes: list[str] = []
-    pending: list[tuple[ast.AST, frozenset[str]]] = [(tree, frozenset())]
+    pending: list[tuple[Any, frozenset[str]]] = [(tree.body, frozenset())]
     while pending:
-        node, local = pending.pop()
-        parts = list(ast.iter_child_nodes(node))
-        match node:
-            case ast.Name(name, context) if name not in local:
-                (reads if isinstance(context, ast.Load) else writes).append(name)
-            case ast.Call(ast.Name()):
-                parts = parts[1:]
-            case ast.AugAssign(ast.Name(name)) if name not in local:
-                reads.append(name)
-            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-                whole: ast.expr = node
-                while isinstance(whole, ast.Subscript | ast.Attribute):
+        siblings, around = pending.pop()
+        for node in siblings:
+            kind, local, fields = type(node), around, getattr(node, "_fields", ())
+            if kind is ast.Name:
+                if node.id not in local:
+                    (reads if type(node.ctx) is ast.Load else writes).append(node.id)
+                continue
+            if not fields or kind is ast.Constant:
+                continue
+            if kind is ast.Call and type(node.func) is ast.Name:
+                fields = ("args", "keywords")
+            elif kind is ast.AugAssign and type(node.target) is ast.Name:
+                reads += {node.target.id} - local
+            elif kind in (ast.Subscript, ast.Attribute) and type(node.ctx) is ast.Store:
+                whole = node
+                while type(whole) in (ast.Subscript, ast.Attribute):
                     whole = whole.value
-                if isinstance(whole, ast.Name) and whole.id not in local:
-                    writes.append(whole.id)
-            case (
-                ast.FunctionDef()
-                | ast.Lambda()
-                | ast.ListComp()
-                | ast.SetComp()
-                | (ast.DictComp() | ast.GeneratorExp())
-            ):
+                writes += {whole.id} - local if type(whole) is ast.Name else ()
+            elif kind.__name__ in _PYTHON_SCOPES:
                 inner = list(ast.walk(node))
-                local |= {each.arg for each in inner if isinstance(each, ast.arg)}
-                local |= {
-                    each.id
-                    for each in inner
-                    if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
-                }
-        pending += [(part, local) for part in parts]
-    known = (name for name in reads if name in writes or not callable(getattr(builtins, name, 0)))
+                names = (each for each in inner if type(each) is ast.Name)
+                local |= {each.arg for each in inner if type(each) is ast.arg}
+                local |= {each.id for each in names if type(each.ctx) is ast.Store}
+            parts: list[Any] = []
+            for field in fields:
+                held = getattr(node, field)
+                parts += held if type(held) is list else (held,)
+            pending.append((parts, local))
+    known = [name for name in reads if name in writes or not callable(getattr(builtins, name, 0))]
     return Access(tuple(known), tuple(writes))

@@ -6,7 +6,7 @@ from typing import TypeVar
 from lxml import etree
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf.languages.bpmn.reader.agents import ASSIGNMENTS
+from ppl_rdf.languages.bpmn.vocabulary import ASSIGNMENTS
 from ppl_rdf.languages.bpmn.writer.original.counterparts import Original
 from ppl_rdf.languages.xml import Element, local_name
 from ppl_rdf.model.bindings import BindingKind, Usage
