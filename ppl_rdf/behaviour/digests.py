@@ -3,6 +3,7 @@
 A finding that may hide others is known to a baseline only as long as its digest stays the same.
 """
 
+from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 
 from ppl_rdf._util.digest import digest
@@ -32,6 +33,7 @@ _SETTINGS = (
     *("cancels_remaining", "has_completion", "skip_condition", "terminates_all", "instantiating"),
     *("awaits_compensation", "catches_any_code", "message_names"),
 )
+_CODED = (TriggerKind.FAILURE, TriggerKind.ESCALATION)
 _PLAIN = Gateway()
 _NAMELESS = (TriggerKind.TIMER, TriggerKind.LINK)  # their names change no run
 
@@ -52,6 +54,7 @@ def flow_digest(
     lines.append((procedure.engine.value, procedure.executable))
     lines += ((*flow.sender, *flow.receiver) for flow in messages)
     lines += (_step(step) for step in chart.steps if step.id not in skipped)
+    lines += _rival_handlers(chart)
     lines += _arcs(chart, skipped, _ordered(calls, procedure))
     lines += ((task, _call(calls, call)) for task, call in made.items())
     for task, own in cases.items():
@@ -65,14 +68,16 @@ def _text(condition: Condition | None) -> str:
 
 
 def _step(step: Step) -> list[object]:
-    said: list[object] = [step.id, step.scope, "task" if isinstance(step, Task) else step.kind]
-    said += [type(step).__name__, *(mark.bias.value for mark in step.simplifications)]
+    said: list[object] = [step.id, step.scope, type(step).__name__]
+    if step.simplifications:
+        said += (mark.bias.value for mark in step.simplifications)
     if step.annotations:
         stated = ((name, getattr(step, name)) for name in _SETTINGS)
         said += (each for each in stated if each[1] != getattr(_PLAIN, each[0]))
-    said += (term_text(argument.value) for argument in step.arguments)
-    said += [sorted(step.writes), step.has_listener, step.writes_listed]
-    said += [step.mappings, *map(tuple, step.assignments)]
+    if step.arguments or step.bindings:
+        said += (*(term_text(argument.value) for argument in step.arguments), *sorted(step.writes))
+    if step.has_listener or step.writes_listed or step.mappings or step.assignments:
+        said += (step.has_listener, step.writes_listed, step.mappings, *step.assignments)
     if isinstance(step, Event):
         said += sorted(map(_trigger, step.triggers))
     if isinstance(step, Task | Scope):
@@ -80,7 +85,7 @@ def _step(step: Step) -> list[object]:
         said += [step.compensates, repeat]
     match step:
         case Gateway():
-            said += [step.mode.value, step.takes_first]
+            said += (str(step.mode), step.kind, step.takes_first)
         case Handler():
             said += [step.host, step.interrupting, stated_firings(step)]
         case Start():
@@ -88,9 +93,9 @@ def _step(step: Step) -> list[object]:
         case End():
             said.append(step.outcome.value)
         case Scope():
-            said.append(step.triggered)
+            said += (step.kind, step.triggered)
         case Update():
-            said += [step.operation.value, _text(step.condition)]
+            said += [step.kind, step.operation.value, _text(step.condition)]
         case Task(decision=decision) if decision:
             said += sorted(
                 str((_text(a.condition), a.writes, a.fails)) for a in decision.alternatives
@@ -102,6 +107,16 @@ def _trigger(trigger: Trigger) -> tuple[str, ...]:
     name = "" if trigger.kind in _NAMELESS else trigger.name
     pattern = term_text(trigger.pattern) if trigger.pattern else ""
     return trigger.kind.value, name, _text(trigger.condition), pattern
+
+
+def _rival_handlers(chart: Chart) -> Iterator[Sequence[str]]:
+    """The handlers of a host that catch the same code, in their order, since the first wins."""
+    for handlers in chart.handlers.values():
+        catching = defaultdict(list)
+        for handler in handlers:
+            for trigger in (each for each in handler.triggers if each.kind in _CODED):
+                catching[type(handler), trigger.kind, trigger.name].append(handler.id)
+        yield from (rivals for rivals in catching.values() if len(rivals) > 1)
 
 
 def _call(calls: CallSummaries, call: Call) -> tuple[object, ...]:
@@ -123,17 +138,21 @@ def _ordered(calls: CallSummaries, procedure: Procedure) -> Container[str]:
 
 def _arcs(chart: Chart, skipped: Container[str], ordered: Container[str]) -> Iterator[object]:
     """The arcs, led past the skipped tasks. Those may write, so with data it shows that one was."""
-    has_data = any(_text(arc.condition) for arc in chart.arcs) or any(
-        step.assignments or (isinstance(step, Task) and step.decision) for step in chart.steps
+    has_data = skipped and (
+        any(_text(arc.condition) for arc in chart.arcs)
+        or any(s.assignments or (isinstance(s, Task) and s.decision) for s in chart.steps)
     )
     for source, arcs in chart.outgoing.items():
         for rank, arc in enumerate(() if source in skipped else arcs):
             target = arc.target
             while target in skipped:
                 target = chart.outgoing[target][0].target
-            order = rank if source in ordered and arc.rank is not None else None
-            test = _text(arc.condition), _is_split(chart, arc), arc.otherwise
-            yield source, target, *test, order, has_data and target != arc.target
+            said: list[object] = [source, target]
+            if arc.otherwise or _text(arc.condition) or _is_split(chart, arc):
+                said += (_text(arc.condition), arc.otherwise)
+            if arc.rank is not None and source in ordered:
+                said.append(rank)
+            yield [*said, "past a task"] if has_data and target != arc.target else said
 
 
 def _is_split(chart: Chart, arc: Arc) -> bool:

@@ -22,6 +22,7 @@ VERSION = 1
 MAX_BYTES = 64 << 20
 
 _STEP_BY_STEP = ("deadlock", "livelock", "unanswered-wait", "mutual-wait", "untaken-message")
+_TWINS = "no-duplicate-sequence-flows"  # which of two like flows it names turns on their order
 _CHANGED = (
     "the baseline has this, but it may hide other faults, and the logic is not the same as then; "
     "mend it, or review the change and update the baseline"
@@ -123,6 +124,7 @@ def _pair_identical(
 ) -> list[Entry]:
     """Takes from `new` each entry that has an old one's identity. Returns the other old ones."""
     left = _pair(new, _pair(new, old, lambda entry: entry[:5]), lambda entry: entry[:4])
+    left = _pair(new, left, lambda e: (*e[:3], e.message if e.code == _TWINS else e.elements))
     unmoved = _pair(new, [each for each in left if each in gone], lambda entry: entry[1:4])
     return [*(each for each in left if each not in gone), *unmoved]
 

@@ -12,7 +12,7 @@ import pytest
 
 from ppl_rdf.behaviour import Analysis
 from ppl_rdf.model.charts import Chart
-from ppl_rdf.model.steps import Mode, Scope
+from ppl_rdf.model.steps import Handler, Mode, Scope
 from tests.behaviour.drawn import bpmn, process
 from tests.behaviour.generators import catalog_of, random_collaboration, sketch
 from tests.behaviour.oracle import TooBigError, World
@@ -35,10 +35,13 @@ def shuffled(catalog, seed):
     def mixed(items):
         return tuple(chance.sample(list(items), len(items)))
 
-    pools = [
-        replace(each, chart=Chart(mixed(each.chart.steps), mixed(each.chart.arcs)))
-        for each in catalog.procedures.values()
-    ]
+    def reordered(chart):
+        """Of two handlers that catch one code the first wins, so handlers keep their order."""
+        handlers = (step for step in chart.steps if isinstance(step, Handler))
+        steps = (next(handlers) if isinstance(s, Handler) else s for s in mixed(chart.steps))
+        return Chart(tuple(steps), mixed(chart.arcs))
+
+    pools = [replace(each, chart=reordered(each.chart)) for each in catalog.procedures.values()]
     return catalog_of(*mixed(pools), messages=mixed(catalog.sources[0].messages))
 
 
@@ -66,14 +69,20 @@ def final_sets(world):
 
 
 def meetings(world):
-    """The steps at which tokens can meet; and those where they can though none was passed twice."""
+    """Where tokens can meet; and where they can with no such step, nor OR-join, passed twice."""
     possible = set().union(*map(world.crowded_steps, world.edges))
+    once = possible | {
+        (pool.name, step.id)
+        for pool in world.pools
+        for step in pool.steps.values()
+        if pool.is_join(step) and getattr(step, "mode", None) is Mode.INCLUSIVE
+    }
     pending, first = [(world.start, frozenset())], set()
     seen = set(pending)
     for state, left in pending:
         first |= world.crowded_steps(state)
         for (_, taken), target in world.edges[state]:
-            passed = possible & {world.step_at(p) for p in taken if p[0] in ("arc", "at")}
+            passed = once & {world.step_at(p) for p in taken if p[0] in ("arc", "at")}
             if left.isdisjoint(passed) and (node := (target, left | passed)) not in seen:
                 seen.add(node)
                 pending.append(node)
