@@ -13,7 +13,6 @@ comparisons. Beside the operators, `and`, `or`, `not`, `if` and calls by name, t
 
 import re
 from collections.abc import Collection, Sequence
-from decimal import Decimal
 from functools import lru_cache
 
 from ppl_rdf._util.patterns import lazy_pattern
@@ -244,7 +243,7 @@ def _is_comment(token: str) -> bool:
 
 def _decimal(token: str) -> Term:
     constant = number(token)
-    is_exact = isinstance(constant.value, int) or Decimal(repr(constant.value)) == Decimal(token)
+    is_exact = isinstance(constant.value, int) or _are_equal(repr(constant.value), token)
     return constant if is_exact else applied("number", Constant(token))
 
 
@@ -298,3 +297,10 @@ def _has_value(term: Term, wanted: bool) -> Condition:
 
 def _atom(predicate: str, arguments: Sequence[Term]) -> Atom:
     return Atom(predicate, tuple(arguments), coercion=Coercion.STRICT)
+
+
+def _are_equal(one: str, other: str) -> bool:
+    """Whether two decimal numerals have one value."""
+    from decimal import Decimal
+
+    return Decimal(one) == Decimal(other)
