@@ -5,9 +5,11 @@ import compileall
 import gc
 import multiprocessing
 import os
+import shutil
 import subprocess
 import sys
 import time
+import venv
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +38,22 @@ def options(description):
 def modeller_diagrams(checkouts):
     """The BPMN files of the checkouts whose diagrams people drew in a modeller, to be run."""
     return [file for name in MODELLERS for file in sorted((checkouts / name).rglob("*.bpmn"))]
+
+
+def installed(folder):
+    """The `ppl` of a wheel, as users have it. An editable install adds to each start-up."""
+    source, python = folder / "source", folder / "venv/bin/python"
+    for name in ("ppl_rdf", "ontology", "shapes"):
+        shutil.copytree(ROOT / name, source / name)
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    venv.create(folder / "venv", symlinks=True)
+    (packages,) = folder.glob("venv/lib/*/site-packages")
+    borrowed = (path for path in sys.path if path.endswith("site-packages"))
+    (packages / "borrowed.pth").write_text("\n".join(borrowed))
+    alone = ["--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
+    subprocess.run([python, "-m", "pip", "install", "--quiet", *alone, source], check=True)
+    return python.with_name("ppl")
 
 
 def cpu_seconds(*jobs, rounds=5):

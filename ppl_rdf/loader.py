@@ -14,12 +14,12 @@ from ppl_rdf.loading.parse import Parsed, ReadOptions, assemble, parse_files
 from ppl_rdf.model.diagnostics import InputError, error
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.sources import Source
-from ppl_rdf.saving import StrPath
 
 if TYPE_CHECKING:
     import rdflib
 
     from ppl_rdf.graph.mapping.mappings import UserOntologies
+    from ppl_rdf.saving import StrPath
 
 
 def load(

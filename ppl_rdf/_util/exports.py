@@ -34,8 +34,10 @@ def lazy_exports(package: str) -> tuple[Callable[[str], object], Callable[[], li
 @cache
 def _origins(package: str) -> dict[str, str]:
     """The module from which a package's source imports each name."""
-    import ast
-
     source = vars(sys.modules[package])["__loader__"].get_source(package)
-    imports = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom))
-    return {alias.name: node.module or "" for node in imports for alias in node.names}
+    origins: dict[str, str] = {}
+    for statement in source.split("\n    from ")[1:]:  # `ast` would take as long as a few imports
+        module, _, names = statement.partition(" import ")
+        names = names[1:].partition(")")[0] if names[0] == "(" else names.partition("\n")[0]
+        origins |= dict.fromkeys(names.replace(",", " ").split(), module)
+    return origins

@@ -10,7 +10,6 @@ from functools import cached_property, lru_cache, partial, reduce
 from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
-from ppl_rdf.behaviour.game import Game, collaborations
 from ppl_rdf.behaviour.game.moves import Endings, Environment, Interface, Move
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.sources import Procedure
@@ -18,6 +17,7 @@ from ppl_rdf.model.sources import Procedure
 if TYPE_CHECKING:
     from ppl_rdf._util.team import Team
     from ppl_rdf.behaviour.call_graph import CallGraph
+    from ppl_rdf.behaviour.game import Game
     from ppl_rdf.behaviour.order.prospects import Goal, Prospect
     from ppl_rdf.behaviour.order.selection import Selection
     from ppl_rdf.behaviour.petri_net import PetriNet
@@ -95,11 +95,14 @@ class Analysis:
     def pools_with(self, procedure: Procedure | ProcedureRef) -> Sequence[Procedure]:
         """The pools that a procedure is checked together with, itself among them."""
         ref = _ref(procedure)
+        from ppl_rdf.behaviour.game.messages import collaborations
+
         groups = collaborations(self.catalog.by_path[ref.source])
         return next(pools for pools in groups if any(pool.ref == ref for pool in pools))
 
     def petri_net(self, procedure: Procedure | ProcedureRef) -> PetriNet | None:
         """A place/transition net with a procedure's runs, but for data. None past the budget."""
+        from ppl_rdf.behaviour.game import Game
         from ppl_rdf.behaviour.petri_net import net_of
 
         environment = self._calls.environment(Context(_ref(procedure)))
@@ -115,6 +118,8 @@ class Analysis:
     def replay_game(self, unfolded: Unfolded, environment: Environment) -> Game:
         """The game of an unfolded procedure, with just the runs that its conditions allow."""
         if not self._calls.has_data:
+            from ppl_rdf.behaviour.game import Game
+
             return Game([unfolded.procedure], (), environment)
         from ppl_rdf.behaviour.data.replay import replay_game
 

@@ -14,7 +14,6 @@ from ppl_rdf.languages.registry import BPMN, READABLE, by_extension
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity, error, errors_in
 from ppl_rdf.model.io import MAX_FILE_BYTES, Input
 from ppl_rdf.model.iris import INFERRED
-from ppl_rdf.saving.drafts import UNFINISHED, WHY_UNFINISHED
 
 STANDARD_INPUT = "-"
 SITE_MANIFEST = ".ppl-site.json"
@@ -185,6 +184,7 @@ def _walk(folder: str) -> Iterator[str]:
 
 def _listings(folder: str) -> Iterator[tuple[str, list[str], list[str]]]:
     """Each folder with its folders and files, but for hidden ones. Links are not followed."""
+    from ppl_rdf.saving.drafts import UNFINISHED, WHY_UNFINISHED
 
     def refuse(fault: OSError) -> None:
         raise InputError.at(f"cannot list this folder: {fault.strerror}", file=fault.filename)

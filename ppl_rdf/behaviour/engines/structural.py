@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.engines import Need, StepMarks
-from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.compensation import Compensation
 from ppl_rdf.behaviour.game.marks import has_stated_marks
 from ppl_rdf.behaviour.structured.region_tree import RegionTree
@@ -19,6 +18,7 @@ from ppl_rdf.behaviour.structured.traversal import StructuralAnalysis
 from ppl_rdf.behaviour.verdicts import Verdict
 
 if TYPE_CHECKING:
+    from ppl_rdf.behaviour.game import Game
     from ppl_rdf.behaviour.game.moves import Environment, Gap
     from ppl_rdf.behaviour.order.adjacency import Adjacency
     from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
@@ -114,4 +114,6 @@ class StructuralEngine:
 
     @cached_property
     def _game(self) -> Game:
+        from ppl_rdf.behaviour.game import Game
+
         return Game(self.procedures, (), self._environment)

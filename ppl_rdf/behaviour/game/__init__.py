@@ -24,10 +24,17 @@ out.
     overapproximation   which moves might be made, with no search
 """
 
-from ppl_rdf.behaviour.game.messages import collaborations
-from ppl_rdf.behaviour.game.moves import Environment, Move, State
-from ppl_rdf.behaviour.game.overapproximation import possibly_enabled
-from ppl_rdf.behaviour.game.token_game import Ending, Game, allows, fire, permits
+from typing import TYPE_CHECKING
+
+from ppl_rdf._util.exports import lazy_exports
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.game.messages import collaborations
+    from ppl_rdf.behaviour.game.moves import Environment, Move, State
+    from ppl_rdf.behaviour.game.overapproximation import possibly_enabled
+    from ppl_rdf.behaviour.game.token_game import Ending, Game, allows, fire, permits
+else:  # a properly nested chart needs some of these modules, but no game
+    __getattr__, __dir__ = lazy_exports(__name__)
 
 __all__ = [
     "Ending",

@@ -1,14 +1,16 @@
 """The verdict on each procedure, alone or with the pools that it exchanges messages with."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import islice
+from __future__ import annotations
 
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.premises import missing_callees, outdated
-from ppl_rdf.behaviour.soundness.faults import Fault
 from ppl_rdf.behaviour.soundness.kinds import ProblemKind
 from ppl_rdf.behaviour.soundness.report import CheckReport, CheckResult, Problem
 from ppl_rdf.behaviour.soundness.uncaught import uncaught_codes
@@ -17,6 +19,9 @@ from ppl_rdf.behaviour.witnesses import Run, mention
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, ProcedureRef, Step, written
+
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.soundness.faults import Fault
 
 _MOST_CAUSES = 4
 
