@@ -30,7 +30,7 @@ def read_forked(
     with worker_faults():
         for file in here:
             progress("reading", len(parsed), len(files))
-            parsed[file] = parse_file(file, reading)
+            parsed[file] = parse_file(file, reading._replace(jobs=jobs))
         for each in forked_calls([partial(_parsed, part, reading) for part in parts], jobs):
             progress("reading", len(parsed), len(files))
             parsed |= each

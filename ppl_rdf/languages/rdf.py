@@ -14,6 +14,11 @@ from ppl_rdf.model.sources import Source
 
 def read(file: Input) -> Sequence[Source]:
     """The sources that a graph describes: as OWL-S, or in our terms, PKO, P-Plan and schema.org."""
+    if file.jobs > 1:
+        from ppl_rdf.languages.rdf_parts import read_export
+
+        if sources := read_export(file):
+            return sources
     statements = parse(file)
     triples = Triples(with_step_nodes(statements) if b"schema.org" in file.data else statements)
     if holds_services(triples):

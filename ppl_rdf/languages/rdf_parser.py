@@ -30,7 +30,7 @@ from ppl_rdf.model.io import MAX_NESTING, Input
 from ppl_rdf.model.iris import DEFAULT_BASE, source_iri
 from ppl_rdf.model.sources import Source
 
-_FORMATS = {
+FORMATS = {
     TURTLE.name: ox.RdfFormat.TURTLE,
     N_TRIPLES.name: ox.RdfFormat.N_TRIPLES,
     RDF_XML.name: ox.RdfFormat.RDF_XML,
@@ -64,7 +64,7 @@ def parse(file: Input) -> Iterator[ox.Quad]:
     Editors save every syntax as `.owl`, so XML is told from Turtle by how the file begins.
     """
     data = file.data.removeprefix(codecs.BOM_UTF8)
-    syntax = file.language if file.language in _FORMATS else RDF_XML.name
+    syntax = file.language if file.language in FORMATS else RDF_XML.name
     if syntax == RDF_XML.name and _XML.match(data):
         data, syntax = _from_xml(data)
     else:
@@ -78,13 +78,13 @@ def parse(file: Input) -> Iterator[ox.Quad]:
             _check_nesting(text, "(<<)|>>")
         data = text.encode()
     try:
-        yield from ox.parse(data, _FORMATS[syntax], base_iri=source_iri(DEFAULT_BASE, file.path))
+        yield from ox.parse(data, FORMATS[syntax], base_iri=source_iri(DEFAULT_BASE, file.path))
     except SyntaxError as fault:
         raise _explain(fault, syntax, file) from None
     except (MemoryError, ValueError) as fault:
         if "buffer maximal size" in str(fault):
             raise InputError.at("a name or text is over the limit of 16 MiB") from None
-        raise InputError.at(f"cannot read this as {_FORMATS[syntax].name}: {fault}") from None
+        raise InputError.at(f"cannot read this as {FORMATS[syntax].name}: {fault}") from None
 
 
 def _explain(fault: SyntaxError, syntax: str, file: Input) -> InputError:
@@ -98,7 +98,7 @@ def _explain(fault: SyntaxError, syntax: str, file: Input) -> InputError:
         )
     cause = re.sub(r"^Parser error [^:]*: ", "", " ".join(str(fault.msg).split()))
     position = Position(fault.lineno or 0, fault.offset or 0)
-    return InputError.at(f"not valid {_FORMATS[syntax].name}: {cause}", position)
+    return InputError.at(f"not valid {FORMATS[syntax].name}: {cause}", position)
 
 
 def _from_xml(data: bytes) -> tuple[bytes, str]:

@@ -36,6 +36,7 @@ class ReadOptions(NamedTuple):
     lang: str = ""
     synonyms: tuple[tuple[str, str, bool], ...] = ()
     diagrams: bool | None = None  # whether the job looks at them; None reads each on first use
+    jobs: int = 1  # how many forks may share the reading of one file
 
     def within(self, project: Project) -> "ReadOptions":
         """These options, with what a project's settings and ontologies say about reading RDF."""
@@ -84,7 +85,9 @@ def parse_data(file: File, data: bytes, reading: ReadOptions) -> Parsed:
     if language is None:
         return Parsed()
     how = reading.extensions, language.name, reading.lang, reading.synonyms
-    sources = language.load().read(Input(file.path, data, *how, bool(reading.diagrams)))
+    sources = language.load().read(
+        Input(file.path, data, *how, bool(reading.diagrams), reading.jobs)
+    )
     linked = language.is_graph
     if linked and file.in_folder and not any(s.language or s.diagnostics for s in sources):
         return Parsed()  # an ontology or some shapes, kept beside the models

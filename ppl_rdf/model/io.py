@@ -26,6 +26,7 @@ class Input(NamedTuple):
     lang: str = ""  # the natural language whose labels become names
     synonyms: tuple[tuple[str, str, bool], ...] = ()  # what the user's ontologies define by ours
     wants_diagram: bool = False  # if not, a diagram is read only when it is asked for
+    jobs: int = 1  # how many forks a reader may share its work among
 
     def text(self) -> str:
         """The file as UTF-8, without its byte order mark, and with `\\n` for each line end."""

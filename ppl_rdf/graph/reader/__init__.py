@@ -46,18 +46,25 @@ def read_graph(triples: Triples, file: Input, notation: Notation) -> Sequence[So
     gives one source with all its triples and an error for each violation. Raises `InputError`
     for a later format, and for an edit that would be lost.
     """
-    _check_version(triples)
+    check_version(triples)
     path = file.path
     triples = in_our_terms(triples, [*synonyms(triples), *map(Synonym._make, file.synonyms)])
-    # An export that bears its digests, and has no new step, need not be completed or validated.
     with suppress(InputError):
-        reader = SourceReader(triples, path, notation, file.lang)
-        has_additions = any(each.has_additions for each in reader.procedures)
-        if not has_additions and not DerivedFacts(reader).unverified:
+        if reader := intact_reader(triples, file, notation):
             unread = unread_statements(reader)
-            if not any(map(_is_ours, unread)):
-                return _with_unread(reader, unread, path, [])
+            if not any(map(is_ours, unread)):
+                return with_unread(reader, unread, path, [])
     return _read_edited(triples, path, notation, file.lang)
+
+
+def intact_reader(triples: Triples, file: Input, notation: Notation) -> SourceReader | None:
+    """The reader of an export that bears its digests and has no new step, else None.
+
+    Such a one need not be completed or validated.
+    """
+    reader = SourceReader(triples, file.path, notation, file.lang)
+    has_additions = any(each.has_additions for each in reader.procedures)
+    return None if has_additions or DerivedFacts(reader).unverified else reader
 
 
 def _read_edited(triples: Triples, path: str, notation: Notation, lang: str) -> Sequence[Source]:
@@ -79,15 +86,16 @@ def _read_edited(triples: Triples, path: str, notation: Notation, lang: str) -> 
     if errors := [each for each in diagnostics if each.severity is Severity.ERROR]:
         raise InputError(*errors)
     # Passed on, these would contradict the export, or be about nothing.
-    dropped = {s for s in unread if _is_local(s) or (_is_ours(s) and reader.describes(s[0]))}
+    dropped = {s for s in unread if _is_local(s) or (is_ours(s) and reader.describes(s[0]))}
     diagnostics += _unused(unread, dropped)
     kept = [each for each in unread if each not in dropped]
-    return _with_unread(reader, kept, path, diagnostics)
+    return with_unread(reader, kept, path, diagnostics)
 
 
-def _with_unread(
+def with_unread(
     reader: SourceReader, unread: list[Statement], path: str, diagnostics: list[Diagnostic]
 ) -> list[Source]:
+    """A reader's sources, the first with the statements that were not read and all remarks."""
     if stale := stale_statements(reader, unread):
         message = f"left out {len(stale)} aligned triples of edited procedures; align them again"
         diagnostics = [*diagnostics, Diagnostic(Severity.NOTE, message)]
@@ -105,7 +113,8 @@ def _other_namespaces(unread: list[Statement]) -> Iterator[Diagnostic]:
             yield warning(f"<{iri}> is not ppl:possibleTask; the prefix ppl: stands for <{PPL}>")
 
 
-def _check_version(triples: Triples) -> None:
+def check_version(triples: Triples) -> None:
+    """Raises `InputError` for a graph in a later format."""
     predicate = f"{PPL}formatVersion"
     for about in triples.about.values():
         for version in about.get(predicate, ()):
@@ -152,7 +161,7 @@ def _is_local(statement: Statement) -> bool:
     return any(str(part).lstrip("<").startswith(LOCAL) for part in statement)
 
 
-def _is_ours(statement: Statement) -> bool:
+def is_ours(statement: Statement) -> bool:
     """Whether a statement is about a chart, and not about someone's types or other things."""
     _, predicate, node = statement
     if predicate == TYPE and str(node).startswith(f"<{PPL}") and not str(node).endswith("Type>"):
@@ -163,7 +172,7 @@ def _is_ours(statement: Statement) -> bool:
 
 def _unused(unread: list[Statement], dropped: set[Statement]) -> Iterator[Diagnostic]:
     """One warning for each node with facts in our terms that no procedure takes."""
-    for _, statements in groupby(filter(_is_ours, unread), key=itemgetter(0)):
+    for _, statements in groupby(filter(is_ours, unread), key=itemgetter(0)):
         (subject, predicate, node), *others = group = list(statements)
         verb = "a" if predicate == TYPE else shown(ox.NamedNode(predicate))
         more = f" (with {len(others)} more)" if others else ""

@@ -210,6 +210,11 @@ class Descriptions(dict[Node, NodeDescription]):
         """Each `Procedure`, or each `Source`."""
         return self._typed[ppl_term(name)]
 
+    @property
+    def holders(self) -> set[Node]:
+        """The nodes for which `having` finds any."""
+        return {owner for _, owner in self._members}
+
     def having(self, name: str, owner: Node) -> list[NodeDescription]:
         """The nodes that are `inProcedure`, `from`, `before` or have as `source` this one."""
         return [self[node] for node in self._members.get((PPL + name, owner), ())]

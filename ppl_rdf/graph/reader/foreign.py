@@ -80,7 +80,7 @@ def unread_statements(reader: SourceReader) -> list[Statement]:
         if not read and reader.mints(node) and _PART.search(iri):
             about = _without_our_words(about)
         left[node] = about
-    return sorted(_statements(_without_ontology(_without_headers(left))), key=_place)
+    return in_text_order(_statements(_without_ontology(_without_headers(left))))
 
 
 def with_minted_iris(reader: SourceReader, statements: list[Statement]) -> list[Statement]:
@@ -94,11 +94,15 @@ def with_minted_iris(reader: SourceReader, statements: list[Statement]) -> list[
                 iris[node] = ox.NamedNode(parts_prefix(iri) + parts[node] if node in parts else iri)
     if not iris:
         return statements
-    return sorted(((iris.get(s, s), p, iris.get(o, o)) for s, p, o in statements), key=_place)
+    return in_text_order((iris.get(s, s), p, iris.get(o, o)) for s, p, o in statements)
+
+
+def in_text_order(statements: Iterable[Statement]) -> list[Statement]:
+    """Statements sorted by their text. Blank nodes have none, so they stay in the file's order."""
+    return sorted(statements, key=_place)
 
 
 def _place(statement: Statement) -> tuple[str, ...]:
-    """In the order of their text. Blank nodes have none, so they stay in the file's order."""
     subject, predicate, node = statement
     if isinstance(subject, ox.BlankNode):
         return ("_",)

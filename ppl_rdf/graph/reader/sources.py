@@ -89,13 +89,13 @@ class SourceReader:
         }
         self.sources = [self._source(head) for head in self._heads]
         self.named = {node for names in self.names.values() for _, node in names.read}
-        self._prefixes = {each.prefix for each in self.procedures}
-        self._prefixes |= {parts_prefix(source_iri(s.base, s.path)) for s in self.sources}
+        self.prefixes = {each.prefix for each in self.procedures}
+        self.prefixes |= {parts_prefix(source_iri(s.base, s.path)) for s in self.sources}
 
     def mints(self, node: Node) -> bool:
         """Whether an IRI is among those that an export gives to the parts of these sources."""
         iri = iri_of(node)
-        return iri[: max(iri.rfind("#"), iri.rfind("/")) + 1] in self._prefixes
+        return iri[: max(iri.rfind("#"), iri.rfind("/")) + 1] in self.prefixes
 
     def describes(self, node: Node) -> bool:
         """Whether an export says, or might say, all that there is to say of a node in our terms."""

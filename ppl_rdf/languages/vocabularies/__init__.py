@@ -23,7 +23,7 @@ from ppl_rdf.model.diagnostics import warning
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.sources import Source
 
-_MARKS = (b"w3id.org/pko", b"p-plan", b"schema.org", b"\\/", b"\0")  # JSON and UTF-16 hide them
+MARKS = (b"w3id.org/pko", b"p-plan", b"schema.org", b"\\/", b"\0")  # JSON and UTF-16 hide them
 _DERIVED_FROM = "http://www.w3.org/ns/prov#wasDerivedFrom"
 _OURS = {ox.NamedNode(PPL + name) for name in ("Procedure", "Source")}
 
@@ -31,7 +31,7 @@ _OURS = {ox.NamedNode(PPL + name) for name in ("Procedure", "Source")}
 def read_procedures(triples: Triples, file: Input) -> Sequence[Source]:
     """The sources of a graph. What is stated in our terms too is read only in those."""
     outline = Outline()
-    if any(mark in file.data for mark in _MARKS):
+    if any(mark in file.data for mark in MARKS):
         add_plans(triples, outline)
         add_how_tos(triples, outline)
     outline.kinds = {node: k for node, k in outline.kinds.items() if not _is_ours(triples, node)}
