@@ -20,6 +20,11 @@ def relax_gc() -> None:
     gc.set_threshold(*_SELDOM)
 
 
+def is_relaxed() -> bool:
+    """Whether `relax_gc` was called, and so this process is ours."""
+    return gc.get_threshold() == _SELDOM
+
+
 def weak_cached_method(method: Callable[..., _T]) -> Callable[..., _T]:
     """A cached method for its own object to keep. `cache` alone would tie the two in a cycle."""
     bound: Any = method

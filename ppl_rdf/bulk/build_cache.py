@@ -1,5 +1,6 @@
 """What each stage made of each file, in SQLite, so that memory does not grow with the library."""
 
+import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -11,19 +12,28 @@ from ppl_rdf.languages.files import File
 from ppl_rdf.model.diagnostics import InputError, SaveError
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS entries (stage, path, stamp, head, notes, body, UNIQUE (stage, path));
-CREATE TABLE IF NOT EXISTS offers (stage, key, path, PRIMARY KEY (stage, key, path)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS wants (stage, path, key, PRIMARY KEY (stage, path, key)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS entries
+    (stage, path, stamp, wants, notes, head, body, UNIQUE (stage, path));
+CREATE TABLE IF NOT EXISTS offers (stage, key, path, onward, UNIQUE (stage, key, path));
 CREATE TABLE IF NOT EXISTS shared (path, key, text, PRIMARY KEY (path, key)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS offers_by_path ON offers (stage, path);
 """
+# Those of the keys in a column of some rows for which there is an offer that passes a test.
+_MET = """SELECT sought.value FROM {table} AS own, json_each(own.{keys}) AS sought WHERE {rows} AND
+    EXISTS (SELECT * FROM offers WHERE stage = own.stage AND key = sought.value AND {test})"""
+_WANTED = _MET.format(
+    table="entries", keys="wants", rows="own.stage = ? AND own.path = ?", test="path != own.path"
+)
+_ONWARD = _MET.format(
+    table="offers", keys="onward", rows="own.stage = ? AND own.key = ? AND own.path = ?", test="1"
+)
 _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
 
 
 class Stage(IntEnum):
     PARSED = 1  # the body is the source if it is still to link, and the head its outline
     LINKED = 2  # the body is the source, and the head its outline
-    DONE = 3  # the body is the job's result, and the head how its procedures can end
+    DONE = 3  # the body is the job's result, and the head how it ends, unless callers need more
     JOINED = 4  # one entry for all files, whose body is what maps and ontologies add
 
 
@@ -38,9 +48,14 @@ class Entry(NamedTuple):
     head: bytes = b""
     notes: bytes = b""
     body: bytes = b""
-    offers: Collection[str] = ()
-    wants: Collection[str] = ()
+    offers: Collection[tuple[str, str]] = ()  # each key, and those that its part of the file wants
+    wants: str = "[]"  # keys, like those, as `listed` gives them
     shared: Collection[tuple[str, str]] = ()  # Turtle about shared names, each under a key
+
+
+def listed(keys: Iterable[str]) -> str:
+    """Some keys as one text, in which SQLite can look them up."""
+    return json.dumps(sorted(keys))
 
 
 def files_stamp(files: Iterable[File]) -> bytes:
@@ -90,25 +105,34 @@ class BuildCache:
         return not self._database.total_changes
 
     def put(self, stage: Stage, entry: Entry) -> None:
-        path, many = entry.path, self._database.executemany
+        path, database = entry.path, self._database
         if self.get(stage, path, "stamp"):
             self.forget(stage, path)
-        many("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", [(stage, *entry[:5])])
-        many("INSERT INTO offers VALUES (?, ?, ?)", [(stage, key, path) for key in entry.offers])
-        many("INSERT INTO shared VALUES (?, ?, ?)", [(path, *each) for each in entry.shared])
-        self.want(stage, path, entry.wants)
+        row = stage, path, entry.stamp, entry.wants, entry.notes, entry.head, entry.body
+        database.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        if offers := [(stage, key, path, onward) for key, onward in entry.offers]:
+            database.executemany("INSERT INTO offers VALUES (?, ?, ?, ?)", offers)
+        if shared := [(path, *each) for each in entry.shared]:
+            database.executemany("INSERT INTO shared VALUES (?, ?, ?)", shared)
 
-    def want(self, stage: Stage, path: str, keys: Iterable[str]) -> None:
-        rows = [(stage, path, key) for key in keys]
-        self._database.executemany("INSERT OR IGNORE INTO wants VALUES (?, ?, ?)", rows)
+    def want(self, stage: Stage, path: str, keys: str) -> None:
+        """Replaces the keys that an entry wants."""
+        query = "UPDATE entries SET wants = ? WHERE stage = ? AND path = ?"
+        self._database.execute(query, (keys, stage, path))
 
     def forget(self, stage: Stage, path: str) -> None:
-        for table in ("entries", "offers", "wants"):
+        for table in ("entries", "offers"):
             self._database.execute(
                 f"DELETE FROM {table} WHERE stage = ? AND path = ?", (stage, path)
             )
         if stage is Stage.DONE:
             self._database.execute("DELETE FROM shared WHERE path = ?", (path,))
+
+    def entry(self, stage: Stage, path: str) -> Entry:
+        """The stamp, body and wants of an entry."""
+        query = "SELECT stamp, body, wants FROM entries WHERE stage = ? AND path = ?"
+        made_from, body, wants = self._database.execute(query, (stage, path)).fetchone()
+        return Entry(path, made_from, body=body, wants=wants)
 
     def get(self, stage: Stage, path: str, column: str) -> bytes:
         """One column of an entry, or nothing if there is no such entry."""
@@ -127,10 +151,20 @@ class BuildCache:
         return self._column(query, stage)
 
     def wanted_by(self, stage: Stage, path: str) -> list[str]:
-        return self._column("SELECT key FROM wants WHERE stage = ? AND path = ?", stage, path)
+        """The keys that a file wants, and that another offers."""
+        return self._column(_WANTED, stage, path)
+
+    def onward(self, stage: Stage, key: str, path: str) -> list[str]:
+        """The keys on offer that are wanted by the part of a file which offers some key."""
+        return self._column(_ONWARD, stage, key, path)
 
     def offering(self, stage: Stage, key: str) -> list[str]:
         return self._column("SELECT path FROM offers WHERE stage = ? AND key = ?", stage, key)
+
+    def size(self, stage: Stage, path: str, column: str = "body") -> int:
+        """How many bytes an entry has in a column."""
+        query = f"SELECT length({column}) FROM entries WHERE stage = ? AND path = ?"
+        return sum(self._column(query, stage, path))
 
     def shared(self) -> Iterator[str]:
         """Each statement about a shared name once, as the first file that has it put it."""

@@ -13,7 +13,7 @@ from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.bulk.build_cache import BuildCache, Stage, disk_faults
 from ppl_rdf.bulk.jobs import check_and_lint, convert, validate
 from ppl_rdf.bulk.pipeline import Pipeline
-from ppl_rdf.bulk.tasks import Job, NeedsWholeLibraryError
+from ppl_rdf.bulk.tasks import Job, NeedsWholeLibraryError, Reading
 from ppl_rdf.bulk.workers import Workers
 from ppl_rdf.gate.findings import GateFinding
 from ppl_rdf.graph.shacl.validation import ValidationReport
@@ -31,12 +31,22 @@ from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.iris import DEFAULT_BASE, Namespace
 from ppl_rdf.model.sources import Source
 
+JobKey = tuple[Any, ...]
+"""The name of a job, and its arguments."""
+
+_JOBS: dict[str, Any] = {"convert": convert, "validate": validate, "check": check_and_lint}
+
+
+def _job(key: JobKey) -> Job:
+    return partial(_JOBS[key[0]], *key[1:])
+
 
 class Corpus(ExitStack):
     """A library that stays on disk, and is worked on file by file.
 
     Use it in a `with` block, for one job at a time. Loading errors are as for `ppl_rdf.load`.
     Raises `NeedsWholeLibraryError` where a source, such as a graph, bears on all the others.
+    If the job is `expected`, by its name and arguments, a file is done while it is first at hand.
     """
 
     def __init__(
@@ -48,6 +58,7 @@ class Corpus(ExitStack):
         *,
         ledger: BuildCache | None = None,
         progress: Progress = no_progress,
+        expected: JobKey | None = None,
     ) -> None:
         super().__init__()
         project = resolve_project(project)
@@ -63,7 +74,10 @@ class Corpus(ExitStack):
             self._pipeline = Pipeline(
                 ledger, stack.enter_context(Workers(jobs, scheduler)), progress
             )
-            self._pipeline.parse(files, reading.within(project))
+            self._job = None if project.knowledge or ledger.lasting else expected
+            job = self._job and _job(self._job)
+            how = Reading(reading.within(project), not ledger.lasting, job, self.base)
+            self._pipeline.parse(files, how)
             self.skipped = self._pipeline.notes(Stage.PARSED, files)
             if self.skipped and not reading.keep_going:
                 raise InputError(*self.skipped)
@@ -97,7 +111,7 @@ class Corpus(ExitStack):
 
     def changes(self, syntax: str, *, pairs: bool = False) -> Iterator[tuple[str, bytes]]:
         """The path and facts, with no header, of each source that the ledger had out of date."""
-        return self._pipeline.work(partial(convert, syntax, pairs), self.base)
+        return self._work(("convert", syntax, pairs), 10 if by_name(syntax, WRITABLE).shards else 3)
 
     def shared(self, syntax: str) -> Iterator[bytes]:
         """The facts about shared names, and what a map adds, once `changes` has run."""
@@ -121,8 +135,8 @@ class Corpus(ExitStack):
         """The violations and warnings of the core and lint shapes."""
         lines = self._mappings.triples.splitlines(keepends=True) if self._mappings else []
         below = f" <{RDFS}subClassOf> <{self.base}{Namespace.OBJECT_TYPE}/"
-        job = partial(validate, engine, "".join(line for line in lines if below in line))
-        return ValidationReport([finding for found in self._results(job) for finding in found])
+        job = "validate", engine, "".join(line for line in lines if below in line)
+        return ValidationReport([finding for found in self._results(job, 2) for finding in found])
 
     def check(self, budget: int = BUDGET) -> CheckReport:
         """The verdict on each procedure. A result's `procedure` comes without its chart."""
@@ -132,13 +146,19 @@ class Corpus(ExitStack):
         self, budget: int, codes: Collection[str]
     ) -> tuple[CheckReport, list[GateFinding]]:
         """The verdicts, and what the lints with these codes find, in one pass over the files."""
-        parts = self._results(partial(check_and_lint, budget, codes))
+        parts = self._results(("check", budget, codes))
         results = tuple(result for part, _ in parts for result in part.results)
         tables = tuple(table for part, _ in parts for table in part.tables)
         return CheckReport(results, tables), [each for _, found in parts for each in found]
 
-    def _results(self, job: Job) -> Sequence[Any]:
-        for _ in self._pipeline.work(job, self.base):
+    def _work(self, job: JobKey, bulk: int) -> Iterator[tuple[str, bytes]]:
+        if job != self._job and not self._pipeline.ledger.lasting:
+            self._pipeline.start_over()
+        self._job = None  # an output that is passed on is not kept
+        return self._pipeline.work(_job(job), self.base, bulk)
+
+    def _results(self, job: JobKey, bulk: int = 1) -> Sequence[Any]:
+        for _ in self._work(job, bulk):
             pass
         return [unpack(body) for _, body in self._pipeline.ledger.each(Stage.DONE, "body")]
 

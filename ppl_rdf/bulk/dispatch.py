@@ -18,7 +18,7 @@ from ppl_rdf.model.io import Progress, no_progress
 if TYPE_CHECKING:
     from ppl_rdf.behaviour.rules.report import RulesReport
     from ppl_rdf.behaviour.soundness.report import CheckReport
-    from ppl_rdf.bulk.corpus import Corpus
+    from ppl_rdf.bulk.corpus import Corpus, JobKey
     from ppl_rdf.bulk.forked import ForkedLibrary
     from ppl_rdf.bulk.store import Store
     from ppl_rdf.gate.report import GateReport
@@ -75,7 +75,8 @@ class Dispatcher(ExitStack):
     ) -> tuple[CheckReport, RulesReport | None]:
         """The verdicts on procedures, and on any files of `rules`: by default the project's."""
         rules = self.project.rules if rules is None else rules
-        models = self._open(whole=bool(rules or procedures or self.project.fixed))
+        whole = rules or procedures or self.project.fixed
+        models = self._open(("check", budget, ()), whole=bool(whole))
         if not isinstance(models, Library):
             return models.check(budget), None
         if self._forked is not None:
@@ -97,7 +98,8 @@ class Dispatcher(ExitStack):
         gate = Gate(self.project, procedures, baseline, update_baseline)
         rules = self.project.rules if rules is None else rules
         whole = bool(rules or procedures or self.project.fixed)
-        models = self._read(self._reading._replace(diagrams=gate.needs_diagrams), whole=whole)
+        reading = self._reading._replace(diagrams=gate.needs_diagrams)
+        models = self._read(reading, ("check", budget, gate.severities.enabled), whole=whole)
         try:
             if (forked := self._forked) is not None:
                 found = forked.verdicts(procedures, rules, budget, gate.severities.enabled)
@@ -116,7 +118,7 @@ class Dispatcher(ExitStack):
     ) -> ValidationReport:
         """The findings of the core shapes, and of files of `shapes`: by default the project's."""
         shapes = self.project.shapes if shapes is None else shapes
-        models = self._open(whole=bool(shapes))
+        models = self._open(("validate", engine, ""), whole=bool(shapes))
         if self._forked is not None:
             return self._forked.validate(shapes, engine, lints=True)
         if isinstance(models, Library):
@@ -142,8 +144,9 @@ class Dispatcher(ExitStack):
         if entail and (editor or not language.is_rdf):
             raise OptionError("`entail` is for RDF that goes to a store with no reasoner", "entail")
         is_whole = strict or editor or entail or align is not None
+        job = None if language.shards else ("convert", language.name, pairs)  # too large to keep
         models = self._open(
-            whole=is_whole or not language.streams, diagrams=language.is_rdf or None
+            job, whole=is_whole or not language.streams, diagrams=language.is_rdf or None
         )
         if not isinstance(models, Library):
             pieces = models.convert(language.name, pairs=pairs)
@@ -180,17 +183,19 @@ class Dispatcher(ExitStack):
             self._report(library.save(target, options.to))
         return ()
 
-    def _open(self, *, whole: bool, diagrams: bool | None = None) -> Library | Corpus:
-        models = self._read(self._reading._replace(diagrams=diagrams), whole=whole)
+    def _open(
+        self, job: JobKey | None, *, whole: bool, diagrams: bool | None = None
+    ) -> Library | Corpus:
+        models = self._read(self._reading._replace(diagrams=diagrams), job, whole=whole)
         self._report(reading_remarks(models))
         return models
 
-    def _read(self, reading: ReadOptions, *, whole: bool) -> Library | Corpus:
+    def _read(self, reading: ReadOptions, job: JobKey | None, *, whole: bool) -> Library | Corpus:
         models: Library | Corpus | None = None
         self._forked = None
         if self._jobs or self._scheduler or is_large(self.project.sources):
             if not whole and not any(map(is_pipe, self.project.sources)):
-                models = self._corpus(reading)
+                models = self._corpus(reading, job)
             if models is None:
                 models = self._fork(reading)
         if models is None:
@@ -198,13 +203,13 @@ class Dispatcher(ExitStack):
         self.base, self.skipped, self.diagnostics = models.base, models.skipped, models.diagnostics
         return models
 
-    def _corpus(self, reading: ReadOptions) -> Corpus | None:
+    def _corpus(self, reading: ReadOptions, job: JobKey | None) -> Corpus | None:
         from ppl_rdf.bulk.corpus import Corpus
         from ppl_rdf.bulk.tasks import NeedsWholeLibraryError
 
         with suppress(NeedsWholeLibraryError):
             workers = self._jobs, self._scheduler
-            corpus = Corpus(self.project, reading, *workers, progress=self._progress)
+            corpus = Corpus(self.project, reading, *workers, progress=self._progress, expected=job)
             return self.enter_context(corpus)
         return None
 

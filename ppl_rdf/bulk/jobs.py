@@ -1,7 +1,9 @@
 """Converting, validating and checking, each as a job on some sources of a library."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.game.moves import Interface
@@ -61,15 +63,15 @@ def validate(
     files = {source.file for source in own}
     analysis = _analysis(catalog, own, known)
     summaries = analysis.summaries(_procedures(own))
-    others = [source for source in catalog.sources if source.file not in files]
-    summaries = {**Analysis(Catalog(tuple(others))).summaries(), **summaries}
-    facts = export(catalog, summaries=summaries).plus([shared_section(catalog.base, types)])
-    report = validation.validate(facts, catalog, engine=engine)
+    others = {s.path: s.outline() for s in catalog.sources if s.file not in files}
+    summaries = {**Analysis(Catalog(tuple(others.values()))).summaries(), **summaries}
+    seen = Catalog(tuple(others.get(s.path, s) for s in catalog.sources), catalog.base)
+    facts = export(seen, summaries=summaries).plus([shared_section(catalog.base, types)])
+    report, found = validation.validate(facts, seen, engine=engine), defaultdict(list)
+    for each in (*report.violations, *report.warnings):
+        found[each.file].append(each)
     for source in own:
-        found = [
-            each for each in (*report.violations, *report.warnings) if each.file == source.file
-        ]
-        yield JobResult(analysis.interface, result=found or None)
+        yield JobResult(analysis.interface, result=found.get(source.file))
 
 
 def check_and_lint(
@@ -77,12 +79,10 @@ def check_and_lint(
 ) -> Iterator[JobResult]:
     """Each source's results, and its findings of the lints with these codes."""
     analysis = _analysis(catalog, own, known, budget)
-    results = analysis.check(_procedures(own)).results
+    results = iter(analysis.check(_procedures(own)).results)
     for source in own:
         outline = Catalog((source.outline(),), catalog.base)
-        found = _detached(
-            [each for each in results if each.procedure.source == source.path], outline
-        )
+        found = _detached([*islice(results, len(source.procedures))], outline)
         tables = check_tables(catalog, budget, [source])
         lints = [*lint(catalog, source, codes)]
         yield JobResult(analysis.interface, result=(CheckReport(tuple(found), tables), lints))

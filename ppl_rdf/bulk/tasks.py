@@ -1,22 +1,28 @@
 """What a worker does with a batch of files. It is handed all that it needs, and keeps nothing."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import json
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
+from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.frozen import replace
 from ppl_rdf._util.stamps import stamp
 from ppl_rdf.behaviour.game.moves import Interface
-from ppl_rdf.bulk.build_cache import Entry, Stage
-from ppl_rdf.graph.mapping.edits import edited
+from ppl_rdf.bulk.build_cache import Entry, Stage, listed
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.registry import READABLE
-from ppl_rdf.loading.keys import call_keys, link_keys
-from ppl_rdf.loading.packing import pack, unpack
+from ppl_rdf.loading.keys import CALL, call_keys, link_keys, procedure_keys
+from ppl_rdf.loading.packing import pack, pack_each, unpack
 from ppl_rdf.loading.parse import ReadOptions, decision_linker, linker, parse_data
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, PplError
 from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import ProcedureRef
+
+_Keys = Mapping[str, tuple[set[str], set[str]]]  # what the file at each path offers and wants
 
 
 class NeedsWholeLibraryError(PplError):
@@ -29,14 +35,14 @@ class NeedsWholeLibraryError(PplError):
 class Batch(NamedTuple):
     """Some files, the heads of those that they want, and the endings of those that they call.
 
-    A callee whose `Interface` says that it `needs_chart` comes whole instead.
+    A callee whose endings are not known, or do not tell its callers enough, comes whole instead.
     """
 
     entries: Sequence[Entry]
     heads: Sequence[bytes]
     endings: Sequence[bytes]
     edits: Mapping[str, bytes]  # what a map changes in any of them, by path
-    is_awaited: bool = True  # whether another batch may ever need the endings of its files
+    awaited: Collection[str] | None = None  # the keys by which other batches call it; None is any
 
     def sources(self) -> tuple[list[Source], list[Source]]:
         """Its own sources, and those with the others' outlines, each in the order of paths."""
@@ -45,8 +51,11 @@ class Batch(NamedTuple):
 
     def _unpacked(self, packed: bytes) -> Source:
         source: Source = unpack(packed)
-        edits = self.edits.get(source.path)
-        return edited(source, unpack(edits)) if edits else source
+        if edits := self.edits.get(source.path):
+            from ppl_rdf.graph.mapping.edits import edited
+
+            return edited(source, unpack(edits))
+        return source
 
 
 class JobResult(NamedTuple):
@@ -61,61 +70,123 @@ class JobResult(NamedTuple):
 Job = Callable[[Catalog, Sequence[Source], Mapping[ProcedureRef, Interface]], Iterator[JobResult]]
 
 
-def parse(
-    reading: ReadOptions, files: Sequence[tuple[File, bytes, bytes]]
-) -> list[tuple[Stage, Entry]]:
-    """Reads each file, given with its stamp and data. One that holds no model has no head.
+class Reading(NamedTuple):
+    """How to read a batch, and how far to take its files while they are at hand.
 
-    One that wants no other is linked at once, which spares packing and unpacking it in between.
+    Packing a source costs half as much as parsing it. So one that finds all that it names in its
+    batch is linked there, on the `guess` that no other file bears on it, and is given to the `job`
+    if its callees are too. The pipeline takes back what it then finds to be a wrong guess.
     """
-    entries = []
+
+    options: ReadOptions
+    guess: bool = False
+    job: Job | None = None
+    base: str = ""
+
+
+def parse(how: Reading, files: Sequence[tuple[File, bytes, bytes]]) -> list[tuple[Stage, Entry]]:
+    """Reads each file, given with its stamp and data. One that holds no model has no head."""
+    entries, sources = [], []
     for file, content, data in files:
         try:
-            parsed = parse_data(file, data, reading)
+            parsed = parse_data(file, data, how.options)
         except InputError as fault:
             entries.append((Stage.PARSED, Entry(file.path, content, notes=pack(fault.diagnostics))))
             continue
         if parsed.linked:
             raise NeedsWholeLibraryError(file.name)
-        if parsed.sources:
-            entries += _parsed(parsed.sources[0], content)
+        sources += parsed.sources
+        entries += [] if parsed.sources else [(Stage.PARSED, Entry(file.path, content))]
+    return [*entries, *_advanced(how, sources, {file.path: each for file, each, _ in files})]
+
+
+def _advanced(
+    how: Reading, sources: Sequence[Source], stamps: Mapping[str, bytes]
+) -> Iterator[tuple[Stage, Entry]]:
+    """The entries of parsed sources, at each stage that they reach among themselves."""
+    keys_of = link_keys(sources)
+    keys = {source.path: keys_of(source) for source in sources}
+    linked = _linked_early(sources, keys, how.guess)
+    own = [linked[path] for path in _self_sufficient(keys, linked)] if how.job else []
+    done: dict[str, Entry] = {}
+    with suppress(InputError):  # it comes again, after any file that cannot be read is reported
+        if how.job and own:
+            made = how.job(Catalog(tuple(own), how.base), own, {})
+            for source, each in zip(own, made, strict=True):
+                # The pools of a collaboration were analysed only together, and few are called.
+                called = () if source.messages else source.procedures
+                entry = _done(source.path, stamp(stamp(stamps[source.path])), each, called)
+                done[source.path] = entry._replace(notes=each.output)
+    for source in sources:
+        path, (offers, wants) = source.path, keys[source.path]
+        if path in linked:
+            is_spent = path in done and (done[path].head or not source.procedures)
+            head, entry = _linked(linked[path], stamp(stamps[path]), source, bool(is_spent))
+            body = b""
+            yield Stage.LINKED, entry  # with the stamps that the pipeline would give them
+            yield from [(Stage.DONE, done[path])] if path in done else ()
         else:
-            entries.append((Stage.PARSED, Entry(file.path, content)))
-    return entries
+            head, body = pack_each(source.outline(), source)
+        offered = [(key, "[]") for key in offers]
+        yield Stage.PARSED, Entry(path, stamps[path], head, b"", body, offered, listed(wants))
 
 
-def _parsed(source: Source, content: bytes) -> Iterator[tuple[Stage, Entry]]:
-    offers, wants = link_keys([source])(source)
-    head, body = pack(source.outline()), pack(source) if wants else b""
-    yield Stage.PARSED, Entry(source.path, content, head, b"", body, offers, wants)
-    if not wants:
-        linked = decision_linker([source])(linker([source])(source))
-        yield Stage.LINKED, _linked(linked, stamp(content))  # as `Pipeline` stamps it
+def _linked_early(sources: Sequence[Source], keys: _Keys, guess: bool) -> dict[str, Source]:
+    """Those that want no other linked, and on a guess those that miss none, by their paths."""
+    link, decide, found = linker(sources), decision_linker(sources), {}
+    lacks = cache(lambda language: READABLE[language].load().lacks(sources))
+    for source in sources:
+        wants = keys[source.path][1]
+        if not wants or (guess and not lacks(source.language)(source)):
+            linked = decide(link(source))
+            if not wants or len(linked.diagnostics) == len(source.diagnostics):
+                found[source.path] = linked
+    return found
+
+
+def _self_sufficient(keys: _Keys, linked: Collection[str]) -> list[str]:
+    """The paths of the linked files that want only such files, at any remove."""
+    onward = defaultdict[tuple[str, str], list[tuple[str, str]]](list)
+    for path, (offers, wants) in keys.items():
+        onward["file", path] = [("key", key) for key in offers]
+        for key in wants:
+            onward["key", key].append(("file", path))
+    waiting = reachable((("file", path) for path in keys if path not in linked), onward.__getitem__)
+    return [path for path in linked if ("file", path) not in waiting]
 
 
 def link(batch: Batch) -> list[Entry]:
     """Links each source. One that turns out to want more comes back with only its `wants`."""
     own, everything = batch.sources()
     linked, decided = linker(everything), decision_linker(everything)
-    languages = {READABLE[source.language].load() for source in own}
-    imports = {language: language.imports(everything) for language in languages}
+    keys_of = link_keys(everything)
     given = {entry.path: entry for entry in batch.entries}
     entries = []
     for source in own:
-        entry, wants = given[source.path], imports[READABLE[source.language].load()]
-        if more := wants(source).difference(entry.wants):
-            entries.append(Entry(source.path, b"", wants=more))
-            continue
-        entries.append(_linked(decided(linked(source)), entry.stamp))
+        entry, wants = given[source.path], keys_of(source)[1]
+        if wants.issubset(known := json.loads(entry.wants)):
+            entries.append(_linked(decided(linked(source)), entry.stamp)[1])
+        else:
+            entries.append(Entry(source.path, b"", wants=listed(wants.union(known))))
     return entries
 
 
-def _linked(source: Source, made_from: bytes) -> Entry:
+def _linked(
+    source: Source, made_from: bytes, parsed: Source | None = None, is_spent: bool = False
+) -> tuple[bytes, Entry]:
+    """The head of a source as `parsed`, and its entry. One that `is_spent` needs no body."""
     if _adds_types(source):
         raise NeedsWholeLibraryError(source.file)
     notes = pack(source.diagnostics) if source.diagnostics else b""
-    head, body = pack(source.outline()), pack(replace(source, diagnostics=()))
-    return Entry(source.path, made_from, head, notes, body, *call_keys(source))
+    parts = [parsed and parsed.outline(), source.outline(), replace(source, diagnostics=())]
+    before, head, *body = pack_each(*parts[: 2 if is_spent else 3])
+    offers, wants = call_keys(source)
+    onward = {key: set[str]() for key in offers} | {f"{CALL}{source.path}": wants}
+    for key, wanted in (procedure_keys(each) for each in source.procedures if each.cue):
+        onward[key] |= wanted
+    offered = [(key, listed(wanted)) for key, wanted in onward.items()]
+    entry = Entry(source.path, made_from, head, notes, b"".join(body), offered, listed(wants))
+    return before, entry
 
 
 def _adds_types(source: Source) -> bool:
@@ -133,8 +204,23 @@ def work(job: Job, base: str, batch: Batch) -> list[tuple[Entry, bytes]]:
     done = []
     for path, made_from, *_ in batch.entries:  # in their order, however they were cut into batches
         source, made = by_path[path]
-        endings = {p.ref: made.interface(p) for p in source.procedures if batch.is_awaited}
-        body = b"" if made.result is None else pack(made.result)
-        entry = Entry(path, made_from, pack(endings), b"", body, shared=made.shared)
-        done.append((entry, made.output))
+        is_called = batch.awaited is None or f"{CALL}{path}" in batch.awaited
+        called = [p for p in source.procedures if is_called or _is_awaited(p, batch)]
+        done.append((_done(path, made_from, made, called), made.output))
     return done
+
+
+def _is_awaited(procedure: Procedure, batch: Batch) -> bool:
+    return bool(batch.awaited and procedure.cue and procedure_keys(procedure)[0] in batch.awaited)
+
+
+def _done(path: str, made_from: bytes, made: JobResult, called: Sequence[Procedure]) -> Entry:
+    """A file's entry, with the endings of the procedures that may be `called`, if those will do."""
+    endings: dict[ProcedureRef, Interface] = {}
+    for procedure in called:
+        endings[procedure.ref] = made.interface(procedure)
+        if endings[procedure.ref].needs_chart:
+            endings.clear()
+            break
+    head, body = (pack(each) if each else b"" for each in (endings, made.result))
+    return Entry(path, made_from, head, b"", body, shared=made.shared)

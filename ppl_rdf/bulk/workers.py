@@ -36,7 +36,7 @@ class Workers(ExitStack):
             yield from (function(task) for task in tasks if task is not None)
             return
         with worker_faults():
-            yield from ordered_map(function, tasks, self._submit, lambda: 4 * self.jobs)
+            yield from ordered_map(function, tasks, self._submit, lambda: 2 * self.jobs)
 
     def _submit(self, function: Callable[[_T], _R], task: _T) -> Future[_R]:
         return self._executor.submit(function, task)

@@ -21,7 +21,8 @@ class Implementation(NamedTuple):
 
     `linker` takes the outlines of all sources, and returns what resolves one against them. A large
     library is linked file by file, so `exports` gives the keys by which others can find a source,
-    and `imports`, from the outlines found so far, the keys that a source looks for.
+    and `imports`, from the outlines found so far, the keys that a source looks for. `lacks` says
+    that one names a file which is not among some outlines, where linking does not remark on that.
     """
 
     read: Callable[[Input], Sequence[Source]] = unsupported
@@ -29,3 +30,4 @@ class Implementation(NamedTuple):
     linker: Callable[[Sequence[Source]], Callable[[Source], Source]] | None = None
     exports: Callable[[Source], Iterable[str]] = lambda source: ()
     imports: Callable[[Sequence[Source]], Callable[[Source], set[str]]] = lambda _: lambda _: set()
+    lacks: Callable[[Sequence[Source]], Callable[[Source], bool]] = lambda _: lambda _: False

@@ -5,7 +5,7 @@ from functools import cache
 
 from ppl_rdf.languages.registry import READABLE
 from ppl_rdf.loading.parse import decision_keys
-from ppl_rdf.model.sources import DeclarationKind, Source
+from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
 
 CALL = "call "  # begins each key whose source has to be done before those that want it
 
@@ -33,15 +33,24 @@ def call_keys(source: Source) -> tuple[set[str], set[str]]:
     offers, wants = {f"{CALL}{source.path}"}, set()
     for declaration in source.declarations:
         if declaration.declares in (DeclarationKind.ACTION, DeclarationKind.PREDICATE):
-            offers.add(f"signature {declaration.name.space} {declaration.name.key}")
+            offers.add(f"signatures {declaration.name.space}")
     for procedure in source.procedures:
-        if cue := procedure.cue:
-            offers.add(f"{CALL}{cue.kind} {cue.event_type.space} {cue.event_type.key}")
-            wants.add(f"signature {cue.event_type.space} {cue.event_type.key}")
-        for task in procedure.chart.tasks:
-            name = f"{task.event_type.space} {task.event_type.key}"
-            if task.callee:
-                wants.update(f"{CALL}{callee.source}" for callee in task.candidates)
-            elif task.goal:
-                wants.update((f"{CALL}{task.goal} {name}", f"signature {name}"))
+        offered, wanted = procedure_keys(procedure)
+        offers.add(offered)
+        wants |= wanted
     return offers, wants
+
+
+def procedure_keys(procedure: Procedure) -> tuple[str, set[str]]:
+    """The key by which a linked procedure is called, and those of its callees and signatures."""
+    offered, wants = f"{CALL}{procedure.source}", set()
+    if cue := procedure.cue:
+        offered = f"{CALL}{cue.kind} {cue.event_type.space} {cue.event_type.key}"
+        wants.add(f"signatures {cue.event_type.space}")
+    for task in procedure.chart.tasks:
+        if task.callee:
+            wants.update(f"{CALL}{callee.source}" for callee in task.candidates)
+        elif task.goal:
+            space, name = task.event_type.space, task.event_type.key
+            wants.update((f"{CALL}{task.goal} {space} {name}", f"signatures {space}"))
+    return offered, wants

@@ -5,6 +5,7 @@ import pytest
 import ppl_rdf
 from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.bulk import dispatch
+from ppl_rdf.bulk.corpus import Corpus
 from ppl_rdf.bulk.dispatch import Dispatcher
 from ppl_rdf.languages.project import Project
 from tests.command import ppl
@@ -55,8 +56,8 @@ def test_file_by_file_work_asks_only_how_called_files_end(tmp_path, monkeypatch)
         (tmp_path / f"{name}.bpmn").write_text(process.format(name, step))
     asked, interface = [], Analysis.interface
     monkeypatch.setattr(Analysis, "interface", lambda a, p: asked.append(p.id) or interface(a, p))
-    with Dispatcher(Project([str(tmp_path)]), jobs=1) as models:
-        models.check()
+    with Corpus(Project([str(tmp_path)])) as corpus:
+        corpus.check()
     assert asked == ["low"]
 
 

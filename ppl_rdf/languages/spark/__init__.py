@@ -2,7 +2,7 @@
 
 from ppl_rdf._util.recursion import more_frames
 from ppl_rdf.languages.contract import Implementation
-from ppl_rdf.languages.spark.packages import exports, imports, linker
+from ppl_rdf.languages.spark.packages import exports, imports, lacks, linker
 from ppl_rdf.languages.spark.reader.expressions import parse_condition, parse_term
 from ppl_rdf.languages.spark.reader.file import read
 from ppl_rdf.model.catalog import Catalog
@@ -21,4 +21,4 @@ def write(catalog: Catalog) -> Output:
         return file.write(catalog)
 
 
-IMPLEMENTATION = Implementation(read, write, linker, exports, imports)
+IMPLEMENTATION = Implementation(read, write, linker, exports, imports, lacks)

@@ -46,6 +46,11 @@ def imports(outlines: Sequence[Source]) -> Callable[[Source], set[str]]:
     return Packages(outlines).wants
 
 
+def lacks(outlines: Sequence[Source]) -> Callable[[Source], bool]:
+    """What tells whether a file's package imports one that is not among some outlines."""
+    return Packages(outlines).lacks
+
+
 class _Package:
     """What the files of one package say about names."""
 
@@ -110,6 +115,11 @@ class Packages:
         for name in {each.key for each in (*cues, *tasks)}:
             self._resolve(name, source.package)
         return self._consulted
+
+    def lacks(self, source: Source) -> bool:
+        own = self._packages[source.package]
+        named = {*own.opened, *own.imported.values()}
+        return not all(self._find(module, source.package) for module in named)
 
     def _package(self, name: str) -> _Package | None:
         self._consulted.add(f"package {name}")
