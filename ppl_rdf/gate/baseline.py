@@ -12,10 +12,10 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf.gate.codes import RULE_CODES
+from ppl_rdf.gate.codes import CODES, RULE_CODES
 from ppl_rdf.gate.findings import GateFinding, path_from
 from ppl_rdf.languages.files import read_text
-from ppl_rdf.model.diagnostics import InputError, OptionError, Position
+from ppl_rdf.model.diagnostics import InputError, OptionError, Position, UnknownNameError
 from ppl_rdf.saving import save_file
 
 VERSION = 1
@@ -176,9 +176,7 @@ def read_baseline(file: str) -> Baseline:
     try:
         held = json.loads(read_text(file))
     except json.JSONDecodeError as fault:
-        conflict = fault.doc.startswith("<<<<<<<", fault.pos)
-        message = "a merge conflict; resolve it" if conflict else f"not JSON: {fault.msg}"
-        raise InputError.at(message, Position(fault.lineno, fault.colno), file) from None
+        raise InputError.at(_slip(fault), Position(fault.lineno, fault.colno), file) from None
     except (RecursionError, ValueError):
         held = None
     match held:
@@ -190,8 +188,21 @@ def read_baseline(file: str) -> Baseline:
     raise InputError.at(message, Position(1), file)
 
 
+def _slip(fault: json.JSONDecodeError) -> str:
+    """What is wrong with a baseline that is no JSON, in terms of how it came to be so."""
+    before, rest = fault.doc[: fault.pos].rstrip(), fault.doc[fault.pos :]
+    if not (before or rest):
+        return "this baseline is empty; update it, or restore it"
+    if rest.startswith("<<<<<<<"):
+        return "a merge conflict; resolve it"
+    if before.endswith(",") and rest.startswith(("]", "}")):
+        return f"not JSON: remove the comma before this {rest[0]!r}"
+    return f"not JSON: {'it can have no comments' if rest.startswith(('//', '#')) else fault.msg}"
+
+
 def _entry(held: object, number: int, file: str) -> Entry:
-    match {"message": ""} | Entry._field_defaults | held if isinstance(held, dict) else held:
+    given = {k: v for k, v in held.items() if v is not None} if isinstance(held, dict) else {}
+    match {"message": ""} | Entry._field_defaults | given:
         case {
             "file": str(path),
             "code": str(code),
@@ -201,6 +212,9 @@ def _entry(held: object, number: int, file: str) -> Entry:
             "digest": str(digest),
             "partial": bool(is_partial),
         } if all(isinstance(each, str) for each in ids):
+            if code not in CODES:
+                unknown = UnknownNameError("code", code, CODES)
+                raise InputError.at(f"finding {number}: {unknown}", file=file)
             path = unicodedata.normalize("NFC", path.replace("\\", "/"))
             return Entry(path, code, owner, tuple(ids), message, digest, is_partial)
     wanted = 'a "file", a "code" and an "owner" in quotes, and a list of "elements"'

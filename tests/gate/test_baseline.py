@@ -144,6 +144,9 @@ ENTRY = '{"file": "a.bpmn", "code": "deadlock", "owner": "p", "elements": [%s]}'
     [
         ("{\n,", "known.json:2:1: error: not JSON"),
         ('{"findings": [\n<<<<<<< HEAD', "known.json:2:1: error: a merge conflict"),
+        ('{"findings": [{},\n]}', "comma"),
+        ("// known\n{}", "no comments"),
+        (f'{{"version": 1, "findings": [{ENTRY.replace("dead", "Dead") % ""}]}}', "'deadlock'"),
         ("[" * 100_000, "not a baseline"),
         ("9" * 100_000, "not a baseline"),
         ('{"version": 2}', "a later version"),
