@@ -41,3 +41,18 @@ def paused_gc() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@contextmanager
+def resumed_gc() -> Iterator[None]:
+    """Within `paused_gc`, collects what a long part of the job leaves, and visits nothing older."""
+    if gc.isenabled():
+        yield
+        return
+    gc.freeze()
+    gc.enable()
+    try:
+        yield
+    finally:
+        gc.disable()
+        gc.unfreeze()

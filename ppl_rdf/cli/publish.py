@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
+from ppl_rdf._util.gc import paused_gc
 from ppl_rdf.cli import options, output
 from ppl_rdf.languages.files import is_pipe
 from ppl_rdf.loader import library_of
@@ -22,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_presentation(parser)
 
 
+@paused_gc()  # it would take a quarter of publishing again, and find nothing
 def run(arguments: argparse.Namespace) -> int:
     project, skipped = options.project(arguments), list[Diagnostic]()
     if arguments.align is not None or any(map(is_pipe, project.inputs)):  # these need it whole

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -119,34 +118,39 @@ class _Maker:
 
     def __init__(self, site: Site, draft: Draft, kept: KeptSite) -> None:
         self._site, self._draft, self._kept = site, draft, kept.pages
-        self._stamps = PageStamps(site)
+        self._stamps, self._loose = PageStamps(site), site.loose_files(site.contents.base)
         self.addresses = site.contents.addresses()
         self._moved = {iri for iri, _ in self.addresses.items() ^ kept.addresses.items()}
         self.made: dict[str, KeptPage] = {}
 
     def make(self, progress: Progress) -> None:
         site, draft = self._site, self._draft
-        base, pages = site.contents.base, site.contents.by_folder
+        pages = site.contents.by_folder
         variants = [("text/html", HTML), *RDF_FILES.items()]
         draft.add("", {".htaccess": render("htaccess", variants=variants), ".nojekyll": b""})
-        fixed = site.fixed_files()
-        for path, make in site.loose_files(base).items():
-            if not self._keep(path, made_from := self._stamps.common if path in fixed else b""):
-                folder, slash, name = path.rpartition("/")
-                self._add(path, made_from, draft.write(folder + slash, {name: make()}))
-        stamps = {folder: self._stamps.of(page) for folder, page in pages.items()}
-        changed = [folder for folder in pages if not self._keep(folder, stamps[folder])]
-        site.prepare(pages[folder] for folder in changed)
-        if len(changed) > len(pages) / 2:
+        fixed, common = site.fixed_files(), self._stamps.common
+        stamps = {path: common if path in fixed else b"" for path in self._loose}
+        stamps |= {folder: self._stamps.of(page) for folder, page in pages.items()}
+        changed = [key for key, made_from in stamps.items() if not self._keep(key, made_from)]
+        site.prepare(pages[key] for key in changed if key in pages)
+        if not self._kept:
             compile_templates()
-        written = on_all_cores(partial(_write_page, site, draft), changed)
-        for done, (folder, (digests, asked)) in enumerate(zip(changed, written, strict=True)):
+        for done, (digests, asked) in enumerate(on_all_cores(self._write, changed)):
             progress("publishing", done, len(changed))
-            self._add(folder, stamps[folder], digests, asked)
+            self._add(changed[done], stamps[changed[done]], digests, asked)
         for page in site.contents.displaced:
             if not self._forward(page, stamps[page.folder]):
                 message = f"no file can be named for <{page.iri}>; its page is {page.href}"
                 draft.warnings.append(warning(message))
+
+    def _write(self, key: str) -> tuple[dict[str, str], Sequence[str]]:
+        """Writes a loose file or a page. Gives the digests, and the IRIs that were looked up."""
+        contents, asked = self._site.contents, set[str]()
+        if key in self._loose:
+            folder, slash, name = key.rpartition("/")
+            return self._draft.write(folder + slash, {name: self._loose[key]()}), ()
+        files = self._site.files(contents.by_folder[key], contents.base, asked)
+        return self._draft.write(key, files), tuple(asked)
 
     def _keep(self, key: str, made_from: bytes) -> bool:
         """Keeps what an earlier site has, if it is made from the same and nobody has touched it."""
@@ -180,10 +184,3 @@ class _Maker:
         except OSError:
             return False
         return True
-
-
-def _write_page(site: Site, draft: Draft, folder: str) -> tuple[dict[str, str], Sequence[str]]:
-    """Writes a page's files. Gives their digests, and the IRIs that it looked up."""
-    asked: set[str] = set()
-    files = site.files(site.contents.by_folder[folder], site.contents.base, asked)
-    return draft.write(folder, files), tuple(asked)

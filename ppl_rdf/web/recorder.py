@@ -12,6 +12,7 @@ from concurrent.futures import BrokenExecutor
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ppl_rdf._util.digraph import components, reachable
+from ppl_rdf._util.gc import resumed_gc
 from ppl_rdf._util.processes import forked_map
 from ppl_rdf._util.stamps import stamp
 from ppl_rdf.languages.files import File, passed_over
@@ -147,7 +148,8 @@ def record_files(
 def on_all_cores(function: Callable[[_T], _R], items: Sequence[_T]) -> Iterator[_R]:
     """A `map`, which for many items runs in forks of this process."""
     try:
-        yield from (forked_map if len(items) > _FEW else map)(function, items)
+        with resumed_gc():
+            yield from (forked_map if len(items) > _FEW else map)(function, items)
     except BrokenExecutor:
         raise WorkerError from None
 
@@ -270,6 +272,7 @@ class _Models:
     def _build(self) -> Library:
         return self._files.build([self._parsed[p] for p in self.entries if p in self._parsed])
 
+    @resumed_gc()
     def _parse(self, paths: Collection[str]) -> None:
         for done, path in enumerate(sorted(paths)):
             self._progress("reading", done, len(paths))

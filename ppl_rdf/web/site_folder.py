@@ -24,7 +24,7 @@ from ppl_rdf.web.site.renderer import render
 
 _OPTIONAL = (".htaccess", ".nojekyll")  # the site works without, so the user's own can stay
 _MOST_LISTED = 10
-_OUTSIDE = re.compile(r"(?s)[/\\]|[A-Za-z]:[/\\]|(.*[/\\])?\.\.([/\\]|\Z)")
+_OUTSIDE = re.compile(r"\A([A-Za-z]:)?[/\\]|(?<![^/\\])\.\.(?![^/\\])")
 
 
 @contextmanager
@@ -62,7 +62,7 @@ class Draft:
                 digest = self.seen[state] = seen[state]
             except (OSError, KeyError, ValueError):
                 digest = self._found(path) or ""
-            if digest in ours:
+            if digest and digest in ours:
                 yield path, digest
 
     def has(self, path: str) -> bool:
@@ -127,7 +127,9 @@ class Draft:
         unwanted = earlier.keys() - self.digests.keys()
         # What is to be replaced or removed is looked at again, as it is now.
         found = {path: self._found(path) for path in (*differing, *unwanted)}
-        ours = {path for path, digest in found.items() if digest in earlier.get(path, ())}
+        ours = {
+            path for path, digest in found.items() if digest and digest in earlier.get(path, ())
+        }
         theirs = [path for path in differing if path not in ours and found[path] is not None]
         self._refuse([path for path in theirs if found[path] != self.digests[path]])
         for path in theirs:  # the user's own, though it may be the same as ours
@@ -150,8 +152,9 @@ class Draft:
         meanwhile = os.path.join(os.path.dirname(self._aside), "meanwhile")
         has_front = HTML in self.digests and bool(changed or stale)
         front = {HTML: render("unfinished.html")} if has_front else {}
-        for path, digest in _write(meanwhile, "", front).items():
-            either[path] = [*either[path], digest]
+        _write(meanwhile, "", front)
+        for path, content in front.items():
+            either[path] = [*either[path], _digest(content)]
         save_file(os.path.join(meanwhile, SITE_MANIFEST), [json.dumps({"files": either})])
         self._record()
         with unfinished(self._target, self._aside):
@@ -238,20 +241,19 @@ def _read_manifest(target: str) -> dict[str, list[str]]:
     try:
         with open(file, "rb") as stream:
             files: dict[str, list[str]] = json.load(stream)["files"]
-        if not {*map(type, chain.from_iterable(files.values()))} <= {str}:
+        digests = [*chain.from_iterable(files.values())]
+        if not ({*map(type, files.values())} <= {list} and {*map(type, digests)} <= {str}):
             raise TypeError
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         raise InputError.at("this list of the site's files is damaged", file=file) from None
-    return {
-        path: digests
-        for path, digests in files.items()
-        if type(digests) is list and all(digests) and not _OUTSIDE.match(path)
-    }
+    doubtful = [path for path in files if ".." in path or path[:1] in "/\\" or path[1:2] == ":"]
+    for path in filter(_OUTSIDE.search, doubtful):
+        del files[path]
+    return files
 
 
-def _write(top: str, folder: str, files: Mapping[str, bytes]) -> dict[str, str]:
+def _write(top: str, folder: str, files: Mapping[str, bytes]) -> None:
     os.makedirs(os.path.join(top, folder), exist_ok=True)
     for name, content in files.items():
         with open(os.path.join(top, folder, name), "wb") as file:
             file.write(content)
-    return {folder + name: _digest(content) for name, content in files.items()}

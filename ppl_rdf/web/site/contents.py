@@ -11,7 +11,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote
@@ -250,7 +250,7 @@ class Contents:
             page = page or by_prefix.get(iri[: max(iri.rfind("#"), iri.rfind("/")) + 1])
             page = page or self._by_step.get(iri)
             if page is None:
-                names.append(page := Page(iri, _label(iri, statements), _kind(statements)))
+                names.append(page := _name_page(iri, statements))
             page.sections.append(Section(graph, page.title, "", lines(statements)))
         return names
 
@@ -308,22 +308,17 @@ def _decision_address(catalog: Catalog, decision: Decision) -> str:
 
 
 def _is_portable(path: str) -> bool:
-    names = [unquote(segment) for segment in path.split("/")] if path else []
-    fitting = (len(n.encode()) <= _LONGEST_NAME and not _UNPORTABLE.search(n) for n in names)
-    return all(fitting) and not _TOP_FILES.match(path)
+    return not path or (all(map(_is_portable_name, path.split("/"))) and not _TOP_FILES.match(path))
+
+
+@lru_cache(maxsize=256)
+def _is_portable_name(segment: str) -> bool:
+    name = unquote(segment)
+    return len(name.encode()) <= _LONGEST_NAME and not _UNPORTABLE.search(name)
 
 
 def _alphabetical(page: Page) -> tuple[str, str]:
     return page.title.casefold(), page.iri
-
-
-def _objects(statements: Sequence[ox.Quad], *predicates: str) -> Iterator[str]:
-    found = (quad.object for quad in statements if quad.predicate.value in predicates)
-    return (term.value for term in found if isinstance(term, ox.Literal | ox.NamedNode))
-
-
-def _label(iri: str, statements: Sequence[ox.Quad]) -> str:
-    return next(_objects(statements, f"{RDFS}label"), "") or local_name(iri)
 
 
 _SPACES = {
@@ -336,11 +331,17 @@ _SPACES = {
     f"{PPL}DeclaredName": Namespace.SYMBOL,
     f"{PPL}involves": Namespace.ROLE,
 }
+_LABEL = f"{RDFS}label"
 _STAND_FOR = (f"{PPL}eventTypeFor", f"{PPL}objectTypeFor")
 
 
-def _kind(statements: Sequence[ox.Quad]) -> SharedName:
-    classes = (quad.object.value for quad in statements if isinstance(quad.object, ox.NamedNode))
-    space = next((_SPACES[each] for each in classes if each in _SPACES), None)
-    stood_for = _objects(statements, *_STAND_FOR)
-    return SharedName(space, next(stood_for, ""))
+def _name_page(iri: str, statements: Sequence[ox.Quad]) -> Page:
+    label, space, stands_for = "", None, ""
+    for quad in reversed(statements):  # so that the first of each stays
+        predicate, value = quad.predicate.value, quad.object
+        if predicate == _LABEL and isinstance(value, ox.Literal | ox.NamedNode):
+            label = value.value
+        elif isinstance(value, ox.NamedNode):
+            space = _SPACES.get(value.value, space)
+            stands_for = value.value if predicate in _STAND_FOR else stands_for
+    return Page(iri, label or local_name(iri), SharedName(space, stands_for))

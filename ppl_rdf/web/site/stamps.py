@@ -104,5 +104,5 @@ class PageStamps:
         found = self._site.health.of(iri)
         return [(f.code, f.message, f.details, str(f.severity), f.known) for f in found]
 
-    def _stamp_of(self, paths: Iterable[str]) -> bytes:
-        return stamp(b"".join(map(self._sources.__getitem__, paths)))
+    def _stamp_of(self, paths: Iterable[str]) -> str:
+        return b"".join(map(self._sources.__getitem__, paths)).hex()
