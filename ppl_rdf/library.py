@@ -191,12 +191,17 @@ class Library:
             vars(library).pop(stale, None)
         return library
 
-    def validate(self, shapes: Paths | None = None, engine: str | None = None) -> ValidationReport:
-        """Validates against the core shapes, and files of `shapes`: by default the project's."""
+    def validate(
+        self, shapes: Paths | None = None, engine: str | None = None, *, lints: bool = False
+    ) -> ValidationReport:
+        """Validates against the core shapes, and files of `shapes`: by default the project's.
+
+        Warnings are found when they are first read, or with `lints` at once, which costs less.
+        """
         from ppl_rdf.graph.shacl.validation import validate
 
         own = self._user_shapes(shapes)
-        return validate(self.facts, self._catalog, own, engine, self._progress)
+        return validate(self.facts, self._catalog, own, engine, self._progress, lints_at_once=lints)
 
     def _user_shapes(self, shapes: Paths | None) -> list[UserShapes]:
         from ppl_rdf.graph.shacl.validation import UserShapes

@@ -122,7 +122,7 @@ class Dispatcher(ExitStack):
         if self._forked is not None:
             return self._forked.validate(shapes, engine, lints=True)
         if isinstance(models, Library):
-            return models.validate(shapes, engine)
+            return models.validate(shapes, engine, lints=True)
         return models.validate(engine)
 
     def convert(

@@ -112,7 +112,6 @@ class ForkedLibrary(Library):
     def validate(
         self, shapes: Paths | None = None, engine: str | None = None, *, lints: bool = False
     ) -> ValidationReport:
-        """With `lints` their warnings are found at once, beside the rest, and not on request."""
         given = self.facts, self._catalog, self._user_shapes(shapes), engine, self._progress
         with worker_faults():
             return validate(*given, jobs=self._jobs, lints_at_once=lints)

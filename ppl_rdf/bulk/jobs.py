@@ -67,7 +67,8 @@ def validate(
     summaries = {**Analysis(Catalog(tuple(others.values()))).summaries(), **summaries}
     seen = Catalog(tuple(others.get(s.path, s) for s in catalog.sources), catalog.base)
     facts = export(seen, summaries=summaries).plus([shared_section(catalog.base, types)])
-    report, found = validation.validate(facts, seen, engine=engine), defaultdict(list)
+    report = validation.validate(facts, seen, engine=engine, lints_at_once=True)
+    found = defaultdict(list)
     for each in (*report.violations, *report.warnings):
         found[each.file].append(each)
     for source in own:

@@ -65,8 +65,8 @@ def validate(
     So many `jobs` share the work in forks, and that of the lint shapes if it is done at once.
     """
 
-    def apply(name: str, *graphs: TurtleGraph) -> _Outcome:
-        turtle = resource_text("shapes", name)
+    def apply(names: Sequence[str], *graphs: TurtleGraph) -> _Outcome:
+        turtle = "".join(resource_text("shapes", f"{name}.ttl") for name in names)
         return _Outcome([f for data in graphs for f in _findings(turtle, data, catalog, engine)])
 
     def run(own: _Run) -> _Outcome:
@@ -75,12 +75,12 @@ def validate(
 
     batches = list(facts.batches(_BATCH))
     size = 1 if jobs == 1 else ceil(len(batches) / (3 * jobs))
-    lint = partial(apply, "lint.ttl", facts)
-    steps = [  # the longest first
-        *[partial(_planned, shapes, engine, jobs)] * bool(shapes),
-        *[lint] * lints_at_once,
-        *(partial(apply, "core.ttl", *batches[n : n + size]) for n in range(0, len(batches), size)),
-    ]
+    lint = partial(apply, ["lint"], facts)
+    steps = [partial(apply, ["core"], *batches[n : n + size]) for n in range(0, len(batches), size)]
+    if lints_at_once:  # an engine's time goes on parsing, so one process parses only once
+        steps = [partial(apply, ["core", "lint"], facts)] if jobs == 1 else [lint, *steps]
+    if shapes:
+        steps.insert(0, partial(_planned, shapes, engine, jobs))  # the longest first
     found: list[ValidationResult] = []
     while steps:
         runs: list[_Run] = []
