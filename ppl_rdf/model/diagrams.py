@@ -4,7 +4,7 @@ The text is a list of records with `;` between them. `plane ID` opens a sheet. A
 of figure, an id, its coordinates, and settings: `node Pay 10,20,100,80 fill=#ffe0b2`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from enum import StrEnum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.model.diagnostics import InputError
 
 MAX_COORDINATE = 10_000_000
-MAX_STORED_BYTES = 8_000_000  # of a diagram or original; escaped, any RDF syntax still reads it
+MAX_STORED_BYTES = 8_000_000  # of one literal; escaped, any RDF syntax still reads it
 
 _PLAIN = lazy_pattern(r"[A-Za-z0-9_.:-]*+[\w.:-]*")  # the first class is only the faster
 _COLOUR = lazy_pattern(r"#[0-9a-f]{6}")
@@ -115,6 +115,22 @@ class Diagram:
 
     def __reduce__(self) -> tuple[type["Diagram"], tuple[str]]:
         return Diagram, (self.text,)  # what makes the text holds the file, and so its secrets
+
+
+def in_parts(text: str) -> list[str]:
+    """A text that is too long for one literal as `1/N ...`, `2/N ...`. One that fits has none."""
+    if len(text.encode()) <= MAX_STORED_BYTES:
+        return []
+    size = MAX_STORED_BYTES // 4  # characters, of up to four bytes each
+    starts = range(0, len(text), size)
+    return [f"{n}/{len(starts)} {text[at : at + size]}" for n, at in enumerate(starts, 1)]
+
+
+def joined(parts: Collection[str]) -> str | None:
+    """The text that `in_parts` cut up, or None unless each part is there once."""
+    pieces = {place: piece for place, _, piece in (part.partition(" ") for part in parts)}
+    places = [f"{n}/{len(parts)}" for n in range(1, len(parts) + 1)]
+    return "".join([pieces[place] for place in places]) if pieces.keys() == set(places) else None
 
 
 def word(text: str) -> str:

@@ -124,6 +124,18 @@ def test_a_damaged_record_in_a_graph_is_refused(tmp_path):
     assert ran.status == 2 and "node record 100,80,100,80" in ran.err
 
 
+@pytest.mark.parametrize("suffix", ["nt", "rdf"])
+def test_a_diagram_too_long_for_one_literal_comes_back_whole(tmp_path, suffix):
+    (file := tmp_path / "a.bpmn").write_text(TEXT.replace("Within a day", "ж" * 3_000_000))
+    library = ppl_rdf.load(file)
+    library.save(graph := tmp_path / f"graph.{suffix}")
+    (before,), (after,) = library.catalog.sources, ppl_rdf.load(graph).catalog.sources
+    assert len(before.diagram.text) > 18_000_000 and after.diagram.text == before.diagram.text
+    if suffix == "nt":
+        graph.write_text(graph.read_text().replace('"2/10 ', '"3/10 '))
+        assert "lacks a ppl:diagramPart" in ppl("draw", graph).err
+
+
 def test_checking_does_not_read_it_and_a_copy_holds_no_value(monkeypatch):
     copied = pickle.dumps(read().diagram)
     assert b"SECRET1" not in copied and b"record" in copied

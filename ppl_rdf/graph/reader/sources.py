@@ -31,7 +31,7 @@ from ppl_rdf.graph.writer.declarations import DECLARED_SPACES
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.diagrams import Diagram
+from ppl_rdf.model.diagrams import Diagram, joined
 from ppl_rdf.model.iris import DEFAULT_BASE, Namespace, parts_prefix, procedure_iri, source_iri
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.sources import (
@@ -149,7 +149,7 @@ class SourceReader:
         return replace(
             source,
             package=about.text("package"),
-            diagram=Diagram(text) if (text := about.text("diagram")) else None,
+            diagram=_diagram(about),
             original=about.text("originalText"),
             outdated=language == MARKED_LANGUAGE and not about.flag("marksControlFlow"),
             declarations=tuple(_declaration(context, prefix, p) for p in parts_of("Declaration")),
@@ -267,6 +267,12 @@ def _fact(formulas: FormulaReader, about: NodeDescription) -> Atom:
     if not isinstance(fact := formulas.condition(about.node), Atom):
         raise about.fault("is a ppl:fact, and so must be a ppl:Atom")
     return fact
+
+
+def _diagram(about: NodeDescription) -> Diagram | None:
+    if (text := about.text("diagram") or joined(about.texts("diagramPart"))) is None:
+        raise about.fault("lacks a ppl:diagramPart, or has one twice; restore it, or remove all")
+    return Diagram(text) if text else None
 
 
 def _problem(formulas: FormulaReader, about: NodeDescription) -> PlanningProblem:

@@ -12,7 +12,7 @@ from ppl_rdf.graph.writer.turtle import Mention, TurtleWriter, worded
 from ppl_rdf.model.bindings import BindingKind
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.diagrams import MAX_STORED_BYTES
+from ppl_rdf.model.diagrams import in_parts
 from ppl_rdf.model.iris import Namespace, escape, source_iri
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.sources import Declaration, DeclarationKind, MessageEnd, PlanningProblem, Source
@@ -39,6 +39,7 @@ def state_source(out: TurtleWriter, source: Source, catalog: Catalog) -> None:
     out.link(node, "a", "ppl:Source")
     out.describe(node, "", source.comment)
     diagram = source.diagram.text if source.diagram else ""
+    parts = in_parts(diagram)
     out.state(
         node,
         path=source.path,
@@ -46,9 +47,11 @@ def state_source(out: TurtleWriter, source: Source, catalog: Catalog) -> None:
         package=source.package,
         formatVersion=FORMAT_VERSION,
         marksControlFlow=source.language == MARKED_LANGUAGE and not source.outdated,
-        diagram=diagram if len(diagram.encode()) <= MAX_STORED_BYTES else "",
+        diagram="" if parts else diagram,
         originalText=source.original,
     )
+    for part in parts:
+        out.state(node, diagramPart=part)
     state_annotations(out, node, ":own", source.annotations)
     names: set[str] = set()
     for index, declaration in enumerate(source.declarations):
