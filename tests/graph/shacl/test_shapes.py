@@ -123,6 +123,13 @@ def test_a_shape_fires_alone(shape, engine):
     assert {found[0] for found in findings(f"{SOUND}{DAMAGE[shape]} .", engine)} == {shape}
 
 
+def test_lints_at_once_find_what_two_passes_find():
+    for damage in DAMAGE.values():
+        facts = TurtleGraph("urn:x:", [Section("urn:g", "", "urn:x:", f"{SOUND}{damage} .")])
+        one, two = (validate(facts, Catalog(), lints_at_once=each) for each in (True, False))
+        assert (one.violations, one.warnings) == (two.violations, two.warnings) != ((), ())
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_the_engines_agree_on_randomly_damaged_graphs(seed):
     rng = random.Random(seed)
