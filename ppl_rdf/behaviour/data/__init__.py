@@ -4,6 +4,7 @@
     branches      one split: when each way out is taken, and when none is
     sites         where variables are tested, and which tests can see one value
     writes        which steps can change which variables
+    assignments   what scripts, mappings and `set` make of other variables
     calls         how variables reach a callee; `first_tests` has what it tests of them
     returns       what a callee settles of the tests that follow its call
     free_tests    the tests that go either way though values may settle them, which are marked

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial, reduce
 from typing import TYPE_CHECKING
 
+from ppl_rdf.behaviour.data.assignments import Assignments, settled
 from ppl_rdf.behaviour.data.first_tests import FirstTests
 from ppl_rdf.behaviour.data.free_tests import (
     free_arguments,
     free_presets,
     free_waits,
     unsure_sites,
-    waiting_tests,
 )
 from ppl_rdf.behaviour.data.procedure import Cell, Premises, ProcedureData
 from ppl_rdf.behaviour.data.returns import Returns
-from ppl_rdf.behaviour.data.sites import Site, presets
+from ppl_rdf.behaviour.data.sites import Site, presets, waiting_tests
 from ppl_rdf.behaviour.data.variables import tested_variables
 from ppl_rdf.behaviour.data.writes import Writes
 from ppl_rdf.behaviour.game import Game
@@ -41,16 +41,16 @@ class ContextData:
         """A procedure's data, or None if neither it nor a callee tests anything."""
         if context not in self._data:
             procedure = self._catalog.procedures[context.ref]
-            tests = self._first_tests(context.outcomes).tests(procedure) or context.unsure
+            tests = bool(self._first_tests(context.outcomes).tests(procedure) or context.unsure)
             if not tests and any(map(waiting_tests, procedure.chart.steps)):
-                tests = self._calls.fixed or any(presets(procedure.chart))
+                tests = bool(self._calls.fixed) or any(settled(procedure))
             self._data[context] = self._make(context) if tests else None
         return self._data[context]
 
     def turns_on_values(self, ref: ProcedureRef) -> bool:
         """Whether a caller's runs can depend on more of a procedure than how it can end."""
         first = self._first_tests(frozenset())
-        return bool(first.of(ref)) or first.tells(ref)
+        return first.turns_on_values(ref) or first.tells(ref)
 
     def is_tracked(self, pools: Iterable[Context]) -> bool:
         """Whether the states of a game must hold what is known of some variable."""
@@ -119,18 +119,25 @@ class ContextData:
         writes = Writes(procedure, self._calls.fixed)
         known = tested_variables([*given, *filter(None, [procedure.precondition])])
         tests = first.tests(procedure)
+
+        def is_told(call: Step, name: str) -> bool:
+            assert isinstance(call, Task)
+            return any(first.settles(each.ref, name) for each in self._catalog.callees(call))
+
+        made = Assignments(writes, tests, tested_variables(assumed))
+        hidden = [*presets(procedure), *made.unsure(known | context.unsure, is_told)]
         doubts = {
             **returns.doubts,
-            **dict(free_presets(writes, tests)),
+            **dict(free_presets(writes, tests, hidden) if hidden else ()),
             **dict(free_waits(writes, tests, known | context.unsure)),
-            **dict(free_arguments(writes, context.unsure)),
+            **dict(free_arguments(writes, tests, context.unsure)),
         }
         passed, outcomes = first.passed(procedure), first.outcomes[context.ref]
         return ProcedureData(procedure, premises, passed, outcomes, returns.results, doubts)
 
     def _cases_of(self, context: Context, name: str, call: Call) -> Sequence[Case]:
         caller, first = self._catalog.procedures[context.ref], self._first_tests(context.outcomes)
-        if not any(first.of(each.ref) for each in call.options):
+        if not any(first.turns_on_values(each.ref) for each in call.options):
             return [((), call)]
         data, task = self.of(context), caller.chart[name]
         assert isinstance(task, Task)

@@ -1,19 +1,37 @@
 """The values with which a run comes about, and the writes that it needs but nothing declares."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import combinations
 
 from ppl_rdf.behaviour.data.branches import bearing_on
 from ppl_rdf.behaviour.data.calls import Passing
 from ppl_rdf.behaviour.data.procedure import ProcedureData
-from ppl_rdf.behaviour.data.sites import results, update_test
+from ppl_rdf.behaviour.data.sites import presets, results, update_test
 from ppl_rdf.behaviour.data.values import Example, Write
-from ppl_rdf.behaviour.data.variables import renamed, steady_variables, tested_variables, touches
+from ppl_rdf.behaviour.data.variables import (
+    covers,
+    renamed,
+    renamed_term,
+    steady_variables,
+    tested_variables,
+    touches,
+)
 from ppl_rdf.behaviour.game.moves import Gap, Move, Phase
 from ppl_rdf.behaviour.satisfiability import Solver, leaves
-from ppl_rdf.model.conditions import TRUE, And, Atom, Condition, Not, Or, condition_variables
+from ppl_rdf.model.comparisons import NoValueError, evaluate
+from ppl_rdf.model.conditions import (
+    TRUE,
+    And,
+    Atom,
+    Coercion,
+    Condition,
+    Not,
+    Or,
+    condition_variables,
+)
 from ppl_rdf.model.steps import Step, Task
-from ppl_rdf.model.terms import NULL, Constant, Symbol, Variable
+from ppl_rdf.model.terms import NULL, Constant, Symbol, Term, Variable
 
 _MOST_TESTS = 500  # a longer run has values for just so many of its tests
 _MOST_AT_ONCE = 3  # beyond so many writes for one test, the fewest are not sought
@@ -28,6 +46,7 @@ class Trail:
         self.doubts: list[str] = []
         self._firsts: dict[str, str] = {}  # for the name of each first value, its variable
         self._writes: dict[str, Write] = {}  # and for that of each later one, how it comes about
+        self.terms: dict[str, Term] = {}  # for the name of a value that is made from others, how
 
     def value(self, variable: str, write: Write | None = None) -> str:
         """A name for a new value of a variable."""
@@ -43,7 +62,10 @@ class Trail:
         return Solver(related, self.nullable).satisfiable(related)
 
     def example(self) -> Example:
-        values = Solver(self.tests, self.nullable).solve(self.tests).values
+        values = dict(Solver(self.tests, self.nullable).solve(self.tests).values)
+        for name, term in self.terms.items():
+            with suppress(NoValueError):
+                values[name] = evaluate(term, values, Coercion.NUMERIC)
         firsts = reversed([name for name in self._firsts if name in values])
         writes = (w._replace(value=values[n]) for n, w in self._writes.items() if n in values)
         named = dict(sorted({self._firsts[n]: values[n] for n in firsts}.items()))
@@ -66,7 +88,12 @@ class Frame:
         self._callees: dict[str, tuple[Passing, Frame]] = {}  # of the calls that are under way
         self._returned: dict[str, Step] = {}  # the call from which a variable has its value
         tests = [test for tests in data.tests.values() for test in tests]
-        self._variables = tested_variables([*tests, *data.opening])
+        sources = (name for each in data.assignments.seen for name in each.sources)
+        self._variables = tested_variables([*tests, *data.opening]).union(sources)
+        self._presets = {(site.step, name) for site, name in presets(data.procedure)}
+        self._hidden: dict[str, Step] = {}  # the step that last gave a variable a withheld value
+        self._since: dict[str, Step] = {}  # and the first after it that may have changed that
+        self._remarks: dict[str, str] = {}
         nulls = (x for t in tests for x in leaves(t) if isinstance(x, Atom) and NULL in x.arguments)
         self._nullable = tested_variables(nulls)
         self._test(And(tuple(data.opening)))
@@ -97,6 +124,7 @@ class Frame:
         rows = [row for row in data.rows.get(step.id, ()) if finishes and not row.fails]
         ways = data.ways_back(step.id) if finishes else ()
         befores = [self._as_it_stands(way.before) for way in ways]
+        self._note_withheld(step)
         for variable in self._variables:
             if touches(data.writes.declared(step), variable) and data.writes.changes(
                 step, variable
@@ -119,6 +147,44 @@ class Frame:
             afters = (self._named(way.after, ()) for way in ways)
             self._trail.tests.append(Or(tuple(map(And, zip(befores, afters, strict=True)))))
         self._test(And(tuple(self._tests(move))))
+        if finishes:
+            self._note_terms(step)
+
+    def _note_withheld(self, step: Step) -> None:
+        """Takes in which values a step settles unseen, and which such it may change or use."""
+        writes = self.data.writes
+        for variable in self._variables:
+            if (step.id, variable.partition(".")[0]) in self._presets:
+                self._hidden[variable] = step
+                self._since.pop(variable, None)
+            elif touches(writes.declared(step), variable):
+                self._remarks[variable] = self._remark(step, variable)
+                self._hidden.pop(variable, None)
+            elif variable in self._hidden and writes.changes(step, variable):
+                self._since.setdefault(variable, step)
+
+    def _remark(self, step: Step, variable: str) -> str:
+        """What a formula's value may rest on, if an earlier step or test settled its source."""
+        for each in self.data.assignments.seen:
+            if each.step is step and touches([each.target], variable) and not each.is_result:
+                for source in each.sources:
+                    is_known = not each.term and source in self._names and self._is_tested(source)
+                    writers = self._since if source in self._hidden else self._writers
+                    if (is_known or source in self._hidden) and (writer := writers.get(source)):
+                        return f"which may need {str(writer)!r} to change `{source}`"
+        return ""
+
+    def _note_terms(self, step: Step) -> None:
+        """Has each copy show the value of its source, and not just one that is tested alike."""
+        for each in self.data.assignments.terms:
+            for variable in sorted(self._variables) if each.step is step and each.term else ():
+                term = each.term
+                if isinstance(term, Variable) and covers(each.target, variable):
+                    term = Variable(term.name + variable[len(each.target) :])
+                elif variable != each.target:
+                    continue
+                assert term is not None
+                self._trail.terms[self._name(variable)] = renamed_term(term, self._name)
 
     def _as_it_stands(self, test: Condition) -> Condition:
         """A test of the present values, or none if one of them may have changed since its last."""
@@ -215,7 +281,11 @@ class Frame:
         return self._names[variable]
 
     def _renew(self, variable: str, step: Step | None, declared: bool) -> None:
-        self._bind(variable, self._trail.value(variable, Write(step, variable, None, declared)))
+        write = Write(step, variable, None, declared, self._remarks.pop(variable, ""))
+        if (giver := self._hidden.pop(variable, None)) and variable in self._since:
+            remark = f"unless {str(giver)!r} gives it that"
+            write = Write(self._since.pop(variable), variable, None, False, remark)
+        self._bind(variable, self._trail.value(variable, write))
 
     def _bind(self, variable: str, name: str) -> None:
         self._names[variable] = name

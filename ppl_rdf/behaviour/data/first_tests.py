@@ -7,11 +7,11 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping, 
 from typing import TYPE_CHECKING
 
 from ppl_rdf._util.digraph import components
+from ppl_rdf.behaviour.data.assignments import Assignments, settled
 from ppl_rdf.behaviour.data.calls import Passing
-from ppl_rdf.behaviour.data.free_tests import Tests, waiting_tests
 from ppl_rdf.behaviour.data.procedure import MAX_LEAVES, Cell
-from ppl_rdf.behaviour.data.sites import Reach, Site, last_steps, own_tests, presets
-from ppl_rdf.behaviour.data.variables import covers, steady_variables, tested_variables, touches
+from ppl_rdf.behaviour.data.sites import Reach, Site, Tests, last_steps, own_tests, waiting_tests
+from ppl_rdf.behaviour.data.variables import steady_variables, tested_variables, touches
 from ppl_rdf.behaviour.data.writes import Writes
 from ppl_rdf.behaviour.satisfiability import decide, leaves
 from ppl_rdf.model.bindings import Usage
@@ -47,6 +47,8 @@ class FirstTests:
         self._opening: dict[ProcedureRef, Sequence[Condition]] = {}
         self._unlisted: dict[ProcedureRef, frozenset[str]] = {}  # the variables of tests past that
         self._telling: dict[ProcedureRef, bool] = {}
+        self._inputs: dict[ProcedureRef, frozenset[str]] = {}
+        self._assignments: dict[ProcedureRef, Assignments] = {}
         self._all: dict[ProcedureRef, Tests] = {}
 
     def callees(self, ref: ProcedureRef) -> Iterator[ProcedureRef]:
@@ -58,6 +60,16 @@ class FirstTests:
         if ref not in self._opening:
             self._solve([ref])
         return self._opening[ref]
+
+    def inputs(self, ref: ProcedureRef) -> frozenset[str]:
+        """The variables from whose first values a procedure computes something that is tested."""
+        if ref not in self._inputs:
+            self._solve([ref])
+        return self._inputs[ref]
+
+    def turns_on_values(self, ref: ProcedureRef) -> bool:
+        """Whether the values with which a procedure begins can bear on its tests."""
+        return bool(self.of(ref) or self.inputs(ref))
 
     def tells(self, ref: ProcedureRef) -> bool:
         """Whether a procedure may know something of a variable as it ends."""
@@ -86,10 +98,16 @@ class FirstTests:
         The caller's `unsure` variables may have just some values, but it is not known which.
         """
         tests = self.of(callee.ref)
-        if not tests:
+        if not self.turns_on_values(callee.ref):
             return callee
         passing = Passing(caller, task, self._catalog.procedures[callee.ref])
         given, doubted = set[Condition](), set(self._unlisted[callee.ref])
+        for name in self._inputs[callee.ref]:
+            if source := passing.source(name):
+                is_bound = touches(unsure, source) or self._knows(caller, task, source)
+            else:
+                is_bound = passing.is_computed(name) or passing.term(name) is not None
+            doubted.update([name] if is_bound else [])
         for test in tests:
             outer, names = passing.outward(test), steady_variables(test)
             if outer is None:
@@ -118,13 +136,24 @@ class FirstTests:
         )
         return self._ends_knowing(procedure, variable, calls)
 
+    def _knows(self, caller: Procedure, task: Task, variable: str) -> bool:
+        """Whether a caller's own steps may tell something of the value that a call is given."""
+        writes = Writes(caller, self._fixed)
+        reach, call = Reach(writes), Site(task.id, False)
+        uses = [(s, name) for s, test in self.tests(caller) for name in tested_variables([test])]
+        opening = tested_variables(filter(None, [caller.precondition]))
+        uses += (*settled(caller), *((site, name) for site in reach.start for name in opening))
+        sites = [site for site, name in uses if touches([name], variable)]
+        later = reach.unchanged(variable, [call])
+        return call in reach.unchanged(variable, sites) or not set(sites).isdisjoint(later)
+
     def _ends_knowing(self, procedure: Procedure, variable: str, calls: Iterable[Site]) -> bool:
         writes = Writes(procedure, self._fixed)
         if _listens(procedure) and not writes.keeps(variable):
             return False
         reach = Reach(writes)
         sites = [s for s, test in own_tests(procedure) if variable in tested_variables([test])]
-        sites += (site for site, root in presets(procedure.chart) if covers(root, variable))
+        sites += (site for site, root in settled(procedure) if touches([root], variable))
         sites += (*calls, *(() if procedure.binds_once else reach.start))
         ends = {Site(step.id, True) for step in last_steps(procedure.chart)}
         return not ends.isdisjoint(reach.unchanged(variable, sites))
@@ -138,6 +167,7 @@ class FirstTests:
             found = {ref: self._first_tests(ref, members) for ref in group}
             self._telling.update(dict.fromkeys(group, any(map(self._tells, group))))
             self._unlisted.update({r: tested_variables(found[r][MAX_LEAVES:]) for r in group})
+            self._inputs.update({ref: self._computed_from(ref, members) for ref in group})
             self._opening.update({ref: found[ref][:MAX_LEAVES] for ref in group})
 
     def _tells(self, ref: ProcedureRef) -> bool:
@@ -147,11 +177,11 @@ class FirstTests:
         if ref in self._unseen or (procedure.cue and not results):
             return False
         names = tested_variables(test for _, test in own_tests(procedure))
+        names = names.union(root for _, root in settled(procedure))
         if results:
             names = names.intersection(name for each in results for name in term_variables(each))
         else:
-            names = names.union((root for _, root in presets(procedure.chart)), self._fixed)
-            names |= {_UNNAMED}
+            names = names.union(self._fixed, [_UNNAMED])
         return any(self._ends_knowing(procedure, name, ()) for name in names) or any(
             self._telling.get(callee.ref) and Passing(procedure, task, callee).returns
             for task in procedure.chart.tasks
@@ -161,7 +191,22 @@ class FirstTests:
     def _tests(self, procedure: Procedure, passed: Mapping[str, Sequence[Condition]]) -> Tests:
         tests = [*own_tests(procedure), *((Site(s, False), t) for s in passed for t in passed[s])]
         asked = self.outcomes[procedure.ref]
-        return [*tests, *((Site(s, True), t) for s, own in asked.items() for t in own)]
+        tests += ((Site(s, True), t) for s, own in asked.items() for t in own)
+        made = self._assignments[procedure.ref] = Assignments(Writes(procedure, self._fixed), tests)
+        return [*tests, *((Site(step, True), test) for step, test in made.links.items())]
+
+    def _computed_from(self, ref: ProcedureRef, cycle: Container[ProcedureRef]) -> frozenset[str]:
+        if ref in self._unseen:
+            return frozenset()
+        caller, found = self._catalog.procedures[ref], set(self._assignments[ref].inputs())
+        reach = Reach(Writes(caller, self._fixed))
+        for task in _calling(caller):
+            for callee in self._catalog.callees(task):
+                for name in () if callee.ref in cycle else self._inputs[callee.ref]:
+                    source = Passing(caller, task, callee).source(name)
+                    if source and Site(task.id, False) in reach.unchanged(source, reach.start):
+                        found.add(source)
+        return frozenset(found)
 
     def _first_tests(
         self, ref: ProcedureRef, cycle: Container[ProcedureRef]

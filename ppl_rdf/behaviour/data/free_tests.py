@@ -1,23 +1,11 @@
 """The tests that a game lets go either way, though their values may be settled."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 
-from ppl_rdf.behaviour.data.sites import Reach, Site, own_tests, presets
-from ppl_rdf.behaviour.data.variables import covers, tested_variables
-from ppl_rdf.behaviour.data.writes import Writes
-from ppl_rdf.model.conditions import Condition
-from ppl_rdf.model.steps import Handler, Repetition, Scope, Start, Step, Task, Wait
-
-Tests = Sequence[tuple[Site, Condition]]
-
-
-def waiting_tests(step: Step) -> list[Condition]:
-    """The conditions of a step's events, or of its loop."""
-    if isinstance(step, Wait | Handler | Start):
-        return [trigger.condition for trigger in step.triggers if trigger.condition]
-    repeat = step.repeat if isinstance(step, Task | Scope) else None
-    is_tested = repeat and repeat.repetition in (Repetition.WHILE, Repetition.DO_WHILE)
-    return [repeat.condition] if is_tested and repeat and repeat.condition else []
+from ppl_rdf.behaviour.data.sites import Reach, Site, Tests, own_tests, results, waiting_tests
+from ppl_rdf.behaviour.data.variables import tested_variables, touches
+from ppl_rdf.behaviour.data.writes import Writes, alternatives
+from ppl_rdf.model.steps import Handler, Repetition, Scope, Start, Task
 
 
 def free_waits(writes: Writes, tests: Tests, known: Collection[str]) -> Iterator[tuple[str, str]]:
@@ -44,18 +32,25 @@ def free_waits(writes: Writes, tests: Tests, known: Collection[str]) -> Iterator
                     yield step.id, reason
 
 
-def free_presets(writes: Writes, tests: Tests) -> Iterator[tuple[str, str]]:
-    """Each step, with the reason, that can test a constant which the model does not hold."""
+def free_presets(
+    writes: Writes, tests: Tests, presets: Iterable[tuple[Site, str]]
+) -> Iterator[tuple[str, str]]:
+    """Each step, with the reason, that can test a value which is settled at one of some sites."""
     reach, chart = Reach(writes), writes.chart
     loops = (s for s in chart.steps if isinstance(s, Task | Scope))
     every = [*tests, *((Site(s.id, False), test) for s in loops for test in waiting_tests(s))]
-    for first, root in presets(chart):
-        reason = f"the constant that {str(chart[first.step])!r} gives `{root}` is taken to be any"
-        for name in sorted(tested_variables(test for _, test in every)):
-            sites = set(reach.unchanged(name, [first])) if covers(root, name) else ()
-            for site, test in every:
-                if site in sites and name in tested_variables([test]):
-                    yield site.step, reason
+    given = {results(row) for task in chart.tasks for row in alternatives(task)}
+    tested = [(site, tested_variables([test])) for site, test in every if test not in given]
+    names = sorted(frozenset[str]().union(*(own for _, own in tested)))
+    for first, root in presets:
+        step = chart[first.step]
+        giver = step if first.leaving else chart.by_id.get(step.scope, writes.procedure.name)
+        reason = f"the value that {str(giver)!r} gives `{root}` is taken to be any"
+        for name in (name for name in names if touches([root], name)):
+            sites = set(reach.unchanged(name, [first]))
+            yield from (
+                (site.step, reason) for site, own in tested if site in sites and name in own
+            )
 
 
 def unsure_sites(writes: Writes, unsure: Collection[str]) -> dict[Site, frozenset[str]]:
@@ -68,12 +63,15 @@ def unsure_sites(writes: Writes, unsure: Collection[str]) -> dict[Site, frozense
     return found
 
 
-def free_arguments(writes: Writes, unsure: Collection[str]) -> Iterator[tuple[str, str]]:
+def free_arguments(
+    writes: Writes, tests: Tests, unsure: Collection[str]
+) -> Iterator[tuple[str, str]]:
     """Each step, with the reason, that tests a value which the call settles and does not tell."""
     reason = "the value that the call gives `{}` is taken to be any".format
     for name in sorted(tested_variables(filter(None, [writes.procedure.precondition]))):
         yield from ((step.id, reason(name)) for step in writes.chart.entries() if name in unsure)
     sites = unsure_sites(writes, unsure)
-    for site, test in own_tests(writes.procedure) if sites else ():
+    own = {site for site, _ in own_tests(writes.procedure)} if sites else ()
+    for site, test in (each for each in tests if each[0] in own or each[0].leaving):
         for name in sorted(tested_variables([test]).intersection(sites.get(site, ()))):
             yield site.step, reason(name)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from ppl_rdf.behaviour.data.assignments import Assignments
 from ppl_rdf.behaviour.data.branches import Split, bearing_on, testing_steps
 from ppl_rdf.behaviour.data.sites import Reach, Site, awaited_test, own_tests, results
 from ppl_rdf.behaviour.data.variables import connected, steady_variables, tested_variables
@@ -13,7 +14,7 @@ from ppl_rdf.behaviour.game.moves import Decide, Gap, Narrowed
 from ppl_rdf.behaviour.game.splits import ways_out
 from ppl_rdf.behaviour.satisfiability import Solution, Solver, leaves
 from ppl_rdf.behaviour.satisfiability.equalities import consistent, is_equation
-from ppl_rdf.model.conditions import TRUE, Answer, Condition, Not, Or
+from ppl_rdf.model.conditions import TRUE, And, Answer, Condition, Not, Or
 from ppl_rdf.model.decisions import Alternative
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Step
@@ -101,14 +102,25 @@ class ProcedureData:
 
     @cached_property
     def awaited(self) -> Mapping[str, Condition]:
-        """What is true as a step is left, because the step has waited for variables to change."""
-        return {
+        """What is true as a step is left, because it has set variables or waited for them."""
+        found = {
             step.id: test
             for step in self.procedure.chart.steps
             if (test := awaited_test(step))
             and (names := tested_variables([test]))
             and not any(map(self.writes.keeps, names))
         }
+        for step, test in self.assignments.links.items():
+            found[step] = And((found[step], test)) if step in found else test
+        return found
+
+    @cached_property
+    def assignments(self) -> Assignments:
+        """What the steps make of other variables, where a test can see it."""
+        tests = list(own_tests(self.procedure))
+        for others, leaving in ((self.passed, False), (self.outcomes, True)):
+            tests += ((Site(step, leaving), test) for step in others for test in others[step])
+        return Assignments(self.writes, tests, tested_variables(self.premises.assumed))
 
     @cached_property
     def tests(self) -> Mapping[Site, Sequence[Condition]]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.call_summaries import Context
+from ppl_rdf.behaviour.data.assignments import definitions
 from ppl_rdf.behaviour.data.procedure import Premises, ProcedureData
 from ppl_rdf.behaviour.data.sites import Reach, Site, own_tests
 from ppl_rdf.behaviour.data.tracked_game import TrackedGame
@@ -66,7 +67,12 @@ class _MarkedGame(Game):
 
 def _are_apart(procedures: Sequence[Procedure]) -> bool:
     """Whether no two procedures test one variable, and a call can write any of them."""
-    tested = (tested_variables(test for _, test in own_tests(each)) for each in procedures)
+    tested = (
+        tested_variables(test for _, test in own_tests(each)).union(
+            *((made.target, *made.sources) for made in definitions(each))
+        )
+        for each in procedures
+    )
     roots = [root for names in tested for root in {name.partition(".")[0] for name in names}]
     return not procedures[0].binds_once and len(roots) == len(set(roots))
 
@@ -100,6 +106,7 @@ def _free_tests(
     reach, writes = Reach(data.writes), data.writes
     reason = "the value of `{}` is not followed through calls".format
     tests = list(own_tests(data.procedure))
+    tests += ((Site(step, True), test) for step, test in data.assignments.links.items())
     given = tested_variables(context.given)
     for name in sorted(given & tested_variables(filter(None, [data.procedure.precondition]))):
         yield from ((step.id, reason(name)) for step in writes.chart.entries())

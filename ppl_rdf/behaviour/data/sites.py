@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.data.branches import stated_condition, testing_steps
-from ppl_rdf.behaviour.data.writes import Writes, alternatives
+from ppl_rdf.behaviour.data.writes import Writes, alternatives, untold_results
 from ppl_rdf.model.bindings import Usage
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import And, Atom, Coercion, Condition, Not
@@ -35,6 +35,9 @@ class Site(NamedTuple):
 
     step: str
     leaving: bool
+
+
+Tests = Sequence[tuple[Site, Condition]]
 
 
 def results(row: Alternative) -> Condition:
@@ -65,6 +68,15 @@ def awaited_test(step: Step) -> Condition | None:
     return None
 
 
+def waiting_tests(step: Step) -> list[Condition]:
+    """The conditions of a step's events, or of its loop."""
+    if isinstance(step, Wait | Handler | Start):
+        return [trigger.condition for trigger in step.triggers if trigger.condition]
+    repeat = step.repeat if isinstance(step, Task | Scope) else None
+    is_tested = repeat and repeat.repetition in (Repetition.WHILE, Repetition.DO_WHILE)
+    return [repeat.condition] if is_tested and repeat and repeat.condition else []
+
+
 def own_tests(procedure: Procedure) -> Iterator[tuple[Site, Condition]]:
     """The conditions that the steps of a procedure test or make true, each with its site."""
     testing = testing_steps(procedure.chart)
@@ -83,9 +95,14 @@ def own_tests(procedure: Procedure) -> Iterator[tuple[Site, Condition]]:
             yield leaving, results(row)
 
 
-def presets(chart: Chart) -> Iterator[tuple[Site, str]]:
-    """Each site at which a variable has just been given a constant that the model does not hold."""
-    for step in chart.steps:
+def presets(procedure: Procedure) -> Iterator[tuple[Site, str]]:
+    """Each site at which a variable has just been given one of some values that are not held."""
+    chart = procedure.chart
+    for binding in (each for each in procedure.bindings if each.usage is Usage.PRESETS):
+        yield from ((Site(each.id, False), binding.name) for each in chart.entries())
+    for task in (each for each in chart.tasks if each.decision and not each.simplifications):
+        yield from ((Site(task.id, True), name) for name in sorted(untold_results(task)))
+    for step in (each for each in chart.steps if each.bindings):
         for binding in (each for each in step.bindings if each.usage is Usage.PRESETS):
             yield Site(step.id, True), binding.name
             inside = chart.entries(step.id) if isinstance(step, Scope) else ()

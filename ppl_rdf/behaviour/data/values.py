@@ -16,10 +16,11 @@ class Write(NamedTuple):
     variable: str
     value: Any
     declared: bool  # whether the source says that the step writes the variable
+    remark: str = ""  # on a withheld value that it may come from
 
     def __str__(self) -> str:
         who = repr(str(self.step)) if self.step else "a concurrent step"
-        value = value_text(self.value)
+        value = ", ".join(filter(None, (value_text(self.value), self.remark)))
         if self.declared:
             return f"{who} sets `{self.variable}` to {value}"
         advice = f'if nothing can, declare it: fixed = ["{self.variable}"]'

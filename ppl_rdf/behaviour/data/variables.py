@@ -94,7 +94,7 @@ def renamed(condition: Condition, name: Callable[[str], str]) -> Condition:
     """A condition with a new name for each variable that no quantifier binds."""
     match condition:
         case Atom(_, arguments):
-            terms = tuple(_renamed_term(term, name) for term in arguments)
+            terms = tuple(renamed_term(term, name) for term in arguments)
             return condition if terms == arguments else replace(condition, arguments=terms, text="")
         case And(parts) | Or(parts):
             return type(condition)(tuple(renamed(part, name) for part in parts))
@@ -110,16 +110,17 @@ def renamed(condition: Condition, name: Callable[[str], str]) -> Condition:
 
 def substituted(leaf: Atom, terms: Mapping[str, Term]) -> Atom:
     """A comparison with a term in the place of each variable."""
-    arguments = tuple(_renamed_term(term, terms.__getitem__) for term in leaf.arguments)
+    arguments = tuple(renamed_term(term, terms.__getitem__) for term in leaf.arguments)
     return leaf if arguments == leaf.arguments else replace(leaf, arguments=arguments, text="")
 
 
-def _renamed_term(term: Term, name: Callable[[str], str | Term]) -> Term:
+def renamed_term(term: Term, name: Callable[[str], str | Term]) -> Term:
+    """A term with a new name, or another term, for each variable."""
     match term:
         case Variable(old):
             new = name(old)
             return Variable(new) if isinstance(new, str) else new
         case Compound(functor, arguments):
-            return Compound(functor, tuple(_renamed_term(each, name) for each in arguments))
+            return Compound(functor, tuple(renamed_term(each, name) for each in arguments))
         case _:
             return term

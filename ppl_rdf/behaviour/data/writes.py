@@ -45,6 +45,17 @@ def alternatives(step: Step) -> tuple[Alternative, ...]:
     return () if any(touches(written, name) for name in set(read)) else step.decision.alternatives
 
 
+def untold_results(task: Task) -> set[str]:
+    """The variables that a task's decision settles, and of which its `alternatives` say nothing."""
+    if task.decision is None or task.decision.ref is None:
+        return set()
+    if not (rows := alternatives(task)):
+        return {*task.decision.writes, *task.writes}
+    written = [pair for row in rows for pair in row.writes]
+    wholes = {name.rpartition(".")[0] for name, _ in written}  # a context is told by its parts
+    return {name for name, term in written if term is None} - wholes
+
+
 def decided(rows: Iterable[Alternative]) -> frozenset[str]:
     """The variables that a decision writes."""
     return frozenset(name for row in rows for name, _ in row.writes)
@@ -139,7 +150,7 @@ class Writes:
         """The variables that a step may bind anew, where each is otherwise bound once."""
         yield from step.fresh
         if isinstance(step, Update) and step.overwrites:
-            yield from step_variables(step)
+            yield from (name for each in step.arguments[:1] for name in term_variables(each.value))
         repeats = isinstance(step, Task | Scope) and step.repeat
         if repeats or isinstance(step, Handler) or (isinstance(step, Gateway) and step.tests_loop):
             yield from self._bound_within(step)

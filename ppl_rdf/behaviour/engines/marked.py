@@ -43,7 +43,13 @@ class MarkedEngine(SearchEngine):
         is_same = self._checking and self.doubts.sure is self.game
         brief = self if is_same else SearchEngine(self.doubts.sure, self._budget, Need.ENDINGS)
         shown = shown_in(brief.space, found)
-        return shown if shown.exact or not brief.space.crowded else shown_in(self.sure.space, found)
+        if not shown.exact and brief.space.crowded:
+            shown = shown_in(self.sure.space, found)
+        if shown.exact or self.doubts.removing or super().verdict is not Verdict.SOUND:
+            return shown
+        # Each run of the source is one of a sound game, so it ends in one of that game's ways.
+        is_single = self.game.runs_out and found.succeeds + len(found.failures) == 1
+        return shown._replace(exact=is_single, may_hang=False)
 
     @cached_property
     def verdict(self) -> Verdict:

@@ -6,12 +6,13 @@ from typing import TypedDict
 from ppl_rdf.languages.bpmn.reader.collector import Collector, whole_text
 from ppl_rdf.languages.bpmn.reader.contents import Attributes, Part, attributes_of, parts_of
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, label_of, text_of
-from ppl_rdf.languages.bpmn.reader.variables import python_access
+from ppl_rdf.languages.bpmn.reader.variables import juel_access, python_access
 from ppl_rdf.languages.bpmn.reader.vendors import read_attribute, read_extension, read_extensions
 from ppl_rdf.languages.bpmn.reader.written import lists_writes, written_mappings
 from ppl_rdf.languages.bpmn.vocabulary import OMITS, REFERENCES, SCOPES, look_up
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.bindings import (
+    Assignment,
     Binding,
     BindingKind,
     CallMappings,
@@ -32,6 +33,7 @@ class Bound(TypedDict, total=False):
 
     bindings: tuple[Binding, ...]
     withheld: tuple[Withheld, ...]
+    assignments: tuple[Assignment, ...]
     has_listener: bool
     writes_listed: bool
     mappings: CallMappings | None
@@ -48,6 +50,10 @@ class BindingReader:
         found = Collector(self.definitions.engine, "process")
         for family, name, element in parts:
             read_extension(found, family, name, element)
+        if any(each.kind == "script" for each in found.withheld):
+            from ppl_rdf.languages.bpmn.reader.assignments import first_presets
+
+            found.bindings.update(first_presets([part for _, _, part in parts], found.engine))
         return tuple(sorted(found.bindings))
 
     def of_node(
@@ -77,6 +83,7 @@ class BindingReader:
         return {
             "bindings": tuple(sorted(found.bindings)),
             "withheld": tuple(dict.fromkeys(found.withheld)),
+            "assignments": tuple(sorted(found.assignments)) if found.assignments else (),
             "has_listener": found.runs_code,
             "writes_listed": listed and not found.runs_code and kind not in SCOPES,
             "mappings": mappings,
@@ -156,8 +163,8 @@ class BindingReader:
             text = "".join(map(whole_text, self.definitions.children(assignment, "from")))
             if is_input:
                 found.named_input(target, text, ProcessEngine.JBPM)
-            elif found.engine is ProcessEngine.JBPM:
-                found.output(target, text)
+            elif found.engine is ProcessEngine.JBPM and not juel_access(text).reads:
+                found.variable(target, Usage.PRESETS)
         if found.engine is ProcessEngine.JBPM and target:
             computed = len(sources) != 1 or bool(texts(association, "transformation"))
             mapping = VariableMapping(target, "" if computed else sources[0])

@@ -16,6 +16,7 @@ from ppl_rdf.languages.bpmn.reader.variables import (
 from ppl_rdf.languages.bpmn.vocabulary import default_mappings
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.bindings import (
+    Assignment,
     Binding,
     BindingKind,
     CallMappings,
@@ -46,6 +47,7 @@ class Collector:
     lists_outputs = False
     runs_code = False  # beside the step's own work, which can write any variable
     passes_all = returns_all = False
+    assignments: tuple[Assignment, ...] = ()  # as our own writer states them
 
     def __init__(self, engine: ProcessEngine, kind: str) -> None:
         self.engine, self.kind = engine, kind
@@ -100,16 +102,6 @@ class Collector:
                 self.access(feel_reads(text))
         elif "{" in text:
             self.access(*juel_access(text))
-
-    def output(self, target: str | None, text: str | None) -> None:
-        """Takes a variable that gets the value of a text, which is a constant if it reads none."""
-        self.access(writes=[target])
-        if target is None or text is None:
-            return
-        is_feel = text.lstrip().startswith("=")
-        reads = feel_reads(text) if is_feel else juel_access(text).reads
-        if not reads and (name := root_of(public_name(target))):
-            self.bindings.add(Binding(BindingKind.VARIABLE, name, Usage.PRESETS))
 
     def code(self, element: Element, usage: Usage, prefix: str = "") -> None:
         """Takes the class, delegate or expression that does the work of a step or listener."""

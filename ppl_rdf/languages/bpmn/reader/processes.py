@@ -63,7 +63,18 @@ class ProcessReader:
         # Step by step, as the writer has them, so that a model's order of flows does not count.
         places = dict(zip(self.steps, count(0, 2)))
         arcs.sort(key=lambda arc: places[arc.source] + arc.otherwise)
+        if computing := [name for name, step in self.steps.items() if _computes(step)]:
+            self.read_assignments(computing, arcs)
         return Chart(tuple(self.steps.values()), tuple(arcs))
+
+    def read_assignments(self, names: list[str], arcs: list[Arc]) -> None:
+        from ppl_rdf.languages.bpmn.reader.assignments import public_variables, with_assignments
+
+        public, engine = public_variables(self.steps.values(), arcs), self.definitions.engine
+        for node in map(self.nodes.__getitem__, names):
+            flows = self.detailed.get(node.source_id, ())
+            step = with_assignments(self.steps[node.id], node.element, flows, engine, public)
+            self.steps[node.id] = step
 
     def collect(self, container: Element, around: FlowNode | None, depth: int) -> None:
         if depth > MAX_NESTING:
@@ -230,3 +241,11 @@ def _fault(source: Step | None, target: Step | None) -> str:
     if type(target) is Scope and target.triggered:
         return f"is joined to the event sub-process {str(target)!r}"
     return ""
+
+
+def _computes(step: Step) -> bool:
+    """Whether a step has a script or a mapping that may set a variable."""
+    if not step.withheld:
+        return False
+    kinds = ("script", "output", "input") if isinstance(step, Scope) else ("script", "output")
+    return any(each.kind in kinds for each in step.withheld)

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.languages.bpmn.reader.privacy import COMMENT, STRING, embedded_expressions
+
+if TYPE_CHECKING:
+    from ast import Module
 
 _NAME = r"[^\W\d]\w*"
 _PATH = lazy_pattern(rf"{_NAME}(?:\.{_NAME})*")
@@ -123,17 +126,26 @@ def accessor_calls(script: str) -> Access:
     )
 
 
+@lru_cache(maxsize=256)
+def python_tree(code: str) -> "Module | None":
+    """The syntax tree of Python code. None if it is faulty."""
+    import ast
+    import warnings
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code.strip())
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
 @lru_cache(maxsize=1024)
 def python_access(code: str) -> Access:
     """The variables of Python code, but for functions and what is local. None if it is faulty."""
     import ast
     import builtins
-    import warnings
 
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(code.strip())
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    if (tree := python_tree(code)) is None:
         return Access()
     reads: list[str] = []
     writes: list[str] = []

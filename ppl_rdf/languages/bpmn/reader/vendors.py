@@ -5,7 +5,7 @@ from ppl_rdf.languages.bpmn.reader.contents import extensions_in, vendor_word
 from ppl_rdf.languages.bpmn.reader.definitions import is_true, text_of
 from ppl_rdf.languages.bpmn.reader.privacy import public_name
 from ppl_rdf.languages.bpmn.reader.variables import accessor_calls, copied_path, python_access
-from ppl_rdf.languages.bpmn.reader.written import written_binding
+from ppl_rdf.languages.bpmn.reader.written import written_assignment, written_binding
 from ppl_rdf.languages.bpmn.vocabulary import SCOPES
 from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.bindings import BindingKind, Usage, VariableMapping, Withheld
@@ -37,8 +37,7 @@ def read_attribute(found: Collector, element: Element, qualified: str, text: str
     elif name.lower().endswith("expression") and name != "skipExpression":
         found.code(element, Usage.INVOKES, qualified.removesuffix(name))
     elif name in _WRITING_ATTRIBUTES:
-        result = element.get(qualified.removesuffix(name) + "expression")
-        found.output(text, result if name.startswith("resultVariable") else None)
+        found.access(writes=[text])
     elif name == "collection" and "{" not in text:
         found.access([text])
     elif name == "inheritVariables":
@@ -58,6 +57,8 @@ def read_extension(found: Collector, family: str, name: str, element: Element) -
             _spiff(found, name, element)
         case "ours", "binding":
             found.bindings.update(written_binding(element))
+        case "ours", "assignment":
+            found.assignments += (written_assignment(element),)
         case "jbpm", "onEntry-script" | "onExit-script":
             found.runs_code = True
             found.script(name, whole_text(element))
@@ -87,7 +88,7 @@ def _zeebe(found: Collector, name: str, element: Element) -> None:
             found.bind(BindingKind.DECISION, get("decisionId"))
             found.expression(get("expression"))
             found.script(name, get("expression", ""))
-            found.output(get("resultVariable"), get("expression"))
+            found.access(writes=[get("resultVariable")])
             found.lists_outputs = True
         case "input" | "output":
             mappings = found.inputs if name == "input" else found.outputs
@@ -121,7 +122,7 @@ def _mapped(found: Collector, mappings: list[VariableMapping], target: str, sour
     else:
         found.withheld.append(Withheld("output", target, source))
     if mappings is found.outputs or found.kind in SCOPES:
-        found.output(target, source)
+        found.access(writes=[target])
     if mappings is found.inputs or found.kind != "callActivity":  # else they are the callee's
         found.expression(source)
 
@@ -172,8 +173,6 @@ def _parameter(found: Collector, element: Element, *, is_input: bool) -> None:
         found.access(writes=[name] if found.kind in SCOPES else ())
     if not has_script:
         found.expression(text)
-        if not is_input or found.kind in SCOPES:
-            found.output(name, text)
 
 
 def _call_mapping(found: Collector, element: Element, *, is_input: bool) -> None:
@@ -190,7 +189,7 @@ def _call_mapping(found: Collector, element: Element, *, is_input: bool) -> None
         (found.inputs if is_input else found.outputs).append(mapping)
         found.supply(target, computed) if is_input else found.access(writes=[target])
         if computed and not (is_input or source):
-            found.output(target, computed)
+            found.withheld.append(Withheld("output", target, computed))
 
 
 def _spiff(found: Collector, name: str, element: Element) -> None:

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from ppl_rdf.languages.bpmn.reader.definitions import is_true
 from ppl_rdf.languages.bpmn.vocabulary import OURS
 from ppl_rdf.languages.xml import Element
-from ppl_rdf.model.bindings import Binding, BindingKind, CallMappings, Usage, VariableMapping
+from ppl_rdf.model.bindings import (
+    Assignment,
+    Binding,
+    BindingKind,
+    CallMappings,
+    Usage,
+    VariableMapping,
+)
 
 
 def written_binding(element: Element) -> Iterator[Binding]:
@@ -13,6 +20,11 @@ def written_binding(element: Element) -> Iterator[Binding]:
     kind, name, usage = (element.get(key, "") for key in ("kind", "name", "usage"))
     if name and kind in tuple(BindingKind) and usage in tuple(Usage):
         yield Binding(BindingKind(kind), name, Usage(usage))
+
+
+def written_assignment(element: Element) -> Assignment:
+    """What a `ppl:assignment` says."""
+    return Assignment(*(element.get(key, "") for key in Assignment._fields))
 
 
 def lists_writes(step: Element) -> bool:
