@@ -48,7 +48,7 @@ web behaviour.relations behaviour.rules"""
     ("job", "unneeded"),
     [
         (["check", "order.bpmn"], "behaviour.structured behaviour.data.examples diff"),
-        (["check", "invoice.bpmn"], "behaviour.statespace behaviour.data.context"),
+        (["check", "invoice.bpmn"], "behaviour.game.token_game behaviour.data.context"),
         (["diff", "order.bpmn", "RENAMED"], "behaviour.analysis behaviour.game gate"),
     ],
 )

@@ -4,6 +4,8 @@ Calls are never inlined. A caller sees only the `Endings` of its callees. Every 
 comes here, so assumptions and searches are imported only when they are needed.
 """
 
+from __future__ import annotations
+
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial, reduce
@@ -13,7 +15,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from ppl_rdf._util.digraph import components, reachable
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.escalations import Escalations, catches_escalations
-from ppl_rdf.behaviour.game import Game, collaborations
 from ppl_rdf.behaviour.game.moves import (
     FAILING,
     PRIMITIVE,
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from ppl_rdf.behaviour.data.context import ContextData
     from ppl_rdf.behaviour.data.procedure import ProcedureData
     from ppl_rdf.behaviour.engines.search import SearchEngine
+    from ppl_rdf.behaviour.game import Game
 
 _MOST_CODES = 6  # an interface tells so many escalations of a procedure apart
 _NEVER = Endings(succeeds=False)
@@ -163,11 +165,11 @@ class CallSummaries:
             }
         return found
 
-    def fixing(self, fixed: frozenset[str]) -> "CallSummaries":
+    def fixing(self, fixed: frozenset[str]) -> CallSummaries:
         """The summaries of the same procedures, where just these variables keep their values."""
         return CallSummaries(self.catalog, self.budget, self.known, fixed)
 
-    def data(self, context: Context) -> "ProcedureData | None":
+    def data(self, context: Context) -> ProcedureData | None:
         """What a procedure's conditions allow, if it or a callee tests anything."""
         return self._data.of(context) if self._data else None
 
@@ -203,7 +205,7 @@ class CallSummaries:
         return bool(self.fixed) or any(map(_has_tests, self.catalog.procedures.values()))
 
     @cached_property
-    def _data(self) -> "ContextData | None":
+    def _data(self) -> ContextData | None:
         if not self.has_data:
             return None
         from ppl_rdf.behaviour.data.context import ContextData
@@ -270,12 +272,16 @@ class CallSummaries:
         messages = self.catalog.by_path[pools[0].ref.source].messages if pools[1:] else ()
         if self._data and self._data.is_tracked(pools):
             return self._data.game(pools, messages, environment, unsettled)
+        from ppl_rdf.behaviour.game import Game
+
         return Game(procedures, messages, environment)
 
     def joint_games(self, refs: Collection[ProcedureRef]) -> Iterator[Game]:
         """A game for each group of pools that exchange messages, if one of these is among them."""
         sources = map(self.catalog.by_path.__getitem__, dict.fromkeys(ref.source for ref in refs))
         for source in (source for source in sources if source.messages):
+            from ppl_rdf.behaviour.game.messages import collaborations
+
             for pools in collaborations(source):
                 if len(pools) > 1 and any(pool.ref in refs for pool in pools):
                     yield self.game(*(Context(pool.ref) for pool in pools))
@@ -325,7 +331,7 @@ class CallSummaries:
                     yield context, self.engine(context, need, tried)
         yield from ((context, self.engine(context, need)) for context in wanted)
 
-    def search(self, game: Game, need: Need = Need.FAULTS) -> "SearchEngine":
+    def search(self, game: Game, need: Need = Need.FAULTS) -> SearchEngine:
         """The engine that searches a game, as any game of several pools needs."""
         from ppl_rdf.behaviour.engines.search import SearchEngine
 

@@ -1,16 +1,21 @@
 """All the linked sources of a library, and how to find things among them."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ppl_rdf._util.frozen import value
-from ppl_rdf.model.decisions import Decision, DecisionRef
 from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.iris import DEFAULT_BASE, escape, parts_prefix, procedure_iri, source_iri
 from ppl_rdf.model.names import Name, fold
 from ppl_rdf.model.sources import Declaration, DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Step, Task
+
+if TYPE_CHECKING:
+    from ppl_rdf.model.decisions import Decision, DecisionRef
 
 
 @value(eq=False)

@@ -1,20 +1,24 @@
 """Procedures, and everything else that one source file holds."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf._util.frozen import replace, value
 from ppl_rdf.model.bindings import Binding
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import Atom, Condition
-from ppl_rdf.model.decisions import Decision, DecisionCall
 from ppl_rdf.model.diagnostics import NOWHERE, Diagnostic, Position
 from ppl_rdf.model.diagrams import Diagram
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.steps import Annotation, CueKind, ProcedureRef, Step
 from ppl_rdf.model.terms import Argument, Parameter, Term
+
+if TYPE_CHECKING:
+    from ppl_rdf.model.decisions import Decision, DecisionCall
 
 
 @value()
@@ -213,10 +217,11 @@ class Source:
     def decision_calls(self) -> tuple[DecisionCall, ...]:
         """How its tasks ask for decisions, which an outline remembers."""
         tasks = (task for procedure in self.procedures for task in procedure.chart.tasks)
-        calls = (DecisionCall(t.decision.name, t.decision.form) for t in tasks if t.decision)
+        asked = (task.decision for task in tasks if task.decision)
+        calls = (type(call)(call.name, call.form) for call in asked)
         return self.outlined_calls or tuple(dict.fromkeys(calls))
 
-    def outline(self) -> "Source":
+    def outline(self) -> Source:
         """The small part of this source that linking other sources needs."""
         heads = tuple(replace(procedure, chart=Chart()) for procedure in self.procedures)
         small = replace(

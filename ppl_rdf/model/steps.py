@@ -4,18 +4,22 @@
 words mean for a run or a picture is given by the properties here, so nothing else compares them.
 """
 
+from __future__ import annotations
+
 from dataclasses import field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf._util.frozen import value
 from ppl_rdf.model.bindings import Assignment, Binding, BindingKind, CallMappings, Usage, Withheld
 from ppl_rdf.model.conditions import Condition
-from ppl_rdf.model.decisions import DecisionCall
 from ppl_rdf.model.diagnostics import NOWHERE, Position
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.simplifications import Simplification
 from ppl_rdf.model.terms import Argument, Direction, Term, term_variables
+
+if TYPE_CHECKING:
+    from ppl_rdf.model.decisions import DecisionCall
 
 ANYONE = "${…}"
 """An assignee that is computed when the step runs, by more than a variable."""

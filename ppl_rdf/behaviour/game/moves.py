@@ -75,7 +75,8 @@ class Guard(Protocol):
         """The state that has these tokens after the move."""
 
 
-@dataclass(slots=True, eq=False)  # Never changed, but freezing would double the cost of a game.
+# Never changed, but freezing would double the cost of a game.
+@dataclass(slots=True, eq=False, repr=False)
 class Move:
     """One indivisible change of state. Moves are equal only if they are the same object.
 

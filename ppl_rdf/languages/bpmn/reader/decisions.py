@@ -1,15 +1,20 @@
 """The decision that a task asks for, as each engine writes it."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from ppl_rdf.languages.bpmn.reader.privacy import public_name
 from ppl_rdf.languages.xml import Element, local_name
-from ppl_rdf.model.decisions import DecisionCall, ResultForm
+
+if TYPE_CHECKING:
+    from ppl_rdf.model.decisions import DecisionCall, ResultForm
 
 CAMUNDA = "{http://camunda.org/schema/1.0/bpmn}"
 FLOWABLE = "{http://flowable.org/bpmn}"
 MAPPED = "{https://w3id.org/ppl-rdf/bpmn}mapped"  # our mark for mappings that were left out
 
 _FLOWABLE_TYPES = (f"{FLOWABLE}type", "{http://activiti.org/bpmn}type")
-_CAMUNDA_FORMS = (ResultForm.SINGLE_ENTRY, ResultForm.SINGLE_RESULT, ResultForm.COLLECT_ENTRIES)
 _FLOWABLE_KEYS = ("decisionTableReferenceKey", "decisionServiceReferenceKey")
 # What can change a variable just before the decision reads it, or just after it is written.
 _BETWEEN = frozenset(
@@ -23,6 +28,8 @@ def decision_call(task: Element, kind: str) -> DecisionCall | None:
     is_flowable = kind == "serviceTask" and "dmn" in map(task.get, _FLOWABLE_TYPES)
     if kind != "businessRuleTask" and not is_flowable:
         return None
+    from ppl_rdf.model.decisions import DecisionCall
+
     extensions = [each for holder in task.iterchildren("{*}extensionElements") for each in holder]
     name, form, variable = _called(task, extensions)
     repeats = any(local_name(each).endswith("LoopCharacteristics") for each in task)
@@ -39,9 +46,12 @@ def decision_call(task: Element, kind: str) -> DecisionCall | None:
 
 
 def _called(task: Element, extensions: list[Element]) -> tuple[str, ResultForm, str]:
+    from ppl_rdf.model.decisions import ResultForm
+
     if name := task.get(f"{CAMUNDA}decisionRef"):
         mapper = task.get(f"{CAMUNDA}mapDecisionResult")
-        form = next((each for each in _CAMUNDA_FORMS if each == mapper), ResultForm.RESULT_LIST)
+        forms = ResultForm.SINGLE_ENTRY, ResultForm.SINGLE_RESULT, ResultForm.COLLECT_ENTRIES
+        form = next((each for each in forms if each == mapper), ResultForm.RESULT_LIST)
         return name, form, task.get(f"{CAMUNDA}resultVariable", "")
     for each in extensions:
         tag = local_name(each)
