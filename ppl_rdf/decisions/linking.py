@@ -2,14 +2,9 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf.decisions.alternatives import Unfolding
-from ppl_rdf.decisions.decide import as_called
-from ppl_rdf.decisions.requirements import Requirements, result_names, shared_outputs
-from ppl_rdf.decisions.syntax import SUBJECT, OpaqueError, in_python
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import condition_variables
 from ppl_rdf.model.decisions import (
@@ -18,7 +13,6 @@ from ppl_rdf.model.decisions import (
     DecisionKind,
     DecisionRef,
     DecisionTable,
-    Expression,
     ResultForm,
 )
 from ppl_rdf.model.diagnostics import warning
@@ -26,7 +20,6 @@ from ppl_rdf.model.mentions import procedure_atoms
 from ppl_rdf.model.simplifications import Bias, Simplification, in_order
 from ppl_rdf.model.sources import Procedure, Source
 from ppl_rdf.model.steps import Step, Task
-from ppl_rdf.model.terms import term_variables
 
 _MOST_LISTED = 3
 _ANY_RESULT = Simplification("the result of its decision is taken to be any value", Bias.ADDS)
@@ -86,13 +79,16 @@ class DecisionLinker:
     def _in_dialect(self, decision: Decision) -> Decision:
         is_python = self._forms[decision.ref] == {ResultForm.PYTHON_OUTPUTS}
         if is_python and isinstance(decision.logic, DecisionTable):
+            from ppl_rdf.decisions.syntax import in_python
+
             return replace(decision, logic=in_python(decision.logic))
         return decision
 
     def _complete(self, call: DecisionCall, decision: Decision) -> DecisionCall:
         if (key := (call, decision.source)) not in self._completed:
-            requirements = Requirements(self._held[decision.source])
-            self._completed[key] = _completed(call, as_called(decision, call), requirements)
+            from ppl_rdf.decisions.calls import completed
+
+            self._completed[key] = completed(call, decision, self._held[decision.source])
         return self._completed[key]
 
 
@@ -122,42 +118,3 @@ def _cause(call: DecisionCall, found: Sequence[Decision]) -> str:
     if call.name.startswith(("${", "#{", "=")):
         return "which is known only when the process runs"
     return "which is in none of the files read"
-
-
-def _completed(call: DecisionCall, decision: Decision, requirements: Requirements) -> DecisionCall:
-    writes = [call.variable]
-    if call.form in (ResultForm.OUTPUTS, ResultForm.PYTHON_OUTPUTS):
-        table = decision.logic if isinstance(decision.logic, DecisionTable) else None
-        writes = [c.item.name for c in table.outputs] if table else [decision.variable.name]
-        if table and call.form is ResultForm.OUTPUTS and not table.hit_policy.single:
-            writes.append(decision.id)
-    call = replace(call, ref=decision.ref, writes=tuple(filter(None, writes)))
-    with suppress(OpaqueError):
-        needed = (*requirements.before(decision), decision)
-        reads = {name for each in needed for name in _inputs(each, requirements)}
-        call = replace(call, reads=tuple(sorted(reads)))
-        if not call.mapped:
-            call = replace(call, alternatives=Unfolding(requirements).alternatives(decision, call))
-    return call
-
-
-def _inputs(decision: Decision, requirements: Requirements) -> Iterator[str]:
-    """The variables that a decision reads, other than the results of those that it requires."""
-    own, logic = {SUBJECT.name}, decision.logic
-    for each in requirements.of(decision, DecisionKind.DECISION):
-        own.update(result_names(each), shared_outputs(each))
-    tests: set[Expression] = set()
-    values: set[Expression | None] = {logic} if isinstance(logic, Expression) else set()
-    if isinstance(logic, DecisionTable):
-        own.update(column.item.name for column in logic.inputs)
-        values.update(column.expression for column in (*logic.inputs, *logic.outputs))
-        values.update(cell for row in logic.rows for cell in row.outputs)
-        tests.update(cell for row in logic.rows for cell in row.tests)
-    for parse, expressions in (
-        (requirements.syntax.test, tests),
-        (requirements.syntax.value, values),
-    ):
-        for expression in filter(None, expressions):
-            with suppress(OpaqueError):
-                names = term_variables(parse(expression))
-                yield from (name for name in names if name.partition(".")[0] not in own)
