@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf._util.digraph import components
 from ppl_rdf.behaviour.data.assignments import Assignments, settled
@@ -30,6 +30,15 @@ Outcome = tuple[ProcedureRef, str, Condition]
 _UNNAMED = "\0"  # stands for any variable that a procedure just passes through
 
 
+class _Seen(NamedTuple):
+    """A first test of a callee, and the same in a caller's terms. Each with its variables."""
+
+    test: Condition
+    names: Sequence[str]
+    outer: Condition | None
+    outer_names: Sequence[str]
+
+
 class FirstTests:
     """Finds those tests, among them a rule's `outcomes`. `unseen` charts are not looked at."""
 
@@ -50,6 +59,8 @@ class FirstTests:
         self._inputs: dict[ProcedureRef, frozenset[str]] = {}
         self._assignments: dict[ProcedureRef, Assignments] = {}
         self._all: dict[ProcedureRef, Tests] = {}
+        self._all_passed: dict[ProcedureRef, Mapping[str, Sequence[Condition]]] = {}
+        self._seen: dict[tuple[ProcedureRef, str, ProcedureRef], tuple[Passing, list[_Seen]]] = {}
 
     def callees(self, ref: ProcedureRef) -> Iterator[ProcedureRef]:
         tasks = _calling(self._catalog.procedures[ref])
@@ -81,8 +92,10 @@ class FirstTests:
         """For each call, what its callees test of the caller's variables."""
         if not _calling(caller):
             return {}
-        self._solve(self.callees(caller.ref))
-        return self._passed(caller, ())
+        if (ref := caller.ref) not in self._all_passed:
+            self._solve(self.callees(ref))
+            self._all_passed[ref] = self._passed(caller, ())
+        return self._all_passed[ref]
 
     def tests(self, procedure: Procedure) -> Tests:
         """All that a procedure and its callees test of its variables, and where."""
@@ -97,10 +110,9 @@ class FirstTests:
 
         The caller's `unsure` variables may have just some values, but it is not known which.
         """
-        tests = self.of(callee.ref)
         if not self.turns_on_values(callee.ref):
             return callee
-        passing = Passing(caller, task, self._catalog.procedures[callee.ref])
+        passing, seen = self._seen_by(caller, task, callee.ref)
         given, doubted = set[Condition](), set(self._unlisted[callee.ref])
         for name in self._inputs[callee.ref]:
             if source := passing.source(name):
@@ -108,20 +120,36 @@ class FirstTests:
             else:
                 is_bound = passing.is_computed(name) or passing.term(name) is not None
             doubted.update([name] if is_bound else [])
-        for test in tests:
-            outer, names = passing.outward(test), steady_variables(test)
+        known = set(cell)
+        for test, names, outer, outer_names in seen:
             if outer is None:
                 doubted.update(filter(passing.is_computed, names))
                 doubted.update(name for name in names if passing.source(name) in unsure)
-            elif not unsure.isdisjoint(steady_variables(outer)):
+            elif not unsure.isdisjoint(outer_names):
                 doubted.update(names)
-            elif steady_variables(outer):
-                given.update([test] if outer in cell else [Not(test)] if Not(outer) in cell else [])
+            elif outer_names:
+                if outer in known:
+                    given.add(test)
+                elif known and Not(outer) in known:
+                    given.add(Not(test))
             elif (value := decide((TRUE,), outer)) is None:
                 doubted.update(names)
             else:
                 given.add(test if value else Not(test))
         return callee._replace(given=frozenset(given), unsure=frozenset(doubted))
+
+    def _seen_by(
+        self, caller: Procedure, task: Task, callee: ProcedureRef
+    ) -> tuple[Passing, Sequence[_Seen]]:
+        """How a call passes values to a solved callee, and what that makes of its first tests."""
+        if (key := (caller.ref, task.id, callee)) not in self._seen:
+            passing, seen = Passing(caller, task, self._catalog.procedures[callee]), []
+            for test in self._opening[callee]:
+                outer = passing.outward(test)
+                outer_names = steady_variables(outer) if outer else ()
+                seen.append(_Seen(test, steady_variables(test), outer, outer_names))
+            self._seen[key] = passing, seen
+        return self._seen[key]
 
     def settles(self, ref: ProcedureRef, variable: str) -> bool:
         """Whether a procedure may know something of this variable as it ends."""
@@ -236,12 +264,12 @@ class FirstTests:
     ) -> Mapping[str, Sequence[Condition]]:
         found = {}
         for task in _calling(caller):
-            tests: dict[Condition | None, None] = {}
+            tests: dict[Condition, None] = {}
             for callee in self._catalog.callees(task):
-                if callee.ref not in cycle and (own := self._opening[callee.ref]):
-                    tests.update(dict.fromkeys(map(Passing(caller, task, callee).outward, own)))
-            varying = (test for test in tests if test and steady_variables(test))
-            if kept := [test for test in varying if self._lasts(caller, task, test)]:
+                if (ref := callee.ref) not in cycle and self._opening[ref]:
+                    _, seen = self._seen_by(caller, task, ref)
+                    tests |= {each.outer: None for each in seen if each.outer and each.outer_names}
+            if kept := [test for test in tests if self._lasts(caller, task, test)]:
                 found[task.id] = kept
         return found
 

@@ -1,9 +1,9 @@
 """The variables of a condition: which of its parts depend on them alone, and renaming them."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import TypeVar
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.behaviour.satisfiability import claims, leaves
 from ppl_rdf.model.conditions import (
     COMPARISONS,
@@ -14,9 +14,8 @@ from ppl_rdf.model.conditions import (
     ForAll,
     Not,
     Or,
-    condition_variables,
 )
-from ppl_rdf.model.terms import LIST, Compound, Term, Variable, Verbatim
+from ppl_rdf.model.terms import LIST, Compound, Term, Variable, Verbatim, term_variables
 
 _Item = TypeVar("_Item")
 
@@ -46,9 +45,17 @@ def steady_variables(leaf: Condition) -> tuple[str, ...]:
 
     A belief, a method call or a clock may differ at each test, so it has none.
     """
-    if isinstance(leaf, Atom) and leaf.predicate in _PURE and all(map(is_pure, leaf.arguments)):
-        return tuple(dict.fromkeys(condition_variables(leaf)))
-    return ()
+    if not isinstance(leaf, Atom) or leaf.predicate not in _PURE:
+        return ()
+    found: dict[str, None] = {}
+    for term in leaf.arguments:
+        if isinstance(term, Variable):
+            found[term.name] = None
+        elif is_pure(term):
+            found.update(dict.fromkeys(term_variables(term)))
+        else:
+            return ()
+    return tuple(found)
 
 
 def is_pure(term: Term) -> bool:
