@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ppl_rdf._util.gc import paused_gc
 from ppl_rdf.cli import options, output
 from ppl_rdf.languages.files import is_pipe
+from ppl_rdf.library import Library
 from ppl_rdf.loader import library_of
 from ppl_rdf.model.diagnostics import Diagnostic
 from ppl_rdf.web import DOWNLOADS, Presentation, needs_extra
@@ -38,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
             skipped.extend(read.skipped)
             output.report([*read.skipped, *read.passed_over, *read.diagnostics])
 
-        what = project, options.reading(arguments), library_of, arguments.output
+        what = project, options.reading(arguments), library_of, Library, arguments.output
         done = publish_files(*what, presentation(arguments), output.progress(), report)
     output.report(done.warnings)
     print(f"{done.pages} pages: {done.written} files written, {done.removed} removed")

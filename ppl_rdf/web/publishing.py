@@ -11,17 +11,16 @@ from urllib.parse import unquote
 from ppl_rdf._util.stamps import stamp
 from ppl_rdf.languages.files import File, find_files
 from ppl_rdf.languages.project import Project
-from ppl_rdf.loading.parse import Parsed, ReadOptions
+from ppl_rdf.loading.parse import Loaded, Parsed, ReadOptions
 from ppl_rdf.model.diagnostics import InputError, OptionError, warning
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.saving import StrPath
 from ppl_rdf.web import Presentation, Publication
+from ppl_rdf.web.model_files import parsed_content, read_content
 from ppl_rdf.web.recorder import (
     Files,
     on_all_cores,
-    parsed_content,
-    read_content,
     record_files,
     record_library,
 )
@@ -67,6 +66,7 @@ def publish_files(
     project: Project,
     reading: ReadOptions,
     build: Callable[[list[Parsed], Project, ReadOptions], Library],
+    kind: type[Library],
     target: str,
     presentation: Presentation,
     progress: Progress = no_progress,
@@ -74,16 +74,24 @@ def publish_files(
 ) -> Publication:
     """Like `publish`, but parses only the files that have changed since, and those they bear on.
 
-    `build` makes a library of parsed files. `report` gets the records before any page is made.
+    `build` and `kind` are `library_of` and `Library`, which lie above this package. `report` gets
+    the records before any page is made.
     """
     reading, kept = reading.within(project), read_cache(target)
     contents = {file: read_content(file)[0] for file in find_files(project.sources, project.root)}
+    knowledge, unmapped = None, project._replace(ontology=(), map=())
+    if project.knowledge:
+        from ppl_rdf.loading.ontologies import read_knowledge
+
+        knowledge = read_knowledge(project.ontology, project.map)
     files = Files(
         project,
         reading,
+        knowledge,
         contents,
         lambda file: _parsed(file, contents[file], reading),
         lambda parsed: build(parsed, project, reading),
+        lambda catalog: kind(Loaded(catalog, ()), unmapped, knowledge=knowledge),
     )
     records, for_later = record_files(files, kept.records, progress)
     report(records)

@@ -1,111 +1,76 @@
 """Keeping the records of a library's sources up to date, at the cost of what an edit bears on.
 
-A source depends on those that offer a key that it wants, and on all that they depend on. Its
-record is kept while none of them changes, and then its file need not even be parsed.
+A record is kept while neither its source changes nor any that this depends on. Its file then need
+not even be parsed.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from ppl_rdf._util.digraph import components, reachable
 from ppl_rdf._util.gc import resumed_gc
 from ppl_rdf._util.processes import forked_map
 from ppl_rdf._util.stamps import stamp
 from ppl_rdf.languages.files import File, passed_over
 from ppl_rdf.languages.project import Project
-from ppl_rdf.loading.keys import CALL, call_keys, link_keys
 from ppl_rdf.loading.packing import pack, unpack
-from ppl_rdf.loading.parse import Parsed, ReadOptions, check_base, decision_keys, parse_data
-from ppl_rdf.model.diagnostics import Diagnostic, InputError, WorkerError, in_file
+from ppl_rdf.loading.parse import Parsed, ReadOptions, check_base
+from ppl_rdf.model.catalog import Catalog
+from ppl_rdf.model.diagnostics import InputError, WorkerError
 from ppl_rdf.model.io import Progress, no_progress
 from ppl_rdf.model.iris import DEFAULT_BASE
 from ppl_rdf.model.sources import Source
+from ppl_rdf.web.model_files import FileEntry, ModelFiles
 from ppl_rdf.web.site.records import Records, RecordWriter, SourceRecord, merged_facts
-from ppl_rdf.web.site.uses import spelling_keys
+from ppl_rdf.web.ties import Keys, Ties
 
 if TYPE_CHECKING:
+    from ppl_rdf.graph.mapping.join import MappedSource
+    from ppl_rdf.graph.mapping.mappings import UserOntologies
+    from ppl_rdf.graph.mapping.subjects import SubjectUse
     from ppl_rdf.library import Library
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
-_Node = str | tuple[str]
 
 _FEW = 60  # sources or pages; more are worth starting processes for
-_NONE = frozenset[str]()
-
-
-class FileEntry(NamedTuple):
-    """What is known of a file without parsing it. One that holds no model offers nothing."""
-
-    content: bytes  # a stamp
-    errors: Sequence[Diagnostic] = ()
-    is_graph: bool = False
-    offers: Collection[str] = _NONE
-    wants: Collection[str] = _NONE
 
 
 class KeptRecords(NamedTuple):
     """What one reading of some files leaves for the next, by their paths."""
 
     settings: bytes = b""
+    sieve: bytes = b""  # a stamp of which subjects the entries hold
     files: Mapping[str, FileEntry] = {}
+    unmapped: Mapping[str, bytes] = {}  # each source's stamp, but for what maps change
     records: Mapping[str, tuple[bytes, bytes]] = {}  # each source's stamp, and its packed record
 
 
 class Files(NamedTuple):
-    """The files of a project, each with a stamp of its content, and the way to a library."""
+    """The files of a project, each with a stamp of its content, and the ways to a library."""
 
     project: Project
     reading: ReadOptions
+    knowledge: UserOntologies | None
     contents: Mapping[File, bytes]
     parse: Callable[[File], Parsed]
-    build: Callable[[list[Parsed]], Library]
-
-
-def read_content(file: File) -> tuple[bytes, bytes | InputError]:
-    """A stamp of a file's names and data, and that data or why there is none."""
-    try:
-        data = file.read()
-    except InputError as fault:
-        return stamp(ascii((file, str(fault))).encode()), fault
-    return stamp(ascii(file).encode(), data), data
-
-
-def parsed_content(file: File, data: bytes | InputError, reading: ReadOptions) -> Parsed:
-    """What a file gives, from what `read_content` found."""
-    try:
-        if isinstance(data, InputError):
-            raise data
-        return parse_data(file, data, reading)._replace(folder=file.folder)
-    except InputError as fault:
-        return Parsed(errors=in_file(fault.diagnostics, file.name))
+    whole: Callable[[list[Parsed]], Library]  # of all the files
+    holding: Callable[[Catalog], Library]  # at least these sources, to which maps are applied
 
 
 def record_library(library: Library, progress: Progress = no_progress) -> Records:
     """The records of a library in memory. Nothing tells what has changed, so all are made."""
-    sources = library.catalog.sources
+    sources, project = library.catalog.sources, library.project
     records: list[SourceRecord] = [*map(unpack, _made(library, sources, progress))]
-    entries = {}
-    for source, record in zip(sources, records, strict=True):
-        texts = [section.text for section in record.sections]
-        texts += (source.diagram.text if source.diagram else "", source.place, source.file)
-        told = repr((source.diagnostics, record.findings))
-        content = stamp(*(text.encode(errors="replace") for text in (*texts, told)))
-        entries[source.path] = _with_keys(FileEntry(content), source)
-    made = Records(
-        records,
-        _Ties(entries).stamps({}),
-        lambda _: library,
-        library.project,
-        library.skipped,
-        library.passed_over,
-        merged_facts(records, library.base, library.project),
-    )
-    return made.with_facts(vars(library).get("facts", made.facts))
+    own = {s.path: _stamp_of(s, record) for s, record in zip(sources, records, strict=True)}
+    stamps = Ties({source.path: Keys().with_those_of(source) for source in sources}).stamps(own)
+    facts = merged_facts(records, library.base, project)
+    remarks = library.skipped, library.passed_over
+    made = Records(records, stamps, lambda _: library, project, *remarks, facts)
+    return made.with_facts(vars(library).get("facts", facts))  # it may be aligned, or have pairs
 
 
 def record_files(
@@ -116,33 +81,38 @@ def record_files(
     Raises what loading them all would.
     """
     project, reading = files.project, files.reading
-    settings = stamp(
-        ascii((project._replace(sources=()), reading._replace(keep_going=True))).encode()
-    )
+    settings = _stamp(project._replace(sources=()), reading._replace(keep_going=True))
     kept = kept if kept.settings == settings else KeptRecords()
-    models = _Models(files, kept.files, progress)
-    errors = [each for entry in models.entries.values() for each in entry.errors]
-    if not models.paths or any(entry.is_graph for entry in models.entries.values()):
-        return record_library(models.whole(), progress), KeptRecords()  # a graph may hold any file
-    if errors and not reading.keep_going:
+    maps = _Maps(files.knowledge, base := check_base(project.base or DEFAULT_BASE))
+    known = kept.files if kept.sieve == maps.sieve else {}
+    models = ModelFiles(files.contents, known, files.parse, maps.subjects, progress)
+    entries = models.entries.values()
+    if any(each.is_graph for each in entries) or not any(each.keys for each in entries):
+        return record_library(files.whole(models.all_parsed()), progress), KeptRecords()
+    if (errors := [error for each in entries for error in each.errors]) and not reading.keep_going:
         raise InputError(*errors)
-    mapped = _mapped(models.load(models.paths)) if project.knowledge else {}
-    while True:  # once loaded, a source may turn out to bear on others
-        stamps = models.ties.stamps(mapped)
-        stale = {path for path in stamps if kept.records.get(path, (b"",))[0] != stamps[path]}
-        if models.has(stale):
-            break
-        models.load(stale)
-    packed = {path: kept.records[path] for path in stamps if path not in stale}
-    if stale:
-        sources = [each for each in models.load(stale).catalog.sources if each.path in stale]
-        for source, made in zip(sources, _made(models.load(()), sources, progress), strict=True):
+
+    stale: Collection[str] = ()
+    while not models.has(stale):  # once linked, a source may turn out to bear on others
+        models.linked(stale)
+        stamps = unmapped = models.stamps({})
+        stale = [path for path in stamps if kept.unmapped.get(path) != stamps[path]]
+    if changes := maps.join([subject for each in entries for subject in each.subjects]):
+        stamps = changes | models.stamps(changes)
+    library = lru_cache(maxsize=1)(lambda linked: files.holding(maps.applied(linked)))
+
+    def load(paths: Collection[str]) -> Library:
+        return library(models.linked(paths))
+
+    packed = {path: each for path, each in kept.records.items() if stamps.get(path) == each[0]}
+    if stale := stamps.keys() - packed.keys():
+        sources = [each for each in load(stale).catalog.sources if each.path in stale]
+        for source, made in zip(sources, _made(load(stale), sources, progress), strict=True):
             packed[source.path] = stamps[source.path], made
-    every = [unpack(packed[path][1]) for path in stamps]
-    facts = merged_facts(every, check_base(project.base or DEFAULT_BASE), project)
-    others = passed_over(project.sources)
-    records = Records(every, stamps, models.load, project, errors, others, facts)
-    return records, KeptRecords(settings, models.entries, packed)
+    every = [unpack(packed[path][1]) for path in unmapped | stamps]
+    facts, others = merged_facts(every, base, project), passed_over(project.sources)
+    records = Records(every, stamps, load, project, errors, others, facts)
+    return records, KeptRecords(settings, maps.sieve, models.entries, unmapped, packed)
 
 
 def on_all_cores(function: Callable[[_T], _R], items: Sequence[_T]) -> Iterator[_R]:
@@ -162,132 +132,56 @@ def _made(library: Library, sources: Sequence[Source], progress: Progress) -> It
         yield record
 
 
-def _mapped(library: Library) -> dict[str, bytes]:
-    """For each source, a stamp of all that maps can change in it. Their own is all of that."""
-
-    def changeable(source: Source) -> Iterator[object]:
-        yield source.triples, source.diagnostics
-        for procedure in source.procedures:
-            yield procedure.iri, [each.object_type for each in procedure.parameters]
-            yield [task.event_type for task in procedure.chart.tasks]
-
-    return {s.path: stamp(ascii([*changeable(s)]).encode()) for s in library.catalog.sources}
+def _stamp(*values: object) -> bytes:
+    return stamp(ascii(values).encode())
 
 
-def _with_keys(entry: FileEntry, linked: Source) -> FileEntry:
-    """An entry with the keys of its linked source too: for all that pages tell of other sources."""
-    offers, wants = set(entry.offers), set(entry.wants)
-    for offered, wanted in (call_keys(linked), decision_keys(linked), spelling_keys(linked)):
-        offers |= offered
-        wants |= wanted
-    for procedure in linked.procedures:
-        if cue := procedure.cue:  # the other ways to do the same
-            wants.add(f"{CALL}{cue.kind} {cue.event_type.space} {cue.event_type.key}")
-        actions = (task.event_type for task in procedure.chart.tasks)
-        wants.update(f"signature {name.space} {name.key}" for name in actions)
-    return entry._replace(offers=tuple(offers), wants=tuple(wants))
+def _stamp_of(source: Source, record: SourceRecord) -> bytes:
+    """A stamp of all that pages show of a source."""
+    texts = [source.diagram.text if source.diagram else "", *(s.text for s in record.sections)]
+    told = _stamp(source.path, source.file, source.diagnostics, record.findings)
+    return stamp(told, *(text.encode(errors="replace") for text in texts))
 
 
-class _Ties:
-    """Which sources depend on which. A key is a node too, so that the size stays linear."""
+class _Maps:
+    """A project's ontologies and maps, if any, joined to sources that need not be at hand."""
 
-    def __init__(self, entries: Mapping[str, FileEntry]) -> None:
-        self._entries = {path: entry for path, entry in entries.items() if entry.offers}
-        self._offering: defaultdict[str, list[_Node]] = defaultdict(list)
-        for path, entry in self._entries.items():
-            for key in entry.offers:
-                self._offering[key].append(path)
+    def __init__(self, knowledge: UserOntologies | None, base: str) -> None:
+        self._knowledge, self._base = knowledge, base
+        self._joined: MappedSource | None = None
+        self.sieve = b""
+        if knowledge:
+            from ppl_rdf.graph.mapping.subjects import SubjectFilter
 
-    def _next(self, node: _Node) -> Sequence[_Node]:
-        """From a path to the keys that it wants, each in a tuple, and from those to paths."""
-        if isinstance(node, tuple):
-            return self._offering[node[0]]
-        return [(key,) for key in self._entries[node].wants if key in self._offering]
+            ours = (iri for iri in knowledge.taxonomy.mentioned() if iri.startswith(base))
+            self._filter = SubjectFilter.of(knowledge.rows, ours)
+            self.sieve = _stamp(*map(sorted, self._filter))
 
-    def below(self, paths: Iterable[str]) -> set[str]:
-        """Those of some paths that are of sources, and all that they depend on."""
-        starts: list[_Node] = [path for path in paths if path in self._entries]
-        return {each for each in reachable(starts, self._next) if isinstance(each, str)}
+    def subjects(self, source: Source) -> Sequence[SubjectUse]:
+        """The places in a source that the maps can bear on."""
+        if not self._knowledge:
+            return ()
+        from ppl_rdf.graph.mapping.subjects import subject_uses
 
-    def stamps(self, further: Mapping[str, bytes]) -> dict[str, bytes]:
-        """For each source, a stamp of its content and `further` one, and of all it depends on."""
-        made: dict[_Node, bytes] = {}
-        for group in components(list[_Node](self._entries), self._next):
-            paths = sorted(each for each in group if isinstance(each, str))
-            own = (self._entries[path].content + further.get(path, b"") for path in paths)
-            below = {made.get(each, b"") for node in group for each in self._next(node)}
-            made |= dict.fromkeys(group, stamp(*own, *sorted(below)))
-        found = {path: stamp(made[path], ascii(path).encode()) for path in self._entries}
-        return found | {path: each for path, each in further.items() if path not in found}
+        return [*filter(self._filter.keeps, subject_uses(Catalog((source,), self._base)))]
 
+    def join(self, subjects: Sequence[SubjectUse]) -> dict[str, bytes]:
+        """By path, a stamp of what they change in each source, and of the source that they add."""
+        if not self._knowledge:
+            return {}
+        from ppl_rdf.graph.mapping.join import mapped_source
+        from ppl_rdf.graph.mapping.subjects import Subjects
 
-class _Models:
-    """The sources of some files, each parsed only if it has changed or something needs it."""
+        self._joined = mapped_source(Subjects(subjects), self._knowledge, Catalog((), self._base))
+        added, edits = self._joined
+        stamps = {path: _stamp(each) for path, each in edits.items()}
+        return stamps | {added.path: _stamp(added.triples, added.diagnostics)}
 
-    def __init__(self, files: Files, known: Mapping[str, FileEntry], progress: Progress) -> None:
-        self._files, self._progress = files, progress
-        self._by_path = {file.path: file for file in files.contents}
-        self._parsed: dict[str, Parsed] = {}
-        self._library: Library | None = None
-        self.entries: dict[str, FileEntry] = {}
-        self.ties = _Ties({})
-        changed = []
-        for file, content in files.contents.items():
-            entry = self.entries[file.path] = known.get(file.path, FileEntry(b""))
-            if entry.content != content:
-                changed.append(file.path)
-        self._parse(changed)
+    def applied(self, linked: Catalog) -> Catalog:
+        if self._joined is None:
+            return Catalog(linked.sources, self._base)
+        from ppl_rdf.graph.mapping.edits import edited
 
-    @property
-    def paths(self) -> list[str]:
-        """Those of the files that hold a model."""
-        return [path for path, entry in self.entries.items() if entry.offers]
-
-    def whole(self) -> Library:
-        self._parse(self.entries.keys() - self._parsed.keys())
-        return self._build()
-
-    def has(self, paths: Iterable[str]) -> bool:
-        """Whether these sources are loaded, and all that have been parsed."""
-        is_built = self._library is not None or not any(map(_is_model, self._parsed.values()))
-        return is_built and all(p in self._parsed or p not in self.entries for p in paths)
-
-    def load(self, paths: Iterable[str]) -> Library:
-        """A library with these sources, all that were loaded before, and all they depend on."""
-        wanted = list(paths)
-        if self._library is not None and self.has(wanted):
-            return self._library
-        while True:
-            if missing := self.ties.below([*wanted, *self._parsed]) - self._parsed.keys():
-                self._parse(missing)
-            elif self._library is None:
-                self._library = self._build()
-                for source in self._library.catalog.sources:
-                    if source.path in self._parsed:
-                        self.entries[source.path] = _with_keys(self.entries[source.path], source)
-                self.ties = _Ties(self.entries)
-            else:
-                return self._library
-
-    def _build(self) -> Library:
-        return self._files.build([self._parsed[p] for p in self.entries if p in self._parsed])
-
-    @resumed_gc()
-    def _parse(self, paths: Collection[str]) -> None:
-        for done, path in enumerate(sorted(paths)):
-            self._progress("reading", done, len(paths))
-            self._parsed[path] = self._files.parse(self._by_path[path])
-        models = [each.sources[0] for each in self._parsed.values() if _is_model(each)]
-        keys = link_keys([source.outline() for source in models])
-        for path, parsed in self._parsed.items():
-            content = self._files.contents[self._by_path[path]]
-            entry = FileEntry(content, parsed.errors, parsed.linked)
-            if _is_model(parsed):
-                offers, wants = keys(parsed.sources[0])
-                entry = entry._replace(offers={*offers, f"{CALL}{path}"}, wants=wants)
-            self.entries[path] = entry
-        self._library, self.ties = None, _Ties(self.entries)
-
-
-def _is_model(parsed: Parsed) -> bool:
-    return bool(parsed.sources) and not parsed.linked
+        added, edits = self._joined
+        sources = (edited(source, edits.get(source.path, {})) for source in linked.sources)
+        return Catalog((*sources, added), self._base)

@@ -42,6 +42,17 @@ def mapped(folder):
     return shutil.copytree(ROOT / "examples/compliance", folder, ignore=others)
 
 
+def without_rules(folder):
+    """A project with a map alone, some of whose rows change sources. It needs no whole library."""
+    settings = mapped(folder) / "ppl.toml"
+    settings.write_text(settings.read_text().replace("rules =", "#"))
+    (folder / "policy.rules").unlink()
+    with (folder / "map.tsv").open("a") as rows:
+        rows.write("Pay supplier\t\tprocedure\towl:sameAs\tco:Paying\t\n")
+        rows.write("verify\t\tid\tskos:broadMatch\tco:Booking\t\n")
+    return folder
+
+
 def edit(folder, chance):
     """Changes a name or a gateway in one file, or removes, copies or moves a model.
 

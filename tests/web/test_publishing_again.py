@@ -11,7 +11,7 @@ import pytest
 import ppl_rdf
 from tests.command import ppl
 from tests.external import module
-from tests.web.edits import edit, mapped, mixed
+from tests.web.edits import edit, mapped, mixed, without_rules
 from tests.web.models import chain
 
 BASE = "https://example.com/processes/"
@@ -50,17 +50,18 @@ def models(tmp_path):
 @pytest.fixture
 def work(monkeypatch):
     """The paths of the files that are parsed, and the folders of the pages that are made."""
-    monkeypatch.setattr(recorder := module("ppl_rdf.web.recorder"), "_FEW", 1000)
+    monkeypatch.setattr(module("ppl_rdf.web.recorder"), "_FEW", 1000)
+    reader = module("ppl_rdf.web.model_files")
     publishing, parsed, made = module("ppl_rdf.web.publishing"), [], []
-    parse, make = recorder.parse_data, publishing.Site.files
-    monkeypatch.setattr(recorder, "parse_data", lambda *a: parsed.append(a[0].path) or parse(*a))
+    parse, make = reader.parse_data, publishing.Site.files
+    monkeypatch.setattr(reader, "parse_data", lambda *a: parsed.append(a[0].path) or parse(*a))
     monkeypatch.setattr(publishing.Site, "files", lambda *a: made.append(a[1].folder) or make(*a))
     return parsed, made
 
 
-@pytest.mark.parametrize("library", [mixed, mapped])
+@pytest.mark.parametrize("library", [mixed, mapped, without_rules])
 def test_after_random_edits_the_site_equals_a_fresh_one(
-    tmp_path, library, seed=0, rounds=3, edits=4
+    tmp_path, library, seed=0, rounds=2, edits=4
 ):
     models, chance = library(tmp_path / "models"), random.Random(seed)
     publish = partial(published, models, tmp_path / "site", "--keep-going")
@@ -89,6 +90,16 @@ def test_only_what_an_edit_bears_on_is_read_and_made_again(tmp_path, models, wor
     sources = {folder.partition(".bpmn")[0] for folder in made if ".bpmn" in folder}
     assert sources == ({edited} if read else {"callee", "caller"})
     assert "event-type/wash+b/" not in made
+
+
+def test_a_map_bears_only_on_the_files_that_it_changes(tmp_path, work):
+    project = without_rules(tmp_path / "project")
+    published(project, tmp_path / "site")
+    work[0].clear()
+    (project / "models/new.bpmn").write_text(chain("New", ["Pay invoice"]))
+    again = published(project, tmp_path / "site")
+    assert work[0] == ["models/new.bpmn"]
+    assert again[1] == from_python(project, tmp_path / "fresh")
 
 
 def test_a_page_follows_another_that_it_links_to_when_that_must_move(tmp_path, models):

@@ -12,7 +12,8 @@ from ppl_rdf.loading.ontologies import read_knowledge
 from ppl_rdf.loading.parse import Parsed, ReadOptions
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Severity
 from ppl_rdf.model.io import Progress, no_progress
-from ppl_rdf.web.recorder import Files, KeptRecords, parsed_content, read_content, record_files
+from ppl_rdf.web.model_files import parsed_content, read_content
+from ppl_rdf.web.recorder import Files, KeptRecords, record_files
 from ppl_rdf.web.site.records import Records
 
 if TYPE_CHECKING:
@@ -101,8 +102,15 @@ class Reloader:
         lenient = reading._replace(keep_going=reading.keep_going or self._project is not None)
         parsed = [each.parsed for each in versions.values()]
         library = self.build(parsed, project, lenient, no_progress, knowledge)
-        contents = {file: each.content for file, each in versions.items()}
-        files = Files(project, lenient, contents, lambda f: versions[f].parsed, lambda _: library)
+        files = Files(
+            project,
+            lenient,
+            knowledge if project.knowledge else None,
+            {file: each.content for file, each in versions.items()},
+            lambda file: versions[file].parsed,
+            whole=lambda _: library,
+            holding=lambda _: library,
+        )
         records, kept = record_files(files, last.kept if last else KeptRecords())
         library.facts = records.facts
         served = self.finish(library)

@@ -6,7 +6,7 @@ source's own pages need its model, and a record can stand for a file that has no
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import pyoxigraph as ox
@@ -91,7 +91,7 @@ class Records(NamedTuple):
 
     sources: Sequence[SourceRecord]
     stamps: Mapping[str, bytes]
-    load: Callable[[Iterable[str]], Library]
+    load: Callable[[Collection[str]], Library]
     project: Project
     skipped: Sequence[Diagnostic]
     passed_over: Sequence[Diagnostic]

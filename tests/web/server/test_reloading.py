@@ -11,7 +11,7 @@ from ppl_rdf.graph.sparql import updates
 from ppl_rdf.languages.project import Project, resolve_project
 from ppl_rdf.loader import library_of
 from ppl_rdf.loading.parse import ReadOptions
-from ppl_rdf.web import Presentation, recorder
+from ppl_rdf.web import Presentation, model_files, recorder
 from ppl_rdf.web.server import reloading
 from ppl_rdf.web.site.pages import Site
 from tests.web.edits import edit, mapped, mixed
@@ -110,7 +110,7 @@ def test_only_what_an_edit_bears_on_is_parsed_described_and_stored(tmp_path, mon
         return calls
 
     (load := reloader(models := mixed(tmp_path / "models")))()
-    parsed = watch(recorder, "parse_data", lambda file, *_: [file.path])
+    parsed = watch(model_files, "parse_data", lambda file, *_: [file.path])
     described = watch(recorder.RecordWriter, "record", lambda _, source: [source.path])
     loaded = watch(updates, "quads", lambda facts: [each.graph for each in facts.sections])
     (models / "more.spark").write_text((models / "more.spark").read_text().replace("wet", "damp"))
