@@ -153,6 +153,8 @@ def _text(word: str) -> str:
 @lru_cache(maxsize=4096)  # shapes have few sizes, and lie in rows and columns
 def coordinate(number: str) -> str:
     """A number as a record has it, rounded. It is "" if it is no number, or past the limit."""
+    if len(number) < 8 and number.isdecimal() and number.isascii():
+        return number  # as most modellers write them
     try:
         whole = round(float(number))
     except (ValueError, OverflowError):

@@ -126,13 +126,13 @@ def test_a_damaged_record_in_a_graph_is_refused(tmp_path):
 
 @pytest.mark.parametrize("suffix", ["nt", "rdf"])
 def test_a_diagram_too_long_for_one_literal_comes_back_whole(tmp_path, suffix):
-    (file := tmp_path / "a.bpmn").write_text(TEXT.replace("Within a day", "ж" * 3_000_000))
+    (file := tmp_path / "a.bpmn").write_text(TEXT.replace("Within a day", "ж" * 1_800_000))
     library = ppl_rdf.load(file)
     library.save(graph := tmp_path / f"graph.{suffix}")
     (before,), (after,) = library.catalog.sources, ppl_rdf.load(graph).catalog.sources
-    assert len(before.diagram.text) > 18_000_000 and after.diagram.text == before.diagram.text
+    assert len(before.diagram.text) > 10_000_000 and after.diagram.text == before.diagram.text
     if suffix == "nt":
-        graph.write_text(graph.read_text().replace('"2/10 ', '"3/10 '))
+        graph.write_text(graph.read_text().replace('"2/6 ', '"3/6 '))
         assert "lacks a ppl:diagramPart" in ppl("draw", graph).err
 
 

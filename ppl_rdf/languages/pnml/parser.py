@@ -1,9 +1,9 @@
 """The places, transitions and markings of a net, as its file states them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from functools import lru_cache
 
-from ppl_rdf.languages.xml import Element, XmlDocument, local_name
+from ppl_rdf.languages.xml import Element, XmlDocument, children_of
 from ppl_rdf.model.diagnostics import InputError, Position
 from ppl_rdf.model.names import collapse
 
@@ -14,17 +14,14 @@ _ORDINARY_ARCS = ("normal", "regular")
 _COLOURED = ("hlinscription", "hlinitialMarking", "condition")
 
 
-@dataclass(slots=True)
 class NetNode:
     """A place or a transition, with the ids of its neighbours."""
 
-    id: str
-    name: str
-    position: Position
-    tokens: int = 0
-    silent: bool = False
-    inputs: list[str] = field(default_factory=list)
-    outputs: list[str] = field(default_factory=list)
+    def __init__(self, node_id: str, position: Position) -> None:
+        self.id, self.position = node_id, position
+        self.name, self.tokens, self.silent = "", 0, False
+        self.inputs: list[str] = []
+        self.outputs: list[str] = []
 
 
 class StatedNet:
@@ -37,15 +34,16 @@ class StatedNet:
         self.places: dict[str, NetNode] = {}
         self.transitions: dict[str, NetNode] = {}
         self.references: dict[str, str] = {}
-        for place in _parts(element, "place"):
+        parts = _parts(element)
+        for place in parts["place"]:
             self._add(place, self.places)
-        for transition in _parts(element, "transition"):
+        for transition in parts["transition"]:
             self._add(transition, self.transitions)
-        for reference in _parts(element, "referencePlace", "referenceTransition"):
+        for reference in (*parts["referencePlace"], *parts["referenceTransition"]):
             self.references[reference.get("id", "")] = reference.get("ref", "")
-        for arc in _parts(element, "arc"):
+        for arc in parts["arc"]:
             self._connect(arc)
-        holders = [*_parts(element, "finalmarkings")] or element.itersiblings("{*}finalmarkings")
+        holders = parts["finalmarkings"] or element.itersiblings("{*}finalmarkings")
         markings = (self._marking(each) for holder in holders for each in holder.iter("{*}marking"))
         self.final_markings = [marking for marking in markings if marking]
 
@@ -57,8 +55,8 @@ class StatedNet:
         if not node_id or node_id in self.places or node_id in self.transitions:
             fault = f"the id {node_id!r} is used twice" if node_id else "a node has no id"
             raise self._refusal(fault, element)
-        node = nodes[node_id] = NetNode(node_id, "", self.document.position(element))
-        for child in element:
+        node = nodes[node_id] = NetNode(node_id, self.document.position(element))
+        for child in children_of(element):
             match self._annotation(child):
                 case "name":
                     node.name = _content(child)
@@ -70,7 +68,7 @@ class StatedNet:
                     node.silent = node.silent or child.get("activity") == SILENT
 
     def _annotation(self, element: Element) -> str:
-        name = local_name(element)
+        name = _local(element.tag)
         if name in _COLOURED:
             raise self._refusal(f"<{name}> is for coloured nets, which are not read", element)
         return name
@@ -112,7 +110,7 @@ class StatedNet:
 
     def _weight(self, arc: Element) -> int:
         weight, kind = 1, arc.get("type")
-        for child in arc:
+        for child in children_of(arc):
             name = self._annotation(child)
             if name == "inscription":
                 weight = self._count(child, unstated=1)
@@ -132,12 +130,18 @@ class StatedNet:
         return marked
 
 
-def _parts(net: Element, *names: str) -> Iterator[Element]:
-    """The children of a net and of its pages that have one of these names."""
-    holders = [net]
-    for holder in holders:
-        holders += holder.iterchildren("{*}page")
-        yield from holder.iterchildren(*(f"{{*}}{name}" for name in names))
+def _parts(net: Element) -> defaultdict[str, list[Element]]:
+    """The children of a net and of its pages, by name."""
+    parts: defaultdict[str, list[Element]] = defaultdict(list, page=[net])
+    for holder in parts["page"]:
+        for child in children_of(holder):
+            parts[_local(child.tag)].append(child)
+    return parts
+
+
+@lru_cache(maxsize=256)
+def _local(tag: str) -> str:
+    return tag.rpartition("}")[2]
 
 
 def _name(element: Element) -> str:
@@ -147,5 +151,7 @@ def _name(element: Element) -> str:
 
 def _content(label: Element) -> str:
     """The text of a label, which the standard has in <text> and older tools in <value>."""
-    texts = (child.text for child in label if local_name(child) in ("text", "value"))
-    return collapse(next(texts, label.text) or "")
+    for child in children_of(label):
+        if _local(child.tag) in ("text", "value"):
+            return collapse(child.text or "")
+    return collapse(label.text or "")

@@ -24,7 +24,7 @@ _NEVER = Trigger(TriggerKind.CONDITION, condition=FALSE)
 
 def read(file: Input) -> Sequence[Source]:
     """Each net of a file as a procedure."""
-    document = parse_xml(file.data)
+    document = parse_xml(file.data, blanks=False)
     root = document.root
     if local_name(root) != "pnml":
         message = f"the root element is <{local_name(root)}>, not <pnml>"
@@ -140,13 +140,14 @@ class _Charting:
                 Arc(sources[0], targets[0], id=node.id, label=node.name, kind="place", position=at)
             )
             return
+        doubts = list(self.doubts(node)) if node.id in self.final else ()
         place = Gateway(
             id=node.id,
             source_id=node.id,
             label=node.name,
             kind="place",
             mode=Mode.DEFERRED,
-            simplifications=in_order(map(Simplification, self.doubts(node))),
+            simplifications=in_order(map(Simplification, doubts)) if doubts else (),
             position=node.position,
         )
         self.add(place)
@@ -162,8 +163,6 @@ class _Charting:
 
     def doubts(self, node: NetNode) -> Iterator[str]:
         markings = self.net.final_markings
-        if node.id not in self.final:
-            return
         if node.outputs:
             yield "a token may end on this final place while others run on"
         if len(markings) > 1 and any(len(marking) > 1 for marking in markings):

@@ -175,11 +175,14 @@ class _DiagramReader:
 
 def _drawing(figure: Element, *, is_shape: bool) -> str:
     """The words for a figure's place, colours and label, or "" if it has no valid place."""
-    places = []
+    places: list[str] = []
     words = "" if _UNPAINTING.issuperset(figure.keys()) else _paints(figure)
     for child in children_of(figure):
-        if (x := child.get("x")) is not None:  # a shape's bounds, or a point of a line
-            places.append(_bounds(child, x) if is_shape else _point(x, child.get("y", "")))
+        x = child.get("x")
+        if x is not None and is_shape:
+            places.append(_bounds(child, x))
+        elif x is not None:
+            places += coordinate(x), coordinate(child.get("y", ""))
         elif child.tag.endswith("BPMNLabel"):
             if not _UNPAINTING.issuperset(child.keys()):
                 words += _paints(child)
@@ -191,12 +194,7 @@ def _drawing(figure: Element, *, is_shape: bool) -> str:
         return ""
     if is_shape:
         return places[-1] + words
-    return ",".join(places) + words if len(places) > 1 else ""
-
-
-def _point(x: str, y: str) -> str:
-    x, y = coordinate(x), coordinate(y)
-    return f"{x},{y}" if x and y else ""
+    return ",".join(places) + words if len(places) > 2 else ""
 
 
 def _bounds(box: Element, x: str) -> str:
