@@ -234,10 +234,6 @@ class _Checker:
         scope = self.scope(pools)
         finding = replace(self._blank(pools), notes=scope.premises)
         limits: list[str] = []
-        if rule.pattern in _OF_SUCCESSFUL_RUNS and not self.rule_game(pools).overview.successes:
-            limits += self.rule_game(pools).overview.limits
-            if not (limits or self.simplified(pools).removing):
-                return replace(finding, verdict=RuleVerdict.UNKNOWN, message="no run succeeds")
         spared = (scope.tasks & rule.subject.possible) - subjects
         suspect: RuleFinding | None = None
         for bounds in cases.among(subjects):
@@ -277,10 +273,27 @@ class _Checker:
                 return replace(shown, verdict=RuleVerdict.BROKEN)
             message = f"it may be that {shown.message}: {reason}"
             suspect = suspect or replace(shown, verdict=RuleVerdict.UNKNOWN, message=message)
-        reasons = list(dict.fromkeys([*limits, *self._gaps(rule, scope)]))
-        if suspect or not reasons:
-            return suspect or finding
-        return replace(finding, verdict=RuleVerdict.UNKNOWN, message="; ".join(reasons))
+        return suspect or self._unbroken(rule, scope, finding, limits)
+
+    def _unbroken(
+        self, rule: Rule, scope: RuleScope, finding: RuleFinding, limits: Sequence[str]
+    ) -> RuleFinding:
+        """The finding where no run was found to break a rule: it holds, or why that is unknown."""
+        reasons = [*limits, *self._gaps(rule, scope)]
+        if rule.pattern in _OF_SUCCESSFUL_RUNS and not self._succeeds(scope.pools):
+            stopped = self.rule_game(scope.pools).overview.limits
+            is_open = stopped or self.simplified(scope.pools).removing
+            reasons = [*stopped, *reasons] if is_open else ["no run succeeds"]
+        message = "; ".join(dict.fromkeys(reasons))
+        return (
+            replace(finding, verdict=RuleVerdict.UNKNOWN, message=message) if message else finding
+        )
+
+    def _succeeds(self, pools: Pools) -> bool:
+        """Whether a successful run is known."""
+        alone = len(pools) == 1 and self.calls.endings(pools[0])
+        is_shown = alone and alone.succeeds and alone.exact
+        return bool(is_shown or self.rule_game(pools).overview.successes)
 
     def _surest(
         self, case: RuleCase, pools: Pools, found: Counterexample | None

@@ -16,7 +16,7 @@ from ppl_rdf.behaviour.rules.exits import (
     CaseSummary,
     Reached,
 )
-from ppl_rdf.behaviour.rules.monitors import BROKEN, CLEAN, Monitor, Outcomes
+from ppl_rdf.behaviour.rules.monitors import BROKEN, CLEAN, SUBJECT, Monitor, Outcomes
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.rules.relaxation import Relaxation
 from ppl_rdf.behaviour.rules.rule_game import Results, RuleGame
@@ -25,6 +25,9 @@ from ppl_rdf.model.conditions import TRUE
 from ppl_rdf.model.steps import Task
 
 _BROAD = 200  # states to search breadth first, for a short witness; depth finds one sooner
+
+
+_UNPAID = {(SUBJECT, SUCCESS)}  # all that breaks a rule by which one task follows another
 
 
 class _Calling(NamedTuple):
@@ -138,10 +141,17 @@ class Product:
                     yield from tell(reached, number, part)
                 if target.memory == BROKEN:
                     return
-                if target not in found and worthwhile(target) and self._bounded(target.state):
-                    search.add(target, number, part)
+                kept = self._forgetting(target) if sought == _UNPAID else target
+                if kept not in found and worthwhile(kept) and self._bounded(kept.state):
+                    search.add(kept, number, part)
         if sought is not None and not sought:
             self.limits.clear()
+
+    def _forgetting(self, node: _Node) -> _Node:
+        """A node without a debt that every success from it pays. Only a later one can be left."""
+        if node.memory == CLEAN or self._relaxation.may_leave_unpaid(node.state):
+            return node
+        return _Node(node.state, CLEAN, node.calling, node.results)
 
     def _has_succeeded(self, state: State) -> bool:
         return self.game.ending(state) is Ending.SUCCESS and not self.game.enabled(state)

@@ -59,14 +59,15 @@ class Relaxation:
 
     def may_succeed(self, state: State, memory: int, owing: bool) -> bool:
         """Whether a run might succeed from here: if `owing`, without what the rule awaits."""
-        ahead = _union(self._ahead, state)
-        if _union(self._needs, state) & ~ahead:
+        if _union(self._needs, state) & ~_union(self._ahead, state):
             return False
-        if not owing:
+        if not (owing and self._before_debts.isdisjoint(state)):
             return True
-        if self._monitor.owes(memory) and not _union(self._needs_owing, state) & ~ahead:
-            return True
-        return not self._before_debts.isdisjoint(state)
+        return self._monitor.owes(memory) and self.may_leave_unpaid(state)
+
+    def may_leave_unpaid(self, state: State) -> bool:
+        """Whether a run might succeed from here with no further task that the rule awaits."""
+        return not _union(self._needs_owing, state) & ~_union(self._ahead, state)
 
     def _after(self, memory: int, move: Move) -> int | None:
         """What seeing a move through does to a memory."""
