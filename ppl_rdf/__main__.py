@@ -1,3 +1,3 @@
-from ppl_rdf.cli import main
+from ppl_rdf.cli import command
 
-raise SystemExit(main())
+raise SystemExit(command())

@@ -10,6 +10,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
@@ -42,6 +43,22 @@ COMMANDS = {
     "plan": "find an optimal plan for a PDDL problem",
     "mcp": "offer the models to an assistant, as MCP tools",
 }
+
+
+def command() -> int:
+    """`main` as the whole of a process, which ends without Python taking each module apart."""
+    status: list[int] = []
+    atexit.register(_leave, status)  # the first to be registered runs last
+    status.append(main())
+    return status[0]
+
+
+def _leave(status: Sequence[int]) -> None:
+    if status:  # else `main` raised, and Python knows the status
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status[0])
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -109,14 +126,14 @@ def _own_the_process() -> None:
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
     """Parses with only the chosen command's module imported."""
     if argv and argv[0] in COMMANDS:
-        command = import_module(f"{__name__}.{argv[0]}")
+        chosen = import_module(f"{__name__}.{argv[0]}")
         # With no width, argparse imports shutil to ask the terminal, even if it prints nothing.
         layout = partial(argparse.HelpFormatter, width=None if {"-h", "--help"} & {*argv} else 78)
         parser = argparse.ArgumentParser(
-            f"ppl {argv[0]}", description=command.__doc__, formatter_class=layout
+            f"ppl {argv[0]}", description=chosen.__doc__, formatter_class=layout
         )
-        command.configure(parser)
-        parser.set_defaults(run=command.run)
+        chosen.configure(parser)
+        parser.set_defaults(run=chosen.run)
         # Only files on both sides of an option need the slower parse, which lays out the usage.
         arguments, rest = parser.parse_known_args(argv[1:])
         return parser.parse_intermixed_args(argv[1:]) if rest else arguments

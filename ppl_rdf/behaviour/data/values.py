@@ -1,7 +1,6 @@
 """Example values, as reports give them."""
 
 from collections.abc import Iterator, Mapping
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from ppl_rdf.behaviour.report_format import Json
@@ -65,6 +64,7 @@ def values_text(values: Mapping[str, Any]) -> str:
 def value_text(value: Any) -> str:
     """A value as FEEL and JSON spell it."""
     import json
+    from decimal import Decimal
 
     if isinstance(value, Symbol | Decimal):
         return str(_plain(value))
@@ -72,6 +72,8 @@ def value_text(value: Any) -> str:
 
 
 def _plain(value: Any) -> Any:
+    from decimal import Decimal
+
     match value:
         case Symbol(name):
             return name

@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ppl_rdf.behaviour.engines import Need, StepMarks
-from ppl_rdf.behaviour.game.compensation import Compensation
 from ppl_rdf.behaviour.game.marks import has_stated_marks
 from ppl_rdf.behaviour.structured.region_tree import RegionTree
 from ppl_rdf.behaviour.structured.regions import NotStructuredError
@@ -31,8 +30,11 @@ def structural_engine(
     procedure: Procedure, environment: Environment, budget: int
 ) -> StructuralEngine | None:
     """The engine for a procedure, or None if it takes the token game to tell what it does."""
-    if procedure.chart.handlers and Compensation(procedure).targets:
-        return None
+    if procedure.chart.handlers:
+        from ppl_rdf.behaviour.game.compensation import Compensation
+
+        if Compensation(procedure).targets:
+            return None
     try:
         return StructuralEngine(procedure, environment, budget)
     except NotStructuredError:
