@@ -184,3 +184,26 @@ def test_a_call_keeps_its_target_when_that_is_not_written():
 
 def test_the_examples_are_sound():
     assert ppl_rdf.load(sorted((ROOT / "examples/models").glob("*.bpmn"))).check().sound
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["signavio/B.2.0-roundtrip", "signavio/C.9.0-export", "reference/A.4.0", "reference/C.7.0"],
+)
+def test_a_file_made_anew_keeps_its_nameless_lanes_and_its_data_shapes(name):
+    def shapes(root):
+        tags = {each.get("id"): etree.QName(each).localname for each in root.iter(etree.Element)}
+        drawn = (tags.get(each.get("bpmnElement")) for each in root.iter("{*}BPMNShape"))
+        return sorted(tag for tag in drawn if tag in ("lane", "dataObjectReference"))
+
+    path = shared(f"corpora/bpmn/miwg/{name}.bpmn")
+    library = ppl_rdf.load(path)
+    written = etree.fromstring(library.serialize("bpmn").encode())
+    schema().assertValid(written)
+    assert shapes(written) == shapes(etree.parse(path).getroot())
+
+
+def test_a_message_that_the_schema_forbids_on_an_event_is_not_written():
+    read = source('<startEvent id="s" messageRef="m"/>')
+    (text,) = bpmn.write(Catalog((read,))).files.values()
+    assert "messageRef" not in text

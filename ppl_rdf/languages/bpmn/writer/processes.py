@@ -50,6 +50,7 @@ from ppl_rdf.model.steps import (
     Start,
     Step,
     Task,
+    TaskType,
 )
 from ppl_rdf.model.terms import Argument, Direction, Parameter, Variable
 
@@ -227,7 +228,7 @@ class ProcessWriter:
             found[f"{FLOWABLE}skipExpression"] = step.skip_condition
         if "cancelRemainingInstances" in notes:
             found["cancelRemainingInstances"] = "false"
-        if "message" in notes:
+        if "message" in notes and step.task_type in (TaskType.SEND, TaskType.RECEIVE):
             found["messageRef"] = self.document.shared("message", name=notes["message"])
         if isinstance(step, Task | Scope) and step.compensates:
             found["isForCompensation"] = "true"

@@ -45,6 +45,7 @@ class _SheetWriter:
         self.arcs = {key: name for p in written.pools for key, name in p.process.arc_ids.items()}
         self.ids: dict[str, str] = {}  # by the id of the figure
         self.taken: set[str] = set()
+        self.nameless: set[str] = set()  # the ids of the lanes that only the diagram has
 
     def add_plane(self, sheet: Sheet, figures: list[tuple[Figure, str]]) -> None:
         diagram = add(self.written.document.root, "bpmndi:BPMNDiagram", id=self.new("diagram"))
@@ -80,6 +81,7 @@ class _SheetWriter:
                 self.ids[shape.id] = name
                 self.taken.add(name)
                 yield shape, name
+        self.place_lanes(sheet)
         yield from lines
         for tie in sheet.associations:
             if name := self.association(tie, sheet):
@@ -95,7 +97,9 @@ class _SheetWriter:
             case FigureKind.LANE:
                 pools.sort(key=lambda pool: not _is_lane_of(shape, sheet, pool))
                 lanes = (each for pool in pools for each in pool.process.lane_ids.items())
-                return self.free(name for lane, name in lanes if lane.name.key == fold(shape.text))
+                named = self.free(n for lane, n in lanes if lane.name.key == fold(shape.text))
+                is_nobody = pools and not shape.text and _is_lane_of(shape, sheet, pools[0])
+                return self.nameless_lane(shape, pools[0]) if is_nobody else named
             case FigureKind.NOTE:
                 return self.note(shape, sheet, [self.by_id[name] for _, name in steps])
             case FigureKind.GROUP:
@@ -106,6 +110,49 @@ class _SheetWriter:
 
     def free(self, names: Iterator[str]) -> str:
         return next((name for name in names if name not in self.taken), "")
+
+    def nameless_lane(self, shape: Figure, pool: Pool) -> str:
+        """Adds a lane that is no agent. `place_lanes` moves it to where it is drawn."""
+        process = self.by_id[pool.process.id]
+        if (holder := process.find("{*}laneSet")) is None:
+            holder = insert(process, add(process, "laneSet", id=self.new("lanes")))
+        name = self.new(shape.id)
+        self.by_id[name] = add(holder, "lane", id=name)
+        self.nameless.add(name)
+        return name
+
+    def place_lanes(self, sheet: Sheet) -> None:
+        """Nests the lanes with no name as they are drawn, and lists the steps in them."""
+        drawn = {
+            self.by_id[self.ids[each.id]]: each.bounds
+            for each in sheet.shapes.values()
+            if each.kind is FigureKind.LANE and each.bounds and each.id in self.ids
+        }
+        if self.nameless.isdisjoint(lane.get("id") for lane in drawn):
+            return
+        lanes = sorted(drawn, key=lambda lane: -drawn[lane].width * drawn[lane].height)
+        for index, lane in enumerate(lanes):
+            process = next(lane.iterancestors("{*}process"))
+            larger = (each for each in lanes[:index] if process in each.iterancestors())
+            around = [each for each in larger if drawn[each].holds_centre(drawn[lane])]
+            if around and not self.nameless.isdisjoint(x.get("id") for x in (lane, around[-1])):
+                self.nest(lane, around[-1])
+        for lane in (each for each in lanes if each.get("id") in self.nameless):
+            # Only a step of the lane around it may be listed, lest it come to have another agent.
+            outer = next((each for each in lane.iterancestors("{*}lane") if each.get("name")), None)
+            process = next(lane.iterancestors("{*}process"))
+            for name, step in reversed([*sheet.steps.items()]):
+                pool, written = self.steps[id(step)]
+                bounds = sheet.shapes[name].bounds if name in sheet.shapes else None
+                is_own = self.by_id[pool.process.id] is process and not step.scope
+                fits = str(step.lane or "") == ("" if outer is None else outer.get("name"))
+                if is_own and fits and bounds and drawn[lane].holds_centre(bounds):
+                    lane.insert(0, add(lane, "flowNodeRef", written))
+
+    def nest(self, lane: Element, outer: Element) -> None:
+        if (holder := outer.find("{*}childLaneSet")) is None:
+            holder = add(outer, "childLaneSet", id=self.new("lanes"))
+        holder.append(lane)
 
     def note(self, shape: Figure, sheet: Sheet, steps: list[Element]) -> str:
         """Turns a part of a comment back into the annotation that it was read from."""
@@ -137,11 +184,18 @@ class _SheetWriter:
         process = next((pool.process for pool in pools if name in pool.process.data), None)
         if process is None:
             return ""
-        if process.data[name].kind not in ("dataObject", "dataStore"):
+        parameter = process.data[name]
+        is_interface = parameter.kind not in ("dataObject", "dataStore")
+        if is_interface and shape.kind is not FigureKind.DATA:
             return self.free(iter([process.data_ids[name]]))
         holder = self.holder(sheet)
         holder = holder if local_name(holder) != "collaboration" else self.by_id[process.id]
-        reference = process.add_reference(holder, process.data[name])
+        if is_interface:  # an object that has the name of an input or output, and so is that
+            own = insert(holder, add(holder, "dataObject", id=self.new("object"), name=name))
+            reference = self.new(shape.id)
+            add(holder, "dataObjectReference", id=reference, name=name, dataObjectRef=own.get("id", ""))
+        else:
+            reference = process.add_reference(holder, parameter)
         insert(holder, holder[-1])
         return reference
 
