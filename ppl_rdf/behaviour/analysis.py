@@ -5,7 +5,7 @@ Every conversion comes here, so each kind of question is imported when it is fir
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial, reduce
 from typing import TYPE_CHECKING
 
@@ -124,6 +124,16 @@ class Analysis:
         from ppl_rdf.behaviour.data.replay import replay_game
 
         return replay_game(unfolded, environment, self._calls)
+
+    def atoms_allow(self, unfolded: Unfolded) -> Callable[[Iterable[Move]], bool] | None:
+        """A test of whether a run's preconditions can all hold, if it is of a planning domain."""
+        root = self.catalog.procedures[unfolded.procedure.ref]
+        if not any(task.event_type in self.catalog.signatures for task in root.chart.tasks):
+            return None
+        from ppl_rdf.behaviour.data.atoms import allows_unfolded, is_planned
+
+        allows = partial(allows_unfolded, self.catalog, unfolded)
+        return allows if is_planned(self.catalog, root) else None
 
     @staticmethod
     def replay_search(

@@ -28,6 +28,7 @@ from ppl_rdf.behaviour.game.moves import (
 )
 from ppl_rdf.behaviour.game.step_kinds import event_starts
 from ppl_rdf.behaviour.verdicts import BUDGET
+from ppl_rdf.model.bindings import Usage
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import And, Answer, Condition, Not, Or, truth
 from ppl_rdf.model.sources import Procedure
@@ -206,8 +207,9 @@ class CallSummaries:
 
     @cached_property
     def _data(self) -> ContextData | None:
-        if not self.has_data:
-            return None
+        return self._new_data() if self.has_data else None
+
+    def _new_data(self) -> ContextData:
         from ppl_rdf.behaviour.data.context import ContextData
 
         return ContextData(self)
@@ -232,7 +234,10 @@ class CallSummaries:
         stops = (each for size in range(len(codes) + 1) for each in combinations(codes, size))
         called = (self._entered(Context(ref), frozenset(each)) for each in stops)
         entered = [(each.entry, self.endings(each)) for each in called if each.entry != Entry()]
-        needs_chart = bool(self._data and self._data.turns_on_values(ref))
+        data = self._data
+        if data is None and _sets_values(self.catalog.procedures[ref]):  # a caller may test them
+            data = self._new_data()
+        needs_chart = bool(data and data.turns_on_values(ref))
         return Interface(
             self.endings(Context(ref)), entered, sorted(escaping, key=repr), needs_chart
         )
@@ -488,6 +493,12 @@ def _given_truth(test: Condition, given: frozenset[Condition]) -> bool | None:
             return None if (value := _given_truth(operand, given)) is None else not value
         case _:
             return True if test in given else False if Not(test) in given else truth(test)
+
+
+def _sets_values(procedure: Procedure) -> bool:
+    steps = procedure.chart.steps
+    bound = (each for owner in (procedure, *steps) for each in owner.bindings)
+    return any(s.assignments for s in steps) or any(each.usage is Usage.PRESETS for each in bound)
 
 
 def _has_tests(procedure: Procedure) -> bool:

@@ -1,15 +1,17 @@
 """Whether the preconditions and effects along a run of a planning domain can all hold."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import count
 
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.rules.counterexample import CallStep
 from ppl_rdf.behaviour.satisfiability import satisfiable
+from ppl_rdf.behaviour.unfolding import OriginKind, Unfolded
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import COMPARISONS, And, Atom, Condition, ForAll, Not, Or, When
-from ppl_rdf.model.sources import Declaration, Procedure
+from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Task
 from ppl_rdf.model.terms import Term, Variable
 
@@ -25,29 +27,57 @@ def unmet_preconditions(catalog: Catalog, parts: Sequence[Move | CallStep]) -> l
     An atom keeps its value until an effect names its predicate. A task that the run does not go
     into may have any action's effect.
     """
-    actions = [each for each in catalog.signatures.values() if each.primitive]
-    if not (actions and parts):
+    if not (parts and is_planned(catalog, parts[0].procedure)):
         return []
-    history = _History(catalog, actions)
+    history = _History(catalog)
     for steps, _ in enumerate(history.run(parts)):
         if steps > _MOST_STEPS:
             return ["the run is too long for its preconditions to be checked"]
     return [] if satisfiable(history.tests) else ["the preconditions on this run cannot all hold"]
 
 
+def allows_unfolded(catalog: Catalog, unfolded: Unfolded, moves: Iterable[Move]) -> bool:
+    """The same question of a run of an unfolded procedure: whether its atoms can all hold."""
+    history, origins = _History(catalog), unfolded.origins
+    frames = {"": history.enter(catalog.procedures[unfolded.procedure.ref], ())}
+    for move in moves:
+        if not (move.occurs and (origin := origins.get(move.step.id))):
+            continue
+        call = origin if origin.part is OriginKind.STEP else origins[origin.owner]
+        if not isinstance(call.step, Task):
+            continue
+        around = frames[call.owner]
+        if origin.part is OriginKind.CALLEE:
+            given = [around(each.value) for each in call.step.arguments]
+            frames[move.step.id] = history.enter(origin.procedure, given)
+        elif isinstance(move.step, Task):
+            history.do(call.step, around)
+    return satisfiable(history.tests)
+
+
+def is_planned(catalog: Catalog, procedure: Procedure) -> bool:
+    """Whether a procedure is of a planning domain, whose tasks are declared."""
+    declared = (catalog.signatures.get(task.event_type) for task in procedure.chart.tasks)
+    return any(each and (each.primitive or each.compound) for each in declared)
+
+
 class _History:
     """What a run needs to be true, with a new name for a predicate after each effect on it."""
 
-    def __init__(self, catalog: Catalog, actions: Sequence[Declaration]) -> None:
+    def __init__(self, catalog: Catalog) -> None:
         self._signatures = catalog.signatures
-        self._fluents = {atom.predicate for each in actions for atom, _ in _changes(each.effect)}
         self._versions: Counter[str] = Counter()
         self._numbers = count()
         self.tests: list[Condition] = []
 
+    @cached_property
+    def _fluents(self) -> set[str]:
+        actions = (each for each in self._signatures.values() if each.primitive)
+        return {atom.predicate for each in actions for atom, _ in _changes(each.effect)}
+
     def run(self, parts: Sequence[Move | CallStep]) -> Iterator[None]:
         """Takes in the steps of a run, one at a time."""
-        stack = [(iter(parts), self._enter(parts[0].procedure, ()), set[str]())]
+        stack = [(iter(parts), self.enter(parts[0].procedure, ()), set[str]())]
         while stack:
             remaining, objects, opened = stack[-1]
             part = next(remaining, None)
@@ -57,12 +87,12 @@ class _History:
                 if inner := part.counterexample.parts:
                     opened.add(part.task.id)
                     given = [objects(each.value) for each in part.task.arguments]
-                    stack.append((iter(inner), self._enter(inner[0].procedure, given), set()))
+                    stack.append((iter(inner), self.enter(inner[0].procedure, given), set()))
             elif isinstance(part.step, Task) and part.occurs and part.step.id not in opened:
-                self._do(part.step, objects)
+                self.do(part.step, objects)
             yield
 
-    def _enter(self, procedure: Procedure, given: Sequence[Term]) -> Objects:
+    def enter(self, procedure: Procedure, given: Sequence[Term]) -> Objects:
         cue = procedure.cue
         formals = [each.value for each in cue.arguments] if cue else []
         objects = self._objects(dict(zip(formals, given, strict=False)))
@@ -71,7 +101,7 @@ class _History:
             self.tests.append(self._now(procedure.precondition, objects))
         return objects
 
-    def _do(self, task: Task, around: Objects) -> None:
+    def do(self, task: Task, around: Objects) -> None:
         action = self._signatures.get(task.event_type)
         if not (action and action.primitive):
             self._versions.update(self._fluents)

@@ -59,11 +59,13 @@ def comes_freely(chart: Chart, step: Step, trigger: Trigger, environment: Enviro
     match trigger.kind:
         case TriggerKind.CONDITION if trigger.condition is not None:
             return environment.decide(trigger.condition) is not False
-        case TriggerKind.ESCALATION | TriggerKind.CANCEL if isinstance(step, Handler | Start):
-            codes = environment.escalations if trigger.kind is TriggerKind.ESCALATION else None
+        case TriggerKind.CANCEL if isinstance(step, Handler | Start):
+            # A cancel end stops the transaction that it is in, so none comes out of a known callee.
+            return any(not task.callee for task in _hidden_work(chart, step))
+        case TriggerKind.ESCALATION if isinstance(step, Handler | Start):
+            codes = environment.escalations
             return any(
-                not codes
-                or None in codes(task)
+                None in codes(task)
                 or any(step in catchers(chart, task, trigger.kind, c).handlers for c in codes(task))
                 for task in _hidden_work(chart, step)
             )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import cache, partial
 
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
-from ppl_rdf.behaviour.data.atoms import unmet_preconditions
+from ppl_rdf.behaviour.data.atoms import is_planned, unmet_preconditions
 from ppl_rdf.behaviour.rules.cases import RuleCase
 from ppl_rdf.behaviour.rules.monitors import Monitor
 from ppl_rdf.behaviour.rules.policy import Pattern, TaskRef
@@ -17,9 +17,7 @@ UNMET = "the preconditions on the run that was found cannot all hold"
 def has_atoms(calls: CallSummaries, starts: Iterable[Context]) -> bool:
     """Whether some procedures are of a planning domain, whose tasks are declared."""
     catalog = calls.catalog
-    tasks = (task for each in starts for task in catalog.procedures[each.ref].chart.tasks)
-    declared = (catalog.signatures.get(task.event_type) for task in tasks)
-    return any(each and (each.primitive or each.compound) for each in declared)
+    return any(is_planned(catalog, catalog.procedures[each.ref]) for each in starts)
 
 
 class Decompositions:

@@ -7,7 +7,7 @@ is None where a budget or a simplification leaves it open.
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from functools import cached_property
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
@@ -25,8 +25,14 @@ from ppl_rdf.model.diagnostics import AmbiguousNameError, UnknownNameError
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.steps import Task
 
+if TYPE_CHECKING:
+    from ppl_rdf.behaviour.relations.method_orders import MethodOrders
+
 TaskName = Task | str
 """A task, or its id, label or IRI."""
+
+
+_UNMET = "the preconditions of some of its steps cannot all hold in the orders that were tried"
 
 
 class Occurs(StrEnum):
@@ -87,7 +93,9 @@ class Relations:
     def occurs(self, task: TaskName) -> Occurs:
         mark = self._mark(task)
         answers = zip(Occurs, (self._bounds or self._found).occurrence, strict=False)
-        return next((answer for answer, tasks in answers if tasks & mark), Occurs.UNKNOWN)
+        found = next((answer for answer, tasks in answers if tasks & mark), Occurs.UNKNOWN)
+        is_shown = found is Occurs.NEVER or not self._orders or self._orders.live & mark
+        return found if is_shown else Occurs.UNKNOWN
 
     def can_succeed_with(self, task: TaskName) -> bool | None:
         """Whether some successful run has the task."""
@@ -156,7 +164,9 @@ class Relations:
     @cached_property
     def notes(self) -> Sequence[str]:
         """A sentence for each budget that ran out, and each rule that only approximates."""
-        return [*self._found.notes, *self._engine.approximations]
+        orders = self._orders
+        unmet = orders and (any(orders.doubted) or self._found.live & ~orders.live)
+        return [*self._found.notes, *self._engine.approximations, *([_UNMET] if unmet else [])]
 
     @property
     def exact(self) -> bool:
@@ -196,6 +206,26 @@ class Relations:
         doubts = self._engine.doubts
         return Bounds(doubts, self._found, self.calls.budget) if doubts else None
 
+    @cached_property
+    def _orders(self) -> "MethodOrders | None":
+        """What the atoms of a planning domain leave of the orders that were found."""
+        catalog, tasks = self.calls.catalog, self.tasks
+        if not any(task.event_type in catalog.signatures for task in tasks):
+            return None
+        from ppl_rdf.behaviour.data.atoms import is_planned
+        from ppl_rdf.behaviour.relations.method_orders import MethodOrders
+
+        def run(first: int, second: int | None) -> tuple[Move, ...] | None:
+            one, other = 1 << first, 1 << (first if second is None else second)
+            space = self._showing(tasks[first], tasks[other.bit_length() - 1]).space
+            if second is None:
+                return self._watch(space, one, lambda _, seen: seen == one)
+            return self._in_order(space, one, other)
+
+        if not is_planned(catalog, self.procedure):
+            return None
+        return MethodOrders(catalog, self._found.following, run, self._marks)
+
     def _showing(self, *tasks: TaskName) -> StateSpaceRelations:
         """A search that has a run for each answer about these tasks."""
         if self._bounds:
@@ -204,6 +234,14 @@ class Relations:
 
     def _proved(self, relation: Relation, position: int) -> int:
         """The tasks to which one has a relation in the source."""
+        found, orders = self._proved_in_any_state(relation, position), self._orders
+        if orders is None:
+            return found
+        if relation is Relation.MAY_PRECEDE:
+            return found & orders.shown[position]
+        return found & orders.live & ~orders.doubted[position] if orders.live >> position & 1 else 0
+
+    def _proved_in_any_state(self, relation: Relation, position: int) -> int:
         bounds, found = self._bounds, self._known(self._found, relation, position)
         if bounds is None:
             return found
@@ -217,6 +255,9 @@ class Relations:
         """The tasks to which one does not have a relation in the source."""
         bounds, found = self._bounds, self._found
         absent = ~self._known(found, relation, position) if found.complete else 0
+        if self._orders and relation in (Relation.ALWAYS_PRECEDES, Relation.EXCLUDES):
+            ordered = found.following[position] if relation is Relation.ALWAYS_PRECEDES else -1
+            absent &= ~(self._orders.doubted[position] & ordered)
         if bounds is None:
             return absent
         sure, settled = bounds.sure, self._settled(position) if found.complete else 0

@@ -48,7 +48,7 @@ from ppl_rdf.model.terms import LIST, NULL, Compound, Constant, Parameter, Term,
 
 ITEM = "[ ]"
 
-_WORD = lazy_pattern(r"(?:[^\W\d]|\?)[\w?]*")
+_WORD = lazy_pattern(r"(?:[^\W\d]|\?)[\w?\u0300-\u036f]*")  # with combining accents
 _KEYWORDS = frozenset(
     {"and", "or", "true", "false", "null", "some", "every", "in", "satisfies", "between"}
     | {"if", "then", "else", "for", "return", "function", "instance"}

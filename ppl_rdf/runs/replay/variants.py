@@ -81,6 +81,7 @@ class LogGame:
             else:
                 silent.append(move)
         self.search = Analysis.replay_search(self.game, by_other_name | by_label, silent, budget)
+        self._atoms_allow = analysis.atoms_allow(unfolded)
         self._keys: dict[str, str] = {}
         self._cut = [move for move in self.game.moves if move.step.id in unfolded.cut]
         self._adding = [mark for mark in self.game.marks if mark.simplification.adds]
@@ -131,6 +132,9 @@ class LogGame:
         """A case that fits, unless the run that shows it rests on a simplification."""
         variant = Variant(self, status, passed, last)
         if self._adding and any(self._is_unsure(m) for m, _ in variant.moves_backwards()):
+            return Variant(self, Status.UNKNOWN, passed, last)
+        moves = (move for move, _ in variant.moves_backwards())
+        if self._atoms_allow and not self._atoms_allow(reversed(list(moves))):
             return Variant(self, Status.UNKNOWN, passed, last)
         return variant
 

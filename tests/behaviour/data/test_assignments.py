@@ -6,6 +6,8 @@ from xml.sax.saxutils import escape, quoteattr
 import pytest
 
 import ppl_rdf
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from tests.behaviour.data.random_models import dmn
 
 SPACES = {
     "zeebe": "http://camunda.org/schema/zeebe/1.0",
@@ -237,3 +239,31 @@ def test_random_scripts_get_no_verdict_that_running_them_refutes(tmp_path):
         assert found in ("unknown", "broken" if can else "holds"), (seed, row)
         seen.add(found)
     assert len(seen) == 3
+
+
+@pytest.mark.parametrize("between", ["mapping", "listener", "loop"])
+@pytest.mark.parametrize("in_callee", [False, True])
+def test_a_decision_whose_rows_are_not_carried_gives_no_witness(between, in_callee, tmp_path):
+    (tmp_path / "d.dmn").write_text(dmn("d", [("-", True)]), encoding="utf-8")
+    asked = '<zeebe:calledDecision decisionId="d" resultVariable="a"/>'
+    asked += {
+        "mapping": '<zeebe:ioMapping><zeebe:input target="x" source="=y"/></zeebe:ioMapping>',
+        "listener": '<zeebe:executionListeners><zeebe:executionListener eventType="start"'
+        ' type="t"/></zeebe:executionListeners>',
+    }.get(between, "")
+    tag, _, inner = extended("businessRuleTask", asked)
+    task = (tag, "", inner + "<multiInstanceLoopCharacteristics/>" * (between == "loop"))
+    parts, callee = ([ZEEBE_CALL, "=not(a)"], [task]) if in_callee else ([task, "=not(a)"], None)
+    assert reaches(tmp_path, parts, callee).verdict == "unknown"
+
+
+def test_a_name_may_have_a_combining_accent(tmp_path):
+    name = "cafe\u0301"
+    assert reaches(tmp_path, [f"={name} > 5", f"={name} < 2 + 1"]).verdict == "holds"
+    assert "with" in str(reaches(tmp_path, [f"={name} > 5"]))
+
+
+def test_a_callee_that_only_sets_values_is_sent_along_with_its_callers(tmp_path):
+    reaches(tmp_path, [ZEEBE_CALL, "=x < 2"], [feel("x", "=7")])
+    catalog = ppl_rdf.load(tmp_path / "callee.bpmn").catalog
+    assert CallSummaries(catalog).interface(catalog.find("callee").ref).needs_chart

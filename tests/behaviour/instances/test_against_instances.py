@@ -190,8 +190,13 @@ def test_a_flow_that_no_token_takes_does_not_make_threads_meet(tmp_path):
 
 @pytest.mark.parametrize(
     "seed",
-    [10669, 9622, 6338],
-    ids=["compensation fails in a finished scope", "parallel calls fail", "a signal feeds itself"],
+    [10669, 9622, 6338, 31142],
+    ids=[
+        "compensation fails in a finished scope",
+        "parallel calls fail",
+        "a signal feeds itself",
+        "a transaction holds a call",
+    ],
 )
 def test_a_rare_kind_gets_no_wrong_answer(tmp_path, seed):
     compare(seed, tmp_path, Counter())

@@ -24,6 +24,15 @@ def library(tmp_path):
     return load_text(tmp_path, MODEL, "m.bpmn")
 
 
+def test_a_missing_callee_might_do_any_task(tmp_path):
+    call = '<callActivity id="c" calledElement="elsewhere"/>'
+    other = f'<process id="Q" name="Q">{tasks("Pay")}</process>'
+    library = load_text(tmp_path, bpmn(EVENTS + call, "s>c c>e", other), "m.bpmn")
+    assert library["P"].might_occur("Pay")
+    listed = library["P"].tasks(through_calls=True).column("taskLabel")
+    assert "(unknown: those of the missing elsewhere)" in listed
+
+
 def test_a_scope_stands_for_its_tasks(library):
     assert library["P"].might_occur("review")
     assert not library["Q"].might_occur("Review")

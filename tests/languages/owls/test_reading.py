@@ -67,6 +67,14 @@ def test_each_construct_has_its_order(construct, pairs, always):
     assert sources(through(library, "turtle")) == sources(library)
 
 
+def test_steps_in_any_order_are_not_said_to_overlap():
+    [found] = composite("[ a p:Any-Order ; p:components (:a :b) ]").relations()
+    assert found.holds("B", "mayPrecede", "A") and found.holds("A", "concurrent", "B") is None
+    pair = "[ a p:Sequence ; p:components (:a :b) ]"
+    [found] = composite(f"[ a p:Any-Order ; p:components ({pair} :c) ]").relations()
+    assert found.holds("A", "mayPrecede", "C") is None and not found.exact
+
+
 FLOW = """
     :Main p:hasInput :title ; p:hasOutput :total ;
         p:hasResult [ p:withOutput [ p:{to} :total ;

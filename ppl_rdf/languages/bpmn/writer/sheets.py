@@ -193,7 +193,13 @@ class _SheetWriter:
         if is_interface:  # an object that has the name of an input or output, and so is that
             own = insert(holder, add(holder, "dataObject", id=self.new("object"), name=name))
             reference = self.new(shape.id)
-            add(holder, "dataObjectReference", id=reference, name=name, dataObjectRef=own.get("id", ""))
+            add(
+                holder,
+                "dataObjectReference",
+                id=reference,
+                name=name,
+                dataObjectRef=own.get("id", ""),
+            )
         else:
             reference = process.add_reference(holder, parameter)
         insert(holder, holder[-1])
