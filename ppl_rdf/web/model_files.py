@@ -9,7 +9,7 @@ from ppl_rdf._util.gc import resumed_gc
 from ppl_rdf._util.stamps import stamp
 from ppl_rdf.languages.files import File
 from ppl_rdf.loading.keys import link_keys
-from ppl_rdf.loading.parse import Parsed, ReadOptions, assemble, parse_data
+from ppl_rdf.loading.parse import Parsed, ReadOptions, assemble, parse_data, with_data
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, in_file
 from ppl_rdf.model.io import Progress
@@ -44,7 +44,7 @@ def parsed_content(file: File, data: bytes | InputError, reading: ReadOptions) -
     try:
         if isinstance(data, InputError):
             raise data
-        return parse_data(file, data, reading)._replace(folder=file.folder)
+        return with_data(parse_data(file, data, reading), data)._replace(folder=file.folder)
     except InputError as fault:
         return Parsed(errors=in_file(fault.diagnostics, file.name))
 

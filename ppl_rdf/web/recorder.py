@@ -140,7 +140,7 @@ def _stamp_of(source: Source, record: SourceRecord) -> bytes:
     """A stamp of all that pages show of a source."""
     texts = [source.diagram.text if source.diagram else "", *(s.text for s in record.sections)]
     told = _stamp(source.path, source.file, source.diagnostics, record.findings)
-    return stamp(told, *(text.encode(errors="replace") for text in texts))
+    return stamp(told, source.data, *(text.encode(errors="replace") for text in texts))
 
 
 class _Maps:

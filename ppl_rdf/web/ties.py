@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ppl_rdf._util.digraph import components, reachable
 from ppl_rdf._util.stamps import stamp
-from ppl_rdf.loading.keys import CALL, call_keys
+from ppl_rdf.loading.keys import call_keys, procedure_keys
 from ppl_rdf.loading.parse import decision_keys
 from ppl_rdf.model.sources import Source
 from ppl_rdf.web.site.uses import spelling_keys
@@ -24,11 +24,8 @@ class Keys(NamedTuple):
         for offered, wanted in (call_keys(linked), decision_keys(linked), spelling_keys(linked)):
             offers |= offered
             wants |= wanted
-        for procedure in linked.procedures:
-            if cue := procedure.cue:  # the other ways to do the same
-                wants.add(f"{CALL}{cue.kind} {cue.event_type.space} {cue.event_type.key}")
-            actions = (task.event_type for task in procedure.chart.tasks)
-            wants.update(f"signature {name.space} {name.key}" for name in actions)
+        # What a procedure is found by also finds the other ways to do the same.
+        wants.update(procedure_keys(each)[0] for each in linked.procedures if each.cue)
         return Keys(tuple(offers), tuple(wants))
 
 

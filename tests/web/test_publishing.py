@@ -292,3 +292,14 @@ def test_a_killed_process_is_an_error(small, tmp_path, monkeypatch):
     monkeypatch.setattr(publishing.Site, "files", lambda *_: os._exit(1))
     with pytest.raises(ppl_rdf.WorkerError, match="was killed"):
         publishing.publish(ppl_rdf.load(small), tmp_path / "site")
+
+
+def test_each_problem_of_a_domain_uses_its_own_objects(tmp_path):
+    (models := tmp_path / "models").mkdir()
+    shutil.copy(MODELS / "delivery.hddl", models)
+    for name in ("a.hddl", "b.hddl"):
+        shutil.copy(MODELS / "delivery-monday.hddl", models / name)
+    publish(models, tmp_path / "site", "--downloads", "none")
+    for own, other in ("ab", "ba"):
+        shown = (tmp_path / f"site/symbol/{own}.hddl/tea/index.html").read_text()
+        assert f"{own}.hddl/monday" in shown and f"{other}.hddl/monday" not in shown
