@@ -75,7 +75,7 @@ class Corpus(ExitStack):
                 ledger, stack.enter_context(Workers(jobs, scheduler)), progress
             )
             self._job = None if project.knowledge or ledger.lasting else expected
-            job = self._job and _job(self._job)
+            job = _job(self._job) if self._job else None
             how = Reading(reading.within(project), not ledger.lasting, job, self.base)
             self._pipeline.parse(files, how)
             self.skipped = self._pipeline.notes(Stage.PARSED, files)

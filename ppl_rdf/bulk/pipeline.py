@@ -150,7 +150,7 @@ class Pipeline:
         for path in paths:
             for key in ledger.wanted_by(stage, path):
                 seekers[key].append(path)
-        misled, offers = set(), defaultdict(list)
+        misled, offers = set[str](), defaultdict(list)
         for key, own in seekers.items():
             offering = ledger.offering(stage, key)
             batches = set(map(seen.get, offering))

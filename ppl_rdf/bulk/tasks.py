@@ -86,7 +86,7 @@ class Reading(NamedTuple):
 
 def parse(how: Reading, files: Sequence[tuple[File, bytes, bytes]]) -> list[tuple[Stage, Entry]]:
     """Reads each file, given with its stamp and data. One that holds no model has no head."""
-    entries, sources = [], []
+    entries, sources = [], list[Source]()
     for file, content, data in files:
         try:
             parsed = parse_data(file, data, how.options)

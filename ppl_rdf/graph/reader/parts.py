@@ -100,7 +100,7 @@ def _joined(
     graph, theirs = reader.graph, {prefix for part in parts for prefix in part.prefixes}
     _require(not any(_is_within(node, theirs) for node in {*last.about, *graph}))
     every = theirs | reader.prefixes
-    _require(len(every) == sum(len(each.prefixes) for each in (*parts, reader)))
+    _require(len(every) == len(reader.prefixes) + sum(len(part.prefixes) for part in parts))
     for part in parts:
         for node, left in part.consulted.items():
             _require(not _is_within(node, every))
