@@ -21,6 +21,13 @@ _OBJECTS = 2_000_000  # more than an ordinary batch makes, so only a long search
 _warm: set[object] = set()
 
 
+def warm_up(rehearsal: Callable[[], None], *tasks: object) -> None:
+    """Has a rehearsal stand for the first batch of some tasks, here and in any later fork."""
+    if CAN_FORK and is_relaxed():
+        rehearsal()
+        _warm.update(tasks)
+
+
 def without_garbage(task: partial[_R], batch: object) -> _R:
     """What a task makes of a batch. In a process that is not ours it is an ordinary call.
 

@@ -1,6 +1,6 @@
 """Putting files into batches for a stage, each with what it has to see of the others."""
 
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from ppl_rdf._util.digraph import reachable
@@ -16,14 +16,14 @@ _KEPT = 4096  # keys whose files are remembered
 class Batcher:
     """Makes batches from the entries at one stage, for those whose next stage is out of date.
 
-    `wants` gives the keys that a file wants of others, and `edits` what a map changes in each.
+    `wants` has the keys that a file wants of others, and `edits` what a map changes in each.
     """
 
     def __init__(
         self,
         ledger: BuildCache,
         stage: Stage,
-        wants: Callable[[str], Sequence[str]],
+        wants: Mapping[str, Sequence[str]],
         edits: Mapping[str, bytes],
     ) -> None:
         self._ledger, self._stage, self._wants, self._edits = ledger, stage, wants, edits
@@ -71,8 +71,10 @@ class Batcher:
         return sum(self._ledger.size(self._stage, path) for path in whole if path in pending)
 
     def _others(self, entries: Sequence[Entry]) -> dict[str, str]:
-        """The path of each file that some entries have to see, and which part of it."""
-        own = {entry.path for entry in entries}
+        return self.needed({entry.path for entry in entries})
+
+    def needed(self, own: Collection[str]) -> dict[str, str]:
+        """The path of each other file that some files have to see, and which part of it."""
         keys = sorted(self._below(own), key=lambda key: (key.startswith(CALL), key))
         found = ((path, key) for key in keys for path in self._offering(key) if path not in own)
         return {path: self._part(path, key) for path, key in found}
@@ -92,7 +94,7 @@ class Batcher:
                 if path not in own and self._part(path, key) == "body":
                     yield from self._ledger.onward(self._stage, key, path)
 
-        return reachable({key for path in own for key in self._wants(path)}, onward)
+        return reachable({key for path in own for key in self._wants.get(path, ())}, onward)
 
     def _stamp(self, paths: Sequence[str]) -> bytes:
         """Of all that the next stage of a group is made from. Only a lasting ledger needs more."""

@@ -5,6 +5,9 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from itertools import groupby
+from operator import itemgetter
+from sys import intern
 from typing import Any, NamedTuple
 
 from ppl_rdf._util.stamps import stamp
@@ -18,16 +21,17 @@ CREATE TABLE IF NOT EXISTS offers (stage, key, path, onward, UNIQUE (stage, key,
 CREATE TABLE IF NOT EXISTS shared (path, key, text, PRIMARY KEY (path, key)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS offers_by_path ON offers (stage, path);
 """
-# Those of the keys in a column of some rows for which there is an offer that passes a test.
-_MET = """SELECT sought.value FROM {table} AS own, json_each(own.{keys}) AS sought WHERE {rows} AND
-    EXISTS (SELECT * FROM offers WHERE stage = own.stage AND key = sought.value AND {test})"""
-_WANTED = _MET.format(
-    table="entries", keys="wants", rows="own.stage = ? AND own.path = ?", test="path != own.path"
-)
-_ONWARD = _MET.format(
-    table="offers", keys="onward", rows="own.stage = ? AND own.key = ? AND own.path = ?", test="1"
-)
+_WANTED = """SELECT own.path, sought.value FROM entries AS own, json_each(own.wants) AS sought
+    WHERE own.stage = ? AND EXISTS
+        (SELECT * FROM offers WHERE stage = own.stage AND key = sought.value AND path != own.path)
+    ORDER BY own.path"""
+_ONWARD = """SELECT sought.value FROM offers AS own, json_each(own.onward) AS sought
+    WHERE own.stage = ? AND own.key = ? AND own.path = ? AND EXISTS
+        (SELECT * FROM offers WHERE stage = own.stage AND key = sought.value)"""
 _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
+
+
+SPENT = b"-"  # the head of a file that was done as it was read, of whose model nothing is kept
 
 
 class Stage(IntEnum):
@@ -53,9 +57,9 @@ class Entry(NamedTuple):
     shared: Collection[tuple[str, str]] = ()  # Turtle about shared names, each under a key
 
 
-def listed(keys: Iterable[str]) -> str:
+def listed(keys: Collection[str]) -> str:
     """Some keys as one text, in which SQLite can look them up."""
-    return json.dumps(sorted(keys))
+    return json.dumps(sorted(keys)) if keys else "[]"
 
 
 def files_stamp(files: Iterable[File]) -> bytes:
@@ -105,8 +109,9 @@ class BuildCache:
         return not self._database.total_changes
 
     def put(self, stage: Stage, entry: Entry) -> None:
+        """Adds an entry. Only in a lasting ledger may it take the place of another."""
         path, database = entry.path, self._database
-        if self.get(stage, path, "stamp"):
+        if self.lasting and self.get(stage, path, "stamp"):
             self.forget(stage, path)
         row = stage, path, entry.stamp, entry.wants, entry.notes, entry.head, entry.body
         database.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", row)
@@ -150,13 +155,20 @@ class BuildCache:
         query = f"SELECT path FROM entries WHERE stage = ? AND length({column}) ORDER BY path"
         return self._column(query, stage)
 
-    def wanted_by(self, stage: Stage, path: str) -> list[str]:
-        """The keys that a file wants, and that another offers."""
-        return self._column(_WANTED, stage, path)
+    def wanted(self, stage: Stage) -> dict[str, list[str]]:
+        """The keys that each file wants, and that another offers. Few of them are."""
+        rows = groupby(self._database.execute(_WANTED, (stage,)), itemgetter(0))
+        return {path: [intern(key) for _, key in own] for path, own in rows}
 
     def onward(self, stage: Stage, key: str, path: str) -> list[str]:
         """The keys on offer that are wanted by the part of a file which offers some key."""
         return self._column(_ONWARD, stage, key, path)
+
+    def leading_to(self, stage: Stage, key: str, path: str) -> list[str]:
+        """The keys that a file offers, whose parts of it want some key."""
+        query = """SELECT offers.key FROM offers INDEXED BY offers_by_path, json_each(onward)
+            WHERE stage = ? AND offers.path = ? AND value = ?"""
+        return self._column(query, stage, path, key)
 
     def offering(self, stage: Stage, key: str) -> list[str]:
         return self._column("SELECT path FROM offers WHERE stage = ? AND key = ?", stage, key)

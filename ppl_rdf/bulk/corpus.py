@@ -41,6 +41,11 @@ def _job(key: JobKey) -> Job:
     return partial(_JOBS[key[0]], *key[1:])
 
 
+def _is_bulky(key: JobKey) -> bool:
+    """Whether a job's output is too large to keep on disk until every file has been read."""
+    return key[0] == "convert" and by_name(key[1], WRITABLE).shards
+
+
 class Corpus(ExitStack):
     """A library that stays on disk, and is worked on file by file.
 
@@ -74,10 +79,11 @@ class Corpus(ExitStack):
             self._pipeline = Pipeline(
                 ledger, stack.enter_context(Workers(jobs, scheduler)), progress
             )
-            self._job = None if project.knowledge or ledger.lasting else expected
-            job = _job(self._job) if self._job else None
-            how = Reading(reading.within(project), not ledger.lasting, job, self.base)
-            self._pipeline.parse(files, how)
+            job = _job(expected) if expected else None
+            is_early = expected and not (project.knowledge or ledger.lasting or _is_bulky(expected))
+            self._job = expected if is_early else None
+            how = Reading(reading.within(project), not ledger.lasting, None, self.base)
+            self._pipeline.parse(files, how._replace(job=job) if is_early else how, job)
             self.skipped = self._pipeline.notes(Stage.PARSED, files)
             if self.skipped and not reading.keep_going:
                 raise InputError(*self.skipped)
@@ -111,7 +117,8 @@ class Corpus(ExitStack):
 
     def changes(self, syntax: str, *, pairs: bool = False) -> Iterator[tuple[str, bytes]]:
         """The path and facts, with no header, of each source that the ledger had out of date."""
-        return self._work(("convert", syntax, pairs), 10 if by_name(syntax, WRITABLE).shards else 3)
+        job = "convert", syntax, pairs
+        return self._work(job, 10 if _is_bulky(job) else 3)
 
     def shared(self, syntax: str) -> Iterator[bytes]:
         """The facts about shared names, and what a map adds, once `changes` has run."""

@@ -144,7 +144,7 @@ class Dispatcher(ExitStack):
         if entail and (editor or not language.is_rdf):
             raise OptionError("`entail` is for RDF that goes to a store with no reasoner", "entail")
         is_whole = strict or editor or entail or align is not None
-        job = None if language.shards else ("convert", language.name, pairs)  # too large to keep
+        job = "convert", language.name, pairs
         models = self._open(
             job, whole=is_whole or not language.streams, diagrams=language.is_rdf or None
         )
@@ -183,14 +183,12 @@ class Dispatcher(ExitStack):
             self._report(library.save(target, options.to))
         return ()
 
-    def _open(
-        self, job: JobKey | None, *, whole: bool, diagrams: bool | None = None
-    ) -> Library | Corpus:
+    def _open(self, job: JobKey, *, whole: bool, diagrams: bool | None = None) -> Library | Corpus:
         models = self._read(self._reading._replace(diagrams=diagrams), job, whole=whole)
         self._report(reading_remarks(models))
         return models
 
-    def _read(self, reading: ReadOptions, job: JobKey | None, *, whole: bool) -> Library | Corpus:
+    def _read(self, reading: ReadOptions, job: JobKey, *, whole: bool) -> Library | Corpus:
         models: Library | Corpus | None = None
         self._forked = None
         if self._jobs or self._scheduler or is_large(self.project.sources):
@@ -203,7 +201,7 @@ class Dispatcher(ExitStack):
         self.base, self.skipped, self.diagnostics = models.base, models.skipped, models.diagnostics
         return models
 
-    def _corpus(self, reading: ReadOptions, job: JobKey | None) -> Corpus | None:
+    def _corpus(self, reading: ReadOptions, job: JobKey) -> Corpus | None:
         from ppl_rdf.bulk.corpus import Corpus
         from ppl_rdf.bulk.tasks import NeedsWholeLibraryError
 

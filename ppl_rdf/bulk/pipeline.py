@@ -4,20 +4,21 @@ Whatever the ledger already holds under the same stamp is not done again.
 """
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from math import ceil
 from typing import TypeVar
 from zlib import crc32
 
-from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.frozen import replace
 from ppl_rdf._util.stamps import stamp
 from ppl_rdf.bulk import tasks
-from ppl_rdf.bulk.arena import without_garbage
+from ppl_rdf.bulk.arena import warm_up, without_garbage
 from ppl_rdf.bulk.batches import Batcher
-from ppl_rdf.bulk.build_cache import BuildCache, Entry, Stage
+from ppl_rdf.bulk.build_cache import SPENT, BuildCache, Entry, Stage
+from ppl_rdf.bulk.guesses import misled_files, mislinked_files
 from ppl_rdf.bulk.schedule import Group, Wave, waves
 from ppl_rdf.bulk.tasks import Batch, Job, Reading
 from ppl_rdf.bulk.workers import Workers
@@ -32,9 +33,11 @@ from ppl_rdf.model.io import Progress
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 
-# Of SPARK-L: most of a second's work, so that few files need another batch, and little to hold.
-BATCH_BYTES = 600_000
-_PACKED = 5  # bytes of a packed source, for one of SPARK-L
+# Of SPARK-L: a second's work, so that few files need another batch, and little to hold.
+BATCH_BYTES = 1_500_000
+_PACKED = 2  # times as many bytes make a batch of packed sources
+_TASKS = tasks.parse, tasks.link, tasks.work
+_MANY = 50  # callers
 
 
 class Pipeline:
@@ -55,63 +58,71 @@ class Pipeline:
 
     # Parsing
 
-    def parse(self, files: Sequence[File], how: Reading) -> None:
-        """Brings the first stage up to date with these files, and forgets all others."""
-        self._files = {file.path: file for file in files}
-        for path in set(self.ledger.paths(Stage.PARSED)).difference(self._files):
-            self.ledger.forget(Stage.PARSED, path)
+    def parse(self, files: Sequence[File], how: Reading, rehearsed: Job | None = None) -> None:
+        """Brings the first stage up to date with these files, and forgets all others.
+
+        A job that is to come is `rehearsed`, so that workers need not each load what it uses.
+        """
+        ledger, self._files = self.ledger, {file.path: file for file in files}
+        for path in set(ledger.paths(Stage.PARSED)).difference(self._files):
+            ledger.forget(Stage.PARSED, path)
         self._reading = how.options._replace(diagrams=how.options.diagrams is not False)
         how = how._replace(options=self._reading)  # packing reads a diagram in any case
-        for number, paths in enumerate(self._parsed(how, files, self._changed(files))):
-            self._batch_of.update(dict.fromkeys(paths, number))
+        if rehearsed and self._workers.is_local:
+            sample = files[len(files) // 32 :: len(files) // 16] if len(files) > 200 else ()
+            small = ((file, file.read()) for file in sample if _work_in(file) < 10_000)
+            warm_up(partial(tasks.rehearse, how._replace(job=rehearsed), small), *_TASKS)
+        for number, entries in enumerate(self._parsed(how, files, self._changed)):
+            for stage, entry in entries:
+                ledger.put(stage, entry)
+                self._batch_of[entry.path] = number
+                self._progress("reading", len(self._batch_of), len(files))
 
     def _parsed(
-        self, how: Reading, files: Sequence[File], read: Iterable[tuple[File, bytes, bytes]]
-    ) -> Iterator[list[str]]:
-        """Puts in the ledger what some files gave, and yields the paths of each batch."""
+        self,
+        how: Reading,
+        files: Sequence[File],
+        read: Callable[[File], tuple[File, bytes, bytes] | None],
+    ) -> Iterator[list[tuple[Stage, Entry]]]:
+        """What each batch of some files gives, but for those that are not to be `read`."""
         sizes = {file: _work_in(file) for file in files}
         limit = self._even(sum(sizes.values()), BATCH_BYTES)
-        batches = _filled(read, lambda each: sizes[each[0]], limit)
-        for entries in self._map(partial(tasks.parse, how), batches):
-            for stage, entry in entries:
-                self.ledger.put(stage, entry)
-            yield [entry.path for _, entry in entries]
+        batches = _filled(filter(None, map(read, files)), lambda each: sizes[each[0]], limit)
+        return self._map(partial(tasks.parse, how), batches)
 
     def _even(self, total: int, most: int) -> int:
         """The largest size of batch, up to a limit, that gives each worker as many as the rest."""
         jobs = self._workers.jobs
         return most and total // (jobs * (ceil(total / jobs / most) or 1))
 
-    def _changed(self, files: Sequence[File]) -> Iterator[tuple[File, bytes, bytes]]:
-        for done, file in enumerate(files):
-            self._progress("reading", done, len(files))
-            try:
-                data = file.read()
-            except InputError as fault:
-                self.ledger.put(Stage.PARSED, Entry(file.path, b"?", notes=pack(fault.diagnostics)))
-                continue
-            content = self._stamp(file, data)
-            if content != self.ledger.get(Stage.PARSED, file.path, "stamp"):
-                yield file, content, data
+    def _changed(self, file: File) -> tuple[File, bytes, bytes] | None:
+        """A file with its stamp and data, unless the ledger has it so, or it cannot be read."""
+        ledger = self.ledger
+        try:
+            content = self._stamp(file, data := file.read())
+        except InputError as fault:
+            ledger.put(Stage.PARSED, Entry(file.path, b"?", notes=pack(fault.diagnostics)))
+            return None
+        is_kept = ledger.lasting and content == ledger.get(Stage.PARSED, file.path, "stamp")
+        return None if is_kept else (file, content, data)
 
     def _stamp(self, file: File, data: bytes) -> bytes:
         is_kept = self.ledger.lasting  # else it only has to tell of an edit during this job
         return stamp(data, bytes(file.in_folder)) if is_kept else crc32(data).to_bytes(4)
 
-    def _parse_again(self, paths: Collection[str]) -> None:
-        """Takes some files back to the first stage."""
+    def _recall(self, paths: Iterable[str]) -> None:
+        """Parses some files again, for the part of them that was not kept."""
 
         def read(file: File) -> tuple[File, bytes, bytes]:
             content = self._stamp(file, data := file.read())
             if content != self.ledger.get(Stage.PARSED, file.path, "stamp"):
                 raise InputError.at("this file changed while it was being read", file=file.name)
-            self.ledger.forget(Stage.LINKED, file.path)
-            self.ledger.forget(Stage.DONE, file.path)
             return file, content, data
 
         files = [self._files[path] for path in sorted(paths)]
-        for _ in self._parsed(Reading(self._reading), files, map(read, files)):
-            pass
+        for stage, entry in chain.from_iterable(self._parsed(Reading(self._reading), files, read)):
+            self.ledger.forget(stage, entry.path)
+            self.ledger.put(stage, entry)
 
     def notes(self, stage: Stage, files: Iterable[File]) -> tuple[Diagnostic, ...]:
         """Why files could not be parsed, or what was said of those that were linked."""
@@ -136,54 +147,29 @@ class Pipeline:
         if ledger.lasting:
             self._link(paths)
             return
-        mislinked = self._misled(Stage.PARSED, ledger.paths(Stage.LINKED), self._batch_of)
-        self._take_back(mislinked)
-        self._link(set(paths).difference(ledger.paths(Stage.LINKED)))
-        self._link(self._take_back(()))  # now that it is known what the others offer to callers
+        seen = {path: self._batch_of[path] for path in ledger.paths(Stage.LINKED)}
+        if mislinked := mislinked_files(ledger, seen, self._batch_of):
+            seen = {path: batch for path, batch in seen.items() if path not in mislinked}
+            self._forget(Stage.DONE, {*mislinked, *misled_files(ledger, seen)})
+            self._forget(Stage.LINKED, mislinked)
+        self._link(set(paths).difference(seen))
+        self._forget(Stage.DONE, misled_files(ledger, seen))
 
-    def _misled(self, stage: Stage, paths: Iterable[str], seen: Mapping[str, int]) -> set[str]:
-        """Those files that want one which was not `seen` with them, or one that is so misled.
-
-        Only at the second stage does that spread: an outline is the same however it is linked.
-        """
-        ledger, seekers = self.ledger, defaultdict(list)
+    def _forget(self, stage: Stage, paths: Iterable[str]) -> None:
         for path in paths:
-            for key in ledger.wanted_by(stage, path):
-                seekers[key].append(path)
-        misled, offers = set[str](), defaultdict(list)
-        for key, own in seekers.items():
-            offering = ledger.offering(stage, key)
-            batches = set(map(seen.get, offering))
-            misled.update(path for path in own if batches != {seen[path]})
-            for path in offering if stage is Stage.LINKED else ():
-                offers[path].append(key)
-        return set(
-            reachable(misled, lambda at: (p for key in offers[at] for p in seekers.pop(key, ())))
-        )
-
-    def _take_back(self, mislinked: Collection[str]) -> list[str]:
-        """Undoes the linking of some files, and each job that did not see all that it wants.
-
-        Gives the paths of the files that are to be linked again.
-        """
-        done = set(self.ledger.paths(Stage.DONE)).difference(mislinked)
-        seen = {path: self._batch_of[path] for path in done}
-        return self._undo(self._misled(Stage.LINKED, done, seen), mislinked)
-
-    def _undo(self, done: Iterable[str], linked: Collection[str] = ()) -> list[str]:
-        """Forgets that files were `done` or `linked`, and gives those that must be linked again."""
-        again = set(linked)
-        for path in done:
-            self.ledger.forget(Stage.DONE, path)
-            again.update([] if self.ledger.size(Stage.LINKED, path) else [path])
-        self._parse_again(again)
-        return sorted(again.difference(self.ledger.paths(Stage.LINKED)))
+            self.ledger.forget(stage, path)
 
     def _link(self, paths: Collection[str]) -> None:
         """An import can lead on, so this may take rounds."""
         ledger = self.ledger
         while paths:
-            batcher = Batcher(ledger, Stage.PARSED, partial(ledger.wanted_by, Stage.PARSED), {})
+            batcher = Batcher(ledger, Stage.PARSED, ledger.wanted(Stage.PARSED), {})
+            if not ledger.lasting:
+                bare = (path for path in paths if not ledger.size(Stage.PARSED, path))
+                if missing := {*bare, *self._spent(Stage.PARSED, batcher.needed(set(paths)))}:
+                    self._recall(missing)
+                    paths = set(paths).difference(ledger.paths(Stage.LINKED))
+                    continue  # among others than before, they may have found that they want more
             groups = self._watched("linking", [[path] for path in sorted(paths)])
             most = ceil(len(paths) / self._workers.jobs)
             batches = map(batcher.batch, batcher.filled(groups, _PACKED * BATCH_BYTES, most))
@@ -196,6 +182,9 @@ class Pipeline:
                         ledger.want(Stage.PARSED, entry.path, entry.wants)
                         paths.append(entry.path)
 
+    def _spent(self, stage: Stage, paths: Iterable[str]) -> list[str]:
+        return [path for path in paths if self.ledger.size(stage, path, "head") == len(SPENT)]
+
     def _watched(self, stage: str, groups: Sequence[Group]) -> Iterator[Group]:
         for done, group in enumerate(groups):
             self._progress(stage, done, len(groups))
@@ -206,11 +195,11 @@ class Pipeline:
     def survey(self, task: Callable[[Sequence[bytes]], _T]) -> Iterator[_T]:
         """What a task makes of the bodies of all linked sources, a batch at a time, in order."""
         bodies = (body for _, body in self.ledger.each(Stage.LINKED, "body"))
-        return self._workers.map(task, _filled(bodies, len, 2 * BATCH_BYTES))
+        return self._workers.map(task, _filled(bodies, len, BATCH_BYTES))
 
     def start_over(self) -> None:
         """Forgets the job that was done, for another."""
-        self._link(self._undo(self.ledger.paths(Stage.DONE)))
+        self._forget(Stage.DONE, self.ledger.paths(Stage.DONE))
 
     def work(self, job: Job, base: str, bulk: int = 1) -> Iterator[tuple[str, bytes]]:
         """The path and output of each file that has not given it yet, callees first.
@@ -225,20 +214,21 @@ class Pipeline:
         for path in sorted(set(ledger.paths(Stage.DONE)).difference(paths)):
             ledger.forget(Stage.DONE, path)
             yield path, b""
-        wants = {path: keys for path in paths if (keys := ledger.wanted_by(Stage.LINKED, path))}
+        wants = ledger.wanted(Stage.LINKED)
         calls = {key for keys in wants.values() for key in keys if key.startswith(CALL)}
         offering = {key: ledger.offering(Stage.LINKED, key) for key in calls}
         plan = [*waves(paths, lambda p: (c for k in wants.get(p, ()) for c in offering.get(k, ())))]
         order = (
             p for wave in plan for group in (*wave.called, *wave.uncalled) for p in sorted(group)
         )
-        batcher = Batcher(ledger, Stage.LINKED, lambda path: wants.get(path, ()), self.edits)
+        batcher = Batcher(ledger, Stage.LINKED, wants, self.edits)
         pending: set[str] = set()
         size = _PACKED * BATCH_BYTES // bulk
         if ledger.lasting:
             batches = self._in_waves(batcher, plan, size, pending)
         else:
-            batches = self._in_a_row(batcher, plan, size, pending, offering)
+            left = self._left(batcher, wants, offering)
+            batches = self._in_a_row(batcher, plan, left, size, pending, offering)
         done = 0
         for results in self._map(partial(tasks.work, job, base), batches):
             for entry, output in results:
@@ -249,6 +239,27 @@ class Pipeline:
                 yield entry.path, output
         yield from self._kept(order)
         self._progress("working", len(paths), len(paths))
+
+    def _left(
+        self,
+        batcher: Batcher,
+        wants: Mapping[str, Sequence[str]],
+        offering: Mapping[str, Sequence[str]],
+    ) -> set[str]:
+        """The files that are still to do, once they and all that they need are at hand again.
+
+        One that many of them call is done again, for its endings: else each batch would analyse it.
+        """
+        ledger = self.ledger
+        left = set(ledger.paths(Stage.LINKED)).difference(ledger.paths(Stage.DONE))
+        sought = Counter(key for path in left for key in wants.get(path, ()))
+        common = {p for key in sought if sought[key] > _MANY for p in offering.get(key, ())}
+        self._forget(Stage.DONE, common - left)
+        left |= common
+        spent = self._spent(Stage.LINKED, (*left, *batcher.needed(left)))
+        self._forget(Stage.LINKED, spent)
+        self._link(spent)
+        return left
 
     def _kept(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """The outputs of those files that were done as they were read."""
@@ -274,12 +285,12 @@ class Pipeline:
         self,
         batcher: Batcher,
         plan: Sequence[Wave],
+        left: Collection[str],
         size: int,
         pending: set[str],
         offering: Mapping[str, Sequence[str]],
     ) -> Iterator[Batch | None]:
         """Large batches, which take along the callees that are under way, or wait for many."""
-        left = set(self.ledger.paths(Stage.LINKED)).difference(self.ledger.paths(Stage.DONE))
         groups = (group for wave in plan for each in wave for group in each if group[0] in left)
         size = self._even(sum(self.ledger.size(Stage.LINKED, path) for path in left), size)
         called = defaultdict(list)

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
@@ -11,12 +11,12 @@ from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.frozen import replace
 from ppl_rdf._util.stamps import stamp
 from ppl_rdf.behaviour.game.moves import Interface
-from ppl_rdf.bulk.build_cache import Entry, Stage, listed
+from ppl_rdf.bulk.build_cache import SPENT, Entry, Stage, listed
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.registry import READABLE
-from ppl_rdf.loading.keys import CALL, call_keys, link_keys, procedure_keys
+from ppl_rdf.loading.keys import CALL, SIGNATURES, call_keys, link_keys, procedure_keys
 from ppl_rdf.loading.packing import pack, pack_each, unpack
-from ppl_rdf.loading.parse import ReadOptions, decision_linker, linker, parse_data
+from ppl_rdf.loading.parse import ReadOptions, assemble, decision_linker, linker, parse_data
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, PplError
 from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
@@ -74,8 +74,8 @@ class Reading(NamedTuple):
     """How to read a batch, and how far to take its files while they are at hand.
 
     Packing a source costs half as much as parsing it. So one that finds all that it names in its
-    batch is linked there, on the `guess` that no other file bears on it, and is given to the `job`
-    if its callees are too. The pipeline takes back what it then finds to be a wrong guess.
+    batch is linked there, on the `guess` that no other file bears on it. If its callees are too,
+    it gets the `job`, and is `SPENT`. The pipeline takes back what was done on a wrong guess.
     """
 
     options: ReadOptions
@@ -100,6 +100,15 @@ def parse(how: Reading, files: Sequence[tuple[File, bytes, bytes]]) -> list[tupl
     return [*entries, *_advanced(how, sources, {file.path: each for file, each, _ in files})]
 
 
+def rehearse(how: Reading, files: Iterable[tuple[File, bytes]]) -> None:
+    """Takes a few files through every stage, only so that all which that needs gets loaded."""
+    with suppress(PplError):
+        parsed = [parse_data(file, data, how.options) for file, data in files]
+        catalog = assemble(parsed, how.base, how.options).catalog
+        for made in how.job(catalog, catalog.sources, {}) if how.job else ():
+            pack(made.result)
+
+
 def _advanced(
     how: Reading, sources: Sequence[Source], stamps: Mapping[str, bytes]
 ) -> Iterator[tuple[Stage, Entry]]:
@@ -107,24 +116,19 @@ def _advanced(
     keys_of = link_keys(sources)
     keys = {source.path: keys_of(source) for source in sources}
     linked = _linked_early(sources, keys, how.guess)
-    own = [linked[path] for path in _self_sufficient(keys, linked)] if how.job else []
-    done: dict[str, Entry] = {}
-    with suppress(InputError):  # it comes again, after any file that cannot be read is reported
-        if how.job and own:
-            made = how.job(Catalog(tuple(own), how.base), own, {})
-            for source, each in zip(own, made, strict=True):
-                # The pools of a collaboration were analysed only together, and few are called.
-                called = () if source.messages else source.procedures
-                entry = _done(source.path, stamp(stamp(stamps[source.path])), each, called)
-                done[source.path] = entry._replace(notes=each.output)
+    calls = {path: _Calls.of(source) for path, source in linked.items()}
+    made = _done_early(how, sources, linked, calls) if how.job else {}
     for source in sources:
         path, (offers, wants) = source.path, keys[source.path]
-        if path in linked:
-            is_spent = path in done and (done[path].head or not source.procedures)
-            head, entry = _linked(linked[path], stamp(stamps[path]), source, bool(is_spent))
-            body = b""
-            yield Stage.LINKED, entry  # with the stamps that the pipeline would give them
-            yield from [(Stage.DONE, done[path])] if path in done else ()
+        made_from = stamp(stamps[path])  # as the pipeline would stamp it
+        if path in made:
+            head, body = SPENT, b""
+            yield Stage.LINKED, _linked(linked[path], calls[path], made_from, SPENT, b"")
+            done = _done(path, made_from, made[path], ())
+            yield Stage.DONE, done._replace(notes=made[path].output)
+        elif path in linked:
+            (head, *packed), body = pack_each(source.outline(), *_parts(linked[path])), b""
+            yield Stage.LINKED, _linked(linked[path], calls[path], made_from, *packed)
         else:
             head, body = pack_each(source.outline(), source)
         offered = [(key, "[]") for key in offers]
@@ -144,15 +148,45 @@ def _linked_early(sources: Sequence[Source], keys: _Keys, guess: bool) -> dict[s
     return found
 
 
-def _self_sufficient(keys: _Keys, linked: Collection[str]) -> list[str]:
-    """The paths of the linked files that want only such files, at any remove."""
-    onward = defaultdict[tuple[str, str], list[tuple[str, str]]](list)
-    for path, (offers, wants) in keys.items():
-        onward["file", path] = [("key", key) for key in offers]
-        for key in wants:
-            onward["key", key].append(("file", path))
-    waiting = reachable((("file", path) for path in keys if path not in linked), onward.__getitem__)
-    return [path for path in linked if ("file", path) not in waiting]
+class _Calls(NamedTuple):
+    """The keys that a linked source wants, and for each that it offers, those wanted in turn."""
+
+    wants: set[str]
+    onward: Mapping[str, set[str]]
+
+    @classmethod
+    def of(cls, source: Source) -> "_Calls":
+        offers, wants = call_keys(source)
+        onward = {key: set[str]() for key in offers} | {f"{CALL}{source.path}": wants}
+        for key, wanted in (procedure_keys(each) for each in source.procedures if each.cue):
+            onward[key] |= wanted
+        return cls(wants, onward)
+
+
+def _done_early(
+    how: Reading,
+    sources: Sequence[Source],
+    linked: Mapping[str, Source],
+    calls: Mapping[str, _Calls],
+) -> dict[str, JobResult]:
+    """What the job makes of the files whose calls reach only linked ones, if most are so.
+
+    Else files here call others far away, and so are likely to be wanted from there in turn.
+    """
+    unlinked = [source for source in sources if source.path not in linked]
+    seekers = defaultdict(list)
+    for each in calls.values() if unlinked else ():
+        for key, wanted in each.onward.items():
+            for other in wanted:
+                seekers[other].append(key)
+    missing = (key for s in unlinked for key in (CALL + s.path, SIGNATURES + s.package))
+    waiting = reachable(missing, seekers.__getitem__)
+    own = [linked[path] for path, each in calls.items() if waiting.isdisjoint(each.wants)]
+    with suppress(InputError):  # it comes again, after any file that cannot be read is reported
+        if how.job and len(own) * 3 > len(sources) * 2:
+            made = how.job(Catalog(tuple(linked.values()), how.base), own, {})
+            return {source.path: each for source, each in zip(own, made, strict=True)}
+    return {}
 
 
 def link(batch: Batch) -> list[Entry]:
@@ -165,28 +199,24 @@ def link(batch: Batch) -> list[Entry]:
     for source in own:
         entry, wants = given[source.path], keys_of(source)[1]
         if wants.issubset(known := json.loads(entry.wants)):
-            entries.append(_linked(decided(linked(source)), entry.stamp)[1])
+            made = decided(linked(source))
+            entries.append(_linked(made, _Calls.of(made), entry.stamp, *pack_each(*_parts(made))))
         else:
             entries.append(Entry(source.path, b"", wants=listed(wants.union(known))))
     return entries
 
 
-def _linked(
-    source: Source, made_from: bytes, parsed: Source | None = None, is_spent: bool = False
-) -> tuple[bytes, Entry]:
-    """The head of a source as `parsed`, and its entry. One that `is_spent` needs no body."""
+def _parts(source: Source) -> tuple[Source, Source]:
+    """The head and the body of a linked source."""
+    return source.outline(), replace(source, diagnostics=())
+
+
+def _linked(source: Source, calls: _Calls, made_from: bytes, head: bytes, body: bytes) -> Entry:
     if _adds_types(source):
         raise NeedsWholeLibraryError(source.file)
     notes = pack(source.diagnostics) if source.diagnostics else b""
-    parts = [parsed and parsed.outline(), source.outline(), replace(source, diagnostics=())]
-    before, head, *body = pack_each(*parts[: 2 if is_spent else 3])
-    offers, wants = call_keys(source)
-    onward = {key: set[str]() for key in offers} | {f"{CALL}{source.path}": wants}
-    for key, wanted in (procedure_keys(each) for each in source.procedures if each.cue):
-        onward[key] |= wanted
-    offered = [(key, listed(wanted)) for key, wanted in onward.items()]
-    entry = Entry(source.path, made_from, head, notes, b"".join(body), offered, listed(wants))
-    return before, entry
+    offered = [(key, listed(wanted)) for key, wanted in calls.onward.items()]
+    return Entry(source.path, made_from, head, notes, body, offered, listed(calls.wants))
 
 
 def _adds_types(source: Source) -> bool:

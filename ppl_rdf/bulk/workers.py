@@ -30,13 +30,18 @@ class Workers(ExitStack):
         self.jobs = jobs
         self._scheduler = scheduler
 
+    @property
+    def is_local(self) -> bool:
+        """Whether they are this process or its children."""
+        return not self._scheduler
+
     def map(self, function: Callable[[_T], _R], tasks: Iterable[_T | None]) -> Iterator[_R]:
         """The results of an `ordered_map` on these workers."""
         if self.jobs == 1 and not self._scheduler:
             yield from (function(task) for task in tasks if task is not None)
             return
         with worker_faults():
-            yield from ordered_map(function, tasks, self._submit, lambda: 2 * self.jobs)
+            yield from ordered_map(function, tasks, self._submit, lambda: self.jobs * 3 // 2)
 
     def _submit(self, function: Callable[[_T], _R], task: _T) -> Future[_R]:
         return self._executor.submit(function, task)

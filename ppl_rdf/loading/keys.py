@@ -8,6 +8,7 @@ from ppl_rdf.loading.parse import decision_keys
 from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
 
 CALL = "call "  # begins each key whose source has to be done before those that want it
+SIGNATURES = "signatures "  # begins the key of the actions and predicates of a package
 
 
 def link_keys(outlines: Sequence[Source]) -> Callable[[Source], tuple[set[str], set[str]]]:
@@ -33,7 +34,7 @@ def call_keys(source: Source) -> tuple[set[str], set[str]]:
     offers, wants = {f"{CALL}{source.path}"}, set()
     for declaration in source.declarations:
         if declaration.declares in (DeclarationKind.ACTION, DeclarationKind.PREDICATE):
-            offers.add(f"signatures {declaration.name.space}")
+            offers.add(SIGNATURES + declaration.name.space)
     for procedure in source.procedures:
         offered, wanted = procedure_keys(procedure)
         offers.add(offered)
@@ -46,11 +47,11 @@ def procedure_keys(procedure: Procedure) -> tuple[str, set[str]]:
     offered, wants = f"{CALL}{procedure.source}", set()
     if cue := procedure.cue:
         offered = f"{CALL}{cue.kind} {cue.event_type.space} {cue.event_type.key}"
-        wants.add(f"signatures {cue.event_type.space}")
+        wants.add(SIGNATURES + cue.event_type.space)
     for task in procedure.chart.tasks:
         if task.callee:
             wants.update(f"{CALL}{callee.source}" for callee in task.candidates)
         elif task.goal:
             space, name = task.event_type.space, task.event_type.key
-            wants.update((f"{CALL}{task.goal} {space} {name}", f"signatures {space}"))
+            wants.update((f"{CALL}{task.goal} {space} {name}", SIGNATURES + space))
     return offered, wants

@@ -112,7 +112,10 @@ class Packages:
         self._consulted = set()
         cues = (p.cue.event_type for p in source.procedures if p.cue)
         tasks = (task.event_type for p in source.procedures for task in p.chart.tasks)
-        for name in {each.key for each in (*cues, *tasks)}:
+        names = {each.key for each in (*cues, *tasks)}
+        own = self._packages[source.package].declared
+        at_home = [name for name in names if name in own and "." not in name]
+        for name in names.difference(at_home[1:]):  # those are all found in one way
             self._resolve(name, source.package)
         return self._consulted
 
