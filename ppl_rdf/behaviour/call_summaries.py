@@ -13,7 +13,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf._util.digraph import components, reachable
-from ppl_rdf.behaviour.engines import Engine, Need
+from ppl_rdf.behaviour.engines import Engine, Need, Outlook
 from ppl_rdf.behaviour.escalations import Escalations, catches_escalations
 from ppl_rdf.behaviour.game.moves import (
     FAILING,
@@ -121,6 +121,7 @@ class CallSummaries:
         self._contexts: dict[Context, Context] = {}
         self._choices: dict[Call, Call] = {}
         self._callees: dict[Context, Sequence[Call]] = {}
+        self._outlooks: dict[tuple[Context, ...], Outlook] = {}
         self._shared: dict[object, Call | None] = {}
 
     def contexts(
@@ -291,6 +292,22 @@ class CallSummaries:
                 if len(pools) > 1 and any(pool.ref in refs for pool in pools):
                     yield self.game(*(Context(pool.ref) for pool in pools))
 
+    def joint_searches(self, refs: Collection[ProcedureRef]) -> Iterator[SearchEngine]:
+        """A search for faults in each of the `joint_games`. Its `outlook` is remembered."""
+        for game in self.joint_games(refs):
+            engine = self.search(game)
+            self._outlooks[tuple(Context(pool.ref) for pool in game.procedures)] = engine.outlook
+            yield engine
+
+    def outlook(self, pools: tuple[Context, ...]) -> Outlook:
+        """Whether some pools are known to have a successful run."""
+        if pools not in self._outlooks:
+            alone = len(pools) == 1 and self.endings(pools[0])
+            is_shown = alone and alone.succeeds and alone.exact
+            found = (True, ()) if is_shown else self.search(self.game(*pools)).outlook
+            self._outlooks[pools] = found
+        return self._outlooks[pools]
+
     def engine(
         self,
         context: Context,
@@ -312,8 +329,8 @@ class CallSummaries:
         procedure = self.catalog.procedures[context.ref]
         environment = self.environment(context, unsettled=unsettled)
         shortcut = None if tried else structural_engine(procedure, environment, self.budget)
-        is_tracked = self._data and self._data.is_tracked([context])
-        if shortcut and shortcut.meets(need) and not is_tracked:
+        data = self._data
+        if shortcut and shortcut.meets(need) and not (data and data.restricts(context, unsettled)):
             return shortcut
         if search:
             return search()

@@ -56,6 +56,16 @@ class ContextData:
         """Whether the states of a game must hold what is known of some variable."""
         return any(data and data.needs_tracking for data in map(self.of, pools))
 
+    def restricts(self, context: Context, unsettled: Unsettled) -> bool:
+        """Whether what is known may rule out a run of a procedure's own steps.
+
+        It cannot if values are only passed on, and each call ends alike for all of them.
+        """
+        if not ((data := self.of(context)) and data.needs_tracking):
+            return False
+        calls = self._endings(context, unsettled).values()
+        return not data.only_passes or any(len({end for _, end in cases}) > 1 for cases in calls)
+
     def cases(self, context: Context) -> Mapping[str, Sequence[Case]]:
         """For each call that turns on the values that it passes, one for each class of them."""
         if context not in self._cases:

@@ -174,6 +174,14 @@ class ProcedureData:
         is_wide = any(map(_is_wide, self.splits.values()))
         return bool(self._correlated or self.outcomes or self.doubts) or is_wide
 
+    @cached_property
+    def only_passes(self) -> bool:
+        """Whether its values matter to its callees alone, and all of them are followed there."""
+        own = (self.splits, self.rows, self.outcomes, self.doubts, self.returns, self.awaited)
+        if any(own) or self.premises.fixed or any(own_tests(self.procedure)):
+            return False
+        return len(self.groups) == len(self._correlated)
+
     def narrowed(self, step: Step) -> Narrowed | None:
         """What conditions leave of a step's ways out, if it has any conditions."""
         split = self.splits.get(step.id)

@@ -37,6 +37,10 @@ class Need(Enum):
     ADJACENCY = auto()  # what comes directly before and after
 
 
+Outlook = tuple[bool, Sequence[str]]
+"""Whether a search has found a successful run, and why it left any runs out."""
+
+
 class Engine(Protocol):
     """The behaviour of a procedure, or of pools. Ask only for what it `meets`."""
 

@@ -5,7 +5,7 @@ from functools import cache, cached_property, partial, reduce
 from operator import or_
 from typing import TYPE_CHECKING
 
-from ppl_rdf.behaviour.engines import Need, StepMarks
+from ppl_rdf.behaviour.engines import Need, Outlook, StepMarks
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import Endings, Gap, Move
 from ppl_rdf.behaviour.game.step_kinds import occurring_steps
@@ -73,6 +73,10 @@ class SearchEngine:
     @property
     def limits(self) -> Sequence[str]:
         return self.space.limits
+
+    @property
+    def outlook(self) -> Outlook:
+        return bool(self.space.successes), self.space.limits
 
     @property
     def approximations(self) -> Sequence[str]:

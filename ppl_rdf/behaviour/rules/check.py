@@ -280,20 +280,15 @@ class _Checker:
     ) -> RuleFinding:
         """The finding where no run was found to break a rule: it holds, or why that is unknown."""
         reasons = [*limits, *self._gaps(rule, scope)]
-        if rule.pattern in _OF_SUCCESSFUL_RUNS and not self._succeeds(scope.pools):
-            stopped = self.rule_game(scope.pools).overview.limits
+        is_needed = rule.pattern in _OF_SUCCESSFUL_RUNS
+        succeeds, stopped = self.calls.outlook(scope.pools) if is_needed else (True, ())
+        if not succeeds:
             is_open = stopped or self.simplified(scope.pools).removing
             reasons = [*stopped, *reasons] if is_open else ["no run succeeds"]
         message = "; ".join(dict.fromkeys(reasons))
         return (
             replace(finding, verdict=RuleVerdict.UNKNOWN, message=message) if message else finding
         )
-
-    def _succeeds(self, pools: Pools) -> bool:
-        """Whether a successful run is known."""
-        alone = len(pools) == 1 and self.calls.endings(pools[0])
-        is_shown = alone and alone.succeeds and alone.exact
-        return bool(is_shown or self.rule_game(pools).overview.successes)
 
     def _surest(
         self, case: RuleCase, pools: Pools, found: Counterexample | None

@@ -14,7 +14,7 @@ from ppl_rdf.behaviour.game import permits
 from ppl_rdf.behaviour.game.moves import Move, Phase, PlaceKind, State
 from ppl_rdf.behaviour.game.threads import twins
 from ppl_rdf.behaviour.rules.policy import TaskRef
-from ppl_rdf.behaviour.statespace import PersistentSets, Preserve, StateSpace
+from ppl_rdf.behaviour.statespace import PersistentSets, Preserve
 from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.steps import Event, Task
 
@@ -32,7 +32,6 @@ class RuleGame:
         """If `sure`, it has only the moves that the source is sure to allow."""
         self.doubts = Doubts(calls.game(*pools))
         self.game = self.doubts.sure if sure else self.doubts.game
-        self._calls = calls
         self._reducer = PersistentSets(self.game, Preserve.ORDER)
         self._plain = weak_cached_method(self._plain_and_onward)
         self.open_cases = weak_cached_method(self._open_cases)
@@ -97,11 +96,6 @@ class RuleGame:
                 active = (p for p in move.puts if self.game.places[p].kind is PlaceKind.ACTIVE)
                 found[TaskRef.of(move)].update(active)
         return dict(found)
-
-    @cached_property
-    def overview(self) -> StateSpace:
-        """A search that shows how runs can end, and nothing of their order."""
-        return self._calls.search(self.game).space
 
     def leading_to(self, places: Iterable[int]) -> set[int]:
         """These places, and all from which a token can help to put one on them."""

@@ -30,8 +30,8 @@ def check(calls: CallSummaries, procedures: Iterable[Procedure]) -> CheckReport:
     """The verdict on each of some procedures, with its problems."""
     wanted = dict.fromkeys(procedure.ref for procedure in procedures)
     found: dict[ProcedureRef, CheckResult] = {}
-    for game in calls.joint_games(wanted):
-        found.update(_results(calls, calls.search(game)))
+    for joint in calls.joint_searches(wanted):
+        found.update(_results(calls, joint))
     alone = [Context(ref) for ref in wanted if ref not in found]
     for _, engine in calls.engines(alone, Need.FAULTS):
         found.update(_results(calls, engine))
