@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 from ppl_rdf._util.frozen import replace, value
@@ -188,32 +189,8 @@ class UseIndex:
                     yield self._use(held.kind, name, procedure, step, held.text or "reads")
 
     @cached_property
-    def _entries(self) -> Mapping[ProcedureRef, Sequence[tuple[Procedure, Step, Hop]]]:
-        """For each procedure, the steps of others that call it or send it something."""
-        receivers: defaultdict[tuple[str, str], dict[ProcedureRef, Procedure]] = defaultdict(dict)
-        sent, entries = [], defaultdict(list)
-        for procedure, step in self._steps():
-            for callee in self._catalog.callees(step) if isinstance(step, Task) else ():
-                hop = Hop("call", callee.source_id or callee.name, callee.name)
-                entries[callee.ref].append((procedure, step, hop))
-            for kind, name, usage in step_bindings(step):
-                if kind in _TRAVELLING and usage is Usage.RECEIVES:
-                    receivers[kind.value, name][procedure.ref] = procedure
-                elif kind in _TRAVELLING:
-                    sent.append((procedure, step, kind.value, name))
-        for procedure, step, what, name in sent:
-            for ref, receiver in receivers[what, name].items():
-                entries[ref].append((procedure, step, Hop(what, name, receiver.name)))
-        for source in self._catalog.sources:
-            for flow in source.messages:
-                sender, receiver = (
-                    self._catalog.procedures[ProcedureRef(source.path, end.procedure)]
-                    for end in (flow.sender, flow.receiver)
-                )
-                if flow.sender.step:
-                    hop = Hop("message", flow.label or flow.id, receiver.name)
-                    entries[receiver.ref].append((sender, sender.chart[flow.sender.step], hop))
-        return entries
+    def _entries(self) -> "_Entries":
+        return _Entries(self._catalog, self._steps())
 
     def _indirect(self, direct: Sequence[Use]) -> Iterator[Use]:
         """Each step that leads to a use in another procedure, with a shortest way there."""
@@ -224,9 +201,10 @@ class UseIndex:
                     nearest.setdefault(use.procedure.ref, use)
             listed = {_place(use) for use in direct if use.kind == kind}
             pending = deque(nearest.values())
+            heard: _Senders = {}
             while pending:
                 reached = pending.popleft()
-                for procedure, step, hop in self._entries.get(reached.procedure.ref, ()):
+                for procedure, step, hop in self._entries.of(reached.procedure, heard):
                     file, way = self._catalog.file(procedure), (hop, *reached.through)
                     use = replace(reached, procedure=procedure, step=step, file=file, through=way)
                     if procedure is reached.procedure or _place(use) in listed:
@@ -235,6 +213,55 @@ class UseIndex:
                     yield use
                     if nearest.setdefault(procedure.ref, use) is use:
                         pending.append(use)
+
+
+_Entry = tuple[Procedure, Step, Hop]
+_Senders = dict[tuple[str, str], list[tuple[int, Procedure, Step, str, str]]]
+
+
+class _Entries:
+    """The steps that call each procedure, or send it something."""
+
+    def __init__(self, catalog: Catalog, steps: Iterable[tuple[Procedure, Step]]) -> None:
+        self._calls: defaultdict[ProcedureRef, list[_Entry]] = defaultdict(list)
+        self._flows: defaultdict[ProcedureRef, list[_Entry]] = defaultdict(list)
+        self._awaited: defaultdict[ProcedureRef, set[tuple[str, str]]] = defaultdict(set)
+        self._senders: _Senders = {}
+        order = count()
+        for procedure, step in steps:
+            for callee in catalog.callees(step) if isinstance(step, Task) else ():
+                hop = Hop("call", callee.source_id or callee.name, callee.name)
+                self._calls[callee.ref].append((procedure, step, hop))
+            for kind, name, usage in step_bindings(step):
+                if kind in _TRAVELLING and usage is Usage.RECEIVES:
+                    self._awaited[procedure.ref].add((kind.value, name))
+                elif kind in _TRAVELLING:
+                    sender = next(order), procedure, step, kind.value, name
+                    self._senders.setdefault((kind.value, name), []).append(sender)
+        for source in catalog.sources:
+            for flow in source.messages:
+                origin, receiver = (
+                    catalog.procedures[ProcedureRef(source.path, end.procedure)]
+                    for end in (flow.sender, flow.receiver)
+                )
+                if flow.sender.step:
+                    hop = Hop("message", flow.label or flow.id, receiver.name)
+                    self._flows[receiver.ref].append((origin, origin.chart[flow.sender.step], hop))
+
+    def of(self, receiver: Procedure, heard: _Senders) -> Iterator[_Entry]:
+        """Those of one procedure. Of a name in `heard`, only the senders that are left there.
+
+        A search so meets each sender once, however many procedures await what it sends.
+        """
+        yield from self._calls.get(receiver.ref, ())
+        senders = []
+        for key in self._awaited.get(receiver.ref, ()):
+            left = heard.get(key, self._senders.get(key, []))
+            heard[key] = [each for each in left if each[1] is receiver]  # for another to hear
+            senders += left
+        for _, procedure, step, kind, name in sorted(senders):
+            yield procedure, step, Hop(kind, name, receiver.name)
+        yield from self._flows.get(receiver.ref, ())
 
 
 def _place(use: Use) -> tuple[ProcedureRef, str]:
