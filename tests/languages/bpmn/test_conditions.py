@@ -46,6 +46,7 @@ def reloaded(library, tmp_path, language, suffix):
         ('xmlns:a="http://activiti.org/bpmn"', 'a:x="1"', ProcessEngine.FLOWABLE),
         ('xmlns:d="http://www.jboss.org/drools"', 'd:version="1"', ProcessEngine.JBPM),
         (CAMUNDA, "", ProcessEngine.NONE),
+        (CAMUNDA, f'{SPIFF} c:versionTag="1" s:x="1"', ProcessEngine.SPIFF),
     ],
 )
 def test_the_engine_is_told_and_kept(root, process, engine, tmp_path):

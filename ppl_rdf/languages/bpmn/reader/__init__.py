@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from zlib import crc32
 
 from ppl_rdf._util.patterns import lazy_pattern
@@ -20,6 +21,7 @@ from ppl_rdf.languages.xml import Element
 from ppl_rdf.model.conditions import condition_variables
 from ppl_rdf.model.diagrams import Diagram
 from ppl_rdf.model.io import Input
+from ppl_rdf.model.mentions import step_conditions
 from ppl_rdf.model.names import Name, unused
 from ppl_rdf.model.sources import MessageEnd, MessageFlow, Procedure, Source
 
@@ -101,7 +103,8 @@ class _BpmnFileReader:
         data = Data(definitions, element)
         nodes = NodeReader(self.bindings, self.artifacts, data, f"{self.path}/{procedure_id}")
         chart = ProcessReader(nodes, self.agents.lanes(element, pool)).chart(element)
-        tests = nodes.conditions + [a.condition for a in chart.arcs if a.condition is not None]
+        tests = [arc.condition for arc in chart.arcs if arc.condition is not None]
+        tests += chain.from_iterable(map(step_conditions, chart.steps))
         variables = [name for test in tests for name in condition_variables(test)]
         parts = parts_of(element, definitions.tags)
         notes = [

@@ -167,7 +167,6 @@ class NodeReader:
         self.definitions = bindings.definitions
         self.bindings, self.artifacts, self.data, self.space = bindings, artifacts, data, space
         self.has_links = False
-        self.conditions: list[Condition] = []  # of events and loops
         self.heeds_skips = self.definitions.engine is ProcessEngine.FLOWABLE
 
     def step(self, node: FlowNode, flows: Sequence[Element]) -> Step:
@@ -304,7 +303,6 @@ class NodeReader:
             for text in self.definitions.texts(loop, part):
                 if text.startswith(opening):
                     items = parse_expression(text.removeprefix(opening).removesuffix(closing))
-                    self.conditions.append(items)
                 else:
                     annotations.append(Annotation(key, text))
         in_turn = is_true(loop.get("isSequential"))
@@ -312,8 +310,7 @@ class NodeReader:
 
     def condition(self, holder: Element, tag: str) -> Condition | None:
         for written in filter(text_of, self.definitions.children(holder, tag)):
-            self.conditions.append(read_condition(self.definitions, written))
-            return self.conditions[-1]
+            return read_condition(self.definitions, written)
         return None
 
     def trigger(self, definition: Element, node: FlowNode, details: _Details) -> None:
