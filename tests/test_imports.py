@@ -41,7 +41,7 @@ print(*sys.modules, file=sys.stderr)
 COSTLY = """asyncio difflib fractions hashlib importlib.resources json multiprocessing pathlib
 pyexpat pyoxigraph rdflib shutil subprocess tempfile tomllib urllib"""
 OTHER_JOBS = """decisions drawing graph languages.bpmn.writer loading.output runs saving search text
-web behaviour.relations behaviour.rules"""
+web behaviour.relations behaviour.rules model.decisions"""
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from ppl_rdf.decisions.syntax import (
     substituted,
 )
 from ppl_rdf.decisions.values import Value, declared_type, to_python, type_of
+from ppl_rdf.model.bindings import Alternative
 from ppl_rdf.model.conditions import (
     COMPARISONS,
     FALSE,
@@ -35,7 +36,6 @@ from ppl_rdf.model.conditions import (
     truth,
 )
 from ppl_rdf.model.decisions import (
-    Alternative,
     Column,
     DataItem,
     Decision,

@@ -4,7 +4,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ppl_rdf._util.frozen import value
+from ppl_rdf.model.conditions import Condition
 from ppl_rdf.model.names import Name
+from ppl_rdf.model.terms import Term
 
 
 class BindingKind(StrEnum):
@@ -77,6 +79,18 @@ class Assignment(NamedTuple):
 
 
 ASSIGNMENT_KINDS = COPY, FORMULA, SIZE = "copy", "formula", "size"
+
+
+class Alternative(NamedTuple):
+    """One way for a decision to go: when, and what it writes. None is a value that is not known.
+
+    One that `fails` breaks the hit policy, which stops the task.
+    """
+
+    condition: Condition
+    writes: tuple[tuple[str, Term | None], ...] = ()
+    fails: bool = False
+    label: str = ""
 
 
 class Withheld(NamedTuple):

@@ -8,9 +8,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ppl_rdf._util.frozen import value
-from ppl_rdf.model.conditions import Condition
+from ppl_rdf.model.bindings import Alternative
 from ppl_rdf.model.diagnostics import NOWHERE, Position
-from ppl_rdf.model.terms import Term
 
 
 class DecisionRef(NamedTuple):
@@ -147,18 +146,6 @@ class ResultForm(StrEnum):
     RESULT_LIST = "resultList"  # a list of each row's outputs by name
     OUTPUTS = "outputs"  # a variable for each output
     PYTHON_OUTPUTS = "pythonOutputs"  # the same, with cells in Python and the first row winning
-
-
-class Alternative(NamedTuple):
-    """One way for a decision to go: when, and what it writes. None is a value that is not known.
-
-    One that `fails` breaks the hit policy, which stops the task.
-    """
-
-    condition: Condition
-    writes: tuple[tuple[str, Term | None], ...] = ()
-    fails: bool = False
-    label: str = ""
 
 
 @value()

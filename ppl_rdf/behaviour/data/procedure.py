@@ -14,8 +14,8 @@ from ppl_rdf.behaviour.game.moves import Decide, Gap, Narrowed
 from ppl_rdf.behaviour.game.splits import ways_out
 from ppl_rdf.behaviour.satisfiability import Solution, Solver, leaves
 from ppl_rdf.behaviour.satisfiability.equalities import consistent, is_equation
+from ppl_rdf.model.bindings import Alternative
 from ppl_rdf.model.conditions import TRUE, And, Answer, Condition, Not, Or
-from ppl_rdf.model.decisions import Alternative
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Step
 from ppl_rdf.model.terms import Constant

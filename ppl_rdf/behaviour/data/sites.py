@@ -8,10 +8,9 @@ from typing import NamedTuple
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.data.branches import stated_condition, testing_steps
 from ppl_rdf.behaviour.data.writes import Writes, alternatives, untold_results
-from ppl_rdf.model.bindings import Usage
+from ppl_rdf.model.bindings import Alternative, Usage
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import And, Atom, Coercion, Condition, Not
-from ppl_rdf.model.decisions import Alternative
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import (
     End,

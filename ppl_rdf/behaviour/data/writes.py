@@ -12,9 +12,9 @@ from ppl_rdf.behaviour.game.step_kinds import (
     synchronises,
 )
 from ppl_rdf.behaviour.satisfiability import leaves
+from ppl_rdf.model.bindings import Alternative
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import condition_variables
-from ppl_rdf.model.decisions import Alternative
 from ppl_rdf.model.mentions import step_conditions, step_variables
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import (
