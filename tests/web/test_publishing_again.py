@@ -102,6 +102,24 @@ def test_a_map_bears_only_on_the_files_that_it_changes(tmp_path, work):
     assert again[1] == from_python(project, tmp_path / "fresh")
 
 
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("map.tsv", "co:Paying", "co:Settling"),  # a callee's IRI
+        ("map.tsv", "co:Refund\t", "co:Booking\t"),
+        ("company.ttl", '"approval"', '"sign-off"'),
+    ],
+)
+def test_an_edit_to_a_map_or_ontology_shows_everywhere(tmp_path, file, old, new):
+    before = published(project := without_rules(tmp_path / "project"), tmp_path / "site")
+    (project / file).write_text((project / file).read_text().replace(old, new))
+    assert (
+        before[1]
+        != published(project, tmp_path / "site")[1]
+        == from_python(project, tmp_path / "new")
+    )
+
+
 def test_a_page_follows_another_that_it_links_to_when_that_must_move(tmp_path, models):
     published(models, tmp_path / "site")
     (models / "CALLEE.bpmn").write_text(chain("Callee", ["Dry"]).replace('"p"', '"Callee"'))
