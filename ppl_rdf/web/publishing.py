@@ -36,6 +36,7 @@ from ppl_rdf.web.site_folder import Draft, drafting
 if TYPE_CHECKING:
     from ppl_rdf.library import Library
 
+_LARGE = 8000  # pages; the dumps and lists of such a site are worth forks by themselves
 _UNSAFE = re.compile(
     r"(\A|/)(\.{0,2}|\.ht.*|\.git|\.ppl-.*)/|\0" + (r"|[\\:]" if os.sep != "/" else ""),
     re.IGNORECASE,
@@ -143,7 +144,8 @@ class _Maker:
         site.prepare(pages[key] for key in changed if key in pages)
         if not self._kept:
             compile_templates()
-        for done, (digests, asked) in enumerate(on_all_cores(self._write, changed)):
+        written = on_all_cores(self._write, changed, are_large=len(pages) > _LARGE)
+        for done, (digests, asked) in enumerate(written):
             progress("publishing", done, len(changed))
             self._add(changed[done], stamps[changed[done]], digests, asked)
         for page in site.contents.displaced:

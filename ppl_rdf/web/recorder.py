@@ -115,11 +115,16 @@ def record_files(
     return records, KeptRecords(settings, maps.sieve, models.entries, unmapped, packed)
 
 
-def on_all_cores(function: Callable[[_T], _R], items: Sequence[_T]) -> Iterator[_R]:
-    """A `map`, which for many items runs in forks of this process."""
+def on_all_cores(
+    function: Callable[[_T], _R], items: Sequence[_T], are_large: bool = False
+) -> Iterator[_R]:
+    """A `map`, which for many items or large ones runs in forks of this process."""
     try:
         with resumed_gc():
-            yield from (forked_map if len(items) > _FEW else map)(function, items)
+            if are_large or len(items) > _FEW:
+                yield from forked_map(function, items, chunk=min(16, len(items) // 64 + 1))
+            else:
+                yield from map(function, items)
     except BrokenExecutor:
         raise WorkerError from None
 
