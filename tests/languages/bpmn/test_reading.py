@@ -291,3 +291,9 @@ def test_a_default_is_no_approximation_however_it_is_spelt(flag, inexact):
         bool(chart(f'<startEvent id="s" parallelMultiple="{flag}"/>')["s"].simplifications)
         == inexact
     )
+
+
+def test_a_namespace_that_is_no_uri_is_refused():
+    text = '<definitions xmlns="http://www.omg.org/spec/BPMN/}/MODEL"><process/></definitions>'
+    with pytest.raises(InputError, match="not BPMN"):
+        linked({"a.bpmn": text})

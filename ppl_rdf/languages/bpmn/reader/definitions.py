@@ -74,7 +74,8 @@ class Definitions:
         self.root = document.root
         self.position = document.position
         self.prefix = self.root.tag.removesuffix(name := local_name(self.root))
-        if name != "definitions" or (self.prefix and "/bpmn" not in self.prefix.lower()):
+        is_bpmn = "/bpmn" in self.prefix.lower() and self.prefix.count("}") == 1
+        if name != "definitions" or (self.prefix and not is_bpmn):
             message = f"not BPMN 2.0: the root element is {self.root.tag}, not BPMN's definitions"
             raise InputError.at(message, self.position(self.root))
         self.engine = engine_of(self.root, file.data)
