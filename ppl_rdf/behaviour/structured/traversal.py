@@ -48,9 +48,13 @@ class StructuralAnalysis:
 
     @cached_property
     def dead(self) -> Sequence[Step]:
-        """The steps of the source that occur in no run."""
-        occurring = {node.step.id for node in self.live if node.step}
-        return [s for s in self.tree.chart.steps if s.id not in occurring and written(s)]
+        """The steps of the source that occur in no run. A join that a token reaches is not dead."""
+        steps, occurring = self.tree.chart.steps, {node.step.id for node in self.live if node.step}
+        if len(occurring) == len(steps):
+            return []
+        forks = (node.region.fork for node in self.live if node is node.region.end)
+        occurring.update(fork.join.id for fork in forks if fork and fork.join)
+        return [step for step in steps if step.id not in occurring and written(step)]
 
     @cached_property
     def regions(self) -> Sequence[Region]:

@@ -14,6 +14,7 @@ from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations
 from ppl_rdf.behaviour.soundness.faults import dead_steps, verdict
 from tests.behaviour.drawn import bpmn, branches, process, spark
 from tests.behaviour.generators import nested_chart, random_library
+from tests.behaviour.test_against_oracle import compare_library
 
 SEEDS = int(os.environ.get("PPL_SEEDS", "250"))
 WIDTH = 24
@@ -159,3 +160,7 @@ def test_a_wide_callee_is_still_walked_once_its_endings_are_known(tmp_path):
     for name in ("top", "p"):
         (result,) = analysis.check([catalog.find(name)]).results
         assert result.verdict == "sound" and result.exact
+
+
+def test_a_join_that_one_branch_reaches_is_not_dead():
+    assert compare_library(215) is not None  # the call in its other branch always fails
