@@ -30,7 +30,7 @@ from ppl_rdf.model.steps import Operation, Scope, Step, Task, Update
 from ppl_rdf.model.terms import LIST, Compound, Constant, Term, Variable, term_variables
 
 MAX_LINKS = 100
-"""The most comparisons that are followed through the assignments of one procedure."""
+"""The most assignments, and comparisons through them, that are followed in one procedure."""
 
 
 class Definition(NamedTuple):
@@ -103,6 +103,9 @@ class Assignments:
         found = ((site, leaf) for site, test in (*tests, *waits) for leaf in leaves(test))
         self._leaves = dict.fromkeys(pair for pair in found if steady_variables(pair[1]))
         self.seen = self._relevant(made)
+        if len(self.seen) > MAX_LINKS:
+            self._inexact.update(self.seen)
+            return
         count = None
         while count != (count := len(self._leaves)):
             for each in self.seen:
@@ -142,7 +145,8 @@ class Assignments:
         uses += ((each.site, each.target) for each in self.seen if each.is_size)
         free = list(self.seen)
         while bound := [each for each in free if self._is_bound(each, uses, is_told)]:
-            free = [each for each in free if each not in bound]
+            done = set(map(id, bound))
+            free = [each for each in free if id(each) not in done]
             uses += ((each.site, each.target) for each in bound)
             for each in filter(self._inexact.__contains__, bound):
                 yield from ((site, each.target) for site in self._first_sites(each))
@@ -163,7 +167,7 @@ class Assignments:
 
         reads = {(site, name) for site, leaf in self._leaves for name in steady_variables(leaf)}
         tested = [each for each in made if any(self._sees(*read, each) for read in reads)]
-        return list(reachable(tested, feeding))
+        return made if len(made) > MAX_LINKS and tested else list(reachable(tested, feeding))
 
     def _link(self, each: Definition) -> None:
         writes, target = self._writes, each.target
@@ -199,6 +203,8 @@ class Assignments:
         is_told: Callable[[Step, str], bool],
     ) -> bool:
         """Whether a run may tell something of a definition's sources, before it or after."""
+        if len(self.seen) > MAX_LINKS:
+            return True
         if each.is_result:
             return any(is_told(each.step, name) for name in each.sources)
         if not each.sources:

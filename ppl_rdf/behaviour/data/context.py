@@ -18,7 +18,7 @@ from ppl_rdf.behaviour.data.procedure import Cell, Premises, ProcedureData
 from ppl_rdf.behaviour.data.returns import Returns
 from ppl_rdf.behaviour.data.sites import Site, presets, waiting_tests
 from ppl_rdf.behaviour.data.variables import tested_variables
-from ppl_rdf.behaviour.data.writes import Writes
+from ppl_rdf.behaviour.data.writes import Writes, fewest_writes
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import Endings, Environment, Narrowed
 from ppl_rdf.model.sources import MessageFlow
@@ -134,11 +134,12 @@ class ContextData:
             assert isinstance(call, Task)
             return any(first.settles(each.ref, name) for each in self._catalog.callees(call))
 
-        made = Assignments(writes, tests, tested_variables(assumed))
+        furthest = fewest_writes(procedure, self._calls.fixed)
+        made = Assignments(furthest, tests, tested_variables(assumed))
         hidden = [*presets(procedure), *made.unsure(known | context.unsure, is_told)]
         doubts = {
             **returns.doubts,
-            **dict(free_presets(writes, tests, hidden) if hidden else ()),
+            **dict(free_presets(furthest, tests, hidden) if hidden else ()),
             **dict(free_waits(writes, tests, known | context.unsure)),
             **dict(free_arguments(writes, tests, context.unsure)),
         }

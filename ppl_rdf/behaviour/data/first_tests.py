@@ -12,7 +12,7 @@ from ppl_rdf.behaviour.data.calls import Passing
 from ppl_rdf.behaviour.data.procedure import MAX_LEAVES, Cell
 from ppl_rdf.behaviour.data.sites import Reach, Site, Tests, last_steps, own_tests, waiting_tests
 from ppl_rdf.behaviour.data.variables import steady_variables, tested_variables, touches
-from ppl_rdf.behaviour.data.writes import Writes
+from ppl_rdf.behaviour.data.writes import Writes, fewest_writes
 from ppl_rdf.behaviour.satisfiability import decide, leaves
 from ppl_rdf.model.bindings import Usage
 from ppl_rdf.model.catalog import Catalog
@@ -220,7 +220,9 @@ class FirstTests:
         tests = [*own_tests(procedure), *((Site(s, False), t) for s in passed for t in passed[s])]
         asked = self.outcomes[procedure.ref]
         tests += ((Site(s, True), t) for s, own in asked.items() for t in own)
-        made = self._assignments[procedure.ref] = Assignments(Writes(procedure, self._fixed), tests)
+        made = self._assignments[procedure.ref] = Assignments(
+            fewest_writes(procedure, self._fixed), tests
+        )
         return [*tests, *((Site(step, True), test) for step, test in made.links.items())]
 
     def _computed_from(self, ref: ProcedureRef, cycle: Container[ProcedureRef]) -> frozenset[str]:

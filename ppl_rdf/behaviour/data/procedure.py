@@ -9,7 +9,7 @@ from ppl_rdf.behaviour.data.assignments import Assignments
 from ppl_rdf.behaviour.data.branches import Split, bearing_on, testing_steps
 from ppl_rdf.behaviour.data.sites import Reach, Site, awaited_test, own_tests, results
 from ppl_rdf.behaviour.data.variables import connected, steady_variables, tested_variables
-from ppl_rdf.behaviour.data.writes import Writes, alternatives, decided
+from ppl_rdf.behaviour.data.writes import Writes, alternatives, decided, fewest_writes
 from ppl_rdf.behaviour.game.moves import Decide, Gap, Narrowed
 from ppl_rdf.behaviour.game.splits import ways_out
 from ppl_rdf.behaviour.satisfiability import Solution, Solver, leaves
@@ -120,7 +120,8 @@ class ProcedureData:
         tests = list(own_tests(self.procedure))
         for others, leaving in ((self.passed, False), (self.outcomes, True)):
             tests += ((Site(step, leaving), test) for step in others for test in others[step])
-        return Assignments(self.writes, tests, tested_variables(self.premises.assumed))
+        writes = fewest_writes(self.procedure, self.premises.fixed)  # its own need the solver
+        return Assignments(writes, tests, tested_variables(self.premises.assumed))
 
     @cached_property
     def tests(self) -> Mapping[Site, Sequence[Condition]]:

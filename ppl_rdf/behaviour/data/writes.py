@@ -21,6 +21,7 @@ from ppl_rdf.model.steps import (
     End,
     Gateway,
     Handler,
+    Mode,
     Outcome,
     Scope,
     Send,
@@ -185,6 +186,11 @@ class Writes:
             elif isinstance(each, Task | Update):
                 earlier.update(step_variables(each))
         return inside - earlier
+
+
+def fewest_writes(procedure: Procedure, fixed: Collection[str]) -> Writes:
+    """The `Writes` if conditions let no split take two arcs, so that values get furthest."""
+    return Writes(procedure, fixed, lambda step: procedure.chart.split(step) is Mode.INCLUSIVE)
 
 
 def _following(chart: Chart, step: str) -> list[str]:

@@ -125,6 +125,9 @@ class World:
         if node.rows:
             output = next(out for cell, out in node.rows if is_true(CELLS.get(cell, ""), values))
             return [(output, *values[1:])]
+        if node.copies:
+            target, source = map(NAMES.index, node.copies)
+            return {(*v[:target], v[source], *v[target + 1 :]) for v in with_any(values, self.free)}
         return with_any(values, self.free if node.writes is None else ())
 
     # What the runs come to

@@ -19,12 +19,13 @@ class Node:
     inputs: dict = field(default_factory=dict)  # the callee's variable, and the caller's
     writes: tuple | None = None  # all that it may write, if the engine enforces that
     rows: tuple = ()  # of a first-hit table from `x` to `a`: a cell and an output
+    copies: tuple = ()  # a variable, and the one whose value it gets as the node is left
     inside: str = ""  # the sub-process that holds it
 
 
 class Generator:
-    def __init__(self, random):
-        self.random, self.numbers = random, count()
+    def __init__(self, random, copies=False):
+        self.random, self.numbers, self.copies = random, count(), copies
         self.processes = {}
         self.process("main", depth=0)
 
@@ -79,12 +80,16 @@ class Blocks:
 
     def block(self, tail, room, beside):
         kinds = ["task"] * 2 + ["call"] * (self.depth < 2) + ["decision"] * (not beside)
+        kinds += ["copy"] * 3 * self.generator.copies
         if room:
             kinds += ["choice"] * 6 + ["fork", "scope", "flows"] + ["loop"] * (not self.depth)
         return getattr(self, self.random.choice(kinds))(tail, room - 1, beside)
 
     def task(self, tail, *_):
         return self.add("userTask", tail)
+
+    def copy(self, tail, *_):
+        return self.add("serviceTask", tail, copies=tuple(self.random.sample("ab", 2)))
 
     def decision(self, tail, *_):
         cells = [*self.random.sample(list(CELLS), 2), "-"]
@@ -178,6 +183,9 @@ def elements(nodes, scope):
             )
             out = 'source="other" target="other"' if node.writes else 'variables="all"'
             inner = f"<extensionElements>{inner}<camunda:out {out}/></extensionElements>"
+        if node.copies:
+            target, source = node.copies
+            attributes += f' camunda:resultVariable="{target}" camunda:expression="${{{source}}}"'
         if node.rows:
             attributes += f' camunda:decisionRef="{name}" camunda:resultVariable="a"'
             attributes += ' camunda:mapDecisionResult="singleEntry"'

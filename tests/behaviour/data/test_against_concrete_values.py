@@ -23,9 +23,9 @@ def tasks_of(nodes):
     return [name for name, node in nodes.items() if node.kind.endswith("Task")]
 
 
-def small_model(random, fixes):
+def small_model(random, fixes, copies=False):
     while True:
-        model = Generator(random)
+        model = Generator(random, copies)
         nodes = [node for nodes in model.processes.values() for node in nodes.values()]
         free = "bx" if any(node.rows for node in nodes) else "abx"  # a decision writes `a`
         fixed = [name for name in free if fixes and random.random() < 0.7]
@@ -51,10 +51,10 @@ def is_broken(world, pattern, first, second, condition):
     return ("owed", True) in world.memories(followed)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 62}))  # there a copy follows flows with tests
 def test_a_random_model_has_just_the_runs_that_concrete_values_give(seed, tmp_path):
     random = Random(seed)
-    model, fixed, world = small_model(random, fixes=seed % 2)
+    model, fixed, world = small_model(random, fixes=seed % 2, copies=seed % 4 == 2)
     main = model.processes["main"]
     for name, text in model.files().items():
         (tmp_path / name).write_text(text, encoding="utf-8")

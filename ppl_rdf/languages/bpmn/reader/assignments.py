@@ -7,6 +7,7 @@ from lxml import etree
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.reader.collector import whole_text
 from ppl_rdf.languages.bpmn.reader.formulas import (
+    MAX_STATEMENTS,
     Formula,
     Script,
     Statement,
@@ -56,12 +57,13 @@ def with_assignments(
         is_call or isinstance(step, Scope) or step.has_listener or getattr(step, "repeat", None)
     )
     preset, made, is_told = set[str](), list[Assignment](), True
+    roots = values.roots
     for target, (kind, sources) in values.results(public):
         if root_of(target) not in public or "{" in target:
             continue
         named = [each for each in sources if is_call or root_of(each) in public]
         is_told &= len(named) == len(sources)
-        if kind == COPY and (not is_exact or root_of(sources[0]) in values.roots):
+        if kind == COPY and (not is_exact or root_of(sources[0]) in roots):
             kind = FORMULA
         if not kind:
             preset.add(root_of(target))
@@ -205,8 +207,10 @@ class _Values:
 
     def run(self, statements: Sequence[Statement]) -> None:
         latest: dict[str, Statement] = {}
-        for each in statements:
-            made = self._resolved(formula(each.text), each.target)
+        for count, each in enumerate(statements):
+            made = self._resolved(
+                formula(each.text if count < MAX_STATEMENTS else "0"), each.target
+            )
             last, latest[each.target] = latest.get(each.target), each
             if last and _is_flag(last, each):
                 made = self._resolved(formula(f"not ({each.guard})"), each.target)
@@ -228,7 +232,8 @@ class _Values:
         for target, made in self._made.items():
             if target not in self._local:
                 shared = [users[s] for source in made.sources for s in _overlapping(source, users)]
-                users.update({s: target for s in made.sources if root_of(s) not in public} | users)
+                unnamed = (s for s in made.sources if root_of(s) not in public)
+                users.update({s: target for s in unnamed if s not in users})
                 own = [each for each in made.sources if not each.startswith(_RETURNED)]
                 is_exact = made.kind != COPY or (own and not shared)
                 kind = made.kind if is_exact else FORMULA
@@ -248,7 +253,7 @@ class _Values:
                 sources += earlier.sources
             else:
                 return Formula()
-        if len(set(sources)) < len(sources):
+        if not kind or len(set(sources)) < len(sources):
             return Formula()
         return Formula(kind, (*sources,) or (_RETURNED + target,))
 

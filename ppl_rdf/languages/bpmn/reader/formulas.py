@@ -8,6 +8,12 @@ from ppl_rdf._util.patterns import lazy_pattern
 from ppl_rdf.languages.bpmn.reader.privacy import COMMENT, STRING
 from ppl_rdf.model.bindings import COPY, FORMULA, SIZE
 
+MAX_LENGTH = 2000
+"""A longer expression is taken to give only some values."""
+
+MAX_STATEMENTS = 200
+"""So is each assignment of a script after so many."""
+
 _NAME = r"[^\W\d]\w*"
 _TOKEN = lazy_pattern(
     rf"(?P<string>{STRING})|(?P<number>\d[\w.]*)|(?P<path>{_NAME}(?:\.{_NAME})*+)(?P<call>\s*\()?"
@@ -71,7 +77,10 @@ def formula(text: str) -> Formula:
     A formula in which each variable occurs once can give any number or truth value. So can a
     function, as in a condition, unless it is given a number, which may be a bound.
     """
-    text = _GETTER.sub(r"\1", text) if "getV" in text else text
+    return _shape(_GETTER.sub(r"\1", text)) if len(text) < MAX_LENGTH else Formula()
+
+
+def _shape(text: str) -> Formula:
     sources: list[str] = []
     calls: list[str] = []
     words: list[str] = []
@@ -129,13 +138,16 @@ def java_script(code: str) -> Script:
     """The assignments of Java, Groovy, JavaScript or JUEL: `x = 1`, or `setVariable("x", 1)`."""
     code = _COMMENTS.sub(lambda found: found[1] or "", code) if "/" in code else code
     certain = not _BRANCHING.search(code)
-    found = {
-        each.end(): Statement(each[1], _argument(code, each.end(), ")"), certain)
-        for each in _SETTER.finditer(code)
-    }
+    found: dict[int, Statement] = {}
+
+    def value(start: int, stops: str) -> str:
+        return _argument(code, start, stops) if len(found) < MAX_STATEMENTS else "0"
+
+    for each in _SETTER.finditer(code):
+        found[each.end()] = Statement(each[1], value(each.end(), ")"), certain)
     for each in _STATEMENT.finditer(code):
         declared, name, operator, counts = each.groups("")
-        text = "1" if counts else _argument(code, each.end(), ")};\n")
+        text = "1" if counts else value(each.end(), ")};\n")
         text = f"{name} {operator or '+'} ({text})" if operator or counts else text
         found[each.end()] = Statement(name, text, certain, declared.strip() not in ("", "else"))
     return Script(tuple(found[place] for place in sorted(found)))
@@ -143,8 +155,8 @@ def java_script(code: str) -> Script:
 
 def _argument(code: str, start: int, stops: str) -> str:
     depth = 0
-    for each in _ARGUMENT.finditer(code, start):
+    for each in _ARGUMENT.finditer(code, start, start + MAX_LENGTH):
         if not depth and each[0] in stops:
             return code[start : each.start()].strip()
         depth += (each[0] in "([{") - (each[0] in ")]}")
-    return code[start:].strip()
+    return code[start : start + MAX_LENGTH]
