@@ -72,6 +72,10 @@ class Model:
         assert self._take(r"Plan\(\) = Ini\(\);")
         ((goal,),) = self._take(r"#define goal (\(.*\));")
         ((self.aim, metric),) = self._take(r"#assert Plan\(\) reaches goal with (min|max)\((.*)\);")
+        assert self._take(
+            r"#define overflows \(overflow == 1\);\n#assert Plan\(\) reaches overflows;"
+        )
+        self.overflows = False
         assert not self._text.strip(), self._text
         assert len(set(declared)) == len(declared)
         assert all(re.fullmatch(NAME, name) for name in declared)
@@ -112,6 +116,7 @@ class Model:
             if key in best and best[key] <= value:
                 continue
             best[key], scope = value, self.constants | state
+            self.overflows |= bool(state["overflow"])
             found += [value] * bool(eval(self.goal, scope))
             for arguments, test, body in self.calls if eval(self.guard, scope) else ():
                 if eval(test, scope, arguments):

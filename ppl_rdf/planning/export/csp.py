@@ -9,6 +9,8 @@ from ppl_rdf.model.diagnostics import Diagnostic, Severity
 from ppl_rdf.model.io import Output
 from ppl_rdf.planning.export.guarded import write_each
 from ppl_rdf.planning.export.guarded.commands import (
+    IN_RANGE,
+    OVERFLOW,
     Command,
     GuardedBlock,
     arrays,
@@ -27,7 +29,7 @@ _RESERVED = """
     F G R Skip Stop U V X alphabet assert atomic call case channel deadlockfree default define
     deterministic divergencefree else enum false hvar if ifa ifb import include interrupt max min
     new nonterminating reaches refines tau true var while with xor
-    BOUND Ini Plan Trans goal initial started
+    BOUND Ini Plan Trans goal initial overflow overflows started
 """
 
 
@@ -59,11 +61,14 @@ def _lines(instance: Instance) -> Iterator[str]:
         yield from _process(expressions, each)
     options = [option for each in commands for option in _options(expressions, each)]
     choice = "\n    [] ".join(options) or "Stop"
-    yield f"Trans() = {f'[{bounded}] ' if only_worsens(instance) else ''}(\n    {choice}\n);"
+    going = joined("&&", (IN_RANGE, bounded if only_worsens(instance) else "true"))
+    yield f"Trans() = [{going}] (\n    {choice}\n);"
     yield "\nPlan() = Ini();\n\n// 5. Goal"
     yield f"#define goal ({joined('&&', ('started == 1', goal(expressions), bounded))});"
     aim = "max" if instance.maximises else "min"
     yield f"#assert Plan() reaches goal with {aim}({expressions.number(instance.metric, {})});"
+    yield "\n// If this is valid, a number grew too large, and plans past that point are missed."
+    yield f"#define overflows ({OVERFLOW} == 1);\n#assert Plan() reaches overflows;"
 
 
 def _element(array: str, indices: Sequence[str]) -> str:

@@ -9,6 +9,8 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.io import Output
 from ppl_rdf.planning.export.guarded import write_each
 from ppl_rdf.planning.export.guarded.commands import (
+    IN_RANGE,
+    OVERFLOW,
     Array,
     Command,
     GuardedBlock,
@@ -19,6 +21,7 @@ from ppl_rdf.planning.export.guarded.commands import (
     within_bound,
 )
 from ppl_rdf.planning.export.guarded.expressions import ExpressionWriter, joined
+from ppl_rdf.planning.export.guarded.ranges import LARGEST
 from ppl_rdf.planning.instances import Fact, Instance, ground, only_worsens, required
 
 # The language's own words, and then those that every model has.
@@ -28,7 +31,7 @@ _RESERVED = """
     init inline int len linux local ltl mtype nempty never nfull notrace np_ od of pc_value pid
     print printf printm priority proctype provided return run select set_priority short show skip
     timeout trace true typedef unix unless unsigned xr xs
-    BOUND count end goal plan within_bound
+    BOUND count end goal overflow plan within_bound
 """
 _STATEMENTS_AT_ONCE = 200  # Spin limits the length of a d_step
 
@@ -49,13 +52,14 @@ def _lines(instance: Instance) -> Iterator[str]:
     for array in (*arrays(expressions), *(Array(name, (), truth=False) for name in scratch)):
         yield from _declaration(expressions, array)
     yield "\n/* With no bound, costs are not counted, which keeps the states few. */\n#ifdef BOUND"
+    yield f"#if BOUND > {LARGEST} || BOUND < -{LARGEST}\n#error BOUND must fit in 32 bits\n#endif"
     yield f"#define within_bound ({within_bound(expressions)})\n#define count(change) change"
     yield "#else\n#define within_bound true\n#define count(change) skip\n#endif"
     yield "\n/* Actions */"
     pruning = "within_bound" if only_worsens(instance) else "true"
     for each in commands:
         test, effect = _calls(expressions, each, each.parameters)
-        yield f"#define {test} ({joined('&&', (pruning, each.guard))})"
+        yield f"#define {test} ({joined('&&', (IN_RANGE, pruning, each.guard))})"
         yield from (f"inline {effect} {{", *_statements(each.blocks, "  "), "}\n")
     yield f"#define goal ({joined('&&', (goal(expressions), 'within_bound'))})"
     yield "\nactive proctype plan() {"
@@ -64,6 +68,7 @@ def _lines(instance: Instance) -> Iterator[str]:
         block = GuardedBlock("true", first[start : start + _STATEMENTS_AT_ONCE])
         yield from ("  d_step {", *_statements([block], "    "), "  };")
     yield "  skip;\nend:\n  do\n  :: goal -> assert(false); break"
+    yield f'  :: {OVERFLOW} -> printf("a number grew too large for 32 bits\\n"); false'
     for each in commands:
         yield from _options(expressions, each)
     yield "  od\n}"

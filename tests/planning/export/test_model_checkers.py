@@ -59,6 +59,9 @@ def spin(model, folder, bound):
     assert "too small" not in report
     if "errors: 0" in report:
         return None
+    if "pan:1: invalid end state" in report:
+        assert "grew too large" in run(*command, "-t", "model.pml")
+        return "overflow"
     assert "assertion violated" in report
     return re.findall(r"^\s*(\(.*\))$", run(*command, "-t", "model.pml"), re.MULTILINE)
 
@@ -120,3 +123,36 @@ def test_what_cannot_be_said_is_refused(to):
         ppl_rdf.load(example("bridge-seed-4")[0]).serialize(to)
     with pytest.raises(InputError, match="needs its domain, bridge-seed"):
         ppl_rdf.load(example("bridge-seed-4")[1]).serialize(to)
+
+
+def growing(effect, goal, first=1):
+    return (
+        f"(define (domain d) (:functions (x)) (:action grow :parameters () :effect {effect}))",
+        f"(define (problem p) (:domain d) (:init (= (x) {first})) (:goal {goal}))",
+    )
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        growing("(scale-up (x) 2)", "(< (x) 0)"),  # 32 bits would find a plan
+        growing("(increase (x) 65536)", "(> (* (x) (x)) 2147483647)", 0),  # or miss one
+    ],
+)
+def test_a_number_that_outgrows_32_bits_gives_no_verdict(texts, tmp_path):
+    assert spin(translate(texts, "promela"), tmp_path, 40) == "overflow"
+    model = Model(translate(texts, "csp"))
+    assert model.optimum(bound=40) is None
+    assert model.overflows
+
+
+def test_large_numbers_that_fit_are_exact():
+    model = Model(translate(growing("(scale-up (x) 2)", "(> (x) 200000000)"), "csp"))
+    assert model.optimum(bound=28) == 28
+    assert not model.overflows
+
+
+@pytest.mark.parametrize("to", ["csp", "promela"])
+def test_arithmetic_that_overflows_at_once_is_refused(to):
+    with pytest.raises(InputError, match=r"which \(\* \(x\) \(x\)\) may not fit"):
+        translate(growing("(increase (x) 1)", "(< (* (x) (x)) 0)", 50_000), to)

@@ -10,9 +10,12 @@ from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Declaration
 from ppl_rdf.model.terms import Symbol
 from ppl_rdf.planning.export.guarded.expressions import Binding, ExpressionWriter, joined, whole
+from ppl_rdf.planning.export.guarded.ranges import OPERATORS
 from ppl_rdf.planning.instances import ADDITIVE_EFFECTS, Fact, changes, fluents
 
-_OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*"}
+OVERFLOW = "overflow"
+"""The flag that a number has passed its limit. After that no action is done and no goal is met."""
+IN_RANGE = f"{OVERFLOW} == 0"
 
 
 class Assignment(NamedTuple):
@@ -75,6 +78,7 @@ def arrays(expressions: ExpressionWriter) -> Iterator[Array]:
             yield Array(expressions.array("known", key), sizes(function), truth=True)
     if instance.counts_steps:
         yield Array(expressions.array("function", "total-time"), (), truth=False)
+    yield Array(OVERFLOW, (), truth=True)
 
 
 def initial_state(expressions: ExpressionWriter) -> Iterator[Assignment]:
@@ -95,7 +99,7 @@ def goal(expressions: ExpressionWriter) -> str:
     """The test that the goal holds and the metric has a value."""
     instance = expressions.instance
     tests = (expressions.condition(instance.goal, {}), expressions.known(instance.metric, {}))
-    return joined("&&", tests)
+    return joined("&&", (IN_RANGE, *tests))
 
 
 def within_bound(expressions: ExpressionWriter) -> str:
@@ -138,6 +142,7 @@ def command(expressions: ExpressionWriter, action: Declaration) -> Command:
         if any(fluent.functor in changed for fluent in fluents(amount)):
             value = save(value)
         steps += [(test, each) for each in _change(expressions, effect, value)]
+        steps.append((_past_limit(expressions, effect), Assignment(OVERFLOW, "1")))
     saving = [
         (text, Assignment(name, "1")) if text in tests else ("true", Assignment(name, text))
         for text, name in saved.items()
@@ -162,7 +167,13 @@ def _change(expressions: ExpressionWriter, effect: _Effect, value: str) -> Itera
         raise InputError.at("the model checkers have only whole numbers, so no scale-down")
     else:
         counts = target.functor in expressions.instance.counters
-        yield Assignment(cell, f"{cell} {_OPERATORS[operation]} {value}", counts)
+        yield Assignment(cell, f"{cell} {OPERATORS[operation]} {value}", counts)
+
+
+def _past_limit(expressions: ExpressionWriter, effect: _Effect) -> str:
+    target = expressions.instance.target(effect.atom)
+    cell, limit = expressions.number(target, effect.binding), expressions.limits[target.functor]
+    return f"{cell} > {limit} || {cell} < -{limit}"
 
 
 def _effects(

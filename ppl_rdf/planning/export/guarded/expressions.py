@@ -12,6 +12,7 @@ from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.sources import Declaration
 from ppl_rdf.model.terms import Compound, Constant, Parameter, Term, Variable, term_text
 from ppl_rdf.planning.export.guarded.numbering import Numbering
+from ppl_rdf.planning.export.guarded.ranges import LARGEST, limits
 from ppl_rdf.planning.instances import ARITHMETIC, NEGATED, Instance, fluents
 
 MAX_WRITTEN_OUT = 200_000
@@ -32,7 +33,7 @@ def joined(operator: str, parts: Iterable[str]) -> str:
 
 def whole(value: float) -> str:
     """A number as a C integer. Raises `InputError` if it is none of 32 bits."""
-    if value != int(value) or abs(value) >= 2**31:
+    if value != int(value) or abs(value) > LARGEST:
         raise InputError.at(f"the model checkers have only 32-bit whole numbers, and not {value}")
     return str(int(value))
 
@@ -54,6 +55,7 @@ class ExpressionWriter:
     ) -> None:
         self.instance = instance
         self.numbering = Numbering(instance)
+        self.limits = limits(instance)
         self.element = element
         self._taken = set(reserved)
         self._identifiers: dict[tuple[str, str], str] = {}
