@@ -6,16 +6,12 @@ from urllib.request import url2pathname
 import pytest
 import rdflib
 
-from ppl_rdf.graph.shacl.engines import validator
+from ppl_rdf.graph.shacl.engines import ENGINES, validator
 from ppl_rdf.graph.syntaxes import from_turtle
 
 SH = rdflib.SH
 TEST = rdflib.Namespace("http://www.w3.org/ns/shacl-test#")
 MANIFEST = rdflib.Namespace("http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#")
-FAILURES = {
-    "shacl": set(),
-    "pyshacl": {"property/uniqueLang-002"},  # it takes "1"^^xsd:boolean for true
-}
 
 
 def n_triples(iri):
@@ -31,7 +27,7 @@ def results(graph, report=None):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("engine", FAILURES)
+@pytest.mark.parametrize("engine", ENGINES)
 def test_the_core_suite(checkout, engine):
     passed = {}
     for path in (checkout("data-shapes") / "data-shapes-test-suite/tests/core").glob("*/*.ttl"):
@@ -43,4 +39,4 @@ def test_the_core_suite(checkout, engine):
             found = rdflib.Graph().parse(data=validator(shapes, engine)(data), format="turtle")
             passed[f"{path.parent.name}/{path.stem}"] = results(found) == results(test, report)
     assert len(passed) == 98
-    assert {name for name, is_right in passed.items() if not is_right} == FAILURES[engine]
+    assert not {name for name, is_right in passed.items() if not is_right}

@@ -45,7 +45,9 @@ def _compile_pyshacl(shapes: str) -> Validator:
     import rdflib
     from pyshacl.errors import ReportableRuntimeError
 
-    graph = rdflib.Graph().parse(data=shapes, format="turtle")
+    from ppl_rdf.graph.shacl.switches import switched_off
+
+    graph = rdflib.Graph().parse(data=switched_off(shapes), format="turtle")
 
     def validate(data: str) -> str:
         parsed = rdflib.Graph().parse(data=data, format="turtle")

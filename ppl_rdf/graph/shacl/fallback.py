@@ -5,10 +5,9 @@ import pyoxigraph as ox
 from ppl_rdf._util.digraph import cycles
 from ppl_rdf.graph.shacl.engines import validator
 from ppl_rdf.graph.triples import Node, Triples
-from ppl_rdf.graph.vocabulary import RDF, SH, XSD
+from ppl_rdf.graph.vocabulary import RDF, SH
 from ppl_rdf.model.diagnostics import InputError
 
-_ONE = ox.Literal("1", datatype=ox.NamedNode(f"{XSD}boolean"))
 _NESTING = (
     *(SH + name for name in ("node", "property", "not", "and", "or", "xone")),
     *(f"{SH}qualifiedValueShape", f"{RDF}first", f"{RDF}rest"),
@@ -29,12 +28,8 @@ def _is_doubtful(shapes: Triples, node: Node) -> bool:
         return shapes.objects(subject, SH + name)
 
     has_count = values("qualifiedMinCount") or values("qualifiedMaxCount")
-    switches = ("closed", "uniqueLang", "qualifiedValueShapesDisjoint")
-    return (
-        any(not values("path", each) for each in values("property"))
-        or bool(values("qualifiedValueShape")) != bool(has_count)
-        or any(_ONE in values(name) for name in switches)
-    )
+    lacks_path = any(not values("path", each) for each in values("property"))
+    return lacks_path or bool(values("qualifiedValueShape")) != bool(has_count)
 
 
 def _is_recursive(shapes: Triples) -> bool:

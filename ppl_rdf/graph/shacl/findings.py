@@ -102,6 +102,17 @@ def _surroundings(nodes: Collection[Node], facts: TurtleGraph) -> Triples:
 def unused_shape_warning(shape: str, file: str) -> ValidationResult:
     """The warning that a shape checked nothing, which no engine reports."""
     message = "has no focus node, so it checks nothing. Correct its target, or remove it."
+    return _shape_warning(shape, file, message)
+
+
+def idle_switch_warning(switch: ox.Quad, file: str) -> ValidationResult:
+    """The warning that a shape has "1" where SHACL heeds only `true`."""
+    shape = switch.subject.value if isinstance(switch.subject, ox.NamedNode) else ""
+    message = f'has sh:{local_name(switch.predicate.value)} "1", which SHACL ignores. Write true.'
+    return _shape_warning(shape, file, message)
+
+
+def _shape_warning(shape: str, file: str, message: str) -> ValidationResult:
     about = f"shape {local_name(shape)}".strip()
     return ValidationResult(file, 0, about, message, Severity.WARNING, "", shape, "", turtle="")
 

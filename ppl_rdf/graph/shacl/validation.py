@@ -113,7 +113,8 @@ def _findings(
 def _planned(shapes: Sequence[UserShapes], engine: str | None, jobs: int) -> _Outcome:
     """The runs for the user's shapes, and a warning for each shape that checks nothing."""
     from ppl_rdf.graph.shacl.fallback import engine_for
-    from ppl_rdf.graph.shacl.findings import unused_shape_warning
+    from ppl_rdf.graph.shacl.findings import idle_switch_warning, unused_shape_warning
+    from ppl_rdf.graph.shacl.switches import idle_switches
     from ppl_rdf.graph.shacl.targets import resolve_targets, split_targets
     from ppl_rdf.graph.shacl.terms import shapes_outline
 
@@ -127,6 +128,7 @@ def _planned(shapes: Sequence[UserShapes], engine: str | None, jobs: int) -> _Ou
                 parts = split_targets(turtle, store, jobs)
         runs += (_Run(own.file, part, chosen, entailed) for part in parts)
         found += (unused_shape_warning(shape, own.file) for shape in idle)
+        found += (idle_switch_warning(each, own.file) for each in idle_switches(turtle))
     return _Outcome(found, runs)
 
 

@@ -22,7 +22,9 @@ def written(folder, text, name="shapes.ttl"):
     [
         ("ppl:Task a owl:Class, sh:NodeShape ; sh:class :None", 1),
         (":Kind rdfs:subClassOf owl:Class . ppl:Task a :Kind, sh:NodeShape ; sh:class :None", 1),
-        (f'{TASKS} sh:closed "1"^^xsd:boolean', 1),
+        (f'{TASKS} sh:closed "1"^^xsd:boolean', 0),
+        (f"{TASKS} sh:closed true", 1),
+        (f'{TASKS} sh:class :None ; sh:deactivated "1"^^xsd:boolean', 1),
         (f'{TASKS} sh:property [ sh:path rdfs:label ; sh:pattern "^(?!choose)" ]', 1),
         (f"{TASKS} sh:property [ sh:path ppl:inProcedure ; sh:not :S ]", 1),
         (f"{TASKS} sh:property :misspelt", 2),
@@ -49,3 +51,14 @@ def test_a_range_does_not_make_true_what_a_shape_checks(tmp_path):
     library = ppl_rdf.load(PURCHASE, ontology=ontology)
     assert library.query("ASK { ?type a <urn:co:Approved> }")
     assert not library.validate(shapes).conforms
+
+
+@pytest.mark.parametrize("engine", [None, "pyshacl"])
+@pytest.mark.parametrize(("switch", "conforms"), [("true", False), ('"1"^^xsd:boolean', True)])
+def test_only_the_term_true_turns_a_switch_on(tmp_path, engine, switch, conforms):
+    """As in W3C's test property/uniqueLang-002."""
+    data = written(tmp_path, ':thing :says "a"@en, "b"@en', "data.ttl")
+    shape = f":S sh:targetNode :thing ; sh:property [ sh:path :says ; sh:uniqueLang {switch} ]"
+    report = ppl_rdf.load([PURCHASE, data]).validate(written(tmp_path, shape), engine=engine)
+    assert report.conforms == conforms
+    assert ('has sh:uniqueLang "1", which SHACL ignores' in str(report)) == conforms
