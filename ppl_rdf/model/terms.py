@@ -26,6 +26,7 @@ class Constant:
     """A string, a number or a truth value. Unlike in Python, true is not 1."""
 
     value: str | int | float | bool
+    literal: str = ""  # as N-Triples, if it was an RDF literal that the value does not give back
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Constant) or self.value != other.value:

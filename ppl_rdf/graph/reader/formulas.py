@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.constants import constant_of
 from ppl_rdf.graph.reader.descriptions import Descriptions, NameReader, NodeDescription, iri_of
 from ppl_rdf.graph.triples import Node
 from ppl_rdf.graph.writer.formulas import CONDITION_CLASSES
-from ppl_rdf.graph.writer.turtle import literal_value
 from ppl_rdf.model.conditions import (
     And,
     Answer,
@@ -119,7 +119,7 @@ class FormulaReader:
     def _term(self, about: NodeDescription) -> Term:
         classes = about.classes
         if "Constant" in classes:
-            return Constant(_value(about))
+            return _constant(about)
         if "Symbol" in classes:
             return Symbol(about.text("text") or about.label)
         if "Verbatim" in classes:
@@ -222,12 +222,12 @@ def _disagreement(about: NodeDescription, text: str, tree: str) -> Exception:
     )
 
 
-def _value(about: NodeDescription) -> str | int | float | bool:
+def _constant(about: NodeDescription) -> Constant:
     node = about.one("literal")
     if not isinstance(node, ox.Literal):
         raise about.fault("needs a literal as its ppl:literal")
     try:
-        return literal_value(node.value, node.datatype.value)
+        return constant_of(node)
     except ValueError:
         raise about.fault(f"has the ill-formed ppl:literal {node}") from None
 

@@ -94,8 +94,8 @@ class FormulaWriter:
         match term:
             case Variable(name):
                 return self.variable(name)
-            case Constant(value):
-                out.about[node] += ["a ppl:Constant", f"ppl:literal {literal(value)}"]
+            case Constant(value, given):
+                out.about[node] += ["a ppl:Constant", f"ppl:literal {given or literal(value)}"]
             case Symbol(text) | Verbatim(text):
                 out.about[node] += [f"a ppl:{type(term).__name__}", f"ppl:text {literal(text)}"]
             case Compound(functor, arguments):

@@ -50,7 +50,7 @@ def literal_value(text: str, datatype: str) -> str | int | float | bool:
     """A literal as a number or truth value, if that is its datatype. May raise `ValueError`."""
     match datatype.removeprefix(XSD) if datatype.startswith(XSD) else "":
         case "boolean":
-            return bool(("false", "true", "0", "1").index(text) % 2)
+            return bool(("false", "true", "0", "1").index(text.strip()) % 2)
         case "double" | "float" | "decimal":
             return float(text)
         case name if name.lower().endswith(("integer", "int", "long", "short", "byte")):

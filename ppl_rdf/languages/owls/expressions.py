@@ -9,9 +9,10 @@ from urllib.parse import unquote
 
 import pyoxigraph as ox
 
+from ppl_rdf.graph.constants import constant_of
 from ppl_rdf.graph.curies import local_name
 from ppl_rdf.graph.triples import Node, Triples
-from ppl_rdf.graph.vocabulary import RDF, XSD
+from ppl_rdf.graph.vocabulary import RDF
 from ppl_rdf.graph.writer.blocks import CHOSEN, OTHERWISE
 from ppl_rdf.languages import notations
 from ppl_rdf.languages.owls.terms import OWN, PREFIXES, SWRL, ServiceGraph, iri_of, short_name
@@ -47,7 +48,6 @@ _KIF_WORD = re.compile(
     r'"(?:[^"\\]|\\.)*"|(?<![^\s(])\?|(?<=\()(?:/=|=<|and|or|not)(?=[\s(])',
     re.IGNORECASE | re.ASCII,
 )
-_WHOLE = re.compile(r"(int|integer|long|short|byte)\Z", re.IGNORECASE)
 
 
 class ExpressionReader:
@@ -161,12 +161,10 @@ def _from_kif(text: str) -> Condition:
 
 
 def _constant(literal: ox.Literal) -> Term:
-    text, datatype = literal.value, literal.datatype.value.removeprefix(XSD)
+    if literal.datatype.value == f"{RDF}XMLLiteral":
+        return Verbatim(collapse(literal.value))
     with suppress(ValueError):
-        if _WHOLE.search(datatype):
-            return Constant(int(text))
-        if datatype in ("decimal", "float", "double") and math.isfinite(float(text)):
-            return Constant(float(text))
-    if datatype == "boolean":
-        return Constant(text.strip() in ("true", "1"))
-    return Verbatim(collapse(text)) if datatype == f"{RDF}XMLLiteral" else Constant(text)
+        constant = constant_of(literal)
+        if not isinstance(constant.value, float) or math.isfinite(constant.value):
+            return constant
+    return Constant(literal.value)

@@ -1,6 +1,7 @@
 """Procedures that a person typed, with only the paper's relations."""
 
 import random
+import re
 
 import pytest
 
@@ -143,3 +144,22 @@ def test_a_value_of_another_datatype_is_its_text():
     library = written("a", f'{roles} :a :at "1 2"^^<urn:geo:point> ; :by "NaN"^^<{XSD}double> .')
     assert 'ppl:literal "1 2"' in library.serialize()
     assert '"NaN"^^xsd:double' in library.serialize()
+
+
+@pytest.mark.parametrize("language", FORMATS)
+def test_an_argument_keeps_its_literal(language):
+    typed = {
+        "decimal": "19.990000000000000000001",
+        "float": "1.5",
+        "double": "1.5E3",
+        "date": "2024-02-29",
+        "short": "007",
+        "boolean": "1",
+    }
+    given = [*(f'"{text}"^^<{XSD}{kind}>' for kind, text in typed.items()), '"Tee"@de']
+    roles = " ".join(
+        f":a :role{n} {each} . :role{n} rdfs:subPropertyOf ppl:involves ."
+        for n, each in enumerate(given)
+    )
+    again = through(through(written("a", roles), language), language).serialize("nt")
+    assert sorted(re.findall(r"ontology#literal> (.*) \.", again)) == sorted(given)
