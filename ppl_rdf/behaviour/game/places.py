@@ -178,8 +178,9 @@ class PlaceTable:
         """
         reaches: defaultdict[int, set[int]] = defaultdict(set)
         for last in self.chart.incoming[join.id]:
+            end = self.after(last)
             for place in self._leading_to(last):
-                reaches[place].add(self.after(last))
+                reaches[place].add(end)
         return {place: frozenset(inputs) for place, inputs in reaches.items()}
 
     def _leading_to(self, last: Arc) -> Iterator[int]:

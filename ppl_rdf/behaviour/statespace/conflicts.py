@@ -57,7 +57,9 @@ class Footprint:
             watched = {*move.upstream, *move.takes}
             if any(changes(each, watched) for each in self.moves):
                 yield Conflict.WATCHES
-        if move.clears and not move.clears.isdisjoint(self.takes | self.puts):
+        if move.clears and not (
+            move.clears.isdisjoint(self.takes) and move.clears.isdisjoint(self.puts)
+        ):
             yield Conflict.CANCELS
         if self.cancelling and any(changes(move, each.clears) for each in self.cancelling):
             yield Conflict.IS_CANCELLED

@@ -13,6 +13,8 @@ from ppl_rdf.behaviour.statespace.partial_order import Permit, PersistentSets
 from ppl_rdf.behaviour.statespace.search import TOO_MANY_TOKENS, Search, overflows, stopped_after
 from ppl_rdf.behaviour.verdicts import BUDGET
 
+_SWEEPS = 3  # most moves lead to a later state, so few passes backwards reach nearly all
+
 _Memory = TypeVar("_Memory", bound=Hashable)
 
 
@@ -133,7 +135,9 @@ class StateSpace:
 
     def traps(self) -> Iterator[Sequence[int]]:
         """The components that a run can go round for ever, and never leave."""
-        return iter(()) if self.game.runs_out else self._closed(self.components, self.targets)
+        if self.game.runs_out or self._all_escape(self.targets):
+            return iter(())
+        return self._closed(self.components, self.targets)
 
     def path(self, goal: Callable[[int], bool]) -> tuple[Move, ...] | None:
         """A shortest run in this graph to a state whose number meets the goal."""
@@ -201,10 +205,26 @@ class StateSpace:
             if any(move.clears for move in self.moves[number]):
                 non_cancelling = [target for move, target in self.edges(number) if not move.clears]
                 targets[number] = non_cancelling or targets[number]
+        if self._all_escape(targets):
+            return ()
         found = self.components if targets == self.targets else _components(targets)
         return [
             min(loop) for loop in self._closed(found, targets) if self._partial.issuperset(loop)
         ]
+
+    def _all_escape(self, targets: Sequence[Sequence[int]]) -> bool:
+        """Whether each state plainly leads to an end or a cut, which spares seeking components."""
+        escaping = set(self.cut)
+        others: Iterable[int] = reversed(range(len(targets)))
+        for _ in range(_SWEEPS):
+            left = []
+            for number in others:
+                if targets[number] and escaping.isdisjoint(targets[number]):
+                    left.append(number)
+                else:
+                    escaping.add(number)
+            others = left
+        return escaping.issuperset(others)
 
     def _closed(
         self, found: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]
