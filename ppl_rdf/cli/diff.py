@@ -38,7 +38,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     options.add_fixed(parser)
     parser.add_argument(
-        "--git", action="store_true", help="be git's diff driver: take its arguments, and exit 0"
+        "--git",
+        action="store_true",
+        help="be git's diff driver: take its arguments, read no ppl.toml, and exit 0",
     )
     options.add_reading(parser)
 

@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="author (the default) follows a BPMN file's diagram; auto lays the steps out anew",
     )
     subject = parser.add_mutually_exclusive_group()
-    subject.add_argument("--procedure", metavar="P", help="needed where there are several")
+    subject.add_argument("--procedure", metavar="P", help="which to draw, of several")
     subject.add_argument("--calls", action="store_true", help="draw which procedure calls which")
     marks = parser.add_mutually_exclusive_group()
     marks.add_argument(

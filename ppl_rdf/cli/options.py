@@ -30,12 +30,17 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         "--from",
         dest="language",
         metavar="FORMAT",
-        help=f"the language, where a file's name does not tell: {', '.join(READABLE)}",
+        help="the language, where a file's name does not tell; in a folder, read only this one: "
+        + ", ".join(READABLE),
     )
     group.add_argument("--base", metavar="IRI", help="what every minted IRI begins with")
     group.add_argument("--root", metavar="DIR", help="IRIs hold each file's path below this")
     group.add_argument(
-        "--ontology", action="append", default=[], metavar="FILE", help="your own classes, in RDF"
+        "--ontology",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="your own classes or SKOS concepts: an RDF file, or a folder of them",
     )
     group.add_argument(
         "--map", action="append", default=[], metavar="FILE", help="a table that ties names to them"

@@ -18,7 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=int,
         default=DEFAULT_BUDGET,
         metavar="STATES",
-        help="how many states the built-in search may reach (default: %(default)s)",
+        help="how many states the built-in search may reach (default: %(default)s, "
+        "which take some 320 MB for a small problem)",
     )
     parser.add_argument("--engine", choices=ENGINES, default=ENGINES[0])
     shape = parser.add_mutually_exclusive_group()

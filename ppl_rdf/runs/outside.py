@@ -11,7 +11,7 @@ __all__ = ["Action", "Call", "Result"]
 
 
 class Call(NamedTuple):
-    """What a primitive action is asked to do."""
+    """What a primitive action is asked to do. `arguments` are by role and by declared name."""
 
     step: Step
     arguments: Mapping[str, Any]  # those with values, by role and by declared name
@@ -22,7 +22,11 @@ class Call(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """How a primitive action turned out. Facts are atoms, or text such as `(Paid 7)`."""
+    """How a primitive action turned out. Facts are atoms, or text such as `(Paid 7)`.
+
+    Its facts and BPMN data hold even if it `fails`, whose reason is also the error's name. One
+    that is `pending` is asked again whenever something changes.
+    """
 
     gives: Mapping[str, object] = field(default_factory=dict)
     facts: Sequence[Atom | str] = ()

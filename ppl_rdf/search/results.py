@@ -12,7 +12,11 @@ _STEPS_SHOWN = 3
 
 
 class Hit(NamedTuple):
-    """A procedure that a search found, with why it was found."""
+    """A procedure that a search found, with why it was found.
+
+    `steps` have the words, and `agents` do those steps. `widened` are the criteria that it meets
+    only loosely. `text` is the procedure in the profile's format, and `losses` what that lacks.
+    """
 
     procedure: Procedure
     iri: str
@@ -69,7 +73,11 @@ class Narrowing(NamedTuple):
 
 @value()
 class SearchResult:
-    """Hits, best first. If `partial` gives a reason, there may be more, and better ones."""
+    """Hits, best first. If `partial` gives a reason, there may be more, and better ones.
+
+    `total` counts all that were found, and `enough` says whether that reaches `min_hits`.
+    `changes` tell how the search was widened or cut, and `narrowings` what could be added to it.
+    """
 
     hits: Sequence[Hit] = ()
     total: int = 0  # how many were found, kept or not

@@ -56,7 +56,9 @@ class _Outcome(NamedTuple):
 class Agent:
     """The KQML agent that answers for a library.
 
-    It keeps nothing from one message to the next.
+    It keeps nothing from one message to the next. To `ask-about` it gives every fact that has a
+    name, or for a task in TDL the hits with all their steps. To `recommend-one` and
+    `recommend-all` it gives who does the matching steps, and the pool of a matching procedure.
     """
 
     def __init__(self, library: Library) -> None:

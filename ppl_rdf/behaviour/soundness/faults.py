@@ -1,4 +1,8 @@
-"""Finding in a search what makes a process unsound, each fault with a run that leads to it."""
+"""Finding in a search what makes a process unsound, each fault with a run that leads to it.
+
+The search goes on past each fault, and leaves out only orders of independent moves. That keeps
+every stuck state, endless loop and meeting at a merge, so no fault hides another.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence

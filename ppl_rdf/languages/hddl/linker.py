@@ -1,4 +1,8 @@
-"""Finding each problem's domain, and giving the arguments of tasks their roles."""
+"""Finding each problem's domain, and giving the arguments of tasks their roles.
+
+A problem with no single best domain stays unlinked: its tasks call nothing, and their roles are
+`arg0`, `arg1` and so on.
+"""
 
 import posixpath
 import re

@@ -1,4 +1,9 @@
-"""Reading OWL-S: each process is an action, and each composite process a procedure for it."""
+"""Reading OWL-S: each process is an action, and each composite process a procedure for it.
+
+An action's parameters are its inputs and then its outputs, each in the order of their IRIs. A
+Result's `inCondition` and `hasEffect` are a conditional effect, and a profile's `serviceName` and
+`textDescription` are annotations of the action.
+"""
 
 import re
 from collections import defaultdict

@@ -26,7 +26,12 @@ _PIECE = 1 << 22
 
 
 def read_log(file: StrPath, columns: Columns | None = None) -> Log:
-    """Reads a log, whose content tells its format. Raises `InputError` rather than guess."""
+    """Reads a log, whose content tells its format. Raises `InputError` rather than guess.
+
+    CSV may have commas, semicolons, tabs or bars. Times may be ISO 8601, or have the day or the
+    month first, English month names, AM and PM, or an offset. Other numbers give only the order.
+    An event with no time keeps its place if the rest of its case is in order, and is else an error.
+    """
     name, columns = os.fspath(file), columns or Columns()
     with errors_in(name):
         data = File(name, name).read()

@@ -1,5 +1,8 @@
 """Rules, judged on what a log says was really done, and by whom.
 
+A task begins at its start time if the log has one, and otherwise just before it ends. Agents are
+compared by the log's names, in any letter case, while `by` in a class of tasks is the model's.
+
 Each truth value here may be None, for what the log leaves open.
 """
 
