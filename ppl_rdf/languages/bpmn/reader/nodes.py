@@ -199,11 +199,10 @@ class NodeReader:
                 repeat=details.repeat, triggered=triggered, compensates=compensates, **common
             )
         label, called = common["label"], details.called_element
+        may_decide = attributes or kind == "businessRuleTask"
         return Task(
             event_type=shared_by_label(label) if label else Name(node.id, self.space),
-            decision=decision_call(element, kind)
-            if attributes or kind == "businessRuleTask"
-            else None,
+            decision=decision_call(element, kind) if may_decide else None,
             called_element=called and definitions.public(called),
             repeat=details.repeat,
             compensates=compensates,
