@@ -32,7 +32,7 @@ class Usage(StrEnum):
     RECEIVES = "receives"
     READS = "reads"
     WRITES = "writes"
-    PRESETS = "presets"  # a variable that it gives one of just some values, which are withheld
+    PRESETS = "presets"  # a variable that it writes, to a constant which the model does not hold
     SUPPLIES = "supplies"  # an input
 
 
@@ -70,7 +70,7 @@ class Assignment(NamedTuple):
     """A variable whose value a script or a mapping makes from another, and how.
 
     A `copy` has the value that the source has as the step is left. A `formula` can give any value
-    if its sources can have any. A `size` is a formula that is never negative.
+    if its sources can have any, and with no source only some. A `size` is never negative.
     """
 
     target: str

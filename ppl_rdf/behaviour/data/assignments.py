@@ -67,7 +67,8 @@ def _definitions(step: Step) -> Iterator[Definition]:
         own = [each for each in step.assignments if each.target == target]
         sources = tuple(each.source for each in own if each.source)
         term = Variable(sources[0]) if own[0].kind == COPY and len(sources) == 1 else None
-        yield Definition(step, target, sources, term, own[0].kind == SIZE)
+        if sources or own[0].kind == SIZE:  # else it is among the `presets`
+            yield Definition(step, target, sources, term, own[0].kind == SIZE)
 
 
 def _matched(step: Step, pattern: Term, value: Term) -> Iterator[Definition]:

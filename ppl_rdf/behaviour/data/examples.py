@@ -90,7 +90,9 @@ class Frame:
         tests = [test for tests in data.tests.values() for test in tests]
         sources = (name for each in data.assignments.seen for name in each.sources)
         self._variables = tested_variables([*tests, *data.opening]).union(sources)
-        self._presets = {(site.step, name) for site, name in presets(data.procedure)}
+        self._presets: dict[str, list[str]] = {}
+        for site, name in presets(data.procedure):
+            self._presets.setdefault(site.step, []).append(name)
         self._hidden: dict[str, Step] = {}  # the step that last gave a variable a withheld value
         self._since: dict[str, Step] = {}  # and the first after it that may have changed that
         self._remarks: dict[str, str] = {}
@@ -154,7 +156,7 @@ class Frame:
         """Takes in which values a step settles unseen, and which such it may change or use."""
         writes = self.data.writes
         for variable in self._variables:
-            if (step.id, variable.partition(".")[0]) in self._presets:
+            if touches(self._presets.get(step.id, ()), variable):
                 self._hidden[variable] = step
                 self._since.pop(variable, None)
             elif touches(writes.declared(step), variable):

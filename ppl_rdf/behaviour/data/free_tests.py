@@ -1,11 +1,22 @@
 """The tests that a game lets go either way, though their values may be settled."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 
-from ppl_rdf.behaviour.data.sites import Reach, Site, Tests, own_tests, results, waiting_tests
+from ppl_rdf._util.digraph import reachable
+from ppl_rdf.behaviour.data.sites import (
+    Reach,
+    Site,
+    Tests,
+    constants,
+    own_tests,
+    results,
+    waiting_tests,
+)
 from ppl_rdf.behaviour.data.variables import tested_variables, touches
 from ppl_rdf.behaviour.data.writes import Writes, alternatives
-from ppl_rdf.model.steps import Handler, Repetition, Scope, Start, Task
+from ppl_rdf.behaviour.game.step_kinds import next_in_scope
+from ppl_rdf.model.steps import Handler, Repetition, Scope, Start, Step, Task
 
 
 def free_waits(writes: Writes, tests: Tests, known: Collection[str]) -> Iterator[tuple[str, str]]:
@@ -51,6 +62,21 @@ def free_presets(
             yield from (
                 (site.step, reason) for site, own in tested if site in sites and name in own
             )
+
+
+def constant_loop(writes: Writes, step: Step) -> str | None:
+    """A variable that a split in a loop only ever sees as one constant, and so may never leave."""
+    chart, reach, test = writes.chart, Reach(writes), Site(step.id, True)
+    tests = filter(None, (arc.condition for arc in chart.exits(step)))
+    onward = partial(next_in_scope, chart)
+    if step.id not in reachable(onward(step.id), onward):
+        return None
+    for name in sorted(tested_variables(tests)):
+        sites = [Site(each.id, True) for each in chart.steps if writes.changes(each, name)]
+        seen = [s for s in (*sites, *reach.start) if test in reach.unchanged(name, [s])]
+        if len(seen) == 1 and touches(constants(chart[seen[0].step]), name):
+            return name
+    return None
 
 
 def unsure_sites(writes: Writes, unsure: Collection[str]) -> dict[Site, frozenset[str]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.data.branches import stated_condition, testing_steps
 from ppl_rdf.behaviour.data.writes import Writes, alternatives, untold_results
-from ppl_rdf.model.bindings import Alternative, Usage
+from ppl_rdf.model.bindings import FORMULA, Alternative, Usage
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.conditions import And, Atom, Coercion, Condition, Not
 from ppl_rdf.model.sources import Procedure
@@ -101,11 +101,17 @@ def presets(procedure: Procedure) -> Iterator[tuple[Site, str]]:
         yield from ((Site(each.id, False), binding.name) for each in chart.entries())
     for task in (each for each in chart.tasks if each.decision and not each.simplifications):
         yield from ((Site(task.id, True), name) for name in sorted(untold_results(task)))
-    for step in (each for each in chart.steps if each.bindings):
-        for binding in (each for each in step.bindings if each.usage is Usage.PRESETS):
-            yield Site(step.id, True), binding.name
+    for step in (each for each in chart.steps if each.bindings or each.assignments):
+        limited = (a.target for a in step.assignments if (a.source, a.kind) == ("", FORMULA))
+        for name in (*constants(step), *limited):
+            yield Site(step.id, True), name
             inside = chart.entries(step.id) if isinstance(step, Scope) else ()
-            yield from ((Site(each.id, False), binding.name) for each in inside)
+            yield from ((Site(each.id, False), name) for each in inside)
+
+
+def constants(step: Step) -> list[str]:
+    """The variables to which a step gives a constant."""
+    return [each.name for each in step.bindings if each.usage is Usage.PRESETS]
 
 
 def last_steps(chart: Chart) -> Sequence[Step]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ppl_rdf.behaviour.data.bdd import ALWAYS
+from ppl_rdf.behaviour.data.free_tests import constant_loop
 from ppl_rdf.behaviour.data.guards import CaseEndings, GuardBuilder
 from ppl_rdf.behaviour.data.knowledge import Memory
 from ppl_rdf.behaviour.data.procedure import Cell, ProcedureData
@@ -62,3 +63,5 @@ class TrackedGame(Game):
             yield Simplification(f"{what} are too many to be taken together", Bias.ADDS)
         if reason := self._data[procedure.id].doubts.get(step.id):
             yield Simplification(reason, Bias.ADDS)
+            if name := constant_loop(self._data[procedure.id].writes, step):
+                yield Simplification(f"the loop may never end, as `{name}` is a constant")

@@ -267,3 +267,13 @@ def test_a_callee_that_only_sets_values_is_sent_along_with_its_callers(tmp_path)
     reaches(tmp_path, [ZEEBE_CALL, "=x < 2"], [feel("x", "=7")])
     catalog = ppl_rdf.load(tmp_path / "callee.bpmn").catalog
     assert CallSummaries(catalog).interface(catalog.find("callee").ref).needs_chart
+
+
+@pytest.mark.parametrize(
+    ("code", "wanted"), [("x = False", "unknown"), ("x = 1 if y else 0", "sound")]
+)
+def test_a_loop_that_only_a_constant_ends_is_not_said_to_be_sound(code, wanted, tmp_path):
+    text = process("main", [WORK, python(code), "x"], "Last")
+    text = text.replace('sourceRef="n3" targetRef="end"', 'sourceRef="n3" targetRef="n1"')
+    (tmp_path / "main.bpmn").write_text(text, encoding="utf-8")
+    assert ppl_rdf.load(tmp_path).check().results[0].verdict == wanted

@@ -8,6 +8,7 @@ from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.reader.collector import whole_text
 from ppl_rdf.languages.bpmn.reader.formulas import (
     MAX_STATEMENTS,
+    UNREAD,
     Formula,
     Script,
     Statement,
@@ -58,15 +59,17 @@ def with_assignments(
     )
     preset, made, is_told = set[str](), list[Assignment](), True
     roots = values.roots
-    for target, (kind, sources) in values.results(public):
+    for target, (kind, sources, is_constant) in values.results(public):
         if root_of(target) not in public or "{" in target:
             continue
         named = [each for each in sources if is_call or root_of(each) in public]
         is_told &= len(named) == len(sources)
         if kind == COPY and (not is_exact or root_of(sources[0]) in roots):
             kind = FORMULA
-        if not kind:
+        if is_constant:
             preset.add(root_of(target))
+        elif not kind:
+            made.append(Assignment(target, "", FORMULA))
         elif named or kind not in (COPY, FORMULA):
             made += (Assignment(target, source, kind) for source in named or [""])
     return replace(
@@ -83,7 +86,7 @@ def first_presets(extensions: Iterable[Element], engine: ProcessEngine) -> Itera
     for each in extensions:
         code.extension(each, is_flow=False)
     values.run(code.before)
-    made = (target for target, (kind, _) in values.results(()) if kind != FORMULA)
+    made = (target for target, (kind, *_) in values.results(()) if kind != FORMULA)
     return map(_preset, made)
 
 
@@ -159,7 +162,7 @@ class _Code:
                 script = element.find("{*}script")
                 text = _expression(element.text or "") if script is None else whole_text(script)
                 is_listed = script is None and len(element)  # as a list or a map
-                self._mapping(name, get("name", ""), "0" if is_listed else text)
+                self._mapping(name, get("name", ""), UNREAD if is_listed else text)
             case "out" if get("target") and get("sourceExpression") and not get("source"):
                 self._mapping(name, get("target", ""), _expression(get("sourceExpression", "")))
             case "script" if get("resultVariable"):
@@ -190,7 +193,8 @@ def _expression(text: str) -> str:
     if text.startswith("="):
         return text[1:]
     parts = embedded_expressions(text)
-    return parts[0] if len(parts) == 1 and len(parts[0]) + 3 == len(text) else "0"
+    is_whole = len(parts) == 1 and len(parts[0]) + 3 == len(text)
+    return parts[0] if is_whole else UNREAD if parts else "0"
 
 
 class _Values:
@@ -209,12 +213,14 @@ class _Values:
         latest: dict[str, Statement] = {}
         for count, each in enumerate(statements):
             made = self._resolved(
-                formula(each.text if count < MAX_STATEMENTS else "0"), each.target
+                formula(each.text if count < MAX_STATEMENTS else UNREAD), each.target
             )
             last, latest[each.target] = latest.get(each.target), each
             if last and _is_flag(last, each):
                 made = self._resolved(formula(f"not ({each.guard})"), each.target)
-            elif made.kind and not each.certain:
+            elif not (made.kind or each.certain):
+                made = Formula()
+            elif not each.certain:
                 old = self._made.get(each.target, Formula(FORMULA, (self._prefix + each.target,)))
                 is_open = {made.kind, old.kind} <= {COPY, FORMULA}
                 made = Formula(FORMULA * is_open, (*dict.fromkeys(old.sources + made.sources),))
@@ -237,10 +243,12 @@ class _Values:
                 own = [each for each in made.sources if not each.startswith(_RETURNED)]
                 is_exact = made.kind != COPY or (own and not shared)
                 kind = made.kind if is_exact else FORMULA
-                yield target, Formula(kind, (*dict.fromkeys(own + shared),))
+                yield target, made._replace(kind=kind, sources=(*dict.fromkeys(own + shared),))
 
     def _resolved(self, made: Formula, target: str) -> Formula:
         """A formula in terms of the values that the variables had before any statement."""
+        if not made.kind:
+            return made
         kind, sources = made.kind, list[str]()
         for source in made.sources:
             earlier = self._made.get(source) or self._made.get(root_of(source))
@@ -253,7 +261,7 @@ class _Values:
                 sources += earlier.sources
             else:
                 return Formula()
-        if not kind or len(set(sources)) < len(sources):
+        if len(set(sources)) < len(sources):
             return Formula()
         return Formula(kind, (*sources,) or (_RETURNED + target,))
 

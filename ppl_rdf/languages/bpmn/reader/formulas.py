@@ -14,6 +14,9 @@ MAX_LENGTH = 2000
 MAX_STATEMENTS = 200
 """So is each assignment of a script after so many."""
 
+UNREAD = "[_]"
+"""Stands for an expression that may read variables, and gives only some values."""
+
 _NAME = r"[^\W\d]\w*"
 _TOKEN = lazy_pattern(
     rf"(?P<string>{STRING})|(?P<number>\d[\w.]*)|(?P<path>{_NAME}(?:\.{_NAME})*+)(?P<call>\s*\()?"
@@ -51,6 +54,7 @@ class Formula(NamedTuple):
 
     kind: str = ""
     sources: tuple[str, ...] = ()
+    is_constant: bool = False
 
 
 class Statement(NamedTuple):
@@ -116,7 +120,7 @@ def _shape(text: str) -> Formula:
         owner, _, name = sources[0].rpartition(".")
         return Formula(SIZE, (owner,)) if name == "length" else Formula(COPY, (*sources,))
     if not sources and _CONVERSIONS.union(_SIZES).issuperset(calls):
-        return Formula()
+        return Formula(is_constant=True)
     compares = not _COMPARING.isdisjoint(words)
     is_plain = all(w in _COMPARING or w in _CONNECTIVES or w in _ARITHMETIC for w in words)
     if not is_plain or (narrows and not compares) or len(set(sources)) < len(sources):
@@ -141,7 +145,7 @@ def java_script(code: str) -> Script:
     found: dict[int, Statement] = {}
 
     def value(start: int, stops: str) -> str:
-        return _argument(code, start, stops) if len(found) < MAX_STATEMENTS else "0"
+        return _argument(code, start, stops) if len(found) < MAX_STATEMENTS else UNREAD
 
     for each in _SETTER.finditer(code):
         found[each.end()] = Statement(each[1], value(each.end(), ")"), certain)

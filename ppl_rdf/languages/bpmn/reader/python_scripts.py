@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from ppl_rdf.languages.bpmn.reader.formulas import Script, Statement
+from ppl_rdf.languages.bpmn.reader.formulas import UNREAD, Script, Statement
 from ppl_rdf.languages.bpmn.reader.variables import python_tree
 
 _CALL = re.compile(r"\b(?!(?:if|elif|not|and|or|in|len|abs|int|float)\b)\w+\s*\(|[\])]\s*\(|:=")
@@ -68,7 +68,7 @@ class _Reader:
         if isinstance(value, ast.Constant):
             return str(value.value) if isinstance(value.value, bool) else "0"
         if isinstance(value, ast.Dict | ast.List | ast.Tuple | ast.Set | ast.JoinedStr):
-            return "0"
+            return UNREAD
         if value.lineno != value.end_lineno:
             return ast.unparse(value)
         return self._lines[value.lineno - 1][value.col_offset : value.end_col_offset].decode()
