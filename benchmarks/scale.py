@@ -1,39 +1,61 @@
-"""Large libraries: growth in time and memory, the gain from a second core, and the store."""
+"""Large libraries: growth in CPU time and memory, the gain from a second core, and the store."""
 
+import subprocess
+import sys
 import tempfile
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 from benchmarks.libraries import generate
 from benchmarks.timing import PPL, options, processes, table
 
 QUERY = ["--name", "mandatory-tasks", "--set"]
+LIBRARIES = {"SPARK-L": ("spark",), "BPMN": ("bpmn",), "mixed": ("spark", "bpmn", "hddl")}
+COMMANDS = ("check", "validate", "convert")
+RULES = """
+every "pay*" is preceded by "approve*"
+every "approve*" is followed by "archive*"
+"send*" occurs at most once
+"reject*" and "sign*" never occur together
+no "refund*" occurs
+"""
+SHAPES = """@prefix sh: <http://www.w3.org/ns/shacl#> .
+@prefix ppl: <https://w3id.org/ppl-rdf/ontology#> .
+[] sh:targetClass ppl:Task ;
+    sh:property [ sh:path ( ppl:calls ppl:possibleTask ) ; sh:maxCount 12 ] .
+[] sh:targetClass ppl:Procedure ; sh:sparql [ sh:message "is called twice" ; sh:select '''
+    PREFIX ppl: <https://w3id.org/ppl-rdf/ontology#>
+    SELECT $this { ?a ppl:calls $this . ?b ppl:calls $this . FILTER(STR(?a) < STR(?b)) }''' ] .
+"""
+# Runs the command, and prints the share of its CPU time that the main process used.
+MAIN_SHARE = """
+import os, sys, ppl_rdf.cli, ppl_rdf._util.gc
+ppl_rdf._util.gc.relax_gc()
+sys.stdout = sys.stderr = open(os.devnull, "w")
+ppl_rdf.cli.main(sys.argv[1:])
+print(sum(os.times()[:2]) / sum(os.times()[:4]), file=sys.__stdout__)
+"""
 
 
-def growth(small, large, size):
-    (one, two) = processes(
-        *([PPL, "convert", small, "--to=nt", f"--jobs={n}"] for n in (1, 2)), rounds=1
-    )
-    (ten,) = processes([PPL, "convert", large, "--to=nt", "--jobs=2"], rounds=1)
-    table(
-        "Converting to N-Triples, validation included",
-        ["Procedures", "Processes", "Wall s", "Peak MB of any process", "Ratio", "Target"],
-        [
-            [f"{size:,}", 1, one.wall, one.peak_mb, "", ""],
-            [
-                f"{size:,}",
-                2,
-                two.wall,
-                two.peak_mb,
-                f"{one.wall / two.wall:.2f} times as fast",
-                "1.6",
-            ],
-            [
-                *(f"{size * 10:,}", 2, ten.wall, ten.peak_mb),
-                f"{ten.wall / two.wall:.1f} the time, {ten.peak_mb / two.peak_mb:.2f} the memory",
-                "at most 11 and 2",
-            ],
-        ],
-    )
+def growth(scratch, steps):
+    """Ten times the procedures, with the default number of processes."""
+
+    def rows():
+        for name, size in steps:
+            folders = [scratch / f"{name}-{n}" for n in (size, 10 * size)]
+            for folder, n in zip(folders, (size, 10 * size), strict=True):
+                if not folder.exists():
+                    generate(folder, n, seed=1, languages=LIBRARIES[name])
+            for command in COMMANDS:
+                runs = ([PPL, command, folder] for folder in folders)
+                one, ten = processes(*runs, rounds=3 if size < 1000 else 1)
+                ratios = ten.cpu / one.cpu, one.peak_mb, ten.peak_mb
+                yield [name, f"{size:,}", f"`{command}`", one.cpu, ten.cpu, *ratios]
+
+    header = ["Library", "Procedures", "Command", "CPU s", "Ten times as many", "Ratio"]
+    title = "Growth: the target is at most 11 times the CPU"
+    table(title, [*header, "Peak MB of any process", "Ten times as many"], rows())
 
 
 def write_map(made, file):
@@ -44,17 +66,35 @@ def write_map(made, file):
     return f"--map={file}"
 
 
-def cores(folder, size, mapped):
-    rows = []
-    for name, *words in (
-        ("`ppl validate`", "validate"),
-        ("`ppl check`", "check"),
-        ("`ppl convert --map`", "convert", "--to=nt", mapped),
-    ):
-        one, two = processes(*([PPL, *words, folder, f"--jobs={n}"] for n in (1, 2)), rounds=1)
-        rows.append([name, one.wall, two.wall, one.wall / two.wall, two.peak_mb])
-    header = ["Command", "One process, s", "Two, s", "Times as fast", "Peak MB"]
-    table(f"Two cores against one, on {size:,} procedures", header, rows)
+def cores(scratch, size):
+    folder, export, exports = (scratch / name for name in ("models", "all.ttl", "exports"))
+    mapped = write_map(generate(folder, size, seed=1), scratch / "map.tsv")
+    (rules := scratch / "policy.rules").write_text(RULES)
+    (shapes := scratch / "shapes.ttl").write_text(SHAPES)
+    subprocess.run([PPL, "convert", folder, "-o", export], check=True)
+    exports.mkdir()
+    for unit in folder.iterdir():
+        target = exports / f"{unit.name}.ttl"
+        subprocess.run([PPL, "convert", unit, "--root", folder, "-o", target], capture_output=True)
+
+    def rows():
+        for name, *words in (
+            *((f"`{command}`", command, folder) for command in COMMANDS),
+            ("`convert --to nt --map`", "convert", folder, "--to=nt", mapped),
+            ("`check --rules`", "check", folder, "--rules", rules),
+            ("`validate --shapes`", "validate", folder, "--shapes", shapes),
+            *((f"`{command}` of one export", command, export) for command in COMMANDS),
+            ("`check` of an export of each folder", "check", exports),
+        ):
+            runs = ([PPL, *words, f"--jobs={n}"] for n in (1, 2))
+            one, two = processes(*runs, rounds=1, allowed=(0, 1))
+            share = subprocess.check_output([sys.executable, "-c", MAIN_SHARE, *words, "--jobs=2"])
+            costs = two.cpu / one.cpu, f"{float(share):.0%}", two.peak_mb
+            yield [name, one.wall, two.wall, one.wall / two.wall, *costs]
+
+    header = ["Command", "One process, wall s", "Two", "Times as fast", "Times the CPU"]
+    title = f"Two cores against one, on {size:,} procedures: the target is 1.6 times as fast"
+    table(title, [*header, "CPU in the main process", "Peak MB"], rows())
 
 
 def store(scratch, size):
@@ -91,15 +131,19 @@ def store(scratch, size):
 
 def main():
     parser = options(__doc__)
-    parser.add_argument("--size", type=int, default=10_000, help="of the smaller library")
-    size = parser.parse_args().size
-    with tempfile.TemporaryDirectory() as name:
-        small, large = Path(name, "small"), Path(name, "large")
-        mapped = write_map(generate(small, size, seed=1), Path(name, "small.tsv"))
-        generate(large, size * 10, seed=2)
-        growth(small, large, size)
-        cores(small, size, mapped)
-        store(Path(name), size)
+    parser.add_argument("--size", type=int, default=5000, help="of the libraries that grow most")
+    parser.add_argument("--part", action="append", choices=("growth", "large", "cores", "store"))
+    arguments = parser.parse_args()
+    size = arguments.size
+    parts = {
+        "growth": partial(growth, steps=[*product(LIBRARIES, (size * 3 // 50, size // 5))]),
+        "large": partial(growth, steps=[("SPARK-L", size)]),
+        "cores": partial(cores, size=size),
+        "store": partial(store, size=2 * size),
+    }
+    for part in arguments.part or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[part](Path(scratch))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from ppl_rdf.model.bindings import Withheld
+from ppl_rdf.model.charts import Chart
 
 
 def pack(thing: object) -> bytes:
@@ -18,7 +19,10 @@ def pack(thing: object) -> bytes:
 def pack_each(*things: object) -> list[bytes]:
     """Each value as `pack` gives it. What they share is packed once, so each holds those before."""
     pickler = pickle.Pickler(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
-    pickler.dispatch_table = {Withheld: lambda held: (Withheld, (held.kind, ""))}
+    pickler.dispatch_table = {
+        Withheld: lambda held: (Withheld, (held.kind, "")),
+        Chart: lambda chart: (Chart, (chart.steps, chart.arcs)),  # less the indexes that it keeps
+    }
     packed = []
     for thing in things:
         pickler.dump(thing)
