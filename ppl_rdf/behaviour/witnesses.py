@@ -101,4 +101,6 @@ def described(chart: Chart, step: Step) -> str:
 
 
 def _named(chart: Chart, step: Step, beside: Callable[[str], Iterable[str]]) -> str:
-    return next(filter(None, (chart[each].label for each in reachable([step.id], beside))), "")
+    """The label of the nearest step that has one. The walk goes no further than any label."""
+    near = reachable([step.id], lambda each: () if chart[each].label else beside(each))
+    return next(filter(None, (chart[each].label for each in near)), "")
