@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.game.compensation import Compensation
@@ -176,13 +176,12 @@ class PlaceTable:
 
         A token at a task does not count as on its way through the task's handlers (table 13.3).
         """
-        reaches: dict[int, frozenset[int]] = {}
+        reaches: defaultdict[int, set[int]] = defaultdict(set)
         for last in self.chart.incoming[join.id]:
-            own = frozenset({self.after(last)})
-            widened = cache(own.union)  # most places share their set
+            end = self.after(last)
             for place in self._leading_to(last):
-                reaches[place] = widened(reaches[place]) if place in reaches else own
-        return reaches
+                reaches[place].add(end)
+        return {place: frozenset(inputs) for place, inputs in reaches.items()}
 
     def _leading_to(self, last: Arc) -> Iterator[int]:
         seen = {last.target}
