@@ -507,16 +507,12 @@ class Library:
         self, files: Paths | None = None, *procedures: str, budget: int = BUDGET
     ) -> RulesReport:
         """The verdict on each rule in these files, by default the project's, with witnesses."""
-        names = path_names(self.project.rules if files is None else files)
-        return self._check_rules(self.analysis.within(budget), names, procedures)
-
-    def _check_rules(
-        self, analysis: Analysis, files: Sequence[str], procedures: Sequence[str]
-    ) -> RulesReport:
         from ppl_rdf.languages.rules import check_rules
 
+        names = path_names(self.project.rules if files is None else files)
+        analysis = self.analysis.within(budget)
         starts, external = self._named(procedures), self.project.external
-        return check_rules(analysis, files, self.knowledge, starts, external)
+        return check_rules(analysis, names, self.knowledge, starts, external)
 
     def gate(self, *procedures: str, **options: Unpack[GateOptions]) -> GateReport:
         """All that `ppl check` finds, as one list with codes. The options are the command's."""

@@ -6,6 +6,8 @@ Python takes a third as long to collect what analysing a batch leaves behind as 
 import gc
 import os
 import pickle
+import select
+import threading
 from collections.abc import Callable
 from functools import partial
 from traceback import format_exc
@@ -64,7 +66,13 @@ def _in_fork(job: Callable[[], _R]) -> _R:
 
 
 def _answer(job: Callable[[], object], sink: BinaryIO) -> NoReturn:
+    def follow_parent() -> None:
+        (watch := select.poll()).register(sink, select.POLLERR)  # as when nobody reads any more
+        if any(events & select.POLLERR for _, events in watch.poll()):
+            os._exit(1)
+
     try:
+        threading.Thread(target=follow_parent, daemon=True).start()
         try:
             outcome = job()
         except Exception as fault:
@@ -72,7 +80,7 @@ def _answer(job: Callable[[], object], sink: BinaryIO) -> NoReturn:
             if not isinstance(fault, PplError):
                 fault.add_note(format_exc())
         pickle.dump(outcome, sink, pickle.HIGHEST_PROTOCOL)
-        sink.close()
+        sink.flush()
         os._exit(0)
     finally:
         os._exit(1)

@@ -26,6 +26,8 @@ from ppl_rdf.graph.syntaxes import serialize
 from ppl_rdf.graph.writer.export import TurtleGraph, shared_names, source_sections
 from ppl_rdf.graph.writer.pairs import pair_sections
 from ppl_rdf.graph.writer.turtle import Mention, Section
+from ppl_rdf.languages.files import read_text
+from ppl_rdf.languages.rules import check_rule_texts
 from ppl_rdf.library import Library
 from ppl_rdf.loading.arguments import Paths
 from ppl_rdf.loading.output import output_language
@@ -137,7 +139,9 @@ class ForkedLibrary(Library):
         Rules share much with soundness, so one fork does both for its procedures.
         """
         catalog, every = self.catalog, self._shares()
-        named = dict.fromkeys(each.ref for each in self._named(names) or ())
+        chosen = self._named(names)
+        named = dict.fromkeys(each.ref for each in chosen or ())
+        texts = {file: read_text(file) for file in dict.fromkeys(rules)}  # a pipe is read only once
         dealt = [[*chain(*every[n :: self._jobs])] for n in range(min(self._jobs, len(every)))]
         keys = [
             {*(p.ref for p in _procedures(own)), *(s.path for s, at in own if not at.start)}
@@ -145,10 +149,11 @@ class ForkedLibrary(Library):
         ]
 
         def job(team: Team) -> bytes:
-            analysis = self.analysis.within(budget)
-            if rules:
+            analysis, followed = self.analysis.within(budget), None
+            if texts:
                 analysis.join(team)
-            followed = self._check_rules(analysis, rules, names) if rules else None
+                external = self.project.external
+                followed = check_rule_texts(analysis, texts, self.knowledge, chosen, external)
             refs = filter(team.owns, named or catalog.procedures)
             sources = [source for source in catalog.sources if team.owns(source.path)]
             report = analysis.check(map(catalog.procedures.__getitem__, refs))

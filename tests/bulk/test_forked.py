@@ -169,3 +169,17 @@ def test_a_fork_that_is_killed_is_an_error(monkeypatch, command, victim):
     ran = ppl(*command, MODELS, "--jobs=2")
     assert (ran.status, ran.out) == (2, "")
     assert "a worker process was killed" in ran.err
+
+
+def test_rules_from_a_pipe_reach_every_fork():
+    reading, writing = os.pipe()
+    os.write(writing, b"a task must occur")
+    os.close(writing)
+    assert "1 rule" in ppl("check", MODELS, "--rules", f"/dev/fd/{reading}", "--jobs=2").out
+    os.close(reading)
+
+
+def test_a_library_of_which_nothing_can_be_read(tmp_path):
+    (tmp_path / "a.spark").write_text("{")
+    for command in (["check", "--fixed=x"], ["convert", "--strict"], ["convert", "--to=jsonld"]):
+        alike(*command, tmp_path, "--keep-going")

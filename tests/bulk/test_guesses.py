@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from functools import partial
+from itertools import islice
 
 import pyoxigraph as ox
 import pytest
@@ -120,3 +121,31 @@ def test_the_command_gives_the_same_with_a_fork_for_each_batch():
     script = "import ppl_rdf.cli, ppl_rdf.bulk.pipeline as p; p.BATCH_BYTES = 0; ppl_rdf.cli.main()"
     command = [sys.executable, "-c", script, "check", MODELS, "--json", "--jobs=1"]
     assert subprocess.check_output(command, text=True) == ppl("check", MODELS, "--json").out
+
+
+def test_a_wrong_guess_about_a_callee_is_one_about_its_callers(tmp_path, monkeypatch):
+    bodies = {"a": "[seq: [do: (b)] [do: (never)]]", "b": "[do: (c)]", "c": "[do: (act)]"}
+    for name, body in bodies.items():
+        imports = "".join(f"importall: {other}\n" for other in "bcd" if other > name)
+        (tmp_path / f"{name}.spark").write_text(
+            f"{imports}exportall:\n{{defprocedure P cue: [do: ({name})] body: {body}}}"
+        )
+    (tmp_path / "d.spark").write_text("exportall:\n{defaction (act)}")
+    (tmp_path / "e.spark").write_text(
+        'importall: d\n{defprocedure P cue: [do: (act)] body: [fail: "no"]}'
+    )
+    monkeypatch.setattr(
+        pipeline, "_filled", lambda files, *_: iter([[*islice(files, 4)], [*files]])
+    )
+    whole, each = (ppl("check", tmp_path, *more) for more in ([], ["--jobs=1"]))
+    assert each == whole and "never" in each.out
+
+
+def test_a_fork_for_a_batch_does_not_outlive_its_parent():
+    script = (
+        "import os, time; from ppl_rdf.bulk.arena import _in_fork; parent = os.getpid();"
+        "_in_fork(lambda: os.kill(parent, 9) or time.sleep(600))"
+    )
+    assert subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, timeout=60
+    ).returncode
