@@ -22,6 +22,11 @@ out.
     triggers, events    what a step throws and catches, and what its moves deliver
     messages            which steps send to which, and which pools belong together
     overapproximation   which moves might be made, with no search
+
+The shortcut for nested charts does not play the game, so a new rule must be taught to it too
+(`structured/region_tree.py`), or its charts left to the search (`engines/structural.py`). A move
+that looks at places in a new way must be known to `overapproximation`, and in `statespace/` to
+`conflicts`, `partial_order` and `replay`.
 """
 
 from typing import TYPE_CHECKING
