@@ -164,18 +164,18 @@ class _Maker:
 
     def _keep(self, key: str, made_from: bytes) -> bool:
         """Keeps what an earlier site has, if it is made from the same and nobody has touched it."""
-        kept = self._kept.get(key)
-        if not (kept and made_from and kept.stamp == made_from):
+        if not made_from or key not in self._kept:
             return False
-        if is_kept := self._moved.isdisjoint(kept.asked) and self._draft.keep(kept.digests):
+        was_from, asked, digests = kept = self._kept[key]
+        if was_from == made_from and self._moved.isdisjoint(asked) and self._draft.keep(digests):
             self.made[key] = kept
-        return is_kept
+        return key in self.made
 
     def _add(
         self, key: str, made_from: bytes, digests: Mapping[str, str], asked: Sequence[str] = ()
     ) -> None:
         self._draft.digests |= digests
-        self.made[key] = KeptPage(made_from, asked, digests)
+        self.made[key] = made_from, asked, digests
 
     def _forward(self, page: Page, made_from: bytes) -> bool:
         """Puts a page's RDF and a redirect where its IRI points, if this file system lets us."""

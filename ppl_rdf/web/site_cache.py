@@ -4,6 +4,7 @@ It holds paths of this machine, so it cannot lie in the site. It is never needed
 damaged, of another program or open to others, all is made again.
 """
 
+import marshal
 import os
 import sys
 import zlib
@@ -22,13 +23,10 @@ from ppl_rdf.model.diagnostics import SaveError
 from ppl_rdf.saving import save_file
 from ppl_rdf.web.recorder import KeptRecords
 
+KeptPage = tuple[bytes, Sequence[str], Mapping[str, str]]
+"""The stamp of a page, the IRIs that it looked up, and its files' digests by their paths."""
 
-class KeptPage(NamedTuple):
-    """The stamp of a page, the IRIs that it looked up, and its files' digests by their paths."""
-
-    stamp: bytes
-    asked: Sequence[str]
-    digests: Mapping[str, str]
+_FLAT = 2  # the version of `marshal` that seeks no repeats, and so is thrice as fast as pickling
 
 
 class KeptSite(NamedTuple):
@@ -46,8 +44,8 @@ def read_cache(target: str) -> KeptSite:
             stream.readline()
             seal, body = stream.readline(), stream.read()
             if seal == _seal(body):
-                kept: KeptSite = unpack(body)
-                return kept
+                files, records, *rest = marshal.loads(body)
+                return KeptSite(KeptRecords(*records)._replace(files=unpack(files)), *rest)
     return KeptSite()
 
 
@@ -62,7 +60,8 @@ def write_cache(target: str, kept: KeptSite) -> None:
                 site = os.fsdecode(bytes.fromhex(stream.readline(1 << 16).decode()))
                 if not os.path.exists(os.path.join(site, SITE_MANIFEST)):
                     os.unlink(entry.path)
-        body = pack(kept)
+        records = tuple(kept.records._replace(files={}))
+        body = marshal.dumps((pack(kept.records.files), records, *kept[1:]), _FLAT)
         save_file(_file(target), [_site(target).hex(), "\n", _seal(body), body])
         os.chmod(_file(target), 0o600)
 

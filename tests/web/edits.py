@@ -56,18 +56,19 @@ def without_rules(folder):
 def edit(folder, chance):
     """Changes a name or a gateway in one file, or removes, copies or moves a model.
 
-    Returns what gives that file its text again.
+    Returns what undoes that.
     """
     file = chance.choice(sorted(p for p in folder.rglob("*") if p.suffix in _NAMES))
     text, is_model = file.read_text(), file.suffix not in (".tsv", ".ttl", ".rules")
     name = chance.choice([each[each.lastindex] for each in re.finditer(_NAMES[file.suffix], text)])
+    other = file.with_stem(f"{chance.choice('az')}{chance.randrange(999)}-{file.stem}")
     match chance.randrange(8):
         case 0 if is_model:
             file.unlink()
         case 1 if is_model:
-            file.with_stem(f"{file.stem}-copy").write_text(text.replace(name, f"{name}2"))
+            other.write_text(text.replace(name, f"{name}2"))
         case 2 if is_model:
-            file.rename(file.with_stem(f"a-{file.stem}"))
+            file.rename(other)
         case 3 if "exclusiveGateway" in text:
             file.write_text(text.replace("exclusiveGateway", "parallelGateway"))
         case 4:
@@ -76,4 +77,4 @@ def edit(folder, chance):
             file.write_text(text.replace(f'"{name}"', f'"{name}?"'))
         case _:
             file.write_text(text.replace(name, f"{name}x"))
-    return lambda: file.write_text(text)
+    return lambda: (other.unlink(missing_ok=True), file.write_text(text))

@@ -289,7 +289,7 @@ class Contents:
         return pages[0]
 
     def _add(self, page: Page) -> None:
-        below = page.iri.startswith(self.base) and not re.search("[#?]", page.iri)
+        below = page.iri.startswith(self.base) and "#" not in page.iri and "?" not in page.iri
         path = page.iri.removeprefix(self.base)
         folder = f"{unquote(path)}/" if path else ""
         # Some file systems tell neither letter case nor the forms of an accent apart.

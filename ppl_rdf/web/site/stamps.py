@@ -48,9 +48,9 @@ class PageStamps:
                 shown = self._site.calls, [(self._site.catalog.iri(p), p.name) for p in linked]
             case _:  # it tells of the whole library
                 return b""
-        made = blake2b(self.common + ascii((page.iri, page.title, shown)).encode(), digest_size=16)
-        made.update("\0".join(chain.from_iterable(page.sections)).encode(errors="surrogatepass"))
-        return made.digest()
+        texts = page.iri, page.title, repr(shown), *chain.from_iterable(page.sections)
+        data = "\0".join(texts).encode(errors="surrogatepass")
+        return blake2b(self.common + data, digest_size=16).digest()
 
     def _of_procedure(self, iri: str, procedure: Procedure) -> object:
         site, kinds = self._site, self._site.references.classification
