@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 import pyoxigraph as ox
@@ -61,7 +61,8 @@ def write_cache(target: str, kept: KeptSite) -> None:
                 if not os.path.exists(os.path.join(site, SITE_MANIFEST)):
                     os.unlink(entry.path)
         records = tuple(kept.records._replace(files={}))
-        body = marshal.dumps((pack(kept.records.files), records, *kept[1:]), _FLAT)
+        plain: Any = pack(kept.records.files), records, *kept[1:]
+        body = marshal.dumps(plain, _FLAT)
         save_file(_file(target), [_site(target).hex(), "\n", _seal(body), body])
         os.chmod(_file(target), 0o600)
 

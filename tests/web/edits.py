@@ -53,6 +53,15 @@ def without_rules(folder):
     return folder
 
 
+def with_graphs(folder):
+    """Diagrams beside graphs, one of which has blank nodes that the model has no place for."""
+    shutil.copytree(ROOT / "examples/shop", folder)
+    shutil.copy(ROOT / "examples/vocabularies/lockout.ttl", folder)
+    own = '<urn:note> <urn:says> [ <urn:text> "Mind the gap" ], ( "one" "two" ) .'
+    (folder / "own.ttl").write_text((ROOT / "examples/starter.ttl").read_text() + own)
+    return folder
+
+
 def edit(folder, chance):
     """Changes a name or a gateway in one file, or removes, copies or moves a model.
 

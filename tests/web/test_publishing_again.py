@@ -11,7 +11,7 @@ import pytest
 import ppl_rdf
 from tests.command import ppl
 from tests.external import module
-from tests.web.edits import edit, mapped, mixed, without_rules
+from tests.web.edits import edit, mapped, mixed, with_graphs, without_rules
 from tests.web.models import chain
 
 BASE = "https://example.com/processes/"
@@ -59,7 +59,7 @@ def work(monkeypatch):
     return parsed, made
 
 
-@pytest.mark.parametrize("library", [mixed, mapped, without_rules])
+@pytest.mark.parametrize("library", [mixed, mapped, without_rules, with_graphs])
 def test_after_random_edits_the_site_equals_a_fresh_one(
     tmp_path, library, seed=0, rounds=2, edits=4
 ):

@@ -14,7 +14,7 @@ from ppl_rdf.loading.parse import ReadOptions
 from ppl_rdf.web import Presentation, model_files, recorder
 from ppl_rdf.web.server import reloading
 from ppl_rdf.web.site.pages import Site
-from tests.web.edits import edit, mapped, mixed
+from tests.web.edits import edit, mapped, mixed, with_graphs
 from tests.web.models import chain
 from tests.web.server.tab import eventually
 from tests.web.serving import serving
@@ -84,7 +84,7 @@ def pages(records):
     return [site.files(page, "/") for page in (*shown, site.contents.specials["health"])]
 
 
-@pytest.mark.parametrize("library", [mixed, mapped])
+@pytest.mark.parametrize("library", [mixed, mapped, with_graphs])
 def test_after_random_edits_all_is_as_a_fresh_server_has_it(tmp_path, library, seed=1, rounds=8):
     models, chance = library(tmp_path / "models"), random.Random(seed)
     (load := reloader(models))()
