@@ -52,6 +52,8 @@ def compare_check(results, world):
         # Tokens that wait beside a loop are compared in soundness/test_sites.py.
         problems = [problem for problem in result.problems if not problem.goes_on]
         kinds = {"deadlock" if p.kind.startswith("endless") else p.kind for p in problems}
+        # A step is reported once, so one that also waits in a dead state stands for that too.
+        kinds |= {p.kind for p in result.problems if p.goes_on and showing(world, p)} & {"deadlock"}
         assert kinds & UNSOUND == expected
         for problem in problems:
             reached = world.replay(events(problem.witness))
