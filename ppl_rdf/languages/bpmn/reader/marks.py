@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 
+from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.reader.contents import attributes_of
 from ppl_rdf.languages.bpmn.reader.control import vendor_attribute
 from ppl_rdf.languages.bpmn.reader.definitions import Definitions, is_true
 from ppl_rdf.languages.bpmn.vocabulary import OMITS, OMITTED_RULES
 from ppl_rdf.languages.xml import Element
-from ppl_rdf.model.simplifications import Bias, Simplification
+from ppl_rdf.model.charts import Chart
+from ppl_rdf.model.simplifications import Bias, Simplification, in_order
 from ppl_rdf.model.sources import ProcessEngine
-from ppl_rdf.model.steps import Annotation
+from ppl_rdf.model.steps import Annotation, Handler, Start, Step, TriggerKind
 
 # By a step's kind, or by the key of one of its annotations.
 _BY_WORD = {
@@ -34,6 +36,10 @@ _FORCED_FLOW = Simplification(
     "a skipExpression can take a flow whatever its condition says", Bias.REMOVES
 )
 _IGNORED_LOOP = Simplification("a loop marker is taken to repeat, though this engine ignores it")
+_RIVAL = Simplification(
+    "an earlier handler for the same code is taken to win, though this one may", Bias.REMOVES
+)
+_CODED = (TriggerKind.FAILURE, TriggerKind.ESCALATION)
 
 _WITHOUT_LOOPS = (ProcessEngine.CAMUNDA_7, ProcessEngine.CAMUNDA_8, ProcessEngine.FLOWABLE)
 
@@ -71,3 +77,21 @@ def termination_marks(definition: Element) -> Iterator[Simplification]:
     """The marks for a terminate event definition."""
     if is_true(vendor_attribute(attributes_of(definition), "terminateMultiInstance")):
         yield _ALL_ROUNDS
+
+
+def with_rivals_marked(chart: Chart, engine: ProcessEngine | None) -> Chart:
+    """A chart with a mark on each handler that follows one for the same code on the same host.
+
+    BPMN does not say which of them catches. Camunda 7 takes the first for an error.
+    """
+    marked: dict[str, Step] = {}
+    for handlers in chart.handlers.values():
+        first: dict[tuple[type, TriggerKind, str], Handler | Start] = {}
+        for handler, trigger in ((each, t) for each in handlers for t in each.triggers):
+            is_settled = engine is ProcessEngine.CAMUNDA_7 and trigger.kind is TriggerKind.FAILURE
+            if trigger.kind in _CODED and not is_settled:
+                code = type(handler), trigger.kind, trigger.name
+                if first.setdefault(code, handler) is not handler:
+                    marks = in_order([*handler.simplifications, _RIVAL])
+                    marked[handler.id] = replace(handler, simplifications=marks)
+    return Chart(tuple(marked.get(s.id, s) for s in chart.steps), chart.arcs) if marked else chart

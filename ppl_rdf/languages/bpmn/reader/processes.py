@@ -8,6 +8,7 @@ from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.bpmn.reader.conditions import is_label, read_condition
 from ppl_rdf.languages.bpmn.reader.contents import attributes_of
 from ppl_rdf.languages.bpmn.reader.definitions import label_of, text_of
+from ppl_rdf.languages.bpmn.reader.marks import with_rivals_marked
 from ppl_rdf.languages.bpmn.reader.nodes import FlowNode, NodeReader
 from ppl_rdf.languages.bpmn.vocabulary import ACTIVITIES, NODES, SCOPES, look_up
 from ppl_rdf.languages.xml import Element, children_of
@@ -65,7 +66,8 @@ class ProcessReader:
         arcs.sort(key=lambda arc: places[arc.source] + arc.otherwise)
         if computing := [name for name, step in self.steps.items() if _computes(step)]:
             self.read_assignments(computing, arcs)
-        return Chart(tuple(self.steps.values()), tuple(arcs))
+        chart = Chart(tuple(self.steps.values()), tuple(arcs))
+        return with_rivals_marked(chart, self.definitions.engine)
 
     def read_assignments(self, names: list[str], arcs: list[Arc]) -> None:
         from ppl_rdf.languages.bpmn.reader.assignments import public_variables, with_assignments
