@@ -299,3 +299,7 @@ def test_a_parameter_has_the_class_that_its_type_is_mapped_to(tmp_path):
     types = {str(each) for _, p, each in written(library) if p.fragment == "parameterType"}
     assert types == {"http://shop.example/Cup"}
     assert read(n_triples(library), "owl-s").diagnostics == ()
+
+
+def test_a_double_reads_back_as_it_was_written(tmp_path):
+    assert_reads_back(load_text(tmp_path, "(Sizes 3.0 1e21 1.5e-9)"))
