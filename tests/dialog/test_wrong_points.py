@@ -4,7 +4,9 @@ from itertools import pairwise
 
 import pytest
 
-from tests.command import load_text
+import ppl_rdf
+from ppl_rdf.dialog import Conversation
+from tests.command import MODELS, load_text
 from tests.dialog.test_kinds import process
 
 _TIMER = "<timerEventDefinition><{0}>{1}</{0}></timerEventDefinition>"
@@ -123,3 +125,20 @@ def test_to_get_out_of_something_is_not_to_do_it(load, place):
 )
 def test_a_sub_process_with_rounds_repeats(load, loop, verdict):
     assert packing(load, loop).ask("Can Crate packing occur more than once?").verdict == verdict
+
+
+def test_skipping_a_step_of_a_callee_has_two_readings():
+    answer = ppl_rdf.load(MODELS / "invoice.bpmn").ask("Can we skip the bank details check?")
+    assert [(each.verdict, each.understood) for each in answer.readings] == [
+        ("yes", "Can “Check bank details” be left out of “Handle invoice”?"),
+        ("no", "Can “Check bank details” be left out of “Pay supplier”?"),
+    ]
+
+
+def test_it_is_the_step_that_was_supposed_to_fail(load):
+    handler = '<boundaryEvent id="h" attachedToRef="b"><errorEventDefinition/></boundaryEvent>'
+    steps = tasks(a="Take order", b="Charge card", c="Ship goods", d="Warn buyer")
+    talk = Conversation(load(steps + handler + flows("sabce", "hde")).adviser)
+    talk.say("What comes after Ship goods?")
+    assert "Warn buyer" in talk.say("What happens if charging the card fails?").sentence
+    assert "Take order" in talk.say("What comes before it?").sentence

@@ -44,7 +44,8 @@ def _sequels(inquiry: QuestionContext, step: str, condition: str) -> list[Answer
             return list(one_step.answers(inquiry, AboutStep(Kind.AFTER, step)))
     except MisreadError:
         pass  # "after a week" names no step
-    return list(what_if.answers(inquiry, WhatIf(step or condition)))
+    # A step that has failed may be done again, so it counts among those to come.
+    return [replace(a, subject=()) for a in what_if.answers(inquiry, WhatIf(step or condition))]
 
 
 def _doers(inquiry: QuestionContext, phrase: str, sequel: Answer, coming: list[StepRef]) -> Answer:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ppl_rdf._util.patterns import lazy_pattern
-from ppl_rdf.dialog.answer import Answer, MisreadError, UnanswerableError, together
+from ppl_rdf.dialog.answer import Answer, MisreadError, StepRef, UnanswerableError, together
 from ppl_rdf.dialog.answers import performers
 from ppl_rdf.dialog.answers.first_last import last_given
 from ppl_rdf.dialog.answers.what_if import what_if
@@ -35,7 +35,7 @@ def answers(inquiry: QuestionContext, question: WhatIf) -> Iterator[Answer]:
             remark = f"The model does not give that to {question.role}."
             answer = replace(answer, sentence=f"{answer.sentence} {remark}")
         asked = f"What follows in {supposed.spots[0].whole} if {supposed}?"
-        given.append(replace(answer, understood=asked))
+        given.append(replace(answer, understood=asked, subject=_hosts(supposed)))
     if len({each.sentence for each in given}) > 1 and _are_one(found):
         placed = (f"At {each.spots[0].place}: " for each in found)
         pairs = zip(placed, given, strict=False)
@@ -54,6 +54,12 @@ def last(inquiry: QuestionContext, question: AboutStep) -> Iterator[Answer]:
     for supposed in found[:_MOST_SUPPOSED]:
         asked = f"What comes last in {supposed.spots[0].whole} if {supposed}?"
         yield replace(last_given(inquiry.atlas, supposed), understood=asked)
+
+
+def _hosts(supposed: Supposition) -> list[StepRef]:
+    """The steps that are supposed to fail or to be late, which a later "it" means."""
+    spots = (spot for spot in supposed.spots if spot.id)
+    return [spot.sibling(spot.step.host) for spot in spots if isinstance(spot.step, Handler)]
 
 
 def _are_one(found: Sequence[Supposition]) -> bool:

@@ -173,6 +173,8 @@ def _occurrences(
                 asked = f"{KINDS[kind].format(topic, job_name(job))}{condition}?"
                 yield understood(found, asked, topic)
             yield from kin
+            if kind is Kind.OPTIONAL and not (reading.scope or supposed):
+                yield from _at_home(inquiry, topic, job, found)
             # "Approve loan" may always occur, though "Approved?" can be answered no.
             for way in inquiry.supposer().suppose(phrase, atlas.below(job))[:1]:
                 choice = goes_so(atlas, kind, way, supposed)
@@ -184,6 +186,18 @@ def _occurrences(
                 if choice and (denies(phrase) or is_rival):
                     choices[choice.understood] = choice
     yield from choices.values()
+
+
+def _at_home(
+    inquiry: QuestionContext, topic: Topic, job: Sequence[StepRef], found: Answer
+) -> Iterator[Answer]:
+    """A step is not "skipped" by its own procedure just because that is not always called."""
+    homes = list(dict.fromkeys(spot.whole for spot in topic.spots if spot.id))
+    if found.verdict is AnswerVerdict.YES and len(homes) == 1 and homes[0] not in job:
+        own = inquiry.atlas.alternatives(homes[0])
+        there = occurs(inquiry.atlas, Kind.OPTIONAL, topic, own, None)
+        if there.verdict is AnswerVerdict.NO:
+            yield understood(there, f"{KINDS[Kind.OPTIONAL].format(topic, job_name(own))}?", topic)
 
 
 def _of_kin(
