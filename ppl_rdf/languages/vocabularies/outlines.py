@@ -42,6 +42,7 @@ class Outline:
         default_factory=lambda: defaultdict(list)
     )
     texts: dict[Node, list[ox.Literal]] = field(default_factory=dict)  # made of a step's parts
+    with_fallbacks: set[Node] = field(default_factory=set)  # procedures
     warnings: list[str] = field(default_factory=list)
 
 

@@ -86,6 +86,7 @@ def _add_particulars(triples: Triples, outline: Outline) -> None:
             outline.rounds[step] = Rounds(fewest, most[0] if most else max(fewest, 1))
     for procedure, _ in pairs(triples, f"{PKO}hasFallbackStep"):
         if procedure in outline.kinds:
+            outline.with_fallbacks.add(procedure)
             outline.warnings.append(
                 f"the fallback steps of {shown(procedure)} are not in its chart"
             )

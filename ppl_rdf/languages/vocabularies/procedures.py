@@ -17,7 +17,7 @@ from ppl_rdf.model.conditions import OpaqueCondition
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.iris import PENDING_BASE, escape, parts_prefix, procedure_iri
 from ppl_rdf.model.names import Name, fold, unused
-from ppl_rdf.model.simplifications import Bias, Simplification
+from ppl_rdf.model.simplifications import Bias, Simplification, in_order
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Gateway, ProcedureRef, Repeat, Repetition, Scope, Step, Task
 from ppl_rdf.model.terms import Argument, Parameter, Variable
@@ -25,6 +25,7 @@ from ppl_rdf.model.terms import Argument, Parameter, Variable
 MAX_STEPS = 100_000  # in one file, where a step counts for each procedure that has it
 
 _COUNTED = Simplification("its number of repetitions is not counted", Bias.ADDS)
+_FALLBACK = Simplification("the fallback steps for its failure are left out", Bias.REMOVES)
 
 
 class ProcedureReader:
@@ -54,13 +55,21 @@ class ProcedureReader:
         label, comment = self.words.label_and_comment(node, written)
         charts = _Charts(self, self.sections[node], parts_prefix(written.value))
         charts.add(node, "")
+        steps = charts.steps
+        if node in self.outline.with_fallbacks:
+            steps = [
+                replace(s, simplifications=in_order([*s.simplifications, _FALLBACK]))
+                if isinstance(s, Task)
+                else s
+                for s in steps
+            ]
         return Procedure(
             source=ref.source,
             id=ref.id,
             name=label or ref.id,
             kind=self.outline.kinds[node],
             parameters=tuple(map(Parameter, charts.variables.values())),
-            chart=Chart(tuple(charts.steps), tuple(charts.arcs)),
+            chart=Chart(tuple(steps), tuple(charts.arcs)),
             comment=comment,
             iri=iri,
         )

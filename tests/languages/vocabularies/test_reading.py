@@ -194,3 +194,9 @@ def test_what_is_no_procedure_or_past_a_limit_is_refused(facts, message, monkeyp
 def test_a_long_text_that_never_ends_is_refused():
     with pytest.raises(InputError, match="JSON-LD"):
         read('{"@context": "https://schema.org", "name": "' + '\\"' * 200_000, "jsonld")
+
+
+def test_fallback_steps_leave_the_verdict_open():
+    plan = ":p a pko:Procedure ; pko:hasStep :a ."
+    assert graph(plan).check().results[0].verdict == "sound"
+    assert graph(f"{plan} :p pko:hasFallbackStep :b .").check().results[0].verdict == "unknown"
