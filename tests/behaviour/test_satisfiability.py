@@ -77,7 +77,7 @@ def gap(*texts, nullable=()):
         (["x <= 10", "x >= 11"], {"x": 10.5}, Caveat.FRACTION),
         (["x <= 10", "x >= 12"], {"x": 11}, None),
         (["x == 'a'", "x == 'b'"], {"x": "other"}, Caveat.UNLISTED_STRING),
-        (["${x == '1'}", "${x != 1}"], {"x": "other"}, Caveat.UNLISTED_STRING),
+        (["${x == '1'}", "${x != 1}"], {"x": "01"}, Caveat.UNLISTED_STRING),
         (["= x > 5", "= x <= 5 and is defined(x)"], {"x": None}, Caveat.NULL),
         (["${a && b}", "${!a}"], {"a": True, "b": False}, None),
         (["2 * x + 1 > 9", "x < 4"], {"x": 4}, None),
@@ -179,3 +179,8 @@ def test_against_z3(count=150):
         assert solution.satisfiable is seen[-1], [text for text, _, _ in made]
         assert not seen[-1] or all(holds(each, solution.values) for each in conditions)
     assert count / 5 < sum(seen) < count * 4 / 5
+
+
+def test_a_coerced_string_may_spell_its_number_in_another_way():
+    test = parse_expression("${x == 1 && x != '1'}")
+    assert Solver([test]).solve([test]).satisfiable

@@ -4,6 +4,7 @@ A subject is taken to be set, and of the types that it is compared with.
 """
 
 import math
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from decimal import MAX_PREC, Context, Decimal
@@ -162,7 +163,9 @@ def _strings(
     if not texts:
         return []
     if any(each.atom.coercion is Coercion.TEXT for each in constraints):
-        texts.update(str(_plain(number)) for number in numbers)
+        spelt = {str(_plain(number)) for number in numbers}
+        # '01' is the number that '1' is, and another string.
+        texts |= spelt | {re.sub(r"^-?", r"\g<0>0", each) for each in spelt & texts}
     if not any(each.orders for each in constraints):
         return sorted([*texts, *_unused(texts, spread)])
     ordered = sorted({"", *texts})
