@@ -96,9 +96,10 @@ class Alternative(NamedTuple):
 class Withheld(NamedTuple):
     """A value in the source, which may be a credential. No writer puts it out.
 
-    `kind` is `input`, `output` or `script`, with `name` saying which. Else it is a name that the
-    model lacks, and `text` says how it is used: a variable that a script reads, an error that the
-    chart knows by its code, or a topic, form or call with the literals that it has in the source.
+    `kind` is `input`, `output` or `script`, with `name` saying which; a script in a language that
+    is not parsed is also `unparsed`. Else it is a name that the model lacks, and `text` says how it
+    is used: a variable that a script reads, an error that the chart knows by its code, or a topic,
+    form or call with the literals that it has in the source.
     """
 
     kind: str

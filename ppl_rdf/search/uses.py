@@ -10,12 +10,13 @@ from typing import Any
 from ppl_rdf._util.frozen import replace, value
 from ppl_rdf.model.bindings import BindingKind, Usage
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.conditions import condition_variables
+from ppl_rdf.model.conditions import Atom, condition_variables, operands
 from ppl_rdf.model.diagnostics import InputError
-from ppl_rdf.model.mentions import step_bindings, step_variables
+from ppl_rdf.model.mentions import step_bindings, step_conditions, step_variables
 from ppl_rdf.model.names import fold
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Step, Task
+from ppl_rdf.model.terms import Compound, Verbatim
 from ppl_rdf.search.assignments import named_agents
 
 KINDS = ("call", *(kind.value for kind in BindingKind), "agent")
@@ -157,7 +158,9 @@ class UseIndex:
                 index[name].append(self._use(kind.value, name, procedure, step, usage.value))
             for name, how in variable_uses(procedure, step):
                 index[name].append(self._use("variable", name, procedure, step, how))
-            if isinstance(step, Task) and (called := step.called_element):
+            for name in _quoted(step)[1]:
+                index[name].append(self._use("variable", name, procedure, step, "reads"))
+            if isinstance(step, Task) and not step.goal and (called := step.called_element):
                 index[called].append(self._use("call", called, procedure, step, "calls"))
         return index
 
@@ -166,6 +169,9 @@ class UseIndex:
         """The uses of what people name: agents, and procedures and actions by their labels."""
         index = defaultdict(list)
         for procedure, step in self._steps():
+            for name in _quoted(step)[0]:
+                use = self._use("call", name, procedure, step, "quotes")
+                index[fold(name.rpartition(".")[2])].append(use)
             if not isinstance(step, Task):
                 continue
             for agent in named_agents(self._catalog, procedure, step):
@@ -173,7 +179,7 @@ class UseIndex:
                 index[fold(agent.key)].append(use)
             callees = self._catalog.callees(step)
             names = {fold(name) for each in callees for name in (each.name, each.source_id)}
-            called = step.called_element or str(step.event_type)
+            called = (not step.goal and step.called_element) or str(step.event_type)
             for name in names | ({fold(called)} if step.goal else set()):
                 index[name].append(self._use("call", called, procedure, step, "calls"))
         return index
@@ -185,6 +191,8 @@ class UseIndex:
                     yield replace(
                         self._use("input", name, procedure, step, "has"), within=held.name
                     )
+                elif held.kind == "unparsed" and _may_use(step, held.text, name):
+                    yield self._use("variable", name, procedure, step, "may use")
                 elif held.kind != "input" and held.kind in KINDS and held.name == name:
                     yield self._use(held.kind, name, procedure, step, held.text or "reads")
 
@@ -282,6 +290,29 @@ def variable_uses(procedure: Procedure, step: Step) -> Iterator[tuple[str, str]]
         yield path, "reads"
         if path not in reads:
             yield path.partition(".")[0], "reads"
+
+
+def _quoted(step: Step) -> tuple[list[str], list[str]]:
+    """The actions and the variables inside a step's closures and backquoted terms."""
+    terms = [argument.value for argument in step.arguments]
+    conditions = step_conditions(step)
+    for condition in conditions:
+        conditions += operands(condition)
+        terms += condition.arguments if isinstance(condition, Atom) else ()
+    for term in terms:
+        terms += term.arguments if isinstance(term, Compound) else ()
+    if not (texts := [term for term in terms if isinstance(term, Verbatim)]):
+        return [], []
+    from ppl_rdf.languages.spark import mentions
+
+    actions, variables = zip(*map(mentions, texts), strict=True)
+    return sorted(set().union(*actions)), sorted(set().union(*variables))
+
+
+def _may_use(step: Step, script: str, name: str) -> bool:
+    """Whether a name is a word of a script, and not already known to be a variable of its step."""
+    known = step.reads | step.writes | {h.name for h in step.withheld if h.kind == "variable"}
+    return name in script and name not in known and name in re.findall(r"\w+", script)
 
 
 def _holds(text: str, wanted: str) -> bool:

@@ -5,6 +5,7 @@ import pytest
 import ppl_rdf
 from tests.command import MODELS, load_text, ppl
 from tests.external import ROOT
+from tests.languages.bpmn.diagrams import definitions
 from tests.written import bpmn, tasks
 
 SHOP = ROOT / "examples" / "shop"
@@ -126,3 +127,12 @@ def test_a_pool_that_only_names_the_process_is_no_performer(
     library = load_text(tmp_path, text, "m.bpmn")
     assert [str(each.task) for each in library.assignments().unassigned] == unassigned
     assert library.named_query("unassigned").column("taskLabel") == unassigned
+
+
+def test_a_word_of_a_script_that_is_not_parsed_may_be_a_variable(tmp_path):
+    script = "<script>total = amount-discount</script>"
+    task = f'<scriptTask id="sum" scriptFormat="groovy">{script}</scriptTask>'
+    library = load_text(tmp_path, definitions(f'<process id="p">{task}</process>'), "p.bpmn")
+    assert [use.how for use in library.uses("amount")] == [("may use",)]
+    assert not library.uses("count")
+    assert not library.uses("amount", values=False)

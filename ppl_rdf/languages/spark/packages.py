@@ -1,13 +1,14 @@
 """Packages and imports: which package a name in a file belongs to."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cache
 from pathlib import PurePosixPath
 
 from ppl_rdf._util.frozen import replace
 from ppl_rdf.languages.registry import SPARK
 from ppl_rdf.languages.signatures import apply_declarations
+from ppl_rdf.languages.spark.closures import applied, closure_variables
 from ppl_rdf.languages.spark.syntax import is_token, name_of, parse
 from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.names import Name
@@ -28,6 +29,15 @@ def default_package(path: str) -> str:
     file = PurePosixPath(path)
     folders = file.parts[:-1]
     return ".".join(folders if folders and file.stem == "_module" else (*folders, file.stem))
+
+
+def own_name(text: str, package: str, path: str) -> Name:
+    """A name that a file declares. One that begins with `_` is the file's, not its package's."""
+    return Name(text, default_package(path) if _is_private(text) else package, text)
+
+
+def _is_private(name: str) -> bool:
+    return name.startswith("_")
 
 
 def linker(outlines: Sequence[Source]) -> Callable[[Source], Source]:
@@ -64,8 +74,9 @@ class _Package:
 
     def add(self, source: Source) -> None:
         for declaration in source.declarations:
-            if declaration.declares is not DeclarationKind.OTHER:
-                self.declared.setdefault(declaration.name.key, declaration)
+            key = declaration.name.key
+            if declaration.declares is not DeclarationKind.OTHER and not _is_private(key):
+                self.declared.setdefault(key, declaration)
         self.cued.update(p.cue.event_type.key for p in source.procedures if p.cue)
         for tag, text in source.annotations:
             if tag in FILE_TAGS:
@@ -86,8 +97,7 @@ class _Package:
                 self.exports_all = True
 
     def offers(self, name: str) -> bool:
-        public = name in self.declared and not name.startswith("_")
-        return name in self.exported or (self.exports_all and public)
+        return name in self.exported or (self.exports_all and name in self.declared)
 
 
 class Packages:
@@ -97,14 +107,19 @@ class Packages:
         self._packages: dict[str, _Package] = {}
         self._by_ending: defaultdict[str, set[str]] = defaultdict(set)
         self._by_path: set[str] = set()  # packages that only their file's path names
+        self._private: dict[tuple[str, str], Declaration] = {}  # by file and name
         for source in sorted(outlines, key=lambda source: source.path):
             if source.language == SPARK.name:
+                for each in source.declarations:
+                    if each.declares is not DeclarationKind.OTHER and _is_private(each.name.key):
+                        self._private.setdefault((source.path, each.name.key), each)
                 self._packages.setdefault(source.package, _Package()).add(source)
                 for ending in _endings(default_package(source.path)):
                     self._by_ending[ending].add(source.package)
                 if not any(note.key in PACKAGE_TAGS for note in source.annotations):
                     self._by_path.add(source.package)
-        self.resolve = cache(self._resolve)
+        self._private_by_name = {each.name: each for each in self._private.values()}
+        self._resolved = cache(self._resolve)
         self._consulted: set[str] = set()
 
     def wants(self, source: Source) -> set[str]:
@@ -129,25 +144,51 @@ class Packages:
         return self._packages.get(name)
 
     def link(self, source: Source) -> Source:
-        procedures = (self._link_procedure(p, source.package) for p in source.procedures)
+        procedures = (self._link_procedure(p, source) for p in source.procedures)
         return replace(source, procedures=tuple(procedures))
 
-    def _link_procedure(self, procedure: Procedure, package: str) -> Procedure:
+    def _link_procedure(self, procedure: Procedure, source: Source) -> Procedure:
         cue, chart = procedure.cue, procedure.chart
         if cue:
-            cue = replace(cue, event_type=self.resolve(cue.event_type.key, package))
+            cue = replace(cue, event_type=self.resolve(cue.event_type.key, source))
+        closures = closure_variables(chart)
         steps = tuple(
-            replace(step, event_type=self.resolve(step.event_type.key, package))
-            if isinstance(step, Task)
-            else step
+            self._link_task(step, source, closures) if isinstance(step, Task) else step
             for step in chart.steps
         )
         resolved = replace(procedure, cue=cue, chart=Chart(steps, chart.arcs))
         return apply_declarations(resolved, self.declaration)
 
+    def _link_task(self, task: Task, source: Source, closures: Set[str]) -> Task:
+        """A task that runs a closure, or whose package is absent, is a call with no callee."""
+        name = self.resolve(task.event_type.key, source)
+        home = self._packages.get(source.package if _is_private(name.key) else name.space)
+        if not (home and name.key in home.cued):
+            is_absent = self._may_be_absent(name, source.package)
+            if called := applied(task, closures) or (name.key if is_absent else ""):
+                return replace(task, event_type=name, called_element=called)
+        return replace(task, event_type=name)
+
+    def _may_be_absent(self, name: Name, package: str) -> bool:
+        """Whether a name may come from an import that is not loaded, other than SPARK's own."""
+        if _is_private(name.key) or self.declaration(name):
+            return False
+        own = self._packages.get(package)
+        modules = own.opened if own and name.space == package else [name.space]
+        return any(not (m.startswith("spark.") or self._find(m, package)) for m in modules)
+
     def declaration(self, name: Name) -> Declaration | None:
+        if _is_private(name.key):
+            return self._private_by_name.get(name)
         package = self._packages.get(name.space)
         return package.declared.get(name.key) if package else None
+
+    def resolve(self, written: str, source: Source) -> Name:
+        """What a name means in a file."""
+        if not _is_private(written):
+            return self._resolved(written, source.package)
+        declaration = self._private.get((source.path, written))
+        return declaration.name if declaration else own_name(written, source.package, source.path)
 
     def _resolve(self, written: str, package: str) -> Name:
         """What a name means in a package, following imports to where it is declared."""

@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+import ppl_rdf
 from ppl_rdf.languages import spark
 from ppl_rdf.model.io import Input
 from ppl_rdf.model.names import Name
 from tests.languages.spark.programs import read_all, with_body
+from tests.round_trips import through
 
 ACT = "{defaction (act $thing)} "
 
@@ -50,3 +52,37 @@ def test_only_spark_sources_are_imported_from_linked_or_not():
     for language, role in (("spark", "thing"), ("hddl", "arg0")):
         link = spark.linker([replace(linked, language=language).outline(), user.outline()])
         assert link(user).procedures[0].chart.tasks[0].arguments[0].role == role
+
+
+@pytest.mark.parametrize("declared", ["{defaction (_step $thing)}", ""])
+def test_a_name_with_an_underscore_is_private_to_its_file(tmp_path, declared):
+    for name in "ab":
+        (tmp_path / f"{name}.spark").write_text(
+            f"""package: shop {declared}
+            {{defprocedure Use_{name} cue: [do: (use_{name})] body: [do: (_step 1)]}}
+            {{defprocedure Step_{name} cue: [do: (_step $x)] body: [do: (work_{name})]}}"""
+        )
+    library = ppl_rdf.load(tmp_path)
+    for catalog in (library.catalog, through(library, "turtle").catalog):
+        for name in "ab":
+            [task] = catalog.find(f"Use_{name}").chart.tasks
+            assert [each.name for each in catalog.callees(task)] == [f"Step_{name}"]
+            assert not declared or task.arguments[0].role == "thing"
+
+
+@pytest.mark.parametrize(
+    ("header", "verdict"),
+    [
+        ("importfrom: absent act", "unknown"),
+        ("importall: absent", "unknown"),
+        (f"importall: absent {ACT}", "holds"),
+        ("importall: spark.lang.list", "holds"),
+    ],
+)
+def test_an_action_of_an_absent_package_could_lead_to_any_task(tmp_path, header, verdict):
+    body = "[select: (Due) [do: (approve) do: (pay)] (True) [do: (act 1)]]"
+    (tmp_path / "user.spark").write_text(
+        f"{header} {{defaction (approve)}} {{defaction (pay)}} {with_body(body)}"
+    )
+    (rules := tmp_path / "own.rules").write_text("every pay is preceded by an approve")
+    assert ppl_rdf.load(tmp_path / "user.spark").check_rules(rules).results[0].verdict == verdict

@@ -119,6 +119,7 @@ class Collector:
     def script(self, name: str, text: str, *, is_python: bool = False) -> None:
         if text:
             self.withheld.append(Withheld("script", name, text))
+            self.withheld += [] if is_python else [Withheld("unparsed", name, text)]
             self.hidden(python_access(text) if is_python else accessor_calls(text))
 
     def hidden(self, access: Access) -> None:

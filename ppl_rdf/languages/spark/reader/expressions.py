@@ -13,7 +13,16 @@ from ppl_rdf.languages.spark.syntax import (
     split_clauses,
     unquote,
 )
-from ppl_rdf.model.conditions import And, Atom, Condition, Exists, Not, OpaqueCondition, Or
+from ppl_rdf.model.conditions import (
+    And,
+    Atom,
+    Condition,
+    Exists,
+    Not,
+    OpaqueCondition,
+    Or,
+    operands,
+)
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.terms import (
     LIST,
@@ -116,6 +125,12 @@ def read_condition(form: Form) -> Condition:
             raise expected("(exists [$x ...] condition)", form)
         case _:
             return Atom(name, tuple(map(read_term, terms)), text=text)
+
+
+def is_once(condition: Condition) -> bool:
+    """Whether a condition is `(once P)`, which has only the first solution of P."""
+    is_single = isinstance(condition, And) and len(operands(condition)) == 1
+    return is_single and condition.text[1:].lstrip().startswith("once")
 
 
 def read_variables(form: Form) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from ppl_rdf._util.frozen import replace
 from ppl_rdf.flow.from_blocks import build_chart
 from ppl_rdf.languages.registry import SPARK
 from ppl_rdf.languages.sexpr import Form, Group, expected, form_text
-from ppl_rdf.languages.spark.packages import FILE_TAGS, PACKAGE_TAGS, default_package
+from ppl_rdf.languages.spark.packages import FILE_TAGS, PACKAGE_TAGS, default_package, own_name
 from ppl_rdf.languages.spark.reader.expressions import (
     read_argument,
     read_call,
@@ -170,7 +170,7 @@ class _SparkFileReader:
         )
 
     def name(self, text: str) -> Name:
-        return Name(text, self.package, text)
+        return own_name(text, self.package, self.path)
 
     def procedure(self, title: Form, keys: dict[str, Form], position: Position) -> Procedure:
         if is_token(title, "string", "barred"):

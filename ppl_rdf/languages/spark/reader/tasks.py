@@ -6,6 +6,7 @@ from ppl_rdf._util.frozen import replace, value
 from ppl_rdf.languages.sexpr import Form, expected
 from ppl_rdf.languages.spark import constructs
 from ppl_rdf.languages.spark.reader.expressions import (
+    is_once,
     read_argument,
     read_call,
     read_condition,
@@ -21,10 +22,11 @@ from ppl_rdf.languages.spark.syntax import (
     unquote,
 )
 from ppl_rdf.model.blocks import Block, Choice, Loop, Nested, Parallel, Series, items_of, series
-from ppl_rdf.model.conditions import Atom
+from ppl_rdf.model.conditions import And, Atom, Condition, operands
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, warning
 from ppl_rdf.model.io import MAX_NESTING
 from ppl_rdf.model.names import Name, collapse
+from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.steps import (
     Annotation,
     CueKind,
@@ -45,6 +47,7 @@ from ppl_rdf.model.terms import Argument, term_variables
 
 MEMBER = "Member"  # the predicate whose solutions are the rounds of a `forin:`
 
+_ANY_SOLUTIONS = Simplification("a test with `once` is taken to have many solutions", Bias.ADDS)
 _USAGE = {
     "do": "(action argument ...)",
     "achieve": "(Predicate argument ...)",
@@ -177,7 +180,9 @@ class _TaskReader:
                 return Loop(gateway, read_condition(test), self.task(body))
             case "forall" | "forallp", [local, test, body]:
                 repetition = Repetition.EACH if tag == "forall" else Repetition.EACH_AT_ONCE
-                repeat = Repeat(repetition, read_condition(test))
+                repeat = Repeat(repetition, solutions := read_condition(test))
+                if _has_once(solutions):
+                    scope = replace(scope, simplifications=(_ANY_SOLUTIONS,))
                 scope = replace(scope, fresh=_fresh(read_variables(local)), repeat=repeat)
                 return Nested(scope, self.task(body))
             case "forin", [pattern, items, body, *collected] if len(collected) % 2 == 0:
@@ -190,6 +195,10 @@ class _TaskReader:
                 )
                 return Nested(scope, self.task(body))
         return None
+
+
+def _has_once(test: Condition) -> bool:
+    return is_once(test) or (isinstance(test, And) and any(map(_has_once, operands(test))))
 
 
 def _pairs(terms: Sequence[Form]) -> Iterator[tuple[Form, Form]]:

@@ -101,7 +101,7 @@ class Actions:
 
     def denotes(self, text: str, event_type: Name) -> bool:
         """Whether SPARK-L's own rules give the text this meaning in this file."""
-        return self.native and self.naming.packages.resolve(text, self.source.package) == event_type
+        return self.native and self.naming.packages.resolve(text, self.source) == event_type
 
     def name(self, event_type: Name, arguments: Sequence[Argument]) -> str:
         """How this file spells an event type that it uses with these arguments."""

@@ -54,7 +54,7 @@ class StepWriter:
 
     def described(self, task: Layout, step: Step) -> Layout:
         """A task with the label and comment of its step, for which SPARK-L has only comments."""
-        for mark in step.simplifications:
+        for mark in () if self.actions.native else step.simplifications:
             self.warn(f"{str(step)!r} is only approximated: {mark.reason}", step)
         if step.ad_hoc:
             self.warn(f"{str(step)!r} is only approximated: its ad-hoc steps run once each", step)
