@@ -81,9 +81,11 @@ class Executor:
             self._world.enter(source)
         for fact in source.facts:
             try:
-                self._world.believe(fact if source.problem else read_fact(self._world, fact))
-            except InputError:
-                self._world.believe(fact)  # one that needs an `imp:` is kept as it is written
+                read = fact if source.problem else read_fact(self._world, fact, source.path)
+            except InputError:  # one that needs an `imp:` is kept as it is written
+                name = self._world.spellings.written(fact.predicate, source.path)
+                read = Atom(name, fact.arguments)
+            self._world.believe(read)
 
     # What it is told
 

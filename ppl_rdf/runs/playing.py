@@ -160,6 +160,7 @@ def _require(
 def _predicates(catalog: Catalog) -> Iterator[str]:
     yield "="
     yield from (name.key for name in catalog.signatures)
+    yield from (f"{name.space}.{name.key}" for name in catalog.signatures)
     yield from (name.key for _, name in catalog.cued)
     yield from (fact.predicate for source in catalog.sources for fact in source.facts)
     for procedure in catalog.procedures.values():

@@ -46,6 +46,7 @@ FACTS = "(Item 1) (Item 2) (Item 3) (Pair 1 a) (Pair 2 b)"
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
+        ("[set: [(f $a) $b] `[(f (+ 1 2)) ,(+ 1 2)] do: (say $a $b)]", ["say (+ 1 2) 3"]),
         ("[set: [$a [$b]] [1 [(+ 1 2)]] do: (say $a $b)]", ["say 1 3"]),
         ("[context: (and (Item $x) (not (Pair $x $_))) do: (say $x)]", ["say 3"]),
         ("[select: (> 1 2) [do: (no)] (Pair $x b) [do: (say $x)] (True) [do: (no)]]", ["say 2"]),

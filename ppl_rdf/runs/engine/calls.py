@@ -45,7 +45,8 @@ def proceed(run: Execution, frame: Frame, step: Step, number: int) -> bool:
 def _achieved(run: Execution, frame: Frame, number: int) -> bool:
     step, occurrence = run.step_of(number), run.occurrences[number]
     assert isinstance(step, Task)
-    goal = Atom(step.event_type.key, tuple(each.value for each in occurrence.arguments))
+    name = run.world.spellings.of(step.event_type)
+    goal = Atom(name, tuple(each.value for each in occurrence.arguments))
     test, values = frame.test(goal)
     written = Atom(goal.predicate, tuple(each.value for each in step.arguments))
     run.amend(

@@ -99,7 +99,7 @@ class Frame:
     def solver(self) -> Solver:
         if self.procedure.source in self.world.typed_sources:
             return Solver(self.world, self.program.types)
-        return Solver(self.world, on_data=self.program.on_data)
+        return Solver(self.world, on_data=self.program.on_data, path=self.procedure.source)
 
     def settle(self, argument: Argument) -> Argument:
         """An argument with its value, or with as much of it as is known."""

@@ -63,6 +63,13 @@ def _argument_names(step: Step, declaration: Declaration | None, index: int) -> 
     return [step.arguments[index].role, *([formal.name] if formal else [])]
 
 
+def _runs_closure(step: Step) -> bool:
+    """Whether a task's callee is one of its arguments, and not its action."""
+    if not (isinstance(step, Task) and step.goal):
+        return False
+    return step.called_element not in ("", step.event_type.key)
+
+
 def _ask(
     run: Execution,
     frame: Frame,
@@ -80,7 +87,7 @@ def _ask(
         return decision_result(run, frame, step, call, run.catalog.decisions[call.ref])
     if action is None:
         wanted = [] if frame.program.on_data else [t for t in terms if not is_ground(t)]
-        if wanted or isinstance(step, OpaqueStep):
+        if wanted or _runs_closure(step) or isinstance(step, OpaqueStep):
             raise BlockedError(WaitReason.RESULT, str(step), options=map(term_text, wanted))
         return Result()
     arguments = {

@@ -1,5 +1,6 @@
 """Going on with a run from where its trace ends."""
 
+from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.model.steps import Scope, Task
 from ppl_rdf.runs.engine.agenda import Agenda
@@ -27,7 +28,8 @@ def restore(run: Execution, trace: Trace) -> None:
     for occurrence in trace.occurrences:
         run.note_attempt(occurrence.number)
     for fact in trace.beliefs:
-        run.world.beliefs.add(fact)
+        for name in run.world.spellings.meanings(fact.predicate):  # a bare name is all that have it
+            run.world.beliefs.add(Atom(name, fact.arguments))
     run.sent += trace.sent
     run.inbox += trace.inbox
     run.instructions += trace.instructions

@@ -52,7 +52,7 @@ class Execution:
         self.reactions: dict[str, list[Procedure]] = {}  # to a new fact, by its predicate
         for (kind, predicate), procedures in catalog.cued.items():
             if kind in (CueKind.NEW_FACT, CueKind.SYNCHRONOUS):
-                self.reactions.setdefault(predicate.key, []).extend(procedures)
+                self.reactions.setdefault(world.spellings.of(predicate), []).extend(procedures)
         self._programs: dict[ProcedureRef, Program] = {}
         self._named: defaultdict[str, list[int]] = defaultdict(list)
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import Any
 
-from ppl_rdf.languages.spark import parse_condition
+from ppl_rdf.languages.spark import is_once, parse_condition, parse_term
 from ppl_rdf.model.comparisons import NoValueError, atom_holds
 from ppl_rdf.model.conditions import (
     And,
@@ -27,7 +27,6 @@ from ppl_rdf.model.terms import (
     NULL,
     Compound,
     Parameter,
-    Symbol,
     Term,
     Variable,
     Verbatim,
@@ -64,15 +63,25 @@ class Solver:
 
     With `ranges`, variables stand for objects of their types, as in planning. With `on_data`,
     variables are data that a test only reads, and an unknown predicate is not just false.
+    Names mean what they do in the file at `path`.
     """
 
     def __init__(
-        self, world: World, ranges: Mapping[str, Name | None] | None = None, on_data: bool = False
+        self,
+        world: World,
+        ranges: Mapping[str, Name | None] | None = None,
+        on_data: bool = False,
+        path: str = "",
     ) -> None:
+        self.path = path
         self.world = world
         self.ranges = ranges
         self.on_data = on_data
         self._tries = [0]  # shared with the solvers of quantifiers
+
+    def spelling(self, name: str) -> str:
+        """What the world calls a predicate or function."""
+        return self.world.spellings.written(name, self.path)
 
     # Terms
 
@@ -82,8 +91,8 @@ class Solver:
                 if name not in values:
                     raise UndecidedError(f"{name if self.on_data else '$' + name} has no value")
                 return values[name]
-            case Verbatim(text) if text[:1] == "`" and text[1:].isidentifier():
-                return Symbol(text[1:])
+            case Verbatim(text) if text[:1] == "`":
+                return self._quoted(_as_term(text[1:]), values)
             case Compound("if", (test, then, otherwise)):
                 solution = self.first(_as_condition(test), values)
                 if solution is None:
@@ -98,9 +107,21 @@ class Solver:
             case _:
                 return term
 
+    def _quoted(self, term: Term, values: Values) -> Term:
+        """The value of a backquoted term: itself, but for what follows a comma."""
+        match term:
+            case Verbatim(text) if text[:1] == ",":
+                return self.evaluate(_as_term(text[1:]), values)
+            case Compound(functor, arguments):
+                return Compound(functor, tuple(self._quoted(each, values) for each in arguments))
+            case Variable():
+                return Verbatim(f"`{term_text(term)}")
+            case _:
+                return term
+
     def _apply(self, call: Compound) -> Term:
         """The value of a function. One that nothing defines builds a structure, as in SPARK."""
-        world, name = self.world, call.functor
+        world, name = self.world, self.spelling(call.functor)
         if name == LIST:
             return call
         for _, value in world.beliefs.rows("=", (call, None)):
@@ -115,7 +136,9 @@ class Solver:
     def _definition(
         self, name: str, built_in: Mapping[str, Callable[..., Any]]
     ) -> Callable[..., Any] | None:
-        return self.world.functions.get(name) or (None if self._own(name) else built_in.get(name))
+        given = self.world.functions
+        found = given.get(name) or given.get(name.rpartition(".")[2])
+        return found or (None if self._own(name) else built_in.get(name))
 
     def _own(self, name: str) -> bool:
         """Whether the library gives a name a meaning of its own, which hides a built-in one."""
@@ -137,6 +160,7 @@ class Solver:
         return self.evaluate(term, values)
 
     def _builds(self, functor: str) -> bool:
+        functor = self.spelling(functor)
         special = functor in ("if", "solutionspat") or functor in self.world.foreign
         return not special and self._definition(functor, FUNCTIONS) is None
 
@@ -179,11 +203,10 @@ class Solver:
             case Atom() if self.on_data and condition.coercion:
                 if self._passes(condition, values):
                     yield values
-            case Atom():
-                yield from self._atom(condition, values)
+            case Atom(name, arguments):
+                yield from self._atom(Atom(self.spelling(name), arguments), values)
             case And(parts):
-                once = condition.text[1:].lstrip().startswith("once") and len(parts) == 1
-                yield from islice(self._all(parts, values), 1 if once else None)
+                yield from islice(self._all(parts, values), 1 if is_once(condition) else None)
             case Or(parts):
                 for part in parts:
                     yield from self.solve(part, values)
@@ -248,7 +271,7 @@ class Solver:
         """The solver for the inside of a quantifier."""
         types = {parameter.name: parameter.object_type for parameter in bound}
         inner = Solver(self.world, None if self.ranges is None else {**self.ranges, **types})
-        inner.on_data, inner._tries = self.on_data, self._tries
+        inner.on_data, inner.path, inner._tries = self.on_data, self.path, self._tries
         return inner
 
     def grounded(self, names: Iterable[str], values: Values) -> Iterator[Values]:
@@ -346,3 +369,10 @@ def _as_condition(term: Term) -> Condition:
         return parse_condition(term_text(term))
     except InputError:
         raise UndecidedError(f"{term_text(term)} is not a condition") from None
+
+
+def _as_term(text: str) -> Term:
+    try:
+        return parse_term(text)
+    except InputError:
+        raise UndecidedError(f"{text} is not a term") from None

@@ -40,7 +40,9 @@ def _changes(
             totals[fluent] = solver.evaluate(amount, values)
             yield BeliefChange(Atom("=", (fluent, totals[fluent])), holds=True)
         case Atom(name, terms) | Not(Atom(name, terms)):
-            fact = Atom(name, tuple(solver.evaluate(term, values) for term in terms))
+            fact = Atom(
+                solver.spelling(name), tuple(solver.evaluate(term, values) for term in terms)
+            )
             yield BeliefChange(fact, holds=isinstance(effect, Atom))
         case When(test, consequence):
             if solver.first(test, values) is not None:
@@ -80,13 +82,16 @@ def _object(world: World, term: Term) -> Term:
     return folded if folded in world.objects[None] else term
 
 
-def read_fact(world: World, given: Atom | str) -> Atom:
-    """A ground atom, with its arguments evaluated."""
-    atom, solver = read_atom(world, given), Solver(world)
+def read_fact(world: World, given: Atom | str, path: str = "") -> Atom:
+    """A ground atom, with its arguments evaluated. `path` is the source that states it, if any."""
+    atom, solver = read_atom(world, given), Solver(world, path=path)
+    names = [solver.spelling(atom.predicate)] if path else world.spellings.meanings(atom.predicate)
+    if len(names) > 1:
+        raise AtomError(given, f"{atom.predicate} in {given} could be {' or '.join(names)}")
     fluent = atom.predicate == "=" and atom.arguments and isinstance(atom.arguments[0], Compound)
     kept = 1 if fluent else 0
     try:
         values = tuple(solver.evaluate(term, {}) for term in atom.arguments[kept:])
     except UndecidedError as fault:
         raise AtomError(given, f"{given} is not a fact: {fault}") from None
-    return Atom(atom.predicate, atom.arguments[:kept] + values)
+    return Atom(names[0], atom.arguments[:kept] + values)

@@ -9,6 +9,7 @@ from ppl_rdf.model.conditions import Atom
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import DeclarationKind, Source
 from ppl_rdf.model.terms import Symbol, Term
+from ppl_rdf.runs.logic.names import Spellings
 
 Row = tuple[Term, ...]
 
@@ -54,14 +55,12 @@ class Beliefs:
 
 
 class World:
-    """An agent's beliefs, with the predicates, objects and functions of its library.
-
-    Predicates and functions are known by name alone, whatever their package.
-    """
+    """An agent's beliefs, with the predicates, objects and functions of its library."""
 
     def __init__(self, catalog: Catalog, functions: Mapping[str, Callable[..., Any]]) -> None:
         self.catalog = catalog
         self.functions = functions
+        self.spellings = Spellings(catalog)
         self.beliefs = Beliefs()
         self.typed_sources: set[str] = set()
         """The planning domain and problem whose variables range over `objects`."""
@@ -78,7 +77,7 @@ class World:
     def _declare(self, source: Source) -> None:
         for declaration in source.declarations:
             if declaration.declares in (DeclarationKind.PREDICATE, DeclarationKind.FUNCTION):
-                name = declaration.name.key
+                name = self.spellings.of(declaration.name)
                 self.declared.add(name)
                 if modes := declaration.key_modes:
                     self._keys[name] = modes
