@@ -34,6 +34,7 @@ from ppl_rdf.model.sources import Source
 JobKey = tuple[Any, ...]
 """The name of a job, and its arguments."""
 
+_IN_LINES = 10  # too much to keep on disk until every file has been read
 _JOBS: dict[str, Any] = {"convert": convert, "validate": validate, "check": check_and_lint}
 
 
@@ -41,9 +42,10 @@ def _job(key: JobKey) -> Job:
     return partial(_JOBS[key[0]], *key[1:])
 
 
-def _is_bulky(key: JobKey) -> bool:
-    """Whether a job's output is too large to keep on disk until every file has been read."""
-    return key[0] == "convert" and by_name(key[1], WRITABLE).shards
+def _bulk(key: JobKey) -> int:
+    """About how many times as much as a check a job holds for a file."""
+    is_in_lines = key[0] == "convert" and by_name(key[1], WRITABLE).shards
+    return _IN_LINES if is_in_lines else 1 if key[0] == "check" else 2
 
 
 class Corpus(ExitStack):
@@ -80,10 +82,10 @@ class Corpus(ExitStack):
                 ledger, stack.enter_context(Workers(jobs, scheduler)), progress
             )
             job = _job(expected) if expected else None
-            is_early = expected and not (project.knowledge or ledger.lasting or _is_bulky(expected))
-            self._job = expected if is_early else None
-            how = Reading(reading.within(project), not ledger.lasting, None, self.base)
-            self._pipeline.parse(files, how._replace(job=job) if is_early else how, job)
+            how, self._job = Reading(reading.within(project), not ledger.lasting), None
+            if expected and how.guess and not project.knowledge and _bulk(expected) < _IN_LINES:
+                how, self._job = how._replace(job=job, bulk=_bulk(expected)), expected
+            self._pipeline.parse(files, how._replace(base=self.base), job)
             self.skipped = self._pipeline.notes(Stage.PARSED, files)
             if self.skipped and not reading.keep_going:
                 raise InputError(*self.skipped)
@@ -117,8 +119,7 @@ class Corpus(ExitStack):
 
     def changes(self, syntax: str, *, pairs: bool = False) -> Iterator[tuple[str, bytes]]:
         """The path and facts, with no header, of each source that the ledger had out of date."""
-        job = "convert", syntax, pairs
-        return self._work(job, 10 if _is_bulky(job) else 3)
+        return self._work(("convert", syntax, pairs))
 
     def shared(self, syntax: str) -> Iterator[bytes]:
         """The facts about shared names, and what a map adds, once `changes` has run."""
@@ -143,7 +144,7 @@ class Corpus(ExitStack):
         lines = self._mappings.triples.splitlines(keepends=True) if self._mappings else []
         below = f" <{RDFS}subClassOf> <{self.base}{Namespace.OBJECT_TYPE}/"
         job = "validate", engine, "".join(line for line in lines if below in line)
-        return ValidationReport([finding for found in self._results(job, 2) for finding in found])
+        return ValidationReport([finding for found in self._results(job) for finding in found])
 
     def check(self, budget: int = BUDGET) -> CheckReport:
         """The verdict on each procedure. A result's `procedure` comes without its chart."""
@@ -158,14 +159,14 @@ class Corpus(ExitStack):
         tables = tuple(table for part, _ in parts for table in part.tables)
         return CheckReport(results, tables), [each for _, found in parts for each in found]
 
-    def _work(self, job: JobKey, bulk: int) -> Iterator[tuple[str, bytes]]:
+    def _work(self, job: JobKey) -> Iterator[tuple[str, bytes]]:
         if job != self._job and not self._pipeline.ledger.lasting:
             self._pipeline.start_over()
         self._job = None  # an output that is passed on is not kept
-        return self._pipeline.work(_job(job), self.base, bulk)
+        return self._pipeline.work(_job(job), self.base, _bulk(job))
 
-    def _results(self, job: JobKey, bulk: int = 1) -> Sequence[Any]:
-        for _ in self._work(job, bulk):
+    def _results(self, job: JobKey) -> Sequence[Any]:
+        for _ in self._work(job):
             pass
         return [unpack(body) for _, body in self._pipeline.ledger.each(Stage.DONE, "body")]
 

@@ -6,28 +6,26 @@ Whatever the ledger already holds under the same stamp is not done again.
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from math import ceil
 from typing import TypeVar
-from zlib import crc32
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf._util.stamps import stamp
 from ppl_rdf.bulk import tasks
 from ppl_rdf.bulk.arena import warm_up, without_garbage
 from ppl_rdf.bulk.batches import Batcher
 from ppl_rdf.bulk.build_cache import SPENT, BuildCache, Entry, Stage
 from ppl_rdf.bulk.guesses import misled_files, mislinked_files
 from ppl_rdf.bulk.schedule import Group, Wave, waves
-from ppl_rdf.bulk.tasks import Batch, Job, Reading
+from ppl_rdf.bulk.tasks import Batch, Given, Job, Reading
 from ppl_rdf.bulk.workers import Workers
 from ppl_rdf.languages.files import File
 from ppl_rdf.languages.registry import BPMN, READABLE, by_extension
 from ppl_rdf.loading.keys import CALL
 from ppl_rdf.loading.packing import pack, unpack
 from ppl_rdf.loading.parse import ReadOptions
-from ppl_rdf.model.diagnostics import Diagnostic, InputError
+from ppl_rdf.model.diagnostics import Diagnostic, InputError, errors_in
 from ppl_rdf.model.io import Progress
 
 _T = TypeVar("_T")
@@ -82,12 +80,13 @@ class Pipeline:
         self,
         how: Reading,
         files: Sequence[File],
-        read: Callable[[File], tuple[File, bytes, bytes] | None],
+        read: Callable[[File], Given | None],
     ) -> Iterator[list[tuple[Stage, Entry]]]:
         """What each batch of some files gives, but for those that are not to be `read`."""
-        sizes = {file: _work_in(file) for file in files}
-        limit = self._even(sum(sizes.values()), BATCH_BYTES)
-        batches = _filled(filter(None, map(read, files)), lambda each: sizes[each[0]], limit)
+        size, limit = cache(_work_in), BATCH_BYTES // (8 if self.ledger.lasting else how.bulk)
+        if not self.ledger.lasting:  # else few of them may be read
+            limit = self._even(sum(map(size, files)), limit)
+        batches = _filled(filter(None, map(read, files)), lambda each: size(each.file), limit)
         return self._map(partial(tasks.parse, how), batches)
 
     def _even(self, total: int, most: int) -> int:
@@ -95,29 +94,27 @@ class Pipeline:
         jobs = self._workers.jobs
         return most and total // (jobs * (ceil(total / jobs / most) or 1))
 
-    def _changed(self, file: File) -> tuple[File, bytes, bytes] | None:
-        """A file with its stamp and data, unless the ledger has it so, or it cannot be read."""
+    def _changed(self, file: File) -> Given | None:
+        """A file to parse, unless the ledger has it as it is, or it is found to be unreadable."""
         ledger = self.ledger
+        if self._workers.is_local and not ledger.lasting:
+            return Given(file)
         try:
-            content = self._stamp(file, data := file.read())
+            given = Given.read(file, lasting=ledger.lasting)
         except InputError as fault:
             ledger.put(Stage.PARSED, Entry(file.path, b"?", notes=pack(fault.diagnostics)))
             return None
-        is_kept = ledger.lasting and content == ledger.get(Stage.PARSED, file.path, "stamp")
-        return None if is_kept else (file, content, data)
-
-    def _stamp(self, file: File, data: bytes) -> bytes:
-        is_kept = self.ledger.lasting  # else it only has to tell of an edit during this job
-        return stamp(data, bytes(file.in_folder)) if is_kept else crc32(data).to_bytes(4)
+        return None if given.stamp == ledger.get(Stage.PARSED, file.path, "stamp") else given
 
     def _recall(self, paths: Iterable[str]) -> None:
         """Parses some files again, for the part of them that was not kept."""
 
-        def read(file: File) -> tuple[File, bytes, bytes]:
-            content = self._stamp(file, data := file.read())
-            if content != self.ledger.get(Stage.PARSED, file.path, "stamp"):
-                raise InputError.at("this file changed while it was being read", file=file.name)
-            return file, content, data
+        def read(file: File) -> Given:
+            with errors_in(file.name):
+                given = Given.read(file)
+                if given.stamp != self.ledger.get(Stage.PARSED, file.path, "stamp"):
+                    raise InputError.at("this file changed while it was being read")
+            return given
 
         files = [self._files[path] for path in sorted(paths)]
         for stage, entry in chain.from_iterable(self._parsed(Reading(self._reading), files, read)):
@@ -291,7 +288,8 @@ class Pipeline:
         offering: Mapping[str, Sequence[str]],
     ) -> Iterator[Batch | None]:
         """Large batches, which take along the callees that are under way, or wait for many."""
-        groups = (group for wave in plan for each in wave for group in each if group[0] in left)
+        every = (group for wave in plan for each in wave for group in each)
+        groups = filter(None, ([path for path in group if path in left] for group in every))
         size = self._even(sum(self.ledger.size(Stage.LINKED, path) for path in left), size)
         called = defaultdict(list)
         for key, paths in offering.items():

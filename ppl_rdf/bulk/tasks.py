@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
+from zlib import crc32
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.frozen import replace
@@ -82,14 +83,33 @@ class Reading(NamedTuple):
     guess: bool = False
     job: Job | None = None
     base: str = ""
+    bulk: int = 1  # how many times as much as a check the job holds for a file
 
 
-def parse(how: Reading, files: Sequence[tuple[File, bytes, bytes]]) -> list[tuple[Stage, Entry]]:
-    """Reads each file, given with its stamp and data. One that holds no model has no head."""
-    entries, sources = [], list[Source]()
+class Given(NamedTuple):
+    """A file to parse, with its stamp and data, unless the worker is to read it itself."""
+
+    file: File
+    stamp: bytes = b"?"
+    data: bytes | None = None
+
+    @classmethod
+    def read(cls, file: File, *, lasting: bool = False) -> "Given":
+        """A stamp that is not `lasting` only has to tell of an edit during one job."""
+        data = file.read()
+        made = stamp(data, bytes(file.in_folder)) if lasting else crc32(data).to_bytes(4)
+        return cls(file, made, data)
+
+
+def parse(how: Reading, files: Sequence[Given]) -> list[tuple[Stage, Entry]]:
+    """The entries of some files. One that holds no model has no head."""
+    entries, sources, stamps = [], list[Source](), {}
     for file, content, data in files:
         try:
-            parsed = parse_data(file, data, how.options)
+            if data is None:
+                _, content, data = Given.read(file)
+            stamps[file.path] = content
+            parsed = parse_data(file, data or b"", how.options)
         except InputError as fault:
             entries.append((Stage.PARSED, Entry(file.path, content, notes=pack(fault.diagnostics))))
             continue
@@ -97,7 +117,7 @@ def parse(how: Reading, files: Sequence[tuple[File, bytes, bytes]]) -> list[tupl
             raise NeedsWholeLibraryError(file.name)
         sources += parsed.sources
         entries += [] if parsed.sources else [(Stage.PARSED, Entry(file.path, content))]
-    return [*entries, *_advanced(how, sources, {file.path: each for file, each, _ in files})]
+    return [*entries, *_advanced(how, sources, stamps)]
 
 
 def rehearse(how: Reading, files: Iterable[tuple[File, bytes]]) -> None:

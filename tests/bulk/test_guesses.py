@@ -52,14 +52,29 @@ def implementers(folder, rng):
         (folder / f"{rng.choice('ac')}{number}.spark").write_text(text)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PPL_SEEDS", "18"))))
+def neighbours(folder, rng):
+    """Packages that call those beside them: files form cycles where procedures seldom do."""
+    for number in range(16):
+        near = [other for other in (number - 1, number + 1) if 0 <= other < 16]
+        text = "".join(f"importall: m{other:02}\n" for other in near) + "exportall:\n"
+        for own in range(3):
+            call = f"[seq: [do: (act{rng.choice(near)}_{rng.randrange(3)})] [do: (last)]]"
+            body = rng.choice([call, call, "[do: (work)]", '[fail: "no"]'])
+            text += f"{{defprocedure P{own} cue: [do: (act{number}_{own})] body: {body}}}\n"
+        (folder / f"m{number:02}.spark").write_text(text)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PPL_SEEDS", "24"))))
 def test_any_size_of_batch(tmp_path, monkeypatch, seed):
     rng = random.Random(seed)
-    [namesakes, implementers, lambda *_: tangle(tmp_path, seed)][seed % 3](tmp_path, rng)
-    command = (["check", "--json"], ["validate"], ["convert"])[seed // 3 % 3]
+    [namesakes, implementers, neighbours, lambda *_: tangle(tmp_path, seed)][seed % 4](
+        tmp_path, rng
+    )
+    monkeypatch.setattr(pipeline, "_MANY", rng.choice([0, 50]))
+    command = (["check", "--json"], ["validate"], ["convert"])[seed // 4 % 3]
     whole, each = ppl(*command, tmp_path), set()
     for jobs in (1, 1, 2):
-        monkeypatch.setattr(pipeline, "BATCH_BYTES", rng.randrange(300, 3000))
+        monkeypatch.setattr(pipeline, "BATCH_BYTES", rng.randrange(600, 9000))
         each.add(ppl(*command, tmp_path, f"--jobs={jobs}"))
     (ran,) = each
     same = triples if command == ["convert"] else str

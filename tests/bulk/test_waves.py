@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from ppl_rdf.bulk.schedule import waves
+from ppl_rdf.bulk.schedule import shares, waves
 
 
 @pytest.mark.parametrize("seed", range(50))
@@ -23,3 +23,11 @@ def test_a_long_chain_leaves_no_wave_without_other_work():
     calls = {f"link{n}": [f"link{n - 1}"] * bool(n) for n in range(10)}
     calls |= {f"alone{n}": [] for n in range(99)}
     assert [len(wave.uncalled) for wave in waves(calls, calls.get)] == [10] * 10
+
+
+@pytest.mark.parametrize("count", [1, 3, 8, 50])
+def test_shares_keep_every_item_in_order_and_are_even(count):
+    items = [random.Random(n).randint(1, 9) for n in range(40)]
+    found = shares(items, int, count)
+    assert [item for share in found for item in share] == items
+    assert len(found) <= count and max(map(sum, found)) < sum(items) / count + 9
