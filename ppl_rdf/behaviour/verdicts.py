@@ -8,6 +8,8 @@ BUDGET = 20_000
 REPLAY_BUDGET = 200_000
 """How many moves replay may consider for one event, over all the states that it visits."""
 
+UNMET = "no way was found to meet the preconditions on the run"
+
 
 class BudgetError(Exception):
     """The search for an event of a log gave up."""

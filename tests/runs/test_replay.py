@@ -6,6 +6,7 @@ import ppl_rdf
 from ppl_rdf.model.diagnostics import InputError
 from ppl_rdf.runs.logs import Case, Event, Log, read_log
 from ppl_rdf.runs.replay import replay
+from ppl_rdf.runs.replay.report import report, to_json
 from ppl_rdf.runs.trace import Departure, Status
 from tests.behaviour.drawn import bpmn, process, spark
 from tests.command import MODELS
@@ -87,7 +88,8 @@ def test_many_optional_branches_side_by_side_stay_cheap(tmp_path):
     catalog = bpmn(tmp_path, process("; ".join(["start and1", *paths, "and2 z end"]))).catalog
     assert replayed(catalog, ["a7", "a3", "z"], budget=5000).fits
     assert len(replayed(catalog, ["a7", "a7"], budget=5000).departure.expected) == 40
-    assert replayed(catalog, ["a7", "a3", "z"], budget=5).status is Status.UNKNOWN
+    stopped = replayed(catalog, ["a7", "a3", "z"], budget=5)
+    assert (stopped.status, stopped.variant.reason) == ("unknown", "the search reached a limit")
 
 
 def test_recursion_past_the_limit_is_unknown_and_not_a_departure(tmp_path):
@@ -103,6 +105,9 @@ def test_a_case_that_needs_a_run_which_a_simplification_adds_is_unknown(tmp_path
     catalog = spark(tmp_path, ("go", "[or: [do: (a)] [do: (b)]]")).catalog
     statuses = [replayed(catalog, case).status for case in ("a", "b", "ab")]
     assert statuses == [Status.SUCCEEDED, Status.UNKNOWN, Status.DEPARTED]
+    found = replay(catalog, Log([Case("1", [Event("b")])]))
+    assert "the engine runs only the first" in next(report(found))
+    assert "the engine runs only the first" in to_json(found)["cases"][0]["reason"]
 
 
 def test_a_log_that_suits_no_procedure_or_several_needs_one_named(tmp_path):

@@ -15,7 +15,7 @@
     guards        what each move asks and tells of that
     tracked_game  the game with those guards; `replay` makes that of an unfolded procedure
     examples      the `values` and undeclared writes of a run; `witnesses` seeks the fewest
-    atoms         whether the atoms on a witness in a planning domain agree
+    atoms         whether a planning domain allows a witness, by a `binding_search`
     avoidance     the runs whose calls get just some values, for what calls ensure together
     warnings      gaps, overlaps, dead branches, flows with no condition and misspelt variables
 

@@ -10,11 +10,12 @@ from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.order.pairs import Moves
 from ppl_rdf.behaviour.order.selection import Selection
 from ppl_rdf.behaviour.pools import narrowed_game
-from ppl_rdf.behaviour.relations.decompositions import UNMET, Decompositions, has_atoms
+from ppl_rdf.behaviour.relations.decompositions import Decompositions, has_atoms
 from ppl_rdf.behaviour.relations.through_calls import LabelSummaries, StepLabels
 from ppl_rdf.behaviour.rules.policy import TaskRef
 from ppl_rdf.behaviour.statespace import PersistentSets, StateSpace
 from ppl_rdf.behaviour.statespace.dataflow import Marks
+from ppl_rdf.behaviour.verdicts import UNMET
 from ppl_rdf.behaviour.witnesses import Run
 from ppl_rdf.flow.control_flow import ARRIVING, flow_graph
 from ppl_rdf.flow.paths import leading_to

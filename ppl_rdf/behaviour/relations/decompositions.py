@@ -11,8 +11,6 @@ from ppl_rdf.behaviour.rules.policy import Pattern, TaskRef
 from ppl_rdf.behaviour.rules.rule_game import RuleGame
 from ppl_rdf.behaviour.rules.search import RuleSearch
 
-UNMET = "the preconditions on the run that was found cannot all hold"
-
 
 def has_atoms(calls: CallSummaries, starts: Iterable[Context]) -> bool:
     """Whether some procedures are of a planning domain, whose tasks are declared."""

@@ -32,7 +32,7 @@ TaskName = Task | str
 """A task, or its id, label or IRI."""
 
 
-_UNMET = "the preconditions of some of its steps cannot all hold in the orders that were tried"
+_UNMET = "no way was found to meet the preconditions of some orders of its steps"
 
 
 class Occurs(StrEnum):

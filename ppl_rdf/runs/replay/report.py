@@ -49,7 +49,7 @@ def report(replay: Replay) -> Iterator[str]:
     for each in () if replay.fits else replay.cases:
         if each.fits:
             continue
-        text = "unknown; the search reached a limit"
+        text = f"unknown; {each.variant.reason}"
         if each.departure:
             text = departure_text(each.departure)
             if _is_tied(each):
@@ -102,6 +102,7 @@ def to_json(replay: Replay) -> Json:
                 "status": each.status,
                 "departure": each.departure and each.departure._asdict() | {"line": _line(each)},
             }
+            | ({"reason": each.variant.reason} if each.variant.reason else {})
             for each in replay.cases
         ],
         "arcs": [

@@ -7,10 +7,11 @@ from functools import cache, cached_property
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf.behaviour.analysis import Analysis
 from ppl_rdf.behaviour.game import Ending
+from ppl_rdf.behaviour.game.marks import Mark
 from ppl_rdf.behaviour.game.moves import Environment, Move, Phase, State, Use
 from ppl_rdf.behaviour.replay_states import Segment, StateSet
 from ppl_rdf.behaviour.unfolding import Unfolded
-from ppl_rdf.behaviour.verdicts import BudgetError
+from ppl_rdf.behaviour.verdicts import UNMET, BudgetError
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import Scope, Step, Task
 from ppl_rdf.runs.replay.occurrences import occurrences
@@ -19,6 +20,10 @@ from ppl_rdf.runs.trace import Departure, Occurrence, Status
 
 _RECURSIONS = (0, 2, 6, 20)
 _THREADS = (2, 4, 8, 16, 32, 64)
+
+_LIMIT = "the search reached a limit"
+_CUT = f"{_LIMIT} on the calls that it follows"
+_FEW_THREADS = f"{_LIMIT} on the threads of one step"
 
 
 class Replayer:
@@ -45,9 +50,9 @@ class Replayer:
         for depth in _RECURSIONS:
             for threads in _THREADS:
                 variant = self._at(depth, threads).replay(activities, running)
-                if not variant.lacks_threads:
+                if variant.reason != _FEW_THREADS:
                     break
-            if not variant.met_cut:
+            if variant.reason != _CUT:
                 break
         return variant
 
@@ -85,8 +90,11 @@ class LogGame:
         self._keys: dict[str, str] = {}
         self._cut = [move for move in self.game.moves if move.step.id in unfolded.cut]
         self._adding = [mark for mark in self.game.marks if mark.simplification.adds]
-        removing = {mark.step.id for mark in self.game.marks if mark.simplification.removes}
-        self._removing = [move for move in self.game.moves if move.step.id in removing]
+        removing = {mark.step.id: mark for mark in self.game.marks if mark.simplification.removes}
+        self._removing: defaultdict[str, list[Move]] = defaultdict(list)  # by the mark's words
+        for move in self.game.moves:
+            if move.step.id in removing:
+                self._removing[str(removing[move.step.id])].append(move)
         self._expected, self._meets_cut = cache(self._find_expected), cache(self._find_cut)
         self._is_full, self._meets_mark = cache(self._find_full), cache(self._find_mark)
 
@@ -122,7 +130,8 @@ class LogGame:
             if not (end := search.ending(state_set)):
                 return self._departed(state_sets, passed, "")
         except BudgetError:
-            return Variant(self, Status.UNKNOWN, passed, Segment(state_set.states[0], ()))
+            last = Segment(state_set.states[0], ())
+            return Variant(self, Status.UNKNOWN, passed, last, reason=_LIMIT)
         status = Status.SUCCEEDED if end[0] is Ending.SUCCESS else Status.FAILED
         return self._if_sure(status, passed, end[1])
 
@@ -131,19 +140,18 @@ class LogGame:
     ) -> "Variant":
         """A case that fits, unless the run that shows it rests on a simplification."""
         variant = Variant(self, status, passed, last)
-        if self._adding and any(self._is_unsure(m) for m, _ in variant.moves_backwards()):
-            return Variant(self, Status.UNKNOWN, passed, last)
+        for move, _ in variant.moves_backwards() if self._adding else ():
+            if mark := self._doubt(move):
+                return Variant(self, Status.UNKNOWN, passed, last, reason=str(mark))
         moves = (move for move, _ in variant.moves_backwards())
         if self._atoms_allow and not self._atoms_allow(reversed(list(moves))):
-            return Variant(self, Status.UNKNOWN, passed, last)
+            return Variant(self, Status.UNKNOWN, passed, last, reason=UNMET)
         return variant
 
-    def _is_unsure(self, move: Move) -> bool:
-        """Whether the source may not allow a move."""
-        return any(
-            mark.step is move.step and (not mark.arcs or any(a in mark.arcs for a in move.arcs))
-            for mark in self._adding
-        )
+    def _doubt(self, move: Move) -> Mark | None:
+        """A mark by which the source may not allow a move."""
+        own = (mark for mark in self._adding if mark.step is move.step)
+        return next((m for m in own if not m.arcs or any(a in m.arcs for a in move.arcs)), None)
 
     def _find_expected(self, state_set: StateSet) -> tuple[str, ...]:
         reach = self.search.reach
@@ -155,9 +163,10 @@ class LogGame:
         """Whether a call that is not unfolded could begin here, and take the events that follow."""
         return bool(self._cut and self.search.reach(state_set, self._cut))
 
-    def _find_mark(self, state_set: StateSet) -> bool:
-        """Whether a step could come next that has runs which the game leaves out."""
-        return bool(self._removing and self.search.reach(state_set, self._removing))
+    def _find_mark(self, state_set: StateSet) -> str:
+        """The mark of a step that could come next, and has runs which the game leaves out."""
+        marked = self._removing.items()
+        return next((mark for mark, moves in marked if self.search.reach(state_set, moves)), "")
 
     def _find_full(self, state_set: StateSet) -> bool:
         """Whether the threads of some step that have events to come leave hardly a copy free."""
@@ -189,14 +198,14 @@ class LogGame:
         state_set = state_sets[-1]
         last = Segment(state_set.states[0], ())
         if (not activity or self._knows(activity)) and any(map(self._meets_cut, state_sets)):
-            return Variant(self, Status.UNKNOWN, passed, last, met_cut=True)
+            return Variant(self, Status.UNKNOWN, passed, last, reason=_CUT)
         if not activity or self._knows(activity):
             # More threads than events are of no use.
             few = self.game.threads and self.game.environment.threads < len(state_sets)
             if few and any(map(self._is_full, state_sets)):
-                return Variant(self, Status.UNKNOWN, passed, last, lacks_threads=True)
-            if any(map(self._meets_mark, state_sets)):
-                return Variant(self, Status.UNKNOWN, passed, last)
+                return Variant(self, Status.UNKNOWN, passed, last, reason=_FEW_THREADS)
+            if mark := next(filter(None, map(self._meets_mark, state_sets)), ""):
+                return Variant(self, Status.UNKNOWN, passed, last, reason=mark)
         could_end = self.search.ending(state_set) is not None
         departure = Departure(len(passed) + 1, activity, self._expected(state_set), could_end)
         return Variant(self, Status.DEPARTED, passed, last, departure)
@@ -212,11 +221,9 @@ class Variant:
         passed: Sequence[Mapping[State, Segment]],
         last: Segment,
         departure: Departure | None = None,
-        met_cut: bool = False,
-        lacks_threads: bool = False,
+        reason: str = "",  # why the status is unknown
     ) -> None:
-        self.lacks_threads = lacks_threads
-        self.status, self.departure, self.met_cut = status, departure, met_cut
+        self.status, self.departure, self.reason = status, departure, reason
         self.played, self._passed, self._last = played, passed, last
 
     @property

@@ -207,3 +207,24 @@ def test_a_message_that_the_schema_forbids_on_an_event_is_not_written():
     read = source('<startEvent id="s" messageRef="m"/>')
     (text,) = bpmn.write(Catalog((read,))).files.values()
     assert "messageRef" not in text
+
+
+def test_a_shape_that_points_at_a_process_is_its_pool():
+    library = ppl_rdf.load(shared("corpora/bpmn/miwg/bonita/A.4.0-roundtrip.bpmn"))
+    written = etree.fromstring(library.serialize("bpmn").encode())
+    schema().assertValid(written)
+    drawn = {each.get("bpmnElement") for each in written.iter("{*}BPMNShape")}
+    assert sum(each.get("id") in drawn for each in written.iter("{*}participant")) == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("bizagi/B.1.0-roundtrip", "not written as drawn: data 'DF1373655174778'"),
+        ("signavio/C.7.0-export", "not written as drawn: association 'sid-718D3B80"),
+        ("signavio/B.1.0-roundtrip", "what no step uses, such as a global task"),
+    ],
+)
+def test_what_a_file_made_anew_lacks_is_said(name, said):
+    output = bpmn.write(ppl_rdf.load(shared(f"corpora/bpmn/miwg/{name}.bpmn")).catalog)
+    assert any(said in each.message for each in output.diagnostics)

@@ -17,6 +17,7 @@ from ppl_rdf.model.diagrams import FigureKind, coordinate, word
 _SHAPES = {
     **dict.fromkeys(NODES, FigureKind.NODE),
     "participant": FigureKind.POOL,
+    "process": FigureKind.POOL,  # as Bonita draws one
     "lane": FigureKind.LANE,
     "textAnnotation": FigureKind.NOTE,
     "group": FigureKind.GROUP,
@@ -39,6 +40,7 @@ _DRAWN = frozenset({*_SHAPES, *_EDGES})
 _MODELLED = frozenset({FigureKind.NODE, FigureKind.FLOW, FigureKind.MESSAGE})
 _FLAGGED = {
     *(*SCOPES, "callActivity", "exclusiveGateway", "participant", "lane", "messageFlow"),
+    "process",
     *(tag for tag, kind in _SHAPES.items() if kind in _DATA),
 }
 # "BPMN in Color", and the older words of bpmn.io.

@@ -8,16 +8,19 @@ from ppl_rdf.languages.bpmn.writer.diagram import add_diagram
 from ppl_rdf.languages.bpmn.writer.document import IdAllocator
 from ppl_rdf.languages.bpmn.writer.elements import write_elements
 from ppl_rdf.languages.bpmn.writer.original import amended
-from ppl_rdf.languages.bpmn.writer.sheets import add_sheets
+from ppl_rdf.languages.bpmn.writer.sheets import add_sheets, figures_of
 from ppl_rdf.languages.bpmn.writer.translation import Translation
 from ppl_rdf.languages.registry import BPMN
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.diagrams import FigureKind
+from ppl_rdf.model.diagnostics import Diagnostic, warning
+from ppl_rdf.model.diagrams import Figure, FigureKind
 from ppl_rdf.model.io import Output
 from ppl_rdf.model.iris import source_iri
 from ppl_rdf.model.names import unused
 from ppl_rdf.model.sources import Source
 from ppl_rdf.model.steps import ProcedureRef
+
+_MOST_NAMED = 5
 
 
 def write(catalog: Catalog) -> Output:
@@ -35,9 +38,9 @@ def write(catalog: Catalog) -> Output:
             path = f"{stem}.bpmn"
         if source.original:
             files[path], losses = amended(source, processes)
-            diagnostics += losses
         else:
-            files[path] = _file(source, namespace, processes)
+            files[path], losses = _file(source, namespace, processes)
+        diagnostics += losses
     return Output(files, tuple(diagnostics))
 
 
@@ -51,13 +54,23 @@ def _process_ids(sources: Sequence[Source]) -> dict[ProcedureRef, str]:
     return found
 
 
-def _file(source: Source, namespace: str, processes: Mapping[ProcedureRef, str]) -> str:
+def _file(
+    source: Source, namespace: str, processes: Mapping[ProcedureRef, str]
+) -> tuple[str, list[Diagnostic]]:
     sheets = Sheets(source)
     is_drawn = any(sheets.show([each]) for each in source.procedures if each.chart.steps)
     kinds = {shape.kind for sheet in sheets.sheets for shape in sheet.shapes.values()}
     written = write_elements(source, namespace, processes, in_pools=FigureKind.POOL in kinds)
     if is_drawn:
-        add_sheets(written, sheets)
+        lost = add_sheets(written, sheets)
     else:
         add_diagram(written.document, written.subject, written.pools, written.messages)
-    return written.document.text()
+        lost = figures_of(sheets)
+    return written.document.text(), [_left_out(source, lost)] if lost else []
+
+
+def _left_out(source: Source, figures: Sequence[Figure]) -> Diagnostic:
+    named = [f"{each.kind} {each.text or each.id!r}" for each in figures[:_MOST_NAMED]]
+    more = f" and {len(figures) - len(named):,} more" if len(figures) > len(named) else ""
+    message = f"these figures of the diagram are not written as drawn: {', '.join(named)}{more}"
+    return warning(message, file=source.place)

@@ -19,8 +19,11 @@ _DATA = (FigureKind.DATA, FigureKind.STORE, FigureKind.INPUT, FigureKind.OUTPUT)
 _DIRECTIONS = ("", "One", "Both")
 
 
-def add_sheets(written: Written, sheets: Sheets) -> None:
-    """Draws each sheet as a diagram, and then lays out each process that they do not show."""
+def add_sheets(written: Written, sheets: Sheets) -> list[Figure]:
+    """Draws each sheet as a diagram, and then lays out each process that they do not show.
+
+    Returns the figures that have no place in the file.
+    """
     drawn = [pool for pool in written.pools if sheets.show([pool.process.procedure])]
     writer = _SheetWriter(written)
     chosen = sheets.of([pool.process.procedure for pool in drawn])
@@ -30,6 +33,15 @@ def add_sheets(written: Written, sheets: Sheets) -> None:
     for pool in written.pools:
         if pool not in drawn and pool.process.chart.steps:
             add_diagram(written.document, pool.process.id, [pool._replace(id="")], {})
+    kept = {id(figure) for _, figures in placed for figure, _ in figures}
+    return [figure for figure in figures_of(sheets) if id(figure) not in kept]
+
+
+def figures_of(sheets: Sheets) -> list[Figure]:
+    """The shapes and associations of all sheets."""
+    return [
+        each for sheet in sheets.sheets for each in (*sheet.shapes.values(), *sheet.associations)
+    ]
 
 
 class _SheetWriter:

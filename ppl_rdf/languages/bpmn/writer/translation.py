@@ -33,7 +33,8 @@ from ppl_rdf.model.steps import (
 )
 
 _NOT_KEPT = (
-    "what an engine needs beyond names (scripts, values, vendors' settings) is not written;"
+    "what an engine needs beyond names (scripts, values, vendors' settings) is not written,"
+    " nor what no step uses, such as a global task;"
     " read the BPMN with `extensions` to have it back as it came"
 )
 _LONGEST_LABEL = 60
