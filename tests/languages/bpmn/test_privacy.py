@@ -11,6 +11,7 @@ from ppl_rdf.languages.bpmn.reader.privacy import public_name, visible_text
 from ppl_rdf.languages.registry import WRITABLE
 from tests.command import load_text, ppl
 from tests.external import ROOT, module
+from tests.languages.bpmn.diagrams import definitions
 from tests.web.crawling import crawl, fetch
 from tests.web.serving import serving
 
@@ -119,3 +120,18 @@ def test_diff_says_that_a_script_changed_and_not_to_what(tmp_path):
     (change,) = old.diff(new)
     assert "script" in str(change)
     assert not MARKER.findall(str(change).encode())
+
+
+def test_an_old_export_keeps_its_scripts_only_on_request(tmp_path):
+    task = """<scriptTask id="t"><documentation>&lt;a href="http://x/?hush"&gt;Sum&lt;/a&gt;
+        </documentation><script>key = "hush"</script></scriptTask>"""
+    (model := tmp_path / "p.bpmn").write_text(definitions(f'<process id="p">{task}</process>'))
+    facts = ppl("convert", model, "--extensions", "--to", "nt").out.splitlines()
+    newer = ("#marksControlFlow>", "#originalText>")
+    (old := tmp_path / "old.nt").write_text(
+        "\n".join(each for each in facts if not any(term in each for term in newer))
+    )
+    assert ppl("convert", old, "--extensions").out.count("hush") == 2
+    result = ppl("convert", old)
+    assert "hush" not in result.out
+    assert "--extensions keeps them" in result.err
