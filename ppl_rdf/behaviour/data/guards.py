@@ -16,8 +16,10 @@ from ppl_rdf.behaviour.data.writes import decided
 from ppl_rdf.behaviour.game import Game
 from ppl_rdf.behaviour.game.moves import Endings, Gap, Move, Phase
 from ppl_rdf.behaviour.satisfiability import Caveat, leaves
+from ppl_rdf.model.bindings import Alternative
 from ppl_rdf.model.conditions import TRUE, And, Condition, Not, Or
 from ppl_rdf.model.steps import Operation, Update
+from ppl_rdf.model.terms import Constant
 
 CaseEndings = Mapping[str, Sequence[tuple[Cell, Endings]]]
 """For each call that turns on values, how it can end for each class of them."""
@@ -112,23 +114,29 @@ class GuardBuilder:
         if self._decides(move):
             rows = [row for row in self._data.rows[step] if row.fails == failing]
             source, node = passage.source, passage.node
+            told = [self._followed_results(row) for row in rows]
             ways = encoding.any_of(
                 encoding.all_of(
-                    [
-                        encoding.function(row.condition, source),
-                        encoding.function(results(row), node),
-                    ]
+                    [encoding.function(row.condition, source), encoding.function(own, node)]
                 )
-                for row in rows
+                for row, own in zip(rows, told, strict=True)
             )
             asked = self._possible([row.condition for row in rows], source)
-            given = self._possible([results(row) for row in rows], node)
+            given = self._possible(told, node)
             return encoding.learnt(encoding.all_of([ways, asked, given]))
         if step in self._cases and (fits := _ending_test(move)):
             cells = [And(cell) for cell, endings in self._cases[step] if fits(endings)]
             if len(cells) < len(self._cases[step]):
                 return self._learning([Or(tuple(cells))], passage.source)
         return ALWAYS
+
+    def _followed_results(self, row: Alternative) -> Condition:
+        """A row's results, less the constants that no test can see, which rule out nothing."""
+        if self._data.premises.assumed:
+            return results(row)
+        tracked = self._data.tracked
+        kept = (w for w in row.writes if w[0] in tracked or not isinstance(w[1], Constant))
+        return results(Alternative(row.condition, tuple(kept)))
 
     def _gaps(self, split: Split, node: int) -> Iterator[tuple[int, Gap]]:
         """The values for which a split has no way out: those that are a fault, and the rest."""
