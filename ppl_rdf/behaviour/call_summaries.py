@@ -171,6 +171,12 @@ class CallSummaries:
         """The summaries of the same procedures, where just these variables keep their values."""
         return CallSummaries(self.catalog, self.budget, self.known, fixed)
 
+    def without_data(self) -> CallSummaries:
+        """The summaries of the same procedures, if no test or call took notice of any value."""
+        found = self.fixing(frozenset())
+        found.has_data = False
+        return found
+
     def data(self, context: Context) -> ProcedureData | None:
         """What a procedure's conditions allow, if it or a callee tests anything."""
         return self._data.of(context) if self._data else None

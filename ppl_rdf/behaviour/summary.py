@@ -1,12 +1,12 @@
 """What every conversion writes of a procedure's behaviour."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
 from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.engines import Engine, Need
-from ppl_rdf.behaviour.game.moves import Endings
+from ppl_rdf.behaviour.game.moves import PRIMITIVE, Endings
 from ppl_rdf.behaviour.verdicts import Verdict
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef
@@ -30,15 +30,39 @@ def summarise(
 ) -> Mapping[ProcedureRef, Summary]:
     """A summary of each of some procedures."""
     wanted = dict.fromkeys(procedure.ref for procedure in procedures)
-    found = {
-        context.ref: _summary(engine, calls.endings(context))
-        for context, engine in calls.engines(map(Context, wanted), Need.VERDICT)
-    }
+    found = _whatever_the_values(calls, wanted)
+    found |= _alone(calls, (ref for ref in wanted if ref not in found))
     for game in calls.joint_games(wanted):
         found.update(list(_together(calls, calls.search(game, Need.VERDICT), found)))
     for ref in (ref for ref in wanted if calls.catalog.by_path[ref.source].outdated):
         found[ref] = found[ref]._replace(exact=False)
     return {ref: found[ref] for ref in wanted}
+
+
+def _alone(calls: CallSummaries, refs: Iterable[ProcedureRef]) -> dict[ProcedureRef, Summary]:
+    return {
+        context.ref: _summary(engine, calls.endings(context))
+        for context, engine in calls.engines(map(Context, refs), Need.VERDICT)
+    }
+
+
+def _whatever_the_values(
+    calls: CallSummaries, wanted: Collection[ProcedureRef]
+) -> dict[ProcedureRef, Summary]:
+    """The summaries of whole sources, where it is shown that preconditions change none of them."""
+    found: dict[ProcedureRef, Summary] = {}
+    blind = None
+    for path in () if calls.fixed else dict.fromkeys(ref.source for ref in wanted):
+        source = calls.catalog.by_path[path]
+        refs = [own.ref for own in source.procedures]
+        if any(own.precondition for own in source.procedures) and all(r in wanted for r in refs):
+            from ppl_rdf.behaviour.data.indifference import sure_calls
+
+            blind = blind or calls.without_data()
+            if sure := sure_calls(blind, source):
+                summaries = _alone(blind, refs)
+                found |= summaries if all(blind.endings(n) == PRIMITIVE for n in sure) else {}
+    return found
 
 
 def _together(

@@ -10,6 +10,7 @@
     free_tests    the tests that go either way though values may settle them, which are marked
     procedure     all that one procedure tests, and what its game is told of that
     context       that for each way in which a procedure is called, for `CallSummaries`
+    indifference  the sources whose summaries no value can change, which need none of that
     lifetimes     where in a game a tested value can still come to another test
     knowledge     what a state knows, as a `bdd` over the bits of an `encoding`
     guards        what each move asks and tells of that
