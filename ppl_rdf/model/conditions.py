@@ -5,7 +5,7 @@ from dataclasses import field
 from enum import StrEnum
 
 from ppl_rdf._util.frozen import value
-from ppl_rdf.model.terms import Parameter, Term, term_text, term_variables
+from ppl_rdf.model.terms import Compound, Parameter, Term, term_text, term_variables
 
 
 @value()
@@ -28,11 +28,20 @@ class Atom(_Worded):
     """A predicate on terms. Every language spells its comparisons as in `COMPARISONS`.
 
     In an effect an atom is made true, unless it changes a number: `(increase (cost) 1)`.
+    A belief turns on the state of the world, even if it is named as a built-in is: `(in ?x ?y)`.
     """
 
     predicate: str
     arguments: tuple[Term, ...] = ()
     coercion: Coercion = field(default=Coercion.NONE, kw_only=True)
+    is_belief: bool = field(default=False, compare=False, repr=False, kw_only=True)
+
+
+def is_belief(predicate: str, arguments: Sequence[Term], language: str) -> bool:
+    """Whether an atom of a language asks about the world. In planning, so does any function."""
+    if language in ("hddl", "pddl"):
+        return predicate not in COMPARISONS or Compound in map(type, arguments)
+    return language == "spark" and predicate not in COMPARISONS
 
 
 @value()

@@ -45,7 +45,12 @@ def steady_variables(leaf: Condition) -> tuple[str, ...]:
 
     A belief, a method call or a clock may differ at each test, so it has none.
     """
-    if not isinstance(leaf, Atom) or leaf.predicate not in _PURE:
+    return () if not isinstance(leaf, Atom) or leaf.is_belief else _operands(leaf)
+
+
+def _operands(leaf: Atom) -> tuple[str, ...]:
+    """The variables of an atom, if it is spelt with pure functions alone."""
+    if leaf.predicate not in _PURE:
         return ()
     found: dict[str, None] = {}
     for term in leaf.arguments:
@@ -74,7 +79,9 @@ def tested_variables(conditions: Iterable[Condition]) -> frozenset[str]:
 def subjects(condition: Condition) -> Iterator[Hashable]:
     """What a condition speaks of. Two with no subject in common do not constrain each other."""
     for leaf in leaves(condition):
-        yield from steady_variables(leaf) or (each.subject for each in claims(leaf))
+        # An assumption is not marked as a belief, and must still bear on one that is spelt alike.
+        names = _operands(leaf) if isinstance(leaf, Atom) else ()
+        yield from names or (each.subject for each in claims(leaf))
 
 
 def connected(

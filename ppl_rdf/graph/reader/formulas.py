@@ -25,6 +25,7 @@ from ppl_rdf.model.conditions import (
     When,
     condition_text,
     condition_variables,
+    is_belief,
     operands,
 )
 from ppl_rdf.model.io import MAX_NESTING
@@ -187,7 +188,9 @@ class FormulaReader:
         match kind, parts:
             case "Atom", () if predicate := about.text("predicate"):
                 coercion = about.choice("coercion", Coercion) or Coercion.NONE
-                return Atom(predicate, self._values(about), coercion=coercion, text=text)
+                terms = self._values(about)
+                believed = is_belief(predicate, terms, self._language)
+                return Atom(predicate, terms, coercion=coercion, is_belief=believed, text=text)
             case "Conjunction", _:
                 return And(parts, text=text)
             case "Disjunction", _:

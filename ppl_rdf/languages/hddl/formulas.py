@@ -16,6 +16,7 @@ from ppl_rdf.model.conditions import (
     OpaqueCondition,
     Or,
     When,
+    is_belief,
 )
 from ppl_rdf.model.diagnostics import Diagnostic, InputError, Position, warning
 from ppl_rdf.model.names import Name
@@ -127,7 +128,9 @@ class HddlFormulaReader:
         if operator not in _OPERAND_COUNTS and any(isinstance(item, Group) for item in rest):
             self.keep_as_text(f"({operator} ...) around a formula", form)
             return OpaqueCondition(text)
-        atom = self._atoms[text] = Atom(operator, tuple(map(term, rest)), text=text)
+        terms = tuple(map(term, rest))
+        believed = is_belief(operator, terms, "hddl")
+        atom = self._atoms[text] = Atom(operator, terms, is_belief=believed, text=text)
         return atom
 
     def keep_as_text(self, what: str, form: Form) -> None:

@@ -156,3 +156,35 @@ def test_a_case_fits_just_if_trying_all_objects_finds_a_run(tmp_path, has_proble
             (tmp_path / "p.hddl").write_text(f"(define (problem root) {text})", encoding="utf-8")
         fits = replayed(tmp_path, "root", ["a0", "a1", "a2"]).fits
         assert fits == any(can_run(steps, *world) for world in worlds), seed
+
+
+PLANNED = """(define (domain d) (:predicates (in ?a ?b) (empty ?a)) (:functions (count ?a))
+  (:task top :parameters (?a ?b)) (:task after :parameters (?a ?b))
+  (:method first :parameters (?a ?b) :task (top ?a ?b) :precondition TEST
+    :ordered-subtasks (and (change ?a ?b) (after ?a ?b) (rest)))
+  (:method second :parameters (?a ?b) :task (after ?a ?b) :precondition (not TEST) :subtasks (rest))
+  (:action rest :parameters ())
+  (:action change :parameters (?a ?b)
+    :effect (and (not (in ?a ?b)) (not (empty ?a)) (increase (count ?a) 1))))"""
+BELIEVED = """{defprocedure First cue: [do: (top $a $b)] precondition: TEST
+  body: [seq: [retract: TEST] [do: (after $a $b)] [do: (rest)]]}
+{defprocedure Second cue: [do: (after $a $b)] precondition: (not TEST) body: [do: (rest)]}"""
+
+
+@pytest.mark.parametrize(
+    ("file", "test", "is_dead"),
+    [
+        ("d.hddl", "(in ?a ?b)", False),
+        ("d.hddl", "(empty ?a)", False),
+        ("d.hddl", "(= (count ?a) 0)", False),
+        ("d.hddl", "(= ?a ?b)", True),
+        ("d.spark", "(contains $a $b)", False),
+    ],
+)
+def test_a_belief_can_change_though_it_is_named_like_a_built_in(tmp_path, file, test, is_dead):
+    text = PLANNED if file.endswith("hddl") else BELIEVED
+    (tmp_path / file).write_text(text.replace("TEST", test), encoding="utf-8")
+    library = ppl_rdf.load(tmp_path / file)
+    (tmp_path / "d.ttl").write_text(library.serialize(), encoding="utf-8")
+    for each in (library, ppl_rdf.load(tmp_path / "d.ttl")):
+        assert any(result.problems for result in each.check().results) is is_dead

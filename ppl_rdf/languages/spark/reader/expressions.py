@@ -21,6 +21,7 @@ from ppl_rdf.model.conditions import (
     Not,
     OpaqueCondition,
     Or,
+    is_belief,
     operands,
 )
 from ppl_rdf.model.diagnostics import InputError
@@ -124,7 +125,8 @@ def read_condition(form: Form) -> Condition:
         case "exists", _:
             raise expected("(exists [$x ...] condition)", form)
         case _:
-            return Atom(name, tuple(map(read_term, terms)), text=text)
+            arguments = tuple(map(read_term, terms))
+            return Atom(name, arguments, is_belief=is_belief(name, arguments, "spark"), text=text)
 
 
 def is_once(condition: Condition) -> bool:
