@@ -123,6 +123,12 @@ ROWS = {
         [feel("x", "=y > 5"), feel("z", "=y < 2"), "=x and z"],
         "unknown",
     ),
+    "a value with a fallback": ([python("x = y or 1"), "x == 0"], "unknown"),
+    "a test that is switched off": ([python("x = False and y > 1"), "x"], "unknown"),
+    "a product with zero": ([python("x = 0 * y"), "x > 1"], "unknown"),
+    "two tests": ([python("x = y > 1 and z < 2"), "x"], "broken"),
+    "a number too long to spell": ([python(f"x = (y +\n0x{'f' * 4000})"), "x > 1"], "broken"),
+    "a copy with a comment": (["=y > 5", feel("x", "=y /* as is */"), "=x < 2"], "holds"),
     "a square": ([feel("x", "=y * y"), "=x < 0"], "unknown"),
     "a counter": ([feel("x", "=0"), feel("x", "=x + 1"), "=x > 9"], "unknown"),
     "a mapping that copies": (["=y > 5", mapped("task", x="=y"), "=x < 2"], "holds"),
@@ -193,6 +199,34 @@ def test_a_word_that_only_a_script_has_stays_private(tmp_path):
     reaches(tmp_path, [python("x = hunter2\ny = 'sesame'"), "x > 9 and y"])
     text = ppl_rdf.load(tmp_path / "main.bpmn").serialize()
     assert "hunter2" not in text and "sesame" not in text
+
+
+def test_a_comment_in_a_mapping_stays_private(tmp_path):
+    reaches(tmp_path, [mapped("callActivity", x="=y /* hunter2 */"), "=x > 9"])
+    assert "hunter2" not in ppl_rdf.load(tmp_path / "main.bpmn").serialize()
+
+
+@pytest.mark.parametrize("owner", ["process", "task", "call", "call's output"])
+@pytest.mark.parametrize(
+    "code",
+    ['u = "jdbc:a;x=hunter2;"', "x = /hunter2/", 'k = """\nhunter2=\n"""', "'''a's hunter2'''"],
+)
+def test_a_word_of_a_script_stays_private_wherever_that_is(owner, code, tmp_path):
+    script = f'<camunda:script scriptFormat="groovy">{escape(code)}</camunda:script>'
+    event = "start" if owner == "process" else "end"
+    heard = f'<camunda:executionListener event="{event}">{script}</camunda:executionListener>'
+    output = f'<camunda:outputParameter name="x">{script}</camunda:outputParameter>'
+    step = {
+        "task": extended("userTask", heard),
+        "call": call(extension=heard),
+        "call's output": call(extension=f"<camunda:inputOutput>{output}</camunda:inputOutput>"),
+    }.get(owner, WORK)
+    text = process("main", [step, "${x > 9}"], "Last")
+    if owner == "process":
+        text = text.replace("<start", f"<extensionElements>{heard}</extensionElements><start")
+    (tmp_path / "main.bpmn").write_text(text, encoding="utf-8")
+    library = ppl_rdf.load(tmp_path)
+    assert "hunter2" not in library.serialize() + library.serialize("bpmn")
 
 
 @pytest.mark.parametrize(

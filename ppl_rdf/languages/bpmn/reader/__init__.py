@@ -121,7 +121,7 @@ class _BpmnFileReader:
             parameters=data.parameters(variables),
             chart=chart,
             pool=pool,
-            bindings=self.bindings.of_process(parts) if parts else (),
+            bindings=self.bindings.of_process(parts, chart) if parts else (),
             engine=definitions.engine,
             executable=is_true(element.get("isExecutable")),
             comment="\n\n".join([*filter(None, notes), *self.artifacts.notes_left_in(element)]),

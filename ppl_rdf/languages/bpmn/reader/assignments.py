@@ -14,6 +14,7 @@ from ppl_rdf.languages.bpmn.reader.formulas import (
     Statement,
     formula,
     java_script,
+    without_comments,
 )
 from ppl_rdf.languages.bpmn.reader.privacy import embedded_expressions, public_name
 from ppl_rdf.languages.bpmn.reader.variables import root_of
@@ -30,9 +31,11 @@ _EARLY = ("start", "create", "assignment")  # the events of listeners that run b
 _PYTHON_ENGINES = (ProcessEngine.SPIFF, ProcessEngine.NONE)
 
 
-def public_variables(steps: Iterable[Step], arcs: Iterable[Arc]) -> set[str]:
+def public_variables(
+    steps: Iterable[Step], arcs: Iterable[Arc], own: Iterable[Binding] = ()
+) -> set[str]:
     """The variables that a model names anyway. Another word in a script may be a credential."""
-    found: set[str] = set()
+    found = {each.name for each in own if each.kind is BindingKind.VARIABLE}
     tests = [arc.condition for arc in arcs if arc.condition]
     for step in steps:
         found.update(each.name for each in step.bindings if each.kind is BindingKind.VARIABLE)
@@ -59,16 +62,17 @@ def with_assignments(
     )
     preset, made, is_told = set[str](), list[Assignment](), True
     roots = values.roots
+    nameable = public | code.mapped if is_call else public  # a mapping names a callee's variables
     for target, (kind, sources, is_constant) in values.results(public):
         if root_of(target) not in public or "{" in target:
             continue
-        named = [each for each in sources if is_call or root_of(each) in public]
+        named = [each for each in sources if root_of(each) in nameable]
         is_told &= len(named) == len(sources)
         if kind == COPY and (not is_exact or root_of(sources[0]) in roots):
             kind = FORMULA
         if is_constant:
             preset.add(root_of(target))
-        elif not kind:
+        elif not kind or (is_call and len(named) < len(sources)):
             made.append(Assignment(target, "", FORMULA))
         elif named or kind not in (COPY, FORMULA):
             made += (Assignment(target, source, kind) for source in named or [""])
@@ -80,14 +84,16 @@ def with_assignments(
     )
 
 
-def first_presets(extensions: Iterable[Element], engine: ProcessEngine) -> Iterator[Binding]:
+def first_presets(
+    extensions: Iterable[Element], engine: ProcessEngine, public: Container[str]
+) -> Iterator[Binding]:
     """The variables that a process's own listeners set as it begins, other than to any value."""
     code, values = _Code(engine), _Values()
     for each in extensions:
         code.extension(each, is_flow=False)
     values.run(code.before)
     made = (target for target, (kind, *_) in values.results(()) if kind != FORMULA)
-    return map(_preset, made)
+    return map(_preset, filter(public.__contains__, made))
 
 
 def _preset(name: str) -> Binding:
@@ -115,6 +121,7 @@ class _Code:
         self.own: list[Statement] = []
         self.after: list[Statement] = []
         self.outputs: list[Statement] = []
+        self.mapped: set[str] = set()  # the variables in mappings that are no scripts
         self.is_exact = True  # whether each of them is sure to set a variable of the process
         self.is_whole = False  # and whether the step can set no other
 
@@ -162,7 +169,12 @@ class _Code:
                 script = element.find("{*}script")
                 text = _expression(element.text or "") if script is None else whole_text(script)
                 is_listed = script is None and len(element)  # as a list or a map
-                self._mapping(name, get("name", ""), UNREAD if is_listed else text)
+                self._mapping(
+                    name,
+                    get("name", ""),
+                    UNREAD if is_listed else text,
+                    is_script=script is not None,
+                )
             case "out" if get("target") and get("sourceExpression") and not get("source"):
                 self._mapping(name, get("target", ""), _expression(get("sourceExpression", "")))
             case "script" if get("resultVariable"):
@@ -178,8 +190,9 @@ class _Code:
                 is_early = name in ("preScript", "onEntry-script")
                 (self.before if is_early else self.after).extend(code.statements)
 
-    def _mapping(self, tag: str, target: str, text: str) -> None:
+    def _mapping(self, tag: str, target: str, text: str, *, is_script: bool = False) -> None:
         statement = Statement(public_name(target), text)
+        self.mapped.update(() if is_script else map(root_of, formula(text).sources))
         if tag.startswith("input"):
             self.before.append(statement)
             self.inputs.append(statement)
@@ -191,7 +204,7 @@ def _expression(text: str) -> str:
     """The code in a mapping's text, which is FEEL after `=`, JUEL in `${}`, and else a constant."""
     text = text.strip()
     if text.startswith("="):
-        return text[1:]
+        return without_comments(text[1:])
     parts = embedded_expressions(text)
     is_whole = len(parts) == 1 and len(parts[0]) + 3 == len(text)
     return parts[0] if is_whole else UNREAD if parts else "0"

@@ -20,6 +20,7 @@ from ppl_rdf.model.bindings import (
     VariableMapping,
     Withheld,
 )
+from ppl_rdf.model.charts import Chart
 from ppl_rdf.model.sources import ProcessEngine
 
 _EXPRESSIONS = (
@@ -45,15 +46,16 @@ class BindingReader:
     def __init__(self, definitions: Definitions) -> None:
         self.definitions = definitions
 
-    def of_process(self, parts: Sequence[Part]) -> tuple[Binding, ...]:
+    def of_process(self, parts: Sequence[Part], chart: Chart) -> tuple[Binding, ...]:
         """The listeners of a process itself."""
         found = Collector(self.definitions.engine, "process")
         for family, name, element in parts:
             read_extension(found, family, name, element)
         if any(each.kind == "script" for each in found.withheld):
-            from ppl_rdf.languages.bpmn.reader.assignments import first_presets
+            from ppl_rdf.languages.bpmn.reader.assignments import first_presets, public_variables
 
-            found.bindings.update(first_presets([part for _, _, part in parts], found.engine))
+            public = public_variables(chart.steps, chart.arcs, found.bindings)
+            found.bindings.update(first_presets([e for _, _, e in parts], found.engine, public))
         return tuple(sorted(found.bindings))
 
     def of_node(

@@ -32,6 +32,12 @@ _STATEMENT = lazy_pattern(
 )
 _BRANCHING = lazy_pattern(r"\b(?:if|for|while|switch|try|function|each)\b|\?")
 _ARGUMENT = lazy_pattern(rf"{STRING}|[()\[\]{{}};\n]", re.DOTALL)
+_LITERAL = r"(?:[Tt]rue|[Ff]alse|null|None|-?\d[\w.]*+)"
+_JUNCTION = r"(?:\band\b|\bor\b|&&|\|\|)"
+# A literal that is a whole operand of `and` or `or` rules out some values: `y or 1` is never 0.
+_SETTLING = lazy_pattern(
+    rf"{_JUNCTION}\s*+{_LITERAL}\s*+(?:\Z|\)|{_JUNCTION})|(?:\A|\()\s*+{_LITERAL}\s*+{_JUNCTION}"
+)
 _COMMENTS = lazy_pattern(f"({STRING})|{COMMENT}", re.DOTALL)
 
 _LITERALS = frozenset({"true", "false", "null", "True", "False", "None"})
@@ -81,7 +87,10 @@ def formula(text: str) -> Formula:
     A formula in which each variable occurs once can give any number or truth value. So can a
     function, as in a condition, unless it is given a number, which may be a bound.
     """
-    return _shape(_GETTER.sub(r"\1", text)) if len(text) < MAX_LENGTH else Formula()
+    if len(text) >= MAX_LENGTH:
+        return Formula()
+    found = _shape(_GETTER.sub(r"\1", text))
+    return Formula() if found.kind and _SETTLING.search(text) else found
 
 
 def _shape(text: str) -> Formula:
@@ -93,6 +102,7 @@ def _shape(text: str) -> Formula:
     last = ""
     for token in _TOKEN.finditer(text):
         word = token["path"] or token[0]
+        narrows |= word == "*" and last == "0"
         if token["call"] and word not in _CONNECTIVES and word not in _COMPARING:
             owner, _, name = word.rpartition(".")
             calls.append(name)
@@ -140,7 +150,7 @@ def _is_keyword(word: str) -> bool:
 @lru_cache(maxsize=1024)
 def java_script(code: str) -> Script:
     """The assignments of Java, Groovy, JavaScript or JUEL: `x = 1`, or `setVariable("x", 1)`."""
-    code = _COMMENTS.sub(lambda found: found[1] or "", code) if "/" in code else code
+    code = without_comments(code)
     certain = not _BRANCHING.search(code)
     found: dict[int, Statement] = {}
 
@@ -155,6 +165,11 @@ def java_script(code: str) -> Script:
         text = f"{name} {operator or '+'} ({text})" if operator or counts else text
         found[each.end()] = Statement(name, text, certain, declared.strip() not in ("", "else"))
     return Script(tuple(found[place] for place in sorted(found)))
+
+
+def without_comments(code: str) -> str:
+    """FEEL, or a language like Java, without its comments."""
+    return _COMMENTS.sub(lambda found: found[1] or "", code) if "/" in code else code
 
 
 def _argument(code: str, start: int, stops: str) -> str:

@@ -19,7 +19,7 @@ def python_script(code: str) -> Script | None:
     reader = _Reader(code)
     try:
         found = tuple(reader.statements(tree.body, True))
-    except RecursionError:
+    except (RecursionError, ValueError):  # too deep, or with a number too long to spell
         return Script()
     return Script(found, reader.is_plain and not _CALL.search(code))
 
