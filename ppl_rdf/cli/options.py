@@ -87,7 +87,8 @@ def project(arguments: argparse.Namespace, sources: Sequence[str] | None = None)
 
 def reading(arguments: argparse.Namespace) -> ReadOptions:
     """How the arguments say that files are to be read."""
-    return ReadOptions(arguments.language, arguments.extensions, arguments.keep_going)
+    how = arguments.language, arguments.extensions, arguments.keep_going
+    return ReadOptions(*how, for_others="for_others" in arguments)
 
 
 def add_search(parser: argparse.ArgumentParser) -> None:

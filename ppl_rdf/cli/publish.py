@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
+    parser.set_defaults(for_others=True)
     options.add_align(parser)
     parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the site's folder")
     add_presentation(parser)

@@ -10,6 +10,7 @@ from ppl_rdf.cli import options
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
+    parser.set_defaults(for_others=True)
     options.add_align(parser)
     parser.add_argument(
         "--store",

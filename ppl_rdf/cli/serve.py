@@ -16,6 +16,7 @@ from ppl_rdf.web.server.services import SERVICES
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
+    parser.set_defaults(for_others=True)
     options.add_align(parser)
     add_presentation(parser)
     parser.add_argument("--port", type=int, default=8000, metavar="N", help="0 takes a free one")

@@ -14,15 +14,6 @@ from ppl_rdf.model.sources import Source
 
 def read(file: Input) -> Sequence[Source]:
     """The sources that a graph describes: as OWL-S, or in our terms, PKO, P-Plan and schema.org."""
-    sources = _described(file)
-    if file.extensions or not any(each.outdated for each in sources):
-        return sources
-    from ppl_rdf.languages.bpmn.old_exports import without_values
-
-    return [without_values(each) if each.outdated else each for each in sources]
-
-
-def _described(file: Input) -> Sequence[Source]:
     if file.jobs > 1:
         from ppl_rdf.languages.rdf_parts import read_export
 

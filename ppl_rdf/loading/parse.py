@@ -37,6 +37,7 @@ class ReadOptions(NamedTuple):
     synonyms: tuple[tuple[str, str, bool], ...] = ()
     diagrams: bool | None = None  # whether the job looks at them; None reads each on first use
     jobs: int = 1  # how many forks may share the reading of one file
+    for_others: bool = False  # whether the job shows them to other people
 
     def within(self, project: Project) -> "ReadOptions":
         """These options, with what a project's settings and ontologies say about reading RDF."""
@@ -91,6 +92,10 @@ def parse_data(file: File, data: bytes, reading: ReadOptions) -> Parsed:
     linked = language.is_graph
     if linked and file.in_folder and not any(s.language or s.diagnostics for s in sources):
         return Parsed()  # an ontology or some shapes, kept beside the models
+    if reading.for_others and not reading.extensions and any(s.outdated for s in sources):
+        from ppl_rdf.languages.bpmn.old_exports import without_values
+
+        sources = [without_values(s) if s.outdated else s for s in sources]
     unwanted: dict[str, Any] = {"diagram": None} if reading.diagrams is False else {}
     named = [
         replace(

@@ -122,7 +122,7 @@ def test_diff_says_that_a_script_changed_and_not_to_what(tmp_path):
     assert not MARKER.findall(str(change).encode())
 
 
-def test_an_old_export_keeps_its_scripts_only_on_request(tmp_path):
+def test_an_old_export_opens_whole_and_is_published_without_its_values(tmp_path):
     task = """<scriptTask id="t"><documentation>&lt;a href="http://x/?hush"&gt;Sum&lt;/a&gt;
         </documentation><script>key = "hush"</script></scriptTask>"""
     (model := tmp_path / "p.bpmn").write_text(definitions(f'<process id="p">{task}</process>'))
@@ -131,7 +131,11 @@ def test_an_old_export_keeps_its_scripts_only_on_request(tmp_path):
     (old := tmp_path / "old.nt").write_text(
         "\n".join(each for each in facts if not any(term in each for term in newer))
     )
-    assert ppl("convert", old, "--extensions").out.count("hush") == 2
-    result = ppl("convert", old)
-    assert "hush" not in result.out
-    assert "--extensions keeps them" in result.err
+    assert ppl("convert", old).out.count("hush") == 2
+    module("jinja2")
+    for flags, shown in (([], False), (["--extensions"], True)):
+        site = tmp_path / f"site-{shown}"
+        result = ppl("publish", old, "--base", "http://example.org/ppl/", "-o", site, *flags)
+        files = [each for each in site.rglob("*") if each.is_file()]
+        assert any(b"hush" in each.read_bytes() for each in files) == shown
+        assert ("--extensions keeps them" in result.err) != shown
