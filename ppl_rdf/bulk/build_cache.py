@@ -18,7 +18,7 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries
     (stage, path, stamp, wants, notes, head, body, UNIQUE (stage, path));
 CREATE TABLE IF NOT EXISTS offers (stage, key, path, onward, UNIQUE (stage, key, path));
-CREATE TABLE IF NOT EXISTS shared (path, key, text, PRIMARY KEY (path, key)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS shared (path PRIMARY KEY, statements);
 CREATE INDEX IF NOT EXISTS offers_by_path ON offers (stage, path);
 """
 _WANTED = """SELECT own.path, sought.value FROM entries AS own, json_each(own.wants) AS sought
@@ -54,7 +54,7 @@ class Entry(NamedTuple):
     body: bytes = b""
     offers: Collection[tuple[str, str]] = ()  # each key, and those that its part of the file wants
     wants: str = "[]"  # keys, like those, as `listed` gives them
-    shared: Collection[tuple[str, str]] = ()  # Turtle about shared names, each under a key
+    shared: str = ""  # Turtle about shared names, as a JSON object with a key for each statement
 
 
 def listed(keys: Collection[str]) -> str:
@@ -117,8 +117,8 @@ class BuildCache:
         database.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         if offers := [(stage, key, path, onward) for key, onward in entry.offers]:
             database.executemany("INSERT INTO offers VALUES (?, ?, ?, ?)", offers)
-        if shared := [(path, *each) for each in entry.shared]:
-            database.executemany("INSERT INTO shared VALUES (?, ?, ?)", shared)
+        if entry.shared:
+            database.execute("INSERT INTO shared VALUES (?, ?)", (path, entry.shared))
 
     def want(self, stage: Stage, path: str, keys: str) -> None:
         """Replaces the keys that an entry wants."""
@@ -180,7 +180,8 @@ class BuildCache:
 
     def shared(self) -> Iterator[str]:
         """Each statement about a shared name once, as the first file that has it put it."""
-        query = "SELECT text, min(path) FROM shared GROUP BY key ORDER BY key"
+        query = """SELECT value, min(shared.path) FROM shared, json_each(statements)
+            GROUP BY key ORDER BY key"""
         return (text for text, _ in self._database.execute(query))
 
     def _column(self, query: str, *values: object) -> list[Any]:

@@ -273,4 +273,5 @@ def _done(path: str, made_from: bytes, made: JobResult, called: Sequence[Procedu
             endings.clear()
             break
     head, body = (pack(each) if each else b"" for each in (endings, made.result))
-    return Entry(path, made_from, head, b"", body, shared=made.shared)
+    shared = json.dumps(dict(made.shared), ensure_ascii=False) if made.shared else ""
+    return Entry(path, made_from, head, b"", body, shared=shared)
