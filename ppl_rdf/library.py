@@ -491,12 +491,12 @@ class Library:
         """What the user has fixed bears on answers. The graph states what the sources alone do."""
         return type(self._analysis)(self._catalog, fixed=self.project.fixed)
 
-    def check(self, *procedures: str, budget: int = BUDGET) -> CheckReport:
+    def check(self, *procedures: str, budget: int = BUDGET, digests: bool = False) -> CheckReport:
         """Deadlocks and other faults, with witnesses, in the named procedures or in all.
 
-        With no names, decision tables are checked too.
+        With no names, decision tables are checked too. `gate` asks for `digests`, for a baseline.
         """
-        report = self.analysis.within(budget).check(self._named(procedures))
+        report = self.analysis.within(budget).check(self._named(procedures), digests=digests)
         if procedures or not self.catalog.decisions:
             return report
         from ppl_rdf.decisions.check import check_tables

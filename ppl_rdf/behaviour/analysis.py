@@ -146,11 +146,13 @@ class Analysis:
 
     # Reports: on some procedures, or by default on all
 
-    def check(self, procedures: Iterable[Procedure] | None = None) -> CheckReport:
-        """The verdict on each procedure, with its deadlocks and other problems."""
+    def check(
+        self, procedures: Iterable[Procedure] | None = None, *, digests: bool = False
+    ) -> CheckReport:
+        """The verdict on each procedure, with its problems. A baseline needs their `digests`."""
         from ppl_rdf.behaviour.soundness.check import check
 
-        return check(self._calls, self._chosen(procedures))
+        return check(self._calls, self._chosen(procedures), digests)
 
     def summaries(
         self, procedures: Iterable[Procedure] | None = None

@@ -151,10 +151,10 @@ class Corpus(ExitStack):
         return self.check_and_lint(budget, ())[0]
 
     def check_and_lint(
-        self, budget: int, codes: Collection[str]
+        self, budget: int, codes: Collection[str], digests: bool = False
     ) -> tuple[CheckReport, list[GateFinding]]:
         """The verdicts, and what the lints with these codes find, in one pass over the files."""
-        parts = self._results(("check", budget, codes))
+        parts = self._results(("check", budget, codes, digests))
         results = tuple(result for part, _ in parts for result in part.results)
         tables = tuple(table for part, _ in parts for table in part.tables)
         return CheckReport(results, tables), [each for _, found in parts for each in found]

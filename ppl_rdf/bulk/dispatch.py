@@ -76,7 +76,7 @@ class Dispatcher(ExitStack):
         """The verdicts on procedures, and on any files of `rules`: by default the project's."""
         rules = self.project.rules if rules is None else rules
         whole = rules or procedures or self.project.fixed
-        models = self._open(("check", budget, ()), whole=bool(whole))
+        models = self._open(("check", budget, (), False), whole=bool(whole))
         if not isinstance(models, Library):
             return models.check(budget), None
         if self._forked is not None:
@@ -99,14 +99,14 @@ class Dispatcher(ExitStack):
         rules = self.project.rules if rules is None else rules
         whole = bool(rules or procedures or self.project.fixed)
         reading = self._reading._replace(diagrams=gate.needs_diagrams)
-        models = self._read(reading, ("check", budget, gate.severities.enabled), whole=whole)
+        asked = budget, gate.severities.enabled, gate.needs_digests
+        models = self._read(reading, ("check", *asked), whole=whole)
         try:
             if (forked := self._forked) is not None:
-                found = forked.verdicts(procedures, rules, budget, gate.severities.enabled)
-                return gate.judge(forked, *found)
+                return gate.judge(forked, *forked.verdicts(procedures, rules, *asked))
             if isinstance(models, Library):
                 return gate.check(models, rules, budget)
-            soundness, lints = models.check_and_lint(budget, gate.severities.enabled)
+            soundness, lints = models.check_and_lint(*asked)
             remarks = reading_remarks(models)
             return gate.report(Found(soundness, None, lints, remarks, models.inputs, models.base))
         except PplError:

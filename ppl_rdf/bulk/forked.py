@@ -132,7 +132,12 @@ class ForkedLibrary(Library):
     # Behaviour
 
     def verdicts(
-        self, names: Sequence[str], rules: Sequence[str], budget: int, codes: Collection[str] = ()
+        self,
+        names: Sequence[str],
+        rules: Sequence[str],
+        budget: int,
+        codes: Collection[str] = (),
+        digests: bool = False,
     ) -> Verdicts:
         """What `check` and `check_rules` give, and what the lints with these codes find.
 
@@ -156,7 +161,7 @@ class ForkedLibrary(Library):
                 followed = check_rule_texts(analysis, texts, self.knowledge, chosen, external)
             refs = filter(team.owns, named or catalog.procedures)
             sources = [source for source in catalog.sources if team.owns(source.path)]
-            report = analysis.check(map(catalog.procedures.__getitem__, refs))
+            report = analysis.check(map(catalog.procedures.__getitem__, refs), digests=digests)
             tables = [() if named else check_tables(catalog, budget, [each]) for each in sources]
             lints = [[*lint(catalog, source, codes)] for source in sources]
             by_path = {s.path: each for s, *each in zip(sources, tables, lints, strict=True)}

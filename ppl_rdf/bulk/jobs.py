@@ -76,11 +76,16 @@ def validate(
 
 
 def check_and_lint(
-    budget: int, codes: Collection[str], catalog: Catalog, own: Sequence[Source], known: Known
+    budget: int,
+    codes: Collection[str],
+    digests: bool,
+    catalog: Catalog,
+    own: Sequence[Source],
+    known: Known,
 ) -> Iterator[JobResult]:
     """Each source's results, and its findings of the lints with these codes."""
     analysis = _analysis(catalog, own, known, budget)
-    results = iter(analysis.check(_procedures(own)).results)
+    results = iter(analysis.check(_procedures(own), digests=digests).results)
     for source in own:
         outline = Catalog((source.outline(),), catalog.base)
         found = _detached([*islice(results, len(source.procedures))], outline)

@@ -76,12 +76,17 @@ class Gate:
         """Whether a lint that is on looks at where things are drawn."""
         return not OF_DIAGRAMS.isdisjoint(self.severities.enabled)
 
+    @property
+    def needs_digests(self) -> bool:
+        """Whether there is a baseline, which knows some findings by the digest of their model."""
+        return self._baseline is not None
+
     def check(self, library: Library, rules: Sequence[str] | None, budget: int) -> GateReport:
         """The report on a library, under files of `rules`: by default the project's."""
         catalog, named = library.catalog, self._procedures
         rules = self._project.rules if rules is None else rules
         verdicts = library.check_rules(rules, *named, budget=budget) if rules else None
-        soundness = library.check(*named, budget=budget)
+        soundness = library.check(*named, budget=budget, digests=self.needs_digests)
         enabled = self.severities.enabled
         lints = [each for source in catalog.sources for each in lint(catalog, source, enabled)]
         return self.judge(library, soundness, verdicts, lints)

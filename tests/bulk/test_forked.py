@@ -183,3 +183,13 @@ def test_a_library_of_which_nothing_can_be_read(tmp_path):
     (tmp_path / "a.spark").write_text("{")
     for command in (["check", "--fixed=x"], ["convert", "--strict"], ["convert", "--to=jsonld"]):
         alike(*command, tmp_path, "--keep-going")
+
+
+@pytest.mark.parametrize("has_rules", [False, True])
+def test_a_baseline_has_the_same_digests_however_the_work_is_shared(tmp_path, has_rules):
+    (rules := tmp_path / "r.rules").write_text('no "Pack goods" occurs', encoding="utf-8")
+    command = ["check", ROOT / "examples" / "behaviour", *["--rules", rules] * has_rules]
+    one, several = tmp_path / "one.json", tmp_path / "several.json"
+    ppl(*command, "--baseline", one, "--update-baseline")
+    ppl(*command, "--baseline", several, "--update-baseline", "--jobs=2")
+    assert one.read_bytes() == several.read_bytes()

@@ -52,7 +52,8 @@ def planted(catalog, kind, chance):
 
 
 def gated(catalog, budget, update=False):
-    found = Found(Analysis(catalog, budget=budget).check(), None, (), (), ["random"], "")
+    soundness = Analysis(catalog, budget=budget).check(digests=True)
+    found = Found(soundness, None, (), (), ["random"], "")
     return Gate(Project(), baseline="known.json", update=update).report(found)
 
 

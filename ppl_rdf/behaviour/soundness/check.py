@@ -26,15 +26,17 @@ if TYPE_CHECKING:
 _MOST_CAUSES = 4
 
 
-def check(calls: CallSummaries, procedures: Iterable[Procedure]) -> CheckReport:
-    """The verdict on each of some procedures, with its problems."""
+def check(
+    calls: CallSummaries, procedures: Iterable[Procedure], digests: bool = False
+) -> CheckReport:
+    """The verdict on each of some procedures, with its problems. A baseline needs `digests`."""
     wanted = dict.fromkeys(procedure.ref for procedure in procedures)
     found: dict[ProcedureRef, CheckResult] = {}
     for joint in calls.joint_searches(wanted):
-        found.update(_results(calls, joint))
+        found.update(_results(calls, joint, digests))
     alone = [Context(ref) for ref in wanted if ref not in found]
     for _, engine in calls.engines(alone, Need.FAULTS):
-        found.update(_results(calls, engine))
+        found.update(_results(calls, engine, digests))
     return CheckReport(tuple(_advised(calls.catalog, found[ref]) for ref in wanted))
 
 
@@ -53,14 +55,16 @@ def _advised(catalog: Catalog, result: CheckResult) -> CheckResult:
     return replace(result, untimed=tuple(mention(catalog, procedure, step) for step in waits))
 
 
-def _results(calls: CallSummaries, engine: Engine) -> Iterator[tuple[ProcedureRef, CheckResult]]:
+def _results(
+    calls: CallSummaries, engine: Engine, digests: bool
+) -> Iterator[tuple[ProcedureRef, CheckResult]]:
     catalog, pools, verdict = calls.catalog, engine.procedures, engine.verdict
     faults = list(engine.faults())
     shared = _problems(calls, engine, [fault for fault in faults if not fault.excused])
     excused = _problems(calls, engine, [fault for fault in faults if fault.excused])
     endless = tuple(map(_endless, excused))
     notes = tuple(dict.fromkeys([*engine.limits, *engine.approximations]))
-    digest = "" if verdict is Verdict.SOUND else _digest(calls, pools)
+    digest = _digest(calls, pools) if digests and verdict is not Verdict.SOUND else ""
     for pool in pools:
         dead = _dead(catalog, pool, engine.dead_steps(pool))
         twice = _problems(calls, engine, list(engine.repeated_ends(pool)))

@@ -55,9 +55,10 @@ class StuckSteps:
         places = self._game.places
         waiting = self._waiting(state, circling)
         held = {*state, *(place for move in circling for place in move.puts)}
+        holders = {id(places[place].step) for place in held}
 
         def awaited(step: int) -> list[int]:
-            if step not in waiting or len(held) < 2:
+            if step not in waiting or len(holders) < 2:
                 return []
             return [id(places[place].step) for place in self._awaited(waiting[step], held)]
 

@@ -67,7 +67,7 @@ def faults(space: StateSpace) -> Iterator[Fault]:
     if kinds := {fault.kind for fault in found if not (fault.shortest or fault.excused)}:
         more = 0 if kinds == {ProblemKind.LACK_OF_SYNCHRONISATION} else None
         whole = StateSpace(space.game, None, space.budget // _PROOF, states_after_unsafe=more)
-        again = (_nearest(whole, site) for site in sites(whole) if site.kind in kinds)
+        again = (_nearest(whole, site) for site in sites(whole, kinds))
         proved = {fault.identity: fault for fault in again if fault.shortest}
     return (fault if fault.shortest else proved.get(fault.identity, fault) for fault in found)
 

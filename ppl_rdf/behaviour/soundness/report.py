@@ -143,7 +143,7 @@ class CheckResult:
     untimed: tuple[Mention, ...] = ()  # its waits with no time limit: advice, and no problem
     premises: tuple[str, ...] = ()  # what is taken for granted of calls that lead to no model
     warnings: tuple[ConditionWarning, ...] = ()
-    digest: str = field(default="", repr=False)  # unless it is sound: of its pools' control flow
+    digest: str = field(default="", repr=False)  # of its control flow, if asked for and not sound
 
     @property
     def exact(self) -> bool:

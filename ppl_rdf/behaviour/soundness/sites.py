@@ -6,7 +6,7 @@ the moves made there, each step that can occur, and each meeting of tokens where
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -45,11 +45,17 @@ def has_site(space: StateSpace) -> bool:
     return any(not site.excused for site in _livelocks(space, _traps(space)))
 
 
-def sites(space: StateSpace) -> list[Site]:
+def sites(space: StateSpace, kinds: Container[ProblemKind] = frozenset(ProblemKind)) -> list[Site]:
     """Each fault that a search shows, but for mere consequences of another. Nearer ones first."""
-    traps = _traps(space)
-    kinds = _deadlocks(space, traps), _livelocks(space, traps), _meetings(space), _gaps(space)
-    return [site for found in kinds for site in sorted(found, key=lambda each: min(each.states))]
+    traps = _traps(space) if ProblemKind.DEADLOCK in kinds or ProblemKind.LIVELOCK in kinds else []
+    found = {
+        ProblemKind.DEADLOCK: _deadlocks(space, traps),
+        ProblemKind.LIVELOCK: _livelocks(space, traps),
+        ProblemKind.LACK_OF_SYNCHRONISATION: _meetings(space),
+        ProblemKind.NO_WAY_OUT: _gaps(space),
+    }
+    wanted = (own for kind, own in found.items() if kind in kinds)
+    return [site for own in wanted for site in sorted(own, key=lambda each: min(each.states))]
 
 
 class _Trap(NamedTuple):

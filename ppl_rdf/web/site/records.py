@@ -142,7 +142,8 @@ class RecordWriter:
         catalog, mentions = self._catalog, dict[Mention, str]()
         summaries = self._unfixed.summaries(source.procedures)
         sections = list(source_sections(source, catalog, summaries, mentions))
-        results, tables = self._analysis.check(source.procedures).results, self._tables(source)
+        results = self._analysis.check(source.procedures, digests=True).results
+        tables = self._tables(source)
         findings = [
             *collect.of_procedures(results),
             *(finding for table in tables for finding in collect.of_table(table)),
