@@ -49,6 +49,8 @@ def with_assignments(
     """A step with what it presets and what it makes from other variables."""
     code = _Code(engine)
     code.read(element, flows)
+    if not (code.before or code.own or code.after or code.outputs):
+        return step
     values = _Values()
     values.run(code.before if isinstance(step, Scope) else _hiding(code.before, code.inputs))
     is_call = isinstance(step, Task) and step.is_call
