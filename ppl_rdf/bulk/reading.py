@@ -1,9 +1,12 @@
 """Reading a whole library with every core."""
 
+import gc
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import partial
 
+from ppl_rdf._util.gc import is_relaxed, paused_gc
 from ppl_rdf._util.processes import forked_calls
 from ppl_rdf.bulk.forked import ForkedLibrary
 from ppl_rdf.bulk.schedule import shares
@@ -27,15 +30,24 @@ def read_forked(
     others = sorted(set(files).difference(here), key=lambda file: file.path)
     parts = shares(others, lambda file: 500 + sizes.get(file, 0), 8 * jobs)
     parsed: dict[File, Parsed] = {}
-    with worker_faults():
+    with worker_faults(), _keeping_all():
         for file in here:
             progress("reading", len(parsed), len(files))
             parsed[file] = parse_file(file, reading._replace(jobs=jobs))
         for each in forked_calls([partial(_parsed, part, reading) for part in parts], jobs):
             progress("reading", len(parsed), len(files))
             parsed |= each
-    library = library_of([parsed[file] for file in files], project, reading, progress)
+        library = library_of([parsed[file] for file in files], project, reading, progress)
     return ForkedLibrary(library, jobs)
+
+
+@contextmanager
+def _keeping_all() -> Iterator[None]:
+    """Keeps the collector, if it is ours, from what is made here: that is held until the end."""
+    with paused_gc() if is_relaxed() else nullcontext():
+        yield
+        if is_relaxed():
+            gc.freeze()
 
 
 def _parsed(files: Sequence[File], reading: ReadOptions) -> dict[File, Parsed]:
