@@ -76,7 +76,7 @@ class BindingSearch:
         self._trail.clear()
         if self._search([*goals, self._bind_all]):
             return True
-        self._shares = True  # seldom needed, and it would bury the choice of a method
+        self._shares = True  # two variables seldom need one object, and it buries other choices
         return self._is_open and self._search([*goals, self._bind_all])
 
     def frame(self, parameters: Iterable[Parameter]) -> Frame:
@@ -86,7 +86,12 @@ class BindingSearch:
     def enter(self, method: Procedure, frame: Frame, task: Task, around: Frame) -> Ways:
         """The goal that a task begins a method."""
         formals = [each.value for each in method.cue.arguments] if method.cue else []
-        if self._passes(task, around, self._numbers(formals, frame)):
+        declared = self._catalog.signatures.get(task.event_type)
+        typed = self.frame(declared.parameters).values() if declared else ()
+        passed = (
+            self._passes(task, around, each) for each in (self._numbers(formals, frame), [*typed])
+        )
+        if not method.annotations and all(passed):  # one may be an effect, kept as text
             yield [partial(self.test, method.precondition, frame)]
 
     def do(self, task: Task, around: Frame, within: tuple[Name, ...] = ()) -> Ways:

@@ -188,3 +188,12 @@ def test_a_belief_can_change_though_it_is_named_like_a_built_in(tmp_path, file, 
     (tmp_path / "d.ttl").write_text(library.serialize(), encoding="utf-8")
     for each in (library, ppl_rdf.load(tmp_path / "d.ttl")):
         assert any(result.problems for result in each.check().results) is is_dead
+
+
+def test_an_effect_of_a_method_is_not_followed_and_so_proves_nothing(tmp_path):
+    domain(tmp_path, ":effect (open ?d) :subtasks (walk ?d)")
+    tasks = "(:htn :ordered-subtasks (and (visit a) (visit a)))"
+    (tmp_path / "p.hddl").write_text(
+        f"(define (problem p) (:domain d) (:objects a) {tasks})", "utf-8"
+    )
+    assert replayed(tmp_path, "p", ["walk", "walk"]).status == "unknown"
