@@ -8,7 +8,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf._util.team import Team
 from ppl_rdf.behaviour.data.calls import Passing
 from ppl_rdf.behaviour.data.first_tests import FirstTests, Outcome
 from ppl_rdf.behaviour.data.procedure import MAX_CASES, CallResults, Cell, Return, cells_of
@@ -22,6 +21,7 @@ from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Task
 
 if TYPE_CHECKING:
+    from ppl_rdf._util.team import Team
     from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 
 
