@@ -18,7 +18,7 @@ from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
 from ppl_rdf.model.steps import Task
 from ppl_rdf.model.terms import Parameter, Symbol, Term, Variable
 
-MAX_GOALS = 20_000
+MAX_GOALS = 5_000
 _MOST_RECURSIONS = 3
 
 Ways: TypeAlias = Iterator[Sequence["Goal"]]

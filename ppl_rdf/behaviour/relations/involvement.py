@@ -25,7 +25,7 @@ class Involvement(NamedTuple):
     may: tuple[Name, ...]  # a task of each occurs in some run
     must: tuple[Name, ...]  # and in every successful run, by every way of doing each call
     exact: bool
-    doubtful: tuple[Name, ...] = ()  # those of `may` for which no run was found
+    doubtful: tuple[Name, ...] = ()  # those of `may` for which no run was found, with it or without
 
     def __str__(self) -> str:
         lines = [f"{word}: {', '.join(names)}" for word, names in self._sorted().items() if names]
@@ -82,9 +82,9 @@ def involvements(
         if unchecked and len(refs) > MAX_METHODS:
             unchecked, exact = (), False
         for name in unchecked:
-            if decompositions.doubts_reaching(starts, tasks[name]):
+            doubts = decompositions.doubts_reaching, decompositions.doubts_avoiding
+            if any(each(starts, tasks[name]) for each in doubts):  # "sometimes" claims both
                 shown, exact = shown & ~bits[name], False
-            exact = exact and not decompositions.doubts_avoiding(starts, tasks[name])
         return Involvement(named(found.may), named(must), exact, named(found.may & ~shown))
 
     summaries = LabelSummaries(calls, StepLabels((1 << len(names)) - 1, action))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from ppl_rdf.model.bindings import CallMappings
-from ppl_rdf.model.simplifications import Simplification
+from ppl_rdf.model.simplifications import Bias, Simplification
 from ppl_rdf.model.sources import ProcessEngine
 from ppl_rdf.model.steps import Mode, TriggerKind
 
@@ -92,8 +92,13 @@ OMITS = f"{OURS}omits"
 """Marks a written step whose `listeners` or `mappings` are left out, lest it seem to have none.
 
 `preference` is that of a choice for its first branch, and `rules` are others that BPMN lacks.
+Those that only rule runs out are `limits`.
 """
-OMITTED_RULES = Simplification("the source that this was written from has rules that BPMN lacks")
+_LACKED = "the source that this was written from has {} that BPMN lacks"
+OMITTED_RULES = {
+    "rules": Simplification(_LACKED.format("rules")),
+    "limits": Simplification(_LACKED.format("limits"), Bias.ADDS),
+}
 
 
 def default_mappings(engine: ProcessEngine) -> CallMappings | None:

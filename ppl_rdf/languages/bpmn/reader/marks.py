@@ -49,8 +49,7 @@ def node_marks(node: Element, kind: str, annotations: Iterable[Annotation]) -> l
     found = [_BY_WORD[key] for key, _ in annotations if key in _BY_WORD]
     if kind in _BY_WORD:
         found.append(_BY_WORD[kind])
-    if "rules" in node.get(OMITS, "").split():
-        found.append(OMITTED_RULES)
+    found += (OMITTED_RULES[word] for word in node.get(OMITS, "").split() if word in OMITTED_RULES)
     return found
 
 

@@ -45,8 +45,9 @@ def of_step(step: Step, engine: ProcessEngine) -> Iterator[Annotation]:
     omitted = ["listeners"] * step.has_listener
     if isinstance(step, Gateway) and step.takes_first:
         omitted.append("preference")
-    if any(step.kind not in NODES or mark == OMITTED_RULES for mark in step.simplifications):
-        omitted.append("rules")
+    marks = step.simplifications
+    if lacked := [m for m in marks if step.kind not in NODES or m in OMITTED_RULES.values()]:
+        omitted.append("rules" if any(mark.removes for mark in lacked) else "limits")
     if is_call and step.mappings != default_mappings(engine):
         if step.mappings:
             yield _extension(_mappings(step.mappings))
