@@ -4,14 +4,13 @@ It holds paths of this machine, so it cannot lie in the site. It is never needed
 damaged, of another program or open to others, all is made again.
 """
 
-import marshal
 import os
 import sys
 import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jinja2
 import pyoxigraph as ox
@@ -25,8 +24,6 @@ from ppl_rdf.web.recorder import KeptRecords
 
 KeptPage = tuple[bytes, Sequence[str], Mapping[str, str]]
 """The stamp of a page, the IRIs that it looked up, and its files' digests by their paths."""
-
-_FLAT = 2  # the version of `marshal` that seeks no repeats, and so is thrice as fast as pickling
 
 
 class KeptSite(NamedTuple):
@@ -44,8 +41,8 @@ def read_cache(target: str) -> KeptSite:
             stream.readline()
             seal, body = stream.readline(), stream.read()
             if seal == _seal(body):
-                files, records, *rest = marshal.loads(body)
-                return KeptSite(KeptRecords(*records)._replace(files=unpack(files)), *rest)
+                kept: KeptSite = unpack(body)
+                return kept
     return KeptSite()
 
 
@@ -60,9 +57,7 @@ def write_cache(target: str, kept: KeptSite) -> None:
                 site = os.fsdecode(bytes.fromhex(stream.readline(1 << 16).decode()))
                 if not os.path.exists(os.path.join(site, SITE_MANIFEST)):
                     os.unlink(entry.path)
-        records = tuple(kept.records._replace(files={}))
-        plain: Any = pack(kept.records.files), records, *kept[1:]
-        body = marshal.dumps(plain, _FLAT)
+        body = pack(kept)
         save_file(_file(target), [_site(target).hex(), "\n", _seal(body), body])
         os.chmod(_file(target), 0o600)
 

@@ -11,7 +11,7 @@ from ppl_rdf.model.steps import Step
 
 _Part = TypeVar("_Part", bound=Source | Procedure | Step)
 
-_LEFT_OUT = "the scripts and HTML of {} are left out, as from a BPMN file; --extensions keeps them"
+_LEFT_OUT = "the scripts and HTML of {} are left out, as from a BPMN file; `extensions` keeps them"
 
 
 def without_values(source: Source) -> Source:
@@ -23,7 +23,8 @@ def without_values(source: Source) -> Source:
     public = replace(_public(source), procedures=procedures)
     if public == source:
         return source
-    remark = warning(_LEFT_OUT.format(source.path), file=source.file)
+    said = _LEFT_OUT.format(source.path)
+    remark = replace(warning(said, file=source.file), options=("extensions",))
     return replace(public, diagnostics=(*source.diagnostics, remark))
 
 
