@@ -15,6 +15,7 @@ from typing import BinaryIO, NoReturn, TypeVar
 
 from ppl_rdf._util.gc import is_relaxed, relax_gc
 from ppl_rdf._util.processes import CAN_FORK
+from ppl_rdf.graph.shacl.engines import works_in_forks
 from ppl_rdf.model.diagnostics import PplError, WorkerError
 
 _R = TypeVar("_R")
@@ -36,7 +37,7 @@ def without_garbage(task: partial[_R], batch: object) -> _R:
     The first batch of each task is done here and never collected, so that the forks for the rest
     inherit all that it imported and compiled.
     """
-    if not (CAN_FORK and is_relaxed()):
+    if not (CAN_FORK and is_relaxed() and works_in_forks()):
         return task(batch)
     gc.set_threshold(_OBJECTS)
     try:

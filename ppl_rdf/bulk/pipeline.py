@@ -68,7 +68,7 @@ class Pipeline:
         how = how._replace(options=self._reading)  # packing reads a diagram in any case
         if rehearsed and self._workers.is_local:
             sample = files[len(files) // 32 :: len(files) // 16] if len(files) > 200 else ()
-            small = ((file, file.read()) for file in sample if _work_in(file) < 10_000)
+            small = (file for file in sample if _work_in(file) < 6000)
             warm_up(partial(tasks.rehearse, how._replace(job=rehearsed), small), *_TASKS)
         for number, entries in enumerate(self._parsed(how, files, self._changed)):
             for stage, entry in entries:

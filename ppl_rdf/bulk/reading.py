@@ -11,6 +11,7 @@ from ppl_rdf._util.processes import forked_calls
 from ppl_rdf.bulk.forked import ForkedLibrary
 from ppl_rdf.bulk.schedule import shares
 from ppl_rdf.bulk.workers import worker_faults
+from ppl_rdf.graph.shacl.engines import works_in_forks
 from ppl_rdf.languages.files import File, find_files, is_pipe
 from ppl_rdf.languages.project import Project
 from ppl_rdf.loader import library_of
@@ -31,12 +32,13 @@ def read_forked(
     parts = shares(others, lambda file: 500 + sizes.get(file, 0), 8 * jobs)
     parsed: dict[File, Parsed] = {}
     with worker_faults(), _keeping_all():
+        calls = [partial(_parsed, part, reading) for part in parts]
+        for each in forked_calls(calls, jobs if works_in_forks() else 1):  # a reader may validate
+            progress("reading", len(parsed), len(files))
+            parsed |= each
         for file in here:
             progress("reading", len(parsed), len(files))
             parsed[file] = parse_file(file, reading._replace(jobs=jobs))
-        for each in forked_calls([partial(_parsed, part, reading) for part in parts], jobs):
-            progress("reading", len(parsed), len(files))
-            parsed |= each
         library = library_of([parsed[file] for file in files], project, reading, progress)
     return ForkedLibrary(library, jobs)
 

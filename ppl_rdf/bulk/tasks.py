@@ -17,7 +17,14 @@ from ppl_rdf.languages.files import File
 from ppl_rdf.languages.registry import READABLE
 from ppl_rdf.loading.keys import CALL, SIGNATURES, call_keys, link_keys, procedure_keys
 from ppl_rdf.loading.packing import pack, pack_each, unpack
-from ppl_rdf.loading.parse import ReadOptions, assemble, decision_linker, linker, parse_data
+from ppl_rdf.loading.parse import (
+    ReadOptions,
+    assemble,
+    decision_linker,
+    linker,
+    parse_data,
+    parse_file,
+)
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.diagnostics import InputError, PplError
 from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
@@ -120,13 +127,13 @@ def parse(how: Reading, files: Sequence[Given]) -> list[tuple[Stage, Entry]]:
     return [*entries, *_advanced(how, sources, stamps)]
 
 
-def rehearse(how: Reading, files: Iterable[tuple[File, bytes]]) -> None:
+def rehearse(how: Reading, files: Iterable[File]) -> None:
     """Takes a few files through every stage, only so that all which that needs gets loaded."""
-    with suppress(PplError):
-        parsed = [parse_data(file, data, how.options) for file, data in files]
-        catalog = assemble(parsed, how.base, how.options).catalog
-        for made in how.job(catalog, catalog.sources, {}) if how.job else ():
-            pack(made.result)
+    for file in files:  # each alone: after a large graph, forks could not validate
+        with suppress(PplError):
+            catalog = assemble([parse_file(file, how.options)], how.base, how.options).catalog
+            for made in how.job(catalog, catalog.sources, {}) if how.job else ():
+                pack(made.result)
 
 
 def _advanced(

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from ppl_rdf._util.processes import ordered_map, process_pool
+from ppl_rdf.graph.shacl.engines import works_in_forks
 from ppl_rdf.model.diagnostics import MissingExtraError, RemoteError, WorkerError
 
 _T = TypeVar("_T")
@@ -37,7 +38,7 @@ class Workers(ExitStack):
 
     def map(self, function: Callable[[_T], _R], tasks: Iterable[_T | None]) -> Iterator[_R]:
         """The results of an `ordered_map` on these workers."""
-        if self.jobs == 1 and not self._scheduler:
+        if self.is_local and (self.jobs == 1 or not works_in_forks()):
             yield from (function(task) for task in tasks if task is not None)
             return
         with worker_faults():

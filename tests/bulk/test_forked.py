@@ -4,10 +4,13 @@ import os
 import random
 import shutil
 import signal
+import subprocess
+import sys
 
 import pytest
 
 import ppl_rdf
+from benchmarks.libraries import generate
 from ppl_rdf._util.processes import CAN_FORK
 from ppl_rdf.bulk import forked
 from tests.behaviour.data.random_models import Generator
@@ -193,3 +196,18 @@ def test_a_baseline_has_the_same_digests_however_the_work_is_shared(tmp_path, ha
     ppl(*command, "--baseline", one, "--update-baseline")
     ppl(*command, "--baseline", several, "--update-baseline", "--jobs=2")
     assert one.read_bytes() == several.read_bytes()
+
+
+def test_no_fork_waits_for_the_threads_of_an_engine_that_ran_before_it(tmp_path):
+    generate(tmp_path, 260, languages=("bpmn",))
+    script = """if True:
+        import sys, ppl_rdf, ppl_rdf.cli, ppl_rdf._util.gc
+        from ppl_rdf.graph.shacl.engines import works_in_forks
+        ppl_rdf._util.gc.relax_gc()
+        command = ["validate", sys.argv[1], "--jobs=2"]
+        assert ppl_rdf.cli.main(command) == 0 and works_in_forks()
+        ppl_rdf.load(sys.argv[1]).validate().warnings
+        assert ppl_rdf.cli.main(command) == ppl_rdf.cli.main([*command, "--shapes", sys.argv[2]])
+    """
+    shapes = written(tmp_path, f"{TASKS} sh:class ppl:Step", ".shapes.ttl")
+    subprocess.run([sys.executable, "-c", script, tmp_path, shapes], check=True, timeout=120)

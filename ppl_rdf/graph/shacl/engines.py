@@ -1,5 +1,6 @@
 """The SHACL engines, behind one signature."""
 
+import os
 from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
@@ -10,6 +11,21 @@ from ppl_rdf.model.diagnostics import InputError, UnknownNameError
 Validator = Callable[[str], str]
 
 ENGINES = ("shacl", "pyshacl")
+
+_has_threads = False
+
+
+def works_in_forks() -> bool:
+    """Whether a fork of this process could validate.
+
+    The fast engine starts threads for its first large graph. A fork has none of them, and would
+    wait for them for ever.
+    """
+    return not _has_threads
+
+
+def _thread_count() -> int:
+    return len(os.listdir("/proc/self/task")) if os.path.isdir("/proc/self/task") else 0
 
 
 @cache
@@ -31,10 +47,14 @@ def _compile_shacl(shapes: str) -> Validator:
         raise InputError.at(f"these shapes cannot be used: {fault}") from None
 
     def validate(data: str) -> str:
+        global _has_threads
+        before = _thread_count()
         try:
             report = compiled.validate_text(data)
         except ValueError as fault:
             raise InputError.at(f"these shapes cannot be used: {fault}") from None
+        finally:
+            _has_threads = _has_threads or _thread_count() > before
         return str(report.turtle) if len(report) else ""
 
     return validate

@@ -8,7 +8,7 @@ from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
 from ppl_rdf.behaviour.report_format import counted
-from ppl_rdf.graph.shacl.engines import validator
+from ppl_rdf.graph.shacl.engines import validator, works_in_forks
 from ppl_rdf.graph.vocabulary import resource_text
 from ppl_rdf.graph.writer.export import TurtleGraph
 from ppl_rdf.graph.writer.turtle import Section
@@ -93,7 +93,7 @@ def validate(
 
 
 def _outcomes(steps: Sequence[Callable[[], _Outcome]], jobs: int) -> Iterable[_Outcome]:
-    if jobs == 1:
+    if jobs == 1 or not works_in_forks():
         return (step() for step in steps)
     from ppl_rdf._util.processes import forked_calls
 
