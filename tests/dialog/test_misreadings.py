@@ -64,7 +64,7 @@ def test_it_is_declined(library, question):
         ("Are approved invoices archived?", "yes", "“Archive invoice” occurs in every"),
         ("Are rejected invoices paid?", "no", "“Pay invoice” occurs in no run"),
         ("Does the buyer choose the quote?", "yes", "choose_quote"),
-        ("Does the van always have to drive?", "no", "“drive” occurs in some runs"),
+        ("Does the van always have to drive?", "yes", "every successful run of “monday”"),
         ("Is the credit checked if the amount is 2000?", "no", "(= $amount 2000)"),
         ("Is the credit checked if amount < 2000?", "no", "(< $amount 2000)"),
         ("Is the credit checked if amount != 2000?", "sometimes", "(!= $amount 2000)"),

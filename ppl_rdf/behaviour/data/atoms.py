@@ -6,6 +6,7 @@ from functools import partial
 from ppl_rdf.behaviour.data.binding_search import MAX_GOALS, BindingSearch, Frame, Goal
 from ppl_rdf.behaviour.game.moves import Move, Phase
 from ppl_rdf.behaviour.rules.counterexample import CallStep
+from ppl_rdf.behaviour.rules.policy import Tasks
 from ppl_rdf.behaviour.unfolding import OriginKind, Unfolded
 from ppl_rdf.behaviour.verdicts import UNMET
 from ppl_rdf.model.catalog import Catalog
@@ -13,8 +14,13 @@ from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import End, Task
 
 
-def unmet_preconditions(catalog: Catalog, parts: Sequence[Move | CallStep]) -> list[str]:
-    """Why the source may not allow a run. A task that it does not go into is done by any method."""
+def unmet_preconditions(
+    catalog: Catalog, parts: Sequence[Move | CallStep], barred: Tasks = frozenset()
+) -> list[str]:
+    """Why the source may not allow a run.
+
+    A task that it does not go into is done by any methods that have none of the `barred` tasks.
+    """
     if not (parts and is_planned(catalog, parts[0].procedure)):
         return []
     run = _Run(catalog, parts[0].procedure)
@@ -32,7 +38,7 @@ def unmet_preconditions(catalog: Catalog, parts: Sequence[Move | CallStep]) -> l
             run.do(part, part.step, frame)
         elif isinstance(part.step, End) and len(stack) == 1:
             run.end()
-    return [] if run.is_allowed() else [UNMET]
+    return [] if run.is_allowed(barred) else [UNMET]
 
 
 def allows_unfolded(catalog: Catalog, unfolded: Unfolded, moves: Iterable[Move]) -> bool:
@@ -92,5 +98,6 @@ class _Run:
         if self._problem:
             self.goals.append(partial(self._search.test, self._problem.goal, {}))
 
-    def is_allowed(self) -> bool:
+    def is_allowed(self, barred: Tasks = frozenset()) -> bool:
+        self._search.barred = barred
         return self._search.is_modelled and self._search.meets(self.goals)

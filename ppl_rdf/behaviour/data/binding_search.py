@@ -15,11 +15,11 @@ from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.conditions import And, Atom, Condition, Exists, ForAll, Not, Or, When
 from ppl_rdf.model.names import Name
 from ppl_rdf.model.sources import DeclarationKind, Procedure, Source
-from ppl_rdf.model.steps import Task
+from ppl_rdf.model.steps import ProcedureRef, Task
 from ppl_rdf.model.terms import Parameter, Symbol, Term, Variable
 
 MAX_GOALS = 5_000
-_MOST_RECURSIONS = 3
+MOST_RECURSIONS = 3
 
 Ways: TypeAlias = Iterator[Sequence["Goal"]]
 Goal: TypeAlias = Callable[[], Ways]
@@ -62,11 +62,18 @@ class BindingSearch:
                 types = frozenset(name.key for name in each.parents) or frozenset({""})
                 number = self._named.setdefault(each.name.key, len(self._entries))
                 self._entries[number] = _Entry(types, is_object=True)
+        self.barred: frozenset[tuple[ProcedureRef, str]] = frozenset()
+        """Tasks that no method may have, if the search is to choose it."""
         self._same: dict[int, int] = {}
         self._state: defaultdict[str, dict[tuple[int, ...], bool]] = defaultdict(dict)
         self._closed: dict[frozenset[str], None] = {}  # types whose objects have been gone through
         self._trail: list[tuple[dict[Any, Any], Any, Any]] = []
         self._shares = False
+        self._history: dict[int, tuple[_Fact, bool, bool]] = {}  # values tested, or else set
+        self._begun: dict[int, tuple[int, Task]] = {}  # each with how many calls deep it is
+        self._orders: dict[int, Sequence[Task]] = {}
+        self._forgotten: dict[None, None] = {}
+        self._declared = len(self._entries)
         for fact in () if is_open else source.facts:
             if (numbers := self._numbers(fact.arguments, {})) is not None:
                 self._state[fact.predicate][numbers] = True
@@ -74,6 +81,7 @@ class BindingSearch:
     def meets(self, goals: Sequence[Goal]) -> bool:
         """Whether a way was found to meet all the goals, in their order."""
         self._trail.clear()
+        self._shares = False
         if self._search([*goals, self._bind_all]):
             return True
         self._shares = True  # two variables seldom need one object, and it buries other choices
@@ -91,28 +99,33 @@ class BindingSearch:
         passed = (
             self._passes(task, around, each) for each in (self._numbers(formals, frame), [*typed])
         )
-        if not method.annotations and all(passed):  # one may be an effect, kept as text
-            yield [partial(self.test, method.precondition, frame)]
+        if all(each.key == "effect" for each in method.annotations) and all(passed):
+            test = partial(self.test, method.precondition, frame)
+            yield [test, self._forget] if method.annotations else [test]
 
     def do(self, task: Task, around: Frame, within: tuple[Name, ...] = ()) -> Ways:
         """The goal that a task is done, by its action or by any of its methods."""
         action = self._catalog.signatures.get(task.event_type)
+        begin = partial(self._begin, task, len(within))
         if action and action.primitive:
             frame = self.frame(action.parameters)
             if self._passes(task, around, tuple(frame.values())):
                 changes: dict[tuple[_Fact, bool], None] = {}
+                begin()
                 yield [
                     partial(self.test, action.precondition, frame),
                     partial(self._collect, action.effect, frame, changes),
                     partial(self._apply, changes),
                 ]
         elif not (action and action.compound):
+            begin()
             yield []
-        elif within.count(task.event_type) < _MOST_RECURSIONS:
+        elif within.count(task.event_type) < MOST_RECURSIONS:
             within = (*within, task.event_type)
-            for method in sorted(self._catalog.callees(task), key=partial(_cost, within)):
+            for method in self._methods(task, within):
+                begin()
                 frame = self.frame(method.parameters)
-                steps = (partial(self.do, each, frame, within) for each in _in_order(method))
+                steps = (partial(self.do, each, frame, within) for each in self._in_order(method))
                 yield [partial(self.enter, method, frame, task, around), *steps]
 
     def test(self, condition: Condition | None, frame: Frame, wanted: bool = True) -> Ways:
@@ -138,6 +151,31 @@ class BindingSearch:
                     yield []
             case Atom(predicate, terms) if (numbers := self._numbers(terms, frame)) is not None:
                 yield from self._atom(predicate, numbers, wanted)
+
+    def _forget(self) -> Ways:
+        """A method's effect is kept as text, so no atom is known after it."""
+        self._set(self._forgotten, None, None)
+        yield []
+
+    def _begin(self, task: Task, depth: int) -> None:
+        self._set(self._begun, len(self._begun), (depth, task))
+
+    def _methods(self, task: Task, within: Sequence[Name]) -> Sequence[Procedure]:
+        """The methods to try for a task, the likeliest first."""
+        allowed = (
+            method
+            for method in self._catalog.callees(task)
+            if self.barred.isdisjoint((method.ref, each.id) for each in method.chart.tasks)
+        )
+        return sorted(allowed, key=partial(_cost, within))
+
+    def _in_order(self, method: Procedure) -> Sequence[Task]:
+        """The tasks of a method, in one order that it allows."""
+        if (found := self._orders.get(id(chart := method.chart))) is None:
+            names = postorder(chart.by_id, lambda name: (a.source for a in chart.incoming[name]))
+            found = [step for step in map(chart.__getitem__, names) if isinstance(step, Task)]
+            self._orders[id(chart)] = found
+        return found
 
     def _search(self, goals: Sequence[Goal]) -> bool:
         stack: list[tuple[Ways, _Agenda, int]] = [(iter([goals]), (), 0)]
@@ -181,6 +219,9 @@ class BindingSearch:
         numbers = []
         for term in terms:
             table = frame if isinstance(term, Variable) else self._named
+            if self._is_open and isinstance(term, Symbol) and term.name not in table:
+                entry = _Entry(self._below("").difference(*self._closed), is_object=True)
+                self._set(self._named, term.name, self._new(entry))  # a problem is to declare it
             if not isinstance(term, Variable | Symbol) or term.name not in table:
                 return None
             numbers.append(table[term.name])
@@ -193,15 +234,40 @@ class BindingSearch:
 
     def _unify(self, one: int, other: int) -> bool:
         one, other = self._find(one), self._find(other)
-        if self._entries[one].is_object:
+        if self._entries[one].is_object and not self._entries[other].is_object:
             one, other = other, one
-        if one == other or self._entries[one].is_object:
+        merges = self._entries[one].is_object
+        if one == other or (merges and not self._is_open):
             return one == other
+        if merges and one in self._named.values():
+            one, other = other, one
+            if one in self._named.values():
+                return False
         entry = self._entries[other]
         types = entry.types & self._entries[one].types
         self._set(self._same, one, other)
         self._set(self._entries, other, entry._replace(types=types))
-        return bool(types)
+        return bool(types) and (not merges or self._replays())
+
+    def _replays(self) -> bool:
+        """Whether all tests so far still pass, now that two supposed objects are one."""
+        state: dict[_Fact, bool] = {}
+        for (predicate, numbers), value, is_test in self._history.values():
+            fact = predicate, tuple(map(self._find, numbers))
+            if predicate == "=":
+                if len(set(fact[1])) == 1:
+                    return False
+            elif not is_test:
+                state[fact] = value
+            elif state.setdefault(fact, value) != value:
+                return False
+        for (predicate, objects), value in state.items():
+            self._set(self._state[predicate], objects, value)
+        return True
+
+    def _record(self, fact: _Fact, value: bool, *, is_test: bool) -> None:
+        if self._is_open:
+            self._set(self._history, len(self._history), (fact, value, is_test))
 
     def _passes(self, task: Task, around: Frame, formals: Sequence[int] | None) -> bool:
         given = self._numbers([each.value for each in task.arguments], around)
@@ -210,7 +276,8 @@ class BindingSearch:
         return all(map(self._unify, given, formals))
 
     def _objects(self, types: frozenset[str]) -> list[int]:
-        return [n for n, each in self._entries.items() if each.is_object and each.types & types]
+        found = (n for n, each in self._entries.items() if each.is_object and each.types & types)
+        return [each for each in found if each not in self._same]
 
     def _bind(self, number: int) -> Ways:
         """The goal that a variable stands for one object."""
@@ -239,8 +306,11 @@ class BindingSearch:
         if predicate == "=" and wanted:
             if self._unify(*numbers):
                 yield []
+        elif self._forgotten and predicate != "=":
+            return
         elif not (binding := self._binding(numbers)):
             objects = tuple(map(self._find, numbers))
+            self._record((predicate, objects), wanted, is_test=True)
             if predicate == "=":
                 if len(set(objects)) > 1:
                     yield []
@@ -273,7 +343,7 @@ class BindingSearch:
         """The objects of some types. No other may be supposed to be of them from now on."""
         self._set(self._closed, types, None)
         objects = self._objects(types)
-        for number in set(objects).difference(self._named.values()):
+        for number in (each for each in objects if each >= self._declared):
             self._set(self._entries, number, _Entry(self._entries[number].types & types, True))
         return objects
 
@@ -304,6 +374,7 @@ class BindingSearch:
     def _apply(self, changes: Iterable[tuple[_Fact, bool]]) -> Ways:
         for (predicate, numbers), value in sorted(changes, key=lambda each: each[1]):  # adds last
             self._set(self._state[predicate], tuple(map(self._find, numbers)), value)
+            self._record((predicate, numbers), value, is_test=False)
         yield []
 
 
@@ -315,10 +386,3 @@ def _lateness(condition: Condition) -> int:
 def _cost(within: Sequence[Name], method: Procedure) -> tuple[int, int]:
     tasks = method.chart.tasks
     return sum(each.event_type in within for each in tasks), len(tasks)
-
-
-def _in_order(method: Procedure) -> list[Task]:
-    """The tasks of a method, in one order that it allows."""
-    chart = method.chart
-    names = postorder(chart.by_id, lambda name: (arc.source for arc in chart.incoming[name]))
-    return [step for step in map(chart.__getitem__, names) if isinstance(step, Task)]

@@ -87,6 +87,8 @@ def _with_atoms(
     if decompositions.doubts_reaching(starts, tasks):
         return doubted._replace(may=False)
     if tasks and decompositions.doubts_avoiding(starts, tasks):
+        if decompositions.needs(starts, tasks):
+            return found._replace(must=True, avoiding=None)
         return doubted._replace(avoiding=None)
     return found
 

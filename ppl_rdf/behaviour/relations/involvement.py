@@ -83,7 +83,11 @@ def involvements(
             unchecked, exact = (), False
         for name in unchecked:
             doubts = decompositions.doubts_reaching, decompositions.doubts_avoiding
-            if any(each(starts, tasks[name]) for each in doubts):  # "sometimes" claims both
+            if not any(each(starts, tasks[name]) for each in doubts):  # "sometimes" claims both
+                continue
+            if decompositions.needs(starts, tasks[name]):
+                must |= bits[name]
+            else:
                 shown, exact = shown & ~bits[name], False
         return Involvement(named(found.may), named(must), exact, named(found.may & ~shown))
 

@@ -10,6 +10,7 @@ from ppl_rdf.behaviour.data.atoms import unmet_preconditions
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.game import collaborations
 from ppl_rdf.behaviour.premises import missing_callee
+from ppl_rdf.behaviour.relations.decompositions import Decompositions
 from ppl_rdf.behaviour.rules import report
 from ppl_rdf.behaviour.rules.agents import AgentOf
 from ppl_rdf.behaviour.rules.cases import Bounds, RuleCase, RuleCases, outcomes_of
@@ -91,6 +92,7 @@ class _Checker:
                 calls, sure_game, Monitor(case.pattern), case.marks, case.outcomes
             )
         )
+        self._decompositions = Decompositions(calls)
         self.watch = cache(self._watch)
         self._digests: RuleDigests | None = None  # of the latest rule
         groups = (group for source in self.catalog.sources for group in collaborations(source))
@@ -256,6 +258,9 @@ class _Checker:
                 witness, example = self._plainest(
                     bounds.best if run else bounds.worst, pools, witness
                 )
+            unmet = unmet_preconditions(self.catalog, witness.parts, bounds.best.awaited)
+            if run and unmet and (real := self._decompositions.breaking(pools[0], bounds.best)):
+                witness, unmet = real, []
             shown = self._shown(replace(finding, example=example), rule, bounds.worst, witness)
             if run is None:
                 reason = (
@@ -263,11 +268,7 @@ class _Checker:
                     if joined
                     else doubt(self.catalog, rule, bounds, scope.tasks, self.agent)
                 )
-            elif doubts := [
-                *used,
-                *example.doubts,
-                *unmet_preconditions(self.catalog, witness.parts),
-            ]:
+            elif doubts := [*used, *example.doubts, *unmet]:
                 reason = "; ".join(doubts)
             elif not (reason := self._excuse(bounds.best, scope, guests)):
                 return replace(shown, verdict=RuleVerdict.BROKEN)
