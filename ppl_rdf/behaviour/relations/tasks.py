@@ -97,6 +97,11 @@ class Relations:
         is_shown = found is Occurs.NEVER or not self._orders or self._orders.live & mark
         return found if is_shown else Occurs.UNKNOWN
 
+    def is_mandatory(self, task: TaskName) -> bool:
+        """Whether no run succeeds without a task, even if none was found to meet preconditions."""
+        always, *_ = (self._bounds or self._found).occurrence
+        return bool(always & self._mark(task))
+
     def can_succeed_with(self, task: TaskName) -> bool | None:
         """Whether some successful run has the task."""
         found, position = self._found, self._position(task)

@@ -108,7 +108,8 @@ class ProcedurePage:
         relations = self.analysis.of(self.procedure).relations
         groups: dict[Occurs, list[Task]] = {occurs: [] for occurs in Occurs}
         for task in self.procedure.chart.tasks:
-            groups[relations.occurs(task)].append(task)
+            occurs = Occurs.ALWAYS if relations.is_mandatory(task) else relations.occurs(task)
+            groups[occurs].append(task)
         return [(occurs, tasks) for occurs, tasks in groups.items() if tasks]
 
     def problems(self) -> Iterator[ShownProblem]:
