@@ -19,7 +19,7 @@ from ppl_rdf.model.steps import ProcedureRef, Task
 from ppl_rdf.model.terms import Parameter, Symbol, Term, Variable
 
 MAX_GOALS = 5_000
-MOST_RECURSIONS = 3
+_FEW_RECURSIONS, _MOST_RECURSIONS = 3, 30
 
 Ways: TypeAlias = Iterator[Sequence["Goal"]]
 Goal: TypeAlias = Callable[[], Ways]
@@ -68,7 +68,8 @@ class BindingSearch:
         self._state: defaultdict[str, dict[tuple[int, ...], bool]] = defaultdict(dict)
         self._closed: dict[frozenset[str], None] = {}  # types whose objects have been gone through
         self._trail: list[tuple[dict[Any, Any], Any, Any]] = []
-        self._shares = False
+        self._shares = self._was_cut = False
+        self._recursions = _FEW_RECURSIONS
         self._history: dict[int, tuple[_Fact, bool, bool]] = {}  # values tested, or else set
         self._begun: dict[int, tuple[int, Task]] = {}  # each with how many calls deep it is
         self._orders: dict[int, Sequence[Task]] = {}
@@ -81,11 +82,15 @@ class BindingSearch:
     def meets(self, goals: Sequence[Goal]) -> bool:
         """Whether a way was found to meet all the goals, in their order."""
         self._trail.clear()
-        self._shares = False
+        self._shares = self._was_cut = False
+        self._recursions = _FEW_RECURSIONS
         if self._search([*goals, self._bind_all]):
             return True
-        self._shares = True  # two variables seldom need one object, and it buries other choices
-        return self._is_open and self._search([*goals, self._bind_all])
+        if self._is_open:
+            self._shares = True  # two variables seldom need one object, and it buries other choices
+        else:
+            self._recursions = _MOST_RECURSIONS
+        return (self._is_open or self._was_cut) and self._search([*goals, self._bind_all])
 
     def frame(self, parameters: Iterable[Parameter]) -> Frame:
         """New variables for these parameters."""
@@ -120,7 +125,7 @@ class BindingSearch:
         elif not (action and action.compound):
             begin()
             yield []
-        elif within.count(task.event_type) < MOST_RECURSIONS:
+        elif self._may_open(task, within):
             within = (*within, task.event_type)
             for method in self._methods(task, within):
                 begin()
@@ -151,6 +156,11 @@ class BindingSearch:
                     yield []
             case Atom(predicate, terms) if (numbers := self._numbers(terms, frame)) is not None:
                 yield from self._atom(predicate, numbers, wanted)
+
+    def _may_open(self, task: Task, within: Sequence[Name]) -> bool:
+        is_deep = within.count(task.event_type) >= self._recursions
+        self._was_cut |= is_deep
+        return not is_deep
 
     def _forget(self) -> Ways:
         """A method's effect is kept as text, so no atom is known after it."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ppl_rdf.model.conditions import And, Atom, Condition, ForAll, When
+from ppl_rdf.model.conditions import And, Atom, Condition, ForAll, Not, When
 from ppl_rdf.model.sources import Source
 from ppl_rdf.model.terms import Symbol, Term, Variable
 
@@ -20,6 +20,9 @@ def is_out_of_reach(source: Source, goal: Condition | None, actions: Sequence[_A
 
     Only the atoms that a condition plainly needs are tested, and types are ignored.
     """
+    plain = (isinstance(t, Symbol) for f in source.facts if f.predicate != "=" for t in f.arguments)
+    if not (all(plain) and all(_is_understood(effect) for _, effect in actions)):
+        return False
     facts = defaultdict[str, set[tuple[str, ...]]](set)
     for fact in source.facts:
         facts[fact.predicate].add(_objects(fact.arguments, {}))
@@ -64,6 +67,16 @@ def _needed(condition: Condition | None) -> Iterator[Atom]:
             yield from _needed(part)
     elif isinstance(condition, Atom) and condition.predicate not in _BUILT_IN:
         yield condition
+
+
+def _is_understood(effect: Condition | None) -> bool:
+    match effect:
+        case And(parts):
+            return all(map(_is_understood, parts))
+        case ForAll(_, inner) | When(_, inner):
+            return _is_understood(inner)
+        case _:
+            return effect is None or isinstance(effect, Atom | Not)
 
 
 def _added(effect: Condition | None, binding: _Binding) -> Iterator[tuple[str, tuple[str, ...]]]:

@@ -6,7 +6,7 @@ from functools import partial
 from math import inf
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf.behaviour.data.binding_search import MOST_RECURSIONS, BindingSearch, Frame, Goal, Ways
+from ppl_rdf.behaviour.data.binding_search import BindingSearch, Frame, Goal, Ways
 from ppl_rdf.behaviour.rules.policy import TaskRef, Tasks
 from ppl_rdf.model.catalog import Catalog
 from ppl_rdf.model.names import Name
@@ -129,7 +129,7 @@ class PlanSearch(BindingSearch):
         elif id(task) in self._wanted:
             self._begin(task, len(within))
             yield []
-        elif within.count(task.event_type) < MOST_RECURSIONS:
+        elif self._may_open(task, within):
             leading = (each for each in self._callees[id(task)] if id(each) in self._distances)
             for method in sorted(leading, key=lambda each: self._distances[id(each)]):
                 self._begin(task, len(within))

@@ -58,6 +58,11 @@ class Decompositions:
         is_needed = all(self._needs(each.ref, frozenset(tasks)) for each in starts)
         return is_needed and not self.doubts_avoiding(starts, ())
 
+    def upholds(self, start: Context, case: RuleCase) -> bool:
+        """Whether a problem's goal proves a rule that some tasks must occur."""
+        is_plain = case.pattern is Pattern.MUST and not case.outcomes
+        return is_plain and self.needs((start,), case.subject)
+
     def breaking(self, start: Context, case: RuleCase) -> Counterexample | None:
         """A run that breaks a rule that some tasks must occur, must not, or must be preceded."""
         if case.outcomes or start != Context(start.ref):
@@ -85,7 +90,7 @@ class Decompositions:
             for task in method.chart.tasks
             if TaskRef(method.ref, task.id) not in tasks
         }
-        if not others <= signatures.keys():
+        if any(name not in signatures or signatures[name].annotations for name in others):
             return False
         names = sorted(others, key=str)
         actions = [(each.precondition, each.effect) for each in map(signatures.__getitem__, names)]

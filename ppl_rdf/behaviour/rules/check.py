@@ -261,6 +261,8 @@ class _Checker:
             unmet = unmet_preconditions(self.catalog, witness.parts, bounds.best.awaited)
             if run and unmet and (real := self._decompositions.breaking(pools[0], bounds.best)):
                 witness, unmet = real, []
+            elif unmet and self._decompositions.upholds(pools[0], bounds.worst):
+                continue
             shown = self._shown(replace(finding, example=example), rule, bounds.worst, witness)
             if run is None:
                 reason = (

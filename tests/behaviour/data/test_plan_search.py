@@ -2,6 +2,7 @@
 
 import random
 from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
 from ppl_rdf.behaviour.relations.involvement import involvements
 from tests.behaviour.data.test_atoms import EFFECTS, TESTS
 
+MODELS = Path(__file__).parents[3] / "examples" / "models"
 ACTIONS = ["a0", "a1", "a2", "a3"]
 BELOW = {"top": ["t1", "t1", "t2", *ACTIONS[:1]], "t1": ["t2", *ACTIONS], "t2": ACTIONS}
 
@@ -99,3 +101,13 @@ def test_an_action_is_sometimes_involved_just_if_runs_have_and_lack_it(tmp_path,
             is_reached = any(name in run for run, _ in runs)
             assert (name in found["sometimes"]) == (is_avoided and is_reached), (seed, name)
             assert not (is_avoided and name in found["always"]), (seed, name)
+
+
+def test_what_a_goal_needs_must_occur_and_a_witness_is_a_real_plan(tmp_path):
+    library = ppl_rdf.load(sorted(MODELS.glob("delivery*.hddl")))
+    rules = 'a "drive" must occur in "monday"\na "drive" must not occur in "monday"\n'
+    (tmp_path / "r.rules").write_text(rules, encoding="utf-8")
+    needed, forbidden = library.check_rules(tmp_path / "r.rules").results
+    assert (needed.verdict, forbidden.verdict) == ("holds", "broken")
+    steps = [each.step.step.label for each in forbidden.findings[0].witness]
+    assert steps.index("load") < steps.index("drive")  # the van begins where the books are
