@@ -124,7 +124,8 @@ class PlanSearch(BindingSearch):
 
     def _reach(self, task: Task, around: Frame, within: tuple[Name, ...]) -> Ways:
         """The goal that a task is a wanted one, or comes to one."""
-        if id(task) in self._wanted and not self._callees[id(task)]:
+        declared = self._catalog.signatures.get(task.event_type)
+        if id(task) in self._wanted and declared and declared.primitive:
             yield [partial(self.do, task, around, within)]
         elif id(task) in self._wanted:
             self._begin(task, len(within))
