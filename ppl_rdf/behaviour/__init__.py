@@ -7,8 +7,8 @@
 What a run is:
 
     game/            the token game: places, moves, and when a move is enabled
-    escalations         which escalations come out of a call, and which of them cancel it
-    call_summaries   how each call can end, and so what a game takes as given
+    escalations      which escalations come out of a call, and which of them cancel it
+    call_summaries   how each of the `contexts` can end, and so what a game takes as given
     assumptions      assumptions, followed into calls; `satisfiability` settles conditions by them
     unfolding        one chart with its calls inside it, for replay
 

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial, reduce
 from typing import TYPE_CHECKING
 
-from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Call, Context
 from ppl_rdf.behaviour.game.moves import Endings, Environment, Interface, Move
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.sources import Procedure

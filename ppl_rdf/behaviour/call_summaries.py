@@ -10,9 +10,10 @@ from collections import OrderedDict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial, reduce
 from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ppl_rdf._util.digraph import components, reachable
+from ppl_rdf.behaviour.contexts import Call, Case, Context, Unsettled, given_truth
 from ppl_rdf.behaviour.engines import Engine, Need, Outlook
 from ppl_rdf.behaviour.escalations import Escalations, catches_escalations
 from ppl_rdf.behaviour.game.moves import (
@@ -30,7 +31,7 @@ from ppl_rdf.behaviour.game.step_kinds import event_starts
 from ppl_rdf.behaviour.verdicts import BUDGET
 from ppl_rdf.model.bindings import Usage
 from ppl_rdf.model.catalog import Catalog
-from ppl_rdf.model.conditions import And, Answer, Condition, Not, Or, truth
+from ppl_rdf.model.conditions import Answer, Condition, truth
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import CueKind, ProcedureRef, Task, Update
 
@@ -42,49 +43,6 @@ if TYPE_CHECKING:
 
 _MOST_CODES = 6  # an interface tells so many escalations of a procedure apart
 _NEVER = Endings(succeeds=False)
-
-
-class Context(NamedTuple):
-    """A procedure, with what is assumed about its own variables, and how it is called."""
-
-    ref: ProcedureRef
-    assumed: frozenset[Condition] = frozenset()
-    entry: Entry = Entry()
-    given: frozenset[Condition] = frozenset()  # what its caller has found true of what it passes
-    outcomes: frozenset[tuple[ProcedureRef, str, Condition]] = frozenset()  # that a rule asks about
-    unsure: frozenset[str] = frozenset()  # the variables that its caller settles and cannot tell
-
-
-class Call:
-    """The procedures of which a task runs one. With none that applies, it fails.
-
-    A call is a key of many tables, and slow to hash, so it does that once.
-    """
-
-    __slots__ = ("_hash", "needless", "options")
-
-    def __init__(self, options: tuple[Context, ...], needless: bool) -> None:
-        self.options = options
-        self.needless = needless  # whether the task can also succeed at once, as `achieve:` can
-        self._hash = hash(options)
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Call)
-            and self.needless == other.needless
-            and self.options == other.options
-        )
-
-
-Case = tuple[tuple[Condition, ...], Call]
-"""What is true of the values that a task passes, and the call that it then makes."""
-
-Unsettled = Mapping[Context | Call, Endings]
-"""The endings so far of procedures and calls that lead to each other."""
-
 _NONE: Unsettled = {}
 
 
@@ -496,26 +454,12 @@ class CallSummaries:
         test = self.catalog.procedures[context.ref].precondition
         if test is not None and context.assumed:
             return self.decider(context.assumed | context.given)(test) is not False
-        return test is None or _given_truth(test, context.given) is not False
+        return test is None or given_truth(test, context.given) is not False
 
     def _candidates(self, context: Context) -> Iterator[Context]:
         """All that a procedure might call, whether or not its precondition holds."""
         for task in self.catalog.procedures[context.ref].chart.tasks:
             yield from self._alternatives(context, task)
-
-
-def _given_truth(test: Condition, given: frozenset[Condition]) -> bool | None:
-    """A condition's value, where some of its comparisons are `given` as they stand or negated."""
-    match test:
-        case _ if not given:
-            return truth(test)
-        case And(parts) | Or(parts):
-            values, deciding = {_given_truth(part, given) for part in parts}, isinstance(test, Or)
-            return deciding if deciding in values else None if None in values else not deciding
-        case Not(operand):
-            return None if (value := _given_truth(operand, given)) is None else not value
-        case _:
-            return True if test in given else False if Not(test) in given else truth(test)
 
 
 def _sets_values(procedure: Procedure) -> bool:

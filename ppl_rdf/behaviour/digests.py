@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 
 from ppl_rdf._util.digest import digest
-from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Call, Context
 from ppl_rdf.behaviour.game.repeats import stated_firings
 from ppl_rdf.behaviour.game.step_kinds import is_deferred
 from ppl_rdf.model.charts import Arc, Chart

@@ -1,6 +1,7 @@
 """One pool's runs, less those that wait for a message which the other pools never send."""
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.game import Game, collaborations, possibly_enabled
 from ppl_rdf.behaviour.game.step_kinds import occurring_steps

@@ -8,7 +8,8 @@ from functools import cached_property, partial
 from itertools import product
 from typing import TypeVar
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.doubts import Doubts
 from ppl_rdf.behaviour.engines import Need
 from ppl_rdf.behaviour.engines.search import SearchEngine

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.game.moves import PRIMITIVE, Endings
 from ppl_rdf.behaviour.verdicts import Verdict

@@ -5,7 +5,8 @@ from collections import defaultdict
 import pytest
 
 import ppl_rdf
-from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Call, Context
 from ppl_rdf.behaviour.relations.involvement import involvements
 from ppl_rdf.model import And, Atom, Symbol
 

@@ -25,7 +25,8 @@ from ppl_rdf.model.sources import MessageFlow
 from ppl_rdf.model.steps import ProcedureRef, Step, Task
 
 if TYPE_CHECKING:
-    from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Case, Context, Unsettled
+    from ppl_rdf.behaviour.call_summaries import CallSummaries
+    from ppl_rdf.behaviour.contexts import Call, Case, Context, Unsettled
 
 
 class ContextData:

@@ -22,7 +22,7 @@ from ppl_rdf.model.steps import ProcedureRef, Task
 from ppl_rdf.model.terms import Direction, term_variables
 
 if TYPE_CHECKING:
-    from ppl_rdf.behaviour.call_summaries import Context
+    from ppl_rdf.behaviour.contexts import Context
 
 Outcome = tuple[ProcedureRef, str, Condition]
 """A condition of which it is asked whether it holds as a step finishes."""

@@ -8,7 +8,8 @@ So if nothing can fail or hang with values left out, no value changes a procedur
 
 from collections.abc import Collection
 
-from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Call, Context
 from ppl_rdf.behaviour.data.assignments import settled
 from ppl_rdf.behaviour.data.sites import own_tests, waiting_tests
 from ppl_rdf.behaviour.data.variables import steady_variables, touches

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf.behaviour.call_summaries import Context
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.data.assignments import definitions
 from ppl_rdf.behaviour.data.procedure import Premises, ProcedureData
 from ppl_rdf.behaviour.data.sites import Reach, Site, own_tests

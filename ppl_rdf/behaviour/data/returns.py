@@ -22,7 +22,8 @@ from ppl_rdf.model.steps import ProcedureRef, Task
 
 if TYPE_CHECKING:
     from ppl_rdf._util.team import Team
-    from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+    from ppl_rdf.behaviour.call_summaries import CallSummaries
+    from ppl_rdf.behaviour.contexts import Context
 
 
 class Returns:

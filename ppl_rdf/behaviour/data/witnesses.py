@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.data.examples import Frame, Trail
 from ppl_rdf.behaviour.data.procedure import Premises, ProcedureData
 from ppl_rdf.behaviour.data.values import Example

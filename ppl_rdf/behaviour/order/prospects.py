@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.doubts import Doubts
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.order.pairs import Moves

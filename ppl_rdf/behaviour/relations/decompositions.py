@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.data.atoms import is_planned
 from ppl_rdf.behaviour.data.landmarks import is_out_of_reach
 from ppl_rdf.behaviour.data.plan_search import Plan, PlanSearch, tasks_of

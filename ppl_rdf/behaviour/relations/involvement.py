@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Call, Context
 from ppl_rdf.behaviour.relations.decompositions import Decompositions, has_atoms
 from ppl_rdf.behaviour.relations.through_calls import LabelSummaries, StepLabels
 from ppl_rdf.behaviour.report_format import Json

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
-from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Call, Context
 from ppl_rdf.behaviour.relations.explanations import WORDS, Explanation
 from ppl_rdf.behaviour.relations.involvement import Involvement, involvements
 from ppl_rdf.behaviour.relations.tasks import Relation, Relations

@@ -10,7 +10,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NoReturn
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.game.moves import EVERYTHING, Move
 from ppl_rdf.behaviour.pools import pool_engine

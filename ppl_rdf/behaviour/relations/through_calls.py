@@ -10,7 +10,8 @@ from operator import and_, or_
 from typing import NamedTuple
 
 from ppl_rdf._util.bitsets import members
-from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Call, Context
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.engines.search import move_marks
 from ppl_rdf.behaviour.game.moves import Move

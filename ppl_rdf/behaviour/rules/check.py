@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import cache, partial
 
 from ppl_rdf._util.team import ALONE, Team
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.data.atoms import unmet_preconditions
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.game import collaborations

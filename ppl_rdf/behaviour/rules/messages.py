@@ -11,7 +11,8 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.rules.cases import Bounds, RuleCase
 from ppl_rdf.behaviour.rules.policy import Pattern, Rule, TaskRef, Tasks
 from ppl_rdf.behaviour.rules.rule_game import Pools

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from ppl_rdf._util.digraph import reachable
 from ppl_rdf._util.gc import weak_cached_method
-from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Case, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Call, Case, Context
 from ppl_rdf.behaviour.data.sites import last_steps
 from ppl_rdf.behaviour.doubts import Doubts
 from ppl_rdf.behaviour.game import permits

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.premises import premises
 from ppl_rdf.behaviour.rules.policy import TaskRef, Tasks
 from ppl_rdf.behaviour.rules.rule_game import Pools

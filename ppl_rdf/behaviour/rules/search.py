@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Call, Context
 from ppl_rdf.behaviour.game import Ending
 from ppl_rdf.behaviour.game.moves import FAILING, PRIMITIVE
 from ppl_rdf.behaviour.rules.counterexample import Counterexample

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from ppl_rdf._util.digraph import reachable
-from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Call, Context
 from ppl_rdf.behaviour.game.marks import OPEN_ENDING, Mark
 from ppl_rdf.behaviour.game.moves import Move
 from ppl_rdf.behaviour.rules.counterexample import Counterexample

@@ -5,7 +5,8 @@ from functools import cache
 
 from ppl_rdf._util.digraph import components
 from ppl_rdf._util.team import Team
-from ppl_rdf.behaviour.call_summaries import Call, CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Call, Context
 from ppl_rdf.behaviour.game import possibly_enabled
 from ppl_rdf.model.sources import Procedure
 from ppl_rdf.model.steps import ProcedureRef, Start

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from ppl_rdf._util.frozen import replace
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.engines import Engine, Need
 from ppl_rdf.behaviour.premises import missing_callees, outdated

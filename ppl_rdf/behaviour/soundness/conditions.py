@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.data.values import Example
 from ppl_rdf.behaviour.data.warnings import WarningKind, oddities
 from ppl_rdf.behaviour.engines import Engine, Need

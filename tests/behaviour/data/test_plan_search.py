@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 import ppl_rdf
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.relations.involvement import involvements
 from tests.behaviour.data.test_atoms import EFFECTS, TESTS
 

@@ -10,7 +10,8 @@ from dataclasses import replace
 import pytest
 
 from ppl_rdf.behaviour import Analysis
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.game import Ending, fire
 from ppl_rdf.behaviour.relations.from_regions import StructuralRelations
 from ppl_rdf.behaviour.relations.from_state_space import StateSpaceRelations

@@ -2,7 +2,8 @@
 
 import pytest
 
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.relations.through_calls import LabelSummaries, StepLabels
 from tests.behaviour.drawn import bpmn, branches, process, spark
 

@@ -2,7 +2,8 @@ import pytest
 
 import ppl_rdf
 from ppl_rdf.behaviour import Analysis
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from tests.behaviour.drawn import bpmn, branches, process, spark
 from tests.external import shared
 

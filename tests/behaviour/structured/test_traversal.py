@@ -6,7 +6,8 @@ import random
 import pytest
 
 from ppl_rdf.behaviour import Analysis
-from ppl_rdf.behaviour.call_summaries import CallSummaries, Context
+from ppl_rdf.behaviour.call_summaries import CallSummaries
+from ppl_rdf.behaviour.contexts import Context
 from ppl_rdf.behaviour.engines import Need
 from ppl_rdf.behaviour.relations import Relation, Relations
 from ppl_rdf.behaviour.relations.from_regions import StructuralRelations
