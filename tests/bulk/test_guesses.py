@@ -94,13 +94,13 @@ def test_files_that_need_no_other_batch_are_done_as_they_are_read(monkeypatch):
 
 def test_another_job_than_was_expected():
     project = Project([str(MODELS)])
-    with Corpus(project, expected=("check", 10, ())) as corpus, Corpus(project) as plain:
+    with Corpus(project, expected=("check", 10, (), False)) as corpus, Corpus(project) as plain:
         assert [*corpus.convert("trig")] == [*plain.convert("trig")]
 
 
 def test_a_file_that_changes_before_it_is_read_again(tmp_path):
     (file := tmp_path / "a.bpmn").write_text(process("A", "^ Pay $"))
-    with Corpus(Project([str(tmp_path)]), expected=("check", 10, ())) as corpus:
+    with Corpus(Project([str(tmp_path)]), expected=("check", 10, (), False)) as corpus:
         file.write_text(process("B", "^ Pay $"))
         with pytest.raises(InputError, match=r"a\.bpmn: error: this file changed"):
             corpus.validate()

@@ -172,7 +172,7 @@ def test_a_store_with_no_room_says_so_and_recovers(tmp_path, size):
 def test_no_room_for_the_temporary_ledger(tmp_path):
     for n in range(3):  # more than SQLite keeps in memory
         (tmp_path / f"{n}.spark").write_text(f'{{defaction (a{n}) doc: "{"x" * 1_000_000}"}}')
-    ran = with_room_for(10_000, "check", tmp_path, "--jobs=1")
+    ran = with_room_for(10_000, "convert", tmp_path, "--jobs=1")
     assert (ran.returncode, len(ran.stderr.splitlines())) == (2, 1)
     assert "TMPDIR" in ran.stderr
 
