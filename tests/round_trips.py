@@ -34,7 +34,9 @@ def sources(library):
 
 def assert_survives(library, language):
     back = through(library, language)
-    assert back.diagnostics == ()
+    # Decisions are linked again, so one that the sources lack is missed again.
+    missed = [each.message for each in library.diagnostics if "for the decision" in each.message]
+    assert [each.message for each in back.diagnostics] == missed
     assert sources(back) == sources(library)
     assert back.serialize() == library.serialize()
 
