@@ -57,7 +57,7 @@ class DecisionLinker:
             if len(found) == 1:
                 return _marked(step, self._complete(call, found[0]), procedure)
             message = f"{str(step)!r} asks for the decision {call.name!r}, {_cause(call, found)}"
-            if (remark := warning(message, step.position, source.file)) not in diagnostics:
+            if (remark := warning(message, step.position, source.place)) not in diagnostics:
                 diagnostics.append(remark)
             return replace(step, decision=call)
 
